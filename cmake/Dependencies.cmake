@@ -1,0 +1,17 @@
+find_package(TBB REQUIRED)
+# Asking for 3.4 would reject Eigen 5.
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(xtensor REQUIRED)
+find_package(xsimd REQUIRED)
+find_package(Boost REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(pugixml REQUIRED)
+
+# Debian's xxHash has no CMake package, and its libzip's demands the zip programs.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(foldspan_xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(foldspan_zip REQUIRED IMPORTED_TARGET libzip)

@@ -1,0 +1,33 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Kernels.cmake)
+
+configure_file(${PROJECT_SOURCE_DIR}/cmake/version.hpp.in ${PROJECT_BINARY_DIR}/include/foldspan/version.hpp)
+set(public_includes ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+
+# What the project's own code compiles against. None of it reaches callers.
+add_library(foldspan_internal INTERFACE)
+target_include_directories(foldspan_internal INTERFACE ${public_includes} ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(foldspan_internal INTERFACE EIGEN_DONT_PARALLELIZE)
+target_link_libraries(foldspan_internal INTERFACE
+    TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
+    ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/engine/(cli|kernels/per_level)/")
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
+if(kernel_sources)
+    foldspan_add_kernels(sealed_kernels ${kernel_sources})
+endif()
+
+# Tests and benchmarks link this archive, to reach what the shared library hides.
+add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
+target_link_libraries(foldspan_engine PUBLIC foldspan_internal)
+
+add_library(foldspan SHARED $<TARGET_OBJECTS:foldspan_engine> ${sealed_kernels})
+add_library(foldspan::foldspan ALIAS foldspan)
+add_dependencies(foldspan foldspan_engine)
+set_target_properties(foldspan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINKER_LANGUAGE CXX)
+target_link_libraries(foldspan PRIVATE $<BUILD_INTERFACE:foldspan_internal>)
+target_compile_features(foldspan PUBLIC cxx_std_20)
+target_include_directories(foldspan PUBLIC "$<BUILD_INTERFACE:${public_includes}>"
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

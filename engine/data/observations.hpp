@@ -1,0 +1,21 @@
+#pragma once
+
+#include <foldspan/dataset.hpp>
+
+namespace foldspan {
+
+/// The distinct labels, sorted as numbers if all are numbers, else by bytes.
+std::vector<std::string> sorted_classes(const std::vector<std::string>& labels);
+
+/// Ungrouped rows with these values.
+Observations observe_values(std::vector<double> targets);
+
+/// Ungrouped rows with these labels, each of which is among `classes`, and the default positive class.
+Observations observe_classes(const std::vector<std::string>& labels, std::vector<std::string> classes);
+
+void set_groups(Observations& observations, const std::vector<std::string>& groups);
+
+/// Throws Error unless there are two classes and `label` is one of them.
+void set_positive_class(Observations& observations, const std::string& label);
+
+}  // namespace foldspan

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "metrics/outcome.hpp"
+
+namespace foldspan {
+
+/// The value, or the winning class's index, in each row of a model's outputs.
+std::vector<double> predicted_from(Rows outputs, Output output);
+
+/// Reduces the predictions of a split to its record. Safe from many threads.
+class Scorer {
+public:
+    /// Borrows `labels` and `custom`. With `only`, work that this one metric does not need is skipped.
+    Scorer(const Labels& labels, Output output, std::span<const Metric> custom, CpuLevel cpu,
+           std::string_view only = {});
+
+    /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite it sets the
+    /// failure instead.
+    void score(SplitOutcome& outcome) const;
+};
+
+}  // namespace foldspan

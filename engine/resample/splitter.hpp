@@ -1,0 +1,54 @@
+#pragma once
+
+#include <foldspan/plan.hpp>
+#include <foldspan/result.hpp>
+
+#include <algorithm>
+#include <memory>
+
+namespace foldspan {
+
+/// What statistics need to know about a plan, without its rows.
+struct PlanShape {
+    PlanSummary summary;
+    std::vector<std::size_t> repeat_starts;  ///< The first split of each repeat, then the number of splits.
+    bool partitions = false;                 ///< Each repeat partitions the units and trains on the complement.
+
+    [[nodiscard]] std::size_t repeat_of(std::size_t split) const {
+        const auto after = std::upper_bound(repeat_starts.begin(), repeat_starts.end(), split);
+        return static_cast<std::size_t>(after - repeat_starts.begin()) - 1;
+    }
+    [[nodiscard]] std::size_t fold_of(std::size_t split) const { return split - repeat_starts[repeat_of(split)]; }
+};
+
+struct DrawnSplit : Split {
+    Index redraws = 0;  ///< Bootstrap draws thrown away because they left nothing out.
+};
+
+/// The splits of a plan, each a pure function of (seed, plan, index) and made when asked for.
+class Splitter {
+public:
+    /// Borrows `observations`; for a TestSet they are those of join_test_set(). Throws Error if the plan cannot work.
+    Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed);
+
+    /// The same plan over other targets, which it borrows: strata follow the new ones.
+    [[nodiscard]] Splitter with_targets(std::span<const double> targets) const;
+
+    [[nodiscard]] std::size_t size() const { return shape().summary.splits; }
+    [[nodiscard]] const PlanShape& shape() const;
+    /// What models get: with times and a gap for forward splits, else without.
+    [[nodiscard]] const Labels& labels() const { return labels_; }
+    [[nodiscard]] const std::vector<std::string>& warnings() const;
+    /// Equal for plans whose splits agree index by index, whatever their numbers of repeats.
+    [[nodiscard]] const std::string& identity() const;
+
+    /// Consecutive splits; those of one repeat share its shuffle. Safe from many threads.
+    [[nodiscard]] std::vector<DrawnSplit> splits(std::size_t first, std::size_t count) const;
+
+private:
+    struct Shared;
+    std::shared_ptr<const Shared> shared_;
+    Labels labels_;
+};
+
+}  // namespace foldspan

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <foldspan/export.hpp>
+#include <foldspan/matrix.hpp>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace foldspan {
+
+enum class Task { classification, regression };
+
+/// What plans, models and metrics know about rows besides their features. Borrowed.
+struct Labels {
+    std::span<const double> targets{};  ///< A value, or a class's index from 0.
+    std::size_t classes = 0;            ///< 0 for regression.
+    std::size_t positive = 0;           ///< The positive class, where there are two.
+    std::span<const Index> units{};     ///< Rows of one unit are never separated. The numbers may have holes.
+    std::span<const double> times{};    ///< Empty unless the plan runs forward in time.
+    std::size_t gap = 0;                ///< With times: the units to leave out before test rows.
+
+    [[nodiscard]] Task task() const { return classes > 0 ? Task::classification : Task::regression; }
+};
+
+/// All of a data set but its features.
+struct Observations {
+    std::vector<double> targets{};
+    std::vector<std::string> classes{};  ///< Sorted as numbers if all are numbers, else by bytes.
+    std::size_t positive = 0;
+    std::vector<Index> units{};         ///< From 0, in order of first appearance. Without groups, the row itself.
+    std::vector<std::string> groups{};  ///< The name of each unit; empty without groups.
+    std::vector<double> times{};        ///< Empty unless given.
+    std::vector<Index> row_numbers{};   ///< Each row's place among the data rows of its file, from 0.
+
+    [[nodiscard]] Labels labels() const { return {targets, classes.size(), positive, units}; }
+    [[nodiscard]] std::size_t unit_count() const { return groups.empty() ? targets.size() : groups.size(); }
+};
+
+/// Where a data set came from, for messages and reports. Every field may be left empty.
+struct Source {
+    std::string name{};
+    std::string target{};                 ///< The name of the target's column.
+    std::string unit{};                   ///< The target's unit of measurement.
+    std::string group{};                  ///< The name of the group column.
+    std::vector<std::string> features{};  ///< One name a column.
+    std::vector<Index> row_numbers{};     ///< One a row, rising; needed where rows were left out.
+    std::vector<std::string> notices{};   ///< What was left out, coded or guessed.
+    std::vector<std::string> warnings{};  ///< What looks wrong.
+};
+
+/// Features, targets and units: immutable, and cheap to copy.
+///
+/// Dense row-major doubles are borrowed and must outlive every copy, unless `owner` keeps them alive; any other
+/// matrix is copied once. NaN marks a missing feature. An infinity, a missing target or a length that differs from
+/// the number of rows throws Error.
+class FOLDSPAN_API Dataset {
+public:
+    static Dataset classification(const MatrixView& features, const std::vector<std::string>& labels,
+                                  std::shared_ptr<const void> owner = {});
+    static Dataset classification(const MatrixView& features, const std::vector<int>& labels,
+                                  std::shared_ptr<const void> owner = {});
+    static Dataset regression(const MatrixView& features, std::vector<double> targets,
+                              std::shared_ptr<const void> owner = {});
+
+    /// Rows that share a group stay together in every split, and count once in every interval.
+    [[nodiscard]] Dataset grouped_by(const std::vector<std::string>& groups) const;
+    [[nodiscard]] Dataset grouped_by(const std::vector<int>& groups) const;
+    /// The order that forward splits follow; without it they follow the rows.
+    [[nodiscard]] Dataset ordered_by(std::vector<double> times) const;
+    /// By default the positive class is 1, true, yes or pos where the labels are such a pair, else the rarer one.
+    [[nodiscard]] Dataset with_positive_class(const std::string& label) const;
+    [[nodiscard]] Dataset with_source(Source source) const;
+
+    [[nodiscard]] Rows features() const { return features_; }
+    [[nodiscard]] const Observations& observations() const { return *observations_; }
+    [[nodiscard]] const Source& source() const { return *source_; }
+    [[nodiscard]] Task task() const { return observations_->labels().task(); }
+    /// How many feature cells are missing.
+    [[nodiscard]] std::size_t gaps() const { return gaps_; }
+
+private:
+    Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner);
+    [[nodiscard]] Dataset with(Observations observations) const;
+
+    Rows features_;
+    std::size_t gaps_ = 0;
+    std::shared_ptr<const void> owner_;
+    std::shared_ptr<const Observations> observations_;
+    std::shared_ptr<const Source> source_;
+};
+
+}  // namespace foldspan

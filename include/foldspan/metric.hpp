@@ -1,0 +1,51 @@
+#pragma once
+
+#include <foldspan/export.hpp>
+#include <foldspan/matrix.hpp>
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace foldspan {
+
+/// What a model writes for each row.
+enum class Output {
+    values,         ///< One column: a number, or for another tool's predictions a bare class index.
+    quantiles,      ///< Three columns: the prediction, then the low and high end of its interval.
+    scores,         ///< One column a class. The largest wins, and the first of equals.
+    probabilities,  ///< As scores, summing to 1.
+};
+
+/// The number of columns that `output` takes.
+constexpr std::size_t output_width(Output output, std::size_t classes) {
+    if (output == Output::values) {
+        return 1;
+    }
+    return output == Output::quantiles ? 3 : classes;
+}
+
+/// Predictions beside the truth, one entry a row. Borrowed.
+struct Scored {
+    std::span<const double> truth{};      ///< Values, or class indices.
+    std::span<const double> predicted{};  ///< Likewise.
+    Rows outputs{};                       ///< All that the model wrote.
+    Output output = Output::values;
+    std::size_t classes = 0;  ///< 0 for regression.
+    std::size_t positive = 0;
+};
+
+enum class Better { higher, lower, nearer_zero };
+
+/// `score` is called from many threads, and returns NaN where the metric is undefined.
+struct Metric {
+    std::string name{};
+    Better better = Better::higher;
+    std::function<double(const Scored&)> score{};
+};
+
+/// A built-in metric. An unknown name throws Error, which lists the valid ones.
+FOLDSPAN_API Metric metric(std::string_view name);
+
+}  // namespace foldspan

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <foldspan/dataset.hpp>
+#include <foldspan/metric.hpp>
+
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace foldspan {
+
+/// A number that does not exist; null in JSON.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+/// How scores become intervals and tests. An empty name means the default for the plan and the task.
+struct Statistics {
+    std::uint64_t seed = 0;
+    double level = 0.95;
+    std::string interval{};
+    std::string compare{};
+    std::string metric{};          ///< What tuning, comparisons and the permutation test use.
+    std::size_t resamples = 2000;  ///< For bootstraps of fixed predictions.
+    double equivalence = 0.01;     ///< For the `bayes` test: differences within this count as none.
+};
+
+struct Estimate {
+    double estimate = undefined;
+    double low = undefined;
+    double high = undefined;
+    std::string method{};
+    std::string note{};  ///< Why a number is undefined, or what was skipped or replaced.
+};
+
+struct MetricResult : Estimate {
+    std::string name{};
+    Better better = Better::higher;
+    double fold_mean = undefined;
+    double fold_sd = undefined;
+    std::vector<double> per_split{};  ///< One repeat's folds, then the next.
+    double train_mean = undefined;    ///< With train scores.
+    std::vector<double> train_per_split{};
+    double point632 = undefined;  ///< For the bootstrap, where the metric is a mean of row losses.
+    double point632_plus = undefined;
+};
+
+struct ClassResult {
+    std::string name{};
+    std::size_t support = 0;  ///< Counts each row once.
+    Estimate precision{};
+    Estimate recall{};
+    Estimate f1{};
+};
+
+/// A text, and the number of splits that gave it.
+struct Tally {
+    std::string text{};
+    std::size_t splits = 0;
+};
+
+struct TunedParameter {
+    std::string name{};
+    std::vector<Tally> chosen{};  ///< The most frequent value first.
+    std::size_t on_edge = 0;      ///< Splits whose choice lay at an end of the grid.
+};
+
+struct PermutationTest {
+    std::string metric{};
+    double observed = undefined;
+    double p = undefined;
+    std::vector<double> scores{};  ///< One a permutation.
+};
+
+struct Curve {
+    std::string name{};  ///< The class, taken against the rest.
+    std::vector<double> x{};
+    std::vector<double> y{};
+    double area = undefined;
+};
+
+/// What the report draws. Its size does not grow with the rows.
+struct Plots {
+    std::vector<Curve> roc{};
+    std::vector<Curve> precision_recall{};
+    std::vector<double> truth{};  ///< For regression: a sample of held-out rows.
+    std::vector<double> predicted{};
+    std::vector<double> low{};  ///< With prediction intervals.
+    std::vector<double> high{};
+};
+
+struct FOLDSPAN_API ModelResult {
+    std::string name{};
+    std::string identity{};  ///< Steps and model, with every setting.
+    std::vector<MetricResult> metrics{};
+    std::vector<ClassResult> per_class{};
+    std::vector<std::vector<std::uint64_t>> confusion{};  ///< [true class][predicted class], summed over splits.
+    std::size_t failed_splits = 0;
+    std::vector<Tally> failures{};
+    std::vector<TunedParameter> tuning{};
+    std::optional<PermutationTest> permutation{};
+    double prediction_level = undefined;  ///< The coverage that prediction intervals aim at.
+    Plots plots{};
+
+    /// Throws Error, which lists the metrics present, if there is none of that name.
+    [[nodiscard]] const MetricResult& metric(std::string_view metric_name) const;
+};
+
+struct Comparison {
+    std::string a{};
+    std::string b{};
+    std::string metric{};
+    std::string test{};
+    double difference = undefined;  ///< a - b
+    double low = undefined;
+    double high = undefined;
+    double p = undefined;
+    double p_adjusted = undefined;  ///< By Holm's method.
+    double a_better = undefined;    ///< This and the next two are the `bayes` test's probabilities.
+    double equivalent = undefined;
+    double b_better = undefined;
+    std::string note{};
+};
+
+/// The leading model, with the optimism of having picked it taken out.
+struct Winner : Estimate {
+    std::string model{};
+    std::string metric{};
+};
+
+/// Models ranked over several data sets.
+struct Across {
+    std::vector<std::string> data_sets{};
+    std::vector<std::string> models{};
+    std::vector<std::vector<double>> scores{};  ///< [data set][model]
+    std::vector<double> mean_ranks{};           ///< 1 is best.
+    Better better = Better::higher;
+    double friedman_statistic = undefined;
+    double friedman_p = undefined;
+    double critical_difference = undefined;  ///< Nemenyi's.
+};
+
+struct DataSummary {
+    std::string name{};
+    std::string target{};
+    std::string unit{};
+    std::string group{};
+    std::size_t rows = 0;  ///< Without those of a test set.
+    std::size_t features = 0;
+    std::size_t groups = 0;  ///< 0 without groups.
+    Task task = Task::regression;
+    std::vector<std::string> classes{};
+    std::vector<std::size_t> class_rows{};
+    std::string positive{};  ///< Where there are two classes.
+    std::string checksum{};
+    std::vector<std::string> notices{};
+};
+
+enum class PlanKind { kfold, bootstrap, leave_one_out, holdout, forward, test, custom };
+
+/// As in JSON: "kfold", "leave-one-out" and so on.
+FOLDSPAN_API std::string_view to_string(PlanKind kind);
+
+struct PlanSummary {
+    PlanKind kind = PlanKind::kfold;
+    std::size_t splits = 0;
+    std::size_t repeats = 0;
+    std::size_t folds = 0;  ///< In a repeat; 0 where repeats differ.
+    bool stratified = false;
+    double test_share = undefined;  ///< For holdout.
+    std::size_t gap = 0;            ///< For forward splits.
+    std::size_t test_rows = 0;      ///< For a test set.
+    std::size_t bootstrap = 0;      ///< For a test set: refits on bootstrap samples.
+    std::size_t redrawn = 0;        ///< Bootstrap draws that left nothing out, and were made again.
+};
+
+/// Facts about this execution. All else in a Result is the same however the work was run.
+struct RunFacts {
+    std::string version{};
+    std::string cpu_level{};
+    std::size_t threads = 0;
+    std::size_t ranks = 1;
+    double seconds = 0;
+    std::vector<double> model_seconds{};
+    std::size_t splits_computed = 0;
+    std::size_t splits_reused = 0;
+    std::size_t fallbacks = 0;
+    std::vector<std::string> warnings{};
+};
+
+struct Result {
+    DataSummary data{};
+    PlanSummary plan{};
+    Statistics statistics{};  ///< With the defaults filled in.
+    std::vector<ModelResult> models{};
+    std::vector<Comparison> comparisons{};
+    std::optional<Winner> winner{};
+    std::optional<Across> across{};  ///< From compare(), which leaves `data`, `plan` and `models` empty.
+    std::vector<std::string> warnings{};
+    RunFacts run{};
+};
+
+}  // namespace foldspan
