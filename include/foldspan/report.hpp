@@ -1,0 +1,34 @@
+#pragma once
+
+#include <foldspan/result.hpp>
+
+#include <iosfwd>
+
+namespace foldspan {
+
+struct ReportOptions {
+    /// The metrics to put first and to plot, or "all". Empty: the main metric and the usual ones for the task.
+    /// A name that is neither built in nor in the Result throws Error.
+    std::vector<std::string> show{};
+};
+
+/// What the command line prints, without the warnings.
+FOLDSPAN_API std::string text_report(const Result& result, const ReportOptions& options = {});
+
+/// One page with everything in it: no script, and nothing to fetch.
+FOLDSPAN_API std::string html_report(const Result& result, const ReportOptions& options = {});
+
+/// A paragraph for a paper that says what was done, then its references.
+FOLDSPAN_API std::string methods_text(const Result& result);
+
+enum class TableFormat { markdown, latex, csv };
+
+/// The tables that this Result has, such as "metrics", "comparisons" and "splits".
+FOLDSPAN_API std::vector<std::string> table_names(const Result& result);
+
+/// Markdown and LaTeX are rounded for reading; CSV has one number a cell, in full. A name that is not among
+/// table_names() throws Error. The caller checks the stream.
+FOLDSPAN_API void write_table(std::ostream& out, const Result& result, std::string_view name, TableFormat format,
+                              const ReportOptions& options = {});
+
+}  // namespace foldspan
