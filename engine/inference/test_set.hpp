@@ -1,0 +1,27 @@
+#pragma once
+
+#include "metrics/evidence.hpp"
+
+namespace foldspan {
+
+/// Whether all scores come from one set of rows: a test file, with or without refits, or any plan of one split.
+bool has_one_test_set(const Subject& subject);
+
+/// The names of the intervals that suit this test set and these models, the default first.
+std::vector<std::string> test_set_intervals(const Subject& subject, std::span<const ModelDescription> models);
+
+/// Likewise for tests. The main metric must be filled in.
+std::vector<std::string> test_set_tests(const Subject& subject, std::span<const ModelDescription> models);
+
+/// Every name that the two above can give, to tell a misspelt name from an unsuitable one.
+std::vector<std::string> all_test_set_intervals();
+std::vector<std::string> all_test_set_tests();
+
+/// Fills `low`, `high`, `method` and `note` of every metric and class in `result`, whose estimates and `per_split`
+/// must be there. A metric that the chosen interval does not serve gets the default one. Uses the current TBB arena.
+void add_test_set_intervals(const Subject& subject, const Evidence& evidence, ModelResult& result);
+
+/// Compares two models on the main metric. Fills all but `p_adjusted`.
+Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b);
+
+}  // namespace foldspan
