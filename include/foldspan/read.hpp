@@ -1,0 +1,93 @@
+#pragma once
+
+#include <foldspan/dataset.hpp>
+#include <foldspan/plan.hpp>
+
+#include <filesystem>
+#include <optional>
+
+namespace foldspan {
+
+/// How a file is laid out. Whatever is left unset is found from its content.
+struct FileFormat {
+    std::optional<char> delimiter{};         ///< A space stands for any run of blanks.
+    std::optional<char> decimal{};           ///< A point or a comma.
+    std::optional<char> thousands{};         ///< What groups digits, as in 1,234.5.
+    std::string encoding{};                  ///< A name that iconv knows.
+    std::optional<std::size_t> skip{};       ///< The number of lines above the table.
+    std::optional<bool> header{};            ///< Whether the first row names the columns.
+    std::optional<bool> row_names{};         ///< Whether the first column names the rows.
+    bool transpose = false;                  ///< The file holds one sample in each column.
+    std::string sheet{};                     ///< A workbook's sheet, by name or by position from 1.
+    std::vector<std::string> missing{};      ///< What marks a gap, besides an empty cell, NA, NaN, ? and #N/A.
+    std::vector<std::string> not_missing{};  ///< Those of the usual marks that are real labels here.
+};
+
+/// Keeps the rows whose `column` holds one of `values`.
+struct RowFilter {
+    std::string column{};
+    std::vector<std::string> values{};
+};
+
+/// Columns are given by name, whatever its case and spaces, or by position from 1; -1 is the last. The lists also
+/// take ranges, `first..last`, whose ends may be any two numbers where the header holds wavenumbers.
+struct ReadOptions {
+    std::string target{};
+    std::string group{};
+    std::string time{};                   ///< Numbers or ISO 8601 dates.
+    std::vector<std::string> features{};  ///< By default, every column that has no other part.
+    std::vector<std::string> ignore{};
+    std::vector<std::string> categorical{};  ///< Columns to code one-hot, whatever they look like.
+    std::vector<RowFilter> where{};          ///< A row must pass them all.
+    std::optional<Task> task{};              ///< By default, text and a few whole numbers are classes.
+    std::string positive{};
+    std::string name{};  ///< By default, the file's stem.
+    std::string unit{};
+    std::filesystem::path labels{};  ///< For a .npy matrix: a table of its rows' targets, groups and times.
+    FileFormat format{};
+};
+
+/// Rows to predict, whose targets are not known.
+struct NewRows {
+    std::vector<double> values{};  ///< Row-major, with the columns of the data they were matched to.
+    std::size_t cols = 0;
+    std::vector<Index> row_numbers{};  ///< Each row's place among the data rows of its file, from 0.
+    std::string id_column{};           ///< Empty if the file has no column that names its rows.
+    std::vector<std::string> ids{};
+    std::vector<std::string> notices{};
+    std::vector<std::string> warnings{};
+
+    [[nodiscard]] Rows features() const { return {values.data(), row_numbers.size(), cols}; }
+};
+
+/// A data set read from delimited text, xlsx, ARFF or .npy, gzipped or not. The path "-" is standard input.
+///
+/// What was guessed or left out is told in the data's Source. Whatever cannot be read for certain throws Error, which
+/// names the place. Reading runs in the caller's TBB arena.
+class FOLDSPAN_API DataFile {
+public:
+    DataFile(const std::filesystem::path& path, const ReadOptions& options);
+
+    [[nodiscard]] const Dataset& data() const;
+
+    /// A test or calibration set. Its columns are matched to the data's by name and coded the same way. A .npy matrix
+    /// needs its own `labels`.
+    [[nodiscard]] Dataset read_matching(const std::filesystem::path& path,
+                                        const std::filesystem::path& labels = {}) const;
+
+    /// As read_matching(), but the target may be absent, and every row is kept.
+    [[nodiscard]] NewRows read_new(const std::filesystem::path& path) const;
+
+private:
+    struct State;
+    std::shared_ptr<const State> state_;
+};
+
+/// The data of a DataFile, where no other file has to match it.
+FOLDSPAN_API Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options);
+
+/// Splits from a table with the columns repeat, fold, row and role. `row` counts the data rows of the file that
+/// `data` came from, including any that were left out.
+FOLDSPAN_API CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data);
+
+}  // namespace foldspan
