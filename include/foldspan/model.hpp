@@ -117,4 +117,7 @@ using Predictor = std::function<void(Rows features, MutableRows out)>;
 /// A model from a function that trains and returns a function that predicts.
 FOLDSPAN_API Model make_model(Traits traits, std::function<Predictor(const Training&, Context&)> fit);
 
+/// Ignores the features: predicts the training rows' mean, or their class shares and so their majority class.
+FOLDSPAN_API Model baseline();
+
 }  // namespace foldspan

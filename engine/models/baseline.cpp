@@ -1,0 +1,83 @@
+#include "models/jobs.hpp"
+#include "models/training.hpp"
+
+#include <algorithm>
+
+namespace foldspan {
+namespace {
+
+/// The mean or the class shares of the training rows of `split`.
+std::vector<double> constant_of(const Labels& labels, const Split& split) {
+    std::vector<double> sums(std::max<std::size_t>(labels.classes, 1));
+    // Measuring from the first target makes the mean of equal targets exact.
+    const double origin = labels.classes > 0 || split.train.empty() ? 0 : labels.targets[split.train.front()];
+    double total = 0;
+    for (std::size_t i = 0; i < split.train.size(); ++i) {
+        const double target = labels.targets[split.train[i]];
+        const auto count = static_cast<double>(split.counts[i]);
+        if (labels.classes > 0) {
+            sums[static_cast<std::size_t>(target)] += count;
+        } else {
+            sums[0] += count * (target - origin);
+        }
+        total += count;
+    }
+    for (double& sum : sums) {
+        sum = origin + sum / total;
+    }
+    return sums;
+}
+
+void fill_rows(MutableRows out, const std::vector<double>& constant) {
+    for (std::size_t row = 0; row < out.rows; ++row) {
+        std::ranges::copy(constant, out[row].begin());
+    }
+}
+
+class FittedBaseline final : public Fitted {
+public:
+    explicit FittedBaseline(std::vector<double> constant) : constant_(std::move(constant)) {}
+    void predict(Rows /*features*/, MutableRows out) const override { fill_rows(out, constant_); }
+
+private:
+    std::vector<double> constant_;
+};
+
+class PreparedBaseline final : public Prepared {
+public:
+    [[nodiscard]] std::size_t block_width() const override { return 32; }
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        for (const Job& job : jobs) {
+            fill_rows(job.out, constant_of(labels, *job.split));
+        }
+    }
+};
+
+class Baseline final : public Learner {
+public:
+    [[nodiscard]] Traits traits() const override {
+        return {.identity = "baseline",
+                .classification = Output::probabilities,
+                .regression = Output::values,
+                .uses_counts = true,
+                .accepts_gaps = true};
+    }
+
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& /*context*/) const override {
+        return std::make_unique<FittedBaseline>(constant_of(training, whole_split(training)));
+    }
+
+    /// No step can change what it predicts, so it folds in any.
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& /*preparation*/) const override {
+        return std::make_unique<PreparedBaseline>();
+    }
+
+    [[nodiscard]] Footprint footprint(const Preparation& /*preparation*/) const override { return {}; }
+};
+
+}  // namespace
+
+Model baseline() { return Model(std::make_shared<Baseline>()); }
+
+}  // namespace foldspan

@@ -1,0 +1,37 @@
+#include "models/steps/moments.hpp"
+
+#include <algorithm>
+
+namespace foldspan {
+
+ColumnMoments column_moments(Rows features, std::span<const Index> counts) {
+    const std::size_t cols = features.cols;
+    ColumnMoments moments{std::vector<double>(cols), std::vector<double>(cols)};
+    // The second pass measures from the first one's mean, and corrects it.
+    for (int pass = 0; pass < 2; ++pass) {
+        std::vector<double> weights(cols);
+        std::vector<double> sums(cols);
+        std::vector<double> squares(cols);
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            const auto count = static_cast<double>(counts[row]);
+            const double* values = features[row].data();
+            for (std::size_t col = 0; col < cols; ++col) {
+                const double difference = values[col] - moments.means[col];
+                const bool gap = std::isnan(difference);
+                const double deviation = gap ? 0 : difference;
+                weights[col] += gap ? 0 : count;
+                sums[col] += count * deviation;
+                squares[col] += count * deviation * deviation;
+            }
+        }
+        for (std::size_t col = 0; col < cols; ++col) {
+            const double weight = std::max(weights[col], 1.0);
+            const double shift = sums[col] / weight;
+            moments.means[col] += shift;
+            moments.variances[col] = std::max(squares[col] / weight - shift * shift, 0.0);
+        }
+    }
+    return moments;
+}
+
+}  // namespace foldspan
