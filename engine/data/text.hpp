@@ -9,6 +9,14 @@
 
 namespace foldspan {
 
+struct Character {
+    char32_t code = 0;
+    std::size_t bytes = 0;  ///< 0 where the text is not valid UTF-8.
+};
+
+/// The UTF-8 character that a non-empty text begins with.
+Character first_character(std::string_view text);
+
 /// The text with control characters and invalid UTF-8 spelled out as escapes, so that it cannot steer a terminal.
 FOLDSPAN_API std::string printable(std::string_view text);
 

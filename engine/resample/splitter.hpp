@@ -21,6 +21,8 @@ struct PlanShape {
     [[nodiscard]] std::size_t fold_of(std::size_t split) const { return split - repeat_starts[repeat_of(split)]; }
 };
 
+class Units;
+
 struct DrawnSplit : Split {
     Index redraws = 0;  ///< Bootstrap draws thrown away because they left nothing out.
 };
@@ -49,6 +51,7 @@ private:
     struct Shared;
     std::shared_ptr<const Shared> shared_;
     Labels labels_;
+    std::shared_ptr<const Units> units_;
 };
 
 }  // namespace foldspan

@@ -1,0 +1,102 @@
+#include "data/inspection.hpp"
+
+#include "data/checksum.hpp"
+#include "data/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan {
+namespace {
+
+std::string checksum_of(const Dataset& data) {
+    const Rows features = data.features();
+    const Observations& observations = data.observations();
+    Checksum checksum;
+    checksum.add(std::span(features.data, features.rows * features.cols));
+    checksum.add(observations.targets);
+    checksum.add(observations.units);
+    checksum.add(observations.times);
+    for (const auto& name : observations.classes) {
+        checksum.add(name);
+    }
+    return checksum.text();
+}
+
+struct Twins {
+    std::size_t count = 0;  ///< Rows that repeat an earlier row of another unit.
+    Index first = 0;        ///< With `second`: the earliest such pair.
+    Index second = 0;
+};
+
+Twins find_twins(Rows features, std::span<const Index> units) {
+    std::vector<std::pair<std::uint64_t, Index>> hashes(features.rows);
+    for (Index row = 0; row < features.rows; ++row) {
+        Checksum checksum;
+        checksum.add(features[row]);
+        hashes[row] = {checksum.value(), row};
+    }
+    std::sort(hashes.begin(), hashes.end());
+    Twins twins;
+    std::size_t original = 0;
+    for (std::size_t i = 1; i < hashes.size(); ++i) {
+        const Index row = hashes[i].second;
+        if (hashes[i].first != hashes[original].first) {
+            original = i;
+        } else if (units[row] != units[hashes[original].second] && (twins.count++ == 0 || row < twins.second)) {
+            twins.first = hashes[original].second;
+            twins.second = row;
+        }
+    }
+    return twins;
+}
+
+}  // namespace
+
+DataSummary summarise_data(const Dataset& data) {
+    const Source& source = data.source();
+    const Observations& observations = data.observations();
+    DataSummary summary{.name = source.name,
+                        .target = source.target,
+                        .unit = source.unit,
+                        .group = source.group,
+                        .rows = data.features().rows,
+                        .features = data.features().cols,
+                        .groups = observations.groups.size(),
+                        .task = data.task(),
+                        .classes = observations.classes,
+                        .class_rows = std::vector<std::size_t>(observations.classes.size()),
+                        .checksum = checksum_of(data),
+                        .notices = source.notices};
+    if (data.task() == Task::classification) {
+        for (const double target : observations.targets) {
+            ++summary.class_rows[static_cast<std::size_t>(target)];
+        }
+    }
+    if (observations.classes.size() == 2) {
+        summary.positive = observations.classes[observations.positive];
+    }
+    if (data.gaps() > 0) {
+        summary.notices.push_back(counted(data.gaps(), "missing feature value is", "missing feature values are") +
+                                  " imputed inside each fold, from its training rows.");
+    }
+    return summary;
+}
+
+std::vector<std::string> data_warnings(const Dataset& data) {
+    const Observations& observations = data.observations();
+    std::vector<std::string> warnings = data.source().warnings;
+    const Twins twins = find_twins(data.features(), observations.units);
+    if (twins.count > 0) {
+        warnings.push_back(fmt::format(
+            "{} the features of an earlier row{} (row {} repeats row {}). If they are copies of one sample, scores "
+            "are too good: put them in one group (--group).",
+            counted(twins.count, "row repeats", "rows repeat"), observations.groups.empty() ? "" : " in another group",
+            observations.row_numbers[twins.second], observations.row_numbers[twins.first]));
+    }
+    return warnings;
+}
+
+}  // namespace foldspan

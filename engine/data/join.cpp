@@ -1,0 +1,118 @@
+#include "data/inspection.hpp"
+#include "data/text.hpp"
+#include "kernels/matrix.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+namespace foldspan {
+namespace {
+
+template <class T>
+std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+std::vector<std::string> labels_of(const Observations& observations) {
+    std::vector<std::string> labels;
+    labels.reserve(observations.targets.size());
+    for (const double target : observations.targets) {
+        labels.push_back(observations.classes[static_cast<std::size_t>(target)]);
+    }
+    return labels;
+}
+
+std::vector<std::string> groups_of(const Observations& observations) {
+    std::vector<std::string> groups;
+    groups.reserve(observations.units.size());
+    for (const Index unit : observations.units) {
+        groups.push_back(observations.groups.empty() ? fmt::format("row {}", observations.row_numbers[unit])
+                                                     : observations.groups[unit]);
+    }
+    return groups;
+}
+
+/// The test set's names that `known` has, or lacks.
+std::vector<std::string> names_where(bool is_known, const std::vector<std::string>& test,
+                                     const std::vector<std::string>& known) {
+    const std::unordered_set<std::string_view> lookup(known.begin(), known.end());
+    std::vector<std::string> names;
+    std::copy_if(test.begin(), test.end(), std::back_inserter(names),
+                 [&](const auto& name) { return lookup.contains(name) == is_known; });
+    return names;
+}
+
+/// Training and test rows never share a unit, so a name on both sides is marked on the training side.
+std::vector<std::string> joined_groups(const Observations& data, const Observations& test) {
+    const auto test_groups = groups_of(test);
+    const std::unordered_set<std::string_view> taken(test_groups.begin(), test_groups.end());
+    auto groups = groups_of(data);
+    for (auto& group : groups) {
+        while (taken.contains(group)) {
+            group += " (training)";
+        }
+    }
+    return concatenated(std::move(groups), test_groups);
+}
+
+Source joined_source(const Dataset& data, const Dataset& test) {
+    const Observations& ours = data.observations();
+    const Observations& theirs = test.observations();
+    Source source = data.source();
+    source.row_numbers = concatenated(ours.row_numbers, theirs.row_numbers);
+    for (const auto& notice : names_where(false, test.source().notices, data.source().notices)) {
+        source.notices.push_back("Test set: " + notice);
+    }
+    for (const auto& warning : names_where(false, test.source().warnings, data.source().warnings)) {
+        source.warnings.push_back("Test set: " + warning);
+    }
+    if (const auto unseen = names_where(false, theirs.classes, ours.classes); !unseen.empty()) {
+        source.warnings.push_back(
+            fmt::format("The test set has classes that the training rows lack, which cannot be predicted: {}. Check "
+                        "their spelling.",
+                        listed(unseen, 10)));
+    }
+    if (const auto shared = names_where(true, theirs.groups, ours.groups); !shared.empty()) {
+        source.warnings.push_back(
+            fmt::format("{} in both the training and the test set ({}). If they are the same samples, scores are too "
+                        "good: remove them from one side.",
+                        counted(shared.size(), "group is", "groups are"), listed(shared, 5)));
+    }
+    return source;
+}
+
+}  // namespace
+
+Dataset join_test_set(const Dataset& data, const Dataset& test) {
+    const Rows top = data.features();
+    const Rows bottom = test.features();
+    if (top.cols != bottom.cols) {
+        throw Error(fmt::format("the test set has {} but the training data has {}. Give both the same columns.",
+                                counted(bottom.cols, "feature"), top.cols));
+    }
+    if (data.task() != test.task()) {
+        throw Error("one of the training data and the test set has classes, the other numbers. Give both one task.");
+    }
+    const auto features = std::make_shared<Matrix>(top.rows + bottom.rows, top.cols);
+    std::copy_n(bottom.data, bottom.rows * bottom.cols, std::copy_n(top.data, top.rows * top.cols, features->data()));
+    const MatrixView matrix = view(features->data(), features->rows(), features->cols());
+
+    const Observations& ours = data.observations();
+    const Observations& theirs = test.observations();
+    Dataset joined = data.task() == Task::regression
+                         ? Dataset::regression(matrix, concatenated(ours.targets, theirs.targets), features)
+                         : Dataset::classification(matrix, concatenated(labels_of(ours), labels_of(theirs)), features);
+    if (ours.classes.size() == 2 && joined.observations().classes.size() == 2) {
+        joined = joined.with_positive_class(ours.classes[ours.positive]);
+    }
+    if (!ours.groups.empty() || !theirs.groups.empty()) {
+        joined = joined.grouped_by(joined_groups(ours, theirs));
+    }
+    return joined.with_source(joined_source(data, test));
+}
+
+}  // namespace foldspan

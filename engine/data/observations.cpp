@@ -1,0 +1,110 @@
+#include "data/observations.hpp"
+
+#include "data/text.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace foldspan {
+namespace {
+
+/// Whether the labels spell "no" and "yes", in that order.
+bool is_no_and_yes(const std::string& no, const std::string& yes) {
+    if (to_number(yes) == 1.0) {
+        return to_number(no) == 0.0 || to_number(no) == -1.0;
+    }
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> pairs{
+        {{"false", "true"}, {"no", "yes"}, {"neg", "pos"}, {"negative", "positive"}}};
+    return std::any_of(pairs.begin(), pairs.end(), [&](const auto& pair) {
+        return lower_case(no) == pair.first && lower_case(yes) == pair.second;
+    });
+}
+
+std::size_t default_positive(const Observations& observations) {
+    const auto& classes = observations.classes;
+    if (classes.size() != 2 || is_no_and_yes(classes[1], classes[0])) {
+        return 0;
+    }
+    const auto& targets = observations.targets;
+    const auto second = static_cast<std::size_t>(std::count(targets.begin(), targets.end(), 1.0));
+    return is_no_and_yes(classes[0], classes[1]) || 2 * second <= targets.size() ? 1 : 0;
+}
+
+}  // namespace
+
+std::vector<std::string> sorted_classes(const std::vector<std::string>& labels) {
+    const std::unordered_set<std::string_view> distinct(labels.begin(), labels.end());
+    std::vector<std::string> classes(distinct.begin(), distinct.end());
+    std::sort(classes.begin(), classes.end());
+    if (std::all_of(classes.begin(), classes.end(), [](const auto& name) { return to_number(name).has_value(); })) {
+        std::stable_sort(classes.begin(), classes.end(),
+                         [](const auto& a, const auto& b) { return to_number(a) < to_number(b); });
+    }
+    return classes;
+}
+
+Observations observe_values(std::vector<double> targets) {
+    for (std::size_t row = 0; row < targets.size(); ++row) {
+        if (!std::isfinite(targets[row])) {
+            throw Error(fmt::format("the target of row {} is {}. Give it a finite value, or leave the row out.", row,
+                                    targets[row]));
+        }
+    }
+    Observations observations{.targets = std::move(targets)};
+    observations.units.resize(observations.targets.size());
+    std::iota(observations.units.begin(), observations.units.end(), 0);
+    observations.row_numbers = observations.units;
+    return observations;
+}
+
+Observations observe_classes(const std::vector<std::string>& labels, std::vector<std::string> classes) {
+    std::unordered_map<std::string_view, double> index_of;
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+        index_of.emplace(classes[i], static_cast<double>(i));
+    }
+    std::vector<double> targets(labels.size());
+    std::transform(labels.begin(), labels.end(), targets.begin(),
+                   [&](const auto& label) { return index_of.at(label); });
+    Observations observations = observe_values(std::move(targets));
+    observations.classes = std::move(classes);
+    observations.positive = default_positive(observations);
+    return observations;
+}
+
+void set_groups(Observations& observations, const std::vector<std::string>& groups) {
+    std::unordered_map<std::string_view, Index> unit_of;
+    observations.groups.clear();
+    for (std::size_t row = 0; row < groups.size(); ++row) {
+        const auto [entry, is_new] = unit_of.try_emplace(groups[row], static_cast<Index>(unit_of.size()));
+        if (is_new) {
+            observations.groups.push_back(groups[row]);
+        }
+        observations.units[row] = entry->second;
+    }
+}
+
+void set_positive_class(Observations& observations, const std::string& label) {
+    const auto& classes = observations.classes;
+    if (classes.size() != 2) {
+        throw Error(
+            fmt::format("a positive class needs a target with two classes, but this one has {}. Leave it unset.",
+                        classes.empty() ? "numbers" : counted(classes.size(), "class", "classes")));
+    }
+    const auto found = std::find_if(classes.begin(), classes.end(), [&](const auto& name) {
+        return name == label || (to_number(label) && to_number(name) == to_number(label));
+    });
+    if (found == classes.end()) {
+        throw_unknown("positive class", label, classes);
+    }
+    observations.positive = static_cast<std::size_t>(found - classes.begin());
+}
+
+}  // namespace foldspan

@@ -1,0 +1,114 @@
+#include "resample/custom_splits.hpp"
+
+#include "data/checksum.hpp"
+#include "data/text.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace foldspan {
+namespace {
+
+[[noreturn]] void refuse(std::size_t repeat, std::size_t fold, const std::string& problem) {
+    throw Error(fmt::format("the split at repeat {}, fold {} {}", repeat, fold, problem));
+}
+
+void require_usable(const Split& split, const Observations& observations, std::size_t repeat, std::size_t fold) {
+    if (split.train.empty() || split.test.empty()) {
+        refuse(repeat, fold, fmt::format("has no {} rows. Give it some.", split.train.empty() ? "training" : "test"));
+    }
+    const std::size_t rows = observations.targets.size();
+    if (const Index last = std::max(split.train.back(), split.test.back()); last >= rows) {
+        refuse(repeat, fold, fmt::format("names row {}, but rows count from 0 to {}.", last, rows - 1));
+    }
+    if (const auto twice = std::adjacent_find(split.test.begin(), split.test.end()); twice != split.test.end()) {
+        refuse(repeat, fold, fmt::format("tests row {} twice. List it once.", observations.row_numbers[*twice]));
+    }
+    for (const Index row : split.test) {
+        if (std::binary_search(split.train.begin(), split.train.end(), row)) {
+            refuse(repeat, fold,
+                   fmt::format("both trains and tests on row {}. Give it one role.", observations.row_numbers[row]));
+        }
+    }
+}
+
+bool divides_a_unit(const Split& split, const Observations& observations) {
+    std::vector<bool> tested(observations.unit_count());
+    for (const Index row : split.test) {
+        tested[observations.units[row]] = true;
+    }
+    return std::any_of(split.train.begin(), split.train.end(),
+                       [&](Index row) { return tested[observations.units[row]]; });
+}
+
+bool all_one(const std::vector<Index>& counts) {
+    return std::all_of(counts.begin(), counts.end(), [](Index count) { return count == 1; });
+}
+
+}  // namespace
+
+Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold) {
+    Split given = plan.make(repeat, fold);
+    if (given.counts.empty()) {
+        given.counts.assign(given.train.size(), 1);
+    }
+    if (given.counts.size() != given.train.size()) {
+        refuse(repeat, fold, "has counts and training rows of different lengths. Give one count a row, or none.");
+    }
+    std::vector<std::pair<Index, Index>> drawn;
+    for (std::size_t i = 0; i < given.train.size(); ++i) {
+        if (given.counts[i] > 0) {
+            drawn.emplace_back(given.train[i], given.counts[i]);
+        }
+    }
+    std::sort(drawn.begin(), drawn.end());
+    Split split{.test = std::move(given.test)};
+    std::sort(split.test.begin(), split.test.end());
+    for (const auto& [row, count] : drawn) {
+        if (split.train.empty() || split.train.back() != row) {
+            split.train.push_back(row);
+            split.counts.push_back(0);
+        }
+        split.counts.back() += count;
+    }
+    return split;
+}
+
+CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observations& observations) {
+    if (!plan.make || plan.folds.empty() || std::count(plan.folds.begin(), plan.folds.end(), 0) > 0) {
+        throw Error("custom splits need a function that makes them, and at least one fold in each repeat.");
+    }
+    const std::size_t rows = observations.targets.size();
+    CustomSplitFacts facts;
+    Checksum checksum;
+    checksum.add(plan.folds);
+    std::size_t leaky = 0;
+    for (std::size_t repeat = 0; repeat < plan.folds.size(); ++repeat) {
+        std::vector<Index> times_tested(rows);
+        for (std::size_t fold = 0; fold < plan.folds[repeat]; ++fold) {
+            const Split split = custom_split(plan, repeat, fold);
+            require_usable(split, observations, repeat, fold);
+            checksum.add(split.train);
+            checksum.add(split.counts);
+            checksum.add(split.test);
+            leaky += divides_a_unit(split, observations) ? 1 : 0;
+            facts.partitions &= split.train.size() + split.test.size() == rows && all_one(split.counts);
+            for (const Index row : split.test) {
+                ++times_tested[row];
+            }
+        }
+        facts.partitions &= all_one(times_tested);
+    }
+    if (leaky > 0) {
+        facts.partitions = false;
+        facts.warnings.push_back(counted(leaky, "imported split puts", "imported splits put") +
+                                 " rows of one group on both sides, so scores are too good. Keep each group whole.");
+    }
+    facts.checksum = checksum.text();
+    return facts;
+}
+
+}  // namespace foldspan

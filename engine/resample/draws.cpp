@@ -1,0 +1,117 @@
+#include "resample/draws.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace foldspan {
+namespace {
+
+/// Within each run of one stratum that fills no fold twice, gives the largest unit to the fold with the fewest rows.
+/// Sorting all units by size would balance better, but would make every repeat nearly the same.
+void even_out_rows(const Units& units, std::vector<Index> order, std::size_t folds, std::vector<Index>& fold_of) {
+    std::vector<std::size_t> rows(folds);
+    std::vector<Index> open;
+    for (std::size_t start = 0; start < order.size(); start += open.size()) {
+        open.clear();
+        std::size_t end = start;
+        do {
+            open.push_back(static_cast<Index>(end++ % folds));
+        } while (end < order.size() && end % folds != 0 && units.stratum(order[end]) == units.stratum(order[start]));
+
+        const auto run = std::span(order).subspan(start, open.size());
+        std::stable_sort(run.begin(), run.end(), [&](Index a, Index b) { return units.rows_in(a) > units.rows_in(b); });
+        std::stable_sort(open.begin(), open.end(), [&](Index a, Index b) { return rows[a] < rows[b]; });
+        for (std::size_t i = 0; i < run.size(); ++i) {
+            fold_of[run[i]] = open[i];
+            rows[open[i]] += units.rows_in(run[i]);
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<Index> deal_folds(const Units& units, std::size_t folds, Random random) {
+    std::vector<Index> order = units.shuffled(random);
+    std::vector<Index> fold_of(units.size());
+    if (!units.equal_sizes()) {
+        even_out_rows(units, std::move(order), folds, fold_of);
+        return fold_of;
+    }
+    Index fold = 0;
+    for (const Index unit : order) {
+        fold_of[unit] = fold;
+        fold = fold + 1 == folds ? 0 : fold + 1;
+    }
+    return fold_of;
+}
+
+Split draw_holdout(const Units& units, std::size_t tested, Random random) {
+    // Evenly spaced picks from a random start give every unit the same chance.
+    std::size_t credit = random.below(static_cast<std::uint32_t>(units.size()));
+    std::vector<Index> marks(units.size());
+    for (const Index unit : units.shuffled(random)) {
+        credit += tested;
+        if (credit >= units.size()) {
+            credit -= units.size();
+            marks[unit] = 1;
+        }
+    }
+    return units.split(marks, 1);
+}
+
+Split draw_bootstrap(const Units& units, Random& random) {
+    std::vector<Index> drawn(units.size());
+    for (std::size_t draw = 0; draw < units.size(); ++draw) {
+        ++drawn[random.below(static_cast<std::uint32_t>(units.size()))];
+    }
+    const auto& rows = units.rows();
+    const auto& unit_of = units.unit_of();
+    const auto left_out = static_cast<std::size_t>(
+        std::count_if(unit_of.begin(), unit_of.end(), [&](Index unit) { return drawn[unit] == 0; }));
+
+    // Each row is written to both sides and kept by one, since a branch here is a coin toss. Hence the spare slots.
+    const std::size_t in_bag = rows.size() - left_out;
+    Split split{std::vector<Index>(in_bag + 1), std::vector<Index>(in_bag + 1), std::vector<Index>(left_out + 1)};
+    std::size_t trained = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Index count = drawn[unit_of[i]];
+        split.train[trained] = rows[i];
+        split.counts[trained] = count;
+        split.test[i - trained] = rows[i];
+        trained += count > 0 ? 1 : 0;
+    }
+    split.train.pop_back();
+    split.counts.pop_back();
+    split.test.pop_back();
+    return split;
+}
+
+Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block) {
+    std::vector<double> begins(units.size(), std::numeric_limits<double>::infinity());
+    std::vector<double> ends(units.size(), -std::numeric_limits<double>::infinity());
+    for (std::size_t i = 0; i < units.rows().size(); ++i) {
+        const Index unit = units.unit_of()[i];
+        const double time = labels.times[units.rows()[i]];
+        begins[unit] = std::min(begins[unit], time);
+        ends[unit] = std::max(ends[unit], time);
+    }
+    std::vector<Index> order(units.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!std::is_sorted(begins.begin(), begins.end())) {
+        std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return begins[a] < begins[b]; });
+    }
+
+    const std::size_t length = units.size() / (blocks + 1);
+    const std::size_t start = units.size() - (blocks - block) * length;
+    std::vector<Index> marks(units.size(), Units::unused);
+    for (std::size_t i = 0; i < start - std::min(start, labels.gap); ++i) {
+        marks[order[i]] = ends[order[i]] < begins[order[start]] ? 0 : Units::unused;
+    }
+    for (std::size_t i = start; i < start + length; ++i) {
+        marks[order[i]] = 1;
+    }
+    return units.split(marks, 1);
+}
+
+}  // namespace foldspan

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "resample/units.hpp"
+
+namespace foldspan {
+
+/// The fold of each unit. Folds differ by at most one unit, in all and within each stratum.
+std::vector<Index> deal_folds(const Units& units, std::size_t folds, Random random);
+
+/// Holds out `tested` units, each stratum giving its share to within one unit.
+Split draw_holdout(const Units& units, std::size_t tested, Random random);
+
+/// Draws as many units as there are, with replacement, and tests on the rest, which may be none.
+Split draw_bootstrap(const Units& units, Random& random);
+
+/// Block `block` of `blocks` equal stretches that end with the latest unit. It trains on the earlier units, less the
+/// last `labels.gap` of them and any that reach into the stretch's time; that may leave none.
+Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block);
+
+}  // namespace foldspan

@@ -1,0 +1,139 @@
+#include "resample/splitter.hpp"
+
+#include "data/inspection.hpp"
+#include "resample/custom_splits.hpp"
+#include "resample/draws.hpp"
+#include "resample/outline.hpp"
+
+#include <numeric>
+
+namespace foldspan {
+namespace {
+
+std::shared_ptr<const Units> units_for(const Plan& plan, const Labels& labels) {
+    const auto* kfold = std::get_if<KFold>(&plan);
+    const auto* holdout = std::get_if<Holdout>(&plan);
+    const auto* test = std::get_if<TestSet>(&plan);
+    const bool stratify = (kfold != nullptr && kfold->stratify) || (holdout != nullptr && holdout->stratify);
+    const std::size_t test_rows = test != nullptr ? test->data.features().rows : 0;
+    return std::make_shared<Units>(labels, labels.targets.size() - test_rows, stratify);
+}
+
+/// Draws consecutive splits, keeping the current repeat's folds between calls.
+class Drawer {
+public:
+    Drawer(const PlanShape& shape, const Labels& labels, const Units& units, std::uint64_t seed)
+        : shape_(shape), labels_(labels), units_(units), seed_(seed) {}
+
+    DrawnSplit draw(const KFold& plan, std::size_t index) {
+        const auto fold = static_cast<Index>(index % plan.folds);
+        if (fold == 0 || fold_of_.empty()) {
+            fold_of_ = deal_folds(units_, plan.folds, Random(seed_, "folds", index / plan.folds));
+        }
+        return {units_.split(fold_of_, fold)};
+    }
+
+    DrawnSplit draw(const LeaveOneOut& /*plan*/, std::size_t index) {
+        std::vector<Index> marks(units_.size());
+        marks[index] = 1;
+        return {units_.split(marks, 1)};
+    }
+
+    DrawnSplit draw(const Holdout& plan, std::size_t index) {
+        return {draw_holdout(units_, held_out_units(plan, units_.size()), Random(seed_, "holdout", index))};
+    }
+
+    DrawnSplit draw(const Forward& plan, std::size_t index) {
+        return {forward_split(units_, labels_, plan.blocks, index)};
+    }
+
+    DrawnSplit draw(const Bootstrap& /*plan*/, std::size_t index) {
+        Random random(seed_, "bootstrap", index);
+        for (Index redraws = 0;; ++redraws) {
+            if (Split split = draw_bootstrap(units_, random); !split.test.empty()) {
+                return {std::move(split), redraws};
+            }
+        }
+    }
+
+    DrawnSplit draw(const TestSet& plan, std::size_t index) {
+        Random random(seed_, "bootstrap", index);
+        const auto& rows = units_.rows();
+        Split split =
+            plan.bootstrap > 0 ? draw_bootstrap(units_, random) : Split{rows, std::vector<Index>(rows.size(), 1)};
+        split.test.resize(plan.data.features().rows);
+        std::iota(split.test.begin(), split.test.end(), static_cast<Index>(rows.size()));
+        return {std::move(split)};
+    }
+
+    DrawnSplit draw(const CustomSplits& plan, std::size_t index) {
+        return {custom_split(plan, shape_.repeat_of(index), shape_.fold_of(index))};
+    }
+
+private:
+    const PlanShape& shape_;
+    const Labels& labels_;
+    const Units& units_;
+    std::uint64_t seed_;
+    std::vector<Index> fold_of_;
+};
+
+}  // namespace
+
+struct Splitter::Shared {
+    Plan plan;
+    std::uint64_t seed = 0;
+    std::vector<double> times;
+    Outline outline;
+};
+
+Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed)
+    : labels_(observations.labels()), units_(units_for(plan, labels_)) {
+    const auto shared = std::make_shared<Shared>(Shared{plan, seed, {}, {}});
+    if (const auto* forward = std::get_if<Forward>(&plan)) {
+        shared->times = observations.times;
+        if (shared->times.empty()) {
+            shared->times.resize(observations.targets.size());
+            std::iota(shared->times.begin(), shared->times.end(), 0.0);
+        }
+        labels_.times = shared->times;
+        labels_.gap = forward->gap;
+    }
+    shared->outline = outline_plan(plan, observations, labels_, *units_);
+    shared_ = shared;
+}
+
+Splitter Splitter::with_targets(std::span<const double> targets) const {
+    Splitter changed = *this;
+    changed.labels_.targets = targets;
+    if (shape().summary.stratified) {
+        changed.units_ = units_for(shared_->plan, changed.labels_);
+    }
+    return changed;
+}
+
+const PlanShape& Splitter::shape() const { return shared_->outline.shape; }
+const std::vector<std::string>& Splitter::warnings() const { return shared_->outline.warnings; }
+const std::string& Splitter::identity() const { return shared_->outline.identity; }
+
+std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count) const {
+    Drawer drawer(shape(), labels_, *units_, shared_->seed);
+    std::vector<DrawnSplit> drawn;
+    drawn.reserve(count);
+    for (std::size_t index = first; index < first + count; ++index) {
+        drawn.push_back(std::visit([&](const auto& plan) { return drawer.draw(plan, index); }, shared_->plan));
+    }
+    return drawn;
+}
+
+void for_each_split(const Dataset& data, const Plan& plan, std::uint64_t seed,
+                    const std::function<void(std::size_t, std::size_t, const Split&)>& visit) {
+    const auto* test = std::get_if<TestSet>(&plan);
+    const Dataset all = test != nullptr ? join_test_set(data, test->data) : data;
+    const Splitter splitter(all.observations(), plan, seed);
+    for (std::size_t index = 0; index < splitter.size(); ++index) {
+        visit(splitter.shape().repeat_of(index), splitter.shape().fold_of(index), splitter.splits(index, 1).front());
+    }
+}
+
+}  // namespace foldspan

@@ -1,0 +1,137 @@
+#include "resample/units.hpp"
+
+#include "resample/shuffle.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace foldspan {
+namespace {
+
+/// A stable counting sort of `items` by their keys, which lie below `key_count`.
+std::vector<Index> sorted_by_key(const std::vector<Index>& items, const std::vector<Index>& keys,
+                                 std::size_t key_count) {
+    std::vector<Index> next(key_count + 1);
+    for (const Index item : items) {
+        ++next[keys[item] + 1];
+    }
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    std::vector<Index> sorted(items.size());
+    for (const Index item : items) {
+        sorted[next[keys[item]]++] = item;
+    }
+    return sorted;
+}
+
+std::vector<Index> first_numbers(std::size_t count) {
+    std::vector<Index> numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
+}  // namespace
+
+Units::Units(const Labels& labels, std::size_t rows, bool stratify) : rows_(first_numbers(rows)), counts_(rows, 1) {
+    number_units(labels, stratify);
+}
+
+Units::Units(const Labels& labels, const Split& outer, bool stratify) : rows_(outer.train), counts_(outer.counts) {
+    counts_.resize(rows_.size(), 1);
+    number_units(labels, stratify);
+}
+
+void Units::number_units(const Labels& labels, bool stratify) {
+    const auto given_unit = [&](Index row) { return labels.units.empty() ? row : labels.units[row]; };
+    Index largest = 0;
+    for (const Index row : rows_) {
+        largest = std::max(largest, given_unit(row));
+    }
+    std::vector<Index> numbers(std::size_t{largest} + 1, unused);
+    unit_of_.resize(rows_.size());
+    sizes_.reserve(rows_.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        Index& unit = numbers[given_unit(rows_[i])];
+        if (unit == unused) {
+            unit = static_cast<Index>(sizes_.size());
+            sizes_.push_back(0);
+        }
+        unit_of_[i] = unit;
+        sizes_[unit] += counts_[i];
+    }
+    equal_sizes_ = std::adjacent_find(sizes_.begin(), sizes_.end(), std::not_equal_to()) == sizes_.end();
+    if (stratify && labels.classes > 0) {
+        find_strata(labels);
+    }
+}
+
+void Units::find_strata(const Labels& labels) {
+    std::vector<Index> class_of(rows_.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        class_of[i] = static_cast<Index>(labels.targets[rows_[i]]);
+    }
+    // In class order, a unit's rows of one class can be counted with one counter a unit.
+    const auto by_class = sorted_by_key(first_numbers(rows_.size()), class_of, labels.classes);
+    std::vector<Index> current(size(), unused);
+    std::vector<Index> run(size());
+    std::vector<Index> longest_run(size());
+    std::vector<Index> commonest(size());
+    class_units_.assign(labels.classes, 0);
+    for (const Index i : by_class) {
+        const Index unit = unit_of_[i];
+        if (current[unit] != class_of[i]) {
+            current[unit] = class_of[i];
+            run[unit] = 0;
+            ++class_units_[class_of[i]];
+        }
+        if (++run[unit] > longest_run[unit]) {
+            longest_run[unit] = run[unit];
+            commonest[unit] = class_of[i];
+        }
+    }
+    std::vector<Index> rarest = commonest;
+    for (const Index i : by_class) {
+        Index& found = rarest[unit_of_[i]];
+        found = class_units_[class_of[i]] < class_units_[found] ? class_of[i] : found;
+    }
+
+    const auto order =
+        sorted_by_key(sorted_by_key(first_numbers(size()), commonest, labels.classes), rarest, labels.classes);
+    strata_.resize(size());
+    for (std::size_t i = 1; i < order.size(); ++i) {
+        const bool same = rarest[order[i]] == rarest[order[i - 1]] && commonest[order[i]] == commonest[order[i - 1]];
+        stratum_count_ += same ? 0 : 1;
+        strata_[order[i]] = static_cast<Index>(stratum_count_ - 1);
+    }
+}
+
+std::vector<Index> Units::shuffled(Random& random) const {
+    std::vector<Index> order = first_numbers(size());
+    shuffle(std::span(order), random);
+    return strata_.empty() ? order : sorted_by_key(order, strata_, stratum_count_);
+}
+
+Split Units::split(std::span<const Index> marks, Index tested) const {
+    Split split;
+    split.train.resize(rows_.size());
+    split.counts.resize(rows_.size());
+    std::size_t trained = 0;
+    std::size_t test_rows = 0;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        const Index mark = marks[unit_of_[i]];
+        split.train[trained] = rows_[i];
+        split.counts[trained] = counts_[i];
+        trained += mark != tested && mark != unused ? 1 : 0;
+        test_rows += mark == tested ? counts_[i] : 0;
+    }
+    split.train.resize(trained);
+    split.counts.resize(trained);
+    split.test.reserve(test_rows);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+        for (Index copy = 0; marks[unit_of_[i]] == tested && copy < counts_[i]; ++copy) {
+            split.test.push_back(rows_[i]);
+        }
+    }
+    return split;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <foldspan/plan.hpp>
+
+namespace foldspan {
+
+/// Some rows of a data set, sorted into units that are numbered from 0 in order of first appearance.
+class Units {
+public:
+    /// The first `rows` rows, each once.
+    Units(const Labels& labels, std::size_t rows, bool stratify);
+    /// The training rows of `outer`, with their counts.
+    Units(const Labels& labels, const Split& outer, bool stratify);
+
+    [[nodiscard]] std::size_t size() const { return sizes_.size(); }
+    /// A unit's rows, counting copies.
+    [[nodiscard]] Index rows_in(Index unit) const { return sizes_[unit]; }
+    [[nodiscard]] bool equal_sizes() const { return equal_sizes_; }
+    /// Units of one stratum have the same rarest and the same commonest class.
+    [[nodiscard]] Index stratum(Index unit) const { return strata_.empty() ? 0 : strata_[unit]; }
+    /// For each class, the units that contain it. Empty unless stratified.
+    [[nodiscard]] const std::vector<std::size_t>& class_units() const { return class_units_; }
+
+    [[nodiscard]] const std::vector<Index>& rows() const { return rows_; }
+    /// The unit of each of rows().
+    [[nodiscard]] const std::vector<Index>& unit_of() const { return unit_of_; }
+
+    /// The units in random order, each stratum's side by side.
+    [[nodiscard]] std::vector<Index> shuffled(Random& random) const;
+
+    /// Tests on the units whose mark is `tested`, and trains on the others but those marked `unused`.
+    [[nodiscard]] Split split(std::span<const Index> marks, Index tested) const;
+    static constexpr Index unused = ~Index{0};
+
+private:
+    void number_units(const Labels& labels, bool stratify);
+    void find_strata(const Labels& labels);
+
+    std::vector<Index> rows_;
+    std::vector<Index> counts_;
+    std::vector<Index> unit_of_;
+    std::vector<Index> sizes_;
+    std::vector<Index> strata_;
+    std::size_t stratum_count_ = 1;
+    std::vector<std::size_t> class_units_;
+    bool equal_sizes_ = true;
+};
+
+}  // namespace foldspan
