@@ -1,6 +1,7 @@
 #pragma once
 
 #include "metrics/outcome.hpp"
+#include "metrics/record.hpp"
 
 namespace foldspan {
 
@@ -14,9 +15,19 @@ public:
     Scorer(const Labels& labels, Output output, std::span<const Metric> custom, CpuLevel cpu,
            std::string_view only = {});
 
-    /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite it sets the
-    /// failure instead.
+    /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite, or one of
+    /// the caller's metrics throws, it sets the failure instead.
     void score(SplitOutcome& outcome) const;
+
+private:
+    [[nodiscard]] bool wanted(Needs needs) const { return only_.empty() || only_needs_ == needs; }
+
+    std::span<const double> targets_;
+    RecordFormat format_;
+    std::span<const Metric> custom_;
+    CpuLevel cpu_;
+    std::string only_;
+    Needs only_needs_ = Needs::labels;
 };
 
 }  // namespace foldspan

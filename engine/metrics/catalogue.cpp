@@ -1,0 +1,97 @@
+#include "metrics/catalogue.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+namespace foldspan {
+namespace {
+
+using enum MetricId;
+using enum Better;
+
+constexpr std::string_view no_rows = "no rows were scored";
+constexpr std::string_view no_positives = "no scored row is of the positive class";
+constexpr std::string_view no_negatives = "every scored row is of the positive class";
+constexpr std::string_view one_class = "the scored rows are all of one class";
+constexpr std::string_view zero_target = "a target is 0, so its relative error does not exist";
+
+constexpr std::array<MetricInfo, 30> catalogue{{
+    {accuracy, "accuracy", higher, Needs::labels, true, no_rows},
+    {error_rate, "error_rate", lower, Needs::labels, true, no_rows},
+    {balanced_accuracy, "balanced_accuracy", higher, Needs::labels, false, no_rows},
+    {precision, "precision", higher, Needs::two_labels, false, "the class is never predicted"},
+    {recall, "recall", higher, Needs::two_labels, false, no_positives},
+    {f1, "f1", higher, Needs::two_labels, false, "the class is neither present nor predicted"},
+    {specificity, "specificity", higher, Needs::two_labels, false, no_negatives},
+    {fpr, "fpr", lower, Needs::two_labels, false, no_negatives},
+    {fnr, "fnr", lower, Needs::two_labels, false, no_positives},
+    {precision_macro, "precision_macro", higher, Needs::labels, false, no_rows},
+    {recall_macro, "recall_macro", higher, Needs::labels, false, no_rows},
+    {f1_macro, "f1_macro", higher, Needs::labels, false, no_rows},
+    {f1_weighted, "f1_weighted", higher, Needs::labels, false, no_rows},
+    {mcc, "mcc", higher, Needs::labels, false, one_class},
+    {kappa, "kappa", higher, Needs::labels, false, one_class},
+    {auc, "auc", higher, Needs::scores, false, one_class},
+    {average_precision, "average_precision", higher, Needs::scores, false, one_class},
+    {log_loss, "log_loss", lower, Needs::probabilities, true, no_rows},
+    {brier, "brier", lower, Needs::probabilities, true, no_rows},
+    {rmse, "rmse", lower, Needs::values, false, no_rows},
+    {mae, "mae", lower, Needs::values, true, no_rows},
+    {mse, "mse", lower, Needs::values, true, no_rows},
+    {r2, "r2", higher, Needs::values, false, "the scored targets are all equal"},
+    {bias, "bias", nearer_zero, Needs::values, true, no_rows},
+    {rpd, "rpd", higher, Needs::values, false, "the scored targets are all equal, or there is no error"},
+    {mape, "mape", lower, Needs::values, true, zero_target},
+    {mpe, "mpe", nearer_zero, Needs::values, true, zero_target},
+    {relative_accuracy, "relative_accuracy", higher, Needs::values, true, zero_target},
+    {pi_coverage, "pi_coverage", higher, Needs::quantiles, true, no_rows},
+    {pi_width, "pi_width", lower, Needs::quantiles, true, "some prediction intervals have no bound"},
+}};
+
+}  // namespace
+
+std::span<const MetricInfo> all_metrics() { return catalogue; }
+
+const MetricInfo& metric_info(MetricId id) { return catalogue[static_cast<std::size_t>(id)]; }
+
+const MetricInfo* find_metric(std::string_view name) {
+    const auto* found = std::ranges::find(catalogue, name, &MetricInfo::name);
+    return found == catalogue.end() ? nullptr : found;
+}
+
+bool applies(const MetricInfo& info, std::size_t classes, Output output) {
+    switch (info.needs) {
+        case Needs::two_labels:
+            return classes == 2;
+        case Needs::values:
+            return classes == 0;
+        case Needs::quantiles:
+            return classes == 0 && output == Output::quantiles;
+        default:
+            return classes > 0;
+    }
+}
+
+std::vector<MetricInfo> metrics_for(std::size_t classes, Output output) {
+    std::vector<MetricInfo> found;
+    std::ranges::copy_if(catalogue, std::back_inserter(found),
+                         [&](const MetricInfo& info) { return applies(info, classes, output); });
+    return found;
+}
+
+std::string_view why_unavailable(const MetricInfo& info, Output output) {
+    if (info.needs == Needs::scores && output == Output::values) {
+        return "needs scores, and the model gives only labels";
+    }
+    if (info.needs == Needs::probabilities && output != Output::probabilities) {
+        return output == Output::values ? "needs probabilities, and the model gives only labels"
+                                        : "needs probabilities, and the model gives only scores";
+    }
+    if (info.needs == Needs::quantiles && output != Output::quantiles) {
+        return "needs prediction intervals, and the model gives none";
+    }
+    return {};
+}
+
+}  // namespace foldspan

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <foldspan/metric.hpp>
+
+#include <vector>
+
+namespace foldspan {
+
+/// The built-in metrics, in the order in which results list them.
+enum class MetricId {
+    accuracy,
+    error_rate,
+    balanced_accuracy,
+    precision,
+    recall,
+    f1,
+    specificity,
+    fpr,
+    fnr,
+    precision_macro,
+    recall_macro,
+    f1_macro,
+    f1_weighted,
+    mcc,
+    kappa,
+    auc,
+    average_precision,
+    log_loss,
+    brier,
+    rmse,
+    mae,
+    mse,
+    r2,
+    bias,
+    rpd,
+    mape,
+    mpe,
+    relative_accuracy,
+    pi_coverage,
+    pi_width,
+};
+
+/// What a metric is made from.
+enum class Needs { labels, two_labels, scores, probabilities, values, quantiles };
+
+struct MetricInfo {
+    MetricId id;
+    std::string_view name;
+    Better better;
+    Needs needs;
+    bool row_mean;                   ///< It is the mean of a number that each row has by itself.
+    std::string_view why_undefined;  ///< What it means when rows give NaN.
+};
+
+std::span<const MetricInfo> all_metrics();
+const MetricInfo& metric_info(MetricId id);
+/// Null if no built-in metric has this name.
+const MetricInfo* find_metric(std::string_view name);
+
+/// The metrics that a model's result lists; `classes` is 0 for regression. Some may be unavailable.
+std::vector<MetricInfo> metrics_for(std::size_t classes, Output output);
+
+/// Whether metrics_for() lists the metric.
+bool applies(const MetricInfo& info, std::size_t classes, Output output);
+
+/// Why a model with this output cannot have the metric; empty if it can.
+std::string_view why_unavailable(const MetricInfo& info, Output output);
+
+}  // namespace foldspan

@@ -1,0 +1,292 @@
+#include "metrics/record.hpp"
+
+#include <foldspan/result.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan {
+namespace {
+
+double ratio(double part, double whole) { return whole > 0 ? part / whole : undefined; }
+
+double if_finite(double value) { return std::isfinite(value) ? value : undefined; }
+
+Moments target_moments(std::span<const double> record) {
+    return {record[field::rows], record[field::target_mean], record[field::target_squares]};
+}
+
+void set_target_moments(std::span<double> record, const Moments& moments) {
+    record[field::rows] = moments.count;
+    record[field::target_mean] = moments.mean;
+    record[field::target_squares] = moments.squares;
+}
+
+void add_errors(std::span<double> record, const ErrorSums& sums, double weight) {
+    record[field::error] += weight * sums.error;
+    record[field::absolute] += weight * sums.absolute;
+    record[field::squared] += weight * sums.squared;
+    record[field::relative] += weight * sums.relative;
+    record[field::absolute_relative] += weight * sums.absolute_relative;
+}
+
+void add_interval(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
+    const double low = scored.outputs[row][1];
+    const double high = scored.outputs[row][2];
+    record[field::covered] += low <= scored.truth[row] && scored.truth[row] <= high ? weight : 0;
+    record[field::interval_width] += weight * (high - low);
+}
+
+void start_classes(std::span<double> record, bool probability_losses) {
+    record[field::auc] = record[field::average_precision] = undefined;
+    record[field::log_loss] = record[field::brier] = probability_losses ? 0 : undefined;
+}
+
+void add_label(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
+    const auto actual = static_cast<std::size_t>(static_cast<Index>(scored.truth[row]));
+    const auto predicted = static_cast<std::size_t>(static_cast<Index>(scored.predicted[row]));
+    record[field::actual(actual)] += weight;
+    record[field::predicted(predicted)] += weight;
+    record[field::hits(actual)] += weight * static_cast<double>(actual == predicted);
+}
+
+void add_probabilities(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
+    const auto actual = static_cast<std::size_t>(scored.truth[row]);
+    record[field::log_loss] += weight * row_log_loss(scored.outputs[row], actual);
+    record[field::brier] += weight * row_brier(scored.outputs[row], actual, scored.positive);
+}
+
+double all_hits(std::span<const double> record, std::size_t classes) {
+    double hits = 0;
+    for (std::size_t label = 0; label < classes; ++label) {
+        hits += record[field::hits(label)];
+    }
+    return hits;
+}
+
+enum class Weigh { present_or_predicted, present, by_support };
+
+/// A class that takes part and has no value, such as the precision of one that is never predicted, counts as 0:
+/// leaving it out would reward a model for ignoring it.
+double class_mean(MetricId id, std::span<const double> record, std::size_t classes, Weigh weigh) {
+    double sum = 0;
+    double weights = 0;
+    for (std::size_t label = 0; label < classes; ++label) {
+        const double actual = record[field::actual(label)];
+        const double predicted = weigh == Weigh::present_or_predicted ? record[field::predicted(label)] : 0;
+        if (actual + predicted > 0) {
+            const double weight = weigh == Weigh::by_support ? actual : 1;
+            sum += record[field::hits(label)] > 0 ? weight * class_value(id, label, record) : 0;
+            weights += weight;
+        }
+    }
+    return ratio(sum, weights);
+}
+
+double agreement(MetricId id, std::span<const double> record, std::size_t classes) {
+    const double rows = record[field::rows];
+    double chance = 0;
+    double actual_spread = 0;
+    double predicted_spread = 0;
+    for (std::size_t label = 0; label < classes; ++label) {
+        const double actual = record[field::actual(label)];
+        const double predicted = record[field::predicted(label)];
+        chance += actual * predicted;
+        actual_spread += actual * (rows - actual);
+        predicted_spread += predicted * (rows - predicted);
+    }
+    const double beyond_chance = all_hits(record, classes) * rows - chance;
+    if (id == MetricId::kappa) {
+        return ratio(beyond_chance, rows * rows - chance);
+    }
+    if (actual_spread <= 0) {
+        return undefined;
+    }
+    return predicted_spread > 0 ? beyond_chance / std::sqrt(actual_spread * predicted_spread) : 0;
+}
+
+}  // namespace
+
+Moments merged(const Moments& a, const Moments& b) {
+    if (a.count == 0 || b.count == 0) {
+        return a.count == 0 ? b : a;
+    }
+    const double count = a.count + b.count;
+    const double step = b.mean - a.mean;
+    return {count, a.mean + step * (b.count / count), a.squares + b.squares + step * step * a.count * b.count / count};
+}
+
+double row_log_loss(std::span<const double> probabilities, std::size_t label) {
+    constexpr double epsilon = std::numeric_limits<double>::epsilon();
+    return -std::log(std::clamp(probabilities[label], epsilon, 1 - epsilon));
+}
+
+double row_brier(std::span<const double> probabilities, std::size_t label, std::size_t positive) {
+    const auto squared_miss = [&](std::size_t column) {
+        const double miss = probabilities[column] - static_cast<double>(column == label);
+        return miss * miss;
+    };
+    if (probabilities.size() == 2) {
+        return squared_miss(positive);
+    }
+    double sum = 0;
+    for (std::size_t column = 0; column < probabilities.size(); ++column) {
+        sum += squared_miss(column);
+    }
+    return sum;
+}
+
+std::size_t RecordFormat::width() const {
+    if (classes > 0) {
+        return field::hits(classes);
+    }
+    return output == Output::quantiles ? field::interval_width + 1 : field::covered;
+}
+
+void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses) const {
+    const std::size_t rows = scored.truth.size();
+    std::fill_n(record.begin(), width(), 0.0);
+    if (classes == 0) {
+        const ReducerKernels& kernels = reducers_kernels(cpu);
+        set_target_moments(record, kernels.moments(scored.truth.data(), rows));
+        add_errors(record, kernels.error_sums(scored.truth.data(), scored.predicted.data(), rows), 1);
+        for (std::size_t row = 0; output == Output::quantiles && row < rows; ++row) {
+            add_interval(record, scored, row, 1);
+        }
+        return;
+    }
+    const bool losses = probability_losses && output == Output::probabilities;
+    start_classes(record, losses);
+    record[field::rows] = static_cast<double>(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+        add_label(record, scored, row, 1);
+    }
+    for (std::size_t row = 0; losses && row < rows; ++row) {
+        add_probabilities(record, scored, row, 1);
+    }
+}
+
+void RecordFormat::fill_weighted(std::span<double> record, const Scored& scored,
+                                 std::span<const double> weights) const {
+    std::fill_n(record.begin(), width(), 0.0);
+    if (classes > 0) {
+        start_classes(record, output == Output::probabilities);
+    }
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+        const double weight = weights[row];
+        if (weight == 0) {
+            continue;
+        }
+        if (classes > 0) {
+            record[field::rows] += weight;
+            add_label(record, scored, row, weight);
+        } else {
+            const double error = scored.predicted[row] - scored.truth[row];
+            const double share = error / scored.truth[row];
+            set_target_moments(record, merged(target_moments(record), {weight, scored.truth[row], 0}));
+            add_errors(record, {error, std::abs(error), error * error, share, std::abs(share)}, weight);
+        }
+        if (output == Output::probabilities) {
+            add_probabilities(record, scored, row, weight);
+        } else if (output == Output::quantiles) {
+            add_interval(record, scored, row, weight);
+        }
+    }
+}
+
+void RecordFormat::pool(std::span<double> record, std::span<const double> other) const {
+    const std::size_t end = width();
+    for (std::size_t at = classes > 0 ? field::rows : field::error; at < end; ++at) {
+        record[at] += other[at];
+    }
+    if (classes > 0) {
+        record[field::auc] = record[field::average_precision] = undefined;
+    } else {
+        set_target_moments(record, merged(target_moments(record), target_moments(other)));
+    }
+}
+
+double class_value(MetricId id, std::size_t label, std::span<const double> record) {
+    const double hits = record[field::hits(label)];
+    const double actual = record[field::actual(label)];
+    const double predicted = record[field::predicted(label)];
+    if (id == MetricId::f1) {
+        return ratio(2 * hits, actual + predicted);
+    }
+    return ratio(hits, id == MetricId::precision ? predicted : actual);
+}
+
+double RecordFormat::value(MetricId id, std::span<const double> record) const {
+    using enum MetricId;
+    const double rows = record[field::rows];
+    const auto miss_rate = [&](std::size_t label) {
+        return ratio(record[field::actual(label)] - record[field::hits(label)], record[field::actual(label)]);
+    };
+    if (rows == 0) {
+        return undefined;
+    }
+    switch (id) {
+        case accuracy:
+            return all_hits(record, classes) / rows;
+        case error_rate:
+            return (rows - all_hits(record, classes)) / rows;
+        case balanced_accuracy:
+            return class_mean(recall, record, classes, Weigh::present);
+        case precision:
+        case recall:
+        case f1:
+            return class_value(id, positive, record);
+        case specificity:
+            return class_value(recall, 1 - positive, record);
+        case fpr:
+            return miss_rate(1 - positive);
+        case fnr:
+            return miss_rate(positive);
+        case precision_macro:
+            return class_mean(precision, record, classes, Weigh::present_or_predicted);
+        case recall_macro:
+            return class_mean(recall, record, classes, Weigh::present_or_predicted);
+        case f1_macro:
+            return class_mean(f1, record, classes, Weigh::present_or_predicted);
+        case f1_weighted:
+            return class_mean(f1, record, classes, Weigh::by_support);
+        case mcc:
+        case kappa:
+            return agreement(id, record, classes);
+        case auc:
+            return record[field::auc];
+        case average_precision:
+            return record[field::average_precision];
+        case log_loss:
+            return record[field::log_loss] / rows;
+        case brier:
+            return record[field::brier] / rows;
+        case rmse:
+            return std::sqrt(record[field::squared] / rows);
+        case mae:
+            return record[field::absolute] / rows;
+        case mse:
+            return record[field::squared] / rows;
+        case r2:
+            return 1 - ratio(record[field::squared], record[field::target_squares]);
+        case bias:
+            return record[field::error] / rows;
+        case rpd:
+            return record[field::target_squares] > 0
+                       ? std::sqrt(ratio(record[field::target_squares] / (rows - 1), record[field::squared] / rows))
+                       : undefined;
+        case mape:
+            return if_finite(record[field::absolute_relative] / rows);
+        case mpe:
+            return if_finite((0 - record[field::relative]) / rows);
+        case relative_accuracy:
+            return if_finite(1 - record[field::absolute_relative] / rows);
+        case pi_coverage:
+            return record[field::covered] / rows;
+        case pi_width:
+            return record[field::interval_width] / rows;
+    }
+    return undefined;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "kernels/reducers.hpp"
+#include "metrics/catalogue.hpp"
+
+namespace foldspan {
+
+/// Where things lie in a record. Journals store records, so these places never change.
+namespace field {
+
+inline constexpr std::size_t rows = 0;  ///< 0 in the record of no rows, which is all zeros.
+
+// For classes. The two areas are scores, not sums, and do not pool.
+inline constexpr std::size_t log_loss = 1;
+inline constexpr std::size_t brier = 2;
+inline constexpr std::size_t auc = 3;
+inline constexpr std::size_t average_precision = 4;
+constexpr std::size_t hits(std::size_t label) { return 5 + 3 * label; }
+constexpr std::size_t actual(std::size_t label) { return hits(label) + 1; }
+constexpr std::size_t predicted(std::size_t label) { return hits(label) + 2; }
+
+// For values: the targets' Moments, the ErrorSums, then two sums that only Output::quantiles has.
+inline constexpr std::size_t target_mean = 1;
+inline constexpr std::size_t target_squares = 2;
+inline constexpr std::size_t error = 3;
+inline constexpr std::size_t absolute = 4;
+inline constexpr std::size_t squared = 5;
+inline constexpr std::size_t relative = 6;
+inline constexpr std::size_t absolute_relative = 7;
+inline constexpr std::size_t covered = 8;
+inline constexpr std::size_t interval_width = 9;
+
+}  // namespace field
+
+/// The moments of two sets together, by Chan's rule.
+Moments merged(const Moments& a, const Moments& b);
+
+/// Makes and reads records: the few sums over rows from which every built-in metric follows.
+struct RecordFormat {
+    std::size_t classes = 0;  ///< 0 for regression.
+    std::size_t positive = 0;
+    Output output = Output::values;
+
+    /// A split's record goes on from here with one score for each of the caller's own metrics.
+    [[nodiscard]] std::size_t width() const;
+
+    /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking.hpp for them. Without
+    /// `probability_losses`, so do the log loss and the Brier score.
+    void fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses = true) const;
+    /// As fill(), with row i counted `weights[i]` times.
+    void fill_weighted(std::span<double> record, const Scored& scored, std::span<const double> weights) const;
+    /// Adds the rows of `other` to `record`. The two areas become NaN.
+    void pool(std::span<double> record, std::span<const double> other) const;
+
+    /// NaN where the metric is undefined. The metric must apply to this format.
+    [[nodiscard]] double value(MetricId id, std::span<const double> record) const;
+};
+
+/// The precision, recall or F1 of one class against the rest; NaN where it is undefined.
+double class_value(MetricId id, std::size_t label, std::span<const double> record);
+
+/// One row's part of the log loss, and of the Brier score.
+double row_log_loss(std::span<const double> probabilities, std::size_t label);
+double row_brier(std::span<const double> probabilities, std::size_t label, std::size_t positive);
+
+}  // namespace foldspan
