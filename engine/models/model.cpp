@@ -74,6 +74,12 @@ Model Model::named(std::string name) const {
     return renamed;
 }
 
+Model Model::with_identity(std::string identity) const {
+    Model changed = *this;
+    changed.traits_.identity = std::move(identity);
+    return changed;
+}
+
 Output Model::output(Task task) const {
     if (task == Task::classification && !traits_.classification) {
         throw Error(fmt::format(

@@ -99,6 +99,8 @@ public:
     explicit Model(std::shared_ptr<const Learner> learner);
 
     [[nodiscard]] Model named(std::string name) const;
+    /// The same model, known to checkpoints by another identity, which must name every setting too.
+    [[nodiscard]] Model with_identity(std::string identity) const;
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const Traits& traits() const { return traits_; }

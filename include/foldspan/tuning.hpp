@@ -1,0 +1,31 @@
+#pragma once
+
+#include <foldspan/model.hpp>
+
+namespace foldspan {
+
+/// One point of a grid.
+struct Candidate {
+    Model model;
+    std::vector<Choice> choices{};  ///< What to report when it is picked; by default, its name.
+};
+
+struct TuningOptions {
+    std::size_t folds = 5;
+};
+
+/// Within each fit, picks the candidate with the best mean score over inner folds, and fits it to all training rows.
+///
+/// The score is Context::metric. Ties go to the earlier candidate, so list the simplest first. Steps belong inside
+/// the candidates, where the inner folds refit them too.
+FOLDSPAN_API Model tuned(std::vector<Candidate> candidates, const TuningOptions& options = {});
+
+struct ProbabilityOptions {
+    std::size_t folds = 5;
+    bool balance = false;  ///< Weights the classes equally, as for a model that does so.
+};
+
+/// The classifier with probabilities: a softmax of its scores, fitted to the held-out scores of inner folds.
+FOLDSPAN_API Model with_probabilities(const Model& model, const ProbabilityOptions& options = {});
+
+}  // namespace foldspan
