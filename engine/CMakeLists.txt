@@ -31,3 +31,5 @@ target_link_libraries(foldspan PRIVATE $<BUILD_INTERFACE:foldspan_internal>)
 target_compile_features(foldspan PUBLIC cxx_std_20)
 target_include_directories(foldspan PUBLIC "$<BUILD_INTERFACE:${public_includes}>"
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+add_subdirectory(cli)

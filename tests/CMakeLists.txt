@@ -18,6 +18,9 @@ foreach(area kernels data resample metrics models tuning inference store schedul
         add_test(NAME ${area} COMMAND test_${area} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     endif()
 endforeach()
+if(TARGET test_cli)
+    add_dependencies(test_cli foldspan_cli)
+endif()
 
 # Tests that need more than a program: plug-ins, MPI, an emulator, a browser.
 file(GLOB suites CONFIGURE_DEPENDS */*.cmake)

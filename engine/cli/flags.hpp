@@ -6,20 +6,23 @@
 #include <string>
 #include <vector>
 
-namespace CLI {  // NOLINT(readability-identifier-naming)
-class App;
-}
-
 namespace foldspan::cli {
 
-/// Declares a subcommand's flags. It wraps CLI11 so that only one file pays for compiling that.
+struct Flag {
+    std::string name;
+    std::string value;  ///< Empty for a flag that takes none.
+    std::string help;
+    std::string heading;
+    bool repeatable = false;
+    std::function<void(const std::string&)> take;
+};
+
+/// Collects a subcommand's flags for run_program(), so that only one file pays for compiling CLI11.
 ///
 /// A `name` without dashes is a required positional argument. `value` names the value in the help. The targets must
 /// outlive parsing, and keep their defaults where a flag is not given.
 class Flags {
 public:
-    explicit Flags(CLI::App& command) : command_(&command) {}
-
     /// The heading in the help for the flags that follow.
     void heading(std::string title) { heading_ = std::move(title); }
 
@@ -37,12 +40,14 @@ public:
     void number(const std::string& name, const std::string& value, double& target, const std::string& help);
     void number(const std::string& name, const std::string& value, std::optional<double>& target,
                 const std::string& help);
-    /// `take` gets the value as typed, and throws Error if it is wrong.
+    /// May be given many times. `take` gets each value as typed, and throws Error if it is wrong.
     void custom(const std::string& name, const std::string& value, std::function<void(const std::string&)> take,
                 const std::string& help);
 
+    [[nodiscard]] const std::vector<Flag>& all() const { return flags_; }
+
 private:
-    CLI::App* command_;
+    std::vector<Flag> flags_;
     std::string heading_ = "Options";
 };
 

@@ -1,0 +1,19 @@
+# The programs find the library beside them, wherever the prefix is moved.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(foldspan_commands STATIC ${sources})
+target_link_libraries(foldspan_commands PUBLIC foldspan foldspan_internal PRIVATE CLI11::CLI11)
+# Parsing arguments takes no time, but optimising CLI11 does.
+set_source_files_properties(program.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(foldspan_cli main.cpp)
+set_target_properties(foldspan_cli PROPERTIES OUTPUT_NAME foldspan)
+target_link_libraries(foldspan_cli PRIVATE -Wl,--whole-archive foldspan_commands -Wl,--no-whole-archive
+    -Wl,--allow-shlib-undefined)
+
+if(PROJECT_IS_TOP_LEVEL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
+    add_subdirectory(mpi)
+endif()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cli/data_flags.hpp"
+
+namespace foldspan::cli {
+
+/// The flags that choose a plan.
+class PlanFlags {
+public:
+    void declare(Flags& flags);
+
+    /// Reads the --test or --splits file. Throws Error where the flags belong to different plans.
+    [[nodiscard]] Plan plan(const DataFile& file, const DataFlags& data_flags) const;
+
+private:
+    void refuse_mixed_plans(bool has_time) const;
+
+    std::optional<std::size_t> folds_;
+    std::optional<std::size_t> repeats_;
+    std::optional<std::size_t> bootstrap_;
+    bool leave_one_out_ = false;
+    std::optional<double> holdout_;
+    std::optional<std::size_t> forward_;
+    std::optional<std::size_t> gap_;
+    std::string splits_;
+    std::string test_;
+};
+
+}  // namespace foldspan::cli

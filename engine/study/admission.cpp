@@ -1,0 +1,23 @@
+#include "study/admission.hpp"
+
+#include "data/text.hpp"
+#include "models/wrapper.hpp"
+
+#include <foldspan/step.hpp>
+
+namespace foldspan {
+
+Model admit(const Dataset& data, const Model& model) {
+    if (const auto& classes = data.observations().classes; classes.size() == 1) {
+        throw Error("every row has the class " + in_quotes(classes.front()) +
+                    ", so there is nothing to tell apart. Check the target, and any filter on the rows.");
+    }
+    static_cast<void>(model.output(data.task()));
+    check_leading_steps(model, data);
+    if (data.gaps() == 0 || model.traits().accepts_gaps) {
+        return model;
+    }
+    return pipeline({impute()}, model).named(model.name());
+}
+
+}  // namespace foldspan

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <foldspan/model.hpp>
+
+namespace foldspan {
+
+/// The model as it will run on this data, under the same name: with `impute` in front if there are gaps that it
+/// cannot take. Throws Error if the two do not suit each other.
+Model admit(const Dataset& data, const Model& model);
+
+}  // namespace foldspan
