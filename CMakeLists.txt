@@ -7,7 +7,10 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(engine)
 
+# A parent project gets the library alone.
 if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(engine/cli)
+    include(cmake/Packaging.cmake)
     if(BUILD_TESTING)
         enable_testing()
         add_subdirectory(tests)

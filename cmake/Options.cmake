@@ -17,6 +17,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# A parent project that names no build type still gets an optimised engine.
+add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor $<$<BOOL:${FOLDSPAN_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

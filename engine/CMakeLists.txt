@@ -11,8 +11,8 @@ target_link_libraries(foldspan_internal INTERFACE
     TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
     ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip ${CMAKE_DL_LIBS})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/engine/(cli|kernels/per_level)/")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(cli|kernels/per_level)/")
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 if(kernel_sources)
     foldspan_add_kernels(sealed_kernels ${kernel_sources})
@@ -27,9 +27,7 @@ add_library(foldspan::foldspan ALIAS foldspan)
 add_dependencies(foldspan foldspan_engine)
 set_target_properties(foldspan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINKER_LANGUAGE CXX)
-target_link_libraries(foldspan PRIVATE $<BUILD_INTERFACE:foldspan_internal>)
+target_link_libraries(foldspan PRIVATE foldspan_internal)
 target_compile_features(foldspan PUBLIC cxx_std_20)
 target_include_directories(foldspan PUBLIC "$<BUILD_INTERFACE:${public_includes}>"
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-
-add_subdirectory(cli)

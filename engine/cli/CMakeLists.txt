@@ -1,3 +1,5 @@
+find_package(CLI11 REQUIRED)
+
 # The programs find the library beside them, wherever the prefix is moved.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
@@ -14,6 +16,6 @@ set_target_properties(foldspan_cli PROPERTIES OUTPUT_NAME foldspan)
 target_link_libraries(foldspan_cli PRIVATE -Wl,--whole-archive foldspan_commands -Wl,--no-whole-archive
     -Wl,--allow-shlib-undefined)
 
-if(PROJECT_IS_TOP_LEVEL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
     add_subdirectory(mpi)
 endif()

@@ -43,7 +43,7 @@ void PlanFlags::refuse_mixed_plans(bool has_time) const {
     }
 }
 
-Plan PlanFlags::plan(const DataFile& file, const DataFlags& data_flags) const {
+Plan PlanFlags::plan(const DataFile& file, const DataFlags& data_flags, std::string_view interval) const {
     refuse_mixed_plans(!data_flags.options().time.empty());
     if (!test_.empty()) {
         return TestSet{file.read_matching(test_, data_flags.test_labels()), bootstrap_.value_or(0)};
@@ -62,6 +62,9 @@ Plan PlanFlags::plan(const DataFile& file, const DataFlags& data_flags) const {
     }
     if (forward_) {
         return Forward{*forward_, gap_.value_or(0)};
+    }
+    if (interval == "conservative-z" && !folds_) {
+        return Holdout{0.1, repeats_.value_or(15)};  // Nadeau and Bengio's design.
     }
     return KFold{folds_.value_or(KFold{}.folds), repeats_.value_or(KFold{}.repeats)};
 }

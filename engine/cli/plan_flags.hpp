@@ -10,7 +10,8 @@ public:
     void declare(Flags& flags);
 
     /// Reads the --test or --splits file. Throws Error where the flags belong to different plans.
-    [[nodiscard]] Plan plan(const DataFile& file, const DataFlags& data_flags) const;
+    /// Without any of them, the plan is the one that `interval` needs, or else k-fold.
+    [[nodiscard]] Plan plan(const DataFile& file, const DataFlags& data_flags, std::string_view interval = {}) const;
 
 private:
     void refuse_mixed_plans(bool has_time) const;

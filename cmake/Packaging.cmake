@@ -1,0 +1,28 @@
+include(CMakePackageConfigHelpers)
+
+install(TARGETS foldspan EXPORT foldspan)
+install(TARGETS foldspan_cli)
+install(DIRECTORY include/foldspan ${PROJECT_BINARY_DIR}/include/foldspan TYPE INCLUDE)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs data TYPE DOC USE_SOURCE_PERMISSIONS)
+
+# Callers need none of our dependencies, so the exported targets are the whole package.
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/foldspan)
+install(EXPORT foldspan NAMESPACE foldspan:: FILE foldspan-config.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(foldspan-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/foldspan-config-version.cmake DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "foldspan maintainers")
+set(CPACK_PACKAGE_VENDOR "foldspan maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Cross-validation and the bootstrap with confidence intervals: a C++ library and a command line.")
+set(CPACK_PACKAGE_FILE_NAME foldspan-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
+file(WRITE ${PROJECT_BINARY_DIR}/triggers "activate-noawait ldconfig\n")
+# Packages leave out the component "mpi": foldspan-mpi has to be built against the cluster's own MPI.
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} foldspan Unspecified /)
+include(CPack)
