@@ -1,0 +1,123 @@
+#include "schedule/memory.hpp"
+
+#include "inference/extra_splits.hpp"
+#include "models/jobs.hpp"
+#include "models/prepare.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace foldspan {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t program_bytes = 12 * mebibyte;
+constexpr std::size_t most_block_bytes = 32 * mebibyte;
+/// The targets, units and row numbers, in the data set and in the request, and the statistics' sums over rows.
+constexpr std::size_t bytes_per_row = 64;
+/// Each metric's score, and the split's place in the lists of missing and stored work.
+constexpr std::size_t bytes_per_split = 200;
+
+std::size_t prediction_bytes(const Subject& subject, Output output) {
+    return sizeof(Index) + sizeof(double) * (1 + output_width(output, subject.observations.classes.size()));
+}
+
+/// The share of the rows that one repeat predicts, at most.
+double tested_share(const Subject& subject) {
+    const PlanSummary& plan = subject.plan.summary;
+    constexpr double out_of_bag = 0.4;
+    if (plan.kind == PlanKind::bootstrap) {
+        return out_of_bag;
+    }
+    return plan.kind == PlanKind::holdout ? plan.test_share : 1.0;
+}
+
+std::size_t result_bytes(const Workload& workload, Output output) {
+    const Subject& subject = workload.request.subject;
+    const Observations& observations = subject.observations;
+    const std::size_t width =
+        RecordFormat{observations.classes.size(), 0, output}.width() + subject.custom_metrics.size();
+    const std::size_t records = subject.plan.summary.splits * (workload.train_scores ? 2 : 1);
+    std::size_t kept_repeats = 0;
+    while (kept_repeats + 1 < subject.plan.repeat_starts.size() &&
+           keeps_predictions(subject, subject.plan.repeat_starts[kept_repeats])) {
+        ++kept_repeats;
+    }
+    const auto kept_rows = static_cast<std::size_t>(tested_share(subject) *
+                                                    static_cast<double>(kept_repeats * observations.targets.size()));
+    return records * (width * sizeof(double) + bytes_per_split) + extra_split_count(subject) * width * sizeof(double) +
+           kept_rows * prediction_bytes(subject, output);
+}
+
+/// A drawn split with its predictions, and with train scores a second one.
+std::size_t split_bytes(const Workload& workload) {
+    const Subject& subject = workload.request.subject;
+    const std::size_t rows = subject.observations.targets.size();
+    const std::size_t predicted = prediction_bytes(subject, workload.request.models.front().output) + sizeof(Index);
+    const std::size_t drawn = 2 * sizeof(Index);
+    return rows * (drawn + predicted / 2 + (workload.train_scores ? drawn + predicted : 0));
+}
+
+}  // namespace
+
+std::size_t MemoryPlan::least() const {
+    std::size_t most = 0;
+    for (const Footprint& model : models) {
+        most = std::max(most, model.shared + model.per_call);
+    }
+    return fixed + most;
+}
+
+std::size_t MemoryPlan::peak(std::size_t threads) const {
+    std::size_t most = 0;
+    for (std::size_t model = 0; model < models.size(); ++model) {
+        const bool overlaps_next = threads > 1 && model + 1 < models.size();
+        const std::size_t next = overlaps_next ? models[model + 1].shared : 0;
+        most = std::max(most, models[model].shared + threads * models[model].per_call + next);
+    }
+    return limit == 0 ? fixed + most : std::min(limit, fixed + most);
+}
+
+MemoryPlan plan_memory(const Workload& workload, std::size_t limit, bool keeps_results) {
+    const Rows features = workload.data.features();
+    const std::size_t one_split = split_bytes(workload);
+    const std::size_t splits = workload.request.subject.plan.summary.splits;
+    MemoryPlan plan{
+        .limit = limit, .fixed = program_bytes + bytes_of(features) + features.rows * bytes_per_row, .models = {}};
+    for (std::size_t model = 0; model < workload.models.size(); ++model) {
+        plan.models.push_back(footprint_of(workload.preparation(model)));
+        plan.models.back().per_call += one_split;
+        plan.fixed += keeps_results ? result_bytes(workload, workload.request.models[model].output) : 0;
+    }
+    if (limit > 0 && plan.least() > limit) {
+        throw Error(
+            fmt::format("this run needs at least {} of memory, and the limit is {}. Ask for more memory, or "
+                        "use fewer rows, features or splits",
+                        readable_bytes(plan.least()), readable_bytes(limit)));
+    }
+    constexpr std::size_t most_splits = 256;
+    constexpr std::size_t share_of_spare = 8;
+    const std::size_t spare = limit == 0 ? most_block_bytes : (limit - plan.least()) / share_of_spare;
+    plan.splits_at_once = std::min({1 + std::min(spare, most_block_bytes) / one_split, most_splits, splits});
+    for (Footprint& model : plan.models) {
+        model.per_call += (plan.splits_at_once - 1) * one_split;
+    }
+    return plan;
+}
+
+std::string readable_bytes(std::size_t bytes) {
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < 1024) {
+        return fmt::format("{} bytes", bytes);
+    }
+    double amount = static_cast<double>(bytes) / 1024;
+    std::size_t unit = 0;
+    for (; amount >= 1024; ++unit) {
+        amount /= 1024;
+    }
+    return fmt::format("{} {}", amount < 10 ? std::ceil(amount * 10) / 10 : std::ceil(amount), units.at(unit));
+}
+
+}  // namespace foldspan

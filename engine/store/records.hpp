@@ -1,0 +1,79 @@
+#pragma once
+
+#include "metrics/evidence.hpp"
+#include "store/bytes.hpp"
+
+#include <foldspan/batch.hpp>
+
+// What journals hold. docs/clusters.md specifies the bytes: a change to any `fields` here needs a new journal_format.
+namespace foldspan {
+
+inline constexpr std::uint32_t journal_format = 1;
+
+/// Raise this whenever a split, a built-in model's predictions or a record (metrics/record.hpp) changes in any bit.
+inline constexpr std::uint32_t numerics_version = 1;
+
+struct Setting {
+    std::string name;
+    std::string value;
+
+    bool operator==(const Setting&) const = default;
+};
+
+/// "seed (1, not 0), ..." for the settings that differ; empty if none does.
+std::string differences(const std::vector<Setting>& these, const std::vector<Setting>& those);
+
+/// What a run computes: with the outcomes, enough to make its Result.
+struct Request {
+    /// All that an outcome depends on, but for its model. Runs may share outcomes only if these are equal.
+    std::vector<Setting> settings;
+    Subject subject;
+    std::vector<ModelDescription> models;
+    std::size_t permutations = 0;
+};
+
+/// What may change between two runs that share outcomes: the models, the number of splits, the statistics.
+std::vector<Setting> extent_of(const Request& request);
+
+/// Opens every run's part of a journal. The observations are large, so they are stored apart, and only once.
+struct JournalHeader {
+    std::uint64_t started = 0;  ///< Nanoseconds since 1970.
+    Shard shard;
+    std::uint64_t observations_hash = 0;
+    Request request;
+};
+
+/// The outcome of one split, or one permutation, of one model.
+struct Entry {
+    std::uint64_t series = 0;  ///< A hash of the settings, the model and the kind of split.
+    std::size_t index = 0;
+    bool has_predictions = false;
+    double seconds = 0;
+    SplitOutcome outcome;
+};
+
+std::string encode_header(const JournalHeader& header);
+std::string encode_observations(const Observations& observations);
+
+/// These throw Malformed, also where the parts do not fit each other. A header of another format throws Error.
+JournalHeader decode_header(std::string_view bytes);
+Observations decode_observations(std::string_view bytes);
+
+/// Whether the stored parts of a request agree with each other, and an outcome with its request.
+bool is_consistent(const Request& request);
+bool is_consistent(const Entry& entry, const Subject& subject, Output output);
+
+void fields(auto& archive, Setting& setting) { archive(setting.name, setting.value); }
+void fields(auto& archive, ConfusionCell& cell) { archive(cell.truth, cell.predicted, cell.count); }
+void fields(auto& archive, Choice& choice) { archive(choice.parameter, choice.value, choice.on_edge); }
+
+void fields(auto& archive, Entry& entry) {
+    SplitOutcome& outcome = entry.outcome;
+    archive(entry.series, entry.index, entry.has_predictions, entry.seconds);
+    archive(outcome.failure, outcome.train_rows, outcome.redraws);
+    archive(outcome.record, outcome.train_record, outcome.confusion);
+    archive(outcome.notes.choices, outcome.notes.warnings, outcome.notes.fallbacks);
+    archive(outcome.held_out.rows, outcome.held_out.predicted, outcome.held_out.outputs);
+}
+
+}  // namespace foldspan
