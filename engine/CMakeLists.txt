@@ -6,7 +6,8 @@ set(public_includes ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 # What the project's own code compiles against. None of it reaches callers.
 add_library(foldspan_internal INTERFACE)
 target_include_directories(foldspan_internal INTERFACE ${public_includes} ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(foldspan_internal INTERFACE EIGEN_DONT_PARALLELIZE)
+# Without CPUID, Eigen blocks its products alike on every node.
+target_compile_definitions(foldspan_internal INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_NO_CPUID)
 target_link_libraries(foldspan_internal INTERFACE
     TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
     ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip ${CMAKE_DL_LIBS})
