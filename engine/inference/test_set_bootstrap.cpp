@@ -1,0 +1,103 @@
+#include "inference/test_set_bootstrap.hpp"
+
+#include "resample/shuffle.hpp"
+
+#include <tbb/enumerable_thread_specific.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+namespace foldspan {
+namespace {
+
+constexpr std::size_t most_units_left_out_singly = 2048;
+constexpr std::size_t jackknife_parts = 256;
+
+/// Fills each batch of `records` in parallel. `score` gets counts to overwrite.
+template <class Score>
+void for_each_batch(Matrix& records, std::size_t units, CpuLevel cpu, Score score) {
+    tbb::enumerable_thread_specific<UnitCounts> counts(units, cpu);
+    tbb::parallel_for(std::size_t{0}, records.rows() / resample_lanes, [&](std::size_t batch) {
+        // A caller's metric may wait in a loop of its own; this thread must not start another batch meanwhile.
+        tbb::this_task_arena::isolate([&] {
+            score(batch, counts.local(),
+                  MutableRows{records[batch * resample_lanes].data(), resample_lanes, records.cols()});
+        });
+    });
+}
+
+}  // namespace
+
+std::vector<std::size_t> usable_splits(std::initializer_list<const Evidence*> models) {
+    const Evidence& first = **models.begin();
+    std::vector<std::size_t> splits;
+    for (std::size_t split = 0; split < first.records().size(); ++split) {
+        if (std::ranges::none_of(models, [&](const Evidence* model) { return model->records().failed(split); })) {
+            splits.push_back(split);
+        }
+    }
+    if (!splits.empty() && splits.front() >= first.kept().size()) {
+        splits.clear();
+    }
+    return splits;
+}
+
+TestSetBootstrap::TestSetBootstrap(const Subject& subject, const Evidence& evidence, std::vector<std::size_t> splits,
+                                   std::string_view only)
+    : subject_(&subject),
+      evidence_(&evidence),
+      splits_(std::move(splits)),
+      scorers_(static_cast<std::size_t>(std::ranges::lower_bound(splits_, evidence.kept().size()) - splits_.begin())),
+      resamples_(std::max(subject.statistics.resamples, splits_.size() > 1 ? splits_.size() * resample_lanes : 0)) {
+    tbb::parallel_for(std::size_t{0}, scorers_.size(), [&](std::size_t i) {
+        scorers_[i].emplace(tested_rows(subject, evidence, splits_[i]), subject.custom_metrics, subject.cpu, only);
+    });
+    records_ = Matrix(batches_for(resamples_) * resample_lanes, scorers_.front()->width());
+    const Random random(subject.statistics.seed, "test set resample");
+    for_each_batch(records_, rows().unit_count, subject.cpu,
+                   [&](std::size_t batch, UnitCounts& counts, MutableRows records) {
+                       counts.draw(random, batch);
+                       scorers_[batch % splits_.size() % scorers_.size()]->score(counts, records);
+                   });
+}
+
+void TestSetBootstrap::run_jackknife() {
+    const std::size_t units = rows().unit_count;
+    parts_ = units <= most_units_left_out_singly ? units : jackknife_parts;
+    std::vector<Index> parts(units);
+    for (std::size_t unit = 0; unit < units; ++unit) {
+        parts[unit] = static_cast<Index>(unit % parts_);
+    }
+    if (parts_ < units) {
+        Random random(subject_->statistics.seed, "jackknife parts");
+        shuffle(std::span(parts), random);
+    }
+    left_out_ = Matrix(batches_for(parts_) * resample_lanes, records_.cols());
+    for_each_batch(left_out_, units, subject_->cpu, [&](std::size_t batch, UnitCounts& counts, MutableRows records) {
+        counts.leave_out(parts, batch);
+        scorers_.front()->score(counts, records);
+    });
+}
+
+std::vector<double> TestSetBootstrap::replicates(const Quantity& quantity) const {
+    const RecordList& fixed = evidence_->records();
+    std::vector<double> values(resamples_);
+    for (std::size_t i = 0; i < resamples_; ++i) {
+        values[i] = quantity(records_[i]);
+        if (const std::size_t refit = i / resample_lanes % splits_.size(); refit >= scorers_.size()) {
+            const double change = values[i] - quantity(fixed[splits_[refit % scorers_.size()]]);
+            values[i] = quantity.bounded(quantity(fixed[splits_[refit]]) + change);
+        }
+    }
+    return values;
+}
+
+std::vector<double> TestSetBootstrap::jackknife(const Quantity& quantity) const {
+    std::vector<double> values(parts_);
+    for (std::size_t part = 0; part < parts_; ++part) {
+        values[part] = quantity(left_out_[part]);
+    }
+    return values;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "inference/quantity.hpp"
+#include "inference/resample_scorer.hpp"
+#include "kernels/matrix.hpp"
+
+namespace foldspan {
+
+/// The splits on which no model failed. Empty unless the predictions of one of them are kept.
+std::vector<std::size_t> usable_splits(std::initializer_list<const Evidence*> models);
+
+/// Resamples of the units of one test set, scored for one model. Models of one Subject get the same resamples.
+///
+/// With refits, each batch of resamples scores the next refit, until every refit has had one. A refit whose predictions
+/// were not kept adds to its own score the change that the resample makes to a kept one's.
+class TestSetBootstrap {
+public:
+    /// Borrows the first two. `splits` come from usable_splits(), and are not empty. For `only`, see ResampleScorer.
+    TestSetBootstrap(const Subject& subject, const Evidence& evidence, std::vector<std::size_t> splits,
+                     std::string_view only = {});
+
+    /// Scores the first split with each unit left out in turn. Among many units, random parts of them are left out
+    /// instead: that keeps the cost linear, and the skewness of a sum is the same from parts as from units.
+    void run_jackknife();
+
+    /// NaN where the quantity is undefined.
+    [[nodiscard]] std::vector<double> replicates(const Quantity& quantity) const;
+    [[nodiscard]] std::vector<double> jackknife(const Quantity& quantity) const;
+    /// Of the first split.
+    [[nodiscard]] const TestedRows& rows() const { return scorers_.front()->rows(); }
+
+private:
+    const Subject* subject_;
+    const Evidence* evidence_;
+    std::vector<std::size_t> splits_;
+    std::vector<std::optional<ResampleScorer>> scorers_;  ///< For the first of `splits_`.
+    std::size_t resamples_;
+    Matrix records_;
+    std::size_t parts_ = 0;
+    Matrix left_out_;
+};
+
+}  // namespace foldspan

@@ -1,0 +1,147 @@
+#include "inference/binomial.hpp"
+#include "inference/delong.hpp"
+#include "inference/distributions.hpp"
+#include "inference/ranks.hpp"
+#include "inference/test_set.hpp"
+#include "inference/test_set_bootstrap.hpp"
+#include "inference/trials.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan {
+namespace {
+
+/// One side of a comparison.
+struct Side {
+    const Evidence& evidence;
+    Quantity quantity;
+};
+
+/// A difference that is only rounding is none.
+double difference_of(double a, double b) { return std::abs(a - b) <= rounding_slack(a) ? 0 : a - b; }
+
+double mean_difference(const Side& a, const Side& b, std::span<const std::size_t> splits) {
+    double sum = 0;
+    double count = 0;
+    for (const std::size_t split : splits) {
+        const double difference = a.quantity(a.evidence.records()[split]) - b.quantity(b.evidence.records()[split]);
+        if (std::isfinite(difference)) {
+            sum += difference;
+            ++count;
+        }
+    }
+    return count > 0 ? sum / count : undefined;
+}
+
+void set_interval(Comparison& comparison, Interval interval) {
+    comparison.low = interval.low;
+    comparison.high = interval.high;
+}
+
+void test_by_mcnemar(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
+    Disagreements counts{.rows = static_cast<double>(a.size())};
+    for (std::size_t row = 0; row < a.size(); ++row) {
+        const bool a_right = a.predicted[row] == a.truth[row];
+        const bool b_right = b.predicted[row] == b.truth[row];
+        counts.only_a += a_right && !b_right ? 1 : 0;
+        counts.only_b += b_right && !a_right ? 1 : 0;
+    }
+    if (comparison.metric == "error_rate") {
+        std::swap(counts.only_a, counts.only_b);
+    }
+    comparison.p = comparison.test == "mcnemar" ? mcnemar_exact_p(counts) : mcnemar_chi_square_p(counts);
+    set_interval(comparison, paired_share_interval(counts, level));
+}
+
+void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
+    const double error = std::sqrt(delong_variance(placements(a.scored()) - placements(b.scored())));
+    if (std::isnan(error)) {
+        comparison.note = "the DeLong test needs two rows of each class";
+        return;
+    }
+    const double difference = comparison.difference;
+    const double reach = normal_quantile(upper_end(level)) * error;
+    set_interval(comparison, {std::max(difference - reach, -1.0), std::min(difference + reach, 1.0)});
+    comparison.p = difference == 0 ? 1 : 2 * (error > 0 ? normal_cdf(-std::abs(difference) / error) : 0);
+}
+
+void test_by_resampling(Comparison& comparison, const Subject& subject, const Side& a, const Side& b,
+                        const std::vector<std::size_t>& splits) {
+    const auto replicates = [&](const Side& side) {
+        return TestSetBootstrap(subject, side.evidence, splits, comparison.metric).replicates(side.quantity);
+    };
+    std::vector<double> differences = replicates(a);
+    std::ranges::transform(differences, replicates(b), differences.begin(), difference_of);
+    const auto at_most_zero = std::ranges::count_if(differences, [](double value) { return value <= 0; });
+    const auto at_least_zero = std::ranges::count_if(differences, [](double value) { return value >= 0; });
+    const auto defined = std::ranges::count_if(differences, [](double value) { return !std::isnan(value); });
+    if (defined == 0) {
+        comparison.note = "the metric could not be scored on resamples";
+        return;
+    }
+    const auto rarer_side = static_cast<double>(std::min(at_most_zero, at_least_zero) + 1);
+    comparison.p = std::min(1.0, 2 * rarer_side / static_cast<double>(defined + 1));
+    set_interval(comparison, percentile_interval(std::move(differences), subject.statistics.level));
+}
+
+/// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.
+void widen_if_flat(Comparison& comparison, const Quantity& quantity, const TestedRows& rows, double level) {
+    const double trials = Trials(rows).of(quantity);
+    if (trials > 0 && comparison.high - comparison.low <= rounding_slack(1)) {
+        const double span = quantity.range().high - quantity.range().low;
+        const double reach = span * wilson_interval(0, trials, normal_quantile(upper_end(level))).high;
+        set_interval(comparison,
+                     {std::max(comparison.difference - reach, -span), std::min(comparison.difference + reach, span)});
+    }
+}
+
+bool predict_alike(const Side& a, const Side& b, std::span<const std::size_t> splits, std::string_view metric) {
+    const MetricInfo* info = find_metric(metric);
+    const bool by_labels = info != nullptr && (info->needs == Needs::labels || info->needs == Needs::two_labels);
+    return std::ranges::all_of(splits, [&](std::size_t split) {
+        if (split >= a.evidence.kept().size()) {
+            return true;
+        }
+        const HeldOut& first = a.evidence.kept()[split];
+        const HeldOut& second = b.evidence.kept()[split];
+        return first.predicted == second.predicted && (by_labels || first.outputs == second.outputs);
+    });
+}
+
+}  // namespace
+
+Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b) {
+    const Statistics& statistics = subject.statistics;
+    Comparison comparison{.a = a.model().name,
+                          .b = b.model().name,
+                          .metric = statistics.compare == "delong" ? "auc" : statistics.metric,
+                          .test = statistics.compare};
+    const Side first{a, Quantity(subject, a.format(), comparison.metric)};
+    const Side second{b, Quantity(subject, b.format(), comparison.metric)};
+    const std::vector<std::size_t> splits = usable_splits({&a, &b});
+    comparison.difference = mean_difference(first, second, splits);
+    if (std::isnan(comparison.difference)) {
+        comparison.note = splits.empty() ? "a model failed" : "the metric is undefined for one of the models";
+        return comparison;
+    }
+    const TestedRows rows = tested_rows(subject, a, splits.front());
+    if (rows.unit_count < 2) {
+        comparison.note = "a test needs two or more independent test units";
+        return comparison;
+    }
+    if (comparison.test == "paired-bootstrap") {
+        test_by_resampling(comparison, subject, first, second, splits);
+    } else if (comparison.test == "delong") {
+        test_by_delong(comparison, rows, tested_rows(subject, b), statistics.level);
+    } else {
+        test_by_mcnemar(comparison, rows, tested_rows(subject, b), statistics.level);
+    }
+    widen_if_flat(comparison, first.quantity, rows, statistics.level);
+    if (comparison.difference == 0 && predict_alike(first, second, splits, comparison.metric)) {
+        comparison.note = "identical predictions";
+    }
+    return comparison;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,155 @@
+#include "inference/winner.hpp"
+
+#include "inference/quantity.hpp"
+#include "inference/resample_scorer.hpp"
+#include "kernels/matrix.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan {
+namespace {
+
+/// Repeats add little to a measure of how far the units vary, so the correction reads only the first ones.
+constexpr std::size_t most_repeats = 50;
+constexpr std::size_t most_rows_summed = 50'000;
+constexpr std::size_t most_rows_ranked = 2000;
+/// As in the paper.
+constexpr std::size_t most_resamples = 1000;
+
+struct Entrant {
+    std::size_t model;
+    Quantity quantity;
+    double estimate;
+    std::optional<ResampleScorer> scorer;
+};
+
+/// The kept splits of as many whole repeats as the limits allow; at least one.
+std::span<const HeldOut> first_repeats(const Subject& subject, const Evidence& evidence) {
+    const MetricInfo* info = find_metric(subject.statistics.metric);
+    const std::size_t most_rows = info == nullptr || info->needs == Needs::scores ? most_rows_ranked : most_rows_summed;
+    const std::span<const HeldOut> kept = evidence.kept();
+    std::size_t rows = 0;
+    std::size_t split = 0;
+    for (; split < kept.size(); ++split) {
+        if (subject.plan.fold_of(split) == 0 && (rows >= most_rows || subject.plan.repeat_of(split) == most_repeats)) {
+            break;
+        }
+        rows += kept[split].rows.size();
+    }
+    return kept.first(split);
+}
+
+LaneSums scores_of(const Entrant& entrant, const UnitCounts& counts, Matrix& records) {
+    entrant.scorer->score(counts, {records.data(), resample_lanes, entrant.scorer->width()});
+    LaneSums scores{};
+    for (std::size_t lane = 0; lane < resample_lanes; ++lane) {
+        scores[lane] = entrant.quantity({records.data() + lane * entrant.scorer->width(), entrant.scorer->width()});
+    }
+    return scores;
+}
+
+/// For each resample, the out-of-bag score of the entrant that leads in the bag. The first of equals leads.
+std::vector<double> scores_of_picked(const Subject& subject, const std::vector<Entrant>& entrants, Better better,
+                                     std::size_t width) {
+    const std::size_t resamples = std::min(subject.statistics.resamples, most_resamples);
+    const Random random(subject.statistics.seed, "winner resample");
+    std::vector<double> picked(batches_for(resamples) * resample_lanes, undefined);
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, batches_for(resamples), 4), [&](const auto& batches) {
+        UnitCounts counts(entrants.front().scorer->rows().unit_count, subject.cpu);
+        Matrix records(resample_lanes, width);
+        for (std::size_t batch = batches.begin(); batch < batches.end(); ++batch) {
+            counts.draw(random, batch);
+            LaneSums best{};
+            best.fill(-HUGE_VAL);
+            std::array<const Entrant*, resample_lanes> leaders{};
+            for (const Entrant& entrant : entrants) {
+                const LaneSums in_bag = scores_of(entrant, counts, records);
+                for (std::size_t lane = 0; lane < resample_lanes; ++lane) {
+                    if (goodness(in_bag[lane], better) > best[lane]) {
+                        best[lane] = goodness(in_bag[lane], better);
+                        leaders[lane] = &entrant;
+                    }
+                }
+            }
+            counts.take_out_of_bag();
+            for (const Entrant& entrant : entrants) {
+                if (std::ranges::count(leaders, &entrant) == 0) {
+                    continue;
+                }
+                const LaneSums out_of_bag = scores_of(entrant, counts, records);
+                for (std::size_t lane = 0; lane < resample_lanes; ++lane) {
+                    double& score = picked[batch * resample_lanes + lane];
+                    score = leaders[lane] == &entrant ? out_of_bag[lane] : score;
+                }
+            }
+        }
+    });
+    picked.resize(resamples);
+    std::erase_if(picked, [](double score) { return !std::isfinite(score); });
+    return picked;
+}
+
+}  // namespace
+
+std::optional<Winner> corrected_winner(const Subject& subject, std::span<const Evidence> evidence,
+                                       std::span<const ModelResult> models) {
+    const std::string& metric = subject.statistics.metric;
+    std::vector<Entrant> entrants;
+    Better better = Better::higher;
+    std::size_t width = 0;
+    for (std::size_t i = 0; i < models.size(); ++i) {
+        const auto found = std::ranges::find(models[i].metrics, metric, &MetricResult::name);
+        if (evidence[i].failed_splits() == 0 && found != models[i].metrics.end() && std::isfinite(found->estimate)) {
+            entrants.push_back({i, Quantity(subject, evidence[i].format(), metric), found->estimate, {}});
+            better = found->better;
+            width = std::max(width, evidence[i].format().width() + subject.custom_metrics.size());
+        }
+    }
+    if (entrants.size() < 2) {
+        return std::nullopt;
+    }
+    std::ranges::stable_sort(entrants, std::greater(),
+                             [&](const Entrant& entrant) { return goodness(entrant.estimate, better); });
+    tbb::parallel_for(std::size_t{0}, entrants.size(), [&](std::size_t i) {
+        const Evidence& model = evidence[entrants[i].model];
+        entrants[i].scorer.emplace(
+            TestedRows(subject.observations, model.model().output, first_repeats(subject, model)),
+            subject.custom_metrics, subject.cpu, metric);
+    });
+
+    const Entrant& leader = entrants.front();
+    Matrix records(resample_lanes, width);
+    const double pooled = scores_of(leader, UnitCounts(leader.scorer->rows().unit_count, subject.cpu), records)[0];
+    std::vector<double> scores = scores_of_picked(subject, entrants, better, width);
+    if (scores.empty() || !std::isfinite(pooled)) {
+        return std::nullopt;
+    }
+    // The reported estimate may come from more repeats than these, or be a mean of folds; the optimism carries over.
+    for (double& score : scores) {
+        score = leader.quantity.bounded(score + (leader.estimate - pooled));
+    }
+    const double mean = reducers_kernels(subject.cpu).moments(scores.data(), scores.size()).mean;
+    const Interval interval = percentile_interval(std::move(scores), subject.statistics.level);
+
+    Winner winner;
+    winner.model = models[leader.model].name;
+    winner.metric = metric;
+    winner.method = "bbc-cv";
+    // Where one model always leads, only noise could make the corrected score the better one.
+    winner.estimate = goodness(mean, better) < goodness(leader.estimate, better) ? mean : leader.estimate;
+    if (interval.low < interval.high) {
+        winner.low = std::min(interval.low, winner.estimate);
+        winner.high = std::max(interval.high, winner.estimate);
+    } else {
+        const MetricResult& own = models[leader.model].metric(metric);
+        winner.low = own.low;
+        winner.high = own.high;
+        winner.note = "nothing varies, so the interval is the model's own";
+    }
+    return winner;
+}
+
+}  // namespace foldspan
