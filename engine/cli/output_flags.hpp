@@ -23,8 +23,9 @@ public:
     void declare(Flags& flags);
 
     /// Call before the long work: refuses a wrong --show name and opens the files. `custom_metrics` are the names of
-    /// plug-ins' metrics. Nothing is replaced on disk until write().
-    void open(const std::vector<std::string>& custom_metrics = {});
+    /// plug-ins' metrics; with `classes` (0 for regression), a metric of another task is refused too. Nothing is
+    /// replaced on disk until write().
+    void open(const std::vector<std::string>& custom_metrics = {}, std::optional<std::size_t> classes = {});
 
     /// Writes the files, the report to standard output unless a file goes there, and the warnings to standard error.
     void write(const Result& result);

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <foldspan/result.hpp>
+
+namespace foldspan::report {
+
+/// What stands for a number that is undefined or has no bound.
+inline constexpr std::string_view no_number = "n/a";
+
+/// An estimate, with or without an interval.
+struct Value {
+    double estimate = undefined;
+    double low = undefined;
+    double high = undefined;
+};
+
+inline Value value_of(const Estimate& e) { return {e.estimate, e.low, e.high}; }
+inline Value value_of(const Comparison& c) { return {c.difference, c.low, c.high}; }
+
+/// A value as text; `low` and `high` are empty where there is no interval.
+struct Rounded {
+    std::string estimate{};
+    std::string low{};
+    std::string high{};
+
+    /// "[0.85, 0.95]", or nothing.
+    [[nodiscard]] std::string range() const { return low.empty() ? "" : "[" + low + ", " + high + "]"; }
+};
+
+/// Rounds the values of one column alike: three digits of the largest, and more where an interval is too narrow for
+/// two digits of its width to show. Very large and very small values get an exponent.
+class Digits {
+public:
+    void include(const Value& value);
+    [[nodiscard]] Rounded round(const Value& value) const;
+    [[nodiscard]] std::string round(double number) const { return round(Value{number}).estimate; }
+
+private:
+    double largest_ = 0;
+    int decimals_ = 0;
+};
+
+/// "1.25e-7", with that many decimals.
+std::string with_exponent(double number, int decimals);
+/// "0.125", with that many decimals and never "-0".
+std::string with_decimals(double number, int decimals);
+
+/// "0.032", "0.0012" or "<0.0001".
+std::string p_value(double p);
+/// "p = 0.032" or "p < 0.0001".
+std::string p_statement(double p);
+/// "95%" or "97.5%".
+std::string percent(double share);
+/// A whole percentage that is 0% or 100% only for none or all.
+std::string percent_of(std::size_t part, std::size_t whole);
+
+}  // namespace foldspan::report
