@@ -1,0 +1,64 @@
+#pragma once
+
+#include "kernels/levels.hpp"
+
+#include <foldspan/matrix.hpp>
+
+#include <stop_token>
+
+namespace foldspan::trees {
+
+/// A training row as one tree sees it.
+struct TreeSample {
+    double target = 0;  ///< For trees that fit values.
+    double weight = 0;
+    Index row = 0;
+    Index label = 0;  ///< For trees that fit classes, whose weights are whole numbers.
+};
+
+/// Gains that agree to this share are ties, which the earlier cut wins: rounding must not choose between them.
+constexpr double cut_tie = 1e-12;
+/// Up to this many classes in a node, several columns are scanned at once.
+constexpr std::size_t most_channels = 16;
+
+/// The samples of one node, whose best cut is wanted.
+struct CutSearch {
+    const std::uint16_t* narrow_ranks = nullptr;  ///< Column after column. One of the two is set.
+    const std::uint32_t* wide_ranks = nullptr;
+    std::size_t rows = 0;  ///< The length of a column.
+
+    const TreeSample* samples = nullptr;
+    std::size_t size = 0;
+    std::size_t min_leaf = 1;  ///< At most size / 2.
+    double weight = 0;         ///< Of all samples.
+
+    /// For each sample, `width` numbers: its weight, then its weighted deviations from the node's mean. Classes are
+    /// 0/1 columns, of which the last is left out. The width is even; 0 asks for a scan by `class_weights`.
+    const double* channels = nullptr;
+    std::size_t width = 0;
+    const double* class_weights = nullptr;
+    double* class_scratch = nullptr;
+    std::size_t classes = 0;  ///< The length of those two.
+
+    void* keys = nullptr;  ///< cut_key_bytes(size) of scratch, aligned to 64.
+    const std::stop_token* stop = nullptr;
+};
+
+constexpr std::size_t cut_key_bytes(std::size_t samples) { return (samples + 16) * 32; }
+
+/// The best cut of one column.
+struct Cut {
+    double gain = -1;  ///< Comparable within one node. Negative if the column cannot be cut.
+    Index left = 0;    ///< The number of samples below the cut.
+    Index below = 0;   ///< The samples next to the cut, by their place in the node.
+    Index above = 0;
+};
+
+struct CutKernels {
+    /// Tries every cut of `count` columns. After a stop request, the cuts mean nothing.
+    void (*search)(const CutSearch& node, const Index* columns, std::size_t count, Cut* cuts);
+};
+
+FOLDSPAN_KERNEL_CHOOSER(CutKernels, cut)
+
+}  // namespace foldspan::trees

@@ -1,0 +1,208 @@
+// The exact search for a tree's cut, with one column in each SIMD lane: gather keys of (rank, sample), sort the lanes,
+// then scan them with running sums in double precision.
+#include "kernels/cuts.hpp"
+
+#include "kernels/per_level/lane_sort.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace foldspan::trees {
+namespace {
+
+#if defined(__AVX2__)
+constexpr std::size_t vector_bytes = 32;
+#else
+constexpr std::size_t vector_bytes = 16;
+#endif
+constexpr std::size_t scan_lanes = vector_bytes / sizeof(double);
+
+using Doubles [[gnu::vector_size(vector_bytes)]] = double;
+using Mask [[gnu::vector_size(vector_bytes)]] = std::int64_t;
+using Pair [[gnu::vector_size(16)]] = double;
+
+/// The upper half of a key is a rank, and the lower half a sample's place in its node.
+template <class Key>
+struct Keys {
+    using Vector [[gnu::vector_size(vector_bytes)]] = Key;
+    using Scanned [[gnu::vector_size(scan_lanes * sizeof(Key))]] = Key;
+    static constexpr std::size_t lanes = vector_bytes / sizeof(Key);
+    static constexpr unsigned half_bits = 4 * sizeof(Key);
+    static constexpr Key place_mask = (Key{1} << half_bits) - 1;
+};
+
+template <class Vector>
+Vector load(const void* source) {
+    Vector vector;
+    std::memcpy(&vector, source, sizeof vector);
+    return vector;
+}
+
+/// Spare lanes repeat the last column.
+template <class Key, class Rank, std::size_t... Lane>
+void gather_keys(const CutSearch& node, const Rank* ranks, const Index* columns, std::size_t count,
+                 std::index_sequence<Lane...> /*lanes*/) {
+    using Vector = typename Keys<Key>::Vector;
+    const std::array<const Rank*, sizeof...(Lane)> starts{(ranks + columns[std::min(Lane, count - 1)] * node.rows)...};
+    const TreeSample* samples = node.samples;
+    const std::size_t size = node.size;
+    auto* keys = static_cast<Vector*>(node.keys);
+    Vector place{};
+    for (std::size_t i = 0; i < size; ++i, place += 1) {
+        const Index row = samples[i].row;
+        keys[i] = Vector{starts[Lane][row]...} << Keys<Key>::half_bits | place;
+    }
+}
+
+/// Adds two neighbouring channels of each lane's sample to two running sums.
+[[gnu::always_inline]] inline void add_channels(const std::array<const double*, scan_lanes>& samples,
+                                                std::size_t channel, Doubles& first, Doubles& second) {
+    const auto pair = [&](std::size_t lane) { return load<Pair>(samples[lane] + channel); };
+#if defined(__AVX2__)
+    const Doubles even = __builtin_shufflevector(pair(0), pair(2), 0, 1, 2, 3);
+    const Doubles odd = __builtin_shufflevector(pair(1), pair(3), 0, 1, 2, 3);
+    first += __builtin_shufflevector(even, odd, 0, 4, 2, 6);
+    second += __builtin_shufflevector(even, odd, 1, 5, 3, 7);
+#else
+    first += __builtin_shufflevector(pair(0), pair(1), 0, 2);
+    second += __builtin_shufflevector(pair(0), pair(1), 1, 3);
+#endif
+}
+
+/// The squared length of the summed deviations. Over all classes they add up to 0, which gives the one left out.
+template <std::size_t Width>
+[[gnu::always_inline]] inline Doubles squared_deviation(const std::array<Doubles, Width>& sums) {
+    Doubles squares = sums[1] * sums[1];
+    Doubles total = sums[1];
+#pragma GCC unroll 16
+    for (std::size_t channel = 2; channel < Width; ++channel) {
+        squares += sums[channel] * sums[channel];
+        total += sums[channel];
+    }
+    return Width == 2 ? squares : squares + total * total;
+}
+
+template <class Key>
+Cut cut_at(const Key* keys, std::size_t left, double gain) {
+    if (left == 0) {
+        return {};
+    }
+    const auto place = [&](std::size_t i) {
+        return static_cast<Index>(keys[i * Keys<Key>::lanes] & Keys<Key>::place_mask);
+    };
+    return {gain, static_cast<Index>(left), place(left - 1), place(left)};
+}
+
+/// Both Gini impurity and variance fall by |summed deviations on the left|^2 / (left weight x right weight), times a
+/// factor that is the same throughout the node.
+template <class Key, std::size_t Width>
+void scan_channels(const CutSearch& node, const Key* keys, std::size_t count, Cut* cuts) {
+    using Scanned = typename Keys<Key>::Scanned;
+    const double* channels = node.channels;
+    std::array<Doubles, Width> sums{};
+    const auto add = [&](const Key* sorted) {
+        std::array<const double*, scan_lanes> samples{};
+#pragma GCC unroll 4
+        for (std::size_t lane = 0; lane < scan_lanes; ++lane) {
+            samples[lane] = channels + (sorted[lane] & Keys<Key>::place_mask) * Width;
+        }
+#pragma GCC unroll 8
+        for (std::size_t channel = 0; channel < Width; channel += 2) {
+            add_channels(samples, channel, sums[channel], sums[channel + 1]);
+        }
+    };
+
+    const Key* sorted = keys;
+    for (std::size_t left = 1; left < node.min_leaf; ++left, sorted += Keys<Key>::lanes) {
+        add(sorted);
+    }
+    Doubles bar = Doubles{} - 1;
+    Mask best_left{};
+    Mask left = Mask{} + static_cast<std::int64_t>(node.min_leaf);
+    const Key* end = keys + (node.size - node.min_leaf) * Keys<Key>::lanes;
+    for (; sorted < end; sorted += Keys<Key>::lanes, left += 1) {
+        add(sorted);
+        const Scanned ranks_differ = (load<Scanned>(sorted) ^ load<Scanned>(sorted + Keys<Key>::lanes));
+        const Mask tied = __builtin_convertvector(ranks_differ >> Keys<Key>::half_bits == 0, Mask);
+        // Setting every bit makes the gain NaN, which beats nothing.
+        const Doubles exact = squared_deviation(sums) / (sums[0] * (node.weight - sums[0]));
+        const auto gain = std::bit_cast<Doubles>(std::bit_cast<Mask>(exact) | tied);
+        const auto better = gain > bar;
+        bar = better ? gain * (1 + cut_tie) : bar;
+        best_left = better ? left : best_left;
+    }
+    for (std::size_t lane = 0; lane < count; ++lane) {
+        cuts[lane] = cut_at(keys + lane, static_cast<std::size_t>(best_left[lane]), bar[lane]);
+    }
+}
+
+/// Gini impurity of one column, at a cost that does not grow with the number of classes.
+template <class Key>
+Cut scan_classes(const CutSearch& node, const Key* keys) {
+    double right_squares = 0;
+    for (std::size_t label = 0; label < node.classes; ++label) {
+        node.class_scratch[label] = 0;
+        right_squares += node.class_weights[label] * node.class_weights[label];
+    }
+    double left_squares = 0;
+    double left_weight = 0;
+    double bar = -1;
+    std::size_t best_left = 0;
+    for (std::size_t left = 1; left + node.min_leaf <= node.size; ++left) {
+        const Key key = keys[(left - 1) * Keys<Key>::lanes];
+        const TreeSample& sample = node.samples[key & Keys<Key>::place_mask];
+        double& moved = node.class_scratch[sample.label];
+        left_squares += sample.weight * (2 * moved + sample.weight);
+        right_squares -= sample.weight * (2 * (node.class_weights[sample.label] - moved) - sample.weight);
+        moved += sample.weight;
+        left_weight += sample.weight;
+        const double gain = left_squares / left_weight + right_squares / (node.weight - left_weight);
+        if (gain > bar && left >= node.min_leaf && (key ^ keys[left * Keys<Key>::lanes]) > Keys<Key>::place_mask) {
+            bar = gain * (1 + cut_tie);
+            best_left = left;
+        }
+    }
+    return cut_at(keys, best_left, bar);
+}
+
+template <class Key, std::size_t Width = 2>
+void scan(const CutSearch& node, const Key* keys, std::size_t count, Cut* cuts) {
+    if constexpr (Width > most_channels) {
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            cuts[lane] = scan_classes(node, keys + lane);
+        }
+    } else if (node.width == Width) {
+        for (std::size_t lane = 0; lane < count; lane += scan_lanes) {
+            scan_channels<Key, Width>(node, keys + lane, std::min(scan_lanes, count - lane), cuts + lane);
+        }
+    } else {
+        scan<Key, Width + 2>(node, keys, count, cuts);
+    }
+}
+
+template <class Key, class Rank>
+void search_with(const CutSearch& node, const Rank* ranks, const Index* columns, std::size_t count, Cut* cuts) {
+    constexpr std::size_t lanes = Keys<Key>::lanes;
+    for (std::size_t first = 0; first < count && !node.stop->stop_requested(); first += lanes) {
+        const std::size_t used = std::min(lanes, count - first);
+        gather_keys<Key>(node, ranks, columns + first, used, std::make_index_sequence<lanes>());
+        lane_sort::sort(static_cast<typename Keys<Key>::Vector*>(node.keys), node.size, *node.stop);
+        scan(node, static_cast<const Key*>(node.keys), used, cuts + first);
+    }
+}
+
+void search(const CutSearch& node, const Index* columns, std::size_t count, Cut* cuts) {
+    if (node.wide_ranks != nullptr) {
+        search_with<std::uint64_t>(node, node.wide_ranks, columns, count, cuts);
+    } else if (node.size > Keys<std::uint32_t>::place_mask) {
+        search_with<std::uint64_t>(node, node.narrow_ranks, columns, count, cuts);
+    } else {
+        search_with<std::uint32_t>(node, node.narrow_ranks, columns, count, cuts);
+    }
+}
+
+}  // namespace
+
+FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search};
+
+}  // namespace foldspan::trees

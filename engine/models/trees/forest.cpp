@@ -1,0 +1,157 @@
+#include "models/trees/ensemble.hpp"
+#include "models/trees/nursery.hpp"
+
+#include <foldspan/trees.hpp>
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace foldspan::trees {
+namespace {
+
+/// Draws the bootstrap sample of each tree from the copies of the training rows.
+class Bagging {
+public:
+    Bagging(const TreeProblem& problem, const ForestOptions& options) : merge_copies_(options.min_leaf == 1) {
+        const bool classes = problem.labels.classes > 0;
+        if (options.balance && classes) {
+            by_class_.resize(problem.labels.classes);
+        }
+        for (std::size_t i = 0; i < problem.train.size(); ++i) {
+            const double target = problem.labels.targets[problem.train[i]];
+            const TreeSample sample{target, 0, problem.train[i], classes ? static_cast<Index>(target) : 0};
+            for (Index copy = 0; copy < problem.counts[i]; ++copy) {
+                if (copy == 0 || !merge_copies_) {
+                    samples_.push_back(sample);
+                }
+                copies_.push_back(static_cast<Index>(samples_.size() - 1));
+                if (!by_class_.empty()) {
+                    by_class_[sample.label].push_back(copies_.back());
+                }
+            }
+        }
+        std::erase_if(by_class_, [](const auto& copies) { return copies.empty(); });
+    }
+
+    void draw(Random& random, std::vector<TreeSample>& drawn) const {
+        const auto pick = [&](const auto& items) -> const auto& {
+            return items[random.below(static_cast<std::uint32_t>(items.size()))];
+        };
+        std::vector<Index> counts(samples_.size());
+        for (std::size_t i = 0; i < copies_.size(); ++i) {
+            ++counts[pick(by_class_.empty() ? copies_ : pick(by_class_))];
+        }
+        drawn.resize(samples_.size());
+        std::size_t size = 0;
+        for (std::size_t i = 0; i < samples_.size(); ++i) {
+            drawn[size] = samples_[i];
+            drawn[size].weight = counts[i];
+            size += counts[i] > 0 ? 1 : 0;
+        }
+        drawn.resize(size);
+    }
+
+private:
+    /// Copies of a row count one each towards min_leaf; where that cannot matter, they are one heavier sample.
+    bool merge_copies_;
+    std::vector<TreeSample> samples_;
+    std::vector<Index> copies_;  ///< The sample of each copy.
+    std::vector<std::vector<Index>> by_class_;
+};
+
+void mean_leaf(std::span<const TreeSample> samples, std::vector<Tree::Term>& terms) {
+    terms.push_back({0, mean_target(samples)});
+}
+
+void class_shares_leaf(std::span<const TreeSample> samples, std::vector<Tree::Term>& terms) {
+    const auto first = static_cast<std::ptrdiff_t>(terms.size());
+    double weight = 0;
+    for (const TreeSample& sample : samples) {
+        const auto term = std::find_if(terms.begin() + first, terms.end(),
+                                       [&](const Tree::Term& known) { return known.output == sample.label; });
+        if (term == terms.end()) {
+            terms.push_back({sample.label, sample.weight});
+        } else {
+            term->value += sample.weight;
+        }
+        weight += sample.weight;
+    }
+    std::for_each(terms.begin() + first, terms.end(), [&](Tree::Term& term) { term.value /= weight; });
+}
+
+void average(std::span<double> sums, std::size_t trees) {
+    for (double& sum : sums) {
+        sum /= static_cast<double>(trees);
+    }
+}
+
+class Forest final : public Ensemble {
+public:
+    explicit Forest(const ForestOptions& options) : options_(options) {}
+
+    [[nodiscard]] Traits traits() const override {
+        return {.identity = fmt::format("forest(trees={},{})", options_.trees, family()),
+                .classification = Output::probabilities,
+                .regression = options_.balance ? std::nullopt : std::optional(Output::values),
+                .uses_counts = true};
+    }
+
+    [[nodiscard]] std::size_t rounds() const override { return options_.trees; }
+
+    [[nodiscard]] std::string family() const override {
+        return fmt::format("features={},min_leaf={},max_depth={},balance={}", options_.features, options_.min_leaf,
+                           options_.max_depth, options_.balance);
+    }
+
+    [[nodiscard]] Link link(Task /*task*/) const override { return average; }
+
+    void grow(const TreeProblem& problem, const TreeSink& sink) const override {
+        const std::size_t classes = problem.labels.classes;
+        const Bagging bagging(problem, options_);
+        const LeafRule leaf_rule = classes > 0 ? class_shares_leaf : mean_leaf;
+        Nursery nursery(problem, {.classes = classes,
+                                  .columns = columns_tried(problem.features.cols, classes),
+                                  .min_leaf = options_.min_leaf,
+                                  .max_depth = options_.max_depth,
+                                  .only_queried = !problem.queries.empty()});
+        nursery.grow(
+            options_.trees,
+            [&](std::size_t index, Grower& grower, Tree& tree) {
+                Random random = problem.context->random.fork(index);
+                bagging.draw(random, grower.samples());
+                grower.grow(random.next(), leaf_rule, tree);
+            },
+            [&](std::size_t index, const Tree& tree) { sink(tree, index + 1); });
+    }
+
+private:
+    [[nodiscard]] std::size_t columns_tried(std::size_t columns, std::size_t classes) const {
+        const auto all = static_cast<double>(columns);
+        const double usual = classes > 0 ? std::sqrt(all) : all / 3;
+        // 0.29 x 100 falls just short of 29.
+        const double wanted = options_.features > 0 ? options_.features * all + 1e-9 : usual;
+        return std::max<std::size_t>(static_cast<std::size_t>(wanted), 1);
+    }
+
+    ForestOptions options_;
+};
+
+}  // namespace
+}  // namespace foldspan::trees
+
+namespace foldspan {
+
+Model forest(const ForestOptions& options) {
+    trees::require_positive("forest", "trees", options.trees);
+    trees::require_positive("forest", "min_leaf", options.min_leaf);
+    if (std::isnan(options.features) || options.features < 0 || options.features > 1) {
+        throw Error(
+            fmt::format("forest: features is the share of columns tried at a node, so it must lie between 0 "
+                        "and 1, not {}",
+                        options.features));
+    }
+    return Model(std::make_shared<trees::Forest>(options));
+}
+
+}  // namespace foldspan

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "kernels/cuts.hpp"
+#include "kernels/matrix.hpp"
+#include "models/trees/tree.hpp"
+
+#include <foldspan/dataset.hpp>
+
+#include <memory>
+
+namespace foldspan::trees {
+
+/// What boosting minimises, with the training rows' scores so far. Within a round, different outputs may be worked on
+/// from different threads.
+class Loss {
+public:
+    virtual ~Loss() = default;
+
+    /// The outputs that get a tree in each round.
+    [[nodiscard]] virtual std::vector<Index> outputs() const { return {0}; }
+    /// Sets the scores to the best constants, and returns those.
+    std::vector<Tree::Term> start();
+    virtual void begin_round() {}
+    /// Sets each sample's target to the negative gradient.
+    virtual void aim(Index output, std::span<TreeSample> samples) const = 0;
+    /// The change of score that suits a leaf of such samples best.
+    [[nodiscard]] virtual double best_step(Index output, std::span<const TreeSample> leaf) const = 0;
+    /// Changes the scores of a leaf's rows. Copies of a row must be adjacent.
+    void move(const Tree::Term& step, std::span<const TreeSample> leaf);
+
+protected:
+    Loss(std::span<const TreeSample> samples, const Labels& labels);
+    [[nodiscard]] virtual std::vector<Tree::Term> best_constants() const = 0;
+
+    [[nodiscard]] std::span<const TreeSample> training() const { return samples_; }
+    [[nodiscard]] double score(Index output, Index row) const { return scores_[output][row]; }
+    [[nodiscard]] double residual(Index row) const { return targets_[row] - scores_[0][row]; }
+
+private:
+    std::span<const TreeSample> samples_;
+    std::span<const double> targets_;
+    Matrix scores_;
+};
+
+/// The log loss for classes; for values, the pinball loss at `quantile` or, if that is 0, the squared loss.
+/// It borrows the samples and the labels.
+std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Labels& labels, double quantile);
+
+/// Turns scores into probabilities. A score of minus infinity gives 0.
+void softmax(std::span<double> scores);
+
+}  // namespace foldspan::trees
