@@ -54,6 +54,8 @@ Interval percentile_interval(std::vector<double> values, double level) {
     return {sorted_quantile(values, 1 - upper_end(level)), sorted_quantile(values, upper_end(level))};
 }
 
+void add_note(std::string& note, std::string_view phrase) { note.append(note.empty() ? "" : "; ").append(phrase); }
+
 double goodness(double score, Better better) {
     if (better == Better::nearer_zero) {
         return -std::abs(score);

@@ -23,6 +23,9 @@ double sorted_quantile(std::span<const double> sorted, double p);
 /// The middle `level` of the values that are not NaN.
 Interval percentile_interval(std::vector<double> values, double level);
 
+/// Appends a phrase to a note.
+void add_note(std::string& note, std::string_view phrase);
+
 /// The score turned so that larger is better.
 double goodness(double score, Better better);
 

@@ -105,6 +105,8 @@ ErrorSums error_sums(const double* truth, const double* predicted, std::size_t c
     Lanes squared(0.0);
     Lanes relative(0.0);
     Lanes absolute_relative(0.0);
+    Lanes squared_relative(0.0);
+    Lanes fourth_power(0.0);
     const auto add = [&](Lanes actual, Lanes guess) {
         const Lanes error = guess - actual;
         const Lanes share = error / actual;
@@ -113,6 +115,8 @@ ErrorSums error_sums(const double* truth, const double* predicted, std::size_t c
         squared += error * error;
         relative += share;
         absolute_relative += abs(share);
+        squared_relative += share * share;
+        fourth_power += (error * error) * (error * error);
     };
     std::size_t at = 0;
     for (; at + width<Lanes> <= count; at += width<Lanes>) {
@@ -121,7 +125,8 @@ ErrorSums error_sums(const double* truth, const double* predicted, std::size_t c
     if (at < count) {
         add(load_rest<Lanes>(truth + at, count - at, 1), load_rest<Lanes>(predicted + at, count - at, 1));
     }
-    return {total(errors), total(absolute), total(squared), total(relative), total(absolute_relative)};
+    return {total(errors),           total(absolute),    total(squared), total(relative), total(absolute_relative),
+            total(squared_relative), total(fourth_power)};
 }
 
 template <class Lanes>

@@ -20,6 +20,8 @@ struct ErrorSums {
     double squared = 0;
     double relative = 0;  ///< Of error / truth, and so not finite if a truth is 0.
     double absolute_relative = 0;
+    double squared_relative = 0;
+    double fourth_power = 0;
 };
 
 /// The areas under the ROC curve and under the precision-recall steps.

@@ -80,6 +80,14 @@ std::vector<MetricInfo> metrics_for(std::size_t classes, Output output) {
     return found;
 }
 
+std::vector<std::string> metric_names(std::size_t classes) {
+    std::vector<std::string> names;
+    for (const MetricInfo& info : metrics_for(classes, classes > 0 ? Output::probabilities : Output::quantiles)) {
+        names.emplace_back(info.name);
+    }
+    return names;
+}
+
 std::string_view why_unavailable(const MetricInfo& info, Output output) {
     if (info.needs == Needs::scores && output == Output::values) {
         return "needs scores, and the model gives only labels";

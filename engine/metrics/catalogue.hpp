@@ -60,6 +60,9 @@ const MetricInfo* find_metric(std::string_view name);
 /// The metrics that a model's result lists; `classes` is 0 for regression. Some may be unavailable.
 std::vector<MetricInfo> metrics_for(std::size_t classes, Output output);
 
+/// Their names, whatever the model's output.
+FOLDSPAN_API std::vector<std::string> metric_names(std::size_t classes);
+
 /// Whether metrics_for() lists the metric.
 bool applies(const MetricInfo& info, std::size_t classes, Output output);
 

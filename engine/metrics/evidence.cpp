@@ -30,8 +30,10 @@ std::vector<Tally> by_frequency(const std::map<std::string, std::size_t>& counts
 }  // namespace
 
 bool keeps_predictions(const Subject& subject, std::size_t split) {
+    const std::size_t test_rows = subject.plan.summary.test_rows;
     const std::size_t per_row = 2 + std::max<std::size_t>(subject.observations.classes.size(), 3);
-    const std::size_t per_repeat = per_row * std::max<std::size_t>(subject.observations.targets.size(), 1);
+    const std::size_t per_repeat =
+        per_row * std::max<std::size_t>(test_rows > 0 ? test_rows : subject.observations.targets.size(), 1);
     const std::size_t most = subject.plan.partitions ? most_kept_partitions : most_kept_draws;
     return subject.plan.repeat_of(split) < std::clamp<std::size_t>(most_kept_numbers / per_repeat, 1, most);
 }
@@ -74,6 +76,7 @@ void Evidence::add(SplitOutcome outcome) {
         }
         train_records_.add(outcome.train_record);
     }
+    test_rows_ += static_cast<std::size_t>(records_[split][field::rows]);
     train_rows_ += outcome.train_rows;
     for (const ConfusionCell& cell : outcome.confusion) {
         confusion_.at(cell.truth).at(cell.predicted) += cell.count;

@@ -76,7 +76,8 @@ public:
 
     [[nodiscard]] std::size_t failed_splits() const { return failed_splits_; }
     [[nodiscard]] std::size_t redraws() const { return redraws_; }
-    /// Summed over the splits that did not fail.
+    /// These two are summed over the splits that did not fail.
+    [[nodiscard]] std::size_t test_rows() const { return test_rows_; }
     [[nodiscard]] std::size_t train_rows() const { return train_rows_; }
     [[nodiscard]] const std::vector<std::vector<std::uint64_t>>& confusion() const { return confusion_; }
     /// These three put the most frequent text first.
@@ -108,6 +109,7 @@ private:
     std::vector<double> permuted_;
     std::size_t failed_splits_ = 0;
     std::size_t redraws_ = 0;
+    std::size_t test_rows_ = 0;
     std::size_t train_rows_ = 0;
     std::vector<std::vector<std::uint64_t>> confusion_;
     Counts failures_;

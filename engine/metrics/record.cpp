@@ -28,6 +28,8 @@ void add_errors(std::span<double> record, const ErrorSums& sums, double weight) 
     record[field::squared] += weight * sums.squared;
     record[field::relative] += weight * sums.relative;
     record[field::absolute_relative] += weight * sums.absolute_relative;
+    record[field::squared_relative] += weight * sums.squared_relative;
+    record[field::fourth_power] += weight * sums.fourth_power;
 }
 
 void add_interval(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
@@ -35,6 +37,7 @@ void add_interval(std::span<double> record, const Scored& scored, std::size_t ro
     const double high = scored.outputs[row][2];
     record[field::covered] += low <= scored.truth[row] && scored.truth[row] <= high ? weight : 0;
     record[field::interval_width] += weight * (high - low);
+    record[field::squared_width] += weight * (high - low) * (high - low);
 }
 
 void start_classes(std::span<double> record, bool probability_losses) {
@@ -52,8 +55,12 @@ void add_label(std::span<double> record, const Scored& scored, std::size_t row, 
 
 void add_probabilities(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
     const auto actual = static_cast<std::size_t>(scored.truth[row]);
-    record[field::log_loss] += weight * row_log_loss(scored.outputs[row], actual);
-    record[field::brier] += weight * row_brier(scored.outputs[row], actual, scored.positive);
+    const double log_loss = row_log_loss(scored.outputs[row], actual);
+    const double brier = row_brier(scored.outputs[row], actual, scored.positive);
+    record[field::log_loss] += weight * log_loss;
+    record[field::brier] += weight * brier;
+    record[field::squared_log_loss] += weight * log_loss * log_loss;
+    record[field::squared_brier] += weight * brier * brier;
 }
 
 double all_hits(std::span<const double> record, std::size_t classes) {
@@ -140,7 +147,7 @@ std::size_t RecordFormat::width() const {
     if (classes > 0) {
         return field::hits(classes);
     }
-    return output == Output::quantiles ? field::interval_width + 1 : field::covered;
+    return output == Output::quantiles ? field::squared_width + 1 : field::covered;
 }
 
 void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses) const {
@@ -184,7 +191,9 @@ void RecordFormat::fill_weighted(std::span<double> record, const Scored& scored,
             const double error = scored.predicted[row] - scored.truth[row];
             const double share = error / scored.truth[row];
             set_target_moments(record, merged(target_moments(record), {weight, scored.truth[row], 0}));
-            add_errors(record, {error, std::abs(error), error * error, share, std::abs(share)}, weight);
+            const double square = error * error;
+            add_errors(record, {error, std::abs(error), square, share, std::abs(share), share * share, square * square},
+                       weight);
         }
         if (output == Output::probabilities) {
             add_probabilities(record, scored, row, weight);
@@ -287,6 +296,32 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return record[field::interval_width] / rows;
     }
     return undefined;
+}
+
+double RecordFormat::row_variance(MetricId id, std::span<const double> record) const {
+    using enum MetricId;
+    const double rows = record[field::rows];
+    const double mean = value(id == relative_accuracy ? mape : id, record);
+    const auto variance = [&](double squares) { return ratio(std::max(squares - rows * mean * mean, 0.0), rows - 1); };
+    switch (id) {
+        case log_loss:
+            return variance(record[field::squared_log_loss]);
+        case brier:
+            return variance(record[field::squared_brier]);
+        case mae:
+        case bias:
+            return variance(record[field::squared]);
+        case mse:
+            return variance(record[field::fourth_power]);
+        case mape:
+        case mpe:
+        case relative_accuracy:
+            return variance(record[field::squared_relative]);
+        case pi_width:
+            return variance(record[field::squared_width]);
+        default:
+            return variance(rows * mean);  // Rows score 0 or 1.
+    }
 }
 
 }  // namespace foldspan

@@ -15,11 +15,13 @@ inline constexpr std::size_t log_loss = 1;
 inline constexpr std::size_t brier = 2;
 inline constexpr std::size_t auc = 3;
 inline constexpr std::size_t average_precision = 4;
-constexpr std::size_t hits(std::size_t label) { return 5 + 3 * label; }
+inline constexpr std::size_t squared_log_loss = 5;
+inline constexpr std::size_t squared_brier = 6;
+constexpr std::size_t hits(std::size_t label) { return 7 + 3 * label; }
 constexpr std::size_t actual(std::size_t label) { return hits(label) + 1; }
 constexpr std::size_t predicted(std::size_t label) { return hits(label) + 2; }
 
-// For values: the targets' Moments, the ErrorSums, then two sums that only Output::quantiles has.
+// For values: the targets' Moments, the ErrorSums, then three sums that only Output::quantiles has.
 inline constexpr std::size_t target_mean = 1;
 inline constexpr std::size_t target_squares = 2;
 inline constexpr std::size_t error = 3;
@@ -27,8 +29,11 @@ inline constexpr std::size_t absolute = 4;
 inline constexpr std::size_t squared = 5;
 inline constexpr std::size_t relative = 6;
 inline constexpr std::size_t absolute_relative = 7;
-inline constexpr std::size_t covered = 8;
-inline constexpr std::size_t interval_width = 9;
+inline constexpr std::size_t squared_relative = 8;
+inline constexpr std::size_t fourth_power = 9;
+inline constexpr std::size_t covered = 10;
+inline constexpr std::size_t interval_width = 11;
+inline constexpr std::size_t squared_width = 12;
 
 }  // namespace field
 
@@ -54,6 +59,8 @@ struct RecordFormat {
 
     /// NaN where the metric is undefined. The metric must apply to this format.
     [[nodiscard]] double value(MetricId id, std::span<const double> record) const;
+    /// The sample variance, over rows, of the number whose mean a `row_mean` metric is.
+    [[nodiscard]] double row_variance(MetricId id, std::span<const double> record) const;
 };
 
 /// The precision, recall or F1 of one class against the rest; NaN where it is undefined.

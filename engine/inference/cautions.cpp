@@ -1,0 +1,146 @@
+#include "inference/cautions.hpp"
+
+#include "data/text.hpp"
+#include "inference/methods.hpp"
+#include "inference/test_set.hpp"
+#include "metrics/repeat_scorer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace foldspan {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+/// A class is nearly never predicted below this share of its rows.
+constexpr double neglected_share = 0.2;
+
+void caution_percentiles(const Subject& subject, Texts& texts) {
+    const auto splits = static_cast<double>(subject.plan.summary.splits);
+    if (const double needed = std::ceil(2 / (1 - subject.statistics.level) - 1e-9); splits < needed) {
+        texts.push_back(
+            fmt::format("{} splits are too few for percentiles at this level, so the ranges are too narrow. "
+                        "Use at least {}.",
+                        splits, needed));
+    }
+    const auto features = static_cast<double>(subject.data.features);
+    const auto rows = static_cast<double>(subject.data.rows);
+    if (subject.plan.summary.kind == PlanKind::bootstrap && features >= 0.3 * rows && features <= 1.5 * rows) {
+        texts.push_back(
+            fmt::format("With {} features for {} rows, a weakly regularised model does far worse on a "
+                        "bootstrap sample than on all rows, and the percentile range can miss its true "
+                        "score. Repeated k-fold cross-validation is safer here.",
+                        features, rows));
+    }
+}
+
+void caution_failures(const Subject& subject, const ModelResult& result, Texts& texts) {
+    if (result.failed_splits == 0) {
+        return;
+    }
+    const std::size_t splits = subject.plan.summary.splits;
+    const std::string_view rest = result.failed_splits < splits ? "; its scores and comparisons use the rest" : "";
+    texts.push_back(fmt::format("{} failed on {} of {}{}. {}: {}", in_quotes(result.name), result.failed_splits,
+                                counted(splits, "split"), rest, result.failures.size() > 1 ? "Most often" : "Cause",
+                                printable(result.failures.front().text)));
+}
+
+void caution_neglected_classes(const ModelResult& result, Texts& texts) {
+    Texts neglected;
+    for (std::size_t label = 0; label < result.confusion.size(); ++label) {
+        const auto& row = result.confusion[label];
+        const auto actual = static_cast<double>(std::accumulate(row.begin(), row.end(), std::uint64_t{0}));
+        double predicted = 0;
+        for (const auto& counts : result.confusion) {
+            predicted += static_cast<double>(counts[label]);
+        }
+        if (predicted < neglected_share * actual) {
+            neglected.push_back(in_quotes(result.per_class[label].name));
+        }
+    }
+    if (!neglected.empty()) {
+        texts.push_back(
+            fmt::format("{} never or nearly never predicts the {} {}. Judge it by recall or "
+                        "balanced_accuracy rather than accuracy; balance=true may help.",
+                        in_quotes(result.name), neglected.size() > 1 ? "classes" : "class", listed(neglected, 10)));
+    }
+}
+
+void caution_permutations(const ModelResult& result, Texts& texts) {
+    const std::vector<double>& scores = result.permutation->scores;
+    if (const auto lost = std::ranges::count_if(scores, [](double score) { return std::isnan(score); }); lost > 0) {
+        texts.push_back(fmt::format("{} has no score on {} of {}; its p counts the rest.", in_quotes(result.name), lost,
+                                    counted(scores.size(), "permutation")));
+    }
+}
+
+}  // namespace
+
+Texts method_cautions(const Subject& subject, std::size_t models) {
+    Texts texts;
+    if (has_one_test_set(subject)) {
+        return texts;
+    }
+    const PlanSummary& plan = subject.plan.summary;
+    const std::string& interval = subject.statistics.interval;
+    const std::string& test = subject.statistics.compare;
+    if (interval == method::none && plan.kind == PlanKind::custom && !subject.plan.partitions) {
+        texts.emplace_back(
+            "These splits do not partition the units in each repeat, so no interval or test is known to "
+            "suit them. If they are random holdouts, ask for corrected-t; if bootstrap samples, for "
+            "percentile.");
+    }
+    if (interval == method::spread) {
+        texts.emplace_back(
+            "The spread shows how single splits' scores vary. It is not a confidence interval for the "
+            "model's score.");
+    }
+    if (interval == method::percentile) {
+        caution_percentiles(subject, texts);
+    }
+    if (models > 1 && plan.kind != PlanKind::forward && (test == method::paired_t || test == method::wilcoxon)) {
+        texts.push_back(
+            fmt::format("The {} test treats splits as independent, though they share their rows. On repeated "
+                        "folds it gives false positives far more often than its p says: in about half of "
+                        "all data sets at 0.05. Prefer the default test.",
+                        test));
+    }
+    return texts;
+}
+
+Texts model_cautions(const Subject& subject, const Evidence& evidence, const ModelResult& result) {
+    const std::string name = in_quotes(result.name);
+    const std::size_t splits = subject.plan.summary.splits;
+    Texts texts;
+    caution_failures(subject, result, texts);
+    for (const Tally& warning : evidence.warnings()) {
+        texts.push_back(fmt::format("{}, on {} of {}: {}", name, warning.splits, counted(splits, "split"),
+                                    printable(warning.text)));
+    }
+    for (const TunedParameter& parameter : result.tuning) {
+        if (2 * parameter.on_edge >= splits - result.failed_splits) {
+            texts.push_back(fmt::format("{} chose {} at the edge of its grid on {} of {}. A wider grid may do better.",
+                                        name, printable(parameter.name), parameter.on_edge, counted(splits, "split")));
+        }
+    }
+    // Ignoring all classes but one is the baseline's job.
+    if (!result.identity.ends_with("baseline")) {
+        caution_neglected_classes(result, texts);
+    }
+    if (pools_rankings(subject, evidence)) {
+        texts.push_back(
+            fmt::format("The folds are too small for AUC and average precision, so those of {} rank the "
+                        "scores of different fits together, which tends to understate them.",
+                        name));
+    }
+    if (result.permutation) {
+        caution_permutations(result, texts);
+    }
+    return texts;
+}
+
+}  // namespace foldspan

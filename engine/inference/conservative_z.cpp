@@ -1,0 +1,79 @@
+#include "inference/conservative_z.hpp"
+
+#include "metrics/score_cube.hpp"
+#include "resample/draws.hpp"
+#include "resample/outline.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace foldspan {
+namespace {
+
+constexpr std::size_t halvings = 10;
+constexpr std::size_t halves = 2 * halvings;
+
+std::size_t tested_units(const Subject& subject) {
+    return held_out_units({.test_share = subject.plan.summary.test_share}, subject.observations.unit_count());
+}
+
+/// The half's rows are the split's training rows. An odd unit belongs to neither half.
+Split half_of(const Units& units, std::size_t half, std::uint64_t seed) {
+    Random random(seed, "halves", half / 2);
+    std::vector<Index> order = units.shuffled(random);
+    if (order.size() % 2 == 1) {
+        order.erase(order.begin() + random.below(static_cast<Index>(order.size())));
+    }
+    std::vector<Index> marks(units.size(), Units::unused);
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        marks[order[place]] = static_cast<Index>(place % 2);
+    }
+    return units.split(marks, static_cast<Index>(half % 2));
+}
+
+}  // namespace
+
+std::size_t halved_split_count(const Subject& subject) {
+    const std::size_t half = subject.observations.unit_count() / 2;
+    if (tested_units(subject) + 2 > half) {
+        throw Error(
+            fmt::format("conservative-z repeats the holdout within halves of the data, but {} units cannot hold "
+                        "{} to test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
+                        half, tested_units(subject)));
+    }
+    return halves * subject.plan.summary.splits;
+}
+
+std::vector<Split> halved_splits(const Subject& subject, const Splitter& splitter, std::size_t first,
+                                 std::size_t count) {
+    const Labels& labels = splitter.labels();
+    const bool stratify = subject.plan.summary.stratified;
+    const std::uint64_t seed = subject.statistics.seed;
+    const Units units(labels, labels.targets.size(), stratify);
+    std::vector<Split> splits;
+    for (std::size_t index = first; index < first + count; ++index) {
+        const Units half(labels, half_of(units, index % halves, seed), stratify);
+        splits.push_back(draw_holdout(half, tested_units(subject), Random(seed, "holdout within halves", index)));
+    }
+    return splits;
+}
+
+double halved_variance(const Evidence& evidence, const Measure& measure) {
+    std::array<Moments, halves> scores{};
+    for (std::size_t index = 0; index < evidence.extra_records().size(); ++index) {
+        if (const double score = measure.value(evidence.format(), evidence.extra_records()[index]);
+            !std::isnan(score)) {
+            scores[index % halves] = merged(scores[index % halves], {1, score, 0});
+        }
+    }
+    Moments variances;
+    for (std::size_t half = 0; half < halves; half += 2) {
+        if (const double gap = mean_of(scores[half]) - mean_of(scores[half + 1]); !std::isnan(gap)) {
+            variances = merged(variances, {1, gap * gap / 2, 0});
+        }
+    }
+    return mean_of(variances);
+}
+
+}  // namespace foldspan

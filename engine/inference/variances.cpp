@@ -1,0 +1,48 @@
+#include "inference/variances.hpp"
+
+#include "inference/distributions.hpp"
+
+#include <algorithm>
+
+namespace foldspan {
+namespace {
+
+constexpr double fewest_repeats_to_judge = 5;
+constexpr double unjudged_inflation = 2;
+constexpr double most_inflation = 3;
+constexpr double label_gain = 0.25;
+constexpr double smooth_gain = 0.75;
+
+}  // namespace
+
+double Uncertainty::quantile(double level) const { return student_quantile(upper_end(level), freedom); }
+
+Uncertainty adaptive_uncertainty(const Subject& subject, const Measure& measure, const ReducedScores& scores,
+                                 bool of_difference) {
+    const double jackknife = scores.jackknife_variance;
+    double inflation = 1;
+    if (scores.repeats.count < fewest_repeats_to_judge) {
+        inflation = unjudged_inflation;
+    } else if (jackknife > 0) {
+        const bool jumps = measure.of_labels() || measure.is(MetricId::pi_coverage);
+        const double gain = jumps && !of_difference ? label_gain : smooth_gain;
+        inflation = std::min(most_inflation, 1 + gain * (scores.folds - 1) * variance_of(scores.repeats) / jackknife);
+    }
+    return {inflation * jackknife, static_cast<double>(subject.observations.unit_count()) - 1, inflation};
+}
+
+Uncertainty corrected_uncertainty(const Subject& subject, const Evidence& evidence, const Moments& splits) {
+    const std::size_t fits = subject.plan.summary.splits - evidence.failed_splits();
+    // Predictions from a file may not say how many rows were trained on.
+    const std::size_t train_rows = evidence.train_rows() > 0
+                                       ? evidence.train_rows()
+                                       : fits * subject.observations.targets.size() - evidence.test_rows();
+    const double overlap = static_cast<double>(evidence.test_rows()) / static_cast<double>(train_rows);
+    return {variance_of(splits) * (1 / splits.count + overlap), splits.count - 1};
+}
+
+Uncertainty independent_uncertainty(const Moments& splits) {
+    return {variance_of(splits) / splits.count, splits.count - 1};
+}
+
+}  // namespace foldspan

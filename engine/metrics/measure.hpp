@@ -1,0 +1,39 @@
+#pragma once
+
+#include "metrics/evidence.hpp"
+
+#include <optional>
+
+namespace foldspan {
+
+/// One number that is read from each record: a built-in metric, one class's part of one, or a caller's metric.
+struct Measure {
+    const MetricInfo* info = nullptr;    ///< Null for a caller's metric.
+    std::optional<std::size_t> label{};  ///< The class, for its own precision, recall or F1.
+    std::size_t custom = 0;              ///< Which of the caller's metrics.
+    std::string_view name{};
+    Better better = Better::higher;
+
+    [[nodiscard]] bool is(MetricId id) const { return info != nullptr && info->id == id; }
+    [[nodiscard]] bool needs(Needs what) const { return info != nullptr && info->needs == what; }
+    [[nodiscard]] bool of_labels() const { return needs(Needs::labels) || needs(Needs::two_labels); }
+    /// Whether pooled records give its value; if not, it is averaged over splits.
+    [[nodiscard]] bool pools() const { return info != nullptr && info->needs != Needs::scores; }
+
+    /// NaN where it is undefined, and for a failed fit.
+    [[nodiscard]] double value(const RecordFormat& format, std::span<const double> record) const;
+    /// The measure in which means and variances are taken: MSE for RMSE, else this one.
+    [[nodiscard]] Measure working() const;
+    /// The way back from a value of working().
+    [[nodiscard]] double from_working(double value) const;
+};
+
+Measure measure_of(MetricId id, std::optional<std::size_t> label = {});
+
+/// The built-in metrics that a model's result lists, then the caller's. They borrow names from `subject`.
+std::vector<Measure> measures_of(const Subject& subject, Output output);
+
+/// The metric that comparisons and permutation tests use. Its name must have been resolved.
+Measure main_measure(const Subject& subject);
+
+}  // namespace foldspan
