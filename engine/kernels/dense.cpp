@@ -1,0 +1,89 @@
+#include "kernels/dense.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace foldspan {
+namespace {
+
+/// Rows of the left factor that stay in the second-level cache: whole panels, and whole tiles at every level.
+constexpr std::size_t strip_rows = 96;
+/// Rows or columns packed at a time.
+constexpr std::size_t tile_depth = 128;
+/// Multiply-adds below which a product is not worth sharing between threads.
+constexpr std::size_t parallel_work = std::size_t{1} << 25U;
+
+}  // namespace
+
+void mirror_upper(const Block& matrix) {
+    for (std::size_t first = 0; first < matrix.rows; first += panel_width) {
+        for (std::size_t row = first + 1; row < matrix.rows; ++row) {
+            for (std::size_t col = first; col < std::min(first + panel_width, row); ++col) {
+                matrix[row][col] = matrix[col][row];
+            }
+        }
+    }
+}
+
+void Algebra::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
+    // If the caller's tasks were cancelled, a loop bound to them would return as if it had finished.
+    tbb::task_group_context context(tbb::task_group_context::isolated);
+    const auto step = [&](std::size_t index) {
+        throw_if_stopped();
+        work(index);
+    };
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, step, context); });
+}
+
+void Algebra::multiply(const Factor& left, const Factor& right, const Block& out, Update update, Region region) const {
+    const auto multiply_strip = [&](std::size_t strip) {
+        const std::size_t first = strip * strip_rows;
+        const std::size_t rows = std::min(strip_rows, out.rows - first);
+        const std::size_t col = region == Region::upper ? first : 0;
+        products_.multiply(left.lanes_from(first, rows), right.lanes_from(col, out.cols - col),
+                           out.part(first, col, rows, out.cols - col), update, region);
+    };
+    const std::size_t strips = (out.rows + strip_rows - 1) / strip_rows;
+    if (strips > 1 && out.rows * out.cols * left.depth >= parallel_work) {
+        for_each(strips, multiply_strip);
+        return;
+    }
+    throw_if_stopped();
+    for (std::size_t strip = 0; strip < strips; ++strip) {
+        multiply_strip(strip);
+    }
+}
+
+Panels Algebra::pack_columns(const Selection& source) const {
+    Panels panels(source.cols, source.count);
+    packing_.pack_columns(source, panels.factor());
+    return panels;
+}
+
+Panels Algebra::pack_rows(const Selection& source) const {
+    Panels panels(source.count, source.cols);
+    packing_.pack_rows(source, panels.factor());
+    return panels;
+}
+
+void Algebra::add_column_products(const Selection& source, const Block& out, Update update) const {
+    const Panels tile(source.cols, std::min(tile_depth, source.count));
+    for (std::size_t first = 0; first < source.count; first += tile_depth) {
+        const Selection part = source.rows_from(first, tile_depth);
+        const Factor factor = tile.factor(part.count);
+        packing_.pack_columns(part, factor);
+        multiply(factor, factor, out, update, Region::upper);
+    }
+}
+
+void Algebra::add_row_products(const Selection& source, const Block& out) const {
+    const Panels tile(source.count, std::min(tile_depth, source.cols));
+    for (std::size_t first = 0; first < source.cols; first += tile_depth) {
+        const Selection part = source.columns_from(first, tile_depth);
+        const Factor factor = tile.factor(part.cols);
+        packing_.pack_rows(part, factor);
+        multiply(factor, factor, out, Update::add, Region::upper);
+    }
+}
+
+}  // namespace foldspan

@@ -1,0 +1,121 @@
+#pragma once
+
+#include "kernels/dense_kernels.hpp"
+#include "kernels/matrix.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <functional>
+#include <stop_token>
+
+namespace foldspan {
+
+/// Owns a Block, which starts as zeros.
+class Dense {
+public:
+    Dense() = default;
+    Dense(std::size_t rows, std::size_t cols) : values_(rows * stride_for(cols)), rows_(rows), cols_(cols) {}
+
+    /// An odd number of cache lines, so that a column's entries spread over all sets of the cache.
+    static constexpr std::size_t stride_for(std::size_t cols) { return whole_panels(cols) | panel_width; }
+
+    [[nodiscard]] std::size_t rows() const { return rows_; }
+    [[nodiscard]] std::size_t cols() const { return cols_; }
+    double* operator[](std::size_t row) { return values_.data() + row * stride_for(cols_); }
+    const double* operator[](std::size_t row) const { return values_.data() + row * stride_for(cols_); }
+
+    /// Like a span, a Block does not say whether it may be written; that of a const object must not be.
+    [[nodiscard]] Block block() const { return {const_cast<double*>(values_.data()), rows_, cols_, stride_for(cols_)}; }
+
+private:
+    AlignedVector<double> values_;
+    std::size_t rows_ = 0;
+    std::size_t cols_ = 0;
+};
+
+/// Owns a Factor in the layout that products read fastest: each panel is one run of memory.
+class Panels {
+public:
+    Panels() = default;
+    Panels(std::size_t lanes, std::size_t depth)
+        : panels_(whole_panels(lanes) / panel_width, depth * panel_width), lanes_(lanes) {}
+
+    [[nodiscard]] Factor factor() const { return factor(panels_.cols() / panel_width); }
+    /// The start of each lane.
+    [[nodiscard]] Factor factor(std::size_t depth) const {
+        const Block block = panels_.block();
+        return {block.data, lanes_, depth, block.stride, 1, panel_width};
+    }
+
+private:
+    Dense panels_;
+    std::size_t lanes_ = 0;
+};
+
+/// All rows of `matrix`, less `centre`.
+inline Selection centred(Rows matrix, const double* centre) {
+    return {.data = matrix.data, .stride = matrix.cols, .cols = matrix.cols, .count = matrix.rows, .centre = centre};
+}
+
+/// Those rows of `matrix`, which selects all rows.
+inline Selection select_rows(Selection matrix, std::span<const Index> rows, const double* weights = nullptr) {
+    matrix.rows = rows.data();
+    matrix.count = rows.size();
+    matrix.weights = weights;
+    return matrix;
+}
+
+/// Copies the upper triangle of a square block into the lower one.
+void mirror_upper(const Block& matrix);
+
+/// Dense arithmetic at one CPU level. Large operations use the threads of the current arena, which never changes a
+/// bit, and throw Stopped soon after they are asked to.
+class Algebra {
+public:
+    explicit Algebra(CpuLevel level, std::stop_token stop = {})
+        : level_(level), products_(product_kernels(level)), packing_(packing_kernels(level)), stop_(std::move(stop)) {}
+
+    [[nodiscard]] CpuLevel level() const { return level_; }
+    void throw_if_stopped() const {
+        if (stop_.stop_requested()) {
+            throw Stopped();
+        }
+    }
+    /// Calls `work` with each index below `count`, in parallel.
+    void for_each(std::size_t count, const std::function<void(std::size_t)>& work) const;
+
+    [[nodiscard]] double dot(const double* a, const double* b, std::size_t size) const {
+        return products_.dot(a, b, size);
+    }
+    void add_scaled(double* out, double factor, const double* values, std::size_t size) const {
+        products_.add_scaled(out, factor, values, size);
+    }
+    /// See ProductKernels::multiply.
+    void multiply(const Factor& left, const Factor& right, const Block& out, Update update = Update::assign,
+                  Region region = Region::all) const;
+
+    void copy(const Selection& source, const Block& out) const { packing_.pack_columns(source, out.by_columns()); }
+    void copy_transposed(const Selection& source, const Block& out) const {
+        packing_.pack_rows(source, out.by_columns());
+    }
+    /// A factor whose lanes are the columns, or the rows, of `source`.
+    [[nodiscard]] Panels pack_columns(const Selection& source) const;
+    [[nodiscard]] Panels pack_rows(const Selection& source) const;
+    /// See PackingKernels::add_rows.
+    void add_rows(const Selection& source, double* sums, double* squares = nullptr) const {
+        packing_.add_rows(source, sums, squares);
+    }
+
+    /// Adds X'X to the upper triangle of `out`, or subtracts it, a tile of rows at a time.
+    void add_column_products(const Selection& source, const Block& out, Update update = Update::add) const;
+    /// Adds XX' to the upper triangle of `out`, a tile of columns at a time.
+    void add_row_products(const Selection& source, const Block& out) const;
+
+private:
+    CpuLevel level_;
+    const ProductKernels& products_;
+    const PackingKernels& packing_;
+    std::stop_token stop_;
+};
+
+}  // namespace foldspan

@@ -1,0 +1,135 @@
+#pragma once
+
+#include "kernels/levels.hpp"
+
+#include <foldspan/matrix.hpp>
+
+namespace foldspan {
+
+/// The kernels work on this many neighbouring doubles at a time: one cache line.
+inline constexpr std::size_t panel_width = 8;
+
+constexpr std::size_t whole_panels(std::size_t count) { return (count + panel_width - 1) / panel_width * panel_width; }
+
+/// One factor of a product, borrowed: `lanes` vectors, each `depth` long, kept in panels of `panel_width` lanes.
+struct Factor {
+    double* data = nullptr;
+    std::size_t lanes = 0;
+    std::size_t depth = 0;
+    std::size_t panel_step = 0;
+    std::size_t lane_step = 0;
+    std::size_t depth_step = 0;
+
+    [[nodiscard]] double* lane(std::size_t index) const {
+        return data + index / panel_width * panel_step + index % panel_width * lane_step;
+    }
+    /// `first` must start a panel.
+    [[nodiscard]] Factor lanes_from(std::size_t first, std::size_t count) const {
+        return {lane(first), count, depth, panel_step, lane_step, depth_step};
+    }
+};
+
+/// Row-major doubles, borrowed. Kernels may read and write each row up to the end of its last panel.
+struct Block {
+    double* data = nullptr;
+    std::size_t rows = 0;
+    std::size_t cols = 0;
+    std::size_t stride = 0;
+
+    double* operator[](std::size_t row) const { return data + row * stride; }
+    /// `col` must start a panel.
+    [[nodiscard]] Block part(std::size_t row, std::size_t col, std::size_t row_count, std::size_t col_count) const {
+        return {data + row * stride + col, row_count, col_count, stride};
+    }
+    [[nodiscard]] Block rows_from(std::size_t first, std::size_t count) const { return part(first, 0, count, cols); }
+    [[nodiscard]] Factor by_rows() const { return {data, rows, cols, panel_width * stride, stride, 1}; }
+    [[nodiscard]] Factor by_columns() const { return {data, cols, rows, panel_width, 1, stride}; }
+};
+
+/// Some rows of a caller's matrix, read as (value - centre[column]) * factors[column] * weights[position].
+/// A null `factors` or `weights` stands for ones, and a null `rows` for the first `count` rows.
+struct Selection {
+    const double* data = nullptr;
+    std::size_t stride = 0;
+    std::size_t cols = 0;
+    const Index* rows = nullptr;
+    std::size_t count = 0;
+    const double* centre = nullptr;
+    const double* factors = nullptr;
+    const double* weights = nullptr;
+
+    const double* operator[](std::size_t position) const {
+        return data + (rows != nullptr ? rows[position] : position) * stride;
+    }
+    [[nodiscard]] double weight(std::size_t position) const { return weights != nullptr ? weights[position] : 1; }
+
+    /// At most `most` rows from `first` on.
+    [[nodiscard]] Selection rows_from(std::size_t first, std::size_t most) const {
+        Selection part = *this;
+        part.count = most < count - first ? most : count - first;
+        if (rows != nullptr) {
+            part.rows += first;
+        } else {
+            part.data += first * stride;
+        }
+        part.weights = weights != nullptr ? weights + first : nullptr;
+        return part;
+    }
+    /// At most `most` columns from `first` on.
+    [[nodiscard]] Selection columns_from(std::size_t first, std::size_t most) const {
+        Selection part = *this;
+        part.cols = most < cols - first ? most : cols - first;
+        part.data += first;
+        part.centre += first;
+        part.factors = factors != nullptr ? factors + first : nullptr;
+        return part;
+    }
+};
+
+enum class Update { assign, add, subtract };
+
+/// With `upper`, entries below the diagonal may or may not be written.
+enum class Region { all, upper };
+
+/// Products and vector operations. No result depends on where its operands lie in memory.
+struct ProductKernels {
+    /// out[i][j] from the dot product of lane i of `left` and lane j of `right`, whose lane_step must be 1.
+    /// Each entry's bits depend on its two lanes alone.
+    void (*multiply)(const Factor& left, const Factor& right, const Block& out, Update update, Region region);
+    double (*dot)(const double* a, const double* b, std::size_t size);
+    /// out += factor * values.
+    void (*add_scaled)(double* out, double factor, const double* values, std::size_t size);
+};
+FOLDSPAN_KERNEL_CHOOSER(ProductKernels, product)
+
+/// What reads a caller's matrix. Packing fills the spare lanes of the last panel with zeros.
+struct PackingKernels {
+    /// Makes each column a lane of `out`, whose lane_step must be 1.
+    void (*pack_columns)(const Selection& source, const Factor& out);
+    /// Makes each row a lane of `out`, whose lane_step must be 1.
+    void (*pack_rows)(const Selection& source, const Factor& out);
+    /// Adds the weighted rows to `sums` and, unless it is null, their weighted squares to `squares`. Ignores factors.
+    void (*add_rows)(const Selection& source, double* sums, double* squares);
+};
+FOLDSPAN_KERNEL_CHOOSER(PackingKernels, packing)
+
+/// The vectors of one pass of a tridiagonalisation, each padded with zeros to whole panels.
+struct Reflection {
+    const double* reflector = nullptr;
+    const double* correction = nullptr;
+    const double* next = nullptr;
+    double* product = nullptr;
+};
+
+/// The inner loops of factorisations of symmetric matrices, which are kept in their upper triangles.
+struct SymmetricKernels {
+    /// Cholesky's method on the rows of `strip`, whose diagonal starts at its first entry. False at a pivot that is
+    /// not positive.
+    bool (*factor_strip)(const Block& strip);
+    /// From row `first` on: matrix -= reflector correction' + correction reflector', then product += matrix next.
+    /// The matrix is padded to whole panels both ways, and its diagonal panels are kept whole.
+    void (*reflect)(const Block& matrix, std::size_t first, const Reflection& vectors);
+};
+FOLDSPAN_KERNEL_CHOOSER(SymmetricKernels, symmetric)
+
+}  // namespace foldspan

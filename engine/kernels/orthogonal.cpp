@@ -1,0 +1,106 @@
+#include "kernels/orthogonal.hpp"
+
+#include "kernels/symmetric.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/QR>
+
+namespace foldspan {
+namespace {
+
+using Columns = Eigen::Ref<Eigen::MatrixXd>;
+
+Eigen::Index signed_size(std::size_t size) { return static_cast<Eigen::Index>(size); }
+
+/// The rows of a block, as the columns of a matrix.
+Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>> transposed(const Block& block) {
+    return {block.data, signed_size(block.cols), signed_size(block.rows),
+            Eigen::OuterStride<>(signed_size(block.stride))};
+}
+
+void solve_shortest(const Block& system, double tolerance, const Block& solutions) {
+    const Eigen::Index size = signed_size(system.rows);
+    const Eigen::MatrixXd whole = transposed(system).transpose();
+    const Eigen::MatrixXd sides = whole.rightCols(signed_size(solutions.rows));
+    Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> decomposition;
+    decomposition.setThreshold(tolerance);
+    decomposition.compute(whole.leftCols(size));
+    transposed(solutions) = Eigen::MatrixXd(decomposition.solve(sides));
+}
+
+}  // namespace
+
+std::vector<double> householder_qr(const Algebra& algebra, const Block& columns, std::size_t count) {
+    // Factoring a strip at a time lets a stop request in. Eigen blocks its reflections from this width up.
+    constexpr Eigen::Index strip = 48;
+    auto matrix = transposed(columns);
+    const Eigen::Index steps = signed_size(std::min(count, columns.cols));
+    std::vector<double> coefficients;
+    for (Eigen::Index first = 0; first < steps; first += strip) {
+        algebra.throw_if_stopped();
+        const Eigen::Index width = std::min(strip, steps - first);
+        Columns head = matrix.block(first, first, matrix.rows() - first, width);
+        Columns rest = matrix.bottomRightCorner(matrix.rows() - first, matrix.cols() - first - width);
+        const Eigen::HouseholderQR<Columns> qr(head);
+        if (rest.cols() > 0) {
+            rest.applyOnTheLeft(qr.householderQ().adjoint());
+        }
+        coefficients.insert(coefficients.end(), qr.hCoeffs().begin(), qr.hCoeffs().end());
+    }
+    return coefficients;
+}
+
+void multiply_by_q(const Block& columns, const std::vector<double>& coefficients, const Block& vectors) {
+    const Eigen::Index steps = signed_size(coefficients.size());
+    const Columns reflectors = transposed(columns).leftCols(steps);
+    const Eigen::VectorXd factors = Eigen::Map<const Eigen::VectorXd>(coefficients.data(), steps);
+    Columns target = transposed(vectors);
+    target.applyOnTheLeft(Eigen::householderSequence(reflectors, factors));
+}
+
+void solve_penalised(const Algebra& algebra, const Block& system, double penalty, double tolerance,
+                     const Block& solutions) {
+    if (penalty == 0) {
+        solve_shortest(system, tolerance, solutions);
+        return;
+    }
+    // QR of R stacked on sqrt(penalty) I. Reflection k meets only row k of R and the first k + 1 rows under R.
+    const std::size_t size = system.rows;
+    Dense factored(size, system.cols);
+    Dense below(size, system.cols);
+    std::vector<double> projection(system.cols);
+    for (std::size_t k = 0; k < size; ++k) {
+        algebra.throw_if_stopped();
+        below[k][k] = std::sqrt(penalty);
+        const std::size_t rest = system.cols - k - 1;
+        double squares = 0;
+        std::fill(projection.begin(), projection.end(), 0.0);
+        for (std::size_t row = 0; row <= k; ++row) {
+            squares += below[row][k] * below[row][k];
+            algebra.add_scaled(projection.data(), below[row][k], below[row] + k + 1, rest);
+        }
+        const double entry = system[k][k];
+        const double diagonal = -std::copysign(std::sqrt(entry * entry + squares), entry);
+        const double head = entry - diagonal;
+        const double factor = 1 / (diagonal * head);
+        algebra.add_scaled(projection.data(), head, system[k] + k + 1, rest);
+        for (std::size_t row = 0; row <= k; ++row) {
+            algebra.add_scaled(below[row] + k + 1, factor * below[row][k], projection.data(), rest);
+        }
+        factored[k][k] = diagonal;
+        std::copy_n(system[k] + k + 1, rest, factored[k] + k + 1);
+        algebra.add_scaled(factored[k] + k + 1, factor * head, projection.data(), rest);
+    }
+    back_substitute(algebra, factored.block(), solutions);
+}
+
+void leading_eigenvector(const Block& matrix, double* out) {
+    if (matrix.rows == 1) {
+        *out = 1;
+        return;
+    }
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(transposed(matrix));
+    std::copy_n(solver.eigenvectors().col(signed_size(matrix.rows) - 1).data(), matrix.rows, out);
+}
+
+}  // namespace foldspan

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/dense.hpp"
+
+// The factorisations that Eigen does. They are compiled once, for the baseline CPU.
+
+namespace foldspan {
+
+/// Householder QR, in place, of the matrix whose columns are the first `count` rows of `columns`. Further rows are
+/// multiplied by Q'. Entry (i, j) of R ends at columns[j][i]. Returns what multiply_by_q() needs besides.
+std::vector<double> householder_qr(const Algebra& algebra, const Block& columns, std::size_t count);
+
+/// Multiplies each row of `vectors` by the Q of householder_qr().
+void multiply_by_q(const Block& columns, const std::vector<double>& coefficients, const Block& vectors);
+
+/// Minimises |Rx - b|^2 + penalty |x|^2, where `system` is the upper triangular R followed by a column for each b.
+/// Each x becomes a row of `solutions`. With no penalty it is the shortest solution, and singular values under
+/// `tolerance` times the largest count as zero.
+void solve_penalised(const Algebra& algebra, const Block& system, double penalty, double tolerance,
+                     const Block& solutions);
+
+/// The unit eigenvector of the largest eigenvalue of a small symmetric matrix, given its upper triangle.
+void leading_eigenvector(const Block& matrix, double* out);
+
+}  // namespace foldspan

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/dense_kernels.hpp"
+
+#include <xsimd/xsimd.hpp>
+
+#include <array>
+
+namespace foldspan {
+
+using Lanes = xsimd::batch<double>;
+
+inline constexpr std::size_t vectors_per_panel = panel_width / Lanes::size;
+
+inline Lanes load(const double* values) { return Lanes::load_unaligned(values); }
+
+inline double sum_of(Lanes lanes) {
+    std::array<double, Lanes::size> values{};
+    lanes.store_unaligned(values.data());
+    for (std::size_t half = Lanes::size / 2; half > 0; half /= 2) {
+        for (std::size_t i = 0; i < half; ++i) {
+            values[i] += values[i + half];
+        }
+    }
+    return values[0];
+}
+
+/// The product of this CPU level, for its other kernels.
+void multiply_tiles(const Factor& left, const Factor& right, const Block& out, Update update, Region region);
+
+}  // namespace foldspan

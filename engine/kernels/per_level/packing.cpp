@@ -1,0 +1,132 @@
+#include "kernels/per_level/lanes.hpp"
+
+#include <algorithm>
+
+namespace foldspan {
+namespace {
+
+/// Selected rows lie anywhere, so the hardware cannot guess the next one.
+constexpr std::size_t rows_ahead = 4;
+
+double value_at(const Selection& source, const double* row, std::size_t col, double weight) {
+    return (row[col] - source.centre[col]) * (source.factors != nullptr ? source.factors[col] * weight : weight);
+}
+
+Lanes values_at(const Selection& source, const double* row, std::size_t col, Lanes weight) {
+    const Lanes factor = source.factors != nullptr ? load(source.factors + col) * weight : weight;
+    return (load(row + col) - load(source.centre + col)) * factor;
+}
+
+void pack_columns(const Selection& selection, const Factor& out) {
+    const Selection source = selection;  // Stores cannot alias a copy.
+    const std::size_t panel_step = out.panel_step;
+    for (std::size_t position = 0; position < source.count; ++position) {
+        const double* row = source[position];
+        const double* ahead = source[std::min(position + rows_ahead, source.count - 1)];
+        const double weight = source.weight(position);
+        double* target = out.data + position * out.depth_step;
+        std::size_t col = 0;
+        for (; col + panel_width <= source.cols; col += panel_width, target += panel_step) {
+            __builtin_prefetch(ahead + col);
+            for (std::size_t lane = 0; lane < panel_width; lane += Lanes::size) {
+                values_at(source, row, col + lane, Lanes(weight)).store_unaligned(target + lane);
+            }
+        }
+        if (col < source.cols) {
+            std::fill_n(target, panel_width, 0.0);
+            for (; col < source.cols; ++col) {
+                *target++ = value_at(source, row, col, weight);
+            }
+        }
+    }
+}
+
+void pack_rows(const Selection& selection, const Factor& out) {
+    constexpr std::size_t chunk = 64;
+    const Selection source = selection;
+    const std::size_t depth_step = out.depth_step;
+    std::array<std::array<double, chunk>, panel_width> staged{};
+    for (std::size_t first = 0; first < source.count; first += panel_width) {
+        const Selection rows = source.rows_from(first, panel_width);
+        if (rows.count < panel_width) {
+            staged = {};
+        }
+        for (std::size_t col = 0; col < source.cols; col += chunk) {
+            const Selection part = rows.columns_from(col, chunk);
+            pack_columns(part, Block{staged[0].data(), part.count, part.cols, chunk}.by_columns());
+            double* target = out.lane(first) + col * depth_step;
+            for (std::size_t k = 0; k < part.cols; ++k) {
+                for (std::size_t lane = 0; lane < panel_width; ++lane) {
+                    target[k * depth_step + lane] = staged[lane][k];
+                }
+            }
+        }
+    }
+}
+
+template <std::size_t Rows, bool Squares>
+void add_some_rows(const Selection& source, std::size_t first, double* sums, double* squares) {
+    std::array<const double*, Rows> rows{};
+    std::array<double, Rows> weights{};
+    for (std::size_t i = 0; i < Rows; ++i) {
+        rows[i] = source[first + i];
+        weights[i] = source.weight(first + i);
+    }
+    const double* centres = source.centre;
+    const std::size_t cols = source.cols;
+    std::size_t col = 0;
+    for (; col + Lanes::size <= cols; col += Lanes::size) {
+        const Lanes centre = load(centres + col);
+        Lanes sum(0.0);
+        Lanes square(0.0);
+        for (std::size_t i = 0; i < Rows; ++i) {
+            const Lanes value = load(rows[i] + col) - centre;
+            sum = xsimd::fma(value, Lanes(weights[i]), sum);
+            square = xsimd::fma(value * Lanes(weights[i]), value, square);
+        }
+        (load(sums + col) + sum).store_unaligned(sums + col);
+        if constexpr (Squares) {
+            (load(squares + col) + square).store_unaligned(squares + col);
+        }
+    }
+    for (; col < cols; ++col) {
+        double sum = 0;
+        double square = 0;
+        for (std::size_t i = 0; i < Rows; ++i) {
+            const double value = rows[i][col] - centres[col];
+            sum += value * weights[i];
+            square += value * weights[i] * value;
+        }
+        sums[col] += sum;
+        if constexpr (Squares) {
+            squares[col] += square;
+        }
+    }
+}
+
+template <bool Squares>
+void add_all_rows(const Selection& source, double* sums, double* squares) {
+    constexpr std::size_t together = 6;
+    std::size_t first = 0;
+    for (; first + together <= source.count; first += together) {
+        add_some_rows<together, Squares>(source, first, sums, squares);
+    }
+    for (; first < source.count; ++first) {
+        add_some_rows<1, Squares>(source, first, sums, squares);
+    }
+}
+
+void add_rows(const Selection& source, double* sums, double* squares) {
+    if (squares != nullptr) {
+        add_all_rows<true>(source, sums, squares);
+    } else {
+        add_all_rows<false>(source, sums, squares);
+    }
+}
+
+}  // namespace
+
+FOLDSPAN_KERNEL_TABLE(PackingKernels, packing){
+    .pack_columns = pack_columns, .pack_rows = pack_rows, .add_rows = add_rows};
+
+}  // namespace foldspan

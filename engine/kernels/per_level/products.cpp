@@ -1,0 +1,130 @@
+// The product is written out here because a library's does not fit. Eigen and BLAS repack both factors in every call,
+// which costs as much as the arithmetic when one has a dozen rows, and they round an entry differently at the edge of
+// a matrix. Here a shared factor is packed once, and every entry is the same chain of multiply-adds wherever it lies,
+// so a split's numbers do not depend on the splits that share its product.
+
+#include "kernels/per_level/lanes.hpp"
+
+#include <algorithm>
+
+namespace foldspan {
+namespace {
+
+/// As many rows as leave room in the registers for one row of the right factor.
+constexpr std::size_t tile_rows = vectors_per_panel > 2 ? 3 : 6;
+/// A stretch of a panel that stays in the first-level cache. It fixes the order of sums, so it is never tuned to a CPU.
+constexpr std::size_t stretch = 256;
+
+struct Tile {
+    const Factor& left;
+    std::size_t left_offset;
+    const double* right;
+    std::size_t right_step;
+    std::size_t depth;
+    Update update;
+};
+
+template <std::size_t Rows>
+void multiply_tile(const Tile& tile, std::size_t first_row, double* out, std::size_t stride) {
+    std::array<const double*, Rows> left{};
+    std::array<Lanes, Rows * vectors_per_panel> sums;
+#pragma GCC unroll 8
+    for (std::size_t row = 0; row < Rows; ++row) {
+        left[row] = tile.left.lane(first_row + row) + tile.left_offset;
+        __builtin_prefetch(out + row * stride);
+    }
+    sums.fill(Lanes(0.0));
+
+    const std::size_t left_step = tile.left.depth_step;
+#pragma GCC unroll 2
+    for (std::size_t k = 0; k < tile.depth; ++k) {
+        const double* right = tile.right + k * tile.right_step;
+#pragma GCC unroll 8
+        for (std::size_t row = 0; row < Rows; ++row) {
+            const Lanes value(left[row][k * left_step]);
+#pragma GCC unroll 4
+            for (std::size_t part = 0; part < vectors_per_panel; ++part) {
+                Lanes& sum = sums[row * vectors_per_panel + part];
+                sum = xsimd::fma(value, load(right + part * Lanes::size), sum);
+            }
+        }
+    }
+
+    const Update update = tile.update;
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+        double* target = out + i / vectors_per_panel * stride + i % vectors_per_panel * Lanes::size;
+        if (update == Update::assign) {
+            sums[i].store_unaligned(target);
+        } else {
+            (update == Update::add ? load(target) + sums[i] : load(target) - sums[i]).store_unaligned(target);
+        }
+    }
+}
+
+/// Covers rows `first` to `end` of one panel with the tallest tiles that fit.
+template <std::size_t Rows>
+void multiply_panel(const Tile& tile, std::size_t first, std::size_t end, double* out, std::size_t stride) {
+    for (; first + Rows <= end; first += Rows) {
+        multiply_tile<Rows>(tile, first, out + first * stride, stride);
+    }
+    if constexpr (Rows > 1) {
+        if (first < end) {
+            multiply_panel<Rows - 1>(tile, first, end, out, stride);
+        }
+    }
+}
+
+double dot(const double* a, const double* b, std::size_t size) {
+    constexpr std::size_t chains = 4;
+    std::array<Lanes, chains> sums;
+    sums.fill(Lanes(0.0));
+    std::size_t i = 0;
+    for (; i + chains * Lanes::size <= size; i += chains * Lanes::size) {
+        for (std::size_t chain = 0; chain < chains; ++chain) {
+            const std::size_t at = i + chain * Lanes::size;
+            sums[chain] = xsimd::fma(load(a + at), load(b + at), sums[chain]);
+        }
+    }
+    for (; i + Lanes::size <= size; i += Lanes::size) {
+        sums[0] = xsimd::fma(load(a + i), load(b + i), sums[0]);
+    }
+    double rest = 0;
+    for (; i < size; ++i) {
+        rest += a[i] * b[i];
+    }
+    return sum_of((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest;
+}
+
+void add_scaled(double* out, double factor, const double* values, std::size_t size) {
+    std::size_t i = 0;
+#pragma GCC unroll 4
+    for (; i + Lanes::size <= size; i += Lanes::size) {
+        xsimd::fma(Lanes(factor), load(values + i), load(out + i)).store_unaligned(out + i);
+    }
+    for (; i < size; ++i) {
+        out[i] += factor * values[i];
+    }
+}
+
+}  // namespace
+
+void multiply_tiles(const Factor& left, const Factor& right, const Block& out, Update update, Region region) {
+    for (std::size_t first = 0; first == 0 || first < left.depth; first += stretch) {
+        Tile tile{.left = left,
+                  .left_offset = first * left.depth_step,
+                  .right = nullptr,
+                  .right_step = right.depth_step,
+                  .depth = std::min(stretch, left.depth - first),
+                  .update = first > 0 && update == Update::assign ? Update::add : update};
+        for (std::size_t col = 0; col < out.cols; col += panel_width) {
+            tile.right = right.lane(col) + first * right.depth_step;
+            const std::size_t rows = region == Region::upper ? std::min(out.rows, col + panel_width) : out.rows;
+            multiply_panel<tile_rows>(tile, 0, rows, out.data + col, out.stride);
+        }
+    }
+}
+
+FOLDSPAN_KERNEL_TABLE(ProductKernels, product){.multiply = multiply_tiles, .dot = dot, .add_scaled = add_scaled};
+
+}  // namespace foldspan

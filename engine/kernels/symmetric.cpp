@@ -1,0 +1,164 @@
+#include "kernels/symmetric.hpp"
+
+#include <cmath>
+
+namespace foldspan {
+
+bool cholesky(const Algebra& algebra, const Block& matrix) {
+    constexpr std::size_t strip_rows = 120;
+    for (std::size_t first = 0; first < matrix.rows; first += strip_rows) {
+        const std::size_t rows = std::min(strip_rows, matrix.rows - first);
+        if (!symmetric_kernels(algebra.level()).factor_strip(matrix.part(first, first, rows, matrix.cols - first))) {
+            return false;
+        }
+        if (const std::size_t next = first + rows; next < matrix.rows) {
+            const Factor done = matrix.part(first, next, rows, matrix.cols - next).by_columns();
+            algebra.multiply(done, done, matrix.part(next, next, matrix.rows - next, matrix.cols - next),
+                             Update::subtract, Region::upper);
+        }
+    }
+    return true;
+}
+
+void back_substitute(const Algebra& algebra, const Block& factored, const Block& solutions) {
+    const std::size_t size = factored.rows;
+    for (std::size_t row = size; row-- > 0;) {
+        const double* factor = factored[row];
+        const double inverse = 1 / factor[row];
+        for (std::size_t side = 0; side < solutions.rows; ++side) {
+            double* solution = solutions[side];
+            const double known = algebra.dot(factor + row + 1, solution + row + 1, size - row - 1);
+            solution[row] = (factor[size + side] - known) * inverse;
+        }
+    }
+}
+
+Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift) {
+    const std::size_t size = matrix.rows;
+    const std::size_t identity = whole_panels(size);
+    Dense work(size, identity + size);
+    for (std::size_t row = 0; row < size; ++row) {
+        std::copy(matrix[row] + row, matrix[row] + size, work[row] + row);
+        work[row][row] += shift;
+        work[row][identity + row] = 1;
+    }
+    if (!cholesky(algebra, work.block())) {
+        return {};
+    }
+    // The identity has become the lower triangular V = U'^-1, and the inverse is V'V.
+    constexpr std::size_t strip_rows = 64;
+    Dense inverse(size, size);
+    for (std::size_t first = 0; first < size; first += strip_rows) {
+        const std::size_t end = std::min(first + strip_rows, size);
+        const Factor strip = work.block().part(first, identity, end - first, end).by_columns();
+        algebra.multiply(strip, strip, inverse.block().part(0, 0, end, end), Update::add, Region::upper);
+    }
+    mirror_upper(inverse.block());
+    return inverse;
+}
+
+Tridiagonal::Tridiagonal(const Algebra& algebra, const Block& matrix)
+    : algebra_(algebra),
+      size_(matrix.rows),
+      reflectors_(whole_panels(size_), size_),
+      diagonal_(size_),
+      off_diagonal_(size_) {
+    for (std::size_t row = 0; row < size_; ++row) {
+        std::copy(matrix[row] + row, matrix[row] + size_, reflectors_[row] + row);
+        for (std::size_t col = row / panel_width * panel_width; col < row; ++col) {
+            reflectors_[row][col] = matrix[col][row];
+        }
+    }
+    // Each pass over the matrix applies one reflection and multiplies by the next reflector. For that, the row which
+    // gives the next reflector is updated ahead of the others.
+    Dense vectors(4, size_);
+    double* reflector = vectors[0];
+    double* correction = vectors[1];
+    double* next = vectors[2];
+    double* product = vectors[3];
+    for (std::size_t row = 0; row < size_; ++row) {
+        algebra.throw_if_stopped();
+        double* values = reflectors_[row] + row;
+        algebra.add_scaled(values, -reflector[row], correction + row, size_ - row);
+        algebra.add_scaled(values, -correction[row], reflector + row, size_ - row);
+        reflector[row] = 0;
+        correction[row] = 0;
+        std::fill_n(next, size_, 0.0);
+        std::fill_n(product, size_, 0.0);
+        make_reflector(row, next);
+
+        symmetric_kernels(algebra.level())
+            .reflect(reflectors_.block().rows_from(0, size_), row + 1, {reflector, correction, next, product});
+        std::fill_n(product, row + 1, 0.0);
+        algebra.add_scaled(product, -algebra.dot(next, product, size_) / 2, next, size_);
+        std::swap(reflector, next);
+        std::swap(correction, product);
+    }
+}
+
+void Tridiagonal::make_reflector(std::size_t row, double* reflector) {
+    diagonal_[row] = reflectors_[row][row];
+    double* values = reflectors_[row] + row + 1;
+    const std::size_t count = size_ - row - 1;
+    const double norm = std::sqrt(algebra_.dot(values, values, count));
+    if (norm == 0) {
+        return;
+    }
+    off_diagonal_[row] = -std::copysign(norm, values[0]);
+    values[0] -= off_diagonal_[row];
+    const double factor = 1 / std::sqrt(norm * std::abs(values[0]));
+    for (std::size_t i = 0; i < count; ++i) {
+        values[i] *= factor;
+    }
+    std::copy_n(values, count, reflector + row + 1);
+}
+
+void Tridiagonal::reflect(std::size_t row, const Block& vectors) const {
+    const double* reflector = reflectors_[row] + row + 1;
+    const std::size_t count = size_ - row - 1;
+    for (std::size_t i = 0; i < vectors.rows; ++i) {
+        double* values = vectors[i] + row + 1;
+        algebra_.add_scaled(values, -algebra_.dot(reflector, values, count), reflector, count);
+    }
+}
+
+void Tridiagonal::rotate(const Block& vectors) const {
+    for (std::size_t row = 0; row < size_; ++row) {
+        reflect(row, vectors);
+    }
+}
+
+void Tridiagonal::rotate_back(const Block& vectors) const {
+    for (std::size_t row = size_; row-- > 0;) {
+        reflect(row, vectors);
+    }
+}
+
+std::vector<double> Tridiagonal::pivots(double shift) const {
+    std::vector<double> values(size_);
+    for (std::size_t i = 0; i < size_; ++i) {
+        values[i] = diagonal_[i] + shift - (i > 0 ? off_diagonal_[i - 1] / values[i - 1] * off_diagonal_[i - 1] : 0);
+    }
+    return values;
+}
+
+bool Tridiagonal::is_definite(double shift) const {
+    return std::ranges::all_of(pivots(shift), [](double pivot) { return pivot > 0; });
+}
+
+void Tridiagonal::solve(double shift, const Block& vectors) const {
+    const std::vector<double> pivot = pivots(shift);
+    for (std::size_t i = 0; i < vectors.rows; ++i) {
+        double* values = vectors[i];
+        for (std::size_t k = 1; k < size_; ++k) {
+            values[k] -= off_diagonal_[k - 1] / pivot[k - 1] * values[k - 1];
+        }
+        double later = 0;
+        for (std::size_t k = size_; k-- > 0;) {
+            later = values[k] / pivot[k] - off_diagonal_[k] / pivot[k] * later;
+            values[k] = later;
+        }
+    }
+}
+
+}  // namespace foldspan

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernels/dense.hpp"
+
+namespace foldspan {
+
+/// Factors the symmetric matrix in the first `matrix.rows` columns as U'U, in its upper triangle, and solves U'z = b
+/// in each further column. False at a pivot that is not positive.
+[[nodiscard]] bool cholesky(const Algebra& algebra, const Block& matrix);
+
+/// After cholesky(), finishes the solution of each further column, and writes it as a row of `solutions`.
+void back_substitute(const Algebra& algebra, const Block& factored, const Block& solutions);
+
+/// The whole inverse of a positive definite matrix plus `shift` times the identity, given its upper triangle.
+/// It has no rows if a pivot was not positive.
+Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift);
+
+/// A symmetric matrix as Q T Q' with T tridiagonal, after which a system with any shift takes linear time.
+class Tridiagonal {
+public:
+    /// Reads the upper triangle.
+    Tridiagonal(const Algebra& algebra, const Block& matrix);
+
+    /// Multiply each row of `vectors` by Q' and by Q.
+    void rotate(const Block& vectors) const;
+    void rotate_back(const Block& vectors) const;
+
+    /// Whether T + shift I is positive definite.
+    [[nodiscard]] bool is_definite(double shift) const;
+    /// Solves (T + shift I) x = row in each row of `vectors`. That matrix must be positive definite.
+    void solve(double shift, const Block& vectors) const;
+
+private:
+    void make_reflector(std::size_t row, double* reflector);
+    void reflect(std::size_t row, const Block& vectors) const;
+    [[nodiscard]] std::vector<double> pivots(double shift) const;
+
+    Algebra algebra_;
+    std::size_t size_;
+    Dense reflectors_;  ///< Row k holds v from column k + 1 on, and reflects by I - v v'.
+    std::vector<double> diagonal_;
+    std::vector<double> off_diagonal_;
+};
+
+}  // namespace foldspan

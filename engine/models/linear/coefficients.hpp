@@ -1,0 +1,25 @@
+#pragma once
+
+#include "models/linear/response.hpp"
+
+namespace foldspan::linear {
+
+/// One or more fitted linear models over the same features. Each predicts (x - centre - means) . slopes.
+class Coefficients {
+public:
+    /// `features` gives the centre and any factors of the columns, and `means` are those of the features so read.
+    /// `slopes` holds a row for each target column of the first model, then those of the next.
+    Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
+                 Decoder decoder);
+
+    /// Predicts `rows` of `features`, or all if null, into one of `outs` for each model. Skips those with no data.
+    void predict(const Algebra& algebra, Rows features, const Index* rows, std::span<const MutableRows> outs) const;
+
+private:
+    std::vector<double> centre_;
+    Panels slopes_;
+    std::vector<double> intercepts_;
+    Decoder decoder_;
+};
+
+}  // namespace foldspan::linear

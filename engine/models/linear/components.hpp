@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/dense.hpp"
+
+namespace foldspan::linear {
+
+/// The sum of the squares of all entries.
+double sum_of_squares(const Algebra& algebra, const Block& block);
+
+/// Writes the mix of the rows of `images` that PLS takes next, and returns its squared covariance with the targets.
+///
+/// With S = Y'X, the dot products of the rows of `sources` and `images` must make S S'. Both are S itself, giving a
+/// weight vector, or they are Y' and Y'XX', giving a score.
+double leading_mix(const Algebra& algebra, const Block& sources, const Block& images, double* out);
+
+/// The slopes of PLS, summed component by component, and kept at the counts that were asked for.
+class SlopeSum {
+public:
+    SlopeSum(std::span<const double> settings, std::size_t targets, std::size_t cols)
+        : settings_(settings), targets_(targets), slopes_(settings.size() * targets, cols) {}
+
+    /// Component `index`, from 0, has the scores X `rotation`, and these loadings on the targets.
+    void add(const Algebra& algebra, std::size_t index, const double* rotation, const double* loadings);
+    [[nodiscard]] Dense take() { return std::move(slopes_); }
+
+private:
+    std::span<const double> settings_;
+    std::size_t targets_;
+    Dense slopes_;
+};
+
+}  // namespace foldspan::linear

@@ -1,0 +1,72 @@
+#include "models/linear/plain.hpp"
+
+#include "models/linear/moments.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::linear {
+
+Design::Design(const Algebra& algebra, Rows features, const Response& response, bool scaled)
+    : algebra_(algebra), features_(features), response_(response), roots_(response.root_weights()) {
+    const std::vector<double> weights = response.weights();
+    Selection training = select_rows(centred(features, nullptr), response.rows(), weights.data());
+    if (scaled) {
+        factors_ = scale_factors(algebra, training, response.counts());
+    }
+    centre_ = column_means(algebra, training, response.total());
+    training.centre = centre_.data();
+    ColumnSums sums = column_sums(algebra, training);
+    means_ = std::move(sums.values);
+    squares_ = std::move(sums.squares);
+    for (std::size_t col = 0; col < features.cols; ++col) {
+        if (!std::isfinite(squares_[col])) {
+            throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
+        }
+        const double factor = scaled ? factors_[col] : 1;
+        means_[col] *= factor / response.total();
+        squares_[col] = std::max(squares_[col] * factor * factor - response.total() * means_[col] * means_[col], 0.0);
+    }
+}
+
+double Design::offset_squares(std::size_t col) const {
+    const double offset = centre_[col] * (factors_.empty() ? 1 : factors_[col]);
+    return response_.total() * offset * offset;
+}
+
+Selection Design::selection() const {
+    Selection training = select_rows(centred(features_, centre_.data()), response_.rows(), roots_.data());
+    training.factors = factors_.empty() ? nullptr : factors_.data();
+    return training;
+}
+
+void Design::copy(std::size_t first, const Block& out) const {
+    algebra_.copy(selection().rows_from(first, out.rows), out);
+    for (std::size_t row = 0; row < out.rows; ++row) {
+        algebra_.add_scaled(out[row], -roots_[first + row], means_.data(), cols());
+    }
+}
+
+void Design::copy_transposed(std::size_t first, const Block& out) const {
+    algebra_.copy_transposed(selection().rows_from(first, out.cols), out);
+    for (std::size_t col = 0; col < cols(); ++col) {
+        algebra_.add_scaled(out[col], -means_[col], roots_.data() + first, out.cols);
+    }
+}
+
+Coefficients Design::coefficients(const Dense& slopes) const {
+    return {algebra_, selection(), means_.data(), slopes.block(), Decoder(response_)};
+}
+
+Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
+                       const Response& response) {
+    const Design design(algebra, features, response, recipe.scaled);
+    if (recipe.method == Method::pls) {
+        return design.coefficients(pls_slopes(algebra, design, response.root_weighted(), settings));
+    }
+    const double trace = std::accumulate(design.squares().begin(), design.squares().end(), 0.0);
+    return design.coefficients(
+        ridge_slopes(algebra, design, response.root_weighted(), recipe.penalties(settings, trace)));
+}
+
+}  // namespace foldspan::linear

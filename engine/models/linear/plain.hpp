@@ -1,0 +1,48 @@
+#pragma once
+
+#include "models/linear/coefficients.hpp"
+#include "models/linear/recipe.hpp"
+
+namespace foldspan::linear {
+
+/// Fits one model for each setting from the training rows alone, never forming X'X or XX'.
+Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
+                       const Response& response);
+
+/// The training rows of a plain fit: centred, perhaps scaled, and times the roots of their weights.
+class Design {
+public:
+    Design(const Algebra& algebra, Rows features, const Response& response, bool scaled);
+
+    [[nodiscard]] std::size_t rows() const { return response_.rows().size(); }
+    [[nodiscard]] std::size_t cols() const { return features_.cols; }
+    /// Each column's sum of squares.
+    [[nodiscard]] const std::vector<double>& squares() const { return squares_; }
+    /// What centring took from that sum.
+    [[nodiscard]] double offset_squares(std::size_t col) const;
+
+    /// Fills `out` with the rows from `first` on, as its rows or as its columns.
+    void copy(std::size_t first, const Block& out) const;
+    void copy_transposed(std::size_t first, const Block& out) const;
+
+    [[nodiscard]] Coefficients coefficients(const Dense& slopes) const;
+
+private:
+    [[nodiscard]] Selection selection() const;
+
+    const Algebra& algebra_;
+    Rows features_;
+    const Response& response_;
+    std::vector<double> roots_;
+    std::vector<double> centre_;
+    std::vector<double> factors_;  ///< Empty unless scaled.
+    std::vector<double> means_;    ///< What rounding left of the means. Under a large offset it would pass for signal.
+    std::vector<double> squares_;
+};
+
+/// Ridge by QR, and PLS by NIPALS with deflation. They return slopes as Coefficients takes them.
+Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
+                   std::span<const double> penalties);
+Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings);
+
+}  // namespace foldspan::linear

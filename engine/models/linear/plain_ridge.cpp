@@ -1,0 +1,84 @@
+#include "kernels/orthogonal.hpp"
+#include "models/linear/plain.hpp"
+
+#include <limits>
+
+namespace foldspan::linear {
+namespace {
+
+/// Solves a triangular system for each penalty, into the first columns of `slopes`.
+void solve_all(const Algebra& algebra, const Design& design, const Dense& system, std::span<const double> penalties,
+               const Dense& slopes) {
+    const std::size_t width = system.cols() - system.rows();
+    const double tolerance =
+        8 * std::numeric_limits<double>::epsilon() * static_cast<double>(std::max(design.rows(), design.cols()));
+    for (std::size_t i = 0; i < penalties.size(); ++i) {
+        solve_penalised(algebra, system.block(), penalties[i], tolerance,
+                        slopes.block().part(i * width, 0, width, system.rows()));
+    }
+}
+
+/// [X Y] = Q [R Q'Y], built up a tile of rows at a time, so that X is never copied whole.
+Dense tall_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
+                  std::span<const double> penalties) {
+    const std::size_t cols = design.cols();
+    const std::size_t tile_rows = std::min(design.rows(), std::max<std::size_t>(4 * cols, 2048));
+    Dense columns(cols + targets.rows(), whole_panels(cols) + tile_rows);
+    for (std::size_t first = 0; first < design.rows(); first += tile_rows) {
+        const std::size_t kept = first > 0 ? whole_panels(cols) : 0;
+        const std::size_t rows = std::min(tile_rows, design.rows() - first);
+        for (std::size_t col = 0; first > 0 && col < columns.rows(); ++col) {
+            std::fill(columns[col] + std::min(col + 1, cols), columns[col] + kept, 0.0);
+        }
+        design.copy_transposed(first, columns.block().part(0, kept, cols, rows));
+        for (std::size_t target = 0; target < targets.rows(); ++target) {
+            std::copy_n(targets[target] + first, rows, columns[cols + target] + kept);
+        }
+        householder_qr(algebra, columns.block().part(0, 0, columns.rows(), kept + rows), cols);
+    }
+    Dense system(cols, columns.rows());
+    for (std::size_t row = 0; row < cols; ++row) {
+        for (std::size_t col = row; col < system.cols(); ++col) {
+            system[row][col] = columns[col][row];
+        }
+    }
+    Dense slopes(penalties.size() * targets.rows(), cols);
+    solve_all(algebra, design, system, penalties, slopes);
+    return slopes;
+}
+
+/// X' = QR, so the slopes are Qv, where v solves the same problem with R' for X. Read backwards, R' is upper
+/// triangular.
+Dense wide_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
+                  std::span<const double> penalties) {
+    const std::size_t rows = design.rows();
+    const Dense factored(rows, design.cols());
+    design.copy(0, factored.block());
+    const std::vector<double> reflections = householder_qr(algebra, factored.block(), rows);
+
+    Dense system(rows, rows + targets.rows());
+    for (std::size_t row = 0; row < rows; ++row) {
+        const std::size_t source = rows - 1 - row;
+        std::reverse_copy(factored[source], factored[source] + source + 1, system[row] + row);
+        for (std::size_t target = 0; target < targets.rows(); ++target) {
+            system[row][rows + target] = targets[target][source];
+        }
+    }
+    Dense slopes(penalties.size() * targets.rows(), design.cols());
+    solve_all(algebra, design, system, penalties, slopes);
+    for (std::size_t row = 0; row < slopes.rows(); ++row) {
+        std::reverse(slopes[row], slopes[row] + rows);
+    }
+    multiply_by_q(factored.block(), reflections, slopes.block());
+    return slopes;
+}
+
+}  // namespace
+
+Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
+                   std::span<const double> penalties) {
+    return design.cols() > design.rows() ? wide_slopes(algebra, design, targets, penalties)
+                                         : tall_slopes(algebra, design, targets, penalties);
+}
+
+}  // namespace foldspan::linear
