@@ -10,6 +10,8 @@ namespace foldspan::cli {
 class MachineFlags {
 public:
     void declare(Flags& flags);
+    /// For commands that fit nothing: --threads alone.
+    void declare_threads(Flags& flags);
 
     /// --threads, else the least of the affinity mask, SLURM_CPUS_PER_TASK and the cgroup's quota. Never 0.
     [[nodiscard]] std::size_t threads() const;
@@ -17,6 +19,7 @@ public:
     [[nodiscard]] std::size_t memory() const;
     [[nodiscard]] CpuLevel cpu_level() const { return cpu_level_; }
     [[nodiscard]] bool threads_given() const { return threads_.has_value(); }
+    [[nodiscard]] bool memory_given() const { return memory_.has_value(); }
 
 private:
     std::optional<std::size_t> threads_;

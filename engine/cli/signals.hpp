@@ -1,15 +1,18 @@
 #pragma once
 
-#include <csignal>
 #include <stop_token>
+#include <string>
 #include <thread>
 
 namespace foldspan::cli {
 
 /// While it lives, SIGINT, SIGTERM and SIGUSR1 trigger a stop token instead of ending the program. One at a time.
+///
+/// Work that does not heed the token, such as a plug-in's fit, gets most of a second. Then the program prints
+/// `farewell` and exits with the status for "stopped", which is safe: journals and outputs are built to survive a kill.
 class StopOnSignal {
 public:
-    StopOnSignal();
+    explicit StopOnSignal(std::string farewell = "foldspan: stopped on request");
     ~StopOnSignal();
     StopOnSignal(const StopOnSignal&) = delete;
     StopOnSignal& operator=(const StopOnSignal&) = delete;
@@ -17,8 +20,11 @@ public:
     [[nodiscard]] std::stop_token token() const { return source_.get_token(); }
 
 private:
+    void listen(const std::stop_token& leaving);
+
+    std::string farewell_;
     std::stop_source source_;
-    std::thread listener_;
+    std::jthread listener_;
 };
 
 }  // namespace foldspan::cli

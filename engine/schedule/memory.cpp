@@ -70,12 +70,16 @@ std::size_t MemoryPlan::least() const {
     return fixed + most;
 }
 
+std::size_t MemoryPlan::calls(std::size_t model, std::size_t threads) const {
+    return limit == 0 ? threads : std::min(threads, (limit - fixed - models[model].shared) / models[model].per_call);
+}
+
 std::size_t MemoryPlan::peak(std::size_t threads) const {
     std::size_t most = 0;
     for (std::size_t model = 0; model < models.size(); ++model) {
         const bool overlaps_next = threads > 1 && model + 1 < models.size();
         const std::size_t next = overlaps_next ? models[model + 1].shared : 0;
-        most = std::max(most, models[model].shared + threads * models[model].per_call + next);
+        most = std::max(most, models[model].shared + calls(model, threads) * models[model].per_call + next);
     }
     return limit == 0 ? fixed + most : std::min(limit, fixed + most);
 }

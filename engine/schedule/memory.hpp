@@ -13,6 +13,8 @@ struct MemoryPlan {
 
     /// With one block at a time.
     [[nodiscard]] std::size_t least() const;
+    /// How many of the model's blocks the threads and the limit allow at a time.
+    [[nodiscard]] std::size_t calls(std::size_t model, std::size_t threads) const;
     /// With as many blocks at a time as the threads and the limit allow.
     [[nodiscard]] std::size_t peak(std::size_t threads) const;
 };

@@ -20,6 +20,7 @@ public:
     /// For merging: read each journal with this, then call index().
     JournalContents add(JournalReader journal, const std::stop_token& stop);
     void index();
+    [[nodiscard]] std::size_t journal_count() const { return journals_.size(); }
     [[nodiscard]] JournalReader& journal(std::size_t number) { return journals_[number]; }
 
     /// Null if there is none. One with predictions is preferred.

@@ -41,7 +41,8 @@ void fields(auto& archive, Statistics& statistics) {
 void fields(auto& archive, JournalHeader& header) {
     Request& request = header.request;
     Subject& subject = request.subject;
-    archive(header.started, header.shard.index, header.shard.count, header.observations_hash, request.settings);
+    archive(header.numerics, header.started, header.shard.index, header.shard.count, header.observations_hash);
+    archive(request.settings);
     archive(subject.data, subject.plan.summary, subject.plan.partitions, subject.statistics, subject.custom_metrics);
     archive(subject.cpu, subject.warnings, request.models, request.permutations);
 }
@@ -143,7 +144,8 @@ JournalHeader decode_header(std::string_view bytes) {
     std::vector<EqualRepeats> stretches;
     decode(header, stretches);
     PlanShape& plan = header.request.subject.plan;
-    if (header.shard.index >= header.shard.count || plan.summary.splits > UINT32_MAX) {
+    if (header.shard.index >= header.shard.count || header.shard.count > most_shards ||
+        plan.summary.splits > UINT32_MAX) {
         throw Malformed();
     }
     plan.repeat_starts = repeat_starts_of(stretches, plan.summary.splits);

@@ -13,6 +13,8 @@ inline constexpr std::uint32_t journal_format = 1;
 /// Raise this whenever a split, a built-in model's predictions or a record (metrics/record.hpp) changes in any bit.
 inline constexpr std::uint32_t numerics_version = 1;
 
+inline constexpr std::size_t most_shards = 1'000'000;
+
 struct Setting {
     std::string name;
     std::string value;
@@ -37,6 +39,7 @@ std::vector<Setting> extent_of(const Request& request);
 
 /// Opens every run's part of a journal. The observations are large, so they are stored apart, and only once.
 struct JournalHeader {
+    std::uint32_t numerics = numerics_version;
     std::uint64_t started = 0;  ///< Nanoseconds since 1970.
     Shard shard;
     std::uint64_t observations_hash = 0;

@@ -1,0 +1,86 @@
+#include "cli/progress.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace foldspan::cli {
+namespace {
+
+constexpr double first_bar_seconds = 0.25;
+constexpr double bar_seconds = 0.1;
+constexpr double first_line_seconds = 2;
+constexpr double most_line_seconds = 600;
+constexpr std::size_t bar_width = 20;
+constexpr std::string_view wipe_line = "\r\x1b[K";
+
+std::size_t terminal_columns() {
+    const char* kind = std::getenv("TERM");
+    if (::isatty(STDERR_FILENO) == 0 || (kind != nullptr && std::string_view(kind) == "dumb")) {
+        return 0;
+    }
+    winsize size{};
+    return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+std::string readable_seconds(double seconds) {
+    constexpr double minute = 60;
+    constexpr double hour = 3600;
+    if (seconds < 2 * minute) {
+        return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : static_cast<int>(seconds < 10));
+    }
+    return seconds < 2 * hour ? fmt::format("{:.0f} min", seconds / minute) : fmt::format("{:.1f} h", seconds / hour);
+}
+
+ProgressDisplay::ProgressDisplay()
+    : columns_(terminal_columns()), next_seconds_(columns_ > 0 ? first_bar_seconds : first_line_seconds) {}
+
+ProgressDisplay::~ProgressDisplay() {
+    if (drawn_) {
+        std::cerr << wipe_line;
+    }
+}
+
+void ProgressDisplay::show(const Progress& progress) {
+    if (!done_at_start_) {
+        done_at_start_ = progress.done;
+        stopwatch_ = {};
+        if (progress.done > 0) {
+            std::cerr << fmt::format("resuming: the checkpoint holds {} of {} fits\n", progress.done, progress.total);
+        }
+        return;
+    }
+    const double seconds = stopwatch_.seconds();
+    if (seconds < next_seconds_) {
+        return;
+    }
+    const std::string text = describe(progress, seconds);
+    if (columns_ == 0) {
+        std::cerr << text + '\n';
+        next_seconds_ = seconds + std::min(seconds, most_line_seconds);
+        return;
+    }
+    const std::string bar(progress.done * bar_width / progress.total, '#');
+    const std::string line = fmt::format("[{:-<{}}] {}", bar, bar_width, text);
+    std::cerr << std::string(wipe_line) + line.substr(0, columns_ - 1);
+    drawn_ = true;
+    next_seconds_ = seconds + bar_seconds;
+}
+
+std::string ProgressDisplay::describe(const Progress& progress, double seconds) const {
+    std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
+                                   progress.total, readable_seconds(seconds));
+    if (progress.done < progress.total && progress.done > *done_at_start_) {
+        const double each = seconds / static_cast<double>(progress.done - *done_at_start_);
+        text += fmt::format(", about {} left",
+                            readable_seconds(each * static_cast<double>(progress.total - progress.done)));
+    }
+    return text;
+}
+
+}  // namespace foldspan::cli

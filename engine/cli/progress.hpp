@@ -1,0 +1,33 @@
+#pragma once
+
+#include "schedule/stopwatch.hpp"
+
+#include <foldspan/evaluate.hpp>
+
+namespace foldspan::cli {
+
+/// "0.4 s", "12 min" or "3.5 h".
+std::string readable_seconds(double seconds);
+
+/// Shows progress on standard error: a bar on a terminal, wiped at the end, and in a log a plain line at growing
+/// intervals. A short run shows nothing.
+class ProgressDisplay {
+public:
+    ProgressDisplay();
+    ~ProgressDisplay();
+    ProgressDisplay(const ProgressDisplay&) = delete;
+    ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+
+    void show(const Progress& progress);
+
+private:
+    [[nodiscard]] std::string describe(const Progress& progress, double seconds) const;
+
+    std::size_t columns_;  ///< 0 unless standard error is a terminal.
+    Stopwatch stopwatch_;
+    std::optional<std::size_t> done_at_start_;
+    double next_seconds_;
+    bool drawn_ = false;
+};
+
+}  // namespace foldspan::cli
