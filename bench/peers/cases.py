@@ -1,0 +1,113 @@
+"""The work that is timed, one case a row of the table."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Synthetic:
+    """Spectrum-like data; with 0 classes the target is a value."""
+
+    rows: int
+    cols: int
+    classes: int
+
+
+@dataclass(frozen=True)
+class Real:
+    """NAME.csv, in FOLDSPAN_DATA or the project's data folder."""
+
+    name: str
+    target: str
+    classify: bool = True
+    group: str = ""
+    ignore: str = ""
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Fixed predictions of two classes."""
+
+    rows: int
+
+
+@dataclass(frozen=True)
+class Method:
+    """Models as foldspan spells them, and as the peers' scripts do."""
+
+    specs: tuple[str, ...]
+    name: str = ""
+    peers: tuple[str, ...] = ()
+    settings: dict[str, float] = field(default_factory=dict)
+    random: bool = False  # Its scores then agree with a peer's only up to sampling noise.
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    title: str
+    data: Synthetic | Real | Predictions
+    method: Method
+    plan: tuple[str, ...] = ("--folds", "10", "--repeats", "20")
+
+
+def ridge(alpha: float, scale: bool = False) -> Method:
+    spec = f"{'scale | ' if scale else ''}ridge(alpha={alpha})"
+    return Method((spec,), "ridge", ("sklearn", "onedal"), {"alpha": alpha, "scale": scale})
+
+
+def pls(spec_name: str, components: int, scale: bool = False) -> Method:
+    spec = f"{'scale | ' if scale else ''}{spec_name}(components={components})"
+    return Method((spec,), "pls", ("sklearn", "numpy", "pls"), {"components": components, "scale": scale})
+
+
+FOREST = Method(("forest",), "forest", ("sklearn", "onedal", "ranger"), random=True)
+BOOST = Method(("boost",), "boost", ("sklearn",), random=True)
+NESTED = Method(("plsda(components=1..15)",), "nested", ("sklearn",), {"components": 15}, random=True)
+MIXED = Method(("baseline", "ridge(alpha=1)", "plsda(components=10)", "forest"))
+
+WIDE = Synthetic(400, 2000, 4)
+WIDE_VALUES = Synthetic(400, 2000, 0)
+MIDDLE = Synthetic(3000, 100, 4)
+OLIVE_OIL = Real("olive_oil_ftir", "origin", group="sample")
+WINE = Real("wine_ftir", "variety", group="bottle")
+MEAT = Real("fresh_meat_ftir", "meat", group="sample")
+TECATOR = Real("tecator", "fat", classify=False, group="sample", ignore="grade")
+DIABETES = Real("diabetes", "progression", classify=False)
+
+CASES = [
+    Case("ridge-wide", "ridge, 400 x 2000", WIDE_VALUES, ridge(1)),
+    Case("plsda-wide", "PLS-DA, 400 x 2000", WIDE, pls("plsda", 10)),
+    Case("plsda-bootstrap", "PLS-DA, 400 x 2000, bootstrap", WIDE, pls("plsda", 10), ("--bootstrap", "1000")),
+    Case("plsda-scaled", "scale, PLS-DA, 400 x 2000", WIDE, pls("plsda", 10, scale=True)),
+    Case("ridge-scaled", "scale, ridge, 400 x 2000", WIDE_VALUES, ridge(1, scale=True)),
+    Case("ridge-tall", "ridge, 20000 x 200", Synthetic(20000, 200, 0), ridge(1)),
+    Case("plsda-tall", "PLS-DA, 20000 x 200", Synthetic(20000, 200, 4), pls("plsda", 10)),
+    Case("forest-wide", "forest, 400 x 2000", WIDE, FOREST),
+    Case("forest-tall", "forest, 3000 x 100", MIDDLE, FOREST),
+    Case("forest-spam", "forest, spam", Real("spam", "type"), FOREST),
+    Case("forest-diabetes", "forest, diabetes", DIABETES, FOREST),
+    Case("nested-olive", "tuned PLS-DA, olive oil", OLIVE_OIL, NESTED),
+    Case(
+        "score-bootstrap",
+        "bootstrap of 100,000 predictions",
+        Predictions(100_000),
+        Method((), "metrics", ("sklearn",)),
+        ("--bootstrap", "2000"),
+    ),
+    Case("plsda-olive", "PLS-DA, olive oil", OLIVE_OIL, pls("plsda", 10)),
+    Case("plsda-wine", "PLS-DA, wine", WINE, pls("plsda", 10)),
+    Case("plsda-meat", "PLS-DA, meat", MEAT, pls("plsda", 10)),
+    Case("pls-tecator", "PLS, tecator", TECATOR, pls("pls", 10)),
+    Case("ridge-tecator", "ridge, tecator", TECATOR, ridge(0.001)),
+    Case("forest-cancer", "forest, breast cancer", Real("breast_cancer", "diagnosis"), FOREST),
+    Case("forest-digits", "forest, digits", Real("digits", "digit"), FOREST),
+    Case("boost-diabetes", "boost, diabetes", DIABETES, BOOST),
+    Case(
+        "threads-one-split",
+        "2000 trees on one split, 3000 x 100",
+        MIDDLE,
+        Method(("forest(trees=2000)",)),
+        ("--holdout", "0.2", "--repeats", "1"),
+    ),
+    Case("threads-mixed", "four models, 10-fold x 10, 400 x 2000", WIDE, MIXED, ("--folds", "10", "--repeats", "10")),
+]

@@ -1,0 +1,2 @@
+channels: [conda-forge]
+dependencies: [r-base, r-pls, r-ranger, r-jsonlite]

@@ -1,0 +1,71 @@
+# Times R's pls or ranger, as peer.py does the Python peers.
+
+folder <- commandArgs(trailingOnly = TRUE)[1]
+job <- jsonlite::read_json(file.path(folder, "job.json"))
+
+read_all <- function(name, type, bytes) {
+    path <- file.path(folder, name)
+    readBin(path, type, file.size(path) / bytes, size = bytes)
+}
+
+features <- matrix(read_all("features.bin", "double", 8), job$rows, job$cols, byrow = TRUE)
+targets <- read_all("targets.bin", "double", 8)
+listing <- matrix(read_all("splits.bin", "integer", 4), ncol = 3, byrow = TRUE)
+rows_of <- function(is_test) split(listing[listing[, 3] == is_test, 2] + 1, listing[listing[, 3] == is_test, 1])
+training <- rows_of(0)
+testing <- rows_of(1)
+
+# The bare fitting function, without the cost of a formula and of fitted values.
+pls_predictor <- function() {
+    coded <- if (job$classes > 0) diag(job$classes)[targets + 1, ] else matrix(targets)
+    function(train, test) {
+        x <- features[train, ]
+        spread <- 1
+        if (job$scale) {
+            spread <- sqrt(colMeans(x * x) - colMeans(x)^2)
+            x <- x / rep(spread, each = nrow(x))
+        }
+        fit <- pls::kernelpls.fit(x, coded[train, , drop = FALSE], job$components, stripped = TRUE)
+        slopes <- matrix(fit$coefficients[, , job$components], job$cols)
+        intercepts <- fit$Ymeans - fit$Xmeans %*% slopes
+        scores <- features[test, ] %*% (slopes / spread) + rep(intercepts, each = length(test))
+        if (job$classes > 0) max.col(scores, "first") - 1 else scores[, 1]
+    }
+}
+
+ranger_predictor <- function() {
+    colnames(features) <- paste0("x", seq_len(job$cols))
+    coded <- if (job$classes > 0) factor(targets) else targets
+    mtry <- floor(if (job$classes > 0) sqrt(job$cols) else job$cols / 3)
+    function(train, test) {
+        fit <- ranger::ranger(
+            x = features[train, ], y = coded[train], num.trees = 100, mtry = mtry, min.node.size = 1,
+            oob.error = FALSE, num.threads = job$threads, seed = 1, verbose = FALSE
+        )
+        predicted <- predict(fit, features[test, ], num.threads = job$threads, seed = 1)$predictions
+        if (job$classes > 0) as.integer(predicted) - 1 else predicted
+    }
+}
+
+fit_predict <- if (job$tool == "pls") pls_predictor() else ranger_predictor()
+score <- function(index) {
+    errors <- fit_predict(training[[index]], testing[[index]]) - targets[testing[[index]]]
+    if (job$classes > 0) mean(errors == 0) else sqrt(mean(errors^2))
+}
+now <- function() as.numeric(Sys.time())
+
+scores <- score(1) # Warms up.
+seconds <- c()
+index <- 1
+for (run in seq_len(job$runs)) {
+    start <- now()
+    done <- 0
+    while (done == 0 || (done < job$splits && now() - start < job$seconds)) {
+        index <- index %% job$splits + 1
+        scores[index] <- score(index)
+        done <- done + 1
+    }
+    seconds[run] <- (now() - start) / done
+}
+report <- list(version = as.character(packageVersion(job$tool)), seconds = I(seconds), scores = I(scores))
+cat(jsonlite::toJSON(report, auto_unbox = TRUE, digits = NA))
