@@ -14,6 +14,8 @@ class FOLDSPAN_API Table {
 public:
     enum class Infinities { refuse, allow };
 
+    explicit Table(Grid grid);
+
     /// "-" is standard input. `expected` names columns that the caller will look for, which helps to find the header.
     static Table read(const std::filesystem::path& path, const FileFormat& format = {},
                       const std::vector<std::string>& expected = {});
@@ -23,7 +25,7 @@ public:
 
     /// The file's name, ready for a message.
     [[nodiscard]] const std::string& file() const;
-    /// A column without a name has its position from 1.
+    /// A column without a name is called "column 1", "column 2" and so on.
     [[nodiscard]] const std::vector<std::string>& names() const;
     /// The number of data rows; at least 1.
     [[nodiscard]] std::size_t rows() const;
@@ -57,8 +59,6 @@ public:
     [[nodiscard]] const Grid& grid() const { return *grid_; }
 
 private:
-    explicit Table(Grid grid);
-
     std::shared_ptr<const Grid> grid_;
 };
 

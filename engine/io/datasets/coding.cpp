@@ -1,0 +1,269 @@
+#include "io/datasets/coding.hpp"
+
+#include "data/observations.hpp"
+#include "data/text.hpp"
+#include "io/datasets/selection.hpp"
+#include "io/datasets/times.hpp"
+#include "io/tables/limits.hpp"
+#include "io/tables/names.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace foldspan {
+namespace {
+
+/// Whether all rows of a level have the same target.
+bool determines_target(const Factor& factor, const Outcomes& outcomes) {
+    std::vector<std::optional<double>> target_of(factor.levels.size());
+    for (std::size_t i = 0; i < factor.codes.size(); ++i) {
+        if (factor.codes[i] != Factor::gap) {
+            auto& target = target_of[factor.codes[i]];
+            if (target.value_or(outcomes.targets[i]) != outcomes.targets[i]) {
+                return false;
+            }
+            target = outcomes.targets[i];
+        }
+    }
+    return true;
+}
+
+/// Categories are few and well filled. Names of samples are many, with a few rows each.
+bool is_id_like(const Factor& factor, std::size_t filled, const std::string& name, const Outcomes& outcomes) {
+    const std::size_t levels = factor.levels.size();
+    if (levels <= 2) {
+        return false;
+    }
+    return levels == filled || levels > 100 || (levels > 10 && filled < 10 * levels) ||
+           (levels > 4 && filled <= 3 * levels) || is_id_name(name) ||
+           (levels > std::max<std::size_t>(4, 2 * outcomes.classes.size()) && determines_target(factor, outcomes));
+}
+
+/// Measurements with a mark such as "<LOD" in most rows.
+bool is_mostly_marks(const Factor& factor) {
+    const auto numbers =
+        std::ranges::count_if(factor.levels, [](const auto& level) { return to_number(level).has_value(); });
+    return numbers > 10 && std::ssize(factor.levels) - numbers <= 3;
+}
+
+class CodingChooser {
+public:
+    CodingChooser(const Inputs& inputs, const Outcomes& outcomes, const ReadOptions& options, Remarks& remarks)
+        : inputs_(&inputs),
+          outcomes_(&outcomes),
+          options_(&options),
+          remarks_(&remarks),
+          selector_(inputs.names(), inputs.file()),
+          used_(selector_.many(options.features)),
+          categorical_(selector_.many(options.categorical)),
+          named_(used_.size()),
+          levels_(used_.size()) {
+        for (const std::string& feature : options.features) {
+            if (const auto column = selector_.find(feature)) {
+                named_[*column] = true;
+            }
+        }
+    }
+
+    Coding choose(const Roles& roles) {
+        select_columns(roles);
+        if (inputs_->table() != nullptr) {
+            examine_columns(*inputs_->table());
+        } else if (!options_->categorical.empty()) {
+            throw Error("--categorical does not apply to a .npy matrix. Code its columns before saving it.");
+        }
+        Coding coding;
+        for (std::size_t column = 0; column < used_.size(); ++column) {
+            if (used_[column]) {
+                coding.push_back({column, std::move(levels_[column])});
+            }
+        }
+        if (coding.empty()) {
+            throw Error(fmt::format("{} has no column left to use as a feature. {}", inputs_->file(),
+                                    remarks_->notices.empty() ? "Check --delimiter." : remarks_->notices.back()));
+        }
+        describe(coding);
+        return coding;
+    }
+
+private:
+    [[nodiscard]] const std::string& name(std::size_t column) const { return inputs_->names()[column]; }
+
+    /// Leaves out the used columns for which `test` holds, under one notice.
+    template <class Test>
+    void leave_out(std::string_view reason, const Test& test) {
+        std::vector<std::string> names;
+        for (std::size_t column = 0; column < used_.size(); ++column) {
+            if (used_[column] && test(column)) {
+                used_[column] = false;
+                names.push_back(name(column));
+            }
+        }
+        if (!names.empty()) {
+            remarks_->notices.push_back(fmt::format("Left out {}: {}.", reason, listed(names, 8)));
+        }
+    }
+
+    void select_columns(const Roles& roles) {
+        const std::vector<bool> wanted = used_;
+        used_.assign(used_.size(), true);
+        for (const auto column : {std::optional(roles.target), roles.group, roles.time}) {
+            if (column && !inputs_->has_separate_labels() && (column != roles.time || !named_[*column])) {
+                used_[*column] = false;
+            }
+        }
+        if (inputs_->table() != nullptr && inputs_->table()->has_row_names() && used_.front()) {
+            used_.front() = false;
+            remarks_->notices.emplace_back("Left out the first column, which holds row names.");
+        }
+        const std::vector<bool> ignored = selector_.many(options_->ignore);
+        leave_out("by --ignore", [&](std::size_t column) { return ignored[column]; });
+        if (!options_->features.empty()) {
+            leave_out("by --features", [&](std::size_t column) { return !wanted[column]; });
+        }
+    }
+
+    /// The used columns that may be something other than numbers, judged by rows from all over the file. A word in any
+    /// other column is refused when the numbers are read.
+    [[nodiscard]] std::vector<std::size_t> doubtful_columns(const Table& table) const {
+        constexpr std::size_t glimpsed_rows = 64;
+        const std::vector<Index>& rows = outcomes_->rows;
+        std::vector<Index> glimpse;
+        for (std::size_t i = 0; i < rows.size(); i += rows.size() / glimpsed_rows + 1) {
+            glimpse.push_back(rows[i]);
+        }
+        std::vector<std::size_t> columns;
+        for (std::size_t column = 0; column < used_.size(); ++column) {
+            if (used_[column]) {
+                columns.push_back(column);
+            }
+        }
+        const std::vector<Census> census = take_census(table, glimpse, columns);
+        std::vector<std::size_t> doubtful;
+        for (std::size_t k = 0; k < columns.size(); ++k) {
+            if (census[k].words > 0 || census[k].numbers == 0 || categorical_[columns[k]]) {
+                doubtful.push_back(columns[k]);
+            }
+        }
+        return doubtful;
+    }
+
+    void examine_columns(const Table& table) {
+        for (const std::size_t column : table.grid().nominal) {
+            categorical_[column] = true;
+        }
+        const std::vector<Index>& rows = outcomes_->rows;
+        const std::vector<std::size_t> doubtful = doubtful_columns(table);
+        const std::vector<Census> census = take_census(table, rows, doubtful);
+        std::vector<std::size_t> texts;
+        std::vector<bool> empty(used_.size());
+        for (std::size_t k = 0; k < doubtful.size(); ++k) {
+            const std::size_t column = doubtful[k];
+            empty[column] = census[k].gaps == rows.size();
+            const bool has_ids = census[k].words > 0 && is_id_name(name(column));
+            if (!empty[column] && (categorical_[column] || census[k].words > census[k].numbers || has_ids)) {
+                texts.push_back(column);
+            }
+        }
+        leave_out("for being empty", [&](std::size_t column) { return empty[column]; });
+        const std::vector<Factor> factors = read_factors(table, rows, texts);
+        for (std::size_t k = 0; k < texts.size(); ++k) {
+            examine_text(texts[k], factors[k]);
+        }
+        leave_out("for holding one value only", [&](std::size_t column) { return levels_[column].size() == 1; });
+    }
+
+    void examine_text(std::size_t column, const Factor& factor) {
+        if (!categorical_[column] && is_mostly_marks(factor) && !is_id_name(name(column))) {
+            return;
+        }
+        if (!categorical_[column] && !named_[column]) {
+            if (const std::string reason = reason_against(column, factor); !reason.empty()) {
+                used_[column] = false;
+                remarks_->notices.push_back(fmt::format("Left out {}, which {}", in_quotes(name(column)), reason));
+                return;
+            }
+        }
+        if (factor.levels.size() > read_limits::levels) {
+            throw Error(fmt::format("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
+                                    inputs_->file(), in_quotes(name(column)), factor.levels.size(),
+                                    read_limits::levels));
+        }
+        report_lookalikes(factor, name(column), *remarks_);
+        levels_[column] = sorted_classes(factor.levels);
+    }
+
+    [[nodiscard]] std::string reason_against(std::size_t column, const Factor& factor) const {
+        const std::string example = in_quotes(factor.levels.front());
+        if (std::ranges::all_of(factor.levels, is_date_or_time)) {
+            return fmt::format("holds dates or times, such as {}. --categorical would make it a feature.", example);
+        }
+        const auto filled =
+            factor.codes.size() - static_cast<std::size_t>(std::ranges::count(factor.codes, Factor::gap));
+        if (!is_id_like(factor, filled, name(column), *outcomes_)) {
+            return {};
+        }
+        const bool repeats = factor.levels.size() < filled && options_->group.empty();
+        return fmt::format(
+            "looks like an id: {} values in {}, such as {}. {}", factor.levels.size(), counted(filled, "row"), example,
+            repeats ? fmt::format("If rows that share one belong together, give --group {}.", in_quotes(name(column)))
+                    : "--categorical would make it a feature.");
+    }
+
+    void describe(const Coding& coding) {
+        std::vector<std::string> coded;
+        std::size_t width = 0;
+        for (const FeatureColumn& feature : coding) {
+            width += feature.width();
+            if (!feature.levels.empty()) {
+                coded.push_back(fmt::format("{} ({} values)", name(feature.column), feature.levels.size()));
+            }
+        }
+        if (!coded.empty()) {
+            remarks_->notices.push_back(fmt::format("Coded one-hot: {}. So {} {} features.", listed(coded, 8),
+                                                    counted(coding.size(), "column gives", "columns give"), width));
+        }
+    }
+
+    const Inputs* inputs_;
+    const Outcomes* outcomes_;
+    const ReadOptions* options_;
+    Remarks* remarks_;
+    ColumnSelector selector_;
+    // One entry a column.
+    std::vector<bool> used_;
+    std::vector<bool> categorical_;
+    std::vector<bool> named_;  ///< Singly, among the features.
+    std::vector<std::vector<std::string>> levels_;
+};
+
+}  // namespace
+
+bool is_id_name(std::string_view name) {
+    std::string key = name_key(name);
+    std::erase_if(key, [](char byte) { return byte == '_' || byte == '-' || byte == '.' || byte == '#'; });
+    constexpr auto things = std::to_array<std::string_view>(
+        {"", "sample", "subject", "patient", "specimen", "participant", "animal", "record", "row", "file"});
+    constexpr auto endings = std::to_array<std::string_view>({"id", "name", "number", "no", "nr", "code"});
+    for (const std::string_view thing : things) {
+        const std::string_view ending = std::string_view(key).substr(std::min(thing.size(), key.size()));
+        const bool named = thing.empty() ? ending == "id" || ending == "name"
+                                         : ending.empty() || std::ranges::find(endings, ending) != endings.end();
+        if (key.starts_with(thing) && named) {
+            return true;
+        }
+    }
+    const std::string lower = lower_case(name);
+    return lower.ends_with("_id") || lower.ends_with(" id") || lower.ends_with(".id") || name.ends_with("Id");
+}
+
+Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
+                     Remarks& remarks) {
+    return CodingChooser(inputs, outcomes, options, remarks).choose(roles);
+}
+
+}  // namespace foldspan

@@ -1,0 +1,166 @@
+#include "io/datasets/matching.hpp"
+
+#include "data/text.hpp"
+#include "io/tables/names.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace foldspan {
+namespace {
+
+/// For each of `wanted`, its column among `names`. Exact names go first, and repeated ones are paired in order.
+std::vector<std::optional<std::size_t>> pair_names(const std::vector<std::string>& wanted,
+                                                   const std::vector<std::string>& names) {
+    std::vector<std::optional<std::size_t>> pairs(wanted.size());
+    std::vector<bool> taken(names.size());
+    for (const bool exact : {true, false}) {
+        std::unordered_map<std::string, std::vector<std::size_t>> free_columns;
+        for (std::size_t column = names.size(); column-- > 0;) {
+            if (!taken[column]) {
+                free_columns[exact ? names[column] : name_key(names[column])].push_back(column);
+            }
+        }
+        for (std::size_t k = 0; k < wanted.size(); ++k) {
+            auto& columns = free_columns[exact ? wanted[k] : name_key(wanted[k])];
+            if (!pairs[k] && !columns.empty()) {
+                pairs[k] = columns.back();
+                taken[columns.back()] = true;
+                columns.pop_back();
+            }
+        }
+    }
+    return pairs;
+}
+
+Coding match_by_name(const Schema& schema, const Inputs& inputs) {
+    const auto pairs = pair_names(schema.names, inputs.names());
+    Coding coding = schema.coding;
+    std::vector<std::string> absent;
+    for (FeatureColumn& feature : coding) {
+        if (pairs[feature.column]) {
+            feature.column = *pairs[feature.column];
+        } else {
+            absent.push_back(schema.names[feature.column]);
+        }
+    }
+    if (!absent.empty()) {
+        std::vector<std::string> spare = inputs.names();
+        for (const auto& column : pairs) {
+            if (column) {
+                spare[*column].clear();
+            }
+        }
+        std::erase(spare, "");
+        throw Error(fmt::format("{} lacks {} of the training data: {}.{} Name its columns as they are named there.",
+                                inputs.file(), counted(absent.size(), "feature column"), listed(absent, 8),
+                                did_you_mean(absent.front(), spare)));
+    }
+    return coding;
+}
+
+Coding match_by_position(const Schema& schema, const Inputs& inputs) {
+    const std::size_t columns = inputs.names().size();
+    const bool only_features = columns == schema.coding.size();
+    const bool lacks_target = !schema.separate_labels && columns + 1 == schema.names.size();
+    if (columns != schema.names.size() && !only_features && !lacks_target) {
+        throw Error(fmt::format("{} has {}, and the training data has {}. Without names they must agree.",
+                                inputs.file(), counted(columns, "column"), schema.names.size()));
+    }
+    Coding coding = schema.coding;
+    for (std::size_t k = 0; k < coding.size(); ++k) {
+        if (!coding[k].levels.empty() && inputs.array() != nullptr) {
+            throw Error(fmt::format("{} holds only numbers, but {} is text in the training data. Save both alike.",
+                                    inputs.file(), in_quotes(schema.names[coding[k].column])));
+        }
+        if (only_features) {
+            coding[k].column = k;
+        } else if (lacks_target && coding[k].column > schema.roles.target) {
+            --coding[k].column;
+        }
+    }
+    return coding;
+}
+
+}  // namespace
+
+Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
+    if (schema.header && inputs.has_header()) {
+        return match_by_name(schema, inputs);
+    }
+    if (schema.header || inputs.has_header()) {
+        remarks.notices.emplace_back("Columns were matched by position, since one file has no names.");
+    }
+    return match_by_position(schema, inputs);
+}
+
+Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
+    const Table& table = inputs.labels();
+    if (!table.grid().header && table.names().size() != schema.label_names.size()) {
+        throw Error(fmt::format("{} has {}, where the training data has {}, so its target cannot be found.{}",
+                                table.file(), counted(table.names().size(), "column"), schema.label_names.size(),
+                                schema.separate_labels ? " Name the file of its labels with --test-labels." : ""));
+    }
+    const auto find = [&](std::size_t column) {
+        return table.grid().header ? table.find(schema.label_names[column]) : column;
+    };
+    const auto require = [&](std::size_t column) {
+        return find(column) ? *find(column) : table.column(schema.label_names[column]);
+    };
+    Roles roles{.target = require(schema.roles.target), .filter_values_occur = false};
+    if (schema.roles.group) {
+        roles.group = find(*schema.roles.group);
+        if (!roles.group) {
+            remarks.warnings.push_back(fmt::format("There is no column {}, so each row counts as a group of its own.",
+                                                   in_quotes(schema.label_names[*schema.roles.group])));
+        }
+    }
+    if (schema.roles.time) {
+        roles.time = find(*schema.roles.time);
+    }
+    for (const auto& [column, values] : schema.roles.filters) {
+        if (const auto found = find(column)) {
+            roles.filters.emplace_back(*found, values);
+        } else {
+            remarks.notices.push_back(fmt::format("There is no column {}, so --where does not apply.",
+                                                  in_quotes(schema.label_names[column])));
+        }
+    }
+    return roles;
+}
+
+std::optional<std::size_t> find_id_column(const Schema& schema, const Table& table, const Coding& matched) {
+    std::vector<bool> is_feature(table.names().size());
+    for (const FeatureColumn& feature : matched) {
+        is_feature[feature.column] = true;
+    }
+    const auto target = table.grid().header ? table.find(schema.label_names[schema.roles.target]) : std::nullopt;
+    std::vector<std::size_t> spare;
+    for (std::size_t column = 0; column < is_feature.size() && table.grid().header; ++column) {
+        if (!is_feature[column] && column != target) {
+            spare.push_back(column);
+        }
+    }
+    const auto group = schema.roles.group ? table.find(schema.label_names[*schema.roles.group]) : std::nullopt;
+    const auto first = [&](const auto& test) {
+        const auto found = std::ranges::find_if(spare, test);
+        return found == spare.end() ? std::nullopt : std::optional(*found);
+    };
+    const auto has_id_name = [&](std::size_t column) { return column != group && is_id_name(table.names()[column]); };
+    const auto names_each_row = [&](std::size_t column) {
+        return (column == 0 && table.has_row_names()) ||
+               (!table.is_numeric(column) &&
+                read_factor(table, all_rows(table.rows()), column).levels.size() == table.rows());
+    };
+    if (const auto named = first(has_id_name)) {
+        return named;
+    }
+    const auto distinct = first(names_each_row);
+    return distinct ? distinct : group;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,242 @@
+#include "io/datasets/outcomes.hpp"
+
+#include "data/text.hpp"
+#include "io/datasets/selection.hpp"
+#include "io/datasets/times.hpp"
+#include "io/tables/limits.hpp"
+#include "io/tables/names.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <unordered_map>
+
+namespace foldspan {
+namespace {
+
+constexpr std::string_view transpose_hint = "If each column is a sample, give --transpose.";
+
+std::size_t find_target(const Inputs& inputs, const ColumnSelector& selector, const ReadOptions& options) {
+    const Table& table = inputs.labels();
+    const std::size_t columns = table.names().size();
+    if (options.target.empty()) {
+        if (inputs.has_separate_labels() && columns == (table.has_row_names() ? 2U : 1U)) {
+            return columns - 1;
+        }
+        throw Error(fmt::format("name the column to predict with --target. {} has {}.", table.file(),
+                                listed(table.names(), 12)));
+    }
+    const auto found = selector.find(options.target);
+    const std::string key = name_key(options.target);
+    for (std::size_t row = 0; !found && !options.format.transpose && row < table.rows(); ++row) {
+        if (name_key(cell_text(table.grid().cell(row, 0))) == key) {
+            throw Error(fmt::format("{}: {} names this row, not a column. {}", table.place(row),
+                                    in_quotes(options.target), transpose_hint));
+        }
+    }
+    if (found == 0U && !options.format.transpose && !options.format.header && columns > 4 &&
+        3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1)) {
+        throw Error(fmt::format("{}: the names beside {} repeat as labels do. {} If not, give --header yes.",
+                                table.file(), in_quotes(table.names().front()), transpose_hint));
+    }
+    return selector.one(options.target);
+}
+
+/// Keeps the rows for which `keep(place in rows)` holds, and returns how many went.
+template <class Keep>
+std::size_t keep_rows(std::vector<Index>& rows, const Keep& keep) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        if (keep(i)) {
+            rows[kept++] = rows[i];
+        }
+    }
+    const std::size_t dropped = rows.size() - kept;
+    rows.resize(kept);
+    return dropped;
+}
+
+void filter_rows(const Table& table, std::size_t column, const std::vector<std::string>& values, bool must_occur,
+                 std::vector<Index>& rows, Remarks& remarks) {
+    const std::string& name = table.names()[column];
+    const Factor factor = read_factor(table, all_rows(table.rows()), column);
+    std::vector<bool> wanted(factor.levels.size());
+    for (const std::string& value : values) {
+        const bool exact = std::ranges::find(factor.levels, value) != factor.levels.end();
+        const std::string key = name_key(value);
+        bool found = false;
+        for (std::size_t level = 0; level < wanted.size(); ++level) {
+            if (exact ? factor.levels[level] == value : name_key(factor.levels[level]) == key) {
+                wanted[level] = found = true;
+            }
+        }
+        if (!found && must_occur) {
+            throw Error(fmt::format("{}: no row has {} in column {}.{} Its values are {}.", table.file(),
+                                    in_quotes(value), in_quotes(name), did_you_mean(value, factor.levels),
+                                    listed(factor.levels, 12)));
+        }
+    }
+    report_lookalikes(factor, name, remarks);
+    const std::size_t before = rows.size();
+    keep_rows(rows,
+              [&](std::size_t i) { return factor.codes[rows[i]] != Factor::gap && wanted[factor.codes[rows[i]]]; });
+    remarks.notices.push_back(fmt::format("Kept the {} of {} where {} is one of {}.", rows.size(),
+                                          counted(before, "row"), in_quotes(name), listed(values)));
+}
+
+void drop_rows_without_target(const Table& table, std::size_t column, std::vector<Index>& rows, Remarks& remarks) {
+    const Grid& grid = table.grid();
+    std::optional<Index> first;
+    const std::size_t dropped = keep_rows(rows, [&](std::size_t i) {
+        const bool present = grid.syntax.value(grid.cell(rows[i], column)).kind != CellKind::gap;
+        first = present ? first : first.value_or(rows[i]);
+        return present;
+    });
+    const std::string mark = cell_text(grid.cell(*first, column));
+    remarks.notices.push_back(fmt::format(
+        "Left out {} with no {}, starting at {}{}.", counted(dropped, "row"), in_quotes(table.names()[column]),
+        table.place(*first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
+}
+
+Task task_of_numbers(const std::vector<double>& values, const std::string& name, Remarks& remarks) {
+    constexpr std::size_t few = 20;
+    constexpr std::size_t worth_a_notice = 50;
+    std::set<double> distinct;
+    for (const double value : values) {
+        distinct.insert(value);
+        if (value != std::floor(value) || distinct.size() > worth_a_notice) {
+            return Task::regression;
+        }
+    }
+    const bool classes = distinct.size() <= 2 || (distinct.size() <= few && 2 * distinct.size() <= values.size());
+    remarks.notices.push_back(fmt::format("{} holds {}, taken as {}; --task {} overrules that.", in_quotes(name),
+                                          counted(distinct.size(), "distinct whole number"),
+                                          classes ? "classes" : "amounts", classes ? "regression" : "classification"));
+    return classes ? Task::classification : Task::regression;
+}
+
+void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes& outcomes, Remarks& remarks) {
+    Factor factor = read_factor(table, outcomes.rows, column);
+    const std::string& name = table.names()[column];
+    const std::size_t count = factor.levels.size();
+    if (count > read_limits::classes) {
+        throw Error(fmt::format("{}: {} has {} classes; the limit is {}. Check that it is the column to predict.",
+                                table.file(), in_quotes(name), count, read_limits::classes));
+    }
+    if (guessed && count > 2 && count == outcomes.rows.size()) {
+        throw Error(fmt::format("{}: every row has its own {}, such as {}, so there are no classes to learn. {}",
+                                table.file(), in_quotes(name), in_quotes(factor.levels.front()),
+                                column == 0 ? transpose_hint : "Check that it is the column to predict."));
+    }
+    report_lookalikes(factor, name, remarks);
+    outcomes.targets.assign(factor.codes.begin(), factor.codes.end());
+    outcomes.classes = std::move(factor.levels);
+}
+
+void read_targets(const Table& table, std::size_t column, std::optional<Task> task, const Census& census,
+                  Outcomes& outcomes, Remarks& remarks) {
+    const bool guessed = !task;
+    const auto& nominal = table.grid().nominal;
+    if (guessed && (census.numbers == 0 || census.words > census.numbers || std::ranges::count(nominal, column) > 0)) {
+        task = Task::classification;
+    }
+    if (task != Task::classification) {
+        outcomes.targets.resize(outcomes.rows.size());
+        read_numbers(table, outcomes.rows, {{column, 0}}, {outcomes.targets.data(), outcomes.rows.size(), 1},
+                     Table::Infinities::refuse, " If the column holds classes, give --task classification.");
+    }
+    outcomes.task = task ? *task : task_of_numbers(outcomes.targets, table.names()[column], remarks);
+    if (outcomes.task == Task::classification) {
+        read_classes(table, column, guessed, outcomes, remarks);
+    }
+}
+
+std::vector<std::string> read_groups(const Table& table, std::span<const Index> rows, std::size_t column,
+                                     Remarks& remarks) {
+    const Factor factor = read_factor(table, rows, column);
+    if (const auto gap = std::ranges::find(factor.codes, Factor::gap); gap != factor.codes.end()) {
+        throw Error(table.place(rows[static_cast<std::size_t>(gap - factor.codes.begin())], column) +
+                    ": the group is missing. Give every row a group; a row that stands alone needs a name of its own.");
+    }
+    report_lookalikes(factor, table.names()[column], remarks);
+    return factor.labels();
+}
+
+}  // namespace
+
+void report_lookalikes(const Factor& factor, const std::string& column_name, Remarks& remarks) {
+    const auto add_once = [](std::vector<std::string>& remarks_so_far, std::string remark) {
+        if (std::ranges::find(remarks_so_far, remark) == remarks_so_far.end()) {
+            remarks_so_far.push_back(std::move(remark));
+        }
+    };
+    if (!factor.respaced.empty()) {
+        add_once(remarks.warnings,
+                 fmt::format("In {}, labels such as {} differ only in the spaces around them, and were read as one.",
+                             in_quotes(column_name), in_quotes(factor.respaced)));
+    }
+    constexpr std::size_t exact_digits = 15;
+    std::unordered_map<std::string, std::string_view> first_spelling;
+    for (const std::string& level : factor.levels) {
+        // Long serial numbers would seem alike once rounded.
+        const auto [first, is_new] = first_spelling.try_emplace(
+            level.size() > exact_digits && to_number(level) ? level : name_key(level), level);
+        if (!is_new) {
+            add_once(remarks.warnings, fmt::format("In {}, the labels {} and {} differ only in case, spaces or zeros, "
+                                                   "and were kept apart. If they mean the same, spell them alike.",
+                                                   in_quotes(column_name), in_quotes(first->second), in_quotes(level)));
+            return;
+        }
+    }
+}
+
+Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
+    const Table& table = inputs.labels();
+    const ColumnSelector selector(table.names(), table.file());
+    Roles roles{find_target(inputs, selector, options)};
+    if (!options.group.empty()) {
+        roles.group = selector.one(options.group);
+    }
+    if (!options.time.empty()) {
+        roles.time = selector.one(options.time);
+    }
+    if (roles.group == roles.target || roles.time == roles.target) {
+        throw Error(fmt::format("{} cannot be both the target and the {}. Name another column.",
+                                in_quotes(table.names()[roles.target]),
+                                roles.group == roles.target ? "group" : "time"));
+    }
+    for (const RowFilter& filter : options.where) {
+        roles.filters.emplace_back(selector.one(filter.column), filter.values);
+    }
+    return roles;
+}
+
+Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks) {
+    Outcomes outcomes{all_rows(table.rows())};
+    for (const auto& [column, values] : roles.filters) {
+        filter_rows(table, column, values, roles.filter_values_occur, outcomes.rows, remarks);
+    }
+    const Census census = take_census(table, outcomes.rows, {&roles.target, 1}).front();
+    if (census.gaps == outcomes.rows.size()) {
+        throw Error(fmt::format("{}: no row {}has a value for {}, so there is nothing to learn from.", table.file(),
+                                roles.filters.empty() ? "" : "that passes --where ",
+                                in_quotes(table.names()[roles.target])));
+    }
+    if (census.gaps > 0) {
+        drop_rows_without_target(table, roles.target, outcomes.rows, remarks);
+    }
+    read_targets(table, roles.target, task, census, outcomes, remarks);
+    if (roles.group) {
+        outcomes.groups = read_groups(table, outcomes.rows, *roles.group, remarks);
+    }
+    if (roles.time) {
+        outcomes.times = read_times(table, outcomes.rows, *roles.time);
+    }
+    return outcomes;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,59 @@
+#include "io/tables/names.hpp"
+
+#include "data/text.hpp"
+#include "io/tables/cell_syntax.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+namespace foldspan {
+
+std::string name_key(std::string_view name) {
+    name = trimmed(name);
+    for (const char decimal : {'.', ','}) {
+        if (const auto number = parse_number(name, {decimal})) {
+            return fmt::format("{}", *number);
+        }
+    }
+    std::string key;
+    for (; !name.empty(); name = trimmed(name.substr(1))) {
+        key += name.front();
+    }
+    if (key.ends_with(':')) {
+        key.pop_back();
+    }
+    return lower_case(key);
+}
+
+std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }
+
+std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name,
+                                     const std::string& file) {
+    const std::string key = name_key(name);
+    for (const bool exact : {true, false}) {
+        std::optional<std::size_t> found;
+        for (std::size_t column = 0; column < names.size(); ++column) {
+            if (exact ? names[column] != name : name_key(names[column]) != key) {
+                continue;
+            }
+            if (found) {
+                throw Error(fmt::format("{}: columns {} and {} are both named {}. Rename one, or give its position.",
+                                        file, *found + 1, column + 1, in_quotes(name)));
+            }
+            found = column;
+        }
+        if (found) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string no_such_column(const std::vector<std::string>& names, std::string_view name, const std::string& file) {
+    constexpr std::size_t shown = 12;
+    return fmt::format("{} has no column {}.{} Its columns are {}.", file, in_quotes(name), did_you_mean(name, names),
+                       listed(names, shown));
+}
+
+}  // namespace foldspan
