@@ -7,6 +7,7 @@ namespace foldspan {
 
 /// How many independent units stand behind a model's scores: in all, and for each class.
 struct EffectiveUnits {
+    EffectiveUnits() = default;
     EffectiveUnits(const Subject& subject, const Evidence& evidence);
 
     double all = 0;
