@@ -1,31 +1,31 @@
 #include "cli/output_flags.hpp"
 
 #include "data/text.hpp"
-#include "io/output_file.hpp"
 #include "report/shown.hpp"
 
 #include <foldspan/error.hpp>
 #include <foldspan/json.hpp>
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <iostream>
 
 namespace foldspan::cli {
 namespace {
 
-bool is_on_standard_output(const std::unique_ptr<OutputFile>& file) { return file && file->is_standard_output(); }
-
-bool is_same_place(const std::string& a, const std::string& b) {
+/// Devices, such as /dev/null, may be shared.
+bool is_same_file(const std::string& a, const std::string& b) {
+    namespace fs = std::filesystem;
     std::error_code ignored;
     const auto resolved = [&](const std::string& path) {
-        return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+        return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
     };
-    return a != "/dev/null" && resolved(a) == resolved(b);
+    return a != "-" && b != "-" && !fs::is_character_file(a, ignored) && !resolved(a).empty() &&
+           resolved(a) == resolved(b);
 }
 
 }  // namespace
-
-OutputFlags::OutputFlags() = default;
-OutputFlags::~OutputFlags() = default;
 
 void OutputFlags::declare(Flags& flags) {
     flags.heading("Output");
@@ -37,35 +37,52 @@ void OutputFlags::declare(Flags& flags) {
 void OutputFlags::open(const std::vector<std::string>& custom_metrics, std::optional<std::size_t> classes) {
     report::check_shown(options_.show, custom_metrics, classes);
     if (!json_path_.empty()) {
-        json_ = std::make_unique<OutputFile>(json_path_);
+        open_also("--json", json_path_);
     }
     if (!html_path_.empty()) {
-        html_ = std::make_unique<OutputFile>(html_path_);
-    }
-    if (json_ && html_ &&
-        (is_same_place(json_path_, html_path_) || (json_->is_standard_output() && html_->is_standard_output()))) {
-        throw Error("--json and --html both name " + in_quotes(json_path_) + ". Give each a file of its own.");
+        open_also("--html", html_path_);
     }
 }
 
-void OutputFlags::write(const Result& result) {
+std::ostream& OutputFlags::open_also(const std::string& flag, const std::string& path) {
+    if (std::ranges::any_of(inputs_, [&](const std::string& input) { return is_same_file(input, path); })) {
+        throw Error(fmt::format("{} would replace the input {}. Give it another file.", flag, in_quotes(path)));
+    }
+    Target& added = targets_.emplace_back(flag, path);
+    for (const Target& other : targets_) {
+        const bool share_standard_output = other.file.is_standard_output() && added.file.is_standard_output();
+        if (&other != &added && (share_standard_output || is_same_file(other.path, path))) {
+            throw Error(fmt::format("{} and {} both write to {}. Give each a file of its own.", other.flag, flag,
+                                    share_standard_output ? "standard output" : in_quotes(path)));
+        }
+    }
+    return added.file.stream();
+}
+
+bool OutputFlags::takes_standard_output() const {
+    return std::ranges::any_of(targets_, [](const Target& target) { return target.file.is_standard_output(); });
+}
+
+void OutputFlags::write(const Result& result, bool with_text) {
+    const std::string text_flag;
+    if (with_text && !takes_standard_output()) {
+        targets_.emplace_back(text_flag, "-");
+    }
     // The result may have taken days, so one output that fails does not keep back the others.
     std::exception_ptr failure;
-    const auto attempt = [&](OutputFile* file, const auto& fill) {
+    for (auto& [flag, path, file] : targets_) {
         try {
-            if (file != nullptr) {
-                fill(file->stream());
-                file->commit();
+            if (flag == "--json") {
+                write_json(file.stream(), result);
+            } else if (flag == "--html") {
+                file.stream() << html_report(result, options_);
+            } else if (flag == text_flag) {
+                file.stream() << text_report(result, options_);
             }
+            file.commit();
         } catch (const Error&) {
             failure = failure ? failure : std::current_exception();
         }
-    };
-    attempt(json_.get(), [&](std::ostream& out) { write_json(out, result); });
-    attempt(html_.get(), [&](std::ostream& out) { out << html_report(result, options_); });
-    if (!is_on_standard_output(json_) && !is_on_standard_output(html_)) {
-        OutputFile terminal("-");
-        attempt(&terminal, [&](std::ostream& out) { out << text_report(result, options_); });
     }
     for (const auto* warnings : {&result.warnings, &result.run.warnings}) {
         for (const std::string& warning : *warnings) {

@@ -84,11 +84,8 @@ std::vector<Fact> facts_of(const View& view) {
         facts.push_back(
             {"Data", fmt::format("{} on {}: {}", counted(across->models.size(), "model"),
                                  counted(across->data_sets.size(), "data set"), listed(across->data_sets, 12))});
-        facts.push_back({"Score", fmt::format("{}{} is better",
-                                              view.main_metric().empty() ? "" : view.phrase(view.main_metric()) + "; ",
-                                              across->better == Better::nearer_zero ? "nearer zero"
-                                              : across->better == Better::higher    ? "higher"
-                                                                                    : "lower")});
+        const std::string metric = view.main_metric().empty() ? "" : view.phrase(view.main_metric()) + "; ";
+        facts.push_back({"Score", metric + std::string(better_phrase(across->better))});
     } else {
         facts.push_back({"Data", describe_data(result)});
         facts.push_back({"Target", describe_target(view)});
@@ -164,6 +161,13 @@ std::string describe_intervals(const View& view, const std::vector<std::string>&
         parts.push_back(interval_label(method) + (methods.size() == 1 ? "" : " for " + listed(users)));
     }
     return parts.empty() ? "" : fmt::format("{} intervals ({})", view.level(), joined(parts, "; "));
+}
+
+std::string_view better_phrase(Better better) {
+    if (better == Better::nearer_zero) {
+        return "nearer zero is better";
+    }
+    return better == Better::higher ? "higher is better" : "lower is better";
 }
 
 std::string test_label(const std::string& test) { return test == "none" || test.empty() ? "no test" : test + " test"; }

@@ -22,6 +22,9 @@ std::vector<std::string> interval_methods(const Result& result, const std::vecto
 /// "95% intervals (adaptive)", or nothing if there are none.
 std::string describe_intervals(const View& view, const std::vector<std::string>& metrics);
 
+/// "lower is better"
+std::string_view better_phrase(Better better);
+
 /// "corrected-t test"
 std::string test_label(const std::string& test);
 

@@ -166,7 +166,7 @@ Table tuning_overview(const View& view) {
 }
 
 Table permutations_table(const View& view) {
-    Table table{.caption = fmt::format("Better than chance? Permutation test of {}", view.phrase(view.main_metric())),
+    Table table{.caption = fmt::format("Permutation test of {}", view.phrase(view.main_metric())),
                 .columns = {column(view, "model"),
                             column(view, "observed", Content::number),
                             column(view, "permuted mean", Content::number),

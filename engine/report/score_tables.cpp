@@ -176,7 +176,8 @@ Table spread_table(const View& view) {
     Table table{
         .caption = fmt::format("Spread of {} over single splits (not an interval)", view.phrase(metric)),
         .columns = {column(view, "model"), column(view, "mean", Content::number), column(view, "SD", Content::number)}};
-    if (!any_has(view, {metric}, &MetricResult::fold_sd)) {
+    const bool has_single_rows = view.result().plan.kind == PlanKind::leave_one_out && view.result().data.groups == 0;
+    if (has_single_rows || !any_has(view, {metric}, &MetricResult::fold_sd)) {
         return table;
     }
     const Digits digits = view.digits(metric);

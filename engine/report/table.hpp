@@ -17,13 +17,14 @@ struct Cell {
     std::string text{};  ///< In a column of numbers, it replaces the rounded value.
     Value value{};
     Digits digits{};
+    bool is_count = false;  ///< `text` is exact, and CSV takes it as it is.
 
     [[nodiscard]] Rounded rounded() const { return text.empty() ? digits.round(value) : Rounded{text}; }
 };
 
 inline Cell text_cell(std::string text) { return {.text = std::move(text)}; }
 inline Cell value_cell(const Value& value, const Digits& digits) { return {.value = value, .digits = digits}; }
-inline Cell count_cell(std::uint64_t count) { return {std::to_string(count), {static_cast<double>(count)}}; }
+inline Cell count_cell(std::uint64_t count) { return {.text = std::to_string(count), .is_count = true}; }
 inline Cell p_cell(double p) { return {p_value(p), {p}}; }
 
 using Row = std::vector<Cell>;

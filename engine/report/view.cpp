@@ -24,6 +24,7 @@ View::View(const Result& result, const ReportOptions& options, Medium medium)
     : result_(&result),
       medium_(medium),
       shown_(metrics_shown(result, options)),
+      is_chosen_(!options.show.empty()),
       shows_all_(std::ranges::find(options.show, "all") != options.show.end()),
       main_metric_(result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric) {
     json::check_shapes(result);

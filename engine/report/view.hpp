@@ -30,6 +30,8 @@ public:
     [[nodiscard]] const Result& result() const { return *result_; }
     [[nodiscard]] Medium medium() const { return medium_; }
     [[nodiscard]] const std::vector<std::string>& shown() const { return shown_; }
+    /// Whether the metrics shown were asked for, and are not the default ones.
+    [[nodiscard]] bool is_chosen() const { return is_chosen_; }
     [[nodiscard]] bool shows_all() const { return shows_all_; }
     [[nodiscard]] const std::string& main_metric() const { return main_metric_; }
     [[nodiscard]] Better better() const { return better_; }
@@ -62,6 +64,7 @@ private:
     const Result* result_;
     Medium medium_;
     std::vector<std::string> shown_;
+    bool is_chosen_;
     bool shows_all_;
     std::string main_metric_;
     Better better_ = Better::higher;
