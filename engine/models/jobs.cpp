@@ -1,6 +1,7 @@
 #include "models/jobs.hpp"
 
 #include <algorithm>
+#include <new>
 #include <numeric>
 
 namespace foldspan {
@@ -18,6 +19,8 @@ void attempt(Job& job, const std::function<void()>& work) {
     try {
         work();
     } catch (const Stopped&) {
+        throw;
+    } catch (const std::bad_alloc&) {
         throw;
     } catch (const std::exception& error) {
         job.failure = *error.what() != '\0' ? error.what() : "the fit threw an exception with no message";

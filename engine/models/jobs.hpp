@@ -15,7 +15,8 @@ inline MutableRows candidate_rows(const Job& job, std::size_t position) {
     return {job.out.data + position * rows * job.out.cols, rows, job.out.cols};
 }
 
-/// Runs `work`, and turns any exception but Stopped into the job's failure.
+/// Runs `work`, and turns an exception into the job's failure. Stopped and running out of memory pass through, since
+/// they say nothing about the fit.
 void attempt(Job& job, const std::function<void()>& work);
 
 /// A context with the same stream and settings, and no notes yet.

@@ -1,0 +1,158 @@
+#include "kernels/dense.hpp"
+#include "models/steps/make_step.hpp"
+#include "models/steps/moments.hpp"
+
+#include <Eigen/Eigenvalues>
+
+#include <fmt/core.h>
+
+namespace foldspan {
+namespace {
+
+using Loadings = std::vector<std::vector<double>>;
+
+/// A cross-product matrix squares the condition number, so only eigenvalues within this share of its largest are
+/// trusted. Smaller components come from the next round, on what the trusted ones leave over.
+constexpr double trusted_share = 1e-6;
+
+/// The centred training rows, weighted by their counts, less the components found so far.
+class Residual {
+public:
+    Residual(const Training& training, const ColumnMoments& moments, const Context& context)
+        : algebra_(context.cpu, context.stop), values_(training.features.rows, training.features.cols) {
+        double squares = 0;
+        double raw_squares = 0;
+        for (std::size_t row = 0; row < values_.rows(); ++row) {
+            const double weight = std::sqrt(static_cast<double>(training.counts[row]));
+            for (std::size_t col = 0; col < values_.cols(); ++col) {
+                const double raw = weight * training.features[row][col];
+                const bool varies = !is_constant(moments.means[col], moments.variances[col]);
+                values_[row][col] = varies ? weight * (training.features[row][col] - moments.means[col]) : 0;
+                squares += values_[row][col] * values_[row][col];
+                raw_squares += varies ? raw * raw : 0;
+            }
+        }
+        // Rounding leaves this much: from taking components out, and from the last digit of the values.
+        noise_ = 1e-24 * squares + 1e-30 * raw_squares;
+    }
+
+    /// Appends the loadings that can be trusted, until there are `wanted`. Appends none once only noise is left.
+    void extract(Loadings& loadings, std::size_t wanted) const {
+        const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(cross_products());
+        if (solver.info() != Eigen::Success) {
+            throw Error("pca did not converge. Check the features for huge values, or put scale before it");
+        }
+        const Eigen::VectorXd& values = solver.eigenvalues();
+        const double least = std::max(noise_, trusted_share * values.maxCoeff());
+        for (Eigen::Index k = values.size() - 1; k >= 0 && values[k] > least && loadings.size() < wanted; --k) {
+            std::vector<double> loading = loading_from(solver.eigenvectors().col(k).data());
+            for (const std::vector<double>& earlier : loadings) {
+                take_out(earlier, loading.data());
+            }
+            normalise(loading);
+            loadings.push_back(std::move(loading));
+        }
+    }
+
+    void deflate(std::span<const std::vector<double>> loadings) {
+        for (std::size_t row = 0; row < values_.rows(); ++row) {
+            for (const std::vector<double>& loading : loadings) {
+                take_out(loading, values_[row].data());
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] bool is_wide() const { return values_.cols() > values_.rows(); }
+
+    /// The smaller of XX' and X'X, in its lower triangle.
+    [[nodiscard]] Eigen::MatrixXd cross_products() const {
+        const std::vector<double> no_shift(values_.cols());
+        const Selection all = centred(values_.view(), no_shift.data());
+        const std::size_t size = std::min(values_.rows(), values_.cols());
+        const Dense upper(size, size);
+        if (is_wide()) {
+            algebra_.add_row_products(all, upper.block());
+        } else {
+            algebra_.add_column_products(all, upper.block());
+        }
+        const auto side = static_cast<Eigen::Index>(size);
+        const Eigen::OuterStride<> stride(static_cast<Eigen::Index>(upper.block().stride));
+        return Eigen::Map<const Eigen::MatrixXd, Eigen::Unaligned, Eigen::OuterStride<>>(upper[0], side, side, stride);
+    }
+
+    [[nodiscard]] std::vector<double> loading_from(const double* eigenvector) const {
+        if (!is_wide()) {
+            return {eigenvector, eigenvector + values_.cols()};
+        }
+        std::vector<double> loading(values_.cols());
+        for (std::size_t row = 0; row < values_.rows(); ++row) {
+            algebra_.add_scaled(loading.data(), eigenvector[row], values_[row].data(), loading.size());
+        }
+        return loading;
+    }
+
+    void take_out(const std::vector<double>& direction, double* vector) const {
+        const double along = algebra_.dot(direction.data(), vector, direction.size());
+        algebra_.add_scaled(vector, -along, direction.data(), direction.size());
+    }
+
+    /// To unit length, with the largest entry positive, as in scikit-learn.
+    void normalise(std::vector<double>& loading) const {
+        const double largest = std::ranges::max(loading, {}, [](double value) { return std::abs(value); });
+        const double length = std::sqrt(algebra_.dot(loading.data(), loading.data(), loading.size()));
+        for (double& value : loading) {
+            value /= std::copysign(length, largest);
+        }
+    }
+
+    Algebra algebra_;
+    Matrix values_;
+    double noise_ = 0;
+};
+
+Loadings leading_loadings(Residual residual, std::size_t wanted) {
+    Loadings loadings;
+    for (;;) {
+        const std::size_t before = loadings.size();
+        residual.extract(loadings, wanted);
+        if (loadings.size() == before || loadings.size() == wanted) {
+            return loadings;
+        }
+        residual.deflate(std::span(loadings).subspan(before));
+    }
+}
+
+Mapping fit_pca(std::size_t components, const Training& training, const Context& context) {
+    ColumnMoments moments = column_moments(training.features, training.counts);
+    const std::size_t most = std::min({components, training.features.cols, training.features.rows - 1});
+    Loadings loadings = leading_loadings(Residual(training, moments, context), most);
+    if (loadings.empty()) {
+        // Equal rows have no component, but the model still needs a column.
+        loadings.emplace_back(training.features.cols);
+    }
+    const std::size_t columns = loadings.size();
+    return {columns, [loadings = std::move(loadings), means = std::move(moments.means), algebra = Algebra(context.cpu)](
+                         Rows features, MutableRows out) {
+                std::vector<double> deviations(means.size());
+                for (std::size_t row = 0; row < features.rows; ++row) {
+                    std::ranges::transform(features[row], means, deviations.begin(), std::minus<>());
+                    for (std::size_t k = 0; k < loadings.size(); ++k) {
+                        out[row][k] = algebra.dot(loadings[k].data(), deviations.data(), deviations.size());
+                    }
+                }
+            }};
+}
+
+}  // namespace
+
+Step pca(std::size_t components) {
+    if (components == 0) {
+        throw Error("pca needs 1 or more components");
+    }
+    return make_step(
+        {.identity = fmt::format("pca(components={})", components)},
+        [components](const Training& training, Context& context) { return fit_pca(components, training, context); });
+}
+
+}  // namespace foldspan
