@@ -79,8 +79,7 @@ DataSummary summarise_data(const Dataset& data) {
         summary.positive = observations.classes[observations.positive];
     }
     if (data.gaps() > 0) {
-        summary.notices.push_back(counted(data.gaps(), "missing feature value is", "missing feature values are") +
-                                  " imputed inside each fold, from its training rows.");
+        summary.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
     }
     return summary;
 }

@@ -64,12 +64,8 @@ Source joined_source(const Dataset& data, const Dataset& test) {
     const Observations& theirs = test.observations();
     Source source = data.source();
     source.row_numbers = concatenated(ours.row_numbers, theirs.row_numbers);
-    for (const auto& notice : names_where(false, test.source().notices, data.source().notices)) {
-        source.notices.push_back("Test set: " + notice);
-    }
-    for (const auto& warning : names_where(false, test.source().warnings, data.source().warnings)) {
-        source.warnings.push_back("Test set: " + warning);
-    }
+    source.notices = concatenated(source.notices, names_where(false, test.source().notices, source.notices));
+    source.warnings = concatenated(source.warnings, names_where(false, test.source().warnings, source.warnings));
     if (const auto unseen = names_where(false, theirs.classes, ours.classes); !unseen.empty()) {
         source.warnings.push_back(
             fmt::format("The test set has classes that the training rows lack, which cannot be predicted: {}. Check "

@@ -63,7 +63,7 @@ TEST_CASE("bad data is refused with its place") {
 TEST_CASE("gaps are counted and announced") {
     const Dataset data = test::values_of(test::matrix_of({{1, std::nan("")}, {std::nan(""), 2}}), {0, 1});
     CHECK(data.gaps() == 2);
-    CHECK_CONTAINS(summarise_data(data).notices.at(0), "2 missing feature values");
+    CHECK_CONTAINS(summarise_data(data).notices.at(0), "imputed inside each fold");
 }
 
 TEST_CASE("identical rows draw a warning unless they share a group") {
