@@ -92,7 +92,7 @@ CASES = [
         "bootstrap of 100,000 predictions",
         Predictions(100_000),
         Method((), "metrics", ("sklearn",)),
-        ("--bootstrap", "2000"),
+        ("--resamples", "2000"),
     ),
     Case("plsda-olive", "PLS-DA, olive oil", OLIVE_OIL, pls("plsda", 10)),
     Case("plsda-wine", "PLS-DA, wine", WINE, pls("plsda", 10)),

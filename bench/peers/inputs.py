@@ -25,7 +25,9 @@ class Table:
 
     def flags(self) -> list[str]:
         flags = [str(self.path), "--target", self.target, "--task", "classification" if self.classify else "regression"]
-        return flags + (["--group", self.group] if self.group else []) + (["--ignore", self.ignore] if self.ignore else [])
+        return (
+            flags + (["--group", self.group] if self.group else []) + (["--ignore", self.ignore] if self.ignore else [])
+        )
 
 
 def spectra(shape: Synthetic) -> pd.DataFrame:

@@ -82,7 +82,9 @@ def disagreement(case: Case, table: Table, rows: int, ours: list[float], theirs:
 def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summary.Record]:
     def record(tool: str, threads: int, timing: Timing, apart: float = 0, allowed: float = 0) -> summary.Record:
         milliseconds = [float(f"{1000 * seconds:.4g}") for seconds in timing.seconds]
-        print(f"{case.name:18} {tool:9} {threads} thread(s) {statistics.median(milliseconds):10.4g} ms", file=sys.stderr)
+        print(
+            f"{case.name:18} {tool:9} {threads} thread(s) {statistics.median(milliseconds):10.4g} ms", file=sys.stderr
+        )
         splits = timing.splits or len(timing.scores)
         return summary.Record(
             case.name, tool, timing.version, threads, milliseconds, splits, float(f"{apart:.2g}"), apart <= allowed

@@ -16,8 +16,6 @@ struct TreeSample {
     Index label = 0;  ///< For trees that fit classes, whose weights are whole numbers.
 };
 
-/// Gains that agree to this share are ties, which the earlier cut wins: rounding must not choose between them.
-constexpr double cut_tie = 1e-12;
 /// Up to this many classes in a node, several columns are scanned at once.
 constexpr std::size_t most_channels = 16;
 
@@ -46,17 +44,16 @@ struct CutSearch {
 
 constexpr std::size_t cut_key_bytes(std::size_t samples) { return (samples + 16) * 32; }
 
-/// The best cut of one column.
 struct Cut {
-    double gain = -1;  ///< Comparable within one node. Negative if the column cannot be cut.
-    Index left = 0;    ///< The number of samples below the cut.
-    Index below = 0;   ///< The samples next to the cut, by their place in the node.
+    Index column = 0;
+    Index left = 0;   ///< The number of samples below the cut; 0 if there is no cut.
+    Index below = 0;  ///< The samples next to the cut, by their place in the node.
     Index above = 0;
 };
 
 struct CutKernels {
-    /// Tries every cut of `count` columns. After a stop request, the cuts mean nothing.
-    void (*search)(const CutSearch& node, const Index* columns, std::size_t count, Cut* cuts);
+    /// The best of all cuts of `count` columns. After a stop request it means nothing.
+    Cut (*search)(const CutSearch& node, const Index* columns, std::size_t count);
 };
 
 FOLDSPAN_KERNEL_CHOOSER(CutKernels, cut)

@@ -7,6 +7,10 @@
 #include <algorithm>
 #include <cstring>
 
+#if defined(__AVX2__)
+#include <immintrin.h>
+#endif
+
 namespace foldspan::trees {
 namespace {
 
@@ -15,6 +19,8 @@ constexpr std::size_t vector_bytes = 32;
 #else
 constexpr std::size_t vector_bytes = 16;
 #endif
+/// Gains that agree to this share are ties, which the cut tried first wins: rounding must not choose between them.
+constexpr double cut_tie = 1e-12;
 constexpr std::size_t scan_lanes = vector_bytes / sizeof(double);
 
 using Doubles [[gnu::vector_size(vector_bytes)]] = double;
@@ -29,6 +35,12 @@ struct Keys {
     static constexpr std::size_t lanes = vector_bytes / sizeof(Key);
     static constexpr unsigned half_bits = 4 * sizeof(Key);
     static constexpr Key place_mask = (Key{1} << half_bits) - 1;
+};
+
+/// The best cut in each lane. A gain is negative if there is none.
+struct LaneCuts {
+    std::array<double, Keys<std::uint32_t>::lanes> gains;
+    std::array<std::uint64_t, Keys<std::uint32_t>::lanes> lefts;
 };
 
 template <class Vector>
@@ -82,22 +94,50 @@ template <std::size_t Width>
     return Width == 2 ? squares : squares + total * total;
 }
 
+/// The ranks of the keys that are scanned together, each in 64 bits.
 template <class Key>
-Cut cut_at(const Key* keys, std::size_t left, double gain) {
-    if (left == 0) {
-        return {};
+[[gnu::always_inline]] inline Mask ranks_at(const Key* keys) {
+    const auto ranks = load<typename Keys<Key>::Scanned>(keys) >> Keys<Key>::half_bits;
+    if constexpr (sizeof(Key) == sizeof(double)) {
+        return std::bit_cast<Mask>(ranks);
+    } else {
+#if defined(__AVX2__)
+        // g++ 12 makes three instructions of the portable form.
+        return std::bit_cast<Mask>(_mm256_cvtepu32_epi64(std::bit_cast<__m128i>(ranks)));
+#else
+        return __builtin_convertvector(ranks, Mask);
+#endif
     }
-    const auto place = [&](std::size_t i) {
-        return static_cast<Index>(keys[i * Keys<Key>::lanes] & Keys<Key>::place_mask);
-    };
-    return {gain, static_cast<Index>(left), place(left - 1), place(left)};
 }
 
-/// Both Gini impurity and variance fall by |summed deviations on the left|^2 / (left weight x right weight), times a
-/// factor that is the same throughout the node.
+/// How many sorted keys at least tie with the first in every scanned lane. Sparse columns start with a long run.
+template <class Key>
+std::size_t leading_ties(const Key* keys, std::size_t size) {
+    const auto all_tie = [&](std::size_t i) {
+        Key differences = 0;
+        for (std::size_t lane = 0; lane < scan_lanes; ++lane) {
+            differences |= keys[lane] ^ keys[i * Keys<Key>::lanes + lane];
+        }
+        return differences <= Keys<Key>::place_mask;
+    };
+    constexpr std::size_t worthwhile = 8;
+    if (size <= worthwhile || !all_tie(worthwhile)) {
+        return 1;
+    }
+    std::size_t last = 0;
+    for (std::size_t step = std::bit_floor(size); step > 1; step /= 2) {
+        const std::size_t next = std::min(last + step, size - 1);
+        last = all_tie(next) ? next : last;
+    }
+    return last + 1;
+}
+
+/// Both Gini impurity and variance fall by |summed deviations on one side|^2 / (left weight x right weight), times a
+/// factor that is the same throughout the node. The scan runs from the top down, and so can skip the leading ties.
 template <class Key, std::size_t Width>
-void scan_channels(const CutSearch& node, const Key* keys, std::size_t count, Cut* cuts) {
-    using Scanned = typename Keys<Key>::Scanned;
+void scan_channels(const CutSearch& node, std::size_t first, LaneCuts& cuts) {
+    const Key* keys = static_cast<const Key*>(node.keys) + first;
+    constexpr std::size_t lanes = Keys<Key>::lanes;
     const double* channels = node.channels;
     std::array<Doubles, Width> sums{};
     const auto add = [&](const Key* sorted) {
@@ -112,33 +152,35 @@ void scan_channels(const CutSearch& node, const Key* keys, std::size_t count, Cu
         }
     };
 
-    const Key* sorted = keys;
-    for (std::size_t left = 1; left < node.min_leaf; ++left, sorted += Keys<Key>::lanes) {
-        add(sorted);
+    const std::size_t most_left = node.size - node.min_leaf;
+    const std::size_t least_left = std::max(node.min_leaf, leading_ties(keys, node.size));
+    for (std::size_t i = node.size - 1; i > most_left; --i) {
+        add(keys + i * lanes);
     }
     Doubles bar = Doubles{} - 1;
     Mask best_left{};
-    Mask left = Mask{} + static_cast<std::int64_t>(node.min_leaf);
-    const Key* end = keys + (node.size - node.min_leaf) * Keys<Key>::lanes;
-    for (; sorted < end; sorted += Keys<Key>::lanes, left += 1) {
+    Mask left = Mask{} + static_cast<std::int64_t>(most_left);
+    Mask above = ranks_at(keys + most_left * lanes);
+    for (const Key* sorted = keys + most_left * lanes; sorted >= keys + least_left * lanes; sorted -= lanes) {
         add(sorted);
-        const Scanned ranks_differ = (load<Scanned>(sorted) ^ load<Scanned>(sorted + Keys<Key>::lanes));
-        const Mask tied = __builtin_convertvector(ranks_differ >> Keys<Key>::half_bits == 0, Mask);
-        // Setting every bit makes the gain NaN, which beats nothing.
-        const Doubles exact = squared_deviation(sums) / (sums[0] * (node.weight - sums[0]));
-        const auto gain = std::bit_cast<Doubles>(std::bit_cast<Mask>(exact) | tied);
+        const Mask below = ranks_at(sorted - lanes);
+        // Setting every bit between tied values makes the gain NaN, which beats nothing.
+        const auto squares = std::bit_cast<Doubles>(std::bit_cast<Mask>(squared_deviation(sums)) | (below == above));
+        const Doubles gain = squares / (sums[0] * (node.weight - sums[0]));
         const auto better = gain > bar;
         bar = better ? gain * (1 + cut_tie) : bar;
         best_left = better ? left : best_left;
+        above = below;
+        left -= 1;
     }
-    for (std::size_t lane = 0; lane < count; ++lane) {
-        cuts[lane] = cut_at(keys + lane, static_cast<std::size_t>(best_left[lane]), bar[lane]);
-    }
+    std::memcpy(cuts.gains.data() + first, &bar, sizeof bar);
+    std::memcpy(cuts.lefts.data() + first, &best_left, sizeof best_left);
 }
 
 /// Gini impurity of one column, at a cost that does not grow with the number of classes.
 template <class Key>
-Cut scan_classes(const CutSearch& node, const Key* keys) {
+void scan_classes(const CutSearch& node, std::size_t lane, LaneCuts& cuts) {
+    const Key* keys = static_cast<const Key*>(node.keys) + lane;
     double right_squares = 0;
     for (std::size_t label = 0; label < node.classes; ++label) {
         node.class_scratch[label] = 0;
@@ -162,43 +204,65 @@ Cut scan_classes(const CutSearch& node, const Key* keys) {
             best_left = left;
         }
     }
-    return cut_at(keys, best_left, bar);
+    cuts.gains[lane] = bar;
+    cuts.lefts[lane] = best_left;
 }
 
 template <class Key, std::size_t Width = 2>
-void scan(const CutSearch& node, const Key* keys, std::size_t count, Cut* cuts) {
+void scan(const CutSearch& node, std::size_t count, LaneCuts& cuts) {
     if constexpr (Width > most_channels) {
         for (std::size_t lane = 0; lane < count; ++lane) {
-            cuts[lane] = scan_classes(node, keys + lane);
+            scan_classes<Key>(node, lane, cuts);
         }
     } else if (node.width == Width) {
         for (std::size_t lane = 0; lane < count; lane += scan_lanes) {
-            scan_channels<Key, Width>(node, keys + lane, std::min(scan_lanes, count - lane), cuts + lane);
+            scan_channels<Key, Width>(node, lane, cuts);
         }
     } else {
-        scan<Key, Width + 2>(node, keys, count, cuts);
+        scan<Key, Width + 2>(node, count, cuts);
     }
 }
 
 template <class Key, class Rank>
-void search_with(const CutSearch& node, const Rank* ranks, const Index* columns, std::size_t count, Cut* cuts) {
+Cut search_with(const CutSearch& node, const Rank* ranks, const Index* columns, std::size_t count) {
     constexpr std::size_t lanes = Keys<Key>::lanes;
+    Cut best;
+    double bar = -1;
+    LaneCuts cuts{};
     for (std::size_t first = 0; first < count && !node.stop->stop_requested(); first += lanes) {
         const std::size_t used = std::min(lanes, count - first);
         gather_keys<Key>(node, ranks, columns + first, used, std::make_index_sequence<lanes>());
         lane_sort::sort(static_cast<typename Keys<Key>::Vector*>(node.keys), node.size, *node.stop);
-        scan(node, static_cast<const Key*>(node.keys), used, cuts + first);
+        scan<Key>(node, used, cuts);
+        // Without branches, since the winner cannot be foreseen.
+        double top = bar;
+        for (std::size_t lane = 0; lane < used; ++lane) {
+            top = std::max(top, cuts.gains[lane]);
+        }
+        if (top > bar * (1 + cut_tie) && top >= 0) {
+            unsigned winners = 0;
+            for (std::size_t lane = 0; lane < used; ++lane) {
+                winners |= static_cast<unsigned>(cuts.gains[lane] * (1 + cut_tie) >= top) << lane;
+            }
+            const auto lane = static_cast<std::size_t>(std::countr_zero(winners));
+            const Key* above = static_cast<const Key*>(node.keys) + cuts.lefts[lane] * lanes + lane;
+            best = {columns[first + lane], static_cast<Index>(cuts.lefts[lane]),
+                    static_cast<Index>(*(above - lanes) & Keys<Key>::place_mask),
+                    static_cast<Index>(*above & Keys<Key>::place_mask)};
+            bar = top;
+        }
     }
+    return best;
 }
 
-void search(const CutSearch& node, const Index* columns, std::size_t count, Cut* cuts) {
+Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
     if (node.wide_ranks != nullptr) {
-        search_with<std::uint64_t>(node, node.wide_ranks, columns, count, cuts);
-    } else if (node.size > Keys<std::uint32_t>::place_mask) {
-        search_with<std::uint64_t>(node, node.narrow_ranks, columns, count, cuts);
-    } else {
-        search_with<std::uint32_t>(node, node.narrow_ranks, columns, count, cuts);
+        return search_with<std::uint64_t>(node, node.wide_ranks, columns, count);
     }
+    if (node.size > Keys<std::uint32_t>::place_mask) {
+        return search_with<std::uint64_t>(node, node.narrow_ranks, columns, count);
+    }
+    return search_with<std::uint32_t>(node, node.narrow_ranks, columns, count);
 }
 
 }  // namespace

@@ -1,32 +1,6 @@
 #include "models/trees/grower.hpp"
 
 namespace foldspan::trees {
-namespace {
-
-/// How many more columns to look at when none of those drawn can be cut.
-constexpr std::size_t further_columns = 8;
-
-/// Midway, but for a billionth of the gap: a value in the very middle then goes left in any unit of measurement.
-double threshold_between(double low, double high) {
-    const double threshold = std::midpoint(low, high) + (high / 2 - low / 2) * 2e-9;
-    return threshold < high ? threshold : low;
-}
-
-/// Keeps the order within each side, so that sums do not depend on the ranks' numbers.
-template <class Rank>
-void divide_samples(std::span<const TreeSample> samples, const Rank* ranks, const Cut& cut, TreeSample* out) {
-    const Rank last_left = ranks[samples[cut.below].row];
-    std::size_t left = 0;
-    std::size_t right = cut.left;
-    for (const TreeSample& sample : samples) {
-        const auto goes_right = static_cast<std::size_t>(ranks[sample.row] > last_left);
-        out[left + ((right - left) & (0 - goes_right))] = sample;
-        left += 1 - goes_right;
-        right += goes_right;
-    }
-}
-
-}  // namespace
 
 Grower::Grower(const TreeProblem& problem, const TreeShape& shape)
     : problem_(problem),
@@ -39,12 +13,11 @@ Grower::Grower(const TreeProblem& problem, const TreeShape& shape)
             .rows = problem.features.rows,
             .min_leaf = shape.min_leaf,
             .stop = &problem.context->stop},
-      cuts_(std::max(shape.columns, further_columns)),
       queries_{std::vector<Index>(problem.queries.size()), std::vector<Index>(problem.queries.size())} {}
 
 std::size_t Grower::bytes(Rows features, std::size_t classes) {
     const std::size_t channels = std::clamp<std::size_t>(classes + 1, 2, most_channels);
-    return cut_key_bytes(features.rows) + features.cols * (sizeof(Cut) + sizeof(Index)) +
+    return cut_key_bytes(features.rows) + features.cols * sizeof(Index) +
            features.rows * (2 * sizeof(TreeSample) + 2 * sizeof(Index) + channels * sizeof(double));
 }
 
@@ -80,26 +53,19 @@ bool Grower::try_split(const Branch& branch, Tree& tree) {
         return false;
     }
     NodeRandom random(branch.seed);
-    const auto [cut, column] = choose_cut(random);
-    if (column == Tree::no_column) {
+    const Cut cut = choose_cut(random);
+    if (cut.left == 0) {
         return false;
     }
 
-    const Rows features = problem_.features;
-    const Tree::Node node{
-        threshold_between(features[samples[cut.below].row][column], features[samples[cut.above].row][column]), column,
-        static_cast<Index>(tree.nodes.size())};
+    const Tree::Node node{shape_.only_queried ? 0 : threshold(cut), cut.column, static_cast<Index>(tree.nodes.size())};
     tree.nodes[branch.node] = node;
     tree.nodes.emplace_back();
     tree.nodes.emplace_back();
 
-    TreeSample* divided = samples_[(branch.depth + 1) % 2].data() + branch.first;
-    if (node_.narrow_ranks != nullptr) {
-        divide_samples(samples, node_.narrow_ranks + column * features.rows, cut, divided);
-    } else {
-        divide_samples(samples, node_.wide_ranks + column * features.rows, cut, divided);
-    }
-    const Index left_queries = divide_queries(branch, node);
+    const std::size_t start = cut.column * node_.rows;
+    const Index left_queries = node_.narrow_ranks != nullptr ? divide(branch, cut, node_.narrow_ranks + start)
+                                                             : divide(branch, cut, node_.wide_ranks + start);
     const Branch left{node.next,          branch.depth + 1, branch.first, cut.left,
                       branch.first_query, left_queries,     random.next()};
     const Branch right{node.next + 1,
@@ -117,53 +83,77 @@ bool Grower::try_split(const Branch& branch, Tree& tree) {
     return true;
 }
 
-std::span<const Cut> Grower::search(std::span<const Index> columns) {
-    kernels_.search(node_, columns.data(), columns.size(), cuts_.data());
-    problem_.context->throw_if_stopped();
-    return {cuts_.data(), columns.size()};
-}
-
-Grower::Choice Grower::choose_cut(NodeRandom& random) {
+Cut Grower::choose_cut(NodeRandom& random) {
     columns_.reset();
     auto columns = columns_.draw(shape_.columns, random);
-    auto cuts = search(columns);
-    std::size_t best = 0;
-    double bar = -1;
-    for (std::size_t i = 0; i < cuts.size(); ++i) {
-        const bool better = cuts[i].gain > bar;
-        best = better ? i : best;
-        bar = better ? cuts[i].gain * (1 + cut_tie) : bar;
-    }
-    if (bar >= 0) {
-        return {cuts[best], columns[best]};
-    }
-    // An unlucky draw must not end the branch: take the next column that can be cut.
-    while (!(columns = columns_.draw(further_columns, random)).empty()) {
-        cuts = search(columns);
-        for (std::size_t i = 0; i < cuts.size(); ++i) {
-            if (cuts[i].gain >= 0) {
-                return {cuts[i], columns[i]};
-            }
+    while (!columns.empty()) {
+        const Cut cut = kernels_.search(node_, columns.data(), columns.size());
+        problem_.context->throw_if_stopped();
+        if (cut.left > 0) {
+            return cut;
         }
+        // An unlucky draw must not end the branch: go on with the next column that varies.
+        do {
+            columns = columns_.draw(1, random);
+        } while (!columns.empty() && !varies(columns[0]));
     }
     return {};
 }
 
-Index Grower::divide_queries(const Branch& branch, const Tree::Node& node) {
-    const Index* queries = queries_[branch.depth % 2].data() + branch.first_query;
+double Grower::threshold(const Cut& cut) const {
+    const double low = problem_.features[node_.samples[cut.below].row][cut.column];
+    const double high = problem_.features[node_.samples[cut.above].row][cut.column];
+    // Midway, but for a billionth of the gap: a value in the very middle then goes left in any unit of measurement.
+    const double middle = std::midpoint(low, high) + (high / 2 - low / 2) * 2e-9;
+    return middle < high ? middle : low;
+}
+
+bool Grower::varies(Index column) const {
+    const auto differs = [&](const auto* ranks) {
+        const auto first = ranks[node_.samples[0].row];
+        return std::any_of(node_.samples, node_.samples + node_.size,
+                           [&](const TreeSample& sample) { return ranks[sample.row] != first; });
+    };
+    problem_.context->throw_if_stopped();
+    const std::size_t start = column * node_.rows;
+    return node_.narrow_ranks != nullptr ? differs(node_.narrow_ranks + start) : differs(node_.wide_ranks + start);
+}
+
+template <class Rank>
+Index Grower::divide(const Branch& branch, const Cut& cut, const Rank* ranks) {
+    const std::span samples(node_.samples, node_.size);
+    const Rank below = ranks[samples[cut.below].row];
+    const Rank above = ranks[samples[cut.above].row];
+
+    // The order within each side is kept, and with it the order of all later sums.
+    TreeSample* divided = samples_[(branch.depth + 1) % 2].data() + branch.first;
+    std::size_t left = 0;
+    std::size_t right = cut.left;
+    for (const TreeSample& sample : samples) {
+        const auto goes_right = static_cast<std::size_t>(ranks[sample.row] > below);
+        divided[left + ((right - left) & (0 - goes_right))] = sample;
+        left += 1 - goes_right;
+        right += goes_right;
+    }
+
     Index* out = queries_[(branch.depth + 1) % 2].data() + branch.first_query;
-    Index left = 0;
-    Index right = branch.queries;
-    for (Index i = 0; i < branch.queries; ++i) {
-        const Index query = queries[i];
-        const double value = problem_.features[problem_.queries[query]][node.column];
-        const auto goes_right = static_cast<Index>(value > node.threshold);
+    const Index* rows = problem_.queries.data();
+    const Index gap = above - below - 1;
+    left = 0;
+    right = branch.queries;
+    for (const Index query : std::span(queries_[branch.depth % 2]).subspan(branch.first_query, branch.queries)) {
+        // Only a rank in the gap between the two sides needs the value, which is far slower to fetch.
+        const Index rank = ranks[rows[query]];
+        auto goes_right = static_cast<std::size_t>(rank > below);
+        if (rank - below - 1 < gap) [[unlikely]] {
+            goes_right = problem_.features[rows[query]][cut.column] > threshold(cut) ? 1 : 0;
+        }
         out[left] = query;
         out[right - 1] = query;
         left += 1 - goes_right;
         right -= goes_right;
     }
-    return left;
+    return static_cast<Index>(left);
 }
 
 void Grower::make_leaf(const Branch& branch, const LeafRule& leaf_rule, Tree& tree) {

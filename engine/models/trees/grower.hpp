@@ -27,7 +27,7 @@ struct TreeShape {
     std::size_t columns = 0;  ///< How many to try at a node.
     std::size_t min_leaf = 1;
     std::size_t max_depth = 0;  ///< 0 means no limit.
-    /// Leaves out the branches that no query reaches. The queries' leaves stay as they are in the whole tree.
+    /// Leaves out thresholds, and the branches that no query reaches. The queries' leaves are those of the whole tree.
     bool only_queried = false;
 };
 
@@ -58,15 +58,13 @@ private:
         std::uint64_t seed = 0;
     };
 
-    struct Choice {
-        Cut cut{};
-        Index column = Tree::no_column;
-    };
-
     bool try_split(const Branch& branch, Tree& tree);
-    Choice choose_cut(NodeRandom& random);
-    std::span<const Cut> search(std::span<const Index> columns);
-    Index divide_queries(const Branch& branch, const Tree::Node& node);
+    Cut choose_cut(NodeRandom& random);
+    [[nodiscard]] double threshold(const Cut& cut) const;
+    [[nodiscard]] bool varies(Index column) const;
+    /// Moves the samples and queries to their sides in the other buffers. Returns how many queries go left.
+    template <class Rank>
+    Index divide(const Branch& branch, const Cut& cut, const Rank* ranks);
     void make_leaf(const Branch& branch, const LeafRule& leaf_rule, Tree& tree);
 
     const TreeProblem& problem_;
@@ -75,7 +73,6 @@ private:
     Impurity impurity_;
     ColumnDraw columns_;
     CutSearch node_;
-    std::vector<Cut> cuts_;
     AlignedVector<std::byte> keys_;
     std::array<std::vector<TreeSample>, 2> samples_;
     std::array<std::vector<Index>, 2> queries_;
