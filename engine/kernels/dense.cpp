@@ -8,8 +8,6 @@ namespace {
 
 /// Rows of the left factor that stay in the second-level cache: whole panels, and whole tiles at every level.
 constexpr std::size_t strip_rows = 96;
-/// Rows or columns packed at a time.
-constexpr std::size_t tile_depth = 128;
 /// Multiply-adds below which a product is not worth sharing between threads.
 constexpr std::size_t parallel_work = std::size_t{1} << 25U;
 
@@ -66,6 +64,16 @@ Panels Algebra::pack_rows(const Selection& source) const {
     return panels;
 }
 
+Panels Algebra::pack_rows(const Block& source, const double* factors) const {
+    const std::vector<double> zeros(source.cols);
+    return pack_rows(Selection{.data = source.data,
+                               .stride = source.stride,
+                               .cols = source.cols,
+                               .count = source.rows,
+                               .centre = zeros.data(),
+                               .factors = factors});
+}
+
 void Algebra::add_column_products(const Selection& source, const Block& out, Update update) const {
     const Panels tile(source.cols, std::min(tile_depth, source.count));
     for (std::size_t first = 0; first < source.count; first += tile_depth) {
@@ -83,6 +91,13 @@ void Algebra::add_row_products(const Selection& source, const Block& out) const 
         const Factor factor = tile.factor(part.cols);
         packing_.pack_rows(part, factor);
         multiply(factor, factor, out, Update::add, Region::upper);
+    }
+}
+
+void Algebra::mix_rows(const Block& mixes, const Selection& source, const Block& out) const {
+    for (std::size_t first = 0; first < source.cols; first += tile_depth) {
+        const Selection part = source.columns_from(first, tile_depth);
+        multiply(mixes.by_rows(), pack_columns(part).factor(), out.part(0, first, out.rows, part.cols));
     }
 }
 

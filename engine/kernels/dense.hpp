@@ -6,9 +6,13 @@
 #include <foldspan/error.hpp>
 
 #include <functional>
+#include <memory>
 #include <stop_token>
 
 namespace foldspan {
+
+/// Rows or columns of a caller's matrix that are packed at a time.
+inline constexpr std::size_t tile_depth = 128;
 
 /// Owns a Block, which starts as zeros.
 class Dense {
@@ -33,23 +37,31 @@ private:
     std::size_t cols_ = 0;
 };
 
-/// Owns a Factor in the layout that products read fastest: each panel is one run of memory.
+/// Owns a Factor in the layout that products read fastest: each panel is one run of memory. It starts unset.
 class Panels {
 public:
     Panels() = default;
     Panels(std::size_t lanes, std::size_t depth)
-        : panels_(whole_panels(lanes) / panel_width, depth * panel_width), lanes_(lanes) {}
+        : lanes_(lanes),
+          depth_(depth),
+          values_(AlignedAllocator<double>().allocate(whole_panels(lanes) / panel_width * panel_step())) {}
 
-    [[nodiscard]] Factor factor() const { return factor(panels_.cols() / panel_width); }
+    [[nodiscard]] Factor factor() const { return factor(depth_); }
     /// The start of each lane.
     [[nodiscard]] Factor factor(std::size_t depth) const {
-        const Block block = panels_.block();
-        return {block.data, lanes_, depth, block.stride, 1, panel_width};
+        return {values_.get(), lanes_, depth, panel_step(), 1, panel_width};
     }
 
 private:
-    Dense panels_;
+    struct Release {
+        void operator()(double* values) const { AlignedAllocator<double>().deallocate(values, 0); }
+    };
+
+    [[nodiscard]] std::size_t panel_step() const { return Dense::stride_for(depth_ * panel_width); }
+
     std::size_t lanes_ = 0;
+    std::size_t depth_ = 0;
+    std::unique_ptr<double, Release> values_;
 };
 
 /// All rows of `matrix`, less `centre`.
@@ -101,6 +113,7 @@ public:
     /// A factor whose lanes are the columns, or the rows, of `source`.
     [[nodiscard]] Panels pack_columns(const Selection& source) const;
     [[nodiscard]] Panels pack_rows(const Selection& source) const;
+    [[nodiscard]] Panels pack_rows(const Block& source, const double* factors = nullptr) const;
     /// See PackingKernels::add_rows.
     void add_rows(const Selection& source, double* sums, double* squares = nullptr) const {
         packing_.add_rows(source, sums, squares);
@@ -110,6 +123,8 @@ public:
     void add_column_products(const Selection& source, const Block& out, Update update = Update::add) const;
     /// Adds XX' to the upper triangle of `out`, a tile of columns at a time.
     void add_row_products(const Selection& source, const Block& out) const;
+    /// out = mixes X, a tile of columns at a time.
+    void mix_rows(const Block& mixes, const Selection& source, const Block& out) const;
 
 private:
     CpuLevel level_;

@@ -5,15 +5,9 @@ namespace foldspan::linear {
 Coefficients::Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
                            Decoder decoder)
     : centre_(features.centre, features.centre + features.cols),
+      slopes_(algebra.pack_rows(slopes, features.factors)),
       intercepts_(slopes.rows),
       decoder_(std::move(decoder)) {
-    const std::vector<double> zeros(slopes.cols);
-    slopes_ = algebra.pack_rows({.data = slopes.data,
-                                 .stride = slopes.stride,
-                                 .cols = slopes.cols,
-                                 .count = slopes.rows,
-                                 .centre = zeros.data(),
-                                 .factors = features.factors});
     for (std::size_t row = 0; row < slopes.rows; ++row) {
         intercepts_[row] = -algebra.dot(means, slopes[row], slopes.cols);
     }

@@ -1,3 +1,4 @@
+#include "models/linear/paths.hpp"
 #include "models/linear/plain.hpp"
 
 #include <foldspan/linear.hpp>
@@ -42,7 +43,44 @@ public:
                                               context.cpu);
     }
 
+    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
+        const auto* kin = dynamic_cast<const LinearLearner*>(&other);
+        return kin != nullptr && kin->recipe_ == recipe_;
+    }
+
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
+        const std::optional<Problem> problem = problem_of(preparation);
+        return problem ? path_for(*problem).prepare(*problem) : nullptr;
+    }
+
+    [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
+        const std::optional<Problem> problem = problem_of(preparation);
+        return problem ? footprint_of(*problem) : Learner::footprint(preparation);
+    }
+
 private:
+    /// Nothing if there are steps that cannot be folded in.
+    [[nodiscard]] std::optional<Problem> problem_of(const Preparation& preparation) const {
+        const std::span<const Step> steps = preparation.steps;
+        if (steps.size() > 1 || (steps.size() == 1 && steps.front()->identity() != "scale")) {
+            return std::nullopt;
+        }
+        Problem problem{.features = preparation.features,
+                        .width = std::max<std::size_t>(preparation.classes, 2) - 1,
+                        .recipe = recipe_,
+                        .single_use = preparation.single_use,
+                        .cpu = preparation.cpu,
+                        .stop = preparation.stop};
+        problem.recipe.scaled = !steps.empty();
+        for (const Model& candidate : preparation.candidates) {
+            problem.settings.push_back(dynamic_cast<const LinearLearner&>(candidate.learner()).setting_);
+        }
+        if (problem.settings.empty()) {
+            problem.settings = {setting_};
+        }
+        return problem;
+    }
+
     Traits traits_;
     Recipe recipe_;
     double setting_;

@@ -40,4 +40,61 @@ std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::s
     return factors;
 }
 
+std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count) {
+    // One spare place lets the loop write without a branch.
+    std::vector<Index> others(count - rows.size() + 1);
+    std::vector<std::uint8_t> absent(count, 1);
+    for (const Index row : rows) {
+        absent[row] = 0;
+    }
+    std::size_t found = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+        others.at(found) = static_cast<Index>(row);
+        found += absent[row];
+    }
+    others.resize(found);
+    return others;
+}
+
+CentredFeatures::CentredFeatures(const Algebra& algebra, Rows features)
+    : features_(features),
+      centre_(column_means(algebra, centred(features, nullptr), static_cast<double>(features.rows))),
+      sums_(column_sums(algebra, all())) {}
+
+ColumnSums CentredFeatures::counted_sums(const Algebra& algebra, const Response& response) const {
+    const std::span<const Index> rows = response.rows();
+    if (response.total() > static_cast<double>(rows.size()) || 2 * rows.size() <= features_.rows) {
+        const std::vector<double> weights(response.counts().begin(), response.counts().end());
+        return column_sums(algebra, select_rows(all(), rows, weights.data()));
+    }
+    const std::vector<Index> others = other_rows(rows, features_.rows);
+    ColumnSums sums = column_sums(algebra, select_rows(all(), others));
+    for (std::size_t col = 0; col < features_.cols; ++col) {
+        sums.values[col] = sums_.values[col] - sums.values[col];
+        sums.squares[col] = sums_.squares[col] - sums.squares[col];
+    }
+    return sums;
+}
+
+CentredFeatures::Scaling CentredFeatures::scaling(const Algebra& algebra, const Response& response) const {
+    // A variance that is a smaller share of the sums it came from has too few digits left.
+    constexpr double least_share = 1e-6;
+    const ColumnSums sums = counted_sums(algebra, response);
+    Scaling scaling{.factors = std::vector<double>(features_.cols)};
+    for (std::size_t col = 0; col < features_.cols; ++col) {
+        const double mean = sums.values[col] / response.total();
+        const double squares = sums.squares[col] - mean * sums.values[col];
+        const double magnitude = std::max(sums.squares[col], sums_.squares[col]);
+        double& factor = scaling.factors[col];
+        if (squares >= least_share * magnitude) {
+            factor = scale_factor(centre_[col] + mean, squares / response.total());
+        } else {
+            factor =
+                scale_factors(algebra, select_rows(all(), response.rows()).columns_from(col, 1), response.counts())[0];
+        }
+        scaling.magnitude += magnitude * factor * factor;
+    }
+    return scaling;
+}
+
 }  // namespace foldspan::linear

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/dense.hpp"
+#include "models/linear/response.hpp"
 
 namespace foldspan::linear {
 
@@ -18,5 +18,32 @@ std::vector<double> column_means(const Algebra& algebra, Selection rows, double 
 
 /// What `scale` multiplies each column by, computed from these rows and nothing else.
 std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::span<const Index> counts);
+
+/// The rows below `count` that are not among the rising `rows`.
+std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count);
+
+/// The features, centred once on the means of all rows. That keeps sums of products small, and since every fit
+/// centres again on its own rows, it tells a fit nothing.
+class CentredFeatures {
+public:
+    CentredFeatures(const Algebra& algebra, Rows features);
+
+    [[nodiscard]] Selection all() const { return centred(features_, centre_.data()); }
+    [[nodiscard]] const ColumnSums& sums() const { return sums_; }
+
+    /// How `scale` treats the columns in one fit.
+    struct Scaling {
+        std::vector<double> factors;
+        double magnitude = 0;  ///< The scaled sum of squares of all rows, or of the drawn ones if that is larger.
+    };
+    [[nodiscard]] Scaling scaling(const Algebra& algebra, const Response& response) const;
+
+private:
+    [[nodiscard]] ColumnSums counted_sums(const Algebra& algebra, const Response& response) const;
+
+    Rows features_;
+    std::vector<double> centre_;
+    ColumnSums sums_;
+};
 
 }  // namespace foldspan::linear

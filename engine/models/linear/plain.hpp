@@ -40,6 +40,9 @@ private:
     std::vector<double> squares_;
 };
 
+/// How many rows of tall data the QR takes at a time.
+inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>(4 * cols, 2048); }
+
 /// Ridge by QR, and PLS by NIPALS with deflation. They return slopes as Coefficients takes them.
 Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
                    std::span<const double> penalties);

@@ -22,7 +22,7 @@ void solve_all(const Algebra& algebra, const Design& design, const Dense& system
 Dense tall_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
                   std::span<const double> penalties) {
     const std::size_t cols = design.cols();
-    const std::size_t tile_rows = std::min(design.rows(), std::max<std::size_t>(4 * cols, 2048));
+    const std::size_t tile_rows = std::min(design.rows(), qr_tile_rows(cols));
     Dense columns(cols + targets.rows(), whole_panels(cols) + tile_rows);
     for (std::size_t first = 0; first < design.rows(); first += tile_rows) {
         const std::size_t kept = first > 0 ? whole_panels(cols) : 0;

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "models/linear/fast_path.hpp"
+#include "models/linear/moments.hpp"
+
+namespace foldspan::linear {
+
+/// X'WX and Y'WX of one fit's training rows, centred and perhaps scaled on those rows.
+struct CrossProducts {
+    Dense features;                  ///< Its upper triangle.
+    Dense targets;                   ///< A row for each target column.
+    std::vector<double> means;       ///< About the shared centre, and scaled.
+    std::vector<double> factors;     ///< Empty without scaling.
+    std::vector<double> magnitudes;  ///< For each column, the sum of squares that its entries were computed from.
+};
+
+/// The sums over all rows, from which those of a split follow without a copy of the features.
+class SharedProducts {
+public:
+    explicit SharedProducts(const Problem& problem);
+
+    [[nodiscard]] const CentredFeatures& features() const { return features_; }
+    /// One pass over the features serves all the fits.
+    [[nodiscard]] std::vector<CrossProducts> for_fits(std::span<const Fit> fits) const;
+
+    /// The number of parts in which threads sum the rows. Together they take an eighth of the features' size at most.
+    static std::size_t parts(Rows features) {
+        return std::clamp<std::size_t>(features.rows / (8 * features.cols + 4096), 1, 16);
+    }
+
+private:
+    CentredFeatures features_;
+    bool scaled_;
+    Dense total_;  ///< The upper triangle of X'X; without rows if only one job will follow.
+};
+
+}  // namespace foldspan::linear

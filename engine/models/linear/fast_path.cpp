@@ -1,0 +1,82 @@
+#include "models/linear/fast_path.hpp"
+
+#include "models/jobs.hpp"
+#include "models/linear/plain.hpp"
+
+namespace foldspan::linear {
+
+Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
+    : job_(job),
+      features_(problem.features),
+      algebra_(problem.cpu, job.context.stop),
+      response_(problem.recipe.response(labels, job.split->train, job.split->counts)),
+      decoder_(response_) {
+    algebra_.throw_if_stopped();
+    for (const std::size_t candidate : wanted_candidates(job, problem.settings.size())) {
+        wanted_.push_back({candidate, problem.settings[candidate], candidate_rows(job, wanted_.size())});
+    }
+}
+
+std::vector<double> Fit::settings() const {
+    std::vector<double> values(wanted_.size());
+    std::ranges::transform(wanted_, values.begin(), &Wanted::setting);
+    return values;
+}
+
+void Fit::serve(std::size_t position, const Block& predictions) {
+    const std::vector<Index>& test = job_.split->test;
+    for (std::size_t i = 0; i < test.size(); ++i) {
+        decoder_.decode(predictions.data + test[i], predictions.stride, wanted_[position].out[i]);
+    }
+    wanted_[position].served = true;
+}
+
+void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trusted) {
+    if (std::ranges::find(trusted, true) == trusted.end()) {
+        return;
+    }
+    std::vector<MutableRows> outs;
+    for (Wanted& wanted : wanted_) {
+        wanted.served = trusted[outs.size()];
+        outs.push_back({wanted.served ? wanted.out.data : nullptr, wanted.out.rows, wanted.out.cols});
+    }
+    coefficients.predict(algebra_, features_, job_.split->test.data(), outs);
+}
+
+bool Fit::drop_served() {
+    std::erase_if(wanted_, [](const Wanted& wanted) { return wanted.served; });
+    return !wanted_.empty();
+}
+
+void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
+    for (std::size_t first = 0; first < jobs.size(); first += block_width_) {
+        std::vector<Fit> fits;
+        fits.reserve(block_width_);
+        for (Job& job : jobs.subspan(first, std::min(block_width_, jobs.size() - first))) {
+            attempt(job, [&] { fits.emplace_back(problem_, labels, job); });
+        }
+        if (!fits.empty()) {
+            serve(fits);
+        }
+        for (Fit& fit : fits) {
+            if (fit.drop_served() && fit.job().failure.empty()) {
+                ++fit.job().context.notes.fallbacks;
+                serve_plainly(fit);
+            }
+        }
+    }
+}
+
+void FastPath::serve_plainly(Fit& fit) const {
+    attempt(fit.job(), [&] {
+        fit.serve(fit_plain(fit.algebra(), problem_.recipe, fit.settings(), problem_.features, fit.response()),
+                  std::vector<bool>(fit.wanted().size(), true));
+    });
+}
+
+std::size_t block_width_for(double work, std::size_t most) {
+    constexpr double work_per_block = 8e9;
+    return static_cast<std::size_t>(std::clamp(work_per_block / (work + 1), 1.0, static_cast<double>(most)));
+}
+
+}  // namespace foldspan::linear

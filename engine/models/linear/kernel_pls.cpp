@@ -1,0 +1,252 @@
+// PLS needs the features only in products of K = XX' with vectors over the rows. The fits of a block advance in step,
+// so that theirs make one matrix product. Held-out rows have no weight, and pick up their scores on the way.
+
+#include "models/linear/components.hpp"
+#include "models/linear/gram.hpp"
+#include "models/linear/moments.hpp"
+#include "models/linear/paths.hpp"
+
+#include <cmath>
+#include <optional>
+
+namespace foldspan::linear {
+namespace {
+
+/// The state of one fit. It asks for products with K until it has served its candidates, or the guard stops it.
+class Components {
+public:
+    Components(Fit& fit, Rows features)
+        : fit_(fit),
+          algebra_(fit.algebra()),
+          rows_(features.rows),
+          most_(most_components(fit.settings(), fit.response().rows().size(), features.cols)),
+          weights_(fit.response(), rows_),
+          residuals_(fit.response().width(), rows_),
+          images_(residuals_.rows(), rows_),
+          predictions_(residuals_.rows(), rows_),
+          scores_(most_, rows_),
+          weighted_scores_(most_, rows_),
+          loadings_(residuals_.rows()) {
+        const Response& response = fit.response();
+        for (std::size_t position = 0; position < response.rows().size(); ++position) {
+            for (std::size_t column = 0; column < residuals_.rows(); ++column) {
+                residuals_[column][response.rows()[position]] =
+                    response.weight(position) * response.centred(position, column);
+            }
+        }
+        exhausted_ = exhausted_share * sum_of_squares(algebra_, residuals_.block());
+        finish_if_done();
+    }
+
+    [[nodiscard]] const TrainingWeights& weights() const { return weights_; }
+
+    /// The vectors to multiply by K next; none once the fit has ended.
+    [[nodiscard]] Block request() const {
+        if (ended_) {
+            return {};
+        }
+        return count_ == 0 ? residuals_.block() : weighted_scores_.block().rows_from(count_ - 1, 1);
+    }
+
+    /// Takes the products that were asked for, and extracts one component. `magnitude` is the trace of K.
+    void advance(const Block& products, double magnitude) {
+        for (std::size_t column = 0; column < images_.rows(); ++column) {
+            if (count_ == 0) {
+                std::copy_n(products[column], rows_, images_[column]);
+            } else {
+                algebra_.add_scaled(images_[column], -loadings_[column], products[0], rows_);
+            }
+        }
+        if (!find_score(magnitude)) {
+            ended_ = true;
+            return;
+        }
+        for (std::size_t column = 0; column < residuals_.rows(); ++column) {
+            loadings_[column] = algebra_.dot(residuals_[column], scores_[count_], rows_);
+            algebra_.add_scaled(residuals_[column], -loadings_[column], weighted_scores_[count_], rows_);
+            algebra_.add_scaled(predictions_[column], loadings_[column], scores_[count_], rows_);
+        }
+        ++count_;
+        finish_if_done();
+    }
+
+private:
+    /// The next score, of unit weighted length.
+    bool find_score(double magnitude) {
+        double* score = scores_[count_];
+        double* weighted = weighted_scores_[count_];
+        const double covariance = leading_mix(algebra_, residuals_.block(), images_.block(), score);
+        // Most of the score can cancel in the first pass, and the second removes what rounding left.
+        for (int pass = 0; pass < 2; ++pass) {
+            weights_.centre(algebra_, score);
+            for (std::size_t earlier = 0; earlier < count_; ++earlier) {
+                algebra_.add_scaled(score, -algebra_.dot(weighted_scores_[earlier], score, rows_), scores_[earlier],
+                                    rows_);
+            }
+        }
+        std::transform(score, score + rows_, weights_.values().begin(), weighted, std::multiplies<>());
+        const double squares = algebra_.dot(score, weighted, rows_);
+        if (!(covariance > 0) || !is_trusted(squares / covariance, magnitude)) {
+            return false;
+        }
+        const double factor = 1 / std::sqrt(squares);
+        for (std::size_t row = 0; row < rows_; ++row) {
+            score[row] *= factor;
+            weighted[row] *= factor;
+        }
+        return true;
+    }
+
+    /// Serves the candidates with this many components and, if no more can follow, those with more.
+    void finish_if_done() {
+        ended_ = count_ == most_ || sum_of_squares(algebra_, residuals_.block()) <= exhausted_;
+        const auto count = static_cast<double>(count_);
+        for (std::size_t position = 0; position < fit_.wanted().size(); ++position) {
+            const double setting = fit_.wanted()[position].setting;
+            if (setting == count || (ended_ && setting > count)) {
+                fit_.serve(position, predictions_.block());
+            }
+        }
+    }
+
+    Fit& fit_;
+    const Algebra& algebra_;
+    std::size_t rows_;
+    std::size_t most_;
+    TrainingWeights weights_;
+    Dense residuals_;  ///< Of the targets, times the weights.
+    Dense images_;     ///< K times the residuals.
+    Dense predictions_;
+    Dense scores_;
+    Dense weighted_scores_;
+    std::vector<double> loadings_;
+    double exhausted_ = 0;
+    std::size_t count_ = 0;
+    bool ended_ = false;
+};
+
+/// Multiply-adds in one product with K.
+std::size_t product_work(const Problem& problem) {
+    return problem.features.rows * (problem.recipe.scaled ? 2 * problem.features.cols : problem.features.rows);
+}
+
+std::size_t components_of(const Problem& problem) {
+    return most_components(problem.settings, problem.features.rows, problem.features.cols);
+}
+
+std::size_t block_width_of(const Problem& problem) {
+    return block_width_for(static_cast<double>(product_work(problem) * (components_of(problem) + problem.width)), 12);
+}
+
+class KernelPls final : public FastPath {
+public:
+    explicit KernelPls(const Problem& problem) : FastPath(problem, block_width_of(problem)) {
+        const Algebra algebra = problem.algebra();
+        if (problem.recipe.scaled) {
+            const Selection all = features_.emplace(algebra, problem.features).all();
+            by_columns_ = algebra.pack_columns(all);
+            by_rows_ = algebra.pack_rows(all);
+            return;
+        }
+        const Dense gram(problem.features.rows, problem.features.rows);
+        trace_ = fill_gram(algebra, problem.features, gram.block());
+        by_rows_ = algebra.pack_rows(gram.block());
+        for (std::size_t row = 0; row < gram.rows(); ++row) {
+            diagonal_.push_back(gram[row][row]);
+        }
+    }
+
+private:
+    struct Member {
+        Components components;
+        CentredFeatures::Scaling scaling{};
+        std::size_t first = 0;  ///< Its rows among the block's vectors.
+        std::size_t count = 0;
+    };
+
+    [[nodiscard]] Member member_for(Fit& fit) const {
+        Member member{Components(fit, problem().features)};
+        if (features_) {
+            member.scaling = features_->scaling(fit.algebra(), fit.response());
+        } else {
+            const double* weights = member.components.weights().values().data();
+            member.scaling.magnitude = std::max(trace_, fit.algebra().dot(weights, diagonal_.data(), diagonal_.size()));
+        }
+        return member;
+    }
+
+    void serve(std::span<Fit> fits) const override {
+        const Rows features = problem().features;
+        std::vector<Member> members;
+        members.reserve(fits.size());
+        std::size_t most = 0;
+        for (Fit& fit : fits) {
+            members.push_back(member_for(fit));
+            most += fit.response().width();
+        }
+        const Dense vectors(most, features.rows);
+        const Dense products(most, features.rows);
+        const Dense slopes(features_ ? most : 0, features.cols);
+        while (const std::size_t count = collect(members, vectors.block())) {
+            const Algebra& algebra = fits.front().algebra();
+            Block left = vectors.block().rows_from(0, count);
+            if (features_) {
+                algebra.multiply(left.by_rows(), by_columns_.factor(), slopes.block().rows_from(0, count));
+                left = slopes.block().rows_from(0, count);
+                scale_twice(members, left);
+            }
+            algebra.multiply(left.by_rows(), by_rows_.factor(), products.block().rows_from(0, count));
+            for (Member& member : members) {
+                if (member.count > 0) {
+                    member.components.advance(products.block().rows_from(member.first, member.count),
+                                              member.scaling.magnitude);
+                }
+            }
+        }
+    }
+
+    /// Stacks what the members ask for, and returns the number of vectors.
+    static std::size_t collect(std::span<Member> members, const Block& vectors) {
+        std::size_t count = 0;
+        for (Member& member : members) {
+            const Block request = member.components.request();
+            member.first = count;
+            member.count = request.rows;
+            for (std::size_t row = 0; row < request.rows; ++row) {
+                std::copy_n(request[row], request.cols, vectors[count++]);
+            }
+        }
+        return count;
+    }
+
+    /// With scaling, K is X D D X', where D differs between fits.
+    static void scale_twice(std::span<const Member> members, const Block& slopes) {
+        for (const Member& member : members) {
+            for (std::size_t row = member.first; row < member.first + member.count; ++row) {
+                std::transform(slopes[row], slopes[row] + slopes.cols, member.scaling.factors.begin(), slopes[row],
+                               [](double slope, double factor) { return slope * factor * factor; });
+            }
+        }
+    }
+
+    std::optional<CentredFeatures> features_;  ///< Only with scaling.
+    Panels by_columns_;                        ///< Likewise.
+    Panels by_rows_;                           ///< Of the features with scaling, else of K.
+    std::vector<double> diagonal_;
+    double trace_ = 0;
+};
+
+}  // namespace
+
+const Path kernel_pls_path{
+    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<KernelPls>(problem); },
+    .doubles =
+        [](const Problem& problem) {
+            const std::size_t rows = Dense::stride_for(problem.features.rows);
+            const std::size_t cols = Dense::stride_for(problem.features.cols);
+            const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
+            return Footprint{.shared = 2 * rows * (problem.recipe.scaled ? cols : rows + tile_depth) + 3 * cols,
+                             .per_call = block_width_of(problem) * (vectors + (problem.width + 1) * cols)};
+        }};
+
+}  // namespace foldspan::linear

@@ -1,0 +1,61 @@
+#include "models/linear/dual.hpp"
+#include "models/linear/moments.hpp"
+#include "models/linear/paths.hpp"
+
+namespace foldspan::linear {
+namespace {
+
+class OwnGram final : public FastPath {
+public:
+    explicit OwnGram(const Problem& problem) : FastPath(problem, 1), features_(problem.algebra(), problem.features) {}
+
+private:
+    void serve(std::span<Fit> fits) const override {
+        for (Fit& fit : fits) {
+            serve(fit);
+        }
+    }
+
+    void serve(Fit& fit) const {
+        const Algebra& algebra = fit.algebra();
+        const Response& response = fit.response();
+        Selection training = select_rows(features_.all(), response.rows());
+        CentredFeatures::Scaling scaling;
+        if (problem().recipe.scaled) {
+            scaling = features_.scaling(algebra, response);
+            training.factors = scaling.factors.data();
+        }
+        const Dense gram(training.count, training.count);
+        algebra.add_row_products(training, gram.block());
+        const Solutions solutions = solve_dual(problem().recipe, fit, gram.block(), scaling.magnitude);
+
+        // One more mix of the rows gives their means.
+        const std::size_t count = solutions.rows.rows();
+        Dense mixes(count + 1, training.count);
+        std::copy_n(solutions.rows[0], count * Dense::stride_for(training.count), mixes[0]);
+        for (std::size_t position = 0; position < training.count; ++position) {
+            mixes[count][position] = response.weight(position) / response.total();
+        }
+        const Dense slopes(count + 1, training.cols);
+        algebra.mix_rows(mixes.block(), training, slopes.block());
+        fit.serve({algebra, training, slopes[count], slopes.block().rows_from(0, count), Decoder(response)},
+                  solutions.trusted);
+    }
+
+    CentredFeatures features_;
+};
+
+}  // namespace
+
+const Path own_gram_path{
+    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<OwnGram>(problem); },
+    .doubles =
+        [](const Problem& problem) {
+            const std::size_t rows = Dense::stride_for(problem.features.rows);
+            const std::size_t cols = problem.features.cols;
+            const std::size_t slopes = problem.settings.size() * problem.width + panel_width;
+            return Footprint{.shared = 3 * cols,
+                             .per_call = (3 * rows + tile_depth) * rows + 2 * slopes * (rows + cols)};
+        }};
+
+}  // namespace foldspan::linear

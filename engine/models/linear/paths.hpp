@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/linear/fast_path.hpp"
+
+namespace foldspan::linear {
+
+/// A way to serve a problem.
+struct Path {
+    std::unique_ptr<Prepared> (*prepare)(const Problem& problem);
+    /// In doubles, leaving out a fallback.
+    Footprint (*doubles)(const Problem& problem);
+};
+
+/// Ridge or PLS from X'X, for data with no more columns than rows.
+extern const Path tall_path;
+/// Ridge from one XX' for all splits.
+extern const Path shared_gram_path;
+/// Ridge from an XX' for each split, since scaling changes it.
+extern const Path own_gram_path;
+/// PLS from products with XX', scaled or not.
+extern const Path kernel_pls_path;
+
+/// It depends on the recipe and the shape of the features alone.
+const Path& path_for(const Problem& problem);
+
+Footprint footprint_of(const Problem& problem);
+
+}  // namespace foldspan::linear

@@ -1,0 +1,217 @@
+#include "kernels/symmetric.hpp"
+#include "models/linear/dual.hpp"
+#include "models/linear/gram.hpp"
+#include "models/linear/moments.hpp"
+#include "models/linear/paths.hpp"
+
+#include <cmath>
+
+namespace foldspan::linear {
+namespace {
+
+/// Whether to keep an inverse for each alpha. It serves only unweighted rows, and a penalty that all splits share.
+bool keeps_inverses(const Problem& problem) {
+    constexpr std::size_t most_doubles = std::size_t{1} << 26U;
+    const std::size_t count = problem.settings.size();
+    const std::size_t rows = problem.features.rows;
+    return !problem.recipe.relative && (count == 1 || count * rows * rows <= most_doubles);
+}
+
+/// The inverse G of XX' + alpha I, corrected for the intercept: Gy is the dual solution on all rows.
+/// It has no rows if the guard rejects it.
+Dense corrected_inverse(const Algebra& algebra, const Dense& gram, double alpha, double trace) {
+    Dense inverse = shifted_inverse(algebra, gram.block(), alpha);
+    const std::size_t size = inverse.rows();
+    const std::vector<double> ones(size, 1);
+    std::vector<double> sums(size);
+    for (std::size_t row = 0; row < size; ++row) {
+        if (!is_trusted(1 / inverse[row][row], trace)) {
+            return {};
+        }
+        sums[row] = algebra.dot(inverse[row], ones.data(), size);
+    }
+    const double total = algebra.dot(sums.data(), ones.data(), size);
+    for (std::size_t row = 0; row < size; ++row) {
+        algebra.add_scaled(inverse[row], -sums[row] / total, sums.data(), size);
+    }
+    return inverse;
+}
+
+/// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
+/// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
+class LeftOutRows {
+public:
+    LeftOutRows(Fit& fit, std::size_t rows)
+        : fit_(fit),
+          others_(other_rows(fit.response().rows(), rows)),
+          targets_(fit.response().width(), rows),
+          solutions_(targets_.rows(), others_.size()),
+          predictions_(targets_.rows(), rows) {
+        const Response& response = fit.response();
+        std::vector<std::uint8_t> trained(rows);
+        for (std::size_t position = 0; position < response.rows().size(); ++position) {
+            trained[response.rows()[position]] = 1;
+            for (std::size_t column = 0; column < targets_.rows(); ++column) {
+                targets_[column][response.rows()[position]] = response.centred(position, column);
+            }
+        }
+        std::ranges::copy_if(fit.job().split->test, std::back_inserter(tested_training_rows_),
+                             [&](Index row) { return trained[row] != 0; });
+    }
+
+    void serve(std::size_t position, const Dense& inverse) {
+        if (!solve(inverse)) {
+            return;
+        }
+        const std::size_t rows = targets_.cols();
+        for (std::size_t column = 0; column < targets_.rows(); ++column) {
+            double* predictions = predictions_[column];
+            std::copy_n(targets_[column], rows, predictions);
+            for (std::size_t i = 0; i < others_.size(); ++i) {
+                predictions[others_[i]] = solutions_[column][i];
+            }
+            if (!tested_training_rows_.empty()) {
+                // A training row's residual is alpha times its dual coefficient.
+                const std::vector<double> filled(predictions, predictions + rows);
+                for (const Index row : tested_training_rows_) {
+                    const double dual = fit_.algebra().dot(inverse[row], filled.data(), rows);
+                    predictions[row] = filled[row] - fit_.wanted()[position].setting * dual;
+                }
+            }
+        }
+        fit_.serve(position, predictions_.block());
+    }
+
+private:
+    bool solve(const Dense& inverse) {
+        const Algebra& algebra = fit_.algebra();
+        const std::size_t size = others_.size();
+        Dense system(size, size + targets_.rows());
+        for (std::size_t i = 0; i < size; ++i) {
+            const double* source = inverse[others_[i]];
+            double* row = system[i];
+            for (std::size_t column = 0; column < targets_.rows(); ++column) {
+                row[size + column] = -algebra.dot(source, targets_[column], targets_.cols());
+            }
+            for (std::size_t j = i; j < size; ++j) {
+                row[j] = source[others_[j]];
+            }
+        }
+        if (!cholesky(algebra, system.block())) {
+            return false;
+        }
+        back_substitute(algebra, system.block(), solutions_.block());
+        return true;
+    }
+
+    Fit& fit_;
+    std::vector<Index> others_;
+    std::vector<Index> tested_training_rows_;
+    Dense targets_;  ///< Centred, and zero in the rows left out.
+    Dense solutions_;
+    Dense predictions_;
+};
+
+class SharedGram final : public FastPath {
+public:
+    explicit SharedGram(const Problem& problem)
+        : FastPath(problem, block_width_for(std::pow(problem.features.rows, 3) / 6, 10)),
+          gram_(problem.features.rows, problem.features.rows) {
+        const Algebra algebra = problem.algebra();
+        trace_ = fill_gram(algebra, problem.features, gram_.block());
+        // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
+        const double lift = trace_ / std::pow(gram_.rows(), 2);
+        for (std::size_t row = 0; row < gram_.rows(); ++row) {
+            std::transform(gram_[row], gram_[row] + gram_.cols(), gram_[row],
+                           [&](double value) { return value + lift; });
+        }
+        if (keeps_inverses(problem)) {
+            inverses_.resize(problem.settings.size());
+            algebra.for_each(inverses_.size(), [&](std::size_t i) {
+                inverses_[i] = corrected_inverse(algebra, gram_, problem.settings[i], trace_);
+            });
+        }
+    }
+
+private:
+    void serve(std::span<Fit> fits) const override {
+        for (Fit& fit : fits) {
+            if (inverses_pay(fit)) {
+                serve_by_inverses(fit);
+            }
+            if (fit.drop_served()) {
+                serve_by_dual(fit);
+            }
+        }
+    }
+
+    /// Compares a factorisation for each alpha of the rows left out with those of the training rows.
+    [[nodiscard]] bool inverses_pay(const Fit& fit) const {
+        const std::size_t kept = fit.response().rows().size();
+        const std::size_t count = fit.wanted().size();
+        return !inverses_.empty() && fit.response().unweighted() &&
+               static_cast<double>(count) * std::pow(gram_.rows() - kept, 3) <=
+                   static_cast<double>(std::min(count, many_penalties)) * std::pow(kept, 3);
+    }
+
+    void serve_by_inverses(Fit& fit) const {
+        LeftOutRows left_out(fit, gram_.rows());
+        for (std::size_t position = 0; position < fit.wanted().size(); ++position) {
+            if (const Dense& inverse = inverses_[fit.wanted()[position].candidate]; inverse.rows() > 0) {
+                fit.algebra().throw_if_stopped();
+                left_out.serve(position, inverse);
+            }
+        }
+    }
+
+    void serve_by_dual(Fit& fit) const {
+        const Response& response = fit.response();
+        const std::span<const Index> rows = response.rows();
+        Dense own(rows.size(), rows.size());
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const double* source = gram_[rows[i]];
+            std::transform(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end(), own[i] + i,
+                           [&](Index row) { return source[row]; });
+        }
+        const Solutions solutions = solve_dual(problem().recipe, fit, own.block(), trace_);
+
+        Dense mixes(solutions.rows.rows(), gram_.rows());
+        for (std::size_t i = 0; i < mixes.rows(); ++i) {
+            for (std::size_t position = 0; position < rows.size(); ++position) {
+                mixes[i][rows[position]] = solutions.rows[i][position];
+            }
+        }
+        const Dense predictions(mixes.rows(), gram_.rows());
+        fit.algebra().multiply(mixes.block().by_rows(), gram_.block().by_columns(), predictions.block());
+        const TrainingWeights weights(response, gram_.rows());
+        for (std::size_t i = 0; i < predictions.rows(); ++i) {
+            weights.centre(fit.algebra(), predictions.block()[i]);
+        }
+        for (std::size_t position = 0; position < solutions.trusted.size(); ++position) {
+            if (solutions.trusted[position]) {
+                fit.serve(position, predictions.block().rows_from(position * response.width(), response.width()));
+            }
+        }
+    }
+
+    Dense gram_;
+    double trace_ = 0;
+    std::vector<Dense> inverses_;
+};
+
+}  // namespace
+
+const Path shared_gram_path{
+    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> {
+        return std::make_unique<SharedGram>(problem);
+    },
+    .doubles =
+        [](const Problem& problem) {
+            const std::size_t rows = Dense::stride_for(problem.features.rows);
+            // Making an inverse takes twice its size besides.
+            const std::size_t inverses = keeps_inverses(problem) ? 3 * problem.settings.size() : 0;
+            return Footprint{.shared = ((1 + inverses) * rows + tile_depth) * rows + 3 * problem.features.cols,
+                             .per_call = 3 * (rows + problem.settings.size() * problem.width) * rows};
+        }};
+
+}  // namespace foldspan::linear

@@ -1,0 +1,166 @@
+#include "models/linear/components.hpp"
+#include "models/linear/cross_products.hpp"
+#include "models/linear/paths.hpp"
+#include "models/linear/ridge_system.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::linear {
+namespace {
+
+Solutions tall_ridge(const Recipe& recipe, const Fit& fit, const CrossProducts& products) {
+    double trace = 0;
+    for (std::size_t col = 0; col < products.features.rows(); ++col) {
+        trace += products.features[col][col];
+    }
+    const double magnitude = std::accumulate(products.magnitudes.begin(), products.magnitudes.end(), 0.0);
+    Solutions solutions = solve_ridge(
+        fit.algebra(), {products.features.block(), products.targets.block(), products.magnitudes, magnitude},
+        recipe.penalties(fit.settings(), trace));
+    if (recipe.relative && !is_trusted(trace, magnitude)) {
+        solutions.trusted.assign(solutions.trusted.size(), false);
+    }
+    return solutions;
+}
+
+/// Dayal and MacGregor's improved kernel PLS, which deflates only Y'X.
+class TallPls {
+public:
+    enum class Outcome { extracted, exhausted, untrusted };
+
+    TallPls(const Algebra& algebra, const CrossProducts& products, std::size_t components)
+        : algebra_(algebra),
+          products_(products),
+          cols_(products.features.cols()),
+          covariances_(products.targets),
+          weights_(components, cols_),
+          rotations_(components, cols_),
+          loadings_(components, cols_),
+          target_loadings_(covariances_.rows()) {
+        mirror_upper(products.features.block());
+    }
+
+    Outcome extract(std::size_t index, SlopeSum& slopes) {
+        algebra_.throw_if_stopped();
+        double* weight = weights_[index];
+        const double covariance = leading_mix(algebra_, covariances_.block(), covariances_.block(), weight);
+        if (covariance == 0) {
+            return Outcome::exhausted;
+        }
+        const double length = std::sqrt(covariance);
+        std::transform(weight, weight + cols_, weight, [&](double value) { return value / length; });
+
+        double* rotation = rotations_[index];
+        std::copy_n(weight, cols_, rotation);
+        for (std::size_t earlier = 0; earlier < index; ++earlier) {
+            algebra_.add_scaled(rotation, -algebra_.dot(loadings_[earlier], rotation, cols_), rotations_[earlier],
+                                cols_);
+        }
+        double* loading = loadings_[index];
+        double magnitude = 0;
+        for (std::size_t col = 0; col < cols_; ++col) {
+            loading[col] = algebra_.dot(products_.features[col], rotation, cols_);
+            magnitude += products_.magnitudes[col] * rotation[col] * rotation[col];
+        }
+        const double squares = algebra_.dot(loading, rotation, cols_);
+        if (!is_trusted(squares, magnitude)) {
+            return Outcome::untrusted;
+        }
+        deflate(index, squares);
+        std::transform(loading, loading + cols_, loading, [&](double value) { return value / squares; });
+        slopes.add(algebra_, index, rotation, target_loadings_.data());
+        return Outcome::extracted;
+    }
+
+private:
+    void deflate(std::size_t index, double squares) {
+        for (std::size_t target = 0; target < covariances_.rows(); ++target) {
+            double* covariance = covariances_[target];
+            target_loadings_[target] = algebra_.dot(covariance, rotations_[index], cols_) / squares;
+            algebra_.add_scaled(covariance, -target_loadings_[target], loadings_[index], cols_);
+            // What is left is orthogonal to the weights so far, but for rounding, which would soon outgrow it.
+            for (int pass = 0; pass < 2; ++pass) {
+                for (std::size_t earlier = 0; earlier <= index; ++earlier) {
+                    algebra_.add_scaled(covariance, -algebra_.dot(weights_[earlier], covariance, cols_),
+                                        weights_[earlier], cols_);
+                }
+            }
+        }
+    }
+
+    const Algebra& algebra_;
+    const CrossProducts& products_;
+    std::size_t cols_;
+    Dense covariances_;
+    Dense weights_;
+    Dense rotations_;
+    Dense loadings_;
+    std::vector<double> target_loadings_;
+};
+
+Solutions tall_pls(const Fit& fit, const CrossProducts& products) {
+    const std::vector<double> settings = fit.settings();
+    const std::size_t most = most_components(settings, fit.response().rows().size(), products.features.cols());
+    SlopeSum slopes(settings, products.targets.rows(), products.features.cols());
+    TallPls pls(fit.algebra(), products, most);
+    std::vector<bool> trusted(settings.size(), true);
+    for (std::size_t index = 0; index < most; ++index) {
+        const TallPls::Outcome outcome = pls.extract(index, slopes);
+        if (outcome == TallPls::Outcome::untrusted) {
+            std::transform(settings.begin(), settings.end(), trusted.begin(),
+                           [&](double count) { return count <= static_cast<double>(index); });
+        }
+        if (outcome != TallPls::Outcome::extracted) {
+            break;
+        }
+    }
+    return {slopes.take(), std::move(trusted)};
+}
+
+std::size_t block_width_of(const Problem& problem) {
+    // Splits and their predictions grow with the rows, and must stay small beside the features.
+    constexpr std::size_t most_rows = 2'000'000;
+    const Rows features = problem.features;
+    return block_width_for(static_cast<double>(features.rows) * std::pow(features.cols, 2) / 2,
+                           std::clamp<std::size_t>(most_rows / features.rows, 1, 10));
+}
+
+class Tall final : public FastPath {
+public:
+    explicit Tall(const Problem& problem) : FastPath(problem, block_width_of(problem)), shared_(problem) {}
+
+private:
+    void serve(std::span<Fit> fits) const override {
+        const Recipe& recipe = problem().recipe;
+        const std::vector<CrossProducts> all_products = shared_.for_fits(fits);
+        for (std::size_t i = 0; i < fits.size(); ++i) {
+            Fit& fit = fits[i];
+            const CrossProducts& products = all_products[i];
+            const Solutions slopes =
+                recipe.method == Method::ridge ? tall_ridge(recipe, fit, products) : tall_pls(fit, products);
+            Selection features = shared_.features().all();
+            features.factors = recipe.scaled ? products.factors.data() : nullptr;
+            fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), Decoder(fit.response())},
+                      slopes.trusted);
+        }
+    }
+
+    SharedProducts shared_;
+};
+
+}  // namespace
+
+const Path tall_path{
+    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<Tall>(problem); },
+    .doubles =
+        [](const Problem& problem) {
+            const std::size_t cols = Dense::stride_for(problem.features.cols);
+            const std::size_t square = (cols + tile_depth) * cols;
+            const std::size_t each = square + 2 * problem.features.rows + 2 * problem.width * cols;
+            return Footprint{.shared = SharedProducts::parts(problem.features) * square,
+                             .per_call = block_width_of(problem) * each + 3 * square +
+                                         2 * problem.settings.size() * problem.width * cols};
+        }};
+
+}  // namespace foldspan::linear
