@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <numeric>
 #include <vector>
@@ -35,12 +36,18 @@ double normal_p(const std::vector<double>& ranks, double smaller) {
 }  // namespace
 
 double signed_rank_p(std::span<const double> a, std::span<const double> b) {
+    // Where a and b are themselves differences, only their largest tells what is rounding.
+    double largest = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        largest = std::isfinite(a[i] - b[i]) ? std::max(largest, std::abs(a[i] - b[i])) : largest;
+    }
     std::vector<double> sizes;
     std::vector<double> slacks;
     std::vector<bool> positive;
     for (std::size_t i = 0; i < a.size(); ++i) {
         const double size = std::abs(a[i] - b[i]);
-        const double slack = rounding_slack(std::max(std::abs(a[i]), std::abs(b[i])));
+        const double slack = std::max(rounding_slack(std::max(std::abs(a[i]), std::abs(b[i]))),
+                                      largest * std::numeric_limits<double>::epsilon());
         if (size > slack) {
             sizes.push_back(size);
             slacks.push_back(slack);

@@ -6,12 +6,12 @@
 #include "inference/distributions.hpp"
 #include "inference/ranks.hpp"
 #include "inference/test_set_bootstrap.hpp"
-#include "inference/trials.hpp"
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace foldspan {
@@ -43,13 +43,16 @@ bool has_two_class_scores(const Subject& subject, std::span<const ModelDescripti
            std::ranges::any_of(models, [](const ModelDescription& model) { return model.output != Output::values; });
 }
 
-void add_note(Estimate& estimate, const std::string& note) {
-    estimate.note += (estimate.note.empty() ? "" : "; ") + note;
+/// Whether the measure is a number of rows over a number of rows, so that binomial intervals serve it.
+bool is_proportion(const Measure& measure) {
+    using enum MetricId;
+    constexpr std::array proportions{accuracy, error_rate, precision, recall, specificity, fpr, fnr, pi_coverage};
+    return std::ranges::any_of(proportions, [&](MetricId id) { return measure.is(id); });
 }
 
-void set_interval(Estimate& estimate, const Quantity& quantity, Interval interval, std::string method) {
-    estimate.low = quantity.bounded(interval.low);
-    estimate.high = quantity.bounded(interval.high);
+void set_interval(Estimate& estimate, Interval interval, std::string method) {
+    estimate.low = interval.low;
+    estimate.high = interval.high;
     estimate.method = std::move(method);
 }
 
@@ -61,84 +64,87 @@ public:
           level_(subject.statistics.level),
           binomial_(!has_refits(subject) && rows_are_units(subject)),
           resampled_(chosen_ == "percentile" || chosen_ == "basic" || chosen_ == "bca"),
-          bootstrap_(subject, evidence, std::move(splits)),
-          trials_(bootstrap_.rows()) {
+          bootstrap_(subject, evidence, std::move(splits)) {
         if (!resampled_ || chosen_ == "bca") {
             bootstrap_.run_jackknife();
         }
     }
 
-    void fill(Estimate& estimate, const Quantity& quantity) const {
+    void fill(Estimate& estimate, const Measure& measure) const {
         const double value = estimate.estimate;
-        if (binomial_ && !resampled_ && Trials::is_proportion(quantity)) {
+        const Scale scale = bootstrap_.scale(measure);
+        if (binomial_ && !resampled_ && is_proportion(measure)) {
             if (chosen_ == "wald") {
-                set_interval(estimate, quantity, wald_interval(value, trials_.of(quantity), level_), chosen_);
+                set_interval(estimate, wald_interval(value, scale.trials(), level_), chosen_);
             } else if (chosen_ == "clopper-pearson") {
-                set_interval(estimate, quantity, clopper_pearson_interval(value, trials_.of(quantity), level_),
-                             chosen_);
+                set_interval(estimate, clopper_pearson_interval(value, scale.trials(), level_), chosen_);
             } else {
-                set_interval(estimate, quantity, trials_.wilson(quantity, value, level_), "wilson");
+                set_interval(estimate, wilson(scale, value), "wilson");
             }
         } else if (bootstrap_.rows().unit_count < 2) {
             estimate.method = "none";
-            add_note(estimate, "an interval needs two or more independent test units");
+            add_note(estimate.note, "an interval needs two or more independent test units");
         } else {
-            if (chosen_ == "delong" && quantity.id() == MetricId::auc) {
-                fill_by_delong(estimate, quantity);
+            if (chosen_ == "delong" && measure.is(MetricId::auc)) {
+                fill_by_delong(estimate);
             } else {
-                fill_by_resampling(estimate, quantity);
+                fill_by_resampling(estimate, measure);
             }
-            widen_if_flat(estimate, quantity);
+            set_interval(estimate, scale.clipped({estimate.low, estimate.high}), estimate.method);
+            widen_if_flat(estimate, scale);
         }
     }
 
 private:
-    void fill_by_delong(Estimate& estimate, const Quantity& quantity) const {
+    [[nodiscard]] Interval wilson(const Scale& scale, double value) const {
+        return scale.around(value, 0, normal_quantile(upper_end(level_)), 1);
+    }
+
+    void fill_by_delong(Estimate& estimate) const {
         const double variance = delong_variance(placements(bootstrap_.rows().scored()));
         const double reach = normal_quantile(upper_end(level_)) * std::sqrt(variance);
-        set_interval(estimate, quantity, {estimate.estimate - reach, estimate.estimate + reach}, chosen_);
+        set_interval(estimate, {estimate.estimate - reach, estimate.estimate + reach}, chosen_);
         if (std::isnan(variance)) {
-            add_note(estimate, "the DeLong interval needs two rows of each class");
+            add_note(estimate.note, "the DeLong interval needs two rows of each class");
         }
     }
 
-    void fill_by_resampling(Estimate& estimate, const Quantity& quantity) const {
-        const std::vector<double> replicates = bootstrap_.replicates(quantity);
+    void fill_by_resampling(Estimate& estimate, const Measure& measure) const {
+        const std::vector<double> replicates = bootstrap_.replicates(measure);
         const auto skipped = std::ranges::count_if(replicates, [](double value) { return std::isnan(value); });
         if (skipped == std::ssize(replicates)) {
             estimate.method = "none";
-            add_note(estimate, "it could not be scored on resamples");
+            add_note(estimate.note, "it could not be scored on resamples");
             return;
         }
         if (skipped > 0) {
-            add_note(estimate, fmt::format("undefined on {} of {} resamples", skipped, replicates.size()));
+            add_note(estimate.note, fmt::format("undefined on {} of {} resamples", skipped, replicates.size()));
         }
         if (chosen_ == "basic") {
-            set_interval(estimate, quantity, basic_interval(estimate.estimate, replicates, level_), chosen_);
+            set_interval(estimate, basic_interval(estimate.estimate, replicates, level_), chosen_);
             return;
         }
         if (chosen_ != "percentile") {
-            const double skew = acceleration(bootstrap_.jackknife(quantity));
-            set_interval(estimate, quantity, bca_interval(estimate.estimate, replicates, skew, level_), "bca");
+            const double skew = acceleration(bootstrap_.jackknife(measure));
+            set_interval(estimate, bca_interval(estimate.estimate, replicates, skew, level_), "bca");
             if (!std::isnan(estimate.low)) {
                 return;
             }
-            add_note(estimate, "every resample lies on one side, so the percentile interval replaces BCa");
+            add_note(estimate.note, "every resample lies on one side, so the percentile interval replaces BCa");
         }
-        set_interval(estimate, quantity, percentile_interval(replicates, level_), "percentile");
+        set_interval(estimate, percentile_interval(replicates, level_), "percentile");
     }
 
     /// A dozen right answers do not prove that the next one will be right.
-    void widen_if_flat(Estimate& estimate, const Quantity& quantity) const {
+    void widen_if_flat(Estimate& estimate, const Scale& scale) const {
         if (std::isnan(estimate.low) || estimate.high - estimate.low > rounding_slack(estimate.estimate)) {
             return;
         }
-        const Interval wilson = trials_.wilson(quantity, estimate.estimate, level_);
-        if (std::isnan(wilson.low)) {
-            add_note(estimate, "the score does not vary between resamples");
+        if (!scale.is_share()) {
+            add_note(estimate.note, "the score does not vary between resamples");
         } else {
-            add_note(estimate, "nothing varies, so the Wilson interval replaces " + estimate.method);
-            set_interval(estimate, quantity, wilson, "wilson");
+            add_note(estimate.note, "nothing varies, so the Wilson interval replaces " + estimate.method);
+            set_interval(estimate, wilson(scale, estimate.estimate), "wilson");
         }
     }
 
@@ -147,25 +153,24 @@ private:
     bool binomial_;
     bool resampled_;
     TestSetBootstrap bootstrap_;
-    Trials trials_;
 };
 
 struct Slot {
     Estimate* estimate;
-    Quantity quantity;
+    Measure measure;
 };
 
 /// The estimates that exist, and so can have an interval.
-std::vector<Slot> slots_of(const Subject& subject, const RecordFormat& format, ModelResult& result) {
+std::vector<Slot> slots_of(const Subject& subject, Output output, ModelResult& result) {
     std::vector<Slot> slots;
-    for (MetricResult& metric : result.metrics) {
-        slots.push_back({&metric, Quantity(subject, format, metric.name)});
+    for (const Measure& measure : measures_of(subject, output)) {
+        slots.push_back({&*std::ranges::find(result.metrics, measure.name, &MetricResult::name), measure});
     }
     for (std::size_t label = 0; label < result.per_class.size(); ++label) {
         ClassResult& entry = result.per_class[label];
-        slots.push_back({&entry.precision, Quantity(format, MetricId::precision, label)});
-        slots.push_back({&entry.recall, Quantity(format, MetricId::recall, label)});
-        slots.push_back({&entry.f1, Quantity(format, MetricId::f1, label)});
+        slots.push_back({&entry.precision, measure_of(MetricId::precision, label)});
+        slots.push_back({&entry.recall, measure_of(MetricId::recall, label)});
+        slots.push_back({&entry.f1, measure_of(MetricId::f1, label)});
     }
     for (const Slot& slot : slots) {
         slot.estimate->method = "none";
@@ -174,13 +179,14 @@ std::vector<Slot> slots_of(const Subject& subject, const RecordFormat& format, M
     return slots;
 }
 
-void fill_by_refits(const Slot& slot, const RecordList& records, double level) {
+void fill_by_refits(const Slot& slot, const Evidence& evidence, double level) {
+    const RecordList& records = evidence.records();
     std::vector<double> scores(records.size());
     for (std::size_t split = 0; split < scores.size(); ++split) {
-        scores[split] = slot.quantity(records[split]);
+        scores[split] = slot.measure.value(evidence.format(), records[split]);
     }
-    set_interval(*slot.estimate, slot.quantity, percentile_interval(std::move(scores), level), "training-only");
-    add_note(*slot.estimate, "training variability only");
+    set_interval(*slot.estimate, percentile_interval(std::move(scores), level), "training-only");
+    add_note(slot.estimate->note, "training variability only");
 }
 
 }  // namespace
@@ -226,23 +232,23 @@ std::vector<std::string> all_test_set_intervals() {
 std::vector<std::string> all_test_set_tests() { return {"paired-bootstrap", "mcnemar", "mcnemar-chi2", "delong"}; }
 
 void add_test_set_intervals(const Subject& subject, const Evidence& evidence, ModelResult& result) {
-    const std::vector<Slot> slots = slots_of(subject, evidence.format(), result);
+    const std::vector<Slot> slots = slots_of(subject, evidence.model().output, result);
     if (subject.statistics.interval == "training-only") {
         for (const Slot& slot : slots) {
-            fill_by_refits(slot, evidence.records(), subject.statistics.level);
+            fill_by_refits(slot, evidence, subject.statistics.level);
         }
         return;
     }
     std::vector<std::size_t> splits = usable_splits({&evidence});
     if (splits.empty()) {
         for (const Slot& slot : slots) {
-            add_note(*slot.estimate, "the refits whose predictions are kept all failed");
+            add_note(slot.estimate->note, "the refits whose predictions are kept all failed");
         }
         return;
     }
     const IntervalMaker maker(subject, evidence, std::move(splits));
     tbb::parallel_for(std::size_t{0}, slots.size(),
-                      [&](std::size_t i) { maker.fill(*slots[i].estimate, slots[i].quantity); });
+                      [&](std::size_t i) { maker.fill(*slots[i].estimate, slots[i].measure); });
 }
 
 }  // namespace foldspan

@@ -52,6 +52,7 @@ TestSetBootstrap::TestSetBootstrap(const Subject& subject, const Evidence& evide
     tbb::parallel_for(std::size_t{0}, scorers_.size(), [&](std::size_t i) {
         scorers_[i].emplace(tested_rows(subject, evidence, splits_[i]), subject.custom_metrics, subject.cpu, only);
     });
+    units_ = rows().effective_units();
     records_ = Matrix(batches_for(resamples_) * resample_lanes, scorers_.front()->width());
     const Random random(subject.statistics.seed, "test set resample");
     for_each_batch(records_, rows().unit_count, subject.cpu,
@@ -79,23 +80,26 @@ void TestSetBootstrap::run_jackknife() {
     });
 }
 
-std::vector<double> TestSetBootstrap::replicates(const Quantity& quantity) const {
-    const RecordList& fixed = evidence_->records();
+std::vector<double> TestSetBootstrap::replicates(const Measure& measure) const {
+    const RecordFormat& format = evidence_->format();
+    const auto fixed_score = [&](std::size_t refit) {
+        return measure.value(format, evidence_->records()[splits_[refit]]);
+    };
     std::vector<double> values(resamples_);
     for (std::size_t i = 0; i < resamples_; ++i) {
-        values[i] = quantity(records_[i]);
+        values[i] = measure.value(format, records_[i]);
         if (const std::size_t refit = i / resample_lanes % splits_.size(); refit >= scorers_.size()) {
-            const double change = values[i] - quantity(fixed[splits_[refit % scorers_.size()]]);
-            values[i] = quantity.bounded(quantity(fixed[splits_[refit]]) + change);
+            const double moved = values[i] + (fixed_score(refit) - fixed_score(refit % scorers_.size()));
+            values[i] = scale(measure).clipped({moved, moved}).low;
         }
     }
     return values;
 }
 
-std::vector<double> TestSetBootstrap::jackknife(const Quantity& quantity) const {
+std::vector<double> TestSetBootstrap::jackknife(const Measure& measure) const {
     std::vector<double> values(parts_);
     for (std::size_t part = 0; part < parts_; ++part) {
-        values[part] = quantity(left_out_[part]);
+        values[part] = measure.value(evidence_->format(), left_out_[part]);
     }
     return values;
 }

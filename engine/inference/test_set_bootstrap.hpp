@@ -1,6 +1,5 @@
 #pragma once
 
-#include "inference/quantity.hpp"
 #include "inference/resample_scorer.hpp"
 #include "kernels/matrix.hpp"
 
@@ -23,17 +22,19 @@ public:
     /// instead: that keeps the cost linear, and the skewness of a sum is the same from parts as from units.
     void run_jackknife();
 
-    /// NaN where the quantity is undefined.
-    [[nodiscard]] std::vector<double> replicates(const Quantity& quantity) const;
-    [[nodiscard]] std::vector<double> jackknife(const Quantity& quantity) const;
+    /// NaN where the measure is undefined.
+    [[nodiscard]] std::vector<double> replicates(const Measure& measure) const;
+    [[nodiscard]] std::vector<double> jackknife(const Measure& measure) const;
     /// Of the first split.
     [[nodiscard]] const TestedRows& rows() const { return scorers_.front()->rows(); }
+    [[nodiscard]] Scale scale(const Measure& measure) const { return Scale::of(measure, units_); }
 
 private:
     const Subject* subject_;
     const Evidence* evidence_;
     std::vector<std::size_t> splits_;
     std::vector<std::optional<ResampleScorer>> scorers_;  ///< For the first of `splits_`.
+    EffectiveUnits units_;
     std::size_t resamples_;
     Matrix records_;
     std::size_t parts_ = 0;

@@ -4,7 +4,6 @@
 #include "inference/ranks.hpp"
 #include "inference/test_set.hpp"
 #include "inference/test_set_bootstrap.hpp"
-#include "inference/trials.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,20 +11,16 @@
 namespace foldspan {
 namespace {
 
-/// One side of a comparison.
-struct Side {
-    const Evidence& evidence;
-    Quantity quantity;
-};
-
 /// A difference that is only rounding is none.
 double difference_of(double a, double b) { return std::abs(a - b) <= rounding_slack(a) ? 0 : a - b; }
 
-double mean_difference(const Side& a, const Side& b, std::span<const std::size_t> splits) {
+double mean_difference(const Measure& measure, const Evidence& a, const Evidence& b,
+                       std::span<const std::size_t> splits) {
     double sum = 0;
     double count = 0;
     for (const std::size_t split : splits) {
-        const double difference = a.quantity(a.evidence.records()[split]) - b.quantity(b.evidence.records()[split]);
+        const double difference =
+            measure.value(a.format(), a.records()[split]) - measure.value(b.format(), b.records()[split]);
         if (std::isfinite(difference)) {
             sum += difference;
             ++count;
@@ -66,10 +61,10 @@ void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRow
     comparison.p = difference == 0 ? 1 : 2 * (error > 0 ? normal_cdf(-std::abs(difference) / error) : 0);
 }
 
-void test_by_resampling(Comparison& comparison, const Subject& subject, const Side& a, const Side& b,
+void test_by_resampling(Comparison& comparison, const Subject& subject, const Evidence& a, const Evidence& b,
                         const std::vector<std::size_t>& splits) {
-    const auto replicates = [&](const Side& side) {
-        return TestSetBootstrap(subject, side.evidence, splits, comparison.metric).replicates(side.quantity);
+    const auto replicates = [&](const Evidence& model) {
+        return TestSetBootstrap(subject, model, splits, comparison.metric).replicates(main_measure(subject));
     };
     std::vector<double> differences = replicates(a);
     std::ranges::transform(differences, replicates(b), differences.begin(), difference_of);
@@ -86,26 +81,23 @@ void test_by_resampling(Comparison& comparison, const Subject& subject, const Si
 }
 
 /// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.
-void widen_if_flat(Comparison& comparison, const Quantity& quantity, const TestedRows& rows, double level) {
-    const double trials = Trials(rows).of(quantity);
-    if (trials > 0 && comparison.high - comparison.low <= rounding_slack(1)) {
-        const double span = quantity.range().high - quantity.range().low;
-        const double reach = span * wilson_interval(0, trials, normal_quantile(upper_end(level))).high;
+void widen_if_flat(Comparison& comparison, const Scale& scale, double level) {
+    if (scale.is_share() && comparison.high - comparison.low <= rounding_slack(1)) {
+        const double reach = 1 - scale.around(1, 0, normal_quantile(upper_end(level)), 1).low;
+        const double most = 1 - scale.clipped({-1, 1}).low;
         set_interval(comparison,
-                     {std::max(comparison.difference - reach, -span), std::min(comparison.difference + reach, span)});
+                     {std::max(comparison.difference - reach, -most), std::min(comparison.difference + reach, most)});
     }
 }
 
-bool predict_alike(const Side& a, const Side& b, std::span<const std::size_t> splits, std::string_view metric) {
-    const MetricInfo* info = find_metric(metric);
-    const bool by_labels = info != nullptr && (info->needs == Needs::labels || info->needs == Needs::two_labels);
+bool predict_alike(const Measure& measure, const Evidence& a, const Evidence& b, std::span<const std::size_t> splits) {
     return std::ranges::all_of(splits, [&](std::size_t split) {
-        if (split >= a.evidence.kept().size()) {
+        if (split >= a.kept().size()) {
             return true;
         }
-        const HeldOut& first = a.evidence.kept()[split];
-        const HeldOut& second = b.evidence.kept()[split];
-        return first.predicted == second.predicted && (by_labels || first.outputs == second.outputs);
+        const HeldOut& first = a.kept()[split];
+        const HeldOut& second = b.kept()[split];
+        return first.predicted == second.predicted && (measure.of_labels() || first.outputs == second.outputs);
     });
 }
 
@@ -113,14 +105,11 @@ bool predict_alike(const Side& a, const Side& b, std::span<const std::size_t> sp
 
 Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b) {
     const Statistics& statistics = subject.statistics;
-    Comparison comparison{.a = a.model().name,
-                          .b = b.model().name,
-                          .metric = statistics.compare == "delong" ? "auc" : statistics.metric,
-                          .test = statistics.compare};
-    const Side first{a, Quantity(subject, a.format(), comparison.metric)};
-    const Side second{b, Quantity(subject, b.format(), comparison.metric)};
+    const Measure measure = statistics.compare == "delong" ? measure_of(MetricId::auc) : main_measure(subject);
+    Comparison comparison{
+        .a = a.model().name, .b = b.model().name, .metric = std::string(measure.name), .test = statistics.compare};
     const std::vector<std::size_t> splits = usable_splits({&a, &b});
-    comparison.difference = mean_difference(first, second, splits);
+    comparison.difference = mean_difference(measure, a, b, splits);
     if (std::isnan(comparison.difference)) {
         comparison.note = splits.empty() ? "a model failed" : "the metric is undefined for one of the models";
         return comparison;
@@ -131,14 +120,14 @@ Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const 
         return comparison;
     }
     if (comparison.test == "paired-bootstrap") {
-        test_by_resampling(comparison, subject, first, second, splits);
+        test_by_resampling(comparison, subject, a, b, splits);
     } else if (comparison.test == "delong") {
         test_by_delong(comparison, rows, tested_rows(subject, b), statistics.level);
     } else {
         test_by_mcnemar(comparison, rows, tested_rows(subject, b), statistics.level);
     }
-    widen_if_flat(comparison, first.quantity, rows, statistics.level);
-    if (comparison.difference == 0 && predict_alike(first, second, splits, comparison.metric)) {
+    widen_if_flat(comparison, Scale::of(measure, rows.effective_units()), statistics.level);
+    if (comparison.difference == 0 && predict_alike(measure, a, b, splits)) {
         comparison.note = "identical predictions";
     }
     return comparison;

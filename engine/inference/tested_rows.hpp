@@ -1,6 +1,6 @@
 #pragma once
 
-#include "metrics/evidence.hpp"
+#include "inference/scale.hpp"
 
 namespace foldspan {
 
@@ -11,6 +11,8 @@ struct TestedRows {
 
     [[nodiscard]] std::size_t size() const { return truth.size(); }
     [[nodiscard]] Scored scored() const;
+    /// Exact counts: a class has the units with a row of it.
+    [[nodiscard]] EffectiveUnits effective_units() const;
 
     RecordFormat format;
     std::vector<double> truth;

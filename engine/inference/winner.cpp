@@ -1,6 +1,5 @@
 #include "inference/winner.hpp"
 
-#include "inference/quantity.hpp"
 #include "inference/resample_scorer.hpp"
 #include "kernels/matrix.hpp"
 
@@ -21,15 +20,14 @@ constexpr std::size_t most_resamples = 1000;
 
 struct Entrant {
     std::size_t model;
-    Quantity quantity;
+    Measure measure;
     double estimate;
     std::optional<ResampleScorer> scorer;
 };
 
 /// The kept splits of as many whole repeats as the limits allow; at least one.
 std::span<const HeldOut> first_repeats(const Subject& subject, const Evidence& evidence) {
-    const MetricInfo* info = find_metric(subject.statistics.metric);
-    const std::size_t most_rows = info == nullptr || info->needs == Needs::scores ? most_rows_ranked : most_rows_summed;
+    const std::size_t most_rows = main_measure(subject).pools() ? most_rows_summed : most_rows_ranked;
     const std::span<const HeldOut> kept = evidence.kept();
     std::size_t rows = 0;
     std::size_t split = 0;
@@ -46,7 +44,8 @@ LaneSums scores_of(const Entrant& entrant, const UnitCounts& counts, Matrix& rec
     entrant.scorer->score(counts, {records.data(), resample_lanes, entrant.scorer->width()});
     LaneSums scores{};
     for (std::size_t lane = 0; lane < resample_lanes; ++lane) {
-        scores[lane] = entrant.quantity({records.data() + lane * entrant.scorer->width(), entrant.scorer->width()});
+        scores[lane] = entrant.measure.value(
+            entrant.scorer->rows().format, {records.data() + lane * entrant.scorer->width(), entrant.scorer->width()});
     }
     return scores;
 }
@@ -98,13 +97,13 @@ std::optional<Winner> corrected_winner(const Subject& subject, std::span<const E
                                        std::span<const ModelResult> models) {
     const std::string& metric = subject.statistics.metric;
     std::vector<Entrant> entrants;
-    Better better = Better::higher;
+    const Measure measure = main_measure(subject);
+    const Better better = measure.better;
     std::size_t width = 0;
     for (std::size_t i = 0; i < models.size(); ++i) {
         const auto found = std::ranges::find(models[i].metrics, metric, &MetricResult::name);
         if (evidence[i].failed_splits() == 0 && found != models[i].metrics.end() && std::isfinite(found->estimate)) {
-            entrants.push_back({i, Quantity(subject, evidence[i].format(), metric), found->estimate, {}});
-            better = found->better;
+            entrants.push_back({i, measure, found->estimate, {}});
             width = std::max(width, evidence[i].format().width() + subject.custom_metrics.size());
         }
     }
@@ -128,8 +127,10 @@ std::optional<Winner> corrected_winner(const Subject& subject, std::span<const E
         return std::nullopt;
     }
     // The reported estimate may come from more repeats than these, or be a mean of folds; the optimism carries over.
+    const Scale scale = Scale::of(measure, EffectiveUnits(subject, evidence[leader.model]));
     for (double& score : scores) {
-        score = leader.quantity.bounded(score + (leader.estimate - pooled));
+        score += leader.estimate - pooled;
+        score = scale.clipped({score, score}).low;
     }
     const double mean = reducers_kernels(subject.cpu).moments(scores.data(), scores.size()).mean;
     const Interval interval = percentile_interval(std::move(scores), subject.statistics.level);

@@ -1,0 +1,124 @@
+#include "data/text.hpp"
+#include "inference/basics.hpp"
+#include "inference/friedman.hpp"
+#include "inference/signed_rank.hpp"
+#include "study/execution.hpp"
+
+#include <foldspan/compare.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace foldspan {
+namespace {
+
+void require_names(const std::vector<std::string>& names, std::string_view what, std::string_view advice) {
+    if (names.size() < 2) {
+        throw Error(fmt::format("a comparison across data sets needs at least 2 {}s, but has {}. {}", what,
+                                names.size(), advice));
+    }
+    std::set<std::string_view> seen;
+    for (const std::string& name : names) {
+        if (!seen.insert(name).second) {
+            throw Error(fmt::format("the {} {} is listed twice. Give each one score a model and data set.", what,
+                                    in_quotes(name)));
+        }
+    }
+}
+
+void check_table(const ScoreTable& table, double level) {
+    if (std::isnan(level) || level <= 0 || level >= 1) {
+        throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", level));
+    }
+    require_names(table.data_sets, "data set", "On one data set, 'run' and 'score' compare the models.");
+    require_names(table.models, "model", "Give the scores of more, under the same names on every data set.");
+    const auto is_full = [&](const std::vector<double>& row) { return row.size() == table.models.size(); };
+    if (table.scores.size() != table.data_sets.size() || !std::ranges::all_of(table.scores, is_full)) {
+        throw Error("the scores need one row for each data set, with one entry for each model.");
+    }
+    for (std::size_t row = 0; row < table.scores.size(); ++row) {
+        for (std::size_t model = 0; model < table.models.size(); ++model) {
+            if (!std::isfinite(table.scores[row][model])) {
+                throw Error(fmt::format("{} has no finite score on {}. Give one, or leave either out.",
+                                        in_quotes(table.models[model]), in_quotes(table.data_sets[row])));
+            }
+        }
+    }
+}
+
+/// Where scores should be near zero, their sign says nothing about which is better.
+std::vector<double> scores_of_model(const ScoreTable& table, std::size_t model) {
+    std::vector<double> scores;
+    scores.reserve(table.scores.size());
+    for (const std::vector<double>& row : table.scores) {
+        scores.push_back(table.better == Better::nearer_zero ? std::abs(row[model]) : row[model]);
+    }
+    return scores;
+}
+
+Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
+    const std::vector<double> first = scores_of_model(table, a);
+    const std::vector<double> second = scores_of_model(table, b);
+    double sum = 0;
+    for (std::size_t row = 0; row < first.size(); ++row) {
+        sum += first[row] - second[row];
+    }
+    Comparison comparison{.a = table.models[a],
+                          .b = table.models[b],
+                          .metric = table.metric,
+                          .test = "wilcoxon",
+                          .difference = sum / static_cast<double>(first.size()),
+                          .p = signed_rank_p(first, second)};
+    if (first == second) {
+        comparison.note = "identical scores";
+    } else if (table.better == Better::nearer_zero) {
+        comparison.note = "of distances from zero";
+    }
+    return comparison;
+}
+
+bool looks_like_a_fold(const std::string& name) {
+    const std::string word = lower_case(name.substr(0, name.find_first_of("0123456789 _-.")));
+    return word == "fold" || word == "split" || word == "rep" || word == "repeat" || word == "resample" || word == "cv";
+}
+
+void add_cautions(const ScoreTable& table, double level, Result& result) {
+    if (std::ranges::all_of(table.data_sets, looks_like_a_fold)) {
+        result.warnings.emplace_back(
+            "The rows look like folds of one data set. Folds share their training rows, so these tests find "
+            "differences that are not there. Give the predictions to 'foldspan score' instead.");
+    }
+    const double least_p =
+        static_cast<double>(result.comparisons.size()) * std::pow(0.5, static_cast<double>(table.data_sets.size() - 1));
+    if (least_p >= 1 - level) {
+        result.warnings.push_back(
+            fmt::format("With {} data sets and {} models, Wilcoxon's adjusted p cannot fall below {:.3g}, even if one "
+                        "model wins everywhere.",
+                        table.data_sets.size(), table.models.size(), std::min(least_p, 1.0)));
+    }
+}
+
+}  // namespace
+
+Result compare(const ScoreTable& table, double level) {
+    const Stopwatch stopwatch;
+    check_table(table, level);
+    Result result{.statistics = {.level = level, .compare = "wilcoxon", .metric = table.metric},
+                  .across = Across{table.data_sets, table.models, table.scores, {}, table.better},
+                  .warnings = table.warnings};
+    rank_across(*result.across, level);
+    for (std::size_t a = 0; a < table.models.size(); ++a) {
+        for (std::size_t b = a + 1; b < table.models.size(); ++b) {
+            result.comparisons.push_back(compare_pair(table, a, b));
+        }
+    }
+    adjust_by_holm(result.comparisons);
+    add_cautions(table, level, result);
+    result.run = complete_facts({}, default_cpu_level(), stopwatch);
+    return result;
+}
+
+}  // namespace foldspan

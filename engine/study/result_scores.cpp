@@ -1,0 +1,131 @@
+#include "data/text.hpp"
+
+#include <foldspan/compare.hpp>
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace foldspan {
+namespace {
+
+/// The estimates of all results on one data set.
+struct DataSetScores {
+    const DataSummary* data;
+    std::string name;
+    std::map<std::string, double> by_model{};
+};
+
+std::string common_metric(const std::vector<Result>& results) {
+    for (const Result& result : results) {
+        if (result.statistics.metric != results.front().statistics.metric) {
+            throw Error(fmt::format("the results' main metrics differ ({} and {}). Choose one with --metric.",
+                                    in_quotes(results.front().statistics.metric), in_quotes(result.statistics.metric)));
+        }
+    }
+    return results.empty() ? "" : results.front().statistics.metric;
+}
+
+/// The row of this data. A new one gets a name that no other has.
+DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
+    const auto known = std::ranges::find_if(rows, [&](const DataSetScores& row) {
+        return row.data->name == data.name && row.data->checksum == data.checksum;
+    });
+    if (known != rows.end()) {
+        return *known;
+    }
+    const auto taken = [&](const std::string& name) {
+        return std::ranges::count(rows, name, &DataSetScores::name) > 0;
+    };
+    std::string name = data.name;
+    if (taken(name) && !data.target.empty()) {
+        name += " (" + data.target + ")";
+    }
+    for (std::size_t number = rows.size() + 1; name.empty() || taken(name); ++number) {
+        name = fmt::format("{} {}", data.name.empty() ? "data set" : data.name, number);
+    }
+    const auto twin = std::ranges::find(rows, data.checksum, [](const auto& row) { return row.data->checksum; });
+    if (twin != rows.end() && !data.checksum.empty()) {
+        warnings.push_back(fmt::format("{} and {} hold the same data, but these tests need independent data sets.",
+                                       in_quotes(twin->name), in_quotes(name)));
+    }
+    return rows.emplace_back(DataSetScores{&data, std::move(name)});
+}
+
+void add_estimate(const ModelResult& model, DataSetScores& row, ScoreTable& table) {
+    const MetricResult* found = nullptr;
+    try {
+        found = &model.metric(table.metric);
+    } catch (const Error& error) {
+        throw Error(fmt::format("on {}: {}", in_quotes(row.name), error.what()));
+    }
+    table.better = found->better;
+    if (!row.by_model.emplace(model.name, found->estimate).second) {
+        throw Error(fmt::format("{} has two results on {}. Reruns are not new data sets: give each once.",
+                                in_quotes(model.name), in_quotes(row.name)));
+    }
+    if (model.failed_splits > 0 && std::isfinite(found->estimate)) {
+        table.warnings.push_back(fmt::format("{} failed on {} of {}; its score there is from the rest.",
+                                             in_quotes(model.name), counted(model.failed_splits, "split"),
+                                             in_quotes(row.name)));
+    }
+    if (std::ranges::count(table.models, model.name) == 0) {
+        table.models.push_back(model.name);
+    }
+}
+
+void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& table) {
+    std::vector<std::string> complete;
+    for (const std::string& model : table.models) {
+        std::vector<std::string> lacking;
+        for (const DataSetScores& row : rows) {
+            if (!row.by_model.contains(model) || !std::isfinite(row.by_model.at(model))) {
+                lacking.push_back(row.name);
+            }
+        }
+        if (lacking.empty()) {
+            complete.push_back(model);
+        } else {
+            table.warnings.push_back(fmt::format("{} is left out: it has no {} on {}.", in_quotes(model),
+                                                 printable(table.metric), listed(lacking, 5)));
+        }
+    }
+    if (complete.size() < 2 && complete.size() < table.models.size()) {
+        throw Error(table.warnings.back() +
+                    " That leaves under 2 models. Give them the same names on every data set, as in 'pls=plsda'.");
+    }
+    table.models = std::move(complete);
+}
+
+}  // namespace
+
+ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric) {
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        if (results[i].models.empty()) {
+            throw Error(fmt::format("result {} of {} has no models. Give results of 'run', 'merge' or 'score'.", i + 1,
+                                    results.size()));
+        }
+    }
+    ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};
+    std::vector<DataSetScores> rows;
+    for (const Result& result : results) {
+        DataSetScores& row = row_for(result.data, rows, table.warnings);
+        for (const ModelResult& model : result.models) {
+            add_estimate(model, row, table);
+        }
+    }
+    drop_incomplete_models(rows, table);
+    for (const DataSetScores& row : rows) {
+        table.data_sets.push_back(row.name);
+        std::vector<double>& scores = table.scores.emplace_back();
+        for (const std::string& model : table.models) {
+            scores.push_back(row.by_model.at(model));
+        }
+    }
+    return table;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <foldspan/read.hpp>
+#include <foldspan/result.hpp>
+
+namespace foldspan {
+
+/// One score for each model on each of several independent data sets. Folds of one data set are not independent.
+struct ScoreTable {
+    std::vector<std::string> data_sets{};
+    std::vector<std::string> models{};
+    std::vector<std::vector<double>> scores{};  ///< [data set][model]
+    std::string metric = "score";
+    Better better = Better::higher;
+    std::vector<std::string> warnings{};  ///< They are handed on to the result.
+};
+
+/// Friedman's test with ties and Nemenyi's critical difference in `across`, and in `comparisons` Wilcoxon's test for
+/// each pair with Holm's correction. Throws Error for under two models or data sets, and for a missing score.
+FOLDSPAN_API Result compare(const ScoreTable& table, double level = 0.95);
+
+/// The estimates of one metric, by default the results' own main one. Results on the same data make one row. A model
+/// without an estimate on every data set is left out, with a warning.
+FOLDSPAN_API ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric = {});
+
+/// Reads a table with a header of model names after a first column of data set names. `ignore` names columns to
+/// leave out, as in ReadOptions. The path "-" is standard input.
+FOLDSPAN_API ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& format = {},
+                                    const std::vector<std::string>& ignore = {});
+
+}  // namespace foldspan
