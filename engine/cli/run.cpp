@@ -116,7 +116,7 @@ std::vector<Model> RunCommand::models(Task task) const {
     return models;
 }
 
-Inputs RunCommand::read_inputs(std::stop_token stop) const {
+Options RunCommand::options() const {
     if (checkpoint_ == "") {
         throw Error("--checkpoint needs the name of a folder, and was given an empty one.");
     }
@@ -126,17 +126,21 @@ Inputs RunCommand::read_inputs(std::stop_token stop) const {
                     .threads = machine_.threads(),
                     .memory = machine_.memory(),
                     .cpu_level = machine_.cpu_level(),
-                    .checkpoint = checkpoint_.value_or(""),
-                    .stop = std::move(stop)};
+                    .checkpoint = checkpoint_.value_or("")};
     if (outputs_.wants_predictions()) {
         // Its presence alone makes a shard store every prediction.
         options.on_predictions = [](const SplitPredictions& /*split*/) {};
     }
+    return options;
+}
+
+Inputs RunCommand::read_inputs(std::stop_token stop) const {
+    Options chosen = options();
+    chosen.stop = std::move(stop);
     std::optional<Inputs> inputs;
-    with_threads(options.threads, [&] {
+    with_threads(chosen.threads, [&] {
         const DataFile file = data_.read();
-        inputs = {file.data(), models(file.data().task()), plan_.plan(file, data_, options.statistics.interval),
-                  options};
+        inputs = {file.data(), models(file.data().task()), plan_.plan(file, data_, chosen.statistics.interval), chosen};
     });
     return std::move(*inputs);
 }

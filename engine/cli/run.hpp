@@ -19,8 +19,9 @@ public:
     ExitStatus run() override;
 
 protected:
+    [[nodiscard]] virtual Options options() const;
     /// Reads the data, and turns the flags into what evaluate() takes.
-    [[nodiscard]] virtual Inputs read_inputs(std::stop_token stop) const;
+    [[nodiscard]] Inputs read_inputs(std::stop_token stop) const;
     [[nodiscard]] virtual Result compute(const Inputs& inputs);
 
     [[nodiscard]] const MachineFlags& machine() const { return machine_; }

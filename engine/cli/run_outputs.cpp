@@ -19,14 +19,11 @@ std::function<void(const SplitPredictions&)> RunOutputs::open(const std::vector<
     if (!wants_predictions()) {
         return {};
     }
-    writer_.emplace(predictions_.emplace(predictions_path_).stream(), outputs);
+    writer_.emplace(flags_.open_also("--predictions", predictions_path_), outputs);
     return [this](const SplitPredictions& split) { writer_->write(split); };
 }
 
 ExitStatus RunOutputs::write(const Result& result) {
-    if (predictions_) {
-        predictions_->commit();
-    }
     flags_.write(result);
     ExitStatus status = ExitStatus::done;
     for (const ModelResult& model : result.models) {

@@ -3,7 +3,6 @@
 #include "cli/command.hpp"
 #include "cli/output_flags.hpp"
 #include "io/csv_writer.hpp"
-#include "io/output_file.hpp"
 
 namespace foldspan::cli {
 
@@ -24,7 +23,6 @@ public:
 private:
     OutputFlags flags_;
     std::string predictions_path_;
-    std::optional<OutputFile> predictions_;
     std::optional<PredictionsWriter> writer_;
 };
 

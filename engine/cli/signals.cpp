@@ -62,4 +62,10 @@ void StopOnSignal::listen(const std::stop_token& leaving) {
     }
 }
 
+void ignore_stop_signals() {
+    for (const int signal : stop_signals) {
+        std::signal(signal, SIG_IGN);
+    }
+}
+
 }  // namespace foldspan::cli

@@ -27,4 +27,7 @@ private:
     std::jthread listener_;
 };
 
+/// Makes those three signals do nothing, except while a StopOnSignal lives.
+void ignore_stop_signals();
+
 }  // namespace foldspan::cli

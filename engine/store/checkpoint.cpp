@@ -33,8 +33,9 @@ void require_same_run(const JournalContents& contents, const fs::path& folder, c
 std::string opening_frames(const Request& request, Shard shard, const JournalContents& earlier) {
     const std::string observations = encode_observations(request.subject.observations);
     const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch());
-    const JournalHeader header{numerics_version, static_cast<std::uint64_t>(now.count()), shard,
-                               hash_bytes(observations), request};
+    const JournalHeader header{
+        numerics_version, static_cast<std::uint64_t>(now.count()),         shard, hash_bytes(observations),
+        request,          stretches_of(request.subject.plan.repeat_starts)};
     const std::string payload = encode_header(header);
     std::string frames;
     // Twice, so that damage to one cannot make an earlier header pass for the last.

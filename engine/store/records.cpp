@@ -10,12 +10,6 @@
 
 namespace foldspan {
 
-/// A stretch of repeats with equally many folds.
-struct EqualRepeats {
-    std::size_t repeats = 0;
-    std::size_t folds = 0;
-};
-
 void fields(auto& archive, EqualRepeats& stretch) { archive(stretch.repeats, stretch.folds); }
 void fields(auto& archive, Metric& metric) { archive(metric.name, metric.better); }
 
@@ -44,7 +38,7 @@ void fields(auto& archive, JournalHeader& header) {
     archive(header.numerics, header.started, header.shard.index, header.shard.count, header.observations_hash);
     archive(request.settings);
     archive(subject.data, subject.plan.summary, subject.plan.partitions, subject.statistics, subject.custom_metrics);
-    archive(subject.cpu, subject.warnings, request.models, request.permutations);
+    archive(subject.cpu, subject.warnings, request.models, request.permutations, header.repeats);
 }
 
 void fields(auto& archive, Observations& observations) {
@@ -53,31 +47,6 @@ void fields(auto& archive, Observations& observations) {
 }
 
 namespace {
-
-std::vector<EqualRepeats> stretches_of(const std::vector<std::size_t>& repeat_starts) {
-    std::vector<EqualRepeats> stretches;
-    for (std::size_t repeat = 1; repeat < repeat_starts.size(); ++repeat) {
-        const std::size_t folds = repeat_starts[repeat] - repeat_starts[repeat - 1];
-        if (stretches.empty() || stretches.back().folds != folds) {
-            stretches.push_back({0, folds});
-        }
-        ++stretches.back().repeats;
-    }
-    return stretches;
-}
-
-std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits) {
-    std::vector<std::size_t> starts{0};
-    for (const auto [repeats, folds] : stretches) {
-        if (folds == 0 || repeats > (splits - starts.back()) / folds) {
-            throw Malformed();
-        }
-        for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
-            starts.push_back(starts.back() + folds);
-        }
-    }
-    return starts;
-}
 
 bool are_class_indices(const std::vector<double>& values, std::size_t classes) {
     return classes == 0 || std::ranges::all_of(values, [&](double value) {
@@ -126,9 +95,35 @@ std::vector<Setting> extent_of(const Request& request) {
             {"equivalence", fmt::format("{}", statistics.equivalence)}};
 }
 
-std::string encode_header(const JournalHeader& header) {
-    return encoded(journal_format, header, stretches_of(header.request.subject.plan.repeat_starts));
+std::vector<EqualRepeats> stretches_of(const std::vector<std::size_t>& repeat_starts) {
+    std::vector<EqualRepeats> stretches;
+    for (std::size_t repeat = 1; repeat < repeat_starts.size(); ++repeat) {
+        const std::size_t folds = repeat_starts[repeat] - repeat_starts[repeat - 1];
+        if (stretches.empty() || stretches.back().folds != folds) {
+            stretches.push_back({0, folds});
+        }
+        ++stretches.back().repeats;
+    }
+    return stretches;
 }
+
+std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits) {
+    std::vector<std::size_t> starts{0};
+    for (const auto [repeats, folds] : stretches) {
+        if (folds == 0 || repeats > (splits - starts.back()) / folds) {
+            throw Malformed();
+        }
+        for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+            starts.push_back(starts.back() + folds);
+        }
+    }
+    if (starts.back() != splits) {
+        throw Malformed();
+    }
+    return starts;
+}
+
+std::string encode_header(const JournalHeader& header) { return encoded(journal_format, header); }
 
 std::string encode_observations(const Observations& observations) { return encoded(observations); }
 
@@ -141,14 +136,10 @@ JournalHeader decode_header(std::string_view bytes) {
                                 format, journal_format));
     }
     JournalHeader header;
-    std::vector<EqualRepeats> stretches;
-    decode(header, stretches);
-    PlanShape& plan = header.request.subject.plan;
-    if (header.shard.index >= header.shard.count || header.shard.count > most_shards ||
-        plan.summary.splits > UINT32_MAX) {
+    decode(header);
+    if (header.shard.index >= header.shard.count || header.shard.count > most_shards) {
         throw Malformed();
     }
-    plan.repeat_starts = repeat_starts_of(stretches, plan.summary.splits);
     return header;
 }
 
@@ -171,8 +162,7 @@ bool is_consistent(const Request& request) {
     const bool data_fit = subject.data.rows <= rows && subject.data.classes == seen.classes &&
                           subject.data.task == seen.labels().task() &&
                           subject.data.class_rows.size() == seen.classes.size();
-    const bool plan_fits = subject.plan.summary.kind <= PlanKind::custom && subject.plan.summary.splits > 0 &&
-                           subject.plan.repeat_starts.back() == subject.plan.summary.splits;
+    const bool plan_fits = subject.plan.summary.kind <= PlanKind::custom && subject.plan.summary.splits > 0;
     const bool models_fit = std::ranges::all_of(request.models, [&](const ModelDescription& model) {
         return model.output <= Output::probabilities && (model.output >= Output::scores) == !seen.classes.empty();
     });

@@ -12,6 +12,8 @@ inline constexpr std::uint32_t journal_format = 1;
 
 /// Raise this whenever a split, a built-in model's predictions or a record (metrics/record.hpp) changes in any bit.
 inline constexpr std::uint32_t numerics_version = 1;
+/// The oldest numerics version whose records have today's layout: they cannot be resumed, but can still be merged.
+inline constexpr std::uint32_t oldest_record_layout = 1;
 
 inline constexpr std::size_t most_shards = 1'000'000;
 
@@ -37,13 +39,25 @@ struct Request {
 /// What may change between two runs that share outcomes: the models, the number of splits, the statistics.
 std::vector<Setting> extent_of(const Request& request);
 
-/// Opens every run's part of a journal. The observations are large, so they are stored apart, and only once.
+/// A stretch of repeats with equally many folds.
+struct EqualRepeats {
+    std::size_t repeats = 0;
+    std::size_t folds = 0;
+};
+
+/// Between PlanShape::repeat_starts and its short form. The second throws Malformed unless they come to `splits`.
+std::vector<EqualRepeats> stretches_of(const std::vector<std::size_t>& repeat_starts);
+std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits);
+
+/// Opens every run's part of a journal. Its request is stored without the two things that are large: the observations
+/// have a frame of their own, and `repeats` stands for the repeats' starts.
 struct JournalHeader {
     std::uint32_t numerics = numerics_version;
     std::uint64_t started = 0;  ///< Nanoseconds since 1970.
     Shard shard;
     std::uint64_t observations_hash = 0;
     Request request;
+    std::vector<EqualRepeats> repeats;
 };
 
 /// The outcome of one split, or one permutation, of one model.

@@ -93,9 +93,10 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
         }
     }
     request_ = first->header.request;
+    request_.subject.plan.repeat_starts = repeat_starts_of(first->header.repeats, request_.subject.plan.summary.splits);
     request_.subject.observations =
         checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations);
-    if (first->header.numerics != numerics_version) {
+    if (first->header.numerics < oldest_record_layout || first->header.numerics > numerics_version) {
         throw Error(
             fmt::format("'{}' has numerics version {}, and this foldspan has {}. Merge with the foldspan that "
                         "wrote it",
@@ -109,6 +110,8 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
                                 to_string(request_.subject.cpu)));
     }
 }
+
+Merger::~Merger() = default;
 
 void Merger::require_complete(bool all_predictions) const {
     const std::size_t shards = present_.size();

@@ -10,6 +10,9 @@ class FOLDSPAN_API Merger {
 public:
     /// Reads the journals. Throws Error if there are none, or if they belong to different runs.
     Merger(const std::vector<std::filesystem::path>& folders, const std::stop_token& stop);
+    ~Merger();
+    Merger(const Merger&) = delete;
+    Merger& operator=(const Merger&) = delete;
 
     [[nodiscard]] const Request& request() const { return request_; }
     /// Throws Error if splits are missing.
