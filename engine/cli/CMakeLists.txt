@@ -8,8 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(foldspan_commands STATIC ${sources})
 target_link_libraries(foldspan_commands PUBLIC foldspan foldspan_internal PRIVATE CLI11::CLI11)
-# Parsing arguments takes no time, but optimising CLI11 does.
-set_source_files_properties(program.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The work is all in the library; optimising this code would only lengthen the build.
+target_compile_options(foldspan_commands PRIVATE -O0)
 
 add_executable(foldspan_cli main.cpp)
 set_target_properties(foldspan_cli PROPERTIES OUTPUT_NAME foldspan)
