@@ -19,11 +19,6 @@ if(kernel_sources)
     foldspan_add_kernels(sealed_kernels ${kernel_sources})
 endif()
 
-# Reports take milliseconds to write, and half as long to compile this way.
-set(report_sources ${sources})
-list(FILTER report_sources INCLUDE REGEX "^report/")
-set_source_files_properties(${report_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
-
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
 target_link_libraries(foldspan_engine PUBLIC foldspan_internal)
