@@ -2,7 +2,7 @@
 #include "models/wrapper.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
-#include "tuning/serving.hpp"
+#include "tuning/trial.hpp"
 
 #include <foldspan/linear.hpp>
 
@@ -84,8 +84,8 @@ TEST_CASE("pca stops at the rank, and keeps a column in small units") {
 TEST_CASE("select keeps a perfect column, and all columns if there are too few") {
     CHECK(after(select_best(1), {{1, -2}, {3, -4}, {2, -6}}, {1, 2, 3}) == Values{-2, -4, -6});
     const Dataset data = random_values(10, 3, 0);
-    const Served served = serve(pipeline({select_best(5)}, ridge()), data, splits_of(data, Holdout{.repeats = 1}));
-    CHECK(served.warnings == std::vector<std::string>{"select(k=5) gets only 3 features, and keeps them all"});
+    const Trial trial = try_out(pipeline({select_best(5)}, ridge()), data, splits_of(data, Holdout{.repeats = 1}));
+    CHECK(trial.warnings == std::vector<std::string>{"select(k=5) gets only 3 features, and keeps them all"});
 }
 
 TEST_CASE("savgol of the highest order gives the derivatives of a polynomial") {
@@ -121,9 +121,9 @@ TEST_CASE("a step that cannot take the data names the row, the column and the re
     const auto splits = splits_of(data, KFold{.folds = 3, .repeats = 1});
     for (const Model& model : {pipeline({impute(), logarithm()}, ridge()), pipeline({impute()}, leading)}) {
         for (const bool plain : {false, true}) {
-            const Served served = serve(model, data, splits, {.plain = plain});
-            CHECK(served.failures.size() == 3);
-            for (const std::string& failure : served.failures) {
+            const Trial trial = try_out(model, data, splits, {.plain = plain});
+            CHECK(trial.failures.size() == 3);
+            for (const std::string& failure : trial.failures) {
                 CHECK_CONTAINS(failure, "row 270, feature 1");
             }
         }
@@ -145,7 +145,7 @@ TEST_CASE("leading row-wise steps run once, and other steps once a split for all
         prepared->predict(data.observations().labels(), {&job, 1});
         Values expected;
         for (const Model& model : {ridge(), ridge(), pls({2})}) {
-            std::ranges::copy(serve(model, data, {&split, 1}, {.plain = true}).outputs, std::back_inserter(expected));
+            std::ranges::copy(try_out(model, data, {&split, 1}, {.plain = true}).outputs, std::back_inserter(expected));
         }
         CHECK(max_difference({out.data(), out.rows()}, expected) < 1e-10);
     }
@@ -156,11 +156,11 @@ TEST_CASE("leading row-wise steps run once, and other steps once a split for all
 TEST_CASE("baseline predicts the mean or the class shares, counting copies") {
     const std::vector<Split> splits{{{0, 1, 2}, {1, 2, 1}, {3}}};
     for (const bool plain : {false, true}) {
-        CHECK(serve(baseline(), values_of(Matrix(4, 1), {1, 2, 7, 100}), splits, {.plain = plain}).outputs ==
+        CHECK(try_out(baseline(), values_of(Matrix(4, 1), {1, 2, 7, 100}), splits, {.plain = plain}).outputs ==
               Values{3});
-        CHECK(serve(baseline(), values_of(Matrix(4, 1), {.1, .1, .1, 5}), splits, {.plain = plain}).outputs ==
+        CHECK(try_out(baseline(), values_of(Matrix(4, 1), {.1, .1, .1, 5}), splits, {.plain = plain}).outputs ==
               Values{.1});
-        CHECK(serve(baseline(), classes_of(Matrix(4, 1), {0, 2, 2, 1}), splits, {.plain = plain}).outputs ==
+        CHECK(try_out(baseline(), classes_of(Matrix(4, 1), {0, 2, 2, 1}), splits, {.plain = plain}).outputs ==
               Values{.25, 0, .75});
     }
 }
@@ -168,11 +168,11 @@ TEST_CASE("baseline predicts the mean or the class shares, counting copies") {
 TEST_CASE("whatever a fit throws fails that job alone, but a stop ends the call") {
     const Dataset data = random_values(6, 1, 0);
     const auto splits = splits_of(data, KFold{.folds = 2, .repeats = 1});
-    CHECK(serve(throwing([] { throw std::logic_error("bad"); }), data, splits).failures ==
+    CHECK(try_out(throwing([] { throw std::logic_error("bad"); }), data, splits).failures ==
           std::vector<std::string>{"bad", "bad"});
-    CHECK(serve(throwing([] { throw std::logic_error(""); }), data, splits).failures.size() == 2);
-    CHECK_CONTAINS(serve(throwing([] { throw 7; }), data, splits).failures.at(0), "not a std::exception");
-    CHECK_THROWS_AS(serve(throwing([] { throw Stopped(); }), data, splits), Stopped);
+    CHECK(try_out(throwing([] { throw std::logic_error(""); }), data, splits).failures.size() == 2);
+    CHECK_CONTAINS(try_out(throwing([] { throw 7; }), data, splits).failures.at(0), "not a std::exception");
+    CHECK_THROWS_AS(try_out(throwing([] { throw Stopped(); }), data, splits), Stopped);
 }
 
 TEST_CASE("a model that is declared wrongly is refused at once") {

@@ -5,7 +5,7 @@
 #include "models/chain.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
-#include "tuning/serving.hpp"
+#include "tuning/trial.hpp"
 
 #include <foldspan/spec.hpp>
 
@@ -59,13 +59,13 @@ void check_case(const Dataset& data, const Case& one) {
     const Metric aim = metric(one.metric.empty() ? "rmse" : one.metric);
     for (const bool plain : {false, true}) {
         CAPTURE(plain);
-        const Served served = serve(parse_model(one.spec), data, outer_splits(data),
+        const Trial trial = try_out(parse_model(one.spec), data, outer_splits(data),
                                     {.plain = plain, .metric = one.metric.empty() ? nullptr : &aim});
-        CHECK(served.failures.empty());
-        CHECK(max_difference(served.outputs, expected) < one.tolerance * range_of(expected));
+        CHECK(trial.failures.empty());
+        CHECK(max_difference(trial.outputs, expected) < one.tolerance * range_of(expected));
         std::vector<double> chosen;
-        chosen.reserve(served.choices.size());
-        for (const Choice& choice : served.choices) {
+        chosen.reserve(trial.choices.size());
+        for (const Choice& choice : trial.choices) {
             chosen.push_back(to_number(choice.value).value());
         }
         if (!chosen.empty()) {

@@ -1,7 +1,7 @@
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "tuning/axis.hpp"
-#include "tuning/serving.hpp"
+#include "tuning/trial.hpp"
 
 #include <foldspan/linear.hpp>
 #include <foldspan/spec.hpp>
@@ -130,9 +130,9 @@ TEST_CASE("a caller's own models join specs, with tunable parameters") {
     registry.add_model("mine", {strength}, make);
 
     const Dataset data = random_values(40, 3, 1);
-    const Served served =
-        serve(registry.parse("scale | mine(strength=[weak,strong])"), data, splits_of(data, Holdout{.repeats = 1}));
-    CHECK(served.chosen() == std::vector<std::string>{"strength=weak"});
+    const Trial trial =
+        try_out(registry.parse("scale | mine(strength=[weak,strong])"), data, splits_of(data, Holdout{.repeats = 1}));
+    CHECK(trial.chosen() == std::vector<std::string>{"strength=weak"});
     CHECK(registry.parse("mine").traits().identity.starts_with("mine(strength=weak) #"));
     CHECK_ERROR(registry.parse("mine(strength=mild)"), "strong and weak");
     CHECK_ERROR(registry.parse("nine"), "Did you mean 'mine'?");

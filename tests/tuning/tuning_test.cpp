@@ -4,8 +4,8 @@
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "tuning/selection.hpp"
-#include "tuning/serving.hpp"
 #include "tuning/softmax.hpp"
+#include "tuning/trial.hpp"
 
 #include <foldspan/linear.hpp>
 #include <foldspan/spec.hpp>
@@ -68,10 +68,10 @@ private:
     std::vector<std::size_t>* calls_;
 };
 
-double accuracy_of(const Served& served, const Dataset& data, const std::vector<Split>& splits) {
+double accuracy_of(const Trial& trial, const Dataset& data, const std::vector<Split>& splits) {
     const std::size_t classes = data.observations().classes.size();
     const auto predicted =
-        predicted_from({served.outputs.data(), served.outputs.size() / classes, classes}, Output::scores);
+        predicted_from({trial.outputs.data(), trial.outputs.size() / classes, classes}, Output::scores);
     std::size_t next = 0;
     double right = 0;
     for (const Split& split : splits) {
@@ -96,10 +96,10 @@ TEST_CASE("a tie in tuning goes to the simpler candidate") {
 
     const Dataset separate = random_classes(40, 2, 2, 1, 50);
     const auto splits = splits_of(separate, Holdout{.repeats = 1});
-    const Served by_components = serve(parse_model("plsda"), separate, splits);
+    const Trial by_components = try_out(parse_model("plsda"), separate, splits);
     CHECK(by_components.chosen() == Texts{"components=1"});
     CHECK_FALSE(by_components.choices.at(0).on_edge);
-    const Served by_alpha = serve(parse_model("ridge(alpha=[0.01,1,0.1])"), separate, splits);
+    const Trial by_alpha = try_out(parse_model("ridge(alpha=[0.01,1,0.1])"), separate, splits);
     CHECK(by_alpha.chosen() == Texts{"alpha=1"});
     CHECK(by_alpha.choices.at(0).on_edge);
 }
@@ -119,12 +119,12 @@ TEST_CASE("a wrapper on shared work chooses and predicts as its plain fit, whate
               "savgol(window=[3,5],order=1) | msc | forest(trees=[3,6],min_leaf=[1,4])"}) {
             CAPTURE(std::string(spec));
             const Model model = parse_model(spec);
-            const Served fast = serve(model, data, splits);
-            const Served plain = serve(model, data, splits, {.plain = true});
+            const Trial fast = try_out(model, data, splits);
+            const Trial plain = try_out(model, data, splits, {.plain = true});
             CHECK(fast.failures.empty());
             CHECK(fast.chosen() == plain.chosen());
             CHECK(max_difference(fast.outputs, plain.outputs) < 1e-6);
-            const Served last = serve(model, data, {&splits.back(), 1}, {.first_stream = splits.size() - 1});
+            const Trial last = try_out(model, data, {&splits.back(), 1}, {.first_stream = splits.size() - 1});
             CHECK(max_difference(last.outputs, std::span(fast.outputs).last(last.outputs.size())) == 0);
         }
     }
@@ -145,8 +145,8 @@ TEST_CASE("held-out targets and other held-out rows never reach a tuned pipeline
     }
     for (const char* spec :
          {"scale | plsda(probability=true)", "msc | select(k=[5,20]) | pca(components=2..3) | ridge"}) {
-        const Served before = serve(parse_model(spec), data, splits);
-        const Served after = serve(parse_model(spec), features.view(), altered.labels(), splits);
+        const Trial before = try_out(parse_model(spec), data, splits);
+        const Trial after = try_out(parse_model(spec), features.view(), altered.labels(), splits);
         CHECK(before.chosen() == after.chosen());
         CHECK(max_difference(std::span(before.outputs).first(2), std::span(after.outputs).first(2)) < 1e-7);
     }
@@ -159,7 +159,7 @@ TEST_CASE("selecting features does not find a signal in pure noise") {
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
         const Dataset noise = random_classes(60, 5000, 2, seed, 0);
         const std::vector<Split> splits = splits_of(noise, KFold{.folds = 10, .repeats = 1}, seed);
-        honest += accuracy_of(serve(model, noise, splits), noise, splits) / 20;
+        honest += accuracy_of(try_out(model, noise, splits), noise, splits) / 20;
 
         const Labels labels = noise.observations().labels();
         const std::vector<Index> counts(60, 1);
@@ -168,7 +168,7 @@ TEST_CASE("selecting features does not find a signal in pure noise") {
         select_best(20)
             ->fit({labels, noise.features(), counts}, context)
             ->apply(noise.features(), picked.mutable_view());
-        leaky += accuracy_of(serve(parse_model("plsda"), picked.view(), labels, splits), noise, splits) / 20;
+        leaky += accuracy_of(try_out(parse_model("plsda"), picked.view(), labels, splits), noise, splits) / 20;
     }
     MESSAGE("accuracy on noise: ", honest, "; with the selection outside the folds: ", leaky);
     CHECK(difference(honest, 0.5) <= 0.05);
@@ -184,8 +184,8 @@ TEST_CASE("inner fits keep groups and bootstrap copies whole, and train on the p
     const Dataset data = counting(8);
     for (const bool plain : {false, true}) {
         seen.clear();
-        serve(model, data.grouped_by({0, 1, 2, 3, 4, 2, 6, 7}), std::vector<Split>{{{1, 2, 3, 5}, {2, 1, 2, 1}, {0}}},
-              {.plain = plain});
+        try_out(model, data.grouped_by({0, 1, 2, 3, 4, 2, 6, 7}), std::vector<Split>{{{1, 2, 3, 5}, {2, 1, 2, 1}, {0}}},
+                {.plain = plain});
         REQUIRE(seen.size() == 3);
         CHECK(seen[0].size() + seen[1].size() == 6);
         CHECK(seen[0].count(1) % 2 == 0);
@@ -197,8 +197,8 @@ TEST_CASE("inner fits keep groups and bootstrap copies whole, and train on the p
         Labels labels = data.observations().labels();
         const std::vector<double> backwards{7, 6, 5, 4, 3, 2, 1, 0};
         labels.times = backwards;
-        serve(model, data.features(), labels, std::vector<Split>{{{2, 3, 4, 5, 6, 7}, {1, 1, 1, 1, 1, 1}, {0}}},
-              {.plain = plain});
+        try_out(model, data.features(), labels, std::vector<Split>{{{2, 3, 4, 5, 6, 7}, {1, 1, 1, 1, 1, 1}, {0}}},
+                {.plain = plain});
         REQUIRE(seen.size() == 3);
         CHECK(seen[0] == std::multiset<double>{6, 7});
         CHECK(seen[1] == std::multiset<double>{4, 5, 6, 7});
@@ -209,19 +209,19 @@ TEST_CASE("inner folds of several jobs fill the blocks of a fast path, also afte
     std::vector<std::size_t> calls;
     const Model blocked = pipeline({snv()}, Model(std::make_shared<Blocked>(calls)));
     const Dataset data = random_values(20, 3, 1);
-    serve(tuned({{blocked}, {blocked}}), data, splits_of(data, KFold{.folds = 4, .repeats = 1}));
+    try_out(tuned({{blocked}, {blocked}}), data, splits_of(data, KFold{.folds = 4, .repeats = 1}));
     CHECK(calls == std::vector<std::size_t>{8, 8, 4, 4});
 }
 
 TEST_CASE("tuning passes over candidates that fail, and fails only if all do") {
     const Dataset data = counting(20);
     const auto splits = splits_of(data, Holdout{.repeats = 1});
-    const Served served = serve(tuned({{failing()}, {guessing(100)}, {guessing(10)}}), data, splits);
-    CHECK(served.chosen() == Texts{"model=guess 10"});
-    CHECK(served.warnings == Texts{"tuning passed over inner fits that failed: no luck"});
-    CHECK(serve(tuned({{failing()}, {failing()}}), data, splits).failures == Texts{"no luck"});
+    const Trial trial = try_out(tuned({{failing()}, {guessing(100)}, {guessing(10)}}), data, splits);
+    CHECK(trial.chosen() == Texts{"model=guess 10"});
+    CHECK(trial.warnings == Texts{"tuning passed over inner fits that failed: no luck"});
+    CHECK(try_out(tuned({{failing()}, {failing()}}), data, splits).failures == Texts{"no luck"});
 
-    const Served uneven = serve(tuned({{guessing(3)}}), data, std::vector<Split>{{{4}, {3}, {0}}, splits[0]});
+    const Trial uneven = try_out(tuned({{guessing(3)}}), data, std::vector<Split>{{{4}, {3}, {0}}, splits[0]});
     REQUIRE(uneven.failures.size() == 1);
     CHECK_CONTAINS(uneven.failures[0], "at least 2 training rows");
     CHECK(uneven.outputs.back() == 3);
@@ -236,28 +236,28 @@ TEST_CASE("tuning follows the metric, and says so where that is undefined") {
     const Dataset data = counting(20);
     const Metric highest{"highest", Better::higher, [](const Scored& scored) { return scored.predicted[0]; }};
     const Model model = tuned({{guessing(10)}, {guessing(100)}});
-    CHECK(serve(model, data, splits_of(data, Holdout{.repeats = 1}), {.metric = &highest}).chosen() ==
+    CHECK(try_out(model, data, splits_of(data, Holdout{.repeats = 1}), {.metric = &highest}).chosen() ==
           Texts{"model=guess 100"});
 
     const Dataset classes = random_classes(30, 4, 2, 1);
     const Metric log_loss = metric("log_loss");
     const auto splits = splits_of(classes, Holdout{.repeats = 1});
-    CHECK(serve(parse_model("plsda"), classes, splits, {.metric = &log_loss}).warnings ==
+    CHECK(try_out(parse_model("plsda"), classes, splits, {.metric = &log_loss}).warnings ==
           Texts{"tuning went by accuracy, because log_loss is undefined in every inner fold"});
-    CHECK(serve(parse_model("plsda(probability=true)"), classes, splits, {.metric = &log_loss}).warnings.empty());
+    CHECK(try_out(parse_model("plsda(probability=true)"), classes, splits, {.metric = &log_loss}).warnings.empty());
 }
 
 TEST_CASE("what bare ridge chose can be typed back, and does not depend on the features' unit") {
     const Dataset data = *real_data("tecator", "fat");
     const auto splits = splits_of(data, Holdout{.repeats = 1});
-    const Served bare = serve(parse_model("ridge"), data, splits);
-    CHECK(max_difference(bare.outputs, serve(parse_model("ridge(" + bare.chosen().at(0) + ")"), data, splits).outputs) <
-          1e-5);
+    const Trial bare = try_out(parse_model("ridge"), data, splits);
+    CHECK(max_difference(bare.outputs,
+                         try_out(parse_model("ridge(" + bare.chosen().at(0) + ")"), data, splits).outputs) < 1e-5);
 
     Matrix tiny(data.features().rows, data.features().cols);
     std::transform(data.features().data, data.features().data + tiny.rows() * tiny.cols(), tiny.data(),
                    [](double value) { return value * 1e-9; });
-    CHECK(serve(parse_model("ridge"), tiny.view(), data.observations().labels(), splits).chosen() == bare.chosen());
+    CHECK(try_out(parse_model("ridge"), tiny.view(), data.observations().labels(), splits).chosen() == bare.chosen());
 }
 
 TEST_CASE("a stop request is not taken for a failed fit") {
@@ -276,10 +276,10 @@ TEST_CASE("quantile forms and footprints pass through wrappers") {
     const Model upper(parse_model("scale | boost(trees=[10,20],max_depth=1)").learner().for_quantile(0.9));
     const Dataset data = random_values(400, 2, 1, 5);
     const auto splits = splits_of(data, Holdout{.test_share = 0.5, .repeats = 1});
-    const Served served = serve(upper, data, splits);
+    const Trial trial = try_out(upper, data, splits);
     double below = 0;
-    for (std::size_t i = 0; i < served.outputs.size(); ++i) {
-        below += data.observations().targets[splits[0].test[i]] <= served.outputs[i] ? 1.0 / 200 : 0;
+    for (std::size_t i = 0; i < trial.outputs.size(); ++i) {
+        below += data.observations().targets[splits[0].test[i]] <= trial.outputs[i] ? 1.0 / 200 : 0;
     }
     CHECK(difference(below, 0.9) < 0.07);
 

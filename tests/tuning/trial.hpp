@@ -7,7 +7,7 @@
 namespace foldspan::test {
 
 /// What a model gave for some splits, one after another.
-struct Served {
+struct Trial {
     std::vector<double> outputs;
     std::vector<Choice> choices;
     std::vector<std::string> warnings;
@@ -24,15 +24,15 @@ struct Served {
     }
 };
 
-struct Serving {
+struct TrialOptions {
     bool plain = false;  ///< By fit() and predict() alone.
     const Metric* metric = nullptr;
     std::size_t first_stream = 0;  ///< Each split gets the next.
 };
 
 /// Serves all splits in one call.
-inline Served serve(const Model& model, Rows features, const Labels& labels, std::span<const Split> splits,
-                    const Serving& how = {}) {
+inline Trial try_out(const Model& model, Rows features, const Labels& labels, std::span<const Split> splits,
+                     const TrialOptions& how = {}) {
     const Preparation preparation{.features = features, .classes = labels.classes, .candidates = {&model, 1}};
     const std::size_t width = output_width(model.output(labels.task()), labels.classes);
     std::vector<Matrix> outs(splits.size());
@@ -44,21 +44,22 @@ inline Served serve(const Model& model, Rows features, const Labels& labels, std
                    .out = outs[i].mutable_view()};
     }
     (how.plain ? prepare_plain(preparation) : prepare(preparation))->predict(labels, jobs);
-    Served served;
+    Trial trial;
     for (const Job& job : jobs) {
         const Notes& notes = job.context.notes;
-        served.outputs.insert(served.outputs.end(), job.out.data, job.out.data + job.out.rows * job.out.cols);
-        served.choices.insert(served.choices.end(), notes.choices.begin(), notes.choices.end());
-        served.warnings.insert(served.warnings.end(), notes.warnings.begin(), notes.warnings.end());
+        trial.outputs.insert(trial.outputs.end(), job.out.data, job.out.data + job.out.rows * job.out.cols);
+        trial.choices.insert(trial.choices.end(), notes.choices.begin(), notes.choices.end());
+        trial.warnings.insert(trial.warnings.end(), notes.warnings.begin(), notes.warnings.end());
         if (!job.failure.empty()) {
-            served.failures.push_back(job.failure);
+            trial.failures.push_back(job.failure);
         }
     }
-    return served;
+    return trial;
 }
 
-inline Served serve(const Model& model, const Dataset& data, std::span<const Split> splits, const Serving& how = {}) {
-    return serve(model, data.features(), data.observations().labels(), splits, how);
+inline Trial try_out(const Model& model, const Dataset& data, std::span<const Split> splits,
+                     const TrialOptions& how = {}) {
+    return try_out(model, data.features(), data.observations().labels(), splits, how);
 }
 
 inline std::vector<Split> splits_of(const Dataset& data, const Plan& plan, std::uint64_t seed = 0) {
