@@ -15,9 +15,7 @@ target_link_libraries(foldspan_internal INTERFACE
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(cli|kernels/per_level)/")
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
-if(kernel_sources)
-    foldspan_add_kernels(sealed_kernels ${kernel_sources})
-endif()
+foldspan_add_kernels(sealed_kernels ${kernel_sources})
 
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})

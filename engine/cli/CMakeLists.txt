@@ -13,9 +13,6 @@ target_compile_options(foldspan_commands PRIVATE -O0)
 
 add_executable(foldspan_cli main.cpp)
 set_target_properties(foldspan_cli PROPERTIES OUTPUT_NAME foldspan)
-target_link_libraries(foldspan_cli PRIVATE -Wl,--whole-archive foldspan_commands -Wl,--no-whole-archive
-    -Wl,--allow-shlib-undefined)
+target_link_libraries(foldspan_cli PRIVATE foldspan_commands)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/mpi/CMakeLists.txt)
-    add_subdirectory(mpi)
-endif()
+add_subdirectory(mpi)

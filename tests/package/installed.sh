@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Unpacks the tarball away from the checkout, runs the main job, and builds the embedding example against it with
+# flags that change Eigen's allocator.
+set -euo pipefail
+source_dir=$1
+build_dir=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+cpack --config "$build_dir/CPackConfig.cmake" -G TGZ -B "$work"
+mkdir prefix
+tar -xzf foldspan-*.tar.gz -C prefix --strip-components 1
+env -i prefix/bin/foldspan run prefix/share/doc/foldspan/data/tecator.csv --target grade --ignore fat --group sample \
+    --repeats 2 | grep accuracy
+
+if grep -rhE '^#include <' prefix/include | grep -vE '<(foldspan/[a-z_]+\.hpp|[a-z_]+)>'; then
+    echo "A public header includes more than the standard library." >&2
+    exit 1
+fi
+
+embed() {
+    echo "== embed with $*"
+    rm -rf embed
+    cmake -S "$source_dir/docs/examples/embed" -B embed -DCMAKE_PREFIX_PATH="$work/prefix" --log-level=WARNING "$@"
+    cmake --build embed
+    embed/embed
+}
+
+embed -DCMAKE_CXX_FLAGS=
+embed -DCMAKE_CXX_FLAGS=-fsanitize=address
+if prefix/bin/foldspan --version | grep -q avx2; then
+    embed -DCMAKE_CXX_FLAGS=-march=x86-64-v3
+else
+    echo "skipped: this CPU cannot run x86-64-v3"
+fi
+# The system's clang does not know conda's standard library.
+if clang=$(command -v clang++-19 clang++ | head -n 1 | grep .) && [[ -z ${CONDA_BUILD_SYSROOT:-} ]]; then
+    embed -DCMAKE_CXX_COMPILER="$clang"
+else
+    echo "skipped: no clang for this toolchain"
+fi
