@@ -1,0 +1,228 @@
+// What the scheduler and the journal cost, how runs scale, and how much memory they take.
+
+#include "schedule/fitter.hpp"
+#include "schedule/stopwatch.hpp"
+#include "schedule/threads.hpp"
+#include "study/execution.hpp"
+#include "support/spectra.hpp"
+
+#include <foldspan/json.hpp>
+#include <foldspan/linear.hpp>
+#include <foldspan/trees.hpp>
+
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include <fstream>
+
+using namespace foldspan;
+namespace fs = std::filesystem;
+
+namespace {
+
+std::size_t argument(const benchmark::State& state, std::size_t position = 0) {
+    return static_cast<std::size_t>(state.range(position));
+}
+
+benchmark::Counter time_for_each(std::size_t items) {
+    return {static_cast<double>(items), benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
+}
+
+double seconds_of(const std::function<void()>& work) {
+    const Stopwatch stopwatch;
+    work();
+    return stopwatch.seconds();
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+/// Times two forms of a run by turns, so that a drifting machine slows both alike.
+void compare(benchmark::State& state, const std::function<void()>& first, const std::function<void()>& second) {
+    std::vector<double> firsts;
+    std::vector<double> seconds;
+    std::vector<double> ratios;
+    for ([[maybe_unused]] auto turn : state) {
+        firsts.push_back(seconds_of(first));
+        seconds.push_back(seconds_of(second));
+        ratios.push_back(firsts.back() / seconds.back());
+    }
+    state.counters = {{"first_s", median(firsts)}, {"second_s", median(seconds)}, {"ratio", median(ratios)}};
+}
+
+/// A checkpoint folder below the working directory, since the temporary one may be held in memory.
+struct Scratch {
+    fs::path folder = "bench-checkpoint-" + std::to_string(::getpid());
+    ~Scratch() {
+        std::error_code ignored;
+        fs::remove_all(folder, ignored);
+    }
+};
+
+/// Linux keeps the process's peak, and lets it be reset.
+void reset_peak_memory() { std::ofstream("/proc/self/clear_refs") << "5"; }
+
+double peak_megabytes() {
+    std::ifstream status("/proc/self/status");
+    double kibibytes = 0;
+    for (std::string word; status >> word && word != "VmHWM:";) {
+    }
+    status >> kibibytes;
+    return kibibytes * 1024 / 1e6;
+}
+
+/// All of evaluate() around a fit that costs next to nothing: drawing, scheduling, scoring, gathering, intervals.
+void overhead(benchmark::State& state) {
+    const Dataset data = bench::spectra(20, 4, 0);
+    constexpr std::size_t repeats = 5000;
+    for ([[maybe_unused]] auto turn : state) {
+        benchmark::DoNotOptimize(evaluate(data, {baseline()}, KFold{10, repeats}, {.threads = argument(state)}));
+    }
+    state.counters["per_split"] = time_for_each(10 * repeats);
+}
+BENCHMARK(overhead)->ArgName("threads")->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+/// What one process must do for every block of all threads and ranks: hand it out, journal it, gather it.
+/// Blocks hold one split, or with a width of 100 that many.
+void ledger(benchmark::State& state) {
+    constexpr std::size_t splits = 100'000;
+    const Dataset data = bench::spectra(400, 4, 4);
+    const Workload workload = plan_workload(data, {baseline()}, KFold{10, splits / 10}, {});
+    Block sample{0, Part::plan, std::vector<Entry>(1)};
+    Fitter(workload, 0, 1, {}).fill(sample);
+    for ([[maybe_unused]] auto turn : state) {
+        const Scratch scratch;
+        Checkpoint checkpoint = Checkpoint::resume(scratch.folder, workload.request, {}, {});
+        Ledger books(workload.request, checkpoint, {.block_seconds = 0});
+        while (std::optional<Block> block = books.claim(0, argument(state))) {
+            for (Entry& entry : block->entries) {
+                entry.outcome = sample.entries[0].outcome;
+            }
+            books.deliver(std::move(*block));
+            books.gather();
+        }
+    }
+    state.counters["per_block"] = time_for_each(splits / argument(state));
+}
+BENCHMARK(ledger)->ArgName("width")->Arg(1)->Arg(100)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+struct Study {
+    std::size_t rows = 0;
+    std::size_t features = 0;
+    std::size_t classes = 0;
+    std::vector<Model> models;
+    Plan plan;
+
+    [[nodiscard]] Dataset data() const { return bench::spectra(rows, features, classes); }
+};
+
+Study few_splits() { return {400, 2000, 4, {forest({.trees = 800})}, KFold{3, 1}}; }
+Study cheap_and_dear() {
+    return {400, 2000, 4, {ridge(), forest(), plsda({.components = 10}), baseline()}, KFold{10, 2}};
+}
+Study plsda_bootstrap() { return {400, 2000, 4, {plsda({.components = 10})}, Bootstrap{4000}}; }
+Study tall_ridge() { return {20000, 200, 0, {ridge()}, KFold{10, 50}}; }
+Study tiny_fits() { return {100, 10, 0, {ridge()}, KFold{10, 10000}}; }
+
+/// `ratio` is the speed-up.
+void two_threads(benchmark::State& state, Study (*make)()) {
+    const Study study = make();
+    const Dataset data = study.data();
+    compare(
+        state, [&] { evaluate(data, study.models, study.plan, {.threads = 1}); },
+        [&] { evaluate(data, study.models, study.plan, {.threads = 2}); });
+}
+
+/// `ratio` is the time with a new checkpoint over the time without, on two threads.
+void checkpoint(benchmark::State& state, Study (*make)()) {
+    const Study study = make();
+    const Dataset data = study.data();
+    const Scratch scratch;
+    std::size_t runs = 0;
+    const auto saving = [&] { return Options{.threads = 2, .checkpoint = scratch.folder / std::to_string(runs++)}; };
+    compare(
+        state, [&] { evaluate(data, study.models, study.plan, saving()); },
+        [&] { evaluate(data, study.models, study.plan, {.threads = 2}); });
+}
+
+/// On one thread: the time before the first block and after the last, which more ranks cannot shorten.
+void serial_share(benchmark::State& state, Study (*make)()) {
+    const Study study = make();
+    const Dataset data = study.data();
+    for ([[maybe_unused]] auto turn : state) {
+        const Stopwatch stopwatch;
+        std::vector<double> times;
+        const auto note_time = [&](const Progress& /*progress*/) { times.push_back(stopwatch.seconds()); };
+        evaluate(data, study.models, study.plan, {.threads = 1, .on_progress = note_time});
+        const double total = stopwatch.seconds();
+        const Workload workload = plan_workload(data, study.models, study.plan, {});
+        double shared = 0;
+        for (std::size_t model = 0; model < study.models.size(); ++model) {
+            shared += seconds_of([&] { with_threads(1, [&] { prepare(workload.preparation(model)); }); });
+        }
+        const double summary = total - times.back();
+        state.counters = {{"checks_s", times.front()},
+                          {"shared_s", shared},
+                          {"summary_s", summary},
+                          {"total_s", total},
+                          {"share", (times.front() + shared + summary) / total}};
+    }
+}
+
+#define FOLDSPAN_STUDY(measure, study, turns) \
+    BENCHMARK_CAPTURE(measure, study, study)->Iterations(turns)->UseRealTime()->Unit(benchmark::kMillisecond)
+#define FOLDSPAN_STUDIES(measure, turns)             \
+    FOLDSPAN_STUDY(measure, few_splits, turns);      \
+    FOLDSPAN_STUDY(measure, cheap_and_dear, turns);  \
+    FOLDSPAN_STUDY(measure, plsda_bootstrap, turns); \
+    FOLDSPAN_STUDY(measure, tall_ridge, turns);      \
+    FOLDSPAN_STUDY(measure, tiny_fits, turns)
+FOLDSPAN_STUDIES(two_threads, 3);
+FOLDSPAN_STUDIES(checkpoint, 5);
+FOLDSPAN_STUDIES(serial_share, 1);
+
+Model linear_model(const benchmark::State& state) { return argument(state) == 0 ? ridge() : pls({.components = 10}); }
+
+/// `ratio` is the time for 1,000,000 rows of 50 features over that for 100,000.
+void ten_times_the_rows(benchmark::State& state) {
+    const Dataset large = bench::spectra(1'000'000, 50, 0);
+    const Dataset small = bench::spectra(100'000, 50, 0);
+    const auto run = [&](const Dataset& data) { evaluate(data, {linear_model(state)}, KFold{10, 10}, {.threads = 2}); };
+    compare(state, [&] { run(large); }, [&] { run(small); });
+}
+BENCHMARK(ten_times_the_rows)->ArgName("pls")->Arg(0)->Arg(1)->Iterations(3)->UseRealTime()->Unit(benchmark::kSecond);
+
+/// `ratio` is the time for 20,000 splits of 1000 rows over that for 2000.
+void ten_times_the_splits(benchmark::State& state) {
+    const Dataset data = bench::spectra(1000, 50, 0);
+    const auto run = [&](std::size_t repeats) {
+        evaluate(data, {linear_model(state)}, KFold{10, repeats}, {.threads = 2});
+    };
+    compare(state, [&] { run(2000); }, [&] { run(200); });
+}
+BENCHMARK(ten_times_the_splits)->ArgName("pls")->Arg(0)->Arg(1)->Iterations(3)->UseRealTime()->Unit(benchmark::kSecond);
+
+/// The process's peak, with the data and the writing of the JSON, beside what a dry run foresees.
+void peak_memory(benchmark::State& state, Study (*make)()) {
+    const Study study = make();
+    for ([[maybe_unused]] auto turn : state) {
+        reset_peak_memory();
+        const Dataset data = study.data();
+        std::ofstream nowhere("/dev/null");
+        write_json(nowhere, evaluate(data, study.models, study.plan, {.threads = 2}));
+        const double peak = peak_megabytes();
+        const MemoryPlan plan = plan_memory(plan_workload(data, study.models, study.plan, {}), 0, true);
+        state.counters = {{"peak_MB", peak},
+                          {"foreseen_MB", static_cast<double>(plan.peak(2)) / 1e6},
+                          {"matrix_MB", static_cast<double>(study.rows * study.features * sizeof(double)) / 1e6}};
+    }
+}
+
+Study million_splits() { return {100, 10, 2, {ridge()}, KFold{10, 100'000}}; }
+Study million_rows() { return {1'000'000, 50, 0, {ridge()}, Bootstrap{1000}}; }
+FOLDSPAN_STUDY(peak_memory, million_splits, 1);
+FOLDSPAN_STUDY(peak_memory, million_rows, 1);
+
+}  // namespace

@@ -1,0 +1,7 @@
+#!/bin/bash
+# Joins what shards.sbatch computed. It needs no data file.
+#SBATCH --job-name=foldspan-merge
+#SBATCH --mem=1G
+#SBATCH --time=00:10:00
+
+exec foldspan merge saved --json result.json --html report.html

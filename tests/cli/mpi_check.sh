@@ -1,0 +1,68 @@
+#!/bin/bash
+# Checks foldspan-mpi on this machine, with 2 and 3 ranks.
+# shellcheck source=tests/cli/batch_support.sh
+source "$(dirname "$0")/batch_support.sh"
+
+table=("$data" --target fat --group sample --ignore grade)
+study=("${table[@]}" --model 'pls(components=8)' --model 'forest(trees=4)' --model ridge --permutations 2)
+endless=("${table[@]}" --model 'forest(trees=4)' --bootstrap 1000000)
+
+# Runs mpirun, which must end by itself and with this status.
+expect() {
+    local status=0
+    timeout 120 mpirun "${@:2}" >out 2>log || status=$?
+    [ "$status" -eq "$1" ] || fail "exit status $status, not $1, from mpirun ${*:2}: $(cat log)"
+}
+
+said_once() {
+    [ "$(grep -c -- "$1" log)" -eq 1 ] || fail "'$1' should be said once: $(cat log)"
+}
+
+echo "the same bytes on 2 and 3 ranks"
+foldspan run "${study[@]}" --bootstrap 60 --json one.json --predictions one.csv >/dev/null 2>&1
+for ranks in 2 3; do
+    expect 0 -n $ranks --bind-to none foldspan-mpi run "${study[@]}" --bootstrap 60 --json many.json --predictions many.csv
+    same_numbers one.json many.json
+    cmp one.csv many.csv
+    [ "$(run_fact many.json ranks)" -eq $ranks ] || fail "the result does not count $ranks ranks"
+    ! grep binding log || fail "unbound ranks drew a warning"
+done
+
+echo "checkpoints pass between foldspan and foldspan-mpi"
+foldspan run "${study[@]}" --bootstrap 20 --checkpoint saved >/dev/null 2>&1
+expect 0 -n 3 foldspan-mpi run "${study[@]}" --bootstrap 60 --checkpoint saved --json many.json
+same_numbers one.json many.json
+[ "$(run_fact many.json splits_reused)" -eq 60 ] || fail "the stored replicates were not reused"
+foldspan merge saved --json merged.json >/dev/null 2>&1
+same_numbers one.json merged.json
+
+if [ "$(nproc)" -gt 1 ]; then
+    echo "a rank on one core draws a warning"
+    core=$(taskset -cp $$ | grep -o '[0-9]*$')
+    expect 0 -n 2 --bind-to none taskset -c "$core" foldspan-mpi run "${table[@]}" --model baseline
+    grep -q 'binding leaves 2 of 2 ranks one core' log || fail "no warning: $(cat log)"
+fi
+
+echo "an error on any rank ends the job"
+expect 2 -n 3 foldspan-mpi run "$data" --target nothing
+said_once "'nothing'"
+expect 2 -n 2 foldspan-mpi run "${endless[@]}" : -n 1 foldspan-mpi run absent.csv --target fat
+said_once 'rank 2: .*absent.csv'
+expect 2 -n 1 foldspan-mpi run "${endless[@]}" : -n 1 foldspan-mpi run "${endless[@]}" --seed 1
+said_once 'seed (1, not 0)'
+expect 1 -n 2 foldspan-mpi run "${endless[@]}" --predictions /dev/full
+said_once 'No space left'
+
+# The last rank notes its process number, so that it alone gets the signal.
+# shellcheck disable=SC2016
+noted=(sh -c 'echo $$ > pid; exec "$@"' sh)
+for signal_and_status in USR1:3 KILL:137; do
+    echo "SIG${signal_and_status%:*} to one rank ends the job"
+    rm -rf saved
+    rank=(foldspan-mpi run "${endless[@]}" --checkpoint saved)
+    expect "${signal_and_status#*:}" -n 2 "${rank[@]}" : -n 1 "${noted[@]}" "${rank[@]}" &
+    await has_results saved
+    kill "-${signal_and_status%:*}" "$(cat pid)"
+    wait $!
+done
+echo "passed"
