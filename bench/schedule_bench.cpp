@@ -118,13 +118,13 @@ struct Study {
     [[nodiscard]] Dataset data() const { return bench::spectra(rows, features, classes); }
 };
 
-Study few_splits() { return {400, 2000, 4, {forest({.trees = 800})}, KFold{3, 1}}; }
+Study few_splits() { return {400, 2000, 4, {forest({.trees = 3500})}, KFold{3, 1}}; }
 Study cheap_and_dear() {
-    return {400, 2000, 4, {ridge(), forest(), plsda({.components = 10}), baseline()}, KFold{10, 2}};
+    return {400, 2000, 4, {ridge(), forest(), plsda({.components = 10}), baseline()}, KFold{10, 6}};
 }
-Study plsda_bootstrap() { return {400, 2000, 4, {plsda({.components = 10})}, Bootstrap{4000}}; }
-Study tall_ridge() { return {20000, 200, 0, {ridge()}, KFold{10, 50}}; }
-Study tiny_fits() { return {100, 10, 0, {ridge()}, KFold{10, 10000}}; }
+Study plsda_bootstrap() { return {400, 2000, 4, {plsda({.components = 10})}, Bootstrap{8000}}; }
+Study tall_ridge() { return {20000, 200, 0, {ridge()}, KFold{10, 30}}; }
+Study tiny_fits() { return {100, 10, 0, {ridge()}, KFold{10, 20000}}; }
 
 /// `ratio` is the speed-up.
 void two_threads(benchmark::State& state, Study (*make)()) {

@@ -201,8 +201,7 @@ private:
 
 std::vector<double> run_blocks(const Workload& workload, const MemoryPlan& memory, Backlog& backlog,
                                const std::stop_token& stop) {
-    // A caller that runs many studies in a parallel loop must not have this thread start another while it waits here.
-    return tbb::this_task_arena::isolate([&] { return Graph(workload, memory, backlog).run(stop); });
+    return Graph(workload, memory, backlog).run(stop);
 }
 
 }  // namespace foldspan

@@ -29,6 +29,7 @@ RunFacts evaluate_shard(const Dataset& data, const std::vector<Model>& models, c
         Execution execution(plan_workload(data, models, plan, options), options,
                             {.shard = shard, .workers = current_threads()});
         execution.compute();
+        execution.sync();
         facts = execution.facts(stopwatch);
     });
     return facts;

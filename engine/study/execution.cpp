@@ -52,13 +52,12 @@ void Execution::compute() {
     try {
         shared_seconds_ = run_blocks(workload_, memory_, ledger_, options_->stop);
     } catch (const Stopped&) {
-        checkpoint_.sync();
+        sync();
         throw;
     }
 }
 
 RunFacts Execution::facts(const Stopwatch& stopwatch) {
-    checkpoint_.sync();
     ledger_.gather();
     RunFacts facts = complete_facts(ledger_.facts(), options_->cpu_level, stopwatch);
     for (std::size_t model = 0; model < shared_seconds_.size(); ++model) {

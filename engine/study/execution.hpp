@@ -24,6 +24,8 @@ public:
     [[nodiscard]] Ledger& ledger() { return ledger_; }
     /// Computes blocks here until all are handed out.
     void compute();
+    /// Waits for the disk, which a run with its result in hand need not do.
+    void sync() { checkpoint_.sync(); }
     /// Once the ledger is complete. A shard has only facts.
     [[nodiscard]] RunFacts facts(const Stopwatch& stopwatch);
     [[nodiscard]] Result result(const Stopwatch& stopwatch);

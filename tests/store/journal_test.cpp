@@ -39,9 +39,6 @@ struct SmallRun {
     }
 };
 
-/// A resume waits for the disk, so only every so many of the bytes get one; FOLDSPAN_EVERY_BYTE=1 gives all one.
-bool also_resumes(std::size_t position) { return position % 13 == 0 || std::getenv("FOLDSPAN_EVERY_BYTE") != nullptr; }
-
 }  // namespace
 
 TEST_CASE("a journal cut at any length never gives a wrong result") {
@@ -51,14 +48,12 @@ TEST_CASE("a journal cut at any length never gives a wrong result") {
         if (const std::optional<Result> merged = small.merged(small.journal.substr(0, length))) {
             REQUIRE(numbers_of(*merged) == small.first_numbers);
         }
-        if (also_resumes(length)) {
-            const Result resumed = small.run(3);
-            REQUIRE(numbers_of(resumed) == small.numbers);
-            REQUIRE(resumed.run.warnings.empty());
-            const Result merged = merge({small.folder.path()});
-            REQUIRE(numbers_of(merged) == small.numbers);
-            REQUIRE(merged.run.warnings.empty());
-        }
+        const Result resumed = small.run(3);
+        REQUIRE(numbers_of(resumed) == small.numbers);
+        REQUIRE(resumed.run.warnings.empty());
+        const Result merged = merge({small.folder.path()});
+        REQUIRE(numbers_of(merged) == small.numbers);
+        REQUIRE(merged.run.warnings.empty());
     }
 }
 
@@ -72,14 +67,12 @@ TEST_CASE("a journal with any byte changed is reported, and never gives a wrong 
         if (const std::optional<Result> merged = small.merged(bytes)) {
             REQUIRE(numbers_of(*merged) == small.numbers);
         }
-        if (also_resumes(position)) {
-            const Result resumed = small.run(3);
-            REQUIRE(numbers_of(resumed) == small.numbers);
-            // One split is lost, or one permutation of six.
-            REQUIRE(resumed.run.splits_computed <= 6);
-            CHECK_CONTAINS(resumed.run.warnings.at(0), "is damaged");
-            REQUIRE(numbers_of(merge({small.folder.path()})) == small.numbers);
-        }
+        const Result resumed = small.run(3);
+        REQUIRE(numbers_of(resumed) == small.numbers);
+        // One split is lost, or one permutation of six.
+        REQUIRE(resumed.run.splits_computed <= 6);
+        CHECK_CONTAINS(resumed.run.warnings.at(0), "is damaged");
+        REQUIRE(numbers_of(merge({small.folder.path()})) == small.numbers);
     }
 }
 
