@@ -2,6 +2,7 @@
 #include "cli/output_flags.hpp"
 #include "data/text.hpp"
 #include "io/output_file.hpp"
+#include "report/table_export.hpp"
 
 #include <foldspan/error.hpp>
 #include <foldspan/json.hpp>
@@ -102,9 +103,13 @@ private:
     }
 
     void print(const Result& result, TableFormat format) const {
+        const std::vector<std::string> names = tables_wanted(result, format);
+        for (const std::string& name : names) {
+            report::check_table(result, name);
+        }
         OutputFile out("-");
         std::string_view separator;
-        for (const std::string& name : tables_wanted(result, format)) {
+        for (const std::string& name : names) {
             out.stream() << std::exchange(separator, "\n");
             write_table(out.stream(), result, name, format, output_.options());
         }

@@ -100,7 +100,9 @@ Table comparisons_table(const View& view, std::size_t most_pairs) {
         .caption = fmt::format("{} in {}{} ({})", view.result().across ? "Mean differences" : "Differences",
                                view.phrase(first.metric), has_intervals ? ", with " + view.level() + " intervals" : "",
                                test_label(first.test)),
-        .columns = {{"a", "a"}, {"b", "b"}, {"a - b", "difference", Content::interval}},
+        .columns = {{"a", "a"},
+                    {"b", "b"},
+                    {view.medium() == Medium::page ? "a − b" : "a - b", "difference", Content::interval}},
         .label_columns = 2,
         .notes = comparison_notes(view, pairs)};
     const std::vector<Probability> probabilities = probabilities_shown(view, pairs);

@@ -57,7 +57,9 @@ std::string describe_splits(const Result& result) {
         result.data.features > 0) {
         parts.emplace_back("groups kept whole");
     }
-    parts.push_back(counted(plan.splits, "split"));
+    if (plan.kind != PlanKind::bootstrap && plan.kind != PlanKind::forward && plan.kind != PlanKind::test) {
+        parts.push_back(counted(plan.splits, "split"));
+    }
     if (plan.redrawn > 0) {
         parts.push_back(fmt::format("{} redrawn for leaving nothing out", plan.redrawn));
     }

@@ -46,6 +46,11 @@ void Digits::include(const Value& value) {
     if (size >= smallest_plain && has_interval(value)) {
         decimals_ = std::max(decimals_, decimals_needed(value, size));
     }
+    if (const double estimate = std::abs(value.estimate); estimate >= smallest_plain) {
+        // Near zero, three digits of an estimate would be far finer than its interval.
+        const double noise = estimate < 1 && value.high > value.low ? value.high - value.low : 0;
+        decimals_ = std::max(decimals_, decimals_for(std::max(estimate, noise), usual_digits));
+    }
 }
 
 Rounded Digits::round(const Value& value) const {
@@ -86,6 +91,14 @@ std::string with_decimals(double number, int decimals) {
     const std::string text = fmt::format("{:.{}f}", number, std::max(decimals, 0));
     const bool is_minus_zero = text.starts_with('-') && text.find_first_not_of("-0.") == std::string::npos;
     return is_minus_zero ? text.substr(1) : text;
+}
+
+std::string typeset(std::string_view number) {
+    std::string text;
+    for (const char letter : number) {
+        text += letter == '-' ? std::string_view("−") : std::string_view(&letter, 1);
+    }
+    return text;
 }
 
 std::string p_value(double p) {

@@ -27,8 +27,8 @@ struct Rounded {
     [[nodiscard]] std::string range() const { return low.empty() ? "" : "[" + low + ", " + high + "]"; }
 };
 
-/// Rounds the values of one column alike: three digits of the largest, and more where an interval is too narrow for
-/// two digits of its width to show. Very large and very small values get an exponent.
+/// Rounds the values of one column alike: to three digits, and more where an interval is too narrow for two digits of
+/// its width to show. Very large and very small values get an exponent.
 class Digits {
 public:
     void include(const Value& value);
@@ -44,6 +44,9 @@ private:
 std::string with_exponent(double number, int decimals);
 /// "0.125", with that many decimals and never "-0".
 std::string with_decimals(double number, int decimals);
+
+/// A number's text with a true minus sign.
+std::string typeset(std::string_view number);
 
 /// "0.032", "0.0012" or "<0.0001".
 std::string p_value(double p);

@@ -42,7 +42,7 @@ std::vector<double> column_widths(const Table& table, bool stacked) {
             const Rounded value = row[i].rounded();
             const double estimate = text_width(typeset(value.estimate), table_font);
             const double range = text_width(typeset(value.range()), range_font);
-            width = std::max(width, stacked ? std::max(estimate, range) : estimate + 4 + range);
+            width = std::max(width, stacked ? std::max(estimate, range) : estimate + cell_padding / 2 + range);
         }
         widths.push_back(width + cell_padding);
     }
@@ -51,21 +51,33 @@ std::vector<double> column_widths(const Table& table, bool stacked) {
 
 double total(std::span<const double> widths) { return std::accumulate(widths.begin(), widths.end(), 0.0); }
 
-std::string cell_markup(const Table& table, std::size_t row, std::size_t column, bool continues_group) {
-    const Cell& cell = table.rows[row][column];
-    if (table.columns[column].content == Content::text) {
-        return column < table.label_columns ? element("th", column == 0 && continues_group ? "" : cell.text)
-                                            : element("td", cell.text);
+/// An interval that is not stacked has a cell of its own, so that the estimates line up.
+std::string cell_markup(const Column& column, const Cell& cell, bool stacked) {
+    if (column.content == Content::text) {
+        return element("td", cell.text);
     }
     const Rounded value = cell.rounded();
-    return fmt::format(R"(<td class="n">{}{}</td>)", escaped(typeset(value.estimate)),
-                       value.low.empty() ? "" : " " + element("span", typeset(value.range()), "range"));
+    const std::string estimate = typeset(value.estimate);
+    if (column.content == Content::number) {
+        return element("td", estimate, "n");
+    }
+    const std::string range = typeset(value.range());
+    return stacked ? R"(<td class="n">)" + escaped(estimate) + " " + element("span", range, "range") + "</td>"
+                   : element("td", estimate, "n") + element("td", range, "range");
 }
 
-std::string grid_markup(const Table& table, const std::vector<std::size_t>& columns, std::string_view style) {
-    std::string markup = fmt::format(R"(<div class="scroll"><table class="{}"><thead><tr>)", style);
+std::string title_markup(const Column& column, bool stacked) {
+    if (column.content == Content::interval && !stacked) {
+        return R"(<th class="n" colspan="2">)" + escaped(column.title) + "</th>";
+    }
+    return element("th", column.title, column.content == Content::text ? "" : "n");
+}
+
+std::string grid_markup(const Table& table, const std::vector<std::size_t>& columns, bool stacked, bool is_narrow) {
+    std::string markup =
+        fmt::format(R"(<div class="scroll"><table{}><thead><tr>)", class_attribute(is_narrow ? "narrow" : ""));
     for (const std::size_t i : columns) {
-        markup += element("th", table.columns[i].title, table.columns[i].content == Content::text ? "" : "n");
+        markup += title_markup(table.columns[i], stacked);
     }
     markup += "</tr></thead><tbody>\n";
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
@@ -73,7 +85,9 @@ std::string grid_markup(const Table& table, const std::vector<std::size_t>& colu
         const bool continues_group = is_grouped && table.rows[row][0].text == table.rows[row - 1][0].text;
         markup += is_grouped && !continues_group ? R"(<tr class="first">)" : "<tr>";
         for (const std::size_t i : columns) {
-            markup += cell_markup(table, row, i, continues_group);
+            const Cell& cell = table.rows[row][i];
+            markup += i < table.label_columns ? element("th", i == 0 && continues_group ? "" : cell.text)
+                                              : cell_markup(table.columns[i], cell, stacked);
         }
         markup += "</tr>\n";
     }
@@ -93,8 +107,7 @@ std::string grids_markup(const Table& table) {
             used += widths[next];
             columns.push_back(next++);
         } while (next < widths.size() && used + widths[next] <= page_width);
-        markup += grid_markup(table, columns,
-                              std::string(stacked ? "stacked" : "inline") + (used < page_width / 2 ? " narrow" : ""));
+        markup += grid_markup(table, columns, stacked, used < page_width / 3);
     }
     return markup;
 }

@@ -78,14 +78,14 @@ std::string meaning_of(std::span<const Term> terms, const std::string& name) {
     return found == terms.end() ? "the " + name + " method" : std::string(found->meaning);
 }
 
-/// "a, b and c", whatever their length.
-std::string series(std::vector<std::string> parts, std::string_view separator = ", ") {
-    if (parts.size() < 2) {
-        return joined(parts, "");
+/// Without the settings that are off, or at the 0 that stands for a forest's usual choice.
+std::string without_idle_settings(std::string identity) {
+    for (const std::string_view idle : {",balance=false", ",probability=false", ",features=0,", ",max_depth=0"}) {
+        for (std::size_t at = identity.find(idle); at != std::string::npos; at = identity.find(idle, at)) {
+            identity.erase(at, idle.size() - (idle.ends_with(',') ? 1 : 0));
+        }
     }
-    const std::string last = std::move(parts.back());
-    parts.pop_back();
-    return joined(parts, separator) + (separator == ", " ? " " : std::string(separator)) + "and " + last;
+    return identity;
 }
 
 bool any_model(const Result& result, const auto& holds) { return std::ranges::any_of(result.models, holds); }
@@ -127,13 +127,12 @@ void add_models(const Result& result, Sentences& out) {
     constexpr std::size_t longest_identity = 300;
     std::vector<std::string> models;
     for (const ModelResult& model : result.models) {
-        const std::string identity = shortened(model.identity, longest_identity);
+        const std::string identity = shortened(without_idle_settings(model.identity), longest_identity);
         // A name that is a spec says nothing that the identity does not.
         const bool is_spec = has_stage(model.identity, model.name.substr(0, model.name.find_first_of(" (|")));
         models.push_back(identity.empty() ? model.name : is_spec ? identity : model.name + " = " + identity);
     }
-    out.push_back(fmt::format("The {} {}.", models.size() == 1 ? "model was" : "models were",
-                              series(models, models.size() > 2 ? "; " : ", ")));
+    out.push_back(fmt::format("The {} {}.", models.size() == 1 ? "model was" : "models were", series(models)));
     std::vector<std::string> glossary;
     for (const Term& stage : stages) {
         if (any_model(result, [&](const ModelResult& model) { return has_stage(model.identity, stage.name); })) {

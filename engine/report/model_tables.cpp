@@ -1,4 +1,5 @@
 #include "data/text.hpp"
+#include "report/scale.hpp"
 #include "report/tables.hpp"
 #include "report/words.hpp"
 
@@ -174,8 +175,7 @@ Table permutations_table(const View& view) {
                             {"p", "p", Content::number}}};
     for (const ModelResult& model : view.result().models) {
         if (const auto& test = model.permutation) {
-            std::vector<double> scores = test->scores;
-            std::erase_if(scores, [](double score) { return !std::isfinite(score); });
+            const std::vector<double> scores = finite_sorted(test->scores);
             const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
             const Digits digits = view.digits(test->metric);
             table.rows.push_back({text_cell(view.model(model.name)), value_cell({test->observed}, digits),

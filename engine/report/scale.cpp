@@ -44,6 +44,12 @@ std::vector<Tick> ticks_every(double step, const Range& range) {
 
 }  // namespace
 
+std::vector<double> finite_sorted(std::vector<double> values) {
+    std::erase_if(values, [](double value) { return !std::isfinite(value); });
+    std::ranges::sort(values);
+    return values;
+}
+
 void Range::include(double value) {
     if (std::isfinite(value)) {
         low = std::min(low, std::clamp(value, -largest, largest));

@@ -7,6 +7,8 @@
 
 namespace foldspan::report {
 
+std::vector<double> finite_sorted(std::vector<double> values);
+
 /// The finite values seen so far.
 struct Range {
     double low = HUGE_VAL;

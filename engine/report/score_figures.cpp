@@ -50,12 +50,6 @@ Panel forest_panel(const std::vector<ForestRow>& rows, const std::string& title,
     return {.svg = chart.svg().markup()};
 }
 
-std::vector<double> finite_sorted(std::vector<double> values) {
-    std::erase_if(values, [](double value) { return !std::isfinite(value); });
-    std::ranges::sort(values);
-    return values;
-}
-
 void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vector<double>& sorted, bool is_training) {
     constexpr std::size_t most_dots = 100;
     constexpr double half = 7;
@@ -77,71 +71,6 @@ void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vecto
     }
     chart.svg().draw(dots, "dots fine");
     chart.svg().line(at(0.5, -height - 1), at(0.5, height + 1), is_training ? "median training" : "median");
-}
-
-Panel tuning_panel(const View& view, const ModelResult& model, const TunedParameter& parameter, double width) {
-    constexpr std::size_t most_bars = 12;
-    std::vector<Tally> bars = parameter.chosen;
-    bars.resize(std::min(bars.size(), most_bars));
-    if (std::ranges::all_of(bars, [](const Tally& bar) { return to_number(bar.text).has_value(); })) {
-        std::ranges::sort(bars, {}, [](const Tally& bar) { return *to_number(bar.text); });
-    }
-    if (parameter.chosen.size() > most_bars) {
-        Tally& rest = bars.emplace_back(Tally{"others"});
-        for (const Tally& value : std::span(parameter.chosen).subspan(most_bars)) {
-            rest.splits += value.splits;
-        }
-    }
-    Axis axis{"Splits", {0, 1}, 1};
-    std::vector<RowLabel> labels;
-    for (const Tally& bar : bars) {
-        axis.range.include(static_cast<double>(bar.splits));
-        labels.push_back({{bar.text}, std::to_string(bar.splits)});
-    }
-    RowChart chart(width, labels, axis);
-    for (std::size_t i = 0; i < bars.size(); ++i) {
-        chart.svg().box(chart.at(0, i, -7), chart.at(static_cast<double>(bars[i].splits), i, 7), "bar");
-    }
-    return {view.model(model.name) + ": " + view.label(parameter.name), chart.svg().markup()};
-}
-
-/// Scores such as accuracy take only a few evenly spaced values. Bins of another width would look ragged.
-double bin_width(const std::vector<double>& sorted, const Range& range) {
-    constexpr double bins = 30;
-    const double wanted = (range.high - range.low) / bins;
-    double spacing = HUGE_VAL;
-    for (std::size_t i = 1; i < sorted.size(); ++i) {
-        if (const double step = sorted[i] - sorted[i - 1]; step > 1e-9 * wanted) {
-            spacing = std::min(spacing, step);
-        }
-    }
-    return spacing < 3 * wanted ? spacing * std::ceil(wanted / spacing) : wanted;
-}
-
-Panel permutation_panel(const View& view, const ModelResult& model, double width) {
-    const PermutationTest& test = *model.permutation;
-    const std::vector<double> scores = finite_sorted(test.scores);
-    Axis x{view.heading(test.metric)};
-    x.range.include(scores);
-    x.range.include(test.observed);
-    const double step = bin_width(scores, Scale(x.range, 0, 1).range());
-    std::map<double, double> bins;
-    Axis y{"Permutations", {0, 1}, 1};
-    for (const double score : scores) {
-        y.range.include(++bins[std::floor((score - scores.front()) / step + 1e-6)]);
-    }
-    const auto left_of = [&](double bin) { return scores.front() + bin * step; };
-    if (!bins.empty()) {
-        x.range.include(left_of(bins.rbegin()->first + 1));
-    }
-    Chart chart(width, 190, x, y);
-    for (const auto& [bin, count] : bins) {
-        chart.svg().box(chart.at(left_of(bin), 0), chart.at(left_of(bin + 1), count), "bar muted");
-    }
-    if (std::isfinite(test.observed)) {
-        chart.svg().line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
-    }
-    return {view.model(model.name) + ", " + p_statement(test.p), chart.svg().markup()};
 }
 
 }  // namespace
@@ -225,32 +154,6 @@ Figure spread_figure(const View& view) {
                 view.phrase(view.main_metric()), counted(view.result().plan.splits, "split"),
                 has_training ? " The thin, open box below each is for the training rows." : ""),
             {{.svg = chart.svg().markup()}}};
-}
-
-Figure tuning_figure(const View& view) {
-    std::size_t count = 0;
-    for (const ModelResult& model : view.result().models) {
-        count += model.tuning.size();
-    }
-    Figure figure{.caption = "The values that inner cross-validation chose, counted over the splits.",
-                  .per_row = panels_per_row(count)};
-    for (const ModelResult& model : view.result().models) {
-        for (const TunedParameter& parameter : model.tuning) {
-            figure.panels.push_back(tuning_panel(view, model, parameter, panel_width(figure.per_row)));
-        }
-    }
-    return figure;
-}
-
-Figure permutation_figure(const View& view) {
-    Figure figure{.caption = "Scores with the target permuted (bars) and with the true target (line).",
-                  .per_row = panels_per_row(view.result().models.size())};
-    for (const ModelResult& model : view.result().models) {
-        if (model.permutation) {
-            figure.panels.push_back(permutation_panel(view, model, panel_width(figure.per_row)));
-        }
-    }
-    return figure;
 }
 
 }  // namespace foldspan::report

@@ -74,6 +74,9 @@ std::vector<std::string> notes_on(const View& view, const std::vector<std::strin
                                     names.size() == metrics.size() && names.size() > 1 ? "All metrics" : listed(names),
                                     of_all ? "" : " of " + listed(models), note));
     }
+    if (view.medium() != Medium::terminal) {
+        std::ranges::transform(notes, notes.begin(), capitalised);
+    }
     if (any_failed(view)) {
         notes.emplace_back("* Some of its fits failed; its scores come from the other splits.");
     }

@@ -37,8 +37,10 @@ tr{break-inside:avoid}
 tr.first>*{border-top:1px solid #ddd}
 .n{text-align:right}
 td.n{white-space:nowrap}
+.n+td:not([class]),.n+th:not([class]){padding-left:14px}
 .range{color:#555;font-size:11.5px}
-.stacked .range{display:block}
+span.range{display:block}
+td.range{width:1%;padding-left:0;text-align:right;white-space:nowrap}
 .notes{margin:2px 0;font-size:12px;color:#444}
 .panels{display:flex;flex-wrap:wrap;justify-content:center;gap:14px 2.6%}
 .panel{width:100%;break-inside:avoid;text-align:center}

@@ -69,14 +69,6 @@ std::string escaped(std::string_view text) {
 
 std::string class_attribute(std::string_view style) { return style.empty() ? "" : fmt::format(" class=\"{}\"", style); }
 
-std::string typeset(std::string_view number) {
-    std::string text;
-    for (const char letter : number) {
-        text += letter == '-' ? std::string_view("−") : std::string_view(&letter, 1);
-    }
-    return text;
-}
-
 double text_width(std::string_view text, double font_size) {
     const std::string shown = printable(text);
     double ems = 0;

@@ -11,9 +11,6 @@ std::string escaped(std::string_view text);
 /// ` class="..."`, or nothing for no style.
 std::string class_attribute(std::string_view style);
 
-/// A number's text with a true minus sign.
-std::string typeset(std::string_view number);
-
 /// In pixels. It errs on the wide side, since the reader's fonts are unknown.
 double text_width(std::string_view text, double font_size = 12);
 

@@ -1,4 +1,4 @@
-#include <foldspan/report.hpp>
+#include "report/table_export.hpp"
 
 #include "data/text.hpp"
 #include "report/table_formats.hpp"
@@ -37,20 +37,31 @@ constexpr auto exports = std::to_array<Export>({
     {splits, splits_table},
 });
 
-bool has_rows(const View& view, const Export& kind, const Table& table) {
-    return kind.name == splits ? has_split_scores(view.result()) : !table.rows.empty();
+bool has_rows(const Result& result, const Export& kind) {
+    return kind.name == splits ? has_split_scores(result) : !kind.make(View(result, {}, Medium::data)).rows.empty();
 }
 
 }  // namespace
+
+void check_table(const Result& result, std::string_view name) {
+    const auto* kind = std::ranges::find(exports, name, &Export::name);
+    if (kind == exports.end()) {
+        throw_unknown("table", name, table_names(result));
+    }
+    if (!has_rows(result, *kind)) {
+        throw Error("this result has nothing for the table " + in_quotes(name) + ". It has " +
+                    listed(table_names(result)) + ".");
+    }
+}
+
 }  // namespace foldspan::report
 
 namespace foldspan {
 
 std::vector<std::string> table_names(const Result& result) {
-    const report::View view(result, {}, report::Medium::data);
     std::vector<std::string> names;
     for (const auto& kind : report::exports) {
-        if (has_rows(view, kind, kind.make(view))) {
+        if (has_rows(result, kind)) {
             names.emplace_back(kind.name);
         }
     }
@@ -60,16 +71,9 @@ std::vector<std::string> table_names(const Result& result) {
 void write_table(std::ostream& out, const Result& result, std::string_view name, TableFormat format,
                  const ReportOptions& options) {
     using namespace report;
+    check_table(result, name);
     const View view(result, options, format == TableFormat::csv ? Medium::data : Medium::document);
-    const auto* kind = std::ranges::find(exports, name, &Export::name);
-    if (kind == exports.end()) {
-        throw_unknown("table", name, table_names(result));
-    }
-    const Table table = kind->make(view);
-    if (!has_rows(view, *kind, table)) {
-        throw Error("this result has nothing for the table " + in_quotes(name) + ". It has " +
-                    listed(table_names(result)) + ".");
-    }
+    const Table table = std::ranges::find(exports, name, &Export::name)->make(view);
     const std::unique_ptr<TableWriter> writer = table_writer(out, table, format);
     const auto write = [&](const Row& row) { writer->write(row); };
     writer->begin();

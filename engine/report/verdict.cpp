@@ -2,7 +2,7 @@
 
 #include "data/text.hpp"
 #include "inference/basics.hpp"
-#include "report/design.hpp"
+#include "report/words.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,14 @@
 namespace foldspan::report {
 namespace {
 
-constexpr std::size_t most_named = 4;
+/// "a, b or 5 others"
+std::string some_of(std::vector<std::string> labels, std::size_t most, std::string_view conjunction) {
+    if (const std::size_t all = labels.size(); all > most) {
+        labels.resize(most);
+        labels.back() = fmt::format("{} others", all - most + 1);
+    }
+    return series(std::move(labels), conjunction);
+}
 
 /// 1 - 0.95 is a little above 0.05 in doubles, and p = 0.05 must not pass.
 bool is_significant(const View& view, double p) { return p < 1 - view.result().statistics.level - 1e-12; }
@@ -67,7 +74,10 @@ Finding finding_against(const View& view, const std::string& leader, const std::
 
 /// "0.91 (95% interval 0.85 to 0.95; remark)"
 std::string spelled(const View& view, const Value& value, const std::string& remark = {}) {
-    const Rounded text = view.digits(view.main_metric()).round(value);
+    Rounded text = view.digits(view.main_metric()).round(value);
+    if (view.medium() == Medium::page) {
+        text = {typeset(text.estimate), typeset(text.low), typeset(text.high)};
+    }
     const std::string unit = metric_unit(view.main_metric(), view.label(view.result().data.unit));
     std::string aside = text.low.empty() ? "" : fmt::format("{} interval {} to {}", view.level(), text.low, text.high);
     aside += (aside.empty() || remark.empty() ? "" : "; ") + remark;
@@ -97,7 +107,7 @@ using Rivals = std::map<Finding, std::vector<std::string>>;
 std::vector<std::string> evidence_sentences(const View& view, const Rivals& rivals) {
     std::vector<std::string> sentences;
     for (const auto& [finding, labels] : rivals) {
-        const std::string names = listed(labels, most_named);
+        const std::string names = some_of(labels, 4, finding == Finding::no_evidence ? "or" : "and");
         switch (finding) {
             case Finding::a_better:
                 sentences.push_back(fmt::format("The evidence supports its lead over {}.", names));
@@ -130,10 +140,11 @@ std::string headline_of(const std::string& claim, const Rivals& rivals) {
     if (rivals.size() == 1 && rivals.contains(Finding::untested)) {
         return claim + ", but its lead was not tested.";
     }
-    if (rivals.contains(Finding::a_better)) {
-        return claim + ", but the evidence supports only part of its lead.";
+    if (rivals.contains(Finding::no_evidence)) {
+        return claim + ", but the evidence does not set it apart from " +
+               some_of(rivals.at(Finding::no_evidence), 2, "or") + ".";
     }
-    return claim + (rivals.contains(Finding::differ) ? "." : ", but the evidence does not show that it is better.");
+    return claim + (rivals.contains(Finding::differ) ? "." : ", but it is not shown to be better than every other.");
 }
 
 /// These tests take overlapping training sets for independent ones.
@@ -175,7 +186,7 @@ void add_cautions(const View& view, Verdict& verdict) {
     const ModelResult& leader = *view.ranking().front();
     if (result.winner && std::isfinite(result.winner->estimate)) {
         verdict.sentences.push_back(fmt::format(
-            "Picking the best of {} models flatters it: corrected for that ({}), the {} is {}.", result.models.size(),
+            "Corrected for having picked the best of {} models ({}), the {} is {}.", result.models.size(),
             result.winner->method, view.phrase(result.winner->metric), spelled(view, value_of(*result.winner))));
     }
     if (const auto& test = leader.permutation; test && std::isfinite(test->p)) {

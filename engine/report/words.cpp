@@ -65,10 +65,13 @@ std::string shortened(std::string_view text, std::size_t columns) {
 }
 
 std::vector<std::string> wrapped(std::string_view text, std::size_t columns) {
+    constexpr std::size_t shortest_line = 6;
     std::vector<std::string> lines;
     while (!text.empty()) {
         std::size_t end = prefix_within(text, std::max<std::size_t>(columns, 2)).bytes;
-        if (const std::size_t space = text.rfind(' ', end);
+        // A short last word, such as the 0 of "seed 0", takes its neighbour along.
+        const std::size_t latest = std::min(end, text.size() - std::min(text.size(), shortest_line));
+        if (const std::size_t space = text.rfind(' ', latest);
             end < text.size() && space != std::string_view::npos && space > 0) {
             end = space;
         }
@@ -85,6 +88,15 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
         text += parts[i];
     }
     return text;
+}
+
+std::string series(std::vector<std::string> parts, std::string_view conjunction) {
+    if (parts.size() < 2) {
+        return joined(parts, "");
+    }
+    const std::string last = std::move(parts.back());
+    parts.pop_back();
+    return joined(parts, ", ").append(" ").append(conjunction).append(" ").append(last);
 }
 
 std::string capitalised(std::string_view text) {

@@ -1,0 +1,190 @@
+#include "report/digits.hpp"
+#include "report/words.hpp"
+#include "support/check.hpp"
+
+#include <foldspan/json.hpp>
+#include <foldspan/report.hpp>
+
+#include <algorithm>
+#include <sstream>
+
+using namespace foldspan;
+
+namespace {
+
+Result wine() { return read_json("tests/io/format1_run.json"); }
+
+/// Two models on one metric, with nothing else to report.
+Result duel(const std::string& metric, Better better, double first, double second, Comparison pair) {
+    Result result;
+    result.statistics.metric = metric;
+    result.plan.splits = 10;
+    for (const auto& [name, score] : {std::pair{"first", first}, std::pair{"second", second}}) {
+        result.models.push_back(
+            {.name = name, .metrics = {{{score, score - 1, score + 1, "adaptive"}, metric, better}}});
+    }
+    pair.a = "first";
+    pair.b = "second";
+    pair.metric = metric;
+    pair.difference = first - second;
+    result.comparisons = {pair};
+    return result;
+}
+
+/// With single spaces for all layout.
+std::string words_of(std::string text) {
+    std::ranges::replace(text, '\n', ' ');
+    const auto repeats = std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
+    text.erase(repeats.begin(), repeats.end());
+    return text;
+}
+
+std::string table_of(const Result& result, std::string_view name, TableFormat format,
+                     const ReportOptions& options = {}) {
+    std::ostringstream out;
+    write_table(out, result, name, format, options);
+    return out.str();
+}
+
+std::string rounded(const report::Value& value) {
+    report::Digits digits;
+    digits.include(value);
+    return digits.round(value).estimate + " " + digits.round(value).range();
+}
+
+bool holds(const std::string& text, std::string_view fragment) { return text.find(fragment) != std::string::npos; }
+
+}  // namespace
+
+TEST_CASE("digits suit the scale and the interval's width") {
+    CHECK(rounded({0.91234, 0.85, 1}) == "0.912 [0.850, 1.000]");
+    CHECK(rounded({2.6149, 2.2, 3.1}) == "2.61 [2.20, 3.10]");
+    CHECK(rounded({54321.9, 50000, 60000}) == "54322 [50000, 60000]");
+    CHECK(rounded({0.99912, 0.99901, 0.99923}) == "0.99912 [0.99901, 0.99923]");
+    CHECK(rounded({1.234e-9, 1e-9, 2e-9}) == "1.23e-9 [1.00e-9, 2.00e-9]");
+    CHECK(rounded({-1.234e12, -2e12, 1e12}) == "-1.23e12 [-2.00e12, 1.00e12]");
+    CHECK(rounded({-1e-7, -0.5, 0.5}) == "0.000 [-0.500, 0.500]");
+    CHECK(rounded({0, 0, 0}) == "0.000 [0.000, 0.000]");
+    CHECK(rounded({}) == "n/a ");
+
+    report::Digits column;
+    column.include({14.5, 12.9, 16.3});
+    column.include({2.61, 2, 3.5});
+    column.include({3e12, 1e12, 9e12});
+    CHECK(column.round({14.5, 12.9, 16.3}).estimate == "14.50");
+    CHECK(column.round({3e12, 1e12, 9e12}).estimate == "3.00e12");
+
+    CHECK(report::p_value(0.00004) == "<0.0001");
+    CHECK(report::p_value(0.0012) == "0.0012");
+    CHECK(report::percent_of(1, 1000) == "<1%");
+    CHECK(report::percent_of(999, 1000) == ">99%");
+}
+
+TEST_CASE("the text begins with what was read, and names the plan and the interval") {
+    const std::string text = words_of(text_report(wine()));
+    CHECK(text.starts_with(
+        "Data wine: 20 rows, 235 features, 10 groups (bottle) Target variety, 2 classes: Cab (12), Syr (8); "
+        "positive class: Syr Note The column 'id' is left out. Plan stratified 2-fold cross-validation, "
+        "repeated 2 times"));
+    for (const char* fragment :
+         {"95% intervals (adaptive)", "smooth 0.900 [0.750, 0.960]", "ridge * 0.700 [0.500, 0.850]",
+          "from 3 of 4 folds", "Syr 8 0.870 [0.600, 0.970] 0.880 [0.550, 0.980]", "Cab 22 2",
+          "training rows model accuracy ------- -------- smooth 0.980 ridge * n/a", "components 8 (75%), 9 (25%) 25%",
+          "0.200 [-0.050, 0.450]", "0.900 0.517 3 0.250", "ridge * on 1: no pivot", "(bbc-cv), the accuracy is 0.880",
+          "no evidence that it beats chance"}) {
+        CHECK_CONTAINS(text, fragment);
+    }
+}
+
+TEST_CASE("an undefined score comes with its reason, and a wrong name is refused") {
+    CHECK_CONTAINS(words_of(text_report(wine(), {{"log_loss"}})),
+                   "smooth n/a ridge * n/a log_loss of smooth: needs probabilities.");
+    CHECK_ERROR(text_report(wine(), {{"acuracy"}}), "Did you mean 'accuracy'?");
+}
+
+TEST_CASE("the verdict follows the metric's direction and the adjusted p") {
+    const auto verdict = [](const Result& result) { return words_of(text_report(result)); };
+
+    const std::string clear =
+        verdict(duel("rmse", Better::lower, 5, 3, {.low = 1.5, .high = 2.75, .p_adjusted = 0.01}));
+    CHECK_CONTAINS(clear, "second leads on rmse, and the evidence supports its lead.");
+    CHECK_CONTAINS(clear, "margin over first is 2.00 (95% interval 1.50 to 2.75; p = 0.010)");
+    CHECK_CONTAINS(clear, "b is better");
+
+    const std::string turned =
+        verdict(duel("r2", Better::higher, 3, 5, {.low = -2.75, .high = -1.5, .p_adjusted = 0.01}));
+    CHECK_CONTAINS(turned, "margin over first is 2.00 (95% interval 1.50 to 2.75");
+
+    const std::string open =
+        verdict(duel("r2", Better::higher, 5, 3, {.low = 0.1, .high = 3.9, .p = 0.03, .p_adjusted = 0.05}));
+    CHECK_CONTAINS(open, "first leads on r2, but the evidence does not set it apart from second.");
+    CHECK_CONTAINS(open, "no evidence of a difference from second");
+    CHECK_FALSE(holds(open, "equivalent"));
+
+    CHECK_CONTAINS(verdict(duel("r2", Better::higher, 5, 3, {.low = 1, .high = 3})), "the evidence supports its lead.");
+    CHECK_CONTAINS(verdict(duel("r2", Better::higher, 5, 3, {})), "its lead was not tested");
+    CHECK_CONTAINS(verdict(duel("r2", Better::higher, 5, 5, {.p_adjusted = 1})), "first and second tie");
+    CHECK_CONTAINS(verdict(duel("bias", Better::nearer_zero, -5, 3, {})), "second leads");
+    CHECK_CONTAINS(verdict(duel("r2", Better::higher, 5, 3, {.test = "paired-t", .p_adjusted = 0.001})), "overstates");
+    CHECK_CONTAINS(verdict(duel("r2", Better::higher, undefined, undefined, {})), "No model has a defined r2.");
+}
+
+TEST_CASE("across data sets, only ranks beyond the critical difference count") {
+    const std::string text = words_of(text_report(read_json("tests/io/format1_compare.json")));
+    CHECK_CONTAINS(text, "A 1.00 B 2.00 C 3.00 Friedman's statistic is 10.00 (p = 0.0067)");
+    CHECK_CONTAINS(text, "supports its lead over C. There is no evidence of a difference from B.");
+}
+
+TEST_CASE("long and hostile names neither widen the text nor steer the terminal") {
+    Result result = wine();
+    result.models[0].name = result.comparisons[0].a = std::string(300, 'x') + " | plsda";
+    result.models[1].name = result.comparisons[0].b = "\x1b[2J漢字漢字漢字漢字漢字漢字漢字\n";
+    result.data.notices = {std::string(500, 'y')};
+    const std::string text = text_report(result, {{"all"}});
+    CHECK_FALSE(holds(text, "\x1b"));
+    CHECK_CONTAINS(text, "M1 ...plsda");
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        CHECK_MESSAGE(report::columns_of(line) <= 104, line);
+    }
+}
+
+TEST_CASE("CSV tables hold one number a cell, in full") {
+    CHECK(table_of(wine(), "splits", TableFormat::csv) ==
+          "model,split,repeat,fold,train_accuracy,test_accuracy\n"
+          "smooth,0,0,0,1,1\nsmooth,1,0,1,0.96,0.8\nsmooth,2,1,0,0.99,0.95\nsmooth,3,1,1,0.97,0.85\n"
+          "ridge,0,0,0,,0.8\nridge,1,0,1,,\nridge,2,1,0,,0.6\nridge,3,1,1,,0.7\n");
+    CHECK(table_of(wine(), "metrics", TableFormat::csv, {{"accuracy"}}) ==
+          "model,metric,estimate,low,high,fold_mean,fold_sd,training_mean,method,failed_splits,note\n"
+          "smooth,accuracy,0.9,0.75,0.96,0.91,0.1,0.98,adaptive,0,\n"
+          "ridge,accuracy,0.7,0.5,0.85,0.7,0.1,,adaptive,1,from 3 of 4 folds\n");
+    CHECK(table_of(wine(), "confusion", TableFormat::csv) ==
+          "model,true_class,predicted_Cab,predicted_Syr\nsmooth,Cab,22,2\nsmooth,Syr,2,14\n");
+    CHECK_ERROR(table_of(wine(), "split", TableFormat::csv), "Did you mean 'splits'?");
+    CHECK_ERROR(table_of(wine(), "ranks", TableFormat::csv), "nothing for the table 'ranks'");
+}
+
+TEST_CASE("names stay text in every table format") {
+    Result result = wine();
+    result.models[0].name = R"(=1+1 <b> a&b | [x]_\ 5% $)";
+    CHECK_CONTAINS(table_of(result, "summary", TableFormat::csv), "\n'=1+1 <b> a&b");
+    CHECK_CONTAINS(table_of(result, "summary", TableFormat::markdown),
+                   R"(| =1+1 \<b\> a\&b \| \[x\]\_\\ 5% \$ | 0.900 [0.750, 0.960] |)");
+    CHECK_CONTAINS(
+        table_of(result, "summary", TableFormat::latex),
+        R"(=1+1 \textless{}b\textgreater{} a\&b \textbar{} {[}x{]}\_\textbackslash{} 5\% \$ & $0.900$ [$0.750$, $0.960$] \\)");
+}
+
+TEST_CASE("the methods paragraph cites what was used, and nothing else") {
+    const std::string text = methods_text(wine());
+    for (const char* fragment :
+         {"20 rows of 235 features in 10 groups (bottle)", "smooth = snv | plsda(components=1..9)",
+          "stratified 2-fold cross-validation, repeated 2 times", "stayed together", "5-fold inner cross-validation",
+          "foldspan's own", "constants are empirical", "calibration study", "3 permutations",
+          "foldspan 1.0.0 with seed 18446744073709551615", "\nBarnes RJ", "\nBarker M", "\nTsamardinos I"}) {
+        CHECK_CONTAINS(text, fragment);
+    }
+    CHECK_FALSE(holds(text, "Wold"));
+    CHECK_FALSE(holds(text, "Breiman"));
+    CHECK_CONTAINS(methods_text(read_json("tests/io/format1_compare.json")), "\nDemšar J (2006)");
+}
