@@ -88,6 +88,14 @@ Output Model::output(Task task) const {
             in_quotes(name_)));
     }
     if (task == Task::regression && !traits_.regression) {
+        for (const std::string_view setting : {"balance=true", "probability=true"}) {
+            if (traits_.identity.find(setting) != std::string::npos) {
+                throw Error(
+                    fmt::format("model {}: {} is for classes, but the target holds numbers. Leave it out, or pass "
+                                "--task classification if the numbers are class labels",
+                                in_quotes(name_), setting));
+            }
+        }
         throw Error(fmt::format(
             "model {} predicts classes, but the target holds numbers. Choose a regression model such as pls, ridge or "
             "forest, or pass --task classification if the numbers are class labels",

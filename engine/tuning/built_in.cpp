@@ -62,7 +62,7 @@ Step make_savgol(const Arguments& given) {
 std::vector<RegistryEntry> models() {
     // Ten times the trace shrinks every direction by over 90%, so nothing is to be found beyond it.
     const Parameter relative_alpha{
-        "relative_alpha", Kind::number, "[10,1,0.1,0.01,1e-3,1e-4,1e-5,1e-6,1e-7,1e-8,1e-9,1e-10]", 0, 10,
+        "relative_alpha", Kind::number, "[10,1,0.1,0.01,1e-3,1e-4,1e-5,1e-6,1e-7,1e-8,1e-9,1e-10,1e-11]", 0, 10,
         Simpler::higher};
     const Parameter alpha{"alpha", Kind::number, "", 0, unbounded, Simpler::higher};
     return {

@@ -7,6 +7,22 @@
 #include <limits>
 
 namespace foldspan {
+namespace {
+
+/// About what one inner fold holds: its split and every candidate's predictions.
+std::size_t fold_bytes(const Preparation& preparation, std::size_t folds) {
+    const std::size_t rows = preparation.features.rows;
+    const std::size_t outputs = preparation.candidates.size() * std::max<std::size_t>(preparation.classes, 1);
+    return 2 * rows * sizeof(Index) + (rows / folds + 1) * outputs * sizeof(double);
+}
+
+/// The most inner folds to predict in one call. It bounds memory where rows or candidates are many.
+std::size_t widest_batch(const Preparation& preparation, std::size_t folds) {
+    constexpr std::size_t budget = std::size_t{64} << 20U;
+    return std::clamp<std::size_t>(budget / fold_bytes(preparation, folds), 1, 128);
+}
+
+}  // namespace
 
 /// The inner folds of one job, of which the first `done` are predicted.
 struct InnerValidation::Pending {
@@ -22,18 +38,14 @@ InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, Inn
     : candidates_(preparation.candidates.size()), folds_(folds), stream_(stream) {
     preparation.single_use = false;
     prepared_ = prepare(preparation);
+    batch_ = std::clamp<std::size_t>(block_width(), 1, widest_batch(preparation, folds));
 }
 
 Footprint InnerValidation::footprint(Preparation preparation, std::size_t folds) {
     preparation.single_use = false;
     Footprint total = footprint_of(preparation);
-    // A block of inner folds is held with the rest of its first and last job. Its width is not known before the
-    // shared work is done, so a usual one stands in.
-    constexpr std::size_t usual_block = 32;
-    const std::size_t rows = preparation.features.rows;
-    const std::size_t outputs = preparation.candidates.size() * std::max<std::size_t>(preparation.classes, 1);
-    const std::size_t per_fold = 2 * rows * sizeof(Index) + (rows / folds + 1) * outputs * sizeof(double);
-    total.per_call += (usual_block + 2 * folds) * per_fold;
+    // A batch is held together with the other folds of its first and its last job.
+    total.per_call += (widest_batch(preparation, folds) + 2 * folds) * fold_bytes(preparation, folds);
     return total;
 }
 
@@ -57,7 +69,7 @@ void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const 
         for (const Pending& pending : queue) {
             waiting += pending.left();
         }
-        for (; next < jobs.size() && waiting < block_width(); ++next) {
+        for (; next < jobs.size() && waiting < batch_; ++next) {
             queue.push_back(start(labels, jobs[next], next));
             waiting += queue.back().left();
         }
@@ -78,7 +90,7 @@ void InnerValidation::predict_next_block(const Labels& labels, std::span<Job> jo
     for (Pending& pending : queue) {
         Job& outer = jobs[pending.job];
         outer.context.throw_if_stopped();
-        for (; pending.left() > 0 && block.size() < block_width(); ++pending.done) {
+        for (; pending.left() > 0 && block.size() < batch_; ++pending.done) {
             InnerFold& fold = pending.folds[pending.done];
             block.push_back({&fold.split, without_notes(outer.context), outer.candidates, fold.out.mutable_view()});
             block.back().context.random = pending.random.fork(pending.done);

@@ -28,7 +28,7 @@ public:
     /// Prepares the candidates of `preparation`.
     InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream);
 
-    /// An upper bound on memory, from the shape of the features alone.
+    /// The memory that it needs, from the shape of the features alone.
     static Footprint footprint(Preparation preparation, std::size_t folds);
 
     [[nodiscard]] std::size_t block_width() const { return prepared_->block_width(); }
@@ -51,6 +51,7 @@ private:
     std::size_t candidates_;
     std::size_t folds_;
     InnerStream stream_;
+    std::size_t batch_ = 1;
 };
 
 /// Throws Error if there are fewer than two.

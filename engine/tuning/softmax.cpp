@@ -1,26 +1,13 @@
 #include "tuning/softmax.hpp"
 
 #include "kernels/matrix.hpp"
+#include "models/logits.hpp"
 #include "models/steps/moments.hpp"
 
 #include <Eigen/Cholesky>
 
 namespace foldspan {
 namespace {
-
-/// Turns logits into probabilities in place, and returns the logarithm of the divisor.
-double normalise(std::span<double> logits) {
-    const double top = std::ranges::max(logits);
-    double sum = 0;
-    for (double& logit : logits) {
-        logit = std::exp(logit - top);
-        sum += logit;
-    }
-    for (double& logit : logits) {
-        logit /= sum;
-    }
-    return top + std::log(sum);
-}
 
 /// The loss at a point, with its first and second derivatives.
 struct Local {
@@ -82,7 +69,7 @@ private:
             chances[column] = point[0] * scores[column] + (column > 0 ? point[column] : 0);
             local.loss -= weight * target(label, column) * chances[column];
         }
-        local.loss += weight * normalise(chances);
+        local.loss += weight * to_probabilities(chances);
 
         double expected_score = 0;
         for (std::size_t column = 0; column < classes; ++column) {
@@ -165,7 +152,7 @@ void Softmax::apply(MutableRows scores) const {
         for (std::size_t column = 0; column < scores.cols; ++column) {
             scores[row][column] = slope_ * (scores[row][column] - means_[column]) + offsets_[column];
         }
-        normalise(scores[row]);
+        to_probabilities(scores[row]);
     }
 }
 

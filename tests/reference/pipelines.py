@@ -211,7 +211,7 @@ def fat() -> dict[str, ArrayLike]:
     study.fixed("select", Savgol(9, 2, 2), SelectKBest(f_regression, k=10), snv(), ridge(0.1))
     study.tuned("pls", rmse, components, pls())
     study.tuned("pls.mae", "neg_mean_absolute_error", components, StandardScaler(), pls())
-    study.tuned("ridge", rmse, {"relativeridge__share": [10.0**k for k in range(1, -11, -1)]}, RelativeRidge())
+    study.tuned("ridge", rmse, {"relativeridge__share": [10.0**k for k in range(1, -12, -1)]}, RelativeRidge())
     study.tuned("pcr", rmse, {"pca__n_components": [4, 8, 12, 16], "ridge__alpha": [1e-2, 1e-4]}, Msc(), pca(), ridge())
     grid = {"savgol__window": [9, 7, 5], "savgol__deriv": [1, 2], "plsregression__n_components": [3, 6, 9]}
     study.tuned("savgol", rmse, grid, snv(), Savgol(), pls())
