@@ -38,6 +38,19 @@ void caution_percentiles(const Subject& subject, Texts& texts) {
     }
 }
 
+/// A p that counts resamples has a floor, which Holm's correction then multiplies.
+void caution_least_p(const Subject& subject, std::size_t models, Texts& texts) {
+    const std::size_t pairs = models * (models - 1) / 2;
+    const double needed = std::floor(2 * static_cast<double>(pairs) / (1 - subject.statistics.level) + 1e-9);
+    if (static_cast<double>(subject.plan.summary.splits) < needed) {
+        texts.push_back(
+            fmt::format("With {} and {} of models, no adjusted p can fall below {:.2g}, however large the "
+                        "difference. Use at least {} splits.",
+                        counted(subject.plan.summary.splits, "split"), counted(pairs, "pair"),
+                        1 - subject.statistics.level, needed));
+    }
+}
+
 void caution_failures(const Subject& subject, const ModelResult& result, Texts& texts) {
     if (result.failed_splits == 0) {
         return;
@@ -70,11 +83,16 @@ void caution_neglected_classes(const ModelResult& result, Texts& texts) {
     }
 }
 
-void caution_permutations(const ModelResult& result, Texts& texts) {
+void caution_permutations(const Subject& subject, const ModelResult& result, Texts& texts) {
     const std::vector<double>& scores = result.permutation->scores;
     if (const auto lost = std::ranges::count_if(scores, [](double score) { return std::isnan(score); }); lost > 0) {
         texts.push_back(fmt::format("{} has no score on {} of {}; its p counts the rest.", in_quotes(result.name), lost,
                                     counted(scores.size(), "permutation")));
+    }
+    const double least = 1 / static_cast<double>(scores.size() + 1);
+    if (result.permutation->p == least && least > 1 - subject.statistics.level) {
+        texts.push_back(fmt::format("{} beat every permutation, but with {} p cannot fall below {:.2g}. Use more.",
+                                    in_quotes(result.name), scores.size(), least));
     }
 }
 
@@ -101,6 +119,9 @@ Texts method_cautions(const Subject& subject, std::size_t models) {
     }
     if (interval == method::percentile) {
         caution_percentiles(subject, texts);
+    }
+    if (test == method::percentile) {
+        caution_least_p(subject, models, texts);
     }
     if (models > 1 && plan.kind != PlanKind::forward && (test == method::paired_t || test == method::wilcoxon)) {
         texts.push_back(
@@ -138,7 +159,7 @@ Texts model_cautions(const Subject& subject, const Evidence& evidence, const Mod
                         name));
     }
     if (result.permutation) {
-        caution_permutations(result, texts);
+        caution_permutations(subject, result, texts);
     }
     return texts;
 }

@@ -126,7 +126,10 @@ void resolve_statistics(Subject& subject, std::span<const ModelDescription> mode
     Statistics& statistics = subject.statistics;
     check_numbers(statistics);
     if (statistics.metric.empty()) {
-        statistics.metric = subject.observations.classes.empty() ? "rmse" : "accuracy";
+        const std::size_t classes = subject.observations.classes.size();
+        const bool ranks = classes == 2 && statistics.compare == "delong" && has_one_test_set(subject);
+        const char* for_classes = ranks ? "auc" : "accuracy";
+        statistics.metric = classes == 0 ? "rmse" : for_classes;
     }
     check_metrics(subject, models);
     const bool one_set = has_one_test_set(subject);

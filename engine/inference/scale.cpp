@@ -19,6 +19,14 @@ double trials_of_mean(std::span<const double> trials) {
     return classes > 0 ? classes * classes / inverses : 0;
 }
 
+/// For metrics that set classes against each other. With C classes, an error costs them C / (2 (C - 1)) of what it
+/// costs accuracy, once both run from 0 to 1.
+double contrast_trials(const EffectiveUnits& units) {
+    const auto classes = static_cast<double>(units.actual.size());
+    const double trials = classes == 2 ? 2 * std::min(units.actual[0], units.actual[1]) : trials_of_mean(units.actual);
+    return std::min(trials, units.all) * 2 * (classes - 1) / classes;
+}
+
 Interval wilson_within(double share, double variance, double quantile, double most_trials) {
     share = std::clamp(share, 0.0, 1.0);
     const double spread = share * (1 - share);
@@ -79,9 +87,6 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
     }
     const std::size_t label = measure.label.value_or(units.positive);
     const bool two_classes = units.actual.size() == 2;
-    const auto contrast_trials = [&] {
-        return two_classes ? 2 * std::min(units.actual[0], units.actual[1]) : trials_of_mean(units.actual);
-    };
     switch (measure.info->id) {
         case accuracy:
         case error_rate:
@@ -106,11 +111,11 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
             return {Form::share, units.all};
         case mcc:
         case kappa:
-            return {Form::correlation, std::min(contrast_trials(), units.all)};
+            return {Form::correlation, contrast_trials(units)};
         case auc:
-            return {Form::share, std::min(contrast_trials(), units.all)};
+            return {Form::share, contrast_trials(units)};
         case average_precision:
-            return {Form::share, two_classes ? units.actual[label] : std::min(contrast_trials(), units.all)};
+            return {Form::share, two_classes ? units.actual[label] : contrast_trials(units)};
         case r2:
         case relative_accuracy:
             return Form::one_less_loss;

@@ -10,8 +10,15 @@ namespace {
 constexpr double fewest_repeats_to_judge = 5;
 constexpr double unjudged_inflation = 2;
 constexpr double most_inflation = 3;
-constexpr double label_gain = 0.25;
-constexpr double smooth_gain = 0.75;
+
+/// How much the repeats' disagreement counts. A metric that jumps as labels flip disagrees without being less sure. In
+/// a difference, the noise that the models share cancels and their instability does not, so far less will do.
+double gain(const Measure& measure, bool of_difference) {
+    if (measure.of_labels() || measure.is(MetricId::pi_coverage)) {
+        return of_difference ? 0.1 : 0.25;
+    }
+    return of_difference ? 0.15 : 0.75;
+}
 
 }  // namespace
 
@@ -24,9 +31,8 @@ Uncertainty adaptive_uncertainty(const Subject& subject, const Measure& measure,
     if (scores.repeats.count < fewest_repeats_to_judge) {
         inflation = unjudged_inflation;
     } else if (jackknife > 0) {
-        const bool jumps = measure.of_labels() || measure.is(MetricId::pi_coverage);
-        const double gain = jumps && !of_difference ? label_gain : smooth_gain;
-        inflation = std::min(most_inflation, 1 + gain * (scores.folds - 1) * variance_of(scores.repeats) / jackknife);
+        const double instability = (scores.folds - 1) * variance_of(scores.repeats) / jackknife;
+        inflation = std::min(most_inflation, 1 + gain(measure, of_difference) * instability);
     }
     return {inflation * jackknife, static_cast<double>(subject.observations.unit_count()) - 1, inflation};
 }

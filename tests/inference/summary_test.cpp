@@ -142,6 +142,8 @@ TEST_CASE("the bootstrap gives percentiles and the .632 estimates") {
     const Result without_fit = run.summarise({model("values.a"), model("values.b")}, {.level = 0.9, .metric = "mae"});
     CHECK(max_difference(ends(without_fit.models[0].metric("mae")), expected("percentile")) < tolerance);
     CHECK(max_difference(ends(without_fit.comparisons[0]), expected("test.percentile")) < tolerance);
+    CHECK_CONTAINS(all_warnings(run.summarise({model("values.a"), model("values.b")})),
+                   "no adjusted p can fall below 0.05");
     CHECK(std::isnan(without_fit.models[0].metric("mae").point632));
 
     run.extra_tests.emplace_back(rows);

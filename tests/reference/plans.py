@@ -92,7 +92,7 @@ def classification() -> dict[str, ArrayLike]:
     values["accuracy.corrected-t"] = student(folds_a.mean(), corrected_variance(folds_a), folds_a.size - 1)[1:3]
     values["accuracy.spread"] = np.clip(stats.norm.interval(LEVEL, folds_a.mean(), folds_a.std(ddof=1)), 0, 1)
     (whole_a, spread_a), (whole_b, spread_b) = (pooled(metrics.accuracy_score, truth, x) for x in (labels_a, labels_b))
-    values["test.adaptive"] = student(*adaptive(whole_a - whole_b, spread_a - spread_b, 0.75)[:2], ROWS - 1)
+    values["test.adaptive"] = student(*adaptive(whole_a - whole_b, spread_a - spread_b, 0.1)[:2], ROWS - 1)
     gaps = (folds_a - folds_b).ravel()
     values["test.corrected-t"] = student(gaps.mean(), corrected_variance(gaps), gaps.size - 1)
     paired = stats.ttest_rel(folds_a.ravel(), folds_b.ravel())
@@ -114,7 +114,7 @@ def regression() -> dict[str, ArrayLike]:
     r2, variance, _ = adaptive(*pooled(metrics.r2_score, truth, a), 0.75)
     values["r2"] = 1 - log_scale(1 - r2, variance)[[0, 2, 1]]
     (whole_a, spread_a), (whole_b, spread_b) = (pooled(metrics.mean_squared_error, truth, x) for x in (a, b))
-    *ends, p = student(*adaptive(whole_a - whole_b, spread_a - spread_b, 0.75)[:2], ROWS - 1)
+    *ends, p = student(*adaptive(whole_a - whole_b, spread_a - spread_b, 0.15)[:2], ROWS - 1)
     values["test.rmse"] = [*np.divide(ends, np.sqrt(whole_a.mean()) + np.sqrt(whole_b.mean())), p]
 
     # Forward splits: the last 60 rows in 5 blocks.

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace foldspan::calibration {
+
+/// One situation: where the data sets come from, the model, and which methods are tried on them.
+struct Cell {
+    std::string name{};
+    std::string model{};  ///< A spec.
+    std::size_t units = 100;
+    std::size_t features = 20;
+    std::size_t classes = 0;     ///< 0 for regression.
+    double signal = 2;           ///< In noise standard deviations: between class means, or per unit of the target.
+    double rare_share = 0;       ///< Of the last class; 0 means equal classes.
+    std::size_t tails = 0;       ///< The degrees of freedom of Student's t for the target's noise; 0 means normal.
+    std::size_t replicates = 1;  ///< Rows in each unit.
+    bool spectra = false;        ///< Features are overlapping peaks, and so nearly collinear.
+    std::string file{};          ///< A real data set to draw from instead.
+    std::string target{};
+    std::string group{};
+
+    /// With rivals, tests are tried too. This is the share of their features' noise that the rivals have in common.
+    double rivals = 0;
+    bool dear_methods = false;  ///< Also those that need many more fits.
+    bool kfold_only = false;
+    bool conformal = false;  ///< Prediction intervals, and nothing else.
+    std::size_t sets = 2000;
+    bool confirms = false;  ///< No constant of any rule was chosen with this cell in view.
+
+    /// Features near or above the units, heavy tails, a rare class, or few units.
+    [[nodiscard]] bool hard() const { return 2 * features >= units || tails > 0 || rare_share > 0 || units <= 40; }
+};
+
+std::vector<Cell> all_cells();
+
+}  // namespace foldspan::calibration

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "calibration/population.hpp"
+#include "metrics/evidence.hpp"
+
+#include <foldspan/prepared.hpp>
+
+namespace foldspan::calibration {
+
+/// A plan on one sample, with its splits drawn once for all models.
+class Layout {
+public:
+    /// `interval` decides which extra splits there are.
+    Layout(const Observations& observations, std::size_t features, const Plan& plan, std::uint64_t seed,
+           std::string_view interval = {});
+    Layout(const Layout&) = delete;
+    Layout& operator=(const Layout&) = delete;
+
+    Subject subject;
+    Splitter splitter;
+    std::vector<Split> splits;  ///< The plan's, then the extra ones.
+};
+
+/// One model on one sample. It does what evaluate() does, but hands back the evidence, so that one set of fits can
+/// serve every method.
+class Fits {
+public:
+    /// Borrows all.
+    Fits(const Model& model, const Population& population, View view, const Sample& sample, std::uint64_t seed);
+
+    /// Borrows `layout`.
+    [[nodiscard]] Evidence run(const Layout& layout) const;
+    /// The record of the model fitted to the whole sample, on the rest of the population.
+    [[nodiscard]] std::vector<double> true_record() const;
+    [[nodiscard]] RecordFormat format() const;
+
+private:
+    const Model& model_;
+    const Matrix& population_;
+    const Observations& all_;
+    const Sample& sample_;
+    std::uint64_t seed_;
+    Matrix features_;
+    mutable std::unique_ptr<Prepared> prepared_;
+};
+
+}  // namespace foldspan::calibration

@@ -1,0 +1,182 @@
+#include "calibration/population.hpp"
+
+#include "resample/normal.hpp"
+
+#include <foldspan/read.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+namespace foldspan::calibration {
+namespace {
+
+constexpr std::size_t units_per_sampled_unit = 60;
+constexpr std::size_t peaks = 20;
+constexpr double weak_signal = 0.75;
+constexpr double replicate_noise = 0.3;
+constexpr double detector_noise = 0.1;
+constexpr double target_noise = 0.5;
+/// Far from 0, so that relative errors exist.
+constexpr double target_level = 20;
+
+/// With variance 1.
+double student(Random& random, std::size_t freedom) {
+    double squares = 0;
+    for (std::size_t i = 0; i < freedom; ++i) {
+        squares += std::pow(normal(random), 2);
+    }
+    return normal(random) * (freedom > 0 ? std::sqrt(static_cast<double>(freedom - 2) / squares) : 1);
+}
+
+class Simulator {
+public:
+    explicit Simulator(const Cell& cell)
+        : cell_(cell), random_(0, cell.name), sources_(cell.spectra ? peaks : cell.features) {
+        for (std::size_t peak = 0; cell.spectra && peak < peaks; ++peak) {
+            const double centre = random_.uniform();
+            const double width = 0.02 + 0.06 * random_.uniform();
+            for (std::size_t col = 0; col < cell.features; ++col) {
+                const double distance =
+                    (static_cast<double>(col) / static_cast<double>(cell.features) - centre) / width;
+                shapes_.push_back(1 / (1 + distance * distance));
+            }
+        }
+    }
+
+    Population run() {
+        const std::size_t units = units_per_sampled_unit * cell_.units;
+        Population population;
+        population.views.assign(cell_.rivals > 0 ? 3 : 1, Matrix(units * cell_.replicates, cell_.features));
+        Observations& observations = population.observations;
+        for (std::size_t label = 0; label < cell_.classes; ++label) {
+            observations.classes.push_back(std::to_string(label));
+        }
+        observations.positive = cell_.classes == 2 ? 1 : 0;
+        for (Index unit = 0; unit < units; ++unit) {
+            std::vector<double> signal(sources_);
+            const double target = draw_target(signal);
+            write_unit(population.views, unit, signal);
+            observations.targets.insert(observations.targets.end(), cell_.replicates, target);
+            observations.units.insert(observations.units.end(), cell_.replicates, unit);
+        }
+        return population;
+    }
+
+private:
+    /// Also sets what the target does to the sources: a class shifts two of its own, and a value the first four.
+    double draw_target(std::span<double> signal) {
+        if (cell_.classes == 0) {
+            const double value = normal(random_);
+            std::fill_n(signal.begin(), 4, cell_.signal * value / 2);
+            return target_level + value + target_noise * student(random_, cell_.tails);
+        }
+        const auto last = static_cast<Index>(cell_.classes - 1);
+        const bool rare = random_.uniform() < cell_.rare_share;
+        const std::size_t label = rare ? last : random_.below(cell_.rare_share > 0 ? last : last + 1);
+        signal[2 * label] = signal[2 * label + 1] = cell_.signal / 2;
+        return static_cast<double>(label);
+    }
+
+    void write_unit(std::vector<Matrix>& views, std::size_t unit, std::span<const double> signal) {
+        std::vector<double> common(sources_);
+        std::ranges::generate(common, [&] { return std::sqrt(cell_.rivals) * normal(random_); });
+        std::vector<double> sources(sources_);
+        for (std::size_t view = 0; view < views.size(); ++view) {
+            const double strength = static_cast<View>(view) == View::weak ? weak_signal : 1;
+            for (std::size_t i = 0; i < sources_; ++i) {
+                sources[i] = strength * signal[i] + common[i] + std::sqrt(1 - cell_.rivals) * normal(random_);
+            }
+            for (std::size_t copy = 0; copy < cell_.replicates; ++copy) {
+                measure(sources, views[view][unit * cell_.replicates + copy]);
+            }
+        }
+    }
+
+    void measure(std::span<const double> sources, std::span<double> row) {
+        for (std::size_t col = 0; col < row.size(); ++col) {
+            row[col] = cell_.spectra ? detector_noise * normal(random_) : sources[col];
+            for (std::size_t peak = 0; cell_.spectra && peak < peaks; ++peak) {
+                row[col] += sources[peak] * shapes_[peak * row.size() + col];
+            }
+            row[col] += cell_.replicates > 1 ? replicate_noise * normal(random_) : 0;
+        }
+    }
+
+    const Cell& cell_;
+    Random random_;
+    std::size_t sources_;
+    std::vector<double> shapes_;
+};
+
+std::optional<Population> read_population(const Cell& cell) {
+    const char* folder = std::getenv("FOLDSPAN_DATA");
+    const auto path = std::filesystem::path(folder != nullptr ? folder : "data") / (cell.file + ".csv");
+    if (!std::filesystem::exists(path)) {
+        return {};
+    }
+    ReadOptions options{.target = cell.target, .group = cell.group};
+    options.task = cell.classes > 0 ? Task::classification : Task::regression;
+    if (cell.file == "tecator") {
+        options.ignore = {"grade"};
+    }
+    const Dataset data = read_dataset(path, options);
+    std::vector<Index> rows(data.features().rows);
+    std::iota(rows.begin(), rows.end(), Index{0});
+    return Population{{gather(data.features(), rows)}, data.observations(), {}};
+}
+
+bool has_every_class(const Population& population, std::span<const Index> units) {
+    std::vector<std::size_t> counts(population.observations.classes.size());
+    for (std::size_t i = 0; !counts.empty() && i < units.size(); ++i) {
+        ++counts[static_cast<std::size_t>(population.observations.targets[population.unit_rows[units[i]].front()])];
+    }
+    return std::ranges::all_of(counts, [](std::size_t count) { return count >= 2; });
+}
+
+}  // namespace
+
+std::optional<Population> make_population(const Cell& cell) {
+    std::optional<Population> population = cell.file.empty() ? Simulator(cell).run() : read_population(cell);
+    if (population) {
+        const std::vector<Index>& units = population->observations.units;
+        population->unit_rows.resize(std::size_t{1} + *std::ranges::max_element(units));
+        for (Index row = 0; row < units.size(); ++row) {
+            population->unit_rows[units[row]].push_back(row);
+        }
+    }
+    return population;
+}
+
+Sample draw_sample(const Population& population, std::size_t units, Random& random) {
+    const Observations& all = population.observations;
+    std::vector<Index> order(population.unit_rows.size());
+    std::iota(order.begin(), order.end(), Index{0});
+    do {
+        for (std::size_t i = 0; i < units; ++i) {
+            std::swap(order[i], order[i + random.below(static_cast<Index>(order.size() - i))]);
+        }
+    } while (!has_every_class(population, std::span(order).first(units)));
+
+    Sample sample{{}, {}, {.classes = all.classes, .positive = all.positive}};
+    std::vector<char> drawn(all.targets.size());
+    for (Index unit = 0; unit < units; ++unit) {
+        for (const Index row : population.unit_rows[order[unit]]) {
+            drawn[row] = 1;
+            sample.rows.push_back(row);
+            sample.observations.targets.push_back(all.targets[row]);
+            sample.observations.units.push_back(unit);
+        }
+        if (order.size() < all.targets.size()) {
+            sample.observations.groups.push_back(std::to_string(unit));
+        }
+    }
+    for (Index row = 0; row < drawn.size(); ++row) {
+        if (drawn[row] == 0) {
+            sample.rest.push_back(row);
+        }
+    }
+    return sample;
+}
+
+}  // namespace foldspan::calibration

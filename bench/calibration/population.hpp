@@ -1,0 +1,36 @@
+#pragma once
+
+#include "calibration/cells.hpp"
+#include "kernels/matrix.hpp"
+
+#include <foldspan/dataset.hpp>
+#include <foldspan/random.hpp>
+
+#include <optional>
+
+namespace foldspan::calibration {
+
+/// The same units as seen by three models. `twin` is exchangeable with `main`, so the two are equally good on average
+/// over data sets; `weak` has less signal.
+enum class View { main, twin, weak };
+
+/// All that there is: data sets are drawn from it, and a model's true score is its score on the rest.
+struct Population {
+    std::vector<Matrix> views;  ///< By View; only the first without rivals.
+    Observations observations;
+    std::vector<std::vector<Index>> unit_rows;
+};
+
+/// Empty if the cell's real data set is not at hand.
+std::optional<Population> make_population(const Cell& cell);
+
+struct Sample {
+    std::vector<Index> rows;  ///< In the population.
+    std::vector<Index> rest;
+    Observations observations;
+};
+
+/// Draws units without replacement, and again if some class has fewer than two.
+Sample draw_sample(const Population& population, std::size_t units, Random& random);
+
+}  // namespace foldspan::calibration

@@ -1,0 +1,215 @@
+#include "calibration/tables.hpp"
+
+#include "calibration/trial.hpp"
+#include "inference/basics.hpp"
+#include "metrics/catalogue.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace foldspan::calibration {
+namespace {
+
+using Row = std::vector<std::string>;
+using Cells = std::vector<Finished>;
+
+void print_row(const Row& row) {
+    for (const std::string& text : row) {
+        fmt::print("| {} ", text);
+    }
+    fmt::print("|\n");
+}
+
+void print_head(std::string_view title, const Row& head) {
+    fmt::print("\n### {}\n\n", title);
+    print_row(head);
+    print_row(Row(head.size(), "---"));
+}
+
+Sums sums(const Finished& done, const Key& key) {
+    const auto found = done.tallies.find(key);
+    return found == done.tallies.end() ? Sums{} : found->second;
+}
+
+std::string number(double value, int decimals) {
+    return std::isnan(value) ? "" : fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string percent(double rate) { return number(100 * rate, 1); }
+
+std::string main_metric(const Cell& cell) { return cell.classes > 0 ? "accuracy" : "rmse"; }
+
+std::string label(const Cell& cell) { return cell.name + (cell.hard() ? " (h)" : "") + (cell.confirms ? " (c)" : ""); }
+
+/// Against the corrected t on 10 x 10 folds.
+double relative_width(const Finished& done, const Key& key) {
+    return sums(done, key).mean_size() / sums(done, {"10x10", "corrected-t", key[2]}).mean_size();
+}
+
+/// A quantile over the cells that have the figure.
+double over_cells(const Cells& cells, double p, const std::function<double(const Finished&)>& figure) {
+    std::vector<double> values;
+    for (const Finished& done : cells) {
+        if (const double value = figure(done); !std::isnan(value)) {
+            values.push_back(value);
+        }
+    }
+    std::ranges::sort(values);
+    return sorted_quantile(values, p);
+}
+
+/// The lowest coverage in ordinary and in hard cells, the median coverage, and the median width.
+Row coverage_summary(Row row, const Cells& cells, const std::function<Key(const Cell&)>& key) {
+    const auto rate = [&](const Finished& done) { return sums(done, key(done.cell)).rate(); };
+    for (const bool hard : {false, true}) {
+        row.push_back(percent(over_cells(
+            cells, 0, [&](const Finished& done) { return done.cell.hard() == hard ? rate(done) : undefined; })));
+    }
+    row.push_back(percent(over_cells(cells, 0.5, rate)));
+    row.push_back(
+        number(over_cells(cells, 0.5, [&](const Finished& done) { return relative_width(done, key(done.cell)); }), 2));
+    return row;
+}
+
+void print_methods(const Cells& cells) {
+    const std::vector<std::array<std::string, 2>> methods{
+        {"10x10", "adaptive"},         {"10x10", "corrected-t"},
+        {"10x10", "nested-cv"},        {"10x10", "spread"},
+        {"5x10", "adaptive"},          {"10x1", "adaptive"},
+        {"leave-one-out", "adaptive"}, {"leave-one-out", "corrected-t"},
+        {"bootstrap", "percentile"},   {"holdout", "corrected-t"},
+        {"holdout", "conservative-z"}, {"forward", "block-t"},
+        {"10x10", "sd/sqrt(J)"},       {"ignored-groups", "adaptive"}};
+    print_head("Each interval, for accuracy or RMSE",
+               {"plan", "interval", "cells", "lowest, ordinary", "lowest, hard", "median", "width"});
+    for (const auto& method : methods) {
+        const auto key = [&](const Cell& cell) { return Key{method[0], method[1], main_metric(cell)}; };
+        const auto count =
+            std::ranges::count_if(cells, [&](const Finished& done) { return sums(done, key(done.cell)).sets > 0; });
+        print_row(coverage_summary({method[0], method[1], std::to_string(count)}, cells, key));
+    }
+}
+
+void print_metrics(const Cells& cells) {
+    print_head("The default for 10 x 10 folds, for each metric",
+               {"metric", "lowest, ordinary", "lowest, hard", "median", "width", "corrected t's lowest",
+                "leave-one-out's lowest", "bootstrap's lowest"});
+    Row names;
+    for (const MetricInfo& info : all_metrics()) {
+        if (info.needs != Needs::quantiles) {
+            names.emplace_back(info.name);
+        }
+    }
+    names.insert(names.end(), {"class_precision", "class_recall", "class_f1"});
+    for (const std::string& name : names) {
+        Row row = coverage_summary({name}, cells, [&](const Cell& /*cell*/) { return Key{"10x10", "adaptive", name}; });
+        for (const Key& key : {Key{"10x10", "corrected-t", name}, Key{"leave-one-out", "adaptive", name},
+                               Key{"bootstrap", "percentile", name}}) {
+            row.push_back(percent(over_cells(cells, 0, [&](const Finished& done) { return sums(done, key).rate(); })));
+        }
+        print_row(row);
+    }
+}
+
+void print_cells(const Cells& cells) {
+    print_head("Each cell, for accuracy or RMSE",
+               {"cell", "model", "units x features", "true score", "10 x 10", "corrected t", "leave-one-out",
+                "bootstrap", "worst metric on 10 x 10"});
+    for (const Finished& done : cells) {
+        const Cell& cell = done.cell;
+        if (cell.conformal) {
+            continue;
+        }
+        const auto both = [&](const char* plan, const char* method) {
+            const Key key{plan, method, main_metric(cell)};
+            const Sums found = sums(done, key);
+            return found.sets > 0 ? fmt::format("{} ({:.2f})", percent(found.rate()), relative_width(done, key)) : "";
+        };
+        std::pair<double, std::string> worst{2, ""};
+        for (const auto& [key, found] : done.tallies) {
+            if (key[0] == "10x10" && key[1] == "adaptive") {
+                worst = std::min(worst, {found.rate(), key[2]});
+            }
+        }
+        std::string model = cell.model;
+        if (const std::size_t bar = model.find('|'); bar != std::string::npos) {
+            model.insert(bar, "\\");
+        }
+        print_row({label(cell), "`" + model + "`", fmt::format("{} x {}", cell.units, cell.features),
+                   number(sums(done, {"truth", "mean", main_metric(cell)}).rate(), 2), both("10x10", "adaptive"),
+                   percent(sums(done, {"10x10", "corrected-t", main_metric(cell)}).rate()),
+                   both("leave-one-out", "adaptive"), both("bootstrap", "percentile"),
+                   percent(worst.first) + " " + worst.second});
+    }
+}
+
+std::string rejections(const Finished& done, const std::string& plan, const std::string& test,
+                       const std::string& metric) {
+    return percent(sums(done, {plan + "/twin", test, metric}).rate()) + " / " +
+           percent(sums(done, {plan + "/weak", test, metric}).rate());
+}
+
+void print_tests(const Cells& cells) {
+    print_head("Tests on 10 x 10 folds: false positives / power",
+               {"cell", "adaptive", "corrected-t", "share of its power", "paired-t", "wilcoxon", "adaptive, AUC or MAE",
+                "corrected-t, AUC or MAE", "difference covered"});
+    for (const Finished& done : cells) {
+        const std::string main = main_metric(done.cell);
+        const std::string other = done.cell.classes > 0 ? "auc" : "mae";
+        const auto power = [&](const char* test) { return sums(done, {"10x10/weak", test, main}).rate(); };
+        if (done.cell.rivals > 0) {
+            print_row({label(done.cell), rejections(done, "10x10", "adaptive", main),
+                       rejections(done, "10x10", "corrected-t", main),
+                       number(power("adaptive") / power("corrected-t"), 2), rejections(done, "10x10", "paired-t", main),
+                       rejections(done, "10x10", "wilcoxon", main), rejections(done, "10x10", "adaptive", other),
+                       rejections(done, "10x10", "corrected-t", other),
+                       percent(sums(done, {"10x10/difference", "adaptive", main}).rate())});
+        }
+    }
+    print_head("The default tests of other plans: false positives / power",
+               {"cell", "5 x 10", "10 x 1", "leave-one-out", "bootstrap", "holdout", "forward"});
+    for (const Finished& done : cells) {
+        const std::string main = main_metric(done.cell);
+        if (done.cell.dear_methods) {
+            print_row({label(done.cell), rejections(done, "5x10", "adaptive", main),
+                       rejections(done, "10x1", "adaptive", main), rejections(done, "leave-one-out", "adaptive", main),
+                       rejections(done, "bootstrap", "percentile", main),
+                       rejections(done, "holdout", "corrected-t", main), rejections(done, "forward", "block-t", main)});
+        }
+    }
+}
+
+void print_prediction_intervals(const Cells& cells) {
+    const Row methods{"split", "cv+", "jackknife+", "cqr", "quantile"};
+    Row head{"cell", "model", "units x features"};
+    head.insert(head.end(), methods.begin(), methods.end());
+    print_head(fmt::format("Prediction intervals at {:.0f}%: coverage (standard error)", 100 * prediction_level), head);
+    for (const Finished& done : cells) {
+        if (!done.cell.conformal) {
+            continue;
+        }
+        Row row{done.cell.name, "`" + done.cell.model + "`",
+                fmt::format("{} x {}", done.cell.units, done.cell.features)};
+        for (const std::string& method : methods) {
+            const Sums found = sums(done, {"rows", method, "pi_coverage"});
+            const double error = std::sqrt((found.mean_size() - found.rate() * found.rate()) / found.sets);
+            row.push_back(found.sets > 0 ? fmt::format("{} ({})", percent(found.rate()), percent(error)) : "");
+        }
+        print_row(row);
+    }
+}
+
+}  // namespace
+
+void print_tables(const Cells& cells) {
+    print_methods(cells);
+    print_metrics(cells);
+    print_cells(cells);
+    print_tests(cells);
+    print_prediction_intervals(cells);
+}
+
+}  // namespace foldspan::calibration

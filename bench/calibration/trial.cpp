@@ -1,0 +1,204 @@
+#include "calibration/trial.hpp"
+
+#include "calibration/fits.hpp"
+#include "inference/distributions.hpp"
+#include "inference/methods.hpp"
+#include "inference/model_summary.hpp"
+#include "inference/split_comparison.hpp"
+#include "metrics/measure.hpp"
+
+#include <foldspan/predict.hpp>
+
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::calibration {
+namespace {
+
+constexpr std::size_t bootstrap_replicates = 200;
+constexpr std::size_t new_rows = 120;
+constexpr double significance = 0.05;
+
+using Names = std::initializer_list<std::string_view>;
+
+class Trial {
+public:
+    Trial(const Cell& cell, const Model& model, const Population& population, std::size_t set, Tallies& tallies)
+        : cell_(cell),
+          model_(model),
+          population_(population),
+          tallies_(tallies),
+          random_(1, cell.name, set),
+          sample_(draw_sample(population, cell.units, random_)),
+          seed_(random_.next()) {}
+
+    void try_plans() {
+        for (std::size_t view = 0; view < population_.views.size(); ++view) {
+            fits_.emplace_back(model_, population_, static_cast<View>(view), sample_, seed_);
+            if (static_cast<View>(view) != View::weak) {
+                truths_.push_back(fits_.back().true_record());
+            }
+        }
+        const Measure main = measure_of(cell_.classes > 0 ? MetricId::accuracy : MetricId::rmse);
+        add(tallies_, {"truth", "mean", std::string(main.name)}, {1, true_value(main), 0});
+
+        try_kfold();
+        if (cell_.replicates > 1) {
+            Observations rows = sample_.observations;
+            rows.groups.clear();
+            std::iota(rows.units.begin(), rows.units.end(), Index{0});
+            Layout ignoring(rows, cell_.features, KFold{}, seed_);
+            judge("ignored-groups", ignoring, fits_.front().run(ignoring), {method::adaptive});
+        }
+        if (cell_.kfold_only) {
+            return;
+        }
+        try_plan("10x1", KFold{.repeats = 1}, {method::adaptive});
+        try_plan("5x10", KFold{.folds = 5}, {method::adaptive});
+        try_plan("leave-one-out", LeaveOneOut{}, {method::adaptive, method::corrected_t});
+        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {method::percentile});
+        try_plan("holdout", Holdout{}, {method::corrected_t});
+        try_plan("forward", Forward{}, {method::block_t});
+        if (cell_.dear_methods) {
+            Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_, method::conservative_z);
+            judge("holdout", halved, fits_.front().run(halved), {method::conservative_z});
+        }
+    }
+
+    void try_prediction_intervals() {
+        using enum IntervalMethod;
+        const bool has_quantiles = model_.learner().for_quantile(0.5) != nullptr;
+        for (const IntervalMethod each :
+             has_quantiles ? std::vector{split, cv_plus, quantile, cqr} : std::vector{split, cv_plus, jackknife_plus}) {
+            const Model bounded = with_prediction_intervals(model_, {.level = prediction_level, .method = each});
+            // A few new rows will do, since coverage is a mean over data sets too.
+            Sample moved = sample_;
+            moved.rest.clear();
+            for (std::size_t i = 0; i < new_rows; ++i) {
+                moved.rest.push_back(sample_.rest[random_.below(static_cast<Index>(sample_.rest.size()))]);
+            }
+            const Fits fits(bounded, population_, View::main, moved, seed_);
+            const double covered = fits.format().value(MetricId::pi_coverage, fits.true_record());
+            add(tallies_, {"rows", std::string(to_string(each)), "pi_coverage"}, {1, covered, covered * covered});
+        }
+    }
+
+private:
+    [[nodiscard]] double true_value(const Measure& measure, View view = View::main) const {
+        return measure.value(fits_.front().format(), truths_[static_cast<std::size_t>(view)]);
+    }
+
+    void try_kfold() {
+        Layout layout(sample_.observations, cell_.features, KFold{}, seed_,
+                      cell_.dear_methods ? method::nested_cv : "");
+        const Evidence evidence = fits_.front().run(layout);
+        if (cell_.dear_methods) {
+            judge("10x10", layout, evidence, {method::nested_cv});
+            layout.splits.resize(layout.splitter.size());
+        }
+        const ModelResult result =
+            judge("10x10", layout, evidence, {method::spread, method::corrected_t, method::adaptive});
+        const MetricResult& main = result.metric(layout.subject.statistics.metric);
+        const double reach =
+            normal_quantile(0.975) * main.fold_sd / std::sqrt(static_cast<double>(main.per_split.size()));
+        count({"10x10", "sd/sqrt(J)", main.name}, {undefined, main.fold_mean - reach, main.fold_mean + reach},
+              true_value(main_measure(layout.subject)));
+        if (fits_.size() > 1) {
+            compare("10x10", layout, evidence,
+                    {method::adaptive, method::corrected_t, method::paired_t, method::wilcoxon});
+        }
+    }
+
+    void try_plan(const std::string& name, const Plan& plan, Names intervals) {
+        Layout layout(sample_.observations, cell_.features, plan, seed_);
+        const Evidence evidence = fits_.front().run(layout);
+        judge(name, layout, evidence, intervals);
+        if (cell_.dear_methods) {
+            const std::string usual = layout.subject.statistics.compare;
+            compare(name, layout, evidence, {usual});
+        }
+    }
+
+    /// A data set that gives no interval counts as a miss, unless it gives no estimate either.
+    void count(const Key& key, const Estimate& found, double truth) {
+        const bool bounded = std::isfinite(found.high - found.low);
+        if (!std::isnan(truth) && (bounded || !std::isnan(found.estimate))) {
+            add(tallies_, key,
+                {1, static_cast<double>(found.low <= truth && truth <= found.high),
+                 bounded ? found.high - found.low : 0});
+        }
+    }
+
+    /// Returns the result by the last of the intervals.
+    ModelResult judge(const std::string& plan, Layout& layout, const Evidence& evidence, Names intervals) {
+        ModelResult result;
+        for (const std::string_view interval : intervals) {
+            layout.subject.statistics.interval = interval;
+            result = summarise_model(layout.subject, evidence);
+            for (const MetricResult& found : result.metrics) {
+                if (found.method == interval) {
+                    count({plan, found.method, found.name}, found, true_value(measure_of(find_metric(found.name)->id)));
+                }
+            }
+            for (std::size_t label = 0; label < result.per_class.size(); ++label) {
+                const ClassResult& found = result.per_class[label];
+                const auto count_class = [&](const Estimate& estimate, MetricId id) {
+                    const Measure measure = measure_of(id, label);
+                    if (estimate.method == interval) {
+                        count({plan, estimate.method, "class_" + std::string(measure.name)}, estimate,
+                              true_value(measure));
+                    }
+                };
+                count_class(found.precision, MetricId::precision);
+                count_class(found.recall, MetricId::recall);
+                count_class(found.f1, MetricId::f1);
+            }
+        }
+        return result;
+    }
+
+    void compare(const std::string& plan, Layout& layout, const Evidence& main, Names tests) {
+        Statistics& statistics = layout.subject.statistics;
+        for (const View view : {View::twin, View::weak}) {
+            const Evidence rival = fits_[static_cast<std::size_t>(view)].run(layout);
+            for (const char* name : cell_.classes > 0 ? std::array{"auc", "accuracy"} : std::array{"mae", "rmse"}) {
+                statistics.metric = name;
+                for (const std::string_view test : tests) {
+                    statistics.compare = test;
+                    const Comparison found = compare_on_splits(layout.subject, main, rival);
+                    const bool rejected = found.p < significance;
+                    add(tallies_, {plan + (view == View::twin ? "/twin" : "/weak"), found.test, name},
+                        {1, static_cast<double>(rejected), 0});
+                    if (view == View::twin && test != method::wilcoxon) {
+                        const Measure measure = main_measure(layout.subject);
+                        count({plan + "/difference", found.test, name}, {found.difference, found.low, found.high},
+                              true_value(measure) - true_value(measure, view));
+                    }
+                }
+            }
+        }
+    }
+
+    const Cell& cell_;
+    const Model& model_;
+    const Population& population_;
+    Tallies& tallies_;
+    Random random_;
+    Sample sample_;
+    std::uint64_t seed_;
+    std::vector<Fits> fits_;                   ///< By View.
+    std::vector<std::vector<double>> truths_;  ///< Likewise, but for the weak one.
+};
+
+}  // namespace
+
+void run_trial(const Cell& cell, const Model& model, const Population& population, std::size_t set, Tallies& tallies) {
+    Trial trial(cell, model, population, set, tallies);
+    if (cell.conformal) {
+        trial.try_prediction_intervals();
+    } else {
+        trial.try_plans();
+    }
+}
+
+}  // namespace foldspan::calibration
