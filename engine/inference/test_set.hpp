@@ -21,6 +21,9 @@ std::vector<std::string> all_test_set_tests();
 /// must be there. A metric that the chosen interval does not serve gets the default one. Uses the current TBB arena.
 void add_test_set_intervals(const Subject& subject, const Evidence& evidence, ModelResult& result);
 
+/// Compares each model with each later one, on the main metric. Fills all but `p_adjusted`.
+std::vector<Comparison> compare_all_on_test_set(const Subject& subject, std::span<const Evidence> models);
+
 /// Compares two models on the main metric. Fills all but `p_adjusted`.
 Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b);
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace foldspan {
 namespace {
@@ -61,13 +62,29 @@ void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRow
     comparison.p = difference == 0 ? 1 : 2 * (error > 0 ? normal_cdf(-std::abs(difference) / error) : 0);
 }
 
-void test_by_resampling(Comparison& comparison, const Subject& subject, const Evidence& a, const Evidence& b,
-                        const std::vector<std::size_t>& splits) {
-    const auto replicates = [&](const Evidence& model) {
-        return TestSetBootstrap(subject, model, splits, comparison.metric).replicates(main_measure(subject));
-    };
-    std::vector<double> differences = replicates(a);
-    std::ranges::transform(differences, replicates(b), differences.begin(), difference_of);
+/// Each model's replicates of the main metric, made once however many others it is compared with.
+class Replicates {
+public:
+    explicit Replicates(const Subject& subject) : subject_(subject) {}
+
+    const std::vector<double>& of(const Evidence& model, const std::vector<std::size_t>& splits) {
+        auto& [used_splits, values] = known_[&model];
+        if (used_splits != splits) {
+            const Measure measure = main_measure(subject_);
+            values = TestSetBootstrap(subject_, model, splits, measure.name).replicates(measure);
+            used_splits = splits;
+        }
+        return values;
+    }
+
+private:
+    const Subject& subject_;
+    std::map<const Evidence*, std::pair<std::vector<std::size_t>, std::vector<double>>> known_;
+};
+
+void test_by_resampling(Comparison& comparison, std::span<const double> a, std::span<const double> b, double level) {
+    std::vector<double> differences(a.size());
+    std::ranges::transform(a, b, differences.begin(), difference_of);
     const auto at_most_zero = std::ranges::count_if(differences, [](double value) { return value <= 0; });
     const auto at_least_zero = std::ranges::count_if(differences, [](double value) { return value >= 0; });
     const auto defined = std::ranges::count_if(differences, [](double value) { return !std::isnan(value); });
@@ -77,7 +94,7 @@ void test_by_resampling(Comparison& comparison, const Subject& subject, const Ev
     }
     const auto rarer_side = static_cast<double>(std::min(at_most_zero, at_least_zero) + 1);
     comparison.p = std::min(1.0, 2 * rarer_side / static_cast<double>(defined + 1));
-    set_interval(comparison, percentile_interval(std::move(differences), subject.statistics.level));
+    set_interval(comparison, percentile_interval(std::move(differences), level));
 }
 
 /// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.
@@ -101,9 +118,7 @@ bool predict_alike(const Measure& measure, const Evidence& a, const Evidence& b,
     });
 }
 
-}  // namespace
-
-Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b) {
+Comparison compare_pair(const Subject& subject, const Evidence& a, const Evidence& b, Replicates& replicates) {
     const Statistics& statistics = subject.statistics;
     const Measure measure = statistics.compare == "delong" ? measure_of(MetricId::auc) : main_measure(subject);
     Comparison comparison{
@@ -120,7 +135,7 @@ Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const 
         return comparison;
     }
     if (comparison.test == "paired-bootstrap") {
-        test_by_resampling(comparison, subject, a, b, splits);
+        test_by_resampling(comparison, replicates.of(a, splits), replicates.of(b, splits), statistics.level);
     } else if (comparison.test == "delong") {
         test_by_delong(comparison, rows, tested_rows(subject, b), statistics.level);
     } else {
@@ -131,6 +146,24 @@ Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const 
         comparison.note = "identical predictions";
     }
     return comparison;
+}
+
+}  // namespace
+
+std::vector<Comparison> compare_all_on_test_set(const Subject& subject, std::span<const Evidence> models) {
+    Replicates replicates(subject);
+    std::vector<Comparison> comparisons;
+    for (std::size_t a = 0; a < models.size(); ++a) {
+        for (std::size_t b = a + 1; b < models.size(); ++b) {
+            comparisons.push_back(compare_pair(subject, models[a], models[b], replicates));
+        }
+    }
+    return comparisons;
+}
+
+Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b) {
+    Replicates replicates(subject);
+    return compare_pair(subject, a, b, replicates);
 }
 
 }  // namespace foldspan

@@ -1,5 +1,6 @@
 #include "inference/winner.hpp"
 
+#include "inference/methods.hpp"
 #include "inference/resample_scorer.hpp"
 #include "kernels/matrix.hpp"
 
@@ -141,15 +142,13 @@ std::optional<Winner> corrected_winner(const Subject& subject, std::span<const E
     winner.method = "bbc-cv";
     // Where one model always leads, only noise could make the corrected score the better one.
     winner.estimate = goodness(mean, better) < goodness(leader.estimate, better) ? mean : leader.estimate;
-    if (interval.low < interval.high) {
-        winner.low = std::min(interval.low, winner.estimate);
-        winner.high = std::max(interval.high, winner.estimate);
-    } else {
-        const MetricResult& own = models[leader.model].metric(metric);
-        winner.low = own.low;
-        winner.high = own.high;
-        winner.note = "nothing varies, so the interval is the model's own";
-    }
+    // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
+    const MetricResult& own = models[leader.model].metric(metric);
+    const double correction = winner.estimate - leader.estimate;
+    const Interval moved =
+        own.method == method::spread ? Interval{} : scale.clipped({own.low + correction, own.high + correction});
+    winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
+    winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
     return winner;
 }
 

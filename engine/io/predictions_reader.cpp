@@ -165,23 +165,29 @@ private:
         return std::move(found.codes);
     }
 
-    [[nodiscard]] PlanKind read_plan(std::size_t column) const {
-        const Factor plans = factor(column);
-        if (plans.levels.size() > 1) {
-            const auto line = static_cast<std::size_t>(std::ranges::find(plans.codes, 1) - plans.codes.begin());
-            throw Error(
-                fmt::format("{}: the plan is {} here and {} before. Score one at a time, as with --where plan={}.",
-                            table_.place(rows_[line], column), in_quotes(plans.levels[1]), in_quotes(plans.levels[0]),
-                            printable(plans.levels[0])));
+    /// The value of a column that must say the same on every line.
+    [[nodiscard]] std::string constant(std::size_t column) const {
+        const Factor values = factor(column);
+        if (values.levels.size() > 1) {
+            const auto line = static_cast<std::size_t>(std::ranges::find(values.codes, 1) - values.codes.begin());
+            throw Error(fmt::format("{}: it says {} here and {} before. Score one at a time, as with --where {}={}.",
+                                    table_.place(rows_[line], column), in_quotes(values.levels[1]),
+                                    in_quotes(values.levels[0]), printable(table_.names()[column]),
+                                    printable(values.levels[0])));
         }
+        return values.levels[0];
+    }
+
+    [[nodiscard]] PlanKind read_plan(std::size_t column) const {
+        const std::string plan = constant(column);
         std::vector<std::string> names;
         for (int kind = 0; kind <= static_cast<int>(PlanKind::custom); ++kind) {
-            if (names.emplace_back(to_string(static_cast<PlanKind>(kind))) == lower_case(plans.levels[0])) {
+            if (names.emplace_back(to_string(static_cast<PlanKind>(kind))) == lower_case(plan)) {
                 return static_cast<PlanKind>(kind);
             }
         }
-        throw Error(fmt::format("{}: unknown plan {}.{} Valid: {}.", table_.place(rows_[0], column),
-                                in_quotes(plans.levels[0]), did_you_mean(plans.levels[0], names), listed(names)));
+        throw Error(fmt::format("{}: unknown plan {}.{} Valid: {}.", table_.place(rows_[0], column), in_quotes(plan),
+                                did_you_mean(plan, names), listed(names)));
     }
 
     void read_design() {
@@ -191,6 +197,8 @@ private:
         if (const auto column = take("plan")) {
             result_.plan = read_plan(*column);
         }
+        const auto positive = take("positive");
+        result_.positive = positive && options_.positive.empty() ? constant(*positive) : options_.positive;
         result_.repeat = indices("repeat", true);
         result_.fold = indices("fold", true);
         result_.row = indices("row", true);
@@ -210,7 +218,6 @@ private:
         if (!unused.empty()) {
             remarks_.notices.push_back("These columns are not used: " + listed(unused, 8) + ".");
         }
-        result_.positive = options_.positive;
         result_.source = {.name = options_.name,
                           .unit = options_.unit,
                           .group = roles.group ? table_.names()[*roles.group] : "",

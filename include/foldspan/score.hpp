@@ -60,7 +60,7 @@ struct PredictionFileOptions {
 };
 
 /// Reads the columns truth and prediction, and those of model, plan, repeat, fold, n_train, row, group, score_<class>,
-/// prob_<class>, low and high that the file has. The path "-" is standard input.
+/// prob_<class>, low, high and positive that the file has. The path "-" is standard input.
 FOLDSPAN_API PredictionTable read_predictions(const std::filesystem::path& path,
                                               const PredictionFileOptions& options = {});
 

@@ -271,6 +271,10 @@ TEST_CASE("refits against a test set take in its noise, unless asked not to") {
     CHECK(both.high - both.low == doctest::Approx(expected).epsilon(0.1).scale(0));
     CHECK(both.high - both.low > 3 * (training.high - training.low));
     CHECK_ERROR(mae(plan, "bca"), "percentile and training-only");
+
+    const Result pair = evaluate(train, {ridge(), pls({.components = 1})}, plan);
+    const double lead = pair.models[0].metric("rmse").estimate - pair.models[1].metric("rmse").estimate;
+    CHECK(test::difference(pair.comparisons.at(0).difference, lead) < 1e-12);
 }
 
 TEST_CASE("refits beyond those whose predictions are kept still move the interval") {
@@ -319,7 +323,7 @@ TEST_CASE("BBC-CV leaves a clear winner's score as it is") {
         CHECK(result.winner.value().model == "ridge");
         CHECK(result.winner->estimate <= own);
         CHECK(result.winner->estimate > own - 0.01);
-        CHECK(result.winner->low < own);
+        CHECK(result.winner->low <= result.models[1].metric(name).low);
     }
 }
 

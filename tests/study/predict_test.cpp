@@ -152,6 +152,35 @@ TEST_CASE("conformal intervals cover new rows and new groups at their level") {
     CHECK(coverage(forest({.trees = 5}), {0.8, cv_plus, 5}, 2, false).first < 0.6);
 }
 
+TEST_CASE("when each row in turn is the new one, at least the guaranteed number is covered") {
+    // The guarantees rest on this count, which has no sampling noise.
+    constexpr Index rows = 20;
+    Random random(2, "rotation");
+    const Dataset train = noisy_units(60, 1, random);
+    const Dataset pool = noisy_units(rows, 1, random);
+    const auto covered = [&](const Model& model, IntervalMethod method) {
+        int count = 0;
+        for (Index held = 0; held < rows; ++held) {
+            std::vector<Index> others(rows);
+            std::iota(others.begin(), others.end(), 0U);
+            std::erase(others, held);
+            const Dataset rest =
+                test::values_of(gather(pool.features(), others), gather(pool.observations().labels().targets, others));
+            const MatrixView fresh = view(pool.features()[held].data(), 1, 1);
+            const PredictedRows ends =
+                method == jackknife_plus
+                    ? predict(rest, model, fresh, {.intervals = {0.8, method}})
+                    : predict(train, model, fresh, {.intervals = {0.8, method}, .calibration = rest});
+            const double target = pool.observations().targets[held];
+            count += ends.low[0] <= target && target <= ends.high[0] ? 1 : 0;
+        }
+        return count;
+    };
+    CHECK(covered(ridge(), split) == 16);
+    CHECK(covered(boost({.trees = 10}), cqr) == 16);
+    CHECK(covered(ridge(), jackknife_plus) >= 12);
+}
+
 TEST_CASE("quantile intervals widen with the noise and never cross") {
     Random random(1, "quantiles");
     const Dataset data = noisy_units(1500, 1, random);

@@ -205,6 +205,12 @@ TEST_CASE("other tools' habits are understood") {
         const ModelResult model = score_text("truth,prediction,prob_yes\nno,no,.2\nyes,yes,.6\n").models[0];
         CHECK(model.metric("brier").estimate == doctest::Approx(0.1));
     }
+    SUBCASE("the positive class is the option's, else the column's, else the rarer one") {
+        const std::string csv = "truth,prediction,positive\na,a,a\na,b,a\nb,b,a\n";
+        CHECK(score_text(csv, {.positive = "b"}).data.positive == "b");
+        CHECK(score_text(csv).data.positive == "a");
+        CHECK(score_text(csv, {.ignore = {"positive"}}).data.positive == "b");
+    }
     SUBCASE("a test set of one class has no AUC") {
         const Result result = score_text("truth,prediction,score_1\n1,1,.9\n1,1,.4\n1,1,.6\n");
         CHECK(std::isnan(result.models[0].metric("auc").estimate));
