@@ -120,6 +120,30 @@ void merge(Vector* items, std::size_t size) {
     }
 }
 
+/// The first three stages of merging two sorted halves, in one pass. The size is a power of two, from 64.
+template <class Vector>
+void mirror_pass(Vector* items, std::size_t size) {
+    const std::size_t stride = size / 8;
+    for (std::size_t i = 0; i < stride; ++i) {
+        Vector* low = items + i;
+        Vector* high = items + size - 1 - i;
+        std::array<Vector, 8> held;
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < 4; ++k) {
+            held[k] = low[k * stride];
+            held[7 - k] = *(high - k * stride);
+            order(held[k], held[7 - k]);
+        }
+        run<bitonic_network, 4>(held.data());
+        run<bitonic_network, 4>(held.data() + 4);
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < 4; ++k) {
+            low[k * stride] = held[k];
+            *(high - k * stride) = held[7 - k];
+        }
+    }
+}
+
 /// The size is a multiple of 8.
 template <class Vector>
 void sort_padded(Vector* items, std::size_t size, const std::stop_token& stop) {
@@ -136,6 +160,11 @@ void sort_padded(Vector* items, std::size_t size, const std::stop_token& stop) {
     sort_padded(items + half, size - half, stop);
     constexpr std::size_t long_merge = 1U << 14U;
     if (size > long_merge && stop.stop_requested()) {
+        return;
+    }
+    if (size == 2 * half && size >= 64) {
+        mirror_pass(items, size);
+        merge_blocks(items, items + size, size / 8);
         return;
     }
     for (std::size_t i = 0; i < size - half; ++i) {
