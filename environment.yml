@@ -22,5 +22,6 @@ dependencies:
   - zlib
   - libzip
   - pugixml
+  - libutf8proc
   - doctest
   - benchmark

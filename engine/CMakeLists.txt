@@ -10,7 +10,8 @@ target_include_directories(foldspan_internal INTERFACE ${public_includes} ${CMAK
 target_compile_definitions(foldspan_internal INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_NO_CPUID)
 target_link_libraries(foldspan_internal INTERFACE
     TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
-    ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip ${CMAKE_DL_LIBS})
+    ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip $<LINK_ONLY:PkgConfig::foldspan_utf8proc>
+    ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(cli|kernels/per_level)/")
