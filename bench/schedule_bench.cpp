@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <thread>
 
 using namespace foldspan;
 namespace fs = std::filesystem;
@@ -135,6 +136,27 @@ void two_threads(benchmark::State& state, Study (*make)()) {
         [&] { evaluate(data, study.models, study.plan, {.threads = 2}); });
 }
 
+/// The most that `ratio` can be here and now: two threads of bare arithmetic, which share nothing.
+void two_threads_ceiling(benchmark::State& state) {
+    const auto spin = [] {
+        Random random;
+        for (int draw = 0; draw < 400'000'000; ++draw) {
+            benchmark::DoNotOptimize(random.next());
+        }
+    };
+    compare(
+        state,
+        [&] {
+            spin();
+            spin();
+        },
+        [&] {
+            const std::jthread other(spin);
+            spin();
+        });
+}
+BENCHMARK(two_threads_ceiling)->Iterations(5)->UseRealTime()->Unit(benchmark::kMillisecond);
+
 /// `ratio` is the time with a new checkpoint over the time without, on two threads.
 void checkpoint(benchmark::State& state, Study (*make)()) {
     const Study study = make();
@@ -179,7 +201,7 @@ void serial_share(benchmark::State& state, Study (*make)()) {
     FOLDSPAN_STUDY(measure, plsda_bootstrap, turns); \
     FOLDSPAN_STUDY(measure, tall_ridge, turns);      \
     FOLDSPAN_STUDY(measure, tiny_fits, turns)
-FOLDSPAN_STUDIES(two_threads, 3);
+FOLDSPAN_STUDIES(two_threads, 5);
 FOLDSPAN_STUDIES(checkpoint, 5);
 FOLDSPAN_STUDIES(serial_share, 1);
 

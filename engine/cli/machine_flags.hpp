@@ -15,7 +15,7 @@ public:
 
     /// --threads, else the least of the affinity mask, SLURM_CPUS_PER_TASK and the cgroup's quota. Never 0.
     [[nodiscard]] std::size_t threads() const;
-    /// Bytes: --memory, else the lesser of the cgroup's and Slurm's limit, else 0 for no bound.
+    /// Bytes: --memory, else the least of the cgroup's limit, Slurm's and the machine's; 0 for no bound.
     [[nodiscard]] std::size_t memory() const;
     [[nodiscard]] CpuLevel cpu_level() const { return cpu_level_; }
     [[nodiscard]] bool threads_given() const { return threads_.has_value(); }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 namespace foldspan::cli {
 namespace {
@@ -47,8 +48,9 @@ ProgressDisplay::~ProgressDisplay() {
 }
 
 void ProgressDisplay::show(const Progress& progress) {
-    if (!done_at_start_) {
-        done_at_start_ = progress.done;
+    if (!started_) {
+        started_ = true;
+        older_ = newer_ = {0, progress.done};
         stopwatch_ = {};
         if (progress.done > 0) {
             std::cerr << fmt::format("resuming: the checkpoint holds {} of {} fits\n", progress.done, progress.total);
@@ -56,6 +58,9 @@ void ProgressDisplay::show(const Progress& progress) {
         return;
     }
     const double seconds = stopwatch_.seconds();
+    if (seconds > 1.1 * newer_.seconds + 1) {
+        older_ = std::exchange(newer_, {seconds, progress.done});
+    }
     if (seconds < next_seconds_) {
         return;
     }
@@ -75,9 +80,9 @@ void ProgressDisplay::show(const Progress& progress) {
 std::string ProgressDisplay::describe(const Progress& progress, double seconds) const {
     std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
                                    progress.total, readable_seconds(seconds));
-    if (progress.done < progress.total && progress.done > *done_at_start_) {
-        const double each = seconds / static_cast<double>(progress.done - *done_at_start_);
-        text += fmt::format(", about {} left",
+    if (progress.done < progress.total && progress.done > older_.done) {
+        const double each = (seconds - older_.seconds) / static_cast<double>(progress.done - older_.done);
+        text += fmt::format(", {} more at this pace",
                             readable_seconds(each * static_cast<double>(progress.total - progress.done)));
     }
     return text;

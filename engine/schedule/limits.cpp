@@ -72,6 +72,17 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
     return folders;
 }
 
+double machine_memory(const fs::path& root) {
+    const std::vector<std::string> words = words_of(std::ifstream(root / "proc/meminfo"));
+    double kibibytes = 0;
+    for (std::size_t word = 0; word + 1 < words.size(); ++word) {
+        if (words[word] == "MemTotal:" || words[word] == "SwapTotal:") {
+            kibibytes += to_number(words[word + 1]).value_or(0);
+        }
+    }
+    return kibibytes > 0 ? 1024 * kibibytes : no_limit;
+}
+
 double cores_of(double quota, double period) { return std::max(quota, period) < no_limit ? quota / period : no_limit; }
 
 }  // namespace
@@ -104,6 +115,7 @@ std::size_t granted_memory(const Surroundings& surroundings) {
     for (const fs::path& folder : cgroup_folders(surroundings.root, "memory")) {
         bytes = std::min({bytes, number_in(folder / "memory.max"), number_in(folder / "memory.limit_in_bytes")});
     }
+    bytes = std::min(bytes, machine_memory(surroundings.root));
     return bytes < no_limit ? static_cast<std::size_t>(bytes) : 0;
 }
 

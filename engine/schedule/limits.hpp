@@ -11,7 +11,7 @@ namespace foldspan {
 
 /// Where a process learns what it has been granted.
 struct Surroundings {
-    std::filesystem::path root = "/";  ///< Holds proc/self and the cgroup file systems.
+    std::filesystem::path root = "/";  ///< Holds proc and the cgroup file systems.
     /// An environment variable; empty if unset.
     std::function<std::string(const char* name)> variable;
     std::size_t affinity = 1;  ///< The cores that it may run on.
@@ -22,7 +22,7 @@ FOLDSPAN_API Surroundings own_surroundings();
 /// The least of the affinity mask, SLURM_CPUS_PER_TASK and the cgroup's quota, rounded up. Never 0.
 FOLDSPAN_API std::size_t granted_threads(const Surroundings& surroundings);
 
-/// Bytes: the lesser of the cgroup's and Slurm's limit, or 0 if there is neither.
+/// Bytes: the least of the cgroup's limit, Slurm's and the machine's memory with its swap, or 0 if none is known.
 FOLDSPAN_API std::size_t granted_memory(const Surroundings& surroundings);
 
 /// Reads "512M", "1.5GiB" or "2 gb". As in Slurm, units are powers of 1024. A bare number is bytes.

@@ -3,6 +3,7 @@
 #include "inference/extra_splits.hpp"
 #include "models/jobs.hpp"
 #include "models/prepare.hpp"
+#include "schedule/threads.hpp"
 
 #include <fmt/core.h>
 
@@ -14,11 +15,12 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t program_bytes = 12 * mebibyte;
-constexpr std::size_t most_block_bytes = 32 * mebibyte;
+constexpr std::size_t usual_block_bytes = 32 * mebibyte;
 /// The targets, units and row numbers, in the data set and in the request, and the statistics' sums over rows.
 constexpr std::size_t bytes_per_row = 64;
 /// Each metric's score, and the split's place in the lists of missing and stored work.
 constexpr std::size_t bytes_per_split = 200;
+constexpr std::size_t bytes_per_permutation = 48;
 
 std::size_t prediction_bytes(const Subject& subject, Output output) {
     return sizeof(Index) + sizeof(double) * (1 + output_width(output, subject.observations.classes.size()));
@@ -48,7 +50,7 @@ std::size_t result_bytes(const Workload& workload, Output output) {
     const auto kept_rows = static_cast<std::size_t>(tested_share(subject) *
                                                     static_cast<double>(kept_repeats * observations.targets.size()));
     return records * (width * sizeof(double) + bytes_per_split) + extra_split_count(subject) * width * sizeof(double) +
-           kept_rows * prediction_bytes(subject, output);
+           kept_rows * prediction_bytes(subject, output) + workload.request.permutations * bytes_per_permutation;
 }
 
 /// A drawn split with its predictions, and with train scores a second one.
@@ -101,10 +103,15 @@ MemoryPlan plan_memory(const Workload& workload, std::size_t limit, bool keeps_r
                         "use fewer rows, features or splits",
                         readable_bytes(plan.least()), readable_bytes(limit)));
     }
+    // Splits that are fitted together share one pass over the features, which is worth half their size over all
+    // threads.
+    const std::size_t threads = current_threads();
+    std::size_t block_bytes = std::max(usual_block_bytes, bytes_of(features) / (2 * threads));
+    if (limit > 0) {
+        block_bytes = std::min(block_bytes, (limit - plan.least()) / (4 * threads));
+    }
     constexpr std::size_t most_splits = 256;
-    constexpr std::size_t share_of_spare = 8;
-    const std::size_t spare = limit == 0 ? most_block_bytes : (limit - plan.least()) / share_of_spare;
-    plan.splits_at_once = std::min({1 + std::min(spare, most_block_bytes) / one_split, most_splits, splits});
+    plan.splits_at_once = std::min({1 + block_bytes / one_split, most_splits, splits});
     for (Footprint& model : plan.models) {
         model.per_call += (plan.splits_at_once - 1) * one_split;
     }

@@ -19,8 +19,8 @@ struct MemoryPlan {
     [[nodiscard]] std::size_t peak(std::size_t threads) const;
 };
 
-/// Throws Error, with the figure, if the run cannot fit in `limit`. Without `keeps_results`, as for a shard, outcomes
-/// are taken to leave the process.
+/// For the current arena. Throws Error, with the figure, if the run cannot fit in `limit`. Without `keeps_results`, as
+/// for a shard, outcomes are taken to leave the process.
 MemoryPlan plan_memory(const Workload& workload, std::size_t limit, bool keeps_results);
 
 /// "1.5 GiB", rounded up.

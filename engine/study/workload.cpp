@@ -19,6 +19,8 @@ constexpr std::string_view architecture = "aarch64";
 constexpr std::string_view architecture = "other";
 #endif
 
+constexpr std::size_t most_permutations = 100'000'000;
+
 void check_request(const std::vector<Model>& models, const Options& options) {
     if (models.empty()) {
         throw Error("there is no model to evaluate: give at least one");
@@ -34,6 +36,10 @@ void check_request(const std::vector<Model>& models, const Options& options) {
             throw Error(fmt::format("a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
                                     in_quotes(model.name())));
         }
+    }
+    if (options.permutations > most_permutations) {
+        throw Error(
+            fmt::format("{} permutations are too many: ask for at most {}", options.permutations, most_permutations));
     }
     if (!cpu_supports(options.cpu_level)) {
         throw Error(fmt::format("this CPU lacks the level {}; its own is {}", to_string(options.cpu_level),
@@ -109,6 +115,12 @@ Workload plan_workload(const Dataset& data, const std::vector<Model>& models, co
                .cpu = options.cpu_level,
                .warnings = data_warnings(all)};
     subject.warnings.insert(subject.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());
+    if (test != nullptr && !test->data.source().name.empty()) {
+        subject.data.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));
+    } else if (std::holds_alternative<CustomSplits>(plan)) {
+        subject.data.notices.push_back(
+            fmt::format("The splits were given; by their checksum, {}.", splitter.identity()));
+    }
     resolve_statistics(subject, request.models);
     request.settings = settings_of(subject, splitter, options.train_scores);
 

@@ -128,3 +128,17 @@ TEST_CASE("predictions may go to standard output alone") {
     CHECK(done.out.starts_with("model,plan,repeat,fold,n_train,row,group,truth,prediction"));
     CHECK(std::ranges::count(done.out, '\n') == 216);
 }
+
+TEST_CASE("a model that fails on every split gives status 1, after the outputs") {
+    const TempFolder folder;
+    // Tuning needs two training rows, and has one.
+    const std::string table = folder.write("two.csv", "x,y\n1,1.5\n2,2.5\n");
+    const ShellResult failed =
+        shell("foldspan run " + table +
+              " --target y --task regression --leave-one-out --model 'ridge(alpha=[1,2])' --model baseline --json -");
+    CHECK(failed.status == 1);
+    CHECK_CONTAINS(failed.err, "failed on every split");
+    const Result result = from_json(failed.out);
+    CHECK(result.models.at(0).failed_splits == 2);
+    CHECK(result.models.at(1).metric("mae").estimate == 1);
+}

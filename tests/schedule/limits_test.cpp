@@ -42,6 +42,8 @@ TEST_CASE("Slurm's variables limit threads and memory") {
     machine.variables = {{"SLURM_CPUS_PER_TASK", "many"}, {"SLURM_MEM_PER_NODE", "0"}};
     CHECK(machine.threads() == 64);
     CHECK(machine.mebibytes() == 0);
+    machine.write("proc/meminfo", "MemTotal: 8388608 kB\nMemFree: 1024 kB\nSwapTotal: 1048576 kB");
+    CHECK(machine.mebibytes() == 9216);
 }
 
 TEST_CASE("the tightest of a cgroup and its parents counts") {
