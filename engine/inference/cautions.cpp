@@ -3,6 +3,7 @@
 #include "data/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/test_set.hpp"
+#include "inference/variances.hpp"
 #include "metrics/repeat_scorer.hpp"
 
 #include <fmt/core.h>
@@ -19,6 +20,13 @@ using Texts = std::vector<std::string>;
 /// A class is nearly never predicted below this share of its rows.
 constexpr double neglected_share = 0.2;
 
+/// Whether the features number from `least` to 1.5 times the rows, where least squares is about to interpolate.
+bool features_near_rows(const Subject& subject, double least) {
+    const auto features = static_cast<double>(subject.data.features);
+    const auto rows = static_cast<double>(subject.data.rows);
+    return features >= least * rows && features <= 1.5 * rows;
+}
+
 void caution_percentiles(const Subject& subject, Texts& texts) {
     const auto splits = static_cast<double>(subject.plan.summary.splits);
     if (const double needed = std::ceil(2 / (1 - subject.statistics.level) - 1e-9); splits < needed) {
@@ -27,14 +35,12 @@ void caution_percentiles(const Subject& subject, Texts& texts) {
                         "Use at least {}.",
                         splits, needed));
     }
-    const auto features = static_cast<double>(subject.data.features);
-    const auto rows = static_cast<double>(subject.data.rows);
-    if (subject.plan.summary.kind == PlanKind::bootstrap && features >= 0.3 * rows && features <= 1.5 * rows) {
+    if (subject.plan.summary.kind == PlanKind::bootstrap && features_near_rows(subject, 0.3)) {
         texts.push_back(
             fmt::format("With {} features for {} rows, a weakly regularised model does far worse on a "
                         "bootstrap sample than on all rows, and the percentile range can miss its true "
                         "score. Repeated k-fold cross-validation is safer here.",
-                        features, rows));
+                        subject.data.features, subject.data.rows));
     }
 }
 
@@ -60,6 +66,23 @@ void caution_failures(const Subject& subject, const ModelResult& result, Texts& 
     texts.push_back(fmt::format("{} failed on {} of {}{}. {}: {}", in_quotes(result.name), result.failed_splits,
                                 counted(splits, "split"), rest, result.failures.size() > 1 ? "Most often" : "Cause",
                                 printable(result.failures.front().text)));
+}
+
+/// Repeats that agree acquit a model; a plan without them cannot.
+void caution_near_interpolation(const Subject& subject, const Evidence& evidence, Texts& texts) {
+    constexpr double stable_below = 2;
+    const bool other_caution = subject.plan.summary.kind == PlanKind::bootstrap || has_one_test_set(subject);
+    if (evidence.format().classes > 0 || other_caution || !features_near_rows(subject, 0.5)) {
+        return;
+    }
+    const Measure mse = measure_of(MetricId::mse);
+    const ReducedScores scores = reduce_scores(subject, evidence, {&mse, 1}).front();
+    if (!subject.plan.partitions || adaptive_uncertainty(subject, mse, scores, false).inflation >= stable_below) {
+        texts.push_back(fmt::format(
+            "With {} features for {} rows, a weakly regularised model swings from fit to fit, and its 95% intervals "
+            "may cover only three times in four, or less. If that describes {}, regularise it more.",
+            subject.data.features, subject.data.rows, in_quotes(evidence.model().name)));
+    }
 }
 
 void caution_neglected_classes(const ModelResult& result, Texts& texts) {
@@ -148,15 +171,15 @@ Texts model_cautions(const Subject& subject, const Evidence& evidence, const Mod
                                         name, printable(parameter.name), parameter.on_edge, counted(splits, "split")));
         }
     }
-    // Ignoring all classes but one is the baseline's job.
+    // The baseline is meant to ignore the features, and all classes but one.
     if (!result.identity.ends_with("baseline")) {
         caution_neglected_classes(result, texts);
+        caution_near_interpolation(subject, evidence, texts);
     }
     if (pools_rankings(subject, evidence)) {
-        texts.push_back(
-            fmt::format("The folds are too small for AUC and average precision, so those of {} rank the "
-                        "scores of different fits together, which tends to understate them.",
-                        name));
+        texts.emplace_back(
+            "The folds are too small for AUC and average precision, so these rank the scores of different fits "
+            "together, which tends to understate them.");
     }
     if (result.permutation) {
         caution_permutations(subject, result, texts);

@@ -95,8 +95,8 @@ void check_numbers(const Statistics& statistics) {
     if (!std::isfinite(statistics.equivalence) || statistics.equivalence < 0) {
         throw Error(fmt::format("the region of equivalence must be 0 or more, not {}.", statistics.equivalence));
     }
-    if (statistics.resamples < 2) {
-        throw Error(fmt::format("a bootstrap needs at least 2 resamples, not {}.", statistics.resamples));
+    if (statistics.resamples < 2 || statistics.resamples > 1'000'000) {
+        throw Error(fmt::format("a bootstrap takes from 2 to 1000000 resamples, not {}.", statistics.resamples));
     }
 }
 

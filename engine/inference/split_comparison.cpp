@@ -112,6 +112,9 @@ private:
         result_.low = interval.low;
         result_.high = interval.high;
         result_.p = std::min(2 * static_cast<double>(1 + std::min(at_most, at_least)) / (differences().count + 1), 1.0);
+        if (result_.p > 1 - subject_.statistics.level) {
+            add_note(result_.note, "this test misses most real differences; k-fold's has far more power");
+        }
     }
 
     [[nodiscard]] bool higher_is_better() const {

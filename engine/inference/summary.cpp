@@ -8,18 +8,21 @@
 #include "inference/test_set.hpp"
 #include "inference/winner.hpp"
 
+#include <algorithm>
+
 namespace foldspan {
 namespace {
 
 std::vector<Comparison> compare_all_pairs(const Subject& subject, const std::vector<Evidence>& evidence) {
-    const auto compare = has_one_test_set(subject) ? compare_on_test_set : compare_on_splits;
+    if (has_one_test_set(subject)) {
+        return compare_all_on_test_set(subject, evidence);
+    }
     std::vector<Comparison> comparisons;
     for (std::size_t a = 0; a < evidence.size(); ++a) {
         for (std::size_t b = a + 1; b < evidence.size(); ++b) {
-            comparisons.push_back(compare(subject, evidence[a], evidence[b]));
+            comparisons.push_back(compare_on_splits(subject, evidence[a], evidence[b]));
         }
     }
-    adjust_by_holm(comparisons);
     return comparisons;
 }
 
@@ -31,8 +34,13 @@ Plots plots_of(const Subject& subject, const Evidence& evidence) {
     return plot_data(subject.observations, evidence.model().output, kept);
 }
 
+/// Leaves out what has been said already.
 void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
-    texts.insert(texts.end(), more.begin(), more.end());
+    for (const std::string& text : more) {
+        if (std::ranges::find(texts, text) == texts.end()) {
+            texts.push_back(text);
+        }
+    }
 }
 
 }  // namespace
@@ -43,6 +51,7 @@ Result summarise(const Subject& subject, std::vector<Evidence> evidence) {
                   .statistics = subject.statistics,
                   .comparisons = compare_all_pairs(subject, evidence),
                   .warnings = subject.warnings};
+    adjust_by_holm(result.comparisons);
     append(result.warnings, method_cautions(subject, evidence.size()));
     for (Evidence& model : evidence) {
         ModelResult& summary = result.models.emplace_back(summarise_model(subject, model));

@@ -3,34 +3,51 @@
 #include <foldspan/result.hpp>
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
 namespace foldspan {
 namespace {
 
 /// Up to here, comparing every positive with every score is faster than sorting.
-constexpr std::size_t most_positives_to_count = 128;
+constexpr std::size_t most_positives_to_count = 64;
 
-Areas areas_by_sorting(std::span<double> positives, std::span<double> negatives) {
-    std::ranges::sort(positives, std::greater());
-    std::ranges::sort(negatives, std::greater());
-    std::size_t true_hits = 0;
-    std::size_t false_hits = 0;
-    std::size_t above = 0;
+/// For each score, how many of `rising` are no greater. The searches halve their ranges in step, without a branch, so
+/// that none waits for another.
+std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
+    std::vector<Index> counts(scores.size());
+    const auto advance = [&](Index step) {
+        for (std::size_t i = 0; i < scores.size(); ++i) {
+            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
+        }
+    };
+    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
+        advance(size / 2);
+    }
+    advance(1);
+    return counts;
+}
+
+/// Sorts only the positives, and finds each negative's place among them.
+Areas areas_by_sorting(std::span<double> positives, std::span<const double> negatives) {
+    std::ranges::sort(positives);
+    std::vector<Index> first_equal(positives.size());
+    for (Index at = 1; at < positives.size(); ++at) {
+        first_equal[at] = positives[at] == positives[at - 1] ? first_equal[at - 1] : at;
+    }
+    std::vector<Index> negatives_at(positives.size() + 1);
     std::size_t lost_halves = 0;
+    const std::vector<Index> places = counts_up_to(positives, negatives);
+    for (std::size_t i = 0; i < negatives.size(); ++i) {
+        const std::size_t reached = places[i];
+        const std::size_t last = std::max<std::size_t>(reached, 1) - 1;
+        lost_halves += reached + (positives[last] == negatives[i] ? first_equal[last] : reached);
+        ++negatives_at[reached];
+    }
+    std::size_t false_hits = 0;
     double precision = 0;
-    for (const double threshold : positives) {
-        while (true_hits < positives.size() && positives[true_hits] >= threshold) {
-            ++true_hits;
-        }
-        while (false_hits < negatives.size() && negatives[false_hits] >= threshold) {
-            ++false_hits;
-        }
-        while (above < false_hits && negatives[above] > threshold) {
-            ++above;
-        }
-        lost_halves += false_hits + above;
+    for (std::size_t at = positives.size(); at-- > 0;) {
+        const std::size_t true_hits = positives.size() - first_equal[at];
+        false_hits += negatives_at[at + 1];
         precision += static_cast<double>(true_hits) / static_cast<double>(true_hits + false_hits);
     }
     const std::size_t halves = 2 * positives.size() * negatives.size();

@@ -2,7 +2,11 @@
 #include "inference/distributions.hpp"
 #include "inference/made_up_run.hpp"
 #include "inference/point632.hpp"
+#include "support/datasets.hpp"
 #include "support/reference.hpp"
+
+#include <foldspan/evaluate.hpp>
+#include <foldspan/linear.hpp>
 
 #include <cmath>
 #include <numeric>
@@ -308,6 +312,17 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     const Result custom = reference_run("values", PlanKind::custom).summarise({model("values.a")});
     CHECK(std::isnan(custom.models[0].metric("mae").low));
     CHECK_CONTAINS(all_warnings(custom), "do not partition");
+}
+
+TEST_CASE("a regression near interpolation is warned of, and a regularised one is not") {
+    int warned = 0;
+    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+        const Result result = evaluate(random_values(50, 35, seed),
+                                       {ridge({.alpha = 0.1}).named("loose"), ridge({.alpha = 300}).named("tight")});
+        warned += all_warnings(result).find("describes 'loose'") != std::string::npos ? 1 : 0;
+        CHECK(all_warnings(result).find("'tight'") == std::string::npos);
+    }
+    CHECK(warned == 10);
 }
 
 TEST_CASE("distributions and Holm's correction match SciPy and statsmodels") {
