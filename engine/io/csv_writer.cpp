@@ -10,6 +10,16 @@
 #include <ostream>
 
 namespace foldspan {
+namespace {
+
+/// Where a plan tests only some rows, their rarer class may not be the data's, so the file has to name the positive
+/// one.
+bool names_positive_class(const SplitPredictions& split) {
+    return split.observations->classes.size() == 2 && split.plan != PlanKind::kfold &&
+           split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap;
+}
+
+}  // namespace
 
 void CsvWriter::start_cell() {
     if (in_row_) {
@@ -58,7 +68,8 @@ PredictionsWriter::PredictionsWriter(std::ostream& out, const std::vector<Output
       probabilities_(std::ranges::count(outputs, Output::probabilities) > 0),
       quantiles_(std::ranges::count(outputs, Output::quantiles) > 0) {}
 
-void PredictionsWriter::write_header(const std::vector<std::string>& classes) {
+void PredictionsWriter::write_header(const SplitPredictions& split) {
+    const std::vector<std::string>& classes = split.observations->classes;
     std::vector<std::string> names{"model", "plan", "repeat", "fold", "n_train", "row", "group", "truth", "prediction"};
     for (const std::string& label : classes) {
         names.push_back("score_" + label);
@@ -68,6 +79,9 @@ void PredictionsWriter::write_header(const std::vector<std::string>& classes) {
     }
     if (quantiles_) {
         names.insert(names.end(), {"low", "high"});
+    }
+    if (names_positive_class(split)) {
+        names.emplace_back("positive");
     }
     csv_.row(names);
 }
@@ -90,7 +104,7 @@ void PredictionsWriter::write_outputs(const Scored& scored, std::size_t row) {
 void PredictionsWriter::write(const SplitPredictions& split) {
     const Observations& observations = *split.observations;
     if (!started_) {
-        write_header(observations.classes);
+        write_header(split);
         started_ = true;
     }
     for (std::size_t i = 0; i < split.rows.size(); ++i) {
@@ -103,6 +117,9 @@ void PredictionsWriter::write(const SplitPredictions& split) {
                                          : csv_.text(observations.classes[static_cast<std::size_t>(value)]);
         }
         write_outputs(split.scored, i);
+        if (names_positive_class(split)) {
+            csv_.text(observations.classes[observations.positive]);
+        }
         csv_.end_row();
     }
 }

@@ -40,7 +40,7 @@ public:
     void write(const SplitPredictions& split);
 
 private:
-    void write_header(const std::vector<std::string>& classes);
+    void write_header(const SplitPredictions& split);
     void write_outputs(const Scored& scored, std::size_t row);
 
     CsvWriter csv_;

@@ -50,6 +50,20 @@ bool is_mostly_marks(const Factor& factor) {
     return numbers > 10 && std::ssize(factor.levels) - numbers <= 3;
 }
 
+/// Measurements such as "12.5 kg", all with one unit.
+bool has_one_unit(const Factor& factor) {
+    const auto unit_of = [](std::string_view level) {
+        const std::size_t end = level.find_first_not_of("0123456789+-.,");
+        return end == std::string_view::npos || end == 0 ? "" : level.substr(end);
+    };
+    const std::string_view unit = unit_of(factor.levels.front());
+    return factor.levels.size() > 10 && !unit.empty() &&
+           std::ranges::all_of(factor.levels, [&](const std::string& level) { return unit_of(level) == unit; }) &&
+           (unit.starts_with(' ') || std::ranges::any_of(factor.levels, [&](const std::string& level) {
+                return level.find_first_of(".,") < level.size() - unit.size();
+            }));
+}
+
 class CodingChooser {
 public:
     CodingChooser(const Inputs& inputs, const Outcomes& outcomes, const ReadOptions& options, Remarks& remarks)
@@ -178,7 +192,8 @@ private:
     }
 
     void examine_text(std::size_t column, const Factor& factor) {
-        if (!categorical_[column] && is_mostly_marks(factor) && !is_id_name(name(column))) {
+        // These stay numeric, and so are refused with the place of their first word.
+        if (!categorical_[column] && (is_mostly_marks(factor) || has_one_unit(factor)) && !is_id_name(name(column))) {
             return;
         }
         if (!categorical_[column] && !named_[column]) {

@@ -34,8 +34,9 @@ std::size_t find_target(const Inputs& inputs, const ColumnSelector& selector, co
     const std::string key = name_key(options.target);
     for (std::size_t row = 0; !found && !options.format.transpose && row < table.rows(); ++row) {
         if (name_key(cell_text(table.grid().cell(row, 0))) == key) {
-            throw Error(fmt::format("{}: {} names this row, not a column. {}", table.place(row),
-                                    in_quotes(options.target), transpose_hint));
+            throw Error(
+                fmt::format("{}: {} names this row, not a column. {} If the lines above it are titles, give --skip.",
+                            table.place(row), in_quotes(options.target), transpose_hint));
         }
     }
     if (found == 0U && !options.format.transpose && !options.format.header && columns > 4 &&
@@ -186,9 +187,10 @@ void report_lookalikes(const Factor& factor, const std::string& column_name, Rem
         const auto [first, is_new] = first_spelling.try_emplace(
             level.size() > exact_digits && to_number(level) ? level : name_key(level), level);
         if (!is_new) {
-            add_once(remarks.warnings, fmt::format("In {}, the labels {} and {} differ only in case, spaces or zeros, "
-                                                   "and were kept apart. If they mean the same, spell them alike.",
-                                                   in_quotes(column_name), in_quotes(first->second), in_quotes(level)));
+            add_once(remarks.warnings,
+                     fmt::format("In {}, the labels {} and {} differ only in case, spaces or spelling, "
+                                 "and were kept apart. If they mean the same, spell them alike.",
+                                 in_quotes(column_name), in_quotes(first->second), in_quotes(level)));
             return;
         }
     }
@@ -222,7 +224,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     }
     const Census census = take_census(table, outcomes.rows, {&roles.target, 1}).front();
     if (census.gaps == outcomes.rows.size()) {
-        throw Error(fmt::format("{}: no row {}has a value for {}, so there is nothing to learn from.", table.file(),
+        throw Error(fmt::format("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
                                 roles.filters.empty() ? "" : "that passes --where ",
                                 in_quotes(table.names()[roles.target])));
     }
@@ -235,6 +237,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     }
     if (roles.time) {
         outcomes.times = read_times(table, outcomes.rows, *roles.time);
+        remarks.notices.push_back(fmt::format("The rows' times are in {}.", in_quotes(table.names()[*roles.time])));
     }
     return outcomes;
 }

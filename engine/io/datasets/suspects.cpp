@@ -188,16 +188,20 @@ void report_totals(const Table& table, const Outcomes& outcomes, Remarks& remark
     constexpr auto words = std::to_array<std::string_view>(
         {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "stdev", "gesamt", "summe"});
     const Index row = outcomes.rows.back();
-    for (std::size_t column = 0; column < std::min<std::size_t>(table.names().size(), 4); ++column) {
-        const std::string text = cell_text(table.grid().cell(row, column));
-        if (std::ranges::find(words, name_key(text)) != words.end() &&
-            std::ranges::count(table.labels(column), text) == 1) {
+    CellCursor cursor = table.grid().cursor(row);
+    for (std::size_t column = 0; column < table.names().size(); ++column) {
+        const std::string text = cell_text(cursor.next());
+        if (std::ranges::find(words, name_key(text)) == words.end()) {
+            continue;
+        }
+        // A grade such as "average" recurs.
+        if (std::ranges::count(table.labels(column), text) == 1) {
             remarks.warnings.push_back(
                 fmt::format("{}: the last row is called {}, and was read as a sample. If it "
                             "sums up the others, remove it.",
                             table.place(row), in_quotes(text)));
-            return;
         }
+        return;
     }
 }
 

@@ -66,6 +66,12 @@ bool is_odd_number(std::string_view text) {
             text = trimmed(text.substr(0, text.size() - sign.size()));
         }
     }
+    // How accountants write negative numbers.
+    if (text.size() > 1 && text.front() == '(' && text.back() == ')') {
+        text = text.substr(1, text.size() - 2);
+    } else if (text.ends_with('-') && text.find_first_of(".,") != std::string_view::npos) {
+        text.remove_suffix(1);
+    }
     return parse_number(text, {'.', ','}) || parse_number(text, {',', '.'});
 }
 

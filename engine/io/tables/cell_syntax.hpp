@@ -10,7 +10,7 @@ enum class CellKind {
     gap,
     number,
     infinity,
-    odd_number,  ///< Meant as a number, but with other marks than the file's, or with % or a currency sign.
+    odd_number,  ///< Meant as a number, but with other marks than the file's, a currency sign, % or brackets.
     word,
 };
 

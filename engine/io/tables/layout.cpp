@@ -60,8 +60,12 @@ bool are_titles(const Sample& sample, std::size_t first, std::size_t named, std:
         })) {
         return true;
     }
-    return column > 0 && count_numbers(header) == 0 && named + 1 < sample.size() &&
-           count_numbers(sample[named + 1]) > 0;
+    std::set<std::string_view> distinct;
+    for (const Cell& cell : header.cells) {
+        distinct.insert(cell.raw);
+    }
+    return (column > 0 || distinct.size() >= header.filled) && count_numbers(header) == 0 &&
+           named + 1 < sample.size() && count_numbers(sample[named + 1]) > 0;
 }
 
 /// Whether a row's numbers step evenly one way, as wavenumbers and pandas' 0, 1, 2 do.

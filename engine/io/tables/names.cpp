@@ -6,8 +6,26 @@
 #include <foldspan/error.hpp>
 
 #include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
 
 namespace foldspan {
+namespace {
+
+/// Unicode's form for comparing text: no case, and one spelling for accents and full-width letters.
+std::string folded(std::string_view text) {
+    if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; })) {
+        return lower_case(text);
+    }
+    const std::string terminated(text);
+    const std::unique_ptr<void, void (*)(void*)> result(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(terminated.c_str())), std::free);
+    return result ? static_cast<const char*>(result.get()) : terminated;
+}
+
+}  // namespace
 
 std::string name_key(std::string_view name) {
     name = trimmed(name);
@@ -20,10 +38,10 @@ std::string name_key(std::string_view name) {
     for (; !name.empty(); name = trimmed(name.substr(1))) {
         key += name.front();
     }
-    if (key.ends_with(':')) {
+    if (key.ends_with(':') || key.ends_with('.')) {
         key.pop_back();
     }
-    return lower_case(key);
+    return folded(key);
 }
 
 std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }

@@ -7,7 +7,7 @@
 
 namespace foldspan {
 
-/// What is left of a name when case, spaces, a closing colon and the spelling of a number are set aside.
+/// What is left of a name when case, spaces, a closing colon or point, and the spelling of a number are set aside.
 std::string name_key(std::string_view name);
 
 /// The name of a column that has none; `column` counts from 0.

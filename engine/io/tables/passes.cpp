@@ -139,26 +139,41 @@ private:
         }
         const std::string text = cell_text(cell);
         throw Error(
-            fmt::format("{}: {} {}", table_->place(row, column), in_quotes(text), complaint(kind, text, column)));
+            fmt::format("{}: {} {}", table_->place(row, column), in_quotes(text), complaint(kind, text, row, column)));
     }
 
-    [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, std::size_t column) const {
+    [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, Index row, std::size_t column) const {
         if (kind == CellKind::infinity) {
             return fmt::format("is infinite. Correct it, or make it a gap with --missing {}.", in_quotes(text));
         }
         if (text == table_->names()[column]) {
             return "repeats the header. Remove that row.";
         }
+        if (kind == CellKind::word && row == 0 && holds_only_words(row)) {
+            return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it.";
+        }
         if (kind == CellKind::word) {
             return fmt::format("is not a number. Correct it, or make it a gap with --missing {}.{}", in_quotes(text),
                                remedy_);
         }
-        if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos) {
-            return fmt::format("is a number with a sign for its unit. Save the column as plain numbers.{}", remedy_);
+        if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos || text.ends_with('-')) {
+            return fmt::format("is a number formatted for display. Save the column as plain numbers.{}", remedy_);
         }
         return fmt::format(
             "does not fit the decimal {} that this file is read with. Correct it, or give --decimal or --thousands.{}",
             syntax_->marks().decimal == ',' ? "comma" : "point", remedy_);
+    }
+
+    [[nodiscard]] bool holds_only_words(Index row) const {
+        std::size_t words = 0;
+        for (CellCursor cursor = table_->grid().cursor(row); !cursor.done();) {
+            const CellKind kind = syntax_->value(cursor.next()).kind;
+            if (kind == CellKind::number) {
+                return false;
+            }
+            words += kind == CellKind::word ? 1U : 0U;
+        }
+        return words > 2;
     }
 
     const Table* table_;

@@ -13,7 +13,9 @@ namespace {
 
 SampleRow split_record(const Record& record, char delimiter) {
     SampleRow row{record};
-    for (CellCursor cursor(record.text(), delimiter); !cursor.done();) {
+    // NumPy puts this before a header, and between blanks it would count as a cell.
+    const bool commented = delimiter == ' ' && record.text().starts_with("# ") && trimmed(record.text()) != "#";
+    for (CellCursor cursor(record.text().substr(commented ? 2 : 0), delimiter); !cursor.done();) {
         row.cells.push_back(cursor.next());
         if (!trimmed(row.cells.back().raw).empty()) {
             ++row.filled;
