@@ -1,0 +1,2 @@
+add_executable(time_reading time_reading.cpp)
+target_link_libraries(time_reading PRIVATE foldspan_engine)

@@ -1,0 +1,21 @@
+#include "fuzz/reading.hpp"
+#include "fuzz/target.hpp"
+
+#include <cmath>
+
+/// The magic string is given, so that every input reaches the .npy parser.
+void foldspan::fuzz::try_input(const std::string& input) {
+    const std::string content = "\x93NUMPY" + input;
+    read_every_way(content, 1);
+    try {
+        const NpyArray array(Bytes(content), "input", input.size() % 2 == 1);
+        const std::size_t row = array.rows() - 1;
+        const std::size_t col = array.cols() - 1;
+        const auto mapped = array.in_place();
+        if (mapped && std::islessgreater((*mapped)[row][col], array.number(row, col))) {
+            std::abort();
+        }
+    } catch (const Error&) {
+        return;
+    }
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace foldspan::fuzz {
+
+/// What each fuzz target defines.
+void try_input(const std::string& input);
+
+}  // namespace foldspan::fuzz
