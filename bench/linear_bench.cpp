@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 
 #include <cmath>
+#include <utility>
 
 namespace foldspan::bench {
 namespace {
@@ -19,6 +20,8 @@ struct Shape {
     std::size_t rows = 0;
     std::size_t cols = 0;
     std::size_t classes = 0;
+
+    bool operator==(const Shape&) const = default;
 };
 
 constexpr Shape wide_values{400, 2000, 0};
@@ -27,6 +30,17 @@ constexpr Shape tall_values{20000, 200, 0};
 constexpr Shape tall_classes{20000, 200, 4};
 constexpr KFold twenty_repeats{.folds = 10, .repeats = 20};
 constexpr KFold one_repeat{.folds = 10, .repeats = 1};
+
+/// Keeps the latest data, which take longer to make than to evaluate.
+const Dataset& data_of(Shape shape) {
+    static Shape latest;
+    static std::optional<Dataset> data;
+    if (std::exchange(latest, shape) != shape) {
+        data.reset();
+        data = spectra(shape.rows, shape.cols, shape.classes);
+    }
+    return *data;
+}
 
 void time_model(benchmark::State& state, const Dataset& data, const Model& model, const Plan& plan,
                 std::size_t threads = 1) {
@@ -43,9 +57,7 @@ void time_model(benchmark::State& state, const Dataset& data, const Model& model
 }
 
 benchmark::internal::Benchmark* add(const std::string& name, Shape shape, const Model& model, const Plan& plan) {
-    const auto run = [=](benchmark::State& state) {
-        time_model(state, spectra(shape.rows, shape.cols, shape.classes), model, plan);
-    };
+    const auto run = [=](benchmark::State& state) { time_model(state, data_of(shape), model, plan); };
     return benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMillisecond)->MeasureProcessCPUTime();
 }
 
@@ -101,7 +113,7 @@ void add_growth() {
 /// The peak is the process's, so run this case alone. It takes a minute, on all threads.
 void peak_memory(benchmark::State& state) {
     constexpr Shape shape{1'000'000, 50};
-    time_model(state, spectra(shape.rows, shape.cols, 0), parse_model("ridge(alpha=1)"), Bootstrap{1000}, 0);
+    time_model(state, data_of(shape), parse_model("ridge(alpha=1)"), Bootstrap{1000}, 0);
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     state.counters["peak_over_matrix"] =

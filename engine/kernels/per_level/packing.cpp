@@ -5,8 +5,8 @@
 namespace foldspan {
 namespace {
 
-/// Selected rows lie anywhere, so the hardware cannot guess the next one.
-constexpr std::size_t rows_ahead = 4;
+/// Selected rows lie anywhere, so the hardware cannot guess the next ones. This many values are fetched ahead.
+constexpr std::size_t values_ahead = 512;
 
 double value_at(const Selection& source, const double* row, std::size_t col, double weight) {
     return (row[col] - source.centre[col]) * (source.factors != nullptr ? source.factors[col] * weight : weight);
@@ -20,6 +20,7 @@ Lanes values_at(const Selection& source, const double* row, std::size_t col, Lan
 void pack_columns(const Selection& selection, const Factor& out) {
     const Selection source = selection;  // Stores cannot alias a copy.
     const std::size_t panel_step = out.panel_step;
+    const std::size_t rows_ahead = 1 + values_ahead / (source.cols + 1);
     for (std::size_t position = 0; position < source.count; ++position) {
         const double* row = source[position];
         const double* ahead = source[std::min(position + rows_ahead, source.count - 1)];
@@ -33,6 +34,7 @@ void pack_columns(const Selection& selection, const Factor& out) {
             }
         }
         if (col < source.cols) {
+            __builtin_prefetch(ahead + source.cols - 1);
             std::fill_n(target, panel_width, 0.0);
             for (; col < source.cols; ++col) {
                 *target++ = value_at(source, row, col, weight);
@@ -41,24 +43,52 @@ void pack_columns(const Selection& selection, const Factor& out) {
     }
 }
 
-void pack_rows(const Selection& selection, const Factor& out) {
-    constexpr std::size_t chunk = 64;
-    const Selection source = selection;
-    const std::size_t depth_step = out.depth_step;
-    std::array<std::array<double, chunk>, panel_width> staged{};
-    for (std::size_t first = 0; first < source.count; first += panel_width) {
-        const Selection rows = source.rows_from(first, panel_width);
-        if (rows.count < panel_width) {
-            staged = {};
+/// A few columns of one panel's rows, on their way to being transposed.
+constexpr std::size_t staged_cols = 64;
+using Stage = std::array<double, panel_width * staged_cols>;
+
+void stage_rows(const Selection& source, std::size_t first, Stage& stage) {
+    for (std::size_t lane = 0; lane < panel_width; ++lane) {
+        double* target = stage.data() + lane * staged_cols;
+        if (first + lane >= source.count) {
+            std::fill_n(target, staged_cols, 0.0);
+            continue;
         }
-        for (std::size_t col = 0; col < source.cols; col += chunk) {
-            const Selection part = rows.columns_from(col, chunk);
-            pack_columns(part, Block{staged[0].data(), part.count, part.cols, chunk}.by_columns());
-            double* target = out.lane(first) + col * depth_step;
-            for (std::size_t k = 0; k < part.cols; ++k) {
-                for (std::size_t lane = 0; lane < panel_width; ++lane) {
-                    target[k * depth_step + lane] = staged[lane][k];
-                }
+        const double* row = source[first + lane];
+        const double* ahead = source[std::min(first + lane + panel_width, source.count - 1)];
+        const double weight = source.weight(first + lane);
+        std::size_t col = 0;
+        for (; col + Lanes::size <= source.cols; col += Lanes::size) {
+            __builtin_prefetch(ahead + col);
+            values_at(source, row, col, Lanes(weight)).store_unaligned(target + col);
+        }
+        for (; col < source.cols; ++col) {
+            target[col] = value_at(source, row, col, weight);
+        }
+    }
+}
+
+/// With a constant step, compilers turn this into shuffles.
+template <class Step>
+void transpose(const Stage& stage, std::size_t cols, double* __restrict out, Step step) {
+    for (std::size_t col = 0; col < cols; ++col) {
+        for (std::size_t lane = 0; lane < panel_width; ++lane) {
+            out[col * step + lane] = stage[lane * staged_cols + col];
+        }
+    }
+}
+
+void pack_rows(const Selection& source, const Factor& out) {
+    Stage stage{};
+    for (std::size_t first = 0; first < source.count; first += panel_width) {
+        for (std::size_t col = 0; col < source.cols; col += staged_cols) {
+            const Selection part = source.columns_from(col, staged_cols);
+            stage_rows(part, first, stage);
+            double* target = out.lane(first) + col * out.depth_step;
+            if (out.depth_step == panel_width) {
+                transpose(stage, part.cols, target, std::integral_constant<std::size_t, panel_width>());
+            } else {
+                transpose(stage, part.cols, target, out.depth_step);
             }
         }
     }

@@ -19,6 +19,7 @@ struct Tile {
     const Factor& left;
     std::size_t left_offset;
     const double* right;
+    const double* right_next;  ///< The next panel, which is fetched from memory while this one is used.
     std::size_t right_step;
     std::size_t depth;
     Update update;
@@ -39,6 +40,7 @@ void multiply_tile(const Tile& tile, std::size_t first_row, double* out, std::si
 #pragma GCC unroll 2
     for (std::size_t k = 0; k < tile.depth; ++k) {
         const double* right = tile.right + k * tile.right_step;
+        __builtin_prefetch(tile.right_next + k * tile.right_step, 0, 2);
 #pragma GCC unroll 8
         for (std::size_t row = 0; row < Rows; ++row) {
             const Lanes value(left[row][k * left_step]);
@@ -114,11 +116,13 @@ void multiply_tiles(const Factor& left, const Factor& right, const Block& out, U
         Tile tile{.left = left,
                   .left_offset = first * left.depth_step,
                   .right = nullptr,
+                  .right_next = nullptr,
                   .right_step = right.depth_step,
                   .depth = std::min(stretch, left.depth - first),
                   .update = first > 0 && update == Update::assign ? Update::add : update};
         for (std::size_t col = 0; col < out.cols; col += panel_width) {
             tile.right = right.lane(col) + first * right.depth_step;
+            tile.right_next = tile.right + (col + panel_width < out.cols ? right.panel_step : 0);
             const std::size_t rows = region == Region::upper ? std::min(out.rows, col + panel_width) : out.rows;
             multiply_panel<tile_rows>(tile, 0, rows, out.data + col, out.stride);
         }

@@ -15,7 +15,7 @@ Coefficients::Coefficients(const Algebra& algebra, const Selection& features, co
 
 void Coefficients::predict(const Algebra& algebra, Rows features, const Index* rows,
                            std::span<const MutableRows> outs) const {
-    constexpr std::size_t tile_rows = 12;
+    const std::size_t tile_rows = features.cols > 1000 ? 12 : 48;
     const std::size_t width = decoder_.width();
     Selection source = centred(features, centre_.data());
     source.rows = rows;

@@ -3,6 +3,11 @@
 namespace foldspan::linear {
 namespace {
 
+// The first fit of a block brings a stretch of rows in from memory, and the others find it in the cache. Sums of
+// targets do little with each row, and need the nearer cache; products of features need rows enough to fill a tile.
+constexpr std::size_t target_stretch = 192;
+constexpr std::size_t feature_stretch = 6 * target_stretch;
+
 /// The sums of one fit, fed a stretch of rows at a time.
 class Accumulator {
 public:
@@ -15,7 +20,9 @@ public:
           products_(subtracts_ ? total : Dense(all_.cols, all_.cols)),
           sums_(all_.cols),
           group_sums_(response_.groups(), all_.cols),
-          groups_(response_.groups()) {
+          group_sizes_(response_.groups()),
+          group_rows_(response_.groups() * target_stretch),
+          group_amounts_(group_rows_.size()) {
         if (subtracts_) {
             others_ = other_rows(response_.rows(), all_.count);
         } else {
@@ -24,16 +31,34 @@ public:
         }
     }
 
-    /// Takes in the rows before `end` that it has not met yet.
-    void advance(std::size_t end) {
-        const std::size_t first = trained_;
-        const std::span<const Index> training = take(response_.rows(), trained_, end);
-        add_targets(first, training);
+    /// Takes in the targets of the training rows before `end` that it has not met yet. No other target may be read, so
+    /// these sums are never made by subtraction. Summing by class makes their cost that of one column.
+    void add_targets(std::size_t end) {
+        const std::size_t first = targets_added_;
+        const std::span<const Index> rows = take(response_.rows(), targets_added_, end);
+        std::ranges::fill(group_sizes_, 0);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const std::size_t group = response_.group(first + i);
+            const std::size_t place = group * target_stretch + group_sizes_[group]++;
+            group_rows_[place] = rows[i];
+            group_amounts_[place] = response_.weight(first + i) * response_.amount(first + i);
+        }
+        for (std::size_t group = 0; group < group_sizes_.size(); ++group) {
+            const std::size_t start = group * target_stretch;
+            algebra_.add_rows(select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
+                              group_sums_[group]);
+        }
+    }
+
+    /// Likewise for the features.
+    void add_features(std::size_t end) {
         if (subtracts_) {
-            const Selection others = select_rows(all_, take(others_, subtracted_, end));
+            const Selection others = select_rows(all_, take(others_, features_added_, end));
             algebra_.add_column_products(others, products_.block(), Update::subtract);
             algebra_.add_rows(others, sums_.data());
         } else {
+            const std::size_t first = features_added_;
+            const std::span<const Index> training = take(response_.rows(), features_added_, end);
             algebra_.add_column_products(select_rows(all_, training, roots_.data() + first), products_.block());
             algebra_.add_rows(select_rows(all_, training, weights_.data() + first), sums_.data());
         }
@@ -68,35 +93,12 @@ public:
     }
 
 private:
-    struct Group {
-        std::vector<Index> rows;
-        std::vector<double> amounts;
-    };
-
     /// The rows from `cursor` on that lie before `end`; moves the cursor past them.
     static std::span<const Index> take(std::span<const Index> rows, std::size_t& cursor, std::size_t end) {
-        const std::span<const Index> rest = rows.subspan(cursor);
+        const std::span<const Index> rest = rows.subspan(cursor, std::min(feature_stretch, rows.size() - cursor));
         const std::span<const Index> taken(rest.begin(), std::ranges::lower_bound(rest, end));
         cursor += taken.size();
         return taken;
-    }
-
-    /// Targets outside the training rows may not be read, so these sums are never made by subtraction. Summing by
-    /// class makes their cost that of one column.
-    void add_targets(std::size_t first, std::span<const Index> rows) {
-        for (Group& group : groups_) {
-            group.rows.clear();
-            group.amounts.clear();
-        }
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            Group& group = groups_[response_.group(first + i)];
-            group.rows.push_back(rows[i]);
-            group.amounts.push_back(response_.weight(first + i) * response_.amount(first + i));
-        }
-        for (std::size_t group = 0; group < groups_.size(); ++group) {
-            algebra_.add_rows(select_rows(all_, groups_[group].rows, groups_[group].amounts.data()),
-                              group_sums_[group]);
-        }
     }
 
     static void scale(CrossProducts& products, std::vector<double> factors) {
@@ -122,12 +124,14 @@ private:
     Dense products_;
     std::vector<double> sums_;
     Dense group_sums_;
-    std::vector<Group> groups_;
+    std::vector<std::size_t> group_sizes_;
+    std::vector<Index> group_rows_;
+    std::vector<double> group_amounts_;
     std::vector<Index> others_;
     std::vector<double> weights_;
     std::vector<double> roots_;
-    std::size_t trained_ = 0;
-    std::size_t subtracted_ = 0;
+    std::size_t targets_added_ = 0;
+    std::size_t features_added_ = 0;
 };
 
 }  // namespace
@@ -152,16 +156,19 @@ SharedProducts::SharedProducts(const Problem& problem)
 }
 
 std::vector<CrossProducts> SharedProducts::for_fits(std::span<const Fit> fits) const {
-    // The first fit brings a stretch in from memory, and the others find it in the cache.
-    constexpr std::size_t stretch = 1024;
     std::vector<Accumulator> accumulators;
     accumulators.reserve(fits.size());
     for (const Fit& fit : fits) {
         accumulators.emplace_back(fit, features_, total_);
     }
-    for (std::size_t first = 0; first < features_.all().count; first += stretch) {
+    for (std::size_t first = 0; first < features_.all().count; first += feature_stretch) {
+        for (std::size_t done = target_stretch; done <= feature_stretch; done += target_stretch) {
+            for (Accumulator& accumulator : accumulators) {
+                accumulator.add_targets(first + done);
+            }
+        }
         for (Accumulator& accumulator : accumulators) {
-            accumulator.advance(first + stretch);
+            accumulator.add_features(first + feature_stretch);
         }
     }
     std::vector<CrossProducts> products;

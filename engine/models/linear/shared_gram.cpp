@@ -59,8 +59,9 @@ public:
                              [&](Index row) { return trained[row] != 0; });
     }
 
-    void serve(std::size_t position, const Dense& inverse) {
-        if (!solve(inverse)) {
+    void serve(std::size_t candidate, const Dense& inverse) {
+        const auto wanted = std::ranges::find(fit_.wanted(), candidate, &Fit::Wanted::candidate);
+        if (wanted == fit_.wanted().end() || !solve(inverse)) {
             return;
         }
         const std::size_t rows = targets_.cols();
@@ -75,16 +76,17 @@ public:
                 const std::vector<double> filled(predictions, predictions + rows);
                 for (const Index row : tested_training_rows_) {
                     const double dual = fit_.algebra().dot(inverse[row], filled.data(), rows);
-                    predictions[row] = filled[row] - fit_.wanted()[position].setting * dual;
+                    predictions[row] = filled[row] - wanted->setting * dual;
                 }
             }
         }
-        fit_.serve(position, predictions_.block());
+        fit_.serve(static_cast<std::size_t>(wanted - fit_.wanted().begin()), predictions_.block());
     }
 
 private:
     bool solve(const Dense& inverse) {
         const Algebra& algebra = fit_.algebra();
+        algebra.throw_if_stopped();
         const std::size_t size = others_.size();
         Dense system(size, size + targets_.rows());
         for (std::size_t i = 0; i < size; ++i) {
@@ -115,7 +117,7 @@ private:
 class SharedGram final : public FastPath {
 public:
     explicit SharedGram(const Problem& problem)
-        : FastPath(problem, block_width_for(std::pow(problem.features.rows, 3) / 6, 10)),
+        : FastPath(problem, block_width_for(std::pow(problem.features.rows, 3) / 6, 20)),
           gram_(problem.features.rows, problem.features.rows) {
         const Algebra algebra = problem.algebra();
         trace_ = fill_gram(algebra, problem.features, gram_.block());
@@ -135,10 +137,8 @@ public:
 
 private:
     void serve(std::span<Fit> fits) const override {
+        serve_by_inverses(fits);
         for (Fit& fit : fits) {
-            if (inverses_pay(fit)) {
-                serve_by_inverses(fit);
-            }
             if (fit.drop_served()) {
                 serve_by_dual(fit);
             }
@@ -154,12 +154,18 @@ private:
                    static_cast<double>(std::min(count, many_penalties)) * std::pow(kept, 3);
     }
 
-    void serve_by_inverses(Fit& fit) const {
-        LeftOutRows left_out(fit, gram_.rows());
-        for (std::size_t position = 0; position < fit.wanted().size(); ++position) {
-            if (const Dense& inverse = inverses_[fit.wanted()[position].candidate]; inverse.rows() > 0) {
-                fit.algebra().throw_if_stopped();
-                left_out.serve(position, inverse);
+    /// Alpha by alpha, so that each inverse comes from memory once.
+    void serve_by_inverses(std::span<Fit> fits) const {
+        std::vector<LeftOutRows> left_out;
+        left_out.reserve(fits.size());
+        for (Fit& fit : fits) {
+            if (inverses_pay(fit)) {
+                left_out.emplace_back(fit, gram_.rows());
+            }
+        }
+        for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
+            for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
+                left_out[i].serve(candidate, inverses_[candidate]);
             }
         }
     }

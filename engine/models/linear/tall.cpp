@@ -119,11 +119,12 @@ Solutions tall_pls(const Fit& fit, const CrossProducts& products) {
 }
 
 std::size_t block_width_of(const Problem& problem) {
-    // Splits and their predictions grow with the rows, and must stay small beside the features.
+    // A wide block reads the features less often. But its splits and their predictions take a few numbers a row each,
+    // and must stay small, either outright or beside the features.
     constexpr std::size_t most_rows = 2'000'000;
     const Rows features = problem.features;
     return block_width_for(static_cast<double>(features.rows) * std::pow(features.cols, 2) / 2,
-                           std::clamp<std::size_t>(most_rows / features.rows, 1, 10));
+                           std::clamp<std::size_t>(std::max(most_rows / features.rows, features.cols / 10), 1, 10));
 }
 
 class Tall final : public FastPath {

@@ -172,7 +172,7 @@ TEST_CASE("ridge on tall data plans for no copy of the features") {
     const Rows shape{nullptr, 1'000'000, 50};
     const Footprint footprint = footprint_of({.features = shape, .candidates = {&model, 1}});
     CHECK(footprint.shared > 0);
-    CHECK(footprint.shared + footprint.per_call < shape.rows * shape.cols * sizeof(double) / 8);
+    CHECK(footprint.shared + footprint.per_call < shape.rows * shape.cols * sizeof(double) / 4);
 }
 
 }  // namespace
