@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cases import Case, Predictions, Real, Synthetic
+from numpy.typing import ArrayLike
 
 ROOT = Path(__file__).resolve().parents[2]
 WORK = ROOT / "build" / "peers"
@@ -36,6 +37,7 @@ def spectra(shape: Synthetic) -> pd.DataFrame:
     axis = np.linspace(0, 1, shape.cols)
     peaks = 1 / (1 + ((axis - random.uniform(size=(PEAKS, 1))) / random.uniform(0.005, 0.05, (PEAKS, 1))) ** 2)
     deviations = random.normal(size=(shape.rows, PEAKS))
+    targets: ArrayLike
     if shape.classes:
         targets = np.arange(shape.rows) % shape.classes
         deviations[np.arange(shape.rows), targets] += 2.5

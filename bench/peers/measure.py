@@ -8,8 +8,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 import inputs
@@ -45,19 +47,44 @@ def output_of(command: list[str | Path], threads: int) -> str:
     return done.stdout
 
 
-def time_foldspan(case: Case, table: Table, threads: int, options: argparse.Namespace) -> Timing:
+def time_foldspan(case: Case, table: Table, threads: int, program: Path) -> Timing:
+    """One run."""
     fixed = isinstance(case.data, Predictions)
     command = ["score", str(table.path), "--interval", "percentile"] if fixed else ["run", *table.flags()]
     command += [word for spec in case.method.specs for word in ("--model", spec)]
     command += [*case.plan, "--threads", str(threads), "--json", "-"]
-    results = [json.loads(output_of([options.foldspan, *command], threads)) for _ in range(options.runs)]
-    metrics = results[0]["models"][0]["metrics"]
+    result = json.loads(output_of([program, *command], threads))
+    metrics = result["models"][0]["metrics"]
     if fixed:
         splits, scores = int(case.plan[-1]), [metrics[name]["estimate"] for name in ("auc", "f1", "mcc")]
     else:
-        splits, scores = results[0]["plan"]["splits"], metrics["accuracy" if table.classify else "rmse"]["per_split"]
-    version = output_of([options.foldspan, "--version"], 1).strip()
-    return Timing(version, [result["run"]["seconds"] / splits for result in results], scores, splits)
+        splits, scores = result["plan"]["splits"], metrics["accuracy" if table.classify else "rmse"]["per_split"]
+    version = output_of([program, "--version"], 1).strip()
+    return Timing(version, [result["run"]["seconds"] / splits], scores, splits)
+
+
+def time_two_processes(case: Case, table: Table, program: Path) -> Timing:
+    """Two runs at once, on one thread each. They share nothing, so two threads can do no better on this machine."""
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: time_foldspan(case, table, 1, program), range(2))
+    return replace(first, seconds=[1 / (1 / first.seconds[0] + 1 / second.seconds[0])])
+
+
+def time_own_runs(case: Case, table: Table, options: argparse.Namespace) -> dict[tuple[str, int], Timing]:
+    """By tool and threads. The kinds of run take turns, so that a drift in the machine's speed touches them alike."""
+    first = time_foldspan(case, table, options.threads, options.foldspan)
+    kinds = {("foldspan", options.threads): partial(time_foldspan, case, table, options.threads, options.foldspan)}
+    seconds = first.seconds[0] * first.splits
+    if options.scaling and options.threads == 1 and seconds >= 1:
+        kinds["foldspan", 2] = partial(time_foldspan, case, table, 2, options.foldspan)
+        if seconds < 5:
+            kinds[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
+    timings = {kind: replace(first, seconds=[]) for kind in kinds} | {("foldspan", options.threads): first}
+    for run in range(options.runs):
+        for kind, timing in timings.items():
+            if len(timing.seconds) == run:
+                timing.seconds += kinds[kind]().seconds
+    return timings
 
 
 def time_peer(tool: str, job: dict[str, object], folder: Path, options: argparse.Namespace) -> Timing:
@@ -83,17 +110,16 @@ def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summa
     def record(tool: str, threads: int, timing: Timing, apart: float = 0, allowed: float = 0) -> summary.Record:
         milliseconds = [float(f"{1000 * seconds:.4g}") for seconds in timing.seconds]
         print(
-            f"{case.name:18} {tool:9} {threads} thread(s) {statistics.median(milliseconds):10.4g} ms", file=sys.stderr
+            f"{case.name:18} {tool:13} {threads} thread(s) {statistics.median(milliseconds):10.4g} ms", file=sys.stderr
         )
         splits = timing.splits or len(timing.scores)
         return summary.Record(
             case.name, tool, timing.version, threads, milliseconds, splits, float(f"{apart:.2g}"), apart <= allowed
         )
 
-    ours = time_foldspan(case, table, options.threads, options)
-    records = [record("foldspan", options.threads, ours)]
-    if options.scaling and options.threads == 1 and statistics.median(ours.seconds) * ours.splits >= 1:
-        records.append(record("foldspan", 2, time_foldspan(case, table, 2, options)))
+    own = time_own_runs(case, table, options)
+    ours = own["foldspan", options.threads]
+    records = [record(tool, threads, timing) for (tool, threads), timing in own.items()]
     peers = [tool for tool in case.method.peers if tool in options.peers.split(",") and PEERS[tool][0] in os.environ]
     if peers:
         with tempfile.TemporaryDirectory() as folder:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cases import CASES, Case
 
+TWO_PROCESSES = "two processes"
 PEER_NAMES = {"sklearn": "scikit-learn", "onedal": "oneDAL", "numpy": "NumPy PLS", "pls": "R pls", "ranger": "ranger"}
 
 
@@ -71,11 +72,12 @@ def tables(records: Records, threads: int) -> str:
         one, two = (records.get((case.name, "foldspan", count)) for count in (1, 2))
         if one and two:
             seconds = [rounded(record.median * record.scored / 1000, 3) for record in (one, two)]
-            scaling.append([case.title, *seconds, f"{one.median / two.median:.2f}x"])
+            gains = [two, records.get((case.name, TWO_PROCESSES, 2))]
+            scaling.append([case.title, *seconds, *(f"{one.median / run.median:.2f}x" if run else "" for run in gains)])
     versions = {f"{PEER_NAMES.get(record.tool, '')} {record.version}".strip() for record in records.values()}
     return (
         markdown(["work", "foldspan, ms a fit", *PEER_NAMES.values()], beside)
-        + markdown(["work", "one thread, s", "two threads, s", "gain"], scaling)
+        + markdown(["work", "one thread, s", "two threads, s", "gain", "gain of two processes"], scaling)
         + "; ".join(sorted(versions))
     )
 

@@ -1,3 +1,4 @@
+#include "models/logits.hpp"
 #include "models/trees/ensemble.hpp"
 #include "models/trees/losses.hpp"
 #include "models/trees/nursery.hpp"
@@ -40,9 +41,9 @@ Tree constant_tree(std::vector<Tree::Term> terms, std::size_t queries) {
     return {{Tree::Node{}}, std::move(terms), {0, count}, std::vector<Index>(queries)};
 }
 
-void unchanged(std::span<double> /*sums*/, std::size_t /*rounds*/) {}
+void identity_link(std::span<double> /*sums*/, std::size_t /*rounds*/) {}
 
-void to_probabilities(std::span<double> sums, std::size_t /*rounds*/) { softmax(sums); }
+void softmax_link(std::span<double> sums, std::size_t /*rounds*/) { to_probabilities(sums); }
 
 class Boost final : public Ensemble {
 public:
@@ -72,7 +73,7 @@ public:
     }
 
     [[nodiscard]] Link link(Task task) const override {
-        return task == Task::classification ? to_probabilities : unchanged;
+        return task == Task::classification ? softmax_link : identity_link;
     }
 
     void grow(const TreeProblem& problem, const TreeSink& sink) const override {

@@ -22,6 +22,7 @@ public:
         : trees_(std::move(trees)), link_(link), rounds_(rounds) {}
 
     void predict(Rows features, MutableRows out) const override {
+        require_no_gaps(features);
         // Each tree serves a batch of rows while it is in the cache.
         constexpr std::size_t batch = 256;
         for_each_index((features.rows + batch - 1) / batch, [&](std::size_t index) {
@@ -138,10 +139,10 @@ Footprint Ensemble::footprint(const Preparation& preparation) const {
     const Rows features = preparation.features;
     constexpr std::size_t leaf_bytes = 2 * sizeof(Tree::Node) + sizeof(Tree::Term) + sizeof(Index);
     const std::size_t row_bytes = (3 * std::max<std::size_t>(preparation.classes, 1) + 4) * sizeof(double);
-    // Threads help with another's fit only when there are few fits, so two growers for each call cover them.
-    const std::size_t growing =
-        2 * (Grower::bytes(features, preparation.classes) + 2 * features.rows * leaf_bytes) + features.rows * row_bytes;
-    return {.shared = Ranks::bytes(features), .per_call = growing};
+    const std::size_t growing = Grower::bytes(features, preparation.classes) + 3 * features.rows * leaf_bytes;
+    // However few calls are under way, the other threads may join in, each with a grower of its own.
+    return {.shared = Ranks::bytes(features) + (thread_count() - 1) * growing,
+            .per_call = growing + features.rows * row_bytes};
 }
 
 void require_positive(std::string_view model, std::string_view setting, std::size_t value) {

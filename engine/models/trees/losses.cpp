@@ -1,5 +1,6 @@
 #include "models/trees/losses.hpp"
 
+#include "models/logits.hpp"
 #include "models/trees/ensemble.hpp"
 
 #include <cmath>
@@ -79,7 +80,7 @@ public:
             for (Index label = 0; label < row.size(); ++label) {
                 row[label] = score(label, sample.row);
             }
-            softmax(row);
+            to_probabilities(row);
         }
     }
 
@@ -150,18 +151,6 @@ std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Label
         return std::make_unique<PinballLoss>(samples, labels, quantile);
     }
     return std::make_unique<SquaredLoss>(samples, labels);
-}
-
-void softmax(std::span<double> scores) {
-    const double largest = *std::max_element(scores.begin(), scores.end());
-    double total = 0;
-    for (double& score : scores) {
-        score = std::exp(score - largest);
-        total += score;
-    }
-    for (double& score : scores) {
-        score /= total;
-    }
 }
 
 }  // namespace foldspan::trees

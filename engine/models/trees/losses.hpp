@@ -46,7 +46,4 @@ private:
 /// It borrows the samples and the labels.
 std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Labels& labels, double quantile);
 
-/// Turns scores into probabilities. A score of minus infinity gives 0.
-void softmax(std::span<double> scores);
-
 }  // namespace foldspan::trees

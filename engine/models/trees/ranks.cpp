@@ -88,9 +88,7 @@ std::vector<Rank> rank_columns(Rows features, const std::stop_token& stop) {
 }  // namespace
 
 Ranks::Ranks(Rows features, const std::stop_token& stop) {
-    if (has_gaps(features)) {
-        throw Error("trees cannot use missing features; put the step impute before the model");
-    }
+    require_no_gaps(features);
     if (fits_16_bits(features)) {
         narrow_ = rank_columns<std::uint16_t>(features, stop);
     } else {
@@ -105,6 +103,12 @@ std::size_t Ranks::bytes(Rows features) {
 bool has_gaps(Rows features) {
     return std::any_of(features.data, features.data + features.rows * features.cols,
                        [](double value) { return std::isnan(value); });
+}
+
+void require_no_gaps(Rows features) {
+    if (has_gaps(features)) {
+        throw Error("trees cannot use missing features; put the step impute before the model");
+    }
 }
 
 }  // namespace foldspan::trees

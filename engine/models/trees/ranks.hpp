@@ -27,5 +27,6 @@ private:
 };
 
 bool has_gaps(Rows features);
+void require_no_gaps(Rows features);
 
 }  // namespace foldspan::trees
