@@ -24,7 +24,7 @@ double difference(double a, double b);
 /// Checks that a text holds a fragment, and shows the text if not.
 #define CHECK_CONTAINS(text, fragment)                                                 \
     do {                                                                               \
-        const std::string checked_text(text);                                          \
+        const std::string& checked_text = std::string(text);                           \
         CHECK_MESSAGE(checked_text.find(fragment) != std::string::npos, checked_text); \
     } while (false)
 
