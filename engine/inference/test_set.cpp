@@ -218,8 +218,7 @@ std::vector<std::string> test_set_tests(const Subject& subject, std::span<const 
     if (metric == "accuracy" || metric == "error_rate") {
         names.insert(names.end(), {"mcnemar", "mcnemar-chi2"});
     }
-    // Accuracy is the default metric, and `--compare delong` says well enough which one is meant.
-    if ((metric == "auc" || metric == "accuracy") && has_two_class_scores(subject, models)) {
+    if (metric == "auc" && has_two_class_scores(subject, models)) {
         names.emplace_back("delong");
     }
     return names;

@@ -24,7 +24,4 @@ void add_test_set_intervals(const Subject& subject, const Evidence& evidence, Mo
 /// Compares each model with each later one, on the main metric. Fills all but `p_adjusted`.
 std::vector<Comparison> compare_all_on_test_set(const Subject& subject, std::span<const Evidence> models);
 
-/// Compares two models on the main metric. Fills all but `p_adjusted`.
-Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b);
-
 }  // namespace foldspan

@@ -120,7 +120,7 @@ bool predict_alike(const Measure& measure, const Evidence& a, const Evidence& b,
 
 Comparison compare_pair(const Subject& subject, const Evidence& a, const Evidence& b, Replicates& replicates) {
     const Statistics& statistics = subject.statistics;
-    const Measure measure = statistics.compare == "delong" ? measure_of(MetricId::auc) : main_measure(subject);
+    const Measure measure = main_measure(subject);
     Comparison comparison{
         .a = a.model().name, .b = b.model().name, .metric = std::string(measure.name), .test = statistics.compare};
     const std::vector<std::size_t> splits = usable_splits({&a, &b});
@@ -159,11 +159,6 @@ std::vector<Comparison> compare_all_on_test_set(const Subject& subject, std::spa
         }
     }
     return comparisons;
-}
-
-Comparison compare_on_test_set(const Subject& subject, const Evidence& a, const Evidence& b) {
-    Replicates replicates(subject);
-    return compare_pair(subject, a, b, replicates);
 }
 
 }  // namespace foldspan

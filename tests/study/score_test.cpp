@@ -124,6 +124,16 @@ TEST_CASE("scoring a run's predictions gives the run's numbers, for every plan")
     }
 }
 
+TEST_CASE("the positive class of a run holds where the test set has another rarer class") {
+    const auto data = [](const std::vector<int>& labels) {
+        Random random(labels.size());
+        return test::classes_of(test::normal_matrix(labels.size(), 2, random), labels);
+    };
+    const Run done = run(data({5, 5, 7, 7, 7, 7, 7, 7}), {ridge()}, TestSet{data({5, 5, 5, 7})});
+    CHECK(score(done.table).data.positive == "5");
+    CHECK(first_difference(done.result, score(done.table)) == "");
+}
+
 TEST_CASE("a split that a model lacks counts as failed, as it did in the run") {
     const Model fickle = make_model({.identity = "fickle", .regression = Output::values},
                                     [](const Training&, Context& context) -> Predictor {
