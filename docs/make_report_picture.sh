@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 foldspan run data/tecator.csv --target grade --ignore fat --group sample \
-    --model 'PLS-DA=snv | plsda(components=1..15)' --model 'Ridge=ridge(alpha=1e-4)' --model 'Forest=forest' \
+    --model 'PLS-DA=snv | plsda(components=1..15)' --model 'Ridge=ridge(alpha=1e-4)' --model 'Forest=forest(trees=50)' \
     --html "$scratch/report.html" >/dev/null
 
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -15,5 +15,5 @@ flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-backgrou
 if [[ $EUID == 0 ]]; then
     flags+=(--no-sandbox)
 fi
-chromium "${flags[@]}" --user-data-dir="$scratch/profile" --window-size=820,770 \
+chromium "${flags[@]}" --user-data-dir="$scratch/profile" --window-size=820,735 \
     --screenshot="$PWD/docs/report.png" "file://$scratch/report.html"

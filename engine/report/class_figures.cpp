@@ -43,7 +43,7 @@ MapLayout map_layout(const View& view, const std::vector<const ModelResult*>& mo
     const auto classes = static_cast<double>(layout.labels.size());
     for (layout.per_row = panels_per_row(models.size());; --layout.per_row) {
         layout.cell = std::min(
-            64.0,
+            classes > 4 ? std::max(count_width, 40.0) : 64.0,
             std::floor((panel_width(layout.per_row) - title_room - layout.label_width - label_gap - 2) / classes));
         if (layout.cell >= std::max(count_width, 26.0) || layout.per_row == 1) {
             break;
@@ -158,8 +158,7 @@ Panel curve_panel(Bundle bundle, bool is_roc, double width) {
         chart.svg().draw(outline_of(chart, *lines[i].curve),
                          i < named ? fmt::format("curve line{}", i) : "curve other");
     }
-    Digits digits;
-    digits.include({1});
+    const Digits digits = Digits::for_shares();
     const std::string_view area = is_roc ? "AUC" : "AP";
     for (std::size_t i = 0; i < named; ++i) {
         panel.legend.push_back({fmt::format("curve line{}", i),

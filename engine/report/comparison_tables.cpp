@@ -153,7 +153,7 @@ Table scores_table(const View& view) {
         for (const double score : across.scores[i]) {
             digits.include({score});
         }
-        Row& row = table.rows.emplace_back(1, text_cell(view.label(across.data_sets[i])));
+        Row& row = table.rows.emplace_back(1, text_cell(across.data_sets[i]));
         for (const double score : across.scores[i]) {
             row.push_back(value_cell({score}, digits));
         }

@@ -53,8 +53,7 @@ std::string describe_test_set(const Result& result) {
 std::string describe_splits(const Result& result) {
     const PlanSummary& plan = result.plan;
     std::vector<std::string> parts;
-    if (result.data.groups > 0 && plan.kind != PlanKind::custom && plan.kind != PlanKind::test &&
-        result.data.features > 0) {
+    if (result.data.groups > 0 && has_own_splits(result) && plan.kind != PlanKind::leave_one_out) {
         parts.emplace_back("groups kept whole");
     }
     if (plan.kind != PlanKind::bootstrap && plan.kind != PlanKind::forward && plan.kind != PlanKind::test) {
@@ -86,7 +85,8 @@ std::vector<Fact> facts_of(const View& view) {
         facts.push_back(
             {"Data", fmt::format("{} on {}: {}", counted(across->models.size(), "model"),
                                  counted(across->data_sets.size(), "data set"), listed(across->data_sets, 12))});
-        const std::string metric = view.main_metric().empty() ? "" : view.phrase(view.main_metric()) + "; ";
+        const std::string metric =
+            view.phrase(view.main_metric()) == "score" ? "" : view.phrase(view.main_metric()) + "; ";
         facts.push_back({"Score", metric + std::string(better_phrase(across->better))});
     } else {
         facts.push_back({"Data", describe_data(result)});
@@ -98,10 +98,13 @@ std::vector<Fact> facts_of(const View& view) {
     if (!result.across) {
         facts.push_back({"Plan", describe_plan(result) + "; " + describe_splits(result)});
     }
-    for (const auto& [tag, name] : view.aliases()) {
-        facts.push_back({tag, name});
-    }
+
     return facts;
+}
+
+bool has_own_splits(const Result& result) {
+    // Imported predictions come without features.
+    return result.plan.kind != PlanKind::custom && result.plan.kind != PlanKind::test && result.data.features > 0;
 }
 
 std::string describe_plan(const Result& result) {

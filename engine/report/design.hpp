@@ -5,14 +5,11 @@
 /// Short phrases for what was read and done.
 namespace foldspan::report {
 
-/// A heading and its text, such as "Plan" and "10-fold cross-validation".
-struct Fact {
-    std::string heading;
-    std::string text;
-};
-
-/// What was read, what was noticed on the way, the plan, and the key to shortened names.
+/// What was read, what was noticed on the way, and the plan.
 std::vector<Fact> facts_of(const View& view);
+
+/// Whether foldspan drew the splits, and so can vouch for them.
+bool has_own_splits(const Result& result);
 
 /// "stratified 10-fold cross-validation, repeated 20 times"
 std::string describe_plan(const Result& result);

@@ -37,6 +37,14 @@ int decimals_needed(const Value& value, double size) {
 
 }  // namespace
 
+Digits Digits::for_shares() {
+    Digits digits;
+    digits.largest_ = 1;
+    digits.decimals_ = usual_digits;
+    digits.of_shares_ = true;
+    return digits;
+}
+
 void Digits::include(const Value& value) {
     const double size = size_of(value);
     if (size >= largest_plain) {
@@ -46,7 +54,7 @@ void Digits::include(const Value& value) {
     if (size >= smallest_plain && has_interval(value)) {
         decimals_ = std::max(decimals_, decimals_needed(value, size));
     }
-    if (const double estimate = std::abs(value.estimate); estimate >= smallest_plain) {
+    if (const double estimate = std::abs(value.estimate); estimate >= smallest_plain && !of_shares_) {
         // Near zero, three digits of an estimate would be far finer than its interval.
         const double noise = estimate < 1 && value.high > value.low ? value.high - value.low : 0;
         decimals_ = std::max(decimals_, decimals_for(std::max(estimate, noise), usual_digits));

@@ -31,6 +31,9 @@ struct Rounded {
 /// its width to show. Very large and very small values get an exponent.
 class Digits {
 public:
+    /// For scores that are 1 at most: three decimals, however small the score.
+    static Digits for_shares();
+
     void include(const Value& value);
     [[nodiscard]] Rounded round(const Value& value) const;
     [[nodiscard]] std::string round(double number) const { return round(Value{number}).estimate; }
@@ -38,6 +41,7 @@ public:
 private:
     double largest_ = 0;
     int decimals_ = 0;
+    bool of_shares_ = false;
 };
 
 /// "1.25e-7", with that many decimals.

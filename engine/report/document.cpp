@@ -51,10 +51,14 @@ std::vector<double> column_widths(const Table& table, bool stacked) {
 
 double total(std::span<const double> widths) { return std::accumulate(widths.begin(), widths.end(), 0.0); }
 
+std::string text_markup(std::string_view tag, const std::string& text) {
+    return element(tag, text, text_width(text, table_font) > widest_text ? "long" : "");
+}
+
 /// An interval that is not stacked has a cell of its own, so that the estimates line up.
 std::string cell_markup(const Column& column, const Cell& cell, bool stacked) {
     if (column.content == Content::text) {
-        return element("td", cell.text);
+        return text_markup("td", cell.text);
     }
     const Rounded value = cell.rounded();
     const std::string estimate = typeset(value.estimate);
@@ -86,7 +90,7 @@ std::string grid_markup(const Table& table, const std::vector<std::size_t>& colu
         markup += is_grouped && !continues_group ? R"(<tr class="first">)" : "<tr>";
         for (const std::size_t i : columns) {
             const Cell& cell = table.rows[row][i];
-            markup += i < table.label_columns ? element("th", i == 0 && continues_group ? "" : cell.text)
+            markup += i < table.label_columns ? text_markup("th", i == 0 && continues_group ? "" : cell.text)
                                               : cell_markup(table.columns[i], cell, stacked);
         }
         markup += "</tr>\n";

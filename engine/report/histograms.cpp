@@ -58,17 +58,23 @@ std::string tuning_bars(const TunedParameter& parameter, double width) {
     return chart.svg().markup();
 }
 
-/// Scores such as accuracy take only a few evenly spaced values. Bins of another width would look ragged.
-double bin_width(const std::vector<double>& sorted, const Range& range) {
-    constexpr double bins = 30;
-    const double wanted = (range.high - range.low) / bins;
+struct Bins {
+    double start = 0;
+    double width = 0;
+};
+
+/// Scores such as accuracy take only a few evenly spaced values. Bins that cut across those would look ragged.
+Bins bins_for(const std::vector<double>& sorted, const Range& range) {
+    constexpr double count = 30;
+    const double wanted = (range.high - range.low) / count;
     double spacing = HUGE_VAL;
     for (std::size_t i = 1; i < sorted.size(); ++i) {
         if (const double step = sorted[i] - sorted[i - 1]; step > 1e-9 * wanted) {
             spacing = std::min(spacing, step);
         }
     }
-    return spacing < 3 * wanted ? spacing * std::ceil(wanted / spacing) : wanted;
+    spacing = spacing < 3 * wanted ? spacing : wanted;
+    return {(sorted.empty() ? 0 : sorted.front()) - spacing / 2, spacing * std::ceil(wanted / spacing)};
 }
 
 Panel permutation_panel(const View& view, const ModelResult& model, double width) {
@@ -77,19 +83,17 @@ Panel permutation_panel(const View& view, const ModelResult& model, double width
     Axis x{view.heading(test.metric)};
     x.range.include(scores);
     x.range.include(test.observed);
-    const double step = bin_width(scores, Scale(x.range, 0, 1).range());
-    std::map<double, double> bins;
+    x.range = Scale(x.range, 0, 1).range();
+    const Bins bins = bins_for(scores, x.range);
+    std::map<double, double> counts;
     Axis y{"Permutations", {0, 1}, 1};
     for (const double score : scores) {
-        y.range.include(++bins[std::floor((score - scores.front()) / step + 1e-6)]);
-    }
-    const auto left_of = [&](double bin) { return scores.front() + bin * step; };
-    if (!bins.empty()) {
-        x.range.include(left_of(bins.rbegin()->first + 1));
+        y.range.include(++counts[std::floor((score - bins.start) / bins.width)]);
     }
     Chart chart(width, 190, x, y);
-    for (const auto& [bin, count] : bins) {
-        chart.svg().box(chart.at(left_of(bin), 0), chart.at(left_of(bin + 1), count), "bar muted");
+    for (const auto& [bin, count] : counts) {
+        const double left = bins.start + bin * bins.width;
+        chart.svg().box(chart.at(left, 0), chart.at(left + bins.width, count), "bar muted");
     }
     if (std::isfinite(test.observed)) {
         chart.svg().line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");

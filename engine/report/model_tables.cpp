@@ -41,7 +41,8 @@ std::vector<std::string> class_notes(const View& view, const Models& models) {
         }
         classes_by_note.erase("");
         for (const auto& [note, classes] : classes_by_note) {
-            notes.push_back(fmt::format("{}, {}: {}.", view.model(model->name), listed(classes, 6), note));
+            notes.push_back(fmt::format("{} {}{}: {}.", classes.size() == 1 ? "Class" : "Classes", listed(classes, 6),
+                                        models.size() == 1 ? "" : " in " + view.model(model->name), note));
         }
     }
     return notes;
@@ -63,8 +64,7 @@ Table classes_table(const View& view, const Models& models) {
                             column(view, "F1", Content::interval)},
                 .label_columns = 2,
                 .notes = class_notes(view, models)};
-    Digits shares;
-    shares.include({1});
+    const Digits shares = Digits::for_shares();
     for (const ModelResult* model : models) {
         for (const ClassResult& one : model->per_class) {
             table.rows.push_back({text_cell(view.model(model->name)), text_cell(view.class_label(one.name)),

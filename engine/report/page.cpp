@@ -15,6 +15,9 @@
 namespace foldspan::report {
 namespace {
 
+/// Longer lists of warnings or names would push the results off the first page.
+constexpr std::size_t most_in_opening = 8;
+
 std::string title_of(const Result& result) {
     constexpr std::size_t longest = 60;
     if (result.across) {
@@ -35,6 +38,20 @@ std::string list_markup(const std::vector<std::string>& items, std::string_view 
     return markup + "</ul>\n";
 }
 
+std::string facts_markup(const std::vector<Fact>& facts) {
+    std::string markup = "<dl>";
+    for (const auto& [heading, text] : facts) {
+        markup += element("dt", heading) + element("dd", text) + "\n";
+    }
+    return markup + "</dl>\n";
+}
+
+std::vector<std::string> warnings_of(const Result& result) {
+    std::vector<std::string> warnings = result.warnings;
+    warnings.insert(warnings.end(), result.run.warnings.begin(), result.run.warnings.end());
+    return warnings;
+}
+
 void add_opening(Document& page, const View& view) {
     const Result& result = view.result();
     page.add_markup(element("p", "Validation report", "kicker") + element("h1", title_of(result)) + "\n");
@@ -44,18 +61,25 @@ void add_opening(Document& page, const View& view) {
                                 element("p", verdict.headline, "headline"),
                                 verdict.sentences.empty() ? "" : element("p", joined(verdict.sentences, " "))));
 
-    std::vector<std::string> warnings = result.warnings;
-    warnings.insert(warnings.end(), result.run.warnings.begin(), result.run.warnings.end());
+    std::vector<std::string> warnings = warnings_of(result);
+    if (const std::size_t all = warnings.size(); all > most_in_opening) {
+        warnings.resize(most_in_opening);
+        warnings.back() =
+            fmt::format("{} more are listed under \"All warnings\", after the methods.", all - most_in_opening + 1);
+    }
     if (!warnings.empty()) {
         page.add_markup(
             fmt::format("<section class=\"warnings\"><h2>Warnings</h2>{}</section>\n", list_markup(warnings)));
     }
 
-    page.add_markup("<dl>");
-    for (const auto& [heading, text] : facts_of(view)) {
-        page.add_markup(element("dt", heading) + element("dd", text) + "\n");
+    std::vector<Fact> facts = facts_of(view);
+    if (view.aliases().size() > most_in_opening) {
+        facts.push_back({"Names", "Those that begin with a tag, such as " + view.aliases().front().heading +
+                                      ", are given in full under \"Names\", after the methods."});
+    } else {
+        facts.insert(facts.end(), view.aliases().begin(), view.aliases().end());
     }
-    page.add_markup("</dl>\n");
+    page.add_markup(facts_markup(facts));
 }
 
 void add_scores(Document& page, const View& view) {
@@ -100,6 +124,14 @@ void add_methods(Document& page, const Result& result) {
 
 /// Long tables that few will read go last.
 void add_appendix(Document& page, const View& view, bool with_all_pairs) {
+    if (const std::vector<std::string> warnings = warnings_of(view.result()); warnings.size() > most_in_opening) {
+        page.section("All warnings");
+        page.add_markup(list_markup(warnings));
+    }
+    if (view.aliases().size() > most_in_opening) {
+        page.section("Names");
+        page.add_markup(facts_markup(view.aliases()));
+    }
     const std::vector<std::string> metrics = metrics_present(view.result());
     page.section("Every metric");
     if (view.result().models.size() == 1) {

@@ -36,6 +36,14 @@ std::vector<Range> cliques_of(const std::vector<Entrant>& entrants, double criti
     return cliques;
 }
 
+double margin_for(std::span<const Entrant> entrants) {
+    double widest = 70;
+    for (const Entrant& entrant : entrants) {
+        widest = std::max(widest, text_width(entrant.label));
+    }
+    return widest + elbow + 6;
+}
+
 void draw_bracket(Svg& svg, const Scale& scale, double critical_difference) {
     constexpr double y = 24;
     const double from = scale(1);
@@ -54,7 +62,11 @@ void draw_bracket(Svg& svg, const Scale& scale, double critical_difference) {
 void draw_axis(Svg& svg, const Scale& scale, double models) {
     Path axis;
     axis.move({scale(1), axis_y}).line({scale(models), axis_y});
-    for (const auto& [rank, text] : scale.ticks(true, 1)) {
+    std::vector<Tick> ticks = scale.ticks(true, 1);
+    if (!ticks.empty() && scale(ticks.front().value) - scale(1) > 16) {
+        ticks.push_back({1, "1"});
+    }
+    for (const auto& [rank, text] : ticks) {
         if (rank >= 1 && rank <= models) {
             axis.move({scale(rank), axis_y}).line({scale(rank), axis_y - 5});
             svg.text({scale(rank), axis_y - 14}, text, "mid tick");
@@ -71,20 +83,21 @@ Figure critical_difference_figure(const View& view) {
         return {};
     }
     std::vector<Entrant> entrants;
-    double label_width = 50;
+
     for (const std::size_t i : rank_order(*across)) {
         if (const double rank = across->mean_ranks[i]; std::isfinite(rank)) {
             entrants.push_back(
                 {fitted(view.model(across->models[i]), 190) + " (" + with_decimals(rank, 2) + ")", rank});
-            label_width = std::max(label_width, text_width(entrants.back().label));
         }
     }
     const auto models = static_cast<double>(across->models.size());
     Range range{1, std::max(models, 2.0)};
     range.include(1 + across->critical_difference);
-    const Scale scale(range, label_width + elbow + 6, page_width - label_width - elbow - 6);
-    const std::vector<Range> cliques = cliques_of(entrants, across->critical_difference);
     const std::size_t on_left = (entrants.size() + 1) / 2;
+    const Scale scale(range, margin_for(std::span(entrants).first(on_left)),
+                      page_width - margin_for(std::span(entrants).subspan(on_left)));
+    const std::vector<Range> cliques = cliques_of(entrants, across->critical_difference);
+
     const double labels_y = axis_y + 26 + bar_spacing * static_cast<double>(cliques.size());
 
     Svg svg(page_width, labels_y + label_spacing * static_cast<double>(on_left), "Critical-difference diagram");

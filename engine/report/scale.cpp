@@ -4,6 +4,7 @@
 #include "report/svg.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace foldspan::report {
 namespace {
@@ -78,7 +79,11 @@ std::vector<Tick> Scale::ticks(bool side_by_side, double least_step) const {
     std::vector<Tick> ticks;
     for (const double factor : {1, 2, 5, 10, 20, 50, 100}) {
         const double step = factor * power;
-        ticks = ticks_every(step, range_);
+        std::vector<Tick> finer = std::exchange(ticks, ticks_every(step, range_));
+        // One tick gives no sense of scale.
+        if (ticks.size() < 2 && finer.size() >= 2) {
+            return {finer.front(), finer.back()};
+        }
         double room = least_room;
         for (const Tick& tick : ticks) {
             room = std::max(room, side_by_side ? text_width(tick.text, 11) + 12 : 0);

@@ -6,6 +6,8 @@
 
 #include <foldspan/error.hpp>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -78,7 +80,7 @@ void check_shown(const std::vector<std::string>& show, const std::vector<std::st
             throw_unknown("metric to show", name, valid);
         }
         const std::string task = *classes == 0 ? "regression" : counted(*classes, "class", "classes");
-        throw Error("cannot show " + name + ", which is no metric for " + task + ". Valid: " + listed(valid) + ".");
+        throw Error(fmt::format("cannot show {}, which is no metric for {}. Valid: {}.", name, task, listed(valid)));
     }
 }
 

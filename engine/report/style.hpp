@@ -33,14 +33,15 @@ table.narrow{width:auto;min-width:50%}
 th,td{padding:3px 6px;text-align:left;vertical-align:baseline}
 thead th{border-bottom:1px solid #1a1a1a;padding-block:5px;vertical-align:bottom;overflow-wrap:break-word}
 tbody th{font-weight:400}
+tbody{white-space:nowrap}
+.long{min-width:9em;white-space:normal}
 tr{break-inside:avoid}
 tr.first>*{border-top:1px solid #ddd}
 .n{text-align:right}
-td.n{white-space:nowrap}
 .n+td:not([class]),.n+th:not([class]){padding-left:14px}
 .range{color:#555;font-size:11.5px}
 span.range{display:block}
-td.range{width:1%;padding-left:0;text-align:right;white-space:nowrap}
+td.range{width:1%;padding-left:0;text-align:right}
 .notes{margin:2px 0;font-size:12px;color:#444}
 .panels{display:flex;flex-wrap:wrap;justify-content:center;gap:14px 2.6%}
 .panel{width:100%;break-inside:avoid;text-align:center}
@@ -86,7 +87,7 @@ path{fill:none}
 .references{margin:12px 0;padding:0;list-style:none;font-size:13px}
 .references li{margin:3px 0;padding-left:20px;text-indent:-20px}
 footer{margin-top:32px;padding-top:8px;border-top:1px solid #bbb;font-size:12px;color:#555}
-@media screen and (max-width:560px){.of2 .panel,.of3 .panel{width:100%}tbody th{min-width:7em}}
+@media screen and (max-width:560px){.of2 .panel,.of3 .panel{width:100%}}
 @page{margin:16mm 14mm}
 @media print{body{max-width:none;padding:0;font-size:10.5pt;print-color-adjust:exact}
 table{font-size:11.3px}.range{font-size:10.4px}.scroll{overflow:visible}figure,.short{break-inside:avoid}}

@@ -26,6 +26,13 @@ void write_prose(std::string& out, std::string_view text, std::string lead = {})
     }
 }
 
+void write_facts(std::string& out, const std::vector<Fact>& facts) {
+    for (auto [heading, text] : facts) {
+        heading.resize(8, ' ');
+        write_prose(out, text, heading);
+    }
+}
+
 /// A column's title and cells, all of one width.
 using Strip = std::vector<std::string>;
 
@@ -154,10 +161,8 @@ std::string text_report(const Result& result, const ReportOptions& options) {
     constexpr std::size_t most_pairs = 10;
     const View view(result, options, Medium::terminal);
     std::string out;
-    for (auto [heading, text] : facts_of(view)) {
-        heading.resize(8, ' ');
-        write_prose(out, text, heading);
-    }
+    write_facts(out, facts_of(view));
+    write_facts(out, view.aliases());
     add_table(out, summary_table(view, view.shown()), true);
     add_table(out, spread_table(view));
     add_table(out, bootstrap_table(view));

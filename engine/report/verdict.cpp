@@ -102,10 +102,16 @@ std::string margin_sentence(const View& view, const std::string& leader, const s
                        view.model(rival), spelled(view, margin, test));
 }
 
+/// A headline is read first, so it needs no key.
+std::string in_full(const std::string& name) { return shortened(name, 90); }
+
 using Rivals = std::map<Finding, std::vector<std::string>>;
 
 std::vector<std::string> evidence_sentences(const View& view, const Rivals& rivals) {
     std::vector<std::string> sentences;
+    if (rivals.size() == 1 && rivals.contains(Finding::a_better)) {
+        return sentences;  // The headline has said so.
+    }
     for (const auto& [finding, labels] : rivals) {
         const std::string names = some_of(labels, 4, finding == Finding::no_evidence ? "or" : "and");
         switch (finding) {
@@ -149,7 +155,8 @@ std::string headline_of(const std::string& claim, const Rivals& rivals) {
 
 /// These tests take overlapping training sets for independent ones.
 bool overstates_evidence(const Result& result) {
-    return result.plan.splits > 1 && std::ranges::any_of(result.comparisons, [](const Comparison& pair) {
+    return result.plan.splits > 1 && result.plan.kind != PlanKind::forward &&
+           std::ranges::any_of(result.comparisons, [](const Comparison& pair) {
                return pair.test == "paired-t" || pair.test == "wilcoxon";
            });
 }
@@ -164,15 +171,15 @@ Verdict contest_verdict(const View& view) {
         rivals[finding_against(view, leader.name, rival->name)].push_back(view.model(rival->name));
     }
     Verdict verdict{
-        .headline = headline_of(fmt::format("{} leads on {}", view.model(leader.name), view.phrase(metric)), rivals),
+        .headline = headline_of(fmt::format("{} leads on {}", in_full(leader.name), view.phrase(metric)), rivals),
         .sentences = {fmt::format("It scores {}.", spelled(view, score))}};
     if (score.estimate == score_of(*ranking[1], metric).estimate) {
         verdict.headline = fmt::format("{} and {} tie on {}.", view.model(leader.name), view.model(ranking[1]->name),
                                        view.phrase(metric));
         verdict.sentences = {fmt::format("{} scores {}.", view.model(leader.name), spelled(view, score))};
-    } else if (overstates_evidence(view.result())) {
-        verdict.headline = fmt::format("{} leads on {}, by a test that overstates the evidence.",
-                                       view.model(leader.name), view.phrase(metric));
+    } else if (rivals.contains(Finding::a_better) && overstates_evidence(view.result())) {
+        verdict.headline = fmt::format("{} leads on {}, by a test that overstates the evidence.", in_full(leader.name),
+                                       view.phrase(metric));
     }
     if (std::isfinite(score_of(*ranking[1], metric).estimate)) {
         verdict.sentences.push_back(margin_sentence(view, leader.name, ranking[1]->name));
@@ -184,11 +191,6 @@ Verdict contest_verdict(const View& view) {
 void add_cautions(const View& view, Verdict& verdict) {
     const Result& result = view.result();
     const ModelResult& leader = *view.ranking().front();
-    if (result.winner && std::isfinite(result.winner->estimate)) {
-        verdict.sentences.push_back(fmt::format(
-            "Corrected for having picked the best of {} models ({}), the {} is {}.", result.models.size(),
-            result.winner->method, view.phrase(result.winner->metric), spelled(view, value_of(*result.winner))));
-    }
     if (const auto& test = leader.permutation; test && std::isfinite(test->p)) {
         verdict.sentences.push_back(fmt::format(
             "{} ({}, {}).",
@@ -198,6 +200,11 @@ void add_cautions(const View& view, Verdict& verdict) {
     if (leader.failed_splits > 0) {
         verdict.sentences.push_back(
             fmt::format("It failed on {} of {}.", leader.failed_splits, counted(result.plan.splits, "split")));
+    }
+    if (result.winner && std::isfinite(result.winner->estimate)) {
+        verdict.sentences.push_back(fmt::format(
+            "Corrected for having picked the best of {} models ({}), the {} is {}.", result.models.size(),
+            result.winner->method, view.phrase(result.winner->metric), spelled(view, {result.winner->estimate})));
     }
 }
 
@@ -219,13 +226,13 @@ Verdict across_verdict(const View& view) {
     }
     Verdict verdict{
         .headline = best == next ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
-                                 : headline_of(leader + " ranks first", rivals),
-        .sentences = {
-            fmt::format("Friedman's test finds {} ({}).",
-                        differ ? "that the models differ" : "no evidence of a difference among the models",
-                        p_statement(across.friedman_p)),
-            fmt::format("{} has a mean rank of {:.2f}, against {:.2f} for {}; Nemenyi's critical difference is {:.2f}.",
-                        leader, best, next, runner_up, across.critical_difference)}};
+                                 : headline_of(in_full(across.models[order[0]]) + " ranks first", rivals),
+        .sentences = {fmt::format("Friedman's test finds {} ({}).",
+                                  differ ? "that the models differ" : "no evidence of a difference among the models",
+                                  p_statement(across.friedman_p)),
+                      fmt::format("{} has a mean rank of {:.2f}, against {:.2f} for {}; a lead counts here if it "
+                                  "exceeds Nemenyi's critical difference of {:.2f}.",
+                                  leader, best, next, runner_up, across.critical_difference)}};
     if (differ) {
         std::ranges::move(evidence_sentences(view, rivals), std::back_inserter(verdict.sentences));
     }
@@ -282,7 +289,7 @@ Verdict verdict_of(const View& view) {
     }
     Verdict verdict = view.ranking().size() > 1
                           ? contest_verdict(view)
-                          : Verdict{.headline = fmt::format("The {} of {} is {}.", metric, view.model(leader_of(view)),
+                          : Verdict{.headline = fmt::format("The {} of {} is {}.", metric, in_full(leader_of(view)),
                                                             spelled(view, score))};
     add_cautions(view, verdict);
     return verdict;

@@ -3,6 +3,7 @@
 #include "data/text.hpp"
 #include "inference/basics.hpp"
 #include "io/json_shapes.hpp"
+#include "metrics/catalogue.hpp"
 #include "report/words.hpp"
 
 #include <algorithm>
@@ -10,6 +11,15 @@
 
 namespace foldspan::report {
 namespace {
+
+bool is_share(const std::string& metric) {
+    const MetricInfo* info = find_metric(metric);
+    if (info == nullptr || info->needs == Needs::probabilities) {
+        return false;
+    }
+    const bool is_of_values = info->needs == Needs::values || info->needs == Needs::quantiles;
+    return !is_of_values || info->id == MetricId::r2 || info->id == MetricId::pi_coverage;
+}
 
 std::size_t longest_label(Medium medium) {
     if (medium == Medium::terminal) {
@@ -112,7 +122,7 @@ std::string View::phrase(const std::string& metric) const {
 }
 
 Digits View::digits(const std::string& metric) const {
-    Digits digits;
+    Digits digits = is_share(metric) ? Digits::for_shares() : Digits();
     for (const ModelResult& model : result_->models) {
         digits.include(score_of(model, metric));
     }

@@ -15,10 +15,10 @@ enum class Medium {
     data,      ///< Every name exactly as it is.
 };
 
-/// A short label that stands for a long name.
-struct Alias {
-    std::string tag;
-    std::string name;
+/// A heading and its text, such as "Plan" and "10-fold cross-validation".
+struct Fact {
+    std::string heading;
+    std::string text;
 };
 
 /// A Result as one report sees it: what is shown, in which order and under which labels.
@@ -46,7 +46,8 @@ public:
     [[nodiscard]] std::string class_label(const std::string& name) const;
     /// For names that need no key, such as those of data sets and parameters.
     [[nodiscard]] std::string label(const std::string& name) const;
-    [[nodiscard]] const std::vector<Alias>& aliases() const { return aliases_; }
+    /// The key to shortened labels: a tag such as "M2", and the full name.
+    [[nodiscard]] const std::vector<Fact>& aliases() const { return aliases_; }
 
     /// A metric as a heading, with its unit.
     [[nodiscard]] std::string heading(const std::string& metric) const;
@@ -71,7 +72,7 @@ private:
     std::vector<const ModelResult*> ranking_;
     std::map<std::string, std::string> model_labels_;
     std::map<std::string, std::string> class_labels_;
-    std::vector<Alias> aliases_;
+    std::vector<Fact> aliases_;
 };
 
 /// A model's score; undefined if it lacks the metric.

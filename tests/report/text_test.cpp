@@ -66,6 +66,7 @@ TEST_CASE("digits suit the scale and the interval's width") {
     CHECK(rounded({-1e-7, -0.5, 0.5}) == "0.000 [-0.500, 0.500]");
     CHECK(rounded({0, 0, 0}) == "0.000 [0.000, 0.000]");
     CHECK(rounded({}) == "n/a ");
+    CHECK(report::Digits::for_shares().round(0.0612) == "0.061");
 
     report::Digits column;
     column.include({14.5, 12.9, 16.3});
@@ -90,7 +91,7 @@ TEST_CASE("the text begins with what was read, and names the plan and the interv
          {"95% intervals (adaptive)", "smooth 0.900 [0.750, 0.960]", "ridge * 0.700 [0.500, 0.850]",
           "from 3 of 4 folds", "Syr 8 0.870 [0.600, 0.970] 0.880 [0.550, 0.980]", "Cab 22 2",
           "training rows model accuracy ------- -------- smooth 0.980 ridge * n/a", "components 8 (75%), 9 (25%) 25%",
-          "0.200 [-0.050, 0.450]", "0.900 0.517 3 0.250", "ridge * on 1: no pivot", "(bbc-cv), the accuracy is 0.880",
+          "0.200 [-0.050, 0.450]", "0.900 0.517 3 0.250", "ridge * on 1: no pivot", "(bbc-cv), the accuracy is 0.880.",
           "no evidence that it beats chance"}) {
         CHECK_CONTAINS(text, fragment);
     }
@@ -112,7 +113,7 @@ TEST_CASE("the verdict follows the metric's direction and the adjusted p") {
     CHECK_CONTAINS(clear, "b is better");
 
     const std::string turned =
-        verdict(duel("r2", Better::higher, 3, 5, {.low = -2.75, .high = -1.5, .p_adjusted = 0.01}));
+        verdict(duel("rpd", Better::higher, 3, 5, {.low = -2.75, .high = -1.5, .p_adjusted = 0.01}));
     CHECK_CONTAINS(turned, "margin over first is 2.00 (95% interval 1.50 to 2.75");
 
     const std::string open =
