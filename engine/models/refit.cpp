@@ -6,6 +6,7 @@
 #include "models/training.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace foldspan {
 namespace {
@@ -80,7 +81,7 @@ private:
 };
 
 /// The training rows, then the test rows.
-Matrix stacked(SplitFeatures features) {
+Matrix stacked(const SplitFeatures& features) {
     const Rows train = features.train.view();
     const Rows test = features.test.view();
     Matrix all(train.rows + test.rows, train.cols);
@@ -97,7 +98,7 @@ private:
         Split split = whole_split({{}, features.train.view(), job.split->counts});
         split.test.resize(features.test.rows());
         std::iota(split.test.begin(), split.test.end(), static_cast<Index>(split.train.size()));
-        const Matrix rows = stacked(std::move(features));
+        const Matrix rows = stacked(std::exchange(features, {}));
         labels.pad_to(rows.rows());
 
         std::vector<Index> origins = job.split->train;
