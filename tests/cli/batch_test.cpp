@@ -96,9 +96,10 @@ TEST_CASE("wrong batch flags and paths are refused before the long work") {
         {"--cpu-level sse", "avx2"},
         {"--method split", "--prediction-interval"},
         {"--model forest", "two models are named"}};
+    const std::string endless = "timeout 20 " + run_fat + "--model forest --bootstrap 1000000 ";
     for (const auto& [flags, fragment] : cases) {
         CAPTURE(flags);
-        const ShellResult refused = shell("timeout 20 " + run_fat + "--model forest --bootstrap 1000000 " + flags);
+        const ShellResult refused = shell(endless + flags);
         CHECK(refused.status == 2);
         CHECK_CONTAINS(refused.err, fragment);
     }

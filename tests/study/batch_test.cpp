@@ -168,7 +168,7 @@ TEST_CASE("two live runs cannot write one shard") {
         }
     };
     evaluate_shard(values(), {ridge()}, KFold{}, watching, {0, 2});
-    CHECK_CONTAINS(refusal, "in use by another process");
+    CHECK(refusal.find("in use by another process") != std::string::npos);
     CHECK(merge({folder.path()}).run.splits_reused == 100);
 }
 
