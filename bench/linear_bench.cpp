@@ -8,7 +8,6 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <cmath>
 #include <utility>
@@ -42,10 +41,9 @@ const Dataset& data_of(Shape shape) {
     return *data;
 }
 
-void time_model(benchmark::State& state, const Dataset& data, const Model& model, const Plan& plan,
-                std::size_t threads = 1) {
+void time_model(benchmark::State& state, const Dataset& data, const Model& model, const Plan& plan) {
     Options options;
-    options.threads = threads;
+    options.threads = 1;
     Result result;
     for ([[maybe_unused]] auto iteration : state) {
         result = evaluate(data, {model}, plan, options);
@@ -56,9 +54,9 @@ void time_model(benchmark::State& state, const Dataset& data, const Model& model
     state.counters["fallbacks"] = static_cast<double>(result.run.fallbacks);
 }
 
-benchmark::internal::Benchmark* add(const std::string& name, Shape shape, const Model& model, const Plan& plan) {
+void add(const std::string& name, Shape shape, const Model& model, const Plan& plan) {
     const auto run = [=](benchmark::State& state) { time_model(state, data_of(shape), model, plan); };
-    return benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMillisecond)->MeasureProcessCPUTime();
+    benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMillisecond)->MeasureProcessCPUTime();
 }
 
 /// The same model, with nothing but fit() and predict().
@@ -100,28 +98,7 @@ void add_tuning() {
     add("tuning/ridge_default", wide_values, parse_model("ridge"), twenty_repeats);
 }
 
-void add_growth() {
-    for (const auto& [name, spec] : {std::pair{"ridge", "ridge(alpha=1)"}, std::pair{"pls", "pls(components=10)"}}) {
-        for (const auto& [rows, repeats] :
-             {std::pair{100'000U, 1U}, std::pair{1'000'000U, 1U}, std::pair{100'000U, 10U}}) {
-            add(fmt::format("growth/{}/rows:{}/splits:{}", name, rows, 10 * repeats), {rows, 50}, parse_model(spec),
-                KFold{.folds = 10, .repeats = repeats});
-        }
-    }
-}
-
-/// The peak is the process's, so run this case alone. It takes a minute, on all threads.
-void peak_memory(benchmark::State& state) {
-    constexpr Shape shape{1'000'000, 50};
-    time_model(state, data_of(shape), parse_model("ridge(alpha=1)"), Bootstrap{1000}, 0);
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    state.counters["peak_over_matrix"] =
-        static_cast<double>(usage.ru_maxrss) * 1024 / static_cast<double>(shape.rows * shape.cols * sizeof(double));
-}
-BENCHMARK(peak_memory)->Iterations(1)->Unit(benchmark::kSecond)->UseRealTime();
-
-[[maybe_unused]] const bool added = (add_fast_beside_plain(), add_tuning(), add_growth(), true);
+[[maybe_unused]] const bool added = (add_fast_beside_plain(), add_tuning(), true);
 
 }  // namespace
 }  // namespace foldspan::bench

@@ -32,6 +32,8 @@ Dense random_dense(std::size_t rows, std::size_t cols, Random& random) {
     return filled(rows, cols, [&](std::size_t, std::size_t) { return random.uniform() - 0.5; });
 }
 
+Dense copy_of(const Dense& matrix) { return matrix; }
+
 Dense transposed(const Dense& matrix) {
     return filled(matrix.cols(), matrix.rows(), [&](std::size_t i, std::size_t j) { return matrix[j][i]; });
 }
@@ -163,7 +165,7 @@ TEST_CASE("Cholesky's method, the inverse and the tridiagonal form solve their s
             CHECK(distance(naive_product(sides, shifted_inverse(algebra, gram.block(), 0.5)), solutions) < 1e-12);
 
             const Tridiagonal tridiagonal(algebra, gram.block());
-            Dense rotated = sides;
+            const Dense rotated = copy_of(sides);
             tridiagonal.rotate(rotated.block());
             tridiagonal.solve(0.5, rotated.block());
             tridiagonal.rotate_back(rotated.block());
@@ -196,7 +198,7 @@ TEST_CASE("Q times R gives back the matrix, and the penalised solution meets its
         const std::vector<double> reflections = householder_qr(algebra, factored.block(), 53);
         const Dense triangle =
             filled(53, 60, [&](std::size_t j, std::size_t i) { return i <= j ? factored[j][i] : 0; });
-        Dense product = triangle;
+        const Dense product = copy_of(triangle);
         multiply_by_q(factored.block(), reflections, product.block());
         CHECK(distance(product, columns) < 1e-13);
 

@@ -86,7 +86,9 @@ def main() -> None:
             values[f"{name}.{plan}.test"] = kept
             scaled = StandardScaler().fit(features[drawn]).transform(features)
             for form, matrix in (("raw", features), ("scaled", scaled)):
-                for model, predicted in predictions_of(name, matrix[drawn], labels[drawn], matrix[kept], classes).items():
+                for model, predicted in predictions_of(
+                    name, matrix[drawn], labels[drawn], matrix[kept], classes
+                ).items():
                     values[f"{name}.{plan}.{form}.{model}"] = predicted
     write("linear", values, ["scikit-learn", "numpy"], digits=11)
 

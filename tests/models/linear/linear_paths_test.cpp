@@ -94,7 +94,8 @@ std::vector<Split> varied_splits(Index rows, Random& random) {
 
 std::vector<Setup> all_setups(std::size_t classes) {
     const std::vector<double> few{1e-4, 1};
-    const std::vector<double> many{1e-10, 1e-8, 1e-6, 1e-4, 0.01, 1};
+    // With duplicate rows, rounding the data alone moves ridge by about 1e-16 over the relative alpha.
+    const std::vector<double> many{1e-9, 1e-8, 1e-6, 1e-4, 0.01, 1};
     const std::vector<double> components{1, 2, 4, 9};
     std::vector<std::vector<Model>> families{ridges(few), ridges(many, {.relative = true}),
                                              pls_models(components, classes)};
