@@ -183,6 +183,8 @@ ExitStatus RunCommand::run_whole(Inputs inputs) {
     for (const Model& model : inputs.models) {
         outputs.push_back(model.output(inputs.data.task()));
     }
+    outputs_.protect(data_.path());
+    outputs_.protect(data_.test_labels());
     inputs.options.on_predictions = outputs_.open(outputs, inputs.data.observations().classes.size());
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };

@@ -143,3 +143,13 @@ TEST_CASE("a model that fails on every split gives status 1, after the outputs")
     CHECK(result.models.at(0).failed_splits == 2);
     CHECK(result.models.at(1).metric("mae").estimate == 1);
 }
+
+TEST_CASE("no output of a run replaces its data") {
+    const TempFolder folder;
+    const std::string bytes = read_file("data/tecator.csv");
+    const std::string table = folder.write("table.csv", bytes);
+    const std::string run = "foldspan run " + table + " --target fat --ignore sample,grade --model baseline ";
+    CHECK(shell(run + "--json " + table).status == 2);
+    CHECK(shell(run + "--predictions " + table).status == 2);
+    CHECK((read_file(table) == bytes));
+}
