@@ -18,7 +18,9 @@ namespace {
 /// The delimiter of Excel's first line "sep=;".
 std::optional<char> announced_delimiter(std::string_view text) {
     const std::string_view line = text.substr(0, text.substr(0, 8).find_first_of("\r\n"));
-    return line.size() == 5 && line.starts_with("sep=") ? std::optional(line.back()) : std::nullopt;
+    return line.starts_with("sep=") && line.find_first_of(",;:|\t") == 4 && line.size() == 5
+               ? std::optional(line.back())
+               : std::nullopt;
 }
 
 std::size_t extent_of(std::span<const SampleRow> rows) { return std::ranges::max(rows, {}, &SampleRow::extent).extent; }
@@ -121,13 +123,15 @@ private:
     std::optional<std::pair<Record, std::size_t>> footnote_;
 };
 
-void append_as_found(std::string& text, Cell cell) {
-    const std::string_view quote = cell.quoted ? "\"" : "";
-    text.append(quote);
+void append_as_found(std::string& text, Cell cell, char delimiter) {
     // Each line of the new text has to stand for one column of the file.
-    std::ranges::replace_copy_if(
-        cell.raw, std::back_inserter(text), [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
-    text.append(quote);
+    std::string raw(cell.raw);
+    std::ranges::replace_if(raw, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+    if (cell.quoted) {
+        text.append(1, '"').append(raw) += '"';
+    } else {
+        append_cell(text, raw, delimiter);
+    }
 }
 
 /// Rewrites the text with its columns as rows.
@@ -154,7 +158,8 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
     for (std::size_t column = 0; column < width; ++column) {
         for (std::size_t row = 0; row < cursors.size(); ++row) {
             text.append(row > 0 ? 1 : 0, grid.delimiter);
-            append_as_found(text, corner_missing && row == 0 && column == 0 ? Cell{} : cursors[row].next());
+            append_as_found(text, corner_missing && row == 0 && column == 0 ? Cell{} : cursors[row].next(),
+                            grid.delimiter);
         }
         text += '\n';
     }

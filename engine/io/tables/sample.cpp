@@ -13,14 +13,18 @@ namespace {
 
 SampleRow split_record(const Record& record, char delimiter) {
     SampleRow row{record};
-    // NumPy puts this before a header, and between blanks it would count as a cell.
-    const bool commented = delimiter == ' ' && record.text().starts_with("# ") && trimmed(record.text()) != "#";
-    for (CellCursor cursor(record.text().substr(commented ? 2 : 0), delimiter); !cursor.done();) {
+    for (CellCursor cursor(record.text(), delimiter); !cursor.done();) {
         row.cells.push_back(cursor.next());
         if (!trimmed(row.cells.back().raw).empty()) {
             ++row.filled;
             row.extent = row.cells.size();
         }
+    }
+    // NumPy puts this sign before a header, and between blanks it would count as a cell.
+    if (delimiter == ' ' && record.text().starts_with("# ") && row.filled > 1) {
+        row.cells.erase(row.cells.begin());
+        --row.filled;
+        --row.extent;
     }
     return row;
 }
