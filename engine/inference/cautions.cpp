@@ -19,6 +19,7 @@ using Texts = std::vector<std::string>;
 
 /// A class is nearly never predicted below this share of its rows.
 constexpr double neglected_share = 0.2;
+constexpr std::size_t few_units = 40;
 
 /// Whether the features number from `least` to 1.5 times the rows, where least squares is about to interpolate.
 bool features_near_rows(const Subject& subject, double least) {
@@ -134,6 +135,13 @@ Texts method_cautions(const Subject& subject, std::size_t models) {
             "These splits do not partition the units in each repeat, so no interval or test is known to "
             "suit them. If they are random holdouts, ask for corrected-t; if bootstrap samples, for "
             "percentile.");
+    }
+    if (const std::size_t units = subject.observations.unit_count();
+        interval == method::adaptive && subject.observations.classes.empty() && units < few_units) {
+        texts.push_back(
+            fmt::format("With only {}, a regression's intervals are rough: on 30 real samples, those at 95% covered "
+                        "85% of the time.",
+                        counted(units, subject.observations.groups.empty() ? "row" : "group")));
     }
     if (interval == method::spread) {
         texts.emplace_back(

@@ -186,6 +186,7 @@ TEST_CASE("folds of one row are pooled") {
         CHECK(result.metric("rmse").method == "adaptive");
         CHECK(result.metric("mae").method == interval);
     }
+    CHECK_CONTAINS(all_warnings(values.summarise({fixed({1, 2, 3, 3})})), "With only 4 rows");
     const Result classes = MadeUpRun(expected("classes.truth"), true, PlanKind::leave_one_out, 1, one_row_each(rows))
                                .summarise({model("classes.a", rows), model("classes.b", rows)}, {.metric = "auc"});
     const MetricResult& auc = classes.models[0].metric("auc");
