@@ -12,6 +12,8 @@ public:
     /// Reads the --test or --splits file. Throws Error where the flags belong to different plans.
     /// Without any of them, the plan is the one that `interval` needs, or else k-fold.
     [[nodiscard]] Plan plan(const DataFile& file, const DataFlags& data_flags, std::string_view interval = {}) const;
+    /// The file that plan() reads, if any.
+    [[nodiscard]] const std::string& file() const { return test_.empty() ? splits_ : test_; }
 
 private:
     void refuse_mixed_plans(bool has_time) const;

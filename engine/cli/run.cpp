@@ -183,8 +183,9 @@ ExitStatus RunCommand::run_whole(Inputs inputs) {
     for (const Model& model : inputs.models) {
         outputs.push_back(model.output(inputs.data.task()));
     }
-    outputs_.protect(data_.path());
-    outputs_.protect(data_.test_labels());
+    for (const auto& input : {data_.path(), data_.options().labels.string(), data_.test_labels(), plan_.file()}) {
+        outputs_.protect(input);
+    }
     inputs.options.on_predictions = outputs_.open(outputs, inputs.data.observations().classes.size());
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };

@@ -74,3 +74,11 @@ TEST_CASE("exported splits, read back, give the same predictions") {
         CHECK(predictions("--splits " + folder.path("splits.csv")) == direct);
     }
 }
+
+TEST_CASE("no output may replace the file of a plan") {
+    const test::TempFolder folder;
+    const std::string original = test::read_file("data/tecator.csv");
+    const std::string file = folder.write("test.csv", original);
+    CHECK_CONTAINS(refusal("run" + tecator + "--test " + file + " --predictions " + file), "would replace the input");
+    CHECK(test::read_file(file) == original);
+}
