@@ -10,6 +10,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace foldspan {
 namespace {
@@ -22,15 +23,19 @@ bool steers_terminal(char32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
+/// Swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> costs(b.size() + 1);
     std::iota(costs.begin(), costs.end(), 0);
-    for (const char letter : a) {
-        std::size_t diagonal = costs[0]++;
+    std::vector<std::size_t> above;
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        const auto two_above = std::exchange(above, costs);
+        costs[0] = i;
         for (std::size_t j = 1; j <= b.size(); ++j) {
-            const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-            diagonal = costs[j];
-            costs[j] = std::min({replaced, costs[j] + 1, costs[j - 1] + 1});
+            costs[j] = std::min({above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1), above[j] + 1, costs[j - 1] + 1});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                costs[j] = std::min(costs[j], two_above[j - 2] + 1);
+            }
         }
     }
     return costs.back();
