@@ -15,6 +15,8 @@ namespace {
 
 /// Differences below this share of the scores are rounding.
 constexpr double rounding = 1e-12;
+/// From about here the adaptive test keeps little of corrected t's power.
+constexpr double costly_inflation = 1.5;
 
 class Comparer {
 public:
@@ -40,15 +42,21 @@ public:
         if (std::abs(result_.difference) <= negligible_) {
             result_.difference = 0;
         }
+        double inflation = 1;
         if (test_ == method::wilcoxon) {
             result_.p = signed_rank_p(scores_.a.per_split, scores_.b.per_split);
         } else if (test_ == method::percentile && std::sqrt(variance_of(differences())) > negligible_) {
             by_percentiles();
         } else if (test_ != method::none) {
-            by_student(uncertainty());
+            const Uncertainty found = uncertainty();
+            by_student(found);
+            inflation = found.inflation;
         }
         if (result_.difference == 0 && same_predictions()) {
             add_note(result_.note, "identical predictions");
+        } else if (inflation >= costly_inflation && result_.p >= 1 - subject_.statistics.level) {
+            add_note(result_.note,
+                     "unstable fits or few repeats make this test cautious; it may miss a real difference");
         }
         return result_;
     }

@@ -20,4 +20,16 @@ Model admit(const Dataset& data, const Model& model) {
     return pipeline({impute()}, model).named(model.name());
 }
 
+void check_computable(CpuLevel level, std::span<const Metric> metrics) {
+    if (!cpu_supports(level)) {
+        throw Error("this CPU lacks the level " + std::string(to_string(level)) + ". Choose " +
+                    std::string(to_string(default_cpu_level())) + " or a lower one.");
+    }
+    for (const Metric& metric : metrics) {
+        if (!metric.score) {
+            throw Error("the metric " + in_quotes(metric.name) + " was given without its function. Set Metric::score.");
+        }
+    }
+}
+
 }  // namespace foldspan

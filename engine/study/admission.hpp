@@ -8,4 +8,7 @@ namespace foldspan {
 /// cannot take. Throws Error if the two do not suit each other.
 Model admit(const Dataset& data, const Model& model);
 
+/// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
+void check_computable(CpuLevel level, std::span<const Metric> metrics = {});
+
 }  // namespace foldspan

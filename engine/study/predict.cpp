@@ -44,9 +44,7 @@ void check_request(const Dataset& data, const PredictOptions& options) {
     if (options.calibration && method != IntervalMethod::split && method != IntervalMethod::cqr) {
         throw Error(fmt::format("method '{}' takes no calibration set; split and cqr do", to_string(method)));
     }
-    if (!cpu_supports(options.cpu_level)) {
-        throw Error(fmt::format("this CPU lacks {}. Choose a lower CPU level", to_string(options.cpu_level)));
-    }
+    check_computable(options.cpu_level);
 }
 
 Metric tuning_metric(const std::string& name) {

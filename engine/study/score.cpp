@@ -2,6 +2,7 @@
 #include "inference/summary.hpp"
 #include "metrics/scorer.hpp"
 #include "schedule/threads.hpp"
+#include "study/admission.hpp"
 #include "study/execution.hpp"
 #include "study/listed_plan.hpp"
 #include "study/prediction_checks.hpp"
@@ -69,17 +70,6 @@ Evidence gather_evidence(const Subject& subject, const PredictionTable& table, c
     return evidence;
 }
 
-void check_options(const ScoreOptions& options) {
-    if (!cpu_supports(options.cpu_level)) {
-        throw Error("this CPU lacks " + std::string(to_string(options.cpu_level)) + ". Choose a lower CPU level.");
-    }
-    for (const Metric& custom : options.metrics) {
-        if (!custom.score) {
-            throw Error("a metric was given without its function. Set Metric::score.");
-        }
-    }
-}
-
 Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     Arrangement arrangement = arrange(table);
     ListedPlan plan = settle_plan(arrangement, table.plan);
@@ -115,7 +105,7 @@ Result score_here(const PredictionTable& table, const ScoreOptions& options) {
 
 Result score(const PredictionTable& table, const ScoreOptions& options) {
     const Stopwatch stopwatch;
-    check_options(options);
+    check_computable(options.cpu_level, options.metrics);
     Result result;
     with_threads(options.threads, [&] {
         result = score_here(table, options);

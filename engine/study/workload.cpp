@@ -41,10 +41,7 @@ void check_request(const std::vector<Model>& models, const Options& options) {
         throw Error(
             fmt::format("{} permutations are too many: ask for at most {}", options.permutations, most_permutations));
     }
-    if (!cpu_supports(options.cpu_level)) {
-        throw Error(fmt::format("this CPU lacks the level {}; its own is {}", to_string(options.cpu_level),
-                                to_string(default_cpu_level())));
-    }
+    check_computable(options.cpu_level, options.metrics);
 }
 
 /// The classes and the checksum cover a test set too, but the counts do not.

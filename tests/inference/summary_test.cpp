@@ -7,6 +7,7 @@
 
 #include <foldspan/evaluate.hpp>
 #include <foldspan/linear.hpp>
+#include <foldspan/trees.hpp>
 
 #include <cmath>
 #include <numeric>
@@ -252,6 +253,17 @@ TEST_CASE("a caller's metric is averaged over splits, and can be the main one") 
     CHECK(max_difference(ends(result.comparisons[0]), expected("test.corrected-t")) < tolerance);
     run.subject.custom_metrics[0].name = "auc";
     CHECK_ERROR(run.summarise({}), "a name of its own");
+}
+
+TEST_CASE("a comparison of unstable learners says that it may miss a difference") {
+    const Dataset data = random_values(100, 6, 1);
+    const auto note = [&](const Model& a, const Model& b) { return evaluate(data, {a, b}).comparisons[0].note; };
+    CHECK_CONTAINS(note(forest({.trees = 1, .features = 0.5}), forest({.trees = 1, .features = 0.7})), "may miss");
+    CHECK(note(ridge({.alpha = 1}), ridge({.alpha = 2})).empty());
+}
+
+TEST_CASE("a metric without its function is refused") {
+    CHECK_ERROR(evaluate(random_values(20, 2, 1), {ridge()}, KFold{}, {.metrics = {{"mine"}}}), "Metric::score");
 }
 
 TEST_CASE("notes, choices, train scores and permutations reach the result") {
