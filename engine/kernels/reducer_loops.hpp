@@ -14,7 +14,7 @@
 namespace foldspan::reducer_loops {
 
 template <class Lanes>
-inline constexpr std::size_t width = sizeof(Lanes) / sizeof(double);
+inline constexpr std::size_t width = sizeof(Lanes) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
 
 inline double where(bool condition, double value) { return condition ? value : 0; }
 

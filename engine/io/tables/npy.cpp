@@ -117,7 +117,8 @@ void NpyArray::read_type(std::string_view descriptor) {
     }
     const bool is_number = std::string_view("fiub").find(kind_) != std::string_view::npos &&
                            std::has_single_bit(size) && size <= 8 && (kind_ != 'f' || size > 1);
-    if (!is_number && !(holds_text() && size > 0 && size <= read_limits::cell_bytes)) {
+    const bool is_text = holds_text() && size > 0 && size <= read_limits::cell_bytes;
+    if (!is_number && !is_text) {
         throw Error(
             fmt::format("{} holds items of type {}, which are neither real numbers nor text. Save it with "
                         ".astype(float), or labels with .astype(str).",
