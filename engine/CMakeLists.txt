@@ -18,6 +18,10 @@ list(FILTER sources EXCLUDE REGEX "^(cli|kernels/per_level)/")
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 foldspan_add_kernels(sealed_kernels ${kernel_sources})
 
+# At -Og, g++ 12 raises this falsely inside std::stop_source.
+set_source_files_properties(study/cluster.cpp PROPERTIES COMPILE_OPTIONS
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
 target_link_libraries(foldspan_engine PUBLIC foldspan_internal)

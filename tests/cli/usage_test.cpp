@@ -60,19 +60,19 @@ TEST_CASE("splits keep the file's row numbers, and repeat a row that was drawn t
 }
 
 TEST_CASE("exported splits, read back, give the same predictions") {
+    std::string plan = "--bootstrap 5";
+    SUBCASE("bootstrap") {}
+    SUBCASE("folds") { plan = "--folds 4 --repeats 2"; }
+
     const test::TempFolder folder;
-    for (const std::string plan : {"--folds 4 --repeats 2", "--bootstrap 5"}) {
-        const auto predictions = [&](const std::string& flags) {
-            const std::string file = folder.path("predictions.csv");
-            return test::shell("foldspan run" + tecator + flags + " --model 'forest(trees=5)' --predictions " + file +
-                               " >/dev/null && cut -d, -f1,3- " + file)
-                .out;
-        };
-        REQUIRE(test::shell("foldspan splits" + tecator + plan + " >" + folder.path("splits.csv")).status == 0);
-        const std::string direct = predictions(plan);
-        CHECK(std::count(direct.begin(), direct.end(), '\n') > 300);
-        CHECK(predictions("--splits " + folder.path("splits.csv")) == direct);
-    }
+    const auto predictions = [&](const std::string& flags) {
+        const std::string run = "foldspan run" + tecator + flags + " --model 'forest(trees=5)' --predictions -";
+        return test::shell(run + " | cut -d, -f1,3-").out;
+    };
+    const std::string splits = folder.write("splits.csv", test::shell("foldspan splits" + tecator + plan).out);
+    const std::string direct = predictions(plan);
+    CHECK(std::count(direct.begin(), direct.end(), '\n') > 300);
+    CHECK(predictions("--splits " + splits) == direct);
 }
 
 TEST_CASE("no output may replace the file of a plan") {
