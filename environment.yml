@@ -13,7 +13,7 @@ dependencies:
   - eigen>=5
   - xtensor>=0.27
   - xsimd
-  - libboost-headers
+  - libboost-devel
   - fmt
   - nlohmann_json
   - fast_float
