@@ -8,6 +8,10 @@ add_library(foldspan_internal INTERFACE)
 target_include_directories(foldspan_internal INTERFACE ${public_includes} ${CMAKE_CURRENT_SOURCE_DIR})
 # Without CPUID, Eigen blocks its products alike on every node.
 target_compile_definitions(foldspan_internal INTERFACE EIGEN_DONT_PARALLELIZE EIGEN_NO_CPUID)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+    # Keeps fmt::format in <fmt/core.h>, which in older versions compiles far faster than <fmt/format.h>.
+    target_compile_definitions(foldspan_internal INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 target_link_libraries(foldspan_internal INTERFACE
     TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
     ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip $<LINK_ONLY:PkgConfig::foldspan_utf8proc>
