@@ -25,6 +25,8 @@ foldspan_add_kernels(sealed_kernels ${kernel_sources})
 # At -Og, g++ 12 raises this falsely inside std::stop_source.
 set_source_files_properties(study/cluster.cpp PROPERTIES COMPILE_OPTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.
+set_source_files_properties(schedule/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
 
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})

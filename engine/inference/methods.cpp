@@ -89,7 +89,7 @@ void choose(const Subject& subject, std::string& name, std::string_view what, co
 }
 
 void check_numbers(const Statistics& statistics) {
-    if (!(statistics.level > 0 && statistics.level < 1)) {
+    if (std::isnan(statistics.level) || statistics.level <= 0 || statistics.level >= 1) {
         throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", statistics.level));
     }
     if (!std::isfinite(statistics.equivalence) || statistics.equivalence < 0) {

@@ -23,8 +23,8 @@ void check_rows(const MetricInfo& info, const Scored& scored) {
     const auto is_class = [limit = static_cast<double>(scored.classes)](double label) {
         return label >= 0 && label < limit;
     };
-    if (scored.classes > 0 && !(std::ranges::all_of(scored.truth, is_class) &&
-                                std::ranges::all_of(scored.predicted, is_class) && scored.positive < scored.classes)) {
+    if (scored.classes > 0 && (!std::ranges::all_of(scored.truth, is_class) ||
+                               !std::ranges::all_of(scored.predicted, is_class) || scored.positive >= scored.classes)) {
         throw Error(std::string(info.name) + " needs class indices below " + std::to_string(scored.classes));
     }
 }
