@@ -22,6 +22,7 @@ dependencies:
   - zlib
   - libzip
   - pugixml
+  - libiconv
   - libutf8proc
   - doctest
   - benchmark

@@ -8,6 +8,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(pugixml REQUIRED)
 
 # Debian's xxHash has no CMake package, and its libzip's demands the zip programs.

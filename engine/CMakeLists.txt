@@ -15,7 +15,7 @@ endif()
 target_link_libraries(foldspan_internal INTERFACE
     TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
     ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip $<LINK_ONLY:PkgConfig::foldspan_utf8proc>
-    ${CMAKE_DL_LIBS})
+    $<LINK_ONLY:Iconv::Iconv> ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(cli|kernels/per_level)/")
