@@ -16,6 +16,11 @@ namespace {
 class HelpFormatter : public CLI::Formatter {
 public:
     HelpFormatter() { column_width(30); }
+    // Newer versions of CLI11 reflow the footer, which would break the examples' lines.
+    std::string make_footer(const CLI::App* /*app*/) const override { return {}; }
+    std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
+        return CLI::Formatter::make_help(app, std::move(name), mode) + "\n" + app->get_footer() + "\n";
+    }
     std::string make_option_opts(const CLI::Option* option) const override {
         return option->get_positional() || option->get_type_name().empty() ? "" : " " + option->get_type_name();
     }
