@@ -34,8 +34,9 @@ if prefix/bin/foldspan --version | grep -q avx2; then
 else
     echo "skipped: this CPU cannot run x86-64-v3"
 fi
-# The system's clang does not know conda's standard library.
-if clang=$(command -v clang++-19 clang++ | head -n 1 | grep .) && [[ -z ${CONDA_BUILD_SYSROOT:-} ]]; then
+# The system's clang links only against the system's standard library, not conda's.
+if clang=$(command -v clang++-19 clang++ | head -n 1 | grep .) &&
+    grep -q '^CMAKE_CXX_COMPILER:.*=/usr/bin/' "$build_dir/CMakeCache.txt"; then
     embed -DCMAKE_CXX_COMPILER="$clang"
 else
     echo "skipped: no clang for this toolchain"
