@@ -31,14 +31,39 @@ struct Twins {
     Index second = 0;
 };
 
-Twins find_twins(Rows features, std::span<const Index> units) {
-    std::vector<std::pair<std::uint64_t, Index>> hashes(features.rows);
-    for (Index row = 0; row < features.rows; ++row) {
+using RowHashes = std::vector<std::pair<std::uint64_t, Index>>;
+
+/// Hashes `count` values of each row, from column `first` on, and sorts the rows by that.
+void sort_by_hash(RowHashes& hashes, Rows features, std::size_t first, std::size_t count) {
+    for (auto& [hash, row] : hashes) {
         Checksum checksum;
-        checksum.add(features[row]);
-        hashes[row] = {checksum.value(), row};
+        checksum.add(features[row].subspan(first, count));
+        hash = checksum.value();
     }
     std::sort(hashes.begin(), hashes.end());
+}
+
+/// The rows that may have a twin, sorted by hash. A few values clear most rows, and the rest of those is never read.
+RowHashes possible_twins(Rows features) {
+    constexpr std::size_t glimpse = 8;
+    RowHashes all(features.rows);
+    for (Index row = 0; row < features.rows; ++row) {
+        all[row].second = row;
+    }
+    const std::size_t count = std::min(glimpse, features.cols);
+    sort_by_hash(all, features, (features.cols - count) / 2, count);
+    RowHashes alike;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if ((i > 0 && all[i - 1].first == all[i].first) || (i + 1 < all.size() && all[i + 1].first == all[i].first)) {
+            alike.push_back(all[i]);
+        }
+    }
+    sort_by_hash(alike, features, 0, features.cols);
+    return alike;
+}
+
+Twins find_twins(Rows features, std::span<const Index> units) {
+    const RowHashes hashes = possible_twins(features);
     Twins twins;
     std::size_t original = 0;
     for (std::size_t i = 1; i < hashes.size(); ++i) {

@@ -34,11 +34,12 @@ void Algebra::for_each(std::size_t count, const std::function<void(std::size_t)>
 }
 
 void Algebra::multiply(const Factor& left, const Factor& right, const Block& out, Update update, Region region) const {
+    const ProductKernels& kernels = product_kernels(wide_level_);
     const auto multiply_strip = [&](std::size_t strip) {
         const std::size_t first = strip * strip_rows;
         const std::size_t rows = std::min(strip_rows, out.rows - first);
         const std::size_t col = region == Region::upper ? first : 0;
-        products_.multiply(left.lanes_from(first, rows), right.lanes_from(col, out.cols - col),
+        kernels.multiply(left.lanes_from(first, rows), right.lanes_from(col, out.cols - col),
                            out.part(first, col, rows, out.cols - col), update, region);
     };
     const std::size_t strips = (out.rows + strip_rows - 1) / strip_rows;
@@ -54,13 +55,13 @@ void Algebra::multiply(const Factor& left, const Factor& right, const Block& out
 
 Panels Algebra::pack_columns(const Selection& source) const {
     Panels panels(source.cols, source.count);
-    packing_.pack_columns(source, panels.factor());
+    packing().pack_columns(source, panels.factor());
     return panels;
 }
 
 Panels Algebra::pack_rows(const Selection& source) const {
     Panels panels(source.count, source.cols);
-    packing_.pack_rows(source, panels.factor());
+    packing().pack_rows(source, panels.factor());
     return panels;
 }
 
@@ -79,7 +80,7 @@ void Algebra::add_column_products(const Selection& source, const Block& out, Upd
     for (std::size_t first = 0; first < source.count; first += tile_depth) {
         const Selection part = source.rows_from(first, tile_depth);
         const Factor factor = tile.factor(part.count);
-        packing_.pack_columns(part, factor);
+        packing().pack_columns(part, factor);
         multiply(factor, factor, out, update, Region::upper);
     }
 }
@@ -89,7 +90,7 @@ void Algebra::add_row_products(const Selection& source, const Block& out) const 
     for (std::size_t first = 0; first < source.cols; first += tile_depth) {
         const Selection part = source.columns_from(first, tile_depth);
         const Factor factor = tile.factor(part.cols);
-        packing_.pack_rows(part, factor);
+        packing().pack_rows(part, factor);
         multiply(factor, factor, out, Update::add, Region::upper);
     }
 }

@@ -44,7 +44,7 @@ public:
     Panels(std::size_t lanes, std::size_t depth)
         : lanes_(lanes),
           depth_(depth),
-          values_(AlignedAllocator<double>().allocate(whole_panels(lanes) / panel_width * panel_step())) {}
+          values_(AlignedAllocator<double>().allocate(size()), Release{size()}) {}
 
     [[nodiscard]] Factor factor() const { return factor(depth_); }
     /// The start of each lane.
@@ -54,10 +54,12 @@ public:
 
 private:
     struct Release {
-        void operator()(double* values) const { AlignedAllocator<double>().deallocate(values, 0); }
+        std::size_t size;
+        void operator()(double* values) const { AlignedAllocator<double>().deallocate(values, size); }
     };
 
     [[nodiscard]] std::size_t panel_step() const { return Dense::stride_for(depth_ * panel_width); }
+    [[nodiscard]] std::size_t size() const { return whole_panels(lanes_) / panel_width * panel_step(); }
 
     std::size_t lanes_ = 0;
     std::size_t depth_ = 0;
@@ -85,9 +87,18 @@ void mirror_upper(const Block& matrix);
 class Algebra {
 public:
     explicit Algebra(CpuLevel level, std::stop_token stop = {})
-        : level_(level), products_(product_kernels(level)), packing_(packing_kernels(level)), stop_(std::move(stop)) {}
+        : level_(level), wide_level_(widened(level)), products_(product_kernels(level)), stop_(std::move(stop)) {}
+
+    /// As on a CPU that has no instructions beyond `level`, for tests and benchmarks.
+    static Algebra narrow(CpuLevel level) {
+        Algebra algebra(level);
+        algebra.wide_level_ = level;
+        return algebra;
+    }
 
     [[nodiscard]] CpuLevel level() const { return level_; }
+    /// Where the width-neutral kernels come from.
+    [[nodiscard]] CpuLevel wide_level() const { return wide_level_; }
     void throw_if_stopped() const {
         if (stop_.stop_requested()) {
             throw Stopped();
@@ -106,17 +117,18 @@ public:
     void multiply(const Factor& left, const Factor& right, const Block& out, Update update = Update::assign,
                   Region region = Region::all) const;
 
-    void copy(const Selection& source, const Block& out) const { packing_.pack_columns(source, out.by_columns()); }
+    void copy(const Selection& source, const Block& out) const { packing().pack_columns(source, out.by_columns()); }
     void copy_transposed(const Selection& source, const Block& out) const {
-        packing_.pack_rows(source, out.by_columns());
+        packing().pack_rows(source, out.by_columns());
     }
     /// A factor whose lanes are the columns, or the rows, of `source`.
     [[nodiscard]] Panels pack_columns(const Selection& source) const;
     [[nodiscard]] Panels pack_rows(const Selection& source) const;
     [[nodiscard]] Panels pack_rows(const Block& source, const double* factors = nullptr) const;
-    /// See PackingKernels::add_rows.
-    void add_rows(const Selection& source, double* sums, double* squares = nullptr) const {
-        packing_.add_rows(source, sums, squares);
+    /// See RowSumKernels.
+    void add_rows(const Selection& source, double* sums) const { row_sum_kernels(wide_level_).add_rows(source, sums); }
+    void add_rows(const Selection& source, double* sums, double* squares) const {
+        row_sum_kernels(level_).add_rows_and_squares(source, sums, squares);
     }
 
     /// Adds X'X to the upper triangle of `out`, or subtracts it, a tile of rows at a time.
@@ -127,9 +139,11 @@ public:
     void mix_rows(const Block& mixes, const Selection& source, const Block& out) const;
 
 private:
+    [[nodiscard]] const PackingKernels& packing() const { return packing_kernels(wide_level_); }
+
     CpuLevel level_;
+    CpuLevel wide_level_;
     const ProductKernels& products_;
-    const PackingKernels& packing_;
     std::stop_token stop_;
 };
 

@@ -94,7 +94,7 @@ enum class Region { all, upper };
 /// Products and vector operations. No result depends on where its operands lie in memory.
 struct ProductKernels {
     /// out[i][j] from the dot product of lane i of `left` and lane j of `right`, whose lane_step must be 1.
-    /// Each entry's bits depend on its two lanes alone.
+    /// Each entry's bits depend on its two lanes alone. Width-neutral.
     void (*multiply)(const Factor& left, const Factor& right, const Block& out, Update update, Region region);
     double (*dot)(const double* a, const double* b, std::size_t size);
     /// out += factor * values.
@@ -102,16 +102,23 @@ struct ProductKernels {
 };
 FOLDSPAN_KERNEL_CHOOSER(ProductKernels, product)
 
-/// What reads a caller's matrix. Packing fills the spare lanes of the last panel with zeros.
+/// Packing fills the spare lanes of the last panel with zeros. It is width-neutral.
 struct PackingKernels {
     /// Makes each column a lane of `out`, whose lane_step must be 1.
     void (*pack_columns)(const Selection& source, const Factor& out);
     /// Makes each row a lane of `out`, whose lane_step must be 1.
     void (*pack_rows)(const Selection& source, const Factor& out);
-    /// Adds the weighted rows to `sums` and, unless it is null, their weighted squares to `squares`. Ignores factors.
-    void (*add_rows)(const Selection& source, double* sums, double* squares);
 };
 FOLDSPAN_KERNEL_CHOOSER(PackingKernels, packing)
+
+/// Sums over rows, which ignore a selection's factors.
+struct RowSumKernels {
+    /// Adds the weighted rows to `sums`. Width-neutral.
+    void (*add_rows)(const Selection& source, double* sums);
+    /// Also adds their weighted squares to `squares`.
+    void (*add_rows_and_squares)(const Selection& source, double* sums, double* squares);
+};
+FOLDSPAN_KERNEL_CHOOSER(RowSumKernels, row_sum)
 
 /// The vectors of one pass of a tridiagonalisation, each padded with zeros to whole panels.
 struct Reflection {
@@ -124,7 +131,7 @@ struct Reflection {
 /// The inner loops of factorisations of symmetric matrices, which are kept in their upper triangles.
 struct SymmetricKernels {
     /// Cholesky's method on the rows of `strip`, whose diagonal starts at its first entry. False at a pivot that is
-    /// not positive.
+    /// not positive. Width-neutral.
     bool (*factor_strip)(const Block& strip);
     /// From row `first` on: matrix -= reflector correction' + correction reflector', then product += matrix next.
     /// The matrix is padded to whole panels both ways, and its diagonal panels are kept whole.

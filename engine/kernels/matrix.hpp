@@ -2,39 +2,26 @@
 
 #include <foldspan/matrix.hpp>
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <new>
 #include <vector>
 
 namespace foldspan {
 
-/// Asks for huge pages under a large block that is not yet touched: passes over it then miss the TLB far less often.
-inline void prefer_huge_pages(void* memory, std::size_t bytes) {
-    constexpr std::size_t huge_page = std::size_t{2} << 20U;
-    if (bytes >= 2 * huge_page) {
-        const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
-        madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
-    }
-}
+/// Memory on at least a cache line's boundary. A large block asks for huge pages.
+void* allocate_aligned(std::size_t bytes);
+void free_aligned(void* memory, std::size_t bytes);
 
 /// Aligns to 64 bytes, because a vectorised sum rounds differently at another alignment.
 template <class T>
 struct AlignedAllocator {
     using value_type = T;
-    static constexpr std::align_val_t alignment{64};
 
     AlignedAllocator() = default;
     template <class U>
     AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
 
-    T* allocate(std::size_t count) {
-        void* memory = ::operator new(count * sizeof(T), alignment);
-        prefer_huge_pages(memory, count * sizeof(T));
-        return static_cast<T*>(memory);
-    }
-    void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, alignment); }
+    T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
+    void deallocate(T* memory, std::size_t count) { free_aligned(memory, count * sizeof(T)); }
     bool operator==(const AlignedAllocator&) const = default;
 };
 

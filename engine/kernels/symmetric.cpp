@@ -3,21 +3,32 @@
 #include <cmath>
 
 namespace foldspan {
+namespace {
 
-bool cholesky(const Algebra& algebra, const Block& matrix) {
+/// `columns_for(rows)` is the number of columns beyond which that many rows hold only zeros.
+template <class Columns>
+bool factor_strips(const Algebra& algebra, const Block& matrix, const Columns& columns_for) {
     constexpr std::size_t strip_rows = 120;
+    const SymmetricKernels& kernels = symmetric_kernels(algebra.wide_level());
     for (std::size_t first = 0; first < matrix.rows; first += strip_rows) {
-        const std::size_t rows = std::min(strip_rows, matrix.rows - first);
-        if (!symmetric_kernels(algebra.level()).factor_strip(matrix.part(first, first, rows, matrix.cols - first))) {
+        const std::size_t next = std::min(first + strip_rows, matrix.rows);
+        const std::size_t cols = columns_for(next);
+        if (!kernels.factor_strip(matrix.part(first, first, next - first, cols - first))) {
             return false;
         }
-        if (const std::size_t next = first + rows; next < matrix.rows) {
-            const Factor done = matrix.part(first, next, rows, matrix.cols - next).by_columns();
-            algebra.multiply(done, done, matrix.part(next, next, matrix.rows - next, matrix.cols - next),
-                             Update::subtract, Region::upper);
+        if (next < matrix.rows) {
+            const Factor done = matrix.part(first, next, next - first, cols - next).by_columns();
+            algebra.multiply(done, done, matrix.part(next, next, matrix.rows - next, cols - next), Update::subtract,
+                             Region::upper);
         }
     }
     return true;
+}
+
+}  // namespace
+
+bool cholesky(const Algebra& algebra, const Block& matrix) {
+    return factor_strips(algebra, matrix, [&](std::size_t /*rows*/) { return matrix.cols; });
 }
 
 void back_substitute(const Algebra& algebra, const Block& factored, const Block& solutions) {
@@ -42,7 +53,7 @@ Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift)
         work[row][row] += shift;
         work[row][identity + row] = 1;
     }
-    if (!cholesky(algebra, work.block())) {
+    if (!factor_strips(algebra, work.block(), [&](std::size_t rows) { return identity + rows; })) {
         return {};
     }
     // The identity has become the lower triangular V = U'^-1, and the inverse is V'V.

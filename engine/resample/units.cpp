@@ -111,26 +111,33 @@ std::vector<Index> Units::shuffled(Random& random) const {
 }
 
 Split Units::split(std::span<const Index> marks, Index tested) const {
-    Split split;
-    split.train.resize(rows_.size());
-    split.counts.resize(rows_.size());
-    std::size_t trained = 0;
+    const std::size_t size = rows_.size();
     std::size_t test_rows = 0;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
+    for (std::size_t unit = 0; unit < sizes_.size(); ++unit) {
+        test_rows += marks[unit] == tested ? sizes_[unit] : 0;
+    }
+    // Each row is written to both sides and kept by one at most, since a branch cannot be foreseen. Hence the spare
+    // slot.
+    Split split{std::vector<Index>(size), std::vector<Index>(size), std::vector<Index>(test_rows + 1)};
+    std::size_t trained = 0;
+    std::size_t held_out = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+        const Index row = rows_[i];
+        const Index count = counts_[i];
         const Index mark = marks[unit_of_[i]];
-        split.train[trained] = rows_[i];
-        split.counts[trained] = counts_[i];
-        trained += mark != tested && mark != unused ? 1 : 0;
-        test_rows += mark == tested ? counts_[i] : 0;
+        const Index copies = count * static_cast<Index>(mark == tested);
+        split.train[trained] = row;
+        split.counts[trained] = count;
+        split.test[held_out] = row;
+        for (Index copy = 1; copy < copies; ++copy) {
+            split.test[held_out + copy] = row;
+        }
+        trained += static_cast<std::size_t>(mark != tested) & static_cast<std::size_t>(mark != unused);
+        held_out += copies;
     }
     split.train.resize(trained);
     split.counts.resize(trained);
-    split.test.reserve(test_rows);
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-        for (Index copy = 0; marks[unit_of_[i]] == tested && copy < counts_[i]; ++copy) {
-            split.test.push_back(rows_[i]);
-        }
-    }
+    split.test.pop_back();
     return split;
 }
 

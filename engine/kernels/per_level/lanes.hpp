@@ -5,6 +5,7 @@
 #include <xsimd/xsimd.hpp>
 
 #include <array>
+#include <cmath>
 
 namespace foldspan {
 
@@ -13,6 +14,15 @@ using Lanes = xsimd::batch<double>;
 inline constexpr std::size_t vectors_per_panel = panel_width / Lanes::size;
 
 inline Lanes load(const double* values) { return Lanes::load_unaligned(values); }
+
+/// a * b + c, rounded as xsimd::fma rounds one lane. A compiler is free to fuse the plain expression or not.
+inline double multiply_add(double a, double b, double c) {
+#if defined(__FP_FAST_FMA) || defined(__FMA__)
+    return std::fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
 
 inline double sum_of(Lanes lanes) {
     std::array<double, Lanes::size> values{};

@@ -5,8 +5,11 @@
 namespace foldspan {
 namespace {
 
-/// Selected rows lie anywhere, so the hardware cannot guess the next ones. This many values are fetched ahead.
-constexpr std::size_t values_ahead = 512;
+/// Selected rows lie anywhere, so the hardware cannot guess the next ones. This many values are fetched ahead,
+/// into the second-level cache, which can wait for more lines at once than the first.
+constexpr std::size_t values_ahead = 2048;
+
+void prefetch(const double* value) { __builtin_prefetch(value, 0, 2); }
 
 double value_at(const Selection& source, const double* row, std::size_t col, double weight) {
     return (row[col] - source.centre[col]) * (source.factors != nullptr ? source.factors[col] * weight : weight);
@@ -28,13 +31,13 @@ void pack_columns(const Selection& selection, const Factor& out) {
         double* target = out.data + position * out.depth_step;
         std::size_t col = 0;
         for (; col + panel_width <= source.cols; col += panel_width, target += panel_step) {
-            __builtin_prefetch(ahead + col);
+            prefetch(ahead + col);
             for (std::size_t lane = 0; lane < panel_width; lane += Lanes::size) {
                 values_at(source, row, col + lane, Lanes(weight)).store_unaligned(target + lane);
             }
         }
         if (col < source.cols) {
-            __builtin_prefetch(ahead + source.cols - 1);
+            prefetch(ahead + source.cols - 1);
             std::fill_n(target, panel_width, 0.0);
             for (; col < source.cols; ++col) {
                 *target++ = value_at(source, row, col, weight);
@@ -59,7 +62,7 @@ void stage_rows(const Selection& source, std::size_t first, Stage& stage) {
         const double weight = source.weight(first + lane);
         std::size_t col = 0;
         for (; col + Lanes::size <= source.cols; col += Lanes::size) {
-            __builtin_prefetch(ahead + col);
+            prefetch(ahead + col);
             values_at(source, row, col, Lanes(weight)).store_unaligned(target + col);
         }
         for (; col < source.cols; ++col) {
@@ -94,69 +97,8 @@ void pack_rows(const Selection& source, const Factor& out) {
     }
 }
 
-template <std::size_t Rows, bool Squares>
-void add_some_rows(const Selection& source, std::size_t first, double* sums, double* squares) {
-    std::array<const double*, Rows> rows{};
-    std::array<double, Rows> weights{};
-    for (std::size_t i = 0; i < Rows; ++i) {
-        rows[i] = source[first + i];
-        weights[i] = source.weight(first + i);
-    }
-    const double* centres = source.centre;
-    const std::size_t cols = source.cols;
-    std::size_t col = 0;
-    for (; col + Lanes::size <= cols; col += Lanes::size) {
-        const Lanes centre = load(centres + col);
-        Lanes sum(0.0);
-        Lanes square(0.0);
-        for (std::size_t i = 0; i < Rows; ++i) {
-            const Lanes value = load(rows[i] + col) - centre;
-            sum = xsimd::fma(value, Lanes(weights[i]), sum);
-            square = xsimd::fma(value * Lanes(weights[i]), value, square);
-        }
-        (load(sums + col) + sum).store_unaligned(sums + col);
-        if constexpr (Squares) {
-            (load(squares + col) + square).store_unaligned(squares + col);
-        }
-    }
-    for (; col < cols; ++col) {
-        double sum = 0;
-        double square = 0;
-        for (std::size_t i = 0; i < Rows; ++i) {
-            const double value = rows[i][col] - centres[col];
-            sum += value * weights[i];
-            square += value * weights[i] * value;
-        }
-        sums[col] += sum;
-        if constexpr (Squares) {
-            squares[col] += square;
-        }
-    }
-}
-
-template <bool Squares>
-void add_all_rows(const Selection& source, double* sums, double* squares) {
-    constexpr std::size_t together = 6;
-    std::size_t first = 0;
-    for (; first + together <= source.count; first += together) {
-        add_some_rows<together, Squares>(source, first, sums, squares);
-    }
-    for (; first < source.count; ++first) {
-        add_some_rows<1, Squares>(source, first, sums, squares);
-    }
-}
-
-void add_rows(const Selection& source, double* sums, double* squares) {
-    if (squares != nullptr) {
-        add_all_rows<true>(source, sums, squares);
-    } else {
-        add_all_rows<false>(source, sums, squares);
-    }
-}
-
 }  // namespace
 
-FOLDSPAN_KERNEL_TABLE(PackingKernels, packing){
-    .pack_columns = pack_columns, .pack_rows = pack_rows, .add_rows = add_rows};
+FOLDSPAN_KERNEL_TABLE(PackingKernels, packing){.pack_columns = pack_columns, .pack_rows = pack_rows};
 
 }  // namespace foldspan

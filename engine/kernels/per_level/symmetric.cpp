@@ -11,7 +11,7 @@ bool factor_row(const Block& strip, std::size_t first, std::size_t row) {
     double* values = strip[row];
     double pivot = values[row];
     for (std::size_t above = first; above < row; ++above) {
-        pivot -= strip[above][row] * strip[above][row];
+        pivot = multiply_add(-strip[above][row], strip[above][row], pivot);
     }
     if (!(pivot > 0)) {
         return false;
