@@ -11,13 +11,11 @@ namespace foldspan::cli {
 namespace {
 
 std::size_t whole_number(const std::string& name, const std::string& text) {
-    std::size_t number = 0;
-    const char* end = text.data() + text.size();
-    const auto parsed = std::from_chars(text.data(), end, number);
-    if (parsed.ec != std::errc() || parsed.ptr != end) {
+    const auto number = to_count(text);
+    if (!number) {
         throw Error(name + " takes a whole number from 0 to 2^64 - 1, such as 10, not " + in_quotes(text) + ".");
     }
-    return number;
+    return *number;
 }
 
 double real_number(const std::string& name, const std::string& text) {
@@ -29,6 +27,12 @@ double real_number(const std::string& name, const std::string& text) {
 }
 
 }  // namespace
+
+std::optional<std::size_t> to_count(std::string_view text) {
+    std::size_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
 
 void Flags::toggle(const std::string& name, bool& target, const std::string& help) {
     custom(name, "", [&target](const std::string& /*text*/) { target = true; }, help);

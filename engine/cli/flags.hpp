@@ -4,9 +4,13 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace foldspan::cli {
+
+/// Nothing unless `text` is a whole number and no more.
+std::optional<std::size_t> to_count(std::string_view text);
 
 struct Flag {
     std::string name;

@@ -10,16 +10,10 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <iostream>
 
 namespace foldspan::cli {
 namespace {
-
-bool parse_count(std::string_view text, std::size_t& count) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    return error == std::errc() && end == text.data() + text.size();
-}
 
 void print_forecast(const Forecast& forecast, std::size_t memory_limit) {
     ModelForecast all{.name = "total"};
@@ -76,21 +70,21 @@ void RunCommand::declare(Flags& flags) {
 }
 
 Shard RunCommand::shard() const {
-    Shard shard;
     if (!is_sharded()) {
-        return shard;
+        return {};
     }
     const std::string_view text = shard_;
     const std::size_t slash = text.find('/');
-    if (slash == std::string_view::npos || !parse_count(text.substr(0, slash), shard.index) ||
-        !parse_count(text.substr(slash + 1), shard.count) || shard.index >= shard.count) {
+    const auto index = to_count(text.substr(0, slash));
+    const auto count = slash == std::string_view::npos ? std::nullopt : to_count(text.substr(slash + 1));
+    if (!index || !count || *index >= *count) {
         throw Error(
             fmt::format("--shard takes I/N with I from 0 to N - 1, such as 0/8 to 7/8, not {}.", in_quotes(text)));
     }
     if (!checkpoint_) {
         throw Error("--shard needs --checkpoint DIR, where it leaves its results for 'foldspan merge'.");
     }
-    return shard;
+    return {*index, *count};
 }
 
 std::vector<Model> RunCommand::models(Task task) const {
