@@ -1,4 +1,5 @@
 #include "io/reading.hpp"
+#include "io/tables/limits.hpp"
 #include "support/files.hpp"
 
 #include <functional>
@@ -234,6 +235,12 @@ TEST_CASE("a splits file counts the file's rows, also those that were left out")
     CHECK_ERROR(splits("0,0,0,train\n", whole), "repeat 0, fold 0: none of the data's rows has the role test");
     CHECK_ERROR(splits("0,0,0,train\n0,0,1,valid\n", whole), "line 3, column 4 ('role'): the role is 'valid'");
     CHECK_ERROR(splits("0,0,-1,train\n", whole), "expected a whole number");
+
+    std::string too_many;
+    for (std::size_t repeat = 0; repeat <= read_limits::splits; ++repeat) {
+        too_many += std::to_string(repeat) + ",0,0,test\n";
+    }
+    CHECK_ERROR(splits(too_many, whole), "line 1000002: the file has more than the limit of 1000000 splits");
 }
 
 }  // namespace
