@@ -12,6 +12,7 @@ FOLDSPAN_API DataSummary summarise_data(const Dataset& data);
 std::vector<std::string> data_warnings(const Dataset& data);
 
 /// The rows of `data`, then those of `test`, with the classes of both. Throws Error if their columns or tasks differ.
-Dataset join_test_set(const Dataset& data, const Dataset& test);
+/// Warnings call `test` by its `role`.
+Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view role = "the test set");
 
 }  // namespace foldspan

@@ -59,7 +59,7 @@ std::vector<std::string> joined_groups(const Observations& data, const Observati
     return concatenated(std::move(groups), test_groups);
 }
 
-Source joined_source(const Dataset& data, const Dataset& test) {
+Source joined_source(const Dataset& data, const Dataset& test, std::string_view role) {
     const Observations& ours = data.observations();
     const Observations& theirs = test.observations();
     Source source = data.source();
@@ -74,16 +74,16 @@ Source joined_source(const Dataset& data, const Dataset& test) {
     }
     if (const auto shared = names_where(true, theirs.groups, ours.groups); !shared.empty()) {
         source.warnings.push_back(
-            fmt::format("{} in both the training and the test set ({}). If they are the same samples, scores are too "
+            fmt::format("{} in both the training and {} ({}). If they are the same samples, scores are too "
                         "good: remove them from one side.",
-                        counted(shared.size(), "group is", "groups are"), listed(shared, 5)));
+                        counted(shared.size(), "group is", "groups are"), role, listed(shared, 5)));
     }
     return source;
 }
 
 }  // namespace
 
-Dataset join_test_set(const Dataset& data, const Dataset& test) {
+Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view role) {
     const Rows top = data.features();
     const Rows bottom = test.features();
     if (top.cols != bottom.cols) {
@@ -108,7 +108,7 @@ Dataset join_test_set(const Dataset& data, const Dataset& test) {
     if (!ours.groups.empty() || !theirs.groups.empty()) {
         joined = joined.grouped_by(joined_groups(ours, theirs));
     }
-    return joined.with_source(joined_source(data, test));
+    return joined.with_source(joined_source(data, test, role));
 }
 
 }  // namespace foldspan

@@ -19,7 +19,7 @@ std::vector<Index> rows_from(std::size_t first, std::size_t count) {
     return rows;
 }
 
-/// `all`, followed by `more`. An error about the latter names them as `what`.
+/// `all`, followed by `more`. An error or warning about the latter names them as `what`.
 Dataset with_rows(const Dataset& all, const Model& model, std::string_view what, const std::function<Dataset()>& more) {
     try {
         const Dataset rows = more();
@@ -28,7 +28,7 @@ Dataset with_rows(const Dataset& all, const Model& model, std::string_view what,
                                     counted(rows.features().cols, "feature"), all.features().cols));
         }
         check_leading_steps(model, rows);
-        return join_test_set(all, rows);
+        return join_test_set(all, rows, what);
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", what, error.what()));
     }

@@ -248,6 +248,13 @@ TEST_CASE("too few calibration rows give unbounded intervals, and the number tha
     CHECK_CONTAINS(rows.warnings.at(0), "9 are needed");
 }
 
+TEST_CASE("a group that both trains and calibrates is reported") {
+    const Dataset data = test::random_values(4, 1, 1).grouped_by(std::vector<std::string>{"a", "b", "c", "d"});
+    const Dataset other = test::random_values(2, 1, 2).grouped_by(std::vector<std::string>{"d", "e"});
+    const PredictedRows rows = predict(data, ridge(), view_of(data), {.intervals = {0.5, split}, .calibration = other});
+    CHECK_CONTAINS(rows.warnings.at(0), "1 group is in both the training and the calibration rows (d)");
+}
+
 TEST_CASE("predictions do not depend on the threads, and gaps in new rows are imputed") {
     const Dataset data = test::random_values(50, 2, 1);
     const std::vector<double> fresh{0.5, undefined, -1, 2};
