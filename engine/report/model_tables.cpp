@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <set>
 
 namespace foldspan::report {
 namespace {
@@ -30,16 +29,30 @@ Table about(const View& view, const Models& models, Table table) {
     return table;
 }
 
+/// A class's notes, each with the scores that it is about unless it is about all.
+std::vector<std::string> notes_of(const ClassResult& one) {
+    std::map<std::string, std::vector<std::string>> scores_by_note;
+    scores_by_note[one.precision.note].emplace_back("precision");
+    scores_by_note[one.recall.note].emplace_back("recall");
+    scores_by_note[one.f1.note].emplace_back("F1");
+    std::vector<std::string> notes;
+    for (const auto& [note, scores] : scores_by_note) {
+        if (!note.empty()) {
+            notes.push_back(scores_by_note.size() == 1 ? note : fmt::format("{} ({})", note, listed(scores)));
+        }
+    }
+    return notes;
+}
+
 std::vector<std::string> class_notes(const View& view, const Models& models) {
     std::vector<std::string> notes;
     for (const ModelResult* model : models) {
         std::map<std::string, std::vector<std::string>> classes_by_note;
         for (const ClassResult& one : model->per_class) {
-            for (const std::string& note : std::set{one.precision.note, one.recall.note, one.f1.note}) {
-                classes_by_note[note].push_back(view.class_label(one.name));
+            if (const std::vector<std::string> own = notes_of(one); !own.empty()) {
+                classes_by_note[joined(own, "; ")].push_back(view.class_label(one.name));
             }
         }
-        classes_by_note.erase("");
         for (const auto& [note, classes] : classes_by_note) {
             notes.push_back(fmt::format("{} {}{}: {}.", classes.size() == 1 ? "Class" : "Classes", listed(classes, 6),
                                         models.size() == 1 ? "" : " in " + view.model(model->name), note));

@@ -103,6 +103,16 @@ TEST_CASE("an undefined score comes with its reason, and a wrong name is refused
     CHECK_ERROR(text_report(wine(), {{"acuracy"}}), "Did you mean 'accuracy'?");
 }
 
+TEST_CASE("a class's notes share a line, and say which scores they are about") {
+    Result result = wine();
+    for (ModelResult& model : result.models) {
+        ClassResult& first = model.per_class.at(0);
+        first.precision.note = "from 7 of 9 splits";
+        first.recall.note = first.f1.note = "from 8 of 9 splits";
+    }
+    CHECK_CONTAINS(words_of(text_report(result)), ": from 7 of 9 splits (precision); from 8 of 9 splits (recall and F1).");
+}
+
 TEST_CASE("the verdict follows the metric's direction and the adjusted p") {
     const auto verdict = [](const Result& result) { return words_of(text_report(result)); };
 
