@@ -1,5 +1,6 @@
 // The products and factorisations of the fast paths, at their shapes, beside OpenBLAS on one thread.
 // OPENBLAS_CORETYPE=Haswell makes OpenBLAS use AVX2, and SkylakeX AVX-512; the header says which kernels it ran.
+// Each of our levels keeps to its own instructions; `default` is what a run gets on this CPU.
 
 #include "kernels/symmetric.hpp"
 
@@ -44,9 +45,10 @@ void add_case(const std::string& name, std::size_t flops, const std::function<vo
 void add_pair(const std::string& name, std::size_t flops, const Ours& ours, const std::function<void()>& theirs) {
     for (const CpuLevel level : {CpuLevel::baseline, CpuLevel::avx2, CpuLevel::avx512}) {
         if (cpu_supports(level)) {
-            add_case(fmt::format("{}/{}", name, to_string(level)), flops, [=] { ours(Algebra(level)); });
+            add_case(fmt::format("{}/{}", name, to_string(level)), flops, [=] { ours(Algebra::narrow(level)); });
         }
     }
+    add_case(name + "/default", flops, [=] { ours(Algebra(default_cpu_level())); });
     add_case(name + "/openblas", flops, theirs);
 }
 

@@ -3,6 +3,7 @@
 #include "support/datasets.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <limits>
 
 using namespace foldspan;
@@ -70,6 +71,20 @@ TEST_CASE("identical rows draw a warning unless they share a group") {
     const Dataset data = test::values_of(test::matrix_of({{1, 2}, {3, 4}, {1, 2}}), {0, 1, 0});
     CHECK_CONTAINS(data_warnings(data).at(0), "row 2 repeats row 0");
     CHECK(data_warnings(data.grouped_by(std::vector<int>{7, 8, 7})).empty());
+}
+
+TEST_CASE("rows that differ in any one column are not identical") {
+    constexpr std::size_t cols = 21;
+    Matrix features(cols + 1, cols);
+    for (std::size_t col = 0; col < cols; ++col) {
+        features[col][col] = 1;
+    }
+    std::vector<double> targets(cols + 1);
+    std::iota(targets.begin(), targets.end(), 0.0);
+    CHECK(data_warnings(test::values_of(features, targets)).empty());
+    features[cols][2] = 1;
+    CHECK_CONTAINS(data_warnings(test::values_of(features, targets)).at(0), "1 row repeats");
+    CHECK_CONTAINS(data_warnings(test::values_of(features, targets)).at(0), "row 21 repeats row 2");
 }
 
 TEST_CASE("the checksum follows features, targets and groups") {

@@ -12,7 +12,7 @@ std::vector<Algebra> every_level() {
     std::vector<Algebra> levels;
     for (const CpuLevel level : {CpuLevel::baseline, CpuLevel::avx2, CpuLevel::avx512}) {
         if (cpu_supports(level)) {
-            levels.emplace_back(level);
+            levels.push_back(Algebra::narrow(level));
         }
     }
     return levels;
@@ -142,6 +142,9 @@ TEST_CASE("products of selected rows apply their centre, factors and weights") {
             algebra.add_rows(selection, sums[0], squares[0]);
             CHECK(distance(sums, naive_product(weights, transposed(bare))) < 1e-12);
             CHECK(distance(squares, naive_product(weights, squared)) < 1e-12);
+            Dense sums_alone(1, cols);
+            algebra.add_rows(selection, sums_alone[0]);
+            CHECK(distance(sums_alone, sums) < 1e-12);
         }
     }
 }
@@ -170,6 +173,39 @@ TEST_CASE("Cholesky's method, the inverse and the tridiagonal form solve their s
             tridiagonal.solve(0.5, rotated.block());
             tridiagonal.rotate_back(rotated.block());
             CHECK(distance(rotated, solutions) < 1e-12);
+        }
+    }
+}
+
+/// What the width-neutral kernels make of a random matrix.
+std::vector<Dense> width_neutral_results(const Algebra& algebra, std::size_t rows, std::size_t cols) {
+    Random random(6);
+    const Matrix source = normal_matrix(rows, cols, random);
+    const Dense columns = random_dense(2, cols, random);
+    const Dense weights = random_dense(1, rows, random);
+    Selection selection = centred(source.view(), columns[0]);
+    selection.factors = columns[1];
+    selection.weights = weights[0];
+
+    std::vector<Dense> results{Dense(cols, cols), Dense(rows, rows), Dense(1, cols), Dense(1, cols)};
+    algebra.add_column_products(selection, results[0].block());
+    algebra.add_row_products(selection, results[1].block());
+    algebra.mix_rows(weights.block(), selection, results[2].block());
+    algebra.add_rows(selection, results[3][0]);
+    results.push_back(shifted_inverse(algebra, results[1].block(), 0.5));
+    return results;
+}
+
+TEST_CASE("level avx2 gives the same bits with and without AVX-512" * doctest::skip(!cpu_supports(CpuLevel::avx512))) {
+    const Algebra wide(CpuLevel::avx2);
+    REQUIRE(wide.wide_level() == CpuLevel::avx512);
+    for (const auto& [rows, cols] : std::vector<std::array<std::size_t, 2>>{{1, 1}, {7, 5}, {13, 270}, {261, 23}}) {
+        const std::vector<Dense> expected = width_neutral_results(Algebra::narrow(CpuLevel::avx2), rows, cols);
+        const std::vector<Dense> found = width_neutral_results(wide, rows, cols);
+        for (std::size_t i = 0; i < expected.size(); ++i) {
+            CAPTURE(i);
+            REQUIRE(found[i].rows() > 0);
+            CHECK(distance(found[i], expected[i], Region::upper) == 0);
         }
     }
 }
@@ -211,6 +247,14 @@ TEST_CASE("Q times R gives back the matrix, and the penalised solution meets its
             CHECK(distance(naive_product(solution, shifted(naive_product(triangle, triangle), penalty)),
                            naive_product(side, triangle)) < 1e-11);
         }
+    }
+}
+
+TEST_CASE("a matrix starts as zeros on a cache line, on either side of the size that takes huge pages") {
+    for (const std::size_t cols : {3, 131'071, 131'072, 300'000}) {
+        const Matrix matrix(1, cols);
+        CHECK(reinterpret_cast<std::uintptr_t>(matrix.data()) % 64 == 0);
+        CHECK(std::ranges::count(matrix[0], 0.0) == cols);
     }
 }
 
