@@ -106,7 +106,8 @@ TEST_CASE("an undefined score comes with its reason, and a wrong name is refused
 TEST_CASE("a class's notes share a line, and say which scores they are about") {
     Result result = wine();
     for (ModelResult& model : result.models) {
-        ClassResult& first = model.per_class.at(0);
+        model.per_class.resize(2);
+        ClassResult& first = model.per_class.front();
         first.precision.note = "from 7 of 9 splits";
         first.recall.note = first.f1.note = "from 8 of 9 splits";
     }
