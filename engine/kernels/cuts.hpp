@@ -45,15 +45,23 @@ struct CutSearch {
 constexpr std::size_t cut_key_bytes(std::size_t samples) { return (samples + 16) * 32; }
 
 struct Cut {
+    double gain = -1;  ///< Comparable within one node.
     Index column = 0;
     Index left = 0;   ///< The number of samples below the cut; 0 if there is no cut.
     Index below = 0;  ///< The samples next to the cut, by their place in the node.
     Index above = 0;
 };
 
+/// Gains that agree to this share are ties, which the cut tried first wins: rounding must not choose between them.
+constexpr double cut_tie = 1e-12;
+
+inline bool beats(double gain, const Cut& earlier) { return gain > earlier.gain * (1 + cut_tie) && gain >= 0; }
+
 struct CutKernels {
     /// The best of all cuts of `count` columns. After a stop request it means nothing.
     Cut (*search)(const CutSearch& node, const Index* columns, std::size_t count);
+    /// search() takes columns in groups of this size, and keeps a group's best cut if that beats() the best so far.
+    std::size_t (*group_size)(const CutSearch& node);
 };
 
 FOLDSPAN_KERNEL_CHOOSER(CutKernels, cut)

@@ -40,7 +40,7 @@ void Algebra::multiply(const Factor& left, const Factor& right, const Block& out
         const std::size_t rows = std::min(strip_rows, out.rows - first);
         const std::size_t col = region == Region::upper ? first : 0;
         kernels.multiply(left.lanes_from(first, rows), right.lanes_from(col, out.cols - col),
-                           out.part(first, col, rows, out.cols - col), update, region);
+                         out.part(first, col, rows, out.cols - col), update, region);
     };
     const std::size_t strips = (out.rows + strip_rows - 1) / strip_rows;
     if (strips > 1 && out.rows * out.cols * left.depth >= parallel_work) {

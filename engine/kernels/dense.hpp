@@ -42,9 +42,7 @@ class Panels {
 public:
     Panels() = default;
     Panels(std::size_t lanes, std::size_t depth)
-        : lanes_(lanes),
-          depth_(depth),
-          values_(AlignedAllocator<double>().allocate(size()), Release{size()}) {}
+        : lanes_(lanes), depth_(depth), values_(AlignedAllocator<double>().allocate(size()), Release{size()}) {}
 
     [[nodiscard]] Factor factor() const { return factor(depth_); }
     /// The start of each lane.

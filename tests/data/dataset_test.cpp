@@ -3,8 +3,8 @@
 #include "support/datasets.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <limits>
+#include <numeric>
 
 using namespace foldspan;
 using Names = std::vector<std::string>;

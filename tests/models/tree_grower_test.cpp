@@ -112,6 +112,30 @@ TEST_CASE("trees: every cut is the best of all, at every CPU level") {
     }
 }
 
+TEST_CASE("trees: sharing a node's columns between threads changes no cut, also where columns tie") {
+    Random random(3, "shared nodes");
+    for (const auto& [rows, cols] : std::vector<std::array<Index, 2>>{{1500, 45}, {66'000, 9}}) {
+        Matrix features = test::normal_matrix(rows, cols, random);
+        Samples samples;
+        for (Index row = 0; row < rows; ++row) {
+            for (std::size_t col = 3; col < cols; ++col) {
+                features[row][col] = col % 4 == 0 ? 1 : features[row][col % 3];
+            }
+            samples.push_back({features[row][1] + normal(random), 1, row, 0});
+        }
+        for (const CpuLevel cpu : {CpuLevel::baseline, default_cpu_level()}) {
+            TreeShape shape{.columns = cols, .max_depth = 2};
+            const Tree alone = grow_tree(features.view(), samples, shape, cpu);
+            shape.shares_nodes = true;
+            const Tree shared = grow_tree(features.view(), samples, shape, cpu);
+            CHECK(alone.nodes.size() == 7);
+            CHECK(std::ranges::equal(alone.nodes, shared.nodes, [](const Tree::Node& a, const Tree::Node& b) {
+                return a.column == b.column && a.threshold == b.threshold;
+            }));
+        }
+    }
+}
+
 TEST_CASE("trees: a step is found on both sides of the limits of 16 bits") {
     struct Size {
         Index rows;

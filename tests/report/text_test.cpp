@@ -111,7 +111,8 @@ TEST_CASE("a class's notes share a line, and say which scores they are about") {
         first.precision.note = "from 7 of 9 splits";
         first.recall.note = first.f1.note = "from 8 of 9 splits";
     }
-    CHECK_CONTAINS(words_of(text_report(result)), ": from 7 of 9 splits (precision); from 8 of 9 splits (recall and F1).");
+    CHECK_CONTAINS(words_of(text_report(result)),
+                   ": from 7 of 9 splits (precision); from 8 of 9 splits (recall and F1).");
 }
 
 TEST_CASE("the verdict follows the metric's direction and the adjusted p") {

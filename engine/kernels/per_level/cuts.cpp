@@ -19,8 +19,6 @@ constexpr std::size_t vector_bytes = 32;
 #else
 constexpr std::size_t vector_bytes = 16;
 #endif
-/// Gains that agree to this share are ties, which the cut tried first wins: rounding must not choose between them.
-constexpr double cut_tie = 1e-12;
 constexpr std::size_t scan_lanes = vector_bytes / sizeof(double);
 
 using Doubles [[gnu::vector_size(vector_bytes)]] = double;
@@ -227,7 +225,6 @@ template <class Key, class Rank>
 Cut search_with(const CutSearch& node, const Rank* ranks, const Index* columns, std::size_t count) {
     constexpr std::size_t lanes = Keys<Key>::lanes;
     Cut best;
-    double bar = -1;
     LaneCuts cuts{};
     for (std::size_t first = 0; first < count && !node.stop->stop_requested(); first += lanes) {
         const std::size_t used = std::min(lanes, count - first);
@@ -235,31 +232,38 @@ Cut search_with(const CutSearch& node, const Rank* ranks, const Index* columns, 
         lane_sort::sort(static_cast<typename Keys<Key>::Vector*>(node.keys), node.size, *node.stop);
         scan<Key>(node, used, cuts);
         // Without branches, since the winner cannot be foreseen.
-        double top = bar;
+        double top = best.gain;
         for (std::size_t lane = 0; lane < used; ++lane) {
             top = std::max(top, cuts.gains[lane]);
         }
-        if (top > bar * (1 + cut_tie) && top >= 0) {
+        if (beats(top, best)) {
             unsigned winners = 0;
             for (std::size_t lane = 0; lane < used; ++lane) {
                 winners |= static_cast<unsigned>(cuts.gains[lane] * (1 + cut_tie) >= top) << lane;
             }
             const auto lane = static_cast<std::size_t>(std::countr_zero(winners));
             const Key* above = static_cast<const Key*>(node.keys) + cuts.lefts[lane] * lanes + lane;
-            best = {columns[first + lane], static_cast<Index>(cuts.lefts[lane]),
+            best = {top, columns[first + lane], static_cast<Index>(cuts.lefts[lane]),
                     static_cast<Index>(*(above - lanes) & Keys<Key>::place_mask),
                     static_cast<Index>(*above & Keys<Key>::place_mask)};
-            bar = top;
         }
     }
     return best;
+}
+
+bool needs_long_keys(const CutSearch& node) {
+    return node.wide_ranks != nullptr || node.size > Keys<std::uint32_t>::place_mask;
+}
+
+std::size_t group_size(const CutSearch& node) {
+    return needs_long_keys(node) ? Keys<std::uint64_t>::lanes : Keys<std::uint32_t>::lanes;
 }
 
 Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
     if (node.wide_ranks != nullptr) {
         return search_with<std::uint64_t>(node, node.wide_ranks, columns, count);
     }
-    if (node.size > Keys<std::uint32_t>::place_mask) {
+    if (needs_long_keys(node)) {
         return search_with<std::uint64_t>(node, node.narrow_ranks, columns, count);
     }
     return search_with<std::uint32_t>(node, node.narrow_ranks, columns, count);
@@ -267,6 +271,6 @@ Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
 
 }  // namespace
 
-FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search};
+FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search, .group_size = group_size};
 
 }  // namespace foldspan::trees

@@ -82,9 +82,10 @@ public:
         const std::vector<Index> outputs = loss->outputs();
         sink(constant_tree(loss->start(), problem.queries.size()), 0);
 
-        Nursery nursery(
-            problem,
-            {.columns = problem.features.cols, .min_leaf = options_.min_leaf, .max_depth = options_.max_depth});
+        Nursery nursery(problem, {.columns = problem.features.cols,
+                                  .min_leaf = options_.min_leaf,
+                                  .max_depth = options_.max_depth,
+                                  .shares_nodes = thread_count() > 1});
         for (std::size_t round = 1; round <= options_.trees; ++round) {
             loss->begin_round();
             const Random random = problem.context->random.fork(round);

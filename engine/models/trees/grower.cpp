@@ -1,5 +1,7 @@
 #include "models/trees/grower.hpp"
 
+#include "models/trees/parallel.hpp"
+
 namespace foldspan::trees {
 
 Grower::Grower(const TreeProblem& problem, const TreeShape& shape)
@@ -87,7 +89,7 @@ Cut Grower::choose_cut(NodeRandom& random) {
     columns_.reset();
     auto columns = columns_.draw(shape_.columns, random);
     while (!columns.empty()) {
-        const Cut cut = kernels_.search(node_, columns.data(), columns.size());
+        const Cut cut = search(columns);
         problem_.context->throw_if_stopped();
         if (cut.left > 0) {
             return cut;
@@ -98,6 +100,28 @@ Cut Grower::choose_cut(NodeRandom& random) {
         } while (!columns.empty() && !varies(columns[0]));
     }
     return {};
+}
+
+Cut Grower::search(std::span<const Index> columns) const {
+    // About a tenth of a millisecond, beside which starting a parallel loop is cheap.
+    constexpr std::size_t worth_sharing = std::size_t{1} << 15U;
+    if (!shape_.shares_nodes || node_.size * columns.size() < worth_sharing) {
+        return kernels_.search(node_, columns.data(), columns.size());
+    }
+    const std::size_t group = kernels_.group_size(node_);
+    std::vector<Cut> cuts((columns.size() + group - 1) / group);
+    for_each_index(cuts.size(), [&](std::size_t index) {
+        AlignedVector<std::byte> keys(cut_key_bytes(node_.size));
+        CutSearch own = node_;
+        own.keys = keys.data();
+        const std::span<const Index> rest = columns.subspan(index * group);
+        cuts[index] = kernels_.search(own, rest.data(), std::min(group, rest.size()));
+    });
+    Cut best;
+    for (const Cut& cut : cuts) {
+        best = beats(cut.gain, best) ? cut : best;
+    }
+    return best;
 }
 
 double Grower::threshold(const Cut& cut) const {

@@ -29,6 +29,8 @@ struct TreeShape {
     std::size_t max_depth = 0;  ///< 0 means no limit.
     /// Leaves out thresholds, and the branches that no query reaches. The queries' leaves are those of the whole tree.
     bool only_queried = false;
+    /// Lets idle threads help with the columns of large nodes, which changes no cut. Only for trees that fit targets.
+    bool shares_nodes = false;
 };
 
 /// Appends the terms of the leaf that holds these samples.
@@ -60,6 +62,7 @@ private:
 
     bool try_split(const Branch& branch, Tree& tree);
     Cut choose_cut(NodeRandom& random);
+    [[nodiscard]] Cut search(std::span<const Index> columns) const;
     [[nodiscard]] double threshold(const Cut& cut) const;
     [[nodiscard]] bool varies(Index column) const;
     /// Moves the samples and queries to their sides in the other buffers. Returns how many queries go left.

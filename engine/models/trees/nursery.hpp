@@ -12,7 +12,7 @@ public:
     Nursery(const TreeProblem& problem, const TreeShape& shape)
         : problem_(problem), shape_(shape), growers_(thread_count()), trees_(growers_.size() * 3 - 2) {}
 
-    /// `make` must start no parallel loop of its own, during which its thread could come back for the same grower.
+    /// `make` may start only the loops of parallel.hpp: in another, its thread could come back for the same grower.
     void grow(std::size_t count, const std::function<void(std::size_t index, Grower&, Tree&)>& make,
               const std::function<void(std::size_t index, const Tree&)>& use) {
         for_each_in_order(
