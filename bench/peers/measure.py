@@ -77,8 +77,7 @@ def time_own_runs(case: Case, table: Table, options: argparse.Namespace) -> dict
     seconds = first.seconds[0] * first.splits
     if options.scaling and options.threads == 1 and seconds >= 1:
         kinds["foldspan", 2] = partial(time_foldspan, case, table, 2, options.foldspan)
-        if seconds < 5:
-            kinds[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
+        kinds[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
     timings = {kind: replace(first, seconds=[]) for kind in kinds} | {("foldspan", options.threads): first}
     for run in range(options.runs):
         for kind, timing in timings.items():
@@ -138,7 +137,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("cases", nargs="*", default=["*"], help="names or patterns such as 'forest-*'; default: all")
     parser.add_argument("--peers", default=",".join(PEERS), help="default: %(default)s; '' for foldspan alone")
     parser.add_argument("--threads", type=int, default=1, help="for every tool; default: 1")
-    parser.add_argument("--runs", type=int, default=3, help="the tables give their median; default: 3")
+    parser.add_argument("--runs", type=int, default=5, help="the tables give their median; default: 5")
     parser.add_argument("--seconds", type=float, default=0.5, help="a peer's run takes no new split after this long")
     parser.add_argument("--all-splits", action="store_true", help="the peers run every split too, which takes hours")
     parser.add_argument("--no-scaling", dest="scaling", action="store_false", help="skip foldspan on two threads")
