@@ -110,12 +110,15 @@ Cut Grower::search(std::span<const Index> columns) const {
     }
     const std::size_t group = kernels_.group_size(node_);
     std::vector<Cut> cuts((columns.size() + group - 1) / group);
-    for_each_index(cuts.size(), [&](std::size_t index) {
+    const std::size_t parts = std::min(cuts.size(), 8 * thread_count());
+    for_each_index(parts, [&](std::size_t part) {
         AlignedVector<std::byte> keys(cut_key_bytes(node_.size));
         CutSearch own = node_;
         own.keys = keys.data();
-        const std::span<const Index> rest = columns.subspan(index * group);
-        cuts[index] = kernels_.search(own, rest.data(), std::min(group, rest.size()));
+        for (std::size_t i = part * cuts.size() / parts; i < (part + 1) * cuts.size() / parts; ++i) {
+            const std::span<const Index> rest = columns.subspan(i * group);
+            cuts[i] = kernels_.search(own, rest.data(), std::min(group, rest.size()));
+        }
     });
     Cut best;
     for (const Cut& cut : cuts) {
