@@ -126,5 +126,5 @@ CASES = [
     alone("three-splits", "forest of 4000 trees, 400 x 2000, three splits", WIDE, folds(3, 1), "forest(trees=4000)"),
     alone("boost-wide", "boost of 400 trees, 400 x 2000, one split", WIDE_VALUES, ONE_SPLIT, "boost(trees=400)"),
     alone("boost-spam", "boost of 1000 trees, spam, one split", SPAM, ONE_SPLIT, "boost(trees=1000)"),
-    alone("plain", "plain ridge, 20000 x 200, three splits", TALL_VALUES, folds(3, 1), "msc | ridge(alpha=1)"),
+    alone("refit", "msc, tuned ridge, 20000 x 200, three splits", TALL_VALUES, folds(3, 1), "msc | ridge"),
 ]

@@ -8,7 +8,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from functools import partial
@@ -33,65 +35,77 @@ PEERS = {
 
 @dataclass
 class Timing:
+    """One run."""
+
     version: str
-    seconds: list[float]  # A split or replicate, for each run.
+    seconds: float  # A split or replicate.
     scores: list[float]  # Of the first splits; for fixed predictions, AUC, F1 and MCC.
     splits: int = 0
 
 
-def output_of(command: list[str | Path], threads: int) -> str:
-    limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], str(threads))
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | limits, check=False)
+Runners = dict[tuple[str, int], Callable[[], Timing]]  # By tool and threads.
+
+
+def output_of(command: list[str | Path]) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
     return done.stdout
 
 
 def time_foldspan(case: Case, table: Table, threads: int, program: Path) -> Timing:
-    """One run."""
     fixed = isinstance(case.data, Predictions)
     command = ["score", str(table.path), "--interval", "percentile"] if fixed else ["run", *table.flags()]
     command += [word for spec in case.method.specs for word in ("--model", spec)]
     command += [*case.plan, "--threads", str(threads), "--json", "-"]
-    result = json.loads(output_of([program, *command], threads))
+    result = json.loads(output_of([program, *command]))
     metrics = result["models"][0]["metrics"]
     if fixed:
         splits, scores = int(case.plan[-1]), [metrics[name]["estimate"] for name in ("auc", "f1", "mcc")]
     else:
         splits, scores = result["plan"]["splits"], metrics["accuracy" if table.classify else "rmse"]["per_split"]
-    version = output_of([program, "--version"], 1).strip()
-    return Timing(version, [result["run"]["seconds"] / splits], scores, splits)
+    version = output_of([program, "--version"]).strip()
+    return Timing(version, result["run"]["seconds"] / splits, scores, splits)
 
 
 def time_two_processes(case: Case, table: Table, program: Path) -> Timing:
     """Two runs at once, on one thread each. They share nothing, so two threads can do no better on this machine."""
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(lambda _: time_foldspan(case, table, 1, program), range(2))
-    return replace(first, seconds=[1 / (1 / first.seconds[0] + 1 / second.seconds[0])])
+    return replace(first, seconds=1 / (1 / first.seconds + 1 / second.seconds))
 
 
-def time_own_runs(case: Case, table: Table, options: argparse.Namespace) -> dict[tuple[str, int], Timing]:
-    """By tool and threads. The kinds of run take turns, so that a drift in the machine's speed touches them alike."""
-    first = time_foldspan(case, table, options.threads, options.foldspan)
-    kinds = {("foldspan", options.threads): partial(time_foldspan, case, table, options.threads, options.foldspan)}
-    seconds = first.seconds[0] * first.splits
-    if options.scaling and options.threads == 1 and seconds >= 1:
-        kinds["foldspan", 2] = partial(time_foldspan, case, table, 2, options.foldspan)
-        kinds[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
-    timings = {kind: replace(first, seconds=[]) for kind in kinds} | {("foldspan", options.threads): first}
-    for run in range(options.runs):
-        for kind, timing in timings.items():
-            if len(timing.seconds) == run:
-                timing.seconds += kinds[kind]().seconds
-    return timings
+def own_runners(case: Case, table: Table, options: argparse.Namespace) -> Runners:
+    run = partial(time_foldspan, case, table, program=options.foldspan)
+    runners: Runners = {("foldspan", options.threads): partial(run, options.threads)}
+    trial = run(options.threads)
+    seconds = trial.seconds * trial.splits
+    if options.scaling and options.threads == 1 and (seconds >= 1 or not case.method.peers):
+        runners["foldspan", 2] = partial(run, 2)
+        if seconds < 10:
+            runners[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
+    return runners
 
 
-def time_peer(tool: str, job: dict[str, object], folder: Path, options: argparse.Namespace) -> Timing:
+@contextmanager
+def peer_runner(tool: str, folder: Path, threads: int) -> Iterator[Callable[[], Timing]]:
+    """Starts a peer, which sleeps between the runs that it is asked for."""
     variable, program, script = PEERS[tool]
-    seconds = 1e9 if options.all_splits else options.seconds
-    settings = {"tool": tool, "threads": options.threads, "runs": options.runs, "seconds": seconds}
-    (folder / "job.json").write_text(json.dumps(job | settings))
-    return Timing(**json.loads(output_of([Path(os.environ[variable]) / program, script, folder], options.threads)))
+    command: list[str | Path] = [Path(os.environ[variable]) / program, script, folder, tool]
+    limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], str(threads))
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=os.environ | limits) as peer:
+
+        def answer() -> str:
+            assert peer.stdout
+            return peer.stdout.readline() or sys.exit(f"{tool} failed; its message is above.")
+
+        def run() -> Timing:
+            print(file=peer.stdin, flush=True)
+            return Timing(version, **json.loads(answer()))
+
+        version = json.loads(answer())
+        yield run
 
 
 def disagreement(case: Case, table: Table, rows: int, ours: list[float], theirs: list[float]) -> tuple[float, float]:
@@ -106,28 +120,32 @@ def disagreement(case: Case, table: Table, rows: int, ours: list[float], theirs:
 
 
 def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summary.Record]:
-    def record(tool: str, threads: int, timing: Timing, apart: float = 0, allowed: float = 0) -> summary.Record:
-        milliseconds = [float(f"{1000 * seconds:.4g}") for seconds in timing.seconds]
-        print(
-            f"{case.name:18} {tool:13} {threads} thread(s) {statistics.median(milliseconds):10.4g} ms", file=sys.stderr
-        )
-        splits = timing.splits or len(timing.scores)
-        return summary.Record(
-            case.name, tool, timing.version, threads, milliseconds, splits, float(f"{apart:.2g}"), apart <= allowed
-        )
-
-    own = time_own_runs(case, table, options)
-    ours = own["foldspan", options.threads]
-    records = [record(tool, threads, timing) for (tool, threads), timing in own.items()]
+    """The tools take turns, so that a drift in the machine's speed touches them alike."""
+    runners = own_runners(case, table, options)
     peers = [tool for tool in case.method.peers if tool in options.peers.split(",") and PEERS[tool][0] in os.environ]
-    if peers:
-        with tempfile.TemporaryDirectory() as folder:
-            shape = inputs.export(case, table, options.foldspan, options.all_splits, Path(folder))
-            job: dict[str, object] = {"method": case.method.name, **case.method.settings, **shape}
-            for tool in peers:
-                theirs = time_peer(tool, job, Path(folder), options)
-                apart, allowed = disagreement(case, table, shape["rows"], ours.scores, theirs.scores)
-                records.append(record(tool, options.threads, theirs, apart, allowed))
+    with ExitStack() as stack:
+        if peers:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            shape = inputs.export(case, table, options.foldspan, options.all_splits, folder)
+            limits = {"threads": options.threads, "seconds": 1e9 if options.all_splits else options.seconds}
+            job = {"method": case.method.name, **case.method.settings, **shape, **limits}
+            (folder / "job.json").write_text(json.dumps(job))
+        for tool in peers:
+            runners[tool, options.threads] = stack.enter_context(peer_runner(tool, folder, options.threads))
+        turns = [{kind: run() for kind, run in runners.items()} for _ in range(options.runs)]
+
+    records = []
+    ours = turns[-1]["foldspan", options.threads].scores
+    for (tool, threads), last in turns[-1].items():
+        apart, allowed = disagreement(case, table, shape["rows"], ours, last.scores) if tool in peers else (0, 0)
+        times = [float(f"{1000 * turn[tool, threads].seconds:.4g}") for turn in turns]
+        print(f"{case.name:20} {tool:13} {threads} thread(s) {statistics.median(times):10.4g} ms", file=sys.stderr)
+        scored = last.splits or len(last.scores)
+        records.append(
+            summary.Record(
+                case.name, tool, last.version, threads, times, scored, float(f"{apart:.2g}"), apart <= allowed
+            )
+        )
     return records
 
 

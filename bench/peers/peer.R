@@ -2,6 +2,7 @@
 
 folder <- commandArgs(trailingOnly = TRUE)[1]
 job <- jsonlite::read_json(file.path(folder, "job.json"))
+job$tool <- commandArgs(trailingOnly = TRUE)[2]
 
 read_all <- function(name, type, bytes) {
     path <- file.path(folder, name)
@@ -55,9 +56,14 @@ score <- function(index) {
 now <- function() as.numeric(Sys.time())
 
 scores <- score(1) # Warms up.
-seconds <- c()
+say <- function(value) {
+    cat(jsonlite::toJSON(value, auto_unbox = TRUE, digits = NA), "\n", sep = "")
+    flush(stdout())
+}
+say(as.character(packageVersion(job$tool)))
+requests <- file("stdin", "r")
 index <- 1
-for (run in seq_len(job$runs)) {
+while (length(readLines(requests, 1)) > 0) {
     start <- now()
     done <- 0
     while (done == 0 || (done < job$splits && now() - start < job$seconds)) {
@@ -65,7 +71,5 @@ for (run in seq_len(job$runs)) {
         scores[index] <- score(index)
         done <- done + 1
     }
-    seconds[run] <- (now() - start) / done
+    say(list(seconds = (now() - start) / done, scores = I(scores)))
 }
-report <- list(version = as.character(packageVersion(job$tool)), seconds = I(seconds), scores = I(scores))
-cat(jsonlite::toJSON(report, auto_unbox = TRUE, digits = NA))

@@ -1,5 +1,6 @@
-"""Times one Python peer: peer.py FOLDER reads FOLDER/job.json and prints JSON. peer.R does the same for R.
+"""Times one Python peer: peer.py FOLDER TOOL reads FOLDER/job.json. peer.R does the same for R.
 
+It warms up and prints its version. Then it makes one run for each line of input, and answers with a line of JSON.
 A run takes split after split until its time is up, and the next run goes on from there. The clock covers picking the
 rows, fitting, predicting and one score.
 """
@@ -98,25 +99,29 @@ def three_metrics(truth: Rows, predicted: Rows, scores: Array) -> list[float]:
     return [auc, metrics.f1_score(truth, predicted), metrics.matthews_corrcoef(truth, predicted)]
 
 
-def time_runs(job: Job, work: Callable[[int], Any]) -> tuple[list[float], dict[int, Any]]:
-    """The seconds a split of each run, and the result of each split that was reached."""
-    results = {0: work(0)}  # Warms up.
-    seconds = []
+def say(value: object) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def serve_runs(job: Job, work: Callable[[int], Any], fixed_scores: list[float] | None = None) -> None:
+    """Answers with the seconds a split, and the scores of the splits that have been reached."""
+    results = {0: work(0)}
+    say(version({"sklearn": "scikit-learn", "onedal": "scikit-learn-intelex", "numpy": "numpy"}[job["tool"]]))
     index = 0
-    for _ in range(job["runs"]):
+    while sys.stdin.readline():
         start = time.perf_counter()
         done = 0
         while done == 0 or (done < job["splits"] and time.perf_counter() - start < job["seconds"]):
             index = (index + 1) % job["splits"]
             results[index] = work(index)
             done += 1
-        seconds.append((time.perf_counter() - start) / done)
-    return seconds, results
+        seconds = (time.perf_counter() - start) / done
+        say({"seconds": seconds, "scores": fixed_scores or list(results.values())})
 
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    job = json.loads((folder / "job.json").read_text())
+    job = json.loads((folder / "job.json").read_text()) | {"tool": sys.argv[2]}
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     features = np.fromfile(folder / "features.bin").reshape(job["rows"], job["cols"])
     targets = np.fromfile(folder / "targets.bin")
@@ -128,12 +133,9 @@ def main() -> None:
             rows = random.integers(job["rows"], size=job["rows"])
             return three_metrics(columns[0][rows], columns[1][rows], columns[2][rows])
 
-        seconds, scores = time_runs(job, replicate)[0], three_metrics(*columns)
+        serve_runs(job, replicate, three_metrics(*columns))
     else:
-        seconds, by_split = time_runs(job, split_scorer(job, folder, features, targets))
-        scores = [by_split[index] for index in sorted(by_split)]
-    package = {"sklearn": "scikit-learn", "onedal": "scikit-learn-intelex", "numpy": "numpy"}[job["tool"]]
-    print(json.dumps({"version": version(package), "seconds": seconds, "scores": scores}))
+        serve_runs(job, split_scorer(job, folder, features, targets))
 
 
 if __name__ == "__main__":

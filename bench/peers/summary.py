@@ -26,6 +26,10 @@ class Record:
     def median(self) -> float:
         return statistics.median(self.milliseconds)
 
+    def over(self, other: "Record") -> float:
+        """The median ratio of the times of runs that were made in the same turn."""
+        return statistics.median(a / b for a, b in zip(self.milliseconds, other.milliseconds, strict=True))
+
 
 Records = dict[tuple[str, str, int], Record]
 
@@ -39,7 +43,9 @@ def load(path: Path) -> Records:
 
 
 def add(path: Path, records: list[Record]) -> None:
-    path.write_text("".join(json.dumps(asdict(record)) + "\n" for record in (load(path) | keyed(records)).values()))
+    """Drops the earlier times of the same case, which would not pair with the new ones."""
+    kept = [record for record in load(path).values() if record.case != records[0].case]
+    path.write_text("".join(json.dumps(asdict(record)) + "\n" for record in kept + records))
 
 
 def ratios(records: Records, threads: int) -> list[tuple[Case, Record, dict[str, float]]]:
@@ -48,7 +54,7 @@ def ratios(records: Records, threads: int) -> list[tuple[Case, Record, dict[str,
     for case in CASES:
         if case.method.peers and (ours := records.get((case.name, "foldspan", threads))):
             theirs = [records.get((case.name, tool, threads)) for tool in PEER_NAMES]
-            rows.append((case, ours, {peer.tool: peer.median / ours.median for peer in theirs if peer and peer.agrees}))
+            rows.append((case, ours, {peer.tool: peer.over(ours) for peer in theirs if peer and peer.agrees}))
     return rows
 
 
@@ -73,7 +79,7 @@ def tables(records: Records, threads: int) -> str:
         if one and two:
             seconds = [rounded(record.median * record.scored / 1000, 3) for record in (one, two)]
             gains = [two, records.get((case.name, TWO_PROCESSES, 2))]
-            scaling.append([case.title, *seconds, *(f"{one.median / run.median:.2f}x" if run else "" for run in gains)])
+            scaling.append([case.title, *seconds, *(f"{one.over(run):.2f}x" if run else "" for run in gains)])
     versions = {f"{PEER_NAMES.get(record.tool, '')} {record.version}".strip() for record in records.values()}
     return (
         markdown(["work", "foldspan, ms a fit", *PEER_NAMES.values()], beside)
