@@ -251,7 +251,7 @@ TEST_CASE("Q times R gives back the matrix, and the penalised solution meets its
 }
 
 TEST_CASE("a matrix starts as zeros on a cache line, on either side of the size that takes huge pages") {
-    for (const std::size_t cols : {3, 131'071, 131'072, 300'000}) {
+    for (const std::size_t cols : {3, 131'072, 524'287, 524'288, 700'000}) {
         const Matrix matrix(1, cols);
         CHECK(reinterpret_cast<std::uintptr_t>(matrix.data()) % 64 == 0);
         CHECK(std::ranges::count(matrix[0], 0.0) == cols);
