@@ -15,7 +15,17 @@ inline constexpr std::size_t vectors_per_panel = panel_width / Lanes::size;
 
 inline Lanes load(const double* values) { return Lanes::load_unaligned(values); }
 
-/// a * b + c, rounded as xsimd::fma rounds one lane. A compiler is free to fuse the plain expression or not.
+/// a * b + c, fused at every level that has the instruction. xsimd::fma may leave that to the optimiser.
+inline Lanes multiply_add(Lanes a, Lanes b, Lanes c) {
+#if defined(__AVX512F__)
+    return _mm512_fmadd_pd(a, b, c);
+#elif defined(__FMA__)
+    return _mm256_fmadd_pd(a, b, c);
+#else
+    return xsimd::fma(a, b, c);
+#endif
+}
+
 inline double multiply_add(double a, double b, double c) {
 #if defined(__FP_FAST_FMA) || defined(__FMA__)
     return std::fma(a, b, c);

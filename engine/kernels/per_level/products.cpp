@@ -47,7 +47,7 @@ void multiply_tile(const Tile& tile, std::size_t first_row, double* out, std::si
 #pragma GCC unroll 4
             for (std::size_t part = 0; part < vectors_per_panel; ++part) {
                 Lanes& sum = sums[row * vectors_per_panel + part];
-                sum = xsimd::fma(value, load(right + part * Lanes::size), sum);
+                sum = multiply_add(value, load(right + part * Lanes::size), sum);
             }
         }
     }

@@ -20,8 +20,12 @@ void add_some_rows(const Selection& source, std::size_t first, double* sums, dou
         Lanes square(0.0);
         for (std::size_t i = 0; i < Rows; ++i) {
             const Lanes value = load(rows[i] + col) - centre;
-            sum = xsimd::fma(value, Lanes(weights[i]), sum);
-            square = xsimd::fma(value * Lanes(weights[i]), value, square);
+            if constexpr (Squares) {
+                sum = xsimd::fma(value, Lanes(weights[i]), sum);
+                square = xsimd::fma(value * Lanes(weights[i]), value, square);
+            } else {
+                sum = multiply_add(value, Lanes(weights[i]), sum);
+            }
         }
         (load(sums + col) + sum).store_unaligned(sums + col);
         if constexpr (Squares) {

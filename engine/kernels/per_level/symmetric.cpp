@@ -28,7 +28,7 @@ bool factor_row(const Block& strip, std::size_t first, std::size_t row) {
         }
         for (const double* above = values - (row - first) * stride; above != values; above += stride) {
             for (std::size_t part = 0; part < vectors_per_panel; ++part) {
-                sums[part] = xsimd::fnma(Lanes(above[row]), load(above + col + part * Lanes::size), sums[part]);
+                sums[part] = multiply_add(Lanes(-above[row]), load(above + col + part * Lanes::size), sums[part]);
             }
         }
         for (std::size_t part = 0; part < vectors_per_panel; ++part) {
