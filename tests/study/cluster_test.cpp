@@ -86,18 +86,22 @@ TEST_CASE("ranks claim blocks as they free up, and each split is fitted once") {
     const Dataset data = random_values(30, 4, 1);
     const KFold plan{5, 20};
     std::array<std::atomic<int>, rank_count> fits{};
-    // Rank 0 is held in its first fit until the others have done all the rest.
+    // Rank 0 is held in its first fit until the others have done all the rest. They wait for it to begin, since blocks
+    // grow once a fit has been timed, and a late rank 0 would hold more than one split.
+    const auto must_wait = [&fits](std::size_t rank) {
+        return rank == 0 ? fits[0] + fits[1] + fits[2] < 100 : fits[0] == 0;
+    };
     const auto inputs_of = [&](std::size_t rank) {
-        const Model model = mean_model("mean", [&fits, rank](const Training&, Context&) {
+        const Model model = mean_model("mean", [&fits, &must_wait, rank](const Training&, Context&) {
             ++fits.at(rank);
-            for (int wait = 0; rank == 0 && fits[0] + fits[1] + fits[2] < 100 && wait < 20000; ++wait) {
+            for (int wait = 0; must_wait(rank) && wait < 20000; ++wait) {
                 std::this_thread::sleep_for(1ms);
             }
         });
         return Inputs{data, {model, ridge()}, plan, {.threads = 1}};
     };
     const Result result = run_on_ranks(inputs_of);
-    CHECK(fits[0] <= 1);
+    CHECK(fits[0] == 1);
     CHECK(fits[0] + fits[1] + fits[2] == 100);
     CHECK(result.run.ranks == 3);
     CHECK(numbers_of(result) == numbers_of(evaluate(data, {mean_model("mean"), ridge()}, plan)));
