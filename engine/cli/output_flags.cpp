@@ -27,12 +27,6 @@ bool is_same_file(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-void refuse_replacing(const std::vector<std::string>& inputs, const std::string& flag, const std::string& path) {
-    if (std::ranges::any_of(inputs, [&](const std::string& input) { return is_same_file(input, path); })) {
-        throw Error(fmt::format("{} would replace the input {}. Give it another file.", flag, in_quotes(path)));
-    }
-}
-
 void OutputFlags::declare(Flags& flags) {
     flags.heading("Output");
     flags.text("--json", "FILE", json_path_, "Write the whole result as JSON; - for standard output");
@@ -51,7 +45,9 @@ void OutputFlags::open(const std::vector<std::string>& custom_metrics, std::opti
 }
 
 std::ostream& OutputFlags::open_also(const std::string& flag, const std::string& path) {
-    refuse_replacing(inputs_, flag, path);
+    if (std::ranges::any_of(inputs_, [&](const std::string& input) { return is_same_file(input, path); })) {
+        throw Error(fmt::format("{} would replace the input {}. Give it another file.", flag, in_quotes(path)));
+    }
     Target& added = targets_.emplace_back(flag, path);
     for (const Target& other : targets_) {
         const bool share_standard_output = other.file.is_standard_output() && added.file.is_standard_output();

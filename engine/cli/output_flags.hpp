@@ -9,9 +9,6 @@
 
 namespace foldspan::cli {
 
-/// Throws Error if `path`, which `flag` writes to, is one of the inputs.
-void refuse_replacing(const std::vector<std::string>& inputs, const std::string& flag, const std::string& path);
-
 /// --json, --html and --show.
 class OutputFlags {
 public:

@@ -2,7 +2,6 @@
 #include "cli/data_flags.hpp"
 #include "cli/machine_flags.hpp"
 #include "cli/model_flags.hpp"
-#include "cli/output_flags.hpp"
 #include "cli/signals.hpp"
 #include "cli/statistics_flags.hpp"
 #include "data/text.hpp"
@@ -87,9 +86,13 @@ private:
         if (new_path_.empty()) {
             throw Error("predict needs --new FILE, the rows to predict.");
         }
-        refuse_replacing(
-            {data_.path(), new_path_, calibration_path_, data_.options().labels.string(), data_.test_labels()},
-            "--predictions", output_path_);
+        for (const std::string& input :
+             {data_.path(), new_path_, calibration_path_, data_.options().labels.string(), data_.test_labels()}) {
+            if (std::error_code error; std::filesystem::is_regular_file(input, error) &&
+                                       std::filesystem::equivalent(input, output_path_, error)) {
+                throw Error("--predictions would replace the input " + in_quotes(input) + ". Name another file.");
+            }
+        }
         IntervalOptions& intervals = options_.intervals;
         if (!method_.empty()) {
             intervals.method = interval_method(method_);
