@@ -3,6 +3,7 @@ project(foldspan VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Parallel resampling en
 
 include(GNUInstallDirs)
 include(cmake/Options.cmake)
+include(cmake/FastBuilds.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(engine)

@@ -7,6 +7,7 @@ dependencies:
   - cxx-compiler
   - cmake
   - ninja
+  - ccache
   - pkg-config
   - git
   - tbb-devel

@@ -26,11 +26,13 @@ foldspan_add_kernels(sealed_kernels ${kernel_sources})
 set_source_files_properties(study/cluster.cpp PROPERTIES COMPILE_OPTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.
-set_source_files_properties(schedule/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+set_source_files_properties(schedule/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
+    SKIP_PRECOMPILE_HEADERS ON)
 
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
 target_link_libraries(foldspan_engine PUBLIC foldspan_internal)
+foldspan_precompile(foldspan_engine)
 
 add_library(foldspan SHARED $<TARGET_OBJECTS:foldspan_engine> ${sealed_kernels})
 add_library(foldspan::foldspan ALIAS foldspan)

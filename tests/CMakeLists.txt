@@ -1,26 +1,44 @@
 find_package(doctest REQUIRED)
 
+# Optimising test code costs more time than it saves.
+add_compile_options(-O0)
+
+# Runs from the project's root. A test that could not check everything ends with status 77, and shows as skipped.
+function(foldspan_add_test name)
+    add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# Stands in for a test that cannot be built without some tool.
+function(foldspan_add_missing_test name tool)
+    foldspan_add_test(${name} tests/support/missing "${tool} was not found when the tests were built")
+endfunction()
+
+# A program of doctest cases.
+function(foldspan_add_suite name)
+    add_executable(test_${name} ${ARGN})
+    target_link_libraries(test_${name} PRIVATE test_support)
+    # The header was precompiled for a library, so as position-independent code.
+    target_compile_options(test_${name} PRIVATE -fPIC)
+    set_target_properties(test_${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_precompile_headers(test_${name} REUSE_FROM test_support)
+    foldspan_add_test(${name} test_${name})
+endfunction()
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC foldspan_engine doctest::doctest)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+foldspan_precompile(test_support <sstream> <doctest/doctest.h>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-# Optimising test code costs more time than it saves.
-add_compile_options(-O0)
-
-# One program for each folder of the engine. They run from the project's root.
+# One program for each folder of the engine.
 foreach(area kernels data resample metrics models tuning inference store schedule study io report cli)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${area}/*_test.cpp)
-    if(sources)
-        add_executable(test_${area} ${sources})
-        target_link_libraries(test_${area} PRIVATE test_support)
-        add_test(NAME ${area} COMMAND test_${area} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    endif()
+    foldspan_add_suite(${area} ${sources})
 endforeach()
-if(TARGET test_cli)
-    add_dependencies(test_cli foldspan_cli)
-endif()
+add_dependencies(test_cli foldspan_cli)
 
 # Tests that need more than a program: plug-ins, MPI, an emulator, a browser.
 file(GLOB suites CONFIGURE_DEPENDS */*.cmake)

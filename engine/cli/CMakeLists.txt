@@ -10,6 +10,7 @@ add_library(foldspan_commands STATIC ${sources})
 target_link_libraries(foldspan_commands PUBLIC foldspan foldspan_internal PRIVATE CLI11::CLI11)
 # The work is all in the library; optimising this code would only lengthen the build.
 target_compile_options(foldspan_commands PRIVATE -O0)
+foldspan_precompile(foldspan_commands)
 
 add_executable(foldspan_cli main.cpp)
 set_target_properties(foldspan_cli PROPERTIES OUTPUT_NAME foldspan)

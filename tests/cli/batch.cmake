@@ -1,5 +1,5 @@
 function(foldspan_add_batch_check name)
-    add_test(NAME ${name} COMMAND bash tests/cli/${name}_check.sh ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    foldspan_add_test(${name} bash tests/cli/${name}_check.sh ${ARGN})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600
         ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:foldspan_cli>)
 endfunction()
@@ -9,4 +9,6 @@ if(TARGET foldspan_mpi)
     foldspan_add_batch_check(mpi)
     # Open MPI does not free all that it allocates.
     set_property(TEST mpi APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+else()
+    foldspan_add_missing_test(mpi MPI)
 endif()

@@ -64,7 +64,7 @@ TEST_CASE("Tecator's two targets give each other away") {
 TEST_CASE("public files, as their authors saved them") {
     const auto olive_oils = real_file("olive_oil_ftir");
     if (!olive_oils || !std::filesystem::exists(olive_oils->parent_path() / "../files")) {
-        MESSAGE("skipped: there is no folder 'files' beside FOLDSPAN_DATA");
+        test::missing("there is no folder 'files' beside FOLDSPAN_DATA");
         return;
     }
     const auto read = [&](const std::string& name, const ReadOptions& options) {

@@ -32,12 +32,12 @@ embed -DCMAKE_CXX_FLAGS=-fsanitize=address
 if prefix/bin/foldspan --version | grep -q avx2; then
     embed -DCMAKE_CXX_FLAGS=-march=x86-64-v3
 else
-    echo "skipped: this CPU cannot run x86-64-v3"
+    echo "This CPU cannot run x86-64-v3."
 fi
 # The system's clang links only against the system's standard library, not conda's.
 if clang=$(command -v clang++-19 clang++ | head -n 1 | grep .) &&
     grep -q '^CMAKE_CXX_COMPILER:.*=/usr/bin/' "$build_dir/CMakeCache.txt"; then
     embed -DCMAKE_CXX_COMPILER="$clang"
 else
-    echo "skipped: no clang for this toolchain"
+    "$source_dir/tests/support/missing" "there is no clang for this toolchain"
 fi

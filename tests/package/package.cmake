@@ -5,7 +5,6 @@ add_test(NAME embed COMMAND embed)
 # A sanitized library cannot be loaded by the plain programs that these tests build.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     foreach(check installed subproject)
-        add_test(NAME package_${check}
-            COMMAND ${CMAKE_CURRENT_LIST_DIR}/${check}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+        foldspan_add_test(package_${check} tests/package/${check}.sh ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
     endforeach()
 endif()

@@ -27,5 +27,5 @@ check subdirectory
 if commit=$(git -C "$source_dir" rev-parse HEAD); then
     check fetched -DFROM_GIT="$commit"
 else
-    echo "skipped: FetchContent needs a git checkout"
+    "$source_dir/tests/support/missing" "FetchContent needs a git checkout"
 fi

@@ -15,7 +15,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <iostream>
 
 using namespace foldspan;
 
@@ -171,7 +170,7 @@ TEST_CASE("the page stays small with many splits") {
 TEST_CASE("in a browser, labels stay text and nothing overflows or overlaps") {
     std::string browser = test::shell("command -v chromium || command -v google-chrome").out;
     if (browser.empty()) {
-        std::cout << "skipped: the layout test needs chromium on the PATH\n";
+        test::missing("the layout test needs chromium on the PATH");
         return;
     }
     browser.pop_back();

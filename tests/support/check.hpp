@@ -10,6 +10,9 @@
 
 namespace foldspan::test {
 
+/// Reports that a test lacks its data or a tool. Under CI=true the test fails; elsewhere its suite shows as skipped.
+void missing(const std::string& reason);
+
 /// The message of the Error that `action` throws; empty if it throws none.
 std::string error_of(const std::function<void()>& action);
 

@@ -1,7 +1,8 @@
 #include "support/datasets.hpp"
 
+#include "support/check.hpp"
+
 #include <fstream>
-#include <iostream>
 #include <sstream>
 
 namespace foldspan::test {
@@ -26,7 +27,7 @@ std::optional<std::filesystem::path> real_file(const std::string& name) {
     }
     const char* folder = std::getenv("FOLDSPAN_DATA");
     if (folder == nullptr) {
-        std::cout << "skipped: a test needs " << name << ".csv; set FOLDSPAN_DATA to its folder\n";
+        missing("a test needs " + name + ".csv; set FOLDSPAN_DATA to its folder");
         return std::nullopt;
     }
     return std::filesystem::path(folder) / (name + ".csv");

@@ -11,7 +11,7 @@
 
 namespace foldspan::test {
 
-/// NAME.csv: tecator from the project, the others from FOLDSPAN_DATA. Without that, says that the test is skipped.
+/// NAME.csv: tecator from the project, the others from FOLDSPAN_DATA. Without that, reports it as missing().
 std::optional<std::filesystem::path> real_file(const std::string& name);
 
 /// A real data set, read without the product's reader, and grouped if it has a sample or bottle column.

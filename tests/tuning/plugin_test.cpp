@@ -5,7 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <iostream>
 
 namespace foldspan::test {
 namespace {
@@ -110,7 +109,7 @@ TEST_CASE("the XGBoost plug-in is sound and learns") {
                                              " --model 'snv | xgboost(trees=15,max_depth=3)' --model baseline"));
     CHECK(estimate_of(models[0], "rmse") < estimate_of(models[1], "rmse") / 3);
 #else
-    std::cout << "skipped: XGBoost was not found when the tests were built\n";
+    missing("XGBoost was not found when the tests were built");
 #endif
 }
 
