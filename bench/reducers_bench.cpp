@@ -1,7 +1,7 @@
 // The reducers' inner loops at each CPU level beside their scalar build, and the whole cost of scoring a split.
 
-#include "inference/summary.hpp"
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
+#include "inference/summary/summary.hpp"
 #include "kernels/reducer_loops.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/normal.hpp"
@@ -22,73 +22,71 @@ void time_kernels(benchmark::State& state, Run run) {
         state.SkipWithError("this CPU lacks the level");
         return;
     }
-    const ReducerKernels* kernels = state.range(0) == scalar ? &reducer_loops::table<double> : &reducers_kernels(level);
+    const kernels::ReducerKernels* kernels =
+        state.range(0) == scalar ? &kernels::reducer_loops::table<double> : &kernels::reducers_kernels(level);
     benchmark::DoNotOptimize(kernels);
     state.SetLabel(std::string(state.range(0) == scalar ? "scalar" : to_string(level)));
     Random random;
     std::vector<double> a(static_cast<std::size_t>(state.range(1)));
     std::vector<double> b(a.size());
-    std::ranges::generate(a, [&] { return normal(random); });
-    std::ranges::generate(b, [&] { return normal(random); });
+    std::ranges::generate(a, [&] { return resample::normal(random); });
+    std::ranges::generate(b, [&] { return resample::normal(random); });
     for ([[maybe_unused]] auto pass : state) {
         benchmark::DoNotOptimize(run(*kernels, a.data(), b.data(), a.size()));
     }
 }
 
 void moments(benchmark::State& state) {
-    time_kernels(state, [](const ReducerKernels& kernels, const double* a, const double* /*b*/, std::size_t count) {
-        return kernels.moments(a, count);
-    });
+    time_kernels(state, [](const kernels::ReducerKernels& kernels, const double* a, const double* /*b*/,
+                           std::size_t count) { return kernels.moments(a, count); });
 }
 
 void error_sums(benchmark::State& state) {
-    time_kernels(state, [](const ReducerKernels& kernels, const double* a, const double* b, std::size_t count) {
-        return kernels.error_sums(a, b, count);
-    });
+    time_kernels(state, [](const kernels::ReducerKernels& kernels, const double* a, const double* b,
+                           std::size_t count) { return kernels.error_sums(a, b, count); });
 }
 
 void areas(benchmark::State& state) {
-    time_kernels(state, [](const ReducerKernels& kernels, const double* a, const double* b, std::size_t count) {
-        return kernels.areas_by_counting(a, count, b, count);
-    });
+    time_kernels(state, [](const kernels::ReducerKernels& kernels, const double* a, const double* b,
+                           std::size_t count) { return kernels.areas_by_counting(a, count, b, count); });
 }
 
 /// Noisy predictions on 10 x 20 folds. The arguments are the rows in a fold and the classes.
 struct Folds {
     explicit Folds(const benchmark::State& state) {
         const auto classes = static_cast<std::size_t>(state.range(1));
-        subject.observations = spectra(10 * static_cast<std::size_t>(state.range(0)), 1, classes).observations();
-        const Splitter splitter(subject.observations, KFold{.repeats = 20}, 0);
-        subject.plan = splitter.shape();
-        resolve_statistics(subject, {});
+        study.observations = spectra(10 * static_cast<std::size_t>(state.range(0)), 1, classes).observations();
+        const resample::Splitter splitter(study.observations, KFold{.repeats = 20}, 0);
+        study.plan = splitter.shape();
+        inference::resolve_statistics(study, {});
         output = classes > 0 ? Output::scores : Output::values;
         const std::size_t width = output_width(output, classes);
         Random random;
         for (const Split& split : splitter.splits(0, splitter.size())) {
-            HeldOut& held_out = outcomes.emplace_back().held_out;
+            metrics::HeldOut& held_out = outcomes.emplace_back().held_out;
             held_out.rows = split.test;
             for (std::size_t at = 0; at < split.test.size() * width; ++at) {
                 const bool is_truth =
-                    subject.observations.targets[split.test[at / width]] == static_cast<double>(at % width);
-                held_out.outputs.push_back(normal(random) + (is_truth ? 2 : 0));
+                    study.observations.targets[split.test[at / width]] == static_cast<double>(at % width);
+                held_out.outputs.push_back(resample::normal(random) + (is_truth ? 2 : 0));
             }
         }
     }
 
     void score_all() {
-        const Scorer scorer(subject.observations.labels(), output, {}, subject.cpu);
-        for (SplitOutcome& outcome : outcomes) {
-            HeldOut& held_out = outcome.held_out;
+        const metrics::Scorer scorer(study.observations.labels(), output, {}, study.cpu);
+        for (metrics::SplitOutcome& outcome : outcomes) {
+            metrics::HeldOut& held_out = outcome.held_out;
             const std::size_t rows = held_out.rows.size();
             held_out.predicted =
-                predicted_from({held_out.outputs.data(), rows, held_out.outputs.size() / rows}, output);
+                metrics::predicted_from({held_out.outputs.data(), rows, held_out.outputs.size() / rows}, output);
             scorer.score(outcome);
         }
     }
 
-    Subject subject;
+    metrics::StudyInfo study;
     Output output;
-    std::vector<SplitOutcome> outcomes;
+    std::vector<metrics::SplitOutcome> outcomes;
 };
 
 void count_splits(benchmark::State& state, const Folds& folds) {
@@ -108,11 +106,11 @@ void summarise_splits(benchmark::State& state) {
     Folds folds(state);
     folds.score_all();
     for ([[maybe_unused]] auto pass : state) {
-        std::vector<Evidence> evidence{{folds.subject, {"model", "model", folds.output}}};
-        for (const SplitOutcome& outcome : folds.outcomes) {
-            evidence[0].add(outcome);
+        std::vector<metrics::ModelOutcomes> outcomes{{folds.study, {"model", "model", folds.output}}};
+        for (const metrics::SplitOutcome& outcome : folds.outcomes) {
+            outcomes[0].add(outcome);
         }
-        benchmark::DoNotOptimize(summarise(folds.subject, std::move(evidence)));
+        benchmark::DoNotOptimize(inference::summarise(folds.study, std::move(outcomes)));
     }
     count_splits(state, folds);
 }

@@ -1,9 +1,9 @@
 // What the scheduler and the journal cost, how runs scale, and how much memory they take.
 
-#include "schedule/fitter.hpp"
-#include "schedule/stopwatch.hpp"
-#include "schedule/threads.hpp"
-#include "study/execution.hpp"
+#include "base/stopwatch.hpp"
+#include "base/threads.hpp"
+#include "run/execution.hpp"
+#include "run/fitter.hpp"
 #include "support/spectra.hpp"
 
 #include <foldspan/json.hpp>
@@ -87,18 +87,18 @@ BENCHMARK(overhead)->ArgName("threads")->Arg(1)->Arg(2)->UseRealTime()->Unit(ben
 
 /// What one process must do for every block of all threads and ranks: hand it out, journal it, gather it.
 /// Blocks hold one split, or with a width of 100 that many.
-void ledger(benchmark::State& state) {
+void tracker(benchmark::State& state) {
     constexpr std::size_t splits = 100'000;
     const Dataset data = bench::spectra(400, 4, 4);
-    const Workload workload = plan_workload(data, {baseline()}, KFold{10, splits / 10}, {});
-    Block sample{0, Part::plan, std::vector<Entry>(1)};
-    Fitter(workload, 0, 1, {}).fill(sample);
+    const run::RunContext context = run::plan_run(data, {baseline()}, KFold{10, splits / 10}, {});
+    run::Block sample{0, run::TaskKind::plan, std::vector<run::Entry>(1)};
+    run::Fitter(context, 0, 1, {}).fill(sample);
     for ([[maybe_unused]] auto turn : state) {
         const Scratch scratch;
-        Checkpoint checkpoint = Checkpoint::resume(scratch.folder, workload.request, {}, {});
-        Ledger books(workload.request, checkpoint, {.block_seconds = 0});
-        while (std::optional<Block> block = books.claim(0, argument(state))) {
-            for (Entry& entry : block->entries) {
+        run::Checkpoint checkpoint = run::Checkpoint::resume(scratch.folder, context.spec, {}, {});
+        run::WorkTracker books(context.spec, checkpoint, {.block_seconds = 0});
+        while (std::optional<run::Block> block = books.claim(0, argument(state))) {
+            for (run::Entry& entry : block->entries) {
                 entry.outcome = sample.entries[0].outcome;
             }
             books.deliver(std::move(*block));
@@ -107,7 +107,7 @@ void ledger(benchmark::State& state) {
     }
     state.counters["per_block"] = time_for_each(splits / argument(state));
 }
-BENCHMARK(ledger)->ArgName("width")->Arg(1)->Arg(100)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(tracker)->ArgName("width")->Arg(1)->Arg(100)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 struct Study {
     std::size_t rows = 0;
@@ -179,10 +179,10 @@ void serial_share(benchmark::State& state, Study (*make)()) {
         const auto note_time = [&](const Progress& /*progress*/) { times.push_back(stopwatch.seconds()); };
         evaluate(data, study.models, study.plan, {.threads = 1, .on_progress = note_time});
         const double total = stopwatch.seconds();
-        const Workload workload = plan_workload(data, study.models, study.plan, {});
+        const run::RunContext context = run::plan_run(data, study.models, study.plan, {});
         double shared = 0;
         for (std::size_t model = 0; model < study.models.size(); ++model) {
-            shared += seconds_of([&] { with_threads(1, [&] { prepare(workload.preparation(model)); }); });
+            shared += seconds_of([&] { with_threads(1, [&] { prepare(context.preparation(model)); }); });
         }
         const double summary = total - times.back();
         state.counters = {{"checks_s", times.front()},
@@ -235,7 +235,7 @@ void peak_memory(benchmark::State& state, Study (*make)()) {
         std::ofstream nowhere("/dev/null");
         write_json(nowhere, evaluate(data, study.models, study.plan, {.threads = 2}));
         const double peak = peak_megabytes();
-        const MemoryPlan plan = plan_memory(plan_workload(data, study.models, study.plan, {}), 0, true);
+        const run::MemoryPlan plan = run::plan_memory(run::plan_run(data, study.models, study.plan, {}), 0, true);
         state.counters = {{"peak_MB", peak},
                           {"foreseen_MB", static_cast<double>(plan.peak(2)) / 1e6},
                           {"matrix_MB", static_cast<double>(study.rows * study.features * sizeof(double)) / 1e6}};

@@ -1,4 +1,4 @@
-#include "inference/resample_scorer.hpp"
+#include "inference/test_set/resample_scorer.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/normal.hpp"
 
@@ -17,7 +17,7 @@ PredictionTable predictions(std::size_t rows) {
     PredictionTable table{.classes = {"0", "1"}};
     for (std::size_t row = 0; row < rows; ++row) {
         const double truth = random.below(2);
-        const double probability = 1 / (1 + std::exp(0.75 - 1.5 * truth - normal(random)));
+        const double probability = 1 / (1 + std::exp(0.75 - 1.5 * truth - resample::normal(random)));
         table.truth.push_back(truth);
         table.prediction.push_back(probability > 0.5 ? 1 : 0);
         table.probabilities.insert(table.probabilities.end(), {1 - probability, probability});
@@ -38,12 +38,12 @@ void resamples_recomputed(benchmark::State& state) {
     const auto rows = static_cast<Index>(state.range(0));
     const PredictionTable table = predictions(rows);
     const Observations observations = observations_of(table);
-    const Scorer scorer(observations.labels(), Output::probabilities, {}, default_cpu_level());
+    const metrics::Scorer scorer(observations.labels(), Output::probabilities, {}, default_cpu_level());
     const Rows outputs{table.probabilities.data(), rows, 2};
     Random random;
     for ([[maybe_unused]] auto iteration : state) {
-        SplitOutcome outcome;
-        HeldOut& drawn = outcome.held_out;
+        metrics::SplitOutcome outcome;
+        metrics::HeldOut& drawn = outcome.held_out;
         for (Index draw = 0; draw < rows; ++draw) {
             const Index row = drawn.rows.emplace_back(random.below(rows));
             drawn.predicted.push_back(table.prediction[row]);
@@ -62,17 +62,17 @@ void resamples_from_counts(benchmark::State& state, CpuLevel cpu) {
     }
     const PredictionTable table = predictions(static_cast<std::size_t>(state.range(0)));
     const Observations observations = observations_of(table);
-    const HeldOut held_out{observations.units, table.prediction, table.probabilities};
-    const ResampleScorer scorer({observations, Output::probabilities, {&held_out, 1}}, {}, cpu);
-    UnitCounts counts(table.truth.size(), cpu);
-    std::vector<double> records(resample_lanes * scorer.width());
+    const metrics::HeldOut held_out{observations.units, table.prediction, table.probabilities};
+    const inference::ResampleScorer scorer({observations, Output::probabilities, {&held_out, 1}}, {}, cpu);
+    inference::UnitCounts counts(table.truth.size(), cpu);
+    std::vector<double> records(kernels::resample_lanes * scorer.width());
     std::size_t batch = 0;
     for ([[maybe_unused]] auto iteration : state) {
         counts.draw(Random(), batch++);
-        scorer.score(counts, {records.data(), resample_lanes, scorer.width()});
+        scorer.score(counts, {records.data(), kernels::resample_lanes, scorer.width()});
         benchmark::DoNotOptimize(records.data());
     }
-    state.SetItemsProcessed(static_cast<std::int64_t>(batch * resample_lanes));
+    state.SetItemsProcessed(static_cast<std::int64_t>(batch * kernels::resample_lanes));
 }
 
 /// All of score(): sorting, 2000 resamples, the jackknife, intervals and plots.

@@ -1,5 +1,5 @@
 // Forests and boosting on the fast path and by plain refits: one thread, the time of one fit of ten-fold CV.
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
 #include "support/spectra.hpp"
 
 #include <foldspan/prepared.hpp>

@@ -1,6 +1,6 @@
 // What steps and wrappers cost on one thread, for 10 x 10 folds of spectra shaped like the olive oils.
 
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
 #include "support/spectra.hpp"
 
 #include <foldspan/prepared.hpp>

@@ -23,10 +23,10 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 foldspan_add_kernels(sealed_kernels ${kernel_sources})
 
 # At -Og, g++ 12 raises this falsely inside std::stop_source.
-set_source_files_properties(study/cluster.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(run/cluster/cluster.cpp PROPERTIES COMPILE_OPTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.
-set_source_files_properties(schedule/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
+set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
     SKIP_PRECOMPILE_HEADERS ON)
 
 # Tests and benchmarks link this archive, to reach what the shared library hides.

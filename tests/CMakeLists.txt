@@ -34,7 +34,7 @@ foldspan_precompile(test_support <sstream> <doctest/doctest.h>)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # One program for each folder of the engine.
-foreach(area kernels data resample metrics models tuning inference store schedule study io report cli)
+foreach(area base kernels data resample metrics models spec inference run study io report cli)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${area}/*_test.cpp)
     foldspan_add_suite(${area} ${sources})
 endforeach()

@@ -1,28 +1,28 @@
 #include "calibration/fits.hpp"
 
-#include "inference/extra_splits.hpp"
-#include "inference/summary.hpp"
+#include "inference/plans/extra_splits.hpp"
+#include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"
-#include "models/training.hpp"
+#include "models/core/training.hpp"
 
 namespace foldspan::calibration {
 
 Layout::Layout(const Observations& observations, std::size_t features, const Plan& plan, std::uint64_t seed,
                std::string_view interval)
-    : subject{{.rows = observations.targets.size(), .features = features},
-              observations,
-              {},
-              {.seed = seed, .interval = std::string(interval)},
-              {},
-              default_cpu_level(),
-              {}},
-      splitter(subject.observations, plan, seed) {
-    subject.plan = splitter.shape();
-    resolve_statistics(subject, {});
-    for (DrawnSplit& split : splitter.splits(0, splitter.size())) {
+    : study{{.rows = observations.targets.size(), .features = features},
+            observations,
+            {},
+            {.seed = seed, .interval = std::string(interval)},
+            {},
+            default_cpu_level(),
+            {}},
+      splitter(study.observations, plan, seed) {
+    study.plan = splitter.shape();
+    inference::resolve_statistics(study, {});
+    for (resample::DrawnSplit& split : splitter.splits(0, splitter.size())) {
         splits.push_back(std::move(split));
     }
-    for (Split& split : extra_splits(subject, splitter, 0, extra_split_count(subject))) {
+    for (Split& split : inference::extra_splits(study, splitter, 0, inference::extra_split_count(study))) {
         splits.push_back(std::move(split));
     }
 }
@@ -35,18 +35,20 @@ Fits::Fits(const Model& model, const Population& population, View view, const Sa
       seed_(Random(seed, "view", static_cast<std::uint64_t>(view)).next()),
       features_(gather(population_.view(), sample.rows)) {}
 
-RecordFormat Fits::format() const { return {all_.classes.size(), all_.positive, model_.output(all_.labels().task())}; }
+metrics::RecordFormat Fits::format() const {
+    return {all_.classes.size(), all_.positive, model_.output(all_.labels().task())};
+}
 
-Evidence Fits::run(const Layout& layout) const {
-    const RecordFormat form = format();
+metrics::ModelOutcomes Fits::run(const Layout& layout) const {
+    const metrics::RecordFormat form = format();
     if (!prepared_) {
         prepared_ = prepare({.features = features_.view(), .classes = form.classes, .candidates = {&model_, 1}});
     }
     const std::size_t width = output_width(form.output, form.classes);
-    std::vector<SplitOutcome> outcomes(layout.splits.size());
+    std::vector<metrics::SplitOutcome> outcomes(layout.splits.size());
     std::vector<Job> jobs;
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        HeldOut& held_out = outcomes[i].held_out;
+        metrics::HeldOut& held_out = outcomes[i].held_out;
         held_out.rows = layout.splits[i].test;
         held_out.outputs.resize(held_out.rows.size() * width);
         jobs.push_back({.split = &layout.splits[i],
@@ -55,33 +57,33 @@ Evidence Fits::run(const Layout& layout) const {
     }
     prepared_->predict(layout.splitter.labels(), jobs);
 
-    const Scorer scorer(layout.splitter.labels(), form.output, {}, layout.subject.cpu);
-    Evidence evidence(layout.subject, {model_.name(), model_.traits().identity, form.output});
+    const metrics::Scorer scorer(layout.splitter.labels(), form.output, {}, layout.study.cpu);
+    metrics::ModelOutcomes gathered(layout.study, {model_.name(), model_.traits().identity, form.output});
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        SplitOutcome& outcome = outcomes[i];
+        metrics::SplitOutcome& outcome = outcomes[i];
         outcome.failure = jobs[i].failure;
         outcome.train_rows = static_cast<Index>(layout.splits[i].train.size());
         if (outcome.failure.empty()) {
-            outcome.held_out.predicted = predicted_from(jobs[i].out, form.output);
+            outcome.held_out.predicted = metrics::predicted_from(jobs[i].out, form.output);
             scorer.score(outcome);
         }
         if (i < layout.splitter.size()) {
-            evidence.add(std::move(outcome));
+            gathered.add(std::move(outcome));
         } else {
-            evidence.add_extra(std::move(outcome));
+            gathered.add_extra(std::move(outcome));
         }
     }
-    return evidence;
+    return gathered;
 }
 
 std::vector<double> Fits::true_record() const {
-    const RecordFormat form = format();
+    const metrics::RecordFormat form = format();
     const std::vector<Index> once(sample_.rows.size(), 1);
     Context context{.random = Random(seed_, "whole sample")};
-    const auto fitted = fit_model(model_, {sample_.observations.labels(), features_.view(), once}, context);
+    const auto fitted = models::fit_model(model_, {sample_.observations.labels(), features_.view(), once}, context);
 
-    SplitOutcome outcome;
-    HeldOut& rest = outcome.held_out;
+    metrics::SplitOutcome outcome;
+    metrics::HeldOut& rest = outcome.held_out;
     rest.rows = sample_.rest;
     const std::size_t width = output_width(form.output, form.classes);
     rest.outputs.resize(rest.rows.size() * width);
@@ -93,8 +95,8 @@ std::vector<double> Fits::true_record() const {
         fitted->predict({population_[rest.rows[first]].data(), end - first, population_.cols()},
                         {rest.outputs.data() + first * width, end - first, width});
     }
-    rest.predicted = predicted_from({rest.outputs.data(), rest.rows.size(), width}, form.output);
-    Scorer(all_.labels(), form.output, {}, default_cpu_level()).score(outcome);
+    rest.predicted = metrics::predicted_from({rest.outputs.data(), rest.rows.size(), width}, form.output);
+    metrics::Scorer(all_.labels(), form.output, {}, default_cpu_level()).score(outcome);
     if (!outcome.failure.empty()) {
         throw Error(outcome.failure);
     }

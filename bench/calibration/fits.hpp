@@ -1,7 +1,7 @@
 #pragma once
 
 #include "calibration/population.hpp"
-#include "metrics/evidence.hpp"
+#include "metrics/model_outcomes.hpp"
 
 #include <foldspan/prepared.hpp>
 
@@ -16,8 +16,8 @@ public:
     Layout(const Layout&) = delete;
     Layout& operator=(const Layout&) = delete;
 
-    Subject subject;
-    Splitter splitter;
+    metrics::StudyInfo study;
+    resample::Splitter splitter;
     std::vector<Split> splits;  ///< The plan's, then the extra ones.
 };
 
@@ -29,10 +29,10 @@ public:
     Fits(const Model& model, const Population& population, View view, const Sample& sample, std::uint64_t seed);
 
     /// Borrows `layout`.
-    [[nodiscard]] Evidence run(const Layout& layout) const;
+    [[nodiscard]] metrics::ModelOutcomes run(const Layout& layout) const;
     /// The record of the model fitted to the whole sample, on the rest of the population.
     [[nodiscard]] std::vector<double> true_record() const;
-    [[nodiscard]] RecordFormat format() const;
+    [[nodiscard]] metrics::RecordFormat format() const;
 
 private:
     const Model& model_;

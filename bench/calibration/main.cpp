@@ -1,8 +1,8 @@
 // The calibration study: how often intervals cover and tests reject, on data whose truth is known.
 
+#include "base/text.hpp"
 #include "calibration/tables.hpp"
 #include "calibration/trial.hpp"
-#include "data/text.hpp"
 
 #include <foldspan/spec.hpp>
 

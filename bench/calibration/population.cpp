@@ -24,9 +24,9 @@ constexpr double target_level = 20;
 double student(Random& random, std::size_t freedom) {
     double squares = 0;
     for (std::size_t i = 0; i < freedom; ++i) {
-        squares += std::pow(normal(random), 2);
+        squares += std::pow(resample::normal(random), 2);
     }
-    return normal(random) * (freedom > 0 ? std::sqrt(static_cast<double>(freedom - 2) / squares) : 1);
+    return resample::normal(random) * (freedom > 0 ? std::sqrt(static_cast<double>(freedom - 2) / squares) : 1);
 }
 
 class Simulator {
@@ -67,7 +67,7 @@ private:
     /// Also sets what the target does to the sources: a class shifts two of its own, and a value the first four.
     double draw_target(std::span<double> signal) {
         if (cell_.classes == 0) {
-            const double value = normal(random_);
+            const double value = resample::normal(random_);
             std::fill_n(signal.begin(), 4, cell_.signal * value / 2);
             return target_level + value + target_noise * student(random_, cell_.tails);
         }
@@ -80,12 +80,12 @@ private:
 
     void write_unit(std::vector<Matrix>& views, std::size_t unit, std::span<const double> signal) {
         std::vector<double> common(sources_);
-        std::ranges::generate(common, [&] { return std::sqrt(cell_.rivals) * normal(random_); });
+        std::ranges::generate(common, [&] { return std::sqrt(cell_.rivals) * resample::normal(random_); });
         std::vector<double> sources(sources_);
         for (std::size_t view = 0; view < views.size(); ++view) {
             const double strength = static_cast<View>(view) == View::weak ? weak_signal : 1;
             for (std::size_t i = 0; i < sources_; ++i) {
-                sources[i] = strength * signal[i] + common[i] + std::sqrt(1 - cell_.rivals) * normal(random_);
+                sources[i] = strength * signal[i] + common[i] + std::sqrt(1 - cell_.rivals) * resample::normal(random_);
             }
             for (std::size_t copy = 0; copy < cell_.replicates; ++copy) {
                 measure(sources, views[view][unit * cell_.replicates + copy]);
@@ -95,11 +95,11 @@ private:
 
     void measure(std::span<const double> sources, std::span<double> row) {
         for (std::size_t col = 0; col < row.size(); ++col) {
-            row[col] = cell_.spectra ? detector_noise * normal(random_) : sources[col];
+            row[col] = cell_.spectra ? detector_noise * resample::normal(random_) : sources[col];
             for (std::size_t peak = 0; cell_.spectra && peak < peaks; ++peak) {
                 row[col] += sources[peak] * shapes_[peak * row.size() + col];
             }
-            row[col] += cell_.replicates > 1 ? replicate_noise * normal(random_) : 0;
+            row[col] += cell_.replicates > 1 ? replicate_noise * resample::normal(random_) : 0;
         }
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/matrix.hpp"
 #include "calibration/cells.hpp"
-#include "kernels/matrix.hpp"
 
 #include <foldspan/dataset.hpp>
 #include <foldspan/random.hpp>

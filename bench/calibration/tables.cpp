@@ -1,7 +1,7 @@
 #include "calibration/tables.hpp"
 
 #include "calibration/trial.hpp"
-#include "inference/basics.hpp"
+#include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 
 #include <fmt/core.h>
@@ -58,7 +58,7 @@ double over_cells(const Cells& cells, double p, const std::function<double(const
         }
     }
     std::ranges::sort(values);
-    return sorted_quantile(values, p);
+    return inference::sorted_quantile(values, p);
 }
 
 /// The lowest coverage in ordinary and in hard cells, the median coverage, and the median width.
@@ -98,8 +98,8 @@ void print_metrics(const Cells& cells) {
                {"metric", "lowest, ordinary", "lowest, hard", "median", "width", "corrected t's lowest",
                 "leave-one-out's lowest", "bootstrap's lowest"});
     Row names;
-    for (const MetricInfo& info : all_metrics()) {
-        if (info.needs != Needs::quantiles) {
+    for (const metrics::MetricInfo& info : metrics::all_metrics()) {
+        if (info.needs != metrics::Needs::quantiles) {
             names.emplace_back(info.name);
         }
     }

@@ -1,10 +1,10 @@
 #include "calibration/trial.hpp"
 
 #include "calibration/fits.hpp"
-#include "inference/distributions.hpp"
 #include "inference/methods.hpp"
-#include "inference/model_summary.hpp"
-#include "inference/split_comparison.hpp"
+#include "inference/plans/split_comparison.hpp"
+#include "inference/stats/distributions.hpp"
+#include "inference/summary/model_summary.hpp"
 #include "metrics/measure.hpp"
 
 #include <foldspan/predict.hpp>
@@ -39,7 +39,8 @@ public:
                 truths_.push_back(fits_.back().true_record());
             }
         }
-        const Measure main = measure_of(cell_.classes > 0 ? MetricId::accuracy : MetricId::rmse);
+        const metrics::Measure main =
+            metrics::measure_of(cell_.classes > 0 ? metrics::MetricId::accuracy : metrics::MetricId::rmse);
         add(tallies_, {"truth", "mean", std::string(main.name)}, {1, true_value(main), 0});
 
         try_kfold();
@@ -48,20 +49,21 @@ public:
             rows.groups.clear();
             std::iota(rows.units.begin(), rows.units.end(), Index{0});
             Layout ignoring(rows, cell_.features, KFold{}, seed_);
-            judge("ignored-groups", ignoring, fits_.front().run(ignoring), {method::adaptive});
+            judge("ignored-groups", ignoring, fits_.front().run(ignoring), {inference::method::adaptive});
         }
         if (cell_.kfold_only) {
             return;
         }
-        try_plan("10x1", KFold{.repeats = 1}, {method::adaptive});
-        try_plan("5x10", KFold{.folds = 5}, {method::adaptive});
-        try_plan("leave-one-out", LeaveOneOut{}, {method::adaptive, method::corrected_t});
-        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {method::percentile});
-        try_plan("holdout", Holdout{}, {method::corrected_t});
-        try_plan("forward", Forward{}, {method::block_t});
+        try_plan("10x1", KFold{.repeats = 1}, {inference::method::adaptive});
+        try_plan("5x10", KFold{.folds = 5}, {inference::method::adaptive});
+        try_plan("leave-one-out", LeaveOneOut{}, {inference::method::adaptive, inference::method::corrected_t});
+        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {inference::method::percentile});
+        try_plan("holdout", Holdout{}, {inference::method::corrected_t});
+        try_plan("forward", Forward{}, {inference::method::block_t});
         if (cell_.dear_methods) {
-            Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_, method::conservative_z);
-            judge("holdout", halved, fits_.front().run(halved), {method::conservative_z});
+            Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_,
+                          inference::method::conservative_z);
+            judge("holdout", halved, fits_.front().run(halved), {inference::method::conservative_z});
         }
     }
 
@@ -78,44 +80,46 @@ public:
                 moved.rest.push_back(sample_.rest[random_.below(static_cast<Index>(sample_.rest.size()))]);
             }
             const Fits fits(bounded, population_, View::main, moved, seed_);
-            const double covered = fits.format().value(MetricId::pi_coverage, fits.true_record());
+            const double covered = fits.format().value(metrics::MetricId::pi_coverage, fits.true_record());
             add(tallies_, {"rows", std::string(to_string(each)), "pi_coverage"}, {1, covered, covered * covered});
         }
     }
 
 private:
-    [[nodiscard]] double true_value(const Measure& measure, View view = View::main) const {
+    [[nodiscard]] double true_value(const metrics::Measure& measure, View view = View::main) const {
         return measure.value(fits_.front().format(), truths_[static_cast<std::size_t>(view)]);
     }
 
     void try_kfold() {
         Layout layout(sample_.observations, cell_.features, KFold{}, seed_,
-                      cell_.dear_methods ? method::nested_cv : "");
-        const Evidence evidence = fits_.front().run(layout);
+                      cell_.dear_methods ? inference::method::nested_cv : "");
+        const metrics::ModelOutcomes outcomes = fits_.front().run(layout);
         if (cell_.dear_methods) {
-            judge("10x10", layout, evidence, {method::nested_cv});
+            judge("10x10", layout, outcomes, {inference::method::nested_cv});
             layout.splits.resize(layout.splitter.size());
         }
         const ModelResult result =
-            judge("10x10", layout, evidence, {method::spread, method::corrected_t, method::adaptive});
-        const MetricResult& main = result.metric(layout.subject.statistics.metric);
+            judge("10x10", layout, outcomes,
+                  {inference::method::spread, inference::method::corrected_t, inference::method::adaptive});
+        const MetricResult& main = result.metric(layout.study.statistics.metric);
         const double reach =
-            normal_quantile(0.975) * main.fold_sd / std::sqrt(static_cast<double>(main.per_split.size()));
+            inference::normal_quantile(0.975) * main.fold_sd / std::sqrt(static_cast<double>(main.per_split.size()));
         count({"10x10", "sd/sqrt(J)", main.name}, {undefined, main.fold_mean - reach, main.fold_mean + reach},
-              true_value(main_measure(layout.subject)));
+              true_value(metrics::main_measure(layout.study)));
         if (fits_.size() > 1) {
-            compare("10x10", layout, evidence,
-                    {method::adaptive, method::corrected_t, method::paired_t, method::wilcoxon});
+            compare("10x10", layout, outcomes,
+                    {inference::method::adaptive, inference::method::corrected_t, inference::method::paired_t,
+                     inference::method::wilcoxon});
         }
     }
 
     void try_plan(const std::string& name, const Plan& plan, Names intervals) {
         Layout layout(sample_.observations, cell_.features, plan, seed_);
-        const Evidence evidence = fits_.front().run(layout);
-        judge(name, layout, evidence, intervals);
+        const metrics::ModelOutcomes outcomes = fits_.front().run(layout);
+        judge(name, layout, outcomes, intervals);
         if (cell_.dear_methods) {
-            const std::string usual = layout.subject.statistics.compare;
-            compare(name, layout, evidence, {usual});
+            const std::string usual = layout.study.statistics.compare;
+            compare(name, layout, outcomes, {usual});
         }
     }
 
@@ -130,47 +134,49 @@ private:
     }
 
     /// Returns the result by the last of the intervals.
-    ModelResult judge(const std::string& plan, Layout& layout, const Evidence& evidence, Names intervals) {
+    ModelResult judge(const std::string& plan, Layout& layout, const metrics::ModelOutcomes& outcomes,
+                      Names intervals) {
         ModelResult result;
         for (const std::string_view interval : intervals) {
-            layout.subject.statistics.interval = interval;
-            result = summarise_model(layout.subject, evidence);
+            layout.study.statistics.interval = interval;
+            result = inference::summarise_model(layout.study, outcomes);
             for (const MetricResult& found : result.metrics) {
                 if (found.method == interval) {
-                    count({plan, found.method, found.name}, found, true_value(measure_of(find_metric(found.name)->id)));
+                    count({plan, found.method, found.name}, found,
+                          true_value(metrics::measure_of(metrics::find_metric(found.name)->id)));
                 }
             }
             for (std::size_t label = 0; label < result.per_class.size(); ++label) {
                 const ClassResult& found = result.per_class[label];
-                const auto count_class = [&](const Estimate& estimate, MetricId id) {
-                    const Measure measure = measure_of(id, label);
+                const auto count_class = [&](const Estimate& estimate, metrics::MetricId id) {
+                    const metrics::Measure measure = metrics::measure_of(id, label);
                     if (estimate.method == interval) {
                         count({plan, estimate.method, "class_" + std::string(measure.name)}, estimate,
                               true_value(measure));
                     }
                 };
-                count_class(found.precision, MetricId::precision);
-                count_class(found.recall, MetricId::recall);
-                count_class(found.f1, MetricId::f1);
+                count_class(found.precision, metrics::MetricId::precision);
+                count_class(found.recall, metrics::MetricId::recall);
+                count_class(found.f1, metrics::MetricId::f1);
             }
         }
         return result;
     }
 
-    void compare(const std::string& plan, Layout& layout, const Evidence& main, Names tests) {
-        Statistics& statistics = layout.subject.statistics;
+    void compare(const std::string& plan, Layout& layout, const metrics::ModelOutcomes& main, Names tests) {
+        Statistics& statistics = layout.study.statistics;
         for (const View view : {View::twin, View::weak}) {
-            const Evidence rival = fits_[static_cast<std::size_t>(view)].run(layout);
+            const metrics::ModelOutcomes rival = fits_[static_cast<std::size_t>(view)].run(layout);
             for (const char* name : cell_.classes > 0 ? std::array{"auc", "accuracy"} : std::array{"mae", "rmse"}) {
                 statistics.metric = name;
                 for (const std::string_view test : tests) {
                     statistics.compare = test;
-                    const Comparison found = compare_on_splits(layout.subject, main, rival);
+                    const Comparison found = inference::compare_on_splits(layout.study, main, rival);
                     const bool rejected = found.p < significance;
                     add(tallies_, {plan + (view == View::twin ? "/twin" : "/weak"), found.test, name},
                         {1, static_cast<double>(rejected), 0});
-                    if (view == View::twin && test != method::wilcoxon) {
-                        const Measure measure = main_measure(layout.subject);
+                    if (view == View::twin && test != inference::method::wilcoxon) {
+                        const metrics::Measure measure = metrics::main_measure(layout.study);
                         count({plan + "/difference", found.test, name}, {found.difference, found.low, found.high},
                               true_value(measure) - true_value(measure, view));
                     }

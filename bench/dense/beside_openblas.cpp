@@ -20,13 +20,13 @@ extern "C" void dsytrd_(const char* triangle, const int* size, double* matrix, c
 namespace foldspan::bench {
 namespace {
 
-using Ours = std::function<void(const Algebra&)>;
+using Ours = std::function<void(const kernels::Algebra&)>;
 
 int as_int(std::size_t size) { return static_cast<int>(size); }
 
-std::shared_ptr<Dense> random_dense(std::size_t rows, std::size_t cols) {
+std::shared_ptr<kernels::Dense> random_dense(std::size_t rows, std::size_t cols) {
     Random random(rows, "dense", cols);
-    auto matrix = std::make_shared<Dense>(rows, cols);
+    auto matrix = std::make_shared<kernels::Dense>(rows, cols);
     for (std::size_t row = 0; row < rows; ++row) {
         std::generate_n((*matrix)[row], cols, [&] { return random.uniform() - 0.5; });
     }
@@ -45,10 +45,11 @@ void add_case(const std::string& name, std::size_t flops, const std::function<vo
 void add_pair(const std::string& name, std::size_t flops, const Ours& ours, const std::function<void()>& theirs) {
     for (const CpuLevel level : {CpuLevel::baseline, CpuLevel::avx2, CpuLevel::avx512}) {
         if (cpu_supports(level)) {
-            add_case(fmt::format("{}/{}", name, to_string(level)), flops, [=] { ours(Algebra::narrow(level)); });
+            add_case(fmt::format("{}/{}", name, to_string(level)), flops,
+                     [=] { ours(kernels::Algebra::narrow(level)); });
         }
     }
-    add_case(name + "/default", flops, [=] { ours(Algebra(default_cpu_level())); });
+    add_case(name + "/default", flops, [=] { ours(kernels::Algebra(default_cpu_level())); });
     add_case(name + "/openblas", flops, theirs);
 }
 
@@ -56,12 +57,15 @@ void add_pair(const std::string& name, std::size_t flops, const Ours& ours, cons
 void add_product(std::size_t rows, std::size_t depth, std::size_t cols) {
     const auto left = random_dense(rows, depth);
     const auto right = random_dense(cols, depth);
-    const auto out = std::make_shared<Dense>(rows, cols);
-    const auto packed = std::make_shared<Panels>(Algebra(default_cpu_level()).pack_rows(right->block()));
+    const auto out = std::make_shared<kernels::Dense>(rows, cols);
+    const auto packed =
+        std::make_shared<kernels::Panels>(kernels::Algebra(default_cpu_level()).pack_rows(right->block()));
     const int stride = as_int(left->block().stride);
     add_pair(
         fmt::format("product/{}x{}x{}", rows, depth, cols), 2 * rows * depth * cols,
-        [=](const Algebra& algebra) { algebra.multiply(left->block().by_rows(), packed->factor(), out->block()); },
+        [=](const kernels::Algebra& algebra) {
+            algebra.multiply(left->block().by_rows(), packed->factor(), out->block());
+        },
         [=] {
             cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, as_int(rows), as_int(cols), as_int(depth), 1,
                         (*left)[0], stride, (*right)[0], stride, 0, (*out)[0], as_int(out->block().stride));
@@ -73,12 +77,12 @@ void add_gram(std::size_t rows, std::size_t cols) {
     const bool wide = cols > rows;
     const std::size_t size = std::min(rows, cols);
     const auto source = random_dense(rows + 1, cols);
-    const auto out = std::make_shared<Dense>(size, size);
-    const Selection all{
+    const auto out = std::make_shared<kernels::Dense>(size, size);
+    const kernels::Selection all{
         .data = (*source)[0], .stride = source->block().stride, .cols = cols, .count = rows, .centre = (*source)[rows]};
     add_pair(
         fmt::format("gram/{}x{}", rows, cols), rows * cols * size,
-        [=](const Algebra& algebra) {
+        [=](const kernels::Algebra& algebra) {
             wide ? algebra.add_row_products(all, out->block()) : algebra.add_column_products(all, out->block());
         },
         [=] {
@@ -94,20 +98,24 @@ void add_factorisations(std::size_t size) {
     for (std::size_t row = 0; row < size; ++row) {
         (*matrix)[row][row] = static_cast<double>(size);
     }
-    const auto copy = std::make_shared<Dense>(*matrix);
+    const auto copy = std::make_shared<kernels::Dense>(*matrix);
     const int order = as_int(size);
     const int stride = as_int(matrix->block().stride);
     add_pair(
         fmt::format("cholesky/{}", size), size * size * size / 3,
-        [=](const Algebra& algebra) { benchmark::DoNotOptimize(cholesky(algebra, (*copy = *matrix).block())); },
+        [=](const kernels::Algebra& algebra) {
+            benchmark::DoNotOptimize(kernels::cholesky(algebra, (*copy = *matrix).block()));
+        },
         [=] {
             int status = 0;
             dpotrf_("L", &order, (*copy = *matrix)[0], &stride, &status);
         });
-    const auto work = std::make_shared<Dense>(67, size);
+    const auto work = std::make_shared<kernels::Dense>(67, size);
     add_pair(
         fmt::format("tridiagonal/{}", size), 4 * size * size * size / 3,
-        [=](const Algebra& algebra) { benchmark::DoNotOptimize(Tridiagonal(algebra, matrix->block())); },
+        [=](const kernels::Algebra& algebra) {
+            benchmark::DoNotOptimize(kernels::Tridiagonal(algebra, matrix->block()));
+        },
         [=] {
             const int work_size = 64 * order;
             int status = 0;

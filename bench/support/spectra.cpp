@@ -1,6 +1,6 @@
 #include "support/spectra.hpp"
 
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
 #include "resample/normal.hpp"
 
 namespace foldspan::bench {
@@ -31,16 +31,16 @@ Dataset spectra(std::size_t rows, std::size_t cols, std::size_t classes, std::ui
     std::vector<double> values(rows);
     for (std::size_t row = 0; row < rows; ++row) {
         const auto spectrum = (*features)[row];
-        const double offset = 0.05 * normal(random);
-        const double slope = 0.05 * normal(random) / static_cast<double>(cols);
+        const double offset = 0.05 * resample::normal(random);
+        const double slope = 0.05 * resample::normal(random) / static_cast<double>(cols);
         for (std::size_t col = 0; col < cols; ++col) {
-            spectrum[col] = offset + slope * static_cast<double>(col) + 0.01 * normal(random);
+            spectrum[col] = offset + slope * static_cast<double>(col) + 0.01 * resample::normal(random);
         }
         const std::size_t label = classes > 0 ? row % classes : peak_count;
         labels[row] = static_cast<int>(label);
-        values[row] = 0.5 * normal(random);
+        values[row] = 0.5 * resample::normal(random);
         for (std::size_t peak = 0; peak < peak_count; ++peak) {
-            const double deviation = normal(random) + (peak == label ? 2.5 : 0);
+            const double deviation = resample::normal(random) + (peak == label ? 2.5 : 0);
             values[row] += peak < 4 ? deviation : 0;
             for (std::size_t col = 0; col < cols; ++col) {
                 spectrum[col] += (0.5 + 0.1 * deviation) * shapes[peak][col];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/flags.hpp"
+#include "cli/flags/flags.hpp"
 
 #include <memory>
 

@@ -1,5 +1,5 @@
+#include "base/text.hpp"
 #include "cli/command.hpp"
-#include "data/text.hpp"
 
 #include <foldspan/cpu.hpp>
 #include <foldspan/error.hpp>

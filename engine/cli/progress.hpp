@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 #include <foldspan/evaluate.hpp>
 

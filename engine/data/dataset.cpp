@@ -1,7 +1,7 @@
 #include <foldspan/dataset.hpp>
 
+#include "base/matrix.hpp"
 #include "data/observations.hpp"
-#include "kernels/matrix.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -10,7 +10,7 @@
 #include <cmath>
 #include <limits>
 
-namespace foldspan {
+namespace foldspan::data {
 namespace {
 
 void require_length(std::size_t length, std::size_t wanted, std::string_view what, std::string_view per) {
@@ -71,37 +71,40 @@ std::vector<std::string> as_text(const std::vector<int>& numbers) {
 }
 
 }  // namespace
+}  // namespace foldspan::data
+
+namespace foldspan {
 
 Dataset::Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner)
     : observations_(std::make_shared<Observations>(std::move(observations))), source_(std::make_shared<Source>()) {
-    require_shape(features);
-    require_length(observations_->targets.size(), features.rows, "targets", "row");
+    data::require_shape(features);
+    data::require_length(observations_->targets.size(), features.rows, "targets", "row");
     const auto* const* doubles = std::get_if<const double*>(&features.data);
     if (doubles != nullptr && features.col_stride == 1 &&
         features.row_stride == static_cast<std::ptrdiff_t>(features.cols)) {
         features_ = {*doubles, features.rows, features.cols};
         owner_ = std::move(owner);
     } else {
-        const auto copy = std::make_shared<Matrix>(dense_copy(features));
+        const auto copy = std::make_shared<Matrix>(data::dense_copy(features));
         features_ = copy->view();
         owner_ = copy;
     }
-    gaps_ = count_gaps(features_);
+    gaps_ = data::count_gaps(features_);
 }
 
 Dataset Dataset::classification(const MatrixView& features, const std::vector<std::string>& labels,
                                 std::shared_ptr<const void> owner) {
-    return {features, observe_classes(labels, sorted_classes(labels)), std::move(owner)};
+    return {features, data::observe_classes(labels, data::sorted_classes(labels)), std::move(owner)};
 }
 
 Dataset Dataset::classification(const MatrixView& features, const std::vector<int>& labels,
                                 std::shared_ptr<const void> owner) {
-    return classification(features, as_text(labels), std::move(owner));
+    return classification(features, data::as_text(labels), std::move(owner));
 }
 
 Dataset Dataset::regression(const MatrixView& features, std::vector<double> targets,
                             std::shared_ptr<const void> owner) {
-    return {features, observe_values(std::move(targets)), std::move(owner)};
+    return {features, data::observe_values(std::move(targets)), std::move(owner)};
 }
 
 Dataset Dataset::with(Observations observations) const {
@@ -111,16 +114,16 @@ Dataset Dataset::with(Observations observations) const {
 }
 
 Dataset Dataset::grouped_by(const std::vector<std::string>& groups) const {
-    require_length(groups.size(), features_.rows, "group labels", "row");
+    data::require_length(groups.size(), features_.rows, "group labels", "row");
     Observations observations = *observations_;
-    set_groups(observations, groups);
+    data::set_groups(observations, groups);
     return with(std::move(observations));
 }
 
-Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return grouped_by(as_text(groups)); }
+Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return grouped_by(data::as_text(groups)); }
 
 Dataset Dataset::ordered_by(std::vector<double> times) const {
-    require_length(times.size(), features_.rows, "times", "row");
+    data::require_length(times.size(), features_.rows, "times", "row");
     for (std::size_t row = 0; row < times.size(); ++row) {
         if (!std::isfinite(times[row])) {
             throw Error(fmt::format("the time of row {} is {}. Give every row a finite time.", row, times[row]));
@@ -133,17 +136,17 @@ Dataset Dataset::ordered_by(std::vector<double> times) const {
 
 Dataset Dataset::with_positive_class(const std::string& label) const {
     Observations observations = *observations_;
-    set_positive_class(observations, label);
+    data::set_positive_class(observations, label);
     return with(std::move(observations));
 }
 
 Dataset Dataset::with_source(Source source) const {
     if (!source.features.empty()) {
-        require_length(source.features.size(), features_.cols, "names", "column");
+        data::require_length(source.features.size(), features_.cols, "names", "column");
     }
     Dataset changed = *this;
     if (!source.row_numbers.empty()) {
-        require_length(source.row_numbers.size(), features_.rows, "row numbers", "row");
+        data::require_length(source.row_numbers.size(), features_.rows, "row numbers", "row");
         Observations observations = *observations_;
         observations.row_numbers = source.row_numbers;
         changed = with(std::move(observations));

@@ -1,14 +1,14 @@
 #include "data/inspection.hpp"
 
-#include "data/checksum.hpp"
-#include "data/text.hpp"
+#include "base/checksum.hpp"
+#include "base/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::data {
 namespace {
 
 std::string checksum_of(const Dataset& data) {
@@ -123,4 +123,4 @@ std::vector<std::string> data_warnings(const Dataset& data) {
     return warnings;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::data

@@ -3,7 +3,7 @@
 #include <foldspan/dataset.hpp>
 #include <foldspan/result.hpp>
 
-namespace foldspan {
+namespace foldspan::data {
 
 /// The shape, classes and notices of the data, with a checksum of features, targets, units and times.
 FOLDSPAN_API DataSummary summarise_data(const Dataset& data);
@@ -15,4 +15,4 @@ std::vector<std::string> data_warnings(const Dataset& data);
 /// Warnings call `test` by its `role`.
 Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view role = "the test set");
 
-}  // namespace foldspan
+}  // namespace foldspan::data

@@ -1,6 +1,6 @@
+#include "base/matrix.hpp"
+#include "base/text.hpp"
 #include "data/inspection.hpp"
-#include "data/text.hpp"
-#include "kernels/matrix.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -8,7 +8,7 @@
 
 #include <unordered_set>
 
-namespace foldspan {
+namespace foldspan::data {
 namespace {
 
 template <class T>
@@ -111,4 +111,4 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
     return joined.with_source(joined_source(data, test, role));
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::data

@@ -1,6 +1,6 @@
 #include "data/observations.hpp"
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -13,7 +13,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace foldspan {
+namespace foldspan::data {
 namespace {
 
 /// Whether the labels spell "no" and "yes", in that order.
@@ -107,4 +107,4 @@ void set_positive_class(Observations& observations, const std::string& label) {
     observations.positive = static_cast<std::size_t>(found - classes.begin());
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::data

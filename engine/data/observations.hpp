@@ -2,7 +2,7 @@
 
 #include <foldspan/dataset.hpp>
 
-namespace foldspan {
+namespace foldspan::data {
 
 /// The distinct labels, sorted as numbers if all are numbers, else by bytes.
 std::vector<std::string> sorted_classes(const std::vector<std::string>& labels);
@@ -18,4 +18,4 @@ void set_groups(Observations& observations, const std::vector<std::string>& grou
 /// Throws Error unless there are two classes and `label` is one of them.
 void set_positive_class(Observations& observations, const std::string& label);
 
-}  // namespace foldspan
+}  // namespace foldspan::data

@@ -3,7 +3,7 @@
 #include <string_view>
 
 /// The names of the intervals and tests for resampling plans, as users type them and results report them.
-namespace foldspan::method {
+namespace foldspan::inference::method {
 
 inline constexpr std::string_view adaptive = "adaptive";
 inline constexpr std::string_view corrected_t = "corrected-t";
@@ -21,4 +21,4 @@ inline constexpr std::string_view bayes = "bayes";
 inline constexpr std::string_view paired_t = "paired-t";
 inline constexpr std::string_view wilcoxon = "wilcoxon";
 
-}  // namespace foldspan::method
+}  // namespace foldspan::inference::method

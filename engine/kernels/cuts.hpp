@@ -6,7 +6,7 @@
 
 #include <stop_token>
 
-namespace foldspan::trees {
+namespace foldspan::kernels {
 
 /// A training row as one tree sees it.
 struct TreeSample {
@@ -66,4 +66,4 @@ struct CutKernels {
 
 FOLDSPAN_KERNEL_CHOOSER(CutKernels, cut)
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::kernels

@@ -3,7 +3,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 /// Rows of the left factor that stay in the second-level cache: whole panels, and whole tiles at every level.
@@ -102,4 +102,4 @@ void Algebra::mix_rows(const Block& mixes, const Selection& source, const Block&
     }
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/matrix.hpp"
 #include "kernels/dense_kernels.hpp"
-#include "kernels/matrix.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -9,7 +9,7 @@
 #include <memory>
 #include <stop_token>
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// Rows or columns of a caller's matrix that are packed at a time.
 inline constexpr std::size_t tile_depth = 128;
@@ -145,4 +145,4 @@ private:
     std::stop_token stop_;
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -4,7 +4,7 @@
 
 #include <foldspan/matrix.hpp>
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// The kernels work on this many neighbouring doubles at a time: one cache line.
 inline constexpr std::size_t panel_width = 8;
@@ -139,4 +139,4 @@ struct SymmetricKernels {
 };
 FOLDSPAN_KERNEL_CHOOSER(SymmetricKernels, symmetric)
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -6,7 +6,7 @@
 // functions with another level's. Its one visible symbol is a table of functions over raw pointers. It must have no
 // dynamic initialiser at namespace scope, since that would run on any CPU.
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// The level to take a kernel from if it is width-neutral: if each result is a fixed chain of operations, with every
 /// multiply-add spelled out, so that AVX2 and AVX-512 give the same bits.
@@ -14,7 +14,7 @@ inline CpuLevel widened(CpuLevel level) {
     return level == CpuLevel::avx2 && cpu_supports(CpuLevel::avx512) ? CpuLevel::avx512 : level;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels
 
 #define FOLDSPAN_PASTE_LEVEL(name, level) foldspan_kernels_##name##_##level
 #define FOLDSPAN_TABLE_NAME(name, level) FOLDSPAN_PASTE_LEVEL(name, level)

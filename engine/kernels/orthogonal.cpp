@@ -5,7 +5,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 using Columns = Eigen::Ref<Eigen::MatrixXd>;
@@ -103,4 +103,4 @@ void leading_eigenvector(const Block& matrix, double* out) {
     std::copy_n(solver.eigenvectors().col(signed_size(matrix.rows) - 1).data(), matrix.rows, out);
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -4,7 +4,7 @@
 
 // The factorisations that Eigen does. They are compiled once, for the baseline CPU.
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// Householder QR, in place, of the matrix whose columns are the first `count` rows of `columns`. Further rows are
 /// multiplied by Q'. Entry (i, j) of R ends at columns[j][i]. Returns what multiply_by_q() needs besides.
@@ -22,4 +22,4 @@ void solve_penalised(const Algebra& algebra, const Block& system, double penalty
 /// The unit eigenvector of the largest eigenvalue of a small symmetric matrix, given its upper triangle.
 void leading_eigenvector(const Block& matrix, double* out);
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

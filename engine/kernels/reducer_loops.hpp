@@ -11,7 +11,7 @@
 // The loops behind ReducerKernels. `Lanes` is an xsimd batch, or a plain double for the scalar build that tests and
 // benchmarks compare against.
 
-namespace foldspan::reducer_loops {
+namespace foldspan::kernels::reducer_loops {
 
 template <class Lanes>
 inline constexpr std::size_t width = sizeof(Lanes) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
@@ -157,4 +157,4 @@ Areas areas_by_counting(const double* positives, std::size_t positive_count, con
 template <class Lanes>
 inline constexpr ReducerKernels table{moments<Lanes>, error_sums<Lanes>, areas_by_counting<Lanes>};
 
-}  // namespace foldspan::reducer_loops
+}  // namespace foldspan::kernels::reducer_loops

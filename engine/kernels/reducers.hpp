@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// Of the values that are not NaN. Equal values have exactly their value as the mean, and no squares.
 struct Moments {
@@ -40,4 +40,4 @@ struct ReducerKernels {
 
 FOLDSPAN_KERNEL_CHOOSER(ReducerKernels, reducers)
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -6,7 +6,7 @@
 
 #include <array>
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// Resamples of fixed predictions are scored this many at a time, one in each vector lane.
 inline constexpr std::size_t resample_lanes = 16;
@@ -46,4 +46,4 @@ struct ResampleKernels {
 
 FOLDSPAN_KERNEL_CHOOSER(ResampleKernels, resamples)
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

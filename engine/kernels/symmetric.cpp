@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 /// `columns_for(rows)` is the number of columns beyond which that many rows hold only zeros.
@@ -172,4 +172,4 @@ void Tridiagonal::solve(double shift, const Block& vectors) const {
     }
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -2,7 +2,7 @@
 
 #include "kernels/dense.hpp"
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 /// Factors the symmetric matrix in the first `matrix.rows` columns as U'U, in its upper triangle, and solves U'z = b
 /// in each further column. False at a pivot that is not positive.
@@ -42,4 +42,4 @@ private:
     std::vector<double> off_diagonal_;
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -4,7 +4,7 @@
 #include <array>
 #include <iterator>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 using enum MetricId;
@@ -102,4 +102,4 @@ std::string_view why_unavailable(const MetricInfo& info, Output output) {
     return {};
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

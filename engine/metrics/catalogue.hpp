@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace foldspan {
+namespace foldspan::metrics {
 
 /// The built-in metrics, in the order in which results list them.
 enum class MetricId {
@@ -69,4 +69,4 @@ bool applies(const MetricInfo& info, std::size_t classes, Output output);
 /// Why a model with this output cannot have the metric; empty if it can.
 std::string_view why_unavailable(const MetricInfo& info, Output output);
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

@@ -1,10 +1,10 @@
 #include "metrics/measure.hpp"
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::metrics {
 
 double Measure::value(const RecordFormat& format, std::span<const double> record) const {
     if (info == nullptr) {
@@ -24,33 +24,33 @@ Measure measure_of(MetricId id, std::optional<std::size_t> label) {
     return {.info = &info, .label = label, .name = info.name, .better = info.better};
 }
 
-std::vector<Measure> measures_of(const Subject& subject, Output output) {
+std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
     std::vector<Measure> measures;
-    for (const MetricInfo& info : metrics_for(subject.observations.classes.size(), output)) {
+    for (const MetricInfo& info : metrics_for(study.observations.classes.size(), output)) {
         measures.push_back(measure_of(info.id));
     }
-    for (std::size_t i = 0; i < subject.custom_metrics.size(); ++i) {
-        const Metric& custom = subject.custom_metrics[i];
+    for (std::size_t i = 0; i < study.custom_metrics.size(); ++i) {
+        const Metric& custom = study.custom_metrics[i];
         measures.push_back({.custom = i, .name = custom.name, .better = custom.better});
     }
     return measures;
 }
 
-Measure main_measure(const Subject& subject) {
-    const bool classes = !subject.observations.classes.empty();
+Measure main_measure(const StudyInfo& study) {
+    const bool classes = !study.observations.classes.empty();
     std::vector<std::string> names;
-    for (const Measure& measure : measures_of(subject, classes ? Output::probabilities : Output::quantiles)) {
-        if (measure.name == subject.statistics.metric) {
+    for (const Measure& measure : measures_of(study, classes ? Output::probabilities : Output::quantiles)) {
+        if (measure.name == study.statistics.metric) {
             return measure;
         }
         names.emplace_back(measure.name);
     }
-    if (find_metric(subject.statistics.metric) == nullptr) {
-        throw_unknown("metric", subject.statistics.metric, names);
+    if (find_metric(study.statistics.metric) == nullptr) {
+        throw_unknown("metric", study.statistics.metric, names);
     }
-    throw Error("the metric " + in_quotes(subject.statistics.metric) + " does not suit " +
-                (classes ? counted(subject.observations.classes.size(), "class", "classes") : "regression") +
+    throw Error("the metric " + in_quotes(study.statistics.metric) + " does not suit " +
+                (classes ? counted(study.observations.classes.size(), "class", "classes") : "regression") +
                 ". Valid: " + listed(names) + ".");
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "metrics/evidence.hpp"
+#include "metrics/model_outcomes.hpp"
 
 #include <optional>
 
-namespace foldspan {
+namespace foldspan::metrics {
 
 /// One number that is read from each record: a built-in metric, one class's part of one, or a caller's metric.
 struct Measure {
@@ -30,10 +30,10 @@ struct Measure {
 
 Measure measure_of(MetricId id, std::optional<std::size_t> label = {});
 
-/// The built-in metrics that a model's result lists, then the caller's. They borrow names from `subject`.
-std::vector<Measure> measures_of(const Subject& subject, Output output);
+/// The built-in metrics that a model's result lists, then the caller's. They borrow names from `study`.
+std::vector<Measure> measures_of(const StudyInfo& study, Output output);
 
 /// The metric that comparisons and permutation tests use. Its name must have been resolved.
-Measure main_measure(const Subject& subject);
+Measure main_measure(const StudyInfo& study);
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

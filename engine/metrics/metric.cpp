@@ -1,4 +1,4 @@
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "metrics/ranking.hpp"
 #include "metrics/record.hpp"
 
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 void check_rows(const MetricInfo& info, const Scored& scored) {
@@ -40,7 +40,7 @@ double score(const MetricInfo& info, const Scored& scored) {
         if (std::ranges::any_of(scores, [](double value) { return std::isnan(value); })) {
             return undefined;
         }
-        const Areas areas = ranking_areas(scored, CpuLevel::baseline);
+        const kernels::Areas areas = ranking_areas(scored, CpuLevel::baseline);
         return info.id == MetricId::auc ? areas.roc : areas.precision;
     }
     const bool reads_outputs = info.needs == Needs::probabilities || info.needs == Needs::quantiles;
@@ -51,17 +51,20 @@ double score(const MetricInfo& info, const Scored& scored) {
 }
 
 }  // namespace
+}  // namespace foldspan::metrics
+
+namespace foldspan {
 
 Metric metric(std::string_view name) {
-    const MetricInfo* info = find_metric(name);
+    const metrics::MetricInfo* info = metrics::find_metric(name);
     if (info == nullptr) {
         std::vector<std::string> names;
-        for (const MetricInfo& known : all_metrics()) {
+        for (const metrics::MetricInfo& known : metrics::all_metrics()) {
             names.emplace_back(known.name);
         }
         throw_unknown("metric", name, names);
     }
-    return {std::string(name), info->better, [info](const Scored& scored) { return score(*info, scored); }};
+    return {std::string(name), info->better, [info](const Scored& scored) { return metrics::score(*info, scored); }};
 }
 
 const MetricResult& ModelResult::metric(std::string_view metric_name) const {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 /// Up to here, comparing every positive with every score is faster than sorting.
@@ -28,7 +28,7 @@ std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const 
 }
 
 /// Sorts only the positives, and finds each negative's place among them.
-Areas areas_by_sorting(std::span<double> positives, std::span<const double> negatives) {
+kernels::Areas areas_by_sorting(std::span<double> positives, std::span<const double> negatives) {
     std::ranges::sort(positives);
     std::vector<Index> first_equal(positives.size());
     for (Index at = 1; at < positives.size(); ++at) {
@@ -57,7 +57,7 @@ Areas areas_by_sorting(std::span<double> positives, std::span<const double> nega
 
 }  // namespace
 
-Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
+kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
     if (scored.output != Output::scores && scored.output != Output::probabilities) {
         return {undefined, undefined};
     }
@@ -65,7 +65,7 @@ Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
     std::vector<double> sides(2 * rows);
     const std::span<double> positives(sides.data(), rows);
     const std::span<double> negatives(sides.data() + rows, rows);
-    Areas sum;
+    kernels::Areas sum;
     double defined = 0;
     for (std::size_t label = 0; label < scored.classes; ++label) {
         if (scored.classes == 2 && label != scored.positive) {
@@ -80,15 +80,16 @@ Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
         if (found == 0 || found == rows) {
             continue;
         }
-        const Areas areas =
-            found <= most_positives_to_count
-                ? reducers_kernels(cpu).areas_by_counting(positives.data(), found, negatives.data(), rows - found)
-                : areas_by_sorting(positives.first(found), negatives.first(rows - found));
+        const kernels::Areas areas = found <= most_positives_to_count
+                                         ? kernels::reducers_kernels(cpu).areas_by_counting(
+                                               positives.data(), found, negatives.data(), rows - found)
+                                         : areas_by_sorting(positives.first(found), negatives.first(rows - found));
         sum.roc += areas.roc;
         sum.precision += areas.precision;
         ++defined;
     }
-    return defined > 0 ? Areas{sum.roc / defined, sum.precision / defined} : Areas{undefined, undefined};
+    return defined > 0 ? kernels::Areas{sum.roc / defined, sum.precision / defined}
+                       : kernels::Areas{undefined, undefined};
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

@@ -5,24 +5,24 @@
 #include <algorithm>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : undefined; }
 
 double if_finite(double value) { return std::isfinite(value) ? value : undefined; }
 
-Moments target_moments(std::span<const double> record) {
+kernels::Moments target_moments(std::span<const double> record) {
     return {record[field::rows], record[field::target_mean], record[field::target_squares]};
 }
 
-void set_target_moments(std::span<double> record, const Moments& moments) {
+void set_target_moments(std::span<double> record, const kernels::Moments& moments) {
     record[field::rows] = moments.count;
     record[field::target_mean] = moments.mean;
     record[field::target_squares] = moments.squares;
 }
 
-void add_errors(std::span<double> record, const ErrorSums& sums, double weight) {
+void add_errors(std::span<double> record, const kernels::ErrorSums& sums, double weight) {
     record[field::error] += weight * sums.error;
     record[field::absolute] += weight * sums.absolute;
     record[field::squared] += weight * sums.squared;
@@ -114,7 +114,7 @@ double agreement(MetricId id, std::span<const double> record, std::size_t classe
 
 }  // namespace
 
-Moments merged(const Moments& a, const Moments& b) {
+kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b) {
     if (a.count == 0 || b.count == 0) {
         return a.count == 0 ? b : a;
     }
@@ -154,7 +154,7 @@ void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel
     const std::size_t rows = scored.truth.size();
     std::fill_n(record.begin(), width(), 0.0);
     if (classes == 0) {
-        const ReducerKernels& kernels = reducers_kernels(cpu);
+        const kernels::ReducerKernels& kernels = kernels::reducers_kernels(cpu);
         set_target_moments(record, kernels.moments(scored.truth.data(), rows));
         add_errors(record, kernels.error_sums(scored.truth.data(), scored.predicted.data(), rows), 1);
         for (std::size_t row = 0; output == Output::quantiles && row < rows; ++row) {
@@ -324,4 +324,4 @@ double RecordFormat::row_variance(MetricId id, std::span<const double> record) c
     }
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

@@ -3,7 +3,7 @@
 #include "kernels/reducers.hpp"
 #include "metrics/catalogue.hpp"
 
-namespace foldspan {
+namespace foldspan::metrics {
 
 /// Where things lie in a record. Journals store records, so these places never change.
 namespace field {
@@ -38,7 +38,7 @@ inline constexpr std::size_t squared_width = 12;
 }  // namespace field
 
 /// The moments of two sets together, by Chan's rule.
-Moments merged(const Moments& a, const Moments& b);
+kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b);
 
 /// Makes and reads records: the few sums over rows from which every built-in metric follows.
 struct RecordFormat {
@@ -70,4 +70,4 @@ double class_value(MetricId id, std::size_t label, std::span<const double> recor
 double row_log_loss(std::span<const double> probabilities, std::size_t label);
 double row_brier(std::span<const double> probabilities, std::size_t label, std::size_t positive);
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

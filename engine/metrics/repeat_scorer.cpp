@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 /// Ranking anew without each of thousands of folds would take too long, so they are left out in this many bunches.
@@ -14,7 +14,7 @@ constexpr double fewest_rows_to_rank = 5;
 
 /// For a score that is averaged over folds, the mean of the others.
 void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
-    const Moments all = reducers_kernels(cpu).moments(out.folds.data(), out.folds.size());
+    const kernels::Moments all = kernels::reducers_kernels(cpu).moments(out.folds.data(), out.folds.size());
     *out.whole = all.count > 0 ? all.mean : undefined;
     for (std::size_t fold = 0; all.count > 1 && fold < out.folds.size(); ++fold) {
         out.left_out[fold] = all.mean + (all.mean - out.folds[fold]) / (all.count - 1);
@@ -23,31 +23,31 @@ void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
 
 }  // namespace
 
-bool pools_rankings(const Subject& subject, const Evidence& evidence) {
-    if (!subject.plan.partitions || evidence.format().classes == 0 || evidence.model().output == Output::values) {
+bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    if (!study.plan.partitions || outcomes.format().classes == 0 || outcomes.model().output == Output::values) {
         return false;
     }
     // Judged by the classes in each fold, so that it holds too where the areas were not computed.
-    const RecordList& records = evidence.records();
+    const RecordList& records = outcomes.records();
     double rows = 0;
     std::size_t ranked = 0;
     for (std::size_t split = 0; split < records.size(); ++split) {
         rows += records[split][field::rows];
-        ranked += std::isnan(evidence.format().value(MetricId::mcc, records[split])) ? 0 : 1;
+        ranked += std::isnan(outcomes.format().value(MetricId::mcc, records[split])) ? 0 : 1;
     }
-    const std::size_t scored = records.size() - evidence.failed_splits();
-    const bool tiny = subject.plan.summary.kind == PlanKind::leave_one_out ||
+    const std::size_t scored = records.size() - outcomes.failed_splits();
+    const bool tiny = study.plan.summary.kind == PlanKind::leave_one_out ||
                       rows < fewest_rows_to_rank * static_cast<double>(scored) ||
-                      ranked < 2 * subject.plan.summary.repeats;
+                      ranked < 2 * study.plan.summary.repeats;
     return 2 * ranked < scored && tiny;
 }
 
-RepeatScorer::RepeatScorer(const Subject& subject, const Evidence& evidence, const Evidence& partner,
+RepeatScorer::RepeatScorer(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelOutcomes& partner,
                            bool pool_rankings)
-    : subject_(subject), evidence_(evidence), partner_(partner), pool_rankings_(pool_rankings) {}
+    : study_(study), outcomes_(outcomes), partner_(partner), pool_rankings_(pool_rankings) {}
 
 bool RepeatScorer::usable(std::size_t fold) const {
-    return !evidence_.records().failed(first_ + fold) && !partner_.records().failed(first_ + fold);
+    return !outcomes_.records().failed(first_ + fold) && !partner_.records().failed(first_ + fold);
 }
 
 std::span<const double> RepeatScorer::without(std::size_t fold) const {
@@ -55,10 +55,10 @@ std::span<const double> RepeatScorer::without(std::size_t fold) const {
 }
 
 void RepeatScorer::start(std::size_t repeat) {
-    const RecordFormat& format = evidence_.format();
+    const RecordFormat& format = outcomes_.format();
     const std::size_t width = format.width();
-    first_ = subject_.plan.repeat_starts[repeat];
-    folds_ = subject_.plan.repeat_starts[repeat + 1] - first_;
+    first_ = study_.plan.repeat_starts[repeat];
+    folds_ = study_.plan.repeat_starts[repeat + 1] - first_;
     whole_.assign(width, 0);
     later_.assign(width, 0);
     without_.resize(folds_ * width);
@@ -78,7 +78,7 @@ void RepeatScorer::start(std::size_t repeat) {
 }
 
 void RepeatScorer::score(const Measure& measure, const RepeatScores& out) const {
-    const RecordFormat& format = evidence_.format();
+    const RecordFormat& format = outcomes_.format();
     const Measure working = measure.working();
     for (std::size_t fold = 0; fold < folds_; ++fold) {
         if (usable(fold)) {
@@ -91,15 +91,15 @@ void RepeatScorer::score(const Measure& measure, const RepeatScores& out) const 
     } else if (pool_rankings_ && measure.needs(Needs::scores)) {
         score_pooled_ranking(measure, out);
     } else {
-        score_by_mean(out, subject_.cpu);
+        score_by_mean(out, study_.cpu);
     }
 }
 
 void RepeatScorer::score_pooled_ranking(const Measure& measure, const RepeatScores& out) const {
-    if (first_ + folds_ > evidence_.kept().size()) {
+    if (first_ + folds_ > outcomes_.kept().size()) {
         return;
     }
-    const RecordFormat& format = evidence_.format();
+    const RecordFormat& format = outcomes_.format();
     const std::size_t bunches = std::min(folds_, most_bunches);
     std::vector<double> truth;
     std::vector<double> outputs;
@@ -110,15 +110,15 @@ void RepeatScorer::score_pooled_ranking(const Measure& measure, const RepeatScor
             if (fold % bunches == bunch || !usable(fold)) {
                 continue;
             }
-            const HeldOut& held_out = evidence_.kept()[first_ + fold];
+            const HeldOut& held_out = outcomes_.kept()[first_ + fold];
             for (const Index row : held_out.rows) {
-                truth.push_back(subject_.observations.targets[row]);
+                truth.push_back(study_.observations.targets[row]);
             }
             outputs.insert(outputs.end(), held_out.outputs.begin(), held_out.outputs.end());
         }
         const Rows scores{outputs.data(), truth.size(), format.classes};
-        const Areas areas =
-            ranking_areas({truth, {}, scores, format.output, format.classes, format.positive}, subject_.cpu);
+        const kernels::Areas areas =
+            ranking_areas({truth, {}, scores, format.output, format.classes, format.positive}, study_.cpu);
         return measure.is(MetricId::auc) ? areas.roc : areas.precision;
     };
     *out.whole = area_without(bunches);
@@ -127,4 +127,4 @@ void RepeatScorer::score_pooled_ranking(const Measure& measure, const RepeatScor
     }
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

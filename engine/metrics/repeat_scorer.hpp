@@ -2,10 +2,10 @@
 
 #include "metrics/measure.hpp"
 
-namespace foldspan {
+namespace foldspan::metrics {
 
 /// Whether the folds are too small for AUC and average precision, so that a repeat's predictions are ranked together.
-bool pools_rankings(const Subject& subject, const Evidence& evidence);
+bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes);
 
 /// Where one repeat's scores of one measure go. Cells that get no score are left as they are.
 struct RepeatScores {
@@ -18,20 +18,21 @@ struct RepeatScores {
 class RepeatScorer {
 public:
     /// Borrows all. Splits on which `partner` failed count as failed too.
-    RepeatScorer(const Subject& subject, const Evidence& evidence, const Evidence& partner, bool pool_rankings);
+    RepeatScorer(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelOutcomes& partner,
+                 bool pool_rankings);
 
     void start(std::size_t repeat);
     void score(const Measure& measure, const RepeatScores& out) const;
 
 private:
     [[nodiscard]] bool usable(std::size_t fold) const;
-    [[nodiscard]] std::span<const double> record(std::size_t fold) const { return evidence_.records()[first_ + fold]; }
+    [[nodiscard]] std::span<const double> record(std::size_t fold) const { return outcomes_.records()[first_ + fold]; }
     [[nodiscard]] std::span<const double> without(std::size_t fold) const;
     void score_pooled_ranking(const Measure& measure, const RepeatScores& out) const;
 
-    const Subject& subject_;
-    const Evidence& evidence_;
-    const Evidence& partner_;
+    const StudyInfo& study_;
+    const ModelOutcomes& outcomes_;
+    const ModelOutcomes& partner_;
     bool pool_rankings_;
     std::size_t first_ = 0;
     std::size_t folds_ = 0;
@@ -40,4 +41,4 @@ private:
     std::vector<double> without_;  ///< A record for each fold.
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

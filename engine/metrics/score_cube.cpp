@@ -12,7 +12,7 @@
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 constexpr std::size_t cells_per_cube = 1U << 15U;
@@ -37,12 +37,12 @@ struct RepeatRange {
     std::size_t most_folds = 0;
 };
 
-std::size_t folds_in(const PlanShape& plan, std::size_t repeat) {
+std::size_t folds_in(const resample::PlanShape& plan, std::size_t repeat) {
     return plan.repeat_starts[repeat + 1] - plan.repeat_starts[repeat];
 }
 
 /// The runs of repeats whose cubes fit in the cache. They depend on the plan alone, and so does every sum's order.
-std::vector<RepeatRange> repeat_ranges(const PlanShape& plan) {
+std::vector<RepeatRange> repeat_ranges(const resample::PlanShape& plan) {
     constexpr std::size_t usual_measures = 32;
     std::vector<RepeatRange> ranges;
     for (std::size_t repeat = 0; repeat + 1 < plan.repeat_starts.size(); ++repeat) {
@@ -77,8 +77,8 @@ void fill(ScoreCube& cube, const RepeatRange& range, RepeatScorer& scorer, std::
 /// Takes in one measure's slice of each cube in turn.
 class Reducer {
 public:
-    Reducer(const Subject& subject, const Measure& measure, bool pool_rankings)
-        : plan_(&subject.plan), kernels_(&reducers_kernels(subject.cpu)) {
+    Reducer(const StudyInfo& study, const Measure& measure, bool pool_rankings)
+        : plan_(&study.plan), kernels_(&kernels::reducers_kernels(study.cpu)) {
         const bool has_folds = plan_->summary.splits > plan_->summary.repeats;
         scores_.pooled = has_folds && (measure.pools() || (pool_rankings && measure.needs(Needs::scores)));
         scores_.per_split.reserve(plan_->summary.splits);
@@ -91,7 +91,7 @@ public:
         for (std::size_t repeat = 0; repeat < range.count; ++repeat) {
             const double* folds = &cube.folds(m, repeat, 0);
             scores_.per_split.insert(scores_.per_split.end(), folds, folds + folds_in(*plan_, range.first + repeat));
-            const Moments left_out = kernels_->moments(&cube.left_out(m, repeat, 0), range.most_folds);
+            const kernels::Moments left_out = kernels_->moments(&cube.left_out(m, repeat, 0), range.most_folds);
             if (left_out.count > 1) {
                 variances_ += left_out.squares * (left_out.count - 1) / left_out.count;
                 folds_ += left_out.count;
@@ -109,8 +109,8 @@ public:
     }
 
 private:
-    const PlanShape* plan_;
-    const ReducerKernels* kernels_;
+    const resample::PlanShape* plan_;
+    const kernels::ReducerKernels* kernels_;
     ReducedScores scores_;
     double variances_ = 0;
     double folds_ = 0;
@@ -119,22 +119,22 @@ private:
 
 }  // namespace
 
-std::size_t measures_per_pass(const PlanShape& plan) {
+std::size_t measures_per_pass(const resample::PlanShape& plan) {
     return std::max<std::size_t>(scores_per_pass / plan.summary.splits, 1);
 }
 
-std::vector<ReducedScores> reduce_scores(const Subject& subject, const Evidence& evidence,
+std::vector<ReducedScores> reduce_scores(const StudyInfo& study, const ModelOutcomes& outcomes,
                                          std::span<const Measure> measures) {
     const bool ranks = std::ranges::any_of(measures, [](const Measure& each) { return each.needs(Needs::scores); });
-    const bool pool_rankings = ranks && pools_rankings(subject, evidence);
-    RepeatScorer scorer(subject, evidence, evidence, pool_rankings);
+    const bool pool_rankings = ranks && pools_rankings(study, outcomes);
+    RepeatScorer scorer(study, outcomes, outcomes, pool_rankings);
     std::vector<Reducer> reducers;
     reducers.reserve(measures.size());
     for (const Measure& measure : measures) {
-        reducers.emplace_back(subject, measure, pool_rankings);
+        reducers.emplace_back(study, measure, pool_rankings);
     }
     ScoreCube cube;
-    for (const RepeatRange& range : repeat_ranges(subject.plan)) {
+    for (const RepeatRange& range : repeat_ranges(study.plan)) {
         fill(cube, range, scorer, measures);
         for (std::size_t m = 0; m < measures.size(); ++m) {
             reducers[m].add(cube, m, range);
@@ -148,17 +148,17 @@ std::vector<ReducedScores> reduce_scores(const Subject& subject, const Evidence&
     return reduced;
 }
 
-PairedScores reduce_pair(const Subject& subject, const Evidence& a, const Evidence& b, const Measure& measure) {
-    const bool pool_rankings =
-        measure.needs(Needs::scores) && (pools_rankings(subject, a) || pools_rankings(subject, b));
-    RepeatScorer scorer_a(subject, a, b, pool_rankings);
-    RepeatScorer scorer_b(subject, b, a, pool_rankings);
-    Reducer of_a(subject, measure, pool_rankings);
-    Reducer of_b(subject, measure, pool_rankings);
-    Reducer of_difference(subject, measure, pool_rankings);
+PairedScores reduce_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b,
+                         const Measure& measure) {
+    const bool pool_rankings = measure.needs(Needs::scores) && (pools_rankings(study, a) || pools_rankings(study, b));
+    RepeatScorer scorer_a(study, a, b, pool_rankings);
+    RepeatScorer scorer_b(study, b, a, pool_rankings);
+    Reducer of_a(study, measure, pool_rankings);
+    Reducer of_b(study, measure, pool_rankings);
+    Reducer of_difference(study, measure, pool_rankings);
     ScoreCube cube_a;
     ScoreCube cube_b;
-    for (const RepeatRange& range : repeat_ranges(subject.plan)) {
+    for (const RepeatRange& range : repeat_ranges(study.plan)) {
         fill(cube_a, range, scorer_a, {&measure, 1});
         fill(cube_b, range, scorer_b, {&measure, 1});
         of_a.add(cube_a, 0, range);
@@ -169,4 +169,4 @@ PairedScores reduce_pair(const Subject& subject, const Evidence& a, const Eviden
     return {of_a.finish(), of_b.finish(), of_difference.finish()};
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

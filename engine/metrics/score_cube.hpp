@@ -4,19 +4,19 @@
 
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::metrics {
 
-inline double mean_of(const Moments& moments) { return moments.count > 0 ? moments.mean : undefined; }
+inline double mean_of(const kernels::Moments& moments) { return moments.count > 0 ? moments.mean : undefined; }
 
-inline double variance_of(const Moments& moments) {
+inline double variance_of(const kernels::Moments& moments) {
     return moments.count > 1 ? moments.squares / (moments.count - 1) : undefined;
 }
 
 /// What is left of one measure's scores. Undefined ones are skipped throughout.
 struct ReducedScores {
     std::vector<double> per_split;
-    Moments splits;  ///< Of `per_split`. All below is in the working measure.
-    Moments repeats;
+    kernels::Moments splits;  ///< Of `per_split`. All below is in the working measure.
+    kernels::Moments repeats;
     double jackknife_variance = undefined;  ///< Of a repeat's score, by leaving out folds; the mean over repeats.
     double folds = 0;                       ///< How many of a repeat's folds that rests on, on average.
     bool pooled = false;                    ///< The estimate is the mean of `repeats`, not of `splits`.
@@ -29,10 +29,10 @@ struct ReducedScores {
 };
 
 /// How many measures to reduce in one call, so that its memory stays bounded.
-std::size_t measures_per_pass(const PlanShape& plan);
+std::size_t measures_per_pass(const resample::PlanShape& plan);
 
 /// Lays a model's scores out by measure, repeat and fold, some repeats at a time, and reduces them.
-std::vector<ReducedScores> reduce_scores(const Subject& subject, const Evidence& evidence,
+std::vector<ReducedScores> reduce_scores(const StudyInfo& study, const ModelOutcomes& outcomes,
                                          std::span<const Measure> measures);
 
 struct PairedScores {
@@ -42,6 +42,7 @@ struct PairedScores {
 };
 
 /// Two models on the splits where neither failed.
-PairedScores reduce_pair(const Subject& subject, const Evidence& a, const Evidence& b, const Measure& measure);
+PairedScores reduce_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b,
+                         const Measure& measure);
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

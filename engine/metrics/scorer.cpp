@@ -1,7 +1,7 @@
 #include "metrics/scorer.hpp"
 
-#include "data/text.hpp"
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
+#include "base/text.hpp"
 #include "metrics/ranking.hpp"
 
 #include <foldspan/result.hpp>
@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::metrics {
 namespace {
 
 bool all_usable(const HeldOut& held_out, Output output) {
@@ -94,7 +94,7 @@ void Scorer::score(SplitOutcome& outcome) const {
     outcome.record.assign(format_.width() + custom_.size(), undefined);
     format_.fill(outcome.record, scored, cpu_, wanted(Needs::probabilities));
     if (format_.classes > 0 && wanted(Needs::scores)) {
-        const Areas areas = ranking_areas(scored, cpu_);
+        const kernels::Areas areas = ranking_areas(scored, cpu_);
         outcome.record[field::auc] = areas.roc;
         outcome.record[field::average_precision] = areas.precision;
     }
@@ -114,4 +114,4 @@ void Scorer::score(SplitOutcome& outcome) const {
     }
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

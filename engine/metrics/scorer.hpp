@@ -1,9 +1,9 @@
 #pragma once
 
-#include "metrics/outcome.hpp"
 #include "metrics/record.hpp"
+#include "metrics/split_outcome.hpp"
 
-namespace foldspan {
+namespace foldspan::metrics {
 
 /// The value, or the winning class's index, in each row of a model's outputs.
 std::vector<double> predicted_from(Rows outputs, Output output);
@@ -30,4 +30,4 @@ private:
     Needs only_needs_ = Needs::labels;
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::metrics

@@ -1,9 +1,9 @@
-#include "models/jobs.hpp"
-#include "models/training.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/training.hpp"
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 /// The mean or the class shares of the training rows of `split`.
@@ -77,7 +77,10 @@ public:
 };
 
 }  // namespace
+}  // namespace foldspan::models
 
-Model baseline() { return Model(std::make_shared<Baseline>()); }
+namespace foldspan {
+
+Model baseline() { return Model(std::make_shared<models::Baseline>()); }
 
 }  // namespace foldspan

@@ -1,7 +1,7 @@
 #include "resample/custom_splits.hpp"
 
-#include "data/checksum.hpp"
-#include "data/text.hpp"
+#include "base/checksum.hpp"
+#include "base/text.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::resample {
 namespace {
 
 [[noreturn]] void refuse(std::size_t repeat, std::size_t fold, const std::string& problem) {
@@ -111,4 +111,4 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
     return facts;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// A caller's split with its training rows sorted and their repeats turned into counts.
 Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold);
@@ -18,4 +18,4 @@ struct CustomSplitFacts {
 /// Reads every split once. One that cannot be used throws Error.
 CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observations& observations);
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

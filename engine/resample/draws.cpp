@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::resample {
 namespace {
 
 /// Within each run of one stratum that fills no fold twice, gives the largest unit to the fold with the fewest rows.
@@ -114,4 +114,4 @@ Split forward_split(const Units& units, const Labels& labels, std::size_t blocks
     return units.split(marks, 1);
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -2,7 +2,7 @@
 
 #include "resample/units.hpp"
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// The fold of each unit. Folds differ by at most one unit, in all and within each stratum.
 std::vector<Index> deal_folds(const Units& units, std::size_t folds, Random random);
@@ -17,4 +17,4 @@ Split draw_bootstrap(const Units& units, Random& random);
 /// last `labels.gap` of them and any that reach into the stretch's time; that may leave none.
 Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block);
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -11,17 +11,17 @@ std::vector<Split> inner_splits(const Labels& labels, const Split& outer, std::s
         throw Error("inner cross-validation needs at least 2 folds.");
     }
     const bool forward = !labels.times.empty();
-    const Units units(labels, outer, !forward);
+    const resample::Units units(labels, outer, !forward);
     if (units.size() < 2) {
         throw Error(
             "inner cross-validation needs at least 2 training rows or groups. Use more data, or a model with "
             "fixed parameters.");
     }
     folds = std::min(folds, units.size() - (forward ? 1 : 0));
-    const auto fold_of = forward ? std::vector<Index>() : deal_folds(units, folds, random);
+    const auto fold_of = forward ? std::vector<Index>() : resample::deal_folds(units, folds, random);
     std::vector<Split> splits;
     for (Index fold = 0; fold < folds; ++fold) {
-        Split split = forward ? forward_split(units, labels, folds, fold) : units.split(fold_of, fold);
+        Split split = forward ? resample::forward_split(units, labels, folds, fold) : units.split(fold_of, fold);
         if (!split.train.empty()) {
             splits.push_back(std::move(split));
         }

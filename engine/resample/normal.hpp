@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// A standard normal draw by Box and Muller, because std::normal_distribution differs between standard libraries.
 inline double normal(Random& random) {
@@ -13,4 +13,4 @@ inline double normal(Random& random) {
     return radius * std::cos(2 * std::numbers::pi * random.uniform());
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -3,7 +3,7 @@
 #include "resample/shuffle.hpp"
 #include "resample/units.hpp"
 
-namespace foldspan {
+namespace foldspan::resample {
 namespace {
 
 /// Each unit's target, or nothing if some unit has several.
@@ -47,4 +47,4 @@ std::vector<double> permuted_targets(const Labels& labels, std::size_t rows, Ran
     return permuted;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// The counter-based generator Philox4x32-10 of Salmon, Moraes, Dror and Shaw (2011).
 constexpr std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> counter, std::array<std::uint32_t, 2> key) {
@@ -17,4 +17,4 @@ constexpr std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> count
     return counter;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// Fisher-Yates, because std::shuffle differs between standard libraries.
 template <class T>
@@ -15,4 +15,4 @@ void shuffle(std::span<T> items, Random& random) {
     }
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -3,11 +3,11 @@
 #include "data/inspection.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
-#include "resample/outline.hpp"
+#include "resample/plan_info.hpp"
 
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::resample {
 namespace {
 
 std::shared_ptr<const Units> units_for(const Plan& plan, const Labels& labels) {
@@ -84,7 +84,7 @@ struct Splitter::Shared {
     Plan plan;
     std::uint64_t seed = 0;
     std::vector<double> times;
-    Outline outline;
+    PlanInfo info;
 };
 
 Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed)
@@ -99,7 +99,7 @@ Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint
         labels_.times = shared->times;
         labels_.gap = forward->gap;
     }
-    shared->outline = outline_plan(plan, observations, labels_, *units_);
+    shared->info = inspect_plan(plan, observations, labels_, *units_);
     shared_ = shared;
 }
 
@@ -112,9 +112,9 @@ Splitter Splitter::with_targets(std::span<const double> targets) const {
     return changed;
 }
 
-const PlanShape& Splitter::shape() const { return shared_->outline.shape; }
-const std::vector<std::string>& Splitter::warnings() const { return shared_->outline.warnings; }
-const std::string& Splitter::identity() const { return shared_->outline.identity; }
+const PlanShape& Splitter::shape() const { return shared_->info.shape; }
+const std::vector<std::string>& Splitter::warnings() const { return shared_->info.warnings; }
+const std::string& Splitter::identity() const { return shared_->info.identity; }
 
 std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count) const {
     Drawer drawer(shape(), labels_, *units_, shared_->seed);
@@ -126,11 +126,15 @@ std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count) c
     return drawn;
 }
 
+}  // namespace foldspan::resample
+
+namespace foldspan {
+
 void for_each_split(const Dataset& data, const Plan& plan, std::uint64_t seed,
                     const std::function<void(std::size_t, std::size_t, const Split&)>& visit) {
     const auto* test = std::get_if<TestSet>(&plan);
-    const Dataset all = test != nullptr ? join_test_set(data, test->data) : data;
-    const Splitter splitter(all.observations(), plan, seed);
+    const Dataset all = test != nullptr ? data::join_test_set(data, test->data) : data;
+    const resample::Splitter splitter(all.observations(), plan, seed);
     for (std::size_t index = 0; index < splitter.size(); ++index) {
         visit(splitter.shape().repeat_of(index), splitter.shape().fold_of(index), splitter.splits(index, 1).front());
     }

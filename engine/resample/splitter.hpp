@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// What statistics need to know about a plan, without its rows.
 struct PlanShape {
@@ -54,4 +54,4 @@ private:
     std::shared_ptr<const Units> units_;
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::resample {
 namespace {
 
 /// A stable counting sort of `items` by their keys, which lie below `key_count`.
@@ -141,4 +141,4 @@ Split Units::split(std::span<const Index> marks, Index tested) const {
     return split;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -2,7 +2,7 @@
 
 #include <foldspan/plan.hpp>
 
-namespace foldspan {
+namespace foldspan::resample {
 
 /// Some rows of a data set, sorted into units that are numbered from 0 in order of first appearance.
 class Units {
@@ -46,4 +46,4 @@ private:
     bool equal_sizes_ = true;
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::resample

@@ -1,8 +1,8 @@
-#include "data/text.hpp"
-#include "inference/basics.hpp"
-#include "inference/friedman.hpp"
-#include "inference/signed_rank.hpp"
-#include "study/execution.hpp"
+#include "base/text.hpp"
+#include "inference/stats/basics.hpp"
+#include "inference/stats/friedman.hpp"
+#include "inference/stats/signed_rank.hpp"
+#include "run/execution.hpp"
 
 #include <foldspan/compare.hpp>
 
@@ -12,7 +12,7 @@
 #include <cmath>
 #include <set>
 
-namespace foldspan {
+namespace foldspan::study {
 namespace {
 
 void require_names(const std::vector<std::string>& names, std::string_view what, std::string_view advice) {
@@ -71,7 +71,7 @@ Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
                           .metric = table.metric,
                           .test = "wilcoxon",
                           .difference = sum / static_cast<double>(first.size()),
-                          .p = signed_rank_p(first, second)};
+                          .p = inference::signed_rank_p(first, second)};
     if (first == second) {
         comparison.note = "identical scores";
     } else if (table.better == Better::nearer_zero) {
@@ -102,22 +102,25 @@ void add_cautions(const ScoreTable& table, double level, Result& result) {
 }
 
 }  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
 
 Result compare(const ScoreTable& table, double level) {
     const Stopwatch stopwatch;
-    check_table(table, level);
+    study::check_table(table, level);
     Result result{.statistics = {.level = level, .compare = "wilcoxon", .metric = table.metric},
                   .across = Across{table.data_sets, table.models, table.scores, {}, table.better},
                   .warnings = table.warnings};
-    rank_across(*result.across, level);
+    inference::rank_across(*result.across, level);
     for (std::size_t a = 0; a < table.models.size(); ++a) {
         for (std::size_t b = a + 1; b < table.models.size(); ++b) {
-            result.comparisons.push_back(compare_pair(table, a, b));
+            result.comparisons.push_back(study::compare_pair(table, a, b));
         }
     }
-    adjust_by_holm(result.comparisons);
-    add_cautions(table, level, result);
-    result.run = complete_facts({}, default_cpu_level(), stopwatch);
+    inference::adjust_by_holm(result.comparisons);
+    study::add_cautions(table, level, result);
+    result.run = run::complete_facts({}, default_cpu_level(), stopwatch);
     return result;
 }
 

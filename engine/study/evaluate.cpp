@@ -1,5 +1,5 @@
-#include "schedule/threads.hpp"
-#include "study/execution.hpp"
+#include "base/threads.hpp"
+#include "run/execution.hpp"
 
 #include <foldspan/batch.hpp>
 #include <foldspan/evaluate.hpp>
@@ -10,7 +10,7 @@ Result evaluate(const Dataset& data, const std::vector<Model>& models, const Pla
     const Stopwatch stopwatch;
     Result result;
     with_threads(options.threads, [&] {
-        Execution execution(plan_workload(data, models, plan, options), options, {.workers = current_threads()});
+        run::Execution execution(run::plan_run(data, models, plan, options), options, {.workers = current_threads()});
         execution.compute();
         result = execution.result(stopwatch);
     });
@@ -20,14 +20,14 @@ Result evaluate(const Dataset& data, const std::vector<Model>& models, const Pla
 RunFacts evaluate_shard(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
                         Shard shard) {
     const Stopwatch stopwatch;
-    check_shard(shard);
+    run::check_shard(shard);
     if (options.checkpoint.empty()) {
         throw Error("a shard needs a checkpoint folder to leave its results in");
     }
     RunFacts facts;
     with_threads(options.threads, [&] {
-        Execution execution(plan_workload(data, models, plan, options), options,
-                            {.shard = shard, .workers = current_threads()});
+        run::Execution execution(run::plan_run(data, models, plan, options), options,
+                                 {.shard = shard, .workers = current_threads()});
         execution.compute();
         execution.sync();
         facts = execution.facts(stopwatch);

@@ -1,13 +1,13 @@
-#include "schedule/fitter.hpp"
-#include "schedule/threads.hpp"
-#include "study/execution.hpp"
+#include "base/threads.hpp"
+#include "run/execution.hpp"
+#include "run/fitter.hpp"
 
 #include <foldspan/batch.hpp>
 
 #include <condition_variable>
 #include <thread>
 
-namespace foldspan {
+namespace foldspan::study {
 namespace {
 
 constexpr std::chrono::seconds longest_trial{5};
@@ -39,21 +39,23 @@ struct Trial {
 };
 
 /// Times the shared work on all threads, and a sample of splits on one.
-Trial try_model(const Workload& workload, std::size_t model, const MemoryPlan& memory, const std::stop_token& stop) {
+Trial try_model(const run::RunContext& context, std::size_t model, const run::MemoryPlan& memory,
+                const std::stop_token& stop) {
     const Deadline deadline(stop);
-    const std::size_t splits = workload.splitter.size();
+    const std::size_t splits = context.splitter.size();
     Trial trial;
     Stopwatch stopwatch;
-    std::optional<Fitter> fitter;
+    std::optional<run::Fitter> fitter;
     std::size_t tried = 0;
     try {
-        fitter.emplace(workload, model, memory.splits_at_once, deadline.token());
+        fitter.emplace(context, model, memory.splits_at_once, deadline.token());
         trial.shared_seconds = stopwatch.seconds();
         stopwatch = {};
         with_threads(1, [&] {
             while (tried < splits && stopwatch.seconds() < enough_seconds) {
-                Block block{model, Part::plan, std::vector<Entry>(std::min(fitter->width(), splits - tried))};
-                for (Entry& entry : block.entries) {
+                run::Block block{model, run::TaskKind::plan,
+                                 std::vector<run::Entry>(std::min(fitter->width(), splits - tried))};
+                for (run::Entry& entry : block.entries) {
                     // From the middle on, since forward splits grow.
                     entry.index = (splits / 2 + tried++) % splits;
                 }
@@ -74,26 +76,25 @@ Trial try_model(const Workload& workload, std::size_t model, const MemoryPlan& m
     return trial;
 }
 
-Forecast forecast_workload(const Workload& workload, const Options& options, Shard shard) {
-    const MemoryPlan memory = plan_memory(workload, options.memory, shard.count == 1);
-    const Checkpoint checkpoint = options.checkpoint.empty()
-                                      ? Checkpoint()
-                                      : Checkpoint::inspect(options.checkpoint, workload.request, shard, options.stop);
+Forecast forecast_run(const run::RunContext& context, const Options& options, Shard shard) {
+    const run::MemoryPlan memory = run::plan_memory(context, options.memory, shard.count == 1);
+    const run::Checkpoint checkpoint =
+        options.checkpoint.empty() ? run::Checkpoint()
+                                   : run::Checkpoint::inspect(options.checkpoint, context.spec, shard, options.stop);
     const std::size_t threads = current_threads();
-    Forecast forecast{std::vector<ModelForecast>(workload.models.size()), threads, memory.peak(threads),
-                      memory.least()};
+    Forecast forecast{std::vector<ModelForecast>(context.models.size()), threads, memory.peak(threads), memory.least()};
     const bool all_predictions = static_cast<bool>(options.on_predictions);
-    for (const Series& series : list_series(workload.request, checkpoint, shard, all_predictions)) {
-        forecast.models[series.model].fits += series.missing.size() * series.fits_each;
-        forecast.models[series.model].reused += series.reused * series.fits_each;
+    for (const run::TaskRange& range : run::list_tasks(context.spec, checkpoint, shard, all_predictions)) {
+        forecast.models[range.model].fits += range.missing.size() * range.fits_each;
+        forecast.models[range.model].reused += range.reused * range.fits_each;
     }
-    for (std::size_t index = 0; index < workload.models.size(); ++index) {
+    for (std::size_t index = 0; index < context.models.size(); ++index) {
         ModelForecast& model = forecast.models[index];
-        model.name = workload.models[index].name();
+        model.name = context.models[index].name();
         if (model.fits > 0) {
-            const Trial trial = try_model(workload, index, memory, options.stop);
+            const Trial trial = try_model(context, index, memory, options.stop);
             const std::size_t lanes =
-                workload.models[index].traits().thread_safe ? std::min(model.fits, memory.calls(index, threads)) : 1;
+                context.models[index].traits().thread_safe ? std::min(model.fits, memory.calls(index, threads)) : 1;
             model.seconds = trial.shared_seconds +
                             trial.seconds_each * static_cast<double>(model.fits) / static_cast<double>(lanes);
             model.lower_bound = trial.cut_short;
@@ -103,13 +104,16 @@ Forecast forecast_workload(const Workload& workload, const Options& options, Sha
 }
 
 }  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
 
 Forecast forecast(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
                   Shard shard) {
-    check_shard(shard);
+    run::check_shard(shard);
     Forecast result;
     with_threads(options.threads,
-                 [&] { result = forecast_workload(plan_workload(data, models, plan, options), options, shard); });
+                 [&] { result = study::forecast_run(run::plan_run(data, models, plan, options), options, shard); });
     return result;
 }
 

@@ -1,13 +1,13 @@
 #include "study/merge.hpp"
 
-#include "data/text.hpp"
-#include "inference/summary.hpp"
-#include "schedule/threads.hpp"
-#include "study/execution.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
+#include "inference/summary/summary.hpp"
+#include "run/execution.hpp"
 
 #include <fmt/core.h>
 
-namespace foldspan {
+namespace foldspan::study {
 namespace {
 
 namespace fs = std::filesystem;
@@ -15,17 +15,17 @@ namespace fs = std::filesystem;
 struct Found {
     Index number = 0;  ///< In the Checkpoint.
     std::string path;
-    JournalHeader header;
+    run::JournalHeader header;
     std::optional<std::size_t> observations;
     /// False for a journal left from another number of shards: its entries count, but not what it asked for.
     bool current = true;
 };
 
-std::vector<Found> read_folder(const fs::path& folder, Checkpoint& checkpoint, const std::stop_token& stop) {
+std::vector<Found> read_folder(const fs::path& folder, run::Checkpoint& checkpoint, const std::stop_token& stop) {
     std::vector<Found> found;
-    for (const fs::path& path : journals_in(folder)) {
+    for (const fs::path& path : run::journals_in(folder)) {
         const auto number = static_cast<Index>(checkpoint.journal_count());
-        JournalContents contents = checkpoint.add(JournalReader(path), stop);
+        run::JournalContents contents = checkpoint.add(run::JournalReader(path), stop);
         if (contents.header) {
             found.push_back({number, printable(path.string()), std::move(*contents.header), contents.observations});
         }
@@ -38,9 +38,9 @@ std::vector<Found> read_folder(const fs::path& folder, Checkpoint& checkpoint, c
 }
 
 void require_one_run(const Found& first, const Found& other) {
-    std::string differing = differences(other.header.request.settings, first.header.request.settings);
+    std::string differing = run::differences(other.header.spec.settings, first.header.spec.settings);
     if (differing.empty() && other.current) {
-        differing = differences(extent_of(other.header.request), extent_of(first.header.request));
+        differing = run::differences(run::extent_of(other.header.spec), run::extent_of(first.header.spec));
     }
     if (!differing.empty()) {
         throw Error(
@@ -62,7 +62,7 @@ std::string shards_named(const std::vector<bool>& chosen) {
                          : fmt::format("shard{} {} of {}", names.size() > 1 ? "s" : "", listed(names), chosen.size());
 }
 
-std::string with_warnings(std::string message, const Checkpoint& checkpoint) {
+std::string with_warnings(std::string message, const run::Checkpoint& checkpoint) {
     for (const std::string& warning : checkpoint.warnings()) {
         message += "\n" + warning;
     }
@@ -92,22 +92,21 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
             present_[journal.header.shard.index] = true;
         }
     }
-    request_ = first->header.request;
-    request_.subject.plan.repeat_starts = repeat_starts_of(first->header.repeats, request_.subject.plan.summary.splits);
-    request_.subject.observations =
-        checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations);
-    if (first->header.numerics < oldest_record_layout || first->header.numerics > numerics_version) {
+    spec_ = first->header.spec;
+    spec_.study.plan.repeat_starts = run::repeat_starts_of(first->header.repeats, spec_.study.plan.summary.splits);
+    spec_.study.observations = checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations);
+    if (first->header.numerics < run::oldest_record_layout || first->header.numerics > run::numerics_version) {
         throw Error(
             fmt::format("'{}' has numerics version {}, and this foldspan has {}. Merge with the foldspan that "
                         "wrote it",
-                        first->path, first->header.numerics, numerics_version));
+                        first->path, first->header.numerics, run::numerics_version));
     }
-    if (!is_consistent(request_)) {
+    if (!run::is_consistent(spec_)) {
         throw Malformed();
     }
-    if (!cpu_supports(request_.subject.cpu)) {
+    if (!cpu_supports(spec_.study.cpu)) {
         throw Error(fmt::format("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
-                                to_string(request_.subject.cpu)));
+                                to_string(spec_.study.cpu)));
     }
 }
 
@@ -117,9 +116,9 @@ void Merger::require_complete(bool all_predictions) const {
     const std::size_t shards = present_.size();
     std::vector<bool> absent(shards);
     std::vector<bool> unfinished(shards);
-    for (const Series& series : list_series(request_, checkpoint_, {}, all_predictions)) {
-        for (const std::size_t index : series.missing) {
-            const std::size_t shard = series.shard_of(index, shards);
+    for (const run::TaskRange& range : run::list_tasks(spec_, checkpoint_, {}, all_predictions)) {
+        for (const std::size_t index : range.missing) {
+            const std::size_t shard = range.shard_of(index, shards);
             (present_[shard] ? unfinished : absent)[shard] = true;
         }
     }
@@ -144,16 +143,20 @@ Result Merger::result(const MergeOptions& options) {
     }
     Result result;
     with_threads(options.threads, [&] {
-        Ledger ledger(request_, checkpoint_, {.on_predictions = options.on_predictions, .stop = options.stop});
-        ledger.gather();
-        result = summarise(request_.subject, ledger.take_evidence());
-        result.run = complete_facts(ledger.facts(), request_.subject.cpu, stopwatch_);
+        run::WorkTracker tracker(spec_, checkpoint_, {.on_predictions = options.on_predictions, .stop = options.stop});
+        tracker.gather();
+        result = inference::summarise(spec_.study, tracker.take_outcomes());
+        result.run = run::complete_facts(tracker.facts(), spec_.study.cpu, stopwatch_);
     });
     return result;
 }
 
-Result merge(const std::vector<fs::path>& checkpoints, const MergeOptions& options) {
-    return Merger(checkpoints, options.stop).result(options);
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+Result merge(const std::vector<std::filesystem::path>& checkpoints, const MergeOptions& options) {
+    return study::Merger(checkpoints, options.stop).result(options);
 }
 
 }  // namespace foldspan

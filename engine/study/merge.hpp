@@ -1,9 +1,9 @@
 #pragma once
 
-#include "schedule/stopwatch.hpp"
-#include "store/checkpoint.hpp"
+#include "base/stopwatch.hpp"
+#include "run/journal/checkpoint.hpp"
 
-namespace foldspan {
+namespace foldspan::study {
 
 /// merge() in two steps, for callers that must know the models before they open their outputs.
 class FOLDSPAN_API Merger {
@@ -14,7 +14,7 @@ public:
     Merger(const Merger&) = delete;
     Merger& operator=(const Merger&) = delete;
 
-    [[nodiscard]] const Request& request() const { return request_; }
+    [[nodiscard]] const run::RunSpec& spec() const { return spec_; }
     /// Throws Error if splits are missing.
     [[nodiscard]] Result result(const MergeOptions& options);
 
@@ -22,9 +22,9 @@ private:
     void require_complete(bool all_predictions) const;
 
     Stopwatch stopwatch_;
-    Checkpoint checkpoint_;
-    Request request_;
+    run::Checkpoint checkpoint_;
+    run::RunSpec spec_;
     std::vector<bool> present_;  ///< For each shard, whether it has a journal.
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::study

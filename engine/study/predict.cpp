@@ -1,16 +1,16 @@
+#include "base/text.hpp"
+#include "base/threads.hpp"
 #include "data/inspection.hpp"
-#include "data/text.hpp"
 #include "metrics/catalogue.hpp"
-#include "models/wrapper.hpp"
-#include "schedule/threads.hpp"
-#include "study/admission.hpp"
-#include "study/interval_recipe.hpp"
+#include "models/compose/interval_recipe.hpp"
+#include "models/core/wrapper.hpp"
+#include "run/adapt.hpp"
 
 #include <fmt/core.h>
 
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::study {
 namespace {
 
 std::vector<Index> rows_from(std::size_t first, std::size_t count) {
@@ -27,8 +27,8 @@ Dataset with_rows(const Dataset& all, const Model& model, std::string_view what,
             throw Error(fmt::format("they have {}, but the data has {}. Give both the same columns",
                                     counted(rows.features().cols, "feature"), all.features().cols));
         }
-        check_leading_steps(model, rows);
-        return join_test_set(all, rows, what);
+        models::check_leading_steps(model, rows);
+        return data::join_test_set(all, rows, what);
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", what, error.what()));
     }
@@ -44,12 +44,12 @@ void check_request(const Dataset& data, const PredictOptions& options) {
     if (options.calibration && method != IntervalMethod::split && method != IntervalMethod::cqr) {
         throw Error(fmt::format("method '{}' takes no calibration set; split and cqr do", to_string(method)));
     }
-    check_computable(options.cpu_level);
+    run::check_computable(options.cpu_level);
 }
 
 Metric tuning_metric(const std::string& name) {
     Metric aim = metric(name.empty() ? "rmse" : name);
-    if (find_metric(aim.name)->needs != Needs::values) {
+    if (metrics::find_metric(aim.name)->needs != metrics::Needs::values) {
         throw Error("a regression model cannot be tuned for " + in_quotes(name) + ". Choose a metric such as mae");
     }
     return aim;
@@ -65,42 +65,47 @@ void check_memory(Footprint footprint, std::size_t limit) {
 }
 
 }  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
 
 PredictedRows predict(const Dataset& data, const Model& model, const MatrixView& new_rows,
                       const PredictOptions& options) {
-    check_request(data, options);
-    check_leading_steps(model, data);
-    const Metric aim = tuning_metric(options.metric);
-    const Dataset known = options.calibration
-                              ? with_rows(data, model, "the calibration rows", [&] { return *options.calibration; })
-                              : data;
-    const Dataset all = with_rows(known, model, "the new rows", [&] {
+    study::check_request(data, options);
+    models::check_leading_steps(model, data);
+    const Metric aim = study::tuning_metric(options.metric);
+    const Dataset known = options.calibration ? study::with_rows(data, model, "the calibration rows",
+                                                                 [&] { return *options.calibration; })
+                                              : data;
+    const Dataset all = study::with_rows(known, model, "the new rows", [&] {
         return Dataset::regression(new_rows, std::vector<double>(new_rows.rows))
             .with_source({.features = new_rows.cols == data.features().cols ? data.source().features
                                                                             : std::vector<std::string>()});
     });
-    const IntervalRecipe recipe(admit(all, model), options.intervals);
+    const models::IntervalRecipe recipe(run::adapt_to_data(all, model), options.intervals);
 
     const std::size_t trained = data.features().rows;
     const std::size_t labelled = known.features().rows;
     const Labels labels = all.observations().labels();
-    const Split split{rows_from(0, trained), std::vector<Index>(trained, 1), rows_from(labelled, new_rows.rows)};
+    const Split split{study::rows_from(0, trained), std::vector<Index>(trained, 1),
+                      study::rows_from(labelled, new_rows.rows)};
     Matrix out(new_rows.rows, 3);
     Job job{.split = &split,
             .context = {Random(options.seed, "predict"), options.stop, options.cpu_level, &aim},
             .out = out.mutable_view()};
-    const IntervalFits fits = options.calibration
-                                  ? IntervalFits({split.train, split.counts, rows_from(trained, labelled - trained)})
-                                  : IntervalFits(options.intervals, labels, split, job.context.random);
+    const models::IntervalFits fits =
+        options.calibration
+            ? models::IntervalFits({split.train, split.counts, study::rows_from(trained, labelled - trained)})
+            : models::IntervalFits(options.intervals, labels, split, job.context.random);
     const Preparation preparation{.features = all.features(),
                                   .candidates = recipe.parts(),
                                   .single_use = fits.size() == 1,
                                   .cpu = options.cpu_level,
                                   .stop = options.stop};
-    check_memory(recipe.footprint(preparation, new_rows.rows), options.memory);
+    study::check_memory(recipe.footprint(preparation, new_rows.rows), options.memory);
     with_threads(options.threads, [&] { recipe.serve(*prepare(preparation), labels, fits, job); });
 
-    PredictedRows predicted{.choices = std::move(job.context.notes.choices), .warnings = data_warnings(known)};
+    PredictedRows predicted{.choices = std::move(job.context.notes.choices), .warnings = data::data_warnings(known)};
     for (std::size_t row = 0; row < out.rows(); ++row) {
         predicted.prediction.push_back(out[row][0]);
         predicted.low.push_back(out[row][1]);

@@ -1,4 +1,4 @@
-#include "data/text.hpp"
+#include "base/text.hpp"
 
 #include <foldspan/compare.hpp>
 #include <foldspan/error.hpp>
@@ -9,7 +9,7 @@
 #include <cmath>
 #include <map>
 
-namespace foldspan {
+namespace foldspan::study {
 namespace {
 
 /// The estimates of all results on one data set.
@@ -101,6 +101,9 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
 }
 
 }  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
 
 ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric) {
     for (std::size_t i = 0; i < results.size(); ++i) {
@@ -109,16 +112,16 @@ ScoreTable scores_of(const std::vector<Result>& results, const std::string& metr
                                     results.size()));
         }
     }
-    ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};
-    std::vector<DataSetScores> rows;
+    ScoreTable table{.metric = metric.empty() ? study::common_metric(results) : metric};
+    std::vector<study::DataSetScores> rows;
     for (const Result& result : results) {
-        DataSetScores& row = row_for(result.data, rows, table.warnings);
+        study::DataSetScores& row = study::row_for(result.data, rows, table.warnings);
         for (const ModelResult& model : result.models) {
-            add_estimate(model, row, table);
+            study::add_estimate(model, row, table);
         }
     }
-    drop_incomplete_models(rows, table);
-    for (const DataSetScores& row : rows) {
+    study::drop_incomplete_models(rows, table);
+    for (const study::DataSetScores& row : rows) {
         table.data_sets.push_back(row.name);
         std::vector<double>& scores = table.scores.emplace_back();
         for (const std::string& model : table.models) {

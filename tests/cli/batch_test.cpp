@@ -1,4 +1,4 @@
-#include "study/runs.hpp"
+#include "support/runs.hpp"
 
 using namespace foldspan;
 using namespace foldspan::test;

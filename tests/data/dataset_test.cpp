@@ -16,7 +16,7 @@ Dataset labelled(const Names& labels) {
     return Dataset::classification(view(features.data(), labels.size(), 1), labels);
 }
 
-std::string positive_of(const Names& labels) { return summarise_data(labelled(labels)).positive; }
+std::string positive_of(const Names& labels) { return data::summarise_data(labelled(labels)).positive; }
 
 }  // namespace
 
@@ -46,7 +46,7 @@ TEST_CASE("the positive class is the affirmative of a known pair, else the rarer
     CHECK(positive_of({"pos", "pos", "neg"}) == "pos");
     CHECK(positive_of({"1", "1", "2"}) == "2");
     CHECK(positive_of({"b", "b", "a"}) == "a");
-    CHECK(summarise_data(labelled({"b", "b", "a"}).with_positive_class("b")).positive == "b");
+    CHECK(data::summarise_data(labelled({"b", "b", "a"}).with_positive_class("b")).positive == "b");
     CHECK_ERROR(labelled({"a", "b"}).with_positive_class("c"), "Valid: a and b");
     CHECK_ERROR(labelled({"a", "b", "c"}).with_positive_class("c"), "two classes");
 }
@@ -64,13 +64,13 @@ TEST_CASE("bad data is refused with its place") {
 TEST_CASE("gaps are counted and announced") {
     const Dataset data = test::values_of(test::matrix_of({{1, std::nan("")}, {std::nan(""), 2}}), {0, 1});
     CHECK(data.gaps() == 2);
-    CHECK_CONTAINS(summarise_data(data).notices.at(0), "imputed inside each fold");
+    CHECK_CONTAINS(data::summarise_data(data).notices.at(0), "imputed inside each fold");
 }
 
 TEST_CASE("identical rows draw a warning unless they share a group") {
     const Dataset data = test::values_of(test::matrix_of({{1, 2}, {3, 4}, {1, 2}}), {0, 1, 0});
-    CHECK_CONTAINS(data_warnings(data).at(0), "row 2 repeats row 0");
-    CHECK(data_warnings(data.grouped_by(std::vector<int>{7, 8, 7})).empty());
+    CHECK_CONTAINS(data::data_warnings(data).at(0), "row 2 repeats row 0");
+    CHECK(data::data_warnings(data.grouped_by(std::vector<int>{7, 8, 7})).empty());
 }
 
 TEST_CASE("rows that differ in any one column are not identical") {
@@ -81,16 +81,16 @@ TEST_CASE("rows that differ in any one column are not identical") {
     }
     std::vector<double> targets(cols + 1);
     std::iota(targets.begin(), targets.end(), 0.0);
-    CHECK(data_warnings(test::values_of(features, targets)).empty());
+    CHECK(data::data_warnings(test::values_of(features, targets)).empty());
     features[cols][2] = 1;
-    CHECK_CONTAINS(data_warnings(test::values_of(features, targets)).at(0), "1 row repeats");
-    CHECK_CONTAINS(data_warnings(test::values_of(features, targets)).at(0), "row 21 repeats row 2");
+    CHECK_CONTAINS(data::data_warnings(test::values_of(features, targets)).at(0), "1 row repeats");
+    CHECK_CONTAINS(data::data_warnings(test::values_of(features, targets)).at(0), "row 21 repeats row 2");
 }
 
 TEST_CASE("the checksum follows features, targets and groups") {
     const auto checksum = [](double feature, double target, int group) {
         const Dataset data = test::values_of(test::matrix_of({{1}, {feature}}), {0, target});
-        return summarise_data(data.grouped_by(std::vector<int>{0, group})).checksum;
+        return data::summarise_data(data.grouped_by(std::vector<int>{0, group})).checksum;
     };
     CHECK(checksum(2, 1, 1) == checksum(2, 1, 5));
     CHECK(checksum(2, 1, 1) != checksum(3, 1, 1));
@@ -100,12 +100,12 @@ TEST_CASE("the checksum follows features, targets and groups") {
 
 TEST_CASE("a test set joins by class name, and keeps its units apart") {
     const Dataset data = labelled({"b", "c", "c"}).grouped_by(Names{"x", "y", "y"});
-    const Dataset joined = join_test_set(data, labelled({"a", "c"}).grouped_by(Names{"y", "z"}));
+    const Dataset joined = data::join_test_set(data, labelled({"a", "c"}).grouped_by(Names{"y", "z"}));
     CHECK(joined.observations().targets == std::vector<double>{1, 2, 2, 0, 2});
     CHECK(joined.observations().units == std::vector<Index>{0, 1, 1, 2, 3});
     CHECK(joined.observations().row_numbers == std::vector<Index>{0, 1, 2, 0, 1});
     CHECK_CONTAINS(joined.source().warnings.at(0), "training rows lack, which cannot be predicted: a");
     CHECK_CONTAINS(joined.source().warnings.at(1), "1 group is in both");
-    CHECK(summarise_data(join_test_set(data, labelled({"b", "b", "b"}))).positive == "b");
-    CHECK_ERROR(join_test_set(data, test::random_classes(4, 2, 2, 0)), "2 features");
+    CHECK(data::summarise_data(data::join_test_set(data, labelled({"b", "b", "b"}))).positive == "b");
+    CHECK_ERROR(data::join_test_set(data, test::random_classes(4, 2, 2, 0)), "2 features");
 }

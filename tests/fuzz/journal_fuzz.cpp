@@ -1,5 +1,5 @@
 #include "fuzz/target.hpp"
-#include "store/journal.hpp"
+#include "run/journal/journal.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -9,14 +9,14 @@ namespace {
 /// The journal with its frames' lengths and checksums made right, or no mutation would reach the decoders.
 std::string resealed(std::string_view journal) {
     std::string empty_frame;
-    add_frame(empty_frame, FrameKind::entry, {});
+    run::add_frame(empty_frame, run::FrameKind::entry, {});
     const std::string marker = empty_frame.substr(0, 3);
     constexpr std::size_t kind_at = 7;
 
     std::string sound;
     while (journal.size() >= empty_frame.size()) {
         const std::string_view frame = journal.substr(0, journal.find(marker, empty_frame.size()));
-        add_frame(sound, static_cast<FrameKind>(frame[kind_at]), frame.substr(empty_frame.size()));
+        run::add_frame(sound, static_cast<run::FrameKind>(frame[kind_at]), frame.substr(empty_frame.size()));
         journal.remove_prefix(frame.size());
     }
     return sound;
@@ -24,18 +24,18 @@ std::string resealed(std::string_view journal) {
 
 void read_journal(std::string bytes) {
     try {
-        JournalReader reader = JournalReader::of_bytes(std::move(bytes));
-        const JournalContents contents = reader.scan();
-        std::optional<Request> request;
+        run::JournalReader reader = run::JournalReader::of_bytes(std::move(bytes));
+        const run::JournalContents contents = reader.scan();
+        std::optional<run::RunSpec> spec;
         if (contents.observations) {
-            request = contents.header->request;
-            request->subject.observations = reader.observations_at(*contents.observations);
+            spec = contents.header->spec;
+            spec->study.observations = reader.observations_at(*contents.observations);
         }
-        const bool usable = request && is_consistent(*request) && !request->models.empty();
-        for (const EntryPlace& place : contents.entries) {
-            const Entry entry = reader.entry_at(place.offset);
+        const bool usable = spec && run::is_consistent(*spec) && !spec->models.empty();
+        for (const run::EntryPlace& place : contents.entries) {
+            const run::Entry entry = reader.entry_at(place.offset);
             if (usable) {
-                static_cast<void>(is_consistent(entry, request->subject, request->models.front().output));
+                static_cast<void>(run::is_consistent(entry, spec->study, spec->models.front().output));
             }
         }
     } catch (const Error&) {

@@ -8,7 +8,7 @@ void foldspan::fuzz::try_input(const std::string& input) {
     const std::string content = "\x93NUMPY" + input;
     read_every_way(content, 1);
     try {
-        const NpyArray array(Bytes(content), "input", input.size() % 2 == 1);
+        const io::NpyArray array(io::Bytes(content), "input", input.size() % 2 == 1);
         const std::size_t row = array.rows() - 1;
         const std::size_t col = array.cols() - 1;
         const auto mapped = array.in_place();

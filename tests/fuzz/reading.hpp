@@ -31,12 +31,12 @@ inline ReadOptions options_from(unsigned choices) {
 /// Reads a file as training data, then as its own test set and new rows. Only Error may come of it.
 inline void read_every_way(const std::string& content, unsigned choices) {
     const ReadOptions options = options_from(choices);
-    const Bytes bytes(content);
+    const io::Bytes bytes(content);
     try {
-        const Reading first = read_data(bytes, "input", options);
+        const io::Reading first = io::read_data(bytes, "input", options);
         const Rows features = first.data.features();
-        const Dataset test = read_matching_data(first, bytes, "input", options);
-        const NewRows fresh = read_new_rows(first, bytes, "input", options);
+        const Dataset test = io::read_matching_data(first, bytes, "input", options);
+        const NewRows fresh = io::read_new_rows(first, bytes, "input", options);
         if (test.features().cols != features.cols || fresh.cols != features.cols ||
             first.data.source().features.size() != features.cols) {
             std::abort();

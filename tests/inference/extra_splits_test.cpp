@@ -1,4 +1,4 @@
-#include "inference/extra_splits.hpp"
+#include "inference/plans/extra_splits.hpp"
 
 #include "inference/made_up_run.hpp"
 #include "support/datasets.hpp"
@@ -109,14 +109,14 @@ TEST_CASE("conservative-z keeps groups whole, its halves apart, and the size of 
     for (std::size_t row = 0; row < groups.size(); ++row) {
         groups[row] = static_cast<int>(row % 31);
     }
-    Subject subject;
-    subject.observations = random_classes(62, 2, 2, 1).grouped_by(groups).observations();
-    subject.statistics.interval = "conservative-z";
-    const Splitter splitter(subject.observations, Holdout{0.1, 3}, 0);
-    subject.plan = splitter.shape();
-    REQUIRE(extra_split_count(subject) == 60);
-    const std::vector<Split> splits = extra_splits(subject, splitter, 0, 60);
-    CHECK(extra_splits(subject, splitter, 41, 1)[0].test == splits[41].test);
+    metrics::StudyInfo study;
+    study.observations = random_classes(62, 2, 2, 1).grouped_by(groups).observations();
+    study.statistics.interval = "conservative-z";
+    const resample::Splitter splitter(study.observations, Holdout{0.1, 3}, 0);
+    study.plan = splitter.shape();
+    REQUIRE(inference::extra_split_count(study) == 60);
+    const std::vector<Split> splits = inference::extra_splits(study, splitter, 0, 60);
+    CHECK(inference::extra_splits(study, splitter, 41, 1)[0].test == splits[41].test);
     for (std::size_t index = 0; index < splits.size(); index += 2) {
         std::set<int> used;
         for (const Split& half : {splits[index], splits[index + 1]}) {
@@ -128,8 +128,8 @@ TEST_CASE("conservative-z keeps groups whole, its halves apart, and the size of 
         }
         CHECK(used.size() == 30);
     }
-    subject.plan.summary.test_share = 0.5;
-    CHECK_ERROR(extra_split_count(subject), "smaller share");
+    study.plan.summary.test_share = 0.5;
+    CHECK_ERROR(inference::extra_split_count(study), "smaller share");
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/observations.hpp"
-#include "inference/summary.hpp"
+#include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"
 #include "support/check.hpp"
 
@@ -17,25 +17,25 @@ struct MadeUpRun {
     MadeUpRun(std::vector<double> truth, bool classes, PlanKind kind, std::size_t repeats,
               std::vector<std::vector<Index>> test_rows)
         : tests(std::move(test_rows)) {
-        subject.observations = observe_values(std::move(truth));
+        study.observations = data::observe_values(std::move(truth));
         if (classes) {
-            subject.observations.classes = {"no", "yes"};
-            subject.observations.positive = 1;
+            study.observations.classes = {"no", "yes"};
+            study.observations.positive = 1;
             output = Output::scores;
         }
-        subject.data = {.rows = subject.observations.targets.size(), .features = 1};
-        subject.plan.summary = {
+        study.data = {.rows = study.observations.targets.size(), .features = 1};
+        study.plan.summary = {
             .kind = kind, .splits = tests.size(), .repeats = repeats, .folds = tests.size() / repeats};
-        subject.plan.partitions = kind == PlanKind::kfold || kind == PlanKind::leave_one_out;
+        study.plan.partitions = kind == PlanKind::kfold || kind == PlanKind::leave_one_out;
         for (std::size_t repeat = 0; repeat <= repeats; ++repeat) {
-            subject.plan.repeat_starts.push_back(repeat * subject.plan.summary.folds);
+            study.plan.repeat_starts.push_back(repeat * study.plan.summary.folds);
         }
     }
 
-    [[nodiscard]] SplitOutcome outcome(std::size_t split, const std::vector<Index>& rows,
-                                       const Predict& predict) const {
-        SplitOutcome made;
-        made.train_rows = static_cast<Index>(subject.data.rows - rows.size());
+    [[nodiscard]] metrics::SplitOutcome outcome(std::size_t split, const std::vector<Index>& rows,
+                                                const Predict& predict) const {
+        metrics::SplitOutcome made;
+        made.train_rows = static_cast<Index>(study.data.rows - rows.size());
         made.held_out.rows = rows;
         std::vector<double>& outputs = made.held_out.outputs;
         for (const Index row : rows) {
@@ -45,14 +45,15 @@ struct MadeUpRun {
             }
             outputs.push_back(value);
         }
-        made.held_out.predicted = predicted_from({outputs.data(), rows.size(), outputs.size() / rows.size()}, output);
-        Scorer(subject.observations.labels(), output, subject.custom_metrics, subject.cpu).score(made);
+        made.held_out.predicted =
+            metrics::predicted_from({outputs.data(), rows.size(), outputs.size() / rows.size()}, output);
+        metrics::Scorer(study.observations.labels(), output, study.custom_metrics, study.cpu).score(made);
         return made;
     }
 
     /// Extra splits are numbered on from the plan's.
-    [[nodiscard]] Evidence evidence(const std::string& name, const Predict& predict) const {
-        Evidence made(subject, {name, name, output});
+    [[nodiscard]] metrics::ModelOutcomes outcomes(const std::string& name, const Predict& predict) const {
+        metrics::ModelOutcomes made(study, {name, name, output});
         for (std::size_t split = 0; split < tests.size(); ++split) {
             made.add(outcome(split, tests[split], predict));
         }
@@ -64,18 +65,18 @@ struct MadeUpRun {
 
     /// The models are named a, b and so on.
     Result summarise(const std::vector<Predict>& models, Statistics statistics = {}) {
-        subject.statistics = std::move(statistics);
-        subject.statistics.resamples = 20;
-        resolve_statistics(subject, std::vector<ModelDescription>(models.size(), {"a", "a", output}));
-        std::vector<Evidence> all;
+        study.statistics = std::move(statistics);
+        study.statistics.resamples = 20;
+        inference::resolve_statistics(study, std::vector<metrics::ModelDescription>(models.size(), {"a", "a", output}));
+        std::vector<metrics::ModelOutcomes> all;
         all.reserve(models.size());
         for (const Predict& predict : models) {
-            all.push_back(evidence(std::string(1, static_cast<char>('a' + all.size())), predict));
+            all.push_back(outcomes(std::string(1, static_cast<char>('a' + all.size())), predict));
         }
-        return foldspan::summarise(subject, std::move(all));
+        return inference::summarise(study, std::move(all));
     }
 
-    Subject subject;
+    metrics::StudyInfo study;
     Output output = Output::values;
     std::vector<std::vector<Index>> tests;
     std::vector<std::vector<Index>> extra_tests;

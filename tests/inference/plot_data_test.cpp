@@ -1,4 +1,4 @@
-#include "inference/plot_data.hpp"
+#include "inference/summary/plot_data.hpp"
 #include "data/observations.hpp"
 #include "resample/normal.hpp"
 #include "support/check.hpp"
@@ -16,8 +16,8 @@ Observations two_classes(std::vector<double> targets) {
     return {.targets = std::move(targets), .classes = {"no", "yes"}, .positive = 1};
 }
 
-HeldOut all_rows(std::size_t rows, std::vector<double> outputs) {
-    HeldOut held_out{std::vector<Index>(rows), {}, std::move(outputs)};
+metrics::HeldOut all_rows(std::size_t rows, std::vector<double> outputs) {
+    metrics::HeldOut held_out{std::vector<Index>(rows), {}, std::move(outputs)};
     std::iota(held_out.rows.begin(), held_out.rows.end(), 0);
     return held_out;
 }
@@ -27,8 +27,8 @@ Plots binary_plots(const std::vector<double>& targets, const std::vector<double>
     for (const double score : scores) {
         outputs.insert(outputs.end(), {-score, score});
     }
-    const HeldOut held_out = all_rows(targets.size(), std::move(outputs));
-    return plot_data(two_classes(targets), Output::scores, std::vector{&held_out});
+    const metrics::HeldOut held_out = all_rows(targets.size(), std::move(outputs));
+    return inference::plot_data(two_classes(targets), Output::scores, std::vector{&held_out});
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ TEST_CASE("plot data: the ROC area is the share of pairs in order, with ties as 
     std::vector<double> scores;
     for (int i = 0; i < 300; ++i) {
         targets.push_back(i % 3 == 0 ? 1 : 0);
-        scores.push_back(std::round(2 * (normal(random) + targets.back())));
+        scores.push_back(std::round(2 * (resample::normal(random) + targets.back())));
     }
     double ordered = 0;
     for (std::size_t i = 0; i < scores.size(); ++i) {
@@ -64,16 +64,16 @@ TEST_CASE("plot data: the ROC area is the share of pairs in order, with ties as 
 
 TEST_CASE("plot data: there is no curve for one class, or for bare labels") {
     CHECK(binary_plots({1, 1, 1}, {0.1, 0.2, 0.3}).roc.empty());
-    const HeldOut labels = all_rows(2, {0, 1});
-    CHECK(plot_data(two_classes({0, 1}), Output::values, std::vector{&labels}).roc.empty());
+    const metrics::HeldOut labels = all_rows(2, {0, 1});
+    CHECK(inference::plot_data(two_classes({0, 1}), Output::values, std::vector{&labels}).roc.empty());
 }
 
 TEST_CASE("plot data: each row's first prediction is drawn, and failed splits are passed over") {
-    const HeldOut failed{{1}, {}, {}};
-    const HeldOut first{{2, 0}, {}, {31, 29, 33, 11, 9, 13}};
-    const HeldOut second{{0, 1}, {}, {99, 98, 100, 21, 19, 23}};
-    const Plots plots =
-        plot_data(observe_values({10, 20, 30, 40}), Output::quantiles, std::vector{&failed, &first, &second});
+    const metrics::HeldOut failed{{1}, {}, {}};
+    const metrics::HeldOut first{{2, 0}, {}, {31, 29, 33, 11, 9, 13}};
+    const metrics::HeldOut second{{0, 1}, {}, {99, 98, 100, 21, 19, 23}};
+    const Plots plots = inference::plot_data(data::observe_values({10, 20, 30, 40}), Output::quantiles,
+                                             std::vector{&failed, &first, &second});
     CHECK(plots.truth == std::vector<double>{10, 20, 30});
     CHECK(plots.predicted == std::vector<double>{11, 21, 31});
     CHECK(plots.low == std::vector<double>{9, 19, 29});
@@ -87,7 +87,7 @@ TEST_CASE("plot data: over a million rows give short curves of the right area, a
     std::vector<double> scores(rows);
     for (std::size_t i = 0; i < rows; ++i) {
         targets[i] = i % 10 == 0 ? 1 : 0;
-        scores[i] = normal(random) + targets[i];
+        scores[i] = resample::normal(random) + targets[i];
     }
     const Plots plots = binary_plots(targets, scores);
     const Curve& roc = plots.roc.at(0);
@@ -99,8 +99,8 @@ TEST_CASE("plot data: over a million rows give short curves of the right area, a
     CHECK(test::difference(plots.precision_recall.at(0).y.back(), 0.1) < 1e-3);
 
     std::iota(targets.begin(), targets.end(), 0);
-    const HeldOut held_out = all_rows(rows, targets);
-    const Plots sample = plot_data({.targets = targets}, Output::values, std::vector{&held_out});
+    const metrics::HeldOut held_out = all_rows(rows, targets);
+    const Plots sample = inference::plot_data({.targets = targets}, Output::values, std::vector{&held_out});
     CHECK(sample.truth.size() <= 500);
     CHECK(sample.truth.size() > 490);
     CHECK(sample.truth == sample.predicted);

@@ -1,4 +1,4 @@
-#include "inference/resample_scorer.hpp"
+#include "inference/test_set/resample_scorer.hpp"
 
 #include "metrics/scorer.hpp"
 #include "support/check.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 struct Case {
     Observations observations;
-    HeldOut held_out;
+    metrics::HeldOut held_out;
 };
 
 /// Coarse outputs, so that they tie; targets far from 0; and groups of uneven size.
@@ -24,12 +24,12 @@ Case random_case(std::size_t classes, Output output, bool grouped, Random& rando
     made.observations.groups.resize(grouped ? rows / 2 + 1 : 0);
     for (Index row = 0; row < rows; ++row) {
         made.observations.targets.push_back(classes > 0 ? random.below(static_cast<Index>(classes))
-                                                        : 1e6 + std::round(3 * normal(random)));
+                                                        : 1e6 + std::round(3 * resample::normal(random)));
         made.observations.units.push_back(grouped ? random.below(rows / 2 + 1) : row);
         made.held_out.rows.push_back(row);
         std::vector<double> outputs(width);
         for (double& value : outputs) {
-            value = classes > 0 ? random.below(4) + 0.5 : 1e6 + 3 * normal(random);
+            value = classes > 0 ? random.below(4) + 0.5 : 1e6 + 3 * resample::normal(random);
         }
         const double sum = std::accumulate(outputs.begin(), outputs.end(), 0.0);
         for (double& value : outputs) {
@@ -40,14 +40,15 @@ Case random_case(std::size_t classes, Output output, bool grouped, Random& rando
         }
         made.held_out.outputs.insert(made.held_out.outputs.end(), outputs.begin(), outputs.end());
     }
-    made.held_out.predicted = predicted_from({made.held_out.outputs.data(), rows, width}, output);
+    made.held_out.predicted = metrics::predicted_from({made.held_out.outputs.data(), rows, width}, output);
     return made;
 }
 
 /// The record of the drawn rows, written out and scored like any split.
-std::vector<double> plain_record(const Case& given, const TestedRows& rows, const UnitCounts& counts, std::size_t lane,
+std::vector<double> plain_record(const Case& given, const inference::TestedRows& rows,
+                                 const inference::UnitCounts& counts, std::size_t lane,
                                  std::span<const Metric> custom) {
-    SplitOutcome outcome;
+    metrics::SplitOutcome outcome;
     const Rows outputs = rows.scored().outputs;
     for (Index row = 0; row < rows.size(); ++row) {
         for (int copy = 0; copy < counts.view()[rows.units[row]][lane]; ++copy) {
@@ -56,25 +57,26 @@ std::vector<double> plain_record(const Case& given, const TestedRows& rows, cons
             outcome.held_out.outputs.insert(outcome.held_out.outputs.end(), outputs[row].begin(), outputs[row].end());
         }
     }
-    Scorer(given.observations.labels(), rows.format.output, custom, CpuLevel::baseline).score(outcome);
+    metrics::Scorer(given.observations.labels(), rows.format.output, custom, CpuLevel::baseline).score(outcome);
     return outcome.record;
 }
 
 void check_against_plain(const Case& given, Output output, CpuLevel cpu, const Random& random) {
     const auto largest = [](const Scored& scored) { return std::ranges::max(scored.truth) + scored.outputs[0][0]; };
-    Subject subject;
-    subject.observations = given.observations;
-    subject.custom_metrics = {{"own", Better::higher, largest}};
-    const ResampleScorer scorer({given.observations, output, {&given.held_out, 1}}, subject.custom_metrics, cpu);
-    UnitCounts counts(scorer.rows().unit_count, cpu);
+    metrics::StudyInfo study;
+    study.observations = given.observations;
+    study.custom_metrics = {{"own", Better::higher, largest}};
+    const inference::ResampleScorer scorer({given.observations, output, {&given.held_out, 1}}, study.custom_metrics,
+                                           cpu);
+    inference::UnitCounts counts(scorer.rows().unit_count, cpu);
     counts.draw(random, 0);
-    Matrix records(resample_lanes, scorer.width());
+    Matrix records(kernels::resample_lanes, scorer.width());
     scorer.score(counts, records.mutable_view());
-    for (std::size_t lane = 0; lane < resample_lanes; ++lane) {
-        const std::vector<double> plain = plain_record(given, scorer.rows(), counts, lane, subject.custom_metrics);
-        for (const Measure& measure : measures_of(subject, output)) {
+    for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+        const std::vector<double> plain = plain_record(given, scorer.rows(), counts, lane, study.custom_metrics);
+        for (const metrics::Measure& measure : metrics::measures_of(study, output)) {
             CAPTURE(measure.name);
-            const RecordFormat& format = scorer.rows().format;
+            const metrics::RecordFormat& format = scorer.rows().format;
             CHECK(test::difference(measure.value(format, records[lane]), measure.value(format, plain)) < 1e-9);
         }
     }
@@ -96,25 +98,25 @@ TEST_CASE("a resample scored from counts equals its rows written out") {
 
 TEST_CASE("a resample without an outlier keeps the variance of the other targets") {
     const Observations observations{.targets = {1e12, 1, 2, 3, 4}, .units = {0, 1, 2, 3, 4}};
-    const HeldOut held_out{{0, 1, 2, 3, 4}, {0, 1.5, 2, 2.5, 4.5}, {0, 1.5, 2, 2.5, 4.5}};
-    const ResampleScorer scorer({observations, Output::values, {&held_out, 1}}, {}, default_cpu_level());
-    UnitCounts counts(5, default_cpu_level());
+    const metrics::HeldOut held_out{{0, 1, 2, 3, 4}, {0, 1.5, 2, 2.5, 4.5}, {0, 1.5, 2, 2.5, 4.5}};
+    const inference::ResampleScorer scorer({observations, Output::values, {&held_out, 1}}, {}, default_cpu_level());
+    inference::UnitCounts counts(5, default_cpu_level());
     counts.leave_out(observations.units, 0);
-    Matrix records(resample_lanes, scorer.width());
+    Matrix records(kernels::resample_lanes, scorer.width());
     scorer.score(counts, records.mutable_view());
-    CHECK(scorer.rows().format.value(MetricId::r2, records[0]) == doctest::Approx(0.85).epsilon(1e-12));
+    CHECK(scorer.rows().format.value(metrics::MetricId::r2, records[0]) == doctest::Approx(0.85).epsilon(1e-12));
 }
 
 TEST_CASE("every resample draws as many units as there are, each with the same chance") {
     constexpr std::size_t units = 37;
     constexpr std::size_t batches = 500;
-    UnitCounts counts(units, default_cpu_level());
+    inference::UnitCounts counts(units, default_cpu_level());
     std::vector<double> totals(units);
     double left_out = 0;
     bool all_sized = true;
     for (std::size_t batch = 0; batch < batches; ++batch) {
         counts.draw(Random(1, "counts"), batch);
-        for (std::size_t lane = 0; lane < resample_lanes; ++lane) {
+        for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
             std::size_t drawn = 0;
             for (std::size_t unit = 0; unit < units; ++unit) {
                 drawn += counts.view()[unit][lane];
@@ -123,11 +125,11 @@ TEST_CASE("every resample draws as many units as there are, each with the same c
             all_sized = all_sized && drawn == units;
         }
         counts.take_out_of_bag();
-        for (const LaneCounts& lanes : counts.view()) {
+        for (const kernels::LaneCounts& lanes : counts.view()) {
             left_out += std::accumulate(lanes.begin(), lanes.end(), 0.0);
         }
     }
-    const auto resamples = static_cast<double>(batches * resample_lanes);
+    const auto resamples = static_cast<double>(batches * kernels::resample_lanes);
     CHECK(all_sized);
     CHECK(std::ranges::min(totals) / resamples > 0.96);
     CHECK(std::ranges::max(totals) / resamples < 1.04);

@@ -1,7 +1,7 @@
-#include "inference/basics.hpp"
-#include "inference/distributions.hpp"
 #include "inference/made_up_run.hpp"
-#include "inference/point632.hpp"
+#include "inference/plans/point632.hpp"
+#include "inference/stats/basics.hpp"
+#include "inference/stats/distributions.hpp"
 #include "support/datasets.hpp"
 #include "support/reference.hpp"
 
@@ -153,7 +153,7 @@ TEST_CASE("the bootstrap gives percentiles and the .632 estimates") {
 
     run.extra_tests.emplace_back(rows);
     std::iota(run.extra_tests[0].begin(), run.extra_tests[0].end(), Index{0});
-    run.subject.data.features = 31;
+    run.study.data.features = 31;
     const Result result = run.summarise({[](std::size_t split, Index row) {
         return split < folds * repeats ? model("values.a")(split, row) : expected("values.fit")[row];
     }});
@@ -167,8 +167,8 @@ TEST_CASE("the bootstrap gives percentiles and the .632 estimates") {
 }
 
 TEST_CASE(".632+ holds the overfitting rate to [0, 1]") {
-    CHECK(point632(0.1, 0.7, 0.3).plus == doctest::Approx(0.5528));
-    CHECK(point632(0.3, 0.2, 0.5).plus == point632(0.3, 0.2, 0.5).plain);
+    CHECK(inference::point632(0.1, 0.7, 0.3).plus == doctest::Approx(0.5528));
+    CHECK(inference::point632(0.3, 0.2, 0.5).plus == inference::point632(0.3, 0.2, 0.5).plain);
 
     // A model that has its training rows by heart, and is right on half of the others.
     MadeUpRun run({0, 0, 1, 1}, true, PlanKind::bootstrap, 2, {{0, 2}, {1, 3}});
@@ -222,7 +222,7 @@ TEST_CASE("a perfect score keeps an interval, and groups widen it") {
         for (Index row = 0; row < rows; ++row) {
             pairs[row] = std::to_string(row / 2);
         }
-        set_groups(run.subject.observations, pairs);
+        data::set_groups(run.study.observations, pairs);
         CHECK(run.summarise({perfect}).models[0].metric("accuracy").low < by_rows.low - 0.04);
     }
 }
@@ -246,12 +246,12 @@ TEST_CASE("failed fits are flagged, and comparisons use the splits that both mod
 
 TEST_CASE("a caller's metric is averaged over splits, and can be the main one") {
     MadeUpRun run = reference_run("classes");
-    run.subject.custom_metrics = {{"hits", Better::higher, metric("accuracy").score}};
+    run.study.custom_metrics = {{"hits", Better::higher, metric("accuracy").score}};
     const Result result = run.summarise({model("classes.a"), model("classes.b")},
                                         {.level = 0.9, .compare = "corrected-t", .metric = "hits"});
     CHECK(result.models[0].metric("hits").estimate == result.models[0].metric("accuracy").fold_mean);
     CHECK(max_difference(ends(result.comparisons[0]), expected("test.corrected-t")) < tolerance);
-    run.subject.custom_metrics[0].name = "auc";
+    run.study.custom_metrics[0].name = "auc";
     CHECK_ERROR(run.summarise({}), "a name of its own");
 }
 
@@ -268,19 +268,19 @@ TEST_CASE("a metric without its function is refused") {
 
 TEST_CASE("notes, choices, train scores and permutations reach the result") {
     MadeUpRun run = reference_run("classes");
-    resolve_statistics(run.subject, {});
-    std::vector<Evidence> evidence{{run.subject, {"a", "a", Output::scores}}};
+    inference::resolve_statistics(run.study, {});
+    std::vector<metrics::ModelOutcomes> outcomes{{run.study, {"a", "a", Output::scores}}};
     for (std::size_t split = 0; split < run.tests.size(); ++split) {
-        SplitOutcome outcome = run.outcome(split, run.tests[split], fixed(Numbers(rows, -1)));
+        metrics::SplitOutcome outcome = run.outcome(split, run.tests[split], fixed(Numbers(rows, -1)));
         outcome.train_record = run.outcome(split, run.tests[split], model("classes.a")).record;
         outcome.notes.choices.push_back({"alpha", split < 10 ? "1" : "10", split >= 10});
         outcome.notes.warnings.assign(2, "slow");
-        evidence[0].add(outcome);
+        outcomes[0].add(outcome);
     }
     for (const double score : {0.2, 36.0 / rows, 0.9, undefined, 0.1}) {
-        evidence[0].add_permuted(score);
+        outcomes[0].add_permuted(score);
     }
-    const Result result = summarise(run.subject, evidence);
+    const Result result = inference::summarise(run.study, outcomes);
     const ModelResult& found = result.models[0];
     CHECK(found.permutation->p == 0.6);
     CHECK(max_difference(found.metric("accuracy").train_per_split, expected("accuracy.per_split")) < tolerance);
@@ -304,8 +304,8 @@ TEST_CASE("more splits than one cube holds give the same statistics") {
     CHECK(difference(mae.estimate, expected("mae")[0]) < tolerance);
     CHECK(difference(mae.high, expected("mae")[2]) < 0.002);
     CHECK(mae.per_split.back() == mae.per_split[folds * repeats - 1]);
-    CHECK(keeps_predictions(run.subject, 0));
-    CHECK_FALSE(keeps_predictions(run.subject, tests.size() - 1));
+    CHECK(metrics::keeps_predictions(run.study, 0));
+    CHECK_FALSE(metrics::keeps_predictions(run.study, tests.size() - 1));
 }
 
 TEST_CASE("a method that does not suit is refused with those that do") {
@@ -319,7 +319,7 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     CHECK_ERROR(kfold.summarise({model("classes.a")}, {.metric = "log_loss"}), "needs probabilities");
     CHECK_ERROR(kfold.summarise({}, {.level = 95}), "between 0 and 1");
     CHECK_ERROR(reference_run("values", PlanKind::bootstrap).summarise({}, {.interval = "adaptive"}), "percentile");
-    kfold.subject.data.features = 0;
+    kfold.study.data.features = 0;
     CHECK_ERROR(kfold.summarise({}, {.interval = "nested-cv"}), "predictions alone");
 
     const Result custom = reference_run("values", PlanKind::custom).summarise({model("values.a")});
@@ -339,18 +339,19 @@ TEST_CASE("a regression near interpolation is warned of, and a regularised one i
 }
 
 TEST_CASE("distributions and Holm's correction match SciPy and statsmodels") {
-    const Numbers found{normal_cdf(-1.3),           normal_quantile(0.995), student_cdf(-2.1, 7.5),
-                        student_quantile(0.975, 3), beta_cdf(0.3, 2, 5.5),  beta_quantile(0.025, 4, 47),
-                        chi_square_tail(10, 2)};
+    const Numbers found{inference::normal_cdf(-1.3),       inference::normal_quantile(0.995),
+                        inference::student_cdf(-2.1, 7.5), inference::student_quantile(0.975, 3),
+                        inference::beta_cdf(0.3, 2, 5.5),  inference::beta_quantile(0.025, 4, 47),
+                        inference::chi_square_tail(10, 2)};
     CHECK(max_difference(found, expected("distributions")) < 1e-12);
-    CHECK(std::isnan(student_quantile(0.975, 0)));
-    CHECK(student_cdf(-HUGE_VAL, 3) == 0);
+    CHECK(std::isnan(inference::student_quantile(0.975, 0)));
+    CHECK(inference::student_cdf(-HUGE_VAL, 3) == 0);
 
     std::vector<Comparison> comparisons(expected("holm.p").size() + 1);
     for (std::size_t i = 0; i + 1 < comparisons.size(); ++i) {
         comparisons[i].p = expected("holm.p")[i];
     }
-    adjust_by_holm(comparisons);
+    inference::adjust_by_holm(comparisons);
     for (std::size_t i = 0; i + 1 < comparisons.size(); ++i) {
         CHECK(difference(comparisons[i].p_adjusted, expected("holm.adjusted")[i]) < 1e-12);
     }

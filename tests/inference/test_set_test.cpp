@@ -1,6 +1,6 @@
-#include "inference/binomial.hpp"
-#include "inference/bootstrap_intervals.hpp"
-#include "inference/test_set_bootstrap.hpp"
+#include "inference/stats/binomial.hpp"
+#include "inference/stats/bootstrap_intervals.hpp"
+#include "inference/test_set/bootstrap.hpp"
 #include "metrics/scorer.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
@@ -105,19 +105,21 @@ TEST_CASE("McNemar's tests match statsmodels") {
         CHECK(wrongs.p == rights.p);
         CHECK(wrongs.high == -rights.low);
     }
-    CHECK(mcnemar_exact_p({1, 7, 20}) == doctest::Approx(0.0703125));
-    CHECK(mcnemar_chi_square_p({1, 7, 20}) == doctest::Approx(0.0771).epsilon(1e-5));
-    CHECK(mcnemar_chi_square_p({3, 3, 20}) == 1);
+    CHECK(inference::mcnemar_exact_p({1, 7, 20}) == doctest::Approx(0.0703125));
+    CHECK(inference::mcnemar_chi_square_p({1, 7, 20}) == doctest::Approx(0.0771).epsilon(1e-5));
+    CHECK(inference::mcnemar_chi_square_p({3, 3, 20}) == 1);
 }
 
 TEST_CASE("basic and BCa intervals from SciPy's replicates equal SciPy's") {
     const Reference reference("test_set");
     const std::vector<double>& replicates = reference.numbers("few.replicates");
     const double estimate = reference.number("few.estimate");
-    const double skew = acceleration(reference.numbers("few.jackknife"));
-    CHECK(max_difference(ends(bca_interval(estimate, replicates, skew, 0.9)), reference.numbers("few.bca")) < 1e-12);
-    CHECK(max_difference(ends(basic_interval(estimate, replicates, 0.9)), reference.numbers("few.basic")) < 1e-12);
-    CHECK(std::isnan(bca_interval(-1, replicates, skew, 0.9).low));
+    const double skew = inference::acceleration(reference.numbers("few.jackknife"));
+    CHECK(max_difference(ends(inference::bca_interval(estimate, replicates, skew, 0.9)), reference.numbers("few.bca")) <
+          1e-12);
+    CHECK(max_difference(ends(inference::basic_interval(estimate, replicates, 0.9)), reference.numbers("few.basic")) <
+          1e-12);
+    CHECK(std::isnan(inference::bca_interval(-1, replicates, skew, 0.9).low));
 }
 
 TEST_CASE("bootstraps of a test set match SciPy and boot, up to the noise of resampling") {
@@ -204,34 +206,34 @@ PredictionTable skewed_errors(std::size_t rows) {
     Random random(4, "skewed");
     PredictionTable table{.truth = std::vector<double>(rows, 1)};
     for (std::size_t row = 0; row < rows; ++row) {
-        table.prediction.push_back(1 + std::exp(2 * normal(random)));
+        table.prediction.push_back(1 + std::exp(2 * resample::normal(random)));
     }
     return table;
 }
 
 TEST_CASE("among many units, a jackknife of parts gives the acceleration of the full one") {
     const PredictionTable table = skewed_errors(20'000);
-    Subject subject;
-    subject.observations.targets = table.truth;
-    SplitOutcome outcome;
+    metrics::StudyInfo study;
+    study.observations.targets = table.truth;
+    metrics::SplitOutcome outcome;
     outcome.held_out = {{}, table.prediction, table.prediction};
     std::vector<double> negated;  // For a mean, leaving a row out moves the score against that row's loss.
     for (Index row = 0; row < table.truth.size(); ++row) {
-        subject.observations.units.push_back(row);
+        study.observations.units.push_back(row);
         outcome.held_out.rows.push_back(row);
         negated.push_back(-table.prediction[row]);
     }
-    subject.plan = {.summary = {.splits = 1}, .repeat_starts = {0, 1}};
-    subject.statistics.resamples = 16;
-    Scorer(subject.observations.labels(), Output::values, {}, subject.cpu).score(outcome);
-    Evidence evidence(subject, {});
-    evidence.add(outcome);
-    TestSetBootstrap bootstrap(subject, evidence, {0});
+    study.plan = {.summary = {.splits = 1}, .repeat_starts = {0, 1}};
+    study.statistics.resamples = 16;
+    metrics::Scorer(study.observations.labels(), Output::values, {}, study.cpu).score(outcome);
+    metrics::ModelOutcomes outcomes(study, {});
+    outcomes.add(outcome);
+    inference::TestSetBootstrap bootstrap(study, outcomes, {0});
     bootstrap.run_jackknife();
-    const std::vector<double> left_out = bootstrap.jackknife(measure_of(MetricId::mae));
+    const std::vector<double> left_out = bootstrap.jackknife(metrics::measure_of(metrics::MetricId::mae));
     CHECK(left_out.size() < 1000);
-    CHECK(acceleration(negated) > 0.03);
-    CHECK(std::abs(acceleration(left_out) - acceleration(negated)) < 0.015);
+    CHECK(inference::acceleration(negated) > 0.03);
+    CHECK(std::abs(inference::acceleration(left_out) - inference::acceleration(negated)) < 0.015);
 }
 
 TEST_CASE("a test set's results are the same on any threads, and follow the seed") {
@@ -264,7 +266,7 @@ TEST_CASE("refits against a test set take in its noise, unless asked not to") {
     const MetricResult fixed = mae(TestSet{plan.data}, "percentile");
     const MetricResult both = mae(plan, "");
     const MetricResult training = mae(plan, "training-only");
-    CHECK(max_difference(ends(training), ends(percentile_interval(training.per_split, 0.95))) == 0);
+    CHECK(max_difference(ends(training), ends(inference::percentile_interval(training.per_split, 0.95))) == 0);
     CHECK(training.note == "training variability only");
     // The two sources of noise are about independent, so their variances add.
     const double expected = std::hypot(fixed.high - fixed.low, training.high - training.low);

@@ -1,5 +1,5 @@
+#include "io/formats/limits.hpp"
 #include "io/reading.hpp"
-#include "io/tables/limits.hpp"
 #include "support/files.hpp"
 
 #include <functional>
@@ -237,7 +237,7 @@ TEST_CASE("a splits file counts the file's rows, also those that were left out")
     CHECK_ERROR(splits("0,0,-1,train\n", whole), "expected a whole number");
 
     std::string too_many;
-    for (std::size_t repeat = 0; repeat <= read_limits::splits; ++repeat) {
+    for (std::size_t repeat = 0; repeat <= io::read_limits::splits; ++repeat) {
         too_many += std::to_string(repeat) + ",0,0,test\n";
     }
     CHECK_ERROR(splits(too_many, whole), "line 1000002: the file has more than the limit of 1000000 splits");

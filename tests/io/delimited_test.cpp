@@ -1,6 +1,6 @@
-#include "io/csv_writer.hpp"
+#include "io/formats/limits.hpp"
+#include "io/predictions/csv_writer.hpp"
 #include "io/reading.hpp"
-#include "io/tables/limits.hpp"
 #include "support/files.hpp"
 
 #include <foldspan/random.hpp>
@@ -68,8 +68,8 @@ TEST_CASE("every way of saving a table gives the same data") {
 }
 
 TEST_CASE("quoted cells keep delimiters, quotes and line breaks, and later lines keep their numbers") {
-    const Table table =
-        Table::parse("y,x\n\"a,b\",1\n\"say \"\"hi\"\"\",2\n\"two\r\nlines\",3\n5\" pipe,oops\n", "t.csv");
+    const io::Table table =
+        io::Table::parse("y,x\n\"a,b\",1\n\"say \"\"hi\"\"\",2\n\"two\r\nlines\",3\n5\" pipe,oops\n", "t.csv");
     CHECK(table.texts(0) == Texts{"a,b", "say \"hi\"", "two\r\nlines", "5\" pipe"});
     CHECK_ERROR(table.numbers(1), "t.csv, line 6, column 2 ('x'): 'oops' is not a number");
     CHECK_ERROR(read_text("y,x\na,1\n\"b,2\na,3\n"), "line 3: the quote that opens cell 1 is not closed");
@@ -113,8 +113,8 @@ TEST_CASE("a real ambiguity is named, and a flag settles it") {
     CHECK_ERROR(read_text("y;x\na;0,5\nb;1.234\n"), "'1.234' does not fit the decimal comma");
 
     const std::string both = "p;q,r\na;b,c\nd;e,f\n";
-    CHECK_ERROR(Table::parse(both, "t.csv"), "both commas and semicolons could separate");
-    CHECK(Table::parse(both, "t.csv", {.delimiter = ';'}).names() == Texts{"p", "q,r"});
+    CHECK_ERROR(io::Table::parse(both, "t.csv"), "both commas and semicolons could separate");
+    CHECK(io::Table::parse(both, "t.csv", {.delimiter = ';'}).names() == Texts{"p", "q,r"});
 }
 
 TEST_CASE("flags overrule the guesses about titles and row names") {
@@ -124,8 +124,9 @@ TEST_CASE("flags overrule the guesses about titles and row names") {
 }
 
 TEST_CASE("one column stays one column") {
-    CHECK(Table::parse("fat\n1,5\n2,5\n", "t.csv", {}, {"fat"}).numbers(0) == std::vector{1.5, 2.5});
-    CHECK(Table::parse("y\nNew York\nLos Angeles\n", "t.csv", {}, {"y"}).texts(0) == Texts{"New York", "Los Angeles"});
+    CHECK(io::Table::parse("fat\n1,5\n2,5\n", "t.csv", {}, {"fat"}).numbers(0) == std::vector{1.5, 2.5});
+    CHECK(io::Table::parse("y\nNew York\nLos Angeles\n", "t.csv", {}, {"y"}).texts(0) ==
+          Texts{"New York", "Los Angeles"});
 }
 
 TEST_CASE("a row of the wrong width is refused, never shifted or dropped") {
@@ -147,9 +148,11 @@ TEST_CASE("what is no table is refused by name") {
 }
 
 TEST_CASE("cells and rows beyond the limits are refused") {
-    CHECK_ERROR(read_text("y,x\na,1\nb," + std::string(read_limits::cell_bytes + 1, '7')), "line 3: cell 2 is longer");
-    CHECK_ERROR(read_text("y" + std::string(read_limits::columns, ','), {.target = "y", .format = {.delimiter = ','}}),
-                "limit of 2000000 columns");
+    CHECK_ERROR(read_text("y,x\na,1\nb," + std::string(io::read_limits::cell_bytes + 1, '7')),
+                "line 3: cell 2 is longer");
+    CHECK_ERROR(
+        read_text("y" + std::string(io::read_limits::columns, ','), {.target = "y", .format = {.delimiter = ','}}),
+        "limit of 2000000 columns");
 }
 
 TEST_CASE("spectra in columns") {
@@ -178,14 +181,14 @@ TEST_CASE("a file of many runs is read in order, and its first error is the one 
         expected.push_back(static_cast<double>(row) + 0.5);
     }
     const TempFolder folder;
-    CHECK(max_difference(Table::read(folder.write("long.csv", text)).numbers(1), expected) == 0);
+    CHECK(max_difference(io::Table::read(folder.write("long.csv", text)).numbers(1), expected) == 0);
     text.replace(text.find(",60000.5"), 2, ",x").replace(text.find(",140000.5"), 2, ",z");
-    CHECK_ERROR(Table::parse(text, "t.csv").numbers(1), "line 60002,");
+    CHECK_ERROR(io::Table::parse(text, "t.csv").numbers(1), "line 60002,");
 }
 
 TEST_CASE("the writer quotes as RFC 4180 does, and keeps text from becoming a formula") {
     std::ostringstream out;
-    CsvWriter csv(out);
+    io::CsvWriter csv(out);
     csv.row({"plain", "a,b", "say \"hi\"", "=1+1", "@x", "-1", "+", "-x", "a;=b", ""});
     csv.number(0.1).number(-1e-300).number(gap).number(-std::numeric_limits<double>::infinity()).count(7).end_row();
     CHECK(out.str() == "plain,\"a,b\",\"say \"\"hi\"\"\",'=1+1,'@x,-1,+,'-x,\"a;=b\",\n0.1,-1e-300,,-inf,7\n");
@@ -197,7 +200,7 @@ TEST_CASE("any text and any number that is written reads back the same") {
     Texts labels;
     std::vector<double> numbers;
     std::ostringstream out;
-    CsvWriter csv(out);
+    io::CsvWriter csv(out);
     csv.row({"label", "number"});
     while (labels.size() < 2000) {
         std::string label;
@@ -208,7 +211,7 @@ TEST_CASE("any text and any number that is written reads back the same") {
             csv.text(labels.emplace_back(label)).number(numbers.emplace_back(number)).end_row();
         }
     }
-    const Table table = Table::parse(out.str(), "t.csv", {}, {"label"});
+    const io::Table table = io::Table::parse(out.str(), "t.csv", {}, {"label"});
     CHECK(table.texts(0) == labels);
     CHECK(table.numbers(1) == numbers);
 }
@@ -229,7 +232,7 @@ TEST_CASE("predictions have the columns of every model, and the file's row numbe
                            &observations,
                            {truth, predicted, {outputs.data(), 1, 2}, Output::scores, 2}};
     std::ostringstream out;
-    PredictionsWriter writer(out, {Output::scores, Output::probabilities});
+    io::PredictionsWriter writer(out, {Output::scores, Output::probabilities});
     writer.write(split);
     split.scored.output = Output::probabilities;
     writer.write(split);
@@ -240,7 +243,7 @@ TEST_CASE("predictions have the columns of every model, and the file's row numbe
 
     std::ostringstream held_out;
     split.plan = PlanKind::holdout;
-    PredictionsWriter(held_out, {Output::probabilities}).write(split);
+    io::PredictionsWriter(held_out, {Output::probabilities}).write(split);
     CHECK_CONTAINS(held_out.str(), ",prob_=x,positive\nm,holdout,");
     CHECK(held_out.str().ends_with(",0.25,-1\n"));
 }

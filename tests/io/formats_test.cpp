@@ -88,11 +88,11 @@ TEST_CASE("a workbook's sheet is found by the target, and its cells keep their m
     CHECK(holds(data.features(), {1.1, gap, gap, 2}));
     CHECK_CONTAINS(notices_of(data), "Read the sheet 'Data', of About and Data");
 
-    const Table table = Table::parse(book, "t.xlsx", {.sheet = "data"});
+    const io::Table table = io::Table::parse(book, "t.xlsx", {.sheet = "data"});
     CHECK(table.texts(1) == Texts{"2024-02-29 12:00:00", "2024-03-01", "2024-03-02", "2024-03-02"});
     CHECK(table.place(1, 1) == "t.xlsx, sheet 'Data', row 7, column 2 ('day')");
-    CHECK(Table::parse(book, "t.xlsx", {.sheet = "1"}).texts(0) == Texts{"TRUE"});
-    CHECK_ERROR(Table::parse(book, "t.xlsx", {.sheet = "Date"}), "Did you mean 'Data'?");
+    CHECK(io::Table::parse(book, "t.xlsx", {.sheet = "1"}).texts(0) == Texts{"TRUE"});
+    CHECK_ERROR(io::Table::parse(book, "t.xlsx", {.sheet = "Date"}), "Did you mean 'Data'?");
     CHECK_ERROR(read_text(book.substr(0, book.size() / 2)), "damaged or cut short");
 }
 
@@ -143,8 +143,8 @@ TEST_CASE(".npy matrices of every real type, with a table of labels") {
         CHECK(labels_of(data) == Texts{"a", "b"});
         CHECK(data.observations().groups == Texts{"p", "q"});
     }
-    const Bytes bytes(files.front());
-    CHECK(static_cast<const void*>(read_data(bytes, "x.npy", options).data.features().data) ==
+    const io::Bytes bytes(files.front());
+    CHECK(static_cast<const void*>(io::read_data(bytes, "x.npy", options).data.features().data) ==
           bytes.view().data() + 128);
 
     CHECK_ERROR(read_text(npy("'<f8'", "(3, 1)", bytes_of<double>({1, 2, 3})), options), "has 3 rows but");

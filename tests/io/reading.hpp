@@ -13,7 +13,7 @@ using Texts = std::vector<std::string>;
 
 /// Reads a file's content under the name t.csv.
 inline Dataset read_text(std::string content, const ReadOptions& options = {.target = "y"}) {
-    return read_data(Bytes(std::move(content)), "t.csv", options).data;
+    return io::read_data(io::Bytes(std::move(content)), "t.csv", options).data;
 }
 
 inline bool holds(Rows features, const std::vector<double>& expected) {

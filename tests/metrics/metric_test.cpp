@@ -27,7 +27,7 @@ double of_scores(std::string_view name, const Numbers& truth, const Numbers& sco
         outputs.insert(outputs.end(), {-score, score});
     }
     const Rows rows{outputs.data(), scores.size(), 2};
-    return metric(name).score({truth, predicted_from(rows, Output::scores), rows, Output::scores, 2, 1});
+    return metric(name).score({truth, metrics::predicted_from(rows, Output::scores), rows, Output::scores, 2, 1});
 }
 
 std::vector<CpuLevel> levels() {
@@ -43,7 +43,7 @@ struct Case {
         const std::size_t width = outputs.size() / truth.size();
         const bool values = name == "values" || name == "offset";
         format = {values ? 0 : width, width == 2 ? 1U : 0U, values ? Output::quantiles : Output::probabilities};
-        predicted = predicted_from({outputs.data(), truth.size(), width}, format.output);
+        predicted = metrics::predicted_from({outputs.data(), truth.size(), width}, format.output);
     }
 
     [[nodiscard]] Scored rows(std::size_t first, std::size_t count) const {
@@ -56,19 +56,19 @@ struct Case {
                 format.positive};
     }
 
-    [[nodiscard]] SplitOutcome score(CpuLevel cpu, std::span<const Metric> custom = {},
-                                     std::string_view only = {}) const {
-        SplitOutcome outcome;
+    [[nodiscard]] metrics::SplitOutcome score(CpuLevel cpu, std::span<const Metric> custom = {},
+                                              std::string_view only = {}) const {
+        metrics::SplitOutcome outcome;
         outcome.held_out = {std::vector<Index>(truth.size()), predicted, outputs};
         std::iota(outcome.held_out.rows.begin(), outcome.held_out.rows.end(), Index{0});
-        Scorer({truth, format.classes, format.positive}, format.output, custom, cpu, only).score(outcome);
+        metrics::Scorer({truth, format.classes, format.positive}, format.output, custom, cpu, only).score(outcome);
         return outcome;
     }
 
     Numbers truth;
     Numbers outputs;
     Numbers predicted;
-    RecordFormat format;
+    metrics::RecordFormat format;
 };
 
 constexpr std::array case_names{"two", "many_rows", "four", "absent", "ignored", "values", "offset"};
@@ -77,7 +77,7 @@ TEST_CASE("every metric matches scikit-learn, alone and from a record, at every 
     const Reference reference("metrics");
     for (const std::string name : case_names) {
         const Case data(reference, name);
-        for (const MetricInfo& info : metrics_for(data.format.classes, data.format.output)) {
+        for (const metrics::MetricInfo& info : metrics::metrics_for(data.format.classes, data.format.output)) {
             INFO(name, " ", info.name);
             const double expected = reference.number(name + "." + std::string(info.name));
             CHECK(difference(metric(info.name).score(data.rows(0, data.truth.size())), expected) < 1e-12);
@@ -87,7 +87,7 @@ TEST_CASE("every metric matches scikit-learn, alone and from a record, at every 
             }
         }
         Numbers confusion(data.format.classes * data.format.classes);
-        for (const ConfusionCell& cell : data.score(CpuLevel::baseline).confusion) {
+        for (const metrics::ConfusionCell& cell : data.score(CpuLevel::baseline).confusion) {
             confusion[cell.truth * data.format.classes + cell.predicted] += cell.count;
         }
         CHECK((confusion.empty() || confusion == reference.numbers(name + ".confusion")));
@@ -98,7 +98,7 @@ TEST_CASE("pooled parts score as the whole does, and weights as copies do") {
     const Reference reference("metrics");
     for (const std::string name : case_names) {
         const Case data(reference, name);
-        const RecordFormat& format = data.format;
+        const metrics::RecordFormat& format = data.format;
         const std::size_t rows = data.truth.size();
         Numbers pooled(format.width());
         Numbers part(format.width());
@@ -113,10 +113,11 @@ TEST_CASE("pooled parts score as the whole does, and weights as copies do") {
         std::fill_n(weights.begin(), 10, 2);
         Numbers weighted(format.width());
         format.fill_weighted(weighted, data.rows(0, rows), weights);
-        for (const MetricInfo& info : metrics_for(format.classes, format.output)) {
+        for (const metrics::MetricInfo& info : metrics::metrics_for(format.classes, format.output)) {
             INFO(name, " ", info.name);
-            const double whole =
-                info.needs == Needs::scores ? undefined : reference.number(name + "." + std::string(info.name));
+            const double whole = info.needs == metrics::Needs::scores
+                                     ? undefined
+                                     : reference.number(name + "." + std::string(info.name));
             CHECK(difference(format.value(info.id, pooled), whole) < 1e-9);
             CHECK(difference(format.value(info.id, weighted), format.value(info.id, copied)) < 1e-9);
         }
@@ -127,13 +128,13 @@ TEST_CASE("a record knows the variance of its rows' losses") {
     const Reference reference("metrics");
     for (const std::string name : {"two", "four", "values"}) {
         const Case data(reference, name);
-        for (const MetricInfo& info : metrics_for(data.format.classes, data.format.output)) {
+        for (const metrics::MetricInfo& info : metrics::metrics_for(data.format.classes, data.format.output)) {
             if (!info.row_mean) {
                 continue;
             }
-            Moments each;
+            kernels::Moments each;
             for (std::size_t row = 0; row < data.truth.size(); ++row) {
-                each = merged(each, {1, metric(info.name).score(data.rows(row, 1)), 0});
+                each = metrics::merged(each, {1, metric(info.name).score(data.rows(row, 1)), 0});
             }
             INFO(name, " ", info.name);
             CHECK(data.format.row_variance(info.id, data.score(default_cpu_level()).record) ==
@@ -201,7 +202,7 @@ TEST_CASE("small cases of values give what arithmetic gives") {
 }
 
 TEST_CASE("a constant target stays exactly constant when pooled") {
-    const RecordFormat format;
+    const metrics::RecordFormat format;
     const Numbers truth(13, 0.1);
     const Numbers predicted(13, 0.2);
     Numbers pooled(format.width());
@@ -209,7 +210,7 @@ TEST_CASE("a constant target stays exactly constant when pooled") {
     for (std::size_t rows = 1; rows <= truth.size(); ++rows) {
         format.fill(part, {std::span(truth).first(rows), std::span(predicted).first(rows)}, default_cpu_level());
         format.pool(pooled, part);
-        CHECK(pooled[field::target_squares] == 0);
+        CHECK(pooled[metrics::field::target_squares] == 0);
     }
 }
 
@@ -221,15 +222,15 @@ TEST_CASE("a metric refuses a wrong name, shape or class, and is undefined for a
     CHECK_ERROR(of_values("mae", {1, 2}, {1}), "one prediction");
     CHECK_ERROR(of_labels("accuracy", {0, 2}, {0, 1}), "class indices below 2");
     CHECK(std::isnan(of_values("accuracy", {1}, {1})));
-    for (const MetricInfo& info : all_metrics()) {
-        CHECK(&metric_info(info.id) == &info);
+    for (const metrics::MetricInfo& info : metrics::all_metrics()) {
+        CHECK(&metrics::metric_info(info.id) == &info);
     }
 }
 
 TEST_CASE("the first of equal scores wins") {
     const Numbers scores{1, 3, 3, 2, 2, 2, 0, 1, 5};
-    CHECK(predicted_from({scores.data(), 3, 3}, Output::scores) == Numbers{1, 0, 2});
-    CHECK(predicted_from({scores.data(), 3, 3}, Output::quantiles) == Numbers{1, 2, 0});
+    CHECK(metrics::predicted_from({scores.data(), 3, 3}, Output::scores) == Numbers{1, 0, 2});
+    CHECK(metrics::predicted_from({scores.data(), 3, 3}, Output::quantiles) == Numbers{1, 2, 0});
 }
 
 TEST_CASE("a prediction that is no number fails its split, as does a metric that throws") {
@@ -251,16 +252,17 @@ TEST_CASE("the vectorised reducers agree with their scalar build at every length
         for (double& value : values[2]) {
             value = random.below(4) == 0 ? undefined : value;
         }
-        const auto all = [&](const ReducerKernels& kernels) {
-            const Moments moments = kernels.moments(values[2].data(), count);
-            const ErrorSums sums = kernels.error_sums(values[0].data(), values[1].data(), count);
-            const Areas areas = kernels.areas_by_counting(values[0].data(), count, values[1].data(), count);
+        const auto all = [&](const kernels::ReducerKernels& kernels) {
+            const kernels::Moments moments = kernels.moments(values[2].data(), count);
+            const kernels::ErrorSums sums = kernels.error_sums(values[0].data(), values[1].data(), count);
+            const kernels::Areas areas = kernels.areas_by_counting(values[0].data(), count, values[1].data(), count);
             return Numbers{moments.count,     moments.mean, moments.squares, sums.error,
                            sums.absolute,     sums.squared, sums.relative,   sums.absolute_relative,
                            sums.fourth_power, areas.roc,    areas.precision};
         };
         for (const CpuLevel cpu : levels()) {
-            CHECK(max_difference(all(reducers_kernels(cpu)), all(reducer_loops::table<double>)) < 1e-10);
+            CHECK(max_difference(all(kernels::reducers_kernels(cpu)), all(kernels::reducer_loops::table<double>)) <
+                  1e-10);
         }
     }
 }

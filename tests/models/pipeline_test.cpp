@@ -1,8 +1,8 @@
-#include "models/chain.hpp"
-#include "models/wrapper.hpp"
+#include "models/core/chain.hpp"
+#include "models/core/wrapper.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
-#include "tuning/trial.hpp"
+#include "support/trial.hpp"
 
 #include <foldspan/linear.hpp>
 
@@ -21,7 +21,7 @@ Values after(const Step& step, const std::vector<Values>& rows, Values targets =
     counts.resize(rows.size(), 1);
     Context context;
     Matrix out;
-    const FittedChain chain({&step, 1}, {{.targets = targets}, features.view(), counts}, context, out);
+    const models::FittedChain chain({&step, 1}, {{.targets = targets}, features.view(), counts}, context, out);
     return {out.data(), out.data() + out.rows() * out.cols()};
 }
 
@@ -111,11 +111,11 @@ TEST_CASE("a step that cannot take the data names the row, the column and the re
     }
     const Dataset data = values_of(std::move(features), Values(300)).with_source(source);
     const Model leading = pipeline({logarithm()}, ridge());
-    CHECK_ERROR(check_leading_steps(leading, data), "row 540 (counted from 0), column '852' is -0.5");
-    CHECK_ERROR(check_leading_steps(leading, data), "Give an offset");
-    CHECK_NOTHROW(check_leading_steps(pipeline({logarithm(1)}, ridge()), data));
-    CHECK_ERROR(check_leading_steps(pipeline({savgol()}, ridge()), data), "wider than the 2 features");
-    CHECK_ERROR(check_leading_steps(pipeline({snv()}, ridge()), random_values(5, 1, 0)), "at least 2 features");
+    CHECK_ERROR(models::check_leading_steps(leading, data), "row 540 (counted from 0), column '852' is -0.5");
+    CHECK_ERROR(models::check_leading_steps(leading, data), "Give an offset");
+    CHECK_NOTHROW(models::check_leading_steps(pipeline({logarithm(1)}, ridge()), data));
+    CHECK_ERROR(models::check_leading_steps(pipeline({savgol()}, ridge()), data), "wider than the 2 features");
+    CHECK_ERROR(models::check_leading_steps(pipeline({snv()}, ridge()), random_values(5, 1, 0)), "at least 2 features");
 
     // Further in, the step sees copies of some rows, whether they train or test.
     const auto splits = splits_of(data, KFold{.folds = 3, .repeats = 1});

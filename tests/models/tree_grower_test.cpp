@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 namespace {
 
 using Samples = std::vector<TreeSample>;
@@ -100,7 +100,7 @@ TEST_CASE("trees: every cut is the best of all, at every CPU level") {
             }
             if (row % 7 != 0) {
                 samples.push_back(
-                    {normal(random), 1.0 + random.below(3), row, classes > 0 ? random.below(classes) : 0});
+                    {resample::normal(random), 1.0 + random.below(3), row, classes > 0 ? random.below(classes) : 0});
             }
         }
         const TreeShape shape{.classes = classes, .columns = features.cols(), .min_leaf = 1 + random.below(3)};
@@ -121,7 +121,7 @@ TEST_CASE("trees: sharing a node's columns between threads changes no cut, also 
             for (std::size_t col = 3; col < cols; ++col) {
                 features[row][col] = col % 4 == 0 ? 1 : features[row][col % 3];
             }
-            samples.push_back({features[row][1] + normal(random), 1, row, 0});
+            samples.push_back({features[row][1] + resample::normal(random), 1, row, 0});
         }
         for (const CpuLevel cpu : {CpuLevel::baseline, default_cpu_level()}) {
             TreeShape shape{.columns = cols, .max_depth = 2};
@@ -166,7 +166,7 @@ TEST_CASE("trees: the sorting network sorts every length") {
         std::generate(items.begin(), items.end(), [&] { return random.below(5000); });
         std::vector expected(items.begin(), items.end() - 8);
         std::sort(expected.begin(), expected.end());
-        lane_sort::sort(items.data(), size, {});
+        kernels::lane_sort::sort(items.data(), size, {});
         items.resize(size);
         CHECK_MESSAGE(items == expected, size);
     }
@@ -200,4 +200,4 @@ TEST_CASE("trees: a node's columns are distinct, and do not depend on earlier no
 }
 
 }  // namespace
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

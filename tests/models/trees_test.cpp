@@ -208,7 +208,7 @@ TEST_CASE("trees: held-out targets and the other held-out rows change nothing") 
         for (const Index row : split.test) {
             targets[row] = targets[0];
             if (row != split.test[0]) {
-                std::generate(features[row].begin(), features[row].end(), [&] { return normal(random); });
+                std::generate(features[row].begin(), features[row].end(), [&] { return resample::normal(random); });
             }
         }
         targets[split.test[0]] = data.observations().targets[1];  // Keeps all five classes in the data.

@@ -1,4 +1,4 @@
-#include "report/svg.hpp"
+#include "report/figures/svg.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/files.hpp"

@@ -1,5 +1,5 @@
-#include "report/digits.hpp"
-#include "report/words.hpp"
+#include "report/content/digits.hpp"
+#include "report/content/words.hpp"
 #include "support/check.hpp"
 
 #include <foldspan/json.hpp>

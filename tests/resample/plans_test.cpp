@@ -21,13 +21,14 @@ Observations observed(const std::string& classes, const std::string& groups = ""
         }
         return names;
     };
-    Observations observations = observe_classes(letters(classes), sorted_classes(letters(classes)));
-    set_groups(observations, letters(groups));
+    Observations observations = data::observe_classes(letters(classes), data::sorted_classes(letters(classes)));
+    data::set_groups(observations, letters(groups));
     return observations;
 }
 
-std::vector<DrawnSplit> all_splits(const Observations& observations, const Plan& plan, std::uint64_t seed = 0) {
-    const Splitter splitter(observations, plan, seed);
+std::vector<resample::DrawnSplit> all_splits(const Observations& observations, const Plan& plan,
+                                             std::uint64_t seed = 0) {
+    const resample::Splitter splitter(observations, plan, seed);
     return splitter.splits(0, splitter.size());
 }
 
@@ -96,8 +97,8 @@ TEST_CASE("a split depends on the seed and its index, and on nothing else") {
         {KFold{4, 3}, KFold{4, 9}}, {Holdout{0.3, 12}, Holdout{0.3, 30}}, {Bootstrap{12}, Bootstrap{30}}};
     for (const auto& [shorter, longer] : shorter_and_longer) {
         const auto splits = all_splits(observations, shorter);
-        const Splitter other(observations, longer, 0);
-        CHECK(other.identity() == Splitter(observations, shorter, 0).identity());
+        const resample::Splitter other(observations, longer, 0);
+        CHECK(other.identity() == resample::Splitter(observations, shorter, 0).identity());
         for (std::size_t index = 0; index < splits.size(); ++index) {
             const Split alone = other.splits(index, 1).front();
             CHECK((alone.test == splits[index].test && alone.counts == splits[index].counts));
@@ -112,8 +113,9 @@ TEST_CASE("more folds than a class has units leaves no fold empty, and warns") {
     for (const Split& split : all_splits(observations, KFold{3, 20})) {
         CHECK(!split.test.empty());
     }
-    CHECK_CONTAINS(Splitter(observations, KFold{3, 1}, 0).warnings().at(0), "a (2) and b (2)");
-    CHECK_CONTAINS(Splitter(observed("aabcc"), LeaveOneOut{}, 0).warnings().at(0), "never predicted rightly: b");
+    CHECK_CONTAINS(resample::Splitter(observations, KFold{3, 1}, 0).warnings().at(0), "a (2) and b (2)");
+    CHECK_CONTAINS(resample::Splitter(observed("aabcc"), LeaveOneOut{}, 0).warnings().at(0),
+                   "never predicted rightly: b");
 }
 
 TEST_CASE("shuffling keeps the strata of groups, for every seed") {
@@ -156,7 +158,7 @@ TEST_CASE("a holdout rounds its share up, and gives each class its part") {
 TEST_CASE("the bootstrap draws whole groups, and redraws when none is left out") {
     const Observations observations = observed("aabbab", "001122");
     Index redraws = 0;
-    for (const DrawnSplit& split : all_splits(observations, Bootstrap{200})) {
+    for (const resample::DrawnSplit& split : all_splits(observations, Bootstrap{200})) {
         CHECK(!split.test.empty());
         CHECK(keeps_units_whole(observations, split));
         CHECK(std::accumulate(split.counts.begin(), split.counts.end(), 0U) == 6);
@@ -167,7 +169,7 @@ TEST_CASE("the bootstrap draws whole groups, and redraws when none is left out")
 }
 
 TEST_CASE("forward splits train on the past, less the gap") {
-    Observations observations = observe_values(std::vector<double>(10));
+    Observations observations = data::observe_values(std::vector<double>(10));
     const auto by_rows = all_splits(observations, Forward{.blocks = 3, .gap = 1});
     CHECK(by_rows[0].train == Indices{0, 1, 2});
     CHECK(by_rows[0].test == Indices{4, 5});
@@ -195,7 +197,9 @@ TEST_CASE("a test set is never resampled or trained on") {
 
 TEST_CASE("imported splits are checked, and partitions are recognised") {
     const Observations observations = observed("abab", "0012");
-    const auto splitter = [&](const std::vector<Split>& folds) { return Splitter(observations, imported(folds), 0); };
+    const auto splitter = [&](const std::vector<Split>& folds) {
+        return resample::Splitter(observations, imported(folds), 0);
+    };
     CHECK(splitter({{{3, 2}, {}, {0, 1}}, {{0, 1}, {}, {2, 3}}}).shape().partitions);
     CHECK(!splitter({{{2}, {}, {0, 1}}, {{0, 1}, {}, {2, 3}}}).shape().partitions);
     CHECK(splitter({{{3, 2, 3}, {}, {0}}}).splits(0, 1)[0].counts == Indices{1, 2});
@@ -212,7 +216,7 @@ TEST_CASE("absurd plans are refused before any memory is taken") {
 }
 
 TEST_CASE("bootstrap copies stay together in inner folds") {
-    const Observations observations = observe_values(std::vector<double>(6));
+    const Observations observations = data::observe_values(std::vector<double>(6));
     const Split outer{{1, 2, 3, 5}, {2, 1, 2, 1}, {0, 4}};
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
         Indices tested;
@@ -229,8 +233,8 @@ TEST_CASE("bootstrap copies stay together in inner folds") {
 }
 
 TEST_CASE("inner splits of a forward plan run forward, with its gap") {
-    const Observations observations = observe_values(std::vector<double>(40));
-    const Splitter splitter(observations, Forward{.blocks = 1, .gap = 2}, 0);
+    const Observations observations = data::observe_values(std::vector<double>(40));
+    const resample::Splitter splitter(observations, Forward{.blocks = 1, .gap = 2}, 0);
     const auto inner = inner_splits(splitter.labels(), splitter.splits(0, 1)[0], 5, Random());
     CHECK(inner.size() == 5);
     for (const Split& split : inner) {
@@ -245,9 +249,9 @@ TEST_CASE("permutations move labels between one-label groups, and otherwise with
     std::set<std::vector<double>> between;
     std::set<std::vector<double>> within;
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
-        between.insert(permuted_targets(pure.labels(), 8, Random(seed)));
-        within.insert(permuted_targets(mixed.labels(), 8, Random(seed)));
-        CHECK(permuted_targets(pure.labels(), 6, Random(seed)).back() == 1);
+        between.insert(resample::permuted_targets(pure.labels(), 8, Random(seed)));
+        within.insert(resample::permuted_targets(mixed.labels(), 8, Random(seed)));
+        CHECK(resample::permuted_targets(pure.labels(), 6, Random(seed)).back() == 1);
     }
     CHECK(between.size() == 6);
     CHECK(within.size() == 8);

@@ -1,4 +1,4 @@
-#include "study/runs.hpp"
+#include "support/runs.hpp"
 
 #include <foldspan/linear.hpp>
 #include <foldspan/trees.hpp>

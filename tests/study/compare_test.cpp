@@ -1,5 +1,5 @@
-#include "inference/friedman.hpp"
-#include "inference/signed_rank.hpp"
+#include "inference/stats/friedman.hpp"
+#include "inference/stats/signed_rank.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/reference.hpp"
@@ -20,7 +20,7 @@ ScoreTable three_models() {
 }
 
 double signed_rank_of(const std::vector<double>& differences) {
-    return signed_rank_p(differences, std::vector<double>(differences.size()));
+    return inference::signed_rank_p(differences, std::vector<double>(differences.size()));
 }
 
 Result result_on(const std::string& name, const std::vector<std::pair<std::string, double>>& errors) {
@@ -66,8 +66,8 @@ TEST_CASE("Friedman, Nemenyi, Wilcoxon and Holm match SciPy and statsmodels on s
         CHECK(test::difference(result.comparisons.at(i).p, reference.numbers("wilcoxon")[i]) < 1e-14);
         CHECK(test::difference(result.comparisons.at(i).p_adjusted, reference.numbers("holm")[i]) < 1e-14);
     }
-    const std::vector ranges{normal_range_quantile(0.95, 2), normal_range_quantile(0.95, 4),
-                             normal_range_quantile(0.95, 10), normal_range_quantile(0.95, 100)};
+    const std::vector ranges{inference::normal_range_quantile(0.95, 2), inference::normal_range_quantile(0.95, 4),
+                             inference::normal_range_quantile(0.95, 10), inference::normal_range_quantile(0.95, 100)};
     CHECK(max_difference(ranges, reference.numbers("range_0.95")) < 1e-9);
     CHECK(test::difference(signed_rank_of(reference.numbers("untied")), reference.number("untied.p")) < 1e-14);
     CHECK(test::difference(signed_rank_of(reference.numbers("many")), reference.number("many.p")) < 1e-14);
@@ -76,7 +76,8 @@ TEST_CASE("Friedman, Nemenyi, Wilcoxon and Holm match SciPy and statsmodels on s
 TEST_CASE("the signed-rank test is exact with ties, and takes rounding for no difference") {
     CHECK(signed_rank_of({1, 1, 2, 2, -3, 4}) == 0.34375);
     CHECK(signed_rank_of({1, 2, 3, 4, 0.1 + 0.2 - 0.3}) == 0.125);
-    CHECK(signed_rank_p(std::vector<double>{1, 2, 3, 4, 0.1 + 0.2}, std::vector<double>{0, 0, 0, 0, 0.3}) == 0.125);
+    CHECK(inference::signed_rank_p(std::vector<double>{1, 2, 3, 4, 0.1 + 0.2}, std::vector<double>{0, 0, 0, 0, 0.3}) ==
+          0.125);
     CHECK(signed_rank_of({1e-20, 2e-20, 3e-20, 4e-20}) == 0.125);
     CHECK(signed_rank_of({1, 2, undefined, 3, 4}) == 0.125);
     CHECK(signed_rank_of({0, 0}) == 1);

@@ -1,5 +1,5 @@
 #include "resample/permutation.hpp"
-#include "study/runs.hpp"
+#include "support/runs.hpp"
 
 #include <foldspan/linear.hpp>
 
@@ -14,7 +14,7 @@ TEST_CASE("a permutation's score is that of a whole run on the permuted targets"
     REQUIRE(permutation.scores.size() == 8);
     for (std::size_t i = 0; i < 8; ++i) {
         const std::vector<double> targets =
-            permuted_targets(data.observations().labels(), 36, Random(3, "permutation", i));
+            resample::permuted_targets(data.observations().labels(), 36, Random(3, "permutation", i));
         const Dataset permuted = Dataset::classification(view(data.features().data, 36, 5),
                                                          std::vector<int>(targets.begin(), targets.end()));
         const Result rerun = evaluate(permuted, {plsda()}, plan, {.statistics = {.seed = 3}});

@@ -1,4 +1,4 @@
-#include "inference/conformal.hpp"
+#include "models/compose/conformal.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/reference.hpp"
@@ -29,8 +29,8 @@ double bound_of_first(Index count, double level) {
     std::vector<Index> units(count);
     std::iota(sizes.begin(), sizes.end(), 1.0);
     std::iota(units.begin(), units.end(), 0U);
-    const Misses misses(sizes, units);
-    return conformal_bound({&misses, 1}, std::vector{0.0}, level);
+    const models::ConformityScores scores(sizes, units);
+    return models::conformal_bound({&scores, 1}, std::vector{0.0}, level);
 }
 
 /// The reference's rows from `first` up to `end`.
@@ -47,12 +47,13 @@ Dataset noisy_units(std::size_t units, std::size_t copies, Random& random) {
     std::vector<double> targets;
     std::vector<int> groups;
     for (std::size_t unit = 0; unit < units; ++unit) {
-        const double x = normal(random);
+        const double x = resample::normal(random);
         const bool large = random.below(4) == 0;
-        const double y = 2 * x + (large ? 0.1 : 1) * (0.3 + std::abs(x)) * normal(random) / (0.2 + random.uniform());
+        const double y =
+            2 * x + (large ? 0.1 : 1) * (0.3 + std::abs(x)) * resample::normal(random) / (0.2 + random.uniform());
         for (std::size_t copy = 0; copy < (large ? copies * copies : copies); ++copy) {
-            rows.push_back({x + 0.001 * normal(random)});
-            targets.push_back(y + 0.01 * normal(random));
+            rows.push_back({x + 0.001 * resample::normal(random)});
+            targets.push_back(y + 0.01 * resample::normal(random));
             groups.push_back(static_cast<int>(unit));
         }
     }
@@ -89,15 +90,15 @@ TEST_CASE("the conformal rank is right at its edges") {
     CHECK(bound_of_first(9, 1 - 0.7) == 3);
     CHECK(bound_of_first(10, 0.7) == 8);
     CHECK(bound_of_first(8, 0.9) == HUGE_VAL);
-    CHECK(units_needed(0.9) == 9);
-    CHECK(units_needed(0.95) == 19);
-    CHECK(units_needed(0.85) == 6);
+    CHECK(models::units_needed(0.9) == 9);
+    CHECK(models::units_needed(0.95) == 19);
+    CHECK(models::units_needed(0.85) == 6);
 }
 
 TEST_CASE("the conformal bound equals that from sorting every sum") {
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
         Random random(seed, "bound");
-        std::vector<Misses> fits;
+        std::vector<models::ConformityScores> fits;
         std::vector<double> offsets;
         std::vector<double> sums;  // Each unit has 6 entries, however many rows, so that all weigh the same.
         for (Index fit = 1 + random.below(12); fit > 0; --fit) {
@@ -118,7 +119,7 @@ TEST_CASE("the conformal bound equals that from sorting every sum") {
         std::ranges::sort(sums);
         const std::size_t percent = 50 + random.below(50);
         const double expected = sums[(percent * sums.size() + 99) / 100 - 1];
-        CHECK(conformal_bound(fits, offsets, static_cast<double>(percent) / 100) == expected);
+        CHECK(models::conformal_bound(fits, offsets, static_cast<double>(percent) / 100) == expected);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "io/csv_writer.hpp"
+#include "io/predictions/csv_writer.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/files.hpp"
@@ -37,7 +37,7 @@ Run run(const Dataset& data, const std::vector<Model>& models, const Plan& plan,
         outputs.push_back(model.output(data.task()));
     }
     std::ostringstream csv;
-    PredictionsWriter writer(csv, outputs);
+    io::PredictionsWriter writer(csv, outputs);
     const auto write = [&](const SplitPredictions& split) { writer.write(split); };
     Result result = evaluate(data, models, plan, {.statistics = statistics, .on_predictions = write});
     return {std::move(result), read_text(csv.str())};

@@ -74,7 +74,7 @@ std::optional<Dataset> real_data(const std::string& name, const std::string& tar
 
 Matrix normal_matrix(std::size_t rows, std::size_t cols, Random& random) {
     Matrix matrix(rows, cols);
-    std::generate_n(matrix.data(), rows * cols, [&] { return normal(random); });
+    std::generate_n(matrix.data(), rows * cols, [&] { return resample::normal(random); });
     return matrix;
 }
 
@@ -112,7 +112,7 @@ Dataset random_values(std::size_t rows, std::size_t cols, std::uint64_t seed, do
     Matrix features = normal_matrix(rows, cols, random);
     std::vector<double> targets(rows);
     for (std::size_t i = 0; i < rows; ++i) {
-        targets[i] = features[i].front() - features[i].back() / 2 + noise * normal(random);
+        targets[i] = features[i].front() - features[i].back() / 2 + noise * resample::normal(random);
     }
     return values_of(std::move(features), std::move(targets));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
 #include "resample/normal.hpp"
 
 #include <foldspan/dataset.hpp>

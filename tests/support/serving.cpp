@@ -83,8 +83,9 @@ std::vector<Model> pls_models(std::span<const double> components, std::size_t cl
 
 double target_spread(const Labels& labels) {
     const std::vector<Index> ones(labels.targets.size(), 1);
-    return labels.classes > 0 ? 0.5
-                              : std::sqrt(column_moments({labels.targets.data(), ones.size(), 1}, ones).variances[0]);
+    return labels.classes > 0
+               ? 0.5
+               : std::sqrt(models::column_moments({labels.targets.data(), ones.size(), 1}, ones).variances[0]);
 }
 
 }  // namespace foldspan::test

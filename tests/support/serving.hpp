@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
 
 #include <foldspan/linear.hpp>
 #include <foldspan/prepared.hpp>

@@ -1,5 +1,5 @@
+#include "cli/commands/run.hpp"
 #include "cli/mpi/world.hpp"
-#include "cli/run.hpp"
 #include "cli/signals.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +39,8 @@ private:
 
 class CoordinateCommand : public RankCommand {
 public:
-    CoordinateCommand(const World& world, Coordinator& coordinator) : RankCommand(world), coordinator_(&coordinator) {}
+    CoordinateCommand(const World& world, run::Coordinator& coordinator)
+        : RankCommand(world), coordinator_(&coordinator) {}
 
     ExitStatus run() override {
         if (is_sharded()) {
@@ -53,7 +54,7 @@ public:
     }
 
 private:
-    Result compute(const Inputs& inputs) override {
+    Result compute(const run::Inputs& inputs) override {
         std::vector<std::string> warnings;
         if (world().ranks_on_one_core() > 0) {
             warnings.push_back(fmt::format(
@@ -68,17 +69,17 @@ private:
         return result;
     }
 
-    Coordinator* coordinator_;
+    run::Coordinator* coordinator_;
 };
 
 class AssistCommand : public RankCommand {
 public:
-    AssistCommand(const World& world, Assistant& assistant) : RankCommand(world), assistant_(&assistant) {}
+    AssistCommand(const World& world, run::Worker& worker) : RankCommand(world), worker_(&worker) {}
 
     ExitStatus run() override {
         const StopOnSignal signals(how_to_resume());
         try {
-            assistant_->assist(read_inputs(signals.token()));
+            worker_->assist(read_inputs(signals.token()));
             return ExitStatus::done;
         } catch (const Stopped&) {
             return ExitStatus::stopped;
@@ -86,7 +87,7 @@ public:
     }
 
 private:
-    Assistant* assistant_;
+    run::Worker* worker_;
 };
 
 int run_as(const std::string& program, std::unique_ptr<Command> command, int argc, char** argv) {
@@ -95,22 +96,22 @@ int run_as(const std::string& program, std::unique_ptr<Command> command, int arg
     return run_program(program, commands, argc, argv);
 }
 
-Ending ending_of(int status) {
+run::Ending ending_of(int status) {
     switch (static_cast<ExitStatus>(status)) {
         case ExitStatus::done:
-            return Ending::done;
+            return run::Ending::done;
         case ExitStatus::stopped:
-            return Ending::stopped;
+            return run::Ending::stopped;
         case ExitStatus::bad_input:
-            return Ending::bad_input;
+            return run::Ending::bad_input;
         default:
-            return Ending::failed;
+            return run::Ending::failed;
     }
 }
 
 int coordinate(World& world, int argc, char** argv) {
     using namespace std::chrono_literals;
-    Coordinator coordinator(world);
+    run::Coordinator coordinator(world);
     const int status = run_as("foldspan-mpi", std::make_unique<CoordinateCommand>(world, coordinator), argc, argv);
     // After a success, a rank that is deep in shared work which it no longer needs gets time to come out.
     if (!coordinator.dismiss(status == 0 ? 10min : 3s)) {
@@ -123,13 +124,13 @@ int coordinate(World& world, int argc, char** argv) {
 int assist(World& world, int argc, char** argv) {
     // While this rank only waits, it leaves signals to rank 0, which gets them too and then sends the others home.
     ignore_stop_signals();
-    Assistant assistant(world);
+    run::Worker worker(world);
     int status = 0;
-    if (assistant.await_start()) {
+    if (worker.await_start()) {
         status = run_as(fmt::format("foldspan-mpi, rank {}", world.rank()),
-                        std::make_unique<AssistCommand>(world, assistant), argc, argv);
+                        std::make_unique<AssistCommand>(world, worker), argc, argv);
     }
-    assistant.leave(ending_of(status));
+    worker.leave(ending_of(status));
     return 0;
 }
 

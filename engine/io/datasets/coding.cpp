@@ -1,11 +1,11 @@
 #include "io/datasets/coding.hpp"
 
+#include "base/text.hpp"
 #include "data/observations.hpp"
-#include "data/text.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/datasets/times.hpp"
-#include "io/tables/limits.hpp"
-#include "io/tables/names.hpp"
+#include "io/formats/limits.hpp"
+#include "io/formats/names.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -14,7 +14,7 @@
 #include <algorithm>
 #include <array>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 /// Whether all rows of a level have the same target.
@@ -209,7 +209,7 @@ private:
                                     read_limits::levels));
         }
         report_lookalikes(factor, name(column), *remarks_);
-        levels_[column] = sorted_classes(factor.levels);
+        levels_[column] = data::sorted_classes(factor.levels);
     }
 
     [[nodiscard]] std::string reason_against(std::size_t column, const Factor& factor) const {
@@ -281,4 +281,4 @@ Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& o
     return CodingChooser(inputs, outcomes, options, remarks).choose(roles);
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

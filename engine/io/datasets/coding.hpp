@@ -2,7 +2,7 @@
 
 #include "io/datasets/outcomes.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 /// A column that becomes features: one if it holds numbers, else one for each level.
 struct FeatureColumn {
@@ -22,4 +22,4 @@ Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& o
 /// Whether a column's name says that it tells samples apart, as "id" and "Sample No" do.
 bool is_id_name(std::string_view name);
 
-}  // namespace foldspan
+}  // namespace foldspan::io

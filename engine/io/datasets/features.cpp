@@ -1,7 +1,7 @@
 #include "io/datasets/features.hpp"
 
-#include "data/text.hpp"
-#include "io/tables/limits.hpp"
+#include "base/text.hpp"
+#include "io/formats/limits.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -11,7 +11,7 @@
 #include <cmath>
 #include <unordered_map>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 constexpr double gap = std::numeric_limits<double>::quiet_NaN();
@@ -142,4 +142,4 @@ std::vector<std::string> feature_names(const Coding& coding, const std::vector<s
     return names;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -2,7 +2,7 @@
 
 #include "io/datasets/coding.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 struct Features {
     Rows values{};
@@ -17,4 +17,4 @@ Features read_features(const Inputs& inputs, std::span<const Index> rows, const 
 /// A column's name, or "name=level".
 std::vector<std::string> feature_names(const Coding& coding, const std::vector<std::string>& column_names);
 
-}  // namespace foldspan
+}  // namespace foldspan::io

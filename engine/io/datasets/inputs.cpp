@@ -1,14 +1,14 @@
 #include "io/datasets/inputs.hpp"
 
-#include "data/text.hpp"
-#include "io/tables/formats.hpp"
-#include "io/tables/names.hpp"
+#include "base/text.hpp"
+#include "io/formats/formats.hpp"
+#include "io/formats/names.hpp"
 
 #include <foldspan/error.hpp>
 
 #include <fmt/core.h>
 
-namespace foldspan {
+namespace foldspan::io {
 
 Inputs::Inputs(const Bytes& bytes, const std::string& file, const std::filesystem::path& labels,
                const FileFormat& format, const std::vector<std::string>& expected) {
@@ -47,4 +47,4 @@ std::vector<std::string> Inputs::notices() const {
     return all;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "io/table.hpp"
-#include "io/tables/npy.hpp"
+#include "io/formats/npy.hpp"
+#include "io/formats/table.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 /// What a reader tells the user.
 struct Remarks {
@@ -39,4 +39,4 @@ private:
     std::optional<Table> labels_;
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -1,7 +1,7 @@
 #include "io/datasets/matching.hpp"
 
-#include "data/text.hpp"
-#include "io/tables/names.hpp"
+#include "base/text.hpp"
+#include "io/formats/names.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 /// For each of `wanted`, its column among `names`. Exact names go first, and repeated ones are paired in order.
@@ -163,4 +163,4 @@ std::optional<std::size_t> find_id_column(const Schema& schema, const Table& tab
     return distinct ? distinct : group;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -2,7 +2,7 @@
 
 #include "io/datasets/coding.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 /// What reading a data set settled about its columns, for other files to follow.
 struct Schema {
@@ -24,4 +24,4 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks);
 /// The column that names the rows of a file to predict.
 std::optional<std::size_t> find_id_column(const Schema& schema, const Table& table, const Coding& matched);
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -1,10 +1,10 @@
 #include "io/datasets/outcomes.hpp"
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/datasets/times.hpp"
-#include "io/tables/limits.hpp"
-#include "io/tables/names.hpp"
+#include "io/formats/limits.hpp"
+#include "io/formats/names.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -15,7 +15,7 @@
 #include <set>
 #include <unordered_map>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 constexpr std::string_view transpose_hint = "If each column is a sample, give --transpose.";
@@ -242,4 +242,4 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     return outcomes;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "io/datasets/inputs.hpp"
-#include "io/tables/passes.hpp"
+#include "io/formats/passes.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 /// The columns of the table of labels that say something other than features.
 struct Roles {
@@ -33,4 +33,4 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
 /// Warns of labels that differ only in case, spaces or the spelling of a number.
 void report_lookalikes(const Factor& factor, const std::string& column_name, Remarks& remarks);
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -1,15 +1,15 @@
 #include "io/datasets/reading.hpp"
 
-#include "data/text.hpp"
+#include "base/text.hpp"
 #include "io/datasets/features.hpp"
 #include "io/datasets/suspects.hpp"
-#include "io/tables/names.hpp"
+#include "io/formats/names.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 Dataset assemble(const Features& features, const Outcomes& outcomes) {
@@ -124,4 +124,4 @@ NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::strin
     return fresh;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

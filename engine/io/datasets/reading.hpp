@@ -2,7 +2,7 @@
 
 #include "io/datasets/matching.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 struct Reading {
     Dataset data;
@@ -15,4 +15,4 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
                            const ReadOptions& options);
 NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options);
 
-}  // namespace foldspan
+}  // namespace foldspan::io

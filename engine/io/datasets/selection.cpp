@@ -1,8 +1,8 @@
 #include "io/datasets/selection.hpp"
 
-#include "data/text.hpp"
-#include "io/tables/cell_syntax.hpp"
-#include "io/tables/names.hpp"
+#include "base/text.hpp"
+#include "io/formats/cell_syntax.hpp"
+#include "io/formats/names.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -12,7 +12,7 @@
 #include <cmath>
 #include <limits>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
@@ -132,4 +132,4 @@ std::vector<bool> ColumnSelector::many(const std::vector<std::string>& selectors
     return marks;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

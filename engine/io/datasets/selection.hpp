@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace foldspan {
+namespace foldspan::io {
 
 /// Finds the columns that a user names. A name wins over a position or a range that is spelled the same.
 class ColumnSelector {
@@ -30,4 +30,4 @@ private:
     std::vector<double> axis_;  ///< Each column's wavenumber, or NaN.
 };
 
-}  // namespace foldspan
+}  // namespace foldspan::io

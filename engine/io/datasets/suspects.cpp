@@ -1,7 +1,7 @@
 #include "io/datasets/suspects.hpp"
 
-#include "data/text.hpp"
-#include "io/tables/names.hpp"
+#include "base/text.hpp"
+#include "io/formats/names.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include <map>
 #include <set>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -288,4 +288,4 @@ void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& o
     report_totals(inputs.labels(), outcomes, remarks);
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

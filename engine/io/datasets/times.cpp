@@ -1,7 +1,7 @@
 #include "io/datasets/times.hpp"
 
-#include "data/text.hpp"
-#include "io/tables/passes.hpp"
+#include "base/text.hpp"
+#include "io/formats/passes.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -12,7 +12,7 @@
 #include <chrono>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::io {
 namespace {
 
 /// Takes the pieces of a date off the front of a text.
@@ -142,4 +142,4 @@ std::vector<double> read_times(const Table& table, std::span<const Index> rows, 
     return times;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::io

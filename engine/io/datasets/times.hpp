@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/table.hpp"
+#include "io/formats/table.hpp"
 
-namespace foldspan {
+namespace foldspan::io {
 
 /// Whether the text is a date, a time of day, or both.
 bool is_date_or_time(std::string_view text);
@@ -11,4 +11,4 @@ bool is_date_or_time(std::string_view text);
 /// whether the day or the month comes first.
 std::vector<double> read_times(const Table& table, std::span<const Index> rows, std::size_t column);
 
-}  // namespace foldspan
+}  // namespace foldspan::io

@@ -11,7 +11,7 @@
 #include <immintrin.h>
 #endif
 
-namespace foldspan::trees {
+namespace foldspan::kernels {
 namespace {
 
 #if defined(__AVX2__)
@@ -273,4 +273,4 @@ Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
 
 FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search, .group_size = group_size};
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::kernels

@@ -8,7 +8,7 @@
 
 // Sorts an array of SIMD vectors lane by lane: as many independent sorts as there are lanes. A sorting network needs
 // only minima and maxima, so nothing moves between lanes and no branch depends on the data.
-namespace foldspan::lane_sort {
+namespace foldspan::kernels::lane_sort {
 
 template <class Vector>
 [[gnu::always_inline]] inline void order(Vector& low, Vector& high) {
@@ -187,4 +187,4 @@ void sort(Vector* items, std::size_t size, const std::stop_token& stop) {
     }
 }
 
-}  // namespace foldspan::lane_sort
+}  // namespace foldspan::kernels::lane_sort

@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 using Lanes = xsimd::batch<double>;
 
@@ -48,4 +48,4 @@ inline double sum_of(Lanes lanes) {
 /// The product of this CPU level, for its other kernels.
 void multiply_tiles(const Factor& left, const Factor& right, const Block& out, Update update, Region region);
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 /// Selected rows lie anywhere, so the hardware cannot guess the next ones. This many values are fetched ahead,
@@ -101,4 +101,4 @@ void pack_rows(const Selection& source, const Factor& out) {
 
 FOLDSPAN_KERNEL_TABLE(PackingKernels, packing){.pack_columns = pack_columns, .pack_rows = pack_rows};
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

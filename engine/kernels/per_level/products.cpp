@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 /// As many rows as leave room in the registers for one row of the right factor.
@@ -131,4 +131,4 @@ void multiply_tiles(const Factor& left, const Factor& right, const Block& out, U
 
 FOLDSPAN_KERNEL_TABLE(ProductKernels, product){.multiply = multiply_tiles, .dot = dot, .add_scaled = add_scaled};
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

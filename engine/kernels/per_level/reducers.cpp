@@ -1,7 +1,7 @@
 #include "kernels/reducer_loops.hpp"
 
-namespace foldspan {
+namespace foldspan::kernels {
 
 FOLDSPAN_KERNEL_TABLE(ReducerKernels, reducers) = reducer_loops::table<xsimd::batch<double>>;
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 // Counts and their sums are whole numbers, which doubles hold exactly.
@@ -100,4 +100,4 @@ RankSums rank_sums(const LaneCounts* counts, const Index* units, const RankStep*
 
 FOLDSPAN_KERNEL_TABLE(ResampleKernels, resamples){interleave, weighted_sum, drawn_rows, rank_sums};
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

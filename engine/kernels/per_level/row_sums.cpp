@@ -1,6 +1,6 @@
 #include "kernels/per_level/lanes.hpp"
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 template <std::size_t Rows, bool Squares>
@@ -69,4 +69,4 @@ void add_rows(const Selection& source, double* sums) { add_all_rows<false>(sourc
 
 FOLDSPAN_KERNEL_TABLE(RowSumKernels, row_sum){.add_rows = add_rows, .add_rows_and_squares = add_all_rows<true>};
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

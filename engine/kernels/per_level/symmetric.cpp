@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace foldspan {
+namespace foldspan::kernels {
 namespace {
 
 /// Finishes row `row` of the factor, whose rows before `first` have been subtracted already.
@@ -122,4 +122,4 @@ void reflect(const Block& matrix, std::size_t first, const Reflection& vectors) 
 
 FOLDSPAN_KERNEL_TABLE(SymmetricKernels, symmetric){.factor_strip = factor_strip, .reflect = reflect};
 
-}  // namespace foldspan
+}  // namespace foldspan::kernels

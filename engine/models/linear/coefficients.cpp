@@ -1,6 +1,6 @@
 #include "models/linear/coefficients.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 Coefficients::Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
                            Decoder decoder)
@@ -17,7 +17,7 @@ void Coefficients::predict(const Algebra& algebra, Rows features, const Index* r
                            std::span<const MutableRows> outs) const {
     const std::size_t tile_rows = features.cols > 1000 ? 12 : 48;
     const std::size_t width = decoder_.width();
-    Selection source = centred(features, centre_.data());
+    Selection source = kernels::centred(features, centre_.data());
     source.rows = rows;
     source.count = outs.front().rows;
     const Dense tile(tile_rows, features.cols);
@@ -29,7 +29,8 @@ void Coefficients::predict(const Algebra& algebra, Rows features, const Index* r
         for (std::size_t row = 0; row < part.count; ++row) {
             std::ranges::copy(intercepts_, products[row]);
         }
-        algebra.multiply(block.by_rows(), slopes_.factor(), products.block().rows_from(0, part.count), Update::add);
+        algebra.multiply(block.by_rows(), slopes_.factor(), products.block().rows_from(0, part.count),
+                         kernels::Update::add);
         for (std::size_t model = 0; model < outs.size(); ++model) {
             for (std::size_t row = 0; outs[model].data != nullptr && row < part.count; ++row) {
                 decoder_.decode(products[row] + model * width, 1, outs[model][first + row]);
@@ -38,4 +39,4 @@ void Coefficients::predict(const Algebra& algebra, Rows features, const Index* r
     }
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

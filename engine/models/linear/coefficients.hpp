@@ -2,7 +2,7 @@
 
 #include "models/linear/response.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// One or more fitted linear models over the same features. Each predicts (x - centre - means) . slopes.
 class Coefficients {
@@ -17,9 +17,9 @@ public:
 
 private:
     std::vector<double> centre_;
-    Panels slopes_;
+    kernels::Panels slopes_;
     std::vector<double> intercepts_;
     Decoder decoder_;
 };
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -2,7 +2,7 @@
 
 #include "kernels/orthogonal.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 double sum_of_squares(const Algebra& algebra, const Block& block) {
     double sum = 0;
@@ -22,7 +22,7 @@ double leading_mix(const Algebra& algebra, const Block& sources, const Block& im
         }
     }
     double* mix = products[targets];
-    leading_eigenvector(products, mix);
+    kernels::leading_eigenvector(products, mix);
 
     std::fill_n(out, images.cols, 0.0);
     double covariance = 0;
@@ -43,4 +43,4 @@ void SlopeSum::add(const Algebra& algebra, std::size_t index, const double* rota
     }
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

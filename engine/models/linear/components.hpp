@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/dense.hpp"
+#include "models/linear/algebra.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// The sum of the squares of all entries.
 double sum_of_squares(const Algebra& algebra, const Block& block);
@@ -29,4 +29,4 @@ private:
     Dense slopes_;
 };
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

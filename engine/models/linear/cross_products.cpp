@@ -1,6 +1,6 @@
 #include "models/linear/cross_products.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 // The first fit of a block brings a stretch of rows in from memory, and the others find it in the cache. Sums of
@@ -45,22 +45,24 @@ public:
         }
         for (std::size_t group = 0; group < group_sizes_.size(); ++group) {
             const std::size_t start = group * target_stretch;
-            algebra_.add_rows(select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
-                              group_sums_[group]);
+            algebra_.add_rows(
+                kernels::select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
+                group_sums_[group]);
         }
     }
 
     /// Likewise for the features.
     void add_features(std::size_t end) {
         if (subtracts_) {
-            const Selection others = select_rows(all_, take(others_, features_added_, end));
-            algebra_.add_column_products(others, products_.block(), Update::subtract);
+            const Selection others = kernels::select_rows(all_, take(others_, features_added_, end));
+            algebra_.add_column_products(others, products_.block(), kernels::Update::subtract);
             algebra_.add_rows(others, sums_.data());
         } else {
             const std::size_t first = features_added_;
             const std::span<const Index> training = take(response_.rows(), features_added_, end);
-            algebra_.add_column_products(select_rows(all_, training, roots_.data() + first), products_.block());
-            algebra_.add_rows(select_rows(all_, training, weights_.data() + first), sums_.data());
+            algebra_.add_column_products(kernels::select_rows(all_, training, roots_.data() + first),
+                                         products_.block());
+            algebra_.add_rows(kernels::select_rows(all_, training, weights_.data() + first), sums_.data());
         }
     }
 
@@ -179,4 +181,4 @@ std::vector<CrossProducts> SharedProducts::for_fits(std::span<const Fit> fits) c
     return products;
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

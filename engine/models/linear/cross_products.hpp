@@ -3,7 +3,7 @@
 #include "models/linear/fast_path.hpp"
 #include "models/linear/moments.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// X'WX and Y'WX of one fit's training rows, centred and perhaps scaled on those rows.
 struct CrossProducts {
@@ -34,4 +34,4 @@ private:
     Dense total_;  ///< The upper triangle of X'X; without rows if only one job will follow.
 };
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

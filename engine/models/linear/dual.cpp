@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 std::vector<double> weighted_row_means(const Algebra& algebra, const Block& upper, const std::vector<double>& shares) {
@@ -62,4 +62,4 @@ Solutions solve_dual(const Recipe& recipe, const Fit& fit, const Block& gram, do
     return solutions;
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

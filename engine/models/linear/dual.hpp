@@ -3,7 +3,7 @@
 #include "models/linear/fast_path.hpp"
 #include "models/linear/ridge_system.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// Solves ridge in the dual, for each wanted candidate. The slopes are each solution's mix of the training rows.
 ///
@@ -11,4 +11,4 @@ namespace foldspan::linear {
 /// of the larger matrix from which it was taken.
 Solutions solve_dual(const Recipe& recipe, const Fit& fit, const Block& gram, double magnitude);
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

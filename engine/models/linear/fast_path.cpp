@@ -1,9 +1,9 @@
 #include "models/linear/fast_path.hpp"
 
-#include "models/jobs.hpp"
+#include "models/core/jobs.hpp"
 #include "models/linear/plain.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
     : job_(job),
@@ -79,4 +79,4 @@ std::size_t block_width_for(double work, std::size_t most) {
     return static_cast<std::size_t>(std::clamp(work_per_block / (work + 1), 1.0, static_cast<double>(most)));
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -7,7 +7,7 @@
 
 #include <limits>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// The guard of every fast path. They square the condition number, so a pivot or a score's sum of squares counts only
 /// if it exceeds this share of the sum of squares that it was computed from. About eight digits are left then.
@@ -85,4 +85,4 @@ private:
 /// At most `most` jobs of this many multiply-adds each, and few enough to end within about half a second.
 std::size_t block_width_for(double work, std::size_t most);
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

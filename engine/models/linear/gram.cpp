@@ -2,13 +2,13 @@
 
 #include "models/linear/moments.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 double fill_gram(const Algebra& algebra, Rows features, const Block& gram) {
     const std::vector<double> centre =
-        column_means(algebra, centred(features, nullptr), static_cast<double>(features.rows));
-    algebra.add_row_products(centred(features, centre.data()), gram);
-    mirror_upper(gram);
+        column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
+    algebra.add_row_products(kernels::centred(features, centre.data()), gram);
+    kernels::mirror_upper(gram);
     double trace = 0;
     for (std::size_t row = 0; row < gram.rows; ++row) {
         trace += gram[row][row];
@@ -28,4 +28,4 @@ void TrainingWeights::centre(const Algebra& algebra, double* entries) const {
     std::transform(entries, entries + weights_.size(), entries, [mean](double entry) { return entry - mean; });
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -4,7 +4,7 @@
 
 // What the paths share that work on vectors with an entry for every row, held-out ones included.
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// Fills the zeroed `gram` with XX' of the centred features, and returns its trace.
 double fill_gram(const Algebra& algebra, Rows features, const Block& gram);
@@ -23,4 +23,4 @@ private:
     double total_;
 };
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

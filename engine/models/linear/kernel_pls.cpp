@@ -9,7 +9,7 @@
 #include <cmath>
 #include <optional>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 /// The state of one fit. It asks for products with K until it has served its candidates, or the guard stops it.
@@ -230,8 +230,8 @@ private:
     }
 
     std::optional<CentredFeatures> features_;  ///< Only with scaling.
-    Panels by_columns_;                        ///< Likewise.
-    Panels by_rows_;                           ///< Of the features with scaling, else of K.
+    kernels::Panels by_columns_;               ///< Likewise.
+    kernels::Panels by_rows_;                  ///< Of the features with scaling, else of K.
     std::vector<double> diagonal_;
     double trace_ = 0;
 };
@@ -245,8 +245,9 @@ const Path kernel_pls_path{
             const std::size_t rows = Dense::stride_for(problem.features.rows);
             const std::size_t cols = Dense::stride_for(problem.features.cols);
             const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
-            return Footprint{.shared = 2 * rows * (problem.recipe.scaled ? cols : rows + tile_depth) + 3 * cols,
-                             .per_call = block_width_of(problem) * (vectors + (problem.width + 1) * cols)};
+            return Footprint{
+                .shared = 2 * rows * (problem.recipe.scaled ? cols : rows + kernels::tile_depth) + 3 * cols,
+                .per_call = block_width_of(problem) * (vectors + (problem.width + 1) * cols)};
         }};
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

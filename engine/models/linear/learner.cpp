@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace linear {
 namespace {
 
@@ -101,31 +101,36 @@ double checked_components(std::string_view model, std::size_t components) {
 
 }  // namespace
 }  // namespace linear
+}  // namespace foldspan::models
+
+namespace foldspan {
 
 Model ridge(const RidgeOptions& options) {
     if (!std::isfinite(options.alpha) || options.alpha < 0) {
         throw Error(fmt::format("ridge: alpha must be a finite number, 0 or more, not {}", options.alpha));
     }
-    return linear::linear_model(
-        {.identity = fmt::format("ridge(alpha={}{}{})", options.alpha, linear::flag("relative", options.relative),
-                                 linear::flag("balance", options.balance)),
+    return models::linear::linear_model(
+        {.identity =
+             fmt::format("ridge(alpha={}{}{})", options.alpha, models::linear::flag("relative", options.relative),
+                         models::linear::flag("balance", options.balance)),
          .classification = Output::scores,
          .regression = options.balance ? std::nullopt : std::optional(Output::values)},
-        {.method = linear::Method::ridge, .relative = options.relative, .balance = options.balance}, options.alpha);
+        {.method = models::linear::Method::ridge, .relative = options.relative, .balance = options.balance},
+        options.alpha);
 }
 
 Model pls(const PlsOptions& options) {
-    return linear::linear_model(
+    return models::linear::linear_model(
         {.identity = fmt::format("pls(components={})", options.components), .regression = Output::values},
-        {.method = linear::Method::pls}, linear::checked_components("pls", options.components));
+        {.method = models::linear::Method::pls}, models::linear::checked_components("pls", options.components));
 }
 
 Model plsda(const PlsdaOptions& options) {
-    return linear::linear_model({.identity = fmt::format("plsda(components={}{})", options.components,
-                                                         linear::flag("balance", options.balance)),
-                                 .classification = Output::scores},
-                                {.method = linear::Method::pls, .balance = options.balance},
-                                linear::checked_components("plsda", options.components));
+    return models::linear::linear_model({.identity = fmt::format("plsda(components={}{})", options.components,
+                                                                 models::linear::flag("balance", options.balance)),
+                                         .classification = Output::scores},
+                                        {.method = models::linear::Method::pls, .balance = options.balance},
+                                        models::linear::checked_components("plsda", options.components));
 }
 
 }  // namespace foldspan

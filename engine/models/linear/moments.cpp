@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 ColumnSums column_sums(const Algebra& algebra, const Selection& rows) {
     constexpr std::size_t rows_between_stops = 4096;
@@ -58,17 +58,17 @@ std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count) {
 
 CentredFeatures::CentredFeatures(const Algebra& algebra, Rows features)
     : features_(features),
-      centre_(column_means(algebra, centred(features, nullptr), static_cast<double>(features.rows))),
+      centre_(column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows))),
       sums_(column_sums(algebra, all())) {}
 
 ColumnSums CentredFeatures::counted_sums(const Algebra& algebra, const Response& response) const {
     const std::span<const Index> rows = response.rows();
     if (response.total() > static_cast<double>(rows.size()) || 2 * rows.size() <= features_.rows) {
         const std::vector<double> weights(response.counts().begin(), response.counts().end());
-        return column_sums(algebra, select_rows(all(), rows, weights.data()));
+        return column_sums(algebra, kernels::select_rows(all(), rows, weights.data()));
     }
     const std::vector<Index> others = other_rows(rows, features_.rows);
-    ColumnSums sums = column_sums(algebra, select_rows(all(), others));
+    ColumnSums sums = column_sums(algebra, kernels::select_rows(all(), others));
     for (std::size_t col = 0; col < features_.cols; ++col) {
         sums.values[col] = sums_.values[col] - sums.values[col];
         sums.squares[col] = sums_.squares[col] - sums.squares[col];
@@ -89,12 +89,12 @@ CentredFeatures::Scaling CentredFeatures::scaling(const Algebra& algebra, const 
         if (squares >= least_share * magnitude) {
             factor = scale_factor(centre_[col] + mean, squares / response.total());
         } else {
-            factor =
-                scale_factors(algebra, select_rows(all(), response.rows()).columns_from(col, 1), response.counts())[0];
+            factor = scale_factors(algebra, kernels::select_rows(all(), response.rows()).columns_from(col, 1),
+                                   response.counts())[0];
         }
         scaling.magnitude += magnitude * factor * factor;
     }
     return scaling;
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -2,7 +2,7 @@
 
 #include "models/linear/response.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// The weighted sums of the columns of a selection, and of their squares.
 struct ColumnSums {
@@ -28,7 +28,7 @@ class CentredFeatures {
 public:
     CentredFeatures(const Algebra& algebra, Rows features);
 
-    [[nodiscard]] Selection all() const { return centred(features_, centre_.data()); }
+    [[nodiscard]] Selection all() const { return kernels::centred(features_, centre_.data()); }
     [[nodiscard]] const ColumnSums& sums() const { return sums_; }
 
     /// How `scale` treats the columns in one fit.
@@ -46,4 +46,4 @@ private:
     ColumnSums sums_;
 };
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -2,7 +2,7 @@
 #include "models/linear/moments.hpp"
 #include "models/linear/paths.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 class OwnGram final : public FastPath {
@@ -19,7 +19,7 @@ private:
     void serve(Fit& fit) const {
         const Algebra& algebra = fit.algebra();
         const Response& response = fit.response();
-        Selection training = select_rows(features_.all(), response.rows());
+        Selection training = kernels::select_rows(features_.all(), response.rows());
         CentredFeatures::Scaling scaling;
         if (problem().recipe.scaled) {
             scaling = features_.scaling(algebra, response);
@@ -53,9 +53,9 @@ const Path own_gram_path{
         [](const Problem& problem) {
             const std::size_t rows = Dense::stride_for(problem.features.rows);
             const std::size_t cols = problem.features.cols;
-            const std::size_t slopes = problem.settings.size() * problem.width + panel_width;
+            const std::size_t slopes = problem.settings.size() * problem.width + kernels::panel_width;
             return Footprint{.shared = 3 * cols,
-                             .per_call = (3 * rows + tile_depth) * rows + 2 * slopes * (rows + cols)};
+                             .per_call = (3 * rows + kernels::tile_depth) * rows + 2 * slopes * (rows + cols)};
         }};
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

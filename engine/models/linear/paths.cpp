@@ -2,7 +2,7 @@
 
 #include "models/linear/plain.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 /// One plain fit for all candidates. For a single job, wide PLS has nothing faster.
@@ -51,4 +51,4 @@ Footprint footprint_of(const Problem& problem) {
             .per_call = std::max(doubles.per_call, plain_doubles(problem)) * sizeof(double)};
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

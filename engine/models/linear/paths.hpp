@@ -2,7 +2,7 @@
 
 #include "models/linear/fast_path.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// A way to serve a problem.
 struct Path {
@@ -25,4 +25,4 @@ const Path& path_for(const Problem& problem);
 
 Footprint footprint_of(const Problem& problem);
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

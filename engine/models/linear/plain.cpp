@@ -5,12 +5,12 @@
 #include <cmath>
 #include <numeric>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 Design::Design(const Algebra& algebra, Rows features, const Response& response, bool scaled)
     : algebra_(algebra), features_(features), response_(response), roots_(response.root_weights()) {
     const std::vector<double> weights = response.weights();
-    Selection training = select_rows(centred(features, nullptr), response.rows(), weights.data());
+    Selection training = kernels::select_rows(kernels::centred(features, nullptr), response.rows(), weights.data());
     if (scaled) {
         factors_ = scale_factors(algebra, training, response.counts());
     }
@@ -35,7 +35,8 @@ double Design::offset_squares(std::size_t col) const {
 }
 
 Selection Design::selection() const {
-    Selection training = select_rows(centred(features_, centre_.data()), response_.rows(), roots_.data());
+    Selection training =
+        kernels::select_rows(kernels::centred(features_, centre_.data()), response_.rows(), roots_.data());
     training.factors = factors_.empty() ? nullptr : factors_.data();
     return training;
 }
@@ -69,4 +70,4 @@ Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<c
         ridge_slopes(algebra, design, response.root_weighted(), recipe.penalties(settings, trace)));
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -3,7 +3,7 @@
 #include "models/linear/coefficients.hpp"
 #include "models/linear/recipe.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// Fits one model for each setting from the training rows alone, never forming X'X or XX'.
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
@@ -48,4 +48,4 @@ Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& ta
                    std::span<const double> penalties);
 Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings);
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 /// For each column, the sum of squares that rounding alone can leave: that of the deflations, and that of the data.
@@ -123,4 +123,4 @@ Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, st
     return slopes.take();
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

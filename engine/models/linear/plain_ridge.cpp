@@ -3,7 +3,7 @@
 
 #include <limits>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 /// Solves a triangular system for each penalty, into the first columns of `slopes`.
@@ -13,8 +13,8 @@ void solve_all(const Algebra& algebra, const Design& design, const Dense& system
     const double tolerance =
         8 * std::numeric_limits<double>::epsilon() * static_cast<double>(std::max(design.rows(), design.cols()));
     for (std::size_t i = 0; i < penalties.size(); ++i) {
-        solve_penalised(algebra, system.block(), penalties[i], tolerance,
-                        slopes.block().part(i * width, 0, width, system.rows()));
+        kernels::solve_penalised(algebra, system.block(), penalties[i], tolerance,
+                                 slopes.block().part(i * width, 0, width, system.rows()));
     }
 }
 
@@ -23,9 +23,9 @@ Dense tall_slopes(const Algebra& algebra, const Design& design, const Dense& tar
                   std::span<const double> penalties) {
     const std::size_t cols = design.cols();
     const std::size_t tile_rows = std::min(design.rows(), qr_tile_rows(cols));
-    Dense columns(cols + targets.rows(), whole_panels(cols) + tile_rows);
+    Dense columns(cols + targets.rows(), kernels::whole_panels(cols) + tile_rows);
     for (std::size_t first = 0; first < design.rows(); first += tile_rows) {
-        const std::size_t kept = first > 0 ? whole_panels(cols) : 0;
+        const std::size_t kept = first > 0 ? kernels::whole_panels(cols) : 0;
         const std::size_t rows = std::min(tile_rows, design.rows() - first);
         for (std::size_t col = 0; first > 0 && col < columns.rows(); ++col) {
             std::fill(columns[col] + std::min(col + 1, cols), columns[col] + kept, 0.0);
@@ -34,7 +34,7 @@ Dense tall_slopes(const Algebra& algebra, const Design& design, const Dense& tar
         for (std::size_t target = 0; target < targets.rows(); ++target) {
             std::copy_n(targets[target] + first, rows, columns[cols + target] + kept);
         }
-        householder_qr(algebra, columns.block().part(0, 0, columns.rows(), kept + rows), cols);
+        kernels::householder_qr(algebra, columns.block().part(0, 0, columns.rows(), kept + rows), cols);
     }
     Dense system(cols, columns.rows());
     for (std::size_t row = 0; row < cols; ++row) {
@@ -54,7 +54,7 @@ Dense wide_slopes(const Algebra& algebra, const Design& design, const Dense& tar
     const std::size_t rows = design.rows();
     const Dense factored(rows, design.cols());
     design.copy(0, factored.block());
-    const std::vector<double> reflections = householder_qr(algebra, factored.block(), rows);
+    const std::vector<double> reflections = kernels::householder_qr(algebra, factored.block(), rows);
 
     Dense system(rows, rows + targets.rows());
     for (std::size_t row = 0; row < rows; ++row) {
@@ -69,7 +69,7 @@ Dense wide_slopes(const Algebra& algebra, const Design& design, const Dense& tar
     for (std::size_t row = 0; row < slopes.rows(); ++row) {
         std::reverse(slopes[row], slopes[row] + rows);
     }
-    multiply_by_q(factored.block(), reflections, slopes.block());
+    kernels::multiply_by_q(factored.block(), reflections, slopes.block());
     return slopes;
 }
 
@@ -81,4 +81,4 @@ Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& ta
                                          : tall_slopes(algebra, design, targets, penalties);
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

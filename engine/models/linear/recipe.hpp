@@ -2,7 +2,7 @@
 
 #include "models/linear/response.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 enum class Method { ridge, pls };
 
@@ -39,4 +39,4 @@ inline std::size_t most_components(std::span<const double> settings, std::size_t
 /// PLS stops once the targets' residual sum of squares is this share of the first one: the rest is rounding.
 inline constexpr double exhausted_share = 1e-24;
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 Response::Response(const Labels& labels, std::span<const Index> rows, std::span<const Index> counts, bool balance,
                    Coding coding)
@@ -116,4 +116,4 @@ Decoder::Decoder(const Response& response) {
     }
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

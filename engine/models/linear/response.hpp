@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/dense.hpp"
+#include "models/linear/algebra.hpp"
 
 #include <foldspan/dataset.hpp>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// What marks the other classes in a class's column; its own rows hold 1.
 enum class Coding { zero_one, plus_minus };
@@ -93,4 +93,4 @@ private:
     Matrix loadings_;
 };
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

@@ -3,7 +3,7 @@
 #include "kernels/symmetric.hpp"
 #include "models/linear/fast_path.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 bool solve_by_cholesky(const Algebra& algebra, const RidgeSystem& system, double penalty, const Block& solutions) {
@@ -16,7 +16,7 @@ bool solve_by_cholesky(const Algebra& algebra, const RidgeSystem& system, double
             work[row][size + side] = system.sides[side][row];
         }
     }
-    if (!cholesky(algebra, work.block())) {
+    if (!kernels::cholesky(algebra, work.block())) {
         return false;
     }
     for (std::size_t row = 0; row < size; ++row) {
@@ -24,7 +24,7 @@ bool solve_by_cholesky(const Algebra& algebra, const RidgeSystem& system, double
             return false;
         }
     }
-    back_substitute(algebra, work.block(), solutions);
+    kernels::back_substitute(algebra, work.block(), solutions);
     return true;
 }
 
@@ -33,7 +33,7 @@ void solve_by_rotation(const Algebra& algebra, const RidgeSystem& system, std::s
                        Solutions& solutions) {
     const std::size_t sides = system.sides.rows;
     const std::size_t size = system.matrix.rows;
-    const Tridiagonal tridiagonal(algebra, system.matrix);
+    const kernels::Tridiagonal tridiagonal(algebra, system.matrix);
     Dense rotated(sides, size);
     for (std::size_t side = 0; side < sides; ++side) {
         std::copy_n(system.sides[side], size, rotated[side]);
@@ -66,4 +66,4 @@ Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::sp
     return solutions;
 }
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

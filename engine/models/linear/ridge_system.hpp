@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/dense.hpp"
+#include "models/linear/algebra.hpp"
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 
 /// Ridge's equations (matrix + penalty I) x = side, primal or dual. Borrowed.
 struct RidgeSystem {
@@ -23,4 +23,4 @@ inline constexpr std::size_t many_penalties = 4;
 
 Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::span<const double> penalties);
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

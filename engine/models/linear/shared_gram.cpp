@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 /// Whether to keep an inverse for each alpha. It serves only unweighted rows, and a penalty that all splits share.
@@ -20,7 +20,7 @@ bool keeps_inverses(const Problem& problem) {
 /// The inverse G of XX' + alpha I, corrected for the intercept: Gy is the dual solution on all rows.
 /// It has no rows if the guard rejects it.
 Dense corrected_inverse(const Algebra& algebra, const Dense& gram, double alpha, double trace) {
-    Dense inverse = shifted_inverse(algebra, gram.block(), alpha);
+    Dense inverse = kernels::shifted_inverse(algebra, gram.block(), alpha);
     const std::size_t size = inverse.rows();
     const std::vector<double> ones(size, 1);
     std::vector<double> sums(size);
@@ -99,10 +99,10 @@ private:
                 row[j] = source[others_[j]];
             }
         }
-        if (!cholesky(algebra, system.block())) {
+        if (!kernels::cholesky(algebra, system.block())) {
             return false;
         }
-        back_substitute(algebra, system.block(), solutions_.block());
+        kernels::back_substitute(algebra, system.block(), solutions_.block());
         return true;
     }
 
@@ -216,8 +216,8 @@ const Path shared_gram_path{
             const std::size_t rows = Dense::stride_for(problem.features.rows);
             // Making an inverse takes twice its size besides.
             const std::size_t inverses = keeps_inverses(problem) ? 3 * problem.settings.size() : 0;
-            return Footprint{.shared = ((1 + inverses) * rows + tile_depth) * rows + 3 * problem.features.cols,
+            return Footprint{.shared = ((1 + inverses) * rows + kernels::tile_depth) * rows + 3 * problem.features.cols,
                              .per_call = 3 * (rows + problem.settings.size() * problem.width) * rows};
         }};
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

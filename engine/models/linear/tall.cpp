@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace foldspan::linear {
+namespace foldspan::models::linear {
 namespace {
 
 Solutions tall_ridge(const Recipe& recipe, const Fit& fit, const CrossProducts& products) {
@@ -38,7 +38,7 @@ public:
           rotations_(components, cols_),
           loadings_(components, cols_),
           target_loadings_(covariances_.rows()) {
-        mirror_upper(products.features.block());
+        kernels::mirror_upper(products.features.block());
     }
 
     Outcome extract(std::size_t index, SlopeSum& slopes) {
@@ -157,11 +157,11 @@ const Path tall_path{
     .doubles =
         [](const Problem& problem) {
             const std::size_t cols = Dense::stride_for(problem.features.cols);
-            const std::size_t square = (cols + tile_depth) * cols;
+            const std::size_t square = (cols + kernels::tile_depth) * cols;
             const std::size_t each = square + 2 * problem.features.rows + 2 * problem.width * cols;
             return Footprint{.shared = SharedProducts::parts(problem.features) * square,
                              .per_call = block_width_of(problem) * each + 3 * square +
                                          2 * problem.settings.size() * problem.width * cols};
         }};
 
-}  // namespace foldspan::linear
+}  // namespace foldspan::models::linear

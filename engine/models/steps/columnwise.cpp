@@ -1,6 +1,6 @@
 // The steps that treat each column by itself.
 
-#include "models/cell_error.hpp"
+#include "models/core/cell_error.hpp"
 #include "models/steps/make_step.hpp"
 #include "models/steps/moments.hpp"
 
@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 /// Maps each value by `change(value, row, column)`.
@@ -48,10 +48,13 @@ Mapping fit_impute(const Training& training, Context& /*context*/) {
 }
 
 }  // namespace
+}  // namespace foldspan::models
 
-Step scale() { return make_step({.identity = "scale", .gaps = Gaps::kept}, fit_scale); }
+namespace foldspan {
 
-Step impute() { return make_step({.identity = "impute", .gaps = Gaps::filled}, fit_impute); }
+Step scale() { return models::make_step({.identity = "scale", .gaps = Gaps::kept}, models::fit_scale); }
+
+Step impute() { return models::make_step({.identity = "impute", .gaps = Gaps::filled}, models::fit_impute); }
 
 Step logarithm(double offset) {
     if (!std::isfinite(offset)) {
@@ -59,14 +62,14 @@ Step logarithm(double offset) {
     }
     const auto change = [offset](double value, std::size_t row, std::size_t col) {
         if (value + offset <= 0) {
-            throw_not_positive(value, row, col, offset);
+            models::throw_not_positive(value, row, col, offset);
         }
         return std::log(value + offset);
     };
-    return make_step({.identity = fmt::format("log(offset={})", offset), .row_wise = true, .gaps = Gaps::kept},
-                     [change](const Training& training, Context& /*context*/) {
-                         return cell_by_cell(training.features.cols, change);
-                     });
+    return models::make_step({.identity = fmt::format("log(offset={})", offset), .row_wise = true, .gaps = Gaps::kept},
+                             [change](const Training& training, Context& /*context*/) {
+                                 return models::cell_by_cell(training.features.cols, change);
+                             });
 }
 
 }  // namespace foldspan

@@ -1,6 +1,6 @@
 #include "models/steps/make_step.hpp"
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 using FitFunction = std::function<Mapping(const Training&, Context&)>;
@@ -39,4 +39,4 @@ Step make_step(StepTraits traits, FitFunction fit) {
     return std::make_shared<FunctionStep>(std::move(traits), std::move(fit));
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::models

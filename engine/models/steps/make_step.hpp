@@ -2,7 +2,7 @@
 
 #include <foldspan/step.hpp>
 
-namespace foldspan {
+namespace foldspan::models {
 
 struct StepTraits {
     std::string identity;
@@ -19,4 +19,4 @@ struct Mapping {
 /// A step from a function that trains.
 Step make_step(StepTraits traits, std::function<Mapping(const Training&, Context&)> fit);
 
-}  // namespace foldspan
+}  // namespace foldspan::models

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace foldspan {
+namespace foldspan::models {
 
 ColumnMoments column_moments(Rows features, std::span<const Index> counts) {
     const std::size_t cols = features.cols;
@@ -34,4 +34,4 @@ ColumnMoments column_moments(Rows features, std::span<const Index> counts) {
     return moments;
 }
 
-}  // namespace foldspan
+}  // namespace foldspan::models

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-namespace foldspan {
+namespace foldspan::models {
 
 /// Whether values with this mean and population variance differ by rounding at most. Units never matter.
 inline bool is_constant(double mean, double variance) {
@@ -27,4 +27,4 @@ struct ColumnMoments {
 /// Each row counts `counts` times. Gaps are skipped, and a column of nothing but gaps gets zeros.
 ColumnMoments column_moments(Rows features, std::span<const Index> counts);
 
-}  // namespace foldspan
+}  // namespace foldspan::models

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 using Loadings = std::vector<std::vector<double>>;
@@ -68,9 +68,9 @@ private:
     /// The smaller of XX' and X'X, in its lower triangle.
     [[nodiscard]] Eigen::MatrixXd cross_products() const {
         const std::vector<double> no_shift(values_.cols());
-        const Selection all = centred(values_.view(), no_shift.data());
+        const kernels::Selection all = kernels::centred(values_.view(), no_shift.data());
         const std::size_t size = std::min(values_.rows(), values_.cols());
-        const Dense upper(size, size);
+        const kernels::Dense upper(size, size);
         if (is_wide()) {
             algebra_.add_row_products(all, upper.block());
         } else {
@@ -106,7 +106,7 @@ private:
         }
     }
 
-    Algebra algebra_;
+    kernels::Algebra algebra_;
     Matrix values_;
     double noise_ = 0;
 };
@@ -132,8 +132,8 @@ Mapping fit_pca(std::size_t components, const Training& training, const Context&
         loadings.emplace_back(training.features.cols);
     }
     const std::size_t columns = loadings.size();
-    return {columns, [loadings = std::move(loadings), means = std::move(moments.means), algebra = Algebra(context.cpu)](
-                         Rows features, MutableRows out) {
+    return {columns, [loadings = std::move(loadings), means = std::move(moments.means),
+                      algebra = kernels::Algebra(context.cpu)](Rows features, MutableRows out) {
                 std::vector<double> deviations(means.size());
                 for (std::size_t row = 0; row < features.rows; ++row) {
                     std::ranges::transform(features[row], means, deviations.begin(), std::minus<>());
@@ -145,14 +145,18 @@ Mapping fit_pca(std::size_t components, const Training& training, const Context&
 }
 
 }  // namespace
+}  // namespace foldspan::models
+
+namespace foldspan {
 
 Step pca(std::size_t components) {
     if (components == 0) {
         throw Error("pca needs 1 or more components");
     }
-    return make_step(
-        {.identity = fmt::format("pca(components={})", components)},
-        [components](const Training& training, Context& context) { return fit_pca(components, training, context); });
+    return models::make_step({.identity = fmt::format("pca(components={})", components)},
+                             [components](const Training& training, Context& context) {
+                                 return models::fit_pca(components, training, context);
+                             });
 }
 
 }  // namespace foldspan

@@ -1,4 +1,4 @@
-#include "kernels/matrix.hpp"
+#include "base/matrix.hpp"
 #include "models/steps/make_step.hpp"
 
 #include <fmt/core.h>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 /// Up to here the recurrence below keeps ten digits in any window.
@@ -99,9 +99,12 @@ void check(const SavgolOptions& options) {
 }
 
 }  // namespace
+}  // namespace foldspan::models
+
+namespace foldspan {
 
 Step savgol(const SavgolOptions& options) {
-    check(options);
+    models::check(options);
     const auto fit = [options](const Training& training, Context& /*context*/) {
         const std::size_t columns = training.features.cols;
         if (columns < options.window) {
@@ -109,9 +112,9 @@ Step savgol(const SavgolOptions& options) {
                 fmt::format("savgol's window of {} is wider than the {} features that it gets. Use a smaller one",
                             options.window, columns));
         }
-        return Mapping{columns, Filter(options)};
+        return models::Mapping{columns, models::Filter(options)};
     };
-    return make_step(
+    return models::make_step(
         {.identity = fmt::format("savgol(window={},order={},deriv={})", options.window, options.order, options.deriv),
          .row_wise = true},
         fit);

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 struct RowMoments {
@@ -82,9 +82,12 @@ Mapping fit_msc(const Training& training, Context& /*context*/) {
 }
 
 }  // namespace
+}  // namespace foldspan::models
 
-Step snv() { return make_step({.identity = "snv", .row_wise = true}, fit_snv); }
+namespace foldspan {
 
-Step msc() { return make_step({.identity = "msc"}, fit_msc); }
+Step snv() { return models::make_step({.identity = "snv", .row_wise = true}, models::fit_snv); }
+
+Step msc() { return models::make_step({.identity = "msc"}, models::fit_msc); }
 
 }  // namespace foldspan

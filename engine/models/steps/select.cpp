@@ -1,5 +1,5 @@
-#include "kernels/matrix.hpp"
-#include "models/jobs.hpp"
+#include "base/matrix.hpp"
+#include "models/core/jobs.hpp"
 #include "models/steps/make_step.hpp"
 #include "models/steps/moments.hpp"
 
@@ -7,7 +7,7 @@
 
 #include <numeric>
 
-namespace foldspan {
+namespace foldspan::models {
 namespace {
 
 /// For each column, the sum of squares that the target explains, up to a factor that all columns share.
@@ -58,6 +58,9 @@ std::vector<Index> best_columns(const Training& training, std::size_t count) {
 }
 
 }  // namespace
+}  // namespace foldspan::models
+
+namespace foldspan {
 
 Step select_best(std::size_t k) {
     if (k == 0) {
@@ -66,16 +69,17 @@ Step select_best(std::size_t k) {
     const auto fit = [k](const Training& training, Context& context) {
         const std::size_t count = std::min(k, training.features.cols);
         if (count < k) {
-            warn(context.notes, fmt::format("select(k={}) gets only {} features, and keeps them all", k, count));
+            models::warn(context.notes,
+                         fmt::format("select(k={}) gets only {} features, and keeps them all", k, count));
         }
-        return Mapping{count, [columns = best_columns(training, count)](Rows features, MutableRows out) {
-                           for (std::size_t row = 0; row < features.rows; ++row) {
-                               std::ranges::transform(columns, out[row].begin(),
-                                                      [&](Index col) { return features[row][col]; });
-                           }
-                       }};
+        return models::Mapping{
+            count, [columns = models::best_columns(training, count)](Rows features, MutableRows out) {
+                for (std::size_t row = 0; row < features.rows; ++row) {
+                    std::ranges::transform(columns, out[row].begin(), [&](Index col) { return features[row][col]; });
+                }
+            }};
     };
-    return make_step({.identity = fmt::format("select(k={})", k)}, fit);
+    return models::make_step({.identity = fmt::format("select(k={})", k)}, fit);
 }
 
 }  // namespace foldspan

@@ -1,7 +1,7 @@
-#include "models/logits.hpp"
+#include "models/core/logits.hpp"
 #include "models/trees/ensemble.hpp"
 #include "models/trees/losses.hpp"
-#include "models/trees/nursery.hpp"
+#include "models/trees/parallel_builder.hpp"
 
 #include <foldspan/trees.hpp>
 
@@ -9,7 +9,7 @@
 
 #include <cmath>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 namespace {
 
 /// Copies of a row count one each towards min_leaf; where that cannot matter, they are one heavier sample.
@@ -82,14 +82,14 @@ public:
         const std::vector<Index> outputs = loss->outputs();
         sink(constant_tree(loss->start(), problem.queries.size()), 0);
 
-        Nursery nursery(problem, {.columns = problem.features.cols,
-                                  .min_leaf = options_.min_leaf,
-                                  .max_depth = options_.max_depth,
-                                  .shares_nodes = thread_count() > 1});
+        ParallelTreeBuilder builder(problem, {.columns = problem.features.cols,
+                                              .min_leaf = options_.min_leaf,
+                                              .max_depth = options_.max_depth,
+                                              .shares_nodes = thread_count() > 1});
         for (std::size_t round = 1; round <= options_.trees; ++round) {
             loss->begin_round();
             const Random random = problem.context->random.fork(round);
-            nursery.grow(
+            builder.grow(
                 outputs.size(),
                 [&](std::size_t index, Grower& grower, Tree& tree) {
                     const Index output = outputs[index];
@@ -110,13 +110,13 @@ private:
 };
 
 }  // namespace
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees
 
 namespace foldspan {
 
 Model boost(const BoostOptions& options) {
-    trees::require_positive("boost", "trees", options.trees);
-    trees::require_positive("boost", "min_leaf", options.min_leaf);
+    models::trees::require_positive("boost", "trees", options.trees);
+    models::trees::require_positive("boost", "min_leaf", options.min_leaf);
     if (std::isnan(options.rate) || options.rate <= 0 || options.rate > 1) {
         throw Error(fmt::format("boost: rate must be above 0 and at most 1, not {}", options.rate));
     }
@@ -126,7 +126,7 @@ Model boost(const BoostOptions& options) {
     if (options.balance && options.quantile > 0) {
         throw Error("boost: balance is for classes and quantile for values; give only one of them");
     }
-    return Model(std::make_shared<trees::Boost>(options));
+    return Model(std::make_shared<models::trees::Boost>(options));
 }
 
 }  // namespace foldspan

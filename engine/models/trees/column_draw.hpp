@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 /// SplitMix64. Each node of a tree has a stream of its own, so that leaving out one branch changes no other.
 class NodeRandom {
@@ -57,4 +57,4 @@ private:
     std::size_t drawn_ = 0;
 };
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

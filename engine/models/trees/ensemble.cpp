@@ -1,13 +1,13 @@
 #include "models/trees/ensemble.hpp"
 
-#include "models/jobs.hpp"
-#include "models/trees/parallel.hpp"
+#include "base/parallel.hpp"
+#include "models/core/jobs.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 namespace {
 
 void require_rows(const TreeProblem& problem) {
@@ -163,4 +163,4 @@ double mean_target(std::span<const TreeSample> samples) {
     return origin + sum / weight;
 }
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

@@ -4,7 +4,7 @@
 
 #include <foldspan/prepared.hpp>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 /// Receives the trees in order. `rounds` counts the rounds that are complete with this tree, and is 0 in mid-round.
 using TreeSink = std::function<void(const Tree& tree, std::size_t rounds)>;
@@ -37,4 +37,4 @@ void require_positive(std::string_view model, std::string_view setting, std::siz
 /// The weighted mean of the samples' targets.
 double mean_target(std::span<const TreeSample> samples);
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

@@ -1,5 +1,5 @@
 #include "models/trees/ensemble.hpp"
-#include "models/trees/nursery.hpp"
+#include "models/trees/parallel_builder.hpp"
 
 #include <foldspan/trees.hpp>
 
@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 namespace {
 
 /// Draws the bootstrap sample of each tree from the copies of the training rows.
@@ -110,12 +110,12 @@ public:
         const std::size_t classes = problem.labels.classes;
         const Bagging bagging(problem, options_);
         const LeafRule leaf_rule = classes > 0 ? class_shares_leaf : mean_leaf;
-        Nursery nursery(problem, {.classes = classes,
-                                  .columns = columns_tried(problem.features.cols, classes),
-                                  .min_leaf = options_.min_leaf,
-                                  .max_depth = options_.max_depth,
-                                  .only_queried = !problem.queries.empty()});
-        nursery.grow(
+        ParallelTreeBuilder builder(problem, {.classes = classes,
+                                              .columns = columns_tried(problem.features.cols, classes),
+                                              .min_leaf = options_.min_leaf,
+                                              .max_depth = options_.max_depth,
+                                              .only_queried = !problem.queries.empty()});
+        builder.grow(
             options_.trees,
             [&](std::size_t index, Grower& grower, Tree& tree) {
                 Random random = problem.context->random.fork(index);
@@ -138,20 +138,20 @@ private:
 };
 
 }  // namespace
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees
 
 namespace foldspan {
 
 Model forest(const ForestOptions& options) {
-    trees::require_positive("forest", "trees", options.trees);
-    trees::require_positive("forest", "min_leaf", options.min_leaf);
+    models::trees::require_positive("forest", "trees", options.trees);
+    models::trees::require_positive("forest", "min_leaf", options.min_leaf);
     if (std::isnan(options.features) || options.features < 0 || options.features > 1) {
         throw Error(
             fmt::format("forest: features is the share of columns tried at a node, so it must lie between 0 "
                         "and 1, not {}",
                         options.features));
     }
-    return Model(std::make_shared<trees::Forest>(options));
+    return Model(std::make_shared<models::trees::Forest>(options));
 }
 
 }  // namespace foldspan

@@ -1,13 +1,13 @@
 #include "models/trees/grower.hpp"
 
-#include "models/trees/parallel.hpp"
+#include "base/parallel.hpp"
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 Grower::Grower(const TreeProblem& problem, const TreeShape& shape)
     : problem_(problem),
       shape_(shape),
-      kernels_(cut_kernels(problem.context->cpu)),
+      kernels_(kernels::cut_kernels(problem.context->cpu)),
       impurity_(shape.classes),
       columns_(problem.features.cols),
       node_{.narrow_ranks = problem.ranks->narrow(),
@@ -18,15 +18,15 @@ Grower::Grower(const TreeProblem& problem, const TreeShape& shape)
       queries_{std::vector<Index>(problem.queries.size()), std::vector<Index>(problem.queries.size())} {}
 
 std::size_t Grower::bytes(Rows features, std::size_t classes) {
-    const std::size_t channels = std::clamp<std::size_t>(classes + 1, 2, most_channels);
-    return cut_key_bytes(features.rows) + features.cols * sizeof(Index) +
+    const std::size_t channels = std::clamp<std::size_t>(classes + 1, 2, kernels::most_channels);
+    return kernels::cut_key_bytes(features.rows) + features.cols * sizeof(Index) +
            features.rows * (2 * sizeof(TreeSample) + 2 * sizeof(Index) + channels * sizeof(double));
 }
 
 void Grower::grow(std::uint64_t seed, const LeafRule& leaf_rule, Tree& tree) {
     const std::size_t size = samples_[0].size();
     samples_[1].resize(std::max(samples_[1].size(), size));
-    keys_.resize(std::max(keys_.size(), cut_key_bytes(size)));
+    keys_.resize(std::max(keys_.size(), kernels::cut_key_bytes(size)));
     node_.keys = keys_.data();
     std::iota(queries_[0].begin(), queries_[0].end(), Index{0});
 
@@ -55,7 +55,7 @@ bool Grower::try_split(const Branch& branch, Tree& tree) {
         return false;
     }
     NodeRandom random(branch.seed);
-    const Cut cut = choose_cut(random);
+    const kernels::Cut cut = choose_cut(random);
     if (cut.left == 0) {
         return false;
     }
@@ -85,11 +85,11 @@ bool Grower::try_split(const Branch& branch, Tree& tree) {
     return true;
 }
 
-Cut Grower::choose_cut(NodeRandom& random) {
+kernels::Cut Grower::choose_cut(NodeRandom& random) {
     columns_.reset();
     auto columns = columns_.draw(shape_.columns, random);
     while (!columns.empty()) {
-        const Cut cut = search(columns);
+        const kernels::Cut cut = search(columns);
         problem_.context->throw_if_stopped();
         if (cut.left > 0) {
             return cut;
@@ -102,32 +102,32 @@ Cut Grower::choose_cut(NodeRandom& random) {
     return {};
 }
 
-Cut Grower::search(std::span<const Index> columns) const {
+kernels::Cut Grower::search(std::span<const Index> columns) const {
     // About a tenth of a millisecond, beside which starting a parallel loop is cheap.
     constexpr std::size_t worth_sharing = std::size_t{1} << 15U;
     if (!shape_.shares_nodes || node_.size * columns.size() < worth_sharing) {
         return kernels_.search(node_, columns.data(), columns.size());
     }
     const std::size_t group = kernels_.group_size(node_);
-    std::vector<Cut> cuts((columns.size() + group - 1) / group);
+    std::vector<kernels::Cut> cuts((columns.size() + group - 1) / group);
     const std::size_t parts = std::min(cuts.size(), 8 * thread_count());
     for_each_index(parts, [&](std::size_t part) {
-        AlignedVector<std::byte> keys(cut_key_bytes(node_.size));
-        CutSearch own = node_;
+        AlignedVector<std::byte> keys(kernels::cut_key_bytes(node_.size));
+        kernels::CutSearch own = node_;
         own.keys = keys.data();
         for (std::size_t i = part * cuts.size() / parts; i < (part + 1) * cuts.size() / parts; ++i) {
             const std::span<const Index> rest = columns.subspan(i * group);
             cuts[i] = kernels_.search(own, rest.data(), std::min(group, rest.size()));
         }
     });
-    Cut best;
-    for (const Cut& cut : cuts) {
-        best = beats(cut.gain, best) ? cut : best;
+    kernels::Cut best;
+    for (const kernels::Cut& cut : cuts) {
+        best = kernels::beats(cut.gain, best) ? cut : best;
     }
     return best;
 }
 
-double Grower::threshold(const Cut& cut) const {
+double Grower::threshold(const kernels::Cut& cut) const {
     const double low = problem_.features[node_.samples[cut.below].row][cut.column];
     const double high = problem_.features[node_.samples[cut.above].row][cut.column];
     // Midway, but for a billionth of the gap: a value in the very middle then goes left in any unit of measurement.
@@ -147,7 +147,7 @@ bool Grower::varies(Index column) const {
 }
 
 template <class Rank>
-Index Grower::divide(const Branch& branch, const Cut& cut, const Rank* ranks) {
+Index Grower::divide(const Branch& branch, const kernels::Cut& cut, const Rank* ranks) {
     const std::span samples(node_.samples, node_.size);
     const Rank below = ranks[samples[cut.below].row];
     const Rank above = ranks[samples[cut.above].row];
@@ -193,4 +193,4 @@ void Grower::make_leaf(const Branch& branch, const LeafRule& leaf_rule, Tree& tr
     }
 }
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

@@ -9,7 +9,7 @@
 
 #include <array>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 /// One fit of an ensemble. All of it is borrowed.
 struct TreeProblem {
@@ -61,25 +61,25 @@ private:
     };
 
     bool try_split(const Branch& branch, Tree& tree);
-    Cut choose_cut(NodeRandom& random);
-    [[nodiscard]] Cut search(std::span<const Index> columns) const;
-    [[nodiscard]] double threshold(const Cut& cut) const;
+    kernels::Cut choose_cut(NodeRandom& random);
+    [[nodiscard]] kernels::Cut search(std::span<const Index> columns) const;
+    [[nodiscard]] double threshold(const kernels::Cut& cut) const;
     [[nodiscard]] bool varies(Index column) const;
     /// Moves the samples and queries to their sides in the other buffers. Returns how many queries go left.
     template <class Rank>
-    Index divide(const Branch& branch, const Cut& cut, const Rank* ranks);
+    Index divide(const Branch& branch, const kernels::Cut& cut, const Rank* ranks);
     void make_leaf(const Branch& branch, const LeafRule& leaf_rule, Tree& tree);
 
     const TreeProblem& problem_;
     TreeShape shape_;
-    const CutKernels& kernels_;
+    const kernels::CutKernels& kernels_;
     Impurity impurity_;
     ColumnDraw columns_;
-    CutSearch node_;
+    kernels::CutSearch node_;
     AlignedVector<std::byte> keys_;
     std::array<std::vector<TreeSample>, 2> samples_;
     std::array<std::vector<Index>, 2> queries_;
     std::vector<Branch> pending_;
 };
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

@@ -4,30 +4,33 @@
 #include <cmath>
 #include <limits>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 Impurity::Impurity(std::size_t classes)
-    : class_counts_(classes), class_weights_(classes), class_scratch_(classes), codes_(classes * most_channels) {}
+    : class_counts_(classes),
+      class_weights_(classes),
+      class_scratch_(classes),
+      codes_(classes * kernels::most_channels) {}
 
-bool Impurity::describe(CutSearch& node) {
+bool Impurity::describe(kernels::CutSearch& node) {
     return class_counts_.empty() ? describe_values(node) : describe_classes(node);
 }
 
-double* Impurity::make_room(CutSearch& node, std::size_t width) {
+double* Impurity::make_room(kernels::CutSearch& node, std::size_t width) {
     channels_.resize(std::max(channels_.size(), node.size * width));
     node.channels = channels_.data();
     node.width = width;
     return channels_.data();
 }
 
-bool Impurity::describe_values(CutSearch& node) {
+bool Impurity::describe_values(kernels::CutSearch& node) {
     const std::span samples(node.samples, node.size);
     // Measured from one of the targets and in units of their spread, neither offset nor scale costs digits.
     const double origin = samples[0].target;
     double weight = 0;
     double sum = 0;
     double spread = 0;
-    for (const TreeSample& sample : samples) {
+    for (const kernels::TreeSample& sample : samples) {
         weight += sample.weight;
         sum += sample.weight * (sample.target - origin);
         spread = std::max(spread, std::abs(sample.target - origin));
@@ -39,16 +42,16 @@ bool Impurity::describe_values(CutSearch& node) {
     const double mean = sum / weight;
     const double scale = 1 / std::max(spread, std::numeric_limits<double>::min());
     double* channels = make_room(node, 2);
-    for (const TreeSample& sample : samples) {
+    for (const kernels::TreeSample& sample : samples) {
         *channels++ = sample.weight;
         *channels++ = sample.weight * ((sample.target - origin - mean) * scale);
     }
     return true;
 }
 
-bool Impurity::describe_classes(CutSearch& node) {
+bool Impurity::describe_classes(kernels::CutSearch& node) {
     std::fill(class_counts_.begin(), class_counts_.end(), 0);
-    for (const TreeSample& sample : std::span(node.samples, node.size)) {
+    for (const kernels::TreeSample& sample : std::span(node.samples, node.size)) {
         class_counts_[sample.label] += static_cast<Index>(sample.weight);
     }
     present_.clear();
@@ -68,8 +71,8 @@ bool Impurity::describe_classes(CutSearch& node) {
 }
 
 template <std::size_t Width>
-void Impurity::code_classes(CutSearch& node) {
-    if constexpr (Width > most_channels) {
+void Impurity::code_classes(kernels::CutSearch& node) {
+    if constexpr (Width > kernels::most_channels) {
         node.width = 0;
         node.class_weights = class_weights_.data();
         node.class_scratch = class_scratch_.data();
@@ -89,7 +92,7 @@ void Impurity::code_classes(CutSearch& node) {
             }
         }
         double* channels = make_room(node, Width);
-        for (const TreeSample& sample : std::span(node.samples, node.size)) {
+        for (const kernels::TreeSample& sample : std::span(node.samples, node.size)) {
             std::array<double, Width> code{};
             std::copy_n(&codes_[sample.label * Width], Width, code.begin());
             const double weight = sample.weight;
@@ -100,4 +103,4 @@ void Impurity::code_classes(CutSearch& node) {
     }
 }
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/matrix.hpp"
 #include "kernels/cuts.hpp"
-#include "kernels/matrix.hpp"
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 /// Puts a node's targets in the form that the search for a cut reads: for Gini impurity or, with 0 classes, variance.
 class Impurity {
@@ -11,14 +11,14 @@ public:
     explicit Impurity(std::size_t classes);
 
     /// Fills in the weights and channels of `node` from its samples. False if their targets are all the same.
-    bool describe(CutSearch& node);
+    bool describe(kernels::CutSearch& node);
 
 private:
-    bool describe_values(CutSearch& node);
-    bool describe_classes(CutSearch& node);
+    bool describe_values(kernels::CutSearch& node);
+    bool describe_classes(kernels::CutSearch& node);
     template <std::size_t Width>
-    void code_classes(CutSearch& node);
-    double* make_room(CutSearch& node, std::size_t width);
+    void code_classes(kernels::CutSearch& node);
+    double* make_room(kernels::CutSearch& node, std::size_t width);
 
     AlignedVector<double> channels_;
     std::vector<Index> class_counts_;
@@ -28,4 +28,4 @@ private:
     std::vector<double> codes_;   ///< The channels of each class at weight 1.
 };
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

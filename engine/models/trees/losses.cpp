@@ -1,11 +1,11 @@
 #include "models/trees/losses.hpp"
 
-#include "models/logits.hpp"
+#include "models/core/logits.hpp"
 #include "models/trees/ensemble.hpp"
 
 #include <cmath>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 namespace {
 
 class SquaredLoss final : public Loss {
@@ -153,4 +153,4 @@ std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Label
     return std::make_unique<SquaredLoss>(samples, labels);
 }
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "base/matrix.hpp"
 #include "kernels/cuts.hpp"
-#include "kernels/matrix.hpp"
 #include "models/trees/tree.hpp"
 
 #include <foldspan/dataset.hpp>
 
 #include <memory>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 /// What boosting minimises, with the training rows' scores so far. Within a round, different outputs may be worked on
 /// from different threads.
@@ -46,4 +46,4 @@ private:
 /// It borrows the samples and the labels.
 std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Labels& labels, double quantile);
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

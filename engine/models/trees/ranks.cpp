@@ -1,6 +1,6 @@
 #include "models/trees/ranks.hpp"
 
-#include "models/trees/parallel.hpp"
+#include "base/parallel.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -10,7 +10,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 namespace {
 
 struct Entry {
@@ -111,4 +111,4 @@ void require_no_gaps(Rows features) {
     }
 }
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

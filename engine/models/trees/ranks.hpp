@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <vector>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
 
 /// Each value's place among the distinct values of its column, column after column.
 ///
@@ -29,4 +29,4 @@ private:
 bool has_gaps(Rows features);
 void require_no_gaps(Rows features);
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

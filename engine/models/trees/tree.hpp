@@ -1,11 +1,15 @@
 #pragma once
 
+#include "kernels/cuts.hpp"
+
 #include <foldspan/matrix.hpp>
 
 #include <limits>
 #include <vector>
 
-namespace foldspan::trees {
+namespace foldspan::models::trees {
+
+using kernels::TreeSample;
 
 /// A decision tree. Each leaf adds to some of the outputs of the rows that reach it.
 struct Tree {
@@ -42,4 +46,4 @@ struct Tree {
     }
 };
 
-}  // namespace foldspan::trees
+}  // namespace foldspan::models::trees

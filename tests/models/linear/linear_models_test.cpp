@@ -1,4 +1,4 @@
-#include "models/prepare.hpp"
+#include "models/core/prepare.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/serving.hpp"
@@ -170,7 +170,7 @@ TEST_CASE("linear models share work across their main setting alone, and fold in
 TEST_CASE("ridge on tall data plans for no copy of the features") {
     const Model model = ridge();
     const Rows shape{nullptr, 1'000'000, 50};
-    const Footprint footprint = footprint_of({.features = shape, .candidates = {&model, 1}});
+    const Footprint footprint = models::footprint_of({.features = shape, .candidates = {&model, 1}});
     CHECK(footprint.shared > 0);
     CHECK(footprint.shared + footprint.per_call < shape.rows * shape.cols * sizeof(double) / 4);
 }

@@ -58,7 +58,7 @@ Dataset troubled_data(Shape shape, Trouble trouble, std::size_t classes, Random&
         for (std::size_t col = 0; col < shape.cols; ++col) {
             features[row][col] = troubled(trouble, noise, row, col);
         }
-        values[row] = noise[row][0] + normal(random) + (trouble == Trouble::offsets ? 1e8 : 0);
+        values[row] = noise[row][0] + resample::normal(random) + (trouble == Trouble::offsets ? 1e8 : 0);
         labels[row] = static_cast<int>(
             row < classes ? row : random.below(static_cast<Index>(classes + 1)) % std::max<std::size_t>(classes, 1));
     }

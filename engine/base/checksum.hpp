@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace foldspan::inline base {
+
+/// A 64-bit XXH3 hash over a series of arrays. It detects accidents; it does not withstand forgery.
+class Checksum {
+public:
+    void add(const void* bytes, std::size_t size);
+
+    template <class Contiguous>
+    void add(const Contiguous& values) {
+        add(values.data(), values.size() * sizeof(*values.data()));
+    }
+
+    [[nodiscard]] std::uint64_t value() const { return value_; }
+    /// 16 hexadecimal digits.
+    [[nodiscard]] std::string text() const;
+
+private:
+    std::uint64_t value_ = 0;
+};
+
+}  // namespace foldspan::inline base

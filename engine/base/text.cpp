@@ -1,0 +1,158 @@
+#include "base/text.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace foldspan::inline base {
+namespace {
+
+constexpr std::size_t longest_quote = 80;
+
+/// Controls, line separators and the marks that reorder text.
+bool steers_terminal(char32_t code) {
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+/// Swapping two neighbours counts as one edit.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> costs(b.size() + 1);
+    std::iota(costs.begin(), costs.end(), 0);
+    std::vector<std::size_t> above;
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        const auto two_above = std::exchange(above, costs);
+        costs[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            costs[j] = std::min({above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1), above[j] + 1, costs[j - 1] + 1});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                costs[j] = std::min(costs[j], two_above[j - 2] + 1);
+            }
+        }
+    }
+    return costs.back();
+}
+
+std::string shortened(std::string_view text) {
+    if (text.size() <= longest_quote) {
+        return printable(text);
+    }
+    std::size_t end = 0;
+    while (end < longest_quote - 3) {
+        end += std::max<std::size_t>(1, first_character(text.substr(end)).bytes);
+    }
+    return printable(text.substr(0, end)) + "...";
+}
+
+}  // namespace
+
+Character first_character(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) {
+        return {lead, 1};
+    }
+    const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
+    if (bytes < 2 || bytes > 4 || bytes > text.size()) {
+        return {};
+    }
+    char32_t code = lead & (0x7FU >> bytes);
+    for (std::size_t i = 1; i < bytes; ++i) {
+        const auto byte = static_cast<unsigned char>(text[i]);
+        if ((byte & 0xC0U) != 0x80) {
+            return {};
+        }
+        code = (code << 6U) | (byte & 0x3FU);
+    }
+    constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
+    const bool valid = code >= least[bytes - 2] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
+    return valid ? Character{code, bytes} : Character{};
+}
+
+std::string printable(std::string_view text) {
+    std::string shown;
+    while (!text.empty()) {
+        const auto [code, bytes] = first_character(text);
+        if (bytes == 0 || (bytes == 1 && steers_terminal(code))) {
+            shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+        } else if (steers_terminal(code)) {
+            shown += fmt::format("\\u{:04x}", static_cast<unsigned>(code));
+        } else {
+            shown += text.substr(0, bytes);
+        }
+        text.remove_prefix(std::max<std::size_t>(1, bytes));
+    }
+    return shown;
+}
+
+std::string in_quotes(std::string_view text) { return "'" + shortened(text) + "'"; }
+
+std::string listed(const std::vector<std::string>& names, std::size_t most) {
+    const std::size_t shown = std::min(most, names.size());
+    std::string text;
+    for (std::size_t i = 0; i < shown; ++i) {
+        if (i > 0) {
+            text += i + 1 == names.size() ? " and " : ", ";
+        }
+        text += shortened(names[i]);
+    }
+    return shown < names.size() ? fmt::format("{} and {} more", text, names.size() - shown) : text;
+}
+
+std::string did_you_mean(std::string_view text, const std::vector<std::string>& names) {
+    const std::string typed = lower_case(text.substr(0, longest_quote));
+    const std::string* nearest = nullptr;
+    std::size_t least = std::min<std::size_t>(4, (typed.size() + 4) / 3 + (typed.size() > 3 ? 1 : 0));
+    for (const auto& name : names) {
+        const std::size_t distance = edit_distance(typed, lower_case(std::string_view(name).substr(0, longest_quote)));
+        if (distance < least) {
+            least = distance;
+            nearest = &name;
+        }
+    }
+    return nearest == nullptr ? "" : " Did you mean " + in_quotes(*nearest) + "?";
+}
+
+void throw_unknown(std::string_view what, std::string_view text, const std::vector<std::string>& valid) {
+    throw Error(
+        fmt::format("unknown {} {}.{} Valid: {}.", what, in_quotes(text), did_you_mean(text, valid), listed(valid)));
+}
+
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural) {
+    if (count == 1) {
+        return fmt::format("1 {}", singular);
+    }
+    return plural.empty() ? fmt::format("{} {}s", count, singular) : fmt::format("{} {}", count, plural);
+}
+
+std::optional<double> to_number(std::string_view text) {
+    if (text.starts_with('+') && !text.starts_with("+-")) {
+        text.remove_prefix(1);
+    }
+    double number = 0;
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data(), end, number);
+    if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
+        return std::nullopt;
+    }
+    return number;
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') {
+            letter = static_cast<char>(letter - 'A' + 'a');
+        }
+    }
+    return lower;
+}
+
+}  // namespace foldspan::inline base

@@ -1,0 +1,135 @@
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "report/render/table_export.hpp"
+
+#include <foldspan/error.hpp>
+#include <foldspan/json.hpp>
+
+#include <ostream>
+#include <utility>
+
+namespace foldspan::cli {
+namespace {
+
+TableFormat table_format(const std::string& name) {
+    if (name.empty() || name == "markdown" || name == "md") {
+        return TableFormat::markdown;
+    }
+    if (name == "latex" || name == "tex") {
+        return TableFormat::latex;
+    }
+    if (name != "csv") {
+        throw_unknown("table format", name, {"markdown", "latex", "csv"});
+    }
+    return TableFormat::csv;
+}
+
+std::vector<std::string> metric_names(const Result& result) {
+    std::vector<std::string> names;
+    for (const ModelResult& model : result.models) {
+        for (const MetricResult& metric : model.metrics) {
+            names.push_back(metric.name);
+        }
+    }
+    return names;
+}
+
+class ReportCommand : public Command {
+public:
+    [[nodiscard]] CommandHelp help() const override {
+        return {"report", "Show a saved result again, as text, a page or tables, without refitting",
+                "  foldspan report result.json --html report.html\n"
+                "  foldspan report result.json --format latex --show accuracy,mcc\n"
+                "  foldspan report result.json --table splits --format csv > splits.csv\n"
+                "  foldspan report result.json --methods\n"};
+    }
+
+    void declare(Flags& flags) override {
+        flags.text("RESULT", "", path_, "A file that --json wrote; - for standard input");
+        flags.heading("Instead of the usual text");
+        flags.list("--table", "NAME,...", tables_,
+                   "Print tables: summary, metrics, classes, confusion, bootstrap, tuning, comparisons, permutations, "
+                   "failures, splits, ranks, scores, or all");
+        flags.text("--format", "FORMAT", format_, "Of the tables: markdown (the default), latex or csv");
+        flags.toggle("--methods", methods_, "Print a methods paragraph and its references");
+        flags.heading("Labels");
+        flags.text("--name", "DATA_SET", name_, "Another name for the data set");
+        flags.text("--unit", "TEXT", unit_, "The target's unit of measurement");
+        output_.declare(flags);
+    }
+
+    ExitStatus run() override {
+        const TableFormat format = table_format(format_);
+        const bool prints_own = methods_ || !tables_.empty() || !format_.empty();
+        const Result result = read();
+        output_.protect(path_);
+        output_.open(metric_names(result), result.across ? std::nullopt : std::optional(result.data.classes.size()));
+        if (prints_own && output_.takes_standard_output()) {
+            throw Error("--table, --format and --methods print to standard output, so --json and --html need a file.");
+        }
+        if (prints_own) {
+            print(result, format);
+        }
+        output_.write(result, !prints_own);
+        return ExitStatus::done;
+    }
+
+private:
+    [[nodiscard]] Result read() const {
+        Result result = read_json(path_ == "-" ? "/dev/stdin" : path_);
+        result.data.name = name_.empty() ? result.data.name : name_;
+        result.data.unit = unit_.empty() ? result.data.unit : unit_;
+        return result;
+    }
+
+    [[nodiscard]] std::vector<std::string> tables_wanted(const Result& result, TableFormat format) const {
+        if (tables_.empty() && format_.empty()) {
+            return {};
+        }
+        std::vector<std::string> names = tables_;
+        if (names.empty() || names == std::vector<std::string>{"all"}) {
+            names = table_names(result);
+        }
+        if (format == TableFormat::csv && tables_.empty() && !names.empty()) {
+            names = {result.across ? "ranks" : "metrics"};
+        }
+        if (format == TableFormat::csv && names.size() + (methods_ ? 1 : 0) > 1) {
+            throw Error("a CSV file holds one table and nothing else. Give --table one of " +
+                        listed(table_names(result)) + ".");
+        }
+        return names;
+    }
+
+    void print(const Result& result, TableFormat format) const {
+        const std::vector<std::string> names = tables_wanted(result, format);
+        for (const std::string& name : names) {
+            report::check_table(result, name);
+        }
+        OutputFile out("-");
+        std::string_view separator;
+        for (const std::string& name : names) {
+            out.stream() << std::exchange(separator, "\n");
+            write_table(out.stream(), result, name, format, output_.options());
+        }
+        if (methods_) {
+            out.stream() << separator << methods_text(result);
+        }
+        out.commit();
+    }
+
+    std::string path_;
+    std::vector<std::string> tables_;
+    std::string format_;
+    bool methods_ = false;
+    std::string name_;
+    std::string unit_;
+    OutputFlags output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> report_command() { return std::make_unique<ReportCommand>(); }
+
+}  // namespace foldspan::cli

@@ -1,0 +1,210 @@
+#include "cli/commands/run.hpp"
+
+#include "base/text.hpp"
+#include "base/threads.hpp"
+#include "cli/progress.hpp"
+#include "cli/signals.hpp"
+#include "run/memory.hpp"
+
+#include <foldspan/predict.hpp>
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace foldspan::cli {
+namespace {
+
+void print_forecast(const Forecast& forecast, std::size_t memory_limit) {
+    ModelForecast all{.name = "total"};
+    std::size_t name_width = all.name.size();
+    for (const ModelForecast& model : forecast.models) {
+        all.fits += model.fits;
+        all.reused += model.reused;
+        all.seconds += model.seconds;
+        all.lower_bound = all.lower_bound || model.lower_bound;
+        name_width = std::max(name_width, printable(model.name).size());
+    }
+    const auto print = [&](const ModelForecast& model) {
+        std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  {} {}\n", printable(model.name), name_width, model.fits,
+                                 model.reused, model.lower_bound ? "over" : "about", readable_seconds(model.seconds));
+    };
+    std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  time on {}\n", "model", name_width, "fits to do", "stored",
+                             counted(forecast.threads, "thread"));
+    std::ranges::for_each(forecast.models, print);
+    print(all);
+    std::cout << fmt::format("\nmemory: about {}, and at least {}{}\n", run::readable_bytes(forecast.memory),
+                             run::readable_bytes(forecast.least_memory),
+                             memory_limit > 0 ? "; the limit is " + run::readable_bytes(memory_limit) : "");
+    std::cout << "This was a dry run: times are estimates from a short trial, and nothing was written.\n";
+}
+
+}  // namespace
+
+CommandHelp RunCommand::help() const {
+    return {
+        "run", "Evaluate and compare models by cross-validation or the bootstrap",
+        "  foldspan run spectra.csv --target origin --group sample --model 'plsda(components=8)' --model forest\n"
+        "  foldspan run table.csv --target fat --model ridge --bootstrap 1000 --checkpoint saved --json fat.json\n"};
+}
+
+void RunCommand::declare(Flags& flags) {
+    data_.declare(flags);
+    models_.declare(flags);
+    plan_.declare(flags);
+    statistics_.declare(flags);
+    flags.count("--permutations", "N", permutations_, "Test each model against chance, on N shuffles of the target");
+    flags.toggle("--train-scores", train_scores_, "Also score each fit on its own training rows");
+    flags.number("--prediction-interval", "LEVEL", prediction_level_,
+                 "Give each prediction an interval, as in 0.9, and score their coverage and width");
+    flags.text("--method", "NAME", prediction_method_,
+               "For those intervals: cv+ (default), jackknife+, split, quantile or cqr");
+    outputs_.declare(flags);
+    flags.heading("Batch jobs");
+    flags.custom(
+        "--checkpoint", "DIR", [this](const std::string& folder) { checkpoint_ = folder; },
+        "Save finished work there; the same command then resumes");
+    flags.text("--shard", "I/N", shard_, "Compute only part I, from 0, of N, for 'foldspan merge'");
+    flags.toggle("--dry-run", dry_run_, "Print the fits, the memory and a time estimate, and stop");
+    machine_.declare(flags);
+}
+
+Shard RunCommand::shard() const {
+    if (!is_sharded()) {
+        return {};
+    }
+    const std::string_view text = shard_;
+    const std::size_t slash = text.find('/');
+    const auto index = to_count(text.substr(0, slash));
+    const auto count = slash == std::string_view::npos ? std::nullopt : to_count(text.substr(slash + 1));
+    if (!index || !count || *index >= *count) {
+        throw Error(
+            fmt::format("--shard takes I/N with I from 0 to N - 1, such as 0/8 to 7/8, not {}.", in_quotes(text)));
+    }
+    if (!checkpoint_) {
+        throw Error("--shard needs --checkpoint DIR, where it leaves its results for 'foldspan merge'.");
+    }
+    return {*index, *count};
+}
+
+std::vector<Model> RunCommand::models(Task task) const {
+    std::vector<Model> models = models_.models(task);
+    if (!prediction_level_) {
+        if (!prediction_method_.empty()) {
+            throw Error(
+                "--method chooses how prediction intervals are made, so it needs --prediction-interval LEVEL. "
+                "For the intervals of scores, use --interval.");
+        }
+        return models;
+    }
+    if (task != Task::regression) {
+        throw Error("--prediction-interval is for regression, and this target holds classes.");
+    }
+    IntervalOptions intervals{.level = *prediction_level_};
+    if (!prediction_method_.empty()) {
+        intervals.method = interval_method(prediction_method_);
+    }
+    for (Model& model : models) {
+        model = with_prediction_intervals(model, intervals);
+    }
+    return models;
+}
+
+Options RunCommand::options() const {
+    if (checkpoint_ == "") {
+        throw Error("--checkpoint needs the name of a folder, and was given an empty one.");
+    }
+    Options options{.statistics = statistics_.statistics(),
+                    .permutations = permutations_,
+                    .train_scores = train_scores_,
+                    .threads = machine_.threads(),
+                    .memory = machine_.memory(),
+                    .cpu_level = machine_.cpu_level(),
+                    .checkpoint = checkpoint_.value_or("")};
+    if (outputs_.wants_predictions()) {
+        // Its presence alone makes a shard store every prediction.
+        options.on_predictions = [](const SplitPredictions& /*split*/) {};
+    }
+    return options;
+}
+
+run::Inputs RunCommand::read_inputs(std::stop_token stop) const {
+    Options chosen = options();
+    chosen.stop = std::move(stop);
+    std::optional<run::Inputs> inputs;
+    with_threads(chosen.threads, [&] {
+        const DataFile file = data_.read();
+        inputs = {file.data(), models(file.data().task()), plan_.plan(file, data_, chosen.statistics.interval), chosen};
+    });
+    return std::move(*inputs);
+}
+
+Result RunCommand::compute(const run::Inputs& inputs) {
+    return evaluate(inputs.data, inputs.models, inputs.plan, inputs.options);
+}
+
+std::string RunCommand::how_to_resume() const {
+    if (!checkpoint_) {
+        return "foldspan: stopped, and nothing was saved. With --checkpoint DIR, the same command would resume.";
+    }
+    return fmt::format("foldspan: stopped. Finished work is saved in '{}': run the same command again to resume.",
+                       printable(*checkpoint_));
+}
+
+ExitStatus RunCommand::run() {
+    const Shard part = shard();
+    const StopOnSignal signals(how_to_resume());
+    try {
+        run::Inputs inputs = read_inputs(signals.token());
+        if (dry_run_) {
+            print_forecast(forecast(inputs.data, inputs.models, inputs.plan, inputs.options, part),
+                           inputs.options.memory);
+        } else if (is_sharded()) {
+            run_shard(std::move(inputs));
+        } else {
+            return run_whole(std::move(inputs));
+        }
+        return ExitStatus::done;
+    } catch (const Stopped&) {
+        std::cerr << how_to_resume() + '\n';
+        return ExitStatus::stopped;
+    }
+}
+
+ExitStatus RunCommand::run_whole(run::Inputs inputs) {
+    std::vector<Output> outputs;
+    outputs.reserve(inputs.models.size());
+    for (const Model& model : inputs.models) {
+        outputs.push_back(model.output(inputs.data.task()));
+    }
+    for (const auto& input : {data_.path(), data_.options().labels.string(), data_.test_labels(), plan_.file()}) {
+        outputs_.protect(input);
+    }
+    inputs.options.on_predictions = outputs_.open(outputs, inputs.data.observations().classes.size());
+    std::optional<ProgressDisplay> display(std::in_place);
+    inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
+    const Result result = compute(inputs);
+    display.reset();
+    return outputs_.write(result);
+}
+
+void RunCommand::run_shard(run::Inputs inputs) const {
+    std::optional<ProgressDisplay> display(std::in_place);
+    inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
+    const RunFacts facts = evaluate_shard(inputs.data, inputs.models, inputs.plan, inputs.options, shard());
+    display.reset();
+    for (const std::string& warning : facts.warnings) {
+        std::cerr << fmt::format("warning: {}\n", printable(warning));
+    }
+    std::cerr << fmt::format(
+        "shard {} is done: {} computed and {} reused, in {}. Once all are done, run: foldspan merge {}\n", shard_,
+        counted(facts.splits_computed, "split"), facts.splits_reused, readable_seconds(facts.seconds),
+        printable(*checkpoint_));
+    if (outputs_.writes_files()) {
+        std::cerr << "A shard writes no result files: give --json, --html and --predictions to the merge.\n";
+    }
+}
+
+std::unique_ptr<Command> run_command() { return std::make_unique<RunCommand>(); }
+
+}  // namespace foldspan::cli

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "cli/commands/run_outputs.hpp"
+#include "cli/flags/machine_flags.hpp"
+#include "cli/flags/model_flags.hpp"
+#include "cli/flags/plan_flags.hpp"
+#include "cli/flags/statistics_flags.hpp"
+#include "run/cluster/inputs.hpp"
+
+#include <foldspan/batch.hpp>
+
+namespace foldspan::cli {
+
+/// `foldspan run`. The MPI program derives from it.
+class RunCommand : public Command {
+public:
+    [[nodiscard]] CommandHelp help() const override;
+    void declare(Flags& flags) override;
+    ExitStatus run() override;
+
+protected:
+    [[nodiscard]] virtual Options options() const;
+    /// Reads the data, and turns the flags into what evaluate() takes.
+    [[nodiscard]] run::Inputs read_inputs(std::stop_token stop) const;
+    [[nodiscard]] virtual Result compute(const run::Inputs& inputs);
+
+    [[nodiscard]] const MachineFlags& machine() const { return machine_; }
+    [[nodiscard]] const DataFlags& data_flags() const { return data_; }
+    [[nodiscard]] bool is_sharded() const { return !shard_.empty(); }
+    /// What to tell the user after a signal.
+    [[nodiscard]] std::string how_to_resume() const;
+
+private:
+    [[nodiscard]] Shard shard() const;
+    [[nodiscard]] std::vector<Model> models(Task task) const;
+    ExitStatus run_whole(run::Inputs inputs);
+    void run_shard(run::Inputs inputs) const;
+
+    DataFlags data_;
+    ModelFlags models_;
+    PlanFlags plan_;
+    StatisticsFlags statistics_;
+    MachineFlags machine_;
+    RunOutputs outputs_;
+    std::size_t permutations_ = 0;
+    bool train_scores_ = false;
+    std::optional<double> prediction_level_;
+    std::string prediction_method_;
+    std::optional<std::string> checkpoint_;
+    std::string shard_;
+    bool dry_run_ = false;
+};
+
+}  // namespace foldspan::cli

@@ -1,0 +1,39 @@
+#include "cli/commands/run_outputs.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace foldspan::cli {
+
+void RunOutputs::declare(Flags& flags) {
+    flags_.declare(flags);
+    flags.text("--predictions", "FILE", predictions_path_, "Write every held-out prediction as CSV");
+}
+
+std::function<void(const SplitPredictions&)> RunOutputs::open(const std::vector<Output>& outputs, std::size_t classes,
+                                                              const std::vector<std::string>& custom_metrics) {
+    flags_.open(custom_metrics, classes);
+    if (!wants_predictions()) {
+        return {};
+    }
+    writer_.emplace(flags_.open_also("--predictions", predictions_path_), outputs);
+    return [this](const SplitPredictions& split) { writer_->write(split); };
+}
+
+ExitStatus RunOutputs::write(const Result& result) {
+    flags_.write(result);
+    ExitStatus status = ExitStatus::done;
+    for (const ModelResult& model : result.models) {
+        if (model.failed_splits == result.plan.splits) {
+            std::cerr << fmt::format("foldspan: {} failed on every split: {}\n", in_quotes(model.name),
+                                     printable(model.failures.at(0).text));
+            status = ExitStatus::failed;
+        }
+    }
+    return status;
+}
+
+}  // namespace foldspan::cli

@@ -1,0 +1,69 @@
+#include "base/threads.hpp"
+#include "cli/command.hpp"
+#include "cli/flags/data_flags.hpp"
+#include "cli/flags/machine_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/flags/statistics_flags.hpp"
+
+#include <foldspan/score.hpp>
+
+namespace foldspan::cli {
+namespace {
+
+class ScoreCommand : public Command {
+public:
+    [[nodiscard]] CommandHelp help() const override {
+        return {"score", "Score and compare the predictions of any tool",
+                "  foldspan score predictions.csv --json result.json\n"
+                "  foldspan score test_set.csv --positive malignant --interval delong --compare delong\n"};
+    }
+
+    void declare(Flags& flags) override {
+        flags.heading("Predictions");
+        flags.text("PREDICTIONS", "FILE", path_,
+                   "Columns truth and prediction; optionally model, plan, repeat, fold, n_train, row, group, "
+                   "score_<class>, prob_<class>, low and high");
+        flags.text("--truth", "COL", file_.truth, "The column of true values, if it has another name");
+        flags.text("--prediction", "COL", file_.prediction, "Likewise for the predictions");
+        flags.text("--group", "COL", file_.group, "Likewise for the groups, whose rows count as one unit");
+        flags.list("--ignore", "COL,...", file_.ignore, "Leave out these columns");
+        flags.custom(
+            "--where", "COL=A,B", [this](const std::string& text) { file_.where.push_back(parse_where(text)); },
+            "Keep only the lines with one of these values");
+        flags.custom(
+            "--task", "TASK", [this](const std::string& text) { file_.task = parse_task(text); },
+            "classification or regression; by default, the columns tell");
+        flags.text("--positive", "CLASS", file_.positive, "The positive one of two classes");
+        flags.text("--name", "DATA_SET", file_.name, "The data's name in results; by default, the file's");
+        flags.text("--unit", "TEXT", file_.unit, "The target's unit of measurement");
+        statistics_.declare(flags);
+        output_.declare(flags);
+        machine_.declare(flags);
+        format_.declare(flags);
+    }
+
+    ExitStatus run() override {
+        file_.format = format_.format();
+        with_threads(machine_.threads(), [&] {
+            const PredictionTable table = read_predictions(path_, file_);
+            output_.protect(path_);
+            output_.open({}, table.classes.size());
+            output_.write(score(table, {.statistics = statistics_.statistics(), .cpu_level = machine_.cpu_level()}));
+        });
+        return ExitStatus::done;
+    }
+
+private:
+    std::string path_;
+    PredictionFileOptions file_;
+    FormatFlags format_;
+    StatisticsFlags statistics_;
+    OutputFlags output_;
+    MachineFlags machine_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> score_command() { return std::make_unique<ScoreCommand>(); }
+
+}  // namespace foldspan::cli

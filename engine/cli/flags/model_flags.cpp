@@ -1,0 +1,30 @@
+#include "cli/flags/model_flags.hpp"
+
+#include <foldspan/spec.hpp>
+
+namespace foldspan::cli {
+
+void ModelFlags::declare(Flags& flags) {
+    flags.heading("Models");
+    flags.texts("--model", "SPEC", specs_,
+                "Steps joined by |, the model last, as in 'snv | plsda(components=1..15)'; a list or a range is tuned. "
+                "Models: plsda, pls, ridge, forest, boost, baseline. Steps: log, snv, msc, savgol, scale, impute, pca, "
+                "select");
+    flags.texts("--plugin", "LIB", plugins_, "A shared library that adds models or steps");
+}
+
+std::vector<Model> ModelFlags::models(Task task) const {
+    Registry registry;
+    for (const std::string& plugin : plugins_) {
+        registry.load_plugin(plugin);
+    }
+    const std::vector<std::string> families{task == Task::classification ? "plsda" : "pls", "ridge", "forest",
+                                            "baseline"};
+    std::vector<Model> parsed;
+    for (const std::string& spec : specs_.empty() ? families : specs_) {
+        parsed.push_back(registry.parse(spec));
+    }
+    return parsed;
+}
+
+}  // namespace foldspan::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cli/flags/flags.hpp"
+
+#include <foldspan/model.hpp>
+
+namespace foldspan::cli {
+
+/// --model and --plugin.
+class ModelFlags {
+public:
+    void declare(Flags& flags);
+
+    /// How many times --model was given.
+    [[nodiscard]] std::size_t given() const { return specs_.size(); }
+    /// The models in the command's order; with no --model, the built-in families for `task`, and the baseline.
+    [[nodiscard]] std::vector<Model> models(Task task) const;
+
+private:
+    std::vector<std::string> specs_;
+    std::vector<std::string> plugins_;
+};
+
+}  // namespace foldspan::cli

@@ -1,0 +1,97 @@
+#include "cli/flags/output_flags.hpp"
+
+#include "base/text.hpp"
+#include "report/content/shown.hpp"
+
+#include <foldspan/error.hpp>
+#include <foldspan/json.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace foldspan::cli {
+namespace {
+
+/// Devices, such as /dev/null, may be shared.
+bool is_same_file(const std::string& a, const std::string& b) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    const auto resolved = [&](const std::string& path) {
+        return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+    };
+    return a != "-" && b != "-" && !fs::is_character_file(a, ignored) && !resolved(a).empty() &&
+           resolved(a) == resolved(b);
+}
+
+}  // namespace
+
+void OutputFlags::declare(Flags& flags) {
+    flags.heading("Output");
+    flags.text("--json", "FILE", json_path_, "Write the whole result as JSON; - for standard output");
+    flags.text("--html", "FILE", html_path_, "Write a self-contained report with plots");
+    flags.list("--show", "METRIC,...", options_.show, "The metrics to print, or all");
+}
+
+void OutputFlags::open(const std::vector<std::string>& custom_metrics, std::optional<std::size_t> classes) {
+    report::check_shown(options_.show, custom_metrics, classes);
+    if (!json_path_.empty()) {
+        open_also("--json", json_path_);
+    }
+    if (!html_path_.empty()) {
+        open_also("--html", html_path_);
+    }
+}
+
+std::ostream& OutputFlags::open_also(const std::string& flag, const std::string& path) {
+    if (std::ranges::any_of(inputs_, [&](const std::string& input) { return is_same_file(input, path); })) {
+        throw Error(fmt::format("{} would replace the input {}. Give it another file.", flag, in_quotes(path)));
+    }
+    Target& added = targets_.emplace_back(flag, path);
+    for (const Target& other : targets_) {
+        const bool share_standard_output = other.file.is_standard_output() && added.file.is_standard_output();
+        if (&other != &added && (share_standard_output || is_same_file(other.path, path))) {
+            throw Error(fmt::format("{} and {} both write to {}. Give each a file of its own.", other.flag, flag,
+                                    share_standard_output ? "standard output" : in_quotes(path)));
+        }
+    }
+    return added.file.stream();
+}
+
+bool OutputFlags::takes_standard_output() const {
+    return std::ranges::any_of(targets_, [](const Target& target) { return target.file.is_standard_output(); });
+}
+
+void OutputFlags::write(const Result& result, bool with_text) {
+    const std::string text_flag;
+    if (with_text && !takes_standard_output()) {
+        targets_.emplace_back(text_flag, "-");
+    }
+    // The result may have taken days, so one output that fails does not keep back the others.
+    std::exception_ptr failure;
+    for (auto& [flag, path, file] : targets_) {
+        try {
+            if (flag == "--json") {
+                write_json(file.stream(), result);
+            } else if (flag == "--html") {
+                file.stream() << html_report(result, options_);
+            } else if (flag == text_flag) {
+                file.stream() << text_report(result, options_);
+            }
+            file.commit();
+        } catch (const Error&) {
+            failure = failure ? failure : std::current_exception();
+        }
+    }
+    for (const auto* warnings : {&result.warnings, &result.run.warnings}) {
+        for (const std::string& warning : *warnings) {
+            std::cerr << "warning: " << printable(warning) << '\n';
+        }
+    }
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+}
+
+}  // namespace foldspan::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "base/output_file.hpp"
+#include "cli/flags/flags.hpp"
+
+#include <foldspan/report.hpp>
+
+#include <list>
+
+namespace foldspan::cli {
+
+/// --json, --html and --show.
+class OutputFlags {
+public:
+    void declare(Flags& flags);
+
+    /// Names a file that the command reads, so that no output may replace it. Call it before open().
+    void protect(const std::string& input) { inputs_.push_back(input); }
+
+    /// Call before the long work: refuses a wrong --show name and opens the files. `custom_metrics` are the names of
+    /// plug-ins' metrics; with `classes` (0 for regression), a metric of another task is refused too. Nothing is
+    /// replaced on disk until write().
+    void open(const std::vector<std::string>& custom_metrics = {}, std::optional<std::size_t> classes = {});
+    /// One more output, which the caller fills and write() commits. Two outputs in one place are refused.
+    std::ostream& open_also(const std::string& flag, const std::string& path);
+
+    /// Writes the files, the report to standard output unless a file goes there, and the warnings to standard error.
+    void write(const Result& result, bool with_text = true);
+
+    /// After open(): whether a file goes there, so that nothing else may.
+    [[nodiscard]] bool takes_standard_output() const;
+    /// Whether --json or --html was given.
+    [[nodiscard]] bool writes_files() const { return !json_path_.empty() || !html_path_.empty(); }
+    [[nodiscard]] const ReportOptions& options() const { return options_; }
+
+private:
+    struct Target {
+        Target(std::string flag_name, const std::string& place)
+            : flag(std::move(flag_name)), path(place), file(place) {}
+
+        std::string flag;
+        std::string path;
+        OutputFile file;
+    };
+
+    std::string json_path_;
+    std::string html_path_;
+    ReportOptions options_;
+    std::vector<std::string> inputs_;
+    std::list<Target> targets_;
+};
+
+}  // namespace foldspan::cli

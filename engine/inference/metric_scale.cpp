@@ -1,0 +1,167 @@
+#include "inference/metric_scale.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::inference {
+namespace {
+
+/// The trials that give one share the variance of a mean of shares with these trials each.
+double trials_of_mean(std::span<const double> trials) {
+    double classes = 0;
+    double inverses = 0;
+    for (const double count : trials) {
+        if (count > 0) {
+            ++classes;
+            inverses += 1 / count;
+        }
+    }
+    return classes > 0 ? classes * classes / inverses : 0;
+}
+
+/// For metrics that set classes against each other. With C classes, an error costs them C / (2 (C - 1)) of what it
+/// costs accuracy, once both run from 0 to 1.
+double contrast_trials(const EffectiveUnits& units) {
+    const auto classes = static_cast<double>(units.actual.size());
+    const double trials = classes == 2 ? 2 * std::min(units.actual[0], units.actual[1]) : trials_of_mean(units.actual);
+    return std::min(trials, units.all) * 2 * (classes - 1) / classes;
+}
+
+Interval wilson_within(double share, double variance, double quantile, double most_trials) {
+    share = std::clamp(share, 0.0, 1.0);
+    const double spread = share * (1 - share);
+    const bool informative = variance > 0 && spread > 0;
+    return wilson_interval(share, informative ? std::min(spread / variance, most_trials) : most_trials, quantile);
+}
+
+Interval log_symmetric(double loss, double variance, double quantile) {
+    const double factor = loss > 0 ? std::exp(quantile * std::sqrt(variance) / loss) : 1;
+    return {loss / factor, loss * factor};
+}
+
+}  // namespace
+
+EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outcomes)
+    : positive(study.observations.positive) {
+    const Observations& data = study.observations;
+    const std::size_t classes = data.classes.size();
+    const auto rows = static_cast<double>(data.targets.size());
+    // Forward splits and short holdouts never test some of the rows.
+    const double repeats = std::max(static_cast<double>(outcomes.test_rows()) / rows, 1.0);
+    const double tested = std::min(static_cast<double>(outcomes.test_rows()) / rows, 1.0);
+    all = tested * static_cast<double>(data.unit_count());
+    if (classes == 0) {
+        return;
+    }
+    std::vector<double> class_rows(classes);
+    std::vector<std::pair<Index, Index>> pairs;
+    for (std::size_t row = 0; row < data.targets.size(); ++row) {
+        const auto label = static_cast<Index>(data.targets[row]);
+        ++class_rows[label];
+        if (!data.groups.empty()) {
+            pairs.emplace_back(label, data.units[row]);
+        }
+    }
+    std::ranges::sort(pairs);
+    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+    actual = data.groups.empty() ? class_rows : std::vector<double>(classes);
+    for (const auto& pair : pairs) {
+        ++actual[pair.first];
+    }
+    predicted.resize(classes);
+    hits.resize(classes);
+    for (std::size_t label = 0; label < classes; ++label) {
+        const double units_per_count = actual[label] / std::max(class_rows[label], 1.0) / repeats;
+        for (const auto& counts : outcomes.confusion()) {
+            predicted[label] += units_per_count * static_cast<double>(counts[label]);
+        }
+        hits[label] = units_per_count * static_cast<double>(outcomes.confusion()[label][label]);
+        actual[label] *= tested;
+    }
+}
+
+Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
+    using enum MetricId;
+    if (measure.info == nullptr) {
+        return Form::free;
+    }
+    const std::size_t label = measure.label.value_or(units.positive);
+    const bool two_classes = units.actual.size() == 2;
+    switch (measure.info->id) {
+        case accuracy:
+        case error_rate:
+        case pi_coverage:
+            return {Form::share, units.all};
+        case precision:
+            return {Form::share, std::min(units.predicted[label], units.all)};
+        case recall:
+        case fnr:
+            return {Form::share, units.actual[label]};
+        case specificity:
+        case fpr:
+            return {Form::share, units.actual[1 - label]};
+        case f1:
+            return {Form::f1, std::min(units.actual[label] + units.predicted[label] - units.hits[label], units.all)};
+        case balanced_accuracy:
+        case recall_macro:
+        case precision_macro:
+        case f1_macro:
+            return {Form::share, std::min(trials_of_mean(units.actual), units.all)};
+        case f1_weighted:
+            return {Form::share, units.all};
+        case mcc:
+        case kappa:
+            return {Form::correlation, contrast_trials(units)};
+        case auc:
+            return {Form::share, contrast_trials(units)};
+        case average_precision:
+            return {Form::share, two_classes ? units.actual[label] : contrast_trials(units)};
+        case r2:
+        case relative_accuracy:
+            return Form::one_less_loss;
+        case bias:
+        case mpe:
+            return Form::free;
+        default:
+            return Form::loss;
+    }
+}
+
+Interval Scale::around(double centre, double variance, double quantile, double inflation) const {
+    const double most_trials = trials_ / inflation;
+    if (form_ == Form::share) {
+        return wilson_within(centre, variance, quantile, most_trials);
+    }
+    if (form_ == Form::f1) {
+        // F / (2 - F) is the share of hits among hits and both kinds of miss.
+        const Interval shares =
+            wilson_within(centre / (2 - centre), 4 * variance / std::pow(2 - centre, 4), quantile, most_trials);
+        return {2 * shares.low / (1 + shares.low), 2 * shares.high / (1 + shares.high)};
+    }
+    if (form_ == Form::correlation) {
+        const Interval shares = wilson_within((1 + centre) / 2, variance / 4, quantile, most_trials);
+        return {2 * shares.low - 1, 2 * shares.high - 1};
+    }
+    if (std::isnan(variance)) {
+        return {};
+    }
+    if (form_ == Form::loss) {
+        return log_symmetric(centre, variance, quantile);
+    }
+    if (form_ == Form::one_less_loss) {
+        const Interval losses = log_symmetric(1 - centre, variance, quantile);
+        return {1 - losses.high, 1 - losses.low};
+    }
+    return {centre - quantile * std::sqrt(variance), centre + quantile * std::sqrt(variance)};
+}
+
+Interval Scale::clipped(Interval interval) const {
+    double lowest = form_ == Form::correlation ? -1 : 0;
+    if (form_ == Form::free || form_ == Form::one_less_loss) {
+        lowest = -HUGE_VAL;
+    }
+    const double highest = form_ == Form::free || form_ == Form::loss ? HUGE_VAL : 1;
+    return {std::clamp(interval.low, lowest, highest), std::clamp(interval.high, lowest, highest)};
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,114 @@
+#include "inference/plans/split_intervals.hpp"
+
+#include "inference/methods.hpp"
+#include "inference/plans/conservative_z.hpp"
+#include "inference/plans/nested_cv.hpp"
+#include "inference/plans/variances.hpp"
+#include "inference/stats/distributions.hpp"
+
+#include <fmt/core.h>
+
+namespace foldspan::inference {
+namespace {
+
+Interval from_working(const Measure& measure, Interval interval) {
+    return {measure.from_working(interval.low), measure.from_working(interval.high)};
+}
+
+}  // namespace
+
+SplitIntervals::SplitIntervals(const StudyInfo& study, const ModelOutcomes& outcomes)
+    : study_(study), outcomes_(outcomes), units_(study, outcomes) {}
+
+Interval SplitIntervals::adaptive(const Measure& measure, const metrics::ReducedScores& scores) const {
+    const Uncertainty uncertainty = adaptive_uncertainty(study_, measure, scores, false);
+    return from_working(measure, Scale::of(measure, units_)
+                                     .around(scores.centre(), uncertainty.variance,
+                                             uncertainty.quantile(study_.statistics.level), uncertainty.inflation));
+}
+
+Interval SplitIntervals::nested(const Measure& measure, Estimate& estimate) const {
+    const metrics::MetricInfo* info = measure.working().info;
+    if (info == nullptr || !info->row_mean) {
+        return {};
+    }
+    const NestedEstimate found = nested_estimate(study_, outcomes_, info->id);
+    if (std::isnan(found.centre)) {
+        add_note(estimate.note, "nested-cv needs every fit to succeed, and two rows in each fold");
+        return {};
+    }
+    const Scale scale = Scale::of(measure, units_);
+    const double reach = normal_quantile(upper_end(study_.statistics.level)) * found.standard_error;
+    estimate.estimate = measure.from_working(scale.clipped({found.centre, found.centre}).low);
+    return from_working(measure, scale.clipped({found.centre - reach, found.centre + reach}));
+}
+
+Interval SplitIntervals::blocks(const Measure& measure, const metrics::ReducedScores& scores) const {
+    // For a mean over equal blocks, the jackknife's variance is that of the blocks' scores over their number.
+    const Uncertainty uncertainty{scores.jackknife_variance, scores.folds - 1};
+    const double quantile = uncertainty.quantile(study_.statistics.level);
+    const Scale scale = Scale::of(measure, units_);
+    if (scale.is_share()) {
+        const double reach = quantile * std::sqrt(uncertainty.variance);
+        return scale.clipped({scores.centre() - reach, scores.centre() + reach});
+    }
+    return from_working(measure, scale.around(scores.centre(), uncertainty.variance, quantile, 1));
+}
+
+Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics::ReducedScores& scores,
+                                           Estimate& estimate) const {
+    const double level = study_.statistics.level;
+    const bool single_rows = outcomes_.test_rows() + outcomes_.failed_splits() == study_.plan.summary.splits;
+    if (study_.plan.partitions && single_rows && measure.info != nullptr && !measure.info->row_mean) {
+        return {};  // One row's RMSE is its MAE, so the mean of the splits would be another metric.
+    }
+    double reach = undefined;
+    if (estimate.method == method::corrected_t) {
+        const Uncertainty uncertainty = corrected_uncertainty(study_, outcomes_, scores.splits);
+        reach = uncertainty.quantile(level) * std::sqrt(uncertainty.variance);
+    } else {
+        const bool spread = estimate.method == method::spread;
+        reach = normal_quantile(upper_end(level)) *
+                std::sqrt(spread ? metrics::variance_of(scores.splits) : halved_variance(outcomes_, measure));
+    }
+    const double mean = metrics::mean_of(scores.splits);
+    if (reach > 0 && std::abs(mean - estimate.estimate) > reach / 4) {
+        add_note(estimate.note, fmt::format("the interval is centred on the mean of the folds, {:.3g}", mean));
+    }
+    return Scale::of(measure, units_).clipped({mean - reach, mean + reach});
+}
+
+void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& scores, Estimate& estimate) const {
+    const double level = study_.statistics.level;
+    const std::string& chosen = study_.statistics.interval;
+    estimate.method = chosen;
+    if (chosen == method::none) {
+        return;
+    }
+    Interval interval;
+    if (chosen == method::percentile) {
+        interval = scores.splits.count > 1 ? percentile_interval(scores.per_split, level) : Interval{};
+    } else if (chosen == method::block_t) {
+        interval = blocks(measure, scores);
+    } else if (chosen == method::nested_cv) {
+        interval = nested(measure, estimate);
+    } else if (chosen != method::adaptive) {
+        interval = around_split_mean(measure, scores, estimate);
+    }
+    if (std::isnan(interval.low) && study_.plan.partitions) {
+        estimate.method = method::adaptive;
+        interval = adaptive(measure, scores);
+    }
+    const Scale scale = Scale::of(measure, units_);
+    if (interval.low == interval.high && scale.is_share() && chosen != method::spread) {
+        interval = scale.around(estimate.estimate, 0, normal_quantile(upper_end(level)), 1);
+        add_note(estimate.note, "the splits' scores do not vary, so the interval is Wilson's on the units");
+    }
+    if (std::isnan(interval.low)) {
+        add_note(estimate.note, "too few splits have a score for an interval");
+    }
+    estimate.low = interval.low;
+    estimate.high = interval.high;
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,66 @@
+#include "inference/stats/basics.hpp"
+
+#include "inference/stats/distributions.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::inference {
+
+Interval wilson_interval(double share, double trials, double quantile) {
+    if (std::isnan(share + trials + quantile)) {
+        return {};
+    }
+    if (trials <= 0) {
+        return {0, 1};
+    }
+    const double pull = quantile * quantile / trials;
+    const double centre = share + pull / 2;
+    const double reach = std::sqrt(pull * share * (1 - share) + pull * pull / 4);
+    return {share <= 0 ? 0 : (centre - reach) / (1 + pull), share >= 1 ? 1 : (centre + reach) / (1 + pull)};
+}
+
+void adjust_by_holm(std::span<Comparison> comparisons) {
+    std::vector<Comparison*> tested;
+    for (Comparison& comparison : comparisons) {
+        if (!std::isnan(comparison.p)) {
+            tested.push_back(&comparison);
+        }
+    }
+    std::ranges::sort(tested, {}, &Comparison::p);
+    double highest = 0;
+    for (std::size_t rank = 0; rank < tested.size(); ++rank) {
+        highest = std::max(highest, static_cast<double>(tested.size() - rank) * tested[rank]->p);
+        tested[rank]->p_adjusted = std::min(highest, 1.0);
+    }
+}
+
+double sorted_quantile(std::span<const double> sorted, double p) {
+    if (sorted.empty() || std::isnan(p)) {
+        return undefined;
+    }
+    const double place = std::clamp(p, 0.0, 1.0) * static_cast<double>(sorted.size() - 1);
+    const auto below = static_cast<std::size_t>(place);
+    const double beyond = place - static_cast<double>(below);
+    if (beyond == 0 || sorted[below] == sorted[below + 1]) {
+        return sorted[below];
+    }
+    return sorted[below] + beyond * (sorted[below + 1] - sorted[below]);
+}
+
+Interval percentile_interval(std::vector<double> values, double level) {
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    std::ranges::sort(values);
+    return {sorted_quantile(values, 1 - upper_end(level)), sorted_quantile(values, upper_end(level))};
+}
+
+void add_note(std::string& note, std::string_view phrase) { note.append(note.empty() ? "" : "; ").append(phrase); }
+
+double goodness(double score, Better better) {
+    if (better == Better::nearer_zero) {
+        return -std::abs(score);
+    }
+    return better == Better::higher ? score : -score;
+}
+
+}  // namespace foldspan::inference

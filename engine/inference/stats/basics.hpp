@@ -1,0 +1,32 @@
+#pragma once
+
+#include <foldspan/result.hpp>
+
+#include <span>
+
+namespace foldspan::inference {
+
+struct Interval {
+    double low = undefined;
+    double high = undefined;
+};
+
+/// Wilson's interval for a share seen in `trials`, which need not be whole. `quantile` is 1.96 for the usual 95%.
+Interval wilson_interval(double share, double trials, double quantile);
+
+/// Sets `p_adjusted` by Holm's method, over the comparisons that have a p.
+void adjust_by_holm(std::span<Comparison> comparisons);
+
+/// The quantile of sorted values, interpolated linearly as NumPy and R do by default. NaN if there are none.
+double sorted_quantile(std::span<const double> sorted, double p);
+
+/// The middle `level` of the values that are not NaN.
+Interval percentile_interval(std::vector<double> values, double level);
+
+/// Appends a phrase to a note.
+void add_note(std::string& note, std::string_view phrase);
+
+/// The score turned so that larger is better.
+double goodness(double score, Better better);
+
+}  // namespace foldspan::inference

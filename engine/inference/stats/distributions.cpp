@@ -1,0 +1,48 @@
+#include "inference/stats/distributions.hpp"
+
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace foldspan::inference {
+namespace {
+
+namespace policies = boost::math::policies;
+
+// Long doubles differ between platforms, and are slow.
+using Quiet = policies::policy<policies::domain_error<policies::ignore_error>,
+                               policies::overflow_error<policies::ignore_error>, policies::promote_double<false>>;
+using Student = boost::math::students_t_distribution<double, Quiet>;
+
+}  // namespace
+
+double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
+double normal_quantile(double p) {
+    return std::isnan(p) ? p : -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, Quiet());
+}
+
+double student_cdf(double t, double freedom) { return boost::math::cdf(Student(freedom), t); }
+
+double student_quantile(double p, double freedom) { return boost::math::quantile(Student(freedom), p); }
+
+double beta_cdf(double x, double a, double b) {
+    return std::isnan(x + a + b) ? x + a + b : boost::math::ibeta(a, b, x, Quiet());
+}
+
+double beta_quantile(double p, double a, double b) {
+    return std::isnan(p + a + b) ? p + a + b : boost::math::ibeta_inv(a, b, p, Quiet());
+}
+
+double chi_square_tail(double x, double freedom) {
+    if (std::isinf(x) && x > 0) {
+        return 0;
+    }
+    return std::isnan(x + freedom) ? x + freedom : boost::math::gamma_q(freedom / 2, x / 2, Quiet());
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,197 @@
+#include "inference/summary/cautions.hpp"
+
+#include "base/text.hpp"
+#include "inference/methods.hpp"
+#include "inference/plans/variances.hpp"
+#include "inference/test_set/intervals.hpp"
+#include "metrics/repeat_scorer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::inference {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+/// A class is nearly never predicted below this share of its rows.
+constexpr double neglected_share = 0.2;
+constexpr std::size_t few_units = 40;
+
+/// Whether the features number from `least` to 1.5 times the rows, where least squares is about to interpolate.
+bool features_near_rows(const StudyInfo& study, double least) {
+    const auto features = static_cast<double>(study.data.features);
+    const auto rows = static_cast<double>(study.data.rows);
+    return features >= least * rows && features <= 1.5 * rows;
+}
+
+void caution_percentiles(const StudyInfo& study, Texts& texts) {
+    const auto splits = static_cast<double>(study.plan.summary.splits);
+    if (const double needed = std::ceil(2 / (1 - study.statistics.level) - 1e-9); splits < needed) {
+        texts.push_back(
+            fmt::format("{} splits are too few for percentiles at this level, so the ranges are too narrow. "
+                        "Use at least {}.",
+                        splits, needed));
+    }
+    if (study.plan.summary.kind == PlanKind::bootstrap && features_near_rows(study, 0.3)) {
+        texts.push_back(
+            fmt::format("With {} features for {} rows, a weakly regularised model does far worse on a "
+                        "bootstrap sample than on all rows, and the percentile range can miss its true "
+                        "score. Repeated k-fold cross-validation is safer here.",
+                        study.data.features, study.data.rows));
+    }
+}
+
+/// A p that counts resamples has a floor, which Holm's correction then multiplies.
+void caution_least_p(const StudyInfo& study, std::size_t models, Texts& texts) {
+    const std::size_t pairs = models * (models - 1) / 2;
+    const double needed = std::floor(2 * static_cast<double>(pairs) / (1 - study.statistics.level) + 1e-9);
+    if (static_cast<double>(study.plan.summary.splits) < needed) {
+        texts.push_back(fmt::format(
+            "With {} and {} of models, no adjusted p can fall below {:.2g}, however large the "
+            "difference. Use at least {} splits.",
+            counted(study.plan.summary.splits, "split"), counted(pairs, "pair"), 1 - study.statistics.level, needed));
+    }
+}
+
+void caution_failures(const StudyInfo& study, const ModelResult& result, Texts& texts) {
+    if (result.failed_splits == 0) {
+        return;
+    }
+    const std::size_t splits = study.plan.summary.splits;
+    const std::string_view rest = result.failed_splits < splits ? "; its scores and comparisons use the rest" : "";
+    texts.push_back(fmt::format("{} failed on {} of {}{}. {}: {}", in_quotes(result.name), result.failed_splits,
+                                counted(splits, "split"), rest, result.failures.size() > 1 ? "Most often" : "Cause",
+                                printable(result.failures.front().text)));
+}
+
+/// Repeats that agree acquit a model; a plan without them cannot.
+void caution_near_interpolation(const StudyInfo& study, const ModelOutcomes& outcomes, Texts& texts) {
+    constexpr double stable_below = 2;
+    const bool other_caution = study.plan.summary.kind == PlanKind::bootstrap || has_one_test_set(study);
+    if (outcomes.format().classes > 0 || other_caution || !features_near_rows(study, 0.5)) {
+        return;
+    }
+    const Measure mse = metrics::measure_of(MetricId::mse);
+    const metrics::ReducedScores scores = metrics::reduce_scores(study, outcomes, {&mse, 1}).front();
+    if (!study.plan.partitions || adaptive_uncertainty(study, mse, scores, false).inflation >= stable_below) {
+        texts.push_back(fmt::format(
+            "With {} features for {} rows, a weakly regularised model swings from fit to fit, and its 95% intervals "
+            "may cover only three times in four, or less. If that describes {}, regularise it more.",
+            study.data.features, study.data.rows, in_quotes(outcomes.model().name)));
+    }
+}
+
+void caution_neglected_classes(const ModelResult& result, Texts& texts) {
+    Texts neglected;
+    for (std::size_t label = 0; label < result.confusion.size(); ++label) {
+        const auto& row = result.confusion[label];
+        const auto actual = static_cast<double>(std::accumulate(row.begin(), row.end(), std::uint64_t{0}));
+        double predicted = 0;
+        for (const auto& counts : result.confusion) {
+            predicted += static_cast<double>(counts[label]);
+        }
+        if (predicted < neglected_share * actual) {
+            neglected.push_back(in_quotes(result.per_class[label].name));
+        }
+    }
+    if (!neglected.empty()) {
+        texts.push_back(
+            fmt::format("{} never or nearly never predicts the {} {}. Judge it by recall or "
+                        "balanced_accuracy rather than accuracy; balance=true may help.",
+                        in_quotes(result.name), neglected.size() > 1 ? "classes" : "class", listed(neglected, 10)));
+    }
+}
+
+void caution_permutations(const StudyInfo& study, const ModelResult& result, Texts& texts) {
+    const std::vector<double>& scores = result.permutation->scores;
+    if (const auto lost = std::ranges::count_if(scores, [](double score) { return std::isnan(score); }); lost > 0) {
+        texts.push_back(fmt::format("{} has no score on {} of {}; its p counts the rest.", in_quotes(result.name), lost,
+                                    counted(scores.size(), "permutation")));
+    }
+    const double least = 1 / static_cast<double>(scores.size() + 1);
+    if (result.permutation->p == least && least > 1 - study.statistics.level) {
+        texts.push_back(fmt::format("{} beat every permutation, but with {} p cannot fall below {:.2g}. Use more.",
+                                    in_quotes(result.name), scores.size(), least));
+    }
+}
+
+}  // namespace
+
+Texts method_cautions(const StudyInfo& study, std::size_t models) {
+    Texts texts;
+    if (has_one_test_set(study)) {
+        return texts;
+    }
+    const PlanSummary& plan = study.plan.summary;
+    const std::string& interval = study.statistics.interval;
+    const std::string& test = study.statistics.compare;
+    if (interval == method::none && plan.kind == PlanKind::custom && !study.plan.partitions) {
+        texts.emplace_back(
+            "These splits do not partition the units in each repeat, so no interval or test is known to "
+            "suit them. If they are random holdouts, ask for corrected-t; if bootstrap samples, for "
+            "percentile.");
+    }
+    if (const std::size_t units = study.observations.unit_count();
+        interval == method::adaptive && study.observations.classes.empty() && units < few_units) {
+        texts.push_back(
+            fmt::format("With only {}, a regression's intervals are rough: on 30 real samples, those at 95% covered "
+                        "85% of the time.",
+                        counted(units, study.observations.groups.empty() ? "row" : "group")));
+    }
+    if (interval == method::spread) {
+        texts.emplace_back(
+            "The spread shows how single splits' scores vary. It is not a confidence interval for the "
+            "model's score.");
+    }
+    if (interval == method::percentile) {
+        caution_percentiles(study, texts);
+    }
+    if (test == method::percentile) {
+        caution_least_p(study, models, texts);
+    }
+    if (models > 1 && plan.kind != PlanKind::forward && (test == method::paired_t || test == method::wilcoxon)) {
+        texts.push_back(
+            fmt::format("The {} test treats splits as independent, though they share their rows. On repeated "
+                        "folds it gives false positives far more often than its p says: in about half of "
+                        "all data sets at 0.05. Prefer the default test.",
+                        test));
+    }
+    return texts;
+}
+
+Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelResult& result) {
+    const std::string name = in_quotes(result.name);
+    const std::size_t splits = study.plan.summary.splits;
+    Texts texts;
+    caution_failures(study, result, texts);
+    for (const Tally& warning : outcomes.warnings()) {
+        texts.push_back(fmt::format("{}, on {} of {}: {}", name, warning.splits, counted(splits, "split"),
+                                    printable(warning.text)));
+    }
+    for (const TunedParameter& parameter : result.tuning) {
+        if (2 * parameter.on_edge >= splits - result.failed_splits) {
+            texts.push_back(fmt::format("{} chose {} at the edge of its grid on {} of {}. A wider grid may do better.",
+                                        name, printable(parameter.name), parameter.on_edge, counted(splits, "split")));
+        }
+    }
+    // The baseline is meant to ignore the features, and all classes but one.
+    if (!result.identity.ends_with("baseline")) {
+        caution_neglected_classes(result, texts);
+        caution_near_interpolation(study, outcomes, texts);
+    }
+    if (metrics::pools_rankings(study, outcomes)) {
+        texts.emplace_back(
+            "The folds are too small for AUC and average precision, so these rank the scores of different fits "
+            "together, which tends to understate them.");
+    }
+    if (result.permutation) {
+        caution_permutations(study, result, texts);
+    }
+    return texts;
+}
+
+}  // namespace foldspan::inference

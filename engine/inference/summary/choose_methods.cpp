@@ -1,0 +1,143 @@
+#include "inference/methods.hpp"
+
+#include "base/text.hpp"
+#include "inference/summary/summary.hpp"
+#include "inference/test_set/intervals.hpp"
+#include "inference/vocabulary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::inference {
+namespace {
+
+using Names = std::vector<std::string>;
+using namespace method;
+
+Names names_of(std::initializer_list<std::string_view> names) { return {names.begin(), names.end()}; }
+
+bool holds(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
+
+/// The default comes first.
+Names plan_intervals(const StudyInfo& study) {
+    const PlanSummary& plan = study.plan.summary;
+    const bool can_refit = study.data.features > 0;
+    if (study.plan.partitions) {
+        const bool nests = can_refit && plan.kind != PlanKind::leave_one_out && plan.folds >= 3;
+        return nests ? names_of({adaptive, corrected_t, nested_cv, spread, none})
+                     : names_of({adaptive, corrected_t, spread, none});
+    }
+    switch (plan.kind) {
+        case PlanKind::holdout:
+            return can_refit ? names_of({corrected_t, conservative_z, spread, none})
+                             : names_of({corrected_t, spread, none});
+        case PlanKind::bootstrap:
+            return names_of({percentile, spread, none});
+        case PlanKind::forward:
+            return names_of({block_t, spread, none});
+        default:
+            return names_of({none, corrected_t, percentile, spread});
+    }
+}
+
+Names plan_tests(const StudyInfo& study) {
+    if (study.plan.partitions) {
+        return names_of({adaptive, corrected_t, bayes, paired_t, wilcoxon, none});
+    }
+    switch (study.plan.summary.kind) {
+        case PlanKind::holdout:
+            return names_of({corrected_t, bayes, paired_t, wilcoxon, none});
+        case PlanKind::bootstrap:
+            return names_of({percentile, paired_t, wilcoxon, none});
+        case PlanKind::forward:
+            return names_of({block_t, paired_t, wilcoxon, none});
+        default:
+            return names_of({none, corrected_t, bayes, percentile, paired_t, wilcoxon});
+    }
+}
+
+std::string_view what_it_needs(const StudyInfo& study, std::string_view name) {
+    if (name != nested_cv && name != conservative_z) {
+        return {};
+    }
+    if (study.data.features == 0) {
+        return " It refits the models, which predictions alone do not allow.";
+    }
+    return name == nested_cv ? " It needs k-fold cross-validation with 3 folds or more."
+                             : " It needs repeated holdout, such as --holdout 0.1 --repeats 15.";
+}
+
+/// Fills in the default, or checks the name that was given.
+void choose(const StudyInfo& study, std::string& name, std::string_view what, const Names& suitable,
+            const Names& for_plans, const Names& for_test_sets) {
+    if (name.empty()) {
+        name = suitable.front();
+    }
+    if (holds(suitable, name)) {
+        return;
+    }
+    if (!holds(for_plans, name) && !holds(for_test_sets, name)) {
+        throw_unknown(what, name, suitable);
+    }
+    const std::string plan =
+        has_one_test_set(study) ? "this one test set" : fmt::format("the {} plan", to_string(study.plan.summary.kind));
+    throw Error(fmt::format("the {} {} does not suit {}.{} These do: {}.", what, in_quotes(name), plan,
+                            what_it_needs(study, name), listed(suitable)));
+}
+
+void check_numbers(const Statistics& statistics) {
+    if (std::isnan(statistics.level) || statistics.level <= 0 || statistics.level >= 1) {
+        throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", statistics.level));
+    }
+    if (!std::isfinite(statistics.equivalence) || statistics.equivalence < 0) {
+        throw Error(fmt::format("the region of equivalence must be 0 or more, not {}.", statistics.equivalence));
+    }
+    if (statistics.resamples < 2 || statistics.resamples > 1'000'000) {
+        throw Error(fmt::format("a bootstrap takes from 2 to 1000000 resamples, not {}.", statistics.resamples));
+    }
+}
+
+void check_metrics(const StudyInfo& study, std::span<const ModelDescription> models) {
+    Names taken;
+    for (const Metric& custom : study.custom_metrics) {
+        if (custom.name.empty() || metrics::find_metric(custom.name) != nullptr || holds(taken, custom.name)) {
+            throw Error(
+                fmt::format("a metric cannot be named {}: each needs a name of its own, and not a built-in one.",
+                            in_quotes(custom.name)));
+        }
+        taken.push_back(custom.name);
+    }
+    const Measure main = metrics::main_measure(study);
+    for (const ModelDescription& model : models) {
+        if (main.info == nullptr || metrics::why_unavailable(*main.info, model.output).empty()) {
+            continue;
+        }
+        throw Error(fmt::format("{} cannot be judged by {}, which {}. Choose another metric, or another model.",
+                                in_quotes(model.name), main.name, metrics::why_unavailable(*main.info, model.output)));
+    }
+}
+
+}  // namespace
+
+void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> models) {
+    Statistics& statistics = study.statistics;
+    check_numbers(statistics);
+    if (statistics.metric.empty()) {
+        const std::size_t classes = study.observations.classes.size();
+        const bool ranks = classes == 2 && statistics.compare == "delong" && has_one_test_set(study);
+        const char* for_classes = ranks ? "auc" : "accuracy";
+        statistics.metric = classes == 0 ? "rmse" : for_classes;
+    }
+    check_metrics(study, models);
+    const bool one_set = has_one_test_set(study);
+    choose(study, statistics.interval, "interval", one_set ? test_set_intervals(study, models) : plan_intervals(study),
+           names_of({adaptive, corrected_t, block_t, percentile, spread, conservative_z, nested_cv, none}),
+           all_test_set_intervals());
+    choose(study, statistics.compare, "test", one_set ? test_set_tests(study, models) : plan_tests(study),
+           names_of({adaptive, corrected_t, block_t, percentile, bayes, paired_t, wilcoxon, none}),
+           all_test_set_tests());
+}
+
+}  // namespace foldspan::inference

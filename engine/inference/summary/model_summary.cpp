@@ -1,0 +1,208 @@
+#include "inference/summary/model_summary.hpp"
+
+#include "inference/plans/point632.hpp"
+#include "inference/plans/split_intervals.hpp"
+#include "inference/summary/summary.hpp"
+#include "inference/test_set/intervals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace foldspan::inference {
+namespace {
+
+std::string_view why_undefined(const Measure& measure, const ModelOutcomes& outcomes) {
+    if (outcomes.failed_splits() == outcomes.records().size()) {
+        return "every fit failed";
+    }
+    if (measure.label && measure.is(MetricId::recall)) {
+        return "no scored row is of this class";
+    }
+    return measure.info != nullptr ? measure.info->why_undefined : "the metric gave no number";
+}
+
+class ModelSummariser {
+public:
+    ModelSummariser(const StudyInfo& study, const ModelOutcomes& outcomes) : study_(study), outcomes_(outcomes) {
+        if (!has_one_test_set(study)) {
+            intervals_.emplace(study, outcomes);
+        }
+    }
+
+    [[nodiscard]] std::vector<MetricResult> metrics() const {
+        std::vector<MetricResult> results;
+        std::vector<Measure> available;
+        for (const Measure& measure : metrics::measures_of(study_, outcomes_.model().output)) {
+            MetricResult& result = results.emplace_back();
+            result.name = measure.name;
+            result.better = measure.better;
+            if (measure.info != nullptr) {
+                result.note = metrics::why_unavailable(*measure.info, outcomes_.model().output);
+            }
+            if (result.note.empty()) {
+                available.push_back(measure);
+            }
+        }
+        for_each_reduced(available, [&](const Measure& measure, metrics::ReducedScores& scores) {
+            fill_metric(measure, scores, *std::ranges::find(results, measure.name, &MetricResult::name));
+        });
+        return results;
+    }
+
+    [[nodiscard]] std::vector<ClassResult> classes() const {
+        const Observations& data = study_.observations;
+        std::vector<ClassResult> results;
+        std::vector<Measure> measures;
+        for (std::size_t label = 0; label < data.classes.size(); ++label) {
+            results.push_back({.name = data.classes[label]});
+            for (const MetricId id : {MetricId::precision, MetricId::recall, MetricId::f1}) {
+                measures.push_back(metrics::measure_of(id, label));
+            }
+        }
+        if (results.empty()) {
+            return results;
+        }
+        for (const Index row : supporting_rows()) {
+            ++results[static_cast<std::size_t>(data.targets[row])].support;
+        }
+        for_each_reduced(measures, [&](const Measure& measure, const metrics::ReducedScores& scores) {
+            ClassResult& result = results[*measure.label];
+            Estimate& recall_or_f1 = measure.is(MetricId::recall) ? result.recall : result.f1;
+            fill_estimate(measure, scores, measure.is(MetricId::precision) ? result.precision : recall_or_f1);
+        });
+        return results;
+    }
+
+private:
+    template <class Visit>
+    void for_each_reduced(std::span<const Measure> measures, const Visit& visit) const {
+        const std::size_t per_pass = metrics::measures_per_pass(study_.plan);
+        for (std::size_t first = 0; first < measures.size(); first += per_pass) {
+            const auto some = measures.subspan(first, std::min(per_pass, measures.size() - first));
+            std::vector<metrics::ReducedScores> reduced = metrics::reduce_scores(study_, outcomes_, some);
+            for (std::size_t i = 0; i < some.size(); ++i) {
+                visit(some[i], reduced[i]);
+            }
+        }
+    }
+
+    /// The rows that the plan tests on. For random draws that is any row, drawn or not.
+    [[nodiscard]] std::vector<Index> supporting_rows() const {
+        const PlanKind kind = study_.plan.summary.kind;
+        const bool drawn = kind == PlanKind::bootstrap || kind == PlanKind::holdout;
+        const bool all_known = outcomes_.kept().size() == study_.plan.summary.splits;
+        const bool any_row = !has_one_test_set(study_) && (study_.plan.partitions || drawn || !all_known);
+        std::vector<char> tested(study_.observations.targets.size(), any_row ? 1 : 0);
+        for (std::size_t split = 0; !any_row && split < outcomes_.kept().size(); ++split) {
+            for (const Index row : outcomes_.kept()[split].rows) {
+                tested[row] = 1;
+            }
+        }
+        std::vector<Index> rows;
+        for (Index row = 0; row < tested.size(); ++row) {
+            if (tested[row] != 0) {
+                rows.push_back(row);
+            }
+        }
+        return rows;
+    }
+
+    void fill_estimate(const Measure& measure, const metrics::ReducedScores& scores, Estimate& result) const {
+        result.estimate = scores.estimate(measure);
+        if (!std::isfinite(result.estimate)) {
+            result.estimate = undefined;
+            result.note = why_undefined(measure, outcomes_);
+            return;
+        }
+        note_skipped(measure, scores, result);
+        if (intervals_) {
+            intervals_->add(measure, scores, result);
+        }
+    }
+
+    void note_skipped(const Measure& measure, const metrics::ReducedScores& scores, Estimate& result) const {
+        const PlanSummary& plan = study_.plan.summary;
+        const auto defined = static_cast<std::size_t>(scores.pooled ? scores.repeats.count : scores.splits.count);
+        if (scores.pooled && !measure.pools()) {
+            add_note(result.note, "pooled over folds too small to rank");
+        }
+        if (scores.pooled && defined < plan.repeats) {
+            add_note(result.note, fmt::format("from {} of {} repeats", defined, plan.repeats));
+        } else if (!scores.pooled && defined < plan.splits) {
+            const std::string_view word = plan.splits > plan.repeats ? "folds" : "splits";
+            add_note(result.note, fmt::format("from {} of {} {}", defined, plan.splits, word));
+        } else if (outcomes_.failed_splits() > 0) {
+            add_note(result.note,
+                     fmt::format("from {} of {} folds", plan.splits - outcomes_.failed_splits(), plan.splits));
+        }
+    }
+
+    void fill_metric(const Measure& measure, metrics::ReducedScores& scores, MetricResult& result) const {
+        fill_estimate(measure, scores, result);
+        result.fold_mean = metrics::mean_of(scores.splits);
+        result.fold_sd = std::sqrt(metrics::variance_of(scores.splits));
+        result.per_split = std::move(scores.per_split);
+        if (const metrics::RecordList& train = outcomes_.train_records(); train.size() > 0) {
+            result.train_per_split.resize(train.size());
+            for (std::size_t split = 0; split < train.size(); ++split) {
+                result.train_per_split[split] = measure.value(outcomes_.format(), train[split]);
+            }
+            result.train_mean = metrics::mean_of(
+                kernels::reducers_kernels(study_.cpu).moments(result.train_per_split.data(), train.size()));
+        }
+        const Point632 blended = point632(study_, outcomes_, measure);
+        result.point632 = blended.plain;
+        result.point632_plus = blended.plus;
+    }
+
+    const StudyInfo& study_;
+    const ModelOutcomes& outcomes_;
+    std::optional<SplitIntervals> intervals_;
+};
+
+PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const Measure measure = metrics::main_measure(study);
+    PermutationTest test{std::string(measure.name), point_estimate(study, outcomes), undefined, outcomes.permuted()};
+    // An equal score counts against the model, also where rounding has moved it a little.
+    const double bar = goodness(test.observed, measure.better) - 1e-12 * std::abs(test.observed);
+    const auto defined = std::ranges::count_if(test.scores, [](double score) { return !std::isnan(score); });
+    const auto as_good =
+        std::ranges::count_if(test.scores, [&](double score) { return goodness(score, measure.better) >= bar; });
+    if (!std::isnan(bar) && defined > 0) {
+        test.p = static_cast<double>(1 + as_good) / static_cast<double>(1 + defined);
+    }
+    return test;
+}
+
+}  // namespace
+
+double point_estimate(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const Measure measure = metrics::main_measure(study);
+    return metrics::reduce_scores(study, outcomes, {&measure, 1}).front().estimate(measure);
+}
+
+ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const ModelDescription& model = outcomes.model();
+    const ModelSummariser summariser(study, outcomes);
+    ModelResult result{.name = model.name,
+                       .identity = model.identity,
+                       .metrics = summariser.metrics(),
+                       .per_class = summariser.classes(),
+                       .confusion = outcomes.confusion(),
+                       .failed_splits = outcomes.failed_splits(),
+                       .failures = outcomes.failures(),
+                       .tuning = outcomes.tuning()};
+    if (has_one_test_set(study)) {
+        add_test_set_intervals(study, outcomes, result);
+    }
+    if (!outcomes.permuted().empty()) {
+        result.permutation = permutation_test(study, outcomes);
+    }
+    if (model.output == Output::quantiles && model.quantile_level > 0) {
+        result.prediction_level = model.quantile_level;
+    }
+    return result;
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,193 @@
+#include "inference/summary/plot_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::inference {
+namespace {
+
+constexpr std::size_t most_scatter_rows = 500;
+/// Beyond this many scores, over all curves, the rows outside a curve's class are sampled and weighted.
+constexpr std::size_t most_sorted_scores = 1'000'000;
+
+struct Prediction {
+    double truth = 0;
+    const double* outputs = nullptr;
+};
+
+struct Point {
+    double x = 0;
+    double y = 0;
+};
+
+/// In the order of the rows, so that all models show the same sample.
+std::vector<Prediction> first_predictions(const Observations& observations, std::size_t width,
+                                          std::span<const metrics::HeldOut* const> kept) {
+    std::vector<Prediction> predictions(observations.targets.size());
+    for (const metrics::HeldOut* split : kept) {
+        if (split == nullptr || split->outputs.size() != split->rows.size() * width) {
+            continue;
+        }
+        for (std::size_t i = 0; i < split->rows.size(); ++i) {
+            const Index row = split->rows[i];
+            if (predictions[row].outputs == nullptr) {
+                predictions[row] = {observations.targets[row], &split->outputs[i * width]};
+            }
+        }
+    }
+    std::erase_if(predictions, [](const Prediction& prediction) { return prediction.outputs == nullptr; });
+    return predictions;
+}
+
+/// Spreads positions evenly over [0, 1). Unlike a stride, the golden ratio falls in with no pattern in the rows.
+double scattered(std::size_t position) {
+    return static_cast<double>(std::uint64_t{position} * 0x9e3779b97f4a7c15U >> 11U) * 0x1p-53;
+}
+
+void add_scatter(const std::vector<Prediction>& predictions, Output output, Plots& plots) {
+    const double share = static_cast<double>(most_scatter_rows) / static_cast<double>(predictions.size());
+    for (std::size_t i = 0; i < predictions.size() && plots.truth.size() < most_scatter_rows; ++i) {
+        if (scattered(i) >= share) {
+            continue;
+        }
+        plots.truth.push_back(predictions[i].truth);
+        plots.predicted.push_back(predictions[i].outputs[0]);
+        if (output == Output::quantiles) {
+            plots.low.push_back(predictions[i].outputs[1]);
+            plots.high.push_back(predictions[i].outputs[2]);
+        }
+    }
+}
+
+/// Collects the points of a curve, but for those inside a horizontal or vertical run.
+class PlanInfo {
+public:
+    void add(Point point) {
+        if (const std::size_t size = points_.size(); size >= 2) {
+            const Point before = points_[size - 2];
+            const Point last = points_[size - 1];
+            if ((before.x == last.x && last.x == point.x) || (before.y == last.y && last.y == point.y)) {
+                points_.pop_back();
+            }
+        }
+        points_.push_back(point);
+    }
+
+    /// At most `most` points, evenly spaced along the curve, with both its ends.
+    [[nodiscard]] Curve thinned(const std::string& name, double area, std::size_t most) const {
+        std::vector<double> walked(points_.size());
+        for (std::size_t i = 1; i < points_.size(); ++i) {
+            walked[i] =
+                walked[i - 1] + std::abs(points_[i].x - points_[i - 1].x) + std::abs(points_[i].y - points_[i - 1].y);
+        }
+        const double step = points_.size() <= most ? 0 : walked.back() / static_cast<double>(most - 2);
+        Curve curve{.name = name, .area = area};
+        double next = 0;
+        for (std::size_t i = 0; i < points_.size(); ++i) {
+            if (walked[i] >= next || i + 1 == points_.size()) {
+                curve.x.push_back(std::round(points_[i].x * 1e4) / 1e4);
+                curve.y.push_back(std::round(points_[i].y * 1e4) / 1e4);
+                next = walked[i] + step;
+            }
+        }
+        return curve;
+    }
+
+private:
+    std::vector<Point> points_;
+};
+
+/// The scores for one class, falling.
+struct Ranking {
+    std::vector<double> inside;
+    std::vector<double> outside;
+    double outside_weight = 1;  ///< The rows that each sampled one stands for.
+};
+
+Ranking rank_class(const std::vector<Prediction>& predictions, std::size_t label, double outside_share) {
+    Ranking ranking;
+    const auto is_inside = [&](const Prediction& row) { return row.truth == static_cast<double>(label); };
+    const std::size_t outside_rows =
+        predictions.size() - static_cast<std::size_t>(std::ranges::count_if(predictions, is_inside));
+    const double share = outside_share * static_cast<double>(predictions.size()) /
+                         static_cast<double>(std::max<std::size_t>(outside_rows, 1));
+    for (std::size_t i = 0; i < predictions.size(); ++i) {
+        if (is_inside(predictions[i])) {
+            ranking.inside.push_back(predictions[i].outputs[label]);
+        } else if (scattered(i) < share) {
+            ranking.outside.push_back(predictions[i].outputs[label]);
+        }
+    }
+    std::ranges::sort(ranking.inside, std::greater{});
+    std::ranges::sort(ranking.outside, std::greater{});
+    ranking.outside_weight =
+        static_cast<double>(outside_rows) / static_cast<double>(std::max<std::size_t>(ranking.outside.size(), 1));
+    return ranking;
+}
+
+void add_curves(const Ranking& ranking, const std::string& name, std::size_t most_points, Plots& plots) {
+    const auto& [inside, outside, outside_weight] = ranking;
+    PlanInfo roc;
+    PlanInfo precision_recall;
+    double roc_area = 0;
+    double average_precision = 0;
+    Point last;
+    roc.add(last);
+    for (std::size_t hits = 0, alarms = 0; hits < inside.size() || alarms < outside.size();) {
+        const bool next_is_hit = alarms == outside.size() || (hits < inside.size() && inside[hits] > outside[alarms]);
+        const double threshold = next_is_hit ? inside[hits] : outside[alarms];
+        while (hits < inside.size() && !(inside[hits] < threshold)) {
+            ++hits;
+        }
+        while (alarms < outside.size() && !(outside[alarms] < threshold)) {
+            ++alarms;
+        }
+        const auto found = static_cast<double>(hits);
+        const auto false_alarms = static_cast<double>(alarms);
+        const Point point{false_alarms / static_cast<double>(outside.size()),
+                          found / static_cast<double>(inside.size())};
+        const double precision = found / (found + false_alarms * outside_weight);
+        roc.add(point);
+        // Steps, so that the area under the curve is the average precision.
+        precision_recall.add({last.y, precision});
+        precision_recall.add({point.y, precision});
+        roc_area += (point.x - last.x) * (point.y + last.y) / 2;
+        average_precision += (point.y - last.y) * precision;
+        last = point;
+    }
+    plots.roc.push_back(roc.thinned(name, roc_area, most_points));
+    plots.precision_recall.push_back(precision_recall.thinned(name, average_precision, most_points));
+}
+
+void add_class_curves(const std::vector<Prediction>& predictions, const Observations& observations, Plots& plots) {
+    const std::size_t classes = observations.classes.size();
+    const std::size_t curves = classes == 2 ? 1 : classes;
+    const std::size_t most_points = std::clamp<std::size_t>(1500 / curves, 40, 200);
+    const double share = static_cast<double>(most_sorted_scores) / static_cast<double>(curves * predictions.size());
+    for (std::size_t curve = 0; curve < curves; ++curve) {
+        const std::size_t label = classes == 2 ? observations.positive : curve;
+        const Ranking ranking = rank_class(predictions, label, share);
+        if (!ranking.inside.empty() && !ranking.outside.empty()) {
+            add_curves(ranking, observations.classes[label], most_points, plots);
+        }
+    }
+}
+
+}  // namespace
+
+Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut* const> kept) {
+    const std::size_t classes = observations.classes.size();
+    const std::vector<Prediction> predictions = first_predictions(observations, output_width(output, classes), kept);
+    Plots plots;
+    if (predictions.empty()) {
+        return plots;
+    }
+    if (classes == 0) {
+        add_scatter(predictions, output, plots);
+    } else if (output != Output::values) {
+        add_class_curves(predictions, observations, plots);
+    }
+    return plots;
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,154 @@
+#include "inference/summary/winner.hpp"
+
+#include "base/matrix.hpp"
+#include "inference/methods.hpp"
+#include "inference/test_set/resample_scorer.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::inference {
+namespace {
+
+/// Repeats add little to a measure of how far the units vary, so the correction reads only the first ones.
+constexpr std::size_t most_repeats = 50;
+constexpr std::size_t most_rows_summed = 50'000;
+constexpr std::size_t most_rows_ranked = 2000;
+/// As in the paper.
+constexpr std::size_t most_resamples = 1000;
+
+struct Entrant {
+    std::size_t model;
+    Measure measure;
+    double estimate;
+    std::optional<ResampleScorer> scorer;
+};
+
+/// The kept splits of as many whole repeats as the limits allow; at least one.
+std::span<const metrics::HeldOut> first_repeats(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const std::size_t most_rows = metrics::main_measure(study).pools() ? most_rows_summed : most_rows_ranked;
+    const std::span<const metrics::HeldOut> kept = outcomes.kept();
+    std::size_t rows = 0;
+    std::size_t split = 0;
+    for (; split < kept.size(); ++split) {
+        if (study.plan.fold_of(split) == 0 && (rows >= most_rows || study.plan.repeat_of(split) == most_repeats)) {
+            break;
+        }
+        rows += kept[split].rows.size();
+    }
+    return kept.first(split);
+}
+
+kernels::LaneSums scores_of(const Entrant& entrant, const UnitCounts& counts, Matrix& records) {
+    entrant.scorer->score(counts, {records.data(), kernels::resample_lanes, entrant.scorer->width()});
+    kernels::LaneSums scores{};
+    for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+        scores[lane] = entrant.measure.value(
+            entrant.scorer->rows().format, {records.data() + lane * entrant.scorer->width(), entrant.scorer->width()});
+    }
+    return scores;
+}
+
+/// For each resample, the out-of-bag score of the entrant that leads in the bag. The first of equals leads.
+std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<Entrant>& entrants, Better better,
+                                     std::size_t width) {
+    const std::size_t resamples = std::min(study.statistics.resamples, most_resamples);
+    const Random random(study.statistics.seed, "winner resample");
+    std::vector<double> picked(batches_for(resamples) * kernels::resample_lanes, undefined);
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, batches_for(resamples), 4), [&](const auto& batches) {
+        UnitCounts counts(entrants.front().scorer->rows().unit_count, study.cpu);
+        Matrix records(kernels::resample_lanes, width);
+        for (std::size_t batch = batches.begin(); batch < batches.end(); ++batch) {
+            counts.draw(random, batch);
+            kernels::LaneSums best{};
+            best.fill(-HUGE_VAL);
+            std::array<const Entrant*, kernels::resample_lanes> leaders{};
+            for (const Entrant& entrant : entrants) {
+                const kernels::LaneSums in_bag = scores_of(entrant, counts, records);
+                for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+                    if (goodness(in_bag[lane], better) > best[lane]) {
+                        best[lane] = goodness(in_bag[lane], better);
+                        leaders[lane] = &entrant;
+                    }
+                }
+            }
+            counts.take_out_of_bag();
+            for (const Entrant& entrant : entrants) {
+                if (std::ranges::count(leaders, &entrant) == 0) {
+                    continue;
+                }
+                const kernels::LaneSums out_of_bag = scores_of(entrant, counts, records);
+                for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+                    double& score = picked[batch * kernels::resample_lanes + lane];
+                    score = leaders[lane] == &entrant ? out_of_bag[lane] : score;
+                }
+            }
+        }
+    });
+    picked.resize(resamples);
+    std::erase_if(picked, [](double score) { return !std::isfinite(score); });
+    return picked;
+}
+
+}  // namespace
+
+std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
+                                       std::span<const ModelResult> models) {
+    const std::string& metric = study.statistics.metric;
+    std::vector<Entrant> entrants;
+    const Measure measure = metrics::main_measure(study);
+    const Better better = measure.better;
+    std::size_t width = 0;
+    for (std::size_t i = 0; i < models.size(); ++i) {
+        const auto found = std::ranges::find(models[i].metrics, metric, &MetricResult::name);
+        if (outcomes[i].failed_splits() == 0 && found != models[i].metrics.end() && std::isfinite(found->estimate)) {
+            entrants.push_back({i, measure, found->estimate, {}});
+            width = std::max(width, outcomes[i].format().width() + study.custom_metrics.size());
+        }
+    }
+    if (entrants.size() < 2) {
+        return std::nullopt;
+    }
+    std::ranges::stable_sort(entrants, std::greater(),
+                             [&](const Entrant& entrant) { return goodness(entrant.estimate, better); });
+    tbb::parallel_for(std::size_t{0}, entrants.size(), [&](std::size_t i) {
+        const ModelOutcomes& model = outcomes[entrants[i].model];
+        entrants[i].scorer.emplace(TestedRows(study.observations, model.model().output, first_repeats(study, model)),
+                                   study.custom_metrics, study.cpu, metric);
+    });
+
+    const Entrant& leader = entrants.front();
+    Matrix records(kernels::resample_lanes, width);
+    const double pooled = scores_of(leader, UnitCounts(leader.scorer->rows().unit_count, study.cpu), records)[0];
+    std::vector<double> scores = scores_of_picked(study, entrants, better, width);
+    if (scores.empty() || !std::isfinite(pooled)) {
+        return std::nullopt;
+    }
+    // The reported estimate may come from more repeats than these, or be a mean of folds; the optimism carries over.
+    const Scale scale = Scale::of(measure, EffectiveUnits(study, outcomes[leader.model]));
+    for (double& score : scores) {
+        score += leader.estimate - pooled;
+        score = scale.clipped({score, score}).low;
+    }
+    const double mean = kernels::reducers_kernels(study.cpu).moments(scores.data(), scores.size()).mean;
+    const Interval interval = percentile_interval(std::move(scores), study.statistics.level);
+
+    Winner winner;
+    winner.model = models[leader.model].name;
+    winner.metric = metric;
+    winner.method = "bbc-cv";
+    // Where one model always leads, only noise could make the corrected score the better one.
+    winner.estimate = goodness(mean, better) < goodness(leader.estimate, better) ? mean : leader.estimate;
+    // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
+    const MetricResult& own = models[leader.model].metric(metric);
+    const double correction = winner.estimate - leader.estimate;
+    const Interval moved =
+        own.method == method::spread ? Interval{} : scale.clipped({own.low + correction, own.high + correction});
+    winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
+    winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
+    return winner;
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "base/matrix.hpp"
+#include "inference/test_set/resample_scorer.hpp"
+
+namespace foldspan::inference {
+
+/// The splits on which no model failed. Empty unless the predictions of one of them are kept.
+std::vector<std::size_t> usable_splits(std::initializer_list<const ModelOutcomes*> models);
+
+/// Resamples of the units of one test set, scored for one model. Models of one StudyInfo get the same resamples.
+///
+/// With refits, each batch of resamples scores the next refit, until every refit has had one. A refit whose predictions
+/// were not kept adds to its own score the change that the resample makes to a kept one's.
+class TestSetBootstrap {
+public:
+    /// Borrows the first two. `splits` come from usable_splits(), and are not empty. For `only`, see ResampleScorer.
+    TestSetBootstrap(const StudyInfo& study, const ModelOutcomes& outcomes, std::vector<std::size_t> splits,
+                     std::string_view only = {});
+
+    /// Scores the first split with each unit left out in turn. Among many units, random parts of them are left out
+    /// instead: that keeps the cost linear, and the skewness of a sum is the same from parts as from units.
+    void run_jackknife();
+
+    /// NaN where the measure is undefined.
+    [[nodiscard]] std::vector<double> replicates(const Measure& measure) const;
+    [[nodiscard]] std::vector<double> jackknife(const Measure& measure) const;
+    /// Of the first split.
+    [[nodiscard]] const TestedRows& rows() const { return scorers_.front()->rows(); }
+    [[nodiscard]] Scale scale(const Measure& measure) const { return Scale::of(measure, units_); }
+
+private:
+    const StudyInfo* study_;
+    const ModelOutcomes* outcomes_;
+    std::vector<std::size_t> splits_;
+    std::vector<std::optional<ResampleScorer>> scorers_;  ///< For the first of `splits_`.
+    EffectiveUnits units_;
+    std::size_t resamples_;
+    Matrix records_;
+    std::size_t parts_ = 0;
+    Matrix left_out_;
+};
+
+}  // namespace foldspan::inference

@@ -1,0 +1,166 @@
+#include "inference/stats/binomial.hpp"
+#include "inference/stats/delong.hpp"
+#include "inference/stats/distributions.hpp"
+#include "inference/stats/ranks.hpp"
+#include "inference/test_set/bootstrap.hpp"
+#include "inference/test_set/intervals.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace foldspan::inference {
+namespace {
+
+/// A difference that is only rounding is none.
+double difference_of(double a, double b) { return std::abs(a - b) <= rounding_slack(a) ? 0 : a - b; }
+
+double mean_difference(const Measure& measure, const ModelOutcomes& a, const ModelOutcomes& b,
+                       std::span<const std::size_t> splits) {
+    double sum = 0;
+    double count = 0;
+    for (const std::size_t split : splits) {
+        const double difference =
+            measure.value(a.format(), a.records()[split]) - measure.value(b.format(), b.records()[split]);
+        if (std::isfinite(difference)) {
+            sum += difference;
+            ++count;
+        }
+    }
+    return count > 0 ? sum / count : undefined;
+}
+
+void set_interval(Comparison& comparison, Interval interval) {
+    comparison.low = interval.low;
+    comparison.high = interval.high;
+}
+
+void test_by_mcnemar(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
+    Disagreements counts{.rows = static_cast<double>(a.size())};
+    for (std::size_t row = 0; row < a.size(); ++row) {
+        const bool a_right = a.predicted[row] == a.truth[row];
+        const bool b_right = b.predicted[row] == b.truth[row];
+        counts.only_a += a_right && !b_right ? 1 : 0;
+        counts.only_b += b_right && !a_right ? 1 : 0;
+    }
+    if (comparison.metric == "error_rate") {
+        std::swap(counts.only_a, counts.only_b);
+    }
+    comparison.p = comparison.test == "mcnemar" ? mcnemar_exact_p(counts) : mcnemar_chi_square_p(counts);
+    set_interval(comparison, paired_share_interval(counts, level));
+}
+
+void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
+    const double error = std::sqrt(delong_variance(placements(a.scored()) - placements(b.scored())));
+    if (std::isnan(error)) {
+        comparison.note = "the DeLong test needs two rows of each class";
+        return;
+    }
+    const double difference = comparison.difference;
+    const double reach = normal_quantile(upper_end(level)) * error;
+    set_interval(comparison, {std::max(difference - reach, -1.0), std::min(difference + reach, 1.0)});
+    comparison.p = difference == 0 ? 1 : 2 * (error > 0 ? normal_cdf(-std::abs(difference) / error) : 0);
+}
+
+/// Each model's replicates of the main metric, made once however many others it is compared with.
+class Replicates {
+public:
+    explicit Replicates(const StudyInfo& study) : study_(study) {}
+
+    const std::vector<double>& of(const ModelOutcomes& model, const std::vector<std::size_t>& splits) {
+        auto& [used_splits, values] = known_[&model];
+        if (used_splits != splits) {
+            const Measure measure = metrics::main_measure(study_);
+            values = TestSetBootstrap(study_, model, splits, measure.name).replicates(measure);
+            used_splits = splits;
+        }
+        return values;
+    }
+
+private:
+    const StudyInfo& study_;
+    std::map<const ModelOutcomes*, std::pair<std::vector<std::size_t>, std::vector<double>>> known_;
+};
+
+void test_by_resampling(Comparison& comparison, std::span<const double> a, std::span<const double> b, double level) {
+    std::vector<double> differences(a.size());
+    std::ranges::transform(a, b, differences.begin(), difference_of);
+    const auto at_most_zero = std::ranges::count_if(differences, [](double value) { return value <= 0; });
+    const auto at_least_zero = std::ranges::count_if(differences, [](double value) { return value >= 0; });
+    const auto defined = std::ranges::count_if(differences, [](double value) { return !std::isnan(value); });
+    if (defined == 0) {
+        comparison.note = "the metric could not be scored on resamples";
+        return;
+    }
+    const auto rarer_side = static_cast<double>(std::min(at_most_zero, at_least_zero) + 1);
+    comparison.p = std::min(1.0, 2 * rarer_side / static_cast<double>(defined + 1));
+    set_interval(comparison, percentile_interval(std::move(differences), level));
+}
+
+/// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.
+void widen_if_flat(Comparison& comparison, const Scale& scale, double level) {
+    if (scale.is_share() && comparison.high - comparison.low <= rounding_slack(1)) {
+        const double reach = 1 - scale.around(1, 0, normal_quantile(upper_end(level)), 1).low;
+        const double most = 1 - scale.clipped({-1, 1}).low;
+        set_interval(comparison,
+                     {std::max(comparison.difference - reach, -most), std::min(comparison.difference + reach, most)});
+    }
+}
+
+bool predict_alike(const Measure& measure, const ModelOutcomes& a, const ModelOutcomes& b,
+                   std::span<const std::size_t> splits) {
+    return std::ranges::all_of(splits, [&](std::size_t split) {
+        if (split >= a.kept().size()) {
+            return true;
+        }
+        const metrics::HeldOut& first = a.kept()[split];
+        const metrics::HeldOut& second = b.kept()[split];
+        return first.predicted == second.predicted && (measure.of_labels() || first.outputs == second.outputs);
+    });
+}
+
+Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b,
+                        Replicates& replicates) {
+    const Statistics& statistics = study.statistics;
+    const Measure measure = metrics::main_measure(study);
+    Comparison comparison{
+        .a = a.model().name, .b = b.model().name, .metric = std::string(measure.name), .test = statistics.compare};
+    const std::vector<std::size_t> splits = usable_splits({&a, &b});
+    comparison.difference = mean_difference(measure, a, b, splits);
+    if (std::isnan(comparison.difference)) {
+        comparison.note = splits.empty() ? "a model failed" : "the metric is undefined for one of the models";
+        return comparison;
+    }
+    const TestedRows rows = tested_rows(study, a, splits.front());
+    if (rows.unit_count < 2) {
+        comparison.note = "a test needs two or more independent test units";
+        return comparison;
+    }
+    if (comparison.test == "paired-bootstrap") {
+        test_by_resampling(comparison, replicates.of(a, splits), replicates.of(b, splits), statistics.level);
+    } else if (comparison.test == "delong") {
+        test_by_delong(comparison, rows, tested_rows(study, b), statistics.level);
+    } else {
+        test_by_mcnemar(comparison, rows, tested_rows(study, b), statistics.level);
+    }
+    widen_if_flat(comparison, Scale::of(measure, rows.effective_units()), statistics.level);
+    if (comparison.difference == 0 && predict_alike(measure, a, b, splits)) {
+        comparison.note = "identical predictions";
+    }
+    return comparison;
+}
+
+}  // namespace
+
+std::vector<Comparison> compare_all_on_test_set(const StudyInfo& study, std::span<const ModelOutcomes> models) {
+    Replicates replicates(study);
+    std::vector<Comparison> comparisons;
+    for (std::size_t a = 0; a < models.size(); ++a) {
+        for (std::size_t b = a + 1; b < models.size(); ++b) {
+            comparisons.push_back(compare_pair(study, models[a], models[b], replicates));
+        }
+    }
+    return comparisons;
+}
+
+}  // namespace foldspan::inference

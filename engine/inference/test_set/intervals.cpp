@@ -1,0 +1,253 @@
+#include "inference/test_set/intervals.hpp"
+
+#include "inference/stats/binomial.hpp"
+#include "inference/stats/bootstrap_intervals.hpp"
+#include "inference/stats/delong.hpp"
+#include "inference/stats/distributions.hpp"
+#include "inference/stats/ranks.hpp"
+#include "inference/test_set/bootstrap.hpp"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace foldspan::inference {
+namespace {
+
+bool has_refits(const StudyInfo& study) { return study.plan.summary.splits > 1; }
+
+/// Whether rows may be taken as independent trials. A test set's groups may all be single rows.
+bool rows_are_units(const StudyInfo& study) {
+    const auto& units = study.observations.units;
+    const std::size_t test_rows = study.plan.summary.test_rows;
+    std::vector<bool> seen(study.observations.unit_count());
+    for (std::size_t row = test_rows > 0 ? units.size() - test_rows : 0; row < units.size(); ++row) {
+        if (seen[units[row]]) {
+            return false;
+        }
+        seen[units[row]] = true;
+    }
+    return true;
+}
+
+bool has_proportions(const StudyInfo& study, std::span<const ModelDescription> models) {
+    return !study.observations.classes.empty() ||
+           std::ranges::count(models, Output::quantiles, &ModelDescription::output) > 0;
+}
+
+bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescription> models) {
+    return study.observations.classes.size() == 2 &&
+           std::ranges::any_of(models, [](const ModelDescription& model) { return model.output != Output::values; });
+}
+
+/// Whether the measure is a number of rows over a number of rows, so that binomial intervals serve it.
+bool is_proportion(const Measure& measure) {
+    using enum MetricId;
+    constexpr std::array proportions{accuracy, error_rate, precision, recall, specificity, fpr, fnr, pi_coverage};
+    return std::ranges::any_of(proportions, [&](MetricId id) { return measure.is(id); });
+}
+
+void set_interval(Estimate& estimate, Interval interval, std::string method) {
+    estimate.low = interval.low;
+    estimate.high = interval.high;
+    estimate.method = std::move(method);
+}
+
+/// Gives each estimate of one model its interval. Safe from many threads.
+class IntervalMaker {
+public:
+    IntervalMaker(const StudyInfo& study, const ModelOutcomes& outcomes, std::vector<std::size_t> splits)
+        : chosen_(study.statistics.interval),
+          level_(study.statistics.level),
+          binomial_(!has_refits(study) && rows_are_units(study)),
+          resampled_(chosen_ == "percentile" || chosen_ == "basic" || chosen_ == "bca"),
+          bootstrap_(study, outcomes, std::move(splits)) {
+        if (!resampled_ || chosen_ == "bca") {
+            bootstrap_.run_jackknife();
+        }
+    }
+
+    void fill(Estimate& estimate, const Measure& measure) const {
+        const double value = estimate.estimate;
+        const Scale scale = bootstrap_.scale(measure);
+        if (binomial_ && !resampled_ && is_proportion(measure)) {
+            if (chosen_ == "wald") {
+                set_interval(estimate, wald_interval(value, scale.trials(), level_), chosen_);
+            } else if (chosen_ == "clopper-pearson") {
+                set_interval(estimate, clopper_pearson_interval(value, scale.trials(), level_), chosen_);
+            } else {
+                set_interval(estimate, wilson(scale, value), "wilson");
+            }
+        } else if (bootstrap_.rows().unit_count < 2) {
+            estimate.method = "none";
+            add_note(estimate.note, "an interval needs two or more independent test units");
+        } else {
+            if (chosen_ == "delong" && measure.is(MetricId::auc)) {
+                fill_by_delong(estimate);
+            } else {
+                fill_by_resampling(estimate, measure);
+            }
+            set_interval(estimate, scale.clipped({estimate.low, estimate.high}), estimate.method);
+            widen_if_flat(estimate, scale);
+        }
+    }
+
+private:
+    [[nodiscard]] Interval wilson(const Scale& scale, double value) const {
+        return scale.around(value, 0, normal_quantile(upper_end(level_)), 1);
+    }
+
+    void fill_by_delong(Estimate& estimate) const {
+        const double variance = delong_variance(placements(bootstrap_.rows().scored()));
+        const double reach = normal_quantile(upper_end(level_)) * std::sqrt(variance);
+        set_interval(estimate, {estimate.estimate - reach, estimate.estimate + reach}, chosen_);
+        if (std::isnan(variance)) {
+            add_note(estimate.note, "the DeLong interval needs two rows of each class");
+        }
+    }
+
+    void fill_by_resampling(Estimate& estimate, const Measure& measure) const {
+        const std::vector<double> replicates = bootstrap_.replicates(measure);
+        const auto skipped = std::ranges::count_if(replicates, [](double value) { return std::isnan(value); });
+        if (skipped == std::ssize(replicates)) {
+            estimate.method = "none";
+            add_note(estimate.note, "it could not be scored on resamples");
+            return;
+        }
+        if (skipped > 0) {
+            add_note(estimate.note, fmt::format("undefined on {} of {} resamples", skipped, replicates.size()));
+        }
+        if (chosen_ == "basic") {
+            set_interval(estimate, basic_interval(estimate.estimate, replicates, level_), chosen_);
+            return;
+        }
+        if (chosen_ != "percentile") {
+            const double skew = acceleration(bootstrap_.jackknife(measure));
+            set_interval(estimate, bca_interval(estimate.estimate, replicates, skew, level_), "bca");
+            if (!std::isnan(estimate.low)) {
+                return;
+            }
+            add_note(estimate.note, "every resample lies on one side, so the percentile interval replaces BCa");
+        }
+        set_interval(estimate, percentile_interval(replicates, level_), "percentile");
+    }
+
+    /// A dozen right answers do not prove that the next one will be right.
+    void widen_if_flat(Estimate& estimate, const Scale& scale) const {
+        if (std::isnan(estimate.low) || estimate.high - estimate.low > rounding_slack(estimate.estimate)) {
+            return;
+        }
+        if (!scale.is_share()) {
+            add_note(estimate.note, "the score does not vary between resamples");
+        } else {
+            add_note(estimate.note, "nothing varies, so the Wilson interval replaces " + estimate.method);
+            set_interval(estimate, wilson(scale, estimate.estimate), "wilson");
+        }
+    }
+
+    std::string chosen_;
+    double level_;
+    bool binomial_;
+    bool resampled_;
+    TestSetBootstrap bootstrap_;
+};
+
+struct Slot {
+    Estimate* estimate;
+    Measure measure;
+};
+
+/// The estimates that exist, and so can have an interval.
+std::vector<Slot> slots_of(const StudyInfo& study, Output output, ModelResult& result) {
+    std::vector<Slot> slots;
+    for (const Measure& measure : metrics::measures_of(study, output)) {
+        slots.push_back({&*std::ranges::find(result.metrics, measure.name, &MetricResult::name), measure});
+    }
+    for (std::size_t label = 0; label < result.per_class.size(); ++label) {
+        ClassResult& entry = result.per_class[label];
+        slots.push_back({&entry.precision, metrics::measure_of(MetricId::precision, label)});
+        slots.push_back({&entry.recall, metrics::measure_of(MetricId::recall, label)});
+        slots.push_back({&entry.f1, metrics::measure_of(MetricId::f1, label)});
+    }
+    for (const Slot& slot : slots) {
+        slot.estimate->method = "none";
+    }
+    std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(slot.estimate->estimate); });
+    return slots;
+}
+
+void fill_by_refits(const Slot& slot, const ModelOutcomes& outcomes, double level) {
+    const metrics::RecordList& records = outcomes.records();
+    std::vector<double> scores(records.size());
+    for (std::size_t split = 0; split < scores.size(); ++split) {
+        scores[split] = slot.measure.value(outcomes.format(), records[split]);
+    }
+    set_interval(*slot.estimate, percentile_interval(std::move(scores), level), "training-only");
+    add_note(slot.estimate->note, "training variability only");
+}
+
+}  // namespace
+
+bool has_one_test_set(const StudyInfo& study) {
+    return study.plan.summary.kind == PlanKind::test || study.plan.summary.splits == 1;
+}
+
+std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<const ModelDescription> models) {
+    if (has_refits(study)) {
+        return {"percentile", "training-only"};
+    }
+    std::vector<std::string> names{"bca", "percentile", "basic"};
+    if (rows_are_units(study) && has_proportions(study, models)) {
+        names.insert(names.begin(), {"wilson", "wald", "clopper-pearson"});
+        if (has_two_class_scores(study, models)) {
+            names.emplace_back("delong");
+        }
+    }
+    return names;
+}
+
+std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models) {
+    std::vector<std::string> names{"paired-bootstrap"};
+    if (has_refits(study) || !rows_are_units(study)) {
+        return names;
+    }
+    const std::string& metric = study.statistics.metric;
+    if (metric == "accuracy" || metric == "error_rate") {
+        names.insert(names.end(), {"mcnemar", "mcnemar-chi2"});
+    }
+    if (metric == "auc" && has_two_class_scores(study, models)) {
+        names.emplace_back("delong");
+    }
+    return names;
+}
+
+std::vector<std::string> all_test_set_intervals() {
+    return {"wilson", "wald", "clopper-pearson", "delong", "bca", "percentile", "basic", "training-only"};
+}
+
+std::vector<std::string> all_test_set_tests() { return {"paired-bootstrap", "mcnemar", "mcnemar-chi2", "delong"}; }
+
+void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, ModelResult& result) {
+    const std::vector<Slot> slots = slots_of(study, outcomes.model().output, result);
+    if (study.statistics.interval == "training-only") {
+        for (const Slot& slot : slots) {
+            fill_by_refits(slot, outcomes, study.statistics.level);
+        }
+        return;
+    }
+    std::vector<std::size_t> splits = usable_splits({&outcomes});
+    if (splits.empty()) {
+        for (const Slot& slot : slots) {
+            add_note(slot.estimate->note, "the refits whose predictions are kept all failed");
+        }
+        return;
+    }
+    const IntervalMaker maker(study, outcomes, std::move(splits));
+    tbb::parallel_for(std::size_t{0}, slots.size(),
+                      [&](std::size_t i) { maker.fill(*slots[i].estimate, slots[i].measure); });
+}
+
+}  // namespace foldspan::inference

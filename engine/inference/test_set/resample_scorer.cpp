@@ -1,0 +1,259 @@
+#include "inference/test_set/resample_scorer.hpp"
+
+#include "base/matrix.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace foldspan::inference {
+namespace {
+
+/// The rows in the order of their units, by a counting sort.
+std::vector<Index> rows_by_unit(const TestedRows& rows) {
+    std::vector<Index> next(rows.unit_count + 1);
+    for (const Index unit : rows.units) {
+        ++next[unit + 1];
+    }
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    std::vector<Index> order(rows.size());
+    for (Index row = 0; row < rows.size(); ++row) {
+        order[next[rows.units[row]]++] = row;
+    }
+    return order;
+}
+
+double median(std::vector<double> values) {
+    const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+    std::nth_element(values.begin(), middle, values.end());
+    return *middle;
+}
+
+}  // namespace
+
+ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, CpuLevel cpu, std::string_view only)
+    : rows_(std::move(rows)), custom_(custom), kernels_(&kernels::resamples_kernels(cpu)) {
+    const metrics::RecordFormat& format = rows_.format;
+    const auto wanted = [&](MetricId id) {
+        const metrics::MetricInfo& info = metrics::metric_info(id);
+        const metrics::MetricInfo* main = metrics::find_metric(only);
+        return metrics::why_unavailable(info, format.output).empty() &&
+               (only.empty() || (main != nullptr && main->needs == info.needs));
+    };
+    for (std::size_t i = 0; i < custom.size(); ++i) {
+        if (custom[i].score && (only.empty() || only == custom[i].name)) {
+            wanted_custom_.push_back(i);
+        }
+    }
+    if (format.classes == 0) {
+        prepare_values();
+        return;
+    }
+    prepare_cells();
+    if (wanted(MetricId::log_loss)) {
+        prepare_probabilities();
+    }
+    for (std::size_t label = 0; wanted(MetricId::auc) && label < format.classes; ++label) {
+        if (format.classes != 2 || label == format.positive) {
+            prepare_ranking(label);
+        }
+    }
+}
+
+template <class RowValue>
+void ResampleScorer::add_column(std::size_t place, RowValue row_value) {
+    std::vector<double> by_unit(rows_.unit_count);
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        by_unit[rows_.units[row]] += row_value(row);
+    }
+    columns_.push_back({place, std::move(by_unit)});
+}
+
+void ResampleScorer::prepare_values() {
+    const Scored scored = rows_.scored();
+    // About the mean, a resample without some outlier would lose its variance to cancellation.
+    target_shift_ = median(rows_.truth);
+    const auto target = [&](std::size_t row) { return scored.truth[row] - target_shift_; };
+    const auto error = [&](std::size_t row) { return scored.predicted[row] - scored.truth[row]; };
+    add_column(metrics::field::rows, [](std::size_t /*row*/) { return 1.0; });
+    add_column(metrics::field::target_mean, target);
+    add_column(metrics::field::target_squares, [&](std::size_t row) { return target(row) * target(row); });
+    add_column(metrics::field::error, error);
+    add_column(metrics::field::absolute, [&](std::size_t row) { return std::abs(error(row)); });
+    add_column(metrics::field::squared, [&](std::size_t row) { return error(row) * error(row); });
+    add_column(metrics::field::relative, [&](std::size_t row) { return error(row) / scored.truth[row]; });
+    add_column(metrics::field::absolute_relative,
+               [&](std::size_t row) { return std::abs(error(row) / scored.truth[row]); });
+    if (scored.output == Output::quantiles) {
+        const auto low = [&](std::size_t row) { return scored.outputs[row][1]; };
+        const auto high = [&](std::size_t row) { return scored.outputs[row][2]; };
+        add_column(metrics::field::covered, [&](std::size_t row) {
+            return low(row) <= scored.truth[row] && scored.truth[row] <= high(row) ? 1.0 : 0.0;
+        });
+        add_column(metrics::field::interval_width, [&](std::size_t row) { return high(row) - low(row); });
+    }
+}
+
+void ResampleScorer::prepare_cells() {
+    std::map<std::pair<Index, Index>, std::vector<kernels::UnitRows>> cells;
+    for (const Index row : rows_by_unit(rows_)) {
+        auto& entries = cells[{static_cast<Index>(rows_.truth[row]), static_cast<Index>(rows_.predicted[row])}];
+        if (entries.empty() || entries.back().unit != rows_.units[row]) {
+            entries.push_back({rows_.units[row], 0});
+        }
+        ++entries.back().rows;
+    }
+    for (auto& [labels, entries] : cells) {
+        cells_.push_back({labels.first, labels.second, std::move(entries)});
+    }
+}
+
+void ResampleScorer::prepare_probabilities() {
+    const Scored scored = rows_.scored();
+    const auto label = [&](std::size_t row) { return static_cast<std::size_t>(scored.truth[row]); };
+    add_column(metrics::field::log_loss,
+               [&](std::size_t row) { return metrics::row_log_loss(scored.outputs[row], label(row)); });
+    add_column(metrics::field::brier,
+               [&](std::size_t row) { return metrics::row_brier(scored.outputs[row], label(row), scored.positive); });
+}
+
+void ResampleScorer::prepare_ranking(std::size_t label) {
+    struct Ranked {
+        double score;
+        Index unit;
+    };
+    const Scored scored = rows_.scored();
+    std::vector<Ranked> positives;
+    std::vector<Ranked> negatives;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        (scored.truth[row] == static_cast<double>(label) ? positives : negatives)
+            .push_back({scored.outputs[row][label], rows_.units[row]});
+    }
+    // Ties are summed as whole numbers, so their order changes nothing.
+    std::ranges::sort(positives, std::greater(), &Ranked::score);
+    std::ranges::sort(negatives, std::greater(), &Ranked::score);
+
+    Ranking ranking{label, {}, {}};
+    ranking.units.reserve(rows_.size());
+    const auto take_while = [&](std::span<const Ranked>& rest, auto condition) {
+        Index taken = 0;
+        for (; taken < rest.size() && condition(rest[taken].score); ++taken) {
+            ranking.units.push_back(rest[taken].unit);
+        }
+        rest = rest.subspan(taken);
+        return taken;
+    };
+    std::span<const Ranked> other_negatives = negatives;
+    for (std::span<const Ranked> other_positives = positives; !other_positives.empty();) {
+        const double threshold = other_positives.front().score;
+        const auto tied = [&](double score) { return score == threshold; };
+        kernels::RankStep& step = ranking.steps.emplace_back();
+        step.above = take_while(other_negatives, [&](double score) { return score > threshold; });
+        step.tied = take_while(other_negatives, tied);
+        step.positives = take_while(other_positives, tied);
+    }
+    rankings_.push_back(std::move(ranking));
+}
+
+void ResampleScorer::score(const UnitCounts& counts, MutableRows records) const {
+    const kernels::LaneCounts* lanes = counts.view().data();
+    for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+        const std::span<double> record = records[lane];
+        std::ranges::fill(record, 0.0);
+        std::ranges::fill(record.subspan(rows_.format.width()), undefined);
+        if (rows_.format.classes > 0) {
+            record[metrics::field::log_loss] = record[metrics::field::brier] = undefined;
+        }
+    }
+    for (const Column& column : columns_) {
+        const kernels::LaneSums sums = kernels_->weighted_sum(lanes, column.by_unit.data(), column.by_unit.size());
+        for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+            records[lane][column.field] = sums[lane];
+        }
+    }
+    if (rows_.format.classes > 0) {
+        score_cells(lanes, records);
+        score_rankings(lanes, records);
+    }
+    for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+        if (rows_.format.classes == 0) {
+            centre_targets(records[lane]);
+        }
+        if (!wanted_custom_.empty()) {
+            score_custom(lanes, lane, records[lane]);
+        }
+    }
+}
+
+void ResampleScorer::score_cells(const kernels::LaneCounts* counts, MutableRows records) const {
+    for (const Cell& cell : cells_) {
+        const kernels::LaneSums drawn = kernels_->drawn_rows(counts, cell.entries.data(), cell.entries.size());
+        for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+            const std::span<double> record = records[lane];
+            record[metrics::field::rows] += drawn[lane];
+            record[metrics::field::actual(cell.truth)] += drawn[lane];
+            record[metrics::field::predicted(cell.predicted)] += drawn[lane];
+            record[metrics::field::hits(cell.truth)] += cell.truth == cell.predicted ? drawn[lane] : 0;
+        }
+    }
+}
+
+void ResampleScorer::score_rankings(const kernels::LaneCounts* counts, MutableRows records) const {
+    kernels::LaneSums defined{};
+    for (const Ranking& ranking : rankings_) {
+        const kernels::RankSums sums =
+            kernels_->rank_sums(counts, ranking.units.data(), ranking.steps.data(), ranking.steps.size());
+        for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+            const std::span<double> record = records[lane];
+            const double positives = record[metrics::field::actual(ranking.label)];
+            const double halves = 2 * positives * (record[metrics::field::rows] - positives);
+            if (halves > 0) {
+                record[metrics::field::auc] += (halves - sums.lost_halves[lane]) / halves;
+                record[metrics::field::average_precision] += sums.precision[lane] / positives;
+                ++defined[lane];
+            }
+        }
+    }
+    for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+        for (const std::size_t area : {metrics::field::auc, metrics::field::average_precision}) {
+            records[lane][area] = defined[lane] > 0 ? records[lane][area] / defined[lane] : undefined;
+        }
+    }
+}
+
+void ResampleScorer::centre_targets(std::span<double> record) const {
+    if (record[metrics::field::rows] == 0) {
+        return;
+    }
+    const double offset = record[metrics::field::target_mean] / record[metrics::field::rows];
+    const double squares = record[metrics::field::target_squares] - offset * record[metrics::field::target_mean];
+    // What is left of equal targets is rounding, not variance.
+    record[metrics::field::target_squares] = squares > 1e-13 * record[metrics::field::target_squares] ? squares : 0;
+    record[metrics::field::target_mean] = target_shift_ + offset;
+}
+
+void ResampleScorer::score_custom(const kernels::LaneCounts* counts, std::size_t lane, std::span<double> record) const {
+    std::vector<Index> drawn;
+    for (Index row = 0; row < rows_.size(); ++row) {
+        drawn.insert(drawn.end(), counts[rows_.units[row]][lane], row);
+    }
+    if (drawn.empty()) {
+        return;
+    }
+    const Scored all = rows_.scored();
+    const std::vector<double> truth = gather(all.truth, drawn);
+    const std::vector<double> predicted = gather(all.predicted, drawn);
+    const Matrix outputs = gather(all.outputs, drawn);
+    for (const std::size_t i : wanted_custom_) {
+        double& value = record[rows_.format.width() + i];
+        try {
+            value = custom_[i].score({truth, predicted, outputs.view(), all.output, all.classes, all.positive});
+        } catch (const std::exception&) {
+            // It took the real rows, so this resample is one that it cannot score; those are counted.
+            value = undefined;
+        }
+    }
+}
+
+}  // namespace foldspan::inference

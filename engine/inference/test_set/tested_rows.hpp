@@ -1,0 +1,28 @@
+#pragma once
+
+#include "inference/metric_scale.hpp"
+
+namespace foldspan::inference {
+
+/// The held-out predictions of some splits, end to end, beside the truth.
+struct TestedRows {
+    /// Units are numbered as they first appear here, so that rows which were never tested change no draw.
+    TestedRows(const Observations& observations, Output output, std::span<const metrics::HeldOut> splits);
+
+    [[nodiscard]] std::size_t size() const { return truth.size(); }
+    [[nodiscard]] Scored scored() const;
+    /// Exact counts: a class has the units with a row of it.
+    [[nodiscard]] EffectiveUnits effective_units() const;
+
+    metrics::RecordFormat format;
+    std::vector<double> truth;
+    std::vector<double> predicted;
+    std::vector<double> outputs;
+    std::vector<Index> units;
+    std::size_t unit_count = 0;
+};
+
+/// The rows of one split, which must be kept and must not have failed.
+TestedRows tested_rows(const StudyInfo& study, const ModelOutcomes& outcomes, std::size_t split = 0);
+
+}  // namespace foldspan::inference

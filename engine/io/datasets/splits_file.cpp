@@ -1,0 +1,123 @@
+#include <foldspan/read.hpp>
+
+#include "base/text.hpp"
+#include "io/formats/limits.hpp"
+#include "io/formats/passes.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace foldspan::io {
+namespace {
+
+using SplitKey = std::pair<Index, Index>;  // The file's repeat and fold.
+
+/// Whether each line is for a test row.
+std::vector<bool> read_roles(const Table& table) {
+    const std::size_t column = table.column("role");
+    const Factor factor = read_factor(table, all_rows(table.rows()), column);
+    std::vector<bool> is_test(table.rows());
+    for (std::size_t line = 0; line < is_test.size(); ++line) {
+        const std::string role = factor.codes[line] == Factor::gap ? "" : lower_case(factor.levels[factor.codes[line]]);
+        if (role != "train" && role != "test") {
+            throw Error(
+                fmt::format("{}: the role is {}. Write train or test.", table.place(line, column), in_quotes(role)));
+        }
+        is_test[line] = role == "test";
+    }
+    return is_test;
+}
+
+/// Rows that were left out of the data may lie beyond its last, and are left out of the splits too.
+void check_row_numbers(const Table& table, const std::vector<Index>& rows, const Dataset& data) {
+    const std::vector<Index>& known = data.observations().row_numbers;
+    const auto highest = std::ranges::max_element(rows);
+    const bool counts_from_one = *highest == known.back() + 1 && known.front() == 0 && std::ranges::min(rows) > 0;
+    if (*highest > known.back() && (data.source().row_numbers.empty() || counts_from_one)) {
+        throw Error(fmt::format("{}: the data has no row {}. Rows count from 0, so its last is {}.",
+                                table.place(static_cast<std::size_t>(highest - rows.begin())), *highest, known.back()));
+    }
+}
+
+/// Turns training rows that are listed once for each copy into rows and counts.
+void finish(Split& split, SplitKey key, const Table& table, const std::vector<Index>& row_numbers) {
+    const std::string place = fmt::format("{}, repeat {}, fold {}", table.file(), key.first, key.second);
+    if (split.train.empty() || split.test.empty()) {
+        throw Error(fmt::format("{}: none of the data's rows has the role {}. List both sides of every split.", place,
+                                split.train.empty() ? "train" : "test"));
+    }
+    std::vector<Index> drawn = std::exchange(split.train, {});
+    std::ranges::sort(drawn);
+    for (const Index row : drawn) {
+        if (split.train.empty() || split.train.back() != row) {
+            split.train.push_back(row);
+            split.counts.push_back(0);
+        }
+        ++split.counts.back();
+    }
+    std::ranges::sort(split.test);
+    if (const auto twice = std::ranges::adjacent_find(split.test); twice != split.test.end()) {
+        throw Error(fmt::format("{}: row {} is tested twice. List it once.", place, row_numbers[*twice]));
+    }
+    for (const Index row : split.test) {
+        if (std::ranges::binary_search(split.train, row)) {
+            throw Error(fmt::format("{}: row {} is both a training row and a test row. Give it one role.", place,
+                                    row_numbers[row]));
+        }
+    }
+}
+
+std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data) {
+    const std::vector<Index> repeats = table.indices(table.column("repeat"));
+    const std::vector<Index> folds = table.indices(table.column("fold"));
+    const std::vector<Index> rows = table.indices(table.column("row"));
+    const std::vector<bool> is_test = read_roles(table);
+    check_row_numbers(table, rows, data);
+
+    const std::vector<Index>& known = data.observations().row_numbers;
+    std::map<SplitKey, Split> splits;
+    for (std::size_t line = 0; line < rows.size(); ++line) {
+        Split& split = splits[{repeats[line], folds[line]}];
+        if (splits.size() > read_limits::splits) {
+            throw Error(fmt::format("{}: the file has more than the limit of {} splits. Use fewer.", table.place(line),
+                                    read_limits::splits));
+        }
+        if (const auto found = std::ranges::lower_bound(known, rows[line]);
+            found != known.end() && *found == rows[line]) {
+            (is_test[line] ? split.test : split.train).push_back(static_cast<Index>(found - known.begin()));
+        }
+    }
+    for (auto& [key, split] : splits) {
+        finish(split, key, table, known);
+    }
+    return splits;
+}
+
+}  // namespace
+}  // namespace foldspan::io
+
+namespace foldspan {
+
+CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data) {
+    const io::Table table = io::Table::read(path, {}, {"repeat", "fold", "row", "role"});
+    const auto repeats = std::make_shared<std::vector<std::vector<Split>>>();
+    std::optional<Index> last_repeat;
+    for (auto& [key, split] : io::refusing_excess(path, [&] { return io::collect_splits(table, data); })) {
+        if (std::exchange(last_repeat, key.first) != key.first) {
+            repeats->emplace_back();
+        }
+        repeats->back().push_back(std::move(split));
+    }
+    CustomSplits plan{.make = [repeats](std::size_t repeat, std::size_t fold) { return repeats->at(repeat).at(fold); }};
+    for (const auto& folds : *repeats) {
+        plan.folds.push_back(folds.size());
+    }
+    return plan;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,236 @@
+#include "base/text.hpp"
+#include "io/formats/formats.hpp"
+#include "io/formats/limits.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+namespace foldspan::io {
+namespace {
+
+/// Takes the first line off a text.
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    return line;
+}
+
+struct Token {
+    std::string text{};
+    bool quoted = false;
+};
+
+struct Attribute {
+    std::string name{};
+    bool numeric = false;
+    bool nominal = false;
+    std::set<std::string> values{};
+    std::string omitted = "0";  ///< What a sparse row means by leaving it out.
+};
+
+/// Rewrites ARFF as tab-separated text with the same line numbers; the header takes the place of @data.
+class ArffRewriter {
+public:
+    ArffRewriter(std::string_view text, std::string file) : stored_(text.size()), file_(std::move(file)) {
+        while (!text.empty()) {
+            rest_ = take_line(text);
+            ++line_;
+            if (!at_end()) {
+                in_data_ ? read_row() : read_declaration();
+            }
+            table_ += '\n';
+            check_expansion(table_.size(), stored_, file_);
+        }
+        if (!in_data_) {
+            fail("the file ends before its @data line. Copy it again.");
+        }
+    }
+
+    [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
+    std::string take_table() { return std::move(table_); }
+
+private:
+    [[noreturn]] void fail(const std::string& cause) const {
+        throw Error(fmt::format("{}, line {}: {}", file_, line_, cause));
+    }
+
+    bool at_end() {
+        rest_ = trimmed(rest_);
+        return rest_.empty() || rest_.front() == '%';
+    }
+
+    bool accept(char mark) {
+        const bool found = !at_end() && rest_.front() == mark;
+        rest_.remove_prefix(found ? 1 : 0);
+        return found;
+    }
+
+    Token quoted_token() {
+        const char quote = rest_.front();
+        Token token{.quoted = true};
+        for (std::size_t i = 1; i < rest_.size(); ++i) {
+            if (rest_[i] == quote) {
+                rest_.remove_prefix(i + 1);
+                return token;
+            }
+            const bool escaped = rest_[i] == '\\' && i + 1 < rest_.size();
+            i += escaped ? 1U : 0U;
+            const bool is_blank = escaped && (rest_[i] == 'n' || rest_[i] == 'r' || rest_[i] == 't');
+            token.text += is_blank ? ' ' : rest_[i];
+        }
+        fail("a quote is not closed. Close or remove it.");
+    }
+
+    Token token() {
+        if (!at_end() && (rest_.front() == '\'' || rest_.front() == '"')) {
+            return quoted_token();
+        }
+        const std::string_view word = rest_.substr(0, rest_.find_first_of(" \t,{}%"));
+        if (word.empty()) {
+            fail(fmt::format("a name or value is missing before {}. Write ? for a gap.",
+                             rest_.empty() ? "the end of the line" : in_quotes(rest_)));
+        }
+        rest_.remove_prefix(word.size());
+        return {std::string(word)};
+    }
+
+    void read_declaration() {
+        const std::string keyword = lower_case(token().text);
+        if (keyword == "@attribute") {
+            read_attribute();
+        } else if (keyword == "@data") {
+            if (attributes_.empty() || !at_end()) {
+                fail("@data needs a line of its own, below the @attribute lines.");
+            }
+            in_data_ = true;
+            std::vector<std::string> names(attributes_.size());
+            std::ranges::transform(attributes_, names.begin(), [](const Attribute& one) { return guarded(one.name); });
+            write(names);
+        } else if (keyword != "@relation") {
+            fail(fmt::format("expected @attribute or @data, not {}.", in_quotes(keyword)));
+        }
+    }
+
+    void read_attribute() {
+        if (attributes_.size() == read_limits::columns) {
+            fail(fmt::format("there are more attributes than the limit of {}.", read_limits::columns));
+        }
+        Attribute& attribute = attributes_.emplace_back(Attribute{token().text});
+        attribute.nominal = accept('{');
+        if (attribute.nominal) {
+            while (!accept('}')) {
+                const std::string value = token().text;
+                if (attribute.values.empty()) {
+                    attribute.omitted = guarded(value);
+                }
+                attribute.values.insert(value);
+                accept(',');
+            }
+            return;
+        }
+        const std::string type = lower_case(token().text);
+        attribute.numeric = type == "numeric" || type == "real" || type == "integer";
+        if (!attribute.numeric && type != "string" && type != "date") {
+            fail(fmt::format("the type {} is not one of numeric, string, date and {{a,b}}. Remove that attribute.",
+                             in_quotes(type)));
+        }
+    }
+
+    std::string read_value(const Attribute& attribute) {
+        const Token value = token();
+        accept(',');
+        if ((value.text == "?" && !value.quoted) || trimmed(value.text).empty()) {
+            return "?";
+        }
+        if (attribute.nominal && !attribute.values.contains(value.text)) {
+            fail(fmt::format("{} is not a declared value of {}. Correct it, or add it to the @attribute line.",
+                             in_quotes(value.text), in_quotes(attribute.name)));
+        }
+        return attribute.numeric ? value.text : guarded(value.text);
+    }
+
+    std::vector<std::string> read_sparse_cells() {
+        std::vector<std::string> cells(attributes_.size());
+        std::ranges::transform(attributes_, cells.begin(), &Attribute::omitted);
+        while (!accept('}')) {
+            const std::string digits = token().text;
+            std::size_t index = 0;
+            const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
+            if (error != std::errc() || stop != digits.data() + digits.size() || index >= cells.size()) {
+                fail(fmt::format("{} is not an attribute's index, from 0 to {}.", in_quotes(digits), cells.size() - 1));
+            }
+            cells[index] = read_value(attributes_[index]);
+        }
+        accept(',');
+        return cells;
+    }
+
+    void read_row() {
+        std::vector<std::string> cells = accept('{') ? read_sparse_cells() : std::vector<std::string>();
+        while (cells.size() < attributes_.size() && !at_end()) {
+            cells.push_back(read_value(attributes_[cells.size()]));
+        }
+        if (accept('{')) {
+            fail("rows cannot have weights. Remove the {weight}.");
+        }
+        if (cells.size() < attributes_.size() || !at_end()) {
+            fail(fmt::format("the row has {} values than the {} declared. Quote values that hold spaces or commas.",
+                             at_end() ? "fewer" : "more", counted(attributes_.size(), "attribute")));
+        }
+        write(cells);
+    }
+
+    void write(const std::vector<std::string>& cells) {
+        for (const std::string& cell : cells) {
+            append_cell(table_, cell, '\t');
+            table_ += '\t';
+        }
+        table_.pop_back();
+    }
+
+    std::size_t stored_;
+    std::string file_;
+    std::string_view rest_;  ///< Of the current line.
+    std::size_t line_ = 0;
+    bool in_data_ = false;
+    std::vector<Attribute> attributes_;
+    std::string table_;
+};
+
+}  // namespace
+
+bool is_arff(std::string_view text) {
+    constexpr std::string_view keyword = "@relation";
+    while (!text.empty()) {
+        const std::string_view line = trimmed(take_line(text));
+        if (!line.empty() && line.front() != '%') {
+            return lower_case(line.substr(0, keyword.size())) == keyword;
+        }
+    }
+    return false;
+}
+
+Grid parse_arff(Grid grid, const FileFormat& format) {
+    if (format.transpose) {
+        throw Error(fmt::format("{} is ARFF, whose rows are always samples. Leave out --transpose.", grid.file));
+    }
+    ArffRewriter rewriter(grid.bytes.view(), grid.file);
+    grid.bytes = Bytes(rewriter.take_table());
+    for (std::size_t column = 0; column < rewriter.attributes().size(); ++column) {
+        if (rewriter.attributes()[column].nominal) {
+            grid.nominal.push_back(column);
+        }
+    }
+    FileFormat plain = rewritten_format(format);
+    plain.skip = 0;
+    plain.header = true;
+    return parse_delimited(std::move(grid), plain, {});
+}
+
+}  // namespace foldspan::io

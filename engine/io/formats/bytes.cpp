@@ -1,0 +1,234 @@
+#include "io/formats/bytes.hpp"
+
+#include "base/text.hpp"
+#include "io/formats/limits.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <functional>
+
+namespace foldspan::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t buffer_bytes = std::size_t{1} << 16;
+constexpr std::string_view gzip_magic = "\x1f\x8b";
+
+using Sink = std::function<void(std::string_view)>;
+
+std::string read_to_end(std::FILE* stream, const std::string& file) {
+    std::string content;
+    std::string buffer(buffer_bytes, '\0');
+    while (std::feof(stream) == 0) {
+        content.append(buffer, 0, std::fread(buffer.data(), 1, buffer.size(), stream));
+        if (std::ferror(stream) != 0) {
+            throw Error(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
+        }
+        if (content.size() > read_limits::piped_bytes) {
+            throw Error(fmt::format("{} is longer than the limit of {} MiB for a pipe. Save it to a file.", file,
+                                    read_limits::piped_bytes / read_limits::mebibyte));
+        }
+    }
+    return content;
+}
+
+void inflate_members(std::string_view packed, const std::string& file, const Sink& sink) {
+    z_stream stream{};
+    if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) {
+        throw std::bad_alloc();
+    }
+    const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, inflateEnd);
+    std::string buffer(buffer_bytes, '\0');
+    while (true) {
+        const auto offered = static_cast<uInt>(std::min(packed.size(), read_limits::mebibyte));
+        stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
+        stream.avail_in = offered;
+        stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
+        stream.avail_out = static_cast<uInt>(buffer.size());
+        const int status = inflate(&stream, Z_NO_FLUSH);
+        if (status != Z_OK && status != Z_STREAM_END) {
+            throw Error(fmt::format("{}: the gzip data is damaged or cut short. Copy or compress it again.", file));
+        }
+        packed.remove_prefix(offered - stream.avail_in);
+        sink(std::string_view(buffer).substr(0, buffer.size() - stream.avail_out));
+        if (status == Z_STREAM_END) {
+            if (packed.find_first_not_of('\0') == std::string_view::npos) {
+                return;
+            }
+            inflateReset(&stream);
+        }
+    }
+}
+
+/// Returns how many bytes were valid in `encoding`.
+std::size_t convert(std::string_view text, const std::string& encoding, const Sink& sink) {
+    iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+        throw Error(fmt::format("unknown encoding {}. `iconv -l` lists the valid names.", in_quotes(encoding)));
+    }
+    const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
+    std::string buffer(buffer_bytes, '\0');
+    char* in = const_cast<char*>(text.data());
+    std::size_t in_left = text.size();
+    for (bool more = in_left > 0; more;) {
+        char* out = buffer.data();
+        std::size_t out_left = buffer.size();
+        more = iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno == E2BIG;
+        sink(std::string_view(buffer).substr(0, buffer.size() - out_left));
+    }
+    return text.size() - in_left;
+}
+
+Bytes decode(std::string_view text, const std::string& encoding, const std::string& file) {
+    std::string decoded;
+    if (convert(text, encoding, [&](std::string_view part) { decoded += part; }) < text.size()) {
+        throw Error(fmt::format("{}, line {}: the text is not valid {}. Name its encoding with --encoding.", file,
+                                std::ranges::count(decoded, '\n') + 1, printable(encoding)));
+    }
+    return Bytes(std::move(decoded));
+}
+
+bool is_ascii(std::string_view text) {
+    unsigned char bits = 0;
+    for (const char byte : text) {
+        bits |= static_cast<unsigned char>(byte);
+    }
+    return bits < 0x80;
+}
+
+/// Throws Error for a zero byte, which no text holds.
+bool is_utf8(const Bytes& bytes, const std::string& file) {
+    bool valid = true;
+    for (std::string_view rest = bytes.view(); !rest.empty();) {
+        std::size_t length = std::min(rest.size(), read_limits::mebibyte);
+        while (length < rest.size() && !is_ascii(rest.substr(length, 1))) {
+            ++length;
+        }
+        const std::string_view part = rest.substr(0, length);
+        if (part.find('\0') != std::string_view::npos) {
+            throw Error(fmt::format(
+                "{} holds zero bytes, so it is damaged or not text. foldspan reads delimited text, xlsx, ARFF and "
+                ".npy, gzipped or not. For UTF-16 without a byte-order mark, give --encoding UTF-16LE.",
+                file));
+        }
+        valid = valid && (is_ascii(part) || convert(part, "UTF-8", [](std::string_view) {}) == part.size());
+        bytes.release(part);
+        rest.remove_prefix(length);
+    }
+    return valid;
+}
+
+std::string marked_encoding(std::string_view text) {
+    if (text.starts_with("\xff\xfe\0\0"sv) || text.starts_with("\0\0\xfe\xff"sv)) {
+        return "UTF-32";
+    }
+    return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ? "UTF-16" : "";
+}
+
+}  // namespace
+
+Bytes::Bytes(std::string content) {
+    auto kept = std::make_shared<const std::string>(std::move(content));
+    view_ = *kept;
+    owner_ = std::move(kept);
+}
+
+Bytes Bytes::load(const std::filesystem::path& path) {
+    const std::string file = file_label(path);
+    if (path == "-") {
+        return Bytes(read_to_end(stdin, file));
+    }
+    const auto close = [](std::FILE* open) { std::fclose(open); };
+    const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(path.c_str(), "rbe"), close);
+    struct stat status{};
+    if (!stream || fstat(fileno(stream.get()), &status) != 0) {
+        throw Error(fmt::format("cannot open {}: {}", file, std::strerror(errno)));
+    }
+    const auto size = static_cast<std::size_t>(status.st_size);
+    void* memory = S_ISREG(status.st_mode) && size > 0
+                       ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        return Bytes(read_to_end(stream.get(), file));
+    }
+    Bytes bytes;
+    bytes.owner_ = std::shared_ptr<void>(memory, [size](void* mapping) { munmap(mapping, size); });
+    bytes.view_ = {static_cast<const char*>(memory), size};
+    bytes.mapped_ = true;
+    return bytes;
+}
+
+Bytes Bytes::without_prefix(std::size_t count) const {
+    Bytes rest = *this;
+    rest.view_.remove_prefix(count);
+    return rest;
+}
+
+void Bytes::release(std::string_view part) const {
+    if (mapped_) {
+        const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+        const std::size_t into_page = reinterpret_cast<std::uintptr_t>(part.data()) % page;
+        madvise(const_cast<char*>(part.data()) - into_page, part.size() + into_page, MADV_DONTNEED);
+    }
+}
+
+std::string file_label(const std::filesystem::path& path) {
+    return path == "-" ? "standard input" : printable(path.string());
+}
+
+void check_expansion(std::size_t expanded, std::size_t stored, const std::string& file) {
+    const std::size_t limit = read_limits::expanded_bytes(stored);
+    if (expanded > limit) {
+        throw Error(
+            fmt::format("{} expands beyond the limit of {} MiB for a file of its size. If that is real data, "
+                        "save it as plain CSV.",
+                        file, limit / read_limits::mebibyte));
+    }
+}
+
+Bytes gunzip(const Bytes& bytes, const std::string& file) {
+    const std::string_view packed = bytes.view();
+    if (!packed.starts_with(gzip_magic)) {
+        return bytes;
+    }
+    // Measuring first costs time, but refuses a bomb without taking any memory for it.
+    std::size_t size = 0;
+    inflate_members(packed, file, [&](std::string_view part) {
+        size += part.size();
+        check_expansion(size, packed.size(), file);
+    });
+    std::string content;
+    content.reserve(size);
+    inflate_members(packed, file, [&](std::string_view part) { content += part; });
+    return Bytes(std::move(content));
+}
+
+Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string& file,
+              std::vector<std::string>& notices) {
+    constexpr std::string_view mark = "\xef\xbb\xbf";
+    const std::string known = encoding.empty() ? marked_encoding(bytes.view()) : encoding;
+    Bytes text = known.empty() ? bytes : decode(bytes.view(), known, file);
+    while (text.view().starts_with(mark)) {
+        text = text.without_prefix(mark.size());
+    }
+    if (is_utf8(text, file)) {
+        return text;
+    }
+    notices.emplace_back("The text is not UTF-8, and was read as Windows-1252; --encoding overrules that.");
+    return decode(text.view(), "Windows-1252", file);
+}
+
+}  // namespace foldspan::io

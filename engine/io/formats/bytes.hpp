@@ -1,0 +1,59 @@
+#pragma once
+
+#include <foldspan/error.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace foldspan::io {
+
+/// A file's content, mapped or in memory. Cheap to copy.
+class Bytes {
+public:
+    Bytes() = default;
+    explicit Bytes(std::string content);
+
+    /// Maps a regular file, and reads anything else to its end. "-" is standard input.
+    static Bytes load(const std::filesystem::path& path);
+
+    [[nodiscard]] std::string_view view() const { return view_; }
+    [[nodiscard]] const std::shared_ptr<const void>& owner() const { return owner_; }
+    [[nodiscard]] Bytes without_prefix(std::size_t count) const;
+
+    /// Lets the system take back the memory under `part` of a mapped file. It stays readable.
+    void release(std::string_view part) const;
+
+private:
+    std::string_view view_;
+    std::shared_ptr<const void> owner_;
+    bool mapped_ = false;
+};
+
+/// How messages name a path.
+std::string file_label(const std::filesystem::path& path);
+
+/// Returns what `read` does, and turns running out of memory into an Error that names the file.
+template <class Read>
+auto refusing_excess(const std::filesystem::path& path, const Read& read) {
+    try {
+        return read();
+    } catch (const std::bad_alloc&) {
+        throw Error(file_label(path) + " needs more memory than is available. Allow more, or use a part of the file.");
+    }
+}
+
+/// The content of gzip data; other bytes come back as they are.
+Bytes gunzip(const Bytes& bytes, const std::string& file);
+
+/// Throws Error if a file of `stored` bytes may not grow to `expanded`.
+void check_expansion(std::size_t expanded, std::size_t stored, const std::string& file);
+
+/// UTF-8 without a byte-order mark. Unless `encoding` or such a mark says otherwise, the bytes are UTF-8 if they can
+/// be, and else Windows-1252. Throws Error if they are not text.
+Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string& file,
+              std::vector<std::string>& notices);
+
+}  // namespace foldspan::io

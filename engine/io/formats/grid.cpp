@@ -1,0 +1,239 @@
+#include "io/formats/grid.hpp"
+
+#include "base/text.hpp"
+#include "io/formats/dialect.hpp"
+#include "io/formats/layout.hpp"
+#include "io/formats/limits.hpp"
+#include "io/formats/names.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace foldspan::io {
+namespace {
+
+/// The delimiter of Excel's first line "sep=;".
+std::optional<char> announced_delimiter(std::string_view text) {
+    const std::string_view line = text.substr(0, text.substr(0, 8).find_first_of("\r\n"));
+    return line.starts_with("sep=") && line.find_first_of(",;:|\t") == 4 && line.size() == 5
+               ? std::optional(line.back())
+               : std::nullopt;
+}
+
+std::size_t extent_of(std::span<const SampleRow> rows) { return std::ranges::max(rows, {}, &SampleRow::extent).extent; }
+
+std::vector<std::string> header_names(std::span<const SampleRow> rows, bool corner_missing) {
+    const SampleRow& top = rows.front();
+    std::vector<std::string> names(corner_missing ? 1 : 0);
+    // Empty names at the end are trailing separators, unless there is data below them.
+    const std::size_t count = corner_missing ? top.extent : std::min(top.cells.size(), extent_of(rows));
+    for (std::size_t column = 0; column < count; ++column) {
+        names.push_back(cell_text(top.cells[column]));
+    }
+    if (names.front().starts_with("# ")) {
+        names.front().erase(0, 2);
+    }
+    return names;
+}
+
+void name_columns(Grid& grid, std::span<const SampleRow> rows, const FileFormat& format) {
+    if (grid.header) {
+        grid.names = header_names(rows, format.row_names.value_or(true) && lacks_corner(rows, grid.syntax));
+    } else {
+        grid.names.resize(std::min(rows.front().cells.size(), extent_of(rows)));
+    }
+    const std::string& first = grid.names.front();
+    grid.row_names = format.row_names.value_or(grid.header && (first.empty() || first == "Unnamed: 0"));
+    for (std::size_t column = 0; column < grid.names.size(); ++column) {
+        if (grid.names[column].empty()) {
+            grid.names[column] = unnamed_column(column);
+        }
+    }
+}
+
+/// Collects the records of a grid whose columns are known.
+class RowCollector {
+public:
+    explicit RowCollector(Grid& grid) : grid_(&grid), released_(grid.bytes.view().data()) {}
+
+    void collect(RecordScanner& scanner) {
+        while (const auto record = scanner.next()) {
+            add(*record, scanner.width());
+            if (static_cast<std::size_t>(record->begin - released_) > read_limits::mebibyte) {
+                grid_->bytes.release({released_, record->begin});
+                released_ = record->begin;
+            }
+        }
+        if (skipped_ > 0) {
+            grid_->notices.push_back(fmt::format("Skipped {} of comments or notes, starting at {} {}: {}.",
+                                                 counted(skipped_, grid_->line_word), grid_->line_word,
+                                                 first_skipped_.line, in_quotes(first_skipped_.text())));
+        }
+    }
+
+private:
+    void add(const Record& record, std::size_t width) {
+        const std::size_t columns = grid_->names.size();
+        if (width == columns || (width > columns && only_empty_from(record, columns))) {
+            if (footnote_) {
+                refuse(footnote_->first, footnote_->second);
+            }
+            grid_->records.push_back(record);
+            return;
+        }
+        if (!is_comment(record.text())) {
+            // A sentence below the table is a note. Anything else may be a row that was cut short.
+            if (width > 1 || trimmed(record.text()).find(' ') == std::string_view::npos) {
+                refuse(record, width);
+            }
+            footnote_ = footnote_.value_or(std::pair(record, width));
+        }
+        if (skipped_++ == 0) {
+            first_skipped_ = record;
+        }
+    }
+
+    [[nodiscard]] bool only_empty_from(const Record& record, std::size_t first) const {
+        CellCursor cursor(record.text(), grid_->delimiter);
+        for (std::size_t column = 0; !cursor.done(); ++column) {
+            if (!trimmed(cursor.next().raw).empty() && column >= first) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    [[noreturn]] void refuse(const Record& record, std::size_t width) const {
+        const std::size_t columns = grid_->names.size();
+        throw Error(fmt::format("{}, {} {}: the row has {}, but {} has {}. {} The cells were split at {}.", grid_->file,
+                                grid_->line_word, record.line, counted(width, "cell"),
+                                grid_->header ? "the header" : "the first row", columns,
+                                width > columns ? "Name every column, and quote cells that hold the delimiter."
+                                                : "Complete or remove the row.",
+                                delimiter_name(grid_->delimiter)));
+    }
+
+    Grid* grid_;
+    const char* released_;
+    std::size_t skipped_ = 0;
+    Record first_skipped_;
+    std::optional<std::pair<Record, std::size_t>> footnote_;
+};
+
+void append_as_found(std::string& text, Cell cell, char delimiter) {
+    // Each line of the new text has to stand for one column of the file.
+    std::string raw(cell.raw);
+    std::ranges::replace_if(raw, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+    if (cell.quoted) {
+        text.append(1, '"').append(raw) += '"';
+    } else {
+        append_cell(text, raw, delimiter);
+    }
+}
+
+/// Rewrites the text with its columns as rows.
+void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> rows) {
+    const bool corner_missing = lacks_corner(rows, grid.syntax);
+    const std::size_t width = std::min(rows.front().cells.size() + (corner_missing ? 1 : 0), extent_of(rows));
+    grid.names.resize(width);
+    if (corner_missing) {
+        grid.records.push_back(*scanner.next());
+    }
+    RowCollector(grid).collect(scanner);
+    if (grid.records.size() > read_limits::columns) {
+        throw Error(fmt::format("{} would have more than the limit of {} columns. Leave out --transpose.", grid.file,
+                                read_limits::columns));
+    }
+    std::vector<CellCursor> cursors;
+    for (const Record& record : grid.records) {
+        cursors.emplace_back(record.text(), grid.delimiter);
+        grid.transposed_lines.push_back(record.line);
+    }
+    grid.delimiter = grid.delimiter == ' ' ? '\t' : grid.delimiter;
+    std::string text;
+    text.reserve(grid.bytes.view().size() + width);
+    for (std::size_t column = 0; column < width; ++column) {
+        for (std::size_t row = 0; row < cursors.size(); ++row) {
+            text.append(row > 0 ? 1 : 0, grid.delimiter);
+            append_as_found(text, corner_missing && row == 0 && column == 0 ? Cell{} : cursors[row].next(),
+                            grid.delimiter);
+        }
+        text += '\n';
+    }
+    grid.records.clear();
+    grid.names.clear();
+    grid.bytes = Bytes(std::move(text));
+}
+
+Sample sample_of(const Grid& grid, const RecordScanner& scanner) {
+    Sample sample = take_sample(scanner, grid.delimiter);
+    if (sample.empty()) {
+        throw Error(fmt::format("{} holds no rows.", grid.file));
+    }
+    return sample;
+}
+
+void skip_titles(Grid& grid, RecordScanner& scanner, Sample& sample, const ExpectedNames& expected) {
+    const std::size_t start = find_table_start(sample, expected);
+    if (start == 0) {
+        return;
+    }
+    grid.notices.push_back(fmt::format("Skipped {} above the table, starting with {}; --skip overrules that.",
+                                       counted(start, grid.line_word), in_quotes(sample.front().record.text())));
+    for (std::size_t row = 0; row < start; ++row) {
+        scanner.next();
+    }
+    sample = sample_of(grid, scanner);
+}
+
+}  // namespace
+
+Cell Grid::cell(std::size_t row, std::size_t column) const {
+    CellCursor cells = cursor(row);
+    for (; column > 0; --column) {
+        cells.next();
+    }
+    return cells.next();
+}
+
+Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std::string>& expected_names) {
+    const ExpectedNames expected(expected_names);
+    const std::string_view text = grid.bytes.view();
+    const auto announced = announced_delimiter(text);
+    const std::size_t skip = format.skip.value_or(announced ? 1 : 0);
+    const auto known = format.delimiter ? format.delimiter : announced;
+    grid.delimiter = known ? *known : guess_delimiter(text, skip, expected, grid.file);
+
+    RecordScanner scanner(text, grid.delimiter, grid.file);
+    scanner.skip_lines(skip);
+    Sample sample = sample_of(grid, scanner);
+    if (!format.skip) {
+        skip_titles(grid, scanner, sample, format.transpose ? ExpectedNames({}) : expected);
+    }
+    // A header's numbers are names, and need not be spelled as those below.
+    const auto numbers = std::span(sample).subspan(sample.size() > 1 ? 1 : 0);
+    grid.syntax = CellSyntax(guess_number_marks(numbers, grid.delimiter, format, grid.file, grid.notices), format);
+    if (format.transpose) {
+        transpose(grid, scanner, sample);
+        scanner = RecordScanner(grid.bytes.view(), grid.delimiter, grid.file);
+        sample = sample_of(grid, scanner);
+    }
+
+    grid.header = format.header ? *format.header : guess_header(sample, grid.syntax, expected, grid.file);
+    name_columns(grid, sample, format);
+    if (grid.header) {
+        scanner.next();
+    } else if (!format.header) {
+        grid.notices.emplace_back("The first row was read as data, not as a header; --header yes overrules that.");
+    }
+    RowCollector(grid).collect(scanner);
+    if (grid.records.empty()) {
+        throw Error(fmt::format("{} has a header but no rows of data.", grid.file));
+    }
+    return grid;
+}
+
+}  // namespace foldspan::io

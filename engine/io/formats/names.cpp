@@ -1,0 +1,77 @@
+#include "io/formats/names.hpp"
+
+#include "base/text.hpp"
+#include "io/formats/cell_syntax.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace foldspan::io {
+namespace {
+
+/// Unicode's form for comparing text: no case, and one spelling for accents and full-width letters.
+std::string folded(std::string_view text) {
+    if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; })) {
+        return lower_case(text);
+    }
+    const std::string terminated(text);
+    const std::unique_ptr<void, void (*)(void*)> result(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(terminated.c_str())), std::free);
+    return result ? static_cast<const char*>(result.get()) : terminated;
+}
+
+}  // namespace
+
+std::string name_key(std::string_view name) {
+    name = trimmed(name);
+    for (const char decimal : {'.', ','}) {
+        if (const auto number = parse_number(name, {decimal})) {
+            return fmt::format("{}", *number);
+        }
+    }
+    std::string key;
+    for (; !name.empty(); name = trimmed(name.substr(1))) {
+        key += name.front();
+    }
+    if (key.ends_with(':') || key.ends_with('.')) {
+        key.pop_back();
+    }
+    return folded(key);
+}
+
+std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }
+
+std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name,
+                                     const std::string& file) {
+    const std::string key = name_key(name);
+    for (const bool exact : {true, false}) {
+        std::optional<std::size_t> found;
+        for (std::size_t column = 0; column < names.size(); ++column) {
+            if (exact ? names[column] != name : name_key(names[column]) != key) {
+                continue;
+            }
+            if (found) {
+                throw Error(fmt::format("{}: columns {} and {} are both named {}. Rename one, or give its position.",
+                                        file, *found + 1, column + 1, in_quotes(name)));
+            }
+            found = column;
+        }
+        if (found) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string no_such_column(const std::vector<std::string>& names, std::string_view name, const std::string& file) {
+    constexpr std::size_t shown = 12;
+    return fmt::format("{} has no column {}.{} Its columns are {}.", file, in_quotes(name), did_you_mean(name, names),
+                       listed(names, shown));
+}
+
+}  // namespace foldspan::io

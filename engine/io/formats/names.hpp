@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace foldspan::io {
+
+/// What is left of a name when case, spaces, a closing colon or point, and the spelling of a number are set aside.
+std::string name_key(std::string_view name);
+
+/// The name of a column that has none; `column` counts from 0.
+std::string unnamed_column(std::size_t column);
+
+/// The column with exactly this name, else with its key. Throws Error if there are several.
+std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name,
+                                     const std::string& file);
+
+/// "<file> has no column 'x'. Did you mean ...? Its columns are ...".
+std::string no_such_column(const std::vector<std::string>& names, std::string_view name, const std::string& file);
+
+}  // namespace foldspan::io

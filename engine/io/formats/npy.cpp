@@ -1,0 +1,197 @@
+#include "io/formats/npy.hpp"
+
+#include "base/text.hpp"
+#include "io/formats/formats.hpp"
+#include "io/formats/limits.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace foldspan::io {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+[[noreturn]] void damaged(const std::string& file, std::string_view cause) {
+    throw Error(fmt::format("{} is a damaged .npy file: {}. Save it again with numpy.save.", file, cause));
+}
+
+std::uint64_t unsigned_value(std::string_view bytes, bool big_endian) {
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        value = value << 8U | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
+    }
+    return value;
+}
+
+/// What follows a key of the header, which is a Python dictionary.
+std::string_view value_of(std::string_view header, std::string_view key, const std::string& file) {
+    const std::size_t colon = header.find(':', header.find(key));
+    if (colon == std::string_view::npos) {
+        damaged(file, fmt::format("its header has no {}", key));
+    }
+    return trimmed(header.substr(colon + 1));
+}
+
+std::vector<std::size_t> parse_shape(std::string_view text, const std::string& file) {
+    const std::size_t close = text.find(')');
+    if (!text.starts_with('(') || close == std::string_view::npos) {
+        damaged(file, "its shape is not a tuple");
+    }
+    std::vector<std::size_t> shape;
+    for (CellCursor cursor(text.substr(1, close - 1), ','); !cursor.done();) {
+        const std::string_view digits = trimmed(cursor.next().raw);
+        if (!digits.empty() &&
+            std::from_chars(digits.data(), digits.data() + digits.size(), shape.emplace_back()).ec != std::errc()) {
+            damaged(file, "its shape is not made of whole numbers");
+        }
+    }
+    return shape;
+}
+
+double half_value(std::uint64_t bits) {
+    const auto exponent = static_cast<int>(bits >> 10U & 31U);
+    const auto fraction = static_cast<double>(bits & 1023U);
+    double value = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+    if (exponent == 31) {
+        value = fraction == 0 ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
+    }
+    return (bits >> 15U) != 0 ? -value : value;
+}
+
+}  // namespace
+
+bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
+
+NpyArray::NpyArray(Bytes bytes, std::string file, bool transpose) : bytes_(std::move(bytes)), file_(std::move(file)) {
+    const std::string_view all = bytes_.view();
+    constexpr std::size_t length_at = magic.size() + 2;
+    if (all.size() < length_at + 4 || all[magic.size()] < 1 || all[magic.size()] > 3) {
+        damaged(file_, "its version is not 1, 2 or 3");
+    }
+    const std::size_t header_at = length_at + (all[magic.size()] == 1 ? 2 : 4);
+    const std::size_t length = unsigned_value(all.substr(length_at, header_at - length_at), false);
+    if (length > std::min(all.size() - header_at, read_limits::cell_bytes)) {
+        damaged(file_, "its header is cut short");
+    }
+    const std::string_view header = all.substr(header_at, length);
+    read_type(value_of(header, "descr", file_));
+    column_major_ = value_of(header, "fortran_order", file_).starts_with("True") != transpose;
+    const auto shape = parse_shape(value_of(header, "shape", file_), file_);
+    if (shape.empty() || shape.size() > 2) {
+        throw Error(
+            fmt::format("{} has {}. Reshape it to rows x features.", file_, counted(shape.size(), "dimension")));
+    }
+    rows_ = shape.front();
+    cols_ = shape.size() == 2 ? shape.back() : 1;
+    if (transpose) {
+        std::swap(rows_, cols_);
+    }
+    if (rows_ == 0 || cols_ == 0) {
+        throw Error(fmt::format("{} holds an empty array.", file_));
+    }
+    bytes_ = bytes_.without_prefix(header_at + length);
+    if (bytes_.view().size() / item_bytes_ / cols_ < rows_) {
+        damaged(file_, fmt::format("it is too short for {} x {} items", rows_, cols_));
+    }
+    if (cols_ > read_limits::columns || rows_ > read_limits::lines) {
+        throw Error(fmt::format("{} is {} x {}, beyond the limit of {} rows or {} columns. Use a part of it.", file_,
+                                rows_, cols_, read_limits::lines, read_limits::columns));
+    }
+}
+
+void NpyArray::read_type(std::string_view descriptor) {
+    // As in '<f8': a quote, the byte order, the kind and the size.
+    std::size_t size = 0;
+    if (descriptor.size() > 3 && (descriptor.front() == '\'' || descriptor.front() == '"') &&
+        std::from_chars(descriptor.data() + 3, descriptor.data() + descriptor.size(), size).ec == std::errc()) {
+        big_endian_ = descriptor[1] == '>';
+        kind_ = descriptor[2];
+    }
+    const bool is_number = std::string_view("fiub").find(kind_) != std::string_view::npos &&
+                           std::has_single_bit(size) && size <= 8 && (kind_ != 'f' || size > 1);
+    const bool is_text = holds_text() && size > 0 && size <= read_limits::cell_bytes;
+    if (!is_number && !is_text) {
+        throw Error(
+            fmt::format("{} holds items of type {}, which are neither real numbers nor text. Save it with "
+                        ".astype(float), or labels with .astype(str).",
+                        file_, printable(descriptor.substr(0, std::min<std::size_t>(descriptor.find(','), 40)))));
+    }
+    item_bytes_ = kind_ == 'U' ? 4 * size : size;
+}
+
+std::string_view NpyArray::item(std::size_t row, std::size_t col) const {
+    return bytes_.view().substr((column_major_ ? col * rows_ + row : row * cols_ + col) * item_bytes_, item_bytes_);
+}
+
+std::uint64_t NpyArray::bits(std::string_view item) const { return unsigned_value(item, big_endian_); }
+
+std::int64_t NpyArray::signed_value(std::string_view item) const {
+    const std::size_t unused = 64 - 8 * item.size();
+    return static_cast<std::int64_t>(bits(item) << unused) >> unused;
+}
+
+double NpyArray::number(std::size_t row, std::size_t col) const {
+    const std::string_view bytes = item(row, col);
+    if (kind_ != 'f') {
+        return kind_ == 'i' ? static_cast<double>(signed_value(bytes)) : static_cast<double>(bits(bytes));
+    }
+    if (item_bytes_ == sizeof(double)) {
+        return std::bit_cast<double>(bits(bytes));
+    }
+    return item_bytes_ == sizeof(float) ? std::bit_cast<float>(static_cast<std::uint32_t>(bits(bytes)))
+                                        : half_value(bits(bytes));
+}
+
+std::optional<Rows> NpyArray::in_place() const {
+    const char* first = bytes_.view().data();
+    if (kind_ != 'f' || item_bytes_ != sizeof(double) || column_major_ ||
+        big_endian_ != (std::endian::native == std::endian::big) ||
+        reinterpret_cast<std::uintptr_t>(first) % alignof(double) != 0) {
+        return std::nullopt;
+    }
+    return Rows{reinterpret_cast<const double*>(first), rows_, cols_};
+}
+
+std::string NpyArray::text(std::size_t row, std::size_t col) const {
+    std::string_view bytes = item(row, col);
+    if (kind_ == 'f') {
+        return fmt::format("{}", number(row, col));
+    }
+    if (!holds_text()) {
+        return kind_ == 'i' ? std::to_string(signed_value(bytes)) : std::to_string(bits(bytes));
+    }
+    const std::size_t unit = kind_ == 'U' ? 4 : 1;
+    while (!bytes.empty() && bits(bytes.substr(bytes.size() - unit)) == 0) {
+        bytes.remove_suffix(unit);
+    }
+    const char* wide = big_endian_ ? "UTF-32BE" : "UTF-32LE";
+    std::vector<std::string> notices;
+    std::string label(to_utf8(Bytes(std::string(bytes)), kind_ == 'U' ? wide : "", file_, notices).view());
+    // A row of nothing but empty cells would be passed over.
+    return trimmed(label).empty() ? "NA" : label;
+}
+
+Grid NpyArray::to_grid(const FileFormat& format) const {
+    std::string table;
+    for (std::size_t row = 0; row < rows_; ++row) {
+        for (std::size_t col = 0; col < cols_; ++col) {
+            append_cell(table, text(row, col), '\t');
+            table += col + 1 < cols_ ? '\t' : '\n';
+        }
+    }
+    FileFormat plain = rewritten_format(format);
+    plain.skip = 0;
+    plain.header = false;
+    plain.transpose = false;
+    return parse_delimited({.bytes = Bytes(std::move(table)), .file = file_, .line_word = "row"}, plain, {});
+}
+
+}  // namespace foldspan::io

@@ -1,0 +1,250 @@
+#include "io/formats/passes.hpp"
+
+#include "base/text.hpp"
+#include "io/formats/limits.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+namespace foldspan::io {
+namespace {
+
+/// Cuts rows into runs of about a mebibyte of text. Each run's pages are given back once it has been read, so a mapped
+/// file is never in memory as a whole.
+class Runs {
+public:
+    Runs(const Grid& grid, std::span<const Index> rows)
+        : grid_(&grid),
+          rows_(rows),
+          length_(std::max<std::size_t>(1, read_limits::mebibyte * rows.size() / grid.bytes.view().size())) {}
+
+    [[nodiscard]] std::size_t count() const { return (rows_.size() + length_ - 1) / length_; }
+
+    /// Calls `visit` with the place in `rows` of each row of the run.
+    template <class Visit>
+    void read(std::size_t run, const Visit& visit) const {
+        const std::size_t first = run * length_;
+        const std::size_t end = std::min(first + length_, rows_.size());
+        for (std::size_t i = first; i < end; ++i) {
+            visit(i);
+        }
+        // The system maps pages on both sides of one that is touched, so reach back into the run before.
+        const Record& last = grid_->records[rows_[end - 1]];
+        grid_->bytes.release({grid_->records[rows_[first - std::min(first, length_)]].begin, last.begin + last.length});
+    }
+
+private:
+    const Grid* grid_;
+    std::span<const Index> rows_;
+    std::size_t length_;
+};
+
+/// Calls `visit(place in rows, place in columns, cell)`, row by row.
+template <class Visit>
+void for_each_cell(const Grid& grid, std::span<const Index> rows, std::span<const std::size_t> columns,
+                   const Visit& visit) {
+    std::vector<Index> order = all_rows(columns.size());
+    std::ranges::sort(order, {}, [&](Index k) { return columns[k]; });
+    const Runs runs(grid, rows);
+    for (std::size_t run = 0; run < runs.count() && !columns.empty(); ++run) {
+        runs.read(run, [&](std::size_t i) {
+            CellCursor cursor = grid.cursor(rows[i]);
+            std::size_t column = 0;
+            for (const Index k : order) {
+                for (; column < columns[k]; ++column) {
+                    cursor.next();
+                }
+                visit(i, k, cursor.next());
+                ++column;
+            }
+        });
+    }
+}
+
+class FactorBuilder {
+public:
+    void add(Cell cell, const CellSyntax& syntax) {
+        const auto [known, is_new] = by_spelling_.try_emplace(cell.raw, Factor::gap);
+        if (is_new) {
+            known->second = code_of(cell, syntax);
+        }
+        factor_.codes.push_back(known->second);
+    }
+
+    Factor take() { return std::move(factor_); }
+
+private:
+    Index code_of(Cell cell, const CellSyntax& syntax) {
+        const std::string label = syntax.label(cell);
+        if (label.empty()) {
+            return Factor::gap;
+        }
+        const auto [known, is_new] = by_label_.try_emplace(label, static_cast<Index>(factor_.levels.size()));
+        if (is_new) {
+            factor_.levels.push_back(label);
+        } else if (factor_.respaced.empty() && syntax.value(cell).kind == CellKind::word) {
+            factor_.respaced = label;
+        }
+        return known->second;
+    }
+
+    Factor factor_;
+    std::unordered_map<std::string_view, Index> by_spelling_;
+    std::unordered_map<std::string, Index> by_label_;
+};
+
+class NumberReader {
+public:
+    NumberReader(const Table& table, Table::Infinities infinities, std::string_view remedy)
+        : table_(&table), syntax_(&table.grid().syntax), infinities_(infinities), remedy_(remedy) {}
+
+    void read_row(Index row, std::span<const Placement> placements, std::span<double> out) const {
+        const Grid& grid = table_->grid();
+        const char decimal = syntax_->marks().decimal;
+        // Where commas also separate cells, decimal commas stand in quotes, and only whole numbers are bare.
+        const fast_float::parse_options options(fast_float::chars_format::general,
+                                                decimal == grid.delimiter ? '\n' : decimal);
+        CellCursor cursor = grid.cursor(row);
+        std::size_t column = 0;
+        for (const Placement& placement : placements) {
+            for (; column < placement.column; ++column) {
+                cursor.next();
+            }
+            const std::string_view rest = cursor.rest();
+            double value = 0;
+            const auto [stop, error] =
+                fast_float::from_chars_advanced(rest.data(), rest.data() + rest.size(), value, options);
+            const bool plain =
+                error == std::errc() && std::isfinite(value) && !syntax_->marks_gap(value) && cursor.finish_at(stop);
+            out[placement.slot] = plain ? value : read_unusual(cursor.next(), row, column);
+            ++column;
+        }
+    }
+
+private:
+    [[nodiscard]] double read_unusual(Cell cell, Index row, std::size_t column) const {
+        const auto [kind, number] = syntax_->value(cell);
+        if (kind == CellKind::gap || kind == CellKind::number ||
+            (kind == CellKind::infinity && infinities_ == Table::Infinities::allow)) {
+            return number;
+        }
+        const std::string text = cell_text(cell);
+        throw Error(
+            fmt::format("{}: {} {}", table_->place(row, column), in_quotes(text), complaint(kind, text, row, column)));
+    }
+
+    [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, Index row, std::size_t column) const {
+        if (kind == CellKind::infinity) {
+            return fmt::format("is infinite. Correct it, or make it a gap with --missing {}.", in_quotes(text));
+        }
+        if (text == table_->names()[column]) {
+            return "repeats the header. Remove that row.";
+        }
+        if (kind == CellKind::word && row == 0 && holds_only_words(row)) {
+            return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it.";
+        }
+        if (kind == CellKind::word) {
+            return fmt::format("is not a number. Correct it, or make it a gap with --missing {}.{}", in_quotes(text),
+                               remedy_);
+        }
+        if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos || text.ends_with('-')) {
+            return fmt::format("is a number formatted for display. Save the column as plain numbers.{}", remedy_);
+        }
+        return fmt::format(
+            "does not fit the decimal {} that this file is read with. Correct it, or give --decimal or --thousands.{}",
+            syntax_->marks().decimal == ',' ? "comma" : "point", remedy_);
+    }
+
+    [[nodiscard]] bool holds_only_words(Index row) const {
+        std::size_t words = 0;
+        for (CellCursor cursor = table_->grid().cursor(row); !cursor.done();) {
+            const CellKind kind = syntax_->value(cursor.next()).kind;
+            if (kind == CellKind::number) {
+                return false;
+            }
+            words += kind == CellKind::word ? 1U : 0U;
+        }
+        return words > 2;
+    }
+
+    const Table* table_;
+    const CellSyntax* syntax_;
+    Table::Infinities infinities_;
+    std::string_view remedy_;
+};
+
+}  // namespace
+
+std::vector<Index> all_rows(std::size_t count) {
+    std::vector<Index> rows(count);
+    std::iota(rows.begin(), rows.end(), Index{0});
+    return rows;
+}
+
+std::vector<std::string> Factor::labels() const {
+    std::vector<std::string> texts(codes.size());
+    std::ranges::transform(codes, texts.begin(),
+                           [&](Index code) { return code == gap ? std::string() : levels[code]; });
+    return texts;
+}
+
+std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows,
+                                 std::span<const std::size_t> columns) {
+    std::vector<FactorBuilder> builders(columns.size());
+    for_each_cell(table.grid(), rows, columns,
+                  [&](std::size_t, std::size_t k, Cell cell) { builders[k].add(cell, table.grid().syntax); });
+    std::vector<Factor> factors(columns.size());
+    std::ranges::transform(builders, factors.begin(), &FactorBuilder::take);
+    return factors;
+}
+
+Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t column) {
+    return std::move(read_factors(table, rows, {&column, 1}).front());
+}
+
+std::vector<Census> take_census(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns) {
+    std::vector<Census> census(columns.size());
+    for_each_cell(table.grid(), rows, columns, [&](std::size_t, std::size_t k, Cell cell) {
+        const CellKind kind = table.grid().syntax.value(cell).kind;
+        census[k].gaps += kind == CellKind::gap ? 1U : 0U;
+        census[k].numbers += kind == CellKind::number || kind == CellKind::odd_number ? 1U : 0U;
+        census[k].words += kind == CellKind::word ? 1U : 0U;
+    });
+    return census;
+}
+
+void read_numbers(const Table& table, std::span<const Index> rows, std::vector<Placement> placements, MutableRows out,
+                  Table::Infinities infinities, std::string_view remedy) {
+    std::ranges::sort(placements, {}, &Placement::column);
+    const NumberReader reader(table, infinities, remedy);
+    const Runs runs(table.grid(), rows);
+    // The error to report is the first in the file, whichever thread meets one first.
+    std::vector<std::exception_ptr> errors(runs.count());
+    std::atomic<std::size_t> failed_run = runs.count();
+    tbb::parallel_for(std::size_t{0}, runs.count(), [&](std::size_t run) {
+        try {
+            if (run < failed_run) {
+                runs.read(run, [&](std::size_t i) { reader.read_row(rows[i], placements, out[i]); });
+            }
+        } catch (const Error&) {
+            errors[run] = std::current_exception();
+            failed_run = run;
+        }
+    });
+    for (const std::exception_ptr& error : errors) {
+        if (error) {
+            std::rethrow_exception(error);
+        }
+    }
+}
+
+}  // namespace foldspan::io

@@ -1,0 +1,221 @@
+#include "io/formats/sheet.hpp"
+
+#include "base/text.hpp"
+#include "io/formats/bytes.hpp"
+#include "io/formats/delimited.hpp"
+#include "io/formats/limits.hpp"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+namespace foldspan::io {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+constexpr std::size_t sheet_rows = 1'048'576;
+constexpr std::size_t sheet_columns = 16'384;
+
+[[noreturn]] void damaged(const std::string& file, std::string_view cause) {
+    throw Error(fmt::format("{} is damaged: {}. Open it in a spreadsheet and save it again.", file, cause));
+}
+
+struct PrefixRemover : pugi::xml_tree_walker {
+    bool for_each(pugi::xml_node& node) override {
+        const std::string_view name = node.name();
+        if (const std::size_t colon = name.find(':'); colon != npos) {
+            node.set_name(std::string(name.substr(colon + 1)).c_str());
+        }
+        return true;
+    }
+};
+
+/// "AB12" is in column 28.
+std::size_t column_number(std::string_view reference) {
+    std::size_t number = 0;
+    for (const char letter : reference.substr(0, std::min<std::size_t>(reference.find_first_of("0123456789"), 4))) {
+        number = 26 * number + (static_cast<unsigned char>(letter) & 31U);
+    }
+    return number;
+}
+
+std::string iso_date(double serial, bool counts_from_1904) {
+    using namespace std::chrono;
+    const seconds elapsed(std::llround(serial * 86400));
+    const hh_mm_ss time(elapsed % days(1));
+    std::string clock =
+        fmt::format("{:02}:{:02}:{:02}", time.hours().count(), time.minutes().count(), time.seconds().count());
+    if (serial < 1) {
+        return clock;
+    }
+    const year_month_day date(sys_days(counts_from_1904 ? 1904y / 1 / 1 : 1899y / 12 / 30) + floor<days>(elapsed));
+    return fmt::format("{}-{:02}-{:02}{}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                       static_cast<unsigned>(date.day()), elapsed % days(1) == 0s ? "" : " " + clock);
+}
+
+class SheetRewriter {
+public:
+    SheetRewriter(const WorkbookParts& parts, char decimal, std::string file)
+        : parts_(&parts), decimal_(decimal), file_(std::move(file)) {}
+
+    void add_row(const pugi::xml_node& row) {
+        const std::size_t number = row.attribute("r").as_ullong(lines_.size() + 1);
+        if (number <= lines_.size() || number > sheet_rows) {
+            damaged(file_, "its rows are out of order");
+        }
+        lines_.resize(number);
+        Line& line = lines_.back();
+        std::size_t column = 0;
+        for (const pugi::xml_node& cell : row.children("c")) {
+            const std::size_t next = cell.attribute("r") ? column_number(cell.attribute("r").value()) : column + 1;
+            if (next <= column || next > sheet_columns) {
+                damaged(file_, fmt::format("the cells of row {} are out of order", number));
+            }
+            column = next;
+            std::string text = cell_value(cell, column);
+            if (!trimmed(text).empty()) {
+                std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+                bytes_ += text.size() + column - line.cells;
+                check_expansion(bytes_, parts_->stored_bytes, file_);
+                line.text.append(column - std::max<std::size_t>(line.cells, 1), '\t');
+                append_cell(line.text, text, '\t');
+                line.cells = column;
+            }
+        }
+        width_ = std::max(width_, line.cells);
+    }
+
+    /// A sheet leaves out the empty cells at the end of a row.
+    [[nodiscard]] std::string padded_text() const {
+        std::size_t size = 0;
+        for (const Line& line : lines_) {
+            size += line.text.size() + padding(line) + 1;
+        }
+        check_expansion(size, parts_->stored_bytes, file_);
+        std::string text;
+        text.reserve(size);
+        for (const Line& line : lines_) {
+            text.append(line.text).append(padding(line), '\t') += '\n';
+        }
+        return width_ > 0 ? text : std::string();
+    }
+
+private:
+    struct Line {
+        std::string text;
+        std::size_t cells = 0;
+    };
+
+    [[nodiscard]] std::size_t padding(const Line& line) const { return line.cells > 0 ? width_ - line.cells : 0; }
+
+    [[nodiscard]] std::string cell_value(const pugi::xml_node& cell, std::size_t column) const {
+        const std::string_view type = cell.attribute("t").as_string("n");
+        std::string value = type == "inlineStr" ? rich_text(cell.child("is")) : cell.child_value("v");
+        if (value.empty()) {
+            if (cell.child("f") && type != "str") {
+                throw Error(
+                    fmt::format("{}, row {}, column {}: the formula has no saved value. Open the workbook in a "
+                                "spreadsheet and save it.",
+                                file_, lines_.size(), column));
+            }
+            return value;
+        }
+        if (type == "s") {
+            const std::size_t index = cell.child("v").text().as_ullong();
+            if (index >= parts_->strings.size()) {
+                damaged(file_, fmt::format("row {} refers to a text that it lacks", lines_.size()));
+            }
+            return parts_->strings[index];
+        }
+        if (type == "b") {
+            return value == "0" ? "FALSE" : "TRUE";
+        }
+        return type == "n" ? number_text(std::move(value), cell.attribute("s").as_ullong()) : value;
+    }
+
+    [[nodiscard]] std::string number_text(std::string digits, std::size_t style) const {
+        constexpr double last_date = 2'958'466;  // The year 9999.
+        const auto number = to_number(digits);
+        if (!number) {
+            return digits;
+        }
+        if (style < parts_->date_styles.size() && parts_->date_styles[style] && *number >= 0 && *number < last_date) {
+            return iso_date(*number, parts_->counts_from_1904);
+        }
+        // Excel saves 1.1 as 1.1000000000000001, which as a label or a name would be another.
+        if (digits.find('.') != npos) {
+            digits = fmt::format("{}", *number);
+            std::ranges::replace(digits, '.', decimal_);
+        }
+        return digits;
+    }
+
+    const WorkbookParts* parts_;
+    char decimal_;
+    std::string file_;
+    std::vector<Line> lines_;
+    std::size_t width_ = 0;
+    std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+void parse_xml(std::string_view text, pugi::xml_document& document, const std::string& file) {
+    const pugi::xml_parse_result result = document.load_buffer(
+        text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_fragment);
+    if (result.status == pugi::status_out_of_memory) {
+        throw std::bad_alloc();
+    }
+    if (!result) {
+        damaged(file, "its XML cannot be read");
+    }
+    PrefixRemover remover;
+    document.traverse(remover);
+}
+
+std::string rich_text(const pugi::xml_node& string) {
+    std::string text = string.child_value("t");
+    for (const pugi::xml_node& run : string.children("r")) {
+        text += run.child_value("t");
+    }
+    // How Excel spells a carriage return.
+    constexpr std::string_view escape = "_x000D_";
+    for (std::size_t at = text.find(escape); at != npos && text.size() <= read_limits::cell_bytes;
+         at = text.find(escape, at)) {
+        text.erase(at, escape.size());
+    }
+    return text;
+}
+
+std::string sheet_as_text(std::string_view xml, const WorkbookParts& parts, char decimal, const std::string& file) {
+    const std::size_t name_at = xml.find("sheetData");
+    const std::size_t tag_at = xml.rfind('<', name_at);
+    const std::size_t tag_end = xml.find('>', name_at);
+    if (tag_end == npos || tag_at == npos || xml[tag_end - 1] == '/') {
+        return {};
+    }
+    const std::string_view prefix = xml.substr(tag_at + 1, name_at - tag_at - 1);
+    const std::size_t end = xml.find(fmt::format("</{}sheetData", prefix), tag_end);
+    if (end == npos) {
+        damaged(file, "it is cut short");
+    }
+    // A tree of the whole sheet would take many times its size, so parse a stretch of rows at a time.
+    const std::string row_end = fmt::format("</{}row>", prefix);
+    SheetRewriter rewriter(parts, decimal, file);
+    for (std::string_view rest = xml.substr(tag_end + 1, end - tag_end - 1); !rest.empty();) {
+        const std::size_t cut = rest.find(row_end, read_limits::mebibyte);
+        const std::string_view stretch = cut == npos ? rest : rest.substr(0, cut + row_end.size());
+        pugi::xml_document rows;
+        parse_xml(stretch, rows, file);
+        for (const pugi::xml_node& row : rows.children("row")) {
+            rewriter.add_row(row);
+        }
+        rest.remove_prefix(stretch.size());
+    }
+    return rewriter.padded_text();
+}
+
+}  // namespace foldspan::io

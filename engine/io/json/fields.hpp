@@ -1,0 +1,221 @@
+#pragma once
+
+#include <foldspan/result.hpp>
+
+#include <array>
+#include <concepts>
+
+/// The keys of the JSON format, each stated once for the writer and the reader. An `io` offers:
+///
+/// - field(key, value): always there.
+/// - extra(key, value): left out where it is empty or undefined. Keys added to a released format must be of this kind,
+///   or older files would no longer open.
+/// - nullable(key, count): null stands for 0.
+/// - keyed(key, list): an object with one member for each element, under the element's `name`.
+/// - object(key, describe): members that are nested in JSON and flat in C++.
+namespace foldspan::io::json {
+
+inline constexpr std::uint64_t format_version = 1;
+
+/// The writer describes const structs, and the reader mutable ones.
+template <class T, class Struct>
+concept Is = std::same_as<std::remove_const_t<T>, Struct>;
+
+constexpr auto values_of(Task /*tag*/) { return std::array{Task::classification, Task::regression}; }
+constexpr std::string_view name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
+
+constexpr auto values_of(Better /*tag*/) { return std::array{Better::higher, Better::lower, Better::nearer_zero}; }
+constexpr std::string_view name_of(Better better) {
+    if (better == Better::nearer_zero) {
+        return "nearer_zero";
+    }
+    return better == Better::higher ? "higher" : "lower";
+}
+
+constexpr auto values_of(PlanKind /*tag*/) {
+    return std::array{PlanKind::kfold,   PlanKind::bootstrap, PlanKind::leave_one_out, PlanKind::holdout,
+                      PlanKind::forward, PlanKind::test,      PlanKind::custom};
+}
+inline std::string_view name_of(PlanKind kind) { return to_string(kind); }
+
+void describe(auto& io, Is<DataSummary> auto& data) {
+    io.field("name", data.name);
+    io.field("rows", data.rows);
+    io.field("features", data.features);
+    io.nullable("groups", data.groups);
+    io.field("task", data.task);
+    io.extra("classes", data.classes);
+    io.extra("class_rows", data.class_rows);
+    io.extra("positive", data.positive);
+    io.field("target", data.target);
+    io.extra("unit", data.unit);
+    io.extra("group", data.group);
+    io.field("checksum", data.checksum);
+    io.field("notices", data.notices);
+}
+
+void describe(auto& io, Is<PlanSummary> auto& plan, auto& seed) {
+    io.field("kind", plan.kind);
+    io.field("splits", plan.splits);
+    io.field("seed", seed);
+    io.field("repeats", plan.repeats);
+    io.nullable("folds", plan.folds);
+    io.field("stratified", plan.stratified);
+    io.extra("test_share", plan.test_share);
+    io.extra("gap", plan.gap);
+    io.extra("test_rows", plan.test_rows);
+    io.extra("bootstrap", plan.bootstrap);
+    io.extra("redrawn", plan.redrawn);
+}
+
+void describe(auto& io, Is<Statistics> auto& statistics) {
+    io.field("seed", statistics.seed);
+    io.field("level", statistics.level);
+    io.field("interval", statistics.interval);
+    io.field("compare", statistics.compare);
+    io.field("metric", statistics.metric);
+    io.field("resamples", statistics.resamples);
+    io.field("equivalence", statistics.equivalence);
+}
+
+void describe_estimate(auto& io, auto& estimate) {
+    io.field("estimate", estimate.estimate);
+    io.field("low", estimate.low);
+    io.field("high", estimate.high);
+    io.field("method", estimate.method);
+    io.extra("note", estimate.note);
+}
+
+void describe(auto& io, Is<Estimate> auto& estimate) { describe_estimate(io, estimate); }
+
+void describe(auto& io, Is<MetricResult> auto& metric) {
+    describe_estimate(io, metric);
+    io.field("better", metric.better);
+    io.field("fold_mean", metric.fold_mean);
+    io.field("fold_sd", metric.fold_sd);
+    io.extra("point632", metric.point632);
+    io.extra("point632_plus", metric.point632_plus);
+    io.extra("train_mean", metric.train_mean);
+    io.field("per_split", metric.per_split);
+    io.extra("train_per_split", metric.train_per_split);
+}
+
+void describe(auto& io, Is<ClassResult> auto& result) {
+    io.field("precision", result.precision);
+    io.field("recall", result.recall);
+    io.field("f1", result.f1);
+    io.field("support", result.support);
+}
+
+void describe(auto& io, Is<Tally> auto& tally) {
+    io.field("text", tally.text);
+    io.field("splits", tally.splits);
+}
+
+void describe(auto& io, Is<TunedParameter> auto& parameter) {
+    io.field("name", parameter.name);
+    io.field("chosen", parameter.chosen);
+    io.field("on_edge", parameter.on_edge);
+}
+
+void describe(auto& io, Is<PermutationTest> auto& test) {
+    io.field("p", test.p);
+    io.field("metric", test.metric);
+    io.field("observed", test.observed);
+    io.field("scores", test.scores);
+}
+
+void describe(auto& io, Is<Curve> auto& curve) {
+    io.field("name", curve.name);
+    io.field("area", curve.area);
+    io.field("x", curve.x);
+    io.field("y", curve.y);
+}
+
+void describe(auto& io, Is<Plots> auto& plots) {
+    io.extra("roc", plots.roc);
+    io.extra("precision_recall", plots.precision_recall);
+    io.extra("truth", plots.truth);
+    io.extra("predicted", plots.predicted);
+    io.extra("low", plots.low);
+    io.extra("high", plots.high);
+}
+
+void describe(auto& io, Is<ModelResult> auto& model) {
+    io.field("name", model.name);
+    io.field("identity", model.identity);
+    io.field("failed_splits", model.failed_splits);
+    io.extra("failures", model.failures);
+    io.keyed("metrics", model.metrics);
+    io.keyed("per_class", model.per_class);
+    io.extra("confusion", model.confusion);
+    io.extra("tuning", model.tuning);
+    io.extra("permutation", model.permutation);
+    io.extra("prediction_level", model.prediction_level);
+    io.field("plots", model.plots);
+}
+
+void describe(auto& io, Is<Comparison> auto& comparison) {
+    io.field("a", comparison.a);
+    io.field("b", comparison.b);
+    io.field("metric", comparison.metric);
+    io.field("test", comparison.test);
+    io.field("difference", comparison.difference);
+    io.field("low", comparison.low);
+    io.field("high", comparison.high);
+    io.field("p", comparison.p);
+    io.field("p_adjusted", comparison.p_adjusted);
+    io.extra("a_better", comparison.a_better);
+    io.extra("equivalent", comparison.equivalent);
+    io.extra("b_better", comparison.b_better);
+    io.extra("note", comparison.note);
+}
+
+void describe(auto& io, Is<Winner> auto& winner) {
+    io.field("model", winner.model);
+    io.field("metric", winner.metric);
+    describe_estimate(io, winner);
+}
+
+void describe(auto& io, Is<Across> auto& across) {
+    io.field("data_sets", across.data_sets);
+    io.field("models", across.models);
+    io.field("better", across.better);
+    io.field("scores", across.scores);
+    io.field("mean_ranks", across.mean_ranks);
+    io.object("friedman", [&](auto& friedman) {
+        friedman.field("statistic", across.friedman_statistic);
+        friedman.field("p", across.friedman_p);
+    });
+    io.field("critical_difference", across.critical_difference);
+}
+
+void describe(auto& io, Is<RunFacts> auto& run) {
+    io.field("version", run.version);
+    io.field("cpu_level", run.cpu_level);
+    io.field("threads", run.threads);
+    io.field("ranks", run.ranks);
+    io.field("seconds", run.seconds);
+    io.field("model_seconds", run.model_seconds);
+    io.field("splits_computed", run.splits_computed);
+    io.field("splits_reused", run.splits_reused);
+    io.field("fallbacks", run.fallbacks);
+    io.field("warnings", run.warnings);
+}
+
+/// All but `format`. A comparison across data sets has no one data set or plan.
+void describe_result(auto& io, auto& result, bool has_data) {
+    if (has_data) {
+        io.field("data", result.data);
+        io.object("plan", [&](auto& plan) { describe(plan, result.plan, result.statistics.seed); });
+    }
+    io.field("statistics", result.statistics);
+    io.field("models", result.models);
+    io.field("comparisons", result.comparisons);
+    io.extra("winner", result.winner);
+    io.extra("across", result.across);
+    io.field("warnings", result.warnings);
+    io.field("run", result.run);
+}
+
+}  // namespace foldspan::io::json

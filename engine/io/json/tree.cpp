@@ -1,0 +1,94 @@
+#include "io/json/tree.hpp"
+
+#include "base/text.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <istream>
+
+namespace foldspan::io::json {
+namespace {
+
+/// Receives the events of nlohmann's parser.
+class Builder {
+public:
+    Builder() : open_(1) {}
+
+    Node take() { return std::move(open_.front().children.at(0)); }
+
+    bool null() { return in_array() ? add_to_array(std::numeric_limits<double>::quiet_NaN()) : add({}); }
+    bool boolean(bool value) { return add({.kind = Node::Kind::boolean, .boolean = value}); }
+    bool number_integer(std::int64_t value) { return add_number(static_cast<double>(value), {}); }
+    bool number_unsigned(std::uint64_t value) { return add_number(static_cast<double>(value), value); }
+    bool number_float(double value, const std::string& /*text*/) { return add_number(value, {}); }
+    bool string(std::string& value) { return add({.kind = Node::Kind::text, .text = std::move(value)}); }
+    static bool binary(nlohmann::json::binary_t& /*value*/) { return false; }
+
+    bool key(std::string& name) {
+        key_ = std::move(name);
+        return true;
+    }
+
+    bool start_object(std::size_t /*size*/) { return start(Node::Kind::object); }
+    bool start_array(std::size_t /*size*/) { return start(Node::Kind::array); }
+    bool end_object() { return finish(); }
+    bool end_array() { return finish(); }
+
+    [[noreturn]] static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                                         const std::exception& error) {
+        // The library's message starts with an error code, and may end with a token of any length.
+        std::string_view message = error.what();
+        message.remove_prefix(message.find("] ") + 2);
+        throw Error("not valid JSON, or cut short: " + printable(message.substr(0, 160)));
+    }
+
+private:
+    static constexpr std::size_t deepest = 32;
+
+    [[nodiscard]] bool in_array() const { return open_.back().kind == Node::Kind::array; }
+
+    bool add(Node node) {
+        node.key = std::exchange(key_, {});
+        open_.back().children.push_back(std::move(node));
+        return true;
+    }
+
+    bool add_to_array(double value) {
+        open_.back().numbers.push_back(value);
+        return true;
+    }
+
+    bool add_number(double value, std::optional<std::uint64_t> count) {
+        return in_array() ? add_to_array(value) : add({.kind = Node::Kind::number, .number = value, .count = count});
+    }
+
+    bool start(Node::Kind kind) {
+        if (open_.size() > deepest) {
+            throw Error("not a foldspan result: it is nested too deeply");
+        }
+        open_.push_back({.kind = kind, .key = std::exchange(key_, {})});
+        return true;
+    }
+
+    bool finish() {
+        Node node = std::move(open_.back());
+        open_.pop_back();
+        open_.back().children.push_back(std::move(node));
+        return true;
+    }
+
+    std::vector<Node> open_;  ///< A holder for the document, then the unfinished containers.
+    std::string key_;
+};
+
+}  // namespace
+
+Node parse(std::istream& in) {
+    Builder builder;
+    nlohmann::json::sax_parse(in, &builder);
+    return builder.take();
+}
+
+}  // namespace foldspan::io::json

@@ -1,0 +1,215 @@
+#include <foldspan/json.hpp>
+
+#include "base/text.hpp"
+#include "io/json/fields.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+namespace foldspan::io {
+namespace {
+
+bool is_absent(double value) { return !std::isfinite(value); }
+bool is_absent(std::size_t value) { return value == 0; }
+template <class T>
+bool is_absent(const std::optional<T>& value) {
+    return !value;
+}
+template <class T>
+    requires requires(T value) { value.empty(); }
+bool is_absent(const T& value) {
+    return value.empty();
+}
+
+/// Writes one member a line, but an array of numbers on a single line.
+class Writer {
+public:
+    explicit Writer(std::ostream& out) : out_(&out) {}
+
+    void document(const Result& result) {
+        open('{');
+        field("format", json::format_version);
+        json::describe_result(*this, result, !result.across || !result.models.empty());
+        close('}');
+        buffer_ += '\n';
+        flush();
+    }
+
+    void field(std::string_view key, const auto& value) {
+        start_member(key);
+        write(value);
+    }
+
+    void extra(std::string_view key, const auto& value) {
+        if (!is_absent(value)) {
+            field(key, value);
+        }
+    }
+
+    void nullable(std::string_view key, std::size_t count) {
+        if (count == 0) {
+            field(key, undefined);
+        } else {
+            field(key, count);
+        }
+    }
+
+    void keyed(std::string_view key, const auto& list) {
+        object(key, [&](Writer& members) {
+            for (const auto& element : list) {
+                members.field(element.name, element);
+            }
+        });
+    }
+
+    void object(std::string_view key, const auto& describe) {
+        start_member(key);
+        open('{');
+        describe(*this);
+        close('}');
+    }
+
+private:
+    static constexpr std::size_t buffer_size = std::size_t{1} << 16;
+
+    void write(bool value) { buffer_ += value ? "true" : "false"; }
+    void write(std::unsigned_integral auto value) { write_digits(value); }
+
+    void write(double value) {
+        if (std::isfinite(value)) {
+            write_digits(value == 0 ? 0.0 : value);  // Parsers disagree on -0.
+        } else {
+            buffer_ += "null";
+        }
+    }
+
+    void write(const std::string& text) { write_text(text); }
+
+    template <class T>
+    void write(const std::optional<T>& value) {
+        write(*value);
+    }
+
+    template <class T>
+    void write(const std::vector<T>& list) {
+        if constexpr (std::is_arithmetic_v<T>) {
+            buffer_ += '[';
+            for (std::size_t i = 0; i < list.size(); ++i) {
+                buffer_ += i == 0 ? "" : ", ";
+                write(list[i]);
+            }
+            buffer_ += ']';
+        } else {
+            open('[');
+            for (const T& element : list) {
+                start_element();
+                write(element);
+            }
+            close(']');
+        }
+    }
+
+    template <class T>
+        requires std::is_enum_v<T> || std::is_class_v<T>
+    void write(const T& value) {
+        if constexpr (std::is_enum_v<T>) {
+            write_text(json::name_of(value));
+        } else {
+            open('{');
+            json::describe(*this, value);
+            close('}');
+        }
+    }
+
+    void write_digits(auto number) {
+        std::array<char, 32> digits{};
+        const auto written = std::to_chars(digits.data(), digits.data() + digits.size(), number);
+        buffer_.append(digits.data(), written.ptr);
+        if (buffer_.size() >= buffer_size) {
+            flush();
+        }
+    }
+
+    void write_text(std::string_view text) {
+        buffer_ += '"';
+        while (!text.empty()) {
+            const std::size_t length = first_character(text).bytes;
+            const auto first = static_cast<unsigned char>(text.front());
+            if (length == 0) {
+                write_byte("\\\\x", first);
+            } else if (first < 0x20 || first == 0x7f) {
+                write_byte("\\u00", first);
+            } else {
+                buffer_ += first == '"' || first == '\\' ? "\\" : "";
+                buffer_ += text.substr(0, length);
+            }
+            text.remove_prefix(std::max<std::size_t>(length, 1));
+        }
+        buffer_ += '"';
+    }
+
+    void write_byte(std::string_view prefix, unsigned char byte) {
+        constexpr std::string_view hex = "0123456789abcdef";
+        buffer_ += prefix;
+        buffer_ += hex[byte / 16];
+        buffer_ += hex[byte % 16];
+    }
+
+    void open(char bracket) {
+        buffer_ += bracket;
+        ++depth_;
+        is_first_ = true;
+    }
+
+    void close(char bracket) {
+        --depth_;
+        if (!is_first_) {
+            new_line();
+        }
+        buffer_ += bracket;
+        is_first_ = false;
+    }
+
+    void start_element() {
+        buffer_ += is_first_ ? "" : ",";
+        is_first_ = false;
+        new_line();
+    }
+
+    void start_member(std::string_view key) {
+        start_element();
+        write_text(key);
+        buffer_ += ": ";
+    }
+
+    void new_line() {
+        buffer_ += '\n';
+        buffer_.append(depth_, ' ');
+    }
+
+    void flush() {
+        out_->write(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
+        buffer_.clear();
+    }
+
+    std::ostream* out_;
+    std::string buffer_;
+    std::size_t depth_ = 0;
+    bool is_first_ = true;
+};
+
+}  // namespace
+}  // namespace foldspan::io
+
+namespace foldspan {
+
+void write_json(std::ostream& out, const Result& result) { io::Writer(out).document(result); }
+
+std::string to_json(const Result& result) {
+    std::ostringstream out;
+    write_json(out, result);
+    return std::move(out).str();
+}
+
+}  // namespace foldspan

@@ -1,0 +1,255 @@
+#include "base/text.hpp"
+#include "data/observations.hpp"
+#include "io/datasets/outcomes.hpp"
+#include "io/datasets/selection.hpp"
+#include "io/predictions/prediction_classes.hpp"
+
+#include <foldspan/error.hpp>
+#include <foldspan/score.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::io {
+namespace {
+
+class PredictionsReader {
+public:
+    PredictionsReader(Table table, const PredictionFileOptions& options)
+        : table_(std::move(table)),
+          options_(options),
+          selector_(table_.names(), table_.file()),
+          settled_(selector_.many(options.ignore)),
+          remarks_{table_.notices(), {}} {}
+
+    PredictionTable read() && {
+        const std::size_t prediction = needed(options_.prediction, "--prediction");
+        const Roles roles = find_roles();
+        if (roles.target == prediction) {
+            throw Error("the truth and the prediction are the same column. Name two.");
+        }
+        const std::vector<ClassColumn> class_columns = find_class_columns(table_, settled_);
+        const auto low = take("low");
+        const auto high = take("high");
+        const std::optional<Task> task =
+            options_.task ? options_.task : evident_task(roles.target, prediction, !class_columns.empty(), low && high);
+        Outcomes outcomes = read_outcomes(table_, roles, task, remarks_);
+        rows_ = outcomes.rows;
+        result_.group = std::move(outcomes.groups);
+        if (outcomes.task == Task::classification) {
+            read_classes(table_, outcomes, prediction, class_columns, result_, remarks_);
+        } else {
+            result_.truth = std::move(outcomes.targets);
+            read_values(prediction, low, high);
+        }
+        read_design();
+        describe(roles);
+        return std::move(result_);
+    }
+
+private:
+    std::size_t needed(const std::string& name, std::string_view flag) {
+        try {
+            const std::size_t column = selector_.one(name);
+            settled_[column] = true;
+            return column;
+        } catch (const Error& error) {
+            throw Error(fmt::format("{} Name the right one with {}.", error.what(), flag));
+        }
+    }
+
+    /// An optional column, unless it is ignored or has another part.
+    std::optional<std::size_t> take(std::string_view name) {
+        const auto column = table_.find(name);
+        if (!column || settled_[*column]) {
+            return std::nullopt;
+        }
+        settled_[*column] = true;
+        // A file may have every column of the format, and fill only some.
+        return census_of(*column).gaps < table_.rows() ? column : std::nullopt;
+    }
+
+    [[nodiscard]] Census census_of(std::size_t column) const {
+        return take_census(table_, all_rows(table_.rows()), {&column, 1}).front();
+    }
+
+    Roles find_roles() {
+        Roles roles{needed(options_.truth, "--truth")};
+        roles.group = options_.group.empty() ? take("group") : needed(options_.group, "--group");
+        for (const RowFilter& filter : options_.where) {
+            roles.filters.emplace_back(selector_.one(filter.column), filter.values);
+        }
+        return roles;
+    }
+
+    /// What the other columns say about the task; empty if the truth has to decide.
+    [[nodiscard]] std::optional<Task> evident_task(std::size_t truth, std::size_t prediction, bool has_class_columns,
+                                                   bool has_ends) const {
+        if (has_class_columns || has_ends) {
+            return has_class_columns ? Task::classification : Task::regression;
+        }
+        const Census truths = census_of(truth);
+        const Census predictions = census_of(prediction);
+        if (truths.words > truths.numbers) {
+            return Task::classification;
+        }
+        const auto fractional = [](double value) { return std::isfinite(value) && value != std::floor(value); };
+        if (predictions.words == 0 &&
+            std::ranges::any_of(table_.numbers(prediction, Table::Infinities::allow), fractional)) {
+            return Task::regression;
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::vector<double> numbers(std::size_t column, Table::Infinities infinities = {}) const {
+        std::vector<double> values(rows_.size());
+        read_numbers(table_, rows_, {{column, 0}}, {values.data(), values.size(), 1}, infinities);
+        return values;
+    }
+
+    void read_values(std::size_t prediction, std::optional<std::size_t> low, std::optional<std::size_t> high) {
+        result_.prediction = numbers(prediction);
+        if (low.has_value() != high.has_value()) {
+            throw Error(table_.file() + " fills only one of the columns low and high. Give both ends, or neither.");
+        }
+        if (low) {
+            result_.low = numbers(*low, Table::Infinities::allow);
+            result_.high = numbers(*high, Table::Infinities::allow);
+        }
+        if (!options_.task && std::ranges::all_of(result_.truth, [](double y) { return y == 0 || y == 1; })) {
+            remarks_.warnings.emplace_back(
+                "The truth is 0 or 1 and the predictions are fractions, so they are scored as regression. For metrics "
+                "of classes, put the predicted class in 'prediction' and these numbers in 'prob_1' or 'score_1'.");
+        }
+    }
+
+    [[nodiscard]] Factor factor(std::size_t column) const {
+        Factor found = read_factor(table_, rows_, column);
+        if (const auto gap = std::ranges::find(found.codes, Factor::gap); gap != found.codes.end()) {
+            throw Error(table_.place(rows_[static_cast<std::size_t>(gap - found.codes.begin())], column) +
+                        ": the cell is empty. Fill this column on every line, or on none.");
+        }
+        return found;
+    }
+
+    /// Whole numbers as they are. With `names_too`, names such as Fold03 are numbered in their sorted order.
+    std::vector<Index> indices(std::string_view name, bool names_too) {
+        const auto column = take(name);
+        if (!column) {
+            return {};
+        }
+        Factor found = factor(*column);
+        const auto is_whole = [](const std::string& level) {
+            const double number = to_number(level).value_or(-1);
+            return number >= 0 && number < Factor::gap && number == std::floor(number);
+        };
+        const auto odd = std::ranges::find_if_not(found.levels, is_whole);
+        const bool named = odd != found.levels.end();
+        if (named && !names_too) {
+            const auto line = std::ranges::find(found.codes, odd - found.levels.begin()) - found.codes.begin();
+            throw Error(fmt::format("{}: expected a whole number from 0, not {}.",
+                                    table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd)));
+        }
+        std::vector<double> numbers;
+        if (named) {
+            numbers = data::observe_classes(found.levels, data::sorted_classes(found.levels)).targets;
+        }
+        for (std::size_t level = 0; !named && level < found.levels.size(); ++level) {
+            numbers.push_back(*to_number(found.levels[level]));
+        }
+        for (Index& code : found.codes) {
+            code = static_cast<Index>(numbers[code]);
+        }
+        return std::move(found.codes);
+    }
+
+    /// The value of a column that must say the same on every line.
+    [[nodiscard]] std::string constant(std::size_t column) const {
+        const Factor values = factor(column);
+        if (values.levels.size() > 1) {
+            const auto line = static_cast<std::size_t>(std::ranges::find(values.codes, 1) - values.codes.begin());
+            throw Error(fmt::format("{}: it says {} here and {} before. Score one at a time, as with --where {}={}.",
+                                    table_.place(rows_[line], column), in_quotes(values.levels[1]),
+                                    in_quotes(values.levels[0]), printable(table_.names()[column]),
+                                    printable(values.levels[0])));
+        }
+        return values.levels[0];
+    }
+
+    [[nodiscard]] PlanKind read_plan(std::size_t column) const {
+        const std::string plan = constant(column);
+        std::vector<std::string> names;
+        for (int kind = 0; kind <= static_cast<int>(PlanKind::custom); ++kind) {
+            if (names.emplace_back(to_string(static_cast<PlanKind>(kind))) == lower_case(plan)) {
+                return static_cast<PlanKind>(kind);
+            }
+        }
+        throw Error(fmt::format("{}: unknown plan {}.{} Valid: {}.", table_.place(rows_[0], column), in_quotes(plan),
+                                did_you_mean(plan, names), listed(names)));
+    }
+
+    void read_design() {
+        if (const auto column = take("model")) {
+            result_.model = factor(*column).labels();
+        }
+        if (const auto column = take("plan")) {
+            result_.plan = read_plan(*column);
+        }
+        const auto positive = take("positive");
+        result_.positive = positive && options_.positive.empty() ? constant(*positive) : options_.positive;
+        result_.repeat = indices("repeat", true);
+        result_.fold = indices("fold", true);
+        result_.row = indices("row", true);
+        result_.train_rows = indices("n_train", false);
+    }
+
+    void describe(const Roles& roles) {
+        for (const auto& filter : roles.filters) {
+            settled_[filter.first] = true;
+        }
+        std::vector<std::string> unused;
+        for (std::size_t column = table_.has_row_names() ? 1 : 0; column < settled_.size(); ++column) {
+            if (!settled_[column]) {
+                unused.push_back(table_.names()[column]);
+            }
+        }
+        if (!unused.empty()) {
+            remarks_.notices.push_back("These columns are not used: " + listed(unused, 8) + ".");
+        }
+        result_.source = {.name = options_.name,
+                          .unit = options_.unit,
+                          .group = roles.group ? table_.names()[*roles.group] : "",
+                          .notices = std::move(remarks_.notices),
+                          .warnings = std::move(remarks_.warnings)};
+        result_.place = [table = table_, rows = std::move(rows_)](std::size_t line) {
+            return line < rows.size() ? table.place(rows[line]) : table.file();
+        };
+    }
+
+    Table table_;
+    const PredictionFileOptions& options_;
+    ColumnSelector selector_;
+    std::vector<bool> settled_;  ///< The columns that are ignored, or have been given a part.
+    Remarks remarks_;
+    std::vector<Index> rows_;
+    PredictionTable result_;
+};
+
+}  // namespace
+}  // namespace foldspan::io
+
+namespace foldspan {
+
+PredictionTable read_predictions(const std::filesystem::path& path, const PredictionFileOptions& options) {
+    PredictionTable table =
+        io::PredictionsReader(io::Table::read(path, options.format, {options.truth, options.prediction}), options)
+            .read();
+    if (table.source.name.empty() && path != "-") {
+        table.source.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
+    }
+    return table;
+}
+
+}  // namespace foldspan

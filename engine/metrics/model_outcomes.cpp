@@ -1,0 +1,136 @@
+#include "metrics/model_outcomes.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace foldspan::metrics {
+namespace {
+
+constexpr std::size_t most_kept_numbers = 4'000'000;
+constexpr std::size_t most_kept_partitions = 50;
+constexpr std::size_t most_kept_draws = 2000;
+/// A plug-in may put a row's number in its message, and so make a new text for every split.
+constexpr std::size_t most_distinct_texts = 100;
+
+void count_text(std::map<std::string, std::size_t>& counts, const std::string& text) {
+    const bool has_room = counts.size() < most_distinct_texts || counts.contains(text);
+    ++counts[has_room ? text : "other messages"];
+}
+
+std::vector<Tally> by_frequency(const std::map<std::string, std::size_t>& counts) {
+    std::vector<Tally> tallies;
+    tallies.reserve(counts.size());
+    for (const auto& [text, splits] : counts) {
+        tallies.push_back({text, splits});
+    }
+    std::ranges::stable_sort(tallies, std::greater(), &Tally::splits);
+    return tallies;
+}
+
+}  // namespace
+
+bool keeps_predictions(const StudyInfo& study, std::size_t split) {
+    const std::size_t test_rows = study.plan.summary.test_rows;
+    const std::size_t per_row = 2 + std::max<std::size_t>(study.observations.classes.size(), 3);
+    const std::size_t per_repeat =
+        per_row * std::max<std::size_t>(test_rows > 0 ? test_rows : study.observations.targets.size(), 1);
+    const std::size_t most = study.plan.partitions ? most_kept_partitions : most_kept_draws;
+    return study.plan.repeat_of(split) < std::clamp<std::size_t>(most_kept_numbers / per_repeat, 1, most);
+}
+
+void RecordList::add(std::span<const double> record) {
+    if (record.empty()) {
+        values_.resize(values_.size() + width_);
+    } else if (record.size() == width_) {
+        values_.insert(values_.end(), record.begin(), record.end());
+    } else {
+        throw Error("a stored split does not match this run's classes and metrics; use a new checkpoint folder");
+    }
+}
+
+ModelOutcomes::ModelOutcomes(const StudyInfo& study, ModelDescription model)
+    : study_(&study),
+      model_(std::move(model)),
+      format_{study.observations.classes.size(), study.observations.positive, model_.output},
+      records_(format_.width() + study.custom_metrics.size()),
+      train_records_(records_),
+      extra_records_(records_),
+      confusion_(format_.classes, std::vector<std::uint64_t>(format_.classes)) {}
+
+void ModelOutcomes::add(SplitOutcome outcome) {
+    const std::size_t split = records_.size();
+    if (split == 0) {
+        records_.reserve(study_->plan.summary.splits);
+    }
+    redraws_ += outcome.redraws;
+    if (!outcome.failure.empty()) {
+        ++failed_splits_;
+        count_text(failures_, outcome.failure);
+        outcome = {};
+    }
+    records_.add(outcome.record);
+    if (!outcome.train_record.empty() || train_records_.size() > 0) {
+        train_records_.reserve(study_->plan.summary.splits);
+        while (train_records_.size() < split) {
+            train_records_.add({});
+        }
+        train_records_.add(outcome.train_record);
+    }
+    test_rows_ += static_cast<std::size_t>(records_[split][field::rows]);
+    train_rows_ += outcome.train_rows;
+    for (const ConfusionCell& cell : outcome.confusion) {
+        confusion_.at(cell.truth).at(cell.predicted) += cell.count;
+    }
+    add_notes(outcome.notes);
+    if (kept_.size() == split && keeps_predictions(*study_, split)) {
+        kept_.push_back(std::move(outcome.held_out));
+    }
+}
+
+void ModelOutcomes::add_extra(SplitOutcome outcome) {
+    if (!outcome.failure.empty()) {
+        outcome = {};
+    }
+    if (extra_records_.size() == 0) {
+        first_extra_ = std::move(outcome.held_out);
+    }
+    extra_records_.add(outcome.record);
+}
+
+void ModelOutcomes::add_notes(Notes& notes) {
+    std::ranges::sort(notes.warnings);
+    notes.warnings.erase(std::unique(notes.warnings.begin(), notes.warnings.end()), notes.warnings.end());
+    for (const std::string& warning : notes.warnings) {
+        count_text(warnings_, warning);
+    }
+    for (const Choice& choice : notes.choices) {
+        auto found = std::ranges::find(choices_, choice.parameter, &Choices::parameter);
+        if (found == choices_.end()) {
+            found = choices_.insert(found, {choice.parameter, {}, 0});
+        }
+        ++found->values[choice.value];
+        found->on_edge += choice.on_edge ? 1 : 0;
+    }
+}
+
+std::vector<Tally> ModelOutcomes::failures() const { return by_frequency(failures_); }
+
+std::vector<Tally> ModelOutcomes::warnings() const { return by_frequency(warnings_); }
+
+std::vector<TunedParameter> ModelOutcomes::tuning() const {
+    std::vector<TunedParameter> tuned;
+    tuned.reserve(choices_.size());
+    for (const Choices& choices : choices_) {
+        tuned.push_back({choices.parameter, by_frequency(choices.values), choices.on_edge});
+    }
+    return tuned;
+}
+
+void ModelOutcomes::drop_records() {
+    const RecordList none(format_.width() + study_->custom_metrics.size());
+    for (RecordList* list : {&records_, &train_records_, &extra_records_}) {
+        *list = RecordList(none);
+    }
+}
+
+}  // namespace foldspan::metrics

@@ -1,0 +1,120 @@
+#pragma once
+
+#include "metrics/record.hpp"
+#include "metrics/split_outcome.hpp"
+#include "resample/splitter.hpp"
+
+#include <map>
+
+namespace foldspan::metrics {
+
+/// What a run is about: with each model's ModelOutcomes, enough to make the Result without the features.
+struct StudyInfo {
+    DataSummary data;
+    Observations observations;  ///< A test set's rows follow the data's.
+    resample::PlanShape plan;
+    Statistics statistics;
+    std::vector<Metric> custom_metrics;  ///< Only names and directions are read.
+    CpuLevel cpu = default_cpu_level();
+    std::vector<std::string> warnings;  ///< About the data and the plan.
+};
+
+struct ModelDescription {
+    std::string name;
+    std::string identity;
+    Output output = Output::values;
+    double quantile_level = 0;
+};
+
+/// Whether ModelOutcomes wants this split's predictions. The first repeat's are always kept, and later ones up to a
+/// fixed size. The answer is the same for every model, and does not depend on the number of repeats.
+bool keeps_predictions(const StudyInfo& study, std::size_t split);
+
+/// Records of one width, end to end. That of a failed fit is the record of no rows.
+class RecordList {
+public:
+    explicit RecordList(std::size_t width) : width_(width) {}
+
+    void reserve(std::size_t count) { values_.reserve(count * width_); }
+    /// An empty `record` stands for a failed fit.
+    void add(std::span<const double> record);
+
+    [[nodiscard]] std::size_t size() const { return values_.size() / width_; }
+    std::span<const double> operator[](std::size_t index) const { return {values_.data() + index * width_, width_}; }
+    [[nodiscard]] bool failed(std::size_t index) const { return (*this)[index][field::rows] == 0; }
+
+private:
+    std::size_t width_;
+    std::vector<double> values_;
+};
+
+/// The outcomes of one model, gathered in the order of the splits.
+class ModelOutcomes {
+public:
+    /// Borrows `study`.
+    ModelOutcomes(const StudyInfo& study, ModelDescription model);
+
+    /// The next split of the plan. Predictions that keeps_predictions() does not ask for are dropped.
+    void add(SplitOutcome outcome);
+    /// The next of the extra splits that the interval method needs; see inference/plans/extra_splits.hpp.
+    void add_extra(SplitOutcome outcome);
+    /// The next permutation's point estimate of the main metric.
+    void add_permuted(double score) { permuted_.push_back(score); }
+
+    [[nodiscard]] const ModelDescription& model() const { return model_; }
+    [[nodiscard]] const RecordFormat& format() const { return format_; }
+    /// One for each split so far.
+    [[nodiscard]] const RecordList& records() const { return records_; }
+    /// Likewise with train scores, else none.
+    [[nodiscard]] const RecordList& train_records() const { return train_records_; }
+    [[nodiscard]] const RecordList& extra_records() const { return extra_records_; }
+    /// The predictions of the first splits, by split; those of a failed fit have no rows.
+    [[nodiscard]] const std::vector<HeldOut>& kept() const { return kept_; }
+    /// The predictions of the first extra split, if it brought any.
+    [[nodiscard]] const HeldOut& first_extra() const { return first_extra_; }
+    [[nodiscard]] const std::vector<double>& permuted() const { return permuted_; }
+
+    [[nodiscard]] std::size_t failed_splits() const { return failed_splits_; }
+    [[nodiscard]] std::size_t redraws() const { return redraws_; }
+    /// These two are summed over the splits that did not fail.
+    [[nodiscard]] std::size_t test_rows() const { return test_rows_; }
+    [[nodiscard]] std::size_t train_rows() const { return train_rows_; }
+    [[nodiscard]] const std::vector<std::vector<std::uint64_t>>& confusion() const { return confusion_; }
+    /// These three put the most frequent text first.
+    [[nodiscard]] std::vector<Tally> failures() const;
+    [[nodiscard]] std::vector<Tally> warnings() const;
+    [[nodiscard]] std::vector<TunedParameter> tuning() const;
+
+    /// Frees the records, once they have been reduced. All else stays.
+    void drop_records();
+
+private:
+    using Counts = std::map<std::string, std::size_t>;
+    struct Choices {
+        std::string parameter;
+        Counts values;
+        std::size_t on_edge = 0;
+    };
+
+    void add_notes(Notes& notes);
+
+    const StudyInfo* study_;
+    ModelDescription model_;
+    RecordFormat format_;
+    RecordList records_;
+    RecordList train_records_;
+    RecordList extra_records_;
+    std::vector<HeldOut> kept_;
+    HeldOut first_extra_;
+    std::vector<double> permuted_;
+    std::size_t failed_splits_ = 0;
+    std::size_t redraws_ = 0;
+    std::size_t test_rows_ = 0;
+    std::size_t train_rows_ = 0;
+    std::vector<std::vector<std::uint64_t>> confusion_;
+    Counts failures_;
+    Counts warnings_;
+    std::vector<Choices> choices_;
+};
+
+}  // namespace foldspan::metrics

@@ -1,0 +1,153 @@
+#include "models/compose/inner_folds.hpp"
+
+#include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace foldspan::models {
+namespace {
+
+/// About what one inner fold holds: its split and every candidate's predictions.
+std::size_t fold_bytes(const Preparation& preparation, std::size_t folds) {
+    const std::size_t rows = preparation.features.rows;
+    const std::size_t outputs = preparation.candidates.size() * std::max<std::size_t>(preparation.classes, 1);
+    return 2 * rows * sizeof(Index) + (rows / folds + 1) * outputs * sizeof(double);
+}
+
+/// The most inner folds to predict in one call. It bounds memory where rows or candidates are many.
+std::size_t widest_batch(const Preparation& preparation, std::size_t folds) {
+    constexpr std::size_t budget = std::size_t{64} << 20U;
+    return std::clamp<std::size_t>(budget / fold_bytes(preparation, folds), 1, 128);
+}
+
+}  // namespace
+
+/// The inner folds of one job, of which the first `done` are predicted.
+struct InnerValidation::Pending {
+    std::size_t job = 0;
+    Random random;
+    std::vector<InnerFold> folds{};
+    std::size_t done = 0;
+
+    [[nodiscard]] std::size_t left() const { return folds.size() - done; }
+};
+
+InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream)
+    : candidates_(preparation.candidates.size()), folds_(folds), stream_(stream) {
+    preparation.single_use = false;
+    prepared_ = prepare(preparation);
+    batch_ = std::clamp<std::size_t>(block_width(), 1, widest_batch(preparation, folds));
+}
+
+Footprint InnerValidation::footprint(Preparation preparation, std::size_t folds) {
+    preparation.single_use = false;
+    Footprint total = footprint_of(preparation);
+    // A batch is held together with the other folds of its first and its last job.
+    total.per_call += (widest_batch(preparation, folds) + 2 * folds) * fold_bytes(preparation, folds);
+    return total;
+}
+
+InnerValidation::Pending InnerValidation::start(const Labels& labels, Job& job, std::size_t index) const {
+    Pending pending{index, job.context.random.fork(static_cast<std::uint64_t>(stream_))};
+    const std::size_t wanted = job.candidates.empty() ? candidates_ : job.candidates.size();
+    attempt(job, [&] {
+        for (Split& split : inner_splits(labels, *job.split, folds_, pending.random)) {
+            Matrix out(wanted * split.test.size(), job.out.cols);
+            pending.folds.push_back({std::move(split), std::move(out), {}});
+        }
+    });
+    return pending;
+}
+
+void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const Visit& visit) const {
+    std::vector<Pending> queue;
+    std::size_t next = 0;
+    while (next < jobs.size() || !queue.empty()) {
+        std::size_t waiting = 0;
+        for (const Pending& pending : queue) {
+            waiting += pending.left();
+        }
+        for (; next < jobs.size() && waiting < batch_; ++next) {
+            queue.push_back(start(labels, jobs[next], next));
+            waiting += queue.back().left();
+        }
+        predict_next_block(labels, jobs, queue);
+        const auto unfinished = std::ranges::find_if(queue, [](const Pending& pending) { return pending.left() > 0; });
+        for (const Pending& finished : std::span(queue.begin(), unfinished)) {
+            if (jobs[finished.job].failure.empty()) {
+                attempt(jobs[finished.job], [&] { visit(finished.job, finished.folds); });
+            }
+        }
+        queue.erase(queue.begin(), unfinished);
+    }
+}
+
+void InnerValidation::predict_next_block(const Labels& labels, std::span<Job> jobs, std::vector<Pending>& queue) const {
+    std::vector<Job> block;
+    std::vector<std::pair<Job*, InnerFold*>> origins;
+    for (Pending& pending : queue) {
+        Job& outer = jobs[pending.job];
+        outer.context.throw_if_stopped();
+        for (; pending.left() > 0 && block.size() < batch_; ++pending.done) {
+            InnerFold& fold = pending.folds[pending.done];
+            block.push_back({&fold.split, without_notes(outer.context), outer.candidates, fold.out.mutable_view()});
+            block.back().context.random = pending.random.fork(pending.done);
+            origins.emplace_back(&outer, &fold);
+        }
+    }
+    if (block.empty()) {
+        return;
+    }
+    std::vector<Job> served = block;  // A fit draws from its stream, and a second attempt needs it fresh.
+    prepared_->predict(labels, served);
+    for (std::size_t i = 0; i < block.size(); ++i) {
+        const auto [outer, fold] = origins[i];
+        outer->context.notes.fallbacks += served[i].context.notes.fallbacks;
+        if (!served[i].failure.empty()) {
+            fold->failure = served[i].failure;
+            predict_one_by_one(labels, block[i]);
+        }
+    }
+}
+
+void InnerValidation::predict_one_by_one(const Labels& labels, const Job& inner) const {
+    const std::vector<std::size_t> wanted = wanted_candidates(inner, candidates_);
+    for (std::size_t position = 0; position < wanted.size(); ++position) {
+        Job alone{inner.split, without_notes(inner.context), {&wanted[position], 1}, candidate_rows(inner, position)};
+        prepared_->predict(labels, {&alone, 1});
+        if (!alone.failure.empty()) {
+            std::fill_n(alone.out.data, alone.out.rows * alone.out.cols, std::numeric_limits<double>::quiet_NaN());
+        }
+    }
+}
+
+void InnerValidation::finish(const Labels& labels, std::span<Job> jobs) const {
+    const auto is_sound = [](const Job& job) { return job.failure.empty(); };
+    for (auto first = std::ranges::find_if(jobs, is_sound); first != jobs.end();) {
+        const auto last = std::find_if_not(first, jobs.end(), is_sound);
+        prepared_->predict(labels, std::span(first, last));
+        first = std::find_if(last, jobs.end(), is_sound);
+    }
+}
+
+std::size_t checked_inner_folds(std::size_t folds) {
+    if (folds < 2) {
+        throw Error("inner cross-validation needs at least 2 folds, not " + std::to_string(folds));
+    }
+    return folds;
+}
+
+Job training_job(const Split& split, const Context& context, std::size_t output_columns) {
+    return {.split = &split, .context = without_notes(context), .out = {nullptr, 0, output_columns}};
+}
+
+void conclude(const Job& job, Context& context) {
+    if (!job.failure.empty()) {
+        throw Error(job.failure);
+    }
+    merge_notes(context.notes, job.context.notes);
+}
+
+}  // namespace foldspan::models

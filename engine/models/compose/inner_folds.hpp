@@ -1,0 +1,71 @@
+#pragma once
+
+#include "base/matrix.hpp"
+
+#include <foldspan/prepared.hpp>
+
+namespace foldspan::models {
+
+/// The forks of a job's stream that deal inner folds. They lie far from the small numbers that models fork by.
+enum class InnerStream : std::uint64_t { tuning = 1ULL << 40U, probabilities = 2ULL << 40U };
+
+/// The held-out predictions of one inner fold.
+struct InnerFold {
+    Split split;
+    Matrix out;           ///< As Job::out. The rows of a candidate that failed are NaN.
+    std::string failure;  ///< Why the first of those failed.
+
+    [[nodiscard]] Rows rows_of(std::size_t position) const {
+        return {out[position * split.test.size()].data(), split.test.size(), out.cols()};
+    }
+};
+
+/// Cross-validation of some candidates inside the training rows of jobs: what models that wrap models build on.
+class InnerValidation {
+public:
+    using Visit = std::function<void(std::size_t job, std::span<const InnerFold> folds)>;
+
+    /// Prepares the candidates of `preparation`.
+    InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream);
+
+    /// The memory that it needs, from the shape of the features alone.
+    static Footprint footprint(Preparation preparation, std::size_t folds);
+
+    [[nodiscard]] std::size_t block_width() const { return prepared_->block_width(); }
+
+    /// Hands each job's inner folds to `visit`, in order; an exception there fails that job. The folds of several
+    /// jobs are fitted together, so that a blocked fast path gets full blocks.
+    void validate(const Labels& labels, std::span<Job> jobs, const Visit& visit) const;
+
+    /// Serves the jobs themselves, but for those that have failed.
+    void finish(const Labels& labels, std::span<Job> jobs) const;
+
+private:
+    struct Pending;
+
+    [[nodiscard]] Pending start(const Labels& labels, Job& job, std::size_t index) const;
+    void predict_next_block(const Labels& labels, std::span<Job> jobs, std::vector<Pending>& queue) const;
+    void predict_one_by_one(const Labels& labels, const Job& inner) const;
+
+    std::unique_ptr<Prepared> prepared_;
+    std::size_t candidates_;
+    std::size_t folds_;
+    InnerStream stream_;
+    std::size_t batch_ = 1;
+};
+
+/// Throws Error if there are fewer than two.
+std::size_t checked_inner_folds(std::size_t folds);
+
+/// For shared work on the rows of one fit. It names no candidates yet.
+inline Preparation preparation_of(const Training& training, const Context& context) {
+    return {.features = training.features, .classes = training.classes, .cpu = context.cpu, .stop = context.stop};
+}
+
+/// A job that trains on all rows of `split`, with nothing to predict: how a plain fit() uses InnerValidation.
+Job training_job(const Split& split, const Context& context, std::size_t output_columns);
+
+/// Adds the job's notes to `context`, and throws its failure if it has one.
+void conclude(const Job& job, Context& context);
+
+}  // namespace foldspan::models

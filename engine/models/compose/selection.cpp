@@ -1,0 +1,98 @@
+#include "models/compose/selection.hpp"
+
+#include "metrics/scorer.hpp"
+#include "models/core/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace foldspan::models {
+namespace {
+
+/// Means closer than this share of their size tie. It is well above the rounding of a fast path.
+constexpr double tie_tolerance = 1e-9;
+
+double merit(const Standing& standing, Better better) {
+    const double mean = standing.total / static_cast<double>(standing.folds);
+    if (better == Better::nearer_zero) {
+        return -std::abs(mean);
+    }
+    return better == Better::higher ? mean : -mean;
+}
+
+/// The ends of an interval may be infinite; nothing else may.
+bool is_usable(Rows outputs, Output output) {
+    std::size_t bad = 0;
+    for (const double value : std::span(outputs.data, outputs.rows * outputs.cols)) {
+        bad += static_cast<std::size_t>(output == Output::quantiles ? std::isnan(value) : !std::isfinite(value));
+    }
+    return bad == 0;
+}
+
+}  // namespace
+
+std::optional<std::size_t> best_of(std::span<const Standing> standings, Better better) {
+    const std::size_t most_folds = std::ranges::max(standings, {}, &Standing::folds).folds;
+    if (most_folds == 0) {
+        return std::nullopt;
+    }
+    double best = -HUGE_VAL;
+    for (const Standing& standing : standings) {
+        if (standing.folds == most_folds) {
+            best = std::max(best, merit(standing, better));
+        }
+    }
+    const double good_enough = std::isfinite(best) ? best - tie_tolerance * std::abs(best) : best;
+    const auto first = std::ranges::find_if(standings, [&](const Standing& standing) {
+        return standing.folds == most_folds && merit(standing, better) >= good_enough;
+    });
+    return first == standings.end() ? std::nullopt : std::optional(static_cast<std::size_t>(first - standings.begin()));
+}
+
+Selector::Selector(Task task, Output output, std::size_t candidates)
+    : output_(output), candidates_(candidates), usual_(metric(task == Task::classification ? "accuracy" : "rmse")) {}
+
+std::optional<std::size_t> Selector::best_by(const Metric& aim, const Labels& labels,
+                                             std::span<const InnerFold> folds) const {
+    std::vector<Standing> standings(candidates_);
+    for (const InnerFold& fold : folds) {
+        const std::vector<double> truth = gather(labels.targets, fold.split.test);
+        const std::vector<double> predicted = metrics::predicted_from(fold.out.view(), output_);
+        for (std::size_t candidate = 0; candidate < candidates_; ++candidate) {
+            const Rows outputs = fold.rows_of(candidate);
+            if (!is_usable(outputs, output_)) {
+                continue;
+            }
+            const double score = aim.score({truth, std::span(predicted).subspan(candidate * truth.size(), truth.size()),
+                                            outputs, output_, labels.classes, labels.positive});
+            if (!std::isnan(score)) {
+                ++standings[candidate].folds;
+                standings[candidate].total += score;
+            }
+        }
+    }
+    return best_of(standings, aim.better);
+}
+
+std::size_t Selector::pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim,
+                           Notes& notes) const {
+    std::optional<std::size_t> best = best_by(aim != nullptr ? *aim : usual_, labels, folds);
+    if (!best && aim != nullptr) {
+        best = best_by(usual_, labels, folds);
+        if (best) {
+            warn(notes,
+                 fmt::format("tuning went by {}, because {} is undefined in every inner fold", usual_.name, aim->name));
+        }
+    }
+    const auto failed = std::ranges::find_if(folds, [](const InnerFold& fold) { return !fold.failure.empty(); });
+    if (!best) {
+        throw Error(failed != folds.end() ? failed->failure : "no candidate made finite predictions in an inner fold");
+    }
+    if (failed != folds.end()) {
+        warn(notes, "tuning passed over inner fits that failed: " + failed->failure);
+    }
+    return *best;
+}
+
+}  // namespace foldspan::models

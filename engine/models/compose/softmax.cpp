@@ -1,0 +1,159 @@
+#include "models/compose/softmax.hpp"
+
+#include "base/matrix.hpp"
+#include "models/core/logits.hpp"
+#include "models/steps/moments.hpp"
+
+#include <Eigen/Cholesky>
+
+namespace foldspan::models {
+namespace {
+
+/// The loss at a point, with its first and second derivatives.
+struct Local {
+    double loss = 0;
+    Eigen::VectorXd gradient;
+    Eigen::MatrixXd hessian;  ///< Its lower half.
+};
+
+/// The mean log loss. A point holds the slope and then the offsets of all classes but the first, whose offset is 0.
+class Objective {
+public:
+    Objective(Matrix scores, std::span<const double> truth, bool balance)
+        : scores_(std::move(scores)), truth_(truth), sizes_(scores_.cols()), weights_(scores_.cols()) {
+        for (const double label : truth) {
+            sizes_[static_cast<std::size_t>(label)] += 1;
+        }
+        const auto present = static_cast<double>(std::ranges::count_if(sizes_, [](double size) { return size > 0; }));
+        for (std::size_t label = 0; label < sizes_.size(); ++label) {
+            weights_[label] =
+                1 / (balance ? present * std::max(sizes_[label], 1.0) : static_cast<double>(truth.size()));
+        }
+    }
+
+    /// The best offsets for a slope of 0: the logarithms of the smoothed class shares.
+    [[nodiscard]] Eigen::VectorXd without_slope() const {
+        Eigen::VectorXd point = Eigen::VectorXd::Zero(std::ssize(sizes_));
+        for (std::size_t column = 0; column < sizes_.size(); ++column) {
+            double share = 0;
+            for (std::size_t label = 0; label < sizes_.size(); ++label) {
+                share += sizes_[label] * weights_[label] * target(label, column);
+            }
+            point.data()[column] = std::log(share);
+        }
+        point.array() -= double{point[0]};
+        return point;
+    }
+
+    [[nodiscard]] Local at(const Eigen::VectorXd& point) const {
+        Local local{0, Eigen::VectorXd::Zero(point.size()), Eigen::MatrixXd::Zero(point.size(), point.size())};
+        std::vector<double> chances(sizes_.size());
+        for (std::size_t row = 0; row < scores_.rows(); ++row) {
+            add_row(row, point.data(), chances, local);
+        }
+        return local;
+    }
+
+private:
+    [[nodiscard]] double target(std::size_t label, std::size_t column) const {
+        const double doubt = 1 / (sizes_[label] + 2);
+        return column == label ? 1 - doubt : doubt / static_cast<double>(sizes_.size() - 1);
+    }
+
+    void add_row(std::size_t row, const double* point, std::vector<double>& chances, Local& local) const {
+        const std::size_t classes = sizes_.size();
+        const auto label = static_cast<std::size_t>(truth_[row]);
+        const double weight = weights_[label];
+        const std::span<const double> scores = scores_[row];
+        for (std::size_t column = 0; column < classes; ++column) {
+            chances[column] = point[0] * scores[column] + (column > 0 ? point[column] : 0);
+            local.loss -= weight * target(label, column) * chances[column];
+        }
+        local.loss += weight * to_probabilities(chances);
+
+        double expected_score = 0;
+        for (std::size_t column = 0; column < classes; ++column) {
+            expected_score += chances[column] * scores[column];
+        }
+        double* gradient = local.gradient.data();
+        double* hessian = local.hessian.data();
+        for (std::size_t column = 0; column < classes; ++column) {
+            const double excess = weight * (chances[column] - target(label, column));
+            const double mass = weight * chances[column];
+            const double lead = scores[column] - expected_score;
+            gradient[0] += excess * scores[column];
+            hessian[0] += mass * lead * lead;
+            if (column > 0) {
+                gradient[column] += excess;
+                hessian[column] += mass * lead;
+                hessian[column * classes + column] += mass;
+                for (std::size_t other = column; other < classes; ++other) {
+                    hessian[column * classes + other] -= mass * chances[other];
+                }
+            }
+        }
+    }
+
+    Matrix scores_;
+    std::span<const double> truth_;
+    std::vector<double> sizes_;
+    std::vector<double> weights_;  ///< Of one row of each class; over all rows they sum to 1.
+};
+
+/// Newton's method with step halving. The loss is convex, so one that rises with the slope at 0 is least there.
+Eigen::VectorXd minimise(const Objective& objective) {
+    constexpr int most_steps = 200;
+    constexpr double converged = 1e-12;
+    Eigen::VectorXd point = objective.without_slope();
+    Local here = objective.at(point);
+    if (here.gradient[0] >= 0) {
+        return point;
+    }
+    Eigen::VectorXd step = here.hessian.ldlt().solve(here.gradient);
+    for (int attempt = 0; attempt < most_steps && step.dot(here.gradient) > converged; ++attempt) {
+        Local there = objective.at(point - step);
+        if (there.loss < here.loss) {
+            point -= step;
+            here = std::move(there);
+            step = here.hessian.ldlt().solve(here.gradient);
+        } else {
+            step /= 2;
+        }
+    }
+    return point - step;
+}
+
+}  // namespace
+
+Softmax::Softmax(Rows scores, std::span<const double> truth, bool balance) : offsets_(scores.cols) {
+    ColumnMoments moments = column_moments(scores, std::vector<Index>(scores.rows, 1));
+    double variance = 0;
+    for (std::size_t column = 0; column < scores.cols; ++column) {
+        variance += is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
+    }
+    means_ = std::move(moments.means);
+    if (scores.cols < 2) {
+        return;
+    }
+    const double factor = variance > 0 ? 1 / std::sqrt(variance) : 0;
+    Matrix standard(scores.rows, scores.cols);
+    for (std::size_t row = 0; row < scores.rows; ++row) {
+        for (std::size_t column = 0; column < scores.cols; ++column) {
+            standard[row][column] = (scores[row][column] - means_[column]) * factor;
+        }
+    }
+    const Eigen::VectorXd point = minimise(Objective(std::move(standard), truth, balance));
+    slope_ = point[0] * factor;
+    std::copy(point.begin() + 1, point.end(), offsets_.begin() + 1);
+}
+
+void Softmax::apply(MutableRows scores) const {
+    for (std::size_t row = 0; row < scores.rows; ++row) {
+        for (std::size_t column = 0; column < scores.cols; ++column) {
+            scores[row][column] = slope_ * (scores[row][column] - means_[column]) + offsets_[column];
+        }
+        to_probabilities(scores[row]);
+    }
+}
+
+}  // namespace foldspan::models

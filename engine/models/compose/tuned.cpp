@@ -1,0 +1,180 @@
+#include "base/text.hpp"
+#include "models/compose/selection.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
+#include "models/core/training.hpp"
+#include "models/core/wrapper.hpp"
+
+#include <foldspan/tuning.hpp>
+
+#include <fmt/core.h>
+
+namespace foldspan::models {
+namespace {
+
+/// All that defines a tuned model. A learner and its shared work hold it together.
+struct Grid {
+    std::vector<Model> models;
+    std::vector<std::vector<Choice>> choices;
+    std::size_t folds = 0;
+    std::optional<Metric> aim{};  ///< Replaces the context's metric.
+};
+
+/// Probabilities also serve as scores; values and quantiles do not mix.
+std::optional<Output> common_output(std::optional<Output> a, std::optional<Output> b, Task task) {
+    if (a == b) {
+        return a;
+    }
+    return a && b && task == Task::classification ? std::optional(Output::scores) : std::nullopt;
+}
+
+Traits common_traits(const Grid& grid) {
+    Traits common = grid.models.front().traits();
+    common.identity = fmt::format("tuned(folds={}", grid.folds);
+    common.uses_counts = true;
+    for (const Model& model : grid.models) {
+        const Traits& own = model.traits();
+        common.identity += "; " + own.identity;
+        common.classification = common_output(common.classification, own.classification, Task::classification);
+        common.regression = common_output(common.regression, own.regression, Task::regression);
+        common.thread_safe = common.thread_safe && own.thread_safe;
+        common.accepts_gaps = common.accepts_gaps && own.accepts_gaps;
+        if ((!common.classification && !common.regression) || own.quantile_level != common.quantile_level) {
+            throw Error(fmt::format("{} and {} cannot be tuned together, because they predict different things",
+                                    in_quotes(grid.models.front().name()), in_quotes(model.name())));
+        }
+    }
+    common.identity += ")";
+    return common;
+}
+
+Metric pinball_loss(double quantile) {
+    return {"pinball loss", Better::lower, [quantile](const Scored& scored) {
+                double loss = 0;
+                for (std::size_t row = 0; row < scored.truth.size(); ++row) {
+                    const double shortfall = scored.truth[row] - scored.predicted[row];
+                    loss += std::max(quantile * shortfall, (quantile - 1) * shortfall);
+                }
+                return loss / static_cast<double>(scored.truth.size());
+            }};
+}
+
+class PreparedTuning final : public Prepared {
+public:
+    PreparedTuning(std::shared_ptr<const Grid> grid, const Preparation& preparation, Task task, Output output)
+        : grid_(std::move(grid)),
+          validation_(with_candidates(preparation, grid_->models), grid_->folds, InnerStream::tuning),
+          selector_(task, output, grid_->models.size()) {}
+
+    [[nodiscard]] std::size_t block_width() const override { return validation_.block_width(); }
+
+    /// The candidate for each job that has not failed by then; the job's notes name it.
+    std::vector<std::size_t> choose(const Labels& labels, std::span<Job> jobs) const {
+        std::vector<std::size_t> chosen(jobs.size());
+        validation_.validate(labels, jobs, [&](std::size_t job, std::span<const InnerFold> folds) {
+            Context& context = jobs[job].context;
+            chosen[job] = selector_.pick(labels, folds, grid_->aim ? &*grid_->aim : context.metric, context.notes);
+            merge_notes(context.notes, {.choices = grid_->choices[chosen[job]]});
+        });
+        return chosen;
+    }
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        // The callers' lists count tuned models, of which there is one. These count the grid's.
+        std::vector<Job> own;
+        own.reserve(jobs.size());
+        for (const Job& job : jobs) {
+            own.push_back({.split = job.split, .context = without_notes(job.context), .out = job.out});
+        }
+        const std::vector<std::size_t> chosen = choose(labels, own);
+        for (std::size_t job = 0; job < own.size(); ++job) {
+            own[job].candidates = {&chosen[job], 1};
+        }
+        validation_.finish(labels, own);
+        for (std::size_t job = 0; job < own.size(); ++job) {
+            merge_notes(jobs[job].context.notes, own[job].context.notes);
+            jobs[job].failure = std::move(own[job].failure);
+        }
+    }
+
+private:
+    std::shared_ptr<const Grid> grid_;
+    InnerValidation validation_;
+    Selector selector_;
+};
+
+class Tuned final : public Wrapper {
+public:
+    explicit Tuned(Grid grid) : grid_(std::make_shared<Grid>(std::move(grid))), traits_(common_traits(*grid_)) {}
+
+    [[nodiscard]] Traits traits() const override { return traits_; }
+    [[nodiscard]] std::span<const Model> wrapped() const override { return grid_->models; }
+
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+        const Split split = whole_split(training);
+        Job job = training_job(split, context, output_width(output(training.task()), training.classes));
+        const std::size_t chosen = prepared(preparation_of(training, context))->choose(training, {&job, 1}).front();
+        conclude(job, context);
+        return fit_model(grid_->models[chosen], training, context);
+    }
+
+    /// Steps in front of a tuned model are fitted once for each outer split, which no shared work can mimic.
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
+        return preparation.steps.empty() ? prepared(preparation) : nullptr;
+    }
+
+    [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
+        return InnerValidation::footprint(with_candidates(preparation, grid_->models), grid_->folds);
+    }
+
+    [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
+        Grid aimed{{}, grid_->choices, grid_->folds, pinball_loss(quantile)};
+        for (const Model& model : grid_->models) {
+            auto learner = model.learner().for_quantile(quantile);
+            if (!learner) {
+                return nullptr;
+            }
+            aimed.models.emplace_back(std::move(learner));
+        }
+        return std::make_shared<Tuned>(std::move(aimed));
+    }
+
+private:
+    [[nodiscard]] Output output(Task task) const {
+        const auto& common = task == Task::classification ? traits_.classification : traits_.regression;
+        if (!common) {
+            throw Error("not all of the candidates that are being tuned can predict this kind of target");
+        }
+        return *common;
+    }
+
+    [[nodiscard]] std::unique_ptr<PreparedTuning> prepared(const Preparation& preparation) const {
+        const Task task = Labels{.classes = preparation.classes}.task();
+        return std::make_unique<PreparedTuning>(grid_, preparation, task, output(task));
+    }
+
+    std::shared_ptr<const Grid> grid_;
+    Traits traits_;
+};
+
+}  // namespace
+}  // namespace foldspan::models
+
+namespace foldspan {
+
+Model tuned(std::vector<Candidate> candidates, const TuningOptions& options) {
+    if (candidates.empty()) {
+        throw Error("tuning needs at least one candidate");
+    }
+    models::Grid grid{{}, {}, models::checked_inner_folds(options.folds)};
+    for (Candidate& candidate : candidates) {
+        if (candidate.choices.empty()) {
+            candidate.choices.push_back({"model", candidate.model.name()});
+        }
+        grid.models.push_back(std::move(candidate.model));
+        grid.choices.push_back(std::move(candidate.choices));
+    }
+    return Model(std::make_shared<models::Tuned>(std::move(grid)));
+}
+
+}  // namespace foldspan

@@ -1,0 +1,46 @@
+#include "models/core/jobs.hpp"
+
+#include <algorithm>
+#include <new>
+#include <numeric>
+
+namespace foldspan::models {
+
+std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidates) {
+    if (!job.candidates.empty()) {
+        return {job.candidates.begin(), job.candidates.end()};
+    }
+    std::vector<std::size_t> all(candidates);
+    std::iota(all.begin(), all.end(), std::size_t{0});
+    return all;
+}
+
+void attempt(Job& job, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Stopped&) {
+        throw;
+    } catch (const std::bad_alloc&) {
+        throw;
+    } catch (const std::exception& error) {
+        job.failure = *error.what() != '\0' ? error.what() : "the fit threw an exception with no message";
+    } catch (...) {
+        job.failure = "the fit threw something that is not a std::exception";
+    }
+}
+
+void warn(Notes& notes, const std::string& warning) {
+    if (std::ranges::find(notes.warnings, warning) == notes.warnings.end()) {
+        notes.warnings.push_back(warning);
+    }
+}
+
+void merge_notes(Notes& notes, const Notes& more) {
+    notes.choices.insert(notes.choices.end(), more.choices.begin(), more.choices.end());
+    for (const std::string& warning : more.warnings) {
+        warn(notes, warning);
+    }
+    notes.fallbacks += more.fallbacks;
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <foldspan/prepared.hpp>
+
+namespace foldspan::models {
+
+inline std::size_t bytes_of(Rows features) { return features.rows * features.cols * sizeof(double); }
+
+/// The candidates that `job` asks for, out of `candidates`, spelled out.
+std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidates);
+
+/// The rows of `job.out` for the wanted candidate at `position`.
+inline MutableRows candidate_rows(const Job& job, std::size_t position) {
+    const std::size_t rows = job.split->test.size();
+    return {job.out.data + position * rows * job.out.cols, rows, job.out.cols};
+}
+
+/// Runs `work`, and turns an exception into the job's failure. Stopped and running out of memory pass through, since
+/// they say nothing about the fit.
+void attempt(Job& job, const std::function<void()>& work);
+
+/// A context with the same stream and settings, and no notes yet.
+inline Context without_notes(const Context& context) {
+    return {.random = context.random, .stop = context.stop, .cpu = context.cpu, .metric = context.metric};
+}
+
+/// Adds a warning, unless it is there already.
+void warn(Notes& notes, const std::string& warning);
+
+void merge_notes(Notes& notes, const Notes& more);
+
+}  // namespace foldspan::models

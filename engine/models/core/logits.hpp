@@ -1,0 +1,23 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace foldspan::models {
+
+/// The softmax, in place. Returns the logarithm of its divisor, for a log loss that cannot underflow.
+inline double to_probabilities(std::span<double> logits) {
+    const double top = std::ranges::max(logits);
+    double sum = 0;
+    for (double& logit : logits) {
+        logit = std::exp(logit - top);
+        sum += logit;
+    }
+    for (double& logit : logits) {
+        logit /= sum;
+    }
+    return top + std::log(sum);
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,117 @@
+#include "base/text.hpp"
+#include "models/core/jobs.hpp"
+
+#include <fmt/core.h>
+
+namespace foldspan::models {
+namespace {
+
+using FitFunction = std::function<Predictor(const Training&, Context&)>;
+
+class FunctionFitted final : public Fitted {
+public:
+    explicit FunctionFitted(Predictor predictor) : predictor_(std::move(predictor)) {}
+    void predict(Rows features, MutableRows out) const override { predictor_(features, out); }
+
+private:
+    Predictor predictor_;
+};
+
+class FunctionLearner final : public Learner {
+public:
+    FunctionLearner(Traits traits, FitFunction fit) : traits_(std::move(traits)), fit_(std::move(fit)) {}
+
+    [[nodiscard]] Traits traits() const override { return traits_; }
+
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+        Predictor predictor = fit_(training, context);
+        return predictor ? std::make_unique<FunctionFitted>(std::move(predictor)) : nullptr;
+    }
+
+private:
+    Traits traits_;
+    FitFunction fit_;
+};
+
+Traits checked_traits(const Learner* learner) {
+    if (learner == nullptr) {
+        throw Error("a Model needs a learner, but was given a null pointer");
+    }
+    Traits traits = learner->traits();
+    if (traits.identity.empty()) {
+        throw Error("a model has no identity. Set Traits::identity to its name and settings, such as \"knn(k=5)\"");
+    }
+    const auto is_per_class = [](Output output) { return output == Output::scores || output == Output::probabilities; };
+    if ((!traits.classification && !traits.regression) ||
+        (traits.classification && !is_per_class(*traits.classification)) ||
+        (traits.regression && is_per_class(*traits.regression))) {
+        throw Error(
+            fmt::format("model {} declares no usable output. Set Traits::classification to scores or probabilities, "
+                        "Traits::regression to values or quantiles, or both",
+                        in_quotes(traits.identity)));
+    }
+    return traits;
+}
+
+}  // namespace
+}  // namespace foldspan::models
+
+namespace foldspan {
+
+std::unique_ptr<Prepared> Learner::prepare(const Preparation& /*preparation*/) const { return nullptr; }
+
+bool Learner::shares_work_with(const Learner& /*other*/) const { return false; }
+
+Footprint Learner::footprint(const Preparation& preparation) const {
+    return {.shared = 0, .per_call = 2 * models::bytes_of(preparation.features)};
+}
+
+std::shared_ptr<const Learner> Learner::for_quantile(double /*quantile*/) const { return nullptr; }
+
+Model::Model(std::shared_ptr<const Learner> learner)
+    : learner_(std::move(learner)), traits_(models::checked_traits(learner_.get())), name_(traits_.identity) {}
+
+Model Model::named(std::string name) const {
+    Model renamed = *this;
+    renamed.name_ = std::move(name);
+    return renamed;
+}
+
+Model Model::with_identity(std::string identity) const {
+    Model changed = *this;
+    changed.traits_.identity = std::move(identity);
+    return changed;
+}
+
+Output Model::output(Task task) const {
+    if (task == Task::classification && !traits_.classification) {
+        throw Error(fmt::format(
+            "model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, ridge or "
+            "forest, or pass --task regression if the target is a quantity",
+            in_quotes(name_)));
+    }
+    if (task == Task::regression && !traits_.regression) {
+        for (const std::string_view setting : {"balance=true", "probability=true"}) {
+            if (traits_.identity.find(setting) != std::string::npos) {
+                throw Error(
+                    fmt::format("model {}: {} is for classes, but the target holds numbers. Leave it out, or pass "
+                                "--task classification if the numbers are class labels",
+                                in_quotes(name_), setting));
+            }
+        }
+        throw Error(fmt::format(
+            "model {} predicts classes, but the target holds numbers. Choose a regression model such as pls, ridge or "
+            "forest, or pass --task classification if the numbers are class labels",
+            in_quotes(name_)));
+    }
+    return task == Task::classification ? *traits_.classification : *traits_.regression;
+}
+
+Model make_model(Traits traits, models::FitFunction fit) {
+    if (!fit) {
+        throw Error("make_model() needs a function that fits, but was given an empty one");
+    }
+    return Model(std::make_shared<models::FunctionLearner>(std::move(traits), std::move(fit)));
+}
+
+}  // namespace foldspan

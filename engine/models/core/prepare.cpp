@@ -1,0 +1,195 @@
+#include "models/core/prepare.hpp"
+
+#include "models/core/chain.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/refit.hpp"
+
+namespace foldspan::models {
+namespace {
+
+/// Candidates that one Prepared serves.
+struct Family {
+    std::vector<std::size_t> members;  ///< Rising indices among all candidates.
+    std::unique_ptr<Prepared> prepared{};
+
+    [[nodiscard]] std::vector<Model> models(std::span<const Model> candidates) const {
+        std::vector<Model> picked;
+        picked.reserve(members.size());
+        for (const std::size_t member : members) {
+            picked.push_back(candidates[member]);
+        }
+        return picked;
+    }
+};
+
+std::vector<Family> families_of(std::span<const Model> candidates) {
+    std::vector<Family> families;
+    for (std::size_t index = 0; index < candidates.size(); ++index) {
+        const auto kin = std::ranges::find_if(families, [&](const Family& family) {
+            return candidates[family.members.front()].learner().shares_work_with(candidates[index].learner());
+        });
+        if (kin == families.end()) {
+            families.push_back({{index}});
+        } else {
+            kin->members.push_back(index);
+        }
+    }
+    return families;
+}
+
+/// What one job wants from one family.
+struct Share {
+    Job* job = nullptr;
+    std::vector<std::size_t> members{};    ///< Indices within the family.
+    std::vector<std::size_t> positions{};  ///< Where each goes in the job's output.
+    Matrix out{};
+};
+
+Share share_of(Job& job, const Family& family, std::size_t candidates) {
+    Share share{&job};
+    const std::vector<std::size_t> wanted = wanted_candidates(job, candidates);
+    for (std::size_t member = 0; member < family.members.size(); ++member) {
+        const auto found = std::ranges::lower_bound(wanted, family.members[member]);
+        if (found != wanted.end() && *found == family.members[member]) {
+            share.members.push_back(member);
+            share.positions.push_back(static_cast<std::size_t>(found - wanted.begin()));
+        }
+    }
+    share.out = Matrix(share.members.size() * job.split->test.size(), job.out.cols);
+    return share;
+}
+
+/// Several families behind one face.
+class Families final : public Prepared {
+public:
+    Families(std::vector<Family> families, std::size_t candidates)
+        : families_(std::move(families)), candidates_(candidates) {}
+
+    [[nodiscard]] std::size_t block_width() const override {
+        std::size_t width = 1;
+        for (const Family& family : families_) {
+            width = std::max(width, family.prepared->block_width());
+        }
+        return width;
+    }
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        for (const Family& family : families_) {
+            std::vector<Share> shares;
+            for (Job& job : jobs) {
+                Share share = share_of(job, family, candidates_);
+                if (job.failure.empty() && !share.members.empty()) {
+                    shares.push_back(std::move(share));
+                }
+            }
+            if (!shares.empty()) {
+                serve(family, labels, shares);
+            }
+        }
+    }
+
+private:
+    static void serve(const Family& family, const Labels& labels, std::vector<Share>& shares) {
+        std::vector<Job> parts;
+        parts.reserve(shares.size());
+        for (Share& share : shares) {
+            parts.push_back({.split = share.job->split,
+                             .context = without_notes(share.job->context),
+                             .candidates = share.members,
+                             .out = share.out.mutable_view()});
+        }
+        family.prepared->predict(labels, parts);
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            Job& job = *shares[i].job;
+            job.failure = parts[i].failure;
+            merge_notes(job.context.notes, parts[i].context.notes);
+            for (std::size_t member = 0; member < shares[i].members.size(); ++member) {
+                const Rows rows = candidate_rows(parts[i], member);
+                std::copy_n(rows.data, rows.rows * rows.cols, candidate_rows(job, shares[i].positions[member]).data);
+            }
+        }
+    }
+
+    std::vector<Family> families_;
+    std::size_t candidates_;
+};
+
+/// Applies the leading row-wise steps to all rows, once, and prepares the rest on the result.
+class AfterRowWise final : public Prepared {
+public:
+    AfterRowWise(Preparation preparation, std::size_t leading)
+        : features_(apply_row_wise(preparation.steps.first(leading), preparation.features, preparation.cpu)) {
+        preparation.features = features_.view();
+        preparation.steps = preparation.steps.subspan(leading);
+        rest_ = prepare(preparation);
+    }
+
+    [[nodiscard]] std::size_t block_width() const override { return rest_->block_width(); }
+    void predict(const Labels& labels, std::span<Job> jobs) const override { rest_->predict(labels, jobs); }
+
+private:
+    Matrix features_;
+    std::unique_ptr<Prepared> rest_;
+};
+
+}  // namespace
+
+Footprint footprint_of(const Preparation& preparation) {
+    // Steps are taken to keep the number of columns, at most.
+    const std::size_t copy = bytes_of(preparation.features);
+    const std::size_t leading = leading_row_wise(preparation.steps);
+    Footprint total{.shared = std::min<std::size_t>(leading, 2) * copy};
+    for (const Family& family : families_of(preparation.candidates)) {
+        const std::vector<Model> models = family.models(preparation.candidates);
+        Preparation asked = with_candidates(preparation, models);
+        asked.steps = asked.steps.subspan(leading);
+        const Footprint together = models.front().learner().footprint(asked);
+        total.shared += together.shared;
+        total.per_call = std::max(total.per_call, together.per_call);
+        if (!asked.steps.empty()) {
+            // The family may decline the steps, and then does its shared work in every call.
+            asked.steps = {};
+            asked.single_use = true;
+            const Footprint alone = models.front().learner().footprint(asked);
+            total.per_call = std::max({total.per_call, 3 * copy, copy + alone.shared + alone.per_call});
+        }
+    }
+    return total;
+}
+
+}  // namespace foldspan::models
+
+namespace foldspan {
+
+std::unique_ptr<Prepared> prepare(const Preparation& preparation) {
+    if (preparation.candidates.empty()) {
+        throw Error("prepare() needs at least one candidate model");
+    }
+    if (const std::size_t leading = models::leading_row_wise(preparation.steps); leading > 0) {
+        return std::make_unique<models::AfterRowWise>(preparation, leading);
+    }
+    std::vector<models::Family> served;
+    models::Family declined;
+    for (models::Family& family : models::families_of(preparation.candidates)) {
+        const std::vector<Model> models = family.models(preparation.candidates);
+        family.prepared = models.front().learner().prepare(models::with_candidates(preparation, models));
+        if (family.prepared) {
+            served.push_back(std::move(family));
+        } else {
+            declined.members.insert(declined.members.end(), family.members.begin(), family.members.end());
+        }
+    }
+    if (!declined.members.empty()) {
+        std::ranges::sort(declined.members);
+        const std::vector<Model> models = declined.models(preparation.candidates);
+        const Preparation rest = models::with_candidates(preparation, models);
+        declined.prepared = rest.steps.empty() ? prepare_plain(rest) : models::prepare_per_split(rest);
+        served.push_back(std::move(declined));
+    }
+    if (served.size() == 1) {
+        return std::move(served.front().prepared);
+    }
+    return std::make_unique<models::Families>(std::move(served), preparation.candidates.size());
+}
+
+}  // namespace foldspan

@@ -1,0 +1,58 @@
+#include "models/core/training.hpp"
+
+#include <numeric>
+
+namespace foldspan::models {
+namespace {
+
+TrainingRows with_copies_written_out(const Training& training) {
+    std::vector<Index> rows;
+    for (Index row = 0; row < training.counts.size(); ++row) {
+        rows.insert(rows.end(), training.counts[row], row);
+    }
+    return {training.features, training, rows, std::vector<Index>(rows.size(), 1)};
+}
+
+}  // namespace
+
+PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
+    : settings_{.classes = labels.classes, .positive = labels.positive, .gap = labels.gap},
+      targets_(gather(labels.targets, rows)),
+      units_(labels.units.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.units, rows)),
+      times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)) {}
+
+void PickedLabels::pad_to(std::size_t rows) {
+    targets_.resize(rows);
+    units_.resize(rows);
+    if (!times_.empty()) {
+        times_.resize(rows);
+    }
+}
+
+Labels PickedLabels::view() const {
+    Labels labels = settings_;
+    labels.targets = targets_;
+    labels.units = units_;
+    labels.times = times_;
+    return labels;
+}
+
+Split whole_split(const Training& training) {
+    Split split{.train = std::vector<Index>(training.features.rows),
+                .counts = {training.counts.begin(), training.counts.end()}};
+    std::iota(split.train.begin(), split.train.end(), Index{0});
+    return split;
+}
+
+std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context) {
+    const bool as_given =
+        model.traits().uses_counts || std::ranges::all_of(training.counts, [](Index count) { return count == 1; });
+    auto fitted = as_given ? model.learner().fit(training, context)
+                           : model.learner().fit(with_copies_written_out(training).view(), context);
+    if (!fitted) {
+        throw Error("the model's fit() returned nothing. Return a fitted model, or throw to say why there is none");
+    }
+    return fitted;
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,164 @@
+#include "base/text.hpp"
+#include "report/content/design.hpp"
+#include "report/content/tables.hpp"
+#include "report/content/verdict.hpp"
+#include "report/content/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::report {
+namespace {
+
+std::string finding_text(const View& view, const Comparison& pair) {
+    switch (finding_of(view, pair)) {
+        case Finding::a_better:
+            return "a is better";
+        case Finding::b_better:
+            return "b is better";
+        case Finding::differ:
+            return "they differ";
+        case Finding::within_margin:
+            return "in margin";
+        case Finding::no_evidence:
+            return "no evidence";
+        default:
+            return "not tested";
+    }
+}
+
+struct Probability {
+    std::string title;
+    std::string key;
+    double Comparison::* member;
+};
+
+std::vector<Probability> probabilities_shown(const View& view, const std::vector<const Comparison*>& pairs) {
+    std::vector<Probability> shown{{"p", "p", &Comparison::p},
+                                   {"p (Holm)", "p_adjusted", &Comparison::p_adjusted},
+                                   {"P(a)", "a_better", &Comparison::a_better},
+                                   {"P(margin)", "equivalent", &Comparison::equivalent},
+                                   {"P(b)", "b_better", &Comparison::b_better}};
+    const bool is_adjusted = view.result().comparisons.size() > 1;
+    std::erase_if(shown, [&](const Probability& one) {
+        const bool repeats_p = one.key == "p_adjusted" && !is_adjusted && view.medium() != Medium::data;
+        const bool has_no_room = one.key == "p" && is_adjusted && view.medium() == Medium::terminal;
+        return repeats_p || has_no_room ||
+               std::ranges::none_of(pairs, [&](const Comparison* pair) { return std::isfinite(pair->*one.member); });
+    });
+    return shown;
+}
+
+std::vector<std::string> comparison_notes(const View& view, const std::vector<const Comparison*>& pairs) {
+    std::map<std::string, std::vector<std::string>> pairs_by_note;
+    for (const Comparison* pair : pairs) {
+        pairs_by_note[pair->note].push_back(view.model(pair->a) + " - " + view.model(pair->b));
+    }
+    pairs_by_note.erase("");
+    std::vector<std::string> notes;
+    notes.reserve(pairs_by_note.size());
+    for (const auto& [note, names] : pairs_by_note) {
+        notes.push_back(names.size() == pairs.size() ? sentence(note) : fmt::format("{}: {}.", listed(names, 4), note));
+    }
+    if (std::ranges::any_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->equivalent); })) {
+        notes.push_back(
+            fmt::format("P(a) and P(b) are the probabilities that a or b is better by more than the margin of {}.",
+                        view.result().statistics.equivalence));
+    }
+    if (const std::size_t all = view.result().comparisons.size(); pairs.size() < all) {
+        notes.push_back(
+            fmt::format("Only the leading model's pairs are listed; Holm's correction counts all {}.", all));
+    }
+    return notes;
+}
+
+}  // namespace
+
+std::vector<const Comparison*> pairs_shown(const View& view, std::size_t most) {
+    const auto& all = view.result().comparisons;
+    const std::string leader = leader_of(view);
+    std::vector<const Comparison*> pairs;
+    for (const Comparison& pair : all) {
+        if (all.size() <= most || pair.a == leader || pair.b == leader) {
+            pairs.push_back(&pair);
+        }
+    }
+    return pairs;
+}
+
+Table comparisons_table(const View& view, std::size_t most_pairs) {
+    const std::vector<const Comparison*> pairs = pairs_shown(view, most_pairs);
+    if (pairs.empty()) {
+        return {};
+    }
+    const Comparison& first = *pairs.front();
+    const bool has_intervals =
+        std::ranges::any_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->low); });
+    Table table{
+        .caption = fmt::format("{} in {}{} ({})", view.result().across ? "Mean differences" : "Differences",
+                               view.phrase(first.metric), has_intervals ? ", with " + view.level() + " intervals" : "",
+                               test_label(first.test)),
+        .columns = {{"a", "a"},
+                    {"b", "b"},
+                    {view.medium() == Medium::page ? "a − b" : "a - b", "difference", Content::interval}},
+        .label_columns = 2,
+        .notes = comparison_notes(view, pairs)};
+    const std::vector<Probability> probabilities = probabilities_shown(view, pairs);
+    for (const Probability& one : probabilities) {
+        table.columns.push_back({one.title, one.key, Content::number});
+    }
+    table.columns.push_back(column(view, "finding"));
+    const Digits digits = view.digits(first.metric);
+    for (const Comparison* pair : pairs) {
+        Row row{text_cell(view.model(pair->a)), text_cell(view.model(pair->b)), value_cell(value_of(*pair), digits)};
+        for (const Probability& one : probabilities) {
+            row.push_back(p_cell(pair->*one.member));
+        }
+        row.push_back(text_cell(finding_text(view, *pair)));
+        table.rows.push_back(std::move(row));
+    }
+    return table;
+}
+
+Table ranks_table(const View& view) {
+    if (!view.result().across) {
+        return {};
+    }
+    const Across& across = *view.result().across;
+    Table table{.caption = fmt::format("Mean ranks over {} (1 is best)", counted(across.data_sets.size(), "data set")),
+                .columns = {column(view, "model"), column(view, "mean rank", Content::number)},
+                .notes = {describe_friedman(view)}};
+    for (const std::size_t i : rank_order(across)) {
+        const double rank = across.mean_ranks[i];
+        table.rows.push_back(
+            {text_cell(view.model(across.models[i])), {std::isfinite(rank) ? with_decimals(rank, 2) : "", {rank}}});
+    }
+    return table;
+}
+
+Table scores_table(const View& view) {
+    if (!view.result().across) {
+        return {};
+    }
+    const Across& across = *view.result().across;
+    Table table{.caption = fmt::format("Each data set's {}", view.phrase(view.main_metric())),
+                .columns = {column(view, "data set")}};
+    for (const std::string& model : across.models) {
+        table.columns.push_back({view.model(model), model, Content::number});
+    }
+    for (std::size_t i = 0; i < across.data_sets.size(); ++i) {
+        Digits digits;
+        for (const double score : across.scores[i]) {
+            digits.include({score});
+        }
+        Row& row = table.rows.emplace_back(1, text_cell(across.data_sets[i]));
+        for (const double score : across.scores[i]) {
+            row.push_back(value_cell({score}, digits));
+        }
+    }
+    return table;
+}
+
+}  // namespace foldspan::report

@@ -1,0 +1,190 @@
+#include "report/content/design.hpp"
+
+#include "base/text.hpp"
+#include "report/content/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::report {
+namespace {
+
+std::string describe_data(const Result& result) {
+    const DataSummary& data = result.data;
+    std::vector<std::string> parts{counted(data.rows, "row")};
+    if (data.features > 0) {
+        parts.push_back(counted(data.features, "feature"));
+    }
+    if (data.groups > 0) {
+        parts.push_back(counted(data.groups, "group") + (data.group.empty() ? "" : " (" + data.group + ")"));
+    }
+    return (data.name.empty() ? "" : data.name + ": ") + joined(parts, ", ");
+}
+
+std::string describe_target(const View& view) {
+    constexpr std::size_t most_classes = 40;
+    const DataSummary& data = view.result().data;
+    const std::string name = data.target.empty() ? "" : data.target + ": ";
+    if (data.task == Task::regression) {
+        return name + "regression" + (data.unit.empty() ? "" : ", in " + data.unit);
+    }
+    std::vector<std::string> classes;
+    for (std::size_t i = 0; i < std::min(data.classes.size(), most_classes); ++i) {
+        classes.push_back(view.class_label(data.classes[i]) +
+                          (data.class_rows.empty() ? "" : fmt::format(" ({})", data.class_rows[i])));
+    }
+    if (classes.size() < data.classes.size()) {
+        classes.push_back(fmt::format("and {} more", data.classes.size() - classes.size()));
+    }
+    return fmt::format("{}{}: {}{}", data.target.empty() ? "" : data.target + ", ",
+                       counted(data.classes.size(), "class", "classes"), joined(classes, ", "),
+                       data.positive.empty() ? "" : "; positive class: " + view.class_label(data.positive));
+}
+
+std::string describe_test_set(const Result& result) {
+    const PlanSummary& plan = result.plan;
+    const std::size_t rows = plan.test_rows > 0 ? plan.test_rows : result.data.rows;
+    return fmt::format("a fixed test set of {}{}", counted(rows, "row"),
+                       plan.bootstrap == 0 ? "" : ", with refits on " + counted(plan.bootstrap, "bootstrap sample"));
+}
+
+std::string describe_splits(const Result& result) {
+    const PlanSummary& plan = result.plan;
+    std::vector<std::string> parts;
+    if (result.data.groups > 0 && has_own_splits(result) && plan.kind != PlanKind::leave_one_out) {
+        parts.emplace_back("groups kept whole");
+    }
+    if (plan.kind != PlanKind::bootstrap && plan.kind != PlanKind::forward && plan.kind != PlanKind::test) {
+        parts.push_back(counted(plan.splits, "split"));
+    }
+    if (plan.redrawn > 0) {
+        parts.push_back(fmt::format("{} redrawn for leaving nothing out", plan.redrawn));
+    }
+    parts.push_back(fmt::format("seed {}", result.statistics.seed));
+    return joined(parts, ", ");
+}
+
+std::string interval_label(const std::string& method) {
+    if (method == "spread") {
+        return "spread of single splits, not a confidence interval";
+    }
+    if (method == "training-only") {
+        return "training variability only";
+    }
+    return method == "block-t" ? "block-t, approximate" : method;
+}
+
+}  // namespace
+
+std::vector<Fact> facts_of(const View& view) {
+    const Result& result = view.result();
+    std::vector<Fact> facts;
+    if (const auto& across = result.across) {
+        facts.push_back(
+            {"Data", fmt::format("{} on {}: {}", counted(across->models.size(), "model"),
+                                 counted(across->data_sets.size(), "data set"), listed(across->data_sets, 12))});
+        const std::string metric =
+            view.phrase(view.main_metric()) == "score" ? "" : view.phrase(view.main_metric()) + "; ";
+        facts.push_back({"Score", metric + std::string(better_phrase(across->better))});
+    } else {
+        facts.push_back({"Data", describe_data(result)});
+        facts.push_back({"Target", describe_target(view)});
+    }
+    for (const std::string& notice : result.data.notices) {
+        facts.push_back({"Note", notice});
+    }
+    if (!result.across) {
+        facts.push_back({"Plan", describe_plan(result) + "; " + describe_splits(result)});
+    }
+
+    return facts;
+}
+
+bool has_own_splits(const Result& result) {
+    // Imported predictions come without features.
+    return result.plan.kind != PlanKind::custom && result.plan.kind != PlanKind::test && result.data.features > 0;
+}
+
+std::string describe_plan(const Result& result) {
+    const PlanSummary& plan = result.plan;
+    const std::string stratified = plan.stratified ? "stratified " : "";
+    const std::string repeated = plan.repeats > 1 ? fmt::format(", repeated {} times", plan.repeats) : "";
+    const std::string unit = result.data.groups > 0 ? "group" : "row";
+    switch (plan.kind) {
+        case PlanKind::kfold:
+            return fmt::format("{}{}-fold cross-validation{}", stratified,
+                               plan.folds > 0 ? std::to_string(plan.folds) : "k", repeated);
+        case PlanKind::bootstrap:
+            return fmt::format("the bootstrap with {}, scored out of the bag", counted(plan.splits, "replicate"));
+        case PlanKind::leave_one_out:
+            return fmt::format("leave-one-{}out cross-validation", result.data.groups > 0 ? "group-" : "");
+        case PlanKind::holdout:
+            return fmt::format(
+                "a {}holdout{}{}", stratified,
+                std::isfinite(plan.test_share) ? fmt::format(" of {} of the {}s", percent(plan.test_share), unit) : "",
+                repeated);
+        case PlanKind::forward:
+            return fmt::format("forward validation on {}{}", counted(plan.splits, "consecutive block"),
+                               plan.gap == 0 ? "" : ", each after a gap of " + counted(plan.gap, unit));
+        case PlanKind::test:
+            return describe_test_set(result);
+        default:
+            return plan.folds > 1 && plan.repeats > 1
+                       ? fmt::format("given splits, in {} of {}", counted(plan.repeats, "repeat"),
+                                     counted(plan.folds, "fold"))
+                       : "given splits";
+    }
+}
+
+std::vector<std::string> interval_methods(const Result& result, const std::vector<std::string>& metrics) {
+    std::vector<std::string> methods;
+    for (const std::string& metric : metrics) {
+        for (const ModelResult& model : result.models) {
+            const MetricResult* found = find_result(model, metric);
+            if (found != nullptr && std::isfinite(found->low) &&
+                std::ranges::find(methods, found->method) == methods.end()) {
+                methods.push_back(found->method);
+            }
+        }
+    }
+    return methods;
+}
+
+std::string describe_intervals(const View& view, const std::vector<std::string>& metrics) {
+    const std::vector<std::string> methods = interval_methods(view.result(), metrics);
+    std::vector<std::string> parts;
+    for (const std::string& method : methods) {
+        std::vector<std::string> users;
+        for (const std::string& metric : metrics) {
+            const std::vector<std::string> own = interval_methods(view.result(), {metric});
+            if (std::ranges::find(own, method) != own.end()) {
+                users.push_back(view.phrase(metric));
+            }
+        }
+        parts.push_back(interval_label(method) + (methods.size() == 1 ? "" : " for " + listed(users)));
+    }
+    return parts.empty() ? "" : fmt::format("{} intervals ({})", view.level(), joined(parts, "; "));
+}
+
+std::string_view better_phrase(Better better) {
+    if (better == Better::nearer_zero) {
+        return "nearer zero is better";
+    }
+    return better == Better::higher ? "higher is better" : "lower is better";
+}
+
+std::string test_label(const std::string& test) { return test == "none" || test.empty() ? "no test" : test + " test"; }
+
+std::string describe_friedman(const View& view) {
+    const Across& across = *view.result().across;
+    const auto number = [](double value) {
+        return std::isfinite(value) ? with_decimals(value, 2) : std::string(no_number);
+    };
+    return fmt::format("Friedman's statistic is {} ({}). Nemenyi's critical difference at {} is {}.",
+                       number(across.friedman_statistic), p_statement(across.friedman_p), view.level(),
+                       number(across.critical_difference));
+}
+
+}  // namespace foldspan::report

@@ -1,0 +1,294 @@
+#include "report/content/methods_text.hpp"
+
+#include "base/text.hpp"
+#include "report/content/design.hpp"
+#include "report/content/methods_text.hpp"
+#include "report/content/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+
+namespace foldspan::report {
+namespace {
+
+using Sentences = std::vector<std::string>;
+
+struct Term {
+    std::string_view name;
+    std::string_view meaning;
+};
+
+constexpr auto stages = std::to_array<Term>({
+    {"snv", "the standard normal variate (Barnes et al., 1989)"},
+    {"msc", "multiplicative scatter correction (Geladi et al., 1985)"},
+    {"savgol", "the Savitzky-Golay filter (Savitzky and Golay, 1964)"},
+    {"scale", "division by each feature's standard deviation"},
+    {"plsda", "partial least squares discriminant analysis (Barker and Rayens, 2003)"},
+    {"pls", "partial least squares regression (Wold et al., 2001)"},
+    {"ridge", "ridge regression (Hoerl and Kennard, 1970)"},
+    {"forest", "a random forest (Breiman, 2001)"},
+    {"boost", "gradient boosting (Friedman, 2001)"},
+    {"baseline", "the training rows' most frequent class or mean"},
+    {"cv+", "the CV+ prediction interval (Barber et al., 2021)"},
+    {"jackknife+", "the jackknife+ prediction interval (Barber et al., 2021)"},
+    {"split", "the split conformal prediction interval (Lei et al., 2018)"},
+    {"cqr", "conformalised quantile regression (Romano et al., 2019)"},
+});
+
+constexpr auto intervals = std::to_array<Term>({
+    {"adaptive",
+     "foldspan's adaptive rule, which widens the variance between folds by the instability seen between repeats"},
+    {"corrected-t", "the corrected resampled t interval (Nadeau and Bengio, 2003; Bouckaert and Frank, 2004)"},
+    {"conservative-z", "the conservative z interval (Nadeau and Bengio, 2003)"},
+    {"nested-cv", "nested cross-validation (Bates et al., 2024)"},
+    {"spread",
+     "the mean and standard deviation of single splits' scores, which show their spread and give no confidence "
+     "interval"},
+    {"block-t", "Student's t over the blocks' scores, an approximation that takes the blocks as independent"},
+    {"wilson", "the Wilson score interval (Wilson, 1927)"},
+    {"wald", "the Wald interval"},
+    {"clopper-pearson", "the exact binomial interval (Clopper and Pearson, 1934)"},
+    {"delong", "DeLong's variance (DeLong et al., 1988)"},
+    {"percentile", "the percentile bootstrap (Efron and Tibshirani, 1993)"},
+    {"basic", "the basic bootstrap (Efron and Tibshirani, 1993)"},
+    {"bca", "the bias-corrected and accelerated bootstrap (Efron and Tibshirani, 1993)"},
+    {"training-only", "percentiles over the refits, which show training variability only and leave out the test set's"},
+});
+
+constexpr auto tests = std::to_array<Term>({
+    {"adaptive", "a t test with the adaptive rule's variance of the paired differences"},
+    {"corrected-t", "the corrected resampled t test (Nadeau and Bengio, 2003; Bouckaert and Frank, 2004)"},
+    {"bayes", "the Bayesian correlated t test (Benavoli et al., 2017)"},
+    {"paired-t", "the uncorrected paired t test"},
+    {"wilcoxon", "the signed-rank test (Wilcoxon, 1945)"},
+    {"percentile", "the percentiles of the paired differences"},
+    {"block-t", "a paired t test over the blocks"},
+    {"paired-bootstrap", "a paired bootstrap of the test set (Efron and Tibshirani, 1993)"},
+    {"mcnemar", "the exact McNemar test (McNemar, 1947; interval after Agresti and Min, 2005)"},
+    {"mcnemar-chi2", "the chi-square McNemar test (McNemar, 1947; interval after Agresti and Min, 2005)"},
+    {"delong", "DeLong's test (DeLong et al., 1988)"},
+});
+
+std::string meaning_of(std::span<const Term> terms, const std::string& name) {
+    const auto found = std::ranges::find(terms, name, &Term::name);
+    return found == terms.end() ? "the " + name + " method" : std::string(found->meaning);
+}
+
+/// Without the settings that are off, or at the 0 that stands for a forest's usual choice.
+std::string without_idle_settings(std::string identity) {
+    for (const std::string_view idle : {",balance=false", ",probability=false", ",features=0,", ",max_depth=0"}) {
+        for (std::size_t at = identity.find(idle); at != std::string::npos; at = identity.find(idle, at)) {
+            identity.erase(at, idle.size() - (idle.ends_with(',') ? 1 : 0));
+        }
+    }
+    return identity;
+}
+
+bool any_model(const Result& result, const auto& holds) { return std::ranges::any_of(result.models, holds); }
+
+/// Whether `name` stands in an identity as a step or model, and not inside another word or as a setting.
+bool has_stage(std::string_view identity, std::string_view name) {
+    constexpr std::string_view borders = " ()|;";
+    for (std::size_t at = identity.find(name); at != std::string_view::npos; at = identity.find(name, at + 1)) {
+        const std::size_t end = at + name.size();
+        if ((at == 0 || borders.find(identity[at - 1]) != std::string_view::npos) &&
+            (end == identity.size() || borders.find(identity[end]) != std::string_view::npos)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string data_sentence(const DataSummary& data) {
+    std::string text = fmt::format("The data{} comprised {}", data.name.empty() ? "" : " (" + data.name + ")",
+                                   counted(data.rows, "row"));
+    text += data.features == 0 ? "" : " of " + counted(data.features, "feature");
+    text += data.groups == 0
+                ? ""
+                : " in " + counted(data.groups, "group") + (data.group.empty() ? "" : " (" + data.group + ")");
+    const std::string target = data.target.empty() ? "the target" : "the target, " + data.target + ",";
+    if (data.task == Task::regression) {
+        return fmt::format("{}; {} was continuous{}.", text, target, data.unit.empty() ? "" : " (" + data.unit + ")");
+    }
+    std::vector<std::string> classes;
+    for (std::size_t i = 0; i < data.class_rows.size() && data.class_rows.size() <= 10; ++i) {
+        classes.push_back(fmt::format("{}: {}", data.classes[i], data.class_rows[i]));
+    }
+    return fmt::format("{}; {} had {}{}{}.", text, target, counted(data.classes.size(), "class", "classes"),
+                       classes.empty() ? "" : " (" + joined(classes, ", ") + ")",
+                       data.positive.empty() ? "" : ", with " + data.positive + " as the positive one");
+}
+
+void add_models(const Result& result, Sentences& out) {
+    constexpr std::size_t longest_identity = 300;
+    std::vector<std::string> models;
+    for (const ModelResult& model : result.models) {
+        const std::string identity = shortened(without_idle_settings(model.identity), longest_identity);
+        // A name that is a spec says nothing that the identity does not.
+        const bool is_spec = has_stage(model.identity, model.name.substr(0, model.name.find_first_of(" (|")));
+        models.push_back(identity.empty() ? model.name : is_spec ? identity : model.name + " = " + identity);
+    }
+    out.push_back(fmt::format("The {} {}.", models.size() == 1 ? "model was" : "models were", series(models)));
+    std::vector<std::string> glossary;
+    for (const Term& stage : stages) {
+        if (any_model(result, [&](const ModelResult& model) { return has_stage(model.identity, stage.name); })) {
+            glossary.push_back(fmt::format("{} is {}", stage.name, stage.meaning));
+        }
+    }
+    if (!glossary.empty()) {
+        out.push_back("Here " + series(glossary) + ".");
+    }
+}
+
+void add_fitting(const View& view, Sentences& out) {
+    const Result& result = view.result();
+    if (any_model(result, [](const ModelResult& model) { return model.identity.find('|') != std::string::npos; })) {
+        out.emplace_back("Preprocessing was fitted to each split's training rows only.");
+    }
+    std::vector<std::string> tuned;
+    bool has_own_folds = false;
+    for (const ModelResult& model : result.models) {
+        has_own_folds = has_own_folds || (has_stage(model.identity, "tuned") &&
+                                          model.identity.find("tuned(folds=5;") == std::string::npos);
+        for (const TunedParameter& parameter : model.tuning) {
+            if (std::ranges::find(tuned, parameter.name) == tuned.end()) {
+                tuned.push_back(parameter.name);
+            }
+        }
+    }
+    if (!tuned.empty()) {
+        out.push_back(
+            fmt::format("Where several values are given ({}), one was chosen for its {} by {}inner cross-validation on "
+                        "each split's training rows.",
+                        joined(tuned, ", "), view.phrase(view.main_metric()), has_own_folds ? "" : "5-fold "));
+    }
+    for (const ModelResult& model : result.models) {
+        if (model.failed_splits > 0) {
+            out.push_back(fmt::format("The model {} failed on {} of {}, which its scores and comparisons leave out.",
+                                      model.name, model.failed_splits, counted(result.plan.splits, "split")));
+        }
+    }
+}
+
+void add_plan(const Result& result, Sentences& out) {
+    const PlanKind kind = result.plan.kind;
+    const bool is_imported = result.data.features == 0;
+    const bool is_own_split = has_own_splits(result);
+    out.push_back(
+        fmt::format("{} {}{}.",
+                    is_imported              ? "Predictions made elsewhere were scored; they came from"
+                    : kind == PlanKind::test ? "Performance was measured on"
+                                             : "Performance was estimated by",
+                    describe_plan(result),
+                    result.models.size() > 1 && is_own_split ? ", with the same splits for every model" : ""));
+    if (result.data.groups > 0) {
+        out.emplace_back(
+            is_own_split ? "The rows of a group stayed together in every split, and groups were the units of inference."
+                         : "Groups were the units of inference.");
+    }
+    if (result.statistics.interval == "adaptive") {
+        out.emplace_back("Held-out predictions were pooled and scored within each repeat, and the repeats averaged.");
+        if (result.data.task == Task::classification) {
+            out.emplace_back(
+                "AUC and average precision were averaged over the folds instead, unless these were too small.");
+        }
+    }
+    if (kind == PlanKind::bootstrap && any_model(result, [](const ModelResult& model) {
+            return std::ranges::any_of(model.metrics,
+                                       [](const MetricResult& metric) { return std::isfinite(metric.point632); });
+        })) {
+        out.emplace_back("The .632 and .632+ estimates were also computed (Efron and Tibshirani, 1997).");
+    }
+}
+
+void add_inference(const View& view, Sentences& out) {
+    const Result& result = view.result();
+    std::vector<std::string> methods = interval_methods(result, metrics_present(result));
+    bool is_adaptive = std::ranges::find(methods, "adaptive") != methods.end();
+    for (std::string& method : methods) {
+        method = meaning_of(intervals, method);
+    }
+    if (!methods.empty()) {
+        out.push_back(fmt::format("{} {} intervals came from {}.",
+                                  methods.size() > 1 ? "Depending on the metric, the" : "The", view.level(),
+                                  series(methods)));
+    }
+    if (!result.comparisons.empty() && result.comparisons.front().test != "none") {
+        const Comparison& first = result.comparisons.front();
+        is_adaptive = is_adaptive || first.test == "adaptive";
+        const bool is_adjusted = result.comparisons.size() > 1 && std::isfinite(first.p_adjusted);
+        out.push_back(fmt::format(
+            "Models were compared in pairs on {} by {}{}{}.", view.phrase(first.metric), meaning_of(tests, first.test),
+            first.test == "bayes"
+                ? fmt::format(", counting differences within {} as none", result.statistics.equivalence)
+                : "",
+            is_adjusted
+                ? fmt::format(", and the {} p-values were adjusted together (Holm, 1979)", result.comparisons.size())
+                : ""));
+    }
+    if (is_adaptive) {
+        out.emplace_back(
+            "The adaptive rule is foldspan's own rather than a published method, and its constants are empirical; its "
+            "coverage is measured in the calibration study that comes with the software (docs/calibration.md).");
+    }
+    if (result.winner) {
+        out.emplace_back(
+            "The leading model's score was corrected for its selection by bootstrap bias-corrected cross-validation "
+            "(Tsamardinos et al., 2018).");
+    }
+    if (const auto tested =
+            std::ranges::find_if(result.models, [](const ModelResult& model) { return model.permutation.has_value(); });
+        tested != result.models.end()) {
+        out.push_back(
+            fmt::format("Performance was tested against chance by repeating the whole procedure on {} of the target "
+                        "(Ojala and Garriga, 2010).",
+                        counted(tested->permutation->scores.size(), "permutation")));
+    }
+}
+
+std::string across_sentence(const View& view) {
+    const Across& across = *view.result().across;
+    return fmt::format(
+        "The {} ({}) were ranked by {} on each of {}. Their mean ranks were compared by Friedman's test (Friedman, "
+        "1937) with a "
+        "correction for ties, then by Nemenyi's critical difference at the {} level (Demšar, 2006).",
+        counted(across.models.size(), "model"), series(across.models), view.phrase(view.main_metric()),
+        counted(across.data_sets.size(), "data set"), percent(1 - view.result().statistics.level));
+}
+
+}  // namespace
+
+std::string methods_paragraph(const View& view) {
+    const Result& result = view.result();
+    Sentences out;
+    if (result.across) {
+        out.push_back(across_sentence(view));
+    } else {
+        out.push_back(data_sentence(result.data));
+        add_models(result, out);
+        add_plan(result, out);
+        add_fitting(view, out);
+    }
+    add_inference(view, out);
+    out.push_back(fmt::format("The analysis used foldspan{}{}.",
+                              result.run.version.empty() ? "" : " " + result.run.version,
+                              result.across ? "" : fmt::format(" with seed {}", result.statistics.seed)));
+    return joined(out, " ");
+}
+
+}  // namespace foldspan::report
+
+namespace foldspan {
+
+std::string methods_text(const Result& result) {
+    const std::string paragraph = report::methods_paragraph(report::View(result, {}, report::Medium::document));
+    const std::vector<std::string> references = report::references_in(paragraph);
+    return printable(paragraph) + "\n" +
+           (references.empty() ? "" : fmt::format("\n{}\n", report::joined(references, "\n")));
+}
+
+}  // namespace foldspan

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "report/content/table.hpp"
+#include "report/content/view.hpp"
+
+#include <functional>
+
+/// The tables of a report. One that the result has nothing for comes back without rows.
+namespace foldspan::report {
+
+using Models = std::vector<const ModelResult*>;
+
+/// A row a model, and a column for each of `metrics`.
+Table summary_table(const View& view, const std::vector<std::string>& metrics);
+/// A row for each model and metric, with all that is known of it.
+Table metrics_table(const View& view, const std::vector<std::string>& metrics);
+/// The main metric's mean and standard deviation over single splits.
+Table spread_table(const View& view);
+Table training_table(const View& view);
+/// The .632 and .632+ estimates.
+Table bootstrap_table(const View& view);
+
+/// The head of the table of each split's scores. Its rows may be millions, so they come one at a time.
+Table splits_table(const View& view);
+void for_each_split_row(const View& view, const std::function<void(const Row&)>& take);
+bool has_split_scores(const Result& result);
+
+Table classes_table(const View& view, const Models& models);
+Table confusion_table(const View& view, const Models& models);
+/// The most frequent mistakes, for when the classes are too many for a matrix.
+Table mistakes_table(const View& view, const Models& models);
+
+/// A row for each value that tuning chose.
+Table tuning_table(const View& view);
+/// A row a parameter, with its most frequent values.
+Table tuning_overview(const View& view);
+Table permutations_table(const View& view);
+Table failures_table(const View& view);
+
+/// All pairs if they are at most `most`, else those with the leading model.
+std::vector<const Comparison*> pairs_shown(const View& view, std::size_t most);
+Table comparisons_table(const View& view, std::size_t most_pairs = std::string::npos);
+Table ranks_table(const View& view);
+/// Each model's score on each data set.
+Table scores_table(const View& view);
+
+/// The same table with a column for each row; for tables with one label column.
+Table transposed(const Table& table);
+
+/// A column whose title is capitalised outside the terminal, and whose key has underscores for spaces.
+Column column(const View& view, const std::string& title, Content content = Content::text);
+
+}  // namespace foldspan::report

@@ -1,0 +1,144 @@
+#include "report/content/view.hpp"
+
+#include "base/text.hpp"
+#include "inference/stats/basics.hpp"
+#include "io/json/shapes.hpp"
+#include "metrics/catalogue.hpp"
+#include "report/content/words.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::report {
+namespace {
+
+bool is_share(const std::string& metric) {
+    const metrics::MetricInfo* info = metrics::find_metric(metric);
+    if (info == nullptr || info->needs == metrics::Needs::probabilities) {
+        return false;
+    }
+    const bool is_of_values = info->needs == metrics::Needs::values || info->needs == metrics::Needs::quantiles;
+    return !is_of_values || info->id == metrics::MetricId::r2 || info->id == metrics::MetricId::pi_coverage;
+}
+
+std::size_t longest_label(Medium medium) {
+    if (medium == Medium::terminal) {
+        return 25;
+    }
+    return medium == Medium::page ? 30 : std::string::npos;
+}
+
+}  // namespace
+
+View::View(const Result& result, const ReportOptions& options, Medium medium)
+    : result_(&result),
+      medium_(medium),
+      shown_(metrics_shown(result, options)),
+      is_chosen_(!options.show.empty()),
+      shows_all_(std::ranges::find(options.show, "all") != options.show.end()),
+      main_metric_(result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric) {
+    io::json::check_shapes(result);
+    rank_models();
+
+    std::vector<std::string> names = result.across ? result.across->models : std::vector<std::string>{};
+    for (const ModelResult& model : result.models) {
+        names.push_back(model.name);
+    }
+    add_labels(names, 'M', model_labels_);
+    add_labels(result.data.classes, 'C', class_labels_);
+    for (const ModelResult& model : result.models) {
+        if (model.failed_splits > 0 && medium != Medium::data) {
+            model_labels_[model.name] += " *";
+        }
+    }
+}
+
+void View::rank_models() {
+    better_ = result_->across ? result_->across->better : Better::higher;
+    for (const ModelResult& model : result_->models) {
+        ranking_.push_back(&model);
+        if (const MetricResult* found = find_result(model, main_metric_)) {
+            better_ = found->better;
+        }
+    }
+    std::ranges::stable_sort(ranking_, std::greater{}, [&](const ModelResult* model) {
+        const double score = score_of(*model, main_metric_).estimate;
+        return std::isfinite(score) ? inference::goodness(score, better_) : -HUGE_VAL;
+    });
+}
+
+void View::add_labels(const std::vector<std::string>& names, char letter, std::map<std::string, std::string>& labels) {
+    const std::size_t longest = longest_label(medium_);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const std::string& name = names[i];
+        if (columns_of(printable(name)) <= longest) {
+            labels[name] = name;
+            continue;
+        }
+        const std::string tag = letter + std::to_string(i + 1);
+        // A pipeline is best known by its last step.
+        const std::size_t bar = name.rfind('|');
+        const std::size_t last_step = bar == std::string::npos ? bar : name.find_first_not_of(' ', bar + 1);
+        labels[name] =
+            shortened(tag + " " + (last_step == std::string::npos ? name : "..." + name.substr(last_step)), longest);
+        aliases_.push_back({tag, name});
+    }
+}
+
+std::vector<const ModelResult*> View::best(std::size_t most) const {
+    std::vector<const ModelResult*> models = ranking_;
+    models.resize(std::min(most, models.size()));
+    std::ranges::sort(models);
+    return models;
+}
+
+std::string View::model(const std::string& name) const {
+    const auto found = model_labels_.find(name);
+    return found == model_labels_.end() ? label(name) : found->second;
+}
+
+std::string View::class_label(const std::string& name) const {
+    const auto found = class_labels_.find(name);
+    return found == class_labels_.end() ? label(name) : found->second;
+}
+
+std::string View::label(const std::string& name) const {
+    return medium_ == Medium::data ? name : shortened(name, longest_label(medium_));
+}
+
+std::string View::heading(const std::string& metric) const {
+    if (medium_ == Medium::data) {
+        return metric;
+    }
+    const std::string unit = metric_unit(metric, label(result_->data.unit));
+    return label(medium_ == Medium::terminal ? metric : metric_title(metric)) + (unit.empty() ? "" : " (" + unit + ")");
+}
+
+std::string View::phrase(const std::string& metric) const {
+    if (metric.empty()) {
+        return "score";
+    }
+    return label(medium_ == Medium::terminal || medium_ == Medium::data ? metric : metric_phrase(metric));
+}
+
+Digits View::digits(const std::string& metric) const {
+    Digits digits = is_share(metric) ? Digits::for_shares() : Digits();
+    for (const ModelResult& model : result_->models) {
+        digits.include(score_of(model, metric));
+    }
+    if (result_->across) {
+        for (const auto& scores : result_->across->scores) {
+            for (const double score : scores) {
+                digits.include({score});
+            }
+        }
+    }
+    return digits;
+}
+
+Value score_of(const ModelResult& model, std::string_view metric) {
+    const MetricResult* found = find_result(model, metric);
+    return found == nullptr ? Value{} : value_of(*found);
+}
+
+}  // namespace foldspan::report

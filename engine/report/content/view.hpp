@@ -1,0 +1,81 @@
+#pragma once
+
+#include "report/content/digits.hpp"
+#include "report/content/shown.hpp"
+
+#include <map>
+
+namespace foldspan::report {
+
+/// Where the words go, which decides how things are named.
+enum class Medium {
+    terminal,  ///< Short labels, and metrics as they are typed.
+    page,      ///< Short labels, and metrics as in a paper.
+    document,  ///< Full names, and metrics as in a paper.
+    data,      ///< Every name exactly as it is.
+};
+
+/// A heading and its text, such as "Plan" and "10-fold cross-validation".
+struct Fact {
+    std::string heading;
+    std::string text;
+};
+
+/// A Result as one report sees it: what is shown, in which order and under which labels.
+class View {
+public:
+    /// Borrows `result`. Throws Error if it is inconsistent, or for an unknown metric in `options`.
+    View(const Result& result, const ReportOptions& options, Medium medium);
+
+    [[nodiscard]] const Result& result() const { return *result_; }
+    [[nodiscard]] Medium medium() const { return medium_; }
+    [[nodiscard]] const std::vector<std::string>& shown() const { return shown_; }
+    /// Whether the metrics shown were asked for, and are not the default ones.
+    [[nodiscard]] bool is_chosen() const { return is_chosen_; }
+    [[nodiscard]] bool shows_all() const { return shows_all_; }
+    [[nodiscard]] const std::string& main_metric() const { return main_metric_; }
+    [[nodiscard]] Better better() const { return better_; }
+
+    /// The models from best to worst by the main metric; those without a score come last.
+    [[nodiscard]] const std::vector<const ModelResult*>& ranking() const { return ranking_; }
+    /// The best `most` models, in the result's order.
+    [[nodiscard]] std::vector<const ModelResult*> best(std::size_t most) const;
+
+    /// A model's label, with a star if some of its fits failed.
+    [[nodiscard]] std::string model(const std::string& name) const;
+    [[nodiscard]] std::string class_label(const std::string& name) const;
+    /// For names that need no key, such as those of data sets and parameters.
+    [[nodiscard]] std::string label(const std::string& name) const;
+    /// The key to shortened labels: a tag such as "M2", and the full name.
+    [[nodiscard]] const std::vector<Fact>& aliases() const { return aliases_; }
+
+    /// A metric as a heading, with its unit.
+    [[nodiscard]] std::string heading(const std::string& metric) const;
+    /// A metric inside a sentence.
+    [[nodiscard]] std::string phrase(const std::string& metric) const;
+    /// The rounding that all models' scores on this metric share.
+    [[nodiscard]] Digits digits(const std::string& metric) const;
+    /// "95%"
+    [[nodiscard]] std::string level() const { return percent(result_->statistics.level); }
+
+private:
+    void rank_models();
+    void add_labels(const std::vector<std::string>& names, char letter, std::map<std::string, std::string>& labels);
+
+    const Result* result_;
+    Medium medium_;
+    std::vector<std::string> shown_;
+    bool is_chosen_;
+    bool shows_all_;
+    std::string main_metric_;
+    Better better_ = Better::higher;
+    std::vector<const ModelResult*> ranking_;
+    std::map<std::string, std::string> model_labels_;
+    std::map<std::string, std::string> class_labels_;
+    std::vector<Fact> aliases_;
+};
+
+/// A model's score; undefined if it lacks the metric.
+Value score_of(const ModelResult& model, std::string_view metric);
+
+}  // namespace foldspan::report

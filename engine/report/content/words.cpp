@@ -1,0 +1,111 @@
+#include "report/content/words.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace foldspan::report {
+namespace {
+
+struct Block {
+    char32_t first;
+    char32_t last;
+    std::size_t columns;
+};
+
+/// Combining marks and joiners, then East Asian scripts and emoji.
+constexpr std::array<Block, 11> blocks{{{0x300, 0x36F, 0},
+                                        {0x200B, 0x200F, 0},
+                                        {0xFE00, 0xFE0F, 0},
+                                        {0x1100, 0x115F, 2},
+                                        {0x2E80, 0xA4CF, 2},
+                                        {0xAC00, 0xD7A3, 2},
+                                        {0xF900, 0xFAFF, 2},
+                                        {0xFF00, 0xFF60, 2},
+                                        {0xFFE0, 0xFFE6, 2},
+                                        {0x1F300, 0x1FAFF, 2},
+                                        {0x20000, 0x3FFFD, 2}}};
+
+struct Prefix {
+    std::size_t bytes = 0;
+    std::size_t columns = 0;
+};
+
+/// The longest start of `text` that fits.
+Prefix prefix_within(std::string_view text, std::size_t columns) {
+    Prefix prefix;
+    while (prefix.bytes < text.size()) {
+        const Character next = first_character(text.substr(prefix.bytes));
+        if (prefix.columns + columns_of(next.code) > columns) {
+            break;
+        }
+        prefix.columns += columns_of(next.code);
+        prefix.bytes += std::max<std::size_t>(next.bytes, 1);
+    }
+    return prefix;
+}
+
+}  // namespace
+
+std::size_t columns_of(char32_t code) {
+    const auto* block = std::ranges::find_if(blocks, [&](const Block& b) { return code >= b.first && code <= b.last; });
+    return block == blocks.end() ? 1 : block->columns;
+}
+
+std::size_t columns_of(std::string_view text) { return prefix_within(text, std::string_view::npos).columns; }
+
+std::string shortened(std::string_view text, std::size_t columns) {
+    std::string shown = printable(text);
+    if (columns_of(shown) > columns) {
+        shown.resize(prefix_within(shown, std::max<std::size_t>(columns, 4) - 3).bytes);
+        shown += "...";
+    }
+    return shown;
+}
+
+std::vector<std::string> wrapped(std::string_view text, std::size_t columns) {
+    constexpr std::size_t shortest_line = 6;
+    std::vector<std::string> lines;
+    while (!text.empty()) {
+        std::size_t end = prefix_within(text, std::max<std::size_t>(columns, 2)).bytes;
+        // A short last word, such as the 0 of "seed 0", takes its neighbour along.
+        const std::size_t latest = std::min(end, text.size() - std::min(text.size(), shortest_line));
+        if (const std::size_t space = text.rfind(' ', latest);
+            end < text.size() && space != std::string_view::npos && space > 0) {
+            end = space;
+        }
+        lines.emplace_back(text.substr(0, end));
+        text.remove_prefix(std::min(text.find_first_not_of(' ', end), text.size()));
+    }
+    return lines;
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string text;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        text += i == 0 ? "" : separator;
+        text += parts[i];
+    }
+    return text;
+}
+
+std::string series(std::vector<std::string> parts, std::string_view conjunction) {
+    if (parts.size() < 2) {
+        return joined(parts, "");
+    }
+    const std::string last = std::move(parts.back());
+    parts.pop_back();
+    return joined(parts, ", ").append(" ").append(conjunction).append(" ").append(last);
+}
+
+std::string capitalised(std::string_view text) {
+    if (text.empty() || text.front() < 'a' || text.front() > 'z') {
+        return std::string(text);
+    }
+    return std::string(1, static_cast<char>(text.front() - 'a' + 'A')).append(text.substr(1));
+}
+
+std::string sentence(std::string_view text) { return capitalised(text) + (text.ends_with('.') ? "" : "."); }
+
+}  // namespace foldspan::report

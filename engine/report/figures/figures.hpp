@@ -1,0 +1,59 @@
+#pragma once
+
+#include "report/content/view.hpp"
+
+/// The figures of the page. One that the result has nothing for comes back without panels.
+namespace foldspan::report {
+
+/// The width of the page's text, in pixels.
+inline constexpr double page_width = 760;
+
+/// The width of a panel where `per_row` stand side by side.
+constexpr double panel_width(std::size_t per_row) {
+    constexpr double gap = 20;
+    return (page_width + gap) / static_cast<double>(per_row) - gap;
+}
+
+/// Up to four panels stand in pairs, and more in threes.
+constexpr std::size_t panels_per_row(std::size_t panels) { return panels == 3 || panels > 4 ? 3 : 2; }
+
+struct LegendEntry {
+    std::string style{};  ///< Of its line.
+    std::string text{};
+};
+
+struct Panel {
+    std::string title{};
+    std::string svg{};  ///< Markup; the other fields are plain text.
+    std::vector<LegendEntry> legend{};
+};
+
+struct Figure {
+    std::string caption{};
+    std::vector<Panel> panels{};
+    std::size_t per_row = 1;
+};
+
+/// The models' scores with their intervals, the best first.
+Figure forest_figure(const View& view, const std::string& metric);
+Figure differences_figure(const View& view, std::size_t most_pairs);
+Figure spread_figure(const View& view);
+Figure tuning_figure(const View& view);
+Figure permutation_figure(const View& view);
+
+/// The models that get plots of their own: all, or the best few where those plots are large.
+std::vector<const ModelResult*> plotted_models(const View& view);
+/// " Only the best 4 of the 20 models are drawn.", or nothing.
+std::string plotted_models_note(const View& view);
+
+Figure confusion_figure(const View& view);
+/// ROC and precision-recall curves.
+std::vector<Figure> curve_figures(const View& view);
+
+/// Predicted against measured, and residuals.
+std::vector<Figure> fit_figures(const View& view);
+Figure prediction_interval_figure(const View& view);
+
+Figure critical_difference_figure(const View& view);
+
+}  // namespace foldspan::report

@@ -1,0 +1,134 @@
+#include "base/text.hpp"
+#include "report/figures/chart.hpp"
+#include "report/figures/figures.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace foldspan::report {
+namespace {
+
+/// For small whole numbers, such as components, where a value that was never chosen should leave a gap.
+std::optional<std::string> tuning_columns(const TunedParameter& parameter, double width) {
+    constexpr double widest_span = 60;
+    Axis x{parameter.name, {}, 1};
+    Axis y{"Splits", {0, 1}, 1};
+    for (const auto& [text, splits] : parameter.chosen) {
+        const double value = to_number(text).value_or(undefined);
+        if (value != std::floor(value)) {
+            return std::nullopt;
+        }
+        x.range.include(std::array{value - 0.6, value + 0.6});
+        y.range.include(static_cast<double>(splits));
+    }
+    if (x.range.high - x.range.low > widest_span) {
+        return std::nullopt;
+    }
+    Chart chart(width, 170, x, y);
+    for (const auto& [text, splits] : parameter.chosen) {
+        const double value = *to_number(text);
+        chart.svg().box(chart.at(value - 0.4, 0), chart.at(value + 0.4, static_cast<double>(splits)), "bar");
+    }
+    return chart.svg().markup();
+}
+
+std::string tuning_bars(const TunedParameter& parameter, double width) {
+    constexpr std::size_t most_bars = 12;
+    std::vector<Tally> bars = parameter.chosen;
+    bars.resize(std::min(bars.size(), most_bars));
+    if (std::ranges::all_of(bars, [](const Tally& bar) { return to_number(bar.text).has_value(); })) {
+        std::ranges::sort(bars, {}, [](const Tally& bar) { return *to_number(bar.text); });
+    }
+    if (parameter.chosen.size() > most_bars) {
+        Tally& rest = bars.emplace_back(Tally{"others"});
+        for (const Tally& value : std::span(parameter.chosen).subspan(most_bars)) {
+            rest.splits += value.splits;
+        }
+    }
+    Axis axis{"Splits", {0, 1}, 1};
+    std::vector<RowLabel> labels;
+    for (const Tally& bar : bars) {
+        axis.range.include(static_cast<double>(bar.splits));
+        labels.push_back({{bar.text}, std::to_string(bar.splits)});
+    }
+    RowChart chart(width, labels, axis);
+    for (std::size_t i = 0; i < bars.size(); ++i) {
+        chart.svg().box(chart.at(0, i, -7), chart.at(static_cast<double>(bars[i].splits), i, 7), "bar");
+    }
+    return chart.svg().markup();
+}
+
+struct Bins {
+    double start = 0;
+    double width = 0;
+};
+
+/// Scores such as accuracy take only a few evenly spaced values. Bins that cut across those would look ragged.
+Bins bins_for(const std::vector<double>& sorted, const Range& range) {
+    constexpr double count = 30;
+    const double wanted = (range.high - range.low) / count;
+    double spacing = HUGE_VAL;
+    for (std::size_t i = 1; i < sorted.size(); ++i) {
+        if (const double step = sorted[i] - sorted[i - 1]; step > 1e-9 * wanted) {
+            spacing = std::min(spacing, step);
+        }
+    }
+    spacing = spacing < 3 * wanted ? spacing : wanted;
+    return {(sorted.empty() ? 0 : sorted.front()) - spacing / 2, spacing * std::ceil(wanted / spacing)};
+}
+
+Panel permutation_panel(const View& view, const ModelResult& model, double width) {
+    const PermutationTest& test = *model.permutation;
+    const std::vector<double> scores = finite_sorted(test.scores);
+    Axis x{view.heading(test.metric)};
+    x.range.include(scores);
+    x.range.include(test.observed);
+    x.range = Scale(x.range, 0, 1).range();
+    const Bins bins = bins_for(scores, x.range);
+    std::map<double, double> counts;
+    Axis y{"Permutations", {0, 1}, 1};
+    for (const double score : scores) {
+        y.range.include(++counts[std::floor((score - bins.start) / bins.width)]);
+    }
+    Chart chart(width, 190, x, y);
+    for (const auto& [bin, count] : counts) {
+        const double left = bins.start + bin * bins.width;
+        chart.svg().box(chart.at(left, 0), chart.at(left + bins.width, count), "bar muted");
+    }
+    if (std::isfinite(test.observed)) {
+        chart.svg().line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
+    }
+    return {view.model(model.name) + ", " + p_statement(test.p), chart.svg().markup()};
+}
+
+}  // namespace
+
+Figure tuning_figure(const View& view) {
+    std::size_t count = 0;
+    for (const ModelResult& model : view.result().models) {
+        count += model.tuning.size();
+    }
+    Figure figure{.caption = "The values that inner cross-validation chose, counted over the splits.",
+                  .per_row = panels_per_row(count)};
+    for (const ModelResult& model : view.result().models) {
+        for (const TunedParameter& parameter : model.tuning) {
+            const double width = panel_width(figure.per_row);
+            figure.panels.push_back({view.model(model.name) + ": " + view.label(parameter.name),
+                                     tuning_columns(parameter, width).value_or(tuning_bars(parameter, width))});
+        }
+    }
+    return figure;
+}
+
+Figure permutation_figure(const View& view) {
+    Figure figure{.caption = "Scores with the target permuted (bars) and with the true target (line).",
+                  .per_row = panels_per_row(view.result().models.size())};
+    for (const ModelResult& model : view.result().models) {
+        if (model.permutation) {
+            figure.panels.push_back(permutation_panel(view, model, panel_width(figure.per_row)));
+        }
+    }
+    return figure;
+}
+
+}  // namespace foldspan::report

@@ -1,0 +1,127 @@
+#include "report/content/verdict.hpp"
+#include "report/figures/chart.hpp"
+#include "report/figures/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace foldspan::report {
+namespace {
+
+constexpr double axis_y = 58;
+constexpr double bar_spacing = 7;
+constexpr double label_spacing = 20;
+constexpr double elbow = 14;
+
+struct Entrant {
+    std::string label;
+    double rank;
+};
+
+/// The longest runs of rising ranks that span no more than the critical difference.
+std::vector<Range> cliques_of(const std::vector<Entrant>& entrants, double critical_difference) {
+    std::vector<Range> cliques;
+    std::size_t covered = 0;
+    for (std::size_t first = 0; first < entrants.size(); ++first) {
+        std::size_t last = first;
+        while (last + 1 < entrants.size() && entrants[last + 1].rank - entrants[first].rank <= critical_difference) {
+            ++last;
+        }
+        if (last > first && last > covered) {
+            cliques.push_back({entrants[first].rank, entrants[last].rank});
+            covered = last;
+        }
+    }
+    return cliques;
+}
+
+double margin_for(std::span<const Entrant> entrants) {
+    double widest = 70;
+    for (const Entrant& entrant : entrants) {
+        widest = std::max(widest, text_width(entrant.label));
+    }
+    return widest + elbow + 6;
+}
+
+void draw_bracket(Svg& svg, const Scale& scale, double critical_difference) {
+    constexpr double y = 24;
+    const double from = scale(1);
+    const double to = scale(1 + critical_difference);
+    svg.draw(Path()
+                 .move({from, y - 4})
+                 .line({from, y + 4})
+                 .move({from, y})
+                 .line({to, y})
+                 .move({to, y - 4})
+                 .line({to, y + 4}),
+             "axis");
+    svg.text({(from + to) / 2, y - 13}, "Critical difference " + with_decimals(critical_difference, 2), "mid");
+}
+
+void draw_axis(Svg& svg, const Scale& scale, double models) {
+    Path axis;
+    axis.move({scale(1), axis_y}).line({scale(models), axis_y});
+    std::vector<Tick> ticks = scale.ticks(true, 1);
+    if (!ticks.empty() && scale(ticks.front().value) - scale(1) > 16) {
+        ticks.push_back({1, "1"});
+    }
+    for (const auto& [rank, text] : ticks) {
+        if (rank >= 1 && rank <= models) {
+            axis.move({scale(rank), axis_y}).line({scale(rank), axis_y - 5});
+            svg.text({scale(rank), axis_y - 14}, text, "mid tick");
+        }
+    }
+    svg.draw(axis, "axis");
+}
+
+}  // namespace
+
+Figure critical_difference_figure(const View& view) {
+    const auto& across = view.result().across;
+    if (!across || !std::isfinite(across->critical_difference)) {
+        return {};
+    }
+    std::vector<Entrant> entrants;
+
+    for (const std::size_t i : rank_order(*across)) {
+        if (const double rank = across->mean_ranks[i]; std::isfinite(rank)) {
+            entrants.push_back(
+                {fitted(view.model(across->models[i]), 190) + " (" + with_decimals(rank, 2) + ")", rank});
+        }
+    }
+    const auto models = static_cast<double>(across->models.size());
+    Range range{1, std::max(models, 2.0)};
+    range.include(1 + across->critical_difference);
+    const std::size_t on_left = (entrants.size() + 1) / 2;
+    const Scale scale(range, margin_for(std::span(entrants).first(on_left)),
+                      page_width - margin_for(std::span(entrants).subspan(on_left)));
+    const std::vector<Range> cliques = cliques_of(entrants, across->critical_difference);
+
+    const double labels_y = axis_y + 26 + bar_spacing * static_cast<double>(cliques.size());
+
+    Svg svg(page_width, labels_y + label_spacing * static_cast<double>(on_left), "Critical-difference diagram");
+    draw_bracket(svg, scale, across->critical_difference);
+    draw_axis(svg, scale, models);
+    for (std::size_t i = 0; i < entrants.size(); ++i) {
+        const bool is_left = i < on_left;
+        const double x = scale(entrants[i].rank);
+        const double y = labels_y + label_spacing * static_cast<double>(is_left ? i : entrants.size() - 1 - i);
+        const double end = is_left ? scale.from() - elbow : scale.to() + elbow;
+        svg.draw(Path().move({x, axis_y}).line({x, y}).line({end, y}), "axis");
+        svg.circle({x, axis_y}, 2.5, "point");
+        svg.text({end + (is_left ? -5 : 5), y}, entrants[i].label, is_left ? "end" : "");
+    }
+    double y = axis_y + 6;
+    for (const Range& clique : cliques) {
+        y += bar_spacing;
+        svg.line({scale(clique.low) - 3, y}, {scale(clique.high) + 3, y}, "clique");
+    }
+    return {fmt::format("Mean ranks, the best on the left. A bar joins models whose ranks differ by no more than "
+                        "Nemenyi's critical "
+                        "difference at the {} level: there is no evidence of a difference between them.",
+                        percent(1 - view.result().statistics.level)),
+            {{.svg = svg.markup()}}};
+}
+
+}  // namespace foldspan::report

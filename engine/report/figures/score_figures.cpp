@@ -1,0 +1,159 @@
+#include "base/text.hpp"
+#include "inference/stats/basics.hpp"
+#include "report/content/design.hpp"
+#include "report/content/tables.hpp"
+#include "report/content/verdict.hpp"
+#include "report/content/words.hpp"
+#include "report/figures/chart.hpp"
+#include "report/figures/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+namespace foldspan::report {
+namespace {
+
+struct ForestRow {
+    std::vector<std::string> label;
+    Value value;
+    bool is_filled = true;
+};
+
+Panel forest_panel(const std::vector<ForestRow>& rows, const std::string& title, const Digits& digits,
+                   double reference) {
+    Axis axis{title};
+    axis.range.include(reference);
+    std::vector<RowLabel> labels;
+    for (const auto& [label, value, is_filled] : rows) {
+        axis.range.include(std::array{value.estimate, value.low, value.high});
+        const Rounded text = digits.round(value);
+        labels.push_back({label, typeset(text.low.empty() ? text.estimate : text.estimate + " " + text.range())});
+    }
+    RowChart chart(page_width, labels, axis);
+    if (std::isfinite(reference)) {
+        chart.mark(reference, "guide");
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Value& value = rows[i].value;
+        if (!std::isfinite(value.estimate)) {
+            continue;
+        }
+        if (std::isfinite(value.low) || std::isfinite(value.high)) {
+            // A missing end has no bound, so its line runs to the edge.
+            chart.svg().line(chart.at(std::isfinite(value.low) ? value.low : -HUGE_VAL, i),
+                             chart.at(std::isfinite(value.high) ? value.high : HUGE_VAL, i), "interval");
+        }
+        chart.svg().circle(chart.at(value.estimate, i), 4, rows[i].is_filled ? "point" : "point open");
+    }
+    return {.svg = chart.svg().markup()};
+}
+
+void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vector<double>& sorted, bool is_training) {
+    constexpr std::size_t most_dots = 100;
+    constexpr double half = 7;
+    if (sorted.empty()) {
+        return;
+    }
+    const auto at = [&](double p, double offset) {
+        return chart.at(inference::sorted_quantile(sorted, p), row, lowered + offset);
+    };
+    const double height = is_training ? half - 3 : half;
+    chart.svg().line(at(0, 0), at(1, 0), "axis");
+    chart.svg().box(at(0.25, -height), at(0.75, height), is_training ? "box open" : "box");
+    Path dots;
+    const std::size_t count = is_training ? 0 : std::min(most_dots, sorted.size());
+    for (std::size_t i = 0; i < count; ++i) {
+        const double jitter = std::fmod(static_cast<double>(i) * std::numbers::phi, 1) - 0.5;
+        dots.dot(chart.at(sorted[i * (sorted.size() - 1) / std::max<std::size_t>(count - 1, 1)], row,
+                          lowered + 2 * half * jitter));
+    }
+    chart.svg().draw(dots, "dots fine");
+    chart.svg().line(at(0.5, -height - 1), at(0.5, height + 1), is_training ? "median training" : "median");
+}
+
+}  // namespace
+
+Figure forest_figure(const View& view, const std::string& metric) {
+    std::vector<ForestRow> rows;
+    std::string_view direction;
+    double reference = undefined;
+    for (const ModelResult* model : view.ranking()) {
+        rows.push_back({{view.model(model->name)}, score_of(*model, metric)});
+        const MetricResult* found = find_result(*model, metric);
+        if (found == nullptr || !std::isfinite(found->estimate)) {
+            continue;
+        }
+        direction = better_phrase(found->better);
+        reference = metric == "pi_coverage"                ? model->prediction_level
+                    : found->better == Better::nearer_zero ? 0
+                                                           : undefined;
+    }
+    if (direction.empty()) {
+        return {};
+    }
+    const std::string intervals = describe_intervals(view, {metric});
+    return {fmt::format("{} of each model{}. {}", metric_title(metric), intervals.empty() ? "" : ", with " + intervals,
+                        metric == "pi_coverage" ? "The dashed line is the coverage aimed at." : sentence(direction)),
+            {forest_panel(rows, view.heading(metric), view.digits(metric), reference)}};
+}
+
+Figure differences_figure(const View& view, std::size_t most_pairs) {
+    const std::vector<const Comparison*> pairs = pairs_shown(view, most_pairs);
+    if (std::ranges::none_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->low); })) {
+        return {};
+    }
+    const bool needs_two_lines = std::ranges::any_of(pairs, [&](const Comparison* pair) {
+        return text_width(view.model(pair->a) + " − " + view.model(pair->b)) > 0.39 * page_width;
+    });
+    std::vector<ForestRow> rows;
+    for (const Comparison* pair : pairs) {
+        const std::vector<std::string> lines{view.model(pair->a), "− " + view.model(pair->b)};
+        const Finding finding = finding_of(view, *pair);
+        rows.push_back({needs_two_lines ? lines : std::vector{joined(lines, " ")}, value_of(*pair),
+                        finding == Finding::a_better || finding == Finding::b_better || finding == Finding::differ});
+    }
+    const std::string& metric = pairs.front()->metric;
+    const bool is_adjusted = view.result().comparisons.size() > 1 && std::isfinite(pairs.front()->p_adjusted);
+    return {fmt::format(
+                "Paired differences in {}{}, with {} intervals. A point is filled where the test finds a difference{}.",
+                view.phrase(metric),
+                pairs.size() < view.result().comparisons.size() ? " that involve the leading model" : "", view.level(),
+                is_adjusted ? " after Holm's correction; the intervals are not corrected" : ""),
+            {forest_panel(rows, "Difference in " + view.phrase(metric), view.digits(metric), 0)}};
+}
+
+Figure spread_figure(const View& view) {
+    static const MetricResult none;
+    std::vector<RowLabel> labels;
+    std::vector<const MetricResult*> scores;
+    Axis axis{view.heading(view.main_metric()) + " in single splits"};
+    const Digits digits = view.digits(view.main_metric());
+    bool has_training = false;
+    for (const ModelResult* model : view.ranking()) {
+        const MetricResult* found = find_result(*model, view.main_metric());
+        const MetricResult& metric = *scores.emplace_back(found == nullptr ? &none : found);
+        labels.push_back({{view.model(model->name)},
+                          typeset(digits.round(metric.fold_mean) + " ± " + digits.round(metric.fold_sd))});
+        axis.range.include(metric.per_split);
+        axis.range.include(metric.train_per_split);
+        has_training = has_training || !metric.train_per_split.empty();
+    }
+    if (spread_table(view).rows.empty() || axis.range.low > axis.range.high) {
+        return {};
+    }
+    RowChart chart(page_width, labels, axis, has_training ? 2 : 1);
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+        draw_box(chart, i, has_training ? -6 : 0, finite_sorted(scores[i]->per_split), false);
+        draw_box(chart, i, 9, finite_sorted(scores[i]->train_per_split), true);
+    }
+    return {fmt::format(
+                "The spread of {} over {}: range, quartiles and median, with up to 100 splits as dots and the mean ± "
+                "standard deviation on the right.{} This spread is not the uncertainty of the estimate.",
+                view.phrase(view.main_metric()), counted(view.result().plan.splits, "split"),
+                has_training ? " The thin, open box below each is for the training rows." : ""),
+            {{.svg = chart.svg().markup()}}};
+}
+
+}  // namespace foldspan::report

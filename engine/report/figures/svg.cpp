@@ -1,0 +1,138 @@
+#include "report/figures/svg.hpp"
+
+#include "base/text.hpp"
+#include "report/content/digits.hpp"
+#include "report/content/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::report {
+namespace {
+
+/// From a line's middle to its baseline, at the usual font size.
+constexpr double baseline_shift = 4;
+
+/// In ems, after DejaVu Sans, the widest of the common fonts.
+double letter_width(char32_t code) {
+    const auto is_among = [&](std::u32string_view letters) { return letters.find(code) != std::u32string_view::npos; };
+    if (code > 0x17F) {
+        return columns_of(code) == 2 ? 1.3 : 0.9 * static_cast<double>(columns_of(code));
+    }
+    if (is_among(U" ijlI.,:;|'/\\")) {
+        return 0.33;
+    }
+    if (is_among(U"frt()[]!-")) {
+        return 0.42;
+    }
+    if (is_among(U"mwMW@%ÆæŒœ")) {
+        return 1;
+    }
+    if (is_among(U"=+<>#&^~")) {
+        return 0.84;
+    }
+    return (code >= 'A' && code <= 'Z') || (code >= 0x7F && code < 0xE0) ? 0.78 : 0.64;
+}
+
+std::string pixels(double value) {
+    std::string text = with_decimals(std::isfinite(value) ? value : 0, 1);
+    text.resize(text.size() - (text.ends_with(".0") ? 2 : 0));
+    return text;
+}
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+    std::string safe;
+    for (const char letter : printable(text)) {
+        switch (letter) {
+            case '&':
+                safe += "&amp;";
+                break;
+            case '<':
+                safe += "&lt;";
+                break;
+            case '>':
+                safe += "&gt;";
+                break;
+            case '"':
+                safe += "&quot;";
+                break;
+            default:
+                safe += letter;
+        }
+    }
+    return safe;
+}
+
+std::string class_attribute(std::string_view style) { return style.empty() ? "" : fmt::format(" class=\"{}\"", style); }
+
+double text_width(std::string_view text, double font_size) {
+    const std::string shown = printable(text);
+    double ems = 0;
+    for (std::string_view rest = shown; !rest.empty();) {
+        const Character next = first_character(rest);
+        ems += letter_width(next.code);
+        rest.remove_prefix(next.bytes);
+    }
+    return ems * font_size;
+}
+
+std::string fitted(std::string_view text, double width) {
+    constexpr std::size_t most_columns = 200;
+    std::string shown = shortened(text, most_columns);
+    for (std::size_t columns = columns_of(shown); columns > 4 && text_width(shown) > width; --columns) {
+        shown = shortened(shown, columns - 1);
+    }
+    return shown;
+}
+
+Path& Path::move(Point to) {
+    data_ += fmt::format("M{} {}", pixels(to.x), pixels(to.y));
+    return *this;
+}
+
+Path& Path::line(Point to) {
+    data_ += fmt::format("L{} {}", pixels(to.x), pixels(to.y));
+    return *this;
+}
+
+Path& Path::dot(Point at) {
+    move(at).data_ += "h0";
+    return *this;
+}
+
+Svg::Svg(double width, double height, std::string_view description)
+    : markup_(fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" aria-label="{2}">)",
+                          pixels(std::ceil(width)), pixels(std::ceil(height)), escaped(description))) {}
+
+void Svg::draw(const Path& path, std::string_view style) {
+    if (!path.data().empty()) {
+        markup_ += fmt::format(R"(<path{} d="{}"/>)", class_attribute(style), path.data());
+    }
+}
+
+void Svg::box(Point corner, Point opposite, std::string_view style) {
+    markup_ += fmt::format(R"(<rect{} x="{}" y="{}" width="{}" height="{}"/>)", class_attribute(style),
+                           pixels(std::min(corner.x, opposite.x)), pixels(std::min(corner.y, opposite.y)),
+                           pixels(std::abs(opposite.x - corner.x)), pixels(std::abs(opposite.y - corner.y)));
+}
+
+void Svg::circle(Point centre, double radius, std::string_view style) {
+    markup_ += fmt::format(R"(<circle{} cx="{}" cy="{}" r="{}"/>)", class_attribute(style), pixels(centre.x),
+                           pixels(centre.y), pixels(radius));
+}
+
+void Svg::text(Point at, std::string_view words, std::string_view style) {
+    markup_ += fmt::format(R"(<text{} x="{}" y="{}">{}</text>)", class_attribute(style), pixels(at.x),
+                           pixels(at.y + baseline_shift), escaped(words));
+}
+
+void Svg::upright_text(Point at, std::string_view words, std::string_view style) {
+    markup_ += fmt::format(R"svg(<text{} transform="translate({} {}) rotate(-90)">{}</text>)svg",
+                           class_attribute(style), pixels(at.x + baseline_shift), pixels(at.y), escaped(words));
+}
+
+}  // namespace foldspan::report

@@ -1,0 +1,210 @@
+#include <foldspan/report.hpp>
+
+#include "report/content/design.hpp"
+#include "report/content/methods_text.hpp"
+#include "report/content/references.hpp"
+#include "report/content/tables.hpp"
+#include "report/content/verdict.hpp"
+#include "report/content/words.hpp"
+#include "report/figures/svg.hpp"
+#include "report/render/document.hpp"
+#include "report/render/style.hpp"
+
+#include <fmt/core.h>
+
+namespace foldspan::report {
+namespace {
+
+/// Longer lists of warnings or names would push the results off the first page.
+constexpr std::size_t most_in_opening = 8;
+
+std::string title_of(const Result& result) {
+    constexpr std::size_t longest = 60;
+    if (result.across) {
+        return "Models compared across data sets";
+    }
+    const std::string name = shortened(result.data.name, longest);
+    if (result.data.target.empty()) {
+        return name.empty() ? "Validation of predictive models" : name;
+    }
+    return (name.empty() ? "Predicting " : name + ": predicting ") + shortened(result.data.target, longest);
+}
+
+std::string list_markup(const std::vector<std::string>& items, std::string_view style = {}) {
+    std::string markup = "<ul" + class_attribute(style) + ">";
+    for (const std::string& item : items) {
+        markup += element("li", item) + "\n";
+    }
+    return markup + "</ul>\n";
+}
+
+std::string facts_markup(const std::vector<Fact>& facts) {
+    std::string markup = "<dl>";
+    for (const auto& [heading, text] : facts) {
+        markup += element("dt", heading) + element("dd", text) + "\n";
+    }
+    return markup + "</dl>\n";
+}
+
+std::vector<std::string> warnings_of(const Result& result) {
+    std::vector<std::string> warnings = result.warnings;
+    warnings.insert(warnings.end(), result.run.warnings.begin(), result.run.warnings.end());
+    return warnings;
+}
+
+void add_opening(Document& page, const View& view) {
+    const Result& result = view.result();
+    page.add_markup(element("p", "Validation report", "kicker") + element("h1", title_of(result)) + "\n");
+
+    const Verdict verdict = verdict_of(view);
+    page.add_markup(fmt::format("<section class=\"verdict\">{}{}</section>\n",
+                                element("p", verdict.headline, "headline"),
+                                verdict.sentences.empty() ? "" : element("p", joined(verdict.sentences, " "))));
+
+    std::vector<std::string> warnings = warnings_of(result);
+    if (const std::size_t all = warnings.size(); all > most_in_opening) {
+        warnings.resize(most_in_opening);
+        warnings.back() =
+            fmt::format("{} more are listed under \"All warnings\", after the methods.", all - most_in_opening + 1);
+    }
+    if (!warnings.empty()) {
+        page.add_markup(
+            fmt::format("<section class=\"warnings\"><h2>Warnings</h2>{}</section>\n", list_markup(warnings)));
+    }
+
+    std::vector<Fact> facts = facts_of(view);
+    if (view.aliases().size() > most_in_opening) {
+        facts.push_back({"Names", "Those that begin with a tag, such as " + view.aliases().front().heading +
+                                      ", are given in full under \"Names\", after the methods."});
+    } else {
+        facts.insert(facts.end(), view.aliases().begin(), view.aliases().end());
+    }
+    page.add_markup(facts_markup(facts));
+}
+
+void add_scores(Document& page, const View& view) {
+    page.section("Scores");
+    page.add(forest_figure(view, view.main_metric()));
+    page.add(summary_table(view, view.shown()));
+    for (const std::string& metric : view.shown()) {
+        if (view.is_chosen() && !view.shows_all() && metric != view.main_metric()) {
+            page.add(forest_figure(view, metric));
+        }
+    }
+    page.add(bootstrap_table(view));
+    page.add(spread_figure(view));
+    page.add(training_table(view));
+    page.add(failures_table(view));
+}
+
+void add_predictions(Document& page, const View& view) {
+    constexpr std::size_t most_without_mistakes = 12;
+    page.section("Classes");
+    page.add(confusion_figure(view));
+    if (view.result().data.classes.size() > most_without_mistakes) {
+        page.add(mistakes_table(view, plotted_models(view)));
+    }
+    page.add(classes_table(view, plotted_models(view)));
+    page.add(curve_figures(view));
+
+    page.section("Predictions");
+    page.add(fit_figures(view));
+
+    page.section("Prediction intervals (PI)");
+    page.add(forest_figure(view, "pi_coverage"));
+    page.add(forest_figure(view, "pi_width"));
+    page.add(prediction_interval_figure(view));
+}
+
+void add_methods(Document& page, const Result& result) {
+    const std::string paragraph = methods_paragraph(View(result, {}, Medium::document));
+    page.section("Methods");
+    page.add_markup(element("p", paragraph) + "\n" + list_markup(references_in(paragraph), "references"));
+}
+
+/// Long tables that few will read go last.
+void add_appendix(Document& page, const View& view, bool with_all_pairs) {
+    if (const std::vector<std::string> warnings = warnings_of(view.result()); warnings.size() > most_in_opening) {
+        page.section("All warnings");
+        page.add_markup(list_markup(warnings));
+    }
+    if (view.aliases().size() > most_in_opening) {
+        page.section("Names");
+        page.add_markup(facts_markup(view.aliases()));
+    }
+    const std::vector<std::string> metrics = metrics_present(view.result());
+    page.section("Every metric");
+    if (view.result().models.size() == 1) {
+        page.add(metrics_table(view, metrics));
+    } else if (!metrics.empty()) {
+        Table table = transposed(summary_table(view, metrics));
+        table.columns.front().title = "Metric";
+        page.add(table);
+    }
+    if (with_all_pairs) {
+        page.section("Every pair");
+        page.add(comparisons_table(view));
+    }
+}
+
+std::string body_of(const View& view) {
+    constexpr std::size_t most_pairs = 21;
+    const Result& result = view.result();
+    Document page;
+    add_opening(page, view);
+    add_scores(page, view);
+
+    page.section("Ranks");
+    page.add(critical_difference_figure(view));
+    page.add(ranks_table(view));
+    page.add(scores_table(view));
+
+    page.section("Differences between models");
+    page.add(differences_figure(view, most_pairs));
+    page.add(comparisons_table(view, most_pairs));
+
+    add_predictions(page, view);
+
+    page.section("Tuning");
+    page.add(tuning_figure(view));
+    page.add(tuning_overview(view));
+
+    page.section("Better than chance?");
+    page.add(permutation_figure(view));
+    page.add(permutations_table(view));
+
+    add_methods(page, result);
+    add_appendix(page, view, result.comparisons.size() > most_pairs);
+    page.section({});
+    page.add_markup(element(
+        "footer",
+        fmt::format("Made by foldspan{}.{}", result.run.version.empty() ? "" : " " + result.run.version,
+                    result.data.checksum.empty() ? "" : " Checksum of the data: " + result.data.checksum + ".")));
+    return page.markup();
+}
+
+}  // namespace
+}  // namespace foldspan::report
+
+namespace foldspan {
+
+std::string html_report(const Result& result, const ReportOptions& options) {
+    using namespace report;
+    return fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+{}
+<style>{}</style>
+</head>
+<body>
+{}
+</body>
+</html>
+)",
+                       element("title", title_of(result)), style_sheet, body_of(View(result, options, Medium::page)));
+}
+
+}  // namespace foldspan

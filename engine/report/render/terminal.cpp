@@ -1,0 +1,184 @@
+#include <foldspan/report.hpp>
+
+#include "base/text.hpp"
+#include "report/content/design.hpp"
+#include "report/content/tables.hpp"
+#include "report/content/verdict.hpp"
+#include "report/content/words.hpp"
+
+#include <algorithm>
+
+namespace foldspan::report {
+namespace {
+
+constexpr std::size_t prose_columns = 100;
+/// A little wider, since splitting a table costs the reader more than breaking a line.
+constexpr std::size_t table_columns = 104;
+constexpr std::size_t gutter = 2;
+
+std::string spaces(std::size_t count) { return std::string(count, ' '); }
+
+/// `lead` starts the first line, and the others are indented as far.
+void write_prose(std::string& out, std::string_view text, std::string lead = {}) {
+    for (const std::string& line : wrapped(printable(text), prose_columns - lead.size())) {
+        out += lead + line + '\n';
+        lead = spaces(lead.size());
+    }
+}
+
+void write_facts(std::string& out, const std::vector<Fact>& facts) {
+    for (auto [heading, text] : facts) {
+        heading.resize(8, ' ');
+        write_prose(out, text, heading);
+    }
+}
+
+/// A column's title and cells, all of one width.
+using Strip = std::vector<std::string>;
+
+std::size_t width_of(const Strip& strip) {
+    std::size_t width = 0;
+    for (const std::string& text : strip) {
+        width = std::max(width, columns_of(text));
+    }
+    return width;
+}
+
+void align(Strip& strip, bool to_right) {
+    const std::size_t width = width_of(strip);
+    for (std::string& text : strip) {
+        text.insert(to_right ? 0 : text.size(), width - columns_of(text), ' ');
+    }
+}
+
+Strip strip_of(const Table& table, std::size_t index) {
+    const Column& column = table.columns[index];
+    Strip strip;
+    for (std::size_t i = 0; i < table.rows.size(); ++i) {
+        const Cell& cell = table.rows[i][index];
+        const bool repeats = index == 0 && table.label_columns > 1 && i > 0 && cell.text == table.rows[i - 1][0].text;
+        strip.push_back(column.content == Content::text ? printable(repeats ? "" : cell.text)
+                                                        : cell.rounded().estimate);
+    }
+    if (column.content == Content::interval) {
+        align(strip, true);
+        for (std::size_t i = 0; i < strip.size(); ++i) {
+            const std::string range = table.rows[i][index].rounded().range();
+            strip[i] += range.empty() ? "" : " " + range;
+        }
+    }
+    strip.insert(strip.begin(), printable(column.title));
+    align(strip, column.content == Content::number);
+    return strip;
+}
+
+void write_panel(std::string& out, const std::vector<const Strip*>& strips) {
+    const auto write_line = [&](const auto& text_of) {
+        std::string line;
+        for (const Strip* strip : strips) {
+            line += text_of(*strip) + spaces(gutter);
+        }
+        out += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+    };
+    for (std::size_t i = 0; i < strips.front()->size(); ++i) {
+        write_line([&](const Strip& strip) { return strip[i]; });
+        if (i == 0) {
+            write_line([](const Strip& strip) { return std::string(columns_of(strip.front()), '-'); });
+        }
+    }
+}
+
+/// A table that is too wide goes on below, with its label columns repeated.
+std::string grid_of(const Table& table) {
+    std::vector<Strip> strips;
+    strips.reserve(table.columns.size());
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+        strips.push_back(strip_of(table, i));
+    }
+    std::string out;
+    for (std::size_t next = table.label_columns; next < strips.size();) {
+        std::vector<const Strip*> panel;
+        std::size_t used = 0;
+        const auto take = [&](const Strip& strip) {
+            panel.push_back(&strip);
+            used += columns_of(strip.front()) + gutter;
+        };
+        std::ranges::for_each(std::span(strips).first(table.label_columns), take);
+        do {
+            take(strips[next++]);
+        } while (next < strips.size() && used + columns_of(strips[next].front()) <= table_columns);
+        out += out.empty() ? "" : "\n";
+        write_panel(out, panel);
+    }
+    return out;
+}
+
+void add_table(std::string& out, const Table& table, bool may_turn = false) {
+    if (table.rows.empty()) {
+        return;
+    }
+    out += '\n';
+    write_prose(out, table.caption);
+    std::string grid = grid_of(table);
+    if (may_turn && grid.find("\n\n") != std::string::npos) {
+        const std::string turned = grid_of(transposed(table));
+        const bool is_whole = turned.find("\n\n") == std::string::npos;
+        grid = is_whole || std::ranges::count(turned, '\n') < std::ranges::count(grid, '\n') ? turned : grid;
+    }
+    out += grid;
+    for (const std::string& note : table.notes) {
+        write_prose(out, note, "  ");
+    }
+}
+
+void write_classes(std::string& out, const View& view) {
+    constexpr std::size_t most_rows = 12;
+    const std::size_t classes = view.result().data.classes.size();
+    const std::size_t models = view.ranking().size();
+    const Models detailed = view.best(view.shows_all() || models * classes <= most_rows ? models : 1);
+    add_table(out, classes_table(view, detailed));
+    add_table(out, classes <= most_rows ? confusion_table(view, detailed) : mistakes_table(view, detailed));
+}
+
+/// Reasons are sentences, which no column would hold.
+void write_failures(std::string& out, const View& view) {
+    const Table table = failures_table(view);
+    if (!table.rows.empty()) {
+        out += '\n' + table.caption + '\n';
+    }
+    for (const Row& row : table.rows) {
+        write_prose(out, row[0].text + " on " + row[1].text + ": " + row[2].text, "  ");
+    }
+}
+
+}  // namespace
+}  // namespace foldspan::report
+
+namespace foldspan {
+
+std::string text_report(const Result& result, const ReportOptions& options) {
+    using namespace report;
+    constexpr std::size_t most_pairs = 10;
+    const View view(result, options, Medium::terminal);
+    std::string out;
+    write_facts(out, facts_of(view));
+    write_facts(out, view.aliases());
+    add_table(out, summary_table(view, view.shown()), true);
+    add_table(out, spread_table(view));
+    add_table(out, bootstrap_table(view));
+    write_classes(out, view);
+    add_table(out, training_table(view), true);
+    add_table(out, tuning_overview(view));
+    add_table(out, ranks_table(view));
+    add_table(out, comparisons_table(view, view.shows_all() ? std::string::npos : most_pairs));
+    add_table(out, permutations_table(view));
+    write_failures(out, view);
+
+    const Verdict verdict = verdict_of(view);
+    out += '\n';
+    write_prose(out, verdict.headline);
+    write_prose(out, joined(verdict.sentences, " "));
+    return out;
+}
+
+}  // namespace foldspan

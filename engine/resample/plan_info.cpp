@@ -1,0 +1,195 @@
+#include "resample/plan_info.hpp"
+
+#include "base/text.hpp"
+#include "resample/custom_splits.hpp"
+#include "resample/draws.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace foldspan::resample {
+namespace {
+
+constexpr std::size_t most_splits = 20'000'000;
+
+PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
+    if (repeats == 0) {
+        throw Error("the plan has 0 repeats or replicates. Ask for at least 1.");
+    }
+    if (repeats > most_splits / folds) {
+        throw Error(
+            fmt::format("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits));
+    }
+    PlanShape shape;
+    shape.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds};
+    shape.repeat_starts.resize(repeats + 1);
+    for (std::size_t repeat = 0; repeat <= repeats; ++repeat) {
+        shape.repeat_starts[repeat] = repeat * folds;
+    }
+    return shape;
+}
+
+class PlanInspector {
+public:
+    PlanInspector(const Observations& observations, const Labels& labels, const Units& units)
+        : observations_(observations), labels_(labels), units_(units) {}
+
+    PlanInfo operator()(const KFold& plan) const {
+        if (plan.folds < 2) {
+            throw Error(fmt::format("cross-validation needs at least 2 folds, not {}.", plan.folds));
+        }
+        require_units(2, "cross-validation");
+        if (plan.folds > units_.size()) {
+            throw Error(
+                fmt::format("{} folds need at least as many {}s, but there are {}. Use at most {} folds, or "
+                            "leave-one-out.",
+                            plan.folds, unit_word(), units_.size(), units_.size()));
+        }
+        PlanInfo info{even_shape(PlanKind::kfold, plan.repeats, plan.folds),
+                      fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()),
+                      class_warnings(plan.folds)};
+        info.shape.partitions = true;
+        info.shape.summary.stratified = stratified();
+        return info;
+    }
+
+    PlanInfo operator()(const LeaveOneOut& /*plan*/) const {
+        require_units(2, "leave-one-out");
+        PlanInfo info{even_shape(PlanKind::leave_one_out, 1, units_.size()), "leave-one-out", class_warnings()};
+        info.shape.partitions = true;
+        return info;
+    }
+
+    PlanInfo operator()(const Holdout& plan) const {
+        if (!std::isfinite(plan.test_share) || plan.test_share <= 0 || plan.test_share >= 1) {
+            throw Error(fmt::format("the holdout's test share is {}. Give a fraction between 0 and 1, such as 0.2.",
+                                    plan.test_share));
+        }
+        if (held_out_units(plan, units_.size()) >= units_.size()) {
+            throw Error(fmt::format("holding out {} of {} leaves nothing to train on. Use a smaller share.",
+                                    plan.test_share, counted(units_.size(), unit_word())));
+        }
+        PlanInfo info{even_shape(PlanKind::holdout, plan.repeats, 1),
+                      fmt::format("holdout(share={},stratified={})", plan.test_share, stratified()), class_warnings()};
+        info.shape.summary.stratified = stratified();
+        info.shape.summary.test_share = plan.test_share;
+        return info;
+    }
+
+    PlanInfo operator()(const Forward& plan) const {
+        if (plan.blocks == 0 || plan.blocks >= units_.size()) {
+            throw Error(fmt::format("{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
+                                    counted(units_.size(), unit_word()), plan.blocks, unit_word()));
+        }
+        // Later blocks train on all that the first one does.
+        if (forward_split(units_, labels_, plan.blocks, 0).train.empty()) {
+            throw Error(
+                fmt::format("the first of {} forward blocks has nothing to train on: after a gap of {}, no {} "
+                            "ends before the block begins. Use fewer blocks or a smaller gap, and check that "
+                            "the times differ.",
+                            plan.blocks, plan.gap, unit_word()));
+        }
+        PlanInfo info{even_shape(PlanKind::forward, 1, plan.blocks),
+                      fmt::format("forward(blocks={},gap={})", plan.blocks, plan.gap), class_warnings()};
+        info.shape.summary.gap = plan.gap;
+        return info;
+    }
+
+    PlanInfo operator()(const Bootstrap& plan) const {
+        require_units(2, "the bootstrap");
+        return {even_shape(PlanKind::bootstrap, plan.replicates, 1), "bootstrap", class_warnings()};
+    }
+
+    PlanInfo operator()(const TestSet& plan) const {
+        const std::size_t test_rows = plan.data.features().rows;
+        PlanInfo info{even_shape(PlanKind::test, std::max<std::size_t>(1, plan.bootstrap), 1),
+                      fmt::format("test(rows={},bootstrap={})", test_rows, plan.bootstrap > 0),
+                      {}};
+        info.shape.summary.test_rows = test_rows;
+        info.shape.summary.bootstrap = plan.bootstrap;
+        return info;
+    }
+
+    PlanInfo operator()(const CustomSplits& plan) const {
+        CustomSplitFacts facts = inspect_custom_splits(plan, observations_);
+        PlanShape shape{.summary = {.kind = PlanKind::custom, .repeats = plan.folds.size(), .folds = plan.folds[0]},
+                        .repeat_starts = {0},
+                        .partitions = facts.partitions};
+        for (const std::size_t folds : plan.folds) {
+            shape.summary.splits += folds;
+            shape.summary.folds = folds == shape.summary.folds ? folds : 0;
+            shape.repeat_starts.push_back(shape.summary.splits);
+        }
+        return {std::move(shape), fmt::format("custom({})", facts.checksum), std::move(facts.warnings)};
+    }
+
+private:
+    [[nodiscard]] std::string_view unit_word() const { return observations_.groups.empty() ? "row" : "group"; }
+    [[nodiscard]] bool stratified() const { return !units_.class_units().empty(); }
+
+    void require_units(std::size_t least, std::string_view plan) const {
+        if (units_.size() < least) {
+            throw Error(fmt::format("{} needs at least {} {}s, but there is {}. Check the data and its grouping.", plan,
+                                    least, unit_word(), units_.size()));
+        }
+    }
+
+    [[nodiscard]] std::vector<std::string> class_warnings(std::size_t folds = 0) const {
+        const auto class_units =
+            stratified() ? units_.class_units() : Units(labels_, labels_.targets.size(), true).class_units();
+        std::vector<std::string> single;
+        std::vector<std::string> scarce;
+        for (std::size_t i = 0; i < class_units.size(); ++i) {
+            if (class_units[i] == 1) {
+                single.push_back(observations_.classes[i]);
+            } else if (class_units[i] < folds) {
+                scarce.push_back(fmt::format("{} ({})", observations_.classes[i], class_units[i]));
+            }
+        }
+        std::vector<std::string> warnings;
+        if (!single.empty()) {
+            warnings.push_back(
+                fmt::format("A class with a single {} is missing from training whenever it is tested, "
+                            "so it is never predicted rightly: {}.",
+                            unit_word(), listed(single, 10)));
+        }
+        if (!scarce.empty()) {
+            warnings.push_back(
+                fmt::format("A class with fewer {}s than the {} folds is absent from some test folds: "
+                            "{}. Scores pooled within a repeat still cover it.",
+                            unit_word(), folds, listed(scarce, 10)));
+        }
+        return warnings;
+    }
+
+    const Observations& observations_;
+    const Labels& labels_;
+    const Units& units_;
+};
+
+}  // namespace
+
+PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units) {
+    return std::visit(PlanInspector(observations, labels, units), plan);
+}
+
+std::size_t held_out_units(const Holdout& plan, std::size_t units) {
+    // 0.07 x 100 is a hair above 7 in doubles.
+    return static_cast<std::size_t>(std::ceil(plan.test_share * static_cast<double>(units) * (1 - 1e-14)));
+}
+
+}  // namespace foldspan::resample
+
+namespace foldspan {
+
+std::string_view to_string(PlanKind kind) {
+    constexpr std::array<std::string_view, 7> names{"kfold",   "bootstrap", "leave-one-out", "holdout",
+                                                    "forward", "test",      "custom"};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace foldspan

@@ -1,0 +1,297 @@
+#include "run/cluster/cluster.hpp"
+
+#include "base/threads.hpp"
+#include "run/execution.hpp"
+#include "run/graph.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+namespace foldspan {
+
+void fields(auto& archive, run::Block& block) { archive(block.model, block.kind, block.entries); }
+
+}  // namespace foldspan
+
+namespace foldspan::run {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+enum class Kind : std::uint8_t {
+    start,    ///< To a worker: the settings that it must share.
+    answer,   ///< To a worker: whether a model has work left, and a block, which may be empty.
+    dismiss,  ///< To a worker, exactly once and last.
+    ready,    ///< To rank 0, as are the rest.
+    claim,    ///< A model and a width; a width of 0 only asks whether there is work.
+    deliver,
+    leave,  ///< Exactly once and last.
+};
+
+Kind kind_of(const Message& message) { return static_cast<Kind>(message.bytes.at(0)); }
+
+/// Waits without spinning, since the cores are for fitting: briefly at first, then a little longer.
+class Backoff {
+public:
+    void wait() {
+        std::this_thread::sleep_for(pause_);
+        pause_ = std::min(2 * pause_, 1000us);
+    }
+
+private:
+    std::chrono::microseconds pause_ = 20us;
+};
+
+/// All that the ranks must agree on.
+std::vector<Setting> terms_of(const RunSpec& spec) {
+    std::vector<Setting> terms = spec.settings;
+    std::ranges::move(extent_of(spec), std::back_inserter(terms));
+    return terms;
+}
+
+}  // namespace
+
+/// Answers the workers from a thread of its own.
+class Coordinator::Server {
+public:
+    Server(Coordinator& coordinator, WorkTracker& tracker, std::stop_source failure)
+        : coordinator_(coordinator),
+          tracker_(tracker),
+          failure_(std::move(failure)),
+          thread_([this](const std::stop_token& leaving) { serve(leaving); }) {}
+
+    [[nodiscard]] bool all_ready() const { return ready_ + 1 == coordinator_.transport_->ranks(); }
+
+    /// Stops serving, and throws what went wrong, if anything did.
+    void finish() {
+        thread_.request_stop();
+        thread_.join();
+        if (error_) {
+            std::rethrow_exception(error_);
+        }
+    }
+
+private:
+    void serve(const std::stop_token& leaving) {
+        try {
+            for (Backoff backoff; !leaving.stop_requested();) {
+                if (const std::optional<Message> message = coordinator_.transport_->poll()) {
+                    handle(*message);
+                    backoff = {};
+                } else {
+                    backoff.wait();
+                }
+            }
+        } catch (...) {
+            error_ = std::current_exception();
+            failure_.request_stop();
+        }
+    }
+
+    void handle(const Message& message) {
+        Decoder decode(std::string_view(message.bytes).substr(1));
+        const Kind kind = kind_of(message);
+        if (kind == Kind::ready) {
+            ++ready_;
+        } else if (kind == Kind::claim) {
+            std::size_t model = 0;
+            std::size_t width = 0;
+            decode(model, width);
+            const Block block = width > 0 ? tracker_.claim(model, width).value_or(Block{}) : Block{};
+            coordinator_.transport_->send(message.rank, encoded(Kind::answer, tracker_.has_work(model), block));
+        } else if (kind == Kind::deliver) {
+            Block block;
+            decode(block);
+            tracker_.deliver(std::move(block));
+            tracker_.gather();
+        } else {
+            Ending ending{};
+            decode(ending);
+            coordinator_.gone_[message.rank] = true;
+            throw_unless_done(ending, message.rank);
+        }
+    }
+
+    static void throw_unless_done(Ending ending, std::size_t rank) {
+        const std::string message = fmt::format("the job ends because rank {} failed; see its message", rank);
+        switch (ending) {
+            case Ending::done:
+                return;
+            case Ending::stopped:
+                throw Stopped();
+            case Ending::bad_input:
+                throw Error(message);
+            case Ending::failed:
+                throw SystemError(message);
+        }
+    }
+
+    Coordinator& coordinator_;
+    WorkTracker& tracker_;
+    std::stop_source failure_;
+    std::atomic<std::size_t> ready_ = 0;
+    std::exception_ptr error_;
+    std::jthread thread_;
+};
+
+Result Coordinator::evaluate(Inputs inputs) {
+    const Stopwatch stopwatch;
+    std::stop_source stop;
+    const std::stop_callback forward_stop(inputs.options.stop, [&] { stop.request_stop(); });
+    inputs.options.stop = stop.get_token();
+    const auto wait_until = [&](const auto& condition) {
+        for (Backoff backoff; !condition(); backoff.wait()) {
+            if (stop.stop_requested()) {
+                throw Stopped();
+            }
+        }
+    };
+    Result result;
+    with_threads(inputs.options.threads, [&] {
+        RunContext context = plan_run(inputs.data, inputs.models, inputs.plan, inputs.options);
+        const std::string start = encoded(Kind::start, terms_of(context.spec));
+        // A rank's threads claim one at a time, and each claim takes about a millisecond.
+        const double block_seconds = std::max(0.1, 0.01 * static_cast<double>(current_threads()));
+        Execution execution(std::move(context), inputs.options,
+                            {.workers = current_threads() * transport_->ranks(), .block_seconds = block_seconds});
+        for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
+            transport_->send(rank, start);
+        }
+        Server server(*this, execution.tracker(), stop);
+        try {
+            wait_until([&] { return server.all_ready(); });
+            execution.compute();
+            wait_until([&] { return execution.tracker().is_complete(); });
+        } catch (const Stopped&) {
+            server.finish();
+            throw;
+        }
+        server.finish();
+        result = execution.result(stopwatch);
+    });
+    result.run.ranks = transport_->ranks();
+    return result;
+}
+
+bool Coordinator::dismiss(std::chrono::milliseconds patience) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    gone_[0] = true;
+    for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
+        transport_->send(rank, encoded(Kind::dismiss));
+    }
+    for (Backoff backoff; std::ranges::find(gone_, false) != gone_.end();) {
+        if (const std::optional<Message> message = transport_->poll()) {
+            gone_[message->rank] = gone_[message->rank] || kind_of(*message) == Kind::leave;
+        } else if (std::chrono::steady_clock::now() > deadline) {
+            return false;
+        } else {
+            backoff.wait();
+        }
+    }
+    return true;
+}
+
+/// Rank 0's tracker, as another rank sees it. It also listens for the dismissal while the fits run.
+class Worker::RemoteTracker final : public WorkSource {
+public:
+    RemoteTracker(Worker& worker, std::stop_source stop)
+        : worker_(worker), stop_(std::move(stop)), listener_([this](const std::stop_token& leaving) {
+              while (!leaving.stop_requested()) {
+                  std::this_thread::sleep_for(10ms);
+                  const std::lock_guard lock(receiving_);
+                  static_cast<void>(receive());
+              }
+          }) {}
+
+    bool has_work(std::size_t model) override { return ask(model, 0).first; }
+
+    std::optional<Block> claim(std::size_t model, std::size_t width) override {
+        Block block = ask(model, width).second;
+        return block.entries.empty() ? std::nullopt : std::optional(std::move(block));
+    }
+
+    void deliver(Block block) override { worker_.transport_->send(0, encoded(Kind::deliver, block)); }
+    /// Rank 0 does the gathering.
+    void gather() override {}
+
+private:
+    std::optional<std::string> receive() {
+        std::optional<std::string> body = worker_.receive();
+        if (worker_.dismissed_) {
+            stop_.request_stop();
+        }
+        return body;
+    }
+
+    std::pair<bool, Block> ask(std::size_t model, std::size_t width) {
+        const std::lock_guard lock(receiving_);
+        worker_.transport_->send(0, encoded(Kind::claim, model, width));
+        for (Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
+            if (const std::optional<std::string> body = receive()) {
+                std::pair<bool, Block> answer;
+                Decoder decode(*body);
+                decode(answer.first, answer.second);
+                return answer;
+            }
+        }
+        throw Stopped();
+    }
+
+    Worker& worker_;
+    std::stop_source stop_;
+    std::mutex receiving_;
+    std::jthread listener_;
+};
+
+std::optional<std::string> Worker::receive() {
+    const std::optional<Message> message = transport_->poll();
+    if (message && kind_of(*message) != Kind::dismiss) {
+        return message->bytes.substr(1);
+    }
+    if (message) {
+        dismissed_ = true;
+    }
+    return std::nullopt;
+}
+
+bool Worker::await_start() {
+    for (Backoff backoff; !dismissed_; backoff.wait()) {
+        if (std::optional<std::string> body = receive()) {
+            start_ = std::move(*body);
+            return true;
+        }
+    }
+    return false;
+}
+
+void Worker::assist(const Inputs& inputs) {
+    std::stop_source stop;
+    const std::stop_callback forward_stop(inputs.options.stop, [&] { stop.request_stop(); });
+    RemoteTracker tracker(*this, stop);
+    with_threads(inputs.options.threads, [&] {
+        const RunContext context = plan_run(inputs.data, inputs.models, inputs.plan, inputs.options);
+        std::vector<Setting> terms;
+        Decoder decode(start_);
+        decode(terms);
+        if (const std::string differing = differences(terms_of(context.spec), terms); !differing.empty()) {
+            throw Error(
+                fmt::format("this rank differs from rank 0 in: {}. Every rank needs the same data and flags; "
+                            "on mixed CPUs, pin --cpu-level",
+                            differing));
+        }
+        const MemoryPlan memory = plan_memory(context, inputs.options.memory, false);
+        transport_->send(0, encoded(Kind::ready));
+        run_blocks(context, memory, tracker, stop.get_token());
+    });
+}
+
+void Worker::leave(Ending ending) {
+    transport_->send(0, encoded(Kind::leave, ending));
+    for (Backoff backoff; !dismissed_; backoff.wait()) {
+        static_cast<void>(receive());
+    }
+}
+
+}  // namespace foldspan::run

@@ -1,0 +1,77 @@
+#include "run/execution.hpp"
+
+#include "base/threads.hpp"
+#include "inference/summary/summary.hpp"
+#include "run/graph.hpp"
+
+#include <foldspan/version.hpp>
+
+#include <fmt/core.h>
+
+namespace foldspan::run {
+namespace {
+
+Checkpoint open_checkpoint(const RunSpec& spec, const Options& options, Shard shard) {
+    return options.checkpoint.empty() ? Checkpoint()
+                                      : Checkpoint::resume(options.checkpoint, spec, shard, options.stop);
+}
+
+TrackerOptions with_callbacks(TrackerOptions tracker_options, const Options& options) {
+    tracker_options.on_progress = options.on_progress;
+    tracker_options.on_predictions = options.on_predictions;
+    tracker_options.stop = options.stop;
+    return tracker_options;
+}
+
+}  // namespace
+
+void check_shard(Shard shard) {
+    if (shard.index >= shard.count || shard.count > most_shards) {
+        throw Error(
+            fmt::format("there is no shard {}/{}: shards count from 0, so I/N needs I below N, and N at most {}",
+                        shard.index, shard.count, most_shards));
+    }
+}
+
+RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch) {
+    facts.version = version;
+    facts.cpu_level = to_string(cpu);
+    facts.threads = current_threads();
+    facts.seconds = stopwatch.seconds();
+    return facts;
+}
+
+Execution::Execution(RunContext context, const Options& options, TrackerOptions tracker_options)
+    : context_(std::move(context)),
+      options_(&options),
+      memory_(plan_memory(context_, options.memory, !tracker_options.shard)),
+      checkpoint_(open_checkpoint(context_.spec, options, tracker_options.shard.value_or(Shard{}))),
+      tracker_(context_.spec, checkpoint_, with_callbacks(std::move(tracker_options), options)) {}
+
+void Execution::compute() {
+    try {
+        shared_seconds_ = run_blocks(context_, memory_, tracker_, options_->stop);
+    } catch (const Stopped&) {
+        sync();
+        throw;
+    }
+}
+
+RunFacts Execution::facts(const Stopwatch& stopwatch) {
+    tracker_.gather();
+    RunFacts facts = complete_facts(tracker_.facts(), options_->cpu_level, stopwatch);
+    for (std::size_t model = 0; model < shared_seconds_.size(); ++model) {
+        facts.model_seconds[model] += shared_seconds_[model];
+    }
+    return facts;
+}
+
+Result Execution::result(const Stopwatch& stopwatch) {
+    RunFacts run = facts(stopwatch);
+    Result result = inference::summarise(context_.spec.study, tracker_.take_outcomes());
+    result.run = std::move(run);
+    result.run.seconds = stopwatch.seconds();
+    return result;
+}
+
+}  // namespace foldspan::run

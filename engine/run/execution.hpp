@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/stopwatch.hpp"
+#include "run/memory.hpp"
+#include "run/work_tracker.hpp"
+
+namespace foldspan::run {
+
+/// Checks everything that can be checked before the long work, and throws Error for what is wrong.
+RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options);
+
+/// Throws Error unless the shard exists.
+void check_shard(Shard shard);
+
+/// Adds the version, the CPU level, the current arena's threads and the time.
+RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch);
+
+/// A run, or one shard of it, from its checkpoint to its result. It works in the current TBB arena.
+class Execution {
+public:
+    /// Borrows `options`. The tracker's callbacks and stop token are taken from there.
+    Execution(RunContext context, const Options& options, TrackerOptions tracker_options);
+
+    [[nodiscard]] WorkTracker& tracker() { return tracker_; }
+    /// Computes blocks here until all are handed out.
+    void compute();
+    /// Waits for the disk, which a run with its result in hand need not do.
+    void sync() { checkpoint_.sync(); }
+    /// Once the tracker is complete. A shard has only facts.
+    [[nodiscard]] RunFacts facts(const Stopwatch& stopwatch);
+    [[nodiscard]] Result result(const Stopwatch& stopwatch);
+
+private:
+    RunContext context_;
+    const Options* options_;
+    MemoryPlan memory_;
+    Checkpoint checkpoint_;
+    WorkTracker tracker_;
+    std::vector<double> shared_seconds_;
+};
+
+}  // namespace foldspan::run

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "metrics/scorer.hpp"
+#include "run/block.hpp"
+#include "run/context.hpp"
+
+namespace foldspan::run {
+
+/// One model's shared work, and the way from it to the outcomes of any block.
+class Fitter {
+public:
+    /// Borrows `context`, and does the shared work. If that fails, so does every split. Throws Stopped.
+    Fitter(const RunContext& context, std::size_t model, std::size_t splits_at_once, std::stop_token stop);
+
+    /// How many splits it fits in one call to the model.
+    [[nodiscard]] std::size_t width() const { return width_; }
+    /// Fills in the outcomes. Safe from many threads if the model is. Throws Stopped.
+    void fill(Block& block) const;
+
+private:
+    /// A split, and what has become of it.
+    struct Fit {
+        resample::DrawnSplit split;
+        Random random;
+        metrics::SplitOutcome outcome{};
+    };
+
+    void fill_splits(TaskKind kind, std::span<Entry> entries) const;
+    [[nodiscard]] metrics::SplitOutcome permute(std::size_t permutation) const;
+    void draw(TaskKind kind, const resample::Splitter& splitter, std::size_t first, std::size_t count,
+              std::vector<Fit>& fits) const;
+    void fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits) const;
+    void add_train_records(const metrics::Scorer& scorer, std::span<Fit> fits) const;
+    void predict(const Labels& labels, std::span<Fit> fits) const;
+
+    const RunContext* context_;
+    const metrics::ModelDescription* model_;
+    std::stop_token stop_;
+    std::unique_ptr<Prepared> prepared_;
+    std::string failure_;  ///< Why there is no shared work.
+    std::size_t width_ = 1;
+    std::size_t batch_ = 1;  ///< How many splits are drawn together: a multiple of the width.
+};
+
+}  // namespace foldspan::run

@@ -1,0 +1,173 @@
+#include "run/journal/checkpoint.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <tuple>
+
+namespace foldspan::run {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path journal_path(const fs::path& folder, Shard shard) {
+    return folder / fmt::format("shard-{}-of-{}.journal", shard.index, shard.count);
+}
+
+void require_same_run(const JournalContents& contents, const fs::path& folder, const RunSpec& spec) {
+    if (!contents.header) {
+        return;
+    }
+    const std::string differing = differences(contents.header->spec.settings, spec.settings);
+    if (!differing.empty()) {
+        throw Error(
+            fmt::format("the checkpoint '{}' belongs to another run, and was left as it is. It differs in: {}. "
+                        "Use another folder, or the settings that it was made with",
+                        printable(folder.string()), differing));
+    }
+}
+
+std::string opening_frames(const RunSpec& spec, Shard shard, const JournalContents& earlier) {
+    const std::string observations = encode_observations(spec.study.observations);
+    const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch());
+    const JournalHeader header{numerics_version,
+                               static_cast<std::uint64_t>(now.count()),
+                               shard,
+                               hash_bytes(observations),
+                               spec,
+                               stretches_of(spec.study.plan.repeat_starts)};
+    const std::string payload = encode_header(header);
+    std::string frames;
+    // Twice, so that damage to one cannot make an earlier header pass for the last.
+    add_frame(frames, FrameKind::header, payload);
+    add_frame(frames, FrameKind::header, payload);
+    if (!earlier.observations) {
+        add_frame(frames, FrameKind::observations, observations);
+    }
+    return frames;
+}
+
+}  // namespace
+
+std::vector<fs::path> journals_in(const fs::path& folder) {
+    std::vector<fs::path> paths;
+    std::error_code error;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder, error)) {
+        if (file.path().extension() == ".journal" && file.is_regular_file()) {
+            paths.push_back(file.path());
+        }
+    }
+    if (error) {
+        errno = error.value();
+        throw_file_error("read the checkpoint folder", folder);
+    }
+    std::ranges::sort(paths);
+    return paths;
+}
+
+Checkpoint Checkpoint::inspect(const fs::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop) {
+    Checkpoint checkpoint;
+    std::error_code ignored;
+    if (fs::exists(folder, ignored)) {
+        checkpoint.add_others(folder, spec, shard, stop);
+    }
+    if (const fs::path own = journal_path(folder, shard); fs::exists(own, ignored)) {
+        require_same_run(checkpoint.add(JournalReader(own), stop), folder, spec);
+    }
+    checkpoint.index();
+    return checkpoint;
+}
+
+Checkpoint Checkpoint::resume(const fs::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) {
+        errno = error.value() == ENOTDIR ? EEXIST : error.value();
+        throw_file_error("make the checkpoint folder", folder);
+    }
+    Checkpoint checkpoint;
+    checkpoint.add_others(folder, spec, shard, stop);
+
+    const fs::path own = journal_path(folder, shard);
+    checkpoint.writer_ = std::make_unique<JournalWriter>(own);
+    if (!checkpoint.writer_->is_locked()) {
+        checkpoint.warnings_.push_back(
+            fmt::format("the file system of '{}' has no locks, so nothing stops a second process from writing to it",
+                        printable(own.string())));
+    }
+    const JournalContents contents = checkpoint.add(JournalReader(own), stop);
+    require_same_run(contents, folder, spec);
+    checkpoint.index();
+    checkpoint.writer_->truncate(contents.end);
+    checkpoint.writer_->append(opening_frames(spec, shard, contents));
+    return checkpoint;
+}
+
+void Checkpoint::add_others(const fs::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop) {
+    for (const fs::path& path : journals_in(folder)) {
+        if (path.filename() == journal_path(folder, shard).filename()) {
+            continue;
+        }
+        const JournalContents opening = JournalReader(path).scan(true, stop);
+        require_same_run(opening, folder, spec);
+        // A sibling holds nothing of this shard, but a journal from another number of shards may.
+        const bool is_sibling =
+            opening.header && opening.header->shard.count == shard.count && opening.header->shard.index != shard.index;
+        if (!is_sibling) {
+            add(JournalReader(path), stop);
+        }
+    }
+}
+
+JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& stop) {
+    JournalContents contents = journal.scan(false, stop);
+    if (contents.damaged_bytes > 0) {
+        warnings_.push_back(fmt::format("'{}' is damaged: {} were skipped, and nothing stored in them was used",
+                                        printable(journal.path().string()), counted(contents.damaged_bytes, "byte")));
+    }
+    for (EntryPlace& place : contents.entries) {
+        place.journal = static_cast<Index>(journals_.size());
+    }
+    places_.insert(places_.end(), contents.entries.begin(), contents.entries.end());
+    contents.entries = {};
+    journals_.push_back(std::move(journal));
+    return contents;
+}
+
+void Checkpoint::index() {
+    std::ranges::sort(places_, {}, [](const EntryPlace& place) {
+        return std::tuple(place.key, place.index, !place.has_predictions);
+    });
+}
+
+const EntryPlace* Checkpoint::find(std::uint64_t key, std::size_t index) const {
+    const auto order = [](const EntryPlace& place) { return std::pair(place.key, place.index); };
+    const auto found = std::ranges::lower_bound(places_, std::pair(key, index), {}, order);
+    return found != places_.end() && order(*found) == std::pair(key, index) ? &*found : nullptr;
+}
+
+void Checkpoint::store(std::span<const Entry> entries) {
+    if (!writer_) {
+        return;
+    }
+    std::string frames;
+    std::string payload;
+    Encoder encode(payload);
+    for (const Entry& entry : entries) {
+        payload.clear();
+        encode(entry);
+        add_frame(frames, FrameKind::entry, payload);
+    }
+    writer_->append(frames);
+}
+
+void Checkpoint::sync() {
+    if (writer_) {
+        writer_->sync();
+    }
+}
+
+}  // namespace foldspan::run

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "run/journal/journal.hpp"
+
+namespace foldspan::run {
+
+/// The journals of a run: what earlier runs finished, and a place for what this one finishes.
+class Checkpoint {
+public:
+    /// Holds nothing and stores nothing.
+    Checkpoint() = default;
+
+    /// Reads what `folder` holds of one shard, and changes nothing. Throws Error if it belongs to another run.
+    static Checkpoint inspect(const std::filesystem::path& folder, const RunSpec& spec, Shard shard,
+                              const std::stop_token& stop);
+    /// As inspect(), and opens the shard's journal for store(). Throws Error if another process has it open.
+    static Checkpoint resume(const std::filesystem::path& folder, const RunSpec& spec, Shard shard,
+                             const std::stop_token& stop);
+
+    /// For merging: read each journal with this, then call index().
+    JournalContents add(JournalReader journal, const std::stop_token& stop);
+    void index();
+    [[nodiscard]] std::size_t journal_count() const { return journals_.size(); }
+    [[nodiscard]] JournalReader& journal(std::size_t number) { return journals_[number]; }
+
+    /// Null if there is none. One with predictions is preferred.
+    [[nodiscard]] const EntryPlace* find(std::uint64_t key, std::size_t index) const;
+    /// Not from two threads at once.
+    Entry read(const EntryPlace& place) { return journals_[place.journal].entry_at(place.offset); }
+    /// Safe from many threads. find() does not see these entries.
+    void store(std::span<const Entry> entries);
+    void sync();
+
+    /// About damage, and missing locks.
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+private:
+    void add_others(const std::filesystem::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop);
+
+    std::vector<JournalReader> journals_;
+    std::vector<EntryPlace> places_;  ///< Sorted by series and index.
+    std::unique_ptr<JournalWriter> writer_;
+    std::vector<std::string> warnings_;
+};
+
+/// The journals in a folder, sorted by name. Throws Error if the folder cannot be read.
+std::vector<std::filesystem::path> journals_in(const std::filesystem::path& folder);
+
+}  // namespace foldspan::run

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <foldspan/export.hpp>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace foldspan::run {
+
+/// Where a process learns what it has been granted.
+struct Surroundings {
+    std::filesystem::path root = "/";  ///< Holds proc and the cgroup file systems.
+    /// An environment variable; empty if unset.
+    std::function<std::string(const char* name)> variable;
+    std::size_t affinity = 1;  ///< The cores that it may run on.
+};
+
+FOLDSPAN_API Surroundings own_surroundings();
+
+/// The least of the affinity mask, SLURM_CPUS_PER_TASK and the cgroup's quota, rounded up. Never 0.
+FOLDSPAN_API std::size_t granted_threads(const Surroundings& surroundings);
+
+/// Bytes: the least of the cgroup's limit, Slurm's and the machine's memory with its swap, or 0 if none is known.
+FOLDSPAN_API std::size_t granted_memory(const Surroundings& surroundings);
+
+/// Reads "512M", "1.5GiB" or "2 gb". As in Slurm, units are powers of 1024. A bare number is bytes.
+FOLDSPAN_API std::optional<std::size_t> parse_bytes(std::string_view text);
+
+}  // namespace foldspan::run

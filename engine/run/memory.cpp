@@ -1,0 +1,136 @@
+#include "run/memory.hpp"
+
+#include "base/threads.hpp"
+#include "inference/plans/extra_splits.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace foldspan::run {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr std::size_t program_bytes = 12 * mebibyte;
+constexpr std::size_t usual_block_bytes = 32 * mebibyte;
+/// The targets, units and row numbers, in the data set and in the request, and the statistics' sums over rows.
+constexpr std::size_t bytes_per_row = 64;
+/// Each metric's score, and the split's place in the lists of missing and stored work.
+constexpr std::size_t bytes_per_split = 200;
+constexpr std::size_t bytes_per_permutation = 48;
+
+std::size_t prediction_bytes(const metrics::StudyInfo& study, Output output) {
+    return sizeof(Index) + sizeof(double) * (1 + output_width(output, study.observations.classes.size()));
+}
+
+/// The share of the rows that one repeat predicts, at most.
+double tested_share(const metrics::StudyInfo& study) {
+    const PlanSummary& plan = study.plan.summary;
+    constexpr double out_of_bag = 0.4;
+    if (plan.kind == PlanKind::bootstrap) {
+        return out_of_bag;
+    }
+    return plan.kind == PlanKind::holdout ? plan.test_share : 1.0;
+}
+
+std::size_t result_bytes(const RunContext& context, Output output) {
+    const metrics::StudyInfo& study = context.spec.study;
+    const Observations& observations = study.observations;
+    const std::size_t width =
+        metrics::RecordFormat{observations.classes.size(), 0, output}.width() + study.custom_metrics.size();
+    const std::size_t records = study.plan.summary.splits * (context.train_scores ? 2 : 1);
+    std::size_t kept_repeats = 0;
+    while (kept_repeats + 1 < study.plan.repeat_starts.size() &&
+           metrics::keeps_predictions(study, study.plan.repeat_starts[kept_repeats])) {
+        ++kept_repeats;
+    }
+    const auto kept_rows =
+        static_cast<std::size_t>(tested_share(study) * static_cast<double>(kept_repeats * observations.targets.size()));
+    return records * (width * sizeof(double) + bytes_per_split) +
+           inference::extra_split_count(study) * width * sizeof(double) + kept_rows * prediction_bytes(study, output) +
+           context.spec.permutations * bytes_per_permutation;
+}
+
+/// A drawn split with its predictions, and with train scores a second one.
+std::size_t split_bytes(const RunContext& context) {
+    const metrics::StudyInfo& study = context.spec.study;
+    const std::size_t rows = study.observations.targets.size();
+    const std::size_t predicted = prediction_bytes(study, context.spec.models.front().output) + sizeof(Index);
+    const std::size_t drawn = 2 * sizeof(Index);
+    return rows * (drawn + predicted / 2 + (context.train_scores ? drawn + predicted : 0));
+}
+
+}  // namespace
+
+std::size_t MemoryPlan::least() const {
+    std::size_t most = 0;
+    for (const Footprint& model : models) {
+        most = std::max(most, model.shared + model.per_call);
+    }
+    return fixed + most;
+}
+
+std::size_t MemoryPlan::calls(std::size_t model, std::size_t threads) const {
+    return limit == 0 ? threads : std::min(threads, (limit - fixed - models[model].shared) / models[model].per_call);
+}
+
+std::size_t MemoryPlan::peak(std::size_t threads) const {
+    std::size_t most = 0;
+    for (std::size_t model = 0; model < models.size(); ++model) {
+        const bool overlaps_next = threads > 1 && model + 1 < models.size();
+        const std::size_t next = overlaps_next ? models[model + 1].shared : 0;
+        most = std::max(most, models[model].shared + calls(model, threads) * models[model].per_call + next);
+    }
+    return limit == 0 ? fixed + most : std::min(limit, fixed + most);
+}
+
+MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_results) {
+    const Rows features = context.data.features();
+    const std::size_t one_split = split_bytes(context);
+    const std::size_t splits = context.spec.study.plan.summary.splits;
+    MemoryPlan plan{.limit = limit,
+                    .fixed = program_bytes + models::bytes_of(features) + features.rows * bytes_per_row,
+                    .models = {}};
+    for (std::size_t model = 0; model < context.models.size(); ++model) {
+        plan.models.push_back(models::footprint_of(context.preparation(model)));
+        plan.models.back().per_call += one_split;
+        plan.fixed += keeps_results ? result_bytes(context, context.spec.models[model].output) : 0;
+    }
+    if (limit > 0 && plan.least() > limit) {
+        throw Error(
+            fmt::format("this run needs at least {} of memory, and the limit is {}. Ask for more memory, or "
+                        "use fewer rows, features or splits",
+                        readable_bytes(plan.least()), readable_bytes(limit)));
+    }
+    // Splits that are fitted together share one pass over the features, which is worth half their size over all
+    // threads.
+    const std::size_t threads = current_threads();
+    std::size_t block_bytes = std::max(usual_block_bytes, models::bytes_of(features) / (2 * threads));
+    if (limit > 0) {
+        block_bytes = std::min(block_bytes, (limit - plan.least()) / (4 * threads));
+    }
+    constexpr std::size_t most_splits = 256;
+    plan.splits_at_once = std::min({1 + block_bytes / one_split, most_splits, splits});
+    for (Footprint& model : plan.models) {
+        model.per_call += (plan.splits_at_once - 1) * one_split;
+    }
+    return plan;
+}
+
+std::string readable_bytes(std::size_t bytes) {
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < 1024) {
+        return fmt::format("{} bytes", bytes);
+    }
+    double amount = static_cast<double>(bytes) / 1024;
+    std::size_t unit = 0;
+    for (; amount >= 1024; ++unit) {
+        amount /= 1024;
+    }
+    return fmt::format("{} {}", amount < 10 ? std::ceil(amount * 10) / 10 : std::ceil(amount), units.at(unit));
+}
+
+}  // namespace foldspan::run

@@ -1,0 +1,128 @@
+#include "base/text.hpp"
+#include "data/inspection.hpp"
+#include "inference/summary/summary.hpp"
+#include "run/adapt.hpp"
+#include "run/execution.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace foldspan::run {
+namespace {
+
+#if defined(__x86_64__)
+constexpr std::string_view architecture = "x86-64";
+#elif defined(__aarch64__)
+constexpr std::string_view architecture = "aarch64";
+#else
+constexpr std::string_view architecture = "other";
+#endif
+
+constexpr std::size_t most_permutations = 100'000'000;
+
+void check_request(const std::vector<Model>& models, const Options& options) {
+    if (models.empty()) {
+        throw Error("there is no model to evaluate: give at least one");
+    }
+    std::set<std::string> names;
+    for (const Model& model : models) {
+        if (!names.insert(model.name()).second) {
+            throw Error(
+                fmt::format("two models are named {}. Drop one, or give it a name of its own, as in 'other=SPEC'",
+                            in_quotes(model.name())));
+        }
+        if (!options.checkpoint.empty() && model.traits().identity.empty()) {
+            throw Error(fmt::format("a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
+                                    in_quotes(model.name())));
+        }
+    }
+    if (options.permutations > most_permutations) {
+        throw Error(
+            fmt::format("{} permutations are too many: ask for at most {}", options.permutations, most_permutations));
+    }
+    check_computable(options.cpu_level, options.metrics);
+}
+
+/// The classes and the checksum cover a test set too, but the counts do not.
+DataSummary summarise_training(const Dataset& training, const Dataset& all) {
+    DataSummary summary = data::summarise_data(all);
+    summary.rows = training.features().rows;
+    summary.groups = training.observations().groups.size();
+    if (all.task() == Task::classification) {
+        for (const double target : std::span(all.observations().targets).subspan(summary.rows)) {
+            --summary.class_rows[static_cast<std::size_t>(target)];
+        }
+    }
+    return summary;
+}
+
+std::vector<Setting> settings_of(const metrics::StudyInfo& study, const resample::Splitter& splitter,
+                                 bool train_scores) {
+    std::string own_metrics;
+    for (const Metric& metric : study.custom_metrics) {
+        own_metrics += (own_metrics.empty() ? "" : ",") + metric.name;
+    }
+    const DataSummary& data = study.data;
+    return {{"numerics version", fmt::format("{}", numerics_version)},
+            {"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
+            {"target", data.target},
+            {"group", data.group},
+            {"rows", fmt::format("{}", data.rows)},
+            {"features", fmt::format("{}", data.features)},
+            {"task", data.task == Task::classification ? "classification" : "regression"},
+            {"positive class", data.positive},
+            {"data checksum", data.checksum},
+            {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(study.observations)))},
+            {"plan", splitter.identity()},
+            {"seed", fmt::format("{}", study.statistics.seed)},
+            {"metric", study.statistics.metric},
+            {"train scores", train_scores ? "on" : "off"},
+            {"custom metrics", own_metrics}};
+}
+
+Metric main_metric_of(const metrics::StudyInfo& study) {
+    const auto own = std::ranges::find(study.custom_metrics, study.statistics.metric, &Metric::name);
+    return own != study.custom_metrics.end() ? *own : metric(study.statistics.metric);
+}
+
+}  // namespace
+
+RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
+    check_request(models, options);
+    const auto* test = std::get_if<TestSet>(&plan);
+    const Dataset all = test != nullptr ? data::join_test_set(data, test->data) : data;
+
+    RunSpec spec;
+    spec.permutations = options.permutations;
+    std::vector<Model> adapted;
+    for (const Model& given : models) {
+        const Model& model = adapted.emplace_back(adapt_to_data(all, given));
+        spec.models.push_back(
+            {model.name(), model.traits().identity, model.output(all.task()), model.traits().quantile_level});
+    }
+
+    resample::Splitter splitter(all.observations(), plan, options.statistics.seed);
+    metrics::StudyInfo& study = spec.study;
+    study = {.data = summarise_training(data, all),
+             .observations = all.observations(),
+             .plan = splitter.shape(),
+             .statistics = options.statistics,
+             .custom_metrics = options.metrics,
+             .cpu = options.cpu_level,
+             .warnings = data::data_warnings(all)};
+    study.warnings.insert(study.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());
+    if (test != nullptr && !test->data.source().name.empty()) {
+        study.data.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));
+    } else if (std::holds_alternative<CustomSplits>(plan)) {
+        study.data.notices.push_back(fmt::format("The splits were given; by their checksum, {}.", splitter.identity()));
+    }
+    inference::resolve_statistics(study, spec.models);
+    spec.settings = settings_of(study, splitter, options.train_scores);
+
+    Metric main_metric = main_metric_of(study);
+    return {
+        all, std::move(splitter), std::move(adapted), std::move(spec), std::move(main_metric), options.train_scores};
+}
+
+}  // namespace foldspan::run

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "run/block.hpp"
+#include "run/journal/checkpoint.hpp"
+
+namespace foldspan::run {
+
+/// One part of one model's work, and what a shard has still to do of it.
+struct TaskRange {
+    std::size_t model = 0;
+    TaskKind kind = TaskKind::plan;
+    std::uint64_t key = 0;  ///< Equal for series that agree index by index.
+    std::size_t size = 0;
+    std::size_t fits_each = 1;           ///< A permutation fits the whole plan.
+    std::vector<std::size_t> missing{};  ///< Rising indices.
+    std::size_t reused = 0;              ///< Those of the shard that the checkpoint holds.
+
+    /// Indices are dealt out in turn. The key picks who starts, so that the remainders of many series spread out.
+    [[nodiscard]] std::size_t shard_of(std::size_t index, std::size_t shards) const {
+        return (key % shards + index) % shards;
+    }
+};
+
+/// Whether an entry must carry its predictions; with `all`, those of every split of the plan are wanted.
+bool needs_predictions(const metrics::StudyInfo& study, TaskKind kind, std::size_t index, bool all);
+
+/// Every model's series, model by model, and within a model in the order of TaskKind.
+std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpoint, Shard shard, bool all_predictions);
+
+inline constexpr std::size_t task_kinds = 3;
+
+}  // namespace foldspan::run

@@ -1,0 +1,222 @@
+#include "run/work_tracker.hpp"
+
+#include "base/matrix.hpp"
+
+namespace foldspan::run {
+namespace {
+
+constexpr std::size_t most_waiting_bytes = std::size_t{8} << 20U;
+constexpr std::size_t most_block_bytes = std::size_t{1} << 20U;
+
+std::size_t divided_up(std::size_t amount, std::size_t parts) { return (amount + parts - 1) / parts; }
+
+std::size_t bytes_of(const Block& block) {
+    std::size_t bytes = 0;
+    for (const Entry& entry : block.entries) {
+        const metrics::SplitOutcome& outcome = entry.outcome;
+        const metrics::HeldOut& held_out = outcome.held_out;
+        const std::size_t numbers =
+            outcome.record.size() + outcome.train_record.size() + held_out.predicted.size() + held_out.outputs.size();
+        bytes += sizeof entry + numbers * sizeof(double) + held_out.rows.size() * sizeof(Index) +
+                 outcome.confusion.size() * sizeof(metrics::ConfusionCell);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options)
+    : spec_(&spec), checkpoint_(&checkpoint), options_(std::move(options)), queues_(spec.models.size()) {
+    const bool all_predictions = static_cast<bool>(options_.on_predictions);
+    for (TaskRange& range : list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions)) {
+        const std::size_t computed = range.missing.size() * range.fits_each;
+        const std::size_t reused = range.reused * range.fits_each;
+        done_ += reused;
+        total_ += reused + computed;
+        if (range.kind != TaskKind::extra) {
+            facts_.splits_computed += computed;
+            facts_.splits_reused += reused;
+        }
+        accounts_.push_back({std::move(range)});
+    }
+    facts_.model_seconds.resize(spec.models.size());
+    facts_.warnings = checkpoint.warnings();
+    if (!options_.shard) {
+        for (const metrics::ModelDescription& model : spec.models) {
+            outcomes_.emplace_back(spec.study, model);
+        }
+    }
+    if (options_.on_progress) {
+        reported_ = done_;
+        options_.on_progress({*reported_, total_});
+    }
+}
+
+WorkTracker::Account* WorkTracker::open_account(std::size_t model) {
+    for (Account& account : std::span(accounts_).subspan(model * task_kinds, task_kinds)) {
+        if (account.claimed < account.range.missing.size()) {
+            return &account;
+        }
+    }
+    return nullptr;
+}
+
+bool WorkTracker::has_work(std::size_t model) {
+    const std::lock_guard lock(accounts_mutex_);
+    return open_account(model) != nullptr;
+}
+
+std::size_t WorkTracker::block_size(const Account& account, std::size_t width) const {
+    const std::size_t workers = options_.workers;
+    const std::size_t left = account.range.missing.size() - account.claimed;
+    width = account.range.kind == TaskKind::permutations ? 1 : width;
+    if (account.seconds_each > 0) {
+        const auto in_time = static_cast<std::size_t>(options_.block_seconds / account.seconds_each);
+        const std::size_t size = std::min({in_time, most_block_bytes / account.bytes_each, left / (2 * workers)});
+        if (size >= 2 * width) {
+            return size / width * width;
+        }
+    }
+    // Narrow the calls evenly where that gives every worker the same number of them.
+    const std::size_t all = account.range.missing.size();
+    const std::size_t calls = divided_up(divided_up(all, width), workers) * workers;
+    return std::min(left, divided_up(all, calls));
+}
+
+std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width) {
+    const std::lock_guard lock(accounts_mutex_);
+    Account* account = open_account(model);
+    const Queue& queue = queues_[model];
+    if (account == nullptr || (queue.bytes > most_waiting_bytes && queue.blocks >= options_.workers)) {
+        return std::nullopt;
+    }
+    const TaskRange& range = account->range;
+    Block block{model, range.kind, std::vector<Entry>(block_size(*account, width))};
+    for (Entry& entry : block.entries) {
+        entry.key = range.key;
+        entry.index = range.missing[account->claimed++];
+        entry.has_predictions =
+            needs_predictions(spec_->study, range.kind, entry.index, static_cast<bool>(options_.on_predictions));
+    }
+    return block;
+}
+
+void WorkTracker::deliver(Block block) {
+    checkpoint_->store(block.entries);
+    const std::size_t bytes = bytes_of(block);
+    const std::lock_guard lock(accounts_mutex_);
+    Account& account = accounts_[block.model * task_kinds + static_cast<std::size_t>(block.kind)];
+    account.seconds_each = block.entries.front().seconds;
+    account.bytes_each = bytes / block.entries.size();
+    ++queues_[block.model].blocks;
+    queues_[block.model].bytes += bytes;
+    const std::size_t fits = block.entries.size() * account.range.fits_each;
+    const std::size_t first = block.entries.front().index;
+    account.waiting.emplace(first, std::move(block));
+    done_ += fits;
+}
+
+/// The block that begins with the next missing index; for a shard, which needs no order, any block.
+std::optional<Block> WorkTracker::take_waiting(Account& account) {
+    const std::lock_guard lock(accounts_mutex_);
+    const auto next = account.waiting.begin();
+    if (next == account.waiting.end() || (!options_.shard && next->first != account.gathered)) {
+        return std::nullopt;
+    }
+    Block block = std::move(account.waiting.extract(next).mapped());
+    --queues_[block.model].blocks;
+    queues_[block.model].bytes -= bytes_of(block);
+    return block;
+}
+
+void WorkTracker::gather() {
+    const std::lock_guard lock(gather_mutex_);
+    bool earlier_plans_done = true;
+    for (Account& account : accounts_) {
+        const TaskRange& range = account.range;
+        if (options_.shard) {
+            while (const std::optional<Block> block = take_waiting(account)) {
+                std::ranges::for_each(block->entries, [&](const Entry& entry) { count(range, entry); });
+            }
+        } else if (range.kind != TaskKind::plan) {
+            gather(account);
+        } else if (earlier_plans_done || !options_.on_predictions) {
+            gather(account);
+            earlier_plans_done = account.gathered == range.size;
+        }
+    }
+    if (const std::size_t done = done_; options_.on_progress && done != reported_) {
+        reported_ = done;
+        options_.on_progress({done, total_});
+    }
+}
+
+void WorkTracker::gather(Account& account) {
+    const TaskRange& range = account.range;
+    Block block;
+    std::size_t used = 0;
+    for (; account.gathered < range.size; ++account.gathered) {
+        if (options_.stop.stop_requested()) {
+            throw Stopped();
+        }
+        if (account.received == range.missing.size() || range.missing[account.received] != account.gathered) {
+            Entry entry = checkpoint_->read(*checkpoint_->find(range.key, account.gathered));
+            if (!is_consistent(entry, spec_->study, spec_->models[range.model].output)) {
+                throw Malformed();
+            }
+            gather(range, entry);
+            continue;
+        }
+        if (used == block.entries.size()) {
+            std::optional<Block> next = take_waiting(account);
+            if (!next) {
+                return;
+            }
+            block = std::move(*next);
+            used = 0;
+        }
+        gather(range, block.entries[used++]);
+        ++account.received;
+    }
+}
+
+void WorkTracker::gather(const TaskRange& range, Entry& entry) {
+    count(range, entry);
+    metrics::ModelOutcomes& outcomes = outcomes_[range.model];
+    if (range.kind == TaskKind::plan) {
+        report_predictions(range, entry);
+        outcomes.add(std::move(entry.outcome));
+    } else if (range.kind == TaskKind::extra) {
+        outcomes.add_extra(std::move(entry.outcome));
+    } else {
+        outcomes.add_permuted(entry.outcome.record.empty() ? undefined : entry.outcome.record.front());
+    }
+}
+
+void WorkTracker::report_predictions(const TaskRange& range, const Entry& entry) const {
+    if (!options_.on_predictions || !entry.outcome.failure.empty()) {
+        return;
+    }
+    const metrics::StudyInfo& study = spec_->study;
+    const metrics::ModelDescription& model = spec_->models[range.model];
+    const Labels labels = study.observations.labels();
+    const metrics::HeldOut& held_out = entry.outcome.held_out;
+    const std::vector<double> truth = foldspan::gather(labels.targets, held_out.rows);
+    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(model.output, labels.classes)};
+    options_.on_predictions(
+        {.model = model.name,
+         .plan = study.plan.summary.kind,
+         .repeat = study.plan.repeat_of(entry.index),
+         .fold = study.plan.fold_of(entry.index),
+         .train_rows = entry.outcome.train_rows,
+         .rows = held_out.rows,
+         .observations = &study.observations,
+         .scored = {truth, held_out.predicted, outputs, model.output, labels.classes, labels.positive}});
+}
+
+void WorkTracker::count(const TaskRange& range, const Entry& entry) {
+    facts_.model_seconds[range.model] += entry.seconds;
+    facts_.fallbacks += entry.outcome.notes.fallbacks;
+}
+
+}  // namespace foldspan::run

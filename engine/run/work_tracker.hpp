@@ -1,0 +1,78 @@
+#pragma once
+
+#include "run/task_range.hpp"
+
+#include <atomic>
+#include <map>
+
+namespace foldspan::run {
+
+struct TrackerOptions {
+    /// With a shard, results are only stored. Without, they are also gathered into ModelOutcomes.
+    std::optional<Shard> shard{};
+    std::size_t workers = 1;       ///< Threads, on all ranks.
+    double block_seconds = 0.002;  ///< Blocks grow until they last this long, which hides the cost of handing them out.
+    std::function<void(const Progress&)> on_progress{};
+    std::function<void(const SplitPredictions&)> on_predictions{};
+    std::stop_token stop{};
+};
+
+/// The books of a run: it hands out the missing work in blocks, stores what comes back, and gathers it, together with
+/// what the checkpoint held, in the order of the splits. Every method is safe from many threads.
+class WorkTracker final : public WorkSource {
+public:
+    /// Borrows `spec` and `checkpoint`.
+    WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options);
+
+    [[nodiscard]] bool has_work(std::size_t model) override;
+    [[nodiscard]] std::optional<Block> claim(std::size_t model, std::size_t width) override;
+    void deliver(Block block) override;
+    void gather() override;
+
+    /// Whether every block has come back.
+    [[nodiscard]] bool is_complete() const { return done_ == total_; }
+    /// These two are for after the last gather().
+    [[nodiscard]] std::vector<metrics::ModelOutcomes> take_outcomes() { return std::move(outcomes_); }
+    [[nodiscard]] const RunFacts& facts() const { return facts_; }
+
+private:
+    struct Account {
+        TaskRange range;
+        std::size_t claimed = 0;   ///< Of the missing.
+        std::size_t received = 0;  ///< Of the missing, those gathered.
+        std::size_t gathered = 0;  ///< Of all indices.
+        double seconds_each = 0;   ///< In the last block; 0 before the first.
+        std::size_t bytes_each = 0;
+        std::map<std::size_t, Block> waiting{};  ///< By first index.
+    };
+    /// The results of one model that have come back before their turn.
+    struct Queue {
+        std::size_t blocks = 0;
+        std::size_t bytes = 0;
+    };
+
+    [[nodiscard]] Account* open_account(std::size_t model);
+    [[nodiscard]] std::size_t block_size(const Account& account, std::size_t width) const;
+    [[nodiscard]] std::optional<Block> take_waiting(Account& account);
+    void gather(Account& account);
+    void gather(const TaskRange& range, Entry& entry);
+    void report_predictions(const TaskRange& range, const Entry& entry) const;
+    void count(const TaskRange& range, const Entry& entry);
+
+    const RunSpec* spec_;
+    Checkpoint* checkpoint_;
+    TrackerOptions options_;
+    std::size_t total_ = 0;
+    std::atomic<std::size_t> done_ = 0;
+
+    std::mutex accounts_mutex_;
+    std::vector<Account> accounts_;
+    std::vector<Queue> queues_;
+
+    std::mutex gather_mutex_;  ///< Guards the rest, and Account::received and gathered.
+    std::optional<std::size_t> reported_;
+    std::vector<metrics::ModelOutcomes> outcomes_;
+    RunFacts facts_;
+};
+
+}  // namespace foldspan::run

@@ -1,0 +1,229 @@
+#include "spec/build_model.hpp"
+
+#include "base/checksum.hpp"
+#include "base/text.hpp"
+#include "models/steps/make_step.hpp"
+#include "spec/grid_axis.hpp"
+
+#include <foldspan/tuning.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace foldspan::spec {
+namespace {
+
+using Entries = std::span<const std::shared_ptr<const RegistryEntry>>;
+
+/// A step or a model, with the values of all its parameters.
+struct Stage {
+    const RegistryEntry* entry = nullptr;
+    std::vector<Axis> axes{};
+    std::string prefix{};  ///< Tells its parameters from those of other stages, where choices are reported.
+};
+
+std::vector<std::string> names_of(Entries entries, bool models) {
+    std::vector<std::string> names;
+    for (const auto& entry : entries) {
+        if (static_cast<bool>(entry->make_model) == models) {
+            names.push_back(entry->name);
+        }
+    }
+    return names;
+}
+
+const RegistryEntry& find_entry(Entries entries, const std::string& name, bool is_last) {
+    const auto found = std::ranges::find_if(entries, [&](const auto& entry) { return entry->name == name; });
+    if (found == entries.end()) {
+        throw_unknown(is_last ? "model" : "step", name, names_of(entries, is_last));
+    }
+    if (is_last && !(*found)->make_model) {
+        throw Error(fmt::format("{} is a step, and a model must follow it after '|'. Valid models: {}.", name,
+                                listed(names_of(entries, true))));
+    }
+    if (!is_last && !(*found)->make_step) {
+        throw Error(fmt::format("{} is a model, so it must come last. Valid steps: {}.", name,
+                                listed(names_of(entries, false))));
+    }
+    return **found;
+}
+
+void check_setting_names(const StageText& text, const RegistryEntry& entry) {
+    std::vector<std::string> valid;
+    valid.reserve(entry.parameters.size());
+    for (const Parameter& parameter : entry.parameters) {
+        valid.push_back(parameter.name);
+    }
+    for (const SettingText& setting : text.settings) {
+        if (valid.empty()) {
+            throw Error(fmt::format("{} takes no parameters. Leave out {}", entry.name, in_quotes(setting.name)));
+        }
+        if (std::ranges::find(valid, setting.name) == valid.end()) {
+            throw_unknown(entry.name + " parameter", setting.name, valid);
+        }
+        if (std::ranges::count(text.settings, setting.name, &SettingText::name) > 1) {
+            throw Error(fmt::format("{0} is given twice. To try several values, write {0}=[a,b]", setting.name));
+        }
+    }
+}
+
+/// The entry's alternative parameters that are not in use.
+std::vector<std::string> unused_alternatives(const StageText& text, const RegistryEntry& entry) {
+    std::vector<std::string> unused = entry.alternatives;
+    const std::size_t given = std::erase_if(unused, [&](const std::string& name) {
+        return std::ranges::count(text.settings, name, &SettingText::name) > 0;
+    });
+    if (given > 1) {
+        throw Error(fmt::format("{} takes only one of {}", entry.name, listed(entry.alternatives)));
+    }
+    if (given == 0 && !unused.empty()) {
+        unused.erase(unused.begin());
+    }
+    return unused;
+}
+
+std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
+    check_setting_names(text, entry);
+    const std::vector<std::string> unused = unused_alternatives(text, entry);
+    std::vector<Axis> axes;
+    for (const Parameter& parameter : entry.parameters) {
+        const auto setting = std::ranges::find(text.settings, parameter.name, &SettingText::name);
+        if (setting != text.settings.end()) {
+            axes.emplace_back(parameter, setting->values);
+        } else if (std::ranges::find(unused, parameter.name) != unused.end()) {
+            continue;
+        } else if (parameter.default_value.empty()) {
+            throw Error(fmt::format("{0} needs a value for {1}. Write {0}({1}=VALUE)", entry.name, parameter.name));
+        } else {
+            axes.emplace_back(parameter, read_values(parameter.default_value));
+        }
+    }
+    return axes;
+}
+
+std::vector<Stage> resolve(const std::vector<StageText>& texts, Entries entries) {
+    std::vector<Stage> stages;
+    for (const StageText& text : texts) {
+        const bool is_last = stages.size() + 1 == texts.size();
+        const RegistryEntry& entry = find_entry(entries, text.name, is_last);
+        const auto earlier = std::ranges::count(stages, &entry, &Stage::entry);
+        const std::string prefix = entry.name + (earlier > 0 ? fmt::format("#{}.", earlier + 1) : ".");
+        stages.push_back({&entry, axes_of(text, entry), is_last ? "" : prefix});
+    }
+    return stages;
+}
+
+std::size_t grid_size(const std::vector<Stage>& stages) {
+    std::size_t size = 1;
+    for (const Stage& stage : stages) {
+        for (const Axis& axis : stage.axes) {
+            size *= axis.size();
+            if (size > most_candidates) {
+                throw Error(fmt::format(
+                    "its lists and ranges make more than {} combinations to try. Shorten them, and mind that plsda, "
+                    "pls and ridge tune themselves unless given one value",
+                    most_candidates));
+            }
+        }
+    }
+    return size;
+}
+
+Step first_columns(std::size_t count) {
+    return models::make_step(
+        {.identity = fmt::format("first(columns={})", count), .row_wise = true, .gaps = Gaps::kept},
+        [count](const Training& training, Context& /*context*/) {
+            return models::Mapping{std::min(count, training.features.cols), [](Rows features, MutableRows out) {
+                                       for (std::size_t row = 0; row < out.rows; ++row) {
+                                           std::copy_n(features[row].data(), out.cols, out[row].data());
+                                       }
+                                   }};
+        });
+}
+
+void add_steps(const Stage& stage, std::map<std::string, std::string> values, std::vector<Step>& steps) {
+    const auto nested = std::ranges::find(stage.axes, stage.entry->nested_in, &Axis::name);
+    if (nested == stage.axes.end() || nested->size() == 1) {
+        steps.push_back(stage.entry->make_step(Arguments(std::move(values))));
+        return;
+    }
+    const std::size_t wanted = Arguments(values).count(nested->name());
+    values[nested->name()] = nested->text(nested->size() - 1);
+    steps.push_back(stage.entry->make_step(Arguments(std::move(values))));
+    steps.push_back(first_columns(wanted));
+}
+
+Model finish_pipeline(std::vector<Step> steps, const RegistryEntry& entry, const Arguments& given) {
+    Model model = pipeline(std::move(steps), entry.make_model(given));
+    if (entry.offers_softmax && given.flag("probability")) {
+        return with_probabilities(model, {.balance = given.flag("balance")});
+    }
+    return model;
+}
+
+/// Point `index` of a grid of `size` points. The last parameter runs fastest, so earlier ones decide ties first.
+Candidate candidate_at(const std::vector<Stage>& stages, std::size_t index, std::size_t size) {
+    std::vector<Step> steps;
+    std::vector<Choice> choices;
+    std::map<std::string, std::string> values;
+    for (const Stage& stage : stages) {
+        values.clear();
+        for (const Axis& axis : stage.axes) {
+            size /= axis.size();
+            const std::size_t position = index / size % axis.size();
+            values[axis.name()] = axis.text(position);
+            if (axis.size() > 1) {
+                choices.push_back({stage.prefix + axis.name(), axis.text(position), axis.on_edge(position)});
+            }
+        }
+        if (stage.entry->make_step) {
+            add_steps(stage, values, steps);
+        }
+    }
+    return {finish_pipeline(std::move(steps), *stages.back().entry, Arguments(std::move(values))), std::move(choices)};
+}
+
+/// The spec with every default spelled out.
+std::string spelled_out(const std::vector<Stage>& stages) {
+    std::string spec;
+    for (const Stage& stage : stages) {
+        std::string settings;
+        for (const Axis& axis : stage.axes) {
+            settings += (settings.empty() ? "" : ",") + axis.name() + "=" + axis.text();
+        }
+        spec += (spec.empty() ? "" : " | ") + stage.entry->name + (settings.empty() ? "" : "(" + settings + ")");
+    }
+    return spec;
+}
+
+/// Other people's code can change under one name, so its origin and what it calls itself enter the identity.
+std::string fingerprint(const std::vector<Stage>& stages, const Model& model) {
+    std::string origins;
+    for (const Stage& stage : stages) {
+        origins += stage.entry->origin;
+    }
+    if (origins.empty()) {
+        return {};
+    }
+    Checksum checksum;
+    checksum.add(origins);
+    checksum.add(model.traits().identity);
+    return " #" + checksum.text();
+}
+
+}  // namespace
+
+Model build_model(const std::vector<StageText>& stages, Entries entries) {
+    const std::vector<Stage> resolved = resolve(stages, entries);
+    const std::size_t size = grid_size(resolved);
+    std::vector<Candidate> candidates;
+    candidates.reserve(size);
+    for (std::size_t index = 0; index < size; ++index) {
+        candidates.push_back(candidate_at(resolved, index, size));
+    }
+    const Model model = size == 1 ? candidates.front().model : tuned(std::move(candidates));
+    return model.with_identity(spelled_out(resolved) + fingerprint(resolved, model));
+}
+
+}  // namespace foldspan::spec

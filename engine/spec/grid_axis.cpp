@@ -1,0 +1,152 @@
+#include "spec/grid_axis.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::spec {
+namespace {
+
+using Kind = Parameter::Kind;
+
+/// Far inside what a double and a size_t hold exactly.
+constexpr double largest_whole = 2e9;
+
+bool is_worded(const Parameter& parameter) { return parameter.kind == Kind::flag || parameter.kind == Kind::word; }
+
+std::vector<std::string> words_of(const Parameter& parameter) {
+    return parameter.kind == Kind::flag ? std::vector<std::string>{"false", "true"} : parameter.words;
+}
+
+double lowest(const Parameter& parameter) {
+    return parameter.kind == Kind::number ? parameter.least : std::max(parameter.least, 0.0);
+}
+
+double highest(const Parameter& parameter) {
+    return parameter.kind == Kind::number ? parameter.most : std::min(parameter.most, largest_whole);
+}
+
+bool is_whole(double value) { return value == std::floor(value) && std::abs(value) <= largest_whole; }
+
+bool allows(const Parameter& parameter, double value) {
+    return value >= lowest(parameter) && value <= highest(parameter) &&
+           (parameter.kind == Kind::number || is_whole(value)) &&
+           (parameter.kind != Kind::odd_count || std::fmod(value, 2) == 1);
+}
+
+std::string valid_numbers(const Parameter& parameter) {
+    std::string text = parameter.kind == Kind::odd_count ? "odd whole numbers" : "whole numbers";
+    if (parameter.kind == Kind::number) {
+        text = "numbers";
+    }
+    if (std::isfinite(lowest(parameter))) {
+        text += fmt::format(" from {}", lowest(parameter));
+    }
+    if (std::isfinite(highest(parameter))) {
+        text += fmt::format(" up to {}", highest(parameter));
+    }
+    return text;
+}
+
+double read_value(const Parameter& parameter, const std::string& text) {
+    if (is_worded(parameter)) {
+        const std::vector<std::string> words = words_of(parameter);
+        const auto found = std::ranges::find(words, parameter.kind == Kind::flag ? lower_case(text) : text);
+        if (found == words.end()) {
+            throw_unknown("value of " + parameter.name, text, words);
+        }
+        return static_cast<double>(found - words.begin());
+    }
+    const std::optional<double> number = to_number(text);
+    if (!number || !allows(parameter, *number)) {
+        throw Error(
+            fmt::format("{} cannot be {}. Valid: {}.", parameter.name, in_quotes(text), valid_numbers(parameter)));
+    }
+    return *number + 0.0;  // Turns -0 into 0.
+}
+
+double complexity(const Parameter& parameter, double value) {
+    if (parameter.simpler == Parameter::Simpler::lower_except_zero && value == 0) {
+        return HUGE_VAL;
+    }
+    return parameter.simpler == Parameter::Simpler::higher ? -value : value;
+}
+
+[[noreturn]] void throw_too_many(const Parameter& parameter) {
+    throw Error(fmt::format("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]",
+                            parameter.name, most_candidates));
+}
+
+}  // namespace
+
+Axis::Axis(const Parameter& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
+    for (const ValueText& value : typed) {
+        if (value.last) {
+            add_range(value.first, *value.last);
+        } else {
+            values_.push_back(read_value(parameter, value.first));
+        }
+        if (values_.size() > most_candidates) {
+            throw_too_many(parameter);
+        }
+    }
+    std::ranges::sort(values_, {}, [&](double value) { return complexity(parameter, value); });
+    values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
+}
+
+void Axis::add_range(const std::string& first, const std::string& last) {
+    const double low = read_value(*parameter_, first);
+    const double high = read_value(*parameter_, last);
+    if (is_worded(*parameter_) || !is_whole(low) || !is_whole(high)) {
+        throw Error(fmt::format("a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", name(),
+                                printable(first), printable(last)));
+    }
+    if (low > high) {
+        throw Error(fmt::format("the range of {} runs backwards. Write {}..{}", name(), high, low));
+    }
+    const double stride = parameter_->kind == Kind::odd_count ? 2 : 1;
+    const auto count = static_cast<std::size_t>((high - low) / stride) + 1;
+    if (count > most_candidates) {
+        throw_too_many(*parameter_);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        values_.push_back(low + stride * static_cast<double>(i));
+    }
+}
+
+std::string Axis::text(std::size_t index) const {
+    const double value = values_[index];
+    return is_worded(*parameter_) ? words_of(*parameter_)[static_cast<std::size_t>(value)] : fmt::format("{}", value);
+}
+
+std::string Axis::text() const {
+    if (size() == 1) {
+        return text(0);
+    }
+    const auto breaks_run = [](double value, double next) { return next != value + 1; };
+    if (parameter_->kind == Kind::count && std::ranges::adjacent_find(values_, breaks_run) == values_.end()) {
+        return text(0) + ".." + text(size() - 1);
+    }
+    std::string list = "[" + text(0);
+    for (std::size_t index = 1; index < size(); ++index) {
+        list += "," + text(index);
+    }
+    return list + "]";
+}
+
+bool Axis::on_edge(std::size_t index) const {
+    if (is_worded(*parameter_) || (index > 0 && index + 1 < size())) {
+        return false;
+    }
+    const double value = values_[index];
+    if (parameter_->simpler == Parameter::Simpler::lower_except_zero && value <= 1) {
+        return false;
+    }
+    const bool is_lowest = (index == 0) != (parameter_->simpler == Parameter::Simpler::higher);
+    return is_lowest ? value > lowest(*parameter_) : value < highest(*parameter_);
+}
+
+}  // namespace foldspan::spec

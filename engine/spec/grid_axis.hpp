@@ -1,0 +1,34 @@
+#pragma once
+
+#include "spec/syntax.hpp"
+
+#include <foldspan/spec.hpp>
+
+namespace foldspan::spec {
+
+/// The most settings that one spec may ask to try.
+inline constexpr std::size_t most_candidates = 1000;
+
+/// The values that a spec gives one parameter: distinct, valid, and the simplest first.
+class Axis {
+public:
+    /// Borrows `parameter`. Throws Error, which says what values it takes.
+    Axis(const Parameter& parameter, const std::vector<ValueText>& typed);
+
+    [[nodiscard]] const std::string& name() const { return parameter_->name; }
+    [[nodiscard]] std::size_t size() const { return values_.size(); }
+    /// One value, as a spec would give it.
+    [[nodiscard]] std::string text(std::size_t index) const;
+    /// All values, as a spec would give them.
+    [[nodiscard]] std::string text() const;
+    /// Whether the value lies at an end of the axis, with valid values beyond it.
+    [[nodiscard]] bool on_edge(std::size_t index) const;
+
+private:
+    void add_range(const std::string& first, const std::string& last);
+
+    const Parameter* parameter_;
+    std::vector<double> values_;  ///< Flags and words are held by their place in the list of valid ones.
+};
+
+}  // namespace foldspan::spec

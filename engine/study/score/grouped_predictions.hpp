@@ -1,0 +1,31 @@
+#pragma once
+
+#include <foldspan/score.hpp>
+
+namespace foldspan::study {
+
+struct ListedSplit {
+    Index repeat = 0;  ///< With `fold`: as the table numbers them.
+    Index fold = 0;
+    std::vector<Index> rows{};  ///< Rising indices into the observations.
+    std::optional<Index> train_rows{};
+    /// For each model, its line for each of `rows`; none where it lacks this split.
+    std::vector<std::vector<Index>> lines{};
+};
+
+/// The lines of a table of predictions, sorted into models, splits and rows.
+struct GroupedPredictions {
+    std::vector<std::string> models;  ///< In order of first appearance.
+    std::vector<Output> outputs;
+    std::vector<ListedSplit> splits;  ///< By repeat, then by fold.
+    Observations observations;        ///< The rows that were ever tested.
+    bool rows_known = true;           ///< Whether it is certain which lines of different repeats are one row.
+};
+
+/// Throws Error where lines contradict each other, and names them.
+GroupedPredictions group_predictions(const PredictionTable& table);
+
+/// The splits of each repeat.
+std::vector<std::span<const ListedSplit>> by_repeat(std::span<const ListedSplit> splits);
+
+}  // namespace foldspan::study

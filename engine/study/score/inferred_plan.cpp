@@ -1,0 +1,236 @@
+#include "study/score/inferred_plan.hpp"
+
+#include "base/text.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+namespace foldspan::study {
+namespace {
+
+using Repeat = std::span<const ListedSplit>;
+
+/// What the test rows of the splits say about the plan.
+class Pattern {
+public:
+    explicit Pattern(const GroupedPredictions& grouped)
+        : splits_(grouped.splits),
+          repeats_(by_repeat(splits_)),
+          observations_(grouped.observations),
+          rows_known_(grouped.rows_known) {
+        std::vector<std::size_t> rows_in(observations_.unit_count());
+        for (const Index unit : observations_.units) {
+            ++rows_in[unit];
+        }
+        std::vector<const ListedSplit*> last_seen(rows_in.size());
+        for (const ListedSplit& split : splits_) {
+            std::size_t units = 0;
+            std::size_t rows = 0;
+            for (const Index row : split.rows) {
+                const Index unit = observations_.units[row];
+                if (std::exchange(last_seen[unit], &split) != &split) {
+                    ++units;
+                    rows += rows_in[unit];
+                }
+            }
+            tested_units_.push_back(units);
+            divided_ += rows != split.rows.size() ? 1 : 0;
+        }
+    }
+
+    /// How many splits test on only some rows of a group.
+    [[nodiscard]] std::size_t divided() const { return divided_; }
+
+    /// Why the repeats do not each partition the units and train on the complement; empty if they do.
+    [[nodiscard]] std::string why_no_partitions() const {
+        if (divided_ > 0) {
+            return "a group is divided between folds";
+        }
+        for (const Repeat repeat : repeats_) {
+            if (repeat.size() < 2) {
+                return fmt::format("repeat {} has one fold", repeat.front().repeat);
+            }
+            const std::vector<Index> tested = times_tested(repeat);
+            const bool whole = std::ranges::none_of(repeat, [](const auto& split) { return split.rows.empty(); });
+            const auto odd =
+                std::ranges::find_if(tested, [&](Index times) { return times > 1 || (whole && times == 0); });
+            if (odd != tested.end()) {
+                return fmt::format("repeat {} tests row {} {}", repeat.front().repeat,
+                                   observations_.row_numbers[static_cast<std::size_t>(odd - tested.begin())],
+                                   counted(*odd, "time"));
+            }
+        }
+        return {};
+    }
+
+    /// Whether n_train, where it is given, is all the rows that a split does not test.
+    [[nodiscard]] bool trains_on_the_rest() const {
+        return std::ranges::all_of(splits_, [&](const ListedSplit& split) {
+            return !split.train_rows || *split.train_rows + split.rows.size() == observations_.targets.size();
+        });
+    }
+
+    [[nodiscard]] bool one_test_set() const {
+        return std::ranges::all_of(splits_, [&](const ListedSplit& split) { return split.rows == splits_[0].rows; });
+    }
+
+    [[nodiscard]] PlanKind likeliest_kind() const {
+        if (one_test_set()) {
+            return PlanKind::test;
+        }
+        if (why_no_partitions().empty() && trains_on_the_rest()) {
+            const bool single_units = repeats_.size() == 1 && splits_.size() == observations_.unit_count();
+            return single_units ? PlanKind::leave_one_out : PlanKind::kfold;
+        }
+        if (repeats_.size() == 1 && why_no_partitions().empty()) {
+            return training_grows() ? PlanKind::forward : PlanKind::custom;
+        }
+        const bool draws = repeats_.size() == 1 || repeats_.size() == splits_.size();
+        if (!draws || (divided_ > 0 && rows_known_) || (!rows_known_ && !splits_.front().train_rows)) {
+            return PlanKind::custom;
+        }
+        if (std::ranges::min(tested_units_) == std::ranges::max(tested_units_)) {
+            return PlanKind::holdout;
+        }
+        // A bootstrap sample leaves out about 1 / e of the units.
+        return rows_known_ && std::abs(tested_share() - std::exp(-1.0)) < 0.08 ? PlanKind::bootstrap : PlanKind::custom;
+    }
+
+private:
+    [[nodiscard]] std::vector<Index> times_tested(Repeat repeat) const {
+        std::vector<Index> times(observations_.targets.size());
+        for (const ListedSplit& split : repeat) {
+            for (const Index row : split.rows) {
+                ++times[row];
+            }
+        }
+        return times;
+    }
+
+    [[nodiscard]] bool training_grows() const {
+        return std::ranges::adjacent_find(splits_, std::greater_equal(), &ListedSplit::train_rows) == splits_.end();
+    }
+
+    [[nodiscard]] double tested_share() const {
+        double units = 0;
+        for (const std::size_t tested : tested_units_) {
+            units += static_cast<double>(tested);
+        }
+        return units / static_cast<double>(splits_.size() * observations_.unit_count());
+    }
+
+    std::span<const ListedSplit> splits_;
+    std::vector<Repeat> repeats_;
+    const Observations& observations_;
+    bool rows_known_;
+    std::vector<std::size_t> tested_units_;
+    std::size_t divided_ = 0;
+};
+
+/// A fold on which every model failed has no lines, but its repeat is still a partition.
+void add_missing_folds(GroupedPredictions& grouped) {
+    std::set<Index> folds;
+    for (const ListedSplit& split : grouped.splits) {
+        folds.insert(split.fold);
+    }
+    const std::vector<Repeat> repeats = by_repeat(grouped.splits);
+    const std::size_t listed = grouped.splits.size();
+    if (folds.size() == listed || repeats.size() * folds.size() > 10 * listed) {
+        return;  // The folds are not numbered anew in each repeat.
+    }
+    std::vector<ListedSplit> missing;
+    for (const Repeat repeat : repeats) {
+        for (const Index fold : folds) {
+            if (!std::ranges::binary_search(repeat, fold, {}, &ListedSplit::fold)) {
+                missing.push_back({.repeat = repeat.front().repeat, .fold = fold});
+                missing.back().lines.resize(grouped.models.size());
+            }
+        }
+    }
+    grouped.splits.insert(grouped.splits.end(), missing.begin(), missing.end());
+    std::ranges::sort(grouped.splits, {}, [](const auto& split) { return std::pair(split.repeat, split.fold); });
+}
+
+void require_fit(PlanKind kind, const GroupedPredictions& grouped, const Pattern& pattern) {
+    std::string problem;
+    if (kind == PlanKind::kfold || kind == PlanKind::leave_one_out) {
+        problem = pattern.why_no_partitions();
+    } else if (kind == PlanKind::test && !pattern.one_test_set()) {
+        problem = "the splits test on different rows";
+    } else if (kind == PlanKind::forward && by_repeat(grouped.splits).size() > 1) {
+        problem = "there are several repeats";
+    } else if (kind == PlanKind::holdout && !grouped.rows_known && !grouped.splits.front().train_rows) {
+        problem = "without an n_train or a row column the size of the training set is unknown";
+    }
+    if (!problem.empty()) {
+        throw Error(fmt::format("the predictions' plan is {}, but {}. Mend the columns, or leave the plan column out.",
+                                to_string(kind), problem));
+    }
+}
+
+resample::PlanShape shape_of(PlanKind kind, std::span<const ListedSplit> splits) {
+    resample::PlanShape shape{.summary = {.kind = kind, .splits = splits.size()}, .repeat_starts = {0}};
+    const bool one_fold_each = kind == PlanKind::holdout || kind == PlanKind::bootstrap || kind == PlanKind::test;
+    for (std::size_t split = 1; split <= splits.size(); ++split) {
+        if (one_fold_each || split == splits.size() || splits[split].repeat != splits[split - 1].repeat) {
+            const std::size_t folds = split - shape.repeat_starts.back();
+            shape.summary.folds = shape.summary.repeats++ == 0 || folds == shape.summary.folds ? folds : 0;
+            shape.repeat_starts.push_back(split);
+        }
+    }
+    if (kind == PlanKind::test) {
+        shape.summary.test_rows = splits.front().rows.size();
+        shape.summary.bootstrap = splits.size() > 1 ? splits.size() : 0;
+    }
+    return shape;
+}
+
+}  // namespace
+
+InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> declared) {
+    if (declared == PlanKind::kfold && !Pattern(grouped).why_no_partitions().empty()) {
+        add_missing_folds(grouped);
+    }
+    const Pattern pattern(grouped);
+    if (declared) {
+        require_fit(*declared, grouped, pattern);
+    }
+    const PlanKind kind = declared ? *declared : pattern.likeliest_kind();
+    InferredPlan plan{shape_of(kind, grouped.splits), {}, {}};
+    plan.shape.partitions =
+        kind == PlanKind::kfold || kind == PlanKind::leave_one_out ||
+        (kind == PlanKind::custom && pattern.why_no_partitions().empty() && pattern.trains_on_the_rest());
+
+    if (!declared && grouped.splits.size() > 1) {
+        plan.notices.push_back(
+            fmt::format("The splits look like those of the plan '{}'; a plan column overrules that.", to_string(kind)));
+    }
+    if (!grouped.rows_known) {
+        plan.notices.emplace_back(
+            "Without a row column, the rows of different repeats cannot be matched, so the leading model's score is "
+            "not corrected for having been picked.");
+    }
+    if (pattern.divided() > 0 && (grouped.rows_known || kind == PlanKind::custom)) {
+        plan.warnings.push_back(counted(pattern.divided(), "split tests", "splits test") +
+                                " on only some rows of a group. If the others were trained on, scores are too good: "
+                                "keep each group whole.");
+    }
+    const std::size_t rows = grouped.observations.targets.size();
+    if (!grouped.splits.front().train_rows && (kind == PlanKind::holdout || kind == PlanKind::custom) &&
+        !plan.shape.partitions && grouped.splits.size() > 1) {
+        plan.notices.push_back(
+            fmt::format("Without an n_train column, each split is taken to train on the rest of the {} rows.", rows));
+    }
+    for (ListedSplit& split : grouped.splits) {
+        split.train_rows = split.train_rows.value_or(rows - split.rows.size());
+    }
+    return plan;
+}
+
+}  // namespace foldspan::study

@@ -1,0 +1,139 @@
+#include "study/score/prediction_checks.hpp"
+
+#include "base/text.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+namespace foldspan::study {
+namespace {
+
+std::span<const double> cells(const PredictionTable& table, const std::vector<double>& columns, std::size_t line) {
+    const std::size_t width = table.classes.size();
+    return columns.empty() ? std::span<const double>() : std::span(columns).subspan(line * width, width);
+}
+
+bool is_filled(std::span<const double> values) {
+    return std::ranges::any_of(values, [](double value) { return !std::isnan(value); });
+}
+
+void check_shape(const PredictionTable& table) {
+    const std::size_t lines = table.truth.size();
+    if (lines == 0 || lines > std::numeric_limits<Index>::max()) {
+        throw Error(fmt::format("there are {} predictions to score. Give from 1 to {}.", lines,
+                                std::numeric_limits<Index>::max()));
+    }
+    const auto require = [&](std::size_t size, std::string_view column, std::size_t per_line, bool optional = true) {
+        if (size != lines * per_line && (size > 0 || !optional)) {
+            throw Error(fmt::format("the column '{}' has {}, but should have {} for {} and this task.", column,
+                                    counted(size, "entry", "entries"), lines * per_line, counted(lines, "line")));
+        }
+    };
+    const std::size_t classes = table.classes.size();
+    require(table.prediction.size(), "prediction", 1, false);
+    require(table.scores.size(), "scores", classes);
+    require(table.probabilities.size(), "probabilities", classes);
+    require(table.low.size(), "low", classes == 0 ? 1 : 0, table.high.empty());
+    require(table.high.size(), "high", classes == 0 ? 1 : 0, table.low.empty());
+    require(table.model.size(), "model", 1);
+    require(table.repeat.size(), "repeat", 1);
+    require(table.fold.size(), "fold", 1);
+    require(table.train_rows.size(), "train_rows", 1);
+    require(table.row.size(), "row", 1);
+    require(table.group.size(), "group", 1);
+    if (std::set(table.classes.begin(), table.classes.end()).size() != classes) {
+        throw Error("a class is listed twice among " + listed(table.classes) + ". List each once.");
+    }
+}
+
+std::string problem_with(double value, std::string_view what, std::size_t classes) {
+    if (!std::isfinite(value)) {
+        return fmt::format("the {} is {}. Give a finite one, or leave the line out.", what,
+                           std::isnan(value) ? "missing" : "infinite");
+    }
+    if (classes > 0 && (value < 0 || value >= static_cast<double>(classes) || value != std::floor(value))) {
+        return fmt::format("the {} is {}. Give a class's index, from 0 to {}.", what, value, classes - 1);
+    }
+    return {};
+}
+
+std::string problem_with_outputs(const PredictionTable& table, std::size_t line) {
+    const Output output = output_of(table, line);
+    if (output == Output::quantiles) {
+        const bool in_order = table.low[line] <= table.high[line] && !std::isnan(table.high[line] - table.low[line]);
+        return in_order ? ""
+                        : fmt::format("the interval runs from {} to {}. Give both ends, the low one first.",
+                                      table.low[line], table.high[line]);
+    }
+    if (output == Output::values) {
+        return {};
+    }
+    const auto values = cells(table, output == Output::scores ? table.scores : table.probabilities, line);
+    if (const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+        bad != values.end()) {
+        return fmt::format("class {} has no finite {}. Give one for every class, or for none.",
+                           in_quotes(table.classes[static_cast<std::size_t>(bad - values.begin())]),
+                           output == Output::scores ? "score" : "probability");
+    }
+    if (output == Output::probabilities) {
+        // Room for probabilities that were rounded to two places.
+        const double slack = std::min(0.0051 * static_cast<double>(values.size()), 0.1);
+        const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+        if (const double least = std::ranges::min(values); least < 0 || std::abs(sum - 1) > slack) {
+            return fmt::format(
+                "the probabilities sum to {:.6g}, and the least is {:.6g}. They must lie in [0, 1] and sum to 1; other "
+                "scores belong in score_<class> columns.",
+                sum, least);
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+std::string place_of(const PredictionTable& table, std::size_t line) {
+    return table.place ? table.place(line) : fmt::format("line {} (from 0)", line);
+}
+
+void check_lines(const PredictionTable& table) {
+    check_shape(table);
+    for (std::size_t line = 0; line < table.truth.size(); ++line) {
+        for (const std::string& problem : {problem_with(table.truth[line], "truth", table.classes.size()),
+                                           problem_with(table.prediction[line], "prediction", table.classes.size()),
+                                           problem_with_outputs(table, line)}) {
+            if (!problem.empty()) {
+                throw Error(place_of(table, line) + ": " + problem);
+            }
+        }
+    }
+}
+
+Output output_of(const PredictionTable& table, std::size_t line) {
+    if (is_filled(cells(table, table.probabilities, line))) {
+        return Output::probabilities;
+    }
+    if (is_filled(cells(table, table.scores, line))) {
+        return Output::scores;
+    }
+    const bool has_ends = !table.low.empty() && !(std::isnan(table.low[line]) && std::isnan(table.high[line]));
+    return has_ends ? Output::quantiles : Output::values;
+}
+
+void append_outputs(const PredictionTable& table, std::size_t line, Output output, std::vector<double>& outputs) {
+    if (output == Output::values) {
+        outputs.push_back(table.prediction[line]);
+    } else if (output == Output::quantiles) {
+        outputs.insert(outputs.end(), {table.prediction[line], table.low[line], table.high[line]});
+    } else {
+        const auto values = cells(table, output == Output::scores ? table.scores : table.probabilities, line);
+        outputs.insert(outputs.end(), values.begin(), values.end());
+    }
+}
+
+}  // namespace foldspan::study

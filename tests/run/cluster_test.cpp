@@ -1,0 +1,124 @@
+#include "run/cluster/cluster.hpp"
+
+#include "support/runs.hpp"
+
+#include <foldspan/linear.hpp>
+
+#include <array>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+using namespace foldspan;
+using namespace foldspan::test;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr std::size_t rank_count = 3;
+
+struct Mailboxes {
+    std::mutex mutex;
+    std::array<std::deque<run::Message>, rank_count> boxes;
+};
+
+/// Stands in for MPI, with threads for ranks.
+class LocalPost final : public run::Transport {
+public:
+    LocalPost(Mailboxes& mail, std::size_t rank) : mail_(&mail), rank_(rank) {}
+
+    [[nodiscard]] std::size_t ranks() const override { return rank_count; }
+    void send(std::size_t rank, std::string_view bytes) override {
+        const std::lock_guard lock(mail_->mutex);
+        mail_->boxes.at(rank).push_back({rank_, std::string(bytes)});
+    }
+    [[nodiscard]] std::optional<run::Message> poll() override {
+        const std::lock_guard lock(mail_->mutex);
+        std::deque<run::Message>& box = mail_->boxes.at(rank_);
+        if (box.empty()) {
+            return std::nullopt;
+        }
+        run::Message message = std::move(box.front());
+        box.pop_front();
+        return message;
+    }
+
+private:
+    Mailboxes* mail_;
+    std::size_t rank_;
+};
+
+Result run_on_ranks(const std::function<run::Inputs(std::size_t rank)>& inputs_of) {
+    Mailboxes mail;
+    std::vector<std::jthread> others;
+    for (std::size_t rank = 1; rank < rank_count; ++rank) {
+        others.emplace_back([&, rank] {
+            LocalPost transport(mail, rank);
+            run::Worker worker(transport);
+            run::Ending ending = run::Ending::done;
+            try {
+                if (worker.await_start()) {
+                    worker.assist(inputs_of(rank));
+                }
+            } catch (const Stopped&) {
+                ending = run::Ending::stopped;
+            } catch (const std::exception&) {
+                ending = run::Ending::failed;
+            }
+            worker.leave(ending);
+        });
+    }
+    LocalPost transport(mail, 0);
+    run::Coordinator coordinator(transport);
+    try {
+        Result result = coordinator.evaluate(inputs_of(0));
+        CHECK(coordinator.dismiss(60s));
+        return result;
+    } catch (const Error&) {
+        CHECK(coordinator.dismiss(60s));
+        throw;
+    }
+}
+
+}  // namespace
+
+TEST_CASE("ranks claim blocks as they free up, and each split is fitted once") {
+    const Dataset data = random_values(30, 4, 1);
+    const KFold plan{5, 20};
+    std::array<std::atomic<int>, rank_count> fits{};
+    // Rank 0 is held in its first fit until the others have done all the rest. They wait for it to begin, since blocks
+    // grow once a fit has been timed, and a late rank 0 would hold more than one split.
+    const auto must_wait = [&fits](std::size_t rank) {
+        return rank == 0 ? fits[0] + fits[1] + fits[2] < 100 : fits[0] == 0;
+    };
+    const auto inputs_of = [&](std::size_t rank) {
+        const Model model = mean_model("mean", [&fits, &must_wait, rank](const Training&, Context&) {
+            ++fits.at(rank);
+            for (int wait = 0; must_wait(rank) && wait < 20000; ++wait) {
+                std::this_thread::sleep_for(1ms);
+            }
+        });
+        return run::Inputs{data, {model, ridge()}, plan, {.threads = 1}};
+    };
+    const Result result = run_on_ranks(inputs_of);
+    CHECK(fits[0] == 1);
+    CHECK(fits[0] + fits[1] + fits[2] == 100);
+    CHECK(result.run.ranks == 3);
+    CHECK(numbers_of(result) == numbers_of(evaluate(data, {mean_model("mean"), ridge()}, plan)));
+}
+
+TEST_CASE("a rank that runs out of memory in the middle ends the run") {
+    const Dataset data = random_values(30, 4, 1);
+    const auto inputs_of = [&](std::size_t rank) {
+        const Model model = mean_model("mean", [rank](const Training&, Context& context) {
+            if (rank == 2) {
+                throw std::bad_alloc();
+            }
+            for (int wait = 0; !context.stop.stop_requested() && wait < 2000; ++wait) {
+                std::this_thread::sleep_for(1ms);
+            }
+        });
+        return run::Inputs{data, {model}, KFold{5, 2}, {.threads = 1}};
+    };
+    CHECK_ERROR(run_on_ranks(inputs_of), "rank 2 failed");
+}
