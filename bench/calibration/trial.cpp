@@ -4,7 +4,7 @@
 #include "inference/methods.hpp"
 #include "inference/plans/split_comparison.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/summary/model_summary.hpp"
+#include "inference/summary/summary.hpp"
 #include "metrics/measure.hpp"
 
 #include <foldspan/predict.hpp>

@@ -1,19 +1,71 @@
 #include "base/parallel.hpp"
 
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <atomic>
+#include <mutex>
+#include <optional>
+
 namespace foldspan::inline base {
 
+void with_threads(std::size_t threads, const std::function<void()>& work) {
+    constexpr std::size_t most_threads = 4096;
+    if (threads == 0) {
+        work();
+        return;
+    }
+    if (threads > most_threads) {
+        throw Error(fmt::format("{} threads are too many: ask for at most {}", threads, most_threads));
+    }
+    // TBB starts no more workers than there are cores unless its process-wide limit is raised.
+    constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
+    std::optional<tbb::global_control> raised;
+    if (threads > tbb::global_control::active_value(parallelism)) {
+        raised.emplace(parallelism, threads);
+    }
+    tbb::task_arena(static_cast<int>(threads)).execute(work);
+}
+
+std::size_t current_threads() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
+
 void for_each_index(std::size_t count, const std::function<void(std::size_t)>& work) {
-    tbb::task_group_context own(tbb::task_group_context::isolated);
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work, own); });
+    std::atomic<std::size_t> first_failed = count;
+    std::exception_ptr error;
+    std::mutex error_mutex;
+    const auto step = [&](std::size_t index) {
+        try {
+            if (index < first_failed) {
+                // A caller's code may wait in a loop of its own, and must not start another index meanwhile.
+                tbb::this_task_arena::isolate([&] { work(index); });
+            }
+        } catch (...) {
+            const std::lock_guard lock(error_mutex);
+            if (index < first_failed) {
+                first_failed = index;
+                error = std::current_exception();
+            }
+        }
+    };
+    if (count == 1) {
+        step(0);
+    } else {
+        tbb::task_group_context own(tbb::task_group_context::isolated);
+        tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, step, own); });
+    }
+    if (error) {
+        std::rethrow_exception(error);
+    }
 }
 
 void for_each_in_order(std::size_t count, std::size_t window, const std::function<void(std::size_t, std::size_t)>& make,
                        const std::function<void(std::size_t)>& use) {
-    if (count == 1 || thread_count() == 1) {
+    if (count == 1 || current_threads() == 1) {
         for (std::size_t index = 0; index < count; ++index) {
             make(index, 0);
             use(index);
@@ -37,7 +89,5 @@ void for_each_in_order(std::size_t count, std::size_t window, const std::functio
     tbb::task_group_context own(tbb::task_group_context::isolated);
     tbb::this_task_arena::isolate([&] { tbb::parallel_pipeline(window, stages, own); });
 }
-
-std::size_t thread_count() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
 
 }  // namespace foldspan::inline base

@@ -3,10 +3,9 @@
 #include <foldspan/error.hpp>
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -55,25 +54,10 @@ std::string shortened(std::string_view text) {
 }  // namespace
 
 Character first_character(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80) {
-        return {lead, 1};
-    }
-    const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
-    if (bytes < 2 || bytes > 4 || bytes > text.size()) {
-        return {};
-    }
-    char32_t code = lead & (0x7FU >> bytes);
-    for (std::size_t i = 1; i < bytes; ++i) {
-        const auto byte = static_cast<unsigned char>(text[i]);
-        if ((byte & 0xC0U) != 0x80) {
-            return {};
-        }
-        code = (code << 6U) | (byte & 0x3FU);
-    }
-    constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
-    const bool valid = code >= least[bytes - 2] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-    return valid ? Character{code, bytes} : Character{};
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t bytes =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    return bytes > 0 ? Character{static_cast<char32_t>(code), static_cast<std::size_t>(bytes)} : Character{};
 }
 
 std::string printable(std::string_view text) {

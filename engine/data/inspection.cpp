@@ -80,29 +80,29 @@ Twins find_twins(Rows features, std::span<const Index> units) {
 
 }  // namespace
 
-DataSummary summarise_data(const Dataset& data) {
-    const Source& source = data.source();
-    const Observations& observations = data.observations();
+DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows) {
+    const std::vector<std::string>& classes = observations.classes;
     DataSummary summary{.name = source.name,
                         .target = source.target,
                         .unit = source.unit,
                         .group = source.group,
-                        .rows = data.features().rows,
-                        .features = data.features().cols,
+                        .rows = observations.targets.size() - test_rows,
                         .groups = observations.groups.size(),
-                        .task = data.task(),
-                        .classes = observations.classes,
-                        .class_rows = std::vector<std::size_t>(observations.classes.size()),
-                        .checksum = checksum_of(data),
+                        .task = observations.labels().task(),
+                        .classes = classes,
+                        .class_rows = std::vector<std::size_t>(classes.size()),
+                        .positive = classes.size() == 2 ? classes[observations.positive] : "",
                         .notices = source.notices};
-    if (data.task() == Task::classification) {
-        for (const double target : observations.targets) {
-            ++summary.class_rows[static_cast<std::size_t>(target)];
-        }
+    for (std::size_t row = 0; !classes.empty() && row < summary.rows; ++row) {
+        ++summary.class_rows[static_cast<std::size_t>(observations.targets[row])];
     }
-    if (observations.classes.size() == 2) {
-        summary.positive = observations.classes[observations.positive];
-    }
+    return summary;
+}
+
+DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
+    DataSummary summary = summarise_rows(data.source(), data.observations(), test_rows);
+    summary.features = data.features().cols;
+    summary.checksum = checksum_of(data);
     if (data.gaps() > 0) {
         summary.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
     }

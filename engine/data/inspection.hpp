@@ -5,8 +5,11 @@
 
 namespace foldspan::data {
 
-/// The shape, classes and notices of the data, with a checksum of features, targets, units and times.
-FOLDSPAN_API DataSummary summarise_data(const Dataset& data);
+/// All of a summary that needs no features. The last `test_rows` rows are not counted.
+DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows = 0);
+
+/// The same with the features' shape, and a checksum of all features, targets, units and times.
+DataSummary summarise_data(const Dataset& data, std::size_t test_rows = 0);
 
 /// The reader's warnings, and one about identical rows in different units.
 std::vector<std::string> data_warnings(const Dataset& data);

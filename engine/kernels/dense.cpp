@@ -1,7 +1,6 @@
 #include "kernels/dense.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
+#include "base/parallel.hpp"
 
 namespace foldspan::kernels {
 namespace {
@@ -24,13 +23,10 @@ void mirror_upper(const Block& matrix) {
 }
 
 void Algebra::for_each(std::size_t count, const std::function<void(std::size_t)>& work) const {
-    // If the caller's tasks were cancelled, a loop bound to them would return as if it had finished.
-    tbb::task_group_context context(tbb::task_group_context::isolated);
-    const auto step = [&](std::size_t index) {
+    for_each_index(count, [&](std::size_t index) {
         throw_if_stopped();
         work(index);
-    };
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, step, context); });
+    });
 }
 
 void Algebra::multiply(const Factor& left, const Factor& right, const Block& out, Update update, Region region) const {

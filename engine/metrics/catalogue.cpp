@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <iterator>
 
 namespace foldspan::metrics {
@@ -50,6 +51,13 @@ constexpr std::array<MetricInfo, 30> catalogue{{
 }};
 
 }  // namespace
+
+double goodness(double score, Better better) {
+    if (better == nearer_zero) {
+        return -std::abs(score);
+    }
+    return better == higher ? score : -score;
+}
 
 std::span<const MetricInfo> all_metrics() { return catalogue; }
 

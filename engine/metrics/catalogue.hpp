@@ -52,6 +52,9 @@ struct MetricInfo {
     std::string_view why_undefined;  ///< What it means when rows give NaN.
 };
 
+/// The score turned so that larger is better.
+double goodness(double score, Better better);
+
 std::span<const MetricInfo> all_metrics();
 const MetricInfo& metric_info(MetricId id);
 /// Null if no built-in metric has this name.

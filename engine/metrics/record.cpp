@@ -3,6 +3,7 @@
 #include <foldspan/result.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace foldspan::metrics {
@@ -22,46 +23,49 @@ void set_target_moments(std::span<double> record, const kernels::Moments& moment
     record[field::target_squares] = moments.squares;
 }
 
-void add_errors(std::span<double> record, const kernels::ErrorSums& sums, double weight) {
-    record[field::error] += weight * sums.error;
-    record[field::absolute] += weight * sums.absolute;
-    record[field::squared] += weight * sums.squared;
-    record[field::relative] += weight * sums.relative;
-    record[field::absolute_relative] += weight * sums.absolute_relative;
-    record[field::squared_relative] += weight * sums.squared_relative;
-    record[field::fourth_power] += weight * sums.fourth_power;
+void add_errors(std::span<double> record, const kernels::ErrorSums& sums) {
+    record[field::error] += sums.error;
+    record[field::absolute] += sums.absolute;
+    record[field::squared] += sums.squared;
+    record[field::relative] += sums.relative;
+    record[field::absolute_relative] += sums.absolute_relative;
+    record[field::squared_relative] += sums.squared_relative;
+    record[field::fourth_power] += sums.fourth_power;
 }
 
-void add_interval(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
-    const double low = scored.outputs[row][1];
-    const double high = scored.outputs[row][2];
-    record[field::covered] += low <= scored.truth[row] && scored.truth[row] <= high ? weight : 0;
-    record[field::interval_width] += weight * (high - low);
-    record[field::squared_width] += weight * (high - low) * (high - low);
+void add_labels(std::span<double> record, const Scored& scored) {
+    for (std::size_t row = 0; row < scored.truth.size(); ++row) {
+        const auto actual = static_cast<std::size_t>(static_cast<Index>(scored.truth[row]));
+        const auto predicted = static_cast<std::size_t>(static_cast<Index>(scored.predicted[row]));
+        record[field::actual(actual)] += 1;
+        record[field::predicted(predicted)] += 1;
+        record[field::hits(actual)] += static_cast<double>(actual == predicted);
+    }
 }
 
-void start_classes(std::span<double> record, bool probability_losses) {
-    record[field::auc] = record[field::average_precision] = undefined;
-    record[field::log_loss] = record[field::brier] = probability_losses ? 0 : undefined;
+double error_of(const Scored& scored, std::size_t row) { return scored.predicted[row] - scored.truth[row]; }
+double share_of(const Scored& scored, std::size_t row) { return error_of(scored, row) / scored.truth[row]; }
+std::size_t label_of(const Scored& scored, std::size_t row) { return static_cast<std::size_t>(scored.truth[row]); }
+
+constexpr auto errors = std::to_array<RowSum>({
+    {field::error, error_of},
+    {field::absolute, [](const Scored& s, std::size_t row) { return std::abs(error_of(s, row)); }},
+    {field::squared, [](const Scored& s, std::size_t row) { return error_of(s, row) * error_of(s, row); }},
+    {field::relative, share_of},
+    {field::absolute_relative, [](const Scored& s, std::size_t row) { return std::abs(share_of(s, row)); }},
+});
+
+double log_loss_of(const Scored& s, std::size_t row) { return row_log_loss(s.outputs[row], label_of(s, row)); }
+double brier_of(const Scored& s, std::size_t row) { return row_brier(s.outputs[row], label_of(s, row), s.positive); }
+double width_of(const Scored& s, std::size_t row) { return s.outputs[row][2] - s.outputs[row][1]; }
+double covers(const Scored& s, std::size_t row) {
+    return s.outputs[row][1] <= s.truth[row] && s.truth[row] <= s.outputs[row][2] ? 1 : 0;
 }
 
-void add_label(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
-    const auto actual = static_cast<std::size_t>(static_cast<Index>(scored.truth[row]));
-    const auto predicted = static_cast<std::size_t>(static_cast<Index>(scored.predicted[row]));
-    record[field::actual(actual)] += weight;
-    record[field::predicted(predicted)] += weight;
-    record[field::hits(actual)] += weight * static_cast<double>(actual == predicted);
-}
-
-void add_probabilities(std::span<double> record, const Scored& scored, std::size_t row, double weight) {
-    const auto actual = static_cast<std::size_t>(scored.truth[row]);
-    const double log_loss = row_log_loss(scored.outputs[row], actual);
-    const double brier = row_brier(scored.outputs[row], actual, scored.positive);
-    record[field::log_loss] += weight * log_loss;
-    record[field::brier] += weight * brier;
-    record[field::squared_log_loss] += weight * log_loss * log_loss;
-    record[field::squared_brier] += weight * brier * brier;
-}
+constexpr std::array losses{RowSum{field::log_loss, log_loss_of, field::squared_log_loss},
+                            RowSum{field::brier, brier_of, field::squared_brier}};
+constexpr std::array intervals{RowSum{field::covered, covers},
+                               RowSum{field::interval_width, width_of, field::squared_width}};
 
 double all_hits(std::span<const double> record, std::size_t classes) {
     double hits = 0;
@@ -114,6 +118,15 @@ double agreement(MetricId id, std::span<const double> record, std::size_t classe
 
 }  // namespace
 
+std::span<const RowSum> error_sums() { return errors; }
+
+std::span<const RowSum> output_sums(Output output) {
+    if (output == Output::probabilities) {
+        return losses;
+    }
+    return output == Output::quantiles ? intervals : std::span<const RowSum>();
+}
+
 kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b) {
     if (a.count == 0 || b.count == 0) {
         return a.count == 0 ? b : a;
@@ -156,49 +169,23 @@ void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel
     if (classes == 0) {
         const kernels::ReducerKernels& kernels = kernels::reducers_kernels(cpu);
         set_target_moments(record, kernels.moments(scored.truth.data(), rows));
-        add_errors(record, kernels.error_sums(scored.truth.data(), scored.predicted.data(), rows), 1);
-        for (std::size_t row = 0; output == Output::quantiles && row < rows; ++row) {
-            add_interval(record, scored, row, 1);
+        add_errors(record, kernels.error_sums(scored.truth.data(), scored.predicted.data(), rows));
+    } else {
+        record[field::rows] = static_cast<double>(rows);
+        record[field::auc] = record[field::average_precision] = undefined;
+        add_labels(record, scored);
+        if (!probability_losses || output != Output::probabilities) {
+            record[field::log_loss] = record[field::brier] = undefined;
+            return;
         }
-        return;
     }
-    const bool losses = probability_losses && output == Output::probabilities;
-    start_classes(record, losses);
-    record[field::rows] = static_cast<double>(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-        add_label(record, scored, row, 1);
-    }
-    for (std::size_t row = 0; losses && row < rows; ++row) {
-        add_probabilities(record, scored, row, 1);
-    }
-}
-
-void RecordFormat::fill_weighted(std::span<double> record, const Scored& scored,
-                                 std::span<const double> weights) const {
-    std::fill_n(record.begin(), width(), 0.0);
-    if (classes > 0) {
-        start_classes(record, output == Output::probabilities);
-    }
-    for (std::size_t row = 0; row < weights.size(); ++row) {
-        const double weight = weights[row];
-        if (weight == 0) {
-            continue;
-        }
-        if (classes > 0) {
-            record[field::rows] += weight;
-            add_label(record, scored, row, weight);
-        } else {
-            const double error = scored.predicted[row] - scored.truth[row];
-            const double share = error / scored.truth[row];
-            set_target_moments(record, merged(target_moments(record), {weight, scored.truth[row], 0}));
-            const double square = error * error;
-            add_errors(record, {error, std::abs(error), square, share, std::abs(share), share * share, square * square},
-                       weight);
-        }
-        if (output == Output::probabilities) {
-            add_probabilities(record, scored, row, weight);
-        } else if (output == Output::quantiles) {
-            add_interval(record, scored, row, weight);
+    for (const RowSum& sum : output_sums(output)) {
+        for (std::size_t row = 0; row < rows; ++row) {
+            const double term = sum.term(scored, row);
+            record[sum.field] += term;
+            if (sum.squares) {
+                record[*sum.squares] += term * term;
+            }
         }
     }
 }

@@ -3,6 +3,8 @@
 #include "kernels/reducers.hpp"
 #include "metrics/catalogue.hpp"
 
+#include <optional>
+
 namespace foldspan::metrics {
 
 /// Where things lie in a record. Journals store records, so these places never change.
@@ -37,6 +39,18 @@ inline constexpr std::size_t squared_width = 12;
 
 }  // namespace field
 
+/// A field that is the sum of a term over the rows.
+struct RowSum {
+    std::size_t field;
+    double (*term)(const Scored& scored, std::size_t row);
+    std::optional<std::size_t> squares{};  ///< The field that sums the term's square, where output_sums() has one.
+};
+
+/// Those of a prediction's error. RecordFormat::fill() takes these from a vectorised kernel.
+std::span<const RowSum> error_sums();
+/// Those that the kind of output adds: the losses of probabilities, or the coverage and width of intervals.
+std::span<const RowSum> output_sums(Output output);
+
 /// The moments of two sets together, by Chan's rule.
 kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b);
 
@@ -52,8 +66,7 @@ struct RecordFormat {
     /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking.hpp for them. Without
     /// `probability_losses`, so do the log loss and the Brier score.
     void fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses = true) const;
-    /// As fill(), with row i counted `weights[i]` times.
-    void fill_weighted(std::span<double> record, const Scored& scored, std::span<const double> weights) const;
+
     /// Adds the rows of `other` to `record`. The two areas become NaN.
     void pool(std::span<double> record, std::span<const double> other) const;
 

@@ -16,25 +16,6 @@ namespace {
     throw Error(fmt::format("the split at repeat {}, fold {} {}", repeat, fold, problem));
 }
 
-void require_usable(const Split& split, const Observations& observations, std::size_t repeat, std::size_t fold) {
-    if (split.train.empty() || split.test.empty()) {
-        refuse(repeat, fold, fmt::format("has no {} rows. Give it some.", split.train.empty() ? "training" : "test"));
-    }
-    const std::size_t rows = observations.targets.size();
-    if (const Index last = std::max(split.train.back(), split.test.back()); last >= rows) {
-        refuse(repeat, fold, fmt::format("names row {}, but rows count from 0 to {}.", last, rows - 1));
-    }
-    if (const auto twice = std::adjacent_find(split.test.begin(), split.test.end()); twice != split.test.end()) {
-        refuse(repeat, fold, fmt::format("tests row {} twice. List it once.", observations.row_numbers[*twice]));
-    }
-    for (const Index row : split.test) {
-        if (std::binary_search(split.train.begin(), split.train.end(), row)) {
-            refuse(repeat, fold,
-                   fmt::format("both trains and tests on row {}. Give it one role.", observations.row_numbers[row]));
-        }
-    }
-}
-
 bool divides_a_unit(const Split& split, const Observations& observations) {
     std::vector<bool> tested(observations.unit_count());
     for (const Index row : split.test) {
@@ -50,14 +31,8 @@ bool all_one(const std::vector<Index>& counts) {
 
 }  // namespace
 
-Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold) {
-    Split given = plan.make(repeat, fold);
-    if (given.counts.empty()) {
-        given.counts.assign(given.train.size(), 1);
-    }
-    if (given.counts.size() != given.train.size()) {
-        refuse(repeat, fold, "has counts and training rows of different lengths. Give one count a row, or none.");
-    }
+Split in_order(Split given) {
+    given.counts.resize(given.train.size(), 1);
     std::vector<std::pair<Index, Index>> drawn;
     for (std::size_t i = 0; i < given.train.size(); ++i) {
         if (given.counts[i] > 0) {
@@ -77,6 +52,33 @@ Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fol
     return split;
 }
 
+std::string problem_with(const Split& split, const Observations& observations) {
+    if (split.train.empty() || split.test.empty()) {
+        return fmt::format("has no {} rows. Give it some.", split.train.empty() ? "training" : "test");
+    }
+    const std::size_t rows = observations.targets.size();
+    if (const Index last = std::max(split.train.back(), split.test.back()); last >= rows) {
+        return fmt::format("names row {}, but rows count from 0 to {}.", last, rows - 1);
+    }
+    if (const auto twice = std::ranges::adjacent_find(split.test); twice != split.test.end()) {
+        return fmt::format("tests row {} twice. List it once.", observations.row_numbers[*twice]);
+    }
+    for (const Index row : split.test) {
+        if (std::ranges::binary_search(split.train, row)) {
+            return fmt::format("both trains and tests on row {}. Give it one role.", observations.row_numbers[row]);
+        }
+    }
+    return {};
+}
+
+Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold) {
+    Split given = plan.make(repeat, fold);
+    if (!given.counts.empty() && given.counts.size() != given.train.size()) {
+        refuse(repeat, fold, "has counts and training rows of different lengths. Give one count a row, or none.");
+    }
+    return in_order(std::move(given));
+}
+
 CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observations& observations) {
     if (!plan.make || plan.folds.empty() || std::count(plan.folds.begin(), plan.folds.end(), 0) > 0) {
         throw Error("custom splits need a function that makes them, and at least one fold in each repeat.");
@@ -90,7 +92,9 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
         std::vector<Index> times_tested(rows);
         for (std::size_t fold = 0; fold < plan.folds[repeat]; ++fold) {
             const Split split = custom_split(plan, repeat, fold);
-            require_usable(split, observations, repeat, fold);
+            if (const std::string problem = problem_with(split, observations); !problem.empty()) {
+                refuse(repeat, fold, problem);
+            }
             checksum.add(split.train);
             checksum.add(split.counts);
             checksum.add(split.test);

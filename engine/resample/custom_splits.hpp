@@ -6,7 +6,14 @@
 
 namespace foldspan::resample {
 
-/// A caller's split with its training rows sorted and their repeats turned into counts.
+/// The split with both sides sorted, and a training row that is listed several times counted instead. `given` has a
+/// count for each training row, or none.
+Split in_order(Split given);
+
+/// What keeps a split in order from being used, as the end of a sentence about it; empty if nothing does.
+std::string problem_with(const Split& split, const Observations& observations);
+
+/// A caller's split, in order.
 Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold);
 
 struct CustomSplitFacts {

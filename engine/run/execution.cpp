@@ -1,6 +1,6 @@
 #include "run/execution.hpp"
 
-#include "base/threads.hpp"
+#include "base/parallel.hpp"
 #include "inference/summary/summary.hpp"
 #include "run/graph.hpp"
 

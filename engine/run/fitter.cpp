@@ -6,30 +6,38 @@
 #include "models/core/jobs.hpp"
 #include "resample/permutation.hpp"
 
+#include <numeric>
+#include <utility>
+
 namespace foldspan::run {
 namespace {
 
-/// The split that tests on its own training rows, copies included.
-resample::DrawnSplit on_training_rows(const Split& split) {
-    resample::DrawnSplit training{{split.train, split.counts, {}}};
+/// Makes a split test on its training rows too, copies included, after its own test rows.
+void test_on_training_rows(Split& split) {
     for (std::size_t i = 0; i < split.train.size(); ++i) {
-        training.test.insert(training.test.end(), split.counts[i], split.train[i]);
+        split.test.insert(split.test.end(), split.counts[i], split.train[i]);
     }
-    return training;
 }
 
-/// The message of what `work` throws, if anything.
-std::string failure_of(const std::function<void()>& work) {
-    Job witness;
-    models::attempt(witness, work);
-    return std::move(witness.failure);
+/// Moves the predictions after the first `count` rows into an outcome of their own.
+metrics::SplitOutcome cut_off(metrics::HeldOut& held_out, std::size_t count, std::size_t columns) {
+    const auto rest = [count](auto& values, std::size_t width) {
+        const std::span tail = std::span(values).subspan(count * width);
+        std::remove_reference_t<decltype(values)> taken(tail.begin(), tail.end());
+        values.resize(count * width);
+        values.shrink_to_fit();
+        return taken;
+    };
+    metrics::SplitOutcome outcome;
+    outcome.held_out = {rest(held_out.rows, 1), rest(held_out.predicted, 1), rest(held_out.outputs, columns)};
+    return outcome;
 }
 
 }  // namespace
 
 Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_at_once, std::stop_token stop)
     : context_(&context), model_(&context.spec.models[model]), stop_(std::move(stop)) {
-    failure_ = failure_of([&] {
+    failure_ = models::failure_of([&] {
         prepared_ = prepare(context.preparation(model, stop_));
         width_ = std::clamp<std::size_t>(prepared_->block_width(), 1, splits_at_once);
     });
@@ -70,10 +78,7 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
         draw(kind, splitter, rest[0].index, consecutive, fits);
     }
     const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu);
-    fit_and_score(splitter.labels(), scorer, fits);
-    if (kind == TaskKind::plan && context_->train_scores) {
-        add_train_records(scorer, fits);
-    }
+    fit_and_score(splitter.labels(), scorer, fits, kind == TaskKind::plan && context_->train_scores);
     for (std::size_t i = 0; i < fits.size(); ++i) {
         if (!entries[i].has_predictions || !fits[i].outcome.failure.empty()) {
             fits[i].outcome.held_out = {};
@@ -96,7 +101,7 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     for (std::size_t first = 0; first < splitter.size(); first += batch_) {
         fits.clear();
         draw(TaskKind::plan, splitter, first, std::min(batch_, splitter.size() - first), fits);
-        fit_and_score(splitter.labels(), scorer, fits);
+        fit_and_score(splitter.labels(), scorer, fits, false);
         for (Fit& fit : fits) {
             outcome.notes.fallbacks += fit.outcome.notes.fallbacks;
             outcomes.add(std::move(fit.outcome));
@@ -122,44 +127,51 @@ void Fitter::draw(TaskKind kind, const resample::Splitter& splitter, std::size_t
     }
 }
 
-void Fitter::fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits) const {
-    const std::size_t columns = output_width(model_->output, labels.classes);
+void Fitter::fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits,
+                           bool train_scores) const {
     for (std::size_t first = 0; first < fits.size(); first += width_) {
         const std::span<Fit> together = fits.subspan(first, std::min(width_, fits.size() - first));
+        for (Fit& fit : together) {
+            fit.test_rows = fit.split.test.size();
+            if (train_scores) {
+                test_on_training_rows(fit.split);
+            }
+        }
         predict(labels, together);
-        for (auto& [split, random, outcome] : together) {
-            outcome.redraws = split.redraws;
-            for (const Index copies : split.counts) {
-                outcome.train_rows += copies;
-            }
-            if (outcome.failure.empty()) {
-                metrics::HeldOut& held_out = outcome.held_out;
-                held_out.predicted =
-                    metrics::predicted_from({held_out.outputs.data(), split.test.size(), columns}, model_->output);
-                held_out.rows = std::move(split.test);
-                scorer.score(outcome);
-            }
+        for (Fit& fit : together) {
+            score(labels, scorer, fit);
         }
     }
 }
 
-void Fitter::add_train_records(const metrics::Scorer& scorer, std::span<Fit> fits) const {
-    std::vector<Fit> again;
-    for (const Fit& fit : fits) {
-        if (fit.outcome.failure.empty()) {
-            again.push_back({on_training_rows(fit.split), fit.random});
-        }
+void Fitter::score(const Labels& labels, const metrics::Scorer& scorer, Fit& fit) const {
+    metrics::SplitOutcome& outcome = fit.outcome;
+    std::string train_failure;
+    if (!outcome.failure.empty() && fit.split.test.size() > fit.test_rows) {
+        // A model that cannot predict its training rows keeps its held-out score.
+        train_failure = std::exchange(outcome, {}).failure;
+        fit.split.test.resize(fit.test_rows);
+        predict(labels, {&fit, 1});
     }
-    fit_and_score(context_->splitter.labels(), scorer, again);
-    auto trained = again.begin();
-    for (Fit& fit : fits) {
-        if (fit.outcome.failure.empty()) {
-            fit.outcome.train_record = std::move(trained->outcome.record);
-            if (!trained->outcome.failure.empty()) {
-                models::warn(fit.outcome.notes, "no train score: " + trained->outcome.failure);
-            }
-            ++trained;
-        }
+    outcome.redraws = fit.split.redraws;
+    outcome.train_rows = std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0});
+    if (!outcome.failure.empty()) {
+        return;
+    }
+    const std::size_t columns = output_width(model_->output, labels.classes);
+    metrics::HeldOut& held_out = outcome.held_out;
+    held_out.rows = std::move(fit.split.test);
+    held_out.predicted =
+        metrics::predicted_from({held_out.outputs.data(), held_out.rows.size(), columns}, model_->output);
+    if (held_out.rows.size() > fit.test_rows) {
+        metrics::SplitOutcome trained = cut_off(held_out, fit.test_rows, columns);
+        scorer.score(trained);
+        outcome.train_record = std::move(trained.record);
+        train_failure = std::move(trained.failure);
+    }
+    scorer.score(outcome);
+    if (!train_failure.empty()) {
+        models::warn(outcome.notes, "no train score: " + train_failure);
     }
 }
 
@@ -167,14 +179,13 @@ void Fitter::predict(const Labels& labels, std::span<Fit> fits) const {
     const std::size_t columns = output_width(model_->output, labels.classes);
     std::vector<Job> jobs;
     jobs.reserve(fits.size());
-    for (auto& [split, random, outcome] : fits) {
+    for (auto& [split, random, test_rows, outcome] : fits) {
         // A model that leaves a cell unwritten then fails the split, and is not scored as having said 0.
         outcome.held_out.outputs.assign(split.test.size() * columns, undefined);
-        jobs.push_back({.split = &split,
-                        .context = {random, stop_, context_->spec.study.cpu, &context_->main_metric},
-                        .out = {outcome.held_out.outputs.data(), split.test.size(), columns}});
+        jobs.push_back(models::new_job(split, {random, stop_, context_->spec.study.cpu, &context_->main_metric},
+                                       {outcome.held_out.outputs.data(), split.test.size(), columns}));
     }
-    const std::string failure = prepared_ ? failure_of([&] { prepared_->predict(labels, jobs); }) : failure_;
+    const std::string failure = prepared_ ? models::failure_of([&] { prepared_->predict(labels, jobs); }) : failure_;
     // A model may answer a stop request with any error, or with half a fit.
     jobs.front().context.throw_if_stopped();
     for (std::size_t i = 0; i < fits.size(); ++i) {

@@ -22,6 +22,7 @@ private:
     struct Fit {
         resample::DrawnSplit split;
         Random random;
+        std::size_t test_rows = 0;  ///< With train scores, the training rows follow these in `split.test`.
         metrics::SplitOutcome outcome{};
     };
 
@@ -29,8 +30,9 @@ private:
     [[nodiscard]] metrics::SplitOutcome permute(std::size_t permutation) const;
     void draw(TaskKind kind, const resample::Splitter& splitter, std::size_t first, std::size_t count,
               std::vector<Fit>& fits) const;
-    void fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits) const;
-    void add_train_records(const metrics::Scorer& scorer, std::span<Fit> fits) const;
+    void fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits,
+                       bool train_scores) const;
+    void score(const Labels& labels, const metrics::Scorer& scorer, Fit& fit) const;
     void predict(const Labels& labels, std::span<Fit> fits) const;
 
     const RunContext* context_;

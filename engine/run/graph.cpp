@@ -1,7 +1,7 @@
 #include "run/graph.hpp"
 
+#include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
-#include "base/threads.hpp"
 #include "run/fitter.hpp"
 
 #include <tbb/flow_graph.h>

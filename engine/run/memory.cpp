@@ -1,6 +1,6 @@
 #include "run/memory.hpp"
 
-#include "base/threads.hpp"
+#include "base/parallel.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"

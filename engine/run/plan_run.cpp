@@ -44,19 +44,6 @@ void check_request(const std::vector<Model>& models, const Options& options) {
     check_computable(options.cpu_level, options.metrics);
 }
 
-/// The classes and the checksum cover a test set too, but the counts do not.
-DataSummary summarise_training(const Dataset& training, const Dataset& all) {
-    DataSummary summary = data::summarise_data(all);
-    summary.rows = training.features().rows;
-    summary.groups = training.observations().groups.size();
-    if (all.task() == Task::classification) {
-        for (const double target : std::span(all.observations().targets).subspan(summary.rows)) {
-            --summary.class_rows[static_cast<std::size_t>(target)];
-        }
-    }
-    return summary;
-}
-
 std::vector<Setting> settings_of(const metrics::StudyInfo& study, const resample::Splitter& splitter,
                                  bool train_scores) {
     std::string own_metrics;
@@ -104,13 +91,14 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
 
     resample::Splitter splitter(all.observations(), plan, options.statistics.seed);
     metrics::StudyInfo& study = spec.study;
-    study = {.data = summarise_training(data, all),
+    study = {.data = data::summarise_data(all, all.features().rows - data.features().rows),
              .observations = all.observations(),
              .plan = splitter.shape(),
              .statistics = options.statistics,
              .custom_metrics = options.metrics,
              .cpu = options.cpu_level,
              .warnings = data::data_warnings(all)};
+    study.data.groups = data.observations().groups.size();
     study.warnings.insert(study.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());
     if (test != nullptr && !test->data.source().name.empty()) {
         study.data.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));

@@ -1,4 +1,4 @@
-#include "base/threads.hpp"
+#include "base/parallel.hpp"
 #include "run/execution.hpp"
 
 #include <foldspan/batch.hpp>

@@ -1,7 +1,7 @@
 #include "study/merge.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "base/threads.hpp"
 #include "inference/summary/summary.hpp"
 #include "run/execution.hpp"
 

@@ -1,8 +1,9 @@
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "base/threads.hpp"
 #include "data/inspection.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/interval_recipe.hpp"
+#include "models/core/jobs.hpp"
 #include "models/core/wrapper.hpp"
 #include "run/adapt.hpp"
 
@@ -90,9 +91,8 @@ PredictedRows predict(const Dataset& data, const Model& model, const MatrixView&
     const Split split{study::rows_from(0, trained), std::vector<Index>(trained, 1),
                       study::rows_from(labelled, new_rows.rows)};
     Matrix out(new_rows.rows, 3);
-    Job job{.split = &split,
-            .context = {Random(options.seed, "predict"), options.stop, options.cpu_level, &aim},
-            .out = out.mutable_view()};
+    Job job = models::new_job(split, {Random(options.seed, "predict"), options.stop, options.cpu_level, &aim},
+                              out.mutable_view());
     const models::IntervalFits fits =
         options.calibration
             ? models::IntervalFits({split.train, split.counts, study::rows_from(trained, labelled - trained)})

@@ -1,5 +1,5 @@
-#include "inference/summary/plot_data.hpp"
 #include "data/observations.hpp"
+#include "inference/summary/summary.hpp"
 #include "resample/normal.hpp"
 #include "support/check.hpp"
 

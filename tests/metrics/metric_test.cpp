@@ -94,7 +94,7 @@ TEST_CASE("every metric matches scikit-learn, alone and from a record, at every 
     }
 }
 
-TEST_CASE("pooled parts score as the whole does, and weights as copies do") {
+TEST_CASE("pooled parts score as the whole does, and a row sum as the kernel does") {
     const Reference reference("metrics");
     for (const std::string name : case_names) {
         const Case data(reference, name);
@@ -106,20 +106,20 @@ TEST_CASE("pooled parts score as the whole does, and weights as copies do") {
             format.fill(part, data.rows(first, std::min<std::size_t>(7, rows - first)), default_cpu_level());
             format.pool(pooled, part);
         }
-        Numbers copied = pooled;
-        format.fill(part, data.rows(0, 10), default_cpu_level());
-        format.pool(copied, part);
-        Numbers weights(rows, 1);
-        std::fill_n(weights.begin(), 10, 2);
-        Numbers weighted(format.width());
-        format.fill_weighted(weighted, data.rows(0, rows), weights);
+        for (const metrics::RowSum& sum :
+             format.classes == 0 ? metrics::error_sums() : std::span<const metrics::RowSum>()) {
+            double total = 0;
+            for (std::size_t row = 0; row < rows; ++row) {
+                total += sum.term(data.rows(0, rows), row);
+            }
+            CHECK(difference(total, pooled[sum.field]) <= 1e-9 * (std::isfinite(total) ? std::abs(total) : 0));
+        }
         for (const metrics::MetricInfo& info : metrics::metrics_for(format.classes, format.output)) {
             INFO(name, " ", info.name);
             const double whole = info.needs == metrics::Needs::scores
                                      ? undefined
                                      : reference.number(name + "." + std::string(info.name));
             CHECK(difference(format.value(info.id, pooled), whole) < 1e-9);
-            CHECK(difference(format.value(info.id, weighted), format.value(info.id, copied)) < 1e-9);
         }
     }
 }

@@ -1,10 +1,11 @@
 #include "base/output_file.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "base/threads.hpp"
 #include "cli/command.hpp"
 #include "cli/flags/data_flags.hpp"
 #include "cli/flags/machine_flags.hpp"
 #include "cli/flags/model_flags.hpp"
+#include "cli/flags/output_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
 #include "cli/signals.hpp"
 #include "io/predictions/csv_writer.hpp"
@@ -86,13 +87,9 @@ private:
         if (new_path_.empty()) {
             throw Error("predict needs --new FILE, the rows to predict.");
         }
-        for (const std::string& input :
-             {data_.path(), new_path_, calibration_path_, data_.options().labels.string(), data_.test_labels()}) {
-            if (std::error_code error; std::filesystem::is_regular_file(input, error) &&
-                                       std::filesystem::equivalent(input, output_path_, error)) {
-                throw Error("--predictions would replace the input " + in_quotes(input) + ". Name another file.");
-            }
-        }
+        refuse_to_replace(
+            {data_.path(), new_path_, calibration_path_, data_.options().labels.string(), data_.test_labels()},
+            "--predictions", output_path_);
         IntervalOptions& intervals = options_.intervals;
         if (!method_.empty()) {
             intervals.method = interval_method(method_);

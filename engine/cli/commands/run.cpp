@@ -1,7 +1,7 @@
 #include "cli/commands/run.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "base/threads.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 #include "run/memory.hpp"

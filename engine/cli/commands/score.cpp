@@ -1,4 +1,4 @@
-#include "base/threads.hpp"
+#include "base/parallel.hpp"
 #include "cli/command.hpp"
 #include "cli/flags/data_flags.hpp"
 #include "cli/flags/machine_flags.hpp"

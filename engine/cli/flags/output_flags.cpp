@@ -22,10 +22,16 @@ bool is_same_file(const std::string& a, const std::string& b) {
         return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
     };
     return a != "-" && b != "-" && !fs::is_character_file(a, ignored) && !resolved(a).empty() &&
-           resolved(a) == resolved(b);
+           (resolved(a) == resolved(b) || fs::equivalent(a, b, ignored));
 }
 
 }  // namespace
+
+void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& flag, const std::string& path) {
+    if (std::ranges::any_of(inputs, [&](const std::string& input) { return is_same_file(input, path); })) {
+        throw Error(fmt::format("{} would replace the input {}. Give it another file.", flag, in_quotes(path)));
+    }
+}
 
 void OutputFlags::declare(Flags& flags) {
     flags.heading("Output");
@@ -45,9 +51,7 @@ void OutputFlags::open(const std::vector<std::string>& custom_metrics, std::opti
 }
 
 std::ostream& OutputFlags::open_also(const std::string& flag, const std::string& path) {
-    if (std::ranges::any_of(inputs_, [&](const std::string& input) { return is_same_file(input, path); })) {
-        throw Error(fmt::format("{} would replace the input {}. Give it another file.", flag, in_quotes(path)));
-    }
+    refuse_to_replace(inputs_, flag, path);
     Target& added = targets_.emplace_back(flag, path);
     for (const Target& other : targets_) {
         const bool share_standard_output = other.file.is_standard_output() && added.file.is_standard_output();

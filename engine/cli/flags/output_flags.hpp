@@ -9,6 +9,9 @@
 
 namespace foldspan::cli {
 
+/// Throws Error if the `path` given to `flag` is one of the command's inputs, by any name or link.
+void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& flag, const std::string& path);
+
 /// --json, --html and --show.
 class OutputFlags {
 public:

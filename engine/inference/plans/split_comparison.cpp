@@ -116,11 +116,10 @@ private:
     void by_percentiles() {
         const std::vector<double>& each = scores_.difference.per_split;
         const Interval interval = percentile_interval(each, study_.statistics.level);
-        const auto at_most = std::ranges::count_if(each, [&](double value) { return value <= negligible_; });
-        const auto at_least = std::ranges::count_if(each, [&](double value) { return value >= -negligible_; });
+
         result_.low = interval.low;
         result_.high = interval.high;
-        result_.p = std::min(2 * static_cast<double>(1 + std::min(at_most, at_least)) / (differences().count + 1), 1.0);
+        result_.p = percentile_p(each, negligible_);
         if (result_.p > 1 - study_.statistics.level) {
             add_note(result_.note, "this test misses most real differences; k-fold's has far more power");
         }

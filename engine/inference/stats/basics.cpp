@@ -56,11 +56,12 @@ Interval percentile_interval(std::vector<double> values, double level) {
 
 void add_note(std::string& note, std::string_view phrase) { note.append(note.empty() ? "" : "; ").append(phrase); }
 
-double goodness(double score, Better better) {
-    if (better == Better::nearer_zero) {
-        return -std::abs(score);
-    }
-    return better == Better::higher ? score : -score;
+double percentile_p(std::span<const double> differences, double slack) {
+    const auto at_most = std::ranges::count_if(differences, [&](double value) { return value <= slack; });
+    const auto at_least = std::ranges::count_if(differences, [&](double value) { return value >= -slack; });
+    const auto defined = std::ranges::count_if(differences, [](double value) { return !std::isnan(value); });
+    const auto rarer_side = static_cast<double>(std::min(at_most, at_least) + 1);
+    return defined == 0 ? undefined : std::min(2 * rarer_side / static_cast<double>(defined + 1), 1.0);
 }
 
 }  // namespace foldspan::inference

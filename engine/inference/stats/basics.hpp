@@ -26,7 +26,8 @@ Interval percentile_interval(std::vector<double> values, double level);
 /// Appends a phrase to a note.
 void add_note(std::string& note, std::string_view phrase);
 
-/// The score turned so that larger is better.
-double goodness(double score, Better better);
+/// The two-sided p of a difference, from the share of its replicates on the rarer side of 0. Those within `slack` of 0
+/// count for both sides, and NaN for neither. NaN if none is defined.
+double percentile_p(std::span<const double> differences, double slack = 0);
 
 }  // namespace foldspan::inference

@@ -3,6 +3,7 @@
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/stats/ranks.hpp"
+#include "metrics/catalogue.hpp"
 
 #include <numbers>
 
@@ -43,7 +44,7 @@ void rank_across(Across& across, double level) {
         std::vector<double> badness;
         std::vector<double> slacks;
         for (const double score : scores) {
-            badness.push_back(-goodness(score, across.better));
+            badness.push_back(-metrics::goodness(score, across.better));
             slacks.push_back(rounding_slack(score));
         }
         const std::vector<double> ranks = midranks(badness, slacks);

@@ -1,4 +1,4 @@
-#include "inference/summary/cautions.hpp"
+#include "inference/summary/summary.hpp"
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"

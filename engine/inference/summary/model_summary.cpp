@@ -1,9 +1,9 @@
-#include "inference/summary/model_summary.hpp"
+#include "inference/summary/summary.hpp"
 
 #include "inference/plans/point632.hpp"
 #include "inference/plans/split_intervals.hpp"
-#include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
+#include "metrics/catalogue.hpp"
 
 #include <fmt/core.h>
 
@@ -165,10 +165,10 @@ PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& ou
     const Measure measure = metrics::main_measure(study);
     PermutationTest test{std::string(measure.name), point_estimate(study, outcomes), undefined, outcomes.permuted()};
     // An equal score counts against the model, also where rounding has moved it a little.
-    const double bar = goodness(test.observed, measure.better) - 1e-12 * std::abs(test.observed);
+    const double bar = metrics::goodness(test.observed, measure.better) - 1e-12 * std::abs(test.observed);
     const auto defined = std::ranges::count_if(test.scores, [](double score) { return !std::isnan(score); });
-    const auto as_good =
-        std::ranges::count_if(test.scores, [&](double score) { return goodness(score, measure.better) >= bar; });
+    const auto as_good = std::ranges::count_if(
+        test.scores, [&](double score) { return metrics::goodness(score, measure.better) >= bar; });
     if (!std::isnan(bar) && defined > 0) {
         test.p = static_cast<double>(1 + as_good) / static_cast<double>(1 + defined);
     }

@@ -1,4 +1,4 @@
-#include "inference/summary/plot_data.hpp"
+#include "inference/summary/summary.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,10 +2,6 @@
 
 #include "inference/plans/split_comparison.hpp"
 #include "inference/stats/basics.hpp"
-#include "inference/summary/cautions.hpp"
-#include "inference/summary/model_summary.hpp"
-#include "inference/summary/plot_data.hpp"
-#include "inference/summary/winner.hpp"
 #include "inference/test_set/intervals.hpp"
 
 #include <algorithm>

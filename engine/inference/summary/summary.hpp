@@ -1,6 +1,9 @@
 #pragma once
 
 #include "inference/vocabulary.hpp"
+#include "metrics/split_outcome.hpp"
+
+#include <foldspan/result.hpp>
 
 namespace foldspan::inference {
 
@@ -13,5 +16,25 @@ double point_estimate(const StudyInfo& study, const ModelOutcomes& outcomes);
 
 /// Everything in a Result but `run`. It may use the current TBB arena; the threads never change its numbers.
 Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes);
+
+/// One model's estimates and intervals, with all else that its result holds but the plots.
+ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcomes);
+
+/// The leading model's score on the main metric without the optimism of having picked it, by the bootstrap bias
+/// correction of Tsamardinos et al. (BBC-CV). `models` are the results of `outcomes`, in order, with their estimates.
+/// Empty with fewer than two models that never failed, or where the metric cannot be made from kept predictions.
+std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
+                                       std::span<const ModelResult> models);
+
+/// Warns where the chosen interval or test is known to mislead on this plan and data.
+std::vector<std::string> method_cautions(const StudyInfo& study, std::size_t models);
+
+/// Warns of failed fits, of what the fits themselves said, and of results that look wrong.
+std::vector<std::string> model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes,
+                                        const ModelResult& result);
+
+/// What the report draws of one model. `kept` holds the predictions of its first splits in the plan's order, failed
+/// ones left out or empty. Only the first prediction of each row is used, and the result's size is bounded.
+Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut* const> kept);
 
 }  // namespace foldspan::inference

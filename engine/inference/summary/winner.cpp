@@ -1,10 +1,10 @@
-#include "inference/summary/winner.hpp"
+#include "inference/summary/summary.hpp"
 
 #include "base/matrix.hpp"
+#include "base/parallel.hpp"
 #include "inference/methods.hpp"
 #include "inference/test_set/resample_scorer.hpp"
-
-#include <tbb/parallel_for.h>
+#include "metrics/catalogue.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -57,10 +57,13 @@ std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<E
     const std::size_t resamples = std::min(study.statistics.resamples, most_resamples);
     const Random random(study.statistics.seed, "winner resample");
     std::vector<double> picked(batches_for(resamples) * kernels::resample_lanes, undefined);
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, batches_for(resamples), 4), [&](const auto& batches) {
+    constexpr std::size_t batches_at_once = 4;
+    const std::size_t batches = batches_for(resamples);
+    for_each_index((batches + batches_at_once - 1) / batches_at_once, [&](std::size_t chunk) {
         UnitCounts counts(entrants.front().scorer->rows().unit_count, study.cpu);
         Matrix records(kernels::resample_lanes, width);
-        for (std::size_t batch = batches.begin(); batch < batches.end(); ++batch) {
+        for (std::size_t batch = chunk * batches_at_once; batch < std::min((chunk + 1) * batches_at_once, batches);
+             ++batch) {
             counts.draw(random, batch);
             kernels::LaneSums best{};
             best.fill(-HUGE_VAL);
@@ -68,8 +71,8 @@ std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<E
             for (const Entrant& entrant : entrants) {
                 const kernels::LaneSums in_bag = scores_of(entrant, counts, records);
                 for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
-                    if (goodness(in_bag[lane], better) > best[lane]) {
-                        best[lane] = goodness(in_bag[lane], better);
+                    if (metrics::goodness(in_bag[lane], better) > best[lane]) {
+                        best[lane] = metrics::goodness(in_bag[lane], better);
                         leaders[lane] = &entrant;
                     }
                 }
@@ -112,8 +115,8 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
         return std::nullopt;
     }
     std::ranges::stable_sort(entrants, std::greater(),
-                             [&](const Entrant& entrant) { return goodness(entrant.estimate, better); });
-    tbb::parallel_for(std::size_t{0}, entrants.size(), [&](std::size_t i) {
+                             [&](const Entrant& entrant) { return metrics::goodness(entrant.estimate, better); });
+    for_each_index(entrants.size(), [&](std::size_t i) {
         const ModelOutcomes& model = outcomes[entrants[i].model];
         entrants[i].scorer.emplace(TestedRows(study.observations, model.model().output, first_repeats(study, model)),
                                    study.custom_metrics, study.cpu, metric);
@@ -140,7 +143,8 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     winner.metric = metric;
     winner.method = "bbc-cv";
     // Where one model always leads, only noise could make the corrected score the better one.
-    winner.estimate = goodness(mean, better) < goodness(leader.estimate, better) ? mean : leader.estimate;
+    winner.estimate =
+        metrics::goodness(mean, better) < metrics::goodness(leader.estimate, better) ? mean : leader.estimate;
     // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
     const MetricResult& own = models[leader.model].metric(metric);
     const double correction = winner.estimate - leader.estimate;

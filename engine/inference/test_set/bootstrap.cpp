@@ -1,9 +1,9 @@
 #include "inference/test_set/bootstrap.hpp"
 
+#include "base/parallel.hpp"
 #include "resample/shuffle.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
@@ -17,13 +17,9 @@ constexpr std::size_t jackknife_parts = 256;
 template <class Score>
 void for_each_batch(Matrix& records, std::size_t units, CpuLevel cpu, Score score) {
     tbb::enumerable_thread_specific<UnitCounts> counts(units, cpu);
-    tbb::parallel_for(std::size_t{0}, records.rows() / kernels::resample_lanes, [&](std::size_t batch) {
-        // A caller's metric may wait in a loop of its own; this thread must not start another batch meanwhile.
-        tbb::this_task_arena::isolate([&] {
-            score(
-                batch, counts.local(),
-                MutableRows{records[batch * kernels::resample_lanes].data(), kernels::resample_lanes, records.cols()});
-        });
+    for_each_index(records.rows() / kernels::resample_lanes, [&](std::size_t batch) {
+        score(batch, counts.local(),
+              MutableRows{records[batch * kernels::resample_lanes].data(), kernels::resample_lanes, records.cols()});
     });
 }
 
@@ -51,7 +47,7 @@ TestSetBootstrap::TestSetBootstrap(const StudyInfo& study, const ModelOutcomes& 
       scorers_(static_cast<std::size_t>(std::ranges::lower_bound(splits_, outcomes.kept().size()) - splits_.begin())),
       resamples_(
           std::max(study.statistics.resamples, splits_.size() > 1 ? splits_.size() * kernels::resample_lanes : 0)) {
-    tbb::parallel_for(std::size_t{0}, scorers_.size(), [&](std::size_t i) {
+    for_each_index(scorers_.size(), [&](std::size_t i) {
         scorers_[i].emplace(tested_rows(study, outcomes, splits_[i]), study.custom_metrics, study.cpu, only);
     });
     units_ = rows().effective_units();

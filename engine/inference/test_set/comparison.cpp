@@ -85,15 +85,12 @@ private:
 void test_by_resampling(Comparison& comparison, std::span<const double> a, std::span<const double> b, double level) {
     std::vector<double> differences(a.size());
     std::ranges::transform(a, b, differences.begin(), difference_of);
-    const auto at_most_zero = std::ranges::count_if(differences, [](double value) { return value <= 0; });
-    const auto at_least_zero = std::ranges::count_if(differences, [](double value) { return value >= 0; });
-    const auto defined = std::ranges::count_if(differences, [](double value) { return !std::isnan(value); });
-    if (defined == 0) {
+    comparison.p = percentile_p(differences);
+    if (std::isnan(comparison.p)) {
         comparison.note = "the metric could not be scored on resamples";
         return;
     }
-    const auto rarer_side = static_cast<double>(std::min(at_most_zero, at_least_zero) + 1);
-    comparison.p = std::min(1.0, 2 * rarer_side / static_cast<double>(defined + 1));
+
     set_interval(comparison, percentile_interval(std::move(differences), level));
 }
 

@@ -1,5 +1,6 @@
 #include "inference/test_set/intervals.hpp"
 
+#include "base/parallel.hpp"
 #include "inference/stats/binomial.hpp"
 #include "inference/stats/bootstrap_intervals.hpp"
 #include "inference/stats/delong.hpp"
@@ -8,7 +9,6 @@
 #include "inference/test_set/bootstrap.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <array>
@@ -246,8 +246,7 @@ void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcome
         return;
     }
     const IntervalMaker maker(study, outcomes, std::move(splits));
-    tbb::parallel_for(std::size_t{0}, slots.size(),
-                      [&](std::size_t i) { maker.fill(*slots[i].estimate, slots[i].measure); });
+    for_each_index(slots.size(), [&](std::size_t i) { maker.fill(*slots[i].estimate, slots[i].measure); });
 }
 
 }  // namespace foldspan::inference

@@ -52,7 +52,7 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
     }
     prepare_cells();
     if (wanted(MetricId::log_loss)) {
-        prepare_probabilities();
+        add_columns(metrics::output_sums(format.output));
     }
     for (std::size_t label = 0; wanted(MetricId::auc) && label < format.classes; ++label) {
         if (format.classes != 2 || label == format.positive) {
@@ -75,24 +75,12 @@ void ResampleScorer::prepare_values() {
     // About the mean, a resample without some outlier would lose its variance to cancellation.
     target_shift_ = median(rows_.truth);
     const auto target = [&](std::size_t row) { return scored.truth[row] - target_shift_; };
-    const auto error = [&](std::size_t row) { return scored.predicted[row] - scored.truth[row]; };
+
     add_column(metrics::field::rows, [](std::size_t /*row*/) { return 1.0; });
     add_column(metrics::field::target_mean, target);
     add_column(metrics::field::target_squares, [&](std::size_t row) { return target(row) * target(row); });
-    add_column(metrics::field::error, error);
-    add_column(metrics::field::absolute, [&](std::size_t row) { return std::abs(error(row)); });
-    add_column(metrics::field::squared, [&](std::size_t row) { return error(row) * error(row); });
-    add_column(metrics::field::relative, [&](std::size_t row) { return error(row) / scored.truth[row]; });
-    add_column(metrics::field::absolute_relative,
-               [&](std::size_t row) { return std::abs(error(row) / scored.truth[row]); });
-    if (scored.output == Output::quantiles) {
-        const auto low = [&](std::size_t row) { return scored.outputs[row][1]; };
-        const auto high = [&](std::size_t row) { return scored.outputs[row][2]; };
-        add_column(metrics::field::covered, [&](std::size_t row) {
-            return low(row) <= scored.truth[row] && scored.truth[row] <= high(row) ? 1.0 : 0.0;
-        });
-        add_column(metrics::field::interval_width, [&](std::size_t row) { return high(row) - low(row); });
-    }
+    add_columns(metrics::error_sums());
+    add_columns(metrics::output_sums(scored.output));
 }
 
 void ResampleScorer::prepare_cells() {
@@ -109,13 +97,11 @@ void ResampleScorer::prepare_cells() {
     }
 }
 
-void ResampleScorer::prepare_probabilities() {
+void ResampleScorer::add_columns(std::span<const metrics::RowSum> sums) {
     const Scored scored = rows_.scored();
-    const auto label = [&](std::size_t row) { return static_cast<std::size_t>(scored.truth[row]); };
-    add_column(metrics::field::log_loss,
-               [&](std::size_t row) { return metrics::row_log_loss(scored.outputs[row], label(row)); });
-    add_column(metrics::field::brier,
-               [&](std::size_t row) { return metrics::row_brier(scored.outputs[row], label(row), scored.positive); });
+    for (const metrics::RowSum& sum : sums) {
+        add_column(sum.field, [&](std::size_t row) { return sum.term(scored, row); });
+    }
 }
 
 void ResampleScorer::prepare_ranking(std::size_t label) {

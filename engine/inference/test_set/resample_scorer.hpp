@@ -39,9 +39,9 @@ private:
 
     template <class RowValue>
     void add_column(std::size_t place, RowValue row_value);
+    void add_columns(std::span<const metrics::RowSum> sums);
     void prepare_values();
     void prepare_cells();
-    void prepare_probabilities();
     void prepare_ranking(std::size_t label);
 
     void score_cells(const kernels::LaneCounts* counts, MutableRows records) const;

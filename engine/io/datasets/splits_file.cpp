@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/passes.hpp"
+#include "resample/custom_splits.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -44,34 +45,6 @@ void check_row_numbers(const Table& table, const std::vector<Index>& rows, const
     }
 }
 
-/// Turns training rows that are listed once for each copy into rows and counts.
-void finish(Split& split, SplitKey key, const Table& table, const std::vector<Index>& row_numbers) {
-    const std::string place = fmt::format("{}, repeat {}, fold {}", table.file(), key.first, key.second);
-    if (split.train.empty() || split.test.empty()) {
-        throw Error(fmt::format("{}: none of the data's rows has the role {}. List both sides of every split.", place,
-                                split.train.empty() ? "train" : "test"));
-    }
-    std::vector<Index> drawn = std::exchange(split.train, {});
-    std::ranges::sort(drawn);
-    for (const Index row : drawn) {
-        if (split.train.empty() || split.train.back() != row) {
-            split.train.push_back(row);
-            split.counts.push_back(0);
-        }
-        ++split.counts.back();
-    }
-    std::ranges::sort(split.test);
-    if (const auto twice = std::ranges::adjacent_find(split.test); twice != split.test.end()) {
-        throw Error(fmt::format("{}: row {} is tested twice. List it once.", place, row_numbers[*twice]));
-    }
-    for (const Index row : split.test) {
-        if (std::ranges::binary_search(split.train, row)) {
-            throw Error(fmt::format("{}: row {} is both a training row and a test row. Give it one role.", place,
-                                    row_numbers[row]));
-        }
-    }
-}
-
 std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data) {
     const std::vector<Index> repeats = table.indices(table.column("repeat"));
     const std::vector<Index> folds = table.indices(table.column("fold"));
@@ -93,7 +66,11 @@ std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data
         }
     }
     for (auto& [key, split] : splits) {
-        finish(split, key, table, known);
+        split = resample::in_order(std::move(split));
+        if (const std::string problem = resample::problem_with(split, data.observations()); !problem.empty()) {
+            throw Error(
+                fmt::format("{}, repeat {}, fold {}: the split {}", table.file(), key.first, key.second, problem));
+        }
     }
     return splits;
 }

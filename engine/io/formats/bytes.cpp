@@ -73,13 +73,13 @@ void inflate_members(std::string_view packed, const std::string& file, const Sin
     }
 }
 
-/// Returns how many bytes were valid in `encoding`.
-std::size_t convert(std::string_view text, const std::string& encoding, const Sink& sink) {
+Bytes decode(std::string_view text, const std::string& encoding, const std::string& file) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
         throw Error(fmt::format("unknown encoding {}. `iconv -l` lists the valid names.", in_quotes(encoding)));
     }
     const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
+    std::string decoded;
     std::string buffer(buffer_bytes, '\0');
     char* in = const_cast<char*>(text.data());
     std::size_t in_left = text.size();
@@ -87,14 +87,9 @@ std::size_t convert(std::string_view text, const std::string& encoding, const Si
         char* out = buffer.data();
         std::size_t out_left = buffer.size();
         more = iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1) && errno == E2BIG;
-        sink(std::string_view(buffer).substr(0, buffer.size() - out_left));
+        decoded.append(buffer, 0, buffer.size() - out_left);
     }
-    return text.size() - in_left;
-}
-
-Bytes decode(std::string_view text, const std::string& encoding, const std::string& file) {
-    std::string decoded;
-    if (convert(text, encoding, [&](std::string_view part) { decoded += part; }) < text.size()) {
+    if (in_left > 0) {
         throw Error(fmt::format("{}, line {}: the text is not valid {}. Name its encoding with --encoding.", file,
                                 std::ranges::count(decoded, '\n') + 1, printable(encoding)));
     }
@@ -107,6 +102,13 @@ bool is_ascii(std::string_view text) {
         bits |= static_cast<unsigned char>(byte);
     }
     return bits < 0x80;
+}
+
+bool is_all_characters(std::string_view text) {
+    for (std::size_t bytes = 1; bytes > 0 && !text.empty(); text.remove_prefix(bytes)) {
+        bytes = is_ascii(text.substr(0, 1)) ? 1 : first_character(text).bytes;
+    }
+    return text.empty();
 }
 
 /// Throws Error for a zero byte, which no text holds.
@@ -124,7 +126,7 @@ bool is_utf8(const Bytes& bytes, const std::string& file) {
                 ".npy, gzipped or not. For UTF-16 without a byte-order mark, give --encoding UTF-16LE.",
                 file));
         }
-        valid = valid && (is_ascii(part) || convert(part, "UTF-8", [](std::string_view) {}) == part.size());
+        valid = valid && (is_ascii(part) || is_all_characters(part));
         bytes.release(part);
         rest.remove_prefix(length);
     }

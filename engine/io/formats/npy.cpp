@@ -7,8 +7,10 @@
 #include <foldspan/error.hpp>
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -172,9 +174,15 @@ std::string NpyArray::text(std::size_t row, std::size_t col) const {
     while (!bytes.empty() && bits(bytes.substr(bytes.size() - unit)) == 0) {
         bytes.remove_suffix(unit);
     }
-    const char* wide = big_endian_ ? "UTF-32BE" : "UTF-32LE";
-    std::vector<std::string> notices;
-    std::string label(to_utf8(Bytes(std::string(bytes)), kind_ == 'U' ? wide : "", file_, notices).view());
+    std::string label(kind_ == 'U' ? "" : bytes);
+    for (; kind_ == 'U' && !bytes.empty(); bytes.remove_prefix(unit)) {
+        const auto code = static_cast<utf8proc_int32_t>(bits(bytes.substr(0, unit)));
+        if (!utf8proc_codepoint_valid(code)) {
+            damaged(file_, fmt::format("the text in row {} is not Unicode", row + 1));
+        }
+        std::array<utf8proc_uint8_t, 4> encoded{};
+        label.append(encoded.data(), encoded.data() + utf8proc_encode_char(code, encoded.data()));
+    }
     // A row of nothing but empty cells would be passed over.
     return trimmed(label).empty() ? "NA" : label;
 }
@@ -191,7 +199,9 @@ Grid NpyArray::to_grid(const FileFormat& format) const {
     plain.skip = 0;
     plain.header = false;
     plain.transpose = false;
-    return parse_delimited({.bytes = Bytes(std::move(table)), .file = file_, .line_word = "row"}, plain, {});
+    std::vector<std::string> notices;
+    return parse_delimited(
+        {.bytes = to_utf8(Bytes(std::move(table)), "", file_, notices), .file = file_, .line_word = "row"}, plain, {});
 }
 
 }  // namespace foldspan::io

@@ -1,5 +1,6 @@
 #include "io/formats/passes.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "io/formats/limits.hpp"
 
@@ -7,10 +8,8 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
@@ -227,24 +226,9 @@ void read_numbers(const Table& table, std::span<const Index> rows, std::vector<P
     std::ranges::sort(placements, {}, &Placement::column);
     const NumberReader reader(table, infinities, remedy);
     const Runs runs(table.grid(), rows);
-    // The error to report is the first in the file, whichever thread meets one first.
-    std::vector<std::exception_ptr> errors(runs.count());
-    std::atomic<std::size_t> failed_run = runs.count();
-    tbb::parallel_for(std::size_t{0}, runs.count(), [&](std::size_t run) {
-        try {
-            if (run < failed_run) {
-                runs.read(run, [&](std::size_t i) { reader.read_row(rows[i], placements, out[i]); });
-            }
-        } catch (const Error&) {
-            errors[run] = std::current_exception();
-            failed_run = run;
-        }
+    for_each_index(runs.count(), [&](std::size_t run) {
+        runs.read(run, [&](std::size_t i) { reader.read_row(rows[i], placements, out[i]); });
     });
-    for (const std::exception_ptr& error : errors) {
-        if (error) {
-            std::rethrow_exception(error);
-        }
-    }
 }
 
 }  // namespace foldspan::io

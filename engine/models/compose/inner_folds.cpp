@@ -92,7 +92,7 @@ void InnerValidation::predict_next_block(const Labels& labels, std::span<Job> jo
         outer.context.throw_if_stopped();
         for (; pending.left() > 0 && block.size() < batch_; ++pending.done) {
             InnerFold& fold = pending.folds[pending.done];
-            block.push_back({&fold.split, without_notes(outer.context), outer.candidates, fold.out.mutable_view()});
+            block.push_back(new_job(fold.split, outer.context, fold.out.mutable_view(), outer.candidates));
             block.back().context.random = pending.random.fork(pending.done);
             origins.emplace_back(&outer, &fold);
         }
@@ -115,7 +115,7 @@ void InnerValidation::predict_next_block(const Labels& labels, std::span<Job> jo
 void InnerValidation::predict_one_by_one(const Labels& labels, const Job& inner) const {
     const std::vector<std::size_t> wanted = wanted_candidates(inner, candidates_);
     for (std::size_t position = 0; position < wanted.size(); ++position) {
-        Job alone{inner.split, without_notes(inner.context), {&wanted[position], 1}, candidate_rows(inner, position)};
+        Job alone = new_job(*inner.split, inner.context, candidate_rows(inner, position), {&wanted[position], 1});
         prepared_->predict(labels, {&alone, 1});
         if (!alone.failure.empty()) {
             std::fill_n(alone.out.data, alone.out.rows * alone.out.cols, std::numeric_limits<double>::quiet_NaN());
@@ -140,7 +140,7 @@ std::size_t checked_inner_folds(std::size_t folds) {
 }
 
 Job training_job(const Split& split, const Context& context, std::size_t output_columns) {
-    return {.split = &split, .context = without_notes(context), .out = {nullptr, 0, output_columns}};
+    return new_job(split, context, {nullptr, 0, output_columns});
 }
 
 void conclude(const Job& job, Context& context) {

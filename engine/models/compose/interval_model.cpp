@@ -1,6 +1,5 @@
 #include "base/text.hpp"
 #include "models/compose/interval_recipe.hpp"
-#include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
@@ -27,25 +26,26 @@ Matrix predictions_of(const FittedParts& parts, Rows features) {
     return predictions;
 }
 
+FittedParts fit_plainly(std::span<const Model> models, const Training& training, Job& job) {
+    const Split& split = *job.split;
+    const TrainingRows rows(training.features, training, split.train, split.counts);
+    const Matrix held_out = gather(training.features, split.test);
+    FittedParts parts;
+    for (const Model& model : models) {
+        parts.push_back(fit_and_predict(model, rows.view(), held_out.view(), job, parts.size()));
+    }
+    return parts;
+}
+
 class FittedIntervals final : public Fitted {
 public:
     FittedIntervals(IntervalRecipe recipe, const Training& training, Context& context) : recipe_(std::move(recipe)) {
         const IntervalFits fits(recipe_.options(), training, whole_split(training), context.random);
-        for (std::size_t fit = 0; fit < fits.size(); ++fit) {
-            context.throw_if_stopped();
-            const Split split = fits.split(fit);
-            const TrainingRows rows(training.features, training, split.train, split.counts);
-            FittedParts& parts = fits_.emplace_back();
-            for (const Model& part : recipe_.parts()) {
-                Context own = IntervalFits::context(fit, context);
-                parts.push_back(on_rows(split.train, [&] { return fit_model(part, rows.view(), own); }));
-                add_notes_of_fit(fit, std::move(own.notes), context.notes);
-            }
-            const Matrix features = gather(training.features, split.test);
-            const Matrix predictions = on_rows(split.test, [&] { return predictions_of(parts, features.view()); });
-            scores_.push_back(IntervalRecipe::conformity(training, split.test, predictions.view()));
-        }
-        recipe_.check_units(scores_, context.notes);
+        fits_.resize(fits.size());
+        const auto fit_and_keep = [&](std::size_t fit, std::span<Job> jobs) {
+            fits_[fit] = fit_plainly(recipe_.parts(), training, jobs.front());
+        };
+        scores_ = recipe_.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
     }
 
     void predict(Rows features, MutableRows out) const override {

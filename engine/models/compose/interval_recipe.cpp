@@ -1,11 +1,11 @@
 #include "models/compose/interval_recipe.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -32,6 +32,17 @@ std::pair<double, double> raw_ends(Rows predictions, std::size_t column) {
         return {predictions[0][column], predictions[0][column]};
     }
     return std::minmax(predictions[1][column], predictions[2][column]);
+}
+
+/// From one fit's predictions, whose first columns are those of `rows`.
+ConformityScores conformity(const Labels& labels, std::span<const Index> rows, Rows predictions) {
+    require_finite(predictions);
+    std::vector<double> sizes(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const auto [low, high] = raw_ends(predictions, i);
+        sizes[i] = std::max(low - labels.targets[rows[i]], labels.targets[rows[i]] - high);
+    }
+    return labels.units.empty() ? ConformityScores(sizes, rows) : ConformityScores(sizes, gather(labels.units, rows));
 }
 
 }  // namespace
@@ -74,17 +85,7 @@ Footprint IntervalRecipe::footprint(const Preparation& preparation, std::size_t 
     return footprint;
 }
 
-ConformityScores IntervalRecipe::conformity(const Labels& labels, std::span<const Index> rows, Rows predictions) {
-    require_finite(predictions);
-    std::vector<double> sizes(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const auto [low, high] = raw_ends(predictions, i);
-        sizes[i] = std::max(low - labels.targets[rows[i]], labels.targets[rows[i]] - high);
-    }
-    return labels.units.empty() ? ConformityScores(sizes, rows) : ConformityScores(sizes, gather(labels.units, rows));
-}
-
-void IntervalRecipe::check_units(std::span<const ConformityScores> scores, Notes& notes) const {
+void IntervalRecipe::warn_if_unbounded(std::span<const ConformityScores> scores, Notes& notes) const {
     std::size_t units = 0;
     for (const ConformityScores& fit : scores) {
         units += fit.units();
@@ -122,60 +123,53 @@ void IntervalRecipe::write(std::span<const ConformityScores> scores, std::span<c
     }
 }
 
-void IntervalRecipe::serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const {
-    const std::vector<Index>& new_rows = job.split->test;
-    std::vector<Matrix> predictions(fits.size());
-    std::vector<ConformityScores> calibration(fits.size());
+Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& labels, std::span<const Index> new_rows,
+                                      Context& context, std::size_t width, const FitBlock& fit_block) const {
+    Calibration calibration{std::vector<ConformityScores>(fits.size()), std::vector<Matrix>(fits.size())};
     std::vector<Notes> notes(fits.size());
-    std::vector<std::string> failures(fits.size());
-
-    const std::size_t width = std::max<std::size_t>(prepared.block_width(), 1);
-    const auto serve_block = [&](std::size_t block) {
+    const auto calibrate_block = [&](std::size_t block) {
         const std::size_t first = block * width;
         std::vector<Split> splits(std::min(width, fits.size() - first));
         std::vector<Job> jobs;
         for (std::size_t i = 0; i < splits.size(); ++i) {
             splits[i] = fits.split(first + i);
             splits[i].test.insert(splits[i].test.end(), new_rows.begin(), new_rows.end());
-            Matrix& out = predictions[first + i] = Matrix(parts_.size(), splits[i].test.size());
-            jobs.push_back({.split = &splits[i],
-                            .context = IntervalFits::context(first + i, job.context),
-                            .out = {out.data(), out.rows() * out.cols(), 1}});
+            Matrix& out = calibration.predictions[first + i] = Matrix(parts_.size(), splits[i].test.size());
+            jobs.push_back(new_job(splits[i], IntervalFits::context(first + i, context),
+                                   {out.data(), out.rows() * out.cols(), 1}));
         }
-        prepared.predict(labels, jobs);
+        fit_block(first, jobs);
         for (std::size_t i = 0; i < jobs.size(); ++i) {
-            const auto calibrating = std::span(splits[i].test).first(splits[i].test.size() - new_rows.size());
-            if (jobs[i].failure.empty()) {
-                calibration[first + i] = conformity(labels, calibrating, predictions[first + i].view());
+            if (!jobs[i].failure.empty()) {
+                throw Error(jobs[i].failure);
             }
-            failures[first + i] = std::move(jobs[i].failure);
+            const auto held_out = std::span(splits[i].test).first(splits[i].test.size() - new_rows.size());
+            calibration.scores[first + i] = conformity(labels, held_out, calibration.predictions[first + i].view());
             notes[first + i] = std::move(jobs[i].context.notes);
         }
     };
     const std::size_t blocks = (fits.size() + width - 1) / width;
-    if (thread_safe() && blocks > 1) {
-        tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, blocks, serve_block); });
+    if (parts_.front().traits().thread_safe) {
+        for_each_index(blocks, calibrate_block);
     } else {
         for (std::size_t block = 0; block < blocks; ++block) {
-            serve_block(block);
+            calibrate_block(block);
         }
     }
-
     for (std::size_t fit = 0; fit < fits.size(); ++fit) {
-        if (!failures[fit].empty()) {
-            throw Error(failures[fit]);
-        }
-        add_notes_of_fit(fit, std::move(notes[fit]), job.context.notes);
+        // Only the first fit gives the prediction, so only its choices count.
+        notes[fit].choices.resize(fit == 0 ? notes[fit].choices.size() : 0);
+        merge_notes(context.notes, notes[fit]);
     }
-    check_units(calibration, job.context.notes);
-    write(calibration, predictions, job.out);
+    warn_if_unbounded(calibration.scores, context.notes);
+    return calibration;
 }
 
-void add_notes_of_fit(std::size_t fit, Notes notes, Notes& all) {
-    if (fit > 0) {
-        notes.choices.clear();
-    }
-    merge_notes(all, notes);
+void IntervalRecipe::serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const {
+    const Calibration calibration =
+        calibrate(fits, labels, job.split->test, job.context, std::max<std::size_t>(prepared.block_width(), 1),
+                  [&](std::size_t /*first*/, std::span<Job> jobs) { prepared.predict(labels, jobs); });
+    write(calibration.scores, calibration.predictions, job.out);
 }
 
 }  // namespace foldspan::models

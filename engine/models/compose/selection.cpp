@@ -1,5 +1,6 @@
 #include "models/compose/selection.hpp"
 
+#include "metrics/catalogue.hpp"
 #include "metrics/scorer.hpp"
 #include "models/core/jobs.hpp"
 
@@ -14,11 +15,7 @@ namespace {
 constexpr double tie_tolerance = 1e-9;
 
 double merit(const Standing& standing, Better better) {
-    const double mean = standing.total / static_cast<double>(standing.folds);
-    if (better == Better::nearer_zero) {
-        return -std::abs(mean);
-    }
-    return better == Better::higher ? mean : -mean;
+    return metrics::goodness(standing.total / static_cast<double>(standing.folds), better);
 }
 
 /// The ends of an interval may be infinite; nothing else may.

@@ -84,7 +84,7 @@ public:
         std::vector<Job> own;
         own.reserve(jobs.size());
         for (const Job& job : jobs) {
-            own.push_back({.split = job.split, .context = without_notes(job.context), .out = job.out});
+            own.push_back(child_of(job));
         }
         const std::vector<std::size_t> chosen = choose(labels, own);
         for (std::size_t job = 0; job < own.size(); ++job) {
@@ -92,8 +92,7 @@ public:
         }
         validation_.finish(labels, own);
         for (std::size_t job = 0; job < own.size(); ++job) {
-            merge_notes(jobs[job].context.notes, own[job].context.notes);
-            jobs[job].failure = std::move(own[job].failure);
+            absorb(jobs[job], own[job]);
         }
     }
 

@@ -156,9 +156,7 @@ public:
     void fast_path_honours_steps() const {
         const Model scaled = pipeline({scale()}, model_);
         Matrix expected;
-        Job outcome;
-        attempt(outcome, [&] { expected = plain(scaled, once_); });
-        if (!outcome.failure.empty()) {
+        if (!failure_of([&] { expected = plain(scaled, once_); }).empty()) {
             return;  // A model may refuse scaled features, as one that takes logarithms does.
         }
         require(agree(expected, served(*prepare_for(scaled), labels_, {&once_})[0], rounding),
@@ -213,7 +211,7 @@ private:
         std::vector<Job> jobs(splits.size());
         for (std::size_t i = 0; i < splits.size(); ++i) {
             outs[i] = unwritten(splits[i]->test.size());
-            jobs[i] = {.split = splits[i], .out = outs[i].mutable_view()};
+            jobs[i] = new_job(*splits[i], {}, outs[i].mutable_view());
         }
         prepared.predict(labels, jobs);
         for (const Job& job : jobs) {
@@ -280,10 +278,8 @@ std::vector<std::string> check_model(const Model& model, const Dataset& data) {
     const char* task = data.task() == Task::classification ? "classification" : "regression";
     std::vector<std::string> problems;
     for (const models::Check& check : models::checks) {
-        Job outcome;
-        models::attempt(outcome, [&] { (checker.*check.run)(); });
-        if (!outcome.failure.empty()) {
-            problems.push_back(fmt::format("{}, {}: {}", task, check.name, outcome.failure));
+        if (const std::string failure = models::failure_of([&] { (checker.*check.run)(); }); !failure.empty()) {
+            problems.push_back(fmt::format("{}, {}: {}", task, check.name, failure));
             if (check.is_basic) {
                 break;
             }

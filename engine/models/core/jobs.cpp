@@ -15,18 +15,32 @@ std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidate
     return all;
 }
 
-void attempt(Job& job, const std::function<void()>& work) {
+std::string failure_of(const std::function<void()>& work) {
     try {
         work();
+        return {};
     } catch (const Stopped&) {
         throw;
     } catch (const std::bad_alloc&) {
         throw;
     } catch (const std::exception& error) {
-        job.failure = *error.what() != '\0' ? error.what() : "the fit threw an exception with no message";
+        return *error.what() != '\0' ? error.what() : "the fit threw an exception with no message";
     } catch (...) {
-        job.failure = "the fit threw something that is not a std::exception";
+        return "the fit threw something that is not a std::exception";
     }
+}
+
+void attempt(Job& job, const std::function<void()>& work) {
+    if (std::string failure = failure_of(work); !failure.empty()) {
+        job.failure = std::move(failure);
+    }
+}
+
+Job child_of(const Job& parent) { return new_job(*parent.split, parent.context, parent.out); }
+
+void absorb(Job& parent, const Job& child) {
+    parent.failure = child.failure;
+    merge_notes(parent.context.notes, child.context.notes);
 }
 
 void warn(Notes& notes, const std::string& warning) {

@@ -15,14 +15,30 @@ inline MutableRows candidate_rows(const Job& job, std::size_t position) {
     return {job.out.data + position * rows * job.out.cols, rows, job.out.cols};
 }
 
-/// Runs `work`, and turns an exception into the job's failure. Stopped and running out of memory pass through, since
-/// they say nothing about the fit.
+/// The message of what `work` throws, if anything. Stopped and running out of memory pass through, since they say
+/// nothing about a fit.
+std::string failure_of(const std::function<void()>& work);
+
+/// Runs `work`, and turns an exception into the job's failure.
 void attempt(Job& job, const std::function<void()>& work);
 
 /// A context with the same stream and settings, and no notes yet.
 inline Context without_notes(const Context& context) {
     return {.random = context.random, .stop = context.stop, .cpu = context.cpu, .metric = context.metric};
 }
+
+/// A fit of its own, such as an inner fold, with the stream and settings of `context`.
+inline Job new_job(const Split& split, const Context& context, MutableRows out,
+                   std::span<const std::size_t> candidates = {}) {
+    return {.split = &split, .context = without_notes(context), .candidates = candidates, .out = out};
+}
+
+/// The fit of `parent`, to be handed on to another Prepared. The caller then replaces what that one counts in another
+/// way: the candidates, which start as all, the rows of the split or the output.
+Job child_of(const Job& parent);
+
+/// Takes over what a child came back with.
+void absorb(Job& parent, const Job& child);
 
 /// Adds a warning, unless it is there already.
 void warn(Notes& notes, const std::string& warning);

@@ -2,7 +2,6 @@
 
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/refit.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -93,16 +92,14 @@ private:
         std::vector<Job> parts;
         parts.reserve(shares.size());
         for (Share& share : shares) {
-            parts.push_back({.split = share.job->split,
-                             .context = without_notes(share.job->context),
-                             .candidates = share.members,
-                             .out = share.out.mutable_view()});
+            Job& part = parts.emplace_back(child_of(*share.job));
+            part.candidates = share.members;
+            part.out = share.out.mutable_view();
         }
         family.prepared->predict(labels, parts);
         for (std::size_t i = 0; i < parts.size(); ++i) {
             Job& job = *shares[i].job;
-            job.failure = parts[i].failure;
-            merge_notes(job.context.notes, parts[i].context.notes);
+            absorb(job, parts[i]);
             for (std::size_t member = 0; member < shares[i].members.size(); ++member) {
                 const Rows rows = candidate_rows(parts[i], member);
                 std::copy_n(rows.data, rows.rows * rows.cols, candidate_rows(job, shares[i].positions[member]).data);

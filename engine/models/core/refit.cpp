@@ -1,4 +1,4 @@
-#include "models/core/refit.hpp"
+#include "models/core/prepare.hpp"
 
 #include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
@@ -68,14 +68,9 @@ public:
 
 private:
     void serve(std::span<const Model> wanted, SplitFeatures features, PickedLabels labels, Job& job) const override {
-        const Split& split = *job.split;
-        const Training training{labels.view(), features.train.view(), split.counts};
+        const Training training{labels.view(), features.train.view(), job.split->counts};
         for (std::size_t position = 0; position < wanted.size(); ++position) {
-            job.context.throw_if_stopped();
-            Context context = without_notes(job.context);
-            const auto fitted = on_rows(split.train, [&] { return fit_model(wanted[position], training, context); });
-            on_rows(split.test, [&] { fitted->predict(features.test.view(), candidate_rows(job, position)); });
-            merge_notes(job.context.notes, context.notes);
+            fit_and_predict(wanted[position], training, features.test.view(), job, position);
         }
     }
 };
@@ -89,6 +84,28 @@ Matrix stacked(const SplitFeatures& features) {
     return all;
 }
 
+/// Finds the `places` of a split's test rows in a matrix of its training rows followed by `features`, and returns the
+/// rows that stay in `features`. Training rows that are tested beside held-out ones are not repeated, since the
+/// matrix's shape picks the fast path, and train scores must not move a held-out prediction.
+std::vector<Index> place_test_rows(const Split& split, Matrix& features, std::vector<Index>& places) {
+    const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
+    const bool has_held_out = !std::ranges::all_of(split.test, is_trained);
+    std::vector<Index> kept;
+    for (Index i = 0; i < split.test.size(); ++i) {
+        if (has_held_out && is_trained(split.test[i])) {
+            places.push_back(
+                static_cast<Index>(std::ranges::lower_bound(split.train, split.test[i]) - split.train.begin()));
+        } else {
+            places.push_back(static_cast<Index>(split.train.size() + kept.size()));
+            kept.push_back(i);
+        }
+    }
+    if (kept.size() < split.test.size()) {
+        features = gather(features.view(), kept);
+    }
+    return gather<Index>(split.test, kept);
+}
+
 class PerSplit final : public Refit {
 public:
     using Refit::Refit;
@@ -96,13 +113,12 @@ public:
 private:
     void serve(std::span<const Model> wanted, SplitFeatures features, PickedLabels labels, Job& job) const override {
         Split split = whole_split({{}, features.train.view(), job.split->counts});
-        split.test.resize(features.test.rows());
-        std::iota(split.test.begin(), split.test.end(), static_cast<Index>(split.train.size()));
+        const std::vector<Index> held_out = place_test_rows(*job.split, features.test, split.test);
         const Matrix rows = stacked(std::exchange(features, {}));
         labels.pad_to(rows.rows());
 
         std::vector<Index> origins = job.split->train;
-        origins.insert(origins.end(), job.split->test.begin(), job.split->test.end());
+        origins.insert(origins.end(), held_out.begin(), held_out.end());
         const auto prepared = on_rows(origins, [&] {
             return prepare({.features = rows.view(),
                             .classes = labels.view().classes,
@@ -111,14 +127,26 @@ private:
                             .cpu = job.context.cpu,
                             .stop = job.context.stop});
         });
-        Job inner{.split = &split, .context = without_notes(job.context), .out = job.out};
+        Job inner = child_of(job);
+        inner.split = &split;
         prepared->predict(labels.view(), {&inner, 1});
-        merge_notes(job.context.notes, inner.context.notes);
-        job.failure = std::move(inner.failure);
+        absorb(job, inner);
     }
 };
 
 }  // namespace
+
+std::unique_ptr<Fitted> fit_and_predict(const Model& model, const Training& training, Rows test, Job& job,
+                                        std::size_t position) {
+    job.context.throw_if_stopped();
+    Context context = without_notes(job.context);
+    auto fitted = on_rows(job.split->train, [&] { return fit_model(model, training, context); });
+    if (test.rows > 0) {
+        on_rows(job.split->test, [&] { fitted->predict(test, candidate_rows(job, position)); });
+    }
+    merge_notes(job.context.notes, context.notes);
+    return fitted;
+}
 
 std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation) {
     return std::make_unique<PerSplit>(preparation);

@@ -85,7 +85,7 @@ public:
         ParallelTreeBuilder builder(problem, {.columns = problem.features.cols,
                                               .min_leaf = options_.min_leaf,
                                               .max_depth = options_.max_depth,
-                                              .shares_nodes = thread_count() > 1});
+                                              .shares_nodes = current_threads() > 1});
         for (std::size_t round = 1; round <= options_.trees; ++round) {
             loss->begin_round();
             const Random random = problem.context->random.fork(round);

@@ -141,7 +141,7 @@ Footprint Ensemble::footprint(const Preparation& preparation) const {
     const std::size_t row_bytes = (3 * std::max<std::size_t>(preparation.classes, 1) + 4) * sizeof(double);
     const std::size_t growing = Grower::bytes(features, preparation.classes) + 3 * features.rows * leaf_bytes;
     // However few calls are under way, the other threads may join in, each with a grower of its own.
-    return {.shared = Ranks::bytes(features) + (thread_count() - 1) * growing,
+    return {.shared = Ranks::bytes(features) + (current_threads() - 1) * growing,
             .per_call = growing + features.rows * row_bytes};
 }
 

@@ -110,7 +110,7 @@ kernels::Cut Grower::search(std::span<const Index> columns) const {
     }
     const std::size_t group = kernels_.group_size(node_);
     std::vector<kernels::Cut> cuts((columns.size() + group - 1) / group);
-    const std::size_t parts = std::min(cuts.size(), 8 * thread_count());
+    const std::size_t parts = std::min(cuts.size(), 8 * current_threads());
     for_each_index(parts, [&](std::size_t part) {
         AlignedVector<std::byte> keys(kernels::cut_key_bytes(node_.size));
         kernels::CutSearch own = node_;

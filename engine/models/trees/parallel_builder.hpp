@@ -10,7 +10,7 @@ namespace foldspan::models::trees {
 class ParallelTreeBuilder {
 public:
     ParallelTreeBuilder(const TreeProblem& problem, const TreeShape& shape)
-        : problem_(problem), shape_(shape), growers_(thread_count()), trees_(growers_.size() * 3 - 2) {}
+        : problem_(problem), shape_(shape), growers_(current_threads()), trees_(growers_.size() * 3 - 2) {}
 
     /// `make` may start only the loops of parallel.hpp: in another, its thread could come back for the same grower.
     void grow(std::size_t count, const std::function<void(std::size_t index, Grower&, Tree&)>& make,

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "report/content/design.hpp"
-#include "report/content/methods_text.hpp"
 #include "report/content/words.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-#include "report/content/references.hpp"
+#include "report/content/methods_text.hpp"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #include "report/content/verdict.hpp"
 
 #include "base/text.hpp"
-#include "inference/stats/basics.hpp"
+#include "metrics/catalogue.hpp"
 #include "report/content/words.hpp"
 
 #include <fmt/core.h>
@@ -31,16 +31,15 @@ double decisive_p(const Comparison& pair) { return std::isfinite(pair.p_adjusted
 double advantage_of_a(const View& view, const Comparison& pair) {
     const auto& across = view.result().across;
     if (!across) {
-        return view.better() == Better::nearer_zero ? 0 : inference::goodness(pair.difference, view.better());
+        return view.better() == Better::nearer_zero ? 0 : metrics::goodness(pair.difference, view.better());
     }
     const auto a = static_cast<std::size_t>(std::ranges::find(across->models, pair.a) - across->models.begin());
     const auto b = static_cast<std::size_t>(std::ranges::find(across->models, pair.b) - across->models.begin());
     double wins = 0;
     for (const auto& scores : across->scores) {
         if (a < scores.size() && b < scores.size() && scores[a] != scores[b]) {
-            wins += inference::goodness(scores[a], across->better) > inference::goodness(scores[b], across->better)
-                        ? 1
-                        : -1;
+            wins +=
+                metrics::goodness(scores[a], across->better) > metrics::goodness(scores[b], across->better) ? 1 : -1;
         }
     }
     return wins;

@@ -1,7 +1,6 @@
 #include "report/content/view.hpp"
 
 #include "base/text.hpp"
-#include "inference/stats/basics.hpp"
 #include "io/json/shapes.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/words.hpp"
@@ -63,7 +62,7 @@ void View::rank_models() {
     }
     std::ranges::stable_sort(ranking_, std::greater{}, [&](const ModelResult* model) {
         const double score = score_of(*model, main_metric_).estimate;
-        return std::isfinite(score) ? inference::goodness(score, better_) : -HUGE_VAL;
+        return std::isfinite(score) ? metrics::goodness(score, better_) : -HUGE_VAL;
     });
 }
 

@@ -2,30 +2,12 @@
 
 #include "base/text.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <array>
 
 namespace foldspan::report {
 namespace {
-
-struct Block {
-    char32_t first;
-    char32_t last;
-    std::size_t columns;
-};
-
-/// Combining marks and joiners, then East Asian scripts and emoji.
-constexpr std::array<Block, 11> blocks{{{0x300, 0x36F, 0},
-                                        {0x200B, 0x200F, 0},
-                                        {0xFE00, 0xFE0F, 0},
-                                        {0x1100, 0x115F, 2},
-                                        {0x2E80, 0xA4CF, 2},
-                                        {0xAC00, 0xD7A3, 2},
-                                        {0xF900, 0xFAFF, 2},
-                                        {0xFF00, 0xFF60, 2},
-                                        {0xFFE0, 0xFFE6, 2},
-                                        {0x1F300, 0x1FAFF, 2},
-                                        {0x20000, 0x3FFFD, 2}}};
 
 struct Prefix {
     std::size_t bytes = 0;
@@ -49,8 +31,7 @@ Prefix prefix_within(std::string_view text, std::size_t columns) {
 }  // namespace
 
 std::size_t columns_of(char32_t code) {
-    const auto* block = std::ranges::find_if(blocks, [&](const Block& b) { return code >= b.first && code <= b.last; });
-    return block == blocks.end() ? 1 : block->columns;
+    return static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(code)));
 }
 
 std::size_t columns_of(std::string_view text) { return prefix_within(text, std::string_view::npos).columns; }

@@ -2,6 +2,7 @@
 
 #include "report/content/words.hpp"
 #include "report/figures/svg.hpp"
+#include "report/render/wide_table.hpp"
 
 #include <fmt/core.h>
 
@@ -98,19 +99,13 @@ std::string grid_markup(const Table& table, const std::vector<std::size_t>& colu
     return markup + "</tbody></table></div>\n";
 }
 
-/// A table that is too wide goes on below, with its label columns repeated.
 std::string grids_markup(const Table& table) {
     const bool stacked = total(column_widths(table, false)) > page_width;
     const std::vector<double> widths = column_widths(table, stacked);
     std::string markup;
-    for (std::size_t next = table.label_columns; next < widths.size();) {
-        std::vector<std::size_t> columns(table.label_columns);
-        std::iota(columns.begin(), columns.end(), 0);
-        double used = total(std::span(widths).first(table.label_columns));
-        do {
-            used += widths[next];
-            columns.push_back(next++);
-        } while (next < widths.size() && used + widths[next] <= page_width);
+    for (const std::vector<std::size_t>& columns : break_table(widths, table.label_columns, page_width)) {
+        const double used = std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(),
+                                                  [&](std::size_t i) { return widths[i]; });
         markup += grid_markup(table, columns, stacked, used < page_width / 3);
     }
     return markup;

@@ -2,7 +2,6 @@
 
 #include "report/content/design.hpp"
 #include "report/content/methods_text.hpp"
-#include "report/content/references.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/verdict.hpp"
 #include "report/content/words.hpp"

@@ -5,6 +5,7 @@
 #include "report/content/tables.hpp"
 #include "report/content/verdict.hpp"
 #include "report/content/words.hpp"
+#include "report/render/wide_table.hpp"
 
 #include <algorithm>
 
@@ -72,15 +73,15 @@ Strip strip_of(const Table& table, std::size_t index) {
     return strip;
 }
 
-void write_panel(std::string& out, const std::vector<const Strip*>& strips) {
+void write_part(std::string& out, const std::vector<Strip>& strips, const std::vector<std::size_t>& columns) {
     const auto write_line = [&](const auto& text_of) {
         std::string line;
-        for (const Strip* strip : strips) {
-            line += text_of(*strip) + spaces(gutter);
+        for (const std::size_t column : columns) {
+            line += text_of(strips[column]) + spaces(gutter);
         }
         out += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
     };
-    for (std::size_t i = 0; i < strips.front()->size(); ++i) {
+    for (std::size_t i = 0; i < strips.front().size(); ++i) {
         write_line([&](const Strip& strip) { return strip[i]; });
         if (i == 0) {
             write_line([](const Strip& strip) { return std::string(columns_of(strip.front()), '-'); });
@@ -88,27 +89,17 @@ void write_panel(std::string& out, const std::vector<const Strip*>& strips) {
     }
 }
 
-/// A table that is too wide goes on below, with its label columns repeated.
 std::string grid_of(const Table& table) {
     std::vector<Strip> strips;
-    strips.reserve(table.columns.size());
+    std::vector<double> widths;
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
         strips.push_back(strip_of(table, i));
+        widths.push_back(static_cast<double>(columns_of(strips.back().front()) + gutter));
     }
     std::string out;
-    for (std::size_t next = table.label_columns; next < strips.size();) {
-        std::vector<const Strip*> panel;
-        std::size_t used = 0;
-        const auto take = [&](const Strip& strip) {
-            panel.push_back(&strip);
-            used += columns_of(strip.front()) + gutter;
-        };
-        std::ranges::for_each(std::span(strips).first(table.label_columns), take);
-        do {
-            take(strips[next++]);
-        } while (next < strips.size() && used + columns_of(strips[next].front()) <= table_columns);
+    for (const std::vector<std::size_t>& columns : break_table(widths, table.label_columns, table_columns + gutter)) {
         out += out.empty() ? "" : "\n";
-        write_panel(out, panel);
+        write_part(out, strips, columns);
     }
     return out;
 }

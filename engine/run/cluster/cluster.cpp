@@ -1,6 +1,6 @@
 #include "run/cluster/cluster.hpp"
 
-#include "base/threads.hpp"
+#include "base/parallel.hpp"
 #include "run/execution.hpp"
 #include "run/graph.hpp"
 

@@ -1,5 +1,6 @@
 #include "base/checksum.hpp"
-#include "base/threads.hpp"
+#include "base/parallel.hpp"
+#include "data/inspection.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"
 #include "run/adapt.hpp"
@@ -7,26 +8,11 @@
 #include "study/score/inferred_plan.hpp"
 #include "study/score/prediction_checks.hpp"
 
-#include <tbb/parallel_for.h>
-
 namespace foldspan::study {
 namespace {
 
-DataSummary summarise_rows(const Source& source, const Observations& observations) {
-    DataSummary summary{.name = source.name,
-                        .target = source.target,
-                        .unit = source.unit,
-                        .group = source.group,
-                        .rows = observations.targets.size(),
-                        .groups = observations.groups.size(),
-                        .task = observations.labels().task(),
-                        .classes = observations.classes,
-                        .class_rows = std::vector<std::size_t>(observations.classes.size()),
-                        .positive = observations.classes.size() == 2 ? observations.classes[observations.positive] : "",
-                        .notices = source.notices};
-    for (std::size_t row = 0; !summary.classes.empty() && row < summary.rows; ++row) {
-        ++summary.class_rows[static_cast<std::size_t>(observations.targets[row])];
-    }
+DataSummary summarise_predicted(const Source& source, const Observations& observations) {
+    DataSummary summary = data::summarise_rows(source, observations);
     Checksum checksum;
     checksum.add(observations.targets);
     checksum.add(observations.units);
@@ -56,7 +42,7 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
     const Labels labels = study.observations.labels();
     const metrics::Scorer scorer(labels, description.output, study.custom_metrics, study.cpu);
     std::vector<metrics::SplitOutcome> splits(grouped.splits.size());
-    tbb::parallel_for(std::size_t{0}, splits.size(), [&](std::size_t split) {
+    for_each_index(splits.size(), [&](std::size_t split) {
         splits[split] = outcome_of(table, grouped.splits[split], model, description.output);
         if (splits[split].failure.empty()) {
             scorer.score(splits[split]);
@@ -75,7 +61,7 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
 Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     GroupedPredictions grouped = group_predictions(table);
     InferredPlan plan = infer_plan(grouped, table.plan);
-    metrics::StudyInfo study{.data = summarise_rows(table.source, grouped.observations),
+    metrics::StudyInfo study{.data = summarise_predicted(table.source, grouped.observations),
                              .observations = std::move(grouped.observations),
                              .plan = std::move(plan.shape),
                              .statistics = options.statistics,
