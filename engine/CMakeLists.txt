@@ -18,7 +18,7 @@ target_link_libraries(foldspan_internal INTERFACE
     $<LINK_ONLY:Iconv::Iconv> ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(cli|kernels/per_level)/")
+list(FILTER sources EXCLUDE REGEX "^(base|cli|kernels/per_level)/")
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 foldspan_add_kernels(sealed_kernels ${kernel_sources})
 
@@ -29,9 +29,14 @@ set_source_files_properties(run/cluster/cluster.cpp PROPERTIES COMPILE_OPTIONS
 set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
     SKIP_PRECOMPILE_HEADERS ON)
 
+# Plumbing, of which the programs link a copy. All else they reach through the public API.
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
+add_library(foldspan_base STATIC ${base_sources})
+target_link_libraries(foldspan_base PUBLIC foldspan_internal)
+
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
-target_link_libraries(foldspan_engine PUBLIC foldspan_internal)
+target_link_libraries(foldspan_engine PUBLIC foldspan_base)
 foldspan_precompile(foldspan_engine)
 
 add_library(foldspan SHARED $<TARGET_OBJECTS:foldspan_engine> ${sealed_kernels})
@@ -39,7 +44,7 @@ add_library(foldspan::foldspan ALIAS foldspan)
 add_dependencies(foldspan foldspan_engine)
 set_target_properties(foldspan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
     LINKER_LANGUAGE CXX)
-target_link_libraries(foldspan PRIVATE foldspan_internal)
+target_link_libraries(foldspan PRIVATE foldspan_base)
 target_compile_features(foldspan PUBLIC cxx_std_20)
 target_include_directories(foldspan PUBLIC "$<BUILD_INTERFACE:${public_includes}>"
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

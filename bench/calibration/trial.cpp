@@ -1,7 +1,6 @@
 #include "calibration/trial.hpp"
 
 #include "calibration/fits.hpp"
-#include "inference/methods.hpp"
 #include "inference/plans/split_comparison.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
@@ -49,21 +48,20 @@ public:
             rows.groups.clear();
             std::iota(rows.units.begin(), rows.units.end(), Index{0});
             Layout ignoring(rows, cell_.features, KFold{}, seed_);
-            judge("ignored-groups", ignoring, fits_.front().run(ignoring), {inference::method::adaptive});
+            judge("ignored-groups", ignoring, fits_.front().run(ignoring), {"adaptive"});
         }
         if (cell_.kfold_only) {
             return;
         }
-        try_plan("10x1", KFold{.repeats = 1}, {inference::method::adaptive});
-        try_plan("5x10", KFold{.folds = 5}, {inference::method::adaptive});
-        try_plan("leave-one-out", LeaveOneOut{}, {inference::method::adaptive, inference::method::corrected_t});
-        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {inference::method::percentile});
-        try_plan("holdout", Holdout{}, {inference::method::corrected_t});
-        try_plan("forward", Forward{}, {inference::method::block_t});
+        try_plan("10x1", KFold{.repeats = 1}, {"adaptive"});
+        try_plan("5x10", KFold{.folds = 5}, {"adaptive"});
+        try_plan("leave-one-out", LeaveOneOut{}, {"adaptive", "corrected-t"});
+        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {"percentile"});
+        try_plan("holdout", Holdout{}, {"corrected-t"});
+        try_plan("forward", Forward{}, {"block-t"});
         if (cell_.dear_methods) {
-            Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_,
-                          inference::method::conservative_z);
-            judge("holdout", halved, fits_.front().run(halved), {inference::method::conservative_z});
+            Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_, "conservative-z");
+            judge("holdout", halved, fits_.front().run(halved), {"conservative-z"});
         }
     }
 
@@ -91,25 +89,20 @@ private:
     }
 
     void try_kfold() {
-        Layout layout(sample_.observations, cell_.features, KFold{}, seed_,
-                      cell_.dear_methods ? inference::method::nested_cv : "");
+        Layout layout(sample_.observations, cell_.features, KFold{}, seed_, cell_.dear_methods ? "nested-cv" : "");
         const metrics::ModelOutcomes outcomes = fits_.front().run(layout);
         if (cell_.dear_methods) {
-            judge("10x10", layout, outcomes, {inference::method::nested_cv});
+            judge("10x10", layout, outcomes, {"nested-cv"});
             layout.splits.resize(layout.splitter.size());
         }
-        const ModelResult result =
-            judge("10x10", layout, outcomes,
-                  {inference::method::spread, inference::method::corrected_t, inference::method::adaptive});
+        const ModelResult result = judge("10x10", layout, outcomes, {"spread", "corrected-t", "adaptive"});
         const MetricResult& main = result.metric(layout.study.statistics.metric);
         const double reach =
             inference::normal_quantile(0.975) * main.fold_sd / std::sqrt(static_cast<double>(main.per_split.size()));
         count({"10x10", "sd/sqrt(J)", main.name}, {undefined, main.fold_mean - reach, main.fold_mean + reach},
               true_value(metrics::main_measure(layout.study)));
         if (fits_.size() > 1) {
-            compare("10x10", layout, outcomes,
-                    {inference::method::adaptive, inference::method::corrected_t, inference::method::paired_t,
-                     inference::method::wilcoxon});
+            compare("10x10", layout, outcomes, {"adaptive", "corrected-t", "paired-t", "wilcoxon"});
         }
     }
 
@@ -175,7 +168,7 @@ private:
                     const bool rejected = found.p < significance;
                     add(tallies_, {plan + (view == View::twin ? "/twin" : "/weak"), found.test, name},
                         {1, static_cast<double>(rejected), 0});
-                    if (view == View::twin && test != inference::method::wilcoxon) {
+                    if (view == View::twin && test != "wilcoxon") {
                         const metrics::Measure measure = metrics::main_measure(layout.study);
                         count({plan + "/difference", found.test, name}, {found.difference, found.low, found.high},
                               true_value(measure) - true_value(measure, view));

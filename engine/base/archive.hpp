@@ -10,14 +10,12 @@
 #include <type_traits>
 #include <vector>
 
-// A type is stored by one function, `fields(archive, value)`, which serves both writing and reading.
+// A type is stored by one function, `fields(archive, value)`, which serves both writing and reading. It
+// stands in the namespace foldspan, where the archives find it.
 namespace foldspan::inline base {
 
 static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) == 8,
               "stored numbers are little-endian, and stored sizes have 64 bits");
-
-/// XXH3, 64 bits.
-std::uint64_t hash_bytes(std::string_view bytes);
 
 /// Bytes that are not what their reader expects.
 class Malformed : public Error {
@@ -75,6 +73,15 @@ private:
 class Decoder {
 public:
     explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+    /// Reads every number as 0, and so every text and list as empty.
+    static Decoder of_zeros() {
+        Decoder zeros({});
+        zeros.is_zeros_ = true;
+        return zeros;
+    }
+
+    /// What has not been read.
+    [[nodiscard]] std::string_view rest() const { return rest_; }
 
     template <class... Values>
     void operator()(Values&... values) {
@@ -83,6 +90,9 @@ public:
 
 private:
     std::string_view take(std::size_t count) {
+        if (is_zeros_) {
+            return std::string_view("\0\0\0\0\0\0\0\0", sizeof(double)).substr(0, count);
+        }
         if (count > rest_.size()) {
             throw Malformed();
         }
@@ -123,6 +133,57 @@ private:
     }
 
     std::string_view rest_;
+    bool is_zeros_ = false;
+};
+
+/// Appends sections, each a tag, a length and some values. One whose values are all zero or empty is left out.
+class SectionWriter {
+public:
+    explicit SectionWriter(std::string& bytes) : bytes_(&bytes) {}
+
+    void operator()(std::uint8_t tag, const auto&... values) {
+        const std::size_t start = bytes_->size();
+        Encoder encode(*bytes_);
+        encode(tag, std::size_t{0});
+        const std::size_t body = bytes_->size();
+        encode(values...);
+        const std::size_t length = bytes_->size() - body;
+        std::memcpy(&(*bytes_)[body - sizeof length], &length, sizeof length);
+        if (bytes_->find_first_not_of('\0', body) == std::string::npos) {
+            bytes_->resize(start);
+        }
+    }
+
+private:
+    std::string* bytes_;
+};
+
+/// Reads sections by their tags, and so passes over those that it does not know. An absent one reads as zeros.
+class SectionReader {
+public:
+    explicit SectionReader(std::string_view bytes) : bytes_(bytes) {}
+
+    void operator()(std::uint8_t tag, auto&... values) const { find(tag)(values...); }
+
+private:
+    [[nodiscard]] Decoder find(std::uint8_t wanted) const {
+        for (std::string_view rest = bytes_; !rest.empty();) {
+            Decoder decode(rest);
+            std::uint8_t tag = 0;
+            std::size_t length = 0;
+            decode(tag, length);
+            if (length > decode.rest().size()) {
+                throw Malformed();
+            }
+            if (tag == wanted) {
+                return Decoder(decode.rest().substr(0, length));
+            }
+            rest = decode.rest().substr(length);
+        }
+        return Decoder::of_zeros();
+    }
+
+    std::string_view bytes_;
 };
 
 template <class... Values>

@@ -3,8 +3,12 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace foldspan::inline base {
+
+/// XXH3, 64 bits.
+std::uint64_t hash_bytes(std::string_view bytes);
 
 /// A 64-bit XXH3 hash over a series of arrays. It detects accidents; it does not withstand forgery.
 class Checksum {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <foldspan/export.hpp>
-
 #include <iosfwd>
 #include <memory>
 #include <string>
@@ -12,7 +10,7 @@ namespace foldspan::inline base {
 ///
 /// "-" is standard output. Devices and FIFOs are written in place, and a symbolic link is written through. Any other
 /// file keeps its old content until commit().
-class FOLDSPAN_API OutputFile {
+class OutputFile {
 public:
     /// Throws Error if `path` cannot be written, or SystemError if the machine is the cause.
     explicit OutputFile(const std::string& path);

@@ -1,5 +1,7 @@
 #include "base/parallel.hpp"
 
+#include "base/handover.hpp"
+
 #include <foldspan/error.hpp>
 
 #include <fmt/core.h>
@@ -13,6 +15,38 @@
 #include <optional>
 
 namespace foldspan::inline base {
+namespace {
+
+/// The body of a loop, whose calls come after its construction and before its destruction.
+class LoopBody {
+public:
+    explicit LoopBody(std::function<void(std::size_t)> work) : work_(std::move(work)) { hand_over(this); }
+    LoopBody(const LoopBody&) = delete;
+    LoopBody& operator=(const LoopBody&) = delete;
+    ~LoopBody() { take_over(&ended_); }
+
+    void operator()(std::size_t index) const {
+        take_over(this);
+        work_(index);
+        hand_over(&ended_);
+    }
+
+private:
+    std::function<void(std::size_t)> work_;
+    char ended_ = 0;  ///< Only its address is used.
+};
+
+/// Marks a call of a pipeline's stage, which comes after the calls that have ended before it begins.
+struct Stage {
+    static inline char order = 0;
+
+    Stage() { take_over(&order); }
+    Stage(const Stage&) = delete;
+    Stage& operator=(const Stage&) = delete;
+    ~Stage() { hand_over(&order); }
+};
+
+}  // namespace
 
 void with_threads(std::size_t threads, const std::function<void()>& work) {
     constexpr std::size_t most_threads = 4096;
@@ -56,7 +90,8 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
         step(0);
     } else {
         tbb::task_group_context own(tbb::task_group_context::isolated);
-        tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, step, own); });
+        const LoopBody body(std::cref(step));
+        tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, body, own); });
     }
     if (error) {
         std::rethrow_exception(error);
@@ -74,20 +109,28 @@ void for_each_in_order(std::size_t count, std::size_t window, const std::functio
     }
     std::size_t next = 0;
     const auto source = [&](tbb::flow_control& flow) {
+        const Stage stage;
         if (next == count) {
             flow.stop();
         }
         return next < count ? next++ : count;
     };
     const auto worker = [&](std::size_t index) {
+        const Stage stage;
         make(index, static_cast<std::size_t>(tbb::this_task_arena::current_thread_index()));
         return index;
     };
+    const auto sink = [&](std::size_t index) {
+        const Stage stage;
+        use(index);
+    };
     const auto stages = tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, source) &
                         tbb::make_filter<std::size_t, std::size_t>(tbb::filter_mode::parallel, worker) &
-                        tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, use);
+                        tbb::make_filter<std::size_t, void>(tbb::filter_mode::serial_in_order, sink);
     tbb::task_group_context own(tbb::task_group_context::isolated);
+    hand_over(&Stage::order);
     tbb::this_task_arena::isolate([&] { tbb::parallel_pipeline(window, stages, own); });
+    take_over(&Stage::order);
 }
 
 }  // namespace foldspan::inline base

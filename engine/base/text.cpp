@@ -6,6 +6,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -137,6 +138,39 @@ std::string lower_case(std::string_view text) {
         }
     }
     return lower;
+}
+
+std::optional<std::size_t> parse_bytes(std::string_view text) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+    const std::optional<double> number = to_number(text.substr(0, digits));
+    std::string unit = lower_case(text.substr(digits));
+    std::erase(unit, ' ');
+    double scale = 1;
+    if (!unit.empty() && unit != "b") {
+        const std::size_t power = std::string_view("kmgtp").find(unit[0]);
+        const std::string ending = unit.substr(1);
+        if (power == std::string_view::npos || (!ending.empty() && ending != "b" && ending != "ib")) {
+            return std::nullopt;
+        }
+        scale = std::pow(1024.0, static_cast<double>(power + 1));
+    }
+    if (!number || *number * scale < 1 || *number * scale >= 0x1p60) {
+        return std::nullopt;
+    }
+    return static_cast<std::size_t>(*number * scale);
+}
+
+std::string readable_bytes(std::size_t bytes) {
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < 1024) {
+        return fmt::format("{} bytes", bytes);
+    }
+    double amount = static_cast<double>(bytes) / 1024;
+    std::size_t unit = 0;
+    for (; amount >= 1024; ++unit) {
+        amount /= 1024;
+    }
+    return fmt::format("{} {}", amount < 10 ? std::ceil(amount * 10) / 10 : std::ceil(amount), units.at(unit));
 }
 
 }  // namespace foldspan::inline base

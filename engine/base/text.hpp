@@ -1,7 +1,5 @@
 #pragma once
 
-#include <foldspan/export.hpp>
-
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,28 +16,33 @@ struct Character {
 Character first_character(std::string_view text);
 
 /// The text with control characters and invalid UTF-8 spelled out as escapes, so that it cannot steer a terminal.
-FOLDSPAN_API std::string printable(std::string_view text);
+std::string printable(std::string_view text);
 
 /// A user's text for a message: printable, cut short if long, and in single quotes.
-FOLDSPAN_API std::string in_quotes(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// "a, b and c", printable; beyond `most` names, "... and 12 more".
-FOLDSPAN_API std::string listed(const std::vector<std::string>& names, std::size_t most = 40);
+std::string listed(const std::vector<std::string>& names, std::size_t most = 40);
 
 /// " Did you mean 'x'?" for the nearest of `names`, or nothing if none is near.
-FOLDSPAN_API std::string did_you_mean(std::string_view text, const std::vector<std::string>& names);
+std::string did_you_mean(std::string_view text, const std::vector<std::string>& names);
 
 /// Throws "unknown <what> 'x'. Did you mean ...? Valid: ...".
-[[noreturn]] FOLDSPAN_API void throw_unknown(std::string_view what, std::string_view text,
-                                             const std::vector<std::string>& valid);
+[[noreturn]] void throw_unknown(std::string_view what, std::string_view text, const std::vector<std::string>& valid);
 
 /// "1 row", "2 rows"; give `plural` where an s does not do.
-FOLDSPAN_API std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural = {});
 
 /// The finite number that is the whole of `text`, in any locale.
-FOLDSPAN_API std::optional<double> to_number(std::string_view text);
+std::optional<double> to_number(std::string_view text);
 
 /// With ASCII letters in lower case.
-FOLDSPAN_API std::string lower_case(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// Reads "512M", "1.5GiB" or "2 gb". As in Slurm, units are powers of 1024. A bare number is bytes.
+std::optional<std::size_t> parse_bytes(std::string_view text);
+
+/// "1.5 GiB", rounded up.
+std::string readable_bytes(std::size_t bytes);
 
 }  // namespace foldspan::inline base

@@ -7,7 +7,7 @@ list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
 file(GLOB sources CONFIGURE_DEPENDS *.cpp flags/*.cpp commands/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(foldspan_commands STATIC ${sources})
-target_link_libraries(foldspan_commands PUBLIC foldspan foldspan_internal PRIVATE CLI11::CLI11)
+target_link_libraries(foldspan_commands PUBLIC foldspan foldspan_base PRIVATE CLI11::CLI11)
 # The work is all in the library; optimising this code would only lengthen the build.
 target_compile_options(foldspan_commands PRIVATE -O0)
 foldspan_precompile(foldspan_commands)

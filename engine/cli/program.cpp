@@ -173,7 +173,7 @@ int run_program(const std::string& program, const std::vector<std::unique_ptr<Co
     } catch (const SystemError& error) {
         return complain(program, error.what(), ExitStatus::failed);
     } catch (const Error& error) {
-        return complain(program, error.what(), ExitStatus::bad_input);
+        return complain(program, with_flags(error.what()), ExitStatus::bad_input);
     } catch (const std::bad_alloc&) {
         return complain(program, "out of memory. Give the job more, or bound its work with --memory.",
                         ExitStatus::failed);

@@ -76,7 +76,9 @@ std::vector<std::string> as_text(const std::vector<int>& numbers) {
 namespace foldspan {
 
 Dataset::Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner)
-    : observations_(std::make_shared<Observations>(std::move(observations))), source_(std::make_shared<Source>()) {
+    : observations_(std::make_shared<Observations>(std::move(observations))),
+      source_(std::make_shared<Source>()),
+      columns_(std::make_shared<FeatureColumns>()) {
     data::require_shape(features);
     data::require_length(observations_->targets.size(), features.rows, "targets", "row");
     const auto* const* doubles = std::get_if<const double*>(&features.data);
@@ -141,9 +143,6 @@ Dataset Dataset::with_positive_class(const std::string& label) const {
 }
 
 Dataset Dataset::with_source(Source source) const {
-    if (!source.features.empty()) {
-        data::require_length(source.features.size(), features_.cols, "names", "column");
-    }
     Dataset changed = *this;
     if (!source.row_numbers.empty()) {
         data::require_length(source.row_numbers.size(), features_.rows, "row numbers", "row");
@@ -151,7 +150,21 @@ Dataset Dataset::with_source(Source source) const {
         observations.row_numbers = source.row_numbers;
         changed = with(std::move(observations));
     }
+    FeatureColumns columns = *columns_;
+    columns.names = source.features;
     changed.source_ = std::make_shared<Source>(std::move(source));
+    return changed.with_columns(std::move(columns));
+}
+
+Dataset Dataset::with_columns(FeatureColumns columns) const {
+    columns.check(features_.cols);
+    Dataset changed = *this;
+    if (columns.names != source_->features) {
+        const auto source = std::make_shared<Source>(*source_);
+        source->features = columns.names;
+        changed.source_ = source;
+    }
+    changed.columns_ = std::make_shared<FeatureColumns>(std::move(columns));
     return changed;
 }
 

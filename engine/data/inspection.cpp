@@ -103,6 +103,7 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     DataSummary summary = summarise_rows(data.source(), data.observations(), test_rows);
     summary.features = data.features().cols;
     summary.checksum = checksum_of(data);
+    summary.columns = *data.columns();
     if (data.gaps() > 0) {
         summary.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
     }
@@ -115,8 +116,8 @@ std::vector<std::string> data_warnings(const Dataset& data) {
     const Twins twins = find_twins(data.features(), observations.units);
     if (twins.count > 0) {
         warnings.push_back(fmt::format(
-            "{} the features of an earlier row{} (row {} repeats row {}). If they are copies of one sample, scores "
-            "are too good: put them in one group (--group).",
+            "{} the features of an earlier row{} (row {} repeats row {}). If they are copies of one sample, scores are "
+            "too good: put them in one group (ReadOptions::group).",
             counted(twins.count, "row repeats", "rows repeat"), observations.groups.empty() ? "" : " in another group",
             observations.row_numbers[twins.second], observations.row_numbers[twins.first]));
     }

@@ -108,7 +108,7 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
     if (!ours.groups.empty() || !theirs.groups.empty()) {
         joined = joined.grouped_by(joined_groups(ours, theirs));
     }
-    return joined.with_source(joined_source(data, test, role));
+    return joined.with_source(joined_source(data, test, role)).with_columns(*data.columns());
 }
 
 }  // namespace foldspan::data

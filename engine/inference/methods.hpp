@@ -1,24 +1,53 @@
 #pragma once
 
+#include <initializer_list>
+#include <string>
 #include <string_view>
+#include <vector>
 
-/// The names of the intervals and tests for resampling plans, as users type them and results report them.
-namespace foldspan::inference::method {
+namespace foldspan::inference {
 
-inline constexpr std::string_view adaptive = "adaptive";
-inline constexpr std::string_view corrected_t = "corrected-t";
-inline constexpr std::string_view block_t = "block-t";
-inline constexpr std::string_view percentile = "percentile";
-inline constexpr std::string_view none = "none";
+/// The intervals and tests, in the order of their table.
+enum class Method {
+    unknown,
+    none,
+    adaptive,
+    corrected_t,
+    conservative_z,
+    nested_cv,
+    spread,
+    block_t,
+    wilson,
+    wald,
+    clopper_pearson,
+    delong,
+    percentile,
+    basic,
+    bca,
+    training_only,
+    bayes,
+    paired_t,
+    wilcoxon,
+    paired_bootstrap,
+    mcnemar,
+    mcnemar_chi2
+};
 
-// Intervals only.
-inline constexpr std::string_view spread = "spread";
-inline constexpr std::string_view conservative_z = "conservative-z";
-inline constexpr std::string_view nested_cv = "nested-cv";
+struct MethodInfo {
+    Method id;
+    std::string_view name;  ///< As users type it and results report it.
+    /// For the methods paragraph. One is empty where the method cannot play that part.
+    std::string_view as_interval{};
+    std::string_view as_test{};
+    std::string_view label{};      ///< For a caption, where the name alone would mislead.
+    bool ignores_overlap = false;  ///< It takes splits that share their rows for independent ones.
+};
 
-// Tests only.
-inline constexpr std::string_view bayes = "bayes";
-inline constexpr std::string_view paired_t = "paired-t";
-inline constexpr std::string_view wilcoxon = "wilcoxon";
+/// A result of a later release may name a method that is `unknown` here.
+const MethodInfo& method_info(std::string_view name);
+Method method_of(std::string_view name);
 
-}  // namespace foldspan::inference::method
+std::string name_of(Method method);
+std::vector<std::string> names_of(std::initializer_list<Method> methods);
+
+}  // namespace foldspan::inference

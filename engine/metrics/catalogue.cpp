@@ -18,36 +18,37 @@ constexpr std::string_view one_class = "the scored rows are all of one class";
 constexpr std::string_view zero_target = "a target is 0, so its relative error does not exist";
 
 constexpr std::array<MetricInfo, 30> catalogue{{
-    {accuracy, "accuracy", higher, Needs::labels, true, no_rows},
-    {error_rate, "error_rate", lower, Needs::labels, true, no_rows},
-    {balanced_accuracy, "balanced_accuracy", higher, Needs::labels, false, no_rows},
-    {precision, "precision", higher, Needs::two_labels, false, "the class is never predicted"},
-    {recall, "recall", higher, Needs::two_labels, false, no_positives},
-    {f1, "f1", higher, Needs::two_labels, false, "the class is neither present nor predicted"},
-    {specificity, "specificity", higher, Needs::two_labels, false, no_negatives},
-    {fpr, "fpr", lower, Needs::two_labels, false, no_negatives},
-    {fnr, "fnr", lower, Needs::two_labels, false, no_positives},
-    {precision_macro, "precision_macro", higher, Needs::labels, false, no_rows},
-    {recall_macro, "recall_macro", higher, Needs::labels, false, no_rows},
-    {f1_macro, "f1_macro", higher, Needs::labels, false, no_rows},
-    {f1_weighted, "f1_weighted", higher, Needs::labels, false, no_rows},
-    {mcc, "mcc", higher, Needs::labels, false, one_class},
-    {kappa, "kappa", higher, Needs::labels, false, one_class},
-    {auc, "auc", higher, Needs::scores, false, one_class},
-    {average_precision, "average_precision", higher, Needs::scores, false, one_class},
-    {log_loss, "log_loss", lower, Needs::probabilities, true, no_rows},
-    {brier, "brier", lower, Needs::probabilities, true, no_rows},
-    {rmse, "rmse", lower, Needs::values, false, no_rows},
-    {mae, "mae", lower, Needs::values, true, no_rows},
-    {mse, "mse", lower, Needs::values, true, no_rows},
-    {r2, "r2", higher, Needs::values, false, "the scored targets are all equal"},
-    {bias, "bias", nearer_zero, Needs::values, true, no_rows},
-    {rpd, "rpd", higher, Needs::values, false, "the scored targets are all equal, or there is no error"},
-    {mape, "mape", lower, Needs::values, true, zero_target},
-    {mpe, "mpe", nearer_zero, Needs::values, true, zero_target},
-    {relative_accuracy, "relative_accuracy", higher, Needs::values, true, zero_target},
-    {pi_coverage, "pi_coverage", higher, Needs::quantiles, true, no_rows},
-    {pi_width, "pi_width", lower, Needs::quantiles, true, "some prediction intervals have no bound"},
+    {accuracy, "accuracy", "accuracy", higher, Needs::labels, true, no_rows, true},
+    {error_rate, "error_rate", "error rate", lower, Needs::labels, true, no_rows, true},
+    {balanced_accuracy, "balanced_accuracy", "balanced accuracy", higher, Needs::labels, false, no_rows},
+    {precision, "precision", "precision", higher, Needs::two_labels, false, "the class is never predicted", true},
+    {recall, "recall", "recall", higher, Needs::two_labels, false, no_positives, true},
+    {f1, "f1", "F1", higher, Needs::two_labels, false, "the class is neither present nor predicted"},
+    {specificity, "specificity", "specificity", higher, Needs::two_labels, false, no_negatives, true},
+    {fpr, "fpr", "false positive rate", lower, Needs::two_labels, false, no_negatives, true},
+    {fnr, "fnr", "false negative rate", lower, Needs::two_labels, false, no_positives, true},
+    {precision_macro, "precision_macro", "macro precision", higher, Needs::labels, false, no_rows},
+    {recall_macro, "recall_macro", "macro recall", higher, Needs::labels, false, no_rows},
+    {f1_macro, "f1_macro", "macro F1", higher, Needs::labels, false, no_rows},
+    {f1_weighted, "f1_weighted", "weighted F1", higher, Needs::labels, false, no_rows},
+    {mcc, "mcc", "MCC", higher, Needs::labels, false, one_class},
+    {kappa, "kappa", "kappa", higher, Needs::labels, false, one_class},
+    {auc, "auc", "AUC", higher, Needs::scores, false, one_class},
+    {average_precision, "average_precision", "average precision", higher, Needs::scores, false, one_class},
+    {log_loss, "log_loss", "log loss", lower, Needs::probabilities, true, no_rows},
+    {brier, "brier", "Brier score", lower, Needs::probabilities, true, no_rows},
+    {rmse, "rmse", "RMSE", lower, Needs::values, false, no_rows, false, 1},
+    {mae, "mae", "MAE", lower, Needs::values, true, no_rows, false, 1},
+    {mse, "mse", "MSE", lower, Needs::values, true, no_rows, false, 2},
+    {r2, "r2", "R²", higher, Needs::values, false, "the scored targets are all equal"},
+    {bias, "bias", "bias", nearer_zero, Needs::values, true, no_rows, false, 1},
+    {rpd, "rpd", "RPD", higher, Needs::values, false, "the scored targets are all equal, or there is no error"},
+    {mape, "mape", "MAPE", lower, Needs::values, true, zero_target},
+    {mpe, "mpe", "MPE", nearer_zero, Needs::values, true, zero_target},
+    {relative_accuracy, "relative_accuracy", "relative accuracy", higher, Needs::values, true, zero_target},
+    {pi_coverage, "pi_coverage", "PI coverage", higher, Needs::quantiles, true, no_rows, true},
+    {pi_width, "pi_width", "PI width", lower, Needs::quantiles, true, "some prediction intervals have no bound", false,
+     1},
 }};
 
 }  // namespace
@@ -68,6 +69,11 @@ const MetricInfo* find_metric(std::string_view name) {
     return found == catalogue.end() ? nullptr : found;
 }
 
+bool is_reserved(std::string_view name) {
+    const MetricInfo* info = find_metric(name);
+    return info != nullptr && info->id <= pi_width;
+}
+
 bool applies(const MetricInfo& info, std::size_t classes, Output output) {
     switch (info.needs) {
         case Needs::two_labels:
@@ -86,14 +92,6 @@ std::vector<MetricInfo> metrics_for(std::size_t classes, Output output) {
     std::ranges::copy_if(catalogue, std::back_inserter(found),
                          [&](const MetricInfo& info) { return applies(info, classes, output); });
     return found;
-}
-
-std::vector<std::string> metric_names(std::size_t classes) {
-    std::vector<std::string> names;
-    for (const MetricInfo& info : metrics_for(classes, classes > 0 ? Output::probabilities : Output::quantiles)) {
-        names.emplace_back(info.name);
-    }
-    return names;
 }
 
 std::string_view why_unavailable(const MetricInfo& info, Output output) {

@@ -6,7 +6,7 @@
 
 namespace foldspan::metrics {
 
-/// The built-in metrics, in the order in which results list them.
+/// The built-in metrics, in the order in which results list them. New ones go at the end.
 enum class MetricId {
     accuracy,
     error_rate,
@@ -46,10 +46,13 @@ enum class Needs { labels, two_labels, scores, probabilities, values, quantiles 
 struct MetricInfo {
     MetricId id;
     std::string_view name;
+    std::string_view phrase;  ///< As in the middle of a sentence in a paper.
     Better better;
     Needs needs;
     bool row_mean;                   ///< It is the mean of a number that each row has by itself.
     std::string_view why_undefined;  ///< What it means when rows give NaN.
+    bool proportion = false;         ///< It is a number of rows over a number of rows, so binomial intervals serve it.
+    int unit_power = 0;              ///< 1 if it is in the target's unit of measurement, and 2 if in its square.
 };
 
 /// The score turned so that larger is better.
@@ -60,11 +63,12 @@ const MetricInfo& metric_info(MetricId id);
 /// Null if no built-in metric has this name.
 const MetricInfo* find_metric(std::string_view name);
 
+/// Whether a caller's metric may not have this name, because release 0.1 had it. Later built-in metrics give way
+/// instead.
+bool is_reserved(std::string_view name);
+
 /// The metrics that a model's result lists; `classes` is 0 for regression. Some may be unavailable.
 std::vector<MetricInfo> metrics_for(std::size_t classes, Output output);
-
-/// Their names, whatever the model's output.
-FOLDSPAN_API std::vector<std::string> metric_names(std::size_t classes);
 
 /// Whether metrics_for() lists the metric.
 bool applies(const MetricInfo& info, std::size_t classes, Output output);

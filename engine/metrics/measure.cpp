@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace foldspan::metrics {
@@ -27,7 +28,9 @@ Measure measure_of(MetricId id, std::optional<std::size_t> label) {
 std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
     std::vector<Measure> measures;
     for (const MetricInfo& info : metrics_for(study.observations.classes.size(), output)) {
-        measures.push_back(measure_of(info.id));
+        if (std::ranges::count(study.custom_metrics, info.name, &Metric::name) == 0) {
+            measures.push_back(measure_of(info.id));
+        }
     }
     for (std::size_t i = 0; i < study.custom_metrics.size(); ++i) {
         const Metric& custom = study.custom_metrics[i];

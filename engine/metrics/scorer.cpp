@@ -89,7 +89,8 @@ void Scorer::score(SplitOutcome& outcome) const {
     }
     const std::vector<double> truth = gather(targets_, held_out.rows);
     const Rows outputs{held_out.outputs.data(), truth.size(), output_width(format_.output, format_.classes)};
-    const Scored scored{truth, held_out.predicted, outputs, format_.output, format_.classes, format_.positive};
+    const Scored scored{truth,           held_out.predicted, outputs,      format_.output,
+                        format_.classes, format_.positive,   held_out.rows};
 
     outcome.record.assign(format_.width() + custom_.size(), undefined);
     format_.fill(outcome.record, scored, cpu_, wanted(Needs::probabilities));

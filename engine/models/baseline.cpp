@@ -1,4 +1,6 @@
+#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
 
 #include <algorithm>
@@ -34,14 +36,17 @@ void fill_rows(MutableRows out, const std::vector<double>& constant) {
     }
 }
 
-class FittedBaseline final : public Fitted {
-public:
-    explicit FittedBaseline(std::vector<double> constant) : constant_(std::move(constant)) {}
-    void predict(Rows /*features*/, MutableRows out) const override { fill_rows(out, constant_); }
+struct FittedBaseline final : FittedData {
+    std::vector<double> constant;
 
-private:
-    std::vector<double> constant_;
+    explicit FittedBaseline(std::vector<double> values) : constant(std::move(values)) {}
+    void predict(Rows /*features*/, MutableRows out) const override { fill_rows(out, constant); }
+    [[nodiscard]] Operator save() const override { return {"baseline", {{"constant", constant}}}; }
 };
+
+std::unique_ptr<Fitted> load_baseline(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedBaseline>(saved.array("constant", loading.outputs));
+}
 
 class PreparedBaseline final : public Prepared {
 public:
@@ -54,11 +59,12 @@ public:
     }
 };
 
-class Baseline final : public Learner {
+class Baseline final : public BuiltInLearner {
 public:
-    [[nodiscard]] Traits traits() const override {
-        return {.identity = "baseline",
-                .classification = Output::probabilities,
+    [[nodiscard]] SpecTree spec_tree() const override { return {"baseline"}; }
+
+    [[nodiscard]] Traits other_traits() const override {
+        return {.classification = Output::probabilities,
                 .regression = Output::values,
                 .uses_counts = true,
                 .accepts_gaps = true};
@@ -77,6 +83,15 @@ public:
 };
 
 }  // namespace
+
+Descriptor describe_baseline() {
+    return {.name = "baseline",
+            .meaning = "the training rows' most frequent class or mean",
+            .make_model = [](const Arguments& /*given*/) { return baseline(); },
+            .load_model = load_baseline,
+            .ignores_features = true};
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {

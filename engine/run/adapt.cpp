@@ -1,7 +1,7 @@
 #include "run/adapt.hpp"
 
 #include "base/text.hpp"
-#include "models/core/wrapper.hpp"
+#include "models/compose/pipeline.hpp"
 
 #include <foldspan/step.hpp>
 

@@ -1,18 +1,15 @@
 #pragma once
 
-#include "run/journal/format.hpp"
+#include "run/task_kind.hpp"
 
 namespace foldspan::run {
-
-/// The kinds of work that a model has, in the order in which they are done.
-enum class TaskKind : std::uint8_t { plan, extra, permutations };
 
 /// Some splits, or permutations, of one model: the unit of scheduling. Since no number depends on which splits share
 /// a block, blocks are cut to suit the machine.
 struct Block {
     std::size_t model = 0;
     TaskKind kind = TaskKind::plan;
-    /// By rising index. They are handed out with series, index and has_predictions set, and come back filled.
+    /// By rising index. They are handed out with key, index and has_predictions set, and come back filled.
     std::vector<Entry> entries;
 };
 
@@ -28,7 +25,7 @@ public:
     [[nodiscard]] virtual std::optional<Block> claim(std::size_t model, std::size_t width) = 0;
     /// Takes a filled block. Safe from many threads.
     virtual void deliver(Block block) = 0;
-    /// Passes on the results whose turn has come.
+    /// Gathers finished blocks in split order.
     virtual void gather() = 0;
 };
 

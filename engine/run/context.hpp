@@ -21,7 +21,8 @@ struct RunContext {
                 .classes = data.observations().classes.size(),
                 .candidates = {&models[model], 1},
                 .cpu = spec.study.cpu,
-                .stop = std::move(stop)};
+                .stop = std::move(stop),
+                .columns = data.columns()};
     }
 };
 

@@ -1,7 +1,6 @@
 #include "run/fitter.hpp"
 
 #include "base/stopwatch.hpp"
-#include "inference/plans/extra_splits.hpp"
 #include "inference/summary/summary.hpp"
 #include "models/core/jobs.hpp"
 #include "resample/permutation.hpp"
@@ -49,7 +48,7 @@ Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_
 void Fitter::fill(Block& block) const {
     const Stopwatch stopwatch;
     const std::span<Entry> entries = block.entries;
-    if (block.kind == TaskKind::permutations) {
+    if (info_of(block.kind).draw == nullptr) {
         for (Entry& entry : entries) {
             entry.outcome = permute(entry.index);
         }
@@ -114,16 +113,9 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
 void Fitter::draw(TaskKind kind, const resample::Splitter& splitter, std::size_t first, std::size_t count,
                   std::vector<Fit>& fits) const {
     const metrics::StudyInfo& study = context_->spec.study;
-    const std::uint64_t seed = study.statistics.seed;
-    std::size_t index = first;
-    if (kind == TaskKind::extra) {
-        for (Split& split : inference::extra_splits(study, splitter, first, count)) {
-            fits.push_back({{std::move(split)}, Random(seed, "model on an extra split", index++)});
-        }
-    } else {
-        for (resample::DrawnSplit& split : splitter.splits(first, count)) {
-            fits.push_back({std::move(split), Random(seed, "model", index++)});
-        }
+    const TaskKindInfo& info = info_of(kind);
+    for (resample::DrawnSplit& split : info.draw(study, splitter, first, count)) {
+        fits.push_back({std::move(split), Random(study.statistics.seed, info.stream, first++)});
     }
 }
 

@@ -1,5 +1,6 @@
 #include "run/graph.hpp"
 
+#include "base/handover.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "run/fitter.hpp"
@@ -15,6 +16,18 @@ namespace {
 
 namespace flow = tbb::flow;
 
+/// Only its address is used: a node's body cannot read its graph's before it has taken over.
+const char task_start = 0;
+
+/// Wraps the body of a node.
+template <class Body>
+auto node_body(Body body) {
+    return [body](const auto& message) {
+        take_over(&task_start);
+        return body(message);
+    };
+}
+
 /// prepare -> fit -> gather. A flow graph's nodes queue without limit, so work enters only through dispatch(), which
 /// starts a task when a thread, the memory and, for a model that is not thread-safe, the one serial lane are free.
 class Graph {
@@ -25,12 +38,12 @@ public:
           source_(source),
           models_(context.models.size()),
           prepare_node_(graph_, flow::unlimited,
-                        [this](std::size_t model) { return guarded([&] { prepare(model); }); }),
+                        node_body([this](std::size_t model) { return guarded([&] { prepare(model); }); })),
           fit_node_(graph_, flow::unlimited,
-                    [this](const std::shared_ptr<Block>& block) { return guarded([&] { fit(*block); }); }),
-          gather_node_(
-              graph_, flow::serial, [this](flow::continue_msg) { return guarded([&] { source_.gather(); }); },
-              flow::node_priority_t{1}) {
+                    node_body([this](const std::shared_ptr<Block>& block) { return guarded([&] { fit(*block); }); })),
+          gather_node_(graph_, flow::serial,
+                       node_body([this](flow::continue_msg) { return guarded([&] { gather(); }); }),
+                       flow::node_priority_t{1}) {
         flow::make_edge(fit_node_, gather_node_);
     }
 
@@ -38,8 +51,10 @@ public:
         const std::stop_callback forward_stop(stop, [this] { stop_.request_stop(); });
         for (;;) {
             guarded([] {});
+            hand_over(&task_start);
             gather_node_.try_put({});
             graph_.wait_for_all();
+            take_over(&graph_);
             if (error_) {
                 std::rethrow_exception(error_);
             }
@@ -81,6 +96,7 @@ private:
             error_ = error_ ? error_ : std::current_exception();
             stop_.request_stop();
         }
+        hand_over(&graph_);
         return {};
     }
 
@@ -101,6 +117,12 @@ private:
         end_task(model);
     }
 
+    void gather() {
+        take_over(&gather_node_);
+        source_.gather();
+        hand_over(&gather_node_);
+    }
+
     /// Earlier models go first; a thread that would otherwise be idle prepares the next.
     void dispatch() {
         const std::lock_guard lock(mutex_);
@@ -113,6 +135,7 @@ private:
                 live_.push_back(next_model_);
                 shared_bytes_ += memory_.models[next_model_].shared;
                 begin_task(next_model_);
+                hand_over(&task_start);
                 prepare_node_.try_put(next_model_);
             }
         }
@@ -127,7 +150,9 @@ private:
                 return;
             }
             begin_task(model);
-            fit_node_.try_put(std::make_shared<Block>(std::move(*block)));
+            const auto message = std::make_shared<Block>(std::move(*block));
+            hand_over(&task_start);
+            fit_node_.try_put(message);
         }
     }
 

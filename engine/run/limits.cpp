@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 
+#include <foldspan/cpu.hpp>
+
 #include <tbb/info.h>
 
 #include <algorithm>
@@ -119,24 +121,12 @@ std::size_t granted_memory(const Surroundings& surroundings) {
     return bytes < no_limit ? static_cast<std::size_t>(bytes) : 0;
 }
 
-std::optional<std::size_t> parse_bytes(std::string_view text) {
-    const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-    const std::optional<double> number = to_number(text.substr(0, digits));
-    std::string unit = lower_case(text.substr(digits));
-    std::erase(unit, ' ');
-    double scale = 1;
-    if (!unit.empty() && unit != "b") {
-        const std::size_t power = std::string_view("kmgtp").find(unit[0]);
-        const std::string ending = unit.substr(1);
-        if (power == std::string_view::npos || (!ending.empty() && ending != "b" && ending != "ib")) {
-            return std::nullopt;
-        }
-        scale = std::pow(1024.0, static_cast<double>(power + 1));
-    }
-    if (!number || *number * scale < 1 || *number * scale >= no_limit) {
-        return std::nullopt;
-    }
-    return static_cast<std::size_t>(*number * scale);
-}
-
 }  // namespace foldspan::run
+
+namespace foldspan {
+
+std::size_t granted_threads() { return run::granted_threads(run::own_surroundings()); }
+
+std::size_t granted_memory() { return run::granted_memory(run::own_surroundings()); }
+
+}  // namespace foldspan

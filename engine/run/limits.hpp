@@ -1,7 +1,5 @@
 #pragma once
 
-#include <foldspan/export.hpp>
-
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -17,15 +15,12 @@ struct Surroundings {
     std::size_t affinity = 1;  ///< The cores that it may run on.
 };
 
-FOLDSPAN_API Surroundings own_surroundings();
+Surroundings own_surroundings();
 
 /// The least of the affinity mask, SLURM_CPUS_PER_TASK and the cgroup's quota, rounded up. Never 0.
-FOLDSPAN_API std::size_t granted_threads(const Surroundings& surroundings);
+std::size_t granted_threads(const Surroundings& surroundings);
 
 /// Bytes: the least of the cgroup's limit, Slurm's and the machine's memory with its swap, or 0 if none is known.
-FOLDSPAN_API std::size_t granted_memory(const Surroundings& surroundings);
-
-/// Reads "512M", "1.5GiB" or "2 gb". As in Slurm, units are powers of 1024. A bare number is bytes.
-FOLDSPAN_API std::optional<std::size_t> parse_bytes(std::string_view text);
+std::size_t granted_memory(const Surroundings& surroundings);
 
 }  // namespace foldspan::run

@@ -1,14 +1,12 @@
 #include "run/memory.hpp"
 
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 
 #include <fmt/core.h>
-
-#include <array>
-#include <cmath>
 
 namespace foldspan::run {
 namespace {
@@ -118,19 +116,6 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
         model.per_call += (plan.splits_at_once - 1) * one_split;
     }
     return plan;
-}
-
-std::string readable_bytes(std::size_t bytes) {
-    constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    if (bytes < 1024) {
-        return fmt::format("{} bytes", bytes);
-    }
-    double amount = static_cast<double>(bytes) / 1024;
-    std::size_t unit = 0;
-    for (; amount >= 1024; ++unit) {
-        amount /= 1024;
-    }
-    return fmt::format("{} {}", amount < 10 ? std::ceil(amount * 10) / 10 : std::ceil(amount), units.at(unit));
 }
 
 }  // namespace foldspan::run

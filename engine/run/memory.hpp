@@ -23,7 +23,4 @@ struct MemoryPlan {
 /// for a shard, outcomes are taken to leave the process.
 MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_results);
 
-/// "1.5 GiB", rounded up.
-FOLDSPAN_API std::string readable_bytes(std::size_t bytes);
-
 }  // namespace foldspan::run

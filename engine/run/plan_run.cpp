@@ -2,6 +2,7 @@
 #include "data/inspection.hpp"
 #include "inference/summary/summary.hpp"
 #include "run/adapt.hpp"
+#include "run/corrections.hpp"
 #include "run/execution.hpp"
 
 #include <fmt/core.h>
@@ -44,28 +45,27 @@ void check_request(const std::vector<Model>& models, const Options& options) {
     check_computable(options.cpu_level, options.metrics);
 }
 
-std::vector<Setting> settings_of(const metrics::StudyInfo& study, const resample::Splitter& splitter,
-                                 bool train_scores) {
+Settings settings_of(const metrics::StudyInfo& study, const resample::Splitter& splitter, bool train_scores) {
     std::string own_metrics;
     for (const Metric& metric : study.custom_metrics) {
         own_metrics += (own_metrics.empty() ? "" : ",") + metric.name;
     }
     const DataSummary& data = study.data;
-    return {{"numerics version", fmt::format("{}", numerics_version)},
-            {"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
-            {"target", data.target},
-            {"group", data.group},
-            {"rows", fmt::format("{}", data.rows)},
-            {"features", fmt::format("{}", data.features)},
-            {"task", data.task == Task::classification ? "classification" : "regression"},
-            {"positive class", data.positive},
-            {"data checksum", data.checksum},
-            {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(study.observations)))},
-            {"plan", splitter.identity()},
-            {"seed", fmt::format("{}", study.statistics.seed)},
-            {"metric", study.statistics.metric},
-            {"train scores", train_scores ? "on" : "off"},
-            {"custom metrics", own_metrics}};
+    return without_defaults(
+        {{"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
+         {"target", data.target},
+         {"group", data.group},
+         {"rows", fmt::format("{}", data.rows)},
+         {"features", fmt::format("{}", data.features)},
+         {"task", data.task == Task::classification ? "classification" : "regression"},
+         {"positive class", data.positive},
+         {"data checksum", data.checksum},
+         {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(study.observations)))},
+         {"plan", splitter.identity()},
+         {"seed", fmt::format("{}", study.statistics.seed)},
+         {"metric", study.statistics.metric},
+         {"train scores", train_scores ? "on" : "off"},
+         {"custom metrics", own_metrics}});
 }
 
 Metric main_metric_of(const metrics::StudyInfo& study) {
@@ -87,6 +87,7 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
         const Model& model = adapted.emplace_back(adapt_to_data(all, given));
         spec.models.push_back(
             {model.name(), model.traits().identity, model.output(all.task()), model.traits().quantile_level});
+        spec.model_settings.push_back(corrected_settings(model, all));
     }
 
     resample::Splitter splitter(all.observations(), plan, options.statistics.seed);
@@ -99,6 +100,7 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
              .cpu = options.cpu_level,
              .warnings = data::data_warnings(all)};
     study.data.groups = data.observations().groups.size();
+    std::ranges::move(column_notices(spec.model_settings, all), std::back_inserter(study.data.notices));
     study.warnings.insert(study.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());
     if (test != nullptr && !test->data.source().name.empty()) {
         study.data.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));

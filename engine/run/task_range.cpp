@@ -1,45 +1,84 @@
 #include "run/task_range.hpp"
 
-#include "inference/plans/extra_splits.hpp"
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
 
 namespace foldspan::run {
+namespace {
+
+TaskRange range_of(const RunSpec& spec, std::size_t model, TaskKind kind, const Checkpoint& checkpoint, Shard shard,
+                   bool all_predictions) {
+    const TaskKindInfo& info = info_of(kind);
+    const std::string plain =
+        key_bytes(spec.settings) + encoded(spec.models[model].identity, kind) + info.key_details(spec);
+    const std::uint64_t uncorrected_key = hash_bytes(plain);
+    const Settings& own = spec.model_settings[model];
+    TaskRange range{model, kind, own.empty() ? uncorrected_key : hash_bytes(plain + encoded(own)), info.count(spec),
+                    info.draw == nullptr ? spec.study.plan.summary.splits : 1};
+    const std::size_t first = (shard.index + shard.count - range.shard_of(0, shard.count)) % shard.count;
+    for (std::size_t index = first; index < range.size; index += shard.count) {
+        const EntryPlace* place = checkpoint.find(range.key, index);
+        if (place != nullptr &&
+            (place->has_predictions || !needs_predictions(spec.study, kind, index, all_predictions))) {
+            ++range.reused;
+            range.older += place->numerics < numerics_version ? 1 : 0;
+        } else {
+            range.missing.push_back(index);
+        }
+    }
+    // The other key deals the indices to other shards, so any of them may be the one that this journal holds.
+    for (std::size_t index = 0; !own.empty() && !range.missing.empty() && !range.is_corrected && index < range.size;
+         ++index) {
+        const EntryPlace* place = checkpoint.find(uncorrected_key, index);
+        range.is_corrected = place != nullptr && place->numerics < numerics_version;
+    }
+    return range;
+}
+
+}  // namespace
 
 bool needs_predictions(const metrics::StudyInfo& study, TaskKind kind, std::size_t index, bool all) {
-    if (kind == TaskKind::plan) {
-        return all || metrics::keeps_predictions(study, index);
-    }
-    return kind == TaskKind::extra && inference::keeps_extra_predictions(study);
+    return (all && kind == TaskKind::plan) || info_of(kind).keeps_predictions(study, index);
 }
 
 std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpoint, Shard shard,
                                   bool all_predictions) {
-    const metrics::StudyInfo& study = spec.study;
-    const std::size_t splits = study.plan.summary.splits;
     std::vector<TaskRange> all;
     for (std::size_t model = 0; model < spec.models.size(); ++model) {
-        const auto key = [&](TaskKind kind, const auto&... details) {
-            return hash_bytes(encoded(spec.settings, spec.models[model].identity, kind, details...));
-        };
-        all.push_back({model, TaskKind::plan, key(TaskKind::plan), splits});
-        all.push_back({model, TaskKind::extra, key(TaskKind::extra, inference::extra_splits_identity(study)),
-                       inference::extra_split_count(study)});
-        // The interval method decides how splits are pooled into a permutation's score.
-        all.push_back({model, TaskKind::permutations, key(TaskKind::permutations, splits, study.statistics.interval),
-                       spec.permutations, splits});
-    }
-    for (TaskRange& range : all) {
-        const std::size_t first = (shard.index + shard.count - range.shard_of(0, shard.count)) % shard.count;
-        for (std::size_t index = first; index < range.size; index += shard.count) {
-            const EntryPlace* place = checkpoint.find(range.key, index);
-            if (place != nullptr &&
-                (place->has_predictions || !needs_predictions(study, range.kind, index, all_predictions))) {
-                ++range.reused;
-            } else {
-                range.missing.push_back(index);
-            }
+        for (std::size_t kind = 0; kind < task_kinds; ++kind) {
+            all.push_back(range_of(spec, model, static_cast<TaskKind>(kind), checkpoint, shard, all_predictions));
         }
     }
     return all;
+}
+
+std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const TaskRange> ranges) {
+    std::vector<std::string> warnings;
+    std::size_t older = 0;
+    for (std::size_t model = 0; model < spec.models.size(); ++model) {
+        const auto own = ranges.subspan(model * task_kinds, task_kinds);
+        for (const TaskRange& range : own) {
+            older += range.older * range.fits_each;
+        }
+        if (std::ranges::any_of(own, &TaskRange::is_corrected)) {
+            std::vector<std::string> causes(spec.model_settings[model].size());
+            std::ranges::transform(spec.model_settings[model], causes.begin(), &Setting::name);
+            warnings.push_back(
+                fmt::format("An earlier release computed {} without regard to the {}. That fault has been corrected, "
+                            "so the model's stored work is computed again.",
+                            in_quotes(spec.models[model].name), listed(causes)));
+        }
+    }
+    if (older > 0) {
+        warnings.push_back(
+            fmt::format("The result reuses {} that an earlier release computed, so its last digits may differ from "
+                        "those of a fresh run.",
+                        counted(older, "fit")));
+    }
+    return warnings;
 }
 
 }  // namespace foldspan::run

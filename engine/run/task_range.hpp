@@ -5,17 +5,19 @@
 
 namespace foldspan::run {
 
-/// One part of one model's work, and what a shard has still to do of it.
+/// One kind of one model's work, and what a shard has still to do of it.
 struct TaskRange {
     std::size_t model = 0;
     TaskKind kind = TaskKind::plan;
-    std::uint64_t key = 0;  ///< Equal for series that agree index by index.
+    std::uint64_t key = 0;  ///< Equal for ranges that agree index by index.
     std::size_t size = 0;
     std::size_t fits_each = 1;           ///< A permutation fits the whole plan.
     std::vector<std::size_t> missing{};  ///< Rising indices.
     std::size_t reused = 0;              ///< Those of the shard that the checkpoint holds.
+    std::size_t older = 0;               ///< Those of them that an earlier release computed.
+    bool is_corrected = false;           ///< Some of the missing are stored, but from before a correction.
 
-    /// Indices are dealt out in turn. The key picks who starts, so that the remainders of many series spread out.
+    /// Indices are dealt out in turn. The key picks who starts, so that the remainders of many ranges spread out.
     [[nodiscard]] std::size_t shard_of(std::size_t index, std::size_t shards) const {
         return (key % shards + index) % shards;
     }
@@ -24,9 +26,10 @@ struct TaskRange {
 /// Whether an entry must carry its predictions; with `all`, those of every split of the plan are wanted.
 bool needs_predictions(const metrics::StudyInfo& study, TaskKind kind, std::size_t index, bool all);
 
-/// Every model's series, model by model, and within a model in the order of TaskKind.
+/// Every model's ranges, model by model, and within a model in the order of TaskKind.
 std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpoint, Shard shard, bool all_predictions);
 
-inline constexpr std::size_t task_kinds = 3;
+/// Says where work of an earlier release is reused, and where it is not because a fault has been corrected since.
+std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const TaskRange> ranges);
 
 }  // namespace foldspan::run

@@ -28,22 +28,25 @@ std::size_t bytes_of(const Block& block) {
 WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options)
     : spec_(&spec), checkpoint_(&checkpoint), options_(std::move(options)), queues_(spec.models.size()) {
     const bool all_predictions = static_cast<bool>(options_.on_predictions);
-    for (TaskRange& range : list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions)) {
+    std::vector<TaskRange> ranges = list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions);
+    facts_.warnings = checkpoint.warnings();
+    std::ranges::move(release_warnings(spec, ranges), std::back_inserter(facts_.warnings));
+    for (TaskRange& range : ranges) {
         const std::size_t computed = range.missing.size() * range.fits_each;
         const std::size_t reused = range.reused * range.fits_each;
         done_ += reused;
         total_ += reused + computed;
-        if (range.kind != TaskKind::extra) {
+        if (info_of(range.kind).counts_as_splits) {
             facts_.splits_computed += computed;
             facts_.splits_reused += reused;
         }
         accounts_.push_back({std::move(range)});
     }
     facts_.model_seconds.resize(spec.models.size());
-    facts_.warnings = checkpoint.warnings();
     if (!options_.shard) {
         for (const metrics::ModelDescription& model : spec.models) {
             outcomes_.emplace_back(spec.study, model);
+            outputs_.push_back(model.output);
         }
     }
     if (options_.on_progress) {
@@ -69,7 +72,7 @@ bool WorkTracker::has_work(std::size_t model) {
 std::size_t WorkTracker::block_size(const Account& account, std::size_t width) const {
     const std::size_t workers = options_.workers;
     const std::size_t left = account.range.missing.size() - account.claimed;
-    width = account.range.kind == TaskKind::permutations ? 1 : width;
+    width = info_of(account.range.kind).draw == nullptr ? 1 : width;
     if (account.seconds_each > 0) {
         const auto in_time = static_cast<std::size_t>(options_.block_seconds / account.seconds_each);
         const std::size_t size = std::min({in_time, most_block_bytes / account.bytes_each, left / (2 * workers)});
@@ -161,7 +164,7 @@ void WorkTracker::gather(Account& account) {
         }
         if (account.received == range.missing.size() || range.missing[account.received] != account.gathered) {
             Entry entry = checkpoint_->read(*checkpoint_->find(range.key, account.gathered));
-            if (!is_consistent(entry, spec_->study, spec_->models[range.model].output)) {
+            if (!is_consistent(entry.outcome, spec_->study, spec_->models[range.model].output)) {
                 throw Malformed();
             }
             gather(range, entry);
@@ -182,15 +185,10 @@ void WorkTracker::gather(Account& account) {
 
 void WorkTracker::gather(const TaskRange& range, Entry& entry) {
     count(range, entry);
-    metrics::ModelOutcomes& outcomes = outcomes_[range.model];
     if (range.kind == TaskKind::plan) {
         report_predictions(range, entry);
-        outcomes.add(std::move(entry.outcome));
-    } else if (range.kind == TaskKind::extra) {
-        outcomes.add_extra(std::move(entry.outcome));
-    } else {
-        outcomes.add_permuted(entry.outcome.record.empty() ? undefined : entry.outcome.record.front());
     }
+    info_of(range.kind).gather(outcomes_[range.model], std::move(entry.outcome));
 }
 
 void WorkTracker::report_predictions(const TaskRange& range, const Entry& entry) const {
@@ -211,7 +209,8 @@ void WorkTracker::report_predictions(const TaskRange& range, const Entry& entry)
          .train_rows = entry.outcome.train_rows,
          .rows = held_out.rows,
          .observations = &study.observations,
-         .scored = {truth, held_out.predicted, outputs, model.output, labels.classes, labels.positive}});
+         .scored = {truth, held_out.predicted, outputs, model.output, labels.classes, labels.positive, held_out.rows},
+         .outputs = outputs_});
 }
 
 void WorkTracker::count(const TaskRange& range, const Entry& entry) {

@@ -17,7 +17,7 @@ struct TrackerOptions {
     std::stop_token stop{};
 };
 
-/// The books of a run: it hands out the missing work in blocks, stores what comes back, and gathers it, together with
+/// Hands out the missing work in blocks, stores what comes back, and gathers it, together with
 /// what the checkpoint held, in the order of the splits. Every method is safe from many threads.
 class WorkTracker final : public WorkSource {
 public:
@@ -72,6 +72,7 @@ private:
     std::mutex gather_mutex_;  ///< Guards the rest, and Account::received and gathered.
     std::optional<std::size_t> reported_;
     std::vector<metrics::ModelOutcomes> outcomes_;
+    std::vector<Output> outputs_;
     RunFacts facts_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
-#include "models/steps/make_step.hpp"
+#include "models/core/built_in_step.hpp"
 #include "spec/grid_axis.hpp"
 
 #include <foldspan/tuning.hpp>
@@ -130,18 +130,6 @@ std::size_t grid_size(const std::vector<Stage>& stages) {
     return size;
 }
 
-Step first_columns(std::size_t count) {
-    return models::make_step(
-        {.identity = fmt::format("first(columns={})", count), .row_wise = true, .gaps = Gaps::kept},
-        [count](const Training& training, Context& /*context*/) {
-            return models::Mapping{std::min(count, training.features.cols), [](Rows features, MutableRows out) {
-                                       for (std::size_t row = 0; row < out.rows; ++row) {
-                                           std::copy_n(features[row].data(), out.cols, out[row].data());
-                                       }
-                                   }};
-        });
-}
-
 void add_steps(const Stage& stage, std::map<std::string, std::string> values, std::vector<Step>& steps) {
     const auto nested = std::ranges::find(stage.axes, stage.entry->nested_in, &Axis::name);
     if (nested == stage.axes.end() || nested->size() == 1) {
@@ -151,7 +139,7 @@ void add_steps(const Stage& stage, std::map<std::string, std::string> values, st
     const std::size_t wanted = Arguments(values).count(nested->name());
     values[nested->name()] = nested->text(nested->size() - 1);
     steps.push_back(stage.entry->make_step(Arguments(std::move(values))));
-    steps.push_back(first_columns(wanted));
+    steps.push_back(models::first_columns(wanted));
 }
 
 Model finish_pipeline(std::vector<Step> steps, const RegistryEntry& entry, const Arguments& given) {
@@ -184,17 +172,16 @@ Candidate candidate_at(const std::vector<Stage>& stages, std::size_t index, std:
     return {finish_pipeline(std::move(steps), *stages.back().entry, Arguments(std::move(values))), std::move(choices)};
 }
 
-/// The spec with every default spelled out.
-std::string spelled_out(const std::vector<Stage>& stages) {
-    std::string spec;
+/// Each stage with every default spelled out.
+std::vector<SpecTree> trees_of(const std::vector<Stage>& stages) {
+    std::vector<SpecTree> trees;
     for (const Stage& stage : stages) {
-        std::string settings;
+        SpecTree& tree = trees.emplace_back(SpecTree{stage.entry->name});
         for (const Axis& axis : stage.axes) {
-            settings += (settings.empty() ? "" : ",") + axis.name() + "=" + axis.text();
+            tree.parameters.emplace_back(axis.name(), axis.text());
         }
-        spec += (spec.empty() ? "" : " | ") + stage.entry->name + (settings.empty() ? "" : "(" + settings + ")");
     }
-    return spec;
+    return trees;
 }
 
 /// Other people's code can change under one name, so its origin and what it calls itself enter the identity.
@@ -209,7 +196,7 @@ std::string fingerprint(const std::vector<Stage>& stages, const Model& model) {
     Checksum checksum;
     checksum.add(origins);
     checksum.add(model.traits().identity);
-    return " #" + checksum.text();
+    return checksum.text();
 }
 
 }  // namespace
@@ -223,7 +210,11 @@ Model build_model(const std::vector<StageText>& stages, Entries entries) {
         candidates.push_back(candidate_at(resolved, index, size));
     }
     const Model model = size == 1 ? candidates.front().model : tuned(std::move(candidates));
-    return model.with_identity(spelled_out(resolved) + fingerprint(resolved, model));
+    std::vector<SpecTree> trees = trees_of(resolved);
+    if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {
+        trees.back() = models::join(models::checksum_joint, {trees.back(), {checksum}});
+    }
+    return model.with_spec_tree(models::join(models::pipeline_joint, std::move(trees)));
 }
 
 }  // namespace foldspan::spec

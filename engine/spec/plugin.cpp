@@ -76,10 +76,10 @@ void Registry::load_plugin(const std::filesystem::path& library) {
         // A plug-in that throws halfway must leave nothing behind.
         Registry extended = *this;
         spec::open_plugin(library)(extended);
-        for (std::size_t i = entries_.size(); i < extended.entries_.size(); ++i) {
-            auto entry = std::make_shared<RegistryEntry>(*extended.entries_[i]);
-            entry->origin = checksum.text();
-            extended.entries_[i] = std::move(entry);
+        for (auto& entry : extended.entries_) {
+            if (std::ranges::count(entries_, entry) == 0) {
+                entry = std::make_shared<RegistryEntry>(RegistryEntry{*entry, checksum.text()});
+            }
         }
         *this = std::move(extended);
     } catch (const std::exception& error) {

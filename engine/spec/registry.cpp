@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "spec/build_model.hpp"
+#include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"
 
 #include <fmt/core.h>
@@ -41,6 +42,23 @@ void check_parameters(const RegistryEntry& entry) {
 }
 
 }  // namespace
+
+void add_entry(std::vector<std::shared_ptr<const RegistryEntry>>& entries, RegistryEntry entry) {
+    check_name("model or step", entry.name);
+    const auto same = std::ranges::find(entries, entry.name, &RegistryEntry::name);
+    if (same != entries.end() && (!(*same)->origin.empty() || is_reserved(entry.name))) {
+        throw Error(fmt::format("the name {} is taken by another model or step. Register under a new one", entry.name));
+    }
+    if (!entry.make_model && !entry.make_step) {
+        throw Error(fmt::format("{} is registered without a function that makes it", entry.name));
+    }
+    check_parameters(entry);
+    if (same != entries.end()) {
+        entries.erase(same);
+    }
+    entries.push_back(std::make_shared<RegistryEntry>(std::move(entry)));
+}
+
 }  // namespace foldspan::spec
 
 namespace foldspan {
@@ -80,37 +98,35 @@ bool Arguments::flag(const std::string& name) const {
 }
 
 Registry::Registry() {
-    for (RegistryEntry& entry : spec::built_in_entries()) {
-        add(std::move(entry));
+    for (const models::Descriptor& descriptor : spec::built_ins()) {
+        if (descriptor.make_model || descriptor.make_step) {
+            add({descriptor});
+        }
     }
+    std::ranges::sort(entries_, {}, &RegistryEntry::name);
 }
 
-void Registry::add(RegistryEntry entry) {
-    spec::check_name("model or step", entry.name);
-    if (std::ranges::any_of(entries_, [&](const auto& other) { return other->name == entry.name; })) {
-        throw Error(fmt::format("the name {} is taken by another model or step. Register under a new one", entry.name));
-    }
-    if (!entry.make_model && !entry.make_step) {
-        throw Error(fmt::format("{} is registered without a function that makes it", entry.name));
-    }
-    spec::check_parameters(entry);
-    entries_.push_back(std::make_shared<RegistryEntry>(std::move(entry)));
-}
+void Registry::add(RegistryEntry entry) { spec::add_entry(entries_, std::move(entry)); }
 
 void Registry::add_model(const std::string& name, std::vector<Parameter> parameters,
                          std::function<Model(const Arguments&)> make) {
-    add({.name = name,
-         .parameters = std::move(parameters),
-         .make_model = std::move(make),
-         .origin = std::string(spec::callers_origin)});
+    add({{.name = name, .parameters = std::move(parameters), .make_model = std::move(make)},
+         std::string(spec::callers_origin)});
 }
 
 void Registry::add_step(const std::string& name, std::vector<Parameter> parameters,
                         std::function<Step(const Arguments&)> make) {
-    add({.name = name,
-         .parameters = std::move(parameters),
-         .make_step = std::move(make),
-         .origin = std::string(spec::callers_origin)});
+    add({{.name = name, .parameters = std::move(parameters), .make_step = std::move(make)},
+         std::string(spec::callers_origin)});
+}
+
+std::vector<RegisteredName> Registry::entries() const {
+    std::vector<RegisteredName> names;
+    names.reserve(entries_.size());
+    for (const auto& entry : entries_) {
+        names.push_back({entry->name, static_cast<bool>(entry->make_model), entry->parameters, entry->meaning});
+    }
+    return names;
 }
 
 Model Registry::parse(std::string_view spec) const {

@@ -1,5 +1,3 @@
-#include "study/merge.hpp"
-
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "inference/summary/summary.hpp"
@@ -69,7 +67,22 @@ std::string with_warnings(std::string message, const run::Checkpoint& checkpoint
     return message;
 }
 
-}  // namespace
+class Merger {
+public:
+    /// Reads the journals. Throws Error if there are none, or if they belong to different runs.
+    Merger(const std::vector<std::filesystem::path>& folders, const std::stop_token& stop);
+
+    /// Throws Error if splits are missing.
+    [[nodiscard]] Result result(const MergeOptions& options);
+
+private:
+    void require_complete(bool all_predictions) const;
+
+    Stopwatch stopwatch_;
+    run::Checkpoint checkpoint_;
+    run::RunSpec spec_;
+    std::vector<bool> present_;  ///< For each shard, whether it has a journal.
+};
 
 Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop) {
     std::vector<Found> found;
@@ -77,7 +90,9 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
         std::ranges::move(read_folder(folder, checkpoint_, stop), std::back_inserter(found));
     }
     checkpoint_.index();
-    const auto first = std::ranges::find_if(found, &Found::current);
+    // A later release knows more about the data.
+    const auto first = std::ranges::max_element(
+        found, {}, [](const Found& one) { return std::pair(one.current, one.header.numerics); });
     const auto with_labels = std::ranges::find_if(found, [](const Found& one) { return one.observations.has_value(); });
     if (with_labels == found.end()) {
         throw Error(
@@ -95,12 +110,7 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
     spec_ = first->header.spec;
     spec_.study.plan.repeat_starts = run::repeat_starts_of(first->header.repeats, spec_.study.plan.summary.splits);
     spec_.study.observations = checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations);
-    if (first->header.numerics < run::oldest_record_layout || first->header.numerics > run::numerics_version) {
-        throw Error(
-            fmt::format("'{}' has numerics version {}, and this foldspan has {}. Merge with the foldspan that "
-                        "wrote it",
-                        first->path, first->header.numerics, run::numerics_version));
-    }
+
     if (!run::is_consistent(spec_)) {
         throw Malformed();
     }
@@ -109,8 +119,6 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
                                 to_string(spec_.study.cpu)));
     }
 }
-
-Merger::~Merger() = default;
 
 void Merger::require_complete(bool all_predictions) const {
     const std::size_t shards = present_.size();
@@ -130,8 +138,9 @@ void Merger::require_complete(bool all_predictions) const {
         causes.push_back(all_predictions ? "no predictions from " + names : "unfinished " + names);
     }
     if (!causes.empty()) {
-        const char* remedy = all_predictions ? "Run those shards with --predictions, which stores them for the merge"
-                                             : "Run those shards, or name the folders that hold them";
+        const char* remedy = all_predictions
+                                 ? "Run those shards with Options::on_predictions, which stores them for the merge"
+                                 : "Run those shards, or name the folders that hold them";
         throw Error(with_warnings(fmt::format("cannot merge: {}. {}", listed(causes), remedy), checkpoint_));
     }
 }
@@ -151,6 +160,7 @@ Result Merger::result(const MergeOptions& options) {
     return result;
 }
 
+}  // namespace
 }  // namespace foldspan::study
 
 namespace foldspan {

@@ -3,8 +3,8 @@
 #include "data/inspection.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/interval_recipe.hpp"
+#include "models/compose/pipeline.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/wrapper.hpp"
 #include "run/adapt.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +28,7 @@ Dataset with_rows(const Dataset& all, const Model& model, std::string_view what,
             throw Error(fmt::format("they have {}, but the data has {}. Give both the same columns",
                                     counted(rows.features().cols, "feature"), all.features().cols));
         }
-        models::check_leading_steps(model, rows);
+        models::check_leading_steps(model, rows.with_columns(*all.columns()));
         return data::join_test_set(all, rows, what);
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", what, error.what()));
@@ -38,8 +38,8 @@ Dataset with_rows(const Dataset& all, const Model& model, std::string_view what,
 void check_request(const Dataset& data, const PredictOptions& options) {
     if (data.task() != Task::regression) {
         throw Error(
-            "prediction intervals are for numbers, but the target holds classes. If it is a quantity, pass --task "
-            "regression");
+            "prediction intervals are for numbers, but the target holds classes. If it is a quantity, pass "
+            "ReadOptions::task = Task::regression");
     }
     const IntervalMethod method = options.intervals.method;
     if (options.calibration && method != IntervalMethod::split && method != IntervalMethod::cqr) {
@@ -79,9 +79,7 @@ PredictedRows predict(const Dataset& data, const Model& model, const MatrixView&
                                                                  [&] { return *options.calibration; })
                                               : data;
     const Dataset all = study::with_rows(known, model, "the new rows", [&] {
-        return Dataset::regression(new_rows, std::vector<double>(new_rows.rows))
-            .with_source({.features = new_rows.cols == data.features().cols ? data.source().features
-                                                                            : std::vector<std::string>()});
+        return Dataset::regression(new_rows, std::vector<double>(new_rows.rows));
     });
     const models::IntervalRecipe recipe(run::adapt_to_data(all, model), options.intervals);
 
@@ -101,7 +99,8 @@ PredictedRows predict(const Dataset& data, const Model& model, const MatrixView&
                                   .candidates = recipe.parts(),
                                   .single_use = fits.size() == 1,
                                   .cpu = options.cpu_level,
-                                  .stop = options.stop};
+                                  .stop = options.stop,
+                                  .columns = all.columns()};
     study::check_memory(recipe.footprint(preparation, new_rows.rows), options.memory);
     with_threads(options.threads, [&] { recipe.serve(*prepare(preparation), labels, fits, job); });
 

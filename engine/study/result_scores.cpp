@@ -22,7 +22,7 @@ struct DataSetScores {
 std::string common_metric(const std::vector<Result>& results) {
     for (const Result& result : results) {
         if (result.statistics.metric != results.front().statistics.metric) {
-            throw Error(fmt::format("the results' main metrics differ ({} and {}). Choose one with --metric.",
+            throw Error(fmt::format("the results' main metrics differ ({} and {}). Choose one with scores_of::metric.",
                                     in_quotes(results.front().statistics.metric), in_quotes(result.statistics.metric)));
         }
     }

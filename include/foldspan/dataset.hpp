@@ -20,6 +20,8 @@ struct Labels {
     std::span<const Index> units{};     ///< Rows of one unit are never separated. The numbers may have holes.
     std::span<const double> times{};    ///< Empty unless the plan runs forward in time.
     std::size_t gap = 0;                ///< With times: the units to leave out before test rows.
+    /// Each row's place in the Dataset, from 0; a test set's rows follow the data's. If empty, row i is row i there.
+    std::span<const Index> rows{};
 
     [[nodiscard]] Task task() const { return classes > 0 ? Task::classification : Task::regression; }
 };
@@ -36,6 +38,21 @@ struct Observations {
 
     [[nodiscard]] Labels labels() const { return {targets, classes.size(), positive, units}; }
     [[nodiscard]] std::size_t unit_count() const { return groups.empty() ? targets.size() : groups.size(); }
+};
+
+/// What is known about the feature columns. Each list is empty, or has an entry for every column.
+struct FeatureColumns {
+    std::vector<std::string> names{};
+    /// Places on the spectral axis, such as wavelengths, and NaN for a column beside the spectrum. Without any, all
+    /// columns count as one spectrum, in their order.
+    std::vector<double> positions{};
+    /// Neighbours on the axis have the same number here, unless the spectrum is cut between them.
+    std::vector<Index> stretches{};
+    /// For a one-hot column, the category that it marks; otherwise empty.
+    std::vector<std::string> levels{};
+
+    /// Throws Error unless every list suits this many columns.
+    FOLDSPAN_API void check(std::size_t columns) const;
 };
 
 /// Where a data set came from, for messages and reports. Every field may be left empty.
@@ -72,10 +89,14 @@ public:
     /// By default the positive class is 1, true, yes or pos where the labels are such a pair, else the rarer one.
     [[nodiscard]] Dataset with_positive_class(const std::string& label) const;
     [[nodiscard]] Dataset with_source(Source source) const;
+    /// Replaces all that is known about the columns, their names in the Source too.
+    [[nodiscard]] Dataset with_columns(FeatureColumns columns) const;
 
     [[nodiscard]] Rows features() const { return features_; }
     [[nodiscard]] const Observations& observations() const { return *observations_; }
     [[nodiscard]] const Source& source() const { return *source_; }
+    /// Never null.
+    [[nodiscard]] const std::shared_ptr<const FeatureColumns>& columns() const { return columns_; }
     [[nodiscard]] Task task() const { return observations_->labels().task(); }
     /// How many feature cells are missing.
     [[nodiscard]] std::size_t gaps() const { return gaps_; }
@@ -89,6 +110,7 @@ private:
     std::shared_ptr<const void> owner_;
     std::shared_ptr<const Observations> observations_;
     std::shared_ptr<const Source> source_;
+    std::shared_ptr<const FeatureColumns> columns_;
 };
 
 }  // namespace foldspan

@@ -23,6 +23,7 @@ struct SplitPredictions {
     std::span<const Index> rows{};
     const Observations* observations = nullptr;  ///< What `rows` index; a test set's rows follow the data's.
     Scored scored{};
+    std::span<const Output> outputs{};  ///< What each model of the run writes.
 };
 
 struct Options {

@@ -4,7 +4,9 @@
 
 #include <foldspan/batch.hpp>
 #include <foldspan/check.hpp>
+#include <foldspan/cluster.hpp>
 #include <foldspan/compare.hpp>
+#include <foldspan/csv.hpp>
 #include <foldspan/evaluate.hpp>
 #include <foldspan/json.hpp>
 #include <foldspan/linear.hpp>

@@ -34,6 +34,9 @@ struct Scored {
     Output output = Output::values;
     std::size_t classes = 0;  ///< 0 for regression.
     std::size_t positive = 0;
+    /// Each row's place in the Dataset, as in Labels; for score(), among the table's rows by rising `row`. A resample
+    /// may name a row twice.
+    std::span<const Index> rows{};
 };
 
 enum class Better { higher, lower, nearer_zero };

@@ -23,6 +23,7 @@ struct Footprint;
 struct Training : Labels {
     Rows features{};
     std::span<const Index> counts{};  ///< Copies of each row. All 1 unless the model's traits ask for counts.
+    std::shared_ptr<const FeatureColumns> columns{};  ///< Those of `features`; null if nothing is known of them.
 };
 
 /// A value that tuning picked.
@@ -64,6 +65,20 @@ struct Traits {
     bool uses_counts = false;                ///< If not, a row drawn twice arrives twice.
     bool accepts_gaps = false;               ///< If not, missing features are imputed first.
     double quantile_level = 0;               ///< With Output::quantiles: the coverage that the interval aims at.
+    std::string classes_only{};  ///< For messages: the setting, such as "balance=true", that rules out regression.
+};
+
+/// The structure of a model or a step, from which its identity is written.
+///
+/// A node is written as `name(parameter=value,...; child; ...)`. Three names are written between their children
+/// instead: "|" for steps and their model, "with" for a model and its prediction intervals, and "#" for a model and the
+/// checksum of a plug-in. A caller's own model or step is a bare node, named by its identity.
+struct SpecTree {
+    std::string name{};
+    std::vector<std::pair<std::string, std::string>> parameters{};
+    std::vector<SpecTree> children{};
+
+    bool operator==(const SpecTree&) const = default;
 };
 
 /// A trained model. It owns all that it needs.
@@ -101,9 +116,12 @@ public:
     [[nodiscard]] Model named(std::string name) const;
     /// The same model, known to checkpoints by another identity, which must name every setting too.
     [[nodiscard]] Model with_identity(std::string identity) const;
+    /// As with_identity(), for an identity that is written from `tree`.
+    [[nodiscard]] Model with_spec_tree(SpecTree tree) const;
 
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const Traits& traits() const { return traits_; }
+    [[nodiscard]] const SpecTree& spec_tree() const { return *tree_; }
     [[nodiscard]] const Learner& learner() const { return *learner_; }
     /// Throws Error if the model does not serve `task`.
     [[nodiscard]] Output output(Task task) const;
@@ -111,6 +129,7 @@ public:
 private:
     std::shared_ptr<const Learner> learner_;
     Traits traits_;
+    std::shared_ptr<const SpecTree> tree_;
     std::string name_;
 };
 

@@ -18,6 +18,7 @@ struct Preparation {
     bool single_use = false;
     CpuLevel cpu = default_cpu_level();
     std::stop_token stop{};
+    std::shared_ptr<const FeatureColumns> columns{};  ///< Those of `features`; null if nothing is known of them.
 };
 
 /// Bytes of memory, at the peak.
@@ -25,6 +26,8 @@ struct Footprint {
     std::size_t shared = 0;    ///< For as long as the Prepared lives.
     std::size_t per_call = 0;  ///< For each predict() under way, with block_width() jobs.
 };
+
+struct FeatureVectors;
 
 /// One split to fit and predict.
 struct Job {
@@ -35,6 +38,8 @@ struct Job {
     /// One row for each test row: all rows of the first wanted candidate, then those of the next.
     MutableRows out{};
     std::string failure{};  ///< Set if this fit failed; the other jobs go on.
+    /// If set, built-in models describe the fit of the first wanted candidate there. Other models leave it alone.
+    FeatureVectors* vectors = nullptr;
 };
 
 /// Shared work, ready to serve any splits and any targets from many threads.

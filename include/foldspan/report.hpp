@@ -12,6 +12,11 @@ struct ReportOptions {
     std::vector<std::string> show{};
 };
 
+/// Throws Error unless each name in `show` is "all", is among `own_metrics`, or is a built-in metric for this many
+/// classes (0 for regression). It lets a caller find a wrong name before the long work.
+FOLDSPAN_API void check_report_options(const ReportOptions& options, std::optional<std::size_t> classes,
+                                       const std::vector<std::string>& own_metrics = {});
+
 /// What the command line prints, without the warnings.
 FOLDSPAN_API std::string text_report(const Result& result, const ReportOptions& options = {});
 

@@ -154,6 +154,7 @@ struct DataSummary {
     std::string positive{};  ///< Where there are two classes.
     std::string checksum{};
     std::vector<std::string> notices{};
+    FeatureColumns columns{};
 };
 
 enum class PlanKind { kfold, bootstrap, leave_one_out, holdout, forward, test, custom };

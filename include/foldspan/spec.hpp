@@ -48,6 +48,14 @@ private:
     std::map<std::string, std::string> values_;
 };
 
+/// A name that specs may use.
+struct RegisteredName {
+    std::string name{};
+    bool is_model = false;  ///< Otherwise it is a step.
+    std::vector<Parameter> parameters{};
+    std::string meaning{};  ///< A few words on a built-in one.
+};
+
 struct RegistryEntry;
 
 /// The names that specs may use. It starts with the built-in models and steps.
@@ -55,7 +63,8 @@ class FOLDSPAN_API Registry {
 public:
     Registry();
 
-    /// These throw Error if the name is taken, or if a spec could not spell it or a parameter.
+    /// These throw Error if a spec could not spell the name or a parameter, or if the name is taken: by an earlier
+    /// call, or by a model or step that release 0.1 had. A built-in one that came later gives way.
     void add_model(const std::string& name, std::vector<Parameter> parameters,
                    std::function<Model(const Arguments&)> make);
     void add_step(const std::string& name, std::vector<Parameter> parameters,
@@ -68,6 +77,9 @@ public:
     /// The model that a spec such as "smooth=snv | plsda(components=1..15)" describes. Its name is the one in
     /// front, else the spec. Throws Error, which says what would be valid.
     [[nodiscard]] Model parse(std::string_view spec) const;
+
+    /// The built-in names in alphabetical order, then the others as they were added.
+    [[nodiscard]] std::vector<RegisteredName> entries() const;
 
 private:
     void add(RegistryEntry entry);

@@ -38,8 +38,12 @@ FOLDSPAN_API Model pipeline(std::vector<Step> steps, const Model& model);
 FOLDSPAN_API Step scale();
 /// Fills gaps with the column's mean.
 FOLDSPAN_API Step impute();
-/// The natural logarithm of each value plus `offset`.
+/// The natural logarithm of each value plus `offset`. One-hot columns pass through.
 FOLDSPAN_API Step logarithm(double offset = 0);
+
+// snv, msc and savgol are spectral steps. Where the columns have an axis, they act on each stretch of it by itself, in
+// the order of the axis, and other columns pass through.
+
 /// Standard normal variate: centres each row and divides it by its population standard deviation.
 FOLDSPAN_API Step snv();
 /// Multiplicative scatter correction: takes out each row's offset and slope against the mean training row.

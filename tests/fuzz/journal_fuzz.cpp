@@ -35,7 +35,7 @@ void read_journal(std::string bytes) {
         for (const run::EntryPlace& place : contents.entries) {
             const run::Entry entry = reader.entry_at(place.offset);
             if (usable) {
-                static_cast<void>(run::is_consistent(entry, spec->study, spec->models.front().output));
+                static_cast<void>(run::is_consistent(entry.outcome, spec->study, spec->models.front().output));
             }
         }
     } catch (const Error&) {

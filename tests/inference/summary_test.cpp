@@ -312,7 +312,7 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     MadeUpRun kfold = reference_run("classes");
     CHECK_ERROR(kfold.summarise({}, {.interval = "percentile"}), "These do: adaptive, corrected-t");
     CHECK_ERROR(kfold.summarise({}, {.interval = "wilson"}), "does not suit the kfold plan");
-    CHECK_ERROR(kfold.summarise({}, {.interval = "conservative-z"}), "--holdout");
+    CHECK_ERROR(kfold.summarise({}, {.interval = "conservative-z"}), "Holdout::test_share = 0.1");
     CHECK_ERROR(kfold.summarise({}, {.interval = "adaptiv"}), "Did you mean 'adaptive'");
     CHECK_ERROR(kfold.summarise({}, {.compare = "mcnemar"}), "does not suit");
     CHECK_ERROR(kfold.summarise({}, {.metric = "rmse"}), "does not suit 2 classes");

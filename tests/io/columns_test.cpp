@@ -32,7 +32,7 @@ TEST_CASE("columns are found despite case and spaces, and a slip gets a suggesti
     CHECK(labels_of(read_text(text, {.target = "X"})) == Texts{"2", "6"});
     CHECK_ERROR(read_text(text, {.target = "fat contnet"}), "Did you mean 'Fat Content'?");
     CHECK_ERROR(read_text(text, {.target = "dup"}), "columns 4 and 5 are both named 'dup'");
-    CHECK_ERROR(read_text(text, {}), "name the column to predict with --target");
+    CHECK_ERROR(read_text(text, {}), "name the column to predict with ReadOptions::target");
     CHECK_ERROR(read_text(text, {.target = "x", .group = "x"}), "both the target and the group");
 }
 
@@ -80,7 +80,7 @@ TEST_CASE("gaps are NaN, and infinities and stray words are errors with their pl
     for (const int stray : {0, 333, 499}) {
         const auto row = [&](int i) { return Texts{noise(i), i == stray ? "n.d." : noise(i + 1)}; };
         CHECK_ERROR(read_text(table_of("y,x", 500, row)), "line " + str(stray + 2) + ", column 2 ('x'): 'n.d.'");
-        CHECK_ERROR(read_text(table_of("x,y", 500, row)), "give --task classification");
+        CHECK_ERROR(read_text(table_of("x,y", 500, row)), "give ReadOptions::task = Task::classification");
     }
     CHECK_ERROR(read_text(table_of("y,x", 30, [](int i) { return Texts{noise(i), str(i) + " kg"}; })),
                 "'0 kg' is not a number");
@@ -109,9 +109,9 @@ TEST_CASE("ids and dates are left out, and repeating ids suggest a group") {
     });
     const Dataset data = read_text(text);
     CHECK(data.source().features == Texts{"x"});
-    CHECK_CONTAINS(notices_of(data), "give --group 'tube'");
+    CHECK_CONTAINS(notices_of(data), "give ReadOptions::group = 'tube'");
     CHECK_CONTAINS(notices_of(data), "Left out 'vial', which looks like an id");
-    CHECK(notices_of(data).find("--group 'vial'") == std::string::npos);
+    CHECK(notices_of(data).find("ReadOptions::group = 'vial'") == std::string::npos);
     CHECK_CONTAINS(notices_of(data), "Left out 'day', which holds dates");
     CHECK(read_text(text, {.target = "y", .categorical = {"tube"}}).features().cols == 13);
 }
@@ -134,7 +134,8 @@ TEST_CASE("columns that count rows or restate the target draw a warning") {
     CHECK_CONTAINS(warnings(true, [&](int i) { return str(amount(i)) + ".25"; }), "each class has its own range");
     CHECK_CONTAINS(warnings(false, [&](int i) { return str(-amount(i) * amount(i)); }), "'z' restates");
     CHECK_CONTAINS(warnings(false, [&](int i) { return amount(i) < 20 ? "L" : "H"; }), "'z' restates");
-    CHECK_CONTAINS(warnings(true, [](int i) { return i % 9 == 0 ? "-999" : noise(i); }), "give --missing -999");
+    CHECK_CONTAINS(warnings(true, [](int i) { return i % 9 == 0 ? "-999" : noise(i); }),
+                   "give FileFormat::missing = -999");
     CHECK_CONTAINS(warnings_of(read_text("id,y,x\np,1.5,2\nq,2,1\nTotal,3.5,3\n")),
                    "line 4: the last row is called 'Total'");
 }
@@ -157,7 +158,7 @@ TEST_CASE("labels that nearly agree are reported") {
 TEST_CASE("a few whole numbers are classes, unless the task says otherwise") {
     const std::string few = table_of("y,x", 12, [](int i) { return Texts{str(i % 3), noise(i)}; });
     CHECK(read_text(few).task() == Task::classification);
-    CHECK_CONTAINS(notices_of(read_text(few)), "--task regression overrules");
+    CHECK_CONTAINS(notices_of(read_text(few)), "ReadOptions::task = Task::regression overrules");
     CHECK(read_text(few, {.target = "y", .task = Task::regression}).task() == Task::regression);
     CHECK(read_text("y,x\n1,1\n2,2\n2,3\n4,4\n5,5\n").task() == Task::regression);
     CHECK(read_text("y,x\n0.5,1\n1.5,2\n0.5,3\n1.5,4\n").task() == Task::regression);
@@ -231,8 +232,8 @@ TEST_CASE("a splits file counts the file's rows, also those that were left out")
 
     const Dataset whole = read_text("y,x\na,1\nb,2\n");
     CHECK_ERROR(splits("0,0,1,train\n0,0,2,test\n", whole), "line 3: the data has no row 2. Rows count from 0");
-    CHECK_ERROR(splits("0,0,0,train\n0,0,0,test\n", whole), "row 0 is both");
-    CHECK_ERROR(splits("0,0,0,train\n", whole), "repeat 0, fold 0: none of the data's rows has the role test");
+    CHECK_ERROR(splits("0,0,0,train\n0,0,0,test\n", whole), "both trains and tests on row 0");
+    CHECK_ERROR(splits("0,0,0,train\n", whole), "repeat 0, fold 0: the split has no test rows");
     CHECK_ERROR(splits("0,0,0,train\n0,0,1,valid\n", whole), "line 3, column 4 ('role'): the role is 'valid'");
     CHECK_ERROR(splits("0,0,-1,train\n", whole), "expected a whole number");
 

@@ -1,10 +1,12 @@
+#include "io/formats/csv_writer.hpp"
 #include "io/formats/limits.hpp"
-#include "io/predictions/csv_writer.hpp"
 #include "io/reading.hpp"
 #include "support/files.hpp"
 
+#include <foldspan/csv.hpp>
 #include <foldspan/random.hpp>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <sstream>
@@ -163,9 +165,9 @@ TEST_CASE("spectra in columns") {
     CHECK(labels_of(data) == Texts{"a", "a", "b", "b"});
     CHECK(data.observations().groups == Texts{"1", "2"});
     CHECK_ERROR(read_text(text),
-                "line 2: 'y' names this row, not a column. If each column is a sample, give --transpose");
-    CHECK_ERROR(read_text("y,a,a,b,b\n900,1,2,3,4\n902,5,6,7,8\n"), "--transpose");
-    CHECK_ERROR(read_text("y,1.5,0.2,7.1\np,1,2,3\nq,5,6,7\nr,1,1,2\n"), "--transpose");
+                "line 2: 'y' names this row, not a column. If each column is a sample, give FileFormat::transpose");
+    CHECK_ERROR(read_text("y,a,a,b,b\n900,1,2,3,4\n902,5,6,7,8\n"), "FileFormat::transpose");
+    CHECK_ERROR(read_text("y,1.5,0.2,7.1\np,1,2,3\nq,5,6,7\nr,1,1,2\n"), "FileFormat::transpose");
     CHECK_ERROR(read_text(text + "904,1,2,x,4\n", options), "line 5 ('904'), column 4: 'x' is not a number");
     CHECK(
         holds(read_text("s1 s2\ny a b\n900 1 2\n902 3 4\n", {.target = "y", .format = {.transpose = true}}).features(),
@@ -232,10 +234,12 @@ TEST_CASE("predictions have the columns of every model, and the file's row numbe
                            &observations,
                            {truth, predicted, {outputs.data(), 1, 2}, Output::scores, 2}};
     std::ostringstream out;
-    io::PredictionsWriter writer(out, {Output::scores, Output::probabilities});
-    writer.write(split);
+    const std::array run_outputs{Output::scores, Output::probabilities};
+    split.outputs = run_outputs;
+    const auto write = predictions_writer(out);
+    write(split);
     split.scored.output = Output::probabilities;
-    writer.write(split);
+    write(split);
     CHECK(out.str() ==
           "model,plan,repeat,fold,n_train,row,group,truth,prediction,score_-1,score_=x,prob_-1,prob_=x\n"
           "m,kfold,2,3,8,9,\"g,1\",'=x,-1,0.75,0.25,,\n"
@@ -243,7 +247,7 @@ TEST_CASE("predictions have the columns of every model, and the file's row numbe
 
     std::ostringstream held_out;
     split.plan = PlanKind::holdout;
-    io::PredictionsWriter(held_out, {Output::probabilities}).write(split);
+    predictions_writer(held_out)(split);
     CHECK_CONTAINS(held_out.str(), ",prob_=x,positive\nm,holdout,");
     CHECK(held_out.str().ends_with(",0.25,-1\n"));
 }

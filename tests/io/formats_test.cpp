@@ -166,7 +166,7 @@ TEST_CASE(".npy labels, and a matrix that holds its own target") {
     CHECK(holds(file.data().features(), {0.1, 0, gap, 1}));
     CHECK(holds(file.read_new(matrix).features(), {0.1, 0, gap, 1, 5, 1}));
     CHECK(file.read_matching(matrix, labels).features().rows == 2);
-    CHECK_ERROR(file.read_matching(matrix), "--test-labels");
+    CHECK_ERROR(file.read_matching(matrix), "read_matching::labels");
 
     const Dataset alone = read_dataset(matrix, {.target = "-1"});
     CHECK(labels_of(alone) == Texts{"0", "1", "1"});

@@ -74,12 +74,13 @@ TEST_CASE("public files, as their authors saved them") {
     SUBCASE("spectra in columns") {
         const std::string name = "FTIR_Spectra_olive_oils.csv";
         ReadOptions options{.target = "Wavenumbers", .group = "Sample Number"};
-        CHECK_ERROR(read(name, options), "--transpose");
+        CHECK_ERROR(read(name, options), "FileFormat::transpose");
         options.format.transpose = true;
         CHECK_CONTAINS(warnings_of(read(name, options)), "'Group Code:' restates the target");
         options.ignore = {"Group Code"};
         CHECK(same_data(read(name, options), *real_data("olive_oil_ftir", "origin")));
-        CHECK_CONTAINS(notices_of(read_dataset(*olive_oils, {.target = "origin"})), "give --group 'sample'");
+        CHECK_CONTAINS(notices_of(read_dataset(*olive_oils, {.target = "origin"})),
+                       "give ReadOptions::group = 'sample'");
     }
     SUBCASE("R's write.csv") {
         const Dataset data = read("Heart.csv", {.target = "AHD"});
@@ -96,7 +97,8 @@ TEST_CASE("public files, as their authors saved them") {
         const Dataset data = read("AirQualityUCI.csv", {.target = "C6H6(GT)", .format = {.missing = {"-200"}}});
         CHECK(has_shape(data, 9357 - 366, 12));
         CHECK(data.observations().targets.front() == 11.9);
-        CHECK_CONTAINS(warnings_of(read("AirQualityUCI.csv", {.target = "C6H6(GT)"})), "give --missing -200");
+        CHECK_CONTAINS(warnings_of(read("AirQualityUCI.csv", {.target = "C6H6(GT)"})),
+                       "give FileFormat::missing = -200");
     }
     SUBCASE("ARFF") {
         const Dataset data = read("labor.arff", {.target = "class"});

@@ -1,5 +1,5 @@
+#include "models/compose/pipeline.hpp"
 #include "models/core/chain.hpp"
-#include "models/core/wrapper.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/trial.hpp"
@@ -20,9 +20,9 @@ Values after(const Step& step, const std::vector<Values>& rows, Values targets =
     targets.resize(rows.size());
     counts.resize(rows.size(), 1);
     Context context;
-    Matrix out;
-    const models::FittedChain chain({&step, 1}, {{.targets = targets}, features.view(), counts}, context, out);
-    return {out.data(), out.data() + out.rows() * out.cols()};
+    models::Transformed out;
+    models::fit_chain({&step, 1}, {{.targets = targets}, features.view(), counts}, context, out);
+    return models::as_array(out.features);
 }
 
 /// Changes nothing, and counts its fits.

@@ -1,7 +1,6 @@
-#include "run/cluster/cluster.hpp"
-
 #include "support/runs.hpp"
 
+#include <foldspan/cluster.hpp>
 #include <foldspan/linear.hpp>
 
 #include <array>
@@ -17,28 +16,36 @@ namespace {
 
 constexpr std::size_t rank_count = 3;
 
+/// The arguments of evaluate(), in one piece.
+struct Inputs {
+    Dataset data;
+    std::vector<Model> models;
+    Plan plan;
+    Options options;
+};
+
 struct Mailboxes {
     std::mutex mutex;
-    std::array<std::deque<run::Message>, rank_count> boxes;
+    std::array<std::deque<cluster::Message>, rank_count> boxes;
 };
 
 /// Stands in for MPI, with threads for ranks.
-class LocalPost final : public run::Transport {
+class LocalTransport final : public cluster::Transport {
 public:
-    LocalPost(Mailboxes& mail, std::size_t rank) : mail_(&mail), rank_(rank) {}
+    LocalTransport(Mailboxes& mail, std::size_t rank) : mail_(&mail), rank_(rank) {}
 
     [[nodiscard]] std::size_t ranks() const override { return rank_count; }
     void send(std::size_t rank, std::string_view bytes) override {
         const std::lock_guard lock(mail_->mutex);
         mail_->boxes.at(rank).push_back({rank_, std::string(bytes)});
     }
-    [[nodiscard]] std::optional<run::Message> poll() override {
+    [[nodiscard]] std::optional<cluster::Message> poll() override {
         const std::lock_guard lock(mail_->mutex);
-        std::deque<run::Message>& box = mail_->boxes.at(rank_);
+        std::deque<cluster::Message>& box = mail_->boxes.at(rank_);
         if (box.empty()) {
             return std::nullopt;
         }
-        run::Message message = std::move(box.front());
+        cluster::Message message = std::move(box.front());
         box.pop_front();
         return message;
     }
@@ -48,30 +55,32 @@ private:
     std::size_t rank_;
 };
 
-Result run_on_ranks(const std::function<run::Inputs(std::size_t rank)>& inputs_of) {
+Result run_on_ranks(const std::function<Inputs(std::size_t rank)>& inputs_of) {
     Mailboxes mail;
     std::vector<std::jthread> others;
     for (std::size_t rank = 1; rank < rank_count; ++rank) {
         others.emplace_back([&, rank] {
-            LocalPost transport(mail, rank);
-            run::Worker worker(transport);
-            run::Ending ending = run::Ending::done;
+            LocalTransport transport(mail, rank);
+            cluster::Worker worker(transport);
+            cluster::Ending ending = cluster::Ending::done;
             try {
                 if (worker.await_start()) {
-                    worker.assist(inputs_of(rank));
+                    const auto [data, models, plan, options] = inputs_of(rank);
+                    worker.assist(data, models, plan, options);
                 }
             } catch (const Stopped&) {
-                ending = run::Ending::stopped;
+                ending = cluster::Ending::stopped;
             } catch (const std::exception&) {
-                ending = run::Ending::failed;
+                ending = cluster::Ending::failed;
             }
             worker.leave(ending);
         });
     }
-    LocalPost transport(mail, 0);
-    run::Coordinator coordinator(transport);
+    LocalTransport transport(mail, 0);
+    cluster::Coordinator coordinator(transport);
     try {
-        Result result = coordinator.evaluate(inputs_of(0));
+        const auto [data, models, plan, options] = inputs_of(0);
+        Result result = coordinator.evaluate(data, models, plan, options);
         CHECK(coordinator.dismiss(60s));
         return result;
     } catch (const Error&) {
@@ -98,7 +107,7 @@ TEST_CASE("ranks claim blocks as they free up, and each split is fitted once") {
                 std::this_thread::sleep_for(1ms);
             }
         });
-        return run::Inputs{data, {model, ridge()}, plan, {.threads = 1}};
+        return Inputs{data, {model, ridge()}, plan, {.threads = 1}};
     };
     const Result result = run_on_ranks(inputs_of);
     CHECK(fits[0] == 1);
@@ -118,7 +127,7 @@ TEST_CASE("a rank that runs out of memory in the middle ends the run") {
                 std::this_thread::sleep_for(1ms);
             }
         });
-        return run::Inputs{data, {model}, KFold{5, 2}, {.threads = 1}};
+        return Inputs{data, {model}, KFold{5, 2}, {.threads = 1}};
     };
     CHECK_ERROR(run_on_ranks(inputs_of), "rank 2 failed");
 }

@@ -79,7 +79,7 @@ TEST_CASE("a journal with any byte changed is reported, and never gives a wrong 
 TEST_CASE("entries of another run are never used, even with its headers lost") {
     const SmallRun small;
     std::string bytes = small.journal;
-    for (std::size_t at = 0; (at = bytes.find("numerics version", at)) != std::string::npos;) {
+    for (std::size_t at = 0; (at = bytes.find("data checksum", at)) != std::string::npos;) {
         bytes[at] = '?';
     }
     small.folder.write(journal_name, bytes);
@@ -88,23 +88,56 @@ TEST_CASE("entries of another run are never used, even with its headers lost") {
     CHECK(evaluate(small.data, {ridge()}, KFold{2, 3}, other).run.splits_reused == 0);
 }
 
-TEST_CASE("a journal of a later format, or of other numerics, is refused and left untouched") {
+TEST_CASE("a journal of a later format, or of later numerics, is refused and left untouched") {
     const SmallRun small;
     std::string later;
     run::add_frame(later, run::FrameKind::header, encoded(run::journal_format + 1));
     small.folder.write(journal_name, later);
     CHECK_ERROR(small.run(3), "Use a newer foldspan");
-    CHECK_ERROR(merge({small.folder.path()}), "journal format 2");
+    CHECK_ERROR(merge({small.folder.path()}), "journal format 3");
     CHECK((read_file(small.folder.path(journal_name)) == later));
 
     run::JournalHeader header = *run::JournalReader::of_bytes(small.journal).scan().header;
-    header.numerics = 0;
-    header.spec.settings.at(0).value = "0";
-    std::string older = small.journal;
-    run::add_frame(older, run::FrameKind::header, run::encode_header(header));
-    small.folder.write(journal_name, older);
-    CHECK_ERROR(small.run(3), "numerics version (0, not");
-    CHECK_ERROR(merge({small.folder.path()}), "numerics version 0");
+    header.numerics = run::numerics_version + 1;
+    std::string newer = small.journal;
+    run::add_frame(newer, run::FrameKind::header, run::encode_header(header));
+    small.folder.write(journal_name, newer);
+    CHECK_ERROR(small.run(3), "numerics version");
+    CHECK_ERROR(merge({small.folder.path()}), "Use a newer foldspan");
+    CHECK((read_file(small.folder.path(journal_name)) == newer));
+}
+
+TEST_CASE("sections and frames of a later release are passed over") {
+    const SmallRun small;
+    run::JournalReader reader = run::JournalReader::of_bytes(small.journal);
+    const run::JournalContents contents = reader.scan();
+    const auto with_more = [](std::string payload) {
+        SectionWriter section(payload);
+        section(200, std::string("a later field"));
+        return payload;
+    };
+    std::string bytes;
+    run::add_frame(bytes, run::FrameKind::header, with_more(run::encode_header(*contents.header)));
+    run::add_frame(bytes, run::FrameKind::observations,
+                   run::encode_observations(reader.observations_at(*contents.observations)));
+    run::add_frame(bytes, static_cast<run::FrameKind>(200), "a later kind of frame");
+    for (const run::EntryPlace& place : contents.entries) {
+        run::add_frame(bytes, run::FrameKind::entry, with_more(run::encode_entry(reader.entry_at(place.offset))));
+    }
+    CHECK(numbers_of(small.merged(bytes).value()) == small.numbers);
+    CHECK(small.run(3).run.splits_computed == 0);
+}
+
+TEST_CASE("a setting counts only where it differs from its default") {
+    const SmallRun small;
+    CHECK(small.journal.find("train scores") == std::string::npos);
+    const run::Settings before{{"seed", "1"}};
+    const run::Settings unset = run::without_defaults({{"seed", "1"}, {"train scores", "off"}, {"later", ""}});
+    CHECK(unset == before);
+    const run::Settings set{{"seed", "1"}, {"later", "on"}};
+    CHECK(run::key_bytes(set) != run::key_bytes(before));
+    CHECK(run::differences(before, set) == "later (none, not on)");
+    CHECK(run::differences({{"train scores", "on"}}, {}) == "train scores (on, not off)");
 }
 
 TEST_CASE("a sound frame with rows out of range is refused, not followed") {
@@ -118,7 +151,7 @@ TEST_CASE("a sound frame with rows out of range is refused, not followed") {
     for (const run::EntryPlace& place : contents.entries) {
         run::Entry entry = reader.entry_at(place.offset);
         std::ranges::fill(entry.outcome.held_out.rows, 6);
-        run::add_frame(bytes, run::FrameKind::entry, encoded(entry));
+        run::add_frame(bytes, run::FrameKind::entry, run::encode_entry(entry));
     }
     small.folder.write(journal_name, bytes);
     CHECK_ERROR(merge({small.folder.path()}), "malformed");
@@ -129,7 +162,8 @@ TEST_CASE("a sound frame with rows out of range is refused, not followed") {
 TEST_CASE("a regression journal of format 1 still merges") {
     // Targets 1, 2, 3 and 6, each predicted by the mean of the others: the errors are 8/3, 4/3, 0 and -4.
     const Result result = merge({"tests/run/format-1/values"});
-    CHECK(result.run.warnings.empty());
+    REQUIRE(result.run.warnings.size() == 1);
+    CHECK_CONTAINS(result.run.warnings[0], "reuses 12 fits that an earlier release computed");
     CHECK(result.plan.kind == PlanKind::leave_one_out);
     const ModelResult& model = result.models.at(0);
     CHECK(max_difference(model.metric("bias").per_split, std::vector{8.0 / 3, 4.0 / 3, 0.0, -4.0}) < 1e-12);

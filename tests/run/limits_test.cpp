@@ -1,4 +1,5 @@
 #include "run/limits.hpp"
+#include "base/text.hpp"
 
 #include "run/memory.hpp"
 #include "support/check.hpp"
@@ -79,13 +80,13 @@ TEST_CASE("cgroups of version 1 are read, also inside a container") {
 }
 
 TEST_CASE("sizes are read and shown in powers of 1024") {
-    CHECK(run::parse_bytes("512M") == 536870912);
-    CHECK(run::parse_bytes("1.5GiB") == 1610612736);
-    CHECK(run::parse_bytes("2 kb") == 2048);
-    CHECK(run::parse_bytes("1000") == 1000);
+    CHECK(parse_bytes("512M") == 536870912);
+    CHECK(parse_bytes("1.5GiB") == 1610612736);
+    CHECK(parse_bytes("2 kb") == 2048);
+    CHECK(parse_bytes("1000") == 1000);
     for (const char* wrong : {"", "G", "0", "-1G", "5 parsecs", "1e3", "1.2.3M", "99999999P"}) {
-        CHECK_FALSE(run::parse_bytes(wrong).has_value());
+        CHECK_FALSE(parse_bytes(wrong).has_value());
     }
-    CHECK(run::readable_bytes(1610612737) == "1.6 GiB");
-    CHECK(run::readable_bytes(524288000) == "500 MiB");
+    CHECK(readable_bytes(1610612737) == "1.6 GiB");
+    CHECK(readable_bytes(524288000) == "500 MiB");
 }

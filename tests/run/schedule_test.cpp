@@ -304,3 +304,23 @@ TEST_CASE("bad requests are refused before any fit") {
     CHECK_ERROR(evaluate(values(), {ridge().named("x"), pls().named("x")}), "two models are named 'x'");
     CHECK_ERROR(evaluate(values(), {ridge()}, KFold{}, {.threads = 1'000'000}), "too many");
 }
+
+TEST_CASE("train scores cost no second fit, and a model that fails on its training rows keeps its held-out score") {
+    const Dataset data = random_values(12, 2, 1);
+    std::atomic<int> fits = 0;
+    const Result result = evaluate(data, {mean_model("mean", [&](const Training&, Context&) { ++fits; })}, KFold{3, 1},
+                                   {.train_scores = true});
+    CHECK(fits == 3);
+    // The mean explains none of the variance of the rows that it came from.
+    CHECK(max_difference(result.models[0].metric("r2").train_per_split, std::vector<double>(3)) < 1e-12);
+
+    const Model few_rows =
+        make_model({.identity = "few", .regression = Output::values}, [](const Training&, Context&) -> Predictor {
+            return [](Rows features, MutableRows out) {
+                std::fill_n(out.data, out.rows, features.rows <= 4 ? 0 : throw Error("too many"));
+            };
+        });
+    const Result partly = evaluate(data, {few_rows}, KFold{3, 1}, {.train_scores = true});
+    CHECK(partly.models[0].failed_splits == 0);
+    CHECK_CONTAINS(partly.warnings.back(), "on 3 of 3 splits: no train score: too many");
+}

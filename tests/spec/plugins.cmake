@@ -4,7 +4,7 @@ foreach(name stale_plugin serial_plugin)
     add_library(${name} MODULE spec/plugins/${name}.cpp)
     target_link_libraries(${name} PRIVATE foldspan::foldspan)
 endforeach()
-add_dependencies(test_spec check_plugin knn stale_plugin serial_plugin)
+add_dependencies(test_spec foldspan_cli check_plugin knn stale_plugin serial_plugin)
 set(definitions PLUGIN_FOLDER="$<TARGET_FILE_DIR:knn>")
 
 find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h)

@@ -81,9 +81,9 @@ void check_step(const std::string& key, const Step& step, const Dataset& data, d
     Training training{data.observations().labels(), {features.data, counts.size(), features.cols}, counts};
     training.targets = training.targets.first(counts.size());
     Context context;
-    Matrix transformed;
+    models::Transformed transformed;
     const Matrix row =
-        models::FittedChain({&step, 1}, training, context, transformed).apply({features[100].data(), 1, features.cols});
+        models::fit_chain({&step, 1}, training, context, transformed).apply({features[100].data(), 1, features.cols});
     const std::vector<double>& expected = reference().numbers(key);
     CHECK(max_difference(row[0], expected) < tolerance * range_of(expected));
 }

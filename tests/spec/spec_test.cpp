@@ -114,7 +114,7 @@ TEST_CASE("a pipeline accepts gaps if it imputes before anything that cannot tak
 }
 
 TEST_CASE("a model for the other task is refused with a remedy") {
-    CHECK_ERROR(parse_model("plsda").output(Task::regression), "--task classification");
+    CHECK_ERROR(parse_model("plsda").output(Task::regression), "ReadOptions::task = Task::classification");
     CHECK_ERROR(parse_model("ridge(balance=true)").output(Task::regression), "balance=true is for classes");
     CHECK_ERROR(parse_model("snv | pls").output(Task::classification), "such as plsda");
     CHECK(parse_model("ridge(probability=true)").output(Task::classification) == Output::probabilities);

@@ -116,7 +116,7 @@ TEST_CASE("results become a score table, with those on the same data in one row"
     CHECK_ERROR(scores_of({oil, other}, "mcc"), "on 'oil'");
     CHECK_ERROR(scores_of({oil, compare(three_models())}), "result 2 of 2 has no models");
     other.statistics.metric = "mae";
-    CHECK_ERROR(scores_of({oil, other}), "--metric");
+    CHECK_ERROR(scores_of({oil, other}), "scores_of::metric");
 }
 
 TEST_CASE("a score table is read with its names, and a gap is refused with its place") {

@@ -29,7 +29,7 @@ double bound_of_first(Index count, double level) {
     std::vector<Index> units(count);
     std::iota(sizes.begin(), sizes.end(), 1.0);
     std::iota(units.begin(), units.end(), 0U);
-    const models::ConformityScores scores(sizes, units);
+    const models::ConformityScores scores = models::conformity_scores(sizes, units);
     return models::conformal_bound({&scores, 1}, std::vector{0.0}, level);
 }
 
@@ -113,7 +113,7 @@ TEST_CASE("the conformal bound equals that from sorting every sum") {
                     sums.insert(sums.end(), 6 / rows, offsets.back() + sizes.back());
                 }
             }
-            fits.emplace_back(sizes, units);
+            fits.push_back(models::conformity_scores(sizes, units));
         }
         sums.insert(sums.end(), 6, HUGE_VAL);
         std::ranges::sort(sums);
@@ -276,7 +276,7 @@ TEST_CASE("a request for intervals that cannot work is refused with its remedy")
     CHECK_ERROR(predict(data, ridge(), rows, {.metric = "auc"}), "such as mae");
     CHECK_ERROR(predict(data, ridge(), rows, {.memory = 10}), "allow more memory");
     CHECK_ERROR(predict(data, ridge(), view(data.features().data, 20, 3)), "the new rows: they have 3 features");
-    CHECK_ERROR(predict(test::random_classes(30, 2, 2, 1), ridge(), rows), "--task regression");
+    CHECK_ERROR(predict(test::random_classes(30, 2, 2, 1), ridge(), rows), "ReadOptions::task = Task::regression");
     CHECK_ERROR(with_prediction_intervals(plsda()), "predicts classes");
     CHECK_ERROR(interval_method("jacknife+"), "Did you mean 'jackknife+'");
     const Model broken = make_model({.identity = "broken", .regression = Output::values},

@@ -1,8 +1,8 @@
-#include "io/predictions/csv_writer.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/files.hpp"
 
+#include <foldspan/csv.hpp>
 #include <foldspan/json.hpp>
 #include <foldspan/linear.hpp>
 #include <foldspan/predict.hpp>
@@ -31,15 +31,9 @@ Result score_text(const std::string& csv, const PredictionFileOptions& options =
 
 /// Evaluates, and reads the predictions back from their file.
 Run run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Statistics& statistics = {}) {
-    std::vector<Output> outputs;
-    outputs.reserve(models.size());
-    for (const Model& model : models) {
-        outputs.push_back(model.output(data.task()));
-    }
     std::ostringstream csv;
-    io::PredictionsWriter writer(csv, outputs);
-    const auto write = [&](const SplitPredictions& split) { writer.write(split); };
-    Result result = evaluate(data, models, plan, {.statistics = statistics, .on_predictions = write});
+
+    Result result = evaluate(data, models, plan, {.statistics = statistics, .on_predictions = predictions_writer(csv)});
     return {std::move(result), read_text(csv.str())};
 }
 
@@ -246,7 +240,7 @@ TEST_CASE("other tools' habits are understood") {
 
 TEST_CASE("a bad file of predictions is refused with its place") {
     const std::vector<std::pair<std::string, std::string>> cases{
-        {"truth,predicted\n1,2\n", "--prediction"},
+        {"truth,predicted\n1,2\n", "PredictionFileOptions::prediction"},
         {"truth,prediction\n1.5,2.5\n2.5,\n", "line 3: the prediction is missing"},
         {"truth,prediction\na,a\nb,\n", "line 3: the prediction is missing"},
         {"truth,prediction\n1.5,2.5\n2.5,oops\n3.5,1\n", "line 3, column 2"},
@@ -265,7 +259,7 @@ TEST_CASE("a bad file of predictions is refused with its place") {
         {"fold,truth,prediction\n0,1,1.5\n,2,2\n", "line 3, column 1 ('fold'): the cell is empty"},
         {"n_train,truth,prediction\n5,1,1.5\n-5,2,2\n", "line 3, column 1 ('n_train'): expected a whole number"},
         {"plan,truth,prediction\nkfolds,1,1.5\n", "Did you mean 'kfold'"},
-        {"plan,truth,prediction\ntest,1,1.5\nkfold,1,1.5\n", "--where plan=test"},
+        {"plan,truth,prediction\ntest,1,1.5\nkfold,1,1.5\n", "PredictionFileOptions::where = plan=test"},
         {"plan,fold,row,truth,prediction\nkfold,0,7,1,1.5\nkfold,1,7,1,1\n", "tests row 7 2 times"},
         {"plan,repeat,row,truth,prediction\ntest,0,0,1,1.5\ntest,1,1,1,1\n", "different rows"},
     };

@@ -46,6 +46,7 @@ public:
         for (const std::string& path : paths_) {
             output_.protect(path);
         }
+        output_.check_show(std::nullopt);
         output_.open();
         ScoreTable table = paths_.size() == 1 && !is_result_file(paths_.front()) ? from_table() : from_results();
         if (lower_is_better_) {

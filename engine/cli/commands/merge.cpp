@@ -1,8 +1,8 @@
-#include "study/merge.hpp"
-
 #include "cli/commands/run_outputs.hpp"
 #include "cli/flags/machine_flags.hpp"
 #include "cli/signals.hpp"
+
+#include <foldspan/batch.hpp>
 
 namespace foldspan::cli {
 namespace {
@@ -23,20 +23,10 @@ public:
 
     ExitStatus run() override {
         const StopOnSignal signals;
-        study::Merger merger({folders_.begin(), folders_.end()}, signals.token());
-        const run::RunSpec& spec = merger.spec();
-        std::vector<Output> outputs;
-        outputs.reserve(spec.models.size());
-        for (const metrics::ModelDescription& model : spec.models) {
-            outputs.push_back(model.output);
-        }
-        std::vector<std::string> custom_metrics;
-        custom_metrics.reserve(spec.study.custom_metrics.size());
-        for (const Metric& metric : spec.study.custom_metrics) {
-            custom_metrics.push_back(metric.name);
-        }
-        const auto on_predictions = outputs_.open(outputs, spec.study.data.classes.size(), custom_metrics);
-        return outputs_.write(merger.result({machine_.threads(), on_predictions, signals.token()}));
+        const Result result =
+            merge({folders_.begin(), folders_.end()}, {machine_.threads(), outputs_.open(), signals.token()});
+        outputs_.flags().check_show(result);
+        return outputs_.write(result);
     }
 
 private:

@@ -8,8 +8,8 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
 #include "cli/signals.hpp"
-#include "io/predictions/csv_writer.hpp"
 
+#include <foldspan/csv.hpp>
 #include <foldspan/predict.hpp>
 
 #include <algorithm>
@@ -20,26 +20,7 @@ namespace {
 
 void print_remarks(std::string_view kind, const std::vector<std::string>& remarks) {
     for (const std::string& remark : remarks) {
-        std::cerr << kind << ": " << printable(remark) << '\n';
-    }
-}
-
-void write_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted) {
-    io::CsvWriter csv(out);
-    std::vector<std::string> names{"row", "prediction", "low", "high"};
-    if (!rows.id_column.empty()) {
-        names.push_back(std::ranges::count(names, rows.id_column) > 0 ? "id" : rows.id_column);
-    }
-    csv.row(names);
-    for (std::size_t i = 0; i < rows.row_numbers.size(); ++i) {
-        csv.count(rows.row_numbers[i])
-            .number(predicted.prediction[i])
-            .number(predicted.low[i])
-            .number(predicted.high[i]);
-        if (!rows.id_column.empty()) {
-            csv.text(rows.ids[i]);
-        }
-        csv.end_row();
+        std::cerr << kind << ": " << printable(with_flags(remark)) << '\n';
     }
 }
 
@@ -127,7 +108,7 @@ private:
                       << (choice.on_edge ? ", at the edge of its grid\n" : "\n");
         }
         print_remarks("warning", predicted.warnings);
-        write_rows(out, rows, predicted);
+        write_predicted_rows(out, rows, predicted);
     }
 
     DataFlags data_;

@@ -2,11 +2,11 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/flags/output_flags.hpp"
-#include "report/render/table_export.hpp"
 
 #include <foldspan/error.hpp>
 #include <foldspan/json.hpp>
 
+#include <algorithm>
 #include <ostream>
 #include <utility>
 
@@ -24,16 +24,6 @@ TableFormat table_format(const std::string& name) {
         throw_unknown("table format", name, {"markdown", "latex", "csv"});
     }
     return TableFormat::csv;
-}
-
-std::vector<std::string> metric_names(const Result& result) {
-    std::vector<std::string> names;
-    for (const ModelResult& model : result.models) {
-        for (const MetricResult& metric : model.metrics) {
-            names.push_back(metric.name);
-        }
-    }
-    return names;
 }
 
 class ReportCommand : public Command {
@@ -65,7 +55,8 @@ public:
         const bool prints_own = methods_ || !tables_.empty() || !format_.empty();
         const Result result = read();
         output_.protect(path_);
-        output_.open(metric_names(result), result.across ? std::nullopt : std::optional(result.data.classes.size()));
+        output_.check_show(result);
+        output_.open();
         if (prints_own && output_.takes_standard_output()) {
             throw Error("--table, --format and --methods print to standard output, so --json and --html need a file.");
         }
@@ -103,10 +94,11 @@ private:
     }
 
     void print(const Result& result, TableFormat format) const {
-        const std::vector<std::string> names = tables_wanted(result, format);
-        for (const std::string& name : names) {
-            report::check_table(result, name);
-        }
+        std::vector<std::string> names = tables_wanted(result, format);
+        // A table that the result lacks goes first, so that it is refused before anything is printed.
+        const std::vector<std::string> present = names.empty() ? names : table_names(result);
+        std::ranges::stable_partition(names,
+                                      [&](const std::string& name) { return std::ranges::count(present, name) == 0; });
         OutputFile out("-");
         std::string_view separator;
         for (const std::string& name : names) {

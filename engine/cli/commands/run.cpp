@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
-#include "run/memory.hpp"
 
 #include <foldspan/predict.hpp>
 
@@ -33,9 +32,9 @@ void print_forecast(const Forecast& forecast, std::size_t memory_limit) {
                              counted(forecast.threads, "thread"));
     std::ranges::for_each(forecast.models, print);
     print(all);
-    std::cout << fmt::format("\nmemory: about {}, and at least {}{}\n", run::readable_bytes(forecast.memory),
-                             run::readable_bytes(forecast.least_memory),
-                             memory_limit > 0 ? "; the limit is " + run::readable_bytes(memory_limit) : "");
+    std::cout << fmt::format("\nmemory: about {}, and at least {}{}\n", readable_bytes(forecast.memory),
+                             readable_bytes(forecast.least_memory),
+                             memory_limit > 0 ? "; the limit is " + readable_bytes(memory_limit) : "");
     std::cout << "This was a dry run: times are estimates from a short trial, and nothing was written.\n";
 }
 
@@ -128,10 +127,10 @@ Options RunCommand::options() const {
     return options;
 }
 
-run::Inputs RunCommand::read_inputs(std::stop_token stop) const {
+Inputs RunCommand::read_inputs(std::stop_token stop) const {
     Options chosen = options();
     chosen.stop = std::move(stop);
-    std::optional<run::Inputs> inputs;
+    std::optional<Inputs> inputs;
     with_threads(chosen.threads, [&] {
         const DataFile file = data_.read();
         inputs = {file.data(), models(file.data().task()), plan_.plan(file, data_, chosen.statistics.interval), chosen};
@@ -139,7 +138,7 @@ run::Inputs RunCommand::read_inputs(std::stop_token stop) const {
     return std::move(*inputs);
 }
 
-Result RunCommand::compute(const run::Inputs& inputs) {
+Result RunCommand::compute(const Inputs& inputs) {
     return evaluate(inputs.data, inputs.models, inputs.plan, inputs.options);
 }
 
@@ -155,7 +154,7 @@ ExitStatus RunCommand::run() {
     const Shard part = shard();
     const StopOnSignal signals(how_to_resume());
     try {
-        run::Inputs inputs = read_inputs(signals.token());
+        Inputs inputs = read_inputs(signals.token());
         if (dry_run_) {
             print_forecast(forecast(inputs.data, inputs.models, inputs.plan, inputs.options, part),
                            inputs.options.memory);
@@ -171,16 +170,12 @@ ExitStatus RunCommand::run() {
     }
 }
 
-ExitStatus RunCommand::run_whole(run::Inputs inputs) {
-    std::vector<Output> outputs;
-    outputs.reserve(inputs.models.size());
-    for (const Model& model : inputs.models) {
-        outputs.push_back(model.output(inputs.data.task()));
-    }
+ExitStatus RunCommand::run_whole(Inputs inputs) {
     for (const auto& input : {data_.path(), data_.options().labels.string(), data_.test_labels(), plan_.file()}) {
-        outputs_.protect(input);
+        outputs_.flags().protect(input);
     }
-    inputs.options.on_predictions = outputs_.open(outputs, inputs.data.observations().classes.size());
+    outputs_.flags().check_show(inputs.data.observations().classes.size());
+    inputs.options.on_predictions = outputs_.open();
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
     const Result result = compute(inputs);
@@ -188,13 +183,13 @@ ExitStatus RunCommand::run_whole(run::Inputs inputs) {
     return outputs_.write(result);
 }
 
-void RunCommand::run_shard(run::Inputs inputs) const {
+void RunCommand::run_shard(Inputs inputs) const {
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
     const RunFacts facts = evaluate_shard(inputs.data, inputs.models, inputs.plan, inputs.options, shard());
     display.reset();
     for (const std::string& warning : facts.warnings) {
-        std::cerr << fmt::format("warning: {}\n", printable(warning));
+        std::cerr << fmt::format("warning: {}\n", printable(with_flags(warning)));
     }
     std::cerr << fmt::format(
         "shard {} is done: {} computed and {} reused, in {}. Once all are done, run: foldspan merge {}\n", shard_,

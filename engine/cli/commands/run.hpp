@@ -5,11 +5,18 @@
 #include "cli/flags/model_flags.hpp"
 #include "cli/flags/plan_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
-#include "run/cluster/inputs.hpp"
 
 #include <foldspan/batch.hpp>
 
 namespace foldspan::cli {
+
+/// The arguments of evaluate(), in one piece.
+struct Inputs {
+    Dataset data;
+    std::vector<Model> models;
+    Plan plan;
+    Options options;
+};
 
 /// `foldspan run`. The MPI program derives from it.
 class RunCommand : public Command {
@@ -21,8 +28,8 @@ public:
 protected:
     [[nodiscard]] virtual Options options() const;
     /// Reads the data, and turns the flags into what evaluate() takes.
-    [[nodiscard]] run::Inputs read_inputs(std::stop_token stop) const;
-    [[nodiscard]] virtual Result compute(const run::Inputs& inputs);
+    [[nodiscard]] Inputs read_inputs(std::stop_token stop) const;
+    [[nodiscard]] virtual Result compute(const Inputs& inputs);
 
     [[nodiscard]] const MachineFlags& machine() const { return machine_; }
     [[nodiscard]] const DataFlags& data_flags() const { return data_; }
@@ -33,8 +40,8 @@ protected:
 private:
     [[nodiscard]] Shard shard() const;
     [[nodiscard]] std::vector<Model> models(Task task) const;
-    ExitStatus run_whole(run::Inputs inputs);
-    void run_shard(run::Inputs inputs) const;
+    ExitStatus run_whole(Inputs inputs);
+    void run_shard(Inputs inputs) const;
 
     DataFlags data_;
     ModelFlags models_;

@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 
+#include <foldspan/csv.hpp>
+
 #include <fmt/core.h>
 
 #include <iostream>
@@ -13,14 +15,9 @@ void RunOutputs::declare(Flags& flags) {
     flags.text("--predictions", "FILE", predictions_path_, "Write every held-out prediction as CSV");
 }
 
-std::function<void(const SplitPredictions&)> RunOutputs::open(const std::vector<Output>& outputs, std::size_t classes,
-                                                              const std::vector<std::string>& custom_metrics) {
-    flags_.open(custom_metrics, classes);
-    if (!wants_predictions()) {
-        return {};
-    }
-    writer_.emplace(flags_.open_also("--predictions", predictions_path_), outputs);
-    return [this](const SplitPredictions& split) { writer_->write(split); };
+std::function<void(const SplitPredictions&)> RunOutputs::open() {
+    flags_.open();
+    return wants_predictions() ? predictions_writer(flags_.open_also("--predictions", predictions_path_)) : nullptr;
 }
 
 ExitStatus RunOutputs::write(const Result& result) {

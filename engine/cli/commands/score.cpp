@@ -47,7 +47,8 @@ public:
         with_threads(machine_.threads(), [&] {
             const PredictionTable table = read_predictions(path_, file_);
             output_.protect(path_);
-            output_.open({}, table.classes.size());
+            output_.check_show(table.classes.size());
+            output_.open();
             output_.write(score(table, {.statistics = statistics_.statistics(), .cpu_level = machine_.cpu_level()}));
         });
         return ExitStatus::done;

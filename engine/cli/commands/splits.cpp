@@ -2,7 +2,8 @@
 #include "cli/command.hpp"
 #include "cli/flags/plan_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
-#include "io/predictions/csv_writer.hpp"
+
+#include <foldspan/csv.hpp>
 
 namespace foldspan::cli {
 namespace {
@@ -23,29 +24,8 @@ public:
     ExitStatus run() override {
         const DataFile file = data_.read();
         const Plan plan = plan_.plan(file, data_);
-        std::vector<Index> row_numbers = file.data().observations().row_numbers;
-        if (const auto* test = std::get_if<TestSet>(&plan)) {
-            const auto& test_rows = test->data.observations().row_numbers;
-            row_numbers.insert(row_numbers.end(), test_rows.begin(), test_rows.end());
-        }
-
         OutputFile out("-");
-        io::CsvWriter csv(out.stream());
-        const auto write = [&](std::size_t repeat, std::size_t fold, const Split& split) {
-            // Not sooner, so that a refused plan prints nothing.
-            if (repeat == 0 && fold == 0) {
-                csv.row({"repeat", "fold", "row", "role"});
-            }
-            for (std::size_t i = 0; i < split.train.size(); ++i) {
-                for (Index copy = 0; copy < split.counts[i]; ++copy) {
-                    csv.count(repeat).count(fold).count(row_numbers[split.train[i]]).text("train").end_row();
-                }
-            }
-            for (const Index row : split.test) {
-                csv.count(repeat).count(fold).count(row_numbers[row]).text("test").end_row();
-            }
-        };
-        for_each_split(file.data(), plan, statistics_.statistics().seed, write);
+        write_splits(out.stream(), file.data(), plan, statistics_.statistics().seed);
         out.commit();
         return ExitStatus::done;
     }

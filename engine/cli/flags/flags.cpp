@@ -5,6 +5,7 @@
 #include <foldspan/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 namespace foldspan::cli {
@@ -26,7 +27,26 @@ double real_number(const std::string& name, const std::string& text) {
     return *number;
 }
 
+/// A flag is named as its option's field is, but for these.
+constexpr auto other_flags =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"Holdout::test_share", "holdout"},
+                                                                  {"Options::on_predictions", "predictions"},
+                                                                  {"read_matching::labels", "test-labels"}});
+
+std::string spell_flag(std::string_view option, std::optional<std::string_view> value) {
+    const auto last_word = [](std::string_view name) { return name.substr(name.rfind(':') + 1); };
+    const auto* other = std::ranges::find(other_flags, option, [](const auto& entry) { return entry.first; });
+    std::string flag = std::string("--").append(other != other_flags.end() ? other->second : last_word(option));
+    std::ranges::replace(flag, '_', '-');
+    if (value == "true" || value == "false") {
+        value = value == "true" ? "yes" : "no";
+    }
+    return value ? flag.append(" ").append(last_word(*value)) : flag;
+}
+
 }  // namespace
+
+std::string with_flags(std::string_view message) { return spell_options(message, spell_flag); }
 
 std::optional<std::size_t> to_count(std::string_view text) {
     std::size_t number = 0;

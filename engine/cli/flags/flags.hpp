@@ -12,6 +12,9 @@ namespace foldspan::cli {
 /// Nothing unless `text` is a whole number and no more.
 std::optional<std::size_t> to_count(std::string_view text);
 
+/// A message of the library, with the options that it names spelled as flags.
+std::string with_flags(std::string_view message);
+
 struct Flag {
     std::string name;
     std::string value;  ///< Empty for a flag that takes none.

@@ -1,7 +1,6 @@
 #include "cli/flags/machine_flags.hpp"
 
 #include "base/text.hpp"
-#include "run/limits.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -36,7 +35,7 @@ void MachineFlags::declare(Flags& flags) {
     flags.custom(
         "--memory", "SIZE",
         [this](const std::string& text) {
-            memory_ = run::parse_bytes(text);
+            memory_ = parse_bytes(text);
             if (!memory_) {
                 throw Error(fmt::format("--memory takes a size such as 500M or 16G, not {}.", in_quotes(text)));
             }
@@ -51,9 +50,9 @@ std::size_t MachineFlags::threads() const {
     if (threads_ == 0) {
         throw Error("--threads must be 1 or more. Leave it out to use every core that the job was given.");
     }
-    return threads_ ? *threads_ : run::granted_threads(run::own_surroundings());
+    return threads_ ? *threads_ : granted_threads();
 }
 
-std::size_t MachineFlags::memory() const { return memory_ ? *memory_ : run::granted_memory(run::own_surroundings()); }
+std::size_t MachineFlags::memory() const { return memory_ ? *memory_ : granted_memory(); }
 
 }  // namespace foldspan::cli

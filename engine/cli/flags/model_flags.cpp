@@ -5,11 +5,17 @@
 namespace foldspan::cli {
 
 void ModelFlags::declare(Flags& flags) {
+    std::string models;
+    std::string steps;
+    for (const RegisteredName& entry : Registry().entries()) {
+        std::string& names = entry.is_model ? models : steps;
+        names.append(names.empty() ? "" : ", ").append(entry.name);
+    }
     flags.heading("Models");
     flags.texts("--model", "SPEC", specs_,
                 "Steps joined by |, the model last, as in 'snv | plsda(components=1..15)'; a list or a range is tuned. "
-                "Models: plsda, pls, ridge, forest, boost, baseline. Steps: log, snv, msc, savgol, scale, impute, pca, "
-                "select");
+                "Models: " +
+                    models + ". Steps: " + steps);
     flags.texts("--plugin", "LIB", plugins_, "A shared library that adds models or steps");
 }
 

@@ -1,7 +1,6 @@
 #include "cli/flags/output_flags.hpp"
 
 #include "base/text.hpp"
-#include "report/content/shown.hpp"
 
 #include <foldspan/error.hpp>
 #include <foldspan/json.hpp>
@@ -40,8 +39,15 @@ void OutputFlags::declare(Flags& flags) {
     flags.list("--show", "METRIC,...", options_.show, "The metrics to print, or all");
 }
 
-void OutputFlags::open(const std::vector<std::string>& custom_metrics, std::optional<std::size_t> classes) {
-    report::check_shown(options_.show, custom_metrics, classes);
+void OutputFlags::check_show(const Result& result) const {
+    std::vector<std::string> names;
+    for (const ModelResult& model : result.models) {
+        std::ranges::transform(model.metrics, std::back_inserter(names), &MetricResult::name);
+    }
+    check_report_options(options_, result.across ? std::nullopt : std::optional(result.data.classes.size()), names);
+}
+
+void OutputFlags::open() {
     if (!json_path_.empty()) {
         open_also("--json", json_path_);
     }
@@ -67,7 +73,10 @@ bool OutputFlags::takes_standard_output() const {
     return std::ranges::any_of(targets_, [](const Target& target) { return target.file.is_standard_output(); });
 }
 
-void OutputFlags::write(const Result& result, bool with_text) {
+void OutputFlags::write(Result result, bool with_text) {
+    for (auto* remarks : {&result.data.notices, &result.warnings, &result.run.warnings}) {
+        std::ranges::transform(*remarks, remarks->begin(), with_flags);
+    }
     const std::string text_flag;
     if (with_text && !takes_standard_output()) {
         targets_.emplace_back(text_flag, "-");

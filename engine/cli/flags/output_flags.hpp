@@ -20,15 +20,16 @@ public:
     /// Names a file that the command reads, so that no output may replace it. Call it before open().
     void protect(const std::string& input) { inputs_.push_back(input); }
 
-    /// Call before the long work: refuses a wrong --show name and opens the files. `custom_metrics` are the names of
-    /// plug-ins' metrics; with `classes` (0 for regression), a metric of another task is refused too. Nothing is
-    /// replaced on disk until write().
-    void open(const std::vector<std::string>& custom_metrics = {}, std::optional<std::size_t> classes = {});
+    /// These refuse a wrong --show name: for data with this many classes (0 for regression), or for a result.
+    void check_show(std::optional<std::size_t> classes) const { check_report_options(options_, classes); }
+    void check_show(const Result& result) const;
+    /// Call before the long work, so that a bad path is found early. Nothing is replaced on disk until write().
+    void open();
     /// One more output, which the caller fills and write() commits. Two outputs in one place are refused.
     std::ostream& open_also(const std::string& flag, const std::string& path);
 
     /// Writes the files, the report to standard output unless a file goes there, and the warnings to standard error.
-    void write(const Result& result, bool with_text = true);
+    void write(Result result, bool with_text = true);
 
     /// After open(): whether a file goes there, so that nothing else may.
     [[nodiscard]] bool takes_standard_output() const;

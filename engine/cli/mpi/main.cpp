@@ -39,7 +39,7 @@ private:
 
 class CoordinateCommand : public RankCommand {
 public:
-    CoordinateCommand(const World& world, run::Coordinator& coordinator)
+    CoordinateCommand(const World& world, cluster::Coordinator& coordinator)
         : RankCommand(world), coordinator_(&coordinator) {}
 
     ExitStatus run() override {
@@ -54,7 +54,7 @@ public:
     }
 
 private:
-    Result compute(const run::Inputs& inputs) override {
+    Result compute(const Inputs& inputs) override {
         std::vector<std::string> warnings;
         if (world().ranks_on_one_core() > 0) {
             warnings.push_back(fmt::format(
@@ -64,22 +64,23 @@ private:
             // Said now as well as with the result, while the job is still worth restarting.
             std::cerr << "warning: " + warnings.back() + '\n';
         }
-        Result result = coordinator_->evaluate(inputs);
+        Result result = coordinator_->evaluate(inputs.data, inputs.models, inputs.plan, inputs.options);
         result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());
         return result;
     }
 
-    run::Coordinator* coordinator_;
+    cluster::Coordinator* coordinator_;
 };
 
 class AssistCommand : public RankCommand {
 public:
-    AssistCommand(const World& world, run::Worker& worker) : RankCommand(world), worker_(&worker) {}
+    AssistCommand(const World& world, cluster::Worker& worker) : RankCommand(world), worker_(&worker) {}
 
     ExitStatus run() override {
         const StopOnSignal signals(how_to_resume());
         try {
-            worker_->assist(read_inputs(signals.token()));
+            const Inputs inputs = read_inputs(signals.token());
+            worker_->assist(inputs.data, inputs.models, inputs.plan, inputs.options);
             return ExitStatus::done;
         } catch (const Stopped&) {
             return ExitStatus::stopped;
@@ -87,7 +88,7 @@ public:
     }
 
 private:
-    run::Worker* worker_;
+    cluster::Worker* worker_;
 };
 
 int run_as(const std::string& program, std::unique_ptr<Command> command, int argc, char** argv) {
@@ -96,22 +97,22 @@ int run_as(const std::string& program, std::unique_ptr<Command> command, int arg
     return run_program(program, commands, argc, argv);
 }
 
-run::Ending ending_of(int status) {
+cluster::Ending ending_of(int status) {
     switch (static_cast<ExitStatus>(status)) {
         case ExitStatus::done:
-            return run::Ending::done;
+            return cluster::Ending::done;
         case ExitStatus::stopped:
-            return run::Ending::stopped;
+            return cluster::Ending::stopped;
         case ExitStatus::bad_input:
-            return run::Ending::bad_input;
+            return cluster::Ending::bad_input;
         default:
-            return run::Ending::failed;
+            return cluster::Ending::failed;
     }
 }
 
 int coordinate(World& world, int argc, char** argv) {
     using namespace std::chrono_literals;
-    run::Coordinator coordinator(world);
+    cluster::Coordinator coordinator(world);
     const int status = run_as("foldspan-mpi", std::make_unique<CoordinateCommand>(world, coordinator), argc, argv);
     // After a success, a rank that is deep in shared work which it no longer needs gets time to come out.
     if (!coordinator.dismiss(status == 0 ? 10min : 3s)) {
@@ -124,7 +125,7 @@ int coordinate(World& world, int argc, char** argv) {
 int assist(World& world, int argc, char** argv) {
     // While this rank only waits, it leaves signals to rank 0, which gets them too and then sends the others home.
     ignore_stop_signals();
-    run::Worker worker(world);
+    cluster::Worker worker(world);
     int status = 0;
     if (worker.await_start()) {
         status = run_as(fmt::format("foldspan-mpi, rank {}", world.rank()),

@@ -92,7 +92,7 @@ void World::send(std::size_t rank, std::string_view bytes) {
     }
 }
 
-std::optional<run::Message> World::poll() {
+std::optional<cluster::Message> World::poll() {
     const std::lock_guard lock(mutex_);
     int arrived = 0;
     MPI_Status status{};
@@ -105,8 +105,8 @@ std::optional<run::Message> World::poll() {
     }
     int size = 0;
     MPI_Get_count(&status, MPI_BYTE, &size);
-    run::Message message{static_cast<std::size_t>(status.MPI_SOURCE),
-                         std::string(static_cast<std::size_t>(size), '\0')};
+    cluster::Message message{static_cast<std::size_t>(status.MPI_SOURCE),
+                             std::string(static_cast<std::size_t>(size), '\0')};
     MPI_Recv(message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return message;
 }

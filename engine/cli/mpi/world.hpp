@@ -1,13 +1,13 @@
 #pragma once
 
-#include "run/cluster/cluster.hpp"
+#include <foldspan/cluster.hpp>
 
 #include <mutex>
 
 namespace foldspan::cli {
 
 /// MPI, from its start to its end. An MPI call that fails ends the whole job, which is MPI's default.
-class World final : public run::Transport {
+class World final : public cluster::Transport {
 public:
     World(int& argc, char**& argv);
     ~World() override;
@@ -24,7 +24,7 @@ public:
     [[nodiscard]] std::size_t ranks_on_one_core() const { return ranks_on_one_core_; }
 
     void send(std::size_t rank, std::string_view bytes) override;
-    [[nodiscard]] std::optional<run::Message> poll() override;
+    [[nodiscard]] std::optional<cluster::Message> poll() override;
 
     [[noreturn]] void abort(int status);
 

@@ -11,10 +11,10 @@ namespace foldspan::inference {
 bool keeps_extra_predictions(const StudyInfo& study) { return study.plan.summary.kind == PlanKind::bootstrap; }
 
 std::size_t extra_split_count(const StudyInfo& study) {
-    if (study.statistics.interval == method::nested_cv) {
+    if (method_of(study.statistics.interval) == Method::nested_cv) {
         return nested_split_count(study.plan.summary);
     }
-    if (study.statistics.interval == method::conservative_z) {
+    if (method_of(study.statistics.interval) == Method::conservative_z) {
         return halved_split_count(study);
     }
     return study.plan.summary.kind == PlanKind::bootstrap ? 1 : 0;
@@ -22,10 +22,10 @@ std::size_t extra_split_count(const StudyInfo& study) {
 
 std::vector<Split> extra_splits(const StudyInfo& study, const resample::Splitter& splitter, std::size_t first,
                                 std::size_t count) {
-    if (study.statistics.interval == method::nested_cv) {
+    if (method_of(study.statistics.interval) == Method::nested_cv) {
         return nested_splits(splitter, first, count);
     }
-    if (study.statistics.interval == method::conservative_z) {
+    if (method_of(study.statistics.interval) == Method::conservative_z) {
         return halved_splits(study, splitter, first, count);
     }
     std::vector<Index> rows(study.observations.targets.size());
@@ -35,7 +35,7 @@ std::vector<Split> extra_splits(const StudyInfo& study, const resample::Splitter
 
 std::string extra_splits_identity(const StudyInfo& study) {
     const std::string& interval = study.statistics.interval;
-    if (interval == method::nested_cv || interval == method::conservative_z) {
+    if (method_of(interval) == Method::nested_cv || method_of(interval) == Method::conservative_z) {
         return interval;
     }
     return study.plan.summary.kind == PlanKind::bootstrap ? "all rows" : "";

@@ -24,16 +24,19 @@ public:
         : study_(study),
           a_(a),
           b_(b),
-          test_(study.statistics.compare),
+          test_(method_of(study.statistics.compare)),
           measure_(metrics::main_measure(study)),
           scores_(metrics::reduce_pair(study, a, b, measure_)),
           scale_(Scale::of(measure_, EffectiveUnits(study, a))),
           negligible_(rounding * (std::abs(scores_.a.estimate(measure_)) + std::abs(scores_.b.estimate(measure_)))),
-          result_{.a = a.model().name, .b = b.model().name, .metric = std::string(measure_.name), .test = test_} {}
+          result_{.a = a.model().name,
+                  .b = b.model().name,
+                  .metric = std::string(measure_.name),
+                  .test = study.statistics.compare} {}
 
     Comparison run() {
         note_shared_splits();
-        const bool by_repeat = test_ == method::adaptive || test_ == method::block_t || test_ == method::none;
+        const bool by_repeat = test_ == Method::adaptive || test_ == Method::block_t || test_ == Method::none;
         result_.difference =
             by_repeat ? scores_.difference.centre() / working_slope() : metrics::mean_of(differences());
         if (std::isnan(result_.difference)) {
@@ -44,11 +47,11 @@ public:
             result_.difference = 0;
         }
         double inflation = 1;
-        if (test_ == method::wilcoxon) {
+        if (test_ == Method::wilcoxon) {
             result_.p = signed_rank_p(scores_.a.per_split, scores_.b.per_split);
-        } else if (test_ == method::percentile && std::sqrt(metrics::variance_of(differences())) > negligible_) {
+        } else if (test_ == Method::percentile && std::sqrt(metrics::variance_of(differences())) > negligible_) {
             by_percentiles();
-        } else if (test_ != method::none) {
+        } else if (test_ != Method::none) {
             const Uncertainty found = uncertainty();
             by_student(found);
             inflation = found.inflation;
@@ -72,14 +75,14 @@ private:
     }
 
     [[nodiscard]] Uncertainty uncertainty() const {
-        if (test_ == method::corrected_t || test_ == method::bayes) {
+        if (test_ == Method::corrected_t || test_ == Method::bayes) {
             return corrected_uncertainty(study_, a_, differences());
         }
-        if (test_ != method::adaptive && test_ != method::block_t) {
+        if (test_ != Method::adaptive && test_ != Method::block_t) {
             return independent_uncertainty(differences());
         }
         const metrics::ReducedScores& scores = scores_.difference;
-        Uncertainty found = test_ == method::adaptive ? adaptive_uncertainty(study_, measure_, scores, true)
+        Uncertainty found = test_ == Method::adaptive ? adaptive_uncertainty(study_, measure_, scores, true)
                                                       : Uncertainty{scores.jackknife_variance, scores.folds - 1};
         found.variance /= working_slope() * working_slope();
         return found;
@@ -102,7 +105,7 @@ private:
         const auto chance_below = [&](double bound) {
             return student_cdf(bound == difference ? 0 : (bound - difference) / error, uncertainty.freedom);
         };
-        if (test_ != method::bayes) {
+        if (test_ != Method::bayes) {
             result_.p = 2 * student_cdf(difference == 0 ? 0 : -std::abs(difference) / error, uncertainty.freedom);
             return;
         }
@@ -154,7 +157,7 @@ private:
     const StudyInfo& study_;
     const ModelOutcomes& a_;
     const ModelOutcomes& b_;
-    const std::string& test_;
+    Method test_;
     Measure measure_;
     metrics::PairedScores scores_;
     Scale scale_;

@@ -63,11 +63,11 @@ Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics
         return {};  // One row's RMSE is its MAE, so the mean of the splits would be another metric.
     }
     double reach = undefined;
-    if (estimate.method == method::corrected_t) {
+    if (method_of(estimate.method) == Method::corrected_t) {
         const Uncertainty uncertainty = corrected_uncertainty(study_, outcomes_, scores.splits);
         reach = uncertainty.quantile(level) * std::sqrt(uncertainty.variance);
     } else {
-        const bool spread = estimate.method == method::spread;
+        const bool spread = method_of(estimate.method) == Method::spread;
         reach = normal_quantile(upper_end(level)) *
                 std::sqrt(spread ? metrics::variance_of(scores.splits) : halved_variance(outcomes_, measure));
     }
@@ -80,27 +80,27 @@ Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics
 
 void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& scores, Estimate& estimate) const {
     const double level = study_.statistics.level;
-    const std::string& chosen = study_.statistics.interval;
-    estimate.method = chosen;
-    if (chosen == method::none) {
+    const Method chosen = method_of(study_.statistics.interval);
+    estimate.method = study_.statistics.interval;
+    if (chosen == Method::none) {
         return;
     }
     Interval interval;
-    if (chosen == method::percentile) {
+    if (chosen == Method::percentile) {
         interval = scores.splits.count > 1 ? percentile_interval(scores.per_split, level) : Interval{};
-    } else if (chosen == method::block_t) {
+    } else if (chosen == Method::block_t) {
         interval = blocks(measure, scores);
-    } else if (chosen == method::nested_cv) {
+    } else if (chosen == Method::nested_cv) {
         interval = nested(measure, estimate);
-    } else if (chosen != method::adaptive) {
+    } else if (chosen != Method::adaptive) {
         interval = around_split_mean(measure, scores, estimate);
     }
     if (std::isnan(interval.low) && study_.plan.partitions) {
-        estimate.method = method::adaptive;
+        estimate.method = name_of(Method::adaptive);
         interval = adaptive(measure, scores);
     }
     const Scale scale = Scale::of(measure, units_);
-    if (interval.low == interval.high && scale.is_share() && chosen != method::spread) {
+    if (interval.low == interval.high && scale.is_share() && chosen != Method::spread) {
         interval = scale.around(estimate.estimate, 0, normal_quantile(upper_end(level)), 1);
         add_note(estimate.note, "the splits' scores do not vary, so the interval is Wilson's on the units");
     }

@@ -1,4 +1,5 @@
 #include "inference/summary/summary.hpp"
+#include "spec/identity.hpp"
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"
@@ -127,38 +128,38 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
         return texts;
     }
     const PlanSummary& plan = study.plan.summary;
-    const std::string& interval = study.statistics.interval;
-    const std::string& test = study.statistics.compare;
-    if (interval == method::none && plan.kind == PlanKind::custom && !study.plan.partitions) {
+    const Method interval = method_of(study.statistics.interval);
+    const MethodInfo& test = method_info(study.statistics.compare);
+    if (interval == Method::none && plan.kind == PlanKind::custom && !study.plan.partitions) {
         texts.emplace_back(
             "These splits do not partition the units in each repeat, so no interval or test is known to "
             "suit them. If they are random holdouts, ask for corrected-t; if bootstrap samples, for "
             "percentile.");
     }
     if (const std::size_t units = study.observations.unit_count();
-        interval == method::adaptive && study.observations.classes.empty() && units < few_units) {
+        interval == Method::adaptive && study.observations.classes.empty() && units < few_units) {
         texts.push_back(
             fmt::format("With only {}, a regression's intervals are rough: on 30 real samples, those at 95% covered "
                         "85% of the time.",
                         counted(units, study.observations.groups.empty() ? "row" : "group")));
     }
-    if (interval == method::spread) {
+    if (interval == Method::spread) {
         texts.emplace_back(
             "The spread shows how single splits' scores vary. It is not a confidence interval for the "
             "model's score.");
     }
-    if (interval == method::percentile) {
+    if (interval == Method::percentile) {
         caution_percentiles(study, texts);
     }
-    if (test == method::percentile) {
+    if (test.id == Method::percentile) {
         caution_least_p(study, models, texts);
     }
-    if (models > 1 && plan.kind != PlanKind::forward && (test == method::paired_t || test == method::wilcoxon)) {
+    if (models > 1 && plan.kind != PlanKind::forward && test.ignores_overlap) {
         texts.push_back(
             fmt::format("The {} test treats splits as independent, though they share their rows. On repeated "
                         "folds it gives false positives far more often than its p says: in about half of "
                         "all data sets at 0.05. Prefer the default test.",
-                        test));
+                        test.name));
     }
     return texts;
 }
@@ -179,7 +180,7 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
         }
     }
     // The baseline is meant to ignore the features, and all classes but one.
-    if (!result.identity.ends_with("baseline")) {
+    if (!spec::facts_of(result.identity).ignores_features) {
         caution_neglected_classes(result, texts);
         caution_near_interpolation(study, outcomes, texts);
     }

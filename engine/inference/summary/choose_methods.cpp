@@ -14,9 +14,7 @@ namespace foldspan::inference {
 namespace {
 
 using Names = std::vector<std::string>;
-using namespace method;
-
-Names names_of(std::initializer_list<std::string_view> names) { return {names.begin(), names.end()}; }
+using enum Method;
 
 bool holds(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
 
@@ -58,33 +56,34 @@ Names plan_tests(const StudyInfo& study) {
     }
 }
 
-std::string_view what_it_needs(const StudyInfo& study, std::string_view name) {
-    if (name != nested_cv && name != conservative_z) {
+std::string_view what_it_needs(const StudyInfo& study, Method method) {
+    if (method != nested_cv && method != conservative_z) {
         return {};
     }
     if (study.data.features == 0) {
         return " It refits the models, which predictions alone do not allow.";
     }
-    return name == nested_cv ? " It needs k-fold cross-validation with 3 folds or more."
-                             : " It needs repeated holdout, such as --holdout 0.1 --repeats 15.";
+    return method == nested_cv
+               ? " It needs k-fold cross-validation with 3 folds or more."
+               : " It needs repeated holdout, such as Holdout::test_share = 0.1 and Holdout::repeats = 15.";
 }
 
 /// Fills in the default, or checks the name that was given.
-void choose(const StudyInfo& study, std::string& name, std::string_view what, const Names& suitable,
-            const Names& for_plans, const Names& for_test_sets) {
+void choose(const StudyInfo& study, std::string& name, std::string_view what, std::string_view MethodInfo::* role,
+            const Names& suitable) {
     if (name.empty()) {
         name = suitable.front();
     }
     if (holds(suitable, name)) {
         return;
     }
-    if (!holds(for_plans, name) && !holds(for_test_sets, name)) {
+    if (method_of(name) != none && (method_info(name).*role).empty()) {
         throw_unknown(what, name, suitable);
     }
     const std::string plan =
         has_one_test_set(study) ? "this one test set" : fmt::format("the {} plan", to_string(study.plan.summary.kind));
     throw Error(fmt::format("the {} {} does not suit {}.{} These do: {}.", what, in_quotes(name), plan,
-                            what_it_needs(study, name), listed(suitable)));
+                            what_it_needs(study, method_of(name)), listed(suitable)));
 }
 
 void check_numbers(const Statistics& statistics) {
@@ -102,7 +101,7 @@ void check_numbers(const Statistics& statistics) {
 void check_metrics(const StudyInfo& study, std::span<const ModelDescription> models) {
     Names taken;
     for (const Metric& custom : study.custom_metrics) {
-        if (custom.name.empty() || metrics::find_metric(custom.name) != nullptr || holds(taken, custom.name)) {
+        if (custom.name.empty() || metrics::is_reserved(custom.name) || holds(taken, custom.name)) {
             throw Error(
                 fmt::format("a metric cannot be named {}: each needs a name of its own, and not a built-in one.",
                             in_quotes(custom.name)));
@@ -126,18 +125,16 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     check_numbers(statistics);
     if (statistics.metric.empty()) {
         const std::size_t classes = study.observations.classes.size();
-        const bool ranks = classes == 2 && statistics.compare == "delong" && has_one_test_set(study);
+        const bool ranks = classes == 2 && method_of(statistics.compare) == delong && has_one_test_set(study);
         const char* for_classes = ranks ? "auc" : "accuracy";
         statistics.metric = classes == 0 ? "rmse" : for_classes;
     }
     check_metrics(study, models);
     const bool one_set = has_one_test_set(study);
-    choose(study, statistics.interval, "interval", one_set ? test_set_intervals(study, models) : plan_intervals(study),
-           names_of({adaptive, corrected_t, block_t, percentile, spread, conservative_z, nested_cv, none}),
-           all_test_set_intervals());
-    choose(study, statistics.compare, "test", one_set ? test_set_tests(study, models) : plan_tests(study),
-           names_of({adaptive, corrected_t, block_t, percentile, bayes, paired_t, wilcoxon, none}),
-           all_test_set_tests());
+    choose(study, statistics.interval, "interval", &MethodInfo::as_interval,
+           one_set ? test_set_intervals(study, models) : plan_intervals(study));
+    choose(study, statistics.compare, "test", &MethodInfo::as_test,
+           one_set ? test_set_tests(study, models) : plan_tests(study));
 }
 
 }  // namespace foldspan::inference

@@ -148,8 +148,9 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
     const MetricResult& own = models[leader.model].metric(metric);
     const double correction = winner.estimate - leader.estimate;
-    const Interval moved =
-        own.method == method::spread ? Interval{} : scale.clipped({own.low + correction, own.high + correction});
+    const Interval moved = method_of(own.method) == Method::spread
+                               ? Interval{}
+                               : scale.clipped({own.low + correction, own.high + correction});
     winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
     winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
     return winner;

@@ -1,3 +1,4 @@
+#include "inference/methods.hpp"
 #include "inference/stats/binomial.hpp"
 #include "inference/stats/delong.hpp"
 #include "inference/stats/distributions.hpp"
@@ -35,7 +36,8 @@ void set_interval(Comparison& comparison, Interval interval) {
     comparison.high = interval.high;
 }
 
-void test_by_mcnemar(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
+void test_by_mcnemar(Comparison& comparison, const Measure& measure, const TestedRows& a, const TestedRows& b,
+                     double level) {
     Disagreements counts{.rows = static_cast<double>(a.size())};
     for (std::size_t row = 0; row < a.size(); ++row) {
         const bool a_right = a.predicted[row] == a.truth[row];
@@ -43,10 +45,11 @@ void test_by_mcnemar(Comparison& comparison, const TestedRows& a, const TestedRo
         counts.only_a += a_right && !b_right ? 1 : 0;
         counts.only_b += b_right && !a_right ? 1 : 0;
     }
-    if (comparison.metric == "error_rate") {
+    if (measure.is(MetricId::error_rate)) {
         std::swap(counts.only_a, counts.only_b);
     }
-    comparison.p = comparison.test == "mcnemar" ? mcnemar_exact_p(counts) : mcnemar_chi_square_p(counts);
+    comparison.p =
+        method_of(comparison.test) == Method::mcnemar ? mcnemar_exact_p(counts) : mcnemar_chi_square_p(counts);
     set_interval(comparison, paired_share_interval(counts, level));
 }
 
@@ -133,12 +136,12 @@ Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const Mo
         comparison.note = "a test needs two or more independent test units";
         return comparison;
     }
-    if (comparison.test == "paired-bootstrap") {
+    if (method_of(comparison.test) == Method::paired_bootstrap) {
         test_by_resampling(comparison, replicates.of(a, splits), replicates.of(b, splits), statistics.level);
-    } else if (comparison.test == "delong") {
+    } else if (method_of(comparison.test) == Method::delong) {
         test_by_delong(comparison, rows, tested_rows(study, b), statistics.level);
     } else {
-        test_by_mcnemar(comparison, rows, tested_rows(study, b), statistics.level);
+        test_by_mcnemar(comparison, measure, rows, tested_rows(study, b), statistics.level);
     }
     widen_if_flat(comparison, Scale::of(measure, rows.effective_units()), statistics.level);
     if (comparison.difference == 0 && predict_alike(measure, a, b, splits)) {

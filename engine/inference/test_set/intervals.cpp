@@ -1,6 +1,7 @@
 #include "inference/test_set/intervals.hpp"
 
 #include "base/parallel.hpp"
+#include "inference/methods.hpp"
 #include "inference/stats/binomial.hpp"
 #include "inference/stats/bootstrap_intervals.hpp"
 #include "inference/stats/delong.hpp"
@@ -11,7 +12,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace foldspan::inference {
@@ -44,28 +44,24 @@ bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescripti
 }
 
 /// Whether the measure is a number of rows over a number of rows, so that binomial intervals serve it.
-bool is_proportion(const Measure& measure) {
-    using enum MetricId;
-    constexpr std::array proportions{accuracy, error_rate, precision, recall, specificity, fpr, fnr, pi_coverage};
-    return std::ranges::any_of(proportions, [&](MetricId id) { return measure.is(id); });
-}
+bool is_proportion(const Measure& measure) { return measure.info != nullptr && measure.info->proportion; }
 
-void set_interval(Estimate& estimate, Interval interval, std::string method) {
+void set_interval(Estimate& estimate, Interval interval, Method method) {
     estimate.low = interval.low;
     estimate.high = interval.high;
-    estimate.method = std::move(method);
+    estimate.method = name_of(method);
 }
 
 /// Gives each estimate of one model its interval. Safe from many threads.
 class IntervalMaker {
 public:
     IntervalMaker(const StudyInfo& study, const ModelOutcomes& outcomes, std::vector<std::size_t> splits)
-        : chosen_(study.statistics.interval),
+        : chosen_(method_of(study.statistics.interval)),
           level_(study.statistics.level),
           binomial_(!has_refits(study) && rows_are_units(study)),
-          resampled_(chosen_ == "percentile" || chosen_ == "basic" || chosen_ == "bca"),
+          resampled_(chosen_ == Method::percentile || chosen_ == Method::basic || chosen_ == Method::bca),
           bootstrap_(study, outcomes, std::move(splits)) {
-        if (!resampled_ || chosen_ == "bca") {
+        if (!resampled_ || chosen_ == Method::bca) {
             bootstrap_.run_jackknife();
         }
     }
@@ -74,23 +70,23 @@ public:
         const double value = estimate.estimate;
         const Scale scale = bootstrap_.scale(measure);
         if (binomial_ && !resampled_ && is_proportion(measure)) {
-            if (chosen_ == "wald") {
+            if (chosen_ == Method::wald) {
                 set_interval(estimate, wald_interval(value, scale.trials(), level_), chosen_);
-            } else if (chosen_ == "clopper-pearson") {
+            } else if (chosen_ == Method::clopper_pearson) {
                 set_interval(estimate, clopper_pearson_interval(value, scale.trials(), level_), chosen_);
             } else {
-                set_interval(estimate, wilson(scale, value), "wilson");
+                set_interval(estimate, wilson(scale, value), Method::wilson);
             }
         } else if (bootstrap_.rows().unit_count < 2) {
-            estimate.method = "none";
+            estimate.method = name_of(Method::none);
             add_note(estimate.note, "an interval needs two or more independent test units");
         } else {
-            if (chosen_ == "delong" && measure.is(MetricId::auc)) {
+            if (chosen_ == Method::delong && measure.is(MetricId::auc)) {
                 fill_by_delong(estimate);
             } else {
                 fill_by_resampling(estimate, measure);
             }
-            set_interval(estimate, scale.clipped({estimate.low, estimate.high}), estimate.method);
+            set_interval(estimate, scale.clipped({estimate.low, estimate.high}), method_of(estimate.method));
             widen_if_flat(estimate, scale);
         }
     }
@@ -113,26 +109,26 @@ private:
         const std::vector<double> replicates = bootstrap_.replicates(measure);
         const auto skipped = std::ranges::count_if(replicates, [](double value) { return std::isnan(value); });
         if (skipped == std::ssize(replicates)) {
-            estimate.method = "none";
+            estimate.method = name_of(Method::none);
             add_note(estimate.note, "it could not be scored on resamples");
             return;
         }
         if (skipped > 0) {
             add_note(estimate.note, fmt::format("undefined on {} of {} resamples", skipped, replicates.size()));
         }
-        if (chosen_ == "basic") {
+        if (chosen_ == Method::basic) {
             set_interval(estimate, basic_interval(estimate.estimate, replicates, level_), chosen_);
             return;
         }
-        if (chosen_ != "percentile") {
+        if (chosen_ != Method::percentile) {
             const double skew = acceleration(bootstrap_.jackknife(measure));
-            set_interval(estimate, bca_interval(estimate.estimate, replicates, skew, level_), "bca");
+            set_interval(estimate, bca_interval(estimate.estimate, replicates, skew, level_), Method::bca);
             if (!std::isnan(estimate.low)) {
                 return;
             }
             add_note(estimate.note, "every resample lies on one side, so the percentile interval replaces BCa");
         }
-        set_interval(estimate, percentile_interval(replicates, level_), "percentile");
+        set_interval(estimate, percentile_interval(replicates, level_), Method::percentile);
     }
 
     /// A dozen right answers do not prove that the next one will be right.
@@ -144,11 +140,11 @@ private:
             add_note(estimate.note, "the score does not vary between resamples");
         } else {
             add_note(estimate.note, "nothing varies, so the Wilson interval replaces " + estimate.method);
-            set_interval(estimate, wilson(scale, estimate.estimate), "wilson");
+            set_interval(estimate, wilson(scale, estimate.estimate), Method::wilson);
         }
     }
 
-    std::string chosen_;
+    Method chosen_;
     double level_;
     bool binomial_;
     bool resampled_;
@@ -173,7 +169,7 @@ std::vector<Slot> slots_of(const StudyInfo& study, Output output, ModelResult& r
         slots.push_back({&entry.f1, metrics::measure_of(MetricId::f1, label)});
     }
     for (const Slot& slot : slots) {
-        slot.estimate->method = "none";
+        slot.estimate->method = name_of(Method::none);
     }
     std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(slot.estimate->estimate); });
     return slots;
@@ -185,7 +181,7 @@ void fill_by_refits(const Slot& slot, const ModelOutcomes& outcomes, double leve
     for (std::size_t split = 0; split < scores.size(); ++split) {
         scores[split] = slot.measure.value(outcomes.format(), records[split]);
     }
-    set_interval(*slot.estimate, percentile_interval(std::move(scores), level), "training-only");
+    set_interval(*slot.estimate, percentile_interval(std::move(scores), level), Method::training_only);
     add_note(slot.estimate->note, "training variability only");
 }
 
@@ -197,42 +193,34 @@ bool has_one_test_set(const StudyInfo& study) {
 
 std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<const ModelDescription> models) {
     if (has_refits(study)) {
-        return {"percentile", "training-only"};
+        return names_of({Method::percentile, Method::training_only});
     }
-    std::vector<std::string> names{"bca", "percentile", "basic"};
-    if (rows_are_units(study) && has_proportions(study, models)) {
-        names.insert(names.begin(), {"wilson", "wald", "clopper-pearson"});
-        if (has_two_class_scores(study, models)) {
-            names.emplace_back("delong");
-        }
+    using enum Method;
+    if (!rows_are_units(study) || !has_proportions(study, models)) {
+        return names_of({bca, percentile, basic});
+    }
+    std::vector<std::string> names = names_of({wilson, wald, clopper_pearson, bca, percentile, basic});
+    if (has_two_class_scores(study, models)) {
+        names.push_back(name_of(delong));
     }
     return names;
 }
 
 std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models) {
-    std::vector<std::string> names{"paired-bootstrap"};
-    if (has_refits(study) || !rows_are_units(study)) {
-        return names;
+    using enum Method;
+    const Measure measure = metrics::main_measure(study);
+    const bool has_trials = !has_refits(study) && rows_are_units(study);
+    if (has_trials && (measure.is(MetricId::accuracy) || measure.is(MetricId::error_rate))) {
+        return names_of({paired_bootstrap, mcnemar, mcnemar_chi2});
     }
-    const std::string& metric = study.statistics.metric;
-    if (metric == "accuracy" || metric == "error_rate") {
-        names.insert(names.end(), {"mcnemar", "mcnemar-chi2"});
-    }
-    if (metric == "auc" && has_two_class_scores(study, models)) {
-        names.emplace_back("delong");
-    }
-    return names;
+    return has_trials && measure.is(MetricId::auc) && has_two_class_scores(study, models)
+               ? names_of({paired_bootstrap, delong})
+               : names_of({paired_bootstrap});
 }
-
-std::vector<std::string> all_test_set_intervals() {
-    return {"wilson", "wald", "clopper-pearson", "delong", "bca", "percentile", "basic", "training-only"};
-}
-
-std::vector<std::string> all_test_set_tests() { return {"paired-bootstrap", "mcnemar", "mcnemar-chi2", "delong"}; }
 
 void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, ModelResult& result) {
     const std::vector<Slot> slots = slots_of(study, outcomes.model().output, result);
-    if (study.statistics.interval == "training-only") {
+    if (method_of(study.statistics.interval) == Method::training_only) {
         for (const Slot& slot : slots) {
             fill_by_refits(slot, outcomes, study.statistics.level);
         }

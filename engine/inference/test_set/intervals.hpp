@@ -13,10 +13,6 @@ std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<co
 /// Likewise for tests. The main metric must be filled in.
 std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models);
 
-/// Every name that the two above can give, to tell a misspelt name from an unsuitable one.
-std::vector<std::string> all_test_set_intervals();
-std::vector<std::string> all_test_set_tests();
-
 /// Fills `low`, `high`, `method` and `note` of every metric and class in `result`, whose estimates and `per_split`
 /// must be there. A metric that the chosen interval does not serve gets the default one. Uses the current TBB arena.
 void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, ModelResult& result);

@@ -230,11 +230,12 @@ void ResampleScorer::score_custom(const kernels::LaneCounts* counts, std::size_t
     const Scored all = rows_.scored();
     const std::vector<double> truth = gather(all.truth, drawn);
     const std::vector<double> predicted = gather(all.predicted, drawn);
+    const std::vector<Index> rows = gather(all.rows, drawn);
     const Matrix outputs = gather(all.outputs, drawn);
     for (const std::size_t i : wanted_custom_) {
         double& value = record[rows_.format.width() + i];
         try {
-            value = custom_[i].score({truth, predicted, outputs.view(), all.output, all.classes, all.positive});
+            value = custom_[i].score({truth, predicted, outputs.view(), all.output, all.classes, all.positive, rows});
         } catch (const std::exception&) {
             // It took the real rows, so this resample is one that it cannot score; those are counted.
             value = undefined;

@@ -34,6 +34,7 @@ TestedRows::TestedRows(const Observations& observations, Output output, std::spa
                 number = static_cast<Index>(unit_count++);
             }
             units.push_back(number);
+            data_rows.push_back(row);
             truth.push_back(observations.targets[row]);
         }
     }
@@ -41,7 +42,7 @@ TestedRows::TestedRows(const Observations& observations, Output output, std::spa
 
 Scored TestedRows::scored() const {
     const Rows all{outputs.data(), size(), output_width(format.output, format.classes)};
-    return {truth, predicted, all, format.output, format.classes, format.positive};
+    return {truth, predicted, all, format.output, format.classes, format.positive, data_rows};
 }
 
 EffectiveUnits TestedRows::effective_units() const {

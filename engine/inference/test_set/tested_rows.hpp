@@ -18,6 +18,7 @@ struct TestedRows {
     std::vector<double> truth;
     std::vector<double> predicted;
     std::vector<double> outputs;
+    std::vector<Index> data_rows;  ///< As in Scored::rows.
     std::vector<Index> units;
     std::size_t unit_count = 0;
 };

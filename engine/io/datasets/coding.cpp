@@ -88,7 +88,7 @@ public:
         if (inputs_->table() != nullptr) {
             examine_columns(*inputs_->table());
         } else if (!options_->categorical.empty()) {
-            throw Error("--categorical does not apply to a .npy matrix. Code its columns before saving it.");
+            throw Error("ReadOptions::categorical does not apply to a .npy matrix. Code its columns before saving it.");
         }
         Coding coding;
         for (std::size_t column = 0; column < used_.size(); ++column) {
@@ -97,8 +97,9 @@ public:
             }
         }
         if (coding.empty()) {
-            throw Error(fmt::format("{} has no column left to use as a feature. {}", inputs_->file(),
-                                    remarks_->notices.empty() ? "Check --delimiter." : remarks_->notices.back()));
+            throw Error(
+                fmt::format("{} has no column left to use as a feature. {}", inputs_->file(),
+                            remarks_->notices.empty() ? "Check FileFormat::delimiter." : remarks_->notices.back()));
         }
         describe(coding);
         return coding;
@@ -135,9 +136,9 @@ private:
             remarks_->notices.emplace_back("Left out the first column, which holds row names.");
         }
         const std::vector<bool> ignored = selector_.many(options_->ignore);
-        leave_out("by --ignore", [&](std::size_t column) { return ignored[column]; });
+        leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
         if (!options_->features.empty()) {
-            leave_out("by --features", [&](std::size_t column) { return !wanted[column]; });
+            leave_out("by ReadOptions::features", [&](std::size_t column) { return !wanted[column]; });
         }
     }
 
@@ -215,7 +216,8 @@ private:
     [[nodiscard]] std::string reason_against(std::size_t column, const Factor& factor) const {
         const std::string example = in_quotes(factor.levels.front());
         if (std::ranges::all_of(factor.levels, is_date_or_time)) {
-            return fmt::format("holds dates or times, such as {}. --categorical would make it a feature.", example);
+            return fmt::format("holds dates or times, such as {}. ReadOptions::categorical would make it a feature.",
+                               example);
         }
         const auto filled =
             factor.codes.size() - static_cast<std::size_t>(std::ranges::count(factor.codes, Factor::gap));
@@ -225,8 +227,9 @@ private:
         const bool repeats = factor.levels.size() < filled && options_->group.empty();
         return fmt::format(
             "looks like an id: {} values in {}, such as {}. {}", factor.levels.size(), counted(filled, "row"), example,
-            repeats ? fmt::format("If rows that share one belong together, give --group {}.", in_quotes(name(column)))
-                    : "--categorical would make it a feature.");
+            repeats ? fmt::format("If rows that share one belong together, give ReadOptions::group = {}.",
+                                  in_quotes(name(column)))
+                    : "ReadOptions::categorical would make it a feature.");
     }
 
     void describe(const Coding& coding) {

@@ -55,7 +55,7 @@ void fill_from_table(const Table& table, std::span<const Index> rows, const Codi
         slot += feature.width();
     }
     read_numbers(table, rows, std::move(numbers), out, Table::Infinities::refuse,
-                 " If the column holds no measurements, give it to --ignore or --categorical.");
+                 " If the column holds no measurements, give it to ReadOptions::ignore or ReadOptions::categorical.");
     const std::vector<Factor> factors = read_factors(table, rows, text_columns);
     for (std::size_t k = 0; k < factors.size(); ++k) {
         code_one_hot(factors[k], *text_slots[k].first, text_slots[k].second, table.names()[text_columns[k]], out,
@@ -65,8 +65,8 @@ void fill_from_table(const Table& table, std::span<const Index> rows, const Codi
 
 [[noreturn]] void refuse_infinity(const NpyArray& array, std::size_t row, std::size_t column) {
     throw Error(
-        fmt::format("{}, row {}, column {}: the value is infinite. Correct it, or make it a gap with --missing "
-                    "inf --missing -inf.",
+        fmt::format("{}, row {}, column {}: the value is infinite. Correct it, or make it a gap with "
+                    "FileFormat::missing = inf and FileFormat::missing = -inf.",
                     array.file(), row + 1, column + 1));
 }
 
@@ -127,19 +127,6 @@ Features read_features(const Inputs& inputs, std::span<const Index> rows, const 
         fill_from_table(*inputs.table(), rows, coding, matrix->mutable_view(), remarks);
     }
     return {matrix->view(), matrix};
-}
-
-std::vector<std::string> feature_names(const Coding& coding, const std::vector<std::string>& column_names) {
-    std::vector<std::string> names;
-    for (const FeatureColumn& feature : coding) {
-        if (feature.levels.empty()) {
-            names.push_back(column_names[feature.column]);
-        }
-        for (const std::string& level : feature.levels) {
-            names.push_back(column_names[feature.column] + '=' + level);
-        }
-    }
-    return names;
 }
 
 }  // namespace foldspan::io

@@ -14,7 +14,4 @@ struct Features {
 Features read_features(const Inputs& inputs, std::span<const Index> rows, const Coding& coding,
                        const FileFormat& format, Remarks& remarks);
 
-/// A column's name, or "name=level".
-std::vector<std::string> feature_names(const Coding& coding, const std::vector<std::string>& column_names);
-
 }  // namespace foldspan::io

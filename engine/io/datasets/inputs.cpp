@@ -32,10 +32,10 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const std::filesyste
     }
     labels_ = Table::read(labels, label_format, expected);
     if (labels_->rows() != rows()) {
-        throw Error(
-            fmt::format("{} has {} but {} has {}. Give one row of labels for each, with NA for a gap.{}", file,
-                        counted(rows(), "row"), labels_->file(), labels_->rows(),
-                        labels_->rows() == names().size() ? " If samples are in columns, give --transpose." : ""));
+        throw Error(fmt::format(
+            "{} has {} but {} has {}. Give one row of labels for each, with NA for a gap.{}", file,
+            counted(rows(), "row"), labels_->file(), labels_->rows(),
+            labels_->rows() == names().size() ? " If samples are in columns, give FileFormat::transpose." : ""));
     }
 }
 

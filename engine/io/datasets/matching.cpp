@@ -101,9 +101,10 @@ Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks
 Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
     const Table& table = inputs.labels();
     if (!table.grid().header && table.names().size() != schema.label_names.size()) {
-        throw Error(fmt::format("{} has {}, where the training data has {}, so its target cannot be found.{}",
-                                table.file(), counted(table.names().size(), "column"), schema.label_names.size(),
-                                schema.separate_labels ? " Name the file of its labels with --test-labels." : ""));
+        throw Error(
+            fmt::format("{} has {}, where the training data has {}, so its target cannot be found.{}", table.file(),
+                        counted(table.names().size(), "column"), schema.label_names.size(),
+                        schema.separate_labels ? " Name the file of its labels with read_matching::labels." : ""));
     }
     const auto find = [&](std::size_t column) {
         return table.grid().header ? table.find(schema.label_names[column]) : column;
@@ -126,7 +127,7 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
         if (const auto found = find(column)) {
             roles.filters.emplace_back(*found, values);
         } else {
-            remarks.notices.push_back(fmt::format("There is no column {}, so --where does not apply.",
+            remarks.notices.push_back(fmt::format("There is no column {}, so ReadOptions::where does not apply.",
                                                   in_quotes(schema.label_names[column])));
         }
     }

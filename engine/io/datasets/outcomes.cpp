@@ -18,7 +18,7 @@
 namespace foldspan::io {
 namespace {
 
-constexpr std::string_view transpose_hint = "If each column is a sample, give --transpose.";
+constexpr std::string_view transpose_hint = "If each column is a sample, give FileFormat::transpose.";
 
 std::size_t find_target(const Inputs& inputs, const ColumnSelector& selector, const ReadOptions& options) {
     const Table& table = inputs.labels();
@@ -27,22 +27,23 @@ std::size_t find_target(const Inputs& inputs, const ColumnSelector& selector, co
         if (inputs.has_separate_labels() && columns == (table.has_row_names() ? 2U : 1U)) {
             return columns - 1;
         }
-        throw Error(fmt::format("name the column to predict with --target. {} has {}.", table.file(),
+        throw Error(fmt::format("name the column to predict with ReadOptions::target. {} has {}.", table.file(),
                                 listed(table.names(), 12)));
     }
     const auto found = selector.find(options.target);
     const std::string key = name_key(options.target);
     for (std::size_t row = 0; !found && !options.format.transpose && row < table.rows(); ++row) {
         if (name_key(cell_text(table.grid().cell(row, 0))) == key) {
-            throw Error(
-                fmt::format("{}: {} names this row, not a column. {} If the lines above it are titles, give --skip.",
-                            table.place(row), in_quotes(options.target), transpose_hint));
+            throw Error(fmt::format(
+                "{}: {} names this row, not a column. {} If the lines above it are titles, give FileFormat::skip.",
+                table.place(row), in_quotes(options.target), transpose_hint));
         }
     }
     if (found == 0U && !options.format.transpose && !options.format.header && columns > 4 &&
         3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1)) {
-        throw Error(fmt::format("{}: the names beside {} repeat as labels do. {} If not, give --header yes.",
-                                table.file(), in_quotes(table.names().front()), transpose_hint));
+        throw Error(
+            fmt::format("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
+                        table.file(), in_quotes(table.names().front()), transpose_hint));
     }
     return selector.one(options.target);
 }
@@ -114,8 +115,8 @@ Task task_of_numbers(const std::vector<double>& values, const std::string& name,
         }
     }
     const bool classes = distinct.size() <= 2 || (distinct.size() <= few && 2 * distinct.size() <= values.size());
-    remarks.notices.push_back(fmt::format("{} holds {}, taken as {}; --task {} overrules that.", in_quotes(name),
-                                          counted(distinct.size(), "distinct whole number"),
+    remarks.notices.push_back(fmt::format("{} holds {}, taken as {}; ReadOptions::task = Task::{} overrules that.",
+                                          in_quotes(name), counted(distinct.size(), "distinct whole number"),
                                           classes ? "classes" : "amounts", classes ? "regression" : "classification"));
     return classes ? Task::classification : Task::regression;
 }
@@ -148,7 +149,8 @@ void read_targets(const Table& table, std::size_t column, std::optional<Task> ta
     if (task != Task::classification) {
         outcomes.targets.resize(outcomes.rows.size());
         read_numbers(table, outcomes.rows, {{column, 0}}, {outcomes.targets.data(), outcomes.rows.size(), 1},
-                     Table::Infinities::refuse, " If the column holds classes, give --task classification.");
+                     Table::Infinities::refuse,
+                     " If the column holds classes, give ReadOptions::task = Task::classification.");
     }
     outcomes.task = task ? *task : task_of_numbers(outcomes.targets, table.names()[column], remarks);
     if (outcomes.task == Task::classification) {
@@ -225,7 +227,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     const Census census = take_census(table, outcomes.rows, {&roles.target, 1}).front();
     if (census.gaps == outcomes.rows.size()) {
         throw Error(fmt::format("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
-                                roles.filters.empty() ? "" : "that passes --where ",
+                                roles.filters.empty() ? "" : "that passes ReadOptions::where ",
                                 in_quotes(table.names()[roles.target])));
     }
     if (census.gaps > 0) {

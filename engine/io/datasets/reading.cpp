@@ -1,6 +1,7 @@
 #include "io/datasets/reading.hpp"
 
 #include "base/text.hpp"
+#include "io/datasets/feature_columns.hpp"
 #include "io/datasets/features.hpp"
 #include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
@@ -83,9 +84,9 @@ Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions
     const Features features = read_features(inputs, outcomes.rows, coding, options.format, remarks);
     report_suspects(inputs, roles, outcomes, coding, features.values, remarks);
 
-    Source source = source_of(inputs, roles, outcomes, options, std::move(remarks));
-    source.features = feature_names(coding, inputs.names());
-    const Dataset data = assemble(features, outcomes).with_source(std::move(source));
+    const Dataset data = assemble(features, outcomes)
+                             .with_source(source_of(inputs, roles, outcomes, options, std::move(remarks)))
+                             .with_columns(feature_columns(coding, inputs.names()));
     return {options.positive.empty() ? data : data.with_positive_class(options.positive),
             {inputs.names(), inputs.has_header(), std::move(coding), roles, inputs.labels().names(),
              inputs.has_separate_labels()}};
@@ -101,9 +102,9 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
     report_new_classes(outcomes, first.data.observations().classes, remarks);
     const Features features = read_features(inputs, outcomes.rows, coding, options.format, remarks);
 
-    Source source = source_of(inputs, roles, outcomes, options, about(file, std::move(remarks)));
-    source.features = first.data.source().features;
-    return assemble(features, outcomes).with_source(std::move(source));
+    return assemble(features, outcomes)
+        .with_source(source_of(inputs, roles, outcomes, options, about(file, std::move(remarks))))
+        .with_columns(*first.data.columns());
 }
 
 NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options) {

@@ -22,7 +22,8 @@ double first_number_in(std::string_view name) {
     return to_number(name_key(name.substr(0, name.find_first_not_of("0123456789.,")))).value_or(off_axis);
 }
 
-/// Names that are numbers; else numbers within names, such as "NIR.900 nm", unless those merely count, as in M1, M2.
+}  // namespace
+
 std::vector<double> axis_of(const std::vector<std::string>& names) {
     constexpr double least_wavelength = 100;
     std::vector<double> axis(names.size());
@@ -44,8 +45,6 @@ std::vector<double> axis_of(const std::vector<std::string>& names) {
     std::ranges::replace_if(axis, is_small, off_axis);
     return axis;
 }
-
-}  // namespace
 
 ColumnSelector::ColumnSelector(const std::vector<std::string>& names, std::string file)
     : names_(&names), file_(std::move(file)), axis_(axis_of(names)) {}
@@ -74,8 +73,8 @@ std::size_t ColumnSelector::one(std::string_view selector) const {
     }
     if (names_->back() == unnamed_column(names_->size() - 1)) {
         throw Error(
-            fmt::format("{} has no column {}. It has no names, so give a position from 1 to {}, or -1 for the "
-                        "last. If its first row does hold names, give --header yes.",
+            fmt::format("{} has no column {}. It has no names, so give a position from 1 to {}, or -1 for the last. If "
+                        "its first row does hold names, give FileFormat::header = true.",
                         file_, in_quotes(selector), names_->size()));
     }
     throw Error(no_such_column(*names_, selector, file_));

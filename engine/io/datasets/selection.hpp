@@ -7,6 +7,10 @@
 
 namespace foldspan::io {
 
+/// Each column's wavenumber, or NaN: names that are numbers; else numbers within names, such as "NIR.900 nm", unless
+/// those merely count, as in M1, M2.
+std::vector<double> axis_of(const std::vector<std::string>& names);
+
 /// Finds the columns that a user names. A name wins over a position or a range that is spelled the same.
 class ColumnSelector {
 public:

@@ -1,6 +1,8 @@
+#include <foldspan/csv.hpp>
 #include <foldspan/read.hpp>
 
 #include "base/text.hpp"
+#include "io/formats/csv_writer.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/passes.hpp"
 #include "resample/custom_splits.hpp"
@@ -95,6 +97,31 @@ CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data)
         plan.folds.push_back(folds.size());
     }
     return plan;
+}
+
+void write_splits(std::ostream& out, const Dataset& data, const Plan& plan, std::uint64_t seed) {
+    std::vector<Index> row_numbers = data.observations().row_numbers;
+    if (const auto* test = std::get_if<TestSet>(&plan)) {
+        const auto& test_rows = test->data.observations().row_numbers;
+        row_numbers.insert(row_numbers.end(), test_rows.begin(), test_rows.end());
+    }
+
+    io::CsvWriter csv(out);
+    const auto write = [&](std::size_t repeat, std::size_t fold, const Split& split) {
+        // Not sooner, so that a refused plan prints nothing.
+        if (repeat == 0 && fold == 0) {
+            csv.row({"repeat", "fold", "row", "role"});
+        }
+        for (std::size_t i = 0; i < split.train.size(); ++i) {
+            for (Index copy = 0; copy < split.counts[i]; ++copy) {
+                csv.count(repeat).count(fold).count(row_numbers[split.train[i]]).text("train").end_row();
+            }
+        }
+        for (const Index row : split.test) {
+            csv.count(repeat).count(fold).count(row_numbers[row]).text("test").end_row();
+        }
+    };
+    for_each_split(data, plan, seed, write);
 }
 
 }  // namespace foldspan

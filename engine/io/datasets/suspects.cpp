@@ -235,8 +235,10 @@ struct Suspects {
             }
         };
         const std::string id_advice =
-            "Such a feature can give the target away. Use --ignore, or --group where rows share a number.";
-        const std::string leak_advice = "Unless that is known before the target is, scores are too good: use --ignore.";
+            "Such a feature can give the target away. Use ReadOptions::ignore, or ReadOptions::group where rows share "
+            "a number.";
+        const std::string leak_advice =
+            "Unless that is known before the target is, scores are too good: use ReadOptions::ignore.";
         warn(counters, "only counts rows.", "only count rows.", id_advice);
         warn(ids, "looks like an id.", "look like ids.", id_advice);
         warn(restating, "restates the target " + target + ".", "restate the target " + target + ".", leak_advice);
@@ -248,7 +250,7 @@ struct Suspects {
         for (const auto& [code, names] : gap_codes) {
             warn(names, fmt::format("holds {}, far below its other values.", code),
                  fmt::format("hold {}, far below their other values.", code),
-                 fmt::format("If that marks a gap, give --missing {}.", code));
+                 fmt::format("If that marks a gap, give FileFormat::missing = {}.", code));
         }
     }
 };

@@ -218,7 +218,8 @@ bool is_arff(std::string_view text) {
 
 Grid parse_arff(Grid grid, const FileFormat& format) {
     if (format.transpose) {
-        throw Error(fmt::format("{} is ARFF, whose rows are always samples. Leave out --transpose.", grid.file));
+        throw Error(
+            fmt::format("{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.", grid.file));
     }
     ArffRewriter rewriter(grid.bytes.view(), grid.file);
     grid.bytes = Bytes(rewriter.take_table());

@@ -90,8 +90,8 @@ Bytes decode(std::string_view text, const std::string& encoding, const std::stri
         decoded.append(buffer, 0, buffer.size() - out_left);
     }
     if (in_left > 0) {
-        throw Error(fmt::format("{}, line {}: the text is not valid {}. Name its encoding with --encoding.", file,
-                                std::ranges::count(decoded, '\n') + 1, printable(encoding)));
+        throw Error(fmt::format("{}, line {}: the text is not valid {}. Name its encoding with FileFormat::encoding.",
+                                file, std::ranges::count(decoded, '\n') + 1, printable(encoding)));
     }
     return Bytes(std::move(decoded));
 }
@@ -123,7 +123,7 @@ bool is_utf8(const Bytes& bytes, const std::string& file) {
         if (part.find('\0') != std::string_view::npos) {
             throw Error(fmt::format(
                 "{} holds zero bytes, so it is damaged or not text. foldspan reads delimited text, xlsx, ARFF and "
-                ".npy, gzipped or not. For UTF-16 without a byte-order mark, give --encoding UTF-16LE.",
+                ".npy, gzipped or not. For UTF-16 without a byte-order mark, give FileFormat::encoding = UTF-16LE.",
                 file));
         }
         valid = valid && (is_ascii(part) || is_all_characters(part));
@@ -229,7 +229,7 @@ Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string
     if (is_utf8(text, file)) {
         return text;
     }
-    notices.emplace_back("The text is not UTF-8, and was read as Windows-1252; --encoding overrules that.");
+    notices.emplace_back("The text is not UTF-8, and was read as Windows-1252; FileFormat::encoding overrules that.");
     return decode(text.view(), "Windows-1252", file);
 }
 

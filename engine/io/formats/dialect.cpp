@@ -81,15 +81,16 @@ char guess_decimal(const MarkEvidence& point, const MarkEvidence& comma, char de
     }
     if (comma.doubtful.empty()) {
         if (delimiter == ';' && !point.doubtful.empty()) {
-            notices.push_back(fmt::format("{} was read with a decimal point; if it marks thousands, give --thousands .",
-                                          in_quotes(point.doubtful)));
+            notices.push_back(
+                fmt::format("{} was read with a decimal point; if it marks thousands, give FileFormat::thousands = .",
+                            in_quotes(point.doubtful)));
         }
         return '.';
     }
     if (delimiter != ';' || !point.doubtful.empty()) {
         throw Error(
             fmt::format("{}, line {}: the comma in {} may be a decimal mark or a thousands mark. Give "
-                        "--decimal , or --thousands ,",
+                        "FileFormat::decimal = , or FileFormat::thousands = ,",
                         file, comma.doubtful_line, in_quotes(comma.doubtful)));
     }
     return ',';
@@ -123,7 +124,7 @@ char guess_delimiter(std::string_view text, std::size_t skip, const ExpectedName
         throw Error(*unreadable);
     }
     if (rival != '\0') {
-        throw Error(fmt::format("{}: both {} and {} could separate the cells. Choose with --delimiter.", file,
+        throw Error(fmt::format("{}: both {} and {} could separate the cells. Choose with FileFormat::delimiter.", file,
                                 delimiter_name(best), delimiter_name(rival)));
     }
     return best;
@@ -153,7 +154,7 @@ NumberMarks guess_number_marks(std::span<const SampleRow> rows, char delimiter, 
     const MarkEvidence comma = weigh(rows, comma_marks);
     const char decimal = format.decimal ? *format.decimal : guess_decimal(point, comma, delimiter, file, notices);
     if (decimal == ',' && !format.decimal) {
-        notices.emplace_back("Numbers were read with decimal commas; --decimal overrules that.");
+        notices.emplace_back("Numbers were read with decimal commas; FileFormat::decimal overrules that.");
     }
     // Without a cell such as 1,234.5 to prove it, 1,234 may be a slip for 1.234, and is refused where it stands.
     if ((decimal == ',' ? comma : point).grouped) {

@@ -70,7 +70,7 @@ Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFo
     }
     refuse_foreign_formats(bytes.view(), file);
     if (!format.sheet.empty()) {
-        throw Error(fmt::format("{} is not a workbook, so it has no sheets. Leave out --sheet.", file));
+        throw Error(fmt::format("{} is not a workbook, so it has no sheets. Leave out FileFormat::sheet.", file));
     }
     if (is_npy(bytes.view())) {
         return NpyArray(bytes, file, format.transpose).to_grid(format);

@@ -144,8 +144,8 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
     }
     RowCollector(grid).collect(scanner);
     if (grid.records.size() > read_limits::columns) {
-        throw Error(fmt::format("{} would have more than the limit of {} columns. Leave out --transpose.", grid.file,
-                                read_limits::columns));
+        throw Error(fmt::format("{} would have more than the limit of {} columns. Leave out FileFormat::transpose.",
+                                grid.file, read_limits::columns));
     }
     std::vector<CellCursor> cursors;
     for (const Record& record : grid.records) {
@@ -181,7 +181,7 @@ void skip_titles(Grid& grid, RecordScanner& scanner, Sample& sample, const Expec
     if (start == 0) {
         return;
     }
-    grid.notices.push_back(fmt::format("Skipped {} above the table, starting with {}; --skip overrules that.",
+    grid.notices.push_back(fmt::format("Skipped {} above the table, starting with {}; FileFormat::skip overrules that.",
                                        counted(start, grid.line_word), in_quotes(sample.front().record.text())));
     for (std::size_t row = 0; row < start; ++row) {
         scanner.next();
@@ -227,7 +227,8 @@ Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std:
     if (grid.header) {
         scanner.next();
     } else if (!format.header) {
-        grid.notices.emplace_back("The first row was read as data, not as a header; --header yes overrules that.");
+        grid.notices.emplace_back(
+            "The first row was read as data, not as a header; FileFormat::header = true overrules that.");
     }
     RowCollector(grid).collect(scanner);
     if (grid.records.empty()) {

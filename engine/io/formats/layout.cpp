@@ -176,8 +176,10 @@ bool guess_header(std::span<const SampleRow> rows, const CellSyntax& syntax, con
         return true;
     }
     if (contrast.named_numeric + contrast.alone > 0) {
-        throw Error(fmt::format("{}, line {}: this row may be the header or data. Give --header yes or --header no.",
-                                file, top.record.line));
+        throw Error(
+            fmt::format("{}, line {}: this row may be the header or data. Give FileFormat::header = true or "
+                        "FileFormat::header = false.",
+                        file, top.record.line));
     }
     return false;
 }

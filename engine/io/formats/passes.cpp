@@ -143,7 +143,8 @@ private:
 
     [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, Index row, std::size_t column) const {
         if (kind == CellKind::infinity) {
-            return fmt::format("is infinite. Correct it, or make it a gap with --missing {}.", in_quotes(text));
+            return fmt::format("is infinite. Correct it, or make it a gap with FileFormat::missing = {}.",
+                               in_quotes(text));
         }
         if (text == table_->names()[column]) {
             return "repeats the header. Remove that row.";
@@ -152,14 +153,15 @@ private:
             return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it.";
         }
         if (kind == CellKind::word) {
-            return fmt::format("is not a number. Correct it, or make it a gap with --missing {}.{}", in_quotes(text),
-                               remedy_);
+            return fmt::format("is not a number. Correct it, or make it a gap with FileFormat::missing = {}.{}",
+                               in_quotes(text), remedy_);
         }
         if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos || text.ends_with('-')) {
             return fmt::format("is a number formatted for display. Save the column as plain numbers.{}", remedy_);
         }
         return fmt::format(
-            "does not fit the decimal {} that this file is read with. Correct it, or give --decimal or --thousands.{}",
+            "does not fit the decimal {} that this file is read with. Correct it, or give FileFormat::decimal or "
+            "FileFormat::thousands.{}",
             syntax_->marks().decimal == ',' ? "comma" : "point", remedy_);
     }
 

@@ -10,7 +10,7 @@ struct Grid;
 
 /// Named columns of cells, from a file of any format. Cells are parsed when asked for: each call is a pass over the
 /// file, so ask for many numeric columns at once. Cheap to copy.
-class FOLDSPAN_API Table {
+class Table {
 public:
     enum class Infinities { refuse, allow };
 

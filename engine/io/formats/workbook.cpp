@@ -142,8 +142,8 @@ public:
                   .file = file,
                   .line_word = "row"};
         if (sheets_.size() > 1) {
-            grid.notices.push_back(
-                fmt::format("Read the sheet {}, of {}; --sheet chooses.", in_quotes(sheet.name), listed(names(), 8)));
+            grid.notices.push_back(fmt::format("Read the sheet {}, of {}; FileFormat::sheet chooses.",
+                                               in_quotes(sheet.name), listed(names(), 8)));
         }
         return grid;
     }
@@ -196,7 +196,7 @@ Grid choose_sheet(const Workbook& workbook, const ExpectedNames& expected, char 
         }
     }
     if (!first) {
-        throw Error(fmt::format("{} has no visible sheet with data. Choose one with --sheet: {}.", file,
+        throw Error(fmt::format("{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.", file,
                                 listed(workbook.names())));
     }
     return *first;

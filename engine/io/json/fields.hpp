@@ -38,6 +38,13 @@ constexpr auto values_of(PlanKind /*tag*/) {
 }
 inline std::string_view name_of(PlanKind kind) { return to_string(kind); }
 
+void describe(auto& io, Is<FeatureColumns> auto& columns) {
+    io.extra("names", columns.names);
+    io.extra("positions", columns.positions);
+    io.extra("stretches", columns.stretches);
+    io.extra("levels", columns.levels);
+}
+
 void describe(auto& io, Is<DataSummary> auto& data) {
     io.field("name", data.name);
     io.field("rows", data.rows);
@@ -52,6 +59,7 @@ void describe(auto& io, Is<DataSummary> auto& data) {
     io.extra("group", data.group);
     io.field("checksum", data.checksum);
     io.field("notices", data.notices);
+    io.extra("columns", data.columns);
 }
 
 void describe(auto& io, Is<PlanSummary> auto& plan, auto& seed) {

@@ -45,6 +45,11 @@ void check_model(const ModelResult& model, std::size_t classes, const std::strin
 void check_shapes(const Result& result) {
     const std::size_t classes = result.data.classes.size();
     expect_size_or_none(result.data.class_rows, classes, "data.class_rows");
+    const FeatureColumns& columns = result.data.columns;
+    expect_size_or_none(columns.names, result.data.features, "data.columns.names");
+    expect_size_or_none(columns.positions, result.data.features, "data.columns.positions");
+    expect_size_or_none(columns.stretches, result.data.features, "data.columns.stretches");
+    expect_size_or_none(columns.levels, result.data.features, "data.columns.levels");
     for (std::size_t i = 0; i < result.models.size(); ++i) {
         check_model(result.models[i], classes, "models[" + std::to_string(i) + "]");
     }

@@ -22,6 +22,10 @@ bool is_absent(const T& value) {
     return value.empty();
 }
 
+bool is_absent(const FeatureColumns& columns) {
+    return columns.names.empty() && columns.positions.empty() && columns.levels.empty();
+}
+
 /// Writes one member a line, but an array of numbers on a single line.
 class Writer {
 public:

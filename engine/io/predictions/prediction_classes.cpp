@@ -31,7 +31,8 @@ std::vector<std::string> all_classes(const Table& table, const std::vector<std::
                                      Remarks& remarks) {
     if (predicted.size() > read_limits::classes || columns.size() > 2 * read_limits::classes) {
         throw Error(
-            fmt::format("{}: the predictions name over {} classes. If they are numbers, give --task regression.",
+            fmt::format("{}: the predictions name over {} classes. If they are numbers, give "
+                        "PredictionFileOptions::task = Task::regression.",
                         table.file(), read_limits::classes));
     }
     std::vector<std::string> classes = actual;

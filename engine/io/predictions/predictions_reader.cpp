@@ -25,7 +25,7 @@ public:
           remarks_{table_.notices(), {}} {}
 
     PredictionTable read() && {
-        const std::size_t prediction = needed(options_.prediction, "--prediction");
+        const std::size_t prediction = needed(options_.prediction, "PredictionFileOptions::prediction");
         const Roles roles = find_roles();
         if (roles.target == prediction) {
             throw Error("the truth and the prediction are the same column. Name two.");
@@ -76,8 +76,8 @@ private:
     }
 
     Roles find_roles() {
-        Roles roles{needed(options_.truth, "--truth")};
-        roles.group = options_.group.empty() ? take("group") : needed(options_.group, "--group");
+        Roles roles{needed(options_.truth, "PredictionFileOptions::truth")};
+        roles.group = options_.group.empty() ? take("group") : needed(options_.group, "PredictionFileOptions::group");
         for (const RowFilter& filter : options_.where) {
             roles.filters.emplace_back(selector_.one(filter.column), filter.values);
         }
@@ -170,10 +170,10 @@ private:
         const Factor values = factor(column);
         if (values.levels.size() > 1) {
             const auto line = static_cast<std::size_t>(std::ranges::find(values.codes, 1) - values.codes.begin());
-            throw Error(fmt::format("{}: it says {} here and {} before. Score one at a time, as with --where {}={}.",
-                                    table_.place(rows_[line], column), in_quotes(values.levels[1]),
-                                    in_quotes(values.levels[0]), printable(table_.names()[column]),
-                                    printable(values.levels[0])));
+            throw Error(fmt::format(
+                "{}: it says {} here and {} before. Score one at a time, as with PredictionFileOptions::where = {}={}.",
+                table_.place(rows_[line], column), in_quotes(values.levels[1]), in_quotes(values.levels[0]),
+                printable(table_.names()[column]), printable(values.levels[0])));
         }
         return values.levels[0];
     }

@@ -22,8 +22,8 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
     if (format.row_names != true && table.is_numeric(0) &&
         std::ranges::any_of(table.numbers(0, io::Table::Infinities::allow), is_fraction)) {
         throw Error(table.file() +
-                    ": the first column holds scores. Put a column of data set names in front, or give --row-names yes "
-                    "if these are the names.");
+                    ": the first column holds scores. Put a column of data set names in front, or give "
+                    "FileFormat::row_names = true if these are the names.");
     }
     std::vector<std::size_t> columns;
     for (std::size_t column = 1; column < ignored.size(); ++column) {
@@ -36,9 +36,9 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
     for (std::size_t row = 0; row < values.rows(); ++row) {
         for (std::size_t model = 0; model < columns.size(); ++model) {
             if (std::isnan(values[row][model])) {
-                throw Error(
-                    table.place(row, columns[model]) +
-                    ": the score is missing. Fill it in, remove the line, or leave the model out with --ignore.");
+                throw Error(table.place(row, columns[model]) +
+                            ": the score is missing. Fill it in, remove the line, or leave the model out with "
+                            "read_scores::ignore.");
             }
         }
         scores.scores.emplace_back(values[row].begin(), values[row].end());

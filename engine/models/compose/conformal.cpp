@@ -23,16 +23,14 @@ struct Window {
     [[nodiscard]] std::size_t size() const { return end - first; }
 
     void place(double guess) {
-        const double* sizes = fit->sizes().data();
+        const double* sizes = fit->sizes.data();
         const auto point = [&](auto before) {
             return static_cast<std::size_t>(std::partition_point(sizes + first, sizes + end, before) - sizes);
         };
         below = point([&](double size) { return offset + size < guess; });
         up_to = point([&](double size) { return offset + size <= guess; });
     }
-    [[nodiscard]] double weight_to(std::size_t place) const {
-        return fit->weight_of_first(place) - fit->weight_of_first(first);
-    }
+    [[nodiscard]] double weight_to(std::size_t place) const { return fit->weights[place] - fit->weights[first]; }
 };
 
 /// The middle of the widest window. Among equals it takes one from the middle, as quickselect would.
@@ -41,24 +39,26 @@ double guess_from(std::span<const Window> windows) {
     for (const Window& window : windows) {
         widest = window.size() > widest->size() ? &window : widest;
     }
-    return widest->offset + widest->fit->sizes()[widest->first + widest->size() / 2];
+    return widest->offset + widest->fit->sizes[widest->first + widest->size() / 2];
 }
 
 }  // namespace
 
-ConformityScores::ConformityScores(std::span<const double> sizes, std::span<const Index> units) {
+ConformityScores conformity_scores(std::span<const double> sizes, std::span<const Index> units) {
     std::unordered_map<Index, double> rows_in;
     for (const Index unit : units) {
         ++rows_in[unit];
     }
-    units_ = rows_in.size();
+    ConformityScores scores;
+    scores.units = rows_in.size();
     std::vector<std::size_t> order(sizes.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
     std::ranges::stable_sort(order, {}, [&](std::size_t row) { return sizes[row]; });
     for (const std::size_t row : order) {
-        sizes_.push_back(sizes[row]);
-        weights_.push_back(weights_.back() + 1 / rows_in[units[row]]);
+        scores.sizes.push_back(sizes[row]);
+        scores.weights.push_back(scores.weights.back() + 1 / rows_in[units[row]]);
     }
+    return scores;
 }
 
 std::size_t units_needed(double level) {
@@ -71,9 +71,9 @@ double conformal_bound(std::span<const ConformityScores> fits, std::span<const d
     windows.reserve(fits.size());
     std::size_t units = 0;
     for (std::size_t fit = 0; fit < fits.size(); ++fit) {
-        units += fits[fit].units();
-        if (fits[fit].units() > 0) {
-            windows.push_back({&fits[fit], offsets[fit], 0, fits[fit].sizes().size()});
+        units += fits[fit].units;
+        if (fits[fit].units > 0) {
+            windows.push_back({&fits[fit], offsets[fit], 0, fits[fit].sizes.size()});
         }
     }
     double wanted = level * (1 - rounding) * static_cast<double>(units + 1);

@@ -6,23 +6,15 @@
 
 namespace foldspan::models {
 
-/// How far one fit missed on rows that it had not seen. Each unit weighs 1, shared among its rows.
-class ConformityScores {
-public:
-    ConformityScores() = default;
-    ConformityScores(std::span<const double> sizes, std::span<const Index> units);
-
-    /// Rising.
-    [[nodiscard]] const std::vector<double>& sizes() const { return sizes_; }
-    /// The weight of the first `count` sizes.
-    [[nodiscard]] double weight_of_first(std::size_t count) const { return weights_[count]; }
-    [[nodiscard]] std::size_t units() const { return units_; }
-
-private:
-    std::vector<double> sizes_;
-    std::vector<double> weights_{0};
-    std::size_t units_ = 0;
+/// How far one fit's predictions lay from rows that it had not seen. Each unit counts once, however many rows it has.
+struct ConformityScores {
+    std::vector<double> sizes;       ///< Rising.
+    std::vector<double> weights{0};  ///< The total weight of the first 0, 1, 2 ... sizes.
+    std::size_t units = 0;
 };
+
+/// From each row's distance and unit.
+ConformityScores conformity_scores(std::span<const double> sizes, std::span<const Index> units);
 
 /// The fewest units that give an interval of this level an end.
 std::size_t units_needed(double level);

@@ -59,7 +59,11 @@ std::size_t checked_inner_folds(std::size_t folds);
 
 /// For shared work on the rows of one fit. It names no candidates yet.
 inline Preparation preparation_of(const Training& training, const Context& context) {
-    return {.features = training.features, .classes = training.classes, .cpu = context.cpu, .stop = context.stop};
+    return {.features = training.features,
+            .classes = training.classes,
+            .cpu = context.cpu,
+            .stop = context.stop,
+            .columns = training.columns};
 }
 
 /// A job that trains on all rows of `split`, with nothing to predict: how a plain fit() uses InnerValidation.

@@ -1,14 +1,14 @@
 #include "base/text.hpp"
 #include "models/compose/interval_recipe.hpp"
+#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/core/wrapper.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace foldspan::models {
 namespace {
@@ -28,7 +28,7 @@ Matrix predictions_of(const FittedParts& parts, Rows features) {
 
 FittedParts fit_plainly(std::span<const Model> models, const Training& training, Job& job) {
     const Split& split = *job.split;
-    const TrainingRows rows(training.features, training, split.train, split.counts);
+    const TrainingRows rows(training, split.train, split.counts);
     const Matrix held_out = gather(training.features, split.test);
     FittedParts parts;
     for (const Model& model : models) {
@@ -37,31 +37,57 @@ FittedParts fit_plainly(std::span<const Model> models, const Training& training,
     return parts;
 }
 
-class FittedIntervals final : public Fitted {
-public:
-    FittedIntervals(IntervalRecipe recipe, const Training& training, Context& context) : recipe_(std::move(recipe)) {
-        const IntervalFits fits(recipe_.options(), training, whole_split(training), context.random);
-        fits_.resize(fits.size());
-        const auto fit_and_keep = [&](std::size_t fit, std::span<Job> jobs) {
-            fits_[fit] = fit_plainly(recipe_.parts(), training, jobs.front());
-        };
-        scores_ = recipe_.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
-    }
+struct FittedIntervals final : FittedData {
+    IntervalOptions options;  ///< Only the method and the level count.
+    std::vector<FittedParts> fits;
+    std::vector<ConformityScores> scores;
+
+    void explain(FeatureVectors& vectors) const override { models::explain(*fits.front().front(), vectors); }
 
     void predict(Rows features, MutableRows out) const override {
         std::vector<Matrix> predictions;
-        predictions.reserve(fits_.size());
-        for (const FittedParts& parts : fits_) {
+        predictions.reserve(fits.size());
+        for (const FittedParts& parts : fits) {
             predictions.push_back(predictions_of(parts, features));
         }
-        recipe_.write(scores_, predictions, out);
+        write_intervals(options, scores, predictions, out);
     }
 
-private:
-    IntervalRecipe recipe_;
-    std::vector<FittedParts> fits_;
-    std::vector<ConformityScores> scores_;
+    [[nodiscard]] Operator save() const override {
+        Operator saved{std::string(to_string(options.method)), {{"level", {options.level}}}};
+        for (std::size_t fit = 0; fit < fits.size(); ++fit) {
+            const auto& [sizes, weights, units] = scores[fit];
+            saved.children.push_back(
+                {"fit", {{"sizes", sizes}, {"weights", weights}, {"units", {static_cast<double>(units)}}}});
+            for (const auto& part : fits[fit]) {
+                saved.children.back().children.push_back(models::save(*part));
+            }
+        }
+        return saved;
+    }
 };
+
+std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading) {
+    auto model = std::make_unique<FittedIntervals>();
+    model->options = {.level = saved.number("level"), .method = interval_method(saved.name)};
+    saved.require(loading.outputs == output_width(Output::quantiles, 0) && !saved.children.empty(), "fits");
+    saved.require(model->options.level > 0 && model->options.level < 1, "level");
+    Loading of_part = loading;
+    of_part.outputs = 1;
+    for (const Operator& fit : saved.children) {
+        const std::vector<double>& sizes = fit.array("sizes");
+        fit.require(std::ranges::all_of(sizes, [](double size) { return std::isfinite(size); }) &&
+                        std::ranges::is_sorted(sizes),
+                    "sizes");
+        fit.require(fit.children.size() == 1 || fit.children.size() == 3, "models");
+        model->scores.push_back({sizes, fit.array("weights", sizes.size() + 1), fit.index("units", sizes.size() + 1)});
+        FittedParts& parts = model->fits.emplace_back();
+        for (const Operator& part : fit.children) {
+            parts.push_back(of_part.model(part));
+        }
+    }
+    return model;
+}
 
 class PreparedIntervals final : public Prepared {
 public:
@@ -89,9 +115,20 @@ public:
 
     [[nodiscard]] std::span<const Model> wrapped() const override { return recipe_.parts().first(1); }
 
-    [[nodiscard]] Traits traits() const override {
+    [[nodiscard]] SpecTree spec_tree() const override {
+        const IntervalOptions& options = recipe_.options();
+        SpecTree method{std::string(to_string(options.method)), {setting("level", options.level)}};
+        if (options.method == IntervalMethod::cv_plus) {
+            method.parameters.push_back(setting("folds", options.folds));
+        } else if (options.method == IntervalMethod::split || options.method == IntervalMethod::cqr) {
+            method.parameters.push_back(setting("share", options.calibration_share));
+        }
+        return join(intervals_joint, {wrapped().front().spec_tree(), std::move(method)});
+    }
+
+    [[nodiscard]] Traits other_traits() const override {
         Traits traits = wrapped().front().traits();
-        traits.identity += fmt::format(" with {}({})", to_string(recipe_.options().method), settings());
+
         traits.classification.reset();
         traits.regression = Output::quantiles;
         traits.uses_counts = true;
@@ -100,7 +137,15 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        return std::make_unique<FittedIntervals>(recipe_, training, context);
+        const IntervalFits fits(recipe_.options(), training, whole_split(training), context.random);
+        auto model = std::make_unique<FittedIntervals>();
+        model->options = recipe_.options();
+        model->fits.resize(fits.size());
+        const auto fit_and_keep = [&](std::size_t fit, std::span<Job> jobs) {
+            model->fits[fit] = fit_plainly(recipe_.parts(), training, jobs.front());
+        };
+        model->scores = recipe_.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
+        return model;
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
@@ -114,21 +159,31 @@ public:
     }
 
 private:
-    [[nodiscard]] std::string settings() const {
-        const IntervalOptions& options = recipe_.options();
-        std::string text = fmt::format("level={}", options.level);
-        if (options.method == IntervalMethod::cv_plus) {
-            text += fmt::format(",folds={}", options.folds);
-        } else if (options.method == IntervalMethod::split || options.method == IntervalMethod::cqr) {
-            text += fmt::format(",share={}", options.calibration_share);
-        }
-        return text;
-    }
-
     IntervalRecipe recipe_;
 };
 
 }  // namespace
+
+std::vector<Descriptor> describe_interval_methods() {
+    const std::string barber =
+        "Barber RF, Candès EJ, Ramdas A, Tibshirani RJ (2021). Predictive inference with the jackknife+. Annals of "
+        "Statistics 49, 486-507.";
+    std::vector<Descriptor> methods{
+        {"cv+", "the CV+ prediction interval", "Barber et al., 2021", barber},
+        {"jackknife+", "the jackknife+ prediction interval", "Barber et al., 2021", barber},
+        {"split", "the split conformal prediction interval", "Lei et al., 2018",
+         "Lei J, G'Sell M, Rinaldo A, Tibshirani RJ, Wasserman L (2018). Distribution-free predictive inference for "
+         "regression. Journal of the American Statistical Association 113, 1094-1111."},
+        {"quantile"},
+        {"cqr", "conformalised quantile regression", "Romano et al., 2019",
+         "Romano Y, Patterson E, Candès EJ (2019). Conformalized quantile regression. Advances in Neural Information "
+         "Processing Systems 32."}};
+    for (Descriptor& method : methods) {
+        method.load_model = load_intervals;
+    }
+    return methods;
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {

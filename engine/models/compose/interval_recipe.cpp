@@ -42,7 +42,7 @@ ConformityScores conformity(const Labels& labels, std::span<const Index> rows, R
         const auto [low, high] = raw_ends(predictions, i);
         sizes[i] = std::max(low - labels.targets[rows[i]], labels.targets[rows[i]] - high);
     }
-    return labels.units.empty() ? ConformityScores(sizes, rows) : ConformityScores(sizes, gather(labels.units, rows));
+    return labels.units.empty() ? conformity_scores(sizes, rows) : conformity_scores(sizes, gather(labels.units, rows));
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ Footprint IntervalRecipe::footprint(const Preparation& preparation, std::size_t 
 void IntervalRecipe::warn_if_unbounded(std::span<const ConformityScores> scores, Notes& notes) const {
     std::size_t units = 0;
     for (const ConformityScores& fit : scores) {
-        units += fit.units();
+        units += fit.units;
     }
     if (options_.method != IntervalMethod::quantile && units < units_needed(options_.level)) {
         warn(notes, fmt::format("The prediction intervals have no bound: too few independent rows or groups "
@@ -97,8 +97,8 @@ void IntervalRecipe::warn_if_unbounded(std::span<const ConformityScores> scores,
     }
 }
 
-void IntervalRecipe::write(std::span<const ConformityScores> scores, std::span<const Matrix> predictions,
-                           MutableRows out) const {
+void write_intervals(const IntervalOptions& options, std::span<const ConformityScores> scores,
+                     std::span<const Matrix> predictions, MutableRows out) {
     for (const Matrix& fit : predictions) {
         require_finite(fit.view());
     }
@@ -110,9 +110,9 @@ void IntervalRecipe::write(std::span<const ConformityScores> scores, std::span<c
             negated_lows[fit] = -low;
             highs[fit] = high;
         }
-        const bool calibrated = options_.method != IntervalMethod::quantile;
-        double low = -(calibrated ? conformal_bound(scores, negated_lows, options_.level) : negated_lows[0]);
-        double high = calibrated ? conformal_bound(scores, highs, options_.level) : highs[0];
+        const bool calibrated = options.method != IntervalMethod::quantile;
+        double low = -(calibrated ? conformal_bound(scores, negated_lows, options.level) : negated_lows[0]);
+        double high = calibrated ? conformal_bound(scores, highs, options.level) : highs[0];
         // Calibration may shrink an interval to nothing; its middle covers no less.
         if (low > high) {
             low = high = (low + high) / 2;
@@ -168,8 +168,11 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
 void IntervalRecipe::serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const {
     const Calibration calibration =
         calibrate(fits, labels, job.split->test, job.context, std::max<std::size_t>(prepared.block_width(), 1),
-                  [&](std::size_t /*first*/, std::span<Job> jobs) { prepared.predict(labels, jobs); });
-    write(calibration.scores, calibration.predictions, job.out);
+                  [&](std::size_t first, std::span<Job> jobs) {
+                      jobs.front().vectors = first == 0 ? job.vectors : nullptr;
+                      prepared.predict(labels, jobs);
+                  });
+    write_intervals(options_, calibration.scores, calibration.predictions, job.out);
 }
 
 }  // namespace foldspan::models

@@ -36,8 +36,6 @@ public:
     /// Makes every fit, `width` at a time, and has each predict `new_rows` too. A fit that fails throws Error.
     Calibration calibrate(const IntervalFits& fits, const Labels& labels, std::span<const Index> new_rows,
                           Context& context, std::size_t width, const FitBlock& fit_block) const;
-    /// Fills `out` from each fit's predictions, whose last columns are those of its rows.
-    void write(std::span<const ConformityScores> scores, std::span<const Matrix> predictions, MutableRows out) const;
 
     /// All of it for one job, on the shared work of parts(). A fit that fails throws Error.
     void serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const;
@@ -48,5 +46,9 @@ private:
     IntervalOptions options_;
     std::vector<Model> parts_;
 };
+
+/// Fills `out` from each fit's predictions, whose last columns are those of its rows.
+void write_intervals(const IntervalOptions& options, std::span<const ConformityScores> scores,
+                     std::span<const Matrix> predictions, MutableRows out);
 
 }  // namespace foldspan::models

@@ -1,4 +1,7 @@
+#include "models/compose/pipeline.hpp"
+
 #include "base/text.hpp"
+#include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/prepare.hpp"
@@ -10,28 +13,47 @@
 namespace foldspan::models {
 namespace {
 
-/// "a | b | ", to stand before a model.
-std::string prefix_of(std::span<const Step> steps) {
-    std::string prefix;
+std::vector<SpecTree> trees_of(std::span<const Step> steps) {
+    std::vector<SpecTree> trees;
     for (const Step& step : steps) {
-        prefix += step->identity() + " | ";
+        trees.push_back(traits_of(*step).tree);
     }
-    return prefix;
+    return trees;
 }
 
 bool same_step(const Step& a, const Step& b) { return a == b || a->identity() == b->identity(); }
 
-class FittedPipeline final : public Fitted {
-public:
-    FittedPipeline(FittedChain chain, std::unique_ptr<Fitted> model)
-        : chain_(std::move(chain)), model_(std::move(model)) {}
+struct FittedPipeline final : FittedData {
+    FittedChain chain;
+    std::unique_ptr<Fitted> model;
 
-    void predict(Rows features, MutableRows out) const override { model_->predict(chain_.apply(features).view(), out); }
+    void predict(Rows features, MutableRows out) const override { model->predict(chain.apply(features).view(), out); }
 
-private:
-    FittedChain chain_;
-    std::unique_ptr<Fitted> model_;
+    [[nodiscard]] Operator save() const override {
+        Operator saved{"pipeline"};
+        for (const auto& step : chain.steps) {
+            saved.children.push_back(models::save(*step));
+        }
+        saved.children.push_back(models::save(*model));
+        return saved;
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        models::explain(*model, vectors);
+        chain.explain(vectors);
+    }
 };
+
+std::unique_ptr<Fitted> load_pipeline(const Operator& saved, const Loading& loading) {
+    saved.require(saved.children.size() > 1, "steps");
+    auto fitted = std::make_unique<FittedPipeline>();
+    Loading next = loading;
+    for (const Operator& step : std::span(saved.children).first(saved.children.size() - 1)) {
+        next.columns = fitted->chain.steps.emplace_back(next.step(step))->columns();
+    }
+    fitted->model = next.model(saved.children.back());
+    return fitted;
+}
 
 class Pipeline final : public Wrapper {
 public:
@@ -40,9 +62,15 @@ public:
     [[nodiscard]] std::span<const Step> steps() const { return steps_; }
     [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
 
-    [[nodiscard]] Traits traits() const override {
+    [[nodiscard]] SpecTree spec_tree() const override {
+        std::vector<SpecTree> trees = trees_of(steps_);
+        trees.push_back(model_.spec_tree());
+        return join(pipeline_joint, std::move(trees));
+    }
+
+    [[nodiscard]] Traits other_traits() const override {
         Traits traits = model_.traits();
-        traits.identity = prefix_of(steps_) + traits.identity;
+
         traits.uses_counts = true;
         const auto decisive = std::ranges::find_if(steps_, [](const Step& step) { return step->gaps() != Gaps::kept; });
         if (decisive != steps_.end()) {
@@ -52,10 +80,12 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        Matrix transformed;
-        FittedChain chain(steps_, training, context, transformed);
-        auto model = fit_model(model_, {training, transformed.view(), training.counts}, context);
-        return std::make_unique<FittedPipeline>(std::move(chain), std::move(model));
+        auto fitted = std::make_unique<FittedPipeline>();
+        Transformed transformed;
+        fitted->chain = fit_chain(steps_, training, context, transformed);
+        fitted->model =
+            fit_model(model_, {training, transformed.features.view(), training.counts, transformed.columns}, context);
+        return fitted;
     }
 
     [[nodiscard]] bool shares_work_with(const Learner& other) const override {
@@ -120,7 +150,10 @@ void check_steps(std::span<const Step> steps, const Dataset& data) {
             rows.push_back(static_cast<Index>(row));
         }
         try {
-            apply_row_wise(steps, {features[first].data(), rows.size(), features.cols}, default_cpu_level());
+            Context context;
+            Transformed transformed;
+            fit_chain(steps, {{}, {features[first].data(), rows.size(), features.cols}, {}, data.columns()}, context,
+                      transformed);
         } catch (const CellError& error) {
             throw error.among(rows).in(data.source());
         }
@@ -130,7 +163,7 @@ void check_steps(std::span<const Step> steps, const Dataset& data) {
 void check_heads(const Model& model, const Dataset& data, std::set<std::string>& checked) {
     if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {
         const auto head = line->steps().first(leading_row_wise(line->steps()));
-        if (!head.empty() && checked.insert(prefix_of(head)).second) {
+        if (!head.empty() && checked.insert(identity_of(join(pipeline_joint, trees_of(head)))).second) {
             check_steps(head, data);
         }
     } else if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
@@ -150,6 +183,21 @@ void check_leading_steps(const Model& model, const Dataset& data) {
         throw Error("model " + in_quotes(model.name()) + ": " + error.what());
     }
 }
+
+std::vector<Step> steps_within(const Model& model) {
+    std::vector<Step> steps;
+    if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {
+        steps.assign(line->steps().begin(), line->steps().end());
+    }
+    if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
+        for (const Model& inner : wrapper->wrapped()) {
+            std::ranges::move(steps_within(inner), std::back_inserter(steps));
+        }
+    }
+    return steps;
+}
+
+Descriptor describe_pipeline() { return {.name = "pipeline", .load_model = load_pipeline}; }
 
 }  // namespace foldspan::models
 

@@ -1,14 +1,13 @@
 #include "base/text.hpp"
 #include "models/compose/inner_folds.hpp"
 #include "models/compose/softmax.hpp"
+#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/core/wrapper.hpp"
 
 #include <foldspan/tuning.hpp>
-
-#include <fmt/core.h>
 
 namespace foldspan::models {
 namespace {
@@ -33,7 +32,7 @@ std::vector<Softmax> fit_softmaxes(const Labels& labels, std::span<const InnerFo
             const Rows rows = fold.rows_of(position);
             next = std::copy_n(rows.data, rows.rows * rows.cols, next);
         }
-        softmaxes.emplace_back(scores.view(), truth, balance);
+        softmaxes.push_back(fit_softmax(scores.view(), truth, balance));
     }
     return softmaxes;
 }
@@ -73,20 +72,33 @@ private:
     bool balance_;
 };
 
-class FittedProbabilities final : public Fitted {
-public:
-    FittedProbabilities(std::unique_ptr<Fitted> model, Softmax softmax)
-        : model_(std::move(model)), softmax_(std::move(softmax)) {}
+struct FittedProbabilities final : FittedData {
+    std::unique_ptr<Fitted> model;
+    Softmax softmax;
+
+    FittedProbabilities(std::unique_ptr<Fitted> scorer, Softmax calibration)
+        : model(std::move(scorer)), softmax(std::move(calibration)) {}
+    /// The coefficients are those of the scores.
+    void explain(FeatureVectors& vectors) const override { models::explain(*model, vectors); }
 
     void predict(Rows features, MutableRows out) const override {
-        model_->predict(features, out);
-        softmax_.apply(out);
+        model->predict(features, out);
+        softmax.apply(out);
     }
 
-private:
-    std::unique_ptr<Fitted> model_;
-    Softmax softmax_;
+    [[nodiscard]] Operator save() const override {
+        return {"softmax",
+                {{"means", softmax.means}, {"slope", {softmax.slope}}, {"offsets", softmax.offsets}},
+                {models::save(*model)}};
+    }
 };
+
+std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loading) {
+    saved.require(saved.children.size() == 1, "model");
+    return std::make_unique<FittedProbabilities>(
+        loading.model(saved.children.front()),
+        Softmax{saved.array("means", loading.outputs), saved.number("slope"), saved.array("offsets", loading.outputs)});
+}
 
 class WithProbabilities final : public Wrapper {
 public:
@@ -94,14 +106,18 @@ public:
 
     [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
 
-    [[nodiscard]] Traits traits() const override {
+    [[nodiscard]] SpecTree spec_tree() const override {
+        return {
+            "softmax", {setting("folds", options_.folds), setting("balance", options_.balance)}, {model_.spec_tree()}};
+    }
+
+    [[nodiscard]] Traits other_traits() const override {
         const Traits& inner = model_.traits();
-        return {.identity =
-                    fmt::format("softmax(folds={},balance={}; {})", options_.folds, options_.balance, inner.identity),
-                .classification = Output::probabilities,
+        return {.classification = Output::probabilities,
                 .thread_safe = inner.thread_safe,
                 .uses_counts = true,
-                .accepts_gaps = inner.accepts_gaps};
+                .accepts_gaps = inner.accepts_gaps,
+                .classes_only = inner.classes_only.empty() ? "probability=true" : inner.classes_only};
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
@@ -146,6 +162,9 @@ private:
 };
 
 }  // namespace
+
+Descriptor describe_softmax() { return {.name = "softmax", .load_model = load_softmax}; }
+
 }  // namespace foldspan::models
 
 namespace foldspan {

@@ -3,6 +3,7 @@
 #include "metrics/catalogue.hpp"
 #include "metrics/scorer.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/training.hpp"
 
 #include <fmt/core.h>
 
@@ -55,6 +56,7 @@ std::optional<std::size_t> Selector::best_by(const Metric& aim, const Labels& la
     std::vector<Standing> standings(candidates_);
     for (const InnerFold& fold : folds) {
         const std::vector<double> truth = gather(labels.targets, fold.split.test);
+        const std::vector<Index> rows = data_rows(labels, fold.split.test);
         const std::vector<double> predicted = metrics::predicted_from(fold.out.view(), output_);
         for (std::size_t candidate = 0; candidate < candidates_; ++candidate) {
             const Rows outputs = fold.rows_of(candidate);
@@ -62,7 +64,7 @@ std::optional<std::size_t> Selector::best_by(const Metric& aim, const Labels& la
                 continue;
             }
             const double score = aim.score({truth, std::span(predicted).subspan(candidate * truth.size(), truth.size()),
-                                            outputs, output_, labels.classes, labels.positive});
+                                            outputs, output_, labels.classes, labels.positive, rows});
             if (!std::isnan(score)) {
                 ++standings[candidate].folds;
                 standings[candidate].total += score;

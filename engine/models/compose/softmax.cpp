@@ -125,32 +125,33 @@ Eigen::VectorXd minimise(const Objective& objective) {
 
 }  // namespace
 
-Softmax::Softmax(Rows scores, std::span<const double> truth, bool balance) : offsets_(scores.cols) {
+Softmax fit_softmax(Rows scores, std::span<const double> truth, bool balance) {
     ColumnMoments moments = column_moments(scores, std::vector<Index>(scores.rows, 1));
     double variance = 0;
     for (std::size_t column = 0; column < scores.cols; ++column) {
         variance += is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
     }
-    means_ = std::move(moments.means);
+    Softmax softmax{std::move(moments.means), 0, std::vector<double>(scores.cols)};
     if (scores.cols < 2) {
-        return;
+        return softmax;
     }
     const double factor = variance > 0 ? 1 / std::sqrt(variance) : 0;
     Matrix standard(scores.rows, scores.cols);
     for (std::size_t row = 0; row < scores.rows; ++row) {
         for (std::size_t column = 0; column < scores.cols; ++column) {
-            standard[row][column] = (scores[row][column] - means_[column]) * factor;
+            standard[row][column] = (scores[row][column] - softmax.means[column]) * factor;
         }
     }
     const Eigen::VectorXd point = minimise(Objective(std::move(standard), truth, balance));
-    slope_ = point[0] * factor;
-    std::copy(point.begin() + 1, point.end(), offsets_.begin() + 1);
+    softmax.slope = point[0] * factor;
+    std::copy(point.begin() + 1, point.end(), softmax.offsets.begin() + 1);
+    return softmax;
 }
 
 void Softmax::apply(MutableRows scores) const {
     for (std::size_t row = 0; row < scores.rows; ++row) {
         for (std::size_t column = 0; column < scores.cols; ++column) {
-            scores[row][column] = slope_ * (scores[row][column] - means_[column]) + offsets_[column];
+            scores[row][column] = slope * (scores[row][column] - means[column]) + offsets[column];
         }
         to_probabilities(scores[row]);
     }

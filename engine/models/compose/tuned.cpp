@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace foldspan::models {
 namespace {
 
@@ -30,11 +32,11 @@ std::optional<Output> common_output(std::optional<Output> a, std::optional<Outpu
 
 Traits common_traits(const Grid& grid) {
     Traits common = grid.models.front().traits();
-    common.identity = fmt::format("tuned(folds={}", grid.folds);
+
     common.uses_counts = true;
     for (const Model& model : grid.models) {
         const Traits& own = model.traits();
-        common.identity += "; " + own.identity;
+        common.classes_only = common.classes_only.empty() ? own.classes_only : common.classes_only;
         common.classification = common_output(common.classification, own.classification, Task::classification);
         common.regression = common_output(common.regression, own.regression, Task::regression);
         common.thread_safe = common.thread_safe && own.thread_safe;
@@ -44,7 +46,7 @@ Traits common_traits(const Grid& grid) {
                                     in_quotes(grid.models.front().name()), in_quotes(model.name())));
         }
     }
-    common.identity += ")";
+
     return common;
 }
 
@@ -106,7 +108,13 @@ class Tuned final : public Wrapper {
 public:
     explicit Tuned(Grid grid) : grid_(std::make_shared<Grid>(std::move(grid))), traits_(common_traits(*grid_)) {}
 
-    [[nodiscard]] Traits traits() const override { return traits_; }
+    [[nodiscard]] SpecTree spec_tree() const override {
+        SpecTree tree{"tuned", {setting("folds", grid_->folds)}};
+        std::ranges::transform(grid_->models, std::back_inserter(tree.children), &Model::spec_tree);
+        return tree;
+    }
+
+    [[nodiscard]] Traits other_traits() const override { return traits_; }
     [[nodiscard]] std::span<const Model> wrapped() const override { return grid_->models; }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {

@@ -12,31 +12,49 @@ Matrix applied(const FittedStep& step, Rows features) {
 }
 
 std::unique_ptr<FittedStep> fit_step(const Transformer& step, const Training& training, Context& context) {
-    // A row-wise step is shown only the width, so that it cannot tell whether it runs once or in every split.
+    // A row-wise step is shown only the columns, so that it cannot tell whether it runs once or in every split.
     Context blank{.cpu = context.cpu};
-    const Training width_only{{}, Rows{nullptr, 0, training.features.cols}};
-    auto fitted = step.row_wise() ? step.fit(width_only, blank) : step.fit(training, context);
+    const Training columns_only{{}, Rows{nullptr, 0, training.features.cols}, {}, training.columns};
+    auto fitted = step.row_wise() ? step.fit(columns_only, blank) : step.fit(training, context);
     if (!fitted || fitted->columns() == 0) {
         throw Error("step " + in_quotes(step.identity()) + " leaves no columns. Its fit() must keep at least one");
     }
     return fitted;
 }
 
+/// A caller's step that keeps the number of columns is taken to keep their meaning.
+std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, const Training& before) {
+    if (const auto* data = dynamic_cast<const FittedStepData*>(&step)) {
+        return data->columns_after(before.columns);
+    }
+    return step.columns() == before.features.cols ? before.columns : nullptr;
+}
+
 }  // namespace
 
-FittedChain::FittedChain(std::span<const Step> steps, const Training& training, Context& context, Matrix& transformed) {
+FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context,
+                      Transformed& transformed) {
+    FittedChain chain;
     Training current = training;
     for (const Step& step : steps) {
         context.throw_if_stopped();
-        steps_.push_back(fit_step(*step, current, context));
-        transformed = applied(*steps_.back(), current.features);
-        current.features = transformed.view();
+        const FittedStep& fitted = *chain.steps.emplace_back(fit_step(*step, current, context));
+        transformed = {applied(fitted, current.features), columns_after(fitted, current)};
+        current.features = transformed.features.view();
+        current.columns = transformed.columns;
+    }
+    return chain;
+}
+
+void FittedChain::explain(FeatureVectors& vectors) const {
+    for (std::size_t step = steps.size(); step-- > 0;) {
+        models::explain(*steps[step], vectors);
     }
 }
 
 Matrix FittedChain::apply(Rows features) const {
     Matrix transformed;
-    for (const auto& step : steps_) {
+    for (const auto& step : steps) {
         transformed = applied(*step, features);
         features = transformed.view();
     }
@@ -46,13 +64,6 @@ Matrix FittedChain::apply(Rows features) const {
 std::size_t leading_row_wise(std::span<const Step> steps) {
     const auto end = std::ranges::find_if(steps, [](const Step& step) { return !step->row_wise(); });
     return static_cast<std::size_t>(end - steps.begin());
-}
-
-Matrix apply_row_wise(std::span<const Step> steps, Rows features, CpuLevel cpu) {
-    Context context{.cpu = cpu};
-    Matrix transformed;
-    const FittedChain chain(steps, Training{{}, features}, context, transformed);
-    return transformed;
 }
 
 }  // namespace foldspan::models

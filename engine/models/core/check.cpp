@@ -46,6 +46,7 @@ public:
     Checker(const Model& model, const Dataset& data)
         : model_(model),
           features_(data.features()),
+          columns_(data.columns()),
           labels_(data.observations().labels()),
           output_(model.output(data.task())) {
         for (Index row = 0; row < features_.rows; ++row) {
@@ -73,7 +74,7 @@ public:
         Matrix features = gather(features_, once_.train);
         std::vector<double> targets = gather(labels_.targets, once_.train);
         const PickedLabels picked(labels_, once_.train);
-        Training training{picked.view(), features.view(), once_.counts};
+        Training training{picked.view(), features.view(), once_.counts, columns_};
         training.targets = targets;
         Context context;
         const auto fitted = fit_model(model_, training, context);
@@ -87,8 +88,8 @@ public:
 
     void ignores_other_test_rows() const {
         Context context;
-        const auto fitted =
-            fit_model(model_, TrainingRows(features_, labels_, once_.train, once_.counts).view(), context);
+        const auto fitted = fit_model(
+            model_, TrainingRows({labels_, features_, {}, columns_}, once_.train, once_.counts).view(), context);
         const Matrix together = predicted(*fitted, once_.test);
         Matrix singly(together.rows(), together.cols());
         for (std::size_t i = 0; i < once_.test.size(); ++i) {
@@ -196,13 +197,14 @@ private:
 
     [[nodiscard]] Matrix plain(const Model& model, const Split& split) const {
         // The copy of the rows outlives the predictions, so that a model that wrongly borrows it is only reported.
-        const TrainingRows rows(features_, labels_, split.train, split.counts);
+        const TrainingRows rows({labels_, features_, {}, columns_}, split.train, split.counts);
         Context context;
         return predicted(*fit_model(model, rows.view(), context), split.test);
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare_for(const Model& model) const {
-        return prepare({.features = features_, .classes = labels_.classes, .candidates = {&model, 1}});
+        return prepare(
+            {.features = features_, .classes = labels_.classes, .candidates = {&model, 1}, .columns = columns_});
     }
 
     [[nodiscard]] std::vector<Matrix> served(const Prepared& prepared, const Labels& labels,
@@ -222,6 +224,7 @@ private:
 
     Model model_;
     Rows features_;
+    std::shared_ptr<const FeatureColumns> columns_;
     Labels labels_;
     Output output_;
     Split once_;   ///< Three quarters of the units train.

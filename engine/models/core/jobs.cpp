@@ -36,7 +36,11 @@ void attempt(Job& job, const std::function<void()>& work) {
     }
 }
 
-Job child_of(const Job& parent) { return new_job(*parent.split, parent.context, parent.out); }
+Job child_of(const Job& parent) {
+    Job child = new_job(*parent.split, parent.context, parent.out);
+    child.vectors = parent.vectors;
+    return child;
+}
 
 void absorb(Job& parent, const Job& child) {
     parent.failure = child.failure;

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/spec_tree.hpp"
 
 #include <fmt/core.h>
 
@@ -69,7 +70,10 @@ Footprint Learner::footprint(const Preparation& preparation) const {
 std::shared_ptr<const Learner> Learner::for_quantile(double /*quantile*/) const { return nullptr; }
 
 Model::Model(std::shared_ptr<const Learner> learner)
-    : learner_(std::move(learner)), traits_(models::checked_traits(learner_.get())), name_(traits_.identity) {}
+    : learner_(std::move(learner)), traits_(models::checked_traits(learner_.get())), name_(traits_.identity) {
+    const auto* built_in = dynamic_cast<const models::BuiltInLearner*>(learner_.get());
+    tree_ = std::make_shared<SpecTree>(built_in != nullptr ? built_in->spec_tree() : SpecTree{traits_.identity});
+}
 
 Model Model::named(std::string name) const {
     Model renamed = *this;
@@ -77,31 +81,32 @@ Model Model::named(std::string name) const {
     return renamed;
 }
 
-Model Model::with_identity(std::string identity) const {
+Model Model::with_identity(std::string identity) const { return with_spec_tree({std::move(identity)}); }
+
+Model Model::with_spec_tree(SpecTree tree) const {
     Model changed = *this;
-    changed.traits_.identity = std::move(identity);
+    changed.traits_.identity = models::identity_of(tree);
+    changed.tree_ = std::make_shared<SpecTree>(std::move(tree));
     return changed;
 }
 
 Output Model::output(Task task) const {
     if (task == Task::classification && !traits_.classification) {
-        throw Error(fmt::format(
-            "model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, ridge or "
-            "forest, or pass --task regression if the target is a quantity",
-            in_quotes(name_)));
+        throw Error(
+            fmt::format("model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, "
+                        "ridge or forest, or pass ReadOptions::task = Task::regression if the target is a quantity",
+                        in_quotes(name_)));
     }
     if (task == Task::regression && !traits_.regression) {
-        for (const std::string_view setting : {"balance=true", "probability=true"}) {
-            if (traits_.identity.find(setting) != std::string::npos) {
-                throw Error(
-                    fmt::format("model {}: {} is for classes, but the target holds numbers. Leave it out, or pass "
-                                "--task classification if the numbers are class labels",
-                                in_quotes(name_), setting));
-            }
+        if (!traits_.classes_only.empty()) {
+            throw Error(
+                fmt::format("model {}: {} is for classes, but the target holds numbers. Leave it out, or pass "
+                            "ReadOptions::task = Task::classification if the numbers are class labels",
+                            in_quotes(name_), printable(traits_.classes_only)));
         }
         throw Error(fmt::format(
             "model {} predicts classes, but the target holds numbers. Choose a regression model such as pls, ridge or "
-            "forest, or pass --task classification if the numbers are class labels",
+            "forest, or pass ReadOptions::task = Task::classification if the numbers are class labels",
             in_quotes(name_)));
     }
     return task == Task::classification ? *traits_.classification : *traits_.regression;

@@ -94,6 +94,7 @@ private:
         for (Share& share : shares) {
             Job& part = parts.emplace_back(child_of(*share.job));
             part.candidates = share.members;
+            part.vectors = share.positions.front() == 0 ? part.vectors : nullptr;
             part.out = share.out.mutable_view();
         }
         family.prepared->predict(labels, parts);
@@ -114,18 +115,29 @@ private:
 /// Applies the leading row-wise steps to all rows, once, and prepares the rest on the result.
 class AfterRowWise final : public Prepared {
 public:
-    AfterRowWise(Preparation preparation, std::size_t leading)
-        : features_(apply_row_wise(preparation.steps.first(leading), preparation.features, preparation.cpu)) {
-        preparation.features = features_.view();
+    AfterRowWise(Preparation preparation, std::size_t leading) {
+        Context context{.cpu = preparation.cpu};
+        chain_ = fit_chain(preparation.steps.first(leading), {{}, preparation.features, {}, preparation.columns},
+                           context, transformed_);
+        preparation.features = transformed_.features.view();
+        preparation.columns = transformed_.columns;
         preparation.steps = preparation.steps.subspan(leading);
         rest_ = prepare(preparation);
     }
 
     [[nodiscard]] std::size_t block_width() const override { return rest_->block_width(); }
-    void predict(const Labels& labels, std::span<Job> jobs) const override { rest_->predict(labels, jobs); }
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        rest_->predict(labels, jobs);
+        for (const Job& job : jobs) {
+            if (job.vectors != nullptr) {
+                chain_.explain(*job.vectors);
+            }
+        }
+    }
 
 private:
-    Matrix features_;
+    FittedChain chain_;
+    Transformed transformed_;
     std::unique_ptr<Prepared> rest_;
 };
 

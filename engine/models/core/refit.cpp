@@ -11,24 +11,22 @@
 namespace foldspan::models {
 namespace {
 
-/// The features of a split after the steps, which saw its training rows alone.
-struct SplitFeatures {
-    Matrix train;
+/// The rows of a split after the steps, which saw its training rows alone.
+struct SplitRows {
+    PickedLabels labels;  ///< Of the training rows.
+    Transformed train;
     Matrix test;
 };
 
-SplitFeatures features_of(Rows features, std::span<const Step> steps, const Labels& train_labels, Job& job) {
-    const Split& split = *job.split;
-    SplitFeatures raw{gather(features, split.train), gather(features, split.test)};
+FittedChain transform(SplitRows& rows, std::span<const Step> steps, Job& job) {
     if (steps.empty()) {
-        return raw;
+        return {};
     }
-    SplitFeatures transformed;
-    const Training training{train_labels, raw.train.view(), split.counts};
-    const FittedChain chain =
-        on_rows(split.train, [&] { return FittedChain(steps, training, job.context, transformed.train); });
-    transformed.test = on_rows(split.test, [&] { return chain.apply(raw.test.view()); });
-    return transformed;
+    const Transformed raw = std::exchange(rows.train, {});
+    const Training training{rows.labels.view(), raw.features.view(), job.split->counts, raw.columns};
+    FittedChain chain = on_rows(job.split->train, [&] { return fit_chain(steps, training, job.context, rows.train); });
+    rows.test = on_rows(job.split->test, [&] { return chain.apply(rows.test.view()); });
+    return chain;
 }
 
 /// Serves each job from its own rows, with nothing kept between jobs.
@@ -36,6 +34,7 @@ class Refit : public Prepared {
 public:
     explicit Refit(const Preparation& preparation)
         : features_(preparation.features),
+          columns_(preparation.columns),
           candidates_(preparation.candidates.begin(), preparation.candidates.end()),
           steps_(preparation.steps.begin(), preparation.steps.end()) {}
 
@@ -47,17 +46,23 @@ public:
                 for (const std::size_t candidate : wanted_candidates(job, candidates_.size())) {
                     wanted.push_back(candidates_[candidate]);
                 }
-                PickedLabels train_labels(labels, job.split->train);
-                SplitFeatures features = features_of(features_, steps_, train_labels.view(), job);
-                serve(wanted, std::move(features), std::move(train_labels), job);
+                const Split& split = *job.split;
+                SplitRows rows{
+                    {labels, split.train}, {gather(features_, split.train), columns_}, gather(features_, split.test)};
+                const FittedChain chain = transform(rows, steps_, job);
+                serve(wanted, labels, rows, job);
+                if (job.vectors != nullptr) {
+                    chain.explain(*job.vectors);
+                }
             });
         }
     }
 
 private:
-    virtual void serve(std::span<const Model> wanted, SplitFeatures features, PickedLabels labels, Job& job) const = 0;
+    virtual void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const = 0;
 
     Rows features_;
+    std::shared_ptr<const FeatureColumns> columns_;
     std::vector<Model> candidates_;
     std::vector<Step> steps_;
 };
@@ -67,18 +72,15 @@ public:
     using Refit::Refit;
 
 private:
-    void serve(std::span<const Model> wanted, SplitFeatures features, PickedLabels labels, Job& job) const override {
-        const Training training{labels.view(), features.train.view(), job.split->counts};
+    void serve(std::span<const Model> wanted, const Labels& /*labels*/, SplitRows& rows, Job& job) const override {
+        const Training training{rows.labels.view(), rows.train.features.view(), job.split->counts, rows.train.columns};
         for (std::size_t position = 0; position < wanted.size(); ++position) {
-            fit_and_predict(wanted[position], training, features.test.view(), job, position);
+            fit_and_predict(wanted[position], training, rows.test.view(), job, position);
         }
     }
 };
 
-/// The training rows, then the test rows.
-Matrix stacked(const SplitFeatures& features) {
-    const Rows train = features.train.view();
-    const Rows test = features.test.view();
+Matrix stacked(Rows train, Rows test) {
     Matrix all(train.rows + test.rows, train.cols);
     std::copy_n(test.data, test.rows * test.cols, std::copy_n(train.data, train.rows * train.cols, all.data()));
     return all;
@@ -111,25 +113,27 @@ public:
     using Refit::Refit;
 
 private:
-    void serve(std::span<const Model> wanted, SplitFeatures features, PickedLabels labels, Job& job) const override {
-        Split split = whole_split({{}, features.train.view(), job.split->counts});
-        const std::vector<Index> held_out = place_test_rows(*job.split, features.test, split.test);
-        const Matrix rows = stacked(std::exchange(features, {}));
-        labels.pad_to(rows.rows());
+    void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
+        Split split = whole_split({{}, rows.train.features.view(), job.split->counts});
+        const std::vector<Index> held_out = place_test_rows(*job.split, rows.test, split.test);
+        const Matrix features =
+            stacked(std::exchange(rows.train.features, {}).view(), std::exchange(rows.test, {}).view());
+        rows.labels.pad(data_rows(labels, held_out));
 
         std::vector<Index> origins = job.split->train;
         origins.insert(origins.end(), held_out.begin(), held_out.end());
         const auto prepared = on_rows(origins, [&] {
-            return prepare({.features = rows.view(),
-                            .classes = labels.view().classes,
+            return prepare({.features = features.view(),
+                            .classes = labels.classes,
                             .candidates = wanted,
                             .single_use = true,
                             .cpu = job.context.cpu,
-                            .stop = job.context.stop});
+                            .stop = job.context.stop,
+                            .columns = rows.train.columns});
         });
         Job inner = child_of(job);
         inner.split = &split;
-        prepared->predict(labels.view(), {&inner, 1});
+        prepared->predict(rows.labels.view(), {&inner, 1});
         absorb(job, inner);
     }
 };
@@ -143,6 +147,9 @@ std::unique_ptr<Fitted> fit_and_predict(const Model& model, const Training& trai
     auto fitted = on_rows(job.split->train, [&] { return fit_model(model, training, context); });
     if (test.rows > 0) {
         on_rows(job.split->test, [&] { fitted->predict(test, candidate_rows(job, position)); });
+    }
+    if (job.vectors != nullptr && position == 0) {
+        explain(*fitted, *job.vectors);
     }
     merge_notes(job.context.notes, context.notes);
     return fitted;

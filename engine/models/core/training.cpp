@@ -10,7 +10,7 @@ TrainingRows with_copies_written_out(const Training& training) {
     for (Index row = 0; row < training.counts.size(); ++row) {
         rows.insert(rows.end(), training.counts[row], row);
     }
-    return {training.features, training, rows, std::vector<Index>(rows.size(), 1)};
+    return {training, rows, std::vector<Index>(rows.size(), 1)};
 }
 
 }  // namespace
@@ -19,13 +19,15 @@ PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
     : settings_{.classes = labels.classes, .positive = labels.positive, .gap = labels.gap},
       targets_(gather(labels.targets, rows)),
       units_(labels.units.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.units, rows)),
-      times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)) {}
+      times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)),
+      rows_(data_rows(labels, rows)) {}
 
-void PickedLabels::pad_to(std::size_t rows) {
-    targets_.resize(rows);
-    units_.resize(rows);
+void PickedLabels::pad(std::span<const Index> rows) {
+    rows_.insert(rows_.end(), rows.begin(), rows.end());
+    targets_.resize(rows_.size());
+    units_.resize(rows_.size());
     if (!times_.empty()) {
-        times_.resize(rows);
+        times_.resize(rows_.size());
     }
 }
 
@@ -34,7 +36,12 @@ Labels PickedLabels::view() const {
     labels.targets = targets_;
     labels.units = units_;
     labels.times = times_;
+    labels.rows = rows_;
     return labels;
+}
+
+std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows) {
+    return labels.rows.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.rows, rows);
 }
 
 Split whole_split(const Training& training) {

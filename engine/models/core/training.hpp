@@ -12,8 +12,8 @@ class PickedLabels {
 public:
     PickedLabels(const Labels& labels, std::span<const Index> rows);
 
-    /// Appends rows whose labels nobody may read.
-    void pad_to(std::size_t rows);
+    /// Appends these rows of the Dataset, with labels that nobody may read.
+    void pad(std::span<const Index> rows);
     [[nodiscard]] Labels view() const;
 
 private:
@@ -21,21 +21,30 @@ private:
     std::vector<double> targets_;
     std::vector<Index> units_;
     std::vector<double> times_;
+    std::vector<Index> rows_;
 };
 
 /// A copy of the training rows of a split, with their counts.
 class TrainingRows {
 public:
-    TrainingRows(Rows features, const Labels& labels, std::span<const Index> rows, std::vector<Index> counts)
-        : features_(gather(features, rows)), labels_(labels, rows), counts_(std::move(counts)) {}
+    /// The counts of `all` are not read.
+    TrainingRows(const Training& all, std::span<const Index> rows, std::vector<Index> counts)
+        : features_(gather(all.features, rows)),
+          labels_(all, rows),
+          counts_(std::move(counts)),
+          columns_(all.columns) {}
 
-    [[nodiscard]] Training view() const { return {labels_.view(), features_.view(), counts_}; }
+    [[nodiscard]] Training view() const { return {labels_.view(), features_.view(), counts_, columns_}; }
 
 private:
     Matrix features_;
     PickedLabels labels_;
     std::vector<Index> counts_;
+    std::shared_ptr<const FeatureColumns> columns_;
 };
+
+/// Where `rows` of `labels` lie in the Dataset.
+std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows);
 
 /// The split that trains on all rows of `training`, and tests on none.
 Split whole_split(const Training& training);

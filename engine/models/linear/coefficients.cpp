@@ -13,6 +13,54 @@ Coefficients::Coefficients(const Algebra& algebra, const Selection& features, co
     }
 }
 
+Coefficients::Coefficients(const Operator& saved, const Loading& loading)
+    : centre_(saved.array("centre", loading.columns)),
+      intercepts_(saved.array("intercepts")),
+      decoder_{saved.array("output_means", loading.outputs), saved.matrix("output_loadings", intercepts_.size())} {
+    saved.require(decoder_.loadings.rows() == loading.outputs, "output_loadings");
+    const std::vector<double>& values = saved.array("slopes", intercepts_.size() * centre_.size());
+    Dense slopes(intercepts_.size(), centre_.size());
+    for (std::size_t row = 0; row < slopes.rows(); ++row) {
+        std::copy_n(&values[row * centre_.size()], centre_.size(), slopes[row]);
+    }
+    slopes_ = Algebra(loading.cpu).pack_rows(slopes.block());
+}
+
+Matrix Coefficients::unpacked_slopes() const {
+    const kernels::Factor packed = slopes_.factor();
+    Matrix slopes(intercepts_.size(), centre_.size());
+    for (std::size_t row = 0; row < slopes.rows(); ++row) {
+        for (std::size_t col = 0; col < slopes.cols(); ++col) {
+            slopes[row][col] = packed.lane(row)[col * packed.depth_step];
+        }
+    }
+    return slopes;
+}
+
+Operator Coefficients::save(std::string name) const {
+    return {std::move(name),
+            {{"centre", centre_},
+             {"slopes", as_array(unpacked_slopes())},
+             {"intercepts", intercepts_},
+             {"output_means", decoder_.means},
+             {"output_loadings", as_array(decoder_.loadings)}}};
+}
+
+void Coefficients::explain(FeatureVectors& vectors) const {
+    const Matrix slopes = unpacked_slopes();
+    vectors = {Matrix(decoder_.means.size(), centre_.size()), decoder_.means};
+    for (std::size_t output = 0; output < decoder_.means.size(); ++output) {
+        for (std::size_t target = 0; target < slopes.rows(); ++target) {
+            const double loading = decoder_.loadings[output][target];
+            vectors.intercepts[output] += loading * intercepts_[target];
+            for (std::size_t col = 0; col < centre_.size(); ++col) {
+                vectors.coefficients[output][col] += loading * slopes[target][col];
+                vectors.intercepts[output] -= loading * slopes[target][col] * centre_[col];
+            }
+        }
+    }
+}
+
 void Coefficients::predict(const Algebra& algebra, Rows features, const Index* rows,
                            std::span<const MutableRows> outs) const {
     const std::size_t tile_rows = features.cols > 1000 ? 12 : 48;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/descriptor.hpp"
 #include "models/linear/response.hpp"
 
 namespace foldspan::models::linear {
@@ -12,10 +13,19 @@ public:
     Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
                  Decoder decoder);
 
+    /// One model, from what save() gave.
+    Coefficients(const Operator& saved, const Loading& loading);
+
+    /// These two are for one model.
+    [[nodiscard]] Operator save(std::string name) const;
+    void explain(FeatureVectors& vectors) const;
+
     /// Predicts `rows` of `features`, or all if null, into one of `outs` for each model. Skips those with no data.
     void predict(const Algebra& algebra, Rows features, const Index* rows, std::span<const MutableRows> outs) const;
 
 private:
+    [[nodiscard]] Matrix unpacked_slopes() const;
+
     std::vector<double> centre_;
     kernels::Panels slopes_;
     std::vector<double> intercepts_;

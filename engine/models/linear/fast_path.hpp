@@ -78,6 +78,8 @@ protected:
     void serve_plainly(Fit& fit) const;
 
 private:
+    void explain(Fit& fit) const;
+
     Problem problem_;
     std::size_t block_width_;
 };

@@ -38,7 +38,7 @@ private:
         }
         const Dense slopes(count + 1, training.cols);
         algebra.mix_rows(mixes.block(), training, slopes.block());
-        fit.serve({algebra, training, slopes[count], slopes.block().rows_from(0, count), Decoder(response)},
+        fit.serve({algebra, training, slopes[count], slopes.block().rows_from(0, count), response.decoder()},
                   solutions.trusted);
     }
 

@@ -56,7 +56,7 @@ void Design::copy_transposed(std::size_t first, const Block& out) const {
 }
 
 Coefficients Design::coefficients(const Dense& slopes) const {
-    return {algebra_, selection(), means_.data(), slopes.block(), Decoder(response_)};
+    return {algebra_, selection(), means_.data(), slopes.block(), response_.decoder()};
 }
 
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,

@@ -100,20 +100,17 @@ Dense Response::root_weighted() const {
     return values;
 }
 
-Decoder::Decoder(const Response& response) {
-    if (response.classes_ == 0) {
-        means_ = {response.origin_ + response.mean_};
-        loadings_ = response.profiles_;
-        return;
+Decoder Response::decoder() const {
+    if (classes_ == 0) {
+        return {{origin_ + mean_}, profiles_};
     }
-    means_ = response.shares_;
-    loadings_ = response.contrasts_;
-    if (response.coding_ == Coding::plus_minus) {
-        for (std::size_t label = 0; label < means_.size(); ++label) {
-            means_[label] = 2 * means_[label] - 1;
-            std::ranges::transform(loadings_[label], loadings_[label].begin(), [](double value) { return 2 * value; });
-        }
+    Decoder decoder{shares_, contrasts_};
+    for (std::size_t label = 0; coding_ == Coding::plus_minus && label < classes_; ++label) {
+        decoder.means[label] = 2 * decoder.means[label] - 1;
+        std::ranges::transform(contrasts_[label], decoder.loadings[label].begin(),
+                               [](double value) { return 2 * value; });
     }
+    return decoder;
 }
 
 }  // namespace foldspan::models::linear

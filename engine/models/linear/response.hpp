@@ -9,10 +9,29 @@ namespace foldspan::models::linear {
 /// What marks the other classes in a class's column; its own rows hold 1.
 enum class Coding { zero_one, plus_minus };
 
+/// Turns predictions of a Response's centred columns into a model's outputs.
+struct Decoder {
+    std::vector<double> means;
+    Matrix loadings;  ///< A row for each output.
+
+    [[nodiscard]] std::size_t width() const { return loadings.cols(); }
+    /// Reads column j at centred[j * step].
+    void decode(const double* centred, std::size_t step, std::span<double> out) const {
+        for (std::size_t output = 0; output < out.size(); ++output) {
+            const double* weights = loadings[output].data();
+            double sum = 0;
+            for (std::size_t column = 0; column < width(); ++column) {
+                sum += weights[column] * centred[column * step];
+            }
+            out[output] = means[output] + sum;
+        }
+    }
+};
+
 /// The weights and the centred targets of the training rows of one fit. It borrows its arguments.
 ///
 /// Class columns sum to a constant, so k classes are fitted as k - 1 orthonormal contrasts. Ridge and PLS commute with
-/// that rotation, and decode() undoes it.
+/// that rotation, and its Decoder undoes it.
 class Response {
 public:
     Response(const Labels& labels, std::span<const Index> rows, std::span<const Index> counts, bool balance,
@@ -48,9 +67,9 @@ public:
     /// A row for each target column: the centred targets times the roots of the weights.
     [[nodiscard]] Dense root_weighted() const;
 
-private:
-    friend class Decoder;
+    [[nodiscard]] Decoder decoder() const;
 
+private:
     void centre_values();
     void centre_classes(bool balance);
 
@@ -68,29 +87,6 @@ private:
     std::vector<double> shares_;  ///< Of each class in the total weight.
     Matrix contrasts_;            ///< A row for each class; zeros for one that is absent.
     Matrix profiles_;
-};
-
-/// Turns predictions of a Response's centred columns into a model's outputs.
-class Decoder {
-public:
-    explicit Decoder(const Response& response);
-
-    [[nodiscard]] std::size_t width() const { return loadings_.cols(); }
-    /// Reads column j at centred[j * step].
-    void decode(const double* centred, std::size_t step, std::span<double> out) const {
-        for (std::size_t output = 0; output < out.size(); ++output) {
-            const double* loadings = loadings_[output].data();
-            double sum = 0;
-            for (std::size_t column = 0; column < width(); ++column) {
-                sum += loadings[column] * centred[column * step];
-            }
-            out[output] = means_[output] + sum;
-        }
-    }
-
-private:
-    std::vector<double> means_;
-    Matrix loadings_;
 };
 
 }  // namespace foldspan::models::linear

@@ -142,7 +142,7 @@ private:
                 recipe.method == Method::ridge ? tall_ridge(recipe, fit, products) : tall_pls(fit, products);
             Selection features = shared_.features().all();
             features.factors = recipe.scaled ? products.factors.data() : nullptr;
-            fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), Decoder(fit.response())},
+            fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), fit.response().decoder()},
                       slopes.trusted);
         }
     }

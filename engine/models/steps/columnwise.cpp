@@ -1,75 +1,166 @@
 // The steps that treat each column by itself.
 
+#include "data/columns.hpp"
+#include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
-#include "models/steps/make_step.hpp"
 #include "models/steps/moments.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
 
 namespace foldspan::models {
 namespace {
 
 /// Maps each value by `change(value, row, column)`.
-template <class Change>
-Mapping cell_by_cell(std::size_t columns, Change change) {
-    return {columns, [change = std::move(change)](Rows features, MutableRows out) {
-                for (std::size_t row = 0; row < features.rows; ++row) {
-                    for (std::size_t col = 0; col < features.cols; ++col) {
-                        out[row][col] = change(features[row][col], row, col);
-                    }
-                }
-            }};
+void cell_by_cell(Rows features, MutableRows out, const auto& change) {
+    for (std::size_t row = 0; row < features.rows; ++row) {
+        for (std::size_t col = 0; col < features.cols; ++col) {
+            out[row][col] = change(features[row][col], row, col);
+        }
+    }
 }
 
-Mapping fit_scale(const Training& training, Context& /*context*/) {
+struct FittedScale final : FittedStepData {
+    std::vector<double> means;
+    std::vector<double> factors;
+
+    [[nodiscard]] std::size_t columns() const override { return means.size(); }
+    [[nodiscard]] Operator save() const override { return {"scale", {{"means", means}, {"factors", factors}}}; }
+
+    void apply(Rows features, MutableRows out) const override {
+        cell_by_cell(features, out, [&](double value, std::size_t /*row*/, std::size_t col) {
+            return (value - means[col]) * factors[col];
+        });
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        for (std::size_t output = 0; vectors.in_input_units && output < vectors.intercepts.size(); ++output) {
+            for (std::size_t col = 0; col < means.size(); ++col) {
+                vectors.intercepts[output] -= (vectors.coefficients[output][col] *= factors[col]) * means[col];
+            }
+        }
+    }
+};
+
+std::unique_ptr<FittedStep> fit_scale(const Training& training, Context& /*context*/) {
     ColumnMoments moments = column_moments(training.features, training.counts);
-    std::vector<double> factors(training.features.cols);
-    std::ranges::transform(moments.means, moments.variances, factors.begin(), scale_factor);
-    return cell_by_cell(training.features.cols, [means = std::move(moments.means), factors = std::move(factors)](
-                                                    double value, std::size_t /*row*/, std::size_t col) {
-        return (value - means[col]) * factors[col];
-    });
+    auto step = std::make_unique<FittedScale>();
+    step->factors.resize(training.features.cols);
+    std::ranges::transform(moments.means, moments.variances, step->factors.begin(), scale_factor);
+    step->means = std::move(moments.means);
+    return step;
 }
 
-Mapping fit_impute(const Training& training, Context& /*context*/) {
-    return cell_by_cell(training.features.cols, [means = column_moments(training.features, training.counts).means](
-                                                    double value, std::size_t /*row*/, std::size_t col) {
-        return std::isnan(value) ? means[col] : value;
-    });
+std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedScale>();
+    step->means = saved.array("means", loading.columns);
+    step->factors = saved.array("factors", loading.columns);
+    return step;
 }
 
-[[noreturn]] void throw_not_positive(double value, std::size_t row, std::size_t col, double offset) {
-    throw CellError(row, col,
+struct FittedImpute final : FittedStepData {
+    std::vector<double> fills;
+
+    explicit FittedImpute(std::vector<double> values) : fills(std::move(values)) {}
+    [[nodiscard]] std::size_t columns() const override { return fills.size(); }
+    [[nodiscard]] Operator save() const override { return {"impute", {{"fills", fills}}}; }
+    /// It changes no value that is there.
+    void explain(FeatureVectors& /*vectors*/) const override {}
+
+    void apply(Rows features, MutableRows out) const override {
+        cell_by_cell(features, out, [&](double value, std::size_t /*row*/, std::size_t col) {
+            return std::isnan(value) ? fills[col] : value;
+        });
+    }
+};
+
+std::unique_ptr<FittedStep> fit_impute(const Training& training, Context& /*context*/) {
+    return std::make_unique<FittedImpute>(column_moments(training.features, training.counts).means);
+}
+
+std::unique_ptr<FittedStep> load_impute(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedImpute>(saved.array("fills", loading.columns));
+}
+
+struct FittedLog final : FittedStepData {
+    double offset;
+    std::vector<double> passed;  ///< 1 for each column that passes through, else 0.
+
+    FittedLog(double shift, std::vector<double> marks) : offset(shift), passed(std::move(marks)) {}
+    [[nodiscard]] std::size_t columns() const override { return passed.size(); }
+    [[nodiscard]] Operator save() const override { return {"log", {{"offset", {offset}}, {"passed", passed}}}; }
+
+    void apply(Rows features, MutableRows out) const override {
+        cell_by_cell(features, out, [&](double value, std::size_t row, std::size_t col) {
+            if (passed[col] == 0 && value + offset <= 0) {
+                throw CellError(
+                    row, col,
                     fmt::format("is {} where it reaches log(offset={}), which needs value + offset above 0. Give an "
                                 "offset that lifts the lowest value above 0, or leave the step out",
                                 value, offset));
+            }
+            return passed[col] == 0 ? std::log(value + offset) : value;
+        });
+    }
+};
+
+std::unique_ptr<FittedStep> fit_log(double offset, const Training& training) {
+    std::vector<double> passed(training.features.cols);
+    for (const Index column : data::one_hot_columns(training.columns.get())) {
+        passed[column] = 1;
+    }
+    return std::make_unique<FittedLog>(offset, std::move(passed));
+}
+
+std::unique_ptr<FittedStep> load_log(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedLog>(saved.number("offset"), saved.array("passed", loading.columns));
 }
 
 }  // namespace
+
+Descriptor describe_scale() {
+    return {.name = "scale",
+            .meaning = "division by each feature's standard deviation",
+            .make_step = [](const Arguments& /*given*/) { return scale(); },
+            .load_step = load_scale};
+}
+
+Descriptor describe_impute() {
+    return {.name = "impute",
+            .meaning = "the replacement of missing values by their feature's mean",
+            .make_step = [](const Arguments& /*given*/) { return impute(); },
+            .load_step = load_impute};
+}
+
+Descriptor describe_log() {
+    return {.name = "log",
+            .meaning = "the natural logarithm",
+            .parameters = {{"offset", Parameter::Kind::number, "0", -unbounded, unbounded, Parameter::Simpler::higher}},
+            .make_step = [](const Arguments& given) { return logarithm(given.number("offset")); },
+            .load_step = load_log};
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {
 
-Step scale() { return models::make_step({.identity = "scale", .gaps = Gaps::kept}, models::fit_scale); }
+Step scale() {
+    return models::make_step({.tree = {"scale"}, .gaps = Gaps::kept, .effect = models::Effect::standardises_columns},
+                             models::fit_scale);
+}
 
-Step impute() { return models::make_step({.identity = "impute", .gaps = Gaps::filled}, models::fit_impute); }
+Step impute() { return models::make_step({.tree = {"impute"}, .gaps = Gaps::filled}, models::fit_impute); }
 
 Step logarithm(double offset) {
     if (!std::isfinite(offset)) {
         throw Error(fmt::format("log: offset must be a finite number, not {}", offset));
     }
-    const auto change = [offset](double value, std::size_t row, std::size_t col) {
-        if (value + offset <= 0) {
-            models::throw_not_positive(value, row, col, offset);
-        }
-        return std::log(value + offset);
-    };
-    return models::make_step({.identity = fmt::format("log(offset={})", offset), .row_wise = true, .gaps = Gaps::kept},
-                             [change](const Training& training, Context& /*context*/) {
-                                 return models::cell_by_cell(training.features.cols, change);
-                             });
+    return models::make_step(
+        {.tree = {"log", {models::setting("offset", offset)}},
+         .row_wise = true,
+         .gaps = Gaps::kept,
+         .reach = models::Reach::all_but_one_hot},
+        [offset](const Training& training, Context& /*context*/) { return models::fit_log(offset, training); });
 }
 
 }  // namespace foldspan

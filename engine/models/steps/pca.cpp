@@ -1,5 +1,5 @@
 #include "kernels/dense.hpp"
-#include "models/steps/make_step.hpp"
+#include "models/core/built_in_step.hpp"
 #include "models/steps/moments.hpp"
 
 #include <Eigen/Eigenvalues>
@@ -123,28 +123,81 @@ Loadings leading_loadings(Residual residual, std::size_t wanted) {
     }
 }
 
-Mapping fit_pca(std::size_t components, const Training& training, const Context& context) {
+struct FittedPca final : FittedStepData {
+    std::vector<double> means;
+    Matrix loadings;  ///< A row for each component.
+    CpuLevel cpu;
+
+    FittedPca(std::vector<double> centre, Matrix rows, CpuLevel level)
+        : means(std::move(centre)), loadings(std::move(rows)), cpu(level) {}
+    [[nodiscard]] std::size_t columns() const override { return loadings.rows(); }
+    [[nodiscard]] Operator save() const override {
+        return {"pca", {{"means", means}, {"loadings", as_array(loadings)}}};
+    }
+
+    void apply(Rows features, MutableRows out) const override {
+        const kernels::Algebra algebra(cpu);
+        std::vector<double> deviations(means.size());
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            std::ranges::transform(features[row], means, deviations.begin(), std::minus<>());
+            for (std::size_t k = 0; k < loadings.rows(); ++k) {
+                out[row][k] = algebra.dot(loadings[k].data(), deviations.data(), deviations.size());
+            }
+        }
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        const kernels::Algebra algebra(cpu);
+        Matrix coefficients(vectors.in_input_units ? vectors.intercepts.size() : 0, means.size());
+        vectors.intercepts.resize(coefficients.rows());
+        for (std::size_t output = 0; output < coefficients.rows(); ++output) {
+            for (std::size_t k = 0; k < loadings.rows(); ++k) {
+                algebra.add_scaled(coefficients[output].data(), vectors.coefficients[output][k], loadings[k].data(),
+                                   means.size());
+            }
+            vectors.intercepts[output] -= algebra.dot(coefficients[output].data(), means.data(), means.size());
+        }
+        vectors.coefficients = std::move(coefficients);
+    }
+
+    [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
+        std::shared_ptr<const FeatureColumns> /*before*/) const override {
+        const auto after = std::make_shared<FeatureColumns>();
+        for (std::size_t k = 1; k <= loadings.rows(); ++k) {
+            after->names.push_back(fmt::format("PC{}", k));
+        }
+        return after;
+    }
+};
+
+std::unique_ptr<FittedStep> fit_pca(std::size_t components, const Training& training, const Context& context) {
     ColumnMoments moments = column_moments(training.features, training.counts);
     const std::size_t most = std::min({components, training.features.cols, training.features.rows - 1});
-    Loadings loadings = leading_loadings(Residual(training, moments, context), most);
-    if (loadings.empty()) {
-        // Equal rows have no component, but the model still needs a column.
-        loadings.emplace_back(training.features.cols);
+    const Loadings found = leading_loadings(Residual(training, moments, context), most);
+    // Equal rows have no component, but the model still needs a column.
+    Matrix loadings(std::max<std::size_t>(found.size(), 1), training.features.cols);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+        std::ranges::copy(found[k], loadings[k].begin());
     }
-    const std::size_t columns = loadings.size();
-    return {columns, [loadings = std::move(loadings), means = std::move(moments.means),
-                      algebra = kernels::Algebra(context.cpu)](Rows features, MutableRows out) {
-                std::vector<double> deviations(means.size());
-                for (std::size_t row = 0; row < features.rows; ++row) {
-                    std::ranges::transform(features[row], means, deviations.begin(), std::minus<>());
-                    for (std::size_t k = 0; k < loadings.size(); ++k) {
-                        out[row][k] = algebra.dot(loadings[k].data(), deviations.data(), deviations.size());
-                    }
-                }
-            }};
+    return std::make_unique<FittedPca>(std::move(moments.means), std::move(loadings), context.cpu);
+}
+
+std::unique_ptr<FittedStep> load_pca(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedPca>(saved.array("means", loading.columns), saved.matrix("loadings", loading.columns),
+                                       loading.cpu);
 }
 
 }  // namespace
+
+Descriptor describe_pca() {
+    return {.name = "pca",
+            .meaning = "projection on the leading principal components",
+            .parameters = {count_parameter("components", "")},
+            .make_step = [](const Arguments& given) { return pca(given.count("components")); },
+            .load_step = load_pca,
+            .nested_in = "components"};
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {
@@ -153,7 +206,7 @@ Step pca(std::size_t components) {
     if (components == 0) {
         throw Error("pca needs 1 or more components");
     }
-    return models::make_step({.identity = fmt::format("pca(components={})", components)},
+    return models::make_step({.tree = {"pca", {models::setting("components", components)}}},
                              [components](const Training& training, Context& context) {
                                  return models::fit_pca(components, training, context);
                              });

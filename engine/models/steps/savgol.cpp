@@ -1,5 +1,5 @@
 #include "base/matrix.hpp"
-#include "models/steps/make_step.hpp"
+#include "models/steps/spectral.hpp"
 
 #include <fmt/core.h>
 
@@ -50,21 +50,19 @@ public:
         }
     }
 
-    void operator()(Rows features, MutableRows out) const {
-        const std::size_t last_window = features.cols - taps_.size();
-        for (std::size_t row = 0; row < features.rows; ++row) {
-            const double* in = features[row].data();
-            double* filtered = out[row].data();
-            std::fill_n(filtered, out.cols, 0.0);
-            for (std::size_t tap = 0; tap < taps_.size(); ++tap) {
-                const double weight = taps_[tap];
-                for (std::size_t start = 0; start <= last_window; ++start) {
-                    filtered[start + half_] += weight * in[start + tap];
-                }
+    void apply(std::span<const double> values, std::span<double> out) const {
+        const std::size_t last_window = values.size() - taps_.size();
+        const double* in = values.data();
+        double* filtered = out.data();
+        std::ranges::fill(out, 0.0);
+        for (std::size_t tap = 0; tap < taps_.size(); ++tap) {
+            const double weight = taps_[tap];
+            for (std::size_t start = 0; start <= last_window; ++start) {
+                filtered[start + half_] += weight * in[start + tap];
             }
-            add_end(in, filtered, 0);
-            add_end(in + last_window, filtered + last_window, half_ + 1);
         }
+        add_end(in, filtered, 0);
+        add_end(in + last_window, filtered + last_window, half_ + 1);
     }
 
 private:
@@ -98,26 +96,80 @@ void check(const SavgolOptions& options) {
     }
 }
 
+struct FittedSavgol final : FittedSpectral {
+    SavgolOptions options;
+    std::optional<Filter> filter;
+
+    using FittedSpectral::FittedSpectral;
+
+    void use(const SavgolOptions& chosen) {
+        check(chosen);
+        if (shortest_stretch() < chosen.window) {
+            throw Error(
+                fmt::format("savgol's window of {} is wider than the {} features {}. Use a smaller one", chosen.window,
+                            shortest_stretch(),
+                            stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum"));
+        }
+        options = chosen;
+        filter.emplace(chosen);
+    }
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = save_as("savgol");
+        saved.arrays = {{"window", {static_cast<double>(options.window)}},
+                        {"order", {static_cast<double>(options.order)}},
+                        {"deriv", {static_cast<double>(options.deriv)}}};
+        return saved;
+    }
+
+    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+        filter->apply(values, out);
+    }
+};
+
+std::unique_ptr<FittedStep> load_savgol(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedSavgol>(saved, loading);
+    step->use({saved.index("window", loading.columns + 1), saved.index("order", highest_order + 1),
+               saved.index("deriv", highest_order + 1)});
+    return step;
+}
+
 }  // namespace
+
+Descriptor describe_savgol() {
+    using Kind = Parameter::Kind;
+    return {.name = "savgol",
+            .meaning = "the Savitzky-Golay filter",
+            .citation = "Savitzky and Golay, 1964",
+            .reference =
+                "Savitzky A, Golay MJE (1964). Smoothing and differentiation of data by simplified least squares "
+                "procedures. Analytical Chemistry 36, 1627-1639.",
+            .parameters = {{"window", Kind::odd_count, "11", 1, unbounded, Parameter::Simpler::higher},
+                           {"order", Kind::count, "2", 0, highest_order},
+                           {"deriv", Kind::count, "0", 0, highest_order}},
+            .make_step =
+                [](const Arguments& given) {
+                    return savgol({given.count("window"), given.count("order"), given.count("deriv")});
+                },
+            .load_step = load_savgol};
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {
 
 Step savgol(const SavgolOptions& options) {
+    using models::setting;
     models::check(options);
-    const auto fit = [options](const Training& training, Context& /*context*/) {
-        const std::size_t columns = training.features.cols;
-        if (columns < options.window) {
-            throw Error(
-                fmt::format("savgol's window of {} is wider than the {} features that it gets. Use a smaller one",
-                            options.window, columns));
-        }
-        return models::Mapping{columns, models::Filter(options)};
-    };
-    return models::make_step(
-        {.identity = fmt::format("savgol(window={},order={},deriv={})", options.window, options.order, options.deriv),
-         .row_wise = true},
-        fit);
+    const SpecTree tree{
+        "savgol",
+        {setting("window", options.window), setting("order", options.order), setting("deriv", options.deriv)}};
+    return models::make_step({.tree = tree, .row_wise = true, .reach = models::Reach::spectrum},
+                             [options](const Training& training, Context& /*context*/) {
+                                 auto step = std::make_unique<models::FittedSavgol>(training);
+                                 step->use(options);
+                                 return step;
+                             });
 }
 
 }  // namespace foldspan

@@ -1,7 +1,7 @@
 // The steps that take offset and gain out of each spectrum.
 
-#include "models/steps/make_step.hpp"
 #include "models/steps/moments.hpp"
+#include "models/steps/spectral.hpp"
 
 #include <fmt/core.h>
 
@@ -27,67 +27,130 @@ RowMoments centre(std::span<const double> values, std::span<double> centred) {
     return {values.front() + shift, std::transform_reduce(centred.begin(), centred.end(), centred.begin(), 0.0) / size};
 }
 
-void need_columns(std::string_view step, std::size_t columns, std::size_t least) {
-    if (columns < least) {
+/// Fewer columns cannot tell offset and gain from the signal, so a spectrum that is cut so finely stays in one piece.
+constexpr std::size_t shortest_corrected = 10;
+
+void need_columns(std::string_view step, const FittedSpectral& fitted, std::size_t least) {
+    if (fitted.shortest_stretch() < least) {
         throw Error(fmt::format("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out",
-                                step, least, columns));
+                                step, least, fitted.shortest_stretch()));
     }
 }
 
-void apply_snv(Rows features, MutableRows out) {
-    for (std::size_t row = 0; row < features.rows; ++row) {
-        const RowMoments moments = centre(features[row], out[row]);
+struct FittedSnv final : FittedSpectral {
+    using FittedSpectral::FittedSpectral;
+
+    [[nodiscard]] Operator save() const override { return save_as("snv"); }
+
+    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+        const RowMoments moments = centre(values, out);
         const double factor = scale_factor(moments.mean, moments.variance);
-        for (double& value : out[row]) {
+        for (double& value : out) {
             value *= factor;
         }
     }
+};
+
+std::unique_ptr<FittedStep> fit_snv(const Training& training, Context& /*context*/) {
+    auto step = std::make_unique<FittedSnv>(training, shortest_corrected);
+    need_columns("snv", *step, 2);
+    return step;
 }
 
-Mapping fit_snv(const Training& training, Context& /*context*/) {
-    need_columns("snv", training.features.cols, 2);
-    return {training.features.cols, apply_snv};
+std::unique_ptr<FittedStep> load_snv(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedSnv>(saved, loading);
 }
 
-/// The mean training row, against which each row is regressed.
-class ScatterReference {
-public:
-    explicit ScatterReference(std::span<const double> mean_row)
-        : centred_(mean_row.size()), moments_(centre(mean_row, centred_)) {}
+struct FittedMsc final : FittedSpectral {
+    /// One stretch of the mean training row, against which each row is regressed.
+    struct Reference {
+        std::vector<double> centred;
+        RowMoments moments;
+    };
+    std::vector<double> mean_row;
+    std::vector<Reference> references;
 
-    void operator()(Rows features, MutableRows out) const {
-        const auto size = static_cast<double>(features.cols);
-        for (std::size_t row = 0; row < features.rows; ++row) {
-            const RowMoments own = centre(features[row], out[row]);
-            const double covariance =
-                std::transform_reduce(centred_.begin(), centred_.end(), out[row].begin(), 0.0) / size;
-            // Without a slope to divide by, only the offset is taken out.
-            const bool has_slope = !is_constant(moments_.mean, moments_.variance) &&
-                                   !is_constant(own.mean, covariance * covariance / moments_.variance);
-            const double gain = has_slope ? moments_.variance / covariance : 1;
-            for (double& value : out[row]) {
-                value = value * gain + moments_.mean;
-            }
+    using FittedSpectral::FittedSpectral;
+
+    void refer_to(std::vector<double> means) {
+        mean_row = std::move(means);
+        for (const std::vector<Index>& stretch : stretches) {
+            Reference& reference = references.emplace_back(Reference{std::vector<double>(stretch.size()), {}});
+            reference.moments = centre(gather<double>(mean_row, stretch), reference.centred);
         }
     }
 
-private:
-    std::vector<double> centred_;
-    RowMoments moments_;
+    [[nodiscard]] Operator save() const override {
+        Operator saved = save_as("msc");
+        saved.arrays = {{"mean_row", mean_row}};
+        return saved;
+    }
+
+    void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const override {
+        const auto& [centred, moments] = references[stretch];
+        const RowMoments own = centre(values, out);
+        const double covariance =
+            std::transform_reduce(centred.begin(), centred.end(), out.begin(), 0.0) / static_cast<double>(out.size());
+        // Without a slope to divide by, only the offset is taken out.
+        const bool has_slope = !is_constant(moments.mean, moments.variance) &&
+                               !is_constant(own.mean, covariance * covariance / moments.variance);
+        const double gain = has_slope ? moments.variance / covariance : 1;
+        for (double& value : out) {
+            value = value * gain + moments.mean;
+        }
+    }
 };
 
-Mapping fit_msc(const Training& training, Context& /*context*/) {
-    need_columns("msc", training.features.cols, 3);
-    return {training.features.cols, ScatterReference(column_moments(training.features, training.counts).means)};
+std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& /*context*/) {
+    auto step = std::make_unique<FittedMsc>(training, shortest_corrected);
+    need_columns("msc", *step, 3);
+    step->refer_to(column_moments(training.features, training.counts).means);
+    return step;
+}
+
+std::unique_ptr<FittedStep> load_msc(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedMsc>(saved, loading);
+    step->refer_to(saved.array("mean_row", loading.columns));
+    return step;
 }
 
 }  // namespace
+
+Descriptor describe_snv() {
+    return {.name = "snv",
+            .meaning = "the standard normal variate",
+            .citation = "Barnes et al., 1989",
+            .reference =
+                "Barnes RJ, Dhanoa MS, Lister SJ (1989). Standard normal variate transformation and de-trending of "
+                "near-infrared diffuse reflectance spectra. Applied Spectroscopy 43, 772-777.",
+            .make_step = [](const Arguments& /*given*/) { return snv(); },
+            .load_step = load_snv};
+}
+
+Descriptor describe_msc() {
+    return {.name = "msc",
+            .meaning = "multiplicative scatter correction",
+            .citation = "Geladi et al., 1985",
+            .reference =
+                "Geladi P, MacDougall D, Martens H (1985). Linearization and scatter-correction for near-infrared "
+                "reflectance spectra of meat. Applied Spectroscopy 39, 491-500.",
+            .make_step = [](const Arguments& /*given*/) { return msc(); },
+            .load_step = load_msc};
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {
 
-Step snv() { return models::make_step({.identity = "snv", .row_wise = true}, models::fit_snv); }
+Step snv() {
+    return models::make_step(
+        {.tree = {"snv"}, .row_wise = true, .effect = models::Effect::rescales_rows, .reach = models::Reach::spectrum},
+        models::fit_snv);
+}
 
-Step msc() { return models::make_step({.identity = "msc"}, models::fit_msc); }
+Step msc() {
+    return models::make_step(
+        {.tree = {"msc"}, .effect = models::Effect::rescales_rows, .reach = models::Reach::spectrum}, models::fit_msc);
+}
 
 }  // namespace foldspan

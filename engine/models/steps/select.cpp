@@ -1,6 +1,7 @@
 #include "base/matrix.hpp"
+#include "data/columns.hpp"
+#include "models/core/built_in_step.hpp"
 #include "models/core/jobs.hpp"
-#include "models/steps/make_step.hpp"
 #include "models/steps/moments.hpp"
 
 #include <fmt/core.h>
@@ -57,7 +58,61 @@ std::vector<Index> best_columns(const Training& training, std::size_t count) {
     return columns;
 }
 
+/// Keeps some columns.
+struct FittedSubset final : FittedStepData {
+    std::size_t width;
+    std::vector<Index> kept;
+
+    FittedSubset(std::size_t inputs, std::vector<Index> places) : width(inputs), kept(std::move(places)) {}
+    [[nodiscard]] std::size_t columns() const override { return kept.size(); }
+    [[nodiscard]] Operator save() const override { return {"select", {{"kept", as_array(kept)}}}; }
+
+    void apply(Rows features, MutableRows out) const override {
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            std::ranges::transform(kept, out[row].begin(), [&](Index col) { return features[row][col]; });
+        }
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        Matrix coefficients(vectors.coefficients.rows(), width);
+        for (std::size_t output = 0; output < coefficients.rows(); ++output) {
+            for (std::size_t i = 0; i < kept.size(); ++i) {
+                coefficients[output][kept[i]] += vectors.coefficients[output][i];
+            }
+        }
+        vectors.coefficients = std::move(coefficients);
+    }
+
+    [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
+        std::shared_ptr<const FeatureColumns> before) const override {
+        return before ? std::make_shared<FeatureColumns>(data::subset(*before, kept)) : nullptr;
+    }
+};
+
+std::unique_ptr<FittedStep> load_select(const Operator& saved, const Loading& loading) {
+    saved.require(!saved.array("kept").empty(), "kept");
+    return std::make_unique<FittedSubset>(loading.columns, saved.indices("kept", loading.columns));
+}
+
 }  // namespace
+
+Step first_columns(std::size_t count) {
+    return make_step({.tree = {"first", {setting("columns", count)}}, .row_wise = true, .gaps = Gaps::kept},
+                     [count](const Training& training, Context& /*context*/) {
+                         std::vector<Index> kept(std::min(count, training.features.cols));
+                         std::iota(kept.begin(), kept.end(), Index{0});
+                         return std::make_unique<FittedSubset>(training.features.cols, std::move(kept));
+                     });
+}
+
+Descriptor describe_select() {
+    return {.name = "select",
+            .meaning = "the choice of the features with the highest F score",
+            .parameters = {count_parameter("k", "")},
+            .make_step = [](const Arguments& given) { return select_best(given.count("k")); },
+            .load_step = load_select};
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {
@@ -72,14 +127,9 @@ Step select_best(std::size_t k) {
             models::warn(context.notes,
                          fmt::format("select(k={}) gets only {} features, and keeps them all", k, count));
         }
-        return models::Mapping{
-            count, [columns = models::best_columns(training, count)](Rows features, MutableRows out) {
-                for (std::size_t row = 0; row < features.rows; ++row) {
-                    std::ranges::transform(columns, out[row].begin(), [&](Index col) { return features[row][col]; });
-                }
-            }};
+        return std::make_unique<models::FittedSubset>(training.features.cols, models::best_columns(training, count));
     };
-    return models::make_step({.identity = fmt::format("select(k={})", k)}, fit);
+    return models::make_step({.tree = {"select", {models::setting("k", k)}}}, fit);
 }
 
 }  // namespace foldspan

@@ -1,4 +1,3 @@
-#include "models/core/logits.hpp"
 #include "models/trees/ensemble.hpp"
 #include "models/trees/losses.hpp"
 #include "models/trees/parallel_builder.hpp"
@@ -9,7 +8,8 @@
 
 #include <cmath>
 
-namespace foldspan::models::trees {
+namespace foldspan::models {
+namespace trees {
 namespace {
 
 /// Copies of a row count one each towards min_leaf; where that cannot matter, they are one heavier sample.
@@ -41,19 +41,23 @@ Tree constant_tree(std::vector<Tree::Term> terms, std::size_t queries) {
     return {{Tree::Node{}}, std::move(terms), {0, count}, std::vector<Index>(queries)};
 }
 
-void identity_link(std::span<double> /*sums*/, std::size_t /*rounds*/) {}
-
-void softmax_link(std::span<double> sums, std::size_t /*rounds*/) { to_probabilities(sums); }
-
 class Boost final : public Ensemble {
 public:
     explicit Boost(const BoostOptions& options) : options_(options) {}
 
-    [[nodiscard]] Traits traits() const override {
-        return {.identity = fmt::format("boost(trees={},{})", options_.trees, family()),
-                .classification = options_.quantile > 0 ? std::nullopt : std::optional(Output::probabilities),
-                .regression = options_.balance ? std::nullopt : std::optional(Output::values),
-                .uses_counts = true};
+    [[nodiscard]] SpecTree spec_tree() const override {
+        return {"boost",
+                {setting("trees", options_.trees), setting("rate", options_.rate),
+                 setting("max_depth", options_.max_depth), setting("min_leaf", options_.min_leaf),
+                 setting("quantile", options_.quantile), setting("balance", options_.balance)}};
+    }
+
+    [[nodiscard]] Traits other_traits() const override {
+        Traits traits = serving_both(Output::probabilities, options_.balance);
+        if (options_.quantile > 0) {
+            traits.classification.reset();
+        }
+        return traits;
     }
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
@@ -67,13 +71,8 @@ public:
 
     [[nodiscard]] std::size_t rounds() const override { return options_.trees; }
 
-    [[nodiscard]] std::string family() const override {
-        return fmt::format("rate={},max_depth={},min_leaf={},quantile={},balance={}", options_.rate, options_.max_depth,
-                           options_.min_leaf, options_.quantile, options_.balance);
-    }
-
     [[nodiscard]] Link link(Task task) const override {
-        return task == Task::classification ? softmax_link : identity_link;
+        return task == Task::classification ? Link::softmax : Link::sum;
     }
 
     void grow(const TreeProblem& problem, const TreeSink& sink) const override {
@@ -109,8 +108,32 @@ private:
     BoostOptions options_;
 };
 
+Model make_boost(const Arguments& given) {
+    return boost({given.count("trees"), given.number("rate"), given.count("max_depth"), given.count("min_leaf"),
+                  given.number("quantile"), given.flag("balance")});
+}
+
 }  // namespace
-}  // namespace foldspan::models::trees
+}  // namespace trees
+
+Descriptor describe_boost() {
+    return {.name = "boost",
+            .meaning = "gradient boosting",
+            .citation = "Friedman, 2001",
+            .reference =
+                "Friedman JH (2001). Greedy function approximation: a gradient boosting machine. Annals of Statistics "
+                "29, 1189-1232.",
+            .parameters = {trees::trees_parameter(),
+                           {"rate", Parameter::Kind::number, "0.1", 0, 1},
+                           trees::max_depth_parameter("3"),
+                           trees::min_leaf_parameter(),
+                           {"quantile", Parameter::Kind::number, "0", 0, 1},
+                           flag_parameter("balance")},
+            .make_model = trees::make_boost,
+            .load_model = trees::load_ensemble};
+}
+
+}  // namespace foldspan::models
 
 namespace foldspan {
 

@@ -16,36 +16,6 @@ void require_rows(const TreeProblem& problem) {
     }
 }
 
-class FittedEnsemble final : public Fitted {
-public:
-    FittedEnsemble(std::vector<Tree> trees, Link link, std::size_t rounds)
-        : trees_(std::move(trees)), link_(link), rounds_(rounds) {}
-
-    void predict(Rows features, MutableRows out) const override {
-        require_no_gaps(features);
-        // Each tree serves a batch of rows while it is in the cache.
-        constexpr std::size_t batch = 256;
-        for_each_index((features.rows + batch - 1) / batch, [&](std::size_t index) {
-            const std::size_t first = index * batch;
-            const std::size_t end = std::min(features.rows, first + batch);
-            std::fill_n(out[first].data(), (end - first) * out.cols, 0.0);
-            for (const Tree& tree : trees_) {
-                for (std::size_t row = first; row < end; ++row) {
-                    tree.add_leaf_to(tree.leaf_of(features[row]), out[row]);
-                }
-            }
-            for (std::size_t row = first; row < end; ++row) {
-                link_(out[row], rounds_);
-            }
-        });
-    }
-
-private:
-    std::vector<Tree> trees_;
-    Link link_;
-    std::size_t rounds_;
-};
-
 /// A candidate, and where its predictions go.
 struct Wanted {
     const Ensemble* ensemble = nullptr;
@@ -67,7 +37,7 @@ void serve_family(const TreeProblem& problem, std::vector<Wanted>& family) {
         for (; next != family.end() && next->ensemble->rounds() == rounds; ++next) {
             std::copy_n(sums.data(), sums.rows() * sums.cols(), next->out.data);
             for (std::size_t query = 0; query < sums.rows(); ++query) {
-                link(next->out[query], rounds);
+                apply_link(link, next->out[query], rounds);
             }
         }
     });
@@ -121,9 +91,12 @@ std::unique_ptr<Fitted> Ensemble::fit(const Training& training, Context& context
     const TreeProblem problem{training.features, &ranks, static_cast<const Labels&>(training), rows, counts, {},
                               &context};
     require_rows(problem);
-    std::vector<Tree> trees;
-    grow(problem, [&](const Tree& tree, std::size_t /*rounds*/) { trees.push_back(tree); });
-    return std::make_unique<FittedEnsemble>(std::move(trees), link(training.task()), rounds());
+    auto model = std::make_unique<FittedEnsemble>();
+    model->name = spec_tree().name;
+    model->link = link(training.task());
+    model->rounds = rounds();
+    grow(problem, [&](const Tree& tree, std::size_t /*rounds*/) { model->trees.push_back(tree); });
+    return model;
 }
 
 std::unique_ptr<Prepared> Ensemble::prepare(const Preparation& preparation) const {
@@ -143,6 +116,12 @@ Footprint Ensemble::footprint(const Preparation& preparation) const {
     // However few calls are under way, the other threads may join in, each with a grower of its own.
     return {.shared = Ranks::bytes(features) + (current_threads() - 1) * growing,
             .per_call = growing + features.rows * row_bytes};
+}
+
+std::string Ensemble::family() const {
+    SpecTree tree = spec_tree();
+    tree.parameters.erase(tree.parameters.begin());
+    return identity_of(tree);
 }
 
 void require_positive(std::string_view model, std::string_view setting, std::size_t value) {

@@ -7,7 +7,8 @@
 
 #include <cmath>
 
-namespace foldspan::models::trees {
+namespace foldspan::models {
+namespace trees {
 namespace {
 
 /// Draws the bootstrap sample of each tree from the copies of the training rows.
@@ -80,31 +81,22 @@ void class_shares_leaf(std::span<const TreeSample> samples, std::vector<Tree::Te
     std::for_each(terms.begin() + first, terms.end(), [&](Tree::Term& term) { term.value /= weight; });
 }
 
-void average(std::span<double> sums, std::size_t trees) {
-    for (double& sum : sums) {
-        sum /= static_cast<double>(trees);
-    }
-}
-
 class Forest final : public Ensemble {
 public:
     explicit Forest(const ForestOptions& options) : options_(options) {}
 
-    [[nodiscard]] Traits traits() const override {
-        return {.identity = fmt::format("forest(trees={},{})", options_.trees, family()),
-                .classification = Output::probabilities,
-                .regression = options_.balance ? std::nullopt : std::optional(Output::values),
-                .uses_counts = true};
+    [[nodiscard]] SpecTree spec_tree() const override {
+        return {"forest",
+                {setting("trees", options_.trees), setting("features", options_.features),
+                 setting("min_leaf", options_.min_leaf), setting("max_depth", options_.max_depth),
+                 setting("balance", options_.balance)}};
     }
+
+    [[nodiscard]] Traits other_traits() const override { return serving_both(Output::probabilities, options_.balance); }
 
     [[nodiscard]] std::size_t rounds() const override { return options_.trees; }
 
-    [[nodiscard]] std::string family() const override {
-        return fmt::format("features={},min_leaf={},max_depth={},balance={}", options_.features, options_.min_leaf,
-                           options_.max_depth, options_.balance);
-    }
-
-    [[nodiscard]] Link link(Task /*task*/) const override { return average; }
+    [[nodiscard]] Link link(Task /*task*/) const override { return Link::mean; }
 
     void grow(const TreeProblem& problem, const TreeSink& sink) const override {
         const std::size_t classes = problem.labels.classes;
@@ -137,8 +129,30 @@ private:
     ForestOptions options_;
 };
 
+Model make_forest(const Arguments& given) {
+    return forest({given.count("trees"), given.number("features"), given.count("min_leaf"), given.count("max_depth"),
+                   given.flag("balance")});
+}
+
 }  // namespace
-}  // namespace foldspan::models::trees
+}  // namespace trees
+
+Descriptor describe_forest() {
+    return {.name = "forest",
+            .meaning = "a random forest",
+            .citation = "Breiman, 2001",
+            .reference = "Breiman L (2001). Random forests. Machine Learning 45, 5-32.",
+            .parameters = {trees::trees_parameter(),
+                           {"features", Parameter::Kind::number, "0", 0, 1},
+                           trees::min_leaf_parameter(),
+                           trees::max_depth_parameter("0"),
+                           flag_parameter("balance")},
+            .make_model = trees::make_forest,
+            .load_model = trees::load_ensemble,
+            .usual_at_zero = {"features", "max_depth"}};
+}
+
+}  // namespace foldspan::models
 
 namespace foldspan {
 

@@ -1,6 +1,7 @@
 #include "report/content/design.hpp"
 
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "report/content/words.hpp"
 
 #include <fmt/core.h>
@@ -67,13 +68,8 @@ std::string describe_splits(const Result& result) {
 }
 
 std::string interval_label(const std::string& method) {
-    if (method == "spread") {
-        return "spread of single splits, not a confidence interval";
-    }
-    if (method == "training-only") {
-        return "training variability only";
-    }
-    return method == "block-t" ? "block-t, approximate" : method;
+    const std::string_view label = inference::method_info(method).label;
+    return label.empty() ? method : std::string(label);
 }
 
 }  // namespace
@@ -175,7 +171,9 @@ std::string_view better_phrase(Better better) {
     return better == Better::higher ? "higher is better" : "lower is better";
 }
 
-std::string test_label(const std::string& test) { return test == "none" || test.empty() ? "no test" : test + " test"; }
+std::string test_label(const std::string& test) {
+    return inference::method_of(test) == inference::Method::none || test.empty() ? "no test" : test + " test";
+}
 
 std::string describe_friedman(const View& view) {
     const Across& across = *view.result().across;

@@ -1,8 +1,11 @@
 #include "report/content/methods_text.hpp"
 
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "report/content/design.hpp"
 #include "report/content/words.hpp"
+#include "spec/built_in.hpp"
+#include "spec/identity.hpp"
 
 #include <fmt/core.h>
 
@@ -14,93 +17,15 @@
 namespace foldspan::report {
 namespace {
 
+using inference::Method;
 using Sentences = std::vector<std::string>;
 
-struct Term {
-    std::string_view name;
-    std::string_view meaning;
-};
-
-constexpr auto stages = std::to_array<Term>({
-    {"snv", "the standard normal variate (Barnes et al., 1989)"},
-    {"msc", "multiplicative scatter correction (Geladi et al., 1985)"},
-    {"savgol", "the Savitzky-Golay filter (Savitzky and Golay, 1964)"},
-    {"scale", "division by each feature's standard deviation"},
-    {"plsda", "partial least squares discriminant analysis (Barker and Rayens, 2003)"},
-    {"pls", "partial least squares regression (Wold et al., 2001)"},
-    {"ridge", "ridge regression (Hoerl and Kennard, 1970)"},
-    {"forest", "a random forest (Breiman, 2001)"},
-    {"boost", "gradient boosting (Friedman, 2001)"},
-    {"baseline", "the training rows' most frequent class or mean"},
-    {"cv+", "the CV+ prediction interval (Barber et al., 2021)"},
-    {"jackknife+", "the jackknife+ prediction interval (Barber et al., 2021)"},
-    {"split", "the split conformal prediction interval (Lei et al., 2018)"},
-    {"cqr", "conformalised quantile regression (Romano et al., 2019)"},
-});
-
-constexpr auto intervals = std::to_array<Term>({
-    {"adaptive",
-     "foldspan's adaptive rule, which widens the variance between folds by the instability seen between repeats"},
-    {"corrected-t", "the corrected resampled t interval (Nadeau and Bengio, 2003; Bouckaert and Frank, 2004)"},
-    {"conservative-z", "the conservative z interval (Nadeau and Bengio, 2003)"},
-    {"nested-cv", "nested cross-validation (Bates et al., 2024)"},
-    {"spread",
-     "the mean and standard deviation of single splits' scores, which show their spread and give no confidence "
-     "interval"},
-    {"block-t", "Student's t over the blocks' scores, an approximation that takes the blocks as independent"},
-    {"wilson", "the Wilson score interval (Wilson, 1927)"},
-    {"wald", "the Wald interval"},
-    {"clopper-pearson", "the exact binomial interval (Clopper and Pearson, 1934)"},
-    {"delong", "DeLong's variance (DeLong et al., 1988)"},
-    {"percentile", "the percentile bootstrap (Efron and Tibshirani, 1993)"},
-    {"basic", "the basic bootstrap (Efron and Tibshirani, 1993)"},
-    {"bca", "the bias-corrected and accelerated bootstrap (Efron and Tibshirani, 1993)"},
-    {"training-only", "percentiles over the refits, which show training variability only and leave out the test set's"},
-});
-
-constexpr auto tests = std::to_array<Term>({
-    {"adaptive", "a t test with the adaptive rule's variance of the paired differences"},
-    {"corrected-t", "the corrected resampled t test (Nadeau and Bengio, 2003; Bouckaert and Frank, 2004)"},
-    {"bayes", "the Bayesian correlated t test (Benavoli et al., 2017)"},
-    {"paired-t", "the uncorrected paired t test"},
-    {"wilcoxon", "the signed-rank test (Wilcoxon, 1945)"},
-    {"percentile", "the percentiles of the paired differences"},
-    {"block-t", "a paired t test over the blocks"},
-    {"paired-bootstrap", "a paired bootstrap of the test set (Efron and Tibshirani, 1993)"},
-    {"mcnemar", "the exact McNemar test (McNemar, 1947; interval after Agresti and Min, 2005)"},
-    {"mcnemar-chi2", "the chi-square McNemar test (McNemar, 1947; interval after Agresti and Min, 2005)"},
-    {"delong", "DeLong's test (DeLong et al., 1988)"},
-});
-
-std::string meaning_of(std::span<const Term> terms, const std::string& name) {
-    const auto found = std::ranges::find(terms, name, &Term::name);
-    return found == terms.end() ? "the " + name + " method" : std::string(found->meaning);
-}
-
-/// Without the settings that are off, or at the 0 that stands for a forest's usual choice.
-std::string without_idle_settings(std::string identity) {
-    for (const std::string_view idle : {",balance=false", ",probability=false", ",features=0,", ",max_depth=0"}) {
-        for (std::size_t at = identity.find(idle); at != std::string::npos; at = identity.find(idle, at)) {
-            identity.erase(at, idle.size() - (idle.ends_with(',') ? 1 : 0));
-        }
-    }
-    return identity;
+std::string meaning_of(std::string_view inference::MethodInfo::* role, const std::string& name) {
+    const std::string_view meaning = inference::method_info(name).*role;
+    return meaning.empty() ? "the " + name + " method" : std::string(meaning);
 }
 
 bool any_model(const Result& result, const auto& holds) { return std::ranges::any_of(result.models, holds); }
-
-/// Whether `name` stands in an identity as a step or model, and not inside another word or as a setting.
-bool has_stage(std::string_view identity, std::string_view name) {
-    constexpr std::string_view borders = " ()|;";
-    for (std::size_t at = identity.find(name); at != std::string_view::npos; at = identity.find(name, at + 1)) {
-        const std::size_t end = at + name.size();
-        if ((at == 0 || borders.find(identity[at - 1]) != std::string_view::npos) &&
-            (end == identity.size() || borders.find(identity[end]) != std::string_view::npos)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 std::string data_sentence(const DataSummary& data) {
     std::string text = fmt::format("The data{} comprised {}", data.name.empty() ? "" : " (" + data.name + ")",
@@ -125,17 +50,20 @@ std::string data_sentence(const DataSummary& data) {
 void add_models(const Result& result, Sentences& out) {
     constexpr std::size_t longest_identity = 300;
     std::vector<std::string> models;
+    std::vector<const models::Descriptor*> parts;
     for (const ModelResult& model : result.models) {
-        const std::string identity = shortened(without_idle_settings(model.identity), longest_identity);
-        // A name that is a spec says nothing that the identity does not.
-        const bool is_spec = has_stage(model.identity, model.name.substr(0, model.name.find_first_of(" (|")));
+        const spec::ModelFacts facts = spec::facts_of(model.identity);
+        parts.insert(parts.end(), facts.parts.begin(), facts.parts.end());
+        const std::string identity = shortened(facts.brief, longest_identity);
+        const bool is_spec = facts.is_spelled_by(model.name);
         models.push_back(identity.empty() ? model.name : is_spec ? identity : model.name + " = " + identity);
     }
     out.push_back(fmt::format("The {} {}.", models.size() == 1 ? "model was" : "models were", series(models)));
     std::vector<std::string> glossary;
-    for (const Term& stage : stages) {
-        if (any_model(result, [&](const ModelResult& model) { return has_stage(model.identity, stage.name); })) {
-            glossary.push_back(fmt::format("{} is {}", stage.name, stage.meaning));
+    for (const models::Descriptor& part : spec::built_ins()) {
+        if (!part.meaning.empty() && std::ranges::count(parts, &part) > 0) {
+            glossary.push_back(fmt::format("{} is {}{}", part.name, part.meaning,
+                                           part.citation.empty() ? "" : " (" + part.citation + ")"));
         }
     }
     if (!glossary.empty()) {
@@ -145,14 +73,13 @@ void add_models(const Result& result, Sentences& out) {
 
 void add_fitting(const View& view, Sentences& out) {
     const Result& result = view.result();
-    if (any_model(result, [](const ModelResult& model) { return model.identity.find('|') != std::string::npos; })) {
+    if (any_model(result, [](const ModelResult& model) { return spec::facts_of(model.identity).has_steps; })) {
         out.emplace_back("Preprocessing was fitted to each split's training rows only.");
     }
     std::vector<std::string> tuned;
     bool has_own_folds = false;
     for (const ModelResult& model : result.models) {
-        has_own_folds = has_own_folds || (has_stage(model.identity, "tuned") &&
-                                          model.identity.find("tuned(folds=5;") == std::string::npos);
+        has_own_folds = has_own_folds || spec::facts_of(model.identity).has_unusual_folds;
         for (const TunedParameter& parameter : model.tuning) {
             if (std::ranges::find(tuned, parameter.name) == tuned.end()) {
                 tuned.push_back(parameter.name);
@@ -189,7 +116,7 @@ void add_plan(const Result& result, Sentences& out) {
             is_own_split ? "The rows of a group stayed together in every split, and groups were the units of inference."
                          : "Groups were the units of inference.");
     }
-    if (result.statistics.interval == "adaptive") {
+    if (inference::method_of(result.statistics.interval) == Method::adaptive) {
         out.emplace_back("Held-out predictions were pooled and scored within each repeat, and the repeats averaged.");
         if (result.data.task == Task::classification) {
             out.emplace_back(
@@ -207,22 +134,23 @@ void add_plan(const Result& result, Sentences& out) {
 void add_inference(const View& view, Sentences& out) {
     const Result& result = view.result();
     std::vector<std::string> methods = interval_methods(result, metrics_present(result));
-    bool is_adaptive = std::ranges::find(methods, "adaptive") != methods.end();
+    bool is_adaptive = std::ranges::count(methods, Method::adaptive, inference::method_of) > 0;
     for (std::string& method : methods) {
-        method = meaning_of(intervals, method);
+        method = meaning_of(&inference::MethodInfo::as_interval, method);
     }
     if (!methods.empty()) {
         out.push_back(fmt::format("{} {} intervals came from {}.",
                                   methods.size() > 1 ? "Depending on the metric, the" : "The", view.level(),
                                   series(methods)));
     }
-    if (!result.comparisons.empty() && result.comparisons.front().test != "none") {
+    if (!result.comparisons.empty() && inference::method_of(result.comparisons.front().test) != Method::none) {
         const Comparison& first = result.comparisons.front();
-        is_adaptive = is_adaptive || first.test == "adaptive";
+        is_adaptive = is_adaptive || inference::method_of(first.test) == Method::adaptive;
         const bool is_adjusted = result.comparisons.size() > 1 && std::isfinite(first.p_adjusted);
         out.push_back(fmt::format(
-            "Models were compared in pairs on {} by {}{}{}.", view.phrase(first.metric), meaning_of(tests, first.test),
-            first.test == "bayes"
+            "Models were compared in pairs on {} by {}{}{}.", view.phrase(first.metric),
+            meaning_of(&inference::MethodInfo::as_test, first.test),
+            inference::method_of(first.test) == Method::bayes
                 ? fmt::format(", counting differences within {} as none", result.statistics.equivalence)
                 : "",
             is_adjusted

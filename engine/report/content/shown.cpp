@@ -9,34 +9,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace foldspan::report {
 namespace {
-
-/// The metrics that are not simply their name with spaces for underscores.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 19> phrases{{
-    {"f1", "F1"},
-    {"fpr", "false positive rate"},
-    {"fnr", "false negative rate"},
-    {"precision_macro", "macro precision"},
-    {"recall_macro", "macro recall"},
-    {"f1_macro", "macro F1"},
-    {"f1_weighted", "weighted F1"},
-    {"mcc", "MCC"},
-    {"auc", "AUC"},
-    {"brier", "Brier score"},
-    {"rmse", "RMSE"},
-    {"mae", "MAE"},
-    {"mse", "MSE"},
-    {"r2", "R²"},
-    {"rpd", "RPD"},
-    {"mape", "MAPE"},
-    {"mpe", "MPE"},
-    {"pi_coverage", "PI coverage"},
-    {"pi_width", "PI width"},
-}};
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
     if (std::ranges::find(names, name) == names.end()) {
@@ -60,30 +36,6 @@ std::vector<std::string> usual_metrics(const DataSummary& data) {
 
 }  // namespace
 
-void check_shown(const std::vector<std::string>& show, const std::vector<std::string>& custom,
-                 std::optional<std::size_t> classes) {
-    std::vector<std::string> valid;
-    for (const metrics::MetricInfo& info : metrics::all_metrics()) {
-        if (!classes || metrics::applies(info, *classes, Output::quantiles)) {
-            valid.emplace_back(info.name);
-        }
-    }
-    for (const std::string& name : custom) {
-        add_once(valid, name);
-    }
-    valid.emplace_back("all");
-    for (const std::string& name : show) {
-        if (std::ranges::find(valid, name) != valid.end()) {
-            continue;
-        }
-        if (metrics::find_metric(name) == nullptr) {
-            throw_unknown("metric to show", name, valid);
-        }
-        const std::string task = *classes == 0 ? "regression" : counted(*classes, "class", "classes");
-        throw Error(fmt::format("cannot show {}, which is no metric for {}. Valid: {}.", name, task, listed(valid)));
-    }
-}
-
 const MetricResult* find_result(const ModelResult& model, std::string_view metric) {
     const auto found = std::ranges::find(model.metrics, metric, &MetricResult::name);
     return found == model.metrics.end() ? nullptr : &*found;
@@ -101,7 +53,7 @@ std::vector<std::string> metrics_present(const Result& result) {
 
 std::vector<std::string> metrics_shown(const Result& result, const ReportOptions& options) {
     const std::vector<std::string> present = metrics_present(result);
-    check_shown(options.show, present);
+    check_report_options(options, std::nullopt, present);
     std::vector<std::string> shown;
     for (const std::string& name : options.show) {
         for (const std::string& metric : name == "all" ? present : std::vector{name}) {
@@ -128,16 +80,8 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
 }
 
 std::string metric_phrase(const std::string& metric) {
-    for (const auto& [name, phrase] : phrases) {
-        if (name == metric) {
-            return std::string(phrase);
-        }
-    }
-    std::string phrase = metric;
-    if (metrics::find_metric(metric) != nullptr) {
-        std::ranges::replace(phrase, '_', ' ');
-    }
-    return phrase;
+    const metrics::MetricInfo* info = metrics::find_metric(metric);
+    return info == nullptr ? metric : std::string(info->phrase);
 }
 
 std::string metric_title(const std::string& metric) {
@@ -145,10 +89,39 @@ std::string metric_title(const std::string& metric) {
 }
 
 std::string metric_unit(std::string_view metric, const std::string& target_unit) {
-    if (metric == "mse" && !target_unit.empty()) {
-        return target_unit + " squared";
+    const metrics::MetricInfo* info = metrics::find_metric(metric);
+    if (info == nullptr || info->unit_power == 0 || target_unit.empty()) {
+        return {};
     }
-    return metric == "rmse" || metric == "mae" || metric == "bias" || metric == "pi_width" ? target_unit : "";
+    return info->unit_power == 2 ? target_unit + " squared" : target_unit;
 }
 
 }  // namespace foldspan::report
+
+namespace foldspan {
+
+void check_report_options(const ReportOptions& options, std::optional<std::size_t> classes,
+                          const std::vector<std::string>& own_metrics) {
+    std::vector<std::string> valid;
+    for (const metrics::MetricInfo& info : metrics::all_metrics()) {
+        if (!classes || metrics::applies(info, *classes, Output::quantiles)) {
+            valid.emplace_back(info.name);
+        }
+    }
+    for (const std::string& name : own_metrics) {
+        report::add_once(valid, name);
+    }
+    valid.emplace_back("all");
+    for (const std::string& name : options.show) {
+        if (std::ranges::find(valid, name) != valid.end()) {
+            continue;
+        }
+        if (metrics::find_metric(name) == nullptr) {
+            throw_unknown("metric to show", name, valid);
+        }
+        const std::string task = *classes == 0 ? "regression" : counted(*classes, "class", "classes");
+        throw Error(fmt::format("cannot show {}, which is no metric for {}. Valid: {}.", name, task, listed(valid)));
+    }
+}
+
+}  // namespace foldspan

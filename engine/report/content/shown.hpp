@@ -4,11 +4,6 @@
 
 namespace foldspan::report {
 
-/// Throws Error for a name in `show` that is not "all", among `custom`, or built in. Given the number of classes (0 for
-/// regression), it also refuses a built-in metric of another task.
-FOLDSPAN_API void check_shown(const std::vector<std::string>& show, const std::vector<std::string>& custom,
-                              std::optional<std::size_t> classes = {});
-
 /// Null if the model does not have it.
 const MetricResult* find_result(const ModelResult& model, std::string_view metric);
 

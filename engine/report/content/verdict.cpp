@@ -1,6 +1,7 @@
 #include "report/content/verdict.hpp"
 
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/words.hpp"
 
@@ -158,7 +159,7 @@ std::string headline_of(const std::string& claim, const Rivals& rivals) {
 bool overstates_evidence(const Result& result) {
     return result.plan.splits > 1 && result.plan.kind != PlanKind::forward &&
            std::ranges::any_of(result.comparisons, [](const Comparison& pair) {
-               return pair.test == "paired-t" || pair.test == "wilcoxon";
+               return inference::method_info(pair.test).ignores_overlap;
            });
 }
 

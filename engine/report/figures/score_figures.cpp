@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
+#include "metrics/catalogue.hpp"
 #include "report/content/design.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/verdict.hpp"
@@ -77,6 +78,8 @@ void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vecto
 
 Figure forest_figure(const View& view, const std::string& metric) {
     std::vector<ForestRow> rows;
+    const metrics::MetricInfo* info = metrics::find_metric(metric);
+    const bool is_coverage = info != nullptr && info->id == metrics::MetricId::pi_coverage;
     std::string_view direction;
     double reference = undefined;
     for (const ModelResult* model : view.ranking()) {
@@ -86,16 +89,14 @@ Figure forest_figure(const View& view, const std::string& metric) {
             continue;
         }
         direction = better_phrase(found->better);
-        reference = metric == "pi_coverage"                ? model->prediction_level
-                    : found->better == Better::nearer_zero ? 0
-                                                           : undefined;
+        reference = is_coverage ? model->prediction_level : found->better == Better::nearer_zero ? 0 : undefined;
     }
     if (direction.empty()) {
         return {};
     }
     const std::string intervals = describe_intervals(view, {metric});
     return {fmt::format("{} of each model{}. {}", metric_title(metric), intervals.empty() ? "" : ", with " + intervals,
-                        metric == "pi_coverage" ? "The dashed line is the coverage aimed at." : sentence(direction)),
+                        is_coverage ? "The dashed line is the coverage aimed at." : sentence(direction)),
             {forest_panel(rows, view.heading(metric), view.digits(metric), reference)}};
 }
 

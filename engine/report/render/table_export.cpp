@@ -1,5 +1,3 @@
-#include "report/render/table_export.hpp"
-
 #include "base/text.hpp"
 #include "report/content/tables.hpp"
 #include "report/render/table_formats.hpp"
@@ -41,8 +39,6 @@ bool has_rows(const Result& result, const Export& kind) {
     return kind.name == splits ? has_split_scores(result) : !kind.make(View(result, {}, Medium::data)).rows.empty();
 }
 
-}  // namespace
-
 void check_table(const Result& result, std::string_view name) {
     const auto* kind = std::ranges::find(exports, name, &Export::name);
     if (kind == exports.end()) {
@@ -54,6 +50,7 @@ void check_table(const Result& result, std::string_view name) {
     }
 }
 
+}  // namespace
 }  // namespace foldspan::report
 
 namespace foldspan {

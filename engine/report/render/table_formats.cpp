@@ -1,7 +1,7 @@
 #include "report/render/table_formats.hpp"
 
 #include "base/text.hpp"
-#include "io/predictions/csv_writer.hpp"
+#include "io/formats/csv_writer.hpp"
 #include "report/content/words.hpp"
 
 #include <ostream>

@@ -1,20 +1,14 @@
-#include "run/cluster/cluster.hpp"
-
 #include "base/parallel.hpp"
 #include "run/execution.hpp"
 #include "run/graph.hpp"
+
+#include <foldspan/cluster.hpp>
 
 #include <fmt/core.h>
 
 #include <thread>
 
-namespace foldspan {
-
-void fields(auto& archive, run::Block& block) { archive(block.model, block.kind, block.entries); }
-
-}  // namespace foldspan
-
-namespace foldspan::run {
+namespace foldspan::cluster {
 
 namespace {
 
@@ -32,6 +26,22 @@ enum class Kind : std::uint8_t {
 
 Kind kind_of(const Message& message) { return static_cast<Kind>(message.bytes.at(0)); }
 
+std::string encode_block(const run::Block& block) {
+    std::vector<std::string> entries(block.entries.size());
+    std::ranges::transform(block.entries, entries.begin(), run::encode_entry);
+    return encoded(block.model, block.kind, entries);
+}
+
+run::Block decode_block(Decoder& decode) {
+    run::Block block;
+    std::vector<std::string> entries;
+    decode(block.model, block.kind, entries);
+    for (const std::string& entry : entries) {
+        block.entries.push_back(run::decode_entry(entry));
+    }
+    return block;
+}
+
 /// Waits without spinning, since the cores are for fitting: briefly at first, then a little longer.
 class Backoff {
 public:
@@ -45,9 +55,10 @@ private:
 };
 
 /// All that the ranks must agree on.
-std::vector<Setting> terms_of(const RunSpec& spec) {
-    std::vector<Setting> terms = spec.settings;
-    std::ranges::move(extent_of(spec), std::back_inserter(terms));
+run::Settings terms_of(const run::RunSpec& spec) {
+    run::Settings terms = spec.settings;
+    terms.push_back({"numerics version", std::to_string(run::numerics_version)});
+    std::ranges::move(run::extent_of(spec), std::back_inserter(terms));
     return terms;
 }
 
@@ -56,7 +67,7 @@ std::vector<Setting> terms_of(const RunSpec& spec) {
 /// Answers the workers from a thread of its own.
 class Coordinator::Server {
 public:
-    Server(Coordinator& coordinator, WorkTracker& tracker, std::stop_source failure)
+    Server(Coordinator& coordinator, run::WorkTracker& tracker, std::stop_source failure)
         : coordinator_(coordinator),
           tracker_(tracker),
           failure_(std::move(failure)),
@@ -99,12 +110,11 @@ private:
             std::size_t model = 0;
             std::size_t width = 0;
             decode(model, width);
-            const Block block = width > 0 ? tracker_.claim(model, width).value_or(Block{}) : Block{};
-            coordinator_.transport_->send(message.rank, encoded(Kind::answer, tracker_.has_work(model), block));
+            const run::Block block = width > 0 ? tracker_.claim(model, width).value_or(run::Block{}) : run::Block{};
+            coordinator_.transport_->send(message.rank,
+                                          encoded(Kind::answer, tracker_.has_work(model)) + encode_block(block));
         } else if (kind == Kind::deliver) {
-            Block block;
-            decode(block);
-            tracker_.deliver(std::move(block));
+            tracker_.deliver(decode_block(decode));
             tracker_.gather();
         } else {
             Ending ending{};
@@ -129,18 +139,18 @@ private:
     }
 
     Coordinator& coordinator_;
-    WorkTracker& tracker_;
+    run::WorkTracker& tracker_;
     std::stop_source failure_;
     std::atomic<std::size_t> ready_ = 0;
     std::exception_ptr error_;
     std::jthread thread_;
 };
 
-Result Coordinator::evaluate(Inputs inputs) {
+Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& models, const Plan& plan, Options options) {
     const Stopwatch stopwatch;
     std::stop_source stop;
-    const std::stop_callback forward_stop(inputs.options.stop, [&] { stop.request_stop(); });
-    inputs.options.stop = stop.get_token();
+    const std::stop_callback forward_stop(options.stop, [&] { stop.request_stop(); });
+    options.stop = stop.get_token();
     const auto wait_until = [&](const auto& condition) {
         for (Backoff backoff; !condition(); backoff.wait()) {
             if (stop.stop_requested()) {
@@ -149,13 +159,13 @@ Result Coordinator::evaluate(Inputs inputs) {
         }
     };
     Result result;
-    with_threads(inputs.options.threads, [&] {
-        RunContext context = plan_run(inputs.data, inputs.models, inputs.plan, inputs.options);
+    with_threads(options.threads, [&] {
+        run::RunContext context = run::plan_run(data, models, plan, options);
         const std::string start = encoded(Kind::start, terms_of(context.spec));
         // A rank's threads claim one at a time, and each claim takes about a millisecond.
         const double block_seconds = std::max(0.1, 0.01 * static_cast<double>(current_threads()));
-        Execution execution(std::move(context), inputs.options,
-                            {.workers = current_threads() * transport_->ranks(), .block_seconds = block_seconds});
+        run::Execution execution(std::move(context), options,
+                                 {.workers = current_threads() * transport_->ranks(), .block_seconds = block_seconds});
         for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
             transport_->send(rank, start);
         }
@@ -194,7 +204,7 @@ bool Coordinator::dismiss(std::chrono::milliseconds patience) {
 }
 
 /// Rank 0's tracker, as another rank sees it. It also listens for the dismissal while the fits run.
-class Worker::RemoteTracker final : public WorkSource {
+class Worker::RemoteTracker final : public run::WorkSource {
 public:
     RemoteTracker(Worker& worker, std::stop_source stop)
         : worker_(worker), stop_(std::move(stop)), listener_([this](const std::stop_token& leaving) {
@@ -207,12 +217,14 @@ public:
 
     bool has_work(std::size_t model) override { return ask(model, 0).first; }
 
-    std::optional<Block> claim(std::size_t model, std::size_t width) override {
-        Block block = ask(model, width).second;
+    std::optional<run::Block> claim(std::size_t model, std::size_t width) override {
+        run::Block block = ask(model, width).second;
         return block.entries.empty() ? std::nullopt : std::optional(std::move(block));
     }
 
-    void deliver(Block block) override { worker_.transport_->send(0, encoded(Kind::deliver, block)); }
+    void deliver(run::Block block) override {
+        worker_.transport_->send(0, encoded(Kind::deliver) + encode_block(block));
+    }
     /// Rank 0 does the gathering.
     void gather() override {}
 
@@ -225,15 +237,15 @@ private:
         return body;
     }
 
-    std::pair<bool, Block> ask(std::size_t model, std::size_t width) {
+    std::pair<bool, run::Block> ask(std::size_t model, std::size_t width) {
         const std::lock_guard lock(receiving_);
         worker_.transport_->send(0, encoded(Kind::claim, model, width));
         for (Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
             if (const std::optional<std::string> body = receive()) {
-                std::pair<bool, Block> answer;
                 Decoder decode(*body);
-                decode(answer.first, answer.second);
-                return answer;
+                bool has_work = false;
+                decode(has_work);
+                return {has_work, decode_block(decode)};
             }
         }
         throw Stopped();
@@ -266,24 +278,24 @@ bool Worker::await_start() {
     return false;
 }
 
-void Worker::assist(const Inputs& inputs) {
+void Worker::assist(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
     std::stop_source stop;
-    const std::stop_callback forward_stop(inputs.options.stop, [&] { stop.request_stop(); });
+    const std::stop_callback forward_stop(options.stop, [&] { stop.request_stop(); });
     RemoteTracker tracker(*this, stop);
-    with_threads(inputs.options.threads, [&] {
-        const RunContext context = plan_run(inputs.data, inputs.models, inputs.plan, inputs.options);
-        std::vector<Setting> terms;
+    with_threads(options.threads, [&] {
+        const run::RunContext context = run::plan_run(data, models, plan, options);
+        run::Settings terms;
         Decoder decode(start_);
         decode(terms);
-        if (const std::string differing = differences(terms_of(context.spec), terms); !differing.empty()) {
+        if (const std::string differing = run::differences(terms_of(context.spec), terms); !differing.empty()) {
             throw Error(
-                fmt::format("this rank differs from rank 0 in: {}. Every rank needs the same data and flags; "
-                            "on mixed CPUs, pin --cpu-level",
+                fmt::format("this rank differs from rank 0 in: {}. Every rank needs the same data and options; on "
+                            "mixed CPUs, pin Options::cpu_level",
                             differing));
         }
-        const MemoryPlan memory = plan_memory(context, inputs.options.memory, false);
+        const run::MemoryPlan memory = run::plan_memory(context, options.memory, false);
         transport_->send(0, encoded(Kind::ready));
-        run_blocks(context, memory, tracker, stop.get_token());
+        run::run_blocks(context, memory, tracker, stop.get_token());
     });
 }
 
@@ -294,4 +306,4 @@ void Worker::leave(Ending ending) {
     }
 }
 
-}  // namespace foldspan::run
+}  // namespace foldspan::cluster

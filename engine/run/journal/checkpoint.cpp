@@ -38,7 +38,7 @@ std::string opening_frames(const RunSpec& spec, Shard shard, const JournalConten
                                shard,
                                hash_bytes(observations),
                                spec,
-                               stretches_of(spec.study.plan.repeat_starts)};
+                               equal_repeats_of(spec.study.plan.repeat_starts)};
     const std::string payload = encode_header(header);
     std::string frames;
     // Twice, so that damage to one cannot make an earlier header pass for the last.
@@ -139,7 +139,7 @@ JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& st
 
 void Checkpoint::index() {
     std::ranges::sort(places_, {}, [](const EntryPlace& place) {
-        return std::tuple(place.key, place.index, !place.has_predictions);
+        return std::tuple(place.key, place.index, !place.has_predictions, ~place.numerics);
     });
 }
 
@@ -154,12 +154,9 @@ void Checkpoint::store(std::span<const Entry> entries) {
         return;
     }
     std::string frames;
-    std::string payload;
-    Encoder encode(payload);
+
     for (const Entry& entry : entries) {
-        payload.clear();
-        encode(entry);
-        add_frame(frames, FrameKind::entry, payload);
+        add_frame(frames, FrameKind::entry, encode_entry(entry));
     }
     writer_->append(frames);
 }

@@ -23,7 +23,7 @@ public:
     [[nodiscard]] std::size_t journal_count() const { return journals_.size(); }
     [[nodiscard]] JournalReader& journal(std::size_t number) { return journals_[number]; }
 
-    /// Null if there is none. One with predictions is preferred.
+    /// Null if there is none. One with predictions is preferred, and then the newest.
     [[nodiscard]] const EntryPlace* find(std::uint64_t key, std::size_t index) const;
     /// Not from two threads at once.
     Entry read(const EntryPlace& place) { return journals_[place.journal].entry_at(place.offset); }
@@ -38,7 +38,7 @@ private:
     void add_others(const std::filesystem::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop);
 
     std::vector<JournalReader> journals_;
-    std::vector<EntryPlace> places_;  ///< Sorted by series and index.
+    std::vector<EntryPlace> places_;  ///< Sorted by key and index.
     std::unique_ptr<JournalWriter> writer_;
     std::vector<std::string> warnings_;
 };

@@ -1,44 +1,13 @@
 #include "run/journal/format.hpp"
 
-#include "base/text.hpp"
-
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
 
 namespace foldspan {
 
 void fields(auto& archive, run::EqualRepeats& stretch) { archive(stretch.repeats, stretch.folds); }
 void fields(auto& archive, Metric& metric) { archive(metric.name, metric.better); }
-
-void fields(auto& archive, metrics::ModelDescription& model) {
-    archive(model.name, model.identity, model.output, model.quantile_level);
-}
-
-void fields(auto& archive, DataSummary& data) {
-    archive(data.name, data.target, data.unit, data.group, data.rows, data.features, data.groups, data.task);
-    archive(data.classes, data.class_rows, data.positive, data.checksum, data.notices);
-}
-
-void fields(auto& archive, PlanSummary& plan) {
-    archive(plan.kind, plan.splits, plan.repeats, plan.folds, plan.stratified, plan.test_share, plan.gap);
-    archive(plan.test_rows, plan.bootstrap);
-}
-
-void fields(auto& archive, Statistics& statistics) {
-    archive(statistics.seed, statistics.level, statistics.interval, statistics.compare, statistics.metric);
-    archive(statistics.resamples, statistics.equivalence);
-}
-
-void fields(auto& archive, run::JournalHeader& header) {
-    run::RunSpec& spec = header.spec;
-    metrics::StudyInfo& study = spec.study;
-    archive(header.numerics, header.started, header.shard.index, header.shard.count, header.observations_hash);
-    archive(spec.settings);
-    archive(study.data, study.plan.summary, study.plan.partitions, study.statistics, study.custom_metrics);
-    archive(study.cpu, study.warnings, spec.models, spec.permutations, header.repeats);
-}
+void fields(auto& archive, metrics::ConfusionCell& cell) { archive(cell.truth, cell.predicted, cell.count); }
+void fields(auto& archive, Choice& choice) { archive(choice.parameter, choice.value, choice.on_edge); }
 
 void fields(auto& archive, Observations& observations) {
     archive(observations.targets, observations.classes, observations.positive, observations.units);
@@ -48,55 +17,66 @@ void fields(auto& archive, Observations& observations) {
 }  // namespace foldspan
 
 namespace foldspan::run {
-
 namespace {
 
-bool are_class_indices(const std::vector<double>& values, std::size_t classes) {
-    return classes == 0 || std::ranges::all_of(values, [&](double value) {
-               return value >= 0 && value < static_cast<double>(classes) && value == std::floor(value);
-           });
+// A released section never changes. A new field gets a new tag, and its zero or empty value must mean "as before".
+// Format 1 holds the first sections in their order, without tags or lengths.
+
+void first_header_sections(auto&& section, auto& header) {
+    auto& study = header.spec.study;
+    auto& data = study.data;
+    auto& plan = study.plan.summary;
+    auto& statistics = study.statistics;
+    section(1, header.numerics, header.started, header.shard.index, header.shard.count, header.observations_hash);
+    section(2, header.spec.settings);
+    section(3, data.name, data.target, data.unit, data.group, data.rows, data.features, data.groups, data.task,
+            data.classes, data.class_rows, data.positive, data.checksum, data.notices);
+    section(4, plan.kind, plan.splits, plan.repeats, plan.folds, plan.stratified, plan.test_share, plan.gap,
+            plan.test_rows, plan.bootstrap, study.plan.partitions);
+    section(5, statistics.seed, statistics.level, statistics.interval, statistics.compare, statistics.metric,
+            statistics.resamples, statistics.equivalence);
+    section(6, study.custom_metrics);
+    section(7, study.cpu);
+    section(8, study.warnings);
+    section(9, header.spec.models);
+    section(10, header.spec.permutations);
+    section(11, header.repeats);
 }
 
-bool are_below(const std::vector<Index>& indices, std::size_t bound) {
-    return std::ranges::all_of(indices, [&](Index index) { return index < bound; });
+void header_sections(auto&& section, auto& header) {
+    auto& columns = header.spec.study.data.columns;
+    first_header_sections(section, header);
+    section(12, columns.names, columns.positions, columns.stretches, columns.levels);
+    section(13, header.spec.model_settings);
+}
+
+void first_entry_sections(auto&& section, auto& entry) {
+    auto& outcome = entry.outcome;
+    section(1, entry.seconds, outcome.failure, outcome.train_rows, outcome.redraws, outcome.record);
+    section(2, outcome.train_record);
+    section(3, outcome.confusion);
+    section(4, outcome.notes.choices, outcome.notes.warnings, outcome.notes.fallbacks);
+    section(5, outcome.held_out.rows, outcome.held_out.predicted, outcome.held_out.outputs);
+}
+
+void entry_sections(auto&& section, auto& entry) { first_entry_sections(section, entry); }
+
+auto untagged(Decoder& decode) {
+    return [&decode](int /*tag*/, auto&... values) { decode(values...); };
+}
+
+EntryHead read_head(Decoder& decode, std::uint32_t format) {
+    EntryHead head{.numerics = 1};
+    decode(head.key, head.index, head.has_predictions);
+    if (format > 1) {
+        decode(head.numerics);
+    }
+    return head;
 }
 
 }  // namespace
 
-std::string differences(const std::vector<Setting>& these, const std::vector<Setting>& those) {
-    const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value); };
-    std::string text;
-    for (const Setting& setting : these) {
-        const auto other = std::ranges::find(those, setting.name, &Setting::name);
-        const std::string other_value = other == those.end() ? "" : other->value;
-        if (setting.value != other_value) {
-            text += fmt::format("{}{} ({}, not {})", text.empty() ? "" : "; ", printable(setting.name),
-                                shown(setting.value), shown(other_value));
-        }
-    }
-    return text.empty() && these != those ? "the list of settings" : text;
-}
-
-std::vector<Setting> extent_of(const RunSpec& spec) {
-    std::string names;
-    std::string identities;
-    for (const metrics::ModelDescription& model : spec.models) {
-        names += (names.empty() ? "" : " and ") + model.name;
-        identities += encoded(model);
-    }
-    const Statistics& statistics = spec.study.statistics;
-    return {{"models", names},
-            {"model settings", fmt::format("{:016x}", hash_bytes(identities))},
-            {"splits", fmt::format("{}", spec.study.plan.summary.splits)},
-            {"permutations", fmt::format("{}", spec.permutations)},
-            {"level", fmt::format("{}", statistics.level)},
-            {"interval", statistics.interval},
-            {"comparison", statistics.compare},
-            {"resamples", fmt::format("{}", statistics.resamples)},
-            {"equivalence", fmt::format("{}", statistics.equivalence)}};
-}
-
-std::vector<EqualRepeats> stretches_of(const std::vector<std::size_t>& repeat_starts) {
+std::vector<EqualRepeats> equal_repeats_of(const std::vector<std::size_t>& repeat_starts) {
     std::vector<EqualRepeats> stretches;
     for (std::size_t repeat = 1; repeat < repeat_starts.size(); ++repeat) {
         const std::size_t folds = repeat_starts[repeat] - repeat_starts[repeat - 1];
@@ -124,20 +104,40 @@ std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stret
     return starts;
 }
 
-std::string encode_header(const JournalHeader& header) { return encoded(journal_format, header); }
+std::string encode_header(const JournalHeader& header) {
+    std::string bytes = encoded(journal_format);
+    header_sections(SectionWriter(bytes), header);
+    return bytes;
+}
 
 std::string encode_observations(const Observations& observations) { return encoded(observations); }
+
+std::string encode_entry(const Entry& entry) {
+    std::string bytes = encoded(entry.key, entry.index, entry.has_predictions, entry.numerics);
+    entry_sections(SectionWriter(bytes), entry);
+    return bytes;
+}
 
 JournalHeader decode_header(std::string_view bytes) {
     Decoder decode(bytes);
     std::uint32_t format = 0;
     decode(format);
-    if (format != journal_format) {
-        throw Error(fmt::format("it has journal format {}, and this foldspan reads format {}. Use a newer foldspan",
-                                format, journal_format));
-    }
     JournalHeader header;
-    decode(header);
+    if (format == 1) {
+        first_header_sections(untagged(decode), header);
+        header.spec.settings = without_defaults(std::move(header.spec.settings));
+        header.spec.model_settings.resize(header.spec.models.size());
+    } else if (format == journal_format) {
+        header_sections(SectionReader(decode.rest()), header);
+    } else {
+        throw Error(
+            fmt::format("it has journal format {}, and this foldspan reads formats up to {}. Use a newer foldspan",
+                        format, journal_format));
+    }
+    if (header.numerics > numerics_version) {
+        throw Error(fmt::format("it has numerics version {}, and this foldspan has {}. Use a newer foldspan",
+                                header.numerics, numerics_version));
+    }
     if (header.shard.index >= header.shard.count || header.shard.count > most_shards) {
         throw Malformed();
     }
@@ -151,36 +151,20 @@ Observations decode_observations(std::string_view bytes) {
     return observations;
 }
 
-bool is_consistent(const RunSpec& spec) {
-    const metrics::StudyInfo& study = spec.study;
-    const Observations& seen = study.observations;
-    const std::size_t rows = seen.targets.size();
-    const bool observations_fit = seen.units.size() == rows && seen.row_numbers.size() == rows &&
-                                  (seen.times.empty() || seen.times.size() == rows) &&
-                                  are_below(seen.units, seen.unit_count()) &&
-                                  are_class_indices(seen.targets, seen.classes.size()) &&
-                                  seen.positive < std::max<std::size_t>(seen.classes.size(), 1);
-    const bool data_fit = study.data.rows <= rows && study.data.classes == seen.classes &&
-                          study.data.task == seen.labels().task() &&
-                          study.data.class_rows.size() == seen.classes.size();
-    const bool plan_fits = study.plan.summary.kind <= PlanKind::custom && study.plan.summary.splits > 0;
-    const bool models_fit = std::ranges::all_of(spec.models, [&](const metrics::ModelDescription& model) {
-        return model.output <= Output::probabilities && (model.output >= Output::scores) == !seen.classes.empty();
-    });
-    return observations_fit && data_fit && plan_fits && models_fit && !spec.models.empty() &&
-           study.cpu <= CpuLevel::avx512;
+EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format) {
+    Decoder decode(bytes);
+    return read_head(decode, format);
 }
 
-bool is_consistent(const Entry& entry, const metrics::StudyInfo& study, Output output) {
-    const std::size_t classes = study.observations.classes.size();
-    const metrics::HeldOut& held_out = entry.outcome.held_out;
-    const bool cells_fit = std::ranges::all_of(entry.outcome.confusion, [&](const metrics::ConfusionCell& cell) {
-        return cell.truth < classes && cell.predicted < classes;
-    });
-    return cells_fit && held_out.predicted.size() == held_out.rows.size() &&
-           held_out.outputs.size() == held_out.rows.size() * output_width(output, classes) &&
-           are_below(held_out.rows, study.observations.targets.size()) &&
-           are_class_indices(held_out.predicted, classes);
+Entry decode_entry(std::string_view bytes, std::uint32_t format) {
+    Decoder decode(bytes);
+    Entry entry{read_head(decode, format), 0, {}};
+    if (format == 1) {
+        first_entry_sections(untagged(decode), entry);
+    } else {
+        entry_sections(SectionReader(decode.rest()), entry);
+    }
+    return entry;
 }
 
 }  // namespace foldspan::run

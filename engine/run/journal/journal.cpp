@@ -23,6 +23,8 @@ constexpr std::chrono::seconds sync_interval{10};
 
 std::uint32_t short_hash(std::string_view bytes) { return static_cast<std::uint32_t>(hash_bytes(bytes)); }
 
+std::uint32_t entry_format(FrameKind kind) { return kind == FrameKind::format_1_entry ? 1 : journal_format; }
+
 }  // namespace
 
 void add_frame(std::string& bytes, FrameKind kind, std::string_view payload) {
@@ -116,11 +118,8 @@ JournalContents JournalReader::scan(bool header_only, const std::stop_token& sto
             contents.header = decode_header(frame.payload);
         } else if (frame.kind == FrameKind::observations) {
             observations[frame.hash] = contents.end;
-        } else if (frame.kind == FrameKind::entry) {
-            EntryPlace place{.offset = contents.end};
-            Decoder decode(frame.payload);
-            decode(place.key, place.index, place.has_predictions);
-            contents.entries.push_back(place);
+        } else if (frame.kind == FrameKind::entry || frame.kind == FrameKind::format_1_entry) {
+            contents.entries.push_back({decode_entry_head(frame.payload, entry_format(frame.kind)), contents.end});
         }
     };
     while (contents.end < size_ && !(header_only && contents.header)) {
@@ -150,23 +149,23 @@ JournalContents JournalReader::scan(bool header_only, const std::stop_token& sto
     return contents;
 }
 
-std::string_view JournalReader::payload_at(std::size_t offset) {
+JournalReader::Frame JournalReader::sound_frame_at(std::size_t offset) {
     const Frame frame = frame_at(offset);
     if (frame.state != Frame::State::sound) {
         throw SystemError(
             fmt::format("'{}' changed while it was being read; run the same command again", printable(path_.string())));
     }
-    return frame.payload;
+    return frame;
 }
 
 Entry JournalReader::entry_at(std::size_t offset) {
-    Entry entry;
-    Decoder decode(payload_at(offset));
-    decode(entry);
-    return entry;
+    const Frame frame = sound_frame_at(offset);
+    return decode_entry(frame.payload, entry_format(frame.kind));
 }
 
-Observations JournalReader::observations_at(std::size_t offset) { return decode_observations(payload_at(offset)); }
+Observations JournalReader::observations_at(std::size_t offset) {
+    return decode_observations(sound_frame_at(offset).payload);
+}
 
 JournalWriter::JournalWriter(std::filesystem::path path)
     : path_(std::move(path)), file_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {

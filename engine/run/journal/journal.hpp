@@ -9,18 +9,15 @@
 
 namespace foldspan::run {
 
-enum class FrameKind : std::uint8_t { header = 1, observations = 2, entry = 3 };
+enum class FrameKind : std::uint8_t { header = 1, observations = 2, format_1_entry = 3, entry = 4 };
 
 /// Appends one checksummed frame to `bytes`.
 void add_frame(std::string& bytes, FrameKind kind, std::string_view payload);
 
 /// Where an entry lies in its journal.
-struct EntryPlace {
-    std::uint64_t key = 0;
-    std::size_t index = 0;
+struct EntryPlace : EntryHead {
     std::size_t offset = 0;
     Index journal = 0;  ///< For the caller to fill in.
-    bool has_predictions = false;
 };
 
 struct JournalContents {
@@ -52,7 +49,7 @@ private:
 
     JournalReader() = default;
     Frame frame_at(std::size_t offset);
-    std::string_view payload_at(std::size_t offset);
+    Frame sound_frame_at(std::size_t offset);
     std::string_view bytes_at(std::size_t offset, std::size_t count);
 
     std::filesystem::path path_;

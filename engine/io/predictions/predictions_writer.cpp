@@ -1,13 +1,8 @@
-#include "io/predictions/csv_writer.hpp"
+#include "io/formats/csv_writer.hpp"
 
-#include "io/formats/cell_syntax.hpp"
-
-#include <fmt/core.h>
+#include <foldspan/csv.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
-#include <ostream>
 
 namespace foldspan::io {
 namespace {
@@ -19,56 +14,27 @@ bool names_positive_class(const SplitPredictions& split) {
            split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap;
 }
 
-}  // namespace
+/// Writes the file of held-out predictions, whose header goes out with the first split. It has prob_<class> if any
+/// model gives probabilities, and low and high if any gives quantiles. Other models leave those empty.
+class PredictionsWriter {
+public:
+    explicit PredictionsWriter(std::ostream& out) : csv_(out) {}
 
-void CsvWriter::start_cell() {
-    if (in_row_) {
-        line_ += ',';
-    }
-    in_row_ = true;
-}
+    void write(const SplitPredictions& split);
 
-CsvWriter& CsvWriter::text(std::string_view value) {
-    start_cell();
-    // Spreadsheets in many countries split at semicolons, which would let a formula start in the middle of a cell.
-    append_cell(line_, guarded(value), value.find(';') == std::string_view::npos ? ',' : ';');
-    return *this;
-}
+private:
+    void write_header(const SplitPredictions& split);
+    void write_outputs(const Scored& scored, std::size_t row);
 
-CsvWriter& CsvWriter::number(double value) {
-    start_cell();
-    if (!std::isnan(value)) {
-        fmt::format_to(std::back_inserter(line_), "{}", value);
-    }
-    return *this;
-}
-
-CsvWriter& CsvWriter::count(std::size_t value) {
-    start_cell();
-    line_ += std::to_string(value);
-    return *this;
-}
-
-void CsvWriter::end_row() {
-    line_ += '\n';
-    *out_ << line_;
-    line_.clear();
-    in_row_ = false;
-}
-
-void CsvWriter::row(const std::vector<std::string>& cells) {
-    for (const std::string& cell : cells) {
-        text(cell);
-    }
-    end_row();
-}
-
-PredictionsWriter::PredictionsWriter(std::ostream& out, const std::vector<Output>& outputs)
-    : csv_(out),
-      probabilities_(std::ranges::count(outputs, Output::probabilities) > 0),
-      quantiles_(std::ranges::count(outputs, Output::quantiles) > 0) {}
+    CsvWriter csv_;
+    bool probabilities_ = false;
+    bool quantiles_ = false;
+    bool started_ = false;
+};
 
 void PredictionsWriter::write_header(const SplitPredictions& split) {
+    probabilities_ = std::ranges::count(split.outputs, Output::probabilities) > 0;
+    quantiles_ = std::ranges::count(split.outputs, Output::quantiles) > 0;
     const std::vector<std::string>& classes = split.observations->classes;
     std::vector<std::string> names{"model", "plan", "repeat", "fold", "n_train", "row", "group", "truth", "prediction"};
     for (const std::string& label : classes) {
@@ -124,4 +90,34 @@ void PredictionsWriter::write(const SplitPredictions& split) {
     }
 }
 
+}  // namespace
 }  // namespace foldspan::io
+
+namespace foldspan {
+
+std::function<void(const SplitPredictions&)> predictions_writer(std::ostream& out) {
+    return [writer = std::make_shared<io::PredictionsWriter>(out)](const SplitPredictions& split) {
+        writer->write(split);
+    };
+}
+
+void write_predicted_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted) {
+    io::CsvWriter csv(out);
+    std::vector<std::string> names{"row", "prediction", "low", "high"};
+    if (!rows.id_column.empty()) {
+        names.push_back(std::ranges::count(names, rows.id_column) > 0 ? "id" : rows.id_column);
+    }
+    csv.row(names);
+    for (std::size_t i = 0; i < rows.row_numbers.size(); ++i) {
+        csv.count(rows.row_numbers[i])
+            .number(predicted.prediction[i])
+            .number(predicted.low[i])
+            .number(predicted.high[i]);
+        if (!rows.id_column.empty()) {
+            csv.text(rows.ids[i]);
+        }
+        csv.end_row();
+    }
+}
+
+}  // namespace foldspan

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "run/cluster/inputs.hpp"
+#include <foldspan/evaluate.hpp>
 
 #include <atomic>
 #include <chrono>
 
-// One run on many processes. Rank 0 keeps the tracker and the journal, and computes too; the others claim blocks from
-// it as their threads free up. Nothing here knows MPI.
-namespace foldspan::run {
+// One run on many processes. Rank 0 hands out the work and keeps the journal, and computes too; the others claim blocks
+// from it as their threads free up. foldspan-mpi supplies a Transport over MPI.
+namespace foldspan::cluster {
 
 struct Message {
     std::size_t rank = 0;  ///< The sender.
@@ -15,7 +15,7 @@ struct Message {
 };
 
 /// Carries messages between ranks, in order. Safe from many threads.
-class Transport {
+class FOLDSPAN_API Transport {
 public:
     virtual ~Transport() = default;
     [[nodiscard]] virtual std::size_t ranks() const = 0;
@@ -33,7 +33,7 @@ public:
     explicit Coordinator(Transport& transport) : transport_(&transport), gone_(transport.ranks()) {}
 
     /// As foldspan::evaluate(). It ends as soon as any rank does: with Stopped, Error or SystemError. Call it once.
-    Result evaluate(Inputs inputs);
+    Result evaluate(const Dataset& data, const std::vector<Model>& models, const Plan& plan, Options options);
 
     /// Sends the other ranks home, however the run went, and waits for them. False if one is still busy after
     /// `patience`.
@@ -55,7 +55,7 @@ public:
     [[nodiscard]] bool await_start();
     /// Computes blocks until none is left. Throws Stopped if rank 0 ends the run, and Error if the inputs differ from
     /// those of rank 0.
-    void assist(const Inputs& inputs);
+    void assist(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options);
     /// Tells rank 0 how this rank ended, and waits to be dismissed. Call it last, whatever happened.
     void leave(Ending ending);
 
@@ -70,4 +70,4 @@ private:
     std::atomic<bool> dismissed_ = false;
 };
 
-}  // namespace foldspan::run
+}  // namespace foldspan::cluster

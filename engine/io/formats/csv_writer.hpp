@@ -1,13 +1,14 @@
 #pragma once
 
-#include <foldspan/evaluate.hpp>
-
 #include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace foldspan::io {
 
 /// Writes CSV, a row at a time. The caller checks the stream.
-class FOLDSPAN_API CsvWriter {
+class CsvWriter {
 public:
     explicit CsvWriter(std::ostream& out) : out_(&out) {}
 
@@ -28,25 +29,6 @@ private:
     std::ostream* out_;
     std::string line_;
     bool in_row_ = false;
-};
-
-/// Writes the file of held-out predictions, whose header goes out with the first split.
-class FOLDSPAN_API PredictionsWriter {
-public:
-    /// `outputs` says what each model of the run writes, which settles the columns: score_<class> for classes,
-    /// prob_<class> if any gives probabilities, low and high if any gives quantiles. Other models leave those empty.
-    PredictionsWriter(std::ostream& out, const std::vector<Output>& outputs);
-
-    void write(const SplitPredictions& split);
-
-private:
-    void write_header(const SplitPredictions& split);
-    void write_outputs(const Scored& scored, std::size_t row);
-
-    CsvWriter csv_;
-    bool probabilities_;
-    bool quantiles_;
-    bool started_ = false;
 };
 
 }  // namespace foldspan::io

@@ -1,0 +1,71 @@
+#include "data/columns.hpp"
+
+#include "base/matrix.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::data {
+
+Stretches stretches_of(const FeatureColumns* columns, std::size_t count, std::size_t shortest) {
+    std::vector<Index> axis(count);
+    std::iota(axis.begin(), axis.end(), Index{0});
+    if (columns == nullptr || std::ranges::all_of(columns->positions, [](double place) { return std::isnan(place); })) {
+        return {axis};
+    }
+    const auto position = [&](Index column) { return columns->positions[column]; };
+    std::erase_if(axis, [&](Index column) { return std::isnan(position(column)); });
+    if (!std::ranges::is_sorted(axis, std::greater(), position)) {
+        std::ranges::stable_sort(axis, {}, position);
+    }
+    Stretches stretches(1);
+    for (std::size_t i = 0; i < axis.size(); ++i) {
+        if (i > 0 && !columns->stretches.empty() && columns->stretches[axis[i]] != columns->stretches[axis[i - 1]]) {
+            stretches.emplace_back();
+        }
+        stretches.back().push_back(axis[i]);
+    }
+    const bool any_short =
+        std::ranges::any_of(stretches, [&](const auto& stretch) { return stretch.size() < shortest; });
+    return any_short ? Stretches{axis} : stretches;
+}
+
+bool is_whole(const Stretches& stretches, std::size_t count) {
+    return stretches.size() == 1 && stretches.front().size() == count && std::ranges::is_sorted(stretches.front());
+}
+
+std::vector<Index> one_hot_columns(const FeatureColumns* columns) {
+    std::vector<Index> found;
+    for (Index column = 0; columns != nullptr && column < columns->levels.size(); ++column) {
+        if (!columns->levels[column].empty()) {
+            found.push_back(column);
+        }
+    }
+    return found;
+}
+
+FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept) {
+    const auto pick = [&](const auto& list) { return list.empty() ? list : gather(std::span(list), kept); };
+    return {pick(columns.names), pick(columns.positions), pick(columns.stretches), pick(columns.levels)};
+}
+
+}  // namespace foldspan::data
+
+namespace foldspan {
+
+void FeatureColumns::check(std::size_t columns) const {
+    for (const auto& [what, size] : {std::pair("names", names.size()), std::pair("positions", positions.size()),
+                                     std::pair("stretches", stretches.size()), std::pair("levels", levels.size())}) {
+        if (size != 0 && size != columns) {
+            throw Error(fmt::format("the features have {} columns but there are {} {}. Give one for each column.",
+                                    columns, size, what));
+        }
+    }
+}
+
+}  // namespace foldspan

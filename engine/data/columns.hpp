@@ -1,0 +1,23 @@
+#pragma once
+
+#include <foldspan/dataset.hpp>
+
+namespace foldspan::data {
+
+/// The columns of each unbroken stretch of a spectrum, in the order of the axis.
+using Stretches = std::vector<std::vector<Index>>;
+
+/// Without an axis, all `count` columns are one stretch. An axis that runs downwards keeps its direction. If any
+/// stretch is shorter than `shortest`, the whole axis is one.
+Stretches stretches_of(const FeatureColumns* columns, std::size_t count, std::size_t shortest = 0);
+
+/// Whether there is one stretch, of all `count` columns in their order.
+bool is_whole(const Stretches& stretches, std::size_t count);
+
+/// The one-hot columns, rising.
+std::vector<Index> one_hot_columns(const FeatureColumns* columns);
+
+/// What is known of the `kept` columns.
+FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept);
+
+}  // namespace foldspan::data

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <foldspan/step.hpp>
+
+namespace foldspan::models {
+
+/// Throws Error if a row-wise step at the head of `model` cannot take the data, naming the row and the column as the
+/// data's source does. No split could escape such an error, so it is better met before any work.
+void check_leading_steps(const Model& model, const Dataset& data);
+
+/// The steps of all pipelines within `model`, so far as built-in models wrap them.
+std::vector<Step> steps_within(const Model& model);
+
+}  // namespace foldspan::models

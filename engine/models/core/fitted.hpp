@@ -1,0 +1,74 @@
+#pragma once
+
+#include "base/matrix.hpp"
+
+#include <foldspan/prepared.hpp>
+
+#include <map>
+
+namespace foldspan {
+
+/// What a fit says about each column that it was given.
+struct FeatureVectors {
+    /// A row for each of the model's outputs; none if the model is not linear.
+    Matrix coefficients;
+    std::vector<double> intercepts;
+    /// False after a step that is not linear: the coefficients then multiply the values that it wrote.
+    bool in_input_units = true;
+};
+
+}  // namespace foldspan
+
+namespace foldspan::models {
+
+/// A fitted step or model as nothing but numbers. The descriptor of the same name loads it.
+struct Operator {
+    std::string name;
+    std::map<std::string, std::vector<double>> arrays{};
+    std::vector<Operator> children{};
+    std::uint32_t version = 1;
+
+    // Loaders read through these, which throw Error unless the operator holds what is asked for.
+    [[nodiscard]] const std::vector<double>& array(const std::string& key) const;
+    [[nodiscard]] const std::vector<double>& array(const std::string& key, std::size_t size) const;
+    [[nodiscard]] double number(const std::string& key) const { return array(key, 1).front(); }
+    [[nodiscard]] std::vector<Index> indices(const std::string& key, std::size_t below) const;
+    [[nodiscard]] std::size_t index(const std::string& key, std::size_t below) const;
+    /// One or more whole rows.
+    [[nodiscard]] Matrix matrix(const std::string& key, std::size_t cols) const;
+    void require(bool holds, std::string_view what) const;
+};
+
+inline std::vector<double> as_array(std::span<const Index> indices) { return {indices.begin(), indices.end()}; }
+inline std::vector<double> as_array(const Matrix& matrix) {
+    return {matrix.data(), matrix.data() + matrix.rows() * matrix.cols()};
+}
+
+/// A built-in model after training: plain data, which can be saved and explained.
+struct FittedData : Fitted {
+    [[nodiscard]] virtual Operator save() const = 0;
+    virtual void explain(FeatureVectors& /*vectors*/) const {}
+};
+
+/// The same for a step.
+struct FittedStepData : FittedStep {
+    [[nodiscard]] virtual Operator save() const = 0;
+    /// Turns vectors over its output into vectors over its input. The default suits a step that is not linear, and that
+    /// leaves each column in its place.
+    virtual void explain(FeatureVectors& vectors) const { vectors.in_input_units = false; }
+    /// What is known of the columns that it writes. By default, each stays what it was.
+    [[nodiscard]] virtual std::shared_ptr<const FeatureColumns> columns_after(
+        std::shared_ptr<const FeatureColumns> before) const {
+        return before;
+    }
+};
+
+/// These throw Error if any part is a caller's own.
+Operator save(const Fitted& model);
+Operator save(const FittedStep& step);
+
+/// If any part is a caller's own, these leave `vectors` without coefficients.
+void explain(const Fitted& model, FeatureVectors& vectors);
+void explain(const FittedStep& step, FeatureVectors& vectors);
+
+}  // namespace foldspan::models

@@ -1,0 +1,144 @@
+#include "run/journal/run_spec.hpp"
+
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::run {
+namespace {
+
+/// The settings of format 1, in its order and with their defaults. The first is a constant: entries say for themselves
+/// which numerics made them.
+const Settings& format_1_defaults() {
+    static const Settings defaults{{"numerics version", "1"},
+                                   {"CPU level", ""},
+                                   {"target", ""},
+                                   {"group", ""},
+                                   {"rows", ""},
+                                   {"features", ""},
+                                   {"task", ""},
+                                   {"positive class", ""},
+                                   {"data checksum", ""},
+                                   {"labels checksum", ""},
+                                   {"plan", ""},
+                                   {"seed", ""},
+                                   {"metric", ""},
+                                   {"train scores", "off"},
+                                   {"custom metrics", ""}};
+    return defaults;
+}
+
+std::string value_of(const Settings& settings, const std::string& name) {
+    for (const Settings* list : {&settings, &format_1_defaults()}) {
+        if (const auto found = std::ranges::find(*list, name, &Setting::name); found != list->end()) {
+            return found->value;
+        }
+    }
+    return {};
+}
+
+/// `first`, then the settings of `second` that it lacks.
+Settings united(Settings first, const Settings& second) {
+    for (const Setting& setting : second) {
+        if (std::ranges::count(first, setting.name, &Setting::name) == 0) {
+            first.push_back(setting);
+        }
+    }
+    return first;
+}
+
+bool are_class_indices(const std::vector<double>& values, std::size_t classes) {
+    return classes == 0 || std::ranges::all_of(values, [&](double value) {
+               return value >= 0 && value < static_cast<double>(classes) && value == std::floor(value);
+           });
+}
+
+bool are_below(const std::vector<Index>& indices, std::size_t bound) {
+    return std::ranges::all_of(indices, [&](Index index) { return index < bound; });
+}
+
+}  // namespace
+
+Settings without_defaults(Settings settings) {
+    std::erase_if(settings, [](const Setting& setting) { return setting.value == value_of({}, setting.name); });
+    return settings;
+}
+
+std::string differences(const Settings& these, const Settings& those) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value); };
+    std::string text;
+    for (const Setting& setting : united(these, those)) {
+        const std::string ours = value_of(these, setting.name);
+        const std::string theirs = value_of(those, setting.name);
+        if (ours != theirs) {
+            text += fmt::format("{}{} ({}, not {})", text.empty() ? "" : "; ", printable(setting.name), shown(ours),
+                                shown(theirs));
+        }
+    }
+    return text;
+}
+
+std::string key_bytes(const Settings& settings) {
+    Settings all = united(format_1_defaults(), settings);
+    for (Setting& setting : all) {
+        setting.value = value_of(settings, setting.name);
+    }
+    return encoded(all);
+}
+
+Settings extent_of(const RunSpec& spec) {
+    std::string names;
+    std::string identities;
+    for (const metrics::ModelDescription& model : spec.models) {
+        names += (names.empty() ? "" : " and ") + model.name;
+        identities += encoded(model);
+    }
+    const Statistics& statistics = spec.study.statistics;
+    return {{"models", names},
+            {"model settings", fmt::format("{:016x}", hash_bytes(identities + encoded(spec.model_settings)))},
+            {"splits", fmt::format("{}", spec.study.plan.summary.splits)},
+            {"permutations", fmt::format("{}", spec.permutations)},
+            {"level", fmt::format("{}", statistics.level)},
+            {"interval", statistics.interval},
+            {"comparison", statistics.compare},
+            {"resamples", fmt::format("{}", statistics.resamples)},
+            {"equivalence", fmt::format("{}", statistics.equivalence)}};
+}
+
+bool is_consistent(const RunSpec& spec) {
+    const metrics::StudyInfo& study = spec.study;
+    const Observations& seen = study.observations;
+    const std::size_t rows = seen.targets.size();
+    const bool observations_fit = seen.units.size() == rows && seen.row_numbers.size() == rows &&
+                                  (seen.times.empty() || seen.times.size() == rows) &&
+                                  are_below(seen.units, seen.unit_count()) &&
+                                  are_class_indices(seen.targets, seen.classes.size()) &&
+                                  seen.positive < std::max<std::size_t>(seen.classes.size(), 1);
+    const bool data_fit = study.data.rows <= rows && study.data.classes == seen.classes &&
+                          study.data.task == seen.labels().task() &&
+                          study.data.class_rows.size() == seen.classes.size();
+    const bool plan_fits = study.plan.summary.kind <= PlanKind::custom && study.plan.summary.splits > 0;
+    const bool models_fit = std::ranges::all_of(spec.models, [&](const metrics::ModelDescription& model) {
+        return model.output <= Output::probabilities && (model.output >= Output::scores) == !seen.classes.empty();
+    });
+    study.data.columns.check(study.data.features);
+    return observations_fit && data_fit && spec.model_settings.size() == spec.models.size() && plan_fits &&
+           models_fit && !spec.models.empty() && study.cpu <= CpuLevel::avx512;
+}
+
+bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInfo& study, Output output) {
+    const std::size_t classes = study.observations.classes.size();
+    const metrics::HeldOut& held_out = outcome.held_out;
+    const bool cells_fit = std::ranges::all_of(outcome.confusion, [&](const metrics::ConfusionCell& cell) {
+        return cell.truth < classes && cell.predicted < classes;
+    });
+    return cells_fit && held_out.predicted.size() == held_out.rows.size() &&
+           held_out.outputs.size() == held_out.rows.size() * output_width(output, classes) &&
+           are_below(held_out.rows, study.observations.targets.size()) &&
+           are_class_indices(held_out.predicted, classes);
+}
+
+}  // namespace foldspan::run

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "base/archive.hpp"
+#include "base/checksum.hpp"
+#include "metrics/model_outcomes.hpp"
+
+namespace foldspan::run {
+
+struct Setting {
+    std::string name;
+    std::string value;
+
+    bool operator==(const Setting&) const = default;
+};
+
+/// Only those that differ from their default, so that a new setting leaves older checkpoints valid.
+using Settings = std::vector<Setting>;
+
+/// Leaves out the settings that have their default, which is empty for any that format 1 lacked.
+Settings without_defaults(Settings settings);
+
+/// "seed (1, not 0); ..." for the settings that differ; empty if none does.
+std::string differences(const Settings& these, const Settings& those);
+
+/// The settings as the keys of entries hash them. For those that format 1 could hold, these are the bytes that it
+/// hashed, so its entries keep their keys and their shards.
+std::string key_bytes(const Settings& settings);
+
+/// What a run computes: with the outcomes, enough to make its Result.
+struct RunSpec {
+    /// All that an outcome depends on, but for its model. Runs may share outcomes only if these are equal.
+    Settings settings;
+    metrics::StudyInfo study;
+    std::vector<metrics::ModelDescription> models;
+    /// For each model, what else its outcomes depend on; see run/corrections.hpp.
+    std::vector<Settings> model_settings;
+    std::size_t permutations = 0;
+};
+
+/// What may change between two runs that share outcomes: the models, the number of splits, the statistics.
+Settings extent_of(const RunSpec& spec);
+
+/// Whether the stored parts of a run agree with each other.
+bool is_consistent(const RunSpec& spec);
+/// Whether a stored outcome suits its run.
+bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInfo& study, Output output);
+
+}  // namespace foldspan::run
+
+namespace foldspan {
+
+void fields(auto& archive, run::Setting& setting) { archive(setting.name, setting.value); }
+
+void fields(auto& archive, metrics::ModelDescription& model) {
+    archive(model.name, model.identity, model.output, model.quantile_level);
+}
+
+}  // namespace foldspan

@@ -1,0 +1,116 @@
+#include "spec/identity.hpp"
+
+#include "models/core/spec_tree.hpp"
+#include "spec/built_in.hpp"
+
+#include <foldspan/tuning.hpp>
+
+#include <algorithm>
+
+namespace foldspan::spec {
+namespace {
+
+/// Far deeper than any model, and shallow enough for the stack whatever a result file holds.
+constexpr int deepest = 32;
+
+/// Splits at the separators that stand outside all brackets.
+std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
+    std::vector<std::string_view> parts;
+    std::size_t start = 0;
+    std::ptrdiff_t depth = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        depth +=
+            static_cast<int>(text[at] == '(' || text[at] == '[') - static_cast<int>(text[at] == ')' || text[at] == ']');
+        if (depth == 0 && at >= start && text.substr(at).starts_with(separator)) {
+            parts.push_back(text.substr(start, at - start));
+            start = at + separator.size();
+        }
+    }
+    parts.push_back(text.substr(start));
+    return parts;
+}
+
+SpecTree read_node(std::string_view text, int depth);
+
+SpecTree guess_node(std::string_view text, int depth) {
+    SpecTree tree;
+    std::vector<std::string_view> children;
+    const auto* joint =
+        std::ranges::find_if(models::joints, [&](const auto& one) { return split(text, one.separator).size() > 1; });
+    if (joint != models::joints.end()) {
+        tree.name = joint->name;
+        children = split(text, joint->separator);
+    } else if (const std::size_t open = text.find('('); open != std::string_view::npos && text.ends_with(')')) {
+        tree.name = text.substr(0, open);
+        children = split(text.substr(open + 1, text.size() - open - 2), "; ");
+        for (const std::string_view setting : split(children.front(), ",")) {
+            const std::size_t equals = setting.find('=');
+            tree.parameters.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
+        }
+        children.erase(children.begin());
+    }
+    for (const std::string_view child : children) {
+        tree.children.push_back(read_node(child, depth + 1));
+    }
+    return tree;
+}
+
+SpecTree read_node(std::string_view text, int depth) {
+    SpecTree tree = depth < deepest ? guess_node(text, depth) : SpecTree();
+    return models::identity_of(tree) == text ? std::move(tree) : SpecTree{std::string(text)};
+}
+
+/// Gathers the facts, and takes the settings that are off out of `tree`.
+void survey(SpecTree& tree, bool has_callers_parts, ModelFacts& facts) {
+    facts.names.push_back(tree.name);
+    facts.has_steps = facts.has_steps || tree.name == models::pipeline_joint.name;
+    if (tree.name == "tuned" && tree.parameters != std::vector{models::setting("folds", TuningOptions{}.folds)}) {
+        facts.has_unusual_folds = true;
+    }
+    const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
+    // Beside a caller's parts, a name that is not reserved may be the caller's own.
+    if (part != built_ins().end() &&
+        !(has_callers_parts && (part->make_model || part->make_step) && !is_reserved(tree.name))) {
+        facts.parts.push_back(&*part);
+        std::erase_if(tree.parameters, [&](const auto& setting) {
+            return setting.second == "false" ||
+                   (setting.second == "0" && std::ranges::count(part->usual_at_zero, setting.first) > 0);
+        });
+    }
+    for (SpecTree& child : tree.children) {
+        survey(child, has_callers_parts, facts);
+    }
+}
+
+bool has_checksum(const SpecTree& tree) {
+    return tree.name == models::checksum_joint.name || std::ranges::any_of(tree.children, has_checksum);
+}
+
+/// The model behind any steps, checksum and prediction intervals.
+const SpecTree& final_model(const SpecTree& tree) {
+    if (tree.children.empty() || std::ranges::count(models::joints, tree.name, &models::Joint::name) == 0) {
+        return tree;
+    }
+    return final_model(tree.name == models::pipeline_joint.name ? tree.children.back() : tree.children.front());
+}
+
+}  // namespace
+
+SpecTree read_identity(std::string_view identity) { return read_node(identity, 0); }
+
+ModelFacts facts_of(std::string_view identity) {
+    SpecTree tree = read_identity(identity);
+    ModelFacts facts;
+    survey(tree, has_checksum(tree), facts);
+    facts.brief = models::identity_of(tree);
+    const auto model = std::ranges::find(facts.parts, final_model(tree).name, &models::Descriptor::name);
+    facts.ignores_features = model != facts.parts.end() && (*model)->ignores_features;
+    return facts;
+}
+
+bool ModelFacts::is_spelled_by(std::string_view name) const {
+    return std::ranges::count(names, name.substr(0, name.find_first_of(" (|"))) > 0 ||
+           std::ranges::count(names, name) > 0;
+}
+
+}  // namespace foldspan::spec

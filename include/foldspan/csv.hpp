@@ -1,0 +1,21 @@
+#pragma once
+
+#include <foldspan/evaluate.hpp>
+#include <foldspan/predict.hpp>
+#include <foldspan/read.hpp>
+
+#include <iosfwd>
+
+// The command line's CSV files. The caller checks the stream.
+namespace foldspan {
+
+/// A callback for `on_predictions` that writes what read_predictions() reads. It borrows `out`, and serves one run.
+FOLDSPAN_API std::function<void(const SplitPredictions&)> predictions_writer(std::ostream& out);
+
+/// The splits that evaluate() would use, as read_splits() reads them. A plan that is refused writes nothing.
+FOLDSPAN_API void write_splits(std::ostream& out, const Dataset& data, const Plan& plan, std::uint64_t seed);
+
+/// What predict() gave for `rows`.
+FOLDSPAN_API void write_predicted_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted);
+
+}  // namespace foldspan

@@ -1,0 +1,1 @@
+foldspan_add_test(layout tests/layout/check.sh)
