@@ -1,0 +1,158 @@
+#include "run/journal/format.hpp"
+#include "support/runs.hpp"
+
+#include <foldspan/report.hpp>
+
+#include <sstream>
+
+namespace foldspan::test {
+namespace {
+
+const std::string old = "tests/releases/0.1/";
+
+std::string output_of(const std::string& command) {
+    const ShellResult result = shell(command);
+    REQUIRE_MESSAGE(result.status == 0, command, "\n", result.err);
+    return result.out;
+}
+
+/// A copy of one of 0.1's checkpoints.
+struct OldCheckpoint {
+    TempFolder folder;
+    std::string name;
+
+    explicit OldCheckpoint(std::string run) : name(std::move(run)) { std::filesystem::copy(old + name, folder.path()); }
+
+    [[nodiscard]] std::string command(const std::string& flags) const {
+        return old + "runs.sh " + name + " " + flags + " --checkpoint " + folder.path();
+    }
+    [[nodiscard]] Result resume(const std::string& flags) const {
+        return from_json(output_of(command(flags + " --json -")));
+    }
+};
+
+Result fresh(const std::string& arguments) { return from_json(output_of(old + "runs.sh " + arguments + " --json -")); }
+
+/// Compares every score of every split, and of every permutation.
+void check_scores(const Result& found, const Result& expected, double tolerance) {
+    REQUIRE(found.models.size() == expected.models.size());
+    for (std::size_t i = 0; i < expected.models.size(); ++i) {
+        const ModelResult& model = found.models[i];
+        CHECK(model.identity == expected.models[i].identity);
+        for (const MetricResult& metric : expected.models[i].metrics) {
+            INFO(model.name, " ", metric.name);
+            CHECK(max_difference(model.metric(metric.name).per_split, metric.per_split) <= tolerance);
+            CHECK(max_difference(model.metric(metric.name).train_per_split, metric.train_per_split) <= tolerance);
+        }
+        if (expected.models[i].permutation) {
+            CHECK(max_difference(model.permutation.value().scores, expected.models[i].permutation->scores) <=
+                  tolerance);
+        }
+    }
+}
+
+constexpr double rounding = 1e-9;
+
+}  // namespace
+
+TEST_CASE("0.1's checkpoints merge") {
+    for (const std::string name : {"study", "bootstrap"}) {
+        check_scores(merge({old + name}), read_json(old + name + ".json"), 0);
+    }
+}
+
+// A checkpoint belongs to one architecture.
+#if defined(__x86_64__)
+
+TEST_CASE("0.1's checkpoint resumes under a raised numerics version, with a warning") {
+    static_assert(run::numerics_version > 1);
+    const Result resumed = OldCheckpoint("study").resume("--repeats 2");
+    CHECK(resumed.run.splits_computed == 0);
+    // 3 models, each on 6 splits of the data and of 2 permutations.
+    CHECK(resumed.run.splits_reused == 54);
+    REQUIRE(resumed.run.warnings.size() == 1);
+    CHECK_CONTAINS(resumed.run.warnings[0], "reuses 54 fits that an earlier release computed");
+    check_scores(resumed, read_json(old + "study.json"), 0);
+}
+
+TEST_CASE("a sharded run that 0.1 began is finished by today's shards") {
+    const OldCheckpoint checkpoint("study");
+    std::filesystem::remove(checkpoint.folder.path("shard-1-of-2.journal"));
+    CHECK_CONTAINS(shell(checkpoint.command("--repeats 2 --shard 0/2")).err, " 0 splits computed");
+    CHECK_CONTAINS(shell(checkpoint.command("--repeats 2 --shard 1/2")).err, " and 0 reused");
+    const Result merged = merge({checkpoint.folder.path()});
+    check_scores(merged, read_json(old + "study.json"), rounding);
+    CHECK(merged.data.columns.names.at(0) == "1000");
+}
+
+TEST_CASE("0.1's checkpoint, cut short as by a kill, resumes") {
+    const OldCheckpoint checkpoint("bootstrap");
+    const std::string journal = checkpoint.folder.path("shard-0-of-1.journal");
+    std::filesystem::resize_file(journal, std::filesystem::file_size(journal) / 2);
+    const Result resumed = checkpoint.resume("--bootstrap 3");
+    CHECK(resumed.run.splits_reused > 0);
+    CHECK(resumed.run.splits_computed > 0);
+    check_scores(resumed, read_json(old + "bootstrap.json"), rounding);
+    CHECK(numbers_of(from_json(output_of("foldspan merge --json - " + checkpoint.folder.path()))) ==
+          numbers_of(resumed));
+}
+
+TEST_CASE("0.1's checkpoints extend to more splits and models") {
+    const std::string more = "--repeats 3 --model baseline";
+    const Result extended = OldCheckpoint("study").resume(more);
+    CHECK(extended.run.splits_reused == 18);
+    check_scores(extended, fresh("study " + more), rounding);
+
+    const Result longer = OldCheckpoint("bootstrap").resume("--bootstrap 5");
+    CHECK(longer.run.splits_reused == 6);
+    CHECK(longer.run.splits_computed == 4);
+    check_scores(longer, fresh("bootstrap --bootstrap 5"), rounding);
+}
+
+TEST_CASE("work that a corrected fault made wrong is computed again, and only that") {
+    const OldCheckpoint checkpoint("with_mass");
+    const double wrong = merge({checkpoint.folder.path()}).models[0].metric("rmse").estimate;
+    const Result resumed = checkpoint.resume("");
+    CHECK(resumed.run.splits_computed == 3);
+    CHECK(resumed.run.splits_reused == 3);
+    CHECK_CONTAINS(resumed.run.warnings.at(0), "'snv | pls(components=4)' without regard to the spectral axis");
+    CHECK(resumed.models[0].metric("rmse").estimate < wrong / 2);
+    check_scores(resumed, fresh("with_mass"), rounding);
+    check_scores(merge({checkpoint.folder.path()}), resumed, 0);
+    CHECK(checkpoint.resume("").run.warnings.size() == 1);
+}
+
+#endif
+
+TEST_CASE("0.1's results make reports") {
+    for (const std::string name : {"study", "bootstrap"}) {
+        const Result result = read_json(old + name + ".json");
+        CHECK_CONTAINS(text_report(result), result.models[0].name.substr(0, 5));
+        CHECK_CONTAINS(html_report(result), "partial least squares");
+        for (const std::string& table : table_names(result)) {
+            std::ostringstream out;
+            write_table(out, result, table, TableFormat::csv);
+            CHECK_CONTAINS(out.str(), ",");
+        }
+    }
+    CHECK(methods_text(read_json(old + "study.json")) == read_file(old + "study_methods.txt"));
+}
+
+TEST_CASE("a seed gives the splits that it gave in 0.1") {
+    CHECK(output_of(old + "runs.sh splits") == read_file(old + "splits.txt"));
+}
+
+TEST_CASE("models have the identities that they had in 0.1") {
+    CHECK(output_of("old_identities") == read_file(old + "identities.txt"));
+}
+
+TEST_CASE("0.1's example programs and plug-in work unchanged") {
+    CHECK_FALSE(output_of("old_tour").empty());
+    CHECK_FALSE(output_of("old_embed").empty());
+    CHECK_CONTAINS(output_of("old_check_plugin " OLD_PLUGIN " knn"), "is sound");
+    const Result result = fresh("with_mass --plugin " OLD_PLUGIN " --model knn");
+    CHECK(result.models.at(2).identity.starts_with("knn(k=5) #"));
+    CHECK(result.models[2].failed_splits == 0);
+}
+
+}  // namespace foldspan::test

@@ -1,0 +1,21 @@
+# Programs that were written against an earlier release, built unchanged.
+set(old ${CMAKE_CURRENT_LIST_DIR}/0.1/programs)
+foreach(name tour embed check_plugin identities)
+    add_executable(old_${name} ${old}/${name}.cpp)
+    target_link_libraries(old_${name} PRIVATE foldspan::foldspan)
+endforeach()
+target_link_libraries(old_embed PRIVATE Eigen3::Eigen xtensor TBB::tbb)
+add_library(old_knn MODULE ${old}/knn.cpp)
+target_link_libraries(old_knn PRIVATE foldspan::foldspan)
+
+find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h)
+if(XGBOOST_INCLUDE_DIR)
+    add_library(old_xgboost_plugin OBJECT ${old}/xgboost_plugin.cpp)
+    target_include_directories(old_xgboost_plugin SYSTEM PRIVATE ${XGBOOST_INCLUDE_DIR})
+    target_link_libraries(old_xgboost_plugin PRIVATE foldspan::foldspan)
+endif()
+
+foldspan_add_suite(releases ${CMAKE_CURRENT_LIST_DIR}/release_0_1_test.cpp)
+set_source_files_properties(releases/release_0_1_test.cpp PROPERTIES COMPILE_DEFINITIONS
+    OLD_PLUGIN="$<TARGET_FILE:old_knn>")
+add_dependencies(test_releases foldspan_cli old_tour old_embed old_check_plugin old_identities old_knn)
