@@ -44,6 +44,17 @@ bool is_spectrum(const Coding& coding, const std::vector<std::string>& names, co
            std::ranges::none_of(others, [&](std::size_t column) { return stems.contains(stem_of(names[column])); });
 }
 
+/// Whether names such as 996 and 1,000 stand together. The comma would read as a decimal mark, and turn their order.
+bool mixes_thousands(const std::vector<std::string>& names, const std::vector<double>& axis) {
+    bool has_grouped = false;
+    bool has_hundreds = false;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        has_grouped = has_grouped || (axis[column] < 100 && names[column].find(',') != std::string::npos);
+        has_hundreds = has_hundreds || axis[column] >= 100;
+    }
+    return has_grouped && has_hundreds;
+}
+
 /// The whole number that ends each name and holds all its digits, as in wl1 or x_001.
 std::vector<double> counters_of(const std::vector<std::string>& names) {
     std::vector<double> counters;
@@ -53,6 +64,11 @@ std::vector<double> counters_of(const std::vector<std::string>& names) {
         const std::string number = name.substr(std::min(name.find_first_of(digits), name.size()));
         const bool is_whole = number.find_first_not_of(digits) == std::string::npos;
         counters.push_back(is_whole ? to_number(number).value_or(off_axis) : off_axis);
+    }
+    // A few numbered columns, such as s1 to s6 in a medical table, are no spectrum.
+    constexpr std::ptrdiff_t fewest = 10;
+    if (std::ranges::count_if(counters, [](double counter) { return !std::isnan(counter); }) < fewest) {
+        std::ranges::fill(counters, off_axis);
     }
     return counters;
 }
@@ -92,7 +108,7 @@ FeatureColumns feature_columns(const Coding& coding, const std::vector<std::stri
     if (!is_spectrum(coding, column_names, axis)) {
         axis = counters_of(column_names);
     }
-    const bool has_axis = has_names && is_spectrum(coding, column_names, axis);
+    const bool has_axis = has_names && !mixes_thousands(column_names, axis) && is_spectrum(coding, column_names, axis);
     const auto stretches = has_axis ? stretch_numbers(coding, column_names, axis) : std::map<double, Index>();
     FeatureColumns columns;
     for (const FeatureColumn& feature : coding) {
