@@ -49,3 +49,10 @@ file(GLOB suites CONFIGURE_DEPENDS */*.cmake)
 foreach(suite IN LISTS suites)
     include(${suite})
 endforeach()
+
+# The longest start first, so that no core idles at the end.
+foreach(long IN ITEMS mpi models docs)
+    if(TEST ${long})
+        set_tests_properties(${long} PROPERTIES COST 1000)
+    endif()
+endforeach()

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/batch_support.sh"
 
 table=("$data" --target fat --group sample --ignore grade)
-study=("${table[@]}" --model 'pls(components=8)' --model 'forest(trees=4)' --model ridge --permutations 2)
+study=("${table[@]}" --model 'pls(components=8)' --model 'forest(trees=4)' --model 'ridge(alpha=[0.1,1])' --permutations 2)
 endless=("${table[@]}" --model 'forest(trees=4)' --bootstrap 1000000)
 
 # Runs mpirun, which must end by itself and with this status.
