@@ -39,6 +39,28 @@ void use_own_metric_and_plan(const foldspan::Dataset& data) {
     std::cout << "Worst error: " << result.models[0].metric("worst_error").fold_mean << '\n';
 }
 
+/// The model here is the training rows' mean.
+void run_own_loop(const foldspan::Dataset& data) {
+    const auto& targets = data.observations().targets;
+    const auto& units = data.observations().units;
+    foldspan::HeldOutLosses held_out;
+    const auto fit_and_test = [&](std::size_t repeat, std::size_t fold, const foldspan::Split& split) {
+        double predicted = 0;
+        for (const foldspan::Index row : split.train) {
+            predicted += targets[row] / static_cast<double>(split.train.size());
+        }
+        for (const foldspan::Index row : split.test) {
+            held_out.losses.push_back(std::abs(predicted - targets[row]));
+            held_out.units.push_back(units[row]);
+            held_out.folds.push_back(static_cast<foldspan::Index>(fold));
+            held_out.repeats.push_back(static_cast<foldspan::Index>(repeat));
+        }
+    };
+    foldspan::for_each_split(data, foldspan::KFold{}, 0, fit_and_test);
+    const foldspan::Estimate mae = foldspan::loss_interval(held_out);
+    std::cout << "MAE of the mean: " << mae.estimate << " [" << mae.low << ", " << mae.high << "]\n";
+}
+
 }  // namespace
 
 int main() try {
@@ -46,6 +68,7 @@ int main() try {
         foldspan::read_dataset("data/tecator.csv", {.target = "fat", .group = "sample", .ignore = {"grade"}});
     compare_models(data);
     use_own_metric_and_plan(data);
+    run_own_loop(data);
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -7,9 +7,9 @@ namespace foldspan::data {
 namespace {
 
 /// Whose fields and arguments a front end can set.
-constexpr auto owners =
-    std::to_array<std::string_view>({"FileFormat::", "Holdout::", "Options::", "PredictionFileOptions::",
-                                     "ReadOptions::", "read_matching::", "read_scores::", "scores_of::"});
+constexpr auto owners = std::to_array<std::string_view>(
+    {"FileFormat::", "Holdout::", "MergeOptions::", "Options::", "PredictionFileOptions::", "ReadOptions::",
+     "read_matching::", "read_scores::", "scores_of::"});
 
 /// The name, with any "::" in it, that a text begins with.
 std::string_view leading_name(std::string_view text) {

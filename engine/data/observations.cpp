@@ -107,4 +107,12 @@ void set_positive_class(Observations& observations, const std::string& label) {
     observations.positive = static_cast<std::size_t>(found - classes.begin());
 }
 
+std::vector<double> rows_by_unit(const Observations& observations) {
+    std::vector<double> rows(observations.unit_count());
+    for (const Index unit : observations.units) {
+        ++rows[unit];
+    }
+    return rows;
+}
+
 }  // namespace foldspan::data

@@ -18,4 +18,7 @@ void set_groups(Observations& observations, const std::vector<std::string>& grou
 /// Throws Error unless there are two classes and `label` is one of them.
 void set_positive_class(Observations& observations, const std::string& label);
 
+/// How many rows each unit has.
+std::vector<double> rows_by_unit(const Observations& observations);
+
 }  // namespace foldspan::data

@@ -14,8 +14,9 @@ constexpr auto table = std::to_array<MethodInfo>({
     {.id = adaptive,
      .name = "adaptive",
      .as_interval =
-         "foldspan's adaptive rule, which widens the variance between folds by the instability seen between repeats",
-     .as_test = "a t test with the adaptive rule's variance of the paired differences"},
+         "foldspan's adaptive rule, which adds to the variance between units the covariance that the repeats "
+         "show between units held out together",
+     .as_test = "a t test with the adaptive rule's variance of the units' paired differences"},
     {.id = corrected_t,
      .name = "corrected-t",
      .as_interval = "the corrected resampled t interval (Nadeau and Bengio, 2003; Bouckaert and Frank, 2004)",
@@ -69,9 +70,19 @@ constexpr auto table = std::to_array<MethodInfo>({
      .as_test = "the chi-square McNemar test (McNemar, 1947; interval after Agresti and Min, 2005)"},
 });
 
+constexpr MethodInfo adaptive_of_0_1{
+    .id = adaptive,
+    .name = "adaptive",
+    .as_interval =
+        "foldspan's adaptive rule, which widens the variance between folds by the instability seen between repeats",
+    .as_test = "a t test with the adaptive rule's variance of the paired differences"};
+
 }  // namespace
 
-const MethodInfo& method_info(std::string_view name) {
+const MethodInfo& method_info(std::string_view name, std::size_t revision) {
+    if (revision == 0 && name == adaptive_of_0_1.name) {
+        return adaptive_of_0_1;
+    }
     const auto* found = std::ranges::find(table, name, &MethodInfo::name);
     return found == table.end() ? table.front() : *found;
 }

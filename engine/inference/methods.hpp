@@ -43,8 +43,11 @@ struct MethodInfo {
     bool ignores_overlap = false;  ///< It takes splits that share their rows for independent ones.
 };
 
-/// A result of a later release may name a method that is `unknown` here.
-const MethodInfo& method_info(std::string_view name);
+/// Today's Result::methods_revision. It rises when a name comes to stand for another rule.
+inline constexpr std::size_t methods_revision = 1;
+
+/// What the name stood for in that revision. A result of a later release may name a method that is `unknown` here.
+const MethodInfo& method_info(std::string_view name, std::size_t revision = methods_revision);
 Method method_of(std::string_view name);
 
 std::string name_of(Method method);

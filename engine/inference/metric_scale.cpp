@@ -27,13 +27,6 @@ double contrast_trials(const EffectiveUnits& units) {
     return std::min(trials, units.all) * 2 * (classes - 1) / classes;
 }
 
-Interval wilson_within(double share, double variance, double quantile, double most_trials) {
-    share = std::clamp(share, 0.0, 1.0);
-    const double spread = share * (1 - share);
-    const bool informative = variance > 0 && spread > 0;
-    return wilson_interval(share, informative ? std::min(spread / variance, most_trials) : most_trials, quantile);
-}
-
 Interval log_symmetric(double loss, double variance, double quantile) {
     const double factor = loss > 0 ? std::exp(quantile * std::sqrt(variance) / loss) : 1;
     return {loss / factor, loss * factor};
@@ -78,6 +71,17 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
         hits[label] = units_per_count * static_cast<double>(outcomes.confusion()[label][label]);
         actual[label] *= tested;
     }
+}
+
+double unit_freedom(std::span<const double> unit_rows) {
+    double squares = 0;
+    double fourth_powers = 0;
+    for (const double rows : unit_rows) {
+        squares += rows * rows;
+        fourth_powers += rows * rows * rows * rows;
+    }
+    // Satterthwaite's approximation, for units that each vary in proportion to their rows.
+    return std::max(squares * squares / fourth_powers - 1, 1.0);
 }
 
 Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
@@ -127,19 +131,37 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
     }
 }
 
-Interval Scale::around(double centre, double variance, double quantile, double inflation) const {
-    const double most_trials = trials_ / inflation;
+Scale Scale::with_unit_worth(double worth) const {
+    Scale changed = *this;
+    changed.unit_worth_ = worth;
+    return changed;
+}
+
+Interval Scale::around_share(double share, double variance, double quantile, double covariance) const {
+    share = std::clamp(share, 0.0, 1.0);
+    const double spread = share * (1 - share);
+    const double independent = variance - covariance;
+    const double most = trials_ * unit_worth_;
+    const double trials = independent > 0 && spread > 0 ? std::min(spread / independent, most) : most;
+    const Interval found = wilson_interval(share, trials, quantile, std::fmax(variance - spread / trials, 0));
+    // However alike these groups are, a few of those that were not seen may be wholly wrong, or wholly right.
+    const double seen = wilson_interval(1, trials_, quantile).low;
+    return unit_worth_ > 1 ? Interval{std::min(found.low, share * seen), std::max(found.high, 1 - (1 - share) * seen)}
+                           : found;
+}
+
+Interval Scale::around(double centre, double variance, double quantile, double covariance) const {
     if (form_ == Form::share) {
-        return wilson_within(centre, variance, quantile, most_trials);
+        return around_share(centre, variance, quantile, covariance);
     }
     if (form_ == Form::f1) {
         // F / (2 - F) is the share of hits among hits and both kinds of miss.
-        const Interval shares =
-            wilson_within(centre / (2 - centre), 4 * variance / std::pow(2 - centre, 4), quantile, most_trials);
+        const double factor = 4 / std::pow(2 - centre, 4);
+        const Interval shares = around_share(centre / (2 - centre), factor * variance, quantile, factor * covariance);
         return {2 * shares.low / (1 + shares.low), 2 * shares.high / (1 + shares.high)};
     }
     if (form_ == Form::correlation) {
-        const Interval shares = wilson_within((1 + centre) / 2, variance / 4, quantile, most_trials);
+        const Interval shares = around_share((1 + centre) / 2, variance / 4, quantile, covariance / 4);
         return {2 * shares.low - 1, 2 * shares.high - 1};
     }
     if (std::isnan(variance)) {

@@ -17,19 +17,29 @@ struct EffectiveUnits {
     std::size_t positive = 0;
 };
 
+/// The degrees of freedom of a variance over the units: one less than their number, and fewer where a few large groups
+/// hold most of the rows.
+double unit_freedom(std::span<const double> unit_rows);
+
 /// The range of a measure, and the form that an interval takes within it.
 class Scale {
 public:
     static Scale of(const Measure& measure, const EffectiveUnits& units);
+    static Scale of_share(double trials) { return {Form::share, trials}; }
+    static Scale of_loss() { return Form::loss; }
+    static Scale unbounded() { return Form::free; }
 
     /// Whether the measure has both bounds, and so behaves like a share of units.
     [[nodiscard]] bool is_share() const { return trials_ >= 0; }
     /// For a share: the most independent trials that it can rest on.
     [[nodiscard]] double trials() const { return trials_; }
 
-    /// Wilson's interval for shares, trusting no more than trials() / `inflation`; a symmetric one on the log scale
-    /// for losses; else a symmetric one.
-    [[nodiscard]] Interval around(double centre, double variance, double quantile, double inflation) const;
+    /// For groups: each is worth `worth` trials, as the spread of their errors has shown.
+    [[nodiscard]] Scale with_unit_worth(double worth) const;
+
+    /// Wilson's interval for shares; a symmetric one on the log scale for losses; else a symmetric one. `covariance`
+    /// is the part of `variance` that does not shrink as a share nears its bound.
+    [[nodiscard]] Interval around(double centre, double variance, double quantile, double covariance = 0) const;
     [[nodiscard]] Interval clipped(Interval interval) const;
 
 private:
@@ -37,8 +47,11 @@ private:
 
     Scale(Form form, double trials = -1) : form_(form), trials_(trials) {}
 
+    [[nodiscard]] Interval around_share(double share, double variance, double quantile, double covariance) const;
+
     Form form_;
     double trials_;
+    double unit_worth_ = 1;
 };
 
 }  // namespace foldspan::inference

@@ -11,22 +11,6 @@ namespace {
 /// Up to here, comparing every positive with every score is faster than sorting.
 constexpr std::size_t most_positives_to_count = 64;
 
-/// For each score, how many of `rising` are no greater. The searches halve their ranges in step, without a branch, so
-/// that none waits for another.
-std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
-    std::vector<Index> counts(scores.size());
-    const auto advance = [&](Index step) {
-        for (std::size_t i = 0; i < scores.size(); ++i) {
-            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
-        }
-    };
-    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
-        advance(size / 2);
-    }
-    advance(1);
-    return counts;
-}
-
 /// Sorts only the positives, and finds each negative's place among them.
 kernels::Areas areas_by_sorting(std::span<double> positives, std::span<const double> negatives) {
     std::ranges::sort(positives);
@@ -56,6 +40,21 @@ kernels::Areas areas_by_sorting(std::span<double> positives, std::span<const dou
 }
 
 }  // namespace
+
+// The searches halve their ranges in step, without a branch, so that none waits for another.
+std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
+    std::vector<Index> counts(scores.size());
+    const auto advance = [&](Index step) {
+        for (std::size_t i = 0; i < scores.size(); ++i) {
+            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
+        }
+    };
+    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
+        advance(size / 2);
+    }
+    advance(1);
+    return counts;
+}
 
 kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
     if (scored.output != Output::scores && scored.output != Output::probabilities) {

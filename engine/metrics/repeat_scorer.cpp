@@ -10,7 +10,6 @@ namespace {
 
 /// Ranking anew without each of thousands of folds would take too long, so they are left out in this many bunches.
 constexpr std::size_t most_bunches = 100;
-constexpr double fewest_rows_to_rank = 5;
 
 /// For a score that is averaged over folds, the mean of the others.
 void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
@@ -37,7 +36,7 @@ bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes) {
     }
     const std::size_t scored = records.size() - outcomes.failed_splits();
     const bool tiny = study.plan.summary.kind == PlanKind::leave_one_out ||
-                      rows < fewest_rows_to_rank * static_cast<double>(scored) ||
+                      rows < static_cast<double>(fewest_rows_to_rank * scored) ||
                       ranked < 2 * study.plan.summary.repeats;
     return 2 * ranked < scored && tiny;
 }

@@ -4,6 +4,8 @@
 
 namespace foldspan::metrics {
 
+inline constexpr std::size_t fewest_rows_to_rank = 5;
+
 /// Whether the folds are too small for AUC and average precision, so that a repeat's predictions are ranked together.
 bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes);
 

@@ -1,3 +1,5 @@
+#include "models/baseline.hpp"
+
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/spec_tree.hpp"
@@ -50,17 +52,24 @@ std::unique_ptr<Fitted> load_baseline(const Operator& saved, const Loading& load
 
 class PreparedBaseline final : public Prepared {
 public:
+    explicit PreparedBaseline(std::vector<double> fixed) : fixed_(std::move(fixed)) {}
+
     [[nodiscard]] std::size_t block_width() const override { return 32; }
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (const Job& job : jobs) {
-            fill_rows(job.out, constant_of(labels, *job.split));
+            fill_rows(job.out, fixed_.empty() ? constant_of(labels, *job.split) : fixed_);
         }
     }
+
+private:
+    std::vector<double> fixed_;
 };
 
 class Baseline final : public BuiltInLearner {
 public:
+    explicit Baseline(std::vector<double> fixed = {}) : fixed_(std::move(fixed)) {}
+
     [[nodiscard]] SpecTree spec_tree() const override { return {"baseline"}; }
 
     [[nodiscard]] Traits other_traits() const override {
@@ -71,25 +80,31 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& /*context*/) const override {
-        return std::make_unique<FittedBaseline>(constant_of(training, whole_split(training)));
+        return std::make_unique<FittedBaseline>(fixed_.empty() ? constant_of(training, whole_split(training)) : fixed_);
     }
 
     /// No step can change what it predicts, so it folds in any.
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& /*preparation*/) const override {
-        return std::make_unique<PreparedBaseline>();
+        return std::make_unique<PreparedBaseline>(fixed_);
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& /*preparation*/) const override { return {}; }
+
+private:
+    std::vector<double> fixed_;
 };
 
 }  // namespace
+
+Model fixed_baseline(std::vector<double> shares) { return Model(std::make_shared<Baseline>(std::move(shares))); }
 
 Descriptor describe_baseline() {
     return {.name = "baseline",
             .meaning = "the training rows' most frequent class or mean",
             .make_model = [](const Arguments& /*given*/) { return baseline(); },
             .load_model = load_baseline,
-            .ignores_features = true};
+            .ignores_features = true,
+            .flexibility = 0};
 }
 
 }  // namespace foldspan::models

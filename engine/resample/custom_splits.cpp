@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 namespace foldspan::resample {
 namespace {
@@ -29,7 +31,33 @@ bool all_one(const std::vector<Index>& counts) {
     return std::all_of(counts.begin(), counts.end(), [](Index count) { return count == 1; });
 }
 
+/// The units between a split's training rows and its later test rows; empty unless all test rows are later.
+std::optional<std::size_t> gap_of(const Split& split, std::span<const double> times, std::span<const Index> units) {
+    const auto time = [&](Index row) { return times[row]; };
+    const double end = time(std::ranges::max(split.train, {}, time));
+    const double start = time(std::ranges::min(split.test, {}, time));
+    if (end >= start) {
+        return std::nullopt;
+    }
+    std::set<Index> between;
+    for (std::size_t row = 0; row < times.size(); ++row) {
+        if (end < times[row] && times[row] < start) {
+            between.insert(units[row]);
+        }
+    }
+    return between.size();
+}
+
 }  // namespace
+
+std::vector<double> times_of(const Observations& observations) {
+    std::vector<double> times = observations.times;
+    if (times.empty()) {
+        times.resize(observations.targets.size());
+        std::iota(times.begin(), times.end(), 0.0);
+    }
+    return times;
+}
 
 Split in_order(Split given) {
     given.counts.resize(given.train.size(), 1);
@@ -88,6 +116,11 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
     Checksum checksum;
     checksum.add(plan.folds);
     std::size_t leaky = 0;
+    const std::vector<double> times = times_of(observations);
+    // One split of a file's first rows against its last says nothing about time.
+    if (!observations.times.empty() || plan.folds.size() > 1 || plan.folds.front() > 1) {
+        facts.forward_gap = rows;
+    }
     for (std::size_t repeat = 0; repeat < plan.folds.size(); ++repeat) {
         std::vector<Index> times_tested(rows);
         for (std::size_t fold = 0; fold < plan.folds[repeat]; ++fold) {
@@ -99,6 +132,10 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
             checksum.add(split.counts);
             checksum.add(split.test);
             leaky += divides_a_unit(split, observations) ? 1 : 0;
+            if (facts.forward_gap) {
+                // An empty optional is the least of all.
+                facts.forward_gap = std::min(facts.forward_gap, gap_of(split, times, observations.units));
+            }
             facts.partitions &= split.train.size() + split.test.size() == rows && all_one(split.counts);
             for (const Index row : split.test) {
                 ++times_tested[row];
@@ -110,6 +147,11 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
         facts.partitions = false;
         facts.warnings.push_back(counted(leaky, "imported split puts", "imported splits put") +
                                  " rows of one group on both sides, so scores are too good. Keep each group whole.");
+    }
+    if (!observations.times.empty() && !facts.forward_gap) {
+        facts.warnings.emplace_back(
+            "The rows have times, but some of the given splits train on rows that are no earlier than their test "
+            "rows. Time is therefore ignored, in tuning too.");
     }
     facts.checksum = checksum.text();
     return facts;

@@ -2,6 +2,7 @@
 
 #include <foldspan/plan.hpp>
 
+#include <optional>
 #include <string>
 
 namespace foldspan::resample {
@@ -18,9 +19,14 @@ Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fol
 
 struct CustomSplitFacts {
     bool partitions = true;  ///< Each repeat partitions the units and trains on the complement.
+    /// Where every split trains before it tests: the fewest units that lie between the two sides.
+    std::optional<std::size_t> forward_gap;
     std::string checksum;
     std::vector<std::string> warnings;
 };
+
+/// The observations' times, or without any the rows' numbers.
+std::vector<double> times_of(const Observations& observations);
 
 /// Reads every split once. One that cannot be used throws Error.
 CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observations& observations);

@@ -50,8 +50,8 @@ public:
                             plan.folds, unit_word(), units_.size(), units_.size()));
         }
         PlanInfo info{even_shape(PlanKind::kfold, plan.repeats, plan.folds),
-                      fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()),
-                      class_warnings(plan.folds)};
+                      fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()), class_warnings(),
+                      fold_notices(plan.folds)};
         info.shape.partitions = true;
         info.shape.summary.stratified = stratified();
         return info;
@@ -124,7 +124,13 @@ public:
             shape.summary.folds = folds == shape.summary.folds ? folds : 0;
             shape.repeat_starts.push_back(shape.summary.splits);
         }
-        return {std::move(shape), fmt::format("custom({})", facts.checksum), std::move(facts.warnings)};
+        PlanInfo info{std::move(shape), fmt::format("custom({})", facts.checksum), std::move(facts.warnings)};
+        info.notices.push_back(fmt::format("The splits were given; by their checksum, {}.", info.identity));
+        info.forward_gap = facts.forward_gap;
+        if (facts.forward_gap) {
+            info.notices.emplace_back("Each split trains before it tests, so inner folds run forward too.");
+        }
+        return info;
     }
 
 private:
@@ -138,32 +144,42 @@ private:
         }
     }
 
-    [[nodiscard]] std::vector<std::string> class_warnings(std::size_t folds = 0) const {
-        const auto class_units =
-            stratified() ? units_.class_units() : Units(labels_, labels_.targets.size(), true).class_units();
+    [[nodiscard]] std::vector<std::size_t> class_units() const {
+        return stratified() ? units_.class_units() : Units(labels_, labels_.targets.size(), true).class_units();
+    }
+
+    [[nodiscard]] std::vector<std::string> class_warnings() const {
+        const std::vector<std::size_t> units = class_units();
         std::vector<std::string> single;
-        std::vector<std::string> scarce;
-        for (std::size_t i = 0; i < class_units.size(); ++i) {
-            if (class_units[i] == 1) {
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            if (units[i] == 1) {
                 single.push_back(observations_.classes[i]);
-            } else if (class_units[i] < folds) {
-                scarce.push_back(fmt::format("{} ({})", observations_.classes[i], class_units[i]));
             }
         }
-        std::vector<std::string> warnings;
-        if (!single.empty()) {
-            warnings.push_back(
-                fmt::format("A class with a single {} is missing from training whenever it is tested, "
-                            "so it is never predicted rightly: {}.",
-                            unit_word(), listed(single, 10)));
+        if (single.empty()) {
+            return {};
         }
-        if (!scarce.empty()) {
-            warnings.push_back(
-                fmt::format("A class with fewer {}s than the {} folds is absent from some test folds: "
-                            "{}. Scores pooled within a repeat still cover it.",
-                            unit_word(), folds, listed(scarce, 10)));
+        return {
+            fmt::format("A class with a single {} is missing from training whenever it is tested, so it is never "
+                        "predicted rightly: {}.",
+                        unit_word(), listed(single, 10))};
+    }
+
+    [[nodiscard]] std::vector<std::string> fold_notices(std::size_t folds) const {
+        const std::vector<std::size_t> units = class_units();
+        std::vector<std::string> scarce;
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            if (units[i] != 1 && units[i] < folds) {
+                scarce.push_back(fmt::format("{} ({})", observations_.classes[i], units[i]));
+            }
         }
-        return warnings;
+        if (scarce.empty()) {
+            return {};
+        }
+        return {
+            fmt::format("A class with fewer {}s than the {} folds is absent from some test folds: {}. Scores pooled "
+                        "within a repeat still cover it.",
+                        unit_word(), folds, listed(scarce, 10))};
     }
 
     const Observations& observations_;

@@ -9,6 +9,8 @@ struct PlanInfo {
     PlanShape shape;
     std::string identity;
     std::vector<std::string> warnings;
+    std::vector<std::string> notices{};
+    std::optional<std::size_t> forward_gap{};  ///< For a caller's splits that run forward in time.
 };
 
 /// Checks the plan against the data, and throws Error if it cannot work.

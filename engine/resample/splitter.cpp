@@ -1,11 +1,10 @@
 #include "resample/splitter.hpp"
 
+#include <numeric>
 #include "data/inspection.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
 #include "resample/plan_info.hpp"
-
-#include <numeric>
 
 namespace foldspan::resample {
 namespace {
@@ -90,16 +89,18 @@ struct Splitter::Shared {
 Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed)
     : labels_(observations.labels()), units_(units_for(plan, labels_)) {
     const auto shared = std::make_shared<Shared>(Shared{plan, seed, {}, {}});
-    if (const auto* forward = std::get_if<Forward>(&plan)) {
-        shared->times = observations.times;
-        if (shared->times.empty()) {
-            shared->times.resize(observations.targets.size());
-            std::iota(shared->times.begin(), shared->times.end(), 0.0);
-        }
+    const auto follow_time = [&](std::size_t gap) {
+        shared->times = times_of(observations);
         labels_.times = shared->times;
-        labels_.gap = forward->gap;
+        labels_.gap = gap;
+    };
+    if (const auto* forward = std::get_if<Forward>(&plan)) {
+        follow_time(forward->gap);
     }
     shared->info = inspect_plan(plan, observations, labels_, *units_);
+    if (shared->info.forward_gap) {
+        follow_time(*shared->info.forward_gap);
+    }
     shared_ = shared;
 }
 
@@ -114,6 +115,7 @@ Splitter Splitter::with_targets(std::span<const double> targets) const {
 
 const PlanShape& Splitter::shape() const { return shared_->info.shape; }
 const std::vector<std::string>& Splitter::warnings() const { return shared_->info.warnings; }
+const std::vector<std::string>& Splitter::notices() const { return shared_->info.notices; }
 const std::string& Splitter::identity() const { return shared_->info.identity; }
 
 std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count) const {

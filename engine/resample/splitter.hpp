@@ -14,6 +14,10 @@ struct PlanShape {
     std::vector<std::size_t> repeat_starts;  ///< The first split of each repeat, then the number of splits.
     bool partitions = false;                 ///< Each repeat partitions the units and trains on the complement.
 
+    /// Whether each split stands alone, as in the holdout and the bootstrap, and tests on other rows than the last.
+    [[nodiscard]] bool has_single_draws() const {
+        return summary.splits == summary.repeats && summary.splits > 1 && summary.kind != PlanKind::test;
+    }
     [[nodiscard]] std::size_t repeat_of(std::size_t split) const {
         const auto after = std::upper_bound(repeat_starts.begin(), repeat_starts.end(), split);
         return static_cast<std::size_t>(after - repeat_starts.begin()) - 1;
@@ -41,6 +45,7 @@ public:
     /// What models get: with times and a gap for forward splits, else without.
     [[nodiscard]] const Labels& labels() const { return labels_; }
     [[nodiscard]] const std::vector<std::string>& warnings() const;
+    [[nodiscard]] const std::vector<std::string>& notices() const;
     /// Equal for plans whose splits agree index by index, whatever their numbers of repeats.
     [[nodiscard]] const std::string& identity() const;
 

@@ -6,6 +6,9 @@
 #include "models/core/built_in_step.hpp"
 
 #include <algorithm>
+#include "metrics/measure.hpp"
+#include "resample/permutation.hpp"
+#include "run/adapt.hpp"
 
 namespace foldspan::run {
 namespace {
@@ -13,13 +16,20 @@ namespace {
 constexpr std::string_view spectral_axis = "spectral axis";
 constexpr std::string_view one_hot_coding = "one-hot columns";
 
+constexpr std::string_view order_of_time = "order of time";
+constexpr std::string_view inner_imputation = "missing values in inner folds";
+constexpr std::string_view class_balance = "balance of the classes";
+// These two concern only permutations.
+constexpr std::string_view mixed_groups = "groups with several targets";
+constexpr std::string_view pooled_rmse = "pooling of squared errors";
+
 Setting setting_of(std::string_view name, const auto& columns) {
     return {std::string(name), fmt::format("{:016x}", hash_bytes(encoded(columns)))};
 }
 
 }  // namespace
 
-Settings corrected_settings(const Model& model, const Dataset& data) {
+Settings corrected_settings(const Model& model, const Dataset& data, const resample::Splitter& splitter) {
     const std::vector<Step> steps = models::steps_within(model);
     const auto has_step = [&](models::Reach reach) {
         return std::ranges::any_of(steps, [&](const Step& step) { return models::traits_of(*step).reach == reach; });
@@ -33,10 +43,50 @@ Settings corrected_settings(const Model& model, const Dataset& data) {
     if (!one_hot.empty() && has_step(models::Reach::all_but_one_hot)) {
         settings.push_back(setting_of(one_hot_coding, one_hot));
     }
+    const Labels& labels = splitter.labels();
+    if (models::has_inner_folds(model) && splitter.shape().summary.kind == PlanKind::custom && !labels.times.empty()) {
+        settings.push_back(setting_of(order_of_time, labels.gap));
+    }
+    if (models::has_inner_folds(model) && data.gaps() > 0 && !model.traits().accepts_gaps) {
+        settings.push_back(setting_of(inner_imputation, data.gaps()));
+    }
     return settings;
 }
 
-std::vector<std::string> column_notices(std::span<const Settings> model_settings, const Dataset& data) {
+Settings corrected_settings(const RunSpec& spec, std::size_t model) {
+    const metrics::StudyInfo& study = spec.study;
+    Settings settings;
+    if (tips_baseline(study, spec.models[model])) {
+        settings.push_back(setting_of(class_balance, study.data.class_rows));
+    }
+    if (spec.permutations == 0) {
+        return settings;
+    }
+    if (const resample::PermutationScheme scheme(study.observations.labels(), study.data.rows);
+        !scheme.within_units && !scheme.mixed_units.empty()) {
+        settings.push_back(setting_of(mixed_groups, scheme.mixed_units));
+    }
+    if (study.plan.has_single_draws() && metrics::main_measure(study).is(metrics::MetricId::rmse)) {
+        settings.push_back(setting_of(pooled_rmse, study.plan.summary.splits));
+    }
+    return settings;
+}
+
+Settings settings_for(TaskKind kind, Settings settings) {
+    std::erase_if(settings, [&](const Setting& setting) {
+        return kind != TaskKind::permutations && (setting.name == mixed_groups || setting.name == pooled_rmse);
+    });
+    return settings;
+}
+
+Settings uncorrected_settings(const RunSpec& spec, std::size_t model) {
+    Settings settings = corrected_settings(spec, model);
+    std::erase_if(settings,
+                  [&](const Setting& setting) { return std::ranges::count(spec.model_settings[model], setting) > 0; });
+    return settings;
+}
+
+std::vector<std::string> correction_notices(std::span<const Settings> model_settings, const Dataset& data) {
     const auto any_has = [&](std::string_view name) {
         return std::ranges::any_of(
             model_settings, [&](const Settings& own) { return std::ranges::count(own, name, &Setting::name) > 0; });
@@ -57,6 +107,11 @@ std::vector<std::string> column_notices(std::span<const Settings> model_settings
     }
     if (any_has(one_hot_coding)) {
         notices.emplace_back("One-hot columns pass through log unchanged.");
+    }
+    if (any_has(class_balance)) {
+        notices.emplace_back(
+            "The baseline predicts the class shares of all rows, since holding rows out would tip them against those "
+            "rows.");
     }
     return notices;
 }

@@ -87,7 +87,6 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
         const Model& model = adapted.emplace_back(adapt_to_data(all, given));
         spec.models.push_back(
             {model.name(), model.traits().identity, model.output(all.task()), model.traits().quantile_level});
-        spec.model_settings.push_back(corrected_settings(model, all));
     }
 
     resample::Splitter splitter(all.observations(), plan, options.statistics.seed);
@@ -100,14 +99,21 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
              .cpu = options.cpu_level,
              .warnings = data::data_warnings(all)};
     study.data.groups = data.observations().groups.size();
-    std::ranges::move(column_notices(spec.model_settings, all), std::back_inserter(study.data.notices));
+
     study.warnings.insert(study.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());
     if (test != nullptr && !test->data.source().name.empty()) {
         study.data.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));
-    } else if (std::holds_alternative<CustomSplits>(plan)) {
-        study.data.notices.push_back(fmt::format("The splits were given; by their checksum, {}.", splitter.identity()));
     }
+    std::ranges::copy(splitter.notices(), std::back_inserter(study.data.notices));
     inference::resolve_statistics(study, spec.models);
+    for (std::size_t model = 0; model < models.size(); ++model) {
+        Settings& own = spec.model_settings.emplace_back(corrected_settings(models[model], all, splitter));
+        std::ranges::move(corrected_settings(spec, model), std::back_inserter(own));
+        if (tips_baseline(study, spec.models[model])) {
+            adapted[model] = steady_baseline(study.data).named(models[model].name());
+        }
+    }
+    std::ranges::move(correction_notices(spec.model_settings, all), std::back_inserter(study.data.notices));
     spec.settings = settings_of(study, splitter, options.train_scores);
 
     Metric main_metric = main_metric_of(study);

@@ -5,9 +5,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "run/corrections.hpp"
 
 namespace foldspan::run {
 namespace {
+
+std::string names_of(const Settings& settings) {
+    std::vector<std::string> names(settings.size());
+    std::ranges::transform(settings, names.begin(), &Setting::name);
+    return listed(names);
+}
 
 TaskRange range_of(const RunSpec& spec, std::size_t model, TaskKind kind, const Checkpoint& checkpoint, Shard shard,
                    bool all_predictions) {
@@ -15,7 +22,7 @@ TaskRange range_of(const RunSpec& spec, std::size_t model, TaskKind kind, const 
     const std::string plain =
         key_bytes(spec.settings) + encoded(spec.models[model].identity, kind) + info.key_details(spec);
     const std::uint64_t uncorrected_key = hash_bytes(plain);
-    const Settings& own = spec.model_settings[model];
+    const Settings own = settings_for(kind, spec.model_settings[model]);
     TaskRange range{model, kind, own.empty() ? uncorrected_key : hash_bytes(plain + encoded(own)), info.count(spec),
                     info.draw == nullptr ? spec.study.plan.summary.splits : 1};
     const std::size_t first = (shard.index + shard.count - range.shard_of(0, shard.count)) % shard.count;
@@ -64,12 +71,16 @@ std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const T
             older += range.older * range.fits_each;
         }
         if (std::ranges::any_of(own, &TaskRange::is_corrected)) {
-            std::vector<std::string> causes(spec.model_settings[model].size());
-            std::ranges::transform(spec.model_settings[model], causes.begin(), &Setting::name);
             warnings.push_back(
                 fmt::format("An earlier release computed {} without regard to the {}. That fault has been corrected, "
-                            "so the model's stored work is computed again.",
-                            in_quotes(spec.models[model].name), listed(causes)));
+                            "so the stored work that it touched is computed again.",
+                            in_quotes(spec.models[model].name), names_of(spec.model_settings[model])));
+        }
+        if (const Settings ignored = uncorrected_settings(spec, model); !ignored.empty()) {
+            warnings.push_back(fmt::format(
+                "An earlier release computed {} without regard to the {}, so some of its numbers are wrong. "
+                "Run the shards again with their checkpoint to correct them.",
+                in_quotes(spec.models[model].name), names_of(ignored)));
         }
     }
     if (older > 0) {

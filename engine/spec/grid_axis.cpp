@@ -68,19 +68,19 @@ double read_value(const Parameter& parameter, const std::string& text) {
     return *number + 0.0;  // Turns -0 into 0.
 }
 
-double complexity(const Parameter& parameter, double value) {
-    if (parameter.simpler == Parameter::Simpler::lower_except_zero && value == 0) {
-        return HUGE_VAL;
-    }
-    return parameter.simpler == Parameter::Simpler::higher ? -value : value;
-}
-
 [[noreturn]] void throw_too_many(const Parameter& parameter) {
     throw Error(fmt::format("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]",
                             parameter.name, most_candidates));
 }
 
 }  // namespace
+
+double complexity(const Parameter& parameter, double value) {
+    if (parameter.simpler == Parameter::Simpler::lower_except_zero && value == 0) {
+        return HUGE_VAL;
+    }
+    return parameter.simpler == Parameter::Simpler::higher ? -value : value;
+}
 
 Axis::Axis(const Parameter& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
     for (const ValueText& value : typed) {

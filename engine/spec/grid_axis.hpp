@@ -9,6 +9,9 @@ namespace foldspan::spec {
 /// The most settings that one spec may ask to try.
 inline constexpr std::size_t most_candidates = 1000;
 
+/// A value turned so that lower is simpler.
+double complexity(const Parameter& parameter, double value);
+
 /// The values that a spec gives one parameter: distinct, valid, and the simplest first.
 class Axis {
 public:

@@ -6,6 +6,9 @@
 #include <foldspan/tuning.hpp>
 
 #include <algorithm>
+#include <tuple>
+#include "base/text.hpp"
+#include "spec/grid_axis.hpp"
 
 namespace foldspan::spec {
 namespace {
@@ -70,7 +73,7 @@ void survey(SpecTree& tree, bool has_callers_parts, ModelFacts& facts) {
     const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
     // Beside a caller's parts, a name that is not reserved may be the caller's own.
     if (part != built_ins().end() &&
-        !(has_callers_parts && (part->make_model || part->make_step) && !is_reserved(tree.name))) {
+        (!has_callers_parts || is_reserved(tree.name) || (!part->make_model && !part->make_step))) {
         facts.parts.push_back(&*part);
         std::erase_if(tree.parameters, [&](const auto& setting) {
             return setting.second == "false" ||
@@ -86,15 +89,57 @@ bool has_checksum(const SpecTree& tree) {
     return tree.name == models::checksum_joint.name || std::ranges::any_of(tree.children, has_checksum);
 }
 
-/// The model behind any steps, checksum and prediction intervals.
-const SpecTree& final_model(const SpecTree& tree) {
+/// The name of the model behind any steps, checksum and prediction intervals.
+std::string final_model(const SpecTree& tree) {
     if (tree.children.empty() || std::ranges::count(models::joints, tree.name, &models::Joint::name) == 0) {
-        return tree;
+        return tree.name;
     }
     return final_model(tree.name == models::pipeline_joint.name ? tree.children.back() : tree.children.front());
 }
 
+/// Adds a node and its children. Returns whether all are built in.
+bool add_complexity(const SpecTree& tree, Complexity& complexity) {
+    if (tree.name == "tuned" && !tree.children.empty()) {
+        complexity.is_tuned = true;
+        return add_complexity(tree.children.back(), complexity);
+    }
+    const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
+    if (part == built_ins().end() && tree.children.empty()) {
+        return false;
+    }
+    if (part != built_ins().end() && (part->make_model || part->make_step)) {
+        complexity.steps += part->make_step ? 1 : 0;
+        complexity.flexibility = part->make_model ? part->flexibility : complexity.flexibility;
+        complexity.family += tree.name;
+        for (const auto& [name, value] : tree.parameters) {
+            const auto parameter = std::ranges::find(part->parameters, name, &Parameter::name);
+            const std::optional<double> number = to_number(value);
+            complexity.is_tuned =
+                complexity.is_tuned || value.starts_with('[') || value.find("..") != std::string::npos;
+            if (parameter != part->parameters.end() && number) {
+                complexity.family += " " + name;
+                complexity.settings.push_back(spec::complexity(*parameter, *number));
+            } else {
+                complexity.family += fmt::format(" {}={}", name, value);
+            }
+        }
+    }
+    return std::ranges::all_of(tree.children, [&](const SpecTree& child) { return add_complexity(child, complexity); });
+}
+
 }  // namespace
+
+bool Complexity::is_below(const Complexity& other) const {
+    const auto ours = std::tie(flexibility, steps, is_tuned);
+    const auto theirs = std::tie(other.flexibility, other.steps, other.is_tuned);
+    return ours != theirs ? ours < theirs : family == other.family && settings < other.settings;
+}
+
+std::optional<Complexity> complexity_of(std::string_view identity) {
+    Complexity complexity;
+    const SpecTree tree = read_identity(identity);
+    return !has_checksum(tree) && add_complexity(tree, complexity) ? std::optional(complexity) : std::nullopt;
+}
 
 SpecTree read_identity(std::string_view identity) { return read_node(identity, 0); }
 
@@ -103,7 +148,7 @@ ModelFacts facts_of(std::string_view identity) {
     ModelFacts facts;
     survey(tree, has_checksum(tree), facts);
     facts.brief = models::identity_of(tree);
-    const auto model = std::ranges::find(facts.parts, final_model(tree).name, &models::Descriptor::name);
+    const auto model = std::ranges::find(facts.parts, final_model(tree), &models::Descriptor::name);
     facts.ignores_features = model != facts.parts.end() && (*model)->ignores_features;
     return facts;
 }

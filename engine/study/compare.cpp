@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include "inference/methods.hpp"
 
 namespace foldspan::study {
 namespace {
@@ -30,9 +31,7 @@ void require_names(const std::vector<std::string>& names, std::string_view what,
 }
 
 void check_table(const ScoreTable& table, double level) {
-    if (std::isnan(level) || level <= 0 || level >= 1) {
-        throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", level));
-    }
+    inference::check_level(level);
     require_names(table.data_sets, "data set", "On one data set, 'run' and 'score' compare the models.");
     require_names(table.models, "model", "Give the scores of more, under the same names on every data set.");
     const auto is_full = [&](const std::vector<double>& row) { return row.size() == table.models.size(); };
@@ -93,7 +92,7 @@ void add_cautions(const ScoreTable& table, double level, Result& result) {
     }
     const double least_p =
         static_cast<double>(result.comparisons.size()) * std::pow(0.5, static_cast<double>(table.data_sets.size() - 1));
-    if (least_p >= 1 - level) {
+    if (!inference::is_significant(least_p, level)) {
         result.warnings.push_back(
             fmt::format("With {} data sets and {} models, Wilcoxon's adjusted p cannot fall below {:.3g}, even if one "
                         "model wins everywhere.",
@@ -120,6 +119,7 @@ Result compare(const ScoreTable& table, double level) {
     }
     inference::adjust_by_holm(result.comparisons);
     study::add_cautions(table, level, result);
+    result.methods_revision = inference::methods_revision;
     result.run = run::complete_facts({}, default_cpu_level(), stopwatch);
     return result;
 }

@@ -4,6 +4,8 @@
 #include "run/execution.hpp"
 
 #include <fmt/core.h>
+#include "run/adapt.hpp"
+#include "run/corrections.hpp"
 
 namespace foldspan::study {
 namespace {
@@ -150,6 +152,16 @@ Result Merger::result(const MergeOptions& options) {
     if (options.on_predictions) {
         require_complete(true);
     }
+    run::check_computable(spec_.study.cpu, options.metrics);
+    std::vector<Metric>& own = spec_.study.custom_metrics;
+    for (const Metric& given : options.metrics) {
+        const auto stored = std::ranges::find(own, given.name, &Metric::name);
+        if (stored == own.end()) {
+            throw Error(fmt::format("the shards did not score the metric {}. Give only those of their run.",
+                                    in_quotes(given.name)));
+        }
+        stored->score = given.score;
+    }
     Result result;
     with_threads(options.threads, [&] {
         run::WorkTracker tracker(spec_, checkpoint_, {.on_predictions = options.on_predictions, .stop = options.stop});
@@ -157,6 +169,11 @@ Result Merger::result(const MergeOptions& options) {
         result = inference::summarise(spec_.study, tracker.take_outcomes());
         result.run = run::complete_facts(tracker.facts(), spec_.study.cpu, stopwatch_);
     });
+    for (std::size_t model = 0; model < result.models.size(); ++model) {
+        if (auto& test = result.models[model].permutation; test && !run::uncorrected_settings(spec_, model).empty()) {
+            test->scheme.clear();  // The stored permutations may follow an earlier one.
+        }
+    }
     return result;
 }
 

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <numeric>
 
 namespace foldspan::study {
@@ -85,7 +86,12 @@ PredictedRows predict(const Dataset& data, const Model& model, const MatrixView&
 
     const std::size_t trained = data.features().rows;
     const std::size_t labelled = known.features().rows;
-    const Labels labels = all.observations().labels();
+    Labels labels = all.observations().labels();
+    std::vector<double> times = data.observations().times;
+    if (!times.empty()) {
+        times.resize(labels.targets.size(), HUGE_VAL);
+        labels.times = times;
+    }
     const Split split{study::rows_from(0, trained), std::vector<Index>(trained, 1),
                       study::rows_from(labelled, new_rows.rows)};
     Matrix out(new_rows.rows, 3);

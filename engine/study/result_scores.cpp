@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace foldspan::study {
 namespace {
@@ -17,7 +18,44 @@ struct DataSetScores {
     const DataSummary* data;
     std::string name;
     std::map<std::string, double> by_model{};
+    std::set<std::string> plans{};
 };
+
+/// Imported predictions have no features, so their checksum is never that of a run. They may also lack untested rows.
+bool is_same_data(const DataSummary& a, const DataSummary& b) {
+    const auto is_scored_part_of = [](const DataSummary& scored, const DataSummary& run) {
+        return scored.features == 0 && run.features > 0 && scored.task == run.task && scored.rows <= run.rows;
+    };
+    return a.name == b.name && (a.checksum == b.checksum || is_scored_part_of(a, b) || is_scored_part_of(b, a));
+}
+
+/// What sets the size of the training sets, and with it the scores.
+std::string plan_name(const PlanSummary& plan) {
+    const bool has_folds = plan.folds > 1 && plan.kind != PlanKind::leave_one_out;
+    const std::string_view kind = to_string(plan.kind);
+    return has_folds ? fmt::format("{} with {} folds", kind, plan.folds) : std::string(kind);
+}
+
+void warn_of_mixed_plans(const std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
+    std::set<std::string> all;
+    bool has_warned = false;
+    for (const DataSetScores& row : rows) {
+        all.insert(row.plans.begin(), row.plans.end());
+        if (row.plans.size() > 1) {
+            has_warned = true;
+            warnings.push_back(
+                fmt::format("The models on {} were scored by different plans: {}. A plan that trains on more "
+                            "rows gives better scores, so use one plan for all.",
+                            in_quotes(row.name), listed({row.plans.begin(), row.plans.end()})));
+        }
+    }
+    if (all.size() > 1 && !has_warned) {
+        warnings.push_back(
+            fmt::format("The data sets were scored by different plans: {}. Ranks can change with the plan, "
+                        "so prefer one plan for all.",
+                        listed({all.begin(), all.end()})));
+    }
+}
 
 std::string common_metric(const std::vector<Result>& results) {
     for (const Result& result : results) {
@@ -31,9 +69,8 @@ std::string common_metric(const std::vector<Result>& results) {
 
 /// The row of this data. A new one gets a name that no other has.
 DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
-    const auto known = std::ranges::find_if(rows, [&](const DataSetScores& row) {
-        return row.data->name == data.name && row.data->checksum == data.checksum;
-    });
+    const auto known =
+        std::ranges::find_if(rows, [&](const DataSetScores& row) { return is_same_data(*row.data, data); });
     if (known != rows.end()) {
         return *known;
     }
@@ -51,6 +88,16 @@ DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows
     if (twin != rows.end() && !data.checksum.empty()) {
         warnings.push_back(fmt::format("{} and {} hold the same data, but these tests need independent data sets.",
                                        in_quotes(twin->name), in_quotes(name)));
+    }
+    const auto has_same_labels = [&](const DataSetScores& row) {
+        return row.data->name == data.name && row.data->target == data.target && row.data->rows == data.rows;
+    };
+    if (const auto alike = std::ranges::find_if(rows, has_same_labels);
+        twin == rows.end() && alike != rows.end() && !data.name.empty()) {
+        warnings.push_back(
+            fmt::format("{} and {} have the same name, target and size. If they hold the same samples, keep one: "
+                        "these tests need independent data sets.",
+                        in_quotes(alike->name), in_quotes(name)));
     }
     return rows.emplace_back(DataSetScores{&data, std::move(name)});
 }
@@ -116,11 +163,13 @@ ScoreTable scores_of(const std::vector<Result>& results, const std::string& metr
     std::vector<study::DataSetScores> rows;
     for (const Result& result : results) {
         study::DataSetScores& row = study::row_for(result.data, rows, table.warnings);
+        row.plans.insert(study::plan_name(result.plan));
         for (const ModelResult& model : result.models) {
             study::add_estimate(model, row, table);
         }
     }
     study::drop_incomplete_models(rows, table);
+    study::warn_of_mixed_plans(rows, table.warnings);
     for (const study::DataSetScores& row : rows) {
         table.data_sets.push_back(row.name);
         std::vector<double>& scores = table.scores.emplace_back();

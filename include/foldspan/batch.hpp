@@ -21,6 +21,9 @@ struct MergeOptions {
     std::size_t threads = 0;  ///< 0 runs in the caller's TBB arena.
     std::function<void(const SplitPredictions&)> on_predictions{};
     std::stop_token stop{};
+    /// The run's Options::metrics, whose functions no checkpoint can hold. Without them, whatever resamples their rows
+    /// is left out with a warning: their intervals on one test set, and the winner's correction by one of them.
+    std::vector<Metric> metrics{};
 };
 
 /// What evaluate() would have returned, from the checkpoints of all shards. It needs no data and changes no file.

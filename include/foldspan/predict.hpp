@@ -52,7 +52,8 @@ struct PredictedRows {
     std::vector<std::string> warnings{};
 };
 
-/// Fits a regression model to `data`, and predicts new rows with intervals. A fit that fails throws Error.
+/// Fits a regression model to `data`, and predicts new rows with intervals. If the data has times, inner folds follow
+/// them. A fit that fails throws Error.
 FOLDSPAN_API PredictedRows predict(const Dataset& data, const Model& model, const MatrixView& new_rows,
                                    const PredictOptions& options = {});
 

@@ -70,6 +70,7 @@ struct PermutationTest {
     double observed = undefined;
     double p = undefined;
     std::vector<double> scores{};  ///< One a permutation.
+    std::string scheme{};          ///< How targets were shuffled: "between rows", "between groups" or "within groups".
 };
 
 struct Curve {
@@ -115,7 +116,7 @@ struct Comparison {
     double low = undefined;
     double high = undefined;
     double p = undefined;
-    double p_adjusted = undefined;  ///< By Holm's method.
+    double p_adjusted = undefined;  ///< By Holm's method, over all pairs. The interval and `p` are not adjusted.
     double a_better = undefined;    ///< This and the next two are the `bayes` test's probabilities.
     double equivalent = undefined;
     double b_better = undefined;
@@ -138,6 +139,7 @@ struct Across {
     double friedman_statistic = undefined;
     double friedman_p = undefined;
     double critical_difference = undefined;  ///< Nemenyi's.
+    std::string friedman_method{};           ///< Where `friedman_p` comes from: "exact", "permutation" or "chi-square".
 };
 
 struct DataSummary {
@@ -199,6 +201,8 @@ struct Result {
     std::optional<Across> across{};  ///< From compare(), which leaves `data`, `plan` and `models` empty.
     std::vector<std::string> warnings{};
     RunFacts run{};
+    /// Which rules the names of intervals and tests stand for: 0 for those of release 0.1, and 1 since.
+    std::size_t methods_revision = 0;
 };
 
 }  // namespace foldspan

@@ -3,6 +3,7 @@
 #include <foldspan/cpu.hpp>
 #include <foldspan/read.hpp>
 #include <foldspan/result.hpp>
+#include <map>
 
 namespace foldspan {
 
@@ -57,10 +58,13 @@ struct PredictionFileOptions {
     std::string name{};  ///< By default, the file's stem.
     std::string unit{};
     FileFormat format{};
+    /// Other columns that have unusual names, by their usual ones: {"fold", "cv"}, or {"prob_good", "p1"}.
+    std::map<std::string, std::string> columns{};
 };
 
 /// Reads the columns truth and prediction, and those of model, plan, repeat, fold, n_train, row, group, score_<class>,
-/// prob_<class>, low, high and positive that the file has. The path "-" is standard input.
+/// prob_<class>, low, high and positive that the file has. It also knows the names that caret, tidymodels
+/// and mlr3 give them. The path "-" is standard input.
 FOLDSPAN_API PredictionTable read_predictions(const std::filesystem::path& path,
                                               const PredictionFileOptions& options = {});
 

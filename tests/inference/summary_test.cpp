@@ -7,9 +7,9 @@
 
 #include <foldspan/evaluate.hpp>
 #include <foldspan/linear.hpp>
-#include <foldspan/trees.hpp>
 
 #include <cmath>
+#include <foldspan/intervals.hpp>
 #include <numeric>
 
 namespace foldspan::test {
@@ -22,6 +22,8 @@ constexpr Index rows = 62;
 constexpr std::size_t folds = 5;
 constexpr std::size_t repeats = 6;
 constexpr double tolerance = 1e-9;
+/// The reference takes influences by finite differences.
+constexpr double derivative_tolerance = 1e-8;
 
 const Reference& reference() {
     static const Reference values("plans");
@@ -61,9 +63,10 @@ Tests one_row_each(Index count) {
 
 TEST_CASE("the adaptive interval follows its rule for each kind of metric") {
     const ModelResult classes = reference_run("classes").summarise({model("classes.a")}, {.level = 0.9}).models[0];
-    for (const std::string name : {"accuracy", "recall", "precision", "f1", "mcc", "auc"}) {
+    for (const std::string name :
+         {"accuracy", "recall", "precision", "balanced_accuracy", "f1", "mcc", "auc", "average_precision"}) {
         INFO(name);
-        CHECK(max_difference(ends(classes.metric(name)), expected(name)) < tolerance);
+        CHECK(max_difference(ends(classes.metric(name)), expected(name)) < derivative_tolerance);
         CHECK(classes.metric(name).method == "adaptive");
     }
     CHECK(max_difference(classes.metric("accuracy").per_split, expected("accuracy.per_split")) < tolerance);
@@ -78,7 +81,7 @@ TEST_CASE("the adaptive interval follows its rule for each kind of metric") {
     const ModelResult values = reference_run("values").summarise({model("values.a")}, {.level = 0.9}).models[0];
     for (const std::string name : {"rmse", "mae", "r2"}) {
         INFO(name);
-        CHECK(max_difference(ends(values.metric(name)), expected(name)) < tolerance);
+        CHECK(max_difference(ends(values.metric(name)), expected(name)) < derivative_tolerance);
     }
 }
 
@@ -107,6 +110,8 @@ TEST_CASE("tests on shared folds match SciPy") {
     CHECK(compare("wilcoxon").comparisons[0].p < 0.001);
     CHECK_CONTAINS(all_warnings(compare("wilcoxon")), "false positives");
     CHECK_CONTAINS(all_warnings(compare("paired-t")), "false positives");
+    CHECK_CONTAINS(all_warnings(compare("corrected-t")), "false positives");
+    CHECK(all_warnings(compare("adaptive")).empty());
 
     const Result values = reference_run("values").summarise({model("values.a"), model("values.b")}, {.level = 0.9});
     CHECK(max_difference(ends(values.comparisons[0]), expected("test.rmse")) < tolerance);
@@ -255,11 +260,59 @@ TEST_CASE("a caller's metric is averaged over splits, and can be the main one") 
     CHECK_ERROR(run.summarise({}), "a name of its own");
 }
 
-TEST_CASE("a comparison of unstable learners says that it may miss a difference") {
-    const Dataset data = random_values(100, 6, 1);
-    const auto note = [&](const Model& a, const Model& b) { return evaluate(data, {a, b}).comparisons[0].note; };
-    CHECK_CONTAINS(note(forest({.trees = 1, .features = 0.5}), forest({.trees = 1, .features = 0.7})), "may miss");
-    CHECK(note(ridge({.alpha = 1}), ridge({.alpha = 2})).empty());
+TEST_CASE("a caller's own loop gets the intervals and tests of a run") {
+    const auto losses_of = [](const std::string& key, const auto& loss) {
+        HeldOutLosses given{.folds = reference().indices("fold_of")};
+        const Numbers& truth = expected(key.substr(0, key.find('.')) + ".truth");
+        for (Index at = 0; at < given.folds.size(); ++at) {
+            given.losses.push_back(loss(expected(key)[at], truth[at % rows]));
+            given.units.push_back(1000 - 3 * (at % rows));
+            given.repeats.push_back(at / rows);
+        }
+        for (Index row = 0; row < rows; ++row) {
+            double mean = 0;
+            for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+                mean += expected(key)[repeat * rows + row] / repeats;
+            }
+            given.averaged_loss = (row == 0 ? 0 : given.averaged_loss) + loss(mean, truth[row]) / rows;
+        }
+        return given;
+    };
+    const auto absolute = [](double predicted, double truth) { return std::abs(predicted - truth); };
+    const auto wrong = [](double score, double truth) { return (score > 0) == (truth == 1) ? 0.0 : 1.0; };
+    CHECK(max_difference(ends(loss_interval(losses_of("values.a", absolute), 0.9)), expected("mae")) <
+          derivative_tolerance);
+    const Estimate errors = loss_interval(losses_of("classes.a", wrong), 0.9);
+    CHECK(max_difference(Numbers{1 - errors.estimate, 1 - errors.high, 1 - errors.low}, expected("accuracy")) <
+          derivative_tolerance);
+    const Comparison test =
+        loss_difference(losses_of("classes.b", wrong), losses_of("classes.a", wrong), Task::classification, 0.9);
+    CHECK(max_difference(ends(test), expected("test.adaptive")) < tolerance);
+
+    const auto per_split = [](const std::string& task, const std::string& name, const std::string& metric) {
+        return reference_run(task).summarise({model(task + name)}).models[0].metric(metric).per_split;
+    };
+    const SplitScores mae{.scores = per_split("values", ".a", "mae"), .units = rows, .folds = folds};
+    CHECK(max_difference(ends(score_interval(mae, 0.9)), expected("mae.folds")) < tolerance);
+    const SplitScores replicates{.scores = mae.scores, .plan = PlanKind::bootstrap, .units = rows};
+    CHECK(max_difference(ends(score_interval(replicates, 0.9)), expected("percentile")) < tolerance);
+    const auto holdout = [&](const std::string& name) {
+        return SplitScores{per_split("classes", name, "accuracy"), PlanKind::holdout, rows, 0, 1.0 / folds, true};
+    };
+    CHECK(max_difference(ends(score_difference(holdout(".a"), holdout(".b"), 0.9)), expected("test.corrected-t")) <
+          tolerance);
+    CHECK(score_difference(holdout(".a"), holdout(".a")).high > 0.05);
+}
+
+TEST_CASE("RMSE over holdouts is the root of the mean MSE, and so is a difference of two") {
+    const Result result = reference_run("values", PlanKind::holdout).summarise({model("values.a"), model("values.b")});
+    const MetricResult& rmse = result.models[0].metric("rmse");
+    CHECK(rmse.estimate == doctest::Approx(std::sqrt(result.models[0].metric("mse").fold_mean)));
+    CHECK(rmse.estimate > rmse.fold_mean);
+    CHECK(rmse.high - rmse.estimate == doctest::Approx(rmse.estimate - rmse.low));
+    CHECK(result.comparisons[0].difference ==
+          doctest::Approx(rmse.estimate - result.models[1].metric("rmse").estimate));
+    CHECK_CONTAINS(result.models[0].metric("r2").note, "too small");
 }
 
 TEST_CASE("a metric without its function is refused") {
@@ -294,18 +347,23 @@ TEST_CASE("notes, choices, train scores and permutations reach the result") {
 
 TEST_CASE("more splits than one cube holds give the same statistics") {
     const MadeUpRun few = reference_run("values");
-    Tests tests;
-    for (std::size_t split = 0; split < 70 * few.tests.size(); ++split) {
-        tests.push_back(few.tests[split % few.tests.size()]);
-    }
-    MadeUpRun run(expected("values.truth"), false, PlanKind::kfold, tests.size() / folds, tests);
+    const auto run_of = [&](std::size_t cycles) {
+        Tests tests;
+        for (std::size_t split = 0; split < cycles * few.tests.size(); ++split) {
+            tests.push_back(few.tests[split % few.tests.size()]);
+        }
+        return MadeUpRun(expected("values.truth"), false, PlanKind::kfold, tests.size() / folds, tests);
+    };
+    MadeUpRun run = run_of(70);
     const auto cycling = [](std::size_t split, Index row) { return model("values.a")(split % (folds * repeats), row); };
     const MetricResult mae = run.summarise({cycling}, {.level = 0.9}).models[0].metric("mae");
     CHECK(difference(mae.estimate, expected("mae")[0]) < tolerance);
-    CHECK(difference(mae.high, expected("mae")[2]) < 0.002);
+    // Both keep the predictions of the same 50 repeats.
+    CHECK(max_difference(ends(mae), ends(run_of(9).summarise({cycling}, {.level = 0.9}).models[0].metric("mae"))) <
+          tolerance);
     CHECK(mae.per_split.back() == mae.per_split[folds * repeats - 1]);
     CHECK(metrics::keeps_predictions(run.study, 0));
-    CHECK_FALSE(metrics::keeps_predictions(run.study, tests.size() - 1));
+    CHECK_FALSE(metrics::keeps_predictions(run.study, run.tests.size() - 1));
 }
 
 TEST_CASE("a method that does not suit is refused with those that do") {
@@ -327,15 +385,17 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     CHECK_CONTAINS(all_warnings(custom), "do not partition");
 }
 
-TEST_CASE("a regression near interpolation is warned of, and a regularised one is not") {
-    int warned = 0;
-    for (std::uint64_t seed = 0; seed < 10; ++seed) {
-        const Result result = evaluate(random_values(50, 35, seed),
-                                       {ridge({.alpha = 0.1}).named("loose"), ridge({.alpha = 300}).named("tight")});
-        warned += all_warnings(result).find("describes 'loose'") != std::string::npos ? 1 : 0;
-        CHECK(all_warnings(result).find("'tight'") == std::string::npos);
-    }
-    CHECK(warned == 10);
+TEST_CASE("plans that cannot measure how much the fits vary are warned of") {
+    const auto warnings = [](std::size_t columns, const Plan& plan) {
+        return all_warnings(evaluate(random_values(50, columns, 1), {ridge({.alpha = 0.1})}, plan));
+    };
+    CHECK(warnings(5, KFold{5, 2}).empty());
+    CHECK_CONTAINS(warnings(5, KFold{5, 1}), "One repeat cannot measure");
+    CHECK_CONTAINS(warnings(5, LeaveOneOut{}), "Leave-one-out cannot measure");
+    CHECK_CONTAINS(warnings(5, KFold{50, 3}), "Leave-one-out cannot measure");
+    CHECK(warnings(35, KFold{}).find("swings") == std::string::npos);
+    CHECK_CONTAINS(warnings(35, KFold{5, 2}), "35 features for 50 rows");
+    CHECK_CONTAINS(warnings(35, Holdout{}), "35 features for 50 rows");
 }
 
 TEST_CASE("distributions and Holm's correction match SciPy and statsmodels") {

@@ -109,9 +109,9 @@ TEST_CASE("ids and dates are left out, and repeating ids suggest a group") {
     });
     const Dataset data = read_text(text);
     CHECK(data.source().features == Texts{"x"});
-    CHECK_CONTAINS(notices_of(data), "give ReadOptions::group = 'tube'");
+    CHECK_CONTAINS(warnings_of(data), "give ReadOptions::group = 'tube'");
     CHECK_CONTAINS(notices_of(data), "Left out 'vial', which looks like an id");
-    CHECK(notices_of(data).find("ReadOptions::group = 'vial'") == std::string::npos);
+    CHECK(warnings_of(data).find("ReadOptions::group = 'vial'") == std::string::npos);
     CHECK_CONTAINS(notices_of(data), "Left out 'day', which holds dates");
     CHECK(read_text(text, {.target = "y", .categorical = {"tube"}}).features().cols == 13);
 }

@@ -79,7 +79,7 @@ TEST_CASE("public files, as their authors saved them") {
         CHECK_CONTAINS(warnings_of(read(name, options)), "'Group Code:' restates the target");
         options.ignore = {"Group Code"};
         CHECK(same_data(read(name, options), *real_data("olive_oil_ftir", "origin")));
-        CHECK_CONTAINS(notices_of(read_dataset(*olive_oils, {.target = "origin"})),
+        CHECK_CONTAINS(warnings_of(read_dataset(*olive_oils, {.target = "origin"})),
                        "give ReadOptions::group = 'sample'");
     }
     SUBCASE("R's write.csv") {

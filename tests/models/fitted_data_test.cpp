@@ -8,6 +8,7 @@
 #include <foldspan/predict.hpp>
 
 #include <cmath>
+#include <set>
 
 namespace foldspan::test {
 namespace {

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 from common import write
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
@@ -17,7 +17,21 @@ def main() -> None:
     p = [stats.wilcoxon(scores[:, a] - scores[:, b], method=every_sign).pvalue for a, b in combinations(range(4), 2)]
     untied = rng.normal(0.3, 1, 40)
     many = np.round(rng.normal(0.6, 3, 120))
+
+    def friedman(*columns: NDArray[np.float64]) -> float:
+        return float(stats.friedmanchisquare(*columns).statistic)
+
+    def permuted_p(rows: int, models: int, resamples: float) -> float:
+        columns = scores[:rows, :models].T
+        return float(
+            stats.permutation_test(
+                columns, friedman, permutation_type="samples", n_resamples=resamples, alternative="greater", rng=1
+            ).pvalue
+        )
+
     values: dict[str, ArrayLike] = {
+        "friedman.exact": permuted_p(5, 3, np.inf),
+        "friedman.sampled": permuted_p(6, 4, 49999),
         "scores": scores,
         "mean_ranks": stats.rankdata(-scores, axis=1).mean(axis=0),
         "friedman": stats.friedmanchisquare(*scores.T),

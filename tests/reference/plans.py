@@ -4,50 +4,86 @@ The rules of docs/methods.md are written out the slow way, rescoring rows with s
 """
 
 from collections.abc import Callable
+from itertools import permutations
 
 import numpy as np
 from common import write
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy import optimize, stats
 from sklearn import metrics
 from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import proportion_confint
 
 Floats = NDArray[np.float64]
-Score = Callable[[Floats, Floats], float]
+Score = Callable[..., float]
 ROWS, FOLDS, REPEATS, LEVEL = 62, 5, 6, 0.9
 Q = stats.t.ppf(0.95, ROWS - 1)
 random = np.random.default_rng(1)
 fold_of = np.array([random.permutation(ROWS) % FOLDS for _ in range(REPEATS)])
 
 
-def over_folds(score: Score, truth: Floats, predicted: Floats, inside: bool) -> Floats:
-    """[repeat][fold]: the score of each fold, or of the repeat without it."""
-    masks = [[(fold_of[r] == f) == inside for f in range(FOLDS)] for r in range(REPEATS)]
+def over_folds(score: Score, truth: Floats, predicted: Floats) -> Floats:
+    """[repeat][fold]: the score of each fold."""
+    masks = [[fold_of[r] == f for f in range(FOLDS)] for r in range(REPEATS)]
     return np.array([[score(truth[mask], predicted[r][mask]) for mask in masks[r]] for r in range(REPEATS)])
 
 
-def pooled(score: Score, truth: Floats, predicted: Floats) -> tuple[Floats, Floats]:
-    """Each repeat's score, and w."""
-    whole = np.array([score(truth, each) for each in predicted])
-    return whole, (FOLDS - 1) * over_folds(score, truth, predicted, inside=False)
+def slopes(score: Score, truth: Floats, predicted: Floats) -> Floats:
+    """Each row's influence: the score's derivative by its weight, times the number of rows."""
+    steps = 1e-3 * np.eye(truth.size)
+    above, below = ([score(truth, predicted, sample_weight=1 + sign * step) for step in steps] for sign in (1, -1))
+    return truth.size * (np.array(above) - np.array(below)) / 2e-3
 
 
-def adaptive(whole: Floats, spread: Floats, gain: float) -> tuple[float, float, float]:
-    """The estimate, its variance and the inflation."""
-    jackknife = spread.var(axis=1, ddof=1).mean() / FOLDS
-    inflation = min(3, 1 + gain * (FOLDS - 1) * whole.var(ddof=1) / jackknife)
-    return whole.mean(), inflation * jackknife, inflation
+def influences(score: Score, truth: Floats, predicted: Floats) -> Floats:
+    """[repeat][row], for a score that pools."""
+    return slopes(score, np.tile(truth, REPEATS), predicted.ravel()).reshape(REPEATS, ROWS)
 
 
-def wilson(share: float, variance: float, most: float) -> Floats:
-    trials = min(share * (1 - share) / variance, most)
-    ends = proportion_confint(share * trials, trials, 2 * stats.norm.sf(Q), "wilson")
-    return np.array([share, *ends])
+def placements(score: Score, truth: Floats, predicted: Floats) -> Floats:
+    """[repeat][row], for an area."""
+    return np.array([score(truth, each) + slopes(score, truth, each) for each in predicted])
 
 
-def log_scale(loss: float, variance: float) -> Floats:
-    return np.asarray(loss * np.exp(np.array([0, -1, 1]) * Q * np.sqrt(variance) / loss))
+def variance_parts(losses: Floats) -> tuple[float, float]:
+    """V0, and C or 0, pair by pair."""
+    others = (losses.sum(axis=0) - losses) / (REPEATS - 1)
+    d = losses - others
+    products = [
+        d[r, i] * d[r, j]
+        for r in range(REPEATS)
+        for i, j in permutations(range(ROWS), 2)
+        if fold_of[r, i] == fold_of[r, j]
+    ]
+    return losses.mean(axis=0).var(ddof=1) / ROWS, max(float(np.mean(products)), 0)
+
+
+def wilson(share: float, independent: float, covariance: float, most: float) -> Floats:
+    """The ends, as roots of the score equation."""
+    trials = min(share * (1 - share) / independent, most)
+    extra = max(independent + covariance - share * (1 - share) / trials, 0)
+
+    def excess(end: float) -> float:
+        return float((share - end) ** 2 - Q**2 * (end * (1 - end) / trials + extra))
+
+    return np.array([bound if excess(bound) < 0 else optimize.brentq(excess, share, bound) for bound in (0, 1)])
+
+
+def share_interval(share: float, averaged: float, parts: tuple[float, float], most: float) -> Floats:
+    return np.array([share, wilson(share, *parts, most)[0], wilson(max(share, averaged), *parts, most)[1]])
+
+
+def loss_interval(loss: float, averaged: float, parts: tuple[float, float]) -> Floats:
+    centres = np.array([loss, min(loss, averaged), loss])
+    return np.asarray(centres * np.exp(np.array([0, -1, 1]) * Q * np.sqrt(sum(parts)) / centres))
+
+
+def difference_variance(gaps: Floats, weight: float) -> float:
+    independent, covariance = variance_parts(gaps)
+    return max(independent + weight * FOLDS / (FOLDS - 1) * covariance, float(gaps.var()) / ROWS)
+
+
+def mean_score(score: Score, truth: Floats, predicted: Floats) -> float:
+    return float(np.mean([score(truth, each) for each in predicted]))
 
 
 def student(mean: float, variance: float, freedom: float) -> list[float]:
@@ -69,30 +105,43 @@ def classification() -> dict[str, ArrayLike]:
     )
     labels_a, labels_b = (a > 0).astype(float), (b > 0).astype(float)
     values: dict[str, ArrayLike] = {"classes.truth": truth, "classes.a": a, "classes.b": b}
+    voted = (a.mean(axis=0) > 0).astype(float)
+
+    def of_labels(score: Score) -> tuple[float, float, Floats]:
+        parts = variance_parts(influences(score, truth, labels_a))
+        return mean_score(score, truth, labels_a), score(truth, voted), np.array(parts)
+
     for name, score, most in [
         ("accuracy", metrics.accuracy_score, ROWS),
         ("recall", metrics.recall_score, positives),
         ("precision", metrics.precision_score, labels_a.sum() / REPEATS),
+        ("balanced_accuracy", metrics.balanced_accuracy_score, 4 / (1 / positives + 1 / (ROWS - positives))),
     ]:
-        share, variance, inflation = adaptive(*pooled(score, truth, labels_a), 0.25)
-        values[name] = wilson(share, variance, most / inflation)
-    f1, variance, inflation = adaptive(*pooled(metrics.f1_score, truth, labels_a), 0.25)
+        share, averaged, parts = of_labels(score)
+        values[name] = share_interval(share, averaged, tuple(parts), most)
+    f1, averaged, parts = of_labels(metrics.f1_score)
     either = np.maximum(labels_a, truth).sum() / REPEATS
-    shares = wilson(f1 / (2 - f1), 4 * variance / (2 - f1) ** 4, either / inflation)
-    values["f1"] = 2 * shares / (1 + shares)
-    mcc, variance, inflation = adaptive(*pooled(metrics.matthews_corrcoef, truth, labels_a), 0.25)
-    values["mcc"] = 2 * wilson((1 + mcc) / 2, variance / 4, 2 * positives / inflation) - 1
-    areas = over_folds(metrics.roc_auc_score, truth, a, inside=True)
-    area, variance, inflation = adaptive(areas.mean(axis=1), areas, 0.75)
-    values["auc"] = wilson(area, variance, 2 * positives / inflation)
+    low, high = (wilson(f / (2 - f), *(4 * parts / (2 - f) ** 4), either) for f in (f1, max(f1, averaged)))
+    values["f1"] = [f1, 2 * low[0] / (1 + low[0]), 2 * high[1] / (1 + high[1])]
+    mcc, averaged, parts = of_labels(metrics.matthews_corrcoef)
+    values["mcc"] = 2 * share_interval((1 + mcc) / 2, (1 + averaged) / 2, tuple(parts / 4), 2 * positives) - 1
+    for name, score, most in [
+        ("auc", metrics.roc_auc_score, 2 * positives),
+        ("average_precision", metrics.average_precision_score, positives),
+    ]:
+        area, area_parts = over_folds(score, truth, a).mean(), variance_parts(placements(score, truth, a))
+        ends = share_interval(area, score(truth, a.mean(axis=0)), area_parts, most)
+        if name == "average_precision":
+            ends[1] = min(ends[1], wilson(mean_score(score, truth, a), *area_parts, most)[0])
+        values[name] = ends
     values["auc.pooled"] = metrics.roc_auc_score(truth, a[0])
 
-    folds_a, folds_b = (over_folds(metrics.accuracy_score, truth, each, inside=True) for each in (labels_a, labels_b))
+    folds_a, folds_b = (over_folds(metrics.accuracy_score, truth, each) for each in (labels_a, labels_b))
     values["accuracy.per_split"] = folds_a
     values["accuracy.corrected-t"] = student(folds_a.mean(), corrected_variance(folds_a), folds_a.size - 1)[1:3]
     values["accuracy.spread"] = np.clip(stats.norm.interval(LEVEL, folds_a.mean(), folds_a.std(ddof=1)), 0, 1)
-    (whole_a, spread_a), (whole_b, spread_b) = (pooled(metrics.accuracy_score, truth, x) for x in (labels_a, labels_b))
-    values["test.adaptive"] = student(*adaptive(whole_a - whole_b, spread_a - spread_b, 0.1)[:2], ROWS - 1)
+    hits = (labels_a == truth).astype(float) - (labels_b == truth)
+    values["test.adaptive"] = student(hits.mean(), difference_variance(hits, 1), ROWS - 1)
     gaps = (folds_a - folds_b).ravel()
     values["test.corrected-t"] = student(gaps.mean(), corrected_variance(gaps), gaps.size - 1)
     paired = stats.ttest_rel(folds_a.ravel(), folds_b.ravel())
@@ -108,14 +157,26 @@ def regression() -> dict[str, ArrayLike]:
         np.round(truth + noise * random.normal(size=ROWS) + random.normal(0, 0.1, (REPEATS, ROWS)), 3)
         for noise in (1, 1.3)
     )
+    # Each fit errs to one side, which gives its rows a covariance.
+    a = np.round(a + 0.4 * np.sign(a - truth) * (fold_of == np.arange(REPEATS)[:, None] % FOLDS), 3)
     values: dict[str, ArrayLike] = {"values.truth": truth, "values.a": a, "values.b": b}
-    values["rmse"] = np.sqrt(log_scale(*adaptive(*pooled(metrics.mean_squared_error, truth, a), 0.75)[:2]))
-    values["mae"] = log_scale(*adaptive(*pooled(metrics.mean_absolute_error, truth, a), 0.75)[:2])
-    r2, variance, _ = adaptive(*pooled(metrics.r2_score, truth, a), 0.75)
-    values["r2"] = 1 - log_scale(1 - r2, variance)[[0, 2, 1]]
-    (whole_a, spread_a), (whole_b, spread_b) = (pooled(metrics.mean_squared_error, truth, x) for x in (a, b))
-    *ends, p = student(*adaptive(whole_a - whole_b, spread_a - spread_b, 0.15)[:2], ROWS - 1)
-    values["test.rmse"] = [*np.divide(ends, np.sqrt(whole_a.mean()) + np.sqrt(whole_b.mean())), p]
+
+    def of_values(score: Score) -> tuple[float, float, tuple[float, float]]:
+        return mean_score(score, truth, a), score(truth, a.mean(axis=0)), variance_parts(influences(score, truth, a))
+
+    values["rmse"] = np.sqrt(loss_interval(*of_values(metrics.mean_squared_error)))
+    values["mae"] = loss_interval(*of_values(metrics.mean_absolute_error))
+    r2, averaged, parts = of_values(metrics.r2_score)
+    values["r2"] = 1 - loss_interval(1 - r2, 1 - averaged, parts)[[0, 2, 1]]
+    errors_a, errors_b = (a - truth) ** 2, (b - truth) ** 2
+    *ends, p = student((errors_a - errors_b).mean(), difference_variance(errors_a - errors_b, 0.5), ROWS - 1)
+    values["test.rmse"] = [*np.divide(ends, np.sqrt(errors_a.mean()) + np.sqrt(errors_b.mean())), p]
+
+    # From the folds' scores alone.
+    folds = over_folds(metrics.mean_absolute_error, truth, a)
+    between_folds = folds.var(axis=1, ddof=1).mean() / FOLDS
+    variance = between_folds + min(between_folds, (FOLDS - 1) * folds.mean(axis=1).var(ddof=1))
+    values["mae.folds"] = student(folds.mean(), variance, 1 / (1 / (ROWS - 1) + 1 / (REPEATS * (FOLDS - 1))))[:3]
 
     # Forward splits: the last 60 rows in 5 blocks.
     blocks = np.abs(a[0] - truth)[2:].reshape(5, 12)
@@ -126,9 +187,9 @@ def regression() -> dict[str, ArrayLike]:
     values["forward.test"] = [*paired.confidence_interval(LEVEL), paired.pvalue]
 
     # The bootstrap: each fold stands in for a replicate's out-of-bag rows, and `fit` for the fit on all rows.
-    losses = over_folds(metrics.mean_absolute_error, truth, a, inside=True)
+    losses = over_folds(metrics.mean_absolute_error, truth, a)
     values["percentile"] = [losses.mean(), *np.quantile(losses, [0.05, 0.95])]
-    gaps = losses - over_folds(metrics.mean_absolute_error, truth, b, inside=True)
+    gaps = losses - over_folds(metrics.mean_absolute_error, truth, b)
     values["test.percentile"] = [gaps.mean(), *np.quantile(gaps, [0.05, 0.95]), 2 * (1 + (gaps >= 0).sum()) / 31]
     values["values.fit"] = fit = np.round(truth + 0.3 * random.normal(size=ROWS), 3)
     for name, power, weights in [("mae", 1, np.ones(ROWS)), ("mse", 2, np.ones(ROWS)), ("mape", 1, 1 / truth)]:

@@ -3,6 +3,7 @@
 
 #include <foldspan/report.hpp>
 
+#include <algorithm>
 #include <sstream>
 
 namespace foldspan::test {
@@ -122,6 +123,20 @@ TEST_CASE("work that a corrected fault made wrong is computed again, and only th
     CHECK(checkpoint.resume("").run.warnings.size() == 1);
 }
 
+TEST_CASE("0.1's permutations within groups and its tipped baseline are warned of, and computed again") {
+    const OldCheckpoint checkpoint("wrong_label");
+    const Result merged = merge({checkpoint.folder.path()});
+    CHECK(merged.models[0].permutation->scheme.empty());
+    CHECK_CONTAINS(merged.run.warnings.at(0),
+                   "without regard to the groups with several targets, so some of its numbers");
+
+    const Result resumed = checkpoint.resume("");
+    CHECK(resumed.run.splits_reused == 3);
+    CHECK(resumed.models[0].permutation->p < merged.models[0].permutation->p);
+    CHECK(resumed.models[1].metric("accuracy").estimate > merged.models[1].metric("accuracy").estimate);
+    check_scores(resumed, fresh("wrong_label"), rounding);
+}
+
 #endif
 
 TEST_CASE("0.1's results make reports") {
@@ -132,7 +147,7 @@ TEST_CASE("0.1's results make reports") {
         for (const std::string& table : table_names(result)) {
             std::ostringstream out;
             write_table(out, result, table, TableFormat::csv);
-            CHECK_CONTAINS(out.str(), ",");
+            CHECK(std::ranges::count(out.str(), '\n') > 1);
         }
     }
     CHECK(methods_text(read_json(old + "study.json")) == read_file(old + "study_methods.txt"));

@@ -142,13 +142,19 @@ TEST_CASE("the page has the verdict, then the warnings, then every section") {
     }
 }
 
-TEST_CASE("the critical-difference diagram joins A with B and B with C, but not A with C") {
-    const std::string html = html_report(read_json("tests/io/format1_compare.json"));
-    std::size_t bars = 0;
-    for (std::size_t at = 0; (at = html.find("class=\"clique\"", at + 1)) != std::string::npos;) {
-        ++bars;
-    }
-    CHECK(bars == 2);
+TEST_CASE("the diagram of ranks joins the models that the pairs' tests do not set apart") {
+    Result result = read_json("tests/io/format1_compare.json");
+    const auto bars = [&] {
+        const std::string html = html_report(result);
+        std::size_t count = 0;
+        for (std::size_t at = 0; (at = html.find("class=\"clique\"", at + 1)) != std::string::npos;) {
+            ++count;
+        }
+        return count;
+    };
+    CHECK(bars() == 1);
+    result.comparisons.at(0).p_adjusted = 0.01;  // Of A and C.
+    CHECK(bars() == 2);
 }
 
 TEST_CASE("a page made from the JSON is the page made from the result") {

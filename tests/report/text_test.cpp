@@ -89,10 +89,10 @@ TEST_CASE("the text begins with what was read, and names the plan and the interv
         "repeated 2 times"));
     for (const char* fragment :
          {"95% intervals (adaptive)", "smooth 0.900 [0.750, 0.960]", "ridge * 0.700 [0.500, 0.850]",
-          "from 3 of 4 folds", "Syr 8 0.870 [0.600, 0.970] 0.880 [0.550, 0.980]", "Cab 22 2",
+          "from 3 of 4 folds", "Syr 8 0.870 [0.600, 0.970] 0.880 [0.550, 0.980]", "Cab 11.0 1.0",
           "training rows model accuracy ------- -------- smooth 0.980 ridge * n/a", "components 8 (75%), 9 (25%) 25%",
-          "0.200 [-0.050, 0.450]", "0.900 0.517 3 0.250", "ridge * on 1: no pivot", "(bbc-cv), the accuracy is 0.880.",
-          "no evidence that it beats chance"}) {
+          "0.200 [-0.050, 0.450]", "0.900 0.517 3 0.250", "ridge * on 1: no pivot",
+          "(bbc-cv), the accuracy is 0.880 (95% interval 0.700 to 0.950).", "3 permutations are too few"}) {
         CHECK_CONTAINS(text, fragment);
     }
 }
@@ -131,7 +131,8 @@ TEST_CASE("the verdict follows the metric's direction and the adjusted p") {
     const std::string open =
         verdict(duel("r2", Better::higher, 5, 3, {.low = 0.1, .high = 3.9, .p = 0.03, .p_adjusted = 0.05}));
     CHECK_CONTAINS(open, "first leads on r2, but the evidence does not set it apart from second.");
-    CHECK_CONTAINS(open, "no evidence of a difference from second");
+    CHECK_CONTAINS(open, "0.030 borderline");
+    CHECK_CONTAINS(open, "its interval against second excludes 0, but that is no evidence");
     CHECK_FALSE(holds(open, "equivalent"));
 
     CHECK_CONTAINS(verdict(duel("r2", Better::higher, 5, 3, {.low = 1, .high = 3})), "the evidence supports its lead.");
@@ -142,10 +143,47 @@ TEST_CASE("the verdict follows the metric's direction and the adjusted p") {
     CHECK_CONTAINS(verdict(duel("r2", Better::higher, undefined, undefined, {})), "No model has a defined r2.");
 }
 
-TEST_CASE("across data sets, only ranks beyond the critical difference count") {
+TEST_CASE("across data sets, the verdict follows the pairs' tests") {
     const std::string text = words_of(text_report(read_json("tests/io/format1_compare.json")));
     CHECK_CONTAINS(text, "A 1.00 B 2.00 C 3.00 Friedman's statistic is 10.00 (p = 0.0067)");
-    CHECK_CONTAINS(text, "supports its lead over C. There is no evidence of a difference from B.");
+    CHECK_CONTAINS(text, "no evidence of a difference: 5 data sets are too few");
+}
+
+TEST_CASE("the verdict names the simplest of the models that tie") {
+    const auto verdict = [](const std::string& first, const std::string& second, double p = 0.5) {
+        Result result = duel("r2", Better::higher, 5, 3, {.p_adjusted = p});
+        result.models[0].identity = first;
+        result.models[1].identity = second;
+        return words_of(text_report(result));
+    };
+    const std::vector<std::string> rising{
+        "baseline",       "pls(components=2)", "pls(components=10)", "pls(components=1..5)", "snv | pls(components=1)",
+        "forest(trees=5)"};
+    for (std::size_t i = 1; i < rising.size(); ++i) {
+        CHECK_CONTAINS(verdict(rising[i], rising[i - 1]),
+                       "The simplest of the models that tie is second, which scores 3");
+        CHECK_CONTAINS(verdict(rising[i - 1], rising[i]), "none is simpler than first");
+    }
+    CHECK_CONTAINS(verdict("ridge(alpha=1)", "ridge(alpha=10)"), "that tie is second");
+    CHECK_CONTAINS(verdict("my own", "baseline"), "that tie is second");
+    CHECK_FALSE(holds(verdict("my own", "pls(components=2)"), "simple"));
+    CHECK_FALSE(holds(verdict("forest(trees=5)", "baseline", 0.01), "simple"));
+}
+
+TEST_CASE("the leader beats chance only if it beats the best model of each permutation") {
+    Result result = duel("r2", Better::higher, 5, 3, {});
+    result.models[0].permutation = {"r2", 5, 0.01, std::vector(99, 0.0)};
+    result.models[1].permutation = {"r2", 3, 0.01, std::vector(99, 0.0)};
+    CHECK_CONTAINS(words_of(text_report(result)), "It does better than chance (99 permutations, p = 0.010)");
+    std::fill_n(result.models[1].permutation->scores.begin(), 9, 6.0);
+    CHECK_CONTAINS(words_of(text_report(result)),
+                   "no evidence that it beats chance (99 permutations, p = 0.100 for the best of 2");
+}
+
+TEST_CASE("confusion counts are means for readers, and sums in CSV") {
+    CHECK_CONTAINS(words_of(table_of(wine(), "confusion", TableFormat::markdown)), "11.0");
+    CHECK_CONTAINS(html_report(wine()), ">11.0<");
+    CHECK_CONTAINS(table_of(wine(), "confusion", TableFormat::csv), "Cab,22,2");
 }
 
 TEST_CASE("long and hostile names neither widen the text nor steer the terminal") {

@@ -108,12 +108,14 @@ TEST_CASE("a split depends on the seed and its index, and on nothing else") {
     }
 }
 
-TEST_CASE("more folds than a class has units leaves no fold empty, and warns") {
+TEST_CASE("more folds than a class has units leaves no fold empty, and is no cause for a warning") {
     const Observations observations = observed("aabb");
     for (const Split& split : all_splits(observations, KFold{3, 20})) {
         CHECK(!split.test.empty());
     }
-    CHECK_CONTAINS(resample::Splitter(observations, KFold{3, 1}, 0).warnings().at(0), "a (2) and b (2)");
+    const resample::Splitter splitter(observations, KFold{3, 1}, 0);
+    CHECK_CONTAINS(splitter.notices().at(0), "a (2) and b (2)");
+    CHECK(splitter.warnings().empty());
     CHECK_CONTAINS(resample::Splitter(observed("aabcc"), LeaveOneOut{}, 0).warnings().at(0),
                    "never predicted rightly: b");
 }

@@ -31,12 +31,32 @@ Result result_on(const std::string& name, const std::vector<std::pair<std::strin
     return result;
 }
 
+TEST_CASE("on few data sets, Friedman's p is SciPy's permutation test's") {
+    const test::Reference reference("across");
+    const auto across = [&](std::size_t data_sets, std::size_t models) {
+        ScoreTable table{.models = {"a", "b", "c", "d"}};
+        table.models.resize(models);
+        for (std::size_t row = 0; row < data_sets; ++row) {
+            const auto scores = std::span(reference.numbers("scores")).subspan(4 * row, models);
+            table.data_sets.push_back(std::to_string(row));
+            table.scores.emplace_back(scores.begin(), scores.end());
+        }
+        return compare(table).across.value();
+    };
+    CHECK(test::difference(across(5, 3).friedman_p, reference.number("friedman.exact")) < 1e-12);
+    CHECK(across(6, 4).friedman_method == "permutation");
+    const double p = reference.number("friedman.sampled");
+    CHECK(test::difference(across(6, 4).friedman_p, p) < 4 * std::sqrt(p / 9999) + 1e-4);
+}
+
 TEST_CASE("three models in one order on five data sets") {
     const Result result = compare(three_models());
     const Across& across = result.across.value();
     CHECK(across.mean_ranks == std::vector{1.0, 2.0, 3.0});
     CHECK(across.friedman_statistic == doctest::Approx(10));
-    CHECK(std::abs(across.friedman_p - 0.006738) < 1e-6);
+    // The other four data sets must each take the first one's order, of six.
+    CHECK(across.friedman_p == doctest::Approx(1.0 / (6 * 6 * 6 * 6)));
+    CHECK(across.friedman_method == "exact");
     CHECK(std::abs(across.critical_difference - 1.482) < 1e-3);
     CHECK(result.comparisons.at(1).difference == doctest::Approx(0.046));
     CHECK_CONTAINS(result.warnings.at(0), "cannot fall below 0.188");

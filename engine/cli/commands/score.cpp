@@ -5,7 +5,9 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
 
+#include <foldspan/error.hpp>
 #include <foldspan/score.hpp>
+#include "base/text.hpp"
 
 namespace foldspan::cli {
 namespace {
@@ -26,6 +28,14 @@ public:
         flags.text("--truth", "COL", file_.truth, "The column of true values, if it has another name");
         flags.text("--prediction", "COL", file_.prediction, "Likewise for the predictions");
         flags.text("--group", "COL", file_.group, "Likewise for the groups, whose rows count as one unit");
+        for (const std::string part : {"model", "repeat", "fold", "row"}) {
+            flags.custom(
+                "--" + part, "COL", [this, part](const std::string& text) { file_.columns[part] = text; },
+                "Likewise for the " + part + "s");
+        }
+        flags.custom(
+            "--columns", "NAME=COL", [this](const std::string& text) { rename(text); },
+            "Likewise for any other, as in prob_good=p1 or fold=cv");
         flags.list("--ignore", "COL,...", file_.ignore, "Leave out these columns");
         flags.custom(
             "--where", "COL=A,B", [this](const std::string& text) { file_.where.push_back(parse_where(text)); },
@@ -55,6 +65,15 @@ public:
     }
 
 private:
+    void rename(const std::string& text) {
+        const std::size_t equals = text.find('=');
+        if (equals == std::string::npos) {
+            throw Error("--columns takes a usual name and your column, as in prob_good=p1, not " + in_quotes(text) +
+                        ".");
+        }
+        file_.columns[text.substr(0, equals)] = text.substr(equals + 1);
+    }
+
     std::string path_;
     PredictionFileOptions file_;
     FormatFlags format_;

@@ -91,7 +91,7 @@ void DataFlags::declare(Flags& flags) {
     flags.text("DATA", "FILE", path_, "Delimited text, xlsx, ARFF or .npy, gzipped or not; - for standard input");
     flags.text("--target", "COL", options_.target, "The column to predict, by name or position from 1 (-1: the last)");
     flags.text("--group", "COL", options_.group, "Rows that share a value here always stay together");
-    flags.text("--time", "COL", options_.time, "Numbers or dates that order the rows for forward splits");
+    flags.text("--time", "COL", options_.time, "Numbers or dates that order the rows, for splits that run forward");
     flags.list("--features", "COL,...", options_.features, "Use only these columns; ranges too: M1..M20, 900..1800");
     flags.list("--ignore", "COL,...", options_.ignore, "Leave out these columns or ranges");
     flags.list("--categorical", "COL,...", options_.categorical, "Code these one-hot, whatever they look like");

@@ -37,7 +37,7 @@ void PlanFlags::refuse_mixed_plans(bool has_time) const {
     if (repeats_ && !given.empty() && !folds_ && !holdout_) {
         throw Error("--repeats goes with --folds or --holdout, not with " + given.front() + ". Leave it out.");
     }
-    if ((gap_ || has_time) && !forward_) {
+    if ((gap_ || (has_time && splits_.empty())) && !forward_) {
         throw Error(std::string(gap_ ? "--gap" : "--time") +
                     " goes with --forward K; other plans ignore the order of time. Add --forward, or leave it out.");
     }

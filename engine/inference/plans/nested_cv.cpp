@@ -35,7 +35,8 @@ std::vector<Split> nested_splits(const resample::Splitter& splitter, std::size_t
     return splits;
 }
 
-NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id) {
+NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id,
+                               const Influence& influence) {
     const PlanSummary& plan = study.plan.summary;
     const metrics::RecordFormat& format = outcomes.format();
     const metrics::RecordList& inner_records = outcomes.extra_records();
@@ -45,7 +46,8 @@ NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outc
     std::vector<double> all_outer(format.width());
     std::vector<double> all_inner(format.width());
     std::vector<double> inner(format.width());
-    double excess = 0;  // How far inner cross-validation misses the outer fold, less that fold's own noise.
+    double misses = 0;  // How far inner cross-validation misses the outer fold.
+    double noise = 0;   // How far that fold's own units would make it miss.
     for (std::size_t split = 0; split < plan.splits; ++split) {
         std::ranges::fill(inner, 0);
         for (std::size_t index = split * (plan.folds - 1); index < (split + 1) * (plan.folds - 1); ++index) {
@@ -56,16 +58,28 @@ NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outc
         }
         const std::span<const double> outer = outcomes.records()[split];
         const double miss = format.value(id, inner) - format.value(id, outer);
-        excess += miss * miss - format.row_variance(id, outer) / outer[metrics::field::rows];
+        misses += miss * miss;
+        noise += format.row_variance(id, outer) / outer[metrics::field::rows];
         format.pool(all_outer, outer);
         format.pool(all_inner, inner);
     }
+    const auto splits = static_cast<double>(plan.splits);
+    const auto rows = static_cast<double>(study.observations.targets.size());
+    double naive = format.row_variance(id, all_inner) / rows;
+    if (!study.observations.groups.empty()) {
+        // Records sum over rows, and the rows of a group are not independent.
+        const UnitLosses losses = influence.losses(metrics::measure_of(id));
+        const double by_rows = format.row_variance(id, all_outer) / rows;
+        noise = splits * mean_fold_noise(losses);
+        naive *= by_rows > 0 ? measure_variance(losses, study.cpu).one_repeat / by_rows : 1;
+    }
+    const double excess = misses - noise;
     if (std::isnan(excess)) {
         return {};
     }
     const auto folds = static_cast<double>(plan.folds);
-    const double squared_error = std::max(excess, 0.0) / static_cast<double>(plan.splits) * (folds - 1) / folds;
-    const double naive = format.row_variance(id, all_inner) / static_cast<double>(study.observations.unit_count());
+    const double squared_error = std::max(excess, 0.0) / splits * (folds - 1) / folds;
+
     const double nested = format.value(id, all_inner);
     const double bias = (1 + (folds - 2) / folds) * (nested - format.value(id, all_outer));
     return {nested - bias, std::sqrt(std::clamp(squared_error, naive, folds * naive))};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/vocabulary.hpp"
+#include "inference/adaptive/influence.hpp"
 
 // The nested cross-validation interval of Bates, Hastie and Tibshirani. Its extra splits run through the repeats, in
 // each through the outer folds, and for each through the other folds.
@@ -18,6 +18,7 @@ struct NestedEstimate {
 };
 
 /// For a metric that is a mean over rows. Undefined if a fit failed, or folds have one row.
-NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id);
+NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id,
+                               const Influence& influence);
 
 }  // namespace foldspan::inference

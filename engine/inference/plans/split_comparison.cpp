@@ -9,36 +9,37 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "data/observations.hpp"
+#include "inference/adaptive/influence.hpp"
+#include "inference/adaptive/rule.hpp"
 
 namespace foldspan::inference {
 namespace {
 
 /// Differences below this share of the scores are rounding.
 constexpr double rounding = 1e-12;
-/// From about here the adaptive test keeps little of corrected t's power.
-constexpr double costly_inflation = 1.5;
 
 class Comparer {
 public:
-    Comparer(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b)
+    Comparer(const StudyInfo& study, const Contestant& a, const Contestant& b)
         : study_(study),
-          a_(a),
-          b_(b),
+          a_(a.outcomes),
+          b_(b.outcomes),
+          losses_(a.losses - b.losses),
           test_(method_of(study.statistics.compare)),
           measure_(metrics::main_measure(study)),
-          scores_(metrics::reduce_pair(study, a, b, measure_)),
-          scale_(Scale::of(measure_, EffectiveUnits(study, a))),
+          scores_(metrics::reduce_pair(study, a_, b_, measure_)),
+          scale_(Scale::of(measure_, EffectiveUnits(study, a_))),
           negligible_(rounding * (std::abs(scores_.a.estimate(measure_)) + std::abs(scores_.b.estimate(measure_)))),
-          result_{.a = a.model().name,
-                  .b = b.model().name,
+          result_{.a = a_.model().name,
+                  .b = b_.model().name,
                   .metric = std::string(measure_.name),
                   .test = study.statistics.compare} {}
 
     Comparison run() {
         note_shared_splits();
-        const bool by_repeat = test_ == Method::adaptive || test_ == Method::block_t || test_ == Method::none;
         result_.difference =
-            by_repeat ? scores_.difference.centre() / working_slope() : metrics::mean_of(differences());
+            is_by_repeat() ? scores_.difference.centre() / working_slope() : metrics::mean_of(differences());
         if (std::isnan(result_.difference)) {
             add_note(result_.note, "no split gives both models a score");
             return result_;
@@ -46,27 +47,28 @@ public:
         if (std::abs(result_.difference) <= negligible_) {
             result_.difference = 0;
         }
-        double inflation = 1;
+
         if (test_ == Method::wilcoxon) {
             result_.p = signed_rank_p(scores_.a.per_split, scores_.b.per_split);
         } else if (test_ == Method::percentile && std::sqrt(metrics::variance_of(differences())) > negligible_) {
-            by_percentiles();
+            test_by_percentiles(result_, scores_.difference.per_split, study_.statistics.level, negligible_);
         } else if (test_ != Method::none) {
-            const Uncertainty found = uncertainty();
-            by_student(found);
-            inflation = found.inflation;
+            by_student(uncertainty());
         }
         if (result_.difference == 0 && same_predictions()) {
             add_note(result_.note, "identical predictions");
-        } else if (inflation >= costly_inflation && result_.p >= 1 - study_.statistics.level) {
-            add_note(result_.note,
-                     "unstable fits or few repeats make this test cautious; it may miss a real difference");
         }
         return result_;
     }
 
 private:
     [[nodiscard]] const kernels::Moments& differences() const { return scores_.difference.splits; }
+
+    /// Whether the difference is that of the estimates, in the working measure, and not the mean of the splits'.
+    [[nodiscard]] bool is_by_repeat() const {
+        return test_ == Method::adaptive || test_ == Method::block_t || test_ == Method::none ||
+               study_.plan.has_single_draws();
+    }
 
     /// A difference of MSEs is the difference of the RMSEs times their sum.
     [[nodiscard]] double working_slope() const {
@@ -75,57 +77,52 @@ private:
     }
 
     [[nodiscard]] Uncertainty uncertainty() const {
-        if (test_ == Method::corrected_t || test_ == Method::bayes) {
-            return corrected_uncertainty(study_, a_, differences());
-        }
-        if (test_ != Method::adaptive && test_ != Method::block_t) {
-            return independent_uncertainty(differences());
-        }
         const metrics::ReducedScores& scores = scores_.difference;
-        Uncertainty found = test_ == Method::adaptive ? adaptive_uncertainty(study_, measure_, scores, true)
-                                                      : Uncertainty{scores.jackknife_variance, scores.folds - 1};
-        found.variance /= working_slope() * working_slope();
+        const kernels::Moments& splits = is_by_repeat() && scores.pooled ? scores.repeats : scores.splits;
+        Uncertainty found = independent_uncertainty(splits);
+        if (test_ == Method::corrected_t || test_ == Method::bayes) {
+            found = corrected_uncertainty(study_, a_, splits);
+        } else if (test_ == Method::block_t) {
+            found = {scores.jackknife_variance, scores.folds - 1};
+        } else if (test_ == Method::adaptive) {
+            found = difference_uncertainty(
+                spread_of(losses_, scores, unit_freedom(data::rows_by_unit(study_.observations)), study_.cpu),
+                study_.observations.labels().task());
+        }
+        found.variance /= is_by_repeat() ? working_slope() * working_slope() : 1;
         return found;
     }
 
-    void by_student(const Uncertainty& uncertainty) {
-        if (std::isnan(uncertainty.variance)) {
-            add_note(result_.note, "too few splits have a score for a test");
+    [[nodiscard]] double least_variance(const Uncertainty& uncertainty) const {
+        const bool is_flat = std::sqrt(uncertainty.variance) <= negligible_;
+        const bool has_floor = is_flat || (test_ == Method::adaptive && measure_.of_labels());
+        if (!scale_.is_share() || !has_floor) {
+            return 0;
+        }
+        const Observations& data = study_.observations;
+        const double rows_per_unit = static_cast<double>(data.targets.size()) / static_cast<double>(data.unit_count());
+        return unseen_variance(uncertainty, scale_.trials() * (is_flat ? 1 : rows_per_unit), study_.statistics.level);
+    }
+
+    void by_student(Uncertainty uncertainty) {
+        const double least = least_variance(uncertainty);
+        if (uncertainty.variance <= std::max(least, negligible_ * negligible_)) {
+            uncertainty.variance = least;
+        }
+        test_by_student(result_, uncertainty, study_.statistics.level);
+        if (test_ != Method::bayes || std::isnan(result_.low)) {
             return;
         }
-        const double quantile = uncertainty.quantile(study_.statistics.level);
-        double error = std::sqrt(uncertainty.variance);
-        if (error <= negligible_) {
-            // Models that never disagreed on these units may yet on others: Wilson's bound for none in so many.
-            error = scale_.is_share() ? quantile / (scale_.trials() + quantile * quantile) : 0;
-        }
-        const double difference = result_.difference;
-        result_.low = difference - quantile * error;
-        result_.high = difference + quantile * error;
+        result_.p = undefined;
         const auto chance_below = [&](double bound) {
-            return student_cdf(bound == difference ? 0 : (bound - difference) / error, uncertainty.freedom);
+            const double distance = bound - result_.difference;
+            return student_cdf(distance == 0 ? 0 : distance / std::sqrt(uncertainty.variance), uncertainty.freedom);
         };
-        if (test_ != Method::bayes) {
-            result_.p = 2 * student_cdf(difference == 0 ? 0 : -std::abs(difference) / error, uncertainty.freedom);
-            return;
-        }
         const double below = chance_below(-study_.statistics.equivalence);
         const double above = 1 - chance_below(study_.statistics.equivalence);
         result_.a_better = higher_is_better() ? above : below;
         result_.b_better = higher_is_better() ? below : above;
         result_.equivalent = std::max(1 - above - below, 0.0);
-    }
-
-    void by_percentiles() {
-        const std::vector<double>& each = scores_.difference.per_split;
-        const Interval interval = percentile_interval(each, study_.statistics.level);
-
-        result_.low = interval.low;
-        result_.high = interval.high;
-        result_.p = percentile_p(each, negligible_);
-        if (result_.p > 1 - study_.statistics.level) {
-            add_note(result_.note, "this test misses most real differences; k-fold's has far more power");
-        }
     }
 
     [[nodiscard]] bool higher_is_better() const {
@@ -157,6 +154,7 @@ private:
     const StudyInfo& study_;
     const ModelOutcomes& a_;
     const ModelOutcomes& b_;
+    UnitLosses losses_;  ///< Of the difference.
     Method test_;
     Measure measure_;
     metrics::PairedScores scores_;
@@ -167,7 +165,12 @@ private:
 
 }  // namespace
 
-Comparison compare_on_splits(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b) {
+UnitLosses losses_to_compare(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const bool is_needed = method_of(study.statistics.compare) == Method::adaptive;
+    return is_needed ? Influence(study, outcomes).losses(metrics::main_measure(study)) : UnitLosses();
+}
+
+Comparison compare_on_splits(const StudyInfo& study, const Contestant& a, const Contestant& b) {
     return Comparer(study, a, b).run();
 }
 

@@ -7,6 +7,8 @@
 #include "inference/stats/distributions.hpp"
 
 #include <fmt/core.h>
+#include "data/observations.hpp"
+#include "inference/adaptive/rule.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -18,13 +20,34 @@ Interval from_working(const Measure& measure, Interval interval) {
 }  // namespace
 
 SplitIntervals::SplitIntervals(const StudyInfo& study, const ModelOutcomes& outcomes)
-    : study_(study), outcomes_(outcomes), units_(study, outcomes) {}
+    : study_(study),
+      outcomes_(outcomes),
+      units_(study, outcomes),
+      freedom_(unit_freedom(data::rows_by_unit(study.observations))) {
+    if (!study.plan.partitions || method_of(study.statistics.interval) == Method::none) {
+        return;
+    }
+    influence_.emplace(study, outcomes);
+    const bool has_classes = outcomes.format().classes > 0;
+    if (!study.observations.groups.empty() && (has_classes || outcomes.model().output == Output::quantiles)) {
+        const Measure share = metrics::measure_of(has_classes ? MetricId::accuracy : MetricId::pi_coverage);
+        unit_worth_ =
+            unit_worth(influence_->pooled_score(share), measure_variance(influence_->losses(share), study.cpu),
+                       static_cast<double>(study.observations.targets.size()));
+    }
+}
 
 Interval SplitIntervals::adaptive(const Measure& measure, const metrics::ReducedScores& scores) const {
-    const Uncertainty uncertainty = adaptive_uncertainty(study_, measure, scores, false);
-    return from_working(measure, Scale::of(measure, units_)
-                                     .around(scores.centre(), uncertainty.variance,
-                                             uncertainty.quantile(study_.statistics.level), uncertainty.inflation));
+    const Spread spread = spread_of(influence_->losses(measure), scores, freedom_, study_.cpu);
+    const Scale scale = Scale::of(measure, units_).with_unit_worth(unit_worth_);
+    const double level = study_.statistics.level;
+    Interval interval =
+        adaptive_interval(scale, spread, scores.centre(), {influence_->averaged_score(measure), measure.better}, level);
+    // Average precision runs high on small folds, but not on a whole repeat.
+    if (measure.is(MetricId::average_precision) && spread.losses.mean < scores.centre()) {
+        interval.low = std::min(interval.low, adaptive_interval(scale, spread, spread.losses.mean, {}, level).low);
+    }
+    return from_working(measure, interval);
 }
 
 Interval SplitIntervals::nested(const Measure& measure, Estimate& estimate) const {
@@ -32,9 +55,9 @@ Interval SplitIntervals::nested(const Measure& measure, Estimate& estimate) cons
     if (info == nullptr || !info->row_mean) {
         return {};
     }
-    const NestedEstimate found = nested_estimate(study_, outcomes_, info->id);
+    const NestedEstimate found = nested_estimate(study_, outcomes_, info->id, *influence_);
     if (std::isnan(found.centre)) {
-        add_note(estimate.note, "nested-cv needs every fit to succeed, and two rows in each fold");
+        add_note(estimate.note, "nested-cv needs every fit to succeed, and two units in each fold");
         return {};
     }
     const Scale scale = Scale::of(measure, units_);
@@ -52,7 +75,7 @@ Interval SplitIntervals::blocks(const Measure& measure, const metrics::ReducedSc
         const double reach = quantile * std::sqrt(uncertainty.variance);
         return scale.clipped({scores.centre() - reach, scores.centre() + reach});
     }
-    return from_working(measure, scale.around(scores.centre(), uncertainty.variance, quantile, 1));
+    return from_working(measure, scale.around(scores.centre(), uncertainty.variance, quantile));
 }
 
 Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics::ReducedScores& scores,
@@ -71,7 +94,7 @@ Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics
         reach = normal_quantile(upper_end(level)) *
                 std::sqrt(spread ? metrics::variance_of(scores.splits) : halved_variance(outcomes_, measure));
     }
-    const double mean = metrics::mean_of(scores.splits);
+    const double mean = study_.plan.has_single_draws() ? estimate.estimate : metrics::mean_of(scores.splits);
     if (reach > 0 && std::abs(mean - estimate.estimate) > reach / 4) {
         add_note(estimate.note, fmt::format("the interval is centred on the mean of the folds, {:.3g}", mean));
     }
@@ -95,13 +118,18 @@ void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& s
     } else if (chosen != Method::adaptive) {
         interval = around_split_mean(measure, scores, estimate);
     }
+    constexpr std::size_t few_test_rows = 20;
+    if (study_.plan.has_single_draws() && (measure.is(MetricId::r2) || measure.is(MetricId::rpd)) &&
+        outcomes_.test_rows() < few_test_rows * study_.plan.summary.splits) {
+        add_note(estimate.note, "a mean over test sets that are too small for it; prefer k-fold");
+    }
     if (std::isnan(interval.low) && study_.plan.partitions) {
         estimate.method = name_of(Method::adaptive);
         interval = adaptive(measure, scores);
     }
     const Scale scale = Scale::of(measure, units_);
     if (interval.low == interval.high && scale.is_share() && chosen != Method::spread) {
-        interval = scale.around(estimate.estimate, 0, normal_quantile(upper_end(level)), 1);
+        interval = scale.around(estimate.estimate, 0, normal_quantile(upper_end(level)));
         add_note(estimate.note, "the splits' scores do not vary, so the interval is Wilson's on the units");
     }
     if (std::isnan(interval.low)) {

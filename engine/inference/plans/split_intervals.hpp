@@ -1,12 +1,14 @@
 #pragma once
 
+#include "inference/adaptive/influence.hpp"
 #include "inference/metric_scale.hpp"
 #include "inference/vocabulary.hpp"
 #include "metrics/score_cube.hpp"
 
 namespace foldspan::inference {
 
-/// Gives a model's estimates the interval that the study's statistics name, for a plan of several splits.
+/// Gives a model's estimates the interval that the study's statistics name, for a plan of several splits. Safe
+/// from many threads.
 class SplitIntervals {
 public:
     /// Borrows both.
@@ -26,6 +28,9 @@ private:
     const StudyInfo& study_;
     const ModelOutcomes& outcomes_;
     EffectiveUnits units_;
+    double freedom_;
+    std::optional<Influence> influence_;  ///< Where the plan partitions the units.
+    double unit_worth_ = 1;
 };
 
 }  // namespace foldspan::inference

@@ -1,41 +1,11 @@
 #include "inference/plans/variances.hpp"
 
+#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 
-#include <algorithm>
-
 namespace foldspan::inference {
-namespace {
-
-constexpr double fewest_repeats_to_judge = 5;
-constexpr double unjudged_inflation = 2;
-constexpr double most_inflation = 3;
-
-/// How much the repeats' disagreement counts. A metric that jumps as labels flip disagrees without being less sure. In
-/// a difference, the noise that the models share cancels and their instability does not, so far less will do.
-double gain(const Measure& measure, bool of_difference) {
-    if (measure.of_labels() || measure.is(MetricId::pi_coverage)) {
-        return of_difference ? 0.1 : 0.25;
-    }
-    return of_difference ? 0.15 : 0.75;
-}
-
-}  // namespace
 
 double Uncertainty::quantile(double level) const { return student_quantile(upper_end(level), freedom); }
-
-Uncertainty adaptive_uncertainty(const StudyInfo& study, const Measure& measure, const metrics::ReducedScores& scores,
-                                 bool of_difference) {
-    const double jackknife = scores.jackknife_variance;
-    double inflation = 1;
-    if (scores.repeats.count < fewest_repeats_to_judge) {
-        inflation = unjudged_inflation;
-    } else if (jackknife > 0) {
-        const double instability = (scores.folds - 1) * metrics::variance_of(scores.repeats) / jackknife;
-        inflation = std::min(most_inflation, 1 + gain(measure, of_difference) * instability);
-    }
-    return {inflation * jackknife, static_cast<double>(study.observations.unit_count()) - 1, inflation};
-}
 
 Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes,
                                   const kernels::Moments& splits) {
@@ -45,11 +15,43 @@ Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& o
                                        ? outcomes.train_rows()
                                        : fits * study.observations.targets.size() - outcomes.test_rows();
     const double overlap = static_cast<double>(outcomes.test_rows()) / static_cast<double>(train_rows);
+    return corrected_uncertainty(splits, overlap);
+}
+
+Uncertainty corrected_uncertainty(const kernels::Moments& splits, double overlap) {
     return {metrics::variance_of(splits) * (1 / splits.count + overlap), splits.count - 1};
 }
 
 Uncertainty independent_uncertainty(const kernels::Moments& splits) {
     return {metrics::variance_of(splits) / splits.count, splits.count - 1};
+}
+
+double unseen_variance(const Uncertainty& uncertainty, double trials, double level) {
+    const double quantile = uncertainty.quantile(level);
+    const double error = quantile / (trials + quantile * quantile);
+    return error * error;
+}
+
+void test_by_percentiles(Comparison& comparison, const std::vector<double>& differences, double level, double slack) {
+    const Interval interval = percentile_interval(differences, level);
+    comparison.low = interval.low;
+    comparison.high = interval.high;
+    comparison.p = percentile_p(differences, slack);
+    if (comparison.p > 1 - level) {
+        add_note(comparison.note, "this test misses most real differences; k-fold's has far more power");
+    }
+}
+
+void test_by_student(Comparison& comparison, const Uncertainty& uncertainty, double level) {
+    const double error = std::sqrt(uncertainty.variance);
+    if (std::isnan(error)) {
+        add_note(comparison.note, "too few splits have a score for a test");
+        return;
+    }
+    const double difference = comparison.difference;
+    comparison.low = difference - uncertainty.quantile(level) * error;
+    comparison.high = difference + uncertainty.quantile(level) * error;
+    comparison.p = 2 * student_cdf(difference == 0 ? 0 : -std::abs(difference) / error, uncertainty.freedom);
 }
 
 }  // namespace foldspan::inference

@@ -9,21 +9,30 @@ namespace foldspan::inference {
 struct Uncertainty {
     double variance = undefined;
     double freedom = undefined;
-    double inflation = 1;  ///< The factor by which `variance` exceeds that of independent test rows.
+    double covariance = 0;  ///< The part of `variance` that comes from the units training each other.
 
     [[nodiscard]] double quantile(double level) const;
 };
-
-/// This project's own rule for cross-validation: the jackknife over folds, inflated by how much the repeats disagree,
-/// which shows how unstable the learner is. docs/methods.md states it, and docs/calibration.md measures it.
-Uncertainty adaptive_uncertainty(const StudyInfo& study, const Measure& measure, const metrics::ReducedScores& scores,
-                                 bool of_difference);
 
 /// Nadeau and Bengio's correction for training sets that overlap, for the mean of the splits.
 Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes,
                                   const kernels::Moments& splits);
 
+/// The same, where `overlap` is a split's test rows over its training rows.
+Uncertainty corrected_uncertainty(const kernels::Moments& splits, double overlap);
+
 /// For the mean of the splits, as if they were independent.
 Uncertainty independent_uncertainty(const kernels::Moments& splits);
+
+/// Classifiers that hardly ever disagreed in so many trials may yet on others. This variance of their difference
+/// reaches Wilson's bound for no disagreement at all.
+double unseen_variance(const Uncertainty& uncertainty, double trials, double level);
+
+/// Fills the interval and the p of a comparison from its bootstrap replicates; for `slack`, see percentile_p().
+void test_by_percentiles(Comparison& comparison, const std::vector<double>& differences, double level,
+                         double slack = 0);
+
+/// Fills the interval and the p of a comparison that has its difference. The two always agree.
+void test_by_student(Comparison& comparison, const Uncertainty& uncertainty, double level);
 
 }  // namespace foldspan::inference

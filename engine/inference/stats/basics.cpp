@@ -2,12 +2,15 @@
 
 #include "inference/stats/distributions.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
+#include <foldspan/error.hpp>
+#include "metrics/catalogue.hpp"
 
 namespace foldspan::inference {
 
-Interval wilson_interval(double share, double trials, double quantile) {
+Interval wilson_interval(double share, double trials, double quantile, double extra) {
     if (std::isnan(share + trials + quantile)) {
         return {};
     }
@@ -16,8 +19,16 @@ Interval wilson_interval(double share, double trials, double quantile) {
     }
     const double pull = quantile * quantile / trials;
     const double centre = share + pull / 2;
-    const double reach = std::sqrt(pull * share * (1 - share) + pull * pull / 4);
-    return {share <= 0 ? 0 : (centre - reach) / (1 + pull), share >= 1 ? 1 : (centre + reach) / (1 + pull)};
+    const double reach =
+        std::sqrt(pull * share * (1 - share) + pull * pull / 4 + (1 + pull) * quantile * quantile * extra);
+    return {share <= 0 ? 0 : std::max((centre - reach) / (1 + pull), 0.0),
+            share >= 1 ? 1 : std::min((centre + reach) / (1 + pull), 1.0)};
+}
+
+void check_level(double level) {
+    if (std::isnan(level) || level <= 0 || level >= 1) {
+        throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", level));
+    }
 }
 
 void adjust_by_holm(std::span<Comparison> comparisons) {
@@ -52,6 +63,16 @@ Interval percentile_interval(std::vector<double> values, double level) {
     std::erase_if(values, [](double value) { return std::isnan(value); });
     std::ranges::sort(values);
     return {sorted_quantile(values, 1 - upper_end(level)), sorted_quantile(values, upper_end(level))};
+}
+
+double permutation_p(double observed, std::span<const double> permuted, Better better) {
+    // An equal score counts against the model, also where rounding has moved it a little.
+    const double bar = metrics::goodness(observed, better) - 1e-12 * std::abs(observed);
+    const auto defined = std::ranges::count_if(permuted, [](double score) { return !std::isnan(score); });
+    const auto as_good =
+        std::ranges::count_if(permuted, [&](double score) { return metrics::goodness(score, better) >= bar; });
+    return std::isnan(bar) || defined == 0 ? undefined
+                                           : static_cast<double>(1 + as_good) / static_cast<double>(1 + defined);
 }
 
 void add_note(std::string& note, std::string_view phrase) { note.append(note.empty() ? "" : "; ").append(phrase); }

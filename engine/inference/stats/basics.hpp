@@ -12,7 +12,14 @@ struct Interval {
 };
 
 /// Wilson's interval for a share seen in `trials`, which need not be whole. `quantile` is 1.96 for the usual 95%.
-Interval wilson_interval(double share, double trials, double quantile);
+/// `extra` is a further variance, which does not depend on the share.
+Interval wilson_interval(double share, double trials, double quantile, double extra = 0);
+
+/// Throws Error unless the level lies between 0 and 1.
+void check_level(double level);
+
+/// 1 - 0.95 is a little above 0.05 in doubles, and p = 0.05 must not pass.
+inline bool is_significant(double p, double level) { return p < 1 - level - 1e-12; }
 
 /// Sets `p_adjusted` by Holm's method, over the comparisons that have a p.
 void adjust_by_holm(std::span<Comparison> comparisons);
@@ -22,6 +29,9 @@ double sorted_quantile(std::span<const double> sorted, double p);
 
 /// The middle `level` of the values that are not NaN.
 Interval percentile_interval(std::vector<double> values, double level);
+
+/// (1 + the permuted scores that are as good as the observed one) / (1 + those that are not NaN); NaN if none is.
+double permutation_p(double observed, std::span<const double> permuted, Better better);
 
 /// Appends a phrase to a note.
 void add_note(std::string& note, std::string_view phrase);

@@ -3,7 +3,6 @@
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/variances.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "metrics/repeat_scorer.hpp"
 
@@ -12,6 +11,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
+#include "inference/adaptive/rule.hpp"
+#include "inference/stats/basics.hpp"
+#include "resample/permutation.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -21,6 +24,8 @@ using Texts = std::vector<std::string>;
 /// A class is nearly never predicted below this share of its rows.
 constexpr double neglected_share = 0.2;
 constexpr std::size_t few_units = 40;
+constexpr std::size_t enough_repeats = 5;
+constexpr std::size_t enough_folds = 5;
 
 /// Whether the features number from `least` to 1.5 times the rows, where least squares is about to interpolate.
 bool features_near_rows(const StudyInfo& study, double least) {
@@ -69,20 +74,82 @@ void caution_failures(const StudyInfo& study, const ModelResult& result, Texts& 
                                 printable(result.failures.front().text)));
 }
 
-/// Repeats that agree acquit a model; a plan without them cannot.
-void caution_near_interpolation(const StudyInfo& study, const ModelOutcomes& outcomes, Texts& texts) {
-    constexpr double stable_below = 2;
-    const bool other_caution = study.plan.summary.kind == PlanKind::bootstrap || has_one_test_set(study);
-    if (outcomes.format().classes > 0 || other_caution || !features_near_rows(study, 0.5)) {
+void caution_near_interpolation(const StudyInfo& study, Texts& texts) {
+    const PlanSummary& plan = study.plan.summary;
+    const bool is_measured = method_of(study.statistics.interval) == Method::adaptive && measures_covariance(study) &&
+                             plan.repeats >= enough_repeats && plan.splits >= enough_folds * plan.repeats;
+    if (study.observations.classes.empty() && plan.kind != PlanKind::bootstrap && !is_measured &&
+        features_near_rows(study, 0.5)) {
+        texts.push_back(fmt::format(
+            "With {} features for {} rows, a weakly regularised model swings from fit to fit. Its intervals and tests "
+            "can "
+            "then be far too sure. The default plan and interval, 10 repeats of 10 folds, measure the swing.",
+            study.data.features, study.data.rows));
+    }
+}
+
+void caution_adaptive(const StudyInfo& study, std::size_t models, Texts& texts) {
+    const bool tests = models > 1 && method_of(study.statistics.compare) == Method::adaptive;
+    if (!tests && method_of(study.statistics.interval) != Method::adaptive) {
         return;
     }
-    const Measure mse = metrics::measure_of(MetricId::mse);
-    const metrics::ReducedScores scores = metrics::reduce_scores(study, outcomes, {&mse, 1}).front();
-    if (!study.plan.partitions || adaptive_uncertainty(study, mse, scores, false).inflation >= stable_below) {
+    if (!measures_covariance(study)) {
         texts.push_back(fmt::format(
-            "With {} features for {} rows, a weakly regularised model swings from fit to fit, and its 95% intervals "
-            "may cover only three times in four, or less. If that describes {}, regularise it more.",
-            study.data.features, study.data.rows, in_quotes(outcomes.model().name)));
+            "{} cannot measure how much the fits vary, so the variance of each score is doubled instead. That is too "
+            "much for a stable model, and can be too little for an unstable one. Repeated k-fold measures it.",
+            study.plan.summary.splits == study.plan.summary.repeats * study.observations.unit_count() ? "Leave-one-out"
+                                                                                                      : "One repeat"));
+    } else if (tests && metrics::main_measure(study).needs(metrics::Needs::scores) &&
+               study.plan.summary.repeats < enough_repeats) {
+        texts.push_back(
+            fmt::format("With only {} repeats, tests of {} find differences that are not there more often "
+                        "than p says. Use 10.",
+                        study.plan.summary.repeats, study.statistics.metric));
+    }
+}
+
+/// A merge has the names of the caller's metrics, and their functions only if it is given them.
+void caution_missing_functions(const StudyInfo& study, std::size_t models, Texts& texts) {
+    for (const Metric& metric : study.custom_metrics) {
+        const bool picks_winner = models > 1 && metric.name == study.statistics.metric;
+        if (!metric.score && (picks_winner || has_one_test_set(study))) {
+            texts.push_back(fmt::format(
+                "Without the function of the metric {}, {}. Give it in MergeOptions::metrics.", in_quotes(metric.name),
+                has_one_test_set(study) ? "it has no intervals or tests"
+                                        : "the leading model's score is not corrected for having been picked"));
+        }
+    }
+}
+
+/// Another tool's baseline, or a model that has learnt only the class shares.
+void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelResult& result,
+                             Texts& texts) {
+    const std::vector<std::size_t>& sizes = study.data.class_rows;
+    if (sizes.empty() || has_one_test_set(study) || study.plan.summary.kind == PlanKind::forward) {
+        return;
+    }
+    std::set<std::size_t> guesses;
+    for (std::size_t split = 0; split < outcomes.records().size(); ++split) {
+        const std::span<const double> record = outcomes.records()[split];
+        for (std::size_t label = 0; label < sizes.size(); ++label) {
+            if (const double rows = record[metrics::field::predicted(label)];
+                rows == record[metrics::field::rows] && rows > 0) {
+                guesses.insert(label);
+            } else if (rows > 0) {
+                return;
+            }
+        }
+    }
+    // One row is always given one class, so there only a score that is plainly too low shows anything.
+    const MetricResult& accuracy = result.metric("accuracy");
+    const double score = outcomes.test_rows() > outcomes.records().size() ? accuracy.estimate : accuracy.high;
+    if (guesses.size() > 1 &&
+        score < static_cast<double>(std::ranges::max(sizes)) / static_cast<double>(study.data.rows)) {
+        texts.push_back(
+            fmt::format("{} scores below always guessing the largest class, and gives one answer in each split. It "
+                        "seems to follow the "
+                        "training majority, which holding rows out tips against them. A lead over it shows nothing.",
+                        in_quotes(result.name)));
     }
 }
 
@@ -107,14 +174,31 @@ void caution_neglected_classes(const ModelResult& result, Texts& texts) {
     }
 }
 
+void caution_mixed_groups(const StudyInfo& study, Texts& texts) {
+    const Observations& data = study.observations;
+    const resample::PermutationScheme scheme(data.labels(), study.data.rows);
+    if (scheme.within_units || scheme.mixed_units.empty() || 2 * scheme.mixed_units.size() > data.groups.size()) {
+        return;
+    }
+    Texts names;
+    for (const Index unit : scheme.mixed_units) {
+        names.push_back(in_quotes(data.groups[unit]));
+    }
+    texts.push_back(
+        fmt::format("Most groups have one target, but {} {} several. Check for a wrong label. The permutation "
+                    "test still swaps the targets of whole groups.",
+                    listed(names, 8), names.size() > 1 ? "have" : "has"));
+}
+
 void caution_permutations(const StudyInfo& study, const ModelResult& result, Texts& texts) {
+    caution_mixed_groups(study, texts);
     const std::vector<double>& scores = result.permutation->scores;
     if (const auto lost = std::ranges::count_if(scores, [](double score) { return std::isnan(score); }); lost > 0) {
         texts.push_back(fmt::format("{} has no score on {} of {}; its p counts the rest.", in_quotes(result.name), lost,
                                     counted(scores.size(), "permutation")));
     }
     const double least = 1 / static_cast<double>(scores.size() + 1);
-    if (result.permutation->p == least && least > 1 - study.statistics.level) {
+    if (result.permutation->p == least && !is_significant(least, study.statistics.level)) {
         texts.push_back(fmt::format("{} beat every permutation, but with {} p cannot fall below {:.2g}. Use more.",
                                     in_quotes(result.name), scores.size(), least));
     }
@@ -124,9 +208,12 @@ void caution_permutations(const StudyInfo& study, const ModelResult& result, Tex
 
 Texts method_cautions(const StudyInfo& study, std::size_t models) {
     Texts texts;
+    caution_missing_functions(study, models, texts);
     if (has_one_test_set(study)) {
         return texts;
     }
+    caution_adaptive(study, models, texts);
+    caution_near_interpolation(study, texts);
     const PlanSummary& plan = study.plan.summary;
     const Method interval = method_of(study.statistics.interval);
     const MethodInfo& test = method_info(study.statistics.compare);
@@ -140,7 +227,7 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
         interval == Method::adaptive && study.observations.classes.empty() && units < few_units) {
         texts.push_back(
             fmt::format("With only {}, a regression's intervals are rough: on 30 real samples, those at 95% covered "
-                        "85% of the time.",
+                        "about 85% of the time.",
                         counted(units, study.observations.groups.empty() ? "row" : "group")));
     }
     if (interval == Method::spread) {
@@ -153,6 +240,12 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
     }
     if (test.id == Method::percentile) {
         caution_least_p(study, models, texts);
+    }
+    if (models > 1 && study.plan.partitions && test.id == Method::corrected_t) {
+        texts.emplace_back(
+            "On k-fold splits of unstable models, the corrected t test gives up to twice the false positives that its "
+            "p "
+            "says, and more near interpolation. The default test keeps its level there.");
     }
     if (models > 1 && plan.kind != PlanKind::forward && test.ignores_overlap) {
         texts.push_back(
@@ -182,7 +275,7 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
     // The baseline is meant to ignore the features, and all classes but one.
     if (!spec::facts_of(result.identity).ignores_features) {
         caution_neglected_classes(result, texts);
-        caution_near_interpolation(study, outcomes, texts);
+        caution_tipped_majority(study, outcomes, result, texts);
     }
     if (metrics::pools_rankings(study, outcomes)) {
         texts.emplace_back(

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "inference/stats/basics.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -87,9 +88,7 @@ void choose(const StudyInfo& study, std::string& name, std::string_view what, st
 }
 
 void check_numbers(const Statistics& statistics) {
-    if (std::isnan(statistics.level) || statistics.level <= 0 || statistics.level >= 1) {
-        throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", statistics.level));
-    }
+    check_level(statistics.level);
     if (!std::isfinite(statistics.equivalence) || statistics.equivalence < 0) {
         throw Error(fmt::format("the region of equivalence must be 0 or more, not {}.", statistics.equivalence));
     }

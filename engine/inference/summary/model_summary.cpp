@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "base/parallel.hpp"
+#include "resample/permutation.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -81,9 +83,14 @@ private:
         for (std::size_t first = 0; first < measures.size(); first += per_pass) {
             const auto some = measures.subspan(first, std::min(per_pass, measures.size() - first));
             std::vector<metrics::ReducedScores> reduced = metrics::reduce_scores(study_, outcomes_, some);
-            for (std::size_t i = 0; i < some.size(); ++i) {
-                visit(some[i], reduced[i]);
-            }
+            // Below this, handing a measure to another thread costs more than its interval.
+            constexpr std::size_t least_rows_to_share = 10'000;
+            const std::size_t parts = outcomes_.test_rows() < least_rows_to_share ? 1 : some.size();
+            for_each_index(parts, [&](std::size_t part) {
+                for (std::size_t i = part; i < some.size(); i += parts) {
+                    visit(some[i], reduced[i]);
+                }
+            });
         }
     }
 
@@ -140,6 +147,10 @@ private:
 
     void fill_metric(const Measure& measure, metrics::ReducedScores& scores, MetricResult& result) const {
         fill_estimate(measure, scores, result);
+        const auto has_zero = [](const metrics::HeldOut& split) { return std::ranges::count(split.outputs, 0.0) > 0; };
+        if (measure.is(MetricId::log_loss) && std::ranges::any_of(outcomes_.kept(), has_zero)) {
+            add_note(result.note, "probabilities of 0 allow rare huge losses, which the interval may miss");
+        }
         result.fold_mean = metrics::mean_of(scores.splits);
         result.fold_sd = std::sqrt(metrics::variance_of(scores.splits));
         result.per_split = std::move(scores.per_split);
@@ -164,14 +175,9 @@ private:
 PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& outcomes) {
     const Measure measure = metrics::main_measure(study);
     PermutationTest test{std::string(measure.name), point_estimate(study, outcomes), undefined, outcomes.permuted()};
-    // An equal score counts against the model, also where rounding has moved it a little.
-    const double bar = metrics::goodness(test.observed, measure.better) - 1e-12 * std::abs(test.observed);
-    const auto defined = std::ranges::count_if(test.scores, [](double score) { return !std::isnan(score); });
-    const auto as_good = std::ranges::count_if(
-        test.scores, [&](double score) { return metrics::goodness(score, measure.better) >= bar; });
-    if (!std::isnan(bar) && defined > 0) {
-        test.p = static_cast<double>(1 + as_good) / static_cast<double>(1 + defined);
-    }
+    const bool within = resample::PermutationScheme(study.observations.labels(), study.data.rows).within_units;
+    test.scheme = study.observations.groups.empty() ? "between rows" : within ? "within groups" : "between groups";
+    test.p = permutation_p(test.observed, test.scores, measure.better);
     return test;
 }
 

@@ -5,6 +5,8 @@
 #include "inference/test_set/intervals.hpp"
 
 #include <algorithm>
+#include "base/parallel.hpp"
+#include "inference/methods.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -13,12 +15,19 @@ std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vec
     if (has_one_test_set(study)) {
         return compare_all_on_test_set(study, outcomes);
     }
-    std::vector<Comparison> comparisons;
+    std::vector<std::pair<std::size_t, std::size_t>> pairs;
     for (std::size_t a = 0; a < outcomes.size(); ++a) {
         for (std::size_t b = a + 1; b < outcomes.size(); ++b) {
-            comparisons.push_back(compare_on_splits(study, outcomes[a], outcomes[b]));
+            pairs.emplace_back(a, b);
         }
     }
+    std::vector<UnitLosses> losses(pairs.empty() ? 0 : outcomes.size());
+    for_each_index(losses.size(), [&](std::size_t i) { losses[i] = losses_to_compare(study, outcomes[i]); });
+    std::vector<Comparison> comparisons(pairs.size());
+    for_each_index(pairs.size(), [&](std::size_t i) {
+        const auto [a, b] = pairs[i];
+        comparisons[i] = compare_on_splits(study, {outcomes[a], losses[a]}, {outcomes[b], losses[b]});
+    });
     return comparisons;
 }
 
@@ -46,16 +55,23 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes) {
                   .plan = study.plan.summary,
                   .statistics = study.statistics,
                   .comparisons = compare_all_pairs(study, outcomes),
-                  .warnings = study.warnings};
+                  .warnings = study.warnings,
+                  .methods_revision = methods_revision};
     adjust_by_holm(result.comparisons);
     append(result.warnings, method_cautions(study, outcomes.size()));
-    for (ModelOutcomes& model : outcomes) {
-        ModelResult& summary = result.models.emplace_back(summarise_model(study, model));
-        summary.plots = plots_of(study, model);
-        append(result.warnings, model_cautions(study, model, summary));
-        result.plan.redrawn = std::max(result.plan.redrawn, model.redraws());
-        model.drop_records();
+    result.models.resize(outcomes.size());
+    std::vector<std::vector<std::string>> cautions(outcomes.size());
+    for_each_index(outcomes.size(), [&](std::size_t i) {
+        result.models[i] = summarise_model(study, outcomes[i]);
+        result.models[i].plots = plots_of(study, outcomes[i]);
+        cautions[i] = model_cautions(study, outcomes[i], result.models[i]);
+        outcomes[i].drop_records();
+    });
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+        append(result.warnings, cautions[i]);
+        result.plan.redrawn = std::max(result.plan.redrawn, outcomes[i].redraws());
     }
+    append(result.warnings, heavy_tail_cautions(study, outcomes));
     result.winner = corrected_winner(study, outcomes, result.models);
     return result;
 }

@@ -22,7 +22,7 @@ ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcome
 
 /// The leading model's score on the main metric without the optimism of having picked it, by the bootstrap bias
 /// correction of Tsamardinos et al. (BBC-CV). `models` are the results of `outcomes`, in order, with their estimates.
-/// Empty with fewer than two models that never failed, or where the metric cannot be made from kept predictions.
+/// Empty with fewer than two models that have a score, or where the metric cannot be made from kept predictions.
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
                                        std::span<const ModelResult> models);
 
@@ -32,6 +32,9 @@ std::vector<std::string> method_cautions(const StudyInfo& study, std::size_t mod
 /// Warns of failed fits, of what the fits themselves said, and of results that look wrong.
 std::vector<std::string> model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes,
                                         const ModelResult& result);
+
+/// Warns where a few units carry most of a regression's squared error, and names them.
+std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<const ModelOutcomes> outcomes);
 
 /// What the report draws of one model. `kept` holds the predictions of its first splits in the plan's order, failed
 /// ones left out or empty. Only the first prediction of each row is used, and the result's size is bounded.

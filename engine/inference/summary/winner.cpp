@@ -26,19 +26,40 @@ struct Entrant {
     std::optional<ResampleScorer> scorer;
 };
 
-/// The kept splits of as many whole repeats as the limits allow; at least one.
-std::span<const metrics::HeldOut> first_repeats(const StudyInfo& study, const ModelOutcomes& outcomes) {
+/// The kept splits that a model has, in as many whole repeats as the limits allow.
+std::vector<std::size_t> first_repeats(const StudyInfo& study, const ModelOutcomes& outcomes) {
     const std::size_t most_rows = metrics::main_measure(study).pools() ? most_rows_summed : most_rows_ranked;
     const std::span<const metrics::HeldOut> kept = outcomes.kept();
+    std::vector<std::size_t> splits;
     std::size_t rows = 0;
-    std::size_t split = 0;
-    for (; split < kept.size(); ++split) {
+    for (std::size_t split = 0; split < kept.size(); ++split) {
         if (study.plan.fold_of(split) == 0 && (rows >= most_rows || study.plan.repeat_of(split) == most_repeats)) {
             break;
         }
-        rows += kept[split].rows.size();
+        if (!kept[split].rows.empty()) {
+            rows += kept[split].rows.size();
+            splits.push_back(split);
+        }
     }
-    return kept.first(split);
+    return splits;
+}
+
+/// The splits that all entrants have. An entrant that would cost over half of the leader's is dropped.
+std::vector<std::size_t> shared_splits(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
+                                       std::vector<Entrant>& entrants) {
+    std::vector<std::size_t> shared = first_repeats(study, outcomes[entrants.front().model]);
+    const std::size_t of_leader = shared.size();
+    for (auto entrant = entrants.begin() + 1; entrant != entrants.end();) {
+        std::vector<std::size_t> rest = shared;
+        std::erase_if(rest, [&](std::size_t split) { return outcomes[entrant->model].kept()[split].rows.empty(); });
+        if (rest.empty() || 2 * rest.size() < of_leader) {
+            entrant = entrants.erase(entrant);
+        } else {
+            shared = std::move(rest);
+            ++entrant;
+        }
+    }
+    return shared;
 }
 
 kernels::LaneSums scores_of(const Entrant& entrant, const UnitCounts& counts, Matrix& records) {
@@ -106,7 +127,7 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     std::size_t width = 0;
     for (std::size_t i = 0; i < models.size(); ++i) {
         const auto found = std::ranges::find(models[i].metrics, metric, &MetricResult::name);
-        if (outcomes[i].failed_splits() == 0 && found != models[i].metrics.end() && std::isfinite(found->estimate)) {
+        if (found != models[i].metrics.end() && std::isfinite(found->estimate)) {
             entrants.push_back({i, measure, found->estimate, {}});
             width = std::max(width, outcomes[i].format().width() + study.custom_metrics.size());
         }
@@ -116,10 +137,24 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     }
     std::ranges::stable_sort(entrants, std::greater(),
                              [&](const Entrant& entrant) { return metrics::goodness(entrant.estimate, better); });
+    Winner winner;
+    winner.model = models[entrants.front().model].name;
+    winner.metric = metric;
+    winner.method = "bbc-cv";
+    const std::vector<std::size_t> splits = shared_splits(study, outcomes, entrants);
+    if (entrants.size() < 2) {
+        winner.note = "it shares too few splits with any other model";
+        return winner;
+    }
     for_each_index(entrants.size(), [&](std::size_t i) {
         const ModelOutcomes& model = outcomes[entrants[i].model];
-        entrants[i].scorer.emplace(TestedRows(study.observations, model.model().output, first_repeats(study, model)),
-                                   study.custom_metrics, study.cpu, metric);
+        std::vector<metrics::HeldOut> held_out;
+        held_out.reserve(splits.size());
+        for (const std::size_t split : splits) {
+            held_out.push_back(model.kept()[split]);
+        }
+        entrants[i].scorer.emplace(TestedRows(study.observations, model.model().output, held_out), study.custom_metrics,
+                                   study.cpu, metric);
     });
 
     const Entrant& leader = entrants.front();
@@ -138,10 +173,6 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     const double mean = kernels::reducers_kernels(study.cpu).moments(scores.data(), scores.size()).mean;
     const Interval interval = percentile_interval(std::move(scores), study.statistics.level);
 
-    Winner winner;
-    winner.model = models[leader.model].name;
-    winner.metric = metric;
-    winner.method = "bbc-cv";
     // Where one model always leads, only noise could make the corrected score the better one.
     winner.estimate =
         metrics::goodness(mean, better) < metrics::goodness(leader.estimate, better) ? mean : leader.estimate;

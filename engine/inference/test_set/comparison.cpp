@@ -100,7 +100,7 @@ void test_by_resampling(Comparison& comparison, std::span<const double> a, std::
 /// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.
 void widen_if_flat(Comparison& comparison, const Scale& scale, double level) {
     if (scale.is_share() && comparison.high - comparison.low <= rounding_slack(1)) {
-        const double reach = 1 - scale.around(1, 0, normal_quantile(upper_end(level)), 1).low;
+        const double reach = 1 - scale.around(1, 0, normal_quantile(upper_end(level))).low;
         const double most = 1 - scale.clipped({-1, 1}).low;
         set_interval(comparison,
                      {std::max(comparison.difference - reach, -most), std::min(comparison.difference + reach, most)});

@@ -93,7 +93,7 @@ public:
 
 private:
     [[nodiscard]] Interval wilson(const Scale& scale, double value) const {
-        return scale.around(value, 0, normal_quantile(upper_end(level_)), 1);
+        return scale.around(value, 0, normal_quantile(upper_end(level_)));
     }
 
     void fill_by_delong(Estimate& estimate) const {

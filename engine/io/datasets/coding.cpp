@@ -136,6 +136,12 @@ private:
             remarks_->notices.emplace_back("Left out the first column, which holds row names.");
         }
         const std::vector<bool> ignored = selector_.many(options_->ignore);
+        for (std::size_t column = 0; inputs_->table() != nullptr && column < used_.size(); ++column) {
+            const bool is_left_out = ignored[column] || (!options_->features.empty() && !wanted[column]);
+            if (used_[column] && is_left_out && is_id_name(name(column))) {
+                warn_if_groups(column, read_factor(*inputs_->table(), outcomes_->rows, column));
+            }
+        }
         leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
         if (!options_->features.empty()) {
             leave_out("by ReadOptions::features", [&](std::size_t column) { return !wanted[column]; });
@@ -201,6 +207,9 @@ private:
             if (const std::string reason = reason_against(column, factor); !reason.empty()) {
                 used_[column] = false;
                 remarks_->notices.push_back(fmt::format("Left out {}, which {}", in_quotes(name(column)), reason));
+                if (!std::ranges::all_of(factor.levels, is_date_or_time)) {
+                    warn_if_groups(column, factor);
+                }
                 return;
             }
         }
@@ -224,12 +233,20 @@ private:
         if (!is_id_like(factor, filled, name(column), *outcomes_)) {
             return {};
         }
-        const bool repeats = factor.levels.size() < filled && options_->group.empty();
         return fmt::format(
-            "looks like an id: {} values in {}, such as {}. {}", factor.levels.size(), counted(filled, "row"), example,
-            repeats ? fmt::format("If rows that share one belong together, give ReadOptions::group = {}.",
-                                  in_quotes(name(column)))
-                    : "ReadOptions::categorical would make it a feature.");
+            "looks like an id: {} values in {}, such as {}. ReadOptions::categorical would make it a feature.",
+            factor.levels.size(), counted(filled, "row"), example);
+    }
+
+    /// For an id that is not a feature.
+    void warn_if_groups(std::size_t column, const Factor& factor) {
+        const auto filled = std::ranges::count_if(factor.codes, [](Index code) { return code != Factor::gap; });
+        if (options_->group.empty() && factor.levels.size() > 2 && std::ssize(factor.levels) < filled) {
+            remarks_->warnings.push_back(fmt::format(
+                "{} has {} values in {} rows. If rows that share one belong together, scores are too good: give "
+                "ReadOptions::group = {}.",
+                in_quotes(name(column)), factor.levels.size(), filled, in_quotes(name(column))));
+        }
     }
 
     void describe(const Coding& coding) {

@@ -185,13 +185,11 @@ bool is_gap_code(double least, const ColumnView& column) {
 }
 
 void report_totals(const Table& table, const Outcomes& outcomes, Remarks& remarks) {
-    constexpr auto words = std::to_array<std::string_view>(
-        {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "stdev", "gesamt", "summe"});
     const Index row = outcomes.rows.back();
     CellCursor cursor = table.grid().cursor(row);
     for (std::size_t column = 0; column < table.names().size(); ++column) {
         const std::string text = cell_text(cursor.next());
-        if (std::ranges::find(words, name_key(text)) == words.end()) {
+        if (!is_summary_name(text)) {
             continue;
         }
         // A grade such as "average" recurs.

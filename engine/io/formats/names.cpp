@@ -9,6 +9,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace foldspan::io {
@@ -42,6 +43,16 @@ std::string name_key(std::string_view name) {
         key.pop_back();
     }
     return folded(key);
+}
+
+bool is_summary_name(std::string_view name) {
+    constexpr auto words = std::to_array<std::string_view>(
+        {"total",    "totals",      "grandtotal", "sum",  "mean",   "average", "avg",
+         "median",   "overall",     "sd",         "std",  "stdev",  "stddev",  "rank",
+         "meanrank", "averagerank", "avgrank",    "wins", "gesamt", "summe",   "mittelwert"});
+    std::string key = name_key(name);
+    std::erase_if(key, [](char byte) { return byte == '.' || byte == '_' || byte == '*'; });
+    return std::ranges::find(words, key) != words.end();
 }
 
 std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }

@@ -10,6 +10,9 @@ namespace foldspan::io {
 /// What is left of a name when case, spaces, a closing colon or point, and the spelling of a number are set aside.
 std::string name_key(std::string_view name);
 
+/// Whether a row of this name sums up the others, as "Total" or "Mean rank" does.
+bool is_summary_name(std::string_view name);
+
 /// The name of a column that has none; `column` counts from 0.
 std::string unnamed_column(std::size_t column);
 

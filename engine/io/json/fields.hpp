@@ -130,6 +130,7 @@ void describe(auto& io, Is<PermutationTest> auto& test) {
     io.field("p", test.p);
     io.field("metric", test.metric);
     io.field("observed", test.observed);
+    io.extra("scheme", test.scheme);
     io.field("scores", test.scores);
 }
 
@@ -194,6 +195,7 @@ void describe(auto& io, Is<Across> auto& across) {
     io.object("friedman", [&](auto& friedman) {
         friedman.field("statistic", across.friedman_statistic);
         friedman.field("p", across.friedman_p);
+        friedman.extra("method", across.friedman_method);
     });
     io.field("critical_difference", across.critical_difference);
 }
@@ -218,6 +220,7 @@ void describe_result(auto& io, auto& result, bool has_data) {
         io.object("plan", [&](auto& plan) { describe(plan, result.plan, result.statistics.seed); });
     }
     io.field("statistics", result.statistics);
+    io.extra("methods_revision", result.methods_revision);
     io.field("models", result.models);
     io.field("comparisons", result.comparisons);
     io.extra("winner", result.winner);

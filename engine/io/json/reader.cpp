@@ -154,7 +154,7 @@ Result read_result(std::istream& in) {
     const Reader reader(root, "");
     const Node* format = root.kind == Kind::object ? reader.find("format") : nullptr;
     if (format == nullptr || format->count.value_or(0) == 0) {
-        throw Error("not a foldspan result: it has no \"format\" number. Give a file that ReadOptions::json wrote");
+        throw Error("not a foldspan result: it has no \"format\" number. Give a result that foldspan wrote as JSON");
     }
     if (*format->count > json::format_version) {
         throw Error("written by a newer foldspan, in format " + std::to_string(*format->count) +

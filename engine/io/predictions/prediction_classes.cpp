@@ -102,18 +102,13 @@ std::vector<double> places_among(const std::vector<std::string>& classes, const 
 
 }  // namespace
 
-std::vector<ClassColumn> find_class_columns(const Table& table, std::vector<bool>& settled) {
-    std::vector<ClassColumn> found;
-    for (std::size_t column = 0; column < settled.size(); ++column) {
-        const std::string& name = table.names()[column];
-        for (const std::string_view prefix : {"score_", "prob_"}) {
-            if (!settled[column] && name.size() > prefix.size() && lower_case(name).starts_with(prefix)) {
-                found.push_back({column, name.substr(prefix.size()), prefix == "prob_"});
-                settled[column] = true;
-            }
+std::optional<ClassColumn> class_column(const std::string& name, std::size_t column) {
+    for (const std::string_view prefix : {"score_", "prob_"}) {
+        if (name.size() > prefix.size() && lower_case(name).starts_with(prefix)) {
+            return ClassColumn{column, name.substr(prefix.size()), prefix == "prob_"};
         }
     }
-    return found;
+    return std::nullopt;
 }
 
 void read_classes(const Table& table, const Outcomes& truth, std::size_t prediction,

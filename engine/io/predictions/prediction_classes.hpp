@@ -13,8 +13,8 @@ struct ClassColumn {
     bool probability = false;
 };
 
-/// Among the columns that are not `settled` yet; those found become so.
-std::vector<ClassColumn> find_class_columns(const Table& table, std::vector<bool>& settled);
+/// What a column of this name says about a class; empty unless it is score_<class> or prob_<class>.
+std::optional<ClassColumn> class_column(const std::string& name, std::size_t column);
 
 /// Fills the classes, truth, prediction, scores and probabilities of `result`. The classes are all that the truth,
 /// the predictions or the names of `columns` mention. Of two classes, one column is enough.

@@ -10,19 +10,43 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include "io/datasets/coding.hpp"
+#include "io/formats/names.hpp"
+#include "io/predictions/prediction_columns.hpp"
 
 namespace foldspan::io {
 namespace {
+
+/// Each name's place among the distinct names, in their sorted order.
+std::vector<double> sorted_places(const std::vector<std::string>& names) {
+    return data::observe_classes(names, data::sorted_classes(names)).targets;
+}
+
+std::vector<Index> numbered(std::vector<Index> codes, std::span<const double> numbers) {
+    for (Index& code : codes) {
+        code = static_cast<Index>(numbers[code]);
+    }
+    return codes;
+}
+
+bool names_splits(const std::string& name) {
+    constexpr auto stems =
+        std::to_array<std::string_view>({"fold", "resampl", "repeat", "repetition", "iteration", "split"});
+    const std::string key = name_key(name);
+    return key == "cv" || key == "rep" || key == "iter" ||
+           std::ranges::any_of(stems, [&](std::string_view stem) { return key.find(stem) != std::string::npos; });
+}
 
 class PredictionsReader {
 public:
     PredictionsReader(Table table, const PredictionFileOptions& options)
         : table_(std::move(table)),
-          options_(options),
+          remarks_{table_.notices(), {}},
+          options_(with_known_names(table_, options, remarks_.notices)),
           selector_(table_.names(), table_.file()),
-          settled_(selector_.many(options.ignore)),
-          remarks_{table_.notices(), {}} {}
+          settled_(selector_.many(options.ignore)) {}
 
     PredictionTable read() && {
         const std::size_t prediction = needed(options_.prediction, "PredictionFileOptions::prediction");
@@ -30,7 +54,7 @@ public:
         if (roles.target == prediction) {
             throw Error("the truth and the prediction are the same column. Name two.");
         }
-        const std::vector<ClassColumn> class_columns = find_class_columns(table_, settled_);
+        const std::vector<ClassColumn> class_columns = find_columns();
         const auto low = take("low");
         const auto high = take("high");
         const std::optional<Task> task =
@@ -60,10 +84,36 @@ private:
         }
     }
 
+    /// Settles the columns that have unusual names, and returns those of the classes.
+    std::vector<ClassColumn> find_columns() {
+        const std::vector<std::string> parts{"model", "plan", "repeat", "fold",    "n_train",
+                                             "row",   "low",  "high",   "positive"};
+        std::vector<ClassColumn> classes;
+        for (const auto& [usual, name] : options_.columns) {
+            const std::size_t column = selector_.one(name);
+            settled_[column] = true;
+            if (const auto of_class = class_column(usual, column)) {
+                classes.push_back(*of_class);
+            } else if (std::ranges::count(parts, usual) > 0) {
+                renamed_[usual] = column;
+            } else {
+                throw_unknown("column of predictions", usual, parts);
+            }
+        }
+        for (std::size_t column = 0; column < settled_.size(); ++column) {
+            if (const auto of_class = class_column(table_.names()[column], column); of_class && !settled_[column]) {
+                classes.push_back(*of_class);
+                settled_[column] = true;
+            }
+        }
+        return classes;
+    }
+
     /// An optional column, unless it is ignored or has another part.
     std::optional<std::size_t> take(std::string_view name) {
-        const auto column = table_.find(name);
-        if (!column || settled_[*column]) {
+        const auto renamed = renamed_.find(name);
+        const auto column = renamed != renamed_.end() ? renamed->second : table_.find(name);
+        if (!column || (settled_[*column] && renamed == renamed_.end())) {
             return std::nullopt;
         }
         settled_[*column] = true;
@@ -154,15 +204,12 @@ private:
         }
         std::vector<double> numbers;
         if (named) {
-            numbers = data::observe_classes(found.levels, data::sorted_classes(found.levels)).targets;
+            numbers = sorted_places(found.levels);
         }
         for (std::size_t level = 0; !named && level < found.levels.size(); ++level) {
             numbers.push_back(*to_number(found.levels[level]));
         }
-        for (Index& code : found.codes) {
-            code = static_cast<Index>(numbers[code]);
-        }
-        return std::move(found.codes);
+        return numbered(std::move(found.codes), numbers);
     }
 
     /// The value of a column that must say the same on every line.
@@ -190,6 +237,22 @@ private:
                                 did_you_mean(plan, names), listed(names)));
     }
 
+    /// caret names a fold together with its repeat, as in Fold2.Rep01.
+    void find_repeats_in_names(const Factor& folds) {
+        std::vector<std::string> own;
+        std::vector<std::string> repeats;
+        for (const std::string& name : folds.levels) {
+            const std::size_t point = name.find(".Rep");
+            if (point == std::string::npos) {
+                return;
+            }
+            own.push_back(name.substr(0, point));
+            repeats.push_back(name.substr(point));
+        }
+        result_.fold = numbered(folds.codes, sorted_places(own));
+        result_.repeat = numbered(folds.codes, sorted_places(repeats));
+    }
+
     void read_design() {
         if (const auto column = take("model")) {
             result_.model = factor(*column).labels();
@@ -201,8 +264,29 @@ private:
         result_.positive = positive && options_.positive.empty() ? constant(*positive) : options_.positive;
         result_.repeat = indices("repeat", true);
         result_.fold = indices("fold", true);
+        if (const auto fold = renamed_.find("fold");
+            fold != renamed_.end() && result_.repeat.empty() && !result_.fold.empty()) {
+            find_repeats_in_names(factor(fold->second));
+        }
         result_.row = indices("row", true);
         result_.train_rows = indices("n_train", false);
+    }
+
+    /// Lines that predict one sample several times would count as independent, and make intervals too narrow.
+    void warn_if_lines_repeat(std::size_t unused) {
+        const std::string& name = table_.names()[unused];
+        const bool is_id = is_id_name(name) && result_.row.empty() && result_.group.empty() && result_.model.empty();
+        if (!result_.fold.empty() || !result_.repeat.empty() || !(is_id || names_splits(name))) {
+            return;
+        }
+        if (const std::size_t values = read_factor(table_, rows_, unused).levels.size();
+            values > 1 && values < rows_.size()) {
+            remarks_.warnings.push_back(fmt::format(
+                "Each line counts as an independent row, but the unused column {} looks like {}. If so, intervals are "
+                "too narrow: name it with {}.",
+                in_quotes(name), is_id ? "an id that repeats" : "a fold or a repeat",
+                is_id ? "PredictionFileOptions::group" : "PredictionFileOptions::columns"));
+        }
     }
 
     void describe(const Roles& roles) {
@@ -213,6 +297,7 @@ private:
         for (std::size_t column = table_.has_row_names() ? 1 : 0; column < settled_.size(); ++column) {
             if (!settled_[column]) {
                 unused.push_back(table_.names()[column]);
+                warn_if_lines_repeat(column);
             }
         }
         if (!unused.empty()) {
@@ -229,10 +314,11 @@ private:
     }
 
     Table table_;
-    const PredictionFileOptions& options_;
+    Remarks remarks_;
+    PredictionFileOptions options_;
     ColumnSelector selector_;
     std::vector<bool> settled_;  ///< The columns that are ignored, or have been given a part.
-    Remarks remarks_;
+    std::map<std::string, std::size_t, std::less<>> renamed_;  ///< By their usual names.
     std::vector<Index> rows_;
     PredictionTable result_;
 };
@@ -244,8 +330,7 @@ namespace foldspan {
 
 PredictionTable read_predictions(const std::filesystem::path& path, const PredictionFileOptions& options) {
     PredictionTable table =
-        io::PredictionsReader(io::Table::read(path, options.format, {options.truth, options.prediction}), options)
-            .read();
+        io::PredictionsReader(io::Table::read(path, options.format, io::header_hints(options)), options).read();
     if (table.source.name.empty() && path != "-") {
         table.source.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
     }

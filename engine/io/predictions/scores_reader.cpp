@@ -4,8 +4,38 @@
 #include <foldspan/compare.hpp>
 #include <foldspan/error.hpp>
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include "base/text.hpp"
+#include "io/formats/names.hpp"
+#include "io/formats/passes.hpp"
+
+namespace foldspan::io {
+namespace {
+
+/// Leaves out a last column that holds the mean of the others. Its name alone would not do: a model may be called Mean.
+void drop_mean_column(ScoreTable& table) {
+    const auto ends_in_mean = [](const std::vector<double>& row) {
+        const std::span others = std::span(row).first(row.size() - 1);
+        const double mean = std::accumulate(others.begin(), others.end(), 0.0) / static_cast<double>(others.size());
+        constexpr double rounding = 0.01;
+        return std::abs(row.back() - mean) <= rounding * std::abs(mean);
+    };
+    if (table.models.size() > 2 && is_summary_name(table.models.back()) &&
+        std::ranges::all_of(table.scores, ends_in_mean)) {
+        table.warnings.push_back(
+            fmt::format("The column {} is left out: it holds the mean of the others.", in_quotes(table.models.back())));
+        table.models.pop_back();
+        for (std::vector<double>& row : table.scores) {
+            row.pop_back();
+        }
+    }
+}
+
+}  // namespace
+}  // namespace foldspan::io
 
 namespace foldspan {
 
@@ -17,7 +47,7 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
     const io::Table table = io::Table::read(path, with_header);
     const std::vector<bool> ignored = io::ColumnSelector(table.names(), table.file()).many(ignore);
 
-    ScoreTable scores{.data_sets = table.texts(0)};
+    ScoreTable scores;
     const auto is_fraction = [](double value) { return std::isfinite(value) && value != std::floor(value); };
     if (format.row_names != true && table.is_numeric(0) &&
         std::ranges::any_of(table.numbers(0, io::Table::Infinities::allow), is_fraction)) {
@@ -32,17 +62,35 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
             scores.models.push_back(table.names()[column]);
         }
     }
-    const Matrix values = table.numbers(columns);
+    const std::vector<std::string> names = table.texts(0);
+    std::vector<Index> rows;
+    for (Index row = 0; row < names.size(); ++row) {
+        if (io::is_summary_name(names[row])) {
+            scores.warnings.push_back(fmt::format(
+                "{}: the row {} is left out, since it seems to sum up the others. If it is a data set, rename it.",
+                table.place(row), in_quotes(names[row])));
+        } else {
+            rows.push_back(row);
+            scores.data_sets.push_back(names[row]);
+        }
+    }
+    std::vector<io::Placement> placements(columns.size());
+    for (std::size_t model = 0; model < columns.size(); ++model) {
+        placements[model] = {columns[model], model};
+    }
+    Matrix values(rows.size(), columns.size());
+    io::read_numbers(table, rows, std::move(placements), values.mutable_view());
     for (std::size_t row = 0; row < values.rows(); ++row) {
         for (std::size_t model = 0; model < columns.size(); ++model) {
             if (std::isnan(values[row][model])) {
-                throw Error(table.place(row, columns[model]) +
+                throw Error(table.place(rows[row], columns[model]) +
                             ": the score is missing. Fill it in, remove the line, or leave the model out with "
                             "read_scores::ignore.");
             }
         }
         scores.scores.emplace_back(values[row].begin(), values[row].end());
     }
+    io::drop_mean_column(scores);
     return scores;
 }
 

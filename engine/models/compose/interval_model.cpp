@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "models/compose/pipeline.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -114,6 +115,11 @@ public:
     explicit IntervalLearner(IntervalRecipe recipe) : recipe_(std::move(recipe)) {}
 
     [[nodiscard]] std::span<const Model> wrapped() const override { return recipe_.parts().first(1); }
+
+    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
+        return std::make_shared<IntervalLearner>(
+            IntervalRecipe(with_leading_step(step, wrapped().front()), recipe_.options()));
+    }
 
     [[nodiscard]] SpecTree spec_tree() const override {
         const IntervalOptions& options = recipe_.options();

@@ -184,6 +184,19 @@ void check_leading_steps(const Model& model, const Dataset& data) {
     }
 }
 
+Model with_leading_step(const Step& step, const Model& model) {
+    const Model outside = pipeline({step}, model);
+    const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner());
+    const auto inside = wrapper != nullptr ? wrapper->with_step_inside(step) : nullptr;
+    return (inside ? Model(inside).with_spec_tree(outside.spec_tree()) : outside).named(model.name());
+}
+
+bool has_inner_folds(const Model& model) {
+    const auto* line = dynamic_cast<const Pipeline*>(&model.learner());
+    return line != nullptr ? has_inner_folds(line->wrapped().front())
+                           : dynamic_cast<const Wrapper*>(&model.learner()) != nullptr;
+}
+
 std::vector<Step> steps_within(const Model& model) {
     std::vector<Step> steps;
     if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {

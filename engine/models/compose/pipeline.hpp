@@ -8,6 +8,12 @@ namespace foldspan::models {
 /// data's source does. No split could escape such an error, so it is better met before any work.
 void check_leading_steps(const Model& model, const Dataset& data);
 
+/// `model` with `step` in front, as a spec that begins with that step would give it: inside any tuning.
+Model with_leading_step(const Step& step, const Model& model);
+
+/// Whether any built-in part of `model` fits on inner folds.
+bool has_inner_folds(const Model& model);
+
 /// The steps of all pipelines within `model`, so far as built-in models wrap them.
 std::vector<Step> steps_within(const Model& model);
 

@@ -8,6 +8,7 @@
 #include "models/core/wrapper.hpp"
 
 #include <foldspan/tuning.hpp>
+#include "models/compose/pipeline.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -105,6 +106,10 @@ public:
     WithProbabilities(Model model, const ProbabilityOptions& options) : model_(std::move(model)), options_(options) {}
 
     [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
+
+    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
+        return std::make_shared<WithProbabilities>(with_leading_step(step, model_), options_);
+    }
 
     [[nodiscard]] SpecTree spec_tree() const override {
         return {

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "models/compose/pipeline.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -116,6 +117,14 @@ public:
 
     [[nodiscard]] Traits other_traits() const override { return traits_; }
     [[nodiscard]] std::span<const Model> wrapped() const override { return grid_->models; }
+
+    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
+        Grid grid = *grid_;
+        for (Model& model : grid.models) {
+            model = with_leading_step(step, model);
+        }
+        return std::make_shared<Tuned>(std::move(grid));
+    }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
         const Split split = whole_split(training);

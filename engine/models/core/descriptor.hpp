@@ -47,6 +47,8 @@ struct Descriptor {
     bool offers_softmax = false;
     /// For a model that is meant to predict the same for every row.
     bool ignores_features = false;
+    /// Which of the models that tie is named as the simplest: 0 for a constant, 1 if linear, 2 for any other.
+    int flexibility = 1;
 };
 
 inline constexpr double unbounded = std::numeric_limits<double>::infinity();

@@ -130,7 +130,8 @@ Descriptor describe_boost() {
                            {"quantile", Parameter::Kind::number, "0", 0, 1},
                            flag_parameter("balance")},
             .make_model = trees::make_boost,
-            .load_model = trees::load_ensemble};
+            .load_model = trees::load_ensemble,
+            .flexibility = 2};
 }
 
 }  // namespace foldspan::models

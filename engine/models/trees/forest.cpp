@@ -149,7 +149,8 @@ Descriptor describe_forest() {
                            flag_parameter("balance")},
             .make_model = trees::make_forest,
             .load_model = trees::load_ensemble,
-            .usual_at_zero = {"features", "max_depth"}};
+            .usual_at_zero = {"features", "max_depth"},
+            .flexibility = 2};
 }
 
 }  // namespace foldspan::models

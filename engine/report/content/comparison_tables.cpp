@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "report/content/design.hpp"
+#include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/verdict.hpp"
 #include "report/content/words.hpp"
 
 #include <fmt/core.h>
@@ -24,6 +24,8 @@ std::string finding_text(const View& view, const Comparison& pair) {
             return "in margin";
         case Finding::no_evidence:
             return "no evidence";
+        case Finding::borderline:
+            return "borderline";
         default:
             return "not tested";
     }
@@ -67,9 +69,18 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
             fmt::format("P(a) and P(b) are the probabilities that a or b is better by more than the margin of {}.",
                         view.result().statistics.equivalence));
     }
-    if (const std::size_t all = view.result().comparisons.size(); pairs.size() < all) {
+    const std::size_t all = view.result().comparisons.size();
+    if (pairs.size() < all) {
         notes.push_back(
             fmt::format("Only the leading model's pairs are listed; Holm's correction counts all {}.", all));
+    }
+    if (std::ranges::any_of(pairs,
+                            [&](const Comparison* pair) { return finding_of(view, *pair) == Finding::borderline; })) {
+        notes.push_back(
+            all > 1 ? fmt::format("Borderline: the interval excludes 0, but it is for that pair alone. The finding "
+                                  "follows p (Holm), which is adjusted for {} pairs.",
+                                  all)
+                    : "Borderline: the interval excludes 0, but the finding follows p, which does not pass.");
     }
     return notes;
 }

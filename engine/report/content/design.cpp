@@ -180,9 +180,11 @@ std::string describe_friedman(const View& view) {
     const auto number = [](double value) {
         return std::isfinite(value) ? with_decimals(value, 2) : std::string(no_number);
     };
-    return fmt::format("Friedman's statistic is {} ({}). Nemenyi's critical difference at {} is {}.",
-                       number(across.friedman_statistic), p_statement(across.friedman_p), view.level(),
-                       number(across.critical_difference));
+    return fmt::format(
+        "Friedman's statistic is {} ({}{}). Nemenyi's critical difference at {} is {}; findings follow the pairs' "
+        "tests.",
+        number(across.friedman_statistic), across.friedman_method.empty() ? "" : across.friedman_method + " ",
+        p_statement(across.friedman_p), view.level(), number(across.critical_difference));
 }
 
 }  // namespace foldspan::report

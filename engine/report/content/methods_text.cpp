@@ -20,8 +20,8 @@ namespace {
 using inference::Method;
 using Sentences = std::vector<std::string>;
 
-std::string meaning_of(std::string_view inference::MethodInfo::* role, const std::string& name) {
-    const std::string_view meaning = inference::method_info(name).*role;
+std::string meaning_of(const Result& result, std::string_view inference::MethodInfo::* role, const std::string& name) {
+    const std::string_view meaning = inference::method_info(name, result.methods_revision).*role;
     return meaning.empty() ? "the " + name + " method" : std::string(meaning);
 }
 
@@ -136,7 +136,7 @@ void add_inference(const View& view, Sentences& out) {
     std::vector<std::string> methods = interval_methods(result, metrics_present(result));
     bool is_adaptive = std::ranges::count(methods, Method::adaptive, inference::method_of) > 0;
     for (std::string& method : methods) {
-        method = meaning_of(&inference::MethodInfo::as_interval, method);
+        method = meaning_of(result, &inference::MethodInfo::as_interval, method);
     }
     if (!methods.empty()) {
         out.push_back(fmt::format("{} {} intervals came from {}.",
@@ -149,7 +149,7 @@ void add_inference(const View& view, Sentences& out) {
         const bool is_adjusted = result.comparisons.size() > 1 && std::isfinite(first.p_adjusted);
         out.push_back(fmt::format(
             "Models were compared in pairs on {} by {}{}{}.", view.phrase(first.metric),
-            meaning_of(&inference::MethodInfo::as_test, first.test),
+            meaning_of(result, &inference::MethodInfo::as_test, first.test),
             inference::method_of(first.test) == Method::bayes
                 ? fmt::format(", counting differences within {} as none", result.statistics.equivalence)
                 : "",
@@ -158,11 +158,12 @@ void add_inference(const View& view, Sentences& out) {
                 : ""));
     }
     if (is_adaptive) {
-        out.emplace_back(
-            "The adaptive rule is foldspan's own rather than a published method, and its constants are empirical; its "
-            "coverage is measured in the calibration study that comes with the software (docs/calibration.md).");
+        out.push_back(fmt::format(
+            "The adaptive rule is foldspan's own rather than a published method{}; its coverage is measured in the "
+            "calibration study that comes with the software (docs/calibration.md).",
+            result.methods_revision == 0 ? ", and its constants are empirical" : ""));
     }
-    if (result.winner) {
+    if (result.winner && std::isfinite(result.winner->estimate)) {
         out.emplace_back(
             "The leading model's score was corrected for its selection by bootstrap bias-corrected cross-validation "
             "(Tsamardinos et al., 2018).");
@@ -171,9 +172,10 @@ void add_inference(const View& view, Sentences& out) {
             std::ranges::find_if(result.models, [](const ModelResult& model) { return model.permutation.has_value(); });
         tested != result.models.end()) {
         out.push_back(
-            fmt::format("Performance was tested against chance by repeating the whole procedure on {} of the target "
+            fmt::format("Performance was tested against chance by repeating the whole procedure on {} of the target{} "
                         "(Ojala and Garriga, 2010).",
-                        counted(tested->permutation->scores.size(), "permutation")));
+                        counted(tested->permutation->scores.size(), "permutation"),
+                        tested->permutation->scheme.empty() ? "" : " " + tested->permutation->scheme));
     }
 }
 
@@ -181,10 +183,12 @@ std::string across_sentence(const View& view) {
     const Across& across = *view.result().across;
     return fmt::format(
         "The {} ({}) were ranked by {} on each of {}. Their mean ranks were compared by Friedman's test (Friedman, "
-        "1937) with a "
-        "correction for ties, then by Nemenyi's critical difference at the {} level (Demšar, 2006).",
+        "1937) with a correction for ties{}, and are "
+        "shown with Nemenyi's critical difference at the {} level (Demšar, 2006).",
         counted(across.models.size(), "model"), series(across.models), view.phrase(view.main_metric()),
-        counted(across.data_sets.size(), "data set"), percent(1 - view.result().statistics.level));
+        counted(across.data_sets.size(), "data set"),
+        across.friedman_method.empty() ? "" : " and its " + across.friedman_method + " p-value",
+        percent(1 - view.result().statistics.level));
 }
 
 }  // namespace

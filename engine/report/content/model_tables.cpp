@@ -66,9 +66,26 @@ std::size_t total_of(const std::vector<Tally>& tallies) {
                            [](std::size_t sum, const Tally& tally) { return sum + tally.splits; });
 }
 
-std::string summed(const View& view) { return view.result().plan.splits > 1 ? ", summed over splits" : ""; }
+bool averages_counts(const View& view) { return view.medium() != Medium::data && view.result().plan.repeats > 1; }
 
 }  // namespace
+
+Cell confusion_cell(const View& view, std::uint64_t count) {
+    if (!averages_counts(view)) {
+        return count_cell(count);
+    }
+    const double mean = static_cast<double>(count) / static_cast<double>(view.result().plan.repeats);
+    return {.text = count > 0 && mean < 0.05 ? "<0.1" : with_decimals(mean, 1), .value = {mean}};
+}
+
+std::string confusion_basis(const View& view) {
+    const PlanSummary& plan = view.result().plan;
+    if (averages_counts(view)) {
+        return fmt::format(", averaged over the {} {}", plan.repeats,
+                           plan.splits > plan.repeats ? "repeats" : "splits");
+    }
+    return plan.splits > 1 ? ", summed over splits" : "";
+}
 
 Table classes_table(const View& view, const Models& models) {
     Table table{.caption = fmt::format("Each class, with {} intervals", view.level()),
@@ -89,7 +106,7 @@ Table classes_table(const View& view, const Models& models) {
 }
 
 Table confusion_table(const View& view, const Models& models) {
-    Table table{.caption = "Confusion of true classes (rows) and predicted ones" + summed(view),
+    Table table{.caption = "Confusion of true classes (rows) and predicted ones" + confusion_basis(view),
                 .columns = {column(view, "model"), column(view, "true class")},
                 .label_columns = 2};
     std::vector<std::string> labels;
@@ -105,7 +122,9 @@ Table confusion_table(const View& view, const Models& models) {
     for (const ModelResult* model : models) {
         for (std::size_t i = 0; i < model->confusion.size(); ++i) {
             Row row{text_cell(view.model(model->name)), text_cell(labels[i])};
-            std::ranges::transform(model->confusion[i], std::back_inserter(row), count_cell);
+            for (const std::uint64_t count : model->confusion[i]) {
+                row.push_back(confusion_cell(view, count));
+            }
             table.rows.push_back(std::move(row));
         }
     }
@@ -114,7 +133,7 @@ Table confusion_table(const View& view, const Models& models) {
 
 Table mistakes_table(const View& view, const Models& models) {
     constexpr std::size_t most = 10;
-    Table table{.caption = "The most frequent mistakes" + summed(view),
+    Table table{.caption = "The most frequent mistakes" + confusion_basis(view),
                 .columns = {column(view, "model"), column(view, "true class"), column(view, "predicted"),
                             column(view, "times", Content::number), column(view, "of the class", Content::number)},
                 .label_columns = 2};
@@ -135,7 +154,8 @@ Table mistakes_table(const View& view, const Models& models) {
         for (const auto& [truth, predicted] : cells) {
             const auto& counts = confusion[truth];
             table.rows.push_back({text_cell(view.model(model->name)), text_cell(view.class_label(classes[truth])),
-                                  text_cell(view.class_label(classes[predicted])), count_cell(counts[predicted]),
+                                  text_cell(view.class_label(classes[predicted])),
+                                  confusion_cell(view, counts[predicted]),
                                   text_cell(percent_of(counts[predicted], std::reduce(counts.begin(), counts.end())))});
         }
     }

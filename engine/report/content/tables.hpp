@@ -26,6 +26,11 @@ void for_each_split_row(const View& view, const std::function<void(const Row&)>&
 bool has_split_scores(const Result& result);
 
 Table classes_table(const View& view, const Models& models);
+/// A confusion count as it is shown: for readers the mean over the repeats, and in CSV the sum.
+Cell confusion_cell(const View& view, std::uint64_t count);
+/// ", averaged over the repeats" or the like, for the end of a caption.
+std::string confusion_basis(const View& view);
+
 Table confusion_table(const View& view, const Models& models);
 /// The most frequent mistakes, for when the classes are too many for a matrix.
 Table mistakes_table(const View& view, const Models& models);

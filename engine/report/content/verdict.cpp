@@ -2,14 +2,13 @@
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "metrics/catalogue.hpp"
 #include "report/content/words.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include "report/content/evidence.hpp"
 
 namespace foldspan::report {
 namespace {
@@ -21,57 +20,6 @@ std::string some_of(std::vector<std::string> labels, std::size_t most, std::stri
         labels.back() = fmt::format("{} others", all - most + 1);
     }
     return series(std::move(labels), conjunction);
-}
-
-/// 1 - 0.95 is a little above 0.05 in doubles, and p = 0.05 must not pass.
-bool is_significant(const View& view, double p) { return p < 1 - view.result().statistics.level - 1e-12; }
-
-double decisive_p(const Comparison& pair) { return std::isfinite(pair.p_adjusted) ? pair.p_adjusted : pair.p; }
-
-/// Positive where a is better. Data sets may differ in scale, so across them wins count and not the mean difference.
-double advantage_of_a(const View& view, const Comparison& pair) {
-    const auto& across = view.result().across;
-    if (!across) {
-        return view.better() == Better::nearer_zero ? 0 : metrics::goodness(pair.difference, view.better());
-    }
-    const auto a = static_cast<std::size_t>(std::ranges::find(across->models, pair.a) - across->models.begin());
-    const auto b = static_cast<std::size_t>(std::ranges::find(across->models, pair.b) - across->models.begin());
-    double wins = 0;
-    for (const auto& scores : across->scores) {
-        if (a < scores.size() && b < scores.size() && scores[a] != scores[b]) {
-            wins +=
-                metrics::goodness(scores[a], across->better) > metrics::goodness(scores[b], across->better) ? 1 : -1;
-        }
-    }
-    return wins;
-}
-
-Finding bayesian_finding(const Comparison& pair, double level) {
-    if (pair.a_better >= level) {
-        return Finding::a_better;
-    }
-    if (pair.b_better >= level) {
-        return Finding::b_better;
-    }
-    return pair.equivalent >= level ? Finding::within_margin : Finding::no_evidence;
-}
-
-const Comparison* pair_of(const View& view, const std::string& one, const std::string& other) {
-    const auto& pairs = view.result().comparisons;
-    const auto found = std::ranges::find_if(pairs, [&](const Comparison& pair) {
-        return (pair.a == one && pair.b == other) || (pair.a == other && pair.b == one);
-    });
-    return found == pairs.end() ? nullptr : &*found;
-}
-
-/// The finding as if `leader` were a.
-Finding finding_against(const View& view, const std::string& leader, const std::string& rival) {
-    const Comparison* pair = pair_of(view, leader, rival);
-    const Finding finding = pair == nullptr ? Finding::untested : finding_of(view, *pair);
-    if (pair == nullptr || pair->a == leader || (finding != Finding::a_better && finding != Finding::b_better)) {
-        return finding;
-    }
-    return finding == Finding::a_better ? Finding::b_better : Finding::a_better;
 }
 
 /// "0.91 (95% interval 0.85 to 0.95; remark)"
@@ -86,6 +34,12 @@ std::string spelled(const View& view, const Value& value, const std::string& rem
     return text.estimate + (unit.empty() ? "" : " " + unit) + (aside.empty() ? "" : " (" + aside + ")");
 }
 
+std::string adjusted_p_statement(const View& view, const Comparison& pair) {
+    const std::size_t pairs = view.result().comparisons.size();
+    return p_statement(decisive_p(pair)) +
+           (pairs > 1 ? fmt::format(" after Holm's correction for {} pairs", pairs) : "");
+}
+
 std::string margin_sentence(const View& view, const std::string& leader, const std::string& rival) {
     const Comparison* pair = pair_of(view, leader, rival);
     if (pair == nullptr || !std::isfinite(pair->difference)) {
@@ -98,7 +52,7 @@ std::string margin_sentence(const View& view, const std::string& leader, const s
     if (std::isfinite(pair->a_better)) {
         test = "probability of being better " + p_value(pair->a == leader ? pair->a_better : pair->b_better);
     } else if (std::isfinite(decisive_p(*pair))) {
-        test = (view.result().comparisons.size() > 1 ? "Holm-adjusted " : "") + p_statement(decisive_p(*pair));
+        test = adjusted_p_statement(view, *pair);
     }
     return fmt::format("Its {} {} is {}.", view.better() == Better::nearer_zero ? "difference from" : "margin over",
                        view.model(rival), spelled(view, margin, test));
@@ -114,6 +68,11 @@ std::vector<std::string> evidence_sentences(const View& view, const Rivals& riva
     if (rivals.size() == 1 && rivals.contains(Finding::a_better)) {
         return sentences;  // The headline has said so.
     }
+    if (const Result& result = view.result(); cannot_find_differences(view)) {
+        return {fmt::format("There is no evidence of a difference: {} are too few to show one, however large.",
+                            result.across ? counted(result.across->data_sets.size(), "data set")
+                                          : counted(result.plan.splits, "replicate"))};
+    }
     for (const auto& [finding, labels] : rivals) {
         const std::string names = some_of(labels, 4, finding == Finding::no_evidence ? "or" : "and");
         switch (finding) {
@@ -121,7 +80,9 @@ std::vector<std::string> evidence_sentences(const View& view, const Rivals& riva
                 sentences.push_back(fmt::format("The evidence supports its lead over {}.", names));
                 break;
             case Finding::b_better:
-                sentences.push_back(fmt::format("On the splits that they share, it does worse than {}.", names));
+                sentences.push_back(
+                    fmt::format("{} it does worse than {}.",
+                                view.result().across ? "Pair by pair," : "On the splits that they share,", names));
                 break;
             case Finding::differ:
                 sentences.push_back(fmt::format("It differs from {}.", names));
@@ -132,6 +93,13 @@ std::vector<std::string> evidence_sentences(const View& view, const Rivals& riva
                 break;
             case Finding::no_evidence:
                 sentences.push_back(fmt::format("There is no evidence of a difference from {}.", names));
+                break;
+            case Finding::borderline:
+                sentences.push_back(
+                    fmt::format("Taken alone, its interval against {} excludes 0, but that is no evidence {}.", names,
+                                view.result().comparisons.size() > 1
+                                    ? fmt::format("once all {} pairs are allowed for", view.result().comparisons.size())
+                                    : "by the test's p"));
                 break;
             case Finding::untested:
                 sentences.push_back(fmt::format("It was not tested against {}.", names));
@@ -148,9 +116,14 @@ std::string headline_of(const std::string& claim, const Rivals& rivals) {
     if (rivals.size() == 1 && rivals.contains(Finding::untested)) {
         return claim + ", but its lead was not tested.";
     }
-    if (rivals.contains(Finding::no_evidence)) {
-        return claim + ", but the evidence does not set it apart from " +
-               some_of(rivals.at(Finding::no_evidence), 2, "or") + ".";
+    std::vector<std::string> ties;
+    for (const Finding finding : {Finding::no_evidence, Finding::borderline}) {
+        if (rivals.contains(finding)) {
+            std::ranges::copy(rivals.at(finding), std::back_inserter(ties));
+        }
+    }
+    if (!ties.empty()) {
+        return claim + ", but the evidence does not set it apart from " + some_of(ties, 2, "or") + ".";
     }
     return claim + (rivals.contains(Finding::differ) ? "." : ", but it is not shown to be better than every other.");
 }
@@ -190,24 +163,50 @@ Verdict contest_verdict(const View& view) {
     return verdict;
 }
 
+void add_simplest(const View& view, Verdict& verdict) {
+    if (const ModelResult* simplest = simplest_of_ties(view); simplest == view.ranking().front()) {
+        verdict.sentences.push_back(
+            fmt::format("Of the models that tie, none is simpler than {}.", in_full(simplest->name)));
+    } else if (simplest != nullptr) {
+        verdict.sentences.push_back(fmt::format("The simplest of the models that tie is {}, which scores {}.",
+                                                in_full(simplest->name),
+                                                spelled(view, score_of(*simplest, view.main_metric()))));
+    }
+}
+
+std::string chance_sentence(const View& view, const AgainstChance& test) {
+    const std::string permutations = counted(test.permutations, "permutation");
+    if (test.too_few) {
+        return fmt::format("{} {} too few to show that it beats chance ({}).", permutations,
+                           test.permutations == 1 ? "is" : "are", p_statement(test.p));
+    }
+    const bool is_adjusted = test.p > view.ranking().front()->permutation->p;
+    return fmt::format("{} ({}, {}{}).",
+                       test.is_better ? "It does better than chance" : "There is no evidence that it beats chance",
+                       permutations, p_statement(test.p),
+                       is_adjusted ? fmt::format(" for the best of {} models", view.result().models.size()) : "");
+}
+
 void add_cautions(const View& view, Verdict& verdict) {
     const Result& result = view.result();
     const ModelResult& leader = *view.ranking().front();
-    if (const auto& test = leader.permutation; test && std::isfinite(test->p)) {
-        verdict.sentences.push_back(fmt::format(
-            "{} ({}, {}).",
-            is_significant(view, test->p) ? "It does better than chance" : "There is no evidence that it beats chance",
-            counted(test->scores.size(), "permutation"), p_statement(test->p)));
+    if (const AgainstChance test = leader_against_chance(view); std::isfinite(test.p)) {
+        verdict.sentences.push_back(chance_sentence(view, test));
     }
     if (leader.failed_splits > 0) {
         verdict.sentences.push_back(
             fmt::format("It failed on {} of {}.", leader.failed_splits, counted(result.plan.splits, "split")));
     }
-    if (result.winner && std::isfinite(result.winner->estimate)) {
-        verdict.sentences.push_back(fmt::format(
-            "Corrected for having picked the best of {} models ({}), the {} is {}.", result.models.size(),
-            result.winner->method, view.phrase(result.winner->metric), spelled(view, {result.winner->estimate})));
+    // Release 0.1 corrected the runner-up's score where the leader had a failed fit.
+    if (!result.winner || result.winner->model != leader.name) {
+        return;
     }
+    const Winner& winner = *result.winner;
+    verdict.sentences.push_back(
+        std::isfinite(winner.estimate)
+            ? fmt::format("Corrected for having picked the best of {} models ({}), the {} is {}.", result.models.size(),
+                          winner.method, view.phrase(winner.metric), spelled(view, value_of(winner)))
+            : fmt::format("Its score is not corrected for having been picked: {}.", winner.note));
 }
 
 Verdict across_verdict(const View& view) {
@@ -220,65 +219,24 @@ Verdict across_verdict(const View& view) {
     const double next = across.mean_ranks[order[1]];
     const std::string leader = view.model(across.models[order[0]]);
     const std::string runner_up = view.model(across.models[order[1]]);
-    const bool differ = is_significant(view, across.friedman_p);
     Rivals rivals;
     for (const std::size_t i : std::span(order).subspan(1)) {
-        const bool is_behind = differ && across.mean_ranks[i] - best > across.critical_difference;
-        rivals[is_behind ? Finding::a_better : Finding::no_evidence].push_back(view.model(across.models[i]));
+        rivals[finding_against(view, across.models[order[0]], across.models[i])].push_back(
+            view.model(across.models[i]));
     }
-    Verdict verdict{
-        .headline = best == next ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
-                                 : headline_of(in_full(across.models[order[0]]) + " ranks first", rivals),
-        .sentences = {fmt::format("Friedman's test finds {} ({}).",
-                                  differ ? "that the models differ" : "no evidence of a difference among the models",
-                                  p_statement(across.friedman_p)),
-                      fmt::format("{} has a mean rank of {:.2f}, against {:.2f} for {}; a lead counts here if it "
-                                  "exceeds Nemenyi's critical difference of {:.2f}.",
-                                  leader, best, next, runner_up, across.critical_difference)}};
-    if (differ) {
-        std::ranges::move(evidence_sentences(view, rivals), std::back_inserter(verdict.sentences));
+    Verdict verdict{.headline = best == next ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
+                                             : headline_of(in_full(across.models[order[0]]) + " ranks first", rivals),
+                    .sentences = {fmt::format("{} has a mean rank of {:.2f}, against {:.2f} for {}.", leader, best,
+                                              next, runner_up)}};
+    if (const Comparison* pair = pair_of(view, across.models[order[0]], across.models[order[1]])) {
+        verdict.sentences.push_back(
+            fmt::format("Wilcoxon's test of the two gives {}.", adjusted_p_statement(view, *pair)));
     }
+    std::ranges::move(evidence_sentences(view, rivals), std::back_inserter(verdict.sentences));
     return verdict;
 }
 
 }  // namespace
-
-Finding finding_of(const View& view, const Comparison& pair) {
-    if (std::isfinite(pair.a_better)) {
-        return bayesian_finding(pair, view.result().statistics.level);
-    }
-    const double p = decisive_p(pair);
-    if (!std::isfinite(p) && !std::isfinite(pair.high - pair.low)) {
-        return Finding::untested;
-    }
-    const bool differ = std::isfinite(p) ? is_significant(view, p) : pair.low > 0 || pair.high < 0;
-    if (!differ) {
-        return Finding::no_evidence;
-    }
-    const double advantage = advantage_of_a(view, pair);
-    if (advantage > 0) {
-        return Finding::a_better;
-    }
-    return advantage < 0 ? Finding::b_better : Finding::differ;
-}
-
-std::string leader_of(const View& view) {
-    if (const auto& across = view.result().across; across && !across->models.empty()) {
-        return across->models[rank_order(*across).front()];
-    }
-    const auto& ranking = view.ranking();
-    const bool has_leader = !ranking.empty() && std::isfinite(score_of(*ranking.front(), view.main_metric()).estimate);
-    return has_leader ? ranking.front()->name : "";
-}
-
-std::vector<std::size_t> rank_order(const Across& across) {
-    std::vector<std::size_t> order(across.models.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-        return std::isfinite(across.mean_ranks[i]) ? across.mean_ranks[i] : HUGE_VAL;
-    });
-    return order;
-}
 
 Verdict verdict_of(const View& view) {
     if (view.result().across) {
@@ -294,6 +252,7 @@ Verdict verdict_of(const View& view) {
                           : Verdict{.headline = fmt::format("The {} of {} is {}.", metric, in_full(leader_of(view)),
                                                             spelled(view, score))};
     add_cautions(view, verdict);
+    add_simplest(view, verdict);
     return verdict;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "report/content/tables.hpp"
 
 namespace foldspan::report {
 namespace {
@@ -39,7 +40,7 @@ MapLayout map_layout(const View& view, const std::vector<const ModelResult*>& mo
             largest = std::max(largest, std::ranges::max(row));
         }
     }
-    const double count_width = text_width(std::to_string(largest), 11) + 4;
+    const double count_width = text_width(confusion_cell(view, largest).text, 11) + 4;
     const auto classes = static_cast<double>(layout.labels.size());
     for (layout.per_row = panels_per_row(models.size());; --layout.per_row) {
         layout.cell = std::min(
@@ -55,21 +56,21 @@ MapLayout map_layout(const View& view, const std::vector<const ModelResult*>& mo
     return layout;
 }
 
-void draw_cell(Svg& svg, Point corner, const MapLayout& layout, std::uint64_t count, double share) {
+void draw_cell(Svg& svg, Point corner, const MapLayout& layout, const std::string& count, double share) {
     const int shade = static_cast<int>(std::ceil(8 * share));
     const double size = layout.cell;
-    if (count > 0) {
+    if (share > 0) {
         svg.box(corner, {corner.x + size, corner.y + size}, fmt::format("shade{}", std::clamp(shade, 1, 8)));
     }
     const std::string style = shade > 5 ? "mid light " : "mid ";
-    if (layout.text == CellText::counts && (count > 0 || layout.labels.size() <= 12)) {
-        svg.text({corner.x + size / 2, corner.y + size / 2}, std::to_string(count), style + "tick");
+    if (layout.text == CellText::counts && (share > 0 || layout.labels.size() <= 12)) {
+        svg.text({corner.x + size / 2, corner.y + size / 2}, count, style + "tick");
     } else if (layout.text == CellText::percentages && share >= 0.005) {
         svg.text({corner.x + size / 2, corner.y + size / 2 - 1}, with_decimals(100 * share, 0), style + "tiny");
     }
 }
 
-std::string heat_map(const ModelResult& model, const MapLayout& layout) {
+std::string heat_map(const View& view, const ModelResult& model, const MapLayout& layout) {
     const double side = layout.cell * static_cast<double>(layout.labels.size());
     const double left = title_room + layout.label_width + label_gap;
     const double top = 4;
@@ -81,8 +82,8 @@ std::string heat_map(const ModelResult& model, const MapLayout& layout) {
                                              [](double sum, auto count) { return sum + static_cast<double>(count); });
         const double offset = layout.cell * static_cast<double>(i);
         for (std::size_t j = 0; j < row.size(); ++j) {
-            draw_cell(svg, {left + layout.cell * static_cast<double>(j), top + offset}, layout, row[j],
-                      static_cast<double>(row[j]) / std::max(total, 1.0));
+            draw_cell(svg, {left + layout.cell * static_cast<double>(j), top + offset}, layout,
+                      confusion_cell(view, row[j]).text, static_cast<double>(row[j]) / std::max(total, 1.0));
         }
         const double middle = offset + layout.cell / 2;
         const std::string size = layout.cell < 15 ? " tick" : "";
@@ -197,12 +198,12 @@ Figure confusion_figure(const View& view) {
     const MapLayout layout = map_layout(view, models);
     Figure figure{
         .caption = fmt::format("Confusion matrices{}. The darker a cell, the larger its share of the true class{}.{}",
-                               view.result().plan.splits > 1 ? ", summed over the splits" : "",
+                               confusion_basis(view),
                                layout.text == CellText::percentages ? "; the numbers give that share in percent" : "",
                                plotted_models_note(view)),
         .per_row = layout.per_row};
     for (const ModelResult* model : models) {
-        figure.panels.push_back({view.model(model->name), heat_map(*model, layout)});
+        figure.panels.push_back({view.model(model->name), heat_map(view, *model, layout)});
     }
     return figure;
 }

@@ -1,4 +1,4 @@
-#include "report/content/verdict.hpp"
+#include "report/content/evidence.hpp"
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
@@ -15,17 +15,22 @@ constexpr double label_spacing = 20;
 constexpr double elbow = 14;
 
 struct Entrant {
+    std::string name;
     std::string label;
     double rank;
 };
 
-/// The longest runs of rising ranks that span no more than the critical difference.
-std::vector<Range> cliques_of(const std::vector<Entrant>& entrants, double critical_difference) {
+/// The longest runs of rising ranks in which no two models are set apart.
+std::vector<Range> cliques_of(const View& view, std::span<const Entrant> entrants) {
     std::vector<Range> cliques;
     std::size_t covered = 0;
     for (std::size_t first = 0; first < entrants.size(); ++first) {
         std::size_t last = first;
-        while (last + 1 < entrants.size() && entrants[last + 1].rank - entrants[first].rank <= critical_difference) {
+        const auto differs_from_next = [&](const Entrant& member) {
+            return sets_apart(finding_against(view, member.name, entrants[last + 1].name));
+        };
+        while (last + 1 < entrants.size() &&
+               std::ranges::none_of(entrants.subspan(first, last + 1 - first), differs_from_next)) {
             ++last;
         }
         if (last > first && last > covered) {
@@ -86,8 +91,9 @@ Figure critical_difference_figure(const View& view) {
 
     for (const std::size_t i : rank_order(*across)) {
         if (const double rank = across->mean_ranks[i]; std::isfinite(rank)) {
-            entrants.push_back(
-                {fitted(view.model(across->models[i]), 190) + " (" + with_decimals(rank, 2) + ")", rank});
+            entrants.push_back({across->models[i],
+                                fitted(view.model(across->models[i]), 190) + " (" + with_decimals(rank, 2) + ")",
+                                rank});
         }
     }
     const auto models = static_cast<double>(across->models.size());
@@ -96,7 +102,7 @@ Figure critical_difference_figure(const View& view) {
     const std::size_t on_left = (entrants.size() + 1) / 2;
     const Scale scale(range, margin_for(std::span(entrants).first(on_left)),
                       page_width - margin_for(std::span(entrants).subspan(on_left)));
-    const std::vector<Range> cliques = cliques_of(entrants, across->critical_difference);
+    const std::vector<Range> cliques = cliques_of(view, entrants);
 
     const double labels_y = axis_y + 26 + bar_spacing * static_cast<double>(cliques.size());
 
@@ -117,10 +123,10 @@ Figure critical_difference_figure(const View& view) {
         y += bar_spacing;
         svg.line({scale(clique.low) - 3, y}, {scale(clique.high) + 3, y}, "clique");
     }
-    return {fmt::format("Mean ranks, the best on the left. A bar joins models whose ranks differ by no more than "
-                        "Nemenyi's critical "
-                        "difference at the {} level: there is no evidence of a difference between them.",
-                        percent(1 - view.result().statistics.level)),
+    return {fmt::format(
+                "Mean ranks, the best on the left. A bar joins models that Wilcoxon's test, with Holm's correction, "
+                "does not set apart at the {} level. Nemenyi's critical difference is drawn for scale.",
+                percent(1 - view.result().statistics.level)),
             {{.svg = svg.markup()}}};
 }
 

@@ -2,8 +2,8 @@
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/design.hpp"
+#include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/verdict.hpp"
 #include "report/content/words.hpp"
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
@@ -111,9 +111,9 @@ Figure differences_figure(const View& view, std::size_t most_pairs) {
     std::vector<ForestRow> rows;
     for (const Comparison* pair : pairs) {
         const std::vector<std::string> lines{view.model(pair->a), "− " + view.model(pair->b)};
-        const Finding finding = finding_of(view, *pair);
+
         rows.push_back({needs_two_lines ? lines : std::vector{joined(lines, " ")}, value_of(*pair),
-                        finding == Finding::a_better || finding == Finding::b_better || finding == Finding::differ});
+                        sets_apart(finding_of(view, *pair))});
     }
     const std::string& metric = pairs.front()->metric;
     const bool is_adjusted = view.result().comparisons.size() > 1 && std::isfinite(pairs.front()->p_adjusted);

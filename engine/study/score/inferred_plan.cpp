@@ -157,6 +157,29 @@ void add_missing_folds(GroupedPredictions& grouped) {
     std::ranges::sort(grouped.splits, {}, [](const auto& split) { return std::pair(split.repeat, split.fold); });
 }
 
+/// mlr3 counts its folds on through the repeats. Where runs of folds each test every row once, those are the repeats.
+void find_repeats(GroupedPredictions& grouped) {
+    const std::size_t rows = grouped.observations.targets.size();
+    std::vector<std::pair<Index, Index>> places;
+    std::vector<Index> times_tested(rows);
+    std::size_t tested = 0;
+    Index fold = 0;
+    for (const ListedSplit& split : grouped.splits) {
+        const auto repeat = static_cast<Index>(tested / rows);
+        for (const Index row : split.rows) {
+            if (times_tested[row]++ != repeat || split.rows.size() == rows) {
+                return;
+            }
+        }
+        places.emplace_back(repeat, fold);
+        tested += split.rows.size();
+        fold = tested % rows == 0 ? 0 : fold + 1;
+    }
+    for (std::size_t i = 0; tested % rows == 0 && tested > rows && i < places.size(); ++i) {
+        std::tie(grouped.splits[i].repeat, grouped.splits[i].fold) = places[i];
+    }
+}
+
 void require_fit(PlanKind kind, const GroupedPredictions& grouped, const Pattern& pattern) {
     std::string problem;
     if (kind == PlanKind::kfold || kind == PlanKind::leave_one_out) {
@@ -194,6 +217,9 @@ resample::PlanShape shape_of(PlanKind kind, std::span<const ListedSplit> splits)
 }  // namespace
 
 InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> declared) {
+    if (by_repeat(grouped.splits).size() == 1 && declared.value_or(PlanKind::kfold) == PlanKind::kfold) {
+        find_repeats(grouped);
+    }
     if (declared == PlanKind::kfold && !Pattern(grouped).why_no_partitions().empty()) {
         add_missing_folds(grouped);
     }

@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -95,7 +97,57 @@ std::string problem_with_outputs(const PredictionTable& table, std::size_t line)
     return {};
 }
 
+/// One model's score for one class, on the lines that predict the class and on the others.
+struct ScoreSums {
+    std::array<double, 2> scores{};
+    std::array<double, 2> lines{};
+    double overruled = 0;  ///< The lines that predict the class, though another has a higher score.
+
+    /// A threshold other than the highest score still predicts a class where its score is higher than elsewhere.
+    [[nodiscard]] bool contradict() const {
+        return 2 * overruled > lines[1] && (lines[0] == 0 || scores[1] / lines[1] < scores[0] / lines[0]);
+    }
+};
+
 }  // namespace
+
+std::vector<std::string> contradiction_warnings(const PredictionTable& table) {
+    std::map<std::string_view, std::vector<ScoreSums>> by_model;
+    std::vector<double> scores;
+    for (std::size_t line = 0; !table.classes.empty() && line < table.truth.size(); ++line) {
+        const Output output = output_of(table, line);
+        if (output == Output::values) {
+            continue;
+        }
+        scores.clear();
+        append_outputs(table, line, output, scores);
+        std::vector<ScoreSums>& sums = by_model[table.model.empty() ? std::string_view() : table.model[line]];
+        sums.resize(scores.size());
+        const auto predicted = static_cast<std::size_t>(table.prediction[line]);
+        for (std::size_t label = 0; label < scores.size(); ++label) {
+            sums[label].scores[label == predicted ? 1 : 0] += scores[label];
+            ++sums[label].lines[label == predicted ? 1 : 0];
+        }
+        sums[predicted].overruled += scores[predicted] < std::ranges::max(scores) ? 1 : 0;
+    }
+    std::vector<std::string> warnings;
+    for (const auto& [model, sums] : by_model) {
+        std::vector<std::string> classes;
+        for (std::size_t label = 0; label < sums.size(); ++label) {
+            if (sums[label].contradict()) {
+                classes.push_back(in_quotes(table.classes[label]));
+            }
+        }
+        if (!classes.empty()) {
+            warnings.push_back(
+                fmt::format("The predictions{} contradict the probabilities or scores: they name {} where that class "
+                            "scores low. AUC "
+                            "and the like are then wrong. Check whether the classes' columns are swapped.",
+                            model.empty() ? "" : " of " + in_quotes(model), listed(classes, 6)));
+        }
+    }
+    return warnings;
+}
 
 std::string place_of(const PredictionTable& table, std::size_t line) {
     return table.place ? table.place(line) : fmt::format("line {} (from 0)", line);

@@ -71,6 +71,8 @@ Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     study.data.notices.insert(study.data.notices.end(), plan.notices.begin(), plan.notices.end());
     study.warnings.insert(study.warnings.end(), plan.warnings.begin(), plan.warnings.end());
 
+    std::ranges::move(contradiction_warnings(table), std::back_inserter(study.warnings));
+
     std::vector<metrics::ModelDescription> models;
     models.reserve(grouped.models.size());
     for (std::size_t model = 0; model < grouped.models.size(); ++model) {

@@ -17,6 +17,12 @@ with_mass() {
         --model 'snv | pls(components=4)' --model 'ridge(alpha=1)' "$@"
 }
 
+# One group has a wrong label, and the two classes are about equally large.
+wrong_label() {
+    foldspan run tests/inputs/one_wrong_label.csv --target y --group sample --ignore day --folds 3 --repeats 1 \
+        --permutations 3 --cpu-level baseline --model 'ridge(alpha=1)' --model baseline "$@"
+}
+
 # One checksum for the splits of each plan.
 splits() {
     local data plan
@@ -35,6 +41,7 @@ make_all() {
     foldspan merge $here/study --json $here/study.json
     bootstrap --bootstrap 3 --checkpoint $here/bootstrap --json $here/bootstrap.json
     with_mass --checkpoint $here/with_mass
+    wrong_label --checkpoint $here/wrong_label
     splits >$here/splits.txt
     foldspan report $here/study.json --methods >$here/study_methods.txt
 }

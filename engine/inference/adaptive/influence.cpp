@@ -1,0 +1,142 @@
+#include "inference/adaptive/influence.hpp"
+
+#include "inference/adaptive/ranking_influence.hpp"
+#include "metrics/scorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::inference {
+namespace {
+
+namespace field = metrics::field;
+
+/// The record of each row's mean output. A model that gives only labels votes.
+std::vector<double> averaged_record(const StudyInfo& study, const metrics::RecordFormat& format,
+                                    std::span<const TestedRows> repeats) {
+    const bool votes = format.classes > 0 && format.output == Output::values;
+    const Output output = votes ? Output::scores : format.output;
+    Matrix sums(study.observations.targets.size(), output_width(output, format.classes));
+    std::vector<double> counts(sums.rows());
+    for (const TestedRows& repeat : repeats) {
+        const Rows outputs = repeat.scored().outputs;
+        for (std::size_t i = 0; i < repeat.size(); ++i) {
+            const std::span<double> sum = sums[repeat.data_rows[i]];
+            ++counts[repeat.data_rows[i]];
+            for (std::size_t col = 0; col < sum.size(); ++col) {
+                sum[col] +=
+                    votes ? static_cast<double>(repeat.predicted[i] == static_cast<double>(col)) : outputs[i][col];
+            }
+        }
+    }
+    metrics::SplitOutcome outcome;
+    metrics::HeldOut& mean = outcome.held_out;
+    for (Index row = 0; row < counts.size(); ++row) {
+        if (counts[row] > 0) {
+            mean.rows.push_back(row);
+            std::ranges::transform(sums[row], std::back_inserter(mean.outputs),
+                                   [&](double sum) { return sum / counts[row]; });
+        }
+    }
+    mean.predicted = metrics::predicted_from({mean.outputs.data(), mean.rows.size(), sums.cols()}, output);
+    metrics::Scorer(study.observations.labels(), output, {}, study.cpu).score(outcome);
+    return outcome.record;
+}
+
+}  // namespace
+
+Influence::Influence(const StudyInfo& study, const ModelOutcomes& outcomes)
+    : study_(study), format_(outcomes.format()), pooled_(format_.width()) {
+    const std::span<const metrics::HeldOut> kept = outcomes.kept();
+    const std::vector<std::size_t>& starts = study.plan.repeat_starts;
+    const std::size_t units = study.observations.unit_count();
+    blank_ = UnitLosses(study.plan.repeat_of(kept.size()), units);
+    for (std::size_t repeat = 0; repeat < blank_.values.rows(); ++repeat) {
+        const auto folds = kept.subspan(starts[repeat], starts[repeat + 1] - starts[repeat]);
+        repeats_.emplace_back(study.observations, format_.output, folds);
+        predicted_units_ += static_cast<double>(repeats_.back().unit_count);
+        for (Index fold = 0; fold < folds.size(); ++fold) {
+            format_.pool(pooled_, outcomes.records()[starts[repeat] + fold]);
+            for (const Index row : folds[fold].rows) {
+                blank_.values[repeat][study.observations.units[row]] = 0;
+                blank_.folds[repeat * units + study.observations.units[row]] = fold;
+            }
+        }
+    }
+    if (repeats_.size() > 1 && predicted_units_ > 0) {
+        averaged_ = averaged_record(study, format_, repeats_);
+    }
+}
+
+std::vector<double> Influence::gradient(const Measure& measure) const {
+    // Central differences: a relative step of this size leaves errors near 1e-10.
+    constexpr double relative_step = 1e-5;
+    std::vector<double> record = pooled_;
+    std::vector<double> slopes(record.size());
+    for (std::size_t at = 0; at < record.size(); ++at) {
+        // Signed errors may cancel, so their sizes set the step.
+        const bool is_signed = format_.classes == 0 && (at == field::error || at == field::relative);
+        const std::size_t size = at == field::error ? field::absolute : field::absolute_relative;
+        const double step = relative_step * pooled_[is_signed ? size : at];
+        if (std::isnormal(step)) {
+            record[at] = pooled_[at] + step;
+            const double above = measure.value(format_, record);
+            record[at] = pooled_[at] - step;
+            slopes[at] = (above - measure.value(format_, record)) / (2 * step);
+            record[at] = pooled_[at];
+        }
+    }
+    return slopes;
+}
+
+std::vector<double> Influence::row_influences(const Scored& scored, std::span<const double> slopes) const {
+    std::vector<double> rows(scored.truth.size(), slopes[field::rows]);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        if (format_.classes > 0) {
+            const auto actual = static_cast<Index>(scored.truth[row]);
+            const auto predicted = static_cast<Index>(scored.predicted[row]);
+            rows[row] += slopes[field::actual(actual)] + slopes[field::predicted(predicted)] +
+                         (actual == predicted ? slopes[field::hits(actual)] : 0);
+        } else {
+            const double deviation = scored.truth[row] - pooled_[field::target_mean];
+            rows[row] += slopes[field::target_squares] * deviation * deviation;
+        }
+    }
+    const auto errors = format_.classes == 0 ? metrics::error_sums() : std::span<const metrics::RowSum>();
+    for (const auto sums : {errors, metrics::output_sums(format_.output)}) {
+        for (const metrics::RowSum& sum : sums) {
+            for (std::size_t row = 0; slopes[sum.field] != 0 && row < rows.size(); ++row) {
+                rows[row] += slopes[sum.field] * sum.term(scored, row);
+            }
+        }
+    }
+    return rows;
+}
+
+UnitLosses Influence::losses(const Measure& measure) const {
+    if (measure.info == nullptr || (!measure.pools() && format_.output == Output::values)) {
+        return {};
+    }
+    UnitLosses losses = blank_;
+    const std::vector<double> slopes = measure.pools() ? gradient(measure.working()) : std::vector<double>();
+    for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
+        const TestedRows& tested = repeats_[repeat];
+        const RankingInfluence found = measure.pools() ? RankingInfluence{0, row_influences(tested.scored(), slopes)}
+                                                       : ranking_influence(tested.scored(), measure.info->id);
+        const double units = measure.pools() ? predicted_units_ : static_cast<double>(tested.unit_count);
+        const std::span<double> values = losses.values[repeat];
+        for (double& value : values) {
+            value += found.area;
+        }
+        for (std::size_t row = 0; row < tested.size(); ++row) {
+            values[study_.observations.units[tested.data_rows[row]]] += units * found.rows[row];
+        }
+    }
+    return losses;
+}
+
+double Influence::averaged_score(const Measure& measure) const {
+    return measure.info == nullptr || averaged_.empty() ? undefined : measure.working().value(format_, averaged_);
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "inference/adaptive/unit_losses.hpp"
+#include "inference/test_set/tested_rows.hpp"
+
+namespace foldspan::inference {
+
+/// Reads any built-in metric as a mean of unit losses, over the repeats whose predictions are kept. The plan must
+/// partition the units. Safe from many threads.
+class Influence {
+public:
+    /// Borrows `study`.
+    Influence(const StudyInfo& study, const ModelOutcomes& outcomes);
+
+    /// Each unit's influence on the working measure, which for a mean of losses is its loss. Their mean is 0, but for
+    /// the two areas it is the area of a repeat's pooled predictions. Empty for a caller's metric.
+    [[nodiscard]] UnitLosses losses(const Measure& measure) const;
+
+    /// The measure on all kept rows together. It must pool.
+    [[nodiscard]] double pooled_score(const Measure& measure) const { return measure.value(format_, pooled_); }
+
+    /// The working measure of each row's prediction averaged over the repeats. NaN without repeats, and for a caller's
+    /// metric.
+    [[nodiscard]] double averaged_score(const Measure& measure) const;
+
+private:
+    /// For each field of a record, the measure's derivative at the record of all kept rows.
+    [[nodiscard]] std::vector<double> gradient(const Measure& measure) const;
+    [[nodiscard]] std::vector<double> row_influences(const Scored& scored, std::span<const double> slopes) const;
+
+    const StudyInfo& study_;
+    metrics::RecordFormat format_;
+    std::vector<TestedRows> repeats_;
+    UnitLosses blank_;  ///< With the folds, and 0 for each unit that was predicted.
+    double predicted_units_ = 0;
+    std::vector<double> pooled_;
+    std::vector<double> averaged_;
+};
+
+}  // namespace foldspan::inference

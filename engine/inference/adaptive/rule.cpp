@@ -1,0 +1,79 @@
+#include "inference/adaptive/rule.hpp"
+
+#include <algorithm>
+
+namespace foldspan::inference {
+namespace {
+
+/// Where the covariance was not measured, it is taken to be as large as the independent part. Repeats that agree can
+/// show that it is smaller, unless the folds are so small that every repeat makes the same fits.
+double assumed_covariance(const Spread& spread) {
+    const bool folds_vary = spread.losses.units >= 2 * spread.folds;
+    return std::fmin(spread.losses.independent, folds_vary ? (spread.folds - 1) * spread.between_repeats : undefined);
+}
+
+/// With a measured covariance counted `weight` times.
+Uncertainty weighted(const Spread& spread, double weight) {
+    const double measured = spread.losses.covariance;
+    const double covariance = std::isnan(measured) ? assumed_covariance(spread) : weight * std::max(measured, 0.0);
+    return {spread.losses.independent + covariance, spread.freedom, covariance};
+}
+
+}  // namespace
+
+Spread spread_of(const UnitLosses& losses, const metrics::ReducedScores& scores, double freedom, CpuLevel cpu) {
+    Spread spread{.folds = scores.folds, .freedom = freedom, .between_repeats = metrics::variance_of(scores.repeats)};
+    if (losses.folds.empty()) {
+        spread.losses = {.units = freedom + 1, .independent = scores.jackknife_variance};
+        // The units' luck and the folds' luck both blur a variance that is taken from folds.
+        spread.freedom = 1 / (1 / freedom + 1 / (scores.repeats.count * (scores.folds - 1)));
+        spread.freedom = std::max(spread.freedom, 1.0);
+        return spread;
+    }
+    spread.losses = measure_variance(losses, cpu);
+    if (!scores.pooled && scores.repeats.count > 1) {
+        spread.fold_noise = spread.between_repeats / scores.repeats.count;
+    }
+    return spread;
+}
+
+Uncertainty score_uncertainty(const Spread& spread) { return weighted(spread, 1); }
+
+Interval adaptive_interval(const Scale& scale, const Spread& spread, double estimate, AveragedScore averaged,
+                           double level) {
+    const Uncertainty uncertainty = score_uncertainty(spread);
+    const double quantile = uncertainty.quantile(level);
+    const auto around = [&](double centre) {
+        return scale.around(centre, uncertainty.variance, quantile, uncertainty.covariance);
+    };
+    Interval interval = around(estimate);
+    if (averaged.better == Better::higher && averaged.score > estimate) {
+        interval.high = std::max(interval.high, around(averaged.score).high);
+    } else if (averaged.better == Better::lower && averaged.score < estimate) {
+        interval.low = std::min(interval.low, around(averaged.score).low);
+    }
+    return interval;
+}
+
+double unit_worth(double share, const LossVariance& losses, double rows) {
+    const double trials = share * (1 - share) / losses.one_repeat;
+    return trials > 0 ? std::min(trials, rows) / losses.units : 1;
+}
+
+Uncertainty difference_uncertainty(const Spread& spread, Task task) {
+    // A test asks about the methods, and for values about half of the covariance belongs to the two fits alone. Fewer
+    // folds train on fewer rows, so their fits vary more between data sets.
+    const double weight = (task == Task::regression ? 0.5 : 1) * spread.folds / std::max(spread.folds - 1, 1.0);
+    Uncertainty found = weighted(spread, weight);
+    if (!std::isnan(found.variance)) {
+        found.variance = std::fmax(found.variance, spread.losses.one_repeat) + spread.fold_noise;
+    }
+    return found;
+}
+
+bool measures_covariance(const StudyInfo& study) {
+    const PlanSummary& plan = study.plan.summary;
+    return plan.repeats > 1 && plan.splits < plan.repeats * study.observations.unit_count();
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,102 @@
+#include "inference/adaptive/unit_losses.hpp"
+
+#include "metrics/score_cube.hpp"
+
+// Only arithmetic element by element is left to xtensor, so the width of its vectors changes no bit.
+#define XTENSOR_USE_XSIMD
+#if __has_include(<xtensor/containers/xadapt.hpp>)
+#include <xtensor/containers/xadapt.hpp>
+#include <xtensor/core/xnoalias.hpp>
+#else
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xnoalias.hpp>
+#endif
+
+#include <algorithm>
+#include <array>
+
+namespace foldspan::inference {
+namespace {
+
+template <class T>
+auto adapt(std::span<T> values) {
+    return xt::adapt(values.data(), values.size(), xt::no_ownership(), std::array{values.size()});
+}
+
+struct FoldSums {
+    double count = 0;
+    double sum = 0;
+    double squares = 0;
+};
+
+/// Of one repeat's values that are not NaN.
+std::vector<FoldSums> sums_by_fold(const UnitLosses& losses, std::size_t repeat, std::span<const double> values) {
+    const auto folds = std::span(losses.folds).subspan(repeat * values.size(), values.size());
+    std::vector<FoldSums> sums(std::size_t{1} + std::ranges::max(folds));
+    for (std::size_t unit = 0; unit < values.size(); ++unit) {
+        if (const double value = values[unit]; !std::isnan(value)) {
+            FoldSums& fold = sums[folds[unit]];
+            fold = {fold.count + 1, fold.sum + value, fold.squares + value * value};
+        }
+    }
+    return sums;
+}
+
+}  // namespace
+
+UnitLosses::UnitLosses(std::size_t repeats, std::size_t units) : values(repeats, units), folds(repeats * units) {
+    std::fill_n(values.data(), folds.size(), undefined);
+}
+
+UnitLosses operator-(UnitLosses a, const UnitLosses& b) {
+    auto left = adapt(std::span(a.values.data(), a.folds.size()));
+    xt::noalias(left) -= adapt(std::span(b.values.data(), b.folds.size()));
+    return a;
+}
+
+LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
+    const std::size_t units = losses.values.cols();
+    Matrix work(3, units);
+    auto counts = adapt(work[0]);
+    auto means = adapt(work[1]);
+    auto deviations = adapt(work[2]);
+    for (std::size_t repeat = 0; repeat < losses.values.rows(); ++repeat) {
+        const auto row = adapt(losses.values[repeat]);
+        xt::noalias(counts) += xt::where(xt::equal(row, row), 1.0, 0.0);
+        xt::noalias(means) += xt::where(xt::equal(row, row), row, 0.0);
+    }
+    xt::noalias(means) /= counts;
+
+    double products = 0;
+    double pairs = 0;
+    for (std::size_t repeat = 0; repeat < losses.values.rows(); ++repeat) {
+        // The loss less the mean of the other repeats. A unit with one loss gets 0 / 0.
+        xt::noalias(deviations) = (adapt(losses.values[repeat]) - means) * counts / (counts - 1.0);
+        for (const FoldSums& fold : sums_by_fold(losses, repeat, work[2])) {
+            products += fold.sum * fold.sum - fold.squares;
+            pairs += fold.count * (fold.count - 1);
+        }
+    }
+    const auto moments_of = kernels::reducers_kernels(cpu).moments;
+    const kernels::Moments all = moments_of(losses.values.data(), losses.folds.size());
+    const kernels::Moments between = moments_of(work[1].data(), units);
+    return {.mean = metrics::mean_of(between),
+            .units = between.count,
+            .independent = metrics::variance_of(between) / between.count,
+            .one_repeat = all.squares / all.count / between.count,
+            .covariance = pairs > 0 ? products / pairs : undefined};
+}
+
+double mean_fold_noise(const UnitLosses& losses) {
+    double noise = 0;
+    double folds = 0;
+    for (std::size_t repeat = 0; repeat < losses.values.rows(); ++repeat) {
+        for (const FoldSums& fold : sums_by_fold(losses, repeat, losses.values[repeat])) {
+            noise += (fold.squares - fold.sum * fold.sum / fold.count) / (fold.count - 1) / fold.count;
+            ++folds;
+        }
+    }
+    return noise / folds;
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/matrix.hpp"
+
+#include <foldspan/cpu.hpp>
+#include <foldspan/result.hpp>
+
+namespace foldspan::inference {
+
+/// Each unit's held-out loss in each repeat of a cross-validation. Adding a constant to all changes nothing.
+struct UnitLosses {
+    UnitLosses() = default;
+    /// All are missing at first.
+    UnitLosses(std::size_t repeats, std::size_t units);
+
+    Matrix values;             ///< [repeat][unit]; NaN where the unit was not predicted.
+    std::vector<Index> folds;  ///< Laid out alike: the fold that held the unit out, counted within its repeat.
+};
+
+/// Where both have a loss. They must come from the same folds.
+UnitLosses operator-(UnitLosses a, const UnitLosses& b);
+
+/// The parts of the variance of the mean loss. docs/methods.md states them.
+struct LossVariance {
+    double mean = undefined;
+    double units = 0;  ///< Those with a loss.
+    /// V0: the variance that the mean would have if the units were independent.
+    double independent = undefined;
+    /// The same for one repeat alone.
+    double one_repeat = undefined;
+    /// C: between two units that one fit held out together. NaN without two repeats of folds of two units or more.
+    double covariance = undefined;
+};
+
+LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu);
+
+/// The mean over folds of the variance that a fold's mean loss has through its own units.
+double mean_fold_noise(const UnitLosses& losses);
+
+}  // namespace foldspan::inference

@@ -1,0 +1,156 @@
+#include "inference/adaptive/rule.hpp"
+#include "inference/methods.hpp"
+#include "inference/metric_scale.hpp"
+
+#include <foldspan/error.hpp>
+#include <foldspan/intervals.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace foldspan::study {
+namespace {
+
+using inference::Method;
+
+kernels::Moments moments_of(std::span<const double> values) {
+    return kernels::reducers_kernels(CpuLevel::baseline).moments(values.data(), values.size());
+}
+
+void check(const SplitScores& given) {
+    if (given.plan == PlanKind::test || given.plan == PlanKind::custom) {
+        throw Error(
+            fmt::format("no interval is known for the scores of the plan '{}'. Give its predictions to score().",
+                        to_string(given.plan)));
+    }
+    if (given.units < 2) {
+        throw Error("SplitScores::units is under 2. Give the number of groups in the data, or of rows without groups.");
+    }
+    if (given.plan == PlanKind::kfold &&
+        (given.folds < 2 || given.folds > given.units || given.scores.size() % given.folds != 0)) {
+        throw Error(
+            fmt::format("{} scores on {} units are not whole repeats of {} folds. Set SplitScores::folds, and give NaN "
+                        "for a fit that failed.",
+                        given.scores.size(), given.units, given.folds));
+    }
+    if (given.plan == PlanKind::holdout &&
+        (std::isnan(given.test_share) || given.test_share <= 0 || given.test_share >= 1)) {
+        throw Error("a holdout needs SplitScores::test_share, such as 0.2.");
+    }
+    const auto is_wrong = [&](double score) {
+        return std::isinf(score) || (given.are_shares && (score < 0 || score > 1));
+    };
+    if (const auto wrong = std::ranges::find_if(given.scores, is_wrong); wrong != given.scores.end()) {
+        throw Error(fmt::format("score {} (from 0) is {}. Give {}, or NaN for a fit that failed.",
+                                wrong - given.scores.begin(), *wrong,
+                                given.are_shares ? "a share from 0 to 1" : "a finite number"));
+    }
+    if (moments_of(given.scores).count < 2) {
+        throw Error(
+            "an interval needs the scores of at least 2 splits. For one test set, give its predictions to score().");
+    }
+}
+
+Method method_for(PlanKind plan) {
+    switch (plan) {
+        case PlanKind::holdout:
+            return Method::corrected_t;
+        case PlanKind::bootstrap:
+            return Method::percentile;
+        case PlanKind::forward:
+            return Method::block_t;
+        default:
+            return Method::adaptive;
+    }
+}
+
+inference::Uncertainty uncertainty_of(const SplitScores& given) {
+    if (given.plan == PlanKind::holdout) {
+        return inference::corrected_uncertainty(moments_of(given.scores), given.test_share / (1 - given.test_share));
+    }
+    if (method_for(given.plan) != Method::adaptive) {
+        return inference::independent_uncertainty(moments_of(given.scores));
+    }
+    const std::size_t folds = given.plan == PlanKind::kfold ? given.folds : given.scores.size();
+    std::vector<double> means;
+    std::vector<double> variances;
+    for (std::size_t first = 0; first < given.scores.size(); first += folds) {
+        const kernels::Moments repeat = moments_of(std::span(given.scores).subspan(first, folds));
+        means.push_back(metrics::mean_of(repeat));
+        variances.push_back(inference::independent_uncertainty(repeat).variance);
+    }
+    const metrics::ReducedScores scores{.per_split = {},
+                                        .splits = {},
+                                        .repeats = moments_of(means),
+                                        .jackknife_variance = metrics::mean_of(moments_of(variances)),
+                                        .folds = static_cast<double>(folds)};
+    return inference::score_uncertainty(
+        inference::spread_of({}, scores, static_cast<double>(given.units - 1), CpuLevel::baseline));
+}
+
+std::string note_on(const SplitScores& given) {
+    std::string note;
+    if (const auto scored = static_cast<std::size_t>(moments_of(given.scores).count); scored < given.scores.size()) {
+        note = fmt::format("from {} of {} splits", scored, given.scores.size());
+    }
+    if (given.plan == PlanKind::leave_one_out ||
+        (given.plan == PlanKind::kfold && given.folds == given.scores.size())) {
+        inference::add_note(note, inference::assumed_covariance_note);
+    }
+    return note;
+}
+
+}  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+Estimate score_interval(const SplitScores& scores, double level) {
+    using namespace inference;
+    check_level(level);
+    study::check(scores);
+    const double mean = study::moments_of(scores.scores).mean;
+    const Method method = study::method_for(scores.plan);
+    const Uncertainty uncertainty = study::uncertainty_of(scores);
+    const Scale scale = scores.are_shares ? Scale::of_share(static_cast<double>(scores.units)) : Scale::unbounded();
+    const Scale form = method == Method::adaptive || uncertainty.variance == 0 ? scale : Scale::unbounded();
+    const Interval ends = method == Method::percentile && uncertainty.variance > 0
+                              ? percentile_interval(scores.scores, level)
+                              : scale.clipped(form.around(mean, uncertainty.variance, uncertainty.quantile(level),
+                                                          uncertainty.covariance));
+    return {mean, ends.low, ends.high, name_of(method), study::note_on(scores)};
+}
+
+Comparison score_difference(const SplitScores& a, const SplitScores& b, double level) {
+    using namespace inference;
+    check_level(level);
+    study::check(a);
+    study::check(b);
+    if (a.scores.size() != b.scores.size() || a.plan != b.plan || a.folds != b.folds || a.units != b.units) {
+        throw Error(
+            "the two models' scores differ in their number, plan, folds or units. Score both on the same splits.");
+    }
+    SplitScores gaps = a;
+    std::ranges::transform(a.scores, b.scores, gaps.scores.begin(), std::minus());
+    const Method method = study::method_for(a.plan);
+    Comparison comparison{.a = "a",
+                          .b = "b",
+                          .metric = "score",
+                          .test = name_of(method),
+                          .difference = metrics::mean_of(study::moments_of(gaps.scores)),
+                          .note = study::note_on(gaps)};
+    Uncertainty uncertainty = study::uncertainty_of(gaps);
+    if (method == Method::percentile && uncertainty.variance > 0) {
+        test_by_percentiles(comparison, gaps.scores, level);
+    } else {
+        if (a.are_shares && uncertainty.variance == 0) {
+            uncertainty.variance = unseen_variance(uncertainty, static_cast<double>(a.units), level);
+        }
+        test_by_student(comparison, uncertainty, level);
+    }
+    comparison.p_adjusted = comparison.p;
+    return comparison;
+}
+
+}  // namespace foldspan
