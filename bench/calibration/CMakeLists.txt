@@ -1,2 +1,2 @@
-add_executable(bench_calibration cells.cpp fits.cpp main.cpp population.cpp tables.cpp tallies.cpp trial.cpp)
+add_executable(bench_calibration cells.cpp fits.cpp lasso.cpp main.cpp population.cpp tables.cpp tallies.cpp trial.cpp)
 target_link_libraries(bench_calibration PRIVATE bench_support)

@@ -7,7 +7,7 @@ constexpr const char* ridge = "ridge(alpha=1)";
 constexpr const char* forest = "forest(trees=30)";
 
 // clang-format off
-std::vector<Cell> tuning_cells() {
+std::vector<Cell> design_cells() {
     return {
         {.name = "two-40", .model = ridge, .units = 40, .features = 10, .classes = 2, .rivals = 0.5, .dear_methods = true},
         {.name = "two-100", .model = ridge, .classes = 2, .rivals = 0.9, .dear_methods = true},
@@ -33,11 +33,6 @@ std::vector<Cell> tuning_cells() {
         {.name = "diabetes-40", .model = "scale | ridge(alpha=10)", .units = 40, .features = 10, .file = "diabetes", .target = "progression"},
         {.name = "forest-two-40", .model = forest, .units = 40, .features = 10, .classes = 2, .rivals = 0.5, .sets = 500},
         {.name = "forest-value-40", .model = forest, .units = 40, .features = 6, .sets = 500},
-    };
-}
-
-std::vector<Cell> confirming_cells() {
-    return {
         {.name = "three-spectra-40", .model = "plsda(components=5)", .units = 40, .features = 100, .classes = 3, .signal = 3.5, .spectra = true, .rivals = 0.9},
         {.name = "two-rare-300", .model = "ridge(alpha=10,balance=true)", .units = 300, .features = 15, .classes = 2, .rare_share = 0.05},
         {.name = "two-sure-300", .model = "plsda(components=2)", .units = 300, .features = 15, .classes = 2, .signal = 3.9, .rivals = 0.9},
@@ -54,6 +49,39 @@ std::vector<Cell> confirming_cells() {
         {.name = "tecator-30", .model = "pls(components=6)", .units = 30, .features = 100, .file = "tecator", .target = "fat", .group = "sample"},
         {.name = "forest-three-100", .model = forest, .features = 10, .classes = 3, .signal = 2.5, .sets = 500},
         {.name = "forest-value-100", .model = forest, .features = 6, .signal = 1.5, .kfold_only = true, .sets = 500},
+        {.name = "two-uneven", .model = ridge, .units = 60, .features = 10, .classes = 2, .replicates = 10, .uneven = true, .rivals = 0.5},
+        {.name = "value-uneven", .model = ridge, .units = 60, .features = 10, .replicates = 10, .uneven = true, .rivals = 0.5},
+        {.name = "two-large-groups", .model = ridge, .units = 50, .features = 6, .classes = 2, .signal = 4, .replicates = 20, .replicate_noise = 3, .rivals = 0.5, .kfold_only = true},
+        {.name = "two-alike", .model = ridge, .features = 10, .classes = 2, .rivals = 0.999},
+        {.name = "value-alike", .model = ridge, .features = 10, .rivals = 0.999},
+        {.name = "tuned-value-spectra", .model = "pls(components=1..8)", .units = 60, .features = 50, .spectra = true, .kfold_only = true},
+    };
+}
+
+std::vector<Cell> confirming_cells() {
+    return {
+        {.name = "two-70", .model = "plsda(components=2)", .units = 70, .features = 25, .classes = 2, .signal = 2.2, .rivals = 0.7},
+        {.name = "two-spectra-55", .model = "ridge(alpha=5)", .units = 55, .features = 80, .classes = 2, .signal = 3, .spectra = true, .rivals = 0.7},
+        {.name = "five-150", .model = "ridge(alpha=20)", .units = 150, .features = 16, .classes = 5, .signal = 2.5, .rivals = 0.7},
+        {.name = "three-uneven", .model = "plsda(components=3)", .units = 80, .features = 8, .classes = 3, .signal = 3, .replicates = 6, .uneven = true, .replicate_noise = 1, .rivals = 0.7},
+        {.name = "two-alike-50", .model = "plsda(components=3)", .units = 50, .features = 12, .classes = 2, .rivals = 0.99},
+        {.name = "tuned-three-60", .model = "ridge(alpha=[1,30,1000])", .units = 60, .features = 20, .classes = 3, .signal = 3, .kfold_only = true},
+        {.name = "value-70", .model = "pls(components=2)", .units = 70, .features = 18, .rivals = 0.7},
+        {.name = "value-steep", .model = "ridge(alpha=3)", .units = 80, .features = 45, .signal = 3, .rivals = 0.7},
+        {.name = "value-large-groups", .model = ridge, .units = 50, .features = 6, .replicates = 15, .replicate_noise = 2, .rivals = 0.7, .kfold_only = true},
+        {.name = "value-alike-50", .model = "pls(components=2)", .units = 50, .features = 12, .rivals = 0.99},
+        {.name = "tuned-value-80", .model = "pls(components=1..4)", .units = 80, .features = 24, .signal = 1.5, .kfold_only = true},
+        {.name = "cancer-100", .model = "scale | ridge(alpha=30)", .features = 30, .classes = 2, .file = "breast_cancer", .target = "diagnosis", .kfold_only = true},
+    };
+}
+
+std::vector<Cell> baseline_cells() {
+    constexpr const char* plsda = "plsda(components=2)";
+    return {
+        {.name = "noise-30", .model = plsda, .units = 30, .classes = 2, .signal = 0, .against_baseline = true, .sets = 1000},
+        {.name = "noise-45", .model = ridge, .units = 45, .features = 5, .classes = 2, .signal = 0, .against_baseline = true, .sets = 1000},
+        {.name = "noise-three-37", .model = plsda, .units = 37, .classes = 3, .signal = 0, .against_baseline = true, .sets = 1000},
+        {.name = "noise-groups", .model = plsda, .units = 25, .classes = 2, .signal = 0, .replicates = 4, .uneven = true, .against_baseline = true, .sets = 1000},
     };
 }
 
@@ -70,16 +98,41 @@ std::vector<Cell> conformal_cells() {
 }
 // clang-format on
 
+std::vector<Cell> outside_cells() {
+    const std::vector<Cell> processes{
+        {.name = "linear-20", .process = Process::linear},
+        {.name = "linear-100", .features = 100, .process = Process::linear},
+        {.name = "logistic-20", .classes = 2, .process = Process::linear},
+        {.name = "logistic-100", .features = 100, .classes = 2, .process = Process::linear},
+        {.name = "friedman", .features = 10, .process = Process::friedman}};
+    std::vector<Cell> cells;
+    for (const Cell& process : processes) {
+        for (const std::size_t units : {100U, 500U}) {
+            for (const std::string model : {"ridge(alpha=10)", "lasso", "forest(trees=10)"}) {
+                Cell& cell = cells.emplace_back(process);
+                cell.name += "-" + std::to_string(units) + "-" + model.substr(0, model.find('('));
+                cell.model = model;
+                cell.units = units;
+                cell.kfold_only = true;
+                cell.sets = model.starts_with("forest") ? 500 : 2000;
+            }
+        }
+    }
+    return cells;
+}
+
 }  // namespace
 
 std::vector<Cell> all_cells() {
-    std::vector<Cell> cells = tuning_cells();
-    for (Cell& cell : confirming_cells()) {
-        cell.confirms = true;
-        cells.push_back(cell);
+    std::vector<Cell> cells = design_cells();
+    for (const std::vector<Cell>& more : {confirming_cells(), outside_cells()}) {
+        for (Cell cell : more) {
+            cell.confirms = true;
+            cells.push_back(cell);
+        }
     }
-    for (const Cell& cell : conformal_cells()) {
-        cells.push_back(cell);
+    for (const std::vector<Cell>& more : {baseline_cells(), conformal_cells()}) {
+        cells.insert(cells.end(), more.begin(), more.end());
     }
     return cells;
 }

@@ -6,10 +6,17 @@
 
 namespace foldspan::calibration {
 
+/// How a simulated unit is made. All but the first are those of Schulz-Kümpel et al. (arXiv 2409.18836).
+enum class Process {
+    shifted,   ///< The target shifts a few Gaussian features.
+    linear,    ///< Five Gaussian features with a coefficient of 1, then unit noise or, for classes, a logistic link.
+    friedman,  ///< Friedman's first function of five uniform features, with unit noise.
+};
+
 /// One situation: where the data sets come from, the model, and which methods are tried on them.
 struct Cell {
     std::string name{};
-    std::string model{};  ///< A spec.
+    std::string model{};  ///< A spec, or "lasso".
     std::size_t units = 100;
     std::size_t features = 20;
     std::size_t classes = 0;     ///< 0 for regression.
@@ -17,8 +24,11 @@ struct Cell {
     double rare_share = 0;       ///< Of the last class; 0 means equal classes.
     std::size_t tails = 0;       ///< The degrees of freedom of Student's t for the target's noise; 0 means normal.
     std::size_t replicates = 1;  ///< Rows in each unit.
-    bool spectra = false;        ///< Features are overlapping peaks, and so nearly collinear.
-    std::string file{};          ///< A real data set to draw from instead.
+    bool uneven = false;         ///< Units have from 1 to `replicates` rows.
+    double replicate_noise = 0.3;
+    Process process = Process::shifted;
+    bool spectra = false;  ///< Features are overlapping peaks, and so nearly collinear.
+    std::string file{};    ///< A real data set to draw from instead.
     std::string target{};
     std::string group{};
 
@@ -26,10 +36,12 @@ struct Cell {
     double rivals = 0;
     bool dear_methods = false;  ///< Also those that need many more fits.
     bool kfold_only = false;
-    bool conformal = false;  ///< Prediction intervals, and nothing else.
+    bool against_baseline = false;  ///< Comparisons with `baseline`, and nothing else.
+    bool conformal = false;         ///< Prediction intervals, and nothing else.
     std::size_t sets = 2000;
-    bool confirms = false;  ///< No constant of any rule was chosen with this cell in view.
+    bool confirms = false;  ///< No part of a rule was chosen with this cell in view.
 
+    [[nodiscard]] bool outside() const { return process != Process::shifted; }
     /// Features near or above the units, heavy tails, a rare class, or few units.
     [[nodiscard]] bool hard() const { return 2 * features >= units || tails > 0 || rare_share > 0 || units <= 40; }
 };

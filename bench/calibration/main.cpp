@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include "calibration/lasso.hpp"
 
 namespace foldspan::calibration {
 namespace {
@@ -26,7 +27,7 @@ Cells on real data other than tecator need FOLDSPAN_DATA.
 /// The threads never change the sums.
 Tallies run_cell(const Cell& cell, const Population& population) {
     constexpr std::size_t sets_per_task = 20;
-    const Model model = parse_model(cell.model);
+    const Model model = cell.model == "lasso" ? lasso(0.15) : parse_model(cell.model);
     return tbb::parallel_deterministic_reduce(
         tbb::blocked_range<std::size_t>(0, cell.sets, sets_per_task), Tallies{},
         [&](const tbb::blocked_range<std::size_t>& sets, Tallies tallies) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <numbers>
 #include <numeric>
 
 namespace foldspan::calibration {
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t units_per_sampled_unit = 60;
 constexpr std::size_t peaks = 20;
 constexpr double weak_signal = 0.75;
-constexpr double replicate_noise = 0.3;
+
 constexpr double detector_noise = 0.1;
 constexpr double target_noise = 0.5;
 /// Far from 0, so that relative errors exist.
@@ -47,23 +48,46 @@ public:
     Population run() {
         const std::size_t units = units_per_sampled_unit * cell_.units;
         Population population;
-        population.views.assign(cell_.rivals > 0 ? 3 : 1, Matrix(units * cell_.replicates, cell_.features));
+        std::vector<std::size_t> sizes(units, cell_.replicates);
+        if (cell_.uneven) {
+            // Most units are small and a few are large.
+            std::ranges::generate(sizes, [&] {
+                return static_cast<std::size_t>(std::pow(static_cast<double>(cell_.replicates + 1), random_.uniform()));
+            });
+        }
+        population.views.assign(cell_.rivals > 0 ? 3 : 1,
+                                Matrix(std::reduce(sizes.begin(), sizes.end()), cell_.features));
         Observations& observations = population.observations;
         for (std::size_t label = 0; label < cell_.classes; ++label) {
             observations.classes.push_back(std::to_string(label));
         }
         observations.positive = cell_.classes == 2 ? 1 : 0;
         for (Index unit = 0; unit < units; ++unit) {
-            std::vector<double> signal(sources_);
-            const double target = draw_target(signal);
-            write_unit(population.views, unit, signal);
-            observations.targets.insert(observations.targets.end(), cell_.replicates, target);
-            observations.units.insert(observations.units.end(), cell_.replicates, unit);
+            const std::size_t first = observations.targets.size();
+            const double target = cell_.outside() ? draw_outside(population.views.front()[first])
+                                                  : draw_unit(population.views, first, sizes[unit]);
+            observations.targets.insert(observations.targets.end(), sizes[unit], target);
+            observations.units.insert(observations.units.end(), sizes[unit], unit);
         }
         return population;
     }
 
 private:
+    /// Writes the features, and returns the target.
+    double draw_outside(std::span<double> x) {
+        if (cell_.process == Process::friedman) {
+            std::ranges::generate(x, [&] { return random_.uniform(); });
+            const double target = 10 * std::sin(std::numbers::pi * x[0] * x[1]) + 20 * std::pow(x[2] - 0.5, 2) +
+                                  10 * x[3] + 5 * x[4] + resample::normal(random_);
+            std::ranges::transform(x, x.begin(), [](double value) { return value * std::sqrt(12.0); });
+            return target_level + target;
+        }
+        std::ranges::generate(x, [&] { return resample::normal(random_); });
+        const double sum = std::reduce(x.begin(), x.begin() + 5);
+        return cell_.classes == 0 ? target_level + sum + resample::normal(random_)
+                                  : static_cast<double>(random_.uniform() < 1 / (1 + std::exp(-sum)));
+    }
+
     /// Also sets what the target does to the sources: a class shifts two of its own, and a value the first four.
     double draw_target(std::span<double> signal) {
         if (cell_.classes == 0) {
@@ -78,7 +102,10 @@ private:
         return static_cast<double>(label);
     }
 
-    void write_unit(std::vector<Matrix>& views, std::size_t unit, std::span<const double> signal) {
+    /// Writes `rows` rows from `first` on, and returns their target.
+    double draw_unit(std::vector<Matrix>& views, std::size_t first, std::size_t rows) {
+        std::vector<double> signal(sources_);
+        const double target = draw_target(signal);
         std::vector<double> common(sources_);
         std::ranges::generate(common, [&] { return std::sqrt(cell_.rivals) * resample::normal(random_); });
         std::vector<double> sources(sources_);
@@ -87,10 +114,11 @@ private:
             for (std::size_t i = 0; i < sources_; ++i) {
                 sources[i] = strength * signal[i] + common[i] + std::sqrt(1 - cell_.rivals) * resample::normal(random_);
             }
-            for (std::size_t copy = 0; copy < cell_.replicates; ++copy) {
-                measure(sources, views[view][unit * cell_.replicates + copy]);
+            for (std::size_t copy = 0; copy < rows; ++copy) {
+                measure(sources, views[view][first + copy]);
             }
         }
+        return target;
     }
 
     void measure(std::span<const double> sources, std::span<double> row) {
@@ -99,7 +127,7 @@ private:
             for (std::size_t peak = 0; cell_.spectra && peak < peaks; ++peak) {
                 row[col] += sources[peak] * shapes_[peak * row.size() + col];
             }
-            row[col] += cell_.replicates > 1 ? replicate_noise * resample::normal(random_) : 0;
+            row[col] += cell_.replicates > 1 ? cell_.replicate_noise * resample::normal(random_) : 0;
         }
     }
 
@@ -163,6 +191,7 @@ Sample draw_sample(const Population& population, std::size_t units, Random& rand
     for (Index unit = 0; unit < units; ++unit) {
         for (const Index row : population.unit_rows[order[unit]]) {
             drawn[row] = 1;
+            sample.observations.row_numbers.push_back(row);
             sample.rows.push_back(row);
             sample.observations.targets.push_back(all.targets[row]);
             sample.observations.units.push_back(unit);

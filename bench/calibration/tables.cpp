@@ -42,6 +42,8 @@ std::string percent(double rate) { return number(100 * rate, 1); }
 
 std::string main_metric(const Cell& cell) { return cell.classes > 0 ? "accuracy" : "rmse"; }
 
+std::string loss_metric(const Cell& cell) { return cell.classes > 0 ? "accuracy" : "mse"; }
+
 std::string label(const Cell& cell) { return cell.name + (cell.hard() ? " (h)" : "") + (cell.confirms ? " (c)" : ""); }
 
 /// Against the corrected t on 10 x 10 folds.
@@ -61,9 +63,14 @@ double over_cells(const Cells& cells, double p, const std::function<double(const
     return inference::sorted_quantile(values, p);
 }
 
-/// The lowest coverage in ordinary and in hard cells, the median coverage, and the median width.
+/// The number of cells near the level, the lowest coverage in ordinary and in hard cells, the median coverage, and the
+/// median width.
 Row coverage_summary(Row row, const Cells& cells, const std::function<Key(const Cell&)>& key) {
     const auto rate = [&](const Finished& done) { return sums(done, key(done.cell)).rate(); };
+    const auto near =
+        std::ranges::count_if(cells, [&](const Finished& done) { return rate(done) >= 0.93 && rate(done) <= 0.97; });
+    const auto all = std::ranges::count_if(cells, [&](const Finished& done) { return !std::isnan(rate(done)); });
+    row.push_back(fmt::format("{} of {}", near, all));
     for (const bool hard : {false, true}) {
         row.push_back(percent(over_cells(
             cells, 0, [&](const Finished& done) { return done.cell.hard() == hard ? rate(done) : undefined; })));
@@ -75,27 +82,36 @@ Row coverage_summary(Row row, const Cells& cells, const std::function<Key(const 
 }
 
 void print_methods(const Cells& cells) {
-    const std::vector<std::array<std::string, 2>> methods{
-        {"10x10", "adaptive"},         {"10x10", "corrected-t"},
-        {"10x10", "nested-cv"},        {"10x10", "spread"},
-        {"5x10", "adaptive"},          {"10x1", "adaptive"},
-        {"leave-one-out", "adaptive"}, {"leave-one-out", "corrected-t"},
-        {"bootstrap", "percentile"},   {"holdout", "corrected-t"},
-        {"holdout", "conservative-z"}, {"forward", "block-t"},
-        {"10x10", "sd/sqrt(J)"},       {"ignored-groups", "adaptive"}};
+    std::vector<std::array<std::string, 2>> methods{{"10x10", "adaptive"},
+                                                    {"10x10", "corrected-t"},
+                                                    {"10x10", "nested-cv"},
+                                                    {"10x10", "spread"},
+                                                    {"10x10", "fold-scores"}};
+    for (const KFold& plan : other_folds) {
+        methods.push_back({name_of(plan), "adaptive"});
+    }
+    methods.insert(methods.end(), {{"leave-one-out", "adaptive"},
+                                   {"leave-one-out", "corrected-t"},
+                                   {"bootstrap", "percentile"},
+                                   {"holdout", "corrected-t"},
+                                   {"holdout", "conservative-z"},
+                                   {"forward", "block-t"},
+                                   {"10x10", "sd/sqrt(J)"},
+                                   {"ignored-groups", "adaptive"}});
     print_head("Each interval, for accuracy or RMSE",
-               {"plan", "interval", "cells", "lowest, ordinary", "lowest, hard", "median", "width"});
+               {"plan", "interval", "within 93-97", "lowest, ordinary", "lowest, hard", "median", "width"});
     for (const auto& method : methods) {
-        const auto key = [&](const Cell& cell) { return Key{method[0], method[1], main_metric(cell)}; };
-        const auto count =
-            std::ranges::count_if(cells, [&](const Finished& done) { return sums(done, key(done.cell)).sets > 0; });
-        print_row(coverage_summary({method[0], method[1], std::to_string(count)}, cells, key));
+        const auto key = [&](const Cell& cell) {
+            return Key{method[0], method[1], method[1] == "fold-scores" ? loss_metric(cell) : main_metric(cell)};
+        };
+
+        print_row(coverage_summary({method[0], method[1]}, cells, key));
     }
 }
 
 void print_metrics(const Cells& cells) {
     print_head("The default for 10 x 10 folds, for each metric",
-               {"metric", "lowest, ordinary", "lowest, hard", "median", "width", "corrected t's lowest",
+               {"metric", "within 93-97", "lowest, ordinary", "lowest, hard", "median", "width", "corrected t's lowest",
                 "leave-one-out's lowest", "bootstrap's lowest"});
     Row names;
     for (const metrics::MetricInfo& info : metrics::all_metrics()) {
@@ -117,10 +133,10 @@ void print_metrics(const Cells& cells) {
 void print_cells(const Cells& cells) {
     print_head("Each cell, for accuracy or RMSE",
                {"cell", "model", "units x features", "true score", "10 x 10", "corrected t", "leave-one-out",
-                "bootstrap", "worst metric on 10 x 10"});
+                "bootstrap", "worst metric on 10 x 10", "warned of tails"});
     for (const Finished& done : cells) {
         const Cell& cell = done.cell;
-        if (cell.conformal) {
+        if (cell.conformal || cell.against_baseline || cell.outside()) {
             continue;
         }
         const auto both = [&](const char* plan, const char* method) {
@@ -142,7 +158,8 @@ void print_cells(const Cells& cells) {
                    number(sums(done, {"truth", "mean", main_metric(cell)}).rate(), 2), both("10x10", "adaptive"),
                    percent(sums(done, {"10x10", "corrected-t", main_metric(cell)}).rate()),
                    both("leave-one-out", "adaptive"), both("bootstrap", "percentile"),
-                   percent(worst.first) + " " + worst.second});
+                   percent(worst.first) + " " + worst.second,
+                   cell.classes > 0 ? "" : percent(sums(done, {"10x10", "warning", "tails"}).rate())});
     }
 }
 
@@ -154,7 +171,7 @@ std::string rejections(const Finished& done, const std::string& plan, const std:
 
 void print_tests(const Cells& cells) {
     print_head("Tests on 10 x 10 folds: false positives / power",
-               {"cell", "adaptive", "corrected-t", "share of its power", "paired-t", "wilcoxon", "adaptive, AUC or MAE",
+               {"cell", "adaptive", "corrected-t", "share of its power", "adaptive, AUC or MAE",
                 "corrected-t, AUC or MAE", "difference covered"});
     for (const Finished& done : cells) {
         const std::string main = main_metric(done.cell);
@@ -163,23 +180,111 @@ void print_tests(const Cells& cells) {
         if (done.cell.rivals > 0) {
             print_row({label(done.cell), rejections(done, "10x10", "adaptive", main),
                        rejections(done, "10x10", "corrected-t", main),
-                       number(power("adaptive") / power("corrected-t"), 2), rejections(done, "10x10", "paired-t", main),
-                       rejections(done, "10x10", "wilcoxon", main), rejections(done, "10x10", "adaptive", other),
-                       rejections(done, "10x10", "corrected-t", other),
+                       number(power("adaptive") / power("corrected-t"), 2),
+                       rejections(done, "10x10", "adaptive", other), rejections(done, "10x10", "corrected-t", other),
                        percent(sums(done, {"10x10/difference", "adaptive", main}).rate())});
         }
     }
-    print_head("The default tests of other plans: false positives / power",
-               {"cell", "5 x 10", "10 x 1", "leave-one-out", "bootstrap", "holdout", "forward"});
+}
+
+/// The highest false positives in ordinary and in hard cells, of those cells in which the program gives no warning.
+Row unwarned_false_positives(const Cells& cells, const std::function<Key(const Cell&)>& key) {
+    Row row;
+    for (const bool hard : {false, true}) {
+        row.push_back(percent(over_cells(cells, 1, [&](const Finished& done) {
+            const Key own = key(done.cell);
+            const bool warned = sums(done, {own[0] + "/warned", own[1], own[2]}).hits > 0;
+            return done.cell.hard() == hard && !warned ? sums(done, own).rate() : undefined;
+        })));
+    }
+    return row;
+}
+
+void print_test_summary(const Cells& cells) {
+    std::vector<std::array<std::string, 2>> tests{
+        {"10x10", "adaptive"}, {"10x10", "corrected-t"}, {"10x10", "fold-scores"}};
+    for (const KFold& plan : other_folds) {
+        tests.push_back({name_of(plan), "adaptive"});
+    }
+    tests.insert(tests.end(), {{"leave-one-out", "adaptive"},
+                               {"bootstrap", "percentile"},
+                               {"holdout", "corrected-t"},
+                               {"forward", "block-t"},
+                               {"10x10", "paired-t"},
+                               {"10x10", "wilcoxon"}});
+    print_head("Each test: false positives and power",
+               {"plan", "test", "median", "highest", "unwarned, ordinary", "unwarned, hard",
+                "AUC or MAE: unwarned, ordinary", "AUC or MAE: unwarned, hard", "power"});
+    for (const auto& test : tests) {
+        const auto main = [&](const Cell& cell) { return Key{test[0] + "/twin", test[1], main_metric(cell)}; };
+        const auto other = [&](const Cell& cell) {
+            return Key{test[0] + "/twin", test[1], cell.classes > 0 ? "auc" : "mae"};
+        };
+        const auto rate = [&](const Finished& done) { return sums(done, main(done.cell)).rate(); };
+        Row row{test[0], test[1], percent(over_cells(cells, 0.5, rate)), percent(over_cells(cells, 1, rate))};
+        for (const Row& part : {unwarned_false_positives(cells, main), unwarned_false_positives(cells, other)}) {
+            row.insert(row.end(), part.begin(), part.end());
+        }
+        row.push_back(number(over_cells(cells, 0.5,
+                                        [&](const Finished& done) {
+                                            const std::string metric = main_metric(done.cell);
+                                            const bool keeps_level =
+                                                sums(done, {"10x10/twin", "corrected-t", metric}).rate() <= 0.065;
+                                            return keeps_level
+                                                       ? sums(done, {test[0] + "/weak", test[1], metric}).rate() /
+                                                             sums(done, {"10x10/weak", "corrected-t", metric}).rate()
+                                                       : undefined;
+                                        }),
+                             2));
+        print_row(row);
+    }
+}
+
+void print_baselines(const Cells& cells) {
+    const Row plans{"10x10", "5x2", "2x5", "leave-one-out", "holdout"};
+    Row head{"cell"};
+    head.insert(head.end(), plans.begin(), plans.end());
+    print_head("A model against the baseline on noise: beats it / differs from it", head);
     for (const Finished& done : cells) {
-        const std::string main = main_metric(done.cell);
-        if (done.cell.dear_methods) {
-            print_row({label(done.cell), rejections(done, "5x10", "adaptive", main),
-                       rejections(done, "10x1", "adaptive", main), rejections(done, "leave-one-out", "adaptive", main),
-                       rejections(done, "bootstrap", "percentile", main),
-                       rejections(done, "holdout", "corrected-t", main), rejections(done, "forward", "block-t", main)});
+        Row row{done.cell.name};
+        for (const std::string& plan : plans) {
+            row.push_back(percent(sums(done, {plan, "baseline", "beaten"}).rate()) + " / " +
+                          percent(sums(done, {plan, "baseline", "differs"}).rate()));
+        }
+        if (done.cell.against_baseline) {
+            print_row(row);
         }
     }
+}
+
+/// In the units of the processes' paper.
+void print_outside(const Cells& cells) {
+    const std::vector<std::array<std::string, 2>> methods{
+        {"10x10", "adaptive"}, {"5x5", "nested-cv"}, {"10x10", "corrected-t"}};
+    print_head("The outside processes, for accuracy or MSE: coverage (width in standard deviations of the estimate)",
+               {"cell", "adaptive", "nested-cv", "corrected-t"});
+    std::vector<Sums> totals(methods.size());
+    for (const Finished& done : cells) {
+        if (!done.cell.outside()) {
+            continue;
+        }
+        const Sums estimates = sums(done, {"10x10", "estimate", loss_metric(done.cell)});
+        const double deviation = std::sqrt(estimates.mean_size() - estimates.rate() * estimates.rate());
+        Row row{done.cell.name};
+        for (std::size_t i = 0; i < methods.size(); ++i) {
+            const Sums found = sums(done, {methods[i][0], methods[i][1], loss_metric(done.cell)});
+            const double width = found.mean_size() / deviation;
+            row.push_back(fmt::format("{} ({:.1f})", percent(found.rate()), width));
+            totals[i] = {totals[i].sets + 1, totals[i].hits + std::max(0.95 - found.rate(), 0.0),
+                         totals[i].size + width};
+        }
+        print_row(row);
+    }
+    Row row{"mean shortfall (mean width)"};
+    for (const Sums& total : totals) {
+        row.push_back(fmt::format("{} ({:.1f})", percent(total.rate()), total.mean_size()));
+    }
+    print_row(row);
 }
 
 void print_prediction_intervals(const Cells& cells) {
@@ -208,7 +313,10 @@ void print_tables(const Cells& cells) {
     print_methods(cells);
     print_metrics(cells);
     print_cells(cells);
+    print_outside(cells);
+    print_test_summary(cells);
     print_tests(cells);
+    print_baselines(cells);
     print_prediction_intervals(cells);
 }
 

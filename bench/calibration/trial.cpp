@@ -9,7 +9,11 @@
 #include <foldspan/predict.hpp>
 
 #include <cmath>
+#include <foldspan/evaluate.hpp>
+#include <foldspan/intervals.hpp>
+#include <foldspan/spec.hpp>
 #include <numeric>
+#include "metrics/score_cube.hpp"
 
 namespace foldspan::calibration {
 namespace {
@@ -20,6 +24,13 @@ constexpr double significance = 0.05;
 
 using Names = std::initializer_list<std::string_view>;
 
+/// The remark that few units make a regression's intervals rough says nothing about tests.
+bool is_warned_of(metrics::StudyInfo study) {
+    study.statistics.interval = study.plan.partitions ? "adaptive" : study.statistics.interval;
+    return std::ranges::any_of(inference::method_cautions(study, 2),
+                               [](const std::string& text) { return text.find("are rough") == std::string::npos; });
+}
+
 class Trial {
 public:
     Trial(const Cell& cell, const Model& model, const Population& population, std::size_t set, Tallies& tallies)
@@ -29,7 +40,8 @@ public:
           tallies_(tallies),
           random_(1, cell.name, set),
           sample_(draw_sample(population, cell.units, random_)),
-          seed_(random_.next()) {}
+          seed_(random_.next()),
+          tries_other_plans_(set % 2 == 0) {}
 
     void try_plans() {
         for (std::size_t view = 0; view < population_.views.size(); ++view) {
@@ -43,6 +55,13 @@ public:
         add(tallies_, {"truth", "mean", std::string(main.name)}, {1, true_value(main), 0});
 
         try_kfold();
+        if (!tries_other_plans_) {
+            return;
+        }
+        if (cell_.outside()) {
+            Layout nested(sample_.observations, cell_.features, KFold{5, 5}, seed_, "nested-cv");
+            judge("5x5", nested, fits_.front().run(nested), {"nested-cv"});
+        }
         if (cell_.replicates > 1) {
             Observations rows = sample_.observations;
             rows.groups.clear();
@@ -53,8 +72,9 @@ public:
         if (cell_.kfold_only) {
             return;
         }
-        try_plan("10x1", KFold{.repeats = 1}, {"adaptive"});
-        try_plan("5x10", KFold{.folds = 5}, {"adaptive"});
+        for (const KFold& plan : other_folds) {
+            try_plan(name_of(plan), plan, {"adaptive"});
+        }
         try_plan("leave-one-out", LeaveOneOut{}, {"adaptive", "corrected-t"});
         try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {"percentile"});
         try_plan("holdout", Holdout{}, {"corrected-t"});
@@ -62,6 +82,27 @@ public:
         if (cell_.dear_methods) {
             Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_, "conservative-z");
             judge("holdout", halved, fits_.front().run(halved), {"conservative-z"});
+        }
+    }
+
+    /// Through evaluate(), which is where the baseline is kept steady.
+    void try_against_baseline() {
+        const Matrix features = gather(population_.views.front().view(), sample_.rows);
+        const Observations& seen = sample_.observations;
+        Dataset data = Dataset::classification(view(features.data(), features.rows(), features.cols()),
+                                               std::vector<int>(seen.targets.begin(), seen.targets.end()));
+        data = seen.groups.empty() ? data : data.grouped_by(std::vector<int>(seen.units.begin(), seen.units.end()));
+        const std::vector<std::pair<std::string, Plan>> plans{{"10x10", KFold{}},
+                                                              {"5x2", KFold{5, 2}},
+                                                              {"2x5", KFold{2, 5}},
+                                                              {"leave-one-out", LeaveOneOut{}},
+                                                              {"holdout", Holdout{}}};
+        for (const auto& [name, plan] : plans) {
+            const Result result = evaluate(data, {model_, parse_model("baseline")}, plan,
+                                           {.statistics = {.seed = seed_, .resamples = 2}});
+            const Comparison& found = result.comparisons.front();
+            tally({name, "baseline", "differs"}, found.p < significance);
+            tally({name, "baseline", "beaten"}, found.p < significance && found.difference > 0);
         }
     }
 
@@ -84,6 +125,16 @@ public:
     }
 
 private:
+    void tally(const Key& key, bool hit) { add(tallies_, key, {1, static_cast<double>(hit), 0}); }
+
+    [[nodiscard]] SplitScores scores_of(const Layout& layout, const metrics::ModelOutcomes& outcomes) const {
+        const metrics::Measure measure = metrics::main_measure(layout.study).working();
+        return {.scores = metrics::reduce_scores(layout.study, outcomes, {&measure, 1}).front().per_split,
+                .units = cell_.units,
+                .folds = layout.study.plan.summary.folds,
+                .are_shares = cell_.classes > 0};
+    }
+
     [[nodiscard]] double true_value(const metrics::Measure& measure, View view = View::main) const {
         return measure.value(fits_.front().format(), truths_[static_cast<std::size_t>(view)]);
     }
@@ -101,6 +152,12 @@ private:
             inference::normal_quantile(0.975) * main.fold_sd / std::sqrt(static_cast<double>(main.per_split.size()));
         count({"10x10", "sd/sqrt(J)", main.name}, {undefined, main.fold_mean - reach, main.fold_mean + reach},
               true_value(metrics::main_measure(layout.study)));
+        const metrics::Measure loss = metrics::main_measure(layout.study).working();
+        const double estimate = result.metric(loss.name).estimate;
+        add(tallies_, {"10x10", "estimate", std::string(loss.name)}, {1, estimate, estimate * estimate});
+        count({"10x10", "fold-scores", std::string(loss.name)}, score_interval(scores_of(layout, outcomes)),
+              true_value(loss));
+        tally({"10x10", "warning", "tails"}, !inference::heavy_tail_cautions(layout.study, {&outcomes, 1}).empty());
         if (fits_.size() > 1) {
             compare("10x10", layout, outcomes, {"adaptive", "corrected-t", "paired-t", "wilcoxon"});
         }
@@ -110,7 +167,7 @@ private:
         Layout layout(sample_.observations, cell_.features, plan, seed_);
         const metrics::ModelOutcomes outcomes = fits_.front().run(layout);
         judge(name, layout, outcomes, intervals);
-        if (cell_.dear_methods) {
+        if (fits_.size() > 1 && (cell_.dear_methods || !std::holds_alternative<Bootstrap>(plan))) {
             const std::string usual = layout.study.statistics.compare;
             compare(name, layout, outcomes, {usual});
         }
@@ -160,14 +217,20 @@ private:
         Statistics& statistics = layout.study.statistics;
         for (const View view : {View::twin, View::weak}) {
             const metrics::ModelOutcomes rival = fits_[static_cast<std::size_t>(view)].run(layout);
+            const std::string rivalry = plan + (view == View::twin ? "/twin" : "/weak");
+            if (plan == "10x10") {
+                tally({rivalry, "fold-scores", statistics.metric},
+                      score_difference(scores_of(layout, main), scores_of(layout, rival)).p < significance);
+            }
             for (const char* name : cell_.classes > 0 ? std::array{"auc", "accuracy"} : std::array{"mae", "rmse"}) {
                 statistics.metric = name;
                 for (const std::string_view test : tests) {
                     statistics.compare = test;
-                    const Comparison found = inference::compare_on_splits(layout.study, main, rival);
-                    const bool rejected = found.p < significance;
-                    add(tallies_, {plan + (view == View::twin ? "/twin" : "/weak"), found.test, name},
-                        {1, static_cast<double>(rejected), 0});
+                    const Comparison found = inference::compare_on_splits(
+                        layout.study, {main, inference::losses_to_compare(layout.study, main)},
+                        {rival, inference::losses_to_compare(layout.study, rival)});
+                    tally({rivalry, found.test, name}, found.p < significance);
+                    tally({rivalry + "/warned", found.test, name}, is_warned_of(layout.study));
                     if (view == View::twin && test != "wilcoxon") {
                         const metrics::Measure measure = metrics::main_measure(layout.study);
                         count({plan + "/difference", found.test, name}, {found.difference, found.low, found.high},
@@ -185,6 +248,7 @@ private:
     Random random_;
     Sample sample_;
     std::uint64_t seed_;
+    bool tries_other_plans_;
     std::vector<Fits> fits_;                   ///< By View.
     std::vector<std::vector<double>> truths_;  ///< Likewise, but for the weak one.
 };
@@ -195,6 +259,8 @@ void run_trial(const Cell& cell, const Model& model, const Population& populatio
     Trial trial(cell, model, population, set, tallies);
     if (cell.conformal) {
         trial.try_prediction_intervals();
+    } else if (cell.against_baseline) {
+        trial.try_against_baseline();
     } else {
         trial.try_plans();
     }
