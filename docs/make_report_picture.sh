@@ -15,5 +15,5 @@ flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-backgrou
 if [[ $EUID == 0 ]]; then
     flags+=(--no-sandbox)
 fi
-chromium "${flags[@]}" --user-data-dir="$scratch/profile" --window-size=820,735 \
+chromium "${flags[@]}" --user-data-dir="$scratch/profile" --window-size=820,782 \
     --screenshot="$PWD/docs/report.png" "file://$scratch/report.html"
