@@ -1,6 +1,7 @@
 // The calibration study: how often intervals cover and tests reject, on data whose truth is known.
 
 #include "base/text.hpp"
+#include "calibration/lasso.hpp"
 #include "calibration/tables.hpp"
 #include "calibration/trial.hpp"
 
@@ -12,7 +13,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include "calibration/lasso.hpp"
 
 namespace foldspan::calibration {
 namespace {

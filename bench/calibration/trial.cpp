@@ -5,6 +5,7 @@
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/measure.hpp"
+#include "metrics/score_cube.hpp"
 
 #include <foldspan/predict.hpp>
 
@@ -13,7 +14,6 @@
 #include <foldspan/intervals.hpp>
 #include <foldspan/spec.hpp>
 #include <numeric>
-#include "metrics/score_cube.hpp"
 
 namespace foldspan::calibration {
 namespace {

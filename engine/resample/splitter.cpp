@@ -1,10 +1,11 @@
 #include "resample/splitter.hpp"
 
-#include <numeric>
 #include "data/inspection.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
 #include "resample/plan_info.hpp"
+
+#include <numeric>
 
 namespace foldspan::resample {
 namespace {

@@ -1,16 +1,16 @@
 #include "run/adapt.hpp"
 
 #include "base/text.hpp"
+#include "data/observations.hpp"
+#include "metrics/repeat_scorer.hpp"
+#include "models/baseline.hpp"
 #include "models/compose/pipeline.hpp"
+#include "spec/identity.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <foldspan/step.hpp>
 #include <numeric>
-#include "data/observations.hpp"
-#include "metrics/repeat_scorer.hpp"
-#include "models/baseline.hpp"
-#include "spec/identity.hpp"
 
 namespace foldspan::run {
 

@@ -2,13 +2,13 @@
 
 #include "base/text.hpp"
 #include "data/columns.hpp"
+#include "metrics/measure.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_step.hpp"
-
-#include <algorithm>
-#include "metrics/measure.hpp"
 #include "resample/permutation.hpp"
 #include "run/adapt.hpp"
+
+#include <algorithm>
 
 namespace foldspan::run {
 namespace {

@@ -1,11 +1,11 @@
 #include "run/task_range.hpp"
 
 #include "base/text.hpp"
+#include "run/corrections.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "run/corrections.hpp"
 
 namespace foldspan::run {
 namespace {

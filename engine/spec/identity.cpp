@@ -1,14 +1,14 @@
 #include "spec/identity.hpp"
 
+#include "base/text.hpp"
 #include "models/core/spec_tree.hpp"
 #include "spec/built_in.hpp"
+#include "spec/grid_axis.hpp"
 
 #include <foldspan/tuning.hpp>
 
 #include <algorithm>
 #include <tuple>
-#include "base/text.hpp"
-#include "spec/grid_axis.hpp"
 
 namespace foldspan::spec {
 namespace {

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/friedman.hpp"
 #include "inference/stats/signed_rank.hpp"
@@ -11,7 +12,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include "inference/methods.hpp"
 
 namespace foldspan::study {
 namespace {

@@ -1,9 +1,10 @@
 #include "inference/adaptive/ranking_influence.hpp"
 
+#include "metrics/ranking.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include "metrics/ranking.hpp"
 
 namespace foldspan::inference {
 namespace {

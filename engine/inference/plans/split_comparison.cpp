@@ -1,5 +1,8 @@
 #include "inference/plans/split_comparison.hpp"
 
+#include "data/observations.hpp"
+#include "inference/adaptive/influence.hpp"
+#include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
 #include "inference/metric_scale.hpp"
 #include "inference/plans/variances.hpp"
@@ -9,9 +12,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "data/observations.hpp"
-#include "inference/adaptive/influence.hpp"
-#include "inference/adaptive/rule.hpp"
 
 namespace foldspan::inference {
 namespace {

@@ -4,10 +4,10 @@
 #include "inference/stats/distributions.hpp"
 #include "inference/stats/ranks.hpp"
 #include "metrics/catalogue.hpp"
+#include "resample/shuffle.hpp"
 
 #include <cmath>
 #include <numbers>
-#include "resample/shuffle.hpp"
 
 namespace foldspan::inference {
 namespace {

@@ -2,9 +2,12 @@
 #include "spec/identity.hpp"
 
 #include "base/text.hpp"
+#include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "metrics/repeat_scorer.hpp"
+#include "resample/permutation.hpp"
 
 #include <fmt/core.h>
 
@@ -12,9 +15,6 @@
 #include <cmath>
 #include <numeric>
 #include <set>
-#include "inference/adaptive/rule.hpp"
-#include "inference/stats/basics.hpp"
-#include "resample/permutation.hpp"
 
 namespace foldspan::inference {
 namespace {

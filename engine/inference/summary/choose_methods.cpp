@@ -1,6 +1,7 @@
 #include "inference/methods.hpp"
 
 #include "base/text.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "inference/vocabulary.hpp"
@@ -9,7 +10,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "inference/stats/basics.hpp"
 
 namespace foldspan::inference {
 namespace {

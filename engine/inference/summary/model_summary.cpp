@@ -1,15 +1,15 @@
 #include "inference/summary/summary.hpp"
 
+#include "base/parallel.hpp"
 #include "inference/plans/point632.hpp"
 #include "inference/plans/split_intervals.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "metrics/catalogue.hpp"
+#include "resample/permutation.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "base/parallel.hpp"
-#include "resample/permutation.hpp"
 
 namespace foldspan::inference {
 namespace {

@@ -60,7 +60,7 @@ void add_scatter(const std::vector<Prediction>& predictions, Output output, Plot
 }
 
 /// Collects the points of a curve, but for those inside a horizontal or vertical run.
-class PlanInfo {
+class CurveOutline {
 public:
     void add(Point point) {
         if (const std::size_t size = points_.size(); size >= 2) {
@@ -127,8 +127,8 @@ Ranking rank_class(const std::vector<Prediction>& predictions, std::size_t label
 
 void add_curves(const Ranking& ranking, const std::string& name, std::size_t most_points, Plots& plots) {
     const auto& [inside, outside, outside_weight] = ranking;
-    PlanInfo roc;
-    PlanInfo precision_recall;
+    CurveOutline roc;
+    CurveOutline precision_recall;
     double roc_area = 0;
     double average_precision = 0;
     Point last;

@@ -1,12 +1,12 @@
 #include "inference/summary/summary.hpp"
 
+#include "base/parallel.hpp"
+#include "inference/methods.hpp"
 #include "inference/plans/split_comparison.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/test_set/intervals.hpp"
 
 #include <algorithm>
-#include "base/parallel.hpp"
-#include "inference/methods.hpp"
 
 namespace foldspan::inference {
 namespace {

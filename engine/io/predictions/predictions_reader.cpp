@@ -1,8 +1,11 @@
 #include "base/text.hpp"
 #include "data/observations.hpp"
+#include "io/datasets/coding.hpp"
 #include "io/datasets/outcomes.hpp"
 #include "io/datasets/selection.hpp"
+#include "io/formats/names.hpp"
 #include "io/predictions/prediction_classes.hpp"
+#include "io/predictions/prediction_columns.hpp"
 
 #include <foldspan/error.hpp>
 #include <foldspan/score.hpp>
@@ -12,9 +15,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include "io/datasets/coding.hpp"
-#include "io/formats/names.hpp"
-#include "io/predictions/prediction_columns.hpp"
 
 namespace foldspan::io {
 namespace {

@@ -1,4 +1,7 @@
+#include "base/text.hpp"
 #include "io/datasets/selection.hpp"
+#include "io/formats/names.hpp"
+#include "io/formats/passes.hpp"
 #include "io/formats/table.hpp"
 
 #include <foldspan/compare.hpp>
@@ -8,9 +11,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include "base/text.hpp"
-#include "io/formats/names.hpp"
-#include "io/formats/passes.hpp"
 
 namespace foldspan::io {
 namespace {

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "models/compose/interval_recipe.hpp"
+#include "models/compose/pipeline.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
@@ -9,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include "models/compose/pipeline.hpp"
 
 namespace foldspan::models {
 namespace {

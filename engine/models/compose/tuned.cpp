@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "models/compose/pipeline.hpp"
 #include "models/compose/selection.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
@@ -10,7 +11,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "models/compose/pipeline.hpp"
 
 namespace foldspan::models {
 namespace {

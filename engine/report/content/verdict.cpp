@@ -2,13 +2,13 @@
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "report/content/evidence.hpp"
 #include "report/content/words.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
-#include "report/content/evidence.hpp"
 
 namespace foldspan::report {
 namespace {

@@ -1,3 +1,4 @@
+#include "report/content/tables.hpp"
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
@@ -5,7 +6,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include "report/content/tables.hpp"
 
 namespace foldspan::report {
 namespace {
