@@ -94,6 +94,15 @@ std::vector<Cell> conformal_cells() {
         {.name = "rows-groups", .model = ridge, .units = 60, .features = 10, .replicates = 3, .conformal = true},
         {.name = "rows-boost", .model = "boost(trees=30,rate=0.2)", .features = 5, .conformal = true, .sets = 500},
         {.name = "rows-boost-diabetes", .model = "boost(trees=30,rate=0.2)", .features = 10, .file = "diabetes", .target = "progression", .conformal = true, .sets = 500},
+        {.name = "sets-two-40", .model = ridge, .units = 40, .features = 10, .classes = 2, .conformal = true},
+        {.name = "sets-two-faint", .model = ridge, .features = 10, .classes = 2, .signal = 0.5, .conformal = true},
+        {.name = "sets-rare", .model = ridge, .units = 200, .features = 10, .classes = 2, .rare_share = 0.1, .conformal = true},
+        {.name = "sets-four-spectra", .model = "plsda(components=5)", .units = 160, .features = 60, .classes = 4, .signal = 3, .spectra = true, .conformal = true},
+        {.name = "sets-groups", .model = "plsda(components=4)", .units = 90, .features = 15, .classes = 3, .signal = 2.5, .replicates = 3, .conformal = true},
+        {.name = "sets-uneven", .model = ridge, .units = 80, .features = 10, .classes = 2, .replicates = 10, .uneven = true, .conformal = true},
+        {.name = "sets-tuned", .model = "plsda(components=1..4)", .units = 60, .features = 15, .classes = 2, .conformal = true, .sets = 500},
+        {.name = "sets-forest", .model = forest, .features = 6, .classes = 2, .conformal = true, .sets = 500},
+        {.name = "sets-digits", .model = "ridge(alpha=300)", .units = 200, .features = 64, .classes = 10, .file = "digits", .target = "digit", .conformal = true, .sets = 500},
     };
 }
 // clang-format on

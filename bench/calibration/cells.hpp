@@ -37,7 +37,7 @@ struct Cell {
     bool dear_methods = false;  ///< Also those that need many more fits.
     bool kfold_only = false;
     bool against_baseline = false;  ///< Comparisons with `baseline`, and nothing else.
-    bool conformal = false;         ///< Prediction intervals, and nothing else.
+    bool conformal = false;         ///< Prediction intervals or sets, and nothing else.
     std::size_t sets = 2000;
     bool confirms = false;  ///< No part of a rule was chosen with this cell in view.
 

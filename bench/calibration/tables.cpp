@@ -115,7 +115,7 @@ void print_metrics(const Cells& cells) {
                 "leave-one-out's lowest", "bootstrap's lowest"});
     Row names;
     for (const metrics::MetricInfo& info : metrics::all_metrics()) {
-        if (info.needs != metrics::Needs::quantiles) {
+        if (info.needs != metrics::Needs::quantiles && info.needs != metrics::Needs::sets) {
             names.emplace_back(info.name);
         }
     }
@@ -293,7 +293,7 @@ void print_prediction_intervals(const Cells& cells) {
     head.insert(head.end(), methods.begin(), methods.end());
     print_head(fmt::format("Prediction intervals at {:.0f}%: coverage (standard error)", 100 * prediction_level), head);
     for (const Finished& done : cells) {
-        if (!done.cell.conformal) {
+        if (!done.cell.conformal || done.cell.classes > 0) {
             continue;
         }
         Row row{done.cell.name, "`" + done.cell.model + "`",
@@ -302,6 +302,32 @@ void print_prediction_intervals(const Cells& cells) {
             const Sums found = sums(done, {"rows", method, "pi_coverage"});
             const double error = std::sqrt((found.mean_size() - found.rate() * found.rate()) / found.sets);
             row.push_back(found.sets > 0 ? fmt::format("{} ({})", percent(found.rate()), percent(error)) : "");
+        }
+        print_row(row);
+    }
+}
+
+void print_prediction_sets(const Cells& cells) {
+    const Row methods{"split", "cv+", "jackknife+"};
+    Row head{"cell", "model", "units x features", "classes"};
+    head.insert(head.end(), methods.begin(), methods.end());
+    print_head(fmt::format("Prediction sets at {:.0f}%: coverage / that of the worst class (mean size)",
+                           100 * prediction_level),
+               head);
+    for (const Finished& done : cells) {
+        const Cell& cell = done.cell;
+        if (!cell.conformal || cell.classes == 0) {
+            continue;
+        }
+        Row row{cell.name, "`" + cell.model + "`", fmt::format("{} x {}", cell.units, cell.features),
+                std::to_string(cell.classes)};
+        for (const std::string& method : methods) {
+            const Sums all = sums(done, {"sets", method, "all"});
+            double worst = 1;
+            for (std::size_t label = 0; label < cell.classes; ++label) {
+                worst = std::min(worst, sums(done, {"sets", method, std::to_string(label)}).rate());
+            }
+            row.push_back(fmt::format("{} / {} ({:.2f})", percent(all.rate()), percent(worst), all.mean_size()));
         }
         print_row(row);
     }
@@ -318,6 +344,7 @@ void print_tables(const Cells& cells) {
     print_tests(cells);
     print_baselines(cells);
     print_prediction_intervals(cells);
+    print_prediction_sets(cells);
 }
 
 }  // namespace foldspan::calibration

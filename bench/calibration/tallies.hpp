@@ -7,7 +7,7 @@
 
 namespace foldspan::calibration {
 
-/// Sums over data sets. What a hit and a size are depends on the key.
+/// Sums over data sets, or for prediction sets over new rows. What a hit and a size are depends on the key.
 struct Sums {
     double sets = 0;
     double hits = 0;  ///< The interval covered, or the test rejected. For prediction intervals, the share covered.

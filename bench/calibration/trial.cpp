@@ -87,11 +87,7 @@ public:
 
     /// Through evaluate(), which is where the baseline is kept steady.
     void try_against_baseline() {
-        const Matrix features = gather(population_.views.front().view(), sample_.rows);
-        const Observations& seen = sample_.observations;
-        Dataset data = Dataset::classification(view(features.data(), features.rows(), features.cols()),
-                                               std::vector<int>(seen.targets.begin(), seen.targets.end()));
-        data = seen.groups.empty() ? data : data.grouped_by(std::vector<int>(seen.units.begin(), seen.units.end()));
+        const Dataset data = sample_classes();
         const std::vector<std::pair<std::string, Plan>> plans{{"10x10", KFold{}},
                                                               {"5x2", KFold{5, 2}},
                                                               {"2x5", KFold{2, 5}},
@@ -124,7 +120,42 @@ public:
         }
     }
 
+    /// Through predict(), as a user would make them. Each class is judged apart.
+    void try_prediction_sets() {
+        const Dataset data = sample_classes();
+        std::vector<Index> rows(new_rows * cell_.classes);
+        std::ranges::generate(rows,
+                              [&] { return sample_.rest[random_.below(static_cast<Index>(sample_.rest.size()))]; });
+        const Matrix fresh = gather(population_.views.front().view(), rows);
+        for (const IntervalMethod each :
+             {IntervalMethod::split, IntervalMethod::cv_plus, IntervalMethod::jackknife_plus}) {
+            const PredictedRows predicted = predict(data, model_, view(fresh.data(), fresh.rows(), fresh.cols()),
+                                                    {.intervals = {prediction_level, each}, .seed = seed_});
+            const std::string method(to_string(each));
+            std::vector<Sums> by_class(cell_.classes);
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                const auto label = static_cast<Index>(population_.observations.targets[rows[i]]);
+                by_class[label].sets += 1;
+                by_class[label].hits += static_cast<double>(std::ranges::count(predicted.sets[i], label));
+                by_class[label].size += static_cast<double>(predicted.sets[i].size());
+            }
+            for (std::size_t label = 0; label < cell_.classes; ++label) {
+                add(tallies_, {"sets", method, "all"}, by_class[label]);
+                add(tallies_, {"sets", method, std::to_string(label)}, by_class[label]);
+            }
+        }
+    }
+
 private:
+    [[nodiscard]] Dataset sample_classes() const {
+        const auto features = std::make_shared<Matrix>(gather(population_.views.front().view(), sample_.rows));
+        const Observations& seen = sample_.observations;
+        const Dataset data =
+            Dataset::classification(view(features->data(), features->rows(), features->cols()),
+                                    std::vector<int>(seen.targets.begin(), seen.targets.end()), features);
+        return seen.groups.empty() ? data : data.grouped_by(std::vector<int>(seen.units.begin(), seen.units.end()));
+    }
+
     void tally(const Key& key, bool hit) { add(tallies_, key, {1, static_cast<double>(hit), 0}); }
 
     [[nodiscard]] SplitScores scores_of(const Layout& layout, const metrics::ModelOutcomes& outcomes) const {
@@ -257,7 +288,9 @@ private:
 
 void run_trial(const Cell& cell, const Model& model, const Population& population, std::size_t set, Tallies& tallies) {
     Trial trial(cell, model, population, set, tallies);
-    if (cell.conformal) {
+    if (cell.conformal && cell.classes > 0) {
+        trial.try_prediction_sets();
+    } else if (cell.conformal) {
         trial.try_prediction_intervals();
     } else if (cell.against_baseline) {
         trial.try_against_baseline();

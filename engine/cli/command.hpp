@@ -20,6 +20,8 @@ public:
     virtual ~Command() = default;
     [[nodiscard]] virtual CommandHelp help() const = 0;
     virtual void declare(Flags& flags) = 0;
+    /// Called before run(), with the flags that were given.
+    virtual void check_given(const std::vector<std::string>& /*flags*/) const {}
     virtual ExitStatus run() = 0;
 };
 
@@ -31,6 +33,7 @@ std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> splits_command();
 std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> compare_command();
+std::unique_ptr<Command> fit_command();
 std::unique_ptr<Command> predict_command();
 std::unique_ptr<Command> merge_command();
 std::unique_ptr<Command> report_command();

@@ -55,6 +55,7 @@ public:
 
     [[nodiscard]] ExitStatus run() const {
         refuse_leftovers();
+        std::vector<std::string> given;
         for (std::size_t i = 0; i < options_.size(); ++i) {
             const Flag& flag = flags_.all()[i];
             const auto& values = options_[i]->results();
@@ -66,7 +67,11 @@ public:
                 throw Error(fmt::format("{} was given different values: {}. Give one.", flag.name, listed(values)));
             }
             std::for_each(values.begin(), values.end(), flag.take);
+            if (!values.empty()) {
+                given.push_back(flag.name);
+            }
         }
+        command_->check_given(given);
         return command_->run();
     }
 

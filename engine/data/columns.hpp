@@ -2,6 +2,19 @@
 
 #include <foldspan/dataset.hpp>
 
+namespace foldspan {
+
+/// What the reader found in a data set's file, besides its FeatureColumns.
+struct FileLayout {
+    std::vector<std::string> columns;  ///< All of them, as they are named there.
+    std::vector<Index> features;       ///< The column that each feature comes from.
+    bool header = false;
+    std::vector<std::string> missing{};  ///< With `not_missing`: as in FileFormat.
+    std::vector<std::string> not_missing{};
+};
+
+}  // namespace foldspan
+
 namespace foldspan::data {
 
 /// The columns of each unbroken stretch of a spectrum, in the order of the axis.

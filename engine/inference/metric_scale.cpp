@@ -95,6 +95,7 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
         case accuracy:
         case error_rate:
         case pi_coverage:
+        case set_coverage:
             return {Form::share, units.all};
         case precision:
             return {Form::share, std::min(units.predicted[label], units.all)};

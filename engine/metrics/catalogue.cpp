@@ -17,7 +17,7 @@ constexpr std::string_view no_negatives = "every scored row is of the positive c
 constexpr std::string_view one_class = "the scored rows are all of one class";
 constexpr std::string_view zero_target = "a target is 0, so its relative error does not exist";
 
-constexpr std::array<MetricInfo, 30> catalogue{{
+constexpr std::array<MetricInfo, 32> catalogue{{
     {accuracy, "accuracy", "accuracy", higher, Needs::labels, true, no_rows, true},
     {error_rate, "error_rate", "error rate", lower, Needs::labels, true, no_rows, true},
     {balanced_accuracy, "balanced_accuracy", "balanced accuracy", higher, Needs::labels, false, no_rows},
@@ -49,6 +49,8 @@ constexpr std::array<MetricInfo, 30> catalogue{{
     {pi_coverage, "pi_coverage", "PI coverage", higher, Needs::quantiles, true, no_rows, true},
     {pi_width, "pi_width", "PI width", lower, Needs::quantiles, true, "some prediction intervals have no bound", false,
      1},
+    {set_coverage, "set_coverage", "set coverage", higher, Needs::sets, true, no_rows, true},
+    {set_size, "set_size", "set size", lower, Needs::sets, true, no_rows},
 }};
 
 }  // namespace
@@ -82,6 +84,8 @@ bool applies(const MetricInfo& info, std::size_t classes, Output output) {
             return classes == 0;
         case Needs::quantiles:
             return classes == 0 && output == Output::quantiles;
+        case Needs::sets:
+            return has_sets(output);
         default:
             return classes > 0;
     }
@@ -98,12 +102,15 @@ std::string_view why_unavailable(const MetricInfo& info, Output output) {
     if (info.needs == Needs::scores && output == Output::values) {
         return "needs scores, and the model gives only labels";
     }
-    if (info.needs == Needs::probabilities && output != Output::probabilities) {
+    if (info.needs == Needs::probabilities && !has_probabilities(output)) {
         return output == Output::values ? "needs probabilities, and the model gives only labels"
                                         : "needs probabilities, and the model gives only scores";
     }
     if (info.needs == Needs::quantiles && output != Output::quantiles) {
         return "needs prediction intervals, and the model gives none";
+    }
+    if (info.needs == Needs::sets && !has_sets(output)) {
+        return "needs prediction sets, and the model gives none";
     }
     return {};
 }

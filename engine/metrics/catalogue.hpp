@@ -1,5 +1,7 @@
 #pragma once
 
+#include "metrics/outputs.hpp"
+
 #include <foldspan/metric.hpp>
 
 #include <vector>
@@ -38,10 +40,12 @@ enum class MetricId {
     relative_accuracy,
     pi_coverage,
     pi_width,
+    set_coverage,
+    set_size,
 };
 
 /// What a metric is made from.
-enum class Needs { labels, two_labels, scores, probabilities, values, quantiles };
+enum class Needs { labels, two_labels, scores, probabilities, values, quantiles, sets };
 
 struct MetricInfo {
     MetricId id;

@@ -42,7 +42,7 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
 Measure main_measure(const StudyInfo& study) {
     const bool classes = !study.observations.classes.empty();
     std::vector<std::string> names;
-    for (const Measure& measure : measures_of(study, classes ? Output::probabilities : Output::quantiles)) {
+    for (const Measure& measure : measures_of(study, fullest_output(study.observations.classes.size()))) {
         if (measure.name == study.statistics.metric) {
             return measure;
         }

@@ -11,10 +11,14 @@
 namespace foldspan::metrics {
 namespace {
 
+/// Whether the record's sums for this metric come from more than the predictions.
+bool sums_outputs(const MetricInfo& info) {
+    return info.needs == Needs::probabilities || info.needs == Needs::quantiles || info.needs == Needs::sets;
+}
+
 void check_rows(const MetricInfo& info, const Scored& scored) {
     const std::size_t rows = scored.truth.size();
-    const bool reads_outputs =
-        info.needs == Needs::scores || info.needs == Needs::probabilities || info.needs == Needs::quantiles;
+    const bool reads_outputs = info.needs == Needs::scores || sums_outputs(info);
     if (scored.predicted.size() != rows ||
         (reads_outputs &&
          (scored.outputs.rows != rows || scored.outputs.cols != output_width(scored.output, scored.classes)))) {
@@ -43,8 +47,7 @@ double score(const MetricInfo& info, const Scored& scored) {
         const kernels::Areas areas = ranking_areas(scored, CpuLevel::baseline);
         return info.id == MetricId::auc ? areas.roc : areas.precision;
     }
-    const bool reads_outputs = info.needs == Needs::probabilities || info.needs == Needs::quantiles;
-    const RecordFormat format{scored.classes, scored.positive, reads_outputs ? scored.output : Output::values};
+    const RecordFormat format{scored.classes, scored.positive, sums_outputs(info) ? scored.output : Output::values};
     std::vector<double> record(format.width());
     format.fill(record, scored, CpuLevel::baseline);
     return format.value(info.id, record);

@@ -1,4 +1,5 @@
 #include "metrics/ranking.hpp"
+#include "metrics/outputs.hpp"
 
 #include <foldspan/result.hpp>
 
@@ -57,7 +58,7 @@ std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const 
 }
 
 kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
-    if (scored.output != Output::scores && scored.output != Output::probabilities) {
+    if (!has_scores(scored.output)) {
         return {undefined, undefined};
     }
     const std::size_t rows = scored.truth.size();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace foldspan::metrics {
 namespace {
@@ -56,10 +57,18 @@ constexpr auto errors = std::to_array<RowSum>({
 });
 
 double log_loss_of(const Scored& s, std::size_t row) { return row_log_loss(s.outputs[row], label_of(s, row)); }
-double brier_of(const Scored& s, std::size_t row) { return row_brier(s.outputs[row], label_of(s, row), s.positive); }
+double brier_of(const Scored& s, std::size_t row) {
+    return row_brier(s.outputs[row].first(s.classes), label_of(s, row), s.positive);
+}
 double width_of(const Scored& s, std::size_t row) { return s.outputs[row][2] - s.outputs[row][1]; }
 double covers(const Scored& s, std::size_t row) {
     return s.outputs[row][1] <= s.truth[row] && s.truth[row] <= s.outputs[row][2] ? 1 : 0;
+}
+
+double is_in_set(const Scored& s, std::size_t row) { return s.outputs[row][s.classes + label_of(s, row)]; }
+double size_of_set(const Scored& s, std::size_t row) {
+    const std::span<const double> members = s.outputs[row].subspan(s.classes);
+    return std::accumulate(members.begin(), members.end(), 0.0);
 }
 
 constexpr std::array losses{RowSum{field::log_loss, log_loss_of, field::squared_log_loss},
@@ -120,13 +129,6 @@ double agreement(MetricId id, std::span<const double> record, std::size_t classe
 
 std::span<const RowSum> error_sums() { return errors; }
 
-std::span<const RowSum> output_sums(Output output) {
-    if (output == Output::probabilities) {
-        return losses;
-    }
-    return output == Output::quantiles ? intervals : std::span<const RowSum>();
-}
-
 kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b) {
     if (a.count == 0 || b.count == 0) {
         return a.count == 0 ? b : a;
@@ -158,9 +160,24 @@ double row_brier(std::span<const double> probabilities, std::size_t label, std::
 
 std::size_t RecordFormat::width() const {
     if (classes > 0) {
-        return field::hits(classes);
+        return has_sets(output) ? field::squared_set_size(classes) + 1 : field::hits(classes);
     }
     return output == Output::quantiles ? field::squared_width + 1 : field::covered;
+}
+
+std::vector<RowSum> RecordFormat::output_sums(bool probability_losses) const {
+    if (output == Output::quantiles) {
+        return {intervals.begin(), intervals.end()};
+    }
+    std::vector<RowSum> sums;
+    if (probability_losses && has_probabilities(output)) {
+        sums.assign(losses.begin(), losses.end());
+    }
+    if (has_sets(output)) {
+        sums.push_back({field::in_set(classes), is_in_set});
+        sums.push_back({field::set_size(classes), size_of_set, field::squared_set_size(classes)});
+    }
+    return sums;
 }
 
 void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses) const {
@@ -174,12 +191,11 @@ void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel
         record[field::rows] = static_cast<double>(rows);
         record[field::auc] = record[field::average_precision] = undefined;
         add_labels(record, scored);
-        if (!probability_losses || output != Output::probabilities) {
+        if (!probability_losses || !has_probabilities(output)) {
             record[field::log_loss] = record[field::brier] = undefined;
-            return;
         }
     }
-    for (const RowSum& sum : output_sums(output)) {
+    for (const RowSum& sum : output_sums(probability_losses)) {
         for (std::size_t row = 0; row < rows; ++row) {
             const double term = sum.term(scored, row);
             record[sum.field] += term;
@@ -281,6 +297,10 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return record[field::covered] / rows;
         case pi_width:
             return record[field::interval_width] / rows;
+        case set_coverage:
+            return record[field::in_set(classes)] / rows;
+        case set_size:
+            return record[field::set_size(classes)] / rows;
     }
     return undefined;
 }
@@ -306,6 +326,8 @@ double RecordFormat::row_variance(MetricId id, std::span<const double> record) c
             return variance(record[field::squared_relative]);
         case pi_width:
             return variance(record[field::squared_width]);
+        case set_size:
+            return variance(record[field::squared_set_size(classes)]);
         default:
             return variance(rows * mean);  // Rows score 0 or 1.
     }

@@ -22,6 +22,10 @@ inline constexpr std::size_t squared_brier = 6;
 constexpr std::size_t hits(std::size_t label) { return 7 + 3 * label; }
 constexpr std::size_t actual(std::size_t label) { return hits(label) + 1; }
 constexpr std::size_t predicted(std::size_t label) { return hits(label) + 2; }
+// Only outputs with sets have these three.
+constexpr std::size_t in_set(std::size_t classes) { return hits(classes); }
+constexpr std::size_t set_size(std::size_t classes) { return hits(classes) + 1; }
+constexpr std::size_t squared_set_size(std::size_t classes) { return hits(classes) + 2; }
 
 // For values: the targets' Moments, the ErrorSums, then three sums that only Output::quantiles has.
 inline constexpr std::size_t target_mean = 1;
@@ -48,8 +52,6 @@ struct RowSum {
 
 /// Those of a prediction's error. RecordFormat::fill() takes these from a vectorised kernel.
 std::span<const RowSum> error_sums();
-/// Those that the kind of output adds: the losses of probabilities, or the coverage and width of intervals.
-std::span<const RowSum> output_sums(Output output);
 
 /// The moments of two sets together, by Chan's rule.
 kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b);
@@ -62,6 +64,9 @@ struct RecordFormat {
 
     /// A split's record goes on from here with one score for each of the caller's own metrics.
     [[nodiscard]] std::size_t width() const;
+
+    /// The sums that the output adds: the losses of probabilities, and the coverage and size of intervals or sets.
+    [[nodiscard]] std::vector<RowSum> output_sums(bool probability_losses = true) const;
 
     /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking.hpp for them. Without
     /// `probability_losses`, so do the log loss and the Brier score.

@@ -115,7 +115,7 @@ void RepeatScorer::score_pooled_ranking(const Measure& measure, const RepeatScor
             }
             outputs.insert(outputs.end(), held_out.outputs.begin(), held_out.outputs.end());
         }
-        const Rows scores{outputs.data(), truth.size(), format.classes};
+        const Rows scores{outputs.data(), truth.size(), output_width(format.output, format.classes)};
         const kernels::Areas areas =
             ranking_areas({truth, {}, scores, format.output, format.classes, format.positive}, study_.cpu);
         return measure.is(MetricId::auc) ? areas.roc : areas.precision;

@@ -50,10 +50,10 @@ std::vector<ConfusionCell> confusion_cells(const Scored& scored, std::span<const
 }  // namespace
 
 std::vector<double> predicted_from(Rows outputs, Output output) {
-    const bool picks_class = output == Output::scores || output == Output::probabilities;
+    const bool picks_class = has_scores(output);
     std::vector<double> predicted(outputs.rows);
     for (std::size_t row = 0; row < outputs.rows; ++row) {
-        const std::span<const double> columns = outputs[row];
+        const std::span<const double> columns = outputs[row].first(has_sets(output) ? outputs.cols / 2 : outputs.cols);
         double best = columns[0];
         Index winner = 0;
         for (Index column = 1; picks_class && column < columns.size(); ++column) {

@@ -21,6 +21,7 @@ Descriptor describe_boost();
 Descriptor describe_baseline();
 Descriptor describe_pipeline();
 Descriptor describe_softmax();
+Descriptor describe_distances();
 std::vector<Descriptor> describe_interval_methods();
 
 }  // namespace foldspan::models
@@ -30,10 +31,11 @@ namespace foldspan::spec {
 std::span<const models::Descriptor> built_ins() {
     using namespace models;
     static const std::vector<Descriptor> all = [] {
-        std::vector list{describe_log(),    describe_impute(),   describe_snv(),      describe_msc(),
-                         describe_savgol(), describe_scale(),    describe_pca(),      describe_select(),
-                         describe_plsda(),  describe_pls(),      describe_ridge(),    describe_forest(),
-                         describe_boost(),  describe_baseline(), describe_pipeline(), describe_softmax()};
+        std::vector list{describe_log(),      describe_impute(),   describe_snv(),      describe_msc(),
+                         describe_savgol(),   describe_scale(),    describe_pca(),      describe_select(),
+                         describe_plsda(),    describe_pls(),      describe_ridge(),    describe_forest(),
+                         describe_boost(),    describe_baseline(), describe_pipeline(), describe_softmax(),
+                         describe_distances()};
         std::ranges::move(describe_interval_methods(), std::back_inserter(list));
         return list;
     }();
@@ -49,8 +51,8 @@ bool is_reserved(std::string_view name) {
 }
 
 std::unique_ptr<Fitted> load_model(const models::Operator& saved, std::size_t columns, std::size_t outputs,
-                                   CpuLevel cpu) {
-    return models::Loading{built_ins(), columns, outputs, cpu}.model(saved);
+                                   CpuLevel cpu, std::span<const Loader> loaders) {
+    return models::Loading{built_ins(), columns, outputs, cpu, loaders}.model(saved);
 }
 
 }  // namespace foldspan::spec

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "models/core/savable.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"
@@ -118,6 +119,15 @@ void Registry::add_step(const std::string& name, std::vector<Parameter> paramete
                         std::function<Step(const Arguments&)> make) {
     add({{.name = name, .parameters = std::move(parameters), .make_step = std::move(make)},
          std::string(spec::callers_origin)});
+}
+
+void Registry::add_loader(Loader loader) {
+    models::check_loader(loader);
+    if (std::ranges::count(loaders_, loader.name, &Loader::name) > 0) {
+        throw Error(
+            fmt::format("the name {} is taken by another loader. Register under a new one", in_quotes(loader.name)));
+    }
+    loaders_.push_back(std::move(loader));
 }
 
 std::vector<RegisteredName> Registry::entries() const {

@@ -15,7 +15,7 @@ FOLDSPAN_API std::function<void(const SplitPredictions&)> predictions_writer(std
 /// The splits that evaluate() would use, as read_splits() reads them. A plan that is refused writes nothing.
 FOLDSPAN_API void write_splits(std::ostream& out, const Dataset& data, const Plan& plan, std::uint64_t seed);
 
-/// What predict() gave for `rows`.
+/// What predict() gave for `rows`, or by_group() for their ids.
 FOLDSPAN_API void write_predicted_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted);
 
 }  // namespace foldspan

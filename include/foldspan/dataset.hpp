@@ -55,16 +55,19 @@ struct FeatureColumns {
     FOLDSPAN_API void check(std::size_t columns) const;
 };
 
+struct FileLayout;
+
 /// Where a data set came from, for messages and reports. Every field may be left empty.
 struct Source {
     std::string name{};
-    std::string target{};                 ///< The name of the target's column.
-    std::string unit{};                   ///< The target's unit of measurement.
-    std::string group{};                  ///< The name of the group column.
-    std::vector<std::string> features{};  ///< One name a column.
-    std::vector<Index> row_numbers{};     ///< One a row, rising; needed where rows were left out.
-    std::vector<std::string> notices{};   ///< What was left out, coded or guessed.
-    std::vector<std::string> warnings{};  ///< What looks wrong.
+    std::string target{};                        ///< The name of the target's column.
+    std::string unit{};                          ///< The target's unit of measurement.
+    std::string group{};                         ///< The name of the group column.
+    std::vector<std::string> features{};         ///< One name a column.
+    std::vector<Index> row_numbers{};            ///< One a row, rising; needed where rows were left out.
+    std::vector<std::string> notices{};          ///< What was left out, coded or guessed.
+    std::vector<std::string> warnings{};         ///< What looks wrong.
+    std::shared_ptr<const FileLayout> layout{};  ///< Set by the reader, so that a saved model reads new files alike.
 };
 
 /// Features, targets and units: immutable, and cheap to copy.

@@ -16,6 +16,9 @@ enum class Output {
     quantiles,      ///< Three columns: the prediction, then the low and high end of its interval.
     scores,         ///< One column a class. The largest wins, and the first of equals.
     probabilities,  ///< As scores, summing to 1.
+    /// As scores, then one more column a class: 1 if it is in the row's prediction set, else 0.
+    scores_and_sets,
+    probabilities_and_sets,  ///< Likewise.
 };
 
 /// The number of columns that `output` takes.
@@ -23,7 +26,10 @@ constexpr std::size_t output_width(Output output, std::size_t classes) {
     if (output == Output::values) {
         return 1;
     }
-    return output == Output::quantiles ? 3 : classes;
+    if (output == Output::quantiles) {
+        return 3;
+    }
+    return output == Output::scores || output == Output::probabilities ? classes : 2 * classes;
 }
 
 /// Predictions beside the truth, one entry a row. Borrowed.

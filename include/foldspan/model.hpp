@@ -64,7 +64,7 @@ struct Traits {
     bool thread_safe = true;                 ///< If not, no two calls into the model overlap.
     bool uses_counts = false;                ///< If not, a row drawn twice arrives twice.
     bool accepts_gaps = false;               ///< If not, missing features are imputed first.
-    double quantile_level = 0;               ///< With Output::quantiles: the coverage that the interval aims at.
+    double quantile_level = 0;               ///< With quantiles or sets: the coverage that they aim at.
     std::string classes_only{};  ///< For messages: the setting, such as "balance=true", that rules out regression.
 };
 
@@ -137,6 +137,20 @@ using Predictor = std::function<void(Rows features, MutableRows out)>;
 
 /// A model from a function that trains and returns a function that predicts.
 FOLDSPAN_API Model make_model(Traits traits, std::function<Predictor(const Training&, Context&)> fit);
+
+/// Turns the numbers of a trained model into a function that predicts.
+struct Loader {
+    /// Model files know the loader by this. When the numbers change their meaning, take a new name.
+    std::string name{};
+    /// For rows of `columns` features and `outputs` outputs. The numbers are borrowed, and may come from a damaged
+    /// file: throw Error unless they fit.
+    std::function<Predictor(std::span<const double> numbers, std::size_t columns, std::size_t outputs)> load{};
+};
+
+/// A model that can be saved, since all that `fit` learns is finite numbers. To read its files, give the loader to
+/// Registry::add_loader().
+FOLDSPAN_API Model make_savable_model(Traits traits, std::function<std::vector<double>(const Training&, Context&)> fit,
+                                      Loader loader);
 
 /// Ignores the features: predicts the training rows' mean, or their class shares and so their majority class.
 FOLDSPAN_API Model baseline();

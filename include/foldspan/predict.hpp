@@ -4,13 +4,14 @@
 
 namespace foldspan {
 
-/// How a regression model's predictions get intervals. With groups, the guarantees hold for a row of a new group.
+/// How predictions get intervals, or for classes sets. With groups, the guarantees hold for a row of a new group.
 enum class IntervalMethod {
     cv_plus,         ///< Covers at least about 2 level - 1, and in practice the level.
     jackknife_plus,  ///< CV+ with one fit for each unit. Covers at least 2 level - 1.
     split,           ///< Split conformal. Covers at least the level.
     quantile,        ///< The model's own quantiles; no guarantee.
     cqr,             ///< Conformalised quantile regression. Covers at least the level.
+    none,            ///< Predictions alone.
 };
 
 struct IntervalOptions {
@@ -20,14 +21,14 @@ struct IntervalOptions {
     double calibration_share = 0.25;  ///< For split and cqr: the share of units kept out of the fit.
 };
 
-/// As on the command line: "cv+", "jackknife+", "split", "quantile" and "cqr".
+/// As on the command line: "cv+", "jackknife+", "split", "quantile", "cqr" and "none".
 FOLDSPAN_API std::string_view to_string(IntervalMethod method);
 /// An unknown name throws Error, which lists the valid ones.
 FOLDSPAN_API IntervalMethod interval_method(std::string_view name);
 
-/// The regression model, under the same name, with Output::quantiles: evaluate() then scores `pi_coverage` and
-/// `pi_width` too. An end is infinite where the units are too few for the level. Throws Error if the model does not
-/// regress, or has no quantile form where the method needs one.
+/// The model, under the same name, with intervals for values and sets for classes. evaluate() then scores `pi_coverage`
+/// and `pi_width`, or `set_coverage` and `set_size`. Where the units are too few for the level, an end is infinite, or
+/// a class is in every set. Throws Error if the model has no quantile form where the method needs one.
 FOLDSPAN_API Model with_prediction_intervals(const Model& model, const IntervalOptions& options = {});
 
 struct PredictOptions {
@@ -35,7 +36,7 @@ struct PredictOptions {
     /// For split and cqr: rows to calibrate on, so that all of the data can train. They need the data's columns.
     std::optional<Dataset> calibration{};
     std::uint64_t seed = 0;
-    std::string metric{};  ///< What tuning aims at; RMSE by default.
+    std::string metric{};  ///< What tuning aims at; accuracy or RMSE by default.
 
     std::size_t threads = 0;  ///< 0 runs in the caller's TBB arena.
     std::size_t memory = 0;   ///< Bytes; work that needs more is refused. 0 means no bound.
@@ -43,18 +44,37 @@ struct PredictOptions {
     std::stop_token stop{};
 };
 
-/// One entry for each new row.
+/// Why a prediction is not to be trusted.
+enum class RowFlag {
+    none,
+    unlike_training,  ///< The row lies further from the training rows than held-out ones did.
+    missing_values,   ///< Some features were imputed. A row without any has no prediction.
+};
+
+/// One entry for each new row. What does not exist is NaN.
 struct PredictedRows {
-    std::vector<double> prediction{};
-    std::vector<double> low{};  ///< With `high`: infinite where the units are too few for the level.
+    std::vector<double> prediction{};  ///< A value, or an index into `classes`.
+    std::vector<double> low{};         ///< With `high`: infinite where the units are too few for the level.
     std::vector<double> high{};
     std::vector<Choice> choices{};  ///< What tuning picked for the fit behind `prediction`.
     std::vector<std::string> warnings{};
+    std::vector<RowFlag> flags{};
+    std::vector<Index> rows{};  ///< Each entry's place among the new rows; after by_group(), its first row's.
+
+    // For classes.
+    std::vector<std::string> classes{};
+    std::vector<double> scores{};    ///< Row-major, with a column for each class.
+    bool has_probabilities = false;  ///< The scores are probabilities.
+    /// The classes that cannot be ruled out at the level, rising. The predicted class is always one of them.
+    std::vector<std::vector<Index>> sets{};
 };
 
-/// Fits a regression model to `data`, and predicts new rows with intervals. If the data has times, inner folds follow
-/// them. A fit that fails throws Error.
+/// Fits a model to `data` as fit() does, and predicts new rows with it.
 FOLDSPAN_API PredictedRows predict(const Dataset& data, const Model& model, const MatrixView& new_rows,
                                    const PredictOptions& options = {});
+
+/// One entry for each group, such as a sample's replicates, in order of first appearance. Predictions and scores are
+/// averaged. An interval or a set holds what at least half of the group's own do, and one flagged row flags its group.
+FOLDSPAN_API PredictedRows by_group(const PredictedRows& predicted, const std::vector<std::string>& groups);
 
 }  // namespace foldspan

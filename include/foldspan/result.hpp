@@ -100,7 +100,7 @@ struct FOLDSPAN_API ModelResult {
     std::vector<Tally> failures{};
     std::vector<TunedParameter> tuning{};
     std::optional<PermutationTest> permutation{};
-    double prediction_level = undefined;  ///< The coverage that prediction intervals aim at.
+    double prediction_level = undefined;  ///< The coverage that prediction intervals or sets aim at.
     Plots plots{};
 
     /// Throws Error, which lists the metrics present, if there is none of that name.

@@ -70,6 +70,9 @@ public:
     void add_step(const std::string& name, std::vector<Parameter> parameters,
                   std::function<Step(const Arguments&)> make);
 
+    /// Lets FittedModel::load() read the models of make_savable_model(). Throws Error if the name is taken.
+    void add_loader(Loader loader);
+
     /// Adds what a shared library registers (see plugin.hpp). The library stays loaded until the process ends.
     /// Throws Error, before any of its code runs, if it was built against another version.
     void load_plugin(const std::filesystem::path& library);
@@ -82,9 +85,12 @@ public:
     [[nodiscard]] std::vector<RegisteredName> entries() const;
 
 private:
+    friend class FittedModel;
+
     void add(RegistryEntry entry);
 
     std::vector<std::shared_ptr<const RegistryEntry>> entries_;
+    std::vector<Loader> loaders_;
 };
 
 /// The model that a spec of built-in steps and models describes.

@@ -83,11 +83,11 @@ TEST_CASE("predict writes each new row with its id, and inf where there is no bo
     const test::TempFolder folder;
     const std::string data = folder.write("d.csv", "x,y\n1,2.5\n2,4.5\n3,6.5\n4,8.5\n5,10.5\n6,12.5\n");
     const std::string calibration = folder.write("c.csv", "x,y\n1,8.5\n2,9.5\n3,10.5\n");
-    const std::string fresh = folder.write("n.csv", "id,x\n\"a,b\",7\n=1+1,8\n");
+    const std::string fresh = folder.write("n.csv", "id,x\n\"a,b\",3\n=1+1,4\n");
     const std::string command = "foldspan predict " + data + " --target y --model baseline --new " + fresh;
 
     const test::ShellResult bounded = shell(command + " --level 0.5 --calibration " + calibration);
-    CHECK(bounded.out == "row,prediction,low,high,id\n0,7.5,5.5,9.5,\"a,b\"\n1,7.5,5.5,9.5,'=1+1\n");
+    CHECK(bounded.out == "row,prediction,low,high,id,flag\n0,7.5,5.5,9.5,\"a,b\",\n1,7.5,5.5,9.5,'=1+1,\n");
     const test::ShellResult unbounded = shell(command + " --level 0.9");
     CHECK(unbounded.status == 0);
     CHECK_CONTAINS(unbounded.out, "0,7.5,-inf,inf");

@@ -1,5 +1,6 @@
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
+#include "models/guard/distances.hpp"
 #include "spec/built_in.hpp"
 #include "support/runs.hpp"
 #include "support/trial.hpp"
@@ -65,6 +66,12 @@ std::vector<Case> every_kind_of_model() {
         cases.push_back({classes, parse_model(spec)});
     }
     cases.push_back({classes, parse_model("plsda(components=1..3,probability=true)")});
+    cases.push_back({classes, with_prediction_intervals(plsda({.components = 2}), {.level = 0.5, .folds = 2})});
+    // The guard's two distances take the place of two classes' scores.
+    const Dataset two = with_axis(random_classes(30, columns, 2, 4));
+    for (const Model& model : {plsda({.components = 2}), ridge()}) {
+        cases.push_back({two, models::distances_after(model, two.columns().get(), 3)});
+    }
     for (const char* method : {"cv+", "jackknife+", "split", "quantile", "cqr"}) {
         const IntervalOptions options{.level = 0.5, .method = interval_method(method), .folds = 2};
         const bool of_quantiles = options.method >= IntervalMethod::quantile;
@@ -151,7 +158,7 @@ TEST_CASE("an operator that is unknown, newer or misplaced is refused, and a cal
     ++saved.children.back().version;
     CHECK_ERROR(one.load(saved), "version 2 of the operator 'ridge'");
     const Case own{one.data, pipeline({scale()}, mean_model("mine"))};
-    CHECK_ERROR(models::save(*own.fit()), "only built-in models");
+    CHECK_ERROR(models::save(*own.fit()), "only built-in steps and models");
 }
 
 TEST_CASE("a job's coefficients are in the units of the data, and a fast path's equal the plain fit's") {

@@ -42,6 +42,24 @@ TEST_CASE("a plug-in's model is named in specs, follows steps and is tuned") {
     CHECK(estimate_of(tuned[0], "rmse") == estimate_of(tuned[1], "rmse"));
 }
 
+TEST_CASE("a plug-in's model is saved if it opts in, and is otherwise refused before the work") {
+    const TempFolder folder;
+    const std::string table = folder.write("line.csv", "x,y\n0,0\n1,1\n3,3\n7,7\n15,15\n");
+    const std::string model = folder.path("model.json");
+    const std::string knn = " --plugin " + plugin("knn");
+    REQUIRE(shell("foldspan fit " + table + " --target y --task regression --model 'knn(k=2)' --save " + model + knn)
+                .status == 0);
+    const std::string predict = "foldspan predict " + model + " --new " + folder.write("new.csv", "x\n6\n");
+    CHECK_CONTAINS(shell(predict + knn).out, "\n0,5,");
+    CHECK_CONTAINS(shell(predict).err, "Load the plug-in that made it");
+
+    const ShellResult refused =
+        run_on_fat("--plugin " + plugin("serial_plugin") + " --model pls --model serial --save " + model);
+    CHECK(refused.status == 2);
+    CHECK(refused.out.empty());
+    CHECK_CONTAINS(refused.err, "'serial' cannot be saved");
+}
+
 TEST_CASE("the example plug-in passes the checker") {
     const ShellResult result = shell("check_plugin " + plugin("knn") + " 'knn(k=3)'");
     CHECK(result.status == 0);

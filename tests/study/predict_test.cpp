@@ -18,10 +18,7 @@ namespace {
 
 using enum IntervalMethod;
 using test::max_difference;
-
-MatrixView view_of(const Dataset& data) {
-    return view(data.features().data, data.features().rows, data.features().cols);
-}
+using test::view_of;
 
 /// The bound from misses of 1, 2, ... `count`, each in its own unit.
 double bound_of_first(Index count, double level) {
@@ -276,8 +273,10 @@ TEST_CASE("a request for intervals that cannot work is refused with its remedy")
     CHECK_ERROR(predict(data, ridge(), rows, {.metric = "auc"}), "such as mae");
     CHECK_ERROR(predict(data, ridge(), rows, {.memory = 10}), "allow more memory");
     CHECK_ERROR(predict(data, ridge(), view(data.features().data, 20, 3)), "the new rows: they have 3 features");
-    CHECK_ERROR(predict(test::random_classes(30, 2, 2, 1), ridge(), rows), "ReadOptions::task = Task::regression");
-    CHECK_ERROR(with_prediction_intervals(plsda()), "predicts classes");
+    const Dataset classes = test::random_classes(30, 2, 2, 1);
+    CHECK_ERROR(predict(classes, boost(), rows, {.intervals = {0.9, cqr}}), "the target holds classes");
+    CHECK_ERROR(predict(classes, ridge(), rows, {.metric = "rmse"}), "such as balanced_accuracy");
+    CHECK_ERROR(predict(data, plsda(), rows), "predicts classes");
     CHECK_ERROR(interval_method("jacknife+"), "Did you mean 'jackknife+'");
     const Model broken = make_model({.identity = "broken", .regression = Output::values},
                                     [](const Training&, Context&) -> Predictor { throw Error("no licence"); });

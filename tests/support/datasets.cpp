@@ -17,8 +17,6 @@ std::vector<std::string> fields_of(const std::string& line) {
     return fields;
 }
 
-MatrixView view_of(const Matrix& matrix) { return view(matrix.data(), matrix.rows(), matrix.cols()); }
-
 }  // namespace
 
 std::optional<std::filesystem::path> real_file(const std::string& name) {
@@ -65,11 +63,33 @@ std::optional<Dataset> real_data(const std::string& name, const std::string& tar
     if (target == "fat" || target == "progression") {
         std::vector<double> values(labels.size());
         std::transform(labels.begin(), labels.end(), values.begin(), [](const auto& text) { return std::stod(text); });
-        data = Dataset::regression(view_of(*features), values, features);
+        data = Dataset::regression(view_of(features->view()), values, features);
     } else {
-        data = Dataset::classification(view_of(*features), labels, features);
+        data = Dataset::classification(view_of(features->view()), labels, features);
     }
     return groups.empty() ? *data : data->grouped_by(groups);
+}
+
+MatrixView view_of(Rows rows) { return view(rows.data, rows.rows, rows.cols); }
+MatrixView view_of(const Dataset& data) { return view_of(data.features()); }
+
+Dataset rows_where(const Dataset& data, const std::function<bool(Index)>& keep) {
+    const Observations& all = data.observations();
+    std::vector<Index> rows;
+    std::vector<std::string> labels;
+    std::vector<int> groups;
+    for (Index row = 0; row < data.features().rows; ++row) {
+        if (keep(row)) {
+            rows.push_back(row);
+            labels.push_back(all.classes.empty() ? "" : all.classes[static_cast<std::size_t>(all.targets[row])]);
+            groups.push_back(static_cast<int>(all.units[row]));
+        }
+    }
+    const auto features = std::make_shared<Matrix>(gather(data.features(), rows));
+    const Dataset part = all.classes.empty() ? Dataset::regression(view_of(features->view()),
+                                                                   gather(all.labels().targets, rows), features)
+                                             : Dataset::classification(view_of(features->view()), labels, features);
+    return (all.groups.empty() ? part : part.grouped_by(groups)).with_columns(*data.columns());
 }
 
 Matrix normal_matrix(std::size_t rows, std::size_t cols, Random& random) {
@@ -88,12 +108,12 @@ Matrix matrix_of(const std::vector<std::vector<double>>& rows) {
 
 Dataset classes_of(Matrix features, const std::vector<int>& labels) {
     const auto owner = std::make_shared<Matrix>(std::move(features));
-    return Dataset::classification(view_of(*owner), labels, owner);
+    return Dataset::classification(view_of(owner->view()), labels, owner);
 }
 
 Dataset values_of(Matrix features, std::vector<double> targets) {
     const auto owner = std::make_shared<Matrix>(std::move(features));
-    return Dataset::regression(view_of(*owner), std::move(targets), owner);
+    return Dataset::regression(view_of(owner->view()), std::move(targets), owner);
 }
 
 Dataset random_classes(std::size_t rows, std::size_t cols, std::size_t classes, std::uint64_t seed, double separation) {

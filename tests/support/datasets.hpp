@@ -7,6 +7,7 @@
 #include <foldspan/random.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 namespace foldspan::test {
@@ -18,6 +19,12 @@ std::optional<std::filesystem::path> real_file(const std::string& name);
 std::optional<Dataset> real_data(const std::string& name, const std::string& target);
 
 Matrix normal_matrix(std::size_t rows, std::size_t cols, Random& random);
+
+MatrixView view_of(Rows rows);
+MatrixView view_of(const Dataset& data);
+
+/// A copy of the rows that pass `keep`, with their classes, groups and columns.
+Dataset rows_where(const Dataset& data, const std::function<bool(Index row)>& keep);
 
 /// Data sets that own their features.
 Dataset classes_of(Matrix features, const std::vector<int>& labels);

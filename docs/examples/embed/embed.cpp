@@ -1,4 +1,5 @@
 // Evaluates a model of its own beside a built-in one, on borrowed Eigen and xtensor data, in its own TBB arena.
+// Then it selects a model, fits it, saves it, loads it and predicts.
 
 #include <foldspan/eigen.hpp>
 #include <foldspan/foldspan.hpp>
@@ -69,6 +70,23 @@ void print(const foldspan::Result& result) {
     }
 }
 
+/// Returns whether the loaded model knows a spectrum of origin 2, and flags a flat one.
+bool deploy(const foldspan::Dataset& data, const Eigen::MatrixXd& spectra, const std::filesystem::path& file) {
+    const std::vector models{foldspan::parse_model("plsda"), foldspan::parse_model("ridge")};
+    const auto result = foldspan::evaluate(data, models, foldspan::KFold{.folds = 5, .repeats = 4});
+    foldspan::fit_leader(data, models, result, {.intervals = {.level = 0.9}}).save(file);
+
+    const auto model = foldspan::FittedModel::load(file);
+    Eigen::MatrixXd fresh(2, channel_count);
+    fresh << spectra.row(4), Eigen::RowVectorXd::Constant(channel_count, 3);
+    const foldspan::PredictedRows predicted = model.predict(foldspan::view(fresh));
+    const std::string& origin = predicted.classes[static_cast<std::size_t>(predicted.prediction[0])];
+    const bool is_odd = predicted.flags[1] == foldspan::RowFlag::unlike_training;
+
+    std::cout << "Saved and loaded " << model.summary().name << ", which gives origin " << origin << ".\n";
+    return origin == "2" && is_odd;
+}
+
 }  // namespace
 
 int main() try {
@@ -93,7 +111,8 @@ int main() try {
     std::cout << "From xtensor:\n";
     print(same_result);
 
-    return result.models[0].metric("mcc").per_split == same_result.models[0].metric("mcc").per_split ? 0 : 1;
+    const bool agree = result.models[0].metric("mcc").per_split == same_result.models[0].metric("mcc").per_split;
+    return agree && arena.execute([&] { return deploy(data, spectra, "origins.json"); }) ? 0 : 1;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 2;

@@ -9,7 +9,7 @@ namespace {
 struct Neighbours {
     std::size_t k;
     bool classifies;
-    std::vector<double> features;  // Copies, because Training is only borrowed.
+    std::vector<double> features;  // Copies, because the numbers are only borrowed.
     std::vector<double> targets;
 
     void operator()(foldspan::Rows rows, foldspan::MutableRows out) const {
@@ -32,18 +32,37 @@ struct Neighbours {
     }
 };
 
+// The numbers are k, whether it classifies, each training row's target, and then those rows.
+foldspan::Predictor load(std::span<const double> numbers, std::size_t columns, std::size_t outputs) {
+    const std::size_t rows = numbers.size() < 2 ? 0 : (numbers.size() - 2) / (columns + 1);
+    const auto is_below = [](double value, std::size_t end) { return value >= 0 && value < static_cast<double>(end); };
+    if (numbers.size() != 2 + rows * (columns + 1) || !is_below(numbers[0] - 1, rows)) {
+        throw foldspan::Error("its sizes do not agree");
+    }
+    const bool classifies = numbers[1] != 0;
+    const auto targets = numbers.subspan(2, rows);
+    if (classifies && !std::ranges::all_of(targets, [&](double label) { return is_below(label, outputs); })) {
+        throw foldspan::Error("a class is out of range");
+    }
+    return Neighbours{.k = static_cast<std::size_t>(numbers[0]),
+                      .classifies = classifies,
+                      .features = {targets.end(), numbers.end()},
+                      .targets = {targets.begin(), targets.end()}};
+}
+
 foldspan::Model knn(const foldspan::Arguments& given) {
     const std::size_t k = given.count("k");
     const foldspan::Traits traits{.identity = "knn(k=" + std::to_string(k) + ")",
                                   .classification = foldspan::Output::probabilities,
                                   .regression = foldspan::Output::values};
-    return foldspan::make_model(traits, [k](const foldspan::Training& training, foldspan::Context& /*context*/) {
+    const auto fit = [k](const foldspan::Training& training, foldspan::Context& /*context*/) {
         const foldspan::Rows x = training.features;
-        return Neighbours{.k = std::min(k, x.rows),
-                          .classifies = training.classes > 0,
-                          .features = {x.data, x.data + x.rows * x.cols},
-                          .targets = {training.targets.begin(), training.targets.end()}};
-    });
+        std::vector<double> numbers{static_cast<double>(std::min(k, x.rows)), training.classes > 0 ? 1.0 : 0.0};
+        numbers.insert(numbers.end(), training.targets.begin(), training.targets.end());
+        numbers.insert(numbers.end(), x.data, x.data + x.rows * x.cols);
+        return numbers;
+    };
+    return foldspan::make_savable_model(traits, fit, {"knn", load});
 }
 
 }  // namespace
@@ -56,4 +75,5 @@ FOLDSPAN_PLUGIN(registry) {
                       .least = 1,
                       .simpler = Parameter::Simpler::higher};
     registry.add_model("knn", {k}, knn);
+    registry.add_loader({"knn", load});
 }

@@ -56,10 +56,11 @@ void RunCommand::declare(Flags& flags) {
     flags.count("--permutations", "N", permutations_, "Test each model against chance, on N shuffles of the target");
     flags.toggle("--train-scores", train_scores_, "Also score each fit on its own training rows");
     flags.number("--prediction-interval", "LEVEL", prediction_level_,
-                 "Give each prediction an interval, as in 0.9, and score their coverage and width");
+                 "Give each prediction an interval or a set of classes, as in 0.9, and score their coverage and size");
     flags.text("--method", "NAME", prediction_method_,
                "For those intervals: cv+ (default), jackknife+, split, quantile or cqr");
     outputs_.declare(flags);
+    save_.declare(flags, "the leader, refitted on all rows,");
     flags.heading("Batch jobs");
     flags.custom(
         "--checkpoint", "DIR", [this](const std::string& folder) { checkpoint_ = folder; },
@@ -84,28 +85,36 @@ Shard RunCommand::shard() const {
     if (!checkpoint_) {
         throw Error("--shard needs --checkpoint DIR, where it leaves its results for 'foldspan merge'.");
     }
+    if (save_.given()) {
+        throw Error(
+            "a shard cannot know the leader. Once all shards are done, run the same command without --shard: it reuses "
+            "their work, and saves the model.");
+    }
     return {*index, *count};
+}
+
+IntervalOptions RunCommand::intervals() const {
+    IntervalOptions intervals{.level = prediction_level_.value_or(statistics_.statistics().level)};
+    if (!prediction_method_.empty()) {
+        intervals.method = interval_method(prediction_method_);
+    }
+    return intervals;
 }
 
 std::vector<Model> RunCommand::models(Task task) const {
     std::vector<Model> models = models_.models(task);
     if (!prediction_level_) {
-        if (!prediction_method_.empty()) {
+        if (!prediction_method_.empty() && !save_.given()) {
             throw Error(
-                "--method chooses how prediction intervals are made, so it needs --prediction-interval LEVEL. "
+                "--method chooses how prediction intervals are made, so it needs --prediction-interval LEVEL or "
+                "--save. "
                 "For the intervals of scores, use --interval.");
         }
         return models;
     }
-    if (task != Task::regression) {
-        throw Error("--prediction-interval is for regression, and this target holds classes.");
-    }
-    IntervalOptions intervals{.level = *prediction_level_};
-    if (!prediction_method_.empty()) {
-        intervals.method = interval_method(prediction_method_);
-    }
+
     for (Model& model : models) {
-        model = with_prediction_intervals(model, intervals);
+        model = with_prediction_intervals(model, intervals());
     }
     return models;
 }
@@ -156,6 +165,7 @@ ExitStatus RunCommand::run() {
     const StopOnSignal signals(how_to_resume());
     try {
         Inputs inputs = read_inputs(signals.token());
+        check_saving(inputs);
         if (dry_run_) {
             print_forecast(forecast(inputs.data, inputs.models, inputs.plan, inputs.options, part),
                            inputs.options.memory);
@@ -171,17 +181,47 @@ ExitStatus RunCommand::run() {
     }
 }
 
+void RunCommand::check_saving(const Inputs& inputs) const {
+    save_.check(inputs.models);
+    if (!save_.given() || prediction_level_) {
+        return;
+    }
+    // Any model may lead, so each has to suit the method.
+    for (const Model& model : inputs.models) {
+        static_cast<void>(with_prediction_intervals(model, intervals()));
+    }
+}
+
 ExitStatus RunCommand::run_whole(Inputs inputs) {
-    for (const auto& input : {data_.path(), data_.options().labels.string(), data_.test_labels(), plan_.file()}) {
+    const std::vector<std::string> files{data_.path(), data_.options().labels.string(), data_.test_labels(),
+                                         plan_.file()};
+    for (const std::string& input : files) {
         outputs_.flags().protect(input);
     }
     outputs_.flags().check_show(inputs.data.observations().classes.size());
     inputs.options.on_predictions = outputs_.open();
+    save_.open(files, &outputs_.flags());
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
     const Result result = compute(inputs);
     display.reset();
-    return outputs_.write(result);
+    // The result goes out first, so that a fit that fails does not lose it.
+    const ExitStatus status = outputs_.write(result);
+    if (save_.given()) {
+        save_leader(inputs, result);
+    }
+    return status;
+}
+
+void RunCommand::save_leader(const Inputs& inputs, const Result& result) {
+    const Options& options = inputs.options;
+    save_.write(fit_leader(inputs.data, inputs.models, result,
+                           {.intervals = intervals(),
+                            .seed = options.statistics.seed,
+                            .threads = options.threads,
+                            .memory = options.memory,
+                            .cpu_level = options.cpu_level,
+                            .stop = options.stop}));
 }
 
 void RunCommand::run_shard(Inputs inputs) const {

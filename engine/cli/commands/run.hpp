@@ -4,6 +4,7 @@
 #include "cli/flags/machine_flags.hpp"
 #include "cli/flags/model_flags.hpp"
 #include "cli/flags/plan_flags.hpp"
+#include "cli/flags/save_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
 
 #include <foldspan/batch.hpp>
@@ -39,8 +40,11 @@ protected:
 
 private:
     [[nodiscard]] Shard shard() const;
+    [[nodiscard]] IntervalOptions intervals() const;
     [[nodiscard]] std::vector<Model> models(Task task) const;
+    void check_saving(const Inputs& inputs) const;
     ExitStatus run_whole(Inputs inputs);
+    void save_leader(const Inputs& inputs, const Result& result);
     void run_shard(Inputs inputs) const;
 
     DataFlags data_;
@@ -49,6 +53,7 @@ private:
     StatisticsFlags statistics_;
     MachineFlags machine_;
     RunOutputs outputs_;
+    SaveFlags save_;
     std::size_t permutations_ = 0;
     bool train_scores_ = false;
     std::optional<double> prediction_level_;

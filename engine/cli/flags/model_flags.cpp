@@ -1,7 +1,5 @@
 #include "cli/flags/model_flags.hpp"
 
-#include <foldspan/spec.hpp>
-
 namespace foldspan::cli {
 
 void ModelFlags::declare(Flags& flags) {
@@ -19,16 +17,21 @@ void ModelFlags::declare(Flags& flags) {
     flags.texts("--plugin", "LIB", plugins_, "A shared library that adds models or steps");
 }
 
-std::vector<Model> ModelFlags::models(Task task) const {
-    Registry registry;
+Registry ModelFlags::registry() const {
+    Registry names;
     for (const std::string& plugin : plugins_) {
-        registry.load_plugin(plugin);
+        names.load_plugin(plugin);
     }
+    return names;
+}
+
+std::vector<Model> ModelFlags::models(Task task) const {
+    const Registry names = registry();
     const std::vector<std::string> families{task == Task::classification ? "plsda" : "pls", "ridge", "forest",
                                             "baseline"};
     std::vector<Model> parsed;
     for (const std::string& spec : specs_.empty() ? families : specs_) {
-        parsed.push_back(registry.parse(spec));
+        parsed.push_back(names.parse(spec));
     }
     return parsed;
 }

@@ -2,7 +2,7 @@
 
 #include "cli/flags/flags.hpp"
 
-#include <foldspan/model.hpp>
+#include <foldspan/spec.hpp>
 
 namespace foldspan::cli {
 
@@ -15,6 +15,9 @@ public:
     [[nodiscard]] std::size_t given() const { return specs_.size(); }
     /// The models in the command's order; with no --model, the built-in families for `task`, and the baseline.
     [[nodiscard]] std::vector<Model> models(Task task) const;
+
+    /// The built-in names, and those of the plug-ins.
+    [[nodiscard]] Registry registry() const;
 
 private:
     std::vector<std::string> specs_;

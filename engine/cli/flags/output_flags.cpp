@@ -32,6 +32,14 @@ void refuse_to_replace(const std::vector<std::string>& inputs, const std::string
     }
 }
 
+void refuse_to_share(const std::string& flag, const std::string& path, const std::string& other_flag,
+                     const std::string& other_path) {
+    if (is_same_file(path, other_path)) {
+        throw Error(fmt::format("{} and {} both write to {}. Give each a file of its own.", flag, other_flag,
+                                in_quotes(other_path)));
+    }
+}
+
 void OutputFlags::declare(Flags& flags) {
     flags.heading("Output");
     flags.text("--json", "FILE", json_path_, "Write the whole result as JSON; - for standard output");
@@ -58,15 +66,21 @@ void OutputFlags::open() {
 
 std::ostream& OutputFlags::open_also(const std::string& flag, const std::string& path) {
     refuse_to_replace(inputs_, flag, path);
+    refuse_overlap(flag, path);
     Target& added = targets_.emplace_back(flag, path);
     for (const Target& other : targets_) {
-        const bool share_standard_output = other.file.is_standard_output() && added.file.is_standard_output();
-        if (&other != &added && (share_standard_output || is_same_file(other.path, path))) {
-            throw Error(fmt::format("{} and {} both write to {}. Give each a file of its own.", other.flag, flag,
-                                    share_standard_output ? "standard output" : in_quotes(path)));
+        if (&other != &added && other.file.is_standard_output() && added.file.is_standard_output()) {
+            throw Error(
+                fmt::format("{} and {} both write to standard output. Give each a file of its own.", other.flag, flag));
         }
     }
     return added.file.stream();
+}
+
+void OutputFlags::refuse_overlap(const std::string& flag, const std::string& path) const {
+    for (const Target& other : targets_) {
+        refuse_to_share(other.flag, other.path, flag, path);
+    }
 }
 
 bool OutputFlags::takes_standard_output() const {

@@ -12,6 +12,10 @@ namespace foldspan::cli {
 /// Throws Error if the `path` given to `flag` is one of the command's inputs, by any name or link.
 void refuse_to_replace(const std::vector<std::string>& inputs, const std::string& flag, const std::string& path);
 
+/// Throws Error if two flags would write to one file.
+void refuse_to_share(const std::string& flag, const std::string& path, const std::string& other_flag,
+                     const std::string& other_path);
+
 /// --json, --html and --show.
 class OutputFlags {
 public:
@@ -27,6 +31,9 @@ public:
     void open();
     /// One more output, which the caller fills and write() commits. Two outputs in one place are refused.
     std::ostream& open_also(const std::string& flag, const std::string& path);
+
+    /// After open(): throws Error if `path`, which the caller will write, is one of these outputs.
+    void refuse_overlap(const std::string& flag, const std::string& path) const;
 
     /// Writes the files, the report to standard output unless a file goes there, and the warnings to standard error.
     void write(Result result, bool with_text = true);

@@ -103,7 +103,8 @@ std::vector<double> Influence::row_influences(const Scored& scored, std::span<co
         }
     }
     const auto errors = format_.classes == 0 ? metrics::error_sums() : std::span<const metrics::RowSum>();
-    for (const auto sums : {errors, metrics::output_sums(format_.output)}) {
+    const std::vector<metrics::RowSum> of_outputs = format_.output_sums();
+    for (const auto sums : {errors, std::span(of_outputs)}) {
         for (const metrics::RowSum& sum : sums) {
             for (std::size_t row = 0; slopes[sum.field] != 0 && row < rows.size(); ++row) {
                 rows[row] += slopes[sum.field] * sum.term(scored, row);

@@ -17,7 +17,8 @@ public:
     double operator()(double truth, const metrics::HeldOut& predictions, std::size_t at) const {
         const double error = predictions.predicted[at] - truth;
         const auto probabilities = [&] {
-            return std::span(predictions.outputs).subspan(at * format_.classes, format_.classes);
+            return std::span(predictions.outputs)
+                .subspan(at * output_width(format_.output, format_.classes), format_.classes);
         };
         switch (id_) {
             case error_rate:

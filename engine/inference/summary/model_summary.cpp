@@ -24,6 +24,19 @@ std::string_view why_undefined(const Measure& measure, const ModelOutcomes& outc
     return measure.info != nullptr ? measure.info->why_undefined : "the metric gave no number";
 }
 
+bool has_zero_probability(const ModelOutcomes& outcomes) {
+    const metrics::RecordFormat& format = outcomes.format();
+    const std::size_t width = output_width(format.output, format.classes);
+    for (const metrics::HeldOut& split : outcomes.kept()) {
+        for (std::size_t first = 0; first < split.outputs.size(); first += width) {
+            if (std::ranges::count(std::span(split.outputs).subspan(first, format.classes), 0.0) > 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 class ModelSummariser {
 public:
     ModelSummariser(const StudyInfo& study, const ModelOutcomes& outcomes) : study_(study), outcomes_(outcomes) {
@@ -147,8 +160,8 @@ private:
 
     void fill_metric(const Measure& measure, metrics::ReducedScores& scores, MetricResult& result) const {
         fill_estimate(measure, scores, result);
-        const auto has_zero = [](const metrics::HeldOut& split) { return std::ranges::count(split.outputs, 0.0) > 0; };
-        if (measure.is(MetricId::log_loss) && std::ranges::any_of(outcomes_.kept(), has_zero)) {
+
+        if (measure.is(MetricId::log_loss) && has_zero_probability(outcomes_)) {
             add_note(result.note, "probabilities of 0 allow rare huge losses, which the interval may miss");
         }
         result.fold_mean = metrics::mean_of(scores.splits);
@@ -205,7 +218,7 @@ ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcome
     if (!outcomes.permuted().empty()) {
         result.permutation = permutation_test(study, outcomes);
     }
-    if (model.output == Output::quantiles && model.quantile_level > 0) {
+    if ((model.output == Output::quantiles || metrics::has_sets(model.output)) && model.quantile_level > 0) {
         result.prediction_level = model.quantile_level;
     }
     return result;

@@ -51,9 +51,7 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
         return;
     }
     prepare_cells();
-    if (wanted(MetricId::log_loss)) {
-        add_columns(metrics::output_sums(format.output));
-    }
+    add_columns(format.output_sums(wanted(MetricId::log_loss)));
     for (std::size_t label = 0; wanted(MetricId::auc) && label < format.classes; ++label) {
         if (format.classes != 2 || label == format.positive) {
             prepare_ranking(label);
@@ -80,7 +78,7 @@ void ResampleScorer::prepare_values() {
     add_column(metrics::field::target_mean, target);
     add_column(metrics::field::target_squares, [&](std::size_t row) { return target(row) * target(row); });
     add_columns(metrics::error_sums());
-    add_columns(metrics::output_sums(scored.output));
+    add_columns(rows_.format.output_sums());
 }
 
 void ResampleScorer::prepare_cells() {

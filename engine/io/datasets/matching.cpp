@@ -1,6 +1,7 @@
 #include "io/datasets/matching.hpp"
 
 #include "base/text.hpp"
+#include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
 
 #include <foldspan/error.hpp>
@@ -8,6 +9,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
 #include <unordered_map>
 
 namespace foldspan::io {
@@ -37,8 +41,49 @@ std::vector<std::optional<std::size_t>> pair_names(const std::vector<std::string
     return pairs;
 }
 
-Coding match_by_name(const Schema& schema, const Inputs& inputs) {
-    const auto pairs = pair_names(schema.names, inputs.names());
+/// Pairs the features that no name has matched with the columns at their places on the axis. Places may differ by
+/// rounding, but by far less than a channel.
+void pair_places(const Schema& schema, const Inputs& inputs, std::vector<std::optional<std::size_t>>& pairs,
+                 Remarks& remarks) {
+    constexpr double share_of_channel = 0.05;
+    std::vector<double> ours = schema.axis;
+    std::erase_if(ours, [](double place) { return std::isnan(place); });
+    const auto is_paired = [&](const FeatureColumn& feature) { return pairs[feature.column].has_value(); };
+    if (ours.size() < 2 || std::ranges::all_of(schema.coding, is_paired)) {
+        return;
+    }
+    std::ranges::sort(ours);
+    std::adjacent_difference(ours.begin(), ours.end(), ours.begin());
+    const double tolerance = share_of_channel * std::ranges::min(std::span(ours).subspan(1));
+
+    std::multimap<double, std::size_t> theirs;
+    const std::vector<double> axis = axis_of(inputs.names());
+    for (std::size_t column = 0; column < axis.size(); ++column) {
+        if (!std::isnan(axis[column])) {
+            theirs.emplace(axis[column], column);
+        }
+    }
+    std::vector<std::size_t> paired;
+    for (const FeatureColumn& feature : schema.coding) {
+        const double place = schema.axis[feature.column];
+        if (is_paired(feature) || std::isnan(place)) {
+            continue;
+        }
+        const auto first = theirs.lower_bound(place - tolerance);
+        if (first != theirs.end() && std::next(first) == theirs.upper_bound(place + tolerance)) {
+            pairs[paired.emplace_back(feature.column)] = first->second;
+        }
+    }
+    if (!paired.empty()) {
+        remarks.notices.push_back(fmt::format(
+            "{} matched by place on the axis, as {} for {}.", counted(paired.size(), "column was", "columns were"),
+            in_quotes(inputs.names()[pairs[paired.front()].value_or(0)]), in_quotes(schema.names[paired.front()])));
+    }
+}
+
+Coding match_by_name(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
+    auto pairs = pair_names(schema.names, inputs.names());
+    pair_places(schema, inputs, pairs, remarks);
     Coding coding = schema.coding;
     std::vector<std::string> absent;
     for (FeatureColumn& feature : coding) {
@@ -56,9 +101,12 @@ Coding match_by_name(const Schema& schema, const Inputs& inputs) {
             }
         }
         std::erase(spare, "");
-        throw Error(fmt::format("{} lacks {} of the training data: {}.{} Name its columns as they are named there.",
+        throw Error(fmt::format("{} lacks {} of the training data: {}.{} Name its columns as they are named there.{}",
                                 inputs.file(), counted(absent.size(), "feature column"), listed(absent, 8),
-                                did_you_mean(absent.front(), spare)));
+                                did_you_mean(absent.front(), spare),
+                                absent.size() == coding.size() && inputs.rows() >= coding.size()
+                                    ? " If its samples are in columns, give FileFormat::transpose."
+                                    : ""));
     }
     return coding;
 }
@@ -88,9 +136,25 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
 
 }  // namespace
 
+std::vector<double> named_axis(const Schema& schema, const FeatureColumns& features) {
+    if (features.positions.empty()) {
+        return {};
+    }
+    const std::vector<double> numbers = axis_of(schema.names);
+    std::vector<double> axis(numbers.size(), std::numeric_limits<double>::quiet_NaN());
+    std::size_t feature = 0;
+    for (const FeatureColumn& source : schema.coding) {
+        if (numbers[source.column] == features.positions[feature]) {
+            axis[source.column] = numbers[source.column];
+        }
+        feature += source.width();
+    }
+    return axis;
+}
+
 Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
     if (schema.header && inputs.has_header()) {
-        return match_by_name(schema, inputs);
+        return match_by_name(schema, inputs, remarks);
     }
     if (schema.header || inputs.has_header()) {
         remarks.notices.emplace_back("Columns were matched by position, since one file has no names.");

@@ -12,10 +12,14 @@ struct Schema {
     Roles roles{};
     std::vector<std::string> label_names{};  ///< The columns that `roles` refers to.
     bool separate_labels = false;
+    std::vector<double> axis{};  ///< For each of `names`, its place on a spectral axis or NaN; empty without an axis.
 };
 
-/// The schema's coding, with the columns of another file: by name, or by position where names are lacking. Throws
-/// Error if a column is absent.
+/// The schema's axis, given what is known of its features. Names that merely count, as in V1 and V2, give none.
+std::vector<double> named_axis(const Schema& schema, const FeatureColumns& features);
+
+/// The schema's coding, with the columns of another file: by name, else by place on the axis, or by position where
+/// names are lacking. Throws Error if a column is absent.
 Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks);
 
 /// The schema's roles in another file. Only the target must be there.

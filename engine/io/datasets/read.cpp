@@ -43,8 +43,11 @@ Dataset DataFile::read_matching(const std::filesystem::path& path, const std::fi
 NewRows DataFile::read_new(const std::filesystem::path& path) const {
     ReadOptions options = state_->options;
     options.labels.clear();
-    return io::refusing_excess(
-        path, [&] { return io::read_new_rows(state_->reading, io::Bytes::load(path), io::file_label(path), options); });
+    const io::Schema& schema = state_->reading.schema;
+    return io::refusing_excess(path, [&] {
+        return io::read_new_rows(schema, io::Bytes::load(path), io::file_label(path),
+                                 io::companion_format(schema, options));
+    });
 }
 
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options) {

@@ -1,8 +1,10 @@
 #include "io/datasets/reading.hpp"
 
 #include "base/text.hpp"
+#include "data/columns.hpp"
 #include "io/datasets/feature_columns.hpp"
 #include "io/datasets/features.hpp"
+#include "io/datasets/selection.hpp"
 #include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
 
@@ -40,17 +42,21 @@ Source source_of(const Inputs& inputs, const Roles& roles, const Outcomes& outco
 }
 
 /// Opens a file that has to match the first.
-Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    FileFormat format = options.format;
-    format.sheet.clear();
-    if (!schema.separate_labels || options.labels.empty()) {
-        format.header = schema.header;
-    }
+Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file,
+                      const std::filesystem::path& labels, const FileFormat& format) {
     std::vector<std::string> expected{schema.label_names[schema.roles.target]};
-    if (options.labels.empty()) {
+    if (labels.empty()) {
         expected.push_back(schema.names[schema.coding.front().column]);
     }
-    return {bytes, file, options.labels, format, expected};
+    return {bytes, file, labels, format, expected};
+}
+
+std::shared_ptr<const FileLayout> layout_of(const Inputs& inputs, const Coding& coding, const FileFormat& format) {
+    FileLayout layout{inputs.names(), {}, inputs.has_header(), format.missing, format.not_missing};
+    for (const FeatureColumn& feature : coding) {
+        layout.features.insert(layout.features.end(), feature.width(), static_cast<Index>(feature.column));
+    }
+    return std::make_shared<const FileLayout>(std::move(layout));
 }
 
 /// Remarks about a second file say which they mean.
@@ -84,17 +90,30 @@ Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions
     const Features features = read_features(inputs, outcomes.rows, coding, options.format, remarks);
     report_suspects(inputs, roles, outcomes, coding, features.values, remarks);
 
+    Source source = source_of(inputs, roles, outcomes, options, std::move(remarks));
+    source.layout = layout_of(inputs, coding, options.format);
     const Dataset data = assemble(features, outcomes)
-                             .with_source(source_of(inputs, roles, outcomes, options, std::move(remarks)))
+                             .with_source(std::move(source))
                              .with_columns(feature_columns(coding, inputs.names()));
-    return {options.positive.empty() ? data : data.with_positive_class(options.positive),
-            {inputs.names(), inputs.has_header(), std::move(coding), roles, inputs.labels().names(),
-             inputs.has_separate_labels()}};
+    Schema schema{inputs.names(), inputs.has_header(),     std::move(coding),
+                  roles,          inputs.labels().names(), inputs.has_separate_labels()};
+    schema.axis = named_axis(schema, *data.columns());
+    return {options.positive.empty() ? data : data.with_positive_class(options.positive), std::move(schema)};
+}
+
+FileFormat companion_format(const Schema& schema, const ReadOptions& options) {
+    FileFormat format = options.format;
+    format.sheet.clear();
+    if (!schema.separate_labels || options.labels.empty()) {
+        format.header = schema.header;
+    }
+    return format;
 }
 
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options) {
-    const Inputs inputs = open_companion(first.schema, bytes, file, options);
+    const Inputs inputs =
+        open_companion(first.schema, bytes, file, options.labels, companion_format(first.schema, options));
     Remarks remarks{inputs.notices()};
     const Roles roles = match_roles(first.schema, inputs, remarks);
     const Coding coding = match_coding(first.schema, inputs, remarks);
@@ -107,17 +126,19 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
         .with_columns(*first.data.columns());
 }
 
-NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    const Inputs inputs = open_companion(first.schema, bytes, file, options);
+NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
+                      const std::string& id) {
+    const Inputs inputs = open_companion(schema, bytes, file, {}, format);
     Remarks remarks{inputs.notices()};
-    const Coding coding = match_coding(first.schema, inputs, remarks);
+    const Coding coding = match_coding(schema, inputs, remarks);
     NewRows fresh{.row_numbers = all_rows(inputs.rows())};
-    const Features features = read_features(inputs, fresh.row_numbers, coding, options.format, remarks);
+    const Features features = read_features(inputs, fresh.row_numbers, coding, format, remarks);
     fresh.cols = features.values.cols;
     fresh.values.assign(features.values.data, features.values.data + inputs.rows() * fresh.cols);
-    if (const auto id = find_id_column(first.schema, *inputs.table(), coding)) {
-        fresh.id_column = inputs.names()[*id] == unnamed_column(*id) ? "id" : inputs.names()[*id];
-        fresh.ids = inputs.table()->texts(*id);
+    if (const auto column = id.empty() ? find_id_column(schema, *inputs.table(), coding)
+                                       : ColumnSelector(inputs.names(), file).one(id)) {
+        fresh.id_column = inputs.names()[*column] == unnamed_column(*column) ? "id" : inputs.names()[*column];
+        fresh.ids = inputs.table()->texts(*column);
     }
     remarks = about(file, std::move(remarks));
     fresh.notices = std::move(remarks.notices);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <foldspan/predict.hpp>
 #include <foldspan/result.hpp>
 
 #include <array>
@@ -38,6 +39,25 @@ constexpr auto values_of(PlanKind /*tag*/) {
 }
 inline std::string_view name_of(PlanKind kind) { return to_string(kind); }
 
+constexpr auto values_of(IntervalMethod /*tag*/) {
+    using enum IntervalMethod;
+    return std::array{cv_plus, jackknife_plus, split, quantile, cqr, none};
+}
+inline std::string_view name_of(IntervalMethod method) { return to_string(method); }
+
+constexpr auto values_of(CpuLevel /*tag*/) { return std::array{CpuLevel::baseline, CpuLevel::avx2, CpuLevel::avx512}; }
+inline std::string_view name_of(CpuLevel level) { return to_string(level); }
+
+constexpr auto values_of(Output /*tag*/) {
+    return std::array{Output::values,        Output::quantiles,       Output::scores,
+                      Output::probabilities, Output::scores_and_sets, Output::probabilities_and_sets};
+}
+constexpr std::string_view name_of(Output output) {
+    constexpr auto names = std::to_array<std::string_view>(
+        {"values", "quantiles", "scores", "probabilities", "scores_and_sets", "probabilities_and_sets"});
+    return names.at(static_cast<std::size_t>(output));
+}
+
 void describe(auto& io, Is<FeatureColumns> auto& columns) {
     io.extra("names", columns.names);
     io.extra("positions", columns.positions);
@@ -62,10 +82,11 @@ void describe(auto& io, Is<DataSummary> auto& data) {
     io.extra("columns", data.columns);
 }
 
-void describe(auto& io, Is<PlanSummary> auto& plan, auto& seed) {
+/// A result keeps its seed here too.
+void describe(auto& io, Is<PlanSummary> auto& plan, auto&... seed) {
     io.field("kind", plan.kind);
     io.field("splits", plan.splits);
-    io.field("seed", seed);
+    (io.field("seed", seed), ...);
     io.field("repeats", plan.repeats);
     io.nullable("folds", plan.folds);
     io.field("stratified", plan.stratified);

@@ -45,7 +45,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t deepest = 32;
+    static constexpr std::size_t deepest = 100;
 
     [[nodiscard]] bool in_array() const { return open_.back().kind == Node::Kind::array; }
 
@@ -66,7 +66,7 @@ private:
 
     bool start(Node::Kind kind) {
         if (open_.size() > deepest) {
-            throw Error("not a foldspan result: it is nested too deeply");
+            throw Error("not a file of foldspan's: it is nested too deeply");
         }
         open_.push_back({.kind = kind, .key = std::exchange(key_, {})});
         return true;
@@ -88,6 +88,12 @@ private:
 Node parse(std::istream& in) {
     Builder builder;
     nlohmann::json::sax_parse(in, &builder);
+    return builder.take();
+}
+
+Node parse(std::string_view text) {
+    Builder builder;
+    nlohmann::json::sax_parse(text, &builder);
     return builder.take();
 }
 

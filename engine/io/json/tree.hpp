@@ -10,6 +10,7 @@ namespace foldspan::io::json {
 
 /// A parsed value. Unlike nlohmann's trees, it keeps members in order and an array's numbers in 8 bytes each.
 struct Node {
+    /// The checksums of model files hash these numbers.
     enum class Kind { null, boolean, number, text, array, object };
 
     Kind kind = Kind::null;
@@ -24,5 +25,6 @@ struct Node {
 
 /// Throws Error, with the line and column, unless the stream holds one JSON value of modest depth.
 Node parse(std::istream& in);
+Node parse(std::string_view text);
 
 }  // namespace foldspan::io::json

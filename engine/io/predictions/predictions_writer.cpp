@@ -3,6 +3,9 @@
 #include <foldspan/csv.hpp>
 
 #include <algorithm>
+#include <cmath>
+
+#include "metrics/outputs.hpp"
 
 namespace foldspan::io {
 namespace {
@@ -14,8 +17,58 @@ bool names_positive_class(const SplitPredictions& split) {
            split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap;
 }
 
+/// The classes with | between them. Within a name, a backslash goes before | and before itself.
+std::string set_text(const std::vector<std::string>& classes, std::span<const Index> set) {
+    std::string text;
+    for (const Index label : set) {
+        text += text.empty() ? "" : "|";
+        for (const char letter : classes.at(label)) {
+            text += letter == '|' || letter == '\\' ? "\\" : "";
+            text += letter;
+        }
+    }
+    return text;
+}
+
+std::vector<Index> set_of(const Scored& scored, std::size_t row) {
+    std::vector<Index> set;
+    for (Index label = 0; metrics::has_sets(scored.output) && label < scored.classes; ++label) {
+        if (scored.outputs[row][scored.classes + label] != 0) {
+            set.push_back(label);
+        }
+    }
+    return set;
+}
+
+std::string_view flag_text(RowFlag flag) {
+    if (flag == RowFlag::none) {
+        return "";
+    }
+    return flag == RowFlag::unlike_training ? "unlike-training" : "missing-values";
+}
+
+std::vector<std::string> header_of(const NewRows& rows, const PredictedRows& predicted) {
+    std::vector<std::string> names{"row", "prediction"};
+    if (predicted.classes.empty()) {
+        names.insert(names.end(), {"low", "high"});
+    }
+    const auto id_place = std::ssize(names);
+    for (const std::string& label : predicted.classes) {
+        names.push_back((predicted.has_probabilities ? "prob_" : "score_") + label);
+    }
+    if (!predicted.classes.empty()) {
+        names.emplace_back("set");
+    }
+    names.emplace_back("flag");
+    if (!rows.id_column.empty()) {
+        names.insert(names.begin() + id_place, std::ranges::count(names, rows.id_column) > 0 ? "id" : rows.id_column);
+    }
+    return names;
+}
+
 /// Writes the file of held-out predictions, whose header goes out with the first split. It has prob_<class> if any
-/// model gives probabilities, and low and high if any gives quantiles. Other models leave those empty.
+/// model gives probabilities, low and high if any gives quantiles, and set if any gives sets. Other models leave those
+/// empty.
 class PredictionsWriter {
 public:
     explicit PredictionsWriter(std::ostream& out) : csv_(out) {}
@@ -29,11 +82,13 @@ private:
     CsvWriter csv_;
     bool probabilities_ = false;
     bool quantiles_ = false;
+    bool sets_ = false;
     bool started_ = false;
 };
 
 void PredictionsWriter::write_header(const SplitPredictions& split) {
-    probabilities_ = std::ranges::count(split.outputs, Output::probabilities) > 0;
+    probabilities_ = std::ranges::any_of(split.outputs, metrics::has_probabilities);
+    sets_ = std::ranges::any_of(split.outputs, metrics::has_sets);
     quantiles_ = std::ranges::count(split.outputs, Output::quantiles) > 0;
     const std::vector<std::string>& classes = split.observations->classes;
     std::vector<std::string> names{"model", "plan", "repeat", "fold", "n_train", "row", "group", "truth", "prediction"};
@@ -49,6 +104,9 @@ void PredictionsWriter::write_header(const SplitPredictions& split) {
     if (names_positive_class(split)) {
         names.emplace_back("positive");
     }
+    if (sets_) {
+        names.emplace_back("set");
+    }
     csv_.row(names);
 }
 
@@ -60,7 +118,7 @@ void PredictionsWriter::write_outputs(const Scored& scored, std::size_t row) {
     };
     write_cells(0, scored.classes, scored.output != Output::values);
     if (probabilities_) {
-        write_cells(0, scored.classes, scored.output == Output::probabilities);
+        write_cells(0, scored.classes, metrics::has_probabilities(scored.output));
     }
     if (quantiles_) {
         write_cells(1, 3, scored.output == Output::quantiles);
@@ -86,6 +144,9 @@ void PredictionsWriter::write(const SplitPredictions& split) {
         if (names_positive_class(split)) {
             csv_.text(observations.classes[observations.positive]);
         }
+        if (sets_) {
+            csv_.text(set_text(observations.classes, set_of(split.scored, i)));
+        }
         csv_.end_row();
     }
 }
@@ -103,19 +164,29 @@ std::function<void(const SplitPredictions&)> predictions_writer(std::ostream& ou
 
 void write_predicted_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted) {
     io::CsvWriter csv(out);
-    std::vector<std::string> names{"row", "prediction", "low", "high"};
-    if (!rows.id_column.empty()) {
-        names.push_back(std::ranges::count(names, rows.id_column) > 0 ? "id" : rows.id_column);
-    }
-    csv.row(names);
-    for (std::size_t i = 0; i < rows.row_numbers.size(); ++i) {
-        csv.count(rows.row_numbers[i])
-            .number(predicted.prediction[i])
-            .number(predicted.low[i])
-            .number(predicted.high[i]);
-        if (!rows.id_column.empty()) {
-            csv.text(rows.ids[i]);
+    csv.row(io::header_of(rows, predicted));
+    const std::vector<std::string>& classes = predicted.classes;
+    // Callers may have filled in only the lists that release 0.1 had.
+    const std::size_t entries = predicted.rows.empty() ? rows.row_numbers.size() : predicted.rows.size();
+    for (std::size_t i = 0; i < entries; ++i) {
+        const std::size_t row = predicted.rows.empty() ? i : predicted.rows[i];
+        const double prediction = predicted.prediction.at(i);
+        csv.count(rows.row_numbers.at(row));
+        if (classes.empty()) {
+            csv.number(prediction).number(predicted.low.at(i)).number(predicted.high.at(i));
+        } else {
+            csv.text(std::isnan(prediction) ? "" : classes.at(static_cast<std::size_t>(prediction)));
         }
+        if (!rows.id_column.empty()) {
+            csv.text(rows.ids.at(row));
+        }
+        for (std::size_t label = 0; label < classes.size(); ++label) {
+            csv.number(predicted.scores.at(i * classes.size() + label));
+        }
+        if (!classes.empty()) {
+            csv.text(io::set_text(classes, predicted.sets.at(i)));
+        }
+        csv.text(io::flag_text(predicted.flags.empty() ? RowFlag::none : predicted.flags.at(i)));
         csv.end_row();
     }
 }

@@ -34,8 +34,8 @@ struct InnerValidation::Pending {
     [[nodiscard]] std::size_t left() const { return folds.size() - done; }
 };
 
-InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream)
-    : candidates_(preparation.candidates.size()), folds_(folds), stream_(stream) {
+InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream, std::size_t repeats)
+    : candidates_(preparation.candidates.size()), folds_(folds), repeats_(repeats), stream_(stream) {
     preparation.single_use = false;
     prepared_ = prepare(preparation);
     batch_ = std::clamp<std::size_t>(block_width(), 1, widest_batch(preparation, folds));
@@ -53,9 +53,13 @@ InnerValidation::Pending InnerValidation::start(const Labels& labels, Job& job, 
     Pending pending{index, job.context.random.fork(static_cast<std::uint64_t>(stream_))};
     const std::size_t wanted = job.candidates.empty() ? candidates_ : job.candidates.size();
     attempt(job, [&] {
-        for (Split& split : inner_splits(labels, *job.split, folds_, pending.random)) {
-            Matrix out(wanted * split.test.size(), job.out.cols);
-            pending.folds.push_back({std::move(split), std::move(out), {}});
+        for (std::size_t repeat = 0; repeat < repeats_; ++repeat) {
+            // The small forks are the streams of the fits.
+            const Random dealer = repeat == 0 ? pending.random : pending.random.fork(~std::uint64_t{repeat});
+            for (Split& split : inner_splits(labels, *job.split, folds_, dealer)) {
+                Matrix out(wanted * split.test.size(), job.out.cols);
+                pending.folds.push_back({std::move(split), std::move(out), {}});
+            }
         }
     });
     return pending;

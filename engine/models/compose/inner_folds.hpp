@@ -26,7 +26,7 @@ public:
     using Visit = std::function<void(std::size_t job, std::span<const InnerFold> folds)>;
 
     /// Prepares the candidates of `preparation`.
-    InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream);
+    InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream, std::size_t repeats = 1);
 
     /// The memory that it needs, from the shape of the features alone.
     static Footprint footprint(Preparation preparation, std::size_t folds);
@@ -50,6 +50,7 @@ private:
     std::unique_ptr<Prepared> prepared_;
     std::size_t candidates_;
     std::size_t folds_;
+    std::size_t repeats_;
     InnerStream stream_;
     std::size_t batch_ = 1;
 };

@@ -33,11 +33,11 @@ Split calibration_split(double share, const Labels& labels, const resample::Unit
 IntervalFits::IntervalFits(const IntervalOptions& options, const Labels& labels, const Split& outer,
                            const Random& random) {
     const Split whole{outer.train, outer.counts, {}};
-    if (options.method == IntervalMethod::quantile) {
+    if (options.method == IntervalMethod::quantile || options.method == IntervalMethod::none) {
         splits_ = {whole};
         return;
     }
-    resample::Units units(labels, outer, false);
+    resample::Units units(labels, outer, labels.classes > 0);
     if (units.size() < 2) {
         throw Error("prediction intervals need at least 2 training rows or groups. Use more data");
     }
@@ -70,7 +70,7 @@ Context IntervalFits::context(std::size_t fit, const Context& outer) {
     }
     // The wrapped model gives no intervals, so it cannot be tuned for them.
     const metrics::MetricInfo* aim = context.metric == nullptr ? nullptr : metrics::find_metric(context.metric->name);
-    if (aim != nullptr && aim->needs == metrics::Needs::quantiles) {
+    if (aim != nullptr && (aim->needs == metrics::Needs::quantiles || aim->needs == metrics::Needs::sets)) {
         context.metric = nullptr;
     }
     return context;

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
-#include "models/compose/interval_recipe.hpp"
+#include "metrics/outputs.hpp"
+#include "models/compose/fitted_intervals.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
@@ -9,86 +10,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace foldspan::models {
 namespace {
 
-constexpr std::array<std::string_view, 5> method_names{"cv+", "jackknife+", "split", "quantile", "cqr"};
-
-/// One trained model for each part of the recipe.
-using FittedParts = std::vector<std::unique_ptr<Fitted>>;
-
-Matrix predictions_of(const FittedParts& parts, Rows features) {
-    Matrix predictions(parts.size(), features.rows);
-    for (std::size_t part = 0; features.rows > 0 && part < parts.size(); ++part) {
-        parts[part]->predict(features, {predictions[part].data(), features.rows, 1});
-    }
-    return predictions;
-}
-
-FittedParts fit_plainly(std::span<const Model> models, const Training& training, Job& job) {
-    const Split& split = *job.split;
-    const TrainingRows rows(training, split.train, split.counts);
-    const Matrix held_out = gather(training.features, split.test);
-    FittedParts parts;
-    for (const Model& model : models) {
-        parts.push_back(fit_and_predict(model, rows.view(), held_out.view(), job, parts.size()));
-    }
-    return parts;
-}
-
-struct FittedIntervals final : FittedData {
-    IntervalOptions options;  ///< Only the method and the level count.
-    std::vector<FittedParts> fits;
-    std::vector<ConformityScores> scores;
-
-    void explain(FeatureVectors& vectors) const override { models::explain(*fits.front().front(), vectors); }
-
-    void predict(Rows features, MutableRows out) const override {
-        std::vector<Matrix> predictions;
-        predictions.reserve(fits.size());
-        for (const FittedParts& parts : fits) {
-            predictions.push_back(predictions_of(parts, features));
-        }
-        write_intervals(options, scores, predictions, out);
-    }
-
-    [[nodiscard]] Operator save() const override {
-        Operator saved{std::string(to_string(options.method)), {{"level", {options.level}}}};
-        for (std::size_t fit = 0; fit < fits.size(); ++fit) {
-            const auto& [sizes, weights, units] = scores[fit];
-            saved.children.push_back(
-                {"fit", {{"sizes", sizes}, {"weights", weights}, {"units", {static_cast<double>(units)}}}});
-            for (const auto& part : fits[fit]) {
-                saved.children.back().children.push_back(models::save(*part));
-            }
-        }
-        return saved;
-    }
-};
-
-std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading) {
-    auto model = std::make_unique<FittedIntervals>();
-    model->options = {.level = saved.number("level"), .method = interval_method(saved.name)};
-    saved.require(loading.outputs == output_width(Output::quantiles, 0) && !saved.children.empty(), "fits");
-    saved.require(model->options.level > 0 && model->options.level < 1, "level");
-    Loading of_part = loading;
-    of_part.outputs = 1;
-    for (const Operator& fit : saved.children) {
-        const std::vector<double>& sizes = fit.array("sizes");
-        fit.require(std::ranges::all_of(sizes, [](double size) { return std::isfinite(size); }) &&
-                        std::ranges::is_sorted(sizes),
-                    "sizes");
-        fit.require(fit.children.size() == 1 || fit.children.size() == 3, "models");
-        model->scores.push_back({sizes, fit.array("weights", sizes.size() + 1), fit.index("units", sizes.size() + 1)});
-        FittedParts& parts = model->fits.emplace_back();
-        for (const Operator& part : fit.children) {
-            parts.push_back(of_part.model(part));
-        }
-    }
-    return model;
-}
+constexpr std::array<std::string_view, 6> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none"};
 
 class PreparedIntervals final : public Prepared {
 public:
@@ -121,6 +47,12 @@ public:
             IntervalRecipe(with_leading_step(step, wrapped().front()), recipe_.options()));
     }
 
+    [[nodiscard]] const IntervalRecipe& recipe() const { return recipe_; }
+
+    [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
+        return with_prediction_intervals(decide_tuning(wrapped().front(), training, context), recipe_.options());
+    }
+
     [[nodiscard]] SpecTree spec_tree() const override {
         const IntervalOptions& options = recipe_.options();
         SpecTree method{std::string(to_string(options.method)), {setting("level", options.level)}};
@@ -135,31 +67,29 @@ public:
     [[nodiscard]] Traits other_traits() const override {
         Traits traits = wrapped().front().traits();
 
-        traits.classification.reset();
-        traits.regression = Output::quantiles;
+        for (std::optional<Output>* output : {&traits.classification, &traits.regression}) {
+            *output = *output ? std::optional(metrics::with_intervals(**output)) : std::nullopt;
+        }
         traits.uses_counts = true;
         traits.quantile_level = recipe_.options().level;
         return traits;
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+        recipe_.check_task(training.task());
         const IntervalFits fits(recipe_.options(), training, whole_split(training), context.random);
-        auto model = std::make_unique<FittedIntervals>();
-        model->options = recipe_.options();
-        model->fits.resize(fits.size());
-        const auto fit_and_keep = [&](std::size_t fit, std::span<Job> jobs) {
-            model->fits[fit] = fit_plainly(recipe_.parts(), training, jobs.front());
-        };
-        model->scores = recipe_.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
-        return model;
+        return fit_intervals(recipe_, recipe_.parts(), fits, training, context);
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
+        recipe_.check_task(Labels{.classes = preparation.classes}.task());
         // Steps in front see all training rows; handed on, they would see those of each inner fit.
         return preparation.steps.empty() ? std::make_unique<PreparedIntervals>(recipe_, preparation) : nullptr;
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
+        // A run asks for this first, so a wrong method is refused before any work.
+        recipe_.check_task(Labels{.classes = preparation.classes}.task());
         // Fits times test rows is largest where half of the rows are tested.
         return recipe_.footprint(preparation, preparation.features.rows / 2);
     }
@@ -169,6 +99,11 @@ private:
 };
 
 }  // namespace
+
+const IntervalRecipe* recipe_of(const Model& model) {
+    const auto* learner = dynamic_cast<const IntervalLearner*>(&model.learner());
+    return learner != nullptr ? &learner->recipe() : nullptr;
+}
 
 std::vector<Descriptor> describe_interval_methods() {
     const std::string barber =
@@ -205,6 +140,9 @@ IntervalMethod interval_method(std::string_view name) {
 }
 
 Model with_prediction_intervals(const Model& model, const IntervalOptions& options) {
+    if (options.method == IntervalMethod::none) {
+        return model;
+    }
     return Model(std::make_shared<models::IntervalLearner>(models::IntervalRecipe(model, options))).named(model.name());
 }
 

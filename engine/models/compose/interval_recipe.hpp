@@ -1,22 +1,19 @@
 #pragma once
 
-#include "base/matrix.hpp"
-#include "models/compose/conformal.hpp"
 #include "models/compose/interval_fits.hpp"
+#include "models/compose/interval_scores.hpp"
 
 #include <foldspan/prepared.hpp>
 
 namespace foldspan::models {
 
-/// What the fits of an interval method leave behind, with an entry for each fit.
+/// What the fits of an interval method leave behind.
 struct Calibration {
-    std::vector<ConformityScores> scores;
+    IntervalScores scores;
     std::vector<Matrix> predictions;
 };
 
 /// An interval method for one model: what to fit, and how the fits' predictions become intervals.
-///
-/// The predictions of a fit are a matrix with one row for each of parts(), and one column for each row of data.
 class IntervalRecipe {
 public:
     /// Throws Error if the options are wrong, or do not suit the model.
@@ -26,6 +23,8 @@ public:
     /// The model, then for the quantile methods its forms for the low and the high end.
     [[nodiscard]] std::span<const Model> parts() const { return parts_; }
 
+    /// Throws Error if the method does not serve this task.
+    void check_task(Task task) const;
     /// At most how many fits the method needs among this many units.
     [[nodiscard]] std::size_t most_fits(std::size_t units) const;
     /// For shared work on parts(), and one job that tests on `test_rows`.
@@ -41,14 +40,14 @@ public:
     void serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const;
 
 private:
-    void warn_if_unbounded(std::span<const ConformityScores> scores, Notes& notes) const;
-
     IntervalOptions options_;
     std::vector<Model> parts_;
 };
 
-/// Fills `out` from each fit's predictions, whose last columns are those of its rows.
-void write_intervals(const IntervalOptions& options, std::span<const ConformityScores> scores,
-                     std::span<const Matrix> predictions, MutableRows out);
+/// Whether the model writes intervals or sets.
+bool has_intervals(const Model& model);
+
+/// The recipe behind a model of with_prediction_intervals(); null for any other model.
+const IntervalRecipe* recipe_of(const Model& model);
 
 }  // namespace foldspan::models

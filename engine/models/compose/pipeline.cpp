@@ -88,6 +88,16 @@ public:
         return fitted;
     }
 
+    [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
+        if (!has_inner_folds(model_)) {
+            return std::nullopt;
+        }
+        Transformed transformed;
+        fit_chain(steps_, training, context, transformed);
+        const Training after{training, transformed.features.view(), training.counts, transformed.columns};
+        return pipeline(steps_, decide_tuning(model_, after, context));
+    }
+
     [[nodiscard]] bool shares_work_with(const Learner& other) const override {
         const auto* sibling = dynamic_cast<const Pipeline*>(&other);
         return sibling != nullptr && same_step(steps_.front(), sibling->steps_.front());
@@ -208,6 +218,18 @@ std::vector<Step> steps_within(const Model& model) {
         }
     }
     return steps;
+}
+
+std::vector<Model> models_within(const Model& model) {
+    const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner());
+    if (wrapper == nullptr) {
+        return {model};
+    }
+    std::vector<Model> models;
+    for (const Model& inner : wrapper->wrapped()) {
+        std::ranges::move(models_within(inner), std::back_inserter(models));
+    }
+    return models;
 }
 
 Descriptor describe_pipeline() { return {.name = "pipeline", .load_model = load_pipeline}; }

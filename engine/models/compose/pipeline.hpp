@@ -16,5 +16,7 @@ bool has_inner_folds(const Model& model);
 
 /// The steps of all pipelines within `model`, so far as built-in models wrap them.
 std::vector<Step> steps_within(const Model& model);
+/// The models at the ends of those pipelines, which wrap no others.
+std::vector<Model> models_within(const Model& model);
 
 }  // namespace foldspan::models

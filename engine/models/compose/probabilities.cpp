@@ -8,6 +8,7 @@
 #include "models/core/wrapper.hpp"
 
 #include <foldspan/tuning.hpp>
+#include "metrics/outputs.hpp"
 #include "models/compose/pipeline.hpp"
 
 namespace foldspan::models {
@@ -135,6 +136,10 @@ public:
                                                      std::move(softmaxes.front().front()));
     }
 
+    [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
+        return with_probabilities(decide_tuning(model_, training, context), options_);
+    }
+
     [[nodiscard]] bool shares_work_with(const Learner& other) const override {
         const auto* sibling = dynamic_cast<const WithProbabilities*>(&other);
         return sibling != nullptr && sibling->options_.folds == options_.folds &&
@@ -178,6 +183,9 @@ Model with_probabilities(const Model& model, const ProbabilityOptions& options) 
     models::checked_inner_folds(options.folds);
     if (!model.traits().classification) {
         throw Error("model " + in_quotes(model.name()) + " does not predict classes, so it cannot have probabilities");
+    }
+    if (metrics::has_sets(*model.traits().classification)) {
+        throw Error("model " + in_quotes(model.name()) + " has prediction sets. Add the probabilities before the sets");
     }
     return Model(std::make_shared<models::WithProbabilities>(model, options));
 }

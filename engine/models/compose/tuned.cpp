@@ -1,10 +1,12 @@
 #include "base/text.hpp"
+#include "metrics/outputs.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/selection.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/core/wrapper.hpp"
+#include "resample/units.hpp"
 
 #include <foldspan/tuning.hpp>
 
@@ -23,12 +25,15 @@ struct Grid {
     std::optional<Metric> aim{};  ///< Replaces the context's metric.
 };
 
-/// Probabilities also serve as scores; values and quantiles do not mix.
+/// Probabilities also serve as scores. Outputs with and without intervals do not mix.
 std::optional<Output> common_output(std::optional<Output> a, std::optional<Output> b, Task task) {
     if (a == b) {
         return a;
     }
-    return a && b && task == Task::classification ? std::optional(Output::scores) : std::nullopt;
+    if (!a || !b || task == Task::regression || metrics::has_sets(*a) != metrics::has_sets(*b)) {
+        return std::nullopt;
+    }
+    return metrics::has_sets(*a) ? Output::scores_and_sets : Output::scores;
 }
 
 Traits common_traits(const Grid& grid) {
@@ -62,11 +67,20 @@ Metric pinball_loss(double quantile) {
             }};
 }
 
+/// The luck of the folds matters less, and a repeat costs more, the more units there are. Folds in time have no luck.
+std::size_t final_repeats(const Training& training) {
+    constexpr std::size_t held_out_units = 6000;
+    constexpr std::size_t most = 100;
+    const std::size_t units = resample::Units(training, training.features.rows, false).size();
+    return training.times.empty() ? std::clamp<std::size_t>(held_out_units / units, 1, most) : 1;
+}
+
 class PreparedTuning final : public Prepared {
 public:
-    PreparedTuning(std::shared_ptr<const Grid> grid, const Preparation& preparation, Task task, Output output)
+    PreparedTuning(std::shared_ptr<const Grid> grid, const Preparation& preparation, Task task, Output output,
+                   std::size_t repeats)
         : grid_(std::move(grid)),
-          validation_(with_candidates(preparation, grid_->models), grid_->folds, InnerStream::tuning),
+          validation_(with_candidates(preparation, grid_->models), grid_->folds, InnerStream::tuning, repeats),
           selector_(task, output, grid_->models.size()) {}
 
     [[nodiscard]] std::size_t block_width() const override { return validation_.block_width(); }
@@ -127,16 +141,16 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        const Split split = whole_split(training);
-        Job job = training_job(split, context, output_width(output(training.task()), training.classes));
-        const std::size_t chosen = prepared(preparation_of(training, context))->choose(training, {&job, 1}).front();
-        conclude(job, context);
-        return fit_model(grid_->models[chosen], training, context);
+        return fit_model(choose(training, context, 1), training, context);
+    }
+
+    [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
+        return decide_tuning(choose(training, context, final_repeats(training)), training, context);
     }
 
     /// Steps in front of a tuned model are fitted once for each outer split, which no shared work can mimic.
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        return preparation.steps.empty() ? prepared(preparation) : nullptr;
+        return preparation.steps.empty() ? prepared(preparation, 1) : nullptr;
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
@@ -164,9 +178,17 @@ private:
         return *common;
     }
 
-    [[nodiscard]] std::unique_ptr<PreparedTuning> prepared(const Preparation& preparation) const {
+    [[nodiscard]] std::unique_ptr<PreparedTuning> prepared(const Preparation& preparation, std::size_t repeats) const {
         const Task task = Labels{.classes = preparation.classes}.task();
-        return std::make_unique<PreparedTuning>(grid_, preparation, task, output(task));
+        return std::make_unique<PreparedTuning>(grid_, preparation, task, output(task), repeats);
+    }
+
+    [[nodiscard]] const Model& choose(const Training& training, Context& context, std::size_t repeats) const {
+        const Split split = whole_split(training);
+        Job job = training_job(split, context, output_width(output(training.task()), training.classes));
+        const auto chosen = prepared(preparation_of(training, context), repeats)->choose(training, {&job, 1});
+        conclude(job, context);
+        return grid_->models[chosen.front()];
     }
 
     std::shared_ptr<const Grid> grid_;

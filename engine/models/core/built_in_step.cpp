@@ -29,6 +29,8 @@ Step make_step(StepTraits traits, FitFunction fit) {
     return std::make_shared<BuiltInStep>(std::move(traits), std::move(fit));
 }
 
+bool is_built_in(const Transformer& step) { return dynamic_cast<const BuiltInStep*>(&step) != nullptr; }
+
 StepTraits traits_of(const Transformer& step) {
     const auto* built_in = dynamic_cast<const BuiltInStep*>(&step);
     return built_in != nullptr ? built_in->traits() : StepTraits{{step.identity()}, step.row_wise(), step.gaps()};

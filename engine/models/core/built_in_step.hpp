@@ -10,6 +10,7 @@ enum class Effect {
     other,
     standardises_columns,  ///< Affine in each column: less its training mean, over its standard deviation.
     rescales_rows,         ///< Affine in each row, within each stretch.
+    reduces_columns,       ///< Writes fewer columns than it gets, and loses what the others held.
 };
 
 /// The columns that a step changes. The others pass through.
@@ -28,6 +29,8 @@ Step make_step(StepTraits traits, std::function<std::unique_ptr<FittedStep>(cons
 
 /// Keeps the first `count` columns; see Descriptor::nested_in.
 Step first_columns(std::size_t count);
+
+bool is_built_in(const Transformer& step);
 
 /// A caller's step declares no more than its Transformer does.
 StepTraits traits_of(const Transformer& step);

@@ -9,6 +9,9 @@ namespace {
 
 std::string place(std::size_t row, std::size_t column, const Source& source) {
     const std::size_t number = row < source.row_numbers.size() ? source.row_numbers[row] : row;
+    if (column == CellError::no_column) {
+        return fmt::format("a value in row {} (counted from 0)", number);
+    }
     if (column < source.features.size()) {
         return fmt::format("row {} (counted from 0), column {}", number, in_quotes(source.features[column]));
     }

@@ -3,6 +3,8 @@
 #include <foldspan/dataset.hpp>
 #include <foldspan/error.hpp>
 
+#include <limits>
+
 namespace foldspan::models {
 
 /// A value that a step cannot take. The step knows only the rows it was handed, so callers say which those were.
@@ -13,6 +15,11 @@ public:
 
     [[nodiscard]] CellError among(std::span<const Index> rows) const { return {rows[row_], column_, problem_.what()}; }
     [[nodiscard]] CellError in(const Source& source) const { return {row_, column_, problem_.what(), source}; }
+
+    /// For a column that a step has made or moved, which no name or number of the data's would find.
+    [[nodiscard]] CellError without_column() const { return {row_, no_column, problem_.what()}; }
+
+    static constexpr std::size_t no_column = std::numeric_limits<std::size_t>::max();
 
 private:
     std::size_t row_;

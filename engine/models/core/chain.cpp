@@ -1,6 +1,7 @@
 #include "models/core/chain.hpp"
 
 #include "base/text.hpp"
+#include "models/core/cell_error.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -53,9 +54,14 @@ void FittedChain::explain(FeatureVectors& vectors) const {
 }
 
 Matrix FittedChain::apply(Rows features) const {
+    const std::size_t columns = features.cols;
     Matrix transformed;
     for (const auto& step : steps) {
-        transformed = applied(*step, features);
+        try {
+            transformed = applied(*step, features);
+        } catch (const CellError& error) {
+            throw features.cols == columns ? error : error.without_column();
+        }
         features = transformed.view();
     }
     return transformed;

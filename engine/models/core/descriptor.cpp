@@ -1,6 +1,7 @@
 #include "models/core/descriptor.hpp"
 
 #include "base/text.hpp"
+#include "models/core/savable.hpp"
 
 #include <fmt/core.h>
 
@@ -22,7 +23,7 @@ auto load_by(auto Descriptor::* loader, const Operator& saved, const Loading& lo
 }  // namespace
 
 std::unique_ptr<Fitted> Loading::model(const Operator& saved) const {
-    return load_by(&Descriptor::load_model, saved, *this);
+    return is_own(saved) ? load_own(saved, *this) : load_by(&Descriptor::load_model, saved, *this);
 }
 
 std::unique_ptr<FittedStep> Loading::step(const Operator& saved) const {

@@ -14,6 +14,7 @@ struct Loading {
     std::size_t columns = 0;  ///< Of its input.
     std::size_t outputs = 0;  ///< The columns that a model writes.
     CpuLevel cpu = default_cpu_level();
+    std::span<const Loader> loaders{};  ///< For callers' own models.
 
     /// These throw Error for an operator that is unknown, newer or damaged.
     [[nodiscard]] std::unique_ptr<Fitted> model(const Operator& saved) const;

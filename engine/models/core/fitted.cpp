@@ -14,7 +14,7 @@ template <class Data>
 Operator save_if_data(const auto& fitted) {
     const auto* data = dynamic_cast<const Data*>(&fitted);
     if (data == nullptr) {
-        throw Error("only built-in models and steps can be saved. Leave out those of a plug-in or of your own");
+        throw Error("only built-in steps and models, and those of make_savable_model(), can be saved");
     }
     return data->save();
 }

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "metrics/outputs.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/spec_tree.hpp"
 
@@ -42,10 +43,10 @@ Traits checked_traits(const Learner* learner) {
     if (traits.identity.empty()) {
         throw Error("a model has no identity. Set Traits::identity to its name and settings, such as \"knn(k=5)\"");
     }
-    const auto is_per_class = [](Output output) { return output == Output::scores || output == Output::probabilities; };
+
     if ((!traits.classification && !traits.regression) ||
-        (traits.classification && !is_per_class(*traits.classification)) ||
-        (traits.regression && is_per_class(*traits.regression))) {
+        (traits.classification && !metrics::has_scores(*traits.classification)) ||
+        (traits.regression && metrics::has_scores(*traits.regression))) {
         throw Error(
             fmt::format("model {} declares no usable output. Set Traits::classification to scores or probabilities, "
                         "Traits::regression to values or quantiles, or both",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/core/components.hpp"
+
 #include <foldspan/step.hpp>
 
 #include <fmt/core.h>
@@ -42,6 +44,8 @@ class BuiltInLearner : public Learner {
 public:
     [[nodiscard]] virtual SpecTree spec_tree() const = 0;
     [[nodiscard]] Traits traits() const final;
+    /// Empty unless the model works through components.
+    [[nodiscard]] virtual ComponentFinder component_finder() const { return {}; }
 
 private:
     /// The identity is filled in afterwards.

@@ -14,6 +14,17 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const Learner> with_step_inside(const Step& /*step*/) const {
         return nullptr;
     }
+    /// See decide_tuning(). Unset where the wrapper has nothing to decide.
+    [[nodiscard]] virtual std::optional<Model> decided(const Training& /*training*/, Context& /*context*/) const {
+        return std::nullopt;
+    }
 };
+
+/// `model` with the candidates that tuning picks for these rows in place of its grids; the notes name them. The inner
+/// folds are repeated, so that the choice hardly depends on how they were dealt.
+inline Model decide_tuning(const Model& model, const Training& training, Context& context) {
+    const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner());
+    return wrapper != nullptr ? wrapper->decided(training, context).value_or(model) : model;
+}
 
 }  // namespace foldspan::models

@@ -63,7 +63,7 @@ void Coefficients::explain(FeatureVectors& vectors) const {
 
 void Coefficients::predict(const Algebra& algebra, Rows features, const Index* rows,
                            std::span<const MutableRows> outs) const {
-    const std::size_t tile_rows = features.cols > 1000 ? 12 : 48;
+    const std::size_t tile_rows = std::clamp<std::size_t>(outs.front().rows, 1, features.cols > 1000 ? 12 : 48);
     const std::size_t width = decoder_.width();
     Selection source = kernels::centred(features, centre_.data());
     source.rows = rows;

@@ -1,4 +1,5 @@
 #include "models/core/built_in_step.hpp"
+#include "models/core/training.hpp"
 #include "models/linear/paths.hpp"
 #include "models/linear/plain.hpp"
 
@@ -7,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::models {
 namespace linear {
@@ -49,12 +49,24 @@ public:
     [[nodiscard]] Traits other_traits() const override { return traits_; }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        std::vector<Index> rows(training.features.rows);
-        std::iota(rows.begin(), rows.end(), 0);
-        const Response response = recipe_.response(training, rows, training.counts);
+        const Split all = whole_split(training);
+        const Response response = recipe_.response(training, all.train, all.counts);
         const Algebra algebra(context.cpu, context.stop);
         return std::make_unique<FittedLinear>(
             tree_.name, fit_plain(algebra, recipe_, {&setting_, 1}, training.features, response), context.cpu);
+    }
+
+    [[nodiscard]] ComponentFinder component_finder() const override {
+        if (recipe_.method != Method::pls) {
+            return {};
+        }
+        return [recipe = recipe_, setting = setting_](const Training& training, Context& context) {
+            const Split all = whole_split(training);
+            const Response response = recipe.response(training, all.train, all.counts);
+            const Algebra algebra(context.cpu, context.stop);
+            const Design design(algebra, training.features, response, false);
+            return pls_components(algebra, design, response.root_weighted(), setting);
+        };
     }
 
     [[nodiscard]] bool shares_work_with(const Learner& other) const override {

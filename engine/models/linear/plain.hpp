@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/components.hpp"
 #include "models/linear/coefficients.hpp"
 #include "models/linear/recipe.hpp"
 
@@ -47,5 +48,7 @@ inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>
 Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
                    std::span<const double> penalties);
 Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings);
+
+Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting);
 
 }  // namespace foldspan::models::linear

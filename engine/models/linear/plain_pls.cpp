@@ -72,16 +72,20 @@ public:
         return true;
     }
 
-    /// Adds the component just extracted. Its rotation is its weight, taken back through the deflations.
-    void add_to(SlopeSum& slopes, std::size_t index) const {
+    /// A component's weight, taken back through the deflations.
+    [[nodiscard]] std::vector<double> rotation(std::size_t index) const {
         const std::size_t cols = features_.cols();
         std::vector<double> rotation(weights_[index], weights_[index] + cols);
         for (std::size_t earlier = index; earlier-- > 0;) {
             algebra_.add_scaled(rotation.data(), -algebra_.dot(loadings_[earlier], rotation.data(), cols),
                                 weights_[earlier], cols);
         }
-        slopes.add(algebra_, index, rotation.data(), target_loadings_.data());
+        return rotation;
     }
+
+    [[nodiscard]] const double* loading(std::size_t index) const { return loadings_[index]; }
+    /// Of the component just extracted.
+    [[nodiscard]] const double* target_loadings() const { return target_loadings_.data(); }
 
 private:
     /// Takes the component before `index` out of the features, and computes Y'X in the same pass.
@@ -118,9 +122,24 @@ Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, st
     SlopeSum slopes(settings, targets.rows(), design.cols());
     Nipals nipals(algebra, design, std::move(targets), components);
     for (std::size_t index = 0; index < components && nipals.extract(index); ++index) {
-        nipals.add_to(slopes, index);
+        slopes.add(algebra, index, nipals.rotation(index).data(), nipals.target_loadings());
     }
     return slopes.take();
+}
+
+Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting) {
+    const std::size_t most = most_components({&setting, 1}, design.rows(), design.cols());
+    Nipals nipals(algebra, design, std::move(targets), most);
+    std::size_t found = 0;
+    while (found < most && nipals.extract(found)) {
+        ++found;
+    }
+    Components components{Matrix(found, design.cols()), Matrix(found, design.cols())};
+    for (std::size_t index = 0; index < found; ++index) {
+        std::ranges::copy(nipals.rotation(index), components.rotations[index].begin());
+        std::copy_n(nipals.loading(index), design.cols(), components.loadings[index].begin());
+    }
+    return components;
 }
 
 }  // namespace foldspan::models::linear

@@ -1,6 +1,7 @@
+#include "models/steps/pca.hpp"
+
 #include "kernels/dense.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/steps/moments.hpp"
 
 #include <Eigen/Eigenvalues>
 
@@ -172,13 +173,7 @@ struct FittedPca final : FittedStepData {
 
 std::unique_ptr<FittedStep> fit_pca(std::size_t components, const Training& training, const Context& context) {
     ColumnMoments moments = column_moments(training.features, training.counts);
-    const std::size_t most = std::min({components, training.features.cols, training.features.rows - 1});
-    const Loadings found = leading_loadings(Residual(training, moments, context), most);
-    // Equal rows have no component, but the model still needs a column.
-    Matrix loadings(std::max<std::size_t>(found.size(), 1), training.features.cols);
-    for (std::size_t k = 0; k < found.size(); ++k) {
-        std::ranges::copy(found[k], loadings[k].begin());
-    }
+    Matrix loadings = principal_loadings(components, training, moments, context);
     return std::make_unique<FittedPca>(std::move(moments.means), std::move(loadings), context.cpu);
 }
 
@@ -188,6 +183,17 @@ std::unique_ptr<FittedStep> load_pca(const Operator& saved, const Loading& loadi
 }
 
 }  // namespace
+
+Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
+                          const Context& context) {
+    const std::size_t most = std::min({components, training.features.cols, training.features.rows - 1});
+    const Loadings found = leading_loadings(Residual(training, moments, context), most);
+    Matrix loadings(std::max<std::size_t>(found.size(), 1), training.features.cols);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+        std::ranges::copy(found[k], loadings[k].begin());
+    }
+    return loadings;
+}
 
 Descriptor describe_pca() {
     return {.name = "pca",
@@ -206,10 +212,11 @@ Step pca(std::size_t components) {
     if (components == 0) {
         throw Error("pca needs 1 or more components");
     }
-    return models::make_step({.tree = {"pca", {models::setting("components", components)}}},
-                             [components](const Training& training, Context& context) {
-                                 return models::fit_pca(components, training, context);
-                             });
+    return models::make_step(
+        {.tree = {"pca", {models::setting("components", components)}}, .effect = models::Effect::reduces_columns},
+        [components](const Training& training, Context& context) {
+            return models::fit_pca(components, training, context);
+        });
 }
 
 }  // namespace foldspan

@@ -65,6 +65,28 @@ public:
         add_end(in + last_window, filtered + last_window, half_ + 1);
     }
 
+    /// The weights on the values that amount to these weights on the filtered values.
+    [[nodiscard]] std::vector<double> transposed(std::span<const double> weights) const {
+        const std::size_t last_window = weights.size() - taps_.size();
+        std::vector<double> before(weights.size());
+        for (std::size_t start = 0; start <= last_window; ++start) {
+            for (std::size_t tap = 0; tap < taps_.size(); ++tap) {
+                before[start + tap] += taps_[tap] * weights[start + half_];
+            }
+        }
+        for (const auto& [start, first] : {std::pair<std::size_t, std::size_t>(0, 0), {last_window, half_ + 1}}) {
+            for (std::size_t k = 0; k < basis_.rows(); ++k) {
+                const auto slopes = derivatives_[k].subspan(first, half_);
+                const double weight =
+                    std::inner_product(slopes.begin(), slopes.end(), weights.data() + start + first, 0.0);
+                for (std::size_t point = 0; point < taps_.size(); ++point) {
+                    before[start + point] += weight * basis_[k][point];
+                }
+            }
+        }
+        return before;
+    }
+
 private:
     /// Evaluates the polynomial that fits one window at half of that window's points, from `first` on.
     void add_end(const double* in, double* filtered, std::size_t first) const {
@@ -124,6 +146,18 @@ struct FittedSavgol final : FittedSpectral {
 
     void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
         filter->apply(values, out);
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        for (std::size_t output = 0; vectors.in_input_units && output < vectors.coefficients.rows(); ++output) {
+            const std::span<double> weights = vectors.coefficients[output];
+            for (const std::vector<Index>& places : stretches) {
+                const std::vector<double> before = filter->transposed(gather<double>(weights, places));
+                for (std::size_t i = 0; i < places.size(); ++i) {
+                    weights[places[i]] = before[i];
+                }
+            }
+        }
     }
 };
 

@@ -129,7 +129,8 @@ Step select_best(std::size_t k) {
         }
         return std::make_unique<models::FittedSubset>(training.features.cols, models::best_columns(training, count));
     };
-    return models::make_step({.tree = {"select", {models::setting("k", k)}}}, fit);
+    return models::make_step({.tree = {"select", {models::setting("k", k)}}, .effect = models::Effect::reduces_columns},
+                             fit);
 }
 
 }  // namespace foldspan

@@ -69,6 +69,12 @@ void add_models(const Result& result, Sentences& out) {
     if (!glossary.empty()) {
         out.push_back("Here " + series(glossary) + ".");
     }
+    const auto has_level = [](const ModelResult& model) { return std::isfinite(model.prediction_level); };
+    if (result.data.task == Task::classification && std::ranges::any_of(result.models, has_level)) {
+        out.emplace_back(
+            "The prediction intervals were sets of classes, calibrated within each class, and always held the "
+            "predicted class.");
+    }
 }
 
 void add_fitting(const View& view, Sentences& out) {

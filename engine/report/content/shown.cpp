@@ -31,7 +31,8 @@ std::vector<std::string> usual_metrics(const DataSummary& data) {
     if (data.task == Task::regression) {
         return {"rmse", "mae", "r2", "bias", "pi_coverage", "pi_width"};
     }
-    return {"accuracy", "balanced_accuracy", data.classes.size() == 2 ? "f1" : "f1_macro", "mcc", "auc"};
+    return {"accuracy",     "balanced_accuracy", data.classes.size() == 2 ? "f1" : "f1_macro", "mcc", "auc",
+            "set_coverage", "set_size"};
 }
 
 }  // namespace
@@ -104,7 +105,7 @@ void check_report_options(const ReportOptions& options, std::optional<std::size_
                           const std::vector<std::string>& own_metrics) {
     std::vector<std::string> valid;
     for (const metrics::MetricInfo& info : metrics::all_metrics()) {
-        if (!classes || metrics::applies(info, *classes, Output::quantiles)) {
+        if (!classes || metrics::applies(info, *classes, metrics::fullest_output(*classes))) {
             valid.emplace_back(info.name);
         }
     }

@@ -13,7 +13,7 @@ namespace {
 
 bool is_share(const std::string& metric) {
     const metrics::MetricInfo* info = metrics::find_metric(metric);
-    if (info == nullptr || info->needs == metrics::Needs::probabilities) {
+    if (info == nullptr || info->needs == metrics::Needs::probabilities || info->id == metrics::MetricId::set_size) {
         return false;
     }
     const bool is_of_values = info->needs == metrics::Needs::values || info->needs == metrics::Needs::quantiles;

@@ -79,7 +79,8 @@ void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vecto
 Figure forest_figure(const View& view, const std::string& metric) {
     std::vector<ForestRow> rows;
     const metrics::MetricInfo* info = metrics::find_metric(metric);
-    const bool is_coverage = info != nullptr && info->id == metrics::MetricId::pi_coverage;
+    const bool is_coverage =
+        info != nullptr && (info->id == metrics::MetricId::pi_coverage || info->id == metrics::MetricId::set_coverage);
     std::string_view direction;
     double reference = undefined;
     for (const ModelResult* model : view.ranking()) {

@@ -113,6 +113,10 @@ void add_predictions(Document& page, const View& view) {
     page.add(forest_figure(view, "pi_coverage"));
     page.add(forest_figure(view, "pi_width"));
     page.add(prediction_interval_figure(view));
+
+    page.section("Prediction sets");
+    page.add(forest_figure(view, "set_coverage"));
+    page.add(forest_figure(view, "set_size"));
 }
 
 void add_methods(Document& page, const Result& result) {

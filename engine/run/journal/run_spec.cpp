@@ -122,7 +122,8 @@ bool is_consistent(const RunSpec& spec) {
                           study.data.class_rows.size() == seen.classes.size();
     const bool plan_fits = study.plan.summary.kind <= PlanKind::custom && study.plan.summary.splits > 0;
     const bool models_fit = std::ranges::all_of(spec.models, [&](const metrics::ModelDescription& model) {
-        return model.output <= Output::probabilities && (model.output >= Output::scores) == !seen.classes.empty();
+        return model.output <= Output::probabilities_and_sets &&
+               (model.output >= Output::scores) == !seen.classes.empty();
     });
     study.data.columns.check(study.data.features);
     return observations_fit && data_fit && spec.model_settings.size() == spec.models.size() && plan_fits &&

@@ -1,17 +1,17 @@
-#include <foldspan/json.hpp>
+#pragma once
 
 #include "base/text.hpp"
 #include "io/json/fields.hpp"
 
 #include <charconv>
 #include <cmath>
-#include <sstream>
+#include <map>
+#include <ostream>
 
-namespace foldspan::io {
-namespace {
+namespace foldspan::io::json {
 
-bool is_absent(double value) { return !std::isfinite(value); }
-bool is_absent(std::size_t value) { return value == 0; }
+inline bool is_absent(double value) { return !std::isfinite(value); }
+inline bool is_absent(std::size_t value) { return value == 0; }
 template <class T>
 bool is_absent(const std::optional<T>& value) {
     return !value;
@@ -22,7 +22,7 @@ bool is_absent(const T& value) {
     return value.empty();
 }
 
-bool is_absent(const FeatureColumns& columns) {
+inline bool is_absent(const FeatureColumns& columns) {
     return columns.names.empty() && columns.positions.empty() && columns.levels.empty();
 }
 
@@ -31,10 +31,10 @@ class Writer {
 public:
     explicit Writer(std::ostream& out) : out_(&out) {}
 
-    void document(const Result& result) {
+    /// One object, whose members `describe` gives.
+    void document(const auto& describe) {
         open('{');
-        field("format", json::format_version);
-        json::describe_result(*this, result, !result.across || !result.models.empty());
+        describe(*this);
         close('}');
         buffer_ += '\n';
         flush();
@@ -91,6 +91,15 @@ private:
     void write(const std::string& text) { write_text(text); }
 
     template <class T>
+    void write(const std::map<std::string, T>& members) {
+        open('{');
+        for (const auto& [key, value] : members) {
+            field(key, value);
+        }
+        close('}');
+    }
+
+    template <class T>
     void write(const std::optional<T>& value) {
         write(*value);
     }
@@ -118,10 +127,10 @@ private:
         requires std::is_enum_v<T> || std::is_class_v<T>
     void write(const T& value) {
         if constexpr (std::is_enum_v<T>) {
-            write_text(json::name_of(value));
+            write_text(name_of(value));
         } else {
             open('{');
-            json::describe(*this, value);
+            describe(*this, value);
             close('}');
         }
     }
@@ -203,17 +212,4 @@ private:
     bool is_first_ = true;
 };
 
-}  // namespace
-}  // namespace foldspan::io
-
-namespace foldspan {
-
-void write_json(std::ostream& out, const Result& result) { io::Writer(out).document(result); }
-
-std::string to_json(const Result& result) {
-    std::ostringstream out;
-    write_json(out, result);
-    return std::move(out).str();
-}
-
-}  // namespace foldspan
+}  // namespace foldspan::io::json

@@ -1,0 +1,159 @@
+#pragma once
+
+#include "base/text.hpp"
+#include "io/json/fields.hpp"
+#include "io/json/tree.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <foldspan/error.hpp>
+
+namespace foldspan::io::json {
+
+/// Takes the content out of one node. Keys that it is not asked for are ignored, since later versions may add some.
+class Reader {
+public:
+    /// Errors begin with "damaged", then `what`.
+    Reader(Node& node, std::string_view what, std::string place = {})
+        : node_(&node), what_(what), place_(std::move(place)) {}
+
+    [[nodiscard]] Node* find(std::string_view key) const {
+        expect(node_->kind == Node::Kind::object, "an object");
+        const auto found = std::ranges::find(node_->children, key, &Node::key);
+        return found == node_->children.end() ? nullptr : &*found;
+    }
+
+    void field(std::string_view key, auto& value) const { member(key).read(value); }
+
+    void extra(std::string_view key, auto& value) const {
+        if (has_value(key)) {
+            field(key, value);
+        }
+    }
+
+    void nullable(std::string_view key, std::size_t& count) const { extra(key, count); }
+
+    void keyed(std::string_view key, auto& list) const {
+        const Reader members = member(key);
+        members.expect(members.node_->kind == Node::Kind::object, "an object");
+        for (Node& child : members.node_->children) {
+            auto& element = list.emplace_back();
+            element.name = child.key;
+            Reader(child, what_, members.place_of(child.key)).read(element);
+        }
+    }
+
+    void object(std::string_view key, const auto& describe) const {
+        const Reader members = member(key);
+        describe(members);
+    }
+
+private:
+    void expect(bool holds, const std::string& what) const {
+        if (!holds) {
+            throw Error("damaged " + std::string(what_) + ": " + place_ + " should be " + what);
+        }
+    }
+
+    [[nodiscard]] std::string place_of(std::string_view key) const {
+        return (place_.empty() ? "" : place_ + ".") + printable(key.substr(0, 80));
+    }
+
+    [[nodiscard]] bool has_value(std::string_view key) const {
+        const Node* found = find(key);
+        return found != nullptr && found->kind != Node::Kind::null;
+    }
+
+    [[nodiscard]] Reader member(std::string_view key) const {
+        Node* found = find(key);
+        if (found == nullptr) {
+            throw Error("damaged " + std::string(what_) + ": " + place_of(key) + " is missing");
+        }
+        return {*found, what_, place_of(key)};
+    }
+
+    void read(bool& value) const {
+        expect(node_->kind == Node::Kind::boolean, "true or false");
+        value = node_->boolean;
+    }
+
+    template <std::unsigned_integral T>
+    void read(T& value) const {
+        const std::uint64_t count = node_->count.value_or(0);
+        expect(node_->count && count <= std::numeric_limits<T>::max(), "a whole number from 0");
+        value = static_cast<T>(count);
+    }
+
+    void read(double& value) const {
+        expect(node_->kind == Node::Kind::number || node_->kind == Node::Kind::null, "a number or null");
+        value = node_->kind == Node::Kind::number ? node_->number : undefined;
+    }
+
+    void read(std::string& value) const {
+        expect(node_->kind == Node::Kind::text, "a text");
+        value = std::move(node_->text);
+    }
+
+    void read(std::vector<double>& list) const {
+        expect(node_->kind == Node::Kind::array && node_->children.empty(), "a list of numbers");
+        list = std::move(node_->numbers);
+    }
+
+    template <std::unsigned_integral T>
+    void read(std::vector<T>& list) const {
+        std::vector<double> numbers;
+        read(numbers);
+        const double most = std::min(0x1p53, static_cast<double>(std::numeric_limits<T>::max()));
+        for (const double number : numbers) {
+            expect(number >= 0 && number <= most && number == std::floor(number), "a list of whole numbers from 0");
+            list.push_back(static_cast<T>(number));
+        }
+    }
+
+    template <class T>
+    void read(std::vector<T>& list) const {
+        expect(node_->kind == Node::Kind::array && node_->numbers.empty(), "a list without numbers or nulls");
+        for (Node& child : node_->children) {
+            const Reader element(child, what_, place_ + "[" + std::to_string(list.size()) + "]");
+            element.read(list.emplace_back());
+        }
+    }
+
+    template <class T>
+    void read(std::map<std::string, T>& members) const {
+        expect(node_->kind == Node::Kind::object, "an object");
+        for (Node& child : node_->children) {
+            Reader(child, what_, place_of(child.key)).read(members[child.key]);
+        }
+    }
+
+    template <class T>
+    void read(std::optional<T>& value) const {
+        read(value.emplace());
+    }
+
+    template <class T>
+        requires std::is_enum_v<T> || std::is_class_v<T>
+    void read(T& value) const {
+        if constexpr (std::is_enum_v<T>) {
+            std::vector<std::string> names;
+            for (const T candidate : values_of(T{})) {
+                if (node_->text == names.emplace_back(name_of(candidate))) {
+                    value = candidate;
+                    return;
+                }
+            }
+            expect(false, "one of " + listed(names));
+        } else {
+            describe(*this, value);
+        }
+    }
+
+    Node* node_;
+    std::string_view what_;
+    std::string place_;
+};
+
+}  // namespace foldspan::io::json

@@ -1,0 +1,207 @@
+#include "io/saved/model_file.hpp"
+
+#include "base/checksum.hpp"
+#include "base/output_file.hpp"
+#include "io/formats/bytes.hpp"
+#include "io/json/reader.hpp"
+#include "io/json/writer.hpp"
+#include "io/saved/fields.hpp"
+#include "metrics/outputs.hpp"
+#include "spec/built_in.hpp"
+
+#include <foldspan/version.hpp>
+
+#include <fmt/core.h>
+
+#include <sstream>
+#include <utility>
+
+namespace foldspan::io {
+namespace {
+
+using json::Node;
+
+constexpr std::string_view format_key = "foldspan_model";
+constexpr std::string_view checksum_key = "checksum";
+constexpr std::string_view remedy = "Copy the file anew, or save the model again";
+
+/// Covers the content and not its spelling, so that a file may be reformatted, and its keys sorted.
+void add_node(Checksum& checksum, const Node& node, std::string_view skipped_key = {}) {
+    std::vector<const Node*> children;
+    for (const Node& child : node.children) {
+        if (skipped_key.empty() || child.key != skipped_key) {
+            children.push_back(&child);
+        }
+    }
+    std::ranges::stable_sort(children, {}, &Node::key);
+    checksum.add(node.key);
+    checksum.add(node.text);
+    checksum.add(std::array{static_cast<double>(node.kind), node.boolean ? 1 : node.number,
+                            static_cast<double>(children.size())});
+    checksum.add(node.numbers);
+    for (const Node* child : children) {
+        add_node(checksum, *child);
+    }
+}
+
+std::string checksum_of(const Node& root) {
+    Checksum checksum;
+    add_node(checksum, root, checksum_key);
+    return checksum.text();
+}
+
+bool all_finite(std::span<const double> values) {
+    return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+}
+
+/// The name of the first array with a number that JSON cannot hold; empty if there is none.
+std::string find_not_finite(const models::Operator& saved) {
+    for (const auto& [key, values] : saved.arrays) {
+        if (!all_finite(values)) {
+            return fmt::format("{} of the operator {}", in_quotes(key), in_quotes(saved.name));
+        }
+    }
+    for (const models::Operator& child : saved.children) {
+        if (std::string found = find_not_finite(child); !found.empty()) {
+            return found;
+        }
+    }
+    return {};
+}
+
+std::string find_not_finite(const json::SavedModel& saved) {
+    if (!all_finite(saved.state.means)) {
+        return "'means'";
+    }
+    const std::string found = find_not_finite(saved.predictor);
+    return found.empty() && saved.guard ? find_not_finite(saved.guard->distances) : found;
+}
+
+void require(bool holds, std::string_view what) {
+    if (!holds) {
+        throw Error(fmt::format("damaged model file: {}. {}", what, remedy));
+    }
+}
+
+void check_format(Node& root) {
+    const json::Reader reader(root, "model file");
+    const bool is_object = root.kind == Node::Kind::object;
+    const Node* format = is_object ? reader.find(format_key) : nullptr;
+    const std::uint64_t number = format != nullptr ? format->count.value_or(0) : 0;
+    if (number == 0) {
+        throw Error(
+            is_object && reader.find("statistics") != nullptr
+                ? "not a foldspan model but a result, which holds only scores. Give a model that foldspan saved"
+                : "not a foldspan model: it has no \"foldspan_model\" number. Give a model that foldspan saved");
+    }
+    if (number > json::model_format_version) {
+        throw Error(
+            fmt::format("saved by a newer foldspan, in model format {}; this one reads up to format {}. "
+                        "Upgrade to use it",
+                        number, json::model_format_version));
+    }
+}
+
+void check_shapes(const json::SavedModel& saved) {
+    const FittedState& state = saved.state;
+    const DataSummary& data = state.summary.data;
+    const FeatureColumns& columns = data.columns;
+    require(data.features > 0 && state.means.size() == data.features, "means does not suit data.features");
+    for (const std::size_t size :
+         {columns.names.size(), columns.positions.size(), columns.stretches.size(), columns.levels.size()}) {
+        require(size == 0 || size == data.features, "data.columns does not suit data.features");
+    }
+    const bool has_classes = data.task == Task::classification;
+    require(has_classes ? data.classes.size() > 1 : data.classes.empty(), "data.classes does not suit data.task");
+    require(data.class_rows.size() == data.classes.size(), "data.class_rows does not suit data.classes");
+    require(metrics::has_scores(state.output) == has_classes, "output does not suit data.task");
+    if (const auto& layout = state.layout) {
+        require(layout->features.size() == data.features && std::ranges::max(layout->features) < layout->columns.size(),
+                "file.features does not suit the columns");
+    }
+    if (const auto& guard = saved.guard) {
+        require(guard->limits[0] >= 0 && guard->limits[1] >= 0 && guard->false_alarm_rate > 0 &&
+                    guard->false_alarm_rate < 1,
+                "a limit or the rate of the guard is out of range");
+        require(std::ranges::all_of(guard->never_flat, [&](Index column) { return column < data.features; }),
+                "guard.never_flat does not suit data.features");
+    }
+    const std::string place = find_not_finite(saved);
+    require(place.empty(), place + " holds a null");
+}
+
+}  // namespace
+
+ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders) {
+    Node root = json::parse(text);
+    check_format(root);
+    const std::string checksum = checksum_of(root);
+    std::string stated;
+    json::SavedModel saved;
+    try {
+        const json::Reader reader(root, "model file");
+        json::describe(reader, saved);
+        reader.field(checksum_key, stated);
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}. {}", error.what(), remedy));
+    }
+    check_shapes(saved);
+
+    FittedState& state = saved.state;
+    state.cpu = cpu_supports(state.cpu) ? state.cpu : default_cpu_level();
+    const std::size_t features = state.summary.data.features;
+    state.predictor = spec::load_model(saved.predictor, features, state.outputs(), state.cpu, loaders);
+    if (const auto& guard = saved.guard) {
+        state.guard = {spec::load_model(guard->distances, features, models::distance_count, state.cpu), guard->limits,
+                       guard->false_alarm_rate, guard->never_flat};
+    }
+    return {std::move(state), stated == checksum};
+}
+
+std::string model_file_text(const FittedState& state) {
+    json::SavedModel saved{std::string(version), state, models::save(*state.predictor)};
+    if (const auto& guard = state.guard) {
+        saved.guard = {guard->limits, guard->false_alarm_rate, models::save(*guard->distances), guard->never_flat};
+    }
+    if (const std::string place = find_not_finite(saved); !place.empty()) {
+        throw Error("the model cannot be saved, because " + place +
+                    " holds a number that is not finite. Check the data for extreme values");
+    }
+    std::ostringstream out;
+    json::Writer(out).document([&](json::Writer& writer) {
+        writer.field(format_key, json::model_format_version);
+        json::describe(writer, std::as_const(saved));
+    });
+    std::string text = std::move(out).str();
+    // The checksum is of what a reader will find.
+    const std::string member = fmt::format(",\n \"{}\": \"{}\"", checksum_key, checksum_of(json::parse(text)));
+    return std::move(text.insert(text.rfind("\n}"), member));
+}
+
+}  // namespace foldspan::io
+
+namespace foldspan {
+
+FittedModel FittedModel::load(const std::filesystem::path& file, const Registry& registry) {
+    const std::string name = io::file_label(file);
+    return io::refusing_excess(file, [&] {
+        const io::Bytes bytes = io::gunzip(io::Bytes::load(file), name);
+        try {
+            io::ModelFile read = io::read_model_file(bytes.view(), registry.loaders_);
+            io::require(read.is_intact, "its checksum shows that it has changed since it was saved");
+            return FittedModel(std::make_shared<FittedState>(std::move(read.state)));
+        } catch (const Error& error) {
+            throw Error(name + ": " + error.what());
+        }
+    });
+}
+
+void FittedModel::save(std::ostream& out) const { out << io::model_file_text(*state_); }
+
+void FittedModel::save(const std::filesystem::path& file) const {
+    OutputFile out(file.string());
+    save(out.stream());
+    out.commit();
+}
+
+}  // namespace foldspan

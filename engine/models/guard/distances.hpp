@@ -1,0 +1,17 @@
+#pragma once
+
+#include <foldspan/model.hpp>
+
+namespace foldspan::models {
+
+/// Q, a row's squared distance to a plane through the training rows, then T2, its squared distance within that plane
+/// in standard deviations.
+inline constexpr std::size_t distance_count = 2;
+
+/// A model that writes those distances, after the steps of `model`, whose tuning must be decided. The plane is that
+/// of the model's own components, or else of up to `principal` principal ones.
+///
+/// A step that drops columns would hide how they differ, so the steps end before the first such one.
+Model distances_after(const Model& model, const FeatureColumns* columns, std::size_t principal);
+
+}  // namespace foldspan::models

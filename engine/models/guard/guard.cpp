@@ -1,0 +1,153 @@
+#include "models/guard/guard.hpp"
+
+#include "base/parallel.hpp"
+#include "models/compose/conformal.hpp"
+#include "models/core/cell_error.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/training.hpp"
+#include "resample/draws.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace foldspan::models {
+namespace {
+
+constexpr double least_false_alarms = 0.01;
+constexpr std::size_t folds = 10;
+constexpr std::size_t most_principal = 10;
+/// Enough for that share of false alarms. The components of more would take long to find.
+constexpr std::size_t most_units = 1000;
+
+/// The rows that the guard learns from.
+Split sample_of(const Training& training, const Random& random) {
+    const resample::Units units(training, training.features.rows, training.classes > 0);
+    if (units.size() < 3) {
+        throw Error("it needs at least 3 rows or groups");
+    }
+    return units.size() > most_units ? resample::draw_holdout(units, units.size() - most_units, random)
+                                     : whole_split(training);
+}
+
+/// The size of a fairly large distance, so that Q and T2 can be set against each other. 0 if all are 0. By their
+/// medians, the longer tail of Q would widen the limit of T2 too.
+double upper_decile(std::vector<double> distances) {
+    const auto decile = distances.begin() + 9 * (std::ssize(distances) - 1) / 10;
+    std::ranges::nth_element(distances, decile);
+    return *decile > 0 ? *decile : std::ranges::max(distances);
+}
+
+/// The place of the largest size, if `bound` lies far above all sizes of the other units.
+std::optional<std::size_t> lone_outlier(std::span<const double> sizes, std::span<const Index> units, double bound) {
+    constexpr double far_above = 25;
+    const auto largest = static_cast<std::size_t>(std::ranges::max_element(sizes) - sizes.begin());
+    double next = 0;
+    for (std::size_t row = 0; row < sizes.size(); ++row) {
+        next = units[row] != units[largest] ? std::max(next, sizes[row]) : next;
+    }
+    return next > 0 && bound > far_above * next ? std::optional(largest) : std::nullopt;
+}
+
+/// Ranking the larger of the two relative distances gives one rate of false alarms, where a rank for each would
+/// double it.
+void set_limits(Guard& guard, const std::array<std::vector<double>, distance_count>& held_out,
+                std::span<const Index> rows, const Labels& labels) {
+    std::vector<double> sizes(rows.size());
+    for (std::size_t kind = 0; kind < distance_count; ++kind) {
+        guard.limits[kind] = upper_decile(held_out[kind]);
+        for (std::size_t row = 0; guard.limits[kind] > 0 && row < sizes.size(); ++row) {
+            sizes[row] = std::max(sizes[row], held_out[kind][row] / guard.limits[kind]);
+        }
+    }
+    const std::vector<Index> units = gather(labels.units, rows);
+    const ConformityScores scores = conformity_scores(sizes, units);
+    guard.false_alarm_rate = std::max(least_false_alarms, 1 / static_cast<double>(scores.units + 1));
+    // A row that ties with the bound must not pass it by rounding.
+    const double bound = (1 + 1e-9) * conformal_bound({&scores, 1}, std::array{0.0}, 1 - guard.false_alarm_rate);
+    if (const auto lone = lone_outlier(sizes, units, bound)) {
+        guard.outlier = rows[*lone];
+    }
+    for (double& limit : guard.limits) {
+        limit *= bound;
+        if (!std::isfinite(limit)) {
+            throw Error("the features are too large to square");
+        }
+    }
+}
+
+bool is_flat(std::span<const double> row, std::span<const Index> columns) {
+    return !columns.empty() && std::ranges::all_of(columns, [&](Index col) { return row[col] == row[columns[0]]; });
+}
+
+std::vector<Index> never_flat_columns(const Training& training) {
+    constexpr std::size_t shortest_spectrum = 10;
+    std::vector<Index> spectrum;
+    for (Index col = 0; training.columns && col < training.columns->positions.size(); ++col) {
+        if (!std::isnan(training.columns->positions[col])) {
+            spectrum.push_back(col);
+        }
+    }
+    for (std::size_t row = 0; row < training.features.rows; ++row) {
+        if (spectrum.size() < shortest_spectrum || is_flat(training.features[row], spectrum)) {
+            return {};
+        }
+    }
+    return spectrum;
+}
+
+}  // namespace
+
+std::vector<bool> Guard::find_unlike(Rows features) const {
+    Matrix found(features.rows, distance_count);
+    distances->predict(features, found.mutable_view());
+    std::vector<bool> unlike(features.rows);
+    for (std::size_t row = 0; row < features.rows; ++row) {
+        unlike[row] = !std::ranges::equal(found[row], limits, std::less_equal()) || is_flat(features[row], never_flat);
+    }
+    return unlike;
+}
+
+Guard fit_guard(const Model& model, const Training& training, Context& context) {
+    const Split sample = sample_of(training, context.random.fork(0));
+    std::vector<Split> splits = inner_splits(training, sample, folds, context.random.fork(1));
+    splits.push_back({sample.train, sample.counts, {}});
+    const std::size_t units = resample::Units(training, sample, false).size();
+    const Model recipe =
+        distances_after(model, training.columns.get(), std::clamp<std::size_t>(units / 4, 1, most_principal));
+
+    Guard guard;
+    guard.never_flat = never_flat_columns(training);
+    std::vector<Matrix> found(splits.size());
+    for_each_index(splits.size(), [&](std::size_t fold) {
+        const Split& split = splits[fold];
+        Context own = without_notes(context);
+        own.random = context.random.fork(2 + fold);
+        auto fitted = on_rows(split.train, [&] {
+            return fit_model(recipe, TrainingRows(training, split.train, split.counts).view(), own);
+        });
+        if (split.test.empty()) {
+            guard.distances = std::move(fitted);
+            return;
+        }
+        found[fold] = Matrix(split.test.size(), distance_count);
+        on_rows(split.test,
+                [&] { fitted->predict(gather(training.features, split.test).view(), found[fold].mutable_view()); });
+    });
+
+    std::array<std::vector<double>, distance_count> held_out;
+    std::vector<Index> rows;
+    for (std::size_t fold = 0; fold < splits.size(); ++fold) {
+        for (std::size_t i = 0; i < found[fold].rows(); ++i) {
+            for (std::size_t kind = 0; kind < distance_count; ++kind) {
+                if (!std::isfinite(held_out[kind].emplace_back(found[fold][i][kind]))) {
+                    throw Error("a distance is not a finite number");
+                }
+            }
+            rows.push_back(splits[fold].test[i]);
+        }
+    }
+    set_limits(guard, held_out, rows, training);
+    return guard;
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/guard/distances.hpp"
+
+#include <foldspan/result.hpp>
+
+#include <array>
+
+namespace foldspan::models {
+
+/// Tells rows that are unlike the training rows, by their distances.
+struct Guard {
+    std::shared_ptr<const Fitted> distances;
+    std::array<double, distance_count> limits{};
+    /// The share of rows from the training rows' source that pass a limit all the same.
+    double false_alarm_rate = undefined;
+    /// The spectrum's columns, if no training row has one value in all of them. The mean spectrum often lies in the
+    /// plane, and then the distances of a row of zeros are only moderate.
+    std::vector<Index> never_flat{};
+    /// A training row so far from all others that it alone has made the limits wide. It is not saved.
+    std::optional<Index> outlier{};
+
+    /// Whether each row passes a limit, or is flat.
+    [[nodiscard]] std::vector<bool> find_unlike(Rows features) const;
+};
+
+/// The guard for `model`, whose tuning must be decided. Its limits are a conformal bound on the distances of held-out
+/// units. Throws Error if there are too few of those, or if a step fails.
+Guard fit_guard(const Model& model, const Training& training, Context& context);
+
+}  // namespace foldspan::models

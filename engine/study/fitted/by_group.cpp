@@ -1,0 +1,113 @@
+#include "base/matrix.hpp"
+#include "base/text.hpp"
+
+#include <foldspan/predict.hpp>
+#include <foldspan/result.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace foldspan::study {
+namespace {
+
+std::vector<std::vector<Index>> members_of(const std::vector<std::string>& groups) {
+    std::vector<std::vector<Index>> members;
+    std::unordered_map<std::string_view, std::size_t> numbers;
+    for (Index row = 0; row < groups.size(); ++row) {
+        if (groups[row].empty()) {
+            throw Error(fmt::format("new row {} (counted from 0) has no group. Give every row one", row));
+        }
+        const std::size_t number = numbers.emplace(groups[row], members.size()).first->second;
+        members.resize(numbers.size());
+        members[number].push_back(row);
+    }
+    return members;
+}
+
+void require_entries(const PredictedRows& predicted, std::size_t count) {
+    const std::size_t classes = predicted.classes.size();
+    if (predicted.prediction.size() != count) {
+        throw Error(fmt::format("there are {} but {}. Give a group for each",
+                                counted(predicted.prediction.size(), "prediction"), counted(count, "group label")));
+    }
+    if (predicted.low.size() != count || predicted.high.size() != count || predicted.flags.size() != count ||
+        predicted.rows.size() != count || predicted.scores.size() != count * classes ||
+        predicted.sets.size() != (classes > 0 ? count : 0)) {
+        throw Error("the lists of these predictions differ in length. Give them as predict() returned them");
+    }
+}
+
+double mean_of(std::span<const double> values, std::span<const Index> rows, std::size_t stride = 1) {
+    double sum = 0;
+    for (const Index row : rows) {
+        sum += values[row * stride];
+    }
+    return rows.empty() ? undefined : sum / static_cast<double>(rows.size());
+}
+
+/// The end that at least half of the rows reach; `outwards` sorts the widest first.
+double middle_end(std::span<const double> ends, std::span<const Index> rows, const auto& outwards) {
+    std::vector<double> picked = gather(ends, rows);
+    if (picked.empty() || std::isnan(picked.front())) {
+        return undefined;
+    }
+    std::ranges::sort(picked, outwards);
+    return picked[(picked.size() - 1) / 2];
+}
+
+void add_classes(const PredictedRows& predicted, std::span<const Index> rows, PredictedRows& merged) {
+    const std::size_t classes = predicted.classes.size();
+    for (std::size_t label = 0; label < classes; ++label) {
+        merged.scores.push_back(mean_of(std::span(predicted.scores).subspan(label), rows, classes));
+    }
+    const auto scores = std::span(merged.scores).last(classes);
+    const auto best = static_cast<Index>(std::ranges::max_element(scores) - scores.begin());
+    merged.prediction.push_back(rows.empty() ? undefined : best);
+    std::vector<Index>& set = merged.sets.emplace_back();
+    for (Index label = 0; !rows.empty() && !predicted.sets[rows.front()].empty() && label < classes; ++label) {
+        const auto holds = [&](Index row) { return std::ranges::binary_search(predicted.sets[row], label); };
+        if (label == best || 2 * std::ranges::count_if(rows, holds) >= std::ssize(rows)) {
+            set.push_back(label);
+        }
+    }
+}
+
+RowFlag worst_flag(std::span<const RowFlag> flags, std::span<const Index> rows) {
+    for (const RowFlag flag : {RowFlag::unlike_training, RowFlag::missing_values}) {
+        if (std::ranges::any_of(rows, [&](Index row) { return flags[row] == flag; })) {
+            return flag;
+        }
+    }
+    return RowFlag::none;
+}
+
+}  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+PredictedRows by_group(const PredictedRows& predicted, const std::vector<std::string>& groups) {
+    study::require_entries(predicted, groups.size());
+    PredictedRows merged{.choices = predicted.choices,
+                         .warnings = predicted.warnings,
+                         .classes = predicted.classes,
+                         .has_probabilities = predicted.has_probabilities};
+    for (std::vector<Index>& rows : study::members_of(groups)) {
+        merged.rows.push_back(predicted.rows[rows.front()]);
+        merged.flags.push_back(study::worst_flag(predicted.flags, rows));
+        std::erase_if(rows, [&](Index row) { return std::isnan(predicted.prediction[row]); });
+        merged.low.push_back(study::middle_end(predicted.low, rows, std::less()));
+        merged.high.push_back(study::middle_end(predicted.high, rows, std::greater()));
+        if (predicted.classes.empty()) {
+            merged.prediction.push_back(study::mean_of(predicted.prediction, rows));
+        } else {
+            study::add_classes(predicted, rows, merged);
+        }
+    }
+    return merged;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,261 @@
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "data/inspection.hpp"
+#include "metrics/catalogue.hpp"
+#include "models/compose/fitted_intervals.hpp"
+#include "models/compose/pipeline.hpp"
+#include "models/core/built_in_step.hpp"
+#include "models/core/cell_error.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
+#include "models/core/savable.hpp"
+#include "models/core/training.hpp"
+#include "models/core/wrapper.hpp"
+#include "models/steps/moments.hpp"
+#include "run/adapt.hpp"
+#include "study/fitted/state.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::study {
+namespace {
+
+/// The data, followed by any rows to calibrate on.
+Dataset with_calibration(const Dataset& data, const Model& model, const FitOptions& options) {
+    if (!options.calibration) {
+        return data;
+    }
+    const IntervalMethod method = options.intervals.method;
+    if (method != IntervalMethod::split && method != IntervalMethod::cqr) {
+        throw Error(fmt::format("method '{}' takes no calibration set; split and cqr do", to_string(method)));
+    }
+    try {
+        const Dataset& rows = *options.calibration;
+        if (rows.features().cols != data.features().cols) {
+            throw Error(fmt::format("they have {}, but the data has {}. Give both the same columns",
+                                    counted(rows.features().cols, "feature"), data.features().cols));
+        }
+        models::check_leading_steps(model, rows.with_columns(*data.columns()));
+        return data::join_test_set(data, rows, "the calibration rows");
+    } catch (const Error& error) {
+        throw Error(fmt::format("the calibration rows: {}", error.what()));
+    }
+}
+
+/// One model's fit on all rows.
+class FinalFit {
+public:
+    FinalFit(const Dataset& data, const Model& model, const FitOptions& options, std::size_t gap)
+        : data_(data),
+          options_(options),
+          known_(with_calibration(data, model, options)),
+          model_(run::adapt_to_data(known_, model)),
+          aim_(tuning_metric(data, options.metric)),
+          times_(data.observations().times),
+          counts_(known_.features().rows, 1),
+          all_{known_.observations().labels(), known_.features(), counts_, known_.columns()},
+          context_{Random(options.seed, "predict"), options.stop, options.cpu_level, &aim_} {
+        if (!times_.empty()) {
+            times_.resize(counts_.size(), HUGE_VAL);
+            all_.times = times_;
+            all_.gap = gap;
+        }
+    }
+    FinalFit(const FinalFit&) = delete;
+    FinalFit& operator=(const FinalFit&) = delete;
+
+    FittedState run() && {
+        const Training training = data_rows();
+        describe(training);
+        const Model decided = options_.intervals.method == IntervalMethod::none || models::has_intervals(model_)
+                                  ? fit_alone(training)
+                                  : fit_with_intervals(training);
+        fit_guard(decided, training);
+        state_.summary.choices = context_.notes.choices;
+        std::ranges::copy(context_.notes.warnings, std::back_inserter(state_.summary.warnings));
+        return std::move(state_);
+    }
+
+private:
+    /// Without the calibration rows.
+    [[nodiscard]] Training data_rows() const {
+        const std::size_t rows = data_.features().rows;
+        Training training = all_;
+        training.features.rows = rows;
+        training.targets = all_.targets.first(rows);
+        training.units = all_.units.first(rows);
+        training.times = all_.times.first(times_.empty() ? 0 : rows);
+        training.counts = all_.counts.first(rows);
+        return training;
+    }
+
+    void describe(const Training& training) {
+        state_ = {.summary = {.name = model_.name(),
+                              .identity = model_.traits().identity,
+                              .seed = options_.seed,
+                              .data = data::summarise_data(known_, counts_.size() - training.features.rows),
+                              .warnings = data::data_warnings(known_)},
+                  .output = model_.output(known_.task()),
+                  .cpu = options_.cpu_level,
+                  .thread_safe = model_.traits().thread_safe,
+                  .accepts_gaps = model_.traits().accepts_gaps,
+                  .trained_on_gaps = data_.gaps() > 0,
+                  .means = models::column_moments(training.features, training.counts).means};
+        state_.summary.data.groups = data_.observations().groups.size();
+        if (const auto& layout = data_.source().layout; layout && layout->features.size() == training.features.cols) {
+            state_.layout = *layout;
+        }
+    }
+
+    [[nodiscard]] Preparation preparation() const {
+        return {.features = all_.features,
+                .classes = all_.classes,
+                .candidates = {&model_, 1},
+                .single_use = true,
+                .cpu = options_.cpu_level,
+                .columns = all_.columns};
+    }
+
+    // These two return the model as tuning has decided it.
+
+    Model fit_alone(const Training& training) {
+        check_memory(models::footprint_of(preparation()), options_.memory);
+        if (!models::has_intervals(model_)) {
+            Model decided = models::decide_tuning(model_, training, context_);
+            state_.predictor = models::fit_model(decided, training, context_);
+            return decided;
+        }
+        // Its intervals rest on fits that tune for themselves.
+        state_.predictor = models::fit_model(model_, training, context_);
+        state_.summary.method = IntervalMethod::quantile;
+        state_.summary.level = model_.traits().quantile_level;
+        Context apart = models::without_notes(context_);
+        return models::decide_tuning(model_, training, apart);
+    }
+
+    Model fit_with_intervals(const Training& training) {
+        const models::IntervalRecipe recipe(model_, options_.intervals);
+        recipe.check_task(known_.task());
+        check_memory(recipe.footprint(preparation(), 0), options_.memory);
+        Split whole = models::whole_split(training);
+        whole.test.resize(counts_.size() - whole.train.size());
+        std::iota(whole.test.begin(), whole.test.end(), static_cast<Index>(whole.train.size()));
+        const models::IntervalFits fits = options_.calibration
+                                              ? models::IntervalFits(whole)
+                                              : models::IntervalFits(options_.intervals, all_, whole, context_.random);
+        // Only the first fit is tuned here. The others must not learn from the rows that they hold out.
+        const Split first = fits.split(0);
+        const models::TrainingRows rows(all_, first.train, first.counts);
+        std::vector<Model> parts;
+        for (const Model& part : recipe.parts()) {
+            Context own = models::without_notes(context_);
+            parts.push_back(
+                models::on_rows(first.train, [&] { return models::decide_tuning(part, rows.view(), own); }));
+            own.notes.choices.resize(parts.size() == 1 ? own.notes.choices.size() : 0);
+            models::merge_notes(context_.notes, own.notes);
+        }
+        state_.predictor = models::fit_intervals(recipe, parts, fits, all_, context_);
+        state_.output = metrics::with_intervals(state_.output);
+        state_.summary.method = options_.intervals.method;
+        state_.summary.level = options_.intervals.level;
+        return parts.front();
+    }
+
+    /// A model is still of use without its guard, so a failure here is a warning.
+    void fit_guard(const Model& decided, const Training& training) {
+        Context own = models::without_notes(context_);
+        own.random = Random(options_.seed, "guard");
+        const std::string failure =
+            models::failure_of([&] { state_.guard = models::fit_guard(decided, training, own); });
+        if (!state_.guard) {
+            models::warn(context_.notes,
+                         "This model has no guard against rows unlike its training rows: " + failure + ".");
+        } else if (const auto outlier = state_.guard->outlier) {
+            models::warn(
+                context_.notes,
+                fmt::format("Training row {} lies far from all others, so the guard lets through rows that are "
+                            "as odd. If that row is faulty, remove it and fit again.",
+                            data_.observations().row_numbers[*outlier]));
+        }
+    }
+
+    Dataset data_;
+    FitOptions options_;
+    Dataset known_;
+    Model model_;
+    Metric aim_;
+    std::vector<double> times_;
+    std::vector<Index> counts_;
+    Training all_;
+    Context context_;
+    FittedState state_;
+};
+
+}  // namespace
+
+Metric tuning_metric(const Dataset& data, const std::string& name) {
+    const std::size_t classes = data.observations().classes.size();
+    const char* usual = classes > 0 ? "accuracy" : "rmse";
+    Metric aim = metric(name.empty() ? usual : name);
+    if (!metrics::applies(*metrics::find_metric(aim.name), classes,
+                          classes > 0 ? Output::probabilities : Output::values)) {
+        throw Error(fmt::format("a model of {} cannot be tuned for {}. Choose a metric such as {}",
+                                classes > 0 ? counted(classes, "class", "classes") : "values", in_quotes(name),
+                                classes > 0 ? "balanced_accuracy" : "mae"));
+    }
+    return aim;
+}
+
+void check_memory(const Footprint& footprint, std::size_t limit) {
+    if (const std::size_t bytes = footprint.shared + footprint.per_call; limit > 0 && bytes > limit) {
+        throw Error(fmt::format("this needs about {}, and the limit is {}. Use fewer rows, or allow more memory",
+                                readable_bytes(bytes), readable_bytes(limit)));
+    }
+}
+
+FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, std::size_t gap) {
+    if (const models::IntervalRecipe* own = models::recipe_of(model)) {
+        FitOptions wrapped = options;
+        wrapped.intervals = own->options();
+        return fit_state(data, own->parts().front().named(model.name()), wrapped, gap);
+    }
+    run::check_computable(options.cpu_level);
+    models::check_leading_steps(model, data);
+    FittedState state;
+    with_threads(options.threads, [&] { state = FinalFit(data, model, options, gap).run(); });
+    return state;
+}
+
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+FittedModel fit(const Dataset& data, const Model& model, const FitOptions& options) {
+    return FittedModel(std::make_shared<FittedState>(study::fit_state(data, model, options)));
+}
+
+const FitSummary& FittedModel::summary() const { return state_->summary; }
+
+void check_savable(const Model& model) {
+    for (const Step& step : models::steps_within(model)) {
+        if (!models::is_built_in(*step)) {
+            throw Error(
+                fmt::format("model {} cannot be saved, because its step {} is not built in. Apply that step "
+                            "to the data beforehand, or do without saving",
+                            in_quotes(model.name()), in_quotes(step->identity())));
+        }
+    }
+    for (const Model& part : models::models_within(model)) {
+        if (!models::is_savable(part.learner())) {
+            throw Error(
+                fmt::format("model {} cannot be saved, because {} is not built in and has no loader. Its "
+                            "author can add one with make_savable_model()",
+                            in_quotes(model.name()), in_quotes(part.name())));
+        }
+    }
+}
+
+}  // namespace foldspan

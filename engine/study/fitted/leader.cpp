@@ -1,0 +1,109 @@
+#include "base/text.hpp"
+#include "data/inspection.hpp"
+#include "metrics/catalogue.hpp"
+#include "spec/identity.hpp"
+#include "study/fitted/state.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::study {
+namespace {
+
+/// The first of equals leads, as in the report.
+const ModelResult& leader_of(const Result& result) {
+    const ModelResult* leader = nullptr;
+    double best = -HUGE_VAL;
+    for (const ModelResult& model : result.models) {
+        const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
+        if (score != model.metrics.end() && std::isfinite(score->estimate) &&
+            metrics::goodness(score->estimate, score->better) > best) {
+            best = metrics::goodness(score->estimate, score->better);
+            leader = &model;
+        }
+    }
+    if (leader == nullptr) {
+        throw Error(fmt::format("no model has a score for {}, so there is no leader to fit. See the result's warnings",
+                                in_quotes(result.statistics.metric)));
+    }
+    return *leader;
+}
+
+void require_same_data(const Dataset& data, const Result& result) {
+    const DataSummary ours = data::summarise_data(data);
+    // With a test set, the checksum covers that too.
+    const bool same = result.plan.kind == PlanKind::test
+                          ? ours.rows == result.data.rows && ours.features == result.data.features
+                          : ours.checksum == result.data.checksum;
+    if (!same) {
+        throw Error(
+            "the result comes from other data, so its score says nothing about this fit. Give the data that was "
+            "evaluated");
+    }
+}
+
+/// Forward splits follow the rows where there are no times, and so must the inner folds.
+Dataset as_validated(const Dataset& data, const PlanSummary& plan) {
+    if (plan.kind != PlanKind::forward || !data.observations().times.empty()) {
+        return data;
+    }
+    std::vector<double> times(data.features().rows);
+    std::iota(times.begin(), times.end(), 0.0);
+    return data.ordered_by(std::move(times));
+}
+
+Validation validation_of(const Result& result, const ModelResult& leader) {
+    Validation validation{.metric = result.statistics.metric,
+                          .score = static_cast<const Estimate&>(leader.metric(result.statistics.metric)),
+                          .level = result.statistics.level,
+                          .models = result.models.size(),
+                          .plan = result.plan};
+    if (result.winner && result.winner->model == leader.name) {
+        validation.corrected = static_cast<const Estimate&>(*result.winner);
+    }
+    return validation;
+}
+
+}  // namespace
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
+                       const FitOptions& options) {
+    const ModelResult& leader = study::leader_of(result);
+    const auto model = std::ranges::find(models, leader.name, &Model::name);
+    if (model == models.end()) {
+        throw Error(
+            fmt::format("the leader is {}, and no model given has that name. Give the models that were evaluated",
+                        in_quotes(leader.name)));
+    }
+    study::require_same_data(data, result);
+
+    FitOptions aimed = options;
+    const metrics::MetricInfo* main = metrics::find_metric(result.statistics.metric);
+    if (aimed.metric.empty() && main != nullptr && main->needs != metrics::Needs::quantiles &&
+        main->needs != metrics::Needs::sets) {
+        aimed.metric = main->name;
+    }
+    FittedState state = study::fit_state(study::as_validated(data, result.plan), *model, aimed, result.plan.gap);
+    FitSummary& summary = state.summary;
+    summary.validation = study::validation_of(result, leader);
+    if (result.plan.kind == PlanKind::forward) {
+        summary.data.checksum = result.data.checksum;
+    }
+    if (aimed.metric.empty() && main == nullptr && !summary.choices.empty()) {
+        summary.warnings.push_back(fmt::format("The final fit was tuned for {}, since {} is not a built-in metric.",
+                                               study::tuning_metric(data, "").name,
+                                               in_quotes(result.statistics.metric)));
+    }
+    if (spec::facts_of(leader.identity).ignores_features) {
+        summary.warnings.emplace_back("The leader is the baseline, which predicts the same for every row.");
+    }
+    return FittedModel(std::make_shared<FittedState>(std::move(state)));
+}
+
+}  // namespace foldspan

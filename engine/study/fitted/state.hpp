@@ -1,0 +1,50 @@
+#pragma once
+
+#include "data/columns.hpp"
+#include "models/guard/guard.hpp"
+
+#include <foldspan/fit.hpp>
+#include <foldspan/prepared.hpp>
+
+#include <mutex>
+
+namespace foldspan {
+
+/// All of a FittedModel, and so all of a model file.
+struct FittedState {
+    FitSummary summary{};
+    std::optional<FileLayout> layout{};
+    Output output = Output::values;  ///< What `predictor` writes.
+    CpuLevel cpu = CpuLevel::baseline;
+    bool thread_safe = true;
+    bool accepts_gaps = false;
+    bool trained_on_gaps = false;
+    std::vector<double> means{};  ///< Of the training columns. They fill gaps for a model that accepts none.
+    std::shared_ptr<const Fitted> predictor{};
+    std::optional<models::Guard> guard{};
+    /// Held while a model that is not thread-safe predicts.
+    std::shared_ptr<std::mutex> turn = std::make_shared<std::mutex>();
+
+    [[nodiscard]] std::size_t outputs() const { return output_width(output, summary.data.classes.size()); }
+};
+
+}  // namespace foldspan
+
+namespace foldspan::study {
+
+/// The work of fit(). With times, `gap` units are left out before the rows of each inner fold.
+FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, std::size_t gap = 0);
+
+/// The metric of this name, or the task's default. Throws Error if tuning on this data cannot aim at it.
+Metric tuning_metric(const Dataset& data, const std::string& name);
+
+/// Throws Error if the work needs more than `limit` bytes, unless that is 0.
+void check_memory(const Footprint& footprint, std::size_t limit);
+
+/// Throws Error unless these can be rows of the training data's columns; see FittedModel::predict().
+void check_new_rows(const DataSummary& data, const MatrixView& rows, const FeatureColumns& columns);
+
+/// The work of FittedModel::predict(), after those checks. If given, `compute` stands in for the state's predictor.
+PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute = {});
+
+}  // namespace foldspan::study
