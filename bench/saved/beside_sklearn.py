@@ -58,7 +58,13 @@ def compare(programs: Path, model: Path, new: Path, pipeline: Any, rows: Array) 
         rounds.append((loading, ours, seconds_for_a_row(pipeline, rows)))
     loading, ours, theirs = np.median(rounds, axis=0)
     megabytes = model.stat().st_size / 1e6
-    return [f"{megabytes:.1f}", f"{1e3 * loading:.0f}", f"{1e6 * ours:.0f}", f"{1e6 * theirs:.0f}", f"{theirs / ours:.1f}"]
+    return [
+        f"{megabytes:.1f}",
+        f"{1e3 * loading:.0f}",
+        f"{1e6 * ours:.0f}",
+        f"{1e6 * theirs:.0f}",
+        f"{theirs / ours:.1f}",
+    ]
 
 
 def main() -> None:
@@ -82,7 +88,9 @@ def main() -> None:
             spec = " | ".join([*names, f"plsda(components={COMPONENTS})"])
             for method in ("none", "cv+"):
                 flags = ["--target", "class", "--model", spec, "--method", method]
-                subprocess.run([programs / "foldspan", "fit", data, *flags, "--save", model], check=True, capture_output=True)
+                subprocess.run(
+                    [programs / "foldspan", "fit", data, *flags, "--save", model], check=True, capture_output=True
+                )
                 cells = compare(programs, model, new, pipeline, x[ROWS:])
                 print("| " + " | ".join([", ".join(names), method, *cells]) + " |", flush=True)
 
