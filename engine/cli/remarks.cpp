@@ -22,7 +22,7 @@ std::string validation_text(const std::optional<Validation>& validation) {
     if (!validation) {
         return "it has no validated score; 'foldspan run --save' keeps one with a model";
     }
-    const std::string text =
+    std::string text =
         fmt::format("its validated {} is {}", validation->metric, with_interval(validation->score, validation->level));
     if (!validation->corrected) {
         return text;
