@@ -115,7 +115,9 @@ void print_metrics(const Cells& cells) {
                 "leave-one-out's lowest", "bootstrap's lowest"});
     Row names;
     for (const metrics::MetricInfo& info : metrics::all_metrics()) {
-        if (info.needs != metrics::Needs::quantiles && info.needs != metrics::Needs::sets) {
+        // Sensitivity is recall by another name.
+        if (info.needs != metrics::Needs::quantiles && info.needs != metrics::Needs::sets &&
+            info.id != metrics::MetricId::sensitivity) {
             names.emplace_back(info.name);
         }
     }

@@ -79,6 +79,24 @@ std::string printable(std::string_view text) {
 
 std::string in_quotes(std::string_view text) { return "'" + shortened(text) + "'"; }
 
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string text;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        text += i == 0 ? "" : separator;
+        text += parts[i];
+    }
+    return text;
+}
+
+std::string series(std::vector<std::string> parts, std::string_view conjunction) {
+    if (parts.size() < 2) {
+        return joined(parts, "");
+    }
+    const std::string last = std::move(parts.back());
+    parts.pop_back();
+    return joined(parts, ", ").append(" ").append(conjunction).append(" ").append(last);
+}
+
 std::string listed(const std::vector<std::string>& names, std::size_t most) {
     const std::size_t shown = std::min(most, names.size());
     std::string text;

@@ -24,6 +24,11 @@ std::string in_quotes(std::string_view text);
 /// "a, b and c", printable; beyond `most` names, "... and 12 more".
 std::string listed(const std::vector<std::string>& names, std::size_t most = 40);
 
+std::string joined(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "a, b and c", whatever their length.
+std::string series(std::vector<std::string> parts, std::string_view conjunction = "and");
+
 /// " Did you mean 'x'?" for the nearest of `names`, or nothing if none is near.
 std::string did_you_mean(std::string_view text, const std::vector<std::string>& names);
 

@@ -92,6 +92,9 @@ Dataset Dataset::with_positive_class(const std::string& label) const {
 
 Dataset Dataset::with_source(Source source) const {
     Dataset changed = *this;
+    if (!source.ids.empty()) {
+        data::require_length(source.ids.size(), features_.rows, "ids", "row");
+    }
     if (!source.row_numbers.empty()) {
         data::require_length(source.row_numbers.size(), features_.rows, "row numbers", "row");
         Observations observations = *observations_;

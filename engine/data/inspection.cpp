@@ -92,7 +92,8 @@ DataSummary summarise_rows(const Source& source, const Observations& observation
                         .classes = classes,
                         .class_rows = std::vector<std::size_t>(classes.size()),
                         .positive = classes.size() == 2 ? classes[observations.positive] : "",
-                        .notices = source.notices};
+                        .notices = source.notices,
+                        .selection = source.selection};
     for (std::size_t row = 0; !classes.empty() && row < summary.rows; ++row) {
         ++summary.class_rows[static_cast<std::size_t>(observations.targets[row])];
     }
@@ -104,6 +105,7 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     summary.features = data.features().cols;
     summary.checksum = checksum_of(data);
     summary.columns = *data.columns();
+    summary.missing_values = data.gaps();
     if (data.gaps() > 0) {
         summary.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
     }

@@ -64,6 +64,10 @@ Source joined_source(const Dataset& data, const Dataset& test, std::string_view 
     const Observations& theirs = test.observations();
     Source source = data.source();
     source.row_numbers = concatenated(ours.row_numbers, theirs.row_numbers);
+    if (!source.ids.empty()) {
+        source.ids = concatenated(source.ids, test.source().ids);
+        source.ids.resize(source.row_numbers.size());
+    }
     source.notices = concatenated(source.notices, names_where(false, test.source().notices, source.notices));
     source.warnings = concatenated(source.warnings, names_where(false, test.source().warnings, source.warnings));
     if (const auto unseen = names_where(false, theirs.classes, ours.classes); !unseen.empty()) {

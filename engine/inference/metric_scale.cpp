@@ -100,6 +100,7 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
         case precision:
             return {Form::share, std::min(units.predicted[label], units.all)};
         case recall:
+        case sensitivity:
         case fnr:
             return {Form::share, units.actual[label]};
         case specificity:
@@ -122,10 +123,12 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
         case average_precision:
             return {Form::share, two_classes ? units.actual[label] : contrast_trials(units)};
         case r2:
+        case q2:
         case relative_accuracy:
             return Form::one_less_loss;
         case bias:
         case mpe:
+        case slope:
             return Form::free;
         default:
             return Form::loss;

@@ -4,6 +4,8 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
+#include <algorithm>
+#include <cmath>
 
 namespace foldspan::kernels {
 namespace {
@@ -101,6 +103,25 @@ void leading_eigenvector(const Block& matrix, double* out) {
     }
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(transposed(matrix));
     std::copy_n(solver.eigenvectors().col(signed_size(matrix.rows) - 1).data(), matrix.rows, out);
+}
+
+bool extend_basis(const Algebra& algebra, std::vector<std::vector<double>>& basis, std::vector<double> vector) {
+    constexpr double rounding_share = 1e-10;
+    const auto length = [&] { return std::sqrt(algebra.dot(vector.data(), vector.data(), vector.size())); };
+    const double before = length();
+    // The second pass removes what rounding left of the first.
+    for (int pass = 0; pass < 2; ++pass) {
+        for (const std::vector<double>& earlier : basis) {
+            algebra.add_scaled(vector.data(), -algebra.dot(earlier.data(), vector.data(), vector.size()),
+                               earlier.data(), vector.size());
+        }
+    }
+    const double after = length();
+    if (after > rounding_share * before) {
+        std::ranges::transform(vector, vector.begin(), [&](double value) { return value / after; });
+        basis.push_back(std::move(vector));
+    }
+    return after > rounding_share * before;
 }
 
 }  // namespace foldspan::kernels

@@ -22,4 +22,7 @@ void solve_penalised(const Algebra& algebra, const Block& system, double penalty
 /// The unit eigenvector of the largest eigenvalue of a small symmetric matrix, given its upper triangle.
 void leading_eigenvector(const Block& matrix, double* out);
 
+/// Adds to an orthonormal basis what `vector` has beyond it, unless that is only rounding. Says whether it did.
+bool extend_basis(const Algebra& algebra, std::vector<std::vector<double>>& basis, std::vector<double> vector);
+
 }  // namespace foldspan::kernels

@@ -1,5 +1,7 @@
 #include "metrics/catalogue.hpp"
 
+#include "base/text.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -17,7 +19,7 @@ constexpr std::string_view no_negatives = "every scored row is of the positive c
 constexpr std::string_view one_class = "the scored rows are all of one class";
 constexpr std::string_view zero_target = "a target is 0, so its relative error does not exist";
 
-constexpr std::array<MetricInfo, 32> catalogue{{
+constexpr std::array<MetricInfo, 36> catalogue{{
     {accuracy, "accuracy", "accuracy", higher, Needs::labels, true, no_rows, true},
     {error_rate, "error_rate", "error rate", lower, Needs::labels, true, no_rows, true},
     {balanced_accuracy, "balanced_accuracy", "balanced accuracy", higher, Needs::labels, false, no_rows},
@@ -51,13 +53,24 @@ constexpr std::array<MetricInfo, 32> catalogue{{
      1},
     {set_coverage, "set_coverage", "set coverage", higher, Needs::sets, true, no_rows, true},
     {set_size, "set_size", "set size", lower, Needs::sets, true, no_rows},
+    {q2, "q2", "Q²", higher, Needs::residuals, false, "the targets are all equal, or class scores do not sum to 1"},
+    {sep, "sep", "SEP", lower, Needs::values, false, "it needs two rows", false, 1},
+    {slope, "slope", "slope", nearer_one, Needs::values, false, "the scored targets are all equal"},
+    {sensitivity, "sensitivity", "sensitivity", higher, Needs::two_labels, false, no_positives, true},
 }};
 
 }  // namespace
 
+double ideal_of(Better better) {
+    if (better == higher || better == lower) {
+        return undefined;
+    }
+    return better == nearer_one ? 1 : 0;
+}
+
 double goodness(double score, Better better) {
-    if (better == nearer_zero) {
-        return -std::abs(score);
+    if (const double ideal = ideal_of(better); !std::isnan(ideal)) {
+        return -std::abs(score - ideal);
     }
     return better == higher ? score : -score;
 }
@@ -69,6 +82,18 @@ const MetricInfo& metric_info(MetricId id) { return catalogue[static_cast<std::s
 const MetricInfo* find_metric(std::string_view name) {
     const auto* found = std::ranges::find(catalogue, name, &MetricInfo::name);
     return found == catalogue.end() ? nullptr : found;
+}
+
+std::string usual_name(std::string_view name) {
+    const std::string lowered = lower_case(name);
+    if (lowered == "rmsecv" || lowered == "rmsep") {
+        return std::string(metric_info(rmse).name);
+    }
+    return find_metric(lowered) != nullptr ? lowered : std::string(name);
+}
+
+bool needs_costly_sums(const MetricInfo& info) {
+    return info.needs == Needs::probabilities || info.id == q2 || info.id == slope;
 }
 
 bool is_reserved(std::string_view name) {
@@ -86,6 +111,8 @@ bool applies(const MetricInfo& info, std::size_t classes, Output output) {
             return classes == 0 && output == Output::quantiles;
         case Needs::sets:
             return has_sets(output);
+        case Needs::residuals:
+            return true;
         default:
             return classes > 0;
     }

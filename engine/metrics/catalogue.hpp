@@ -42,10 +42,23 @@ enum class MetricId {
     pi_width,
     set_coverage,
     set_size,
+    q2,
+    sep,
+    slope,
+    sensitivity,
 };
 
 /// What a metric is made from.
-enum class Needs { labels, two_labels, scores, probabilities, values, quantiles, sets };
+enum class Needs {
+    labels,
+    two_labels,
+    scores,
+    probabilities,
+    values,
+    quantiles,
+    sets,
+    residuals,  ///< Of values, or of class scores that sum to 1.
+};
 
 struct MetricInfo {
     MetricId id;
@@ -59,6 +72,12 @@ struct MetricInfo {
     int unit_power = 0;              ///< 1 if it is in the target's unit of measurement, and 2 if in its square.
 };
 
+/// Begins the name of the metric that Statistics::specificity adds. It is made from predictions, not from records.
+inline constexpr std::string_view sensitivity_prefix = "sensitivity_at_";
+
+/// The score to be near to; NaN where higher or lower is better.
+double ideal_of(Better better);
+
 /// The score turned so that larger is better.
 double goodness(double score, Better better);
 
@@ -66,6 +85,12 @@ std::span<const MetricInfo> all_metrics();
 const MetricInfo& metric_info(MetricId id);
 /// Null if no built-in metric has this name.
 const MetricInfo* find_metric(std::string_view name);
+
+/// The built-in metric that a name such as "RMSECV" or "Q2" stands for. Any other name stays as it is.
+std::string usual_name(std::string_view name);
+
+/// Whether the metric rests on one of the sums that a record may leave out; see RecordFormat::output_sums().
+bool needs_costly_sums(const MetricInfo& info);
 
 /// Whether a caller's metric may not have this name, because release 0.1 had it. Later built-in metrics give way
 /// instead.

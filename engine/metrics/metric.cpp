@@ -12,13 +12,14 @@ namespace foldspan::metrics {
 namespace {
 
 /// Whether the record's sums for this metric come from more than the predictions.
-bool sums_outputs(const MetricInfo& info) {
-    return info.needs == Needs::probabilities || info.needs == Needs::quantiles || info.needs == Needs::sets;
+bool sums_outputs(const MetricInfo& info, const Scored& scored) {
+    return (info.needs == Needs::residuals && scored.classes > 0) || info.needs == Needs::probabilities ||
+           info.needs == Needs::quantiles || info.needs == Needs::sets;
 }
 
 void check_rows(const MetricInfo& info, const Scored& scored) {
     const std::size_t rows = scored.truth.size();
-    const bool reads_outputs = info.needs == Needs::scores || sums_outputs(info);
+    const bool reads_outputs = info.needs == Needs::scores || sums_outputs(info, scored);
     if (scored.predicted.size() != rows ||
         (reads_outputs &&
          (scored.outputs.rows != rows || scored.outputs.cols != output_width(scored.output, scored.classes)))) {
@@ -47,9 +48,10 @@ double score(const MetricInfo& info, const Scored& scored) {
         const kernels::Areas areas = ranking_areas(scored, CpuLevel::baseline);
         return info.id == MetricId::auc ? areas.roc : areas.precision;
     }
-    const RecordFormat format{scored.classes, scored.positive, sums_outputs(info) ? scored.output : Output::values};
+    const RecordFormat format{scored.classes, scored.positive,
+                              sums_outputs(info, scored) ? scored.output : Output::values};
     std::vector<double> record(format.width());
-    format.fill(record, scored, CpuLevel::baseline);
+    format.fill(record, scored, CpuLevel::baseline, needs_costly_sums(info));
     return format.value(info.id, record);
 }
 
@@ -59,7 +61,7 @@ double score(const MetricInfo& info, const Scored& scored) {
 namespace foldspan {
 
 Metric metric(std::string_view name) {
-    const metrics::MetricInfo* info = metrics::find_metric(name);
+    const metrics::MetricInfo* info = metrics::find_metric(metrics::usual_name(name));
     if (info == nullptr) {
         std::vector<std::string> names;
         for (const metrics::MetricInfo& known : metrics::all_metrics()) {
@@ -67,7 +69,8 @@ Metric metric(std::string_view name) {
         }
         throw_unknown("metric", name, names);
     }
-    return {std::string(name), info->better, [info](const Scored& scored) { return metrics::score(*info, scored); }};
+    return {std::string(info->name), info->better,
+            [info](const Scored& scored) { return metrics::score(*info, scored); }};
 }
 
 const MetricResult& ModelResult::metric(std::string_view metric_name) const {
@@ -78,7 +81,11 @@ const MetricResult& ModelResult::metric(std::string_view metric_name) const {
         }
         names.push_back(result.name);
     }
-    throw_unknown("metric", metric_name, names);
+    const auto usual = std::ranges::find(metrics, metrics::usual_name(metric_name), &MetricResult::name);
+    if (usual == metrics.end()) {
+        throw_unknown("metric", metric_name, names);
+    }
+    return *usual;
 }
 
 }  // namespace foldspan

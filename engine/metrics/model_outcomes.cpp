@@ -1,6 +1,9 @@
 #include "metrics/model_outcomes.hpp"
 
+#include "metrics/scorer.hpp"
+
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace foldspan::metrics {
@@ -68,6 +71,7 @@ void ModelOutcomes::add(SplitOutcome outcome) {
         count_text(failures_, outcome.failure);
         outcome = {};
     }
+    upgrade_records(outcome, study_->observations.labels(), format_, records_.width());
     records_.add(outcome.record);
     if (!outcome.train_record.empty() || train_records_.size() > 0) {
         train_records_.reserve(study_->plan.summary.splits);
@@ -91,10 +95,26 @@ void ModelOutcomes::add_extra(SplitOutcome outcome) {
     if (!outcome.failure.empty()) {
         outcome = {};
     }
+    upgrade_records(outcome, study_->observations.labels(), format_, records_.width());
     if (extra_records_.size() == 0) {
         first_extra_ = std::move(outcome.held_out);
     }
     extra_records_.add(outcome.record);
+}
+
+void ModelOutcomes::add_explaining(SplitOutcome outcome) {
+    if (explaining_) {
+        explaining_->add(*study_, outcome);
+    } else {
+        explaining_.emplace(*study_, std::move(outcome));
+    }
+}
+
+void ModelOutcomes::add_smaller(SplitOutcome outcome) {
+    if (smaller_.size() < learning_shares.size()) {
+        smaller_.emplace_back(*study_, model_).is_smaller_ = true;
+    }
+    smaller_[smaller_fits_++ % learning_shares.size()].add(std::move(outcome));
 }
 
 void ModelOutcomes::add_notes(Notes& notes) {
@@ -110,6 +130,21 @@ void ModelOutcomes::add_notes(Notes& notes) {
         }
         ++found->values[choice.value];
         found->on_edge += choice.on_edge ? 1 : 0;
+        found->add_curve(choice.curve);
+    }
+}
+
+void ModelOutcomes::Choices::add_curve(const TuningCurve& curve) {
+    if (terms.empty()) {
+        terms.resize(curve.values.size());
+        sums = {curve.values, curve.labels, terms, terms};
+    }
+    for (std::size_t value = 0; curve.values == sums.values && value < terms.size(); ++value) {
+        if (std::isfinite(curve.mean.at(value))) {
+            sums.mean[value] += curve.mean[value];
+            sums.se[value] += curve.se.at(value);
+            ++terms[value];
+        }
     }
 }
 
@@ -121,7 +156,11 @@ std::vector<TunedParameter> ModelOutcomes::tuning() const {
     std::vector<TunedParameter> tuned;
     tuned.reserve(choices_.size());
     for (const Choices& choices : choices_) {
-        tuned.push_back({choices.parameter, by_frequency(choices.values), choices.on_edge});
+        TuningCurve curve = choices.sums;
+        for (std::vector<double>* sums : {&curve.mean, &curve.se}) {
+            std::ranges::transform(*sums, choices.terms, sums->begin(), std::divides());
+        }
+        tuned.push_back({choices.parameter, by_frequency(choices.values), choices.on_edge, std::move(curve)});
     }
     return tuned;
 }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "metrics/explanation_sums.hpp"
 #include "metrics/record.hpp"
 #include "metrics/split_outcome.hpp"
 #include "resample/splitter.hpp"
 
+#include <array>
 #include <map>
+#include <optional>
 
 namespace foldspan::metrics {
 
@@ -17,6 +20,7 @@ struct StudyInfo {
     std::vector<Metric> custom_metrics;  ///< Only names and directions are read.
     CpuLevel cpu = default_cpu_level();
     std::vector<std::string> warnings;  ///< About the data and the plan.
+    std::vector<std::string> ids{};     ///< One name a row, if they have names and an explanation needs them.
 };
 
 struct ModelDescription {
@@ -30,6 +34,9 @@ struct ModelDescription {
 /// fixed size. The answer is the same for every model, and does not depend on the number of repeats.
 bool keeps_predictions(const StudyInfo& study, std::size_t split);
 
+/// The shares of each split's training units on which a learning curve fits, besides all of them.
+inline constexpr std::array learning_shares{0.2, 0.35, 0.5, 0.65, 0.8};
+
 /// Records of one width, end to end. That of a failed fit is the record of no rows.
 class RecordList {
 public:
@@ -39,6 +46,7 @@ public:
     /// An empty `record` stands for a failed fit.
     void add(std::span<const double> record);
 
+    [[nodiscard]] std::size_t width() const { return width_; }
     [[nodiscard]] std::size_t size() const { return values_.size() / width_; }
     std::span<const double> operator[](std::size_t index) const { return {values_.data() + index * width_, width_}; }
     [[nodiscard]] bool failed(std::size_t index) const { return (*this)[index][field::rows] == 0; }
@@ -60,6 +68,10 @@ public:
     void add_extra(SplitOutcome outcome);
     /// The next permutation's point estimate of the main metric.
     void add_permuted(double score) { permuted_.push_back(score); }
+    /// The fit on all rows, and then each refit of an explanation.
+    void add_explaining(SplitOutcome outcome);
+    /// The first split at each of the learning_shares, then the second, and so on.
+    void add_smaller(SplitOutcome outcome);
 
     [[nodiscard]] const ModelDescription& model() const { return model_; }
     [[nodiscard]] const RecordFormat& format() const { return format_; }
@@ -73,6 +85,11 @@ public:
     /// The predictions of the first extra split, if it brought any.
     [[nodiscard]] const HeldOut& first_extra() const { return first_extra_; }
     [[nodiscard]] const std::vector<double>& permuted() const { return permuted_; }
+    [[nodiscard]] const std::optional<ExplanationSums>& explaining() const { return explaining_; }
+    /// The outcomes at each of the learning_shares, or none.
+    [[nodiscard]] const std::vector<ModelOutcomes>& smaller() const { return smaller_; }
+    /// Whether these are such outcomes.
+    [[nodiscard]] bool is_smaller() const { return is_smaller_; }
 
     [[nodiscard]] std::size_t failed_splits() const { return failed_splits_; }
     [[nodiscard]] std::size_t redraws() const { return redraws_; }
@@ -94,6 +111,10 @@ private:
         std::string parameter;
         Counts values;
         std::size_t on_edge = 0;
+        TuningCurve sums{};
+        std::vector<double> terms{};  ///< The splits behind each of those sums.
+
+        void add_curve(const TuningCurve& curve);
     };
 
     void add_notes(Notes& notes);
@@ -107,6 +128,10 @@ private:
     std::vector<HeldOut> kept_;
     HeldOut first_extra_;
     std::vector<double> permuted_;
+    std::optional<ExplanationSums> explaining_;
+    std::vector<ModelOutcomes> smaller_;
+    std::size_t smaller_fits_ = 0;
+    bool is_smaller_ = false;
     std::size_t failed_splits_ = 0;
     std::size_t redraws_ = 0;
     std::size_t test_rows_ = 0;

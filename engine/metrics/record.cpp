@@ -71,6 +71,14 @@ double size_of_set(const Scored& s, std::size_t row) {
     return std::accumulate(members.begin(), members.end(), 0.0);
 }
 
+double error_times_target(const Scored& s, std::size_t row) { return error_of(s, row) * s.truth[row]; }
+double squared_misses(const Scored& s, std::size_t row) {
+    if (!has_scores(s.output) || !(has_probabilities(s.output) || sums_to_one(s.outputs[row].first(s.classes)))) {
+        return undefined;
+    }
+    return (s.classes == 2 ? 2 : 1) * brier_of(s, row);
+}
+
 constexpr std::array losses{RowSum{field::log_loss, log_loss_of, field::squared_log_loss},
                             RowSum{field::brier, brier_of, field::squared_brier}};
 constexpr std::array intervals{RowSum{field::covered, covers},
@@ -125,7 +133,20 @@ double agreement(MetricId id, std::span<const double> record, std::size_t classe
     return predicted_spread > 0 ? beyond_chance / std::sqrt(actual_spread * predicted_spread) : 0;
 }
 
+/// The sum of squares of the classes' 0/1 columns about their means.
+double class_squares(std::span<const double> record, std::size_t classes) {
+    double squares = 0;
+    for (std::size_t label = 0; label < classes; ++label) {
+        squares += record[field::actual(label)] * (1 - record[field::actual(label)] / record[field::rows]);
+    }
+    return squares;
+}
+
 }  // namespace
+
+bool sums_to_one(std::span<const double> scores) {
+    return std::abs(std::accumulate(scores.begin(), scores.end(), 0.0) - 1) < 1e-6;
+}
 
 std::span<const RowSum> error_sums() { return errors; }
 
@@ -160,29 +181,34 @@ double row_brier(std::span<const double> probabilities, std::size_t label, std::
 
 std::size_t RecordFormat::width() const {
     if (classes > 0) {
-        return has_sets(output) ? field::squared_set_size(classes) + 1 : field::hits(classes);
+        return 1 + (has_sets(output) ? field::squared_set_size(classes) + 1 : field::hits(classes));
     }
-    return output == Output::quantiles ? field::squared_width + 1 : field::covered;
+    return 1 + (output == Output::quantiles ? field::squared_width + 1 : field::covered);
 }
 
-std::vector<RowSum> RecordFormat::output_sums(bool probability_losses) const {
-    if (output == Output::quantiles) {
-        return {intervals.begin(), intervals.end()};
-    }
+RowSum RecordFormat::last_sum() const { return {width() - 1, classes > 0 ? squared_misses : error_times_target}; }
+
+std::vector<RowSum> RecordFormat::output_sums(bool costly) const {
     std::vector<RowSum> sums;
-    if (probability_losses && has_probabilities(output)) {
+    if (output == Output::quantiles) {
+        sums.assign(intervals.begin(), intervals.end());
+    } else if (costly && has_probabilities(output)) {
         sums.assign(losses.begin(), losses.end());
     }
     if (has_sets(output)) {
         sums.push_back({field::in_set(classes), is_in_set});
         sums.push_back({field::set_size(classes), size_of_set, field::squared_set_size(classes)});
     }
+    if (costly) {
+        sums.push_back(last_sum());
+    }
     return sums;
 }
 
-void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses) const {
+void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool costly) const {
     const std::size_t rows = scored.truth.size();
     std::fill_n(record.begin(), width(), 0.0);
+    record[last_sum().field] = costly ? 0 : undefined;
     if (classes == 0) {
         const kernels::ReducerKernels& kernels = kernels::reducers_kernels(cpu);
         set_target_moments(record, kernels.moments(scored.truth.data(), rows));
@@ -191,11 +217,11 @@ void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel
         record[field::rows] = static_cast<double>(rows);
         record[field::auc] = record[field::average_precision] = undefined;
         add_labels(record, scored);
-        if (!probability_losses || !has_probabilities(output)) {
+        if (!costly || !has_probabilities(output)) {
             record[field::log_loss] = record[field::brier] = undefined;
         }
     }
-    for (const RowSum& sum : output_sums(probability_losses)) {
+    for (const RowSum& sum : output_sums(costly)) {
         for (std::size_t row = 0; row < rows; ++row) {
             const double term = sum.term(scored, row);
             record[sum.field] += term;
@@ -301,6 +327,17 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return record[field::in_set(classes)] / rows;
         case set_size:
             return record[field::set_size(classes)] / rows;
+        case q2:
+            return 1 - (classes > 0 ? ratio(record[last_sum().field], class_squares(record, classes))
+                                    : ratio(record[field::squared], record[field::target_squares]));
+        case sep:
+            return std::sqrt(ratio(
+                std::max(record[field::squared] - record[field::error] * record[field::error] / rows, 0.0), rows - 1));
+        case slope:
+            return 1 + ratio(record[last_sum().field] - record[field::error] * record[field::target_mean],
+                             record[field::target_squares]);
+        case sensitivity:
+            return class_value(recall, positive, record);
     }
     return undefined;
 }

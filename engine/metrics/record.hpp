@@ -65,12 +65,16 @@ struct RecordFormat {
     /// A split's record goes on from here with one score for each of the caller's own metrics.
     [[nodiscard]] std::size_t width() const;
 
-    /// The sums that the output adds: the losses of probabilities, and the coverage and size of intervals or sets.
-    [[nodiscard]] std::vector<RowSum> output_sums(bool probability_losses = true) const;
+    /// The last field, which release 0.1 lacked. For values it sums each error times its target. For classes it sums
+    /// the squared distances of the scores from 0 and 1.
+    [[nodiscard]] RowSum last_sum() const;
+
+    /// The coverage and size of intervals or sets. With `costly`, also the losses of probabilities and last_sum().
+    [[nodiscard]] std::vector<RowSum> output_sums(bool costly = true) const;
 
     /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking.hpp for them. Without
-    /// `probability_losses`, so do the log loss and the Brier score.
-    void fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool probability_losses = true) const;
+    /// `costly`, so do the fields that output_sums() then leaves out.
+    void fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool costly = true) const;
 
     /// Adds the rows of `other` to `record`. The two areas become NaN.
     void pool(std::span<double> record, std::span<const double> other) const;
@@ -83,6 +87,9 @@ struct RecordFormat {
 
 /// The precision, recall or F1 of one class against the rest; NaN where it is undefined.
 double class_value(MetricId id, std::size_t label, std::span<const double> record);
+
+/// Whether a row's class scores estimate 0 and 1, as those of PLS-DA do.
+bool sums_to_one(std::span<const double> scores);
 
 /// One row's part of the log loss, and of the Brier score.
 double row_log_loss(std::span<const double> probabilities, std::size_t label);

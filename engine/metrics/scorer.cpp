@@ -21,6 +21,11 @@ bool all_usable(const HeldOut& held_out, Output output) {
                                         : std::ranges::all_of(held_out.outputs, finite));
 }
 
+Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format) {
+    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(format.output, format.classes)};
+    return {truth, held_out.predicted, outputs, format.output, format.classes, format.positive, held_out.rows};
+}
+
 /// A cell for each class that was ever right, from the record, then one for each kind of mistake.
 std::vector<ConfusionCell> confusion_cells(const Scored& scored, std::span<const double> record) {
     std::vector<std::pair<Index, Index>> mistakes;
@@ -65,14 +70,33 @@ std::vector<double> predicted_from(Rows outputs, Output output) {
     return predicted;
 }
 
+void upgrade_records(SplitOutcome& outcome, const Labels& labels, const RecordFormat& format, std::size_t width) {
+    const RowSum last = format.last_sum();
+    const auto place = static_cast<std::ptrdiff_t>(last.field);
+    if (outcome.train_record.size() + 1 == width) {
+        outcome.train_record.insert(outcome.train_record.begin() + place, undefined);
+    }
+    if (outcome.record.size() + 1 == width) {
+        const std::vector<double> truth = gather(labels.targets, outcome.held_out.rows);
+        const Scored scored = scored_of(outcome.held_out, truth, format);
+        double sum = truth.empty() ? undefined : 0;
+        for (std::size_t row = 0; row < truth.size(); ++row) {
+            sum += last.term(scored, row);
+        }
+        outcome.record.insert(outcome.record.begin() + place, sum);
+    }
+}
+
 Scorer::Scorer(const Labels& labels, Output output, std::span<const Metric> custom, CpuLevel cpu, std::string_view only)
     : targets_(labels.targets),
       format_{labels.classes, labels.positive, output},
       custom_(custom),
       cpu_(cpu),
       only_(only) {
-    if (const MetricInfo* info = find_metric(only)) {
-        only_needs_ = info->needs;
+    if (!only.empty()) {
+        const MetricInfo* info = find_metric(only);
+        ranks_ = info != nullptr && info->needs == Needs::scores;
+        sums_all_ = info != nullptr && needs_costly_sums(*info);
     }
 }
 
@@ -88,13 +112,11 @@ void Scorer::score(SplitOutcome& outcome) const {
         return;
     }
     const std::vector<double> truth = gather(targets_, held_out.rows);
-    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(format_.output, format_.classes)};
-    const Scored scored{truth,           held_out.predicted, outputs,      format_.output,
-                        format_.classes, format_.positive,   held_out.rows};
+    const Scored scored = scored_of(held_out, truth, format_);
 
     outcome.record.assign(format_.width() + custom_.size(), undefined);
-    format_.fill(outcome.record, scored, cpu_, wanted(Needs::probabilities));
-    if (format_.classes > 0 && wanted(Needs::scores)) {
+    format_.fill(outcome.record, scored, cpu_, sums_all_);
+    if (format_.classes > 0 && ranks_) {
         const kernels::Areas areas = ranking_areas(scored, cpu_);
         outcome.record[field::auc] = areas.roc;
         outcome.record[field::average_precision] = areas.precision;

@@ -8,6 +8,10 @@ namespace foldspan::metrics {
 /// The value, or the winning class's index, in each row of a model's outputs.
 std::vector<double> predicted_from(Rows outputs, Output output);
 
+/// Adds RecordFormat::last_sum() to the records of release 0.1, which are one short of `width`. It is undefined where
+/// the predictions were not stored.
+void upgrade_records(SplitOutcome& outcome, const Labels& labels, const RecordFormat& format, std::size_t width);
+
 /// Reduces the predictions of a split to its record. Safe from many threads.
 class Scorer {
 public:
@@ -20,14 +24,13 @@ public:
     void score(SplitOutcome& outcome) const;
 
 private:
-    [[nodiscard]] bool wanted(Needs needs) const { return only_.empty() || only_needs_ == needs; }
-
     std::span<const double> targets_;
     RecordFormat format_;
     std::span<const Metric> custom_;
     CpuLevel cpu_;
     std::string only_;
-    Needs only_needs_ = Needs::labels;
+    bool ranks_ = true;
+    bool sums_all_ = true;
 };
 
 }  // namespace foldspan::metrics

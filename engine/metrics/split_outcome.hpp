@@ -2,6 +2,7 @@
 
 #include <foldspan/model.hpp>
 
+#include <foldspan/explanation.hpp>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,14 @@ struct HeldOut {
     std::vector<double> outputs;    ///< Row-major: all that the model wrote.
 };
 
+/// What one refit adds to an explanation.
+struct Refit {
+    std::vector<double> weights;  ///< See weights_in().
+    std::vector<Index> rows;      ///< Held out.
+    std::vector<Index> donors;    ///< For each, the held-out row of another unit that lends it its bands.
+    std::vector<double> rises;    ///< For each row and band: how much the loss rises with the donor's.
+};
+
 /// All that is kept of one model on one split. Journals and MPI carry these as they are.
 struct SplitOutcome {
     std::string failure;   ///< Why the fit failed; if set, there are no records or predictions.
@@ -30,6 +39,9 @@ struct SplitOutcome {
     std::vector<ConfusionCell> confusion;
     Notes notes;
     HeldOut held_out;  ///< Emptied by the caller unless it is to be kept or written.
+    /// At most one, of the fit on all rows. It has no intervals or names of rows yet, and counts rows as the run does.
+    std::vector<Explanation> explanation;
+    Refit refit;
 };
 
 }  // namespace foldspan::metrics

@@ -40,9 +40,42 @@ Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_
         prepared_ = prepare(context.preparation(model, stop_));
         width_ = std::clamp<std::size_t>(prepared_->block_width(), 1, splits_at_once);
     });
+    if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
+        explainer_failure_ = models::failure_of([&] { prepare_explainer(model); });
+    }
     // Folds that are drawn together share their repeat's shuffle.
     constexpr std::size_t drawn_together = 32;
     batch_ = width_ * std::max<std::size_t>(std::min(drawn_together, splits_at_once) / width_, 1);
+}
+
+void Fitter::prepare_explainer(std::size_t model) {
+    const metrics::StudyInfo& study = context_->spec.study;
+    Training all{context_->splitter.labels(), context_->data.features(), {}, context_->data.columns()};
+    // A test set stays out.
+    all.features.rows = study.data.rows;
+    all.targets = all.targets.first(study.data.rows);
+    all.units = all.units.first(study.data.rows);
+    // The stream of fit(), so that the model explained is the one that is saved.
+    const Context context{Random(study.statistics.seed, "predict"), stop_, study.cpu, &context_->main_metric};
+    explainer_ = std::make_unique<models::Explainer>(context_->models[model], all, study, context);
+}
+
+void Fitter::explain(std::span<Fit> fits) const {
+    std::vector<models::Explainer::Refit> refits;
+    for (Fit& fit : fits) {
+        if (!explainer_) {
+            fit.outcome.failure = explainer_failure_;
+        } else if (fit.split.test.empty()) {
+            fit.outcome.failure = models::failure_of([&] { fit.outcome.explanation = {explainer_->describe()}; });
+        } else {
+            refits.push_back({&fit.split, fit.random, &fit.outcome});
+        }
+    }
+    if (!refits.empty()) {
+        explainer_->refit(refits);
+    }
+    // A model may answer a stop request with any error.
+    Context{.stop = stop_}.throw_if_stopped();
 }
 
 void Fitter::fill(Block& block) const {
@@ -76,8 +109,12 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
         }
         draw(kind, splitter, rest[0].index, consecutive, fits);
     }
-    const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu);
-    fit_and_score(splitter.labels(), scorer, fits, kind == TaskKind::plan && context_->train_scores);
+    if (kind == TaskKind::explanation) {
+        explain(fits);
+    } else {
+        const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu);
+        fit_and_score(splitter.labels(), scorer, fits, kind == TaskKind::plan && context_->train_scores);
+    }
     for (std::size_t i = 0; i < fits.size(); ++i) {
         if (!entries[i].has_predictions || !fits[i].outcome.failure.empty()) {
             fits[i].outcome.held_out = {};

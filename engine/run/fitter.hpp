@@ -1,6 +1,7 @@
 #pragma once
 
 #include "metrics/scorer.hpp"
+#include "models/explain/explainer.hpp"
 #include "run/block.hpp"
 #include "run/context.hpp"
 
@@ -27,6 +28,8 @@ private:
     };
 
     void fill_splits(TaskKind kind, std::span<Entry> entries) const;
+    void prepare_explainer(std::size_t model);
+    void explain(std::span<Fit> fits) const;
     [[nodiscard]] metrics::SplitOutcome permute(std::size_t permutation) const;
     void draw(TaskKind kind, const resample::Splitter& splitter, std::size_t first, std::size_t count,
               std::vector<Fit>& fits) const;
@@ -40,6 +43,8 @@ private:
     std::stop_token stop_;
     std::unique_ptr<Prepared> prepared_;
     std::string failure_;  ///< Why there is no shared work.
+    std::unique_ptr<models::Explainer> explainer_;
+    std::string explainer_failure_;
     std::size_t width_ = 1;
     std::size_t batch_ = 1;  ///< How many splits are drawn together: a multiple of the width.
 };

@@ -5,6 +5,8 @@
 #include "inference/plans/extra_splits.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
+#include "models/explain/explainer.hpp"
+#include "run/task_kind.hpp"
 
 #include <fmt/core.h>
 
@@ -52,6 +54,15 @@ std::size_t result_bytes(const RunContext& context, Output output) {
            context.spec.permutations * bytes_per_permutation;
 }
 
+/// The rises of at most a band a feature, and a few dozen numbers for each feature and class.
+std::size_t explanation_bytes(const metrics::StudyInfo& study) {
+    constexpr std::size_t per_feature = 60;
+    const metrics::RefitPlan refits(study);
+    const std::size_t features = study.data.features;
+    return sizeof(double) * (std::min(features, models::most_bands) * (refits.repeats() + 1) * refits.units +
+                             features * (per_feature + 10 * study.observations.classes.size()));
+}
+
 /// A drawn split with its predictions, and with train scores a second one.
 std::size_t split_bytes(const RunContext& context) {
     const metrics::StudyInfo& study = context.spec.study;
@@ -95,7 +106,15 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     for (std::size_t model = 0; model < context.models.size(); ++model) {
         plan.models.push_back(models::footprint_of(context.preparation(model)));
         plan.models.back().per_call += one_split;
-        plan.fixed += keeps_results ? result_bytes(context, context.spec.models[model].output) : 0;
+        if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
+            // Its refits share work of their own.
+            const Footprint explainer = models::Explainer::footprint(features);
+            plan.models.back() = {2 * plan.models.back().shared + explainer.shared,
+                                  plan.models.back().per_call + explainer.per_call};
+            plan.fixed += keeps_results ? explanation_bytes(context.spec.study) : 0;
+        }
+        const std::size_t sizes = 1 + info_of(TaskKind::learning_curve).count(context.spec, model) / splits;
+        plan.fixed += keeps_results ? sizes * result_bytes(context, context.spec.models[model].output) : 0;
     }
     if (limit > 0 && plan.least() > limit) {
         throw Error(

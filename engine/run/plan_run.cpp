@@ -82,6 +82,8 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
 
     RunSpec spec;
     spec.permutations = options.permutations;
+    spec.explain = options.explain;
+    spec.learning_curve = options.learning_curve;
     std::vector<Model> adapted;
     for (const Model& given : models) {
         const Model& model = adapted.emplace_back(adapt_to_data(all, given));
@@ -97,7 +99,8 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
              .statistics = options.statistics,
              .custom_metrics = options.metrics,
              .cpu = options.cpu_level,
-             .warnings = data::data_warnings(all)};
+             .warnings = data::data_warnings(all),
+             .ids = options.explain ? all.source().ids : std::vector<std::string>()};
     study.data.groups = data.observations().groups.size();
 
     study.warnings.insert(study.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());

@@ -1,8 +1,13 @@
 #include "run/task_kind.hpp"
 
 #include "inference/plans/extra_splits.hpp"
+#include "resample/draws.hpp"
+#include "spec/identity.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
+#include <numeric>
 
 namespace foldspan::run {
 namespace {
@@ -13,7 +18,7 @@ using metrics::StudyInfo;
 using resample::Splitter;
 
 constexpr TaskKindInfo plan{
-    .count = [](const RunSpec& spec) { return spec.study.plan.summary.splits; },
+    .count = [](const RunSpec& spec, std::size_t /*model*/) { return spec.study.plan.summary.splits; },
     .key_details = [](const RunSpec& /*spec*/) { return std::string(); },
     .keeps_predictions = metrics::keeps_predictions,
     .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add(std::move(outcome)); },
@@ -31,7 +36,7 @@ std::vector<resample::DrawnSplit> draw_extra(const StudyInfo& study, const Split
 }
 
 constexpr TaskKindInfo extra{
-    .count = [](const RunSpec& spec) { return inference::extra_split_count(spec.study); },
+    .count = [](const RunSpec& spec, std::size_t /*model*/) { return inference::extra_split_count(spec.study); },
     .key_details = [](const RunSpec& spec) { return encoded(inference::extra_splits_identity(spec.study)); },
     .keeps_predictions = [](const StudyInfo& study,
                             std::size_t /*index*/) { return inference::keeps_extra_predictions(study); },
@@ -42,7 +47,7 @@ constexpr TaskKindInfo extra{
 
 /// The record of a permutation is its one score, and the interval method decides how splits are pooled into that.
 constexpr TaskKindInfo permutations{
-    .count = [](const RunSpec& spec) { return spec.permutations; },
+    .count = [](const RunSpec& spec, std::size_t /*model*/) { return spec.permutations; },
     .key_details =
         [](const RunSpec& spec) { return encoded(spec.study.plan.summary.splits, spec.study.statistics.interval); },
     .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
@@ -51,7 +56,84 @@ constexpr TaskKindInfo permutations{
             outcomes.add_permuted(outcome.record.empty() ? undefined : outcome.record.front());
         }};
 
-constexpr std::array<TaskKindInfo, task_kinds> kinds{plan, extra, permutations};
+bool uses_features(const RunSpec& spec, std::size_t model) {
+    return !spec::facts_of(spec.models[model].identity).ignores_features;
+}
+
+/// The first trains on all rows, and the others are the refits.
+std::vector<resample::DrawnSplit> draw_explaining(const StudyInfo& study, const Splitter& splitter, std::size_t first,
+                                                  std::size_t count) {
+    const metrics::RefitPlan refits(study);
+    Split all{std::vector<Index>(study.data.rows), std::vector<Index>(study.data.rows, 1), {}};
+    std::iota(all.train.begin(), all.train.end(), Index{0});
+    std::vector<resample::DrawnSplit> drawn(first == 0 ? 1 : 0, {all});
+    while (drawn.size() < count) {
+        const std::size_t split = first + drawn.size() - 1;
+        if (refits.follows_plan) {
+            std::ranges::move(splitter.splits(split, count - drawn.size()), std::back_inserter(drawn));
+        } else {
+            const Random random(study.statistics.seed, "refits", refits.shape.repeat_of(split));
+            std::vector<Split> folds = inner_splits(splitter.labels(), all, refits.shape.summary.folds, random);
+            for (std::size_t fold = refits.shape.fold_of(split); fold < folds.size() && drawn.size() < count; ++fold) {
+                drawn.push_back({std::move(folds[fold])});
+            }
+        }
+    }
+    return drawn;
+}
+
+constexpr TaskKindInfo explanation{
+    .count =
+        [](const RunSpec& spec, std::size_t model) {
+            return spec.explain && uses_features(spec, model) ? 1 + metrics::RefitPlan(spec.study).size() : 0;
+        },
+    .key_details =
+        [](const RunSpec& spec) {
+            const FeatureColumns& columns = spec.study.data.columns;
+            return encoded(spec.study.statistics.resamples, columns.names, columns.positions, columns.stretches,
+                           columns.levels);
+        },
+    .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
+    .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add_explaining(std::move(outcome)); },
+    .draw = draw_explaining,
+    .stream = "explained model",
+    .counts_as_splits = false};
+
+constexpr std::size_t sizes = metrics::learning_shares.size();
+
+/// Each split of the plan at every size. The sizes of one split share a shuffle, so each holds most of the smaller.
+std::vector<resample::DrawnSplit> draw_smaller(const StudyInfo& study, const Splitter& splitter, std::size_t first,
+                                               std::size_t count) {
+    const std::size_t first_split = first / sizes;
+    const std::vector<resample::DrawnSplit> whole =
+        splitter.splits(first_split, (first + count - 1) / sizes + 1 - first_split);
+    std::vector<resample::DrawnSplit> drawn;
+    for (std::size_t index = first; index < first + count; ++index) {
+        const Split& split = whole[index / sizes - first_split];
+        const resample::Units units(splitter.labels(), split, true);
+        const double kept = metrics::learning_shares.at(index % sizes) * static_cast<double>(units.size());
+        drawn.push_back({resample::draw_holdout(
+            units, units.size() - std::max<std::size_t>(static_cast<std::size_t>(std::lround(kept)), 1),
+            Random(study.statistics.seed, "smaller training set", index / sizes))});
+        drawn.back().test = split.test;
+    }
+    return drawn;
+}
+
+constexpr TaskKindInfo learning_curve{
+    .count =
+        [](const RunSpec& spec, std::size_t model) {
+            return spec.learning_curve && uses_features(spec, model) ? sizes * spec.study.plan.summary.splits : 0;
+        },
+    .key_details = [](const RunSpec& /*spec*/) { return std::string(); },
+    .keeps_predictions = [](const StudyInfo& study,
+                            std::size_t index) { return metrics::keeps_predictions(study, index / sizes); },
+    .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add_smaller(std::move(outcome)); },
+    .draw = draw_smaller,
+    .stream = "model on fewer rows",
+    .counts_as_splits = false};
+
+constexpr std::array<TaskKindInfo, task_kinds> kinds{plan, extra, permutations, explanation, learning_curve};
 
 }  // namespace
 

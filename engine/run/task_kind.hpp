@@ -6,12 +6,12 @@ namespace foldspan::run {
 
 /// The kinds of work that a model has, in the order in which they are done. Keys hash these numbers, so a new kind goes
 /// at the end.
-enum class TaskKind : std::uint8_t { plan, extra, permutations };
-inline constexpr std::size_t task_kinds = 3;
+enum class TaskKind : std::uint8_t { plan, extra, permutations, explanation, learning_curve };
+inline constexpr std::size_t task_kinds = 5;
 
 /// All that the scheduler and the journal know about a kind of work.
 struct TaskKindInfo {
-    std::size_t (*count)(const RunSpec& spec);
+    std::size_t (*count)(const RunSpec& spec, std::size_t model);
     /// What its outcomes depend on besides the settings and the model, as bytes for their key.
     std::string (*key_details)(const RunSpec& spec);
     bool (*keeps_predictions)(const metrics::StudyInfo& study, std::size_t index);

@@ -23,8 +23,8 @@ TaskRange range_of(const RunSpec& spec, std::size_t model, TaskKind kind, const 
         key_bytes(spec.settings) + encoded(spec.models[model].identity, kind) + info.key_details(spec);
     const std::uint64_t uncorrected_key = hash_bytes(plain);
     const Settings own = settings_for(kind, spec.model_settings[model]);
-    TaskRange range{model, kind, own.empty() ? uncorrected_key : hash_bytes(plain + encoded(own)), info.count(spec),
-                    info.draw == nullptr ? spec.study.plan.summary.splits : 1};
+    TaskRange range{model, kind, own.empty() ? uncorrected_key : hash_bytes(plain + encoded(own)),
+                    info.count(spec, model), info.draw == nullptr ? spec.study.plan.summary.splits : 1};
     const std::size_t first = (shard.index + shard.count - range.shard_of(0, shard.count)) % shard.count;
     for (std::size_t index = first; index < range.size; index += shard.count) {
         const EntryPlace* place = checkpoint.find(range.key, index);

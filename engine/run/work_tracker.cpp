@@ -15,8 +15,8 @@ std::size_t bytes_of(const Block& block) {
     for (const Entry& entry : block.entries) {
         const metrics::SplitOutcome& outcome = entry.outcome;
         const metrics::HeldOut& held_out = outcome.held_out;
-        const std::size_t numbers =
-            outcome.record.size() + outcome.train_record.size() + held_out.predicted.size() + held_out.outputs.size();
+        const std::size_t numbers = outcome.record.size() + outcome.train_record.size() + held_out.predicted.size() +
+                                    held_out.outputs.size() + outcome.refit.weights.size() + outcome.refit.rises.size();
         bytes += sizeof entry + numbers * sizeof(double) + held_out.rows.size() * sizeof(Index) +
                  outcome.confusion.size() * sizeof(metrics::ConfusionCell);
     }

@@ -2,10 +2,9 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "models/compose/tuned.hpp"
 #include "models/core/built_in_step.hpp"
 #include "spec/grid_axis.hpp"
-
-#include <foldspan/tuning.hpp>
 
 #include <fmt/core.h>
 
@@ -36,6 +35,13 @@ std::vector<std::string> names_of(Entries entries, bool models) {
 const RegistryEntry& find_entry(Entries entries, const std::string& name, bool is_last) {
     const auto found = std::ranges::find_if(entries, [&](const auto& entry) { return entry->name == name; });
     if (found == entries.end()) {
+        if (const std::string lowered = lower_case(name);
+            lowered == "opls" || lowered == "oplsda" || lowered == "opls-da") {
+            throw Error(
+                fmt::format("OPLS predicts exactly as PLS with as many components in all, so use {}. With "
+                            "Options::explain, the result holds the predictive and the orthogonal components",
+                            lowered == "opls" ? "pls" : "plsda"));
+        }
         throw_unknown(is_last ? "model" : "step", name, names_of(entries, is_last));
     }
     if (is_last && !(*found)->make_model) {
@@ -201,7 +207,7 @@ std::string fingerprint(const std::vector<Stage>& stages, const Model& model) {
 
 }  // namespace
 
-Model build_model(const std::vector<StageText>& stages, Entries entries) {
+Model build_model(const std::vector<StageText>& stages, Entries entries, const TuningOptions& tuning) {
     const std::vector<Stage> resolved = resolve(stages, entries);
     const std::size_t size = grid_size(resolved);
     std::vector<Candidate> candidates;
@@ -209,12 +215,17 @@ Model build_model(const std::vector<StageText>& stages, Entries entries) {
     for (std::size_t index = 0; index < size; ++index) {
         candidates.push_back(candidate_at(resolved, index, size));
     }
-    const Model model = size == 1 ? candidates.front().model : tuned(std::move(candidates));
+    const Model model = size == 1 ? candidates.front().model : tuned(std::move(candidates), tuning);
     std::vector<SpecTree> trees = trees_of(resolved);
     if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {
         trees.back() = models::join(models::checksum_joint, {trees.back(), {checksum}});
     }
-    return model.with_spec_tree(models::join(models::pipeline_joint, std::move(trees)));
+    SpecTree tree = models::join(models::pipeline_joint, std::move(trees));
+    if (size > 1 && models::settings_of(tuning) != models::settings_of({})) {
+        tree = models::join(models::intervals_joint,
+                            {std::move(tree), {std::string(models::tuning_node), models::settings_of(tuning)}});
+    }
+    return model.with_spec_tree(std::move(tree));
 }
 
 }  // namespace foldspan::spec

@@ -22,6 +22,7 @@ Descriptor describe_baseline();
 Descriptor describe_pipeline();
 Descriptor describe_softmax();
 Descriptor describe_distances();
+Descriptor describe_tuning();
 std::vector<Descriptor> describe_interval_methods();
 
 }  // namespace foldspan::models
@@ -31,11 +32,11 @@ namespace foldspan::spec {
 std::span<const models::Descriptor> built_ins() {
     using namespace models;
     static const std::vector<Descriptor> all = [] {
-        std::vector list{describe_log(),      describe_impute(),   describe_snv(),      describe_msc(),
-                         describe_savgol(),   describe_scale(),    describe_pca(),      describe_select(),
-                         describe_plsda(),    describe_pls(),      describe_ridge(),    describe_forest(),
-                         describe_boost(),    describe_baseline(), describe_pipeline(), describe_softmax(),
-                         describe_distances()};
+        std::vector list{describe_log(),       describe_impute(),   describe_snv(),      describe_msc(),
+                         describe_savgol(),    describe_scale(),    describe_pca(),      describe_select(),
+                         describe_plsda(),     describe_pls(),      describe_ridge(),    describe_forest(),
+                         describe_boost(),     describe_baseline(), describe_pipeline(), describe_softmax(),
+                         describe_distances(), describe_tuning()};
         std::ranges::move(describe_interval_methods(), std::back_inserter(list));
         return list;
     }();

@@ -1,6 +1,7 @@
 #include "spec/identity.hpp"
 
 #include "base/text.hpp"
+#include "models/compose/tuned.hpp"
 #include "models/core/spec_tree.hpp"
 #include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"
@@ -67,8 +68,8 @@ SpecTree read_node(std::string_view text, int depth) {
 void survey(SpecTree& tree, bool has_callers_parts, ModelFacts& facts) {
     facts.names.push_back(tree.name);
     facts.has_steps = facts.has_steps || tree.name == models::pipeline_joint.name;
-    if (tree.name == "tuned" && tree.parameters != std::vector{models::setting("folds", TuningOptions{}.folds)}) {
-        facts.has_unusual_folds = true;
+    if (tree.name == "tuned" || tree.name == models::tuning_node) {
+        facts.tuning = models::tuning_options(tree);
     }
     const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
     // Beside a caller's parts, a name that is not reserved may be the caller's own.
@@ -147,9 +148,10 @@ ModelFacts facts_of(std::string_view identity) {
     SpecTree tree = read_identity(identity);
     ModelFacts facts;
     survey(tree, has_checksum(tree), facts);
-    facts.brief = models::identity_of(tree);
+
     const auto model = std::ranges::find(facts.parts, final_model(tree), &models::Descriptor::name);
     facts.ignores_features = model != facts.parts.end() && (*model)->ignores_features;
+    facts.tree = std::move(tree);
     return facts;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <foldspan/tuning.hpp>
 #include "models/core/descriptor.hpp"
 
 // Journals and results hold a model's identity, which is its tree written out. This is the way back.
@@ -10,11 +11,11 @@ SpecTree read_identity(std::string_view identity);
 
 /// What reports and warnings need to know about a model.
 struct ModelFacts {
-    std::string brief;                               ///< The identity without the settings that are off.
+    SpecTree tree;                                   ///< Without the settings that are off.
     std::vector<std::string> names{};                ///< Of all nodes.
     std::vector<const models::Descriptor*> parts{};  ///< Those that are built in.
     bool has_steps = false;
-    bool has_unusual_folds = false;  ///< It tunes on another number of inner folds than the default.
+    TuningOptions tuning{};
     bool ignores_features = false;
 
     /// Whether a model's name begins as a spec of it would, and so says nothing that the identity does not.

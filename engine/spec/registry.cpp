@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "models/compose/inner_folds.hpp"
 #include "models/core/savable.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
@@ -130,6 +131,10 @@ void Registry::add_loader(Loader loader) {
     loaders_.push_back(std::move(loader));
 }
 
+void Registry::set_tuning(const TuningOptions& options) {
+    tuning_ = {models::checked_inner_folds(options.folds), options.rule};
+}
+
 std::vector<RegisteredName> Registry::entries() const {
     std::vector<RegisteredName> names;
     names.reserve(entries_.size());
@@ -142,7 +147,7 @@ std::vector<RegisteredName> Registry::entries() const {
 Model Registry::parse(std::string_view spec) const {
     try {
         const spec::SpecText text = spec::read_spec(spec);
-        return spec::build_model(text.stages, entries_).named(text.name);
+        return spec::build_model(text.stages, entries_, tuning_).named(text.name);
     } catch (const std::bad_alloc&) {
         throw;
     } catch (const std::exception& error) {

@@ -3,6 +3,7 @@
 #include "inference/stats/basics.hpp"
 #include "inference/stats/friedman.hpp"
 #include "inference/stats/signed_rank.hpp"
+#include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
 
 #include <foldspan/compare.hpp>
@@ -48,12 +49,13 @@ void check_table(const ScoreTable& table, double level) {
     }
 }
 
-/// Where scores should be near zero, their sign says nothing about which is better.
+/// Where scores should be near some value, the side that they lie on says nothing about which is better.
 std::vector<double> scores_of_model(const ScoreTable& table, std::size_t model) {
     std::vector<double> scores;
     scores.reserve(table.scores.size());
+    const double ideal = metrics::ideal_of(table.better);
     for (const std::vector<double>& row : table.scores) {
-        scores.push_back(table.better == Better::nearer_zero ? std::abs(row[model]) : row[model]);
+        scores.push_back(std::isnan(ideal) ? row[model] : std::abs(row[model] - ideal));
     }
     return scores;
 }
@@ -73,8 +75,8 @@ Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
                           .p = inference::signed_rank_p(first, second)};
     if (first == second) {
         comparison.note = "identical scores";
-    } else if (table.better == Better::nearer_zero) {
-        comparison.note = "of distances from zero";
+    } else if (!std::isnan(metrics::ideal_of(table.better))) {
+        comparison.note = table.better == Better::nearer_one ? "of distances from one" : "of distances from zero";
     }
     return comparison;
 }

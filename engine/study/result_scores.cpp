@@ -110,6 +110,7 @@ void add_estimate(const ModelResult& model, DataSetScores& row, ScoreTable& tabl
         throw Error(fmt::format("on {}: {}", in_quotes(row.name), error.what()));
     }
     table.better = found->better;
+    table.metric = found->name;
     if (!row.by_model.emplace(model.name, found->estimate).second) {
         throw Error(fmt::format("{} has two results on {}. Reruns are not new data sets: give each once.",
                                 in_quotes(model.name), in_quotes(row.name)));

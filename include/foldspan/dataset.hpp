@@ -68,6 +68,8 @@ struct Source {
     std::vector<std::string> notices{};          ///< What was left out, coded or guessed.
     std::vector<std::string> warnings{};         ///< What looks wrong.
     std::shared_ptr<const FileLayout> layout{};  ///< Set by the reader, so that a saved model reads new files alike.
+    std::vector<std::string> ids{};              ///< One name a row.
+    std::string selection{};  ///< Where rows were left out, those that were used, as in "whose site was A or B".
 };
 
 /// Features, targets and units: immutable, and cheap to copy.

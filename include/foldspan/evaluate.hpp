@@ -41,6 +41,10 @@ struct Options {
     std::function<void(const Progress&)> on_progress{};
     std::function<void(const SplitPredictions&)> on_predictions{};
     std::stop_token stop{};
+
+    /// These add ModelResult::explanation and ModelResult::learning_curve to every model but the baseline.
+    bool explain = false;
+    bool learning_curve = false;
 };
 
 /// Fits and scores every model on every split of the plan.

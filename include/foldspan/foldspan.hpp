@@ -8,6 +8,7 @@
 #include <foldspan/compare.hpp>
 #include <foldspan/csv.hpp>
 #include <foldspan/evaluate.hpp>
+#include <foldspan/explanation.hpp>
 #include <foldspan/fit.hpp>
 #include <foldspan/intervals.hpp>
 #include <foldspan/json.hpp>

@@ -4,11 +4,15 @@
 #include <foldspan/matrix.hpp>
 
 #include <functional>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace foldspan {
+
+/// A number that does not exist; null in JSON.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// What a model writes for each row.
 enum class Output {
@@ -45,13 +49,21 @@ struct Scored {
     std::span<const Index> rows{};
 };
 
-enum class Better { higher, lower, nearer_zero };
+enum class Better { higher, lower, nearer_zero, nearer_one };
 
 /// `score` is called from many threads, and returns NaN where the metric is undefined.
 struct Metric {
     std::string name{};
     Better better = Better::higher;
     std::function<double(const Scored&)> score{};
+};
+
+/// The score on inner folds at each value of a tuned parameter. Where several are tuned, the others are at their best.
+struct TuningCurve {
+    std::vector<double> values{};       ///< The simplest first.
+    std::vector<std::string> labels{};  ///< If the values are no numbers. `values` then counts from 0.
+    std::vector<double> mean{};
+    std::vector<double> se{};  ///< The standard error of a mean over the inner folds.
 };
 
 /// A built-in metric. An unknown name throws Error, which lists the valid ones.

@@ -31,6 +31,7 @@ struct Choice {
     std::string parameter{};
     std::string value{};
     bool on_edge = false;  ///< It lies at an end of its grid, and a wider grid is possible.
+    TuningCurve curve{};
 };
 
 /// What a fit has to say besides its predictions.

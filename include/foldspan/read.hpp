@@ -45,6 +45,7 @@ struct ReadOptions {
     std::string unit{};
     std::filesystem::path labels{};  ///< For a .npy matrix: a table of its rows' targets, groups and times.
     FileFormat format{};
+    std::string id{};  ///< The column that names the rows; by default, one that seems to.
 };
 
 /// Rows to predict, whose targets are not known.

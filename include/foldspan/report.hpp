@@ -23,7 +23,7 @@ FOLDSPAN_API std::string text_report(const Result& result, const ReportOptions& 
 /// One page with everything in it: no script, and nothing to fetch.
 FOLDSPAN_API std::string html_report(const Result& result, const ReportOptions& options = {});
 
-/// A paragraph for a paper that says what was done, then its references.
+/// For a paper: a paragraph that says what was done, one that says what was found, and their references.
 FOLDSPAN_API std::string methods_text(const Result& result);
 
 enum class TableFormat { markdown, latex, csv };

@@ -1,18 +1,15 @@
 #pragma once
 
 #include <foldspan/dataset.hpp>
+#include <foldspan/explanation.hpp>
 #include <foldspan/metric.hpp>
 
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace foldspan {
-
-/// A number that does not exist; null in JSON.
-inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// How scores become intervals and tests. An empty name means the default for the plan and the task.
 struct Statistics {
@@ -23,6 +20,8 @@ struct Statistics {
     std::string metric{};          ///< What tuning, comparisons and the permutation test use.
     std::size_t resamples = 2000;  ///< For bootstraps of fixed predictions.
     double equivalence = 0.01;     ///< For the `bayes` test: differences within this count as none.
+    /// For two classes: adds the metric "sensitivity_at_0.9", or the like, for this specificity.
+    double specificity = undefined;
 };
 
 struct Estimate {
@@ -63,6 +62,7 @@ struct TunedParameter {
     std::string name{};
     std::vector<Tally> chosen{};  ///< The most frequent value first.
     std::size_t on_edge = 0;      ///< Splits whose choice lay at an end of the grid.
+    TuningCurve curve{};          ///< Of the main metric, averaged over the splits.
 };
 
 struct PermutationTest {
@@ -90,6 +90,17 @@ struct Plots {
     std::vector<double> high{};
 };
 
+/// The main metric when each split trains on only a part of its rows.
+struct LearningCurve {
+    std::vector<double> rows{};  ///< The mean number of training rows at each size. The last is the plan's own.
+    std::vector<double> estimate{};
+    std::vector<double> low{};
+    std::vector<double> high{};
+    Estimate gain{};  ///< How much better the last size scores than half of it.
+    /// The score to expect from twice the last size. Undefined unless the curve bears that out.
+    double doubled = undefined;
+};
+
 struct FOLDSPAN_API ModelResult {
     std::string name{};
     std::string identity{};  ///< Steps and model, with every setting.
@@ -102,6 +113,8 @@ struct FOLDSPAN_API ModelResult {
     std::optional<PermutationTest> permutation{};
     double prediction_level = undefined;  ///< The coverage that prediction intervals or sets aim at.
     Plots plots{};
+    std::optional<Explanation> explanation{};
+    std::optional<LearningCurve> learning_curve{};
 
     /// Throws Error, which lists the metrics present, if there is none of that name.
     [[nodiscard]] const MetricResult& metric(std::string_view metric_name) const;
@@ -157,6 +170,8 @@ struct DataSummary {
     std::string checksum{};
     std::vector<std::string> notices{};
     FeatureColumns columns{};
+    std::size_t missing_values = 0;  ///< Among the features, with those of a test set.
+    std::string selection{};         ///< As in Source.
 };
 
 enum class PlanKind { kfold, bootstrap, leave_one_out, holdout, forward, test, custom };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <foldspan/step.hpp>
+#include <foldspan/tuning.hpp>
 
 #include <filesystem>
 #include <limits>
@@ -77,6 +78,9 @@ public:
     /// Throws Error, before any of its code runs, if it was built against another version.
     void load_plugin(const std::filesystem::path& library);
 
+    /// How parse() tunes the lists and ranges of a spec. Throws Error for fewer than 2 folds.
+    void set_tuning(const TuningOptions& options);
+
     /// The model that a spec such as "smooth=snv | plsda(components=1..15)" describes. Its name is the one in
     /// front, else the spec. Throws Error, which says what would be valid.
     [[nodiscard]] Model parse(std::string_view spec) const;
@@ -91,6 +95,7 @@ private:
 
     std::vector<std::shared_ptr<const RegistryEntry>> entries_;
     std::vector<Loader> loaders_;
+    TuningOptions tuning_;
 };
 
 /// The model that a spec of built-in steps and models describes.

@@ -10,8 +10,14 @@ struct Candidate {
     std::vector<Choice> choices{};  ///< What to report when it is picked; by default, its name.
 };
 
+enum class TuningRule {
+    best,
+    one_se,  ///< The first candidate within one standard error of the best.
+};
+
 struct TuningOptions {
     std::size_t folds = 5;
+    TuningRule rule = TuningRule::best;
 };
 
 /// Within each fit, picks the candidate with the best mean score over inner folds, and fits it to all training rows.

@@ -28,6 +28,13 @@ for ranks in 2 3; do
     ! grep binding log || fail "unbound ranks drew a warning"
 done
 
+echo "explanations and learning curves too"
+explained=("${table[@]}" --model 'pls(components=2..4)' --model 'forest(trees=2)' --folds 3 --repeats 2 --explain --learning-curve)
+foldspan run "${explained[@]}" --json explained.json >/dev/null 2>&1
+expect 0 -n 3 --bind-to none foldspan-mpi run "${explained[@]}" --json many.json
+same_numbers explained.json many.json
+grep -q '"selectivity_ratio"' many.json || fail "the result has no explanation"
+
 echo "checkpoints pass between foldspan and foldspan-mpi"
 foldspan run "${study[@]}" --bootstrap 20 --checkpoint saved >/dev/null 2>&1
 expect 0 -n 3 foldspan-mpi run "${study[@]}" --bootstrap 60 --checkpoint saved --json many.json

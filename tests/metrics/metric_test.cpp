@@ -80,10 +80,13 @@ TEST_CASE("every metric matches scikit-learn, alone and from a record, at every 
         for (const metrics::MetricInfo& info : metrics::metrics_for(data.format.classes, data.format.output)) {
             INFO(name, " ", info.name);
             const double expected = reference.number(name + "." + std::string(info.name));
-            CHECK(difference(metric(info.name).score(data.rows(0, data.truth.size())), expected) < 1e-12);
+            // Under a large offset, NumPy's slope has fewer digits.
+            const double tolerance = info.name == "slope" ? 1e-10 : 1e-12;
+            CHECK(difference(metric(info.name).score(data.rows(0, data.truth.size())), expected) < tolerance);
             for (const CpuLevel cpu : levels()) {
-                CHECK(difference(data.format.value(info.id, data.score(cpu).record), expected) < 1e-12);
-                CHECK(difference(data.format.value(info.id, data.score(cpu, {}, info.name).record), expected) < 1e-12);
+                CHECK(difference(data.format.value(info.id, data.score(cpu).record), expected) < tolerance);
+                CHECK(difference(data.format.value(info.id, data.score(cpu, {}, info.name).record), expected) <
+                      tolerance);
             }
         }
         Numbers confusion(data.format.classes * data.format.classes);

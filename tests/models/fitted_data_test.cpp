@@ -121,7 +121,9 @@ TEST_CASE("every built-in step and model predicts the same bits after it is save
         }
     }
     for (const models::Descriptor& descriptor : spec::built_ins()) {
-        CHECK_MESSAGE(saved_names.contains(descriptor.name), "no case above saves ", descriptor.name);
+        const bool is_only_a_name = !descriptor.make_model && !descriptor.make_step && descriptor.load_model == nullptr;
+        CHECK_MESSAGE((is_only_a_name || saved_names.contains(descriptor.name)), "no case above saves ",
+                      descriptor.name);
     }
 }
 

@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 def of_classes(truth: NDArray[np.int64], probabilities: Floats) -> dict[str, ArrayLike]:
     labels = np.arange(probabilities.shape[1])
     predicted = probabilities.argmax(axis=1)
+    indicators = np.eye(len(labels))[truth]
     ranked = [1] if len(labels) == 2 else np.unique(truth)
     values: dict[str, ArrayLike] = {
         "truth": truth,
@@ -33,6 +34,7 @@ def of_classes(truth: NDArray[np.int64], probabilities: Floats) -> dict[str, Arr
         ),
         "log_loss": metrics.log_loss(truth, probabilities, labels=labels),
         "brier": metrics.brier_score_loss(truth, probabilities, labels=labels),
+        "q2": 1 - ((indicators - probabilities) ** 2).sum() / ((indicators - indicators.mean(axis=0)) ** 2).sum(),
     }
     if len(labels) == 2:
         table = metrics.confusion_matrix(truth, predicted, normalize="true")
@@ -40,6 +42,7 @@ def of_classes(truth: NDArray[np.int64], probabilities: Floats) -> dict[str, Arr
             "precision": metrics.precision_score(truth, predicted),
             "recall": metrics.recall_score(truth, predicted),
             "f1": metrics.f1_score(truth, predicted),
+            "sensitivity": table[1, 1],
             "specificity": table[0, 0],
             "fpr": table[0, 1],
             "fnr": table[1, 0],
@@ -57,6 +60,9 @@ def of_values(truth: Floats, outputs: Floats) -> dict[str, ArrayLike]:
         "rmse": metrics.root_mean_squared_error(truth, predicted),
         "r2": metrics.r2_score(truth, predicted),
         "bias": np.mean(predicted - truth),
+        "q2": metrics.r2_score(truth, predicted),
+        "sep": np.std(predicted - truth, ddof=1),
+        "slope": np.cov(truth, predicted)[0, 1] / truth.var(ddof=1),
         "rpd": truth.std(ddof=1) / metrics.root_mean_squared_error(truth, predicted),
         "mape": metrics.mean_absolute_percentage_error(truth, predicted),
         "mpe": np.mean((truth - predicted) / truth),

@@ -71,6 +71,28 @@ Result regressed(std::size_t models, double scale) {
     return evaluate(data, list, KFold{.folds = 5, .repeats = 2});
 }
 
+/// With hostile names for the features and the rows, of which many are odd.
+Result explained(const Dataset& plain, const std::string& spec) {
+    const Rows rows = plain.features();
+    Matrix features(rows.rows, rows.cols);
+    std::copy_n(rows.data, rows.rows * rows.cols, features.data());
+    for (std::size_t row = 0; row < 20; ++row) {
+        features[row][row] += 12 + static_cast<double>(row);
+    }
+    const std::vector<double>& targets = plain.observations().targets;
+    const Dataset data = plain.task() == Task::regression
+                             ? test::values_of(features, targets)
+                             : test::classes_of(features, {targets.begin(), targets.end()});
+    return evaluate(data.with_source({.features = awkward_names(rows.cols), .ids = awkward_names(rows.rows)}),
+                    {parse_model(spec), parse_model("forest(trees=3)")}, KFold{4, 2},
+                    {.explain = true, .learning_curve = true});
+}
+
+Result explained_spectra() {
+    return evaluate(test::real_data("tecator", "fat").value(), {parse_model("snv | pls(components=1..4)")}, KFold{4, 2},
+                    {.explain = true, .learning_curve = true});
+}
+
 Result ranked(std::size_t models) {
     Result result = read_json("tests/io/format1_compare.json");
     Across& across = result.across.value();
@@ -142,6 +164,19 @@ TEST_CASE("the page has the verdict, then the warnings, then every section") {
     }
 }
 
+TEST_CASE("the page of one explained model has its figures, and none of one dot") {
+    const std::string html = html_report(explained_spectra(), {{"rmse", "mae", "r2"}});
+    std::size_t at = 0;
+    for (const char* part :
+         {"on the inner folds", "<h2>Inside", "The mean spectrum of each third", "Importance along the axis",
+          "features that weigh most", "orthogonal 1", "Q, off the plane", "Would more samples help?",
+          "only a part of its rows", "The RMSE of the model is"}) {
+        at = html.find(part, at);
+        REQUIRE_MESSAGE(at != std::string::npos, std::string(part));
+    }
+    CHECK(html.find("of each model") == std::string::npos);
+}
+
 TEST_CASE("the diagram of ranks joins the models that the pairs' tests do not set apart") {
     Result result = read_json("tests/io/format1_compare.json");
     const auto bars = [&] {
@@ -158,7 +193,7 @@ TEST_CASE("the diagram of ranks joins the models that the pairs' tests do not se
 }
 
 TEST_CASE("a page made from the JSON is the page made from the result") {
-    for (const Result& result : {classified(3, 2), regressed(2, 1)}) {
+    for (const Result& result : {classified(3, 2), regressed(2, 1), explained_spectra()}) {
         CHECK((html_report(from_json(to_json(result))) == html_report(result)));
     }
 }
@@ -182,14 +217,19 @@ TEST_CASE("in a browser, labels stay text and nothing overflows or overlaps") {
     browser.pop_back();
     const std::string three = "<b>\ta&b\t=1+1";
     const std::string all = three + "\t&amp;\t</svg><script>alert(1)</script>\t" + std::string(120, 'W');
-    std::vector<Page> pages{{"1-model-2-classes", html_report(classified(2, 1)), "<b>\ta&b\t<i>\t<u>"},
-                            {"20-models-2-classes", html_report(classified(2, 20)), all},
-                            {"4-models-7-classes", html_report(classified(7, 4), {{"all"}}), all},
-                            {"20-models-30-classes", html_report(classified(30, 20)), all},
-                            {"1-model-large-values", html_report(regressed(1, 1e9)), "<b>µg/L"},
-                            {"8-models-small-values", html_report(regressed(8, 1e-9)), all},
-                            {"3-ranks", html_report(ranked(3)), three},
-                            {"20-ranks", html_report(ranked(20)), all}};
+    std::vector<Page> pages{
+        {"1-model-2-classes", html_report(classified(2, 1)), "<b>\ta&b\t<i>\t<u>"},
+        {"20-models-2-classes", html_report(classified(2, 20)), all},
+        {"4-models-7-classes", html_report(classified(7, 4), {{"all"}}), all},
+        {"20-models-30-classes", html_report(classified(30, 20)), all},
+        {"1-model-large-values", html_report(regressed(1, 1e9)), "<b>µg/L"},
+        {"8-models-small-values", html_report(regressed(8, 1e-9)), all},
+        {"explained-classes", html_report(explained(test::random_classes(120, 24, 3, 1), "plsda(components=1..3)")),
+         three},
+        {"explained-values", html_report(explained(test::random_values(120, 24, 1), "select(k=5) | ridge")), three},
+        {"explained-spectra", html_report(explained_spectra()), "Inside"},
+        {"3-ranks", html_report(ranked(3)), three},
+        {"20-ranks", html_report(ranked(20)), all}};
     const std::size_t sound_pages = pages.size();
     pages.push_back({"faulty",
                      "<i onclick=x>a</i><p style='width:2000px'>b</p><svg width=50 height=50>"

@@ -1,11 +1,17 @@
 #include "report/content/digits.hpp"
 #include "report/content/words.hpp"
 #include "support/check.hpp"
+#include "support/datasets.hpp"
+#include "support/files.hpp"
 
 #include <foldspan/json.hpp>
 #include <foldspan/report.hpp>
 
+#include <fmt/core.h>
 #include <algorithm>
+#include <foldspan/evaluate.hpp>
+#include <foldspan/read.hpp>
+#include <foldspan/spec.hpp>
 #include <sstream>
 
 using namespace foldspan;
@@ -226,10 +232,60 @@ TEST_CASE("names stay text in every table format") {
         R"(=1+1 \textless{}b\textgreater{} a\&b \textbar{} {[}x{]}\_\textbackslash{} 5\% \$ & $0.900$ [$0.750$, $0.960$] \\)");
 }
 
+TEST_CASE("the methods paragraph names the rows, the columns and the imputation in words") {
+    const test::TempFolder folder;
+    std::string text = "id,site,y,a,b\n";
+    for (int row = 0; row < 40; ++row) {
+        text += fmt::format("s{},{},{},{},{}\n", row, row % 4, row % 7 + 0.5, row % 5,
+                            row == 4 ? "" : std::to_string(row % 9));
+    }
+    const Dataset data = read_dataset(folder.write("table.csv", text),
+                                      {.target = "y", .features = {"a", "b"}, .where = {{"site", {"0", "1"}}}});
+    Registry names;
+    names.set_tuning({3, TuningRule::one_se});
+    const std::string methods =
+        methods_text(evaluate(data, {names.parse("scale | ridge(alpha=[1,10])")}, KFold{4, 2}, {.explain = true}));
+    for (const char* fragment :
+         {"20 rows (those whose site was 0 or 1) of 2 features (a and b)", "1 (3%) was missing",
+          "The model was the replacement of missing values", "with a penalty of 10 or 1", "3-fold inner",
+          "within one standard error", "\nWestfall PH", "The RMSE of the model is"}) {
+        CHECK_CONTAINS(methods, fragment);
+    }
+    CHECK_FALSE(holds(methods, "|"));
+}
+
+TEST_CASE("every part of an explanation exports as CSV") {
+    const Result result =
+        evaluate(test::real_data("tecator", "fat").value(), {parse_model("pls(components=2..3)").named("m")},
+                 KFold{3, 2}, {.explain = true, .learning_curve = true});
+    const Explanation found = result.models[0].explanation.value_or(Explanation());
+    const std::vector<std::tuple<std::string, std::string, std::size_t>> tables{
+        {"features", "model,feature,vip,vip_low,vip_high,selectivity_ratio,", 100},
+        {"coefficients", "model,output,feature,coefficient,coefficient_low,coefficient_high\n", 101},
+        {"reliance", "model,from,to,loss,rise,rise_low,rise_high\n", 20},
+        {"components", "model,component,r2x\n", 6},
+        {"component_scores", "model,row,name,target,component,score\n", 6 * 215},
+        {"loadings", "model,component,feature,loading\n", 600},
+        {"distances", "model,row,name,target,q,q_limit,t2,t2_limit\n", 215},
+        {"outliers", "model,row,name,reason\n", found.outliers.size()},
+        {"spectra", "model,rows,feature,mean,sd\n", 300},
+        {"tuning_curve", "model,parameter,value,mean,se\nm,components,2,", 2},
+        {"learning_curve", "model,training_rows,estimate,low,high\n", 6}};
+    for (const auto& [name, head, rows] : tables) {
+        const std::string csv = table_of(result, name, TableFormat::csv);
+        CHECK(csv.substr(0, head.size()) == head);
+        CHECK(std::ranges::count(csv, '\n') == rows + 1);
+    }
+    CHECK_CONTAINS(table_of(result, "features", TableFormat::csv),
+                   fmt::format("\nm,{},{},", found.features.at(7), found.vip.estimate.at(7)));
+}
+
 TEST_CASE("the methods paragraph cites what was used, and nothing else") {
     const std::string text = methods_text(wine());
     for (const char* fragment :
-         {"20 rows of 235 features in 10 groups (bottle)", "smooth = snv | plsda(components=1..9)",
+         {"20 rows of 235 features in 10 groups (bottle)",
+          "The model smooth was the standard normal variate (Barnes et al., 1989); then partial least squares",
+          "with 1 to 9 components.", "\n\nsmooth leads on accuracy",
           "stratified 2-fold cross-validation, repeated 2 times", "stayed together", "5-fold inner cross-validation",
           "foldspan's own", "constants are empirical", "calibration study", "3 permutations",
           "foldspan 1.0.0 with seed 18446744073709551615", "\nBarnes RJ", "\nBarker M", "\nTsamardinos I"}) {

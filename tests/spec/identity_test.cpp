@@ -51,20 +51,21 @@ TEST_CASE("any text is read as a tree that is written as that text") {
             text += pieces[random.below(static_cast<std::uint32_t>(pieces.size()))];
         }
         REQUIRE(models::identity_of(spec::read_identity(text)) == text);
-        REQUIRE(spec::facts_of(text).brief == text);
+        REQUIRE(models::identity_of(spec::facts_of(text).tree) == text);
     }
     std::string deep;
     for (int level = 0; level < 5000; ++level) {
         deep += "a(b=c; ";
     }
     deep += "a" + std::string(5000, ')');
-    CHECK(spec::facts_of(deep).brief == deep);
+    CHECK(models::identity_of(spec::facts_of(deep).tree) == deep);
 }
 
 TEST_CASE("what a model is does not follow from a word in its name") {
     CHECK(spec::facts_of("snv | baseline with split(level=0.9,share=0.25)").ignores_features);
     CHECK_FALSE(spec::facts_of("ridge on a corrected baseline").ignores_features);
-    CHECK(spec::facts_of("boost(trees=5,max_depth=0,balance=false)").brief == "boost(trees=5,max_depth=0)");
+    CHECK(models::identity_of(spec::facts_of("boost(trees=5,max_depth=0,balance=false)").tree) ==
+          "boost(trees=5,max_depth=0)");
 
     // Doubling the features is the same as a quarter of the penalty.
     const Dataset data = random_values(20, 3, 1);
@@ -99,7 +100,7 @@ TEST_CASE("a built-in name that came after 0.1 gives way to a caller's") {
     spec::add_entry(entries, entry("ridge", "", ridge()));
     spec::add_entry(entries, entry("knn", "caller", mean_model("mine")));
     CHECK(entries.size() == 2);
-    CHECK(spec::build_model(spec::read_spec("knn").stages, entries).learner().traits().identity == "mine");
+    CHECK(spec::build_model(spec::read_spec("knn").stages, entries, {}).learner().traits().identity == "mine");
     CHECK_ERROR(spec::add_entry(entries, entry("knn", "caller", baseline())), "is taken");
     CHECK_ERROR(spec::add_entry(entries, entry("ridge", "caller", baseline())), "is taken");
 }

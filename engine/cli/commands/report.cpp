@@ -40,10 +40,10 @@ public:
         flags.text("RESULT", "", path_, "A file that --json wrote; - for standard input");
         flags.heading("Instead of the usual text");
         flags.list("--table", "NAME,...", tables_,
-                   "Print tables: summary, metrics, classes, confusion, bootstrap, tuning, comparisons, permutations, "
-                   "failures, splits, ranks, scores, or all");
+                   "Print tables, such as summary, metrics, comparisons, features or splits; 'all' prints each that "
+                   "the result has");
         flags.text("--format", "FORMAT", format_, "Of the tables: markdown (the default), latex or csv");
-        flags.toggle("--methods", methods_, "Print a methods paragraph and its references");
+        flags.toggle("--methods", methods_, "Print a methods and a results paragraph, and their references");
         flags.heading("Labels");
         flags.text("--name", "DATA_SET", name_, "Another name for the data set");
         flags.text("--unit", "TEXT", unit_, "The target's unit of measurement");

@@ -50,11 +50,15 @@ CommandHelp RunCommand::help() const {
 
 void RunCommand::declare(Flags& flags) {
     data_.declare(flags);
+    data_.declare_id(flags);
     models_.declare(flags);
     plan_.declare(flags);
     statistics_.declare(flags);
     flags.count("--permutations", "N", permutations_, "Test each model against chance, on N shuffles of the target");
     flags.toggle("--train-scores", train_scores_, "Also score each fit on its own training rows");
+    flags.toggle("--explain", explain_, "Show which features matter, and which samples are odd");
+    flags.toggle("--learning-curve", learning_curve_,
+                 "Also score smaller training sets, to see if more samples would help");
     flags.number("--prediction-interval", "LEVEL", prediction_level_,
                  "Give each prediction an interval or a set of classes, as in 0.9, and score their coverage and size");
     flags.text("--method", "NAME", prediction_method_,
@@ -129,7 +133,9 @@ Options RunCommand::options() const {
                     .threads = machine_.threads(),
                     .memory = machine_.memory(),
                     .cpu_level = machine_.cpu_level(),
-                    .checkpoint = checkpoint_.value_or("")};
+                    .checkpoint = checkpoint_.value_or(""),
+                    .explain = explain_,
+                    .learning_curve = learning_curve_};
     if (outputs_.wants_predictions()) {
         // Its presence alone makes a shard store every prediction.
         options.on_predictions = [](const SplitPredictions& /*split*/) {};

@@ -56,6 +56,8 @@ private:
     SaveFlags save_;
     std::size_t permutations_ = 0;
     bool train_scores_ = false;
+    bool explain_ = false;
+    bool learning_curve_ = false;
     std::optional<double> prediction_level_;
     std::string prediction_method_;
     std::optional<std::string> checkpoint_;

@@ -109,6 +109,10 @@ void DataFlags::declare(Flags& flags) {
     format_.declare(flags);
 }
 
+void DataFlags::declare_id(Flags& flags) {
+    flags.text("--id", "COL", options_.id, "The column that names the rows; by default, one that seems to");
+}
+
 ReadOptions DataFlags::options() const {
     ReadOptions options = options_;
     options.labels = labels_;

@@ -1,6 +1,18 @@
 #include "cli/flags/model_flags.hpp"
 
+#include "base/text.hpp"
+
 namespace foldspan::cli {
+namespace {
+
+TuningRule parse_rule(const std::string& text) {
+    if (text != "best" && text != "one-se") {
+        throw_unknown("--rule", text, {"best", "one-se"});
+    }
+    return text == "best" ? TuningRule::best : TuningRule::one_se;
+}
+
+}  // namespace
 
 void ModelFlags::declare(Flags& flags) {
     std::string models;
@@ -14,11 +26,16 @@ void ModelFlags::declare(Flags& flags) {
                 "Steps joined by |, the model last, as in 'snv | plsda(components=1..15)'; a list or a range is tuned. "
                 "Models: " +
                     models + ". Steps: " + steps);
+    flags.count("--inner-folds", "K", tuning_.folds, "The folds that tuning scores each value on (5)");
+    flags.custom(
+        "--rule", "RULE", [this](const std::string& text) { tuning_.rule = parse_rule(text); },
+        "What tuning picks: best (default), or one-se for the simplest within a standard error of it");
     flags.texts("--plugin", "LIB", plugins_, "A shared library that adds models or steps");
 }
 
 Registry ModelFlags::registry() const {
     Registry names;
+    names.set_tuning(tuning_);
     for (const std::string& plugin : plugins_) {
         names.load_plugin(plugin);
     }

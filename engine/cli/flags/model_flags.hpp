@@ -6,7 +6,7 @@
 
 namespace foldspan::cli {
 
-/// --model and --plugin.
+/// --model, --plugin and the flags for tuning.
 class ModelFlags {
 public:
     void declare(Flags& flags);
@@ -22,6 +22,7 @@ public:
 private:
     std::vector<std::string> specs_;
     std::vector<std::string> plugins_;
+    TuningOptions tuning_;
 };
 
 }  // namespace foldspan::cli

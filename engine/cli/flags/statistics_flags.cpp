@@ -14,7 +14,9 @@ void StatisticsFlags::declare(Flags& flags) {
                "Such as adaptive or corrected-t; each plan has a default");
     flags.text("--compare", "TEST", statistics_.compare, "Such as adaptive or bayes; each plan has a default");
     flags.text("--metric", "NAME", statistics_.metric, "For tuning, comparisons and permutations (accuracy or rmse)");
-    flags.count("--resamples", "B", statistics_.resamples, "For bootstraps of fixed predictions (2000)");
+    flags.number("--specificity", "S", statistics_.specificity, "Also give the sensitivity at this specificity");
+    flags.count("--resamples", "B", statistics_.resamples,
+                "For bootstraps of fixed predictions, and tests of features (2000)");
     flags.number("--equivalence", "D", statistics_.equivalence, "For bayes: a difference that counts as none (0.01)");
 }
 

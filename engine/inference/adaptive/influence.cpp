@@ -43,6 +43,22 @@ std::vector<double> averaged_record(const StudyInfo& study, const metrics::Recor
     return outcome.record;
 }
 
+/// The size of the terms of a field. Signed ones may cancel in its sum.
+double magnitude_of(std::size_t at, std::span<const double> record, const metrics::RecordFormat& format) {
+    if (format.classes > 0) {
+        return record[at];
+    }
+    if (at == field::error || at == field::relative) {
+        return record[at == field::error ? field::absolute : field::absolute_relative];
+    }
+    const double target =
+        std::abs(record[field::target_mean]) + std::sqrt(record[field::target_squares] / record[field::rows]);
+    if (at == field::target_mean) {
+        return target;
+    }
+    return at == format.last_sum().field ? target * record[field::absolute] : record[at];
+}
+
 }  // namespace
 
 Influence::Influence(const StudyInfo& study, const ModelOutcomes& outcomes)
@@ -74,10 +90,7 @@ std::vector<double> Influence::gradient(const Measure& measure) const {
     std::vector<double> record = pooled_;
     std::vector<double> slopes(record.size());
     for (std::size_t at = 0; at < record.size(); ++at) {
-        // Signed errors may cancel, so their sizes set the step.
-        const bool is_signed = format_.classes == 0 && (at == field::error || at == field::relative);
-        const std::size_t size = at == field::error ? field::absolute : field::absolute_relative;
-        const double step = relative_step * pooled_[is_signed ? size : at];
+        const double step = relative_step * magnitude_of(at, pooled_, format_);
         if (std::isnormal(step)) {
             record[at] = pooled_[at] + step;
             const double above = measure.value(format_, record);
@@ -99,7 +112,8 @@ std::vector<double> Influence::row_influences(const Scored& scored, std::span<co
                          (actual == predicted ? slopes[field::hits(actual)] : 0);
         } else {
             const double deviation = scored.truth[row] - pooled_[field::target_mean];
-            rows[row] += slopes[field::target_squares] * deviation * deviation;
+            rows[row] += slopes[field::target_squares] * deviation * deviation +
+                         slopes[field::target_mean] * deviation / pooled_[field::rows];
         }
     }
     const auto errors = format_.classes == 0 ? metrics::error_sums() : std::span<const metrics::RowSum>();

@@ -1,27 +1,14 @@
 #include "inference/adaptive/unit_losses.hpp"
 
+#include "kernels/arrays.hpp"
 #include "metrics/score_cube.hpp"
 
-// Only arithmetic element by element is left to xtensor, so the width of its vectors changes no bit.
-#define XTENSOR_USE_XSIMD
-#if __has_include(<xtensor/containers/xadapt.hpp>)
-#include <xtensor/containers/xadapt.hpp>
-#include <xtensor/core/xnoalias.hpp>
-#else
-#include <xtensor/xadapt.hpp>
-#include <xtensor/xnoalias.hpp>
-#endif
-
 #include <algorithm>
-#include <array>
 
 namespace foldspan::inference {
 namespace {
 
-template <class T>
-auto adapt(std::span<T> values) {
-    return xt::adapt(values.data(), values.size(), xt::no_ownership(), std::array{values.size()});
-}
+using kernels::adapt;
 
 struct FoldSums {
     double count = 0;

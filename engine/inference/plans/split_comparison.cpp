@@ -126,8 +126,8 @@ private:
     }
 
     [[nodiscard]] bool higher_is_better() const {
-        if (measure_.better == Better::nearer_zero) {
-            return scores_.a.centre() + scores_.b.centre() < 0;
+        if (const double ideal = metrics::ideal_of(measure_.better); !std::isnan(ideal)) {
+            return scores_.a.centre() + scores_.b.centre() < 2 * ideal;
         }
         return measure_.better == Better::higher;
     }

@@ -41,8 +41,9 @@ Interval SplitIntervals::adaptive(const Measure& measure, const metrics::Reduced
     const Spread spread = spread_of(influence_->losses(measure), scores, freedom_, study_.cpu);
     const Scale scale = Scale::of(measure, units_).with_unit_worth(unit_worth_);
     const double level = study_.statistics.level;
-    Interval interval =
-        adaptive_interval(scale, spread, scores.centre(), {influence_->averaged_score(measure), measure.better}, level);
+    // A learning curve asks about fits on a part of the rows, and an average of many such has seen them all.
+    const double averaged = outcomes_.is_smaller() ? undefined : influence_->averaged_score(measure);
+    Interval interval = adaptive_interval(scale, spread, scores.centre(), {averaged, measure.better}, level);
     // Average precision runs high on small folds, but not on a whole repeat.
     if (measure.is(MetricId::average_precision) && spread.losses.mean < scores.centre()) {
         interval.low = std::min(interval.low, adaptive_interval(scale, spread, spread.losses.mean, {}, level).low);
@@ -119,7 +120,8 @@ void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& s
         interval = around_split_mean(measure, scores, estimate);
     }
     constexpr std::size_t few_test_rows = 20;
-    if (study_.plan.has_single_draws() && (measure.is(MetricId::r2) || measure.is(MetricId::rpd)) &&
+    if (study_.plan.has_single_draws() &&
+        (measure.is(MetricId::r2) || measure.is(MetricId::q2) || measure.is(MetricId::rpd)) &&
         outcomes_.test_rows() < few_test_rows * study_.plan.summary.splits) {
         add_note(estimate.note, "a mean over test sets that are too small for it; prefer k-fold");
     }

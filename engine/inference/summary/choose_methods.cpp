@@ -97,6 +97,16 @@ void check_numbers(const Statistics& statistics) {
     }
 }
 
+void check_specificity(const StudyInfo& study) {
+    const double specificity = study.statistics.specificity;
+    if (specificity <= 0 || specificity >= 1) {
+        throw Error(fmt::format("Statistics::specificity must lie between 0 and 1, such as 0.9, not {}.", specificity));
+    }
+    if (!std::isnan(specificity) && study.observations.classes.size() != 2) {
+        throw Error("Statistics::specificity is for two classes. Leave it out.");
+    }
+}
+
 void check_metrics(const StudyInfo& study, std::span<const ModelDescription> models) {
     Names taken;
     for (const Metric& custom : study.custom_metrics) {
@@ -127,7 +137,10 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
         const bool ranks = classes == 2 && method_of(statistics.compare) == delong && has_one_test_set(study);
         const char* for_classes = ranks ? "auc" : "accuracy";
         statistics.metric = classes == 0 ? "rmse" : for_classes;
+    } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
+        statistics.metric = metrics::usual_name(statistics.metric);
     }
+    check_specificity(study);
     check_metrics(study, models);
     const bool one_set = has_one_test_set(study);
     choose(study, statistics.interval, "interval", &MethodInfo::as_interval,

@@ -61,6 +61,10 @@ std::string names_of(const Observations& data, std::span<const Index> units) {
 
 }  // namespace
 
+std::vector<Index> heavy_tail_units(const Observations& data, const ModelOutcomes& outcomes) {
+    return tail_of(data, outcomes).units;
+}
+
 std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<const ModelOutcomes> outcomes) {
     std::vector<std::string> affected;
     Tail best;

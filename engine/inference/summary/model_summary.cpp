@@ -215,6 +215,9 @@ ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcome
     if (has_one_test_set(study)) {
         add_test_set_intervals(study, outcomes, result);
     }
+    if (!std::isnan(study.statistics.specificity)) {
+        result.metrics.push_back(sensitivity_at_specificity(study, outcomes));
+    }
     if (!outcomes.permuted().empty()) {
         result.permutation = permutation_test(study, outcomes);
     }

@@ -1,15 +1,37 @@
 #include "inference/summary/summary.hpp"
 
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/plans/split_comparison.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/test_set/intervals.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace foldspan::inference {
 namespace {
+
+Plots plots_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    std::vector<const metrics::HeldOut*> kept;
+    for (const metrics::HeldOut& held_out : outcomes.kept()) {
+        kept.push_back(&held_out);
+    }
+    return plot_data(study.observations, outcomes.model().output, kept);
+}
+
+/// Leaves out what has been said already.
+void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+    for (const std::string& text : more) {
+        if (std::ranges::find(texts, text) == texts.end()) {
+            texts.push_back(text);
+        }
+    }
+}
+
+}  // namespace
 
 std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vector<ModelOutcomes>& outcomes) {
     if (has_one_test_set(study)) {
@@ -31,25 +53,6 @@ std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vec
     return comparisons;
 }
 
-Plots plots_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    std::vector<const metrics::HeldOut*> kept;
-    for (const metrics::HeldOut& held_out : outcomes.kept()) {
-        kept.push_back(&held_out);
-    }
-    return plot_data(study.observations, outcomes.model().output, kept);
-}
-
-/// Leaves out what has been said already.
-void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
-    for (const std::string& text : more) {
-        if (std::ranges::find(texts, text) == texts.end()) {
-            texts.push_back(text);
-        }
-    }
-}
-
-}  // namespace
-
 Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes) {
     Result result{.data = study.data,
                   .plan = study.plan.summary,
@@ -65,6 +68,16 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes) {
         result.models[i] = summarise_model(study, outcomes[i]);
         result.models[i].plots = plots_of(study, outcomes[i]);
         cautions[i] = model_cautions(study, outcomes[i], result.models[i]);
+        if (const auto& sums = outcomes[i].explaining()) {
+            result.models[i].explanation = explanation_of(study, outcomes[i], *sums);
+            if (sums->whole.empty()) {
+                cautions[i].push_back(
+                    fmt::format("{} could not be explained: {}.", in_quotes(result.models[i].name), sums->failure));
+            }
+        }
+        if (!outcomes[i].smaller().empty()) {
+            result.models[i].learning_curve = learning_curve_of(study, outcomes[i]);
+        }
         outcomes[i].drop_records();
     });
     for (std::size_t i = 0; i < outcomes.size(); ++i) {

@@ -17,8 +17,29 @@ double point_estimate(const StudyInfo& study, const ModelOutcomes& outcomes);
 /// Everything in a Result but `run`. It may use the current TBB arena; the threads never change its numbers.
 Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes);
 
+/// Each pair of models on the main metric, without `p_adjusted`.
+std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vector<ModelOutcomes>& outcomes);
+
+/// From outcomes that have fits on smaller training sets.
+LearningCurve learning_curve_of(const StudyInfo& study, const ModelOutcomes& outcomes);
+
+/// Completes the explanation of outcomes that have one. Where the model could not be fitted, it holds only a note.
+Explanation explanation_of(const StudyInfo& study, const ModelOutcomes& outcomes, const metrics::ExplanationSums& sums);
+
+/// Adds the rows that are far from the others, or hard to predict. The samples must still count rows as the run does.
+void add_outliers(const StudyInfo& study, const ModelOutcomes& outcomes, Explanation& explanation);
+
+/// A row's id or group; empty if it has neither.
+std::string name_of_row(const StudyInfo& study, Index row);
+
+/// The fewest units that carry half of a regression's squared error. Empty unless they are few.
+std::vector<Index> heavy_tail_units(const Observations& data, const ModelOutcomes& outcomes);
+
 /// One model's estimates and intervals, with all else that its result holds but the plots.
 ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcomes);
+
+/// At Statistics::specificity, with an interval from resamples of the units.
+MetricResult sensitivity_at_specificity(const StudyInfo& study, const ModelOutcomes& outcomes);
 
 /// The leading model's score on the main metric without the optimism of having picked it, by the bootstrap bias
 /// correction of Tsamardinos et al. (BBC-CV). `models` are the results of `outcomes`, in order, with their estimates.

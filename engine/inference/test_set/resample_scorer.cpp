@@ -35,12 +35,9 @@ double median(std::vector<double> values) {
 ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, CpuLevel cpu, std::string_view only)
     : rows_(std::move(rows)), custom_(custom), kernels_(&kernels::resamples_kernels(cpu)) {
     const metrics::RecordFormat& format = rows_.format;
-    const auto wanted = [&](MetricId id) {
-        const metrics::MetricInfo& info = metrics::metric_info(id);
-        const metrics::MetricInfo* main = metrics::find_metric(only);
-        return metrics::why_unavailable(info, format.output).empty() &&
-               (only.empty() || (main != nullptr && main->needs == info.needs));
-    };
+    const metrics::MetricInfo* main = metrics::find_metric(only);
+    const bool ranks = metrics::has_scores(format.output) &&
+                       (only.empty() || (main != nullptr && main->needs == metrics::Needs::scores));
     for (std::size_t i = 0; i < custom.size(); ++i) {
         if (custom[i].score && (only.empty() || only == custom[i].name)) {
             wanted_custom_.push_back(i);
@@ -51,8 +48,8 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
         return;
     }
     prepare_cells();
-    add_columns(format.output_sums(wanted(MetricId::log_loss)));
-    for (std::size_t label = 0; wanted(MetricId::auc) && label < format.classes; ++label) {
+    add_columns(format.output_sums(only.empty() || (main != nullptr && metrics::needs_costly_sums(*main))));
+    for (std::size_t label = 0; ranks && label < format.classes; ++label) {
         if (format.classes != 2 || label == format.positive) {
             prepare_ranking(label);
         }

@@ -126,7 +126,7 @@ private:
     void select_columns(const Roles& roles) {
         const std::vector<bool> wanted = used_;
         used_.assign(used_.size(), true);
-        for (const auto column : {std::optional(roles.target), roles.group, roles.time}) {
+        for (const auto column : {std::optional(roles.target), roles.group, roles.time, roles.id}) {
             if (column && !inputs_->has_separate_labels() && (column != roles.time || !named_[*column])) {
                 used_[*column] = false;
             }

@@ -187,6 +187,9 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
     if (schema.roles.time) {
         roles.time = find(*schema.roles.time);
     }
+    if (schema.roles.id) {
+        roles.id = find(*schema.roles.id);
+    }
     for (const auto& [column, values] : schema.roles.filters) {
         if (const auto found = find(column)) {
             roles.filters.emplace_back(*found, values);

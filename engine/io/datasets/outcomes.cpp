@@ -208,6 +208,9 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     if (!options.time.empty()) {
         roles.time = selector.one(options.time);
     }
+    if (!options.id.empty()) {
+        roles.id = selector.one(options.id);
+    }
     if (roles.group == roles.target || roles.time == roles.target) {
         throw Error(fmt::format("{} cannot be both the target and the {}. Name another column.",
                                 in_quotes(table.names()[roles.target]),
@@ -221,8 +224,13 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
 
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks) {
     Outcomes outcomes{all_rows(table.rows())};
+    std::vector<std::string> conditions;
     for (const auto& [column, values] : roles.filters) {
         filter_rows(table, column, values, roles.filter_values_occur, outcomes.rows, remarks);
+        std::string& condition = conditions.emplace_back("whose " + table.names()[column] + " was ");
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            condition.append(i > 0 ? " or " : "").append(values[i]);
+        }
     }
     const Census census = take_census(table, outcomes.rows, {&roles.target, 1}).front();
     if (census.gaps == outcomes.rows.size()) {
@@ -232,6 +240,10 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     }
     if (census.gaps > 0) {
         drop_rows_without_target(table, roles.target, outcomes.rows, remarks);
+        conditions.emplace_back("whose target was known");
+    }
+    for (const std::string& condition : conditions) {
+        outcomes.selection.append(outcomes.selection.empty() ? "" : " and ").append(condition);
     }
     read_targets(table, roles.target, task, census, outcomes, remarks);
     if (roles.group) {

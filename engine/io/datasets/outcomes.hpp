@@ -12,6 +12,7 @@ struct Roles {
     std::optional<std::size_t> time{};
     std::vector<std::pair<std::size_t, std::vector<std::string>>> filters{};
     bool filter_values_occur = true;  ///< Whether a value that no row has is an error, as a likely slip.
+    std::optional<std::size_t> id{};
 };
 
 /// Throws Error for an unknown column, and suggests --transpose where the file looks that way.
@@ -25,6 +26,7 @@ struct Outcomes {
     std::vector<std::string> classes{};  ///< In order of first appearance.
     std::vector<std::string> groups{};
     std::vector<double> times{};
+    std::string selection{};  ///< As in Source.
 };
 
 /// Without a `task`, guesses one.

@@ -38,7 +38,10 @@ Source source_of(const Inputs& inputs, const Roles& roles, const Outcomes& outco
             .group = roles.group ? names[*roles.group] : "",
             .row_numbers = outcomes.rows.size() < inputs.rows() ? outcomes.rows : std::vector<Index>(),
             .notices = std::move(remarks.notices),
-            .warnings = std::move(remarks.warnings)};
+            .warnings = std::move(remarks.warnings),
+            .ids = roles.id ? gather<std::string>(inputs.labels().texts(*roles.id), outcomes.rows)
+                            : std::vector<std::string>(),
+            .selection = outcomes.selection};
 }
 
 /// Opens a file that has to match the first.
@@ -86,17 +89,20 @@ Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions
     Remarks remarks{inputs.notices()};
     const Roles roles = find_roles(inputs, options);
     const Outcomes outcomes = read_outcomes(inputs.labels(), roles, options.task, remarks);
-    Coding coding = choose_coding(inputs, roles, outcomes, options, remarks);
+    const Coding coding = choose_coding(inputs, roles, outcomes, options, remarks);
     const Features features = read_features(inputs, outcomes.rows, coding, options.format, remarks);
     report_suspects(inputs, roles, outcomes, coding, features.values, remarks);
 
-    Source source = source_of(inputs, roles, outcomes, options, std::move(remarks));
+    Schema schema{inputs.names(), inputs.has_header(),     coding,
+                  roles,          inputs.labels().names(), inputs.has_separate_labels()};
+    if (!roles.id) {
+        schema.roles.id = find_id_column(schema, inputs.labels(), inputs.has_separate_labels() ? Coding() : coding);
+    }
+    Source source = source_of(inputs, schema.roles, outcomes, options, std::move(remarks));
     source.layout = layout_of(inputs, coding, options.format);
     const Dataset data = assemble(features, outcomes)
                              .with_source(std::move(source))
                              .with_columns(feature_columns(coding, inputs.names()));
-    Schema schema{inputs.names(), inputs.has_header(),     std::move(coding),
-                  roles,          inputs.labels().names(), inputs.has_separate_labels()};
     schema.axis = named_axis(schema, *data.columns());
     return {options.positive.empty() ? data : data.with_positive_class(options.positive), std::move(schema)};
 }

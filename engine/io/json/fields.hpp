@@ -25,10 +25,12 @@ concept Is = std::same_as<std::remove_const_t<T>, Struct>;
 constexpr auto values_of(Task /*tag*/) { return std::array{Task::classification, Task::regression}; }
 constexpr std::string_view name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
 
-constexpr auto values_of(Better /*tag*/) { return std::array{Better::higher, Better::lower, Better::nearer_zero}; }
+constexpr auto values_of(Better /*tag*/) {
+    return std::array{Better::higher, Better::lower, Better::nearer_zero, Better::nearer_one};
+}
 constexpr std::string_view name_of(Better better) {
-    if (better == Better::nearer_zero) {
-        return "nearer_zero";
+    if (better == Better::nearer_zero || better == Better::nearer_one) {
+        return better == Better::nearer_one ? "nearer_one" : "nearer_zero";
     }
     return better == Better::higher ? "higher" : "lower";
 }
@@ -80,6 +82,8 @@ void describe(auto& io, Is<DataSummary> auto& data) {
     io.field("checksum", data.checksum);
     io.field("notices", data.notices);
     io.extra("columns", data.columns);
+    io.extra("missing_values", data.missing_values);
+    io.extra("selection", data.selection);
 }
 
 /// A result keeps its seed here too.
@@ -105,6 +109,7 @@ void describe(auto& io, Is<Statistics> auto& statistics) {
     io.field("metric", statistics.metric);
     io.field("resamples", statistics.resamples);
     io.field("equivalence", statistics.equivalence);
+    io.extra("specificity", statistics.specificity);
 }
 
 void describe_estimate(auto& io, auto& estimate) {
@@ -141,10 +146,18 @@ void describe(auto& io, Is<Tally> auto& tally) {
     io.field("splits", tally.splits);
 }
 
+void describe(auto& io, Is<TuningCurve> auto& curve) {
+    io.field("values", curve.values);
+    io.extra("labels", curve.labels);
+    io.field("mean", curve.mean);
+    io.field("se", curve.se);
+}
+
 void describe(auto& io, Is<TunedParameter> auto& parameter) {
     io.field("name", parameter.name);
     io.field("chosen", parameter.chosen);
     io.field("on_edge", parameter.on_edge);
+    io.extra("curve", parameter.curve);
 }
 
 void describe(auto& io, Is<PermutationTest> auto& test) {
@@ -171,6 +184,92 @@ void describe(auto& io, Is<Plots> auto& plots) {
     io.extra("high", plots.high);
 }
 
+void describe_estimates(auto& io, auto& estimates) {
+    io.field("estimate", estimates.estimate);
+    io.field("low", estimates.low);
+    io.field("high", estimates.high);
+}
+
+void describe(auto& io, Is<Explanation::Estimates> auto& estimates) { describe_estimates(io, estimates); }
+
+void describe(auto& io, Is<Explanation::Coefficients> auto& output) {
+    io.field("name", output.name);
+    io.field("intercept", output.intercept);
+    describe_estimates(io, output);
+}
+
+void describe(auto& io, Is<Explanation::Association> auto& association) {
+    io.field("test", association.test);
+    io.field("permutations", association.permutations);
+    io.field("statistic", association.statistic);
+    io.field("p_adjusted", association.p_adjusted);
+    io.field("q", association.q);
+}
+
+void describe(auto& io, Is<Explanation::Band> auto& band) {
+    io.field("from", band.from);
+    io.field("to", band.to);
+    describe_estimates(io, band);
+}
+
+void describe(auto& io, Is<Explanation::Samples> auto& samples) {
+    io.field("rows", samples.rows);
+    io.extra("names", samples.names);
+    io.field("targets", samples.targets);
+    io.extra("q", samples.q);
+    io.extra("t2", samples.t2);
+    io.extra("q_limit", samples.q_limit);
+    io.extra("t2_limit", samples.t2_limit);
+}
+
+void describe(auto& io, Is<Explanation::Component> auto& component) {
+    io.field("name", component.name);
+    io.field("r2x", component.r2x);
+    io.field("scores", component.scores);
+    io.extra("loadings", component.loadings);
+}
+
+void describe(auto& io, Is<Explanation::Outlier> auto& outlier) {
+    io.field("row", outlier.row);
+    io.extra("name", outlier.name);
+    io.field("reason", outlier.reason);
+}
+
+void describe(auto& io, Is<Explanation::Spectrum> auto& spectrum) {
+    io.field("name", spectrum.name);
+    io.field("mean", spectrum.mean);
+    io.field("sd", spectrum.sd);
+}
+
+void describe(auto& io, Is<Explanation> auto& explanation) {
+    io.field("features", explanation.features);
+    io.extra("settings", explanation.settings);
+    io.extra("coefficients", explanation.coefficients);
+    io.field("in_input_units", explanation.in_input_units);
+    io.extra("vip", explanation.vip);
+    io.extra("selectivity_ratio", explanation.selectivity_ratio);
+    io.extra("impurity_gain", explanation.impurity_gain);
+    io.extra("kept", explanation.kept);
+    io.extra("association", explanation.association);
+    io.extra("reliance_loss", explanation.reliance_loss);
+    io.field("reliance", explanation.reliance);
+    io.field("samples", explanation.samples);
+    io.extra("components", explanation.components);
+    io.extra("rotated", explanation.rotated);
+    io.extra("r2x", explanation.r2x);
+    io.extra("r2y", explanation.r2y);
+    io.field("outliers", explanation.outliers);
+    io.extra("spectra", explanation.spectra);
+    io.extra("notes", explanation.notes);
+}
+
+void describe(auto& io, Is<LearningCurve> auto& curve) {
+    io.field("rows", curve.rows);
+    describe_estimates(io, curve);
+    io.field("gain", curve.gain);
+    io.extra("doubled", curve.doubled);
+}
+
 void describe(auto& io, Is<ModelResult> auto& model) {
     io.field("name", model.name);
     io.field("identity", model.identity);
@@ -183,6 +282,8 @@ void describe(auto& io, Is<ModelResult> auto& model) {
     io.extra("permutation", model.permutation);
     io.extra("prediction_level", model.prediction_level);
     io.field("plots", model.plots);
+    io.extra("explanation", model.explanation);
+    io.extra("learning_curve", model.learning_curve);
 }
 
 void describe(auto& io, Is<Comparison> auto& comparison) {

@@ -4,6 +4,8 @@
 
 #include <foldspan/error.hpp>
 
+#include <algorithm>
+
 namespace foldspan::io::json {
 namespace {
 
@@ -31,6 +33,55 @@ void check_plots(const Plots& plots, const std::string& place) {
     expect_size(plots.high, plots.low.size(), place + ".high");
 }
 
+void expect_sizes(std::initializer_list<const std::vector<double>*> lists, std::size_t size, const std::string& place) {
+    for (const std::vector<double>* list : lists) {
+        expect_size(*list, size, "a list in " + place);
+    }
+}
+
+void check_estimates(const Explanation::Estimates& part, std::size_t features, const std::string& place) {
+    expect_size_or_none(part.estimate, features, place);
+    expect_size_or_none(part.low, part.estimate.size(), place + ".low");
+    expect_size(part.high, part.low.size(), place + ".high");
+}
+
+void check_samples(const Explanation::Samples& samples, std::size_t classes, const std::string& place) {
+    expect_size_or_none(samples.names, samples.rows.size(), place + ".names");
+    expect_size(samples.targets, samples.rows.size(), place + ".targets");
+    expect_size_or_none(samples.q, samples.rows.size(), place + ".q");
+    expect_size(samples.t2, samples.q.size(), place + ".t2");
+    const auto is_class = [&](double target) { return target >= 0 && target < static_cast<double>(classes); };
+    if (classes > 0 && !std::ranges::all_of(samples.targets, is_class)) {
+        throw Error("damaged result: " + place + ".targets holds a number that is no class");
+    }
+}
+
+void check_explanation(const Explanation& explanation, std::size_t classes, const std::string& place) {
+    const std::size_t features = explanation.features.size();
+    expect_size_or_none(explanation.coefficients, std::max<std::size_t>(classes, 1), place + ".coefficients");
+    for (const Explanation::Coefficients& output : explanation.coefficients) {
+        expect_size(output.estimate, features, place + ".coefficients");
+        check_estimates(output, features, place + ".coefficients");
+    }
+    check_estimates(explanation.vip, features, place + ".vip");
+    check_estimates(explanation.selectivity_ratio, features, place + ".selectivity_ratio");
+    check_estimates(explanation.impurity_gain, features, place + ".impurity_gain");
+    expect_size_or_none(explanation.kept, features, place + ".kept");
+    const Explanation::Association& association = explanation.association;
+    expect_size_or_none(association.statistic, features, place + ".association.statistic");
+    expect_sizes({&association.p_adjusted, &association.q}, association.statistic.size(), place + ".association");
+    check_samples(explanation.samples, classes, place + ".samples");
+    for (const auto* components : {&explanation.components, &explanation.rotated}) {
+        for (const Explanation::Component& component : *components) {
+            expect_size(component.scores, explanation.samples.rows.size(), "a component's scores in " + place);
+            expect_size_or_none(component.loadings, features, "a component's loadings in " + place);
+        }
+    }
+    for (const Explanation::Spectrum& spectrum : explanation.spectra) {
+        expect_sizes({&spectrum.mean, &spectrum.sd}, features, place + ".spectra");
+    }
+}
+
 void check_model(const ModelResult& model, std::size_t classes, const std::string& place) {
     expect_size_or_none(model.per_class, classes, place + ".per_class");
     expect_size_or_none(model.confusion, classes, place + ".confusion");
@@ -38,6 +89,17 @@ void check_model(const ModelResult& model, std::size_t classes, const std::strin
         expect_size(row, classes, "a row of " + place + ".confusion");
     }
     check_plots(model.plots, place + ".plots");
+    for (const TunedParameter& parameter : model.tuning) {
+        const TuningCurve& curve = parameter.curve;
+        expect_sizes({&curve.mean, &curve.se}, curve.values.size(), place + ".tuning");
+        expect_size_or_none(curve.labels, curve.values.size(), "a curve's labels in " + place + ".tuning");
+    }
+    if (model.explanation) {
+        check_explanation(*model.explanation, classes, place + ".explanation");
+    }
+    if (const auto& curve = model.learning_curve) {
+        expect_sizes({&curve->estimate, &curve->low, &curve->high}, curve->rows.size(), place + ".learning_curve");
+    }
 }
 
 }  // namespace

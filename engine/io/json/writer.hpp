@@ -22,6 +22,9 @@ bool is_absent(const T& value) {
     return value.empty();
 }
 
+inline bool is_absent(const TuningCurve& curve) { return curve.values.empty(); }
+inline bool is_absent(const Explanation::Estimates& estimates) { return estimates.estimate.empty(); }
+inline bool is_absent(const Explanation::Association& association) { return association.statistic.empty(); }
 inline bool is_absent(const FeatureColumns& columns) {
     return columns.names.empty() && columns.positions.empty() && columns.levels.empty();
 }

@@ -115,7 +115,7 @@ std::vector<Descriptor> describe_interval_methods() {
         {"split", "the split conformal prediction interval", "Lei et al., 2018",
          "Lei J, G'Sell M, Rinaldo A, Tibshirani RJ, Wasserman L (2018). Distribution-free predictive inference for "
          "regression. Journal of the American Statistical Association 113, 1094-1111."},
-        {"quantile"},
+        {"quantile", "a prediction interval from its own quantiles"},
         {"cqr", "conformalised quantile regression", "Romano et al., 2019",
          "Romano Y, Patterson E, Candès EJ (2019). Conformalized quantile regression. Advances in Neural Information "
          "Processing Systems 32."}};

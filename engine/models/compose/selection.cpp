@@ -15,9 +15,7 @@ namespace {
 /// Means closer than this share of their size tie. It is well above the rounding of a fast path.
 constexpr double tie_tolerance = 1e-9;
 
-double merit(const Standing& standing, Better better) {
-    return metrics::goodness(standing.total / static_cast<double>(standing.folds), better);
-}
+double merit(const Standing& standing, Better better) { return metrics::goodness(standing.mean(), better); }
 
 /// The ends of an interval may be infinite; nothing else may.
 bool is_usable(Rows outputs, Output output) {
@@ -30,7 +28,13 @@ bool is_usable(Rows outputs, Output output) {
 
 }  // namespace
 
-std::optional<std::size_t> best_of(std::span<const Standing> standings, Better better) {
+double Standing::standard_error(std::size_t repeats) const {
+    const auto count = static_cast<double>(folds);
+    const double variance = std::max(squares - total * mean(), 0.0) / (count - 1);
+    return folds > 1 ? std::sqrt(variance * static_cast<double>(repeats) / count) : undefined;
+}
+
+std::optional<std::size_t> best_of(std::span<const Standing> standings, Better better, double slack) {
     const std::size_t most_folds = std::ranges::max(standings, {}, &Standing::folds).folds;
     if (most_folds == 0) {
         return std::nullopt;
@@ -41,18 +45,21 @@ std::optional<std::size_t> best_of(std::span<const Standing> standings, Better b
             best = std::max(best, merit(standing, better));
         }
     }
-    const double good_enough = std::isfinite(best) ? best - tie_tolerance * std::abs(best) : best;
+    const double good_enough = std::isfinite(best) ? best - tie_tolerance * std::abs(best) - slack : best;
     const auto first = std::ranges::find_if(standings, [&](const Standing& standing) {
         return standing.folds == most_folds && merit(standing, better) >= good_enough;
     });
     return first == standings.end() ? std::nullopt : std::optional(static_cast<std::size_t>(first - standings.begin()));
 }
 
-Selector::Selector(Task task, Output output, std::size_t candidates)
-    : output_(output), candidates_(candidates), usual_(metric(task == Task::classification ? "accuracy" : "rmse")) {}
+Selector::Selector(Task task, Output output, std::size_t candidates, TuningRule rule, std::size_t repeats)
+    : output_(output),
+      candidates_(candidates),
+      rule_(rule),
+      repeats_(repeats),
+      usual_(metric(task == Task::classification ? "accuracy" : "rmse")) {}
 
-std::optional<std::size_t> Selector::best_by(const Metric& aim, const Labels& labels,
-                                             std::span<const InnerFold> folds) const {
+std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const InnerFold> folds) const {
     std::vector<Standing> standings(candidates_);
     for (const InnerFold& fold : folds) {
         const std::vector<double> truth = gather(labels.targets, fold.split.test);
@@ -68,18 +75,23 @@ std::optional<std::size_t> Selector::best_by(const Metric& aim, const Labels& la
             if (!std::isnan(score)) {
                 ++standings[candidate].folds;
                 standings[candidate].total += score;
+                standings[candidate].squares += score * score;
             }
         }
     }
-    return best_of(standings, aim.better);
+    std::optional<std::size_t> best = best_of(standings, aim.better);
+    if (best && rule_ == TuningRule::one_se) {
+        best = best_of(standings, aim.better, std::fmax(standings[*best].standard_error(repeats_), 0));
+    }
+    return best ? std::optional(Pick{*best, std::move(standings), aim.better}) : std::nullopt;
 }
 
-std::size_t Selector::pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim,
-                           Notes& notes) const {
-    std::optional<std::size_t> best = best_by(aim != nullptr ? *aim : usual_, labels, folds);
+Pick Selector::pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim, Notes& notes) const {
+    std::optional<Pick> best = pick_by(aim != nullptr ? *aim : usual_, labels, folds);
     if (!best && aim != nullptr) {
-        best = best_by(usual_, labels, folds);
+        best = pick_by(usual_, labels, folds);
         if (best) {
+            best->standings.clear();
             warn(notes,
                  fmt::format("tuning went by {}, because {} is undefined in every inner fold", usual_.name, aim->name));
         }
@@ -91,7 +103,7 @@ std::size_t Selector::pick(const Labels& labels, std::span<const InnerFold> fold
     if (failed != folds.end()) {
         warn(notes, "tuning passed over inner fits that failed: " + failed->failure);
     }
-    return *best;
+    return std::move(*best);
 }
 
 }  // namespace foldspan::models

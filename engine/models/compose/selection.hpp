@@ -1,5 +1,6 @@
 #pragma once
 
+#include <foldspan/tuning.hpp>
 #include "models/compose/inner_folds.hpp"
 
 namespace foldspan::models {
@@ -8,27 +9,40 @@ namespace foldspan::models {
 struct Standing {
     std::size_t folds = 0;  ///< Those where its score is defined.
     double total = 0;       ///< The sum of its scores there.
+    double squares = 0;     ///< That of their squares.
+
+    [[nodiscard]] double mean() const { return total / static_cast<double>(folds); }
+    /// That of one of `repeats` cross-validations; NaN with one fold.
+    [[nodiscard]] double standard_error(std::size_t repeats) const;
 };
 
 /// The candidate with the best mean among those scored most often; the first of those that tie to rounding.
-/// Unset if none was scored at all.
-std::optional<std::size_t> best_of(std::span<const Standing> standings, Better better);
+/// Unset if none was scored at all. A mean that falls short of the best by at most `slack` ties with it too.
+std::optional<std::size_t> best_of(std::span<const Standing> standings, Better better, double slack = 0);
+
+struct Pick {
+    std::size_t candidate = 0;
+    std::vector<Standing> standings;  ///< Empty if another metric had to stand in for the aim.
+    Better better = Better::higher;
+};
 
 /// Picks among candidates by their held-out predictions.
 class Selector {
 public:
-    Selector(Task task, Output output, std::size_t candidates);
+    Selector(Task task, Output output, std::size_t candidates, TuningRule rule, std::size_t repeats);
 
     /// By `aim`, or where that is null or nowhere defined by accuracy or RMSE. Throws Error if every fit failed.
-    [[nodiscard]] std::size_t pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim,
-                                   Notes& notes) const;
+    [[nodiscard]] Pick pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim,
+                            Notes& notes) const;
 
 private:
-    [[nodiscard]] std::optional<std::size_t> best_by(const Metric& aim, const Labels& labels,
-                                                     std::span<const InnerFold> folds) const;
+    [[nodiscard]] std::optional<Pick> pick_by(const Metric& aim, const Labels& labels,
+                                              std::span<const InnerFold> folds) const;
 
     Output output_;
     std::size_t candidates_;
+    TuningRule rule_;
+    std::size_t repeats_;
     Metric usual_;
 };
 

@@ -1,14 +1,15 @@
+#include "models/compose/tuned.hpp"
+
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
 #include "models/compose/pipeline.hpp"
-#include "models/compose/selection.hpp"
+#include "models/compose/tuning_curve.hpp"
+#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/core/wrapper.hpp"
 #include "resample/units.hpp"
-
-#include <foldspan/tuning.hpp>
 
 #include <fmt/core.h>
 
@@ -21,7 +22,7 @@ namespace {
 struct Grid {
     std::vector<Model> models;
     std::vector<std::vector<Choice>> choices;
-    std::size_t folds = 0;
+    TuningOptions options;
     std::optional<Metric> aim{};  ///< Replaces the context's metric.
 };
 
@@ -80,8 +81,10 @@ public:
     PreparedTuning(std::shared_ptr<const Grid> grid, const Preparation& preparation, Task task, Output output,
                    std::size_t repeats)
         : grid_(std::move(grid)),
-          validation_(with_candidates(preparation, grid_->models), grid_->folds, InnerStream::tuning, repeats),
-          selector_(task, output, grid_->models.size()) {}
+          validation_(with_candidates(preparation, grid_->models), grid_->options.folds, InnerStream::tuning, repeats),
+          selector_(task, output, grid_->models.size(), grid_->options.rule, repeats),
+          curves_(grid_->choices),
+          repeats_(repeats) {}
 
     [[nodiscard]] std::size_t block_width() const override { return validation_.block_width(); }
 
@@ -90,8 +93,11 @@ public:
         std::vector<std::size_t> chosen(jobs.size());
         validation_.validate(labels, jobs, [&](std::size_t job, std::span<const InnerFold> folds) {
             Context& context = jobs[job].context;
-            chosen[job] = selector_.pick(labels, folds, grid_->aim ? &*grid_->aim : context.metric, context.notes);
-            merge_notes(context.notes, {.choices = grid_->choices[chosen[job]]});
+            const Pick pick = selector_.pick(labels, folds, grid_->aim ? &*grid_->aim : context.metric, context.notes);
+            chosen[job] = pick.candidate;
+            for (const Choice& choice : grid_->choices[pick.candidate]) {
+                context.notes.choices.emplace_back(choice).curve = curves_.of(choice.parameter, pick, repeats_);
+            }
         });
         return chosen;
     }
@@ -117,6 +123,8 @@ private:
     std::shared_ptr<const Grid> grid_;
     InnerValidation validation_;
     Selector selector_;
+    TuningCurves curves_;
+    std::size_t repeats_;
 };
 
 class Tuned final : public Wrapper {
@@ -124,7 +132,7 @@ public:
     explicit Tuned(Grid grid) : grid_(std::make_shared<Grid>(std::move(grid))), traits_(common_traits(*grid_)) {}
 
     [[nodiscard]] SpecTree spec_tree() const override {
-        SpecTree tree{"tuned", {setting("folds", grid_->folds)}};
+        SpecTree tree{"tuned", settings_of(grid_->options)};
         std::ranges::transform(grid_->models, std::back_inserter(tree.children), &Model::spec_tree);
         return tree;
     }
@@ -154,11 +162,11 @@ public:
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
-        return InnerValidation::footprint(with_candidates(preparation, grid_->models), grid_->folds);
+        return InnerValidation::footprint(with_candidates(preparation, grid_->models), grid_->options.folds);
     }
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
-        Grid aimed{{}, grid_->choices, grid_->folds, pinball_loss(quantile)};
+        Grid aimed{{}, grid_->choices, grid_->options, pinball_loss(quantile)};
         for (const Model& model : grid_->models) {
             auto learner = model.learner().for_quantile(quantile);
             if (!learner) {
@@ -195,7 +203,32 @@ private:
     Traits traits_;
 };
 
+constexpr std::string_view one_se = "one-se";
+
 }  // namespace
+
+std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions& options) {
+    std::vector settings{setting("folds", options.folds)};
+    if (options.rule == TuningRule::one_se) {
+        settings.push_back(setting("rule", one_se));
+    }
+    return settings;
+}
+
+TuningOptions tuning_options(const SpecTree& tree) {
+    TuningOptions options;
+    for (const auto& [name, value] : tree.parameters) {
+        if (name == "folds") {
+            options.folds = static_cast<std::size_t>(std::clamp(to_number(value).value_or(0), 0.0, 1e15));
+        } else if (value == one_se) {
+            options.rule = TuningRule::one_se;
+        }
+    }
+    return options;
+}
+
+Descriptor describe_tuning() { return {.name = std::string(tuning_node)}; }
+
 }  // namespace foldspan::models
 
 namespace foldspan {
@@ -204,7 +237,7 @@ Model tuned(std::vector<Candidate> candidates, const TuningOptions& options) {
     if (candidates.empty()) {
         throw Error("tuning needs at least one candidate");
     }
-    models::Grid grid{{}, {}, models::checked_inner_folds(options.folds)};
+    models::Grid grid{{}, {}, {models::checked_inner_folds(options.folds), options.rule}};
     for (Candidate& candidate : candidates) {
         if (candidate.choices.empty()) {
             candidate.choices.push_back({"model", candidate.model.name()});

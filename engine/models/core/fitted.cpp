@@ -74,10 +74,6 @@ Operator save(const FittedStep& step) { return save_if_data<FittedStepData>(step
 
 void explain(const Fitted& model, FeatureVectors& vectors) { explain_if_data<FittedData>(model, vectors); }
 
-void explain(const FittedStep& step, FeatureVectors& vectors) {
-    if (vectors.coefficients.rows() > 0) {
-        explain_if_data<FittedStepData>(step, vectors);
-    }
-}
+void explain(const FittedStep& step, FeatureVectors& vectors) { explain_if_data<FittedStepData>(step, vectors); }
 
 }  // namespace foldspan::models

@@ -4,6 +4,7 @@
 
 #include <foldspan/prepared.hpp>
 
+#include <array>
 #include <map>
 
 namespace foldspan {
@@ -15,6 +16,14 @@ struct FeatureVectors {
     std::vector<double> intercepts;
     /// False after a step that is not linear: the coefficients then multiply the values that it wrote.
     bool in_input_units = true;
+
+    // These have no units, and a number for each column or none.
+    std::vector<double> vip{};
+    std::vector<double> selectivity_ratio{};
+    std::vector<double> impurity_gain{};
+    std::vector<double> kept{};  ///< 1 for a column that was selected, and 0 for one that was dropped.
+
+    [[nodiscard]] auto unitless() { return std::array{&vip, &selectivity_ratio, &impurity_gain, &kept}; }
 };
 
 }  // namespace foldspan
@@ -67,7 +76,7 @@ struct FittedStepData : FittedStep {
 Operator save(const Fitted& model);
 Operator save(const FittedStep& step);
 
-/// If any part is a caller's own, these leave `vectors` without coefficients.
+/// If any part is a caller's own, these leave `vectors` empty.
 void explain(const Fitted& model, FeatureVectors& vectors);
 void explain(const FittedStep& step, FeatureVectors& vectors);
 

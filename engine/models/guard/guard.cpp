@@ -107,7 +107,7 @@ std::vector<bool> Guard::find_unlike(Rows features) const {
     return unlike;
 }
 
-Guard fit_guard(const Model& model, const Training& training, Context& context) {
+HeldOutDistances held_out_distances(const Model& model, const Training& training, const Context& context) {
     const Split sample = sample_of(training, context.random.fork(0));
     std::vector<Split> splits = inner_splits(training, sample, folds, context.random.fork(1));
     splits.push_back({sample.train, sample.counts, {}});
@@ -115,8 +115,7 @@ Guard fit_guard(const Model& model, const Training& training, Context& context) 
     const Model recipe =
         distances_after(model, training.columns.get(), std::clamp<std::size_t>(units / 4, 1, most_principal));
 
-    Guard guard;
-    guard.never_flat = never_flat_columns(training);
+    HeldOutDistances held_out;
     std::vector<Matrix> found(splits.size());
     for_each_index(splits.size(), [&](std::size_t fold) {
         const Split& split = splits[fold];
@@ -126,7 +125,7 @@ Guard fit_guard(const Model& model, const Training& training, Context& context) 
             return fit_model(recipe, TrainingRows(training, split.train, split.counts).view(), own);
         });
         if (split.test.empty()) {
-            guard.distances = std::move(fitted);
+            held_out.whole = std::move(fitted);
             return;
         }
         found[fold] = Matrix(split.test.size(), distance_count);
@@ -134,19 +133,23 @@ Guard fit_guard(const Model& model, const Training& training, Context& context) 
                 [&] { fitted->predict(gather(training.features, split.test).view(), found[fold].mutable_view()); });
     });
 
-    std::array<std::vector<double>, distance_count> held_out;
-    std::vector<Index> rows;
     for (std::size_t fold = 0; fold < splits.size(); ++fold) {
         for (std::size_t i = 0; i < found[fold].rows(); ++i) {
             for (std::size_t kind = 0; kind < distance_count; ++kind) {
-                if (!std::isfinite(held_out[kind].emplace_back(found[fold][i][kind]))) {
+                if (!std::isfinite(held_out.values[kind].emplace_back(found[fold][i][kind]))) {
                     throw Error("a distance is not a finite number");
                 }
             }
-            rows.push_back(splits[fold].test[i]);
+            held_out.rows.push_back(splits[fold].test[i]);
         }
     }
-    set_limits(guard, held_out, rows, training);
+    return held_out;
+}
+
+Guard fit_guard(const Model& model, const Training& training, Context& context) {
+    const HeldOutDistances held_out = held_out_distances(model, training, context);
+    Guard guard{.distances = held_out.whole, .never_flat = never_flat_columns(training)};
+    set_limits(guard, held_out.values, held_out.rows, training);
     return guard;
 }
 

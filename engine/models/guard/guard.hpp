@@ -24,6 +24,16 @@ struct Guard {
     [[nodiscard]] std::vector<bool> find_unlike(Rows features) const;
 };
 
+/// The distances of rows from planes that were fitted without them.
+struct HeldOutDistances {
+    std::shared_ptr<const Fitted> whole;  ///< Fitted to all rows, or to a sample of many.
+    std::vector<Index> rows;
+    std::array<std::vector<double>, distance_count> values;
+};
+
+/// Takes and throws what fit_guard() does.
+HeldOutDistances held_out_distances(const Model& model, const Training& training, const Context& context);
+
 /// The guard for `model`, whose tuning must be decided. Its limits are a conformal bound on the distances of held-out
 /// units. Throws Error if there are too few of those, or if a step fails.
 Guard fit_guard(const Model& model, const Training& training, Context& context);

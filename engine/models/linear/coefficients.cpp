@@ -3,11 +3,12 @@
 namespace foldspan::models::linear {
 
 Coefficients::Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
-                           Decoder decoder)
+                           Decoder decoder, Importance importance)
     : centre_(features.centre, features.centre + features.cols),
       slopes_(algebra.pack_rows(slopes, features.factors)),
       intercepts_(slopes.rows),
-      decoder_(std::move(decoder)) {
+      decoder_(std::move(decoder)),
+      importance_(std::move(importance)) {
     for (std::size_t row = 0; row < slopes.rows; ++row) {
         intercepts_[row] = -algebra.dot(means, slopes[row], slopes.cols);
     }
@@ -48,9 +49,10 @@ Operator Coefficients::save(std::string name) const {
 
 void Coefficients::explain(FeatureVectors& vectors) const {
     const Matrix slopes = unpacked_slopes();
-    vectors = {Matrix(decoder_.means.size(), centre_.size()), decoder_.means};
+    vectors = {Matrix(decoder_.means.size(), centre_.size()), decoder_.means, true, importance_.vip,
+               importance_.selectivity_ratio};
     for (std::size_t output = 0; output < decoder_.means.size(); ++output) {
-        for (std::size_t target = 0; target < slopes.rows(); ++target) {
+        for (std::size_t target = 0; target < decoder_.width(); ++target) {
             const double loading = decoder_.loadings[output][target];
             vectors.intercepts[output] += loading * intercepts_[target];
             for (std::size_t col = 0; col < centre_.size(); ++col) {

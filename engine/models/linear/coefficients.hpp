@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/core/descriptor.hpp"
+#include "models/linear/importance.hpp"
 #include "models/linear/response.hpp"
 
 namespace foldspan::models::linear {
@@ -11,13 +12,14 @@ public:
     /// `features` gives the centre and any factors of the columns, and `means` are those of the features so read.
     /// `slopes` holds a row for each target column of the first model, then those of the next.
     Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
-                 Decoder decoder);
+                 Decoder decoder, Importance importance = {});
 
     /// One model, from what save() gave.
     Coefficients(const Operator& saved, const Loading& loading);
 
-    /// These two are for one model.
+    /// There must be one model.
     [[nodiscard]] Operator save(std::string name) const;
+    /// The first model, which the importance must be of.
     void explain(FeatureVectors& vectors) const;
 
     /// Predicts `rows` of `features`, or all if null, into one of `outs` for each model. Skips those with no data.
@@ -30,6 +32,7 @@ private:
     kernels::Panels slopes_;
     std::vector<double> intercepts_;
     Decoder decoder_;
+    Importance importance_;
 };
 
 }  // namespace foldspan::models::linear

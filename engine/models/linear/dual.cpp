@@ -62,4 +62,19 @@ Solutions solve_dual(const Recipe& recipe, const Fit& fit, const Block& gram, do
     return solutions;
 }
 
+Coefficients mixed_coefficients(const Fit& fit, const Selection& training, const Block& mixes) {
+    const Response& response = fit.response();
+    // One more mix of the rows gives their means.
+    Dense all(mixes.rows + 1, training.count);
+    for (std::size_t row = 0; row < mixes.rows; ++row) {
+        std::copy_n(mixes[row], training.count, all[row]);
+    }
+    for (std::size_t position = 0; position < training.count; ++position) {
+        all[mixes.rows][position] = response.weight(position) / response.total();
+    }
+    const Dense slopes(all.rows(), training.cols);
+    fit.algebra().mix_rows(all.block(), training, slopes.block());
+    return {fit.algebra(), training, slopes[mixes.rows], slopes.block().rows_from(0, mixes.rows), response.decoder()};
+}
+
 }  // namespace foldspan::models::linear

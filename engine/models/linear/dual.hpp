@@ -11,4 +11,7 @@ namespace foldspan::models::linear {
 /// of the larger matrix from which it was taken.
 Solutions solve_dual(const Recipe& recipe, const Fit& fit, const Block& gram, double magnitude);
 
+/// The models whose slopes are these mixes of the fit's `training` rows.
+Coefficients mixed_coefficients(const Fit& fit, const Selection& training, const Block& mixes);
+
 }  // namespace foldspan::models::linear

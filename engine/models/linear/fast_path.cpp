@@ -10,7 +10,8 @@ Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
       features_(problem.features),
       algebra_(problem.cpu, job.context.stop),
       response_(problem.recipe.response(labels, job.split->train, job.split->counts)),
-      decoder_(response_.decoder()) {
+      decoder_(response_.decoder()),
+      first_(job.candidates.empty() ? 0 : job.candidates.front()) {
     algebra_.throw_if_stopped();
     for (const std::size_t candidate : wanted_candidates(job, problem.settings.size())) {
         wanted_.push_back({candidate, problem.settings[candidate], candidate_rows(job, wanted_.size())});
@@ -34,6 +35,9 @@ void Fit::serve(std::size_t position, const Block& predictions) {
 void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trusted) {
     if (std::ranges::find(trusted, true) == trusted.end()) {
         return;
+    }
+    if (wants_vectors() && trusted.front()) {
+        explain(coefficients);
     }
     std::vector<MutableRows> outs;
     for (Wanted& wanted : wanted_) {
@@ -63,20 +67,7 @@ void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
                 ++fit.job().context.notes.fallbacks;
                 serve_plainly(fit);
             }
-            explain(fit);
         }
-    }
-}
-
-/// Most paths never form the coefficients, so these come from a plain fit.
-void FastPath::explain(Fit& fit) const {
-    Job& job = fit.job();
-    if (job.vectors != nullptr && job.failure.empty()) {
-        const double setting = problem_.settings[job.candidates.empty() ? 0 : job.candidates.front()];
-        attempt(job, [&] {
-            fit_plain(fit.algebra(), problem_.recipe, {&setting, 1}, problem_.features, fit.response())
-                .explain(*job.vectors);
-        });
     }
 }
 

@@ -46,6 +46,12 @@ public:
     [[nodiscard]] const Response& response() const { return response_; }
     [[nodiscard]] std::span<const Wanted> wanted() const { return wanted_; }
     [[nodiscard]] std::vector<double> settings() const;
+    /// Whether the job asks for the vectors of wanted().front(). A path that serves it from predictions must explain()
+    /// it.
+    [[nodiscard]] bool wants_vectors() const {
+        return job_.vectors != nullptr && !wanted_.empty() && wanted_.front().candidate == first_;
+    }
+    void explain(const Coefficients& coefficients) const { coefficients.explain(*job_.vectors); }
 
     /// Serves wanted()[position] from centred predictions: a row for each target column, and in it all data rows.
     void serve(std::size_t position, const Block& predictions);
@@ -61,6 +67,7 @@ private:
     Response response_;
     Decoder decoder_;
     std::vector<Wanted> wanted_;
+    std::size_t first_;  ///< The first candidate that the job asks for.
 };
 
 /// Hands to the plain fit whatever serve() leaves.
@@ -78,8 +85,6 @@ protected:
     void serve_plainly(Fit& fit) const;
 
 private:
-    void explain(Fit& fit) const;
-
     Problem problem_;
     std::size_t block_width_;
 };

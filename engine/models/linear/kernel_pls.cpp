@@ -2,6 +2,7 @@
 // so that theirs make one matrix product. Held-out rows have no weight, and pick up their scores on the way.
 
 #include "models/linear/components.hpp"
+#include "models/linear/dual_pls.hpp"
 #include "models/linear/gram.hpp"
 #include "models/linear/moments.hpp"
 #include "models/linear/paths.hpp"
@@ -40,6 +41,12 @@ public:
 
     [[nodiscard]] const TrainingWeights& weights() const { return weights_; }
 
+    /// The first candidate, if it is to be explained and has been served.
+    [[nodiscard]] std::optional<DualPls> take_dual() {
+        dual_.fit = &fit_;
+        return fit_.wants_vectors() && fit_.wanted().front().served ? std::optional(std::move(dual_)) : std::nullopt;
+    }
+
     /// The vectors to multiply by K next; none once the fit has ended.
     [[nodiscard]] Block request() const {
         if (ended_) {
@@ -63,6 +70,11 @@ public:
         }
         for (std::size_t column = 0; column < residuals_.rows(); ++column) {
             loadings_[column] = algebra_.dot(residuals_[column], scores_[count_], rows_);
+        }
+        if (fit_.wants_vectors() && !fit_.wanted().front().served) {
+            keep_component();
+        }
+        for (std::size_t column = 0; column < residuals_.rows(); ++column) {
             algebra_.add_scaled(residuals_[column], -loadings_[column], weighted_scores_[count_], rows_);
             algebra_.add_scaled(predictions_[column], loadings_[column], scores_[count_], rows_);
         }
@@ -71,6 +83,17 @@ public:
     }
 
 private:
+    /// The weight of a component mixes the targets as its loadings on them do.
+    void keep_component() {
+        std::vector<double> mix(rows_);
+        for (std::size_t column = 0; column < residuals_.rows(); ++column) {
+            algebra_.add_scaled(mix.data(), loadings_[column], residuals_[column], rows_);
+        }
+        dual_.mixes.push_back(std::move(mix));
+        dual_.mixes.emplace_back(weighted_scores_[count_], weighted_scores_[count_] + rows_);
+        dual_.target_loadings.push_back(loadings_);
+    }
+
     /// The next score, of unit weighted length.
     bool find_score(double magnitude) {
         double* score = scores_[count_];
@@ -120,6 +143,7 @@ private:
     Dense scores_;
     Dense weighted_scores_;
     std::vector<double> loadings_;
+    DualPls dual_;
     double exhausted_ = 0;
     std::size_t count_ = 0;
     bool ended_ = false;
@@ -202,6 +226,21 @@ private:
                                               member.scaling.magnitude);
                 }
             }
+        }
+        explain(members);
+    }
+
+    void explain(std::span<Member> members) const {
+        std::vector<DualPls> models;
+        for (Member& member : members) {
+            if (std::optional<DualPls> dual = member.components.take_dual()) {
+                dual->factors = features_ ? member.scaling.factors.data() : nullptr;
+                models.push_back(std::move(*dual));
+            }
+        }
+        if (!models.empty()) {
+            explain_together(
+                models, features_ ? *features_ : CentredFeatures(models.front().fit->algebra(), problem().features));
         }
     }
 

@@ -29,17 +29,7 @@ private:
         algebra.add_row_products(training, gram.block());
         const Solutions solutions = solve_dual(problem().recipe, fit, gram.block(), scaling.magnitude);
 
-        // One more mix of the rows gives their means.
-        const std::size_t count = solutions.rows.rows();
-        Dense mixes(count + 1, training.count);
-        std::copy_n(solutions.rows[0], count * Dense::stride_for(training.count), mixes[0]);
-        for (std::size_t position = 0; position < training.count; ++position) {
-            mixes[count][position] = response.weight(position) / response.total();
-        }
-        const Dense slopes(count + 1, training.cols);
-        algebra.mix_rows(mixes.block(), training, slopes.block());
-        fit.serve({algebra, training, slopes[count], slopes.block().rows_from(0, count), response.decoder()},
-                  solutions.trusted);
+        fit.serve(mixed_coefficients(fit, training, solutions.rows.block()), solutions.trusted);
     }
 
     CentredFeatures features_;

@@ -55,15 +55,17 @@ void Design::copy_transposed(std::size_t first, const Block& out) const {
     }
 }
 
-Coefficients Design::coefficients(const Dense& slopes) const {
-    return {algebra_, selection(), means_.data(), slopes.block(), response_.decoder()};
+Coefficients Design::coefficients(const Dense& slopes, Importance importance) const {
+    return {algebra_, selection(), means_.data(), slopes.block(), response_.decoder(), std::move(importance)};
 }
 
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
                        const Response& response) {
     const Design design(algebra, features, response, recipe.scaled);
     if (recipe.method == Method::pls) {
-        return design.coefficients(pls_slopes(algebra, design, response.root_weighted(), settings));
+        PlsImportance importance(settings.front(), response.width(), design.squares());
+        const Dense slopes = pls_slopes(algebra, design, response.root_weighted(), settings, importance);
+        return design.coefficients(slopes, importance.take(algebra));
     }
     const double trace = std::accumulate(design.squares().begin(), design.squares().end(), 0.0);
     return design.coefficients(

@@ -26,7 +26,7 @@ public:
     void copy(std::size_t first, const Block& out) const;
     void copy_transposed(std::size_t first, const Block& out) const;
 
-    [[nodiscard]] Coefficients coefficients(const Dense& slopes) const;
+    [[nodiscard]] Coefficients coefficients(const Dense& slopes, Importance importance = {}) const;
 
 private:
     [[nodiscard]] Selection selection() const;
@@ -47,7 +47,8 @@ inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>
 /// Ridge by QR, and PLS by NIPALS with deflation. They return slopes as Coefficients takes them.
 Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
                    std::span<const double> penalties);
-Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings);
+Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings,
+                 PlsImportance& importance);
 
 Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting);
 

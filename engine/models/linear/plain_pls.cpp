@@ -86,6 +86,11 @@ public:
     [[nodiscard]] const double* loading(std::size_t index) const { return loadings_[index]; }
     /// Of the component just extracted.
     [[nodiscard]] const double* target_loadings() const { return target_loadings_.data(); }
+    /// Likewise.
+    void add_to(PlsImportance& importance, std::size_t index) const {
+        importance.add(algebra_, weights_[index], loadings_[index], target_loadings(),
+                       algebra_.dot(scores_.data(), scores_.data(), scores_.size()));
+    }
 
 private:
     /// Takes the component before `index` out of the features, and computes Y'X in the same pass.
@@ -117,12 +122,14 @@ private:
 
 }  // namespace
 
-Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings) {
+Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings,
+                 PlsImportance& importance) {
     const std::size_t components = most_components(settings, design.rows(), design.cols());
     SlopeSum slopes(settings, targets.rows(), design.cols());
     Nipals nipals(algebra, design, std::move(targets), components);
     for (std::size_t index = 0; index < components && nipals.extract(index); ++index) {
         slopes.add(algebra, index, nipals.rotation(index).data(), nipals.target_loadings());
+        nipals.add_to(importance, index);
     }
     return slopes.take();
 }

@@ -37,6 +37,13 @@ Dense corrected_inverse(const Algebra& algebra, const Dense& gram, double alpha,
     return inverse;
 }
 
+/// `mixes` are the dual solution of the fit's first candidate.
+void explain_dual(const Fit& fit, Rows features, const Block& mixes) {
+    const std::span<const Index> rows = fit.response().rows();
+    const Selection training = kernels::select_rows(kernels::centred(features, features[rows.front()].data()), rows);
+    fit.explain(mixed_coefficients(fit, training, mixes));
+}
+
 /// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
 /// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
 class LeftOutRows {
@@ -59,7 +66,7 @@ public:
                              [&](Index row) { return trained[row] != 0; });
     }
 
-    void serve(std::size_t candidate, const Dense& inverse) {
+    void serve(std::size_t candidate, const Dense& inverse, Rows features) {
         const auto wanted = std::ranges::find(fit_.wanted(), candidate, &Fit::Wanted::candidate);
         if (wanted == fit_.wanted().end() || !solve(inverse)) {
             return;
@@ -80,10 +87,29 @@ public:
                 }
             }
         }
+        if (fit_.wants_vectors() && wanted == fit_.wanted().begin()) {
+            explain_dual(fit_, features, dual_solution(inverse).block());
+        }
         fit_.serve(static_cast<std::size_t>(wanted - fit_.wanted().begin()), predictions_.block());
     }
 
 private:
+    /// After solve(): a row for each target column, over the training rows.
+    [[nodiscard]] Dense dual_solution(const Dense& inverse) const {
+        const std::span<const Index> rows = fit_.response().rows();
+        Dense dual(targets_.rows(), rows.size());
+        for (std::size_t column = 0; column < targets_.rows(); ++column) {
+            std::vector<double> filled(targets_[column], targets_[column] + targets_.cols());
+            for (std::size_t i = 0; i < others_.size(); ++i) {
+                filled[others_[i]] = solutions_[column][i];
+            }
+            std::ranges::transform(rows, dual[column], [&](Index row) {
+                return fit_.algebra().dot(inverse[row], filled.data(), filled.size());
+            });
+        }
+        return dual;
+    }
+
     bool solve(const Dense& inverse) {
         const Algebra& algebra = fit_.algebra();
         algebra.throw_if_stopped();
@@ -165,7 +191,7 @@ private:
         }
         for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
             for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
-                left_out[i].serve(candidate, inverses_[candidate]);
+                left_out[i].serve(candidate, inverses_[candidate], problem().features);
             }
         }
     }
@@ -181,6 +207,9 @@ private:
         }
         const Solutions solutions = solve_dual(problem().recipe, fit, own.block(), trace_);
 
+        if (fit.wants_vectors() && solutions.trusted.front()) {
+            explain_dual(fit, problem().features, solutions.rows.block().rows_from(0, response.width()));
+        }
         Dense mixes(solutions.rows.rows(), gram_.rows());
         for (std::size_t i = 0; i < mixes.rows(); ++i) {
             for (std::size_t position = 0; position < rows.size(); ++position) {

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 namespace foldspan::models::linear {
 namespace {
@@ -41,7 +42,7 @@ public:
         kernels::mirror_upper(products.features.block());
     }
 
-    Outcome extract(std::size_t index, SlopeSum& slopes) {
+    Outcome extract(std::size_t index, SlopeSum& slopes, std::optional<PlsImportance>& importance) {
         algebra_.throw_if_stopped();
         double* weight = weights_[index];
         const double covariance = leading_mix(algebra_, covariances_.block(), covariances_.block(), weight);
@@ -70,6 +71,9 @@ public:
         deflate(index, squares);
         std::transform(loading, loading + cols_, loading, [&](double value) { return value / squares; });
         slopes.add(algebra_, index, rotation, target_loadings_.data());
+        if (importance) {
+            importance->add(algebra_, weight, loading, target_loadings_.data(), squares);
+        }
         return Outcome::extracted;
     }
 
@@ -99,14 +103,26 @@ private:
     std::vector<double> target_loadings_;
 };
 
-Solutions tall_pls(const Fit& fit, const CrossProducts& products) {
+std::optional<PlsImportance> importance_if_wanted(const Fit& fit, const CrossProducts& products) {
+    if (!fit.wants_vectors()) {
+        return std::nullopt;
+    }
+    std::vector<double> squares(products.features.cols());
+    for (std::size_t col = 0; col < squares.size(); ++col) {
+        squares[col] = products.features[col][col];
+    }
+    return PlsImportance(fit.wanted().front().setting, products.targets.rows(), std::move(squares));
+}
+
+Solutions tall_pls(const Fit& fit, const CrossProducts& products, Importance& importance) {
+    std::optional<PlsImportance> sums = importance_if_wanted(fit, products);
     const std::vector<double> settings = fit.settings();
     const std::size_t most = most_components(settings, fit.response().rows().size(), products.features.cols());
     SlopeSum slopes(settings, products.targets.rows(), products.features.cols());
     TallPls pls(fit.algebra(), products, most);
     std::vector<bool> trusted(settings.size(), true);
     for (std::size_t index = 0; index < most; ++index) {
-        const TallPls::Outcome outcome = pls.extract(index, slopes);
+        const TallPls::Outcome outcome = pls.extract(index, slopes, sums);
         if (outcome == TallPls::Outcome::untrusted) {
             std::transform(settings.begin(), settings.end(), trusted.begin(),
                            [&](double count) { return count <= static_cast<double>(index); });
@@ -114,6 +130,9 @@ Solutions tall_pls(const Fit& fit, const CrossProducts& products) {
         if (outcome != TallPls::Outcome::extracted) {
             break;
         }
+    }
+    if (sums) {
+        importance = sums->take(fit.algebra());
     }
     return {slopes.take(), std::move(trusted)};
 }
@@ -138,11 +157,13 @@ private:
         for (std::size_t i = 0; i < fits.size(); ++i) {
             Fit& fit = fits[i];
             const CrossProducts& products = all_products[i];
-            const Solutions slopes =
-                recipe.method == Method::ridge ? tall_ridge(recipe, fit, products) : tall_pls(fit, products);
+            Importance importance;
+            const Solutions slopes = recipe.method == Method::ridge ? tall_ridge(recipe, fit, products)
+                                                                    : tall_pls(fit, products, importance);
             Selection features = shared_.features().all();
             features.factors = recipe.scaled ? products.factors.data() : nullptr;
-            fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), fit.response().decoder()},
+            fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), fit.response().decoder(),
+                       std::move(importance)},
                       slopes.trusted);
         }
     }

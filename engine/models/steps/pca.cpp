@@ -159,6 +159,9 @@ struct FittedPca final : FittedStepData {
             vectors.intercepts[output] -= algebra.dot(coefficients[output].data(), means.data(), means.size());
         }
         vectors.coefficients = std::move(coefficients);
+        for (std::vector<double>* values : vectors.unitless()) {
+            values->clear();
+        }
     }
 
     [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(

@@ -81,6 +81,14 @@ struct FittedSubset final : FittedStepData {
             }
         }
         vectors.coefficients = std::move(coefficients);
+        vectors.kept.resize(kept.size(), 1);
+        for (std::vector<double>* values : vectors.unitless()) {
+            std::vector<double> spread(values->empty() ? 0 : width);
+            for (std::size_t i = 0; i < values->size(); ++i) {
+                spread[kept[i]] = (*values)[i];
+            }
+            *values = std::move(spread);
+        }
     }
 
     [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(

@@ -95,7 +95,15 @@ std::unique_ptr<Fitted> Ensemble::fit(const Training& training, Context& context
     model->name = spec_tree().name;
     model->link = link(training.task());
     model->rounds = rounds();
-    grow(problem, [&](const Tree& tree, std::size_t /*rounds*/) { model->trees.push_back(tree); });
+    model->gains.resize(training.features.cols);
+    grow(problem, [&](const Tree& tree, std::size_t /*rounds*/) {
+        model->trees.push_back({tree.nodes, tree.terms, tree.leaf_starts});
+        for (std::size_t node = 0; node < tree.gains.size(); ++node) {
+            if (tree.nodes[node].column != Tree::no_column) {
+                model->gains[tree.nodes[node].column] += tree.gains[node];
+            }
+        }
+    });
     return model;
 }
 

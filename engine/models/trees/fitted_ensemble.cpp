@@ -5,6 +5,7 @@
 #include "models/trees/ranks.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace foldspan::models::trees {
 namespace {
@@ -75,6 +76,14 @@ void FittedEnsemble::predict(Rows features, MutableRows out) const {
             apply_link(link, out[row], rounds);
         }
     });
+}
+
+void FittedEnsemble::explain(FeatureVectors& vectors) const {
+    const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+    vectors.impurity_gain = gains;
+    for (double& gain : vectors.impurity_gain) {
+        gain /= total;
+    }
 }
 
 Operator FittedEnsemble::save() const {

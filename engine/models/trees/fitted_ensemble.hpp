@@ -15,9 +15,11 @@ struct FittedEnsemble final : FittedData {
     std::vector<Tree> trees;
     Link link = Link::sum;
     std::size_t rounds = 0;
+    std::vector<double> gains;  ///< For each column, over all trees. They are not saved.
 
     void predict(Rows features, MutableRows out) const override;
     [[nodiscard]] Operator save() const override;
+    void explain(FeatureVectors& vectors) const override;
 };
 
 std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& loading);

@@ -32,6 +32,7 @@ void Grower::grow(std::uint64_t seed, const LeafRule& leaf_rule, Tree& tree) {
 
     tree.nodes.assign(1, {});
     tree.terms.clear();
+    tree.gains.clear();
     tree.leaf_starts.assign(1, 0);
     tree.query_leaves.resize(problem_.queries.size());
     pending_.assign(
@@ -68,6 +69,11 @@ bool Grower::try_split(const Branch& branch, Tree& tree) {
     const std::size_t start = cut.column * node_.rows;
     const Index left_queries = node_.narrow_ranks != nullptr ? divide(branch, cut, node_.narrow_ranks + start)
                                                              : divide(branch, cut, node_.wide_ranks + start);
+    if (problem_.queries.empty()) {
+        const std::span<const TreeSample> divided(samples_[(branch.depth + 1) % 2].data() + branch.first, branch.size);
+        tree.gains.resize(tree.nodes.size());
+        tree.gains[branch.node] = impurity_gain(divided.first(cut.left), divided.subspan(cut.left), shape_.classes);
+    }
     const Branch left{node.next,          branch.depth + 1, branch.first, cut.left,
                       branch.first_query, left_queries,     random.next()};
     const Branch right{node.next + 1,

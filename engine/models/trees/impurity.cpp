@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace foldspan::models::trees {
 
@@ -101,6 +102,27 @@ void Impurity::code_classes(kernels::CutSearch& node) {
             }
         }
     }
+}
+
+double impurity_gain(std::span<const kernels::TreeSample> left, std::span<const kernels::TreeSample> right,
+                     std::size_t classes) {
+    // Both impurities are squared errors, of the targets or of the classes' indicators.
+    std::vector<double> differences(std::max<std::size_t>(classes, 1));
+    const auto add_means = [&](std::span<const kernels::TreeSample> side, double sign) {
+        double weight = 0;
+        for (const kernels::TreeSample& sample : side) {
+            weight += sample.weight;
+        }
+        const double share = sign / weight;
+        for (const kernels::TreeSample& sample : side) {
+            differences[classes > 0 ? sample.label : 0] += share * sample.weight * (classes > 0 ? 1 : sample.target);
+        }
+        return weight;
+    };
+    const double left_weight = add_means(left, 1);
+    const double right_weight = add_means(right, -1);
+    return std::inner_product(differences.begin(), differences.end(), differences.begin(), 0.0) /
+           (1 / left_weight + 1 / right_weight);
 }
 
 }  // namespace foldspan::models::trees

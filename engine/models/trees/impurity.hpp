@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include "base/matrix.hpp"
 #include "kernels/cuts.hpp"
 
@@ -27,5 +28,10 @@ private:
     std::vector<Index> present_;  ///< The node's classes, rising.
     std::vector<double> codes_;   ///< The channels of each class at weight 1.
 };
+
+/// How much a cut lowers the weighted squared error, or with classes the Gini impurity. Unlike the gains that a search
+/// compares, these can be added over nodes.
+double impurity_gain(std::span<const kernels::TreeSample> left, std::span<const kernels::TreeSample> right,
+                     std::size_t classes);
 
 }  // namespace foldspan::models::trees

@@ -30,6 +30,7 @@ struct Tree {
     std::vector<Term> terms{};
     std::vector<Index> leaf_starts{};   ///< Each leaf's first term, then the number of terms.
     std::vector<Index> query_leaves{};  ///< The leaf of each row that was sent down while the tree grew.
+    std::vector<double> gains{};  ///< By node, how much its cut lowered the impurity. Only where no row was sent down.
 
     [[nodiscard]] Index leaf_of(std::span<const double> row) const {
         const Node* node = nodes.data();

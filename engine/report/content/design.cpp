@@ -165,8 +165,8 @@ std::string describe_intervals(const View& view, const std::vector<std::string>&
 }
 
 std::string_view better_phrase(Better better) {
-    if (better == Better::nearer_zero) {
-        return "nearer zero is better";
+    if (better == Better::nearer_zero || better == Better::nearer_one) {
+        return better == Better::nearer_one ? "nearer one is better" : "nearer zero is better";
     }
     return better == Better::higher ? "higher is better" : "lower is better";
 }

@@ -18,7 +18,7 @@ bool is_significant(const View& view, double p) { return inference::is_significa
 double advantage_of_a(const View& view, const Comparison& pair) {
     const auto& across = view.result().across;
     if (!across) {
-        return view.better() == Better::nearer_zero ? 0 : metrics::goodness(pair.difference, view.better());
+        return std::isnan(metrics::ideal_of(view.better())) ? metrics::goodness(pair.difference, view.better()) : 0;
     }
     const auto a = static_cast<std::size_t>(std::ranges::find(across->models, pair.a) - across->models.begin());
     const auto b = static_cast<std::size_t>(std::ranges::find(across->models, pair.b) - across->models.begin());

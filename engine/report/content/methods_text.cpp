@@ -3,15 +3,19 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "report/content/design.hpp"
+#include "report/content/findings.hpp"
+#include "report/content/verdict.hpp"
 #include "report/content/words.hpp"
 #include "spec/built_in.hpp"
 #include "spec/identity.hpp"
+#include "spec/wording.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <span>
 
 namespace foldspan::report {
@@ -30,7 +34,13 @@ bool any_model(const Result& result, const auto& holds) { return std::ranges::an
 std::string data_sentence(const DataSummary& data) {
     std::string text = fmt::format("The data{} comprised {}", data.name.empty() ? "" : " (" + data.name + ")",
                                    counted(data.rows, "row"));
+    const std::vector<std::string>& names = data.columns.names;
+    text += data.selection.empty() ? "" : " (those " + data.selection + ")";
     text += data.features == 0 ? "" : " of " + counted(data.features, "feature");
+    if (!names.empty()) {
+        constexpr std::size_t most_named = 6;
+        text += " (" + (names.size() > most_named ? names.front() + " to " + names.back() : series(names)) + ")";
+    }
     text += data.groups == 0
                 ? ""
                 : " in " + counted(data.groups, "group") + (data.group.empty() ? "" : " (" + data.group + ")");
@@ -47,27 +57,26 @@ std::string data_sentence(const DataSummary& data) {
                        data.positive.empty() ? "" : ", with " + data.positive + " as the positive one");
 }
 
-void add_models(const Result& result, Sentences& out) {
-    constexpr std::size_t longest_identity = 300;
-    std::vector<std::string> models;
-    std::vector<const models::Descriptor*> parts;
+void add_gaps(const Result& result, Sentences& out) {
+    const DataSummary& data = result.data;
+    if (data.missing_values > 0) {
+        const std::size_t values =
+            (data.rows + (result.plan.kind == PlanKind::test ? result.plan.test_rows : 0)) * data.features;
+        out.push_back(fmt::format("Of the features' values, {} ({}) {} missing.", data.missing_values,
+                                  percent_of(data.missing_values, values), data.missing_values == 1 ? "was" : "were"));
+    }
+}
+
+void add_models(const View& view, Sentences& out) {
+    const Result& result = view.result();
+    std::set<std::string> cited;
     for (const ModelResult& model : result.models) {
-        const spec::ModelFacts facts = spec::facts_of(model.identity);
-        parts.insert(parts.end(), facts.parts.begin(), facts.parts.end());
-        const std::string identity = shortened(facts.brief, longest_identity);
-        const bool is_spec = facts.is_spelled_by(model.name);
-        models.push_back(identity.empty() ? model.name : is_spec ? identity : model.name + " = " + identity);
-    }
-    out.push_back(fmt::format("The {} {}.", models.size() == 1 ? "model was" : "models were", series(models)));
-    std::vector<std::string> glossary;
-    for (const models::Descriptor& part : spec::built_ins()) {
-        if (!part.meaning.empty() && std::ranges::count(parts, &part) > 0) {
-            glossary.push_back(fmt::format("{} is {}{}", part.name, part.meaning,
-                                           part.citation.empty() ? "" : " (" + part.citation + ")"));
-        }
-    }
-    if (!glossary.empty()) {
-        out.push_back("Here " + series(glossary) + ".");
+        const std::string label = view.model(model.name);
+        const std::string subject = label == model.name ? "The model " + label : capitalised(label);
+        const std::string words =
+            model.identity.empty() ? "supplied by the user" : spec::in_words(model.identity, cited);
+        out.push_back(fmt::format("{} was {}.", subject,
+                                  model.identity.empty() && result.data.features == 0 ? "fitted elsewhere" : words));
     }
     const auto has_level = [](const ModelResult& model) { return std::isfinite(model.prediction_level); };
     if (result.data.task == Task::classification && std::ranges::any_of(result.models, has_level)) {
@@ -82,26 +91,28 @@ void add_fitting(const View& view, Sentences& out) {
     if (any_model(result, [](const ModelResult& model) { return spec::facts_of(model.identity).has_steps; })) {
         out.emplace_back("Preprocessing was fitted to each split's training rows only.");
     }
-    std::vector<std::string> tuned;
-    bool has_own_folds = false;
+    std::set<std::pair<std::size_t, TuningRule>> tunings;
     for (const ModelResult& model : result.models) {
-        has_own_folds = has_own_folds || spec::facts_of(model.identity).has_unusual_folds;
-        for (const TunedParameter& parameter : model.tuning) {
-            if (std::ranges::find(tuned, parameter.name) == tuned.end()) {
-                tuned.push_back(parameter.name);
-            }
+        if (!model.tuning.empty()) {
+            const TuningOptions tuning = spec::facts_of(model.identity).tuning;
+            tunings.emplace(tuning.folds, tuning.rule);
         }
     }
-    if (!tuned.empty()) {
+    if (!tunings.empty()) {
+        const auto [folds, rule] = *tunings.begin();
         out.push_back(
-            fmt::format("Where several values are given ({}), one was chosen for its {} by {}inner cross-validation on "
-                        "each split's training rows.",
-                        joined(tuned, ", "), view.phrase(view.main_metric()), has_own_folds ? "" : "5-fold "));
+            fmt::format("Where several values are given, one was chosen for its {} by {}inner cross-validation on each "
+                        "split's training rows{}.",
+                        view.phrase(view.main_metric()), tunings.size() > 1 ? "" : fmt::format("{}-fold ", folds),
+                        tunings.size() == 1 && rule == TuningRule::one_se
+                            ? ", as the simplest within one standard error of the best"
+                            : ""));
     }
     for (const ModelResult& model : result.models) {
         if (model.failed_splits > 0) {
-            out.push_back(fmt::format("The model {} failed on {} of {}, which its scores and comparisons leave out.",
-                                      model.name, model.failed_splits, counted(result.plan.splits, "split")));
+            out.push_back(fmt::format("The fits of {} failed on {} of {}, which its scores and comparisons leave out.",
+                                      view.model(model.name), model.failed_splits,
+                                      counted(result.plan.splits, "split")));
         }
     }
 }
@@ -185,6 +196,40 @@ void add_inference(const View& view, Sentences& out) {
     }
 }
 
+void add_explaining(const View& view, Sentences& out) {
+    const std::vector<Explained> explained = explained_models(view);
+    const auto any = [&](const auto& holds) {
+        return std::ranges::any_of(explained, holds,
+                                   [](const Explained& one) -> const Explanation& { return one.explanation; });
+    };
+    if (!explained.empty()) {
+        out.push_back(fmt::format("To be interpreted, a model was tuned and fitted on all rows{}.",
+                                  any([&](const Explanation& one) {
+                                      const Weight weight = main_weight(view, one);
+                                      return weight.values != nullptr && !weight.values->low.empty();
+                                  })
+                                      ? ", and the weights of its features were given intervals by the jackknife over "
+                                        "cross-validation folds (Martens and Martens, 2000)"
+                                      : ""));
+    }
+    if (any([](const Explanation& one) { return !one.association.statistic.empty(); })) {
+        out.push_back(
+            fmt::format("Each preprocessed feature was tested against the target on {}, with step-down family-wise "
+                        "p-values (Westfall and Young, 1993) and false discovery rates (Benjamini and Hochberg, 1995).",
+                        counted(view.result().statistics.resamples, "permutation")));
+    }
+    if (any([](const Explanation& one) { return !one.reliance.empty(); })) {
+        out.emplace_back(
+            "Reliance on a feature, or on a band of neighbouring ones, was the rise in the held-out loss when it was "
+            "shuffled between samples.");
+    }
+    if (any_model(view.result(), [](const ModelResult& model) { return model.learning_curve.has_value(); })) {
+        out.emplace_back(
+            "For the learning curve, every split was fitted again on five random parts of its training rows, from 20% "
+            "to 80%.");
+    }
+}
+
 std::string across_sentence(const View& view) {
     const Across& across = *view.result().across;
     return fmt::format(
@@ -206,14 +251,45 @@ std::string methods_paragraph(const View& view) {
         out.push_back(across_sentence(view));
     } else {
         out.push_back(data_sentence(result.data));
-        add_models(result, out);
+        add_gaps(result, out);
+        add_models(view, out);
         add_plan(result, out);
         add_fitting(view, out);
     }
     add_inference(view, out);
+    add_explaining(view, out);
     out.push_back(fmt::format("The analysis used foldspan{}{}.",
                               result.run.version.empty() ? "" : " " + result.run.version,
                               result.across ? "" : fmt::format(" with seed {}", result.statistics.seed)));
+    return joined(out, " ");
+}
+
+std::string results_paragraph(const View& view) {
+    const Verdict verdict = verdict_of(view);
+    Sentences out{verdict.headline};
+    std::ranges::copy(verdict.sentences, std::back_inserter(out));
+    if (view.ranking().empty()) {
+        return joined(out, " ");
+    }
+    const ModelResult& leader = *view.ranking().front();
+    std::vector<std::string> scores;
+    for (const std::string& metric : view.shown()) {
+        if (const Value score = score_of(leader, metric);
+            metric != view.main_metric() && std::isfinite(score.estimate)) {
+            const Rounded text = view.digits(metric).round(score);
+            scores.push_back(view.phrase(metric) + " = " + text.estimate +
+                             (text.low.empty() ? "" : " " + text.range()));
+        }
+    }
+    if (!scores.empty()) {
+        out.push_back(fmt::format("The other scores of {} are {}.", view.model(leader.name), series(scores)));
+    }
+    if (const auto& explanation = leader.explanation) {
+        std::ranges::move(findings_of(view, {leader, *explanation}), std::back_inserter(out));
+    }
+    if (const auto& curve = leader.learning_curve) {
+        out.push_back(learning_finding(view, *curve));
+    }
     return joined(out, " ");
 }
 
@@ -222,10 +298,11 @@ std::string methods_paragraph(const View& view) {
 namespace foldspan {
 
 std::string methods_text(const Result& result) {
-    const std::string paragraph = report::methods_paragraph(report::View(result, {}, report::Medium::document));
+    const report::View view(result, {}, report::Medium::paper);
+    const std::string paragraph = report::methods_paragraph(view);
     const std::vector<std::string> references = report::references_in(paragraph);
-    return printable(paragraph) + "\n" +
-           (references.empty() ? "" : fmt::format("\n{}\n", report::joined(references, "\n")));
+    return printable(paragraph) + "\n\n" + printable(report::results_paragraph(view)) + "\n" +
+           (references.empty() ? "" : fmt::format("\n{}\n", joined(references, "\n")));
 }
 
 }  // namespace foldspan

@@ -22,6 +22,9 @@ constexpr auto references = std::to_array<Reference>({
     {"Benavoli et al., 2017",
      "Benavoli A, Corani G, Demšar J, Zaffalon M (2017). Time for a change: a tutorial for comparing multiple "
      "classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1-36."},
+    {"Benjamini and Hochberg, 1995",
+     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
+     "multiple testing. Journal of the Royal Statistical Society B 57, 289-300."},
     {"Bouckaert and Frank, 2004",
      "Bouckaert RR, Frank E (2004). Evaluating the replicability of significance tests for comparing learning "
      "algorithms. Advances in Knowledge Discovery and Data Mining (PAKDD 2004), 3-12."},
@@ -45,6 +48,9 @@ constexpr auto references = std::to_array<Reference>({
     {"Holm, 1979",
      "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, "
      "65-70."},
+    {"Martens and Martens, 2000",
+     "Martens H, Martens M (2000). Modified jack-knife estimation of parameter uncertainty in bilinear modelling by "
+     "partial least squares regression (PLSR). Food Quality and Preference 11, 5-16."},
     {"McNemar, 1947",
      "McNemar Q (1947). Note on the sampling error of the difference between correlated proportions or percentages. "
      "Psychometrika 12, 153-157."},
@@ -56,6 +62,7 @@ constexpr auto references = std::to_array<Reference>({
     {"Tsamardinos et al., 2018",
      "Tsamardinos I, Greasidou E, Borboudakis G (2018). Bootstrapping the out-of-sample predictions for efficient and "
      "accurate cross-validation. Machine Learning 107, 1895-1922."},
+    {"Westfall and Young, 1993", "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing. Wiley."},
     {"Wilcoxon, 1945", "Wilcoxon F (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1, 80-83."},
     {"Wilson, 1927",
      "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. Journal of the American "

@@ -57,7 +57,8 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
     check_report_options(options, std::nullopt, present);
     std::vector<std::string> shown;
     for (const std::string& name : options.show) {
-        for (const std::string& metric : name == "all" ? present : std::vector{name}) {
+        const std::string meant = std::ranges::count(present, name) > 0 ? name : metrics::usual_name(name);
+        for (const std::string& metric : name == "all" ? present : std::vector{meant}) {
             add_once(shown, metric);
         }
     }
@@ -72,6 +73,12 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
             add_once(shown, name);
         }
     }
+    if (std::ranges::any_of(
+            result.models,
+            [](const ModelResult& model) { return model.explanation && std::isfinite(model.explanation->r2y); }) &&
+        result.data.task == Task::classification) {
+        add_once(shown, "q2");
+    }
     for (const std::string& name : present) {
         if (metrics::find_metric(name) == nullptr) {
             add_once(shown, name);
@@ -81,12 +88,16 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
 }
 
 std::string metric_phrase(const std::string& metric) {
+    if (metric.starts_with(metrics::sensitivity_prefix)) {
+        return "sensitivity at specificity " + metric.substr(metrics::sensitivity_prefix.size());
+    }
     const metrics::MetricInfo* info = metrics::find_metric(metric);
     return info == nullptr ? metric : std::string(info->phrase);
 }
 
 std::string metric_title(const std::string& metric) {
-    return metrics::find_metric(metric) == nullptr ? metric : capitalised(metric_phrase(metric));
+    const bool is_built_in = metrics::find_metric(metric) != nullptr || metric.starts_with(metrics::sensitivity_prefix);
+    return is_built_in ? capitalised(metric_phrase(metric)) : metric;
 }
 
 std::string metric_unit(std::string_view metric, const std::string& target_unit) {
@@ -114,7 +125,8 @@ void check_report_options(const ReportOptions& options, std::optional<std::size_
     }
     valid.emplace_back("all");
     for (const std::string& name : options.show) {
-        if (std::ranges::find(valid, name) != valid.end()) {
+        if (std::ranges::count(valid, name) > 0 || std::ranges::count(valid, metrics::usual_name(name)) > 0 ||
+            name.starts_with(metrics::sensitivity_prefix)) {
             continue;
         }
         if (metrics::find_metric(name) == nullptr) {

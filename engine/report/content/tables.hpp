@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/content/findings.hpp"
 #include "report/content/table.hpp"
 #include "report/content/view.hpp"
 
@@ -39,8 +40,25 @@ Table mistakes_table(const View& view, const Models& models);
 Table tuning_table(const View& view);
 /// A row a parameter, with its most frequent values.
 Table tuning_overview(const View& view);
+/// A row for each value that tuning tried.
+Table tuning_curve_table(const View& view);
+Table learning_curve_table(const View& view);
 Table permutations_table(const View& view);
 Table failures_table(const View& view);
+
+/// These hold all that the models' explanations have of their kind.
+Table features_table(const View& view);
+Table coefficients_table(const View& view);
+Table reliance_table(const View& view);
+Table components_table(const View& view);
+Table component_scores_table(const View& view);
+Table loadings_table(const View& view);
+Table distances_table(const View& view);
+Table outliers_table(const View& view);
+Table spectra_table(const View& view);
+/// These two are for reading.
+Table top_features_table(const View& view, const Explained& explained, std::size_t most);
+Table top_outliers_table(const View& view, const Explained& explained, std::size_t most);
 
 /// All pairs if they are at most `most`, else those with the leading model.
 std::vector<const Comparison*> pairs_shown(const View& view, std::size_t most);

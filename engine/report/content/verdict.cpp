@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/words.hpp"
 
@@ -54,12 +55,10 @@ std::string margin_sentence(const View& view, const std::string& leader, const s
     } else if (std::isfinite(decisive_p(*pair))) {
         test = adjusted_p_statement(view, *pair);
     }
-    return fmt::format("Its {} {} is {}.", view.better() == Better::nearer_zero ? "difference from" : "margin over",
+    return fmt::format("Its {} {} is {}.",
+                       std::isnan(metrics::ideal_of(view.better())) ? "margin over" : "difference from",
                        view.model(rival), spelled(view, margin, test));
 }
-
-/// A headline is read first, so it needs no key.
-std::string in_full(const std::string& name) { return shortened(name, 90); }
 
 using Rivals = std::map<Finding, std::vector<std::string>>;
 
@@ -146,15 +145,15 @@ Verdict contest_verdict(const View& view) {
         rivals[finding_against(view, leader.name, rival->name)].push_back(view.model(rival->name));
     }
     Verdict verdict{
-        .headline = headline_of(fmt::format("{} leads on {}", in_full(leader.name), view.phrase(metric)), rivals),
+        .headline = headline_of(fmt::format("{} leads on {}", view.in_full(leader.name), view.phrase(metric)), rivals),
         .sentences = {fmt::format("It scores {}.", spelled(view, score))}};
     if (score.estimate == score_of(*ranking[1], metric).estimate) {
         verdict.headline = fmt::format("{} and {} tie on {}.", view.model(leader.name), view.model(ranking[1]->name),
                                        view.phrase(metric));
         verdict.sentences = {fmt::format("{} scores {}.", view.model(leader.name), spelled(view, score))};
     } else if (rivals.contains(Finding::a_better) && overstates_evidence(view.result())) {
-        verdict.headline = fmt::format("{} leads on {}, by a test that overstates the evidence.", in_full(leader.name),
-                                       view.phrase(metric));
+        verdict.headline = fmt::format("{} leads on {}, by a test that overstates the evidence.",
+                                       view.in_full(leader.name), view.phrase(metric));
     }
     if (std::isfinite(score_of(*ranking[1], metric).estimate)) {
         verdict.sentences.push_back(margin_sentence(view, leader.name, ranking[1]->name));
@@ -166,10 +165,10 @@ Verdict contest_verdict(const View& view) {
 void add_simplest(const View& view, Verdict& verdict) {
     if (const ModelResult* simplest = simplest_of_ties(view); simplest == view.ranking().front()) {
         verdict.sentences.push_back(
-            fmt::format("Of the models that tie, none is simpler than {}.", in_full(simplest->name)));
+            fmt::format("Of the models that tie, none is simpler than {}.", view.in_full(simplest->name)));
     } else if (simplest != nullptr) {
         verdict.sentences.push_back(fmt::format("The simplest of the models that tie is {}, which scores {}.",
-                                                in_full(simplest->name),
+                                                view.in_full(simplest->name),
                                                 spelled(view, score_of(*simplest, view.main_metric()))));
     }
 }
@@ -224,8 +223,9 @@ Verdict across_verdict(const View& view) {
         rivals[finding_against(view, across.models[order[0]], across.models[i])].push_back(
             view.model(across.models[i]));
     }
-    Verdict verdict{.headline = best == next ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
-                                             : headline_of(in_full(across.models[order[0]]) + " ranks first", rivals),
+    Verdict verdict{.headline = best == next
+                                    ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
+                                    : headline_of(view.in_full(across.models[order[0]]) + " ranks first", rivals),
                     .sentences = {fmt::format("{} has a mean rank of {:.2f}, against {:.2f} for {}.", leader, best,
                                               next, runner_up)}};
     if (const Comparison* pair = pair_of(view, across.models[order[0]], across.models[order[1]])) {
@@ -249,8 +249,8 @@ Verdict verdict_of(const View& view) {
     }
     Verdict verdict = view.ranking().size() > 1
                           ? contest_verdict(view)
-                          : Verdict{.headline = fmt::format("The {} of {} is {}.", metric, in_full(leader_of(view)),
-                                                            spelled(view, score))};
+                          : Verdict{.headline = fmt::format("The {} of {} is {}.", metric,
+                                                            view.in_full(leader_of(view)), spelled(view, score))};
     add_cautions(view, verdict);
     add_simplest(view, verdict);
     return verdict;

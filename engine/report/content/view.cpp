@@ -4,6 +4,7 @@
 #include "io/json/shapes.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/words.hpp"
+#include "spec/identity.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +14,9 @@ namespace {
 
 bool is_share(const std::string& metric) {
     const metrics::MetricInfo* info = metrics::find_metric(metric);
+    if (metric.starts_with(metrics::sensitivity_prefix)) {
+        return true;
+    }
     if (info == nullptr || info->needs == metrics::Needs::probabilities || info->id == metrics::MetricId::set_size) {
         return false;
     }
@@ -45,8 +49,13 @@ View::View(const Result& result, const ReportOptions& options, Medium medium)
     }
     add_labels(names, 'M', model_labels_);
     add_labels(result.data.classes, 'C', class_labels_);
-    for (const ModelResult& model : result.models) {
-        if (model.failed_splits > 0 && medium != Medium::data) {
+    for (std::size_t i = 0; i < result.models.size(); ++i) {
+        const ModelResult& model = result.models[i];
+        if (medium == Medium::paper) {
+            if (spec::facts_of(model.identity).is_spelled_by(model.name)) {
+                model_labels_[model.name] = result.models.size() > 1 ? "Model " + std::to_string(i + 1) : "the model";
+            }
+        } else if (model.failed_splits > 0 && medium != Medium::data) {
             model_labels_[model.name] += " *";
         }
     }
@@ -94,6 +103,12 @@ std::vector<const ModelResult*> View::best(std::size_t most) const {
 std::string View::model(const std::string& name) const {
     const auto found = model_labels_.find(name);
     return found == model_labels_.end() ? label(name) : found->second;
+}
+
+std::string View::in_full(const std::string& name) const {
+    // A headline is read first, so it needs no key.
+    constexpr std::size_t longest = 90;
+    return medium_ == Medium::paper ? model(name) : shortened(name, longest);
 }
 
 std::string View::class_label(const std::string& name) const {

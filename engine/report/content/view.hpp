@@ -12,6 +12,7 @@ enum class Medium {
     terminal,  ///< Short labels, and metrics as they are typed.
     page,      ///< Short labels, and metrics as in a paper.
     document,  ///< Full names, and metrics as in a paper.
+    paper,     ///< Likewise, but a model that is named by its spec is called "Model 1".
     data,      ///< Every name exactly as it is.
 };
 
@@ -43,6 +44,8 @@ public:
 
     /// A model's label, with a star if some of its fits failed.
     [[nodiscard]] std::string model(const std::string& name) const;
+    /// For the sentence that introduces a model.
+    [[nodiscard]] std::string in_full(const std::string& name) const;
     [[nodiscard]] std::string class_label(const std::string& name) const;
     /// For names that need no key, such as those of data sets and parameters.
     [[nodiscard]] std::string label(const std::string& name) const;

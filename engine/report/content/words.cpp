@@ -62,24 +62,6 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t columns) {
     return lines;
 }
 
-std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string text;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        text += i == 0 ? "" : separator;
-        text += parts[i];
-    }
-    return text;
-}
-
-std::string series(std::vector<std::string> parts, std::string_view conjunction) {
-    if (parts.size() < 2) {
-        return joined(parts, "");
-    }
-    const std::string last = std::move(parts.back());
-    parts.pop_back();
-    return joined(parts, ", ").append(" ").append(conjunction).append(" ").append(last);
-}
-
 std::string capitalised(std::string_view text) {
     if (text.empty() || text.front() < 'a' || text.front() > 'z') {
         return std::string(text);

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "base/text.hpp"
 
 namespace foldspan::report {
 
@@ -16,11 +17,6 @@ std::string shortened(std::string_view text, std::size_t columns);
 
 /// Lines of at most `columns`, broken at spaces, or inside a word that is longer than a line.
 std::vector<std::string> wrapped(std::string_view text, std::size_t columns);
-
-std::string joined(const std::vector<std::string>& parts, std::string_view separator);
-
-/// "a, b and c", whatever their length.
-std::string series(std::vector<std::string> parts, std::string_view conjunction = "and");
 
 /// With a capital first letter. Not for a text that begins with a user's name for something.
 std::string capitalised(std::string_view text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/content/findings.hpp"
 #include "report/content/view.hpp"
 
 /// The figures of the page. One that the result has nothing for comes back without panels.
@@ -20,6 +21,7 @@ constexpr std::size_t panels_per_row(std::size_t panels) { return panels == 3 ||
 struct LegendEntry {
     std::string style{};  ///< Of its line.
     std::string text{};
+    std::optional<std::size_t> shape{};  ///< Of a mark, which then stands in place of the line.
 };
 
 struct Panel {
@@ -39,6 +41,8 @@ Figure forest_figure(const View& view, const std::string& metric);
 Figure differences_figure(const View& view, std::size_t most_pairs);
 Figure spread_figure(const View& view);
 Figure tuning_figure(const View& view);
+Figure tuning_curve_figure(const View& view);
+Figure learning_curve_figure(const View& view);
 Figure permutation_figure(const View& view);
 
 /// The models that get plots of their own: all, or the best few where those plots are large.
@@ -53,6 +57,15 @@ std::vector<Figure> curve_figures(const View& view);
 /// Predicted against measured, and residuals.
 std::vector<Figure> fit_figures(const View& view);
 Figure prediction_interval_figure(const View& view);
+
+/// These two are drawn along the axis of a spectrum.
+Figure spectra_figure(const View& view, const Explanation& explanation);
+Figure importance_figure(const View& view, const Explanation& explanation);
+Figure top_features_figure(const View& view, const Explanation& explanation);
+/// For features that are no spectrum.
+Figure reliance_figure(const View& view, const Explanation& explanation);
+/// The score plot, and Q against T2.
+Figure samples_figure(const View& view, const Explanation& explanation);
 
 Figure critical_difference_figure(const View& view);
 

@@ -16,6 +16,9 @@
 namespace foldspan::report {
 namespace {
 
+/// Of features or bands.
+constexpr std::size_t most_rows = 15;
+
 struct ForestRow {
     std::vector<std::string> label;
     Value value;
@@ -90,9 +93,10 @@ Figure forest_figure(const View& view, const std::string& metric) {
             continue;
         }
         direction = better_phrase(found->better);
-        reference = is_coverage ? model->prediction_level : found->better == Better::nearer_zero ? 0 : undefined;
+        reference = is_coverage ? model->prediction_level : metrics::ideal_of(found->better);
     }
-    if (direction.empty()) {
+    // One dot says less than its row of a table.
+    if (direction.empty() || rows.size() < 2) {
         return {};
     }
     const std::string intervals = describe_intervals(view, {metric});
@@ -124,6 +128,47 @@ Figure differences_figure(const View& view, std::size_t most_pairs) {
                 pairs.size() < view.result().comparisons.size() ? " that involve the leading model" : "", view.level(),
                 is_adjusted ? " after Holm's correction; the intervals are not corrected" : ""),
             {forest_panel(rows, "Difference in " + view.phrase(metric), view.digits(metric), 0)}};
+}
+
+Figure top_features_figure(const View& view, const Explanation& explanation) {
+    const Weight weight = main_weight(view, explanation);
+    const std::vector<std::size_t> features = top_features(view, explanation, most_rows);
+    if (weight.values == nullptr || features.size() < 2) {
+        return {};
+    }
+    std::vector<ForestRow> rows;
+    Digits digits;
+    for (const std::size_t feature : features) {
+        rows.push_back({{view.label(explanation.features[feature])},
+                        value_at(*weight.values, feature),
+                        is_related(view, explanation, feature)});
+        digits.include(rows.back().value);
+    }
+    return {fmt::format("The {} features {}, with {} jackknife intervals. A point is filled where the feature by "
+                        "itself is related to the target, by its family-wise p.",
+                        features.size(),
+                        weight.is_signed ? "whose coefficients are steadiest" : "that weigh most in the model",
+                        view.level()),
+            {forest_panel(rows, weight.title, digits, weight.is_signed ? 0 : undefined)}};
+}
+
+Figure reliance_figure(const View& view, const Explanation& explanation) {
+    std::vector<ForestRow> rows;
+    Digits digits;
+    for (const Explanation::Band* band : top_bands(explanation, most_rows)) {
+        rows.push_back({{band_label(view, *band)},
+                        {band->estimate, band->low, band->high},
+                        is_relied_on(view, explanation, *band)});
+        digits.include(rows.back().value);
+    }
+    if (rows.size() < 2 || !explanation.spectra.empty()) {
+        return {};
+    }
+    return {fmt::format("What the model relies on most: the rise in the held-out {} when features are shuffled between "
+                        "samples, with {} intervals. A point is filled where the rise is above 0 even after a "
+                        "correction for all {} shuffles.",
+                        loss_phrase(explanation), view.level(), explanation.reliance.size()),
+            {forest_panel(rows, "Rise in the " + loss_phrase(explanation), digits, 0)}};
 }
 
 Figure spread_figure(const View& view) {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace foldspan::report {
@@ -101,6 +102,15 @@ Path& Path::line(Point to) {
 
 Path& Path::dot(Point at) {
     move(at).data_ += "h0";
+    return *this;
+}
+
+Path& Path::mark(Point at, std::size_t shape) {
+    // A circle, a square, a triangle, a cross, a diamond, a triangle on its tip, and a plus.
+    constexpr auto outlines = std::to_array<std::string_view>(
+        {"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-2.7-2.7h5.4v5.4h-5.4z", "m0-3.7l3.4 6h-6.8z", "m-3-3l6 6m0-6l-6 6",
+         "m0-3.8l3.8 3.8l-3.8 3.8l-3.8-3.8z", "m0 3.7l3.4-6h-6.8z", "m-4 0h8m-4-4v8"});
+    move(at).data_ += outlines.at(shape);
     return *this;
 }
 

@@ -29,6 +29,9 @@ public:
     Path& line(Point to);
     /// A line of no length, which a round cap turns into a dot.
     Path& dot(Point at);
+    /// A small outline, of another shape for each number below `shapes`.
+    Path& mark(Point at, std::size_t shape);
+    static constexpr std::size_t shapes = 7;
 
     [[nodiscard]] const std::string& data() const { return data_; }
 

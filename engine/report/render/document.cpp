@@ -116,9 +116,9 @@ std::string panel_markup(const Panel& panel) {
         R"(<div class="panel">)" + (panel.title.empty() ? "" : element("p", panel.title, "title")) + panel.svg;
     if (!panel.legend.empty()) {
         markup += R"(<ul class="legend">)";
-        for (const auto& [style, text] : panel.legend) {
-            Svg sample(30, 8, "Line sample");
-            sample.line({0, 4}, {30, 4}, style);
+        for (const auto& [style, text, shape] : panel.legend) {
+            Svg sample(30, 9, "Sample");
+            sample.draw(shape ? Path().mark({22, 4.5}, *shape) : Path().move({0, 4}).line({30, 4}), style);
             markup += "<li>" + sample.markup() + escaped(text) + "</li>";
         }
         markup += "</ul>";

@@ -119,10 +119,54 @@ void add_predictions(Document& page, const View& view) {
     page.add(forest_figure(view, "set_size"));
 }
 
+void add_explanations(Document& page, const View& view) {
+    constexpr std::size_t most_models = 4;
+    constexpr std::size_t most_rows = 15;
+    const std::vector<Explanation::Spectrum>* drawn = nullptr;
+    for (const Explained& explained : explained_models(view, most_models)) {
+        const Explanation& explanation = explained.explanation;
+        page.section("Inside " + view.model(explained.model.name));
+        page.add_markup(element("p", joined(findings_of(view, explained), " ")) + "\n");
+        if (drawn == nullptr || !std::ranges::equal(*drawn, explanation.spectra, {}, &Explanation::Spectrum::mean,
+                                                    &Explanation::Spectrum::mean)) {
+            page.add(spectra_figure(view, explanation));
+            drawn = &explanation.spectra;
+        }
+        page.add(importance_figure(view, explanation));
+        page.add(top_features_figure(view, explanation));
+        page.add(top_features_table(view, explained, most_rows));
+        page.add(reliance_figure(view, explanation));
+        page.add(samples_figure(view, explanation));
+        page.add(top_outliers_table(view, explained, most_rows));
+        for (const std::string& note : explanation.notes) {
+            page.add_markup(element("p", note, "notes"));
+        }
+    }
+    if (const std::size_t all = explained_models(view).size(); all > most_models) {
+        page.add_markup(element(
+            "p",
+            fmt::format("Only the best {} of the {} explained models are shown. The result's tables hold them all.",
+                        most_models, all),
+            "notes"));
+    }
+}
+
+void add_learning_curves(Document& page, const View& view) {
+    page.section("Would more samples help?");
+    for (const ModelResult* model : view.ranking()) {
+        if (const auto& curve = model->learning_curve) {
+            page.add_markup(element("p", view.model(model->name) + ": " + learning_finding(view, *curve)) + "\n");
+        }
+    }
+    page.add(learning_curve_figure(view));
+}
+
 void add_methods(Document& page, const Result& result) {
-    const std::string paragraph = methods_paragraph(View(result, {}, Medium::document));
+    const View view(result, {}, Medium::paper);
+    const std::string paragraph = methods_paragraph(view);
     page.section("Methods");
-    page.add_markup(element("p", paragraph) + "\n" + list_markup(references_in(paragraph), "references"));
+    page.add_markup(element("p", paragraph) + "\n" + element("p", results_paragraph(view)) + "\n" +
+                    list_markup(references_in(paragraph), "references"));
 }
 
 /// Long tables that few will read go last.
@@ -169,6 +213,7 @@ std::string body_of(const View& view) {
     add_predictions(page, view);
 
     page.section("Tuning");
+    page.add(tuning_curve_figure(view));
     page.add(tuning_figure(view));
     page.add(tuning_overview(view));
 
@@ -176,6 +221,8 @@ std::string body_of(const View& view) {
     page.add(permutation_figure(view));
     page.add(permutations_table(view));
 
+    add_explanations(page, view);
+    add_learning_curves(page, view);
     add_methods(page, result);
     add_appendix(page, view, result.comparisons.size() > most_pairs);
     page.section({});

@@ -82,6 +82,11 @@ path{fill:none}
 .line4{stroke:#cc79a7;stroke-dasharray:13 3}
 .line5{stroke:#e69f00;stroke-dasharray:4 4}
 .line6{stroke:#56b4e9;stroke-dasharray:8 2 2 2 2 2}
+.mark{stroke-width:1.2;stroke-dasharray:none}
+.thin{stroke-width:1.2;stroke-linejoin:round}
+.ribbon{fill:#c9dff0}
+.faint{fill:#000;fill-opacity:.07}
+.dots.training{stroke:#d55e00}
 .shade1{fill:#e4eff7}.shade2{fill:#c9dff0}.shade3{fill:#a9cce6}.shade4{fill:#86b6da}
 .shade5{fill:#629fcc}.shade6{fill:#2f76b0}.shade7{fill:#195f99}.shade8{fill:#0a4778}
 .references{margin:12px 0;padding:0;list-style:none;font-size:13px}

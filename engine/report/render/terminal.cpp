@@ -131,6 +131,37 @@ void write_classes(std::string& out, const View& view) {
     add_table(out, classes <= most_rows ? confusion_table(view, detailed) : mistakes_table(view, detailed));
 }
 
+/// Of the best model, or with every metric shown of all.
+void write_explanations(std::string& out, const View& view) {
+    constexpr std::size_t most_features = 10;
+    constexpr std::size_t most_outliers = 5;
+    for (const Explained& explained : explained_models(view, view.shows_all() ? std::string::npos : 1)) {
+        std::vector<std::string> sentences = findings_of(view, explained);
+        std::ranges::copy(explained.explanation.notes, std::back_inserter(sentences));
+        out += '\n';
+        write_prose(out, "Inside " + view.model(explained.model.name) + ". " + joined(sentences, " "));
+        add_table(out, top_features_table(view, explained, most_features));
+        const std::span outliers = explained.explanation.outliers;
+        if (!outliers.empty()) {
+            out += '\n';
+            write_prose(out, top_outliers_table(view, explained, most_outliers).caption);
+        }
+        for (const Explanation::Outlier& outlier : outliers.first(std::min(most_outliers, outliers.size()))) {
+            write_prose(out, row_label(view, outlier.row, outlier.name) + ": " + outlier.reason, "  ");
+        }
+    }
+}
+
+void write_learning_curves(std::string& out, const View& view) {
+    Table table = learning_curve_table(view);
+    for (const ModelResult& model : view.result().models) {
+        if (const auto& curve = model.learning_curve) {
+            table.notes.push_back(view.model(model.name) + ": " + learning_finding(view, *curve));
+        }
+    }
+    add_table(out, table);
+}
+
 /// Reasons are sentences, which no column would hold.
 void write_failures(std::string& out, const View& view) {
     const Table table = failures_table(view);
@@ -163,6 +194,8 @@ std::string text_report(const Result& result, const ReportOptions& options) {
     add_table(out, ranks_table(view));
     add_table(out, comparisons_table(view, view.shows_all() ? std::string::npos : most_pairs));
     add_table(out, permutations_table(view));
+    write_explanations(out, view);
+    write_learning_curves(out, view);
     write_failures(out, view);
 
     const Verdict verdict = verdict_of(view);

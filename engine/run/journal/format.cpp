@@ -2,12 +2,37 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 namespace foldspan {
 
 void fields(auto& archive, run::EqualRepeats& stretch) { archive(stretch.repeats, stretch.folds); }
 void fields(auto& archive, Metric& metric) { archive(metric.name, metric.better); }
 void fields(auto& archive, metrics::ConfusionCell& cell) { archive(cell.truth, cell.predicted, cell.count); }
 void fields(auto& archive, Choice& choice) { archive(choice.parameter, choice.value, choice.on_edge); }
+
+void fields(auto& archive, TuningCurve& curve) { archive(curve.values, curve.labels, curve.mean, curve.se); }
+void fields(auto& archive, Explanation::Band& band) { archive(band.from, band.to); }
+void fields(auto& archive, Explanation::Spectrum& spectrum) { archive(spectrum.name, spectrum.mean, spectrum.sd); }
+void fields(auto& archive, Explanation::Coefficients& output) {
+    archive(output.name, output.intercept, output.estimate);
+}
+void fields(auto& archive, Explanation::Component& component) {
+    archive(component.name, component.r2x, component.scores, component.loadings);
+}
+
+/// Only what the fit on all rows gives.
+void fields(auto& archive, Explanation& whole) {
+    Explanation::Association& association = whole.association;
+    Explanation::Samples& samples = whole.samples;
+    archive(whole.features, whole.settings, whole.coefficients, whole.in_input_units);
+    archive(whole.vip.estimate, whole.selectivity_ratio.estimate, whole.impurity_gain.estimate, whole.kept);
+    archive(association.test, association.permutations, association.statistic, association.p_adjusted, association.q);
+    archive(whole.reliance_loss, whole.reliance);
+    archive(samples.rows, samples.targets, samples.q, samples.t2, samples.q_limit, samples.t2_limit);
+    archive(whole.components, whole.rotated, whole.r2x, whole.r2y, whole.spectra, whole.notes);
+}
 
 void fields(auto& archive, Observations& observations) {
     archive(observations.targets, observations.classes, observations.positive, observations.units);
@@ -44,10 +69,19 @@ void first_header_sections(auto&& section, auto& header) {
 }
 
 void header_sections(auto&& section, auto& header) {
-    auto& columns = header.spec.study.data.columns;
+    auto& study = header.spec.study;
+    auto& columns = study.data.columns;
     first_header_sections(section, header);
     section(12, columns.names, columns.positions, columns.stretches, columns.levels);
     section(13, header.spec.model_settings);
+    section(14, study.data.missing_values, study.data.selection);
+    section(15, header.spec.explain, header.spec.learning_curve, study.ids);
+    // A list of one or none, since its absence is not 0.
+    std::vector<double> specificity(std::isnan(study.statistics.specificity) ? 0 : 1, study.statistics.specificity);
+    section(16, specificity);
+    if constexpr (!std::is_const_v<std::remove_reference_t<decltype(header)>>) {
+        study.statistics.specificity = specificity.empty() ? undefined : specificity.front();
+    }
 }
 
 void first_entry_sections(auto&& section, auto& entry) {
@@ -59,7 +93,22 @@ void first_entry_sections(auto&& section, auto& entry) {
     section(5, outcome.held_out.rows, outcome.held_out.predicted, outcome.held_out.outputs);
 }
 
-void entry_sections(auto&& section, auto& entry) { first_entry_sections(section, entry); }
+void entry_sections(auto&& section, auto& entry) {
+    auto& outcome = entry.outcome;
+    auto& choices = outcome.notes.choices;
+    first_entry_sections(section, entry);
+    // The section of the choices was released without their curves.
+    std::vector<TuningCurve> curves(choices.size());
+    std::ranges::transform(choices, curves.begin(), &Choice::curve);
+    section(6, curves);
+    if constexpr (!std::is_const_v<std::remove_reference_t<decltype(entry)>>) {
+        for (std::size_t i = 0; i < std::min(curves.size(), choices.size()); ++i) {
+            choices[i].curve = std::move(curves[i]);
+        }
+    }
+    section(7, outcome.explanation);
+    section(8, outcome.refit.weights, outcome.refit.rows, outcome.refit.donors, outcome.refit.rises);
+}
 
 auto untagged(Decoder& decode) {
     return [&decode](int /*tag*/, auto&... values) { decode(values...); };

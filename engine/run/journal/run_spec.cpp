@@ -60,6 +60,16 @@ bool are_below(const std::vector<Index>& indices, std::size_t bound) {
     return std::ranges::all_of(indices, [&](Index index) { return index < bound; });
 }
 
+bool explaining_fits(const metrics::SplitOutcome& outcome, std::size_t rows) {
+    const auto samples_fit = [&](const Explanation& explanation) {
+        const Explanation::Samples& samples = explanation.samples;
+        return are_below(samples.rows, rows) && std::max(samples.q.size(), samples.t2.size()) <= samples.rows.size();
+    };
+    const metrics::Refit& refit = outcome.refit;
+    return std::ranges::all_of(outcome.explanation, samples_fit) && refit.donors.size() == refit.rows.size() &&
+           are_below(refit.rows, rows) && are_below(refit.donors, rows);
+}
+
 }  // namespace
 
 Settings without_defaults(Settings settings) {
@@ -105,19 +115,22 @@ Settings extent_of(const RunSpec& spec) {
             {"interval", statistics.interval},
             {"comparison", statistics.compare},
             {"resamples", fmt::format("{}", statistics.resamples)},
-            {"equivalence", fmt::format("{}", statistics.equivalence)}};
+            {"equivalence", fmt::format("{}", statistics.equivalence)},
+            {"specificity", std::isnan(statistics.specificity) ? "" : fmt::format("{}", statistics.specificity)},
+            {"explanation", spec.explain ? "on" : "off"},
+            {"learning curve", spec.learning_curve ? "on" : "off"}};
 }
 
 bool is_consistent(const RunSpec& spec) {
     const metrics::StudyInfo& study = spec.study;
     const Observations& seen = study.observations;
     const std::size_t rows = seen.targets.size();
-    const bool observations_fit = seen.units.size() == rows && seen.row_numbers.size() == rows &&
-                                  (seen.times.empty() || seen.times.size() == rows) &&
-                                  are_below(seen.units, seen.unit_count()) &&
-                                  are_class_indices(seen.targets, seen.classes.size()) &&
-                                  seen.positive < std::max<std::size_t>(seen.classes.size(), 1);
-    const bool data_fit = study.data.rows <= rows && study.data.classes == seen.classes &&
+    const bool observations_fit =
+        seen.units.size() == rows && seen.row_numbers.size() == rows &&
+        (seen.times.empty() || seen.times.size() == rows) && (study.ids.empty() || study.ids.size() == rows) &&
+        are_below(seen.units, seen.unit_count()) && are_class_indices(seen.targets, seen.classes.size()) &&
+        seen.positive < std::max<std::size_t>(seen.classes.size(), 1);
+    const bool data_fit = study.data.rows > 0 && study.data.rows <= rows && study.data.classes == seen.classes &&
                           study.data.task == seen.labels().task() &&
                           study.data.class_rows.size() == seen.classes.size();
     const bool plan_fits = study.plan.summary.kind <= PlanKind::custom && study.plan.summary.splits > 0;
@@ -136,7 +149,8 @@ bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInf
     const bool cells_fit = std::ranges::all_of(outcome.confusion, [&](const metrics::ConfusionCell& cell) {
         return cell.truth < classes && cell.predicted < classes;
     });
-    return cells_fit && held_out.predicted.size() == held_out.rows.size() &&
+    return cells_fit && explaining_fits(outcome, study.data.rows) &&
+           held_out.predicted.size() == held_out.rows.size() &&
            held_out.outputs.size() == held_out.rows.size() * output_width(output, classes) &&
            are_below(held_out.rows, study.observations.targets.size()) &&
            are_class_indices(held_out.predicted, classes);

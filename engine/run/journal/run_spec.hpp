@@ -35,6 +35,8 @@ struct RunSpec {
     /// For each model, what else its outcomes depend on; see run/corrections.hpp.
     std::vector<Settings> model_settings;
     std::size_t permutations = 0;
+    bool explain = false;
+    bool learning_curve = false;
 };
 
 /// What may change between two runs that share outcomes: the models, the number of splits, the statistics.

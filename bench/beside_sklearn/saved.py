@@ -10,31 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from made_up import Array, spectra, write_table
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from threadpoolctl import threadpool_limits
 
-Array = NDArray[np.float64]
-ROWS, NEW_ROWS, COLUMNS, CLASSES, COMPONENTS = 400, 100, 2000, 3, 10
+ROWS, NEW_ROWS, CLASSES, COMPONENTS = 400, 100, 3, 10
 
 
 def snv(x: Array) -> Array:
     return np.asarray((x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True))
-
-
-def spectra(labels: NDArray[np.int64]) -> Array:
-    """Twenty overlapping peaks under noise; each class raises one of them."""
-    rng = np.random.default_rng(0)
-    peaks = np.exp(-(((np.arange(COLUMNS) - rng.uniform(0, COLUMNS, (20, 1))) / 80) ** 2))
-    heights = 1 + 0.2 * rng.normal(size=(len(labels), 20)) + 0.5 * np.eye(20)[labels]
-    return np.asarray(heights @ peaks + 0.01 * rng.normal(size=(len(labels), COLUMNS)))
-
-
-def write_table(path: Path, x: Array, labels: NDArray[np.int64]) -> None:
-    header = ",".join(["class", *(str(800 + column) for column in range(COLUMNS))])
-    np.savetxt(path, np.column_stack([labels, x]), fmt="%.17g", delimiter=",", header=header, comments="")
 
 
 def seconds_for_a_row(pipeline: Any, rows: Array) -> float:

@@ -1,0 +1,272 @@
+// A column's t and F both rise with its R2 on the target, so permutations compare that, and each is one matrix product.
+
+#include "models/explain/association.hpp"
+
+#include "base/parallel.hpp"
+#include "kernels/orthogonal.hpp"
+#include "models/steps/moments.hpp"
+#include "resample/permutation.hpp"
+#include "resample/shuffle.hpp"
+#include "resample/units.hpp"
+
+#include <numeric>
+
+namespace foldspan::models {
+namespace {
+
+using kernels::Algebra;
+using kernels::Dense;
+
+/// What is tested: the units' means or, where the target varies within units, the rows less those means.
+class Cases {
+public:
+    explicit Cases(const Training& training)
+        : units_(training, training.features.rows, false),
+          is_paired_(resample::PermutationScheme(training, training.features.rows).within_units),
+          blocks_(is_paired_ ? units_.size() : 1) {
+        for (Index index = 0; index < size(); ++index) {
+            blocks_[is_paired_ ? units_.unit_of()[index] : 0].push_back(index);
+        }
+    }
+
+    [[nodiscard]] std::size_t size() const { return is_paired_ ? units_.rows().size() : units_.size(); }
+    [[nodiscard]] std::size_t freedom() const { return size() - blocks_.size(); }
+
+    /// The cases of these columns, centred and of length 1. A column that varies by rounding at most becomes zeros.
+    [[nodiscard]] Matrix of(Rows values) const {
+        Matrix cases(size(), values.cols);
+        for (std::size_t row = 0; row < values.rows; ++row) {
+            const Index unit = units_.unit_of()[row];
+            add(cases[is_paired_ ? row : unit], values[row], is_paired_ ? 1 : 1.0 / units_.rows_in(unit));
+        }
+        const std::vector<Index> once(size(), 1);
+        const ColumnMoments before = column_moments(cases.view(), once);
+        for (const std::vector<Index>& block : blocks_) {
+            std::vector<double> sums(values.cols);
+            for (const Index index : block) {
+                add(sums, cases[index], 1);
+            }
+            for (const Index index : block) {
+                add(cases[index], sums, -1 / static_cast<double>(block.size()));
+            }
+        }
+        const ColumnMoments after = column_moments(cases.view(), once);
+        std::vector<double> factors(values.cols);
+        for (std::size_t col = 0; col < values.cols; ++col) {
+            const double magnitude = std::abs(before.means[col]) + std::sqrt(before.variances[col]);
+            factors[col] = scale_factor(magnitude, after.variances[col]) / std::sqrt(static_cast<double>(size()));
+        }
+        for (std::size_t index = 0; index < size(); ++index) {
+            std::ranges::transform(cases[index], factors, cases[index].begin(), std::multiplies<>());
+        }
+        return cases;
+    }
+
+    /// For each case, the one whose target it gets.
+    [[nodiscard]] std::vector<Index> permuted(Random random) const {
+        std::vector<Index> sources(size());
+        for (const std::vector<Index>& block : blocks_) {
+            std::vector<Index> moved = block;
+            resample::shuffle(std::span(moved), random);
+            for (std::size_t i = 0; i < block.size(); ++i) {
+                sources[block[i]] = moved[i];
+            }
+        }
+        return sources;
+    }
+
+private:
+    static void add(std::span<double> sums, std::span<const double> values, double factor) {
+        std::ranges::transform(sums, values, sums.begin(),
+                               [&](double sum, double value) { return sum + factor * value; });
+    }
+
+    resample::Units units_;
+    bool is_paired_;
+    std::vector<std::vector<Index>> blocks_;  ///< The cases that may be exchanged.
+};
+
+/// Orthonormal rows that span the target, or the classes' indicators. The first rises with the positive class.
+std::vector<std::vector<double>> contrasts_of(const Labels& labels, const Cases& cases, const Algebra& algebra) {
+    Matrix targets(labels.targets.size(), std::max<std::size_t>(labels.classes, 1));
+    for (std::size_t row = 0; row < targets.rows(); ++row) {
+        if (labels.classes == 0) {
+            targets[row][0] = labels.targets[row];
+        } else {
+            targets[row][(static_cast<std::size_t>(labels.targets[row]) + labels.classes - labels.positive) %
+                         labels.classes] = 1;
+        }
+    }
+    const Matrix centred = cases.of(targets.view());
+    std::vector<std::vector<double>> contrasts;
+    for (std::size_t col = 0; col < centred.cols(); ++col) {
+        std::vector<double> contrast(centred.rows());
+        for (std::size_t index = 0; index < contrast.size(); ++index) {
+            contrast[index] = centred[index][col];
+        }
+        kernels::extend_basis(algebra, contrasts, std::move(contrast));
+    }
+    return contrasts;
+}
+
+/// Counts how often permutations reach each column's R2.
+class NullCounts {
+public:
+    /// `scale` turns an R2 into a number whose mean is about 1 under the null hypothesis.
+    NullCounts(std::size_t columns, double scale) : maxima_(columns), pooled_(bins), scale_(scale * bins_per_unit) {}
+
+    /// `order` lists the columns from the least `observed` R2 up.
+    void add(std::span<const double> permuted, std::span<const double> observed, std::span<const Index> order) {
+        constexpr double tie = 1 + 1e-9;
+        double largest = 0;
+        for (const Index col : order) {
+            largest = std::max(largest, permuted[col]);
+            maxima_[col] += tie * largest >= observed[col] ? 1 : 0;
+            ++pooled_[bin_of(tie * permuted[col])];
+        }
+    }
+
+    void add(const NullCounts& other) {
+        std::ranges::transform(maxima_, other.maxima_, maxima_.begin(), std::plus<>());
+        std::ranges::transform(pooled_, other.pooled_, pooled_.begin(), std::plus<>());
+    }
+
+    /// Westfall and Young's step-down p-values, and Benjamini and Hochberg's q-values. One column's own permutations
+    /// could give no p small enough for those, so they use all columns'.
+    void write(std::span<const double> observed, std::span<const Index> order, Explanation::Association& out) {
+        const auto permutations = static_cast<double>(out.permutations);
+        const auto tests = static_cast<double>(order.size());
+        double least = 0;
+        for (std::size_t rank = order.size(); rank-- > 0;) {
+            least = std::max(least, static_cast<double>(maxima_[order[rank]] + 1) / (permutations + 1));
+            out.p_adjusted[order[rank]] = least;
+        }
+        std::partial_sum(pooled_.rbegin(), pooled_.rend(), pooled_.rbegin());
+        double most = 1;
+        for (std::size_t weaker = 0; weaker < order.size(); ++weaker) {
+            const double p =
+                static_cast<double>(pooled_[bin_of(observed[order[weaker]])] + 1) / (permutations * tests + 1);
+            most = std::min(most, p * tests / (tests - static_cast<double>(weaker)));
+            out.q[order[weaker]] = most;
+        }
+    }
+
+private:
+    static constexpr std::size_t bins_per_unit = 512;
+    static constexpr std::size_t bins = 64 * bins_per_unit;
+
+    [[nodiscard]] std::size_t bin_of(double r2) const {
+        return static_cast<std::size_t>(std::min(r2 * scale_, bins - 1.0));
+    }
+
+    std::vector<std::uint64_t> maxima_;  ///< Permutations in which this column or a weaker one reached its R2.
+    std::vector<std::uint64_t> pooled_;  ///< A histogram over all columns and permutations.
+    double scale_;
+};
+
+class ColumnTest {
+public:
+    ColumnTest(const Training& training, const Context& context)
+        : algebra_(context.cpu, context.stop),
+          cases_(training),
+          contrasts_(contrasts_of(training, cases_, algebra_)),
+          columns_(training.features.cols),
+          random_(context.random) {
+        const Matrix cases = cases_.of(training.features);
+        const ColumnMoments moments = column_moments(cases.view(), std::vector<Index>(cases.rows(), 1));
+        packed_ = algebra_.pack_columns(kernels::centred(cases.view(), moments.means.data()));
+        for (Index col = 0; col < columns_; ++col) {
+            if (moments.variances[col] > 0) {
+                order_.push_back(col);
+            }
+        }
+    }
+
+    Explanation::Association run(std::size_t permutations) {
+        if (contrasts_.empty() || cases_.freedom() <= contrasts_.size()) {
+            return {};
+        }
+        std::vector<Index> unmoved(cases_.size());
+        std::iota(unmoved.begin(), unmoved.end(), Index{0});
+        const Dense correlations = correlate({unmoved});
+        std::vector<double> observed(columns_);
+        sum_squares(correlations.block(), observed);
+        std::ranges::stable_sort(order_, {}, [&](Index col) { return observed[col]; });
+
+        const std::vector<double> none(columns_, undefined);
+        Explanation::Association found{contrasts_.size() == 1 ? "t" : "F", permutations, none, none, none};
+        const auto tested = static_cast<double>(contrasts_.size());
+        for (const Index col : order_) {
+            const double rest = std::max(1 - observed[col], std::numeric_limits<double>::epsilon());
+            const double f = observed[col] / tested / rest * (static_cast<double>(cases_.freedom()) - tested);
+            found.statistic[col] = tested > 1 ? f : std::copysign(std::sqrt(f), correlations[0][col]);
+        }
+        count(permutations, observed).write(observed, order_, found);
+        return found;
+    }
+
+private:
+    /// Of each column with each contrast, for one permutation after another.
+    [[nodiscard]] Dense correlate(const std::vector<std::vector<Index>>& permutations) const {
+        Dense moved(permutations.size() * contrasts_.size(), cases_.size());
+        std::size_t row = 0;
+        for (const std::vector<Index>& sources : permutations) {
+            for (const std::vector<double>& contrast : contrasts_) {
+                std::ranges::transform(sources, moved[row++], [&](Index source) { return contrast[source]; });
+            }
+        }
+        Dense correlations(moved.rows(), columns_);
+        algebra_.multiply(moved.block().by_rows(), packed_.factor(), correlations.block());
+        return correlations;
+    }
+
+    static void sum_squares(const kernels::Block& correlations, std::vector<double>& sums) {
+        std::ranges::fill(sums, 0);
+        for (std::size_t row = 0; row < correlations.rows; ++row) {
+            std::transform(sums.begin(), sums.end(), correlations[row], sums.begin(),
+                           [](double sum, double r) { return sum + r * r; });
+        }
+    }
+
+    [[nodiscard]] NullCounts count(std::size_t permutations, std::span<const double> observed) const {
+        constexpr std::size_t together = 48;
+        const std::size_t width = contrasts_.size();
+        const std::size_t step = std::max<std::size_t>(together / width, 1);
+        const std::size_t parts = std::min(current_threads(), permutations / step + 1);
+        std::vector counts(parts,
+                           NullCounts(columns_, static_cast<double>(cases_.freedom()) / static_cast<double>(width)));
+        for_each_index(parts, [&](std::size_t part) {
+            std::vector<double> permuted(columns_);
+            for (std::size_t first = part * step; first < permutations; first += parts * step) {
+                algebra_.throw_if_stopped();
+                std::vector<std::vector<Index>> drawn;
+                for (std::size_t index = first; index < std::min(first + step, permutations); ++index) {
+                    drawn.push_back(cases_.permuted(random_.fork(index)));
+                }
+                const Dense correlations = correlate(drawn);
+                for (std::size_t i = 0; i < drawn.size(); ++i) {
+                    sum_squares(correlations.block().rows_from(i * width, width), permuted);
+                    counts[part].add(permuted, observed, order_);
+                }
+            }
+        });
+        std::for_each(counts.begin() + 1, counts.end(), [&](const NullCounts& more) { counts.front().add(more); });
+        return counts.front();
+    }
+
+    Algebra algebra_;
+    Cases cases_;
+    std::vector<std::vector<double>> contrasts_;
+    std::size_t columns_;
+    Random random_;
+    kernels::Panels packed_;
+    std::vector<Index> order_;  ///< The columns that vary.
+};
+
+}  // namespace
+
+Explanation::Association test_columns(const Training& training, std::size_t permutations, const Context& context) {
+    return ColumnTest(training, context).run(permutations);
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,132 @@
+#include "models/explain/reliance.hpp"
+
+#include "kernels/dense.hpp"
+#include "metrics/scorer.hpp"
+#include "resample/shuffle.hpp"
+
+#include <cmath>
+#include <map>
+
+namespace foldspan::models {
+namespace {
+
+/// For each row, the place of a row of the next unit in a random cycle. Empty if there is only one unit.
+std::vector<Index> draw_donors(const Labels& labels, std::span<const Index> rows, Random random) {
+    std::map<Index, std::vector<Index>> places;
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+        places[labels.units[rows[place]]].push_back(static_cast<Index>(place));
+    }
+    std::vector<std::vector<Index>> units;
+    units.reserve(places.size());
+    for (auto& [unit, own] : places) {
+        // Rows of a unit often stand in the order of their targets, and must not be paired by it.
+        resample::shuffle(std::span(units.emplace_back(std::move(own))), random);
+    }
+    resample::shuffle(std::span(units), random);
+    std::vector<Index> donors(units.size() > 1 ? rows.size() : 0);
+    for (std::size_t unit = 0; !donors.empty() && unit < units.size(); ++unit) {
+        const std::vector<Index>& next = units[(unit + 1) % units.size()];
+        for (std::size_t i = 0; i < units[unit].size(); ++i) {
+            donors[units[unit][i]] = next[i % next.size()];
+        }
+    }
+    return donors;
+}
+
+}  // namespace
+
+Reliance::Reliance(const Labels& labels, Output output, Rows fitted, std::vector<Band> bands)
+    : labels_(labels), output_(output), estimates_indicators_(labels.classes > 0), bands_(std::move(bands)) {
+    for (std::size_t row = 0; estimates_indicators_ && row < fitted.rows; ++row) {
+        estimates_indicators_ = metrics::sums_to_one(fitted[row].first(labels.classes));
+    }
+}
+
+std::string Reliance::loss_name() const {
+    if (labels_.classes == 0) {
+        return "mse";
+    }
+    return estimates_indicators_ ? "brier" : "error_rate";
+}
+
+std::vector<double> Reliance::losses(std::span<const Index> rows, Rows outputs) const {
+    std::vector<double> found = metrics::predicted_from(outputs, output_);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double truth = labels_.targets[rows[i]];
+        if (!std::ranges::all_of(outputs[i].first(std::max<std::size_t>(labels_.classes, 1)),
+                                 [](double value) { return !std::isnan(value); })) {
+            throw Error("a prediction is not a number");
+        }
+        if (labels_.classes == 0) {
+            found[i] = (found[i] - truth) * (found[i] - truth);
+        } else if (estimates_indicators_) {
+            found[i] = 0;
+            for (std::size_t label = 0; label < labels_.classes; ++label) {
+                const double error = outputs[i][label] - (static_cast<double>(label) == truth ? 1 : 0);
+                found[i] += error * error / (labels_.classes == 2 ? 2 : 1);
+            }
+        } else {
+            found[i] = found[i] == truth ? 0 : 1;
+        }
+    }
+    return found;
+}
+
+void Reliance::measure(const Tested& tested, const Shuffled& shuffled, Context& context, metrics::Refit& refit) const {
+    const std::vector<Index> donors = draw_donors(labels_, tested.rows, context.random.fork(0));
+    if (donors.empty()) {
+        return;
+    }
+    refit.rows.assign(tested.rows.begin(), tested.rows.end());
+    refit.donors = gather(tested.rows, donors);
+    refit.rises.resize(donors.size() * bands_.size());
+    const std::vector<double> before = losses(tested.rows, tested.outputs);
+    Matrix outputs(donors.size(), tested.outputs.cols);
+    for (std::size_t band = 0; band < bands_.size(); ++band) {
+        context.throw_if_stopped();
+        shuffled(bands_[band], donors, outputs);
+        const std::vector<double> after = losses(tested.rows, outputs.view());
+        for (std::size_t i = 0; i < donors.size(); ++i) {
+            refit.rises[i * bands_.size() + band] = after[i] - before[i];
+        }
+    }
+}
+
+void Reliance::measure(const Tested& tested, const Fitted& model, Context& context, metrics::Refit& refit) const {
+    const Rows own = tested.features;
+    Matrix mixed(own.rows, own.cols);
+    std::copy_n(own.data, own.rows * own.cols, mixed.data());
+    const auto shuffled = [&](Band band, std::span<const Index> donors, Matrix& outputs) {
+        const auto take = [&](std::size_t row, std::size_t from) {
+            std::copy_n(&own[from][band.first], band.end - band.first, &mixed[row][band.first]);
+        };
+        for (std::size_t row = 0; row < own.rows; ++row) {
+            take(row, donors[row]);
+        }
+        model.predict(mixed.view(), outputs.mutable_view());
+        for (std::size_t row = 0; row < own.rows; ++row) {
+            take(row, row);
+        }
+    };
+    measure(tested, shuffled, context, refit);
+}
+
+void Reliance::measure(const Tested& tested, const Matrix& coefficients, Context& context,
+                       metrics::Refit& refit) const {
+    const kernels::Algebra algebra(context.cpu);
+    std::vector<double> parts(tested.rows.size());
+    const auto shuffled = [&](Band band, std::span<const Index> donors, Matrix& outputs) {
+        for (std::size_t output = 0; output < outputs.cols(); ++output) {
+            for (std::size_t row = 0; row < parts.size(); ++row) {
+                parts[row] = algebra.dot(&coefficients[output][band.first], &tested.features[row][band.first],
+                                         band.end - band.first);
+            }
+            for (std::size_t row = 0; row < parts.size(); ++row) {
+                outputs[row][output] = tested.outputs[row][output] + (parts[donors[row]] - parts[row]);
+            }
+        }
+    };
+    measure(tested, shuffled, context, refit);
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "metrics/split_outcome.hpp"
+#include "models/core/fitted.hpp"
+#include "models/explain/bands.hpp"
+
+namespace foldspan::models {
+
+/// A fit's test rows.
+struct Tested {
+    std::span<const Index> rows;
+    Rows features;  ///< Those of `rows`, as the fit takes them.
+    Rows outputs;
+};
+
+/// Measures how much a fit's held-out loss rises when a band of columns comes from another unit.
+class Reliance {
+public:
+    Reliance() = default;
+    /// `fitted` holds outputs of the model, which show what kind its scores are.
+    Reliance(const Labels& labels, Output output, Rows fitted, std::vector<Band> bands);
+
+    [[nodiscard]] std::string loss_name() const;
+    [[nodiscard]] const std::vector<Band>& bands() const { return bands_; }
+
+    /// These fill all of a Refit but its weights. The second needs no predictions.
+    void measure(const Tested& tested, const Fitted& model, Context& context, metrics::Refit& refit) const;
+    void measure(const Tested& tested, const Matrix& coefficients, Context& context, metrics::Refit& refit) const;
+
+private:
+    /// Writes the outputs of the tested rows when each has the band of its donor, whose place among them is given.
+    using Shuffled = std::function<void(Band band, std::span<const Index> donors, Matrix& outputs)>;
+
+    void measure(const Tested& tested, const Shuffled& shuffled, Context& context, metrics::Refit& refit) const;
+    [[nodiscard]] std::vector<double> losses(std::span<const Index> rows, Rows outputs) const;
+
+    Labels labels_;
+    Output output_ = Output::values;
+    bool estimates_indicators_ = false;
+    std::vector<Band> bands_;
+};
+
+}  // namespace foldspan::models

@@ -1,0 +1,237 @@
+#include "report/content/findings.hpp"
+
+#include "base/text.hpp"
+#include "inference/stats/distributions.hpp"
+#include "report/content/words.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::report {
+namespace {
+
+constexpr std::size_t most_named = 3;
+
+double alpha_of(const View& view) { return 1 - view.result().statistics.level; }
+
+/// The first `most` indices by falling size. Those without one are left out.
+std::vector<std::size_t> largest(std::size_t count, std::size_t most, const auto& size_of) {
+    std::vector<std::size_t> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](std::size_t index) { return std::isnan(size_of(index)); });
+    std::ranges::stable_sort(order, std::greater(), size_of);
+    order.resize(std::min(most, order.size()));
+    return order;
+}
+
+std::vector<std::size_t> most_related(const Explanation& explanation, std::size_t most) {
+    const std::vector<double>& statistic = explanation.association.statistic;
+    return largest(statistic.size(), most, [&](std::size_t feature) { return std::abs(statistic[feature]); });
+}
+
+std::string spelled(const Value& value) {
+    Digits digits;
+    digits.include(value);
+    const Rounded text = digits.round(value);
+    return text.low.empty() ? text.estimate : text.estimate + " " + text.range();
+}
+
+std::string fit_sentence(const Explained& explained) {
+    const Explanation& explanation = explained.explanation;
+    std::vector<std::string> settings = explanation.settings;
+    for (std::string& setting : settings) {
+        if (const std::size_t equals = setting.find('='); equals != std::string::npos) {
+            setting.replace(equals, 1, " = ");
+        }
+    }
+    const std::string tuned = settings.empty() ? "" : "Tuned on all rows, it has " + series(settings) + ".";
+    if (!std::isfinite(explanation.r2y) || !std::isfinite(explanation.r2x)) {
+        return tuned;
+    }
+    const double q2 = score_of(explained.model, "q2").estimate;
+    return fmt::format("{}{}Its fit to all rows has R2X {:.3f} and R2Y {:.3f}{}.", tuned, tuned.empty() ? "" : " ",
+                       explanation.r2x, explanation.r2y,
+                       std::isfinite(q2) ? fmt::format(", against a Q2 of {:.3f} on held-out rows", q2) : "");
+}
+
+std::string association_sentence(const View& view, const Explanation& explanation) {
+    const Explanation::Association& association = explanation.association;
+    if (association.statistic.empty()) {
+        return {};
+    }
+    const double alpha = alpha_of(view);
+    if (1 / static_cast<double>(association.permutations + 1) >= alpha) {
+        return fmt::format("With {}, no feature could be shown to be related to the target.",
+                           counted(association.permutations, "permutation"));
+    }
+    std::vector<std::size_t> related = most_related(explanation, association.statistic.size());
+    std::erase_if(related, [&](std::size_t feature) { return !is_related(view, explanation, feature); });
+    const auto discoveries = std::ranges::count_if(association.q, [&](double q) { return q < alpha; });
+    std::vector<std::string> names;
+    for (const std::size_t feature : std::span(related).first(std::min(most_named, related.size()))) {
+        names.push_back(view.label(explanation.features[feature]));
+    }
+    return fmt::format(
+        "Taken one by one, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at that false "
+        "discovery rate.",
+        related.empty() ? "none" : std::to_string(related.size()), counted(explanation.features.size(), "feature"),
+        related.size() > 1 ? "are related" : "is shown to be related", percent(alpha),
+        names.empty() ? ""
+                      : fmt::format(" ({}{})", names.size() < related.size() ? "most strongly " : "", series(names)),
+        discoveries == 0 ? "none" : std::to_string(discoveries));
+}
+
+std::string reliance_sentence(const View& view, const Explanation& explanation) {
+    std::vector<const Explanation::Band*> bands = top_bands(explanation, explanation.reliance.size());
+    if (bands.empty() || !std::isfinite(bands.front()->low)) {
+        return {};
+    }
+    const bool are_bands = bands.size() < explanation.features.size();
+    std::erase_if(bands, [&](const Explanation::Band* band) { return !is_relied_on(view, explanation, *band); });
+    if (bands.empty()) {
+        return fmt::format("No single {} is shown to be needed for its predictions.",
+                           are_bands ? "band of features" : "feature");
+    }
+    const Explanation::Band& first = *bands.front();
+    return fmt::format(
+        "It relies on {}{}, whose shuffling between samples raises the held-out {} by {}.",
+        bands.size() > 1
+            ? fmt::format("{} {}, most of all on ", bands.size(), are_bands ? "bands of features" : "features")
+            : "",
+        band_label(view, first), loss_phrase(explanation), spelled({first.estimate, first.low, first.high}));
+}
+
+std::string outlier_sentence(const View& view, const Explanation& explanation) {
+    const std::size_t count = explanation.outliers.size();
+    if (count == 0) {
+        return explanation.samples.q.empty() ? "" : "No row stands out.";
+    }
+    std::vector<std::string> names;
+    for (const Explanation::Outlier& outlier : explanation.outliers) {
+        if (const std::string name = row_label(view, outlier.row, outlier.name);
+            names.size() < most_named && std::ranges::count(names, name) == 0) {
+            names.push_back(name);
+        }
+    }
+    return fmt::format("{} unusual or hard to predict{} {}.",
+                       count == 1 ? "One row is" : fmt::format("{} rows are", count),
+                       count > most_named ? ", among them" : ":", series(names));
+}
+
+}  // namespace
+
+std::vector<Explained> explained_models(const View& view, std::size_t most) {
+    std::vector<Explained> explained;
+    for (const ModelResult* model : view.ranking()) {
+        if (const auto& explanation = model->explanation; explanation && explained.size() < most) {
+            explained.push_back({*model, *explanation});
+        }
+    }
+    return explained;
+}
+
+const Explanation::Coefficients* main_coefficients(const View& view, const Explanation& explanation) {
+    const auto& outputs = explanation.coefficients;
+    if (outputs.empty() || outputs.size() > 2) {
+        return nullptr;
+    }
+    return outputs.front().name == view.result().data.positive ? &outputs.front() : &outputs.back();
+}
+
+Weight main_weight(const View& view, const Explanation& explanation) {
+    if (!explanation.vip.estimate.empty()) {
+        return {"VIP", &explanation.vip};
+    }
+    if (!explanation.impurity_gain.estimate.empty()) {
+        return {"Impurity gain", &explanation.impurity_gain};
+    }
+    return {"Coefficient", main_coefficients(view, explanation), true};
+}
+
+Value value_at(const Explanation::Estimates& estimates, std::size_t feature) {
+    const auto at = [&](const std::vector<double>& values) { return values.empty() ? undefined : values[feature]; };
+    return {at(estimates.estimate), at(estimates.low), at(estimates.high)};
+}
+
+std::vector<std::size_t> top_features(const View& view, const Explanation& explanation, std::size_t most) {
+    const Weight weight = main_weight(view, explanation);
+    if (weight.values == nullptr) {
+        return most_related(explanation, most);
+    }
+    return largest(explanation.features.size(), most, [&](std::size_t feature) {
+        const auto [estimate, low, high] = value_at(*weight.values, feature);
+        return std::abs(estimate) / (weight.is_signed && std::isfinite(low) ? high - low : 1);
+    });
+}
+
+bool is_related(const View& view, const Explanation& explanation, std::size_t feature) {
+    const std::vector<double>& p = explanation.association.p_adjusted;
+    return !p.empty() && p[feature] < alpha_of(view);
+}
+
+std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most) {
+    const auto& bands = explanation.reliance;
+    std::vector<const Explanation::Band*> top;
+    for (const std::size_t index :
+         largest(bands.size(), most, [&](std::size_t band) { return bands[band].estimate; })) {
+        top.push_back(&bands[index]);
+    }
+    return top;
+}
+
+std::string band_label(const View& view, const Explanation::Band& band) {
+    return view.label(band.from) + (band.to == band.from ? "" : " to " + view.label(band.to));
+}
+
+bool is_relied_on(const View& view, const Explanation& explanation, const Explanation::Band& band) {
+    const double tail = alpha_of(view) / 2;
+    const double widening = inference::normal_quantile(1 - tail / static_cast<double>(explanation.reliance.size())) /
+                            inference::normal_quantile(1 - tail);
+    return band.estimate > widening * (band.estimate - band.low);
+}
+
+std::string loss_phrase(const Explanation& explanation) {
+    if (explanation.reliance_loss == "error_rate") {
+        return "error rate";
+    }
+    return explanation.reliance_loss == "brier" ? "Brier score" : "mean squared error";
+}
+
+std::string row_label(const View& view, Index row, const std::string& name) {
+    if (name.empty()) {
+        return "row " + std::to_string(row);
+    }
+    return (to_number(name) ? "sample " : "") + view.label(name);
+}
+
+std::vector<std::string> findings_of(const View& view, const Explained& explained) {
+    const Explanation& explanation = explained.explanation;
+    std::vector sentences{fit_sentence(explained), reliance_sentence(view, explanation),
+                          association_sentence(view, explanation), outlier_sentence(view, explanation)};
+    std::erase(sentences, "");
+    return sentences;
+}
+
+std::string learning_finding(const View& view, const LearningCurve& curve) {
+    if (curve.rows.empty() || !std::isfinite(curve.gain.low) || !std::isfinite(curve.gain.high)) {
+        return "Whether more samples would help cannot be told, since the gain has no interval.";
+    }
+    const std::string metric = view.phrase(view.main_metric());
+    const std::string gain =
+        fmt::format("from {:.0f} to {:.0f} training rows, the gain in {} was {}", curve.rows.back() / 2,
+                    curve.rows.back(), metric, spelled(value_of(curve.gain)));
+    const bool goes_on = std::isfinite(curve.doubled);
+    if (curve.gain.low <= 0 && !goes_on) {
+        return fmt::format("It is not shown that more samples would help: {}.", gain);
+    }
+    return fmt::format("More samples {}: {}. {}",
+                       curve.gain.low > 0 ? "would probably help" : "may help, though the evidence is weak", gain,
+                       goes_on ? fmt::format("If the curve goes on as it has, twice the rows would give about {}.",
+                                             view.digits(view.main_metric()).round(curve.doubled))
+                               : "The curve is too uneven to say by how much.");
+}
+
+}  // namespace foldspan::report

@@ -1,0 +1,128 @@
+#include "report/figures/figures.hpp"
+
+#include "report/figures/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace foldspan::report {
+namespace {
+
+constexpr double height = 230;
+
+struct CurvePoint {
+    double x = 0;
+    Value value;
+};
+
+/// Points joined by a line, each with a bar for its interval. The axes grow to hold them.
+Chart curve_chart(std::vector<CurvePoint> points, double width, Axis x, Axis y) {
+    std::erase_if(points, [](const CurvePoint& point) {
+        return !std::isfinite(point.x) || !std::isfinite(point.value.estimate);
+    });
+    std::ranges::stable_sort(points, {}, &CurvePoint::x);
+    for (const auto& [place, value] : points) {
+        x.range.include(place);
+        y.range.include(std::array{value.estimate, value.low, value.high});
+    }
+    Chart chart(width, height, x, y);
+    Path line;
+    Path bars;
+    Path dots;
+    for (const auto& [place, value] : points) {
+        const Point at = chart.at(place, value.estimate);
+        line.data().empty() ? line.move(at) : line.line(at);
+        dots.dot(at);
+        if (std::isfinite(value.low) && std::isfinite(value.high)) {
+            bars.move(chart.at(place, value.low)).line(chart.at(place, value.high));
+        }
+    }
+    chart.svg().draw(bars, "axis");
+    chart.svg().draw(line, "curve line0");
+    chart.svg().draw(dots, "dots");
+    return chart;
+}
+
+std::string tuning_svg(const View& view, const TunedParameter& parameter, double width) {
+    constexpr double wide_range = 50;
+    const TuningCurve& curve = parameter.curve;
+    const auto [least, most] = std::ranges::minmax(curve.values);
+    const bool is_logarithmic = curve.labels.empty() && least > 0 && most > wide_range * least;
+    std::vector<CurvePoint> points;
+    for (std::size_t i = 0; i < curve.values.size(); ++i) {
+        const double place = curve.labels.empty() ? curve.values[i] : static_cast<double>(i + 1);
+        points.push_back({is_logarithmic ? std::log10(place) : place,
+                          {curve.mean[i], curve.mean[i] - curve.se[i], curve.mean[i] + curve.se[i]}});
+    }
+    const std::string name = view.label(parameter.name);
+    const bool is_whole =
+        std::ranges::all_of(points, [](const CurvePoint& point) { return point.x == std::floor(point.x); });
+    const std::string title = curve.labels.empty() ? name : name + ", in the order given";
+    return curve_chart(std::move(points), width,
+                       {is_logarithmic ? "log10 of " + name : title, {}, is_whole ? 1.0 : 0.0},
+                       {view.heading(view.main_metric())})
+        .svg()
+        .markup();
+}
+
+std::string learning_svg(const View& view, const LearningCurve& curve, double width) {
+    std::vector<CurvePoint> points;
+    points.reserve(curve.rows.size());
+    for (std::size_t i = 0; i < curve.rows.size(); ++i) {
+        points.push_back({curve.rows[i], {curve.estimate[i], curve.low[i], curve.high[i]}});
+    }
+    const bool goes_on = !points.empty() && std::isfinite(curve.doubled);
+    Axis x{"Training rows", {0, goes_on ? 2 * curve.rows.back() : 1}, 1};
+    Axis y{view.heading(view.main_metric())};
+    y.range.include(curve.doubled);
+    Chart chart = curve_chart(points, width, x, y);
+    if (goes_on) {
+        const Point end = chart.at(2 * curve.rows.back(), curve.doubled);
+        chart.svg().line(chart.at(curve.rows.back(), curve.estimate.back()), end, "guide");
+        chart.svg().circle(end, 3, "point open");
+    }
+    return chart.svg().markup();
+}
+
+}  // namespace
+
+Figure tuning_curve_figure(const View& view) {
+    std::vector<std::pair<const ModelResult*, const TunedParameter*>> curves;
+    for (const ModelResult& model : view.result().models) {
+        for (const TunedParameter& parameter : model.tuning) {
+            if (parameter.curve.values.size() > 1) {
+                curves.emplace_back(&model, &parameter);
+            }
+        }
+    }
+    Figure figure{.caption = fmt::format("The {} on the inner folds at each value that tuning tried, with one standard "
+                                         "error, averaged over the splits.",
+                                         view.phrase(view.main_metric())),
+                  .per_row = panels_per_row(curves.size())};
+    for (const auto& [model, parameter] : curves) {
+        figure.panels.push_back({view.model(model->name), tuning_svg(view, *parameter, panel_width(figure.per_row))});
+    }
+    return figure;
+}
+
+Figure learning_curve_figure(const View& view) {
+    const std::vector<ModelResult>& models = view.result().models;
+    const auto count =
+        std::ranges::count_if(models, [](const ModelResult& model) { return model.learning_curve.has_value(); });
+    Figure figure{.per_row = panels_per_row(static_cast<std::size_t>(count))};
+    bool goes_on = false;
+    for (const ModelResult& model : models) {
+        if (const auto& curve = model.learning_curve) {
+            figure.panels.push_back({view.model(model.name), learning_svg(view, *curve, panel_width(figure.per_row))});
+            goes_on = goes_on || std::isfinite(curve->doubled);
+        }
+    }
+    figure.caption =
+        fmt::format("The {} when each split trains on only a part of its rows, with {} intervals.{}",
+                    view.phrase(view.main_metric()), view.level(), goes_on ? " An open point is extrapolated." : "");
+    return figure;
+}
+
+}  // namespace foldspan::report

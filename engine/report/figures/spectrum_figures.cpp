@@ -1,0 +1,243 @@
+#include "report/figures/figures.hpp"
+
+#include "data/columns.hpp"
+#include "report/figures/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace foldspan::report {
+namespace {
+
+/// Draws values over the features that lie on the axis.
+class SpectralAxis {
+public:
+    SpectralAxis(const View& view, const Explanation& explanation) {
+        const DataSummary& data = view.result().data;
+        const std::size_t count = explanation.features.size();
+        const bool has_axis = data.columns.positions.size() == count;
+        stretches_ = data::stretches_of(has_axis ? &data.columns : nullptr, count);
+        places_.resize(count);
+        std::iota(places_.begin(), places_.end(), 1.0);
+        places_ = has_axis ? data.columns.positions : places_;
+        axis_.title = has_axis ? "Position on the spectral axis" : "Feature";
+        axis_.range.include(places_);
+    }
+
+    [[nodiscard]] double place(std::size_t feature) const { return places_[feature]; }
+
+    /// Widens `y` to the values on the axis.
+    void include(Axis& y, std::span<const double> values) const {
+        for (std::size_t feature = 0; feature < values.size(); ++feature) {
+            y.range.include(std::isfinite(places_[feature]) ? values[feature] : undefined);
+        }
+    }
+
+    [[nodiscard]] Chart chart(const Axis& y, double height) const { return {page_width, height, axis_, y}; }
+
+    void draw_line(Chart& chart, std::span<const double> values, std::string_view style) const {
+        Path path;
+        for (const std::vector<Index>& stretch : stretches_) {
+            trace(path, chart, thinned(stretch, values), values, false);
+        }
+        chart.svg().draw(path, style);
+    }
+
+    void draw_ribbon(Chart& chart, std::span<const double> low, std::span<const double> high,
+                     std::string_view style) const {
+        Path path;
+        for (const std::vector<Index>& stretch : stretches_) {
+            std::vector<Index> back = thinned(stretch, low);
+            std::ranges::reverse(back);
+            trace(path, chart, back, low, trace(path, chart, thinned(stretch, high), high, false));
+        }
+        chart.svg().draw(path, style);
+    }
+
+private:
+    /// Of more features than there are pixels, each few keep their lowest and highest, so that no peak is lost.
+    [[nodiscard]] std::vector<Index> thinned(std::vector<Index> features, std::span<const double> values) const {
+        std::erase_if(features, [&](Index feature) { return values.empty() || !std::isfinite(values[feature]); });
+        const std::size_t step = 1 + places_.size() / static_cast<std::size_t>(page_width);
+        std::vector<Index> kept;
+        for (std::size_t first = 0; first < features.size(); first += step) {
+            const auto few = std::span(features).subspan(first, std::min(step, features.size() - first));
+            const auto [lowest, highest] =
+                std::ranges::minmax_element(few, {}, [&](Index feature) { return values[feature]; });
+            kept.push_back(*std::min(lowest, highest));
+            if (lowest != highest) {
+                kept.push_back(*std::max(lowest, highest));
+            }
+        }
+        return kept;
+    }
+
+    /// Returns whether the line has begun.
+    bool trace(Path& path, const Chart& chart, std::span<const Index> features, std::span<const double> values,
+               bool has_begun) const {
+        for (const Index feature : features) {
+            const Point at = chart.at(places_[feature], values[feature]);
+            has_begun ? path.line(at) : path.move(at);
+            has_begun = true;
+        }
+        return has_begun;
+    }
+
+    data::Stretches stretches_;
+    std::vector<double> places_;
+    Axis axis_;
+};
+
+constexpr double panel_height = 175;
+
+Panel weight_panel(const SpectralAxis& axis, const std::string& title, const Explanation::Estimates& weights,
+                   double guide) {
+    Axis y{title};
+    for (const std::vector<double>* values : {&weights.estimate, &weights.low, &weights.high}) {
+        axis.include(y, *values);
+    }
+    Chart chart = axis.chart(y, panel_height);
+    axis.draw_ribbon(chart, weights.low, weights.high, "ribbon");
+    if (std::isfinite(guide)) {
+        chart.svg().line(chart.at(-HUGE_VAL, guide), chart.at(HUGE_VAL, guide), "guide");
+    }
+    axis.draw_line(chart, weights.estimate, "thin line0");
+    return {"How the model weighs each feature", chart.svg().markup()};
+}
+
+Panel association_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
+    const std::vector<double>& statistic = explanation.association.statistic;
+    Axis y{explanation.association.test, {0, 0}};
+    axis.include(y, statistic);
+    Chart chart = axis.chart(y, panel_height);
+    Path related;
+    double last = -HUGE_VAL;
+    for (std::size_t feature = 0; feature < statistic.size(); ++feature) {
+        const Point at = chart.at(axis.place(feature), statistic[feature]);
+        if (is_related(view, explanation, feature) && std::isfinite(axis.place(feature)) &&
+            std::abs(at.x - last) >= 1) {
+            related.dot(at);
+            last = at.x;
+        }
+    }
+    axis.draw_line(chart, statistic, "axis");
+    chart.svg().draw(related, "dots fine training");
+    return {"How each feature by itself is related to the target", chart.svg().markup()};
+}
+
+Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
+    Axis y{"Rise in loss", {0, 0}};
+    for (const Explanation::Band& band : explanation.reliance) {
+        y.range.include(std::array{band.estimate, band.low, band.high});
+    }
+    Chart chart = axis.chart(y, panel_height);
+    const std::vector<std::string>& names = explanation.features;
+    auto first = names.begin();
+    Path intervals;
+    for (const Explanation::Band& band : explanation.reliance) {
+        const auto last = std::find(first, names.end(), band.to);
+        if (last == names.end()) {
+            break;
+        }
+        const double from = axis.place(static_cast<std::size_t>(first - names.begin()));
+        const double to = axis.place(static_cast<std::size_t>(last - names.begin()));
+        first = last + 1;
+        if (std::isfinite(from + to + band.estimate)) {
+            chart.svg().box(chart.at(from, 0), chart.at(to, band.estimate),
+                            is_relied_on(view, explanation, band) ? "box shade5" : "box open");
+        }
+        if (std::isfinite(from + to + band.low + band.high)) {
+            intervals.move(chart.at((from + to) / 2, band.low)).line(chart.at((from + to) / 2, band.high));
+        }
+    }
+    chart.svg().draw(intervals, "axis");
+    return {"What the model relies on", chart.svg().markup()};
+}
+
+/// Spectra often differ by too little to be seen beside their peaks.
+std::string differences_svg(const SpectralAxis& axis, std::vector<Explanation::Spectrum> spectra,
+                            const std::vector<std::string>& styles) {
+    Axis y{"Less their mean"};
+    for (std::size_t feature = 0; feature < spectra.front().mean.size(); ++feature) {
+        double mean = 0;
+        for (const Explanation::Spectrum& spectrum : spectra) {
+            mean += spectrum.mean[feature] / static_cast<double>(spectra.size());
+        }
+        for (Explanation::Spectrum& spectrum : spectra) {
+            spectrum.mean[feature] -= mean;
+        }
+    }
+    for (const Explanation::Spectrum& spectrum : spectra) {
+        axis.include(y, spectrum.mean);
+    }
+    Chart chart = axis.chart(y, panel_height);
+    for (std::size_t i = 0; i < spectra.size(); ++i) {
+        axis.draw_line(chart, spectra[i].mean, styles[i]);
+    }
+    return chart.svg().markup();
+}
+
+}  // namespace
+
+Figure spectra_figure(const View& view, const Explanation& explanation) {
+    if (explanation.spectra.empty()) {
+        return {};
+    }
+    const SpectralAxis axis(view, explanation);
+    Axis y{"Value"};
+    std::vector<Explanation::Estimates> spreads;
+    for (const Explanation::Spectrum& spectrum : explanation.spectra) {
+        Explanation::Estimates& spread = spreads.emplace_back();
+        std::ranges::transform(spectrum.mean, spectrum.sd, std::back_inserter(spread.low), std::minus<>());
+        std::ranges::transform(spectrum.mean, spectrum.sd, std::back_inserter(spread.high), std::plus<>());
+        axis.include(y, spread.low);
+        axis.include(y, spread.high);
+    }
+    Chart chart = axis.chart(y, panel_height);
+    std::vector<LegendEntry> legend;
+    std::vector<std::string> styles(spreads.size(), "other");
+    for (std::size_t i = 0; spreads.size() <= Path::shapes && i < spreads.size(); ++i) {
+        axis.draw_ribbon(chart, spreads[i].low, spreads[i].high, "ribbon faint");
+        styles[i] = fmt::format("thin line{}", i);
+        legend.push_back({styles[i], view.class_label(explanation.spectra[i].name)});
+    }
+    for (std::size_t i = 0; i < spreads.size(); ++i) {
+        axis.draw_line(chart, explanation.spectra[i].mean, styles[i]);
+    }
+    return {
+        fmt::format("The mean spectrum of each {}{}, after any row-wise steps that the model begins with. Below are "
+                    "their differences.",
+                    view.result().data.classes.empty() ? "third of the target's values" : "class",
+                    legend.empty() ? "" : ", with one standard deviation in grey"),
+        {{.svg = chart.svg().markup()}, {.svg = differences_svg(axis, explanation.spectra, styles), .legend = legend}}};
+}
+
+Figure importance_figure(const View& view, const Explanation& explanation) {
+    if (explanation.spectra.empty()) {
+        return {};
+    }
+    const SpectralAxis axis(view, explanation);
+    Figure figure{"Importance along the axis."};
+    if (const Weight weight = main_weight(view, explanation); weight.values != nullptr) {
+        figure.panels.push_back(weight_panel(axis, weight.title, *weight.values, weight.is_signed ? 0 : undefined));
+        figure.caption +=
+            weight.values->low.empty() ? "" : fmt::format(" The band is the {} jackknife interval.", view.level());
+    }
+    if (!explanation.association.statistic.empty()) {
+        figure.panels.push_back(association_panel(view, axis, explanation));
+        figure.caption += fmt::format(" Dots mark the features whose family-wise p is below {:.3g}.",
+                                      1 - view.result().statistics.level);
+    }
+    if (!explanation.reliance.empty()) {
+        figure.panels.push_back(reliance_panel(view, axis, explanation));
+        figure.caption += fmt::format(
+            " Bars show the rise in the held-out {} when a band is shuffled between samples. They are filled where it "
+            "is above 0 even after a correction for all bands.",
+            loss_phrase(explanation));
+    }
+    return figure;
+}
+
+}  // namespace foldspan::report

@@ -1,0 +1,135 @@
+#include "spec/wording.hpp"
+
+#include "base/text.hpp"
+#include "models/compose/tuned.hpp"
+#include "models/core/spec_tree.hpp"
+#include "spec/identity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace foldspan::spec {
+namespace {
+
+struct Phrase {
+    std::string_view parameter;
+    std::string_view usual;      ///< The value takes the place of the star.
+    std::string_view special{};  ///< For the value `when`.
+    std::string_view when{};
+};
+
+/// A parameter means the same in every model that has it.
+constexpr auto phrases = std::to_array<Phrase>({
+    {"alpha", "a penalty of *"},
+    {"balance", "classes weighted equally"},
+    {"components", "* components", "1 component", "1"},
+    {"deriv", "a derivative of order *", "no derivative", "0"},
+    {"features", "a share of * of the features tried at each cut"},
+    {"folds", "* folds"},
+    {"k", "* of them kept"},
+    {"level", "a level of *"},
+    {"max_depth", "a depth of at most *", "no limit on the depth", "0"},
+    {"min_leaf", "at least * rows a leaf", "at least 1 row a leaf", "1"},
+    {"offset", "an offset of *", "no offset", "0"},
+    {"order", "a polynomial of degree *"},
+    {"probability", "scores calibrated to probabilities"},
+    {"quantile", "the * quantile as its aim", "the usual loss", "0"},
+    {"rate", "a learning rate of *"},
+    {"relative", "the penalty relative to the features' sum of squares"},
+    {"relative_alpha", "a penalty of * times the features' sum of squares"},
+    {"trees", "* trees", "1 tree", "1"},
+    {"window", "a window of * points"},
+});
+
+/// "1 to 15" for a range, and "1, 5 or 10" for a list.
+std::string value_words(std::string value) {
+    constexpr std::size_t most_listed = 5;
+    if (value.starts_with('[') && value.ends_with(']')) {
+        std::vector<std::string> values(1);
+        for (const char letter : value.substr(1, value.size() - 2)) {
+            if (letter == ',') {
+                values.emplace_back();
+            } else {
+                values.back() += letter;
+            }
+        }
+        return values.size() > most_listed
+                   ? fmt::format("{} to {} ({} values)", values.front(), values.back(), values.size())
+                   : series(values, "or");
+    }
+    const std::size_t dots = value.find("..");
+    return dots == std::string::npos ? value : value.replace(dots, 2, " to ");
+}
+
+std::string setting_words(const std::string& parameter, const std::string& value) {
+    const auto* phrase = std::ranges::find(phrases, parameter, &Phrase::parameter);
+    if (phrase == phrases.end()) {
+        return fmt::format("{} set to {}", parameter, value_words(value));
+    }
+    std::string words(value == phrase->when ? phrase->special : phrase->usual);
+    if (const std::size_t star = words.find('*'); star != std::string::npos) {
+        return words.replace(star, 1, value_words(value));
+    }
+    return value == "true" || value == phrase->when ? words : words + " or not";
+}
+
+class Wording {
+public:
+    Wording(std::string_view identity, std::set<std::string>& cited) : facts_(facts_of(identity)), cited_(cited) {}
+
+    std::string whole() { return of(facts_.tree); }
+
+private:
+    std::string of(const SpecTree& tree) {
+        if (tree.children.empty()) {
+            return part(tree);
+        }
+        if (tree.name == models::pipeline_joint.name) {
+            std::string words;
+            for (const SpecTree& child : tree.children) {
+                words += (words.empty() ? "" : "; then ") + of(child);
+            }
+            return words;
+        }
+        if (tree.name == "tuned") {
+            return fmt::format("the best of {}, of which the last was {}", counted(tree.children.size(), "candidate"),
+                               of(tree.children.back()));
+        }
+        std::string words = of(tree.children.front());
+        if (tree.name == models::intervals_joint.name && tree.children.back().name != models::tuning_node) {
+            return words + "; and then " + of(tree.children.back());
+        }
+        return tree.name == "softmax" ? words + "; then its scores calibrated to probabilities" : words;
+    }
+
+    std::string part(const SpecTree& tree) {
+        constexpr std::size_t longest = 300;
+        const auto found = std::ranges::find(facts_.parts, tree.name, &models::Descriptor::name);
+        if (found == facts_.parts.end() || (*found)->meaning.empty()) {
+            const std::string identity = models::identity_of(tree);
+            return identity.size() > longest ? in_quotes(identity) : identity;
+        }
+        const models::Descriptor& part = **found;
+        std::vector<std::string> settings;
+        settings.reserve(tree.parameters.size());
+        for (const auto& [name, value] : tree.parameters) {
+            settings.push_back(setting_words(name, value));
+        }
+        const bool is_new = !part.citation.empty() && cited_.insert(part.citation).second;
+        return part.meaning + (is_new ? " (" + part.citation + ")" : "") +
+               (settings.empty() ? "" : " with " + series(settings));
+    }
+
+    ModelFacts facts_;
+    std::set<std::string>& cited_;
+};
+
+}  // namespace
+
+std::string in_words(std::string_view identity, std::set<std::string>& cited) {
+    return Wording(identity, cited).whole();
+}
+
+}  // namespace foldspan::spec
