@@ -18,7 +18,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 from threadpoolctl import threadpool_limits
 
-ROWS, COMPONENTS, BANDS = 400, 10, 20
+ROWS, COMPONENTS, BANDS, PERMUTATIONS = 400, 10, 20, 2000
 
 
 def fit(x: Array, y: Array, scaled: bool) -> Any:
@@ -30,8 +30,18 @@ def vip(model: Any) -> Array:
     return np.asarray(np.sqrt(COLUMNS * (model.x_weights_**2 @ explained) / explained.sum()))
 
 
-def explain(x: Array, labels: NDArray[np.int64], scaled: bool) -> tuple[Array, Array]:
-    """The VIP on all rows, and the bands' mean rises. One column of 0 and 1 is the quickest coding of two classes."""
+def adjusted_p(x: Array, y: Array, rng: np.random.Generator) -> Array:
+    """Step-down max-T p-values, with all permutations in one matrix product."""
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    observed = np.abs((y - y.mean()) @ x)
+    order = np.argsort(observed)
+    permuted = np.abs(rng.permuted(np.tile(y - y.mean(), (PERMUTATIONS, 1)), axis=1) @ x[:, order])
+    reached = (np.maximum.accumulate(permuted, axis=1) >= observed[order]).sum(axis=0)
+    return np.asarray(np.maximum.accumulate((reached[::-1] + 1) / (PERMUTATIONS + 1))[::-1][np.argsort(order)])
+
+
+def explain(x: Array, labels: NDArray[np.int64], scaled: bool) -> tuple[Array, Array, Array]:
+    """The VIP on all rows, the bands' mean rises, and p-values. One column is the quickest coding of two classes."""
     y = labels.astype(float)
     rng = np.random.default_rng(0)
     weights, rises = [], []
@@ -48,7 +58,7 @@ def explain(x: Array, labels: NDArray[np.int64], scaled: bool) -> tuple[Array, A
             losses.append(((model.predict(mixed) - y[test]) ** 2).mean())
             mixed[:, band] = own[:, band]
         rises.append(np.array(losses[1:]) - losses[0])
-    return vip(fit(x, y, scaled)), np.mean(rises, axis=0)
+    return vip(fit(x, y, scaled)), np.mean(rises, axis=0), adjusted_p(x, y, rng)
 
 
 def run(program: Path, data: Path, spec: str, *flags: str) -> Any:
@@ -71,13 +81,17 @@ def main() -> None:
             rounds = []
             for _ in range(3):
                 start = time.perf_counter()
-                their_vip, their_rises = explain(x, labels, scaled)
+                their_vip, their_rises, their_p = explain(x, labels, scaled)
                 theirs = time.perf_counter() - start
                 result = run(program, data, spec, "--explain")
                 rounds.append((run(program, data, spec)["run"]["seconds"], result["run"]["seconds"], theirs))
             found = result["models"][0]["explanation"]
             rises = [band["estimate"] for band in found["reliance"]]
-            if not np.allclose(found["vip"]["estimate"], their_vip) or np.corrcoef(rises, their_rises)[0, 1] < 0.99:
+            if (
+                not np.allclose(found["vip"]["estimate"], their_vip)
+                or not np.allclose(found["association"]["p_adjusted"], their_p, atol=0.06)
+                or np.corrcoef(rises, their_rises)[0, 1] < 0.99
+            ):
                 sys.exit("the two explanations disagree")
             bare, ours, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
             print(f"| {'scale' if scaled else 'none'} | {bare:.3f} | {ours:.3f} | {theirs:.2f} | {theirs / ours:.1f} |")

@@ -14,6 +14,7 @@
 namespace foldspan::models {
 namespace {
 
+constexpr std::size_t folds = 5;
 constexpr std::size_t even_sample = 1000;
 constexpr std::size_t most_beyond_a_limit = 100;
 
@@ -37,7 +38,7 @@ double robust_limit(std::vector<double> distances) {
 /// For all rows. Those that no fold held out get their distances from the fit to the sample.
 std::array<std::vector<double>, distance_count> distances_of(const Model& model, const Training& training,
                                                              const Context& context) {
-    const HeldOutDistances held_out = held_out_distances(model, training, context);
+    const HeldOutDistances held_out = held_out_distances(model, training, folds, context);
     Matrix all(training.features.rows, distance_count);
     if (held_out.rows.size() < all.rows()) {
         held_out.whole->predict(training.features, all.mutable_view());

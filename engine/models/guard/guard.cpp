@@ -14,7 +14,7 @@ namespace foldspan::models {
 namespace {
 
 constexpr double least_false_alarms = 0.01;
-constexpr std::size_t folds = 10;
+constexpr std::size_t guard_folds = 10;
 constexpr std::size_t most_principal = 10;
 /// Enough for that share of false alarms. The components of more would take long to find.
 constexpr std::size_t most_units = 1000;
@@ -107,7 +107,8 @@ std::vector<bool> Guard::find_unlike(Rows features) const {
     return unlike;
 }
 
-HeldOutDistances held_out_distances(const Model& model, const Training& training, const Context& context) {
+HeldOutDistances held_out_distances(const Model& model, const Training& training, std::size_t folds,
+                                    const Context& context) {
     const Split sample = sample_of(training, context.random.fork(0));
     std::vector<Split> splits = inner_splits(training, sample, folds, context.random.fork(1));
     splits.push_back({sample.train, sample.counts, {}});
@@ -147,7 +148,7 @@ HeldOutDistances held_out_distances(const Model& model, const Training& training
 }
 
 Guard fit_guard(const Model& model, const Training& training, Context& context) {
-    const HeldOutDistances held_out = held_out_distances(model, training, context);
+    const HeldOutDistances held_out = held_out_distances(model, training, guard_folds, context);
     Guard guard{.distances = held_out.whole, .never_flat = never_flat_columns(training)};
     set_limits(guard, held_out.values, held_out.rows, training);
     return guard;

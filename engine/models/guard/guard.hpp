@@ -32,7 +32,8 @@ struct HeldOutDistances {
 };
 
 /// Takes and throws what fit_guard() does.
-HeldOutDistances held_out_distances(const Model& model, const Training& training, const Context& context);
+HeldOutDistances held_out_distances(const Model& model, const Training& training, std::size_t folds,
+                                    const Context& context);
 
 /// The guard for `model`, whose tuning must be decided. Its limits are a conformal bound on the distances of held-out
 /// units. Throws Error if there are too few of those, or if a step fails.

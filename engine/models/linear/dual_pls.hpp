@@ -9,10 +9,14 @@ namespace foldspan::models::linear {
 struct DualPls {
     const Fit* fit = nullptr;
     const double* factors = nullptr;  ///< Of the columns, if they are scaled.
-    /// Two for each component, over all rows: the mix of them that is its weight, then its weighted scores of unit
+    /// Over all rows: the mix of them that is each component's weight, and then each one's weighted scores of unit
     /// length.
-    std::vector<std::vector<double>> mixes{};
+    /// With one target, the weights are its residuals, and the last residual stands in for all the scores.
+    std::vector<std::vector<double>> weights{};
+    std::vector<std::vector<double>> scores{};
     std::vector<std::vector<double>> target_loadings{};
+
+    [[nodiscard]] std::size_t mixes() const { return weights.size() + scores.size(); }
 };
 
 /// Takes each model back to the columns, all in one pass over the features, and explains its fit.

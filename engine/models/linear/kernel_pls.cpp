@@ -85,12 +85,17 @@ public:
 private:
     /// The weight of a component mixes the targets as its loadings on them do.
     void keep_component() {
-        std::vector<double> mix(rows_);
+        const bool is_single = residuals_.rows() == 1;
+        std::vector<double>& weight = dual_.weights.emplace_back(rows_);
         for (std::size_t column = 0; column < residuals_.rows(); ++column) {
-            algebra_.add_scaled(mix.data(), loadings_[column], residuals_[column], rows_);
+            algebra_.add_scaled(weight.data(), is_single ? 1 : loadings_[column], residuals_[column], rows_);
         }
-        dual_.mixes.push_back(std::move(mix));
-        dual_.mixes.emplace_back(weighted_scores_[count_], weighted_scores_[count_] + rows_);
+        if (is_single) {
+            dual_.scores = {weight};
+            algebra_.add_scaled(dual_.scores[0].data(), -loadings_[0], weighted_scores_[count_], rows_);
+        } else {
+            dual_.scores.emplace_back(weighted_scores_[count_], weighted_scores_[count_] + rows_);
+        }
         dual_.target_loadings.push_back(loadings_);
     }
 

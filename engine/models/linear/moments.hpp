@@ -37,10 +37,10 @@ public:
         double magnitude = 0;  ///< The scaled sum of squares of all rows, or of the drawn ones if that is larger.
     };
     [[nodiscard]] Scaling scaling(const Algebra& algebra, const Response& response) const;
-
-private:
+    /// Of a fit's rows, each as often as it was drawn.
     [[nodiscard]] ColumnSums counted_sums(const Algebra& algebra, const Response& response) const;
 
+private:
     Rows features_;
     std::vector<double> centre_;
     ColumnSums sums_;
