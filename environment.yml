@@ -25,5 +25,7 @@ dependencies:
   - pugixml
   - libiconv
   - libutf8proc
+  - libsvm
+  - tomlplusplus
   - doctest
   - benchmark

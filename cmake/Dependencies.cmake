@@ -16,3 +16,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(foldspan_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(foldspan_zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(foldspan_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+# LIBSVM has neither.
+find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
+find_library(LIBSVM_LIBRARY svm REQUIRED)
+add_library(libsvm UNKNOWN IMPORTED)
+set_target_properties(libsvm PROPERTIES IMPORTED_LOCATION ${LIBSVM_LIBRARY})

@@ -15,7 +15,7 @@ endif()
 target_link_libraries(foldspan_internal INTERFACE
     TBB::tbb Eigen3::Eigen xtensor xsimd Boost::headers fmt::fmt nlohmann_json::nlohmann_json FastFloat::fast_float
     ZLIB::ZLIB pugixml::pugixml PkgConfig::foldspan_xxhash PkgConfig::foldspan_zip $<LINK_ONLY:PkgConfig::foldspan_utf8proc>
-    $<LINK_ONLY:Iconv::Iconv> ${CMAKE_DL_LIBS})
+    $<LINK_ONLY:Iconv::Iconv> $<LINK_ONLY:libsvm> ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(base|cli|kernels/per_level)/")
@@ -25,6 +25,7 @@ foldspan_add_kernels(sealed_kernels ${kernel_sources})
 # At -Og, g++ 12 raises this falsely inside std::stop_source.
 set_source_files_properties(run/cluster/cluster.cpp PROPERTIES COMPILE_OPTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set_source_files_properties(models/neighbours/libsvm.cpp PROPERTIES INCLUDE_DIRECTORIES ${LIBSVM_INCLUDE_DIR})
 # oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.
 set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
     SKIP_PRECOMPILE_HEADERS ON)

@@ -75,6 +75,20 @@ std::vector<Cell> confirming_cells() {
     };
 }
 
+/// Models whose fits change by jumps, alone and against nearly identical rivals.
+std::vector<Cell> family_cells() {
+    constexpr const char* lasso = "enet(alpha_share=0.15,l1=1)";
+    constexpr const char* svm = "svm(relative_c=1,relative_gamma=1)";
+    return {
+        {.name = "lasso-value", .model = lasso, .units = 60, .rivals = 0.5, .kfold_only = true, .sets = 1000},
+        {.name = "lasso-value-alike", .model = lasso, .units = 60, .rivals = 0.999, .kfold_only = true, .sets = 1000},
+        {.name = "lasso-two-alike", .model = lasso, .units = 60, .features = 10, .classes = 2, .rivals = 0.999, .kfold_only = true, .sets = 1000},
+        {.name = "svm-two", .model = svm, .units = 60, .features = 10, .classes = 2, .rivals = 0.5, .kfold_only = true, .sets = 1000},
+        {.name = "svm-two-alike", .model = svm, .units = 60, .features = 10, .classes = 2, .rivals = 0.999, .kfold_only = true, .sets = 1000},
+        {.name = "svm-value-alike", .model = svm, .units = 60, .features = 10, .rivals = 0.999, .kfold_only = true, .sets = 1000},
+    };
+}
+
 std::vector<Cell> baseline_cells() {
     constexpr const char* plsda = "plsda(components=2)";
     return {
@@ -134,7 +148,7 @@ std::vector<Cell> outside_cells() {
 
 std::vector<Cell> all_cells() {
     std::vector<Cell> cells = design_cells();
-    for (const std::vector<Cell>& more : {confirming_cells(), outside_cells()}) {
+    for (const std::vector<Cell>& more : {confirming_cells(), family_cells(), outside_cells()}) {
         for (Cell cell : more) {
             cell.confirms = true;
             cells.push_back(cell);

@@ -30,6 +30,7 @@ int run_program(const std::string& program, const std::vector<std::unique_ptr<Co
                 char** argv);
 
 std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> study_command();
 std::unique_ptr<Command> splits_command();
 std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> compare_command();

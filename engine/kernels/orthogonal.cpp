@@ -124,4 +124,16 @@ bool extend_basis(const Algebra& algebra, std::vector<std::vector<double>>& basi
     return after > rounding_share * before;
 }
 
+void solve_symmetric(const Block& matrix, double shift, const Block& sides, const Block& solutions) {
+    const std::size_t size = matrix.rows;
+    Dense system(size, size + sides.rows);
+    for (std::size_t row = 0; row < size; ++row) {
+        for (std::size_t col = 0; col < system.cols(); ++col) {
+            system[row][col] = col < size ? matrix[std::min(row, col)][std::max(row, col)] : sides[col - size][row];
+        }
+        system[row][row] += shift;
+    }
+    solve_shortest(system.block(), static_cast<double>(size) * std::numeric_limits<double>::epsilon(), solutions);
+}
+
 }  // namespace foldspan::kernels

@@ -25,4 +25,8 @@ void leading_eigenvector(const Block& matrix, double* out);
 /// Adds to an orthonormal basis what `vector` has beyond it, unless that is only rounding. Says whether it did.
 bool extend_basis(const Algebra& algebra, std::vector<std::vector<double>>& basis, std::vector<double> vector);
 
+/// The shortest solutions of (matrix + shift I) x = side, for a symmetric matrix given by its upper triangle and a side
+/// in each row. Directions that are only rounding count as zero.
+void solve_symmetric(const Block& matrix, double shift, const Block& sides, const Block& solutions);
+
 }  // namespace foldspan::kernels

@@ -87,7 +87,8 @@ Split draw_bootstrap(const Units& units, Random& random) {
     return split;
 }
 
-Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block) {
+Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block,
+                    std::size_t window) {
     std::vector<double> begins(units.size(), std::numeric_limits<double>::infinity());
     std::vector<double> ends(units.size(), -std::numeric_limits<double>::infinity());
     for (std::size_t i = 0; i < units.rows().size(); ++i) {
@@ -105,8 +106,13 @@ Split forward_split(const Units& units, const Labels& labels, std::size_t blocks
     const std::size_t length = units.size() / (blocks + 1);
     const std::size_t start = units.size() - (blocks - block) * length;
     std::vector<Index> marks(units.size(), Units::unused);
-    for (std::size_t i = 0; i < start - std::min(start, labels.gap); ++i) {
-        marks[order[i]] = ends[order[i]] < begins[order[start]] ? 0 : Units::unused;
+    std::size_t room = window > 0 ? window : units.size();
+    for (std::size_t i = start - std::min(start, labels.gap); room > 0 && i-- > 0;) {
+        const double lead = begins[order[start]] - ends[order[i]];
+        if (lead > 0 && lead >= labels.time_gap) {
+            marks[order[i]] = 0;
+            --room;
+        }
     }
     for (std::size_t i = start; i < start + length; ++i) {
         marks[order[i]] = 1;

@@ -14,7 +14,9 @@ Split draw_holdout(const Units& units, std::size_t tested, Random random);
 Split draw_bootstrap(const Units& units, Random& random);
 
 /// Block `block` of `blocks` equal stretches that end with the latest unit. It trains on the earlier units, less the
-/// last `labels.gap` of them and any that reach into the stretch's time; that may leave none.
-Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block);
+/// last `labels.gap` of them and any that reach into the stretch's time; that may leave none. Any that
+/// end within `labels.time_gap` of it are left out too, and then all but the latest `window`, unless that is 0.
+Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block,
+                    std::size_t window = 0);
 
 }  // namespace foldspan::resample

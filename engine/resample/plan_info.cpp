@@ -85,17 +85,26 @@ public:
             throw Error(fmt::format("{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
                                     counted(units_.size(), unit_word()), plan.blocks, unit_word()));
         }
-        // Later blocks train on all that the first one does.
-        if (forward_split(units_, labels_, plan.blocks, 0).train.empty()) {
-            throw Error(
-                fmt::format("the first of {} forward blocks has nothing to train on: after a gap of {}, no {} "
-                            "ends before the block begins. Use fewer blocks or a smaller gap, and check that "
-                            "the times differ.",
-                            plan.blocks, plan.gap, unit_word()));
+        if (!(plan.time_gap >= 0) || std::isinf(plan.time_gap)) {
+            throw Error(fmt::format("Forward::time_gap must be 0 or more, not {}.", plan.time_gap));
         }
+        // Later blocks have at least the rows to train on that the first one has.
+        if (forward_split(units_, labels_, plan.blocks, 0).train.empty()) {
+            throw Error(fmt::format(
+                "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} "
+                "ends before the block begins. Use fewer blocks or a smaller gap, and check that "
+                "the times differ.",
+                plan.blocks, plan.time_gap > 0 ? fmt::format("{} in time", plan.time_gap) : std::to_string(plan.gap),
+                unit_word()));
+        }
+        const std::string more = plan.window > 0 || plan.time_gap > 0
+                                     ? fmt::format(",window={},time_gap={}", plan.window, plan.time_gap)
+                                     : "";
         PlanInfo info{even_shape(PlanKind::forward, 1, plan.blocks),
-                      fmt::format("forward(blocks={},gap={})", plan.blocks, plan.gap), class_warnings()};
+                      fmt::format("forward(blocks={},gap={}{})", plan.blocks, plan.gap, more), class_warnings()};
         info.shape.summary.gap = plan.gap;
+        info.shape.summary.window = plan.window;
+        info.shape.summary.time_gap = plan.time_gap;
         return info;
     }
 

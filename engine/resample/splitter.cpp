@@ -44,7 +44,7 @@ public:
     }
 
     DrawnSplit draw(const Forward& plan, std::size_t index) {
-        return {forward_split(units_, labels_, plan.blocks, index)};
+        return {forward_split(units_, labels_, plan.blocks, index, plan.window)};
     }
 
     DrawnSplit draw(const Bootstrap& /*plan*/, std::size_t index) {
@@ -97,6 +97,7 @@ Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint
     };
     if (const auto* forward = std::get_if<Forward>(&plan)) {
         follow_time(forward->gap);
+        labels_.time_gap = forward->time_gap;
     }
     shared->info = inspect_plan(plan, observations, labels_, *units_);
     if (shared->info.forward_gap) {

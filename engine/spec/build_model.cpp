@@ -2,13 +2,16 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "models/compose/threshold.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/built_in_step.hpp"
+#include "spec/common_settings.hpp"
 #include "spec/grid_axis.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace foldspan::spec {
 namespace {
@@ -66,6 +69,9 @@ void check_setting_names(const StageText& text, const RegistryEntry& entry) {
             throw Error(fmt::format("{} takes no parameters. Leave out {}", entry.name, in_quotes(setting.name)));
         }
         if (std::ranges::find(valid, setting.name) == valid.end()) {
+            if (entry.make_model) {
+                valid.insert(valid.end(), {"threshold", "draws"});
+            }
             throw_unknown(entry.name + " parameter", setting.name, valid);
         }
         if (std::ranges::count(text.settings, setting.name, &SettingText::name) > 1) {
@@ -76,15 +82,16 @@ void check_setting_names(const StageText& text, const RegistryEntry& entry) {
 
 /// The entry's alternative parameters that are not in use.
 std::vector<std::string> unused_alternatives(const StageText& text, const RegistryEntry& entry) {
-    std::vector<std::string> unused = entry.alternatives;
-    const std::size_t given = std::erase_if(unused, [&](const std::string& name) {
-        return std::ranges::count(text.settings, name, &SettingText::name) > 0;
-    });
-    if (given > 1) {
-        throw Error(fmt::format("{} takes only one of {}", entry.name, listed(entry.alternatives)));
-    }
-    if (given == 0 && !unused.empty()) {
-        unused.erase(unused.begin());
+    std::vector<std::string> unused;
+    for (const std::vector<std::string>& choices : entry.alternatives) {
+        std::vector<std::string> others = choices;
+        const std::size_t given = std::erase_if(others, [&](const std::string& name) {
+            return std::ranges::count(text.settings, name, &SettingText::name) > 0;
+        });
+        if (given > 1) {
+            throw Error(fmt::format("{} takes only one of {}", entry.name, listed(choices)));
+        }
+        unused.insert(unused.end(), others.begin() + (given == 0 ? 1 : 0), others.end());
     }
     return unused;
 }
@@ -105,6 +112,13 @@ std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
             axes.emplace_back(parameter, read_values(parameter.default_value));
         }
     }
+    for (const auto& [setting, meaningless] : entry.unused_with) {
+        const auto is_set = [&wanted = setting](const Axis& axis) { return axis.name() + "=" + axis.text() == wanted; };
+        if (std::ranges::any_of(axes, is_set)) {
+            std::erase_if(
+                axes, [&names = meaningless](const Axis& axis) { return std::ranges::count(names, axis.name()) > 0; });
+        }
+    }
     return axes;
 }
 
@@ -120,20 +134,33 @@ std::vector<Stage> resolve(const std::vector<StageText>& texts, Entries entries)
     return stages;
 }
 
-std::size_t grid_size(const std::vector<Stage>& stages) {
+std::size_t grid_size(const std::vector<Stage>& stages, bool is_drawn_from) {
+    const std::size_t most = is_drawn_from ? 1'000'000'000 : most_candidates;
     std::size_t size = 1;
     for (const Stage& stage : stages) {
         for (const Axis& axis : stage.axes) {
             size *= axis.size();
-            if (size > most_candidates) {
+            if (size > most) {
                 throw Error(fmt::format(
-                    "its lists and ranges make more than {} combinations to try. Shorten them, and mind that plsda, "
-                    "pls and ridge tune themselves unless given one value",
-                    most_candidates));
+                    "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by "
+                    "giving the model draws=50. Mind that most models tune themselves unless given one value",
+                    most));
             }
         }
     }
     return size;
+}
+
+/// The places of the combinations to try, rising. A draw is the same in every run, so the identity need not name it.
+std::set<std::size_t> grid_points(std::size_t size, std::optional<std::size_t> draws) {
+    std::set<std::size_t> points;
+    Random random(0, "grid");
+    for (std::size_t last = size - std::min(draws.value_or(size), size); last < size; ++last) {
+        if (!points.insert(random.below(static_cast<std::uint32_t>(last + 1))).second) {
+            points.insert(last);
+        }
+    }
+    return points;
 }
 
 void add_steps(const Stage& stage, std::map<std::string, std::string> values, std::vector<Step>& steps) {
@@ -184,7 +211,11 @@ std::vector<SpecTree> trees_of(const std::vector<Stage>& stages) {
     for (const Stage& stage : stages) {
         SpecTree& tree = trees.emplace_back(SpecTree{stage.entry->name});
         for (const Axis& axis : stage.axes) {
-            tree.parameters.emplace_back(axis.name(), axis.text());
+            const auto& parameter = *std::ranges::find(stage.entry->parameters, axis.name(), &Parameter::name);
+            if (axis.text() != parameter.default_value ||
+                std::ranges::count(stage.entry->named_only_if_set, axis.name()) == 0) {
+                tree.parameters.emplace_back(axis.name(), axis.text());
+            }
         }
     }
     return trees;
@@ -208,20 +239,28 @@ std::string fingerprint(const std::vector<Stage>& stages, const Model& model) {
 }  // namespace
 
 Model build_model(const std::vector<StageText>& stages, Entries entries, const TuningOptions& tuning) {
-    const std::vector<Stage> resolved = resolve(stages, entries);
-    const std::size_t size = grid_size(resolved);
+    std::vector<StageText> texts = stages;
+    const auto last = std::ranges::find(entries, texts.back().name, &RegistryEntry::name);
+    const CommonSettings common =
+        last != entries.end() ? take_common_settings(texts.back(), (*last)->parameters) : CommonSettings();
+    const std::vector<Stage> resolved = resolve(texts, entries);
+    const std::size_t size = grid_size(resolved, common.draws.has_value());
     std::vector<Candidate> candidates;
-    candidates.reserve(size);
-    for (std::size_t index = 0; index < size; ++index) {
-        candidates.push_back(candidate_at(resolved, index, size));
+    for (const std::size_t index : grid_points(size, common.draws)) {
+        Model& candidate = candidates.emplace_back(candidate_at(resolved, index, size)).model;
+        if (common.has_threshold) {
+            candidate = models::with_threshold(candidate, common.threshold, tuning.folds);
+        }
     }
     const Model model = size == 1 ? candidates.front().model : tuned(std::move(candidates), tuning);
     std::vector<SpecTree> trees = trees_of(resolved);
+    std::ranges::copy(common.parameters(), std::back_inserter(trees.back().parameters));
     if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {
         trees.back() = models::join(models::checksum_joint, {trees.back(), {checksum}});
     }
     SpecTree tree = models::join(models::pipeline_joint, std::move(trees));
-    if (size > 1 && models::settings_of(tuning) != models::settings_of({})) {
+    if ((size > 1 || (common.has_threshold && !common.threshold)) &&
+        models::settings_of(tuning) != models::settings_of({})) {
         tree = models::join(models::intervals_joint,
                             {std::move(tree), {std::string(models::tuning_node), models::settings_of(tuning)}});
     }

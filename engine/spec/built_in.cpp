@@ -19,6 +19,14 @@ Descriptor describe_ridge();
 Descriptor describe_forest();
 Descriptor describe_boost();
 Descriptor describe_baseline();
+Descriptor describe_logistic();
+Descriptor describe_enet();
+Descriptor describe_lda();
+Descriptor describe_svm();
+Descriptor describe_knn();
+Descriptor describe_linear_scores();
+Descriptor describe_threshold();
+
 Descriptor describe_pipeline();
 Descriptor describe_softmax();
 Descriptor describe_distances();
@@ -32,11 +40,13 @@ namespace foldspan::spec {
 std::span<const models::Descriptor> built_ins() {
     using namespace models;
     static const std::vector<Descriptor> all = [] {
-        std::vector list{describe_log(),       describe_impute(),   describe_snv(),      describe_msc(),
-                         describe_savgol(),    describe_scale(),    describe_pca(),      describe_select(),
-                         describe_plsda(),     describe_pls(),      describe_ridge(),    describe_forest(),
-                         describe_boost(),     describe_baseline(), describe_pipeline(), describe_softmax(),
-                         describe_distances(), describe_tuning()};
+        std::vector list{describe_log(),       describe_impute(),        describe_snv(),      describe_msc(),
+                         describe_savgol(),    describe_scale(),         describe_pca(),      describe_select(),
+                         describe_plsda(),     describe_pls(),           describe_ridge(),    describe_forest(),
+                         describe_boost(),     describe_logistic(),      describe_enet(),     describe_lda(),
+                         describe_svm(),       describe_knn(),           describe_baseline(), describe_pipeline(),
+                         describe_threshold(), describe_linear_scores(), describe_softmax(),  describe_distances(),
+                         describe_tuning()};
         std::ranges::move(describe_interval_methods(), std::back_inserter(list));
         return list;
     }();

@@ -84,7 +84,9 @@ double complexity(const Parameter& parameter, double value) {
 
 Axis::Axis(const Parameter& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
     for (const ValueText& value : typed) {
-        if (value.last) {
+        if (value.last && value.count) {
+            add_geometric(value.first, *value.last, *value.count);
+        } else if (value.last) {
             add_range(value.first, *value.last);
         } else {
             values_.push_back(read_value(parameter, value.first));
@@ -114,6 +116,29 @@ void Axis::add_range(const std::string& first, const std::string& last) {
     }
     for (std::size_t i = 0; i < count; ++i) {
         values_.push_back(low + stride * static_cast<double>(i));
+    }
+}
+
+void Axis::add_geometric(const std::string& first, const std::string& last, const std::string& count) {
+    const double from = read_value(*parameter_, first);
+    const double to = read_value(*parameter_, last);
+    const double size = to_number(count).value_or(0);
+    if (is_worded(*parameter_) || from <= 0 || to <= 0 || size < 2 || !is_whole(size)) {
+        throw Error(
+            fmt::format("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", name()));
+    }
+    if (size > most_candidates) {
+        throw_too_many(*parameter_);
+    }
+    for (std::size_t i = 0; i < static_cast<std::size_t>(size); ++i) {
+        const double share = static_cast<double>(i) / (size - 1);
+        // Rounded, so that a value can be typed back, and is the same with any maths library.
+        double value =
+            to_number(fmt::format("{:.10g}", std::pow(from, 1 - share) * std::pow(to, share))).value_or(from);
+        if (parameter_->kind != Kind::number) {
+            value = parameter_->kind == Kind::count ? std::round(value) : 2 * std::floor(value / 2) + 1;
+        }
+        values_.push_back(std::clamp(value, std::min(from, to), std::max(from, to)));
     }
 }
 

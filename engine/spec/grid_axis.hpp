@@ -29,6 +29,7 @@ public:
 
 private:
     void add_range(const std::string& first, const std::string& last);
+    void add_geometric(const std::string& first, const std::string& last, const std::string& count);
 
     const Parameter* parameter_;
     std::vector<double> values_;  ///< Flags and words are held by their place in the list of valid ones.

@@ -81,6 +81,16 @@ private:
 
     ValueText value() {
         ValueText found{word("a value"), std::nullopt};
+        if (found.first == "geom" && take("(")) {
+            const auto part = [&](std::string_view end) {
+                constexpr std::string_view wanted =
+                    "the first value, the last and their number, as in geom(1e-3,1e3,7),";
+                std::string text = word(wanted);
+                expect(end, wanted);
+                return text;
+            };
+            return {part(","), part(","), part(")")};
+        }
         if (take("..")) {
             found.last = word("the end of the range");
         }

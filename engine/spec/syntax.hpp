@@ -11,6 +11,7 @@ namespace foldspan::spec {
 struct ValueText {
     std::string first;
     std::optional<std::string> last;
+    std::optional<std::string> count{};  ///< Of a geometric range.
 };
 
 struct SettingText {
@@ -35,7 +36,7 @@ struct SpecText {
 ///     stage   = word ["(" [setting {"," setting}] ")"]
 ///     setting = word "=" values
 ///     values  = value | "[" value {"," value} "]"
-///     value   = word [".." word]
+///     value   = word [".." word] | "geom(" word "," word "," word ")"
 SpecText read_spec(std::string_view spec);
 
 /// Reads the `values` of the grammar above.

@@ -20,9 +20,22 @@ struct Phrase {
     std::string_view when{};
 };
 
-/// A parameter means the same in every model that has it.
+/// A parameter means the same in every model that has it, but where one is named in front.
 constexpr auto phrases = std::to_array<Phrase>({
     {"alpha", "a penalty of *"},
+    {"alpha_share", "a penalty of * times the least that leaves no feature"},
+    {"c", "a cost C of *"},
+    {"draws", "* of these combinations drawn at random"},
+    {"epsilon", "errors within * ignored"},
+    {"gamma", "a kernel parameter gamma of *"},
+    {"kernel", "a * kernel", "a radial kernel", "rbf"},
+    {"knn.k", "* neighbours", "1 neighbour", "1"},
+    {"l1", "an L1 share of *"},
+    {"relative_c", "a cost C of * for standardised data"},
+    {"relative_gamma", "a gamma of * over the features' total variance"},
+    {"rule", "classes assigned by the * rule"},
+    {"shrinkage", "the covariance shrunk by *"},
+    {"threshold", "a decision threshold of *", "a decision threshold tuned on inner folds", "tuned"},
     {"balance", "classes weighted equally"},
     {"components", "* components", "1 component", "1"},
     {"deriv", "a derivative of order *", "no derivative", "0"},
@@ -63,8 +76,9 @@ std::string value_words(std::string value) {
     return dots == std::string::npos ? value : value.replace(dots, 2, " to ");
 }
 
-std::string setting_words(const std::string& parameter, const std::string& value) {
-    const auto* phrase = std::ranges::find(phrases, parameter, &Phrase::parameter);
+std::string setting_words(const std::string& part, const std::string& parameter, const std::string& value) {
+    const auto* own = std::ranges::find(phrases, part + "." + parameter, &Phrase::parameter);
+    const auto* phrase = own != phrases.end() ? own : std::ranges::find(phrases, parameter, &Phrase::parameter);
     if (phrase == phrases.end()) {
         return fmt::format("{} set to {}", parameter, value_words(value));
     }
@@ -115,7 +129,7 @@ private:
         std::vector<std::string> settings;
         settings.reserve(tree.parameters.size());
         for (const auto& [name, value] : tree.parameters) {
-            settings.push_back(setting_words(name, value));
+            settings.push_back(setting_words(part.name, name, value));
         }
         const bool is_new = !part.citation.empty() && cited_.insert(part.citation).second;
         return part.meaning + (is_new ? " (" + part.citation + ")" : "") +

@@ -110,15 +110,18 @@ namespace foldspan {
 Result compare(const ScoreTable& table, double level) {
     const Stopwatch stopwatch;
     study::check_table(table, level);
-    Result result{.statistics = {.level = level, .compare = "wilcoxon", .metric = table.metric},
-                  .across = Across{table.data_sets, table.models, table.scores, {}, table.better},
-                  .warnings = table.warnings};
+    inference::check_control(table.control, table.models);
+    Result result{
+        .statistics = {.level = level, .compare = "wilcoxon", .metric = table.metric, .control = table.control},
+        .across = Across{table.data_sets, table.models, table.scores, {}, table.better},
+        .warnings = table.warnings};
     inference::rank_across(*result.across, level);
     for (std::size_t a = 0; a < table.models.size(); ++a) {
         for (std::size_t b = a + 1; b < table.models.size(); ++b) {
             result.comparisons.push_back(study::compare_pair(table, a, b));
         }
     }
+    inference::keep_control_pairs(result.comparisons, table.control);
     inference::adjust_by_holm(result.comparisons);
     study::add_cautions(table, level, result);
     result.methods_revision = inference::methods_revision;

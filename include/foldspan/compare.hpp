@@ -13,6 +13,7 @@ struct ScoreTable {
     std::string metric = "score";
     Better better = Better::higher;
     std::vector<std::string> warnings{};  ///< They are handed on to the result.
+    std::string control{};                ///< As in Statistics.
 };
 
 /// Friedman's test with ties and Nemenyi's critical difference in `across`, and in `comparisons` Wilcoxon's test for
@@ -22,6 +23,11 @@ FOLDSPAN_API Result compare(const ScoreTable& table, double level = 0.95);
 /// The estimates of one metric, by default the results' own main one. Results on the same data make one row. A model
 /// without an estimate on every data set is left out, with a warning.
 FOLDSPAN_API ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric = {});
+
+/// The result of a study: compare() of the results' main metrics, with the results themselves in Result::results. It
+/// takes the level and the control of the first. Where the main metrics differ, the models' ranks are compared. With
+/// under two models or data sets, the ranks are undefined and a warning says so.
+FOLDSPAN_API Result compare_results(std::vector<Result> results);
 
 /// Reads a table with a header of model names after a first column of data set names. `ignore` names columns to
 /// leave out, as in ReadOptions. The path "-" is standard input.

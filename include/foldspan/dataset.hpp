@@ -22,6 +22,7 @@ struct Labels {
     std::size_t gap = 0;                ///< With times: the units to leave out before test rows.
     /// Each row's place in the Dataset, from 0; a test set's rows follow the data's. If empty, row i is row i there.
     std::span<const Index> rows{};
+    double time_gap = 0;  ///< With times: as in Forward.
 
     [[nodiscard]] Task task() const { return classes > 0 ? Task::classification : Task::regression; }
 };

@@ -37,6 +37,8 @@ struct Holdout {
 struct Forward {
     std::size_t blocks = 5;
     std::size_t gap = 0;
+    std::size_t window = 0;  ///< Trains on only the latest so many units; 0 means all.
+    double time_gap = 0;     ///< Training rows end at least this long before the stretch, in the units of the times.
 };
 
 /// Draws units with replacement and tests on those not drawn.

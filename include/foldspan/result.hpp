@@ -22,6 +22,7 @@ struct Statistics {
     double equivalence = 0.01;     ///< For the `bayes` test: differences within this count as none.
     /// For two classes: adds the metric "sensitivity_at_0.9", or the like, for this specificity.
     double specificity = undefined;
+    std::string control{};  ///< A model's name. If given, the others are compared with it alone.
 };
 
 struct Estimate {
@@ -88,6 +89,9 @@ struct Plots {
     std::vector<double> predicted{};
     std::vector<double> low{};  ///< With prediction intervals.
     std::vector<double> high{};
+    /// For probabilities, in up to ten bins: the share of rows in a class against its mean probability. Of two classes
+    /// it is the positive one, and of more each row's likeliest. Its `area` is the mean gap between the two.
+    std::optional<Curve> reliability{};
 };
 
 /// The main metric when each split trains on only a part of its rows.
@@ -190,6 +194,8 @@ struct PlanSummary {
     std::size_t test_rows = 0;      ///< For a test set.
     std::size_t bootstrap = 0;      ///< For a test set: refits on bootstrap samples.
     std::size_t redrawn = 0;        ///< Bootstrap draws that left nothing out, and were made again.
+    std::size_t window = 0;         ///< With `time_gap`: as in Forward.
+    double time_gap = 0;
 };
 
 /// Facts about this execution. All else in a Result is the same however the work was run.
@@ -218,6 +224,7 @@ struct Result {
     RunFacts run{};
     /// Which rules the names of intervals and tests stand for: 0 for those of release 0.1, and 1 since.
     std::size_t methods_revision = 0;
+    std::vector<Result> results{};  ///< From compare_results(): one for each data set.
 };
 
 }  // namespace foldspan

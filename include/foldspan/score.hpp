@@ -46,6 +46,10 @@ struct ScoreOptions {
 /// Error.
 FOLDSPAN_API Result score(const PredictionTable& table, const ScoreOptions& options = {});
 
+/// The lines of all tables, with the source of the first. A table without models is one model, named by its source.
+/// Throws Error if their classes, or the columns that tell their splits and rows, differ.
+FOLDSPAN_API PredictionTable join_predictions(const std::vector<PredictionTable>& tables);
+
 /// Columns are given as in ReadOptions.
 struct PredictionFileOptions {
     std::string truth = "truth";

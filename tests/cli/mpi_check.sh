@@ -35,6 +35,21 @@ expect 0 -n 3 --bind-to none foldspan-mpi run "${explained[@]}" --json many.json
 same_numbers explained.json many.json
 grep -q '"selectivity_ratio"' many.json || fail "the result has no explanation"
 
+echo "a study, of which one data set fails"
+cat >study.toml <<STUDY
+file = "${table[0]}"
+target = "fat"
+ignore = "grade"
+repeats = 2
+models = { pls = "pls(components=3)", near = "knn(k=3)" }
+data = [{ name = "rows" }, { name = "bad", folds = 1 }, { name = "groups", group = "sample" }]
+STUDY
+foldspan study study.toml --json alone.json >/dev/null 2>&1 || true
+expect 1 -n 3 --bind-to none foldspan-mpi study study.toml --json many.json
+without_runs() { jq 'del(.run, .results[].run)' "$1"; }
+cmp <(without_runs alone.json) <(without_runs many.json)
+[ "$(jq '.results[1].run.ranks' many.json)" -eq 3 ] || fail "the last data set did not run on 3 ranks"
+
 echo "checkpoints pass between foldspan and foldspan-mpi"
 foldspan run "${study[@]}" --bootstrap 20 --checkpoint saved >/dev/null 2>&1
 expect 0 -n 3 foldspan-mpi run "${study[@]}" --bootstrap 60 --checkpoint saved --json many.json

@@ -61,7 +61,8 @@ std::vector<Case> every_kind_of_model() {
     std::vector<Case> cases;
     for (const char* spec :
          {"baseline", "log(offset=10) | impute | snv | msc | savgol(window=5,deriv=1) | ridge(alpha=1)",
-          "scale | pca(components=[2,3]) | forest(trees=2,max_depth=2)", "select(k=5) | boost(trees=1,max_depth=2)"}) {
+          "scale | pca(components=[2,3]) | forest(trees=2,max_depth=2)", "select(k=5) | boost(trees=1,max_depth=2)",
+          "enet(alpha=0.1)", "svm(c=1,gamma=0.05)", "knn(k=3)"}) {
         cases.push_back({values, parse_model(spec)});
         cases.push_back({classes, parse_model(spec)});
     }
@@ -69,6 +70,10 @@ std::vector<Case> every_kind_of_model() {
     cases.push_back({classes, with_prediction_intervals(plsda({.components = 2}), {.level = 0.5, .folds = 2})});
     // The guard's two distances take the place of two classes' scores.
     const Dataset two = with_axis(random_classes(30, columns, 2, 4));
+    for (const char* spec :
+         {"logistic(c=1,threshold=0.3)", "lda(shrinkage=0.5)", "svm(c=1,kernel=linear,threshold=tuned)"}) {
+        cases.push_back({two, parse_model(spec)});
+    }
     for (const Model& model : {plsda({.components = 2}), ridge()}) {
         cases.push_back({two, models::distances_after(model, two.columns().get(), 3)});
     }
@@ -121,9 +126,9 @@ TEST_CASE("every built-in step and model predicts the same bits after it is save
         }
     }
     for (const models::Descriptor& descriptor : spec::built_ins()) {
-        const bool is_only_a_name = !descriptor.make_model && !descriptor.make_step && descriptor.load_model == nullptr;
-        CHECK_MESSAGE((is_only_a_name || saved_names.contains(descriptor.name)), "no case above saves ",
-                      descriptor.name);
+        CHECK_MESSAGE(
+            (saved_names.contains(descriptor.name) || (descriptor.load_model == nullptr && !descriptor.make_step)),
+            "no case above saves ", descriptor.name);
     }
 }
 

@@ -37,6 +37,7 @@ public:
         flags.text("--metric", "NAME", metric_, "What to take from result files, or what a table holds");
         flags.toggle("--lower-is-better", lower_is_better_, "A table holds errors or losses");
         flags.list("--ignore", "COL,...", ignore_, "Leave out these models");
+        flags.text("--control", "MODEL", control_, "Compare each model with this one, and not all pairs");
         flags.number("--level", "L", level_, "For the critical difference and the verdict (0.95)");
         output_.declare(flags);
         format_.declare(flags);
@@ -52,6 +53,7 @@ public:
         if (lower_is_better_) {
             table.better = Better::lower;
         }
+        table.control = control_;
         output_.write(compare(table, level_));
         return ExitStatus::done;
     }
@@ -100,6 +102,7 @@ private:
 
     std::vector<std::string> paths_;
     std::string metric_;
+    std::string control_;
     bool lower_is_better_ = false;
     std::vector<std::string> ignore_;
     double level_ = Statistics{}.level;

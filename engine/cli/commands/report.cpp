@@ -26,6 +26,19 @@ TableFormat table_format(const std::string& name) {
     return TableFormat::csv;
 }
 
+Result result_for(const std::string& data_set, std::vector<Result> results) {
+    if (results.empty()) {
+        throw Error("--data picks a data set of a study, and this result is no study's. Leave it out.");
+    }
+    std::vector<std::string> names;
+    for (Result& result : results) {
+        if (names.emplace_back(result.data.name) == data_set) {
+            return std::move(result);
+        }
+    }
+    throw_unknown("data set", data_set, names);
+}
+
 class ReportCommand : public Command {
 public:
     [[nodiscard]] CommandHelp help() const override {
@@ -38,6 +51,7 @@ public:
 
     void declare(Flags& flags) override {
         flags.text("RESULT", "", path_, "A file that --json wrote; - for standard input");
+        flags.text("--data", "DATA_SET", data_set_, "For a study: show the result of this data set alone");
         flags.heading("Instead of the usual text");
         flags.list("--table", "NAME,...", tables_,
                    "Print tables, such as summary, metrics, comparisons, features or splits; 'all' prints each that "
@@ -70,6 +84,9 @@ public:
 private:
     [[nodiscard]] Result read() const {
         Result result = read_json(path_ == "-" ? "/dev/stdin" : path_);
+        if (!data_set_.empty()) {
+            result = result_for(data_set_, std::move(result.results));
+        }
         result.data.name = name_.empty() ? result.data.name : name_;
         result.data.unit = unit_.empty() ? result.data.unit : unit_;
         return result;
@@ -112,6 +129,7 @@ private:
     }
 
     std::string path_;
+    std::string data_set_;
     std::vector<std::string> tables_;
     std::string format_;
     bool methods_ = false;

@@ -13,7 +13,6 @@
 #include <iostream>
 
 namespace foldspan::cli {
-namespace {
 
 void print_forecast(const Forecast& forecast, std::size_t memory_limit) {
     ModelForecast all{.name = "total"};
@@ -38,8 +37,6 @@ void print_forecast(const Forecast& forecast, std::size_t memory_limit) {
                              memory_limit > 0 ? "; the limit is " + readable_bytes(memory_limit) : "");
     std::cout << "This was a dry run: times are estimates from a short trial, and nothing was written.\n";
 }
-
-}  // namespace
 
 CommandHelp RunCommand::help() const {
     return {
@@ -151,6 +148,7 @@ Inputs RunCommand::read_inputs(std::stop_token stop) const {
         const DataFile file = data_.read();
         inputs = {file.data(), models(file.data().task()), plan_.plan(file, data_, chosen.statistics.interval), chosen};
     });
+    check_saving(*inputs);
     return std::move(*inputs);
 }
 
@@ -158,31 +156,30 @@ Result RunCommand::compute(const Inputs& inputs) {
     return evaluate(inputs.data, inputs.models, inputs.plan, inputs.options);
 }
 
-std::string RunCommand::how_to_resume() const {
-    if (!checkpoint_) {
+std::string how_to_resume(const std::string& checkpoint) {
+    if (checkpoint.empty()) {
         return "foldspan: stopped, and nothing was saved. With --checkpoint DIR, the same command would resume.";
     }
     return fmt::format("foldspan: stopped. Finished work is saved in '{}': run the same command again to resume.",
-                       printable(*checkpoint_));
+                       printable(checkpoint));
 }
 
 ExitStatus RunCommand::run() {
     const Shard part = shard();
-    const StopOnSignal signals(how_to_resume());
+    const StopOnSignal signals(farewell());
     try {
         Inputs inputs = read_inputs(signals.token());
-        check_saving(inputs);
         if (dry_run_) {
             print_forecast(forecast(inputs.data, inputs.models, inputs.plan, inputs.options, part),
                            inputs.options.memory);
         } else if (is_sharded()) {
-            run_shard(std::move(inputs));
+            report_shard(run_shard(std::move(inputs)));
         } else {
-            return run_whole(std::move(inputs));
+            return run_whole(std::move(inputs), true).second;
         }
         return ExitStatus::done;
     } catch (const Stopped&) {
-        std::cerr << how_to_resume() + '\n';
+        std::cerr << farewell() + '\n';
         return ExitStatus::stopped;
     }
 }
@@ -198,9 +195,12 @@ void RunCommand::check_saving(const Inputs& inputs) const {
     }
 }
 
-ExitStatus RunCommand::run_whole(Inputs inputs) {
-    const std::vector<std::string> files{data_.path(), data_.options().labels.string(), data_.test_labels(),
-                                         plan_.file()};
+std::vector<std::string> RunCommand::input_files() const {
+    return {data_.path(), data_.options().labels.string(), data_.test_labels(), plan_.file()};
+}
+
+std::pair<Result, ExitStatus> RunCommand::run_whole(Inputs inputs, bool with_text) {
+    const std::vector<std::string> files = input_files();
     for (const std::string& input : files) {
         outputs_.flags().protect(input);
     }
@@ -209,14 +209,14 @@ ExitStatus RunCommand::run_whole(Inputs inputs) {
     save_.open(files, &outputs_.flags());
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
-    const Result result = compute(inputs);
+    Result result = compute(inputs);
     display.reset();
     // The result goes out first, so that a fit that fails does not lose it.
-    const ExitStatus status = outputs_.write(result);
+    const ExitStatus status = outputs_.write(result, with_text);
     if (save_.given()) {
         save_leader(inputs, result);
     }
-    return status;
+    return {std::move(result), status};
 }
 
 void RunCommand::save_leader(const Inputs& inputs, const Result& result) {
@@ -230,14 +230,18 @@ void RunCommand::save_leader(const Inputs& inputs, const Result& result) {
                             .stop = options.stop}));
 }
 
-void RunCommand::run_shard(Inputs inputs) const {
+RunFacts RunCommand::run_shard(Inputs inputs) const {
     std::optional<ProgressDisplay> display(std::in_place);
     inputs.options.on_progress = [&](const Progress& progress) { display->show(progress); };
-    const RunFacts facts = evaluate_shard(inputs.data, inputs.models, inputs.plan, inputs.options, shard());
+    RunFacts facts = evaluate_shard(inputs.data, inputs.models, inputs.plan, inputs.options, shard());
     display.reset();
     for (const std::string& warning : facts.warnings) {
         std::cerr << fmt::format("warning: {}\n", printable(with_flags(warning)));
     }
+    return facts;
+}
+
+void RunCommand::report_shard(const RunFacts& facts) const {
     std::cerr << fmt::format(
         "shard {} is done: {} computed and {} reused, in {}. Once all are done, run: foldspan merge {}\n", shard_,
         counted(facts.splits_computed, "split"), facts.splits_reused, readable_seconds(facts.seconds),

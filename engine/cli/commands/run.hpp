@@ -19,6 +19,11 @@ struct Inputs {
     Options options;
 };
 
+/// What to tell the user after a signal.
+std::string how_to_resume(const std::string& checkpoint);
+
+void print_forecast(const Forecast& forecast, std::size_t memory_limit);
+
 /// `foldspan run`. The MPI program derives from it.
 class RunCommand : public Command {
 public:
@@ -26,26 +31,32 @@ public:
     void declare(Flags& flags) override;
     ExitStatus run() override;
 
-protected:
-    [[nodiscard]] virtual Options options() const;
     /// Reads the data, and turns the flags into what evaluate() takes.
     [[nodiscard]] Inputs read_inputs(std::stop_token stop) const;
+    /// Throws Error if the flags name a bad one.
+    [[nodiscard]] Shard shard() const;
+    [[nodiscard]] bool is_sharded() const { return !shard_.empty(); }
+    [[nodiscard]] std::string farewell() const { return how_to_resume(checkpoint_.value_or("")); }
+    [[nodiscard]] std::vector<std::string> input_files() const;
+
+    /// These two are the ways to do the work. The first writes the outputs, and any that is text only `with_text`.
+    std::pair<Result, ExitStatus> run_whole(Inputs inputs, bool with_text);
+    [[nodiscard]] RunFacts run_shard(Inputs inputs) const;
+
+protected:
+    [[nodiscard]] virtual Options options() const;
     [[nodiscard]] virtual Result compute(const Inputs& inputs);
 
     [[nodiscard]] const MachineFlags& machine() const { return machine_; }
     [[nodiscard]] const DataFlags& data_flags() const { return data_; }
-    [[nodiscard]] bool is_sharded() const { return !shard_.empty(); }
-    /// What to tell the user after a signal.
-    [[nodiscard]] std::string how_to_resume() const;
 
 private:
-    [[nodiscard]] Shard shard() const;
     [[nodiscard]] IntervalOptions intervals() const;
     [[nodiscard]] std::vector<Model> models(Task task) const;
     void check_saving(const Inputs& inputs) const;
-    ExitStatus run_whole(Inputs inputs);
+
     void save_leader(const Inputs& inputs, const Result& result);
-    void run_shard(Inputs inputs) const;
+    void report_shard(const RunFacts& facts) const;
 
     DataFlags data_;
     ModelFlags models_;

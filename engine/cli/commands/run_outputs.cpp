@@ -20,8 +20,8 @@ std::function<void(const SplitPredictions&)> RunOutputs::open() {
     return wants_predictions() ? predictions_writer(flags_.open_also("--predictions", predictions_path_)) : nullptr;
 }
 
-ExitStatus RunOutputs::write(const Result& result) {
-    flags_.write(result);
+ExitStatus RunOutputs::write(const Result& result, bool with_text) {
+    flags_.write(result, with_text);
     ExitStatus status = ExitStatus::done;
     for (const ModelResult& model : result.models) {
         if (model.failed_splits == result.plan.splits) {

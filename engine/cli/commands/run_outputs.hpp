@@ -20,7 +20,7 @@ public:
     /// Call before the long work. Returns what takes the predictions, if they are wanted.
     std::function<void(const SplitPredictions&)> open();
     /// Writes everything. The run has failed if a model failed on every split.
-    ExitStatus write(const Result& result);
+    ExitStatus write(const Result& result, bool with_text = true);
 
 private:
     OutputFlags flags_;

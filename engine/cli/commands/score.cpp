@@ -5,6 +5,7 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/flags/statistics_flags.hpp"
 
+#include <algorithm>
 #include <foldspan/error.hpp>
 #include <foldspan/score.hpp>
 #include "base/text.hpp"
@@ -22,9 +23,9 @@ public:
 
     void declare(Flags& flags) override {
         flags.heading("Predictions");
-        flags.text("PREDICTIONS", "FILE", path_,
-                   "Columns truth and prediction; optionally model, plan, repeat, fold, n_train, row, group, "
-                   "score_<class>, prob_<class>, low and high");
+        flags.texts("PREDICTIONS", "FILE", paths_,
+                    "Columns truth and prediction; optionally model, plan, repeat, fold, n_train, row, group, "
+                    "score_<class>, prob_<class>, low and high. Several files are scored together");
         flags.text("--truth", "COL", file_.truth, "The column of true values, if it has another name");
         flags.text("--prediction", "COL", file_.prediction, "Likewise for the predictions");
         flags.text("--group", "COL", file_.group, "Likewise for the groups, whose rows count as one unit");
@@ -55,8 +56,7 @@ public:
     ExitStatus run() override {
         file_.format = format_.format();
         with_threads(machine_.threads(), [&] {
-            const PredictionTable table = read_predictions(path_, file_);
-            output_.protect(path_);
+            const PredictionTable table = read();
             output_.check_show(table.classes.size());
             output_.open();
             output_.write(score(table, {.statistics = statistics_.statistics(), .cpu_level = machine_.cpu_level()}));
@@ -65,6 +65,23 @@ public:
     }
 
 private:
+    /// Among several files, one without a column of models is named by its stem, or by its path if stems repeat.
+    PredictionTable read() {
+        std::vector<PredictionTable> tables;
+        const auto stem_of = [](const std::string& path) { return std::filesystem::path(path).stem().string(); };
+        for (const std::string& path : paths_) {
+            output_.protect(path);
+            if (paths_.size() == 1) {
+                return read_predictions(path, file_);
+            }
+            const bool is_unique = std::ranges::count(paths_, stem_of(path), stem_of) == 1;
+            tables.emplace_back(read_predictions(path, file_)).source.name = is_unique ? stem_of(path) : path;
+        }
+        PredictionTable all = join_predictions(tables);
+        all.source.name = file_.name;
+        return all;
+    }
+
     void rename(const std::string& text) {
         const std::size_t equals = text.find('=');
         if (equals == std::string::npos) {
@@ -74,7 +91,7 @@ private:
         file_.columns[text.substr(0, equals)] = text.substr(equals + 1);
     }
 
-    std::string path_;
+    std::vector<std::string> paths_;
     PredictionFileOptions file_;
     FormatFlags format_;
     StatisticsFlags statistics_;

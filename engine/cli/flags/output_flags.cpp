@@ -87,10 +87,15 @@ bool OutputFlags::takes_standard_output() const {
     return std::ranges::any_of(targets_, [](const Target& target) { return target.file.is_standard_output(); });
 }
 
-void OutputFlags::write(Result result, bool with_text) {
+void spell_flags(Result& result) {
     for (auto* remarks : {&result.data.notices, &result.warnings, &result.run.warnings}) {
         std::ranges::transform(*remarks, remarks->begin(), with_flags);
     }
+    std::ranges::for_each(result.results, spell_flags);
+}
+
+void OutputFlags::write(Result result, bool with_text) {
+    spell_flags(result);
     const std::string text_flag;
     if (with_text && !takes_standard_output()) {
         targets_.emplace_back(text_flag, "-");

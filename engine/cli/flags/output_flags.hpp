@@ -16,6 +16,9 @@ void refuse_to_replace(const std::vector<std::string>& inputs, const std::string
 void refuse_to_share(const std::string& flag, const std::string& path, const std::string& other_flag,
                      const std::string& other_path);
 
+/// Spells the options that a result's remarks name as flags.
+void spell_flags(Result& result);
+
 /// --json, --html and --show.
 class OutputFlags {
 public:

@@ -25,6 +25,8 @@ private:
     std::optional<double> holdout_;
     std::optional<std::size_t> forward_;
     std::optional<std::size_t> gap_;
+    std::optional<double> time_gap_;
+    std::optional<std::size_t> window_;
     std::string splits_;
     std::string test_;
 };

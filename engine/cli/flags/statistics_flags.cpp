@@ -13,6 +13,7 @@ void StatisticsFlags::declare(Flags& flags) {
     flags.text("--interval", "METHOD", statistics_.interval,
                "Such as adaptive or corrected-t; each plan has a default");
     flags.text("--compare", "TEST", statistics_.compare, "Such as adaptive or bayes; each plan has a default");
+    flags.text("--control", "MODEL", statistics_.control, "Compare each model with this one, and not all pairs");
     flags.text("--metric", "NAME", statistics_.metric, "For tuning, comparisons and permutations (accuracy or rmse)");
     flags.number("--specificity", "S", statistics_.specificity, "Also give the sensitivity at this specificity");
     flags.count("--resamples", "B", statistics_.resamples,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <foldspan/error.hpp>
+#include "base/text.hpp"
 #include "metrics/catalogue.hpp"
 
 namespace foldspan::inference {
@@ -83,6 +84,17 @@ double percentile_p(std::span<const double> differences, double slack) {
     const auto defined = std::ranges::count_if(differences, [](double value) { return !std::isnan(value); });
     const auto rarer_side = static_cast<double>(std::min(at_most, at_least) + 1);
     return defined == 0 ? undefined : std::min(2 * rarer_side / static_cast<double>(defined + 1), 1.0);
+}
+
+void check_control(const std::string& control, const std::vector<std::string>& models) {
+    if (!control.empty() && std::ranges::count(models, control) == 0) {
+        throw_unknown("control model", control, models);
+    }
+}
+
+void keep_control_pairs(std::vector<Comparison>& comparisons, const std::string& control) {
+    std::erase_if(comparisons,
+                  [&](const Comparison& pair) { return !control.empty() && pair.a != control && pair.b != control; });
 }
 
 }  // namespace foldspan::inference

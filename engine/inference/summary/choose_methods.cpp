@@ -140,6 +140,9 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
         statistics.metric = metrics::usual_name(statistics.metric);
     }
+    std::vector<std::string> names(models.size());
+    std::ranges::transform(models, names.begin(), &ModelDescription::name);
+    check_control(statistics.control, names);
     check_specificity(study);
     check_metrics(study, models);
     const bool one_set = has_one_test_set(study);

@@ -71,6 +71,7 @@ LearningCurve learning_curve_of(const StudyInfo& study, const ModelOutcomes& out
     StudyInfo plain = study;
     plain.statistics.interval.clear();
     plain.statistics.compare.clear();
+    plain.statistics.control.clear();
     plain.statistics.specificity = undefined;
     resolve_statistics(plain, {&outcomes.model(), 1});
 

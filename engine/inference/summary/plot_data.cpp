@@ -1,4 +1,5 @@
 #include "inference/summary/summary.hpp"
+#include "metrics/outputs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -173,6 +174,35 @@ void add_class_curves(const std::vector<Prediction>& predictions, const Observat
     }
 }
 
+/// The bins hold equally many rows, but equal probabilities stay in one.
+Curve reliability_of(const std::vector<Prediction>& predictions, const Observations& observations) {
+    constexpr std::size_t most_bins = 10;
+    constexpr std::size_t least_rows = 15;
+    const std::size_t classes = observations.classes.size();
+    std::vector<Point> rows;
+    for (const auto& [truth, outputs] : predictions) {
+        const auto likeliest = static_cast<std::size_t>(std::max_element(outputs, outputs + classes) - outputs);
+        const std::size_t label = classes == 2 ? observations.positive : likeliest;
+        rows.push_back({outputs[label], truth == static_cast<double>(label) ? 1.0 : 0.0});
+    }
+    std::ranges::stable_sort(rows, {}, &Point::x);
+    const std::size_t bins = std::clamp<std::size_t>(rows.size() / least_rows, 2, most_bins);
+    Curve curve{.name = classes == 2 ? observations.classes[observations.positive] : "", .area = 0};
+    Point sum;
+    for (std::size_t first = 0, end = 1; end <= rows.size(); ++end) {
+        sum = {sum.x + rows[end - 1].x, sum.y + rows[end - 1].y};
+        if (end == rows.size() ||
+            (end * bins / rows.size() > first * bins / rows.size() && rows[end].x > rows[end - 1].x)) {
+            curve.x.push_back(sum.x / static_cast<double>(end - first));
+            curve.y.push_back(sum.y / static_cast<double>(end - first));
+            curve.area += std::abs(sum.x - sum.y) / static_cast<double>(rows.size());
+            sum = {};
+            first = end;
+        }
+    }
+    return curve;
+}
+
 }  // namespace
 
 Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut* const> kept) {
@@ -186,6 +216,9 @@ Plots plot_data(const Observations& observations, Output output, std::span<const
         add_scatter(predictions, output, plots);
     } else if (output != Output::values) {
         add_class_curves(predictions, observations, plots);
+    }
+    if (metrics::has_probabilities(output)) {
+        plots.reliability = reliability_of(predictions, observations);
     }
     return plots;
 }

@@ -60,6 +60,7 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes) {
                   .comparisons = compare_all_pairs(study, outcomes),
                   .warnings = study.warnings,
                   .methods_revision = methods_revision};
+    keep_control_pairs(result.comparisons, study.statistics.control);
     adjust_by_holm(result.comparisons);
     append(result.warnings, method_cautions(study, outcomes.size()));
     result.models.resize(outcomes.size());

@@ -11,6 +11,7 @@
 /// - field(key, value): always there.
 /// - extra(key, value): left out where it is empty or undefined. Keys added to a released format must be of this kind,
 ///   or older files would no longer open.
+/// - nonzero(key, number): likewise, left out where it is 0.
 /// - nullable(key, count): null stands for 0.
 /// - keyed(key, list): an object with one member for each element, under the element's `name`.
 /// - object(key, describe): members that are nested in JSON and flat in C++.
@@ -99,6 +100,8 @@ void describe(auto& io, Is<PlanSummary> auto& plan, auto&... seed) {
     io.extra("test_rows", plan.test_rows);
     io.extra("bootstrap", plan.bootstrap);
     io.extra("redrawn", plan.redrawn);
+    io.extra("window", plan.window);
+    io.nonzero("time_gap", plan.time_gap);
 }
 
 void describe(auto& io, Is<Statistics> auto& statistics) {
@@ -110,6 +113,7 @@ void describe(auto& io, Is<Statistics> auto& statistics) {
     io.field("resamples", statistics.resamples);
     io.field("equivalence", statistics.equivalence);
     io.extra("specificity", statistics.specificity);
+    io.extra("control", statistics.control);
 }
 
 void describe_estimate(auto& io, auto& estimate) {
@@ -182,6 +186,7 @@ void describe(auto& io, Is<Plots> auto& plots) {
     io.extra("predicted", plots.predicted);
     io.extra("low", plots.low);
     io.extra("high", plots.high);
+    io.extra("reliability", plots.reliability);
 }
 
 void describe_estimates(auto& io, auto& estimates) {
@@ -336,6 +341,7 @@ void describe(auto& io, Is<RunFacts> auto& run) {
 }
 
 /// All but `format`. A comparison across data sets has no one data set or plan.
+template <bool IsNested = false>
 void describe_result(auto& io, auto& result, bool has_data) {
     if (has_data) {
         io.field("data", result.data);
@@ -349,6 +355,16 @@ void describe_result(auto& io, auto& result, bool has_data) {
     io.extra("across", result.across);
     io.field("warnings", result.warnings);
     io.field("run", result.run);
+    if constexpr (!IsNested) {
+        io.extra("results", result.results);
+    }
+}
+
+/// One of a study's results, which is a whole document.
+void describe(auto& io, Is<Result> auto& result) {
+    std::uint64_t format = format_version;
+    io.field("format", format);
+    describe_result<true>(io, result, true);
 }
 
 }  // namespace foldspan::io::json

@@ -33,6 +33,7 @@ public:
         }
     }
 
+    void nonzero(std::string_view key, double& number) const { extra(key, number); }
     void nullable(std::string_view key, std::size_t& count) const { extra(key, count); }
 
     void keyed(std::string_view key, auto& list) const {

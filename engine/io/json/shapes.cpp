@@ -28,6 +28,9 @@ void check_plots(const Plots& plots, const std::string& place) {
             expect_size(curve.y, curve.x.size(), "a curve's y in " + place);
         }
     }
+    if (const auto& curve = plots.reliability) {
+        expect_size(curve->y, curve->x.size(), place + ".reliability.y");
+    }
     expect_size(plots.predicted, plots.truth.size(), place + ".predicted");
     expect_size_or_none(plots.low, plots.truth.size(), place + ".low");
     expect_size(plots.high, plots.low.size(), place + ".high");
@@ -115,6 +118,7 @@ void check_shapes(const Result& result) {
     for (std::size_t i = 0; i < result.models.size(); ++i) {
         check_model(result.models[i], classes, "models[" + std::to_string(i) + "]");
     }
+    std::ranges::for_each(result.results, check_shapes);
     if (const auto& across = result.across) {
         expect_size(across->mean_ranks, across->models.size(), "across.mean_ranks");
         expect_size(across->scores, across->data_sets.size(), "across.scores");

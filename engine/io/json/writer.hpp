@@ -54,6 +54,8 @@ public:
         }
     }
 
+    void nonzero(std::string_view key, double number) { extra(key, number != 0 ? number : undefined); }
+
     void nullable(std::string_view key, std::size_t count) {
         if (count == 0) {
             field(key, undefined);

@@ -7,7 +7,7 @@
 namespace foldspan::models {
 
 /// The forks of a job's stream that deal inner folds. They lie far from the small numbers that models fork by.
-enum class InnerStream : std::uint64_t { tuning = 1ULL << 40U, probabilities = 2ULL << 40U };
+enum class InnerStream : std::uint64_t { tuning = 1ULL << 40U, probabilities = 2ULL << 40U, threshold = 3ULL << 40U };
 
 /// The held-out predictions of one inner fold.
 struct InnerFold {

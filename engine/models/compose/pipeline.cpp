@@ -177,6 +177,7 @@ void check_heads(const Model& model, const Dataset& data, std::set<std::string>&
             check_steps(head, data);
         }
     } else if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
+        wrapper->check_classes(data.observations().classes.size());
         for (const Model& inner : wrapper->wrapped()) {
             check_heads(inner, data, checked);
         }
@@ -223,7 +224,8 @@ std::vector<Step> steps_within(const Model& model) {
 std::vector<Model> models_within(const Model& model) {
     const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner());
     if (wrapper == nullptr) {
-        return {model};
+        const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());
+        return {built_in != nullptr ? built_in->explained_as().value_or(model) : model};
     }
     std::vector<Model> models;
     for (const Model& inner : wrapper->wrapped()) {

@@ -37,8 +37,13 @@ struct Descriptor {
     std::unique_ptr<FittedStep> (*load_step)(const Operator&, const Loading&) = nullptr;
     std::uint32_t version = 1;  ///< The newest of its operators that it loads.
 
-    /// Parameters that stand in for one another: at most one may be given, and without one the first has its default.
-    std::vector<std::string> alternatives{};
+    /// Sets of parameters that stand in for one another: at most one may be given, and without one the first has its
+    /// default.
+    std::vector<std::vector<std::string>> alternatives{};
+    /// Parameters that an identity leaves out at their default. One that is added to a released model must be listed.
+    std::vector<std::string> named_only_if_set{};
+    /// For a setting such as "kernel=linear", the parameters that it leaves without a meaning.
+    std::map<std::string, std::vector<std::string>> unused_with{};
     /// Parameters whose 0 stands for the usual choice, so that a methods paragraph need not mention it.
     std::vector<std::string> usual_at_zero{};
     /// For a step whose output, with this parameter at k, is the first k columns of its output at any larger value.
@@ -55,6 +60,14 @@ struct Descriptor {
 inline constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 inline Parameter flag_parameter(std::string name) { return {std::move(name), Parameter::Kind::flag, "false"}; }
+
+/// The first word is the default.
+inline Parameter word_parameter(std::string name, std::vector<std::string> words) {
+    return {.name = std::move(name),
+            .kind = Parameter::Kind::word,
+            .default_value = words.front(),
+            .words = std::move(words)};
+}
 
 /// A whole number from 1.
 inline Parameter count_parameter(std::string name, std::string default_value, double most = unbounded) {

@@ -23,6 +23,8 @@ struct FeatureVectors {
     std::vector<double> impurity_gain{};
     std::vector<double> kept{};  ///< 1 for a column that was selected, and 0 for one that was dropped.
 
+    bool has_link = false;  ///< The coefficients give log odds, and the model writes probabilities.
+
     [[nodiscard]] auto unitless() { return std::array{&vip, &selectivity_ratio, &impurity_gain, &kept}; }
 };
 

@@ -39,6 +39,9 @@ inline Traits serving_both(Output for_classes, bool balance) {
             .classes_only = balance ? "balance=true" : ""};
 }
 
+/// The traits of a model that takes counts, and only classifies.
+inline Traits serving_classes(Output output) { return {.classification = output, .uses_counts = true}; }
+
 /// A built-in learner. Its traits carry the identity of its tree.
 class BuiltInLearner : public Learner {
 public:
@@ -46,6 +49,8 @@ public:
     [[nodiscard]] Traits traits() const final;
     /// Empty unless the model works through components.
     [[nodiscard]] virtual ComponentFinder component_finder() const { return {}; }
+    /// For a model that only reads another's fit by a rule of its own: that one, which is explained in its place.
+    [[nodiscard]] virtual std::optional<Model> explained_as() const { return std::nullopt; }
 
 private:
     /// The identity is filled in afterwards.

@@ -1,5 +1,6 @@
 #include "models/core/training.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace foldspan::models {
@@ -16,7 +17,7 @@ TrainingRows with_copies_written_out(const Training& training) {
 }  // namespace
 
 PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
-    : settings_{.classes = labels.classes, .positive = labels.positive, .gap = labels.gap},
+    : settings_{.classes = labels.classes, .positive = labels.positive, .gap = labels.gap, .time_gap = labels.time_gap},
       targets_(gather(labels.targets, rows)),
       units_(labels.units.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.units, rows)),
       times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)),
@@ -60,6 +61,25 @@ std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, 
         throw Error("the model's fit() returned nothing. Return a fitted model, or throw to say why there is none");
     }
     return fitted;
+}
+
+std::vector<double> class_weights(const Labels& labels, const Split& split, bool balance) {
+    if (split.train.empty()) {
+        throw Error("there are no training rows");
+    }
+    std::vector<double> weights(labels.classes);
+    double total = 0;
+    for (std::size_t i = 0; labels.classes > 0 && i < split.train.size(); ++i) {
+        weights[static_cast<std::size_t>(labels.targets[split.train[i]])] += split.counts[i];
+        total += split.counts[i];
+    }
+    const auto present = static_cast<double>(std::ssize(weights) - std::ranges::count(weights, 0.0));
+    for (double& weight : weights) {
+        if (weight > 0) {
+            weight = balance ? total / (present * weight) : 1;
+        }
+    }
+    return weights;
 }
 
 }  // namespace foldspan::models

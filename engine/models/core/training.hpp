@@ -49,6 +49,10 @@ std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows);
 /// The split that trains on all rows of `training`, and tests on none.
 Split whole_split(const Training& training);
 
+/// What each row of a class weighs in a split's training rows: 1, or with `balance` what makes the classes equal and
+/// keeps the total. A class that is absent gets 0. Empty for regression.
+std::vector<double> class_weights(const Labels& labels, const Split& split, bool balance);
+
 /// Fits `model`, first writing out the copies of each row unless it takes counts. Never null.
 std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context);
 

@@ -14,6 +14,8 @@ public:
     [[nodiscard]] virtual std::shared_ptr<const Learner> with_step_inside(const Step& /*step*/) const {
         return nullptr;
     }
+    /// Throws Error if it cannot serve this many classes, which its traits have no way to say.
+    virtual void check_classes(std::size_t /*classes*/) const {}
     /// See decide_tuning(). Unset where the wrapper has nothing to decide.
     [[nodiscard]] virtual std::optional<Model> decided(const Training& /*training*/, Context& /*context*/) const {
         return std::nullopt;

@@ -27,7 +27,9 @@ bool has_gaps(Rows features) {
                        [](double value) { return std::isnan(value); });
 }
 
-bool is_linear(const FeatureVectors& vectors) { return vectors.coefficients.rows() > 0 && vectors.in_input_units; }
+bool is_linear(const FeatureVectors& vectors) {
+    return vectors.coefficients.rows() > 0 && vectors.in_input_units && !vectors.has_link;
+}
 
 ComponentFinder finder_of(const Model& model) {
     const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());

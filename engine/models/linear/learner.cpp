@@ -2,6 +2,7 @@
 #include "models/core/training.hpp"
 #include "models/linear/paths.hpp"
 #include "models/linear/plain.hpp"
+#include "models/penalised/centroids.hpp"
 
 #include <foldspan/linear.hpp>
 
@@ -128,6 +129,12 @@ Model make_ridge(const Arguments& given) {
     return ridge({given.number(relative ? "relative_alpha" : "alpha"), relative, given.flag("balance")});
 }
 
+Model make_plsda(const Arguments& given) {
+    const PlsdaOptions options{given.count("components"), given.flag("balance")};
+    const std::string& rule = given.word("rule");
+    return rule == "max" ? plsda(options) : penalised::plsda_by_centroids(options, rule == "mahalanobis");
+}
+
 Parameter components() { return count_parameter("components", "1..20", 10'000); }
 
 }  // namespace
@@ -151,7 +158,7 @@ Descriptor describe_ridge() {
                            flag_parameter("probability")},
             .make_model = linear::make_ridge,
             .load_model = linear::load,
-            .alternatives = {"relative_alpha", "alpha"},
+            .alternatives = {{"relative_alpha", "alpha"}},
             .offers_softmax = true};
 }
 
@@ -174,9 +181,11 @@ Descriptor describe_plsda() {
         .citation = "Barker and Rayens, 2003",
         .reference =
             "Barker M, Rayens W (2003). Partial least squares for discrimination. Journal of Chemometrics 17, 166-173.",
-        .parameters = {linear::components(), flag_parameter("balance"), flag_parameter("probability")},
-        .make_model = [](const Arguments& given) { return plsda({given.count("components"), given.flag("balance")}); },
+        .parameters = {linear::components(), flag_parameter("balance"), flag_parameter("probability"),
+                       word_parameter("rule", {"max", "centroid", "mahalanobis"})},
+        .make_model = linear::make_plsda,
         .load_model = linear::load,
+        .named_only_if_set = {"rule"},
         .offers_softmax = true};
 }
 

@@ -128,9 +128,12 @@ Descriptor describe_boost() {
                            trees::max_depth_parameter("3"),
                            trees::min_leaf_parameter(),
                            {"quantile", Parameter::Kind::number, "0", 0, 1},
-                           flag_parameter("balance")},
+                           flag_parameter("balance"),
+                           flag_parameter("probability")},
             .make_model = trees::make_boost,
             .load_model = trees::load_ensemble,
+            .named_only_if_set = {"probability"},
+            .offers_softmax = true,
             .flexibility = 2};
 }
 

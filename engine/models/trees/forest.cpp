@@ -146,10 +146,13 @@ Descriptor describe_forest() {
                            {"features", Parameter::Kind::number, "0", 0, 1},
                            trees::min_leaf_parameter(),
                            trees::max_depth_parameter("0"),
-                           flag_parameter("balance")},
+                           flag_parameter("balance"),
+                           flag_parameter("probability")},
             .make_model = trees::make_forest,
             .load_model = trees::load_ensemble,
+            .named_only_if_set = {"probability"},
             .usual_at_zero = {"features", "max_depth"},
+            .offers_softmax = true,
             .flexibility = 2};
 }
 

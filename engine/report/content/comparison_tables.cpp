@@ -172,4 +172,27 @@ Table scores_table(const View& view) {
     return table;
 }
 
+Table study_table(const View& view) {
+    Table table{.caption = fmt::format("Each model on each data set, with {} intervals", view.level()),
+                .columns = {column(view, "data set"),
+                            column(view, "model"),
+                            column(view, "metric"),
+                            column(view, "estimate", Content::interval),
+                            {"CPU seconds", "cpu_seconds", Content::number}},
+                .label_columns = 2};
+    for (const Result& result : view.result().results) {
+        const View own(result, {}, view.medium());
+        for (std::size_t i = 0; i < result.models.size(); ++i) {
+            const ModelResult& model = result.models[i];
+            const double seconds = i < result.run.model_seconds.size() ? result.run.model_seconds[i] : undefined;
+            table.rows.push_back({text_cell(view.label(result.data.name)),
+                                  text_cell(own.model(model.name)),
+                                  text_cell(own.heading(own.main_metric())),
+                                  value_cell(score_of(model, own.main_metric()), own.digits(own.main_metric())),
+                                  {std::isfinite(seconds) ? with_decimals(seconds, 2) : "", {seconds}}});
+        }
+    }
+    return table;
+}
+
 }  // namespace foldspan::report

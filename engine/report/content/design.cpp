@@ -122,8 +122,11 @@ std::string describe_plan(const Result& result) {
                 std::isfinite(plan.test_share) ? fmt::format(" of {} of the {}s", percent(plan.test_share), unit) : "",
                 repeated);
         case PlanKind::forward:
-            return fmt::format("forward validation on {}{}", counted(plan.splits, "consecutive block"),
-                               plan.gap == 0 ? "" : ", each after a gap of " + counted(plan.gap, unit));
+            return fmt::format(
+                "forward validation on {}{}{}{}", counted(plan.splits, "consecutive block"),
+                plan.gap == 0 ? "" : ", each after a gap of " + counted(plan.gap, unit),
+                plan.time_gap > 0 ? fmt::format(", at least {} in time after its training rows", plan.time_gap) : "",
+                plan.window == 0 ? "" : ", trained on a window of " + counted(plan.window, unit));
         case PlanKind::test:
             return describe_test_set(result);
         default:

@@ -165,8 +165,9 @@ void add_inference(const View& view, Sentences& out) {
         is_adaptive = is_adaptive || inference::method_of(first.test) == Method::adaptive;
         const bool is_adjusted = result.comparisons.size() > 1 && std::isfinite(first.p_adjusted);
         out.push_back(fmt::format(
-            "Models were compared in pairs on {} by {}{}{}.", view.phrase(first.metric),
-            meaning_of(result, &inference::MethodInfo::as_test, first.test),
+            "Models were compared {} on {} by {}{}{}.",
+            result.statistics.control.empty() ? "in pairs" : "with " + view.model(result.statistics.control),
+            view.phrase(first.metric), meaning_of(result, &inference::MethodInfo::as_test, first.test),
             inference::method_of(first.test) == Method::bayes
                 ? fmt::format(", counting differences within {} as none", result.statistics.equivalence)
                 : "",

@@ -67,6 +67,9 @@ Table ranks_table(const View& view);
 /// Each model's score on each data set.
 Table scores_table(const View& view);
 
+/// For a study: a row for each data set and model, with its interval and its time.
+Table study_table(const View& view);
+
 /// The same table with a column for each row; for tables with one label column.
 Table transposed(const Table& table);
 

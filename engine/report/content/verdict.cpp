@@ -212,7 +212,7 @@ Verdict across_verdict(const View& view) {
     const Across& across = *view.result().across;
     const std::vector<std::size_t> order = rank_order(across);
     if (order.size() < 2 || !std::isfinite(across.mean_ranks[order[1]])) {
-        return {.headline = "There are too few models to rank."};
+        return {.headline = "There are too few models or data sets to rank."};
     }
     const double best = across.mean_ranks[order[0]];
     const double next = across.mean_ranks[order[1]];

@@ -107,6 +107,34 @@ Figure tuning_curve_figure(const View& view) {
     return figure;
 }
 
+Figure reliability_figure(const View& view) {
+    std::vector<std::pair<std::string, const Curve*>> curves;
+    for (const ModelResult* model : plotted_models(view)) {
+        if (const auto& curve = model->plots.reliability) {
+            curves.emplace_back(view.model(model->name), &*curve);
+        }
+    }
+    const DataSummary& data = view.result().data;
+    Figure figure{.caption = fmt::format("Reliability of the probabilities of {}, in bins of the rows as they were "
+                                         "first held out. Honest ones lie on the dashed line.",
+                                         data.classes.size() == 2 ? "the class " + view.class_label(data.positive)
+                                                                  : "each row's likeliest class"),
+                  .per_row = panels_per_row(curves.size())};
+    for (const auto& [name, curve] : curves) {
+        std::vector<CurvePoint> points;
+        Range range{0, 0};
+        for (std::size_t bin = 0; bin < curve->x.size(); ++bin) {
+            points.push_back({curve->x[bin], {curve->y[bin]}});
+            range.include(std::array{curve->x[bin], curve->y[bin]});
+        }
+        Chart chart =
+            curve_chart(points, panel_width(figure.per_row), {"Mean probability", range}, {"Observed share", range});
+        chart.svg().line(chart.at(0, 0), chart.at(range.high, range.high), "guide");
+        figure.panels.push_back({fmt::format("{}: mean gap {:.3f}", name, curve->area), chart.svg().markup()});
+    }
+    return figure;
+}
+
 Figure learning_curve_figure(const View& view) {
     const std::vector<ModelResult>& models = view.result().models;
     const auto count =

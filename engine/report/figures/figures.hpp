@@ -54,6 +54,7 @@ Figure confusion_figure(const View& view);
 /// ROC and precision-recall curves.
 std::vector<Figure> curve_figures(const View& view);
 
+Figure reliability_figure(const View& view);
 /// Predicted against measured, and residuals.
 std::vector<Figure> fit_figures(const View& view);
 Figure prediction_interval_figure(const View& view);

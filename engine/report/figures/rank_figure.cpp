@@ -102,7 +102,9 @@ Figure critical_difference_figure(const View& view) {
     const std::size_t on_left = (entrants.size() + 1) / 2;
     const Scale scale(range, margin_for(std::span(entrants).first(on_left)),
                       page_width - margin_for(std::span(entrants).subspan(on_left)));
-    const std::vector<Range> cliques = cliques_of(view, entrants);
+    // A bar would also join models that were never compared.
+    const std::vector<Range> cliques =
+        view.result().statistics.control.empty() ? cliques_of(view, entrants) : std::vector<Range>();
 
     const double labels_y = axis_y + 26 + bar_spacing * static_cast<double>(cliques.size());
 
@@ -123,10 +125,11 @@ Figure critical_difference_figure(const View& view) {
         y += bar_spacing;
         svg.line({scale(clique.low) - 3, y}, {scale(clique.high) + 3, y}, "clique");
     }
-    return {fmt::format(
-                "Mean ranks, the best on the left. A bar joins models that Wilcoxon's test, with Holm's correction, "
-                "does not set apart at the {} level. Nemenyi's critical difference is drawn for scale.",
-                percent(1 - view.result().statistics.level)),
+    const std::string bars = fmt::format(
+        " A bar joins models that Wilcoxon's test, with Holm's correction, does not set apart at the {} level.",
+        percent(1 - view.result().statistics.level));
+    return {fmt::format("Mean ranks, the best on the left.{} Nemenyi's critical difference is drawn for scale.",
+                        view.result().statistics.control.empty() ? bars : ""),
             {{.svg = svg.markup()}}};
 }
 

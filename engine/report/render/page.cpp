@@ -1,5 +1,6 @@
 #include <foldspan/report.hpp>
 
+#include "metrics/catalogue.hpp"
 #include "report/content/design.hpp"
 #include "report/content/methods_text.hpp"
 #include "report/content/tables.hpp"
@@ -105,6 +106,7 @@ void add_predictions(Document& page, const View& view) {
     }
     page.add(classes_table(view, plotted_models(view)));
     page.add(curve_figures(view));
+    page.add(reliability_figure(view));
 
     page.section("Predictions");
     page.add(fit_figures(view));
@@ -194,10 +196,9 @@ void add_appendix(Document& page, const View& view, bool with_all_pairs) {
     }
 }
 
-std::string body_of(const View& view) {
+void add_report(Document& page, const View& view) {
     constexpr std::size_t most_pairs = 21;
     const Result& result = view.result();
-    Document page;
     add_opening(page, view);
     add_scores(page, view);
 
@@ -205,6 +206,7 @@ std::string body_of(const View& view) {
     page.add(critical_difference_figure(view));
     page.add(ranks_table(view));
     page.add(scores_table(view));
+    page.add(study_table(view));
 
     page.section("Differences between models");
     page.add(differences_figure(view, most_pairs));
@@ -230,6 +232,24 @@ std::string body_of(const View& view) {
         "footer",
         fmt::format("Made by foldspan{}.{}", result.run.version.empty() ? "" : " " + result.run.version,
                     result.data.checksum.empty() ? "" : " Checksum of the data: " + result.data.checksum + ".")));
+}
+
+/// Without the metrics that belong to other data sets' tasks.
+ReportOptions options_within(const Result& result, ReportOptions options) {
+    const std::vector<std::string> present = metrics_present(result);
+    std::erase_if(options.show, [&](const std::string& name) {
+        return name != "all" && std::ranges::count(present, metrics::usual_name(name)) == 0;
+    });
+    return options;
+}
+
+/// A study's page goes on with each data set's own report.
+std::string body_of(const Result& result, const ReportOptions& options) {
+    Document page;
+    add_report(page, View(result, result.results.empty() ? options : ReportOptions(), Medium::page));
+    for (const Result& own : result.results) {
+        add_report(page, View(own, options_within(own, options), Medium::page));
+    }
     return page.markup();
 }
 
@@ -254,7 +274,7 @@ std::string html_report(const Result& result, const ReportOptions& options) {
 </body>
 </html>
 )",
-                       element("title", title_of(result)), style_sheet, body_of(View(result, options, Medium::page)));
+                       element("title", title_of(result)), style_sheet, body_of(result, options));
 }
 
 }  // namespace foldspan

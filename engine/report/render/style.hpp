@@ -92,6 +92,7 @@ path{fill:none}
 .references{margin:12px 0;padding:0;list-style:none;font-size:13px}
 .references li{margin:3px 0;padding-left:20px;text-indent:-20px}
 footer{margin-top:32px;padding-top:8px;border-top:1px solid #bbb;font-size:12px;color:#555}
+footer+.kicker{margin-top:64px;break-before:page}
 @media screen and (max-width:560px){.of2 .panel,.of3 .panel{width:100%}}
 @page{margin:16mm 14mm}
 @media print{body{max-width:none;padding:0;font-size:10.5pt;print-color-adjust:exact}

@@ -32,6 +32,7 @@ constexpr auto exports = std::to_array<Export>({
     {"ranks", ranks_table},
     {"comparisons", [](const View& view) { return comparisons_table(view); }},
     {"scores", scores_table},
+    {"study", study_table},
     {"permutations", permutations_table},
     {"failures", failures_table},
     {"features", features_table},

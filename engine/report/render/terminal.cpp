@@ -191,6 +191,7 @@ std::string text_report(const Result& result, const ReportOptions& options) {
     write_classes(out, view);
     add_table(out, training_table(view), true);
     add_table(out, tuning_overview(view));
+    add_table(out, study_table(view));
     add_table(out, ranks_table(view));
     add_table(out, comparisons_table(view, view.shows_all() ? std::string::npos : most_pairs));
     add_table(out, permutations_table(view));

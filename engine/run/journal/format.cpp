@@ -76,6 +76,8 @@ void header_sections(auto&& section, auto& header) {
     section(13, header.spec.model_settings);
     section(14, study.data.missing_values, study.data.selection);
     section(15, header.spec.explain, header.spec.learning_curve, study.ids);
+    section(17, study.plan.summary.window, study.plan.summary.time_gap);
+    section(18, study.statistics.control);
     // A list of one or none, since its absence is not 0.
     std::vector<double> specificity(std::isnan(study.statistics.specificity) ? 0 : 1, study.statistics.specificity);
     section(16, specificity);

@@ -117,6 +117,7 @@ Settings extent_of(const RunSpec& spec) {
             {"resamples", fmt::format("{}", statistics.resamples)},
             {"equivalence", fmt::format("{}", statistics.equivalence)},
             {"specificity", std::isnan(statistics.specificity) ? "" : fmt::format("{}", statistics.specificity)},
+            {"control", statistics.control},
             {"explanation", spec.explain ? "on" : "off"},
             {"learning curve", spec.learning_curve ? "on" : "off"}};
 }

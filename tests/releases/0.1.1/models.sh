@@ -25,3 +25,6 @@ save values_cqr fit "${values[@]}" --model 'boost(trees=3)' --method cqr
 save classes_plsda fit "${classes[@]}" --model 'select(k=8) | plsda(components=4,probability=true)'
 save classes_forest fit "${classes[@]}" --model 'forest(trees=3,max_depth=3)' --method split
 save classes_boost fit "${classes[@]}" --model 'boost(trees=2)' --method none
+save classes_logistic fit "${classes[@]}" --where grade=lean,fatty --model 'logistic(c=100,threshold=0.3)' --method none
+save classes_svm fit "${classes[@]}" --model 'svm(c=10,gamma=1)' --method none
+save values_knn fit "${values[@]}" --model 'knn(k=3)' --method none

@@ -1,0 +1,189 @@
+#include "models/compose/adjusted.hpp"
+
+#include "models/compose/pipeline.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
+#include "models/core/training.hpp"
+#include "models/core/wrapper.hpp"
+
+namespace foldspan::models {
+namespace {
+
+/// One for each of the `wanted` candidates, fitted to its scores in all folds together.
+std::vector<Adjustment> fit_adjustments(const Adjuster& adjuster, const Labels& labels,
+                                        std::span<const InnerFold> folds, std::size_t wanted, Context& context) {
+    std::vector<Index> tested;
+    for (const InnerFold& fold : folds) {
+        if (!fold.failure.empty()) {
+            throw Error(fold.failure);
+        }
+        tested.insert(tested.end(), fold.split.test.begin(), fold.split.test.end());
+    }
+    const std::vector<double> truth = gather(labels.targets, tested);
+    const std::vector<Index> rows = data_rows(labels, tested);
+    std::vector<Adjustment> adjustments;
+    Matrix scores(truth.size(), labels.classes);
+    for (std::size_t position = 0; position < wanted; ++position) {
+        double* next = scores.data();
+        for (const InnerFold& fold : folds) {
+            const Rows own = fold.rows_of(position);
+            next = std::copy_n(own.data, own.rows * own.cols, next);
+        }
+        adjustments.push_back(adjuster.fit({scores.view(), truth, rows, labels.positive}, context));
+    }
+    return adjustments;
+}
+
+class PreparedAdjusted final : public Prepared {
+public:
+    /// The candidates of `preparation` are the wrapped models.
+    PreparedAdjusted(const Preparation& preparation, Adjuster adjuster)
+        : adjuster_(std::move(adjuster)),
+          validation_(preparation, std::max<std::size_t>(adjuster_.folds, 2), adjuster_.stream),
+          candidates_(preparation.candidates.size()) {}
+
+    [[nodiscard]] std::size_t block_width() const override { return validation_.block_width(); }
+
+    /// For each job that has not failed by then, one for each candidate that it wants.
+    std::vector<std::vector<Adjustment>> learn(const Labels& labels, std::span<Job> jobs) const {
+        std::vector<std::vector<Adjustment>> adjustments(jobs.size());
+        const auto visit = [&](std::size_t job, std::span<const InnerFold> folds) {
+            adjustments[job] = fit_adjustments(adjuster_, labels, folds,
+                                               wanted_candidates(jobs[job], candidates_).size(), jobs[job].context);
+        };
+        if (adjuster_.folds > 0) {
+            validation_.validate(labels, jobs, visit);
+        }
+        for (std::size_t job = 0; adjuster_.folds == 0 && job < jobs.size(); ++job) {
+            attempt(jobs[job], [&] { visit(job, {}); });
+        }
+        return adjustments;
+    }
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        const auto adjustments = learn(labels, jobs);
+        validation_.finish(labels, jobs);
+        for (std::size_t job = 0; job < jobs.size(); ++job) {
+            for (std::size_t position = 0; position < adjustments[job].size(); ++position) {
+                adjustments[job][position].apply(candidate_rows(jobs[job], position));
+            }
+        }
+    }
+
+private:
+    Adjuster adjuster_;
+    InnerValidation validation_;
+    std::size_t candidates_;
+};
+
+struct FittedAdjusted final : FittedData {
+    std::unique_ptr<Fitted> model;
+    Adjustment adjustment;
+
+    FittedAdjusted(std::unique_ptr<Fitted> scorer, Adjustment change)
+        : model(std::move(scorer)), adjustment(std::move(change)) {}
+
+    /// The coefficients are those of the scores before the adjustment.
+    void explain(FeatureVectors& vectors) const override { models::explain(*model, vectors); }
+
+    void predict(Rows features, MutableRows out) const override {
+        model->predict(features, out);
+        adjustment.apply(out);
+    }
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = adjustment.saved;
+        saved.children = {models::save(*model)};
+        return saved;
+    }
+};
+
+class Adjusted final : public Wrapper {
+public:
+    Adjusted(Model model, Adjuster adjuster) : model_(std::move(model)), adjuster_(std::move(adjuster)) {}
+
+    [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
+
+    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
+        return std::make_shared<Adjusted>(with_leading_step(step, model_), adjuster_);
+    }
+
+    void check_classes(std::size_t classes) const override {
+        if (adjuster_.needs_two_classes && classes != 2) {
+            throw Error(
+                fmt::format("a {} needs two classes, and there are {}. Leave it out", adjuster_.node.name, classes));
+        }
+    }
+
+    [[nodiscard]] SpecTree spec_tree() const override {
+        return {adjuster_.node.name, adjuster_.node.parameters, {model_.spec_tree()}};
+    }
+
+    [[nodiscard]] Traits other_traits() const override {
+        const Traits& inner = model_.traits();
+        return {.classification = adjuster_.output,
+                .thread_safe = inner.thread_safe,
+                .uses_counts = true,
+                .accepts_gaps = inner.accepts_gaps,
+                .classes_only = inner.classes_only.empty() ? adjuster_.classes_only : inner.classes_only};
+    }
+
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+        check_classes(training.classes);
+        const Split split = whole_split(training);
+        Job job = training_job(split, context, training.classes);
+        auto adjustments = PreparedAdjusted(with_candidates(preparation_of(training, context), wrapped()), adjuster_)
+                               .learn(training, {&job, 1});
+        conclude(job, context);
+        return std::make_unique<FittedAdjusted>(fit_model(model_, training, context),
+                                                std::move(adjustments.front().front()));
+    }
+
+    [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
+        return adjusted(decide_tuning(model_, training, context), adjuster_);
+    }
+
+    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
+        const auto* sibling = dynamic_cast<const Adjusted*>(&other);
+        return sibling != nullptr && sibling->adjuster_.node == adjuster_.node;
+    }
+
+    /// Steps in front are fitted once for each outer split, which no shared work can mimic.
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
+        check_classes(preparation.classes);
+        if (!preparation.steps.empty()) {
+            return nullptr;
+        }
+        return std::make_unique<PreparedAdjusted>(with_candidates(preparation, unwrap(preparation)), adjuster_);
+    }
+
+    [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
+        return InnerValidation::footprint(with_candidates(preparation, unwrap(preparation)),
+                                          std::max<std::size_t>(adjuster_.folds, 2));
+    }
+
+private:
+    [[nodiscard]] std::vector<Model> unwrap(const Preparation& preparation) const {
+        std::vector<Model> models{model_};
+        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
+            models.push_back(dynamic_cast<const Adjusted&>(preparation.candidates[i].learner()).model_);
+        }
+        return models;
+    }
+
+    Model model_;
+    Adjuster adjuster_;
+};
+
+}  // namespace
+
+Model adjusted(const Model& model, Adjuster adjuster) {
+    return Model(std::make_shared<Adjusted>(model, std::move(adjuster)));
+}
+
+std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& loading, Adjustment adjustment) {
+    saved.require(saved.children.size() == 1, "model");
+    return std::make_unique<FittedAdjusted>(loading.model(saved.children.front()), std::move(adjustment));
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/compose/inner_folds.hpp"
+#include "models/core/descriptor.hpp"
+
+namespace foldspan::models {
+
+/// Turns a model's class scores into others, in place.
+struct Adjustment {
+    std::function<void(MutableRows scores)> apply;
+    Operator saved;  ///< Without the model, which becomes its child.
+};
+
+/// A model's predictions for the rows that inner folds held out.
+struct InnerScores {
+    Rows scores;
+    std::span<const double> truth;
+    std::span<const Index> rows;  ///< In the Dataset.
+    std::size_t positive = 0;
+};
+
+/// What a wrapper learns to adjust its model's scores by.
+struct Adjuster {
+    SpecTree node;  ///< Without the model.
+    Output output = Output::scores;
+    std::string classes_only;  ///< As in Traits.
+    std::size_t folds = 0;     ///< 0 if it needs no inner scores, and gets none.
+    InnerStream stream = InnerStream::probabilities;
+    std::function<Adjustment(const InnerScores&, Context&)> fit;
+    bool needs_two_classes = false;
+};
+
+Model adjusted(const Model& model, Adjuster adjuster);
+
+/// From the operator that such a model saved, whose own arrays `adjustment` was read from.
+std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& loading, Adjustment adjustment);
+
+}  // namespace foldspan::models

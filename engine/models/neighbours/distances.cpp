@@ -1,0 +1,69 @@
+#include "models/neighbours/distances.hpp"
+
+#include "models/linear/moments.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace foldspan::models::neighbours {
+namespace {
+
+constexpr std::size_t tile_rows = 48;
+
+/// Hands over the centred rows a tile at a time, with the place of the first and their squared lengths.
+void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const auto& visit) {
+    const Dense tile(std::min(tile_rows, rows.count), rows.cols);
+    for (std::size_t first = 0; first < rows.count; first += tile_rows) {
+        algebra.throw_if_stopped();
+        const kernels::Selection part = rows.rows_from(first, tile_rows);
+        const kernels::Block block = tile.block().rows_from(0, part.count);
+        algebra.copy(part, block);
+        std::vector<double> lengths(part.count);
+        for (std::size_t row = 0; row < part.count; ++row) {
+            lengths[row] = algebra.dot(block[row], block[row], block.cols);
+            if (!std::isfinite(lengths[row])) {
+                throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
+            }
+        }
+        visit(first, block, lengths);
+    }
+}
+
+}  // namespace
+
+std::vector<Index> first_indices(std::size_t count) {
+    std::vector<Index> indices(count);
+    std::iota(indices.begin(), indices.end(), Index{0});
+    return indices;
+}
+
+Reference::Reference(const Algebra& algebra, Rows features, std::span<const Index> rows)
+    : centre_(linear::column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),
+                                   static_cast<double>(rows.size()))) {
+    const kernels::Selection centred = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
+    packed_ = algebra.pack_rows(centred);
+    for_each_tile(algebra, centred, [&](std::size_t /*first*/, const kernels::Block& /*tile*/, const auto& lengths) {
+        lengths_.insert(lengths_.end(), lengths.begin(), lengths.end());
+    });
+}
+
+void Reference::for_each(const Algebra& algebra, Rows features, std::span<const Index> rows, const Visit& visit) const {
+    const double rounding = 4 * std::numeric_limits<double>::epsilon() * static_cast<double>(features.cols + 8);
+    const double longest = std::ranges::max(lengths_);
+    const Dense products(std::min(tile_rows, rows.size()), size());
+    const kernels::Selection queries = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
+    for_each_tile(algebra, queries, [&](std::size_t first, const kernels::Block& tile, const auto& lengths) {
+        algebra.multiply(tile.by_rows(), packed_.factor(), products.block().rows_from(0, tile.rows));
+        for (std::size_t row = 0; row < tile.rows; ++row) {
+            const std::span<double> distances(products.block()[row], size());
+            std::ranges::transform(distances, lengths_, distances.begin(),
+                                   [own = lengths[row]](double product, double other) {
+                                       return std::max(own + other - 2 * product, 0.0);
+                                   });
+            visit(first + row, distances, rounding * (lengths[row] + longest));
+        }
+    });
+}
+
+}  // namespace foldspan::models::neighbours

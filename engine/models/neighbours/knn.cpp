@@ -1,0 +1,278 @@
+#include "models/core/descriptor.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/spec_tree.hpp"
+#include "models/core/training.hpp"
+#include "models/neighbours/distances.hpp"
+
+#include <numeric>
+
+namespace foldspan::models::neighbours {
+namespace {
+
+using Neighbours = std::vector<Index>;
+
+/// Finds the nearest of some rows, which it borrows. Of equally near ones, the earlier comes first.
+class Search {
+public:
+    Search(const Algebra& algebra, Rows features, std::vector<Index> rows)
+        : features_(features), rows_(std::move(rows)), reference_(algebra, features, rows_) {}
+
+    /// For each query, at most `most` rows, the nearest first.
+    [[nodiscard]] std::vector<Neighbours> nearest(const Algebra& algebra, Rows features, std::span<const Index> queries,
+                                                  std::size_t most) const {
+        std::vector<Neighbours> lists(queries.size());
+        most = std::min(most, rows_.size());
+        std::vector<double> sorted(most);
+        reference_.for_each(
+            algebra, features, queries, [&](std::size_t place, std::span<const double> distances, double error) {
+                std::ranges::partial_sort_copy(distances, sorted);
+                std::vector<Entry> near;
+                for (std::size_t i = 0; i < distances.size(); ++i) {
+                    if (distances[i] <= sorted.back() + 2 * error) {
+                        near.emplace_back(distances[i], rows_[i]);
+                    }
+                }
+                sort_exactly(near, features[queries[place]], 2 * error);
+                std::ranges::transform(std::span(near).first(most), std::back_inserter(lists[place]), &Entry::second);
+            });
+        return lists;
+    }
+
+private:
+    using Entry = std::pair<double, Index>;
+
+    /// Distances that rounding could have swapped are summed again directly, so the order is the same whichever other
+    /// rows are searched.
+    void sort_exactly(std::vector<Entry>& near, std::span<const double> query, double doubt) const {
+        std::ranges::sort(near);
+        for (auto first = near.begin(); first != near.end();) {
+            auto last = std::adjacent_find(first, near.end(),
+                                           [&](const Entry& a, const Entry& b) { return b.first - a.first > doubt; });
+            last += last == near.end() ? 0 : 1;
+            for (auto entry = first; last - first > 1 && entry != last; ++entry) {
+                entry->first = std::inner_product(query.begin(), query.end(), features_[entry->second].begin(), 0.0,
+                                                  std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
+            }
+            std::sort(first, last);
+            first = last;
+        }
+    }
+
+    Rows features_;
+    std::vector<Index> rows_;
+    Reference reference_;
+};
+
+/// What each row says as a neighbour.
+struct Voters {
+    std::span<const double> targets;
+    std::vector<Index> counts;    ///< 0 for a row that does not train.
+    std::vector<double> weights;  ///< Of each class; none for values.
+
+    /// The mean, or the classes' shares, of the first `k`. Each copy of a row counts as one.
+    void vote(const Neighbours& nearest, std::size_t k, std::span<double> out) const {
+        std::ranges::fill(out, 0);
+        double total = 0;
+        for (auto row = nearest.begin(); k > 0 && row != nearest.end(); ++row) {
+            const std::size_t copies = std::min<std::size_t>(counts[*row], k);
+            if (copies > 0) {
+                const std::size_t output = weights.empty() ? 0 : static_cast<std::size_t>(targets[*row]);
+                const double weight = static_cast<double>(copies) * (weights.empty() ? 1 : weights[output]);
+                out[output] += weight * (weights.empty() ? targets[*row] : 1);
+                total += weight;
+                k -= copies;
+            }
+        }
+        std::ranges::transform(out, out.begin(), [&](double sum) { return sum / total; });
+    }
+};
+
+class FittedKnn final : public FittedData {
+public:
+    FittedKnn(Matrix rows, std::vector<double> targets, Voters voters, std::size_t k, CpuLevel cpu)
+        : rows_(std::move(rows)),
+          targets_(std::move(targets)),
+          voters_(std::move(voters)),
+          k_(k),
+          algebra_(cpu),
+          search_(algebra_, rows_.view(), first_indices(rows_.rows())) {
+        voters_.targets = targets_;
+    }
+
+    void predict(Rows features, MutableRows out) const override {
+        const std::vector<Neighbours> lists = search_.nearest(algebra_, features, first_indices(features.rows), k_);
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            voters_.vote(lists[row], k_, out[row]);
+        }
+    }
+
+    [[nodiscard]] Operator save() const override {
+        return {"knn",
+                {{"k", {static_cast<double>(k_)}},
+                 {"rows", as_array(rows_)},
+                 {"targets", targets_},
+                 {"counts", as_array(voters_.counts)},
+                 {"class_weights", voters_.weights}}};
+    }
+
+private:
+    Matrix rows_;
+    std::vector<double> targets_;
+    Voters voters_;
+    std::size_t k_;
+    Algebra algebra_;
+    Search search_;
+};
+
+std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
+    constexpr std::size_t any = std::numeric_limits<Index>::max();
+    Matrix rows = saved.matrix("rows", loading.columns);
+    Voters voters{
+        {}, saved.indices("counts", any), saved.array("class_weights", loading.outputs > 1 ? loading.outputs : 0)};
+    saved.require(voters.counts.size() == rows.rows(), "counts");
+    saved.require(saved.index("k", any) > 0, "k");
+    if (loading.outputs > 1) {
+        static_cast<void>(saved.indices("targets", loading.outputs));
+    }
+    const std::vector<double>& targets = saved.array("targets", rows.rows());
+    return std::make_unique<FittedKnn>(std::move(rows), targets, std::move(voters), saved.index("k", any), loading.cpu);
+}
+
+/// Each row's neighbours among all rows are sorted once, and a split passes over those that it holds out.
+class SharedNeighbours final : public Prepared {
+public:
+    SharedNeighbours(const Preparation& preparation, std::vector<std::size_t> ks, bool balance)
+        : features_(preparation.features), ks_(std::move(ks)), balance_(balance), lists_(features_.rows) {
+        if (!preparation.single_use) {
+            const Algebra algebra(preparation.cpu, preparation.stop);
+            const std::vector<Index> all = first_indices(features_.rows);
+            lists_ =
+                Search(algebra, features_, all).nearest(algebra, features_, all, list_length(std::ranges::max(ks_)));
+        }
+    }
+
+    static std::size_t list_length(std::size_t k) { return 2 * k + 32; }
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        for (Job& job : jobs) {
+            attempt(job, [&] { serve(labels, job); });
+        }
+    }
+
+private:
+    void serve(const Labels& labels, Job& job) const {
+        job.context.throw_if_stopped();
+        const Split& split = *job.split;
+        Voters voters{labels.targets, std::vector<Index>(features_.rows), class_weights(labels, split, balance_)};
+        for (std::size_t i = 0; i < split.train.size(); ++i) {
+            voters.counts[split.train[i]] = split.counts[i];
+        }
+        std::vector<std::size_t> ks = wanted_candidates(job, ks_.size());
+        std::ranges::transform(ks, ks.begin(), [&](std::size_t candidate) { return ks_[candidate]; });
+        const std::size_t most = std::ranges::max(ks);
+        const auto vote = [&](std::size_t place, const Neighbours& nearest) {
+            for (std::size_t position = 0; position < ks.size(); ++position) {
+                voters.vote(nearest, ks[position], candidate_rows(job, position)[place]);
+            }
+        };
+
+        std::vector<Index> unserved;
+        for (Index place = 0; place < split.test.size(); ++place) {
+            const Neighbours& list = lists_[split.test[place]];
+            const auto copies = std::transform_reduce(list.begin(), list.end(), std::size_t{0}, std::plus<>(),
+                                                      [&](Index row) { return voters.counts[row]; });
+            if (copies >= most || list.size() == features_.rows) {
+                vote(place, list);
+            } else {
+                unserved.push_back(place);
+            }
+        }
+        if (!unserved.empty()) {
+            const Algebra algebra(job.context.cpu, job.context.stop);
+            const auto lists = Search(algebra, features_, split.train)
+                                   .nearest(algebra, features_, gather<Index>(split.test, unserved), most);
+            for (std::size_t i = 0; i < unserved.size(); ++i) {
+                vote(unserved[i], lists[i]);
+            }
+        }
+    }
+
+    Rows features_;
+    std::vector<std::size_t> ks_;
+    bool balance_;
+    std::vector<Neighbours> lists_;
+};
+
+class Knn final : public BuiltInLearner {
+public:
+    Knn(std::size_t k, bool balance) : k_(k), balance_(balance) {}
+
+    [[nodiscard]] SpecTree spec_tree() const override {
+        return {"knn", {setting("k", k_), setting("balance", balance_)}};
+    }
+    [[nodiscard]] Traits other_traits() const override { return serving_both(Output::probabilities, balance_); }
+
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+        const Split all = whole_split(training);
+        Voters voters{{}, all.counts, class_weights(training, all, balance_)};
+        return std::make_unique<FittedKnn>(gather(training.features, all.train), gather(training.targets, all.train),
+                                           std::move(voters), k_, context.cpu);
+    }
+
+    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
+        const auto* kin = dynamic_cast<const Knn*>(&other);
+        return kin != nullptr && kin->balance_ == balance_;
+    }
+
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
+        return preparation.steps.empty() ? std::make_unique<SharedNeighbours>(preparation, ks_of(preparation), balance_)
+                                         : nullptr;
+    }
+
+    [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
+        const Rows features = preparation.features;
+        const std::size_t length =
+            std::min(SharedNeighbours::list_length(std::ranges::max(ks_of(preparation))), features.rows);
+        const std::size_t lists = features.rows * (2 * length + 120) * sizeof(Index);
+        return {.shared = lists, .per_call = 2 * bytes_of(features) + lists};
+    }
+
+private:
+    [[nodiscard]] std::vector<std::size_t> ks_of(const Preparation& preparation) const {
+        std::vector<std::size_t> ks{k_};
+        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
+            ks.push_back(dynamic_cast<const Knn&>(preparation.candidates[i].learner()).k_);
+        }
+        return ks;
+    }
+
+    std::size_t k_;
+    bool balance_;
+};
+
+}  // namespace
+}  // namespace foldspan::models::neighbours
+
+namespace foldspan::models {
+
+Descriptor describe_knn() {
+    return {.name = "knn",
+            .meaning = "the nearest-neighbour rule",
+            .citation = "Cover and Hart, 1967",
+            .reference =
+                "Cover TM, Hart PE (1967). Nearest neighbor pattern classification. IEEE Transactions on Information "
+                "Theory 13, 21-27.",
+            .parameters = {{"k", Parameter::Kind::count, "[1,3,5,7,9,13,19,27,41]", 1, unbounded,
+                            Parameter::Simpler::higher},
+                           flag_parameter("balance"),
+                           flag_parameter("probability")},
+            .make_model =
+                [](const Arguments& given) {
+                    return Model(std::make_shared<neighbours::Knn>(given.count("k"), given.flag("balance")));
+                },
+            .load_model = neighbours::load,
+            .offers_softmax = true,
+            .flexibility = 2};
+}
+
+}  // namespace foldspan::models

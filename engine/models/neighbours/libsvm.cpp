@@ -1,0 +1,177 @@
+#include "models/neighbours/libsvm.hpp"
+
+#include "base/text.hpp"
+#include "models/core/jobs.hpp"
+
+#include <svm.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace foldspan::models::neighbours {
+namespace {
+
+/// LIBSVM's measure of how far the optimality conditions are from holding, in units of the margin.
+constexpr double tolerance = 1e-6;
+constexpr double cache_megabytes = 100;
+
+/// LIBSVM tells of its progress only by printing: a dot now and then, and at the end its iterations.
+struct Watch {
+    const Context* context = nullptr;
+    double iterations = 0;
+};
+
+Watch& watch() {
+    thread_local Watch current;
+    return current;
+}
+
+void listen(const char* printed) {
+    if (watch().context == nullptr) {
+        return;
+    }
+    // It has no other way to be stopped. The solver's arrays are then not freed, which is a few numbers a row.
+    if (watch().context->stop.stop_requested()) {
+        watch() = {};
+        throw Stopped();
+    }
+    constexpr std::string_view mark = "#iter = ";
+    const std::string_view text = printed;
+    if (const std::size_t at = text.find(mark); at != std::string_view::npos) {
+        const std::string_view number = text.substr(at + mark.size());
+        watch().iterations = to_number(number.substr(0, number.find('\n'))).value_or(0);
+    }
+}
+
+struct Destroy {
+    void operator()(svm_model* model) const { svm_free_and_destroy_model(&model); }
+};
+
+std::unique_ptr<svm_model, Destroy> train(const svm_problem& problem, const svm_parameter& parameter,
+                                          Context& context) {
+    [[maybe_unused]] static const bool is_heard = (svm_set_print_string_function(listen), true);
+    context.throw_if_stopped();
+    watch() = {&context};
+    std::unique_ptr<svm_model, Destroy> model(svm_train(&problem, &parameter));
+    constexpr double its_limit = 1e7;
+    if (std::exchange(watch(), {}).iterations >= std::max(its_limit, 100.0 * problem.l)) {
+        warn(context.notes, "svm did not converge; put scale in front of it, or lower c");
+    }
+    return model;
+}
+
+/// The intercept that gives the least loss to these sums of duals times kernels. Where all support vectors are at their
+/// bounds, a range of intercepts does, and its middle is taken. LIBSVM does so too, but jumps to an end of the range if
+/// rounding leaves one dual just off its bound.
+double steady_intercept(const SvmProblem& problem, std::span<const double> sums) {
+    std::vector<std::pair<double, double>> kinks;  // Where the loss bends, and by how much.
+    double slope = 0;
+    for (std::size_t i = 0; i < problem.members.size(); ++i) {
+        const double residual = problem.targets[i] - sums[problem.members[i]];
+        const bool is_positive = problem.epsilon || problem.targets[i] > 0;
+        const double weight = is_positive ? problem.positive_weight : problem.negative_weight;
+        kinks.emplace_back(residual - problem.epsilon.value_or(0), weight);
+        if (problem.epsilon) {
+            kinks.emplace_back(residual + *problem.epsilon, weight);
+        }
+        slope -= is_positive ? weight : 0;
+    }
+    std::ranges::sort(kinks);
+    const double flat = -1e-10 * slope;
+    std::size_t kink = 0;
+    while ((slope += kinks[kink].second) < -flat) {
+        ++kink;
+    }
+    return slope <= flat && kink + 1 < kinks.size() ? std::midpoint(kinks[kink].first, kinks[kink + 1].first)
+                                                    : kinks[kink].first;
+}
+
+}  // namespace
+
+double kernel_of(double distance, double gamma) { return gamma > 0 ? std::exp(-gamma * distance) : -distance / 2; }
+
+SvmRows::SvmRows(const Matrix& distances, std::span<const Index> rows, double gamma)
+    : rows_(rows.size()), stride_(rows_ + 2), kernel_(PRECOMPUTED), gamma_(gamma), nodes_(rows_ * stride_) {
+    for (std::size_t i = 0; i < rows_; ++i) {
+        svm_node* row = &nodes_[i * stride_];
+        row[0] = {0, static_cast<double>(i + 1)};
+        for (std::size_t j = 0; j < rows_; ++j) {
+            row[j + 1] = {static_cast<int>(j + 1), j < i ? nodes_[j * stride_ + i + 1].value
+                                                         : kernel_of(j == i ? 0 : distances[rows[i]][rows[j]], gamma)};
+        }
+        row[rows_ + 1].index = -1;
+    }
+}
+
+SvmRows::SvmRows(Rows features, double gamma)
+    : rows_(features.rows),
+      stride_(features.cols + 1),
+      kernel_(gamma > 0 ? RBF : LINEAR),
+      gamma_(gamma),
+      nodes_(rows_ * stride_) {
+    for (std::size_t i = 0; i < rows_; ++i) {
+        for (std::size_t col = 0; col < features.cols; ++col) {
+            nodes_[i * stride_ + col] = {static_cast<int>(col + 1), features[i][col] - features[0][col]};
+        }
+        nodes_[i * stride_ + features.cols].index = -1;
+    }
+}
+
+SvmRows::~SvmRows() = default;
+
+Machine SvmRows::solve(const SvmProblem& problem, Context& context) const {
+    // Its interface has no const, but it writes to none of these.
+    std::vector<svm_node*> rows(problem.members.size());
+    std::ranges::transform(problem.members, rows.begin(),
+                           [&](Index row) { return const_cast<svm_node*>(&nodes_[row * stride_]); });
+    std::array labels{-1, 1};
+    std::array weights{problem.negative_weight, problem.positive_weight};
+    svm_parameter parameter{};
+    parameter.svm_type = problem.epsilon ? EPSILON_SVR : C_SVC;
+    parameter.kernel_type = kernel_;
+    parameter.gamma = gamma_;
+    parameter.cache_size = cache_megabytes;
+    parameter.eps = tolerance;
+    parameter.C = problem.c;
+    parameter.nr_weight = problem.epsilon ? 0 : 2;
+    parameter.weight_label = labels.data();
+    parameter.weight = weights.data();
+    parameter.p = problem.epsilon.value_or(0);
+    parameter.shrinking = 1;
+    const auto model = train({static_cast<int>(rows.size()), const_cast<double*>(problem.targets.data()), rows.data()},
+                             parameter, context);
+
+    const double sign = problem.epsilon ? 1 : model->label[0];
+    Machine machine{std::vector<double>(rows_), -sign * model->rho[0]};
+    for (int i = 0; i < model->l; ++i) {
+        const Index row = problem.members[static_cast<std::size_t>(model->sv_indices[i] - 1)];
+        const double dual = sign * model->sv_coef[0][i];
+        machine.duals[row] += dual;
+        for (std::size_t col = 0; kernel_ == LINEAR && col + 1 < stride_; ++col) {
+            machine.intercept += dual * std::pow(nodes_[row * stride_ + col].value, 2) / 2;
+        }
+    }
+    if (kernel_ == PRECOMPUTED) {
+        machine.intercept = steady_intercept(problem, sums_for(problem.members, machine.duals));
+    }
+    return machine;
+}
+
+std::vector<double> SvmRows::sums_for(std::span<const Index> members, std::span<const double> duals) const {
+    std::vector<double> sums(rows_);
+    for (std::size_t row = 0; row < rows_; ++row) {
+        const svm_node* kernel = &nodes_[row * stride_ + 1];
+        for (std::size_t i = 0; duals[row] != 0 && i < members.size(); ++i) {
+            // A row's copies stand together. LIBSVM solved for the kernel in single precision.
+            const bool is_copy = i > 0 && members[i] == members[i - 1];
+            sums[members[i]] +=
+                is_copy ? 0 : duals[row] * static_cast<double>(static_cast<float>(kernel[members[i]].value));
+        }
+    }
+    return sums;
+}
+
+}  // namespace foldspan::models::neighbours

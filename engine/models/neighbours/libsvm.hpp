@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/matrix.hpp"
+
+#include <foldspan/model.hpp>
+
+struct svm_node;
+
+namespace foldspan::models::neighbours {
+
+/// A kernel as a function of the squared distance d: exp(-gamma d), or for gamma = 0 the linear one. That is -d / 2,
+/// which differs from the product of two rows only by terms that the intercept takes up.
+double kernel_of(double distance, double gamma);
+
+/// f(x) is the intercept plus the sum of each training row's dual coefficient times its kernel with x.
+struct Machine {
+    std::vector<double> duals;
+    double intercept = 0;
+};
+
+/// One problem over some of the training rows.
+struct SvmProblem {
+    std::vector<Index> members;   ///< A row is listed once for each of its copies.
+    std::vector<double> targets;  ///< Values, or -1 and 1.
+    double c = 1;
+    std::optional<double> epsilon{};  ///< Set for values.
+    double negative_weight = 1;
+    double positive_weight = 1;
+};
+
+/// Training rows in the form that LIBSVM solves.
+class SvmRows {
+public:
+    /// With the whole kernel, from the squared `distances` among these `rows`.
+    SvmRows(const Matrix& distances, std::span<const Index> rows, double gamma);
+    /// For more rows than that would fit. LIBSVM then computes the kernel as it needs it.
+    SvmRows(Rows features, double gamma);
+    ~SvmRows();
+    SvmRows(const SvmRows&) = delete;
+    SvmRows& operator=(const SvmRows&) = delete;
+
+    /// Warns in the context's notes if it does not converge.
+    [[nodiscard]] Machine solve(const SvmProblem& problem, Context& context) const;
+
+private:
+    [[nodiscard]] std::vector<double> sums_for(std::span<const Index> members, std::span<const double> duals) const;
+
+    std::size_t rows_;
+    std::size_t stride_;
+    int kernel_;
+    double gamma_;
+    AlignedVector<svm_node> nodes_;
+};
+
+}  // namespace foldspan::models::neighbours

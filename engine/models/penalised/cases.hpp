@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernels/dense.hpp"
+
+#include <foldspan/model.hpp>
+#include <foldspan/plan.hpp>
+
+namespace foldspan::models::penalised {
+
+using kernels::Algebra;
+using kernels::Block;
+using kernels::Dense;
+
+/// The training rows of one fit, as the solvers take them. It borrows its arguments.
+struct Cases {
+    /// `features` is the number of columns that `rows` stand for, which they may hold in fewer.
+    Cases(const Algebra& algebra, Rows rows, const Labels& labels, const Split& split, bool balance,
+          std::size_t features);
+
+    [[nodiscard]] std::size_t size() const { return weights.size(); }
+    [[nodiscard]] std::size_t cols() const { return centre.size(); }
+    /// Two classes need one score, that of the second against the first.
+    [[nodiscard]] std::size_t scores() const { return present.size() > 2 ? present.size() : 1; }
+
+    Rows rows;
+    const Labels& labels;
+    const Split& split;
+    std::size_t features;
+
+    std::vector<Index> present;   ///< The classes that the rows have.
+    std::vector<double> targets;  ///< Values, or places in `present`.
+    std::vector<double> weights;
+    double total = 0;  ///< Of the weights.
+    std::vector<double> centre;
+    Dense columns;                ///< A row for each centred column, and a last one of ones.
+    std::vector<double> squares;  ///< Of each of those, weighted.
+    double trace = 0;             ///< Their sum, without the ones.
+};
+
+/// A row for each of Cases::scores(): its slopes on the centred columns, then its intercept.
+using Solution = Dense;
+
+/// From a row for each class that is present.
+Solution as_solution(Dense by_class);
+
+/// The upper triangle of the weighted products of some rows of `vectors`, or of all if none are named.
+Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<const double> weights,
+                        std::span<const Index> which = {});
+
+}  // namespace foldspan::models::penalised

@@ -1,0 +1,271 @@
+// Newton's method on a working set of coefficients, which grows until no other one would leave 0.
+
+#include "kernels/symmetric.hpp"
+#include "models/core/jobs.hpp"
+#include "models/penalised/active_set.hpp"
+#include "models/penalised/learner.hpp"
+#include "models/penalised/loss.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace foldspan::models::penalised {
+namespace {
+
+/// A fit has converged once no slope of its objective exceeds this, for columns and a loss of unit size.
+constexpr double tolerance = 1e-10;
+constexpr int most_steps = 200;
+constexpr std::size_t most_coefficients = 5000;
+
+/// What the loss is taken over.
+struct Sample {
+    Block columns;
+    std::vector<double> targets;
+    std::vector<double> weights;
+    Dense storage{};
+};
+
+/// The squared error of many rows differs by a constant from that of the Cholesky factor of their products.
+Sample compressed(const Algebra& algebra, Sample rows) {
+    const std::size_t cols = rows.columns.rows;
+    const Dense products = weighted_products(algebra, rows.columns, rows.weights);
+    std::vector<double> weighted(rows.targets.size());
+    std::ranges::transform(rows.targets, rows.weights, weighted.begin(), std::multiplies<>());
+    Dense system(cols, cols + 1);
+    for (std::size_t col = 0; col < cols; ++col) {
+        std::copy_n(products[col], cols, system[col]);
+        system[col][col] = products[col][col] > 0 ? (1 + 1e-14) * products[col][col] : 1;
+        system[col][cols] = algebra.dot(rows.columns[col], weighted.data(), weighted.size());
+    }
+    if (!kernels::cholesky(algebra, system.block())) {
+        return rows;
+    }
+    Sample few{{}, std::vector<double>(cols), std::vector<double>(cols, 1), Dense(cols, cols)};
+    few.columns = few.storage.block();
+    for (std::size_t row = 0; row < cols; ++row) {
+        for (std::size_t col = row; col < cols; ++col) {
+            few.storage[col][row] = system[row][col];
+        }
+        few.targets[row] = system[row][cols];
+    }
+    return few;
+}
+
+class ElasticNet {
+public:
+    ElasticNet(const Cases& cases, const Context& context)
+        : cases_(cases),
+          algebra_(context.cpu, context.stop),
+          solution_(cases.scores(), cases.cols() + 1),
+          sample_(sample()),
+          loss_(algebra_, sample_.columns, sample_.targets, sample_.weights, cases.present.size()),
+          size_(std::sqrt(loss_.value())) {}
+
+    [[nodiscard]] const Solution& solution() const { return solution_; }
+
+    /// The least L1 penalty that leaves every slope at 0, before any has left it. The columns are centred, so the
+    /// intercepts do not matter.
+    [[nodiscard]] double emptying_penalty() const {
+        const Dense gradient = loss_.gradient();
+        double largest = 0;
+        for (std::size_t score = 0; score < gradient.rows(); ++score) {
+            for (std::size_t col = 0; col < cases_.cols(); ++col) {
+                largest = std::max(largest, std::abs(gradient[score][col]));
+            }
+        }
+        return largest;
+    }
+
+    /// Goes on from the last solution. Returns whether it converged.
+    bool minimise(double l1, double l2) {
+        l1_ = l1;
+        l2_ = l2;
+        for (int count = 0; count < most_steps; ++count) {
+            Dense gradient = loss_.gradient();
+            for (std::size_t score = 0; score < gradient.rows(); ++score) {
+                algebra_.add_scaled(gradient[score], l2_, solution_[score], cases_.cols());
+            }
+            const std::vector<Variable> variables = working_set(gradient);
+            if (variables.empty()) {
+                return true;
+            }
+            step(variables, gradient);
+        }
+        return false;
+    }
+
+private:
+    struct Variable {
+        Index score = 0;
+        Index col = 0;
+
+        auto operator<=>(const Variable&) const = default;
+    };
+
+    /// Classes fit their intercepts, through the column of ones. That of values is their mean.
+    Sample sample() {
+        if (!cases_.present.empty()) {
+            return {cases_.columns.block(), cases_.targets, cases_.weights};
+        }
+        Sample rows{cases_.columns.block().rows_from(0, cases_.cols()), cases_.targets, cases_.weights};
+        const double mean = algebra_.dot(rows.targets.data(), rows.weights.data(), cases_.size()) / cases_.total;
+        solution_[0][cases_.cols()] = mean;
+        std::ranges::transform(rows.targets, rows.targets.begin(), [&](double target) { return target - mean; });
+        return cases_.size() > 2 * cases_.cols() ? compressed(algebra_, std::move(rows)) : std::move(rows);
+    }
+
+    [[nodiscard]] double penalty_of(std::size_t col) const { return col < cases_.cols() ? l1_ : 0; }
+
+    /// The coefficients that are not 0, and those that most want to leave it. Empty if all are where they belong.
+    [[nodiscard]] std::vector<Variable> working_set(const Dense& gradient) const {
+        std::vector<Variable> variables;
+        std::vector<std::pair<double, Variable>> entering;
+        double worst = 0;
+        for (Index score = 0; score < gradient.rows(); ++score) {
+            for (Index col = 0; col < gradient.cols(); ++col) {
+                const double value = solution_[score][col];
+                const double excess = value != 0
+                                          ? std::abs(gradient[score][col] + std::copysign(penalty_of(col), value))
+                                          : std::abs(gradient[score][col]) - penalty_of(col);
+                const double violation = cases_.squares[col] > 0 ? excess / std::sqrt(cases_.squares[col]) : 0;
+                worst = std::max(worst, violation);
+                if (value != 0 || col == cases_.cols()) {
+                    variables.push_back({score, col});
+                } else if (violation > 0) {
+                    entering.push_back({-violation, {score, col}});
+                }
+            }
+        }
+        if (worst <= tolerance * size_) {
+            return {};
+        }
+        std::ranges::sort(entering);
+        entering.resize(std::min(entering.size(), 20 + variables.size() / 2));
+        std::ranges::transform(entering, std::back_inserter(variables), [](const auto& one) { return one.second; });
+        std::ranges::sort(variables);
+        if (variables.size() > most_coefficients) {
+            throw Error(fmt::format("enet would keep over {} coefficients; raise alpha or l1", most_coefficients));
+        }
+        return variables;
+    }
+
+    [[nodiscard]] Dense hessian_of(std::span<const Variable> variables) const {
+        Dense hessian(variables.size(), variables.size());
+        if (loss_.scores() > 1) {
+            Dense weighted(variables.size(), cases_.size());
+            for (std::size_t i = 0; i < variables.size(); ++i) {
+                const double* column = sample_.columns[variables[i].col];
+                std::transform(column, column + cases_.size(), loss_.probabilities()[variables[i].score], weighted[i],
+                               std::multiplies<>());
+            }
+            const Dense products = weighted_products(algebra_, weighted.block(), sample_.weights);
+            for (std::size_t i = 0; i < variables.size(); ++i) {
+                algebra_.add_scaled(hessian[i], -1, products[i], variables.size());
+            }
+        }
+        for (std::size_t first = 0; first < variables.size();) {
+            std::vector<Index> cols;
+            for (std::size_t i = first; i < variables.size() && variables[i].score == variables[first].score; ++i) {
+                cols.push_back(variables[i].col);
+            }
+            const Dense own =
+                weighted_products(algebra_, sample_.columns, loss_.curvature(variables[first].score), cols);
+            for (std::size_t i = 0; i < cols.size(); ++i) {
+                std::copy_n(own[i], cols.size(), hessian[first + i] + first);
+                hessian[first + i][first + i] += cols[i] < cases_.cols() ? l2_ : 0;
+            }
+            first += cols.size();
+        }
+        kernels::mirror_upper(hessian.block());
+        return hessian;
+    }
+
+    void step(std::span<const Variable> variables, const Dense& gradient) {
+        Lasso lasso{hessian_of(variables), {}, {}, {}};
+        for (const auto [score, col] : variables) {
+            lasso.gradient.push_back(gradient[score][col]);
+            lasso.point.push_back(solution_[score][col]);
+            lasso.penalties.push_back(penalty_of(col));
+        }
+        penalised::minimise(algebra_, lasso);
+
+        Dense direction(solution_.rows(), solution_.cols());
+        double promise = 0;
+        for (std::size_t i = 0; i < variables.size(); ++i) {
+            const auto [score, col] = variables[i];
+            direction[score][col] = lasso.point[i] - solution_[score][col];
+            promise -= gradient[score][col] * direction[score][col] +
+                       penalty_of(col) * (std::abs(lasso.point[i]) - std::abs(solution_[score][col]));
+        }
+        const double length = loss_.step(direction, promise, [&](double trial) {
+            double penalty = 0;
+            for (const auto [score, col] : variables) {
+                const double value = col < cases_.cols() ? solution_[score][col] + trial * direction[score][col] : 0;
+                penalty += l1_ * std::abs(value) + l2_ * value * value / 2;
+            }
+            return penalty;
+        });
+        for (const auto [score, col] : variables) {
+            solution_[score][col] += length * direction[score][col];
+        }
+    }
+
+    const Cases& cases_;
+    Algebra algebra_;
+    Solution solution_;
+    Sample sample_;
+    Loss loss_;
+    double size_;
+    double l1_ = 0;
+    double l2_ = 0;
+};
+
+Model make_enet(const Arguments& given) {
+    const bool is_share = given.has("alpha_share");
+    const std::string parameter = is_share ? "alpha_share" : "alpha";
+    const double l1 = given.number("l1");
+    const auto solve = [is_share, l1](const Cases& cases, std::span<const double> settings, Context& context) {
+        ElasticNet net(cases, context);
+        // Without an L1 part no penalty empties the model, and glmnet's convention stands in.
+        const double unit = is_share ? net.emptying_penalty() / std::max(l1, 1e-3) : cases.total;
+        std::vector<Solution> solutions(settings.size());
+        for (const std::size_t place : falling_order(settings)) {
+            if (!net.minimise(l1 * unit * settings[place], (1 - l1) * unit * settings[place])) {
+                warn(context.notes, "enet did not converge; put scale in front of it, or raise its penalty");
+            }
+            solutions[place] = net.solution();
+        }
+        return solutions;
+    };
+    const bool balance = given.flag("balance");
+    return make_model(
+        {{"enet", {setting("l1", l1)}}, serving_both(Output::probabilities, balance), balance, false, solve}, parameter,
+        given.number(parameter));
+}
+
+}  // namespace
+}  // namespace foldspan::models::penalised
+
+namespace foldspan::models {
+
+Descriptor describe_enet() {
+    constexpr auto number = Parameter::Kind::number;
+    constexpr auto higher = Parameter::Simpler::higher;
+    return {.name = "enet",
+            .meaning = "the elastic net",
+            .citation = "Zou and Hastie, 2005",
+            .reference =
+                "Zou H, Hastie T (2005). Regularization and variable selection via the elastic net. Journal of the "
+                "Royal Statistical Society B 67, 301-320.",
+            .parameters = {{"alpha", number, "", 0, 1e100, higher},
+                           {"alpha_share", number, "geom(1e-4,1,17)", 0, 1, higher},
+                           {"l1", number, "0.5", 0, 1, higher},
+                           flag_parameter("balance"),
+                           flag_parameter("probability")},
+            .make_model = penalised::make_enet,
+            .alternatives = {{"alpha_share", "alpha"}},
+            .offers_softmax = true};
+}
+
+}  // namespace foldspan::models

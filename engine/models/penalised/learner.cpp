@@ -1,0 +1,263 @@
+#include "models/penalised/learner.hpp"
+
+#include "kernels/orthogonal.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/logits.hpp"
+#include "models/core/training.hpp"
+#include "models/linear/coefficients.hpp"
+#include "models/linear/moments.hpp"
+
+#include <numeric>
+
+namespace foldspan::models::penalised {
+namespace {
+
+using linear::Coefficients;
+
+/// The score of a class that the training rows lack.
+constexpr double never = -1e30;
+
+/// Linear scores, and perhaps probabilities from them. Of two classes, each score is that class's log odds.
+struct FittedScores final : FittedData {
+    Coefficients coefficients;
+    bool gives_probabilities;
+    CpuLevel cpu;
+    bool is_sparse = false;
+
+    FittedScores(Coefficients linear, bool probabilities, CpuLevel level)
+        : coefficients(std::move(linear)), gives_probabilities(probabilities), cpu(level) {}
+
+    void predict(Rows features, const Index* rows, MutableRows out) const {
+        coefficients.predict(Algebra(cpu), features, rows, {&out, 1});
+        for (std::size_t row = 0; gives_probabilities && row < out.rows; ++row) {
+            out[row][0] = out.cols == 2 ? 0 : out[row][0];
+            to_probabilities(out[row]);
+        }
+    }
+    void predict(Rows features, MutableRows out) const override { predict(features, nullptr, out); }
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = coefficients.save("linear_scores");
+        saved.arrays["probabilities"] = {gives_probabilities ? 1.0 : 0.0};
+        return saved;
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        coefficients.explain(vectors);
+        vectors.has_link = gives_probabilities;
+        vectors.kept.resize(is_sparse ? vectors.coefficients.cols() : 0);
+        for (std::size_t output = 0; output < vectors.coefficients.rows(); ++output) {
+            std::ranges::transform(vectors.kept, vectors.coefficients[output], vectors.kept.begin(),
+                                   [](double kept, double slope) { return slope != 0 ? 1 : kept; });
+        }
+    }
+};
+
+std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedScores>(Coefficients(saved, loading), saved.index("probabilities", 2) == 1,
+                                          loading.cpu);
+}
+
+/// From a solution's scores to all of the model's outputs.
+linear::Decoder decoder_of(const Cases& cases, std::span<const double> intercepts) {
+    const std::size_t outputs = std::max<std::size_t>(cases.labels.classes, 1);
+    linear::Decoder decoder{std::vector(outputs, never), Matrix(outputs, cases.scores())};
+    const auto give = [&](std::size_t output, std::size_t score, double factor) {
+        decoder.loadings[output][score] = factor;
+        decoder.means[output] = factor * intercepts[score];
+    };
+    if (cases.present.empty()) {
+        give(0, 0, 1);
+    } else if (cases.present.size() == 1) {
+        decoder.means[cases.present[0]] = -never;
+    } else if (cases.present.size() == 2) {
+        give(cases.present[0], 0, outputs == 2 ? -1 : -0.5);
+        give(cases.present[1], 0, outputs == 2 ? 1 : 0.5);
+    }
+    for (std::size_t score = 0; cases.present.size() > 2 && score < cases.scores(); ++score) {
+        give(cases.present[score], score, 1);
+    }
+    return decoder;
+}
+
+/// Rows as the solvers get them. Centred wide rows are R'Q' with orthonormal Q, and R' has only as many columns as
+/// rows.
+class Span {
+public:
+    Span(const Algebra& algebra, Rows features, bool may_rotate) : features_(features) {
+        if (!may_rotate || features.cols <= features.rows) {
+            return;
+        }
+        centre_ =
+            linear::column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
+        reflectors_ = Dense(features.rows, features.cols);
+        algebra.copy(kernels::centred(features, centre_.data()), reflectors_.block());
+        factors_ = kernels::householder_qr(algebra, reflectors_.block(), features.rows);
+        reduced_ = Matrix(features.rows, features.rows);
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            std::copy_n(reflectors_[row], row + 1, reduced_[row].begin());
+        }
+    }
+
+    [[nodiscard]] Rows rows() const { return centre_.empty() ? features_ : reduced_.view(); }
+    [[nodiscard]] std::size_t features() const { return features_.cols; }
+
+    /// The model over rows(), or over the features themselves.
+    [[nodiscard]] Coefficients coefficients(const Algebra& algebra, const Cases& cases, const Solution& solution,
+                                            bool over_features) const {
+        const bool expands = over_features && !centre_.empty();
+        Dense slopes(solution.rows(), expands ? features_.cols : cases.cols());
+        std::vector<double> intercepts;
+        for (std::size_t score = 0; score < solution.rows(); ++score) {
+            std::copy_n(solution[score], cases.cols(), slopes[score]);
+            intercepts.push_back(solution[score][cases.cols()] -
+                                 (expands ? algebra.dot(cases.centre.data(), solution[score], cases.cols()) : 0));
+        }
+        if (expands) {
+            kernels::multiply_by_q(reflectors_.block(), factors_, slopes.block());
+        }
+        const std::vector<double> zeros(slopes.cols());
+        return {algebra,
+                expands ? kernels::centred(features_, centre_.data()) : kernels::centred(rows(), cases.centre.data()),
+                zeros.data(), slopes.block(), decoder_of(cases, intercepts)};
+    }
+
+private:
+    Rows features_;
+    std::vector<double> centre_;
+    Dense reflectors_;
+    std::vector<double> factors_;
+    Matrix reduced_;
+};
+
+/// The fits of one split, for some settings.
+class Fits {
+public:
+    Fits(const Family& family, const Span& span, const Labels& labels, const Split& split,
+         std::span<const double> settings, Context& context)
+        : family_(family),
+          span_(span),
+          algebra_(context.cpu, context.stop),
+          cases_(algebra_, span.rows(), labels, split, family.balance, span.features()),
+          solutions_(cases_.present.size() == 1 ? std::vector(settings.size(), Solution(1, cases_.cols() + 1))
+                                                : family.solve(cases_, settings, context)) {}
+
+    [[nodiscard]] FittedScores fitted(std::size_t position, bool over_features) const {
+        FittedScores model(span_.coefficients(algebra_, cases_, solutions_[position], over_features),
+                           cases_.labels.classes > 0 && family_.traits.classification == Output::probabilities,
+                           algebra_.level());
+        model.is_sparse = !family_.ignores_rotation;
+        return model;
+    }
+
+private:
+    const Family& family_;
+    const Span& span_;
+    Algebra algebra_;
+    Cases cases_;
+    std::vector<Solution> solutions_;
+};
+
+class SharedSpan final : public Prepared {
+public:
+    SharedSpan(std::shared_ptr<const Family> family, std::vector<double> settings, const Preparation& preparation)
+        : family_(std::move(family)),
+          settings_(std::move(settings)),
+          span_(Algebra(preparation.cpu, preparation.stop), preparation.features, family_->ignores_rotation) {}
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        for (Job& job : jobs) {
+            attempt(job, [&] {
+                std::vector<double> wanted;
+                for (const std::size_t candidate : wanted_candidates(job, settings_.size())) {
+                    wanted.push_back(settings_[candidate]);
+                }
+                const Fits fits(*family_, span_, labels, *job.split, wanted, job.context);
+                for (std::size_t position = 0; position < wanted.size(); ++position) {
+                    fits.fitted(position, false)
+                        .predict(span_.rows(), job.split->test.data(), candidate_rows(job, position));
+                }
+                if (job.vectors != nullptr) {
+                    fits.fitted(0, true).explain(*job.vectors);
+                }
+            });
+        }
+    }
+
+private:
+    std::shared_ptr<const Family> family_;
+    std::vector<double> settings_;
+    Span span_;
+};
+
+class FamilyLearner final : public BuiltInLearner {
+public:
+    FamilyLearner(Family family, std::string parameter, double setting)
+        : family_(std::make_shared<Family>(std::move(family))), parameter_(std::move(parameter)), setting_(setting) {}
+
+    [[nodiscard]] SpecTree spec_tree() const override {
+        SpecTree tree = family_->tree;
+        tree.parameters.insert(tree.parameters.begin(), setting(parameter_, setting_));
+        return tree;
+    }
+    [[nodiscard]] Traits other_traits() const override { return family_->traits; }
+    [[nodiscard]] std::optional<Model> explained_as() const override { return family_->explained_as; }
+
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+        const Span span(Algebra(context.cpu, context.stop), training.features, family_->ignores_rotation);
+        const Split all = whole_split(training);
+        return std::make_unique<FittedScores>(
+            Fits(*family_, span, training, all, {&setting_, 1}, context).fitted(0, true));
+    }
+
+    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
+        const auto* kin = dynamic_cast<const FamilyLearner*>(&other);
+        return kin != nullptr && kin->family_->tree == family_->tree && kin->parameter_ == parameter_;
+    }
+
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
+        std::vector<double> settings{setting_};
+        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
+            settings.push_back(dynamic_cast<const FamilyLearner&>(preparation.candidates[i].learner()).setting_);
+        }
+        return preparation.steps.empty() ? std::make_unique<SharedSpan>(family_, std::move(settings), preparation)
+                                         : nullptr;
+    }
+
+    [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
+        const Rows features = preparation.features;
+        const std::size_t side = std::min(features.rows, features.cols) + 1;
+        const std::size_t squares = (4 + preparation.classes) * side * side * sizeof(double);
+        return {.shared = features.cols > features.rows ? 2 * bytes_of(features) : 0,
+                .per_call = 2 * bytes_of(features) + squares};
+    }
+
+private:
+    std::shared_ptr<const Family> family_;
+    std::string parameter_;
+    double setting_;
+};
+
+}  // namespace
+
+Model make_model(Family family, const std::string& parameter, double setting) {
+    if (family.balance) {
+        family.tree.parameters.emplace_back("balance", "true");
+    }
+    return Model(std::make_shared<FamilyLearner>(std::move(family), parameter, setting));
+}
+
+std::vector<std::size_t> falling_order(std::span<const double> settings) {
+    std::vector<std::size_t> order(settings.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) { return settings[place]; });
+    return order;
+}
+
+}  // namespace foldspan::models::penalised
+
+namespace foldspan::models {
+
+Descriptor describe_linear_scores() { return {.name = "linear_scores", .load_model = penalised::load}; }
+
+}  // namespace foldspan::models

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/core/descriptor.hpp"
+#include "models/core/spec_tree.hpp"
+#include "models/penalised/cases.hpp"
+
+namespace foldspan::models::penalised {
+
+/// A kind of linear model whose candidates differ in one setting, such as a penalty, and are solved together.
+struct Family {
+    /// All that defines the model but the setting, which is its first parameter.
+    SpecTree tree;
+    Traits traits;
+    bool balance = false;
+    /// Whether rotating the features changes no prediction. Wide rows are then fitted in their own span.
+    bool ignores_rotation = true;
+    /// A solution for each setting. Classes come at least in twos.
+    std::function<std::vector<Solution>(const Cases&, std::span<const double> settings, Context&)> solve;
+    /// The model whose explanation and plane stand for those of this one, if any.
+    std::optional<Model> explained_as{};
+};
+
+Model make_model(Family family, const std::string& parameter, double setting);
+
+/// The places of `settings`, from the largest down.
+std::vector<std::size_t> falling_order(std::span<const double> settings);
+
+}  // namespace foldspan::models::penalised

@@ -1,0 +1,187 @@
+// Newton's method, with each step found by conjugate gradients. The whole Hessian of many classes would be too large.
+
+#include "kernels/symmetric.hpp"
+#include "models/core/jobs.hpp"
+#include "models/penalised/learner.hpp"
+#include "models/penalised/loss.hpp"
+
+namespace foldspan::models::penalised {
+namespace {
+
+/// A fit has converged once a Newton step promises to lower its objective by less than this share.
+constexpr double tolerance = 1e-11;
+constexpr int most_steps = 200;
+
+class Newton {
+public:
+    Newton(const Cases& cases, const Context& context)
+        : cases_(cases),
+          algebra_(context.cpu, context.stop),
+          loss_(algebra_, cases.columns.block(), cases.targets, cases.weights, cases.present.size()),
+          solution_(cases.scores(), cases.cols() + 1) {}
+
+    [[nodiscard]] const Solution& solution() const { return solution_; }
+
+    /// Goes on from the last solution. Returns whether it converged.
+    bool minimise(double penalty) {
+        penalty_ = penalty;
+        double accuracy = 1e-2;
+        for (int step = 0; step < most_steps; ++step) {
+            Dense gradient = loss_.gradient();
+            add(gradient, penalty_, solution_, cases_.cols());
+            const Dense direction = newton_direction(gradient, accuracy);
+            const double promise = -dot(gradient, direction, solution_.cols());
+            const auto penalty_at = [&](double length) {
+                Dense moved = solution_;
+                add(moved, length, direction, cases_.cols());
+                return penalty_ * dot(moved, moved, cases_.cols()) / 2;
+            };
+            const double share = promise / (loss_.value() + penalty_at(0));
+            add(solution_, loss_.step(direction, promise, penalty_at), direction, solution_.cols());
+            if (share <= tolerance && accuracy <= 1e-4) {
+                return true;
+            }
+            accuracy = std::clamp(share, 1e-6, 1e-2);
+        }
+        return false;
+    }
+
+private:
+    /// These two work on the first `cols` entries of each row, so that the intercepts can be left out.
+    [[nodiscard]] double dot(const Dense& a, const Dense& b, std::size_t cols) const {
+        double sum = 0;
+        for (std::size_t score = 0; score < a.rows(); ++score) {
+            sum += algebra_.dot(a[score], b[score], cols);
+        }
+        return sum;
+    }
+
+    void add(Dense& out, double factor, const Dense& values, std::size_t cols) const {
+        for (std::size_t score = 0; score < out.rows(); ++score) {
+            algebra_.add_scaled(out[score], factor, values[score], cols);
+        }
+    }
+
+    /// The inverse of each score's own block of the Hessian.
+    void renew_preconditioner() {
+        constexpr double damping = 1e-12;
+        inverses_.clear();
+        for (std::size_t score = 0; score < solution_.rows(); ++score) {
+            Dense block = weighted_products(algebra_, cases_.columns.block(), loss_.curvature(score));
+            for (std::size_t col = 0; col < block.rows(); ++col) {
+                block[col][col] +=
+                    damping * (block[col][col] + (col < cases_.cols() ? 0 : 1)) + (col < cases_.cols() ? penalty_ : 0);
+            }
+            if (inverses_.emplace_back(kernels::shifted_inverse(algebra_, block.block(), 0)).rows() == 0) {
+                throw Error("the features are too nearly collinear for so small a penalty; raise it");
+            }
+        }
+        iterations_ = 0;
+    }
+
+    [[nodiscard]] Dense preconditioned(const Dense& residual) const {
+        const std::size_t cols = residual.cols();
+        Dense out(residual.rows(), cols);
+        std::vector<double> mean(cols);
+        for (std::size_t score = 0; score < out.rows(); ++score) {
+            for (std::size_t col = 0; col < cols; ++col) {
+                out[score][col] = algebra_.dot(inverses_[score][col], residual[score], cols);
+            }
+            algebra_.add_scaled(mean.data(), 1 / static_cast<double>(out.rows()), out[score], cols);
+        }
+        // What all classes share changes no probability, so the solution has none of it.
+        for (std::size_t score = 0; out.rows() > 1 && score < out.rows(); ++score) {
+            algebra_.add_scaled(out[score], -1, mean.data(), cols);
+        }
+        return out;
+    }
+
+    /// Until the residual's square has fallen to the share `accuracy`.
+    Dense newton_direction(const Dense& gradient, double accuracy) {
+        const std::size_t cols = gradient.cols();
+        // A new preconditioner costs about as much as this many iterations.
+        if (inverses_.empty() || iterations_ > cols / 8) {
+            renew_preconditioner();
+        }
+        Dense direction(gradient.rows(), cols);
+        Dense residual = gradient;
+        Dense search = preconditioned(residual);
+        double size = dot(residual, search, cols);
+        const double enough = accuracy * size;
+        for (std::size_t count = 0; size > enough && count < 100 + cols / 4; ++count, ++iterations_) {
+            Dense image = loss_.hessian_times(search);
+            add(image, penalty_, search, cases_.cols());
+            const double curvature = dot(search, image, cols);
+            if (!(curvature > 0)) {
+                break;
+            }
+            add(direction, -size / curvature, search, cols);
+            add(residual, -size / curvature, image, cols);
+            Dense next = preconditioned(residual);
+            const double next_size = dot(residual, next, cols);
+            add(next, next_size / size, search, cols);
+            search = std::move(next);
+            size = next_size;
+        }
+        return direction;
+    }
+
+    const Cases& cases_;
+    Algebra algebra_;
+    Loss loss_;
+    Solution solution_;
+    double penalty_ = 0;
+    std::vector<Dense> inverses_;
+    std::size_t iterations_ = 0;  ///< Since the preconditioner was made.
+};
+
+std::vector<Solution> solve(const Cases& cases, std::span<const double> penalties, Context& context) {
+    Newton newton(cases, context);
+    std::vector<Solution> solutions(penalties.size());
+    for (const std::size_t place : falling_order(penalties)) {
+        if (!newton.minimise(penalties[place])) {
+            warn(context.notes, "logistic did not converge; put scale in front of it, or raise its penalty");
+        }
+        solutions[place] = newton.solution();
+    }
+    return solutions;
+}
+
+Model make_logistic(const Arguments& given) {
+    const bool is_relative = given.has("relative_alpha");
+    const std::string parameter = is_relative ? "relative_alpha" : "c";
+    const auto solve_settings = [is_relative](const Cases& cases, std::span<const double> settings, Context& context) {
+        std::vector<double> penalties(settings.size());
+        std::ranges::transform(settings, penalties.begin(), [&](double setting) {
+            return is_relative ? setting * (cases.trace > 0 ? cases.trace : 1) : 1 / setting;
+        });
+        return solve(cases, penalties, context);
+    };
+    return make_model(
+        {{"logistic"}, serving_classes(Output::probabilities), given.flag("balance"), true, solve_settings}, parameter,
+        given.number(parameter));
+}
+
+}  // namespace
+}  // namespace foldspan::models::penalised
+
+namespace foldspan::models {
+
+Descriptor describe_logistic() {
+    constexpr auto number = Parameter::Kind::number;
+    return {.name = "logistic",
+            .meaning = "ridge-penalised logistic regression",
+            .citation = "le Cessie and van Houwelingen, 1992",
+            .reference =
+                "le Cessie S, van Houwelingen JC (1992). Ridge estimators in logistic regression. Applied Statistics "
+                "41, 191-201.",
+            .parameters = {{"c", number, "", 1e-100, 1e100},
+                           {"relative_alpha", number, "geom(1e-8,1,9)", 1e-14, 1, Parameter::Simpler::higher},
+                           flag_parameter("balance"),
+                           flag_parameter("probability")},
+            .make_model = penalised::make_logistic,
+            .alternatives = {{"relative_alpha", "c"}},
+            .offers_softmax = true};
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,113 @@
+#include "models/penalised/loss.hpp"
+
+#include "models/core/logits.hpp"
+
+namespace foldspan::models::penalised {
+
+Loss::Loss(const Algebra& algebra, const Block& columns, std::span<const double> targets,
+           std::span<const double> weights, std::size_t classes)
+    : algebra_(algebra),
+      columns_(columns),
+      targets_(targets),
+      weights_(weights),
+      classes_(classes),
+      scores_(classes > 2 ? classes : 1, targets.size()),
+      probabilities_(scores_),
+      slopes_(scores_) {
+    evaluate();
+}
+
+void Loss::evaluate() {
+    value_ = 0;
+    // Of two classes, the first has the fixed score 0.
+    const std::size_t first = classes_ == 2 ? 1 : 0;
+    std::vector<double> logits(classes_);
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+        if (classes_ == 0) {
+            slopes_[0][i] = weights_[i] * (scores_[0][i] - targets_[i]);
+            value_ += slopes_[0][i] * (scores_[0][i] - targets_[i]) / 2;
+            continue;
+        }
+        logits[0] = 0;
+        for (std::size_t score = 0; score < scores(); ++score) {
+            logits[first + score] = scores_[score][i];
+        }
+        const auto label = static_cast<std::size_t>(targets_[i]);
+        const double own = logits[label];
+        value_ += weights_[i] * (to_probabilities(logits) - own);
+        for (std::size_t score = 0; score < scores(); ++score) {
+            probabilities_[score][i] = logits[first + score];
+            slopes_[score][i] = weights_[i] * (logits[first + score] - (first + score == label ? 1 : 0));
+        }
+    }
+}
+
+std::vector<double> Loss::curvature(std::size_t score) const {
+    std::vector<double> values(weights_.begin(), weights_.end());
+    for (std::size_t i = 0; classes_ > 0 && i < values.size(); ++i) {
+        values[i] *= probabilities_[score][i] * (1 - probabilities_[score][i]);
+    }
+    return values;
+}
+
+Dense Loss::by_cases(const Dense& coefficients) const {
+    Dense values(scores(), columns_.cols);
+    for (std::size_t col = 0; col < columns_.rows; ++col) {
+        for (std::size_t score = 0; score < scores(); ++score) {
+            if (coefficients[score][col] != 0) {
+                algebra_.add_scaled(values[score], coefficients[score][col], columns_[col], columns_.cols);
+            }
+        }
+    }
+    return values;
+}
+
+Dense Loss::by_columns(const Dense& values) const {
+    algebra_.throw_if_stopped();
+    Dense products(scores(), columns_.rows);
+    for (std::size_t col = 0; col < columns_.rows; ++col) {
+        for (std::size_t score = 0; score < scores(); ++score) {
+            products[score][col] = algebra_.dot(values[score], columns_[col], columns_.cols);
+        }
+    }
+    return products;
+}
+
+Dense Loss::hessian_times(const Dense& direction) const {
+    Dense changes = by_cases(direction);
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+        double mean = 0;
+        for (std::size_t score = 0; score < scores(); ++score) {
+            mean += probabilities_[score][i] * changes[score][i];
+        }
+        for (std::size_t score = 0; score < scores(); ++score) {
+            changes[score][i] =
+                weights_[i] * (classes_ > 0 ? probabilities_[score][i] : 1) * (changes[score][i] - mean);
+        }
+    }
+    return by_columns(changes);
+}
+
+double Loss::step(const Dense& direction, double promise, const std::function<double(double length)>& penalty) {
+    constexpr int most_halvings = 50;
+    constexpr double enough = 1e-4;
+    constexpr double rounding = 1e-12;
+    const Dense changes = by_cases(direction);
+    const Dense start = scores_;
+    const double before = value_ + penalty(0);
+    double length = 1;
+    for (int halvings = 0;; ++halvings, length /= 2) {
+        scores_ = start;
+        for (std::size_t score = 0; score < scores(); ++score) {
+            algebra_.add_scaled(scores_[score], length, changes[score], columns_.cols);
+        }
+        evaluate();
+        if (value_ + penalty(length) <=
+                before - enough * length * promise + rounding * (before + (classes_ > 0 ? 1 : 0)) ||
+            halvings == most_halvings) {
+            return length;
+        }
+    }
+}
+
+}  // namespace foldspan::models::penalised
