@@ -24,10 +24,12 @@ SvmProblem problem_of(const Labels& labels, const Split& split,
 /// The targets are solved for in units of their deviation, so that the tolerance means the same in any unit.
 Machine train_values(const SvmRows& rows, const Labels& labels, const Split& split, const SvmOptions& options, double c,
                      Context& context) {
-    const std::vector<double> targets = gather(labels.targets, split.train);
-    const ColumnMoments moments = column_moments({targets.data(), targets.size(), 1}, split.counts);
+    SvmProblem problem = problem_of(labels, split, [](double target) { return target; });
+    const ColumnMoments moments = column_moments({problem.targets.data(), problem.targets.size(), 1},
+                                                 std::vector<Index>(problem.targets.size(), 1));
     const double spread = moments.variances[0] > 0 ? std::sqrt(moments.variances[0]) : 1;
-    SvmProblem problem = problem_of(labels, split, [&](double target) { return (target - moments.means[0]) / spread; });
+    std::ranges::transform(problem.targets, problem.targets.begin(),
+                           [&](double target) { return (target - moments.means[0]) / spread; });
     problem.c = c / (options.relative_c ? 1 : spread);
     problem.epsilon = options.epsilon / (options.relative_c ? 1 : spread);
     Machine machine = rows.solve(problem, context);
