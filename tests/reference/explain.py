@@ -58,7 +58,8 @@ def main() -> None:
     values["pls.vip"] = vip(whole)
     values["pls.selectivity_ratio"] = selectivity_ratio(whole, x)
     values["pls.r2y"] = whole.score(x, fat)
-    values["pls.r2x"] = (whole.x_scores_**2).sum(axis=0) * (whole.x_loadings_**2).sum(axis=0) / x.var(axis=0).sum() / len(x)
+    squares = (whole.x_scores_**2).sum(axis=0) * (whole.x_loadings_**2).sum(axis=0)
+    values["pls.r2x"] = squares / x.var(axis=0).sum() / len(x)
     values["pls.scores"] = whole.x_scores_[:, 1]
     values["pls.loadings"] = whole.x_loadings_[:, 1]
     values["opls.predictive"], values["opls.orthogonal"] = opls_scores(x, fat, 3)[:2]

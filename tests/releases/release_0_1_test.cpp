@@ -44,7 +44,8 @@ void check_scores(const Result& found, const Result& expected, double tolerance)
             INFO(model.name, " ", metric.name);
             CHECK(max_difference(model.metric(metric.name).per_split, metric.per_split) <= tolerance);
             // Release 0.1 kept neither the training rows' predictions nor the sum that their slope needs.
-CHECK((metric.name == "slope" || max_difference(model.metric(metric.name).train_per_split, metric.train_per_split) <= tolerance));
+            CHECK((metric.name == "slope" ||
+                   max_difference(model.metric(metric.name).train_per_split, metric.train_per_split) <= tolerance));
         }
         if (expected.models[i].permutation) {
             CHECK(max_difference(model.permutation.value().scores, expected.models[i].permutation->scores) <=
@@ -152,12 +153,12 @@ TEST_CASE("0.1's results make reports") {
         }
     }
     // The models are now put into words. What was done with them is described as it was.
-const std::string then = read_file(old + "study_methods.txt");
-const std::size_t inference = then.find("The 95% intervals");
-const std::size_t end = then.find('\n');
-const std::string now = methods_text(read_json(old + "study.json"));
-CHECK_CONTAINS(now, then.substr(inference, end - inference));
-CHECK(now.ends_with(then.substr(end)));
+    const std::string then = read_file(old + "study_methods.txt");
+    const std::size_t inference = then.find("The 95% intervals");
+    const std::size_t end = then.find('\n');
+    const std::string now = methods_text(read_json(old + "study.json"));
+    CHECK_CONTAINS(now, then.substr(inference, end - inference));
+    CHECK(now.ends_with(then.substr(end)));
 }
 
 TEST_CASE("a seed gives the splits that it gave in 0.1") {
