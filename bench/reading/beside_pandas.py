@@ -29,11 +29,11 @@ class Measurement:
     total: float
 
 
-def write_table(path: Path, megabytes: int, columns: int) -> int:
+def write_table(path: Path, megabytes: int, columns: int, rarer: float) -> int:
     """Write a class and numbers of nine decimals in each row, and return the number of rows."""
     generator = random.Random(0)
     lines = [
-        ",".join([generator.choice(["Greece", "Italy"]), *(f"{generator.gauss(0, 1):.9f}" for _ in range(columns))])
+        ",".join(["Greece" if generator.random() < rarer else "Italy", *(f"{generator.gauss(0, 1):.9f}" for _ in range(columns))])
         for _ in range(160_000 // columns)
     ]
     block = "\n".join(lines) + "\n"
@@ -73,6 +73,7 @@ def main() -> None:
     parser.add_argument("--program", default="build/release/bin/time_reading")
     parser.add_argument("--megabytes", type=int, nargs="+", default=[20, 200])
     parser.add_argument("--columns", type=int, nargs="+", default=[2000, 20])
+    parser.add_argument("--rarer", type=float, default=0.5, help="the share of the rarer class")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
 
@@ -82,7 +83,7 @@ def main() -> None:
         path = Path(folder) / "table.csv"
         for columns in arguments.columns:
             for megabytes in arguments.megabytes:
-                rows = write_table(path, megabytes, columns)
+                rows = write_table(path, megabytes, columns, arguments.rarer)
                 cells = compare(path, arguments.program, arguments.repeats)
                 matrix = f"{rows * columns * 8 / 1e6:.0f}"
                 print("| " + " | ".join([str(megabytes), f"{rows} x {columns}", *cells, matrix]) + " |", flush=True)

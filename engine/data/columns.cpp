@@ -49,6 +49,13 @@ std::vector<Index> one_hot_columns(const FeatureColumns* columns) {
     return found;
 }
 
+std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count) {
+    std::vector<Index> measured = stretches_of(columns, count, count).front();
+    const std::vector<Index> one_hot = one_hot_columns(columns);
+    std::erase_if(measured, [&](Index column) { return std::ranges::binary_search(one_hot, column); });
+    return measured;
+}
+
 FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept) {
     const auto pick = [&](const auto& list) { return list.empty() ? list : gather(std::span(list), kept); };
     return {pick(columns.names), pick(columns.positions), pick(columns.stretches), pick(columns.levels)};

@@ -30,6 +30,9 @@ bool is_whole(const Stretches& stretches, std::size_t count);
 /// The one-hot columns, rising.
 std::vector<Index> one_hot_columns(const FeatureColumns* columns);
 
+/// The columns of the whole axis, or without one all but the one-hot columns.
+std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count);
+
 /// What is known of the `kept` columns.
 FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept);
 

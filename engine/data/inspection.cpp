@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <foldspan/error.hpp>
 
 namespace foldspan::data {
 namespace {
@@ -78,6 +79,21 @@ Twins find_twins(Rows features, std::span<const Index> units) {
     return twins;
 }
 
+/// Intervals and kernels take fourth powers, which round to zero not far below this.
+constexpr double least_magnitude = 1e-70;
+
+bool is_tiny(Rows values, std::size_t col) {
+    bool has_size = false;
+    for (std::size_t row = 0; row < values.rows; ++row) {
+        const double size = std::abs(values[row][col]);
+        if (size >= least_magnitude) {
+            return false;
+        }
+        has_size = has_size || size > 0;
+    }
+    return has_size;
+}
+
 }  // namespace
 
 DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows) {
@@ -112,6 +128,16 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     return summary;
 }
 
+void check_magnitudes(const Dataset& data) {
+    const std::vector<double>& targets = data.observations().targets;
+    const Rows features = data.features();
+    const bool is_target = is_tiny({targets.data(), targets.size(), 1}, 0);
+    if (is_target || is_tiny({features.data, features.rows * features.cols, 1}, 0)) {
+        throw Error(fmt::format("{} below {} in size, too small to compute with. Multiply them by a power of ten.",
+                                is_target ? "the targets are all" : "the features are all", least_magnitude));
+    }
+}
+
 std::vector<std::string> data_warnings(const Dataset& data) {
     const Observations& observations = data.observations();
     std::vector<std::string> warnings = data.source().warnings;
@@ -122,6 +148,16 @@ std::vector<std::string> data_warnings(const Dataset& data) {
             "too good: put them in one group (ReadOptions::group).",
             counted(twins.count, "row repeats", "rows repeat"), observations.groups.empty() ? "" : " in another group",
             observations.row_numbers[twins.second], observations.row_numbers[twins.first]));
+    }
+    for (std::size_t col = 0; col < data.features().cols; ++col) {
+        if (is_tiny(data.features(), col)) {
+            const std::vector<std::string>& names = data.source().features;
+            warnings.push_back(
+                fmt::format("The values of feature {} are all below {} in size, so models may take it for a constant. "
+                            "Multiply it, and any like it, by a power of ten.",
+                            names.empty() ? std::to_string(col + 1) : in_quotes(names[col]), least_magnitude));
+            break;
+        }
     }
     return warnings;
 }

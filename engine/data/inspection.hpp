@@ -11,7 +11,10 @@ DataSummary summarise_rows(const Source& source, const Observations& observation
 /// The same with the features' shape, and a checksum of all features, targets, units and times.
 DataSummary summarise_data(const Dataset& data, std::size_t test_rows = 0);
 
-/// The reader's warnings, and one about identical rows in different units.
+/// Throws Error if the target, or every feature, is so small that its powers would round to zero.
+void check_magnitudes(const Dataset& data);
+
+/// The reader's warnings, and those about identical rows in different units and about tiny features.
 std::vector<std::string> data_warnings(const Dataset& data);
 
 /// The rows of `data`, then those of `test`, with the classes of both. Throws Error if their columns or tasks differ.

@@ -1,15 +1,16 @@
 #include "run/adapt.hpp"
 
 #include "base/text.hpp"
+#include "data/inspection.hpp"
 #include "data/observations.hpp"
 #include "metrics/repeat_scorer.hpp"
 #include "models/baseline.hpp"
+#include "models/compose/imputation.hpp"
 #include "models/compose/pipeline.hpp"
 #include "spec/identity.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <foldspan/step.hpp>
 #include <numeric>
 
 namespace foldspan::run {
@@ -20,11 +21,10 @@ Model adapt_to_data(const Dataset& data, const Model& model) {
                     ", so there is nothing to tell apart. Check the target, and any filter on the rows.");
     }
     static_cast<void>(model.output(data.task()));
-    models::check_leading_steps(model, data);
-    if (data.gaps() == 0 || model.traits().accepts_gaps) {
-        return model;
-    }
-    return models::with_leading_step(impute(), model);
+    data::check_magnitudes(data);
+    Model adapted = data.gaps() == 0 || model.traits().accepts_gaps ? model : models::with_imputation(model, data);
+    models::check_leading_steps(adapted, data);
+    return adapted;
 }
 
 bool tips_baseline(const metrics::StudyInfo& study, const metrics::ModelDescription& model) {

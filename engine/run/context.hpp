@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/journal/format.hpp"
+#include "run/shared_steps.hpp"
 
 #include <foldspan/prepared.hpp>
 
@@ -14,6 +15,7 @@ struct RunContext {
     RunSpec spec;
     Metric main_metric;
     bool train_scores = false;
+    SharedSteps shared_steps{models};
 
     /// It is never single_use: that would let the number of splits choose the numerical path.
     [[nodiscard]] Preparation preparation(std::size_t model, std::stop_token stop = {}) const {

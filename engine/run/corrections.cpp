@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::string_view spectral_axis = "spectral axis";
 constexpr std::string_view one_hot_coding = "one-hot columns";
+constexpr std::string_view normalised_columns = "normalised columns";
+constexpr std::string_view axis_positions = "positions on the axis";
 
 constexpr std::string_view order_of_time = "order of time";
 constexpr std::string_view inner_imputation = "missing values in inner folds";
@@ -42,6 +44,13 @@ Settings corrected_settings(const Model& model, const Dataset& data, const resam
     const std::vector<Index> one_hot = data::one_hot_columns(data.columns().get());
     if (!one_hot.empty() && has_step(models::Reach::all_but_one_hot)) {
         settings.push_back(setting_of(one_hot_coding, one_hot));
+    }
+    if (has_step(models::Reach::measurements)) {
+        settings.push_back(
+            setting_of(normalised_columns, data::measured_columns(data.columns().get(), data.features().cols)));
+    }
+    if (has_step(models::Reach::span_of_axis) && data.columns()) {
+        settings.push_back(setting_of(axis_positions, data.columns()->positions));
     }
     const Labels& labels = splitter.labels();
     if (models::has_inner_folds(model) && splitter.shape().summary.kind == PlanKind::custom && !labels.times.empty()) {

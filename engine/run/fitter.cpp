@@ -37,7 +37,7 @@ metrics::SplitOutcome cut_off(metrics::HeldOut& held_out, std::size_t count, std
 Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_at_once, std::stop_token stop)
     : context_(&context), model_(&context.spec.models[model]), stop_(std::move(stop)) {
     failure_ = models::failure_of([&] {
-        prepared_ = prepare(context.preparation(model, stop_));
+        prepared_ = context.shared_steps.prepare(model, context.preparation(model, stop_));
         width_ = std::clamp<std::size_t>(prepared_->block_width(), 1, splits_at_once);
     });
     if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {

@@ -101,7 +101,8 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     const std::size_t one_split = split_bytes(context);
     const std::size_t splits = context.spec.study.plan.summary.splits;
     MemoryPlan plan{.limit = limit,
-                    .fixed = program_bytes + models::bytes_of(features) + features.rows * bytes_per_row,
+                    .fixed = program_bytes + (1 + context.shared_steps.copies()) * models::bytes_of(features) +
+                             features.rows * bytes_per_row,
                     .models = {}};
     for (std::size_t model = 0; model < context.models.size(); ++model) {
         plan.models.push_back(models::footprint_of(context.preparation(model)));

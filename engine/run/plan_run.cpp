@@ -114,6 +114,9 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
         std::ranges::move(corrected_settings(spec, model), std::back_inserter(own));
         if (tips_baseline(study, spec.models[model])) {
             adapted[model] = steady_baseline(study.data).named(models[model].name());
+        } else if (spec.models[model].identity != models[model].traits().identity) {
+            study.data.notices.push_back(fmt::format("To fill in the missing values, {} runs as {}.",
+                                                     in_quotes(models[model].name()), spec.models[model].identity));
         }
     }
     std::ranges::move(correction_notices(spec.model_settings, all), std::back_inserter(study.data.notices));

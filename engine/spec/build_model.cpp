@@ -18,12 +18,35 @@ namespace {
 
 using Entries = std::span<const std::shared_ptr<const RegistryEntry>>;
 
+constexpr std::size_t most_drawn_from = 1'000'000'000;
+
 /// A step or a model, with the values of all its parameters.
 struct Stage {
-    const RegistryEntry* entry = nullptr;
+    const RegistryEntry* entry = nullptr;  ///< Null for no step.
     std::vector<Axis> axes{};
     std::string prefix{};  ///< Tells its parameters from those of other stages, where choices are reported.
+    std::string label{models::no_step};  ///< Tells it from the other options of a choice.
+
+    /// Stops growing once it is past any limit.
+    [[nodiscard]] std::size_t size() const {
+        std::size_t product = 1;
+        for (const Axis& axis : axes) {
+            product = std::min(product * axis.size(), most_drawn_from + 1);
+        }
+        return product;
+    }
 };
+
+/// The options for one place in a spec. Without a choice, there is one.
+using Slot = std::vector<Stage>;
+
+std::size_t size_of(const Slot& slot) {
+    std::size_t size = 0;
+    for (const Stage& stage : slot) {
+        size += stage.size();
+    }
+    return std::min(size, most_drawn_from + 1);
+}
 
 std::vector<std::string> names_of(Entries entries, bool models) {
     std::vector<std::string> names;
@@ -122,30 +145,49 @@ std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
     return axes;
 }
 
-std::vector<Stage> resolve(const std::vector<StageText>& texts, Entries entries) {
-    std::vector<Stage> stages;
-    for (const StageText& text : texts) {
-        const bool is_last = stages.size() + 1 == texts.size();
-        const RegistryEntry& entry = find_entry(entries, text.name, is_last);
-        const auto earlier = std::ranges::count(stages, &entry, &Stage::entry);
-        const std::string prefix = entry.name + (earlier > 0 ? fmt::format("#{}.", earlier + 1) : ".");
-        stages.push_back({&entry, axes_of(text, entry), is_last ? "" : prefix});
+/// The name, with the settings that were typed.
+std::string label_of(const StageText& text, const std::vector<Axis>& axes) {
+    SpecTree tree{text.name};
+    for (const Axis& axis : axes) {
+        if (std::ranges::count(text.settings, axis.name(), &SettingText::name) > 0) {
+            tree.parameters.emplace_back(axis.name(), axis.text());
+        }
     }
-    return stages;
+    return models::identity_of(tree);
 }
 
-std::size_t grid_size(const std::vector<Stage>& stages, bool is_drawn_from) {
-    const std::size_t most = is_drawn_from ? 1'000'000'000 : most_candidates;
-    std::size_t size = 1;
-    for (const Stage& stage : stages) {
-        for (const Axis& axis : stage.axes) {
-            size *= axis.size();
-            if (size > most) {
-                throw Error(fmt::format(
-                    "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by "
-                    "giving the model draws=50. Mind that most models tune themselves unless given one value",
-                    most));
+std::vector<Slot> resolve(const std::vector<StageText>& texts, Entries entries) {
+    std::vector<Slot> slots;
+    std::map<std::string, int> uses;
+    for (const StageText& whole : texts) {
+        Slot& slot = slots.emplace_back();
+        const bool is_last = slots.size() == texts.size();
+        for (const StageText& text : whole.options.empty() ? std::span(&whole, 1) : whole.options) {
+            if (!whole.options.empty() && text.name == models::no_step && text.settings.empty()) {
+                // Earlier options win ties, and no step is the simplest.
+                slot.emplace(slot.begin());
+                continue;
             }
+            const RegistryEntry& entry = find_entry(entries, text.name, is_last);
+            const int use = ++uses[entry.name];
+            const std::string prefix = entry.name + (use > 1 ? fmt::format("#{}.", use) : ".");
+            Stage& stage = slot.emplace_back(Stage{&entry, axes_of(text, entry), is_last ? "" : prefix});
+            stage.label = label_of(text, stage.axes);
+        }
+    }
+    return slots;
+}
+
+std::size_t grid_size(const std::vector<Slot>& slots, bool is_drawn_from) {
+    const std::size_t most = is_drawn_from ? most_drawn_from : most_candidates;
+    std::size_t size = 1;
+    for (const Slot& slot : slots) {
+        size *= size_of(slot);
+        if (size > most) {
+            throw Error(fmt::format(
+                "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by "
+                "giving the model draws=50. Mind that most models tune themselves unless given one value",
+                most));
         }
     }
     return size;
@@ -183,49 +225,80 @@ Model finish_pipeline(std::vector<Step> steps, const RegistryEntry& entry, const
     return model;
 }
 
+/// The values at point `index` of a stage's grid. Those that vary are added to `choices`.
+std::map<std::string, std::string> values_at(const Stage& stage, std::size_t index, std::vector<Choice>& choices) {
+    std::map<std::string, std::string> values;
+    std::size_t size = stage.size();
+    for (const Axis& axis : stage.axes) {
+        size /= axis.size();
+        const std::size_t position = index / size % axis.size();
+        values[axis.name()] = axis.text(position);
+        if (axis.size() > 1) {
+            choices.push_back({stage.prefix + axis.name(), axis.text(position), axis.on_edge(position)});
+        }
+    }
+    return values;
+}
+
 /// Point `index` of a grid of `size` points. The last parameter runs fastest, so earlier ones decide ties first.
-Candidate candidate_at(const std::vector<Stage>& stages, std::size_t index, std::size_t size) {
+Candidate candidate_at(const std::vector<Slot>& slots, std::size_t index, std::size_t size) {
     std::vector<Step> steps;
     std::vector<Choice> choices;
     std::map<std::string, std::string> values;
-    for (const Stage& stage : stages) {
-        values.clear();
-        for (const Axis& axis : stage.axes) {
-            size /= axis.size();
-            const std::size_t position = index / size % axis.size();
-            values[axis.name()] = axis.text(position);
-            if (axis.size() > 1) {
-                choices.push_back({stage.prefix + axis.name(), axis.text(position), axis.on_edge(position)});
-            }
+    for (std::size_t place = 0; place < slots.size(); ++place) {
+        size /= size_of(slots[place]);
+        std::size_t point = index / size % size_of(slots[place]);
+        auto stage = slots[place].begin();
+        for (; point >= stage->size(); ++stage) {
+            point -= stage->size();
         }
-        if (stage.entry->make_step) {
-            add_steps(stage, values, steps);
+        if (slots[place].size() > 1) {
+            choices.push_back({fmt::format("step{}", place + 1), stage->label});
+        }
+        values = values_at(*stage, point, choices);
+        if (stage->entry != nullptr && stage->entry->make_step) {
+            add_steps(*stage, values, steps);
         }
     }
-    return {finish_pipeline(std::move(steps), *stages.back().entry, Arguments(std::move(values))), std::move(choices)};
+    return {finish_pipeline(std::move(steps), *slots.back().front().entry, Arguments(std::move(values))),
+            std::move(choices)};
 }
 
-/// Each stage with every default spelled out.
-std::vector<SpecTree> trees_of(const std::vector<Stage>& stages) {
+/// The stage with every default spelled out.
+SpecTree tree_of(const Stage& stage) {
+    if (stage.entry == nullptr) {
+        return {stage.label};
+    }
+    SpecTree tree{stage.entry->name};
+    for (const Axis& axis : stage.axes) {
+        const auto& parameter = *std::ranges::find(stage.entry->parameters, axis.name(), &Parameter::name);
+        if (axis.text() != parameter.default_value ||
+            std::ranges::count(stage.entry->named_only_if_set, axis.name()) == 0) {
+            tree.parameters.emplace_back(axis.name(), axis.text());
+        }
+    }
+    return tree;
+}
+
+std::vector<SpecTree> trees_of(const std::vector<Slot>& slots) {
     std::vector<SpecTree> trees;
-    for (const Stage& stage : stages) {
-        SpecTree& tree = trees.emplace_back(SpecTree{stage.entry->name});
-        for (const Axis& axis : stage.axes) {
-            const auto& parameter = *std::ranges::find(stage.entry->parameters, axis.name(), &Parameter::name);
-            if (axis.text() != parameter.default_value ||
-                std::ranges::count(stage.entry->named_only_if_set, axis.name()) == 0) {
-                tree.parameters.emplace_back(axis.name(), axis.text());
-            }
+    for (const Slot& slot : slots) {
+        SpecTree choice{std::string(models::choice_node), {models::setting("of", slot.size())}};
+        std::ranges::transform(slot, std::back_inserter(choice.children), tree_of);
+        if (slot.size() > 1 || slot.front().entry != nullptr) {
+            trees.push_back(slot.size() > 1 ? choice : choice.children.front());
         }
     }
     return trees;
 }
 
 /// Other people's code can change under one name, so its origin and what it calls itself enter the identity.
-std::string fingerprint(const std::vector<Stage>& stages, const Model& model) {
+std::string fingerprint(const std::vector<Slot>& slots, const Model& model) {
     std::string origins;
-    for (const Stage& stage : stages) {
-        origins += stage.entry->origin;
+    for (const Slot& slot : slots) {
+        for (const Stage& stage : slot) {
+            origins += stage.entry != nullptr ? stage.entry->origin : "";
+        }
     }
     if (origins.empty()) {
         return {};
@@ -243,7 +316,7 @@ Model build_model(const std::vector<StageText>& stages, Entries entries, const T
     const auto last = std::ranges::find(entries, texts.back().name, &RegistryEntry::name);
     const CommonSettings common =
         last != entries.end() ? take_common_settings(texts.back(), (*last)->parameters) : CommonSettings();
-    const std::vector<Stage> resolved = resolve(texts, entries);
+    const std::vector<Slot> resolved = resolve(texts, entries);
     const std::size_t size = grid_size(resolved, common.draws.has_value());
     std::vector<Candidate> candidates;
     for (const std::size_t index : grid_points(size, common.draws)) {

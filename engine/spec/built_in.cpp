@@ -1,4 +1,5 @@
 #include "spec/built_in.hpp"
+#include "models/core/spec_tree.hpp"
 
 #include <algorithm>
 
@@ -6,7 +7,12 @@
 namespace foldspan::models {
 
 Descriptor describe_log();
-Descriptor describe_impute();
+std::vector<Descriptor> describe_imputations();
+std::vector<Descriptor> describe_filters();
+std::vector<Descriptor> describe_trends();
+std::vector<Descriptor> describe_normalisations();
+Descriptor describe_asls();
+Descriptor describe_pareto();
 Descriptor describe_snv();
 Descriptor describe_msc();
 Descriptor describe_savgol();
@@ -40,14 +46,19 @@ namespace foldspan::spec {
 std::span<const models::Descriptor> built_ins() {
     using namespace models;
     static const std::vector<Descriptor> all = [] {
-        std::vector list{describe_log(),       describe_impute(),        describe_snv(),      describe_msc(),
-                         describe_savgol(),    describe_scale(),         describe_pca(),      describe_select(),
-                         describe_plsda(),     describe_pls(),           describe_ridge(),    describe_forest(),
-                         describe_boost(),     describe_logistic(),      describe_enet(),     describe_lda(),
-                         describe_svm(),       describe_knn(),           describe_baseline(), describe_pipeline(),
-                         describe_threshold(), describe_linear_scores(), describe_softmax(),  describe_distances(),
-                         describe_tuning()};
-        std::ranges::move(describe_interval_methods(), std::back_inserter(list));
+        std::vector list{describe_log(),       describe_snv(),       describe_msc(),           describe_asls(),
+                         describe_pareto(),    describe_savgol(),    describe_scale(),         describe_pca(),
+                         describe_select(),    describe_plsda(),     describe_pls(),           describe_ridge(),
+                         describe_forest(),    describe_boost(),     describe_logistic(),      describe_enet(),
+                         describe_lda(),       describe_svm(),       describe_knn(),           describe_baseline(),
+                         describe_pipeline(),  describe_threshold(), describe_linear_scores(), describe_softmax(),
+                         describe_distances(), describe_tuning()};
+        for (const auto describe : {describe_imputations, describe_filters, describe_trends, describe_normalisations,
+                                    describe_interval_methods}) {
+            std::ranges::move(describe(), std::back_inserter(list));
+        }
+        list.push_back({.name = std::string(choice_node)});
+        list.push_back({.name = std::string(no_step), .meaning = "nothing"});
         return list;
     }();
     return all;

@@ -100,7 +100,7 @@ std::string final_model(const SpecTree& tree) {
 
 /// Adds a node and its children. Returns whether all are built in.
 bool add_complexity(const SpecTree& tree, Complexity& complexity) {
-    if (tree.name == "tuned" && !tree.children.empty()) {
+    if ((tree.name == "tuned" || tree.name == models::choice_node) && !tree.children.empty()) {
         complexity.is_tuned = true;
         return add_complexity(tree.children.back(), complexity);
     }
@@ -156,7 +156,8 @@ ModelFacts facts_of(std::string_view identity) {
 }
 
 bool ModelFacts::is_spelled_by(std::string_view name) const {
-    return std::ranges::count(names, name.substr(0, name.find_first_of(" (|"))) > 0 ||
+    const std::string_view first = name.substr(name.starts_with('[') ? 1 : 0);
+    return std::ranges::count(names, first.substr(0, first.find_first_of(" (|,]"))) > 0 ||
            std::ranges::count(names, name) > 0;
 }
 

@@ -30,8 +30,13 @@ public:
     std::vector<StageText> stages() {
         std::vector<StageText> found;
         do {
-            found.push_back(stage());
+            found.push_back(take("[") ? choice() : stage());
         } while (take("|"));
+        if (!found.back().options.empty()) {
+            throw Error(
+                "a choice in brackets holds steps, and a model must follow it after '|'. To compare models, give each "
+                "a spec of its own");
+        }
         expect_end(found.back().settings.empty() ? "parameters in parentheses, as in plsda(components=8), or '|'"
                                                  : "'|' or nothing more");
         return found;
@@ -56,6 +61,15 @@ public:
     }
 
 private:
+    StageText choice() {
+        StageText found;
+        do {
+            found.options.push_back(stage());
+        } while (take(","));
+        expect("]", "',' or ']'");
+        return found;
+    }
+
     StageText stage() {
         StageText found{word("a step or a model"), {}};
         if (!take("(") || take(")")) {
@@ -134,7 +148,8 @@ std::size_t end_of_name(std::string_view spec) {
         depth += static_cast<int>(spec[at] == '(' || spec[at] == '[');
         depth -= static_cast<int>(spec[at] == ')' || spec[at] == ']');
         if (spec[at] == '=' && depth == 0) {
-            const std::string_view after = without_blanks(spec.substr(at + 1));
+            std::string_view after = without_blanks(spec.substr(at + 1));
+            after = without_blanks(after.substr(after.starts_with('[') ? 1 : 0));
             return after.empty() || is_letter(after.front()) ? at : std::string_view::npos;
         }
     }

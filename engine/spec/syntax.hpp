@@ -19,10 +19,11 @@ struct SettingText {
     std::vector<ValueText> values;  ///< Never empty.
 };
 
-/// A step or a model, as typed.
+/// A step, a model or a choice of steps, as typed.
 struct StageText {
-    std::string name;
+    std::string name;  ///< Empty for a choice.
     std::vector<SettingText> settings;
+    std::vector<StageText> options{};
 };
 
 struct SpecText {
@@ -32,7 +33,8 @@ struct SpecText {
 
 /// Splits a spec into its parts, and knows no names. Throws Error, which says what was expected and where.
 ///
-///     spec    = [name "="] stage {"|" stage}
+///     spec    = [name "="] {(stage | choice) "|"} stage
+///     choice  = "[" stage {"," stage} "]"
 ///     stage   = word ["(" [setting {"," setting}] ")"]
 ///     setting = word "=" values
 ///     values  = value | "[" value {"," value} "]"

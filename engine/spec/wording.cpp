@@ -24,6 +24,13 @@ struct Phrase {
 constexpr auto phrases = std::to_array<Phrase>({
     {"alpha", "a penalty of *"},
     {"alpha_share", "a penalty of * times the least that leaves no feature"},
+    {"asymmetry", "an asymmetry of *"},
+    {"crop.from", "* as its start"},
+    {"crop.to", "* as its end"},
+    {"drop_missing.share", "a share of at most * missing"},
+    {"impute.k", "* neighbours", "1 neighbour", "1"},
+    {"norm", "the * norm", "the sum as the norm", "sum"},
+    {"smoothness", "a smoothness of *"},
     {"c", "a cost C of *"},
     {"draws", "* of these combinations drawn at random"},
     {"epsilon", "errors within * ignored"},
@@ -55,6 +62,21 @@ constexpr auto phrases = std::to_array<Phrase>({
     {"trees", "* trees", "1 tree", "1"},
     {"window", "a window of * points"},
 });
+
+/// The words that follow "the replacement of missing values"; empty for a list of methods.
+std::string_view imputed_by(std::string_view method) {
+    constexpr auto methods = std::to_array<std::pair<std::string_view, std::string_view>>({
+        {"mean", " by their feature's mean"},
+        {"median", " by their feature's median"},
+        {"half-min", " by half their feature's minimum"},
+        {"knn", " by the mean of the nearest rows"},
+        {"interpolate", " by interpolation along the spectrum"},
+        {"interpolate-mean", " by interpolation along the spectrum, or else by their feature's mean"},
+        {"suited", " in the place and by the method that suited each choice of steps"},
+    });
+    const auto* found = std::ranges::find_if(methods, [&](const auto& entry) { return entry.first == method; });
+    return found != methods.end() ? found->second : "";
+}
 
 /// "1 to 15" for a range, and "1, 5 or 10" for a list.
 std::string value_words(std::string value) {
@@ -107,6 +129,13 @@ private:
             }
             return words;
         }
+        if (tree.name == models::choice_node) {
+            std::string words;
+            for (const SpecTree& child : tree.children) {
+                words += (words.empty() ? "a choice of " : ", or ") + of(child);
+            }
+            return words;
+        }
         if (tree.name == "tuned") {
             return fmt::format("the best of {}, of which the last was {}", counted(tree.children.size(), "candidate"),
                                of(tree.children.back()));
@@ -128,11 +157,16 @@ private:
         const models::Descriptor& part = **found;
         std::vector<std::string> settings;
         settings.reserve(tree.parameters.size());
+        std::string_view method = part.name == "impute" ? imputed_by("mean") : "";
         for (const auto& [name, value] : tree.parameters) {
-            settings.push_back(setting_words(part.name, name, value));
+            const bool is_method = part.name == "impute" && name == "method";
+            method = is_method ? imputed_by(value) : method;
+            if (!is_method || method.empty()) {
+                settings.push_back(setting_words(part.name, name, value));
+            }
         }
         const bool is_new = !part.citation.empty() && cited_.insert(part.citation).second;
-        return part.meaning + (is_new ? " (" + part.citation + ")" : "") +
+        return part.meaning + std::string(method) + (is_new ? " (" + part.citation + ")" : "") +
                (settings.empty() ? "" : " with " + series(settings));
     }
 

@@ -21,6 +21,10 @@ struct FileFormat {
     std::string sheet{};                     ///< A workbook's sheet, by name or by position from 1.
     std::vector<std::string> missing{};      ///< What marks a gap, besides an empty cell, NA, NaN, ? and #N/A.
     std::vector<std::string> not_missing{};  ///< Those of the usual marks that are real labels here.
+    std::vector<std::string> drop_lines{};   ///< Lines to leave out, from 1: "2", "2..3", or "14.." to the end.
+    std::vector<std::string> annotations{};  ///< With `transpose`: the file's columns that are no samples.
+    std::string files{};  ///< The column that names a file with each row's spectrum. The rest describes those files.
+    std::string name_separator = "_";  ///< What stands between the parts of a name.
 };
 
 /// Keeps the rows whose `column` holds one of `values`.
@@ -30,7 +34,8 @@ struct RowFilter {
 };
 
 /// Columns are given by name, whatever its case and spaces, or by position from 1; -1 is the last. The lists also
-/// take ranges, `first..last`, whose ends may be any two numbers where the header holds wavenumbers.
+/// take ranges, `first..last`, whose ends may be any two numbers where the header holds wavenumbers. A target, group
+/// or filter may be a part of a column's text: `sample:1` is "Cab" of "Cab_03_2", and `sample:1..2` is "Cab_03".
 struct ReadOptions {
     std::string target{};
     std::string group{};
@@ -43,9 +48,11 @@ struct ReadOptions {
     std::string positive{};
     std::string name{};  ///< By default, the file's stem.
     std::string unit{};
-    std::filesystem::path labels{};  ///< For a .npy matrix: a table of its rows' targets, groups and times.
+    std::filesystem::path labels{};  ///< A second table, which holds the targets, groups and times.
     FileFormat format{};
-    std::string id{};  ///< The column that names the rows; by default, one that seems to.
+    /// The column that names the rows; by default, one that seems to. `labels` are joined by it, or with "none" row for
+    /// row.
+    std::string id{};
 };
 
 /// Rows to predict, whose targets are not known.
@@ -61,7 +68,8 @@ struct NewRows {
     [[nodiscard]] Rows features() const { return {values.data(), row_numbers.size(), cols}; }
 };
 
-/// A data set read from delimited text, xlsx, ARFF or .npy, gzipped or not. The path "-" is standard input.
+/// A data set read from delimited text, xlsx, ARFF or .npy, gzipped or not. The path "-" is standard input, and
+/// a folder is read as one spectrum a file.
 ///
 /// What was guessed or left out is told in the data's Source. Whatever cannot be read for certain throws Error, which
 /// names the place. Reading runs in the caller's TBB arena.

@@ -146,7 +146,7 @@ TEST_CASE("what is no table is refused by name") {
     CHECK_ERROR(read_text(std::string("y,x\n\0\0\0", 7)), "zero bytes");
     CHECK_ERROR(read_text("\xd0\xcf\x11\xe0\xa1\xb1"), "old .xls workbook");
     CHECK_ERROR(read_dataset("no/such.csv", {.target = "y"}), "cannot open no/such.csv: No such file");
-    CHECK_ERROR(read_dataset("tests", {.target = "y"}), "Is a directory");
+    CHECK_ERROR(read_dataset("tests", {.target = "y"}), "folders within a folder");
 }
 
 TEST_CASE("cells and rows beyond the limits are refused") {

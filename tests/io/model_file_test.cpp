@@ -98,9 +98,18 @@ TEST_CASE("a saved pipeline predicts the same bits as before, and agrees with a 
 }
 
 TEST_CASE("random pipelines with every interval method are saved, loaded and saved again unchanged") {
-    const std::vector<std::string> steps{
-        "",         "log(offset=20) | ",        "impute | ",     "snv | ", "msc | ", "savgol(window=5,deriv=1) | ",
-        "scale | ", "pca(components=[5,6]) | ", "select(k=6) | "};
+    const std::vector<std::string> steps{"",
+                                         "log(offset=20) | ",
+                                         "impute | ",
+                                         "snv | ",
+                                         "msc | ",
+                                         "savgol(window=5,deriv=1) | ",
+                                         "scale | ",
+                                         "pca(components=[5,6]) | ",
+                                         "select(k=6) | ",
+                                         "impute(method=knn) | asls | ",
+                                         "[emsc,pqn] | ",
+                                         "detrend | normalize | pareto | "};
     const std::vector<std::string> of_values{"pls", "ridge", "forest(trees=2)", "boost(trees=2)", "baseline"};
     const std::vector<std::string> of_classes{"plsda", "ridge(alpha=1,probability=true)",
                                               "plsda(components=1..2,probability=true)", "forest(trees=2,balance=true)",

@@ -85,6 +85,11 @@ TEST_CASE("the built-in models pass the checker, after any step") {
         CAPTURE(std::string(spec));
         CHECK(problems_of(parse_model(spec)) == std::string());
     }
+    for (const std::string step : {"detrend", "asls", "emsc", "normalize", "pqn", "pareto", "drop_missing",
+                                   "impute(method=median)", "impute(method=knn)"}) {
+        CAPTURE(step);
+        CHECK(problems_of(parse_model(step + " | ridge(alpha=1)")) == std::string());
+    }
     for (const std::string step :
          {"log", "snv", "msc", "savgol", "scale", "impute", "pca(components=4)", "select(k=5)"}) {
         for (const char* model : {"ridge(alpha=1)", "pls(components=2)", "plsda(components=2)", "forest(trees=3)",

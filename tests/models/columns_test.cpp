@@ -110,9 +110,9 @@ TEST_CASE("the reader finds the axis, its cuts and the one-hot columns") {
     };
     CHECK(max_difference(positions_in("NIR.904 nm,mass,NIR.902 nm,NIR.900 nm"), Values{904, undefined, 902, 900}) == 0);
 
-    for (const std::string doubtful :
-         {"a,b,2019,2020", "nir900,nir902,mir1000,mir1002", "age,s1,s2,s3", "bin98,bin100,bin102,bin104", "1,2,2.0,3",
-          "a1.5,a2.0,a2.1,a3.3", R"(992,996,"1,000","1,004")"}) {
+    CHECK(positions_in("bin98,bin100,bin102,bin104") == Values{98, 100, 102, 104});
+    for (const std::string doubtful : {"a,b,2019,2020", "nir900,nir902,mir1000,mir1002", "age,s1,s2,s3", "1,2,2.0,3",
+                                       "a1.5,a2.0,a2.1,a3.3", R"(992,996,"1,000","1,004")"}) {
         CHECK_MESSAGE(positions_in(doubtful).empty(), doubtful);
     }
 }

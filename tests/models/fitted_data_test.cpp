@@ -62,7 +62,9 @@ std::vector<Case> every_kind_of_model() {
     for (const char* spec :
          {"baseline", "log(offset=10) | impute | snv | msc | savgol(window=5,deriv=1) | ridge(alpha=1)",
           "scale | pca(components=[2,3]) | forest(trees=2,max_depth=2)", "select(k=5) | boost(trees=1,max_depth=2)",
-          "enet(alpha=0.1)", "svm(c=1,gamma=0.05)", "knn(k=3)"}) {
+          "impute(method=interpolate) | asls | detrend | normalize | pareto | ridge(alpha=1)",
+          "crop(from=0,to=1e6) | drop_missing | impute(method=knn) | emsc | pqn | ridge(alpha=1)", "enet(alpha=0.1)",
+          "svm(c=1,gamma=0.05)", "knn(k=3)"}) {
         cases.push_back({values, parse_model(spec)});
         cases.push_back({classes, parse_model(spec)});
     }
@@ -126,9 +128,9 @@ TEST_CASE("every built-in step and model predicts the same bits after it is save
         }
     }
     for (const models::Descriptor& descriptor : spec::built_ins()) {
-        CHECK_MESSAGE(
-            (saved_names.contains(descriptor.name) || (descriptor.load_model == nullptr && !descriptor.make_step)),
-            "no case above saves ", descriptor.name);
+        CHECK_MESSAGE((saved_names.contains(descriptor.name) ||
+                       (descriptor.load_model == nullptr && descriptor.load_step == nullptr)),
+                      "no case above saves ", descriptor.name);
     }
 }
 

@@ -45,7 +45,7 @@ TEST_CASE("an identity spells out every setting, and is itself a spec for the sa
 
 TEST_CASE("an unknown step, parameter or value lists the valid ones") {
     CHECK_ERROR(parse_model("snw | plsda"), "unknown step 'snw'. Did you mean 'snv'?");
-    CHECK_ERROR(parse_model("snw | plsda"), "impute, log, msc, pca, savgol, scale, select and snv");
+    CHECK_ERROR(parse_model("snw | plsda"), "pca, pqn, savgol, scale, select and snv");
     CHECK_ERROR(parse_model("mlp"), "baseline, boost, enet, forest, knn, lda, logistic, pls, plsda, ridge and svm");
     CHECK_ERROR(parse_model("plsda(ncomp=3)"), "components, balance, probability, rule, threshold and draws");
     CHECK_ERROR(parse_model("savgol(width=3) | pls"), "window, order and deriv");

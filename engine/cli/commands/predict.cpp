@@ -31,18 +31,15 @@ public:
     }
 
     void declare(Flags& flags) override {
-        flags.heading("New rows (DATA may be a saved model; --group and the file format then describe these)");
+        flags.heading("New rows (DATA may be a saved model; --id, --group and the file format then describe these)");
         flags.text("--new", "FILE", new_path_, "The rows to predict, with the data's feature columns");
-        flags.text("--id", "COL", id_, "With a saved model: the column that names the new rows");
+
         flags.text("--predictions", "FILE", output_path_, "Write there, and not to standard output");
         fit_.declare(flags);
     }
 
     void check_given(const std::vector<std::string>& flags) const override {
         if (!has_saved_model()) {
-            if (!id_.empty()) {
-                throw Error("--id is for a saved model. Leave it out, or save one with 'foldspan fit'.");
-            }
             fit_.check("predict");
             return;
         }
@@ -58,7 +55,7 @@ public:
                             "now, give the data with --target and --model.");
             }
         }
-        if (!id_.empty() && !fit_.data().options().group.empty()) {
+        if (!fit_.data().options().id.empty() && !fit_.data().options().group.empty()) {
             throw Error("with --group, each line is named by its group. Leave out --id.");
         }
     }
@@ -92,7 +89,8 @@ private:
         const FittedModel model = FittedModel::load(fit_.data().path(), fit_.models().registry());
         print_summary(model.summary());
         const ReadOptions options = fit_.data().options();
-        const NewRows rows = model.read_new(new_path_, {options.group.empty() ? id_ : options.group, options.format});
+        const NewRows rows =
+            model.read_new(new_path_, {options.group.empty() ? options.id : options.group, options.format});
         const PredictedRows predicted = model.predict(announced(rows));
         print_remarks("warning", predicted.warnings);
         write_predicted_rows(out, rows, options.group.empty() ? predicted : by_group(predicted, rows.ids));
@@ -109,7 +107,6 @@ private:
 
     FitFlags fit_;
     std::string new_path_;
-    std::string id_;
     std::string output_path_ = "-";
 };
 

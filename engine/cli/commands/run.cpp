@@ -47,7 +47,6 @@ CommandHelp RunCommand::help() const {
 
 void RunCommand::declare(Flags& flags) {
     data_.declare(flags);
-    data_.declare_id(flags);
     models_.declare(flags);
     plan_.declare(flags);
     statistics_.declare(flags);

@@ -82,13 +82,20 @@ void FormatFlags::declare(Flags& flags) {
     declare_mark(flags, "--thousands", format_.thousands, "What groups digits, as in 1,234");
     flags.text("--encoding", "NAME", format_.encoding, "Such as UTF-8, UTF-16LE or Windows-1250");
     flags.count("--skip", "N", format_.skip, "The number of lines above the table");
+    flags.list("--drop-lines", "N,...", format_.drop_lines,
+               "Leave out these lines; ranges too: 2..3, or 14.. to the end");
+    flags.list("--annotations", "COL,...", format_.annotations, "With --transpose: columns that are no samples");
+    flags.text("--files", "COL", format_.files, "This column names a file with each row's spectrum");
+    flags.text("--name-separator", "TEXT", format_.name_separator,
+               "What divides a name into the parts COL:1, COL:2 (_)");
     declare_answer(flags, "--header", format_.header, "Whether the first row names the columns");
     declare_answer(flags, "--row-names", format_.row_names, "Whether the first column names the rows");
 }
 
 void DataFlags::declare(Flags& flags) {
     flags.heading("Data");
-    flags.text("DATA", "FILE", path_, "Delimited text, xlsx, ARFF or .npy, gzipped or not; - for standard input");
+    flags.text("DATA", "FILE", path_,
+               "Delimited text, xlsx, ARFF or .npy, gzipped or not; a folder of spectra; - for stdin");
     flags.text("--target", "COL", options_.target, "The column to predict, by name or position from 1 (-1: the last)");
     flags.text("--group", "COL", options_.group, "Rows that share a value here always stay together");
     flags.text("--time", "COL", options_.time, "Numbers or dates that order the rows, for splits that run forward");
@@ -103,14 +110,11 @@ void DataFlags::declare(Flags& flags) {
         "classification or regression; by default, text and a few whole numbers are classes");
     flags.text("--positive", "CLASS", options_.positive, "The positive one of two classes");
     flags.text("--labels", "FILE", labels_, "A table of targets and groups, where DATA holds only features");
+    flags.text("--id", "COL", options_.id, "The column that names the rows, and joins --labels; none: by position");
     flags.text("--test-labels", "FILE", test_labels_, "The same for a test or calibration file");
     flags.text("--name", "DATA_SET", options_.name, "The data's name in results; by default, the file's");
     flags.text("--unit", "TEXT", options_.unit, "The target's unit of measurement");
     format_.declare(flags);
-}
-
-void DataFlags::declare_id(Flags& flags) {
-    flags.text("--id", "COL", options_.id, "The column that names the rows; by default, one that seems to");
 }
 
 ReadOptions DataFlags::options() const {

@@ -20,8 +20,6 @@ private:
 class DataFlags {
 public:
     void declare(Flags& flags);
-    /// For the commands that name rows.
-    void declare_id(Flags& flags);
 
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] ReadOptions options() const;

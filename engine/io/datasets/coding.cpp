@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace foldspan::io {
 namespace {
@@ -45,9 +46,18 @@ bool is_id_like(const Factor& factor, std::size_t filled, const std::string& nam
 
 /// Measurements with a mark such as "<LOD" in most rows.
 bool is_mostly_marks(const Factor& factor) {
-    const auto numbers =
-        std::ranges::count_if(factor.levels, [](const auto& level) { return to_number(level).has_value(); });
-    return numbers > 10 && std::ssize(factor.levels) - numbers <= 3;
+    constexpr auto marks =
+        std::to_array<std::string_view>({"nd", "n.d", "n/d", "lod", "loq", "bdl", "blq", "bql", "bloq"});
+    std::ptrdiff_t numbers = 0;
+    bool is_measured = false;
+    for (const std::string& level : factor.levels) {
+        const auto number = to_number(name_key(level));
+        numbers += number ? 1 : 0;
+        is_measured =
+            is_measured || (number ? *number != std::floor(*number)
+                                   : level.starts_with("<L") || std::ranges::count(marks, name_key(level)) > 0);
+    }
+    return (numbers > 10 || (numbers > 0 && is_measured)) && std::ssize(factor.levels) - numbers <= 3;
 }
 
 /// Measurements such as "12.5 kg", all with one unit.
@@ -74,6 +84,7 @@ public:
           selector_(inputs.names(), inputs.file()),
           used_(selector_.many(options.features)),
           categorical_(selector_.many(options.categorical)),
+          textual_(used_.size()),
           named_(used_.size()),
           levels_(used_.size()) {
         for (const std::string& feature : options.features) {
@@ -131,6 +142,10 @@ private:
                 used_[*column] = false;
             }
         }
+        if (const auto& join = inputs_->join()) {
+            used_[join->column] = false;
+            warn_if_groups(join->column, read_factor(*inputs_->table(), outcomes_->rows, join->column));
+        }
         if (inputs_->table() != nullptr && inputs_->table()->has_row_names() && used_.front()) {
             used_.front() = false;
             remarks_->notices.emplace_back("Left out the first column, which holds row names.");
@@ -145,6 +160,24 @@ private:
         leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
         if (!options_->features.empty()) {
             leave_out("by ReadOptions::features", [&](std::size_t column) { return !wanted[column]; });
+        }
+        describe_ranges(options_->features);
+        describe_ranges(options_->ignore);
+    }
+
+    /// Ends that are no names may be positions or wavenumbers, so say what they were taken for.
+    void describe_ranges(const std::vector<std::string>& selectors) {
+        for (const std::string& selector : selectors) {
+            if (selector.find_first_not_of("0123456789.:- ") != std::string::npos || selector_.find(selector)) {
+                continue;
+            }
+            const std::vector<bool> marks = selector_.many({selector});
+            const auto first = static_cast<std::size_t>(std::ranges::find(marks, true) - marks.begin());
+            const auto end = static_cast<std::size_t>(marks.rend() - std::find(marks.rbegin(), marks.rend(), true));
+            remarks_->notices.push_back(
+                fmt::format("The range {} is {}, from {} to {}.", selector,
+                            counted(static_cast<std::size_t>(std::ranges::count(marks, true)), "column"),
+                            in_quotes(name(first)), in_quotes(name(end - 1))));
         }
     }
 
@@ -166,7 +199,7 @@ private:
         const std::vector<Census> census = take_census(table, glimpse, columns);
         std::vector<std::size_t> doubtful;
         for (std::size_t k = 0; k < columns.size(); ++k) {
-            if (census[k].words > 0 || census[k].numbers == 0 || categorical_[columns[k]]) {
+            if (census[k].words > 0 || census[k].numbers == 0 || categorical_[columns[k]] || textual_[columns[k]]) {
                 doubtful.push_back(columns[k]);
             }
         }
@@ -177,6 +210,9 @@ private:
         for (const std::size_t column : table.grid().nominal) {
             categorical_[column] = true;
         }
+        for (const std::size_t column : table.grid().textual) {
+            textual_[column] = true;
+        }
         const std::vector<Index>& rows = outcomes_->rows;
         const std::vector<std::size_t> doubtful = doubtful_columns(table);
         const std::vector<Census> census = take_census(table, rows, doubtful);
@@ -186,7 +222,8 @@ private:
             const std::size_t column = doubtful[k];
             empty[column] = census[k].gaps == rows.size();
             const bool has_ids = census[k].words > 0 && is_id_name(name(column));
-            if (!empty[column] && (categorical_[column] || census[k].words > census[k].numbers || has_ids)) {
+            if (!empty[column] &&
+                (categorical_[column] || textual_[column] || census[k].words > census[k].numbers || has_ids)) {
                 texts.push_back(column);
             }
         }
@@ -200,7 +237,8 @@ private:
 
     void examine_text(std::size_t column, const Factor& factor) {
         // These stay numeric, and so are refused with the place of their first word.
-        if (!categorical_[column] && (is_mostly_marks(factor) || has_one_unit(factor)) && !is_id_name(name(column))) {
+        if (!categorical_[column] && !textual_[column] && (is_mostly_marks(factor) || has_one_unit(factor)) &&
+            !is_id_name(name(column))) {
             return;
         }
         if (!categorical_[column] && !named_[column]) {
@@ -272,7 +310,8 @@ private:
     // One entry a column.
     std::vector<bool> used_;
     std::vector<bool> categorical_;
-    std::vector<bool> named_;  ///< Singly, among the features.
+    std::vector<bool> textual_;  ///< By the file's own declaration.
+    std::vector<bool> named_;    ///< Singly, among the features.
     std::vector<std::vector<std::string>> levels_;
 };
 

@@ -15,13 +15,6 @@ namespace {
 
 constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
 
-/// What is left of a name without its number: the same for all columns of one spectrum.
-std::string stem_of(const std::string& name) {
-    std::string stem = name_key(name);
-    std::erase_if(stem, [](char letter) { return (letter >= '0' && letter <= '9') || letter == '.' || letter == ','; });
-    return to_number(name_key(name)) ? "" : stem;
-}
-
 /// Spectral steps pass over whatever is off the axis, so numbers in names count as an axis only beyond doubt: they are
 /// distinct, they cover most numeric features, and they are all of one stem, which no other feature has.
 bool is_spectrum(const Coding& coding, const std::vector<std::string>& names, const std::vector<double>& axis) {

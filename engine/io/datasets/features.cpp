@@ -72,7 +72,7 @@ void fill_from_table(const Table& table, std::span<const Index> rows, const Codi
 
 void fill_from_array(const NpyArray& array, std::span<const Index> rows, const Coding& coding, const FileFormat& format,
                      MutableRows out) {
-    const CellSyntax syntax({}, format);
+    const CellSyntax syntax({}, array.with_stored_marks(format));
     for (std::size_t i = 0; i < rows.size(); ++i) {
         for (std::size_t slot = 0; slot < coding.size(); ++slot) {
             const double value = array.number(rows[i], coding[slot].column);

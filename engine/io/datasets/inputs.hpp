@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/datasets/join.hpp"
 #include "io/formats/npy.hpp"
 #include "io/formats/table.hpp"
 
@@ -14,8 +15,8 @@ struct Remarks {
 /// The files of one data set: a table alone, or a table or .npy matrix of features with a table of labels.
 class Inputs {
 public:
-    /// `expected` is as for Table::read().
-    Inputs(const Bytes& bytes, const std::string& file, const std::filesystem::path& labels, const FileFormat& format,
+    /// Of `options`, it reads the labels, the format and the id. `expected` is as for Table::read().
+    Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,
            const std::vector<std::string>& expected);
 
     /// Of these two, one holds the features and the other is null.
@@ -32,11 +33,16 @@ public:
     [[nodiscard]] const Table& labels() const { return labels_ ? *labels_ : *table_; }
     [[nodiscard]] bool has_separate_labels() const { return labels_.has_value(); }
 
+    [[nodiscard]] const std::optional<Join>& join() const { return join_; }
+
 private:
+    [[noreturn]] void refuse_row_counts(const FileFormat& format) const;
+
     std::optional<Table> table_;
     std::optional<NpyArray> array_;
     std::vector<std::string> positions_;
     std::optional<Table> labels_;
+    std::optional<Join> join_;
 };
 
 }  // namespace foldspan::io

@@ -176,7 +176,10 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
     const auto require = [&](std::size_t column) {
         return find(column) ? *find(column) : table.column(schema.label_names[column]);
     };
-    Roles roles{.target = require(schema.roles.target), .filter_values_occur = false};
+    Roles roles{.target = require(schema.roles.target),
+                .filter_values_occur = false,
+                .target_part = schema.roles.target_part,
+                .group_part = schema.roles.group_part};
     if (schema.roles.group) {
         roles.group = find(*schema.roles.group);
         if (!roles.group) {
@@ -190,12 +193,12 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
     if (schema.roles.id) {
         roles.id = find(*schema.roles.id);
     }
-    for (const auto& [column, values] : schema.roles.filters) {
-        if (const auto found = find(column)) {
-            roles.filters.emplace_back(*found, values);
+    for (const auto& [field, values] : schema.roles.filters) {
+        if (const auto found = find(field.column)) {
+            roles.filters.emplace_back(Field{*found, field.part}, values);
         } else {
             remarks.notices.push_back(fmt::format("There is no column {}, so ReadOptions::where does not apply.",
-                                                  in_quotes(schema.label_names[column])));
+                                                  in_quotes(schema.label_names[field.column])));
         }
     }
     return roles;
@@ -206,7 +209,9 @@ std::optional<std::size_t> find_id_column(const Schema& schema, const Table& tab
     for (const FeatureColumn& feature : matched) {
         is_feature[feature.column] = true;
     }
-    const auto target = table.grid().header ? table.find(schema.label_names[schema.roles.target]) : std::nullopt;
+    const bool is_whole = schema.roles.target_part.first == 0;
+    const auto target =
+        table.grid().header && is_whole ? table.find(schema.label_names[schema.roles.target]) : std::nullopt;
     std::vector<std::size_t> spare;
     for (std::size_t column = 0; column < is_feature.size() && table.grid().header; ++column) {
         if (!is_feature[column] && column != target) {

@@ -20,12 +20,12 @@ namespace {
 
 constexpr std::string_view transpose_hint = "If each column is a sample, give FileFormat::transpose.";
 
-std::size_t find_target(const Inputs& inputs, const ColumnSelector& selector, const ReadOptions& options) {
+Field find_target(const Inputs& inputs, const ColumnSelector& selector, const ReadOptions& options) {
     const Table& table = inputs.labels();
     const std::size_t columns = table.names().size();
     if (options.target.empty()) {
         if (inputs.has_separate_labels() && columns == (table.has_row_names() ? 2U : 1U)) {
-            return columns - 1;
+            return {columns - 1};
         }
         throw Error(fmt::format("name the column to predict with ReadOptions::target. {} has {}.", table.file(),
                                 listed(table.names(), 12)));
@@ -45,7 +45,7 @@ std::size_t find_target(const Inputs& inputs, const ColumnSelector& selector, co
             fmt::format("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
                         table.file(), in_quotes(table.names().front()), transpose_hint));
     }
-    return selector.one(options.target);
+    return find_field(selector, options.target, options.format);
 }
 
 /// Keeps the rows for which `keep(place in rows)` holds, and returns how many went.
@@ -142,8 +142,9 @@ void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes
 void read_targets(const Table& table, std::size_t column, std::optional<Task> task, const Census& census,
                   Outcomes& outcomes, Remarks& remarks) {
     const bool guessed = !task;
-    const auto& nominal = table.grid().nominal;
-    if (guessed && (census.numbers == 0 || census.words > census.numbers || std::ranges::count(nominal, column) > 0)) {
+    const bool is_declared =
+        std::ranges::count(table.grid().nominal, column) + std::ranges::count(table.grid().textual, column) > 0;
+    if (guessed && (census.numbers == 0 || census.words > census.numbers || is_declared)) {
         task = Task::classification;
     }
     if (task != Task::classification) {
@@ -201,23 +202,30 @@ void report_lookalikes(const Factor& factor, const std::string& column_name, Rem
 Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     const Table& table = inputs.labels();
     const ColumnSelector selector(table.names(), table.file());
-    Roles roles{find_target(inputs, selector, options)};
+    const Field target = find_target(inputs, selector, options);
+    Roles roles{.target = target.column, .target_part = target.part};
     if (!options.group.empty()) {
-        roles.group = selector.one(options.group);
+        const Field group = find_field(selector, options.group, options.format);
+        roles.group = group.column;
+        roles.group_part = group.part;
     }
     if (!options.time.empty()) {
         roles.time = selector.one(options.time);
     }
-    if (!options.id.empty()) {
+    if (const auto& join = inputs.join()) {
+        roles.id = join->label_column;
+    } else if (!options.id.empty() && options.id != no_id) {
         roles.id = selector.one(options.id);
+    } else if (target.part.first > 0) {
+        roles.id = roles.target;
     }
-    if (roles.group == roles.target || roles.time == roles.target) {
+    if ((roles.group == roles.target && roles.group_part == roles.target_part) || roles.time == roles.target) {
         throw Error(fmt::format("{} cannot be both the target and the {}. Name another column.",
                                 in_quotes(table.names()[roles.target]),
                                 roles.group == roles.target ? "group" : "time"));
     }
     for (const RowFilter& filter : options.where) {
-        roles.filters.emplace_back(selector.one(filter.column), filter.values);
+        roles.filters.emplace_back(find_field(selector, filter.column, options.format), filter.values);
     }
     return roles;
 }
@@ -225,29 +233,32 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks) {
     Outcomes outcomes{all_rows(table.rows())};
     std::vector<std::string> conditions;
-    for (const auto& [column, values] : roles.filters) {
-        filter_rows(table, column, values, roles.filter_values_occur, outcomes.rows, remarks);
-        std::string& condition = conditions.emplace_back("whose " + table.names()[column] + " was ");
+    for (const auto& [field, values] : roles.filters) {
+        const auto [filtered, column] = table_of(table, field);
+        filter_rows(filtered, column, values, roles.filter_values_occur, outcomes.rows, remarks);
+        std::string& condition = conditions.emplace_back("whose " + filtered.names()[column] + " was ");
         for (std::size_t i = 0; i < values.size(); ++i) {
             condition.append(i > 0 ? " or " : "").append(values[i]);
         }
     }
-    const Census census = take_census(table, outcomes.rows, {&roles.target, 1}).front();
+    const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
+    const Census census = take_census(targets, outcomes.rows, {&target, 1}).front();
     if (census.gaps == outcomes.rows.size()) {
         throw Error(fmt::format("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
                                 roles.filters.empty() ? "" : "that passes ReadOptions::where ",
                                 in_quotes(table.names()[roles.target])));
     }
     if (census.gaps > 0) {
-        drop_rows_without_target(table, roles.target, outcomes.rows, remarks);
+        drop_rows_without_target(targets, target, outcomes.rows, remarks);
         conditions.emplace_back("whose target was known");
     }
     for (const std::string& condition : conditions) {
         outcomes.selection.append(outcomes.selection.empty() ? "" : " and ").append(condition);
     }
-    read_targets(table, roles.target, task, census, outcomes, remarks);
+    read_targets(targets, target, task, census, outcomes, remarks);
     if (roles.group) {
-        outcomes.groups = read_groups(table, outcomes.rows, *roles.group, remarks);
+        const auto [groups, group] = table_of(table, {*roles.group, roles.group_part});
+        outcomes.groups = read_groups(groups, outcomes.rows, group, remarks);
     }
     if (roles.time) {
         outcomes.times = read_times(table, outcomes.rows, *roles.time);

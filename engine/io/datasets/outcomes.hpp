@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/datasets/inputs.hpp"
+#include "io/datasets/name_parts.hpp"
 #include "io/formats/passes.hpp"
 
 namespace foldspan::io {
@@ -10,9 +11,11 @@ struct Roles {
     std::size_t target = 0;
     std::optional<std::size_t> group{};
     std::optional<std::size_t> time{};
-    std::vector<std::pair<std::size_t, std::vector<std::string>>> filters{};
+    std::vector<std::pair<Field, std::vector<std::string>>> filters{};
     bool filter_values_occur = true;  ///< Whether a value that no row has is an error, as a likely slip.
     std::optional<std::size_t> id{};
+    NamePart target_part{};
+    NamePart group_part{};
 };
 
 /// Throws Error for an unknown column, and suggests --transpose where the file looks that way.

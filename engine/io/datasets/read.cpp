@@ -1,11 +1,15 @@
 #include <foldspan/read.hpp>
 
 #include "io/datasets/reading.hpp"
+#include "io/datasets/spectrum_files.hpp"
 
 namespace foldspan::io {
 namespace {
 
-std::string stem_of(const std::filesystem::path& path) {
+std::string data_name(const std::filesystem::path& path) {
+    if (!path.has_filename() && path.has_relative_path()) {
+        return path.parent_path().filename().string();
+    }
     return path == "-" ? "stdin" : (path.extension() == ".gz" ? path.stem() : path).stem().string();
 }
 
@@ -22,10 +26,13 @@ struct DataFile::State {
 DataFile::DataFile(const std::filesystem::path& path, const ReadOptions& options) {
     ReadOptions named = options;
     if (named.name.empty()) {
-        named.name = io::stem_of(path);
+        named.name = io::data_name(path);
     }
-    io::Reading reading =
-        io::refusing_excess(path, [&] { return io::read_data(io::Bytes::load(path), io::file_label(path), named); });
+    io::Reading reading = io::refusing_excess(path, [&] {
+        ReadOptions loaded = named;
+        const io::Bytes bytes = io::load_table(path, loaded.format, loaded.labels);
+        return io::read_data(bytes, io::file_label(path), loaded);
+    });
     state_ = std::make_shared<const State>(State{std::move(named), std::move(reading)});
 }
 
@@ -33,10 +40,11 @@ const Dataset& DataFile::data() const { return state_->reading.data; }
 
 Dataset DataFile::read_matching(const std::filesystem::path& path, const std::filesystem::path& labels) const {
     ReadOptions options = state_->options;
-    options.name = io::stem_of(path);
+    options.name = io::data_name(path);
     options.labels = labels;
     return io::refusing_excess(path, [&] {
-        return io::read_matching_data(state_->reading, io::Bytes::load(path), io::file_label(path), options);
+        const io::Bytes bytes = io::load_table(path, options.format, labels);
+        return io::read_matching_data(state_->reading, bytes, io::file_label(path), options);
     });
 }
 
@@ -45,8 +53,9 @@ NewRows DataFile::read_new(const std::filesystem::path& path) const {
     options.labels.clear();
     const io::Schema& schema = state_->reading.schema;
     return io::refusing_excess(path, [&] {
-        return io::read_new_rows(schema, io::Bytes::load(path), io::file_label(path),
-                                 io::companion_format(schema, options));
+        const io::Bytes bytes = io::load_table(path, options.format);
+        return io::read_new_rows(schema, bytes, io::file_label(path), io::companion_format(schema, options),
+                                 schema.separate_labels ? "" : options.id);
     });
 }
 

@@ -33,9 +33,9 @@ Source source_of(const Inputs& inputs, const Roles& roles, const Outcomes& outco
                  Remarks remarks) {
     const std::vector<std::string>& names = inputs.labels().names();
     return {.name = options.name,
-            .target = names[roles.target],
+            .target = names[roles.target] + roles.target_part.suffix(),
             .unit = options.unit,
-            .group = roles.group ? names[*roles.group] : "",
+            .group = roles.group ? names[*roles.group] + roles.group_part.suffix() : "",
             .row_numbers = outcomes.rows.size() < inputs.rows() ? outcomes.rows : std::vector<Index>(),
             .notices = std::move(remarks.notices),
             .warnings = std::move(remarks.warnings),
@@ -45,13 +45,12 @@ Source source_of(const Inputs& inputs, const Roles& roles, const Outcomes& outco
 }
 
 /// Opens a file that has to match the first.
-Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file,
-                      const std::filesystem::path& labels, const FileFormat& format) {
+Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
     std::vector<std::string> expected{schema.label_names[schema.roles.target]};
-    if (labels.empty()) {
+    if (options.labels.empty()) {
         expected.push_back(schema.names[schema.coding.front().column]);
     }
-    return {bytes, file, labels, format, expected};
+    return {bytes, file, options, expected};
 }
 
 std::shared_ptr<const FileLayout> layout_of(const Inputs& inputs, const Coding& coding, const FileFormat& format) {
@@ -85,7 +84,8 @@ void report_new_classes(const Outcomes& outcomes, const std::vector<std::string>
 }  // namespace
 
 Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    const Inputs inputs(bytes, file, options.labels, options.format, {options.target, options.group, options.time});
+    const Inputs inputs(bytes, file, options,
+                        {options.target, options.group, options.time, without_part(options.target)});
     Remarks remarks{inputs.notices()};
     const Roles roles = find_roles(inputs, options);
     const Outcomes outcomes = read_outcomes(inputs.labels(), roles, options.task, remarks);
@@ -118,8 +118,9 @@ FileFormat companion_format(const Schema& schema, const ReadOptions& options) {
 
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options) {
-    const Inputs inputs =
-        open_companion(first.schema, bytes, file, options.labels, companion_format(first.schema, options));
+    ReadOptions alike = options;
+    alike.format = companion_format(first.schema, options);
+    const Inputs inputs = open_companion(first.schema, bytes, file, alike);
     Remarks remarks{inputs.notices()};
     const Roles roles = match_roles(first.schema, inputs, remarks);
     const Coding coding = match_coding(first.schema, inputs, remarks);
@@ -134,17 +135,19 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
 
 NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
                       const std::string& id) {
-    const Inputs inputs = open_companion(schema, bytes, file, {}, format);
+    const Inputs inputs = open_companion(schema, bytes, file, {.format = format});
     Remarks remarks{inputs.notices()};
     const Coding coding = match_coding(schema, inputs, remarks);
     NewRows fresh{.row_numbers = all_rows(inputs.rows())};
     const Features features = read_features(inputs, fresh.row_numbers, coding, format, remarks);
     fresh.cols = features.values.cols;
     fresh.values.assign(features.values.data, features.values.data + inputs.rows() * fresh.cols);
-    if (const auto column = id.empty() ? find_id_column(schema, *inputs.table(), coding)
-                                       : ColumnSelector(inputs.names(), file).one(id)) {
-        fresh.id_column = inputs.names()[*column] == unnamed_column(*column) ? "id" : inputs.names()[*column];
-        fresh.ids = inputs.table()->texts(*column);
+    const auto usual = id.empty() ? find_id_column(schema, *inputs.table(), coding) : std::nullopt;
+    if (usual || (!id.empty() && id != no_id)) {
+        const Field field = usual ? Field{*usual} : find_field(ColumnSelector(inputs.names(), file), id, format);
+        const auto [table, column] = table_of(*inputs.table(), field);
+        fresh.id_column = table.names()[column] == unnamed_column(column) ? "id" : table.names()[column];
+        fresh.ids = table.texts(column);
     }
     remarks = about(file, std::move(remarks));
     fresh.notices = std::move(remarks.notices);

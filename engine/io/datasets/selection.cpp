@@ -9,20 +9,45 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <set>
 
 namespace foldspan::io {
 namespace {
 
 constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
 
-double first_number_in(std::string_view name) {
-    name.remove_prefix(std::min(name.find_first_of("0123456789"), name.size()));
-    return to_number(name_key(name.substr(0, name.find_first_not_of("0123456789.,")))).value_or(off_axis);
+/// The first number in a name, and what stands around it.
+struct NumberedName {
+    double number = off_axis;
+    std::string stem;
+};
+
+NumberedName take_apart(std::string_view name) {
+    constexpr std::string_view digits = "0123456789";
+    std::size_t start = std::min(name.find_first_of(digits), name.size());
+    std::size_t end = std::min(name.find_first_not_of("0123456789.,", start), name.size());
+    if (const std::string exponent = lower_case(name.substr(end, 2)); exponent == "e+" || exponent == "e-") {
+        end = std::min(name.find_first_not_of(digits, end + 2), name.size());
+    }
+    start -= start == 1 && name.front() == '-' ? 1U : 0U;
+    return {to_number(name_key(name.substr(start, end - start))).value_or(off_axis),
+            name_key(name.substr(0, start)) + name_key(name.substr(end))};
+}
+
+bool is_unit_of_axis(std::string stem) {
+    constexpr auto units =
+        std::to_array<std::string_view>({"nm", "um", "\u03bcm", "cm-1", "cm1", "cm\u22121", "1/cm", "/cm", "ppm", "m/z",
+                                         "mz", "hz", "khz", "mhz", "ghz", "thz", "ev", "kev", "da"});
+    std::erase_if(stem, [](char letter) { return std::string_view("()[]_^").find(letter) != std::string_view::npos; });
+    return std::ranges::find(units, stem) != units.end();
 }
 
 }  // namespace
+
+std::string stem_of(const std::string& name) { return to_number(name_key(name)) ? "" : take_apart(name).stem; }
 
 std::vector<double> axis_of(const std::vector<std::string>& names) {
     constexpr double least_wavelength = 100;
@@ -35,14 +60,23 @@ std::vector<double> axis_of(const std::vector<std::string>& names) {
     if (std::ranges::count_if(axis, [](double number) { return !std::isnan(number); }) > 1) {
         return axis;
     }
-    std::ranges::transform(names, axis.begin(), first_number_in);
+    std::vector<NumberedName> parts(names.size());
+    std::ranges::transform(names, parts.begin(), take_apart);
+    std::ranges::transform(parts, axis.begin(), &NumberedName::number);
     const auto is_small = [](double number) { return number < least_wavelength; };
     // A target such as "C6H6" may stand beside the spectrum; a count from 1 has many more small numbers.
-    if (!most_have([](double number) { return number >= least_wavelength; }) ||
-        std::ranges::count_if(axis, is_small) > 50) {
-        std::ranges::fill(axis, off_axis);
+    const bool are_large = most_have([](double number) { return number >= least_wavelength; }) &&
+                           std::ranges::count_if(axis, is_small) <= 50;
+    std::set<std::string> stems;
+    for (const NumberedName& part : parts) {
+        if ((are_large && part.number >= least_wavelength) ||
+            (!std::isnan(part.number) && is_unit_of_axis(part.stem))) {
+            stems.insert(part.stem);
+        }
     }
-    std::ranges::replace_if(axis, is_small, off_axis);
+    for (std::size_t column = 0; column < axis.size(); ++column) {
+        axis[column] = stems.contains(parts[column].stem) ? axis[column] : off_axis;
+    }
     return axis;
 }
 
@@ -88,6 +122,17 @@ bool ColumnSelector::mark_range(std::string_view first, std::string_view last, s
             return value >= std::min(*from, *to) && value <= std::max(*from, *to);
         };
         if (std::ranges::any_of(axis_, in_span)) {
+            const auto is_position = [&](double end) {
+                return end >= 1 && end <= static_cast<double>(marks.size()) && end == std::floor(end);
+            };
+            if (is_position(*from) && is_position(*to) && !(on_axis(*from) && on_axis(*to))) {
+                throw Error(
+                    fmt::format("{}: {}..{} could be positions, or a span that reaches past the end of the axis. Give "
+                                "the names of the first and the last column, such as {}.",
+                                file_, *from, *to,
+                                in_quotes((*names_)[static_cast<std::size_t>(*from) - 1] + ".." +
+                                          (*names_)[static_cast<std::size_t>(*to) - 1])));
+            }
             for (std::size_t column = 0; column < marks.size(); ++column) {
                 marks[column] = marks[column] || in_span(axis_[column]);
             }

@@ -7,9 +7,12 @@
 
 namespace foldspan::io {
 
-/// Each column's wavenumber, or NaN: names that are numbers; else numbers within names, such as "NIR.900 nm", unless
-/// those merely count, as in M1, M2.
+/// Each column's wavenumber, or NaN: names that are numbers; else numbers within names, such as "NIR.900 nm", if they
+/// are large or have the unit of an axis, and so do not merely count, as in M1, M2.
 std::vector<double> axis_of(const std::vector<std::string>& names);
+
+/// What is left of a name without its number: the same for all columns of one spectrum.
+std::string stem_of(const std::string& name);
 
 /// Finds the columns that a user names. A name wins over a position or a range that is spelled the same.
 class ColumnSelector {

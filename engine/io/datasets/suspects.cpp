@@ -23,16 +23,37 @@ struct Point {
     double target = 0;
 };
 
+/// A few rows from all over the file, which are enough to clear nearly every column. A rare class needs rows of its
+/// own.
+std::vector<Index> glimpsed_rows(const Outcomes& outcomes) {
+    constexpr std::size_t spread_rows = 32;
+    constexpr std::size_t rows_a_class = 16;
+    std::vector<std::size_t> seen(outcomes.classes.size());
+    std::vector<Index> rows;
+    for (Index row = 0; row < outcomes.targets.size(); ++row) {
+        const bool is_early = !seen.empty() && ++seen[static_cast<std::size_t>(outcomes.targets[row])] <= rows_a_class;
+        if (is_early || row % (outcomes.targets.size() / spread_rows + 1) == 0) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
 /// One column of the file. A text column's value is the index of its level.
 class ColumnView {
 public:
-    ColumnView(Rows features, std::size_t slot, const FeatureColumn& feature, std::span<const double> targets)
-        : features_(features), slot_(slot), levels_(feature.levels.size()), targets_(targets) {}
+    ColumnView(Rows features, std::size_t slot, const FeatureColumn& feature, std::span<const double> targets,
+               std::span<const Index> glimpsed = {})
+        : features_(features), slot_(slot), levels_(feature.levels.size()), targets_(targets), glimpsed_(glimpsed) {}
 
-    /// Every `step`th row that has a value.
-    [[nodiscard]] std::vector<Point> points(std::size_t step = 1) const {
+    [[nodiscard]] std::vector<Point> points() const { return points_in(all_rows(features_.rows)); }
+    [[nodiscard]] std::vector<Point> glimpse() const { return points_in(glimpsed_); }
+
+private:
+    /// Those of the rows that have a value.
+    [[nodiscard]] std::vector<Point> points_in(std::span<const Index> rows) const {
         std::vector<Point> points;
-        for (std::size_t row = 0; row < features_.rows; row += step) {
+        for (const Index row : rows) {
             const auto cells = features_[row].subspan(slot_, std::max<std::size_t>(levels_, 1));
             if (!std::isnan(cells.front())) {
                 const auto level = static_cast<double>(std::ranges::find(cells, 1.0) - cells.begin());
@@ -42,14 +63,11 @@ public:
         return points;
     }
 
-    /// A few rows from all over the file, which are enough to clear nearly every column.
-    [[nodiscard]] std::vector<Point> glimpse() const { return points(features_.rows / 32 + 1); }
-
-private:
     Rows features_;
     std::size_t slot_;
     std::size_t levels_;
     std::span<const double> targets_;
+    std::span<const Index> glimpsed_;
 };
 
 bool are_whole(const std::vector<Point>& points) {
@@ -203,6 +221,18 @@ void report_totals(const Table& table, const Outcomes& outcomes, Remarks& remark
     }
 }
 
+void report_empty_rows(const Table& table, const Outcomes& outcomes, Rows features, Remarks& remarks) {
+    constexpr std::size_t fewest_features = 4;
+    for (std::size_t row = 0; row < features.rows && features.cols >= fewest_features; ++row) {
+        if (std::ranges::all_of(features[row], [](double value) { return std::isnan(value); })) {
+            remarks.warnings.push_back(fmt::format(
+                "{}: every feature is missing. If this is no sample, give it to FileFormat::{}.",
+                table.place(outcomes.rows[row]), table.grid().transposed_lines.empty() ? "drop_lines" : "annotations"));
+            return;
+        }
+    }
+}
+
 /// The names of the columns that each check singles out.
 struct Suspects {
     std::vector<std::string> counters{};
@@ -257,19 +287,20 @@ struct Suspects {
 
 void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const Coding& coding,
                      Rows features, Remarks& remarks) {
-    const std::string& target = inputs.labels().names()[roles.target];
+    const std::string target = inputs.labels().names()[roles.target] + roles.target_part.suffix();
     const Tally tallies = tally(features);
     Suspects suspects;
     if (const double least = std::ranges::min(outcomes.targets);
         is_gap_code(least, ColumnView({outcomes.targets.data(), features.rows, 1}, 0, {}, outcomes.targets))) {
         suspects.gap_codes[least].push_back(target);
     }
+    const std::vector<Index> glimpsed = glimpsed_rows(outcomes);
     std::vector<std::string> with_gaps;
     std::size_t gaps = 0;
     std::size_t slot = 0;
     for (const FeatureColumn& feature : coding) {
         const std::string& name = inputs.names()[feature.column];
-        const ColumnView column(features, slot, feature, outcomes.targets);
+        const ColumnView column(features, slot, feature, outcomes.targets, glimpsed);
         suspects.check(name, column, !feature.levels.empty(), outcomes.task);
         if (is_gap_code(tallies.least[slot], column)) {
             suspects.gap_codes[tallies.least[slot]].push_back(name);
@@ -286,6 +317,9 @@ void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& o
     }
     suspects.report(in_quotes(target), remarks.warnings);
     report_totals(inputs.labels(), outcomes, remarks);
+    if (gaps > 0 && inputs.table() != nullptr) {
+        report_empty_rows(*inputs.table(), outcomes, features, remarks);
+    }
 }
 
 }  // namespace foldspan::io

@@ -7,19 +7,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <ctime>
+#include <map>
 #include <set>
 
 namespace foldspan::io {
 namespace {
-
-/// Takes the first line off a text.
-std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-    return line;
-}
 
 struct Token {
     std::string text{};
@@ -32,7 +27,30 @@ struct Attribute {
     bool nominal = false;
     std::set<std::string> values{};
     std::string omitted = "0";  ///< What a sparse row means by leaving it out.
+    std::string date_format{};  ///< For strptime(); empty where dates are left as they are.
 };
+
+/// Translates a pattern of Java's SimpleDateFormat. Empty if it has fractions of seconds, zones or the like.
+std::string strptime_format(std::string_view pattern) {
+    static const std::map<std::string_view, std::string_view> fields{
+        {"yyyy", "%Y"}, {"yy", "%y"}, {"M", "%m"},  {"MM", "%m"}, {"MMM", "%b"}, {"MMMM", "%B"},
+        {"d", "%d"},    {"dd", "%d"}, {"H", "%H"},  {"HH", "%H"}, {"h", "%I"},   {"hh", "%I"},
+        {"a", "%p"},    {"m", "%M"},  {"mm", "%M"}, {"s", "%S"},  {"ss", "%S"}};
+    std::string format;
+    bool is_literal = false;
+    while (!pattern.empty()) {
+        const char first = pattern.front();
+        const bool is_field = !is_literal && std::isalpha(static_cast<unsigned char>(first)) != 0;
+        const std::string_view run = pattern.substr(0, is_field ? pattern.find_first_not_of(first) : 1);
+        if (is_field && !fields.contains(run)) {
+            return {};
+        }
+        is_literal = is_literal != (first == '\'');
+        format += is_field ? fields.at(run) : first == '%' ? "%%" : first == '\'' ? "" : run;
+        pattern.remove_prefix(run.size());
+    }
+    return format.find("%d") != std::string::npos ? format : "";
+}
 
 /// Rewrites ARFF as tab-separated text with the same line numbers; the header takes the place of @data.
 class ArffRewriter {
@@ -136,6 +154,9 @@ private:
         }
         const std::string type = lower_case(token().text);
         attribute.numeric = type == "numeric" || type == "real" || type == "integer";
+        if (type == "date" && !at_end()) {
+            attribute.date_format = strptime_format(token().text);
+        }
         if (!attribute.numeric && type != "string" && type != "date") {
             fail(fmt::format("the type {} is not one of numeric, string, date and {{a,b}}. Remove that attribute.",
                              in_quotes(type)));
@@ -152,7 +173,22 @@ private:
             fail(fmt::format("{} is not a declared value of {}. Correct it, or add it to the @attribute line.",
                              in_quotes(value.text), in_quotes(attribute.name)));
         }
+        if (!attribute.date_format.empty()) {
+            return iso_date(value.text, attribute);
+        }
         return attribute.numeric ? value.text : guarded(value.text);
+    }
+
+    [[nodiscard]] std::string iso_date(const std::string& text, const Attribute& attribute) const {
+        std::tm time{};
+        const char* end = strptime(text.c_str(), attribute.date_format.c_str(), &time);
+        if (end == nullptr || *end != '\0') {
+            fail(fmt::format("{} is no date in the format of {}. Correct it, or the @attribute line.", in_quotes(text),
+                             in_quotes(attribute.name)));
+        }
+        const bool has_time = time.tm_hour + time.tm_min + time.tm_sec > 0;
+        return fmt::format("{:04}-{:02}-{:02}{}", time.tm_year + 1900, time.tm_mon + 1, time.tm_mday,
+                           has_time ? fmt::format(" {:02}:{:02}:{:02}", time.tm_hour, time.tm_min, time.tm_sec) : "");
     }
 
     std::vector<std::string> read_sparse_cells() {
@@ -226,6 +262,8 @@ Grid parse_arff(Grid grid, const FileFormat& format) {
     for (std::size_t column = 0; column < rewriter.attributes().size(); ++column) {
         if (rewriter.attributes()[column].nominal) {
             grid.nominal.push_back(column);
+        } else if (!rewriter.attributes()[column].numeric) {
+            grid.textual.push_back(column);
         }
     }
     FileFormat plain = rewritten_format(format);

@@ -12,7 +12,8 @@ namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr auto usual_gaps =
-    std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "?"});
+    std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "?", "#DIV/0!",
+                                     "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"});
 constexpr std::string_view unicode_minus = "\u2212";
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
@@ -78,7 +79,7 @@ bool is_odd_number(std::string_view text) {
 bool needs_guard(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
     const bool formula = text.size() > 1 && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos;
-    return formula ? !parse_number(text, {}) : std::ranges::find(usual_gaps, text) != usual_gaps.end();
+    return formula ? !parse_number(text, {}) : is_usual_gap(text);
 }
 
 }  // namespace
@@ -101,13 +102,28 @@ std::optional<double> parse_number(std::string_view text, NumberMarks marks) {
 std::string cell_text(Cell cell) {
     const std::string_view raw = trimmed(cell.raw);
     std::string text;
-    for (std::size_t i = 0; i < raw.size(); i += cell.quoted && raw[i] == '"' ? 2U : 1U) {
+    for (std::size_t i = 0; i < raw.size(); ++i) {
+        const bool is_pair = cell.quoted && raw[i] == (cell.escaped ? '\\' : '"') && raw.substr(i + 1).starts_with('"');
+        i += is_pair ? 1U : 0U;
         text += raw[i];
     }
-    return text.starts_with('\'') && needs_guard(text) ? text.substr(1) : text;
+    if (!text.starts_with('\'') || !needs_guard(text)) {
+        return text;
+    }
+    const std::size_t leading = text.find_first_not_of('\'');
+    return text.substr(!text.ends_with('\'') || leading > 2 ? 1 : leading == 2 ? 2 : 0);
 }
 
-std::string guarded(std::string_view text) { return std::string(needs_guard(text) ? "'" : "").append(text); }
+bool is_usual_gap(std::string_view text) { return std::ranges::find(usual_gaps, text) != usual_gaps.end(); }
+
+std::string guarded(std::string_view text) {
+    if (!needs_guard(text)) {
+        return std::string(text);
+    }
+    // A label in quotes, such as '-1', stays as it is, so -1' takes two apostrophes.
+    const std::size_t leading = text.find_first_not_of('\'');
+    return std::string(!text.ends_with('\'') || leading > 1 ? 1 : leading == 0 ? 2 : 0, '\'').append(text);
+}
 
 CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format) : marks_(marks) {
     for (const std::string_view mark : usual_gaps) {

@@ -30,6 +30,9 @@ std::optional<double> parse_number(std::string_view text, NumberMarks marks);
 /// A cell's text without outer blanks, doubled quotes or the apostrophe of guarded().
 std::string cell_text(Cell cell);
 
+/// Whether the text is one of the marks for a gap that need no FileFormat::missing.
+bool is_usual_gap(std::string_view text);
+
 /// With an apostrophe in front if a spreadsheet would take it for a formula, or a reader for a gap.
 std::string guarded(std::string_view text);
 

@@ -49,6 +49,13 @@ std::string_view trimmed(std::string_view text) {
     return text;
 }
 
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    return line;
+}
+
 void append_cell(std::string& line, std::string_view text, char delimiter) {
     if (text.find(delimiter) == npos && text.find_first_of("\"\r\n") == npos) {
         line += text;
@@ -98,9 +105,27 @@ Cell CellCursor::next() {
     return cell;
 }
 
+/// As R's write.table escapes quotes. A path that ends in a backslash differs in that the next quote opens a cell.
+std::optional<Cell> CellCursor::next_escaped(std::string_view inside) {
+    std::size_t close = inside.find('"');
+    while (close != npos && inside[close - 1] == '\\') {
+        close = inside.find_first_of("\"\r\n", close + 1);
+        close = close != npos && inside[close] == '"' ? close : npos;
+    }
+    if (close == npos || ends_cell(inside.data() + close - 1) || !finish_at(inside.data() + close + 1)) {
+        return std::nullopt;
+    }
+    return Cell{inside.substr(0, close), true, true};
+}
+
 std::optional<Cell> CellCursor::next_quoted(const char* quote) {
     const std::string_view inside(quote + 1, end_);
     std::size_t close = inside.find('"');
+    if (close != npos && close > 0 && inside[close - 1] == '\\' && (delimiter_ == ' ' || delimiter_ == '\t')) {
+        if (const auto cell = next_escaped(inside)) {
+            return cell;
+        }
+    }
     while (close != npos && inside.substr(close + 1, 1) == "\"") {
         close = inside.find('"', close + 2);
     }
@@ -196,7 +221,7 @@ std::optional<Record> RecordScanner::next() {
             line_ += count_line_breaks(text);
         }
         pass(text.size());
-        if (!is_empty(text)) {
+        if (text == lone_gap || !is_empty(text)) {
             return record;
         }
     }

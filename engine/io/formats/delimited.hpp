@@ -12,10 +12,14 @@ namespace foldspan::io {
 struct Cell {
     std::string_view raw{};
     bool quoted = false;
+    bool escaped = false;  ///< Its inner quotes follow a backslash, and are not doubled.
 };
 
 /// Without outer blanks, the no-break space among them.
 std::string_view trimmed(std::string_view text);
+
+/// Takes the first line off a text.
+std::string_view take_line(std::string_view& text);
 
 /// Appends a cell, in quotes if it holds the delimiter, a quote or a line break.
 void append_cell(std::string& line, std::string_view text, char delimiter);
@@ -57,6 +61,7 @@ private:
     [[nodiscard]] const char* after_blanks(const char* position) const;
     void pass_delimiter(const char* position);
     std::optional<Cell> next_quoted(const char* quote);
+    std::optional<Cell> next_escaped(std::string_view inside);
 
     const char* at_;
     const char* end_;
@@ -74,7 +79,10 @@ struct Record {
     [[nodiscard]] std::string_view text() const { return {begin, length}; }
 };
 
-/// Cuts a text into records, and passes over those whose cells are all empty.
+/// How pandas writes a gap in a table of one column.
+inline constexpr std::string_view lone_gap = R"("")";
+
+/// Cuts a text into records, and passes over those whose cells are all empty, but for a lone gap.
 class RecordScanner {
 public:
     RecordScanner(std::string_view text, char delimiter, std::string file);

@@ -12,6 +12,34 @@
 namespace foldspan::io {
 namespace {
 
+/// SPC has flags, a version byte, and a binary header whose count of points is far below 2^24.
+bool is_spc(std::string_view bytes) {
+    constexpr std::size_t header_bytes = 224;
+    return bytes.size() >= header_bytes && (bytes[1] == 'K' || bytes[1] == 'L' || bytes[1] == 'M') &&
+           bytes.substr(0, 32).find('\0') != std::string_view::npos;
+}
+
+/// Whether the first line is a label, and then only pairs such as 3:0.5 with rising indices.
+bool is_libsvm(std::string_view bytes) {
+    CellCursor cursor(take_line(bytes), ' ');
+    if (!parse_number(cursor.next().raw, {})) {
+        return false;
+    }
+    double last = -1;
+    bool is_no_time = false;
+    while (!cursor.done()) {
+        const std::string_view pair = cursor.next().raw;
+        const std::size_t colon = pair.find(':');
+        const auto index = colon != std::string_view::npos ? to_number(pair.substr(0, colon)) : std::nullopt;
+        if (!index || *index <= last || !to_number(pair.substr(colon + 1))) {
+            return false;
+        }
+        last = *index;
+        is_no_time = is_no_time || pair.size() != colon + 3;
+    }
+    return is_no_time;
+}
+
 void refuse_foreign_formats(std::string_view bytes, const std::string& file) {
     struct Foreign {
         std::string_view magic;
@@ -20,7 +48,27 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file) {
     };
     constexpr std::string_view unpack = "Unpack it first, or pipe it in with - as the file.";
     constexpr std::string_view export_it = "Export the table as CSV or .npy.";
+    constexpr std::string_view vendor =
+        "Export it as CSV from the instrument's software, or with a reader in Python or R.";
+    constexpr std::string_view from_r = "Load it in R, and save the table with write.csv().";
+    using namespace std::string_view_literals;
     constexpr auto formats = std::to_array<Foreign>({
+        {"\n\n\xfe\xfe", "a Bruker OPUS file", vendor},
+        {"Spectral Data File", "an OMNIC SPA file", vendor},
+        {"WDF1", "a Renishaw WDF file", vendor},
+        {"PEPE2D", "a PerkinElmer SP file", vendor},
+        {"##TITLE", "a JCAMP-DX file", vendor},
+        {"##JCAMP", "a JCAMP-DX file", vendor},
+        {"<?xml", "an XML file, such as mzML", export_it},
+        {"CDF\x01", "a netCDF file", export_it},
+        {"CDF\x02", "a netCDF file", export_it},
+        {"RDX2\n", "an RData file", from_r},
+        {"RDX3\n", "an RData file", from_r},
+        {"X\n\0\0\0"sv, "an RDS file", from_r},
+        {"ARROW1\0"sv, "a Feather file", export_it},
+        {"$FL2@", "an SPSS file", export_it},
+        {"\x80\x04\x95", "a Python pickle", export_it},
+        {"\x80\x05\x95", "a Python pickle", export_it},
         {"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password", "Save it as plain .xlsx or as CSV."},
         {"\xfd\x37zXZ", "compressed with xz", unpack},
         {"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
@@ -36,12 +84,23 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file) {
             throw Error(fmt::format("{} is {}. {}", file, format.what, format.remedy));
         }
     }
+    if (is_spc(bytes)) {
+        throw Error(fmt::format("{} is a Galactic SPC file. {}", file, vendor));
+    }
+    if (is_libsvm(bytes)) {
+        throw Error(
+            file +
+            " is in LIBSVM's format. Load it with scikit-learn's load_svmlight_file(), and save it as CSV or .npy.");
+    }
 }
 
 void check_marks(const FileFormat& format) {
     if (format.delimiter &&
         std::string_view("\"\r\n.+-0123456789eE").find(*format.delimiter) != std::string_view::npos) {
         throw Error(fmt::format("{} cannot be the delimiter.", in_quotes({&*format.delimiter, 1})));
+    }
+    if (!format.annotations.empty() && !format.transpose) {
+        throw Error("FileFormat::annotations goes with FileFormat::transpose. Without that, use ReadOptions::ignore.");
     }
     if (format.decimal && format.decimal != '.' && format.decimal != ',') {
         throw Error("the decimal mark must be a point or a comma.");

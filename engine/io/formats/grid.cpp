@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "io/formats/dialect.hpp"
+#include "io/formats/drop_lines.hpp"
 #include "io/formats/layout.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
@@ -84,6 +85,9 @@ private:
             grid_->records.push_back(record);
             return;
         }
+        if (record.text() == lone_gap) {
+            return;
+        }
         if (!is_comment(record.text())) {
             // A sentence below the table is a note. Anything else may be a row that was cut short.
             if (width > 1 || trimmed(record.text()).find(' ') == std::string_view::npos) {
@@ -112,7 +116,7 @@ private:
                                 grid_->line_word, record.line, counted(width, "cell"),
                                 grid_->header ? "the header" : "the first row", columns,
                                 width > columns ? "Name every column, and quote cells that hold the delimiter."
-                                                : "Complete or remove the row.",
+                                                : "Complete or remove the row, or give it to FileFormat::drop_lines.",
                                 delimiter_name(grid_->delimiter)));
     }
 
@@ -127,7 +131,9 @@ void append_as_found(std::string& text, Cell cell, char delimiter) {
     // Each line of the new text has to stand for one column of the file.
     std::string raw(cell.raw);
     std::ranges::replace_if(raw, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
-    if (cell.quoted) {
+    if (cell.escaped) {
+        append_cell(text, cell_text(cell), delimiter);
+    } else if (cell.quoted) {
         text.append(1, '"').append(raw) += '"';
     } else {
         append_cell(text, raw, delimiter);
@@ -170,7 +176,7 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
 
 Sample sample_of(const Grid& grid, const RecordScanner& scanner) {
     Sample sample = take_sample(scanner, grid.delimiter);
-    if (sample.empty()) {
+    if (sample.empty() || extent_of(sample) == 0) {
         throw Error(fmt::format("{} holds no rows.", grid.file));
     }
     return sample;
@@ -191,6 +197,10 @@ void skip_titles(Grid& grid, RecordScanner& scanner, Sample& sample, const Expec
 
 }  // namespace
 
+std::string Grid::place(const Record& record) const {
+    return fmt::format("{}, {} {}", file, transposed_lines.empty() ? line_word : "column", record.line);
+}
+
 Cell Grid::cell(std::size_t row, std::size_t column) const {
     CellCursor cells = cursor(row);
     for (; column > 0; --column) {
@@ -199,7 +209,26 @@ Cell Grid::cell(std::size_t row, std::size_t column) const {
     return cells.next();
 }
 
+Grid with_rows(Grid grid, const std::vector<std::string_view>& texts, std::span<const Index> lines) {
+    std::string whole;
+    for (const std::string_view text : texts) {
+        whole.append(text) += '\n';
+        check_expansion(whole.size(), grid.bytes.view().size(), grid.file);
+    }
+    grid.bytes = Bytes(std::move(whole));
+    grid.records.clear();
+    const char* next = grid.bytes.view().data();
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+        grid.records.push_back({next, static_cast<Index>(texts[row].size()), lines[row]});
+        next += texts[row].size() + 1;
+    }
+    return grid;
+}
+
 Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std::string>& expected_names) {
+    if (!format.drop_lines.empty()) {
+        drop_lines(grid, format.drop_lines);
+    }
     const ExpectedNames expected(expected_names);
     const std::string_view text = grid.bytes.view();
     const auto announced = announced_delimiter(text);
@@ -222,7 +251,10 @@ Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std:
         sample = sample_of(grid, scanner);
     }
 
-    grid.header = format.header ? *format.header : guess_header(sample, grid.syntax, expected, grid.file);
+    grid.header = format.header ? *format.header : guess_header(sample, grid, expected);
+    if (grid.header && format.annotations.empty()) {
+        refuse_second_axis(sample, grid);
+    }
     name_columns(grid, sample, format);
     if (grid.header) {
         scanner.next();

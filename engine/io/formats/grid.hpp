@@ -19,6 +19,7 @@ struct Grid {
     bool header = false;
     bool row_names = false;
     std::vector<std::size_t> nominal{};  ///< The columns that the file declares to be categories.
+    std::vector<std::size_t> textual{};  ///< Those that it declares to be text or dates.
     std::vector<std::string> notices{};
 
     std::string_view line_word = "line";    ///< What the file's own format calls a line.
@@ -26,7 +27,12 @@ struct Grid {
 
     [[nodiscard]] CellCursor cursor(std::size_t row) const { return {records[row].text(), delimiter}; }
     [[nodiscard]] Cell cell(std::size_t row, std::size_t column) const;
+    /// "data.csv, line 7", or "data.csv, column 7" in a transposed table.
+    [[nodiscard]] std::string place(const Record& record) const;
 };
+
+/// The grid with these rows in place of its own. Messages place each on its entry of `lines`.
+Grid with_rows(Grid grid, const std::vector<std::string_view>& texts, std::span<const Index> lines);
 
 /// Fills in a grid that has its bytes (UTF-8), its file and its line_word.
 Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std::string>& expected_names);

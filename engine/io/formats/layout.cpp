@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace foldspan::io {
@@ -68,20 +69,59 @@ bool are_titles(const Sample& sample, std::size_t first, std::size_t named, std:
            named + 1 < sample.size() && count_numbers(sample[named + 1]) > 0;
 }
 
-/// Whether a row's numbers step evenly one way, as wavenumbers and pandas' 0, 1, 2 do.
-bool is_axis(const SampleRow& row, const CellSyntax& syntax) {
-    std::vector<double> steps;
-    std::optional<double> last;
+std::vector<double> numbers_in(const SampleRow& row, const CellSyntax& syntax) {
+    std::vector<double> numbers;
     for (const Cell& cell : row.cells) {
         if (const auto [kind, number] = syntax.value(cell); kind == CellKind::number) {
-            if (last) {
-                steps.push_back(number - *last);
-            }
-            last = number;
+            numbers.push_back(number);
         }
     }
+    return numbers;
+}
+
+/// Whether a row's numbers step evenly one way, as wavenumbers and pandas' 0, 1, 2 do.
+bool is_axis(const SampleRow& row, const CellSyntax& syntax) {
+    std::vector<double> steps = numbers_in(row, syntax);
+    std::adjacent_difference(steps.begin(), steps.end(), steps.begin());
     const auto uneven = [](double a, double b) { return !(std::abs(a - b) < 0.2 * std::abs(a)); };
-    return steps.size() >= 3 && std::ranges::adjacent_find(steps, uneven) == steps.end();
+    return steps.size() > 3 && std::adjacent_find(steps.begin() + 1, steps.end(), uneven) == steps.end();
+}
+
+/// Whether there are more numbers in strict order than chance would give.
+bool runs_one_way(const std::vector<double>& numbers) {
+    constexpr std::size_t fewest = 8;
+    return numbers.size() >= fewest && (std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end() ||
+                                        std::ranges::adjacent_find(numbers, std::less_equal()) == numbers.end());
+}
+
+/// The signs that the first of some rows holds an uneven axis.
+struct AxisSigns {
+    bool alone_in_order = false;
+    bool in_order_and_apart = false;  ///< Hardly any number below lies in its range.
+};
+
+AxisSigns axis_signs(std::span<const SampleRow> rows, const CellSyntax& syntax) {
+    const std::vector<double> top = numbers_in(rows.front(), syntax);
+    if (rows.size() < 3 || !runs_one_way(top)) {
+        return {};
+    }
+    const auto range = std::ranges::minmax(top);
+    bool alone = true;
+    std::ptrdiff_t within = 0;
+    std::ptrdiff_t all = 0;
+    for (const SampleRow& row : rows.subspan(1)) {
+        const std::vector<double> numbers = numbers_in(row, syntax);
+        alone = alone && !runs_one_way(numbers);
+        within +=
+            std::ranges::count_if(numbers, [&](double number) { return number >= range.min && number <= range.max; });
+        all += std::ssize(numbers);
+    }
+    return {alone, 10 * within < all};
+}
+
+[[noreturn]] void ask_for_header(const Grid& grid, const SampleRow& top) {
+    throw Error(grid.place(top.record) +
+                ": this row may be the header or data. Give FileFormat::header = true or FileFormat::header = false.");
 }
 
 /// How the first row compares with those below it, in numbers of columns.
@@ -121,7 +161,9 @@ void contrast_column(std::span<const SampleRow> rows, std::size_t column, const 
 
 }  // namespace
 
-bool is_comment(std::string_view record) { return record.starts_with('#') && !record.starts_with("#N/A"); }
+bool is_comment(std::string_view record) {
+    return record.starts_with('#') && !is_usual_gap(record.substr(0, record.find_first_of(",;| \t")));
+}
 
 std::size_t find_table_start(const Sample& sample, const ExpectedNames& expected) {
     const Body body(sample);
@@ -149,8 +191,8 @@ std::size_t find_table_start(const Sample& sample, const ExpectedNames& expected
     return misfit.value_or(first);
 }
 
-bool guess_header(std::span<const SampleRow> rows, const CellSyntax& syntax, const ExpectedNames& expected,
-                  const std::string& file) {
+bool guess_header(std::span<const SampleRow> rows, const Grid& grid, const ExpectedNames& expected) {
+    const CellSyntax& syntax = grid.syntax;
     const SampleRow& top = rows.front();
     const bool has_word =
         std::ranges::any_of(top.cells, [&](const Cell& cell) { return syntax.value(cell).kind == CellKind::word; });
@@ -169,19 +211,33 @@ bool guess_header(std::span<const SampleRow> rows, const CellSyntax& syntax, con
     if (2 * contrast.named_numeric > contrast.numeric) {
         return true;
     }
-    if (contrast.named_numeric == 0 && (contrast.recurring > 0 || !has_word)) {
+    const auto as_data = [&] {
+        if (const AxisSigns signs = axis_signs(rows, syntax); signs.alone_in_order || signs.in_order_and_apart) {
+            ask_for_header(grid, top);
+        }
         return false;
+    };
+    if (contrast.named_numeric == 0 && (contrast.recurring > 0 || !has_word)) {
+        return as_data();
     }
     if (!expected.empty() || contrast.numeric == 0) {
         return true;
     }
     if (contrast.named_numeric + contrast.alone > 0) {
-        throw Error(
-            fmt::format("{}, line {}: this row may be the header or data. Give FileFormat::header = true or "
-                        "FileFormat::header = false.",
-                        file, top.record.line));
+        ask_for_header(grid, top);
     }
-    return false;
+    return as_data();
+}
+
+void refuse_second_axis(std::span<const SampleRow> rows, const Grid& grid) {
+    const AxisSigns signs = rows.size() > 1 ? axis_signs(rows.subspan(1), grid.syntax) : AxisSigns();
+    if (signs.alone_in_order && signs.in_order_and_apart) {
+        throw Error(
+            fmt::format("{}: these numbers run one way, far from all the others, so they are an axis and no sample. "
+                        "Leave them out with FileFormat::{} = {}.",
+                        grid.place(rows[1].record), grid.transposed_lines.empty() ? "drop_lines" : "annotations",
+                        rows[1].record.line));
+    }
 }
 
 bool lacks_corner(std::span<const SampleRow> rows, const CellSyntax& syntax) {

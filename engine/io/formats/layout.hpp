@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/formats/grid.hpp"
 #include "io/formats/sample.hpp"
 
 namespace foldspan::io {
@@ -8,8 +9,10 @@ namespace foldspan::io {
 std::size_t find_table_start(const Sample& sample, const ExpectedNames& expected);
 
 /// Whether the first of a table's rows names its columns. Throws Error where the rows cannot tell.
-bool guess_header(std::span<const SampleRow> rows, const CellSyntax& syntax, const ExpectedNames& expected,
-                  const std::string& file);
+bool guess_header(std::span<const SampleRow> rows, const Grid& grid, const ExpectedNames& expected);
+
+/// Throws Error if the row below the header holds the axis again, as in another unit.
+void refuse_second_axis(std::span<const SampleRow> rows, const Grid& grid);
 
 /// Whether the first row lacks a cell for a column of row names, as R's write.table leaves it.
 bool lacks_corner(std::span<const SampleRow> rows, const CellSyntax& syntax);

@@ -187,6 +187,16 @@ std::string NpyArray::text(std::size_t row, std::size_t col) const {
     return trimmed(label).empty() ? "NA" : label;
 }
 
+FileFormat NpyArray::with_stored_marks(FileFormat format) const {
+    for (std::size_t i = format.missing.size(); kind_ == 'f' && item_bytes_ == sizeof(float) && i-- > 0;) {
+        const auto mark = parse_number(trimmed(format.missing[i]), {});
+        if (mark && std::abs(*mark) <= 1.0000001 * std::numeric_limits<float>::max()) {
+            format.missing.push_back(fmt::format("{}", static_cast<double>(static_cast<float>(*mark))));
+        }
+    }
+    return format;
+}
+
 Grid NpyArray::to_grid(const FileFormat& format) const {
     std::string table;
     for (std::size_t row = 0; row < rows_; ++row) {
@@ -195,7 +205,7 @@ Grid NpyArray::to_grid(const FileFormat& format) const {
             table += col + 1 < cols_ ? '\t' : '\n';
         }
     }
-    FileFormat plain = rewritten_format(format);
+    FileFormat plain = rewritten_format(with_stored_marks(format));
     plain.skip = 0;
     plain.header = false;
     plain.transpose = false;

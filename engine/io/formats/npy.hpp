@@ -22,6 +22,9 @@ public:
     [[nodiscard]] std::optional<Rows> in_place() const;
     [[nodiscard]] const std::shared_ptr<const void>& owner() const { return bytes_.owner(); }
 
+    /// `format` with each number that marks a gap also as this array would store it.
+    [[nodiscard]] FileFormat with_stored_marks(FileFormat format) const;
+
     /// The array as a table without a header.
     [[nodiscard]] Grid to_grid(const FileFormat& format) const;
 

@@ -150,7 +150,8 @@ private:
             return "repeats the header. Remove that row.";
         }
         if (kind == CellKind::word && row == 0 && holds_only_words(row)) {
-            return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it.";
+            return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it, or "
+                   "give it to FileFormat::drop_lines.";
         }
         if (kind == CellKind::word) {
             return fmt::format("is not a number. Correct it, or make it a gap with FileFormat::missing = {}.{}",

@@ -8,7 +8,10 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
+#include <utf8proc.h>
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <chrono>
 #include <cmath>
 
@@ -54,6 +57,51 @@ std::string iso_date(double serial, bool counts_from_1904) {
     const year_month_day date(sys_days(counts_from_1904 ? 1904y / 1 / 1 : 1899y / 12 / 30) + floor<days>(elapsed));
     return fmt::format("{}-{:02}-{:02}{}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
                        static_cast<unsigned>(date.day()), elapsed % days(1) == 0s ? "" : " " + clock);
+}
+
+/// Excel spells a character that XML cannot hold as _x000D_, by its UTF-16 code.
+std::string unescaped(std::string_view text) {
+    constexpr std::size_t escape_size = 7;
+    const auto code_at = [](std::string_view rest) -> std::optional<int> {
+        std::uint16_t code = 0;
+        const bool fits = rest.size() >= escape_size && rest.starts_with("_x") && rest[escape_size - 1] == '_' &&
+                          std::from_chars(&rest[2], &rest[escape_size - 1], code, 16).ptr == &rest[escape_size - 1];
+        return fits ? std::optional<int>(code) : std::nullopt;
+    };
+    std::string plain;
+    while (!text.empty()) {
+        auto code = code_at(text);
+        if (!code) {
+            plain += text.front();
+            text.remove_prefix(1);
+            continue;
+        }
+        text.remove_prefix(escape_size);
+        if (const int low = code_at(text).value_or(0); *code >> 10 == 0x36 && low >> 10 == 0x37) {
+            code = 0x10000 + ((*code & 0x3ff) << 10) + (low & 0x3ff);
+            text.remove_prefix(escape_size);
+        }
+        // A line break is a carriage return and a line feed, and the latter stands for both.
+        if (*code != '\r' && *code != 0 && utf8proc_codepoint_valid(*code)) {
+            std::array<utf8proc_uint8_t, 4> bytes{};
+            plain.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(*code, bytes.data()));
+        }
+    }
+    return plain;
+}
+
+/// Where the name of the element sheetData starts. The word may also stand in an attribute, as a sheet's code name.
+std::size_t find_sheet_data(std::string_view xml) {
+    constexpr std::string_view name = "sheetData";
+    for (std::size_t at = xml.find(name); at != npos; at = xml.find(name, at + 1)) {
+        // A prefix is short, and looking no further keeps the search linear.
+        const std::string_view before = xml.substr(at - std::min<std::size_t>(at, 64), std::min<std::size_t>(at, 64));
+        const std::size_t edge = before.find_last_of("< \"'>");
+        if (edge != npos && before[edge] == '<' && (before.back() == '<' || before.back() == ':')) {
+            return at;
+        }
+    }
+    return npos;
 }
 
 class SheetRewriter {
@@ -131,7 +179,10 @@ private:
             return parts_->strings[index];
         }
         if (type == "b") {
-            return value == "0" ? "FALSE" : "TRUE";
+            return value == "0" || value == "false" ? "FALSE" : "TRUE";
+        }
+        if (type == "str") {
+            return unescaped(value);
         }
         return type == "n" ? number_text(std::move(value), cell.attribute("s").as_ullong()) : value;
     }
@@ -181,17 +232,11 @@ std::string rich_text(const pugi::xml_node& string) {
     for (const pugi::xml_node& run : string.children("r")) {
         text += run.child_value("t");
     }
-    // How Excel spells a carriage return.
-    constexpr std::string_view escape = "_x000D_";
-    for (std::size_t at = text.find(escape); at != npos && text.size() <= read_limits::cell_bytes;
-         at = text.find(escape, at)) {
-        text.erase(at, escape.size());
-    }
-    return text;
+    return unescaped(text);
 }
 
 std::string sheet_as_text(std::string_view xml, const WorkbookParts& parts, char decimal, const std::string& file) {
-    const std::size_t name_at = xml.find("sheetData");
+    const std::size_t name_at = find_sheet_data(xml);
     const std::size_t tag_at = xml.rfind('<', name_at);
     const std::size_t tag_end = xml.find('>', name_at);
     if (tag_end == npos || tag_at == npos || xml[tag_end - 1] == '/') {

@@ -88,10 +88,7 @@ bool Table::is_numeric(std::size_t column) const {
     return take_census(*this, all_rows(rows()), {&column, 1}).front().words == 0;
 }
 
-std::string Table::place(std::size_t row) const {
-    return fmt::format("{}, {} {}", file(), grid_->transposed_lines.empty() ? grid_->line_word : "column",
-                       grid_->records[row].line);
-}
+std::string Table::place(std::size_t row) const { return grid_->place(grid_->records[row]); }
 
 std::string Table::place(std::size_t row, std::size_t column) const {
     const std::string name = names()[column] == unnamed_column(column) ? "" : " (" + in_quotes(names()[column]) + ")";

@@ -9,6 +9,7 @@
 #include <pugixml.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace foldspan::io {
@@ -68,6 +69,12 @@ bool shows_date(std::string_view code) {
     return false;
 }
 
+/// Among the formats that a workbook need not spell out. The later ranges are those of East Asia and Thailand.
+bool is_date_format(int id) {
+    constexpr auto ranges = std::to_array<std::pair<int, int>>({{14, 22}, {27, 36}, {45, 47}, {50, 58}, {71, 81}});
+    return std::ranges::any_of(ranges, [id](const auto& range) { return id >= range.first && id <= range.second; });
+}
+
 std::vector<bool> date_styles(const pugi::xml_node& styles) {
     std::map<int, bool> custom;
     for (const pugi::xml_node& format : styles.child("numFmts").children("numFmt")) {
@@ -76,7 +83,7 @@ std::vector<bool> date_styles(const pugi::xml_node& styles) {
     std::vector<bool> dates;
     for (const pugi::xml_node& style : styles.child("cellXfs").children("xf")) {
         const int id = style.attribute("numFmtId").as_int();
-        dates.push_back(custom.contains(id) ? custom[id] : (id >= 14 && id <= 22) || (id >= 45 && id <= 47));
+        dates.push_back(custom.contains(id) ? custom[id] : is_date_format(id));
     }
     return dates;
 }
@@ -92,24 +99,22 @@ public:
     Workbook(std::string_view bytes, const std::string& file) : archive_(bytes, file), file_(file) {
         parts_.stored_bytes = bytes.size();
         pugi::xml_document document;
-        std::map<std::string, std::string> members;
-        for (const pugi::xml_node& link : load("xl/_rels/workbook.xml.rels", document).children("Relationship")) {
-            const std::string target = link.attribute("Target").value();
-            members[link.attribute("Id").value()] = target.starts_with('/') ? target.substr(1) : "xl/" + target;
-        }
-        const pugi::xml_node book = load("xl/workbook.xml", document);
+        const std::string main = Links(*this, "").of_type("officeDocument", "xl/workbook.xml");
+        Links links(*this, main);
+        const pugi::xml_node book = load(main, document);
         parts_.counts_from_1904 = book.child("workbookPr").attribute("date1904").as_bool();
         for (const pugi::xml_node& sheet : book.child("sheets").children("sheet")) {
-            add_sheet(sheet, members);
+            add_sheet(sheet, links.by_id);
         }
         if (sheets_.empty()) {
             throw Error(file +
                         " is a zip archive, but no .xlsx workbook. Unpack it, or save the table as .xlsx or CSV.");
         }
-        for (const pugi::xml_node& string : load("xl/sharedStrings.xml", document).children("si")) {
+        for (const pugi::xml_node& string :
+             load(links.of_type("sharedStrings", "xl/sharedStrings.xml"), document).children("si")) {
             parts_.strings.push_back(rich_text(string));
         }
-        parts_.date_styles = date_styles(load("xl/styles.xml", document));
+        parts_.date_styles = date_styles(load(links.of_type("styles", "xl/styles.xml"), document));
     }
 
     [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
@@ -149,6 +154,29 @@ public:
     }
 
 private:
+    /// The members that one member refers to; with an empty name, those of the archive itself.
+    struct Links {
+        std::map<std::string, std::string> by_id;
+        std::map<std::string, std::string> by_type;
+
+        Links(const Workbook& workbook, const std::filesystem::path& member) {
+            const std::filesystem::path list = member.parent_path() / "_rels" / (member.filename().string() + ".rels");
+            pugi::xml_document document;
+            for (const pugi::xml_node& link : workbook.load(list.string(), document).children("Relationship")) {
+                const std::string target = (member.parent_path() / link.attribute("Target").value())
+                                               .lexically_normal()
+                                               .relative_path()
+                                               .string();
+                by_id[link.attribute("Id").value()] = target;
+                by_type[std::filesystem::path(link.attribute("Type").value()).filename().string()] = target;
+            }
+        }
+
+        [[nodiscard]] std::string of_type(const std::string& type, const std::string& usual) const {
+            return by_type.contains(type) ? by_type.at(type) : usual;
+        }
+    };
+
     pugi::xml_node load(const std::string& member, pugi::xml_document& document) const {
         parse_xml(archive_.read(member), document, file_);
         return document.document_element();

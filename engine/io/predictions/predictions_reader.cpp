@@ -129,7 +129,7 @@ private:
         Roles roles{needed(options_.truth, "PredictionFileOptions::truth")};
         roles.group = options_.group.empty() ? take("group") : needed(options_.group, "PredictionFileOptions::group");
         for (const RowFilter& filter : options_.where) {
-            roles.filters.emplace_back(selector_.one(filter.column), filter.values);
+            roles.filters.emplace_back(Field{selector_.one(filter.column)}, filter.values);
         }
         return roles;
     }
@@ -291,7 +291,7 @@ private:
 
     void describe(const Roles& roles) {
         for (const auto& filter : roles.filters) {
-            settled_[filter.first] = true;
+            settled_[filter.first.column] = true;
         }
         std::vector<std::string> unused;
         for (std::size_t column = table_.has_row_names() ? 1 : 0; column < settled_.size(); ++column) {

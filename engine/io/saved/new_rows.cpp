@@ -1,4 +1,5 @@
 #include "io/datasets/reading.hpp"
+#include "io/datasets/spectrum_files.hpp"
 #include "io/formats/names.hpp"
 #include "study/fitted/state.hpp"
 
@@ -68,15 +69,17 @@ namespace foldspan {
 NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOptions& options) const {
     const io::Schema schema = io::schema_of(*state_);
     FileFormat format = options.format;
-    if (!format.header && (state_->layout || schema.header)) {
-        format.header = schema.header;
-    }
+
     if (const auto& layout = state_->layout) {
         std::ranges::copy(layout->missing, std::back_inserter(format.missing));
         std::ranges::copy(layout->not_missing, std::back_inserter(format.not_missing));
     }
     return io::refusing_excess(file, [&] {
-        return io::read_new_rows(schema, io::Bytes::load(file), io::file_label(file), format, options.id);
+        const io::Bytes bytes = io::load_table(file, format);
+        if (!format.header && (state_->layout || schema.header)) {
+            format.header = schema.header;
+        }
+        return io::read_new_rows(schema, bytes, io::file_label(file), format, options.id);
     });
 }
 

@@ -1,6 +1,5 @@
 #include "models/compose/adjusted.hpp"
 
-#include "models/compose/pipeline.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
@@ -104,8 +103,8 @@ public:
 
     [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
 
-    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
-        return std::make_shared<Adjusted>(with_leading_step(step, model_), adjuster_);
+    [[nodiscard]] std::shared_ptr<const Learner> with_each(const Change& change) const override {
+        return std::make_shared<Adjusted>(change(model_), adjuster_);
     }
 
     void check_classes(std::size_t classes) const override {

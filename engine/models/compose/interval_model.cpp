@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
 #include "models/compose/fitted_intervals.hpp"
-#include "models/compose/pipeline.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
@@ -42,9 +41,8 @@ public:
 
     [[nodiscard]] std::span<const Model> wrapped() const override { return recipe_.parts().first(1); }
 
-    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
-        return std::make_shared<IntervalLearner>(
-            IntervalRecipe(with_leading_step(step, wrapped().front()), recipe_.options()));
+    [[nodiscard]] std::shared_ptr<const Learner> with_each(const Change& change) const override {
+        return std::make_shared<IntervalLearner>(IntervalRecipe(change(wrapped().front()), recipe_.options()));
     }
 
     [[nodiscard]] const IntervalRecipe& recipe() const { return recipe_; }

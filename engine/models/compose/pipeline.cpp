@@ -154,14 +154,21 @@ private:
 void check_steps(std::span<const Step> steps, const Dataset& data) {
     constexpr std::size_t rows_at_once = 256;
     const Rows features = data.features();
-    for (std::size_t first = 0; first < features.rows; first += rows_at_once) {
+    Context context;
+    Transformed transformed;
+    const auto built_in = steps.first(static_cast<std::size_t>(
+        std::ranges::find_if(steps, [](const Step& step) { return !is_built_in(*step); }) - steps.begin()));
+    fit_chain(built_in, {{}, {nullptr, 0, features.cols}, {}, data.columns()}, context, transformed);
+    // That has checked the columns. The rows need to go only as far as a step that may refuse one.
+    while (!steps.empty() && !traits_of(*steps.back()).refuses_values) {
+        steps = steps.first(steps.size() - 1);
+    }
+    for (std::size_t first = 0; !steps.empty() && first < features.rows; first += rows_at_once) {
         std::vector<Index> rows;
         for (std::size_t row = first; row < std::min(first + rows_at_once, features.rows); ++row) {
             rows.push_back(static_cast<Index>(row));
         }
         try {
-            Context context;
-            Transformed transformed;
             fit_chain(steps, {{}, {features[first].data(), rows.size(), features.cols}, {}, data.columns()}, context,
                       transformed);
         } catch (const CellError& error) {
@@ -195,11 +202,18 @@ void check_leading_steps(const Model& model, const Dataset& data) {
     }
 }
 
-Model with_leading_step(const Step& step, const Model& model) {
-    const Model outside = pipeline({step}, model);
-    const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner());
-    const auto inside = wrapper != nullptr ? wrapper->with_step_inside(step) : nullptr;
-    return (inside ? Model(inside).with_spec_tree(outside.spec_tree()) : outside).named(model.name());
+Model with_edited_steps(const Model& model, const StepsEdit& edit) {
+    std::vector<Step> steps;
+    Model last = model;
+    if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {
+        steps.assign(line->steps().begin(), line->steps().end());
+        last = line->wrapped().front();
+    } else if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
+        return Model(wrapper->with_each([&](const Model& inner) { return with_edited_steps(inner, edit); }))
+            .named(model.name());
+    }
+    edit(steps, last);
+    return pipeline(std::move(steps), last).named(model.name());
 }
 
 bool has_inner_folds(const Model& model) {

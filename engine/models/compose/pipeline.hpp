@@ -9,8 +9,11 @@ namespace foldspan::models {
 /// goes for a wrapper that cannot take so many classes.
 void check_leading_steps(const Model& model, const Dataset& data);
 
-/// `model` with `step` in front, as a spec that begins with that step would give it: inside any tuning.
-Model with_leading_step(const Step& step, const Model& model);
+using StepsEdit = std::function<void(std::vector<Step>& steps, const Model& last)>;
+
+/// `model` with the steps of its pipelines edited, inside any tuning. `last` is the model that follows them; one that
+/// stands alone counts as a pipeline without steps. The result has the tree of its parts, not that of a spec.
+Model with_edited_steps(const Model& model, const StepsEdit& edit);
 
 /// Whether any built-in part of `model` fits on inner folds.
 bool has_inner_folds(const Model& model);

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
-#include "models/compose/pipeline.hpp"
 #include "models/compose/tuning_curve.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
@@ -140,10 +139,10 @@ public:
     [[nodiscard]] Traits other_traits() const override { return traits_; }
     [[nodiscard]] std::span<const Model> wrapped() const override { return grid_->models; }
 
-    [[nodiscard]] std::shared_ptr<const Learner> with_step_inside(const Step& step) const override {
+    [[nodiscard]] std::shared_ptr<const Learner> with_each(const Change& change) const override {
         Grid grid = *grid_;
         for (Model& model : grid.models) {
-            model = with_leading_step(step, model);
+            model = change(model);
         }
         return std::make_shared<Tuned>(std::move(grid));
     }

@@ -33,7 +33,11 @@ bool is_built_in(const Transformer& step) { return dynamic_cast<const BuiltInSte
 
 StepTraits traits_of(const Transformer& step) {
     const auto* built_in = dynamic_cast<const BuiltInStep*>(&step);
-    return built_in != nullptr ? built_in->traits() : StepTraits{{step.identity()}, step.row_wise(), step.gaps()};
+    return built_in != nullptr ? built_in->traits()
+                               : StepTraits{.tree = {step.identity()},
+                                            .row_wise = step.row_wise(),
+                                            .gaps = step.gaps(),
+                                            .refuses_values = true};
 }
 
 }  // namespace foldspan::models

@@ -2,19 +2,26 @@
 
 #include "models/core/descriptor.hpp"
 #include "models/core/spec_tree.hpp"
+#include "models/steps/moments.hpp"
 
 namespace foldspan::models {
 
 /// The form of a step, for fast paths that fold it in.
 enum class Effect {
     other,
-    standardises_columns,  ///< Affine in each column: less its training mean, over its standard deviation.
+    standardises_columns,  ///< Affine in each column: less its training mean, over StepTraits::divisor.
     rescales_rows,         ///< Affine in each row, within each stretch.
     reduces_columns,       ///< Writes fewer columns than it gets, and loses what the others held.
 };
 
 /// The columns that a step changes. The others pass through.
-enum class Reach { all_columns, spectrum, all_but_one_hot };
+enum class Reach {
+    all_columns,
+    spectrum,
+    all_but_one_hot,
+    measurements,  ///< The whole axis as one piece, or without an axis all but the one-hot columns.
+    span_of_axis,
+};
 
 /// What a step declares about itself.
 struct StepTraits {
@@ -23,12 +30,20 @@ struct StepTraits {
     Gaps gaps = Gaps::refused;
     Effect effect = Effect::other;
     Reach reach = Reach::all_columns;
+    Divisor divisor = Divisor::none;
+    bool refuses_values = false;  ///< It may throw CellError.
 };
 
 Step make_step(StepTraits traits, std::function<std::unique_ptr<FittedStep>(const Training&, Context&)> fit);
 
 /// Keeps the first `count` columns; see Descriptor::nested_in.
 Step first_columns(std::size_t count);
+
+/// Keeps the `kept` ones of `width` columns.
+std::unique_ptr<FittedStep> keep_columns(std::size_t width, std::vector<Index> kept);
+
+/// Fills missing values along the spectrum, and `or_mean` the others with their columns' means.
+Step interpolation(bool or_mean);
 
 bool is_built_in(const Transformer& step);
 

@@ -1,6 +1,9 @@
 #include "models/core/chain.hpp"
 
+#include <numeric>
+#include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 
 namespace foldspan::models {
@@ -9,6 +12,26 @@ namespace {
 Matrix applied(const FittedStep& step, Rows features) {
     Matrix out(features.rows, step.columns());
     step.apply(features, out.mutable_view());
+    return out;
+}
+
+/// For built-in steps, whose apply() is safe from many threads.
+Matrix applied_in_parallel(const FittedStep& step, Rows features) {
+    constexpr std::size_t cells_at_once = 1 << 16;
+    const std::size_t block = cells_at_once / features.cols + 1;
+    if (features.rows <= block) {
+        return applied(step, features);
+    }
+    Matrix out(features.rows, step.columns());
+    for_each_index((features.rows + block - 1) / block, [&](std::size_t index) {
+        const std::size_t first = index * block;
+        std::vector<Index> rows(std::min(block, features.rows - first));
+        std::iota(rows.begin(), rows.end(), static_cast<Index>(first));
+        on_rows(rows, [&] {
+            step.apply({features[first].data(), rows.size(), features.cols},
+                       {out[first].data(), rows.size(), out.cols()});
+        });
+    });
     return out;
 }
 
@@ -40,7 +63,12 @@ FittedChain fit_chain(std::span<const Step> steps, const Training& training, Con
     for (const Step& step : steps) {
         context.throw_if_stopped();
         const FittedStep& fitted = *chain.steps.emplace_back(fit_step(*step, current, context));
-        transformed = {applied(fitted, current.features), columns_after(fitted, current)};
+        const auto apply = step->row_wise() && is_built_in(*step) ? applied_in_parallel : applied;
+        try {
+            transformed = {apply(fitted, current.features), columns_after(fitted, current)};
+        } catch (const CellError& error) {
+            throw current.features.cols == training.features.cols ? error : error.without_column();
+        }
         current.features = transformed.features.view();
         current.columns = transformed.columns;
     }

@@ -22,7 +22,7 @@ struct FittedChain {
     void explain(FeatureVectors& vectors) const;
 };
 
-/// Fits `steps`, which must not be empty, and leaves the training rows after them in `transformed`.
+/// Fits `steps`, and if there are any, leaves the training rows after them in `transformed`.
 FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context,
                       Transformed& transformed);
 

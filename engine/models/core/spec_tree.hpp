@@ -20,6 +20,10 @@ inline constexpr Joint pipeline_joint{"|", " | "};
 inline constexpr Joint checksum_joint{"#", " #"};
 inline constexpr std::array joints{intervals_joint, pipeline_joint, checksum_joint};
 
+/// A choice of steps has them as its children, and may have a child that stands for no step.
+inline constexpr std::string_view choice_node = "choice";
+inline constexpr std::string_view no_step = "none";
+
 /// Checkpoints hash this text, so what it gives for a released model never changes.
 std::string identity_of(const SpecTree& tree);
 

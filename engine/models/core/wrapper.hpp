@@ -9,11 +9,11 @@ class Wrapper : public BuiltInLearner {
 public:
     [[nodiscard]] virtual std::span<const Model> wrapped() const = 0;
 
-    /// For a wrapper that has inner folds: a copy with `step` in front of each wrapped model, and so inside those
-    /// folds. Null where a spec would put a step in front of the wrapper itself.
-    [[nodiscard]] virtual std::shared_ptr<const Learner> with_step_inside(const Step& /*step*/) const {
-        return nullptr;
-    }
+    using Change = std::function<Model(const Model&)>;
+
+    /// For a wrapper that has inner folds: a copy with each wrapped model changed, and so inside those folds. Null for
+    /// a pipeline.
+    [[nodiscard]] virtual std::shared_ptr<const Learner> with_each(const Change& /*change*/) const { return nullptr; }
     /// Throws Error if it cannot serve this many classes, which its traits have no way to say.
     virtual void check_classes(std::size_t /*classes*/) const {}
     /// See decide_tuning(). Unset where the wrapper has nothing to decide.

@@ -107,10 +107,12 @@ Footprint Explainer::footprint(Rows features) {
 
 void Explainer::divide(const Model& decided) {
     const std::vector<Step> steps = steps_within(decided);
-    const auto tail = std::ranges::find_if(steps, [](const Step& step) {
-        return !is_built_in(*step) || traits_of(*step).effect == Effect::reduces_columns;
-    });
-    const std::span<const Step> lead(steps.data(), leading_row_wise({steps.begin(), tail}));
+    const auto reduces = [](const Step& step) { return traits_of(*step).effect == Effect::reduces_columns; };
+    const std::span<const Step> lead(steps.begin(), std::ranges::find_if(steps, [](const Step& step) {
+                                         return !is_built_in(*step) || !step->row_wise();
+                                     }));
+    const auto tail = std::find_if(steps.begin() + std::ssize(lead), steps.end(),
+                                   [&](const Step& step) { return !is_built_in(*step) || reduces(step); });
     head_.assign(steps.begin() + std::ssize(lead), tail);
     tail_.assign(tail, steps.end());
     last_ = models_within(decided).front();
@@ -121,6 +123,10 @@ void Explainer::divide(const Model& decided) {
         rows_.features = led_.features.view();
         rows_.columns = led_.columns;
     }
+    // The features are those that a crop leaves, so vectors are not traced back through it.
+    const auto after_crop = std::find_if(lead.rbegin(), lead.rend(), reduces).base();
+    is_changed_before_crop_ = !std::all_of(lead.begin(), after_crop, reduces);
+    lead_.steps.erase(lead_.steps.begin(), lead_.steps.begin() + (after_crop - lead.begin()));
 }
 
 void Explainer::fit_whole() {
@@ -155,6 +161,7 @@ void Explainer::fit_whole() {
 
 Explanation Explainer::weights_of(FeatureVectors vectors) const {
     lead_.explain(vectors);
+    vectors.in_input_units = vectors.in_input_units && !is_changed_before_crop_;
     Explanation explanation{.in_input_units = vectors.in_input_units || vectors.coefficients.rows() == 0,
                             .vip = {std::move(vectors.vip)},
                             .selectivity_ratio = {std::move(vectors.selectivity_ratio)},
@@ -188,9 +195,11 @@ Transformed Explainer::after(std::vector<Step> steps) const {
 
 Explanation Explainer::describe() const {
     Explanation explanation = whole_;
-    const std::vector<std::string>& names = study_->data.columns.names;
+    const bool is_cropped = rows_.features.cols < study_->data.features;
+    const FeatureColumns& columns = is_cropped ? *rows_.columns : study_->data.columns;
     for (std::size_t col = 0; col < rows_.features.cols; ++col) {
-        explanation.features.push_back(names.empty() ? std::to_string(col + 1) : names[col]);
+        const std::string number = is_cropped ? fmt::format("{}", columns.positions[col]) : std::to_string(col + 1);
+        explanation.features.push_back(columns.names.empty() ? number : columns.names[col]);
     }
     explanation.reliance_loss = reliance_.loss_name();
     for (const Band band : reliance_.bands()) {
@@ -259,7 +268,7 @@ void Explainer::refit_plainly(const Refit& refit) const {
         fit.tail->predict(inputs.view(), outputs.mutable_view());
         const Tested tested{split.test, inputs.view(), outputs.view()};
         Context shuffling = context_for(refit.random);
-        if (is_linear(fit.tail_vectors)) {
+        if (is_linear(fit.tail_vectors) && !has_gaps(inputs.view())) {
             reliance_.measure(tested, fit.tail_vectors.coefficients, shuffling, refit.outcome->refit);
         } else {
             reliance_.measure(tested, *fit.tail, shuffling, refit.outcome->refit);

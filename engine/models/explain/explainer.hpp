@@ -53,6 +53,7 @@ private:
     Training rows_;  ///< After the lead.
     Transformed led_;
     FittedChain lead_;
+    bool is_changed_before_crop_ = false;
     std::vector<Step> head_;
     std::vector<Step> tail_;
     Model last_;

@@ -117,8 +117,9 @@ private:
 
 Model distances_after(const Model& model, const FeatureColumns* columns, std::size_t principal) {
     std::vector<Step> steps = steps_within(model);
-    const auto cut = std::ranges::find_if(
-        steps, [](const Step& step) { return traits_of(*step).effect == Effect::reduces_columns; });
+    const auto cut = std::ranges::find_if(steps, [](const Step& step) {
+        return traits_of(*step).effect == Effect::reduces_columns && step->gaps() != Gaps::kept;
+    });
     const Model last = models_within(model).front();
     const auto* built_in = dynamic_cast<const BuiltInLearner*>(&last.learner());
     ComponentFinder finder = built_in != nullptr && cut == steps.end() ? built_in->component_finder() : nullptr;

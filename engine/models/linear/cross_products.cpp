@@ -66,7 +66,7 @@ public:
         }
     }
 
-    [[nodiscard]] CrossProducts finish(bool scaled) {
+    [[nodiscard]] CrossProducts finish(Divisor divisor) {
         const std::size_t cols = all_.cols;
         CrossProducts result{.features = std::move(products_),
                              .targets = Dense(response_.width(), cols),
@@ -88,8 +88,8 @@ public:
                 algebra_.add_scaled(result.targets[column], response_.profile(group)[column], group_sums_[group], cols);
             }
         }
-        if (scaled) {
-            scale(result, features_.scaling(algebra_, response_).factors);
+        if (divisor != Divisor::none) {
+            scale(result, features_.scaling(algebra_, response_, divisor).factors);
         }
         return result;
     }
@@ -139,7 +139,7 @@ private:
 }  // namespace
 
 SharedProducts::SharedProducts(const Problem& problem)
-    : features_(problem.algebra(), problem.features), scaled_(problem.recipe.scaled) {
+    : features_(problem.algebra(), problem.features), divisor_(problem.recipe.divisor) {
     if (problem.single_use) {
         return;
     }
@@ -176,7 +176,7 @@ std::vector<CrossProducts> SharedProducts::for_fits(std::span<const Fit> fits) c
     std::vector<CrossProducts> products;
     products.reserve(fits.size());
     for (Accumulator& accumulator : accumulators) {
-        products.push_back(accumulator.finish(scaled_));
+        products.push_back(accumulator.finish(divisor_));
     }
     return products;
 }

@@ -30,7 +30,7 @@ public:
 
 private:
     CentredFeatures features_;
-    bool scaled_;
+    Divisor divisor_;
     Dense total_;  ///< The upper triangle of X'X; without rows if only one job will follow.
 };
 

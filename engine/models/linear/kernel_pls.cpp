@@ -156,7 +156,7 @@ private:
 
 /// Multiply-adds in one product with K.
 std::size_t product_work(const Problem& problem) {
-    return problem.features.rows * (problem.recipe.scaled ? 2 * problem.features.cols : problem.features.rows);
+    return problem.features.rows * (problem.recipe.scaled() ? 2 * problem.features.cols : problem.features.rows);
 }
 
 std::size_t components_of(const Problem& problem) {
@@ -171,7 +171,7 @@ class KernelPls final : public FastPath {
 public:
     explicit KernelPls(const Problem& problem) : FastPath(problem, block_width_of(problem)) {
         const Algebra algebra = problem.algebra();
-        if (problem.recipe.scaled) {
+        if (problem.recipe.scaled()) {
             const Selection all = features_.emplace(algebra, problem.features).all();
             by_columns_ = algebra.pack_columns(all);
             by_rows_ = algebra.pack_rows(all);
@@ -196,7 +196,7 @@ private:
     [[nodiscard]] Member member_for(Fit& fit) const {
         Member member{Components(fit, problem().features)};
         if (features_) {
-            member.scaling = features_->scaling(fit.algebra(), fit.response());
+            member.scaling = features_->scaling(fit.algebra(), fit.response(), problem().recipe.divisor);
         } else {
             const double* weights = member.components.weights().values().data();
             member.scaling.magnitude = std::max(trace_, fit.algebra().dot(weights, diagonal_.data(), diagonal_.size()));
@@ -290,7 +290,7 @@ const Path kernel_pls_path{
             const std::size_t cols = Dense::stride_for(problem.features.cols);
             const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
             return Footprint{
-                .shared = 2 * rows * (problem.recipe.scaled ? cols : rows + kernels::tile_depth) + 3 * cols,
+                .shared = 2 * rows * (problem.recipe.scaled() ? cols : rows + kernels::tile_depth) + 3 * cols,
                 .per_call = block_width_of(problem) * (vectors + (problem.width + 1) * cols)};
         }};
 

@@ -65,7 +65,7 @@ public:
             const Split all = whole_split(training);
             const Response response = recipe.response(training, all.train, all.counts);
             const Algebra algebra(context.cpu, context.stop);
-            const Design design(algebra, training.features, response, false);
+            const Design design(algebra, training.features, response);
             return pls_components(algebra, design, response.root_weighted(), setting);
         };
     }
@@ -99,7 +99,7 @@ private:
                         .single_use = preparation.single_use,
                         .cpu = preparation.cpu,
                         .stop = preparation.stop};
-        problem.recipe.scaled = !steps.empty();
+        problem.recipe.divisor = steps.empty() ? Divisor::none : traits_of(*steps.front()).divisor;
         for (const Model& candidate : preparation.candidates) {
             problem.settings.push_back(dynamic_cast<const LinearLearner&>(candidate.learner()).setting_);
         }

@@ -1,7 +1,5 @@
 #include "models/linear/moments.hpp"
 
-#include "models/steps/moments.hpp"
-
 #include <numeric>
 
 namespace foldspan::models::linear {
@@ -25,7 +23,8 @@ std::vector<double> column_means(const Algebra& algebra, Selection rows, double 
     return means;
 }
 
-std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::span<const Index> counts) {
+std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::span<const Index> counts,
+                                  Divisor divisor) {
     const std::vector<double> weights(counts.begin(), counts.end());
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     rows.weights = weights.data();
@@ -35,7 +34,7 @@ std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::s
     std::vector<double> factors(rows.cols);
     for (std::size_t col = 0; col < rows.cols; ++col) {
         const double shift = sums.values[col] / total;
-        factors[col] = scale_factor(means[col], sums.squares[col] / total - shift * shift);
+        factors[col] = scale_factor(means[col], sums.squares[col] / total - shift * shift, divisor);
     }
     return factors;
 }
@@ -76,7 +75,8 @@ ColumnSums CentredFeatures::counted_sums(const Algebra& algebra, const Response&
     return sums;
 }
 
-CentredFeatures::Scaling CentredFeatures::scaling(const Algebra& algebra, const Response& response) const {
+CentredFeatures::Scaling CentredFeatures::scaling(const Algebra& algebra, const Response& response,
+                                                  Divisor divisor) const {
     // A variance that is a smaller share of the sums it came from has too few digits left.
     constexpr double least_share = 1e-6;
     const ColumnSums sums = counted_sums(algebra, response);
@@ -87,10 +87,10 @@ CentredFeatures::Scaling CentredFeatures::scaling(const Algebra& algebra, const 
         const double magnitude = std::max(sums.squares[col], sums_.squares[col]);
         double& factor = scaling.factors[col];
         if (squares >= least_share * magnitude) {
-            factor = scale_factor(centre_[col] + mean, squares / response.total());
+            factor = scale_factor(centre_[col] + mean, squares / response.total(), divisor);
         } else {
             factor = scale_factors(algebra, kernels::select_rows(all(), response.rows()).columns_from(col, 1),
-                                   response.counts())[0];
+                                   response.counts(), divisor)[0];
         }
         scaling.magnitude += magnitude * factor * factor;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/linear/response.hpp"
+#include "models/steps/moments.hpp"
 
 namespace foldspan::models::linear {
 
@@ -17,7 +18,8 @@ ColumnSums column_sums(const Algebra& algebra, const Selection& rows);
 std::vector<double> column_means(const Algebra& algebra, Selection rows, double total_weight);
 
 /// What `scale` multiplies each column by, computed from these rows and nothing else.
-std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::span<const Index> counts);
+std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::span<const Index> counts,
+                                  Divisor divisor);
 
 /// The rows below `count` that are not among the rising `rows`.
 std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count);
@@ -36,7 +38,7 @@ public:
         std::vector<double> factors;
         double magnitude = 0;  ///< The scaled sum of squares of all rows, or of the drawn ones if that is larger.
     };
-    [[nodiscard]] Scaling scaling(const Algebra& algebra, const Response& response) const;
+    [[nodiscard]] Scaling scaling(const Algebra& algebra, const Response& response, Divisor divisor) const;
     /// Of a fit's rows, each as often as it was drawn.
     [[nodiscard]] ColumnSums counted_sums(const Algebra& algebra, const Response& response) const;
 

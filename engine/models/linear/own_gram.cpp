@@ -21,8 +21,8 @@ private:
         const Response& response = fit.response();
         Selection training = kernels::select_rows(features_.all(), response.rows());
         CentredFeatures::Scaling scaling;
-        if (problem().recipe.scaled) {
-            scaling = features_.scaling(algebra, response);
+        if (problem().recipe.scaled()) {
+            scaling = features_.scaling(algebra, response, problem().recipe.divisor);
             training.factors = scaling.factors.data();
         }
         const Dense gram(training.count, training.count);

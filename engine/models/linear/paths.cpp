@@ -42,7 +42,7 @@ const Path& path_for(const Problem& problem) {
     if (problem.recipe.method == Method::pls) {
         return problem.single_use ? plain_path : kernel_pls_path;
     }
-    return problem.recipe.scaled || problem.single_use ? own_gram_path : shared_gram_path;
+    return problem.recipe.scaled() || problem.single_use ? own_gram_path : shared_gram_path;
 }
 
 Footprint footprint_of(const Problem& problem) {

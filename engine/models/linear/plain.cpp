@@ -7,12 +7,13 @@
 
 namespace foldspan::models::linear {
 
-Design::Design(const Algebra& algebra, Rows features, const Response& response, bool scaled)
+Design::Design(const Algebra& algebra, Rows features, const Response& response, Divisor divisor)
     : algebra_(algebra), features_(features), response_(response), roots_(response.root_weights()) {
     const std::vector<double> weights = response.weights();
     Selection training = kernels::select_rows(kernels::centred(features, nullptr), response.rows(), weights.data());
+    const bool scaled = divisor != Divisor::none;
     if (scaled) {
-        factors_ = scale_factors(algebra, training, response.counts());
+        factors_ = scale_factors(algebra, training, response.counts(), divisor);
     }
     centre_ = column_means(algebra, training, response.total());
     training.centre = centre_.data();
@@ -61,7 +62,7 @@ Coefficients Design::coefficients(const Dense& slopes, Importance importance) co
 
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
                        const Response& response) {
-    const Design design(algebra, features, response, recipe.scaled);
+    const Design design(algebra, features, response, recipe.divisor);
     if (recipe.method == Method::pls) {
         PlsImportance importance(settings.front(), response.width(), design.squares());
         const Dense slopes = pls_slopes(algebra, design, response.root_weighted(), settings, importance);

@@ -13,7 +13,7 @@ Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<c
 /// The training rows of a plain fit: centred, perhaps scaled, and times the roots of their weights.
 class Design {
 public:
-    Design(const Algebra& algebra, Rows features, const Response& response, bool scaled);
+    Design(const Algebra& algebra, Rows features, const Response& response, Divisor divisor = Divisor::none);
 
     [[nodiscard]] std::size_t rows() const { return response_.rows().size(); }
     [[nodiscard]] std::size_t cols() const { return features_.cols; }

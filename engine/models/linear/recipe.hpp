@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/linear/response.hpp"
+#include "models/steps/moments.hpp"
 
 namespace foldspan::models::linear {
 
@@ -11,9 +12,11 @@ struct Recipe {
     Method method = Method::ridge;
     bool relative = false;
     bool balance = false;
-    bool scaled = false;  ///< `scale` comes first.
+    Divisor divisor = Divisor::none;  ///< Of a `scale` or `pareto` that comes first.
 
     bool operator==(const Recipe&) const = default;
+
+    [[nodiscard]] bool scaled() const { return divisor != Divisor::none; }
 
     [[nodiscard]] Response response(const Labels& labels, std::span<const Index> rows,
                                     std::span<const Index> counts) const {

@@ -161,7 +161,7 @@ private:
             const Solutions slopes = recipe.method == Method::ridge ? tall_ridge(recipe, fit, products)
                                                                     : tall_pls(fit, products, importance);
             Selection features = shared_.features().all();
-            features.factors = recipe.scaled ? products.factors.data() : nullptr;
+            features.factors = recipe.scaled() ? products.factors.data() : nullptr;
             fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), fit.response().decoder(),
                        std::move(importance)},
                       slopes.trusted);

@@ -4,7 +4,7 @@
 
 #include <foldspan/model.hpp>
 
-struct svm_node;
+struct svm_node;  // NOLINT(readability-identifier-naming)
 
 namespace foldspan::models::neighbours {
 

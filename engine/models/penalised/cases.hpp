@@ -15,7 +15,7 @@ using kernels::Dense;
 struct Cases {
     /// `features` is the number of columns that `rows` stand for, which they may hold in fewer.
     Cases(const Algebra& algebra, Rows rows, const Labels& labels, const Split& split, bool balance,
-          std::size_t features);
+          std::size_t feature_count);
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
     [[nodiscard]] std::size_t cols() const { return centre.size(); }

@@ -1,5 +1,6 @@
 #include "models/penalised/centroids.hpp"
 
+#include <ranges>
 #include "models/linear/plain.hpp"
 #include "models/penalised/learner.hpp"
 
@@ -37,18 +38,18 @@ Model plsda_by_centroids(const PlsdaOptions& options, bool mahalanobis) {
         const Algebra algebra(context.cpu, context.stop);
         const linear::Response response(cases.labels, cases.split.train, cases.split.counts, options.balance,
                                         linear::Coding::zero_one);
-        const Matrix rotations = linear::pls_components(algebra, linear::Design(algebra, cases.rows, response, false),
+        const Matrix rotations = linear::pls_components(algebra, linear::Design(algebra, cases.rows, response),
                                                         response.root_weighted(), std::ranges::max(counts))
                                      .rotations;
         std::vector<Solution> solutions(counts.size());
         Dense by_class(cases.present.size(), cases.cols() + 1);
         std::size_t added = 0;
         const std::vector<std::size_t> falling = falling_order(counts);
-        for (auto place = falling.rbegin(); place != falling.rend(); ++place) {
-            for (; added < rotations.rows() && static_cast<double>(added) < counts[*place]; ++added) {
+        for (const std::size_t place : std::views::reverse(falling)) {
+            for (; added < rotations.rows() && static_cast<double>(added) < counts[place]; ++added) {
                 add_component(algebra, cases, rotations[added], mahalanobis, by_class);
             }
-            solutions[*place] = as_solution(by_class);
+            solutions[place] = as_solution(by_class);
         }
         return solutions;
     };

@@ -42,13 +42,20 @@ struct FittedScale final : FittedStepData {
     }
 };
 
-std::unique_ptr<FittedStep> fit_scale(const Training& training, Context& /*context*/) {
+std::unique_ptr<FittedStep> fit_scale(const Training& training, Divisor divisor) {
     ColumnMoments moments = column_moments(training.features, training.counts);
     auto step = std::make_unique<FittedScale>();
     step->factors.resize(training.features.cols);
-    std::ranges::transform(moments.means, moments.variances, step->factors.begin(), scale_factor);
+    std::ranges::transform(moments.means, moments.variances, step->factors.begin(),
+                           [divisor](double mean, double variance) { return scale_factor(mean, variance, divisor); });
     step->means = std::move(moments.means);
     return step;
+}
+
+Step scaling(std::string name, Divisor divisor) {
+    return make_step(
+        {.tree = {std::move(name)}, .gaps = Gaps::kept, .effect = Effect::standardises_columns, .divisor = divisor},
+        [divisor](const Training& training, Context& /*context*/) { return fit_scale(training, divisor); });
 }
 
 std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loading) {
@@ -56,30 +63,6 @@ std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loa
     step->means = saved.array("means", loading.columns);
     step->factors = saved.array("factors", loading.columns);
     return step;
-}
-
-struct FittedImpute final : FittedStepData {
-    std::vector<double> fills;
-
-    explicit FittedImpute(std::vector<double> values) : fills(std::move(values)) {}
-    [[nodiscard]] std::size_t columns() const override { return fills.size(); }
-    [[nodiscard]] Operator save() const override { return {"impute", {{"fills", fills}}}; }
-    /// It changes no value that is there.
-    void explain(FeatureVectors& /*vectors*/) const override {}
-
-    void apply(Rows features, MutableRows out) const override {
-        cell_by_cell(features, out, [&](double value, std::size_t /*row*/, std::size_t col) {
-            return std::isnan(value) ? fills[col] : value;
-        });
-    }
-};
-
-std::unique_ptr<FittedStep> fit_impute(const Training& training, Context& /*context*/) {
-    return std::make_unique<FittedImpute>(column_moments(training.features, training.counts).means);
-}
-
-std::unique_ptr<FittedStep> load_impute(const Operator& saved, const Loading& loading) {
-    return std::make_unique<FittedImpute>(saved.array("fills", loading.columns));
 }
 
 struct FittedLog final : FittedStepData {
@@ -125,11 +108,15 @@ Descriptor describe_scale() {
             .load_step = load_scale};
 }
 
-Descriptor describe_impute() {
-    return {.name = "impute",
-            .meaning = "the replacement of missing values by their feature's mean",
-            .make_step = [](const Arguments& /*given*/) { return impute(); },
-            .load_step = load_impute};
+Descriptor describe_pareto() {
+    return {
+        .name = "pareto",
+        .meaning = "Pareto scaling",
+        .citation = "van den Berg et al., 2006",
+        .reference =
+            "van den Berg RA, Hoefsloot HCJ, Westerhuis JA, Smilde AK, van der Werf MJ (2006). Centering, scaling, and "
+            "transformations: improving the biological information content of metabolomics data. BMC Genomics 7, 142.",
+        .make_step = [](const Arguments& /*given*/) { return scaling("pareto", Divisor::root_of_deviation); }};
 }
 
 Descriptor describe_log() {
@@ -144,12 +131,7 @@ Descriptor describe_log() {
 
 namespace foldspan {
 
-Step scale() {
-    return models::make_step({.tree = {"scale"}, .gaps = Gaps::kept, .effect = models::Effect::standardises_columns},
-                             models::fit_scale);
-}
-
-Step impute() { return models::make_step({.tree = {"impute"}, .gaps = Gaps::filled}, models::fit_impute); }
+Step scale() { return models::scaling("scale", models::Divisor::deviation); }
 
 Step logarithm(double offset) {
     if (!std::isfinite(offset)) {
@@ -159,7 +141,8 @@ Step logarithm(double offset) {
         {.tree = {"log", {models::setting("offset", offset)}},
          .row_wise = true,
          .gaps = Gaps::kept,
-         .reach = models::Reach::all_but_one_hot},
+         .reach = models::Reach::all_but_one_hot,
+         .refuses_values = true},
         [offset](const Training& training, Context& /*context*/) { return models::fit_log(offset, training); });
 }
 

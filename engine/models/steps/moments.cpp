@@ -1,6 +1,7 @@
 #include "models/steps/moments.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace foldspan::models {
 
@@ -56,6 +57,24 @@ ColumnMoments column_moments(Rows features, std::span<const Index> counts) {
         }
     }
     return moments;
+}
+
+std::vector<double> present_values(Rows features, std::span<const Index> counts, std::size_t col) {
+    std::vector<double> values;
+    values.reserve(features.rows);
+    for (std::size_t row = 0; row < features.rows; ++row) {
+        values.insert(values.end(), std::isnan(features[row][col]) ? 0 : counts[row], features[row][col]);
+    }
+    return values;
+}
+
+double median_of(std::vector<double> values) {
+    if (values.empty()) {
+        return 0;
+    }
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return values.size() % 2 == 1 ? *middle : std::midpoint(*std::max_element(values.begin(), middle), *middle);
 }
 
 }  // namespace foldspan::models

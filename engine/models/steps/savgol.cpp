@@ -1,4 +1,5 @@
 #include "base/matrix.hpp"
+#include "models/steps/polynomials.hpp"
 #include "models/steps/spectral.hpp"
 
 #include <fmt/core.h>
@@ -9,39 +10,15 @@
 namespace foldspan::models {
 namespace {
 
-/// Up to here the recurrence below keeps ten digits in any window.
-constexpr std::size_t highest_order = 12;
-
-/// Row k holds a derivative of the polynomial of degree k at each point of the window, for the polynomials that are
-/// orthonormal over those points (Gram's). `lower` holds the derivative before it, and is empty for derivative 0.
-Matrix gram_polynomials(const SavgolOptions& options, std::size_t deriv, const Matrix& lower) {
-    const auto window = static_cast<double>(options.window);
-    const auto link = [window](std::size_t degree) {
-        const auto k = static_cast<double>(degree);
-        return k / 2 * std::sqrt((window * window - k * k) / (4 * k * k - 1));
-    };
-    Matrix values(options.order + 1, options.window);
-    std::ranges::fill(values[0], deriv == 0 ? 1 / std::sqrt(window) : 0);
-    for (std::size_t k = 0; k < options.order; ++k) {
-        for (std::size_t point = 0; point < options.window; ++point) {
-            double next = (static_cast<double>(point) - (window - 1) / 2) * values[k][point];
-            next += deriv > 0 ? static_cast<double>(deriv) * lower[k][point] : 0;
-            next -= k > 0 ? link(k) * values[k - 1][point] : 0;
-            values[k + 1][point] = next / link(k + 1);
-        }
-    }
-    return values;
-}
-
 class Filter {
 public:
     explicit Filter(const SavgolOptions& options)
         : half_(options.window / 2),
-          basis_(gram_polynomials(options, 0, {})),
+          basis_(gram_polynomials(options.window, options.order)),
           derivatives_(basis_),
           taps_(options.window) {
         for (std::size_t deriv = 1; deriv <= options.deriv; ++deriv) {
-            derivatives_ = gram_polynomials(options, deriv, derivatives_);
+            derivatives_ = gram_polynomials(options.window, options.order, deriv, derivatives_);
         }
         for (std::size_t k = 0; k < basis_.rows(); ++k) {
             for (std::size_t point = 0; point < taps_.size(); ++point) {

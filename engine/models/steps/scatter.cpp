@@ -3,8 +3,6 @@
 #include "models/steps/moments.hpp"
 #include "models/steps/spectral.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -27,16 +25,6 @@ RowMoments centre(std::span<const double> values, std::span<double> centred) {
     return {values.front() + shift, std::transform_reduce(centred.begin(), centred.end(), centred.begin(), 0.0) / size};
 }
 
-/// Fewer columns cannot tell offset and gain from the signal, so a spectrum that is cut so finely stays in one piece.
-constexpr std::size_t shortest_corrected = 10;
-
-void need_columns(std::string_view step, const FittedSpectral& fitted, std::size_t least) {
-    if (fitted.shortest_stretch() < least) {
-        throw Error(fmt::format("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out",
-                                step, least, fitted.shortest_stretch()));
-    }
-}
-
 struct FittedSnv final : FittedSpectral {
     using FittedSpectral::FittedSpectral;
 
@@ -53,7 +41,7 @@ struct FittedSnv final : FittedSpectral {
 
 std::unique_ptr<FittedStep> fit_snv(const Training& training, Context& /*context*/) {
     auto step = std::make_unique<FittedSnv>(training, shortest_corrected);
-    need_columns("snv", *step, 2);
+    step->need_columns("snv", 2);
     return step;
 }
 
@@ -103,7 +91,7 @@ struct FittedMsc final : FittedSpectral {
 
 std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& /*context*/) {
     auto step = std::make_unique<FittedMsc>(training, shortest_corrected);
-    need_columns("msc", *step, 3);
+    step->need_columns("msc", 3);
     step->refer_to(column_moments(training.features, training.counts).means);
     return step;
 }

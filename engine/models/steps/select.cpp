@@ -104,6 +104,10 @@ std::unique_ptr<FittedStep> load_select(const Operator& saved, const Loading& lo
 
 }  // namespace
 
+std::unique_ptr<FittedStep> keep_columns(std::size_t width, std::vector<Index> kept) {
+    return std::make_unique<FittedSubset>(width, std::move(kept));
+}
+
 Step first_columns(std::size_t count) {
     return make_step({.tree = {"first", {setting("columns", count)}}, .row_wise = true, .gaps = Gaps::kept},
                      [count](const Training& training, Context& /*context*/) {

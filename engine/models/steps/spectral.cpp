@@ -26,6 +26,13 @@ std::size_t FittedSpectral::shortest_stretch() const {
     return std::ranges::min_element(stretches, {}, &std::vector<Index>::size)->size();
 }
 
+void FittedSpectral::need_columns(std::string_view step, std::size_t least) const {
+    if (shortest_stretch() < least) {
+        throw Error(fmt::format("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out",
+                                step, least, shortest_stretch()));
+    }
+}
+
 void FittedSpectral::apply(Rows features, MutableRows out) const {
     const bool is_whole = data::is_whole(stretches, width);
     for (std::size_t row = 0; row < features.rows; ++row) {

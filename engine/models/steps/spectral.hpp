@@ -5,6 +5,9 @@
 
 namespace foldspan::models {
 
+/// Fewer columns cannot tell offset and gain from the signal, so a spectrum that is cut so finely stays in one piece.
+inline constexpr std::size_t shortest_corrected = 10;
+
 /// A step that changes each stretch of a spectrum by itself, and passes other columns through.
 struct FittedSpectral : FittedStepData {
     std::size_t width = 0;
@@ -12,12 +15,15 @@ struct FittedSpectral : FittedStepData {
 
     /// Finds the stretches of the training rows. For `shortest`, see stretches_of().
     explicit FittedSpectral(const Training& training, std::size_t shortest = 0);
+    FittedSpectral(std::size_t columns, data::Stretches found) : width(columns), stretches(std::move(found)) {}
     FittedSpectral(const Operator& saved, const Loading& loading);
 
     [[nodiscard]] std::size_t columns() const final { return width; }
-    void apply(Rows features, MutableRows out) const final;
+    void apply(Rows features, MutableRows out) const override;
 
     [[nodiscard]] std::size_t shortest_stretch() const;
+    /// Throws Error, in the name of `step`, if a stretch is shorter.
+    void need_columns(std::string_view step, std::size_t least) const;
     /// An operator that holds the stretches.
     [[nodiscard]] Operator save_as(std::string name) const;
 

@@ -47,7 +47,7 @@ std::string fit_sentence(const Explained& explained) {
             setting.replace(equals, 1, " = ");
         }
     }
-    const std::string tuned = settings.empty() ? "" : "Tuned on all rows, it has " + series(settings) + ".";
+    std::string tuned = settings.empty() ? "" : "Tuned on all rows, it has " + series(settings) + ".";
     if (!std::isfinite(explanation.r2y) || !std::isfinite(explanation.r2x)) {
         return tuned;
     }

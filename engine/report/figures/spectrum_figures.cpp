@@ -11,17 +11,28 @@
 namespace foldspan::report {
 namespace {
 
+/// After a crop, the features are only some of the data's columns.
+FeatureColumns columns_of(const DataSummary& data, const Explanation& explanation) {
+    std::vector<Index> kept;
+    for (Index col = 0; col < data.columns.names.size() && kept.size() < explanation.features.size(); ++col) {
+        if (data.columns.names[col] == explanation.features[kept.size()]) {
+            kept.push_back(col);
+        }
+    }
+    return kept.size() == explanation.features.size() ? data::subset(data.columns, kept) : data.columns;
+}
+
 /// Draws values over the features that lie on the axis.
 class SpectralAxis {
 public:
     SpectralAxis(const View& view, const Explanation& explanation) {
-        const DataSummary& data = view.result().data;
+        const FeatureColumns columns = columns_of(view.result().data, explanation);
         const std::size_t count = explanation.features.size();
-        const bool has_axis = data.columns.positions.size() == count;
-        stretches_ = data::stretches_of(has_axis ? &data.columns : nullptr, count);
+        const bool has_axis = columns.positions.size() == count;
+        stretches_ = data::stretches_of(has_axis ? &columns : nullptr, count);
         places_.resize(count);
         std::iota(places_.begin(), places_.end(), 1.0);
-        places_ = has_axis ? data.columns.positions : places_;
+        places_ = has_axis ? columns.positions : places_;
         axis_.title = has_axis ? "Position on the spectral axis" : "Feature";
         axis_.range.include(places_);
     }

@@ -11,6 +11,7 @@
 #include "report/render/style.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 namespace foldspan::report {
 namespace {

@@ -28,3 +28,6 @@ save classes_boost fit "${classes[@]}" --model 'boost(trees=2)' --method none
 save classes_logistic fit "${classes[@]}" --where grade=lean,fatty --model 'logistic(c=100,threshold=0.3)' --method none
 save classes_svm fit "${classes[@]}" --model 'svm(c=10,gamma=1)' --method none
 save values_knn fit "${values[@]}" --model 'knn(k=3)' --method none
+save values_baselines fit "${values[@]}" --method none \
+    --model 'impute(method=interpolate) | asls | detrend(order=1) | emsc(order=0) | ridge(alpha=1)'
+save values_peaks fit "${values[@]}" --model 'normalize | pqn | impute(method=knn) | ridge(alpha=1)' --method none

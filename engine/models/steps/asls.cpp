@@ -1,0 +1,131 @@
+// Baseline correction by asymmetric least squares.
+
+#include "models/steps/spectral.hpp"
+
+#include <algorithm>
+
+namespace foldspan::models {
+namespace {
+
+/// Past these, the equations have too few digits left.
+constexpr double most_smoothness = 1e10;
+constexpr double least_asymmetry = 1e-4;
+
+/// Solves (W + smoothness D'D) z = W y, where D takes second differences, by an LDL' factorisation of the five bands.
+class Smoother {
+public:
+    Smoother(std::size_t size, double smoothness)
+        : diagonal_(size), first_(size), second_(size), rows_(size + 2 * border) {
+        for (std::size_t i = 0; i + 2 < size; ++i) {
+            diagonal_[i] += smoothness;
+            diagonal_[i + 1] += 4 * smoothness;
+            diagonal_[i + 2] += smoothness;
+            first_[i] -= 2 * smoothness;
+            first_[i + 1] -= 2 * smoothness;
+            second_[i] = smoothness;
+        }
+    }
+
+    void solve(std::span<const double> weights, std::span<const double> values, std::span<double> smooth) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const Row& far = rows_[i];
+            const Row& near = rows_[i + 1];
+            Row& row = rows_[i + border];
+            row.pivot =
+                weights[i] + diagonal_[i] - near.first * near.first * near.pivot - far.second * far.second * far.pivot;
+            row.first = (first_[i] - near.first * near.second * near.pivot) / row.pivot;
+            row.second = second_[i] / row.pivot;
+            row.value = weights[i] * values[i] - near.first * near.value - far.second * far.value;
+        }
+        for (std::size_t i = values.size(); i-- > 0;) {
+            Row& row = rows_[i + border];
+            row.value = row.value / row.pivot - row.first * rows_[i + border + 1].value -
+                        row.second * rows_[i + border + 2].value;
+            smooth[i] = row.value;
+        }
+    }
+
+private:
+    struct Row {
+        double pivot = 0;
+        double first = 0;  ///< With `second`: the entries of L below the pivot.
+        double second = 0;
+        double value = 0;
+    };
+    /// Rows of zeros at each end spare the loops their edge cases.
+    static constexpr std::size_t border = 2;
+
+    // The bands of smoothness D'D.
+    std::vector<double> diagonal_;
+    std::vector<double> first_;
+    std::vector<double> second_;
+    std::vector<Row> rows_;
+};
+
+struct FittedAsls final : FittedSpectral {
+    double smoothness = 0;
+    double asymmetry = 0;
+
+    using FittedSpectral::FittedSpectral;
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = save_as("asls");
+        saved.arrays = {{"smoothness", {smoothness}}, {"asymmetry", {asymmetry}}};
+        return saved;
+    }
+
+    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+        constexpr int most_reweightings = 50;
+        Smoother smoother(values.size(), smoothness);
+        std::vector<double> weights(values.size(), 1);
+        std::vector<double> before;
+        for (int round = 0; round <= most_reweightings && weights != before; ++round) {
+            smoother.solve(weights, values, out);
+            before = weights;
+            std::ranges::transform(values, out, weights.begin(), [&](double value, double baseline) {
+                return value > baseline ? asymmetry : 1 - asymmetry;
+            });
+        }
+        std::ranges::transform(values, out, out.begin(), std::minus());
+    }
+};
+
+Step make_asls(const Arguments& given) {
+    const double smoothness = given.number("smoothness");
+    const double asymmetry = given.number("asymmetry");
+    return make_step({.tree = {"asls", {setting("smoothness", smoothness), setting("asymmetry", asymmetry)}},
+                      .row_wise = true,
+                      .reach = Reach::spectrum},
+                     [smoothness, asymmetry](const Training& training, Context& /*context*/) {
+                         auto step = std::make_unique<FittedAsls>(training);
+                         step->need_columns("asls", 3);
+                         step->smoothness = smoothness;
+                         step->asymmetry = asymmetry;
+                         return step;
+                     });
+}
+
+std::unique_ptr<FittedStep> load_asls(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedAsls>(saved, loading);
+    step->smoothness = saved.number("smoothness");
+    step->asymmetry = saved.number("asymmetry");
+    saved.require(step->smoothness >= 0 && step->smoothness <= most_smoothness, "smoothness");
+    saved.require(step->asymmetry >= least_asymmetry && step->asymmetry <= 1 - least_asymmetry, "asymmetry");
+    return step;
+}
+
+}  // namespace
+
+Descriptor describe_asls() {
+    constexpr auto number = Parameter::Kind::number;
+    return {.name = "asls",
+            .meaning = "baseline correction by asymmetric least squares",
+            .citation = "Eilers, 2004",
+            .reference = "Eilers PHC (2004). Parametric time warping. Analytical Chemistry 76, 404-411.",
+            .parameters = {{"smoothness", number, "1e5", 1, most_smoothness, Parameter::Simpler::higher},
+                           {"asymmetry", number, "0.01", least_asymmetry, 1 - least_asymmetry}},
+            .make_step = make_asls,
+            .load_step = load_asls};
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,256 @@
+// The steps that fill in missing values.
+
+#include "models/core/cell_error.hpp"
+#include "models/steps/spectral.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace foldspan::models {
+namespace {
+
+bool is_missing(double value) { return std::isnan(value); }
+
+std::vector<double> means_of(const Training& training) {
+    return column_moments(training.features, training.counts).means;
+}
+
+void fill(std::span<const double> values, std::span<const double> fills, std::span<double> out) {
+    std::ranges::transform(values, fills, out.begin(),
+                           [](double value, double filling) { return is_missing(value) ? filling : value; });
+}
+
+struct FittedFills : FittedStepData {
+    std::vector<double> fills;
+
+    explicit FittedFills(std::vector<double> values) : fills(std::move(values)) {}
+    [[nodiscard]] std::size_t columns() const override { return fills.size(); }
+    [[nodiscard]] Operator save() const override { return {"impute", {{"fills", fills}}}; }
+    /// It changes no value that is there.
+    void explain(FeatureVectors& /*vectors*/) const override {}
+
+    void apply(Rows features, MutableRows out) const override {
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            fill(features[row], fills, out[row]);
+        }
+    }
+};
+
+std::unique_ptr<FittedStep> load_fills(const Operator& saved, const Loading& loading) {
+    return std::make_unique<FittedFills>(saved.array("fills", loading.columns));
+}
+
+double half_minimum(const std::vector<double>& values) {
+    const double least = values.empty() ? 0 : std::ranges::min(values);
+    return std::min(least, least / 2);
+}
+
+std::unique_ptr<FittedStep> fit_fills(const Training& training, bool by_median) {
+    std::vector<double> fills = means_of(training);
+    const std::vector<Index> one_hot = data::one_hot_columns(training.columns.get());
+    for (std::size_t col = 0; col < fills.size(); ++col) {
+        if (!std::ranges::binary_search(one_hot, col)) {
+            std::vector<double> values = present_values(training.features, training.counts, col);
+            fills[col] = by_median ? median_of(std::move(values)) : half_minimum(values);
+        }
+    }
+    return std::make_unique<FittedFills>(std::move(fills));
+}
+
+/// Its fills serve where no neighbour has the value.
+struct FittedNeighbours final : FittedFills {
+    std::size_t neighbours;
+    Matrix donors;  ///< The training rows, each as often as it was drawn.
+
+    FittedNeighbours(std::vector<double> means, std::size_t count, Matrix rows)
+        : FittedFills(std::move(means)), neighbours(count), donors(std::move(rows)) {}
+
+    [[nodiscard]] Operator save() const override {
+        std::vector<double> values = as_array(donors);
+        std::vector<double> missing;
+        for (std::size_t cell = 0; cell < values.size(); ++cell) {
+            if (is_missing(values[cell])) {
+                missing.push_back(static_cast<double>(cell));
+                values[cell] = 0;
+            }
+        }
+        return {"impute_knn",
+                {{"fills", fills}, {"k", {static_cast<double>(neighbours)}}, {"rows", values}, {"missing", missing}}};
+    }
+
+    /// The donors that share a column with `values`, by their mean squared difference over the shared columns.
+    [[nodiscard]] std::vector<std::pair<double, std::size_t>> nearest_first(std::span<const double> values) const {
+        std::vector<std::pair<double, std::size_t>> ranked;
+        for (std::size_t donor = 0; donor < donors.rows(); ++donor) {
+            double squares = 0;
+            double shared = 0;
+            for (std::size_t col = 0; col < values.size(); ++col) {
+                const double difference = values[col] - donors[donor][col];
+                squares += is_missing(difference) ? 0 : difference * difference;
+                shared += is_missing(difference) ? 0 : 1;
+            }
+            if (shared > 0) {
+                ranked.emplace_back(squares / shared, donor);
+            }
+        }
+        std::ranges::sort(ranked);
+        return ranked;
+    }
+
+    [[nodiscard]] double fill_from(std::span<const std::pair<double, std::size_t>> ranked, std::size_t col) const {
+        double sum = 0;
+        std::size_t found = 0;
+        for (std::size_t i = 0; i < ranked.size() && found < neighbours; ++i) {
+            if (const double value = donors[ranked[i].second][col]; !is_missing(value)) {
+                sum += value;
+                ++found;
+            }
+        }
+        return found > 0 ? sum / static_cast<double>(found) : fills[col];
+    }
+
+    void apply(Rows features, MutableRows out) const override {
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            const std::span<const double> values = features[row];
+            const auto ranked = std::ranges::any_of(values, is_missing) ? nearest_first(values)
+                                                                        : std::vector<std::pair<double, std::size_t>>();
+            for (std::size_t col = 0; col < values.size(); ++col) {
+                out[row][col] = is_missing(values[col]) ? fill_from(ranked, col) : values[col];
+            }
+        }
+    }
+};
+
+std::unique_ptr<FittedStep> fit_neighbours(const Training& training, std::size_t neighbours) {
+    std::vector<Index> drawn;
+    for (Index row = 0; row < training.features.rows; ++row) {
+        drawn.insert(drawn.end(), training.counts[row], row);
+    }
+    return std::make_unique<FittedNeighbours>(means_of(training), std::min(neighbours, drawn.size()),
+                                              gather(training.features, drawn));
+}
+
+std::unique_ptr<FittedStep> load_neighbours(const Operator& saved, const Loading& loading) {
+    Matrix donors = saved.matrix("rows", loading.columns);
+    for (const Index cell : saved.indices("missing", donors.rows() * donors.cols())) {
+        donors.data()[cell] = std::numeric_limits<double>::quiet_NaN();
+    }
+    const std::size_t neighbours = saved.index("k", donors.rows() + 1);
+    return std::make_unique<FittedNeighbours>(saved.array("fills", loading.columns), neighbours, std::move(donors));
+}
+
+struct FittedInterpolation final : FittedSpectral {
+    std::vector<double> fills;  ///< For the values that have no neighbour; without fills, those are refused.
+
+    using FittedSpectral::FittedSpectral;
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = save_as("interpolate");
+        saved.arrays = {{"fills", fills}};
+        return saved;
+    }
+
+    void explain(FeatureVectors& /*vectors*/) const override {}
+
+    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+        std::ranges::copy(values, out.begin());
+        for (auto first = std::ranges::find_if(out, is_missing); first != out.end();) {
+            const auto end = std::find_if_not(first, out.end(), is_missing);
+            const double after = end != out.end() ? *end : *(first == out.begin() ? first : first - 1);
+            const double before = first != out.begin() ? *(first - 1) : after;
+            for (auto place = first; place != end; ++place) {
+                *place = before + (after - before) * static_cast<double>(place - first + 1) /
+                                      static_cast<double>(end - first + 1);
+            }
+            first = std::find_if(end, out.end(), is_missing);
+        }
+    }
+
+    void apply(Rows features, MutableRows out) const override {
+        FittedSpectral::apply(features, out);
+        for (std::size_t row = 0; row < out.rows; ++row) {
+            if (!fills.empty()) {
+                fill(out[row], fills, out[row]);
+            } else if (const auto left = std::ranges::find_if(out[row], is_missing); left != out[row].end()) {
+                throw CellError(row, static_cast<std::size_t>(left - out[row].begin()),
+                                "is missing, and has no neighbour on the spectrum to interpolate from. Fill it in, or "
+                                "use impute(method=interpolate-mean)");
+            }
+        }
+    }
+};
+
+std::unique_ptr<FittedStep> load_interpolation(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedInterpolation>(saved, loading);
+    step->fills = saved.array("fills", saved.array("fills").empty() ? 0 : loading.columns);
+    return step;
+}
+
+Step make_impute(const Arguments& given) {
+    const std::string& method = given.word("method");
+    if (method == "mean") {
+        return impute();
+    }
+    if (method.starts_with("interpolate")) {
+        return interpolation(method.ends_with("mean"));
+    }
+    StepTraits traits{.tree = {"impute", {setting("method", method)}}, .gaps = Gaps::filled};
+    if (method == "knn") {
+        const std::size_t neighbours = given.count("k");
+        traits.tree.parameters.push_back(setting("k", neighbours));
+        return make_step(std::move(traits), [neighbours](const Training& training, Context& /*context*/) {
+            return fit_neighbours(training, neighbours);
+        });
+    }
+    return make_step(std::move(traits),
+                     [by_median = method == "median"](const Training& training, Context& /*context*/) {
+                         return fit_fills(training, by_median);
+                     });
+}
+
+}  // namespace
+
+Step interpolation(bool or_mean) {
+    return make_step({.tree = {"impute", {setting("method", or_mean ? "interpolate-mean" : "interpolate")}},
+                      .row_wise = !or_mean,
+                      .gaps = Gaps::filled,
+                      .reach = Reach::spectrum,
+                      .refuses_values = !or_mean},
+                     [or_mean](const Training& training, Context& /*context*/) {
+                         auto step = std::make_unique<FittedInterpolation>(training);
+                         step->fills = or_mean ? means_of(training) : std::vector<double>();
+                         return step;
+                     });
+}
+
+std::vector<Descriptor> describe_imputations() {
+    const std::vector<std::string> methods{"mean", "median", "half-min", "knn", "interpolate", "interpolate-mean"};
+    Descriptor imputation{.name = "impute",
+                          .meaning = "the replacement of missing values",
+                          .parameters = {word_parameter("method", methods), count_parameter("k", "5")},
+                          .make_step = make_impute,
+                          .load_step = load_fills,
+                          .named_only_if_set = {"method"}};
+    for (const std::string& method : methods) {
+        if (method != "knn") {
+            imputation.unused_with["method=" + method] = {"k"};
+        }
+    }
+    return {imputation,
+            {.name = "impute_knn", .load_step = load_neighbours},
+            {.name = "interpolate", .load_step = load_interpolation}};
+}
+
+}  // namespace foldspan::models
+
+namespace foldspan {
+
+Step impute() {
+    return models::make_step({.tree = {"impute"}, .gaps = Gaps::filled},
+                             [](const Training& training, Context& /*context*/) {
+                                 return std::make_unique<models::FittedFills>(models::means_of(training));
+                             });
+}
+
+}  // namespace foldspan

@@ -1,0 +1,148 @@
+// The steps that divide each row by a measure of its size.
+
+#include "models/steps/spectral.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace foldspan::models {
+namespace {
+
+enum class Norm { sum, l2, max };
+constexpr auto norm_names = std::to_array<std::string_view>({"sum", "l2", "max"});
+
+/// Of the values that are present. A row of zeros gets 1, and so stays as it is.
+double norm_of(std::span<const double> values, Norm norm) {
+    double size = 0;
+    for (const double value : values) {
+        const double magnitude = std::isnan(value) ? 0 : std::abs(value);
+        size = norm == Norm::max ? std::max(size, magnitude)
+                                 : size + (norm == Norm::l2 ? magnitude * magnitude : magnitude);
+    }
+    size = norm == Norm::l2 ? std::sqrt(size) : size;
+    return size > 0 ? size : 1;
+}
+
+void divide(std::span<const double> values, double divisor, std::span<double> out) {
+    std::ranges::transform(values, out.begin(), [divisor](double value) { return value / divisor; });
+}
+
+data::Stretches measurements_of(const Training& training, std::string_view step) {
+    std::vector<Index> measured = data::measured_columns(training.columns.get(), training.features.cols);
+    if (measured.size() < 2) {
+        throw Error(
+            fmt::format("{} needs at least 2 numeric features, but gets {}. Leave it out", step, measured.size()));
+    }
+    return {std::move(measured)};
+}
+
+struct FittedNormalize final : FittedSpectral {
+    Norm norm = Norm::sum;
+
+    using FittedSpectral::FittedSpectral;
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = save_as("normalize");
+        saved.arrays = {{"norm", {static_cast<double>(norm)}}};
+        return saved;
+    }
+
+    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+        divide(values, norm_of(values, norm), out);
+    }
+};
+
+Step make_normalize(const Arguments& given) {
+    const auto norm = static_cast<Norm>(std::ranges::find(norm_names, given.word("norm")) - norm_names.begin());
+    return make_step({.tree = {"normalize", {setting("norm", given.word("norm"))}},
+                      .row_wise = true,
+                      .gaps = Gaps::kept,
+                      .reach = Reach::measurements},
+                     [norm](const Training& training, Context& /*context*/) {
+                         auto step = std::make_unique<FittedNormalize>(training.features.cols,
+                                                                       measurements_of(training, "normalize"));
+                         step->norm = norm;
+                         return step;
+                     });
+}
+
+std::unique_ptr<FittedStep> load_normalize(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedNormalize>(saved, loading);
+    step->norm = static_cast<Norm>(saved.index("norm", norm_names.size()));
+    return step;
+}
+
+struct FittedPqn final : FittedSpectral {
+    std::vector<double> reference;  ///< Over the one stretch.
+
+    using FittedSpectral::FittedSpectral;
+
+    [[nodiscard]] Operator save() const override {
+        Operator saved = save_as("pqn");
+        saved.arrays = {{"reference", reference}};
+        return saved;
+    }
+
+    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+        std::vector<double> quotients;
+        quotients.reserve(values.size());
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            // A peak that is absent or lost in the noise says nothing about the dilution.
+            if (values[i] > 0 && reference[i] > 0) {
+                quotients.push_back(values[i] / reference[i]);
+            }
+        }
+        const double dilution = median_of(std::move(quotients));
+        divide(values, dilution > 0 ? dilution : 1, out);
+    }
+};
+
+std::unique_ptr<FittedStep> fit_pqn(const Training& training, Context& /*context*/) {
+    auto step = std::make_unique<FittedPqn>(training.features.cols, measurements_of(training, "pqn"));
+    const std::vector<Index>& measured = step->stretches.front();
+    Matrix shares(training.features.rows, measured.size());
+    std::vector<double> totals(shares.rows());
+    for (std::size_t row = 0; row < shares.rows(); ++row) {
+        const std::vector<double> values = gather(training.features[row], measured);
+        totals[row] = norm_of(values, Norm::sum);
+        divide(values, totals[row], shares[row]);
+    }
+    // This keeps the values in their unit of measurement.
+    const double usual_total = median_of(present_values({totals.data(), totals.size(), 1}, training.counts, 0));
+    for (std::size_t col = 0; col < measured.size(); ++col) {
+        step->reference.push_back(usual_total * median_of(present_values(shares.view(), training.counts, col)));
+    }
+    return step;
+}
+
+std::unique_ptr<FittedStep> load_pqn(const Operator& saved, const Loading& loading) {
+    auto step = std::make_unique<FittedPqn>(saved, loading);
+    saved.require(step->stretches.size() == 1, "stretches");
+    step->reference = saved.array("reference", step->shortest_stretch());
+    return step;
+}
+
+Step make_pqn(const Arguments& /*given*/) {
+    return make_step({.tree = {"pqn"}, .gaps = Gaps::kept, .reach = Reach::measurements}, fit_pqn);
+}
+
+}  // namespace
+
+std::vector<Descriptor> describe_normalisations() {
+    return {{.name = "normalize",
+             .meaning = "the division of each row by its norm",
+             .parameters = {word_parameter("norm", {norm_names.begin(), norm_names.end()})},
+             .make_step = make_normalize,
+             .load_step = load_normalize},
+            {.name = "pqn",
+             .meaning = "probabilistic quotient normalisation",
+             .citation = "Dieterle et al., 2006",
+             .reference =
+                 "Dieterle F, Ross A, Schlotterbeck G, Senn H (2006). Probabilistic quotient normalization as robust "
+                 "method to account for dilution of complex biological mixtures. Analytical Chemistry 78, 4281-4290.",
+             .make_step = make_pqn,
+             .load_step = load_pqn}};
+}
+
+}  // namespace foldspan::models
