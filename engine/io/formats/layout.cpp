@@ -36,7 +36,8 @@ public:
 
     /// Titles are narrower than the table, or padded with empty cells.
     [[nodiscard]] bool admits(const SampleRow& row) const {
-        return row.cells.size() + 1 >= extent_ && 2 * row.filled > filled_;
+        const bool lacks_only_corner = row.extent == extent_ && row.filled + 1 == extent_ && row.cell(0).raw.empty();
+        return lacks_only_corner || (row.cells.size() + 1 >= extent_ && 2 * row.filled > filled_);
     }
 
     /// A row that holds numbers only, or ends near the table's edge, is data however many gaps it has.
@@ -205,7 +206,7 @@ bool guess_header(std::span<const SampleRow> rows, const Grid& grid, const Expec
         return true;
     }
     Contrast contrast;
-    for (std::size_t column = 0; column < top.extent; ++column) {
+    for (std::size_t column = top.cell(0).raw.empty() ? 1 : 0; column < top.extent; ++column) {
         contrast_column(rows, column, syntax, contrast);
     }
     if (2 * contrast.named_numeric > contrast.numeric) {
