@@ -10,6 +10,7 @@ class Synthetic:
     rows: int
     cols: int
     classes: int
+    missing: int = 0  # Cells, drawn at random.
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ def pls(spec_name: str, components: int, scale: bool = False) -> Method:
     return Method((spec,), "pls", ("sklearn", "numpy", "pls"), {"components": components, "scale": scale})
 
 
+def after(step: str, method: Method) -> Method:
+    return Method((f"{step} | {method.specs[0]}",), method.name, ("sklearn",), method.settings | {step: True})
+
+
 FOREST = Method(("forest",), "forest", ("sklearn", "onedal", "ranger"), random=True)
 BOOST = Method(("boost",), "boost", ("sklearn",), random=True)
 NESTED = Method(("plsda(components=1..15)",), "nested", ("sklearn",), {"components": 15}, random=True)
@@ -76,6 +81,8 @@ MIXED = ("baseline", "ridge(alpha=1)", "plsda(components=10)", "forest")
 
 WIDE = Synthetic(400, 2000, 4)
 WIDE_VALUES = Synthetic(400, 2000, 0)
+ONE_MISSING = Synthetic(400, 2000, 0, missing=1)
+SOME_MISSING = Synthetic(400, 2000, 0, missing=8000)
 TALL = Synthetic(20000, 200, 4)
 TALL_VALUES = Synthetic(20000, 200, 0)
 MIDDLE = Synthetic(3000, 100, 4)
@@ -93,6 +100,11 @@ CASES = [
     Case("plsda-bootstrap", "PLS-DA, 400 x 2000, bootstrap", WIDE, pls("plsda", 10), ("--bootstrap", "1000")),
     Case("plsda-scaled", "scale, PLS-DA, 400 x 2000", WIDE, pls("plsda", 10, scale=True)),
     Case("ridge-scaled", "scale, ridge, 400 x 2000", WIDE_VALUES, ridge(1, scale=True)),
+    Case("pls-one-missing", "PLS, 400 x 2000, one cell missing", ONE_MISSING, after("impute", pls("pls", 10))),
+    Case("pls-some-missing", "PLS, 400 x 2000, 1% missing", SOME_MISSING, after("impute", pls("pls", 10))),
+    Case("ridge-one-missing", "ridge, 400 x 2000, one cell missing", ONE_MISSING, after("impute", ridge(1))),
+    Case("pls-msc", "msc, PLS, 400 x 2000", WIDE_VALUES, after("msc", pls("pls", 10))),
+    Case("ridge-msc", "msc, ridge, 400 x 2000", WIDE_VALUES, after("msc", ridge(1))),
     Case("ridge-tall", "ridge, 20000 x 200", TALL_VALUES, ridge(1)),
     Case("plsda-tall", "PLS-DA, 20000 x 200", TALL, pls("plsda", 10)),
     Case("forest-wide", "forest, 400 x 2000", WIDE, FOREST),

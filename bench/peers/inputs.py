@@ -45,6 +45,7 @@ def spectra(shape: Synthetic) -> pd.DataFrame:
         targets = deviations[:, :4].sum(axis=1) + 0.5 * random.normal(size=shape.rows)
     drift = 0.05 * (random.normal(size=(shape.rows, 1)) + random.normal(size=(shape.rows, 1)) * axis)
     features = (0.5 + 0.1 * deviations) @ peaks + drift + 0.01 * random.normal(size=(shape.rows, shape.cols))
+    features.flat[random.choice(features.size, shape.missing, replace=False)] = np.nan
     return pd.DataFrame(features).add_prefix("x").assign(target=targets)
 
 
@@ -63,7 +64,9 @@ def table_of(data: Synthetic | Real | Predictions) -> Table | None:
                 return Table(path, data.target, data.classify, data.group, data.ignore)
         return None
     if isinstance(data, Synthetic):
-        table = Table(WORK / f"spectra-{data.rows}x{data.cols}-{data.classes}.csv", classify=data.classes > 0)
+        table = Table(
+            WORK / f"spectra-{data.rows}x{data.cols}-{data.classes}-{data.missing}.csv", classify=data.classes > 0
+        )
     else:
         table = Table(WORK / f"predictions-{data.rows}.csv", "truth")
     if not table.path.exists():

@@ -22,6 +22,7 @@ from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -32,6 +33,22 @@ Rows = NDArray[np.int32]
 
 def same_winner(codes: Array, scores: Array) -> float:
     return float(np.mean(codes.argmax(axis=1) == scores.argmax(axis=1)))
+
+
+class ScatterCorrection:
+    """Multiplicative scatter correction, which scikit-learn lacks, in place and for all rows at once."""
+
+    def fit(self, features: Array, _: object = None) -> "ScatterCorrection":
+        reference = features.mean(axis=0)
+        self.level = reference.mean()
+        self.shape = reference - self.level
+        return self
+
+    def transform(self, features: Array) -> Array:
+        features -= features.mean(axis=1, keepdims=True)
+        features *= (self.shape @ self.shape / (features @ self.shape))[:, None]
+        features += self.level
+        return features
 
 
 def estimator(job: Job) -> Any:
@@ -49,6 +66,10 @@ def estimator(job: Job) -> Any:
         model = PLSRegression(job["components"], scale=False, copy=False)
     if job.get("scale"):
         return make_pipeline(StandardScaler(copy=False), model)
+    if job.get("impute"):
+        return make_pipeline(SimpleImputer(copy=False), model)
+    if job.get("msc"):
+        return make_pipeline(ScatterCorrection(), model)
     return model
 
 

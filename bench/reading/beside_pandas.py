@@ -33,7 +33,12 @@ def write_table(path: Path, megabytes: int, columns: int, rarer: float) -> int:
     """Write a class and numbers of nine decimals in each row, and return the number of rows."""
     generator = random.Random(0)
     lines = [
-        ",".join(["Greece" if generator.random() < rarer else "Italy", *(f"{generator.gauss(0, 1):.9f}" for _ in range(columns))])
+        ",".join(
+            [
+                "Greece" if generator.random() < rarer else "Italy",
+                *(f"{generator.gauss(0, 1):.9f}" for _ in range(columns)),
+            ]
+        )
         for _ in range(160_000 // columns)
     ]
     block = "\n".join(lines) + "\n"

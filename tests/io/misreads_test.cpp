@@ -154,6 +154,9 @@ TEST_CASE("lines and columns that are no samples can be left out") {
         holds(read_input("workbench.txt", formatted("Factors", "", {.transpose = true, .drop_lines = {"1..5", "14.."}}))
                   .features(),
               values));
+    CHECK_CONTAINS(
+        warnings_of(read_text("y,a,b\nm1,1,2\nm2,3,5\nTotal,4,7\n", formatted("y", "", {.transpose = true}))),
+        "last feature is called 'Total'");
     CHECK_ERROR(read_input("orange.tab", formatted("kind", "", {.drop_lines = {"3..2"}})), "takes lines from 1");
     CHECK_ERROR(read_input("orange.tab", formatted("kind", "", {.annotations = {"2"}})),
                 "goes with FileFormat::transpose");

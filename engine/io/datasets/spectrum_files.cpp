@@ -103,6 +103,9 @@ Spectrum read_spectrum(const fs::path& file, const FileFormat& format) {
             throw Error(table.place(row, 0) + ": the place on the axis is missing. Fill it in, or remove the row.");
         }
     }
+    if (std::ranges::all_of(spectrum.values, [](double value) { return std::isnan(value); })) {
+        throw Error(table.file() + " has an axis but no values. Export it again, or move it elsewhere.");
+    }
     return spectrum;
 }
 

@@ -317,6 +317,13 @@ void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& o
     }
     suspects.report(in_quotes(target), remarks.warnings);
     report_totals(inputs.labels(), outcomes, remarks);
+    if (const std::size_t last = coding.back().column; inputs.table() != nullptr &&
+                                                       !inputs.table()->grid().transposed_lines.empty() &&
+                                                       is_summary_name(inputs.names()[last])) {
+        remarks.warnings.push_back(
+            fmt::format("The last feature is called {}. If it sums up the others, give it to ReadOptions::ignore.",
+                        in_quotes(inputs.names()[last])));
+    }
     if (gaps > 0 && inputs.table() != nullptr) {
         report_empty_rows(*inputs.table(), outcomes, features, remarks);
     }

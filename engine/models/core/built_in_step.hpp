@@ -11,6 +11,7 @@ enum class Effect {
     other,
     standardises_columns,  ///< Affine in each column: less its training mean, over StepTraits::divisor.
     rescales_rows,         ///< Affine in each row, within each stretch.
+    fills_with_means,      ///< Gives each missing value its column's training mean.
     reduces_columns,       ///< Writes fewer columns than it gets, and loses what the others held.
 };
 

@@ -65,13 +65,13 @@ void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
         for (Fit& fit : fits) {
             if (fit.drop_served() && fit.job().failure.empty()) {
                 ++fit.job().context.notes.fallbacks;
-                serve_plainly(fit);
+                serve_plainly(labels, fit);
             }
         }
     }
 }
 
-void FastPath::serve_plainly(Fit& fit) const {
+void FastPath::serve_plainly(const Labels& /*labels*/, Fit& fit) const {
     attempt(fit.job(), [&] {
         fit.serve(fit_plain(fit.algebra(), problem_.recipe, fit.settings(), problem_.features, fit.response()),
                   std::vector<bool>(fit.wanted().size(), true));

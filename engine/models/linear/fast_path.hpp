@@ -82,7 +82,8 @@ protected:
     [[nodiscard]] const Problem& problem() const { return problem_; }
     /// Serves what it can vouch for, of at most block_width() fits.
     virtual void serve(std::span<Fit> fits) const = 0;
-    void serve_plainly(Fit& fit) const;
+    /// Serves all that a fit still wants.
+    virtual void serve_plainly(const Labels& labels, Fit& fit) const;
 
 private:
     Problem problem_;

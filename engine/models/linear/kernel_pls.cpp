@@ -282,6 +282,24 @@ private:
 
 }  // namespace
 
+void serve_pls_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit) {
+    Components components(fit, problem.features);
+    double weighted_trace = 0;
+    for (std::size_t row = 0; row < gram.rows; ++row) {
+        weighted_trace += components.weights().values()[row] * gram[row][row];
+    }
+    const Dense products(fit.response().width(), gram.rows);
+    for (Block request = components.request(); request.rows > 0; request = components.request()) {
+        fit.algebra().throw_if_stopped();
+        for (std::size_t row = 0; row < gram.rows; ++row) {
+            for (std::size_t vector = 0; vector < request.rows; ++vector) {
+                products.block()[vector][row] = fit.algebra().dot(gram[row], request[vector], gram.rows);
+            }
+        }
+        components.advance(products.block().rows_from(0, request.rows), std::max(magnitude, weighted_trace));
+    }
+}
+
 const Path kernel_pls_path{
     .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<KernelPls>(problem); },
     .doubles =

@@ -13,7 +13,7 @@ public:
 private:
     void serve(std::span<Fit> fits) const override {
         for (Fit& fit : fits) {
-            serve_plainly(fit);
+            serve_plainly({}, fit);
         }
     }
 };

@@ -20,6 +20,10 @@ extern const Path own_gram_path;
 /// PLS from products with XX', scaled or not.
 extern const Path kernel_pls_path;
 
+/// These serve what they can vouch for, from XX' of all rows about any centre. Its rounding is relative to `magnitude`.
+void serve_ridge_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit);
+void serve_pls_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit);
+
 /// It depends on the recipe and the shape of the features alone.
 const Path& path_for(const Problem& problem);
 

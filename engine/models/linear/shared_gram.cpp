@@ -166,7 +166,7 @@ private:
         serve_by_inverses(fits);
         for (Fit& fit : fits) {
             if (fit.drop_served()) {
-                serve_by_dual(fit);
+                serve_ridge_from(gram_.block(), trace_, problem(), fit);
             }
         }
     }
@@ -196,45 +196,45 @@ private:
         }
     }
 
-    void serve_by_dual(Fit& fit) const {
-        const Response& response = fit.response();
-        const std::span<const Index> rows = response.rows();
-        Dense own(rows.size(), rows.size());
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            const double* source = gram_[rows[i]];
-            std::transform(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end(), own[i] + i,
-                           [&](Index row) { return source[row]; });
-        }
-        const Solutions solutions = solve_dual(problem().recipe, fit, own.block(), trace_);
-
-        if (fit.wants_vectors() && solutions.trusted.front()) {
-            explain_dual(fit, problem().features, solutions.rows.block().rows_from(0, response.width()));
-        }
-        Dense mixes(solutions.rows.rows(), gram_.rows());
-        for (std::size_t i = 0; i < mixes.rows(); ++i) {
-            for (std::size_t position = 0; position < rows.size(); ++position) {
-                mixes[i][rows[position]] = solutions.rows[i][position];
-            }
-        }
-        const Dense predictions(mixes.rows(), gram_.rows());
-        fit.algebra().multiply(mixes.block().by_rows(), gram_.block().by_columns(), predictions.block());
-        const TrainingWeights weights(response, gram_.rows());
-        for (std::size_t i = 0; i < predictions.rows(); ++i) {
-            weights.centre(fit.algebra(), predictions.block()[i]);
-        }
-        for (std::size_t position = 0; position < solutions.trusted.size(); ++position) {
-            if (solutions.trusted[position]) {
-                fit.serve(position, predictions.block().rows_from(position * response.width(), response.width()));
-            }
-        }
-    }
-
     Dense gram_;
     double trace_ = 0;
     std::vector<Dense> inverses_;
 };
 
 }  // namespace
+
+void serve_ridge_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit) {
+    const Response& response = fit.response();
+    const std::span<const Index> rows = response.rows();
+    Dense own(rows.size(), rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double* source = gram[rows[i]];
+        std::transform(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end(), own[i] + i,
+                       [&](Index row) { return source[row]; });
+    }
+    const Solutions solutions = solve_dual(problem.recipe, fit, own.block(), magnitude);
+
+    if (fit.wants_vectors() && solutions.trusted.front()) {
+        explain_dual(fit, problem.features, solutions.rows.block().rows_from(0, response.width()));
+    }
+    Dense mixes(solutions.rows.rows(), gram.rows);
+    for (std::size_t i = 0; i < mixes.rows(); ++i) {
+        for (std::size_t position = 0; position < rows.size(); ++position) {
+            mixes[i][rows[position]] = solutions.rows[i][position];
+        }
+    }
+    const Dense predictions(mixes.rows(), gram.rows);
+    fit.algebra().multiply(mixes.block().by_rows(), gram.by_columns(), predictions.block());
+    const TrainingWeights weights(response, gram.rows);
+    for (std::size_t i = 0; i < predictions.rows(); ++i) {
+        weights.centre(fit.algebra(), predictions.block()[i]);
+    }
+    for (std::size_t position = 0; position < solutions.trusted.size(); ++position) {
+        if (solutions.trusted[position]) {
+            fit.serve(position, predictions.block().rows_from(position * response.width(), response.width()));
+        }
+    }
+}
 
 const Path shared_gram_path{
     .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> {

@@ -247,7 +247,7 @@ std::vector<Descriptor> describe_imputations() {
 namespace foldspan {
 
 Step impute() {
-    return models::make_step({.tree = {"impute"}, .gaps = Gaps::filled},
+    return models::make_step({.tree = {"impute"}, .gaps = Gaps::filled, .effect = models::Effect::fills_with_means},
                              [](const Training& training, Context& /*context*/) {
                                  return std::make_unique<models::FittedFills>(models::means_of(training));
                              });
