@@ -35,11 +35,11 @@ def write_table(path: Path, megabytes: int, columns: int, rarer: float) -> int:
     lines = [
         ",".join(
             [
-                "Greece" if generator.random() < rarer else "Italy",
+                "Greece" if row * rarer % 1 < rarer else "Italy",
                 *(f"{generator.gauss(0, 1):.9f}" for _ in range(columns)),
             ]
         )
-        for _ in range(160_000 // columns)
+        for row in range(160_000 // columns)
     ]
     block = "\n".join(lines) + "\n"
     blocks = round(megabytes * 1e6 / len(block))

@@ -241,13 +241,16 @@ struct Suspects {
     std::vector<std::string> separating{};
     std::map<double, std::vector<std::string>> gap_codes{};
 
-    void check(const std::string& name, const ColumnView& column, bool is_text, Task task) {
+    void check(const std::string& name, const ColumnView& column, bool is_text, const Outcomes& outcomes) {
         if (!is_text && counts_rows(column)) {
             counters.push_back(name);
         } else if (!is_text && is_id_name(name) && are_whole(column.points())) {
             ids.push_back(name);
         }
-        if (const Likeness found = likeness(column, task, is_text); found != Likeness::none) {
+        if (outcomes.classes.size() == 1) {
+            return;
+        }
+        if (const Likeness found = likeness(column, outcomes.task, is_text); found != Likeness::none) {
             (found == Likeness::restates ? restating : separating).push_back(name);
         }
     }
@@ -301,7 +304,7 @@ void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& o
     for (const FeatureColumn& feature : coding) {
         const std::string& name = inputs.names()[feature.column];
         const ColumnView column(features, slot, feature, outcomes.targets, glimpsed);
-        suspects.check(name, column, !feature.levels.empty(), outcomes.task);
+        suspects.check(name, column, !feature.levels.empty(), outcomes);
         if (is_gap_code(tallies.least[slot], column)) {
             suspects.gap_codes[tallies.least[slot]].push_back(name);
         }
