@@ -11,9 +11,9 @@ namespace {
 const std::string saved = "tests/releases/0.1.1/";
 
 TEST_CASE("the model files of 0.1.1 predict what they did then") {
-    for (const std::string name :
-         {"values_pls", "values_ridge", "values_baseline", "values_quantile", "values_cqr", "classes_plsda",
-          "classes_forest", "classes_boost", "classes_logistic", "classes_svm", "values_knn", "values_baselines", "values_peaks"}) {
+    for (const std::string name : {"values_pls", "values_ridge", "values_baseline", "values_quantile", "values_cqr",
+                                   "classes_plsda", "classes_forest", "classes_boost", "classes_logistic",
+                                   "classes_svm", "values_knn", "values_baselines", "values_peaks"}) {
         INFO(name);
         const ShellResult now = shell(fmt::format("foldspan predict {0}{1}.json.gz --new {0}new_{2}.csv", saved, name,
                                                   name.substr(0, name.find('_'))));
