@@ -23,12 +23,12 @@ class Table:
     classify: bool = True
     group: str = ""
     ignore: str = ""
+    features: str = ""
 
     def flags(self) -> list[str]:
-        flags = [str(self.path), "--target", self.target, "--task", "classification" if self.classify else "regression"]
-        return (
-            flags + (["--group", self.group] if self.group else []) + (["--ignore", self.ignore] if self.ignore else [])
-        )
+        task = "classification" if self.classify else "regression"
+        given = {"target": self.target, "task": task, "group": self.group, "ignore": self.ignore, "features": self.features}
+        return [str(self.path), *(word for name, value in given.items() if value for word in (f"--{name}", value))]
 
 
 def spectra(shape: Synthetic) -> pd.DataFrame:
@@ -40,13 +40,13 @@ def spectra(shape: Synthetic) -> pd.DataFrame:
     targets: ArrayLike
     if shape.classes:
         targets = np.arange(shape.rows) % shape.classes
-        deviations[np.arange(shape.rows), targets] += 2.5
+        deviations[np.arange(shape.rows), np.remainder(targets, PEAKS)] += 2.5
     else:
         targets = deviations[:, :4].sum(axis=1) + 0.5 * random.normal(size=shape.rows)
     drift = 0.05 * (random.normal(size=(shape.rows, 1)) + random.normal(size=(shape.rows, 1)) * axis)
     features = (0.5 + 0.1 * deviations) @ peaks + drift + 0.01 * random.normal(size=(shape.rows, shape.cols))
     features.flat[random.choice(features.size, shape.missing, replace=False)] = np.nan
-    return pd.DataFrame(features).add_prefix("x").assign(target=targets)
+    return pd.DataFrame(features).assign(target=targets)
 
 
 def predictions(shape: Predictions) -> pd.DataFrame:
@@ -60,8 +60,8 @@ def table_of(data: Synthetic | Real | Predictions) -> Table | None:
     """Synthetic files are made once. None if a real set is not at hand."""
     if isinstance(data, Real):
         for folder in (ROOT / "data", Path(os.environ.get("FOLDSPAN_DATA", ROOT / "data"))):
-            if (path := folder / f"{data.name}.csv").exists():
-                return Table(path, data.target, data.classify, data.group, data.ignore)
+            if (path := folder / (data.name if Path(data.name).suffix else f"{data.name}.csv")).exists():
+                return Table(path, data.target, data.classify, data.group, data.ignore, data.features)
         return None
     if isinstance(data, Synthetic):
         table = Table(
@@ -99,6 +99,7 @@ def export(case: Case, table: Table, foldspan: Path, all_splits: bool, folder: P
     count = int(case.plan[-1])
     if not isinstance(case.data, Predictions):
         plan = case.plan if all_splits else first_splits(case.plan)
+        plan = plan[2:] if plan[0] == "--inner-folds" else plan
         listing = subprocess.run([foldspan, "splits", *table.flags(), *plan], check=True, stdout=subprocess.PIPE).stdout
         splits = pd.read_csv(io.BytesIO(listing))
         index = splits["repeat"] * (splits["fold"].max() + 1) + splits["fold"]

@@ -30,6 +30,7 @@ PEERS = {
     "onedal": ("FOLDSPAN_ONEDAL_ENV", *PYTHON),
     "pls": ("FOLDSPAN_R_ENV", *R),
     "ranger": ("FOLDSPAN_R_ENV", *R),
+    "glmnet": ("FOLDSPAN_R_ENV", *R),
 }
 
 
@@ -57,6 +58,7 @@ def time_foldspan(case: Case, table: Table, threads: int, program: Path) -> Timi
     fixed = isinstance(case.data, Predictions)
     command = ["score", str(table.path), "--interval", "percentile"] if fixed else ["run", *table.flags()]
     command += [word for spec in case.method.specs for word in ("--model", spec)]
+    command += ["--plugin", str(program.parent / case.method.plugin)] if case.method.plugin else []
     command += [*case.plan, "--threads", str(threads), "--json", "-"]
     result = json.loads(output_of([program, *command]))
     metrics = result["models"][0]["metrics"]
@@ -78,12 +80,15 @@ def time_two_processes(case: Case, table: Table, program: Path) -> Timing:
 def own_runners(case: Case, table: Table, options: argparse.Namespace) -> Runners:
     run = partial(time_foldspan, case, table, program=options.foldspan)
     runners: Runners = {("foldspan", options.threads): partial(run, options.threads)}
-    trial = run(options.threads)
-    seconds = trial.seconds * trial.splits
-    if options.scaling and options.threads == 1 and (seconds >= 1 or not case.method.peers):
-        runners["foldspan", 2] = partial(run, 2)
-        if seconds < 10:
-            runners[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
+    if "released" in case.method.peers and options.released:
+        runners["released", options.threads] = partial(time_foldspan, case, table, options.threads, options.released)
+    if options.scaling and options.threads == 1:
+        trial = run(1)
+        seconds = trial.seconds * trial.splits
+        if seconds >= 1 or not case.method.peers:
+            runners["foldspan", 2] = partial(run, 2)
+            if seconds < 10:
+                runners[summary.TWO_PROCESSES, 2] = partial(time_two_processes, case, table, options.foldspan)
     return runners
 
 
@@ -123,12 +128,14 @@ def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summa
     """The tools take turns, so that a drift in the machine's speed touches them alike."""
     runners = own_runners(case, table, options)
     peers = [tool for tool in case.method.peers if tool in options.peers.split(",") and PEERS[tool][0] in os.environ]
+    rows = 1
     with ExitStack() as stack:
         if peers:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             shape = inputs.export(case, table, options.foldspan, options.all_splits, folder)
+            rows = shape["rows"]
             limits = {"threads": options.threads, "seconds": 1e9 if options.all_splits else options.seconds}
-            job = {"method": case.method.name, **case.method.settings, **shape, **limits}
+            job = case.method.job() | shape | limits
             (folder / "job.json").write_text(json.dumps(job))
         for tool in peers:
             runners[tool, options.threads] = stack.enter_context(peer_runner(tool, folder, options.threads))
@@ -137,7 +144,7 @@ def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summa
     records = []
     ours = turns[-1]["foldspan", options.threads].scores
     for (tool, threads), last in turns[-1].items():
-        apart, allowed = disagreement(case, table, shape["rows"], ours, last.scores) if tool in peers else (0, 0)
+        apart, allowed = disagreement(case, table, rows, ours, last.scores)
         times = [float(f"{1000 * turn[tool, threads].seconds:.4g}") for turn in turns]
         print(f"{case.name:20} {tool:13} {threads} thread(s) {statistics.median(times):10.4g} ms", file=sys.stderr)
         scored = last.splits or len(last.scores)
@@ -160,6 +167,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--all-splits", action="store_true", help="the peers run every split too, which takes hours")
     parser.add_argument("--no-scaling", dest="scaling", action="store_false", help="skip foldspan on two threads")
     parser.add_argument("--foldspan", type=Path, default=ROOT / "build/release/bin/foldspan", help="the program")
+    parser.add_argument("--released", type=Path, help="the program of release 0.1, for the case that is timed beside it")
     parser.add_argument("--results", type=Path, default=WORK / "results.jsonl", help="new times replace older ones")
     parser.add_argument("--report", action="store_true", help="measure nothing, and print what the results file holds")
     parser.add_argument("--plot", type=Path, help="write the ratios to this SVG file")

@@ -1,4 +1,4 @@
-# Times R's pls or ranger, as peer.py does the Python peers.
+# Times R's pls, ranger or glmnet, as peer.py does the Python peers.
 
 folder <- commandArgs(trailingOnly = TRUE)[1]
 job <- jsonlite::read_json(file.path(folder, "job.json"))
@@ -48,7 +48,18 @@ ranger_predictor <- function() {
     }
 }
 
-fit_predict <- if (job$tool == "pls") pls_predictor() else ranger_predictor()
+# The grid and the inner folds of a bare enet.
+glmnet_predictor <- function() {
+    function(train, test) {
+        fit <- glmnet::cv.glmnet(
+            features[train, ], targets[train], alpha = 0.5, nfolds = 5, nlambda = 17, lambda.min.ratio = 1e-4,
+            standardize = FALSE
+        )
+        predict(fit, features[test, ], s = "lambda.min")[, 1]
+    }
+}
+
+fit_predict <- switch(job$tool, pls = pls_predictor, ranger = ranger_predictor, glmnet = glmnet_predictor)()
 score <- function(index) {
     errors <- fit_predict(training[[index]], testing[[index]]) - targets[testing[[index]]]
     if (job$classes > 0) mean(errors == 0) else sqrt(mean(errors^2))

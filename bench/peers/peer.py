@@ -21,11 +21,14 @@ from kernel_pls import Array
 from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.linear_model import ElasticNet, LogisticRegression, RidgeCV
+from sklearn.model_selection import GridSearchCV, KFold, StratifiedGroupKFold, StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
+from steps import step
 
 Job = dict[str, Any]
 Rows = NDArray[np.int32]
@@ -35,65 +38,60 @@ def same_winner(codes: Array, scores: Array) -> float:
     return float(np.mean(codes.argmax(axis=1) == scores.argmax(axis=1)))
 
 
-class ScatterCorrection:
-    """Multiplicative scatter correction, which scikit-learn lacks, in place and for all rows at once."""
-
-    def fit(self, features: Array, _: object = None) -> "ScatterCorrection":
-        reference = features.mean(axis=0)
-        self.level = reference.mean()
-        self.shape = reference - self.level
-        return self
-
-    def transform(self, features: Array) -> Array:
-        features -= features.mean(axis=1, keepdims=True)
-        features *= (self.shape @ self.shape / (features @ self.shape))[:, None]
-        features += self.level
-        return features
-
-
-def estimator(job: Job) -> Any:
+def model_of(job: Job) -> Any:
     package = "sklearnex" if job["tool"] == "onedal" else "sklearn"
-    if job["method"] == "forest":
+    classifies, trees = job["classes"] > 0, job.get("trees", 100)
+
+    def forest() -> Any:
         forests = import_module(f"{package}.ensemble")
-        if job["classes"]:
-            return forests.RandomForestClassifier(n_jobs=job["threads"], random_state=0)
-        return forests.RandomForestRegressor(max_features=job["cols"] // 3, n_jobs=job["threads"], random_state=0)
-    if job["method"] == "boost":
-        return (GradientBoostingClassifier if job["classes"] else GradientBoostingRegressor)(random_state=0)
-    if job["method"] == "ridge":
-        model = import_module(f"{package}.linear_model").Ridge(alpha=job["alpha"], copy_X=False)
-    else:
-        model = PLSRegression(job["components"], scale=False, copy=False)
-    if job.get("scale"):
-        return make_pipeline(StandardScaler(copy=False), model)
-    if job.get("impute"):
-        return make_pipeline(SimpleImputer(copy=False), model)
-    if job.get("msc"):
-        return make_pipeline(ScatterCorrection(), model)
-    return model
+        if classifies:
+            return forests.RandomForestClassifier(trees, n_jobs=job["threads"], random_state=0)
+        return forests.RandomForestRegressor(trees, max_features=1 / 3, n_jobs=job["threads"], random_state=0)
+
+    boost = GradientBoostingClassifier if classifies else GradientBoostingRegressor
+    makers: dict[str, Callable[[], Any]] = {
+        "forest": forest,
+        "boost": lambda: boost(n_estimators=trees, random_state=0),
+        "ridge": lambda: import_module(f"{package}.linear_model").Ridge(alpha=job["alpha"], copy_X=False),
+        "ridgecv": lambda: RidgeCV(job["alphas"]),
+        "pls": lambda: PLSRegression(job["components"], scale=False, copy=False),
+        "logistic": lambda: LogisticRegression(C=job["c"], max_iter=10_000),
+        "enet": lambda: ElasticNet(job["alpha"], copy_X=False),
+        "lda": lambda: LinearDiscriminantAnalysis("lsqr", job["shrinkage"]),
+        "svm": lambda: SVC(C=job["c"], gamma=job.get("gamma", "scale")),
+        "knn": lambda: KNeighborsClassifier(job["k"]),
+    }
+    return makers[job["method"]]()
 
 
 def predictor(job: Job, features: Array, targets: Array, groups: Rows) -> Callable[[Rows, Rows], Array]:
     """A function that fits on the first rows and predicts the second."""
-    if job["method"] in ("pls", "nested"):
-        coded = np.eye(job["classes"])[targets.astype(int)] if job["classes"] else targets[:, None]
-    else:
-        coded = targets
+    is_coded = job["method"] == "pls" and job["classes"]
+    coded = np.eye(job["classes"])[targets.astype(int)] if is_coded else targets
     if job["tool"] == "numpy":
+        columns = coded.reshape(len(coded), -1)
         return lambda train, test: kernel_pls.fit_predict(
-            features[train], coded[train], features[test], job["components"], job["scale"]
+            features[train], columns[train], features[test], job["components"], job["scale"]
         )
-    if job["method"] in ("forest", "boost"):
+    if job["method"] in ("forest", "boost") and not job["steps"]:
         features = features.astype(np.float32)  # What the trees work in; this spares them a copy in every fit.
-    model = estimator(job)
+    model, grid = model_of(job), job["grid"]
+    if job["steps"]:
+        model = Pipeline([*((f"step{i}", step(spec, job)) for i, spec in enumerate(job["steps"])), ("model", model)])
+        grid = {f"model__{name}": values for name, values in grid.items()}
 
     def tuned(train: Rows) -> Any:
-        inner = list(StratifiedGroupKFold(5).split(train, targets[train], groups[train]))
-        grid = {"n_components": range(1, job["components"] + 1)}
-        return GridSearchCV(model, grid, scoring=metrics.make_scorer(same_winner), cv=inner, n_jobs=job["threads"])
+        folds = job.get("inner_folds", 5)
+        if len(np.unique(groups)) < len(groups):
+            inner = StratifiedGroupKFold(folds).split(train, targets[train], groups[train])
+        else:
+            inner = (StratifiedKFold if job["classes"] else KFold)(folds).split(train, targets[train])
+        usual = None if job["classes"] else "neg_root_mean_squared_error"
+        scoring = metrics.make_scorer(same_winner) if is_coded else usual
+        return GridSearchCV(model, grid, scoring=scoring, cv=list(inner), n_jobs=job["threads"], error_score="raise")
 
     def predict(train: Rows, test: Rows) -> Array:
-        fitted = (tuned(train) if job["method"] == "nested" else model).fit(features[train], coded[train])
+        fitted = (tuned(train) if grid else model).fit(features[train], coded[train])
         return np.asarray(fitted.predict(features[test]))
 
     return predict

@@ -8,7 +8,7 @@ from pathlib import Path
 from cases import CASES, Case
 
 TWO_PROCESSES = "two processes"
-PEER_NAMES = {"sklearn": "scikit-learn", "onedal": "oneDAL", "numpy": "NumPy PLS", "pls": "R pls", "ranger": "ranger"}
+PEER_NAMES = {"sklearn": "scikit-learn", "onedal": "oneDAL", "numpy": "NumPy PLS", "pls": "R pls", "ranger": "ranger", "glmnet": "glmnet", "released": "foldspan 0.1"}
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,10 @@ def rounded(number: float, digits: int) -> str:
     return f"{float(f'{number:.{digits}g}'):g}"
 
 
+def as_ratio(ratio: float) -> str:
+    return f"{rounded(ratio, 3 if ratio >= 100 else 2)}x"
+
+
 def markdown(header: list[str], rows: list[list[str]]) -> str:
     lines = [header, ["---"] + ["--:"] * (len(header) - 1), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n\n" if rows else ""
@@ -70,7 +74,8 @@ def markdown(header: list[str], rows: list[list[str]]) -> str:
 def tables(records: Records, threads: int) -> str:
     beside = [
         [case.title, rounded(ours.median, 3)]
-        + [f"{rounded(times[tool], 3 if times[tool] >= 100 else 2)}x" if tool in times else "" for tool in PEER_NAMES]
+        + [as_ratio(times["sklearn"]) if "sklearn" in times else ""]
+        + [", ".join(f"{PEER_NAMES[tool]} {as_ratio(ratio)}" for tool, ratio in times.items() if tool != "sklearn")]
         for case, ours, times in ratios(records, threads)
     ]
     scaling = []
@@ -82,7 +87,7 @@ def tables(records: Records, threads: int) -> str:
             scaling.append([case.title, *seconds, *(f"{one.over(run):.2f}x" if run else "" for run in gains)])
     versions = {f"{PEER_NAMES.get(record.tool, '')} {record.version}".strip() for record in records.values()}
     return (
-        markdown(["work", "foldspan, ms a fit", *PEER_NAMES.values()], beside)
+        markdown(["work", "foldspan, ms a fit", "scikit-learn", "other peers"], beside)
         + markdown(["work", "one thread, s", "two threads, s", "gain", "gain of two processes"], scaling)
         + "; ".join(sorted(versions))
     )
@@ -95,8 +100,8 @@ def plot(records: Records, threads: int, path: Path) -> None:
     rows = ratios(records, threads)
     figure = Figure(figsize=(8, 1.2 + 0.25 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]
-    for (tool, name), colour, marker in zip(PEER_NAMES.items(), colours, "os^Dv", strict=True):
+    colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
+    for (tool, name), colour, marker in zip(PEER_NAMES.items(), colours, "os^DvPx", strict=True):
         places = [place for place, (_, _, times) in enumerate(rows) if tool in times]
         axes.plot([rows[place][2][tool] for place in places], places, marker, color=colour, label=name)
     axes.axvline(1, color="black", linewidth=1)
@@ -104,6 +109,6 @@ def plot(records: Records, threads: int, path: Path) -> None:
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.set_yticks(range(len(rows)), [case.title for case, _, _ in rows])
     axes.grid(color="0.9")
-    figure.legend(loc="outside upper center", ncols=len(PEER_NAMES), frameon=False)
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "foldspan"}):
         figure.savefig(path, format="svg", metadata={"Date": None, "Creator": None})

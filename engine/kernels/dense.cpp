@@ -63,12 +63,9 @@ Panels Algebra::pack_rows(const Selection& source) const {
 
 Panels Algebra::pack_rows(const Block& source, const double* factors) const {
     const std::vector<double> zeros(source.cols);
-    return pack_rows(Selection{.data = source.data,
-                               .stride = source.stride,
-                               .cols = source.cols,
-                               .count = source.rows,
-                               .centre = zeros.data(),
-                               .factors = factors});
+    Selection rows = centred(source, zeros.data());
+    rows.factors = factors;
+    return pack_rows(rows);
 }
 
 void Algebra::add_column_products(const Selection& source, const Block& out, Update update) const {
@@ -95,6 +92,27 @@ void Algebra::mix_rows(const Block& mixes, const Selection& source, const Block&
     for (std::size_t first = 0; first < source.cols; first += tile_depth) {
         const Selection part = source.columns_from(first, tile_depth);
         multiply(mixes.by_rows(), pack_columns(part).factor(), out.part(0, first, out.rows, part.cols));
+    }
+}
+
+void Algebra::add_gradients(const Selection& source, const Block& vectors, const Block& targets,
+                            const Block& out) const {
+    constexpr std::size_t tile_rows = 24;
+    const Panels packed = pack_rows(vectors);
+    const Dense tile(tile_rows, source.cols);
+    const Dense errors(tile_rows, vectors.rows);
+    for (std::size_t first = 0; first < source.count; first += tile_rows) {
+        const Selection part = source.rows_from(first, tile_rows);
+        const Block rows = tile.block().rows_from(0, part.count);
+        const Block own = errors.block().rows_from(0, part.count);
+        copy(part, rows);
+        multiply(rows.by_rows(), packed.factor(), own);
+        for (std::size_t vector = 0; vector < targets.rows; ++vector) {
+            for (std::size_t row = 0; row < part.count; ++row) {
+                own[row][vector] -= targets[vector][first + row];
+            }
+        }
+        multiply(own.by_columns(), rows.by_columns(), out, Update::add);
     }
 }
 

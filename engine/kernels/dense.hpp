@@ -69,6 +69,11 @@ inline Selection centred(Rows matrix, const double* centre) {
     return {.data = matrix.data, .stride = matrix.cols, .cols = matrix.cols, .count = matrix.rows, .centre = centre};
 }
 
+/// All rows of `block`, less `centre`.
+inline Selection centred(const Block& block, const double* centre) {
+    return {.data = block.data, .stride = block.stride, .cols = block.cols, .count = block.rows, .centre = centre};
+}
+
 /// Those rows of `matrix`, which selects all rows.
 inline Selection select_rows(Selection matrix, std::span<const Index> rows, const double* weights = nullptr) {
     matrix.rows = rows.data();
@@ -126,7 +131,7 @@ public:
     /// See RowSumKernels.
     void add_rows(const Selection& source, double* sums) const { row_sum_kernels(wide_level_).add_rows(source, sums); }
     void add_rows(const Selection& source, double* sums, double* squares) const {
-        row_sum_kernels(level_).add_rows_and_squares(source, sums, squares);
+        row_sum_kernels(wide_level_).add_rows_and_squares(source, sums, squares);
     }
 
     /// Adds X'X to the upper triangle of `out`, or subtracts it, a tile of rows at a time.
@@ -135,6 +140,9 @@ public:
     void add_row_products(const Selection& source, const Block& out) const;
     /// out = mixes X, a tile of columns at a time.
     void mix_rows(const Block& mixes, const Selection& source, const Block& out) const;
+    /// Adds X'(X v - y) to each row of `out`, for those rows v of `vectors` and y of `targets`, in one pass over X.
+    /// Without `targets`, y is 0.
+    void add_gradients(const Selection& source, const Block& vectors, const Block& targets, const Block& out) const;
 
 private:
     [[nodiscard]] const PackingKernels& packing() const { return packing_kernels(wide_level_); }

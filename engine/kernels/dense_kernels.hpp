@@ -111,9 +111,9 @@ struct PackingKernels {
 };
 FOLDSPAN_KERNEL_CHOOSER(PackingKernels, packing)
 
-/// Sums over rows, which ignore a selection's factors.
+/// Sums over rows, which ignore a selection's factors. They are width-neutral, and equal columns get equal sums.
 struct RowSumKernels {
-    /// Adds the weighted rows to `sums`. Width-neutral.
+    /// Adds the weighted rows to `sums`.
     void (*add_rows)(const Selection& source, double* sums);
     /// Also adds their weighted squares to `squares`.
     void (*add_rows_and_squares)(const Selection& source, double* sums, double* squares);

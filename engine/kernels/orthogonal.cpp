@@ -2,7 +2,6 @@
 
 #include "kernels/symmetric.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
@@ -94,15 +93,6 @@ void solve_penalised(const Algebra& algebra, const Block& system, double penalty
         algebra.add_scaled(factored[k] + k + 1, factor * head, projection.data(), rest);
     }
     back_substitute(algebra, factored.block(), solutions);
-}
-
-void leading_eigenvector(const Block& matrix, double* out) {
-    if (matrix.rows == 1) {
-        *out = 1;
-        return;
-    }
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(transposed(matrix));
-    std::copy_n(solver.eigenvectors().col(signed_size(matrix.rows) - 1).data(), matrix.rows, out);
 }
 
 bool extend_basis(const Algebra& algebra, std::vector<std::vector<double>>& basis, std::vector<double> vector) {

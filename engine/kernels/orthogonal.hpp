@@ -19,9 +19,6 @@ void multiply_by_q(const Block& columns, const std::vector<double>& coefficients
 void solve_penalised(const Algebra& algebra, const Block& system, double penalty, double tolerance,
                      const Block& solutions);
 
-/// The unit eigenvector of the largest eigenvalue of a small symmetric matrix, given its upper triangle.
-void leading_eigenvector(const Block& matrix, double* out);
-
 /// Adds to an orthonormal basis what `vector` has beyond it, unless that is only rounding. Says whether it did.
 bool extend_basis(const Algebra& algebra, std::vector<std::vector<double>>& basis, std::vector<double> vector);
 

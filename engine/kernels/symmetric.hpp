@@ -27,8 +27,12 @@ public:
 
     /// Whether T + shift I is positive definite.
     [[nodiscard]] bool is_definite(double shift) const;
-    /// Solves (T + shift I) x = row in each row of `vectors`. That matrix must be positive definite.
+    /// Solves (T + shift I) x = row in each row of `vectors`. It is stable if that matrix is positive definite.
     void solve(double shift, const Block& vectors) const;
+
+    [[nodiscard]] const std::vector<double>& diagonal() const { return diagonal_; }
+    /// Its last entry is 0.
+    [[nodiscard]] const std::vector<double>& off_diagonal() const { return off_diagonal_; }
 
 private:
     void make_reflector(std::size_t row, double* reflector);

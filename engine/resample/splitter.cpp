@@ -85,6 +85,7 @@ struct Splitter::Shared {
     std::uint64_t seed = 0;
     std::vector<double> times;
     PlanInfo info;
+    std::vector<Index> rows_by_unit{};  ///< Only for leaving one out.
 };
 
 Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed)
@@ -103,6 +104,10 @@ Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint
     if (shared->info.forward_gap) {
         follow_time(*shared->info.forward_gap);
     }
+    if (std::holds_alternative<LeaveOneOut>(plan)) {
+        shared->rows_by_unit = units_->rows();
+        std::ranges::stable_sort(shared->rows_by_unit, {}, [&](Index row) { return units_->unit_of()[row]; });
+    }
     shared_ = shared;
 }
 
@@ -119,6 +124,14 @@ const PlanShape& Splitter::shape() const { return shared_->info.shape; }
 const std::vector<std::string>& Splitter::warnings() const { return shared_->info.warnings; }
 const std::vector<std::string>& Splitter::notices() const { return shared_->info.notices; }
 const std::string& Splitter::identity() const { return shared_->info.identity; }
+
+bool Splitter::leaves_one_out() const { return std::holds_alternative<LeaveOneOut>(shared_->plan); }
+
+std::vector<Index> Splitter::left_out(std::size_t index) const {
+    const auto rows = std::ranges::equal_range(shared_->rows_by_unit, static_cast<Index>(index), {},
+                                               [&](Index row) { return units_->unit_of()[row]; });
+    return {rows.begin(), rows.end()};
+}
 
 std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count) const {
     Drawer drawer(shape(), labels_, *units_, shared_->seed);

@@ -52,6 +52,10 @@ public:
     /// Consecutive splits; those of one repeat share its shuffle. Safe from many threads.
     [[nodiscard]] std::vector<DrawnSplit> splits(std::size_t first, std::size_t count) const;
 
+    [[nodiscard]] bool leaves_one_out() const;
+    /// For such a plan, the test rows of a split, found without a pass over the others.
+    [[nodiscard]] std::vector<Index> left_out(std::size_t index) const;
+
 private:
     struct Shared;
     std::shared_ptr<const Shared> shared_;

@@ -1,5 +1,6 @@
 #include "resample/units.hpp"
 
+#include "base/indices.hpp"
 #include "resample/shuffle.hpp"
 
 #include <algorithm>
@@ -23,15 +24,9 @@ std::vector<Index> sorted_by_key(const std::vector<Index>& items, const std::vec
     return sorted;
 }
 
-std::vector<Index> first_numbers(std::size_t count) {
-    std::vector<Index> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-}
-
 }  // namespace
 
-Units::Units(const Labels& labels, std::size_t rows, bool stratify) : rows_(first_numbers(rows)), counts_(rows, 1) {
+Units::Units(const Labels& labels, std::size_t rows, bool stratify) : rows_(first_indices(rows)), counts_(rows, 1) {
     number_units(labels, stratify);
 }
 
@@ -70,7 +65,7 @@ void Units::find_strata(const Labels& labels) {
         class_of[i] = static_cast<Index>(labels.targets[rows_[i]]);
     }
     // In class order, a unit's rows of one class can be counted with one counter a unit.
-    const auto by_class = sorted_by_key(first_numbers(rows_.size()), class_of, labels.classes);
+    const auto by_class = sorted_by_key(first_indices(rows_.size()), class_of, labels.classes);
     std::vector<Index> current(size(), unused);
     std::vector<Index> run(size());
     std::vector<Index> longest_run(size());
@@ -95,7 +90,7 @@ void Units::find_strata(const Labels& labels) {
     }
 
     const auto order =
-        sorted_by_key(sorted_by_key(first_numbers(size()), commonest, labels.classes), rarest, labels.classes);
+        sorted_by_key(sorted_by_key(first_indices(size()), commonest, labels.classes), rarest, labels.classes);
     strata_.resize(size());
     for (std::size_t i = 1; i < order.size(); ++i) {
         const bool same = rarest[order[i]] == rarest[order[i - 1]] && commonest[order[i]] == commonest[order[i - 1]];
@@ -105,7 +100,7 @@ void Units::find_strata(const Labels& labels) {
 }
 
 std::vector<Index> Units::shuffled(Random& random) const {
-    std::vector<Index> order = first_numbers(size());
+    std::vector<Index> order = first_indices(size());
     shuffle(std::span(order), random);
     return strata_.empty() ? order : sorted_by_key(order, strata_, stratum_count_);
 }

@@ -3,6 +3,7 @@
 #include "base/stopwatch.hpp"
 #include "inference/summary/summary.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/leave_out.hpp"
 #include "resample/permutation.hpp"
 
 #include <numeric>
@@ -16,6 +17,10 @@ void test_on_training_rows(Split& split) {
     for (std::size_t i = 0; i < split.train.size(); ++i) {
         split.test.insert(split.test.end(), split.counts[i], split.train[i]);
     }
+}
+
+std::unique_ptr<Prepared> leaving_out(const Prepared* prepared, const resample::Splitter& splitter) {
+    return splitter.leaves_one_out() ? models::leaving_out(prepared, splitter.labels()) : nullptr;
 }
 
 /// Moves the predictions after the first `count` rows into an outcome of their own.
@@ -38,6 +43,7 @@ Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_
     : context_(&context), model_(&context.spec.models[model]), stop_(std::move(stop)) {
     failure_ = models::failure_of([&] {
         prepared_ = context.shared_steps.prepare(model, context.preparation(model, stop_));
+        leaving_out_ = leaving_out(prepared_.get(), context.splitter);
         width_ = std::clamp<std::size_t>(prepared_->block_width(), 1, splits_at_once);
     });
     if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
@@ -96,9 +102,17 @@ void Fitter::fill(Block& block) const {
     }
 }
 
+Fitter::Pass Fitter::plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
+                               bool train_scores) const {
+    return {splitter, leaving_out != nullptr ? leaving_out : prepared_.get(), train_scores,
+            leaving_out == nullptr || train_scores};
+}
+
 void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
     const metrics::StudyInfo& study = context_->spec.study;
     const resample::Splitter& splitter = context_->splitter;
+    const Pass pass = kind == TaskKind::plan ? plan_pass(splitter, leaving_out_.get(), context_->train_scores)
+                                             : Pass{splitter, prepared_.get()};
     std::vector<Fit> fits;
     fits.reserve(entries.size());
     while (fits.size() < entries.size()) {
@@ -107,13 +121,13 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
         while (consecutive < rest.size() && rest[consecutive].index == rest[0].index + consecutive) {
             ++consecutive;
         }
-        draw(kind, splitter, rest[0].index, consecutive, fits);
+        draw(kind, pass, rest[0].index, consecutive, fits);
     }
     if (kind == TaskKind::explanation) {
         explain(fits);
     } else {
         const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu);
-        fit_and_score(splitter.labels(), scorer, fits, kind == TaskKind::plan && context_->train_scores);
+        fit_and_score(pass, scorer, fits);
     }
     for (std::size_t i = 0; i < fits.size(); ++i) {
         if (!entries[i].has_predictions || !fits[i].outcome.failure.empty()) {
@@ -131,13 +145,15 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     const resample::Splitter splitter = context_->splitter.with_targets(study.observations.targets);
     const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu,
                                  study.statistics.metric);
+    const std::unique_ptr<Prepared> own = leaving_out(prepared_.get(), splitter);
+    const Pass pass = plan_pass(splitter, own.get(), false);
     metrics::ModelOutcomes outcomes(study, *model_);
     metrics::SplitOutcome outcome;
     std::vector<Fit> fits;
     for (std::size_t first = 0; first < splitter.size(); first += batch_) {
         fits.clear();
-        draw(TaskKind::plan, splitter, first, std::min(batch_, splitter.size() - first), fits);
-        fit_and_score(splitter.labels(), scorer, fits, false);
+        draw(TaskKind::plan, pass, first, std::min(batch_, splitter.size() - first), fits);
+        fit_and_score(pass, scorer, fits);
         for (Fit& fit : fits) {
             outcome.notes.fallbacks += fit.outcome.notes.fallbacks;
             outcomes.add(std::move(fit.outcome));
@@ -147,43 +163,51 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     return outcome;
 }
 
-void Fitter::draw(TaskKind kind, const resample::Splitter& splitter, std::size_t first, std::size_t count,
-                  std::vector<Fit>& fits) const {
+void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count, std::vector<Fit>& fits) const {
     const metrics::StudyInfo& study = context_->spec.study;
     const TaskKindInfo& info = info_of(kind);
-    for (resample::DrawnSplit& split : info.draw(study, splitter, first, count)) {
+    std::vector<resample::DrawnSplit> splits(count);
+    if (pass.lists_training_rows) {
+        splits = info.draw(study, pass.splitter, first, count);
+    }
+    for (resample::DrawnSplit& split : splits) {
+        if (!pass.lists_training_rows) {
+            split.test = pass.splitter.left_out(first);
+        }
         fits.push_back({std::move(split), Random(study.statistics.seed, info.stream, first++)});
     }
 }
 
-void Fitter::fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits,
-                           bool train_scores) const {
+void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<Fit> fits) const {
     for (std::size_t first = 0; first < fits.size(); first += width_) {
         const std::span<Fit> together = fits.subspan(first, std::min(width_, fits.size() - first));
         for (Fit& fit : together) {
             fit.test_rows = fit.split.test.size();
-            if (train_scores) {
+            if (pass.train_scores) {
                 test_on_training_rows(fit.split);
             }
         }
-        predict(labels, together);
+        predict(pass, together);
         for (Fit& fit : together) {
-            score(labels, scorer, fit);
+            score(pass, scorer, fit);
         }
     }
 }
 
-void Fitter::score(const Labels& labels, const metrics::Scorer& scorer, Fit& fit) const {
+void Fitter::score(const Pass& pass, const metrics::Scorer& scorer, Fit& fit) const {
+    const Labels& labels = pass.splitter.labels();
     metrics::SplitOutcome& outcome = fit.outcome;
     std::string train_failure;
     if (!outcome.failure.empty() && fit.split.test.size() > fit.test_rows) {
         // A model that cannot predict its training rows keeps its held-out score.
         train_failure = std::exchange(outcome, {}).failure;
         fit.split.test.resize(fit.test_rows);
-        predict(labels, {&fit, 1});
+        predict(pass, {&fit, 1});
     }
     outcome.redraws = fit.split.redraws;
-    outcome.train_rows = std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0});
+    outcome.train_rows = pass.lists_training_rows
+                             ? std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0})
+                             : static_cast<Index>(labels.targets.size() - fit.test_rows);
     if (!outcome.failure.empty()) {
         return;
     }
@@ -204,7 +228,8 @@ void Fitter::score(const Labels& labels, const metrics::Scorer& scorer, Fit& fit
     }
 }
 
-void Fitter::predict(const Labels& labels, std::span<Fit> fits) const {
+void Fitter::predict(const Pass& pass, std::span<Fit> fits) const {
+    const Labels& labels = pass.splitter.labels();
     const std::size_t columns = output_width(model_->output, labels.classes);
     std::vector<Job> jobs;
     jobs.reserve(fits.size());
@@ -214,7 +239,8 @@ void Fitter::predict(const Labels& labels, std::span<Fit> fits) const {
         jobs.push_back(models::new_job(split, {random, stop_, context_->spec.study.cpu, &context_->main_metric},
                                        {outcome.held_out.outputs.data(), split.test.size(), columns}));
     }
-    const std::string failure = prepared_ ? models::failure_of([&] { prepared_->predict(labels, jobs); }) : failure_;
+    const std::string failure =
+        pass.prepared != nullptr ? models::failure_of([&] { pass.prepared->predict(labels, jobs); }) : failure_;
     // A model may answer a stop request with any error, or with half a fit.
     jobs.front().context.throw_if_stopped();
     for (std::size_t i = 0; i < fits.size(); ++i) {
@@ -225,7 +251,7 @@ void Fitter::predict(const Labels& labels, std::span<Fit> fits) const {
             fits[i].outcome.failure = failure;
         } else {
             // Otherwise one bad split would fail whichever others happened to share its call.
-            predict(labels, fits.subspan(i, 1));
+            predict(pass, fits.subspan(i, 1));
         }
     }
 }

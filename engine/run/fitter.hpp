@@ -27,22 +27,31 @@ private:
         metrics::SplitOutcome outcome{};
     };
 
+    /// The splits and targets of some fits, and what serves them.
+    struct Pass {
+        const resample::Splitter& splitter;
+        const Prepared* prepared = nullptr;
+        bool train_scores = false;
+        bool lists_training_rows = true;  ///< See OffersLeaveOut.
+    };
+
+    [[nodiscard]] Pass plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
+                                 bool train_scores) const;
     void fill_splits(TaskKind kind, std::span<Entry> entries) const;
     void prepare_explainer(std::size_t model);
     void explain(std::span<Fit> fits) const;
     [[nodiscard]] metrics::SplitOutcome permute(std::size_t permutation) const;
-    void draw(TaskKind kind, const resample::Splitter& splitter, std::size_t first, std::size_t count,
-              std::vector<Fit>& fits) const;
-    void fit_and_score(const Labels& labels, const metrics::Scorer& scorer, std::span<Fit> fits,
-                       bool train_scores) const;
-    void score(const Labels& labels, const metrics::Scorer& scorer, Fit& fit) const;
-    void predict(const Labels& labels, std::span<Fit> fits) const;
+    void draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count, std::vector<Fit>& fits) const;
+    void fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<Fit> fits) const;
+    void score(const Pass& pass, const metrics::Scorer& scorer, Fit& fit) const;
+    void predict(const Pass& pass, std::span<Fit> fits) const;
 
     const RunContext* context_;
     const metrics::ModelDescription* model_;
     std::stop_token stop_;
     std::unique_ptr<Prepared> prepared_;
-    std::string failure_;  ///< Why there is no shared work.
+    std::unique_ptr<Prepared> leaving_out_;  ///< Serves the plan instead, where it can.
+    std::string failure_;                    ///< Why there is no shared work.
     std::unique_ptr<models::Explainer> explainer_;
     std::string explainer_failure_;
     std::size_t width_ = 1;

@@ -227,9 +227,6 @@ TEST_CASE("symmetric factorisations find where a matrix stops being positive def
         CHECK(tridiagonal.is_definite(-0.999));
         CHECK_FALSE(tridiagonal.is_definite(-1.001));
     }
-    std::vector<double> leading(10);
-    kernels::leading_eigenvector(matrix.block(), leading.data());
-    CHECK(max_difference(leading, std::vector(10, std::copysign(std::sqrt(0.1), leading[0]))) < 1e-14);
 }
 
 TEST_CASE("Q times R gives back the matrix, and the penalised solution meets its normal equations") {

@@ -1,2 +1,2 @@
 channels: [conda-forge]
-dependencies: [r-base, r-pls, r-ranger, r-jsonlite]
+dependencies: [r-base, r-pls, r-ranger, r-glmnet, r-jsonlite]

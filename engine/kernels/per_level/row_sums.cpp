@@ -20,11 +20,9 @@ void add_some_rows(const Selection& source, std::size_t first, double* sums, dou
         Lanes square(0.0);
         for (std::size_t i = 0; i < Rows; ++i) {
             const Lanes value = load(rows[i] + col) - centre;
+            sum = multiply_add(value, Lanes(weights[i]), sum);
             if constexpr (Squares) {
-                sum = xsimd::fma(value, Lanes(weights[i]), sum);
-                square = xsimd::fma(value * Lanes(weights[i]), value, square);
-            } else {
-                sum = multiply_add(value, Lanes(weights[i]), sum);
+                square = multiply_add(value * Lanes(weights[i]), value, square);
             }
         }
         (load(sums + col) + sum).store_unaligned(sums + col);
@@ -37,11 +35,9 @@ void add_some_rows(const Selection& source, std::size_t first, double* sums, dou
         double square = 0;
         for (std::size_t i = 0; i < Rows; ++i) {
             const double value = rows[i][col] - centres[col];
+            sum = multiply_add(value, weights[i], sum);
             if constexpr (Squares) {
-                sum += value * weights[i];
-                square += value * weights[i] * value;
-            } else {
-                sum = multiply_add(value, weights[i], sum);
+                square = multiply_add(value * weights[i], value, square);
             }
         }
         sums[col] += sum;

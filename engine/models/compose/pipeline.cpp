@@ -104,7 +104,10 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        return foldspan::prepare(peel(preparation).applied_to(preparation));
+        // No model folds such a step in, so it is better fitted once for all the pipelines that follow it.
+        const bool follows_reduction = std::ranges::any_of(
+            preparation.steps, [](const Step& step) { return traits_of(*step).effect == Effect::reduces_columns; });
+        return follows_reduction ? nullptr : foldspan::prepare(peel(preparation).applied_to(preparation));
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {

@@ -24,6 +24,15 @@ enum class Reach {
     span_of_axis,
 };
 
+/// Work on all rows, from which a step is fitted in any split without a copy of its training rows.
+class SharedStep {
+public:
+    virtual ~SharedStep() = default;
+    /// What the step's own fit() would give, to rounding. Null if it cannot vouch for that. `labels` cover all rows.
+    [[nodiscard]] virtual std::unique_ptr<FittedStep> fit(const Labels& labels, const Split& split,
+                                                          Context& context) const = 0;
+};
+
 /// What a step declares about itself.
 struct StepTraits {
     SpecTree tree;
@@ -33,6 +42,8 @@ struct StepTraits {
     Reach reach = Reach::all_columns;
     Divisor divisor = Divisor::none;
     bool refuses_values = false;  ///< It may throw CellError.
+    /// May be unset, or return null. What it returns borrows the features, and holds at most twice their size.
+    std::function<std::unique_ptr<SharedStep>(const Preparation&)> share{};
 };
 
 Step make_step(StepTraits traits, std::function<std::unique_ptr<FittedStep>(const Training&, Context&)> fit);

@@ -14,6 +14,7 @@ public:
     CellError(std::size_t row, std::size_t column, const std::string& problem, const Source& source = {});
 
     [[nodiscard]] CellError among(std::span<const Index> rows) const { return {rows[row_], column_, problem_.what()}; }
+    [[nodiscard]] CellError after(std::size_t rows) const { return {rows + row_, column_, problem_.what()}; }
     [[nodiscard]] CellError in(const Source& source) const { return {row_, column_, problem_.what(), source}; }
 
     /// For a column that a step has made or moved, which no name or number of the data's would find.

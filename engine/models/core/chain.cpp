@@ -1,6 +1,5 @@
 #include "models/core/chain.hpp"
 
-#include <numeric>
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "models/core/built_in_step.hpp"
@@ -9,29 +8,31 @@
 namespace foldspan::models {
 namespace {
 
-Matrix applied(const FittedStep& step, Rows features) {
-    Matrix out(features.rows, step.columns());
-    step.apply(features, out.mutable_view());
-    return out;
+/// Applies `step` to `count` rows from `first` on.
+void apply_to_part(const FittedStep& step, Rows features, std::size_t first, std::size_t count, Matrix& out) {
+    try {
+        step.apply({features.data + first * features.cols, count, features.cols},
+                   {out.data() + first * out.cols(), count, out.cols()});
+    } catch (const CellError& error) {
+        throw error.after(first);
+    }
 }
 
-/// For built-in steps, whose apply() is safe from many threads.
-Matrix applied_in_parallel(const FittedStep& step, Rows features) {
+/// A caller's step gets the `held_out` last rows in a call of their own. A built-in one is safe from many threads.
+Matrix applied(const FittedStep& step, Rows features, std::size_t held_out = 0, bool in_parallel = false) {
     constexpr std::size_t cells_at_once = 1 << 16;
     const std::size_t block = cells_at_once / features.cols + 1;
-    if (features.rows <= block) {
-        return applied(step, features);
-    }
     Matrix out(features.rows, step.columns());
-    for_each_index((features.rows + block - 1) / block, [&](std::size_t index) {
-        const std::size_t first = index * block;
-        std::vector<Index> rows(std::min(block, features.rows - first));
-        std::iota(rows.begin(), rows.end(), static_cast<Index>(first));
-        on_rows(rows, [&] {
-            step.apply({features[first].data(), rows.size(), features.cols},
-                       {out[first].data(), rows.size(), out.cols()});
+    if (in_parallel && features.rows > block) {
+        for_each_index((features.rows + block - 1) / block, [&](std::size_t index) {
+            apply_to_part(step, features, index * block, std::min(block, features.rows - index * block), out);
         });
-    });
+        return out;
+    }
+    apply_to_part(step, features, 0, features.rows - held_out, out);
+    if (held_out > 0) {
+        apply_to_part(step, features, features.rows - held_out, held_out, out);
+    }
     return out;
 }
 
@@ -46,30 +47,32 @@ std::unique_ptr<FittedStep> fit_step(const Transformer& step, const Training& tr
     return fitted;
 }
 
-/// A caller's step that keeps the number of columns is taken to keep their meaning.
-std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, const Training& before) {
-    if (const auto* data = dynamic_cast<const FittedStepData*>(&step)) {
-        return data->columns_after(before.columns);
-    }
-    return step.columns() == before.features.cols ? before.columns : nullptr;
-}
-
 }  // namespace
 
-FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context,
-                      Transformed& transformed) {
+/// A caller's step that keeps the number of columns is taken to keep their meaning.
+std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, std::size_t count,
+                                                    std::shared_ptr<const FeatureColumns> before) {
+    if (const auto* data = dynamic_cast<const FittedStepData*>(&step)) {
+        return data->columns_after(std::move(before));
+    }
+    return step.columns() == count ? std::move(before) : nullptr;
+}
+
+FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context, Transformed& transformed,
+                      std::size_t held_out) {
     FittedChain chain;
     Training current = training;
     for (const Step& step : steps) {
         context.throw_if_stopped();
         const FittedStep& fitted = *chain.steps.emplace_back(fit_step(*step, current, context));
-        const auto apply = step->row_wise() && is_built_in(*step) ? applied_in_parallel : applied;
+        const Rows all{current.features.data, training.features.rows + held_out, current.features.cols};
         try {
-            transformed = {apply(fitted, current.features), columns_after(fitted, current)};
+            transformed = {applied(fitted, all, held_out, step->row_wise() && is_built_in(*step)),
+                           columns_after(fitted, all.cols, current.columns)};
         } catch (const CellError& error) {
-            throw current.features.cols == training.features.cols ? error : error.without_column();
+            throw all.cols == training.features.cols ? error : error.without_column();
         }
-        current.features = transformed.features.view();
+        current.features = {transformed.features.data(), training.features.rows, transformed.features.cols()};
         current.columns = transformed.columns;
     }
     return chain;

@@ -22,9 +22,14 @@ struct FittedChain {
     void explain(FeatureVectors& vectors) const;
 };
 
-/// Fits `steps`, and if there are any, leaves the training rows after them in `transformed`.
-FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context,
-                      Transformed& transformed);
+/// Fits `steps`, and if there are any, leaves the training rows after them in `transformed`. The features of `training`
+/// may be followed by `held_out` more rows, which no step learns from, and which follow them in `transformed` too.
+FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context, Transformed& transformed,
+                      std::size_t held_out = 0);
+
+/// What is known of the columns that `step` writes, if it gets `count` columns of which `before` is known.
+std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, std::size_t count,
+                                                    std::shared_ptr<const FeatureColumns> before);
 
 /// How many steps at the head of `steps` are row-wise.
 std::size_t leading_row_wise(std::span<const Step> steps);

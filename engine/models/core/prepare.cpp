@@ -1,7 +1,9 @@
 #include "models/core/prepare.hpp"
 
+#include "models/core/built_in_step.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/leave_out.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -113,7 +115,7 @@ private:
 };
 
 /// Applies the leading row-wise steps to all rows, once, and prepares the rest on the result.
-class AfterRowWise final : public Prepared {
+class AfterRowWise final : public Prepared, public OffersLeaveOut {
 public:
     AfterRowWise(Preparation preparation, std::size_t leading) {
         Context context{.cpu = preparation.cpu};
@@ -133,6 +135,10 @@ public:
                 chain_.explain(*job.vectors);
             }
         }
+    }
+
+    [[nodiscard]] std::unique_ptr<Prepared> leaving_out(const Labels& labels) const override {
+        return models::leaving_out(rest_.get(), labels);
     }
 
 private:
@@ -156,6 +162,7 @@ Footprint footprint_of(const Preparation& preparation) {
         total.shared += together.shared;
         total.per_call = std::max(total.per_call, together.per_call);
         if (!asked.steps.empty()) {
+            total.shared += traits_of(*asked.steps.front()).share ? 2 * copy : 0;
             // The family may decline the steps, and then does its shared work in every call.
             asked.steps = {};
             asked.single_use = true;

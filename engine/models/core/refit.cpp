@@ -1,11 +1,12 @@
 #include "models/core/prepare.hpp"
 
+#include "base/indices.hpp"
+#include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace foldspan::models {
@@ -13,30 +14,32 @@ namespace {
 
 /// The rows of a split after the steps, which saw its training rows alone.
 struct SplitRows {
-    PickedLabels labels;  ///< Of the training rows.
-    Transformed train;
-    Matrix test;
+    std::vector<Index> origins;  ///< The training rows, and then others.
+    PickedLabels labels;         ///< Of the training rows.
+    Transformed transformed{};   ///< A row for each of the origins.
 };
 
-FittedChain transform(SplitRows& rows, std::span<const Step> steps, Job& job) {
-    if (steps.empty()) {
-        return {};
+/// Applies `step` to these rows where they lie, a run of neighbours at a time.
+Matrix applied_to(const FittedStep& step, Rows features, std::span<const Index> rows) {
+    Matrix out(rows.size(), step.columns());
+    for (std::size_t first = 0, count = 1; first < rows.size(); first += std::exchange(count, 1)) {
+        while (first + count < rows.size() && rows[first + count] == rows[first] + count) {
+            ++count;
+        }
+        step.apply({features[rows[first]].data(), count, features.cols}, {out[first].data(), count, out.cols()});
     }
-    const Transformed raw = std::exchange(rows.train, {});
-    const Training training{rows.labels.view(), raw.features.view(), job.split->counts, raw.columns};
-    FittedChain chain = on_rows(job.split->train, [&] { return fit_chain(steps, training, job.context, rows.train); });
-    rows.test = on_rows(job.split->test, [&] { return chain.apply(rows.test.view()); });
-    return chain;
+    return out;
 }
 
-/// Serves each job from its own rows, with nothing kept between jobs.
+/// Serves each job from its own rows.
 class Refit : public Prepared {
 public:
-    explicit Refit(const Preparation& preparation)
+    Refit(const Preparation& preparation, std::unique_ptr<SharedStep> first_step)
         : features_(preparation.features),
           columns_(preparation.columns),
           candidates_(preparation.candidates.begin(), preparation.candidates.end()),
-          steps_(preparation.steps.begin(), preparation.steps.end()) {}
+          steps_(preparation.steps.begin(), preparation.steps.end()),
+          first_step_(std::move(first_step)) {}
 
     void predict(const Labels& labels, std::span<Job> jobs) const final {
         for (Job& job : jobs) {
@@ -46,11 +49,10 @@ public:
                 for (const std::size_t candidate : wanted_candidates(job, candidates_.size())) {
                     wanted.push_back(candidates_[candidate]);
                 }
-                const Split& split = *job.split;
-                SplitRows rows{
-                    {labels, split.train}, {gather(features_, split.train), columns_}, gather(features_, split.test)};
-                const FittedChain chain = transform(rows, steps_, job);
-                serve(wanted, labels, rows, job);
+                SplitRows rows{job.split->train, {labels, job.split->train}};
+                std::vector<Index> places = place_test_rows(*job.split, rows.origins);
+                const FittedChain chain = transform(labels, rows, job);
+                serve(wanted, labels, rows, std::move(places), job);
                 if (job.vectors != nullptr) {
                     chain.explain(*job.vectors);
                 }
@@ -59,12 +61,41 @@ public:
     }
 
 private:
-    virtual void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const = 0;
+    /// Appends test rows to `origins`, and returns the place of each there.
+    virtual std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const = 0;
+    virtual void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, std::vector<Index> places,
+                       Job& job) const = 0;
+
+    FittedChain transform(const Labels& labels, SplitRows& rows, Job& job) const {
+        const Split& split = *job.split;
+        std::unique_ptr<FittedStep> first = first_step_ ? first_step_->fit(labels, split, job.context) : nullptr;
+        job.context.notes.fallbacks += first_step_ && !first ? 1U : 0U;
+        rows.transformed = first ? Transformed{applied_to(*first, features_, rows.origins),
+                                               columns_after(*first, features_.cols, columns_)}
+                                 : Transformed{gather(features_, rows.origins), columns_};
+        const Matrix& features = rows.transformed.features;
+        const Training training{rows.labels.view(),
+                                {features.data(), split.train.size(), features.cols()},
+                                split.counts,
+                                rows.transformed.columns};
+        FittedChain chain;
+        try {
+            chain = fit_chain(std::span(steps_).subspan(first ? 1 : 0), training, job.context, rows.transformed,
+                              rows.origins.size() - split.train.size());
+        } catch (const CellError& error) {
+            throw(training.features.cols == features_.cols ? error : error.without_column()).among(rows.origins);
+        }
+        if (first) {
+            chain.steps.insert(chain.steps.begin(), std::move(first));
+        }
+        return chain;
+    }
 
     Rows features_;
     std::shared_ptr<const FeatureColumns> columns_;
     std::vector<Model> candidates_;
     std::vector<Step> steps_;
+    std::unique_ptr<SharedStep> first_step_;
 };
 
 class Plain final : public Refit {
@@ -72,64 +103,58 @@ public:
     using Refit::Refit;
 
 private:
-    void serve(std::span<const Model> wanted, const Labels& /*labels*/, SplitRows& rows, Job& job) const override {
-        const Training training{rows.labels.view(), rows.train.features.view(), job.split->counts, rows.train.columns};
+    std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const override {
+        origins.insert(origins.end(), split.test.begin(), split.test.end());
+        return {};
+    }
+
+    void serve(std::span<const Model> wanted, const Labels& /*labels*/, SplitRows& rows, std::vector<Index> /*places*/,
+               Job& job) const override {
+        const Matrix& features = rows.transformed.features;
+        const Rows train{features.data(), job.split->train.size(), features.cols()};
+        const Rows test{train.data + train.rows * train.cols, job.split->test.size(), train.cols};
+        const Training training{rows.labels.view(), train, job.split->counts, rows.transformed.columns};
         for (std::size_t position = 0; position < wanted.size(); ++position) {
-            fit_and_predict(wanted[position], training, rows.test.view(), job, position);
+            fit_and_predict(wanted[position], training, test, job, position);
         }
     }
 };
-
-Matrix stacked(Rows train, Rows test) {
-    Matrix all(train.rows + test.rows, train.cols);
-    std::copy_n(test.data, test.rows * test.cols, std::copy_n(train.data, train.rows * train.cols, all.data()));
-    return all;
-}
-
-/// Finds the `places` of a split's test rows in a matrix of its training rows followed by `features`, and returns the
-/// rows that stay in `features`. Training rows that are tested beside held-out ones are not repeated, since the
-/// matrix's shape picks the fast path, and train scores must not move a held-out prediction.
-std::vector<Index> place_test_rows(const Split& split, Matrix& features, std::vector<Index>& places) {
-    const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
-    const bool has_held_out = !std::ranges::all_of(split.test, is_trained);
-    std::vector<Index> kept;
-    for (Index i = 0; i < split.test.size(); ++i) {
-        if (has_held_out && is_trained(split.test[i])) {
-            places.push_back(
-                static_cast<Index>(std::ranges::lower_bound(split.train, split.test[i]) - split.train.begin()));
-        } else {
-            places.push_back(static_cast<Index>(split.train.size() + kept.size()));
-            kept.push_back(i);
-        }
-    }
-    if (kept.size() < split.test.size()) {
-        features = gather(features.view(), kept);
-    }
-    return gather<Index>(split.test, kept);
-}
 
 class PerSplit final : public Refit {
 public:
     using Refit::Refit;
 
 private:
-    void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
-        Split split = whole_split({{}, rows.train.features.view(), job.split->counts});
-        const std::vector<Index> held_out = place_test_rows(*job.split, rows.test, split.test);
-        const Matrix features =
-            stacked(std::exchange(rows.train.features, {}).view(), std::exchange(rows.test, {}).view());
-        rows.labels.pad(data_rows(labels, held_out));
+    /// Training rows that are tested beside held-out ones are not repeated, since the matrix's shape picks the fast
+    /// path, and train scores must not move a held-out prediction.
+    std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const override {
+        const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
+        const bool has_held_out = !std::ranges::all_of(split.test, is_trained);
+        std::vector<Index> places;
+        for (const Index row : split.test) {
+            if (has_held_out && is_trained(row)) {
+                places.push_back(static_cast<Index>(std::ranges::lower_bound(split.train, row) - split.train.begin()));
+            } else {
+                places.push_back(static_cast<Index>(origins.size()));
+                origins.push_back(row);
+            }
+        }
+        return places;
+    }
 
-        std::vector<Index> origins = job.split->train;
-        origins.insert(origins.end(), held_out.begin(), held_out.end());
-        const auto prepared = on_rows(origins, [&] {
-            return prepare({.features = features.view(),
+    void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, std::vector<Index> places,
+               Job& job) const override {
+        const std::size_t trained = job.split->train.size();
+        const Split split{first_indices(trained), job.split->counts, std::move(places)};
+        rows.labels.pad(data_rows(labels, std::span(rows.origins).subspan(trained)));
+        const auto prepared = on_rows(rows.origins, [&] {
+            return prepare({.features = rows.transformed.features.view(),
                             .classes = labels.classes,
                             .candidates = wanted,
                             .single_use = true,
                             .cpu = job.context.cpu,
                             .stop = job.context.stop,
-                            .columns = rows.train.columns});
+                            .columns = rows.transformed.columns});
         });
         Job inner = child_of(job);
         inner.split = &split;
@@ -156,7 +181,8 @@ std::unique_ptr<Fitted> fit_and_predict(const Model& model, const Training& trai
 }
 
 std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation) {
-    return std::make_unique<PerSplit>(preparation);
+    const auto share = preparation.single_use ? nullptr : traits_of(*preparation.steps.front()).share;
+    return std::make_unique<PerSplit>(preparation, share ? share(preparation) : nullptr);
 }
 
 }  // namespace foldspan::models
@@ -164,7 +190,7 @@ std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation) {
 namespace foldspan {
 
 std::unique_ptr<Prepared> prepare_plain(const Preparation& preparation) {
-    return std::make_unique<models::Plain>(preparation);
+    return std::make_unique<models::Plain>(preparation, nullptr);
 }
 
 }  // namespace foldspan

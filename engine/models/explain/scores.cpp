@@ -1,7 +1,7 @@
 #include "models/explain/scores.hpp"
 
 #include "kernels/orthogonal.hpp"
-#include "models/steps/pca.hpp"
+#include "models/steps/principal_components.hpp"
 
 #include <numeric>
 

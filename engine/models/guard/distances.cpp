@@ -3,7 +3,7 @@
 #include "kernels/dense.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/steps/pca.hpp"
+#include "models/steps/principal_components.hpp"
 
 #include <algorithm>
 #include <numeric>

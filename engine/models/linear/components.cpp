@@ -1,6 +1,8 @@
 #include "models/linear/components.hpp"
 
-#include "kernels/orthogonal.hpp"
+#include "kernels/eigenpairs.hpp"
+
+#include <cmath>
 
 namespace foldspan::models::linear {
 
@@ -14,25 +16,31 @@ double sum_of_squares(const Algebra& algebra, const Block& block) {
 
 double leading_mix(const Algebra& algebra, const Block& sources, const Block& images, double* out) {
     const std::size_t targets = sources.rows;
-    std::vector<double> work((targets + 1) * targets);
-    const Block products{work.data(), targets, targets, targets};
-    for (std::size_t row = 0; row < targets; ++row) {
+    if (targets == 1) {
+        std::copy_n(images[0], images.cols, out);
+        return algebra.dot(sources[0], images[0], images.cols);
+    }
+    Dense products(targets, targets);
+    if (targets > kernels::panel_width) {
+        algebra.multiply(sources.by_rows(), algebra.pack_rows(images).factor(), products.block(),
+                         kernels::Update::assign, kernels::Region::upper);
+    }
+    for (std::size_t row = 0; targets <= kernels::panel_width && row < targets; ++row) {
         for (std::size_t col = row; col < targets; ++col) {
             products[row][col] = algebra.dot(sources[row], images[col], sources.cols);
         }
     }
-    double* mix = products[targets];
-    kernels::leading_eigenvector(products, mix);
-
     std::fill_n(out, images.cols, 0.0);
-    double covariance = 0;
     for (std::size_t row = 0; row < targets; ++row) {
-        algebra.add_scaled(out, mix[row], images[row], images.cols);
-        for (std::size_t col = row; col < targets; ++col) {
-            covariance += (col > row ? 2 : 1) * mix[row] * products[row][col] * mix[col];
+        if (!std::isfinite(products[row][row])) {
+            return products[row][row];
         }
     }
-    return covariance;
+    const kernels::Eigenpairs leading = kernels::leading_eigenpairs(algebra, products.block(), 1);
+    for (std::size_t row = 0; row < targets; ++row) {
+        algebra.add_scaled(out, leading.vectors[0][row], images[row], images.cols);
+    }
+    return leading.values.front();
 }
 
 void SlopeSum::add(const Algebra& algebra, std::size_t index, const double* rotation, const double* loadings) {

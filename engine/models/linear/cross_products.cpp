@@ -11,23 +11,26 @@ constexpr std::size_t feature_stretch = 6 * target_stretch;
 /// The sums of one fit, fed a stretch of rows at a time.
 class Accumulator {
 public:
-    Accumulator(const Fit& fit, const CentredFeatures& features, const Dense& total)
-        : algebra_(fit.algebra()),
-          response_(fit.response()),
+    Accumulator(const Algebra& algebra, const WeightedRows& fit, const CentredFeatures& features, const Dense& total)
+        : algebra_(algebra),
+          response_(*fit.response),
           features_(features),
           all_(features.all()),
           subtracts_(total.rows() > 0 && response_.unweighted() && 2 * response_.rows().size() > all_.count),
-          products_(subtracts_ ? total : Dense(all_.cols, all_.cols)),
-          sums_(all_.cols),
-          group_sums_(response_.groups(), all_.cols),
+          sums_{subtracts_ ? total : Dense(all_.cols, all_.cols), std::vector<double>(all_.cols),
+                Dense(response_.groups(), all_.cols)},
           group_sizes_(response_.groups()),
           group_rows_(response_.groups() * target_stretch),
           group_amounts_(group_rows_.size()) {
         if (subtracts_) {
             others_ = other_rows(response_.rows(), all_.count);
-        } else {
-            weights_ = response_.weights();
-            roots_ = response_.root_weights();
+            return;
+        }
+        weights_ = response_.weights();
+        roots_ = response_.root_weights();
+        for (std::size_t position = 0; !fit.gains.empty() && position < weights_.size(); ++position) {
+            weights_[position] *= fit.gains[response_.rows()[position]];
+            roots_[position] *= fit.gains[response_.rows()[position]];
         }
     }
 
@@ -41,13 +44,13 @@ public:
             const std::size_t group = response_.group(first + i);
             const std::size_t place = group * target_stretch + group_sizes_[group]++;
             group_rows_[place] = rows[i];
-            group_amounts_[place] = response_.weight(first + i) * response_.amount(first + i);
+            group_amounts_[place] = (subtracts_ ? 1 : weights_[first + i]) * response_.amount(first + i);
         }
         for (std::size_t group = 0; group < group_sizes_.size(); ++group) {
             const std::size_t start = group * target_stretch;
             algebra_.add_rows(
                 kernels::select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
-                group_sums_[group]);
+                sums_.by_group[group]);
         }
     }
 
@@ -55,41 +58,32 @@ public:
     void add_features(std::size_t end) {
         if (subtracts_) {
             const Selection others = kernels::select_rows(all_, take(others_, features_added_, end));
-            algebra_.add_column_products(others, products_.block(), kernels::Update::subtract);
-            algebra_.add_rows(others, sums_.data());
+            algebra_.add_column_products(others, sums_.products.block(), kernels::Update::subtract);
+            algebra_.add_rows(others, sums_.values.data());
         } else {
             const std::size_t first = features_added_;
             const std::span<const Index> training = take(response_.rows(), features_added_, end);
             algebra_.add_column_products(kernels::select_rows(all_, training, roots_.data() + first),
-                                         products_.block());
-            algebra_.add_rows(kernels::select_rows(all_, training, weights_.data() + first), sums_.data());
+                                         sums_.products.block());
+            algebra_.add_rows(kernels::select_rows(all_, training, weights_.data() + first), sums_.values.data());
         }
     }
 
     [[nodiscard]] CrossProducts finish(Divisor divisor) {
-        const std::size_t cols = all_.cols;
-        CrossProducts result{.features = std::move(products_),
-                             .targets = Dense(response_.width(), cols),
-                             .means = std::vector<double>(cols),
-                             .factors = {},
-                             .magnitudes = features_.sums().squares};
-        for (std::size_t col = 0; col < cols; ++col) {
-            result.means[col] =
-                (subtracts_ ? features_.sums().values[col] - sums_[col] : sums_[col]) / response_.total();
-            result.magnitudes[col] = std::max(result.magnitudes[col], result.features[col][col]);
+        if (subtracts_) {
+            std::ranges::transform(features_.sums().values, sums_.values, sums_.values.begin(), std::minus<>());
         }
-        for (std::size_t col = 0; col < cols; ++col) {
-            algebra_.add_scaled(result.features[col] + col, -response_.total() * result.means[col],
-                                result.means.data() + col, cols - col);
+        Scaling scaling;
+        if (divisor != Divisor::none || features_.missing() != nullptr) {
+            scaling = features_.scaling(algebra_, response_, divisor);
         }
-        // The targets are centred, so their products need no centring of the features.
-        for (std::size_t group = 0; group < response_.groups(); ++group) {
-            for (std::size_t column = 0; column < response_.width(); ++column) {
-                algebra_.add_scaled(result.targets[column], response_.profile(group)[column], group_sums_[group], cols);
-            }
+        if (features_.missing() != nullptr) {
+            shift_missing_cells(*features_.missing(), scaling.shifts);
         }
+        CrossProducts result = std::move(sums_).centred(algebra_, response_, features_);
+        result.shifts = std::move(scaling.shifts);
         if (divisor != Divisor::none) {
-            scale(result, features_.scaling(algebra_, response_, divisor).factors);
+            result.scale(std::move(scaling.factors));
         }
         return result;
     }
@@ -103,19 +97,32 @@ private:
         return taken;
     }
 
-    static void scale(CrossProducts& products, std::vector<double> factors) {
-        for (std::size_t row = 0; row < factors.size(); ++row) {
-            const double factor = factors[row];
-            for (std::size_t col = row; col < factors.size(); ++col) {
-                products.features[row][col] *= factor * factors[col];
+    /// Imputation turns a row x into x + d, which adds d (x + d/2)' and its transpose to X'X.
+    void shift_missing_cells(const MissingCells& missing, std::span<const double> shifts) {
+        Dense changes(all_.cols, all_.cols);
+        std::vector<double> halfway(all_.cols);
+        for (std::size_t position = 0; position < response_.rows().size(); ++position) {
+            const std::span<const MissingCells::Cell> cells = missing.cells_in(response_.rows()[position]);
+            if (cells.empty()) {
+                continue;
             }
-            for (std::size_t column = 0; column < products.targets.rows(); ++column) {
-                products.targets[column][row] *= factor;
+            std::ranges::transform(missing.filled()[cells.front().row], missing.means(), halfway.begin(),
+                                   std::minus<>());
+            for (const MissingCells::Cell& cell : cells) {
+                halfway[cell.col] = shifts[cell.col] / 2;
             }
-            products.means[row] *= factor;
-            products.magnitudes[row] *= factor * factor;
+            for (const MissingCells::Cell& cell : cells) {
+                const double change = response_.weight(position) * shifts[cell.col];
+                algebra_.add_scaled(changes[cell.col], change, halfway.data(), all_.cols);
+                sums_.values[cell.col] += change;
+                sums_.by_group[response_.group(position)][cell.col] += change * response_.amount(position);
+            }
         }
-        products.factors = std::move(factors);
+        for (std::size_t row = 0; row < all_.cols; ++row) {
+            for (std::size_t col = row; col < all_.cols; ++col) {
+                sums_.products[row][col] += changes[row][col] + changes[col][row];
+            }
+        }
     }
 
     const Algebra& algebra_;
@@ -123,9 +130,7 @@ private:
     const CentredFeatures& features_;
     Selection all_;
     bool subtracts_;  ///< Whether the rows left out are fewer, and their part is taken from the total.
-    Dense products_;
-    std::vector<double> sums_;
-    Dense group_sums_;
+    RowSums sums_;
     std::vector<std::size_t> group_sizes_;
     std::vector<Index> group_rows_;
     std::vector<double> group_amounts_;
@@ -138,9 +143,45 @@ private:
 
 }  // namespace
 
+void CrossProducts::scale(std::vector<double> by) {
+    factors = std::move(by);
+    for (std::size_t row = 0; row < factors.size(); ++row) {
+        const double factor = factors[row];
+        for (std::size_t col = row; col < factors.size(); ++col) {
+            features[row][col] *= factor * factors[col];
+        }
+        for (std::size_t column = 0; column < targets.rows(); ++column) {
+            targets[column][row] *= factor;
+        }
+        means[row] *= factor;
+        magnitudes[row] *= factor * factor;
+    }
+}
+
+CrossProducts RowSums::centred(const Algebra& algebra, const Response& response, const CentredFeatures& features) && {
+    const std::size_t cols = values.size();
+    CrossProducts result{.features = std::move(products),
+                         .targets = Dense(response.width(), cols),
+                         .means = std::move(values),
+                         .factors = {},
+                         .magnitudes = features.sums().squares,
+                         .rows = response.rows().size()};
+    for (std::size_t col = 0; col < cols; ++col) {
+        result.means[col] /= response.total();
+        result.magnitudes[col] = std::max(result.magnitudes[col], result.features[col][col]);
+    }
+    for (std::size_t col = 0; col < cols; ++col) {
+        algebra.add_scaled(result.features[col] + col, -response.total() * result.means[col], result.means.data() + col,
+                           cols - col);
+    }
+    // The targets are centred, so their products need no centring of the features.
+    algebra.multiply(response.profiles().by_columns(), by_group.block().by_columns(), result.targets.block());
+    return result;
+}
+
 SharedProducts::SharedProducts(const Problem& problem)
-    : features_(problem.algebra(), problem.features), divisor_(problem.recipe.divisor) {
-    if (problem.single_use) {
+    : features_(problem.centred()), divisor_(problem.recipe.divisor) {
+    if (problem.single_use || problem.msc) {
         return;
     }
     const Algebra algebra = problem.algebra();
@@ -157,11 +198,20 @@ SharedProducts::SharedProducts(const Problem& problem)
     }
 }
 
-std::vector<CrossProducts> SharedProducts::for_fits(std::span<const Fit> fits) const {
+RowSums SharedProducts::without(const Algebra& algebra, std::span<const Index> rows) const {
+    RowSums sums{total_, features_.sums().values, {}};
+    const std::vector<double> minus(rows.size(), -1);
+    algebra.add_column_products(kernels::select_rows(features_.all(), rows), sums.products.block(),
+                                kernels::Update::subtract);
+    algebra.add_rows(kernels::select_rows(features_.all(), rows, minus.data()), sums.values.data());
+    return sums;
+}
+
+std::vector<CrossProducts> SharedProducts::for_fits(const Algebra& algebra, std::span<const WeightedRows> fits) const {
     std::vector<Accumulator> accumulators;
     accumulators.reserve(fits.size());
-    for (const Fit& fit : fits) {
-        accumulators.emplace_back(fit, features_, total_);
+    for (const WeightedRows& fit : fits) {
+        accumulators.emplace_back(algebra, fit, features_, total_);
     }
     for (std::size_t first = 0; first < features_.all().count; first += feature_stretch) {
         for (std::size_t done = target_stretch; done <= feature_stretch; done += target_stretch) {

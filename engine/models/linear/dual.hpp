@@ -1,17 +1,33 @@
 #pragma once
 
-#include "models/linear/fast_path.hpp"
+#include "models/linear/coefficients.hpp"
+#include "models/linear/recipe.hpp"
 #include "models/linear/ridge_system.hpp"
 
 namespace foldspan::models::linear {
 
-/// Solves ridge in the dual, for each wanted candidate. The slopes are each solution's mix of the training rows.
-///
-/// `gram` is the upper triangle of those rows' XX', about any centre; it is used up. `magnitude` is its trace, or that
-/// of the larger matrix from which it was taken.
-Solutions solve_dual(const Recipe& recipe, const Fit& fit, const Block& gram, double magnitude);
+/// The upper triangle of XX' of a fit's training rows, about any centre.
+struct TrainingGram {
+    Dense upper;
+    double magnitude = 0;   ///< Its trace, or that of the larger matrix from which it was taken.
+    double strictness = 1;  ///< See RidgeSystem.
 
-/// The models whose slopes are these mixes of the fit's `training` rows.
-Coefficients mixed_coefficients(const Fit& fit, const Selection& training, const Block& mixes);
+    /// The rows' part of the `gram` of all rows.
+    static TrainingGram within(const Block& gram, double magnitude, std::span<const Index> rows);
+
+    /// Turns it into that of the rows less their weighted mean, times the roots of their weights. Returns its trace.
+    ///
+    /// Centring leaves a zero eigenvalue, in a direction that the centred targets lack. To `lift` it to the mean one
+    /// changes no solution, and keeps a small penalty from looking like ill conditioning.
+    double centre(const Algebra& algebra, const Response& response, bool lift);
+};
+
+/// Solves ridge in the dual, for each setting. The slopes are each solution's mix of the training rows.
+Solutions solve_dual(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
+                     const Response& response, TrainingGram gram);
+
+/// The models whose slopes are these mixes of the `training` rows.
+Coefficients mixed_coefficients(const Algebra& algebra, const Response& response, const Selection& training,
+                                const Block& mixes);
 
 }  // namespace foldspan::models::linear

@@ -4,6 +4,33 @@
 #include "models/linear/plain.hpp"
 
 namespace foldspan::models::linear {
+namespace {
+
+void hand_over(const Prepared& other, const Labels& labels, const Fit& fit) {
+    std::vector<std::size_t> candidates;
+    for (const Fit::Wanted& wanted : fit.wanted()) {
+        candidates.push_back(wanted.candidate);
+    }
+    Job rest = child_of(fit.job());
+    Matrix out(candidates.size() * rest.split->test.size(), rest.out.cols);
+    rest.candidates = candidates;
+    rest.out = out.mutable_view();
+    other.predict(labels, {&rest, 1});
+    absorb(fit.job(), rest);
+    for (std::size_t position = 0; position < candidates.size(); ++position) {
+        const Rows rows = candidate_rows(rest, position);
+        std::copy_n(rows.data, rows.rows * rows.cols, fit.wanted()[position].out.data);
+    }
+}
+
+}  // namespace
+
+CentredFeatures Problem::centred() const {
+    if (missing) {
+        return {algebra(), *missing};
+    }
+    return {algebra(), features, msc ? std::vector<double>(features.cols) : std::vector<double>()};
+}
 
 Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
     : job_(job),
@@ -32,7 +59,7 @@ void Fit::serve(std::size_t position, const Block& predictions) {
     wanted_[position].served = true;
 }
 
-void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trusted) {
+void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trusted, const Matrix* tested) {
     if (std::ranges::find(trusted, true) == trusted.end()) {
         return;
     }
@@ -44,7 +71,11 @@ void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trust
         wanted.served = trusted[outs.size()];
         outs.push_back({wanted.served ? wanted.out.data : nullptr, wanted.out.rows, wanted.out.cols});
     }
-    coefficients.predict(algebra_, features_, job_.split->test.data(), outs);
+    if (tested != nullptr) {
+        coefficients.predict(algebra_, tested->view(), nullptr, outs);
+    } else {
+        coefficients.predict(algebra_, features_, job_.split->test.data(), outs);
+    }
 }
 
 bool Fit::drop_served() {
@@ -57,7 +88,12 @@ void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
         std::vector<Fit> fits;
         fits.reserve(block_width_);
         for (Job& job : jobs.subspan(first, std::min(block_width_, jobs.size() - first))) {
-            attempt(job, [&] { fits.emplace_back(problem_, labels, job); });
+            if (problem_.per_split && job.vectors != nullptr) {
+                // Vectors over the columns need the step itself.
+                problem_.per_split->predict(labels, {&job, 1});
+            } else {
+                attempt(job, [&] { fits.emplace_back(problem_, labels, job); });
+            }
         }
         if (!fits.empty()) {
             serve(fits);
@@ -71,7 +107,11 @@ void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
     }
 }
 
-void FastPath::serve_plainly(const Labels& /*labels*/, Fit& fit) const {
+void FastPath::serve_plainly(const Labels& labels, Fit& fit) const {
+    if (problem_.per_split) {
+        hand_over(*problem_.per_split, labels, fit);
+        return;
+    }
     attempt(fit.job(), [&] {
         fit.serve(fit_plain(fit.algebra(), problem_.recipe, fit.settings(), problem_.features, fit.response()),
                   std::vector<bool>(fit.wanted().size(), true));

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "models/linear/coefficients.hpp"
+#include "models/linear/folded/msc_rows.hpp"
+#include "models/linear/moments.hpp"
 #include "models/linear/recipe.hpp"
 
 #include <foldspan/prepared.hpp>
@@ -25,8 +27,15 @@ struct Problem {
     bool single_use = false;
     CpuLevel cpu = CpuLevel::baseline;
     std::stop_token stop{};
+    bool folds_step = false;  ///< Whether `impute` or `msc` comes first.
+    /// Once that step is prepared, one of these two is set, and holds the `features`.
+    std::shared_ptr<const MissingCells> missing{};
+    std::shared_ptr<const MscRows> msc{};
+    std::shared_ptr<const Prepared> per_split{};  ///< Fits the folded step plainly.
 
+    [[nodiscard]] bool is_wide() const { return features.cols > features.rows; }
     [[nodiscard]] Algebra algebra() const { return Algebra(cpu, stop); }
+    [[nodiscard]] CentredFeatures centred() const;
 };
 
 /// One job under way, with the candidates that it still waits for.
@@ -56,7 +65,8 @@ public:
     /// Serves wanted()[position] from centred predictions: a row for each target column, and in it all data rows.
     void serve(std::size_t position, const Block& predictions);
     /// Serves the candidates that `trusted` marks. `coefficients` holds a model for each of wanted().
-    void serve(const Coefficients& coefficients, const std::vector<bool>& trusted);
+    /// After a folded step, `tested` holds the test rows as that step leaves them.
+    void serve(const Coefficients& coefficients, const std::vector<bool>& trusted, const Matrix* tested = nullptr);
     /// Removes from wanted() what has been served, and says whether any is left.
     bool drop_served();
 
@@ -83,7 +93,7 @@ protected:
     /// Serves what it can vouch for, of at most block_width() fits.
     virtual void serve(std::span<Fit> fits) const = 0;
     /// Serves all that a fit still wants.
-    virtual void serve_plainly(const Labels& labels, Fit& fit) const;
+    void serve_plainly(const Labels& labels, Fit& fit) const;
 
 private:
     Problem problem_;

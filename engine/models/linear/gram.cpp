@@ -1,13 +1,9 @@
 #include "models/linear/gram.hpp"
 
-#include "models/linear/moments.hpp"
-
 namespace foldspan::models::linear {
 
-double fill_gram(const Algebra& algebra, Rows features, const Block& gram) {
-    const std::vector<double> centre =
-        column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
-    algebra.add_row_products(kernels::centred(features, centre.data()), gram);
+double fill_gram(const Algebra& algebra, const Selection& rows, const Block& gram) {
+    algebra.add_row_products(rows, gram);
     kernels::mirror_upper(gram);
     double trace = 0;
     for (std::size_t row = 0; row < gram.rows; ++row) {

@@ -6,8 +6,8 @@
 
 namespace foldspan::models::linear {
 
-/// Fills the zeroed `gram` with XX' of the centred features, and returns its trace.
-double fill_gram(const Algebra& algebra, Rows features, const Block& gram);
+/// Fills the zeroed `gram` with XX' of the rows, and returns its trace.
+double fill_gram(const Algebra& algebra, const Selection& rows, const Block& gram);
 
 /// The weight of every row in one fit: zero unless it trains.
 class TrainingWeights {

@@ -3,11 +3,13 @@
 
 #include "models/linear/components.hpp"
 #include "models/linear/dual_pls.hpp"
+#include "models/linear/folded/split_grams.hpp"
 #include "models/linear/gram.hpp"
 #include "models/linear/moments.hpp"
 #include "models/linear/paths.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 namespace foldspan::models::linear {
@@ -154,9 +156,14 @@ private:
     bool ended_ = false;
 };
 
+/// Whether K is applied as X times X'. Scaling changes all of K, and so do many missing cells.
+bool uses_features(const Problem& problem) {
+    return problem.recipe.scaled() || (problem.missing && problem.missing->cells().size() > problem.features.cols / 2);
+}
+
 /// Multiply-adds in one product with K.
 std::size_t product_work(const Problem& problem) {
-    return problem.features.rows * (problem.recipe.scaled() ? 2 * problem.features.cols : problem.features.rows);
+    return problem.features.rows * (uses_features(problem) ? 2 * problem.features.cols : problem.features.rows);
 }
 
 std::size_t components_of(const Problem& problem) {
@@ -171,14 +178,18 @@ class KernelPls final : public FastPath {
 public:
     explicit KernelPls(const Problem& problem) : FastPath(problem, block_width_of(problem)) {
         const Algebra algebra = problem.algebra();
-        if (problem.recipe.scaled()) {
-            const Selection all = features_.emplace(algebra, problem.features).all();
+        if (uses_features(problem)) {
+            const Selection all = features_.emplace(problem.centred()).all();
             by_columns_ = algebra.pack_columns(all);
             by_rows_ = algebra.pack_rows(all);
             return;
         }
+        if (problem.folds_step) {
+            by_rows_ = algebra.pack_rows(grams_.emplace(problem).shared());
+            return;
+        }
         const Dense gram(problem.features.rows, problem.features.rows);
-        trace_ = fill_gram(algebra, problem.features, gram.block());
+        fill_gram(algebra, problem.centred().all(), gram.block());
         by_rows_ = algebra.pack_rows(gram.block());
         for (std::size_t row = 0; row < gram.rows(); ++row) {
             diagonal_.push_back(gram[row][row]);
@@ -188,18 +199,27 @@ public:
 private:
     struct Member {
         Components components;
-        CentredFeatures::Scaling scaling{};
+        Scaling scaling{};
+        GramCorrection correction{};
         std::size_t first = 0;  ///< Its rows among the block's vectors.
         std::size_t count = 0;
     };
 
-    [[nodiscard]] Member member_for(Fit& fit) const {
-        Member member{Components(fit, problem().features)};
+    /// Nothing if the folded step must be fitted plainly.
+    [[nodiscard]] std::optional<Member> member_for(Fit& fit) const {
+        std::optional<GramCorrection> correction =
+            grams_ ? grams_->correction(fit.algebra(), fit.response()) : GramCorrection();
+        if (!correction) {
+            return std::nullopt;
+        }
+        Member member{Components(fit, problem().features), {}, std::move(*correction)};
         if (features_) {
             member.scaling = features_->scaling(fit.algebra(), fit.response(), problem().recipe.divisor);
         } else {
+            const std::vector<double>& diagonal = grams_ ? member.correction.magnitudes : diagonal_;
             const double* weights = member.components.weights().values().data();
-            member.scaling.magnitude = std::max(trace_, fit.algebra().dot(weights, diagonal_.data(), diagonal_.size()));
+            member.scaling.magnitude = std::max(std::reduce(diagonal.begin(), diagonal.end()),
+                                                fit.algebra().dot(weights, diagonal.data(), diagonal.size()));
         }
         return member;
     }
@@ -210,8 +230,10 @@ private:
         members.reserve(fits.size());
         std::size_t most = 0;
         for (Fit& fit : fits) {
-            members.push_back(member_for(fit));
-            most += fit.response().width();
+            if (std::optional<Member> member = member_for(fit)) {
+                members.push_back(std::move(*member));
+                most += fit.response().width();
+            }
         }
         const Dense vectors(most, features.rows);
         const Dense products(most, features.rows);
@@ -222,13 +244,16 @@ private:
             if (features_) {
                 algebra.multiply(left.by_rows(), by_columns_.factor(), slopes.block().rows_from(0, count));
                 left = slopes.block().rows_from(0, count);
-                scale_twice(members, left);
+                for (const Member& member : members) {
+                    finish_slopes(member, left.rows_from(member.first, member.count));
+                }
             }
             algebra.multiply(left.by_rows(), by_rows_.factor(), products.block().rows_from(0, count));
             for (Member& member : members) {
                 if (member.count > 0) {
-                    member.components.advance(products.block().rows_from(member.first, member.count),
-                                              member.scaling.magnitude);
+                    const Block own = products.block().rows_from(member.first, member.count);
+                    finish_products(algebra, member, left.rows_from(member.first, member.count), own);
+                    member.components.advance(own, member.scaling.magnitude);
                 }
             }
         }
@@ -257,48 +282,51 @@ private:
             member.first = count;
             member.count = request.rows;
             for (std::size_t row = 0; row < request.rows; ++row) {
-                std::copy_n(request[row], request.cols, vectors[count++]);
+                std::copy_n(request[row], request.cols, vectors[count]);
+                member.correction.apply_gains(vectors[count++]);
             }
         }
         return count;
     }
 
-    /// With scaling, K is X D D X', where D differs between fits.
-    static void scale_twice(std::span<const Member> members, const Block& slopes) {
-        for (const Member& member : members) {
-            for (std::size_t row = member.first; row < member.first + member.count; ++row) {
-                std::transform(slopes[row], slopes[row] + slopes.cols, member.scaling.factors.begin(), slopes[row],
-                               [](double slope, double factor) { return slope * factor * factor; });
+    /// K is (X + S) D D (X + S)', where the shifts S of the missing cells and the factors D differ between fits.
+    void finish_slopes(const Member& member, const Block& slopes) const {
+        const Scaling& scaling = member.scaling;
+        for (std::size_t vector = 0; vector < slopes.rows; ++vector) {
+            double* slope = slopes[vector];
+            const double* asked = member.components.request()[vector];
+            for (const auto [row, col] : shifted_cells()) {
+                slope[col] += scaling.shifts[col] * asked[row];
             }
+            std::transform(slope, slope + slopes.cols, scaling.factors.begin(), slope,
+                           [](double value, double factor) { return value * factor * factor; });
         }
     }
 
-    std::optional<CentredFeatures> features_;  ///< Only with scaling.
+    void finish_products(const Algebra& algebra, const Member& member, const Block& slopes,
+                         const Block& products) const {
+        for (std::size_t vector = 0; vector < products.rows; ++vector) {
+            double* product = products[vector];
+            const double* slope = slopes[vector];
+            for (const auto [row, col] : shifted_cells()) {
+                product[row] += member.scaling.shifts[col] * slope[col];
+            }
+            member.correction.finish(algebra, member.components.request()[vector], product);
+        }
+    }
+
+    [[nodiscard]] std::span<const MissingCells::Cell> shifted_cells() const {
+        return features_ && problem().missing ? problem().missing->cells() : std::span<const MissingCells::Cell>();
+    }
+
+    std::optional<CentredFeatures> features_;  ///< Only if K is applied through them.
     kernels::Panels by_columns_;               ///< Likewise.
-    kernels::Panels by_rows_;                  ///< Of the features with scaling, else of K.
-    std::vector<double> diagonal_;
-    double trace_ = 0;
+    kernels::Panels by_rows_;                  ///< Of those features, or else of K.
+    std::optional<SplitGrams> grams_;          ///< Where a folded step corrects K.
+    std::vector<double> diagonal_;             ///< Of K, where none does.
 };
 
 }  // namespace
-
-void serve_pls_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit) {
-    Components components(fit, problem.features);
-    double weighted_trace = 0;
-    for (std::size_t row = 0; row < gram.rows; ++row) {
-        weighted_trace += components.weights().values()[row] * gram[row][row];
-    }
-    const Dense products(fit.response().width(), gram.rows);
-    for (Block request = components.request(); request.rows > 0; request = components.request()) {
-        fit.algebra().throw_if_stopped();
-        for (std::size_t row = 0; row < gram.rows; ++row) {
-            for (std::size_t vector = 0; vector < request.rows; ++vector) {
-                products.block()[vector][row] = fit.algebra().dot(gram[row], request[vector], gram.rows);
-            }
-        }
-        components.advance(products.block().rows_from(0, request.rows), std::max(magnitude, weighted_trace));
-    }
-}
 
 const Path kernel_pls_path{
     .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<KernelPls>(problem); },
@@ -308,8 +336,11 @@ const Path kernel_pls_path{
             const std::size_t cols = Dense::stride_for(problem.features.cols);
             const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
             return Footprint{
-                .shared = 2 * rows * (problem.recipe.scaled() ? cols : rows + kernels::tile_depth) + 3 * cols,
-                .per_call = block_width_of(problem) * (vectors + (problem.width + 1) * cols)};
+                .shared =
+                    2 * rows * (problem.recipe.scaled() || problem.folds_step ? cols : rows + kernels::tile_depth) +
+                    3 * cols,
+                .per_call = block_width_of(problem) *
+                            (vectors + (problem.folds_step ? rows * rows : 0) + (problem.width + 1) * cols)};
         }};
 
 }  // namespace foldspan::models::linear

@@ -1,6 +1,6 @@
 #include "models/core/built_in_step.hpp"
 #include "models/core/training.hpp"
-#include "models/linear/after_step.hpp"
+#include "models/linear/folded/folding.hpp"
 #include "models/linear/paths.hpp"
 #include "models/linear/plain.hpp"
 #include "models/penalised/centroids.hpp"
@@ -78,35 +78,27 @@ public:
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
         const std::optional<Problem> problem = problem_of(preparation);
-        if (problem && suits_path_after_step(preparation)) {
-            return prepare_after_step(*problem, preparation);
-        }
-        return problem ? path_for(*problem).prepare(*problem) : nullptr;
+        return problem ? prepare_folded(preparation, *problem) : nullptr;
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
         const std::optional<Problem> problem = problem_of(preparation);
-        if (problem && suits_path_after_step(preparation)) {
-            return footprint_after_step(*problem);
-        }
+
         return problem ? footprint_of(*problem) : Learner::footprint(preparation);
     }
 
 private:
     /// Nothing if there are steps that cannot be folded in.
     [[nodiscard]] std::optional<Problem> problem_of(const Preparation& preparation) const {
-        const std::span<const Step> steps = preparation.steps;
-        const bool scales = steps.size() == 1 && traits_of(*steps.front()).effect == Effect::standardises_columns;
-        if (!steps.empty() && !scales && !suits_path_after_step(preparation)) {
-            return std::nullopt;
-        }
         Problem problem{.features = preparation.features,
                         .width = std::max<std::size_t>(preparation.classes, 2) - 1,
                         .recipe = recipe_,
                         .single_use = preparation.single_use,
                         .cpu = preparation.cpu,
                         .stop = preparation.stop};
-        problem.recipe.divisor = steps.empty() ? Divisor::none : traits_of(*steps.front()).divisor;
+        if (!fold_steps(preparation, problem)) {
+            return std::nullopt;
+        }
         for (const Model& candidate : preparation.candidates) {
             problem.settings.push_back(dynamic_cast<const LinearLearner&>(candidate.learner()).setting_);
         }

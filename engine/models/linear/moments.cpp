@@ -55,10 +55,17 @@ std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count) {
     return others;
 }
 
-CentredFeatures::CentredFeatures(const Algebra& algebra, Rows features)
+CentredFeatures::CentredFeatures(const Algebra& algebra, Rows features, std::vector<double> centre)
     : features_(features),
-      centre_(column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows))),
+      centre_(centre.empty()
+                  ? column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows))
+                  : std::move(centre)),
       sums_(column_sums(algebra, all())) {}
+
+CentredFeatures::CentredFeatures(const Algebra& algebra, const MissingCells& missing)
+    : CentredFeatures(algebra, missing.filled(), missing.means()) {
+    missing_ = &missing;
+}
 
 ColumnSums CentredFeatures::counted_sums(const Algebra& algebra, const Response& response) const {
     const std::span<const Index> rows = response.rows();
@@ -75,25 +82,34 @@ ColumnSums CentredFeatures::counted_sums(const Algebra& algebra, const Response&
     return sums;
 }
 
-CentredFeatures::Scaling CentredFeatures::scaling(const Algebra& algebra, const Response& response,
-                                                  Divisor divisor) const {
-    // A variance that is a smaller share of the sums it came from has too few digits left.
-    constexpr double least_share = 1e-6;
+ColumnMoments CentredFeatures::afresh(const Response& response, std::size_t col) const {
+    const Rows source = missing_ != nullptr ? missing_->raw() : features_;
+    std::vector<double> values(response.rows().size());
+    std::ranges::transform(response.rows(), values.begin(), [&](Index row) { return source[row][col]; });
+    return column_moments({values.data(), values.size(), 1}, response.counts());
+}
+
+Scaling CentredFeatures::scaling(const Algebra& algebra, const Response& response, Divisor divisor) const {
     const ColumnSums sums = counted_sums(algebra, response);
-    Scaling scaling{.factors = std::vector<double>(features_.cols)};
+    const std::vector<double> present =
+        missing_ != nullptr ? missing_->present(response) : std::vector(features_.cols, response.total());
+    Scaling scaling{std::vector<double>(features_.cols, 1), std::vector<double>(features_.cols)};
     for (std::size_t col = 0; col < features_.cols; ++col) {
-        const double mean = sums.values[col] / response.total();
+        // A missing cell reads as 0, so the sums are those of the values that are present.
+        const double mean = present[col] > 0 ? sums.values[col] / present[col] : 0;
         const double squares = sums.squares[col] - mean * sums.values[col];
         const double magnitude = std::max(sums.squares[col], sums_.squares[col]);
         double& factor = scaling.factors[col];
-        if (squares >= least_share * magnitude) {
+        if (divisor != Divisor::none && squares >= least_variance_share * magnitude) {
             factor = scale_factor(centre_[col] + mean, squares / response.total(), divisor);
-        } else {
-            factor = scale_factors(algebra, kernels::select_rows(all(), response.rows()).columns_from(col, 1),
-                                   response.counts(), divisor)[0];
+        } else if (divisor != Divisor::none) {
+            const ColumnMoments own = afresh(response, col);
+            factor = scale_factor(own.means[0], own.variances[0] * (present[col] / response.total()), divisor);
         }
+        scaling.shifts[col] = mean;
         scaling.magnitude += magnitude * factor * factor;
     }
+    scaling.shifts.resize(missing_ != nullptr ? features_.cols : 0);
     return scaling;
 }
 

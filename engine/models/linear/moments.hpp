@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/linear/folded/missing_cells.hpp"
 #include "models/linear/response.hpp"
 #include "models/steps/moments.hpp"
 
@@ -24,28 +25,39 @@ std::vector<double> scale_factors(const Algebra& algebra, Selection rows, std::s
 /// The rows below `count` that are not among the rising `rows`.
 std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count);
 
+/// How `impute` and `scale` treat the columns in one fit.
+struct Scaling {
+    std::vector<double> factors;
+    std::vector<double> shifts{};  ///< Of the missing cells; empty if there are none.
+    double magnitude = 0;          ///< The scaled sum of squares of all rows, or of the drawn ones if that is larger.
+};
+
+/// A variance that is a smaller share of the sums it came from has too few digits left to scale by.
+inline constexpr double least_variance_share = 1e-6;
+
 /// The features, centred once on the means of all rows. That keeps sums of products small, and since every fit
 /// centres again on its own rows, it tells a fit nothing.
 class CentredFeatures {
 public:
-    CentredFeatures(const Algebra& algebra, Rows features);
+    /// These borrow their second argument. An empty `centre` stands for the means.
+    CentredFeatures(const Algebra& algebra, Rows features, std::vector<double> centre = {});
+    CentredFeatures(const Algebra& algebra, const MissingCells& missing);
 
     [[nodiscard]] Selection all() const { return kernels::centred(features_, centre_.data()); }
     [[nodiscard]] const ColumnSums& sums() const { return sums_; }
+    [[nodiscard]] const MissingCells* missing() const { return missing_; }
 
-    /// How `scale` treats the columns in one fit.
-    struct Scaling {
-        std::vector<double> factors;
-        double magnitude = 0;  ///< The scaled sum of squares of all rows, or of the drawn ones if that is larger.
-    };
     [[nodiscard]] Scaling scaling(const Algebra& algebra, const Response& response, Divisor divisor) const;
     /// Of a fit's rows, each as often as it was drawn.
     [[nodiscard]] ColumnSums counted_sums(const Algebra& algebra, const Response& response) const;
 
 private:
+    [[nodiscard]] ColumnMoments afresh(const Response& response, std::size_t col) const;
+
     Rows features_;
     std::vector<double> centre_;
     ColumnSums sums_;
+    const MissingCells* missing_ = nullptr;
 };
 
 }  // namespace foldspan::models::linear

@@ -7,7 +7,7 @@ namespace {
 
 class OwnGram final : public FastPath {
 public:
-    explicit OwnGram(const Problem& problem) : FastPath(problem, 1), features_(problem.algebra(), problem.features) {}
+    explicit OwnGram(const Problem& problem) : FastPath(problem, 1), features_(problem.centred()) {}
 
 private:
     void serve(std::span<Fit> fits) const override {
@@ -20,16 +20,15 @@ private:
         const Algebra& algebra = fit.algebra();
         const Response& response = fit.response();
         Selection training = kernels::select_rows(features_.all(), response.rows());
-        CentredFeatures::Scaling scaling;
+        Scaling scaling;
         if (problem().recipe.scaled()) {
             scaling = features_.scaling(algebra, response, problem().recipe.divisor);
             training.factors = scaling.factors.data();
         }
-        const Dense gram(training.count, training.count);
-        algebra.add_row_products(training, gram.block());
-        const Solutions solutions = solve_dual(problem().recipe, fit, gram.block(), scaling.magnitude);
-
-        fit.serve(mixed_coefficients(fit, training, solutions.rows.block()), solutions.trusted);
+        TrainingGram gram{Dense(training.count, training.count), scaling.magnitude};
+        algebra.add_row_products(training, gram.upper.block());
+        const Solutions solutions = solve_dual(algebra, problem().recipe, fit.settings(), response, std::move(gram));
+        fit.serve(mixed_coefficients(algebra, response, training, solutions.rows.block()), solutions.trusted);
     }
 
     CentredFeatures features_;

@@ -36,18 +36,23 @@ std::size_t plain_doubles(const Problem& problem) {
 }  // namespace
 
 const Path& path_for(const Problem& problem) {
-    if (problem.features.cols <= problem.features.rows) {
+    if (!problem.is_wide()) {
         return tall_path;
     }
     if (problem.recipe.method == Method::pls) {
         return problem.single_use ? plain_path : kernel_pls_path;
+    }
+    if (problem.folds_step) {
+        return corrected_gram_path;
     }
     return problem.recipe.scaled() || problem.single_use ? own_gram_path : shared_gram_path;
 }
 
 Footprint footprint_of(const Problem& problem) {
     const Footprint doubles = path_for(problem).doubles(problem);
-    return {.shared = doubles.shared * sizeof(double),
+    // A folded step keeps a copy of the features, and a list of those that are missing.
+    const std::size_t copy = problem.folds_step ? problem.features.rows * (problem.features.cols * 9 / 8 + 2) : 0;
+    return {.shared = (doubles.shared + copy) * sizeof(double),
             .per_call = std::max(doubles.per_call, plain_doubles(problem)) * sizeof(double)};
 }
 

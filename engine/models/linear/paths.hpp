@@ -17,14 +17,15 @@ extern const Path tall_path;
 extern const Path shared_gram_path;
 /// Ridge from an XX' for each split, since scaling changes it.
 extern const Path own_gram_path;
+/// Ridge from one XX', which each split corrects for its folded step.
+extern const Path corrected_gram_path;
 /// PLS from products with XX', scaled or not.
 extern const Path kernel_pls_path;
 
-/// These serve what they can vouch for, from XX' of all rows about any centre. Its rounding is relative to `magnitude`.
+/// Serves what it can vouch for, from XX' of all rows about any centre. Its rounding is relative to `magnitude`.
 void serve_ridge_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit);
-void serve_pls_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit);
 
-/// It depends on the recipe and the shape of the features alone.
+/// It depends on the recipe, the steps and the shape of the features alone.
 const Path& path_for(const Problem& problem);
 
 Footprint footprint_of(const Problem& problem);

@@ -3,7 +3,6 @@
 #include "models/linear/moments.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::models::linear {
 
@@ -56,6 +55,26 @@ void Design::copy_transposed(std::size_t first, const Block& out) const {
     }
 }
 
+void Design::add_gradients(const Block& slopes, const Block& out) const {
+    const Dense centred = response_.root_weighted();
+    Dense targets(slopes.rows, rows());
+    for (std::size_t row = 0; row < slopes.rows; ++row) {
+        std::copy_n(centred[row % centred.rows()], rows(), targets[row]);
+        algebra_.add_scaled(targets[row], algebra_.dot(means_.data(), slopes[row], cols()), roots_.data(), rows());
+    }
+    // The errors then sum to zero, so that the means have no part in their product with X.
+    algebra_.add_gradients(selection(), slopes, targets.block(), out);
+}
+
+Dense Design::column_products() const {
+    Dense products(cols(), cols());
+    algebra_.add_column_products(selection(), products.block());
+    for (std::size_t col = 0; col < cols(); ++col) {
+        algebra_.add_scaled(products[col] + col, -response_.total() * means_[col], means_.data() + col, cols() - col);
+    }
+    return products;
+}
+
 Coefficients Design::coefficients(const Dense& slopes, Importance importance) const {
     return {algebra_, selection(), means_.data(), slopes.block(), response_.decoder(), std::move(importance)};
 }
@@ -68,9 +87,7 @@ Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<c
         const Dense slopes = pls_slopes(algebra, design, response.root_weighted(), settings, importance);
         return design.coefficients(slopes, importance.take(algebra));
     }
-    const double trace = std::accumulate(design.squares().begin(), design.squares().end(), 0.0);
-    return design.coefficients(
-        ridge_slopes(algebra, design, response.root_weighted(), recipe.penalties(settings, trace)));
+    return fit_ridge(algebra, design, recipe, settings);
 }
 
 }  // namespace foldspan::models::linear

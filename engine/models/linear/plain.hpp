@@ -6,7 +6,7 @@
 
 namespace foldspan::models::linear {
 
-/// Fits one model for each setting from the training rows alone, never forming X'X or XX'.
+/// Fits one model for each setting from the training rows alone.
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
                        const Response& response);
 
@@ -15,6 +15,7 @@ class Design {
 public:
     Design(const Algebra& algebra, Rows features, const Response& response, Divisor divisor = Divisor::none);
 
+    [[nodiscard]] const Response& response() const { return response_; }
     [[nodiscard]] std::size_t rows() const { return response_.rows().size(); }
     [[nodiscard]] std::size_t cols() const { return features_.cols; }
     /// Each column's sum of squares.
@@ -28,9 +29,14 @@ public:
 
     [[nodiscard]] Coefficients coefficients(const Dense& slopes, Importance importance = {}) const;
 
-private:
+    /// The rows, but for what rounding left of their means.
     [[nodiscard]] Selection selection() const;
+    /// See RidgeSystem::add_gradients.
+    void add_gradients(const Block& slopes, const Block& out) const;
+    /// The upper triangle of X'X.
+    [[nodiscard]] Dense column_products() const;
 
+private:
     const Algebra& algebra_;
     Rows features_;
     const Response& response_;
@@ -44,9 +50,11 @@ private:
 /// How many rows of tall data the QR takes at a time.
 inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>(4 * cols, 2048); }
 
-/// Ridge by QR, and PLS by NIPALS with deflation. They return slopes as Coefficients takes them.
-Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
-                   std::span<const double> penalties);
+/// Ridge by the normal equations where they can be trusted, and else by QR.
+Coefficients fit_ridge(const Algebra& algebra, const Design& design, const Recipe& recipe,
+                       std::span<const double> settings);
+
+/// NIPALS with deflation. It returns slopes as Coefficients takes them.
 Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings,
                  PlsImportance& importance);
 

@@ -1,7 +1,9 @@
 #include "kernels/orthogonal.hpp"
+#include "models/linear/dual.hpp"
 #include "models/linear/plain.hpp"
 
 #include <limits>
+#include <numeric>
 
 namespace foldspan::models::linear {
 namespace {
@@ -73,12 +75,64 @@ Dense wide_slopes(const Algebra& algebra, const Design& design, const Dense& tar
     return slopes;
 }
 
+/// The plain fit is what fast paths are measured against, so it keeps two more digits than they do.
+constexpr double strictness = 100;
+
+Solutions primal_solutions(const Algebra& algebra, const Design& design, std::span<const double> penalties,
+                           double trace) {
+    const Response& response = design.response();
+    const Dense products = design.column_products();
+    const Dense targets = response.root_weighted();
+    const Dense sides(response.width(), design.cols());
+    for (std::size_t first = 0; first < design.rows(); first += kernels::tile_depth) {
+        const Selection part = design.selection().rows_from(first, kernels::tile_depth);
+        algebra.multiply(targets.block().part(0, first, targets.rows(), part.count).by_rows(),
+                         algebra.pack_columns(part).factor(), sides.block(), kernels::Update::add);
+    }
+    return solve_ridge(algebra,
+                       {products.block(), sides.block(), design.squares(), trace, strictness,
+                        [&](const Block& slopes, const Block& out) { design.add_gradients(slopes, out); }},
+                       penalties);
+}
+
+Solutions dual_solutions(const Algebra& algebra, const Design& design, const Recipe& recipe,
+                         std::span<const double> settings) {
+    Selection training = design.selection();
+    training.weights = nullptr;
+    TrainingGram gram{Dense(training.count, training.count), 0, strictness};
+    algebra.add_row_products(training, gram.upper.block());
+    Solutions solutions = solve_dual(algebra, recipe, settings, design.response(), std::move(gram));
+    Dense slopes(solutions.rows.rows(), design.cols());
+    algebra.mix_rows(solutions.rows.block(), training, slopes.block());
+    return {std::move(slopes), std::move(solutions.trusted)};
+}
+
 }  // namespace
 
-Dense ridge_slopes(const Algebra& algebra, const Design& design, const Dense& targets,
-                   std::span<const double> penalties) {
-    return design.cols() > design.rows() ? wide_slopes(algebra, design, targets, penalties)
-                                         : tall_slopes(algebra, design, targets, penalties);
+Coefficients fit_ridge(const Algebra& algebra, const Design& design, const Recipe& recipe,
+                       std::span<const double> settings) {
+    const bool is_wide = design.cols() > design.rows();
+    const double trace = std::accumulate(design.squares().begin(), design.squares().end(), 0.0);
+    const std::vector<double> penalties = recipe.penalties(settings, trace);
+    Solutions slopes = is_wide ? dual_solutions(algebra, design, recipe, settings)
+                               : primal_solutions(algebra, design, penalties, trace);
+    std::vector<Index> rejected;
+    for (Index place = 0; place < penalties.size(); ++place) {
+        // Without a penalty, the rank decides, and squares cannot tell it.
+        if (!slopes.trusted[place] || penalties[place] == 0) {
+            rejected.push_back(place);
+        }
+    }
+    if (!rejected.empty()) {
+        const Dense targets = design.response().root_weighted();
+        const Dense rest =
+            (is_wide ? wide_slopes : tall_slopes)(algebra, design, targets, gather<double>(penalties, rejected));
+        for (std::size_t row = 0; row < rest.rows(); ++row) {
+            std::copy_n(rest[row], rest.cols(),
+                        slopes.rows[rejected[row / targets.rows()] * targets.rows() + row % targets.rows()]);
+        }
+    }
+    return design.coefficients(slopes.rows);
 }
 
 }  // namespace foldspan::models::linear

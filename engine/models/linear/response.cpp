@@ -30,7 +30,7 @@ void Response::centre_values() {
         sum += counts_[position] * (targets_[rows_[position]] - origin_);
     }
     mean_ = sum / total_;
-    profiles_ = Matrix(1, 1);
+    profiles_ = Dense(1, 1);
     profiles_[0][0] = 1;
 }
 
@@ -58,7 +58,7 @@ void Response::centre_classes(bool balance) {
     // Helmert's contrasts: each class against those before it.
     width_ = std::max<std::size_t>(present.size() - 1, 1);
     contrasts_ = Matrix(classes_, width_);
-    profiles_ = Matrix(classes_, width_);
+    profiles_ = Dense(classes_, width_);
     for (std::size_t column = 0; column + 1 < present.size(); ++column) {
         const auto before = static_cast<double>(column + 1);
         const double unit = 1 / std::sqrt(before * (before + 1));
@@ -102,7 +102,9 @@ Dense Response::root_weighted() const {
 
 Decoder Response::decoder() const {
     if (classes_ == 0) {
-        return {{origin_ + mean_}, profiles_};
+        Decoder decoder{{origin_ + mean_}, Matrix(1, 1)};
+        decoder.loadings[0][0] = 1;
+        return decoder;
     }
     Decoder decoder{shares_, contrasts_};
     for (std::size_t label = 0; coding_ == Coding::plus_minus && label < classes_; ++label) {

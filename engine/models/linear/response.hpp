@@ -60,7 +60,9 @@ public:
     [[nodiscard]] double amount(std::size_t position) const {
         return classes_ > 0 ? 1 : targets_[rows_[position]] - origin_ - mean_;
     }
-    [[nodiscard]] const double* profile(std::size_t group) const { return profiles_[group].data(); }
+    [[nodiscard]] const double* profile(std::size_t group) const { return profiles_[group]; }
+
+    [[nodiscard]] Block profiles() const { return profiles_.block(); }
     [[nodiscard]] double centred(std::size_t position, std::size_t column) const {
         return amount(position) * profile(group(position))[column];
     }
@@ -86,7 +88,7 @@ private:
     std::vector<double> class_weights_;
     std::vector<double> shares_;  ///< Of each class in the total weight.
     Matrix contrasts_;            ///< A row for each class; zeros for one that is absent.
-    Matrix profiles_;
+    Dense profiles_;
 };
 
 }  // namespace foldspan::models::linear

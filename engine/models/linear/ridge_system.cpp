@@ -3,6 +3,8 @@
 #include "kernels/symmetric.hpp"
 #include "models/linear/fast_path.hpp"
 
+#include <cmath>
+
 namespace foldspan::models::linear {
 namespace {
 
@@ -20,7 +22,7 @@ bool solve_by_cholesky(const Algebra& algebra, const RidgeSystem& system, double
         return false;
     }
     for (std::size_t row = 0; row < size; ++row) {
-        if (!is_trusted(work[row][row] * work[row][row], system.magnitudes[row])) {
+        if (!is_trusted(work[row][row] * work[row][row], system.strictness * system.magnitudes[row])) {
             return false;
         }
     }
@@ -28,7 +30,45 @@ bool solve_by_cholesky(const Algebra& algebra, const RidgeSystem& system, double
     return true;
 }
 
-/// Rotation spreads the largest column's errors over all, so its guard is the stricter: on the least eigenvalue.
+/// Each round of refinement multiplies the relative error by this, at most.
+double error_rate(const RidgeSystem& system, double penalty) {
+    return std::numeric_limits<double>::epsilon() * system.magnitude / penalty;
+}
+
+bool can_refine(const RidgeSystem& system, double penalty) {
+    return system.add_gradients && error_rate(system, penalty) < 1e-3;
+}
+
+/// Iterative refinement, of the solutions for the penalties at `places`. It is as accurate as QR.
+void refine(const Algebra& algebra, const RidgeSystem& system, const kernels::Tridiagonal& tridiagonal,
+            std::span<const double> penalties, std::vector<std::size_t> places, Dense& solutions) {
+    constexpr double enough = 1e-9;
+    const std::size_t sides = system.sides.rows;
+    const std::size_t size = system.matrix.rows;
+    for (int round = 2; !places.empty(); ++round) {
+        const auto place_of = [&](std::size_t row) { return places[row / sides] * sides + row % sides; };
+        Dense current(places.size() * sides, size);
+        Dense errors(current.rows(), size);
+        for (std::size_t row = 0; row < current.rows(); ++row) {
+            std::copy_n(solutions[place_of(row)], size, current[row]);
+            algebra.add_scaled(errors[row], penalties[places[row / sides]], current[row], size);
+        }
+        system.add_gradients(current.block(), errors.block());
+        tridiagonal.rotate(errors.block());
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            tridiagonal.solve(penalties[places[i]], errors.block().rows_from(i * sides, sides));
+        }
+        tridiagonal.rotate_back(errors.block());
+        for (std::size_t row = 0; row < current.rows(); ++row) {
+            algebra.add_scaled(solutions[place_of(row)], -1, errors[row], size);
+        }
+        std::erase_if(
+            places, [&](std::size_t place) { return std::pow(error_rate(system, penalties[place]), round) < enough; });
+    }
+}
+
+/// Solves for the penalties that are not trusted yet. Rotation spreads the largest column's errors over all, so its
+/// guard is the stricter: on the least eigenvalue.
 void solve_by_rotation(const Algebra& algebra, const RidgeSystem& system, std::span<const double> penalties,
                        Solutions& solutions) {
     const std::size_t sides = system.sides.rows;
@@ -39,14 +79,23 @@ void solve_by_rotation(const Algebra& algebra, const RidgeSystem& system, std::s
         std::copy_n(system.sides[side], size, rotated[side]);
     }
     tridiagonal.rotate(rotated.block());
+    std::vector<std::size_t> doubtful;
     for (std::size_t i = 0; i < penalties.size(); ++i) {
-        solutions.trusted[i] = tridiagonal.is_definite(penalties[i] - trusted_share * system.magnitude);
-        if (solutions.trusted[i]) {
-            std::copy_n(rotated[0], sides * Dense::stride_for(size), solutions.rows[i * sides]);
-            tridiagonal.solve(penalties[i], solutions.rows.block().rows_from(i * sides, sides));
+        const bool is_sure =
+            tridiagonal.is_definite(penalties[i] - system.strictness * trusted_share * system.magnitude);
+        if (solutions.trusted[i] || !(is_sure || can_refine(system, penalties[i]))) {
+            continue;
+        }
+        const Block own = solutions.rows.block().rows_from(i * sides, sides);
+        std::copy_n(rotated[0], sides * own.stride, own.data);
+        tridiagonal.solve(penalties[i], own);
+        tridiagonal.rotate_back(own);
+        solutions.trusted[i] = true;
+        if (!is_sure) {
+            doubtful.push_back(i);
         }
     }
-    tridiagonal.rotate_back(solutions.rows.block());
+    refine(algebra, system, tridiagonal, penalties, std::move(doubtful), solutions.rows);
 }
 
 }  // namespace
@@ -57,11 +106,16 @@ Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::sp
     if (penalties.size() > many_penalties) {
         solve_by_rotation(algebra, system, penalties, solutions);
     }
+    bool needs_refinement = false;
     for (std::size_t i = 0; i < penalties.size(); ++i) {
         if (!solutions.trusted[i]) {
             solutions.trusted[i] =
                 solve_by_cholesky(algebra, system, penalties[i], solutions.rows.block().rows_from(i * sides, sides));
+            needs_refinement = needs_refinement || (!solutions.trusted[i] && can_refine(system, penalties[i]));
         }
+    }
+    if (needs_refinement) {
+        solve_by_rotation(algebra, system, penalties, solutions);
     }
     return solutions;
 }

@@ -11,6 +11,11 @@ struct RidgeSystem {
     /// The sums of squares that the matrix was computed from, which bound its errors: for each pivot, and in all.
     std::span<const double> magnitudes{};
     double magnitude = 0;
+    /// The guard's limit is this many times the usual one.
+    double strictness = 1;
+    /// If set, adds (matrix x - side) to a row of `out` for each row x of `solutions`, from the rows that the matrix
+    /// was made of. The rows take the sides in turn. With it, solutions that the guard rejects can be refined.
+    std::function<void(const Block& solutions, const Block& out)> add_gradients{};
 };
 
 struct Solutions {

@@ -41,7 +41,7 @@ Dense corrected_inverse(const Algebra& algebra, const Dense& gram, double alpha,
 void explain_dual(const Fit& fit, Rows features, const Block& mixes) {
     const std::span<const Index> rows = fit.response().rows();
     const Selection training = kernels::select_rows(kernels::centred(features, features[rows.front()].data()), rows);
-    fit.explain(mixed_coefficients(fit, training, mixes));
+    fit.explain(mixed_coefficients(fit.algebra(), fit.response(), training, mixes));
 }
 
 /// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
@@ -146,7 +146,7 @@ public:
         : FastPath(problem, block_width_for(std::pow(problem.features.rows, 3) / 6, 20)),
           gram_(problem.features.rows, problem.features.rows) {
         const Algebra algebra = problem.algebra();
-        trace_ = fill_gram(algebra, problem.features, gram_.block());
+        trace_ = fill_gram(algebra, problem.centred().all(), gram_.block());
         // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
         const double lift = trace_ / std::pow(gram_.rows(), 2);
         for (std::size_t row = 0; row < gram_.rows(); ++row) {
@@ -206,13 +206,8 @@ private:
 void serve_ridge_from(const Block& gram, double magnitude, const Problem& problem, Fit& fit) {
     const Response& response = fit.response();
     const std::span<const Index> rows = response.rows();
-    Dense own(rows.size(), rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const double* source = gram[rows[i]];
-        std::transform(rows.begin() + static_cast<std::ptrdiff_t>(i), rows.end(), own[i] + i,
-                       [&](Index row) { return source[row]; });
-    }
-    const Solutions solutions = solve_dual(problem.recipe, fit, own.block(), magnitude);
+    const Solutions solutions = solve_dual(fit.algebra(), problem.recipe, fit.settings(), response,
+                                           TrainingGram::within(gram, magnitude, rows));
 
     if (fit.wants_vectors() && solutions.trusted.front()) {
         explain_dual(fit, problem.features, solutions.rows.block().rows_from(0, response.width()));

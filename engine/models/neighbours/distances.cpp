@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace foldspan::models::neighbours {
 namespace {
@@ -31,12 +30,6 @@ void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const
 }
 
 }  // namespace
-
-std::vector<Index> first_indices(std::size_t count) {
-    std::vector<Index> indices(count);
-    std::iota(indices.begin(), indices.end(), Index{0});
-    return indices;
-}
 
 Reference::Reference(const Algebra& algebra, Rows features, std::span<const Index> rows)
     : centre_(linear::column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),

@@ -8,9 +8,6 @@ namespace foldspan::models::neighbours {
 using kernels::Algebra;
 using kernels::Dense;
 
-/// 0, 1 and so on.
-std::vector<Index> first_indices(std::size_t count);
-
 /// Some rows, ready to give their squared distances to others by matrix products.
 class Reference {
 public:

@@ -1,3 +1,4 @@
+#include "base/indices.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/spec_tree.hpp"

@@ -1,14 +1,13 @@
 #pragma once
 
-#include "base/matrix.hpp"
-#include "models/steps/moments.hpp"
-
-#include <foldspan/model.hpp>
+#include "models/core/built_in_step.hpp"
 
 namespace foldspan::models {
 
-/// A row for each of up to `components` leading principal components. Equal rows have none, and get one row of zeros.
-Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
-                          const Context& context);
+/// `loadings` has a row for each component.
+std::unique_ptr<FittedStep> fitted_pca(std::vector<double> means, Matrix loadings, CpuLevel cpu);
+
+/// See StepTraits::share.
+std::unique_ptr<SharedStep> share_pca(const Preparation& preparation, std::size_t components);
 
 }  // namespace foldspan::models

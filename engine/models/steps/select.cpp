@@ -1,7 +1,10 @@
+#include "base/indices.hpp"
 #include "base/matrix.hpp"
 #include "data/columns.hpp"
+#include "kernels/dense.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/training.hpp"
 #include "models/steps/moments.hpp"
 
 #include <fmt/core.h>
@@ -11,45 +14,60 @@
 namespace foldspan::models {
 namespace {
 
-/// For each column, the sum of squares that the target explains, up to a factor that all columns share.
-std::vector<double> explained_squares(const Training& training, const std::vector<double>& means) {
-    const std::size_t cols = training.features.cols;
-    const bool by_class = training.classes > 0;
-    const double mean_target =
-        column_moments({training.targets.data(), training.features.rows, 1}, training.counts).means.front();
-    // One row of sums for each class, or one of products with the centred target.
-    Matrix sums(std::max<std::size_t>(training.classes, 1), cols);
+/// For each column, the share of its variance that the target explains, up to a factor that all columns have; -1 for a
+/// constant column. The F score rises with it, and it also ranks perfect columns soundly.
+std::vector<double> explained_shares(const kernels::Algebra& algebra, Rows features, const Labels& labels,
+                                     const Split& split) {
+    // One sum of rows for each class, or one of the rows and one of their products with the centred target.
+    const bool by_class = labels.classes > 0;
+    const std::vector<double> targets = gather(labels.targets, split.train);
+    const double mean_target = column_moments({targets.data(), targets.size(), 1}, split.counts).means.front();
+    Matrix sums(by_class ? labels.classes : 2, features.cols);
+    std::vector<double> squares(features.cols);
     std::vector<double> sizes(sums.rows());
-    for (std::size_t row = 0; row < training.features.rows; ++row) {
-        const auto count = static_cast<double>(training.counts[row]);
-        const std::size_t group = by_class ? static_cast<std::size_t>(training.targets[row]) : 0;
-        const double weight = by_class ? count : count * (training.targets[row] - mean_target);
-        const double* values = training.features[row].data();
-        double* sum = sums[group].data();
-        sizes[group] += count;
-        for (std::size_t col = 0; col < cols; ++col) {
-            sum[col] += weight * (values[col] - means[col]);
+    // Measured from a training row, a variance keeps all but log10(rows) of its digits.
+    const kernels::Selection all = kernels::centred(features, features[split.train.front()].data());
+    const std::size_t stretch = std::max<std::size_t>(32'768 / features.cols, 12);
+    for (std::size_t first = 0; first < targets.size(); first += stretch) {
+        std::vector<std::vector<Index>> rows(sums.rows());
+        std::vector<std::vector<double>> weights(sums.rows());
+        for (std::size_t i = first; i < std::min(first + stretch, targets.size()); ++i) {
+            const std::size_t group = by_class ? static_cast<std::size_t>(targets[i]) : 0;
+            rows[group].push_back(split.train[i]);
+            sizes[group] += weights[group].emplace_back(split.counts[i]);
+            if (!by_class) {
+                weights[1].push_back(split.counts[i] * (targets[i] - mean_target));
+            }
+        }
+        for (std::size_t group = 0; group < (by_class ? sums.rows() : 1); ++group) {
+            algebra.add_rows(kernels::select_rows(all, rows[group], weights[group].data()), sums[group].data(),
+                             squares.data());
+        }
+        if (!by_class) {
+            algebra.add_rows(kernels::select_rows(all, rows[0], weights[1].data()), sums[1].data());
         }
     }
-    std::vector<double> explained(cols);
-    for (std::size_t group = 0; group < sums.rows(); ++group) {
-        for (std::size_t col = 0; col < cols; ++col) {
-            explained[col] += sums[group][col] * sums[group][col] / std::max(sizes[group], 1.0);
+    const double total = std::reduce(sizes.begin(), sizes.end());
+    std::vector<double> shares(features.cols);
+    for (std::size_t col = 0; col < features.cols; ++col) {
+        double mean = 0;
+        for (std::size_t group = 0; group < (by_class ? sums.rows() : 1); ++group) {
+            mean += sums[group][col] / total;
         }
+        double explained = by_class ? 0 : sums[1][col] * sums[1][col];
+        for (std::size_t group = 0; group < labels.classes; ++group) {
+            const double deviation = sums[group][col] - sizes[group] * mean;
+            explained += deviation * deviation / std::max(sizes[group], 1.0);
+        }
+        const double variance = squares[col] / total - mean * mean;
+        const double share = explained / variance;
+        shares[col] = is_constant(all.centre[col] + mean, variance) || std::isnan(share) ? -1 : share;
     }
-    return explained;
+    return shares;
 }
 
-/// The F score rises with the explained share of a column's variance, which also ranks perfect columns soundly.
-std::vector<Index> best_columns(const Training& training, std::size_t count) {
-    const ColumnMoments moments = column_moments(training.features, training.counts);
-    std::vector<double> shares = explained_squares(training, moments.means);
-    for (std::size_t col = 0; col < shares.size(); ++col) {
-        const double share = shares[col] / moments.variances[col];
-        shares[col] = is_constant(moments.means[col], moments.variances[col]) || std::isnan(share) ? -1 : share;
-    }
-    std::vector<Index> columns(shares.size());
-    std::iota(columns.begin(), columns.end(), Index{0});
+std::vector<Index> best_columns(const std::vector<double>& shares, std::size_t count) {
+    std::vector<Index> columns = first_indices(shares.size());
     // Of equal columns the later one stays, as in scikit-learn.
     std::ranges::nth_element(columns, columns.begin() + static_cast<std::ptrdiff_t>(count), std::ranges::greater(),
                              [&](Index col) { return std::pair(shares[col], col); });
@@ -97,6 +115,27 @@ struct FittedSubset final : FittedStepData {
     }
 };
 
+/// It needs no shared work, since one pass over the training rows costs little more than one over the others.
+class BestColumns final : public SharedStep {
+public:
+    BestColumns(Rows features, std::size_t k) : features_(features), k_(k) {}
+
+    [[nodiscard]] std::unique_ptr<FittedStep> fit(const Labels& labels, const Split& split,
+                                                  Context& context) const override {
+        const std::size_t count = std::min(k_, features_.cols);
+        if (count < k_) {
+            warn(context.notes, fmt::format("select(k={}) gets only {} features, and keeps them all", k_, count));
+        }
+        return std::make_unique<FittedSubset>(
+            features_.cols,
+            best_columns(explained_shares(kernels::Algebra(context.cpu), features_, labels, split), count));
+    }
+
+private:
+    Rows features_;
+    std::size_t k_;
+};
+
 std::unique_ptr<FittedStep> load_select(const Operator& saved, const Loading& loading) {
     saved.require(!saved.array("kept").empty(), "kept");
     return std::make_unique<FittedSubset>(loading.columns, saved.indices("kept", loading.columns));
@@ -111,9 +150,8 @@ std::unique_ptr<FittedStep> keep_columns(std::size_t width, std::vector<Index> k
 Step first_columns(std::size_t count) {
     return make_step({.tree = {"first", {setting("columns", count)}}, .row_wise = true, .gaps = Gaps::kept},
                      [count](const Training& training, Context& /*context*/) {
-                         std::vector<Index> kept(std::min(count, training.features.cols));
-                         std::iota(kept.begin(), kept.end(), Index{0});
-                         return std::make_unique<FittedSubset>(training.features.cols, std::move(kept));
+                         const std::size_t cols = training.features.cols;
+                         return std::make_unique<FittedSubset>(cols, first_indices(std::min(count, cols)));
                      });
 }
 
@@ -133,16 +171,13 @@ Step select_best(std::size_t k) {
     if (k == 0) {
         throw Error("select needs k of 1 or more");
     }
-    const auto fit = [k](const Training& training, Context& context) {
-        const std::size_t count = std::min(k, training.features.cols);
-        if (count < k) {
-            models::warn(context.notes,
-                         fmt::format("select(k={}) gets only {} features, and keeps them all", k, count));
-        }
-        return std::make_unique<models::FittedSubset>(training.features.cols, models::best_columns(training, count));
-    };
-    return models::make_step({.tree = {"select", {models::setting("k", k)}}, .effect = models::Effect::reduces_columns},
-                             fit);
+    return models::make_step(
+        {.tree = {"select", {models::setting("k", k)}},
+         .effect = models::Effect::reduces_columns,
+         .share = [k](const Preparation& all) { return std::make_unique<models::BestColumns>(all.features, k); }},
+        [k](const Training& training, Context& context) {
+            return models::BestColumns(training.features, k).fit(training, models::whole_split(training), context);
+        });
 }
 
 }  // namespace foldspan

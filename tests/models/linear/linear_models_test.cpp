@@ -4,6 +4,7 @@
 #include "support/serving.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace foldspan::test {
 namespace {
@@ -64,6 +65,36 @@ TEST_CASE("ridge without a penalty gives the shortest least-squares solution") {
     // The slope is 1.1 along (1, 2), so (0.22, 0.44) is the shortest. The query lies (1, 0) from the mean.
     const Dataset line = values_of(matrix_of({{1, 2}, {2, 4}, {3, 6}, {4, 8}, {3.5, 5}}), {1, 3, 2, 5, 0});
     check_last_row({{ridge({.alpha = 0})}}, line, 2.75 + 0.22);
+}
+
+TEST_CASE("ridge refines its solutions on nearly collinear columns, with no fallback") {
+    // X is a sum of products of orthonormal cosines, with singular values from 1 down to 1e-7.
+    constexpr std::size_t rows = 40;
+    constexpr std::size_t cols = 8;
+    const auto wave = [](std::size_t k, std::size_t i, std::size_t size) {
+        const auto length = static_cast<double>(size);
+        return std::cos(std::numbers::pi * static_cast<double>((2 * i + 1) * k) / (2 * length)) *
+               std::sqrt((k == 0 ? 1 : 2) / length);
+    };
+    for (const double alpha : {1e-8, 1e-10, 1e-12}) {
+        Matrix features(rows + 1, cols);
+        std::vector<double> targets(rows + 1);
+        double expected = 0;
+        for (std::size_t k = 0; k < cols; ++k) {
+            const double singular = std::pow(0.1, k);
+            for (std::size_t row = 0; row <= rows; ++row) {
+                const double score = row < rows ? wave(k + 1, row, rows) : 1;
+                targets[row] += score;
+                for (std::size_t col = 0; col < cols; ++col) {
+                    features[row][col] += score * singular * wave(k, col, cols);
+                }
+            }
+            expected += singular * singular / (singular * singular + alpha);
+        }
+        const Dataset data = values_of(features, targets);
+        check_both_paths({{ridge({.alpha = alpha})}}, data, last_row_out(data), {expected});
+        CHECK(serve_fast({{ridge({.alpha = alpha})}}, data, last_row_out(data)).notes.fallbacks == 0);
+    }
 }
 
 TEST_CASE("a relative ridge penalty is a share of the training rows' sum of squares") {
@@ -151,7 +182,7 @@ TEST_CASE("linear models name every setting, and refuse bad ones") {
     CHECK_ERROR(plsda({.components = 0}), "components must be 1 or more");
 }
 
-TEST_CASE("linear models share work across their main setting alone, and fold in only scale") {
+TEST_CASE("linear models share work across their main setting alone, and fold in only the steps that they know") {
     const Model model = ridge();
     CHECK(model.learner().shares_work_with(ridge({.alpha = 2}).learner()));
     CHECK_FALSE(model.learner().shares_work_with(ridge({.relative = true}).learner()));
@@ -163,8 +194,9 @@ TEST_CASE("linear models share work across their main setting alone, and fold in
                nullptr;
     };
     CHECK(accepts({scale()}));
-    CHECK_FALSE(accepts({impute()}));
-    CHECK_FALSE(accepts({impute(), scale()}));
+    CHECK(accepts({impute(), scale()}));
+    CHECK_FALSE(accepts({scale(), impute()}));
+    CHECK_FALSE(accepts({pca(2)}));
 }
 
 TEST_CASE("ridge on tall data plans for no copy of the features") {

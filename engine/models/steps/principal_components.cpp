@@ -1,0 +1,137 @@
+#include "models/steps/principal_components.hpp"
+
+#include "kernels/eigenpairs.hpp"
+
+#include <numeric>
+
+namespace foldspan::models {
+namespace {
+
+using Loadings = std::vector<std::vector<double>>;
+
+/// A cross-product matrix squares the condition number, so only eigenvalues within this share of its largest are
+/// trusted. Smaller components come from the next round, on what the trusted ones leave over.
+constexpr double trusted_share = 1e-6;
+
+/// The centred training rows, weighted by their counts, less the components found so far.
+class Residual {
+public:
+    Residual(const Training& training, const ColumnMoments& moments, const Context& context)
+        : algebra_(context.cpu, context.stop), values_(training.features.rows, training.features.cols) {
+        const std::size_t cols = values_.cols();
+        const double total = std::accumulate(training.counts.begin(), training.counts.end(), 0.0);
+        std::vector<double> roots(values_.rows());
+        std::ranges::transform(training.counts, roots.begin(), [](Index count) { return std::sqrt(count); });
+        std::vector<double> varies(cols);
+        double squares = 0;
+        double raw_squares = 0;
+        for (std::size_t col = 0; col < cols; ++col) {
+            varies[col] = is_constant(moments.means[col], moments.variances[col]) ? 0 : 1;
+            squares += varies[col] * total * moments.variances[col];
+            raw_squares += varies[col] * total * (moments.variances[col] + moments.means[col] * moments.means[col]);
+        }
+        kernels::Selection rows = kernels::centred(training.features, moments.means.data());
+        rows.factors = varies.data();
+        rows.weights = roots.data();
+        algebra_.copy(rows, values_.block());
+        // Rounding leaves this much: from taking components out, and from the last digit of the values.
+        noise_ = 1e-24 * squares + 1e-30 * raw_squares;
+    }
+
+    /// Appends the loadings that can be trusted, until there are `wanted`. Appends none once only noise is left.
+    void extract(Loadings& loadings, std::size_t wanted) const {
+        const kernels::Eigenpairs pairs = leading_directions(wanted - loadings.size());
+        const double least = std::max(noise_, trusted_share * pairs.values.front());
+        for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k) {
+            std::vector<double> loading(pairs.vectors[k], pairs.vectors[k] + values_.cols());
+            for (const std::vector<double>& earlier : loadings) {
+                take_out(earlier, loading.data());
+            }
+            normalise_loading(algebra_, loading);
+            loadings.push_back(std::move(loading));
+        }
+    }
+
+    void deflate(std::span<const std::vector<double>> loadings) {
+        for (std::size_t row = 0; row < values_.rows(); ++row) {
+            for (const std::vector<double>& loading : loadings) {
+                take_out(loading, values_[row]);
+            }
+        }
+    }
+
+private:
+    /// Eigenvalues of X'X, with vectors over the columns, of any length.
+    [[nodiscard]] kernels::Eigenpairs leading_directions(std::size_t count) const {
+        const std::vector<double> no_shift(values_.cols());
+        const kernels::Selection all = kernels::centred(values_.block(), no_shift.data());
+        const std::size_t size = std::min(all.count, all.cols);
+        // Forming the matrix would take longer than the products that Lanczos' method usually needs.
+        if (size > 64 * kernels::whole_panels(count)) {
+            const auto product = [&](const kernels::Block& vectors, const kernels::Block& out) {
+                algebra_.add_gradients(all, vectors, {}, out);
+            };
+            if (auto pairs = kernels::leading_eigenpairs(algebra_, product, all.cols, count, size / 3)) {
+                return std::move(*pairs);
+            }
+        }
+        const kernels::Dense upper(size, size);
+        if (all.cols == size) {
+            algebra_.add_column_products(all, upper.block());
+            return kernels::leading_eigenpairs(algebra_, upper.block(), count);
+        }
+        algebra_.add_row_products(all, upper.block());
+        kernels::Eigenpairs pairs = kernels::leading_eigenpairs(algebra_, upper.block(), count);
+        kernels::Dense directions(count, all.cols);
+        algebra_.mix_rows(pairs.vectors.block(), all, directions.block());
+        return {std::move(pairs.values), std::move(directions)};
+    }
+
+    void take_out(const std::vector<double>& direction, double* vector) const {
+        const double along = algebra_.dot(direction.data(), vector, direction.size());
+        algebra_.add_scaled(vector, -along, direction.data(), direction.size());
+    }
+
+    kernels::Algebra algebra_;
+    kernels::Dense values_;
+    double noise_ = 0;
+};
+
+Loadings leading_loadings(Residual residual, std::size_t wanted) {
+    Loadings loadings;
+    while (loadings.size() < wanted) {
+        const std::size_t before = loadings.size();
+        residual.extract(loadings, wanted);
+        if (loadings.size() == before || loadings.size() == wanted) {
+            break;
+        }
+        residual.deflate(std::span(loadings).subspan(before));
+    }
+    return loadings;
+}
+
+}  // namespace
+
+void normalise_loading(const kernels::Algebra& algebra, std::span<double> loading) {
+    const auto size_of = [](double value) { return std::abs(value); };
+    const double nearly_largest = (1 - 1e-6) * std::abs(std::ranges::max(loading, {}, size_of));
+    const auto lead = std::ranges::find_if(loading, [&](double value) { return !(size_of(value) < nearly_largest); });
+    const double factor =
+        std::copysign(1 / std::sqrt(algebra.dot(loading.data(), loading.data(), loading.size())), *lead);
+    for (double& value : loading) {
+        value *= factor;
+    }
+}
+
+Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
+                          const Context& context) {
+    const std::size_t most = std::min({components, training.features.cols, training.features.rows - 1});
+    const Loadings found = leading_loadings(Residual(training, moments, context), most);
+    Matrix loadings(std::max<std::size_t>(found.size(), 1), training.features.cols);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+        std::ranges::copy(found[k], loadings[k].begin());
+    }
+    return loadings;
+}
+
+}  // namespace foldspan::models
