@@ -187,13 +187,18 @@ private:
 
 std::optional<Eigenpairs> leading_eigenpairs(const Algebra& algebra, const SymmetricProduct& product, std::size_t size,
                                              std::size_t count, std::size_t most_vectors) {
-    const std::size_t block = whole_panels(count);
+    constexpr std::size_t block = panel_width;
     Lanczos lanczos(algebra, size, block, most_vectors);
-    std::size_t next_check = 4 * block;
+    std::size_t next_check = 3 * count + 4 * block;
     while (lanczos.vectors() + block <= most_vectors) {
         lanczos.extend(product);
         if (lanczos.vectors() >= next_check) {
             if (auto pairs = lanczos.converged(count)) {
+                for (std::size_t k = 0; k + block < count; ++k) {
+                    if (pairs->values[k] - pairs->values[k + block - 1] < 1e-10 * pairs->values[0]) {
+                        return std::nullopt;
+                    }
+                }
                 return pairs;
             }
             next_check = lanczos.vectors() + lanczos.vectors() / 8;
@@ -204,10 +209,13 @@ std::optional<Eigenpairs> leading_eigenpairs(const Algebra& algebra, const Symme
 
 Eigenpairs leading_eigenpairs(const Algebra& algebra, const Block& matrix, std::size_t count) {
     // A smaller matrix is tridiagonalised in the time of the products that Lanczos' method usually needs.
-    if (matrix.rows >= 32 * whole_panels(count)) {
+    if (matrix.rows >= 200 + 10 * count) {
         mirror_upper(matrix);
         const SymmetricProduct product = [&](const Block& vectors, const Block& out) {
-            algebra.multiply(vectors.by_rows(), matrix.by_columns(), out);
+            // The matrix is read along its rows, which is the order of memory.
+            const Dense images(matrix.rows, vectors.rows);
+            algebra.multiply(matrix.by_rows(), algebra.pack_rows(vectors).factor(), images.block());
+            algebra.copy_transposed(centred(images.block(), std::vector<double>(vectors.rows).data()), out);
         };
         if (auto pairs = leading_eigenpairs(algebra, product, matrix.rows, count, matrix.rows / 3)) {
             return std::move(*pairs);

@@ -19,8 +19,8 @@ Eigenpairs leading_eigenpairs(const Algebra& algebra, const Block& matrix, std::
 /// Writes the product of a positive semi-definite matrix with each row of `vectors` to `out`, which starts as zeros.
 using SymmetricProduct = std::function<void(const Block& vectors, const Block& out)>;
 
-/// From products alone, by the block Lanczos method. A block holds at least `count` vectors, so that no repeated
-/// eigenvalue is missed. Nothing if `most_vectors` were not enough to reach rounding.
+/// From products alone, by the block Lanczos method. Nothing if `most_vectors` were not enough to reach rounding, or if
+/// an eigenvalue is repeated so often that a block may have missed a copy.
 std::optional<Eigenpairs> leading_eigenpairs(const Algebra& algebra, const SymmetricProduct& product, std::size_t size,
                                              std::size_t count, std::size_t most_vectors);
 

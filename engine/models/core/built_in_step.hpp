@@ -28,9 +28,13 @@ enum class Reach {
 class SharedStep {
 public:
     virtual ~SharedStep() = default;
-    /// What the step's own fit() would give, to rounding. Null if it cannot vouch for that. `labels` cover all rows.
-    [[nodiscard]] virtual std::unique_ptr<FittedStep> fit(const Labels& labels, const Split& split,
-                                                          Context& context) const = 0;
+    struct Fit {
+        std::unique_ptr<FittedStep> step{};  ///< Null if it cannot vouch for it.
+        Matrix rows{};
+    };
+    /// What the step's own fit() would give, and make of these `rows`, to rounding. `labels` cover all rows.
+    [[nodiscard]] virtual Fit fit(const Labels& labels, const Split& split, std::span<const Index> rows,
+                                  Context& context) const = 0;
 };
 
 /// What a step declares about itself.

@@ -19,18 +19,6 @@ struct SplitRows {
     Transformed transformed{};   ///< A row for each of the origins.
 };
 
-/// Applies `step` to these rows where they lie, a run of neighbours at a time.
-Matrix applied_to(const FittedStep& step, Rows features, std::span<const Index> rows) {
-    Matrix out(rows.size(), step.columns());
-    for (std::size_t first = 0, count = 1; first < rows.size(); first += std::exchange(count, 1)) {
-        while (first + count < rows.size() && rows[first + count] == rows[first] + count) {
-            ++count;
-        }
-        step.apply({features[rows[first]].data(), count, features.cols}, {out[first].data(), count, out.cols()});
-    }
-    return out;
-}
-
 /// Serves each job from its own rows.
 class Refit : public Prepared {
 public:
@@ -68,10 +56,10 @@ private:
 
     FittedChain transform(const Labels& labels, SplitRows& rows, Job& job) const {
         const Split& split = *job.split;
-        std::unique_ptr<FittedStep> first = first_step_ ? first_step_->fit(labels, split, job.context) : nullptr;
+        auto [first, after] =
+            first_step_ ? first_step_->fit(labels, split, rows.origins, job.context) : SharedStep::Fit();
         job.context.notes.fallbacks += first_step_ && !first ? 1U : 0U;
-        rows.transformed = first ? Transformed{applied_to(*first, features_, rows.origins),
-                                               columns_after(*first, features_.cols, columns_)}
+        rows.transformed = first ? Transformed{std::move(after), columns_after(*first, features_.cols, columns_)}
                                  : Transformed{gather(features_, rows.origins), columns_};
         const Matrix& features = rows.transformed.features;
         const Training training{rows.labels.view(),

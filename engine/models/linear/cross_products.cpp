@@ -21,7 +21,8 @@ public:
                 Dense(response_.groups(), all_.cols)},
           group_sizes_(response_.groups()),
           group_rows_(response_.groups() * target_stretch),
-          group_amounts_(group_rows_.size()) {
+          group_amounts_(group_rows_.size()),
+          targets_added_(fit.with_targets ? 0 : response_.rows().size()) {
         if (subtracts_) {
             others_ = other_rows(response_.rows(), all_.count);
             return;
@@ -137,7 +138,7 @@ private:
     std::vector<Index> others_;
     std::vector<double> weights_;
     std::vector<double> roots_;
-    std::size_t targets_added_ = 0;
+    std::size_t targets_added_;
     std::size_t features_added_ = 0;
 };
 

@@ -32,6 +32,7 @@ struct RowSums {
 struct WeightedRows {
     const Response* response = nullptr;
     std::span<const double> gains{};  ///< If there are any, each row of the data is first multiplied by its own.
+    bool with_targets = true;
 };
 
 /// The sums over all rows, from which those of a split follow without a copy of the features.

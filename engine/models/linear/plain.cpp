@@ -66,13 +66,21 @@ void Design::add_gradients(const Block& slopes, const Block& out) const {
     algebra_.add_gradients(selection(), slopes, targets.block(), out);
 }
 
-Dense Design::column_products() const {
+std::pair<Dense, Dense> Design::products() const {
+    const Dense targets = response_.root_weighted();
     Dense products(cols(), cols());
-    algebra_.add_column_products(selection(), products.block());
+    Dense sides(targets.rows(), cols());
+    for (std::size_t first = 0; first < rows(); first += kernels::tile_depth) {
+        const kernels::Panels tile = algebra_.pack_columns(selection().rows_from(first, kernels::tile_depth));
+        const kernels::Factor factor = tile.factor();
+        algebra_.multiply(factor, factor, products.block(), kernels::Update::add, kernels::Region::upper);
+        algebra_.multiply(targets.block().part(0, first, targets.rows(), factor.depth).by_rows(), factor, sides.block(),
+                          kernels::Update::add);
+    }
     for (std::size_t col = 0; col < cols(); ++col) {
         algebra_.add_scaled(products[col] + col, -response_.total() * means_[col], means_.data() + col, cols() - col);
     }
-    return products;
+    return {std::move(products), std::move(sides)};
 }
 
 Coefficients Design::coefficients(const Dense& slopes, Importance importance) const {

@@ -33,8 +33,8 @@ public:
     [[nodiscard]] Selection selection() const;
     /// See RidgeSystem::add_gradients.
     void add_gradients(const Block& slopes, const Block& out) const;
-    /// The upper triangle of X'X.
-    [[nodiscard]] Dense column_products() const;
+    /// The upper triangle of X'X, and Y'X with a row for each target column.
+    [[nodiscard]] std::pair<Dense, Dense> products() const;
 
 private:
     const Algebra& algebra_;

@@ -80,15 +80,7 @@ constexpr double strictness = 100;
 
 Solutions primal_solutions(const Algebra& algebra, const Design& design, std::span<const double> penalties,
                            double trace) {
-    const Response& response = design.response();
-    const Dense products = design.column_products();
-    const Dense targets = response.root_weighted();
-    const Dense sides(response.width(), design.cols());
-    for (std::size_t first = 0; first < design.rows(); first += kernels::tile_depth) {
-        const Selection part = design.selection().rows_from(first, kernels::tile_depth);
-        algebra.multiply(targets.block().part(0, first, targets.rows(), part.count).by_rows(),
-                         algebra.pack_columns(part).factor(), sides.block(), kernels::Update::add);
-    }
+    const auto [products, sides] = design.products();
     return solve_ridge(algebra,
                        {products.block(), sides.block(), design.squares(), trace, strictness,
                         [&](const Block& slopes, const Block& out) { design.add_gradients(slopes, out); }},

@@ -1,5 +1,7 @@
 #include "models/neighbours/distances.hpp"
 
+#include "base/indices.hpp"
+#include "models/linear/gram.hpp"
 #include "models/linear/moments.hpp"
 
 #include <cmath>
@@ -9,6 +11,20 @@ namespace foldspan::models::neighbours {
 namespace {
 
 constexpr std::size_t tile_rows = 48;
+
+void check_length(double squares) {
+    if (!std::isfinite(squares)) {
+        throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
+    }
+}
+
+/// Turns a row's `products` with rows of these squared `lengths` into distances, and returns a bound on their rounding.
+double to_distances(std::span<double> products, double own, std::span<const double> lengths, double longest,
+                    std::size_t cols) {
+    std::ranges::transform(products, lengths, products.begin(),
+                           [own](double product, double other) { return std::max(own + other - 2 * product, 0.0); });
+    return 4 * std::numeric_limits<double>::epsilon() * static_cast<double>(cols + 8) * (own + longest);
+}
 
 /// Hands over the centred rows a tile at a time, with the place of the first and their squared lengths.
 void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const auto& visit) {
@@ -21,9 +37,7 @@ void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const
         std::vector<double> lengths(part.count);
         for (std::size_t row = 0; row < part.count; ++row) {
             lengths[row] = algebra.dot(block[row], block[row], block.cols);
-            if (!std::isfinite(lengths[row])) {
-                throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
-            }
+            check_length(lengths[row]);
         }
         visit(first, block, lengths);
     }
@@ -42,7 +56,6 @@ Reference::Reference(const Algebra& algebra, Rows features, std::span<const Inde
 }
 
 void Reference::for_each(const Algebra& algebra, Rows features, std::span<const Index> rows, const Visit& visit) const {
-    const double rounding = 4 * std::numeric_limits<double>::epsilon() * static_cast<double>(features.cols + 8);
     const double longest = std::ranges::max(lengths_);
     const Dense products(std::min(tile_rows, rows.size()), size());
     const kernels::Selection queries = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
@@ -50,13 +63,34 @@ void Reference::for_each(const Algebra& algebra, Rows features, std::span<const 
         algebra.multiply(tile.by_rows(), packed_.factor(), products.block().rows_from(0, tile.rows));
         for (std::size_t row = 0; row < tile.rows; ++row) {
             const std::span<double> distances(products.block()[row], size());
-            std::ranges::transform(distances, lengths_, distances.begin(),
-                                   [own = lengths[row]](double product, double other) {
-                                       return std::max(own + other - 2 * product, 0.0);
-                                   });
-            visit(first + row, distances, rounding * (lengths[row] + longest));
+            visit(first + row, distances, to_distances(distances, lengths[row], lengths_, longest, features.cols));
         }
     });
+}
+
+std::vector<double> for_each_among(const Algebra& algebra, Rows features, const Reference::Visit& visit) {
+    // The whole XX' costs half as much, and is taken where it is no larger than twice the features.
+    if (features.rows > 2 * features.cols) {
+        const std::vector<Index> all = first_indices(features.rows);
+        const Reference reference(algebra, features, all);
+        reference.for_each(algebra, features, all, visit);
+        return reference.lengths();
+    }
+    const std::vector<double> centre =
+        linear::column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
+    Dense gram(features.rows, features.rows);
+    linear::fill_gram(algebra, kernels::centred(features, centre.data()), gram.block());
+    std::vector<double> lengths(features.rows);
+    for (std::size_t row = 0; row < features.rows; ++row) {
+        lengths[row] = gram[row][row];
+        check_length(lengths[row]);
+    }
+    const double longest = std::ranges::max(lengths);
+    for (std::size_t row = 0; row < features.rows; ++row) {
+        const std::span<double> distances(gram[row], features.rows);
+        visit(row, distances, to_distances(distances, lengths[row], lengths, longest, features.cols));
+    }
+    return lengths;
 }
 
 }  // namespace foldspan::models::neighbours

@@ -29,4 +29,7 @@ private:
     std::vector<double> lengths_;
 };
 
+/// The same for every row of `features`, against all of them. Returns their squared distances from their mean.
+std::vector<double> for_each_among(const Algebra& algebra, Rows features, const Reference::Visit& visit);
+
 }  // namespace foldspan::models::neighbours

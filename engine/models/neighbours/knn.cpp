@@ -12,53 +12,66 @@ namespace {
 
 using Neighbours = std::vector<Index>;
 
-/// Finds the nearest of some rows, which it borrows. Of equally near ones, the earlier comes first.
+using Entry = std::pair<double, Index>;
+
+/// Distances that rounding could have swapped are summed again directly, so the order is the same whichever other rows
+/// are searched.
+void sort_exactly(std::vector<Entry>& near, Rows features, std::span<const double> query, double doubt) {
+    std::ranges::sort(near);
+    for (auto first = near.begin(); first != near.end();) {
+        auto last = std::adjacent_find(first, near.end(),
+                                       [&](const Entry& a, const Entry& b) { return b.first - a.first > doubt; });
+        last += last == near.end() ? 0 : 1;
+        for (auto entry = first; last - first > 1 && entry != last; ++entry) {
+            entry->first = std::inner_product(query.begin(), query.end(), features[entry->second].begin(), 0.0,
+                                              std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
+        }
+        std::sort(first, last);
+        first = last;
+    }
+}
+
+/// At most `most` of these `rows` of `features`, the nearest first. Of equally near ones, the earlier comes first.
+Neighbours nearest_of(Rows features, std::span<const Index> rows, std::span<const double> query,
+                      std::span<const double> distances, double error, std::size_t most) {
+    most = std::min(most, rows.size());
+    // The nearest of each of `most` stretches are that many rows, so no wanted row lies beyond the farthest of them.
+    double reach = 0;
+    for (std::size_t part = 0; part < most; ++part) {
+        const std::size_t first = part * rows.size() / most;
+        reach = std::max(reach, std::ranges::min(distances.subspan(first, (part + 1) * rows.size() / most - first)));
+    }
+    std::vector<Entry> near;
+    for (std::size_t i = 0; i < distances.size(); ++i) {
+        if (distances[i] <= reach + 2 * error) {
+            near.emplace_back(distances[i], rows[i]);
+        }
+    }
+    std::ranges::nth_element(near, near.begin() + static_cast<std::ptrdiff_t>(most - 1), {}, &Entry::first);
+    std::erase_if(near, [limit = near[most - 1].first + 2 * error](const Entry& entry) { return entry.first > limit; });
+    sort_exactly(near, features, query, 2 * error);
+    Neighbours list(most);
+    std::ranges::transform(std::span(near).first(most), list.begin(), &Entry::second);
+    return list;
+}
+
+/// Finds the nearest of some rows, which it borrows.
 class Search {
 public:
     Search(const Algebra& algebra, Rows features, std::vector<Index> rows)
         : features_(features), rows_(std::move(rows)), reference_(algebra, features, rows_) {}
 
-    /// For each query, at most `most` rows, the nearest first.
     [[nodiscard]] std::vector<Neighbours> nearest(const Algebra& algebra, Rows features, std::span<const Index> queries,
                                                   std::size_t most) const {
         std::vector<Neighbours> lists(queries.size());
-        most = std::min(most, rows_.size());
-        std::vector<double> sorted(most);
         reference_.for_each(
             algebra, features, queries, [&](std::size_t place, std::span<const double> distances, double error) {
-                std::ranges::partial_sort_copy(distances, sorted);
-                std::vector<Entry> near;
-                for (std::size_t i = 0; i < distances.size(); ++i) {
-                    if (distances[i] <= sorted.back() + 2 * error) {
-                        near.emplace_back(distances[i], rows_[i]);
-                    }
-                }
-                sort_exactly(near, features[queries[place]], 2 * error);
-                std::ranges::transform(std::span(near).first(most), std::back_inserter(lists[place]), &Entry::second);
+                lists[place] = nearest_of(features_, rows_, features[queries[place]], distances, error, most);
             });
         return lists;
     }
 
 private:
-    using Entry = std::pair<double, Index>;
-
-    /// Distances that rounding could have swapped are summed again directly, so the order is the same whichever other
-    /// rows are searched.
-    void sort_exactly(std::vector<Entry>& near, std::span<const double> query, double doubt) const {
-        std::ranges::sort(near);
-        for (auto first = near.begin(); first != near.end();) {
-            auto last = std::adjacent_find(first, near.end(),
-                                           [&](const Entry& a, const Entry& b) { return b.first - a.first > doubt; });
-            last += last == near.end() ? 0 : 1;
-            for (auto entry = first; last - first > 1 && entry != last; ++entry) {
-                entry->first = std::inner_product(query.begin(), query.end(), features_[entry->second].begin(), 0.0,
-                                                  std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
-            }
-            std::sort(first, last);
-            first = last;
-        }
-    }
-
     Rows features_;
     std::vector<Index> rows_;
     Reference reference_;
@@ -147,12 +160,14 @@ public:
         if (!preparation.single_use) {
             const Algebra algebra(preparation.cpu, preparation.stop);
             const std::vector<Index> all = first_indices(features_.rows);
-            lists_ =
-                Search(algebra, features_, all).nearest(algebra, features_, all, list_length(std::ranges::max(ks_)));
+            const std::size_t length = list_length(std::ranges::max(ks_));
+            for_each_among(algebra, features_, [&](std::size_t row, std::span<const double> distances, double error) {
+                lists_[row] = nearest_of(features_, all, features_[row], distances, error, length);
+            });
         }
     }
 
-    static std::size_t list_length(std::size_t k) { return 2 * k + 32; }
+    static std::size_t list_length(std::size_t k) { return 2 * k + 16; }
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {

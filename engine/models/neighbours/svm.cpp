@@ -18,13 +18,10 @@ constexpr std::size_t most_with_kernel = 5000;
 /// The squared distances among some rows.
 struct AllDistances {
     AllDistances(const Algebra& algebra, Rows features) : values(features.rows, features.rows) {
-        const std::vector<Index> all = first_indices(features.rows);
-        const Reference reference(algebra, features, all);
-        reference.for_each(algebra, features, all,
-                           [&](std::size_t row, std::span<const double> distances, double /*error*/) {
-                               std::ranges::copy(distances, values[row].begin());
-                           });
-        lengths = reference.lengths();
+        lengths = for_each_among(algebra, features,
+                                 [&](std::size_t row, std::span<const double> distances, double /*error*/) {
+                                     std::ranges::copy(distances, values[row].begin());
+                                 });
     }
 
     /// The sum of the features' variances in the training rows, which is half of their mean distance.

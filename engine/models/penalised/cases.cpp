@@ -52,17 +52,27 @@ Solution as_solution(Dense by_class) {
     return difference;
 }
 
+double dot(const Algebra& algebra, const Dense& a, const Dense& b, std::size_t cols) {
+    double sum = 0;
+    for (std::size_t row = 0; row < a.rows(); ++row) {
+        sum += algebra.dot(a[row], b[row], std::min(cols, a.cols()));
+    }
+    return sum;
+}
+
+void add(const Algebra& algebra, Dense& out, double factor, const Dense& values, std::size_t cols) {
+    for (std::size_t row = 0; row < out.rows(); ++row) {
+        algebra.add_scaled(out[row], factor, values[row], std::min(cols, values.cols()));
+    }
+}
+
 Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<const double> weights,
                         std::span<const Index> which) {
     const std::vector<double> zeros(vectors.cols);
     std::vector<double> roots(weights.size());
     std::ranges::transform(weights, roots.begin(), [](double weight) { return std::sqrt(weight); });
-    const kernels::Selection all{.data = vectors.data,
-                                 .stride = vectors.stride,
-                                 .cols = vectors.cols,
-                                 .count = vectors.rows,
-                                 .centre = zeros.data(),
-                                 .factors = roots.data()};
+    kernels::Selection all = kernels::centred(vectors, zeros.data());
+    all.factors = roots.data();
     const kernels::Selection chosen = which.empty() ? all : kernels::select_rows(all, which);
     Dense products(chosen.count, chosen.count);
     algebra.add_row_products(chosen, products.block());

@@ -3,6 +3,7 @@
 #include "kernels/symmetric.hpp"
 #include "models/core/jobs.hpp"
 #include "models/penalised/active_set.hpp"
+#include "models/penalised/dual_step.hpp"
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"
 
@@ -90,7 +91,8 @@ public:
             if (variables.empty()) {
                 return true;
             }
-            step(variables, gradient);
+            const std::optional<Dense> dual = dual_direction(variables.size());
+            step(dual ? *dual : primal_direction(variables, gradient), gradient);
         }
         return false;
     }
@@ -181,7 +183,20 @@ private:
         return hessian;
     }
 
-    void step(std::span<const Variable> variables, const Dense& gradient) {
+    [[nodiscard]] std::optional<Dense> dual_direction(std::size_t variables) {
+        const std::size_t cases = sample_.columns.cols;
+        if (dual_failed_ || l2_ == 0 || cases_.cols() <= cases || 4 * variables < cases * loss_.scores()) {
+            return std::nullopt;
+        }
+        if (!dual_) {
+            dual_.emplace(algebra_, loss_, sample_.columns, cases_.cols());
+        }
+        std::optional<Dense> direction = dual_->direction(solution_, l1_, l2_, tolerance * size_ / 2);
+        dual_failed_ = !direction;
+        return direction;
+    }
+
+    [[nodiscard]] Dense primal_direction(std::span<const Variable> variables, const Dense& gradient) const {
         Lasso lasso{hessian_of(variables), {}, {}, {}};
         for (const auto [score, col] : variables) {
             lasso.gradient.push_back(gradient[score][col]);
@@ -191,24 +206,28 @@ private:
         penalised::minimise(algebra_, lasso);
 
         Dense direction(solution_.rows(), solution_.cols());
-        double promise = 0;
         for (std::size_t i = 0; i < variables.size(); ++i) {
             const auto [score, col] = variables[i];
             direction[score][col] = lasso.point[i] - solution_[score][col];
-            promise -= gradient[score][col] * direction[score][col] +
-                       penalty_of(col) * (std::abs(lasso.point[i]) - std::abs(solution_[score][col]));
         }
-        const double length = loss_.step(direction, promise, [&](double trial) {
+        return direction;
+    }
+
+    void step(const Dense& direction, const Dense& gradient) {
+        const auto size_at = [&](double length, double l2) {
             double penalty = 0;
-            for (const auto [score, col] : variables) {
-                const double value = col < cases_.cols() ? solution_[score][col] + trial * direction[score][col] : 0;
-                penalty += l1_ * std::abs(value) + l2_ * value * value / 2;
+            for (std::size_t score = 0; score < solution_.rows(); ++score) {
+                for (std::size_t col = 0; col < cases_.cols(); ++col) {
+                    const double value = solution_[score][col] + length * direction[score][col];
+                    penalty += l1_ * std::abs(value) + l2 * value * value / 2;
+                }
             }
             return penalty;
-        });
-        for (const auto [score, col] : variables) {
-            solution_[score][col] += length * direction[score][col];
-        }
+        };
+        // The gradient has the L2 penalty's part already.
+        const double promise = size_at(0, 0) - size_at(1, 0) - dot(algebra_, gradient, direction);
+        const double length = loss_.step(direction, promise, [&](double trial) { return size_at(trial, l2_); });
+        add(algebra_, solution_, length, direction);
     }
 
     const Cases& cases_;
@@ -219,6 +238,8 @@ private:
     double size_;
     double l1_ = 0;
     double l2_ = 0;
+    std::optional<DualStep> dual_;
+    bool dual_failed_ = false;
 };
 
 Model make_enet(const Arguments& given) {

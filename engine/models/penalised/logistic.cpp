@@ -28,16 +28,16 @@ public:
         double accuracy = 1e-2;
         for (int step = 0; step < most_steps; ++step) {
             Dense gradient = loss_.gradient();
-            add(gradient, penalty_, solution_, cases_.cols());
+            add(algebra_, gradient, penalty_, solution_, cases_.cols());
             const Dense direction = newton_direction(gradient, accuracy);
-            const double promise = -dot(gradient, direction, solution_.cols());
+            const double promise = -dot(algebra_, gradient, direction);
             const auto penalty_at = [&](double length) {
                 Dense moved = solution_;
-                add(moved, length, direction, cases_.cols());
-                return penalty_ * dot(moved, moved, cases_.cols()) / 2;
+                add(algebra_, moved, length, direction, cases_.cols());
+                return penalty_ * dot(algebra_, moved, moved, cases_.cols()) / 2;
             };
             const double share = promise / (loss_.value() + penalty_at(0));
-            add(solution_, loss_.step(direction, promise, penalty_at), direction, solution_.cols());
+            add(algebra_, solution_, loss_.step(direction, promise, penalty_at), direction);
             if (share <= tolerance && accuracy <= 1e-4) {
                 return true;
             }
@@ -47,21 +47,6 @@ public:
     }
 
 private:
-    /// These two work on the first `cols` entries of each row, so that the intercepts can be left out.
-    [[nodiscard]] double dot(const Dense& a, const Dense& b, std::size_t cols) const {
-        double sum = 0;
-        for (std::size_t score = 0; score < a.rows(); ++score) {
-            sum += algebra_.dot(a[score], b[score], cols);
-        }
-        return sum;
-    }
-
-    void add(Dense& out, double factor, const Dense& values, std::size_t cols) const {
-        for (std::size_t score = 0; score < out.rows(); ++score) {
-            algebra_.add_scaled(out[score], factor, values[score], cols);
-        }
-    }
-
     /// The inverse of each score's own block of the Hessian.
     void renew_preconditioner() {
         constexpr double damping = 1e-12;
@@ -106,20 +91,20 @@ private:
         Dense direction(gradient.rows(), cols);
         Dense residual = gradient;
         Dense search = preconditioned(residual);
-        double size = dot(residual, search, cols);
+        double size = dot(algebra_, residual, search);
         const double enough = accuracy * size;
         for (std::size_t count = 0; size > enough && count < 100 + cols / 4; ++count, ++iterations_) {
             Dense image = loss_.hessian_times(search);
-            add(image, penalty_, search, cases_.cols());
-            const double curvature = dot(search, image, cols);
+            add(algebra_, image, penalty_, search, cases_.cols());
+            const double curvature = dot(algebra_, search, image);
             if (!(curvature > 0)) {
                 break;
             }
-            add(direction, -size / curvature, search, cols);
-            add(residual, -size / curvature, image, cols);
+            add(algebra_, direction, -size / curvature, search);
+            add(algebra_, residual, -size / curvature, image);
             Dense next = preconditioned(residual);
-            const double next_size = dot(residual, next, cols);
-            add(next, next_size / size, search, cols);
+            const double next_size = dot(algebra_, residual, next);
+            add(algebra_, next, next_size / size, search);
             search = std::move(next);
             size = next_size;
         }

@@ -2,6 +2,8 @@
 
 #include "models/core/logits.hpp"
 
+#include <cmath>
+
 namespace foldspan::models::penalised {
 
 Loss::Loss(const Algebra& algebra, const Block& columns, std::span<const double> targets,
@@ -48,6 +50,23 @@ std::vector<double> Loss::curvature(std::size_t score) const {
         values[i] *= probabilities_[score][i] * (1 - probabilities_[score][i]);
     }
     return values;
+}
+
+Dense Loss::curvature_roots() const {
+    Dense roots(scores() * scores(), weights_.size());
+    if (scores() == 1) {
+        std::ranges::transform(curvature(0), roots[0], [](double value) { return std::sqrt(value); });
+        return roots;
+    }
+    for (std::size_t a = 0; a < scores(); ++a) {
+        for (std::size_t b = 0; b < scores(); ++b) {
+            for (std::size_t i = 0; i < weights_.size(); ++i) {
+                roots[a * scores() + b][i] =
+                    std::sqrt(weights_[i] * probabilities_[b][i]) * ((a == b ? 1 : 0) - probabilities_[a][i]);
+            }
+        }
+    }
+    return roots;
 }
 
 Dense Loss::by_cases(const Dense& coefficients) const {

@@ -17,6 +17,9 @@ public:
     [[nodiscard]] const Dense& probabilities() const { return probabilities_; }
     /// The second derivative for each case, by one score.
     [[nodiscard]] std::vector<double> curvature(std::size_t score) const;
+    /// For each case, a square matrix B whose B B' holds all second derivatives. Entry (a, b) is in row a * scores() +
+    /// b.
+    [[nodiscard]] Dense curvature_roots() const;
 
     /// These take and give a row for each score, with an entry for each column.
     [[nodiscard]] Dense gradient() const { return by_columns(slopes_); }
@@ -26,9 +29,11 @@ public:
     /// returns that length. `promise` is the fall that the whole step would bring if the loss were linear.
     double step(const Dense& direction, double promise, const std::function<double(double length)>& penalty);
 
-private:
+    /// From a number for each column to one for each case, and back, for each score.
     [[nodiscard]] Dense by_cases(const Dense& coefficients) const;
     [[nodiscard]] Dense by_columns(const Dense& values) const;
+
+private:
     void evaluate();
 
     const Algebra& algebra_;

@@ -3,7 +3,7 @@
 #include "data/columns.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
-#include "models/steps/moments.hpp"
+#include "models/steps/quick_moments.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -42,8 +42,8 @@ struct FittedScale final : FittedStepData {
     }
 };
 
-std::unique_ptr<FittedStep> fit_scale(const Training& training, Divisor divisor) {
-    ColumnMoments moments = column_moments(training.features, training.counts);
+std::unique_ptr<FittedStep> fit_scale(const Training& training, const Context& context, Divisor divisor) {
+    ColumnMoments moments = training_moments(training, context);
     auto step = std::make_unique<FittedScale>();
     step->factors.resize(training.features.cols);
     std::ranges::transform(moments.means, moments.variances, step->factors.begin(),
@@ -55,7 +55,7 @@ std::unique_ptr<FittedStep> fit_scale(const Training& training, Divisor divisor)
 Step scaling(std::string name, Divisor divisor) {
     return make_step(
         {.tree = {std::move(name)}, .gaps = Gaps::kept, .effect = Effect::standardises_columns, .divisor = divisor},
-        [divisor](const Training& training, Context& /*context*/) { return fit_scale(training, divisor); });
+        [divisor](const Training& training, Context& context) { return fit_scale(training, context, divisor); });
 }
 
 std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loading) {

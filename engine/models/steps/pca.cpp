@@ -1,6 +1,7 @@
 #include "models/steps/pca.hpp"
 
 #include "models/steps/principal_components.hpp"
+#include "models/steps/quick_moments.hpp"
 
 #include <fmt/core.h>
 
@@ -65,7 +66,7 @@ struct FittedPca final : FittedStepData {
 };
 
 std::unique_ptr<FittedStep> fit_pca(std::size_t components, const Training& training, const Context& context) {
-    ColumnMoments moments = column_moments(training.features, training.counts);
+    ColumnMoments moments = training_moments(training, context);
     Matrix loadings = principal_loadings(components, training, moments, context);
     return std::make_unique<FittedPca>(std::move(moments.means), std::move(loadings), context.cpu);
 }

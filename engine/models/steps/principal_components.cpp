@@ -16,24 +16,22 @@ constexpr double trusted_share = 1e-6;
 /// The centred training rows, weighted by their counts, less the components found so far.
 class Residual {
 public:
-    Residual(const Training& training, const ColumnMoments& moments, const Context& context)
-        : algebra_(context.cpu, context.stop), values_(training.features.rows, training.features.cols) {
-        const std::size_t cols = values_.cols();
-        const double total = std::accumulate(training.counts.begin(), training.counts.end(), 0.0);
-        std::vector<double> roots(values_.rows());
-        std::ranges::transform(training.counts, roots.begin(), [](Index count) { return std::sqrt(count); });
-        std::vector<double> varies(cols);
+    Residual(const kernels::Algebra& algebra, const kernels::Selection& rows, std::span<const Index> counts,
+             const ColumnMoments& moments)
+        : algebra_(algebra), rows_(rows), roots_(counts.size()), varies_(rows.cols), no_shift_(rows.cols) {
+        const std::size_t cols = rows.cols;
+        const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+        std::ranges::transform(counts, roots_.begin(), [](Index count) { return std::sqrt(count); });
         double squares = 0;
         double raw_squares = 0;
         for (std::size_t col = 0; col < cols; ++col) {
-            varies[col] = is_constant(moments.means[col], moments.variances[col]) ? 0 : 1;
-            squares += varies[col] * total * moments.variances[col];
-            raw_squares += varies[col] * total * (moments.variances[col] + moments.means[col] * moments.means[col]);
+            varies_[col] = is_constant(moments.means[col], moments.variances[col]) ? 0 : 1;
+            squares += varies_[col] * total * moments.variances[col];
+            raw_squares += varies_[col] * total * (moments.variances[col] + moments.means[col] * moments.means[col]);
         }
-        kernels::Selection rows = kernels::centred(training.features, moments.means.data());
-        rows.factors = varies.data();
-        rows.weights = roots.data();
-        algebra_.copy(rows, values_.block());
+        rows_.centre = moments.means.data();
+        rows_.factors = varies_.data();
+        rows_.weights = roots_.data();
         // Rounding leaves this much: from taking components out, and from the last digit of the values.
         noise_ = 1e-24 * squares + 1e-30 * raw_squares;
     }
@@ -43,16 +41,23 @@ public:
         const kernels::Eigenpairs pairs = leading_directions(wanted - loadings.size());
         const double least = std::max(noise_, trusted_share * pairs.values.front());
         for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k) {
-            std::vector<double> loading(pairs.vectors[k], pairs.vectors[k] + values_.cols());
+            std::vector<double> loading(pairs.vectors[k], pairs.vectors[k] + rows_.cols);
             for (const std::vector<double>& earlier : loadings) {
                 take_out(earlier, loading.data());
             }
-            normalise_loading(algebra_, loading);
+            std::ranges::transform(
+                loading, loading.begin(),
+                [factor = loading_factor(algebra_, loading)](double value) { return factor * value; });
             loadings.push_back(std::move(loading));
         }
     }
 
     void deflate(std::span<const std::vector<double>> loadings) {
+        if (values_.rows() == 0) {
+            values_ = kernels::Dense(rows_.count, rows_.cols);
+            algebra_.copy(rows_, values_.block());
+            rows_ = kernels::centred(values_.block(), no_shift_.data());
+        }
         for (std::size_t row = 0; row < values_.rows(); ++row) {
             for (const std::vector<double>& loading : loadings) {
                 take_out(loading, values_[row]);
@@ -63,11 +68,10 @@ public:
 private:
     /// Eigenvalues of X'X, with vectors over the columns, of any length.
     [[nodiscard]] kernels::Eigenpairs leading_directions(std::size_t count) const {
-        const std::vector<double> no_shift(values_.cols());
-        const kernels::Selection all = kernels::centred(values_.block(), no_shift.data());
+        const kernels::Selection& all = rows_;
         const std::size_t size = std::min(all.count, all.cols);
         // Forming the matrix would take longer than the products that Lanczos' method usually needs.
-        if (size > 64 * kernels::whole_panels(count)) {
+        if (size > 400 + 20 * count) {
             const auto product = [&](const kernels::Block& vectors, const kernels::Block& out) {
                 algebra_.add_gradients(all, vectors, {}, out);
             };
@@ -92,8 +96,12 @@ private:
         algebra_.add_scaled(vector, -along, direction.data(), direction.size());
     }
 
-    kernels::Algebra algebra_;
-    kernels::Dense values_;
+    const kernels::Algebra& algebra_;
+    kernels::Selection rows_;
+    std::vector<double> roots_;
+    std::vector<double> varies_;  ///< 0 for a constant column, else 1.
+    std::vector<double> no_shift_;
+    kernels::Dense values_;  ///< A copy, made only once components are taken out.
     double noise_ = 0;
 };
 
@@ -112,22 +120,24 @@ Loadings leading_loadings(Residual residual, std::size_t wanted) {
 
 }  // namespace
 
-void normalise_loading(const kernels::Algebra& algebra, std::span<double> loading) {
+double loading_factor(const kernels::Algebra& algebra, std::span<const double> direction) {
     const auto size_of = [](double value) { return std::abs(value); };
-    const double nearly_largest = (1 - 1e-6) * std::abs(std::ranges::max(loading, {}, size_of));
-    const auto lead = std::ranges::find_if(loading, [&](double value) { return !(size_of(value) < nearly_largest); });
-    const double factor =
-        std::copysign(1 / std::sqrt(algebra.dot(loading.data(), loading.data(), loading.size())), *lead);
-    for (double& value : loading) {
-        value *= factor;
-    }
+    const double nearly_largest = (1 - 1e-6) * std::abs(std::ranges::max(direction, {}, size_of));
+    const auto lead = std::ranges::find_if(direction, [&](double value) { return !(size_of(value) < nearly_largest); });
+    return std::copysign(1 / std::sqrt(algebra.dot(direction.data(), direction.data(), direction.size())), *lead);
 }
 
 Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
                           const Context& context) {
-    const std::size_t most = std::min({components, training.features.cols, training.features.rows - 1});
-    const Loadings found = leading_loadings(Residual(training, moments, context), most);
-    Matrix loadings(std::max<std::size_t>(found.size(), 1), training.features.cols);
+    return principal_loadings(components, kernels::Algebra(context.cpu, context.stop),
+                              kernels::centred(training.features, nullptr), training.counts, moments);
+}
+
+Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, const kernels::Selection& rows,
+                          std::span<const Index> counts, const ColumnMoments& moments) {
+    const std::size_t most = std::min({components, rows.cols, rows.count - 1});
+    const Loadings found = leading_loadings(Residual(algebra, rows, counts, moments), most);
+    Matrix loadings(std::max<std::size_t>(found.size(), 1), rows.cols);
     for (std::size_t k = 0; k < found.size(); ++k) {
         std::ranges::copy(found[k], loadings[k].begin());
     }

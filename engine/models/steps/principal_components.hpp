@@ -11,8 +11,12 @@ namespace foldspan::models {
 Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
                           const Context& context);
 
-/// Scales a loading to unit length, with its largest entry positive, as in scikit-learn. Of entries that differ only by
+/// The same for some rows, whatever the centre of their selection.
+Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, const kernels::Selection& rows,
+                          std::span<const Index> counts, const ColumnMoments& moments);
+
+/// What gives a direction unit length and a positive largest entry, as in scikit-learn. Of entries that differ only by
 /// rounding, the first counts as the largest.
-void normalise_loading(const kernels::Algebra& algebra, std::span<double> loading);
+double loading_factor(const kernels::Algebra& algebra, std::span<const double> direction);
 
 }  // namespace foldspan::models

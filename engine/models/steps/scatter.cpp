@@ -1,6 +1,6 @@
 // The steps that take offset and gain out of each spectrum.
 
-#include "models/steps/moments.hpp"
+#include "models/steps/quick_moments.hpp"
 #include "models/steps/spectral.hpp"
 
 #include <algorithm>
@@ -89,10 +89,10 @@ struct FittedMsc final : FittedSpectral {
     }
 };
 
-std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& /*context*/) {
+std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& context) {
     auto step = std::make_unique<FittedMsc>(training, shortest_corrected);
     step->need_columns("msc", 3);
-    step->refer_to(column_moments(training.features, training.counts).means);
+    step->refer_to(training_moments(training, context).means);
     return step;
 }
 

@@ -120,15 +120,18 @@ class BestColumns final : public SharedStep {
 public:
     BestColumns(Rows features, std::size_t k) : features_(features), k_(k) {}
 
-    [[nodiscard]] std::unique_ptr<FittedStep> fit(const Labels& labels, const Split& split,
-                                                  Context& context) const override {
+    [[nodiscard]] Fit fit(const Labels& labels, const Split& split, std::span<const Index> rows,
+                          Context& context) const override {
         const std::size_t count = std::min(k_, features_.cols);
         if (count < k_) {
             warn(context.notes, fmt::format("select(k={}) gets only {} features, and keeps them all", k_, count));
         }
-        return std::make_unique<FittedSubset>(
-            features_.cols,
-            best_columns(explained_shares(kernels::Algebra(context.cpu), features_, labels, split), count));
+        const std::vector<double> shares = explained_shares(kernels::Algebra(context.cpu), features_, labels, split);
+        Fit fitted{keep_columns(features_.cols, best_columns(shares, count)), Matrix(rows.size(), count)};
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            fitted.step->apply({features_[rows[i]].data(), 1, features_.cols}, {fitted.rows[i].data(), 1, count});
+        }
+        return fitted;
     }
 
 private:
@@ -176,7 +179,9 @@ Step select_best(std::size_t k) {
          .effect = models::Effect::reduces_columns,
          .share = [k](const Preparation& all) { return std::make_unique<models::BestColumns>(all.features, k); }},
         [k](const Training& training, Context& context) {
-            return models::BestColumns(training.features, k).fit(training, models::whole_split(training), context);
+            return models::BestColumns(training.features, k)
+                .fit(training, models::whole_split(training), {}, context)
+                .step;
         });
 }
 

@@ -1,6 +1,7 @@
 // The steps that take a polynomial baseline out of each spectrum.
 
 #include "models/steps/polynomials.hpp"
+#include "models/steps/quick_moments.hpp"
 #include "models/steps/spectral.hpp"
 
 #include <algorithm>
@@ -130,10 +131,10 @@ struct FittedEmsc final : FittedTrend {
 Step make_emsc(const Arguments& given) {
     const std::size_t order = given.count("order");
     return make_step({.tree = {"emsc", {setting("order", order)}}, .reach = Reach::spectrum},
-                     [order](const Training& training, Context& /*context*/) {
+                     [order](const Training& training, Context& context) {
                          auto step = std::make_unique<FittedEmsc>(training, shortest_corrected);
                          step->set_order("emsc", order, 1);
-                         step->refer_to(column_moments(training.features, training.counts).means);
+                         step->refer_to(training_moments(training, context).means);
                          return step;
                      });
 }
