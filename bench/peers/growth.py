@@ -10,10 +10,34 @@ from cases import Case, Method, Synthetic, folds
 from measure import time_foldspan
 
 PLANS = [
-    ("leave-one-out, ridge, 50 columns", "ridge(alpha=1)", ("--leave-one-out",), Synthetic(2000, 50, 0), Synthetic(20000, 50, 0)),
-    ("leave-one-out, PLS-DA, 50 columns", "plsda(components=10)", ("--leave-one-out",), Synthetic(2000, 50, 4), Synthetic(20000, 50, 4)),
-    ("PLS-DA, 2000 x 200, 10 and 100 classes", "plsda(components=10)", folds(10, 2), Synthetic(2000, 200, 10), Synthetic(2000, 200, 100)),
-    ("PLS-DA, 1000 x 2000, 20 and 200 classes", "plsda(components=10)", folds(5, 4), Synthetic(1000, 2000, 20), Synthetic(1000, 2000, 200)),
+    (
+        "leave-one-out, ridge, 50 columns",
+        "ridge(alpha=1)",
+        ("--leave-one-out",),
+        Synthetic(2000, 50, 0),
+        Synthetic(20000, 50, 0),
+    ),
+    (
+        "leave-one-out, PLS-DA, 50 columns",
+        "plsda(components=10)",
+        ("--leave-one-out",),
+        Synthetic(2000, 50, 4),
+        Synthetic(20000, 50, 4),
+    ),
+    (
+        "PLS-DA, 2000 x 200, 10 and 100 classes",
+        "plsda(components=10)",
+        folds(10, 2),
+        Synthetic(2000, 200, 10),
+        Synthetic(2000, 200, 100),
+    ),
+    (
+        "PLS-DA, 1000 x 2000, 20 and 200 classes",
+        "plsda(components=10)",
+        folds(5, 4),
+        Synthetic(1000, 2000, 20),
+        Synthetic(1000, 2000, 200),
+    ),
 ]
 
 

@@ -27,7 +27,13 @@ class Table:
 
     def flags(self) -> list[str]:
         task = "classification" if self.classify else "regression"
-        given = {"target": self.target, "task": task, "group": self.group, "ignore": self.ignore, "features": self.features}
+        given = {
+            "target": self.target,
+            "task": task,
+            "group": self.group,
+            "ignore": self.ignore,
+            "features": self.features,
+        }
         return [str(self.path), *(word for name, value in given.items() if value for word in (f"--{name}", value))]
 
 

@@ -167,7 +167,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--all-splits", action="store_true", help="the peers run every split too, which takes hours")
     parser.add_argument("--no-scaling", dest="scaling", action="store_false", help="skip foldspan on two threads")
     parser.add_argument("--foldspan", type=Path, default=ROOT / "build/release/bin/foldspan", help="the program")
-    parser.add_argument("--released", type=Path, help="the program of release 0.1, for the case that is timed beside it")
+    parser.add_argument(
+        "--released", type=Path, help="the program of release 0.1, for the case that is timed beside it"
+    )
     parser.add_argument("--results", type=Path, default=WORK / "results.jsonl", help="new times replace older ones")
     parser.add_argument("--report", action="store_true", help="measure nothing, and print what the results file holds")
     parser.add_argument("--plot", type=Path, help="write the ratios to this SVG file")

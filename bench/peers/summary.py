@@ -8,7 +8,15 @@ from pathlib import Path
 from cases import CASES, Case
 
 TWO_PROCESSES = "two processes"
-PEER_NAMES = {"sklearn": "scikit-learn", "onedal": "oneDAL", "numpy": "NumPy PLS", "pls": "R pls", "ranger": "ranger", "glmnet": "glmnet", "released": "foldspan 0.1"}
+PEER_NAMES = {
+    "sklearn": "scikit-learn",
+    "onedal": "oneDAL",
+    "numpy": "NumPy PLS",
+    "pls": "R pls",
+    "ranger": "ranger",
+    "glmnet": "glmnet",
+    "released": "foldspan 0.1",
+}
 
 
 @dataclass(frozen=True)

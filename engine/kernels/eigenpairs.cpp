@@ -136,7 +136,7 @@ public:
             if (!(after > epsilon * largest_)) {
                 fill_at_random(fresh[k], fresh.cols, random_);
             }
-            if (!(after > std::max(epsilon * largest_, before / 64))) {
+            if (!(after > std::max(1e-8 * largest_, before / 64))) {
                 orthonormalise(algebra_, basis_.block().rows_from(0, used_ + k), fresh[k]);
             }
         }

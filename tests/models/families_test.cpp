@@ -162,6 +162,55 @@ TEST_CASE("the families are explained") {
     CHECK(explanation_of(random_classes(40, 6, 3, 1), "plsda(components=2,rule=centroid)").vip.estimate.size() == 6);
 }
 
+/// For each row and score: the slope of the loss, which is the prediction less the target.
+Matrix residuals_of(const Dataset& data, std::span<const Explanation::Coefficients> scores) {
+    const Labels labels = data.observations().labels();
+    Matrix residuals(labels.targets.size(), scores.size());
+    for (std::size_t row = 0; row < residuals.rows(); ++row) {
+        const std::span<double> out = residuals[row];
+        std::ranges::transform(scores, out.begin(), [&](const Explanation::Coefficients& score) {
+            return std::inner_product(score.estimate.begin(), score.estimate.end(), data.features()[row].begin(),
+                                      score.intercept);
+        });
+        if (labels.classes == 0) {
+            out[0] -= labels.targets[row];
+        } else if (labels.classes == 2) {
+            out[0] = 1 / (1 + std::exp(-out[0])) - labels.targets[row];
+        } else {
+            std::ranges::transform(out, out.begin(), [](double score) { return std::exp(score); });
+            const double total = std::reduce(out.begin(), out.end());
+            std::ranges::transform(out, out.begin(), [&](double odds) { return odds / total; });
+            out[static_cast<std::size_t>(labels.targets[row])] -= 1;
+        }
+    }
+    return residuals;
+}
+
+TEST_CASE("a wide elastic net that keeps more columns than rows ends at its minimum") {
+    constexpr std::size_t rows = 24;
+    constexpr double l1 = 0.02 * 0.1;
+    constexpr double l2 = 0.02 * 0.9;
+    for (const std::size_t classes : {0U, 2U, 3U}) {
+        CAPTURE(classes);
+        const Dataset data = classes == 0 ? random_values(rows, 90, 5) : random_classes(rows, 90, classes, 5);
+        const Explanation found = explanation_of(data, "enet(alpha=0.02,l1=0.1)");
+        const auto scores = std::span(found.coefficients).last(classes == 3 ? 3 : 1);
+        const Matrix residuals = residuals_of(data, scores);
+        for (std::size_t score = 0; score < scores.size(); ++score) {
+            const Numbers& values = scores[score].estimate;
+            CHECK(std::ranges::count(values, 0.0) < std::ssize(values) - static_cast<int>(rows));
+            for (std::size_t col = 0; col < values.size(); ++col) {
+                double slope = l2 * values[col];
+                for (std::size_t row = 0; row < rows; ++row) {
+                    slope += data.features()[row][col] * residuals[row][score] / rows;
+                }
+                CHECK((values[col] == 0 ? std::abs(slope) - l1 : std::abs(slope + std::copysign(l1, values[col]))) <
+                      1e-8);
+            }
+        }
+    }
+}
+
 TEST_CASE("each family keeps the promises of a model") {
     for (const std::string spec :
          {"logistic(c=1)", "logistic(relative_alpha=[0.01,1e-4],balance=true)", "enet(alpha=0.05)",

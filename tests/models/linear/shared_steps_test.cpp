@@ -104,6 +104,14 @@ TEST_CASE("pca and select, fitted from all rows, give the plain fit before any m
     }
 }
 
+TEST_CASE("pca gives the same by Lanczos' method, and on the rows where they lie") {
+    Random random(4, "shared step");
+    const Dataset large = with_targets(spectra(520, 460, random), false, random);
+    CHECK(fallbacks_of("pca(components=2) | ridge(alpha=1)", large, Holdout{0.1, 1}) == 0);
+    const Dataset narrow = with_targets(spectra(30, 6, random), false, random);
+    CHECK(fallbacks_of("pca(components=6) | ridge(alpha=1)", narrow, Bootstrap{3}) == 0);
+}
+
 TEST_CASE("pca is fitted plainly above the rank, and beside a wild held-out row") {
     Random random(3, "shared step");
     Matrix features = spectra(12, 30, random);
