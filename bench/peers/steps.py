@@ -1,4 +1,4 @@
-"""foldspan's steps for a scikit-learn pipeline. Those that it lacks are written in NumPy and SciPy, for all rows at once."""
+"""foldspan's steps for a scikit-learn pipeline. Those that it lacks are written in NumPy and SciPy."""
 
 from collections.abc import Callable
 from typing import Any, Self

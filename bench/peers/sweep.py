@@ -48,7 +48,7 @@ def methods() -> Iterator[tuple[int, Method]]:
     ridge, enet = model("ridge", alpha=1), model("enet", alpha=0.01)
     logistic, lda, svm, knn = model("logistic", c=1), model("lda", shrinkage=0.1), model("svm", c=1), model("knn", k=5)
     svm = replace(svm, specs=("svm(c=1,relative_gamma=1)",), settings={"c": 1})
-    for classes, method, ours, theirs, values in [
+    families: list[tuple[int, Method, str, str, list[float]]] = [
         (0, ridge, "alpha", "alpha", [0.1, 1, 10]),
         (0, pls("pls", 5), "components", "n_components", [3, 4, 5]),
         (3, pls("plsda", 5), "components", "n_components", [3, 4, 5]),
@@ -57,7 +57,8 @@ def methods() -> Iterator[tuple[int, Method]]:
         (3, lda, "shrinkage", "shrinkage", [0.01, 0.1, 0.5]),
         (3, svm, "c", "C", [0.1, 1, 10]),
         (3, knn, "k", "n_neighbors", [3, 5, 9]),
-    ]:
+    ]
+    for classes, method, ours, theirs, values in families:
         yield classes, method
         name, _, given = method.specs[0].rstrip(")").partition("(")
         settings = [f"{ours}={values}", *given.split(",")[1:]]

@@ -182,6 +182,11 @@ public:
             const Selection all = features_.emplace(problem.centred()).all();
             by_columns_ = algebra.pack_columns(all);
             by_rows_ = algebra.pack_rows(all);
+            if (problem.missing) {
+                // Along diagonals, so that no addition waits for the one before it.
+                shifted_.assign(problem.missing->cells().begin(), problem.missing->cells().end());
+                std::ranges::stable_sort(shifted_, {}, [](MissingCells::Cell cell) { return cell.row + cell.col; });
+            }
             return;
         }
         if (problem.folds_step) {
@@ -295,7 +300,7 @@ private:
         for (std::size_t vector = 0; vector < slopes.rows; ++vector) {
             double* slope = slopes[vector];
             const double* asked = member.components.request()[vector];
-            for (const auto [row, col] : shifted_cells()) {
+            for (const auto [row, col] : shifted_) {
                 slope[col] += scaling.shifts[col] * asked[row];
             }
             std::transform(slope, slope + slopes.cols, scaling.factors.begin(), slope,
@@ -308,19 +313,16 @@ private:
         for (std::size_t vector = 0; vector < products.rows; ++vector) {
             double* product = products[vector];
             const double* slope = slopes[vector];
-            for (const auto [row, col] : shifted_cells()) {
+            for (const auto [row, col] : shifted_) {
                 product[row] += member.scaling.shifts[col] * slope[col];
             }
             member.correction.finish(algebra, member.components.request()[vector], product);
         }
     }
 
-    [[nodiscard]] std::span<const MissingCells::Cell> shifted_cells() const {
-        return features_ && problem().missing ? problem().missing->cells() : std::span<const MissingCells::Cell>();
-    }
-
     std::optional<CentredFeatures> features_;  ///< Only if K is applied through them.
     kernels::Panels by_columns_;               ///< Likewise.
+    std::vector<MissingCells::Cell> shifted_;  ///< Likewise.
     kernels::Panels by_rows_;                  ///< Of those features, or else of K.
     std::optional<SplitGrams> grams_;          ///< Where a folded step corrects K.
     std::vector<double> diagonal_;             ///< Of K, where none does.
