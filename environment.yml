@@ -26,6 +26,7 @@ dependencies:
   - libiconv
   - libutf8proc
   - libsvm
+  - sleef
   - tomlplusplus
   - doctest
   - benchmark

@@ -16,6 +16,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(foldspan_xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(foldspan_zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(foldspan_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(foldspan_sleef REQUIRED IMPORTED_TARGET sleef)
 
 # LIBSVM has neither.
 find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)

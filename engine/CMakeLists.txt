@@ -33,7 +33,11 @@ set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-saniti
 # Plumbing, of which the programs link a copy. All else they reach through the public API.
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
 add_library(foldspan_base STATIC ${base_sources})
-target_link_libraries(foldspan_base PUBLIC foldspan_internal)
+target_link_libraries(foldspan_base PUBLIC foldspan_internal PRIVATE PkgConfig::foldspan_sleef)
+# See base/portable_math.cpp.
+foreach(name acos asin cbrt cos erfc exp expm1 log log10 log1p pow sin sincos tgamma)
+    target_link_options(foldspan_base INTERFACE LINKER:--wrap=${name})
+endforeach()
 
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
@@ -43,8 +47,8 @@ foldspan_precompile(foldspan_engine)
 add_library(foldspan SHARED $<TARGET_OBJECTS:foldspan_engine> ${sealed_kernels})
 add_library(foldspan::foldspan ALIAS foldspan)
 add_dependencies(foldspan foldspan_engine)
-set_target_properties(foldspan PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-    LINKER_LANGUAGE CXX)
+# Public structs grow between releases, so each release has a SONAME of its own.
+set_target_properties(foldspan PROPERTIES SOVERSION ${PROJECT_VERSION} LINKER_LANGUAGE CXX)
 target_link_libraries(foldspan PRIVATE foldspan_base)
 target_compile_features(foldspan PUBLIC cxx_std_20)
 target_include_directories(foldspan PUBLIC "$<BUILD_INTERFACE:${public_includes}>"

@@ -19,6 +19,27 @@ if grep -rhE '^#include <' prefix/include | grep -vE '<(foldspan/[a-z_]+\.hpp|[a
     exit 1
 fi
 
+mkdir caller
+cat >caller/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.22)
+project(caller NONE)
+set(PACKAGE_VERSION 7)
+find_package(foldspan 0.1 REQUIRED PATHS ${FOLDER})
+if(NOT PACKAGE_VERSION STREQUAL 7)
+    message(FATAL_ERROR "find_package changed the caller's PACKAGE_VERSION.")
+endif()
+END
+cmake -S caller -B caller/build -DFOLDER="$(find "$work/prefix" -path '*/cmake/foldspan')" --log-level=WARNING
+version=$(prefix/bin/foldspan --version | cut -d ' ' -f 2)
+library=$(find prefix -name libfoldspan.so)
+readelf --dynamic "$library" | grep -F "soname: [libfoldspan.so.$version]"
+
+if nm --dynamic --undefined-only "$library" |
+    grep -E ' (a?(sin|cos|tan)h?|atan2|sincos|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|erfc?|[lt]gamma)f?(@|$)'; then
+    echo "These may give other bits on another CPU. Add them to engine/base/portable_math.cpp." >&2
+    exit 1
+fi
+
 embed() {
     echo "== embed with $*"
     rm -rf embed
