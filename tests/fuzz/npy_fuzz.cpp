@@ -11,7 +11,8 @@ void foldspan::fuzz::try_input(const std::string& input) {
         const io::NpyArray array(io::Bytes(content), "input", input.size() % 2 == 1);
         const std::size_t row = array.rows() - 1;
         const std::size_t col = array.cols() - 1;
-        const auto mapped = array.in_place();
+        std::shared_ptr<const void> owner;
+        const auto mapped = array.as_rows(owner);
         if (mapped && std::islessgreater((*mapped)[row][col], array.number(row, col))) {
             std::abort();
         }

@@ -84,10 +84,12 @@ void fill_from_array(const NpyArray& array, std::span<const Index> rows, const C
     }
 }
 
-std::optional<Features> features_in_place(const NpyArray& array, std::size_t rows, const Coding& coding,
-                                          const FileFormat& format) {
-    const auto values = array.in_place();
-    if (!values || values->rows != rows || values->cols != coding.size() || !format.missing.empty()) {
+std::optional<Features> whole_array(const NpyArray& array, std::size_t rows, const Coding& coding,
+                                    const FileFormat& format) {
+    const bool is_whole = array.rows() == rows && array.cols() == coding.size() && format.missing.empty();
+    std::shared_ptr<const void> owner;
+    const auto values = is_whole ? array.as_rows(owner) : std::nullopt;
+    if (!values) {
         return std::nullopt;
     }
     const std::span cells(values->data, values->rows * values->cols);
@@ -96,7 +98,7 @@ std::optional<Features> features_in_place(const NpyArray& array, std::size_t row
         const auto cell = static_cast<std::size_t>(found - cells.begin());
         refuse_infinity(array, cell / values->cols, cell % values->cols);
     }
-    return Features{*values, array.owner()};
+    return Features{*values, owner};
 }
 
 }  // namespace
@@ -104,7 +106,7 @@ std::optional<Features> features_in_place(const NpyArray& array, std::size_t row
 Features read_features(const Inputs& inputs, std::span<const Index> rows, const Coding& coding,
                        const FileFormat& format, Remarks& remarks) {
     if (inputs.array() != nullptr) {
-        if (auto features = features_in_place(*inputs.array(), rows.size(), coding, format)) {
+        if (auto features = whole_array(*inputs.array(), rows.size(), coding, format)) {
             return *features;
         }
     }

@@ -28,11 +28,13 @@ DataFile::DataFile(const std::filesystem::path& path, const ReadOptions& options
     if (named.name.empty()) {
         named.name = io::data_name(path);
     }
-    io::Reading reading = io::refusing_excess(path, [&] {
+    const io::FileWatch labels(options.labels);
+    io::Reading reading = io::reading_file(path, [&] {
         ReadOptions loaded = named;
         const io::Bytes bytes = io::load_table(path, loaded.format, loaded.labels);
         return io::read_data(bytes, io::file_label(path), loaded);
     });
+    labels.require_unchanged();
     state_ = std::make_shared<const State>(State{std::move(named), std::move(reading)});
 }
 
@@ -42,17 +44,20 @@ Dataset DataFile::read_matching(const std::filesystem::path& path, const std::fi
     ReadOptions options = state_->options;
     options.name = io::data_name(path);
     options.labels = labels;
-    return io::refusing_excess(path, [&] {
+    const io::FileWatch watch(labels);
+    Dataset data = io::reading_file(path, [&] {
         const io::Bytes bytes = io::load_table(path, options.format, labels);
         return io::read_matching_data(state_->reading, bytes, io::file_label(path), options);
     });
+    watch.require_unchanged();
+    return data;
 }
 
 NewRows DataFile::read_new(const std::filesystem::path& path) const {
     ReadOptions options = state_->options;
     options.labels.clear();
     const io::Schema& schema = state_->reading.schema;
-    return io::refusing_excess(path, [&] {
+    return io::reading_file(path, [&] {
         const io::Bytes bytes = io::load_table(path, options.format);
         return io::read_new_rows(schema, bytes, io::file_label(path), io::companion_format(schema, options),
                                  schema.separate_labels ? "" : options.id);

@@ -83,10 +83,12 @@ std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data
 namespace foldspan {
 
 CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data) {
-    const io::Table table = io::Table::read(path, {}, {"repeat", "fold", "row", "role"});
+    const auto read = [&] {
+        return io::collect_splits(io::Table::read(path, {}, {"repeat", "fold", "row", "role"}), data);
+    };
     const auto repeats = std::make_shared<std::vector<std::vector<Split>>>();
     std::optional<Index> last_repeat;
-    for (auto& [key, split] : io::refusing_excess(path, [&] { return io::collect_splits(table, data); })) {
+    for (auto& [key, split] : io::reading_file(path, read)) {
         if (std::exchange(last_repeat, key.first) != key.first) {
             repeats->emplace_back();
         }

@@ -160,7 +160,9 @@ Bytes Bytes::load(const std::filesystem::path& path) {
         throw Error(fmt::format("cannot open {}: {}", file, std::strerror(errno)));
     }
     const auto size = static_cast<std::size_t>(status.st_size);
-    void* memory = S_ISREG(status.st_mode) && size > 0
+    // A copy cannot be cut short under the parser, but would double the memory that a large file needs.
+    constexpr std::size_t largest_copied = 8 * read_limits::mebibyte;
+    void* memory = S_ISREG(status.st_mode) && size > largest_copied
                        ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0)
                        : MAP_FAILED;
     if (memory == MAP_FAILED) {
@@ -184,6 +186,20 @@ void Bytes::release(std::string_view part) const {
         const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
         const std::size_t into_page = reinterpret_cast<std::uintptr_t>(part.data()) % page;
         madvise(const_cast<char*>(part.data()) - into_page, part.size() + into_page, MADV_DONTNEED);
+    }
+}
+
+std::array<std::int64_t, 3> FileWatch::stamp() const {
+    struct stat status{};
+    if (path_ == "-" || stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return {};
+    }
+    return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+void FileWatch::require_unchanged() const {
+    if (stamp() != stamp_) {
+        throw Error(file_label(path_) + " changed while it was being read. Wait until it is saved, and try again.");
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <foldspan/error.hpp>
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -16,11 +17,12 @@ public:
     Bytes() = default;
     explicit Bytes(std::string content);
 
-    /// Maps a regular file, and reads anything else to its end. "-" is standard input.
+    /// Maps a large regular file, and reads anything else to its end. "-" is standard input.
     static Bytes load(const std::filesystem::path& path);
 
     [[nodiscard]] std::string_view view() const { return view_; }
-    [[nodiscard]] const std::shared_ptr<const void>& owner() const { return owner_; }
+    /// Keeps the bytes alive. Null if they are mapped, since they then change with the file.
+    [[nodiscard]] std::shared_ptr<const void> owner() const { return mapped_ ? nullptr : owner_; }
     [[nodiscard]] Bytes without_prefix(std::size_t count) const;
 
     /// Lets the system take back the memory under `part` of a mapped file. It stays readable.
@@ -35,13 +37,33 @@ private:
 /// How messages name a path.
 std::string file_label(const std::filesystem::path& path);
 
-/// Returns what `read` does, and turns running out of memory into an Error that names the file.
+/// Remembers a file's size and time of change.
+class FileWatch {
+public:
+    explicit FileWatch(const std::filesystem::path& path) : path_(path), stamp_(stamp()) {}
+    /// Throws Error if a regular file has been written to since.
+    void require_unchanged() const;
+
+private:
+    [[nodiscard]] std::array<std::int64_t, 3> stamp() const;
+
+    std::filesystem::path path_;
+    std::array<std::int64_t, 3> stamp_;
+};
+
+/// Returns what `read` does. Throws an Error that names the file if that changes meanwhile, or if memory runs out.
 template <class Read>
-auto refusing_excess(const std::filesystem::path& path, const Read& read) {
+auto reading_file(const std::filesystem::path& path, const Read& read) {
+    const FileWatch watch(path);
     try {
-        return read();
+        auto content = read();
+        watch.require_unchanged();
+        return content;
     } catch (const std::bad_alloc&) {
         throw Error(file_label(path) + " needs more memory than is available. Allow more, or use a part of the file.");
+    } catch (const std::exception&) {
+        watch.require_unchanged();
+        throw;
     }
 }
 

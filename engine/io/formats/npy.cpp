@@ -1,5 +1,6 @@
 #include "io/formats/npy.hpp"
 
+#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/limits.hpp"
@@ -152,14 +153,26 @@ double NpyArray::number(std::size_t row, std::size_t col) const {
                                         : half_value(bits(bytes));
 }
 
-std::optional<Rows> NpyArray::in_place() const {
+std::optional<Rows> NpyArray::as_rows(std::shared_ptr<const void>& owner) const {
     const char* first = bytes_.view().data();
     if (kind_ != 'f' || item_bytes_ != sizeof(double) || column_major_ ||
         big_endian_ != (std::endian::native == std::endian::big) ||
         reinterpret_cast<std::uintptr_t>(first) % alignof(double) != 0) {
         return std::nullopt;
     }
-    return Rows{reinterpret_cast<const double*>(first), rows_, cols_};
+    owner = bytes_.owner();
+    if (owner) {
+        return Rows{reinterpret_cast<const double*>(first), rows_, cols_};
+    }
+    const auto copy = std::make_shared<Matrix>(rows_, cols_);
+    const std::string_view all = bytes_.view().substr(0, rows_ * cols_ * sizeof(double));
+    for (std::size_t done = 0; done < all.size(); done += read_limits::mebibyte) {
+        const std::string_view part = all.substr(done, read_limits::mebibyte);
+        part.copy(reinterpret_cast<char*>(copy->data()) + done, part.size());
+        bytes_.release(part);
+    }
+    owner = copy;
+    return copy->view();
 }
 
 std::string NpyArray::text(std::size_t row, std::size_t col) const {

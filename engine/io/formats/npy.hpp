@@ -18,9 +18,9 @@ public:
     [[nodiscard]] bool holds_text() const { return kind_ == 'U' || kind_ == 'S'; }
     [[nodiscard]] double number(std::size_t row, std::size_t col) const;
 
-    /// The file's own bytes, if they are row-major doubles as this machine stores them. owner() keeps them alive.
-    [[nodiscard]] std::optional<Rows> in_place() const;
-    [[nodiscard]] const std::shared_ptr<const void>& owner() const { return bytes_.owner(); }
+    /// The items, if they are row-major doubles as this machine stores them. `owner` is set to what keeps them alive.
+    /// They stay as they are whatever becomes of the file.
+    [[nodiscard]] std::optional<Rows> as_rows(std::shared_ptr<const void>& owner) const;
 
     /// `format` with each number that marks a gap also as this array would store it.
     [[nodiscard]] FileFormat with_stored_marks(FileFormat format) const;

@@ -17,8 +17,8 @@ Table::Table(Grid grid) : grid_(std::make_shared<const Grid>(std::move(grid))) {
 
 Table Table::read(const std::filesystem::path& path, const FileFormat& format,
                   const std::vector<std::string>& expected) {
-    return refusing_excess(
-        path, [&] { return Table(parse_any_format(Bytes::load(path), file_label(path), format, expected)); });
+    return reading_file(path,
+                        [&] { return Table(parse_any_format(Bytes::load(path), file_label(path), format, expected)); });
 }
 
 Table Table::parse(std::string bytes, const std::string& file, const FileFormat& format,

@@ -329,8 +329,9 @@ private:
 namespace foldspan {
 
 PredictionTable read_predictions(const std::filesystem::path& path, const PredictionFileOptions& options) {
-    PredictionTable table =
-        io::PredictionsReader(io::Table::read(path, options.format, io::header_hints(options)), options).read();
+    PredictionTable table = io::reading_file(path, [&] {
+        return io::PredictionsReader(io::Table::read(path, options.format, io::header_hints(options)), options).read();
+    });
     if (table.source.name.empty() && path != "-") {
         table.source.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
     }

@@ -184,7 +184,7 @@ namespace foldspan {
 
 FittedModel FittedModel::load(const std::filesystem::path& file, const Registry& registry) {
     const std::string name = io::file_label(file);
-    return io::refusing_excess(file, [&] {
+    return io::reading_file(file, [&] {
         const io::Bytes bytes = io::gunzip(io::Bytes::load(file), name);
         try {
             io::ModelFile read = io::read_model_file(bytes.view(), registry.loaders_);

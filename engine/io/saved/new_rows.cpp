@@ -74,7 +74,7 @@ NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOpt
         std::ranges::copy(layout->missing, std::back_inserter(format.missing));
         std::ranges::copy(layout->not_missing, std::back_inserter(format.not_missing));
     }
-    return io::refusing_excess(file, [&] {
+    return io::reading_file(file, [&] {
         const io::Bytes bytes = io::load_table(file, format);
         if (!format.header && (state_->layout || schema.header)) {
             format.header = schema.header;
