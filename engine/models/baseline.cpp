@@ -79,7 +79,7 @@ public:
                 .accepts_gaps = true};
     }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& /*context*/) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& /*context*/) const override {
         return std::make_unique<FittedBaseline>(fixed_.empty() ? constant_of(training, whole_split(training)) : fixed_);
     }
 

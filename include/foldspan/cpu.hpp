@@ -18,7 +18,8 @@ FOLDSPAN_API std::string_view to_string(CpuLevel level);
 
 /// The cores that this process may use: the least of its affinity mask, Slurm's grant and its cgroup's quota. Never 0.
 FOLDSPAN_API std::size_t granted_threads();
-/// Bytes: the least of its cgroup's limit, Slurm's and the machine's memory with its swap; 0 if none is known.
+/// Bytes: the least of its cgroup's limit, Slurm's, ulimit's and the machine's memory with its swap; 0 if none is
+/// known.
 FOLDSPAN_API std::size_t granted_memory();
 
 }  // namespace foldspan

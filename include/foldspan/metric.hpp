@@ -43,6 +43,8 @@ struct Scored {
     Rows outputs{};                       ///< All that the model wrote.
     Output output = Output::values;
     std::size_t classes = 0;  ///< 0 for regression.
+    /// For two classes: the one that precision, recall and F1 are about. Left out, it is class 0, while a Dataset picks
+    /// class 1 or the rarer one. Copy Observations::positive to score as a run does.
     std::size_t positive = 0;
     /// Each row's place in the Dataset, as in Labels; for score(), among the table's rows by rising `row`. A resample
     /// may name a row twice.

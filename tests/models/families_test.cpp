@@ -222,6 +222,23 @@ TEST_CASE("each family keeps the promises of a model") {
     }
 }
 
+TEST_CASE("a bare fit of a model or step refuses other columns, and too little room for its output") {
+    const Dataset data = random_classes(30, 12, 3, 1);
+    const std::vector<Index> once(30, 1);
+    const Training training{data.observations().labels(), data.features(), once};
+    Context context;
+    Matrix out(2, 12);
+    for (const std::string spec :
+         {"baseline", "ridge", "plsda", "forest(trees=2)", "knn(k=1)", "lda", "scale | svm(c=1)"}) {
+        const auto fitted = parse_model(spec).learner().fit(training, context);
+        CHECK_ERROR(fitted->predict({data.features().data, 2, 11}, {out.data(), 2, 3}),
+                    "trained on 12 columns, but is given 11");
+        CHECK_ERROR(fitted->predict({data.features().data, 2, 12}, {out.data(), 1, 3}), "must be 2 x 3");
+    }
+    CHECK_ERROR(scale()->fit(training, context)->apply({data.features().data, 2, 11}, out.mutable_view()),
+                "trained on 12");
+}
+
 TEST_CASE("on random shapes and plans, the families' fast paths equal their plain fits") {
     const std::vector<std::string> specs{"enet(alpha_share=0.05)",
                                          "enet(alpha_share=0.01,l1=1)",

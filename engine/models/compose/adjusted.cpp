@@ -127,7 +127,7 @@ public:
                 .classes_only = inner.classes_only.empty() ? adjuster_.classes_only : inner.classes_only};
     }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         check_classes(training.classes);
         const Split split = whole_split(training);
         Job job = training_job(split, context, training.classes);

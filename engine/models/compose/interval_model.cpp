@@ -73,7 +73,7 @@ public:
         return traits;
     }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         recipe_.check_task(training.task());
         const IntervalFits fits(recipe_.options(), training, whole_split(training), context.random);
         return fit_intervals(recipe_, recipe_.parts(), fits, training, context);

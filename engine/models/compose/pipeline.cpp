@@ -79,7 +79,7 @@ public:
         return traits;
     }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         auto fitted = std::make_unique<FittedPipeline>();
         Transformed transformed;
         fitted->chain = fit_chain(steps_, training, context, transformed);

@@ -147,7 +147,7 @@ public:
         return std::make_shared<Tuned>(std::move(grid));
     }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         return fit_model(choose(training, context, 1), training, context);
     }
 

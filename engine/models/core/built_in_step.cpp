@@ -1,5 +1,7 @@
 #include "models/core/built_in_step.hpp"
 
+#include "models/core/checked_shapes.hpp"
+
 namespace foldspan::models {
 namespace {
 
@@ -15,7 +17,7 @@ public:
     [[nodiscard]] Gaps gaps() const override { return traits_.gaps; }
 
     [[nodiscard]] std::unique_ptr<FittedStep> fit(const Training& training, Context& context) const override {
-        return fit_(training, context);
+        return with_checked_shapes(fit_(training, context), training.features.cols);
     }
 
 private:

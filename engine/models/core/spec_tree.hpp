@@ -51,6 +51,9 @@ class BuiltInLearner : public Learner {
 public:
     [[nodiscard]] virtual SpecTree spec_tree() const = 0;
     [[nodiscard]] Traits traits() const final;
+    /// What train() gives, with a check of the shapes that it is given.
+    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const final;
+    [[nodiscard]] virtual std::unique_ptr<Fitted> train(const Training& training, Context& context) const = 0;
     /// Empty unless the model works through components.
     [[nodiscard]] virtual ComponentFinder component_finder() const { return {}; }
     /// For a model that only reads another's fit by a rule of its own: that one, which is explained in its place.

@@ -1,4 +1,5 @@
 #include "models/core/training.hpp"
+#include "models/core/spec_tree.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -55,8 +56,12 @@ Split whole_split(const Training& training) {
 std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context) {
     const bool as_given =
         model.traits().uses_counts || std::ranges::all_of(training.counts, [](Index count) { return count == 1; });
-    auto fitted = as_given ? model.learner().fit(training, context)
-                           : model.learner().fit(with_copies_written_out(training).view(), context);
+    // The engine's own calls need no check of their shapes.
+    const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());
+    const auto fit = [&](const Training& rows) {
+        return built_in != nullptr ? built_in->train(rows, context) : model.learner().fit(rows, context);
+    };
+    auto fitted = as_given ? fit(training) : fit(with_copies_written_out(training).view());
     if (!fitted) {
         throw Error("the model's fit() returned nothing. Return a fitted model, or throw to say why there is none");
     }

@@ -78,7 +78,7 @@ public:
     [[nodiscard]] SpecTree spec_tree() const override { return {"distances"}; }
     [[nodiscard]] Traits other_traits() const override { return serving_both(Output::scores, false); }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const ColumnMoments moments = column_moments(training.features, training.counts);
         auto model = std::make_unique<FittedDistances>();
         model->centre = moments.means;

@@ -50,7 +50,7 @@ public:
     [[nodiscard]] SpecTree spec_tree() const override { return tree_; }
     [[nodiscard]] Traits other_traits() const override { return traits_; }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
         const Response response = recipe_.response(training, all.train, all.counts);
         const Algebra algebra(context.cpu, context.stop);

@@ -228,7 +228,7 @@ public:
     }
     [[nodiscard]] Traits other_traits() const override { return serving_both(Output::probabilities, balance_); }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
         Voters voters{{}, all.counts, class_weights(training, all, balance_)};
         return std::make_unique<FittedKnn>(gather(training.features, all.train), gather(training.targets, all.train),

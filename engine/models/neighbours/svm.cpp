@@ -199,7 +199,7 @@ public:
     }
     [[nodiscard]] Traits other_traits() const override { return serving_both(Output::scores, options_.balance); }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
         const std::vector<double> variances = column_moments(training.features, all.counts).variances;
         const double variance = std::accumulate(variances.begin(), variances.end(), 0.0);

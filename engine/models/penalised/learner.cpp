@@ -203,7 +203,7 @@ public:
     [[nodiscard]] Traits other_traits() const override { return family_->traits; }
     [[nodiscard]] std::optional<Model> explained_as() const override { return family_->explained_as; }
 
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Span span(Algebra(context.cpu, context.stop), training.features, family_->ignores_rotation);
         const Split all = whole_split(training);
         return std::make_unique<FittedScores>(

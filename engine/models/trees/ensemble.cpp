@@ -1,6 +1,5 @@
 #include "models/trees/ensemble.hpp"
 
-#include "base/parallel.hpp"
 #include "models/core/jobs.hpp"
 
 #include <fmt/core.h>
@@ -82,7 +81,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Fitted> Ensemble::fit(const Training& training, Context& context) const {
+std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& context) const {
     const Ranks ranks(training.features, context.stop);
     std::vector<Index> rows(training.features.rows);
     std::iota(rows.begin(), rows.end(), Index{0});
@@ -121,9 +120,8 @@ Footprint Ensemble::footprint(const Preparation& preparation) const {
     constexpr std::size_t leaf_bytes = 2 * sizeof(Tree::Node) + sizeof(Tree::Term) + sizeof(Index);
     const std::size_t row_bytes = (3 * std::max<std::size_t>(preparation.classes, 1) + 4) * sizeof(double);
     const std::size_t growing = Grower::bytes(features, preparation.classes) + 3 * features.rows * leaf_bytes;
-    // However few calls are under way, the other threads may join in, each with a grower of its own.
-    return {.shared = Ranks::bytes(features) + (current_threads() - 1) * growing,
-            .per_call = growing + features.rows * row_bytes};
+    // A thread works with one grower, and its fit may keep another idle.
+    return {.shared = Ranks::bytes(features), .per_call = 2 * growing + features.rows * row_bytes};
 }
 
 std::string Ensemble::family() const {

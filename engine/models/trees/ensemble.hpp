@@ -17,7 +17,7 @@ using TreeSink = std::function<void(const Tree& tree, std::size_t rounds)>;
 /// keeps no tree, and serves in one pass all candidates that differ only in their number of rounds.
 class Ensemble : public BuiltInLearner {
 public:
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const final;
+    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const final;
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const final;
     [[nodiscard]] bool shares_work_with(const Learner& other) const final;
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const final;
