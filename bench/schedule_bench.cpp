@@ -97,7 +97,7 @@ void tracker(benchmark::State& state) {
         const Scratch scratch;
         run::Checkpoint checkpoint = run::Checkpoint::resume(scratch.folder, context.spec, {}, {});
         run::WorkTracker books(context.spec, checkpoint, {.block_seconds = 0});
-        while (std::optional<run::Block> block = books.claim(0, argument(state))) {
+        while (std::optional<run::Block> block = books.claim(0, argument(state), false)) {
             for (run::Entry& entry : block->entries) {
                 entry.outcome = sample.entries[0].outcome;
             }
@@ -169,28 +169,44 @@ void checkpoint(benchmark::State& state, Study (*make)()) {
         [&] { evaluate(data, study.models, study.plan, {.threads = 2}); });
 }
 
-/// On one thread: the time before the first block and after the last, which more ranks cannot shorten.
+/// The checks, the shared work and the summary: all of a run but its fits.
+double seconds_around_fits(const Study& study, const Dataset& data, std::size_t threads) {
+    double seconds = 0;
+    with_threads(threads, [&] {
+        const Stopwatch checks;
+        const run::RunContext context = run::plan_run(data, study.models, study.plan, {});
+        run::Checkpoint none;
+        run::WorkTracker books(context.spec, none, {});
+        seconds = checks.seconds();
+        for (std::size_t model = 0; model < study.models.size(); ++model) {
+            std::optional<run::Fitter> fitter;
+            seconds += seconds_of([&] { fitter.emplace(context, model, 256, std::stop_token()); });
+            while (std::optional<run::Block> block =
+                       fitter ? books.claim(model, fitter->width(), false) : std::nullopt) {
+                fitter->fill(*block);
+                books.deliver(std::move(*block));
+                books.gather();
+            }
+        }
+        seconds += seconds_of([&] { benchmark::DoNotOptimize(books.take_result()); });
+    });
+    return seconds;
+}
+
+/// `outside_fits` is that part's share of a run on one thread. A second thread halves what is parallel in it, and
+/// `serial` is the rest.
 void serial_share(benchmark::State& state, Study (*make)()) {
     const Study study = make();
     const Dataset data = study.data();
+    std::vector<double> outside;
+    std::vector<double> serial;
     for ([[maybe_unused]] auto turn : state) {
-        const Stopwatch stopwatch;
-        std::vector<double> times;
-        const auto note_time = [&](const Progress& /*progress*/) { times.push_back(stopwatch.seconds()); };
-        evaluate(data, study.models, study.plan, {.threads = 1, .on_progress = note_time});
-        const double total = stopwatch.seconds();
-        const run::RunContext context = run::plan_run(data, study.models, study.plan, {});
-        double shared = 0;
-        for (std::size_t model = 0; model < study.models.size(); ++model) {
-            shared += seconds_of([&] { with_threads(1, [&] { prepare(context.preparation(model)); }); });
-        }
-        const double summary = total - times.back();
-        state.counters = {{"checks_s", times.front()},
-                          {"shared_s", shared},
-                          {"summary_s", summary},
-                          {"total_s", total},
-                          {"share", (times.front() + shared + summary) / total}};
+        const double total = seconds_of([&] { evaluate(data, study.models, study.plan, {.threads = 1}); });
+        const double one = seconds_around_fits(study, data, 1);
+        outside.push_back(one / total);
+        serial.push_back((2 * seconds_around_fits(study, data, 2) - one) / total);
     }
+    state.counters = {{"outside_fits", median(outside)}, {"serial", median(serial)}};
 }
 
 #define FOLDSPAN_STUDY(measure, study, turns) \
@@ -203,7 +219,7 @@ void serial_share(benchmark::State& state, Study (*make)()) {
     FOLDSPAN_STUDY(measure, tiny_fits, turns)
 FOLDSPAN_STUDIES(two_threads, 5);
 FOLDSPAN_STUDIES(checkpoint, 5);
-FOLDSPAN_STUDIES(serial_share, 1);
+FOLDSPAN_STUDIES(serial_share, 3);
 
 Model linear_model(const benchmark::State& state) { return argument(state) == 0 ? ridge() : pls({.components = 10}); }
 
@@ -235,9 +251,9 @@ void peak_memory(benchmark::State& state, Study (*make)()) {
         std::ofstream nowhere("/dev/null");
         write_json(nowhere, evaluate(data, study.models, study.plan, {.threads = 2}));
         const double peak = peak_megabytes();
-        const run::MemoryPlan plan = run::plan_memory(run::plan_run(data, study.models, study.plan, {}), 0, true);
+        const std::size_t foreseen = forecast(data, study.models, study.plan, {.threads = 2}).memory;
         state.counters = {{"peak_MB", peak},
-                          {"foreseen_MB", static_cast<double>(plan.peak(2)) / 1e6},
+                          {"foreseen_MB", static_cast<double>(foreseen) / 1e6},
                           {"matrix_MB", static_cast<double>(study.rows * study.features * sizeof(double)) / 1e6}};
     }
 }

@@ -220,4 +220,5 @@ CASES = [
     alone("boost-wide", "boost of 400 trees, 400 x 2000, one split", WIDE_VALUES, ONE_SPLIT, "boost(trees=400)"),
     alone("boost-spam", "boost of 1000 trees, spam, one split", SPAM, ONE_SPLIT, "boost(trees=1000)"),
     alone("refit", "msc, tuned ridge, 20000 x 200, three splits", TALL_VALUES, folds(3, 1), "msc | ridge"),
+    alone("inner-folds", "pqn, tuned ridge, 20000 x 200, three splits", TALL_VALUES, folds(3, 1), "pqn | ridge"),
 ]

@@ -104,6 +104,11 @@ def drop_missing(training: Array) -> Transform:
     return lambda features: features[:, kept]
 
 
+def f_of_classes(features: Array, targets: Array) -> Any:
+    """PLS-DA's targets have a column for each class."""
+    return f_classif(features, targets.argmax(axis=1) if targets.ndim == 2 else targets)
+
+
 def step(spec: str, job: dict[str, Any]) -> Any:
     """`spec` is as foldspan spells it. Only the settings that the benchmarks use are understood."""
     name, _, given = spec.rstrip(")").partition("(")
@@ -113,7 +118,7 @@ def step(spec: str, job: dict[str, Any]) -> Any:
         "impute": lambda: SimpleImputer(copy=False),
         "normalize": lambda: Normalizer("l1", copy=False),
         "pca": lambda: PCA(number, svd_solver=job.get("pca_solver", "auto"), copy=False, random_state=0),
-        "select": lambda: SelectKBest(f_classif if job["classes"] else f_regression, k=number),
+        "select": lambda: SelectKBest(f_of_classes if job["classes"] else f_regression, k=number),
     }
     fixed: dict[str, Transform] = {
         "log": lambda features: np.log(features + number),

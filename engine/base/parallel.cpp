@@ -1,6 +1,8 @@
 #include "base/parallel.hpp"
 
+#include "base/cpu_clock.hpp"
 #include "base/handover.hpp"
+#include "base/thread_limits.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -17,6 +19,12 @@
 namespace foldspan::inline base {
 namespace {
 
+/// Charges a helping thread's time to the clock of the thread that began the loop.
+std::optional<CpuClock> helping(CpuClock* clock) {
+    return clock == CpuClock::running() || clock == nullptr ? std::nullopt
+                                                            : std::optional<CpuClock>(std::in_place, clock);
+}
+
 /// The body of a loop, whose calls come after its construction and before its destruction.
 class LoopBody {
 public:
@@ -27,12 +35,16 @@ public:
 
     void operator()(std::size_t index) const {
         take_over(this);
-        work_(index);
+        {
+            const auto charged = helping(clock_);
+            work_(index);
+        }
         hand_over(&ended_);
     }
 
 private:
     std::function<void(std::size_t)> work_;
+    CpuClock* clock_ = CpuClock::running();
     char ended_ = 0;  ///< Only its address is used.
 };
 
@@ -57,6 +69,7 @@ void with_threads(std::size_t threads, const std::function<void()>& work) {
     if (threads > most_threads) {
         throw Error(fmt::format("{} threads are too many: ask for at most {}", threads, most_threads));
     }
+    threads = startable_threads(threads);
     // TBB starts no more workers than there are cores unless its process-wide limit is raised.
     constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
     std::optional<tbb::global_control> raised;
@@ -98,16 +111,17 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t)>& w
     }
 }
 
-void for_each_in_order(std::size_t count, std::size_t window, const std::function<void(std::size_t, std::size_t)>& make,
+void for_each_in_order(std::size_t count, std::size_t window, const std::function<void(std::size_t)>& make,
                        const std::function<void(std::size_t)>& use) {
     if (count == 1 || current_threads() == 1) {
         for (std::size_t index = 0; index < count; ++index) {
-            make(index, 0);
+            make(index);
             use(index);
         }
         return;
     }
     std::size_t next = 0;
+    CpuClock* clock = CpuClock::running();
     const auto source = [&](tbb::flow_control& flow) {
         const Stage stage;
         if (next == count) {
@@ -117,11 +131,13 @@ void for_each_in_order(std::size_t count, std::size_t window, const std::functio
     };
     const auto worker = [&](std::size_t index) {
         const Stage stage;
-        make(index, static_cast<std::size_t>(tbb::this_task_arena::current_thread_index()));
+        const auto charged = helping(clock);
+        make(index);
         return index;
     };
     const auto sink = [&](std::size_t index) {
         const Stage stage;
+        const auto charged = helping(clock);
         use(index);
     };
     const auto stages = tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, source) &

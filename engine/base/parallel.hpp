@@ -7,7 +7,8 @@
 // cut one short.
 namespace foldspan::inline base {
 
-/// Runs `work` in a TBB arena of exactly `threads` threads, even on fewer cores; with 0, in the caller's arena.
+/// Runs `work` in a TBB arena of `threads` threads, even on fewer cores, or of as many as the system's limits allow.
+/// With 0, it runs in the caller's arena.
 void with_threads(std::size_t threads, const std::function<void()>& work);
 
 /// The number of threads of the arena that the caller is in.
@@ -19,10 +20,9 @@ void for_each_index(std::size_t count, const std::function<void(std::size_t inde
 
 /// Calls `make` for each index in parallel, and `use` in the order of the indices, one at a time.
 ///
-/// No two calls of `make` that overlap have the same `thread`, which is below current_threads(). At most `window`
-/// indices are between their `make` and the end of their `use`, so results can wait in a ring of that size.
-void for_each_in_order(std::size_t count, std::size_t window,
-                       const std::function<void(std::size_t index, std::size_t thread)>& make,
+/// At most `window` indices are between their `make` and the end of their `use`, so results can wait in a ring of that
+/// size.
+void for_each_in_order(std::size_t count, std::size_t window, const std::function<void(std::size_t index)>& make,
                        const std::function<void(std::size_t index)>& use);
 
 }  // namespace foldspan::inline base

@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/heap.hpp"
+#include "cli/signals.hpp"
 
 #include <foldspan/cpu.hpp>
 #include <foldspan/error.hpp>
@@ -7,8 +9,6 @@
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
-
-#include <malloc.h>
 
 #include <iostream>
 
@@ -140,16 +140,6 @@ ExitStatus parse_and_run(const std::string& program, const std::vector<std::uniq
     return chosen->run();
 }
 
-/// Every block of splits allocates and frees its workspace. glibc would hand that back to the system each time, until a
-/// larger block has raised its thresholds; these are the values that they rise to.
-void keep_freed_memory() {
-#if defined(__GLIBC__)
-    constexpr int largest_kept = 32 << 20;
-    mallopt(M_MMAP_THRESHOLD, largest_kept);
-    mallopt(M_TRIM_THRESHOLD, 2 * largest_kept);
-#endif
-}
-
 /// Keeps the message's own line breaks, and nothing else that could steer the terminal.
 int complain(const std::string& program, std::string_view message, ExitStatus status) {
     std::string text = program + ": ";
@@ -166,7 +156,8 @@ int complain(const std::string& program, std::string_view message, ExitStatus st
 
 int run_program(const std::string& program, const std::vector<std::unique_ptr<Command>>& commands, int argc,
                 char** argv) {
-    keep_freed_memory();
+    keep_freed_memory(0, 1);
+    explain_lost_files();
     try {
         const ExitStatus status = parse_and_run(program, commands, argc, argv);
         if (!std::cout.flush()) {

@@ -22,6 +22,13 @@ std::array<struct sigaction, stop_signals.size()> earlier_actions;
 
 void on_signal(int /*signal*/) { ::sem_post(&wake_up); }
 
+void on_lost_file(int /*signal*/) {
+    constexpr std::string_view message =
+        "foldspan: an input file changed while it was being read. Wait until it is saved, and try again.\n";
+    [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, message.data(), message.size());
+    ::_exit(static_cast<int>(ExitStatus::bad_input));
+}
+
 }  // namespace
 
 StopOnSignal::StopOnSignal(std::string farewell) : farewell_(std::move(farewell)) {
@@ -61,6 +68,8 @@ void StopOnSignal::listen(const std::stop_token& leaving) {
         ::_exit(static_cast<int>(ExitStatus::stopped));
     }
 }
+
+void explain_lost_files() { std::signal(SIGBUS, on_lost_file); }
 
 void ignore_stop_signals() {
     for (const int signal : stop_signals) {

@@ -27,6 +27,9 @@ private:
     std::jthread listener_;
 };
 
+/// Turns the SIGBUS of a mapped file that is cut short into a message, and the status for bad input.
+void explain_lost_files();
+
 /// Makes those three signals do nothing, except while a StopOnSignal lives.
 void ignore_stop_signals();
 

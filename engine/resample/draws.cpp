@@ -1,6 +1,7 @@
 #include "resample/draws.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -58,6 +59,14 @@ Split draw_holdout(const Units& units, std::size_t tested, Random random) {
         }
     }
     return units.split(marks, 1);
+}
+
+Split with_smaller_training(const Labels& labels, const Split& split, double share, Random random) {
+    const Units units(labels, split, true);
+    const auto kept = static_cast<std::size_t>(std::lround(share * static_cast<double>(units.size())));
+    Split smaller = draw_holdout(units, units.size() - std::max<std::size_t>(kept, 1), random);
+    smaller.test = split.test;
+    return smaller;
 }
 
 Split draw_bootstrap(const Units& units, Random& random) {

@@ -10,6 +10,9 @@ std::vector<Index> deal_folds(const Units& units, std::size_t folds, Random rand
 /// Holds out `tested` units, each stratum giving its share to within one unit.
 Split draw_holdout(const Units& units, std::size_t tested, Random random);
 
+/// `split` with about this share of its training units, and at least one.
+Split with_smaller_training(const Labels& labels, const Split& split, double share, Random random);
+
 /// Draws as many units as there are, with replacement, and tests on the rest, which may be none.
 Split draw_bootstrap(const Units& units, Random& random);
 

@@ -1,7 +1,7 @@
 #include "run/execution.hpp"
 
 #include "base/parallel.hpp"
-#include "inference/summary/summary.hpp"
+#include "run/carry_over.hpp"
 #include "run/graph.hpp"
 
 #include <foldspan/version.hpp>
@@ -11,9 +11,13 @@
 namespace foldspan::run {
 namespace {
 
-Checkpoint open_checkpoint(const RunSpec& spec, const Options& options, Shard shard) {
-    return options.checkpoint.empty() ? Checkpoint()
-                                      : Checkpoint::resume(options.checkpoint, spec, shard, options.stop);
+Checkpoint open_checkpoint(const RunContext& context, const Options& options, Shard shard) {
+    if (options.checkpoint.empty()) {
+        return {};
+    }
+    Checkpoint checkpoint = Checkpoint::resume(options.checkpoint, context.spec, shard, options.stop);
+    carry_over(context, checkpoint, shard, static_cast<bool>(options.on_predictions), options.stop);
+    return checkpoint;
 }
 
 TrackerOptions with_callbacks(TrackerOptions tracker_options, const Options& options) {
@@ -45,7 +49,7 @@ Execution::Execution(RunContext context, const Options& options, TrackerOptions 
     : context_(std::move(context)),
       options_(&options),
       memory_(plan_memory(context_, options.memory, !tracker_options.shard)),
-      checkpoint_(open_checkpoint(context_.spec, options, tracker_options.shard.value_or(Shard{}))),
+      checkpoint_(open_checkpoint(context_, options, tracker_options.shard.value_or(Shard{}))),
       tracker_(context_.spec, checkpoint_, with_callbacks(std::move(tracker_options), options)) {}
 
 void Execution::compute() {
@@ -63,12 +67,18 @@ RunFacts Execution::facts(const Stopwatch& stopwatch) {
     for (std::size_t model = 0; model < shared_seconds_.size(); ++model) {
         facts.model_seconds[model] += shared_seconds_[model];
     }
+    if (facts.threads < options_->threads) {
+        facts.warnings.push_back(
+            fmt::format("The system's limits on address space or processes allow {} of the {} threads that were asked "
+                        "for. See ulimit -a.",
+                        facts.threads, options_->threads));
+    }
     return facts;
 }
 
 Result Execution::result(const Stopwatch& stopwatch) {
     RunFacts run = facts(stopwatch);
-    Result result = inference::summarise(context_.spec.study, tracker_.take_outcomes());
+    Result result = tracker_.take_result();
     result.run = std::move(run);
     result.run.seconds = stopwatch.seconds();
     return result;

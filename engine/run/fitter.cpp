@@ -1,5 +1,7 @@
 #include "run/fitter.hpp"
 
+#include "base/cpu_clock.hpp"
+#include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "inference/summary/summary.hpp"
 #include "models/core/jobs.hpp"
@@ -40,7 +42,10 @@ metrics::SplitOutcome cut_off(metrics::HeldOut& held_out, std::size_t count, std
 }  // namespace
 
 Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_at_once, std::stop_token stop)
-    : context_(&context), model_(&context.spec.models[model]), stop_(std::move(stop)) {
+    : context_(&context),
+      model_(&context.spec.models[model]),
+      stop_(std::move(stop)),
+      thread_safe_(context.models[model].traits().thread_safe) {
     failure_ = models::failure_of([&] {
         prepared_ = context.shared_steps.prepare(model, context.preparation(model, stop_));
         leaving_out_ = leaving_out(prepared_.get(), context.splitter);
@@ -86,6 +91,7 @@ void Fitter::explain(std::span<Fit> fits) const {
 
 void Fitter::fill(Block& block) const {
     const Stopwatch stopwatch;
+    const CpuClock clock;
     const std::span<Entry> entries = block.entries;
     if (info_of(block.kind).draw == nullptr) {
         for (Entry& entry : entries) {
@@ -96,10 +102,22 @@ void Fitter::fill(Block& block) const {
             fill_splits(block.kind, entries.subspan(first, std::min(batch_, entries.size() - first)));
         }
     }
-    const double seconds = stopwatch.seconds() / static_cast<double>(entries.size());
+    block.seconds = stopwatch.seconds();
+    const double seconds = clock.seconds() / static_cast<double>(entries.size());
     for (Entry& entry : entries) {
         entry.seconds = seconds;
     }
+}
+
+void Fitter::try_split(const Split& split, const std::stop_token& stop) const {
+    const Labels& labels = context_->splitter.labels();
+    Matrix out(split.test.size(), output_width(model_->output, labels.classes));
+    Job job =
+        models::new_job(split, {Random(), stop, context_->spec.study.cpu, &context_->main_metric}, out.mutable_view());
+    if (prepared_) {
+        models::attempt(job, [&] { prepared_->predict(labels, {&job, 1}); });
+    }
+    job.context.throw_if_stopped();
 }
 
 Fitter::Pass Fitter::plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
@@ -146,7 +164,9 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu,
                                  study.statistics.metric);
     const std::unique_ptr<Prepared> own = leaving_out(prepared_.get(), splitter);
-    const Pass pass = plan_pass(splitter, own.get(), false);
+    Pass pass = plan_pass(splitter, own.get(), false);
+    // With permutations enough for every thread, dividing them would only cost time.
+    pass.spreads = thread_safe_ && context_->spec.permutations - permutation < 2 * current_threads();
     metrics::ModelOutcomes outcomes(study, *model_);
     metrics::SplitOutcome outcome;
     std::vector<Fit> fits;
@@ -179,8 +199,8 @@ void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_
 }
 
 void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<Fit> fits) const {
-    for (std::size_t first = 0; first < fits.size(); first += width_) {
-        const std::span<Fit> together = fits.subspan(first, std::min(width_, fits.size() - first));
+    const auto make_call = [&](std::size_t call) {
+        const std::span<Fit> together = fits.subspan(call * width_, std::min(width_, fits.size() - call * width_));
         for (Fit& fit : together) {
             fit.test_rows = fit.split.test.size();
             if (pass.train_scores) {
@@ -191,6 +211,13 @@ void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std:
         for (Fit& fit : together) {
             score(pass, scorer, fit);
         }
+    };
+    const std::size_t calls = (fits.size() + width_ - 1) / width_;
+    if (pass.spreads) {
+        for_each_index(calls, make_call);
+    }
+    for (std::size_t call = 0; !pass.spreads && call < calls; ++call) {
+        make_call(call);
     }
 }
 

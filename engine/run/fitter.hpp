@@ -17,6 +17,8 @@ public:
     [[nodiscard]] std::size_t width() const { return width_; }
     /// Fills in the outcomes. Safe from many threads if the model is. Throws Stopped.
     void fill(Block& block) const;
+    /// Fits any one split, only so that it can be timed. Throws Stopped, on that token.
+    void try_split(const Split& split, const std::stop_token& stop) const;
 
 private:
     /// A split, and what has become of it.
@@ -33,6 +35,7 @@ private:
         const Prepared* prepared = nullptr;
         bool train_scores = false;
         bool lists_training_rows = true;  ///< See OffersLeaveOut.
+        bool spreads = false;             ///< Whether idle threads may take some of the calls to the model.
     };
 
     [[nodiscard]] Pass plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
@@ -54,6 +57,7 @@ private:
     std::string failure_;                    ///< Why there is no shared work.
     std::unique_ptr<models::Explainer> explainer_;
     std::string explainer_failure_;
+    bool thread_safe_;
     std::size_t width_ = 1;
     std::size_t batch_ = 1;  ///< How many splits are drawn together: a multiple of the width.
 };

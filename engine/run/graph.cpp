@@ -1,14 +1,22 @@
+// models -> limiter -> steps -> prepare -> claim <-> fit -> gather -> summary
+//              ^                            |
+//              '--------- release <---------'
+//
+// The limiter admits as many models as memory allows, and the arena has as many threads as may fit at once. For a model
+// that is not thread-safe, one serial node stands in for prepare, fit and release.
+
 #include "run/graph.hpp"
 
+#include "base/cpu_clock.hpp"
 #include "base/handover.hpp"
 #include "base/parallel.hpp"
-#include "base/stopwatch.hpp"
 #include "run/fitter.hpp"
 
 #include <tbb/flow_graph.h>
 #include <tbb/task_arena.h>
 
 #include <mutex>
+#include <set>
 #include <thread>
 
 namespace foldspan::run {
@@ -19,214 +27,225 @@ namespace flow = tbb::flow;
 /// Only its address is used: a node's body cannot read its graph's before it has taken over.
 const char task_start = 0;
 
-/// Wraps the body of a node.
-template <class Body>
-auto node_body(Body body) {
-    return [body](const auto& message) {
-        take_over(&task_start);
-        return body(message);
-    };
+void send(auto& node, const auto& message) {
+    hand_over(&task_start);
+    node.try_put(message);
 }
 
-/// prepare -> fit -> gather. A flow graph's nodes queue without limit, so work enters only through dispatch(), which
-/// starts a task when a thread, the memory and, for a model that is not thread-safe, the one serial lane are free.
+/// Something that runs a model's own code.
+struct Call {
+    enum class Kind { prepare, fit, release } kind = Kind::prepare;
+    std::size_t model = 0;
+    std::shared_ptr<Block> block{};
+};
+
+/// What may have made room for another block.
+struct Event {
+    enum class Kind { prepared, fitted, gathered } kind = Kind::gathered;
+    std::size_t model = 0;
+};
+
 class Graph {
 public:
-    Graph(const RunContext& context, const MemoryPlan& memory, WorkSource& source)
+    Graph(const RunContext& context, const MemoryPlan& memory, const Phase& phase, WorkSource& source,
+          std::span<double> shared_seconds)
         : context_(context),
-          memory_(memory),
+          splits_at_once_(memory.splits_at_once),
+          phase_(phase),
           source_(source),
-          models_(context.models.size()),
-          prepare_node_(graph_, flow::unlimited,
-                        node_body([this](std::size_t model) { return guarded([&] { prepare(model); }); })),
-          fit_node_(graph_, flow::unlimited,
-                    node_body([this](const std::shared_ptr<Block>& block) { return guarded([&] { fit(*block); }); })),
-          gather_node_(graph_, flow::serial,
-                       node_body([this](flow::continue_msg) { return guarded([&] { gather(); }); }),
-                       flow::node_priority_t{1}) {
-        flow::make_edge(fit_node_, gather_node_);
+          shared_seconds_(shared_seconds),
+          models_(phase.end) {
+        flow::make_edge(waiting_, limiter_);
+        flow::make_edge(limiter_, steps_);
     }
 
-    std::vector<double> run(const std::stop_token& stop) {
+    void run(const std::stop_token& stop) {
         const std::stop_callback forward_stop(stop, [this] { stop_.request_stop(); });
+        for (std::size_t model = phase_.first; model < phase_.end; ++model) {
+            send(waiting_, model);
+        }
         for (;;) {
-            guarded([] {});
-            hand_over(&task_start);
-            gather_node_.try_put({});
+            send(gather_, flow::continue_msg());
             graph_.wait_for_all();
-            take_over(&graph_);
+            take_over(&task_start);
             if (error_) {
                 std::rethrow_exception(error_);
             }
             if (stop_.stop_requested()) {
                 throw Stopped();
             }
-            if (next_model_ == models_.size() && live_.empty()) {
-                break;
+            if (released_ == phase_.end - phase_.first) {
+                return;
             }
             // The source is waiting for another rank's block.
             std::this_thread::sleep_for(std::chrono::milliseconds(1));
         }
-        std::vector<double> seconds;
-        seconds.reserve(models_.size());
-        for (const ModelState& model : models_) {
-            seconds.push_back(model.shared_seconds);
-        }
-        return seconds;
     }
 
 private:
     struct ModelState {
-        std::unique_ptr<Fitter> fitter;  ///< Null until prepared.
-        std::size_t running = 0;
+        std::unique_ptr<Fitter> fitter;
+        std::size_t blocks = 0;  ///< Claimed, and not yet fitted.
         bool handed_out = false;
-        double shared_seconds = 0;
+        TaskKind kind = TaskKind::plan;  ///< Of the last block.
+        bool claims_ahead = true;        ///< Until that is refused, for this kind of work.
     };
 
     /// No exception reaches TBB: it would cancel the loops inside other fits, which would then return half a model.
     /// Isolation keeps a thread that waits in such a loop from starting a second block meanwhile.
-    flow::continue_msg guarded(const std::function<void()>& task) {
-        try {
-            if (!stop_.stop_requested()) {
-                tbb::this_task_arena::isolate(task);
-                dispatch();
+    template <class Message>
+    std::function<flow::continue_msg(const Message&)> body(void (Graph::*task)(const Message&)) {
+        return [this, task](const Message& message) {
+            take_over(&task_start);
+            try {
+                if (!stop_.stop_requested()) {
+                    tbb::this_task_arena::isolate([&] { (this->*task)(message); });
+                }
+            } catch (...) {
+                std::call_once(failed_, [this] { error_ = std::current_exception(); });
+                stop_.request_stop();
             }
-        } catch (...) {
-            const std::lock_guard lock(mutex_);
-            error_ = error_ ? error_ : std::current_exception();
-            stop_.request_stop();
-        }
-        hand_over(&graph_);
-        return {};
-    }
-
-    void prepare(std::size_t model) {
-        const Stopwatch stopwatch;
-        auto fitter = std::make_unique<Fitter>(context_, model, memory_.splits_at_once, stop_.get_token());
-        const std::lock_guard lock(mutex_);
-        models_[model].fitter = std::move(fitter);
-        models_[model].shared_seconds = stopwatch.seconds();
-        end_task(model);
-    }
-
-    void fit(Block& block) {
-        const std::size_t model = block.model;
-        models_[model].fitter->fill(block);
-        source_.deliver(std::move(block));
-        const std::lock_guard lock(mutex_);
-        end_task(model);
-    }
-
-    void gather() {
-        take_over(&gather_node_);
-        source_.gather();
-        hand_over(&gather_node_);
-    }
-
-    /// Earlier models go first; a thread that would otherwise be idle prepares the next.
-    void dispatch() {
-        const std::lock_guard lock(mutex_);
-        for (const std::size_t model : live_) {
-            start_blocks(model);
-        }
-        std::erase_if(live_, [this](std::size_t model) { return retire(model); });
-        for (; next_model_ < models_.size() && may_prepare(next_model_); ++next_model_) {
-            if (source_.has_work(next_model_)) {
-                live_.push_back(next_model_);
-                shared_bytes_ += memory_.models[next_model_].shared;
-                begin_task(next_model_);
-                hand_over(&task_start);
-                prepare_node_.try_put(next_model_);
-            }
-        }
-    }
-
-    void start_blocks(std::size_t model) {
-        ModelState& state = models_[model];
-        while (state.fitter && !state.handed_out && may_start(model, 0)) {
-            std::optional<Block> block = source_.claim(model, state.fitter->width());
-            if (!block) {
-                state.handed_out = !source_.has_work(model);
-                return;
-            }
-            begin_task(model);
-            const auto message = std::make_shared<Block>(std::move(*block));
             hand_over(&task_start);
-            fit_node_.try_put(message);
-        }
-    }
-
-    /// Frees the shared work of a model that is done. That too is a call into the model.
-    bool retire(std::size_t model) {
-        ModelState& state = models_[model];
-        if (!state.handed_out || state.running > 0 || (is_serial(model) && serial_lane_taken_)) {
-            return false;
-        }
-        state.fitter.reset();
-        shared_bytes_ -= memory_.models[model].shared;
-        return true;
+            return flow::continue_msg();
+        };
     }
 
     [[nodiscard]] bool is_serial(std::size_t model) const { return !context_.models[model].traits().thread_safe; }
 
-    [[nodiscard]] bool has_room(std::size_t bytes) const {
-        return memory_.limit == 0 || memory_.fixed + shared_bytes_ + bytes <= memory_.limit;
+    void start(const Call& call) {
+        auto& parallel = call.kind == Call::Kind::fit ? fit_ : prepare_;
+        send(is_serial(call.model) ? serial_ : parallel, call);
     }
 
-    [[nodiscard]] bool may_start(std::size_t model, std::size_t new_shared_bytes) const {
-        return running_ < threads_ && !(is_serial(model) && serial_lane_taken_) && !stop_.stop_requested() &&
-               has_room(new_shared_bytes + call_bytes_ + memory_.models[model].per_call);
+    /// Shared work needs little memory for each thread, so it may have more of them than the fits.
+    void do_shared_work(std::size_t model, const std::function<void()>& work) {
+        const CpuClock clock;
+        with_threads(phase_.shared_threads > phase_.threads ? phase_.shared_threads : 0, work);
+        shared_seconds_[model] += clock.seconds();
     }
 
-    [[nodiscard]] bool may_prepare(std::size_t model) const {
-        const std::size_t shared = memory_.models[model].shared;
-        const bool leaves_room = std::ranges::all_of(
-            live_, [&](std::size_t earlier) { return has_room(shared + memory_.models[earlier].per_call); });
-        return live_.size() < threads_ && leaves_room && may_start(model, shared);
+    void apply_steps(const std::size_t& model) {
+        if (!source_.has_work(model)) {
+            start({Call::Kind::release, model});
+            return;
+        }
+        do_shared_work(model, [&] { context_.shared_steps.apply(model, context_.preparation(model)); });
+        start({Call::Kind::prepare, model});
     }
 
-    void begin_task(std::size_t model) {
-        ++running_;
-        ++models_[model].running;
-        call_bytes_ += memory_.models[model].per_call;
-        serial_lane_taken_ = serial_lane_taken_ || is_serial(model);
+    void perform(const Call& call) {
+        std::unique_ptr<Fitter>& fitter = models_[call.model].fitter;
+        switch (call.kind) {
+            case Call::Kind::prepare:
+                do_shared_work(call.model, [&] {
+                    fitter = std::make_unique<Fitter>(context_, call.model, splits_at_once_, stop_.get_token());
+                });
+                send(claim_, Event{Event::Kind::prepared, call.model});
+                break;
+            case Call::Kind::fit:
+                fitter->fill(*call.block);
+                source_.deliver(std::move(*call.block));
+                send(claim_, Event{Event::Kind::fitted, call.model});
+                send(gather_, flow::continue_msg());
+                break;
+            case Call::Kind::release:
+                fitter.reset();
+                ++released_;
+                send(limiter_.decrementer(), flow::continue_msg());
+                break;
+        }
     }
 
-    void end_task(std::size_t model) {
-        --running_;
-        --models_[model].running;
-        call_bytes_ -= memory_.models[model].per_call;
-        serial_lane_taken_ = serial_lane_taken_ && !is_serial(model);
+    void gather(const flow::continue_msg& /*signal*/) {
+        for (const std::size_t model : source_.gather()) {
+            send(summary_, model);
+        }
+        send(claim_, Event{});
+    }
+
+    void summarise(const std::size_t& model) { source_.summarise(model); }
+
+    /// Earlier models go first.
+    void claim(const Event& event) {
+        if (event.kind == Event::Kind::prepared) {
+            live_.insert(event.model);
+        } else if (event.kind == Event::Kind::fitted) {
+            --models_[event.model].blocks;
+            --blocks_beside(event.model);
+        }
+        std::erase_if(live_, [this](std::size_t model) {
+            claim_blocks(model);
+            const bool is_done = models_[model].handed_out && models_[model].blocks == 0;
+            if (is_done) {
+                start({Call::Kind::release, model});
+            }
+            return is_done;
+        });
+    }
+
+    std::size_t& blocks_beside(std::size_t model) { return is_serial(model) ? serial_blocks_ : parallel_blocks_; }
+
+    /// One block more than there are threads waits in the fit node, so that no thread waits for a claim.
+    void claim_blocks(std::size_t model) {
+        ModelState& state = models_[model];
+        const std::size_t lanes = is_serial(model) ? 1 : phase_.threads;
+        std::size_t& blocks = blocks_beside(model);
+        while (!state.handed_out && blocks < lanes + (lanes > 1 && state.claims_ahead ? 1 : 0)) {
+            const bool ahead = blocks == lanes;
+            std::optional<Block> block = source_.claim(model, state.fitter->width(), ahead);
+            if (!block) {
+                state.handed_out = !source_.has_work(model);
+                state.claims_ahead = false;
+                return;
+            }
+            state.claims_ahead = state.claims_ahead || block->kind != state.kind;
+            state.kind = block->kind;
+            ++state.blocks;
+            ++blocks;
+            start({Call::Kind::fit, model, std::make_shared<Block>(std::move(*block))});
+        }
     }
 
     const RunContext& context_;
-    const MemoryPlan& memory_;
+    std::size_t splits_at_once_;
+    Phase phase_;
     WorkSource& source_;
-    const std::size_t threads_ = current_threads();
+    std::span<double> shared_seconds_;
     std::stop_source stop_;
-
-    std::mutex mutex_;  ///< Guards all down to error_.
-    std::vector<ModelState> models_;
-    std::vector<std::size_t> live_;  ///< The models whose shared work exists or is under way, rising.
-    std::size_t next_model_ = 0;
-    std::size_t running_ = 0;
-    std::size_t shared_bytes_ = 0;
-    std::size_t call_bytes_ = 0;
-    bool serial_lane_taken_ = false;
+    std::once_flag failed_;
     std::exception_ptr error_;
+    std::atomic<std::size_t> released_ = 0;
+
+    // But for the fitters, these belong to the claim node.
+    std::vector<ModelState> models_;
+    std::set<std::size_t> live_;
+    std::size_t parallel_blocks_ = 0;
+    std::size_t serial_blocks_ = 0;
 
     tbb::task_group_context group_{tbb::task_group_context::isolated};
     flow::graph graph_{group_};
-    flow::function_node<std::size_t> prepare_node_;
-    flow::function_node<std::shared_ptr<Block>> fit_node_;
-    flow::function_node<flow::continue_msg> gather_node_;
+    flow::queue_node<std::size_t> waiting_{graph_};
+    flow::limiter_node<std::size_t> limiter_{graph_, phase_.models_at_once};
+    flow::function_node<std::size_t> steps_{graph_, flow::serial, body(&Graph::apply_steps)};
+    flow::function_node<Call> prepare_{graph_, flow::unlimited, body(&Graph::perform)};
+    flow::function_node<Call> fit_{graph_, phase_.threads, body(&Graph::perform)};
+    flow::function_node<Call> serial_{graph_, flow::serial, body(&Graph::perform)};
+    flow::function_node<Event> claim_{graph_, flow::serial, body(&Graph::claim), flow::node_priority_t{2}};
+    flow::function_node<flow::continue_msg> gather_{graph_, flow::serial, body(&Graph::gather),
+                                                    flow::node_priority_t{1}};
+    flow::function_node<std::size_t> summary_{graph_, flow::unlimited, body(&Graph::summarise)};
 };
 
 }  // namespace
 
 std::vector<double> run_blocks(const RunContext& context, const MemoryPlan& memory, WorkSource& source,
                                const std::stop_token& stop) {
-    return Graph(context, memory, source).run(stop);
+    std::vector<double> shared_seconds(context.models.size());
+    for (const Phase& phase : memory.phases()) {
+        with_threads(phase.threads < memory.threads ? phase.threads : 0,
+                     [&] { Graph(context, memory, phase, source, shared_seconds).run(stop); });
+    }
+    return shared_seconds;
 }
 
 }  // namespace foldspan::run

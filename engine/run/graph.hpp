@@ -5,8 +5,8 @@
 
 namespace foldspan::run {
 
-/// Computes blocks in the current TBB arena until the source has none left to hand out, and returns the seconds that
-/// each model's shared work took.
+/// Computes blocks in the current TBB arena until the source has none left to hand out, and returns the CPU seconds
+/// that each model's shared work took.
 ///
 /// Throws Stopped on request, or the first error of the source, once the fits under way have ended.
 std::vector<double> run_blocks(const RunContext& context, const MemoryPlan& memory, WorkSource& source,

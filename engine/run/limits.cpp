@@ -1,6 +1,7 @@
 #include "run/limits.hpp"
 
 #include "base/text.hpp"
+#include "base/thread_limits.hpp"
 
 #include <foldspan/cpu.hpp>
 
@@ -85,6 +86,20 @@ double machine_memory(const fs::path& root) {
     return kibibytes > 0 ? 1024 * kibibytes : no_limit;
 }
 
+/// The job's CPUs on this node, divided among the tasks that a launcher has started there.
+double slurm_share(const Surroundings& surroundings) {
+    const auto leading_number = [&](const char* name) {
+        const std::string text = surroundings.variable(name);
+        return positive_or_no_limit(text.substr(0, text.find_first_of("(,")));
+    };
+    for (const char* name : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"}) {
+        if (leading_number(name) < no_limit && leading_number("SLURM_CPUS_PER_TASK") == no_limit) {
+            return std::floor(leading_number("SLURM_CPUS_ON_NODE") / leading_number(name));
+        }
+    }
+    return leading_number("SLURM_CPUS_ON_NODE");
+}
+
 double cores_of(double quota, double period) { return std::max(quota, period) < no_limit ? quota / period : no_limit; }
 
 }  // namespace
@@ -94,12 +109,13 @@ Surroundings own_surroundings() {
         const char* value = std::getenv(name);
         return value != nullptr ? value : "";
     };
-    return {"/", variable, static_cast<std::size_t>(tbb::info::default_concurrency())};
+    return {"/", variable, static_cast<std::size_t>(tbb::info::default_concurrency()), address_space_limit()};
 }
 
 std::size_t granted_threads(const Surroundings& surroundings) {
-    double cores = std::min(static_cast<double>(surroundings.affinity),
-                            positive_or_no_limit(surroundings.variable("SLURM_CPUS_PER_TASK")));
+    double cores =
+        std::min({static_cast<double>(surroundings.affinity),
+                  positive_or_no_limit(surroundings.variable("SLURM_CPUS_PER_TASK")), slurm_share(surroundings)});
     for (const fs::path& folder : cgroup_folders(surroundings.root, "cpu")) {
         cores = std::min({cores, cores_of(number_in(folder / "cpu.max"), number_in(folder / "cpu.max", 1)),
                           cores_of(number_in(folder / "cpu.cfs_quota_us"), number_in(folder / "cpu.cfs_period_us"))});
@@ -117,7 +133,8 @@ std::size_t granted_memory(const Surroundings& surroundings) {
     for (const fs::path& folder : cgroup_folders(surroundings.root, "memory")) {
         bytes = std::min({bytes, number_in(folder / "memory.max"), number_in(folder / "memory.limit_in_bytes")});
     }
-    bytes = std::min(bytes, machine_memory(surroundings.root));
+    bytes = std::min({bytes, machine_memory(surroundings.root),
+                      surroundings.address_space > 0 ? static_cast<double>(surroundings.address_space) : no_limit});
     return bytes < no_limit ? static_cast<std::size_t>(bytes) : 0;
 }
 

@@ -15,12 +15,17 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 constexpr std::size_t program_bytes = 12 * mebibyte;
+/// The used part of a stack, and then the tiles that products pack.
+constexpr std::size_t thread_bytes = mebibyte / 8;
+constexpr std::size_t shared_work_thread_bytes = 4 * mebibyte;
 constexpr std::size_t usual_block_bytes = 32 * mebibyte;
 /// The targets, units and row numbers, in the data set and in the request, and the statistics' sums over rows.
 constexpr std::size_t bytes_per_row = 64;
 /// Each metric's score, and the split's place in the lists of missing and stored work.
 constexpr std::size_t bytes_per_split = 200;
 constexpr std::size_t bytes_per_permutation = 48;
+/// A comparison with its texts, and the copy that is written out.
+constexpr std::size_t bytes_per_pair = 800;
 
 std::size_t prediction_bytes(const metrics::StudyInfo& study, Output output) {
     return sizeof(Index) + sizeof(double) * (1 + output_width(output, study.observations.classes.size()));
@@ -82,18 +87,36 @@ std::size_t MemoryPlan::least() const {
     return fixed + most;
 }
 
-std::size_t MemoryPlan::calls(std::size_t model, std::size_t threads) const {
-    return limit == 0 ? threads : std::min(threads, (limit - fixed - models[model].shared) / models[model].per_call);
+Phase MemoryPlan::phase_of(std::size_t first, std::size_t end) const {
+    const auto own = std::span(models).subspan(first, end - first);
+    const std::size_t shared = std::max<std::size_t>(std::ranges::max(own, {}, &Footprint::shared).shared, 1);
+    const std::size_t call = std::ranges::max(own, {}, &Footprint::per_call).per_call;
+    const std::size_t idle = (threads - 1) * thread_bytes;
+    const std::size_t room = limit == 0 ? SIZE_MAX : std::max(limit - std::min(limit, fixed + idle), shared + call);
+    Phase phase{.first = first, .end = end, .threads = std::min(threads, (room - shared) / call)};
+    phase.shared_threads = std::clamp((room - shared) / shared_work_thread_bytes, phase.threads, threads);
+    phase.models_at_once = std::min({own.size(), phase.threads, (room - phase.threads * call) / shared});
+    phase.bytes = idle + phase.models_at_once * shared + phase.threads * call;
+    return phase;
 }
 
-std::size_t MemoryPlan::peak(std::size_t threads) const {
-    std::size_t most = 0;
+std::vector<Phase> MemoryPlan::phases() const {
+    std::vector<Phase> all;
     for (std::size_t model = 0; model < models.size(); ++model) {
-        const bool overlaps_next = threads > 1 && model + 1 < models.size();
-        const std::size_t next = overlaps_next ? models[model + 1].shared : 0;
-        most = std::max(most, models[model].shared + calls(model, threads) * models[model].per_call + next);
+        const Phase alone = phase_of(model, model + 1);
+        const Phase joined = all.empty() ? alone : phase_of(all.back().first, model + 1);
+        if (!all.empty() && joined.threads == all.back().threads && joined.threads == alone.threads) {
+            all.back() = joined;
+        } else {
+            all.push_back(alone);
+        }
     }
-    return limit == 0 ? fixed + most : std::min(limit, fixed + most);
+    return all;
+}
+
+std::size_t MemoryPlan::peak() const {
+    const std::size_t most = fixed + std::ranges::max(phases(), {}, &Phase::bytes).bytes;
+    return limit == 0 ? most : std::min(limit, most);
 }
 
 MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_results) {
@@ -103,6 +126,7 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     MemoryPlan plan{.limit = limit,
                     .fixed = program_bytes + (1 + context.shared_steps.copies()) * models::bytes_of(features) +
                              features.rows * bytes_per_row,
+                    .threads = current_threads(),
                     .models = {}};
     for (std::size_t model = 0; model < context.models.size(); ++model) {
         plan.models.push_back(models::footprint_of(context.preparation(model)));
@@ -117,6 +141,7 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
         const std::size_t sizes = 1 + info_of(TaskKind::learning_curve).count(context.spec, model) / splits;
         plan.fixed += keeps_results ? sizes * result_bytes(context, context.spec.models[model].output) : 0;
     }
+    plan.fixed += keeps_results ? plan.models.size() * (plan.models.size() - 1) / 2 * bytes_per_pair : 0;
     if (limit > 0 && plan.least() > limit) {
         throw Error(
             fmt::format("this run needs at least {} of memory, and the limit is {}. Ask for more memory, or "

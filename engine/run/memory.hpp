@@ -4,19 +4,31 @@
 
 namespace foldspan::run {
 
+/// Consecutive models that are run together, within the limit.
+struct Phase {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    std::size_t threads = 1;         ///< That fit. Each has at most one call to a model under way.
+    std::size_t shared_threads = 1;  ///< That do a model's shared work.
+    std::size_t models_at_once = 1;  ///< Whose shared work may exist.
+    std::size_t bytes = 0;           ///< At the peak, besides MemoryPlan::fixed.
+};
+
 /// What a run needs, in bytes, worked out from shapes alone.
 struct MemoryPlan {
-    std::size_t limit = 0;           ///< 0 means none.
-    std::size_t fixed = 0;           ///< The data, and the results as they will be at the end.
+    std::size_t limit = 0;  ///< 0 means none.
+    std::size_t fixed = 0;  ///< The data, and the results as they will be at the end.
+    std::size_t threads = 1;
     std::size_t splits_at_once = 1;  ///< How many splits a block may hold drawn, with their predictions.
     std::vector<Footprint> models;   ///< `per_call` includes those splits.
 
     /// With one block at a time.
     [[nodiscard]] std::size_t least() const;
-    /// How many of the model's blocks the threads and the limit allow at a time.
-    [[nodiscard]] std::size_t calls(std::size_t model, std::size_t threads) const;
     /// With as many blocks at a time as the threads and the limit allow.
-    [[nodiscard]] std::size_t peak(std::size_t threads) const;
+    [[nodiscard]] std::size_t peak() const;
+    [[nodiscard]] Phase phase_of(std::size_t first, std::size_t end) const;
+    /// All models, in order. There is only one phase unless the limit allows some models fewer threads than others.
+    [[nodiscard]] std::vector<Phase> phases() const;
 };
 
 /// For the current arena. Throws Error, with the figure, if the run cannot fit in `limit`. Without `keeps_results`, as

@@ -63,9 +63,9 @@ Settings settings_of(const metrics::StudyInfo& study, const resample::Splitter& 
          {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(study.observations)))},
          {"plan", splitter.identity()},
          {"seed", fmt::format("{}", study.statistics.seed)},
-         {"metric", study.statistics.metric},
+         {main_metric_setting, study.statistics.metric},
          {"train scores", train_scores ? "on" : "off"},
-         {"custom metrics", own_metrics}});
+         {custom_metrics_setting, own_metrics}});
 }
 
 Metric main_metric_of(const metrics::StudyInfo& study) {

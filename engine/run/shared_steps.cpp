@@ -1,6 +1,7 @@
 #include "run/shared_steps.hpp"
 
 #include "models/compose/pipeline.hpp"
+#include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 
 #include <algorithm>
@@ -52,24 +53,32 @@ SharedSteps::SharedSteps(const std::vector<Model>& models) {
     }
 }
 
+const models::Transformed& SharedSteps::Start::applied_to(const Preparation& whole) {
+    const std::scoped_lock lock(mutex);
+    if (!rows) {
+        Context context{.cpu = whole.cpu};
+        models::Transformed transformed;
+        models::fit_chain(steps, {{}, whole.features, {}, whole.columns}, context, transformed);
+        rows = std::move(transformed);
+    }
+    return *rows;
+}
+
+void SharedSteps::apply(std::size_t model, const Preparation& whole) const {
+    if (const auto found = sharers_.find(model); found != sharers_.end()) {
+        static_cast<void>(models::failure_of([&] { found->second.start->applied_to(whole); }));
+    }
+}
+
 std::unique_ptr<Prepared> SharedSteps::prepare(std::size_t model, const Preparation& whole) const {
     const auto found = sharers_.find(model);
     if (found == sharers_.end()) {
         return foldspan::prepare(whole);
     }
-    Start& start = *found->second.start;
+    const models::Transformed& rows = found->second.start->applied_to(whole);
     Preparation rest = models::with_candidates(whole, {&found->second.rest, 1});
-    {
-        const std::scoped_lock lock(start.mutex);
-        if (!start.rows) {
-            Context context{.cpu = whole.cpu};
-            models::Transformed rows;
-            models::fit_chain(start.steps, {{}, whole.features, {}, whole.columns}, context, rows);
-            start.rows = std::move(rows);
-        }
-        rest.features = start.rows->features.view();
-        rest.columns = start.rows->columns;
-    }
+    rest.features = rows.features.view();
+    rest.columns = rows.columns;
     return foldspan::prepare(rest);
 }
 

@@ -13,6 +13,8 @@ class SharedSteps {
 public:
     explicit SharedSteps(const std::vector<Model>& models);
 
+    /// Applies the steps that a model shares, unless that is done. A failure is left for prepare() to report.
+    void apply(std::size_t model, const Preparation& whole) const;
     /// Prepares one of the models. `whole` is its preparation on the data as it is.
     [[nodiscard]] std::unique_ptr<Prepared> prepare(std::size_t model, const Preparation& whole) const;
 
@@ -24,6 +26,8 @@ private:
         std::vector<Step> steps;
         std::mutex mutex;
         std::optional<models::Transformed> rows;
+
+        const models::Transformed& applied_to(const Preparation& whole);
     };
     struct Sharer {
         std::shared_ptr<Start> start;

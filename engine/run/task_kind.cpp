@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numeric>
 
 namespace foldspan::run {
@@ -109,13 +108,9 @@ std::vector<resample::DrawnSplit> draw_smaller(const StudyInfo& study, const Spl
         splitter.splits(first_split, (first + count - 1) / sizes + 1 - first_split);
     std::vector<resample::DrawnSplit> drawn;
     for (std::size_t index = first; index < first + count; ++index) {
-        const Split& split = whole[index / sizes - first_split];
-        const resample::Units units(splitter.labels(), split, true);
-        const double kept = metrics::learning_shares.at(index % sizes) * static_cast<double>(units.size());
-        drawn.push_back({resample::draw_holdout(
-            units, units.size() - std::max<std::size_t>(static_cast<std::size_t>(std::lround(kept)), 1),
+        drawn.push_back({resample::with_smaller_training(
+            splitter.labels(), whole[index / sizes - first_split], metrics::learning_shares.at(index % sizes),
             Random(study.statistics.seed, "smaller training set", index / sizes))});
-        drawn.back().test = split.test;
     }
     return drawn;
 }

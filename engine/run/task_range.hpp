@@ -23,6 +23,9 @@ struct TaskRange {
     }
 };
 
+/// The key of a model's entries of one kind, had the run had these `settings`.
+std::uint64_t key_of(const RunSpec& spec, const Settings& settings, std::size_t model, TaskKind kind);
+
 /// Whether an entry must carry its predictions; with `all`, those of every split of the plan are wanted.
 bool needs_predictions(const metrics::StudyInfo& study, TaskKind kind, std::size_t index, bool all);
 

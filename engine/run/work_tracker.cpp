@@ -8,6 +8,9 @@ namespace {
 constexpr std::size_t most_waiting_bytes = std::size_t{8} << 20U;
 constexpr std::size_t most_block_bytes = std::size_t{1} << 20U;
 
+/// Handing out, storing and gathering a block is serial, and takes some microseconds. This keeps that to a few percent.
+constexpr double block_seconds_a_worker = 0.00025;
+
 std::size_t divided_up(std::size_t amount, std::size_t parts) { return (amount + parts - 1) / parts; }
 
 std::size_t bytes_of(const Block& block) {
@@ -26,7 +29,12 @@ std::size_t bytes_of(const Block& block) {
 }  // namespace
 
 WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options)
-    : spec_(&spec), checkpoint_(&checkpoint), options_(std::move(options)), queues_(spec.models.size()) {
+    : spec_(&spec),
+      checkpoint_(&checkpoint),
+      options_(std::move(options)),
+      queues_(spec.models.size()),
+      is_gathered_(spec.models.size()),
+      summaries_(spec.models.size()) {
     const bool all_predictions = static_cast<bool>(options_.on_predictions);
     std::vector<TaskRange> ranges = list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions);
     facts_.warnings = checkpoint.warnings();
@@ -74,7 +82,9 @@ std::size_t WorkTracker::block_size(const Account& account, std::size_t width) c
     const std::size_t left = account.range.missing.size() - account.claimed;
     width = info_of(account.range.kind).draw == nullptr ? 1 : width;
     if (account.seconds_each > 0) {
-        const auto in_time = static_cast<std::size_t>(options_.block_seconds / account.seconds_each);
+        const double seconds =
+            std::max(options_.block_seconds, block_seconds_a_worker * static_cast<double>(workers - 1));
+        const auto in_time = static_cast<std::size_t>(seconds / account.seconds_each);
         const std::size_t size = std::min({in_time, most_block_bytes / account.bytes_each, left / (2 * workers)});
         if (size >= 2 * width) {
             return size / width * width;
@@ -86,7 +96,7 @@ std::size_t WorkTracker::block_size(const Account& account, std::size_t width) c
     return std::min(left, divided_up(all, calls));
 }
 
-std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width) {
+std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width, bool ahead) {
     const std::lock_guard lock(accounts_mutex_);
     Account* account = open_account(model);
     const Queue& queue = queues_[model];
@@ -94,7 +104,11 @@ std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width) {
         return std::nullopt;
     }
     const TaskRange& range = account->range;
-    Block block{model, range.kind, std::vector<Entry>(block_size(*account, width))};
+    const std::size_t size = block_size(*account, width);
+    if (ahead && range.missing.size() - account->claimed < 2 * options_.workers * size) {
+        return std::nullopt;
+    }
+    Block block{model, range.kind, std::vector<Entry>(size)};
     for (Entry& entry : block.entries) {
         entry.key = range.key;
         entry.index = range.missing[account->claimed++];
@@ -109,7 +123,7 @@ void WorkTracker::deliver(Block block) {
     const std::size_t bytes = bytes_of(block);
     const std::lock_guard lock(accounts_mutex_);
     Account& account = accounts_[block.model * task_kinds + static_cast<std::size_t>(block.kind)];
-    account.seconds_each = block.entries.front().seconds;
+    account.seconds_each = block.seconds / static_cast<double>(block.entries.size());
     account.bytes_each = bytes / block.entries.size();
     ++queues_[block.model].blocks;
     queues_[block.model].bytes += bytes;
@@ -132,7 +146,7 @@ std::optional<Block> WorkTracker::take_waiting(Account& account) {
     return block;
 }
 
-void WorkTracker::gather() {
+std::vector<std::size_t> WorkTracker::gather() {
     const std::lock_guard lock(gather_mutex_);
     bool earlier_plans_done = true;
     for (Account& account : accounts_) {
@@ -152,6 +166,28 @@ void WorkTracker::gather() {
         reported_ = done;
         options_.on_progress({done, total_});
     }
+    return newly_complete();
+}
+
+std::vector<std::size_t> WorkTracker::newly_complete() {
+    std::vector<std::size_t> models;
+    const auto is_whole = [](const Account& account) { return account.gathered == account.range.size; };
+    for (std::size_t model = 0; model < outcomes_.size(); ++model) {
+        if (!is_gathered_[model] &&
+            std::ranges::all_of(std::span(accounts_).subspan(model * task_kinds, task_kinds), is_whole)) {
+            is_gathered_[model] = true;
+            models.push_back(model);
+        }
+    }
+    return models;
+}
+
+void WorkTracker::summarise(std::size_t model) {
+    summaries_[model] = inference::summarise_alone(spec_->study, outcomes_[model]);
+}
+
+Result WorkTracker::take_result() {
+    return inference::summarise(spec_->study, std::move(outcomes_), std::move(summaries_));
 }
 
 void WorkTracker::gather(Account& account) {

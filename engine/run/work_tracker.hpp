@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inference/summary/summary.hpp"
 #include "run/task_range.hpp"
 
 #include <atomic>
@@ -10,8 +11,9 @@ namespace foldspan::run {
 struct TrackerOptions {
     /// With a shard, results are only stored. Without, they are also gathered into ModelOutcomes.
     std::optional<Shard> shard{};
-    std::size_t workers = 1;       ///< Threads, on all ranks.
-    double block_seconds = 0.002;  ///< Blocks grow until they last this long, which hides the cost of handing them out.
+    std::size_t workers = 1;  ///< Threads, on all ranks.
+    /// Blocks grow until they last this long, which hides the cost of handing them out. Many workers lengthen it.
+    double block_seconds = 0.002;
     std::function<void(const Progress&)> on_progress{};
     std::function<void(const SplitPredictions&)> on_predictions{};
     std::stop_token stop{};
@@ -25,14 +27,15 @@ public:
     WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options);
 
     [[nodiscard]] bool has_work(std::size_t model) override;
-    [[nodiscard]] std::optional<Block> claim(std::size_t model, std::size_t width) override;
+    [[nodiscard]] std::optional<Block> claim(std::size_t model, std::size_t width, bool ahead) override;
     void deliver(Block block) override;
-    void gather() override;
+    std::vector<std::size_t> gather() override;
+    void summarise(std::size_t model) override;
 
     /// Whether every block has come back.
     [[nodiscard]] bool is_complete() const { return done_ == total_; }
     /// These two are for after the last gather().
-    [[nodiscard]] std::vector<metrics::ModelOutcomes> take_outcomes() { return std::move(outcomes_); }
+    [[nodiscard]] Result take_result();
     [[nodiscard]] const RunFacts& facts() const { return facts_; }
 
 private:
@@ -54,6 +57,7 @@ private:
     [[nodiscard]] Account* open_account(std::size_t model);
     [[nodiscard]] std::size_t block_size(const Account& account, std::size_t width) const;
     [[nodiscard]] std::optional<Block> take_waiting(Account& account);
+    [[nodiscard]] std::vector<std::size_t> newly_complete();
     void gather(Account& account);
     void gather(const TaskRange& range, Entry& entry);
     void report_predictions(const TaskRange& range, const Entry& entry) const;
@@ -72,6 +76,8 @@ private:
     std::mutex gather_mutex_;  ///< Guards the rest, and Account::received and gathered.
     std::optional<std::size_t> reported_;
     std::vector<metrics::ModelOutcomes> outcomes_;
+    std::vector<bool> is_gathered_;
+    std::vector<std::optional<inference::ModelSummary>> summaries_;  ///< Each is written by one call, without the lock.
     std::vector<Output> outputs_;
     RunFacts facts_;
 };

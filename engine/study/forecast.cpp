@@ -1,10 +1,14 @@
 #include "base/parallel.hpp"
+#include "resample/draws.hpp"
+#include "run/carry_over.hpp"
 #include "run/execution.hpp"
 #include "run/fitter.hpp"
 
 #include <foldspan/batch.hpp>
 
+#include <cmath>
 #include <condition_variable>
+#include <numeric>
 #include <thread>
 
 namespace foldspan::study {
@@ -32,59 +36,118 @@ private:
     std::jthread timer_;
 };
 
-struct Trial {
-    double shared_seconds = 0;
-    double seconds_each = 0;
+/// For a fit that outlasts its trial: times it on ever more of its training rows, and follows the last two times up to
+/// all of them. Nothing if even the smallest fits take too long.
+std::optional<double> extrapolated_seconds(const run::RunContext& context, const run::Fitter& fitter,
+                                           const std::stop_token& stop) {
+    constexpr double fewest_rows = 8;
+    const Deadline deadline(stop);
+    const Split whole = context.splitter.splits(context.splitter.size() / 2, 1).front();
+    std::vector<double> times;
+    int halvings = std::ilogb(static_cast<double>(whole.train.size()) / fewest_rows);
+    try {
+        for (; halvings > 0; --halvings) {
+            const Split part =
+                resample::with_smaller_training(context.splitter.labels(), whole, std::ldexp(1, -halvings), Random());
+            const Stopwatch stopwatch;
+            fitter.try_split(part, deadline.token());
+            times.push_back(stopwatch.seconds());
+        }
+    } catch (const Stopped&) {
+        Context{.stop = stop}.throw_if_stopped();
+    }
+    if (times.size() < 2) {
+        return std::nullopt;
+    }
+    // A doubling of the rows takes between twice and eight times as long.
+    return times.back() * std::pow(std::clamp(times.back() / times[times.size() - 2], 2.0, 8.0), halvings + 1);
+}
+
+struct Timing {
+    double seconds = 0;
     bool cut_short = false;
 };
 
-/// Times the shared work on all threads, and a sample of splits on one.
-Trial try_model(const run::RunContext& context, std::size_t model, const run::MemoryPlan& memory,
-                const std::stop_token& stop) {
-    const Deadline deadline(stop);
-    const std::size_t splits = context.splitter.size();
-    Trial trial;
-    Stopwatch stopwatch;
-    std::optional<run::Fitter> fitter;
+/// The seconds for each of a sample of these tasks.
+Timing time_each(const run::Fitter& fitter, std::size_t model, run::TaskKind kind,
+                 std::span<const std::size_t> indices) {
+    const Stopwatch stopwatch;
+    // From the middle on, since forward splits grow.
+    const std::span<const std::size_t> sample = indices.subspan(indices.size() / 2);
     std::size_t tried = 0;
+    bool cut_short = false;
     try {
-        fitter.emplace(context, model, memory.splits_at_once, deadline.token());
-        trial.shared_seconds = stopwatch.seconds();
-        stopwatch = {};
-        with_threads(1, [&] {
-            while (tried < splits && stopwatch.seconds() < enough_seconds) {
-                run::Block block{model, run::TaskKind::plan,
-                                 std::vector<run::Entry>(std::min(fitter->width(), splits - tried))};
-                for (run::Entry& entry : block.entries) {
-                    // From the middle on, since forward splits grow.
-                    entry.index = (splits / 2 + tried++) % splits;
-                }
-                fitter->fill(block);
+        while (tried < sample.size() && (tried == 0 || stopwatch.seconds() < enough_seconds)) {
+            run::Block block{model, kind, std::vector<run::Entry>(std::min(fitter.width(), sample.size() - tried))};
+            for (run::Entry& entry : block.entries) {
+                entry.index = sample[tried++];
             }
-        });
-    } catch (const Stopped&) {
-        if (stop.stop_requested()) {
-            throw;
+            fitter.fill(block);
         }
-        trial.cut_short = true;
+    } catch (const Stopped&) {
+        cut_short = true;
     }
-    if (fitter) {
-        trial.seconds_each = stopwatch.seconds() / static_cast<double>(tried);
-    } else {
-        trial.shared_seconds = stopwatch.seconds();
+    return {stopwatch.seconds() / static_cast<double>(std::max<std::size_t>(tried, 1)), cut_short};
+}
+
+/// The seconds of all that is missing of one model's `ranges`, one fit after another.
+Timing time_fits(const run::RunContext& context, const run::Fitter& fitter, std::span<const run::TaskRange> ranges,
+                 const std::stop_token& stop) {
+    std::vector<std::size_t> splits(context.splitter.size());
+    std::iota(splits.begin(), splits.end(), std::size_t{0});
+    Timing split = time_each(fitter, ranges.front().model, run::TaskKind::plan, splits);
+    if (split.cut_short) {
+        const std::optional<double> seconds = extrapolated_seconds(context, fitter, stop);
+        split = {std::max(split.seconds, seconds.value_or(0)), !seconds};
     }
-    return trial;
+    Timing all{.cut_short = split.cut_short};
+    for (const run::TaskRange& range : ranges) {
+        const auto add = [&](std::span<const std::size_t> indices) {
+            const bool has_own_cost = range.kind != run::TaskKind::plan && range.kind != run::TaskKind::permutations;
+            const Timing own = has_own_cost ? time_each(fitter, range.model, range.kind, indices) : split;
+            all.seconds += (own.cut_short ? std::max(own.seconds, split.seconds) : own.seconds) *
+                           static_cast<double>(indices.size() * range.fits_each);
+        };
+        // An explanation's first task is unlike the others.
+        const std::size_t odd = range.kind == run::TaskKind::explanation && !range.missing.empty() ? 1 : 0;
+        add(std::span(range.missing).first(odd));
+        add(std::span(range.missing).subspan(odd));
+    }
+    return all;
+}
+
+/// Times the shared work on all threads, and fits on as many as each will have.
+Timing time_model(const run::RunContext& context, const run::MemoryPlan& memory, std::span<const run::TaskRange> ranges,
+                  std::size_t fits, const std::stop_token& stop) {
+    const std::size_t model = ranges.front().model;
+    const std::size_t threads = memory.phase_of(model, model + 1).threads;
+    const std::size_t lanes = context.models[model].traits().thread_safe ? std::min(fits, threads) : 1;
+    const Deadline deadline(stop);
+    const Stopwatch stopwatch;
+    Timing all;
+    try {
+        const run::Fitter fitter(context, model, memory.splits_at_once, deadline.token());
+        const double shared = stopwatch.seconds();
+        with_threads(threads / lanes, [&] { all = time_fits(context, fitter, ranges, stop); });
+        all.seconds = shared + all.seconds / static_cast<double>(lanes);
+    } catch (const Stopped&) {
+        all = {stopwatch.seconds(), true};
+    }
+    Context{.stop = stop}.throw_if_stopped();
+    return all;
 }
 
 Forecast forecast_run(const run::RunContext& context, const Options& options, Shard shard) {
     const run::MemoryPlan memory = run::plan_memory(context, options.memory, shard.count == 1);
-    const run::Checkpoint checkpoint =
-        options.checkpoint.empty() ? run::Checkpoint()
-                                   : run::Checkpoint::inspect(options.checkpoint, context.spec, shard, options.stop);
+    run::Checkpoint checkpoint = options.checkpoint.empty()
+                                     ? run::Checkpoint()
+                                     : run::Checkpoint::inspect(options.checkpoint, context.spec, shard, options.stop);
     const std::size_t threads = current_threads();
-    Forecast forecast{std::vector<ModelForecast>(context.models.size()), threads, memory.peak(threads), memory.least()};
+    Forecast forecast{std::vector<ModelForecast>(context.models.size()), threads, memory.peak(), memory.least()};
     const bool all_predictions = static_cast<bool>(options.on_predictions);
-    for (const run::TaskRange& range : run::list_tasks(context.spec, checkpoint, shard, all_predictions)) {
+    run::carry_over(context, checkpoint, shard, all_predictions, options.stop);
+    const std::vector<run::TaskRange> ranges = run::list_tasks(context.spec, checkpoint, shard, all_predictions);
+    for (const run::TaskRange& range : ranges) {
         forecast.models[range.model].fits += range.missing.size() * range.fits_each;
         forecast.models[range.model].reused += range.reused * range.fits_each;
     }
@@ -92,12 +155,10 @@ Forecast forecast_run(const run::RunContext& context, const Options& options, Sh
         ModelForecast& model = forecast.models[index];
         model.name = context.models[index].name();
         if (model.fits > 0) {
-            const Trial trial = try_model(context, index, memory, options.stop);
-            const std::size_t lanes =
-                context.models[index].traits().thread_safe ? std::min(model.fits, memory.calls(index, threads)) : 1;
-            model.seconds = trial.shared_seconds +
-                            trial.seconds_each * static_cast<double>(model.fits) / static_cast<double>(lanes);
-            model.lower_bound = trial.cut_short;
+            const auto own = std::span(ranges).subspan(index * run::task_kinds, run::task_kinds);
+            const Timing timing = time_model(context, memory, own, model.fits, options.stop);
+            model.seconds = timing.seconds;
+            model.lower_bound = timing.cut_short;
         }
     }
     return forecast;

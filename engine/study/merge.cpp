@@ -1,11 +1,10 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "inference/summary/summary.hpp"
+#include "run/adapt.hpp"
+#include "run/corrections.hpp"
 #include "run/execution.hpp"
 
 #include <fmt/core.h>
-#include "run/adapt.hpp"
-#include "run/corrections.hpp"
 
 namespace foldspan::study {
 namespace {
@@ -38,7 +37,10 @@ std::vector<Found> read_folder(const fs::path& folder, run::Checkpoint& checkpoi
 }
 
 void require_one_run(const Found& first, const Found& other) {
-    std::string differing = run::differences(other.header.spec.settings, first.header.spec.settings);
+    const auto compared = [&](const Found& one) {
+        return other.current ? one.header.spec.settings : run::without_metrics(one.header.spec.settings);
+    };
+    std::string differing = run::differences(compared(other), compared(first));
     if (differing.empty() && other.current) {
         differing = run::differences(run::extent_of(other.header.spec), run::extent_of(first.header.spec));
     }
@@ -166,7 +168,7 @@ Result Merger::result(const MergeOptions& options) {
     with_threads(options.threads, [&] {
         run::WorkTracker tracker(spec_, checkpoint_, {.on_predictions = options.on_predictions, .stop = options.stop});
         tracker.gather();
-        result = inference::summarise(spec_.study, tracker.take_outcomes());
+        result = tracker.take_result();
         result.run = run::complete_facts(tracker.facts(), spec_.study.cpu, stopwatch_);
     });
     for (std::size_t model = 0; model < result.models.size(); ++model) {

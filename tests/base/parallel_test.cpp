@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 
+#include "base/cpu_clock.hpp"
 #include "support/check.hpp"
 
 #include <foldspan/error.hpp>
@@ -31,4 +32,18 @@ TEST_CASE("a parallel loop runs to its end inside a caller's cancelled task") {
         for_each_index(1000, [&](std::size_t /*index*/) { ++done; });
     });
     CHECK(done == 1000);
+}
+
+TEST_CASE("a CPU clock counts the threads that help in its loops") {
+    const auto spin = [](std::size_t /*index*/) {
+        const CpuClock own;
+        while (own.seconds() < 0.002) {
+        }
+    };
+    with_threads(4, [&] {
+        const CpuClock clock;
+        for_each_index(4, [&](std::size_t /*index*/) { for_each_index(5, spin); });
+        for_each_in_order(20, 8, spin, [](std::size_t /*index*/) {});
+        CHECK(clock.seconds() >= 40 * 0.002);
+    });
 }

@@ -1,5 +1,7 @@
 #include "support/runs.hpp"
 
+#include <nlohmann/json.hpp>
+
 using namespace foldspan;
 using namespace foldspan::test;
 namespace fs = std::filesystem;
@@ -122,6 +124,29 @@ TEST_CASE("a dry run prints fits, memory and time, and writes nothing") {
     CHECK_CONTAINS(dry.out, " 7000 ");
     CHECK_CONTAINS(dry.out, "memory: about");
     CHECK(fs::is_empty(folder.path()));
+}
+
+TEST_CASE("a dry run prints JSON on request") {
+    const auto printed =
+        nlohmann::json::parse(shell(run_fat + "--model ridge --model pls --repeats 7 --dry-run --json -").out);
+    CHECK(printed.at("total").at("fits") == 140);
+    CHECK(printed.at("models").at(1).at("name") == "pls");
+    CHECK(printed.at("memory") >= printed.at("least_memory"));
+}
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+TEST_CASE("under a limit on address space, a run takes fewer threads and says so") {
+    const std::string run = run_fat + "--model 'forest(trees=20)' --repeats 2 --json - --threads ";
+    const ShellResult limited = shell("ulimit -v 1000000; " + run + "64");
+    CHECK(numbers_in(limited) == numbers_in(shell(run + "2")));
+    CHECK_CONTAINS(limited.err, "allow 6 of the 64 threads");
+}
+#endif
+
+TEST_CASE("the C library's choice of code for this CPU changes no bit") {
+    const std::string run =
+        run_fat + "--model 'log | pls' --model 'svm(c=9,gamma=0.1)' --repeats 2 --cpu-level baseline --json -";
+    CHECK(numbers_in(shell("GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4,-AVX " + run)) == numbers_in(shell(run)));
 }
 
 TEST_CASE("predictions may go to standard output alone") {

@@ -7,8 +7,9 @@ source "$(dirname "$0")/batch_support.sh"
 kills=${1:-200}
 RANDOM=${2:-1}
 command=(foldspan run "$data" --target fat --group sample --ignore grade --threads 2
-    --model 'pls(components=8)' --model 'forest(trees=4)' --model 'ridge(alpha=0.001)'
-    --folds 5 --repeats 8 --permutations $((2 + kills / 2)) --train-scores)
+    --model 'pls(components=8)' --model 'forest(trees=4)' --model 'ridge(alpha=0.001)' --model 'snv | knn'
+    --model 'pca(components=6) | enet(alpha=0.01)' --model 'svm(c=9,gamma=0.1)' --explain
+    --folds 5 --repeats 8 --permutations $((2 + kills / 4)) --train-scores)
 
 start=${EPOCHREALTIME//[.,]/}
 "${command[@]}" --json whole.json --predictions whole.csv >/dev/null 2>&1

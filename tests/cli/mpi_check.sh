@@ -5,6 +5,7 @@ source "$(dirname "$0")/batch_support.sh"
 
 table=("$data" --target fat --group sample --ignore grade)
 study=("${table[@]}" --model 'pls(components=8)' --model 'forest(trees=4)' --model 'ridge(alpha=[0.1,1])' --permutations 2)
+full=("${study[@]}" --model 'snv | knn' --model 'pca(components=6) | enet(alpha=0.01)' --model 'svm(c=9,gamma=0.1)' --explain)
 endless=("${table[@]}" --model 'forest(trees=4)' --bootstrap 1000000)
 
 # Runs mpirun, which must end by itself and with this status.
@@ -19,9 +20,9 @@ said_once() {
 }
 
 echo "the same bytes on 2 and 3 ranks"
-foldspan run "${study[@]}" --bootstrap 60 --json one.json --predictions one.csv >/dev/null 2>&1
+foldspan run "${full[@]}" --bootstrap 60 --json one.json --predictions one.csv >/dev/null 2>&1
 for ranks in 2 3; do
-    expect 0 -n $ranks --bind-to none foldspan-mpi run "${study[@]}" --bootstrap 60 --json many.json --predictions many.csv
+    expect 0 -n $ranks --bind-to none foldspan-mpi run "${full[@]}" --bootstrap 60 --json many.json --predictions many.csv
     same_numbers one.json many.json
     cmp one.csv many.csv
     [ "$(run_fact many.json ranks)" -eq $ranks ] || fail "the result does not count $ranks ranks"
@@ -51,10 +52,10 @@ cmp <(without_runs alone.json) <(without_runs many.json)
 [ "$(jq '.results[1].run.ranks' many.json)" -eq 3 ] || fail "the last data set did not run on 3 ranks"
 
 echo "checkpoints pass between foldspan and foldspan-mpi"
-foldspan run "${study[@]}" --bootstrap 20 --checkpoint saved >/dev/null 2>&1
-expect 0 -n 3 foldspan-mpi run "${study[@]}" --bootstrap 60 --checkpoint saved --json many.json
+foldspan run "${full[@]}" --bootstrap 20 --checkpoint saved >/dev/null 2>&1
+expect 0 -n 3 foldspan-mpi run "${full[@]}" --bootstrap 60 --checkpoint saved --json many.json
 same_numbers one.json many.json
-[ "$(run_fact many.json splits_reused)" -eq 60 ] || fail "the stored replicates were not reused"
+[ "$(run_fact many.json splits_reused)" -eq 120 ] || fail "the stored replicates were not reused"
 foldspan merge saved --json merged.json >/dev/null 2>&1
 same_numbers one.json merged.json
 

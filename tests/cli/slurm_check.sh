@@ -80,6 +80,20 @@ same_numbers ../whole.json result.json
 (($(run_fact result.json splits_reused) > 0)) || fail "the requeued job began anew"
 grep -E 'stopped|resuming' "slurm-$job.out"
 
+enter stuck
+job=$(sbatch --parsable "$examples/requeue.sbatch" "$data" "${columns[@]}" --model 'boost(trees=1000000)')
+await test -d "saved-$job"
+scancel --signal=USR1 "$job"
+await is_in_state "$job" PENDING
+scontrol update JobId="$job" StartTime=now
+await queue_is_empty
+grep 'finished no fit' "slurm-$job.out"
+
+enter default_threads
+sbatch --quiet --ntasks=1 --wrap "foldspan run $data ${columns[*]} --model baseline --json result.json"
+await queue_is_empty
+[ "$(run_fact result.json threads)" -eq 1 ] || fail "the job took more CPUs than it was given"
+
 enter shards
 array=$(sbatch --parsable "$examples/shards.sbatch" "${study[@]}")
 sbatch --quiet --dependency="afterok:$array" "$examples/merge.sbatch"

@@ -39,6 +39,12 @@ TEST_CASE("Slurm's variables limit threads and memory") {
     machine.variables = {{"SLURM_CPUS_PER_TASK", "128"}, {"SLURM_MEM_PER_NODE", "4096"}};
     CHECK(machine.threads() == 64);
     CHECK(machine.mebibytes() == 4096);
+    machine.variables = {{"SLURM_CPUS_ON_NODE", "12"}};
+    CHECK(machine.threads() == 12);
+    machine.variables["SLURM_STEP_TASKS_PER_NODE"] = "4(x2),3";
+    CHECK(machine.threads() == 3);
+    machine.variables["OMPI_COMM_WORLD_LOCAL_SIZE"] = "2";
+    CHECK(machine.threads() == 6);
     // To Slurm, 0 means all of the node's memory.
     machine.variables = {{"SLURM_CPUS_PER_TASK", "many"}, {"SLURM_MEM_PER_NODE", "0"}};
     CHECK(machine.threads() == 64);

@@ -5,9 +5,11 @@
 #include <foldspan/linear.hpp>
 #include <foldspan/prepared.hpp>
 #include <foldspan/trees.hpp>
+#include <foldspan/tuning.hpp>
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include <atomic>
 #include <thread>
@@ -123,6 +125,66 @@ TEST_CASE("seven threads are seven, however few the cores") {
     };
     evaluate(values(), {mean_model("waits", wait_for_all)}, KFold{7, 2}, {.threads = 7});
     CHECK(crowd.most == 7);
+}
+
+TEST_CASE("idle threads take a split's inner folds, and a permutation's splits") {
+    Crowd crowd;
+    const auto wait_for_three = [&] { crowd.visit([&] { comes_true([&] { return crowd.most >= 3; }); }); };
+    const Model inner = mean_model("inner", [&](const Training&, Context&) { wait_for_three(); });
+    evaluate(values(), {tuned({{inner}, {mean_model("other")}})}, Holdout{0.2, 1}, {.threads = 4});
+    CHECK(crowd.most >= 3);
+
+    crowd.most = 0;
+    const std::vector<double>& targets = values().observations().targets;
+    const Model permuted = mean_model("permuted", [&](const Training& training, Context&) {
+        if (!std::ranges::equal(training.targets, training.rows, {}, {}, [&](Index row) { return targets[row]; })) {
+            wait_for_three();
+        }
+    });
+    evaluate(values(), {permuted}, KFold{5, 2}, {.permutations = 1, .threads = 4});
+    CHECK(crowd.most >= 3);
+}
+
+TEST_CASE("a run is whole inside a caller's cancelled task") {
+    const auto run = [] { return numbers_of(evaluate(values(), {forest({.trees = 8}), ridge()}, KFold{4, 2})); };
+    std::string inside;
+    tbb::task_group callers;
+    callers.run_and_wait([&] {
+        callers.cancel();
+        inside = run();
+    });
+    CHECK(inside == run());
+}
+
+TEST_CASE("a model's seconds are CPU time, so sleep adds none") {
+    const Model sleeps = mean_model("sleeps", [](const Training&, Context&) { std::this_thread::sleep_for(100ms); });
+    const RunFacts facts = evaluate(values(), {sleeps}, KFold{4, 1}, {.threads = 4}).run;
+    CHECK(facts.model_seconds.at(0) > 0);
+    CHECK(facts.model_seconds.at(0) < 0.2);
+}
+
+TEST_CASE("a block is claimed ahead only while no other worker could lack one") {
+    const run::RunContext context = run::plan_run(values(), {mean_model("m")}, KFold{10, 1}, {});
+    run::Checkpoint none;
+    run::WorkTracker tracker(context.spec, none, {.workers = 4});
+    std::size_t ahead = 0;
+    while (tracker.claim(0, 1, true)) {
+        ++ahead;
+    }
+    CHECK(ahead == 3);
+    CHECK(tracker.claim(0, 1, false).has_value());
+}
+
+TEST_CASE("a model that needs much memory takes no threads from the others") {
+    constexpr std::size_t gibibyte = std::size_t{1} << 30U;
+    const Footprint small{.shared = gibibyte, .per_call = gibibyte};
+    const run::MemoryPlan plan{
+        .limit = 21 * gibibyte, .threads = 8, .models = {small, small, {.per_call = 6 * gibibyte}, small}};
+    const std::vector<run::Phase> phases = plan.phases();
+    REQUIRE(phases.size() == 3);
+    CHECK((phases[0].end == 2 && phases[0].threads == 8 && phases[0].models_at_once == 2));
+    CHECK((phases[1].threads == 3 && phases[1].shared_threads == 8));
+    CHECK(phases[2].threads == 8);
 }
 
 TEST_CASE("without a thread count it runs in the caller's arena") {
@@ -268,9 +330,9 @@ TEST_CASE("results do not pile up behind a slow split") {
         }
         return block;
     };
-    run::Block slow = *tracker.claim(0, 1);
+    run::Block slow = *tracker.claim(0, 1, false);
     std::size_t ahead = 0;
-    while (const std::optional<run::Block> block = tracker.claim(0, 1)) {
+    while (const std::optional<run::Block> block = tracker.claim(0, 1, false)) {
         ahead += block->entries.size();
         tracker.deliver(filled(*block));
         tracker.gather();
@@ -279,7 +341,7 @@ TEST_CASE("results do not pile up behind a slow split") {
     CHECK(tracker.has_work(0));
     tracker.deliver(filled(std::move(slow)));
     tracker.gather();
-    CHECK(tracker.claim(0, 1).has_value());
+    CHECK(tracker.claim(0, 1, false).has_value());
 }
 
 TEST_CASE("train scores count the copies of a bootstrapped row") {

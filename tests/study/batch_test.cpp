@@ -1,6 +1,7 @@
 #include "support/runs.hpp"
 
 #include <foldspan/linear.hpp>
+#include <foldspan/spec.hpp>
 #include <foldspan/trees.hpp>
 
 #include <atomic>
@@ -143,7 +144,7 @@ TEST_CASE("the checkpoint of another run is refused by name, and left untouched"
         return error_of([&] { evaluate(values(), {ridge()}, KFold{5, 2}, other); });
     };
     CHECK_CONTAINS(changed([](Options& other) { other.statistics.seed = 4; }), "seed (0, not 4)");
-    CHECK_CONTAINS(changed([](Options& other) { other.statistics.metric = "mae"; }), "metric (rmse, not mae)");
+
     CHECK_CONTAINS(changed([](Options& other) { other.train_scores = true; }), "train scores (off, not on)");
     if (default_cpu_level() != CpuLevel::baseline) {
         CHECK_CONTAINS(changed([](Options& other) { other.cpu_level = CpuLevel::baseline; }), "CPU level");
@@ -154,6 +155,43 @@ TEST_CASE("the checkpoint of another run is refused by name, and left untouched"
     CHECK((read_file(journal) == before));
     CHECK(std::distance(fs::directory_iterator(folder.path()), {}) == 1);
     CHECK_ERROR(evaluate(values(), {mean_model("").named("x")}, KFold{5, 2}, options), "identity");
+}
+
+TEST_CASE("under another main metric, only tuned models and permutations are computed again") {
+    const std::vector<Model> models{ridge(), parse_model("pls(components=1..3)")};
+    for (const std::size_t shards : {1U, 3U}) {
+        const TempFolder folder;
+        Options options{.permutations = 1, .checkpoint = folder.path()};
+        run_shards(models, KFold{5, 2}, options, shards);
+        options.statistics.metric = "mae";
+        CHECK(forecast(values(), models, KFold{5, 2}, options).models[0].fits == 10);
+        std::size_t computed = 0;
+        for (std::size_t index = 0; index < shards; ++index) {
+            computed += evaluate_shard(values(), models, KFold{5, 2}, options, {index, shards}).splits_computed;
+        }
+        CHECK(computed == 10 + 2 * 10);
+        options.checkpoint.clear();
+        CHECK(numbers_of(merge({folder.path()})) == numbers_of(evaluate(values(), models, KFold{5, 2}, options)));
+    }
+}
+
+TEST_CASE("a caller's further metric is scored from the stored predictions, and the other splits are fitted again") {
+    const Metric first{"first", Better::lower, [](const Scored& scored) { return scored.predicted.front(); }};
+    for (const bool train_scores : {false, true}) {
+        const TempFolder folder;
+        std::atomic<std::size_t> fits = 0;
+        const std::vector<Model> models{counting(fits)};
+        Options options{.permutations = 1, .train_scores = train_scores, .checkpoint = folder.path()};
+        evaluate(values(), models, KFold{2, 60}, options);
+        options.metrics = {first};
+        fits = 0;
+        const Result extended = evaluate(values(), models, KFold{2, 60}, options);
+        // The predictions of 50 repeats are stored, and none on training rows.
+        CHECK(fits == (train_scores ? 120 : 20));
+        options.checkpoint.clear();
+        CHECK(numbers_of(extended) == numbers_of(evaluate(values(), models, KFold{2, 60}, options)));
+        CHECK(numbers_of(extended) == numbers_of(merge({folder.path()}, {.metrics = {first}})));
+    }
 }
 
 TEST_CASE("two live runs cannot write one shard") {

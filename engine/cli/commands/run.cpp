@@ -2,6 +2,8 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "cli/forecast_output.hpp"
+#include "cli/heap.hpp"
 #include "cli/progress.hpp"
 #include "cli/signals.hpp"
 
@@ -13,30 +15,6 @@
 #include <iostream>
 
 namespace foldspan::cli {
-
-void print_forecast(const Forecast& forecast, std::size_t memory_limit) {
-    ModelForecast all{.name = "total"};
-    std::size_t name_width = all.name.size();
-    for (const ModelForecast& model : forecast.models) {
-        all.fits += model.fits;
-        all.reused += model.reused;
-        all.seconds += model.seconds;
-        all.lower_bound = all.lower_bound || model.lower_bound;
-        name_width = std::max(name_width, printable(model.name).size());
-    }
-    const auto print = [&](const ModelForecast& model) {
-        std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  {} {}\n", printable(model.name), name_width, model.fits,
-                                 model.reused, model.lower_bound ? "over" : "about", readable_seconds(model.seconds));
-    };
-    std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  time on {}\n", "model", name_width, "fits to do", "stored",
-                             counted(forecast.threads, "thread"));
-    std::ranges::for_each(forecast.models, print);
-    print(all);
-    std::cout << fmt::format("\nmemory: about {}, and at least {}{}\n", readable_bytes(forecast.memory),
-                             readable_bytes(forecast.least_memory),
-                             memory_limit > 0 ? "; the limit is " + readable_bytes(memory_limit) : "");
-    std::cout << "This was a dry run: times are estimates from a short trial, and nothing was written.\n";
-}
 
 CommandHelp RunCommand::help() const {
     return {
@@ -142,6 +120,7 @@ Options RunCommand::options() const {
 Inputs RunCommand::read_inputs(std::stop_token stop) const {
     Options chosen = options();
     chosen.stop = std::move(stop);
+    keep_freed_memory(chosen.memory, chosen.threads);
     std::optional<Inputs> inputs;
     with_threads(chosen.threads, [&] {
         const DataFile file = data_.read();
@@ -170,7 +149,7 @@ ExitStatus RunCommand::run() {
         Inputs inputs = read_inputs(signals.token());
         if (dry_run_) {
             print_forecast(forecast(inputs.data, inputs.models, inputs.plan, inputs.options, part),
-                           inputs.options.memory);
+                           inputs.options.memory, outputs_.flags().prints_json());
         } else if (is_sharded()) {
             report_shard(run_shard(std::move(inputs)));
         } else {

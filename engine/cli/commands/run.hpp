@@ -22,8 +22,6 @@ struct Inputs {
 /// What to tell the user after a signal.
 std::string how_to_resume(const std::string& checkpoint);
 
-void print_forecast(const Forecast& forecast, std::size_t memory_limit);
-
 /// `foldspan run`. The MPI program derives from it.
 class RunCommand : public Command {
 public:

@@ -2,6 +2,7 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "cli/forecast_output.hpp"
 #include "cli/signals.hpp"
 
 #include <foldspan/compare.hpp>
@@ -191,7 +192,7 @@ ExitStatus StudyCommand::forecast_all(const std::stop_token& stop) const {
         all.least_memory = std::max(all.least_memory, own.least_memory);
         memory_limit = inputs.options.memory;
     });
-    print_forecast(all, memory_limit);
+    print_forecast(all, memory_limit, output_.prints_json());
     return failures.empty() ? ExitStatus::done : ExitStatus::failed;
 }
 

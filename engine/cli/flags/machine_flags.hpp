@@ -13,9 +13,9 @@ public:
     /// For commands that fit nothing: --threads alone.
     void declare_threads(Flags& flags);
 
-    /// --threads, else the least of the affinity mask, SLURM_CPUS_PER_TASK and the cgroup's quota. Never 0.
+    /// --threads, else granted_threads().
     [[nodiscard]] std::size_t threads() const;
-    /// Bytes: --memory, else the least of the cgroup's limit, Slurm's and the machine's; 0 for no bound.
+    /// Bytes: --memory, else granted_memory().
     [[nodiscard]] std::size_t memory() const;
     [[nodiscard]] CpuLevel cpu_level() const { return cpu_level_; }
     [[nodiscard]] bool threads_given() const { return threads_.has_value(); }

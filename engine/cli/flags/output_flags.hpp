@@ -43,6 +43,7 @@ public:
 
     /// After open(): whether a file goes there, so that nothing else may.
     [[nodiscard]] bool takes_standard_output() const;
+    [[nodiscard]] bool prints_json() const { return json_path_ == "-"; }
     /// Whether --json or --html was given.
     [[nodiscard]] bool writes_files() const { return !json_path_.empty() || !html_path_.empty(); }
     [[nodiscard]] const ReportOptions& options() const { return options_; }

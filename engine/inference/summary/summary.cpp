@@ -53,7 +53,24 @@ std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vec
     return comparisons;
 }
 
-Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes) {
+ModelSummary summarise_alone(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    ModelResult result = summarise_model(study, outcomes);
+    result.plots = plots_of(study, outcomes);
+    std::vector<std::string> cautions = model_cautions(study, outcomes, result);
+    if (const auto& sums = outcomes.explaining()) {
+        result.explanation = explanation_of(study, outcomes, *sums);
+        if (sums->whole.empty()) {
+            cautions.push_back(fmt::format("{} could not be explained: {}.", in_quotes(result.name), sums->failure));
+        }
+    }
+    if (!outcomes.smaller().empty()) {
+        result.learning_curve = learning_curve_of(study, outcomes);
+    }
+    return {std::move(result), std::move(cautions)};
+}
+
+Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
+                 std::vector<std::optional<ModelSummary>> summaries) {
     Result result{.data = study.data,
                   .plan = study.plan.summary,
                   .statistics = study.statistics,
@@ -65,20 +82,12 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes) {
     append(result.warnings, method_cautions(study, outcomes.size()));
     result.models.resize(outcomes.size());
     std::vector<std::vector<std::string>> cautions(outcomes.size());
+    summaries.resize(outcomes.size());
     for_each_index(outcomes.size(), [&](std::size_t i) {
-        result.models[i] = summarise_model(study, outcomes[i]);
-        result.models[i].plots = plots_of(study, outcomes[i]);
-        cautions[i] = model_cautions(study, outcomes[i], result.models[i]);
-        if (const auto& sums = outcomes[i].explaining()) {
-            result.models[i].explanation = explanation_of(study, outcomes[i], *sums);
-            if (sums->whole.empty()) {
-                cautions[i].push_back(
-                    fmt::format("{} could not be explained: {}.", in_quotes(result.models[i].name), sums->failure));
-            }
-        }
-        if (!outcomes[i].smaller().empty()) {
-            result.models[i].learning_curve = learning_curve_of(study, outcomes[i]);
-        }
+        std::optional<ModelSummary>& made = summaries[i];
+        ModelSummary summary = made ? std::move(*made) : summarise_alone(study, outcomes[i]);
+        result.models[i] = std::move(summary.result);
+        cautions[i] = std::move(summary.cautions);
         outcomes[i].drop_records();
     });
     for (std::size_t i = 0; i < outcomes.size(); ++i) {

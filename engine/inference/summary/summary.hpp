@@ -14,8 +14,18 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
 /// The main metric's estimate, by the rule that permutation tests compare against.
 double point_estimate(const StudyInfo& study, const ModelOutcomes& outcomes);
 
+/// All that a Result says of one model by itself.
+struct ModelSummary {
+    ModelResult result;
+    std::vector<std::string> cautions;
+};
+
+ModelSummary summarise_alone(const StudyInfo& study, const ModelOutcomes& outcomes);
+
 /// Everything in a Result but `run`. It may use the current TBB arena; the threads never change its numbers.
-Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes);
+/// `summaries` may hold those of any of the models already.
+Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
+                 std::vector<std::optional<ModelSummary>> summaries = {});
 
 /// Each pair of models on the main metric, without `p_adjusted`.
 std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vector<ModelOutcomes>& outcomes);

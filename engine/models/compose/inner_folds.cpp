@@ -1,5 +1,6 @@
 #include "models/compose/inner_folds.hpp"
 
+#include "base/parallel.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 
@@ -19,7 +20,7 @@ std::size_t fold_bytes(const Preparation& preparation, std::size_t folds) {
 /// The most inner folds to predict in one call. It bounds memory where rows or candidates are many.
 std::size_t widest_batch(const Preparation& preparation, std::size_t folds) {
     constexpr std::size_t budget = std::size_t{64} << 20U;
-    return std::clamp<std::size_t>(budget / fold_bytes(preparation, folds), 1, 128);
+    return std::clamp<std::size_t>(budget / fold_bytes(preparation, folds), 1, 24);
 }
 
 }  // namespace
@@ -32,10 +33,22 @@ struct InnerValidation::Pending {
     std::size_t done = 0;
 
     [[nodiscard]] std::size_t left() const { return folds.size() - done; }
+    static std::size_t left_in(std::span<const Pending> queue) {
+        std::size_t count = 0;
+        for (const Pending& pending : queue) {
+            count += pending.left();
+        }
+        return count;
+    }
 };
 
 InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream, std::size_t repeats)
-    : candidates_(preparation.candidates.size()), folds_(folds), repeats_(repeats), stream_(stream) {
+    : candidates_(preparation.candidates.size()),
+      folds_(folds),
+      repeats_(repeats),
+      stream_(stream),
+      thread_safe_(
+          std::ranges::all_of(preparation.candidates, [](const Model& model) { return model.traits().thread_safe; })) {
     preparation.single_use = false;
     prepared_ = prepare(preparation);
     batch_ = std::clamp<std::size_t>(block_width(), 1, widest_batch(preparation, folds));
@@ -69,15 +82,12 @@ void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const 
     std::vector<Pending> queue;
     std::size_t next = 0;
     while (next < jobs.size() || !queue.empty()) {
-        std::size_t waiting = 0;
-        for (const Pending& pending : queue) {
-            waiting += pending.left();
-        }
+        std::size_t waiting = Pending::left_in(queue);
         for (; next < jobs.size() && waiting < batch_; ++next) {
             queue.push_back(start(labels, jobs[next], next));
             waiting += queue.back().left();
         }
-        predict_next_block(labels, jobs, queue);
+        predict_next_blocks(labels, jobs, queue);
         const auto unfinished = std::ranges::find_if(queue, [](const Pending& pending) { return pending.left() > 0; });
         for (const Pending& finished : std::span(queue.begin(), unfinished)) {
             if (jobs[finished.job].failure.empty()) {
@@ -88,13 +98,16 @@ void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const 
     }
 }
 
-void InnerValidation::predict_next_block(const Labels& labels, std::span<Job> jobs, std::vector<Pending>& queue) const {
+void InnerValidation::predict_next_blocks(const Labels& labels, std::span<Job> jobs,
+                                          std::vector<Pending>& queue) const {
     std::vector<Job> block;
     std::vector<std::pair<Job*, InnerFold*>> origins;
+    // All the full blocks there are, so that idle threads can take some.
+    const std::size_t calls = thread_safe_ ? std::max<std::size_t>(Pending::left_in(queue) / batch_, 1) : 1;
     for (Pending& pending : queue) {
         Job& outer = jobs[pending.job];
         outer.context.throw_if_stopped();
-        for (; pending.left() > 0 && block.size() < batch_; ++pending.done) {
+        for (; pending.left() > 0 && block.size() < calls * batch_; ++pending.done) {
             InnerFold& fold = pending.folds[pending.done];
             block.push_back(new_job(fold.split, outer.context, fold.out.mutable_view(), outer.candidates));
             block.back().context.random = pending.random.fork(pending.done);
@@ -105,7 +118,10 @@ void InnerValidation::predict_next_block(const Labels& labels, std::span<Job> jo
         return;
     }
     std::vector<Job> served = block;  // A fit draws from its stream, and a second attempt needs it fresh.
-    prepared_->predict(labels, served);
+    for_each_index(calls, [&](std::size_t call) {
+        prepared_->predict(labels,
+                           std::span(served).subspan(call * batch_, std::min(batch_, served.size() - call * batch_)));
+    });
     for (std::size_t i = 0; i < block.size(); ++i) {
         const auto [outer, fold] = origins[i];
         outer->context.notes.fallbacks += served[i].context.notes.fallbacks;

@@ -44,7 +44,7 @@ private:
     struct Pending;
 
     [[nodiscard]] Pending start(const Labels& labels, Job& job, std::size_t index) const;
-    void predict_next_block(const Labels& labels, std::span<Job> jobs, std::vector<Pending>& queue) const;
+    void predict_next_blocks(const Labels& labels, std::span<Job> jobs, std::vector<Pending>& queue) const;
     void predict_one_by_one(const Labels& labels, const Job& inner) const;
 
     std::unique_ptr<Prepared> prepared_;
@@ -52,6 +52,7 @@ private:
     std::size_t folds_;
     std::size_t repeats_;
     InnerStream stream_;
+    bool thread_safe_;
     std::size_t batch_ = 1;
 };
 

@@ -220,9 +220,8 @@ std::vector<CrossProducts> SharedProducts::for_fits(const Algebra& algebra, std:
                 accumulator.add_targets(first + done);
             }
         }
-        for (Accumulator& accumulator : accumulators) {
-            accumulator.add_features(first + feature_stretch);
-        }
+        algebra.for_each(accumulators.size(),
+                         [&](std::size_t fit) { accumulators[fit].add_features(first + feature_stretch); });
     }
     std::vector<CrossProducts> products;
     products.reserve(fits.size());

@@ -3,31 +3,47 @@
 #include "base/parallel.hpp"
 #include "models/trees/grower.hpp"
 
+#include <mutex>
+#include <utility>
+
 namespace foldspan::models::trees {
 
-/// Grows the trees of one fit in parallel and hands them over in order. It holds a grower for each thread that joins
-/// in, and a few trees.
+/// Grows the trees of one fit in parallel and hands them over in order. Any thread may join any fit for a tree or two,
+/// so a fit keeps neither a grower for each thread nor the trees that it has handed over.
 class ParallelTreeBuilder {
 public:
     ParallelTreeBuilder(const TreeProblem& problem, const TreeShape& shape)
-        : problem_(problem), shape_(shape), growers_(current_threads()), trees_(growers_.size() * 3 - 2) {}
+        : problem_(problem), shape_(shape), trees_(current_threads() * 3 - 2) {}
 
-    /// `make` may start only the loops of parallel.hpp: in another, its thread could come back for the same grower.
     void grow(std::size_t count, const std::function<void(std::size_t index, Grower&, Tree&)>& make,
               const std::function<void(std::size_t index, const Tree&)>& use) {
         for_each_in_order(
             count, trees_.size(),
-            [&](std::size_t index, std::size_t thread) {
-                auto& grower = growers_.at(thread);
+            [&](std::size_t index) {
+                std::unique_ptr<Grower> grower = swap_idle(nullptr);
                 if (!grower) {
                     grower = std::make_unique<Grower>(problem_, shape_);
                 }
                 make(index, *grower, trees_[index % trees_.size()].tree);
+                swap_idle(std::move(grower));
             },
-            [&](std::size_t index) { use(index, trees_[index % trees_.size()].tree); });
+            [&](std::size_t index) {
+                Tree& tree = trees_[index % trees_.size()].tree;
+                use(index, tree);
+                if (trees_.size() > most_kept_trees) {
+                    tree = {};
+                }
+            });
     }
 
 private:
+    static constexpr std::size_t most_kept_trees = 4;
+
+    std::unique_ptr<Grower> swap_idle(std::unique_ptr<Grower> grower) {
+        const std::lock_guard lock(mutex_);
+        return std::exchange(idle_, std::move(grower));
+    }
+
     /// Trees that grow on different threads must not share a cache line.
     struct alignas(128) Slot {
         Tree tree;
@@ -35,7 +51,8 @@ private:
 
     const TreeProblem& problem_;
     TreeShape shape_;
-    std::vector<std::unique_ptr<Grower>> growers_;
+    std::mutex mutex_;
+    std::unique_ptr<Grower> idle_;
     std::vector<Slot> trees_;
 };
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
 #include <thread>
 
 namespace foldspan::cluster {
@@ -19,7 +20,7 @@ enum class Kind : std::uint8_t {
     answer,   ///< To a worker: whether a model has work left, and a block, which may be empty.
     dismiss,  ///< To a worker, exactly once and last.
     ready,    ///< To rank 0, as are the rest.
-    claim,    ///< A model and a width; a width of 0 only asks whether there is work.
+    claim,    ///< A model, a width and whether it is ahead; a width of 0 only asks whether there is work.
     deliver,
     leave,  ///< Exactly once and last.
 };
@@ -29,13 +30,13 @@ Kind kind_of(const Message& message) { return static_cast<Kind>(message.bytes.at
 std::string encode_block(const run::Block& block) {
     std::vector<std::string> entries(block.entries.size());
     std::ranges::transform(block.entries, entries.begin(), run::encode_entry);
-    return encoded(block.model, block.kind, entries);
+    return encoded(block.model, block.kind, block.seconds, entries);
 }
 
 run::Block decode_block(Decoder& decode) {
     run::Block block;
     std::vector<std::string> entries;
-    decode(block.model, block.kind, entries);
+    decode(block.model, block.kind, block.seconds, entries);
     for (const std::string& entry : entries) {
         block.entries.push_back(run::decode_entry(entry));
     }
@@ -64,41 +65,58 @@ run::Settings terms_of(const run::RunSpec& spec) {
 
 }  // namespace
 
-/// Answers the workers from a thread of its own.
+/// Answers the workers from a thread of its own. Another gathers, so that no claim waits while predictions are written.
 class Coordinator::Server {
 public:
     Server(Coordinator& coordinator, run::WorkTracker& tracker, std::stop_source failure)
         : coordinator_(coordinator),
           tracker_(tracker),
           failure_(std::move(failure)),
-          thread_([this](const std::stop_token& leaving) { serve(leaving); }) {}
+          listener_([this](const std::stop_token& leaving) { repeat(&Server::answer, leaving); }),
+          gatherer_([this](const std::stop_token& leaving) { repeat(&Server::gather, leaving); }) {}
 
     [[nodiscard]] bool all_ready() const { return ready_ + 1 == coordinator_.transport_->ranks(); }
 
     /// Stops serving, and throws what went wrong, if anything did.
     void finish() {
-        thread_.request_stop();
-        thread_.join();
+        listener_ = {};
+        gatherer_ = {};
         if (error_) {
             std::rethrow_exception(error_);
         }
     }
 
 private:
-    void serve(const std::stop_token& leaving) {
+    /// `step` returns whether it found something to do.
+    void repeat(bool (Server::*step)(), const std::stop_token& leaving) {
         try {
             for (Backoff backoff; !leaving.stop_requested();) {
-                if (const std::optional<Message> message = coordinator_.transport_->poll()) {
-                    handle(*message);
+                if ((this->*step)()) {
                     backoff = {};
                 } else {
                     backoff.wait();
                 }
             }
         } catch (...) {
-            error_ = std::current_exception();
+            std::call_once(failed_, [this] { error_ = std::current_exception(); });
             failure_.request_stop();
         }
+    }
+
+    bool answer() {
+        const std::optional<Message> message = coordinator_.transport_->poll();
+        if (message) {
+            handle(*message);
+        }
+        return message.has_value();
+    }
+
+    bool gather() {
+        const bool has_news = delivered_.exchange(false);
+        if (has_news) {
+            tracker_.gather();
+        }
+        return has_news;
     }
 
     void handle(const Message& message) {
@@ -109,13 +127,15 @@ private:
         } else if (kind == Kind::claim) {
             std::size_t model = 0;
             std::size_t width = 0;
-            decode(model, width);
-            const run::Block block = width > 0 ? tracker_.claim(model, width).value_or(run::Block{}) : run::Block{};
+            bool ahead = false;
+            decode(model, width, ahead);
+            const run::Block block =
+                width > 0 ? tracker_.claim(model, width, ahead).value_or(run::Block{}) : run::Block{};
             coordinator_.transport_->send(message.rank,
                                           encoded(Kind::answer, tracker_.has_work(model)) + encode_block(block));
         } else if (kind == Kind::deliver) {
             tracker_.deliver(decode_block(decode));
-            tracker_.gather();
+            delivered_ = true;
         } else {
             Ending ending{};
             decode(ending);
@@ -142,8 +162,11 @@ private:
     run::WorkTracker& tracker_;
     std::stop_source failure_;
     std::atomic<std::size_t> ready_ = 0;
+    std::atomic<bool> delivered_ = false;
+    std::once_flag failed_;
     std::exception_ptr error_;
-    std::jthread thread_;
+    std::jthread listener_;
+    std::jthread gatherer_;
 };
 
 Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& models, const Plan& plan, Options options) {
@@ -215,18 +238,23 @@ public:
               }
           }) {}
 
-    bool has_work(std::size_t model) override { return ask(model, 0).first; }
+    /// Work that has run out stays so, and the answer to a claim tells that too.
+    bool has_work(std::size_t model) override { return exhausted_ != model && ask(model, 0, false).first; }
 
-    std::optional<run::Block> claim(std::size_t model, std::size_t width) override {
-        run::Block block = ask(model, width).second;
+    std::optional<run::Block> claim(std::size_t model, std::size_t width, bool ahead) override {
+        auto [has_more, block] = ask(model, width, ahead);
+        if (!has_more) {
+            exhausted_ = model;
+        }
         return block.entries.empty() ? std::nullopt : std::optional(std::move(block));
     }
 
     void deliver(run::Block block) override {
         worker_.transport_->send(0, encoded(Kind::deliver) + encode_block(block));
     }
-    /// Rank 0 does the gathering.
-    void gather() override {}
+    /// Rank 0 does these two.
+    std::vector<std::size_t> gather() override { return {}; }
+    void summarise(std::size_t /*model*/) override {}
 
 private:
     std::optional<std::string> receive() {
@@ -237,9 +265,9 @@ private:
         return body;
     }
 
-    std::pair<bool, run::Block> ask(std::size_t model, std::size_t width) {
+    std::pair<bool, run::Block> ask(std::size_t model, std::size_t width, bool ahead) {
         const std::lock_guard lock(receiving_);
-        worker_.transport_->send(0, encoded(Kind::claim, model, width));
+        worker_.transport_->send(0, encoded(Kind::claim, model, width, ahead));
         for (Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
             if (const std::optional<std::string> body = receive()) {
                 Decoder decode(*body);
@@ -253,6 +281,7 @@ private:
 
     Worker& worker_;
     std::stop_source stop_;
+    std::atomic<std::size_t> exhausted_ = SIZE_MAX;
     std::mutex receiving_;
     std::jthread listener_;
 };

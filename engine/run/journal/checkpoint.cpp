@@ -21,13 +21,22 @@ void require_same_run(const JournalContents& contents, const fs::path& folder, c
     if (!contents.header) {
         return;
     }
-    const std::string differing = differences(contents.header->spec.settings, spec.settings);
+    const std::string differing =
+        differences(without_metrics(contents.header->spec.settings), without_metrics(spec.settings));
     if (!differing.empty()) {
         throw Error(
             fmt::format("the checkpoint '{}' belongs to another run, and was left as it is. It differs in: {}. "
                         "Use another folder, or the settings that it was made with",
                         printable(folder.string()), differing));
     }
+}
+
+std::string frames_of(std::span<const Entry> entries) {
+    std::string frames;
+    for (const Entry& entry : entries) {
+        add_frame(frames, FrameKind::entry, encode_entry(entry));
+    }
+    return frames;
 }
 
 std::string opening_frames(const RunSpec& spec, Shard shard, const JournalContents& earlier) {
@@ -107,16 +116,23 @@ Checkpoint Checkpoint::resume(const fs::path& folder, const RunSpec& spec, Shard
 }
 
 void Checkpoint::add_others(const fs::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop) {
+    // A sibling holds nothing of this shard, unless other metrics dealt the work otherwise. One speaks for all, since
+    // each
+    // was checked when it began, and a thousand shards would else open a million files.
+    const std::string sibling_ending = fmt::format("-of-{}.journal", shard.count);
+    bool skips_siblings = false;
     for (const fs::path& path : journals_in(folder)) {
-        if (path.filename() == journal_path(folder, shard).filename()) {
+        const bool is_named_as_sibling = path.filename().string().ends_with(sibling_ending);
+        if (path.filename() == journal_path(folder, shard).filename() || (is_named_as_sibling && skips_siblings)) {
             continue;
         }
         const JournalContents opening = JournalReader(path).scan(true, stop);
         require_same_run(opening, folder, spec);
-        // A sibling holds nothing of this shard, but a journal from another number of shards may.
-        const bool is_sibling =
-            opening.header && opening.header->shard.count == shard.count && opening.header->shard.index != shard.index;
-        if (!is_sibling) {
+        if (opening.header && opening.header->shard.count == shard.count &&
+            opening.header->shard.index != shard.index &&
+            differences(opening.header->spec.settings, spec.settings).empty()) {
+            skips_siblings = true;
+        } else {
             add(JournalReader(path), stop);
         }
     }
@@ -133,6 +149,11 @@ JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& st
     }
     places_.insert(places_.end(), contents.entries.begin(), contents.entries.end());
     contents.entries = {};
+    for (const Settings& settings : contents.settings) {
+        if (std::ranges::count(settings_, settings) == 0) {
+            settings_.push_back(settings);
+        }
+    }
     journals_.push_back(std::move(journal));
     return contents;
 }
@@ -150,15 +171,15 @@ const EntryPlace* Checkpoint::find(std::uint64_t key, std::size_t index) const {
 }
 
 void Checkpoint::store(std::span<const Entry> entries) {
-    if (!writer_) {
-        return;
+    if (writer_) {
+        writer_->append(frames_of(entries));
     }
-    std::string frames;
+}
 
-    for (const Entry& entry : entries) {
-        add_frame(frames, FrameKind::entry, encode_entry(entry));
-    }
-    writer_->append(frames);
+void Checkpoint::adopt(std::span<const Entry> entries) {
+    store(entries);
+    add(JournalReader::of_bytes(frames_of(entries)), {});
+    index();
 }
 
 void Checkpoint::sync() {

@@ -29,7 +29,12 @@ public:
     Entry read(const EntryPlace& place) { return journals_[place.journal].entry_at(place.offset); }
     /// Safe from many threads. find() does not see these entries.
     void store(std::span<const Entry> entries);
+    /// As store(), but find() sees these entries. Not from two threads at once.
+    void adopt(std::span<const Entry> entries);
     void sync();
+
+    /// Those of the runs that have written to the journals read, each once.
+    [[nodiscard]] const std::vector<Settings>& settings() const { return settings_; }
 
     /// About damage, and missing locks.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -40,6 +45,7 @@ private:
     std::vector<JournalReader> journals_;
     std::vector<EntryPlace> places_;  ///< Sorted by key and index.
     std::unique_ptr<JournalWriter> writer_;
+    std::vector<Settings> settings_;
     std::vector<std::string> warnings_;
 };
 

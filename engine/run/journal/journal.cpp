@@ -115,7 +115,7 @@ JournalContents JournalReader::scan(bool header_only, const std::stop_token& sto
     std::map<std::uint64_t, std::size_t> observations;
     const auto take = [&](const Frame& frame) {
         if (frame.kind == FrameKind::header) {
-            contents.header = decode_header(frame.payload);
+            contents.settings.push_back(contents.header.emplace(decode_header(frame.payload)).spec.settings);
         } else if (frame.kind == FrameKind::observations) {
             observations[frame.hash] = contents.end;
         } else if (frame.kind == FrameKind::entry || frame.kind == FrameKind::format_1_entry) {

@@ -22,6 +22,7 @@ struct EntryPlace : EntryHead {
 
 struct JournalContents {
     std::optional<JournalHeader> header;      ///< The last one.
+    std::vector<Settings> settings;           ///< Of each header.
     std::optional<std::size_t> observations;  ///< The offset of those that the header names.
     std::vector<EntryPlace> entries;
     std::size_t damaged_bytes = 0;

@@ -31,15 +31,6 @@ const Settings& format_1_defaults() {
     return defaults;
 }
 
-std::string value_of(const Settings& settings, const std::string& name) {
-    for (const Settings* list : {&settings, &format_1_defaults()}) {
-        if (const auto found = std::ranges::find(*list, name, &Setting::name); found != list->end()) {
-            return found->value;
-        }
-    }
-    return {};
-}
-
 /// `first`, then the settings of `second` that it lacks.
 Settings united(Settings first, const Settings& second) {
     for (const Setting& setting : second) {
@@ -71,6 +62,22 @@ bool explaining_fits(const metrics::SplitOutcome& outcome, std::size_t rows) {
 }
 
 }  // namespace
+
+std::string value_of(const Settings& settings, const std::string& name) {
+    for (const Settings* list : {&settings, &format_1_defaults()}) {
+        if (const auto found = std::ranges::find(*list, name, &Setting::name); found != list->end()) {
+            return found->value;
+        }
+    }
+    return {};
+}
+
+Settings without_metrics(Settings settings) {
+    std::erase_if(settings, [](const Setting& setting) {
+        return setting.name == main_metric_setting || setting.name == custom_metrics_setting;
+    });
+    return settings;
+}
 
 Settings without_defaults(Settings settings) {
     std::erase_if(settings, [](const Setting& setting) { return setting.value == value_of({}, setting.name); });

@@ -19,6 +19,15 @@ using Settings = std::vector<Setting>;
 /// Leaves out the settings that have their default, which is empty for any that format 1 lacked.
 Settings without_defaults(Settings settings);
 
+inline constexpr const char* main_metric_setting = "metric";
+inline constexpr const char* custom_metrics_setting = "custom metrics";
+
+/// Runs that differ only in their metrics may share a checkpoint; see run/carry_over.hpp.
+Settings without_metrics(Settings settings);
+
+/// Its default, if `settings` lack it.
+std::string value_of(const Settings& settings, const std::string& name);
+
 /// "seed (1, not 0); ..." for the settings that differ; empty if none does.
 std::string differences(const Settings& these, const Settings& those);
 

@@ -52,11 +52,14 @@ void serve_tall_after_msc(const Problem& problem, const SharedProducts& shared, 
         }
     }
     std::vector overlaps(fits.size(), std::vector<double>(rests.rows));
-    for (std::size_t row = 0; row < rests.rows; ++row) {
-        for (std::size_t i = 0; i < fits.size(); ++i) {
-            overlaps[i][row] = algebra.dot(rests[row].data(), mean_rests[i].data(), rests.cols);
+    constexpr std::size_t stretch = 1024;
+    algebra.for_each((rests.rows + stretch - 1) / stretch, [&](std::size_t part) {
+        for (std::size_t row = part * stretch; row < std::min((part + 1) * stretch, rests.rows); ++row) {
+            for (std::size_t i = 0; i < fits.size(); ++i) {
+                overlaps[i][row] = algebra.dot(rests[row].data(), mean_rests[i].data(), rests.cols);
+            }
         }
-    }
+    });
     std::vector<std::size_t> places;
     std::vector<MscRows::Gains> gains;
     std::vector<WeightedRows> rows;
@@ -69,7 +72,7 @@ void serve_tall_after_msc(const Problem& problem, const SharedProducts& shared, 
     }
 
     std::vector<CrossProducts> products = shared.for_fits(algebra, rows);
-    for (std::size_t i = 0; i < places.size(); ++i) {
+    algebra.for_each(places.size(), [&](std::size_t i) {
         Fit& fit = fits[places[i]];
         Tilt tilt{algebra, problem.msc->direction(), std::vector<double>(rests.cols)};
         algebra.add_scaled(tilt.tilt.data(), 1 / gains[i].mean_length, mean_rests[places[i]].data(), rests.cols);
@@ -81,7 +84,7 @@ void serve_tall_after_msc(const Problem& problem, const SharedProducts& shared, 
             tilt.apply(tested[row].data());
         }
         serve_from_products(problem.recipe, products[i], shared.features().all(), fit, &tested);
-    }
+    });
 }
 
 }  // namespace foldspan::models::linear
