@@ -1,6 +1,7 @@
 #include "models/neighbours/libsvm.hpp"
 
 #include "base/text.hpp"
+#include "kernels/elementwise.hpp"
 #include "models/core/jobs.hpp"
 
 #include <svm.h>
@@ -91,16 +92,26 @@ double steady_intercept(const SvmProblem& problem, std::span<const double> sums)
 
 }  // namespace
 
-double kernel_of(double distance, double gamma) { return gamma > 0 ? std::exp(-gamma * distance) : -distance / 2; }
+void to_kernels(std::span<double> distances, double gamma, CpuLevel cpu) {
+    const double factor = gamma > 0 ? -gamma : -0.5;
+    std::ranges::transform(distances, distances.begin(), [factor](double distance) { return factor * distance; });
+    if (gamma > 0) {
+        kernels::elementwise_kernels(cpu).exp(distances.data(), distances.size());
+    }
+}
 
-SvmRows::SvmRows(const Matrix& distances, std::span<const Index> rows, double gamma)
+SvmRows::SvmRows(const Matrix& distances, std::span<const Index> rows, double gamma, CpuLevel cpu)
     : rows_(rows.size()), stride_(rows_ + 2), kernel_(PRECOMPUTED), gamma_(gamma), nodes_(rows_ * stride_) {
+    std::vector<double> kernel(rows_);
     for (std::size_t i = 0; i < rows_; ++i) {
+        for (std::size_t j = i; j < rows_; ++j) {
+            kernel[j] = j == i ? 0 : distances[rows[i]][rows[j]];
+        }
+        to_kernels(std::span(kernel).subspan(i), gamma, cpu);
         svm_node* row = &nodes_[i * stride_];
         row[0] = {0, static_cast<double>(i + 1)};
         for (std::size_t j = 0; j < rows_; ++j) {
-            row[j + 1] = {static_cast<int>(j + 1), j < i ? nodes_[j * stride_ + i + 1].value
-                                                         : kernel_of(j == i ? 0 : distances[rows[i]][rows[j]], gamma)};
+            row[j + 1] = {static_cast<int>(j + 1), j < i ? nodes_[j * stride_ + i + 1].value : kernel[j]};
         }
         row[rows_ + 1].index = -1;
     }

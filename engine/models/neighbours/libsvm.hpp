@@ -8,9 +8,9 @@ struct svm_node;  // NOLINT(readability-identifier-naming)
 
 namespace foldspan::models::neighbours {
 
-/// A kernel as a function of the squared distance d: exp(-gamma d), or for gamma = 0 the linear one. That is -d / 2,
+/// Turns each squared distance d into its kernel: exp(-gamma d), or for gamma = 0 the linear one. That is -d / 2,
 /// which differs from the product of two rows only by terms that the intercept takes up.
-double kernel_of(double distance, double gamma);
+void to_kernels(std::span<double> distances, double gamma, CpuLevel cpu);
 
 /// f(x) is the intercept plus the sum of each training row's dual coefficient times its kernel with x.
 struct Machine {
@@ -32,7 +32,7 @@ struct SvmProblem {
 class SvmRows {
 public:
     /// With the whole kernel, from the squared `distances` among these `rows`.
-    SvmRows(const Matrix& distances, std::span<const Index> rows, double gamma);
+    SvmRows(const Matrix& distances, std::span<const Index> rows, double gamma, CpuLevel cpu);
     /// For more rows than that would fit. LIBSVM then computes the kernel as it needs it.
     SvmRows(Rows features, double gamma);
     ~SvmRows();

@@ -55,9 +55,8 @@ public:
         std::vector<double> kernel(support_.rows());
         reference_.for_each(algebra_, features, first_indices(features.rows),
                             [&](std::size_t row, std::span<const double> distances, double /*error*/) {
-                                std::ranges::transform(distances, kernel.begin(), [&](double distance) {
-                                    return kernel_of(distance, machines_.gamma);
-                                });
+                                std::ranges::copy(distances, kernel.begin());
+                                to_kernels(kernel, machines_.gamma, algebra_.level());
                                 machines_.predict(algebra_, kernel, out[row]);
                             });
     }
@@ -158,7 +157,7 @@ private:
         }
         const Algebra algebra(job.context.cpu);
         for (const auto& [gamma, positions] : by_gamma) {
-            const SvmRows rows(distances_.values, split.train, gamma);
+            const SvmRows rows(distances_.values, split.train, gamma, job.context.cpu);
             std::vector<Machines> trained;
             for (const std::size_t position : positions) {
                 trained.push_back(
@@ -167,8 +166,8 @@ private:
             std::vector<double> kernel(split.train.size());
             for (std::size_t place = 0; place < split.test.size(); ++place) {
                 const std::span<const double> distances = distances_.values[split.test[place]];
-                std::ranges::transform(split.train, kernel.begin(),
-                                       [&](Index row) { return kernel_of(distances[row], trained.front().gamma); });
+                std::ranges::transform(split.train, kernel.begin(), [&](Index row) { return distances[row]; });
+                to_kernels(kernel, trained.front().gamma, job.context.cpu);
                 for (std::size_t i = 0; i < positions.size(); ++i) {
                     trained[i].predict(algebra, kernel, candidate_rows(job, positions[i])[place]);
                 }
@@ -204,10 +203,10 @@ public:
         const std::vector<double> variances = column_moments(training.features, all.counts).variances;
         const double variance = std::accumulate(variances.begin(), variances.end(), 0.0);
         const double gamma = options_.gamma_for(variance);
-        const SvmRows rows =
-            all.train.size() > most_with_kernel
-                ? SvmRows(training.features, gamma)
-                : SvmRows(AllDistances(Algebra(context.cpu, context.stop), training.features).values, all.train, gamma);
+        const SvmRows rows = all.train.size() > most_with_kernel
+                                 ? SvmRows(training.features, gamma)
+                                 : SvmRows(AllDistances(Algebra(context.cpu, context.stop), training.features).values,
+                                           all.train, gamma, context.cpu);
         return fitted_from(train_machines(rows, training, all, options_, variance, context), training.features,
                            all.train, training.classes, context.cpu);
     }

@@ -1,6 +1,7 @@
 // The steps that treat each column by itself.
 
 #include "data/columns.hpp"
+#include "kernels/elementwise.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/steps/quick_moments.hpp"
@@ -68,35 +69,47 @@ std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loa
 struct FittedLog final : FittedStepData {
     double offset;
     std::vector<double> passed;  ///< 1 for each column that passes through, else 0.
+    CpuLevel cpu;
 
-    FittedLog(double shift, std::vector<double> marks) : offset(shift), passed(std::move(marks)) {}
+    FittedLog(double shift, std::vector<double> marks, CpuLevel level)
+        : offset(shift), passed(std::move(marks)), cpu(level) {}
     [[nodiscard]] std::size_t columns() const override { return passed.size(); }
     [[nodiscard]] Operator save() const override { return {"log", {{"offset", {offset}}, {"passed", passed}}}; }
 
     void apply(Rows features, MutableRows out) const override {
-        cell_by_cell(features, out, [&](double value, std::size_t row, std::size_t col) {
-            if (passed[col] == 0 && value + offset <= 0) {
+        std::size_t refused = 0;
+        cell_by_cell(features, out, [&](double value, std::size_t /*row*/, std::size_t col) {
+            refused += static_cast<std::size_t>(passed[col] == 0) & static_cast<std::size_t>(value + offset <= 0);
+            return value + offset;
+        });
+        for (std::size_t cell = 0; refused > 0; ++cell) {
+            if (passed[cell % features.cols] == 0 && out.data[cell] <= 0) {
                 throw CellError(
-                    row, col,
+                    cell / features.cols, cell % features.cols,
                     fmt::format("is {} where it reaches log(offset={}), which needs value + offset above 0. Give an "
                                 "offset that lifts the lowest value above 0, or leave the step out",
-                                value, offset));
+                                features.data[cell], offset));
             }
-            return passed[col] == 0 ? std::log(value + offset) : value;
-        });
+        }
+        kernels::elementwise_kernels(cpu).log(out.data, features.rows * features.cols);
+        for (std::size_t col = 0; col < passed.size(); ++col) {
+            for (std::size_t row = 0; passed[col] != 0 && row < features.rows; ++row) {
+                out[row][col] = features[row][col];
+            }
+        }
     }
 };
 
-std::unique_ptr<FittedStep> fit_log(double offset, const Training& training) {
+std::unique_ptr<FittedStep> fit_log(double offset, const Training& training, CpuLevel cpu) {
     std::vector<double> passed(training.features.cols);
     for (const Index column : data::one_hot_columns(training.columns.get())) {
         passed[column] = 1;
     }
-    return std::make_unique<FittedLog>(offset, std::move(passed));
+    return std::make_unique<FittedLog>(offset, std::move(passed), cpu);
 }
 
 std::unique_ptr<FittedStep> load_log(const Operator& saved, const Loading& loading) {
-    return std::make_unique<FittedLog>(saved.number("offset"), saved.array("passed", loading.columns));
+    return std::make_unique<FittedLog>(saved.number("offset"), saved.array("passed", loading.columns), loading.cpu);
 }
 
 }  // namespace
@@ -137,13 +150,14 @@ Step logarithm(double offset) {
     if (!std::isfinite(offset)) {
         throw Error(fmt::format("log: offset must be a finite number, not {}", offset));
     }
-    return models::make_step(
-        {.tree = {"log", {models::setting("offset", offset)}},
-         .row_wise = true,
-         .gaps = Gaps::kept,
-         .reach = models::Reach::all_but_one_hot,
-         .refuses_values = true},
-        [offset](const Training& training, Context& /*context*/) { return models::fit_log(offset, training); });
+    return models::make_step({.tree = {"log", {models::setting("offset", offset)}},
+                              .row_wise = true,
+                              .gaps = Gaps::kept,
+                              .reach = models::Reach::all_but_one_hot,
+                              .refuses_values = true},
+                             [offset](const Training& training, Context& context) {
+                                 return models::fit_log(offset, training, context.cpu);
+                             });
 }
 
 }  // namespace foldspan
