@@ -2,6 +2,7 @@
 if(PROJECT_IS_TOP_LEVEL)
     option(BUILD_TESTING "Build the tests" ON)
     option(FOLDSPAN_BENCHMARKS "Build the benchmarks and the calibration study" OFF)
+    option(FOLDSPAN_PYTHON "Build the Python package" OFF)
     option(FOLDSPAN_WERROR "Treat warnings as errors" OFF)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

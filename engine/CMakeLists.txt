@@ -18,7 +18,7 @@ target_link_libraries(foldspan_internal INTERFACE
     $<LINK_ONLY:Iconv::Iconv> $<LINK_ONLY:libsvm> ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(base|cli|kernels/per_level)/")
+list(FILTER sources EXCLUDE REGEX "^(base|cli|python|kernels/per_level)/")
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 foldspan_add_kernels(sealed_kernels ${kernel_sources})
 

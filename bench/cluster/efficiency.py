@@ -11,7 +11,13 @@ CASES = [
     ("128 threads", 5, 1, 100_000, "--repeats 10000"),
     ("128 threads, with a checkpoint", 5, 1, 100_000, "--repeats 10000 --checkpoint {folder}"),
     ("32 ranks of 4 threads", 5, 32, 100_000, "--repeats 10000"),
-    ("32 ranks, with a checkpoint and predictions", 5, 32, 100_000, "--repeats 10000 --checkpoint {folder} --predictions {folder}/all.csv"),
+    (
+        "32 ranks, with a checkpoint and predictions",
+        5,
+        32,
+        100_000,
+        "--repeats 10000 --checkpoint {folder} --predictions {folder}/all.csv",
+    ),
     ("128 threads, 19 permutations of 100 splits", 50, 1, 2000, "--repeats 10 --permutations 19"),
 ]
 

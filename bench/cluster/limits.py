@@ -18,7 +18,12 @@ CASES = [
     ("tuned ridge", TALL, 100, "--model ridge --bootstrap 60"),
     ("leave-one-out", TALL, 100, "--model ridge(alpha=1) --leave-one-out"),
     ("pca, neighbours", WIDE, 100, "--model pca(components=5)|knn --repeats 4"),
-    ("four families", WIDE, 150, "--model svm(c=1,gamma=0.001) --model lda --model logistic(c=1) --model enet(alpha=0.1) --repeats 1"),
+    (
+        "four families",
+        WIDE,
+        150,
+        "--model svm(c=1,gamma=0.001) --model lda --model logistic(c=1) --model enet(alpha=0.1) --repeats 1",
+    ),
     ("explained", WIDE, 150, "--model snv|plsda(components=5) --model snv|ridge(alpha=1) --explain --learning-curve"),
 ]
 

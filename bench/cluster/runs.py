@@ -35,7 +35,10 @@ def run(command: list[str]) -> tuple[dict[str, Any], float]:
         # A child's peak starts at its parent's size, so a small parent stands between.
         done = subprocess.run(
             ["/usr/bin/time", "--format=%M", *command, "--json", "-"],
-            stdout=out, stderr=subprocess.PIPE, text=True, check=False,
+            stdout=out,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
         )
     if "this run needs at least" in done.stderr:
         return {}, 0

@@ -14,8 +14,9 @@ refuse() {
 lines() { grep -rnE --include='*.?pp' "$@" || [[ $? == 1 ]]; }
 
 allowed=
-for folder in base kernels data resample metrics models spec inference run study io report cli; do
+for folder in base kernels data resample metrics models spec inference run study io report cli python; do
     [[ $folder != cli ]] || allowed=base\|
+    [[ $folder != python ]] || allowed=
     allowed+=$folder\|
     refuse "$folder/ may include only ${allowed%|}:" "$(lines '^#include "' "$folder" | grep -vE "\"(${allowed%|})/")"
     refuse "These headers declare nothing in the namespace of their folder:" \

@@ -49,7 +49,7 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file) {
     constexpr std::string_view unpack = "Unpack it first, or pipe it in with - as the file.";
     constexpr std::string_view export_it = "Export the table as CSV or .npy.";
     constexpr std::string_view vendor =
-        "Export it as CSV from the instrument's software, or with a reader in Python or R.";
+        "Export it as CSV from the instrument's software, or load it in Python and use foldspan's Python package.";
     constexpr std::string_view from_r = "Load it in R, and save the table with write.csv().";
     using namespace std::string_view_literals;
     constexpr auto formats = std::to_array<Foreign>({

@@ -1,0 +1,153 @@
+"""Models that have been fitted to all rows."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _frames, _keywords, _native
+from ._data import Data, companion, data_of, vector_of
+from ._files import check_place, frame_from
+from ._frames import Matrix
+from ._keywords import PathLike
+from ._messages import Error, warn
+from ._models import model_of
+from ._waiting import wait_for
+
+FLAGS = np.array(["", "unlike-training", "missing-values"])
+
+
+def labels_like(names: list[str]) -> NDArray[Any]:
+    """A model file holds text. Whole numbers and truth values get their type back."""
+    if all(name.removeprefix("-").isdecimal() and name == str(int(name)) for name in names):
+        return np.array([int(name) for name in names])
+    return np.array([name == "True" for name in names] if names == ["False", "True"] else names)
+
+
+class FittedModel:
+    """What fit() and load() return.
+
+    New rows are a data frame or a file, whose columns are found by name or by their place on the axis; or an array
+    with the training data's columns in their order. The keywords describe a file.
+    """
+
+    def __init__(self, model: _native.FittedModel, classes: NDArray[Any]) -> None:
+        self._model = model
+        self._columns = _frames.columns_behind(model.columns)
+        self.classes = classes  # Empty for regression.
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """What tuning picked."""
+        return dict(self._model.choices)
+
+    def predict(self, new: Any, **keywords: Unpack[_keywords.Format]) -> NDArray[Any]:
+        """A class or a value for each row. A row without any value gets None or NaN. Flagged rows draw a warning."""
+        parts = self._model.predict(self._rows(new, keywords), None)
+        warn(parts["warnings"])
+        return self._labelled(parts["prediction"])
+
+    def predict_table(self, new: Any, groups: Any = None, **keywords: Unpack[_keywords.Format]) -> Any:
+        """A data frame with each prediction, its interval or its scores and set, and its flag.
+
+        With `groups`, it has one row for each group of replicates.
+        """
+        import pandas as pd
+
+        names = None if groups is None else [_frames.text_of(group) for group in vector_of(groups, "groups")]
+        parts = self._model.predict(self._rows(new, keywords), names)
+        warn(parts["warnings"])
+        table: dict[str, Any] = {"prediction": self._labelled(parts["prediction"])}
+        if len(self.classes):
+            kind = "prob" if parts["has_probabilities"] else "score"
+            scores = parts["scores"].reshape(-1, len(self.classes))
+            table |= {f"{kind}_{name}": scores[:, place] for place, name in enumerate(self._model.classes)}
+            table["set"] = [self.classes[places].tolist() for places in parts["sets"]]
+        else:
+            table |= {"low": parts["low"], "high": parts["high"]}
+        index = new.index if _frames.is_frame(new) else None
+        return pd.DataFrame(
+            table | {"flag": FLAGS[parts["flags"]]},
+            index if groups is None else vector_of(groups, "groups")[parts["rows"]],
+        )
+
+    def coefficients(self) -> Any:
+        """Those of a linear model, as a data frame."""
+        text, in_own_units = self._model.coefficients()
+        if not in_own_units:
+            warn(["These coefficients apply after the last step that is not linear, and not to the raw columns."])
+        return frame_from(text)
+
+    def save(self, path: PathLike) -> None:
+        """Writes the JSON that load() and `foldspan predict` read. It holds only data."""
+        self._model.save(path)
+
+    def _rows(self, new: Any, keywords: _keywords.Format) -> Matrix:
+        options = _keywords.checked(keywords, _keywords.Format)
+        if isinstance(new, str | os.PathLike):
+            rows = self._model.read_new(new, options)
+            warn(rows.warnings)
+            return np.asarray(rows.features)
+        if isinstance(new, Data):
+            new = _frames.decode(new.features, _frames.columns_behind(new._dataset.columns))
+        new = _frames.as_pandas(new)
+        is_known = _frames.is_frame(new) and [str(label) for label in new.columns] == [
+            column.name for column in self._columns
+        ]
+        if is_known or (self._columns and _frames.has_names(new)):
+            return _frames.encode(_frames.find(new, self._columns), self._columns)
+        return _frames.matrix_of(new)
+
+    def _labelled(self, predictions: Matrix) -> NDArray[Any]:
+        if not len(self.classes):
+            return predictions
+        classes = np.array([*self.classes, None], dtype=object) if np.isnan(predictions).any() else self.classes
+        return np.asarray(classes[np.nan_to_num(predictions, nan=-1).astype(int)])
+
+    def __repr__(self) -> str:
+        return f"<foldspan.FittedModel {self._model.name!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "model.json"))
+            return unpickled, (path.read_bytes(), self.classes)
+
+
+def unpickled(saved: bytes, classes: NDArray[Any]) -> FittedModel:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.json")).write_bytes(saved)
+        return FittedModel(load(path)._model, classes)
+
+
+def fit(X: Any, y: Any = None, model: Any = None, **keywords: Unpack[_keywords.Fit]) -> FittedModel:
+    """Fits one model to all rows, with prediction intervals or sets, and a guard against rows unlike these.
+
+    X, y and the model are as for evaluate(), and the keywords are the flags of `foldspan fit`.
+    """
+    options = _keywords.checked(keywords, _keywords.Fit)
+    if model is None:
+        raise Error("fit needs a model, such as model='snv | pls'.")
+    data = data_of(X, y, options)
+    chosen = model_of(model, data, _native.Registry(options))
+    if "calibration" in options or "calibration_share" in options:
+        options.setdefault("method", "split")
+    if "calibration" in options:
+        options["calibration"] = companion(data, options, "calibration")
+    if "save" in options:
+        chosen.check_savable()
+        check_place(options["save"])
+    fitted = wait_for(lambda control: _native.fit(data._dataset, [chosen], None, options, control))
+    if "save" in options:
+        fitted.save(options["save"])
+    warn(fitted.warnings)
+    return FittedModel(fitted, data._classes)
+
+
+def load(path: PathLike, plugin: PathLike | Iterable[PathLike] = ()) -> FittedModel:
+    """Reads a model that save() or the command line wrote."""
+    model = _native.FittedModel.load(path, _native.Registry({"plugin": _keywords.texts(plugin)}))
+    return FittedModel(model, labels_like(model.classes))

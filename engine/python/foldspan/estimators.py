@@ -1,0 +1,124 @@
+"""foldspan's models and plans for scikit-learn."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _frames, _keywords, _native
+from ._data import data_of
+from ._fitted import fit
+from ._frames import Matrix
+from ._plans import plan_of
+
+__all__ = ["Classifier", "Regressor", "Splitter"]
+
+
+class _Spec(BaseEstimator):  # type: ignore[misc]
+    def __init__(self, spec: str, seed: int = 0, threads: int | None = None) -> None:
+        self.spec = spec
+        self.seed = seed
+        self.threads = threads
+
+    def _fit(self, X: Any, y: Any, groups: Any, task: _keywords.Task) -> None:
+        checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2, "y_numeric": task == "regression"}
+        features, y = validate_data(self, X, y, dtype=np.float64, **checks)
+        if task == "classification":
+            check_classification_targets(y)
+        keywords: Any = {"task": task, "groups": groups, "method": "none", "seed": self.seed, "threads": self.threads}
+        # A frame's names may give the spectral axis.
+        self.model_ = fit(X if _frames.is_frame(X) else features, y, self.spec, **keywords)
+
+    def _predict(self, X: Any) -> dict[str, Any]:
+        check_is_fitted(self)
+        rows = validate_data(self, X, reset=False, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
+        return self.model_._model.predict(rows, None)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        predictions = self._predict(X)["prediction"]
+        return self.model_._labelled(predictions)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class Regressor(RegressorMixin, _Spec):  # type: ignore[misc]
+    """A spec, such as "snv | pls", as a regressor. After fit(), `model_` is its foldspan.FittedModel."""
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Tuning keeps the rows of a group together."""
+        self._fit(X, y, groups, "regression")
+        return self
+
+
+class Classifier(ClassifierMixin, _Spec):  # type: ignore[misc]
+    """As Regressor. It has predict_proba() if the model gives probabilities, and else decision_function()."""
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        self._fit(X, y, groups, "classification")
+        self.classes_ = np.sort(self.model_.classes)
+        return self
+
+    def _has_probabilities(self) -> bool:
+        return _native.Registry({}).parse(self.spec).has_probabilities
+
+    def _scores(self, X: Any) -> Matrix:
+        scores: Matrix = self._predict(X)["scores"].reshape(-1, len(self.classes_))
+        return scores[:, np.argsort(self.model_.classes)]
+
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Matrix:
+        return self._scores(X)
+
+    @available_if(lambda self: not self._has_probabilities())  # type: ignore[untyped-decorator]
+    def decision_function(self, X: Any) -> Matrix:
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+
+class Splitter(BaseCrossValidator):  # type: ignore[misc]
+    """The splits that evaluate() makes with these keywords. Groups stay whole, and classes are spread evenly."""
+
+    # Asks scikit-learn's metadata routing for the groups.
+    __metadata_request__split = {"groups": True}
+
+    def __init__(
+        self,
+        folds: int | None = None,
+        repeats: int | None = None,
+        *,
+        holdout: float | None = None,
+        bootstrap: int | None = None,
+        seed: int = 0,
+        task: _keywords.Task | None = None,
+    ) -> None:
+        self.folds = folds
+        self.repeats = repeats
+        self.holdout = holdout
+        self.bootstrap = bootstrap
+        self.seed = seed
+        self.task = task
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """A row that the bootstrap drew twice comes twice."""
+        rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        keywords = {name: getattr(self, name) for name in ("folds", "repeats", "holdout", "bootstrap", "task")}
+        options = _keywords.checked(keywords | {"groups": groups}, _keywords.Evaluate)
+        if y is None:
+            y, options["task"] = np.arange(rows), "regression"
+        data = data_of(np.zeros((rows, 1)), y, options)
+        for train, counts, test in _native.list_splits(data._dataset, plan_of(data, options), self.seed):
+            yield np.repeat(train.astype(np.intp), counts), test.astype(np.intp)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        if X is not None:
+            return sum(1 for _ in self.split(X, y, groups))
+        return self.bootstrap or (self.repeats or 10) * (1 if self.holdout else self.folds or 10)

@@ -1,0 +1,182 @@
+"""Built-in models give what the command line gives."""
+
+import pickle
+import re
+import subprocess
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import foldspan
+
+
+def flags_of(keywords):
+    pairs = [(f"--{name.replace('_', '-')}", value) for name, value in keywords.items()]
+    return [word for flag, value in pairs for word in ([flag] if value is True else [flag, value])]
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"folds": 5, "repeats": 2, "permutations": 3, "train_scores": True, "seed": 7, "metric": "mae"},
+        {"bootstrap": 30, "level": 0.9, "rule": "one-se", "inner_folds": 3},
+        {"holdout": 0.3, "repeats": 3, "prediction_interval": 0.8, "method": "split"},
+        {"forward": 3, "gap": 2, "window": 60},
+        {"leave_one_out": True, "control": "baseline"},
+        {"interval": "conservative-z"},
+        {"repeats": 2, "explain": True, "learning_curve": True, "resamples": 200, "memory": "1G", "threads": 3},
+        {"test": "data/tecator.csv", "bootstrap": 5},
+    ],
+)
+def test_the_json_is_the_command_lines(keywords, command, numbers):
+    columns = {"target": "fat", "group": "sample", "ignore": "grade"}
+    specs = ["snv | pls(components=1..6)", "baseline"]
+    result = foldspan.evaluate(foldspan.read("data/tecator.csv", **columns), models=specs, **keywords)
+    flags = [*flags_of(columns | keywords), "--model", specs[0], "--model", specs[1], "--json", "-"]
+    assert numbers(result) == numbers(command("run", "data/tecator.csv", *flags))
+
+
+@pytest.fixture
+def mixed(meat, spectra):
+    """A spectrum beside a category. Both have missing values."""
+    frame = spectra.iloc[:, :40].set_axis([str(nm) for nm in [*range(850, 890, 2), *range(1000, 1040, 2)]], axis=1)
+    frame["site"] = np.resize(["north", "south", None, "west", "south", "north", "west"], len(frame))
+    frame.iloc[3, 5] = np.nan
+    return frame
+
+
+def test_a_frame_keeps_its_axis_categories_and_gaps(meat, mixed, command, numbers, tmp_path):
+    mixed.assign(grade=meat.grade, sample=meat["sample"]).to_csv(tmp_path / "mixed.csv", index=False)
+    spec = "savgol(deriv=1) | plsda(components=3)"
+    ours = numbers(foldspan.evaluate(mixed, meat.grade, spec, groups=meat["sample"], repeats=2, name="mixed"))
+    flags = flags_of({"target": "grade", "group": "sample", "model": spec, "repeats": 2, "json": "-"})
+    theirs = numbers(command("run", tmp_path / "mixed.csv", *flags))
+    assert any("from 850 to 1038, and pass 3" in notice for notice in ours["data"].pop("notices"))
+    del theirs["data"]["notices"]
+    assert ours == theirs
+
+
+def test_a_saved_model_serves_frames_files_and_the_command_line(meat, mixed, command, tmp_path):
+    model = foldspan.fit(mixed, meat.fat, "ridge(alpha=0.01)", groups=meat["sample"], save=tmp_path / "model.json")
+    new = mixed.iloc[:9, ::-1]
+    new.to_csv(tmp_path / "new.csv", index=False)
+    printed = command("predict", tmp_path / "model.json", "--new", tmp_path / "new.csv")
+    expected = [float(line.split(",")[1]) for line in printed.splitlines()[1:]]
+    for one in (model, foldspan.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(model))):
+        for rows in (new, tmp_path / "new.csv", new.rename(columns={"850": 850.0})):
+            assert one.predict(rows).tolist() == expected
+    table = model.predict_table(new)
+    assert table.flag[3] == "missing-values" and (table.low < table.high).all()
+    assert list(model.predict_table(new, groups=list("aabbbcccc")).index) == list("abc")
+    assert len(model.coefficients()) == 1 + 40 + 3
+    with pytest.raises(foldspan.Error, match="lacks the training data's column '852'"):
+        model.predict(new.drop(columns="852"))
+    with pytest.warns(foldspan.FoldspanWarning, match="east"):
+        model.predict(new.assign(site="east"))
+
+
+@pytest.mark.parametrize("labels", [[-1, 10], [False, True], ["02", "1"]])
+def test_classes_keep_their_type_and_odd_rows_are_flagged(labels, meat, spectra, tmp_path):
+    y = np.array(labels)[(meat.fat > 20).astype(int)]
+    foldspan.fit(spectra.to_numpy(), y, "plsda(components=10)").save(tmp_path / "model.json")
+    model = foldspan.load(tmp_path / "model.json")
+    assert np.mean(model.predict(spectra.to_numpy()) == y) > 0.9
+    with pytest.warns(foldspan.FoldspanWarning, match="unlike"):
+        assert model.predict_table(np.eye(100)[:1]).flag[0] == "unlike-training"
+    assert model.predict(np.full((1, 100), np.nan))[0] is None
+
+
+def test_the_leader_is_saved_and_the_predictions_score_alike(meat, spectra, tmp_path):
+    paths = {"save": tmp_path / "model.json", "predictions": tmp_path / "all.csv"}
+    result = foldspan.evaluate(spectra, meat.fat, {"NA": "pls(components=8)", "=none": "baseline"}, repeats=2, **paths)
+    assert "NA" in repr(foldspan.load(paths["save"]))
+    frame = pd.read_csv(paths["predictions"], keep_default_na=False, float_precision="round_trip").replace("NA", "one")
+    assert foldspan.score(frame).summary().rmse[0] == result.summary().rmse[0]
+    assert result.summary().model.tolist() == ["NA", "=none"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["all.csv", "model.json"]
+
+
+def test_score_and_compare_by_arithmetic():
+    scored = foldspan.score({"truth": [1.5, 2.5, 3.5, 4.5], "prediction": [1.5, 2.5, 3.5, 6.5]}).summary()
+    assert (scored.rmse[0], scored.mae[0]) == (1, 0.5)
+    errors = pd.DataFrame({"a": np.arange(6) + 0.1, "b": np.arange(6) * 1.1 + 0.5}, index=list("uvwxyz"))
+    compared = foldspan.compare(errors, lower_is_better=True).to_dict()
+    assert compared["comparisons"][0]["p"] == 2 / 2**6
+
+
+def test_results_compare_pickle_and_show(meat, spectra, tmp_path):
+    results = [
+        foldspan.evaluate(spectra[k::3], meat.fat[k::3], {"<b>": "pls", "b": "baseline"}, repeats=2, name=str(k))
+        for k in range(3)
+    ]
+    results[0].to_json(tmp_path / "first.json")
+    assert len(foldspan.compare([tmp_path / "first.json", *results[1:]]).to_dict()["across"]["data_sets"]) == 3
+    assert pickle.loads(pickle.dumps(results[0])).to_dict() == results[0].to_dict()
+    assert "&amp;lt;b&amp;gt;" in results[0]._repr_html_() and "<b>" not in results[0]._repr_html_()
+    assert all(len(results[0].table(name)) for name in results[0].table_names)
+
+
+def test_c_ordered_doubles_are_borrowed_and_other_layouts_agree(meat, spectra, numbers):
+    matrix = np.ascontiguousarray(spectra.to_numpy())
+    assert np.shares_memory(foldspan._data.data_of(matrix, meat.fat, {}).features, matrix)
+    forms = [matrix, np.asfortranarray(matrix), matrix.tolist(), matrix.astype(">f8"), pd.DataFrame(matrix)]
+    results = [numbers(foldspan.evaluate(form, meat.fat, "ridge(alpha=1)", repeats=1)) for form in forms]
+    assert all(result == results[0] for result in results)
+
+
+def test_dates_order_forward_splits(meat, spectra):
+    days = pd.Series(pd.date_range("2020-01-01", periods=len(meat))[::-1])
+    by_date = foldspan.evaluate(spectra, meat.fat, "baseline", time=days, forward=3, time_gap=timedelta(days=5))
+    by_number = foldspan.evaluate(spectra, meat.fat, "baseline", time=-np.arange(len(meat)), forward=3, time_gap=5)
+    assert by_date.summary().equals(by_number.summary())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"fold": 3}, "no keyword fold here. Did you mean folds?"),
+        ({"folds": -1}, "folds cannot be -1"),
+        ({"folds": 3, "bootstrap": 9}, "folds and bootstrap are different plans"),
+        ({"models": "plsda"}, "task='classification'"),
+        ({"interval": "conservative-z", "folds": 5}, "holdout=0.1"),
+        ({"groups": [1, 2]}, "215 rows but there are 2 group labels"),
+        ({"y": [1.5, None] + [2.5] * 213}, "y is missing in row 1"),
+        ({"X": np.zeros(215)}, "X has 1 dimension"),
+        ({"X": pd.DataFrame({"id": [f"s{row}" for row in range(215)]})}, "column 'id' of X"),
+        ({"splits": [([0, 1], [215])]}, "from 0 to 214"),
+        ({"predictions": "no/such/folder.csv"}, "a folder that exists"),
+    ],
+)
+def test_errors_name_keywords(change, message, meat, spectra):
+    with pytest.raises((TypeError, foldspan.Error, OSError), match=re.escape(message)) as raised:
+        foldspan.evaluate(**{"X": spectra, "y": meat.fat} | change)
+    assert "--" not in str(raised.value) and "::" not in str(raised.value)
+
+
+def test_warnings_point_at_the_caller_and_progress_reaches_the_total(meat, spectra):
+    steps = []
+    with pytest.warns(foldspan.FoldspanWarning, match="groups") as caught:
+        foldspan.evaluate(spectra, meat.fat, "baseline", progress=lambda *step: steps.append(step))
+    assert caught[0].filename == __file__
+    assert steps[-1] == (100, 100)
+
+
+def test_arrays_need_neither_pandas_nor_scikit_learn():
+    script = """import sys, numpy, foldspan
+rows = numpy.random.default_rng(0).normal(size=(30, 4))
+print(foldspan.evaluate(rows, rows[:, 0], "ridge"), foldspan.fit(rows, rows[:, 0], "pls").predict(rows))
+assert not {"pandas", "sklearn"} & set(sys.modules)"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_the_manual_and_the_example_run(tmp_path):
+    (tmp_path / "data").symlink_to(Path("data").resolve())
+    blocks = re.findall(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.DOTALL)
+    script = "\n".join([*blocks, Path("docs/examples/compare_families.py").read_text()])
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "failed" not in done.stderr, done.stderr
+    assert "lightgbm" in done.stdout
