@@ -51,5 +51,5 @@ def frame_from(text: str) -> Any:
         na_values=[""],
         float_precision="round_trip",
     )
-    # That mark keeps a spreadsheet from running a name as a formula.
-    return frame.replace(r"^'(?=[-=+@\t\r])", "", regex=True)
+    # The writer puts an apostrophe before a name that looks like a formula or a missing value.
+    return frame.replace(r"^'(?='*(?:[-=+@#\t\r]|(?i:n/?a|<na>|nan|\?)$))", "", regex=True)
