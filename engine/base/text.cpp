@@ -41,6 +41,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return costs.back();
 }
 
+/// How many edits still pass for slips of the hand. A flag's dashes are no part of its word.
+std::size_t most_slips(std::string_view word) {
+    const std::size_t letters = word.size() - std::min(word.find_first_not_of('-'), word.size());
+    return std::min<std::size_t>((letters + 1) / 4, 2);
+}
+
 std::string shortened(std::string_view text) {
     if (text.size() <= longest_quote) {
         return printable(text);
@@ -112,10 +118,11 @@ std::string listed(const std::vector<std::string>& names, std::size_t most) {
 std::string did_you_mean(std::string_view text, const std::vector<std::string>& names) {
     const std::string typed = lower_case(text.substr(0, longest_quote));
     const std::string* nearest = nullptr;
-    std::size_t least = std::min<std::size_t>(4, (typed.size() + 4) / 3 + (typed.size() > 3 ? 1 : 0));
+    std::size_t least = SIZE_MAX;
     for (const auto& name : names) {
-        const std::size_t distance = edit_distance(typed, lower_case(std::string_view(name).substr(0, longest_quote)));
-        if (distance < least) {
+        const std::string known = lower_case(std::string_view(name).substr(0, longest_quote));
+        const std::size_t distance = edit_distance(typed, known);
+        if (distance < least && distance <= most_slips(typed.size() > known.size() ? typed : known)) {
             least = distance;
             nearest = &name;
         }

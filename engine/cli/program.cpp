@@ -88,8 +88,9 @@ private:
         for (const auto& word : leftovers) {
             if (word.size() > 1 && word.starts_with('-')) {
                 const std::string name = word.substr(0, word.find('='));
-                throw Error(fmt::format("'{}' has no flag {}.{} Its flags: {}.", parser_->get_name(), in_quotes(name),
-                                        did_you_mean(name, names), listed(names, names.size())));
+                throw Error(fmt::format("'{1}' has no flag {2}.{3} '{0} {1} --help' lists its flags.",
+                                        parser_->get_parent()->get_name(), parser_->get_name(), in_quotes(name),
+                                        did_you_mean(name, names)));
             }
         }
         if (!leftovers.empty()) {

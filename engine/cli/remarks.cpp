@@ -20,7 +20,7 @@ std::string with_interval(const Estimate& score, double level) {
 
 std::string validation_text(const std::optional<Validation>& validation) {
     if (!validation) {
-        return "it has no validated score; 'foldspan run --save' keeps one with a model";
+        return "it has no validated score; to save a model with its score on held-out rows, use 'foldspan run --save'";
     }
     std::string text =
         fmt::format("its validated {} is {}", validation->metric, with_interval(validation->score, validation->level));

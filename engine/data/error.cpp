@@ -8,8 +8,8 @@ namespace {
 
 /// Whose fields and arguments a front end can set.
 constexpr auto owners = std::to_array<std::string_view>(
-    {"FileFormat::", "Holdout::", "MergeOptions::", "Options::", "PredictionFileOptions::", "ReadOptions::",
-     "read_matching::", "read_scores::", "scores_of::"});
+    {"FileFormat::", "Forward::", "Holdout::", "MergeOptions::", "Options::", "PredictionFileOptions::",
+     "ReadOptions::", "Statistics::", "read_matching::", "read_scores::", "scores_of::"});
 
 /// The name, with any "::" in it, that a text begins with.
 std::string_view leading_name(std::string_view text) {

@@ -119,8 +119,8 @@ std::vector<std::string> correction_notices(std::span<const Settings> model_sett
     }
     if (any_has(class_balance)) {
         notices.emplace_back(
-            "The baseline predicts the class shares of all rows, since holding rows out would tip them against those "
-            "rows.");
+            "The baseline predicts the class shares of all rows, not of each training set. Holding out a row makes its "
+            "class rarer in training, which would make the baseline score too low.");
     }
     return notices;
 }

@@ -100,7 +100,7 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
     const auto with_labels = std::ranges::find_if(found, [](const Found& one) { return one.observations.has_value(); });
     if (with_labels == found.end()) {
         throw Error(
-            with_warnings("found no usable journal to merge. Name the folders that the shards had as their "
+            with_warnings("found no usable checkpoint to merge. Name the folders that the shards had as their "
                           "checkpoint, or run the shards again",
                           checkpoint_));
     }

@@ -45,8 +45,8 @@ struct Forecast {
     std::size_t least_memory = 0;  ///< The same with one fit at a time.
 };
 
-/// Estimates what a run, or one shard of it, would cost. It tries each model for ten seconds at most, and writes
-/// nothing. Throws as evaluate() does.
+/// Estimates what a run, or one shard of it, would cost. It writes nothing. Each model's trial is asked to stop within
+/// ten seconds; a model that ignores Context::stop can take longer. Throws as evaluate() does.
 FOLDSPAN_API Forecast forecast(const Dataset& data, const std::vector<Model>& models, const Plan& plan = KFold{},
                                const Options& options = {}, Shard shard = {});
 

@@ -17,11 +17,13 @@ struct ScoreTable {
 };
 
 /// Friedman's test with ties and Nemenyi's critical difference in `across`, and in `comparisons` Wilcoxon's test for
-/// each pair with Holm's correction. Throws Error for under two models or data sets, and for a missing score.
+/// each pair with Holm's correction. With a control, only the pairs that include it are tested. Throws Error for
+/// fewer than two models or data sets, and for a missing score.
 FOLDSPAN_API Result compare(const ScoreTable& table, double level = 0.95);
 
-/// The estimates of one metric, by default the results' own main one. Results on the same data make one row. A model
-/// without an estimate on every data set is left out, with a warning.
+/// The estimates of one metric, by default the results' own main one. Results with the same data and data set name
+/// make one row. A model without an estimate on every data set is left out, with a warning; if that leaves fewer than
+/// two models, it throws Error.
 FOLDSPAN_API ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric = {});
 
 /// The result of a study: compare() of the results' main metrics, with the results themselves in Result::results. It

@@ -9,7 +9,8 @@
 // The command line's CSV files. The caller checks the stream.
 namespace foldspan {
 
-/// A callback for `on_predictions` that writes what read_predictions() reads. It borrows `out`, and serves one run.
+/// A callback for `on_predictions` that writes a file for read_predictions(), which reads all of it but the column
+/// `set`. It borrows `out`, and is good for one run.
 FOLDSPAN_API std::function<void(const SplitPredictions&)> predictions_writer(std::ostream& out);
 
 /// The splits that evaluate() would use, as read_splits() reads them. A plan that is refused writes nothing.

@@ -18,7 +18,7 @@ struct Labels {
     std::size_t classes = 0;            ///< 0 for regression.
     std::size_t positive = 0;           ///< The positive class, where there are two.
     std::span<const Index> units{};     ///< Rows of one unit are never separated. The numbers may have holes.
-    std::span<const double> times{};    ///< Empty unless the plan runs forward in time.
+    std::span<const double> times{};    ///< Empty unless the splits run forward in time, or fit() is given times.
     std::size_t gap = 0;                ///< With times: the units to leave out before test rows.
     /// Each row's place in the Dataset, from 0; a test set's rows follow the data's. If empty, row i is row i there.
     std::span<const Index> rows{};

@@ -23,7 +23,8 @@ struct Explanation {
         double intercept = undefined;
     };
 
-    /// Each feature by itself against the target, after the model's steps. A constant feature is undefined.
+    /// Each feature by itself against the target, after the model's steps up to the first pca, select, drop_missing or
+    /// step of the caller's own. A constant feature is undefined.
     struct Association {
         std::string test{};  ///< "t", which is positive where the feature rises with the target, or "F".
         std::size_t permutations = 0;
@@ -41,7 +42,7 @@ struct Explanation {
         double high = undefined;
     };
 
-    /// All rows up to 1000. Of more, an even sample and those beyond a limit.
+    /// All rows up to 1000. Of more, an even sample of 1000, and up to 100 of the furthest beyond each limit.
     struct Samples {
         std::vector<Index> rows{};         ///< As in Observations::row_numbers.
         std::vector<std::string> names{};  ///< Ids or groups, if there are any.
@@ -57,7 +58,7 @@ struct Explanation {
         std::string name{};
         double r2x = undefined;          ///< Its share of the variance of the model's input.
         std::vector<double> scores{};    ///< One for each of the samples.
-        std::vector<double> loadings{};  ///< One a feature; none after a step that mixes the features.
+        std::vector<double> loadings{};  ///< Per feature; none for PLS after pca, select, drop_missing or custom steps.
     };
 
     struct Outlier {

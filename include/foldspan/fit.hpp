@@ -37,7 +37,7 @@ struct FitSummary {
 /// How to read a file of rows to predict.
 struct NewRowOptions {
     std::string id{};     ///< The column that names the rows; by default, one that seems to.
-    FileFormat format{};  ///< The marks for gaps that the training file was read with count too.
+    FileFormat format{};  ///< The marks for missing values that the training file was read with count too.
 };
 
 struct FittedState;
@@ -59,9 +59,9 @@ public:
 
     [[nodiscard]] const FitSummary& summary() const;
 
-    /// The rows need the training data's columns, in their order, with NaN for a gap. Throws Error for another number
-    /// of columns, for an infinity, and where `columns` gives one another place on the axis, or without a place another
-    /// name. It runs in the caller's TBB arena.
+    /// The rows need the training data's columns, in their order, with NaN for a missing value. Throws Error for
+    /// another number of columns, for an infinity, and where `columns` differs from the training data's: in a position
+    /// on the axis or, for a column that has none, in its name. It runs in the caller's TBB arena.
     [[nodiscard]] PredictedRows predict(const MatrixView& rows, const FeatureColumns& columns = {}) const;
 
     /// Reads a file, and finds the training data's columns in it by name, else by their place on the axis. A file
@@ -77,12 +77,15 @@ private:
     std::shared_ptr<const FittedState> state_;
 };
 
-/// Fits a model to all rows, with its intervals or sets and its guard. Tuning goes by repeated inner folds; if the data
-/// has times, inner folds follow them. A fit that fails throws Error.
+/// Fits a model to all rows, with its intervals or sets, and with the guard that flags new rows unlike the training
+/// rows. A model from with_prediction_intervals() keeps its own interval options. Tuning repeats its inner folds, but
+/// makes one pass for over 3000 rows or groups, and for data with times, whose inner folds run forward. A fit that
+/// fails throws Error; a guard that fails only adds a warning.
 FOLDSPAN_API FittedModel fit(const Dataset& data, const Model& model, const FitOptions& options = {});
 
 /// Fits the one of `models` that leads in `result`, and keeps its score with it. The result must come from evaluate()
-/// on this data, and gives the metric unless the options name one. Throws Error if no model has a score.
+/// on this data. Unless the options name a metric, tuning aims at the result's main one; if that is the caller's own
+/// or scores intervals or sets, at accuracy or RMSE. Throws Error if no model has a score.
 FOLDSPAN_API FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
                                     const FitOptions& options = {});
 

@@ -7,8 +7,9 @@
 
 namespace foldspan {
 
-/// Writes all of a Result as UTF-8 JSON, with `run` last. Undefined and infinite numbers become null; the others read
-/// back exactly. A byte that is not UTF-8 is spelled out, as in "\xe9". The caller checks the stream.
+/// Writes all of a Result as UTF-8 JSON. `run` comes last, except that a study's `results` follow it. Undefined and
+/// infinite numbers become null; the others read back exactly. A byte that is not UTF-8 is spelled out, as in "\xe9".
+/// The caller checks the stream.
 FOLDSPAN_API void write_json(std::ostream& out, const Result& result);
 FOLDSPAN_API std::string to_json(const Result& result);
 

@@ -60,7 +60,7 @@ struct Context {
 /// What a model declares about itself.
 struct Traits {
     std::string identity{};                  ///< Names the model and every setting; checkpoints know it by this.
-    std::optional<Output> classification{};  ///< Scores or probabilities; unset if it does not classify.
+    std::optional<Output> classification{};  ///< Scores or probabilities, maybe with sets; unset if no classifier.
     std::optional<Output> regression{};      ///< Values or quantiles; unset if it does not regress.
     bool thread_safe = true;                 ///< If not, no two calls into the model overlap.
     bool uses_counts = false;                ///< If not, a row drawn twice arrives twice.
@@ -124,7 +124,7 @@ public:
     [[nodiscard]] const Traits& traits() const { return traits_; }
     [[nodiscard]] const SpecTree& spec_tree() const { return *tree_; }
     [[nodiscard]] const Learner& learner() const { return *learner_; }
-    /// Throws Error if the model does not serve `task`.
+    /// Throws Error if the model does not support `task`.
     [[nodiscard]] Output output(Task task) const;
 
 private:
@@ -154,6 +154,8 @@ FOLDSPAN_API Model make_savable_model(Traits traits, std::function<std::vector<d
                                       Loader loader);
 
 /// Ignores the features: predicts the training rows' mean, or their class shares and so their majority class.
+/// Where the largest classes are close in size, or the folds are tiny, evaluate() gives it the class shares of all
+/// rows instead, since holding rows out would bias it against them. Forward splits and test sets never do that.
 FOLDSPAN_API Model baseline();
 
 }  // namespace foldspan

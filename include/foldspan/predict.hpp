@@ -4,7 +4,8 @@
 
 namespace foldspan {
 
-/// How predictions get intervals, or for classes sets. With groups, the guarantees hold for a row of a new group.
+/// How predictions get intervals, or for classes sets. The guarantees assume that new rows are drawn as the training
+/// rows were, so they fail under drift. With groups, they hold for a row of a new group.
 enum class IntervalMethod {
     cv_plus,         ///< Covers at least about 2 level - 1, and in practice the level.
     jackknife_plus,  ///< CV+ with one fit for each unit. Covers at least 2 level - 1.
@@ -47,8 +48,8 @@ struct PredictOptions {
 /// Why a prediction is not to be trusted.
 enum class RowFlag {
     none,
-    unlike_training,  ///< The row lies further from the training rows than held-out ones did.
-    missing_values,   ///< Some features were imputed. A row without any has no prediction.
+    unlike_training,  ///< It lies further from the training rows than nearly all held-out ones, or is flat.
+    missing_values,   ///< Some features are missing. If all are, or the whole spectrum is, there is no prediction.
 };
 
 /// One entry for each new row. What does not exist is NaN.
@@ -65,7 +66,8 @@ struct PredictedRows {
     std::vector<std::string> classes{};
     std::vector<double> scores{};    ///< Row-major, with a column for each class.
     bool has_probabilities = false;  ///< The scores are probabilities.
-    /// The classes that cannot be ruled out at the level, rising. The predicted class is always one of them.
+    /// The classes that cannot be ruled out at the level, rising. The predicted class is one of them. A set is empty
+    /// with IntervalMethod::none, and for a row that has no prediction.
     std::vector<std::vector<Index>> sets{};
 };
 

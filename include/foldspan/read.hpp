@@ -19,10 +19,10 @@ struct FileFormat {
     std::optional<bool> row_names{};         ///< Whether the first column names the rows.
     bool transpose = false;                  ///< The file holds one sample in each column.
     std::string sheet{};                     ///< A workbook's sheet, by name or by position from 1.
-    std::vector<std::string> missing{};      ///< What marks a gap, besides an empty cell, NA, NaN, ? and #N/A.
+    std::vector<std::string> missing{};      ///< More marks for a missing value; NA, NaN, ? and the like always count.
     std::vector<std::string> not_missing{};  ///< Those of the usual marks that are real labels here.
     std::vector<std::string> drop_lines{};   ///< Lines to leave out, from 1: "2", "2..3", or "14.." to the end.
-    std::vector<std::string> annotations{};  ///< With `transpose`: the file's columns that are no samples.
+    std::vector<std::string> annotations{};  ///< With `transpose`: the file's columns that are not samples.
     std::string files{};  ///< The column that names a file with each row's spectrum. The rest describes those files.
     std::string name_separator = "_";  ///< What stands between the parts of a name.
 };

@@ -18,7 +18,7 @@ struct Statistics {
     std::string interval{};
     std::string compare{};
     std::string metric{};          ///< What tuning, comparisons and the permutation test use.
-    std::size_t resamples = 2000;  ///< For bootstraps of fixed predictions.
+    std::size_t resamples = 2000;  ///< For bootstraps of fixed predictions, and for permutation tests of features.
     double equivalence = 0.01;     ///< For the `bayes` test: differences within this count as none.
     /// For two classes: adds the metric "sensitivity_at_0.9", or the like, for this specificity.
     double specificity = undefined;
@@ -90,7 +90,8 @@ struct Plots {
     std::vector<double> low{};  ///< With prediction intervals.
     std::vector<double> high{};
     /// For probabilities, in up to ten bins: the share of rows in a class against its mean probability. Of two classes
-    /// it is the positive one, and of more each row's likeliest. Its `area` is the mean gap between the two.
+    /// it is the positive one, and of more each row's likeliest. Its `area` is the mean absolute difference between the
+    /// share and the probability.
     std::optional<Curve> reliability{};
 };
 
@@ -133,7 +134,7 @@ struct Comparison {
     double low = undefined;
     double high = undefined;
     double p = undefined;
-    double p_adjusted = undefined;  ///< By Holm's method, over all pairs. The interval and `p` are not adjusted.
+    double p_adjusted = undefined;  ///< By Holm's method, over the pairs listed. `p` and the interval are unadjusted.
     double a_better = undefined;    ///< This and the next two are the `bayes` test's probabilities.
     double equivalent = undefined;
     double b_better = undefined;
@@ -198,7 +199,8 @@ struct PlanSummary {
     double time_gap = 0;
 };
 
-/// Facts about this execution. All else in a Result is the same however the work was run.
+/// Facts about this execution. Within one build and CPU level, all else in a Result is the same however the work was
+/// run.
 struct RunFacts {
     std::string version{};
     std::string cpu_level{};

@@ -42,12 +42,13 @@ struct ScoreOptions {
 };
 
 /// The metrics, intervals and comparisons that evaluate() gives for the same predictions and statistics, but for
-/// those that need more fits. A model that lacks a split has failed on it. Lines that contradict each other throw
-/// Error.
+/// those that need more fits, and `set_coverage` and `set_size`, since a table holds no prediction sets. A model that
+/// lacks a split has failed on it. Lines that contradict each other throw Error.
 FOLDSPAN_API Result score(const PredictionTable& table, const ScoreOptions& options = {});
 
 /// The lines of all tables, with the source of the first. A table without models is one model, named by its source.
-/// Throws Error if their classes, or the columns that tell their splits and rows, differ.
+/// Throws Error if they differ in their classes, positive class or plan, or in which of the columns repeat, fold,
+/// row and group they have.
 FOLDSPAN_API PredictionTable join_predictions(const std::vector<PredictionTable>& tables);
 
 /// Columns are given as in ReadOptions.

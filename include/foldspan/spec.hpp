@@ -33,7 +33,8 @@ struct Parameter {
     std::vector<std::string> words{};
 };
 
-/// One value for each parameter. Asking for an undeclared one, or as the wrong kind, throws Error.
+/// One value for each parameter. Asking for an undeclared one, or for a value that cannot be read as that kind,
+/// throws Error.
 class FOLDSPAN_API Arguments {
 public:
     /// By name, each as a spec would give it.

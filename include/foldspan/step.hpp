@@ -22,7 +22,8 @@ public:
     virtual ~Transformer() = default;
     /// Names the step and every setting.
     [[nodiscard]] virtual std::string identity() const = 0;
-    /// True if fit() reads nothing but the number of columns, so that the step can run once for all splits.
+    /// True if fit() needs only the number of columns and Training::columns, so that the step can run once for all
+    /// splits. fit() is then given no rows and no labels.
     [[nodiscard]] virtual bool row_wise() const { return false; }
     [[nodiscard]] virtual Gaps gaps() const { return Gaps::refused; }
     /// `training.counts` may exceed 1.
@@ -36,13 +37,14 @@ FOLDSPAN_API Model pipeline(std::vector<Step> steps, const Model& model);
 
 /// Centres each column and divides it by its population standard deviation. A constant column becomes 0.
 FOLDSPAN_API Step scale();
-/// Fills gaps with the column's mean.
+/// Fills missing values with the column's mean.
 FOLDSPAN_API Step impute();
 /// The natural logarithm of each value plus `offset`. One-hot columns pass through.
 FOLDSPAN_API Step logarithm(double offset = 0);
 
 // snv, msc and savgol are spectral steps. Where the columns have an axis, they act on each stretch of it by itself, in
-// the order of the axis, and other columns pass through.
+// the order of the axis, and other columns pass through. If any stretch has under 10 columns, snv and msc treat the
+// whole axis as one.
 
 /// Standard normal variate: centres each row and divides it by its population standard deviation.
 FOLDSPAN_API Step snv();

@@ -20,7 +20,8 @@ struct TuningOptions {
     TuningRule rule = TuningRule::best;
 };
 
-/// Within each fit, picks the candidate with the best mean score over inner folds, and fits it to all training rows.
+/// Within each fit, picks a candidate by its mean score over inner folds, following `options.rule`, and fits it to
+/// all training rows.
 ///
 /// The score is Context::metric. Ties go to the earlier candidate, so list the simplest first. Steps belong inside
 /// the candidates, where the inner folds refit them too.

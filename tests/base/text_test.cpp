@@ -31,6 +31,15 @@ TEST_CASE("an unknown name gets the nearest one and the valid ones") {
     CHECK(did_you_mean("svm", {"pls", "ridge"}).empty());
 }
 
+TEST_CASE("only a close name is suggested") {
+    CHECK(did_you_mean("--permutatoins", {"--predictions", "--permutations"}) == " Did you mean '--permutations'?");
+    CHECK(did_you_mean("Y", {"x", "y"}) == " Did you mean 'y'?");
+    CHECK(did_you_mean("y", {"x"}).empty());
+    CHECK(did_you_mean("--cv", {"--id", "--csv-file"}).empty());
+    CHECK(did_you_mean("--jobs", {"--json"}).empty());
+    CHECK(did_you_mean("tree", {"ridge", "forest"}).empty());
+}
+
 TEST_CASE("a number must be finite and the whole text") {
     CHECK(to_number("+1.5e3") == 1500.0);
     for (const char* text : {"", "1x", " 1", "+-1", "nan", "inf", "1e999"}) {

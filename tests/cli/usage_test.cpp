@@ -23,6 +23,9 @@ TEST_CASE("a wrong command or flag is answered with the right one") {
     CHECK_CONTAINS(refusal("rn"), "Did you mean 'run'?");
     CHECK_CONTAINS(refusal(""), "Examples:");
     CHECK_CONTAINS(refusal("run" + tecator + "--fold 5"), "Did you mean '--folds'?");
+    CHECK(refusal("run" + tecator + "--jobs 5") ==
+          "foldspan: 'run' has no flag '--jobs'. 'foldspan run --help' lists its flags.\n");
+    CHECK_CONTAINS(refusal("run" + tecator + "--specificity 90 --task regression"), "--specificity");
     CHECK_CONTAINS(refusal("run" + tecator + "--model pls ridge"), "'ridge' belongs to no flag");
     CHECK_CONTAINS(refusal("run --target fat"), "DATA is missing");
     CHECK_CONTAINS(refusal("run" + tecator + "--folds"), "--folds");

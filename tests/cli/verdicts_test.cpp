@@ -74,7 +74,7 @@ TEST_CASE("holding rows out does not tip the baseline against them") {
         CHECK(result.comparisons[0].p > 0.05);
     }
     const Result shrunk = result_of("run " + inputs + "baseline_noise.csv --target k --model 'ridge(alpha=1e9)'");
-    CHECK_CONTAINS(warnings_of(shrunk), "A lead over it shows nothing");
+    CHECK_CONTAINS(warnings_of(shrunk), "Beating this model shows nothing");
 }
 
 TEST_CASE("a leader with a failed fit gets its own corrected score") {

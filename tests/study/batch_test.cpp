@@ -231,7 +231,7 @@ TEST_CASE("merge names what is missing, and refuses a mix of runs") {
                        part);
         return fs::path(folder.path(name));
     };
-    CHECK_ERROR(merge({folder.path()}), "no usable journal");
+    CHECK_ERROR(merge({folder.path()}), "no usable checkpoint");
     CHECK_ERROR(merge({folder.path("nowhere")}), "nowhere");
     const fs::path a = shard("a", {0, 4});
     const fs::path b = shard("b", {2, 4});

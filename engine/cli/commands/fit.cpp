@@ -24,7 +24,7 @@ public:
     ExitStatus run() override {
         fit_.check("fit");
         if (!save_.given()) {
-            throw Error("fit needs --save FILE, where it leaves the model.");
+            throw Error("fit needs --save FILE, the file to write the model to.");
         }
         const StopOnSignal signals;
         save_.open(fit_.inputs());

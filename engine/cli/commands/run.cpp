@@ -34,11 +34,12 @@ void RunCommand::declare(Flags& flags) {
     flags.toggle("--learning-curve", learning_curve_,
                  "Also score smaller training sets, to see if more samples would help");
     flags.number("--prediction-interval", "LEVEL", prediction_level_,
-                 "Give each prediction an interval or a set of classes, as in 0.9, and score their coverage and size");
+                 "Give each prediction an interval or a set of classes at this level, such as 0.9, and score their "
+                 "coverage and size");
     flags.text("--method", "NAME", prediction_method_,
                "For those intervals: cv+ (default), jackknife+, split, quantile or cqr");
     outputs_.declare(flags);
-    save_.declare(flags, "the leader, refitted on all rows,");
+    save_.declare(flags, "the best-scoring model, refitted on all rows,");
     flags.heading("Batch jobs");
     flags.custom(
         "--checkpoint", "DIR", [this](const std::string& folder) { checkpoint_ = folder; },
@@ -65,7 +66,8 @@ Shard RunCommand::shard() const {
     }
     if (save_.given()) {
         throw Error(
-            "a shard cannot know the leader. Once all shards are done, run the same command without --shard: it reuses "
+            "--save cannot go with --shard, since one shard cannot tell which model is best. Once all shards are done, "
+            "run the same command without --shard: it reuses "
             "their work, and saves the model.");
     }
     return {*index, *count};

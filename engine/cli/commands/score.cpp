@@ -28,7 +28,7 @@ public:
                     "score_<class>, prob_<class>, low and high. Several files are scored together");
         flags.text("--truth", "COL", file_.truth, "The column of true values, if it has another name");
         flags.text("--prediction", "COL", file_.prediction, "Likewise for the predictions");
-        flags.text("--group", "COL", file_.group, "Likewise for the groups, whose rows count as one unit");
+        flags.text("--group", "COL", file_.group, "Likewise for the groups; the rows of a group count as one sample");
         for (const std::string part : {"model", "repeat", "fold", "row"}) {
             flags.custom(
                 "--" + part, "COL", [this, part](const std::string& text) { file_.columns[part] = text; },

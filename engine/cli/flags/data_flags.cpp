@@ -74,9 +74,10 @@ void FormatFlags::declare(Flags& flags) {
     flags.heading("File format (guessed where not given)");
     flags.toggle("--transpose", format_.transpose, "Each column of the file is a sample");
     flags.text("--sheet", "NAME", format_.sheet, "The workbook's sheet, by name or position from 1");
-    flags.texts("--missing", "VALUE", format_.missing, "Marks a gap, as empty, NA, NaN, ? and #N/A do");
+    flags.texts("--missing", "VALUE", format_.missing,
+                "Read this as a missing value, like an empty cell, NA, NaN, ? and #N/A");
     flags.texts("--not-missing", "VALUE", format_.not_missing,
-                "A usual mark for a gap, such as NA, that is a label here");
+                "Read this, such as NA, as a real label and not as a missing value");
     declare_mark(flags, "--delimiter", format_.delimiter, "What separates cells: a character, tab or blank");
     declare_mark(flags, "--decimal", format_.decimal, "The decimal mark: . or ,");
     declare_mark(flags, "--thousands", format_.thousands, "What groups digits, as in 1,234");
@@ -87,7 +88,7 @@ void FormatFlags::declare(Flags& flags) {
     flags.list("--annotations", "COL,...", format_.annotations, "With --transpose: columns that are no samples");
     flags.text("--files", "COL", format_.files, "This column names a file with each row's spectrum");
     flags.text("--name-separator", "TEXT", format_.name_separator,
-               "What divides a name into the parts COL:1, COL:2 (_)");
+               "The separator within names such as Cab_03, whose parts --target and --group take as COL:1, COL:2 (_)");
     declare_answer(flags, "--header", format_.header, "Whether the first row names the columns");
     declare_answer(flags, "--row-names", format_.row_names, "Whether the first column names the rows");
 }
@@ -97,7 +98,9 @@ void DataFlags::declare(Flags& flags) {
     flags.text("DATA", "FILE", path_,
                "Delimited text, xlsx, ARFF or .npy, gzipped or not; a folder of spectra; - for stdin");
     flags.text("--target", "COL", options_.target, "The column to predict, by name or position from 1 (-1: the last)");
-    flags.text("--group", "COL", options_.group, "Rows that share a value here always stay together");
+    flags.text(
+        "--group", "COL", options_.group,
+        "Rows with the same value here, such as replicates of a sample, are never split between training and testing");
     flags.text("--time", "COL", options_.time, "Numbers or dates that order the rows, for splits that run forward");
     flags.list("--features", "COL,...", options_.features, "Use only these columns; ranges too: M1..M20, 900..1800");
     flags.list("--ignore", "COL,...", options_.ignore, "Leave out these columns or ranges");
@@ -110,8 +113,9 @@ void DataFlags::declare(Flags& flags) {
         "classification or regression; by default, text and a few whole numbers are classes");
     flags.text("--positive", "CLASS", options_.positive, "The positive one of two classes");
     flags.text("--labels", "FILE", labels_, "A table of targets and groups, where DATA holds only features");
-    flags.text("--id", "COL", options_.id, "The column that names the rows, and joins --labels; none: by position");
-    flags.text("--test-labels", "FILE", test_labels_, "The same for a test or calibration file");
+    flags.text("--id", "COL", options_.id,
+               "The column of sample names, by which --labels is matched to DATA; 'none' matches rows by position");
+    flags.text("--test-labels", "FILE", test_labels_, "Like --labels, for a test or calibration file");
     flags.text("--name", "DATA_SET", options_.name, "The data's name in results; by default, the file's");
     flags.text("--unit", "TEXT", options_.unit, "The target's unit of measurement");
     format_.declare(flags);

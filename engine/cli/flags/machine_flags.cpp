@@ -27,7 +27,8 @@ CpuLevel parse_cpu_level(const std::string& text) {
 
 void MachineFlags::declare_threads(Flags& flags) {
     flags.heading("Machine");
-    flags.count("--threads", "N", threads_, "Default: the least of the affinity mask, Slurm's grant and the cgroup's");
+    flags.count("--threads", "N", threads_,
+                "The number of threads. Default: all the cores that the system, Slurm or a container allows");
 }
 
 void MachineFlags::declare(Flags& flags) {
@@ -40,7 +41,8 @@ void MachineFlags::declare(Flags& flags) {
                 throw Error(fmt::format("--memory takes a size such as 500M or 16G, not {}.", in_quotes(text)));
             }
         },
-        "Bounds the work in flight, as in 16G. Default: the cgroup's or Slurm's limit");
+        "The memory to stay within, such as 16G. Default: the machine's, or any lower limit from Slurm, a container or "
+        "ulimit");
     flags.custom(
         "--cpu-level", "LEVEL", [this](const std::string& text) { cpu_level_ = parse_cpu_level(text); },
         "baseline, avx2 or avx512. Pin it for the same bytes on every node of a mixed cluster");

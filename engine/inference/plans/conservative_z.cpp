@@ -37,10 +37,10 @@ Split half_of(const resample::Units& units, std::size_t half, std::uint64_t seed
 std::size_t halved_split_count(const StudyInfo& study) {
     const std::size_t half = study.observations.unit_count() / 2;
     if (tested_units(study) + 2 > half) {
-        throw Error(
-            fmt::format("conservative-z repeats the holdout within halves of the data, but {} units cannot hold "
-                        "{} to test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
-                        half, tested_units(study)));
+        throw Error(fmt::format(
+            "conservative-z repeats the holdout within halves of the data, but {} samples or groups cannot hold "
+            "{} to test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
+            half, tested_units(study)));
     }
     return halves * study.plan.summary.splits;
 }

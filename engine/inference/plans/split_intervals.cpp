@@ -58,7 +58,7 @@ Interval SplitIntervals::nested(const Measure& measure, Estimate& estimate) cons
     }
     const NestedEstimate found = nested_estimate(study_, outcomes_, info->id, *influence_);
     if (std::isnan(found.centre)) {
-        add_note(estimate.note, "nested-cv needs every fit to succeed, and two units in each fold");
+        add_note(estimate.note, "nested-cv needs every fit to succeed, and two samples or groups in each fold");
         return {};
     }
     const Scale scale = Scale::of(measure, units_);
@@ -132,7 +132,8 @@ void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& s
     const Scale scale = Scale::of(measure, units_);
     if (interval.low == interval.high && scale.is_share() && chosen != Method::spread) {
         interval = scale.around(estimate.estimate, 0, normal_quantile(upper_end(level)));
-        add_note(estimate.note, "the splits' scores do not vary, so the interval is Wilson's on the units");
+        add_note(estimate.note,
+                 "the splits' scores do not vary, so the interval is Wilson's, from the number of samples or groups");
     }
     if (std::isnan(interval.low)) {
         add_note(estimate.note, "too few splits have a score for an interval");

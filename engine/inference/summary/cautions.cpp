@@ -81,9 +81,10 @@ void caution_near_interpolation(const StudyInfo& study, Texts& texts) {
     if (study.observations.classes.empty() && plan.kind != PlanKind::bootstrap && !is_measured &&
         features_near_rows(study, 0.5)) {
         texts.push_back(fmt::format(
-            "With {} features for {} rows, a weakly regularised model swings from fit to fit. Its intervals and tests "
-            "can "
-            "then be far too sure. The default plan and interval, 10 repeats of 10 folds, measure the swing.",
+            "With {} features for {} rows, a weakly regularised model swings from fit to fit. Its intervals can then "
+            "be far too narrow, and its p values too small. Use the default interval with 10 repeats of 10 folds, "
+            "which "
+            "measures that variation.",
             study.data.features, study.data.rows));
     }
 }
@@ -147,8 +148,8 @@ void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcom
         score < static_cast<double>(std::ranges::max(sizes)) / static_cast<double>(study.data.rows)) {
         texts.push_back(
             fmt::format("{} scores below always guessing the largest class, and gives one answer in each split. It "
-                        "seems to follow the "
-                        "training majority, which holding rows out tips against them. A lead over it shows nothing.",
+                        "seems to predict the commonest training class, and holding out a row makes that row's class "
+                        "less common. Beating this model shows nothing.",
                         in_quotes(result.name)));
     }
 }
@@ -199,8 +200,9 @@ void caution_permutations(const StudyInfo& study, const ModelResult& result, Tex
     }
     const double least = 1 / static_cast<double>(scores.size() + 1);
     if (result.permutation->p == least && !is_significant(least, study.statistics.level)) {
-        texts.push_back(fmt::format("{} beat every permutation, but with {} p cannot fall below {:.2g}. Use more.",
-                                    in_quotes(result.name), scores.size(), least));
+        texts.push_back(fmt::format(
+            "{} beat every permutation, but with only {} of them, p cannot fall below {:.2g}. Use more permutations.",
+            in_quotes(result.name), scores.size(), least));
     }
 }
 
@@ -219,16 +221,16 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
     const MethodInfo& test = method_info(study.statistics.compare);
     if (interval == Method::none && plan.kind == PlanKind::custom && !study.plan.partitions) {
         texts.emplace_back(
-            "These splits do not partition the units in each repeat, so no interval or test is known to "
-            "suit them. If they are random holdouts, ask for corrected-t; if bootstrap samples, for "
-            "percentile.");
+            "These splits do not partition the samples or groups into folds in each repeat, so no interval or test is "
+            "known to suit them. If they are random holdouts, ask for the corrected-t interval; if they are bootstrap "
+            "samples, for the percentile interval.");
     }
     if (const std::size_t units = study.observations.unit_count();
         interval == Method::adaptive && study.observations.classes.empty() && units < few_units) {
-        texts.push_back(
-            fmt::format("With only {}, a regression's intervals are rough: on 30 real samples, those at 95% covered "
-                        "about 85% of the time.",
-                        counted(units, study.observations.groups.empty() ? "row" : "group")));
+        texts.push_back(fmt::format(
+            "With only {}, a regression's intervals are rough: in trials on real data with 30 samples, 95% intervals "
+            "held the true score about 85% of the time.",
+            counted(units, study.observations.groups.empty() ? "row" : "group")));
     }
     if (interval == Method::spread) {
         texts.emplace_back(
@@ -268,8 +270,10 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
     }
     for (const TunedParameter& parameter : result.tuning) {
         if (2 * parameter.on_edge >= splits - result.failed_splits) {
-            texts.push_back(fmt::format("{} chose {} at the edge of its grid on {} of {}. A wider grid may do better.",
-                                        name, printable(parameter.name), parameter.on_edge, counted(splits, "split")));
+            texts.push_back(
+                fmt::format("{} chose {} at the edge of its grid on {} of {}. A value beyond those tried may do "
+                            "better: give the model a wider list or range.",
+                            name, printable(parameter.name), parameter.on_edge, counted(splits, "split")));
         }
     }
     // The baseline is meant to ignore the features, and all classes but one.
@@ -279,8 +283,8 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
     }
     if (metrics::pools_rankings(study, outcomes)) {
         texts.emplace_back(
-            "The folds are too small for AUC and average precision, so these rank the scores of different fits "
-            "together, which tends to understate them.");
+            "The folds are too small for AUC and average precision, so these are computed on the pooled predictions of "
+            "all folds, which tends to make them too low. Use fewer folds.");
     }
     if (result.permutation) {
         caution_permutations(study, result, texts);

@@ -133,7 +133,7 @@ Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const Mo
     }
     const TestedRows rows = tested_rows(study, a, splits.front());
     if (rows.unit_count < 2) {
-        comparison.note = "a test needs two or more independent test units";
+        comparison.note = "a test needs two or more independent test samples or groups";
         return comparison;
     }
     if (method_of(comparison.test) == Method::paired_bootstrap) {

@@ -79,7 +79,7 @@ public:
             }
         } else if (bootstrap_.rows().unit_count < 2) {
             estimate.method = name_of(Method::none);
-            add_note(estimate.note, "an interval needs two or more independent test units");
+            add_note(estimate.note, "an interval needs two or more independent test samples or groups");
         } else {
             if (chosen_ == Method::delong && measure.is(MetricId::auc)) {
                 fill_by_delong(estimate);

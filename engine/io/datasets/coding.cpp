@@ -280,10 +280,11 @@ private:
     void warn_if_groups(std::size_t column, const Factor& factor) {
         const auto filled = std::ranges::count_if(factor.codes, [](Index code) { return code != Factor::gap; });
         if (options_->group.empty() && factor.levels.size() > 2 && std::ssize(factor.levels) < filled) {
-            remarks_->warnings.push_back(fmt::format(
-                "{} has {} values in {} rows. If rows that share one belong together, scores are too good: give "
-                "ReadOptions::group = {}.",
-                in_quotes(name(column)), factor.levels.size(), filled, in_quotes(name(column))));
+            remarks_->warnings.push_back(
+                fmt::format("{} has {} values in {} rows. If rows with the same value are replicates or otherwise "
+                            "related, the scores will be too optimistic. To keep them together, give "
+                            "ReadOptions::group = {}.",
+                            in_quotes(name(column)), factor.levels.size(), filled, in_quotes(name(column))));
         }
     }
 
@@ -297,8 +298,9 @@ private:
             }
         }
         if (!coded.empty()) {
-            remarks_->notices.push_back(fmt::format("Coded one-hot: {}. So {} {} features.", listed(coded, 8),
-                                                    counted(coding.size(), "column gives", "columns give"), width));
+            remarks_->notices.push_back(
+                fmt::format("Coded one-hot, as one 0/1 feature for each value: {}. So {} {} features.",
+                            listed(coded, 8), counted(coding.size(), "column gives", "columns give"), width));
         }
     }
 

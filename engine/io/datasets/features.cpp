@@ -32,10 +32,9 @@ void code_one_hot(const Factor& factor, const FeatureColumn& feature, std::size_
     std::vector<std::string> unseen = factor.levels;
     std::erase_if(unseen, [&](const std::string& level) { return slot_of.contains(level); });
     if (!unseen.empty()) {
-        remarks.warnings.push_back(
-            fmt::format("{} has values that the training data lacks, which are coded as none "
-                        "of its values: {}.{}",
-                        in_quotes(name), listed(unseen, 8), did_you_mean(unseen.front(), feature.levels)));
+        remarks.warnings.push_back(fmt::format(
+            "{} has values that the training data lacks, so those rows get 0 in all of its one-hot features: {}.{}",
+            in_quotes(name), listed(unseen, 8), did_you_mean(unseen.front(), feature.levels)));
     }
 }
 
@@ -65,7 +64,7 @@ void fill_from_table(const Table& table, std::span<const Index> rows, const Codi
 
 [[noreturn]] void refuse_infinity(const NpyArray& array, std::size_t row, std::size_t column) {
     throw Error(
-        fmt::format("{}, row {}, column {}: the value is infinite. Correct it, or make it a gap with "
+        fmt::format("{}, row {}, column {}: the value is infinite. Correct it, or read it as a missing value with "
                     "FileFormat::missing = inf and FileFormat::missing = -inf.",
                     array.file(), row + 1, column + 1));
 }

@@ -95,8 +95,8 @@ void Inputs::refuse_row_counts(const FileFormat& format) const {
                                           : fmt::format("{} = {}", format.transpose ? "annotations" : "drop_lines",
                                                         table_->grid().records.front().line));
     }
-    throw Error(fmt::format("{} has {} but {} has {}. Give one row of labels for each, with NA for a gap.{}", file(),
-                            counted(rows(), "row"), labels().file(), labels().rows(), cause));
+    throw Error(fmt::format("{} has {} but {} has {}. Give one row of labels for each, with NA for a missing label.{}",
+                            file(), counted(rows(), "row"), labels().file(), labels().rows(), cause));
 }
 
 std::vector<std::string> Inputs::notices() const {

@@ -116,8 +116,10 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
     const bool only_features = columns == schema.coding.size();
     const bool lacks_target = !schema.separate_labels && columns + 1 == schema.names.size();
     if (columns != schema.names.size() && !only_features && !lacks_target) {
-        throw Error(fmt::format("{} has {}, and the training data has {}. Without names they must agree.",
-                                inputs.file(), counted(columns, "column"), schema.names.size()));
+        throw Error(
+            fmt::format("{} has {}, and the training data has {}. Without column names, both files need the same "
+                        "columns in the same order.",
+                        inputs.file(), counted(columns, "column"), schema.names.size()));
     }
     Coding coding = schema.coding;
     for (std::size_t k = 0; k < coding.size(); ++k) {

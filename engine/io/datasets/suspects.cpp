@@ -269,7 +269,8 @@ struct Suspects {
             "Such a feature can give the target away. Use ReadOptions::ignore, or ReadOptions::group where rows share "
             "a number.";
         const std::string leak_advice =
-            "Unless that is known before the target is, scores are too good: use ReadOptions::ignore.";
+            "Unless that is known before the target is, the scores will be too optimistic. Leave such a column out "
+            "with ReadOptions::ignore.";
         warn(counters, "only counts rows.", "only count rows.", id_advice);
         warn(ids, "looks like an id.", "look like ids.", id_advice);
         warn(restating, "restates the target " + target + ".", "restate the target " + target + ".", leak_advice);
@@ -281,7 +282,7 @@ struct Suspects {
         for (const auto& [code, names] : gap_codes) {
             warn(names, fmt::format("holds {}, far below its other values.", code),
                  fmt::format("hold {}, far below their other values.", code),
-                 fmt::format("If that marks a gap, give FileFormat::missing = {}.", code));
+                 fmt::format("If that stands for a missing value, give FileFormat::missing = {}.", code));
         }
     }
 };

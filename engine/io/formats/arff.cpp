@@ -111,7 +111,7 @@ private:
         }
         const std::string_view word = rest_.substr(0, rest_.find_first_of(" \t,{}%"));
         if (word.empty()) {
-            fail(fmt::format("a name or value is missing before {}. Write ? for a gap.",
+            fail(fmt::format("a name or value is missing before {}. Write ? for a missing value.",
                              rest_.empty() ? "the end of the line" : in_quotes(rest_)));
         }
         rest_.remove_prefix(word.size());

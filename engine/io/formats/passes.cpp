@@ -143,7 +143,7 @@ private:
 
     [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, Index row, std::size_t column) const {
         if (kind == CellKind::infinity) {
-            return fmt::format("is infinite. Correct it, or make it a gap with FileFormat::missing = {}.",
+            return fmt::format("is infinite. Correct it, or read it as a missing value with FileFormat::missing = {}.",
                                in_quotes(text));
         }
         if (text == table_->names()[column]) {
@@ -154,8 +154,9 @@ private:
                    "give it to FileFormat::drop_lines.";
         }
         if (kind == CellKind::word) {
-            return fmt::format("is not a number. Correct it, or make it a gap with FileFormat::missing = {}.{}",
-                               in_quotes(text), remedy_);
+            return fmt::format(
+                "is not a number. Correct it, or read it as a missing value with FileFormat::missing = {}.{}",
+                in_quotes(text), remedy_);
         }
         if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos || text.ends_with('-')) {
             return fmt::format("is a number formatted for display. Save the column as plain numbers.{}", remedy_);

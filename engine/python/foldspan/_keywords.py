@@ -150,7 +150,7 @@ def checked(given: Mapping[str, Any], known: type) -> dict[str, Any]:
     keywords = {}
     for name, value in given.items():
         if name not in names:
-            hint = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, names, 1))
+            hint = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, names, 1, 0.8))
             raise TypeError(f"there is no keyword {name} here.{hint}")
         if value is None:
             continue

@@ -176,8 +176,8 @@ private:
         } else if (const auto outlier = state_.guard->outlier) {
             models::warn(
                 context_.notes,
-                fmt::format("Training row {} lies far from all others, so the guard lets through rows that are "
-                            "as odd. If that row is faulty, remove it and fit again.",
+                fmt::format("Training row {} lies far from all others, so new rows that are just as unusual will not "
+                            "be flagged. If that row is faulty, remove it and fit again.",
                             data_.observations().row_numbers[*outlier]));
         }
     }

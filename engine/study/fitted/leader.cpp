@@ -101,7 +101,9 @@ FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, co
                                                in_quotes(result.statistics.metric)));
     }
     if (spec::facts_of(leader.identity).ignores_features) {
-        summary.warnings.emplace_back("The leader is the baseline, which predicts the same for every row.");
+        summary.warnings.emplace_back(
+            "The best-scoring model is the baseline, which predicts the same for every row. No other model did "
+            "better.");
     }
     return FittedModel(std::make_shared<FittedState>(std::move(state)));
 }
