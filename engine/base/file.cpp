@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -28,6 +29,24 @@ bool File::write(std::string_view bytes) const {
         }
     }
     return true;
+}
+
+std::string data_name(const std::filesystem::path& path) {
+    if (!path.has_filename() && path.has_relative_path()) {
+        return path.parent_path().filename().string();
+    }
+    return path == "-" ? "stdin" : (path.extension() == ".gz" ? path.stem() : path).stem().string();
+}
+
+std::vector<std::string> distinct_names(const std::vector<std::filesystem::path>& paths) {
+    std::vector<std::string> names;
+    names.reserve(paths.size());
+    for (const std::filesystem::path& path : paths) {
+        const bool is_unique =
+            std::ranges::count(paths, path.stem(), [](const auto& other) { return other.stem(); }) == 1;
+        names.push_back((is_unique ? path.stem() : path).string());
+    }
+    return names;
 }
 
 void throw_file_error(std::string_view action, const std::filesystem::path& path) {

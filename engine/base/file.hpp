@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace foldspan::inline base {
 
@@ -26,6 +28,12 @@ public:
 private:
     int descriptor_;
 };
+
+/// What the data in a file or folder is called: "heart" for data/heart.csv.gz, and "stdin" for "-".
+std::string data_name(const std::filesystem::path& path);
+
+/// A name for each of several files: its stem, or its whole path where stems repeat.
+std::vector<std::string> distinct_names(const std::vector<std::filesystem::path>& paths);
 
 /// Reports errno as "cannot <action> 'path': <cause>": an Error if another path would help, else a SystemError.
 [[noreturn]] void throw_file_error(std::string_view action, const std::filesystem::path& path);

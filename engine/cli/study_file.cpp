@@ -1,5 +1,6 @@
 #include "cli/study_file.hpp"
 
+#include "base/file.hpp"
 #include "base/text.hpp"
 
 #include <foldspan/error.hpp>
@@ -30,7 +31,10 @@ bool names_plan(const StudySetting& setting) {
 bool replaces(const StudySetting& own, const StudySetting& common) {
     if (own.key == "model" && common.key == "model") {
         const auto name_of = [](const StudySetting& model) {
-            return model.values[0].substr(0, model.values[0].find('='));
+            // An equals sign within brackets belongs to a parameter.
+            const std::string& spec = model.values[0];
+            const std::size_t end = spec.find_first_of("=|([");
+            return end != std::string::npos && spec[end] == '=' ? spec.substr(0, end) : spec;
         };
         return name_of(own) == name_of(common);
     }
@@ -100,8 +104,7 @@ public:
         if (value_of("file").empty()) {
             fail(data.line, "this data set has no file. Add one, as in file = \"table.csv\".");
         }
-        data.name =
-            value_of("name").empty() ? std::filesystem::path(value_of("file")).stem().string() : value_of("name");
+        data.name = value_of("name").empty() ? data_name(value_of("file")) : value_of("name");
         std::erase_if(data.settings, [](const StudySetting& setting) { return setting.key == "name"; });
         data.settings.push_back({"name", {data.name}, data.line});
         return data;

@@ -1,5 +1,6 @@
 // The long work, which runs without the GIL.
 
+#include "base/file.hpp"
 #include "python/bindings.hpp"
 
 #include <fstream>
@@ -119,12 +120,17 @@ Result score_files(const std::vector<std::filesystem::path>& paths, const nb::di
     const ScoreOptions options{
         .statistics = statistics_of(keywords), .threads = machine.threads, .cpu_level = machine.cpu_level};
     const nb::gil_scoped_release released;
-    std::vector<PredictionTable> tables;
-    tables.reserve(paths.size());
-    for (const std::filesystem::path& path : paths) {
-        tables.push_back(read_predictions(path, file));
+    if (paths.size() == 1) {
+        return score(read_predictions(paths.front(), file), options);
     }
-    return score(tables.size() == 1 ? tables.front() : join_predictions(tables), options);
+    std::vector<PredictionTable> tables;
+    for (const std::string& name : distinct_names(paths)) {
+        tables.push_back(read_predictions(paths[tables.size()], file));
+        tables.back().source.name = name;
+    }
+    PredictionTable all = join_predictions(tables);
+    all.source.name = file.name;
+    return score(all, options);
 }
 
 /// The scores come from the results, or without any from the file.

@@ -2,16 +2,8 @@
 
 #include "base/text.hpp"
 #include "data/inspection.hpp"
-#include "data/observations.hpp"
-#include "metrics/repeat_scorer.hpp"
-#include "models/baseline.hpp"
 #include "models/compose/imputation.hpp"
 #include "models/compose/pipeline.hpp"
-#include "spec/identity.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <numeric>
 
 namespace foldspan::run {
 
@@ -25,30 +17,6 @@ Model adapt_to_data(const Dataset& data, const Model& model) {
     Model adapted = data.gaps() == 0 || model.traits().accepts_gaps ? model : models::with_imputation(model, data);
     models::check_leading_steps(adapted, data);
     return adapted;
-}
-
-bool tips_baseline(const metrics::StudyInfo& study, const metrics::ModelDescription& model) {
-    const PlanSummary& plan = study.plan.summary;
-    const bool tests_other_rows = plan.kind == PlanKind::test || plan.kind == PlanKind::forward;
-    if (study.data.class_rows.size() < 2 || tests_other_rows || !spec::facts_of(model.identity).ignores_features) {
-        return false;
-    }
-    const std::vector<double> unit_rows = data::rows_by_unit(study.observations);
-    // A bootstrap sample moves the gap between two classes by up to this standard deviation; other plans by less.
-    const double deviation = std::sqrt(std::inner_product(unit_rows.begin(), unit_rows.end(), unit_rows.begin(), 0.0));
-    std::vector<std::size_t> sizes = study.data.class_rows;
-    std::ranges::sort(sizes, std::greater());
-    const bool tiny_folds = study.plan.partitions && unit_rows.size() < metrics::fewest_rows_to_rank * plan.folds;
-    return tiny_folds || static_cast<double>(sizes[0] - sizes[1]) <= 3 * deviation;
-}
-
-Model steady_baseline(const DataSummary& data) {
-    std::vector<double> shares;
-    shares.reserve(data.class_rows.size());
-    for (const std::size_t rows : data.class_rows) {
-        shares.push_back(static_cast<double>(rows) / static_cast<double>(data.rows));
-    }
-    return models::fixed_baseline(std::move(shares));
 }
 
 void check_computable(CpuLevel level, std::span<const Metric> metrics) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <foldspan/metric.hpp>
 #include <foldspan/model.hpp>
-#include "metrics/model_outcomes.hpp"
 
 namespace foldspan::run {
 
@@ -11,13 +11,5 @@ Model adapt_to_data(const Dataset& data, const Model& model);
 
 /// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
 void check_computable(CpuLevel level, std::span<const Metric> metrics = {});
-
-/// Whether holding rows out would turn this baseline against them. Among classes of about equal size, the rows that
-/// leave make their own class the smaller one, so that the baseline scores below chance and any model seems to beat it.
-/// Folds too small to rank do the same to its AUC.
-bool tips_baseline(const metrics::StudyInfo& study, const metrics::ModelDescription& model);
-
-/// The baseline to use then, which predicts the class shares of all rows.
-Model steady_baseline(const DataSummary& data);
 
 }  // namespace foldspan::run

@@ -6,7 +6,7 @@
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_step.hpp"
 #include "resample/permutation.hpp"
-#include "run/adapt.hpp"
+#include "run/baseline.hpp"
 
 #include <algorithm>
 

@@ -129,7 +129,8 @@ private:
             start({Call::Kind::release, model});
             return;
         }
-        do_shared_work(model, [&] { context_.shared_steps.apply(model, context_.preparation(model)); });
+        do_shared_work(model,
+                       [&] { context_.shared_steps.apply(model, context_.preparation(model, stop_.get_token())); });
         start({Call::Kind::prepare, model});
     }
 

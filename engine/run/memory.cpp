@@ -19,7 +19,7 @@ constexpr std::size_t program_bytes = 12 * mebibyte;
 constexpr std::size_t thread_bytes = mebibyte / 8;
 constexpr std::size_t shared_work_thread_bytes = 4 * mebibyte;
 constexpr std::size_t usual_block_bytes = 32 * mebibyte;
-/// The targets, units and row numbers, in the data set and in the request, and the statistics' sums over rows.
+/// The targets, units and row numbers, in the data set and in the RunSpec, and the statistics' sums over rows.
 constexpr std::size_t bytes_per_row = 64;
 /// Each metric's score, and the split's place in the lists of missing and stored work.
 constexpr std::size_t bytes_per_split = 200;
@@ -72,7 +72,10 @@ std::size_t explanation_bytes(const metrics::StudyInfo& study) {
 std::size_t split_bytes(const RunContext& context) {
     const metrics::StudyInfo& study = context.spec.study;
     const std::size_t rows = study.observations.targets.size();
-    const std::size_t predicted = prediction_bytes(study, context.spec.models.front().output) + sizeof(Index);
+    std::size_t predicted = 0;
+    for (const metrics::ModelDescription& model : context.spec.models) {
+        predicted = std::max(predicted, prediction_bytes(study, model.output) + sizeof(Index));
+    }
     const std::size_t drawn = 2 * sizeof(Index);
     return rows * (drawn + predicted / 2 + (context.train_scores ? drawn + predicted : 0));
 }

@@ -2,6 +2,7 @@
 #include "data/inspection.hpp"
 #include "inference/summary/summary.hpp"
 #include "run/adapt.hpp"
+#include "run/baseline.hpp"
 #include "run/corrections.hpp"
 #include "run/execution.hpp"
 
@@ -113,7 +114,7 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
         Settings& own = spec.model_settings.emplace_back(corrected_settings(models[model], all, splitter));
         std::ranges::move(corrected_settings(spec, model), std::back_inserter(own));
         if (tips_baseline(study, spec.models[model])) {
-            adapted[model] = steady_baseline(study.data).named(models[model].name());
+            adapted[model] = steady_baseline(models[model], study.data);
         } else if (spec.models[model].identity != models[model].traits().identity) {
             study.data.notices.push_back(fmt::format("To fill in the missing values, {} runs as {}.",
                                                      in_quotes(models[model].name()), spec.models[model].identity));

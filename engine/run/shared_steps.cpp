@@ -56,7 +56,7 @@ SharedSteps::SharedSteps(const std::vector<Model>& models) {
 const models::Transformed& SharedSteps::Start::applied_to(const Preparation& whole) {
     const std::scoped_lock lock(mutex);
     if (!rows) {
-        Context context{.cpu = whole.cpu};
+        Context context{.stop = whole.stop, .cpu = whole.cpu};
         models::Transformed transformed;
         models::fit_chain(steps, {{}, whole.features, {}, whole.columns}, context, transformed);
         rows = std::move(transformed);

@@ -34,6 +34,7 @@ constexpr auto phrases = std::to_array<Phrase>({
     {"c", "a cost C of *"},
     {"draws", "* of these combinations drawn at random"},
     {"epsilon", "errors within * ignored"},
+    {"relative_epsilon", "errors within * standard deviations of the target ignored"},
     {"gamma", "a kernel parameter gamma of *"},
     {"kernel", "a * kernel", "a radial kernel", "rbf"},
     {"knn.k", "* neighbours", "1 neighbour", "1"},
@@ -41,6 +42,7 @@ constexpr auto phrases = std::to_array<Phrase>({
     {"relative_c", "a cost C of * for standardised data"},
     {"relative_gamma", "a gamma of * over the features' total variance"},
     {"rule", "classes assigned by the * rule"},
+    {"share", "a share of * kept for calibration"},
     {"shrinkage", "the covariance shrunk by *"},
     {"threshold", "a decision threshold of *", "a decision threshold tuned on inner folds", "tuned"},
     {"balance", "classes weighted equally"},
@@ -158,11 +160,14 @@ private:
         std::vector<std::string> settings;
         settings.reserve(tree.parameters.size());
         std::string_view method = part.name == "impute" ? imputed_by("mean") : "";
+        const bool is_relative =
+            std::ranges::any_of(tree.parameters, [](const auto& setting) { return setting.first == "relative_c"; });
         for (const auto& [name, value] : tree.parameters) {
             const bool is_method = part.name == "impute" && name == "method";
             method = is_method ? imputed_by(value) : method;
             if (!is_method || method.empty()) {
-                settings.push_back(setting_words(part.name, name, value));
+                settings.push_back(
+                    setting_words(part.name, is_relative && name == "epsilon" ? "relative_epsilon" : name, value));
             }
         }
         const bool is_new = !part.citation.empty() && cited_.insert(part.citation).second;

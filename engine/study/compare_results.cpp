@@ -1,6 +1,9 @@
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "inference/stats/ranks.hpp"
 #include "metrics/catalogue.hpp"
+#include "run/execution.hpp"
+#include "study/result_scores.hpp"
 
 #include <foldspan/compare.hpp>
 #include <foldspan/error.hpp>
@@ -24,7 +27,7 @@ ScoreTable ranks_of(const std::vector<Result>& results) {
             copy.models.push_back({.name = model.name, .metrics = {loss}, .failed_splits = model.failed_splits});
         }
     }
-    ScoreTable table = scores_of(turned, "rank");
+    ScoreTable table = complete_scores(turned, "rank");
     for (std::vector<double>& losses : table.scores) {
         std::vector<double> slacks(losses.size());
         std::ranges::transform(losses, slacks.begin(), inference::rounding_slack);
@@ -40,17 +43,20 @@ ScoreTable table_of(const std::vector<Result>& results) {
     for (const Result& result : results) {
         metrics.insert(result.statistics.metric);
     }
-    return metrics.size() > 1 ? ranks_of(results) : scores_of(results);
+    return metrics.size() > 1 ? ranks_of(results) : complete_scores(results);
 }
 
 Result unranked(ScoreTable table, double level) {
     table.warnings.push_back(
         "Ranks need at least 2 models that have a score on each of at least 2 data sets, and there are " +
         counted(table.models.size(), "model") + " on " + counted(table.data_sets.size(), "data set") + ".");
-    return {.statistics = {.level = level, .metric = table.metric},
-            .across = Across{table.data_sets, table.models, table.scores, std::vector(table.models.size(), undefined),
-                             table.better},
-            .warnings = table.warnings};
+    Result result{.statistics = {.level = level, .metric = table.metric},
+                  .across = Across{table.data_sets, table.models, table.scores,
+                                   std::vector(table.models.size(), undefined), table.better},
+                  .warnings = table.warnings};
+    result.methods_revision = inference::methods_revision;
+    result.run = run::complete_facts({}, default_cpu_level(), Stopwatch());
+    return result;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
+#include "study/result_scores.hpp"
+
 #include "base/text.hpp"
 
-#include <foldspan/compare.hpp>
 #include <foldspan/error.hpp>
 
 #include <fmt/core.h>
@@ -141,42 +142,53 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
                                                  printable(table.metric), listed(lacking, 5)));
         }
     }
-    if (complete.size() < 2 && complete.size() < table.models.size()) {
-        throw Error(table.warnings.back() +
-                    " That leaves under 2 models. Give them the same names on every data set, as in 'pls=plsda'.");
-    }
     table.models = std::move(complete);
 }
 
 }  // namespace
-}  // namespace foldspan::study
 
-namespace foldspan {
-
-ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric) {
+ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric) {
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (results[i].models.empty()) {
             throw Error(fmt::format("result {} of {} has no models. Give results of 'run', 'merge' or 'score'.", i + 1,
                                     results.size()));
         }
     }
-    ScoreTable table{.metric = metric.empty() ? study::common_metric(results) : metric};
-    std::vector<study::DataSetScores> rows;
+    ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};
+    std::vector<DataSetScores> rows;
     for (const Result& result : results) {
-        study::DataSetScores& row = study::row_for(result.data, rows, table.warnings);
-        row.plans.insert(study::plan_name(result.plan));
+        DataSetScores& row = row_for(result.data, rows, table.warnings);
+        row.plans.insert(plan_name(result.plan));
         for (const ModelResult& model : result.models) {
-            study::add_estimate(model, row, table);
+            add_estimate(model, row, table);
         }
     }
-    study::drop_incomplete_models(rows, table);
-    study::warn_of_mixed_plans(rows, table.warnings);
-    for (const study::DataSetScores& row : rows) {
+    warn_of_mixed_plans(rows, table.warnings);
+    drop_incomplete_models(rows, table);
+    for (const DataSetScores& row : rows) {
         table.data_sets.push_back(row.name);
         std::vector<double>& scores = table.scores.emplace_back();
         for (const std::string& model : table.models) {
             scores.push_back(row.by_model.at(model));
         }
+    }
+    return table;
+}
+
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric) {
+    ScoreTable table = study::complete_scores(results, metric);
+    const auto is_left_out = [&](const ModelResult& model) {
+        return std::ranges::count(table.models, model.name) == 0;
+    };
+    if (table.models.size() < 2 && std::ranges::any_of(results, [&](const Result& result) {
+            return std::ranges::any_of(result.models, is_left_out);
+        })) {
+        throw Error(table.warnings.back() +
+                    " That leaves under 2 models. Give them the same names on every data set, as in 'pls=plsda'.");
     }
     return table;
 }

@@ -28,7 +28,7 @@ FOLDSPAN_API ScoreTable scores_of(const std::vector<Result>& results, const std:
 
 /// The result of a study: compare() of the results' main metrics, with the results themselves in Result::results. It
 /// takes the level and the control of the first. Where the main metrics differ, the models' ranks are compared. With
-/// under two models or data sets, the ranks are undefined and a warning says so.
+/// fewer than two models or data sets, the ranks are undefined and a warning says so.
 FOLDSPAN_API Result compare_results(std::vector<Result> results);
 
 /// Reads a table with a header of model names after a first column of data set names. `ignore` names columns to

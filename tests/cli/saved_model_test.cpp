@@ -162,5 +162,21 @@ TEST_CASE("flags that cannot apply to saving or to a saved model are refused") {
     CHECK(std::filesystem::exists(other));
 }
 
+TEST_CASE("every classifier can be saved though a fold lacks a class") {
+    const TempFolder folder;
+    std::string table = "kind,x\nrare,50\n";
+    for (int row = 0; row < 30; ++row) {
+        table += (row < 15 ? "low," : "high,") + std::to_string(row) + "\n";
+    }
+    const std::string fit =
+        "fit " + folder.write("kinds.csv", table) + " --target kind --save " + folder.path("m.json");
+    const std::string predict = "predict " + folder.path("m.json") + " --new " + folder.write("new.csv", "x\n1\n");
+    for (const char* model : {" --model boost", " --model forest", " --model logistic", " --model enet", " --model lda",
+                              " --model svm", " --model knn", " --model plsda", " --model ridge"}) {
+        done(fit + model);
+        CHECK_CONTAINS(done(predict).out, "\n0,low,");
+    }
+}
+
 }  // namespace
 }  // namespace foldspan::test

@@ -192,5 +192,24 @@ TEST_CASE("forward splits may have a window, and a gap in time") {
     CHECK_CONTAINS(shell(splits + "--time-gap soon").err, "12h");
 }
 
+TEST_CASE("models without names are told apart by all of their specs") {
+    const std::string head = "target = \"grade\"\nrepeats = 1\nmodel = \"plsda(components=2)\"\n";
+    const std::string own = "model = [\"plsda(components=3)\", \"plsda(components=5)\"]\n";
+    CHECK(from_json(Study().run(head + data_set("all", own)).out).results.at(0).models.size() == 3);
+}
+
+TEST_CASE("a study keeps its results where too few models can be ranked") {
+    const Study study;
+    for (const std::string common : {"", "models.both = \"baseline\"\n"}) {
+        const ShellResult done =
+            study.run("target = \"grade\"\nrepeats = 1\n" + common + data_set("a", "models.one = \"knn(k=1)\"\n") +
+                          data_set("b", "models.two = \"knn(k=3)\"\nignore = \"fat\"\n"),
+                      "--json " + study.folder.path("out.json") + " --html " + study.folder.path("out.html"));
+        REQUIRE_MESSAGE(done.status == 0, done.err);
+        CHECK_CONTAINS(done.err, "Ranks need at least 2 models");
+        CHECK(read_json(study.folder.path("out.json")).results.size() == 2);
+    }
+}
+
 }  // namespace
 }  // namespace foldspan::test

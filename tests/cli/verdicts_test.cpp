@@ -208,4 +208,21 @@ TEST_CASE("automatic imputation is inside the inner folds, as a typed one is") {
 }
 
 }  // namespace
+TEST_CASE("the baseline keeps its prediction sets among classes of equal size") {
+    const Result result = result_of("run " + inputs +
+                                    "one_wrong_label.csv --target y --group sample --ignore day "
+                                    "--repeats 1 --model baseline --prediction-interval 0.8");
+    CHECK(result.models[0].failed_splits == 0);
+    CHECK(result.models[0].metric("set_coverage").estimate >= 0.8);
+}
+
+TEST_CASE("the least p of a bootstrap counts only the pairs with the control") {
+    // 2 pairs need 2 x 2 / 0.05 = 80 replicates, and all 3 would need 120.
+    const std::string run = "run " + inputs +
+                            "spectra.csv --target y --bootstrap 100 --model baseline "
+                            "--model 'pls(components=1)' --model 'pls(components=2)'";
+    CHECK_CONTAINS(warnings_of(result_of(run)), "no adjusted p can fall below");
+    CHECK(warnings_of(result_of(run + " --control baseline")).find("no adjusted p") == std::string::npos);
+}
+
 }  // namespace foldspan::test

@@ -75,6 +75,8 @@ def test_a_saved_model_serves_frames_files_and_the_command_line(meat, mixed, com
     assert len(model.coefficients()) == 1 + 40 + 3
     with pytest.raises(foldspan.Error, match="lacks the training data's column '852'"):
         model.predict(new.drop(columns="852"))
+    with pytest.raises(foldspan.Error, match="lacks the training data's column 'site'"):
+        model.predict(new.rename(columns={"site": "place"}))
     with pytest.warns(foldspan.FoldspanWarning, match="east"):
         model.predict(new.assign(site="east"))
 
@@ -180,3 +182,15 @@ def test_the_manual_and_the_example_run(tmp_path):
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "failed" not in done.stderr, done.stderr
     assert "lightgbm" in done.stdout
+
+
+def test_files_of_one_name_stay_different_models(tmp_path):
+    paths = [tmp_path / folder / "held_out.csv" for folder in "ab"]
+    for path, last in zip(paths, (3, 6), strict=True):
+        path.parent.mkdir()
+        path.write_text(f"truth,prediction\n1.5,1.5\n2.5,2.5\n3,{last}\n")
+    models = foldspan.score(paths, name="both", task="regression").to_dict()["models"]
+    assert [(model["name"], model["metrics"]["mae"]["estimate"]) for model in models] == [
+        (str(paths[0]), 0),
+        (str(paths[1]), 1),
+    ]

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <mutex>
 #include <set>
 #include <sstream>
 #include <thread>
@@ -176,6 +177,26 @@ TEST_CASE("after forward splits, no inner fit of the leader trains on rows later
     CHECK(scattered == 0);
     static_cast<void>(fit_leader(data, {model}, evaluate(data, {model}, KFold{3, 1})));
     CHECK(scattered > 3);
+}
+
+TEST_CASE("the leader's inner fits keep the gap in time that validated it") {
+    const Dataset data = random_values(60, 2, 1);
+    std::set<std::size_t> sizes;
+    std::mutex mutex;
+    const Model model = mean_model("mean", [&](const Training& training, Context& /*context*/) {
+        const std::scoped_lock lock(mutex);
+        sizes.insert(training.features.rows);
+    });
+    const auto sizes_after = [&](const Forward& plan) {
+        const Result result = evaluate(data, {model}, plan);
+        sizes.clear();
+        static_cast<void>(fit_leader(data, {model}, result, {.intervals = {.method = IntervalMethod::split}}));
+        return sizes;
+    };
+    // The rows are one apart in time, so these two gaps leave out the same rows.
+    const std::set<std::size_t> by_rows = sizes_after({.folds = 3, .gap = 3});
+    CHECK(sizes_after({.folds = 3, .time_gap = 3.5}) == by_rows);
+    CHECK(sizes_after({.folds = 3}) != by_rows);
 }
 
 TEST_CASE("a group's answer is its mean, with what half of its rows hold, and its worst flag") {

@@ -1,3 +1,4 @@
+#include "base/file.hpp"
 #include "base/parallel.hpp"
 #include "cli/command.hpp"
 #include "cli/flags/data_flags.hpp"
@@ -65,17 +66,17 @@ public:
     }
 
 private:
-    /// Among several files, one without a column of models is named by its stem, or by its path if stems repeat.
+    /// Among several files, one without a column of models is named after the file.
     PredictionTable read() {
         std::vector<PredictionTable> tables;
-        const auto stem_of = [](const std::string& path) { return std::filesystem::path(path).stem().string(); };
+        const std::vector<std::string> names = distinct_names({paths_.begin(), paths_.end()});
         for (const std::string& path : paths_) {
             output_.protect(path);
             if (paths_.size() == 1) {
                 return read_predictions(path, file_);
             }
-            const bool is_unique = std::ranges::count(paths_, stem_of(path), stem_of) == 1;
-            tables.emplace_back(read_predictions(path, file_)).source.name = is_unique ? stem_of(path) : path;
+            tables.push_back(read_predictions(path, file_));
+            tables.back().source.name = names[tables.size() - 1];
         }
         PredictionTable all = join_predictions(tables);
         all.source.name = file_.name;

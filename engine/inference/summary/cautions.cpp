@@ -53,7 +53,7 @@ void caution_percentiles(const StudyInfo& study, Texts& texts) {
 
 /// A p that counts resamples has a floor, which Holm's correction then multiplies.
 void caution_least_p(const StudyInfo& study, std::size_t models, Texts& texts) {
-    const std::size_t pairs = models * (models - 1) / 2;
+    const std::size_t pairs = study.statistics.control.empty() ? models * (models - 1) / 2 : models - 1;
     const double needed = std::floor(2 * static_cast<double>(pairs) / (1 - study.statistics.level) + 1e-9);
     if (static_cast<double>(study.plan.summary.splits) < needed) {
         texts.push_back(fmt::format(

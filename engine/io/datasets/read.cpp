@@ -1,20 +1,8 @@
 #include <foldspan/read.hpp>
 
+#include "base/file.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/spectrum_files.hpp"
-
-namespace foldspan::io {
-namespace {
-
-std::string data_name(const std::filesystem::path& path) {
-    if (!path.has_filename() && path.has_relative_path()) {
-        return path.parent_path().filename().string();
-    }
-    return path == "-" ? "stdin" : (path.extension() == ".gz" ? path.stem() : path).stem().string();
-}
-
-}  // namespace
-}  // namespace foldspan::io
 
 namespace foldspan {
 
@@ -26,7 +14,7 @@ struct DataFile::State {
 DataFile::DataFile(const std::filesystem::path& path, const ReadOptions& options) {
     ReadOptions named = options;
     if (named.name.empty()) {
-        named.name = io::data_name(path);
+        named.name = data_name(path);
     }
     const io::FileWatch labels(options.labels);
     io::Reading reading = io::reading_file(path, [&] {
@@ -42,7 +30,7 @@ const Dataset& DataFile::data() const { return state_->reading.data; }
 
 Dataset DataFile::read_matching(const std::filesystem::path& path, const std::filesystem::path& labels) const {
     ReadOptions options = state_->options;
-    options.name = io::data_name(path);
+    options.name = data_name(path);
     options.labels = labels;
     const io::FileWatch watch(labels);
     Dataset data = io::reading_file(path, [&] {

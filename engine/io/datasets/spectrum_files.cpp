@@ -1,5 +1,6 @@
 #include "io/datasets/spectrum_files.hpp"
 
+#include "base/file.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "io/datasets/selection.hpp"
@@ -28,10 +29,6 @@ void add_cell(std::string& line, std::string_view text) {
     line += '\t';
 }
 
-std::string sample_name(const fs::path& file) {
-    return (file.extension() == ".gz" ? file.stem() : file).stem().string();
-}
-
 Listing list_folder(const fs::path& folder, const fs::path& labels) {
     Listing listing{"file\t"};
     std::error_code error;
@@ -54,7 +51,7 @@ Listing list_folder(const fs::path& folder, const fs::path& labels) {
     }
     std::ranges::sort(listing.files);
     for (const fs::path& file : listing.files) {
-        add_cell(listing.cells.emplace_back(), sample_name(file));
+        add_cell(listing.cells.emplace_back(), data_name(file));
     }
     return listing;
 }
@@ -78,7 +75,7 @@ Listing read_list(const fs::path& path, const FileFormat& format) {
             if (column == named) {
                 listing.files.push_back(path.parent_path() / texts[row]);
             }
-            add_cell(listing.cells[row], column == named ? sample_name(texts[row]) : texts[row]);
+            add_cell(listing.cells[row], column == named ? data_name(texts[row]) : texts[row]);
         }
     }
     return listing;

@@ -40,7 +40,7 @@ bool is_libsvm(std::string_view bytes) {
     return is_no_time;
 }
 
-void refuse_foreign_formats(std::string_view bytes, const std::string& file) {
+void refuse_foreign_formats(std::string_view bytes, const std::string& file, const FileFormat& given) {
     struct Foreign {
         std::string_view magic;
         std::string_view what;
@@ -84,7 +84,8 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file) {
             throw Error(fmt::format("{} is {}. {}", file, format.what, format.remedy));
         }
     }
-    if (is_spc(bytes)) {
+    // UTF-16 text can begin as SPC does.
+    if (given.encoding.empty() && is_spc(bytes)) {
         throw Error(fmt::format("{} is a Galactic SPC file. {}", file, vendor));
     }
     if (is_libsvm(bytes)) {
@@ -127,7 +128,7 @@ Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFo
     if (bytes.view().starts_with("PK\x03\x04")) {
         return parse_workbook(bytes, file, format, expected);
     }
-    refuse_foreign_formats(bytes.view(), file);
+    refuse_foreign_formats(bytes.view(), file, format);
     if (!format.sheet.empty()) {
         throw Error(fmt::format("{} is not a workbook, so it has no sheets. Leave out FileFormat::sheet.", file));
     }

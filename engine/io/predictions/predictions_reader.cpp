@@ -1,3 +1,4 @@
+#include "base/file.hpp"
 #include "base/text.hpp"
 #include "data/observations.hpp"
 #include "io/datasets/coding.hpp"
@@ -333,7 +334,7 @@ PredictionTable read_predictions(const std::filesystem::path& path, const Predic
         return io::PredictionsReader(io::Table::read(path, options.format, io::header_hints(options)), options).read();
     });
     if (table.source.name.empty() && path != "-") {
-        table.source.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
+        table.source.name = data_name(path);
     }
     return table;
 }

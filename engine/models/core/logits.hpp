@@ -6,6 +6,9 @@
 
 namespace foldspan::models {
 
+/// For a class that the training rows lack. Its probability is 0, and unlike an infinity it can be saved.
+inline constexpr double absent_logit = -1e30;
+
 /// The softmax, in place. Returns the logarithm of its divisor, for a log loss that cannot underflow.
 inline double to_probabilities(std::span<double> logits) {
     const double top = std::ranges::max(logits);

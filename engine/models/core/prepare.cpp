@@ -118,7 +118,7 @@ private:
 class AfterRowWise final : public Prepared, public OffersLeaveOut {
 public:
     AfterRowWise(Preparation preparation, std::size_t leading) {
-        Context context{.cpu = preparation.cpu};
+        Context context{.stop = preparation.stop, .cpu = preparation.cpu};
         chain_ = fit_chain(preparation.steps.first(leading), {{}, preparation.features, {}, preparation.columns},
                            context, transformed_);
         preparation.features = transformed_.features.view();

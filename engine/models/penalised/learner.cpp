@@ -14,9 +14,6 @@ namespace {
 
 using linear::Coefficients;
 
-/// The score of a class that the training rows lack.
-constexpr double never = -1e30;
-
 /// Linear scores, and perhaps probabilities from them. Of two classes, each score is that class's log odds.
 struct FittedScores final : FittedData {
     Coefficients coefficients;
@@ -61,7 +58,7 @@ std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
 /// From a solution's scores to all of the model's outputs.
 linear::Decoder decoder_of(const Cases& cases, std::span<const double> intercepts) {
     const std::size_t outputs = std::max<std::size_t>(cases.labels.classes, 1);
-    linear::Decoder decoder{std::vector(outputs, never), Matrix(outputs, cases.scores())};
+    linear::Decoder decoder{std::vector(outputs, absent_logit), Matrix(outputs, cases.scores())};
     const auto give = [&](std::size_t output, std::size_t score, double factor) {
         decoder.loadings[output][score] = factor;
         decoder.means[output] = factor * intercepts[score];
@@ -69,7 +66,7 @@ linear::Decoder decoder_of(const Cases& cases, std::span<const double> intercept
     if (cases.present.empty()) {
         give(0, 0, 1);
     } else if (cases.present.size() == 1) {
-        decoder.means[cases.present[0]] = -never;
+        decoder.means[cases.present[0]] = -absent_logit;
     } else if (cases.present.size() == 2) {
         give(cases.present[0], 0, outputs == 2 ? -1 : -0.5);
         give(cases.present[1], 0, outputs == 2 ? 1 : 0.5);

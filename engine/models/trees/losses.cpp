@@ -105,11 +105,10 @@ public:
     }
 
 private:
-    /// A class without training rows starts at minus infinity, and is never predicted.
     [[nodiscard]] std::vector<Tree::Term> best_constants() const override {
         std::vector<Tree::Term> terms(class_weights_.size());
         for (Index label = 0; label < terms.size(); ++label) {
-            terms[label] = {label, std::log(class_weights_[label])};
+            terms[label] = {label, class_weights_[label] > 0 ? std::log(class_weights_[label]) : absent_logit};
         }
         return terms;
     }

@@ -43,7 +43,8 @@ def frame_from(text: str) -> Any:
     """The engine's CSV as a data frame. Only an empty cell is missing, and names stay text."""
     import pandas as pd
 
-    names = {"model", "class", "feature", "a", "b", "data_set", "name"} & set(next(csv.reader(io.StringIO(text))))
+    texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output"}
+    names = texts & set(next(csv.reader(io.StringIO(text))))
     frame = pd.read_csv(
         io.StringIO(text),
         dtype=dict.fromkeys(names, str),

@@ -109,9 +109,9 @@ def columns_behind(features: _native.Columns) -> list[Column]:
 def find(frame: Any, columns: Sequence[Column]) -> Any:
     """The frame's columns of these names, or else of these places on the axis, in this order."""
     names = [str(label) for label in frame.columns]
-    keys: list[str | float] = [*names, *map(number_in, names)]
-    places = {key: place % len(names) for place, key in enumerate(keys)}
-    counts = Counter(keys)
+    keys: list[tuple[str | float, int]] = [(name, place) for place, name in enumerate(names)]
+    keys += [(number_in(name), place) for place, name in enumerate(names) if math.isfinite(number_in(name))]
+    places, counts = dict(keys), Counter(key for key, _ in keys)
     found = []
     for column in columns:
         key = column.name if column.name in places else column.position

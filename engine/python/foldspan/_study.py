@@ -55,6 +55,8 @@ def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Unpack[_keyw
         raise Error("method needs prediction_interval or save. For the intervals of scores, use interval.")
     for model in contestants if "save" in options else []:
         model.check_savable()
+        if "prediction_interval" not in options:
+            _native.with_intervals(model, intervals)  # Refuses a wrong method before the work.
         check_place(options["save"])
     with ExitStack() as stack:
         if "predictions" in options:

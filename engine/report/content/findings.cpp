@@ -1,6 +1,7 @@
 #include "report/content/findings.hpp"
 
 #include "base/text.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "report/content/words.hpp"
 
@@ -62,14 +63,14 @@ std::string association_sentence(const View& view, const Explanation& explanatio
     if (association.statistic.empty()) {
         return {};
     }
-    const double alpha = alpha_of(view);
-    if (1 / static_cast<double>(association.permutations + 1) >= alpha) {
+    const auto passes = [&](double p) { return inference::is_significant(p, view.result().statistics.level); };
+    if (!passes(1 / static_cast<double>(association.permutations + 1))) {
         return fmt::format("With {}, no feature could be shown to be related to the target.",
                            counted(association.permutations, "permutation"));
     }
     std::vector<std::size_t> related = most_related(explanation, association.statistic.size());
     std::erase_if(related, [&](std::size_t feature) { return !is_related(view, explanation, feature); });
-    const auto discoveries = std::ranges::count_if(association.q, [&](double q) { return q < alpha; });
+    const auto discoveries = std::ranges::count_if(association.q, passes);
     std::vector<std::string> names;
     for (const std::size_t feature : std::span(related).first(std::min(most_named, related.size()))) {
         names.push_back(view.label(explanation.features[feature]));
@@ -78,7 +79,7 @@ std::string association_sentence(const View& view, const Explanation& explanatio
         "Taken one by one, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at that false "
         "discovery rate.",
         related.empty() ? "none" : std::to_string(related.size()), counted(explanation.features.size(), "feature"),
-        related.size() > 1 ? "are related" : "is shown to be related", percent(alpha),
+        related.size() > 1 ? "are related" : "is shown to be related", percent(alpha_of(view)),
         names.empty() ? ""
                       : fmt::format(" ({}{})", names.size() < related.size() ? "most strongly " : "", series(names)),
         discoveries == 0 ? "none" : std::to_string(discoveries));
@@ -169,7 +170,7 @@ std::vector<std::size_t> top_features(const View& view, const Explanation& expla
 
 bool is_related(const View& view, const Explanation& explanation, std::size_t feature) {
     const std::vector<double>& p = explanation.association.p_adjusted;
-    return !p.empty() && p[feature] < alpha_of(view);
+    return !p.empty() && inference::is_significant(p[feature], view.result().statistics.level);
 }
 
 std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most) {

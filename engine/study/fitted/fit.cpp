@@ -48,7 +48,7 @@ Dataset with_calibration(const Dataset& data, const Model& model, const FitOptio
 /// One model's fit on all rows.
 class FinalFit {
 public:
-    FinalFit(const Dataset& data, const Model& model, const FitOptions& options, std::size_t gap)
+    FinalFit(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan)
         : data_(data),
           options_(options),
           known_(with_calibration(data, model, options)),
@@ -61,7 +61,8 @@ public:
         if (!times_.empty()) {
             times_.resize(counts_.size(), HUGE_VAL);
             all_.times = times_;
-            all_.gap = gap;
+            all_.gap = plan.gap;
+            all_.time_gap = plan.time_gap;
         }
     }
     FinalFit(const FinalFit&) = delete;
@@ -216,16 +217,16 @@ void check_memory(const Footprint& footprint, std::size_t limit) {
     }
 }
 
-FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, std::size_t gap) {
+FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan) {
     if (const models::IntervalRecipe* own = models::recipe_of(model)) {
         FitOptions wrapped = options;
         wrapped.intervals = own->options();
-        return fit_state(data, own->parts().front().named(model.name()), wrapped, gap);
+        return fit_state(data, own->parts().front().named(model.name()), wrapped, plan);
     }
     run::check_computable(options.cpu_level);
     models::check_leading_steps(model, data);
     FittedState state;
-    with_threads(options.threads, [&] { state = FinalFit(data, model, options, gap).run(); });
+    with_threads(options.threads, [&] { state = FinalFit(data, model, options, plan).run(); });
     return state;
 }
 

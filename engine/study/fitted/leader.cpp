@@ -89,7 +89,7 @@ FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, co
         main->needs != metrics::Needs::sets) {
         aimed.metric = main->name;
     }
-    FittedState state = study::fit_state(study::as_validated(data, result.plan), *model, aimed, result.plan.gap);
+    FittedState state = study::fit_state(study::as_validated(data, result.plan), *model, aimed, result.plan);
     FitSummary& summary = state.summary;
     summary.validation = study::validation_of(result, leader);
     if (result.plan.kind == PlanKind::forward) {

@@ -32,8 +32,8 @@ struct FittedState {
 
 namespace foldspan::study {
 
-/// The work of fit(). With times, `gap` units are left out before the rows of each inner fold.
-FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, std::size_t gap = 0);
+/// The work of fit(). With times, inner folds keep the gaps of the `plan` that validated the model.
+FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan = {});
 
 /// The metric of this name, or the task's default. Throws Error if tuning on this data cannot aim at it.
 Metric tuning_metric(const Dataset& data, const std::string& name);
