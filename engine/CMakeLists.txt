@@ -23,7 +23,7 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 foldspan_add_kernels(sealed_kernels ${kernel_sources})
 
 # At -Og, g++ 12 raises this falsely inside std::stop_source.
-set_source_files_properties(run/cluster/cluster.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(run/cluster/coordinator.cpp run/cluster/worker.cpp PROPERTIES COMPILE_OPTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 set_source_files_properties(models/neighbours/libsvm.cpp PROPERTIES INCLUDE_DIRECTORIES ${LIBSVM_INCLUDE_DIR})
 # oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.

@@ -7,6 +7,9 @@
 
 namespace foldspan::inline base {
 
+/// The quotient, rounded up.
+constexpr std::size_t divided_up(std::size_t amount, std::size_t parts) { return (amount + parts - 1) / parts; }
+
 /// 0, 1 and so on.
 inline std::vector<Index> first_indices(std::size_t count) {
     std::vector<Index> indices(count);

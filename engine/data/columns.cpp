@@ -1,5 +1,6 @@
 #include "data/columns.hpp"
 
+#include "base/indices.hpp"
 #include "base/matrix.hpp"
 
 #include <foldspan/error.hpp>
@@ -8,13 +9,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::data {
 
 Stretches stretches_of(const FeatureColumns* columns, std::size_t count, std::size_t shortest) {
-    std::vector<Index> axis(count);
-    std::iota(axis.begin(), axis.end(), Index{0});
+    std::vector<Index> axis = first_indices(count);
     if (columns == nullptr || std::ranges::all_of(columns->positions, [](double place) { return std::isnan(place); })) {
         return {axis};
     }

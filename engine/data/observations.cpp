@@ -1,5 +1,6 @@
 #include "data/observations.hpp"
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 
 #include <foldspan/error.hpp>
@@ -9,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -59,8 +59,7 @@ Observations observe_values(std::vector<double> targets) {
         }
     }
     Observations observations{.targets = std::move(targets)};
-    observations.units.resize(observations.targets.size());
-    std::iota(observations.units.begin(), observations.units.end(), 0);
+    observations.units = first_indices(observations.targets.size());
     observations.row_numbers = observations.units;
     return observations;
 }

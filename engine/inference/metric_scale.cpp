@@ -73,6 +73,8 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
     }
 }
 
+double combined_freedom(double of_units, double of_folds) { return std::max(1 / (1 / of_units + 1 / of_folds), 1.0); }
+
 double unit_freedom(std::span<const double> unit_rows) {
     double squares = 0;
     double fourth_powers = 0;

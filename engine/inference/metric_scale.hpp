@@ -21,6 +21,9 @@ struct EffectiveUnits {
 /// hold most of the rows.
 double unit_freedom(std::span<const double> unit_rows);
 
+/// The degrees of freedom of a variance that is taken from folds, which the luck of both units and folds blurs.
+double combined_freedom(double of_units, double of_folds);
+
 /// The range of a measure, and the form that an interval takes within it.
 class Scale {
 public:

@@ -17,7 +17,7 @@ struct StudyInfo {
     Observations observations;  ///< A test set's rows follow the data's.
     resample::PlanShape plan;
     Statistics statistics;
-    std::vector<Metric> custom_metrics;  ///< Only names and directions are read.
+    std::vector<Metric> custom_metrics;  ///< A merge has their functions only if it is given them.
     CpuLevel cpu = default_cpu_level();
     std::vector<std::string> warnings;  ///< About the data and the plan.
     std::vector<std::string> ids{};     ///< One name a row, if they have names and an explanation needs them.

@@ -1,8 +1,8 @@
 #include "models/baseline.hpp"
 
+#include "models/core/built_in_learner.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
 
 #include <algorithm>

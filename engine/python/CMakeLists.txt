@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/engine)
-target_link_libraries(_native PRIVATE foldspan)
+target_link_libraries(_native PRIVATE foldspan foldspan_base)
 # Its own sources are not ours to lint.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(nanobind-static PRIVATE -w)

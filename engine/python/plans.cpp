@@ -45,16 +45,8 @@ AnyPlan given_splits(const std::vector<std::vector<std::pair<Rowset, Rowset>>>& 
     for (const auto& folds : repeats) {
         plan.folds.push_back(folds.size());
         splits->emplace_back();
-        for (auto [drawn, test] : folds) {
-            Split& split = splits->back().emplace_back(Split{.test = std::move(test)});
-            std::ranges::sort(drawn);
-            for (const Index row : drawn) {
-                if (split.train.empty() || split.train.back() != row) {
-                    split.train.push_back(row);
-                    split.counts.push_back(0);
-                }
-                ++split.counts.back();
-            }
+        for (const auto& [drawn, test] : folds) {
+            splits->back().push_back({.train = drawn, .test = test});
         }
     }
     return {plan};

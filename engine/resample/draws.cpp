@@ -1,9 +1,10 @@
 #include "resample/draws.hpp"
 
+#include "base/indices.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace foldspan::resample {
 namespace {
@@ -106,8 +107,7 @@ Split forward_split(const Units& units, const Labels& labels, std::size_t blocks
         begins[unit] = std::min(begins[unit], time);
         ends[unit] = std::max(ends[unit], time);
     }
-    std::vector<Index> order(units.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<Index> order = first_indices(units.size());
     if (!std::is_sorted(begins.begin(), begins.end())) {
         std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return begins[a] < begins[b]; });
     }

@@ -23,8 +23,7 @@ public:
     [[nodiscard]] virtual bool has_work(std::size_t model) = 0;
     /// The model's next block, for a caller that fits `width` splits at once. None if all are handed out, or while
     /// too many results wait for an earlier one. A block that is claimed `ahead` will wait for a thread, so none is
-    /// given
-    /// near the end, when another rank may be idle.
+    /// given near the end, when another rank may be idle.
     [[nodiscard]] virtual std::optional<Block> claim(std::size_t model, std::size_t width, bool ahead) = 0;
     /// Takes a filled block. Safe from many threads.
     virtual void deliver(Block block) = 0;

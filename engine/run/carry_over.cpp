@@ -2,8 +2,8 @@
 
 #include "metrics/scorer.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/core/spec_tree.hpp"
 #include "run/task_range.hpp"
 
 namespace foldspan::run {

@@ -1,6 +1,7 @@
 #include "run/fitter.hpp"
 
 #include "base/cpu_clock.hpp"
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "inference/summary/summary.hpp"
@@ -212,7 +213,7 @@ void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std:
             score(pass, scorer, fit);
         }
     };
-    const std::size_t calls = (fits.size() + width_ - 1) / width_;
+    const std::size_t calls = divided_up(fits.size(), width_);
     if (pass.spreads) {
         for_each_index(calls, make_call);
     }

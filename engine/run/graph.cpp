@@ -172,7 +172,7 @@ private:
             live_.insert(event.model);
         } else if (event.kind == Event::Kind::fitted) {
             --models_[event.model].blocks;
-            --blocks_beside(event.model);
+            --blocks_in_flight(event.model);
         }
         std::erase_if(live_, [this](std::size_t model) {
             claim_blocks(model);
@@ -184,13 +184,13 @@ private:
         });
     }
 
-    std::size_t& blocks_beside(std::size_t model) { return is_serial(model) ? serial_blocks_ : parallel_blocks_; }
+    std::size_t& blocks_in_flight(std::size_t model) { return is_serial(model) ? serial_blocks_ : parallel_blocks_; }
 
     /// One block more than there are threads waits in the fit node, so that no thread waits for a claim.
     void claim_blocks(std::size_t model) {
         ModelState& state = models_[model];
         const std::size_t lanes = is_serial(model) ? 1 : phase_.threads;
-        std::size_t& blocks = blocks_beside(model);
+        std::size_t& blocks = blocks_in_flight(model);
         while (!state.handed_out && blocks < lanes + (lanes > 1 && state.claims_ahead ? 1 : 0)) {
             const bool ahead = blocks == lanes;
             std::optional<Block> block = source_.claim(model, state.fitter->width(), ahead);

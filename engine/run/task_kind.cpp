@@ -1,5 +1,6 @@
 #include "run/task_kind.hpp"
 
+#include "base/indices.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "resample/draws.hpp"
 #include "spec/identity.hpp"
@@ -63,8 +64,7 @@ bool uses_features(const RunSpec& spec, std::size_t model) {
 std::vector<resample::DrawnSplit> draw_explaining(const StudyInfo& study, const Splitter& splitter, std::size_t first,
                                                   std::size_t count) {
     const metrics::RefitPlan refits(study);
-    Split all{std::vector<Index>(study.data.rows), std::vector<Index>(study.data.rows, 1), {}};
-    std::iota(all.train.begin(), all.train.end(), Index{0});
+    Split all{first_indices(study.data.rows), std::vector<Index>(study.data.rows, 1), {}};
     std::vector<resample::DrawnSplit> drawn(first == 0 ? 1 : 0, {all});
     while (drawn.size() < count) {
         const std::size_t split = first + drawn.size() - 1;

@@ -1,5 +1,6 @@
 #include "run/work_tracker.hpp"
 
+#include "base/indices.hpp"
 #include "base/matrix.hpp"
 
 namespace foldspan::run {
@@ -10,8 +11,6 @@ constexpr std::size_t most_block_bytes = std::size_t{1} << 20U;
 
 /// Handing out, storing and gathering a block is serial, and takes some microseconds. This keeps that to a few percent.
 constexpr double block_seconds_a_worker = 0.00025;
-
-std::size_t divided_up(std::size_t amount, std::size_t parts) { return (amount + parts - 1) / parts; }
 
 std::size_t bytes_of(const Block& block) {
     std::size_t bytes = 0;
@@ -48,7 +47,7 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
             facts_.splits_computed += computed;
             facts_.splits_reused += reused;
         }
-        accounts_.push_back({std::move(range)});
+        ranges_.push_back({std::move(range)});
     }
     facts_.model_seconds.resize(spec.models.size());
     if (!options_.shard) {
@@ -63,55 +62,55 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
     }
 }
 
-WorkTracker::Account* WorkTracker::open_account(std::size_t model) {
-    for (Account& account : std::span(accounts_).subspan(model * task_kinds, task_kinds)) {
-        if (account.claimed < account.range.missing.size()) {
-            return &account;
+WorkTracker::RangeProgress* WorkTracker::first_unclaimed(std::size_t model) {
+    for (RangeProgress& progress : std::span(ranges_).subspan(model * task_kinds, task_kinds)) {
+        if (progress.claimed < progress.range.missing.size()) {
+            return &progress;
         }
     }
     return nullptr;
 }
 
 bool WorkTracker::has_work(std::size_t model) {
-    const std::lock_guard lock(accounts_mutex_);
-    return open_account(model) != nullptr;
+    const std::lock_guard lock(ranges_mutex_);
+    return first_unclaimed(model) != nullptr;
 }
 
-std::size_t WorkTracker::block_size(const Account& account, std::size_t width) const {
+std::size_t WorkTracker::block_size(const RangeProgress& progress, std::size_t width) const {
     const std::size_t workers = options_.workers;
-    const std::size_t left = account.range.missing.size() - account.claimed;
-    width = info_of(account.range.kind).draw == nullptr ? 1 : width;
-    if (account.seconds_each > 0) {
+    const std::size_t left = progress.range.missing.size() - progress.claimed;
+    width = info_of(progress.range.kind).draw == nullptr ? 1 : width;
+    if (progress.seconds_each > 0) {
         const double seconds =
             std::max(options_.block_seconds, block_seconds_a_worker * static_cast<double>(workers - 1));
-        const auto in_time = static_cast<std::size_t>(seconds / account.seconds_each);
-        const std::size_t size = std::min({in_time, most_block_bytes / account.bytes_each, left / (2 * workers)});
+        const auto in_time = static_cast<std::size_t>(seconds / progress.seconds_each);
+        const std::size_t size = std::min({in_time, most_block_bytes / progress.bytes_each, left / (2 * workers)});
         if (size >= 2 * width) {
             return size / width * width;
         }
     }
     // Narrow the calls evenly where that gives every worker the same number of them.
-    const std::size_t all = account.range.missing.size();
+    const std::size_t all = progress.range.missing.size();
     const std::size_t calls = divided_up(divided_up(all, width), workers) * workers;
     return std::min(left, divided_up(all, calls));
 }
 
 std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width, bool ahead) {
-    const std::lock_guard lock(accounts_mutex_);
-    Account* account = open_account(model);
+    const std::lock_guard lock(ranges_mutex_);
+    RangeProgress* progress = first_unclaimed(model);
     const Queue& queue = queues_[model];
-    if (account == nullptr || (queue.bytes > most_waiting_bytes && queue.blocks >= options_.workers)) {
+    if (progress == nullptr || (queue.bytes > most_waiting_bytes && queue.blocks >= options_.workers)) {
         return std::nullopt;
     }
-    const TaskRange& range = account->range;
-    const std::size_t size = block_size(*account, width);
-    if (ahead && range.missing.size() - account->claimed < 2 * options_.workers * size) {
+    const TaskRange& range = progress->range;
+    const std::size_t size = block_size(*progress, width);
+    if (ahead && range.missing.size() - progress->claimed < 2 * options_.workers * size) {
         return std::nullopt;
     }
     Block block{model, range.kind, std::vector<Entry>(size)};
     for (Entry& entry : block.entries) {
         entry.key = range.key;
-        entry.index = range.missing[account->claimed++];
+        entry.index = range.missing[progress->claimed++];
         entry.has_predictions =
             needs_predictions(spec_->study, range.kind, entry.index, static_cast<bool>(options_.on_predictions));
     }
@@ -121,26 +120,26 @@ std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width, bo
 void WorkTracker::deliver(Block block) {
     checkpoint_->store(block.entries);
     const std::size_t bytes = bytes_of(block);
-    const std::lock_guard lock(accounts_mutex_);
-    Account& account = accounts_[block.model * task_kinds + static_cast<std::size_t>(block.kind)];
-    account.seconds_each = block.seconds / static_cast<double>(block.entries.size());
-    account.bytes_each = bytes / block.entries.size();
+    const std::lock_guard lock(ranges_mutex_);
+    RangeProgress& progress = ranges_[block.model * task_kinds + static_cast<std::size_t>(block.kind)];
+    progress.seconds_each = block.seconds / static_cast<double>(block.entries.size());
+    progress.bytes_each = bytes / block.entries.size();
     ++queues_[block.model].blocks;
     queues_[block.model].bytes += bytes;
-    const std::size_t fits = block.entries.size() * account.range.fits_each;
+    const std::size_t fits = block.entries.size() * progress.range.fits_each;
     const std::size_t first = block.entries.front().index;
-    account.waiting.emplace(first, std::move(block));
+    progress.waiting.emplace(first, std::move(block));
     done_ += fits;
 }
 
 /// The block that begins with the next missing index; for a shard, which needs no order, any block.
-std::optional<Block> WorkTracker::take_waiting(Account& account) {
-    const std::lock_guard lock(accounts_mutex_);
-    const auto next = account.waiting.begin();
-    if (next == account.waiting.end() || (!options_.shard && next->first != account.gathered)) {
+std::optional<Block> WorkTracker::take_waiting(RangeProgress& progress) {
+    const std::lock_guard lock(ranges_mutex_);
+    const auto next = progress.waiting.begin();
+    if (next == progress.waiting.end() || (!options_.shard && next->first != progress.gathered)) {
         return std::nullopt;
     }
-    Block block = std::move(account.waiting.extract(next).mapped());
+    Block block = std::move(progress.waiting.extract(next).mapped());
     --queues_[block.model].blocks;
     queues_[block.model].bytes -= bytes_of(block);
     return block;
@@ -149,17 +148,17 @@ std::optional<Block> WorkTracker::take_waiting(Account& account) {
 std::vector<std::size_t> WorkTracker::gather() {
     const std::lock_guard lock(gather_mutex_);
     bool earlier_plans_done = true;
-    for (Account& account : accounts_) {
-        const TaskRange& range = account.range;
+    for (RangeProgress& progress : ranges_) {
+        const TaskRange& range = progress.range;
         if (options_.shard) {
-            while (const std::optional<Block> block = take_waiting(account)) {
+            while (const std::optional<Block> block = take_waiting(progress)) {
                 std::ranges::for_each(block->entries, [&](const Entry& entry) { count(range, entry); });
             }
         } else if (range.kind != TaskKind::plan) {
-            gather(account);
+            gather(progress);
         } else if (earlier_plans_done || !options_.on_predictions) {
-            gather(account);
-            earlier_plans_done = account.gathered == range.size;
+            gather(progress);
+            earlier_plans_done = progress.gathered == range.size;
         }
     }
     if (const std::size_t done = done_; options_.on_progress && done != reported_) {
@@ -171,10 +170,10 @@ std::vector<std::size_t> WorkTracker::gather() {
 
 std::vector<std::size_t> WorkTracker::newly_complete() {
     std::vector<std::size_t> models;
-    const auto is_whole = [](const Account& account) { return account.gathered == account.range.size; };
+    const auto is_whole = [](const RangeProgress& progress) { return progress.gathered == progress.range.size; };
     for (std::size_t model = 0; model < outcomes_.size(); ++model) {
         if (!is_gathered_[model] &&
-            std::ranges::all_of(std::span(accounts_).subspan(model * task_kinds, task_kinds), is_whole)) {
+            std::ranges::all_of(std::span(ranges_).subspan(model * task_kinds, task_kinds), is_whole)) {
             is_gathered_[model] = true;
             models.push_back(model);
         }
@@ -190,16 +189,16 @@ Result WorkTracker::take_result() {
     return inference::summarise(spec_->study, std::move(outcomes_), std::move(summaries_));
 }
 
-void WorkTracker::gather(Account& account) {
-    const TaskRange& range = account.range;
+void WorkTracker::gather(RangeProgress& progress) {
+    const TaskRange& range = progress.range;
     Block block;
     std::size_t used = 0;
-    for (; account.gathered < range.size; ++account.gathered) {
+    for (; progress.gathered < range.size; ++progress.gathered) {
         if (options_.stop.stop_requested()) {
             throw Stopped();
         }
-        if (account.received == range.missing.size() || range.missing[account.received] != account.gathered) {
-            Entry entry = checkpoint_->read(*checkpoint_->find(range.key, account.gathered));
+        if (progress.received == range.missing.size() || range.missing[progress.received] != progress.gathered) {
+            Entry entry = checkpoint_->read(*checkpoint_->find(range.key, progress.gathered));
             if (!is_consistent(entry.outcome, spec_->study, spec_->models[range.model].output)) {
                 throw Malformed();
             }
@@ -207,7 +206,7 @@ void WorkTracker::gather(Account& account) {
             continue;
         }
         if (used == block.entries.size()) {
-            std::optional<Block> next = take_waiting(account);
+            std::optional<Block> next = take_waiting(progress);
             if (!next) {
                 return;
             }
@@ -215,7 +214,7 @@ void WorkTracker::gather(Account& account) {
             used = 0;
         }
         gather(range, block.entries[used++]);
-        ++account.received;
+        ++progress.received;
     }
 }
 

@@ -39,7 +39,7 @@ public:
     [[nodiscard]] const RunFacts& facts() const { return facts_; }
 
 private:
-    struct Account {
+    struct RangeProgress {
         TaskRange range;
         std::size_t claimed = 0;   ///< Of the missing.
         std::size_t received = 0;  ///< Of the missing, those gathered.
@@ -54,11 +54,11 @@ private:
         std::size_t bytes = 0;
     };
 
-    [[nodiscard]] Account* open_account(std::size_t model);
-    [[nodiscard]] std::size_t block_size(const Account& account, std::size_t width) const;
-    [[nodiscard]] std::optional<Block> take_waiting(Account& account);
+    [[nodiscard]] RangeProgress* first_unclaimed(std::size_t model);
+    [[nodiscard]] std::size_t block_size(const RangeProgress& progress, std::size_t width) const;
+    [[nodiscard]] std::optional<Block> take_waiting(RangeProgress& progress);
     [[nodiscard]] std::vector<std::size_t> newly_complete();
-    void gather(Account& account);
+    void gather(RangeProgress& progress);
     void gather(const TaskRange& range, Entry& entry);
     void report_predictions(const TaskRange& range, const Entry& entry) const;
     void count(const TaskRange& range, const Entry& entry);
@@ -69,11 +69,11 @@ private:
     std::size_t total_ = 0;
     std::atomic<std::size_t> done_ = 0;
 
-    std::mutex accounts_mutex_;
-    std::vector<Account> accounts_;
+    std::mutex ranges_mutex_;
+    std::vector<RangeProgress> ranges_;
     std::vector<Queue> queues_;
 
-    std::mutex gather_mutex_;  ///< Guards the rest, and Account::received and gathered.
+    std::mutex gather_mutex_;  ///< Guards the rest, and RangeProgress::received and gathered.
     std::optional<std::size_t> reported_;
     std::vector<metrics::ModelOutcomes> outcomes_;
     std::vector<bool> is_gathered_;

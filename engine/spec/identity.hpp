@@ -9,6 +9,9 @@ namespace foldspan::spec {
 /// A tree that is written as `identity`. What does not follow the syntax, as a caller's may not, stays one bare node.
 SpecTree read_identity(std::string_view identity);
 
+/// Whether any part comes from a plug-in, whose identity ends in the checksum of its library.
+bool has_checksum(const SpecTree& tree);
+
 /// What reports and warnings need to know about a model.
 struct ModelFacts {
     SpecTree tree;                                   ///< Without the settings that are off.
@@ -23,20 +26,5 @@ struct ModelFacts {
 };
 
 ModelFacts facts_of(std::string_view identity);
-
-/// How much there is to a built-in model.
-struct Complexity {
-    int flexibility = 0;
-    std::size_t steps = 0;
-    bool is_tuned = false;
-    std::string family{};            ///< The model's name, with the names of its settings.
-    std::vector<double> settings{};  ///< Lower is simpler. They can be compared only within a family.
-
-    /// By each member in turn.
-    [[nodiscard]] bool is_below(const Complexity& other) const;
-};
-
-/// Empty if the model has a caller's parts.
-std::optional<Complexity> complexity_of(std::string_view identity);
 
 }  // namespace foldspan::spec

@@ -138,7 +138,7 @@ private:
             }
             return words;
         }
-        if (tree.name == "tuned") {
+        if (tree.name == models::tuned_node) {
             return fmt::format("the best of {}, of which the last was {}", counted(tree.children.size(), "candidate"),
                                of(tree.children.back()));
         }

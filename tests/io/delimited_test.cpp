@@ -88,6 +88,18 @@ TEST_CASE("text that is not UTF-8 is Windows-1252 unless an encoding is named") 
     CHECK_ERROR(read_text(text, {.target = "y", .format = {.encoding = "runes"}}), "unknown encoding 'runes'");
 }
 
+TEST_CASE("text in a named encoding is not taken for a vendor's binary file") {
+    std::string text = "Moisture,y\n";
+    for (int row = 0; row < 40; ++row) {
+        text += std::to_string(row) + (row % 2 == 0 ? ",a\n" : ",b\n");
+    }
+    std::string wide;
+    for (const char letter : text) {
+        wide += {'\0', letter};
+    }
+    CHECK(read_text(wide, {.target = "y", .format = {.encoding = "UTF-16BE"}}).features().rows == 40);
+}
+
 TEST_CASE("a header is told from data") {
     const ReadOptions first{.target = "1"};
     CHECK(read_text("0,1.5,2\n1,2.5,1\n0,3,7\n", first).features().rows == 3);

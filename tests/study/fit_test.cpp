@@ -194,9 +194,9 @@ TEST_CASE("the leader's inner fits keep the gap in time that validated it") {
         return sizes;
     };
     // The rows are one apart in time, so these two gaps leave out the same rows.
-    const std::set<std::size_t> by_rows = sizes_after({.folds = 3, .gap = 3});
-    CHECK(sizes_after({.folds = 3, .time_gap = 3.5}) == by_rows);
-    CHECK(sizes_after({.folds = 3}) != by_rows);
+    const std::set<std::size_t> by_rows = sizes_after({.blocks = 3, .gap = 3});
+    CHECK(sizes_after({.blocks = 3, .time_gap = 3.5}) == by_rows);
+    CHECK(sizes_after({.blocks = 3}) != by_rows);
 }
 
 TEST_CASE("a group's answer is its mean, with what half of its rows hold, and its worst flag") {

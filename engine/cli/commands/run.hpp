@@ -37,8 +37,9 @@ public:
     [[nodiscard]] std::string farewell() const { return how_to_resume(checkpoint_.value_or("")); }
     [[nodiscard]] std::vector<std::string> input_files() const;
 
-    /// These two are the ways to do the work. The first writes the outputs, and any that is text only `with_text`.
+    /// Computes the whole run and writes its files. With `with_text`, it also prints the report.
     std::pair<Result, ExitStatus> run_whole(Inputs inputs, bool with_text);
+    /// Computes one shard into the checkpoint.
     [[nodiscard]] RunFacts run_shard(Inputs inputs) const;
 
 protected:

@@ -25,9 +25,7 @@ Spread spread_of(const UnitLosses& losses, const metrics::ReducedScores& scores,
     Spread spread{.folds = scores.folds, .freedom = freedom, .between_repeats = metrics::variance_of(scores.repeats)};
     if (losses.folds.empty()) {
         spread.losses = {.units = freedom + 1, .independent = scores.jackknife_variance};
-        // The units' luck and the folds' luck both blur a variance that is taken from folds.
-        spread.freedom = 1 / (1 / freedom + 1 / (scores.repeats.count * (scores.folds - 1)));
-        spread.freedom = std::max(spread.freedom, 1.0);
+        spread.freedom = combined_freedom(freedom, scores.repeats.count * (scores.folds - 1));
         return spread;
     }
     spread.losses = measure_variance(losses, cpu);

@@ -1,10 +1,9 @@
 #include "inference/plans/extra_splits.hpp"
 
+#include "base/indices.hpp"
 #include "inference/methods.hpp"
 #include "inference/plans/conservative_z.hpp"
 #include "inference/plans/nested_cv.hpp"
-
-#include <numeric>
 
 namespace foldspan::inference {
 
@@ -28,8 +27,7 @@ std::vector<Split> extra_splits(const StudyInfo& study, const resample::Splitter
     if (method_of(study.statistics.interval) == Method::conservative_z) {
         return halved_splits(study, splitter, first, count);
     }
-    std::vector<Index> rows(study.observations.targets.size());
-    std::iota(rows.begin(), rows.end(), Index{0});
+    const std::vector<Index> rows = first_indices(study.observations.targets.size());
     return std::vector<Split>(count, {rows, std::vector<Index>(rows.size(), 1), rows});
 }
 

@@ -21,8 +21,7 @@ double freedom_of(const StudyInfo& study, const ExplanationSums& sums) {
 }
 
 void add_jackknife(const StudyInfo& study, const ExplanationSums& sums, Explanation& explanation) {
-    // The units' luck and the folds' luck both blur a variance that is taken from folds.
-    const double freedom = std::max(1 / (1 / freedom_of(study, sums) + 1 / sums.freedom), 1.0);
+    const double freedom = combined_freedom(freedom_of(study, sums), sums.freedom);
     const double quantile = Uncertainty{1, freedom}.quantile(study.statistics.level);
     std::size_t signed_parts = explanation.coefficients.size();
     std::size_t next = 0;

@@ -1,3 +1,4 @@
+#include "base/indices.hpp"
 #include "inference/summary/summary.hpp"
 
 #include "base/matrix.hpp"
@@ -80,7 +81,7 @@ std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<E
     std::vector<double> picked(batches_for(resamples) * kernels::resample_lanes, undefined);
     constexpr std::size_t batches_at_once = 4;
     const std::size_t batches = batches_for(resamples);
-    for_each_index((batches + batches_at_once - 1) / batches_at_once, [&](std::size_t chunk) {
+    for_each_index(divided_up(batches, batches_at_once), [&](std::size_t chunk) {
         UnitCounts counts(entrants.front().scorer->rows().unit_count, study.cpu);
         Matrix records(kernels::resample_lanes, width);
         for (std::size_t batch = chunk * batches_at_once; batch < std::min((chunk + 1) * batches_at_once, batches);

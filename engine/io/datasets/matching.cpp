@@ -1,5 +1,6 @@
 #include "io/datasets/matching.hpp"
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
@@ -229,7 +230,7 @@ std::optional<std::size_t> find_id_column(const Schema& schema, const Table& tab
     const auto names_each_row = [&](std::size_t column) {
         return (column == 0 && table.has_row_names()) ||
                (!table.is_numeric(column) &&
-                read_factor(table, all_rows(table.rows()), column).levels.size() == table.rows());
+                read_factor(table, first_indices(table.rows()), column).levels.size() == table.rows());
     };
     if (const auto named = first(has_id_name)) {
         return named;

@@ -1,5 +1,6 @@
 #include "io/datasets/outcomes.hpp"
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/datasets/times.hpp"
@@ -65,7 +66,7 @@ std::size_t keep_rows(std::vector<Index>& rows, const Keep& keep) {
 void filter_rows(const Table& table, std::size_t column, const std::vector<std::string>& values, bool must_occur,
                  std::vector<Index>& rows, Remarks& remarks) {
     const std::string& name = table.names()[column];
-    const Factor factor = read_factor(table, all_rows(table.rows()), column);
+    const Factor factor = read_factor(table, first_indices(table.rows()), column);
     std::vector<bool> wanted(factor.levels.size());
     for (const std::string& value : values) {
         const bool exact = std::ranges::find(factor.levels, value) != factor.levels.end();
@@ -231,7 +232,7 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
 }
 
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks) {
-    Outcomes outcomes{all_rows(table.rows())};
+    Outcomes outcomes{first_indices(table.rows())};
     std::vector<std::string> conditions;
     for (const auto& [field, values] : roles.filters) {
         const auto [filtered, column] = table_of(table, field);

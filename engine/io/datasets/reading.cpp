@@ -1,5 +1,6 @@
 #include "io/datasets/reading.hpp"
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "data/columns.hpp"
 #include "io/datasets/feature_columns.hpp"
@@ -138,7 +139,7 @@ NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::strin
     const Inputs inputs = open_companion(schema, bytes, file, {.format = format});
     Remarks remarks{inputs.notices()};
     const Coding coding = match_coding(schema, inputs, remarks);
-    NewRows fresh{.row_numbers = all_rows(inputs.rows())};
+    NewRows fresh{.row_numbers = first_indices(inputs.rows())};
     const Features features = read_features(inputs, fresh.row_numbers, coding, format, remarks);
     fresh.cols = features.values.cols;
     fresh.values.assign(features.values.data, features.values.data + inputs.rows() * fresh.cols);

@@ -1,6 +1,7 @@
 #include <foldspan/csv.hpp>
 #include <foldspan/read.hpp>
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "io/formats/csv_writer.hpp"
 #include "io/formats/limits.hpp"
@@ -23,7 +24,7 @@ using SplitKey = std::pair<Index, Index>;  // The file's repeat and fold.
 /// Whether each line is for a test row.
 std::vector<bool> read_roles(const Table& table) {
     const std::size_t column = table.column("role");
-    const Factor factor = read_factor(table, all_rows(table.rows()), column);
+    const Factor factor = read_factor(table, first_indices(table.rows()), column);
     std::vector<bool> is_test(table.rows());
     for (std::size_t line = 0; line < is_test.size(); ++line) {
         const std::string role = factor.codes[line] == Factor::gap ? "" : lower_case(factor.levels[factor.codes[line]]);

@@ -1,5 +1,6 @@
 #include "io/datasets/suspects.hpp"
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "io/formats/names.hpp"
 
@@ -46,7 +47,7 @@ public:
                std::span<const Index> glimpsed = {})
         : features_(features), slot_(slot), levels_(feature.levels.size()), targets_(targets), glimpsed_(glimpsed) {}
 
-    [[nodiscard]] std::vector<Point> points() const { return points_in(all_rows(features_.rows)); }
+    [[nodiscard]] std::vector<Point> points() const { return points_in(first_indices(features_.rows)); }
     [[nodiscard]] std::vector<Point> glimpse() const { return points_in(glimpsed_); }
 
 private:
@@ -177,13 +178,13 @@ Likeness likeness(const ColumnView& column, Task task, bool is_text) {
     return by_chance ? Likeness::none : found;
 }
 
-struct Tally {
+struct ColumnStats {
     std::vector<double> least{};
     std::vector<std::size_t> gaps{};
 };
 
-Tally tally(Rows values) {
-    Tally found{std::vector(values.cols, infinity), std::vector<std::size_t>(values.cols)};
+ColumnStats tally(Rows values) {
+    ColumnStats found{std::vector(values.cols, infinity), std::vector<std::size_t>(values.cols)};
     for (std::size_t row = 0; row < values.rows; ++row) {
         const auto cells = values[row];
         for (std::size_t slot = 0; slot < cells.size(); ++slot) {
@@ -292,7 +293,7 @@ struct Suspects {
 void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const Coding& coding,
                      Rows features, Remarks& remarks) {
     const std::string target = inputs.labels().names()[roles.target] + roles.target_part.suffix();
-    const Tally tallies = tally(features);
+    const ColumnStats tallies = tally(features);
     Suspects suspects;
     if (const double least = std::ranges::min(outcomes.targets);
         is_gap_code(least, ColumnView({outcomes.targets.data(), features.rows, 1}, 0, {}, outcomes.targets))) {

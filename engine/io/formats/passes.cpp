@@ -1,5 +1,6 @@
 #include "io/formats/passes.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "io/formats/limits.hpp"
@@ -11,7 +12,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 namespace foldspan::io {
@@ -26,7 +26,7 @@ public:
           rows_(rows),
           length_(std::max<std::size_t>(1, read_limits::mebibyte * rows.size() / grid.bytes.view().size())) {}
 
-    [[nodiscard]] std::size_t count() const { return (rows_.size() + length_ - 1) / length_; }
+    [[nodiscard]] std::size_t count() const { return divided_up(rows_.size(), length_); }
 
     /// Calls `visit` with the place in `rows` of each row of the run.
     template <class Visit>
@@ -51,7 +51,7 @@ private:
 template <class Visit>
 void for_each_cell(const Grid& grid, std::span<const Index> rows, std::span<const std::size_t> columns,
                    const Visit& visit) {
-    std::vector<Index> order = all_rows(columns.size());
+    std::vector<Index> order = first_indices(columns.size());
     std::ranges::sort(order, {}, [&](Index k) { return columns[k]; });
     const Runs runs(grid, rows);
     for (std::size_t run = 0; run < runs.count() && !columns.empty(); ++run) {
@@ -187,10 +187,6 @@ private:
 
 }  // namespace
 
-std::vector<Index> all_rows(std::size_t count) {
-    std::vector<Index> rows(count);
-    std::iota(rows.begin(), rows.end(), Index{0});
-    return rows;
 }
 
 std::vector<std::string> Factor::labels() const {

@@ -8,8 +8,6 @@
 // Passes over chosen cells of a table. Rows are rising, and columns distinct.
 namespace foldspan::io {
 
-std::vector<Index> all_rows(std::size_t count);
-
 /// A column's distinct labels, in order of first appearance, and which of them each row has.
 struct Factor {
     static constexpr Index gap = std::numeric_limits<Index>::max();

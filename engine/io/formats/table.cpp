@@ -1,5 +1,6 @@
 #include "io/formats/table.hpp"
 
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
@@ -50,22 +51,12 @@ std::vector<std::string> Table::texts(std::size_t column) const {
 }
 
 std::vector<std::string> Table::labels(std::size_t column) const {
-    return read_factor(*this, all_rows(rows()), column).labels();
+    return read_factor(*this, first_indices(rows()), column).labels();
 }
 
 std::vector<double> Table::numbers(std::size_t column, Infinities infinities) const {
     std::vector<double> values(rows());
-    read_numbers(*this, all_rows(rows()), {{column, 0}}, {values.data(), rows(), 1}, infinities);
-    return values;
-}
-
-Matrix Table::numbers(std::span<const std::size_t> columns, Infinities infinities) const {
-    std::vector<Placement> placements(columns.size());
-    for (std::size_t slot = 0; slot < columns.size(); ++slot) {
-        placements[slot] = {columns[slot], slot};
-    }
-    Matrix values(rows(), columns.size());
-    read_numbers(*this, all_rows(rows()), std::move(placements), values.mutable_view(), infinities);
+    read_numbers(*this, first_indices(rows()), {{column, 0}}, {values.data(), rows(), 1}, infinities);
     return values;
 }
 
@@ -85,7 +76,7 @@ std::vector<Index> Table::indices(std::size_t column) const {
 }
 
 bool Table::is_numeric(std::size_t column) const {
-    return take_census(*this, all_rows(rows()), {&column, 1}).front().words == 0;
+    return take_census(*this, first_indices(rows()), {&column, 1}).front().words == 0;
 }
 
 std::string Table::place(std::size_t row) const { return grid_->place(grid_->records[row]); }

@@ -45,8 +45,6 @@ public:
     [[nodiscard]] std::vector<std::string> labels(std::size_t column) const;
     /// A gap is NaN. Any other cell that is no number throws Error with its place.
     [[nodiscard]] std::vector<double> numbers(std::size_t column, Infinities infinities = Infinities::refuse) const;
-    [[nodiscard]] Matrix numbers(std::span<const std::size_t> columns,
-                                 Infinities infinities = Infinities::refuse) const;
     /// Whole numbers from 0. Anything else, a gap too, throws Error with its place.
     [[nodiscard]] std::vector<Index> indices(std::size_t column) const;
     /// Whether every cell is a number or a gap.

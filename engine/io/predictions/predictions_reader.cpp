@@ -1,4 +1,5 @@
 #include "base/file.hpp"
+#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "data/observations.hpp"
 #include "io/datasets/coding.hpp"
@@ -123,7 +124,7 @@ private:
     }
 
     [[nodiscard]] Census census_of(std::size_t column) const {
-        return take_census(table_, all_rows(table_.rows()), {&column, 1}).front();
+        return take_census(table_, first_indices(table_.rows()), {&column, 1}).front();
     }
 
     Roles find_roles() {

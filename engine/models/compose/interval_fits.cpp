@@ -1,5 +1,6 @@
 #include "models/compose/interval_fits.hpp"
 
+#include "base/indices.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/core/jobs.hpp"
 #include "resample/draws.hpp"
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -47,8 +47,7 @@ IntervalFits::IntervalFits(const IntervalOptions& options, const Labels& labels,
         splits_.insert(splits_.begin(), whole);
     } else if (options.method == IntervalMethod::jackknife_plus) {
         splits_ = {whole};
-        left_out_.resize(units.size());
-        std::iota(left_out_.begin(), left_out_.end(), Index{0});
+        left_out_ = first_indices(units.size());
         units_ = std::move(units);
     } else {
         splits_ = {calibration_split(options.calibration_share, labels, units, dealer)};

@@ -1,5 +1,6 @@
 #include "models/compose/interval_recipe.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
@@ -108,7 +109,7 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
             notes[first + i] = std::move(jobs[i].context.notes);
         }
     };
-    const std::size_t blocks = (fits.size() + width - 1) / width;
+    const std::size_t blocks = divided_up(fits.size(), width);
     if (parts_.front().traits().thread_safe) {
         for_each_index(blocks, calibrate_block);
     } else {

@@ -131,7 +131,7 @@ public:
     explicit Tuned(Grid grid) : grid_(std::make_shared<Grid>(std::move(grid))), traits_(common_traits(*grid_)) {}
 
     [[nodiscard]] SpecTree spec_tree() const override {
-        SpecTree tree{"tuned", settings_of(grid_->options)};
+        SpecTree tree{std::string(tuned_node), settings_of(grid_->options)};
         std::ranges::transform(grid_->models, std::back_inserter(tree.children), &Model::spec_tree);
         return tree;
     }

@@ -10,6 +10,8 @@ std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions
 /// The way back.
 TuningOptions tuning_options(const SpecTree& tree);
 
+/// The node of tuned(), whose children are its candidates.
+inline constexpr std::string_view tuned_node = "tuned";
 /// The node that follows a spec's tree where its tuning is not the default.
 inline constexpr std::string_view tuning_node = "tuning";
 

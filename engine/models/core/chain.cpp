@@ -1,5 +1,6 @@
 #include "models/core/chain.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "models/core/built_in_step.hpp"
@@ -24,7 +25,7 @@ Matrix applied(const FittedStep& step, Rows features, std::size_t held_out = 0, 
     const std::size_t block = cells_at_once / features.cols + 1;
     Matrix out(features.rows, step.columns());
     if (in_parallel && features.rows > block) {
-        for_each_index((features.rows + block - 1) / block, [&](std::size_t index) {
+        for_each_index(divided_up(features.rows, block), [&](std::size_t index) {
             apply_to_part(step, features, index * block, std::min(block, features.rows - index * block), out);
         });
         return out;

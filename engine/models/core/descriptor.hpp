@@ -21,8 +21,8 @@ struct Loading {
     [[nodiscard]] std::unique_ptr<FittedStep> step(const Operator& saved) const;
 };
 
-/// All that specs, the help, reports and loading know about a model or a step. Each stands beside its code, and is
-/// listed in spec/built_in.cpp.
+/// What specs, the help, reports and loading know about a model or a step. Each stands beside its code, and is listed
+/// in spec/built_in.cpp. The report's phrases for parameters are in spec/wording.cpp.
 struct Descriptor {
     std::string name;
     std::string meaning{};    ///< Continues "<name> is ".

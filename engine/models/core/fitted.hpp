@@ -78,7 +78,7 @@ struct FittedStepData : FittedStep {
 Operator save(const Fitted& model);
 Operator save(const FittedStep& step);
 
-/// If any part is a caller's own, these leave `vectors` empty.
+/// A caller's own part clears `vectors`; a built-in step before it may still add `kept`.
 void explain(const Fitted& model, FeatureVectors& vectors);
 void explain(const FittedStep& step, FeatureVectors& vectors);
 

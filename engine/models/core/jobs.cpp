@@ -1,10 +1,24 @@
 #include "models/core/jobs.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 #include <numeric>
 
 namespace foldspan::models {
+
+bool has_gaps(Rows features) {
+    return std::any_of(features.data, features.data + features.rows * features.cols,
+                       [](double value) { return std::isnan(value); });
+}
+
+void require_finite_squares(double sum) {
+    if (!std::isfinite(sum)) {
+        throw Error(
+            "a feature has missing values, or values too large to square; put the step impute before the model, or "
+            "divide the feature by a power of ten");
+    }
+}
 
 std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidates) {
     if (!job.candidates.empty()) {

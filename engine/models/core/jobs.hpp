@@ -6,6 +6,11 @@ namespace foldspan::models {
 
 inline std::size_t bytes_of(Rows features) { return features.rows * features.cols * sizeof(double); }
 
+bool has_gaps(Rows features);
+
+/// Throws Error unless this sum of the features' squares is finite.
+void require_finite_squares(double sum);
+
 /// The candidates that `job` asks for, out of `candidates`, spelled out.
 std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidates);
 

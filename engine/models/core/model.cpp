@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/spec_tree.hpp"
 
 #include <fmt/core.h>
 

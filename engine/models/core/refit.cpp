@@ -20,9 +20,9 @@ struct SplitRows {
 };
 
 /// Serves each job from its own rows.
-class Refit : public Prepared {
+class FitPerJob : public Prepared {
 public:
-    Refit(const Preparation& preparation, std::unique_ptr<SharedStep> first_step)
+    FitPerJob(const Preparation& preparation, std::unique_ptr<SharedStep> first_step)
         : features_(preparation.features),
           columns_(preparation.columns),
           candidates_(preparation.candidates.begin(), preparation.candidates.end()),
@@ -86,9 +86,9 @@ private:
     std::unique_ptr<SharedStep> first_step_;
 };
 
-class Plain final : public Refit {
+class Plain final : public FitPerJob {
 public:
-    using Refit::Refit;
+    using FitPerJob::FitPerJob;
 
 private:
     std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const override {
@@ -108,9 +108,9 @@ private:
     }
 };
 
-class PerSplit final : public Refit {
+class PerSplit final : public FitPerJob {
 public:
-    using Refit::Refit;
+    using FitPerJob::FitPerJob;
 
 private:
     /// Training rows that are tested beside held-out ones are not repeated, since the matrix's shape picks the fast

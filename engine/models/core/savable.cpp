@@ -1,8 +1,8 @@
 #include "models/core/savable.hpp"
 
 #include "base/text.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/spec_tree.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,5 @@
 #include "models/core/spec_tree.hpp"
 
-#include "models/core/checked_shapes.hpp"
-
 #include <algorithm>
 
 namespace foldspan::models {
@@ -32,22 +30,6 @@ SpecTree join(Joint joint, std::vector<SpecTree> children) {
         }
     }
     return tree.children.size() == 1 ? std::move(tree.children.front()) : std::move(tree);
-}
-
-std::unique_ptr<Fitted> BuiltInLearner::fit(const Training& training, Context& context) const {
-    const Traits own = other_traits();
-    const std::optional<Output> output = training.classes > 0 ? own.classification : own.regression;
-    if (!output) {
-        throw Error(identity_of(spec_tree()) + " cannot predict this kind of target; see its Traits");
-    }
-    return with_checked_shapes(train(training, context), training.features.cols,
-                               output_width(*output, training.classes));
-}
-
-Traits BuiltInLearner::traits() const {
-    Traits traits = other_traits();
-    traits.identity = identity_of(spec_tree());
-    return traits;
 }
 
 }  // namespace foldspan::models

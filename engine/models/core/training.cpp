@@ -1,5 +1,5 @@
 #include "models/core/training.hpp"
-#include "models/core/spec_tree.hpp"
+#include "models/core/built_in_learner.hpp"
 
 #include <algorithm>
 #include <numeric>

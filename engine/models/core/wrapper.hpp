@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/core/spec_tree.hpp"
+#include "models/core/built_in_learner.hpp"
 
 namespace foldspan::models {
 

@@ -2,6 +2,7 @@
 
 #include "models/explain/association.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "kernels/orthogonal.hpp"
 #include "models/steps/moments.hpp"
@@ -18,9 +19,9 @@ using kernels::Algebra;
 using kernels::Dense;
 
 /// What is tested: the units' means or, where the target varies within units, the rows less those means.
-class Cases {
+class PermutationUnits {
 public:
-    explicit Cases(const Training& training)
+    explicit PermutationUnits(const Training& training)
         : units_(training, training.features.rows, false),
           is_paired_(resample::PermutationScheme(training, training.features.rows).within_units),
           blocks_(is_paired_ ? units_.size() : 1) {
@@ -87,7 +88,8 @@ private:
 };
 
 /// Orthonormal rows that span the target, or the classes' indicators. The first rises with the positive class.
-std::vector<std::vector<double>> contrasts_of(const Labels& labels, const Cases& cases, const Algebra& algebra) {
+std::vector<std::vector<double>> contrasts_of(const Labels& labels, const PermutationUnits& cases,
+                                              const Algebra& algebra) {
     Matrix targets(labels.targets.size(), std::max<std::size_t>(labels.classes, 1));
     for (std::size_t row = 0; row < targets.rows(); ++row) {
         if (labels.classes == 0) {
@@ -186,9 +188,7 @@ public:
         if (contrasts_.empty() || cases_.freedom() <= contrasts_.size()) {
             return {};
         }
-        std::vector<Index> unmoved(cases_.size());
-        std::iota(unmoved.begin(), unmoved.end(), Index{0});
-        const Dense correlations = correlate({unmoved});
+        const Dense correlations = correlate({first_indices(cases_.size())});
         std::vector<double> observed(columns_);
         sum_squares(correlations.block(), observed);
         std::ranges::stable_sort(order_, {}, [&](Index col) { return observed[col]; });
@@ -255,7 +255,7 @@ private:
     }
 
     Algebra algebra_;
-    Cases cases_;
+    PermutationUnits cases_;
     std::vector<std::vector<double>> contrasts_;
     std::size_t columns_;
     Random random_;

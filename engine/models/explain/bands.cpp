@@ -1,5 +1,6 @@
 #include "models/explain/bands.hpp"
 
+#include "base/indices.hpp"
 #include "models/steps/moments.hpp"
 
 #include <algorithm>
@@ -76,7 +77,7 @@ bool looks_like_spectrum(Rows features, const FeatureColumns* columns) {
 }
 
 std::vector<Band> bands_of(std::size_t count, const FeatureColumns* columns, bool is_spectrum) {
-    const auto width_for = [&](std::size_t bands) { return (count + bands - 1) / bands; };
+    const auto width_for = [&](std::size_t bands) { return divided_up(count, bands); };
     if (is_spectrum) {
         std::vector<Band> bands = cut(count, width_for(spectral_bands), columns,
                                       [&](std::size_t col) { return continues_axis(columns, col); });

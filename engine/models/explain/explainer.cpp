@@ -22,18 +22,8 @@ std::vector<Step> joined_steps(std::vector<Step> first, const std::vector<Step>&
     return first;
 }
 
-bool has_gaps(Rows features) {
-    return std::any_of(features.data, features.data + features.rows * features.cols,
-                       [](double value) { return std::isnan(value); });
-}
-
 bool is_linear(const FeatureVectors& vectors) {
     return vectors.coefficients.rows() > 0 && vectors.in_input_units && !vectors.has_link;
-}
-
-ComponentFinder finder_of(const Model& model) {
-    const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());
-    return built_in != nullptr ? built_in->component_finder() : nullptr;
 }
 
 /// The share of the variance of the target, or of the classes' indicators, that `fitted` explains.

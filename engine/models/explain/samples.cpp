@@ -1,5 +1,6 @@
 #include "models/explain/samples.hpp"
 
+#include "base/indices.hpp"
 #include "base/matrix.hpp"
 #include "models/core/jobs.hpp"
 #include "models/guard/guard.hpp"
@@ -8,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace foldspan::models {
@@ -17,12 +17,6 @@ namespace {
 constexpr std::size_t folds = 5;
 constexpr std::size_t even_sample = 1000;
 constexpr std::size_t most_beyond_a_limit = 100;
-
-double median_of(std::vector<double> values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
 
 /// The guard's limits are ranks, which the very rows that are sought would raise. These are robust, on the scale of
 /// cube roots, where a sum of squares is nearly normal. Undefined if most distances are equal.
@@ -56,8 +50,7 @@ std::array<std::vector<double>, distance_count> distances_of(const Model& model,
 }
 
 std::vector<Index> rows_by(std::span<const double> values) {
-    std::vector<Index> rows(values.size());
-    std::iota(rows.begin(), rows.end(), Index{0});
+    std::vector<Index> rows = first_indices(values.size());
     std::ranges::stable_sort(rows, {}, [&](Index row) { return values[row]; });
     return rows;
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/dense.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/steps/principal_components.hpp"
 
@@ -120,9 +121,7 @@ Model distances_after(const Model& model, const FeatureColumns* columns, std::si
     const auto cut = std::ranges::find_if(steps, [](const Step& step) {
         return traits_of(*step).effect == Effect::reduces_columns && step->gaps() != Gaps::kept;
     });
-    const Model last = models_within(model).front();
-    const auto* built_in = dynamic_cast<const BuiltInLearner*>(&last.learner());
-    ComponentFinder finder = built_in != nullptr && cut == steps.end() ? built_in->component_finder() : nullptr;
+    ComponentFinder finder = cut == steps.end() ? finder_of(models_within(model).front()) : nullptr;
     steps.erase(cut, steps.end());
     if (model.traits().accepts_gaps) {
         steps.push_back(impute());

@@ -11,7 +11,8 @@ inline constexpr std::size_t distance_count = 2;
 /// A model that writes those distances, after the steps of `model`, whose tuning must be decided. The plane is that
 /// of the model's own components, or else of up to `principal` principal ones.
 ///
-/// A step that drops columns would hide how they differ, so the steps end before the first such one.
+/// `select` and `pca` would hide how rows differ, so the steps end before the first of them. `crop` and
+/// `drop_missing` stay.
 Model distances_after(const Model& model, const FeatureColumns* columns, std::size_t principal);
 
 }  // namespace foldspan::models

@@ -80,7 +80,7 @@ bool is_flat(std::span<const double> row, std::span<const Index> columns) {
 }
 
 std::vector<Index> never_flat_columns(const Training& training) {
-    constexpr std::size_t shortest_spectrum = 10;
+    constexpr std::size_t fewest_flat_columns = 10;
     std::vector<Index> spectrum;
     for (Index col = 0; training.columns && col < training.columns->positions.size(); ++col) {
         if (!std::isnan(training.columns->positions[col])) {
@@ -88,7 +88,7 @@ std::vector<Index> never_flat_columns(const Training& training) {
         }
     }
     for (std::size_t row = 0; row < training.features.rows; ++row) {
-        if (spectrum.size() < shortest_spectrum || is_flat(training.features[row], spectrum)) {
+        if (spectrum.size() < fewest_flat_columns || is_flat(training.features[row], spectrum)) {
             return {};
         }
     }

@@ -1,5 +1,7 @@
 #include "models/linear/cross_products.hpp"
 
+#include "base/indices.hpp"
+
 namespace foldspan::models::linear {
 namespace {
 
@@ -188,7 +190,7 @@ SharedProducts::SharedProducts(const Problem& problem)
     const Algebra algebra = problem.algebra();
     const Selection all = features_.all();
     std::vector<Dense> sums(parts(problem.features));
-    const std::size_t rows = (all.count + sums.size() - 1) / sums.size();
+    const std::size_t rows = divided_up(all.count, sums.size());
     algebra.for_each(sums.size(), [&](std::size_t part) {
         sums[part] = Dense(all.cols, all.cols);
         algebra.add_column_products(all.rows_from(part * rows, rows), sums[part].block());

@@ -16,9 +16,9 @@ namespace foldspan::models::linear {
 namespace {
 
 /// The state of one fit. It asks for products with K until it has served its candidates, or the guard stops it.
-class Components {
+class PlsState {
 public:
-    Components(Fit& fit, Rows features)
+    PlsState(Fit& fit, Rows features)
         : fit_(fit),
           algebra_(fit.algebra()),
           rows_(features.rows),
@@ -203,7 +203,7 @@ public:
 
 private:
     struct Member {
-        Components components;
+        PlsState components;
         Scaling scaling{};
         GramCorrection correction{};
         std::size_t first = 0;  ///< Its rows among the block's vectors.
@@ -217,7 +217,7 @@ private:
         if (!correction) {
             return std::nullopt;
         }
-        Member member{Components(fit, problem().features), {}, std::move(*correction)};
+        Member member{PlsState(fit, problem().features), {}, std::move(*correction)};
         if (features_) {
             member.scaling = features_->scaling(fit.algebra(), fit.response(), problem().recipe.divisor);
         } else {

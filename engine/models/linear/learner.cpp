@@ -1,3 +1,4 @@
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/training.hpp"
 #include "models/linear/folded/folding.hpp"

@@ -1,5 +1,6 @@
 #include "models/linear/left_out.hpp"
 
+#include "base/indices.hpp"
 #include "models/core/jobs.hpp"
 #include "models/linear/primal.hpp"
 
@@ -16,7 +17,7 @@ class TargetSums {
 public:
     TargetSums(const Algebra& algebra, const Selection& rows, const Labels& labels)
         : rows_(rows), labels_(labels), groups_(std::max<std::size_t>(labels.classes, 1)), stretch_(32 * groups_) {
-        const std::size_t stretches = (rows.count + stretch_ - 1) / stretch_;
+        const std::size_t stretches = divided_up(rows.count, stretch_);
         before_.assign(stretches + 1, Dense(groups_, rows.cols + 1));
         after_ = before_;
         for (std::size_t i = 0; i < stretches; ++i) {

@@ -1,5 +1,6 @@
 #include "models/linear/plain.hpp"
 
+#include "models/core/jobs.hpp"
 #include "models/linear/moments.hpp"
 
 #include <cmath>
@@ -20,9 +21,7 @@ Design::Design(const Algebra& algebra, Rows features, const Response& response, 
     means_ = std::move(sums.values);
     squares_ = std::move(sums.squares);
     for (std::size_t col = 0; col < features.cols; ++col) {
-        if (!std::isfinite(squares_[col])) {
-            throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
-        }
+        require_finite_squares(squares_[col]);
         const double factor = scaled ? factors_[col] : 1;
         means_[col] *= factor / response.total();
         squares_[col] = std::max(squares_[col] * factor * factor - response.total() * means_[col] * means_[col], 0.0);

@@ -1,6 +1,7 @@
 #include "models/neighbours/distances.hpp"
 
 #include "base/indices.hpp"
+#include "models/core/jobs.hpp"
 #include "models/linear/gram.hpp"
 #include "models/linear/moments.hpp"
 
@@ -11,12 +12,6 @@ namespace foldspan::models::neighbours {
 namespace {
 
 constexpr std::size_t tile_rows = 48;
-
-void check_length(double squares) {
-    if (!std::isfinite(squares)) {
-        throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
-    }
-}
 
 /// Turns a row's `products` with rows of these squared `lengths` into distances, and returns a bound on their rounding.
 double to_distances(std::span<double> products, double own, std::span<const double> lengths, double longest,
@@ -37,7 +32,7 @@ void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const
         std::vector<double> lengths(part.count);
         for (std::size_t row = 0; row < part.count; ++row) {
             lengths[row] = algebra.dot(block[row], block[row], block.cols);
-            check_length(lengths[row]);
+            require_finite_squares(lengths[row]);
         }
         visit(first, block, lengths);
     }
@@ -83,7 +78,7 @@ std::vector<double> for_each_among(const Algebra& algebra, Rows features, const 
     std::vector<double> lengths(features.rows);
     for (std::size_t row = 0; row < features.rows; ++row) {
         lengths[row] = gram[row][row];
-        check_length(lengths[row]);
+        require_finite_squares(lengths[row]);
     }
     const double longest = std::ranges::max(lengths);
     for (std::size_t row = 0; row < features.rows; ++row) {

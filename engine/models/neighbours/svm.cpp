@@ -1,7 +1,7 @@
 #include "base/indices.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
 #include "models/neighbours/machines.hpp"
 #include "models/steps/moments.hpp"

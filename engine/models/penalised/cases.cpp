@@ -1,5 +1,6 @@
 #include "models/penalised/cases.hpp"
 
+#include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
 #include "models/linear/moments.hpp"
 
@@ -38,9 +39,7 @@ Cases::Cases(const Algebra& algebra, Rows all_rows, const Labels& all_labels, co
     squares = linear::column_sums(algebra, kernels::select_rows(centred, split.train, weights.data())).squares;
     trace = std::accumulate(squares.begin(), squares.end(), 0.0);
     squares.push_back(total);
-    if (!std::isfinite(trace)) {
-        throw Error("a feature has gaps, or values too large to square; impute it, or give it a larger unit");
-    }
+    require_finite_squares(trace);
 }
 
 Solution as_solution(Dense by_class) {

@@ -1,6 +1,7 @@
 #include "models/penalised/centroids.hpp"
 
 #include <ranges>
+#include "models/core/built_in_learner.hpp"
 #include "models/linear/plain.hpp"
 #include "models/penalised/learner.hpp"
 

@@ -1,6 +1,7 @@
 // Newton's method on a working set of coefficients, which grows until no other one would leave 0.
 
 #include "kernels/symmetric.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/penalised/active_set.hpp"
 #include "models/penalised/dual_step.hpp"

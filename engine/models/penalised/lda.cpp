@@ -1,4 +1,5 @@
 #include "kernels/orthogonal.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/linear/ridge_system.hpp"
 #include "models/penalised/learner.hpp"
 

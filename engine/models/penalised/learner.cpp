@@ -1,6 +1,7 @@
 #include "models/penalised/learner.hpp"
 
 #include "kernels/orthogonal.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
 #include "models/core/training.hpp"
@@ -79,9 +80,9 @@ linear::Decoder decoder_of(const Cases& cases, std::span<const double> intercept
 
 /// Rows as the solvers get them. Centred wide rows are R'Q' with orthonormal Q, and R' has only as many columns as
 /// rows.
-class Span {
+class RowSpace {
 public:
-    Span(const Algebra& algebra, Rows features, bool may_rotate) : features_(features) {
+    RowSpace(const Algebra& algebra, Rows features, bool may_rotate) : features_(features) {
         if (!may_rotate || features.cols <= features.rows) {
             return;
         }
@@ -130,7 +131,7 @@ private:
 /// The fits of one split, for some settings.
 class Fits {
 public:
-    Fits(const Family& family, const Span& span, const Labels& labels, const Split& split,
+    Fits(const Family& family, const RowSpace& span, const Labels& labels, const Split& split,
          std::span<const double> settings, Context& context)
         : family_(family),
           span_(span),
@@ -149,15 +150,15 @@ public:
 
 private:
     const Family& family_;
-    const Span& span_;
+    const RowSpace& span_;
     Algebra algebra_;
     Cases cases_;
     std::vector<Solution> solutions_;
 };
 
-class SharedSpan final : public Prepared {
+class SharedRowSpace final : public Prepared {
 public:
-    SharedSpan(std::shared_ptr<const Family> family, std::vector<double> settings, const Preparation& preparation)
+    SharedRowSpace(std::shared_ptr<const Family> family, std::vector<double> settings, const Preparation& preparation)
         : family_(std::move(family)),
           settings_(std::move(settings)),
           span_(Algebra(preparation.cpu, preparation.stop), preparation.features, family_->ignores_rotation) {}
@@ -184,7 +185,7 @@ public:
 private:
     std::shared_ptr<const Family> family_;
     std::vector<double> settings_;
-    Span span_;
+    RowSpace span_;
 };
 
 class FamilyLearner final : public BuiltInLearner {
@@ -201,7 +202,7 @@ public:
     [[nodiscard]] std::optional<Model> explained_as() const override { return family_->explained_as; }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
-        const Span span(Algebra(context.cpu, context.stop), training.features, family_->ignores_rotation);
+        const RowSpace span(Algebra(context.cpu, context.stop), training.features, family_->ignores_rotation);
         const Split all = whole_split(training);
         return std::make_unique<FittedScores>(
             Fits(*family_, span, training, all, {&setting_, 1}, context).fitted(0, true));
@@ -217,7 +218,7 @@ public:
         for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
             settings.push_back(dynamic_cast<const FamilyLearner&>(preparation.candidates[i].learner()).setting_);
         }
-        return preparation.steps.empty() ? std::make_unique<SharedSpan>(family_, std::move(settings), preparation)
+        return preparation.steps.empty() ? std::make_unique<SharedRowSpace>(family_, std::move(settings), preparation)
                                          : nullptr;
     }
 

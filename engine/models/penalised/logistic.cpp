@@ -1,6 +1,7 @@
 // Newton's method, with each step found by conjugate gradients. The whole Hessian of many classes would be too large.
 
 #include "kernels/symmetric.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"

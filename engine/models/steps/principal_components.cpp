@@ -11,7 +11,7 @@ using Loadings = std::vector<std::vector<double>>;
 
 /// A cross-product matrix squares the condition number, so only eigenvalues within this share of its largest are
 /// trusted. Smaller components come from the next round, on what the trusted ones leave over.
-constexpr double trusted_share = 1e-6;
+constexpr double least_eigenvalue_share = 1e-6;
 
 /// The centred training rows, weighted by their counts, less the components found so far.
 class Residual {
@@ -39,7 +39,7 @@ public:
     /// Appends the loadings that can be trusted, until there are `wanted`. Appends none once only noise is left.
     void extract(Loadings& loadings, std::size_t wanted) const {
         const kernels::Eigenpairs pairs = leading_directions(wanted - loadings.size());
-        const double least = std::max(noise_, trusted_share * pairs.values.front());
+        const double least = std::max(noise_, least_eigenvalue_share * pairs.values.front());
         for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k) {
             std::vector<double> loading(pairs.vectors[k], pairs.vectors[k] + rows_.cols);
             for (const std::vector<double>& earlier : loadings) {

@@ -1,5 +1,6 @@
 #include "models/trees/ensemble.hpp"
 
+#include "base/indices.hpp"
 #include "models/core/jobs.hpp"
 
 #include <fmt/core.h>
@@ -83,8 +84,7 @@ private:
 
 std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& context) const {
     const Ranks ranks(training.features, context.stop);
-    std::vector<Index> rows(training.features.rows);
-    std::iota(rows.begin(), rows.end(), Index{0});
+    const std::vector<Index> rows = first_indices(training.features.rows);
     const std::vector<Index> once(training.counts.empty() ? rows.size() : 0, 1);
     const std::span<const Index> counts = training.counts.empty() ? std::span(once) : training.counts;
     const TreeProblem problem{training.features, &ranks, static_cast<const Labels&>(training), rows, counts, {},

@@ -1,5 +1,6 @@
 #include "models/trees/fitted_ensemble.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "models/core/logits.hpp"
 #include "models/trees/ranks.hpp"
@@ -63,7 +64,7 @@ void FittedEnsemble::predict(Rows features, MutableRows out) const {
     require_no_gaps(features);
     // Each tree serves a batch of rows while it is in the cache.
     constexpr std::size_t batch = 256;
-    for_each_index((features.rows + batch - 1) / batch, [&](std::size_t index) {
+    for_each_index(divided_up(features.rows, batch), [&](std::size_t index) {
         const std::size_t first = index * batch;
         const std::size_t end = std::min(features.rows, first + batch);
         std::fill_n(out[first].data(), (end - first) * out.cols, 0.0);

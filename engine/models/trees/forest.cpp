@@ -1,3 +1,4 @@
+#include "models/core/built_in_learner.hpp"
 #include "models/trees/ensemble.hpp"
 #include "models/trees/parallel_builder.hpp"
 

@@ -1,5 +1,6 @@
 #include "models/trees/grower.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 
 namespace foldspan::models::trees {
@@ -115,7 +116,7 @@ kernels::Cut Grower::search(std::span<const Index> columns) const {
         return kernels_.search(node_, columns.data(), columns.size());
     }
     const std::size_t group = kernels_.group_size(node_);
-    std::vector<kernels::Cut> cuts((columns.size() + group - 1) / group);
+    std::vector<kernels::Cut> cuts(divided_up(columns.size(), group));
     const std::size_t parts = std::min(cuts.size(), 8 * current_threads());
     for_each_index(parts, [&](std::size_t part) {
         AlignedVector<std::byte> keys(kernels::cut_key_bytes(node_.size));

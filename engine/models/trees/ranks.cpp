@@ -1,6 +1,8 @@
 #include "models/trees/ranks.hpp"
 
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
+#include "models/core/jobs.hpp"
 
 #include <foldspan/error.hpp>
 
@@ -67,7 +69,7 @@ template <class Rank>
 std::vector<Rank> rank_columns(Rows features, const std::stop_token& stop) {
     constexpr std::size_t cache_line = 8;
     std::vector<Rank> ranks(features.rows * features.cols);
-    for_each_index((features.cols + cache_line - 1) / cache_line, [&](std::size_t group) {
+    for_each_index(divided_up(features.cols, cache_line), [&](std::size_t group) {
         std::vector<Entry> entries(features.rows);
         std::vector<Entry> spare(features.rows);
         for (std::size_t col = group * cache_line; col < std::min(features.cols, (group + 1) * cache_line); ++col) {
@@ -98,11 +100,6 @@ Ranks::Ranks(Rows features, const std::stop_token& stop) {
 
 std::size_t Ranks::bytes(Rows features) {
     return features.rows * features.cols * (fits_16_bits(features) ? sizeof(std::uint16_t) : sizeof(std::uint32_t));
-}
-
-bool has_gaps(Rows features) {
-    return std::any_of(features.data, features.data + features.rows * features.cols,
-                       [](double value) { return std::isnan(value); });
 }
 
 void require_no_gaps(Rows features) {

@@ -26,7 +26,6 @@ private:
     std::vector<std::uint32_t> wide_;
 };
 
-bool has_gaps(Rows features);
 void require_no_gaps(Rows features);
 
 }  // namespace foldspan::models::trees

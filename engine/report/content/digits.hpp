@@ -25,6 +25,8 @@ struct Rounded {
 
     /// "[0.85, 0.95]", or nothing.
     [[nodiscard]] std::string range() const { return low.empty() ? "" : "[" + low + ", " + high + "]"; }
+    /// "0.90 [0.85, 0.95]", or the estimate alone.
+    [[nodiscard]] std::string text() const { return low.empty() ? estimate : estimate + " " + range(); }
 };
 
 /// Rounds the values of one column alike: to three digits, and more where an interval is too narrow for two digits of

@@ -3,7 +3,7 @@
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
-#include "spec/identity.hpp"
+#include "spec/complexity.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "report/content/design.hpp"
-#include "report/content/findings.hpp"
+#include "report/content/explanation_text.hpp"
 #include "report/content/verdict.hpp"
 #include "report/content/words.hpp"
 #include "spec/built_in.hpp"
@@ -277,9 +277,7 @@ std::string results_paragraph(const View& view) {
     for (const std::string& metric : view.shown()) {
         if (const Value score = score_of(leader, metric);
             metric != view.main_metric() && std::isfinite(score.estimate)) {
-            const Rounded text = view.digits(metric).round(score);
-            scores.push_back(view.phrase(metric) + " = " + text.estimate +
-                             (text.low.empty() ? "" : " " + text.range()));
+            scores.push_back(view.phrase(metric) + " = " + view.digits(metric).round(score).text());
         }
     }
     if (!scores.empty()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/content/findings.hpp"
+#include "report/content/explanation_text.hpp"
 #include "report/content/table.hpp"
 #include "report/content/view.hpp"
 

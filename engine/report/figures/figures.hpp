@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/content/findings.hpp"
+#include "report/content/explanation_text.hpp"
 #include "report/content/view.hpp"
 
 /// The figures of the page. One that the result has nothing for comes back without panels.
@@ -52,7 +52,7 @@ std::string plotted_models_note(const View& view);
 
 Figure confusion_figure(const View& view);
 /// ROC and precision-recall curves.
-std::vector<Figure> curve_figures(const View& view);
+std::vector<Figure> roc_figures(const View& view);
 
 Figure reliability_figure(const View& view);
 /// Predicted against measured, and residuals.

@@ -32,8 +32,7 @@ Panel forest_panel(const std::vector<ForestRow>& rows, const std::string& title,
     std::vector<RowLabel> labels;
     for (const auto& [label, value, is_filled] : rows) {
         axis.range.include(std::array{value.estimate, value.low, value.high});
-        const Rounded text = digits.round(value);
-        labels.push_back({label, typeset(text.low.empty() ? text.estimate : text.estimate + " " + text.range())});
+        labels.push_back({label, typeset(digits.round(value).text())});
     }
     RowChart chart(page_width, labels, axis);
     if (std::isfinite(reference)) {

@@ -12,7 +12,7 @@ namespace foldspan::report {
 namespace {
 
 /// After a crop, the features are only some of the data's columns.
-FeatureColumns columns_of(const DataSummary& data, const Explanation& explanation) {
+FeatureColumns explained_columns(const DataSummary& data, const Explanation& explanation) {
     std::vector<Index> kept;
     for (Index col = 0; col < data.columns.names.size() && kept.size() < explanation.features.size(); ++col) {
         if (data.columns.names[col] == explanation.features[kept.size()]) {
@@ -26,7 +26,7 @@ FeatureColumns columns_of(const DataSummary& data, const Explanation& explanatio
 class SpectralAxis {
 public:
     SpectralAxis(const View& view, const Explanation& explanation) {
-        const FeatureColumns columns = columns_of(view.result().data, explanation);
+        const FeatureColumns columns = explained_columns(view.result().data, explanation);
         const std::size_t count = explanation.features.size();
         const bool has_axis = columns.positions.size() == count;
         stretches_ = data::stretches_of(has_axis ? &columns : nullptr, count);

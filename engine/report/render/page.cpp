@@ -106,7 +106,7 @@ void add_predictions(Document& page, const View& view) {
         page.add(mistakes_table(view, plotted_models(view)));
     }
     page.add(classes_table(view, plotted_models(view)));
-    page.add(curve_figures(view));
+    page.add(roc_figures(view));
     page.add(reliability_figure(view));
 
     page.section("Predictions");

@@ -117,8 +117,7 @@ Checkpoint Checkpoint::resume(const fs::path& folder, const RunSpec& spec, Shard
 
 void Checkpoint::add_others(const fs::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop) {
     // A sibling holds nothing of this shard, unless other metrics dealt the work otherwise. One speaks for all, since
-    // each
-    // was checked when it began, and a thousand shards would else open a million files.
+    // each was checked when it began, and a thousand shards would else open a million files.
     const std::string sibling_ending = fmt::format("-of-{}.journal", shard.count);
     bool skips_siblings = false;
     for (const fs::path& path : journals_in(folder)) {

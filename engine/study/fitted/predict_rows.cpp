@@ -1,3 +1,4 @@
+#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "data/views.hpp"
@@ -55,7 +56,8 @@ UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
 }
 
 /// Fills `out`, and gives each row's flag as far as the guard decides it.
-std::vector<RowFlag> run_blocks(const FittedState& state, const UsableRows& usable, MutableRows out, bool predicts) {
+std::vector<RowFlag> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
+                                       bool predicts) {
     std::vector<RowFlag> flags(out.rows);
     const auto run_block = [&](std::size_t block) {
         const std::size_t first = block * block_rows;
@@ -73,7 +75,7 @@ std::vector<RowFlag> run_blocks(const FittedState& state, const UsableRows& usab
         });
     };
     try {
-        for_each_index((out.rows + block_rows - 1) / block_rows, run_block);
+        for_each_index(divided_up(out.rows, block_rows), run_block);
     } catch (const models::CellError& error) {
         throw Error(fmt::format("the new rows: {}", error.in({.features = state.summary.data.columns.names}).what()));
     }
@@ -182,7 +184,7 @@ PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, con
     const bool has_gaps = data::count_gaps(features) > 0;
     const UsableRows usable = usable_rows(state, features, has_gaps);
     Matrix out(usable.places.size(), state.outputs());
-    const std::vector<RowFlag> flags = run_blocks(state, usable, out.mutable_view(), !compute);
+    const std::vector<RowFlag> flags = predict_in_blocks(state, usable, out.mutable_view(), !compute);
     if (compute && out.rows() > 0) {
         compute(usable.features, out.mutable_view());
     }

@@ -1,5 +1,6 @@
 #include "models/linear/folded/tall_msc.hpp"
 
+#include "base/indices.hpp"
 #include "models/linear/primal.hpp"
 
 #include <numeric>
@@ -53,7 +54,7 @@ void serve_tall_after_msc(const Problem& problem, const SharedProducts& shared, 
     }
     std::vector overlaps(fits.size(), std::vector<double>(rests.rows));
     constexpr std::size_t stretch = 1024;
-    algebra.for_each((rests.rows + stretch - 1) / stretch, [&](std::size_t part) {
+    algebra.for_each(divided_up(rests.rows, stretch), [&](std::size_t part) {
         for (std::size_t row = part * stretch; row < std::min((part + 1) * stretch, rests.rows); ++row) {
             for (std::size_t i = 0; i < fits.size(); ++i) {
                 overlaps[i][row] = algebra.dot(rests[row].data(), mean_rests[i].data(), rests.cols);

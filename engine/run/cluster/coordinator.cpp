@@ -1,8 +1,5 @@
 #include "base/parallel.hpp"
-#include "run/execution.hpp"
-#include "run/graph.hpp"
-
-#include <foldspan/cluster.hpp>
+#include "run/cluster/messages.hpp"
 
 #include <fmt/core.h>
 
@@ -10,60 +7,6 @@
 #include <thread>
 
 namespace foldspan::cluster {
-
-namespace {
-
-using namespace std::chrono_literals;
-
-enum class Kind : std::uint8_t {
-    start,    ///< To a worker: the settings that it must share.
-    answer,   ///< To a worker: whether a model has work left, and a block, which may be empty.
-    dismiss,  ///< To a worker, exactly once and last.
-    ready,    ///< To rank 0, as are the rest.
-    claim,    ///< A model, a width and whether it is ahead; a width of 0 only asks whether there is work.
-    deliver,
-    leave,  ///< Exactly once and last.
-};
-
-Kind kind_of(const Message& message) { return static_cast<Kind>(message.bytes.at(0)); }
-
-std::string encode_block(const run::Block& block) {
-    std::vector<std::string> entries(block.entries.size());
-    std::ranges::transform(block.entries, entries.begin(), run::encode_entry);
-    return encoded(block.model, block.kind, block.seconds, entries);
-}
-
-run::Block decode_block(Decoder& decode) {
-    run::Block block;
-    std::vector<std::string> entries;
-    decode(block.model, block.kind, block.seconds, entries);
-    for (const std::string& entry : entries) {
-        block.entries.push_back(run::decode_entry(entry));
-    }
-    return block;
-}
-
-/// Waits without spinning, since the cores are for fitting: briefly at first, then a little longer.
-class Backoff {
-public:
-    void wait() {
-        std::this_thread::sleep_for(pause_);
-        pause_ = std::min(2 * pause_, 1000us);
-    }
-
-private:
-    std::chrono::microseconds pause_ = 20us;
-};
-
-/// All that the ranks must agree on.
-run::Settings terms_of(const run::RunSpec& spec) {
-    run::Settings terms = spec.settings;
-    terms.push_back({"numerics version", std::to_string(run::numerics_version)});
-    std::ranges::move(run::extent_of(spec), std::back_inserter(terms));
-    return terms;
-}
-
-}  // namespace
 
 /// Answers the workers from a thread of its own. Another gathers, so that no claim waits while predictions are written.
 class Coordinator::Server {
@@ -224,115 +167,6 @@ bool Coordinator::dismiss(std::chrono::milliseconds patience) {
         }
     }
     return true;
-}
-
-/// Rank 0's tracker, as another rank sees it. It also listens for the dismissal while the fits run.
-class Worker::RemoteTracker final : public run::WorkSource {
-public:
-    RemoteTracker(Worker& worker, std::stop_source stop)
-        : worker_(worker), stop_(std::move(stop)), listener_([this](const std::stop_token& leaving) {
-              while (!leaving.stop_requested()) {
-                  std::this_thread::sleep_for(10ms);
-                  const std::lock_guard lock(receiving_);
-                  static_cast<void>(receive());
-              }
-          }) {}
-
-    /// Work that has run out stays so, and the answer to a claim tells that too.
-    bool has_work(std::size_t model) override { return exhausted_ != model && ask(model, 0, false).first; }
-
-    std::optional<run::Block> claim(std::size_t model, std::size_t width, bool ahead) override {
-        auto [has_more, block] = ask(model, width, ahead);
-        if (!has_more) {
-            exhausted_ = model;
-        }
-        return block.entries.empty() ? std::nullopt : std::optional(std::move(block));
-    }
-
-    void deliver(run::Block block) override {
-        worker_.transport_->send(0, encoded(Kind::deliver) + encode_block(block));
-    }
-    /// Rank 0 does these two.
-    std::vector<std::size_t> gather() override { return {}; }
-    void summarise(std::size_t /*model*/) override {}
-
-private:
-    std::optional<std::string> receive() {
-        std::optional<std::string> body = worker_.receive();
-        if (worker_.dismissed_) {
-            stop_.request_stop();
-        }
-        return body;
-    }
-
-    std::pair<bool, run::Block> ask(std::size_t model, std::size_t width, bool ahead) {
-        const std::lock_guard lock(receiving_);
-        worker_.transport_->send(0, encoded(Kind::claim, model, width, ahead));
-        for (Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
-            if (const std::optional<std::string> body = receive()) {
-                Decoder decode(*body);
-                bool has_work = false;
-                decode(has_work);
-                return {has_work, decode_block(decode)};
-            }
-        }
-        throw Stopped();
-    }
-
-    Worker& worker_;
-    std::stop_source stop_;
-    std::atomic<std::size_t> exhausted_ = SIZE_MAX;
-    std::mutex receiving_;
-    std::jthread listener_;
-};
-
-std::optional<std::string> Worker::receive() {
-    const std::optional<Message> message = transport_->poll();
-    if (message && kind_of(*message) != Kind::dismiss) {
-        return message->bytes.substr(1);
-    }
-    if (message) {
-        dismissed_ = true;
-    }
-    return std::nullopt;
-}
-
-bool Worker::await_start() {
-    for (Backoff backoff; !dismissed_; backoff.wait()) {
-        if (std::optional<std::string> body = receive()) {
-            start_ = std::move(*body);
-            return true;
-        }
-    }
-    return false;
-}
-
-void Worker::assist(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
-    std::stop_source stop;
-    const std::stop_callback forward_stop(options.stop, [&] { stop.request_stop(); });
-    RemoteTracker tracker(*this, stop);
-    with_threads(options.threads, [&] {
-        const run::RunContext context = run::plan_run(data, models, plan, options);
-        run::Settings terms;
-        Decoder decode(start_);
-        decode(terms);
-        if (const std::string differing = run::differences(terms_of(context.spec), terms); !differing.empty()) {
-            throw Error(
-                fmt::format("this rank differs from rank 0 in: {}. Every rank needs the same data and options; on "
-                            "mixed CPUs, pin Options::cpu_level",
-                            differing));
-        }
-        const run::MemoryPlan memory = run::plan_memory(context, options.memory, false);
-        transport_->send(0, encoded(Kind::ready));
-        run::run_blocks(context, memory, tracker, stop.get_token());
-    });
-}
-
-void Worker::leave(Ending ending) {
-    transport_->send(0, encoded(Kind::leave, ending));
-    for (Backoff backoff; !dismissed_; backoff.wait()) {
-        static_cast<void>(receive());
-    }
 }
 
 }  // namespace foldspan::cluster

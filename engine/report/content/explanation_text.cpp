@@ -1,4 +1,4 @@
-#include "report/content/findings.hpp"
+#include "report/content/explanation_text.hpp"
 
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
@@ -36,8 +36,7 @@ std::vector<std::size_t> most_related(const Explanation& explanation, std::size_
 std::string spelled(const Value& value) {
     Digits digits;
     digits.include(value);
-    const Rounded text = digits.round(value);
-    return text.low.empty() ? text.estimate : text.estimate + " " + text.range();
+    return digits.round(value).text();
 }
 
 std::string fit_sentence(const Explained& explained) {
