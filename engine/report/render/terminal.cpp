@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <foldspan/report.hpp>
 
 #include "base/text.hpp"
@@ -24,6 +25,13 @@ void write_prose(std::string& out, std::string_view text, std::string lead = {})
     for (const std::string& line : wrapped(printable(text), prose_columns - lead.size())) {
         out += lead + line + '\n';
         lead = spaces(lead.size());
+    }
+}
+
+/// The title stands in a rule across the screen. A body begins with a line break, unless it is empty.
+void add_section(std::string& out, std::string_view title, std::string_view body) {
+    if (!body.empty()) {
+        out += fmt::format("\n{:=<{}}{}", fmt::format("== {} ", title), prose_columns, body);
     }
 }
 
@@ -173,6 +181,23 @@ void write_failures(std::string& out, const View& view) {
     }
 }
 
+std::string details_of(const View& view) {
+    constexpr std::size_t most_pairs = 10;
+    std::string out;
+    add_table(out, spread_table(view));
+    add_table(out, bootstrap_table(view));
+    write_classes(out, view);
+    add_table(out, training_table(view), true);
+    add_table(out, tuning_overview(view));
+    add_table(out, ranks_table(view));
+    add_table(out, comparisons_table(view, view.shows_all() ? std::string::npos : most_pairs));
+    add_table(out, permutations_table(view));
+    write_explanations(out, view);
+    write_learning_curves(out, view);
+    write_failures(out, view);
+    return out;
+}
+
 }  // namespace
 }  // namespace foldspan::report
 
@@ -180,29 +205,23 @@ namespace foldspan {
 
 std::string text_report(const Result& result, const ReportOptions& options) {
     using namespace report;
-    constexpr std::size_t most_pairs = 10;
     const View view(result, options, Medium::terminal);
+    std::string scores;
+    add_table(scores, summary_table(view, view.shown()), true);
+    add_table(scores, study_table(view));
+
+    const Verdict verdict = verdict_of(view);
+    std::string conclusion = "\n";
+    write_prose(conclusion, verdict.headline);
+    write_prose(conclusion, joined(verdict.sentences, " "));
+
+    // The scores and the verdict come last, so that they are on the screen when the run ends.
     std::string out;
     write_facts(out, facts_of(view));
     write_facts(out, view.aliases());
-    add_table(out, summary_table(view, view.shown()), true);
-    add_table(out, spread_table(view));
-    add_table(out, bootstrap_table(view));
-    write_classes(out, view);
-    add_table(out, training_table(view), true);
-    add_table(out, tuning_overview(view));
-    add_table(out, study_table(view));
-    add_table(out, ranks_table(view));
-    add_table(out, comparisons_table(view, view.shows_all() ? std::string::npos : most_pairs));
-    add_table(out, permutations_table(view));
-    write_explanations(out, view);
-    write_learning_curves(out, view);
-    write_failures(out, view);
-
-    const Verdict verdict = verdict_of(view);
-    out += '\n';
-    write_prose(out, verdict.headline);
-    write_prose(out, joined(verdict.sentences, " "));
+    add_section(out, "Details", details_of(view));
+    add_section(out, "Scores", scores);
+    add_section(out, "Verdict", conclusion);
     return out;
 }
 
