@@ -187,8 +187,6 @@ private:
 
 }  // namespace
 
-}
-
 std::vector<std::string> Factor::labels() const {
     std::vector<std::string> texts(codes.size());
     std::ranges::transform(codes, texts.begin(),

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Made the files here, from the project's root. Between them, the models hold every built-in operator.
 set -euo pipefail
-here=tests/releases/0.1.1
+here=tests/releases/0.2
 
 save() {
     local name=$1

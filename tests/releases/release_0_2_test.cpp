@@ -8,9 +8,9 @@
 namespace foldspan::test {
 namespace {
 
-const std::string saved = "tests/releases/0.1.1/";
+const std::string saved = "tests/releases/0.2/";
 
-TEST_CASE("the model files of 0.1.1 predict what they did then") {
+TEST_CASE("the model files of 0.2 predict what they did then") {
     for (const std::string name : {"values_pls", "values_ridge", "values_baseline", "values_quantile", "values_cqr",
                                    "classes_plsda", "classes_forest", "classes_boost", "classes_logistic",
                                    "classes_svm", "values_knn", "values_baselines", "values_peaks"}) {
@@ -29,7 +29,7 @@ TEST_CASE("the model files of 0.1.1 predict what they did then") {
     }
 }
 
-TEST_CASE("a model file of 0.1.1 keeps what was known about its model") {
+TEST_CASE("a model file of 0.2 keeps what was known about its model") {
     const FitSummary summary = FittedModel::load(saved + "values_pls.json.gz").summary();
     CHECK(summary.name == "log | snv | savgol(window=5) | scale | pls");
     CHECK(summary.data.rows == 50);
