@@ -1,5 +1,5 @@
+#include "releases/compare_runs.hpp"
 #include "run/journal/format.hpp"
-#include "support/runs.hpp"
 
 #include <foldspan/report.hpp>
 
@@ -10,12 +10,6 @@ namespace foldspan::test {
 namespace {
 
 const std::string old = "tests/releases/0.1/";
-
-std::string output_of(const std::string& command) {
-    const ShellResult result = shell(command);
-    REQUIRE_MESSAGE(result.status == 0, command, "\n", result.err);
-    return result.out;
-}
 
 /// A copy of one of 0.1's checkpoints.
 struct OldCheckpoint {
@@ -33,28 +27,6 @@ struct OldCheckpoint {
 };
 
 Result fresh(const std::string& arguments) { return from_json(output_of(old + "runs.sh " + arguments + " --json -")); }
-
-/// Compares every score of every split, and of every permutation.
-void check_scores(const Result& found, const Result& expected, double tolerance) {
-    REQUIRE(found.models.size() == expected.models.size());
-    for (std::size_t i = 0; i < expected.models.size(); ++i) {
-        const ModelResult& model = found.models[i];
-        CHECK(model.identity == expected.models[i].identity);
-        for (const MetricResult& metric : expected.models[i].metrics) {
-            INFO(model.name, " ", metric.name);
-            CHECK(max_difference(model.metric(metric.name).per_split, metric.per_split) <= tolerance);
-            // Release 0.1 kept neither the training rows' predictions nor the sum that their slope needs.
-            CHECK((metric.name == "slope" ||
-                   max_difference(model.metric(metric.name).train_per_split, metric.train_per_split) <= tolerance));
-        }
-        if (expected.models[i].permutation) {
-            CHECK(max_difference(model.permutation.value().scores, expected.models[i].permutation->scores) <=
-                  tolerance);
-        }
-    }
-}
-
-constexpr double rounding = 1e-9;
 
 }  // namespace
 

@@ -1,9 +1,11 @@
 #include "io/formats/table.hpp"
-#include "support/runs.hpp"
+#include "releases/compare_runs.hpp"
 
 #include <foldspan/fit.hpp>
+#include <foldspan/report.hpp>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 namespace foldspan::test {
 namespace {
@@ -38,6 +40,39 @@ TEST_CASE("a model file of 0.2 keeps what was known about its model") {
     CHECK(summary.validation.value().plan.splits == 6);
     CHECK(summary.validation.value().corrected.has_value());
 }
+
+TEST_CASE("0.2's result opens whole") {
+    const Result result = read_json(saved + "study.json");
+    const nlohmann::json now = nlohmann::json::parse(to_json(result)).flatten();
+    const nlohmann::json then = nlohmann::json::parse(read_file(saved + "study.json")).flatten();
+    for (const auto& [place, value] : then.items()) {
+        CHECK_MESSAGE(now.value(place, nlohmann::json("absent")) == value, place);
+    }
+    CHECK_CONTAINS(html_report(result), "Would more samples help?");
+}
+
+TEST_CASE("0.2's checkpoint merges") {
+    const Result merged = merge({saved + "study"});
+    const Result then = read_json(saved + "study.json");
+    check_scores(merged, then, 0);
+    CHECK(merged.models[0].explanation.value().vip.estimate == then.models[0].explanation.value().vip.estimate);
+    CHECK(merged.models[0].learning_curve.value().estimate == then.models[0].learning_curve.value().estimate);
+}
+
+// A checkpoint belongs to one architecture.
+#if defined(__x86_64__)
+TEST_CASE("0.2's checkpoint resumes and extends") {
+    const TempFolder checkpoint;
+    std::filesystem::copy(saved + "study", checkpoint.path());
+    const std::string command = saved + "runs.sh study --json - --checkpoint " + checkpoint.path();
+    const Result resumed = from_json(output_of(command + " --repeats 2"));
+    CHECK(resumed.run.splits_computed == 0);
+    check_scores(resumed, read_json(saved + "study.json"), 0);
+    const Result longer = from_json(output_of(command + " --repeats 3"));
+    CHECK(longer.run.splits_reused > 0);
+    check_scores(longer, from_json(output_of(saved + "runs.sh study --json - --repeats 3")), rounding);
+}
+#endif
 
 }  // namespace
 }  // namespace foldspan::test
