@@ -4,7 +4,7 @@
 
 #include <foldspan/batch.hpp>
 
-// What journals hold, and their bytes, which docs/journal.md specifies.
+// What journals hold, and their bytes, which docs/formats.md specifies.
 namespace foldspan::run {
 
 /// A new field needs only a new section. Raise this where an older foldspan must not pass over something.
