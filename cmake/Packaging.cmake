@@ -10,10 +10,11 @@ install(DIRECTORY docs data TYPE DOC USE_SOURCE_PERMISSIONS)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/foldspan)
 # They have a file of their own, since it includes every file whose name begins like its own.
 install(EXPORT foldspan NAMESPACE foldspan:: FILE foldspan-targets.cmake DESTINATION ${package_folder})
-file(WRITE ${PROJECT_BINARY_DIR}/foldspan-config.cmake "include(\${CMAKE_CURRENT_LIST_DIR}/foldspan-targets.cmake)\n")
-write_basic_package_version_file(foldspan-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/foldspan-config.cmake ${PROJECT_BINARY_DIR}/foldspan-config-version.cmake
-    DESTINATION ${package_folder})
+# Not at the top of the build, which find_package() would take for an installation if its bin/ is on the PATH.
+set(config ${PROJECT_BINARY_DIR}/package/foldspan-config)
+file(WRITE ${config}.cmake "include(\${CMAKE_CURRENT_LIST_DIR}/foldspan-targets.cmake)\n")
+write_basic_package_version_file(${config}-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${config}.cmake ${config}-version.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "foldspan maintainers")

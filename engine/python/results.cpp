@@ -11,7 +11,7 @@ nb::dict predict_rows(const FittedModel& model, Rows rows, const std::optional<T
     PredictedRows predicted;
     {
         const nb::gil_scoped_release released;
-        predicted = model.predict(view(rows.data, rows.rows, rows.cols));
+        predicted = model.predict(rows);
         if (groups) {
             predicted = by_group(predicted, *groups);
         }

@@ -37,6 +37,7 @@ struct Rows {
     std::size_t cols = 0;
 
     std::span<const double> operator[](std::size_t row) const { return {data + row * cols, cols}; }
+    operator MatrixView() const { return view(data, rows, cols); }
 };
 
 /// Dense row-major doubles to be filled.

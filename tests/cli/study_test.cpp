@@ -193,9 +193,9 @@ TEST_CASE("forward splits may have a window, and a gap in time") {
 }
 
 TEST_CASE("models without names are told apart by all of their specs") {
-    const std::string head = "target = \"grade\"\nrepeats = 1\nmodel = \"plsda(components=2)\"\n";
+    const std::string common = "target = \"grade\"\nrepeats = 1\nmodel = \"plsda(components=2)\"\n";
     const std::string own = "model = [\"plsda(components=3)\", \"plsda(components=5)\"]\n";
-    CHECK(from_json(Study().run(head + data_set("all", own)).out).results.at(0).models.size() == 3);
+    CHECK(from_json(Study().run(common + data_set("all", own)).out).results.at(0).models.size() == 3);
 }
 
 TEST_CASE("a study keeps its results where too few models can be ranked") {

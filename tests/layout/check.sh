@@ -15,8 +15,7 @@ lines() { grep -rnE --include='*.?pp' "$@" || [[ $? == 1 ]]; }
 
 allowed=
 for folder in base kernels data resample metrics models spec inference run study io report cli python; do
-    [[ $folder != cli ]] || allowed=base\|
-    [[ $folder != python ]] || allowed=
+    [[ $folder != cli && $folder != python ]] || allowed=base\|
     allowed+=$folder\|
     refuse "$folder/ may include only ${allowed%|}:" "$(lines '^#include "' "$folder" | grep -vE "\"(${allowed%|})/")"
     refuse "These headers declare nothing in the namespace of their folder:" \

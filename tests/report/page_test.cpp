@@ -46,7 +46,7 @@ Result classified(std::size_t classes, std::size_t models) {
     }
     const Rows features = numbered.features();
     const Dataset data =
-        Dataset::classification(view(features.data, features.rows, features.cols), labels)
+        Dataset::classification(features, labels)
             .with_source({.name = "</title><b>", .target = "a&b", .notices = {"<i>"}, .warnings = {"<u>"}});
     std::vector<Model> list{parse_model("plsda(components=1..4)").named(names[0])};
     while (list.size() < models) {
@@ -61,8 +61,7 @@ Result regressed(std::size_t models, double scale) {
     std::vector<double> targets = plain.observations().targets;
     std::ranges::for_each(targets, [&](double& target) { target *= scale; });
     const Rows features = plain.features();
-    const Dataset data = Dataset::regression(view(features.data, features.rows, features.cols), targets)
-                             .with_source({.unit = "<b>µg/L"});
+    const Dataset data = Dataset::regression(features, targets).with_source({.unit = "<b>µg/L"});
     std::vector<Model> list;
     for (const std::string& name : awkward_names(models)) {
         list.push_back(

@@ -18,7 +18,7 @@ namespace {
 MatrixView announced(const NewRows& rows) {
     print_remarks("note on the new rows", rows.notices);
     print_remarks("warning", rows.warnings);
-    return view(rows.values.data(), rows.row_numbers.size(), rows.cols);
+    return rows.features();
 }
 
 class PredictCommand : public Command {

@@ -17,7 +17,7 @@ namespace foldspan::io {
 namespace {
 
 Dataset assemble(const Features& features, const Outcomes& outcomes) {
-    const MatrixView matrix = view(features.values.data, features.values.rows, features.values.cols);
+    const MatrixView matrix = features.values;
     std::vector<std::string> labels(outcomes.classes.empty() ? 0 : outcomes.targets.size());
     for (std::size_t row = 0; row < labels.size(); ++row) {
         labels[row] = outcomes.classes[static_cast<std::size_t>(outcomes.targets[row])];

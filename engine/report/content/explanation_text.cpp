@@ -220,9 +220,8 @@ std::string learning_finding(const View& view, const LearningCurve& curve) {
         return "Whether more samples would help cannot be told, since the gain has no interval.";
     }
     const std::string metric = view.phrase(view.main_metric());
-    const std::string gain =
-        fmt::format("from {:.0f} to {:.0f} training rows, the gain in {} was {}", curve.rows.back() / 2,
-                    curve.rows.back(), metric, spelled(value_of(curve.gain)));
+    const std::string gain = fmt::format("from half of the {:.0f} training rows to all, the gain in {} was {}",
+                                         curve.rows.back(), metric, spelled(value_of(curve.gain)));
     const bool goes_on = std::isfinite(curve.doubled);
     if (curve.gain.low <= 0 && !goes_on) {
         return fmt::format("It is not shown that more samples would help: {}.", gain);

@@ -33,7 +33,7 @@ private:
     /// `step` returns whether it found something to do.
     void repeat(bool (Server::*step)(), const std::stop_token& leaving) {
         try {
-            for (Backoff backoff; !leaving.stop_requested();) {
+            for (run::Backoff backoff; !leaving.stop_requested();) {
                 if ((this->*step)()) {
                     backoff = {};
                 } else {
@@ -64,20 +64,20 @@ private:
 
     void handle(const Message& message) {
         Decoder decode(std::string_view(message.bytes).substr(1));
-        const Kind kind = kind_of(message);
-        if (kind == Kind::ready) {
+        const run::MessageKind kind = run::kind_of(message);
+        if (kind == run::MessageKind::ready) {
             ++ready_;
-        } else if (kind == Kind::claim) {
+        } else if (kind == run::MessageKind::claim) {
             std::size_t model = 0;
             std::size_t width = 0;
             bool ahead = false;
             decode(model, width, ahead);
             const run::Block block =
                 width > 0 ? tracker_.claim(model, width, ahead).value_or(run::Block{}) : run::Block{};
-            coordinator_.transport_->send(message.rank,
-                                          encoded(Kind::answer, tracker_.has_work(model)) + encode_block(block));
-        } else if (kind == Kind::deliver) {
-            tracker_.deliver(decode_block(decode));
+            coordinator_.transport_->send(
+                message.rank, encoded(run::MessageKind::answer, tracker_.has_work(model)) + run::encode_block(block));
+        } else if (kind == run::MessageKind::deliver) {
+            tracker_.deliver(run::decode_block(decode));
             delivered_ = true;
         } else {
             Ending ending{};
@@ -118,7 +118,7 @@ Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& mode
     const std::stop_callback forward_stop(options.stop, [&] { stop.request_stop(); });
     options.stop = stop.get_token();
     const auto wait_until = [&](const auto& condition) {
-        for (Backoff backoff; !condition(); backoff.wait()) {
+        for (run::Backoff backoff; !condition(); backoff.wait()) {
             if (stop.stop_requested()) {
                 throw Stopped();
             }
@@ -127,7 +127,7 @@ Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& mode
     Result result;
     with_threads(options.threads, [&] {
         run::RunContext context = run::plan_run(data, models, plan, options);
-        const std::string start = encoded(Kind::start, terms_of(context.spec));
+        const std::string start = encoded(run::MessageKind::start, run::terms_of(context.spec));
         // A rank's threads claim one at a time, and each claim takes about a millisecond.
         const double block_seconds = std::max(0.1, 0.01 * static_cast<double>(current_threads()));
         run::Execution execution(std::move(context), options,
@@ -155,11 +155,11 @@ bool Coordinator::dismiss(std::chrono::milliseconds patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     gone_[0] = true;
     for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
-        transport_->send(rank, encoded(Kind::dismiss));
+        transport_->send(rank, encoded(run::MessageKind::dismiss));
     }
-    for (Backoff backoff; std::ranges::find(gone_, false) != gone_.end();) {
+    for (run::Backoff backoff; std::ranges::find(gone_, false) != gone_.end();) {
         if (const std::optional<Message> message = transport_->poll()) {
-            gone_[message->rank] = gone_[message->rank] || kind_of(*message) == Kind::leave;
+            gone_[message->rank] = gone_[message->rank] || run::kind_of(*message) == run::MessageKind::leave;
         } else if (std::chrono::steady_clock::now() > deadline) {
             return false;
         } else {

@@ -9,9 +9,9 @@
 #include <chrono>
 
 // What rank 0 and the workers say to each other.
-namespace foldspan::cluster {
+namespace foldspan::run {
 
-enum class Kind : std::uint8_t {
+enum class MessageKind : std::uint8_t {
     start,    ///< To a worker: the settings that it must share.
     answer,   ///< To a worker: whether a model has work left, and a block, which may be empty.
     dismiss,  ///< To a worker, exactly once and last.
@@ -21,13 +21,13 @@ enum class Kind : std::uint8_t {
     leave,  ///< Exactly once and last.
 };
 
-Kind kind_of(const Message& message);
+MessageKind kind_of(const cluster::Message& message);
 
-std::string encode_block(const run::Block& block);
-run::Block decode_block(Decoder& decode);
+std::string encode_block(const Block& block);
+Block decode_block(Decoder& decode);
 
 /// All that the ranks must agree on.
-run::Settings terms_of(const run::RunSpec& spec);
+Settings terms_of(const RunSpec& spec);
 
 /// Waits without spinning, since the cores are for fitting: briefly at first, then a little longer.
 class Backoff {
@@ -38,4 +38,4 @@ private:
     std::chrono::microseconds pause_{20};
 };
 
-}  // namespace foldspan::cluster
+}  // namespace foldspan::run

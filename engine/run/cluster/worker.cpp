@@ -33,7 +33,7 @@ public:
     }
 
     void deliver(run::Block block) override {
-        worker_.transport_->send(0, encoded(Kind::deliver) + encode_block(block));
+        worker_.transport_->send(0, encoded(run::MessageKind::deliver) + run::encode_block(block));
     }
     /// Rank 0 does these two.
     std::vector<std::size_t> gather() override { return {}; }
@@ -50,13 +50,13 @@ private:
 
     std::pair<bool, run::Block> ask(std::size_t model, std::size_t width, bool ahead) {
         const std::lock_guard lock(receiving_);
-        worker_.transport_->send(0, encoded(Kind::claim, model, width, ahead));
-        for (Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
+        worker_.transport_->send(0, encoded(run::MessageKind::claim, model, width, ahead));
+        for (run::Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
             if (const std::optional<std::string> body = receive()) {
                 Decoder decode(*body);
                 bool has_work = false;
                 decode(has_work);
-                return {has_work, decode_block(decode)};
+                return {has_work, run::decode_block(decode)};
             }
         }
         throw Stopped();
@@ -71,7 +71,7 @@ private:
 
 std::optional<std::string> Worker::receive() {
     const std::optional<Message> message = transport_->poll();
-    if (message && kind_of(*message) != Kind::dismiss) {
+    if (message && run::kind_of(*message) != run::MessageKind::dismiss) {
         return message->bytes.substr(1);
     }
     if (message) {
@@ -81,7 +81,7 @@ std::optional<std::string> Worker::receive() {
 }
 
 bool Worker::await_start() {
-    for (Backoff backoff; !dismissed_; backoff.wait()) {
+    for (run::Backoff backoff; !dismissed_; backoff.wait()) {
         if (std::optional<std::string> body = receive()) {
             start_ = std::move(*body);
             return true;
@@ -99,21 +99,21 @@ void Worker::assist(const Dataset& data, const std::vector<Model>& models, const
         run::Settings terms;
         Decoder decode(start_);
         decode(terms);
-        if (const std::string differing = run::differences(terms_of(context.spec), terms); !differing.empty()) {
+        if (const std::string differing = run::differences(run::terms_of(context.spec), terms); !differing.empty()) {
             throw Error(
                 fmt::format("this rank differs from rank 0 in: {}. Every rank needs the same data and options; on "
                             "mixed CPUs, pin Options::cpu_level",
                             differing));
         }
         const run::MemoryPlan memory = run::plan_memory(context, options.memory, false);
-        transport_->send(0, encoded(Kind::ready));
+        transport_->send(0, encoded(run::MessageKind::ready));
         run::run_blocks(context, memory, tracker, stop.get_token());
     });
 }
 
 void Worker::leave(Ending ending) {
-    transport_->send(0, encoded(Kind::leave, ending));
-    for (Backoff backoff; !dismissed_; backoff.wait()) {
+    transport_->send(0, encoded(run::MessageKind::leave, ending));
+    for (run::Backoff backoff; !dismissed_; backoff.wait()) {
         static_cast<void>(receive());
     }
 }
