@@ -177,11 +177,12 @@ assert not {"pandas", "sklearn"} & set(sys.modules)"""
 
 def test_the_manual_and_the_example_run(tmp_path):
     (tmp_path / "data").symlink_to(Path("data").resolve())
-    blocks = re.findall(r"```python\n(.*?)```", Path("docs/python.md").read_text(), re.DOTALL)
+    manual = "".join(page.read_text() for page in sorted(Path("docs").glob("*.md")))
+    blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     script = "\n".join([*blocks, Path("docs/examples/compare_families.py").read_text()])
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "failed" not in done.stderr, done.stderr
-    assert "lightgbm" in done.stdout
+    assert "lightgbm" in done.stdout and "Mean ranks" in (tmp_path / "ranking.html").read_text()
 
 
 def test_files_of_one_name_stay_different_models(tmp_path):
