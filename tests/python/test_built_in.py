@@ -195,3 +195,12 @@ def test_files_of_one_name_stay_different_models(tmp_path):
         (str(paths[0]), 0),
         (str(paths[1]), 1),
     ]
+
+
+def test_where_takes_a_dict():
+    def read(where):
+        return foldspan.read("data/tecator.csv", target="fat", group="sample", where=where)
+
+    assert foldspan.evaluate(read({"grade": "fatty"}), models="baseline").to_dict()["data"]["rows"] == 77
+    with pytest.raises(TypeError, match="where takes a dict"):
+        read("grade=fatty")

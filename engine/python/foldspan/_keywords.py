@@ -131,6 +131,7 @@ class Compare(TypedDict, total=False):
 
 LISTS = {"missing", "not_missing", "drop_lines", "annotations", "ignore", "features", "categorical", "plugin"}
 TEXTS = {"sheet", "target", "group", "id", "truth", "prediction"}
+DICTS = {"where": "{'class': ['a', 'b']}", "columns": "{'fold': 'cv'}"}
 
 
 def texts(values: Any) -> list[str]:
@@ -154,6 +155,8 @@ def checked(given: Mapping[str, Any], known: type) -> dict[str, Any]:
             raise TypeError(f"there is no keyword {name} here.{hint}")
         if value is None:
             continue
+        if name in DICTS and not isinstance(value, Mapping):
+            raise TypeError(f"{name} takes a dict, such as {DICTS[name]}, not {value!r}.")
         if name in LISTS:
             value = texts(value)
         elif name in TEXTS:
