@@ -30,7 +30,7 @@ figure() {
     top_of figure.html "$2" "$3"
 }
 
-run_page() { sed -n '/^```sh$/,/^```$/{/^```/!p}' "$project/docs/$1" | bash -e >/dev/null; }
+run_page() { awk '/^```/ { inside = /sh$/; next } inside' "$project/docs/$1" | bash -e >/dev/null; }
 
 foldspan run data/tecator.csv --target grade --ignore fat --group sample \
     --model 'PLS-DA=snv | plsda(components=1..15)' --model 'Ridge=ridge(alpha=1e-4)' --model 'Forest=forest(trees=50)' \

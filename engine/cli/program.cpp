@@ -96,8 +96,8 @@ private:
         if (!leftovers.empty()) {
             throw Error(
                 fmt::format("{} belongs to no flag. Put quotes around a value with spaces, and repeat a flag "
-                            "such as --model for each value.",
-                            in_quotes(leftovers.front())));
+                            "such as --model for each value. For example:\n{}",
+                            in_quotes(leftovers.front()), command_->help().examples));
         }
     }
 

@@ -17,6 +17,7 @@ Dataset dataset_of(const InputMatrix& features, const nb::dict& keywords) {
     Source source;
     take(keywords, "target", source.target);
     take(keywords, "ids", source.ids);
+    take(keywords, "warnings", source.warnings);
     std::vector<std::pair<std::string, Texts>> columns;
     take(keywords, "header", columns);
     std::vector<TableColumn> header;

@@ -148,6 +148,8 @@ TEST_CASE("flags that cannot apply to saving or to a saved model are refused") {
     CHECK_CONTAINS(refusal(predict + " --level 0.8"), "--level is settled when a model is fitted");
     CHECK_CONTAINS(refusal(predict + " --predictions " + model.path), "would replace the input");
     CHECK_CONTAINS(refusal("predict data/tecator.csv --new data/tecator.csv"), "exactly one --model");
+    CHECK_CONTAINS(refusal("predict data/tecator.csv --new " + model.path), "the saved model comes first");
+    CHECK_CONTAINS(refusal("predict " + model.path + " data/tecator.csv"), "--new today.csv");
     CHECK_CONTAINS(refusal("fit" + grade + "--model plsda"), "needs --save");
     CHECK_CONTAINS(refusal("fit" + grade + "--model plsda --save data/tecator.csv"), "would replace the input");
     CHECK_CONTAINS(refusal("run" + grade + "--save " + other + " --json " + other), "both write to");

@@ -140,6 +140,7 @@ TEST_CASE("a mistake in a study file is named with its line, before any work") {
                                                           {"seed = -1", "whole number"},
                                                           {"seed = [1, 2]", "one value"},
                                                           {"explain = \"yes\"", "true or false"},
+                                                          {"time = false", "not true or false"},
                                                           {"metric = \"auk\"", "'auc'"},
                                                           {"model = \"knn(n=3)\"", "knn parameter"},
                                                           {"save = \"model.json\"", "under a [[data]]"},

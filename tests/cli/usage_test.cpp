@@ -27,6 +27,7 @@ TEST_CASE("a wrong command or flag is answered with the right one") {
           "foldspan: 'run' has no flag '--jobs'. 'foldspan run --help' lists its flags.\n");
     CHECK_CONTAINS(refusal("run" + tecator + "--specificity 90 --task regression"), "--specificity");
     CHECK_CONTAINS(refusal("run" + tecator + "--model pls ridge"), "'ridge' belongs to no flag");
+    CHECK_CONTAINS(refusal("run bench/families.toml"), "Run it with 'foldspan study'");
     CHECK_CONTAINS(refusal("run --target fat"), "DATA is missing");
     CHECK_CONTAINS(refusal("run" + tecator + "--folds"), "--folds");
     CHECK_CONTAINS(refusal("run" + tecator + "--folds -3"), "--folds takes a whole number");

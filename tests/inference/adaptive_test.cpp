@@ -136,7 +136,7 @@ TEST_CASE("a few rows that carry most of the error are named") {
         return all_warnings(evaluate(Dataset::regression(view(features.data, 80, 3), targets), {ridge({.alpha = 1})}));
     };
     CHECK(warnings(0).empty());
-    CHECK_CONTAINS(warnings(20), "comes from row 17.");
+    CHECK_CONTAINS(warnings(20), "comes from row 17 (counted from 0).");
 }
 
 TEST_CASE("a log loss from probabilities of 0 has a note") {

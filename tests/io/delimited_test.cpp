@@ -179,6 +179,7 @@ TEST_CASE("spectra in columns") {
     CHECK_ERROR(read_text(text),
                 "line 2: 'y' names this row, not a column. If each column is a sample, give FileFormat::transpose");
     CHECK_ERROR(read_text("y,a,a,b,b\n900,1,2,3,4\n902,5,6,7,8\n"), "FileFormat::transpose");
+    CHECK_ERROR(read_text("sample,1,1,2,2\n900,1,2,3,4\n902,5,6,7,8\n"), "FileFormat::transpose");
     CHECK_ERROR(read_text("y,1.5,0.2,7.1\np,1,2,3\nq,5,6,7\nr,1,1,2\n"), "FileFormat::transpose");
     CHECK_ERROR(read_text(text + "904,1,2,x,4\n", options), "line 5 ('904'), column 4: 'x' is not a number");
     CHECK(

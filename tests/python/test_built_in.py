@@ -140,6 +140,7 @@ def test_dates_order_forward_splits(meat, spectra):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        ({"html": "report.html"}, "Call to_html"),
         ({"fold": 3}, "no keyword fold here. Did you mean folds?"),
         ({"folds": -1}, "folds cannot be -1"),
         ({"folds": 3, "bootstrap": 9}, "folds and bootstrap are different plans"),
@@ -204,3 +205,14 @@ def test_where_takes_a_dict():
     assert foldspan.evaluate(read({"grade": "fatty"}), models="baseline").to_dict()["data"]["rows"] == 77
     with pytest.raises(TypeError, match="where takes a dict"):
         read("grade=fatty")
+
+
+def test_text_that_looks_like_an_id_draws_a_warning():
+    rows = np.random.default_rng(0).normal(size=(30, 2))
+    frame = pd.DataFrame(rows, columns=["a", "b"]).assign(bottle=[f"b{row // 3}" for row in range(30)])
+
+    def warnings_of(X):
+        return " ".join(foldspan.evaluate(X, rows[:, 0], "baseline").to_dict()["warnings"])
+
+    assert "'bottle' looks like an id: 10 values in 30 rows" in warnings_of(frame)
+    assert "like an id" not in warnings_of(frame.astype({"bottle": "category"}))

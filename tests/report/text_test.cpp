@@ -80,6 +80,7 @@ TEST_CASE("digits suit the scale and the interval's width") {
     column.include({3e12, 1e12, 9e12});
     CHECK(column.round({14.5, 12.9, 16.3}).estimate == "14.50");
     CHECK(column.round({3e12, 1e12, 9e12}).estimate == "3.00e12");
+    CHECK(column.round({-4e-16, -3e-12, 3e-12}).range() == "[0.00, 0.00]");
 
     CHECK(report::p_value(0.00004) == "<0.0001");
     CHECK(report::p_value(0.0012) == "0.0012");

@@ -113,9 +113,11 @@ TEST_CASE("gaps are flagged and counted, and a row without values gets no predic
             CHECK(std::isnan(predicted.prediction[3]));
             CHECK(std::isnan(predicted.high[3]));
             REQUIRE(predicted.warnings.size() == 3);
-            CHECK_CONTAINS(predicted.warnings[0], "1 of 5 rows flagged as unlike the training rows: row 4.");
-            CHECK_CONTAINS(predicted.warnings[1], "1 of 5 rows flagged for missing values: row 1.");
-            CHECK_CONTAINS(predicted.warnings[2], "2 of 5 rows flagged for having no values: rows 2 and 3.");
+            CHECK_CONTAINS(predicted.warnings[0],
+                           "1 of 5 rows flagged as unlike the training rows: row 4 (counted from 0).");
+            CHECK_CONTAINS(predicted.warnings[1], "1 of 5 rows flagged for missing values: row 1 (counted from 0).");
+            CHECK_CONTAINS(predicted.warnings[2],
+                           "2 of 5 rows flagged for having no values: rows 2 and 3 (counted from 0).");
         }
     }
     const FittedModel model = fit(random_values(60, 3, 1), ridge());
@@ -129,7 +131,7 @@ TEST_CASE("a fit says when its guard is absent, or is widened by one odd trainin
     CHECK(guarded(values_of(features, std::vector(40, 1.0)), "ridge(alpha=1)").summary().warnings.empty());
     features[17][2] = 1000;
     CHECK_CONTAINS(guarded(values_of(features, std::vector(40, 1.0)), "ridge(alpha=1)").summary().warnings.at(0),
-                   "Training row 17 lies far from all others");
+                   "Training row 17 (counted from 0) lies far from all others");
 }
 
 }  // namespace

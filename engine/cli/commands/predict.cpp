@@ -40,6 +40,9 @@ public:
 
     void check_given(const std::vector<std::string>& flags) const override {
         if (!has_saved_model()) {
+            if (lower_case(new_path_).ends_with(".json")) {
+                throw Error("the saved model comes first: foldspan predict MODEL.json --new FILE.");
+            }
             fit_.check("predict");
             return;
         }

@@ -145,6 +145,9 @@ std::string how_to_resume(const std::string& checkpoint) {
 }
 
 ExitStatus RunCommand::run() {
+    if (data_.path().ends_with(".toml")) {
+        throw Error(in_quotes(data_.path()) + " seems to be a study file. Run it with 'foldspan study'.");
+    }
     const Shard part = shard();
     const StopOnSignal signals(farewell());
     try {

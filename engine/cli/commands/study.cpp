@@ -30,6 +30,9 @@ void take(const Flags& flags, const StudySetting& setting) {
     if (flag->value.empty() && !setting.is_boolean) {
         throw Error(in_quotes(setting.key) + " is true or false, without quotes.");
     }
+    if (setting.is_boolean && !flag->value.empty() && flag->value != "yes|no") {
+        throw Error(in_quotes(setting.key) + R"( takes a value, not true or false. For no column, write "".)");
+    }
     if (!flag->repeatable && setting.values.size() != 1) {
         throw Error(in_quotes(setting.key) + " takes one value, not a list.");
     }

@@ -170,7 +170,7 @@ void caution_neglected_classes(const ModelResult& result, Texts& texts) {
     if (!neglected.empty()) {
         texts.push_back(
             fmt::format("{} never or nearly never predicts the {} {}. Judge it by recall or "
-                        "balanced_accuracy rather than accuracy; balance=true may help.",
+                        "balanced_accuracy rather than accuracy. Weighting the classes (balance=true) may help.",
                         in_quotes(result.name), neglected.size() > 1 ? "classes" : "class", listed(neglected, 10)));
     }
 }

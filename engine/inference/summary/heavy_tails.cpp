@@ -56,7 +56,8 @@ std::string names_of(const Observations& data, std::span<const Index> units) {
     for (const Index unit : units) {
         names.push_back(data.groups.empty() ? std::to_string(data.row_numbers[unit]) : in_quotes(data.groups[unit]));
     }
-    return fmt::format("{}{} {}", data.groups.empty() ? "row" : "group", units.size() > 1 ? "s" : "", listed(names));
+    return fmt::format("{}{} {}{}", data.groups.empty() ? "row" : "group", units.size() > 1 ? "s" : "", listed(names),
+                       data.groups.empty() ? " (counted from 0)" : "");
 }
 
 }  // namespace

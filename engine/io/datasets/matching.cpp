@@ -102,12 +102,14 @@ Coding match_by_name(const Schema& schema, const Inputs& inputs, Remarks& remark
             }
         }
         std::erase(spare, "");
-        throw Error(fmt::format("{} lacks {} of the training data: {}.{} Name its columns as they are named there.{}",
-                                inputs.file(), counted(absent.size(), "feature column"), listed(absent, 8),
-                                did_you_mean(absent.front(), spare),
-                                absent.size() == coding.size() && inputs.rows() >= coding.size()
-                                    ? " If its samples are in columns, give FileFormat::transpose."
-                                    : ""));
+        throw Error(
+            fmt::format("{} lacks {} of the training data: {}.{} If it is the right file, name its columns as they are "
+                        "named there.{}",
+                        inputs.file(), counted(absent.size(), "feature column"), listed(absent, 8),
+                        did_you_mean(absent.front(), spare),
+                        absent.size() == coding.size() && inputs.rows() >= coding.size()
+                            ? " If its samples are in columns, give FileFormat::transpose."
+                            : ""));
     }
     return coding;
 }

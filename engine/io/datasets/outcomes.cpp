@@ -40,13 +40,21 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
                 table.place(row), in_quotes(options.target), transpose_hint));
         }
     }
-    if (found == 0U && !options.format.transpose && !options.format.header && columns > 4 &&
-        3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1)) {
+    const bool names_repeat = !options.format.transpose && !options.format.header && columns > 4 &&
+                              3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1);
+    if (found == 0U && names_repeat) {
         throw Error(
             fmt::format("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
                         table.file(), in_quotes(table.names().front()), transpose_hint));
     }
-    return find_field(selector, options.target, options.format);
+    try {
+        return find_field(selector, options.target, options.format);
+    } catch (const Error& error) {
+        if (!names_repeat) {
+            throw;
+        }
+        throw Error(fmt::format("{} {}", error.what(), transpose_hint));
+    }
 }
 
 /// Keeps the rows for which `keep(place in rows)` holds, and returns how many went.

@@ -1,6 +1,7 @@
 // g++ 12 raises this falsely inside its AVX-512 header (GCC bug 105593).
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
 
 #include "kernels/elementwise.hpp"

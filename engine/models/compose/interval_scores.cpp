@@ -122,12 +122,13 @@ void warn_if_unbounded(double level, const IntervalScores& scores, Notes& notes)
         return units < units_needed(level);
     };
     if (std::ranges::any_of(scores, has_too_few)) {
-        warn(notes, fmt::format("{}. At a level of {}, at least {} are needed. Lower the level, or add data.",
+        warn(notes, fmt::format("{}. At a level of {}, at least {} are needed{}. Add data, or lower the level of the "
+                                "predictions: n of them allow n / (n + 1).",
                                 scores.size() > 1 ? "Some classes are in every prediction set: they have too few "
                                                     "held-out samples or groups to be ruled out"
                                                   : "The prediction intervals have no bound: there are too few "
                                                     "held-out samples or groups to set their width",
-                                level, units_needed(level)));
+                                level, units_needed(level), scores.size() > 1 ? " in each class" : ""));
     }
 }
 

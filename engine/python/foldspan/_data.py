@@ -104,6 +104,7 @@ def from_arrays(table: Any, y: Any, task: str | None, columns: Sequence[Column] 
     columns = columns or ()
     features = _frames.encode(table, columns) if columns and _frames.is_frame(table) else _frames.matrix_of(table)
     parts: dict[str, Any] = {"target": name_of(y), "header": [(column.name, column.levels) for column in columns]}
+    parts["warnings"] = _frames.id_warnings(columns, len(features))
     if _frames.is_frame(table) and table.index.dtype.kind == "O":
         parts["ids"] = [str(label) for label in table.index]
     vector = vector_of(y, "y")

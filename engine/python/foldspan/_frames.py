@@ -94,6 +94,16 @@ def columns_of(frame: Any) -> list[Column]:
     return columns
 
 
+def id_warnings(columns: Sequence[Column], rows: int) -> list[str]:
+    """For text with few rows for each value. A column of the type category is taken to be meant as a feature."""
+    return [
+        f"{column.name!r} looks like an id: {len(column.values)} values in {rows} rows. As a feature, it can give the "
+        "target away. Drop it from X, and pass it as groups if rows with the same value are related."
+        for column in columns
+        if len(column.values) > max(4, rows / 10) and column.dtype != "category"
+    ]
+
+
 def columns_behind(features: _native.Columns) -> list[Column]:
     """The columns that the engine's features were made of. A one-hot feature is named "column=level"."""
     names = features.names

@@ -152,6 +152,7 @@ def checked(given: Mapping[str, Any], known: type) -> dict[str, Any]:
     for name, value in given.items():
         if name not in names:
             hint = "".join(f" Did you mean {close}?" for close in difflib.get_close_matches(name, names, 1, 0.8))
+            hint = f" Call to_{name}(path) on the result." if name in ("html", "json") else hint
             raise TypeError(f"there is no keyword {name} here.{hint}")
         if value is None:
             continue

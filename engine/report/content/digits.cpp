@@ -10,6 +10,7 @@ namespace {
 
 constexpr double smallest_plain = 1e-4;
 constexpr double largest_plain = 1e7;
+constexpr double noise_share = 1e-10;  ///< Of the largest number beside it; below that, even an interval is noise.
 constexpr int usual_digits = 3;
 constexpr int most_digits = 6;
 
@@ -65,7 +66,8 @@ Rounded Digits::round(const Value& value) const {
     const double size = size_of(value);
     const double scale = std::max(size < largest_plain ? largest_ : 0, size);
     // A lone tiny number beside ordinary ones is rounding noise, and is better shown as 0.000.
-    const bool is_tiny = size > 0 && size < smallest_plain && (has_interval(value) || scale < 100 * smallest_plain);
+    const bool is_tiny =
+        size > noise_share * scale && size < smallest_plain && (has_interval(value) || scale < 100 * smallest_plain);
     const bool needs_exponent = is_tiny || size >= largest_plain;
 
     int decimals = std::max(decimals_, scale < smallest_plain ? usual_digits : decimals_for(scale, usual_digits));

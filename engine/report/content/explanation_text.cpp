@@ -75,13 +75,13 @@ std::string association_sentence(const View& view, const Explanation& explanatio
         names.push_back(view.label(explanation.features[feature]));
     }
     return fmt::format(
-        "Taken one by one, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at that false "
-        "discovery rate.",
+        "Taken one by one, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at a false "
+        "discovery rate of {}.",
         related.empty() ? "none" : std::to_string(related.size()), counted(explanation.features.size(), "feature"),
         related.size() > 1 ? "are related" : "is shown to be related", percent(alpha_of(view)),
         names.empty() ? ""
                       : fmt::format(" ({}{})", names.size() < related.size() ? "most strongly " : "", series(names)),
-        discoveries == 0 ? "none" : std::to_string(discoveries));
+        discoveries == 0 ? "none" : std::to_string(discoveries), percent(alpha_of(view)));
 }
 
 std::string reliance_sentence(const View& view, const Explanation& explanation) {
@@ -228,9 +228,10 @@ std::string learning_finding(const View& view, const LearningCurve& curve) {
     }
     return fmt::format("More samples {}: {}. {}",
                        curve.gain.low > 0 ? "would probably help" : "may help, though the evidence is weak", gain,
-                       goes_on ? fmt::format("If the curve goes on as it has, twice the rows would give about {}.",
-                                             view.digits(view.main_metric()).round(curve.doubled))
-                               : "The curve is too uneven to say by how much.");
+                       goes_on
+                           ? fmt::format("If the curve goes on as it has, the {} at twice the rows would be about {}.",
+                                         metric, view.digits(view.main_metric()).round(curve.doubled))
+                           : "The curve is too uneven to say by how much.");
 }
 
 }  // namespace foldspan::report

@@ -175,11 +175,10 @@ private:
             models::warn(context_.notes,
                          "This model has no guard against rows unlike its training rows: " + failure + ".");
         } else if (const auto outlier = state_.guard->outlier) {
-            models::warn(
-                context_.notes,
-                fmt::format("Training row {} lies far from all others, so new rows that are just as unusual will not "
-                            "be flagged. If that row is faulty, remove it and fit again.",
-                            data_.observations().row_numbers[*outlier]));
+            models::warn(context_.notes, fmt::format("Training row {} (counted from 0) lies far from all others, so "
+                                                     "new rows that are just as unusual will not "
+                                                     "be flagged. If that row is faulty, remove it and fit again.",
+                                                     data_.observations().row_numbers[*outlier]));
         }
     }
 

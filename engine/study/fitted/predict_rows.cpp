@@ -134,7 +134,7 @@ void warn_of_flags(const FittedState& state, PredictedRows& predicted) {
             }
         }
         if (!rows.empty()) {
-            predicted.warnings.push_back(fmt::format("{} of {} flagged {}: {} {}. {}", rows.size(),
+            predicted.warnings.push_back(fmt::format("{} of {} flagged {}: {} {} (counted from 0). {}", rows.size(),
                                                      counted(predicted.rows.size(), "row"), what,
                                                      rows.size() == 1 ? "row" : "rows", listed(rows, 8), consequence));
         }
