@@ -84,6 +84,8 @@ const MetricInfo* find_metric(std::string_view name) {
     return found == catalogue.end() ? nullptr : found;
 }
 
+const char* default_metric(Task task) { return task == Task::classification ? "accuracy" : "rmse"; }
+
 std::string usual_name(std::string_view name) {
     const std::string lowered = lower_case(name);
     if (lowered == "rmsecv" || lowered == "rmsep") {

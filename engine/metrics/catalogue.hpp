@@ -2,6 +2,7 @@
 
 #include "metrics/outputs.hpp"
 
+#include <foldspan/dataset.hpp>
 #include <foldspan/metric.hpp>
 
 #include <vector>
@@ -85,6 +86,9 @@ std::span<const MetricInfo> all_metrics();
 const MetricInfo& metric_info(MetricId id);
 /// Null if no built-in metric has this name.
 const MetricInfo* find_metric(std::string_view name);
+
+/// The metric for tuning and comparing where none is named.
+const char* default_metric(Task task);
 
 /// The built-in metric that a name such as "RMSECV" or "Q2" stands for. Any other name stays as it is.
 std::string usual_name(std::string_view name);

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "data/inspection.hpp"
 #include "models/compose/imputation.hpp"
-#include "models/compose/pipeline.hpp"
+#include "models/compose/leading_steps.hpp"
 
 namespace foldspan::run {
 

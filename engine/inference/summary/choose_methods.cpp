@@ -135,8 +135,7 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     if (statistics.metric.empty()) {
         const std::size_t classes = study.observations.classes.size();
         const bool ranks = classes == 2 && method_of(statistics.compare) == delong && has_one_test_set(study);
-        const char* for_classes = ranks ? "auc" : "accuracy";
-        statistics.metric = classes == 0 ? "rmse" : for_classes;
+        statistics.metric = ranks ? "auc" : metrics::default_metric(study.observations.labels().task());
     } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
         statistics.metric = metrics::usual_name(statistics.metric);
     }

@@ -1,25 +1,13 @@
 #include "models/compose/pipeline.hpp"
 
-#include "base/text.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/core/wrapper.hpp"
 
-#include <set>
-
 namespace foldspan::models {
 namespace {
-
-std::vector<SpecTree> trees_of(std::span<const Step> steps) {
-    std::vector<SpecTree> trees;
-    for (const Step& step : steps) {
-        trees.push_back(traits_of(*step).tree);
-    }
-    return trees;
-}
 
 bool same_step(const Step& a, const Step& b) { return a == b || a->identity() == b->identity(); }
 
@@ -63,7 +51,11 @@ public:
     [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
 
     [[nodiscard]] SpecTree spec_tree() const override {
-        std::vector<SpecTree> trees = trees_of(steps_);
+        std::vector<SpecTree> trees;
+        trees.reserve(steps_.size() + 1);
+        for (const Step& step : steps_) {
+            trees.push_back(traits_of(*step).tree);
+        }
         trees.push_back(model_.spec_tree());
         return join(pipeline_joint, std::move(trees));
     }
@@ -154,55 +146,11 @@ private:
     Model model_;
 };
 
-void check_steps(std::span<const Step> steps, const Dataset& data) {
-    constexpr std::size_t rows_at_once = 256;
-    const Rows features = data.features();
-    Context context;
-    Transformed transformed;
-    const auto built_in = steps.first(static_cast<std::size_t>(
-        std::ranges::find_if(steps, [](const Step& step) { return !is_built_in(*step); }) - steps.begin()));
-    fit_chain(built_in, {{}, {nullptr, 0, features.cols}, {}, data.columns()}, context, transformed);
-    // That has checked the columns. The rows need to go only as far as a step that may refuse one.
-    while (!steps.empty() && !traits_of(*steps.back()).refuses_values) {
-        steps = steps.first(steps.size() - 1);
-    }
-    for (std::size_t first = 0; !steps.empty() && first < features.rows; first += rows_at_once) {
-        std::vector<Index> rows;
-        for (std::size_t row = first; row < std::min(first + rows_at_once, features.rows); ++row) {
-            rows.push_back(static_cast<Index>(row));
-        }
-        try {
-            fit_chain(steps, {{}, {features[first].data(), rows.size(), features.cols}, {}, data.columns()}, context,
-                      transformed);
-        } catch (const CellError& error) {
-            throw error.among(rows).in(data.source());
-        }
-    }
-}
-
-void check_heads(const Model& model, const Dataset& data, std::set<std::string>& checked) {
-    if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {
-        const auto head = line->steps().first(leading_row_wise(line->steps()));
-        if (!head.empty() && checked.insert(identity_of(join(pipeline_joint, trees_of(head)))).second) {
-            check_steps(head, data);
-        }
-    } else if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
-        wrapper->check_classes(data.observations().classes.size());
-        for (const Model& inner : wrapper->wrapped()) {
-            check_heads(inner, data, checked);
-        }
-    }
-}
-
 }  // namespace
 
-void check_leading_steps(const Model& model, const Dataset& data) {
-    std::set<std::string> checked;
-    try {
-        check_heads(model, data, checked);
-    } catch (const Error& error) {
-        throw Error("model " + in_quotes(model.name()) + ": " + error.what());
-    }
+std::span<const Step> own_steps(const Model& model) {
+    const auto* line = dynamic_cast<const Pipeline*>(&model.learner());
+    return line != nullptr ? line->steps() : std::span<const Step>();
 }
 
 Model with_edited_steps(const Model& model, const StepsEdit& edit) {
@@ -226,10 +174,8 @@ bool has_inner_folds(const Model& model) {
 }
 
 std::vector<Step> steps_within(const Model& model) {
-    std::vector<Step> steps;
-    if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {
-        steps.assign(line->steps().begin(), line->steps().end());
-    }
+    const std::span<const Step> own = own_steps(model);
+    std::vector<Step> steps(own.begin(), own.end());
     if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
         for (const Model& inner : wrapper->wrapped()) {
             std::ranges::move(steps_within(inner), std::back_inserter(steps));

@@ -57,7 +57,7 @@ Selector::Selector(Task task, Output output, std::size_t candidates, TuningRule 
       candidates_(candidates),
       rule_(rule),
       repeats_(repeats),
-      usual_(metric(task == Task::classification ? "accuracy" : "rmse")) {}
+      usual_(metric(metrics::default_metric(task))) {}
 
 std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const InnerFold> folds) const {
     std::vector<Standing> standings(candidates_);

@@ -3,6 +3,7 @@
 #include "data/inspection.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/fitted_intervals.hpp"
+#include "models/compose/leading_steps.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
@@ -198,7 +199,7 @@ private:
 
 Metric tuning_metric(const Dataset& data, const std::string& name) {
     const std::size_t classes = data.observations().classes.size();
-    const char* usual = classes > 0 ? "accuracy" : "rmse";
+    const char* usual = metrics::default_metric(data.task());
     Metric aim = metric(name.empty() ? usual : name);
     if (!metrics::applies(*metrics::find_metric(aim.name), classes,
                           classes > 0 ? Output::probabilities : Output::values)) {
