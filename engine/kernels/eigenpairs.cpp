@@ -54,7 +54,8 @@ std::vector<double> largest_values(const Tridiagonal& matrix, double norm, std::
     std::vector<double> values(count);
     std::vector<double> pivots(count);
     std::vector<double> above(count);
-    for (double step = 0.5; step > epsilon / 4; step /= 2) {
+    for (int bit = 1; bit <= std::numeric_limits<double>::digits; ++bit) {
+        const double step = std::ldexp(1.0, -bit);
         std::ranges::fill(pivots, 1);
         std::ranges::fill(above, 0);
         for (std::size_t i = 0; i < size; ++i) {

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <numeric>
 

@@ -69,8 +69,10 @@ public:
         double length = 1;
         if (slope_at(1) > -1e-6 * dot(algebra_, residual, move)) {
             length = 0.5;
-            for (double part = 0.25; part > length / 256 && part > 1e-12; part /= 2) {
+            double part = 0.25;
+            while (part > length / 256 && part > 1e-12) {
                 length += slope_at(length) > 0 ? -part : part;
+                part /= 2;
             }
         }
         add(algebra_, unknowns_, length, move);
