@@ -166,8 +166,9 @@ TEST_CASE("folds need no row or n_train column, nor any order of lines") {
     table.train_rows.clear();
     const auto check_interval = [&](const Result& result, std::size_t model) {
         CHECK(result.plan.kind == PlanKind::kfold);
-        CHECK(result.models[model].metric("mcc").low == done.result.models[0].metric("mcc").low);
-        CHECK(result.comparisons.at(0).p == done.result.comparisons.at(0).p);
+        // Without their numbers, the rows are summed in another order.
+        CHECK(std::abs(result.models[model].metric("mcc").low - done.result.models[0].metric("mcc").low) < 1e-13);
+        CHECK(std::abs(result.comparisons.at(0).p / done.result.comparisons.at(0).p - 1) < 1e-12);
     };
 
     PredictionTable reversed = table;
