@@ -94,20 +94,29 @@ private:
     /// No exception reaches TBB: it would cancel the loops inside other fits, which would then return half a model.
     /// Isolation keeps a thread that waits in such a loop from starting a second block meanwhile.
     template <class Message>
-    std::function<flow::continue_msg(const Message&)> body(void (Graph::*task)(const Message&)) {
-        return [this, task](const Message& message) {
+    struct Body {
+        Graph* graph;
+        void (Graph::*task)(const Message&);
+
+        flow::continue_msg operator()(const Message& message) const {
             take_over(&task_start);
             try {
-                if (!stop_.stop_requested()) {
-                    tbb::this_task_arena::isolate([&] { (this->*task)(message); });
+                if (!graph->stop_.stop_requested()) {
+                    tbb::this_task_arena::isolate([&] { (graph->*task)(message); });
                 }
             } catch (...) {
-                std::call_once(failed_, [this] { error_ = std::current_exception(); });
-                stop_.request_stop();
+                std::call_once(graph->failed_, [this] { graph->error_ = std::current_exception(); });
+                graph->stop_.request_stop();
             }
             hand_over(&task_start);
-            return flow::continue_msg();
-        };
+            return {};
+        }
+    };
+
+    /// Not a std::function, which would read its own state before take_over().
+    template <class Message>
+    Body<Message> body(void (Graph::*task)(const Message&)) {
+        return {this, task};
     }
 
     [[nodiscard]] bool is_serial(std::size_t model) const { return !context_.models[model].traits().thread_safe; }
