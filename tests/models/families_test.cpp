@@ -109,6 +109,7 @@ TEST_CASE("the model families predict as scikit-learn's") {
     const Reference reference("families");
     const std::vector<std::string> classes{"two", "three"};
     for (const Peer& peer : std::vector<Peer>{{"logistic", "logistic(c=10)", classes, 1e-7},
+                                              {"logistic.strong", "logistic(c=1e-4)", classes, 1e-7},
                                               {"logistic.balanced", "logistic(c=0.5,balance=true)", classes, 1e-7},
                                               {"lda", "lda(shrinkage=0.001)", classes, 1e-7},
                                               {"lda.balanced", "lda(shrinkage=0.1,balance=true)", classes, 1e-7},

@@ -43,6 +43,7 @@ def predictions(x: Array, fat: Array) -> dict[str, ArrayLike]:
     for target in ("two", "three"):
         fitted = add("logistic", target, logistic(10))
         values[f"logistic.{target}.coefficients"] = fitted.coef_[-1]
+        add("logistic.strong", target, logistic(1e-4))
         add("logistic.balanced", target, logistic(0.5, class_weight="balanced"))
         add("lda", target, LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.001))
         classes = targets[target].max() + 1

@@ -6,12 +6,15 @@
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"
 
+#include <numeric>
+
 namespace foldspan::models::penalised {
 namespace {
 
 /// A fit has converged once a Newton step promises to lower its objective by less than this share.
 constexpr double tolerance = 1e-11;
 constexpr int most_steps = 200;
+constexpr double damping = 1e-12;
 
 class Newton {
 public:
@@ -48,11 +51,29 @@ public:
     }
 
 private:
+    /// Where the penalty outweighs all features together, the Hessian is nearly diagonal.
+    [[nodiscard]] bool is_diagonal() const { return penalty_ >= cases_.trace; }
+
+    [[nodiscard]] Dense diagonal_inverse(std::size_t score) const {
+        const std::size_t last = cases_.cols();
+        Dense inverse(last + 1, last + 1);
+        for (std::size_t col = 0; col < last; ++col) {
+            inverse[col][col] = 1 / penalty_;
+        }
+        const std::vector<double> curvature = loss_.curvature(score);
+        inverse[last][last] = 1 / std::accumulate(curvature.begin(), curvature.end(), damping);
+        return inverse;
+    }
+
     /// The inverse of each score's own block of the Hessian.
     void renew_preconditioner() {
-        constexpr double damping = 1e-12;
         inverses_.clear();
+        is_rough_ = is_diagonal();
         for (std::size_t score = 0; score < solution_.rows(); ++score) {
+            if (is_rough_) {
+                inverses_.push_back(diagonal_inverse(score));
+                continue;
+            }
             Dense block = weighted_products(algebra_, cases_.columns.block(), loss_.curvature(score));
             for (std::size_t col = 0; col < block.rows(); ++col) {
                 block[col][col] +=
@@ -86,7 +107,7 @@ private:
     Dense newton_direction(const Dense& gradient, double accuracy) {
         const std::size_t cols = gradient.cols();
         // A new preconditioner costs about as much as this many iterations.
-        if (inverses_.empty() || iterations_ > cols / 8) {
+        if (inverses_.empty() || iterations_ > cols / 8 || is_rough_ != is_diagonal()) {
             renew_preconditioner();
         }
         Dense direction(gradient.rows(), cols);
@@ -118,6 +139,7 @@ private:
     Solution solution_;
     double penalty_ = 0;
     std::vector<Dense> inverses_;
+    bool is_rough_ = false;       ///< They are only diagonals.
     std::size_t iterations_ = 0;  ///< Since the preconditioner was made.
 };
 
