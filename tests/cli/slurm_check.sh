@@ -73,8 +73,8 @@ job=$(sbatch --parsable "$examples/requeue.sbatch" "${study[@]}")
 await has_results "saved-$job"
 scancel --signal=USR1 "$job"
 await is_in_state "$job" PENDING
-# Slurm would hold a requeued job back for two minutes.
-scontrol update JobId="$job" StartTime=now
+# Slurm would hold a requeued job back for two minutes. It refuses one that restarts within the same second.
+scontrol update JobId="$job" StartTime=now+3
 await queue_is_empty
 same_numbers ../whole.json result.json
 (($(run_fact result.json splits_reused) > 0)) || fail "the requeued job began anew"
@@ -85,7 +85,7 @@ job=$(sbatch --parsable "$examples/requeue.sbatch" "$data" "${columns[@]}" --mod
 await test -d "saved-$job"
 scancel --signal=USR1 "$job"
 await is_in_state "$job" PENDING
-scontrol update JobId="$job" StartTime=now
+scontrol update JobId="$job" StartTime=now+3
 await queue_is_empty
 grep 'finished no fit' "slurm-$job.out"
 
