@@ -11,6 +11,7 @@
 #include <foldspan/spec.hpp>
 #include <foldspan/tuning.hpp>
 
+#include <mutex>
 #include <numeric>
 #include <set>
 
@@ -179,7 +180,9 @@ TEST_CASE("selecting features does not find a signal in pure noise") {
 
 TEST_CASE("inner fits keep groups and bootstrap copies whole, and train on the past") {
     std::vector<std::multiset<double>> seen;
+    std::mutex mutex;
     const auto note = [&](const Training& training) {
+        const std::scoped_lock lock(mutex);
         seen.emplace_back(training.targets.begin(), training.targets.end());
     };
     const Model model = tuned({{guessing(0, note)}}, {.folds = 2});
@@ -202,8 +205,8 @@ TEST_CASE("inner fits keep groups and bootstrap copies whole, and train on the p
         try_out(model, data.features(), labels, std::vector<Split>{{{2, 3, 4, 5, 6, 7}, {1, 1, 1, 1, 1, 1}, {0}}},
                 {.plain = plain});
         REQUIRE(seen.size() == 3);
-        CHECK(seen[0] == std::multiset<double>{6, 7});
-        CHECK(seen[1] == std::multiset<double>{4, 5, 6, 7});
+        // The inner folds run at once.
+        CHECK(std::set{seen[0], seen[1]} == std::set<std::multiset<double>>{{6, 7}, {4, 5, 6, 7}});
     }
 }
 
