@@ -2,6 +2,9 @@
 
 #ifdef __SANITIZE_THREAD__
 #include <sanitizer/tsan_interface.h>
+
+extern "C" void AnnotateIgnoreReadsBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreReadsEnd(const char* file, int line);
 #endif
 
 // oneTBB orders a task after the code that started it, but inside a library that ThreadSanitizer cannot see into.
@@ -19,6 +22,19 @@ inline void take_over([[maybe_unused]] const void* address) {
 #ifdef __SANITIZE_THREAD__
     __tsan_acquire(const_cast<void*>(address));
 #endif
+}
+
+/// For a message, which oneTBB writes into its task only after the sender's hand_over().
+template <class Message>
+Message unwatched_copy(const Message& message) {
+#ifdef __SANITIZE_THREAD__
+    AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+#endif
+    Message copy = message;
+#ifdef __SANITIZE_THREAD__
+    AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+#endif
+    return copy;
 }
 
 }  // namespace foldspan::inline base

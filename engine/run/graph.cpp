@@ -102,7 +102,7 @@ private:
             take_over(&task_start);
             try {
                 if (!graph->stop_.stop_requested()) {
-                    tbb::this_task_arena::isolate([&] { (graph->*task)(message); });
+                    tbb::this_task_arena::isolate([&] { (graph->*task)(unwatched_copy(message)); });
                 }
             } catch (...) {
                 std::call_once(graph->failed_, [this] { graph->error_ = std::current_exception(); });
