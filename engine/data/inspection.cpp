@@ -145,8 +145,7 @@ std::vector<std::string> data_warnings(const Dataset& data) {
     if (twins.count > 0) {
         warnings.push_back(fmt::format(
             "{} the features of an earlier row{} (row {} repeats row {}, counted from 0). If they are copies of one "
-            "sample, scores are "
-            "too good: put them in one group (ReadOptions::group).",
+            "sample, scores are too good: put them in one group (ReadOptions::group).",
             counted(twins.count, "row repeats", "rows repeat"), observations.groups.empty() ? "" : " in another group",
             observations.row_numbers[twins.second], observations.row_numbers[twins.first]));
     }

@@ -423,6 +423,7 @@ TEST_CASE("the learning curve follows the known error of least squares") {
     CHECK(difference(curve.gain.estimate, curve.estimate[2] - curve.estimate[5]) < 1e-12);
     CHECK(difference(curve.doubled / noise, error_at(640)) < 0.04);
     CHECK_CONTAINS(text_report(result), "If the curve goes on");
+    CHECK_CONTAINS(html_report(result), "at twice the rows would be about");
     const Result steep = evaluate(random_values(150, 50, 4, 1), {parse_model("ridge(alpha=1e-6)")}, KFold{},
                                   {.statistics = {.metric = "mae"}, .learning_curve = true});
     CHECK_CONTAINS(text_report(steep), "More samples would probably help");

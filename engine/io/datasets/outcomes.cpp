@@ -40,7 +40,8 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
                 table.place(row), in_quotes(options.target), transpose_hint));
         }
     }
-    const bool names_repeat = !options.format.transpose && !options.format.header && columns > 4 &&
+    const bool names_repeat = found.value_or(0) == 0 && !options.format.transpose && !options.format.header &&
+                              columns > 4 &&
                               3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1);
     if (found == 0U && names_repeat) {
         throw Error(

@@ -28,7 +28,11 @@ public:
 
     /// Goes on from the last solution. Returns whether it converged.
     bool minimise(double penalty) {
+        const bool was_diagonal = is_diagonal();
         penalty_ = penalty;
+        if (was_diagonal != is_diagonal()) {
+            inverses_.clear();
+        }
         double accuracy = 1e-2;
         for (int step = 0; step < most_steps; ++step) {
             Dense gradient = loss_.gradient();
@@ -68,9 +72,8 @@ private:
     /// The inverse of each score's own block of the Hessian.
     void renew_preconditioner() {
         inverses_.clear();
-        is_rough_ = is_diagonal();
         for (std::size_t score = 0; score < solution_.rows(); ++score) {
-            if (is_rough_) {
+            if (is_diagonal()) {
                 inverses_.push_back(diagonal_inverse(score));
                 continue;
             }
@@ -107,7 +110,7 @@ private:
     Dense newton_direction(const Dense& gradient, double accuracy) {
         const std::size_t cols = gradient.cols();
         // A new preconditioner costs about as much as this many iterations.
-        if (inverses_.empty() || iterations_ > cols / 8 || is_rough_ != is_diagonal()) {
+        if (inverses_.empty() || iterations_ > cols / 8) {
             renew_preconditioner();
         }
         Dense direction(gradient.rows(), cols);
@@ -139,7 +142,6 @@ private:
     Solution solution_;
     double penalty_ = 0;
     std::vector<Dense> inverses_;
-    bool is_rough_ = false;       ///< They are only diagonals.
     std::size_t iterations_ = 0;  ///< Since the preconditioner was made.
 };
 
