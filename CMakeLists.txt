@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(foldspan VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "Parallel resampling engine for evaluating predictive models")
+project(foldspan VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Parallel resampling engine for evaluating predictive models")
 
 include(GNUInstallDirs)
 include(cmake/Options.cmake)

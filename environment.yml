@@ -28,5 +28,6 @@ dependencies:
   - libsvm
   - sleef
   - tomlplusplus
+  - howardhinnant_date
   - doctest
   - benchmark

@@ -4,7 +4,7 @@
 #include "inference/summary/summary.hpp"
 #include "kernels/reducer_loops.hpp"
 #include "metrics/scorer.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 #include "support/spectra.hpp"
 
 #include <benchmark/benchmark.h>
@@ -55,8 +55,9 @@ void areas(benchmark::State& state) {
 struct Folds {
     explicit Folds(const benchmark::State& state) {
         const auto classes = static_cast<std::size_t>(state.range(1));
-        study.observations = spectra(10 * static_cast<std::size_t>(state.range(0)), 1, classes).observations();
-        const resample::Splitter splitter(study.observations, KFold{.repeats = 20}, 0);
+        study.observations = std::make_shared<Observations>(
+            spectra(10 * static_cast<std::size_t>(state.range(0)), 1, classes).observations());
+        const resample::Splitter splitter(*study.observations, KFold{.repeats = 20}, 0);
         study.plan = splitter.shape();
         inference::resolve_statistics(study, {});
         output = classes > 0 ? Output::scores : Output::values;
@@ -67,14 +68,14 @@ struct Folds {
             held_out.rows = split.test;
             for (std::size_t at = 0; at < split.test.size() * width; ++at) {
                 const bool is_truth =
-                    study.observations.targets[split.test[at / width]] == static_cast<double>(at % width);
+                    study.observations->targets[split.test[at / width]] == static_cast<double>(at % width);
                 held_out.outputs.push_back(resample::normal(random) + (is_truth ? 2 : 0));
             }
         }
     }
 
     void score_all() {
-        const metrics::Scorer scorer(study.observations.labels(), output, {}, study.cpu);
+        const metrics::Scorer scorer(study.observations->labels(), output, {}, study.cpu);
         for (metrics::SplitOutcome& outcome : outcomes) {
             metrics::HeldOut& held_out = outcome.held_out;
             const std::size_t rows = held_out.rows.size();

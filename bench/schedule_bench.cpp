@@ -1,7 +1,7 @@
 // What the scheduler and the journal cost, how runs scale, and how much memory they take.
 
+#include "base/clocks.hpp"
 #include "base/parallel.hpp"
-#include "base/stopwatch.hpp"
 #include "run/execution.hpp"
 #include "run/fitter.hpp"
 #include "support/spectra.hpp"

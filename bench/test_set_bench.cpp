@@ -1,6 +1,6 @@
 #include "inference/test_set/resample_scorer.hpp"
 #include "metrics/scorer.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 #include <foldspan/score.hpp>
 

@@ -18,7 +18,10 @@ pkg_check_modules(foldspan_zip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(foldspan_utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(foldspan_sleef REQUIRED IMPORTED_TARGET sleef)
 
-# LIBSVM has neither. Its structs change between versions, so the header must be the one beside the library.
+# Only the header of Hinnant's date is used, and its CMake package would bring in the time zones.
+find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+
+# LIBSVM has no package file. Its structs change between versions, so the header must be the one beside the library.
 find_library(LIBSVM_LIBRARY svm REQUIRED)
 cmake_path(GET LIBSVM_LIBRARY PARENT_PATH libsvm_folder)
 find_path(LIBSVM_INCLUDE_DIR svm.h HINTS ${libsvm_folder}/../include PATH_SUFFIXES libsvm REQUIRED)

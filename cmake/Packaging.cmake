@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS foldspan EXPORT foldspan)
 install(TARGETS foldspan_cli)
 install(DIRECTORY include/foldspan ${PROJECT_BINARY_DIR}/include/foldspan TYPE INCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs data TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # Callers need none of our dependencies, so the exported targets are the whole package.

@@ -22,10 +22,11 @@ list(FILTER sources EXCLUDE REGEX "^(base|cli|python|kernels/per_level)/")
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/per_level/*.cpp)
 foldspan_add_kernels(sealed_kernels ${kernel_sources})
 
-# At -Og, g++ 12 raises this falsely inside std::stop_source.
-set_source_files_properties(run/cluster/coordinator.cpp run/cluster/worker.cpp PROPERTIES COMPILE_OPTIONS
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# g++ 12 raises this falsely inside std::stop_source (at -Og) and inside date.h.
+set_source_files_properties(run/cluster/coordinator.cpp run/cluster/worker.cpp io/datasets/times.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 set_source_files_properties(models/neighbours/libsvm.cpp PROPERTIES INCLUDE_DIRECTORIES ${LIBSVM_INCLUDE_DIR})
+set_source_files_properties(io/datasets/times.cpp PROPERTIES COMPILE_DEFINITIONS ONLY_C_LOCALE=1)
 # oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.
 set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
     SKIP_PRECOMPILE_HEADERS ON)
@@ -42,6 +43,7 @@ endforeach()
 # Tests and benchmarks link this archive, to reach what the shared library hides.
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
 target_link_libraries(foldspan_engine PUBLIC foldspan_base)
+target_include_directories(foldspan_engine SYSTEM PRIVATE ${DATE_INCLUDE_DIR})
 foldspan_precompile(foldspan_engine)
 
 add_library(foldspan SHARED $<TARGET_OBJECTS:foldspan_engine> ${sealed_kernels})

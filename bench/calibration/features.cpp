@@ -4,7 +4,7 @@
 #include "base/matrix.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 #include <foldspan/foldspan.hpp>
 

@@ -10,13 +10,13 @@ namespace foldspan::calibration {
 Layout::Layout(const Observations& observations, std::size_t features, const Plan& plan, std::uint64_t seed,
                std::string_view interval)
     : study{{.rows = observations.targets.size(), .features = features},
-            observations,
+            std::make_shared<Observations>(observations),
             {},
             {.seed = seed, .interval = std::string(interval)},
             {},
             default_cpu_level(),
             {}},
-      splitter(study.observations, plan, seed) {
+      splitter(*study.observations, plan, seed) {
     study.plan = splitter.shape();
     inference::resolve_statistics(study, {});
     for (resample::DrawnSplit& split : splitter.splits(0, splitter.size())) {

@@ -1,6 +1,6 @@
 #include "calibration/population.hpp"
 
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 #include <foldspan/read.hpp>
 

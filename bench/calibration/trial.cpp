@@ -1,18 +1,18 @@
 #include "calibration/trial.hpp"
 
 #include "calibration/fits.hpp"
-#include "inference/plans/split_comparison.hpp"
+#include "inference/plans/estimates.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/measure.hpp"
 #include "metrics/score_cube.hpp"
 
-#include <foldspan/predict.hpp>
-
-#include <cmath>
 #include <foldspan/evaluate.hpp>
 #include <foldspan/intervals.hpp>
+#include <foldspan/predict.hpp>
 #include <foldspan/spec.hpp>
+
+#include <cmath>
 #include <numeric>
 
 namespace foldspan::calibration {

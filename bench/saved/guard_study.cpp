@@ -1,7 +1,7 @@
 // How often the guard flags held-out samples of real spectra, and rows that it should flag.
 
 #include "base/matrix.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 #include <foldspan/fit.hpp>
 

@@ -1,7 +1,7 @@
 #include "support/spectra.hpp"
 
 #include "base/matrix.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 namespace foldspan::bench {
 namespace {

@@ -61,6 +61,30 @@ void run_own_loop(const foldspan::Dataset& data) {
     std::cout << "MAE of the mean: " << mae.estimate << " [" << mae.low << ", " << mae.high << "]\n";
 }
 
+/// The model here looks up one column of its own, and adds the mean of what that leaves of the training targets.
+void keep_own_data(const std::vector<float>& readings, const std::vector<double>& targets) {
+    const auto reading = [&readings](std::span<const double> number) {
+        return double{readings[static_cast<std::size_t>(number[0])]};
+    };
+    const auto fit = [reading](const foldspan::Training& training, foldspan::Context& /*context*/) {
+        double sum = 0;
+        for (std::size_t i = 0; i < training.features.rows; ++i) {
+            sum += training.targets[i] - reading(training.features[i]);
+        }
+        const double offset = sum / static_cast<double>(training.features.rows);
+        return [reading, offset](foldspan::Rows numbers, foldspan::MutableRows out) {
+            for (std::size_t i = 0; i < numbers.rows; ++i) {
+                out[i][0] = reading(numbers[i]) + offset;
+            }
+        };
+    };
+    const auto model = foldspan::make_model(
+        {.identity = "offset", .regression = foldspan::Output::values, .takes_row_numbers = true}, fit);
+    const auto data = foldspan::Dataset::regression(foldspan::MatrixView{.rows = targets.size()}, targets);
+    const auto result = foldspan::evaluate(data, {model}, foldspan::KFold{.folds = 3});
+    std::cout << "MAE of the readings: " << result.models[0].metric("mae").estimate << '\n';
+}
+
 }  // namespace
 
 int main() try {
@@ -69,6 +93,7 @@ int main() try {
     compare_models(data);
     use_own_metric_and_plan(data);
     run_own_loop(data);
+    keep_own_data({1, 2, 3, 4, 5, 6}, {1.4, 2.6, 3.5, 4.3, 5.7, 6.5});
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "base/matrix.hpp"
+
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ std::uint64_t hash_bytes(std::string_view bytes);
 class Checksum {
 public:
     void add(const void* bytes, std::size_t size);
+
+    /// As one array of doubles, whatever their type.
+    void add_widened(Features features);
 
     template <class Contiguous>
     void add(const Contiguous& values) {

@@ -2,16 +2,49 @@
 
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <cstdio>
+#include <ostream>
+#include <random>
 #include <system_error>
 
 namespace foldspan::inline base {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr mode_t default_mode = 0666;
+
+bool is_open_as(const struct stat& file, int descriptor) {
+    struct stat opened{};
+    return ::fstat(descriptor, &opened) == 0 && opened.st_dev == file.st_dev && opened.st_ino == file.st_ino;
+}
+
+bool is_null_device(const struct stat& file) {
+    struct stat null{};
+    return S_ISCHR(file.st_mode) && ::stat("/dev/null", &null) == 0 && null.st_rdev == file.st_rdev;
+}
+
+/// Where a chain of links ends, whether or not a file is there yet.
+fs::path behind_links(fs::path path) {
+    std::error_code ignored;
+    while (fs::is_symlink(path, ignored)) {
+        path = path.parent_path() / fs::read_symlink(path);
+    }
+    return path;
+}
+
+fs::path draft_name(const fs::path& folder) {
+    std::random_device entropy;
+    return folder / fmt::format(".foldspan-{:08x}{:08x}.part", entropy(), entropy());
+}
+
+}  // namespace
 
 File::~File() {
     if (descriptor_ >= 0) {
@@ -73,5 +106,119 @@ void throw_file_error(std::string_view action, const std::filesystem::path& path
             throw SystemError(message);
     }
 }
+
+class OutputFile::Writer : private std::streambuf {
+public:
+    explicit Writer(const std::string& path) : name_(path == "-" ? "standard output" : path), stream_(this) {
+        setp(buffer_.data(), buffer_.data() + buffer_.size());
+        stream_.exceptions(std::ios::badbit);
+        open(path);
+    }
+    Writer(const Writer&) = delete;
+    Writer& operator=(const Writer&) = delete;
+    ~Writer() override {
+        if (!draft_.empty()) {
+            ::unlink(draft_.c_str());
+        }
+    }
+
+    std::ostream& stream() { return stream_; }
+    [[nodiscard]] bool is_standard_output() const { return standard_output_; }
+
+    void commit() {
+        sync();
+        if (destination_.empty()) {
+            return;
+        }
+        require(::fsync(file_.descriptor()) == 0 || errno == EINVAL);
+        if (draft_.empty()) {
+            const fs::path draft = draft_name(destination_.parent_path());
+            require(::linkat(AT_FDCWD, descriptor_path().c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
+            draft_ = draft;
+        }
+        require(::rename(draft_.c_str(), destination_.c_str()) == 0);
+        draft_.clear();
+        destination_.clear();
+    }
+
+private:
+    void require(bool success) const {
+        if (!success) {
+            throw_file_error("write", name_);
+        }
+    }
+
+    [[nodiscard]] std::string descriptor_path() const { return fmt::format("/proc/self/fd/{}", file_.descriptor()); }
+
+    void open(const std::string& path) {
+        struct stat existing{};
+        const bool exists = path != "-" && ::stat(path.c_str(), &existing) == 0;
+        require(path == "-" || exists || (errno == ENOENT && !path.empty()));
+        standard_output_ = path == "-" || (exists && is_open_as(existing, STDOUT_FILENO) && !is_null_device(existing));
+        if (standard_output_ || (exists && is_open_as(existing, STDERR_FILENO))) {
+            // Opening it anew would lose the position in a log that is being appended to.
+            file_ = File(::fcntl(standard_output_ ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
+        } else if (exists && !S_ISREG(existing.st_mode)) {
+            file_ = File(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+        } else {
+            require(!exists || ::access(path.c_str(), W_OK) == 0);
+            open_draft(fs::absolute(behind_links(path)));
+            require(!exists || ::fchmod(file_.descriptor(), existing.st_mode & 0777U) == 0 || errno == EPERM);
+        }
+        require(static_cast<bool>(file_));
+    }
+
+    /// A draft without a name leaves nothing behind after a kill, but network file systems do not offer that.
+    void open_draft(const fs::path& destination) {
+        const fs::path folder = destination.parent_path();
+        file_ = File(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, default_mode));
+        if (!file_ || ::access(descriptor_path().c_str(), F_OK) != 0) {
+            const fs::path draft = draft_name(folder);
+            file_ = File(::open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, default_mode));
+            require(static_cast<bool>(file_));
+            draft_ = draft;
+        }
+        destination_ = destination;
+        // One trial byte finds a disk that is full already.
+        if (::pwrite(file_.descriptor(), "", 1, 0) != 1 || ::ftruncate(file_.descriptor(), 0) != 0) {
+            const int cause = errno;
+            ::unlink(draft_.c_str());
+            errno = cause;
+            require(false);
+        }
+    }
+
+    int sync() override {
+        if (standard_output_) {
+            std::fflush(stdout);
+        }
+        require(file_.write({pbase(), static_cast<std::size_t>(pptr() - pbase())}));
+        setp(buffer_.data(), buffer_.data() + buffer_.size());
+        return 0;
+    }
+
+    int_type overflow(int_type next) override {
+        sync();
+        if (!traits_type::eq_int_type(next, traits_type::eof())) {
+            sputc(traits_type::to_char_type(next));
+        }
+        return traits_type::not_eof(next);
+    }
+
+    std::string name_;
+    File file_;
+    fs::path destination_;  ///< Empty where the file is written in place.
+    fs::path draft_;        ///< Empty while the draft has no name.
+    bool standard_output_ = false;
+    std::array<char, 65536> buffer_{};
+    std::ostream stream_;
+};
+
+OutputFile::OutputFile(const std::string& path) : writer_(std::make_unique<Writer>(path)) {}
+OutputFile::~OutputFile() = default;
+
+std::ostream& OutputFile::stream() { return writer_->stream(); }
+bool OutputFile::is_standard_output() const { return writer_->is_standard_output(); }
+void OutputFile::commit() { writer_->commit(); }
 
 }  // namespace foldspan::inline base

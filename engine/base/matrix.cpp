@@ -7,7 +7,7 @@
 namespace foldspan::inline base {
 namespace {
 
-constexpr std::align_val_t cache_line{64};
+constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 /// The huge pages that a large block fills at least by half. Passes over them miss the TLB far less often. Smaller
@@ -30,26 +30,65 @@ void prefault([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes)
 }  // namespace
 
 void* allocate_aligned(std::size_t bytes) {
-    if (huge_bytes(bytes) == 0) {
-        void* memory = ::operator new(bytes, cache_line);
-        prefault(memory, bytes);
-        return memory;
-    }
     // Aligned by hand, with the true start kept just before the block. glibc cannot reuse a block that it has aligned
     // itself for another of the same size, so its heap would grow with every split.
-    void* start = ::operator new(std::max(bytes, huge_bytes(bytes)) + huge_page);
-    char* memory = static_cast<char*>(start) + (huge_page - reinterpret_cast<std::uintptr_t>(start) % huge_page);
-    madvise(memory, huge_bytes(bytes), MADV_HUGEPAGE);
+    const std::size_t alignment = huge_bytes(bytes) == 0 ? cache_line : huge_page;
+    void* start = ::operator new(std::max(bytes, huge_bytes(bytes)) + alignment);
+    char* memory = static_cast<char*>(start) + (alignment - reinterpret_cast<std::uintptr_t>(start) % alignment);
+    if (alignment == huge_page) {
+        madvise(memory, huge_bytes(bytes), MADV_HUGEPAGE);
+    } else {
+        prefault(memory, bytes);
+    }
     reinterpret_cast<void**>(memory)[-1] = start;
     return memory;
 }
 
-void free_aligned(void* memory, std::size_t bytes) {
-    if (huge_bytes(bytes) == 0) {
-        ::operator delete(memory, cache_line);
-    } else {
-        ::operator delete(static_cast<void**>(memory)[-1]);
+void free_aligned(void* memory, std::size_t /*bytes*/) { ::operator delete(static_cast<void**>(memory)[-1]); }
+
+std::size_t Features::stored_bytes() const {
+    return rows * cols * std::visit([](const auto* values) { return sizeof(*values); }, data);
+}
+
+Features Features::rows_from(std::size_t first, std::size_t most) const {
+    return {std::visit([&](const auto* values) { return MatrixData(values + first * cols); }, data),
+            std::min(most, rows - first), cols};
+}
+
+void Features::copy_to(double* out) const {
+    std::visit([&](const auto* values) { std::copy_n(values, rows * cols, out); }, data);
+}
+
+Rows Features::widened(Matrix& copy) const {
+    if (data.index() == 0) {
+        return {doubles(), rows, cols};
     }
+    if (copy.rows() != rows || copy.cols() != cols) {
+        copy = Matrix(rows, cols);
+    }
+    copy_to(copy.data());
+    return copy.view();
+}
+
+void Features::for_each_block(const std::function<void(std::size_t, Rows)>& visit) const {
+    constexpr std::size_t cells_at_once = 1 << 15;
+    const std::size_t block = cells_at_once / (cols + 1) + 1;
+    Matrix copy;
+    for (std::size_t first = 0; first < rows; first += block) {
+        visit(first, rows_from(first, block).widened(copy));
+    }
+}
+
+Matrix gather(Features source, std::span<const Index> rows) {
+    Matrix picked(rows.size(), source.cols);
+    std::visit(
+        [&](const auto* values) {
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                std::copy_n(values + rows[i] * source.cols, source.cols, picked[i].data());
+            }
+        },
+        source.data);
+    return picked;
 }
 
 }  // namespace foldspan::inline base

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "base/lists.hpp"
+
 #include <foldspan/matrix.hpp>
 
-#include <algorithm>
-#include <vector>
+#include <variant>
 
 namespace foldspan::inline base {
 
@@ -50,22 +51,42 @@ private:
     std::size_t cols_ = 0;
 };
 
-/// A copy of the chosen rows, in the order given.
-inline Matrix gather(Rows source, std::span<const Index> rows) {
-    Matrix picked(rows.size(), source.cols);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        std::copy_n(source[rows[i]].data(), source.cols, picked[i].data());
+/// Dense row-major features in their own type, borrowed. They are read as doubles, a row or a block at a time.
+struct Features {
+    MatrixData data{};
+    std::size_t rows = 0;
+    std::size_t cols = 0;
+
+    Features() = default;
+    Features(MatrixData first, std::size_t row_count, std::size_t col_count)
+        : data(first), rows(row_count), cols(col_count) {}
+    Features(Rows doubles) : Features(doubles.data, doubles.rows, doubles.cols) {}
+    explicit Features(const MatrixView& dense) : Features(dense.data, dense.rows, dense.cols) {}
+
+    [[nodiscard]] double at(std::size_t row, std::size_t col) const {
+        return std::visit([&](const auto* values) { return static_cast<double>(values[row * cols + col]); }, data);
     }
-    return picked;
-}
+    /// Null unless they are doubles.
+    [[nodiscard]] const double* doubles() const { return data.index() == 0 ? std::get<const double*>(data) : nullptr; }
+    [[nodiscard]] std::size_t stored_bytes() const;
+    [[nodiscard]] Features rows_from(std::size_t first, std::size_t most) const;
+    void copy_to(double* out) const;
+    /// The features themselves if they are doubles, and else `copy`, which is filled.
+    [[nodiscard]] Rows widened(Matrix& copy) const;
+    /// One row, in the manner of widened().
+    [[nodiscard]] std::span<const double> row(std::size_t index, Matrix& copy) const {
+        return rows_from(index, 1).widened(copy)[0];
+    }
+    /// Visits all rows in order, in blocks that fit the cache. `first` is the place of a block's first row.
+    void for_each_block(const std::function<void(std::size_t first, Rows block)>& visit) const;
+};
+
+/// A copy of the chosen rows, in the order given.
+Matrix gather(Features source, std::span<const Index> rows);
 
 template <class T>
 std::vector<T> gather(std::span<const T> source, std::span<const Index> rows) {
-    std::vector<T> picked(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        picked[i] = source[rows[i]];
-    }
-    return picked;
+    return mapped(rows.size(), [&](std::size_t i) { return source[rows[i]]; });
 }
 
 }  // namespace foldspan::inline base

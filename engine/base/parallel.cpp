@@ -1,23 +1,39 @@
 #include "base/parallel.hpp"
 
-#include "base/cpu_clock.hpp"
+#include "base/clocks.hpp"
 #include "base/handover.hpp"
-#include "base/thread_limits.hpp"
+#include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
+#include <sys/resource.h>
 
 #include <atomic>
+#include <filesystem>
 #include <mutex>
 #include <optional>
+#include <system_error>
+#include <thread>
 
 namespace foldspan::inline base {
 namespace {
+
+/// Limits on processes are shared with other programs, so only a trial can tell what is left of them.
+std::size_t try_starting(std::size_t count) {
+    std::mutex gate;
+    std::vector<std::jthread> started;
+    const std::lock_guard closed(gate);
+    try {
+        while (started.size() < count) {
+            started.emplace_back([&] { const std::lock_guard passed(gate); });
+        }
+    } catch (const std::system_error&) {
+        return started.size();
+    }
+    return count;
+}
 
 /// Charges a helping thread's time to the clock of the thread that began the loop.
 std::optional<CpuClock> helping(CpuClock* clock) {
@@ -58,7 +74,36 @@ struct Stage {
     ~Stage() { hand_over(&order); }
 };
 
+/// How many of `wanted` threads the system lets this process have. oneTBB aborts if it cannot start one.
+std::size_t startable_threads(std::size_t wanted) {
+    // A stack, and the heap that glibc reserves for a thread. Half of the space is left for the work.
+    constexpr std::size_t thread_bytes = std::size_t{72} << 20U;
+    if (const std::size_t limit = address_space_limit(); limit > 0) {
+        wanted = std::clamp<std::size_t>(limit / 2 / thread_bytes, 1, wanted);
+    }
+    static std::atomic<std::size_t> proven = 1;
+    if (wanted <= proven) {
+        return wanted;
+    }
+    // For the threads that listen for signals and messages.
+    constexpr std::size_t spare = 4;
+    std::error_code ignored;
+    const auto existing =
+        static_cast<std::size_t>(std::distance(std::filesystem::directory_iterator("/proc/self/task", ignored), {}));
+    const std::size_t possible = existing + try_starting(wanted + spare - std::min(existing, wanted + spare));
+    return proven = std::min(wanted, std::max(possible, spare + 1) - spare);
+}
+
 }  // namespace
+
+std::size_t address_space_limit() {
+    rlimit all{RLIM_INFINITY, RLIM_INFINITY};
+    rlimit data = all;
+    getrlimit(RLIMIT_AS, &all);
+    getrlimit(RLIMIT_DATA, &data);
+    const rlim_t least = std::min(all.rlim_cur, data.rlim_cur);
+    return least == RLIM_INFINITY ? 0 : least;
+}
 
 void with_threads(std::size_t threads, const std::function<void()>& work) {
     constexpr std::size_t most_threads = 4096;
@@ -67,7 +112,7 @@ void with_threads(std::size_t threads, const std::function<void()>& work) {
         return;
     }
     if (threads > most_threads) {
-        throw Error(fmt::format("{} threads are too many: ask for at most {}", threads, most_threads));
+        throw_error("{} threads are too many: ask for at most {}", threads, most_threads);
     }
     threads = startable_threads(threads);
     // TBB starts no more workers than there are cores unless its process-wide limit is raised.

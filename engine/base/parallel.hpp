@@ -5,7 +5,11 @@
 
 // The only parallel loops. A thread that waits in one takes no unrelated task, and a caller's cancelled task does not
 // cut one short.
+
 namespace foldspan::inline base {
+
+/// Bytes: the lesser of `ulimit -v` and `ulimit -d`, or 0 if neither is set.
+std::size_t address_space_limit();
 
 /// Runs `work` in a TBB arena of `threads` threads, even on fewer cores, or of as many as the system's limits allow.
 /// With 0, it runs in the caller's arena.

@@ -1,15 +1,10 @@
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace foldspan::inline base {
@@ -25,8 +20,7 @@ bool steers_terminal(char32_t code) {
 
 /// Swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> costs(b.size() + 1);
-    std::iota(costs.begin(), costs.end(), 0);
+    std::vector<std::size_t> costs = first_indices<std::size_t>(b.size() + 1);
     std::vector<std::size_t> above;
     for (std::size_t i = 1; i <= a.size(); ++i) {
         const auto two_above = std::exchange(above, costs);
@@ -131,8 +125,7 @@ std::string did_you_mean(std::string_view text, const std::vector<std::string>& 
 }
 
 void throw_unknown(std::string_view what, std::string_view text, const std::vector<std::string>& valid) {
-    throw Error(
-        fmt::format("unknown {} {}.{} Valid: {}.", what, in_quotes(text), did_you_mean(text, valid), listed(valid)));
+    throw_error("unknown {} {}.{} Valid: {}.", what, in_quotes(text), did_you_mean(text, valid), listed(valid));
 }
 
 std::string counted(std::size_t count, std::string_view singular, std::string_view plural) {
@@ -153,6 +146,21 @@ std::optional<double> to_number(std::string_view text) {
         return std::nullopt;
     }
     return number;
+}
+
+std::optional<std::size_t> to_count(std::string_view text) {
+    std::size_t count = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+    return error == std::errc() && end == text.data() + text.size() ? std::optional(count) : std::nullopt;
+}
+
+std::vector<std::string> to_list(std::string_view text, char separator) {
+    std::vector<std::string> items;
+    while (!text.empty()) {
+        const std::size_t length = items.emplace_back(text.substr(0, text.find(separator))).size();
+        text.remove_prefix(std::min(length + 1, text.size()));
+    }
+    return items;
 }
 
 std::string lower_case(std::string_view text) {

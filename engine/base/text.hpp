@@ -1,9 +1,14 @@
 #pragma once
 
+#include "base/lists.hpp"
+
+#include <foldspan/error.hpp>
+
+#include <fmt/core.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace foldspan::inline base {
 
@@ -32,6 +37,12 @@ std::string series(std::vector<std::string> parts, std::string_view conjunction 
 /// " Did you mean 'x'?" for the nearest of `names`, or nothing if none is near.
 std::string did_you_mean(std::string_view text, const std::vector<std::string>& names);
 
+/// Throws Error, with a message that fmt::format makes.
+template <class... Values>
+[[noreturn]] void throw_error(fmt::format_string<Values...> message, Values&&... values) {
+    throw Error(fmt::format(message, std::forward<Values>(values)...));
+}
+
 /// Throws "unknown <what> 'x'. Did you mean ...? Valid: ...".
 [[noreturn]] void throw_unknown(std::string_view what, std::string_view text, const std::vector<std::string>& valid);
 
@@ -40,6 +51,12 @@ std::string counted(std::size_t count, std::string_view singular, std::string_vi
 
 /// The finite number that is the whole of `text`, in any locale.
 std::optional<double> to_number(std::string_view text);
+
+/// The whole number, 0 or more, that is the whole of `text`.
+std::optional<std::size_t> to_count(std::string_view text);
+
+/// The items between the separators; none for an empty text, nor after a last separator.
+std::vector<std::string> to_list(std::string_view text, char separator = ',');
 
 /// With ASCII letters in lower case.
 std::string lower_case(std::string_view text);

@@ -5,7 +5,7 @@ find_package(tomlplusplus REQUIRED)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 list(PREPEND CMAKE_INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp flags/*.cpp commands/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp )
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(foldspan_commands STATIC ${sources})
 target_link_libraries(foldspan_commands PUBLIC foldspan foldspan_base PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)

@@ -1,13 +1,11 @@
 #include "base/text.hpp"
-#include "cli/command.hpp"
-#include "cli/heap.hpp"
-#include "cli/signals.hpp"
+#include "cli/commands.hpp"
+#include "cli/process.hpp"
+#include "request/options.hpp"
 
 #include <foldspan/cpu.hpp>
-#include <foldspan/error.hpp>
 #include <foldspan/version.hpp>
 
-#include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
 #include <iostream>
@@ -28,26 +26,32 @@ public:
     }
 };
 
-CLI::Option* add_flag(CLI::App& parser, const Flag& flag) {
-    if (flag.value.empty() && flag.name.starts_with('-')) {
-        return parser.add_flag(flag.name, flag.help)->disable_flag_override()->group(flag.heading);
+std::string flag_of(const request::Option& option) {
+    return option.is(request::positional) ? option.value : "--" + option.name;
+}
+
+CLI::Option* add_flag(CLI::App& parser, const request::Option& option) {
+    const std::string help = request::help_of(option);
+    if (option.value.empty()) {
+        return parser.add_flag(flag_of(option), help)->disable_flag_override()->group(option.heading);
     }
-    CLI::Option* option = parser.add_option(flag.name, flag.help)->type_name(flag.value);
-    if (flag.name.starts_with('-')) {
-        return option->take_all()->group(flag.heading);
+    CLI::Option* flag = parser.add_option(flag_of(option), help)->type_name(option.value);
+    if (!option.is(request::positional)) {
+        return flag->take_all()->group(option.heading);
     }
-    return flag.repeatable ? option->expected(1, -1)->allow_extra_args() : option;
+    return option.repeats() ? flag->expected(1, -1)->allow_extra_args() : flag;
 }
 
 /// A command, joined to its part of the parser.
 class Subcommand {
 public:
-    Subcommand(CLI::App& program, Command& command) : command_(&command) {
-        const CommandHelp help = command.help();
-        parser_ = program.add_subcommand(help.name, help.summary)->footer("Examples:\n" + help.examples);
-        command.declare(flags_);
-        for (const Flag& flag : flags_.all()) {
-            options_.push_back(add_flag(*parser_, flag));
+    Subcommand(CLI::App& program, const Command& command)
+        : command_(&command),
+          parser_(program.add_subcommand(command.name, command.summary)->footer("Examples:\n" + command.examples)) {
+        Request defaults(command.id);
+        options_ = request::options_of(defaults);
+        for (const request::Option& option : options_) {
+            flags_.push_back(add_flag(*parser_, option));
         }
     }
 
@@ -55,60 +59,55 @@ public:
 
     [[nodiscard]] ExitStatus run() const {
         refuse_leftovers();
-        std::vector<std::string> given;
+        Request request(command_->id);
+        // This program turns the SIGBUS of a mapped file into a message.
+        request.reading.format.map = true;
         for (std::size_t i = 0; i < options_.size(); ++i) {
-            const Flag& flag = flags_.all()[i];
-            const auto& values = options_[i]->results();
-            if (values.empty() && !flag.name.starts_with('-')) {
-                throw Error(fmt::format("{} is missing. For example:\n{}", flag.name, command_->help().examples));
+            const request::Option& option = options_[i];
+            const auto& values = flags_[i]->results();
+            if (values.empty() && option.is(request::positional)) {
+                throw_error("{} is missing. For example:\n{}", option.value, command_->examples);
             }
-            if (!flag.repeatable &&
+            if (!option.repeats() &&
                 std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) != values.end()) {
-                throw Error(fmt::format("{} was given different values: {}. Give one.", flag.name, listed(values)));
+                throw_error("{} was given different values: {}. Give one.", flag_of(option), listed(values));
             }
-            std::for_each(values.begin(), values.end(), flag.take);
-            if (!values.empty()) {
-                given.push_back(flag.name);
+            for (const std::string& value : values) {
+                request.set(option.name, option.value.empty() ? request::Value(true) : value);
             }
         }
-        command_->check_given(given);
-        return command_->run();
+        request::check(request);
+        return command_->run(request);
     }
 
 private:
     void refuse_leftovers() const {
-        std::vector<std::string> names;
-        for (const Flag& flag : flags_.all()) {
-            if (flag.name.starts_with('-')) {
-                names.push_back(flag.name);
-            }
-        }
+        const std::vector<std::string> names = mapped(options_, flag_of);
         auto leftovers = parser_->remaining();
         std::erase(leftovers, "--");
         for (const auto& word : leftovers) {
             if (word.size() > 1 && word.starts_with('-')) {
                 const std::string name = word.substr(0, word.find('='));
-                throw Error(fmt::format("'{1}' has no flag {2}.{3} '{0} {1} --help' lists its flags.",
-                                        parser_->get_parent()->get_name(), parser_->get_name(), in_quotes(name),
-                                        did_you_mean(name, names)));
+                throw_error("'{1}' has no flag {2}.{3} '{0} {1} --help' lists its flags.",
+                            parser_->get_parent()->get_name(), parser_->get_name(), in_quotes(name),
+                            did_you_mean(name, names));
             }
         }
         if (!leftovers.empty()) {
-            throw Error(
-                fmt::format("{} belongs to no flag. Put quotes around a value with spaces, and repeat a flag "
-                            "such as --model for each value. For example:\n{}",
-                            in_quotes(leftovers.front()), command_->help().examples));
+            throw_error(
+                "{} belongs to no flag. Put quotes around a value with spaces, and repeat a flag such as --model for "
+                "each value. For example:\n{}",
+                in_quotes(leftovers.front()), command_->examples);
         }
     }
 
-    Command* command_;
+    const Command* command_;
     CLI::App* parser_;
-    Flags flags_;
-    std::vector<CLI::Option*> options_;
+    std::vector<request::Option> options_;  ///< Their fields are not used.
+    std::vector<CLI::Option*> flags_;
 };
 
-ExitStatus parse_and_run(const std::string& program, const std::vector<std::unique_ptr<Command>>& commands, int argc,
-                         char** argv) {
+ExitStatus parse_and_run(const std::string& program, std::span<const Command> commands, int argc, char** argv) {
     CLI::App parser("How good is a model, how sure can you be, and is it better than another?", program);
     parser.formatter(std::make_shared<HelpFormatter>());
     parser.allow_extras()->require_subcommand(0, 1);
@@ -117,11 +116,11 @@ ExitStatus parse_and_run(const std::string& program, const std::vector<std::uniq
     std::vector<Subcommand> subcommands;
     std::vector<std::string> names;
     for (const auto& command : commands) {
-        subcommands.emplace_back(parser, *command);
-        names.push_back(command->help().name);
+        subcommands.emplace_back(parser, command);
+        names.push_back(command.name);
     }
-    parser.footer(fmt::format("Examples:\n{}\n'{} COMMAND --help' lists a command's flags.",
-                              commands.front()->help().examples, program));
+    parser.footer(
+        fmt::format("Examples:\n{}\n'{} COMMAND --help' lists a command's flags.", commands.front().examples, program));
     if (argc < 2) {
         std::cerr << parser.help();
         return ExitStatus::bad_input;
@@ -132,7 +131,7 @@ ExitStatus parse_and_run(const std::string& program, const std::vector<std::uniq
         parser.exit(request);
         return ExitStatus::done;
     } catch (const CLI::ParseError& error) {
-        throw Error(fmt::format("{}. See '{} COMMAND --help'.", error.what(), program));
+        throw_error("{}. See '{} COMMAND --help'.", error.what(), program);
     }
     const auto chosen = std::find_if(subcommands.begin(), subcommands.end(), std::mem_fn(&Subcommand::chosen));
     if (chosen == subcommands.end() || !parser.remaining().empty()) {
@@ -155,8 +154,7 @@ int complain(const std::string& program, std::string_view message, ExitStatus st
 
 }  // namespace
 
-int run_program(const std::string& program, const std::vector<std::unique_ptr<Command>>& commands, int argc,
-                char** argv) {
+int run_program(const std::string& program, std::span<const Command> commands, int argc, char** argv) {
     keep_freed_memory(0, 1);
     explain_lost_files();
     try {
@@ -170,7 +168,7 @@ int run_program(const std::string& program, const std::vector<std::unique_ptr<Co
     } catch (const SystemError& error) {
         return complain(program, error.what(), ExitStatus::failed);
     } catch (const Error& error) {
-        return complain(program, with_flags(error.what()), ExitStatus::bad_input);
+        return complain(program, request::with_flags(error.what()), ExitStatus::bad_input);
     } catch (const std::bad_alloc&) {
         return complain(program, "out of memory. Give the job more, or bound its work with --memory.",
                         ExitStatus::failed);

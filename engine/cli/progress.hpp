@@ -1,7 +1,8 @@
 #pragma once
 
-#include "base/stopwatch.hpp"
+#include "base/clocks.hpp"
 
+#include <foldspan/batch.hpp>
 #include <foldspan/evaluate.hpp>
 
 namespace foldspan::cli {
@@ -37,5 +38,8 @@ private:
     double next_seconds_;
     bool drawn_ = false;
 };
+
+/// Writes a dry run's findings to standard output. A `memory_limit` of 0 means none.
+void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json);
 
 }  // namespace foldspan::cli

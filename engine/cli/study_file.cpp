@@ -1,15 +1,11 @@
 #include "cli/study_file.hpp"
 
-#include "base/file.hpp"
+#include "base/checksum.hpp"
 #include "base/text.hpp"
+#include "request/options.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
 #include <toml++/toml.h>
 
-#include <algorithm>
-#include <filesystem>
 #include <fstream>
 
 namespace foldspan::cli {
@@ -19,13 +15,29 @@ using Keys = std::initializer_list<std::string_view>;
 
 bool is_among(std::string_view key, Keys keys) { return std::ranges::find(keys, key) != keys.end(); }
 
-bool is_path(std::string_view key) {
-    return is_among(key, {"file", "labels", "test", "test-labels", "splits", "plugin", "predictions", "save",
-                          "coefficients", "json", "html", "checkpoint"});
+/// Nothing if the command has no such option. Its field is not to be used.
+std::optional<request::Option> option_of(request::Command command, const std::string& key) {
+    Request unused(command);
+    const std::vector<request::Option> options = request::options_of(unused);
+    const auto found = std::ranges::find(options, key, &request::Option::name);
+    return found != options.end() ? std::optional(*found) : std::nullopt;
 }
 
-bool names_plan(const StudySetting& setting) {
-    return is_among(setting.key, {"folds", "bootstrap", "leave-one-out", "holdout", "forward", "splits", "test"});
+bool has_trait(const std::string& key, request::Trait trait) {
+    const auto option = option_of(request::run, key);
+    return option && option->is(trait);
+}
+
+bool names_plan(const StudySetting& setting) { return has_trait(setting.key, request::names_plan); }
+
+bool is_of_machine(const std::string& key) {
+    const auto option = option_of(request::study, key);
+    return option && option->heading == "Machine";
+}
+
+/// Whether the key, at the top of the file, is about the study itself and not about each of its runs.
+bool is_of_study(const std::string& key) {
+    return key != "file" && option_of(request::study, key) && !is_of_machine(key);
 }
 
 bool replaces(const StudySetting& own, const StudySetting& common) {
@@ -53,7 +65,7 @@ public:
         std::string text(most_bytes + 1, '\0');
         text.resize(static_cast<std::size_t>(in.read(text.data(), most_bytes + 1).gcount()));
         if (!in.eof()) {
-            throw Error(fmt::format("cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file_.path)));
+            throw_error("cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file_.path));
         }
         try {
             return toml::parse(text);
@@ -141,10 +153,12 @@ private:
 
     [[nodiscard]] StudySetting setting_of(std::string key, const toml::node& node) const {
         std::ranges::replace(key, '_', '-');
-        StudySetting setting{key, {}, line_of(node), node.is_boolean()};
+        using enum StudySetting::Form;
+        StudySetting setting{key, {}, line_of(node), node.is_boolean() ? boolean : node.is_array() ? list : one};
+        const auto option = option_of(request::run, key);
         const auto add = [&](const toml::node& value) {
             const std::string text = text_of(key, value);
-            const bool is_relative = is_path(key) && !text.empty() && text != "-";
+            const bool is_relative = option && option->is_path() && !text.empty() && text != "-";
             setting.values.push_back(is_relative ? (std::filesystem::path(file_.path).parent_path() / text).string()
                                                  : text);
         };
@@ -176,18 +190,94 @@ private:
     const StudyFile& file_;
 };
 
+void on_line(const StudyFile& file, std::size_t line, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw Error(file.at(line, error.what()));
+    }
+}
+
+void take(Request& request, const StudySetting& setting) {
+    const auto option = option_of(request.command, setting.key);
+    if (!option) {
+        std::vector<std::string> keys{"models"};
+        std::ranges::transform(request::options_of(request), std::back_inserter(keys), &request::Option::name);
+        throw_error("there is no key {}.{} The keys are the flags that 'foldspan run --help' lists.",
+                    in_quotes(setting.key), did_you_mean(setting.key, keys));
+    }
+    // Each item of a list stands for the flag once. A list for a flag of one value is passed on whole, to be refused.
+    using enum StudySetting::Form;
+    if (setting.form == list && !option->repeats()) {
+        request.set(setting.key, setting.values);
+    }
+    for (const std::string& value : setting.values) {
+        request.set(setting.key, setting.form == boolean ? request::Value(value == "yes") : value);
+    }
+}
+
+/// What can be found wrong without the data, so that it is said once and before any work.
+void check_names(const StudyFile& file, const StudySettings& settings) {
+    Registry names;
+    for (const std::string key : {"plugin", "model", "metric"}) {
+        for (const StudySetting& setting : settings) {
+            for (const std::string& value : setting.key == key ? setting.values : std::vector<std::string>()) {
+                on_line(file, setting.line, [&] {
+                    if (key == "plugin") {
+                        names.load_plugin(value);
+                    } else if (key == "model") {
+                        static_cast<void>(names.parse(value));
+                    } else {
+                        static_cast<void>(metric(value));
+                    }
+                });
+            }
+        }
+    }
+}
+
+/// The name itself, if it is safe for a folder on any file system.
+std::string folder_for(const std::string& name) {
+    constexpr std::size_t longest = 100;
+    std::string folder = name.substr(0, longest);
+    std::ranges::replace_if(
+        folder, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+    return folder == name ? folder : fmt::format("{}.{:016x}", folder, hash_bytes(name));
+}
+
+Request run_of(const StudyFile& file, const StudyData& data, const Request& flags) {
+    Request run(request::run);
+    run.reading.format.map = flags.reading.format.map;
+    for (const StudySetting& setting : data.settings) {
+        on_line(file, setting.line, [&] { take(run, setting); });
+    }
+    check_names(file, data.settings);
+    for (const auto& [key, value] : file.whole.given) {
+        if (key == "checkpoint") {
+            run.set(key, (file.whole.options.checkpoint / folder_for(data.name)).string());
+        } else if (key == "shard" || is_of_machine(key)) {
+            run.set(key, value);
+        }
+    }
+    request::check(run);
+    return run;
+}
+
 }  // namespace
 
-StudyFile::StudyFile(std::string file) : path(std::move(file)) {
+StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
     const Reader reader(*this);
     const toml::table table = reader.parse();
     StudySettings common;
     for (StudySetting& setting : reader.settings_of(table)) {
-        if (is_among(setting.key, {"name", "predictions", "save", "coefficients"})) {
+        if (setting.key == "name" || (has_trait(setting.key, request::output) && !is_of_study(setting.key))) {
             reader.fail(setting.line, in_quotes(setting.key) + " is for one data set. Put it under a [[data]].");
         }
-        (is_among(setting.key, {"json", "html", "show", "checkpoint", "shard", "dry-run"}) ? whole : common)
-            .push_back(std::move(setting));
+        if (!is_of_study(setting.key)) {
+            common.push_back(std::move(setting));
+        } else if (!given.has(setting.key)) {
+            on_line(*this, setting.line, [&] { take(whole, setting); });
+        }
     }
     const toml::node* data = table.get("data");
     if (data == nullptr || !data->is_array_of_tables()) {
@@ -200,6 +290,7 @@ StudyFile::StudyFile(std::string file) : path(std::move(file)) {
             reader.fail(found.line, fmt::format("two data sets are named {}. Give this one a name of its own.",
                                                 in_quotes(found.name)));
         }
+        runs.push_back(run_of(*this, found, given));
         data_sets.push_back(std::move(found));
     }
 }

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "cli/commands.hpp"
 
 namespace foldspan::cli {
 
-/// A key of a study file, with its values as they would be typed after the flag of its name.
+/// A key of a study file.
 struct StudySetting {
     std::string key;
-    std::vector<std::string> values;
+    std::vector<std::string> values;  ///< As they would be typed after the flag of its name.
     std::size_t line = 0;
-    bool is_boolean = false;  ///< The value is "yes" or "no".
+    enum class Form { one, list, boolean } form = Form::one;  ///< A boolean's value is "yes" or "no".
 };
 
 using StudySettings = std::vector<StudySetting>;
@@ -24,14 +23,15 @@ struct StudyData {
 /// What a study file says. Paths are made relative to the working folder, and each model is a setting "model".
 struct StudyFile {
     /// Throws Error, which names the line.
-    explicit StudyFile(std::string file);
+    explicit StudyFile(const Request& given);
 
     /// "study.toml, line 3: " and the message.
     [[nodiscard]] std::string at(std::size_t line, std::string_view message) const;
 
     std::string path;
-    StudySettings whole;  ///< Those that are about the study itself, such as its outputs.
+    Request whole;  ///< The flags, and the keys about the study itself that they do not replace.
     std::vector<StudyData> data_sets;
+    std::vector<Request> runs;  ///< One for each data set.
 };
 
 }  // namespace foldspan::cli

@@ -1,13 +1,8 @@
 #include "data/columns.hpp"
 
-#include "base/indices.hpp"
 #include "base/matrix.hpp"
+#include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::data {
@@ -68,8 +63,8 @@ void FeatureColumns::check(std::size_t columns) const {
     for (const auto& [what, size] : {std::pair("names", names.size()), std::pair("positions", positions.size()),
                                      std::pair("stretches", stretches.size()), std::pair("levels", levels.size())}) {
         if (size != 0 && size != columns) {
-            throw Error(fmt::format("the features have {} columns but there are {} {}. Give one for each column.",
-                                    columns, size, what));
+            throw_error("the features have {} columns but there are {} {}. Give one for each column.", columns, size,
+                        what);
         }
     }
 }

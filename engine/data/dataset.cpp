@@ -1,21 +1,20 @@
+#include "base/text.hpp"
+#include "data/inspection.hpp"
+#include "data/observations.hpp"
+
 #include <foldspan/dataset.hpp>
 
-#include "data/observations.hpp"
-#include "data/views.hpp"
-
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
 #include <cmath>
+#include <mutex>
+#include <optional>
 
 namespace foldspan::data {
 namespace {
 
 void require_length(std::size_t length, std::size_t wanted, std::string_view what, std::string_view per) {
     if (length != wanted) {
-        throw Error(fmt::format("the features have {} {}s but there are {} {}. Give one for each {}.", wanted, per,
-                                length, what, per));
+        throw_error("the features have {} {}s but there are {} {}. Give one for each {}.", wanted, per, length, what,
+                    per);
     }
 }
 
@@ -30,16 +29,32 @@ std::vector<std::string> as_text(const std::vector<int>& numbers) {
 
 namespace foldspan {
 
+struct Dataset::Storage {
+    std::shared_ptr<const void> owner;
+    std::mutex mutex;
+    Matrix copy;
+    std::optional<Rows> doubles;
+};
+
 Dataset::Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner)
-    : observations_(std::make_shared<Observations>(std::move(observations))),
+    : storage_(std::make_shared<Storage>()),
+      observations_(std::make_shared<Observations>(std::move(observations))),
       source_(std::make_shared<Source>()),
       columns_(std::make_shared<FeatureColumns>()) {
     data::require_shape(features);
     data::require_length(observations_->targets.size(), features.rows, "targets", "row");
-    const auto copy = std::make_shared<Matrix>();
-    features_ = data::dense_rows(features, *copy);
-    owner_ = copy->rows() > 0 ? copy : std::move(owner);
-    gaps_ = data::count_gaps(features_);
+    const Features dense = data::dense_features(features, owner);
+    matrix_ = view(dense.data, dense.rows, dense.cols);
+    storage_->owner = std::move(owner);
+    gaps_ = data::count_gaps(dense);
+}
+
+Rows Dataset::features() const {
+    const std::scoped_lock lock(storage_->mutex);
+    if (!storage_->doubles) {
+        storage_->doubles = Features(matrix_).widened(storage_->copy);
+    }
+    return *storage_->doubles;
 }
 
 Dataset Dataset::classification(const MatrixView& features, const std::vector<std::string>& labels,
@@ -64,7 +79,7 @@ Dataset Dataset::with(Observations observations) const {
 }
 
 Dataset Dataset::grouped_by(const std::vector<std::string>& groups) const {
-    data::require_length(groups.size(), features_.rows, "group labels", "row");
+    data::require_length(groups.size(), matrix_.rows, "group labels", "row");
     Observations observations = *observations_;
     data::set_groups(observations, groups);
     return with(std::move(observations));
@@ -73,10 +88,10 @@ Dataset Dataset::grouped_by(const std::vector<std::string>& groups) const {
 Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return grouped_by(data::as_text(groups)); }
 
 Dataset Dataset::ordered_by(std::vector<double> times) const {
-    data::require_length(times.size(), features_.rows, "times", "row");
+    data::require_length(times.size(), matrix_.rows, "times", "row");
     for (std::size_t row = 0; row < times.size(); ++row) {
         if (!std::isfinite(times[row])) {
-            throw Error(fmt::format("the time of row {} is {}. Give every row a finite time.", row, times[row]));
+            throw_error("the time of row {} is {}. Give every row a finite time.", row, times[row]);
         }
     }
     Observations observations = *observations_;
@@ -93,10 +108,10 @@ Dataset Dataset::with_positive_class(const std::string& label) const {
 Dataset Dataset::with_source(Source source) const {
     Dataset changed = *this;
     if (!source.ids.empty()) {
-        data::require_length(source.ids.size(), features_.rows, "ids", "row");
+        data::require_length(source.ids.size(), matrix_.rows, "ids", "row");
     }
     if (!source.row_numbers.empty()) {
-        data::require_length(source.row_numbers.size(), features_.rows, "row numbers", "row");
+        data::require_length(source.row_numbers.size(), matrix_.rows, "row numbers", "row");
         Observations observations = *observations_;
         observations.row_numbers = source.row_numbers;
         changed = with(std::move(observations));
@@ -108,7 +123,7 @@ Dataset Dataset::with_source(Source source) const {
 }
 
 Dataset Dataset::with_columns(FeatureColumns columns) const {
-    columns.check(features_.cols);
+    columns.check(matrix_.cols);
     Dataset changed = *this;
     if (columns.names != source_->features) {
         const auto source = std::make_shared<Source>(*source_);

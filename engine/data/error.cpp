@@ -9,13 +9,19 @@ namespace {
 /// Whose fields and arguments a front end can set.
 constexpr auto owners = std::to_array<std::string_view>(
     {"FileFormat::", "Forward::", "Holdout::", "MergeOptions::", "Options::", "PredictionFileOptions::",
-     "ReadOptions::", "Statistics::", "read_matching::", "read_scores::", "scores_of::"});
+     "ReadOptions::", "Request::", "Statistics::", "read_matching::", "read_scores::", "scores_of::"});
 
 /// The name, with any "::" in it, that a text begins with.
 std::string_view leading_name(std::string_view text) {
     const std::string_view name =
         text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_:"));
     return name.substr(0, name.find_last_not_of(':') + 1);
+}
+
+/// A word may go on with digits and dashes, as UTF-16LE does.
+std::string_view leading_value(std::string_view text) {
+    const std::size_t word = leading_name(text).size();
+    return text.substr(0, word == 0 ? 0 : text.find_first_not_of("-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", word));
 }
 
 }  // namespace
@@ -40,7 +46,7 @@ std::string spell_options(std::string_view message,
         message.remove_prefix(name.size());
         std::optional<std::string_view> value;
         if (message.starts_with(equals)) {
-            value = data::leading_name(message.substr(equals.size()));
+            value = data::leading_value(message.substr(equals.size()));
             message.remove_prefix(equals.size() + value->size());
         }
         spelled += spell(name, value);

@@ -3,20 +3,16 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
-#include <foldspan/error.hpp>
+#include <utility>
 
 namespace foldspan::data {
 namespace {
 
 std::string checksum_of(const Dataset& data) {
-    const Rows features = data.features();
     const Observations& observations = data.observations();
     Checksum checksum;
-    checksum.add(std::span(features.data, features.rows * features.cols));
+    checksum.add_widened(features_of(data));
     checksum.add(observations.targets);
     checksum.add(observations.units);
     checksum.add(observations.times);
@@ -35,17 +31,20 @@ struct Twins {
 using RowHashes = std::vector<std::pair<std::uint64_t, Index>>;
 
 /// Hashes `count` values of each row, from column `first` on, and sorts the rows by that.
-void sort_by_hash(RowHashes& hashes, Rows features, std::size_t first, std::size_t count) {
+void sort_by_hash(RowHashes& hashes, Features features, std::size_t first, std::size_t count) {
+    std::vector<double> values(count);
     for (auto& [hash, row] : hashes) {
+        const std::size_t start = row * features.cols + first;
+        std::visit([&](const auto* all) { std::copy_n(all + start, count, values.begin()); }, features.data);
         Checksum checksum;
-        checksum.add(features[row].subspan(first, count));
+        checksum.add(values);
         hash = checksum.value();
     }
     std::sort(hashes.begin(), hashes.end());
 }
 
 /// The rows that may have a twin, sorted by hash. A few values clear most rows, and the rest of those is never read.
-RowHashes possible_twins(Rows features) {
+RowHashes possible_twins(Features features) {
     constexpr std::size_t glimpse = 8;
     RowHashes all(features.rows);
     for (Index row = 0; row < features.rows; ++row) {
@@ -63,8 +62,8 @@ RowHashes possible_twins(Rows features) {
     return alike;
 }
 
-Twins find_twins(Rows features, std::span<const Index> units) {
-    const RowHashes hashes = possible_twins(features);
+Twins find_twins(Features features, std::span<const Index> units) {
+    const RowHashes hashes = features.cols > 0 ? possible_twins(features) : RowHashes();
     Twins twins;
     std::size_t original = 0;
     for (std::size_t i = 1; i < hashes.size(); ++i) {
@@ -82,10 +81,10 @@ Twins find_twins(Rows features, std::span<const Index> units) {
 /// Intervals and kernels take fourth powers, which round to zero not far below this.
 constexpr double least_magnitude = 1e-70;
 
-bool is_tiny(Rows values, std::size_t col) {
+bool is_tiny(Features values, std::size_t col) {
     bool has_size = false;
     for (std::size_t row = 0; row < values.rows; ++row) {
-        const double size = std::abs(values[row][col]);
+        const double size = std::abs(values.at(row, col));
         if (size >= least_magnitude) {
             return false;
         }
@@ -95,6 +94,53 @@ bool is_tiny(Rows values, std::size_t col) {
 }
 
 }  // namespace
+
+void require_shape(const MatrixView& features) {
+    if (features.rows == 0) {
+        throw_error("the features are 0 x {}. Give at least one row.", features.cols);
+    }
+    if (features.rows > std::numeric_limits<std::int32_t>::max()) {
+        throw_error("the features have {} rows; the limit is 2^31 - 1. Use a sample.", features.rows);
+    }
+    if (features.cols > 0 && std::visit([](const auto* data) { return data == nullptr; }, features.data)) {
+        throw Error("the features' pointer is null. Make the view from a matrix that holds data.");
+    }
+}
+
+Features dense_features(const MatrixView& features, std::shared_ptr<const void>& owner) {
+    if (features.cols == 0 || (features.col_stride == 1 && std::cmp_equal(features.row_stride, features.cols))) {
+        return Features(features);
+    }
+    const auto copy_of = [&]<class Value>(const Value* data) {
+        const auto copy = std::make_shared<AlignedVector<Value>>(features.rows * features.cols);
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            const Value* start = data + static_cast<std::ptrdiff_t>(row) * features.row_stride;
+            for (std::size_t col = 0; col < features.cols; ++col) {
+                (*copy)[row * features.cols + col] = start[static_cast<std::ptrdiff_t>(col) * features.col_stride];
+            }
+        }
+        owner = copy;
+        return Features(copy->data(), features.rows, features.cols);
+    };
+    return std::visit(copy_of, features.data);
+}
+
+std::size_t count_gaps(Features features) {
+    std::size_t gaps = 0;
+    features.for_each_block([&](std::size_t first, Rows block) {
+        for (std::size_t cell = 0; cell < block.rows * block.cols; ++cell) {
+            if (std::isfinite(block.data[cell])) {
+                continue;
+            }
+            if (std::isinf(block.data[cell])) {
+                throw_error("the feature at row {}, column {} is infinite. Correct it, or mark it as missing with NaN.",
+                            first + cell / block.cols, cell % block.cols);
+            }
+            ++gaps;
+        }
+    });
+    return gaps;
+}
 
 DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows) {
     const std::vector<std::string>& classes = observations.classes;
@@ -118,7 +164,7 @@ DataSummary summarise_rows(const Source& source, const Observations& observation
 
 DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     DataSummary summary = summarise_rows(data.source(), data.observations(), test_rows);
-    summary.features = data.features().cols;
+    summary.features = data.matrix().cols;
     summary.checksum = checksum_of(data);
     summary.columns = *data.columns();
     summary.missing_values = data.gaps();
@@ -130,18 +176,18 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
 
 void check_magnitudes(const Dataset& data) {
     const std::vector<double>& targets = data.observations().targets;
-    const Rows features = data.features();
+    const Features features = features_of(data);
     const bool is_target = is_tiny({targets.data(), targets.size(), 1}, 0);
     if (is_target || is_tiny({features.data, features.rows * features.cols, 1}, 0)) {
-        throw Error(fmt::format("{} below {} in size, too small to compute with. Multiply them by a power of ten.",
-                                is_target ? "the targets are all" : "the features are all", least_magnitude));
+        throw_error("{} below {} in size, too small to compute with. Multiply them by a power of ten.",
+                    is_target ? "the targets are all" : "the features are all", least_magnitude);
     }
 }
 
 std::vector<std::string> data_warnings(const Dataset& data) {
     const Observations& observations = data.observations();
     std::vector<std::string> warnings = data.source().warnings;
-    const Twins twins = find_twins(data.features(), observations.units);
+    const Twins twins = find_twins(features_of(data), observations.units);
     if (twins.count > 0) {
         warnings.push_back(fmt::format(
             "{} the features of an earlier row{} (row {} repeats row {}, counted from 0). If they are copies of one "
@@ -149,8 +195,8 @@ std::vector<std::string> data_warnings(const Dataset& data) {
             counted(twins.count, "row repeats", "rows repeat"), observations.groups.empty() ? "" : " in another group",
             observations.row_numbers[twins.second], observations.row_numbers[twins.first]));
     }
-    for (std::size_t col = 0; col < data.features().cols; ++col) {
-        if (is_tiny(data.features(), col)) {
+    for (std::size_t col = 0; col < data.matrix().cols; ++col) {
+        if (is_tiny(features_of(data), col)) {
             const std::vector<std::string>& names = data.source().features;
             warnings.push_back(
                 fmt::format("The values of feature {} are all below {} in size, so models may take it for a constant. "

@@ -1,9 +1,22 @@
 #pragma once
 
+#include "base/matrix.hpp"
+
 #include <foldspan/dataset.hpp>
 #include <foldspan/result.hpp>
 
 namespace foldspan::data {
+
+inline Features features_of(const Dataset& data) { return Features(data.matrix()); }
+
+/// Throws Error unless the view has a row, and data for any columns.
+void require_shape(const MatrixView& features);
+
+/// The view's own memory if that is dense and row-major. Otherwise a copy in the same type, which `owner` then holds.
+Features dense_features(const MatrixView& features, std::shared_ptr<const void>& owner);
+
+/// The number of NaNs. Throws Error for an infinity.
+std::size_t count_gaps(Features features);
 
 /// All of a summary that needs no features. The last `test_rows` rows are not counted.
 DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows = 0);

@@ -2,10 +2,6 @@
 #include "base/text.hpp"
 #include "data/inspection.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
 #include <unordered_set>
 
 namespace foldspan::data {
@@ -17,23 +13,28 @@ std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) 
     return first;
 }
 
+/// In the type that both have, or else as doubles.
+MatrixView stacked(Features top, Features bottom, std::shared_ptr<const void>& owner) {
+    const auto stack = [&]<class Top, class Bottom>(const Top* upper, const Bottom* lower) {
+        using Value = std::conditional_t<std::is_same_v<Top, Bottom>, Top, double>;
+        const auto both = std::make_shared<AlignedVector<Value>>((top.rows + bottom.rows) * top.cols);
+        std::copy_n(lower, bottom.rows * top.cols, std::copy_n(upper, top.rows * top.cols, both->data()));
+        owner = both;
+        return view(both->data(), top.rows + bottom.rows, top.cols);
+    };
+    return std::visit(stack, top.data, bottom.data);
+}
+
 std::vector<std::string> labels_of(const Observations& observations) {
-    std::vector<std::string> labels;
-    labels.reserve(observations.targets.size());
-    for (const double target : observations.targets) {
-        labels.push_back(observations.classes[static_cast<std::size_t>(target)]);
-    }
-    return labels;
+    return mapped(observations.targets,
+                  [&](double target) { return observations.classes[static_cast<std::size_t>(target)]; });
 }
 
 std::vector<std::string> groups_of(const Observations& observations) {
-    std::vector<std::string> groups;
-    groups.reserve(observations.units.size());
-    for (const Index unit : observations.units) {
-        groups.push_back(observations.groups.empty() ? fmt::format("row {}", observations.row_numbers[unit])
-                                                     : observations.groups[unit]);
-    }
-    return groups;
+    return mapped(observations.units, [&](Index unit) {
+        return observations.groups.empty() ? fmt::format("row {}", observations.row_numbers[unit])
+                                           : observations.groups[unit];
+    });
 }
 
 /// The test set's names that `known` has, or lacks.
@@ -88,18 +89,17 @@ Source joined_source(const Dataset& data, const Dataset& test, std::string_view 
 }  // namespace
 
 Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view role) {
-    const Rows top = data.features();
-    const Rows bottom = test.features();
+    const Features top = features_of(data);
+    const Features bottom = features_of(test);
     if (top.cols != bottom.cols) {
-        throw Error(fmt::format("the test set has {} but the training data has {}. Give both the same columns.",
-                                counted(bottom.cols, "feature"), top.cols));
+        throw_error("the test set has {} but the training data has {}. Give both the same columns.",
+                    counted(bottom.cols, "feature"), top.cols);
     }
     if (data.task() != test.task()) {
         throw Error("one of the training data and the test set has classes, the other numbers. Give both one task.");
     }
-    const auto features = std::make_shared<Matrix>(top.rows + bottom.rows, top.cols);
-    std::copy_n(bottom.data, bottom.rows * bottom.cols, std::copy_n(top.data, top.rows * top.cols, features->data()));
-    const MatrixView matrix = view(features->data(), features->rows(), features->cols());
+    std::shared_ptr<const void> features;
+    const MatrixView matrix = stacked(top, bottom, features);
 
     const Observations& ours = data.observations();
     const Observations& theirs = test.observations();

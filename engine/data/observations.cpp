@@ -1,13 +1,7 @@
 #include "data/observations.hpp"
 
-#include "base/indices.hpp"
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <unordered_map>
@@ -54,8 +48,7 @@ std::vector<std::string> sorted_classes(const std::vector<std::string>& labels) 
 Observations observe_values(std::vector<double> targets) {
     for (std::size_t row = 0; row < targets.size(); ++row) {
         if (!std::isfinite(targets[row])) {
-            throw Error(fmt::format("the target of row {} is {}. Give it a finite value, or leave the row out.", row,
-                                    targets[row]));
+            throw_error("the target of row {} is {}. Give it a finite value, or leave the row out.", row, targets[row]);
         }
     }
     Observations observations{.targets = std::move(targets)};
@@ -93,9 +86,8 @@ void set_groups(Observations& observations, const std::vector<std::string>& grou
 void set_positive_class(Observations& observations, const std::string& label) {
     const auto& classes = observations.classes;
     if (classes.size() != 2) {
-        throw Error(
-            fmt::format("a positive class needs a target with two classes, but this one has {}. Leave it unset.",
-                        classes.empty() ? "numbers" : counted(classes.size(), "class", "classes")));
+        throw_error("a positive class needs a target with two classes, but this one has {}. Leave it unset.",
+                    classes.empty() ? "numbers" : counted(classes.size(), "class", "classes"));
     }
     const auto found = std::find_if(classes.begin(), classes.end(), [&](const auto& name) {
         return name == label || (to_number(label) && to_number(name) == to_number(label));

@@ -1,6 +1,7 @@
 #include "inference/methods.hpp"
 
-#include <algorithm>
+#include "base/lists.hpp"
+
 #include <array>
 
 namespace foldspan::inference {
@@ -91,10 +92,6 @@ Method method_of(std::string_view name) { return method_info(name).id; }
 
 std::string name_of(Method method) { return std::string(std::ranges::find(table, method, &MethodInfo::id)->name); }
 
-std::vector<std::string> names_of(std::initializer_list<Method> methods) {
-    std::vector<std::string> names(methods.size());
-    std::ranges::transform(methods, names.begin(), name_of);
-    return names;
-}
+std::vector<std::string> names_of(std::initializer_list<Method> methods) { return mapped(methods, name_of); }
 
 }  // namespace foldspan::inference

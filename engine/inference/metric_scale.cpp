@@ -1,8 +1,5 @@
 #include "inference/metric_scale.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace foldspan::inference {
 namespace {
 
@@ -35,8 +32,8 @@ Interval log_symmetric(double loss, double variance, double quantile) {
 }  // namespace
 
 EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outcomes)
-    : positive(study.observations.positive) {
-    const Observations& data = study.observations;
+    : positive(study.observations->positive) {
+    const Observations& data = *study.observations;
     const std::size_t classes = data.classes.size();
     const auto rows = static_cast<double>(data.targets.size());
     // Forward splits and short holdouts never test some of the rows.
@@ -55,8 +52,7 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
             pairs.emplace_back(label, data.units[row]);
         }
     }
-    std::ranges::sort(pairs);
-    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+    sort_distinct(pairs);
     actual = data.groups.empty() ? class_rows : std::vector<double>(classes);
     for (const auto& pair : pairs) {
         ++actual[pair.first];

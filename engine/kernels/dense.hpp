@@ -5,7 +5,6 @@
 
 #include <foldspan/error.hpp>
 
-#include <functional>
 #include <memory>
 #include <stop_token>
 
@@ -65,7 +64,7 @@ private:
 };
 
 /// All rows of `matrix`, less `centre`.
-inline Selection centred(Rows matrix, const double* centre) {
+inline Selection centred(Features matrix, const double* centre) {
     return {.data = matrix.data, .stride = matrix.cols, .cols = matrix.cols, .count = matrix.rows, .centre = centre};
 }
 
@@ -80,6 +79,13 @@ inline Selection select_rows(Selection matrix, std::span<const Index> rows, cons
     matrix.count = rows.size();
     matrix.weights = weights;
     return matrix;
+}
+
+/// The first row of a selection, as it is stored.
+inline std::vector<double> first_row(const Selection& rows) {
+    return std::visit(
+        [&](const auto* data) { return std::vector<double>(data + rows.start(0), data + rows.start(0) + rows.cols); },
+        rows.data);
 }
 
 /// Copies the upper triangle of a square block into the lower one.

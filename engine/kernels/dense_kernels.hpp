@@ -48,8 +48,9 @@ struct Block {
 
 /// Some rows of a caller's matrix, read as (value - centre[column]) * factors[column] * weights[position].
 /// A null `factors` or `weights` stands for ones, and a null `rows` for the first `count` rows.
+/// The kernels that read a selection are the one place where the engine widens compact features for arithmetic.
 struct Selection {
-    const double* data = nullptr;
+    MatrixData data{};
     std::size_t stride = 0;
     std::size_t cols = 0;
     const Index* rows = nullptr;
@@ -57,9 +58,11 @@ struct Selection {
     const double* centre = nullptr;
     const double* factors = nullptr;
     const double* weights = nullptr;
+    std::size_t offset = 0;
 
-    const double* operator[](std::size_t position) const {
-        return data + (rows != nullptr ? rows[position] : position) * stride;
+    /// Where a row starts, counted from `data`.
+    [[nodiscard]] std::size_t start(std::size_t position) const {
+        return offset + (rows != nullptr ? rows[position] : position) * stride;
     }
     [[nodiscard]] double weight(std::size_t position) const { return weights != nullptr ? weights[position] : 1; }
 
@@ -70,7 +73,7 @@ struct Selection {
         if (rows != nullptr) {
             part.rows += first;
         } else {
-            part.data += first * stride;
+            part.offset += first * stride;
         }
         part.weights = weights != nullptr ? weights + first : nullptr;
         return part;
@@ -79,7 +82,7 @@ struct Selection {
     [[nodiscard]] Selection columns_from(std::size_t first, std::size_t most) const {
         Selection part = *this;
         part.cols = most < cols - first ? most : cols - first;
-        part.data += first;
+        part.offset += first;
         part.centre += first;
         part.factors = factors != nullptr ? factors + first : nullptr;
         return part;

@@ -1,5 +1,4 @@
-#include "kernels/eigenpairs.hpp"
-
+#include "kernels/decompositions.hpp"
 #include "kernels/symmetric.hpp"
 
 #include <foldspan/random.hpp>

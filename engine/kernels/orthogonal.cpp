@@ -1,9 +1,8 @@
-#include "kernels/orthogonal.hpp"
-
+#include "kernels/decompositions.hpp"
 #include "kernels/symmetric.hpp"
 
 #include <Eigen/QR>
-#include <algorithm>
+
 #include <cmath>
 
 namespace foldspan::kernels {

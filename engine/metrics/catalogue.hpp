@@ -96,10 +96,6 @@ std::string usual_name(std::string_view name);
 /// Whether the metric rests on one of the sums that a record may leave out; see RecordFormat::output_sums().
 bool needs_costly_sums(const MetricInfo& info);
 
-/// Whether a caller's metric may not have this name, because release 0.1 had it. Later built-in metrics give way
-/// instead.
-bool is_reserved(std::string_view name);
-
 /// The metrics that a model's result lists; `classes` is 0 for regression. Some may be unavailable.
 std::vector<MetricInfo> metrics_for(std::size_t classes, Output output);
 

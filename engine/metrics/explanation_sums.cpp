@@ -4,8 +4,6 @@
 #include "kernels/arrays.hpp"
 #include "metrics/model_outcomes.hpp"
 
-#include <algorithm>
-
 namespace foldspan::metrics {
 namespace {
 
@@ -19,7 +17,7 @@ constexpr std::size_t usual_folds = 10;
 }  // namespace
 
 RefitPlan::RefitPlan(const StudyInfo& study)
-    : units(std::size_t{1} + std::ranges::max(std::span(study.observations.units).first(study.data.rows))) {
+    : units(std::size_t{1} + std::ranges::max(std::span(study.observations->units).first(study.data.rows))) {
     const PlanSummary& summary = study.plan.summary;
     const std::size_t wanted = std::clamp<std::size_t>(enough_predictions / study.data.rows, 1, most_repeats);
     // A band is shuffled within a fold, which therefore needs two units.
@@ -38,11 +36,8 @@ RefitPlan::RefitPlan(const StudyInfo& study)
 }
 
 std::vector<Explanation::Estimates*> estimates_in(Explanation& explanation) {
-    std::vector<Explanation::Estimates*> parts;
-    parts.reserve(explanation.coefficients.size());
-    for (Explanation::Coefficients& output : explanation.coefficients) {
-        parts.push_back(&output);
-    }
+    std::vector<Explanation::Estimates*> parts =
+        mapped(explanation.coefficients, [](Explanation::Estimates& output) { return &output; });
     for (Explanation::Estimates* part :
          {&explanation.vip, &explanation.selectivity_ratio, &explanation.impurity_gain}) {
         if (!part->estimate.empty()) {
@@ -127,8 +122,8 @@ void ExplanationSums::add_rises(const StudyInfo& study, const Refit& refit, std:
     const std::size_t repeat = plan.shape.repeat_of(split);
     const auto fold = static_cast<Index>(plan.shape.fold_of(split));
     for (std::size_t i = 0; i < refit.rows.size(); ++i) {
-        const Index unit = study.observations.units[refit.rows[i]];
-        const Index donor = study.observations.units[refit.donors[i]];
+        const Index unit = study.observations->units[refit.rows[i]];
+        const Index donor = study.observations->units[refit.donors[i]];
         folds[repeat * plan.units + unit] = fold;
         for (const auto& [row, col] : {std::pair(repeat, unit), std::pair(plan.repeats(), donor)}) {
             ++counts[row][col];

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::metrics {
@@ -27,7 +26,7 @@ Measure measure_of(MetricId id, std::optional<std::size_t> label) {
 
 std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
     std::vector<Measure> measures;
-    for (const MetricInfo& info : metrics_for(study.observations.classes.size(), output)) {
+    for (const MetricInfo& info : metrics_for(study.observations->classes.size(), output)) {
         if (std::ranges::count(study.custom_metrics, info.name, &Metric::name) == 0) {
             measures.push_back(measure_of(info.id));
         }
@@ -40,9 +39,9 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
 }
 
 Measure main_measure(const StudyInfo& study) {
-    const bool classes = !study.observations.classes.empty();
+    const bool classes = !study.observations->classes.empty();
     std::vector<std::string> names;
-    for (const Measure& measure : measures_of(study, fullest_output(study.observations.classes.size()))) {
+    for (const Measure& measure : measures_of(study, fullest_output(study.observations->classes.size()))) {
         if (measure.name == study.statistics.metric) {
             return measure;
         }
@@ -52,7 +51,7 @@ Measure main_measure(const StudyInfo& study) {
         throw_unknown("metric", study.statistics.metric, names);
     }
     throw Error("the metric " + in_quotes(study.statistics.metric) + " does not suit " +
-                (classes ? counted(study.observations.classes.size(), "class", "classes") : "regression") +
+                (classes ? counted(study.observations->classes.size(), "class", "classes") : "regression") +
                 ". Valid: " + listed(names) + ".");
 }
 

@@ -2,9 +2,7 @@
 
 #include "metrics/scorer.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
 
 namespace foldspan::metrics {
 namespace {
@@ -34,9 +32,9 @@ std::vector<Tally> by_frequency(const std::map<std::string, std::size_t>& counts
 
 bool keeps_predictions(const StudyInfo& study, std::size_t split) {
     const std::size_t test_rows = study.plan.summary.test_rows;
-    const std::size_t per_row = 2 + std::max<std::size_t>(study.observations.classes.size(), 3);
+    const std::size_t per_row = 2 + std::max<std::size_t>(study.observations->classes.size(), 3);
     const std::size_t per_repeat =
-        per_row * std::max<std::size_t>(test_rows > 0 ? test_rows : study.observations.targets.size(), 1);
+        per_row * std::max<std::size_t>(test_rows > 0 ? test_rows : study.observations->targets.size(), 1);
     const std::size_t most = study.plan.partitions ? most_kept_partitions : most_kept_draws;
     return study.plan.repeat_of(split) < std::clamp<std::size_t>(most_kept_numbers / per_repeat, 1, most);
 }
@@ -54,7 +52,7 @@ void RecordList::add(std::span<const double> record) {
 ModelOutcomes::ModelOutcomes(const StudyInfo& study, ModelDescription model)
     : study_(&study),
       model_(std::move(model)),
-      format_{study.observations.classes.size(), study.observations.positive, model_.output},
+      format_{study.observations->classes.size(), study.observations->positive, model_.output},
       records_(format_.width() + study.custom_metrics.size()),
       train_records_(records_),
       extra_records_(records_),
@@ -71,7 +69,7 @@ void ModelOutcomes::add(SplitOutcome outcome) {
         count_text(failures_, outcome.failure);
         outcome = {};
     }
-    upgrade_records(outcome, study_->observations.labels(), format_, records_.width());
+    upgrade_records(outcome, study_->observations->labels(), format_, records_.width());
     records_.add(outcome.record);
     if (!outcome.train_record.empty() || train_records_.size() > 0) {
         train_records_.reserve(study_->plan.summary.splits);
@@ -95,7 +93,7 @@ void ModelOutcomes::add_extra(SplitOutcome outcome) {
     if (!outcome.failure.empty()) {
         outcome = {};
     }
-    upgrade_records(outcome, study_->observations.labels(), format_, records_.width());
+    upgrade_records(outcome, study_->observations->labels(), format_, records_.width());
     if (extra_records_.size() == 0) {
         first_extra_ = std::move(outcome.held_out);
     }
@@ -118,8 +116,7 @@ void ModelOutcomes::add_smaller(SplitOutcome outcome) {
 }
 
 void ModelOutcomes::add_notes(Notes& notes) {
-    std::ranges::sort(notes.warnings);
-    notes.warnings.erase(std::unique(notes.warnings.begin(), notes.warnings.end()), notes.warnings.end());
+    sort_distinct(notes.warnings);
     for (const std::string& warning : notes.warnings) {
         count_text(warnings_, warning);
     }

@@ -14,13 +14,15 @@ namespace foldspan::metrics {
 /// What a run is about: with each model's ModelOutcomes, enough to make the Result without the features.
 struct StudyInfo {
     DataSummary data;
-    Observations observations;  ///< A test set's rows follow the data's.
+    /// A test set's rows follow the data's.
+    std::shared_ptr<const Observations> observations = std::make_shared<Observations>();
     resample::PlanShape plan;
     Statistics statistics;
     std::vector<Metric> custom_metrics;  ///< A merge has their functions only if it is given them.
     CpuLevel cpu = default_cpu_level();
     std::vector<std::string> warnings;  ///< About the data and the plan.
     std::vector<std::string> ids{};     ///< One name a row, if they have names and an explanation needs them.
+    bool can_refit = true;              ///< False for predictions that were made elsewhere.
 };
 
 struct ModelDescription {
@@ -28,6 +30,7 @@ struct ModelDescription {
     std::string identity;
     Output output = Output::values;
     double quantile_level = 0;
+    bool ignores_features = false;  ///< As the baseline does. A journal does not store this; see spec::facts_of().
 };
 
 /// Whether ModelOutcomes wants this split's predictions. The first repeat's are always kept, and later ones up to a

@@ -1,11 +1,11 @@
 #include "metrics/record.hpp"
 
+#include "base/lists.hpp"
+
 #include <foldspan/result.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::metrics {
 namespace {
@@ -85,11 +85,7 @@ constexpr std::array intervals{RowSum{field::covered, covers},
                                RowSum{field::interval_width, width_of, field::squared_width}};
 
 double all_hits(std::span<const double> record, std::size_t classes) {
-    double hits = 0;
-    for (std::size_t label = 0; label < classes; ++label) {
-        hits += record[field::hits(label)];
-    }
-    return hits;
+    return sum_over(classes, [&](std::size_t label) { return record[field::hits(label)]; });
 }
 
 enum class Weigh { present_or_predicted, present, by_support };
@@ -135,11 +131,9 @@ double agreement(MetricId id, std::span<const double> record, std::size_t classe
 
 /// The sum of squares of the classes' 0/1 columns about their means.
 double class_squares(std::span<const double> record, std::size_t classes) {
-    double squares = 0;
-    for (std::size_t label = 0; label < classes; ++label) {
-        squares += record[field::actual(label)] * (1 - record[field::actual(label)] / record[field::rows]);
-    }
-    return squares;
+    return sum_over(classes, [&](std::size_t label) {
+        return record[field::actual(label)] * (1 - record[field::actual(label)] / record[field::rows]);
+    });
 }
 
 }  // namespace
@@ -172,11 +166,7 @@ double row_brier(std::span<const double> probabilities, std::size_t label, std::
     if (probabilities.size() == 2) {
         return squared_miss(positive);
     }
-    double sum = 0;
-    for (std::size_t column = 0; column < probabilities.size(); ++column) {
-        sum += squared_miss(column);
-    }
-    return sum;
+    return sum_over(probabilities.size(), squared_miss);
 }
 
 std::size_t RecordFormat::width() const {

@@ -1,6 +1,6 @@
 #include "metrics/score_cube.hpp"
 
-#include "metrics/repeat_scorer.hpp"
+#include "metrics/scorer.hpp"
 
 #if __has_include(<xtensor/containers/xtensor.hpp>)
 #include <xtensor/containers/xtensor.hpp>
@@ -9,8 +9,6 @@
 #include <xtensor/xnoalias.hpp>
 #include <xtensor/xtensor.hpp>
 #endif
-
-#include <algorithm>
 
 namespace foldspan::metrics {
 namespace {
@@ -129,11 +127,8 @@ std::vector<ReducedScores> reduce_scores(const StudyInfo& study, const ModelOutc
     const bool ranks = std::ranges::any_of(measures, [](const Measure& each) { return each.needs(Needs::scores); });
     const bool pool_rankings = ranks && pools_rankings(study, outcomes);
     RepeatScorer scorer(study, outcomes, outcomes, pool_rankings);
-    std::vector<Reducer> reducers;
-    reducers.reserve(measures.size());
-    for (const Measure& measure : measures) {
-        reducers.emplace_back(study, measure, pool_rankings);
-    }
+    std::vector<Reducer> reducers =
+        mapped(measures, [&](const Measure& measure) { return Reducer(study, measure, pool_rankings); });
     ScoreCube cube;
     for (const RepeatRange& range : repeat_ranges(study.plan)) {
         fill(cube, range, scorer, measures);
@@ -141,12 +136,7 @@ std::vector<ReducedScores> reduce_scores(const StudyInfo& study, const ModelOutc
             reducers[m].add(cube, m, range);
         }
     }
-    std::vector<ReducedScores> reduced;
-    reduced.reserve(measures.size());
-    for (Reducer& reducer : reducers) {
-        reduced.push_back(reducer.finish());
-    }
-    return reduced;
+    return mapped(reducers, [&](Reducer& reducer) { return reducer.finish(); });
 }
 
 PairedScores reduce_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b,

@@ -2,8 +2,6 @@
 
 #include "metrics/measure.hpp"
 
-#include <cmath>
-
 namespace foldspan::metrics {
 
 inline double mean_of(const kernels::Moments& moments) { return moments.count > 0 ? moments.mean : undefined; }

@@ -1,35 +1,23 @@
 #include "models/baseline.hpp"
 
 #include "models/core/built_in_learner.hpp"
-#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/training.hpp"
-
-#include <algorithm>
 
 namespace foldspan::models {
 namespace {
 
 /// The mean or the class shares of the training rows of `split`.
 std::vector<double> constant_of(const Labels& labels, const Split& split) {
-    std::vector<double> sums(std::max<std::size_t>(labels.classes, 1));
+    const RowWeights rows(labels, split);
+    if (labels.classes > 0) {
+        return rows.class_shares();
+    }
     // Measuring from the first target makes the mean of equal targets exact.
-    const double origin = labels.classes > 0 || split.train.empty() ? 0 : labels.targets[split.train.front()];
-    double total = 0;
-    for (std::size_t i = 0; i < split.train.size(); ++i) {
-        const double target = labels.targets[split.train[i]];
-        const auto count = static_cast<double>(split.counts[i]);
-        if (labels.classes > 0) {
-            sums[static_cast<std::size_t>(target)] += count;
-        } else {
-            sums[0] += count * (target - origin);
-        }
-        total += count;
-    }
-    for (double& sum : sums) {
-        sum = origin + sum / total;
-    }
-    return sums;
+    const double sum =
+        sum_over(split.train.size(), [&](std::size_t i) { return rows.weight(i) * (rows.target(i) - rows.target(0)); });
+    return {rows.target(0) + sum / rows.total()};
 }
 
 void fill_rows(MutableRows out, const std::vector<double>& constant) {
@@ -68,16 +56,12 @@ private:
 
 class Baseline final : public BuiltInLearner {
 public:
-    explicit Baseline(std::vector<double> fixed = {}) : fixed_(std::move(fixed)) {}
-
-    [[nodiscard]] SpecTree spec_tree() const override { return {"baseline"}; }
-
-    [[nodiscard]] Traits other_traits() const override {
-        return {.classification = Output::probabilities,
-                .regression = Output::values,
-                .uses_counts = true,
-                .accepts_gaps = true};
-    }
+    explicit Baseline(std::vector<double> fixed = {})
+        : BuiltInLearner({"baseline"}, {.classification = Output::probabilities,
+                                        .regression = Output::values,
+                                        .uses_counts = true,
+                                        .accepts_gaps = true}),
+          fixed_(std::move(fixed)) {}
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& /*context*/) const override {
         return std::make_unique<FittedBaseline>(fixed_.empty() ? constant_of(training, whole_split(training)) : fixed_);

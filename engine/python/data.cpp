@@ -3,140 +3,118 @@
 namespace foldspan::python {
 namespace {
 
+using request::Data;
+using request::Frame;
 using Texts = std::vector<std::string>;
+using Rowset = std::vector<Index>;
 
-/// Borrows the features, and keeps their array alive.
-Dataset dataset_of(const InputMatrix& features, const nb::dict& keywords) {
-    Texts labels;
-    std::vector<double> targets;
-    take(keywords, "labels", labels);
-    take(keywords, "targets", targets);
-    const auto owner = std::make_shared<InputMatrix>(features);
-    Dataset data = labels.empty() ? Dataset::regression(view_of(features), targets, owner)
-                                  : Dataset::classification(view_of(features), labels, owner);
-    Source source;
-    take(keywords, "target", source.target);
-    take(keywords, "ids", source.ids);
-    take(keywords, "warnings", source.warnings);
-    std::vector<std::pair<std::string, Texts>> columns;
-    take(keywords, "header", columns);
-    std::vector<TableColumn> header;
-    header.reserve(columns.size());
-    for (auto& [name, levels] : columns) {
-        header.push_back({std::move(name), std::move(levels)});
+/// Borrows the numbers, and keeps their array alive. A code of -1 is a gap.
+void make_frame(Frame* frame, std::string name, Texts names, const InputMatrix& numbers,
+                const std::map<std::size_t, std::pair<Texts, std::vector<int>>>& texts,
+                std::vector<std::size_t> categories) {
+    new (frame) Frame{std::move(name),       std::move(names), {},
+                      std::move(categories), view_of(numbers), std::make_shared<InputMatrix>(numbers)};
+    for (const auto& [column, factor] : texts) {
+        frame->texts[column] = {factor.first, {factor.second.begin(), factor.second.end()}};
     }
-    data = data.with_source(std::move(source));
-    return header.empty() ? data : with_header(data, header);
 }
 
-Dataset described(Dataset data, const nb::dict& keywords) {
-    Source source = data.source();
-    take(keywords, "name", source.name);
-    take(keywords, "unit", source.unit);
-    take(keywords, "group", source.group);
-    std::optional<Texts> groups;
-    std::optional<std::vector<double>> times;
-    std::optional<std::string> positive;
-    take(keywords, "groups", groups);
-    take(keywords, "time", times);
-    take(keywords, "positive", positive);
-    data = data.with_source(std::move(source));
-    data = groups ? data.grouped_by(*groups) : data;
-    data = times ? data.ordered_by(*times) : data;
-    return positive ? data.with_positive_class(*positive) : data;
+/// For data that has been read already.
+Data described(Data data, const Request& request, const std::optional<Texts>& groups, const std::string& group_name,
+               const std::optional<std::vector<double>>& times) {
+    Source source = data.rows.source();
+    source.name = request.has("name") ? request.reading.name : source.name;
+    source.unit = request.has("unit") ? request.reading.unit : source.unit;
+    source.group = groups ? group_name : source.group;
+    data.rows = data.rows.with_source(std::move(source));
+    data.rows = groups ? data.rows.grouped_by(*groups) : data.rows;
+    data.rows = times ? data.rows.ordered_by(*times) : data.rows;
+    data.rows = request.has("positive") ? data.rows.with_positive_class(request.reading.positive) : data.rows;
+    return data;
 }
 
-void open_file(DataFile* file, const std::filesystem::path& path, const nb::dict& keywords) {
-    ReadOptions options{.where = filters_of(keywords), .task = task_of(keywords), .format = format_of(keywords)};
-    take(keywords, "target", options.target);
-    take(keywords, "group", options.group);
-    take(keywords, "time", options.time);
-    take(keywords, "features", options.features);
-    take(keywords, "ignore", options.ignore);
-    take(keywords, "categorical", options.categorical);
-    take(keywords, "positive", options.positive);
-    take(keywords, "name", options.name);
-    take(keywords, "unit", options.unit);
-    take(keywords, "labels", options.labels);
-    take(keywords, "id", options.id);
-    const nb::gil_scoped_release released;
-    new (file) DataFile(path, options);
+/// Each repeat lists its folds' training rows, copies included, and test rows.
+void give_splits(Data& data, const std::vector<std::vector<std::pair<Rowset, Rowset>>>& repeats) {
+    const auto splits = std::make_shared<std::vector<std::vector<Split>>>();
+    data.splits = {.make = [splits](std::size_t repeat, std::size_t fold) { return splits->at(repeat).at(fold); }};
+    for (const auto& folds : repeats) {
+        data.splits->folds.push_back(folds.size());
+        splits->emplace_back();
+        for (const auto& [drawn, test] : folds) {
+            splits->back().push_back({.train = drawn, .test = test});
+        }
+    }
+}
+
+/// The training rows, their counts and the test rows of each split.
+nb::list list_splits(const Request& request, const Data& data) {
+    nb::list splits;
+    for_each_split(data.rows, request::plan_of(request, data), request.options.statistics.seed,
+                   [&](std::size_t /*repeat*/, std::size_t /*fold*/, const Split& split) {
+                       splits.append(nb::make_tuple(array_of<Index>(split.train), array_of<Index>(split.counts),
+                                                    array_of<Index>(split.test)));
+                   });
+    return splits;
+}
+
+nb::ndarray<nb::numpy, const double> features_of(const Data& data) {
+    const Rows rows = data.rows.features();
+    return {rows.data, {rows.rows, rows.cols}};
 }
 
 }  // namespace
 
-FileFormat format_of(const nb::dict& keywords) {
-    FileFormat format;
-    for (const auto& [name, mark] :
-         {std::pair("delimiter", &format.delimiter), {"decimal", &format.decimal}, {"thousands", &format.thousands}}) {
-        std::optional<std::string> text;
-        take(keywords, name, text);
-        if (text && text->size() != 1) {
-            throw Error(std::string(name) + " takes one ASCII character.");
-        }
-        *mark = text ? std::optional(text->front()) : std::nullopt;
+MatrixView view_of(const InputMatrix& matrix) {
+    MatrixView view{{}, matrix.shape(0), matrix.shape(1), matrix.stride(0), matrix.stride(1)};
+    const auto is_of = [&]<class Value>(Value /*type*/) {
+        view.data = static_cast<const Value*>(matrix.data());
+        return matrix.dtype() == nb::dtype<Value>();
+    };
+    if (!is_of(double{}) && !is_of(float{}) && !is_of(std::int8_t{}) && !is_of(std::uint8_t{}) &&
+        !is_of(std::int16_t{}) && !is_of(std::uint16_t{})) {
+        throw nb::type_error("the matrix has a type that the engine does not read.");
     }
-    take(keywords, "encoding", format.encoding);
-    take(keywords, "skip", format.skip);
-    take(keywords, "header", format.header);
-    take(keywords, "row_names", format.row_names);
-    take(keywords, "transpose", format.transpose);
-    take(keywords, "sheet", format.sheet);
-    take(keywords, "missing", format.missing);
-    take(keywords, "not_missing", format.not_missing);
-    take(keywords, "drop_lines", format.drop_lines);
-    take(keywords, "annotations", format.annotations);
-    take(keywords, "files", format.files);
-    take(keywords, "name_separator", format.name_separator);
-    return format;
-}
-
-std::optional<Task> task_of(const nb::dict& keywords) {
-    std::optional<std::string> name;
-    take(keywords, "task", name);
-    if (name && name != "classification" && name != "regression") {
-        throw Error("task is 'classification' or 'regression'.");
-    }
-    return name ? std::optional(name == "regression" ? Task::regression : Task::classification) : std::nullopt;
-}
-
-std::vector<RowFilter> filters_of(const nb::dict& keywords) {
-    std::vector<std::pair<std::string, Texts>> given;
-    take(keywords, "where", given);
-    std::vector<RowFilter> filters;
-    filters.reserve(given.size());
-    for (auto& [column, values] : given) {
-        filters.push_back({std::move(column), std::move(values)});
-    }
-    return filters;
+    return view;
 }
 
 void bind_data(nb::module_& module) {
-    nb::class_<FeatureColumns>(module, "Columns")
-        .def_ro("names", &FeatureColumns::names)
-        .def_ro("positions", &FeatureColumns::positions)
-        .def_ro("levels", &FeatureColumns::levels);
-    nb::class_<Dataset>(module, "Dataset")
-        .def("described", described)
-        .def_prop_ro(
-            "features",
-            [](const Dataset& data) {
-                const Rows rows = data.features();
-                return nb::ndarray<nb::numpy, const double>(rows.data, {rows.rows, rows.cols});
+    const nb::call_guard<nb::gil_scoped_release> released;
+    nb::class_<Frame>(module, "Frame").def("__init__", make_frame);
+    nb::class_<request::LabelledFrame>(module, "LabelledFrame").def(nb::init<Frame, Frame, bool, bool>());
+    nb::class_<Dataset>(module, "Dataset").def_prop_ro("warnings", [](const Dataset& rows) {
+        return rows.source().warnings;
+    });
+    nb::class_<Data>(module, "Data")
+        .def_static("read", request::read_data, released)
+        .def_static(
+            "of",
+            [](const Request& request, const request::LabelledFrame& frame) {
+                return Data{request::read_frame(request, frame)};
             },
-            nb::rv_policy::reference_internal)
-        .def_prop_ro("targets", [](const Dataset& data) { return array_of<double>(data.observations().targets); })
-        .def_prop_ro("units", [](const Dataset& data) { return array_of<Index>(data.observations().units); })
-        .def_prop_ro("classes", [](const Dataset& data) { return data.observations().classes; })
-        .def_prop_ro("groups", [](const Dataset& data) { return data.observations().groups; })
-        .def_prop_ro("has_times", [](const Dataset& data) { return !data.observations().times.empty(); })
-        .def_prop_ro("warnings", [](const Dataset& data) { return data.source().warnings; })
-        .def_prop_ro("columns", [](const Dataset& data) { return *data.columns(); });
-    module.def("dataset", dataset_of);
-    nb::class_<DataFile>(module, "DataFile")
-        .def("__init__", open_file)
-        .def_prop_ro("data", [](const DataFile& file) { return file.data(); })
-        .def("read_matching", &DataFile::read_matching, nb::call_guard<nb::gil_scoped_release>());
+            released)
+        .def(
+            "matching",
+            [](const Data& data, const Request& request, const request::LabelledFrame& frame) {
+                return request::read_matching_frame(request, data.rows, frame);
+            },
+            released)
+        .def("described", described, nb::arg("request"), nb::arg("groups").none(), nb::arg("group_name"),
+             nb::arg("times").none())
+        .def("give_splits", give_splits)
+        .def_prop_ro("rows", [](const Data& data) { return data.rows; })
+        .def_rw("test", &Data::test)
+        .def_rw("calibration", &Data::calibration)
+        .def_prop_ro("features", features_of, nb::rv_policy::reference_internal)
+        .def_prop_ro("shape",
+                     [](const Data& data) { return std::pair(data.rows.matrix().rows, data.rows.matrix().cols); })
+        .def_prop_ro("targets", [](const Data& data) { return array_of<double>(data.rows.observations().targets); })
+        .def_prop_ro("units", [](const Data& data) { return array_of<Index>(data.rows.observations().units); })
+        .def_prop_ro("classes", [](const Data& data) { return data.rows.observations().classes; })
+        .def_prop_ro("groups", [](const Data& data) { return data.rows.observations().groups; })
+        .def_prop_ro("feature_names", [](const Data& data) { return data.rows.columns()->names; })
+        .def_prop_ro("columns", [](const Data& data) { return request::columns_behind(*data.rows.columns()); });
+    module.def("list_splits", list_splits);
+    module.def("unguarded", request::unguarded);
 }
 
 }  // namespace foldspan::python

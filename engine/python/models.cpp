@@ -1,5 +1,6 @@
 // Specs, and the models and metrics that call back into Python.
 
+#include "base/lists.hpp"
 #include "python/bindings.hpp"
 
 namespace foldspan::python {
@@ -62,8 +63,7 @@ struct SharedFeatures final : Prepared {
             for (std::size_t i = 0; i < job.split->train.size(); ++i) {
                 rows.insert(rows.end(), job.split->counts[i], job.split->train[i]);
             }
-            std::vector<double> targets(rows.size());
-            std::ranges::transform(rows, targets.begin(), [&](Index row) { return labels.targets[row]; });
+            const std::vector<double> targets = mapped(rows, [&](Index row) { return labels.targets[row]; });
             try {
                 in_python([&] {
                     copy_outputs(call_fitting(shared->attr("fit_predict"), job.context, array_of<Index>(rows),
@@ -127,25 +127,6 @@ Metric python_metric(std::string name, nb::callable score) {
             }};
 }
 
-void open_registry(Registry* place, const nb::dict& keywords) {
-    TuningOptions tuning;
-    std::string rule = "best";
-    std::vector<std::filesystem::path> plugins;
-    take(keywords, "inner_folds", tuning.folds);
-    take(keywords, "rule", rule);
-    take(keywords, "plugin", plugins);
-    if (rule != "best" && rule != "one-se") {
-        throw Error("rule is 'best' or 'one-se'.");
-    }
-    tuning.rule = rule == "best" ? TuningRule::best : TuningRule::one_se;
-    Registry registry;
-    registry.set_tuning(tuning);
-    for (const std::filesystem::path& plugin : plugins) {
-        registry.load_plugin(plugin);
-    }
-    new (place) Registry(std::move(registry));
-}
-
 }  // namespace
 
 void bind_models(nb::module_& module) {
@@ -156,9 +137,8 @@ void bind_models(nb::module_& module) {
         .def("named", &Model::named)
         .def_prop_ro("name", &Model::name)
         .def_prop_ro("has_probabilities",
-                     [](const Model& model) { return model.traits().classification == Output::probabilities; })
-        .def("check_savable", check_savable);
-    nb::class_<Registry>(module, "Registry").def("__init__", open_registry).def("parse", &Registry::parse);
+                     [](const Model& model) { return model.traits().classification == Output::probabilities; });
+    nb::class_<Registry>(module, "Registry").def_static("of", request::registry_of).def("parse", &Registry::parse);
     nb::class_<Metric>(module, "Metric").def_ro("name", &Metric::name);
     module.def("estimator_model", estimator_model);
     module.def("python_metric", python_metric);

@@ -1,30 +1,45 @@
+#include "base/file.hpp"
 #include "python/bindings.hpp"
+#include "request/options.hpp"
 
 #include <foldspan/version.hpp>
 
 namespace foldspan::python {
 namespace {
 
-/// An option as a keyword, with its value as Python writes it.
-std::string spell_keyword(std::string_view option, std::optional<std::string_view> value) {
-    const auto last_word = [](std::string_view name) { return std::string(name.substr(name.rfind(':') + 1)); };
-    static const std::map<std::string, std::string> renamed{
-        {"test_share", "holdout"}, {"on_predictions", "predictions"}, {"group", "groups"}};
-    const auto other = renamed.find(last_word(option));
-    std::string keyword = option == "read_matching::labels" ? "test_labels"
-                          : other != renamed.end()          ? other->second
-                                                            : last_word(option);
-    if (!value) {
-        return keyword;
+using request::with_keywords;
+
+/// Each option of the request's command that is a keyword, and whether it describes a file.
+std::map<std::string, bool> keywords_of(Request& request) {
+    std::map<std::string, bool> keywords;
+    for (const request::Option& option : request::options_of(request)) {
+        if (!option.is(request::no_keyword)) {
+            keywords[option.name] = option.is(request::of_file);
+        }
     }
-    if (value == "true" || value == "false") {
-        return keyword + (value == "true" ? "=True" : "=False");
-    }
-    const bool is_bare = value->find_first_not_of("0123456789.-") == std::string_view::npos;
-    return keyword + "=" + (is_bare ? std::string(*value) : "'" + last_word(*value) + "'");
+    return keywords;
 }
 
-std::string with_keywords(std::string_view text) { return spell_options(text, spell_keyword); }
+void bind_request(nb::module_& module) {
+    using enum request::Command;
+    nb::enum_<request::Command>(module, "Command")
+        .value("run", run)
+        .value("splits", splits)
+        .value("score", score)
+        .value("compare", compare)
+        .value("fit", fit)
+        .value("read", read)
+        .value("read_new", read_new);
+    nb::class_<request::Entry>(module, "Entry")
+        .def(nb::init<std::string, std::vector<std::string>>())
+        .def_ro("key", &request::Entry::key)
+        .def_ro("items", &request::Entry::items);
+    nb::class_<Request>(module, "Request")
+        .def(nb::init<request::Command>())
+        .def("set", &Request::set)
+        .def("has", &Request::has)
+        .def_prop_ro("keywords", keywords_of);
+}
 
 void translate(const std::exception_ptr& thrown, void* error_type) {
     try {
@@ -44,12 +59,15 @@ void bind(nb::module_& module) {
     nb::register_exception_translator(translate, error);
     module.attr("version") = std::string(version);
     module.def("with_keywords", with_keywords);
-    module.def("spell_options", [](std::string_view text, const nb::callable& spell) {
-        return spell_options(text,
-                             [&](auto option, auto value) { return nb::cast<std::string>(spell(option, value)); });
+    module.def("with_flags", request::with_flags);
+    module.def("write_file", [](const std::filesystem::path& path, std::string_view text) {
+        OutputFile file(path);
+        file.stream() << text;
+        file.commit();
     });
+    bind_request(module);
     bind_data(module);
-    bind_plans(module);
+
     bind_models(module);
     bind_results(module);
     bind_runs(module);

@@ -1,3 +1,4 @@
+#include "base/lists.hpp"
 #include "python/bindings.hpp"
 
 #include <sstream>
@@ -7,17 +8,16 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-nb::dict predict_rows(const FittedModel& model, Rows rows, const std::optional<Texts>& groups) {
+nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const std::optional<Texts>& groups) {
     PredictedRows predicted;
     {
         const nb::gil_scoped_release released;
-        predicted = model.predict(rows);
+        predicted = model.predict(view_of(rows));
         if (groups) {
             predicted = by_group(predicted, *groups);
         }
     }
-    std::vector<int> flags(predicted.flags.size());
-    std::ranges::transform(predicted.flags, flags.begin(), [](RowFlag flag) { return static_cast<int>(flag); });
+    const std::vector<int> flags = mapped(predicted.flags, [](RowFlag flag) { return static_cast<int>(flag); });
     nb::dict parts;
     parts["prediction"] = array_of<double>(predicted.prediction);
     parts["low"] = array_of<double>(predicted.low);
@@ -38,21 +38,19 @@ std::string table_of(const Result& result, std::string_view name, const Texts& s
 }
 
 void bind_fitted(nb::module_& module) {
-    using DenseMatrix = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
     nb::class_<NewRows>(module, "NewRows")
         .def_prop_ro("features", [](const NewRows& rows) { return array_of(rows.features()); })
         .def_ro("warnings", &NewRows::warnings);
     nb::class_<FittedModel>(module, "FittedModel")
         .def_static("load", &FittedModel::load)
         .def("save", nb::overload_cast<const std::filesystem::path&>(&FittedModel::save, nb::const_))
-        .def("read_new", [](const FittedModel& model, const std::filesystem::path& path,
-                            const nb::dict& keywords) { return model.read_new(path, {.format = format_of(keywords)}); })
-        .def(
-            "predict",
-            [](const FittedModel& model, const DenseMatrix& rows, const std::optional<Texts>& groups) {
-                return predict_rows(model, {rows.data(), rows.shape(0), rows.shape(1)}, groups);
-            },
-            nb::arg("rows"), nb::arg("groups").none())
+        .def("read_new",
+             [](const FittedModel& model, const Request& request, const std::filesystem::path& path) {
+                 return model.read_new(path, {.format = request.reading.format});
+             })
+        .def("read_frame", [](const FittedModel& model, const Request& request,
+                              const request::Frame& frame) { return request::read_new_frame(request, model, frame); })
+        .def("predict", predict_rows, nb::arg("rows"), nb::arg("groups").none())
         .def("coefficients",
              [](const FittedModel& model) {
                  std::ostringstream out;
@@ -61,14 +59,13 @@ void bind_fitted(nb::module_& module) {
              })
         .def_prop_ro("name", [](const FittedModel& model) { return model.summary().name; })
         .def_prop_ro("classes", [](const FittedModel& model) { return model.summary().data.classes; })
-        .def_prop_ro("columns", [](const FittedModel& model) { return model.summary().data.columns; })
+        .def_prop_ro("columns",
+                     [](const FittedModel& model) { return request::columns_behind(model.summary().data.columns); })
         .def_prop_ro("warnings", [](const FittedModel& model) { return model.summary().warnings; })
         .def_prop_ro("choices", [](const FittedModel& model) {
-            std::vector<std::pair<std::string, std::string>> choices;
-            for (const Choice& choice : model.summary().choices) {
-                choices.emplace_back(choice.parameter, choice.value);
-            }
-            return choices;
+            return mapped(model.summary().choices, [&](const Choice& choice) {
+                return std::pair<std::string, std::string>(choice.parameter, choice.value);
+            });
         });
 }
 

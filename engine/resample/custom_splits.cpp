@@ -3,19 +3,13 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace foldspan::resample {
 namespace {
 
 [[noreturn]] void refuse(std::size_t repeat, std::size_t fold, const std::string& problem) {
-    throw Error(fmt::format("the split at repeat {}, fold {} {}", repeat, fold, problem));
+    throw_error("the split at repeat {}, fold {} {}", repeat, fold, problem);
 }
 
 bool divides_a_unit(const Split& split, const Observations& observations) {

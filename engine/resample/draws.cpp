@@ -1,8 +1,7 @@
 #include "resample/draws.hpp"
 
-#include "base/indices.hpp"
+#include "base/lists.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 

@@ -2,6 +2,9 @@
 
 #include "resample/units.hpp"
 
+#include <foldspan/dataset.hpp>
+#include <foldspan/random.hpp>
+
 namespace foldspan::resample {
 
 /// The fold of each unit. Folds differ by at most one unit, in all and within each stratum.
@@ -21,5 +24,17 @@ Split draw_bootstrap(const Units& units, Random& random);
 /// end within `labels.time_gap` of it are left out too, and then all but the latest `window`, unless that is 0.
 Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block,
                     std::size_t window = 0);
+
+/// How the permutation test moves the targets of the first `rows` rows.
+struct PermutationScheme {
+    PermutationScheme(const Labels& labels, std::size_t rows);
+
+    /// Targets move where most of their variation lies: within units, as in a paired design, or else between them.
+    bool within_units = false;
+    std::vector<Index> mixed_units;  ///< Those that hold several targets, as `labels` numbers them.
+};
+
+/// The targets, shuffled by their scheme. Only the first `rows` rows move, so that a test set keeps its own.
+std::vector<double> permuted_targets(const Labels& labels, std::size_t rows, Random random);
 
 }  // namespace foldspan::resample

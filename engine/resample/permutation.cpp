@@ -1,6 +1,5 @@
-#include "resample/permutation.hpp"
-
-#include "resample/shuffle.hpp"
+#include "resample/draws.hpp"
+#include "resample/random.hpp"
 #include "resample/units.hpp"
 
 #include <algorithm>

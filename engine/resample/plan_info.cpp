@@ -1,14 +1,8 @@
-#include "resample/plan_info.hpp"
-
 #include "base/text.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
+#include "resample/splitter.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <array>
 #include <cmath>
 
 namespace foldspan::resample {
@@ -21,8 +15,7 @@ PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
         throw Error("the plan has 0 repeats or replicates. Ask for at least 1.");
     }
     if (repeats > most_splits / folds) {
-        throw Error(
-            fmt::format("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits));
+        throw_error("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits);
     }
     PlanShape shape;
     shape.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds};
@@ -40,14 +33,12 @@ public:
 
     PlanInfo operator()(const KFold& plan) const {
         if (plan.folds < 2) {
-            throw Error(fmt::format("cross-validation needs at least 2 folds, not {}.", plan.folds));
+            throw_error("cross-validation needs at least 2 folds, not {}.", plan.folds);
         }
         require_units(2, "cross-validation");
         if (plan.folds > units_.size()) {
-            throw Error(
-                fmt::format("{} folds need at least as many {}s, but there are {}. Use at most {} folds, or "
-                            "leave-one-out.",
-                            plan.folds, unit_word(), units_.size(), units_.size()));
+            throw_error("{} folds need at least as many {}s, but there are {}. Use at most {} folds, or leave-one-out.",
+                        plan.folds, unit_word(), units_.size(), units_.size());
         }
         PlanInfo info{even_shape(PlanKind::kfold, plan.repeats, plan.folds),
                       fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()), class_warnings(),
@@ -66,12 +57,12 @@ public:
 
     PlanInfo operator()(const Holdout& plan) const {
         if (!std::isfinite(plan.test_share) || plan.test_share <= 0 || plan.test_share >= 1) {
-            throw Error(fmt::format("the holdout's test share is {}. Give a fraction between 0 and 1, such as 0.2.",
-                                    plan.test_share));
+            throw_error("the holdout's test share is {}. Give a fraction between 0 and 1, such as 0.2.",
+                        plan.test_share);
         }
         if (held_out_units(plan, units_.size()) >= units_.size()) {
-            throw Error(fmt::format("holding out {} of {} leaves nothing to train on. Use a smaller share.",
-                                    plan.test_share, counted(units_.size(), unit_word())));
+            throw_error("holding out {} of {} leaves nothing to train on. Use a smaller share.", plan.test_share,
+                        counted(units_.size(), unit_word()));
         }
         PlanInfo info{even_shape(PlanKind::holdout, plan.repeats, 1),
                       fmt::format("holdout(share={},stratified={})", plan.test_share, stratified()), class_warnings()};
@@ -82,20 +73,19 @@ public:
 
     PlanInfo operator()(const Forward& plan) const {
         if (plan.blocks == 0 || plan.blocks >= units_.size()) {
-            throw Error(fmt::format("{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
-                                    counted(units_.size(), unit_word()), plan.blocks, unit_word()));
+            throw_error("{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
+                        counted(units_.size(), unit_word()), plan.blocks, unit_word());
         }
         if (!(plan.time_gap >= 0) || std::isinf(plan.time_gap)) {
-            throw Error(fmt::format("Forward::time_gap must be 0 or more, not {}.", plan.time_gap));
+            throw_error("Forward::time_gap must be 0 or more, not {}.", plan.time_gap);
         }
         // Later blocks have at least the rows to train on that the first one has.
         if (forward_split(units_, labels_, plan.blocks, 0).train.empty()) {
-            throw Error(fmt::format(
-                "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} "
-                "ends before the block begins. Use fewer blocks or a smaller gap, and check that "
-                "the times differ.",
+            throw_error(
+                "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} ends before the "
+                "block begins. Use fewer blocks or a smaller gap, and check that the times differ.",
                 plan.blocks, plan.time_gap > 0 ? fmt::format("{} in time", plan.time_gap) : std::to_string(plan.gap),
-                unit_word()));
+                unit_word());
         }
         const std::string more = plan.window > 0 || plan.time_gap > 0
                                      ? fmt::format(",window={},time_gap={}", plan.window, plan.time_gap)
@@ -114,7 +104,7 @@ public:
     }
 
     PlanInfo operator()(const TestSet& plan) const {
-        const std::size_t test_rows = plan.data.features().rows;
+        const std::size_t test_rows = plan.data.matrix().rows;
         PlanInfo info{even_shape(PlanKind::test, std::max<std::size_t>(1, plan.bootstrap), 1),
                       fmt::format("test(rows={},bootstrap={})", test_rows, plan.bootstrap > 0),
                       {}};
@@ -148,8 +138,8 @@ private:
 
     void require_units(std::size_t least, std::string_view plan) const {
         if (units_.size() < least) {
-            throw Error(fmt::format("{} needs at least {} {}s, but there is {}. Check the data and its grouping.", plan,
-                                    least, unit_word(), units_.size()));
+            throw_error("{} needs at least {} {}s, but there is {}. Check the data and its grouping.", plan, least,
+                        unit_word(), units_.size());
         }
     }
 

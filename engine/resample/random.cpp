@@ -1,6 +1,4 @@
-#include <foldspan/random.hpp>
-
-#include "resample/philox.hpp"
+#include "resample/random.hpp"
 
 namespace foldspan::resample {
 namespace {

@@ -3,9 +3,6 @@
 #include "data/inspection.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
-#include "resample/plan_info.hpp"
-
-#include <numeric>
 
 namespace foldspan::resample {
 namespace {
@@ -15,7 +12,7 @@ std::shared_ptr<const Units> units_for(const Plan& plan, const Labels& labels) {
     const auto* holdout = std::get_if<Holdout>(&plan);
     const auto* test = std::get_if<TestSet>(&plan);
     const bool stratify = (kfold != nullptr && kfold->stratify) || (holdout != nullptr && holdout->stratify);
-    const std::size_t test_rows = test != nullptr ? test->data.features().rows : 0;
+    const std::size_t test_rows = test != nullptr ? test->data.matrix().rows : 0;
     return std::make_shared<Units>(labels, labels.targets.size() - test_rows, stratify);
 }
 
@@ -61,7 +58,7 @@ public:
         const auto& rows = units_.rows();
         Split split =
             plan.bootstrap > 0 ? draw_bootstrap(units_, random) : Split{rows, std::vector<Index>(rows.size(), 1)};
-        split.test.resize(plan.data.features().rows);
+        split.test.resize(plan.data.matrix().rows);
         std::iota(split.test.begin(), split.test.end(), static_cast<Index>(rows.size()));
         return {std::move(split)};
     }

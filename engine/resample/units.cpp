@@ -1,10 +1,7 @@
 #include "resample/units.hpp"
 
-#include "base/indices.hpp"
-#include "resample/shuffle.hpp"
-
-#include <algorithm>
-#include <numeric>
+#include "base/lists.hpp"
+#include "resample/random.hpp"
 
 namespace foldspan::resample {
 namespace {
@@ -26,21 +23,17 @@ std::vector<Index> sorted_by_key(const std::vector<Index>& items, const std::vec
 
 }  // namespace
 
-Units::Units(const Labels& labels, std::size_t rows, bool stratify) : rows_(first_indices(rows)), counts_(rows, 1) {
+Units::Units(const Labels& labels, std::size_t rows, bool stratify) : rows_(first_indices(rows)) {
     number_units(labels, stratify);
 }
 
 Units::Units(const Labels& labels, const Split& outer, bool stratify) : rows_(outer.train), counts_(outer.counts) {
-    counts_.resize(rows_.size(), 1);
     number_units(labels, stratify);
 }
 
 void Units::number_units(const Labels& labels, bool stratify) {
     const auto given_unit = [&](Index row) { return labels.units.empty() ? row : labels.units[row]; };
-    Index largest = 0;
-    for (const Index row : rows_) {
-        largest = std::max(largest, given_unit(row));
-    }
+    const Index largest = most_of(rows_, given_unit);
     std::vector<Index> numbers(std::size_t{largest} + 1, unused);
     unit_of_.resize(rows_.size());
     sizes_.reserve(rows_.size());
@@ -51,19 +44,20 @@ void Units::number_units(const Labels& labels, bool stratify) {
             sizes_.push_back(0);
         }
         unit_of_[i] = unit;
-        sizes_[unit] += counts_[i];
+        sizes_[unit] += counts_.empty() ? 1 : counts_[i];
     }
-    equal_sizes_ = std::adjacent_find(sizes_.begin(), sizes_.end(), std::not_equal_to()) == sizes_.end();
+    size_ = sizes_.size();
+    if (size_ > 0 && std::ranges::adjacent_find(sizes_, std::not_equal_to()) == sizes_.end()) {
+        sizes_ = std::vector{sizes_.front()};
+    }
     if (stratify && labels.classes > 0) {
         find_strata(labels);
     }
 }
 
 void Units::find_strata(const Labels& labels) {
-    std::vector<Index> class_of(rows_.size());
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-        class_of[i] = static_cast<Index>(labels.targets[rows_[i]]);
-    }
+    const std::vector<Index> class_of =
+        mapped(rows_.size(), [&](std::size_t i) { return static_cast<Index>(labels.targets[rows_[i]]); });
     // In class order, a unit's rows of one class can be counted with one counter a unit.
     const auto by_class = sorted_by_key(first_indices(rows_.size()), class_of, labels.classes);
     std::vector<Index> current(size(), unused);
@@ -107,10 +101,8 @@ std::vector<Index> Units::shuffled(Random& random) const {
 
 Split Units::split(std::span<const Index> marks, Index tested) const {
     const std::size_t size = rows_.size();
-    std::size_t test_rows = 0;
-    for (std::size_t unit = 0; unit < sizes_.size(); ++unit) {
-        test_rows += marks[unit] == tested ? sizes_[unit] : 0;
-    }
+    const std::size_t test_rows = sum_over(
+        size_, [&](std::size_t unit) { return marks[unit] == tested ? rows_in(static_cast<Index>(unit)) : 0; });
     // Each row is written to both sides and kept by one at most, since a branch cannot be foreseen. Hence the spare
     // slot.
     Split split{std::vector<Index>(size), std::vector<Index>(size), std::vector<Index>(test_rows + 1)};
@@ -118,7 +110,7 @@ Split Units::split(std::span<const Index> marks, Index tested) const {
     std::size_t held_out = 0;
     for (std::size_t i = 0; i < size; ++i) {
         const Index row = rows_[i];
-        const Index count = counts_[i];
+        const Index count = counts_.empty() ? 1 : counts_[i];
         const Index mark = marks[unit_of_[i]];
         const Index copies = count * static_cast<Index>(mark == tested);
         split.train[trained] = row;

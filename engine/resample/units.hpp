@@ -12,10 +12,10 @@ public:
     /// The training rows of `outer`, with their counts.
     Units(const Labels& labels, const Split& outer, bool stratify);
 
-    [[nodiscard]] std::size_t size() const { return sizes_.size(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
     /// A unit's rows, counting copies.
-    [[nodiscard]] Index rows_in(Index unit) const { return sizes_[unit]; }
-    [[nodiscard]] bool equal_sizes() const { return equal_sizes_; }
+    [[nodiscard]] Index rows_in(Index unit) const { return sizes_[equal_sizes() ? 0 : unit]; }
+    [[nodiscard]] bool equal_sizes() const { return sizes_.size() <= 1; }
     /// Units of one stratum have the same rarest and the same commonest class.
     [[nodiscard]] Index stratum(Index unit) const { return strata_.empty() ? 0 : strata_[unit]; }
     /// For each class, the units that contain it. Empty unless stratified.
@@ -37,13 +37,13 @@ private:
     void find_strata(const Labels& labels);
 
     std::vector<Index> rows_;
-    std::vector<Index> counts_;
+    std::vector<Index> counts_;  ///< Empty if each row comes once.
     std::vector<Index> unit_of_;
-    std::vector<Index> sizes_;
+    std::size_t size_ = 0;
+    std::vector<Index> sizes_;  ///< One stands for all that are equal.
     std::vector<Index> strata_;
     std::size_t stratum_count_ = 1;
     std::vector<std::size_t> class_units_;
-    bool equal_sizes_ = true;
 };
 
 }  // namespace foldspan::resample

@@ -2,8 +2,14 @@
 
 #include "base/text.hpp"
 #include "data/inspection.hpp"
-#include "models/compose/imputation.hpp"
-#include "models/compose/leading_steps.hpp"
+#include "data/observations.hpp"
+#include "metrics/scorer.hpp"
+#include "models/baseline.hpp"
+#include "models/compose/interval_recipe.hpp"
+#include "models/compose/pipeline.hpp"
+#include "spec/identity.hpp"
+
+#include <cmath>
 
 namespace foldspan::run {
 
@@ -14,6 +20,14 @@ Model adapt_to_data(const Dataset& data, const Model& model) {
     }
     static_cast<void>(model.output(data.task()));
     data::check_magnitudes(data);
+    if (model.traits().takes_row_numbers) {
+        return model;
+    }
+    if (data.matrix().cols == 0 && !spec::facts_of(model.spec_tree()).ignores_features) {
+        throw Error(
+            "the data has no feature columns, and model " + in_quotes(model.name()) +
+            " needs some. Give the data its features, or set Traits::takes_row_numbers in a model that keeps its own.");
+    }
     Model adapted = data.gaps() == 0 || model.traits().accepts_gaps ? model : models::with_imputation(model, data);
     models::check_leading_steps(adapted, data);
     return adapted;
@@ -29,6 +43,29 @@ void check_computable(CpuLevel level, std::span<const Metric> metrics) {
             throw Error("the metric " + in_quotes(metric.name) + " was given without its function. Set Metric::score.");
         }
     }
+}
+
+bool tips_baseline(const metrics::StudyInfo& study, const metrics::ModelDescription& model) {
+    const PlanSummary& plan = study.plan.summary;
+    const bool tests_other_rows = plan.kind == PlanKind::test || plan.kind == PlanKind::forward;
+    if (study.data.class_rows.size() < 2 || tests_other_rows || !model.ignores_features) {
+        return false;
+    }
+    const std::vector<double> unit_rows = data::rows_by_unit(*study.observations);
+    // A bootstrap sample moves the gap between two classes by up to this standard deviation; other plans by less.
+    const double deviation = std::sqrt(std::inner_product(unit_rows.begin(), unit_rows.end(), unit_rows.begin(), 0.0));
+    std::vector<std::size_t> sizes = study.data.class_rows;
+    std::ranges::sort(sizes, std::greater());
+    const bool tiny_folds = study.plan.partitions && unit_rows.size() < metrics::fewest_rows_to_rank * plan.folds;
+    return tiny_folds || static_cast<double>(sizes[0] - sizes[1]) <= 3 * deviation;
+}
+
+Model steady_baseline(const Model& baseline, const DataSummary& data) {
+    std::vector<double> shares = mapped(
+        data.class_rows, [&](std::size_t rows) { return static_cast<double>(rows) / static_cast<double>(data.rows); });
+    const Model steady = models::fixed_baseline(std::move(shares));
+    const models::IntervalRecipe* sets = models::recipe_of(baseline);
+    return (sets != nullptr ? with_prediction_intervals(steady, sets->options()) : steady).named(baseline.name());
 }
 
 }  // namespace foldspan::run

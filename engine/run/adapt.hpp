@@ -1,5 +1,7 @@
 #pragma once
 
+#include "metrics/model_outcomes.hpp"
+
 #include <foldspan/metric.hpp>
 #include <foldspan/model.hpp>
 
@@ -11,5 +13,13 @@ Model adapt_to_data(const Dataset& data, const Model& model);
 
 /// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
 void check_computable(CpuLevel level, std::span<const Metric> metrics = {});
+
+/// Whether holding rows out would turn this baseline against them. Among classes of about equal size, the rows that
+/// leave make their own class the smaller one, so that the baseline scores below chance and any model seems to beat it.
+/// Folds too small to rank do the same to its AUC.
+bool tips_baseline(const metrics::StudyInfo& study, const metrics::ModelDescription& model);
+
+/// What to use then in place of `baseline`: it predicts the class shares of all rows, and keeps any prediction sets.
+Model steady_baseline(const Model& baseline, const DataSummary& data);
 
 }  // namespace foldspan::run

@@ -1,5 +1,3 @@
-#include "run/carry_over.hpp"
-
 #include "metrics/scorer.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_learner.hpp"
@@ -11,9 +9,7 @@ namespace {
 
 /// Tuning goes by the main metric, and a caller's code may read it in its Context.
 bool may_read_metric(const Model& model) {
-    const auto is_foreign = [](const Model& inner) {
-        return dynamic_cast<const models::BuiltInLearner*>(&inner.learner()) == nullptr;
-    };
+    const auto is_foreign = [](const Model& inner) { return models::as_built_in(inner.learner()) == nullptr; };
     return models::has_inner_folds(model) || std::ranges::any_of(models::models_within(model), is_foreign) ||
            !std::ranges::all_of(models::steps_within(model),
                                 [](const Step& step) { return models::is_built_in(*step); });

@@ -1,11 +1,43 @@
 #pragma once
 
+#include "models/core/chain.hpp"
 #include "run/journal/format.hpp"
-#include "run/shared_steps.hpp"
 
 #include <foldspan/prepared.hpp>
 
+#include <mutex>
+
 namespace foldspan::run {
+
+/// The row-wise steps that several models of a run begin with. They are applied once, when the first model needs them.
+class SharedSteps {
+public:
+    explicit SharedSteps(const std::vector<Model>& models);
+
+    /// Applies the steps that a model shares, unless that is done. A failure is left for prepare() to report.
+    void apply(std::size_t model, const Preparation& whole) const;
+    /// Prepares one of the models. `whole` is its preparation on the data as it is.
+    [[nodiscard]] std::unique_ptr<Prepared> prepare(std::size_t model, const Preparation& whole) const;
+
+    /// The number of copies of the features that it comes to hold.
+    [[nodiscard]] std::size_t copies() const { return copies_; }
+
+private:
+    struct Start {
+        std::vector<Step> steps;
+        std::mutex mutex;
+        std::optional<models::LeadingSteps> applied;
+
+        const models::LeadingSteps& applied_to(const Preparation& whole);
+    };
+    struct Sharer {
+        std::shared_ptr<Start> start;
+        Model rest;
+    };
+
+    std::map<std::size_t, Sharer> sharers_;
+    std::size_t copies_ = 0;
+};
 
 /// A run that has passed every check: all that is needed to compute any of its blocks.
 struct RunContext {
@@ -19,12 +51,15 @@ struct RunContext {
 
     /// It is never single_use: that would let the number of splits choose the numerical path.
     [[nodiscard]] Preparation preparation(std::size_t model, std::stop_token stop = {}) const {
-        return {.features = data.features(),
+        const bool by_number = models[model].traits().takes_row_numbers;
+        const Features features = by_number ? Features({}, data.matrix().rows, 1) : Features(data.matrix());
+        return {.features = {features.doubles(), features.rows, features.cols},
                 .classes = data.observations().classes.size(),
                 .candidates = {&models[model], 1},
                 .cpu = spec.study.cpu,
                 .stop = std::move(stop),
-                .columns = data.columns()};
+                .columns = by_number ? nullptr : data.columns(),
+                .compact = features.data};
     }
 };
 

@@ -1,12 +1,9 @@
 #include "run/execution.hpp"
 
 #include "base/parallel.hpp"
-#include "run/carry_over.hpp"
-#include "run/graph.hpp"
+#include "base/text.hpp"
 
 #include <foldspan/version.hpp>
-
-#include <fmt/core.h>
 
 namespace foldspan::run {
 namespace {
@@ -31,9 +28,8 @@ TrackerOptions with_callbacks(TrackerOptions tracker_options, const Options& opt
 
 void check_shard(Shard shard) {
     if (shard.index >= shard.count || shard.count > most_shards) {
-        throw Error(
-            fmt::format("there is no shard {}/{}: shards count from 0, so I/N needs I below N, and N at most {}",
-                        shard.index, shard.count, most_shards));
+        throw_error("there is no shard {}/{}: shards count from 0, so I/N needs I below N, and N at most {}",
+                    shard.index, shard.count, most_shards);
     }
 }
 

@@ -1,10 +1,18 @@
 #pragma once
 
-#include "base/stopwatch.hpp"
+#include "base/clocks.hpp"
 #include "run/memory.hpp"
+#include "run/task_kind.hpp"
 #include "run/work_tracker.hpp"
 
 namespace foldspan::run {
+
+/// Computes blocks in the current TBB arena until the source has none left to hand out, and returns the CPU seconds
+/// that each model's shared work took.
+///
+/// Throws Stopped on request, or the first error of the source, once the fits under way have ended.
+std::vector<double> run_blocks(const RunContext& context, const MemoryPlan& memory, WorkSource& source,
+                               const std::stop_token& stop);
 
 /// Checks everything that can be checked before the long work, and throws Error for what is wrong.
 RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options);

@@ -1,15 +1,12 @@
 #include "run/fitter.hpp"
 
-#include "base/cpu_clock.hpp"
-#include "base/indices.hpp"
+#include "base/clocks.hpp"
 #include "base/parallel.hpp"
-#include "base/stopwatch.hpp"
 #include "inference/summary/summary.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/leave_out.hpp"
-#include "resample/permutation.hpp"
+#include "models/core/prepare.hpp"
+#include "resample/draws.hpp"
 
-#include <numeric>
 #include <utility>
 
 namespace foldspan::run {
@@ -55,8 +52,8 @@ Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_
     if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
         explainer_failure_ = models::failure_of([&] { prepare_explainer(model); });
     }
-    // Folds that are drawn together share their repeat's shuffle.
-    constexpr std::size_t drawn_together = 32;
+    // Folds that are drawn together share their repeat's shuffle, but each lists all rows.
+    const std::size_t drawn_together = std::min<std::size_t>(32, 800'000 / context.data.matrix().rows);
     batch_ = width_ * std::max<std::size_t>(std::min(drawn_together, splits_at_once) / width_, 1);
 }
 
@@ -72,9 +69,9 @@ void Fitter::prepare_explainer(std::size_t model) {
     explainer_ = std::make_unique<models::Explainer>(context_->models[model], all, study, context);
 }
 
-void Fitter::explain(std::span<Fit> fits) const {
+void Fitter::explain(std::span<SplitWork> fits) const {
     std::vector<models::Explainer::Refit> refits;
-    for (Fit& fit : fits) {
+    for (SplitWork& fit : fits) {
         if (!explainer_) {
             fit.outcome.failure = explainer_failure_;
         } else if (fit.split.test.empty()) {
@@ -132,7 +129,7 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
     const resample::Splitter& splitter = context_->splitter;
     const Pass pass = kind == TaskKind::plan ? plan_pass(splitter, leaving_out_.get(), context_->train_scores)
                                              : Pass{splitter, prepared_.get()};
-    std::vector<Fit> fits;
+    std::vector<SplitWork> fits;
     fits.reserve(entries.size());
     while (fits.size() < entries.size()) {
         const std::span<const Entry> rest = entries.subspan(fits.size());
@@ -159,9 +156,11 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
 /// The record of a permutation is its one point estimate.
 metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     metrics::StudyInfo study = context_->spec.study;
-    study.observations.targets = resample::permuted_targets(study.observations.labels(), study.data.rows,
-                                                            Random(study.statistics.seed, "permutation", permutation));
-    const resample::Splitter splitter = context_->splitter.with_targets(study.observations.targets);
+    const auto permuted = std::make_shared<Observations>(*study.observations);
+    permuted->targets = resample::permuted_targets(permuted->labels(), study.data.rows,
+                                                   Random(study.statistics.seed, "permutation", permutation));
+    study.observations = permuted;
+    const resample::Splitter splitter = context_->splitter.with_targets(study.observations->targets);
     const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu,
                                  study.statistics.metric);
     const std::unique_ptr<Prepared> own = leaving_out(prepared_.get(), splitter);
@@ -170,12 +169,12 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     pass.spreads = thread_safe_ && context_->spec.permutations - permutation < 2 * current_threads();
     metrics::ModelOutcomes outcomes(study, *model_);
     metrics::SplitOutcome outcome;
-    std::vector<Fit> fits;
+    std::vector<SplitWork> fits;
     for (std::size_t first = 0; first < splitter.size(); first += batch_) {
         fits.clear();
         draw(TaskKind::plan, pass, first, std::min(batch_, splitter.size() - first), fits);
         fit_and_score(pass, scorer, fits);
-        for (Fit& fit : fits) {
+        for (SplitWork& fit : fits) {
             outcome.notes.fallbacks += fit.outcome.notes.fallbacks;
             outcomes.add(std::move(fit.outcome));
         }
@@ -184,7 +183,8 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     return outcome;
 }
 
-void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count, std::vector<Fit>& fits) const {
+void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count,
+                  std::vector<SplitWork>& fits) const {
     const metrics::StudyInfo& study = context_->spec.study;
     const TaskKindInfo& info = info_of(kind);
     std::vector<resample::DrawnSplit> splits(count);
@@ -199,17 +199,18 @@ void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_
     }
 }
 
-void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<Fit> fits) const {
+void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<SplitWork> fits) const {
     const auto make_call = [&](std::size_t call) {
-        const std::span<Fit> together = fits.subspan(call * width_, std::min(width_, fits.size() - call * width_));
-        for (Fit& fit : together) {
+        const std::span<SplitWork> together =
+            fits.subspan(call * width_, std::min(width_, fits.size() - call * width_));
+        for (SplitWork& fit : together) {
             fit.test_rows = fit.split.test.size();
             if (pass.train_scores) {
                 test_on_training_rows(fit.split);
             }
         }
         predict(pass, together);
-        for (Fit& fit : together) {
+        for (SplitWork& fit : together) {
             score(pass, scorer, fit);
         }
     };
@@ -222,7 +223,7 @@ void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std:
     }
 }
 
-void Fitter::score(const Pass& pass, const metrics::Scorer& scorer, Fit& fit) const {
+void Fitter::score(const Pass& pass, const metrics::Scorer& scorer, SplitWork& fit) const {
     const Labels& labels = pass.splitter.labels();
     metrics::SplitOutcome& outcome = fit.outcome;
     std::string train_failure;
@@ -256,7 +257,7 @@ void Fitter::score(const Pass& pass, const metrics::Scorer& scorer, Fit& fit) co
     }
 }
 
-void Fitter::predict(const Pass& pass, std::span<Fit> fits) const {
+void Fitter::predict(const Pass& pass, std::span<SplitWork> fits) const {
     const Labels& labels = pass.splitter.labels();
     const std::size_t columns = output_width(model_->output, labels.classes);
     std::vector<Job> jobs;

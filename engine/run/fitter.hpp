@@ -2,8 +2,8 @@
 
 #include "metrics/scorer.hpp"
 #include "models/explain/explainer.hpp"
-#include "run/block.hpp"
 #include "run/context.hpp"
+#include "run/task_kind.hpp"
 
 namespace foldspan::run {
 
@@ -22,7 +22,7 @@ public:
 
 private:
     /// A split, and what has become of it.
-    struct Fit {
+    struct SplitWork {
         resample::DrawnSplit split;
         Random random;
         std::size_t test_rows = 0;  ///< With train scores, the training rows follow these in `split.test`.
@@ -42,12 +42,13 @@ private:
                                  bool train_scores) const;
     void fill_splits(TaskKind kind, std::span<Entry> entries) const;
     void prepare_explainer(std::size_t model);
-    void explain(std::span<Fit> fits) const;
+    void explain(std::span<SplitWork> fits) const;
     [[nodiscard]] metrics::SplitOutcome permute(std::size_t permutation) const;
-    void draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count, std::vector<Fit>& fits) const;
-    void fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<Fit> fits) const;
-    void score(const Pass& pass, const metrics::Scorer& scorer, Fit& fit) const;
-    void predict(const Pass& pass, std::span<Fit> fits) const;
+    void draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count,
+              std::vector<SplitWork>& fits) const;
+    void fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<SplitWork> fits) const;
+    void score(const Pass& pass, const metrics::Scorer& scorer, SplitWork& fit) const;
+    void predict(const Pass& pass, std::span<SplitWork> fits) const;
 
     const RunContext* context_;
     const metrics::ModelDescription* model_;

@@ -1,13 +1,12 @@
 #include "run/limits.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "base/thread_limits.hpp"
 
 #include <foldspan/cpu.hpp>
 
 #include <tbb/info.h>
 
-#include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <iterator>

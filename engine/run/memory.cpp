@@ -8,8 +8,6 @@
 #include "models/explain/explainer.hpp"
 #include "run/task_kind.hpp"
 
-#include <fmt/core.h>
-
 namespace foldspan::run {
 namespace {
 
@@ -28,7 +26,7 @@ constexpr std::size_t bytes_per_permutation = 48;
 constexpr std::size_t bytes_per_pair = 800;
 
 std::size_t prediction_bytes(const metrics::StudyInfo& study, Output output) {
-    return sizeof(Index) + sizeof(double) * (1 + output_width(output, study.observations.classes.size()));
+    return sizeof(Index) + sizeof(double) * (1 + output_width(output, study.observations->classes.size()));
 }
 
 /// The share of the rows that one repeat predicts, at most.
@@ -43,7 +41,7 @@ double tested_share(const metrics::StudyInfo& study) {
 
 std::size_t result_bytes(const RunContext& context, Output output) {
     const metrics::StudyInfo& study = context.spec.study;
-    const Observations& observations = study.observations;
+    const Observations& observations = *study.observations;
     const std::size_t width =
         metrics::RecordFormat{observations.classes.size(), 0, output}.width() + study.custom_metrics.size();
     const std::size_t records = study.plan.summary.splits * (context.train_scores ? 2 : 1);
@@ -65,17 +63,16 @@ std::size_t explanation_bytes(const metrics::StudyInfo& study) {
     const metrics::RefitPlan refits(study);
     const std::size_t features = study.data.features;
     return sizeof(double) * (std::min(features, models::most_bands) * (refits.repeats() + 1) * refits.units +
-                             features * (per_feature + 10 * study.observations.classes.size()));
+                             features * (per_feature + 10 * study.observations->classes.size()));
 }
 
 /// A drawn split with its predictions, and with train scores a second one.
 std::size_t split_bytes(const RunContext& context) {
     const metrics::StudyInfo& study = context.spec.study;
-    const std::size_t rows = study.observations.targets.size();
-    std::size_t predicted = 0;
-    for (const metrics::ModelDescription& model : context.spec.models) {
-        predicted = std::max(predicted, prediction_bytes(study, model.output) + sizeof(Index));
-    }
+    const std::size_t rows = study.observations->targets.size();
+    const std::size_t predicted = most_of(context.spec.models, [&](const metrics::ModelDescription& model) {
+        return prediction_bytes(study, model.output) + sizeof(Index);
+    });
     const std::size_t drawn = 2 * sizeof(Index);
     return rows * (drawn + predicted / 2 + (context.train_scores ? drawn + predicted : 0));
 }
@@ -83,10 +80,7 @@ std::size_t split_bytes(const RunContext& context) {
 }  // namespace
 
 std::size_t MemoryPlan::least() const {
-    std::size_t most = 0;
-    for (const Footprint& model : models) {
-        most = std::max(most, model.shared + model.per_call);
-    }
+    const std::size_t most = most_of(models, [&](const Footprint& model) { return model.shared + model.per_call; });
     return fixed + most;
 }
 
@@ -123,11 +117,14 @@ std::size_t MemoryPlan::peak() const {
 }
 
 MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_results) {
-    const Rows features = context.data.features();
+    const Features features(context.data.matrix());
+    // Explaining takes all the features as doubles.
+    const std::size_t copies =
+        context.shared_steps.copies() + (context.spec.explain && features.doubles() == nullptr ? 1 : 0);
     const std::size_t one_split = split_bytes(context);
     const std::size_t splits = context.spec.study.plan.summary.splits;
     MemoryPlan plan{.limit = limit,
-                    .fixed = program_bytes + (1 + context.shared_steps.copies()) * models::bytes_of(features) +
+                    .fixed = program_bytes + features.stored_bytes() + copies * models::bytes_of(features) +
                              features.rows * bytes_per_row,
                     .threads = current_threads(),
                     .models = {}};
@@ -146,10 +143,10 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     }
     plan.fixed += keeps_results ? plan.models.size() * (plan.models.size() - 1) / 2 * bytes_per_pair : 0;
     if (limit > 0 && plan.least() > limit) {
-        throw Error(
-            fmt::format("this run needs at least {} of memory, and the limit is {}. Ask for more memory, or "
-                        "use fewer rows, features or splits",
-                        readable_bytes(plan.least()), readable_bytes(limit)));
+        throw_error(
+            "this run needs at least {} of memory, and the limit is {}. Ask for more memory, or use fewer rows, "
+            "features or splits",
+            readable_bytes(plan.least()), readable_bytes(limit));
     }
     // Splits that are fitted together share one pass over the features, which is worth half their size over all
     // threads.

@@ -2,11 +2,9 @@
 #include "data/inspection.hpp"
 #include "inference/summary/summary.hpp"
 #include "run/adapt.hpp"
-#include "run/baseline.hpp"
-#include "run/corrections.hpp"
 #include "run/execution.hpp"
-
-#include <fmt/core.h>
+#include "run/model_settings.hpp"
+#include "spec/identity.hpp"
 
 #include <set>
 
@@ -30,18 +28,16 @@ void check_request(const std::vector<Model>& models, const Options& options) {
     std::set<std::string> names;
     for (const Model& model : models) {
         if (!names.insert(model.name()).second) {
-            throw Error(
-                fmt::format("two models are named {}. Drop one, or give it a name of its own, as in 'other=SPEC'",
-                            in_quotes(model.name())));
+            throw_error("two models are named {}. Drop one, or give it a name of its own, as in 'other=SPEC'",
+                        in_quotes(model.name()));
         }
         if (!options.checkpoint.empty() && model.traits().identity.empty()) {
-            throw Error(fmt::format("a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
-                                    in_quotes(model.name())));
+            throw_error("a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
+                        in_quotes(model.name()));
         }
     }
     if (options.permutations > most_permutations) {
-        throw Error(
-            fmt::format("{} permutations are too many: ask for at most {}", options.permutations, most_permutations));
+        throw_error("{} permutations are too many: ask for at most {}", options.permutations, most_permutations);
     }
     check_computable(options.cpu_level, options.metrics);
 }
@@ -61,7 +57,7 @@ Settings settings_of(const metrics::StudyInfo& study, const resample::Splitter& 
          {"task", data.task == Task::classification ? "classification" : "regression"},
          {"positive class", data.positive},
          {"data checksum", data.checksum},
-         {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(study.observations)))},
+         {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(*study.observations)))},
          {"plan", splitter.identity()},
          {"seed", fmt::format("{}", study.statistics.seed)},
          {main_metric_setting, study.statistics.metric},
@@ -88,14 +84,21 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
     std::vector<Model> adapted;
     for (const Model& given : models) {
         const Model& model = adapted.emplace_back(adapt_to_data(all, given));
-        spec.models.push_back(
-            {model.name(), model.traits().identity, model.output(all.task()), model.traits().quantile_level});
+        spec.models.push_back({model.name(), model.traits().identity, model.output(all.task()),
+                               model.traits().quantile_level,
+                               foldspan::spec::facts_of(model.spec_tree()).ignores_features});
+        if (options.explain && model.traits().takes_row_numbers) {
+            throw_error(
+                "model {} takes row numbers, so it has no features to explain. Leave out Options::explain, or that "
+                "model",
+                in_quotes(model.name()));
+        }
     }
 
     resample::Splitter splitter(all.observations(), plan, options.statistics.seed);
     metrics::StudyInfo& study = spec.study;
-    study = {.data = data::summarise_data(all, all.features().rows - data.features().rows),
-             .observations = all.observations(),
+    study = {.data = data::summarise_data(all, all.matrix().rows - data.matrix().rows),
+             .observations = {std::make_shared<Dataset>(all), &all.observations()},
              .plan = splitter.shape(),
              .statistics = options.statistics,
              .custom_metrics = options.metrics,
@@ -111,8 +114,8 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
     std::ranges::copy(splitter.notices(), std::back_inserter(study.data.notices));
     inference::resolve_statistics(study, spec.models);
     for (std::size_t model = 0; model < models.size(); ++model) {
-        Settings& own = spec.model_settings.emplace_back(corrected_settings(models[model], all, splitter));
-        std::ranges::move(corrected_settings(spec, model), std::back_inserter(own));
+        Settings& own = spec.model_settings.emplace_back(model_settings_of(models[model], all, splitter));
+        std::ranges::move(model_settings_of(spec, model), std::back_inserter(own));
         if (tips_baseline(study, spec.models[model])) {
             adapted[model] = steady_baseline(models[model], study.data);
         } else if (spec.models[model].identity != models[model].traits().identity) {
@@ -120,7 +123,7 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
                                                      in_quotes(models[model].name()), spec.models[model].identity));
         }
     }
-    std::ranges::move(correction_notices(spec.model_settings, all), std::back_inserter(study.data.notices));
+    std::ranges::move(settings_notices(spec.model_settings, all), std::back_inserter(study.data.notices));
     spec.settings = settings_of(study, splitter, options.train_scores);
 
     Metric main_metric = main_metric_of(study);

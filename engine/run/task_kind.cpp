@@ -1,13 +1,7 @@
 #include "run/task_kind.hpp"
 
-#include "base/indices.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "resample/draws.hpp"
-#include "spec/identity.hpp"
-
-#include <algorithm>
-#include <array>
-#include <numeric>
 
 namespace foldspan::run {
 namespace {
@@ -56,9 +50,7 @@ constexpr TaskKindInfo permutations{
             outcomes.add_permuted(outcome.record.empty() ? undefined : outcome.record.front());
         }};
 
-bool uses_features(const RunSpec& spec, std::size_t model) {
-    return !spec::facts_of(spec.models[model].identity).ignores_features;
-}
+bool uses_features(const RunSpec& spec, std::size_t model) { return !spec.models[model].ignores_features; }
 
 /// The first trains on all rows, and the others are the refits.
 std::vector<resample::DrawnSplit> draw_explaining(const StudyInfo& study, const Splitter& splitter, std::size_t first,

@@ -1,18 +1,13 @@
 #include "run/task_range.hpp"
 
 #include "base/text.hpp"
-#include "run/corrections.hpp"
-
-#include <fmt/core.h>
-
-#include <algorithm>
+#include "run/model_settings.hpp"
 
 namespace foldspan::run {
 namespace {
 
 std::string names_of(const Settings& settings) {
-    std::vector<std::string> names(settings.size());
-    std::ranges::transform(settings, names.begin(), &Setting::name);
+    const std::vector<std::string> names = mapped(settings, &Setting::name);
     return listed(names);
 }
 
@@ -83,7 +78,7 @@ std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const T
                             "so the stored work that it touched is computed again.",
                             in_quotes(spec.models[model].name), names_of(spec.model_settings[model])));
         }
-        if (const Settings ignored = uncorrected_settings(spec, model); !ignored.empty()) {
+        if (const Settings ignored = ignored_settings(spec, model); !ignored.empty()) {
             warnings.push_back(fmt::format(
                 "An earlier release computed {} without regard to the {}, so some of its numbers are wrong. "
                 "Run the shards again with their checkpoint to correct them.",

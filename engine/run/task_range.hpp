@@ -1,7 +1,8 @@
 #pragma once
 
-#include "run/block.hpp"
+#include "run/context.hpp"
 #include "run/journal/checkpoint.hpp"
+#include "run/task_kind.hpp"
 
 namespace foldspan::run {
 
@@ -34,5 +35,10 @@ std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpo
 
 /// Says where work of an earlier release is reused, and where it is not because a fault has been corrected since.
 std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const TaskRange> ranges);
+
+/// Where the checkpoint was written under other metrics, copies the entries that serve this run too to this run's keys.
+/// A caller's new metrics are scored from stored predictions. What cannot be carried over stays missing.
+void carry_over(const RunContext& context, Checkpoint& checkpoint, Shard shard, bool all_predictions,
+                const std::stop_token& stop);
 
 }  // namespace foldspan::run

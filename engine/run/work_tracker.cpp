@@ -1,8 +1,5 @@
 #include "run/work_tracker.hpp"
 
-#include "base/indices.hpp"
-#include "base/matrix.hpp"
-
 namespace foldspan::run {
 namespace {
 
@@ -232,7 +229,7 @@ void WorkTracker::report_predictions(const TaskRange& range, const Entry& entry)
     }
     const metrics::StudyInfo& study = spec_->study;
     const metrics::ModelDescription& model = spec_->models[range.model];
-    const Labels labels = study.observations.labels();
+    const Labels labels = study.observations->labels();
     const metrics::HeldOut& held_out = entry.outcome.held_out;
     const std::vector<double> truth = foldspan::gather(labels.targets, held_out.rows);
     const Rows outputs{held_out.outputs.data(), truth.size(), output_width(model.output, labels.classes)};
@@ -243,7 +240,7 @@ void WorkTracker::report_predictions(const TaskRange& range, const Entry& entry)
          .fold = study.plan.fold_of(entry.index),
          .train_rows = entry.outcome.train_rows,
          .rows = held_out.rows,
-         .observations = &study.observations,
+         .observations = study.observations.get(),
          .scored = {truth, held_out.predicted, outputs, model.output, labels.classes, labels.positive, held_out.rows},
          .outputs = outputs_});
 }

@@ -2,20 +2,72 @@
 
 #include "base/checksum.hpp"
 #include "base/text.hpp"
-#include "models/compose/threshold.hpp"
+#include "models/compose/adjusted.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/built_in_step.hpp"
-#include "spec/common_settings.hpp"
+#include "models/core/spec_tree.hpp"
 #include "spec/grid_axis.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <cmath>
 #include <set>
+#include <utility>
 
 namespace foldspan::spec {
 namespace {
 
+/// What a spec may ask of any model, a caller's too.
+struct CommonSettings {
+    bool has_threshold = false;
+    std::optional<double> threshold{};   ///< Unset if it is tuned.
+    std::optional<std::size_t> draws{};  ///< How many of the grid's combinations to try.
+
+    /// As an identity names them.
+    [[nodiscard]] std::vector<std::pair<std::string, std::string>> parameters() const;
+};
+
+/// The one value of a setting, which is taken out. Empty if it has several, or is given twice.
+std::optional<std::string> take(StageText& model, std::span<const models::Declaration> own, const std::string& name) {
+    const auto found = std::ranges::find(model.settings, name, &SettingText::name);
+    if (found == model.settings.end() || std::ranges::count(own, name, &Parameter::name) > 0) {
+        return std::nullopt;
+    }
+    const std::string value =
+        found->values.size() == 1 && !found->values.front().last ? found->values.front().first : "";
+    return std::erase_if(model.settings, [&](const SettingText& setting) { return setting.name == name; }) == 1 ? value
+                                                                                                                : "";
+}
+
+std::vector<std::pair<std::string, std::string>> CommonSettings::parameters() const {
+    std::vector<std::pair<std::string, std::string>> named;
+    if (has_threshold) {
+        named.push_back(threshold ? models::setting("threshold", *threshold) : models::setting("threshold", "tuned"));
+    }
+    if (draws) {
+        named.push_back(models::setting("draws", *draws));
+    }
+    return named;
+}
+
+/// Takes them out of `model`, but for any that it has a parameter of its `own` for. Throws Error for a bad value.
+CommonSettings take_common_settings(StageText& model, std::span<const models::Declaration> own) {
+    CommonSettings settings;
+    if (const auto text = take(model, own, "threshold")) {
+        settings = {true, to_number(*text)};
+        if (!settings.threshold && *text != "tuned") {
+            throw Error("threshold takes one number, as in threshold=0.1, or is chosen by threshold=tuned");
+        }
+    }
+    if (const auto text = take(model, own, "draws")) {
+        const double draws = to_number(*text).value_or(0);
+        if (draws < 1 || draws > most_candidates || draws != std::floor(draws)) {
+            throw_error("draws takes one whole number from 1 to {}, as in draws=50", most_candidates);
+        }
+        settings.draws = static_cast<std::size_t>(draws);
+    }
+    return settings;
+}
+
+using models::Declaration;
 using Entries = std::span<const std::shared_ptr<const RegistryEntry>>;
 
 constexpr std::size_t most_drawn_from = 1'000'000'000;
@@ -41,10 +93,7 @@ struct Stage {
 using Slot = std::vector<Stage>;
 
 std::size_t size_of(const Slot& slot) {
-    std::size_t size = 0;
-    for (const Stage& stage : slot) {
-        size += stage.size();
-    }
+    const std::size_t size = sum_over(slot, [&](const Stage& stage) { return stage.size(); });
     return std::min(size, most_drawn_from + 1);
 }
 
@@ -63,33 +112,28 @@ const RegistryEntry& find_entry(Entries entries, const std::string& name, bool i
     if (found == entries.end()) {
         if (const std::string lowered = lower_case(name);
             lowered == "opls" || lowered == "oplsda" || lowered == "opls-da") {
-            throw Error(
-                fmt::format("OPLS predicts exactly as PLS with as many components in all, so use {}. With "
-                            "Options::explain, the result holds the predictive and the orthogonal components",
-                            lowered == "opls" ? "pls" : "plsda"));
+            throw_error(
+                "OPLS predicts exactly as PLS with as many components in all, so use {}. With Options::explain, the "
+                "result holds the predictive and the orthogonal components",
+                lowered == "opls" ? "pls" : "plsda");
         }
         throw_unknown(is_last ? "model" : "step", name, names_of(entries, is_last));
     }
     if (is_last && !(*found)->make_model) {
-        throw Error(fmt::format("{} is a step, and a model must follow it after '|'. Valid models: {}.", name,
-                                listed(names_of(entries, true))));
+        throw_error("{} is a step, and a model must follow it after '|'. Valid models: {}.", name,
+                    listed(names_of(entries, true)));
     }
     if (!is_last && !(*found)->make_step) {
-        throw Error(fmt::format("{} is a model, so it must come last. Valid steps: {}.", name,
-                                listed(names_of(entries, false))));
+        throw_error("{} is a model, so it must come last. Valid steps: {}.", name, listed(names_of(entries, false)));
     }
     return **found;
 }
 
 void check_setting_names(const StageText& text, const RegistryEntry& entry) {
-    std::vector<std::string> valid;
-    valid.reserve(entry.parameters.size());
-    for (const Parameter& parameter : entry.parameters) {
-        valid.push_back(parameter.name);
-    }
+    std::vector<std::string> valid = mapped(entry.parameters, &Parameter::name);
     for (const SettingText& setting : text.settings) {
         if (valid.empty()) {
-            throw Error(fmt::format("{} takes no parameters. Leave out {}", entry.name, in_quotes(setting.name)));
+            throw_error("{} takes no parameters. Leave out {}", entry.name, in_quotes(setting.name));
         }
         if (std::ranges::find(valid, setting.name) == valid.end()) {
             if (entry.make_model) {
@@ -98,48 +142,38 @@ void check_setting_names(const StageText& text, const RegistryEntry& entry) {
             throw_unknown(entry.name + " parameter", setting.name, valid);
         }
         if (std::ranges::count(text.settings, setting.name, &SettingText::name) > 1) {
-            throw Error(fmt::format("{0} is given twice. To try several values, write {0}=[a,b]", setting.name));
+            throw_error("{0} is given twice. To try several values, write {0}=[a,b]", setting.name);
         }
     }
-}
-
-/// The entry's alternative parameters that are not in use.
-std::vector<std::string> unused_alternatives(const StageText& text, const RegistryEntry& entry) {
-    std::vector<std::string> unused;
-    for (const std::vector<std::string>& choices : entry.alternatives) {
-        std::vector<std::string> others = choices;
-        const std::size_t given = std::erase_if(others, [&](const std::string& name) {
-            return std::ranges::count(text.settings, name, &SettingText::name) > 0;
-        });
-        if (given > 1) {
-            throw Error(fmt::format("{} takes only one of {}", entry.name, listed(choices)));
-        }
-        unused.insert(unused.end(), others.begin() + (given == 0 ? 1 : 0), others.end());
-    }
-    return unused;
 }
 
 std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
     check_setting_names(text, entry);
-    const std::vector<std::string> unused = unused_alternatives(text, entry);
+    const auto is_given = [&](const std::string& name) {
+        return std::ranges::count(text.settings, name, &SettingText::name) > 0;
+    };
     std::vector<Axis> axes;
-    for (const Parameter& parameter : entry.parameters) {
-        const auto setting = std::ranges::find(text.settings, parameter.name, &SettingText::name);
-        if (setting != text.settings.end()) {
-            axes.emplace_back(parameter, setting->values);
-        } else if (std::ranges::find(unused, parameter.name) != unused.end()) {
+    for (const Declaration& parameter : entry.parameters) {
+        const auto stand_in = std::ranges::find(entry.parameters, parameter.name, &Declaration::replaced);
+        const bool is_replaced = stand_in != entry.parameters.end() && is_given(stand_in->name);
+        if (is_given(parameter.name) && is_replaced) {
+            throw_error("{} takes only one of {} and {}", entry.name, parameter.name, stand_in->name);
+        }
+        if (is_given(parameter.name)) {
+            axes.emplace_back(parameter, std::ranges::find(text.settings, parameter.name, &SettingText::name)->values);
+        } else if (is_replaced || !parameter.replaced.empty()) {
             continue;
         } else if (parameter.default_value.empty()) {
-            throw Error(fmt::format("{0} needs a value for {1}. Write {0}({1}=VALUE)", entry.name, parameter.name));
+            throw_error("{0} needs a value for {1}. Write {0}({1}=VALUE)", entry.name, parameter.name);
         } else {
             axes.emplace_back(parameter, read_values(parameter.default_value));
         }
-    }
-    for (const auto& [setting, meaningless] : entry.unused_with) {
-        const auto is_set = [&wanted = setting](const Axis& axis) { return axis.name() + "=" + axis.text() == wanted; };
-        if (std::ranges::any_of(axes, is_set)) {
-            std::erase_if(
-                axes, [&names = meaningless](const Axis& axis) { return std::ranges::count(names, axis.name()) > 0; });
+        const auto rules_out = [&](const Axis& other) {
+            return other.size() == 1 && parameter.condition.starts_with(other.name() + "=") &&
+                   parameter.condition != other.name() + "=" + other.text();
+        };
+        if (std::ranges::any_of(axes, rules_out)) {
+            axes.pop_back();
         }
     }
     return axes;
@@ -184,10 +218,10 @@ std::size_t grid_size(const std::vector<Slot>& slots, bool is_drawn_from) {
     for (const Slot& slot : slots) {
         size *= size_of(slot);
         if (size > most) {
-            throw Error(fmt::format(
-                "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by "
-                "giving the model draws=50. Mind that most models tune themselves unless given one value",
-                most));
+            throw_error(
+                "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by giving "
+                "the model draws=50. Mind that most models tune themselves unless given one value",
+                most);
         }
     }
     return size;
@@ -205,29 +239,41 @@ std::set<std::size_t> grid_points(std::size_t size, std::optional<std::size_t> d
     return points;
 }
 
-void add_steps(const Stage& stage, std::map<std::string, std::string> values, std::vector<Step>& steps) {
-    const auto nested = std::ranges::find(stage.axes, stage.entry->nested_in, &Axis::name);
-    if (nested == stage.axes.end() || nested->size() == 1) {
-        steps.push_back(stage.entry->make_step(Arguments(std::move(values))));
-        return;
+using Values = std::map<std::string, std::string>;
+
+/// The name with these values, in the order of their declarations, and without the optional ones at their defaults.
+SpecTree tree_of(const RegistryEntry& entry, const Values& values) {
+    SpecTree tree{entry.name};
+    for (const Declaration& parameter : entry.parameters) {
+        const auto value = values.find(parameter.name);
+        if (value != values.end() && !(parameter.is_optional && value->second == parameter.default_value)) {
+            tree.parameters.emplace_back(*value);
+        }
     }
-    const std::size_t wanted = Arguments(values).count(nested->name());
-    values[nested->name()] = nested->text(nested->size() - 1);
-    steps.push_back(stage.entry->make_step(Arguments(std::move(values))));
-    steps.push_back(models::first_columns(wanted));
+    return tree;
 }
 
-Model finish_pipeline(std::vector<Step> steps, const RegistryEntry& entry, const Arguments& given) {
-    Model model = pipeline(std::move(steps), entry.make_model(given));
-    if (entry.offers_softmax && given.flag("probability")) {
-        return with_probabilities(model, {.balance = given.flag("balance")});
+void add_steps(const Stage& stage, Values values, std::vector<Step>& steps) {
+    const auto nested = std::ranges::find(stage.axes, stage.entry->nested_in, &Axis::name);
+    const bool nests = nested != stage.axes.end() && nested->size() > 1;
+    const std::string wanted = nests ? std::exchange(values[nested->name()], nested->text(nested->size() - 1)) : "";
+    steps.push_back(stage.entry->make_step({Arguments(values), tree_of(*stage.entry, values)}));
+    if (nests) {
+        steps.push_back(models::first_columns(to_count(wanted).value()));
     }
-    return model;
+}
+
+Model finish_pipeline(std::vector<Step> steps, const RegistryEntry& entry, Values values) {
+    const Arguments given(values);
+    // A caller's model reads a parameter of that name itself.
+    const bool has_softmax = entry.origin.empty() && values.erase("probability") > 0 && given.flag("probability");
+    Model model = pipeline(std::move(steps), entry.make_model({given, tree_of(entry, values)}));
+    return has_softmax ? with_probabilities(model, {.balance = given.flag("balance")}) : model;
 }
 
 /// The values at point `index` of a stage's grid. Those that vary are added to `choices`.
-std::map<std::string, std::string> values_at(const Stage& stage, std::size_t index, std::vector<Choice>& choices) {
-    std::map<std::string, std::string> values;
+Values values_at(const Stage& stage, std::size_t index, std::vector<Choice>& choices) {
+    Values values;
     std::size_t size = stage.size();
     for (const Axis& axis : stage.axes) {
         size /= axis.size();
@@ -244,7 +290,7 @@ std::map<std::string, std::string> values_at(const Stage& stage, std::size_t ind
 Candidate candidate_at(const std::vector<Slot>& slots, std::size_t index, std::size_t size) {
     std::vector<Step> steps;
     std::vector<Choice> choices;
-    std::map<std::string, std::string> values;
+    Values values;
     for (std::size_t place = 0; place < slots.size(); ++place) {
         size /= size_of(slots[place]);
         std::size_t point = index / size % size_of(slots[place]);
@@ -260,31 +306,23 @@ Candidate candidate_at(const std::vector<Slot>& slots, std::size_t index, std::s
             add_steps(*stage, values, steps);
         }
     }
-    return {finish_pipeline(std::move(steps), *slots.back().front().entry, Arguments(std::move(values))),
-            std::move(choices)};
+    return {finish_pipeline(std::move(steps), *slots.back().front().entry, std::move(values)), std::move(choices)};
 }
 
 /// The stage with every default spelled out.
-SpecTree tree_of(const Stage& stage) {
-    if (stage.entry == nullptr) {
-        return {stage.label};
-    }
-    SpecTree tree{stage.entry->name};
+SpecTree spelled_out(const Stage& stage) {
+    Values values;
     for (const Axis& axis : stage.axes) {
-        const auto& parameter = *std::ranges::find(stage.entry->parameters, axis.name(), &Parameter::name);
-        if (axis.text() != parameter.default_value ||
-            std::ranges::count(stage.entry->named_only_if_set, axis.name()) == 0) {
-            tree.parameters.emplace_back(axis.name(), axis.text());
-        }
+        values[axis.name()] = axis.text();
     }
-    return tree;
+    return stage.entry != nullptr ? tree_of(*stage.entry, values) : SpecTree{stage.label};
 }
 
 std::vector<SpecTree> trees_of(const std::vector<Slot>& slots) {
     std::vector<SpecTree> trees;
     for (const Slot& slot : slots) {
         SpecTree choice{std::string(models::choice_node), {models::setting("of", slot.size())}};
-        std::ranges::transform(slot, std::back_inserter(choice.children), tree_of);
+        std::ranges::transform(slot, std::back_inserter(choice.children), spelled_out);
         if (slot.size() > 1 || slot.front().entry != nullptr) {
             trees.push_back(slot.size() > 1 ? choice : choice.children.front());
         }

@@ -1,7 +1,6 @@
 #include "spec/built_in.hpp"
-#include "models/core/spec_tree.hpp"
 
-#include <algorithm>
+#include "models/core/spec_tree.hpp"
 
 // Each is defined beside its model or step.
 namespace foldspan::models {
@@ -62,14 +61,6 @@ std::span<const models::Descriptor> built_ins() {
         return list;
     }();
     return all;
-}
-
-bool is_reserved(std::string_view name) {
-    // This list never grows.
-    constexpr auto names =
-        std::to_array<std::string_view>({"baseline", "boost", "forest", "pls", "plsda", "ridge", "impute", "log", "msc",
-                                         "pca", "savgol", "scale", "select", "snv"});
-    return std::ranges::find(names, name) != names.end();
 }
 
 std::unique_ptr<Fitted> load_model(const models::Operator& saved, std::size_t columns, std::size_t outputs,

@@ -1,14 +1,11 @@
 #pragma once
 
-#include "models/core/descriptor.hpp"
+#include "models/core/parameters.hpp"
 
 namespace foldspan::spec {
 
 /// Every built-in step, model and wrapper, in the order in which a methods paragraph explains them.
 std::span<const models::Descriptor> built_ins();
-
-/// Whether a caller may not register this name, because release 0.1 had it. Later built-in names give way instead.
-bool is_reserved(std::string_view name);
 
 /// A model from what models::save() gave, for rows of `columns` features and `outputs` outputs. Throws Error if it is
 /// damaged, is of a newer release, or has another shape.

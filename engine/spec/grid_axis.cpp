@@ -2,56 +2,26 @@
 
 #include "base/text.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::spec {
 namespace {
 
+using models::Declaration;
 using Kind = Parameter::Kind;
 
 /// Far inside what a double and a size_t hold exactly.
 constexpr double largest_whole = 2e9;
 
-bool is_worded(const Parameter& parameter) { return parameter.kind == Kind::flag || parameter.kind == Kind::word; }
+bool is_worded(const Declaration& parameter) { return parameter.kind == Kind::flag || parameter.kind == Kind::word; }
 
-std::vector<std::string> words_of(const Parameter& parameter) {
+std::vector<std::string> words_of(const Declaration& parameter) {
     return parameter.kind == Kind::flag ? std::vector<std::string>{"false", "true"} : parameter.words;
-}
-
-double lowest(const Parameter& parameter) {
-    return parameter.kind == Kind::number ? parameter.least : std::max(parameter.least, 0.0);
-}
-
-double highest(const Parameter& parameter) {
-    return parameter.kind == Kind::number ? parameter.most : std::min(parameter.most, largest_whole);
 }
 
 bool is_whole(double value) { return value == std::floor(value) && std::abs(value) <= largest_whole; }
 
-bool allows(const Parameter& parameter, double value) {
-    return value >= lowest(parameter) && value <= highest(parameter) &&
-           (parameter.kind == Kind::number || is_whole(value)) &&
-           (parameter.kind != Kind::odd_count || std::fmod(value, 2) == 1);
-}
-
-std::string valid_numbers(const Parameter& parameter) {
-    std::string text = parameter.kind == Kind::odd_count ? "odd whole numbers" : "whole numbers";
-    if (parameter.kind == Kind::number) {
-        text = "numbers";
-    }
-    if (std::isfinite(lowest(parameter))) {
-        text += fmt::format(" from {}", lowest(parameter));
-    }
-    if (std::isfinite(highest(parameter))) {
-        text += fmt::format(" up to {}", highest(parameter));
-    }
-    return text;
-}
-
-double read_value(const Parameter& parameter, const std::string& text) {
+double read_value(const Declaration& parameter, const std::string& text) {
     if (is_worded(parameter)) {
         const std::vector<std::string> words = words_of(parameter);
         const auto found = std::ranges::find(words, parameter.kind == Kind::flag ? lower_case(text) : text);
@@ -61,28 +31,27 @@ double read_value(const Parameter& parameter, const std::string& text) {
         return static_cast<double>(found - words.begin());
     }
     const std::optional<double> number = to_number(text);
-    if (!number || !allows(parameter, *number)) {
-        throw Error(
-            fmt::format("{} cannot be {}. Valid: {}.", parameter.name, in_quotes(text), valid_numbers(parameter)));
+    if (!number || !parameter.allows(*number) || *number > parameter.highest()) {
+        parameter.refuse(text);
     }
     return *number + 0.0;  // Turns -0 into 0.
 }
 
-[[noreturn]] void throw_too_many(const Parameter& parameter) {
-    throw Error(fmt::format("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]",
-                            parameter.name, most_candidates));
+[[noreturn]] void throw_too_many(const Declaration& parameter) {
+    throw_error("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]", parameter.name,
+                most_candidates);
 }
 
 }  // namespace
 
-double complexity(const Parameter& parameter, double value) {
+double complexity(const Declaration& parameter, double value) {
     if (parameter.simpler == Parameter::Simpler::lower_except_zero && value == 0) {
         return HUGE_VAL;
     }
     return parameter.simpler == Parameter::Simpler::higher ? -value : value;
 }
 
-Axis::Axis(const Parameter& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
+Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
     for (const ValueText& value : typed) {
         if (value.last && value.count) {
             add_geometric(value.first, *value.last, *value.count);
@@ -103,11 +72,11 @@ void Axis::add_range(const std::string& first, const std::string& last) {
     const double low = read_value(*parameter_, first);
     const double high = read_value(*parameter_, last);
     if (is_worded(*parameter_) || !is_whole(low) || !is_whole(high)) {
-        throw Error(fmt::format("a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", name(),
-                                printable(first), printable(last)));
+        throw_error("a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", name(),
+                    printable(first), printable(last));
     }
     if (low > high) {
-        throw Error(fmt::format("the range of {} runs backwards. Write {}..{}", name(), high, low));
+        throw_error("the range of {} runs backwards. Write {}..{}", name(), high, low);
     }
     const double stride = parameter_->kind == Kind::odd_count ? 2 : 1;
     const auto count = static_cast<std::size_t>((high - low) / stride) + 1;
@@ -124,8 +93,7 @@ void Axis::add_geometric(const std::string& first, const std::string& last, cons
     const double to = read_value(*parameter_, last);
     const double size = to_number(count).value_or(0);
     if (is_worded(*parameter_) || from <= 0 || to <= 0 || size < 2 || !is_whole(size)) {
-        throw Error(
-            fmt::format("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", name()));
+        throw_error("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", name());
     }
     if (size > most_candidates) {
         throw_too_many(*parameter_);
@@ -171,7 +139,7 @@ bool Axis::on_edge(std::size_t index) const {
         return false;
     }
     const bool is_lowest = (index == 0) != (parameter_->simpler == Parameter::Simpler::higher);
-    return is_lowest ? value > lowest(*parameter_) : value < highest(*parameter_);
+    return is_lowest ? value > parameter_->lowest() : value < parameter_->highest();
 }
 
 }  // namespace foldspan::spec

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/parameters.hpp"
 #include "spec/syntax.hpp"
 
 #include <foldspan/spec.hpp>
@@ -10,13 +11,13 @@ namespace foldspan::spec {
 inline constexpr std::size_t most_candidates = 1000;
 
 /// A value turned so that lower is simpler.
-double complexity(const Parameter& parameter, double value);
+double complexity(const models::Declaration& parameter, double value);
 
 /// The values that a spec gives one parameter: distinct, valid, and the simplest first.
 class Axis {
 public:
     /// Borrows `parameter`. Throws Error, which says what values it takes.
-    Axis(const Parameter& parameter, const std::vector<ValueText>& typed);
+    Axis(const models::Declaration& parameter, const std::vector<ValueText>& typed);
 
     [[nodiscard]] const std::string& name() const { return parameter_->name; }
     [[nodiscard]] std::size_t size() const { return values_.size(); }
@@ -31,7 +32,7 @@ private:
     void add_range(const std::string& first, const std::string& last);
     void add_geometric(const std::string& first, const std::string& last, const std::string& count);
 
-    const Parameter* parameter_;
+    const models::Declaration* parameter_;
     std::vector<double> values_;  ///< Flags and words are held by their place in the list of valid ones.
 };
 

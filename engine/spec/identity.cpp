@@ -1,13 +1,8 @@
 #include "spec/identity.hpp"
 
-#include "base/text.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/spec_tree.hpp"
 #include "spec/built_in.hpp"
-
-#include <foldspan/tuning.hpp>
-
-#include <algorithm>
 
 namespace foldspan::spec {
 namespace {
@@ -62,25 +57,22 @@ SpecTree read_node(std::string_view text, int depth) {
     return models::identity_of(tree) == text ? std::move(tree) : SpecTree{std::string(text)};
 }
 
-/// Gathers the facts, and takes the settings that are off out of `tree`.
-void survey(SpecTree& tree, bool has_callers_parts, ModelFacts& facts) {
+bool has_checksum(const SpecTree& tree) {
+    return tree.name == models::checksum_joint.name || std::ranges::any_of(tree.children, has_checksum);
+}
+
+void survey(const SpecTree& tree, ModelFacts& facts) {
     facts.names.push_back(tree.name);
     facts.has_steps = facts.has_steps || tree.name == models::pipeline_joint.name;
     if (tree.name == models::tuned_node || tree.name == models::tuning_node) {
         facts.tuning = models::tuning_options(tree);
     }
     const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
-    // Beside a caller's parts, a name that is not reserved may be the caller's own.
-    if (part != built_ins().end() &&
-        (!has_callers_parts || is_reserved(tree.name) || (!part->make_model && !part->make_step))) {
+    if (part != built_ins().end() && (!facts.has_callers_parts || (!part->make_model && !part->make_step))) {
         facts.parts.push_back(&*part);
-        std::erase_if(tree.parameters, [&](const auto& setting) {
-            return setting.second == "false" ||
-                   (setting.second == "0" && std::ranges::count(part->usual_at_zero, setting.first) > 0);
-        });
     }
-    for (SpecTree& child : tree.children) {
-        survey(child, has_callers_parts, facts);
+    for (const SpecTree& child : tree.children) {
+        survey(child, facts);
     }
 }
 
@@ -96,15 +88,9 @@ std::string final_model(const SpecTree& tree) {
 
 SpecTree read_identity(std::string_view identity) { return read_node(identity, 0); }
 
-bool has_checksum(const SpecTree& tree) {
-    return tree.name == models::checksum_joint.name || std::ranges::any_of(tree.children, has_checksum);
-}
-
-ModelFacts facts_of(std::string_view identity) {
-    SpecTree tree = read_identity(identity);
-    ModelFacts facts;
-    survey(tree, has_checksum(tree), facts);
-
+ModelFacts facts_of(SpecTree tree) {
+    ModelFacts facts{.tree = {}, .has_callers_parts = has_checksum(tree)};
+    survey(tree, facts);
     const auto model = std::ranges::find(facts.parts, final_model(tree), &models::Descriptor::name);
     facts.ignores_features = model != facts.parts.end() && (*model)->ignores_features;
     facts.tree = std::move(tree);

@@ -1,14 +1,16 @@
+#include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "models/compose/inner_folds.hpp"
-#include "models/core/savable.hpp"
+#include "models/core/own_model.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"
 
-#include <fmt/core.h>
+#include <foldspan/plugin.hpp>
 
-#include <algorithm>
-#include <charconv>
+#include <dlfcn.h>
+
+#include <fstream>
 
 namespace foldspan::spec {
 namespace {
@@ -17,30 +19,83 @@ constexpr std::string_view callers_origin = "caller";
 
 void check_name(std::string_view what, const std::string& name) {
     if (!is_spec_name(name)) {
-        throw Error(fmt::format("{} cannot name a {}. Use letters, digits, '_' and '-', and begin with a letter",
-                                in_quotes(name), what));
+        throw_error("{} cannot name a {}. Use letters, digits, '_' and '-', and begin with a letter", in_quotes(name),
+                    what);
     }
 }
 
 void check_parameters(const RegistryEntry& entry) {
-    for (const Parameter& parameter : entry.parameters) {
+    for (const models::Declaration& parameter : entry.parameters) {
         check_name("parameter", parameter.name);
         if (std::ranges::count(entry.parameters, parameter.name, &Parameter::name) > 1) {
-            throw Error(fmt::format("{} declares its parameter {} twice", entry.name, parameter.name));
+            throw_error("{} declares its parameter {} twice", entry.name, parameter.name);
         }
         try {
             if (!parameter.default_value.empty()) {
                 const Axis checked(parameter, read_values(parameter.default_value));
             }
         } catch (const Error& error) {
-            throw Error(fmt::format("{} has a bad default for {}: {}", entry.name, parameter.name, error.what()));
+            throw_error("{} has a bad default for {}: {}", entry.name, parameter.name, error.what());
         }
     }
 }
 
+models::Declarations declared(std::vector<Parameter> parameters) {
+    models::Declarations declarations(parameters.size());
+    std::ranges::transform(parameters, declarations.begin(),
+                           [](Parameter& one) { return models::Declaration{std::move(one)}; });
+    return declarations;
+}
+
 [[noreturn]] void throw_wrong_kind(const std::string& name, const std::string& value, std::string_view kind) {
-    throw Error(fmt::format("parameter {} is read as {}, but its value is {}. Declare it as that kind", name, kind,
-                            in_quotes(value)));
+    throw_error("parameter {} is read as {}, but its value is {}. Declare it as that kind", name, kind,
+                in_quotes(value));
+}
+
+using RegisterFunction = void (*)(Registry&);
+
+std::string bytes_of(const std::filesystem::path& library) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(library, error);
+    if (error) {
+        throw_error("cannot read it: {}. Give the path of a shared library", error.message());
+    }
+    std::string bytes(size, '\0');
+    if (!std::ifstream(library, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+        throw Error("cannot read it. Check the file's permissions");
+    }
+    return bytes;
+}
+
+/// Reading the version from the file's bytes means that no code built for another interface ever runs.
+void check_version(std::string_view bytes) {
+    for (std::size_t at = bytes.find(plugin_marker); at != std::string_view::npos;
+         at = bytes.find(plugin_marker, at + 1)) {
+        std::string_view stamped = bytes.substr(at + plugin_marker.size(), PluginStamp().size());
+        stamped = stamped.substr(0, stamped.find('\0'));
+        if (stamped == version) {
+            return;
+        }
+        if (!stamped.empty() && stamped.front() >= '0' && stamped.front() <= '9') {
+            throw_error("it was built against foldspan {0}, and this is {1}. Build it again against {1}",
+                        printable(stamped), version);
+        }
+    }
+    throw Error(
+        "it is not a foldspan plug-in. A plug-in is a shared library that uses FOLDSPAN_PLUGIN from "
+        "<foldspan/plugin.hpp>");
+}
+
+/// The library is never closed, since models made by its code may outlive any owner.
+RegisterFunction open_plugin(const std::filesystem::path& library) {
+    void* handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* symbol = handle != nullptr ? dlsym(handle, "foldspan_plugin_register") : nullptr;
+    if (symbol == nullptr) {
+        const char* reason = dlerror();
+        throw_error("cannot load it: {}. Check with ldd that the libraries it needs are found",
+                    printable(reason != nullptr ? reason : "no reason given"));
+    }
+    return reinterpret_cast<RegisterFunction>(symbol);
 }
 
 }  // namespace
@@ -48,11 +103,11 @@ void check_parameters(const RegistryEntry& entry) {
 void add_entry(std::vector<std::shared_ptr<const RegistryEntry>>& entries, RegistryEntry entry) {
     check_name("model or step", entry.name);
     const auto same = std::ranges::find(entries, entry.name, &RegistryEntry::name);
-    if (same != entries.end() && (!(*same)->origin.empty() || is_reserved(entry.name))) {
-        throw Error(fmt::format("the name {} is taken by another model or step. Register under a new one", entry.name));
+    if (same != entries.end() && !(*same)->origin.empty()) {
+        throw_error("the name {} is taken by another model or step. Register under a new one", entry.name);
     }
     if (!entry.make_model && !entry.make_step) {
-        throw Error(fmt::format("{} is registered without a function that makes it", entry.name));
+        throw_error("{} is registered without a function that makes it", entry.name);
     }
     check_parameters(entry);
     if (same != entries.end()) {
@@ -68,7 +123,7 @@ namespace foldspan {
 const std::string& Arguments::word(const std::string& name) const {
     const auto found = values_.find(name);
     if (found == values_.end()) {
-        throw Error(fmt::format("parameter {} is read, but was not declared", in_quotes(name)));
+        throw_error("parameter {} is read, but was not declared", in_quotes(name));
     }
     return found->second;
 }
@@ -82,13 +137,11 @@ double Arguments::number(const std::string& name) const {
 }
 
 std::size_t Arguments::count(const std::string& name) const {
-    const std::string& text = word(name);
-    std::size_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size()) {
-        spec::throw_wrong_kind(name, text, "a count");
+    const std::optional<std::size_t> value = to_count(word(name));
+    if (!value) {
+        spec::throw_wrong_kind(name, word(name), "a count");
     }
-    return value;
+    return *value;
 }
 
 bool Arguments::flag(const std::string& name) const {
@@ -112,21 +165,20 @@ void Registry::add(RegistryEntry entry) { spec::add_entry(entries_, std::move(en
 
 void Registry::add_model(const std::string& name, std::vector<Parameter> parameters,
                          std::function<Model(const Arguments&)> make) {
-    add({{.name = name, .parameters = std::move(parameters), .make_model = std::move(make)},
+    add({{.name = name, .parameters = spec::declared(std::move(parameters)), .make_model = std::move(make)},
          std::string(spec::callers_origin)});
 }
 
 void Registry::add_step(const std::string& name, std::vector<Parameter> parameters,
                         std::function<Step(const Arguments&)> make) {
-    add({{.name = name, .parameters = std::move(parameters), .make_step = std::move(make)},
+    add({{.name = name, .parameters = spec::declared(std::move(parameters)), .make_step = std::move(make)},
          std::string(spec::callers_origin)});
 }
 
 void Registry::add_loader(Loader loader) {
     models::check_loader(loader);
     if (std::ranges::count(loaders_, loader.name, &Loader::name) > 0) {
-        throw Error(
-            fmt::format("the name {} is taken by another loader. Register under a new one", in_quotes(loader.name)));
+        throw_error("the name {} is taken by another loader. Register under a new one", in_quotes(loader.name));
     }
     loaders_.push_back(std::move(loader));
 }
@@ -136,12 +188,12 @@ void Registry::set_tuning(const TuningOptions& options) {
 }
 
 std::vector<RegisteredName> Registry::entries() const {
-    std::vector<RegisteredName> names;
-    names.reserve(entries_.size());
-    for (const auto& entry : entries_) {
-        names.push_back({entry->name, static_cast<bool>(entry->make_model), entry->parameters, entry->meaning});
-    }
-    return names;
+    return mapped(entries_, [&](const auto& entry) {
+        return RegisteredName{entry->name,
+                              static_cast<bool>(entry->make_model),
+                              {entry->parameters.begin(), entry->parameters.end()},
+                              entry->meaning};
+    });
 }
 
 Model Registry::parse(std::string_view spec) const {
@@ -151,10 +203,33 @@ Model Registry::parse(std::string_view spec) const {
     } catch (const std::bad_alloc&) {
         throw;
     } catch (const std::exception& error) {
-        throw Error(fmt::format("in the model spec {}: {}", in_quotes(spec), error.what()));
+        throw_error("in the model spec {}: {}", in_quotes(spec), error.what());
     }
 }
 
 Model parse_model(std::string_view spec) { return Registry().parse(spec); }
+
+void Registry::load_plugin(const std::filesystem::path& library) {
+    try {
+        const std::string bytes = spec::bytes_of(library);
+        spec::check_version(bytes);
+        Checksum checksum;
+        checksum.add(bytes);
+        if (std::ranges::any_of(entries_, [&](const auto& entry) { return entry->origin == checksum.text(); })) {
+            return;
+        }
+        // A plug-in that throws halfway must leave nothing behind.
+        Registry extended = *this;
+        spec::open_plugin(library)(extended);
+        for (auto& entry : extended.entries_) {
+            if (std::ranges::count(entries_, entry) == 0) {
+                entry = std::make_shared<RegistryEntry>(RegistryEntry{*entry, checksum.text()});
+            }
+        }
+        *this = std::move(extended);
+    } catch (const std::exception& error) {
+        throw_error("plug-in '{}': {}", printable(library.string()), error.what());
+    }
+}
 
 }  // namespace foldspan

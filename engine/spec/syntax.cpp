@@ -2,12 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
-
 namespace foldspan::spec {
 namespace {
 
@@ -85,10 +79,10 @@ private:
     SettingText setting() {
         std::string name = word("a parameter's name");
         if (!take("=")) {
-            throw Error(
-                fmt::format("{} needs a name and a value, as in components=8; several values go in brackets, "
-                            "as in components=[2,4,8]",
-                            in_quotes(name)));
+            throw_error(
+                "{} needs a name and a value, as in components=8; several values go in brackets, as in "
+                "components=[2,4,8]",
+                in_quotes(name));
         }
         return {std::move(name), values()};
     }
@@ -135,7 +129,7 @@ private:
     }
 
     [[noreturn]] void fail(std::string_view wanted) const {
-        throw Error(fmt::format("expected {} {}", wanted, rest_.empty() ? "at the end" : "before " + in_quotes(rest_)));
+        throw_error("expected {} {}", wanted, rest_.empty() ? "at the end" : "before " + in_quotes(rest_));
     }
 
     std::string_view rest_;
@@ -160,7 +154,7 @@ std::size_t end_of_name(std::string_view spec) {
 
 SpecText read_spec(std::string_view spec) {
     if (spec.size() > most_bytes) {
-        throw Error(fmt::format("a spec may have at most {} bytes, and this one has {}", most_bytes, spec.size()));
+        throw_error("a spec may have at most {} bytes, and this one has {}", most_bytes, spec.size());
     }
     SpecText text{std::string(spec), {}};
     if (const std::size_t end = end_of_name(spec); end != std::string_view::npos) {
@@ -172,7 +166,7 @@ SpecText read_spec(std::string_view spec) {
     }
     text.stages = Reader(spec).stages();
     if (text.stages.size() > most_stages) {
-        throw Error(fmt::format("a spec may have at most {} steps before its model", most_stages - 1));
+        throw_error("a spec may have at most {} steps before its model", most_stages - 1);
     }
     return text;
 }

@@ -3,95 +3,61 @@
 #include "base/text.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/spec_tree.hpp"
-#include "spec/identity.hpp"
+#include "spec/built_in.hpp"
+#include "spec/grid_axis.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
+#include <tuple>
 
 namespace foldspan::spec {
 namespace {
 
-struct Phrase {
-    std::string_view parameter;
-    std::string_view usual;      ///< The value takes the place of the star.
-    std::string_view special{};  ///< For the value `when`.
-    std::string_view when{};
-};
+/// Adds a node and its children. Returns whether all are built in.
+bool add_complexity(const SpecTree& tree, Complexity& complexity) {
+    if ((tree.name == models::tuned_node || tree.name == models::choice_node) && !tree.children.empty()) {
+        complexity.is_tuned = true;
+        return add_complexity(tree.children.back(), complexity);
+    }
+    const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
+    if (part == built_ins().end() && tree.children.empty()) {
+        return false;
+    }
+    if (part != built_ins().end() && (part->make_model || part->make_step)) {
+        complexity.steps += part->make_step ? 1 : 0;
+        complexity.flexibility = part->make_model ? part->flexibility : complexity.flexibility;
+        complexity.family += tree.name;
+        for (const auto& [name, value] : tree.parameters) {
+            const auto parameter = std::ranges::find(part->parameters, name, &Parameter::name);
+            const std::optional<double> number = to_number(value);
+            complexity.is_tuned =
+                complexity.is_tuned || value.starts_with('[') || value.find("..") != std::string::npos;
+            if (parameter != part->parameters.end() && number) {
+                complexity.family += " " + name;
+                complexity.settings.push_back(spec::complexity(*parameter, *number));
+            } else {
+                complexity.family += fmt::format(" {}={}", name, value);
+            }
+        }
+    }
+    return std::ranges::all_of(tree.children, [&](const SpecTree& child) { return add_complexity(child, complexity); });
+}
 
-/// A parameter means the same in every model that has it, but where one is named in front.
-constexpr auto phrases = std::to_array<Phrase>({
-    {"alpha", "a penalty of *"},
-    {"alpha_share", "a penalty of * times the least that leaves no feature"},
-    {"asymmetry", "an asymmetry of *"},
-    {"crop.from", "* as its start"},
-    {"crop.to", "* as its end"},
-    {"drop_missing.share", "a share of at most * missing"},
-    {"impute.k", "* neighbours", "1 neighbour", "1"},
-    {"norm", "the * norm", "the sum as the norm", "sum"},
-    {"smoothness", "a smoothness of *"},
-    {"c", "a cost C of *"},
-    {"draws", "* of these combinations drawn at random"},
-    {"epsilon", "errors within * ignored"},
-    {"relative_epsilon", "errors within * standard deviations of the target ignored"},
-    {"gamma", "a kernel parameter gamma of *"},
-    {"kernel", "a * kernel", "a radial kernel", "rbf"},
-    {"knn.k", "* neighbours", "1 neighbour", "1"},
-    {"l1", "an L1 share of *"},
-    {"relative_c", "a cost C of * for standardised data"},
-    {"relative_gamma", "a gamma of * over the features' total variance"},
-    {"rule", "classes assigned by the * rule"},
-    {"share", "a share of * kept for calibration"},
-    {"shrinkage", "the covariance shrunk by *"},
-    {"threshold", "a decision threshold of *", "a decision threshold tuned on inner folds", "tuned"},
-    {"balance", "classes weighted equally"},
-    {"components", "* components", "1 component", "1"},
-    {"deriv", "a derivative of order *", "no derivative", "0"},
-    {"features", "a share of * of the features tried at each cut"},
-    {"folds", "* folds"},
-    {"k", "* of them kept"},
-    {"level", "a level of *"},
-    {"max_depth", "a depth of at most *", "no limit on the depth", "0"},
-    {"min_leaf", "at least * rows a leaf", "at least 1 row a leaf", "1"},
-    {"offset", "an offset of *", "no offset", "0"},
-    {"order", "a polynomial of degree *"},
-    {"probability", "scores calibrated to probabilities"},
-    {"quantile", "the * quantile as its aim", "the usual loss", "0"},
-    {"rate", "a learning rate of *"},
-    {"relative", "the penalty relative to the features' sum of squares"},
-    {"relative_alpha", "a penalty of * times the features' sum of squares"},
-    {"trees", "* trees", "1 tree", "1"},
-    {"window", "a window of * points"},
-});
+using models::Declaration;
 
-/// The words that follow "the replacement of missing values"; empty for a list of methods.
-std::string_view imputed_by(std::string_view method) {
-    constexpr auto methods = std::to_array<std::pair<std::string_view, std::string_view>>({
-        {"mean", " by their feature's mean"},
-        {"median", " by their feature's median"},
-        {"half-min", " by half their feature's minimum"},
-        {"knn", " by the mean of the nearest rows"},
-        {"interpolate", " by interpolation along the spectrum"},
-        {"interpolate-mean", " by interpolation along the spectrum, or else by their feature's mean"},
-        {"suited", " in the place and by the method that suited each choice of steps"},
-    });
-    const auto* found = std::ranges::find_if(methods, [&](const auto& entry) { return entry.first == method; });
-    return found != methods.end() ? found->second : "";
+/// What a spec may ask of any model, and the flag that the identity of C++'s ridge() has.
+const models::Declarations& common_parameters() {
+    static const models::Declarations common{
+        models::number_parameter("threshold", "", "a decision threshold of *")
+            .worded("tuned", "a decision threshold tuned on inner folds"),
+        models::count_parameter("draws", "", "* of these combinations drawn at random"),
+        models::parameter("relative", {}, "the penalty relative to the features' sum of squares")};
+    return common;
 }
 
 /// "1 to 15" for a range, and "1, 5 or 10" for a list.
 std::string value_words(std::string value) {
     constexpr std::size_t most_listed = 5;
     if (value.starts_with('[') && value.ends_with(']')) {
-        std::vector<std::string> values(1);
-        for (const char letter : value.substr(1, value.size() - 2)) {
-            if (letter == ',') {
-                values.emplace_back();
-            } else {
-                values.back() += letter;
-            }
-        }
+        const std::vector<std::string> values = to_list(value.substr(1, value.size() - 2));
         return values.size() > most_listed
                    ? fmt::format("{} to {} ({} values)", values.front(), values.back(), values.size())
                    : series(values, "or");
@@ -100,22 +66,28 @@ std::string value_words(std::string value) {
     return dots == std::string::npos ? value : value.replace(dots, 2, " to ");
 }
 
-std::string setting_words(const std::string& part, const std::string& parameter, const std::string& value) {
-    const auto* own = std::ranges::find(phrases, part + "." + parameter, &Phrase::parameter);
-    const auto* phrase = own != phrases.end() ? own : std::ranges::find(phrases, parameter, &Phrase::parameter);
-    if (phrase == phrases.end()) {
-        return fmt::format("{} set to {}", parameter, value_words(value));
+/// Empty for a setting that is not worth a mention.
+std::string setting_words(const models::Descriptor& part, const SpecTree& tree, const std::string& name,
+                          const std::string& value) {
+    std::string words = name + " set to *";
+    for (const models::Declarations* declarations : {&common_parameters(), &part.parameters}) {
+        const auto declared = std::ranges::find(*declarations, name, &Declaration::name);
+        if (declared == declarations->end()) {
+            continue;
+        }
+        words = declared->phrase + (declared->kind == Parameter::Kind::flag && value != "true" ? " or not" : "");
+        for (const auto& [when, special] : declared->special) {
+            const auto is_named = [&other = when](const auto& setting) { return setting.first == other; };
+            words = when == value || std::ranges::any_of(tree.parameters, is_named) ? special : words;
+        }
     }
-    std::string words(value == phrase->when ? phrase->special : phrase->usual);
-    if (const std::size_t star = words.find('*'); star != std::string::npos) {
-        return words.replace(star, 1, value_words(value));
-    }
-    return value == "true" || value == phrase->when ? words : words + " or not";
+    const std::size_t star = words.find('*');
+    return value == "false" ? "" : star == std::string::npos ? words : words.replace(star, 1, value_words(value));
 }
 
 class Wording {
 public:
-    Wording(std::string_view identity, std::set<std::string>& cited) : facts_(facts_of(identity)), cited_(cited) {}
+    Wording(const ModelFacts& facts, std::set<std::string>& cited) : facts_(facts), cited_(cited) {}
 
     std::string whole() { return of(facts_.tree); }
 
@@ -158,31 +130,46 @@ private:
         }
         const models::Descriptor& part = **found;
         std::vector<std::string> settings;
-        settings.reserve(tree.parameters.size());
-        std::string_view method = part.name == "impute" ? imputed_by("mean") : "";
-        const bool is_relative =
-            std::ranges::any_of(tree.parameters, [](const auto& setting) { return setting.first == "relative_c"; });
+        std::string method;
+        for (const Declaration& parameter : part.parameters) {
+            const auto usual = parameter.special.find(parameter.default_value);
+            method = parameter.is_optional && usual != parameter.special.end() && usual->second.starts_with(' ')
+                         ? usual->second
+                         : method;
+        }
         for (const auto& [name, value] : tree.parameters) {
-            const bool is_method = part.name == "impute" && name == "method";
-            method = is_method ? imputed_by(value) : method;
-            if (!is_method || method.empty()) {
-                settings.push_back(
-                    setting_words(part.name, is_relative && name == "epsilon" ? "relative_epsilon" : name, value));
+            std::string words = setting_words(part, tree, name, value);
+            if (words.starts_with(' ')) {
+                method = std::move(words);
+            } else if (!words.empty()) {
+                // Several methods were tried, so the usual one is not to be named.
+                method = name == "method" ? "" : method;
+                settings.push_back(std::move(words));
             }
         }
         const bool is_new = !part.citation.empty() && cited_.insert(part.citation).second;
-        return part.meaning + std::string(method) + (is_new ? " (" + part.citation + ")" : "") +
+        return part.meaning + method + (is_new ? " (" + part.citation + ")" : "") +
                (settings.empty() ? "" : " with " + series(settings));
     }
 
-    ModelFacts facts_;
+    const ModelFacts& facts_;
     std::set<std::string>& cited_;
 };
 
 }  // namespace
 
-std::string in_words(std::string_view identity, std::set<std::string>& cited) {
-    return Wording(identity, cited).whole();
+bool Complexity::is_below(const Complexity& other) const {
+    const auto ours = std::tie(flexibility, steps, is_tuned);
+    const auto theirs = std::tie(other.flexibility, other.steps, other.is_tuned);
+    return ours != theirs ? ours < theirs : family == other.family && settings < other.settings;
 }
+
+std::optional<Complexity> complexity_of(const ModelFacts& facts) {
+    Complexity complexity;
+    return !facts.has_callers_parts && add_complexity(facts.tree, complexity) ? std::optional(complexity)
+                                                                              : std::nullopt;
+}
+
+std::string in_words(const ModelFacts& facts, std::set<std::string>& cited) { return Wording(facts, cited).whole(); }
 
 }  // namespace foldspan::spec

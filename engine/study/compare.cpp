@@ -1,16 +1,12 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
-#include "inference/stats/friedman.hpp"
-#include "inference/stats/signed_rank.hpp"
+#include "inference/stats/rank_tests.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
 
 #include <foldspan/compare.hpp>
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -19,14 +15,12 @@ namespace {
 
 void require_names(const std::vector<std::string>& names, std::string_view what, std::string_view advice) {
     if (names.size() < 2) {
-        throw Error(fmt::format("a comparison across data sets needs at least 2 {}s, but has {}. {}", what,
-                                names.size(), advice));
+        throw_error("a comparison across data sets needs at least 2 {}s, but has {}. {}", what, names.size(), advice);
     }
     std::set<std::string_view> seen;
     for (const std::string& name : names) {
         if (!seen.insert(name).second) {
-            throw Error(fmt::format("the {} {} is listed twice. Give each one score a model and data set.", what,
-                                    in_quotes(name)));
+            throw_error("the {} {} is listed twice. Give each one score a model and data set.", what, in_quotes(name));
         }
     }
 }
@@ -42,8 +36,8 @@ void check_table(const ScoreTable& table, double level) {
     for (std::size_t row = 0; row < table.scores.size(); ++row) {
         for (std::size_t model = 0; model < table.models.size(); ++model) {
             if (!std::isfinite(table.scores[row][model])) {
-                throw Error(fmt::format("{} has no finite score on {}. Give one, or leave either out.",
-                                        in_quotes(table.models[model]), in_quotes(table.data_sets[row])));
+                throw_error("{} has no finite score on {}. Give one, or leave either out.",
+                            in_quotes(table.models[model]), in_quotes(table.data_sets[row]));
             }
         }
     }
@@ -63,10 +57,7 @@ std::vector<double> scores_of_model(const ScoreTable& table, std::size_t model) 
 Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
     const std::vector<double> first = scores_of_model(table, a);
     const std::vector<double> second = scores_of_model(table, b);
-    double sum = 0;
-    for (std::size_t row = 0; row < first.size(); ++row) {
-        sum += first[row] - second[row];
-    }
+    const double sum = sum_over(first.size(), [&](std::size_t row) { return first[row] - second[row]; });
     Comparison comparison{.a = table.models[a],
                           .b = table.models[b],
                           .metric = table.metric,

@@ -1,18 +1,177 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/stats/ranks.hpp"
+#include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
-#include "study/result_scores.hpp"
 
 #include <foldspan/compare.hpp>
-#include <foldspan/error.hpp>
 
-#include <algorithm>
+#include <cmath>
+#include <map>
 #include <set>
 
 namespace foldspan::study {
 namespace {
+
+/// The estimates of all results on one data set.
+struct DataSetScores {
+    const DataSummary* data;
+    std::string name;
+    std::map<std::string, double> by_model{};
+    std::set<std::string> plans{};
+};
+
+/// Imported predictions have no features, so their checksum is never that of a run. They may also lack untested rows.
+bool is_same_data(const DataSummary& a, const DataSummary& b) {
+    const auto is_scored_part_of = [](const DataSummary& scored, const DataSummary& run) {
+        return scored.features == 0 && run.features > 0 && scored.task == run.task && scored.rows <= run.rows;
+    };
+    return a.name == b.name && (a.checksum == b.checksum || is_scored_part_of(a, b) || is_scored_part_of(b, a));
+}
+
+/// What sets the size of the training sets, and with it the scores.
+std::string plan_name(const PlanSummary& plan) {
+    const bool has_folds = plan.folds > 1 && plan.kind != PlanKind::leave_one_out;
+    const std::string_view kind = to_string(plan.kind);
+    return has_folds ? fmt::format("{} with {} folds", kind, plan.folds) : std::string(kind);
+}
+
+void warn_of_mixed_plans(const std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
+    std::set<std::string> all;
+    bool has_warned = false;
+    for (const DataSetScores& row : rows) {
+        all.insert(row.plans.begin(), row.plans.end());
+        if (row.plans.size() > 1) {
+            has_warned = true;
+            warnings.push_back(
+                fmt::format("The models on {} were scored by different plans: {}. A plan that trains on more "
+                            "rows gives better scores, so use one plan for all.",
+                            in_quotes(row.name), listed({row.plans.begin(), row.plans.end()})));
+        }
+    }
+    if (all.size() > 1 && !has_warned) {
+        warnings.push_back(
+            fmt::format("The data sets were scored by different plans: {}. Ranks can change with the plan, "
+                        "so prefer one plan for all.",
+                        listed({all.begin(), all.end()})));
+    }
+}
+
+std::string common_metric(const std::vector<Result>& results) {
+    for (const Result& result : results) {
+        if (result.statistics.metric != results.front().statistics.metric) {
+            throw_error("the results' main metrics differ ({} and {}). Choose one with scores_of::metric.",
+                        in_quotes(results.front().statistics.metric), in_quotes(result.statistics.metric));
+        }
+    }
+    return results.empty() ? "" : results.front().statistics.metric;
+}
+
+/// The row of this data. A new one gets a name that no other has.
+DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
+    const auto known =
+        std::ranges::find_if(rows, [&](const DataSetScores& row) { return is_same_data(*row.data, data); });
+    if (known != rows.end()) {
+        return *known;
+    }
+    const auto taken = [&](const std::string& name) {
+        return std::ranges::count(rows, name, &DataSetScores::name) > 0;
+    };
+    std::string name = data.name;
+    if (taken(name) && !data.target.empty()) {
+        name += " (" + data.target + ")";
+    }
+    for (std::size_t number = rows.size() + 1; name.empty() || taken(name); ++number) {
+        name = fmt::format("{} {}", data.name.empty() ? "data set" : data.name, number);
+    }
+    const auto twin = std::ranges::find(rows, data.checksum, [](const auto& row) { return row.data->checksum; });
+    if (twin != rows.end() && !data.checksum.empty()) {
+        warnings.push_back(fmt::format("{} and {} hold the same data, but these tests need independent data sets.",
+                                       in_quotes(twin->name), in_quotes(name)));
+    }
+    const auto has_same_labels = [&](const DataSetScores& row) {
+        return row.data->name == data.name && row.data->target == data.target && row.data->rows == data.rows;
+    };
+    if (const auto alike = std::ranges::find_if(rows, has_same_labels);
+        twin == rows.end() && alike != rows.end() && !data.name.empty()) {
+        warnings.push_back(
+            fmt::format("{} and {} have the same name, target and size. If they hold the same samples, keep one: "
+                        "these tests need independent data sets.",
+                        in_quotes(alike->name), in_quotes(name)));
+    }
+    return rows.emplace_back(DataSetScores{&data, std::move(name)});
+}
+
+void add_estimate(const ModelResult& model, DataSetScores& row, ScoreTable& table) {
+    const MetricResult* found = nullptr;
+    try {
+        found = &model.metric(table.metric);
+    } catch (const Error& error) {
+        throw_error("on {}: {}", in_quotes(row.name), error.what());
+    }
+    table.better = found->better;
+    table.metric = found->name;
+    if (!row.by_model.emplace(model.name, found->estimate).second) {
+        throw_error("{} has two results on {}. Reruns are not new data sets: give each once.", in_quotes(model.name),
+                    in_quotes(row.name));
+    }
+    if (model.failed_splits > 0 && std::isfinite(found->estimate)) {
+        table.warnings.push_back(fmt::format("{} failed on {} of {}; its score there is from the rest.",
+                                             in_quotes(model.name), counted(model.failed_splits, "split"),
+                                             in_quotes(row.name)));
+    }
+    if (std::ranges::count(table.models, model.name) == 0) {
+        table.models.push_back(model.name);
+    }
+}
+
+void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& table) {
+    std::vector<std::string> complete;
+    for (const std::string& model : table.models) {
+        std::vector<std::string> lacking;
+        for (const DataSetScores& row : rows) {
+            if (!row.by_model.contains(model) || !std::isfinite(row.by_model.at(model))) {
+                lacking.push_back(row.name);
+            }
+        }
+        if (lacking.empty()) {
+            complete.push_back(model);
+        } else {
+            table.warnings.push_back(fmt::format("{} is left out: it has no {} on {}.", in_quotes(model),
+                                                 printable(table.metric), listed(lacking, 5)));
+        }
+    }
+    table.models = std::move(complete);
+}
+
+/// As scores_of(), however few models have a score on every data set. The last warnings name the others.
+ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric = {}) {
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        if (results[i].models.empty()) {
+            throw_error("result {} of {} has no models. Give results of 'run', 'merge' or 'score'.", i + 1,
+                        results.size());
+        }
+    }
+    ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};
+    std::vector<DataSetScores> rows;
+    for (const Result& result : results) {
+        DataSetScores& row = row_for(result.data, rows, table.warnings);
+        row.plans.insert(plan_name(result.plan));
+        for (const ModelResult& model : result.models) {
+            add_estimate(model, row, table);
+        }
+    }
+    warn_of_mixed_plans(rows, table.warnings);
+    drop_incomplete_models(rows, table);
+    for (const DataSetScores& row : rows) {
+        table.data_sets.push_back(row.name);
+        std::vector<double>& scores = table.scores.emplace_back();
+        for (const std::string& model : table.models) {
+            scores.push_back(row.by_model.at(model));
+        }
+    }
+    return table;
+}
 
 /// Scores in different metrics cannot be set against each other, but each data set's ranks can.
 ScoreTable ranks_of(const std::vector<Result>& results) {
@@ -29,8 +188,7 @@ ScoreTable ranks_of(const std::vector<Result>& results) {
     }
     ScoreTable table = complete_scores(turned, "rank");
     for (std::vector<double>& losses : table.scores) {
-        std::vector<double> slacks(losses.size());
-        std::ranges::transform(losses, slacks.begin(), inference::rounding_slack);
+        const std::vector<double> slacks = mapped(losses, inference::rounding_slack);
         losses = inference::midranks(losses, slacks);
     }
     table.warnings.emplace_back(
@@ -60,6 +218,7 @@ Result unranked(ScoreTable table, double level) {
 }
 
 }  // namespace
+
 }  // namespace foldspan::study
 
 namespace foldspan {
@@ -77,6 +236,20 @@ Result compare_results(std::vector<Result> results) {
                                                                               : compare(table, statistics.level);
     across.results = std::move(results);
     return across;
+}
+
+ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric) {
+    ScoreTable table = study::complete_scores(results, metric);
+    const auto is_left_out = [&](const ModelResult& model) {
+        return std::ranges::count(table.models, model.name) == 0;
+    };
+    if (table.models.size() < 2 && std::ranges::any_of(results, [&](const Result& result) {
+            return std::ranges::any_of(result.models, is_left_out);
+        })) {
+        throw Error(table.warnings.back() +
+                    " That leaves under 2 models. Give them the same names on every data set, as in 'pls=plsda'.");
+    }
+    return table;
 }
 
 }  // namespace foldspan

@@ -1,14 +1,13 @@
 #include "base/parallel.hpp"
 #include "resample/draws.hpp"
-#include "run/carry_over.hpp"
 #include "run/execution.hpp"
 #include "run/fitter.hpp"
+#include "run/task_range.hpp"
 
 #include <foldspan/batch.hpp>
 
 #include <cmath>
 #include <condition_variable>
-#include <numeric>
 #include <thread>
 
 namespace foldspan::study {
@@ -93,8 +92,7 @@ Timing time_each(const run::Fitter& fitter, std::size_t model, run::TaskKind kin
 /// The seconds of all that is missing of one model's `ranges`, one fit after another.
 Timing time_fits(const run::RunContext& context, const run::Fitter& fitter, std::span<const run::TaskRange> ranges,
                  const std::stop_token& stop) {
-    std::vector<std::size_t> splits(context.splitter.size());
-    std::iota(splits.begin(), splits.end(), std::size_t{0});
+    std::vector<std::size_t> splits = first_indices<std::size_t>(context.splitter.size());
     Timing split = time_each(fitter, ranges.front().model, run::TaskKind::plan, splits);
     if (split.cut_short) {
         const std::optional<double> seconds = extrapolated_seconds(context, fitter, stop);

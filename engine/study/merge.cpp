@@ -1,10 +1,8 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "run/adapt.hpp"
-#include "run/corrections.hpp"
 #include "run/execution.hpp"
-
-#include <fmt/core.h>
+#include "run/model_settings.hpp"
 
 namespace foldspan::study {
 namespace {
@@ -45,10 +43,8 @@ void require_one_run(const Found& first, const Found& other) {
         differing = run::differences(run::extent_of(other.header.spec), run::extent_of(first.header.spec));
     }
     if (!differing.empty()) {
-        throw Error(
-            fmt::format("cannot merge different runs: '{}' differs from '{}' in: {}. Run every shard with the "
-                        "same command",
-                        other.path, first.path, differing));
+        throw_error("cannot merge different runs: '{}' differs from '{}' in: {}. Run every shard with the same command",
+                    other.path, first.path, differing);
     }
 }
 
@@ -113,14 +109,15 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
     }
     spec_ = first->header.spec;
     spec_.study.plan.repeat_starts = run::repeat_starts_of(first->header.repeats, spec_.study.plan.summary.splits);
-    spec_.study.observations = checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations);
+    spec_.study.observations = std::make_shared<Observations>(
+        checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations));
 
     if (!run::is_consistent(spec_)) {
         throw Malformed();
     }
     if (!cpu_supports(spec_.study.cpu)) {
-        throw Error(fmt::format("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
-                                to_string(spec_.study.cpu)));
+        throw_error("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
+                    to_string(spec_.study.cpu));
     }
 }
 
@@ -159,8 +156,7 @@ Result Merger::result(const MergeOptions& options) {
     for (const Metric& given : options.metrics) {
         const auto stored = std::ranges::find(own, given.name, &Metric::name);
         if (stored == own.end()) {
-            throw Error(fmt::format("the shards did not score the metric {}. Give only those of their run.",
-                                    in_quotes(given.name)));
+            throw_error("the shards did not score the metric {}. Give only those of their run.", in_quotes(given.name));
         }
         stored->score = given.score;
     }
@@ -172,7 +168,7 @@ Result Merger::result(const MergeOptions& options) {
         result.run = run::complete_facts(tracker.facts(), spec_.study.cpu, stopwatch_);
     });
     for (std::size_t model = 0; model < result.models.size(); ++model) {
-        if (auto& test = result.models[model].permutation; test && !run::uncorrected_settings(spec_, model).empty()) {
+        if (auto& test = result.models[model].permutation; test && !run::ignored_settings(spec_, model).empty()) {
             test->scheme.clear();  // The stored permutations may follow an earlier one.
         }
     }

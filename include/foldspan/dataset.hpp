@@ -75,9 +75,10 @@ struct Source {
 
 /// Features, targets and units: immutable, and cheap to copy.
 ///
-/// Dense row-major doubles are borrowed and must outlive every copy, unless `owner` keeps them alive; any other
-/// matrix is copied once. NaN marks a missing feature. An infinity, a missing target or a length that differs from
-/// the number of rows throws Error.
+/// A dense row-major matrix is borrowed in its own type, and must outlive every copy unless `owner` keeps it alive; any
+/// other layout is copied once. NaN marks a missing feature. An infinity, a missing target or a length that differs
+/// from the number of rows throws Error. If every model takes row numbers, `MatrixView{.rows = n}` will do for the
+/// features.
 class FOLDSPAN_API Dataset {
 public:
     static Dataset classification(const MatrixView& features, const std::vector<std::string>& labels,
@@ -98,7 +99,10 @@ public:
     /// Replaces all that is known about the columns, their names in the Source too.
     [[nodiscard]] Dataset with_columns(FeatureColumns columns) const;
 
-    [[nodiscard]] Rows features() const { return features_; }
+    /// The features in their own type, dense and row-major.
+    [[nodiscard]] const MatrixView& matrix() const { return matrix_; }
+    /// The features as doubles. For another type, the first call makes a copy, which lives as long as the data.
+    [[nodiscard]] Rows features() const;
     [[nodiscard]] const Observations& observations() const { return *observations_; }
     [[nodiscard]] const Source& source() const { return *source_; }
     /// Never null.
@@ -108,12 +112,14 @@ public:
     [[nodiscard]] std::size_t gaps() const { return gaps_; }
 
 private:
+    struct Storage;
+
     Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner);
     [[nodiscard]] Dataset with(Observations observations) const;
 
-    Rows features_;
+    MatrixView matrix_;
     std::size_t gaps_ = 0;
-    std::shared_ptr<const void> owner_;
+    std::shared_ptr<Storage> storage_;
     std::shared_ptr<const Observations> observations_;
     std::shared_ptr<const Source> source_;
     std::shared_ptr<const FeatureColumns> columns_;

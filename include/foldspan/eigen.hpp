@@ -6,7 +6,7 @@
 
 namespace foldspan {
 
-/// Borrows an Eigen matrix, array, map or block of doubles or floats. An expression must be evaluated first.
+/// Borrows an Eigen matrix, array, map or block of a type in MatrixData. An expression must be evaluated first.
 template <class Dense>
     requires requires(const Dense& dense) { dense.data() + dense.rowStride() + dense.colStride(); }
 MatrixView view(const Dense& dense) {

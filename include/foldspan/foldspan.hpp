@@ -21,7 +21,6 @@
 #include <foldspan/score.hpp>
 #include <foldspan/spec.hpp>
 #include <foldspan/step.hpp>
-#include <foldspan/table.hpp>
 #include <foldspan/trees.hpp>
 #include <foldspan/tuning.hpp>
 #include <foldspan/version.hpp>

@@ -10,9 +10,13 @@ namespace foldspan {
 /// The number of a row or of a unit.
 using Index = std::uint32_t;
 
+/// The first element of a matrix, in one of the types that are read in place.
+using MatrixData = std::variant<const double*, const float*, const std::int8_t*, const std::uint8_t*,
+                                const std::int16_t*, const std::uint16_t*>;
+
 /// A caller's matrix, borrowed. Element (r, c) lies at data[r * row_stride + c * col_stride].
 struct MatrixView {
-    std::variant<const double*, const float*> data{};
+    MatrixData data{};
     std::size_t rows = 0;
     std::size_t cols = 0;
     std::ptrdiff_t row_stride = 0;
@@ -21,9 +25,8 @@ struct MatrixView {
 
 enum class Layout { row_major, column_major };
 
-/// Borrows a dense array of doubles or floats.
-inline MatrixView view(std::variant<const double*, const float*> data, std::size_t rows, std::size_t cols,
-                       Layout layout = Layout::row_major) {
+/// Borrows a dense array.
+inline MatrixView view(MatrixData data, std::size_t rows, std::size_t cols, Layout layout = Layout::row_major) {
     if (layout == Layout::row_major) {
         return {data, rows, cols, static_cast<std::ptrdiff_t>(cols), 1};
     }

@@ -67,6 +67,9 @@ struct Traits {
     bool accepts_gaps = false;               ///< If not, missing features are imputed first.
     double quantile_level = 0;               ///< With quantiles or sets: the coverage that they aim at.
     std::string classes_only{};  ///< For messages: the setting, such as "balance=true", that rules out regression.
+    /// For a model that keeps its own data. To fit and to predict, it gets one column in place of the features: each
+    /// row's place in the Dataset. No step can come before it, and it is neither explained nor saved.
+    bool takes_row_numbers = false;
 };
 
 /// The structure of a model or a step, from which its identity is written.

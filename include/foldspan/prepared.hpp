@@ -19,6 +19,9 @@ struct Preparation {
     CpuLevel cpu = default_cpu_level();
     std::stop_token stop{};
     std::shared_ptr<const FeatureColumns> columns{};  ///< Those of `features`; null if nothing is known of them.
+    /// For the library's own use: the features in their own type, where `features` gives only their shape. A caller's
+    /// prepare() always gets doubles.
+    MatrixData compact{};
 };
 
 /// Bytes of memory, at the peak.

@@ -13,7 +13,7 @@ struct FileFormat {
     std::optional<char> delimiter{};         ///< A space stands for any run of blanks.
     std::optional<char> decimal{};           ///< A point or a comma.
     std::optional<char> thousands{};         ///< What groups digits, as in 1,234.5.
-    std::string encoding{};                  ///< A name that iconv knows.
+    std::string encoding{};                  ///< A name that iconv knows; else a byte-order mark, or UTF-8.
     std::optional<std::size_t> skip{};       ///< The number of lines above the table.
     std::optional<bool> header{};            ///< Whether the first row names the columns.
     std::optional<bool> row_names{};         ///< Whether the first column names the rows.
@@ -25,6 +25,9 @@ struct FileFormat {
     std::vector<std::string> annotations{};  ///< With `transpose`: the file's columns that are not samples.
     std::string files{};  ///< The column that names a file with each row's spectrum. The rest describes those files.
     std::string name_separator = "_";  ///< What stands between the parts of a name.
+    /// Maps a large file, which saves its size in memory while it is read. Only for programs that handle SIGBUS, which
+    /// they get if the file is cut short meanwhile.
+    bool map = false;
 };
 
 /// Keeps the rows whose `column` holds one of `values`.

@@ -65,8 +65,8 @@ class FOLDSPAN_API Registry {
 public:
     Registry();
 
-    /// These throw Error if a spec could not spell the name or a parameter, or if the name is taken: by an earlier
-    /// call, or by a model or step that release 0.1 had. A built-in one that came later gives way.
+    /// These throw Error if a spec could not spell the name or a parameter, or if an earlier call has taken
+    /// the name. A built-in model or step of that name gives way.
     void add_model(const std::string& name, std::vector<Parameter> parameters,
                    std::function<Model(const Arguments&)> make);
     void add_step(const std::string& name, std::vector<Parameter> parameters,

@@ -7,7 +7,7 @@
 
 namespace foldspan {
 
-/// Borrows a two-dimensional xtensor container or strided view of doubles or floats, which must outlive its use.
+/// Borrows a two-dimensional xtensor container or strided view of a type in MatrixData, which must outlive its use.
 /// Throws Error for another number of dimensions.
 template <class Tensor>
     requires requires(const Tensor& tensor) { tensor.data() + tensor.data_offset() + tensor.strides()[0]; }

@@ -1,5 +1,4 @@
-#include "base/output_file.hpp"
-
+#include "base/file.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 

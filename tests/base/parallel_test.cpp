@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
-
-#include "base/cpu_clock.hpp"
+#include "base/clocks.hpp"
 #include "support/check.hpp"
 
 #include <foldspan/error.hpp>

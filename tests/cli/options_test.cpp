@@ -49,4 +49,15 @@ TEST_CASE("no command replaces its input through a hard link") {
     CHECK(read_file(folder.path("link")) == content);
 }
 
+TEST_CASE("each item of a study's list is read as the flag's value would be") {
+    const TempFolder folder;
+    folder.write("t.csv", "y,a,b,c,d\n0.5,1,2,3,1\n1.5,2,1,5,0\n2.5,4,4,1,3\n3.5,3,7,2,2\n");
+    const auto study = [&](const std::string& keys) {
+        const std::string text = "model = 'baseline'\n[[data]]\nfile = 't.csv'\ntarget = 'y'\n" + keys;
+        return shell("foldspan study --json - " + folder.write("t.toml", text));
+    };
+    CHECK_CONTAINS(study("folds = 2\nignore = ['a,b', 'c']").out, "\"features\": 1,");
+    CHECK_CONTAINS(study("folds = [2, 3]").err, "line 5");
+}
+
 }  // namespace foldspan::test

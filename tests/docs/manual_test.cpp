@@ -23,7 +23,7 @@ std::vector<fs::path> files_in_docs(std::string_view extension) {
 
 std::vector<fs::path> pages() {
     auto all = files_in_docs(".md");
-    all.emplace_back("README.md");
+    all.insert(all.end(), {"README.md", "CHANGELOG.md"});
     return all;
 }
 

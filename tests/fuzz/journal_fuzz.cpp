@@ -29,7 +29,7 @@ void read_journal(std::string bytes) {
         std::optional<run::RunSpec> spec;
         if (contents.observations) {
             spec = contents.header->spec;
-            spec->study.observations = reader.observations_at(*contents.observations);
+            spec->study.observations = std::make_shared<Observations>(reader.observations_at(*contents.observations));
         }
         const bool usable = spec && run::is_consistent(*spec) && !spec->models.empty();
         for (const run::EntryPlace& place : contents.entries) {

@@ -5,7 +5,7 @@
 #include <foldspan/spec.hpp>
 
 void foldspan::fuzz::try_input(const std::string& input) {
-    static_cast<void>(foldspan::spec::facts_of(input));
+    static_cast<void>(spec::facts_of(spec::read_identity(input)));
     try {
         static_cast<void>(parse_model(input));
     } catch (const Error&) {

@@ -1,13 +1,13 @@
 #include "inference/made_up_run.hpp"
-#include "resample/shuffle.hpp"
+#include "resample/random.hpp"
 #include "support/datasets.hpp"
 
 #include <foldspan/evaluate.hpp>
 #include <foldspan/intervals.hpp>
 #include <foldspan/linear.hpp>
+#include <foldspan/trees.hpp>
 
 #include <cmath>
-#include <foldspan/trees.hpp>
 #include <numeric>
 
 namespace foldspan::test {
@@ -32,14 +32,14 @@ MadeUpRun grouped_run(Index units, Index size, std::size_t folds, std::size_t re
     }
     MadeUpRun run(truth, true, PlanKind::kfold, repeats, tests);
     if (size > 1) {
-        data::set_groups(run.study.observations, groups);
+        data::set_groups(*run.observations, groups);
     }
     return run;
 }
 
 /// `wrong` has an entry for each repeat and row.
 ModelResult with_errors(MadeUpRun& run, const std::vector<bool>& wrong) {
-    const std::vector<double>& truth = run.study.observations.targets;
+    const std::vector<double>& truth = run.study.observations->targets;
     const auto predict = [&](std::size_t split, Index row) {
         return (truth[row] == 1) != wrong[run.study.plan.repeat_of(split) * truth.size() + row] ? 1.0 : -1.0;
     };
@@ -51,7 +51,7 @@ TEST_CASE("with fewer errors on the same units, a share's lower bound falls by a
     for (std::uint64_t seed = 0; seed < 24; ++seed) {
         Random random(seed);
         MadeUpRun run = grouped_run(40 + random.below(40), seed % 3 == 0 ? 3 : 1, 10, 10, random);
-        const std::size_t rows = run.study.observations.targets.size();
+        const std::size_t rows = run.study.observations->targets.size();
         // Some rows are nearly always wrong, and others now and then.
         std::vector<bool> wrong(10 * rows);
         std::vector<std::size_t> errors;

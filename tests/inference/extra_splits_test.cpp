@@ -110,9 +110,9 @@ TEST_CASE("conservative-z keeps groups whole, its halves apart, and the size of 
         groups[row] = static_cast<int>(row % 31);
     }
     metrics::StudyInfo study;
-    study.observations = random_classes(62, 2, 2, 1).grouped_by(groups).observations();
+    study.observations = std::make_shared<Observations>(random_classes(62, 2, 2, 1).grouped_by(groups).observations());
     study.statistics.interval = "conservative-z";
-    const resample::Splitter splitter(study.observations, Holdout{0.1, 3}, 0);
+    const resample::Splitter splitter(*study.observations, Holdout{0.1, 3}, 0);
     study.plan = splitter.shape();
     REQUIRE(inference::extra_split_count(study) == 60);
     const std::vector<Split> splits = inference::extra_splits(study, splitter, 0, 60);

@@ -17,13 +17,14 @@ struct MadeUpRun {
     MadeUpRun(std::vector<double> truth, bool classes, PlanKind kind, std::size_t repeats,
               std::vector<std::vector<Index>> test_rows)
         : tests(std::move(test_rows)) {
-        study.observations = data::observe_values(std::move(truth));
+        *observations = data::observe_values(std::move(truth));
+        study.observations = observations;
         if (classes) {
-            study.observations.classes = {"no", "yes"};
-            study.observations.positive = 1;
+            observations->classes = {"no", "yes"};
+            observations->positive = 1;
             output = Output::scores;
         }
-        study.data = {.rows = study.observations.targets.size(), .features = 1};
+        study.data = {.rows = study.observations->targets.size(), .features = 1};
         study.plan.summary = {
             .kind = kind, .splits = tests.size(), .repeats = repeats, .folds = tests.size() / repeats};
         study.plan.partitions = kind == PlanKind::kfold || kind == PlanKind::leave_one_out;
@@ -47,7 +48,7 @@ struct MadeUpRun {
         }
         made.held_out.predicted =
             metrics::predicted_from({outputs.data(), rows.size(), outputs.size() / rows.size()}, output);
-        metrics::Scorer(study.observations.labels(), output, study.custom_metrics, study.cpu).score(made);
+        metrics::Scorer(study.observations->labels(), output, study.custom_metrics, study.cpu).score(made);
         return made;
     }
 
@@ -76,6 +77,7 @@ struct MadeUpRun {
         return inference::summarise(study, std::move(all));
     }
 
+    std::shared_ptr<Observations> observations = std::make_shared<Observations>();
     metrics::StudyInfo study;
     Output output = Output::values;
     std::vector<std::vector<Index>> tests;

@@ -1,6 +1,6 @@
 #include "data/observations.hpp"
 #include "inference/summary/summary.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 #include "support/check.hpp"
 
 #include <algorithm>

@@ -64,7 +64,7 @@ std::vector<double> plain_record(const Case& given, const inference::TestedRows&
 void check_against_plain(const Case& given, Output output, CpuLevel cpu, const Random& random) {
     const auto largest = [](const Scored& scored) { return std::ranges::max(scored.truth) + scored.outputs[0][0]; };
     metrics::StudyInfo study;
-    study.observations = given.observations;
+    study.observations = std::make_shared<Observations>(given.observations);
     study.custom_metrics = {{"own", Better::higher, largest}};
     const inference::ResampleScorer scorer({given.observations, output, {&given.held_out, 1}}, study.custom_metrics,
                                            cpu);

@@ -1,15 +1,15 @@
 #include "inference/made_up_run.hpp"
-#include "inference/plans/point632.hpp"
+#include "inference/plans/estimates.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "support/datasets.hpp"
 #include "support/reference.hpp"
 
 #include <foldspan/evaluate.hpp>
+#include <foldspan/intervals.hpp>
 #include <foldspan/linear.hpp>
 
 #include <cmath>
-#include <foldspan/intervals.hpp>
 #include <numeric>
 
 namespace foldspan::test {
@@ -227,7 +227,7 @@ TEST_CASE("a perfect score keeps an interval, and groups widen it") {
         for (Index row = 0; row < rows; ++row) {
             pairs[row] = std::to_string(row / 2);
         }
-        data::set_groups(run.study.observations, pairs);
+        data::set_groups(*run.observations, pairs);
         CHECK(run.summarise({perfect}).models[0].metric("accuracy").low < by_rows.low - 0.04);
     }
 }
@@ -256,7 +256,7 @@ TEST_CASE("a caller's metric is averaged over splits, and can be the main one") 
                                         {.level = 0.9, .compare = "corrected-t", .metric = "hits"});
     CHECK(result.models[0].metric("hits").estimate == result.models[0].metric("accuracy").fold_mean);
     CHECK(max_difference(ends(result.comparisons[0]), expected("test.corrected-t")) < tolerance);
-    run.study.custom_metrics[0].name = "auc";
+    run.study.custom_metrics.push_back(run.study.custom_metrics[0]);
     CHECK_ERROR(run.summarise({}), "a name of its own");
 }
 
@@ -377,7 +377,7 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     CHECK_ERROR(kfold.summarise({model("classes.a")}, {.metric = "log_loss"}), "needs probabilities");
     CHECK_ERROR(kfold.summarise({}, {.level = 95}), "between 0 and 1");
     CHECK_ERROR(reference_run("values", PlanKind::bootstrap).summarise({}, {.interval = "adaptive"}), "percentile");
-    kfold.study.data.features = 0;
+    kfold.study.can_refit = false;
     CHECK_ERROR(kfold.summarise({}, {.interval = "nested-cv"}), "predictions alone");
 
     const Result custom = reference_run("values", PlanKind::custom).summarise({model("values.a")});

@@ -1,5 +1,5 @@
-#include "inference/stats/binomial.hpp"
-#include "inference/stats/bootstrap_intervals.hpp"
+#include "data/observations.hpp"
+#include "inference/stats/distributions.hpp"
 #include "inference/test_set/bootstrap.hpp"
 #include "metrics/scorer.hpp"
 #include "support/check.hpp"
@@ -214,18 +214,17 @@ PredictionTable skewed_errors(std::size_t rows) {
 TEST_CASE("among many units, a jackknife of parts gives the acceleration of the full one") {
     const PredictionTable table = skewed_errors(20'000);
     metrics::StudyInfo study;
-    study.observations.targets = table.truth;
+    study.observations = std::make_shared<Observations>(data::observe_values(table.truth));
     metrics::SplitOutcome outcome;
     outcome.held_out = {{}, table.prediction, table.prediction};
     std::vector<double> negated;  // For a mean, leaving a row out moves the score against that row's loss.
     for (Index row = 0; row < table.truth.size(); ++row) {
-        study.observations.units.push_back(row);
         outcome.held_out.rows.push_back(row);
         negated.push_back(-table.prediction[row]);
     }
     study.plan = {.summary = {.splits = 1}, .repeat_starts = {0, 1}};
     study.statistics.resamples = 16;
-    metrics::Scorer(study.observations.labels(), Output::values, {}, study.cpu).score(outcome);
+    metrics::Scorer(study.observations->labels(), Output::values, {}, study.cpu).score(outcome);
     metrics::ModelOutcomes outcomes(study, {});
     outcomes.add(outcome);
     inference::TestSetBootstrap bootstrap(study, outcomes, {0});

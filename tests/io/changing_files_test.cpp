@@ -30,6 +30,7 @@ TEST_CASE("a matrix that was read stays as it is when its file is overwritten or
         const std::string path = folder.write("x.npy", npy_of(10, cols, 1));
         ReadOptions options;
         options.labels = labels;
+        options.format.map = true;
         const Dataset data = read_dataset(path, options);
         const std::span cells(data.features().data, 10 * cols);
         folder.write("x.npy", npy_of(10, cols, 2));
@@ -49,6 +50,17 @@ TEST_CASE("a file that changes while it is read is refused, whatever its reader 
         };
         CHECK_ERROR(io::reading_file(path, read), "table.csv changed while it was being read");
     }
+}
+
+TEST_CASE("a large file that is cut short after it was opened gives no signal") {
+    const TempFolder folder;
+    constexpr std::size_t size = std::size_t{20} << 20U;
+    const std::string path = folder.write("table.csv", std::string(size, '1'));
+    const io::Bytes bytes = io::Bytes::load(path, false);
+    std::filesystem::resize_file(path, 0);
+    CHECK(bytes.view().find_first_not_of('1') == std::string_view::npos);
+    CHECK(bytes.view().size() == size);
+    CHECK_FALSE(FileFormat().map);
 }
 
 TEST_CASE("a table is read whole inside a caller's cancelled task") {

@@ -78,14 +78,22 @@ TEST_CASE("quoted cells keep delimiters, quotes and line breaks, and later lines
     CHECK_ERROR(read_text("y,x\na,1\n\"b,2\n\"a,3\nb,4\n"), "line 3: the quote");
 }
 
-TEST_CASE("text that is not UTF-8 is Windows-1252 unless an encoding is named") {
+TEST_CASE("text is UTF-8 unless a byte-order mark or the caller names its encoding") {
     const std::string text = "y,x\ncaf\xe9,1\n\x80,2\n";
-    CHECK(labels_of(read_text(text)) == Texts{"caf\u00e9", "\u20ac"});
-    CHECK_CONTAINS(notices_of(read_text(text)), "Windows-1252");
-    CHECK(labels_of(read_text(text, {.target = "y", .format = {.encoding = "Windows-1251"}})).front() == "caf\u0439");
-    CHECK_ERROR(read_text(text, {.target = "y", .format = {.encoding = "UTF-8"}}),
-                "line 2: the text is not valid UTF-8");
-    CHECK_ERROR(read_text(text, {.target = "y", .format = {.encoding = "runes"}}), "unknown encoding 'runes'");
+    const auto read_as = [](const std::string& bytes, const char* encoding) {
+        return labels_of(read_text(bytes, {.target = "y", .format = {.encoding = encoding}}));
+    };
+    CHECK_ERROR(read_text(text), "line 2");
+    CHECK_ERROR(read_text(text), "FileFormat::encoding = Windows-1252");
+    CHECK_ERROR(read_as(text, "UTF-8"), "line 2");
+    CHECK_ERROR(read_as(text, "runes"), "unknown encoding 'runes'");
+    CHECK(read_as(text, "Windows-1252") == Texts{"caf\u00e9", "\u20ac"});
+    CHECK(read_as(text, "Windows-1251").front() == "caf\u0439");
+    // A guess would garble the first, and split one class of the second in two.
+    const std::string chinese = "y,x\n\xba\xec,1\n\xb0\xd7,2\n";
+    CHECK_ERROR(read_text(chinese), "line 2");
+    CHECK(read_as(chinese, "GBK") == Texts{"\u7ea2", "\u767d"});
+    CHECK_ERROR(read_text("y,x\ncaf\xc3\xa9,1\ntea,2\ncaf\xe9,3\n"), "line 4");
 }
 
 TEST_CASE("text in a named encoding is not taken for a vendor's binary file") {

@@ -1,4 +1,4 @@
-#include "kernels/orthogonal.hpp"
+#include "kernels/decompositions.hpp"
 #include "kernels/symmetric.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"

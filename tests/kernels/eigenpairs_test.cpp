@@ -1,5 +1,4 @@
-#include "kernels/eigenpairs.hpp"
-
+#include "kernels/decompositions.hpp"
 #include "support/check.hpp"
 
 #include <array>

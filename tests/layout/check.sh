@@ -14,17 +14,17 @@ refuse() {
 lines() { grep -rnE --include='*.?pp' "$@" || [[ $? == 1 ]]; }
 
 allowed=
-for folder in base kernels data resample metrics models spec inference run study io report cli python; do
-    [[ $folder != cli && $folder != python ]] || allowed=base\|
+for folder in base kernels data resample metrics models spec inference run study io report request cli python; do
+    [[ $folder != cli && $folder != python ]] || allowed=base\|request\|
     allowed+=$folder\|
     refuse "$folder/ may include only ${allowed%|}:" "$(lines '^#include "' "$folder" | grep -vE "\"(${allowed%|})/")"
     refuse "These headers declare nothing in the namespace of their folder:" \
         "$(grep -rLE --include='*.hpp' "^namespace foldspan::(inline )?$folder\b" "$folder")"
 done
-refuse "Only the public headers export names:" "$(lines FOLDSPAN_API .)"
+refuse "Only the public headers export names, and request/ for the front ends:" "$(lines FOLDSPAN_API . --exclude-dir=request)"
 refuse "Parallel loops come from base/parallel.hpp:" "$(lines 'tbb::parallel_' . --exclude-dir=base)"
 refuse "Only spec/ looks into an identity:" \
     "$(lines 'identity(\(\))?(\.(r?find|starts_with|ends_with|substr)| [=!]= ")' . --exclude-dir=spec)"
 refuse "The library names options, and the command line spells them as flags:" \
-    "$(lines '"([^"]*[ (])?--[a-z]' . --exclude-dir=cli --exclude=style.hpp)"
+    "$(lines '"([^"]*[ (])?--[a-z]' . --exclude-dir=cli --exclude=option_table.cpp --exclude=style.hpp)"
 exit $status

@@ -1,6 +1,6 @@
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
-#include "models/guard/distances.hpp"
+#include "models/guard/guard.hpp"
 #include "spec/built_in.hpp"
 #include "support/runs.hpp"
 #include "support/trial.hpp"

@@ -1,4 +1,4 @@
-#include "models/compose/leading_steps.hpp"
+#include "models/compose/pipeline.hpp"
 #include "models/core/chain.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"

@@ -309,7 +309,7 @@ TEST_CASE("trees: a stop request ends a fit") {
     const Dataset data = tied_data(2, 1);
     const std::stop_source source;
     source.request_stop();
-    for (const Model& model : {forest({.trees = 1'000'000'000}), boost({.trees = 1'000'000'000})}) {
+    for (const Model& model : {forest({.trees = 1'000'000}), boost({.trees = 1'000'000})}) {
         for (const Path path : {prepare, prepare_plain}) {
             CHECK_THROWS_AS(predict_split(data, {model}, fold_of(data, 0), path, {.stop = source.get_token()}),
                             Stopped);
@@ -318,11 +318,11 @@ TEST_CASE("trees: a stop request ends a fit") {
 }
 
 TEST_CASE("trees: bad settings and missing features are refused, and identities hold every setting") {
-    CHECK_ERROR(forest({.trees = 0}), "trees must be at least 1");
-    CHECK_ERROR(forest({.features = 5}), "between 0 and 1, not 5");
-    CHECK_ERROR(forest({.min_leaf = 0}), "min_leaf must be at least 1");
-    CHECK_ERROR(boost({.rate = 0}), "rate must be above 0");
-    CHECK_ERROR(boost({.quantile = 1}), "between 0 and 1");
+    CHECK_ERROR(forest({.trees = 0}), "trees cannot be '0'");
+    CHECK_ERROR(forest({.features = 5}), "features cannot be '5'");
+    CHECK_ERROR(forest({.min_leaf = 0}), "min_leaf cannot be '0'");
+    CHECK_ERROR(boost({.rate = 0}), "rate cannot be '0'");
+    CHECK_ERROR(boost({.quantile = 1}), "quantile cannot be '1'");
     CHECK_ERROR(boost({.quantile = 0.5, .balance = true}), "only one of them");
     const Matrix features = test::matrix_of({{1}, {NAN}});
     const Numbers targets{1, 2};

@@ -73,9 +73,9 @@ def test_a_saved_model_serves_frames_files_and_the_command_line(meat, mixed, com
     assert table.flag[3] == "missing-values" and (table.low < table.high).all()
     assert list(model.predict_table(new, groups=list("aabbbcccc")).index) == list("abc")
     assert len(model.coefficients()) == 1 + 40 + 3
-    with pytest.raises(foldspan.Error, match="lacks the training data's column '852'"):
+    with pytest.raises(foldspan.Error, match="lacks 1 feature column .* 852"):
         model.predict(new.drop(columns="852"))
-    with pytest.raises(foldspan.Error, match="lacks the training data's column 'site'"):
+    with pytest.raises(foldspan.Error, match="lacks 1 feature column .* site"):
         model.predict(new.rename(columns={"site": "place"}))
     with pytest.warns(foldspan.FoldspanWarning, match="east"):
         model.predict(new.assign(site="east"))
@@ -122,9 +122,34 @@ def test_results_compare_pickle_and_show(meat, spectra, tmp_path):
     assert all(len(results[0].table(name)) for name in results[0].table_names)
 
 
+def data_of(X, y):
+    return foldspan._data.data_of(foldspan._native.Request(foldspan._native.Command.run), X, y)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8", "uint16"])
+def test_a_compact_array_is_borrowed_and_gives_the_result_of_doubles(dtype, meat, spectra, numbers):
+    matrix = np.ascontiguousarray(spectra.to_numpy() * 20, dtype)
+    results = [
+        foldspan.evaluate(X, meat.fat, ["pls", "forest(trees=3)"], repeats=1) for X in (matrix, matrix.astype(float))
+    ]
+    assert numbers(results[0]) == numbers(results[1])
+    data = data_of(matrix, meat.fat)
+    matrix[0, 0] = 1
+    assert data.features[0, 0] == 1
+
+
+def test_a_frame_gets_the_checks_of_a_file(meat, spectra, tmp_path):
+    frame = spectra.iloc[:, :3].assign(copy=2 * meat.fat, number=np.arange(len(meat)))
+    frame.assign(fat=meat.fat).to_csv(tmp_path / "t.csv", index=False)
+    of_frame = foldspan.evaluate(frame, meat.fat, "baseline", repeats=1).to_dict()["warnings"]
+    of_file = foldspan.evaluate(foldspan.read(tmp_path / "t.csv", target="fat"), models="baseline", repeats=1)
+    assert of_frame == of_file.to_dict()["warnings"]
+    assert "'copy'" in " ".join(of_frame)
+
+
 def test_c_ordered_doubles_are_borrowed_and_other_layouts_agree(meat, spectra, numbers):
     matrix = np.ascontiguousarray(spectra.to_numpy())
-    assert np.shares_memory(foldspan._data.data_of(matrix, meat.fat, {}).features, matrix)
+    assert np.shares_memory(data_of(matrix, meat.fat).features, matrix)
     forms = [matrix, np.asfortranarray(matrix), matrix.tolist(), matrix.astype(">f8"), pd.DataFrame(matrix)]
     results = [numbers(foldspan.evaluate(form, meat.fat, "ridge(alpha=1)", repeats=1)) for form in forms]
     assert all(result == results[0] for result in results)
@@ -142,16 +167,16 @@ def test_dates_order_forward_splits(meat, spectra):
     [
         ({"html": "report.html"}, "Call to_html"),
         ({"fold": 3}, "no keyword fold here. Did you mean folds?"),
-        ({"folds": -1}, "folds cannot be -1"),
+        ({"folds": -1}, "folds takes a whole number"),
         ({"folds": 3, "bootstrap": 9}, "folds and bootstrap are different plans"),
         ({"models": "plsda"}, "task='classification'"),
         ({"interval": "conservative-z", "folds": 5}, "holdout=0.1"),
         ({"groups": [1, 2]}, "215 rows but there are 2 group labels"),
         ({"y": [1.5, None] + [2.5] * 213}, "y is missing in row 1"),
         ({"X": np.zeros(215)}, "X has 1 dimension"),
-        ({"X": pd.DataFrame({"id": [f"s{row}" for row in range(215)]})}, "column 'id' of X"),
+        ({"X": pd.DataFrame({"id": [f"s{row}" for row in range(215)]})}, "'id', which looks like an id"),
         ({"splits": [([0, 1], [215])]}, "from 0 to 214"),
-        ({"predictions": "no/such/folder.csv"}, "a folder that exists"),
+        ({"predictions": "no/such/folder.csv"}, "its folder exists"),
     ],
 )
 def test_errors_name_keywords(change, message, meat, spectra):
@@ -203,8 +228,9 @@ def test_where_takes_a_dict():
         return foldspan.read("data/tecator.csv", target="fat", group="sample", where=where)
 
     assert foldspan.evaluate(read({"grade": "fatty"}), models="baseline").to_dict()["data"]["rows"] == 77
-    with pytest.raises(TypeError, match="where takes a dict"):
-        read("grade=fatty")
+    assert len(read("grade=fatty").target) == 77
+    with pytest.raises(foldspan.Error, match="where"):
+        read("fatty")
 
 
 def test_text_that_looks_like_an_id_draws_a_warning():

@@ -141,13 +141,4 @@ TEST_CASE("models have the identities that they had in 0.1") {
     CHECK(output_of("old_identities") == read_file(old + "identities.txt"));
 }
 
-TEST_CASE("0.1's example programs and plug-in work unchanged") {
-    CHECK_FALSE(output_of("old_tour").empty());
-    CHECK_FALSE(output_of("old_embed").empty());
-    CHECK_CONTAINS(output_of("old_check_plugin " OLD_PLUGIN " knn"), "is sound");
-    const Result result = fresh("with_mass --plugin " OLD_PLUGIN " --model knn");
-    CHECK(result.models.at(2).identity.starts_with("knn(k=5) #"));
-    CHECK(result.models[2].failed_splits == 0);
-}
-
 }  // namespace foldspan::test

@@ -59,6 +59,22 @@ TEST_CASE("0.2's checkpoint merges") {
     CHECK(merged.models[0].learning_curve.value().estimate == then.models[0].learning_curve.value().estimate);
 }
 
+TEST_CASE("the programs and the plug-in of 0.2's manual work unchanged") {
+    CHECK_CONTAINS(output_of("old_tour"), "MAE of the mean");
+    const TempFolder folder;
+    CHECK_FALSE(output_of("cd " + folder.path() + " && old_embed").empty());
+    const std::string data = std::filesystem::absolute("data/tecator.csv");
+    CHECK_CONTAINS(output_of(fmt::format("cd {0} && old_grade_meat {1} {1}", folder.path(), data)), "snv | lda");
+    CHECK(FittedModel::load(folder.path("grade.json")).summary().data.target == "grade");
+
+    CHECK_CONTAINS(output_of("old_check_plugin " OLD_PLUGIN " knn"), "is sound");
+    const Result result = from_json(output_of("foldspan run " + data +
+                                              " --target grade --ignore fat --group sample --repeats 1 --json -"
+                                              " --plugin " OLD_PLUGIN " --model knn"));
+    CHECK(result.models.at(0).identity.starts_with("knn(k=5) #"));
+    CHECK(result.models[0].failed_splits == 0);
+}
+
 // A checkpoint belongs to one architecture.
 #if defined(__x86_64__)
 TEST_CASE("0.2's checkpoint resumes and extends") {

@@ -1,5 +1,5 @@
 #include "data/observations.hpp"
-#include "resample/permutation.hpp"
+#include "resample/draws.hpp"
 #include "resample/splitter.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"

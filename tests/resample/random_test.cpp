@@ -1,4 +1,4 @@
-#include "resample/philox.hpp"
+#include "resample/random.hpp"
 #include "support/check.hpp"
 
 #include <foldspan/random.hpp>

@@ -1,16 +1,19 @@
 #include "spec/identity.hpp"
-
 #include "inference/summary/summary.hpp"
 #include "metrics/measure.hpp"
 #include "models/core/spec_tree.hpp"
+#include "run/model_settings.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
+#include "spec/wording.hpp"
 #include "support/runs.hpp"
 
 #include <foldspan/foldspan.hpp>
 
 namespace foldspan::test {
 namespace {
+
+spec::ModelFacts facts_of(std::string_view identity) { return spec::facts_of(spec::read_identity(identity)); }
 
 /// A caller's step that calls itself "scale", and doubles every value.
 class Impostor final : public Transformer, public FittedStep {
@@ -51,21 +54,23 @@ TEST_CASE("any text is read as a tree that is written as that text") {
             text += pieces[random.below(static_cast<std::uint32_t>(pieces.size()))];
         }
         REQUIRE(models::identity_of(spec::read_identity(text)) == text);
-        REQUIRE(models::identity_of(spec::facts_of(text).tree) == text);
+        REQUIRE(models::identity_of(facts_of(text).tree) == text);
     }
     std::string deep;
     for (int level = 0; level < 5000; ++level) {
         deep += "a(b=c; ";
     }
     deep += "a" + std::string(5000, ')');
-    CHECK(models::identity_of(spec::facts_of(deep).tree) == deep);
+    CHECK(models::identity_of(facts_of(deep).tree) == deep);
 }
 
 TEST_CASE("what a model is does not follow from a word in its name") {
-    CHECK(spec::facts_of("snv | baseline with split(level=0.9,share=0.25)").ignores_features);
-    CHECK_FALSE(spec::facts_of("ridge on a corrected baseline").ignores_features);
-    CHECK(models::identity_of(spec::facts_of("boost(trees=5,max_depth=0,balance=false)").tree) ==
-          "boost(trees=5,max_depth=0)");
+    CHECK(facts_of("snv | baseline with split(level=0.9,share=0.25)").ignores_features);
+    CHECK_FALSE(facts_of("ridge on a corrected baseline").ignores_features);
+    std::set<std::string> cited;
+    CHECK(spec::in_words(facts_of("boost(trees=5,max_depth=0,balance=false)"), cited).find("weigh") ==
+          std::string::npos);
+    CHECK_CONTAINS(spec::in_words(facts_of("boost(trees=5,max_depth=0,balance=true)"), cited), "weigh");
 
     // Doubling the features is the same as a quarter of the penalty.
     const Dataset data = random_values(20, 3, 1);
@@ -90,7 +95,7 @@ TEST_CASE("the registry lists its entries, and the help shows them") {
     CHECK(pls->parameters.at(0).default_value == "1..20");
 }
 
-TEST_CASE("a built-in name that came after 0.1 gives way to a caller's") {
+TEST_CASE("a built-in name gives way to a caller's") {
     const auto entry = [](const char* name, const char* origin, const Model& model) {
         return RegistryEntry{{.name = name, .make_model = [model](const Arguments& /*given*/) { return model; }},
                              origin};
@@ -102,20 +107,26 @@ TEST_CASE("a built-in name that came after 0.1 gives way to a caller's") {
     CHECK(entries.size() == 2);
     CHECK(spec::build_model(spec::read_spec("knn").stages, entries, {}).learner().traits().identity == "mine");
     CHECK_ERROR(spec::add_entry(entries, entry("knn", "caller", baseline())), "is taken");
-    CHECK_ERROR(spec::add_entry(entries, entry("ridge", "caller", baseline())), "is taken");
+
+    Registry registry;
+    registry.add_model("ridge", {}, [](const Arguments& /*given*/) { return mean_model("mine"); });
+    CHECK(registry.parse("ridge").learner().traits().identity == "mine");
+    CHECK(registry.parse("ridge").traits().identity != parse_model("ridge").traits().identity);
 }
 
 TEST_CASE("a caller's metric takes the place of a built-in one of its name") {
-    // Only a later built-in name gets past the check of names, so this stands in for one.
-    metrics::StudyInfo study{.data = {},
-                             .observations = {},
-                             .plan = {},
-                             .statistics = {.metric = "mae"},
-                             .custom_metrics = {{"mae", Better::higher}},
-                             .warnings = {}};
-    CHECK(metrics::main_measure(study).info == nullptr);
-    CHECK(std::ranges::count(metrics::measures_of(study, Output::values), "mae", &metrics::Measure::name) == 1);
-    CHECK_ERROR(inference::resolve_statistics(study, {}), "cannot be named 'mae'");
+    const Metric own{"mae", Better::higher, [](const Scored& /*scored*/) { return 7.0; }};
+    const Result result =
+        evaluate(random_values(30, 2, 1), {ridge()}, KFold{3, 1}, {.statistics = {.metric = "mae"}, .metrics = {own}});
+    CHECK(std::ranges::count(result.models[0].metrics, "mae", &MetricResult::name) == 1);
+    CHECK(result.models[0].metric("mae").estimate == 7);
+}
+
+TEST_CASE("a raised revision enters the settings that stored work is known by") {
+    const models::Descriptor first{.name = "snv"};
+    const models::Descriptor corrected{.name = "pls", .revision = 2};
+    CHECK(run::revisions_of(std::array{&first}).empty());
+    CHECK(run::revisions_of(std::array{&first, &corrected, &corrected}) == run::Settings{{"revision of pls", "2"}});
 }
 
 }  // namespace foldspan::test

@@ -12,7 +12,8 @@ namespace {
 std::string identity_of(const std::string& spec) { return parse_model(spec).traits().identity; }
 
 std::vector<bool> edges_of(const Parameter& parameter, const std::string& values) {
-    const spec::Axis axis(parameter, spec::read_values(values));
+    const models::Declaration declaration{parameter};
+    const spec::Axis axis(declaration, spec::read_values(values));
     std::vector<bool> edges(axis.size());
     for (std::size_t i = 0; i < edges.size(); ++i) {
         edges[i] = axis.on_edge(i);
@@ -138,7 +139,7 @@ TEST_CASE("a caller's own models join specs, with tunable parameters") {
     CHECK_ERROR(registry.parse("mine(strength=mild)"), "strong and weak");
     CHECK_ERROR(registry.parse("nine"), "Did you mean 'mine'?");
 
-    CHECK_ERROR(registry.add_model("ridge", {}, make), "is taken");
+    CHECK_ERROR(registry.add_model("mine", {}, make), "is taken");
     CHECK_ERROR(registry.add_model("a|b", {}, make), "cannot name");
     CHECK_ERROR(registry.add_model("twice", {strength, strength}, make), "twice");
     CHECK_ERROR(registry.add_model("odd", {{.name = "x", .default_value = "none"}}, make), "bad default for x");

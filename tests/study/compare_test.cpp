@@ -1,5 +1,4 @@
-#include "inference/stats/friedman.hpp"
-#include "inference/stats/signed_rank.hpp"
+#include "inference/stats/rank_tests.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/reference.hpp"

@@ -1,4 +1,4 @@
-#include "resample/permutation.hpp"
+#include "resample/draws.hpp"
 #include "support/runs.hpp"
 
 #include <foldspan/linear.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/matrix.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 #include <foldspan/dataset.hpp>
 #include <foldspan/random.hpp>

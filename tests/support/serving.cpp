@@ -1,6 +1,6 @@
 #include "support/serving.hpp"
 
-#include "models/steps/moments.hpp"
+#include "models/products/moments.hpp"
 
 namespace foldspan::test {
 namespace {

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(grade_meat LANGUAGES CXX)
 
 if(NOT TARGET foldspan::foldspan)
-    find_package(foldspan 0.2 REQUIRED)
+    find_package(foldspan 0.3 REQUIRED)
 endif()
 
 add_executable(grade_meat grade_meat.cpp)

@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(embed LANGUAGES CXX)
 
 if(NOT TARGET foldspan::foldspan)
-    find_package(foldspan 0.2 REQUIRED)
+    find_package(foldspan 0.3 REQUIRED)
 endif()
 # This program uses these three itself; foldspan asks for none of them.
 find_package(Eigen3 REQUIRED NO_MODULE)

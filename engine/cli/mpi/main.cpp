@@ -1,47 +1,141 @@
-#include "cli/mpi/rank_command.hpp"
-#include "cli/signals.hpp"
+// foldspan-mpi. Rank 0 runs the ordinary command, and the others assist in each of its runs. Before each run of a
+// study, it tells them the number of the data set, and after the last a word.
+
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/mpi/world.hpp"
+#include "cli/process.hpp"
+#include "cli/study_file.hpp"
+
+#include <iostream>
+#include <thread>
 
 namespace foldspan::cli {
 namespace {
 
-class CoordinateCommand : public RankCommand {
-public:
-    CoordinateCommand(const World& world, cluster::Coordinator& coordinator)
-        : RankCommand(world), coordinator_(&coordinator) {}
-
-    ExitStatus run() override {
-        check_flags();
-        return RankCommand::run();
+/// Gives the request this rank's share of the node. Throws Error for flags that make no sense under MPI.
+void adjust(const World& world, Request& request) {
+    if (request.has("shard")) {
+        throw Error("MPI shares out the work by itself: leave out --shard, or use 'foldspan run' for shards.");
     }
-
-private:
-    Result compute(const Inputs& inputs) override { return coordinate(*coordinator_, inputs); }
-
-    cluster::Coordinator* coordinator_;
-};
-
-class AssistCommand : public RankCommand {
-public:
-    AssistCommand(const World& world, cluster::Worker& worker) : RankCommand(world), worker_(&worker) {}
-
-    ExitStatus run() override { return assist_in(*this, *worker_); }
-
-private:
-    cluster::Worker* worker_;
-};
-
-/// Other ranks always end with 0, so that the job's exit status is that of rank 0.
-int run_once(World& world, int argc, char** argv) {
-    if (world.rank() > 0) {
-        assist_once(world, [&](const std::string& name, cluster::Worker& worker) {
-            return run_as(name, std::make_unique<AssistCommand>(world, worker), argc, argv);
-        });
-        return 0;
+    if (request.file == "-" && world.ranks() > 1) {
+        throw Error("every rank reads the data itself, so DATA must be a file that all can see, not standard input.");
     }
+    const Options whole = request::run_options(request);
+    request.options.threads = request.has("threads") ? whole.threads : std::min(whole.threads, world.own_cores());
+    request.options.memory = request.has("memory") ? whole.memory : whole.memory / world.ranks_on_node();
+}
+
+/// As rank 0. It warns of ranks that are bound to one core.
+Result coordinate(const World& world, cluster::Coordinator& coordinator, const request::Evaluation& run) {
+    std::vector<std::string> warnings;
+    if (world.ranks_on_one_core() > 0) {
+        warnings.push_back(fmt::format(
+            "binding leaves {} of {} ranks one core each. Unless you meant one rank a core, start mpirun with "
+            "'--map-by ppr:1:node --bind-to none', or srun with --cpus-per-task.",
+            world.ranks_on_one_core(), world.ranks()));
+        // Said now as well as with the result, while the job is still worth restarting.
+        std::cerr << "warning: " + warnings.back() + '\n';
+    }
+    Result result = coordinator.evaluate(run.data, run.models, run.plan, run.options);
+    result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());
+    return result;
+}
+
+/// Sends the other ranks home, and ends the job if one does not go.
+void dismiss(World& world, cluster::Coordinator& coordinator, ExitStatus status) {
+    using namespace std::chrono_literals;
+    // After a success, a rank that is deep in shared work which it no longer needs gets time to come out.
+    if (!coordinator.dismiss(status == ExitStatus::done ? 10min : 3s)) {
+        world.abort(static_cast<int>(status));
+    }
+}
+
+void tell_all(World& world, const std::string& text) {
+    for (std::size_t rank = 1; rank < world.ranks(); ++rank) {
+        world.send(rank, text);
+    }
+}
+
+std::optional<std::size_t> next_data_set(World& world) {
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        if (const std::optional<cluster::Message> message = world.poll()) {
+            return to_count(message->bytes);
+        }
+    }
+}
+
+Command command_on(const Machine& machine, bool is_study) {
+    Command run = run_command(machine);
+    run.summary = "As 'foldspan run', on all ranks of an MPI job. 'foldspan-mpi study' works likewise";
+    run.examples =
+        "  mpirun --map-by ppr:1:node --bind-to none foldspan-mpi run table.csv --target fat --model forest\n";
+    return is_study ? study_command(machine) : run;
+}
+
+int lead_run(World& world, int argc, char** argv) {
     cluster::Coordinator coordinator(world);
-    const int status = run_as("foldspan-mpi", std::make_unique<CoordinateCommand>(world, coordinator), argc, argv);
+    const Machine machine{
+        [&](Request& request) { adjust(world, request); },
+        [&](const request::Evaluation& run, std::size_t /*index*/) { return coordinate(world, coordinator, run); }};
+    const int status = run_program("foldspan-mpi", std::array{command_on(machine, false)}, argc, argv);
     dismiss(world, coordinator, static_cast<ExitStatus>(status));
     return status;
+}
+
+int lead_study(World& world, int argc, char** argv) {
+    const auto compute = [&](const request::Evaluation& run, std::size_t index) {
+        tell_all(world, std::to_string(index));
+        cluster::Coordinator coordinator(world);
+        try {
+            Result result = coordinate(world, coordinator, run);
+            dismiss(world, coordinator, ExitStatus::done);
+            return result;
+        } catch (const Stopped&) {
+            dismiss(world, coordinator, ExitStatus::stopped);
+            throw;
+        } catch (...) {
+            dismiss(world, coordinator, ExitStatus::failed);
+            throw;
+        }
+    };
+    const Machine machine{[&](Request& request) { adjust(world, request); }, compute};
+    const int status = run_program("foldspan-mpi", std::array{command_on(machine, true)}, argc, argv);
+    tell_all(world, "end");
+    return status;
+}
+
+cluster::Ending ending_of(int status) {
+    switch (static_cast<ExitStatus>(status)) {
+        case ExitStatus::done:
+            return cluster::Ending::done;
+        case ExitStatus::stopped:
+            return cluster::Ending::stopped;
+        case ExitStatus::bad_input:
+            return cluster::Ending::bad_input;
+        default:
+            return cluster::Ending::failed;
+    }
+}
+
+/// Computes blocks of one run until none is left: of the study's data set at `index`, if there is one.
+void assist(World& world, std::optional<std::size_t> index, int argc, char** argv) {
+    cluster::Worker worker(world);
+    Command command = command_on({}, index.has_value());
+    command.run = [&](const Request& given) {
+        Request request = index ? StudyFile(given).runs.at(*index) : given;
+        adjust(world, request);
+        const StopOnSignal signals(how_to_resume(request));
+        try {
+            const request::Evaluation run = read_run(request, signals.token());
+            worker.assist(run.data, run.models, run.plan, run.options);
+            return ExitStatus::done;
+        } catch (const Stopped&) {
+            return ExitStatus::stopped;
+        }
+    };
+    const std::string name = fmt::format("foldspan-mpi, rank {}", world.rank());
+    worker.leave(ending_of(worker.await_start() ? run_program(name, {&command, 1}, argc, argv) : 0));
 }
 
 }  // namespace
@@ -50,10 +144,18 @@ int run_once(World& world, int argc, char** argv) {
 int main(int argc, char** argv) {
     using namespace foldspan::cli;
     World world(argc, argv);
-    if (world.rank() > 0) {
-        // While a rank only waits, it leaves signals to rank 0, which gets them too and then sends the others home.
-        ignore_stop_signals();
+    const bool is_study = argc > 1 && std::string_view(argv[1]) == "study";
+    if (world.rank() == 0) {
+        return is_study ? lead_study(world, argc, argv) : lead_run(world, argc, argv);
     }
-    return argc > 1 && std::string_view(argv[1]) == "study" ? run_study(world, argc, argv)
-                                                            : run_once(world, argc, argv);
+    // While a rank only waits, it leaves signals to rank 0, which gets them too and then sends the others home.
+    ignore_stop_signals();
+    if (!is_study) {
+        assist(world, std::nullopt, argc, argv);
+    }
+    while (const std::optional<std::size_t> index = is_study ? next_data_set(world) : std::nullopt) {
+        assist(world, index, argc, argv);
+    }
+    // The job's exit status is then that of rank 0.
+    return 0;
 }

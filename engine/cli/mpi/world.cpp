@@ -1,6 +1,6 @@
 #include "cli/mpi/world.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 
 #include <mpi.h>
 #include <sched.h>

@@ -1,13 +1,112 @@
 #include "inference/adaptive/influence.hpp"
 
-#include "inference/adaptive/ranking_influence.hpp"
 #include "metrics/scorer.hpp"
-
-#include <algorithm>
-#include <cmath>
 
 namespace foldspan::inference {
 namespace {
+
+struct RankingInfluence {
+    double area = undefined;
+    std::vector<double> rows;  ///< The area's derivative by each row's weight.
+};
+
+/// The rows that share a positive row's score, or those between two such scores. Each array has the negative rows
+/// first, then the positive ones.
+struct Tie {
+    std::array<double, 2> rows{};
+    std::array<double, 2> so_far{};  ///< With this score or a higher one.
+    std::array<double, 2> influence{};
+};
+
+/// A row's influence is its placement among the other class, less the area, over its own class's size.
+double fill_roc(std::span<Tie> ties) {
+    const auto [negatives, positives] = ties.back().so_far;
+    double area = 0;
+    for (Tie& tie : ties) {
+        tie.influence = {(tie.so_far[1] - tie.rows[1] / 2) / positives,
+                         1 - (tie.so_far[0] - tie.rows[0] / 2) / negatives};
+        area += tie.rows[1] * tie.influence[1];
+    }
+    area /= positives;
+    for (Tie& tie : ties) {
+        tie.influence = {(tie.influence[0] - area) / negatives, (tie.influence[1] - area) / positives};
+    }
+    return area;
+}
+
+/// A row moves the precision at each positive row that scores no higher; a positive one also adds its own.
+double fill_precision(std::span<Tie> ties) {
+    const double positives = ties.back().so_far[1];
+    const auto passed = [](const Tie& tie) { return std::max(tie.so_far[0] + tie.so_far[1], 1.0); };
+    double area = sum_over(ties, [&](const Tie& tie) { return tie.rows[1] * tie.so_far[1] / passed(tie); });
+    area /= positives;
+    double lowered = 0;
+    double raised = 0;
+    for (std::size_t i = ties.size(); i-- > 0;) {
+        Tie& tie = ties[i];
+        const double precision = tie.so_far[1] / passed(tie);
+        lowered += tie.rows[1] * precision / passed(tie);
+        raised += tie.rows[1] * (1 - precision) / passed(tie);
+        tie.influence = {-lowered / positives, (raised + precision - area) / positives};
+    }
+    return area;
+}
+
+/// Adds the influences for one class against the rest. Returns its area, or NaN if either side has no rows.
+double add_class(const Scored& scored, std::size_t label, metrics::MetricId id, std::span<double> influences) {
+    const auto side = [&](Index row) { return scored.truth[row] == static_cast<double>(label) ? 1U : 0U; };
+    std::vector<double> scores(scored.truth.size());
+    std::vector<double> levels;
+    for (Index row = 0; row < scores.size(); ++row) {
+        scores[row] = scored.outputs[row][label];
+        if (side(row) == 1) {
+            levels.push_back(scores[row]);
+        }
+    }
+    if (levels.empty() || levels.size() == scores.size()) {
+        return undefined;
+    }
+    sort_distinct(levels);
+
+    // From the highest score down: above the top level, at it, between it and the next, and so on.
+    std::vector<Tie> ties(2 * levels.size() + 1);
+    std::vector<Index> tie_of = metrics::counts_up_to(levels, scores);
+    for (Index row = 0; row < scores.size(); ++row) {
+        const Index reached = tie_of[row];
+        const bool is_level = levels[std::max<Index>(reached, 1) - 1] == scores[row];
+        tie_of[row] = 2 * (static_cast<Index>(levels.size()) - reached) + (is_level ? 1 : 0);
+        ++ties[tie_of[row]].rows[side(row)];
+    }
+    std::array<double, 2> so_far{};
+    for (Tie& tie : ties) {
+        so_far = tie.so_far = {so_far[0] + tie.rows[0], so_far[1] + tie.rows[1]};
+    }
+    const double area = id == metrics::MetricId::auc ? fill_roc(ties) : fill_precision(ties);
+    for (Index row = 0; row < tie_of.size(); ++row) {
+        influences[row] += ties[tie_of[row]].influence[side(row)];
+    }
+    return area;
+}
+
+/// For the AUC or the average precision, as metrics::ranking_areas() defines them.
+RankingInfluence ranking_influence(const Scored& scored, metrics::MetricId id) {
+    RankingInfluence found{0, std::vector<double>(scored.truth.size())};
+    double defined = 0;
+    for (std::size_t label = 0; label < scored.classes; ++label) {
+        if (scored.classes == 2 && label != scored.positive) {
+            continue;
+        }
+        if (const double area = add_class(scored, label, id, found.rows); !std::isnan(area)) {
+            found.area += area;
+            ++defined;
+        }
+    }
+    found.area /= defined;
+    for (double& influence : found.rows) {
+        influence /= defined;
+    }
+    return found;
+}
 
 namespace field = metrics::field;
 
@@ -16,7 +115,7 @@ std::vector<double> averaged_record(const StudyInfo& study, const metrics::Recor
                                     std::span<const TestedRows> repeats) {
     const bool votes = format.classes > 0 && format.output == Output::values;
     const Output output = votes ? Output::scores : format.output;
-    Matrix sums(study.observations.targets.size(), output_width(output, format.classes));
+    Matrix sums(study.observations->targets.size(), output_width(output, format.classes));
     std::vector<double> counts(sums.rows());
     for (const TestedRows& repeat : repeats) {
         const Rows outputs = repeat.scored().outputs;
@@ -39,7 +138,7 @@ std::vector<double> averaged_record(const StudyInfo& study, const metrics::Recor
         }
     }
     mean.predicted = metrics::predicted_from({mean.outputs.data(), mean.rows.size(), sums.cols()}, output);
-    metrics::Scorer(study.observations.labels(), output, {}, study.cpu).score(outcome);
+    metrics::Scorer(study.observations->labels(), output, {}, study.cpu).score(outcome);
     return outcome.record;
 }
 
@@ -65,17 +164,16 @@ Influence::Influence(const StudyInfo& study, const ModelOutcomes& outcomes)
     : study_(study), format_(outcomes.format()), pooled_(format_.width()) {
     const std::span<const metrics::HeldOut> kept = outcomes.kept();
     const std::vector<std::size_t>& starts = study.plan.repeat_starts;
-    const std::size_t units = study.observations.unit_count();
-    blank_ = UnitLosses(study.plan.repeat_of(kept.size()), units);
-    for (std::size_t repeat = 0; repeat < blank_.values.rows(); ++repeat) {
+    const std::size_t units = study.observations->unit_count();
+    folds_.resize(study.plan.repeat_of(kept.size()) * units);
+    for (std::size_t repeat = 0; repeat * units < folds_.size(); ++repeat) {
         const auto folds = kept.subspan(starts[repeat], starts[repeat + 1] - starts[repeat]);
-        repeats_.emplace_back(study.observations, format_.output, folds);
+        repeats_.emplace_back(*study.observations, format_.output, folds);
         predicted_units_ += static_cast<double>(repeats_.back().unit_count);
         for (Index fold = 0; fold < folds.size(); ++fold) {
             format_.pool(pooled_, outcomes.records()[starts[repeat] + fold]);
             for (const Index row : folds[fold].rows) {
-                blank_.values[repeat][study.observations.units[row]] = 0;
-                blank_.folds[repeat * units + study.observations.units[row]] = fold;
+                folds_[repeat * units + study.observations->units[row]] = fold + 1;
             }
         }
     }
@@ -132,7 +230,7 @@ UnitLosses Influence::losses(const Measure& measure) const {
     if (measure.info == nullptr || (!measure.pools() && format_.output == Output::values)) {
         return {};
     }
-    UnitLosses losses = blank_;
+    UnitLosses losses(repeats_.size(), study_.observations->unit_count());
     const std::vector<double> slopes = measure.pools() ? gradient(measure.working()) : std::vector<double>();
     for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
         const TestedRows& tested = repeats_[repeat];
@@ -140,11 +238,12 @@ UnitLosses Influence::losses(const Measure& measure) const {
                                                        : ranking_influence(tested.scored(), measure.info->id);
         const double units = measure.pools() ? predicted_units_ : static_cast<double>(tested.unit_count);
         const std::span<double> values = losses.values[repeat];
-        for (double& value : values) {
-            value += found.area;
+        for (std::size_t unit = 0, cell = repeat * values.size(); unit < values.size(); ++unit, ++cell) {
+            values[unit] = folds_[cell] > 0 ? found.area : undefined;
+            losses.folds[cell] = std::max<Index>(folds_[cell], 1) - 1;
         }
         for (std::size_t row = 0; row < tested.size(); ++row) {
-            values[study_.observations.units[tested.data_rows[row]]] += units * found.rows[row];
+            values[study_.observations->units[tested.data_rows[row]]] += units * found.rows[row];
         }
     }
     return losses;

@@ -31,7 +31,7 @@ private:
     const StudyInfo& study_;
     metrics::RecordFormat format_;
     std::vector<TestedRows> repeats_;
-    UnitLosses blank_;  ///< With the folds, and 0 for each unit that was predicted.
+    std::vector<Index> folds_;  ///< As in UnitLosses, but from 1, and 0 for a unit that was not predicted.
     double predicted_units_ = 0;
     std::vector<double> pooled_;
     std::vector<double> averaged_;

@@ -1,7 +1,5 @@
 #include "inference/adaptive/rule.hpp"
 
-#include <algorithm>
-
 namespace foldspan::inference {
 namespace {
 
@@ -71,7 +69,7 @@ Uncertainty difference_uncertainty(const Spread& spread, Task task) {
 
 bool measures_covariance(const StudyInfo& study) {
     const PlanSummary& plan = study.plan.summary;
-    return plan.repeats > 1 && plan.splits < plan.repeats * study.observations.unit_count();
+    return plan.repeats > 1 && plan.splits < plan.repeats * study.observations->unit_count();
 }
 
 }  // namespace foldspan::inference

@@ -3,8 +3,6 @@
 #include "kernels/arrays.hpp"
 #include "metrics/score_cube.hpp"
 
-#include <algorithm>
-
 namespace foldspan::inference {
 namespace {
 
@@ -42,6 +40,18 @@ UnitLosses operator-(UnitLosses a, const UnitLosses& b) {
 }
 
 LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
+    const auto moments_of = kernels::reducers_kernels(cpu).moments;
+    const kernels::Moments all = moments_of(losses.values.data(), losses.folds.size());
+    const auto variance = [&](const kernels::Moments& between, double covariance) {
+        return LossVariance{.mean = metrics::mean_of(between),
+                            .units = between.count,
+                            .independent = metrics::variance_of(between) / between.count,
+                            .one_repeat = all.squares / all.count / between.count,
+                            .covariance = covariance};
+    };
+    if (losses.values.rows() == 1) {
+        return variance(all, undefined);
+    }
     const std::size_t units = losses.values.cols();
     Matrix work(3, units);
     auto counts = adapt(work[0]);
@@ -64,14 +74,7 @@ LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
             pairs += fold.count * (fold.count - 1);
         }
     }
-    const auto moments_of = kernels::reducers_kernels(cpu).moments;
-    const kernels::Moments all = moments_of(losses.values.data(), losses.folds.size());
-    const kernels::Moments between = moments_of(work[1].data(), units);
-    return {.mean = metrics::mean_of(between),
-            .units = between.count,
-            .independent = metrics::variance_of(between) / between.count,
-            .one_repeat = all.squares / all.count / between.count,
-            .covariance = pairs > 0 ? products / pairs : undefined};
+    return variance(moments_of(work[1].data(), units), pairs > 0 ? products / pairs : undefined);
 }
 
 double mean_fold_noise(const UnitLosses& losses) {

@@ -1,11 +1,157 @@
 #include "inference/plans/extra_splits.hpp"
 
-#include "base/indices.hpp"
+#include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/conservative_z.hpp"
-#include "inference/plans/nested_cv.hpp"
+#include "metrics/score_cube.hpp"
+#include "resample/draws.hpp"
 
 namespace foldspan::inference {
+namespace {
+
+Split without_fold(const Split& outer, const std::vector<Index>& inner_test) {
+    Split inner{.test = inner_test};
+    std::vector<Index> left_out = inner_test;
+    std::ranges::sort(left_out);
+    std::ranges::set_difference(outer.train, left_out, std::back_inserter(inner.train));
+    inner.counts.assign(inner.train.size(), 1);
+    return inner;
+}
+
+constexpr std::size_t halvings = 10;
+constexpr std::size_t halves = 2 * halvings;
+
+std::size_t tested_units(const StudyInfo& study) {
+    return resample::held_out_units({.test_share = study.plan.summary.test_share}, study.observations->unit_count());
+}
+
+/// The half's rows are the split's training rows. An odd unit belongs to neither half.
+Split half_of(const resample::Units& units, std::size_t half, std::uint64_t seed) {
+    Random random(seed, "halves", half / 2);
+    std::vector<Index> order = units.shuffled(random);
+    if (order.size() % 2 == 1) {
+        order.erase(order.begin() + random.below(static_cast<Index>(order.size())));
+    }
+    std::vector<Index> marks(units.size(), resample::Units::unused);
+    for (std::size_t place = 0; place < order.size(); ++place) {
+        marks[order[place]] = static_cast<Index>(place % 2);
+    }
+    return units.split(marks, static_cast<Index>(half % 2));
+}
+
+std::size_t nested_split_count(const PlanSummary& plan) { return plan.splits * (plan.folds - 1); }
+
+/// Each trains without an outer and an inner fold, and tests on the inner one.
+std::vector<Split> nested_splits(const resample::Splitter& splitter, std::size_t first, std::size_t count) {
+    const std::size_t folds = splitter.shape().summary.folds;
+    const std::size_t per_repeat = folds * (folds - 1);
+    std::vector<resample::DrawnSplit> repeat;
+    std::vector<Split> splits;
+    for (std::size_t index = first; index < first + count; ++index) {
+        if (repeat.empty() || index % per_repeat == 0) {
+            repeat = splitter.splits(index / per_repeat * folds, folds);
+        }
+        const std::size_t outer = index % per_repeat / (folds - 1);
+        const std::size_t other = index % (folds - 1);
+        splits.push_back(without_fold(repeat[outer], repeat[other < outer ? other : other + 1].test));
+    }
+    return splits;
+}
+
+/// Throws Error if half of the units cannot hold a test set and a training set.
+std::size_t halved_split_count(const StudyInfo& study) {
+    const std::size_t half = study.observations->unit_count() / 2;
+    if (tested_units(study) + 2 > half) {
+        throw_error(
+            "conservative-z repeats the holdout within halves of the data, but {} samples or groups cannot hold {} to "
+            "test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
+            half, tested_units(study));
+    }
+    return halves * study.plan.summary.splits;
+}
+
+std::vector<Split> halved_splits(const StudyInfo& study, const resample::Splitter& splitter, std::size_t first,
+                                 std::size_t count) {
+    const Labels& labels = splitter.labels();
+    const bool stratify = study.plan.summary.stratified;
+    const std::uint64_t seed = study.statistics.seed;
+    const resample::Units units(labels, labels.targets.size(), stratify);
+    std::vector<Split> splits;
+    for (std::size_t index = first; index < first + count; ++index) {
+        const resample::Units half(labels, half_of(units, index % halves, seed), stratify);
+        splits.push_back(
+            resample::draw_holdout(half, tested_units(study), Random(seed, "holdout within halves", index)));
+    }
+    return splits;
+}
+
+}  // namespace
+
+NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id,
+                               const Influence& influence) {
+    const PlanSummary& plan = study.plan.summary;
+    const metrics::RecordFormat& format = outcomes.format();
+    const metrics::RecordList& inner_records = outcomes.extra_records();
+    if (inner_records.size() != nested_split_count(plan) || outcomes.failed_splits() > 0) {
+        return {};
+    }
+    std::vector<double> all_outer(format.width());
+    std::vector<double> all_inner(format.width());
+    std::vector<double> inner(format.width());
+    double misses = 0;  // How far inner cross-validation misses the outer fold.
+    double noise = 0;   // How far that fold's own units would make it miss.
+    for (std::size_t split = 0; split < plan.splits; ++split) {
+        std::ranges::fill(inner, 0);
+        for (std::size_t index = split * (plan.folds - 1); index < (split + 1) * (plan.folds - 1); ++index) {
+            if (inner_records.failed(index)) {
+                return {};
+            }
+            format.pool(inner, inner_records[index]);
+        }
+        const std::span<const double> outer = outcomes.records()[split];
+        const double miss = format.value(id, inner) - format.value(id, outer);
+        misses += miss * miss;
+        noise += format.row_variance(id, outer) / outer[metrics::field::rows];
+        format.pool(all_outer, outer);
+        format.pool(all_inner, inner);
+    }
+    const auto splits = static_cast<double>(plan.splits);
+    const auto rows = static_cast<double>(study.observations->targets.size());
+    double naive = format.row_variance(id, all_inner) / rows;
+    if (!study.observations->groups.empty()) {
+        // Records sum over rows, and the rows of a group are not independent.
+        const UnitLosses losses = influence.losses(metrics::measure_of(id));
+        const double by_rows = format.row_variance(id, all_outer) / rows;
+        noise = splits * mean_fold_noise(losses);
+        naive *= by_rows > 0 ? measure_variance(losses, study.cpu).one_repeat / by_rows : 1;
+    }
+    const double excess = misses - noise;
+    if (std::isnan(excess)) {
+        return {};
+    }
+    const auto folds = static_cast<double>(plan.folds);
+    const double squared_error = std::max(excess, 0.0) / splits * (folds - 1) / folds;
+
+    const double nested = format.value(id, all_inner);
+    const double bias = (1 + (folds - 2) / folds) * (nested - format.value(id, all_outer));
+    return {nested - bias, std::sqrt(std::clamp(squared_error, naive, folds * naive))};
+}
+
+double halved_variance(const ModelOutcomes& outcomes, const Measure& measure) {
+    std::array<kernels::Moments, halves> scores{};
+    for (std::size_t index = 0; index < outcomes.extra_records().size(); ++index) {
+        if (const double score = measure.value(outcomes.format(), outcomes.extra_records()[index]);
+            !std::isnan(score)) {
+            scores[index % halves] = metrics::merged(scores[index % halves], {1, score, 0});
+        }
+    }
+    kernels::Moments variances;
+    for (std::size_t half = 0; half < halves; half += 2) {
+        if (const double gap = metrics::mean_of(scores[half]) - metrics::mean_of(scores[half + 1]); !std::isnan(gap)) {
+            variances = metrics::merged(variances, {1, gap * gap / 2, 0});
+        }
+    }
+    return metrics::mean_of(variances);
+}
 
 bool keeps_extra_predictions(const StudyInfo& study) { return study.plan.summary.kind == PlanKind::bootstrap; }
 
@@ -27,7 +173,7 @@ std::vector<Split> extra_splits(const StudyInfo& study, const resample::Splitter
     if (method_of(study.statistics.interval) == Method::conservative_z) {
         return halved_splits(study, splitter, first, count);
     }
-    const std::vector<Index> rows = first_indices(study.observations.targets.size());
+    const std::vector<Index> rows = first_indices(study.observations->targets.size());
     return std::vector<Split>(count, {rows, std::vector<Index>(rows.size(), 1), rows});
 }
 

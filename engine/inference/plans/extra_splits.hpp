@@ -1,8 +1,26 @@
 #pragma once
 
+#include "inference/adaptive/influence.hpp"
 #include "inference/vocabulary.hpp"
 
 namespace foldspan::inference {
+
+/// The nested cross-validation interval of Bates, Hastie and Tibshirani. Its extra splits run through the repeats, in
+/// each through the outer folds, and for each through the other folds.
+struct NestedEstimate {
+    double centre = undefined;  ///< Corrected for training on fewer rows than there are.
+    double standard_error = undefined;
+};
+
+/// For a metric that is a mean over rows. Undefined if a fit failed, or folds have one row.
+NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id,
+                               const Influence& influence);
+
+/// Nadeau and Bengio's conservative Z. The units are halved at random ten times, and the holdout is run within each
+/// half on test sets of the plan's own size. Its extra splits run through the plan's repeats, in each through the
+/// halvings, and for each through the two halves.
+/// Gives the variance of the mean of the splits, from how much the halves disagree.
+double halved_variance(const ModelOutcomes& outcomes, const Measure& measure);
 
 /// How many fits the statistics need beyond the plan's own: one on all rows for the bootstrap's .632 estimates, the
 /// inner folds of `nested-cv`, the halves of `conservative-z`.

@@ -1,8 +1,6 @@
-#include "inference/plans/point632.hpp"
+#include "inference/plans/estimates.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::inference {
 namespace {
@@ -133,7 +131,7 @@ Point632 point632(const StudyInfo& study, const ModelOutcomes& outcomes, const M
     if (!id || fit.rows.empty() || study.plan.summary.kind != PlanKind::bootstrap) {
         return {};
     }
-    const std::vector<double>& targets = study.observations.targets;
+    const std::vector<double>& targets = study.observations->targets;
     const metrics::RecordFormat& format = outcomes.format();
     const RowLoss loss(*id, format);
     const double all_pairs = format.classes > 0 ? all_pairs_of_classes(targets, format.classes, fit, loss)

@@ -1,17 +1,14 @@
-#include "inference/plans/split_comparison.hpp"
-
 #include "data/observations.hpp"
 #include "inference/adaptive/influence.hpp"
 #include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
 #include "inference/metric_scale.hpp"
+#include "inference/plans/estimates.hpp"
 #include "inference/plans/variances.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/stats/signed_rank.hpp"
+#include "inference/stats/rank_tests.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace foldspan::inference {
 namespace {
@@ -86,8 +83,8 @@ private:
             found = {scores.jackknife_variance, scores.folds - 1};
         } else if (test_ == Method::adaptive) {
             found = difference_uncertainty(
-                spread_of(losses_, scores, unit_freedom(data::rows_by_unit(study_.observations)), study_.cpu),
-                study_.observations.labels().task());
+                spread_of(losses_, scores, unit_freedom(data::rows_by_unit(*study_.observations)), study_.cpu),
+                study_.observations->labels().task());
         }
         found.variance /= is_by_repeat() ? working_slope() * working_slope() : 1;
         return found;
@@ -99,7 +96,7 @@ private:
         if (!scale_.is_share() || !has_floor) {
             return 0;
         }
-        const Observations& data = study_.observations;
+        const Observations& data = *study_.observations;
         const double rows_per_unit = static_cast<double>(data.targets.size()) / static_cast<double>(data.unit_count());
         return unseen_variance(uncertainty, scale_.trials() * (is_flat ? 1 : rows_per_unit), study_.statistics.level);
     }
@@ -142,10 +139,9 @@ private:
 
     void note_shared_splits() {
         const std::size_t splits = a_.records().size();
-        std::size_t shared = 0;
-        for (std::size_t split = 0; split < splits; ++split) {
-            shared += a_.records().failed(split) || b_.records().failed(split) ? 0 : 1;
-        }
+        const std::size_t shared = sum_over(splits, [&](std::size_t split) {
+            return a_.records().failed(split) || b_.records().failed(split) ? std::size_t{0} : 1;
+        });
         if (shared < splits) {
             add_note(result_.note, fmt::format("on the {} of {} splits where neither fit failed", shared, splits));
         }

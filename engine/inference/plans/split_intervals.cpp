@@ -1,14 +1,12 @@
-#include "inference/plans/split_intervals.hpp"
-
+#include "data/observations.hpp"
+#include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/conservative_z.hpp"
-#include "inference/plans/nested_cv.hpp"
+#include "inference/plans/estimates.hpp"
+#include "inference/plans/extra_splits.hpp"
 #include "inference/plans/variances.hpp"
 #include "inference/stats/distributions.hpp"
 
 #include <fmt/core.h>
-#include "data/observations.hpp"
-#include "inference/adaptive/rule.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -23,17 +21,17 @@ SplitIntervals::SplitIntervals(const StudyInfo& study, const ModelOutcomes& outc
     : study_(study),
       outcomes_(outcomes),
       units_(study, outcomes),
-      freedom_(unit_freedom(data::rows_by_unit(study.observations))) {
+      freedom_(unit_freedom(data::rows_by_unit(*study.observations))) {
     if (!study.plan.partitions || method_of(study.statistics.interval) == Method::none) {
         return;
     }
     influence_.emplace(study, outcomes);
     const bool has_classes = outcomes.format().classes > 0;
-    if (!study.observations.groups.empty() && (has_classes || outcomes.model().output == Output::quantiles)) {
+    if (!study.observations->groups.empty() && (has_classes || outcomes.model().output == Output::quantiles)) {
         const Measure share = metrics::measure_of(has_classes ? MetricId::accuracy : MetricId::pi_coverage);
         unit_worth_ =
             unit_worth(influence_->pooled_score(share), measure_variance(influence_->losses(share), study.cpu),
-                       static_cast<double>(study.observations.targets.size()));
+                       static_cast<double>(study.observations->targets.size()));
     }
 }
 

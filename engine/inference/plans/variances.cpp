@@ -13,7 +13,7 @@ Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& o
     // Predictions from a file may not say how many rows were trained on.
     const std::size_t train_rows = outcomes.train_rows() > 0
                                        ? outcomes.train_rows()
-                                       : fits * study.observations.targets.size() - outcomes.test_rows();
+                                       : fits * study.observations->targets.size() - outcomes.test_rows();
     const double overlap = static_cast<double>(outcomes.test_rows()) / static_cast<double>(train_rows);
     return corrected_uncertainty(splits, overlap);
 }

@@ -1,12 +1,7 @@
 #include "inference/stats/basics.hpp"
 
-#include "inference/stats/distributions.hpp"
-
-#include <fmt/core.h>
-#include <algorithm>
-#include <cmath>
-#include <foldspan/error.hpp>
 #include "base/text.hpp"
+#include "inference/stats/distributions.hpp"
 #include "metrics/catalogue.hpp"
 
 namespace foldspan::inference {
@@ -28,7 +23,7 @@ Interval wilson_interval(double share, double trials, double quantile, double ex
 
 void check_level(double level) {
     if (std::isnan(level) || level <= 0 || level >= 1) {
-        throw Error(fmt::format("the level must lie between 0 and 1, such as 0.95, not {}.", level));
+        throw_error("the level must lie between 0 and 1, such as 0.95, not {}.", level);
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "inference/stats/basics.hpp"
+
 // A NaN or an argument outside its range gives NaN.
 
 namespace foldspan::inference {
@@ -18,5 +20,24 @@ double chi_square_tail(double x, double freedom);
 
 /// The p at which a quantile bounds a two-sided interval of this level: 0.975 for 0.95.
 constexpr double upper_end(double level) { return 0.5 + level / 2; }
+
+/// The normal approximation, cut to [0, 1]. For Wilson's interval, see basics.hpp.
+Interval wald_interval(double share, double trials, double level);
+
+Interval clopper_pearson_interval(double share, double trials, double level);
+
+/// The rows on which just one of two classifiers is right.
+struct Disagreements {
+    double only_a = 0;
+    double only_b = 0;
+    double rows = 0;  ///< All rows.
+};
+
+/// McNemar's two-sided test, by the binomial distribution, or by chi-square with the continuity correction.
+double mcnemar_exact_p(const Disagreements& counts);
+double mcnemar_chi_square_p(const Disagreements& counts);
+
+/// Agresti and Min's interval for a's accuracy less b's. It keeps a width where the two never disagree.
+Interval paired_share_interval(const Disagreements& counts, double level);
 
 }  // namespace foldspan::inference

@@ -1,19 +1,13 @@
-#include "inference/summary/summary.hpp"
-#include "spec/identity.hpp"
-
 #include "base/text.hpp"
 #include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
+#include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
-#include "metrics/repeat_scorer.hpp"
-#include "resample/permutation.hpp"
+#include "metrics/scorer.hpp"
+#include "resample/draws.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace foldspan::inference {
@@ -78,7 +72,7 @@ void caution_near_interpolation(const StudyInfo& study, Texts& texts) {
     const PlanSummary& plan = study.plan.summary;
     const bool is_measured = method_of(study.statistics.interval) == Method::adaptive && measures_covariance(study) &&
                              plan.repeats >= enough_repeats && plan.splits >= enough_folds * plan.repeats;
-    if (study.observations.classes.empty() && plan.kind != PlanKind::bootstrap && !is_measured &&
+    if (study.observations->classes.empty() && plan.kind != PlanKind::bootstrap && !is_measured &&
         features_near_rows(study, 0.5)) {
         texts.push_back(fmt::format(
             "With {} features for {} rows, a weakly regularised model swings from fit to fit. Its intervals can then "
@@ -98,8 +92,8 @@ void caution_adaptive(const StudyInfo& study, std::size_t models, Texts& texts) 
         texts.push_back(fmt::format(
             "{} cannot measure how much the fits vary, so the variance of each score is doubled instead. That is too "
             "much for a stable model, and can be too little for an unstable one. Repeated k-fold measures it.",
-            study.plan.summary.splits == study.plan.summary.repeats * study.observations.unit_count() ? "Leave-one-out"
-                                                                                                      : "One repeat"));
+            study.plan.summary.splits == study.plan.summary.repeats * study.observations->unit_count() ? "Leave-one-out"
+                                                                                                       : "One repeat"));
     } else if (tests && metrics::main_measure(study).needs(metrics::Needs::scores) &&
                study.plan.summary.repeats < enough_repeats) {
         texts.push_back(
@@ -159,10 +153,8 @@ void caution_neglected_classes(const ModelResult& result, Texts& texts) {
     for (std::size_t label = 0; label < result.confusion.size(); ++label) {
         const auto& row = result.confusion[label];
         const auto actual = static_cast<double>(std::accumulate(row.begin(), row.end(), std::uint64_t{0}));
-        double predicted = 0;
-        for (const auto& counts : result.confusion) {
-            predicted += static_cast<double>(counts[label]);
-        }
+        const double predicted =
+            sum_over(result.confusion, [&](const auto& counts) { return static_cast<double>(counts[label]); });
         if (predicted < neglected_share * actual) {
             neglected.push_back(in_quotes(result.per_class[label].name));
         }
@@ -176,7 +168,7 @@ void caution_neglected_classes(const ModelResult& result, Texts& texts) {
 }
 
 void caution_mixed_groups(const StudyInfo& study, Texts& texts) {
-    const Observations& data = study.observations;
+    const Observations& data = *study.observations;
     const resample::PermutationScheme scheme(data.labels(), study.data.rows);
     if (scheme.within_units || scheme.mixed_units.empty() || 2 * scheme.mixed_units.size() > data.groups.size()) {
         return;
@@ -225,12 +217,12 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
             "known to suit them. If they are random holdouts, ask for the corrected-t interval; if they are bootstrap "
             "samples, for the percentile interval.");
     }
-    if (const std::size_t units = study.observations.unit_count();
-        interval == Method::adaptive && study.observations.classes.empty() && units < few_units) {
+    if (const std::size_t units = study.observations->unit_count();
+        interval == Method::adaptive && study.observations->classes.empty() && units < few_units) {
         texts.push_back(fmt::format(
             "With only {}, a regression's intervals are rough: in trials on real data with 30 samples, 95% intervals "
             "held the true score about 85% of the time.",
-            counted(units, study.observations.groups.empty() ? "row" : "group")));
+            counted(units, study.observations->groups.empty() ? "row" : "group")));
     }
     if (interval == Method::spread) {
         texts.emplace_back(
@@ -277,7 +269,7 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
         }
     }
     // The baseline is meant to ignore the features, and all classes but one.
-    if (!spec::facts_of(result.identity).ignores_features) {
+    if (!outcomes.model().ignores_features) {
         caution_neglected_classes(result, texts);
         caution_tipped_majority(study, outcomes, result, texts);
     }

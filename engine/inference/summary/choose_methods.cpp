@@ -1,14 +1,10 @@
-#include "inference/methods.hpp"
-
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "inference/vocabulary.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::inference {
@@ -22,7 +18,7 @@ bool holds(const Names& names, std::string_view name) { return std::ranges::find
 /// The default comes first.
 Names plan_intervals(const StudyInfo& study) {
     const PlanSummary& plan = study.plan.summary;
-    const bool can_refit = study.data.features > 0;
+    const bool can_refit = study.can_refit;
     if (study.plan.partitions) {
         const bool nests = can_refit && plan.kind != PlanKind::leave_one_out && plan.folds >= 3;
         return nests ? names_of({adaptive, corrected_t, nested_cv, spread, none})
@@ -61,7 +57,7 @@ std::string_view what_it_needs(const StudyInfo& study, Method method) {
     if (method != nested_cv && method != conservative_z) {
         return {};
     }
-    if (study.data.features == 0) {
+    if (!study.can_refit) {
         return " It refits the models, which predictions alone do not allow.";
     }
     return method == nested_cv
@@ -83,26 +79,26 @@ void choose(const StudyInfo& study, std::string& name, std::string_view what, st
     }
     const std::string plan =
         has_one_test_set(study) ? "this one test set" : fmt::format("the {} plan", to_string(study.plan.summary.kind));
-    throw Error(fmt::format("the {} {} does not suit {}.{} These do: {}.", what, in_quotes(name), plan,
-                            what_it_needs(study, method_of(name)), listed(suitable)));
+    throw_error("the {} {} does not suit {}.{} These do: {}.", what, in_quotes(name), plan,
+                what_it_needs(study, method_of(name)), listed(suitable));
 }
 
 void check_numbers(const Statistics& statistics) {
     check_level(statistics.level);
     if (!std::isfinite(statistics.equivalence) || statistics.equivalence < 0) {
-        throw Error(fmt::format("the region of equivalence must be 0 or more, not {}.", statistics.equivalence));
+        throw_error("the region of equivalence must be 0 or more, not {}.", statistics.equivalence);
     }
     if (statistics.resamples < 2 || statistics.resamples > 1'000'000) {
-        throw Error(fmt::format("a bootstrap takes from 2 to 1000000 resamples, not {}.", statistics.resamples));
+        throw_error("a bootstrap takes from 2 to 1000000 resamples, not {}.", statistics.resamples);
     }
 }
 
 void check_specificity(const StudyInfo& study) {
     const double specificity = study.statistics.specificity;
     if (specificity <= 0 || specificity >= 1) {
-        throw Error(fmt::format("Statistics::specificity must lie between 0 and 1, such as 0.9, not {}.", specificity));
+        throw_error("Statistics::specificity must lie between 0 and 1, such as 0.9, not {}.", specificity);
     }
-    if (!std::isnan(specificity) && study.observations.classes.size() != 2) {
+    if (!std::isnan(specificity) && study.observations->classes.size() != 2) {
         throw Error("Statistics::specificity is for two classes. Leave it out.");
     }
 }
@@ -110,10 +106,8 @@ void check_specificity(const StudyInfo& study) {
 void check_metrics(const StudyInfo& study, std::span<const ModelDescription> models) {
     Names taken;
     for (const Metric& custom : study.custom_metrics) {
-        if (custom.name.empty() || metrics::is_reserved(custom.name) || holds(taken, custom.name)) {
-            throw Error(
-                fmt::format("a metric cannot be named {}: each needs a name of its own, and not a built-in one.",
-                            in_quotes(custom.name)));
+        if (custom.name.empty() || holds(taken, custom.name)) {
+            throw_error("a metric cannot be named {}: each needs a name of its own.", in_quotes(custom.name));
         }
         taken.push_back(custom.name);
     }
@@ -122,8 +116,8 @@ void check_metrics(const StudyInfo& study, std::span<const ModelDescription> mod
         if (main.info == nullptr || metrics::why_unavailable(*main.info, model.output).empty()) {
             continue;
         }
-        throw Error(fmt::format("{} cannot be judged by {}, which {}. Choose another metric, or another model.",
-                                in_quotes(model.name), main.name, metrics::why_unavailable(*main.info, model.output)));
+        throw_error("{} cannot be judged by {}, which {}. Choose another metric, or another model.",
+                    in_quotes(model.name), main.name, metrics::why_unavailable(*main.info, model.output));
     }
 }
 
@@ -133,14 +127,13 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     Statistics& statistics = study.statistics;
     check_numbers(statistics);
     if (statistics.metric.empty()) {
-        const std::size_t classes = study.observations.classes.size();
+        const std::size_t classes = study.observations->classes.size();
         const bool ranks = classes == 2 && method_of(statistics.compare) == delong && has_one_test_set(study);
-        statistics.metric = ranks ? "auc" : metrics::default_metric(study.observations.labels().task());
+        statistics.metric = ranks ? "auc" : metrics::default_metric(study.observations->labels().task());
     } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
         statistics.metric = metrics::usual_name(statistics.metric);
     }
-    std::vector<std::string> names(models.size());
-    std::ranges::transform(models, names.begin(), &ModelDescription::name);
+    const std::vector<std::string> names = mapped(models, &ModelDescription::name);
     check_control(statistics.control, names);
     check_specificity(study);
     check_metrics(study, models);

@@ -1,14 +1,10 @@
-#include "inference/summary/summary.hpp"
-
 #include "base/text.hpp"
 #include "data/observations.hpp"
 #include "inference/adaptive/rule.hpp"
 #include "inference/stats/distributions.hpp"
-
-#include <fmt/core.h>
+#include "inference/summary/summary.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::inference {
 namespace {
@@ -16,7 +12,7 @@ namespace {
 using metrics::ExplanationSums;
 
 double freedom_of(const StudyInfo& study, const ExplanationSums& sums) {
-    const std::vector<double> rows = data::rows_by_unit(study.observations);
+    const std::vector<double> rows = data::rows_by_unit(*study.observations);
     return unit_freedom(std::span(rows).first(sums.plan.units));
 }
 
@@ -118,10 +114,10 @@ Explanation explanation_of(const StudyInfo& study, const ModelOutcomes& outcomes
     add_notes(sums, explanation.notes);
     add_outliers(study, outcomes, explanation);
     for (Index& row : explanation.samples.rows) {
-        if (!study.ids.empty() || !study.observations.groups.empty()) {
+        if (!study.ids.empty() || !study.observations->groups.empty()) {
             explanation.samples.names.push_back(name_of_row(study, row));
         }
-        row = study.observations.row_numbers[row];
+        row = study.observations->row_numbers[row];
     }
     return explanation;
 }

@@ -1,8 +1,6 @@
 #include "inference/summary/summary.hpp"
-
 #include "metrics/catalogue.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::inference {

@@ -1,15 +1,11 @@
-#include "inference/summary/summary.hpp"
-
 #include "base/parallel.hpp"
-#include "inference/plans/point632.hpp"
-#include "inference/plans/split_intervals.hpp"
+#include "inference/plans/estimates.hpp"
+#include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "metrics/catalogue.hpp"
-#include "resample/permutation.hpp"
+#include "resample/draws.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace foldspan::inference {
 namespace {
@@ -66,7 +62,7 @@ public:
     }
 
     [[nodiscard]] std::vector<ClassResult> classes() const {
-        const Observations& data = study_.observations;
+        const Observations& data = *study_.observations;
         std::vector<ClassResult> results;
         std::vector<Measure> measures;
         for (std::size_t label = 0; label < data.classes.size(); ++label) {
@@ -96,9 +92,9 @@ private:
         for (std::size_t first = 0; first < measures.size(); first += per_pass) {
             const auto some = measures.subspan(first, std::min(per_pass, measures.size() - first));
             std::vector<metrics::ReducedScores> reduced = metrics::reduce_scores(study_, outcomes_, some);
-            // Below this, handing a measure to another thread costs more than its interval.
-            constexpr std::size_t least_rows_to_share = 10'000;
-            const std::size_t parts = outcomes_.test_rows() < least_rows_to_share ? 1 : some.size();
+            // With few rows, handing a measure to another thread costs more than its interval. With very many, each
+            // thread's losses would raise the run's peak of memory.
+            const std::size_t parts = outcomes_.test_rows() < 10'000 || study_.data.rows > 400'000 ? 1 : some.size();
             for_each_index(parts, [&](std::size_t part) {
                 for (std::size_t i = part; i < some.size(); i += parts) {
                     visit(some[i], reduced[i]);
@@ -113,19 +109,13 @@ private:
         const bool drawn = kind == PlanKind::bootstrap || kind == PlanKind::holdout;
         const bool all_known = outcomes_.kept().size() == study_.plan.summary.splits;
         const bool any_row = !has_one_test_set(study_) && (study_.plan.partitions || drawn || !all_known);
-        std::vector<char> tested(study_.observations.targets.size(), any_row ? 1 : 0);
+        std::vector<char> tested(study_.observations->targets.size(), any_row ? 1 : 0);
         for (std::size_t split = 0; !any_row && split < outcomes_.kept().size(); ++split) {
             for (const Index row : outcomes_.kept()[split].rows) {
                 tested[row] = 1;
             }
         }
-        std::vector<Index> rows;
-        for (Index row = 0; row < tested.size(); ++row) {
-            if (tested[row] != 0) {
-                rows.push_back(row);
-            }
-        }
-        return rows;
+        return indices_where(tested.size(), [&](Index row) { return tested[row] != 0; });
     }
 
     void fill_estimate(const Measure& measure, const metrics::ReducedScores& scores, Estimate& result) const {
@@ -188,8 +178,8 @@ private:
 PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& outcomes) {
     const Measure measure = metrics::main_measure(study);
     PermutationTest test{std::string(measure.name), point_estimate(study, outcomes), undefined, outcomes.permuted()};
-    const bool within = resample::PermutationScheme(study.observations.labels(), study.data.rows).within_units;
-    test.scheme = study.observations.groups.empty() ? "between rows" : within ? "within groups" : "between groups";
+    const bool within = resample::PermutationScheme(study.observations->labels(), study.data.rows).within_units;
+    test.scheme = study.observations->groups.empty() ? "between rows" : within ? "within groups" : "between groups";
     test.p = permutation_p(test.observed, test.scores, measure.better);
     return test;
 }

@@ -1,7 +1,6 @@
 #include "inference/summary/summary.hpp"
 #include "metrics/outputs.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::inference {

@@ -4,9 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::inference {
 namespace {
@@ -23,7 +21,7 @@ using Ranking = std::vector<RankedRow>;
 /// A fold has too few negatives to set a threshold by, so each repeat is ranked as a whole.
 std::vector<Ranking> rankings_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
     constexpr std::size_t enough_rows = 100'000;
-    const Observations& data = study.observations;
+    const Observations& data = *study.observations;
     const std::span<const metrics::HeldOut> kept = outcomes.kept();
     const std::vector<std::size_t>& starts = study.plan.repeat_starts;
     std::vector<Ranking> rankings;
@@ -83,8 +81,7 @@ std::vector<Index> units_of(std::span<const Ranking> rankings, const auto& keep)
             }
         }
     }
-    std::ranges::sort(units);
-    units.erase(std::unique(units.begin(), units.end()), units.end());
+    sort_distinct(units);
     return units;
 }
 
@@ -94,7 +91,7 @@ Interval bootstrap_interval(const StudyInfo& study, std::span<const Ranking> ran
     std::vector<double> replicates;
     for (std::size_t resample = 0; resample < statistics.resamples; ++resample) {
         Random random(statistics.seed, "sensitivity", resample);
-        std::vector<double> counts(study.observations.unit_count());
+        std::vector<double> counts(study.observations->unit_count());
         for (std::size_t draw = 0; draw < units.size(); ++draw) {
             ++counts[units[random.below(static_cast<Index>(units.size()))]];
         }
@@ -115,7 +112,7 @@ MetricResult sensitivity_at_specificity(const StudyInfo& study, const ModelOutco
     }
     const std::vector<Ranking> rankings = rankings_of(study, outcomes);
     result.estimate =
-        mean_sensitivity(rankings, std::vector(study.observations.unit_count(), 1.0), statistics.specificity);
+        mean_sensitivity(rankings, std::vector(study.observations->unit_count(), 1.0), statistics.specificity);
     if (std::isnan(result.estimate)) {
         result.note = "no repeat has scored rows of both classes";
         return result;

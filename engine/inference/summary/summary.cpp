@@ -3,23 +3,17 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/split_comparison.hpp"
+#include "inference/plans/estimates.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/test_set/intervals.hpp"
-
-#include <fmt/core.h>
-
-#include <algorithm>
 
 namespace foldspan::inference {
 namespace {
 
 Plots plots_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    std::vector<const metrics::HeldOut*> kept;
-    for (const metrics::HeldOut& held_out : outcomes.kept()) {
-        kept.push_back(&held_out);
-    }
-    return plot_data(study.observations, outcomes.model().output, kept);
+    const std::vector<const metrics::HeldOut*> kept =
+        mapped(outcomes.kept(), [&](const metrics::HeldOut& held_out) { return &held_out; });
+    return plot_data(*study.observations, outcomes.model().output, kept);
 }
 
 /// Leaves out what has been said already.

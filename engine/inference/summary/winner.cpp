@@ -1,13 +1,11 @@
-#include "base/indices.hpp"
-#include "inference/summary/summary.hpp"
-
+#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "base/parallel.hpp"
 #include "inference/methods.hpp"
+#include "inference/summary/summary.hpp"
 #include "inference/test_set/resample_scorer.hpp"
 #include "metrics/catalogue.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::inference {
@@ -149,13 +147,10 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     }
     for_each_index(entrants.size(), [&](std::size_t i) {
         const ModelOutcomes& model = outcomes[entrants[i].model];
-        std::vector<metrics::HeldOut> held_out;
-        held_out.reserve(splits.size());
-        for (const std::size_t split : splits) {
-            held_out.push_back(model.kept()[split]);
-        }
-        entrants[i].scorer.emplace(TestedRows(study.observations, model.model().output, held_out), study.custom_metrics,
-                                   study.cpu, metric);
+        const std::vector<metrics::HeldOut> held_out =
+            mapped(splits, [&](std::size_t split) { return model.kept()[split]; });
+        entrants[i].scorer.emplace(TestedRows(*study.observations, model.model().output, held_out),
+                                   study.custom_metrics, study.cpu, metric);
     });
 
     const Entrant& leader = entrants.front();

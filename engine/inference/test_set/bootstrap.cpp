@@ -1,11 +1,10 @@
 #include "inference/test_set/bootstrap.hpp"
 
 #include "base/parallel.hpp"
-#include "resample/shuffle.hpp"
+#include "inference/stats/distributions.hpp"
+#include "resample/random.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
-
-#include <algorithm>
 
 namespace foldspan::inference {
 namespace {
@@ -63,10 +62,7 @@ TestSetBootstrap::TestSetBootstrap(const StudyInfo& study, const ModelOutcomes& 
 void TestSetBootstrap::run_jackknife() {
     const std::size_t units = rows().unit_count;
     parts_ = units <= most_units_left_out_singly ? units : jackknife_parts;
-    std::vector<Index> parts(units);
-    for (std::size_t unit = 0; unit < units; ++unit) {
-        parts[unit] = static_cast<Index>(unit % parts_);
-    }
+    std::vector<Index> parts = mapped(units, [&](std::size_t unit) { return static_cast<Index>(unit % parts_); });
     if (parts_ < units) {
         Random random(study_->statistics.seed, "jackknife parts");
         resample::shuffle(std::span(parts), random);
@@ -95,11 +91,51 @@ std::vector<double> TestSetBootstrap::replicates(const Measure& measure) const {
 }
 
 std::vector<double> TestSetBootstrap::jackknife(const Measure& measure) const {
-    std::vector<double> values(parts_);
-    for (std::size_t part = 0; part < parts_; ++part) {
-        values[part] = measure.value(outcomes_->format(), left_out_[part]);
+    return mapped(parts_, [&](std::size_t part) { return measure.value(outcomes_->format(), left_out_[part]); });
+}
+
+Interval basic_interval(double estimate, std::vector<double> replicates, double level) {
+    const Interval middle = percentile_interval(std::move(replicates), level);
+    return {2 * estimate - middle.high, 2 * estimate - middle.low};
+}
+
+double acceleration(std::vector<double> jackknife) {
+    std::erase_if(jackknife, [](double value) { return !std::isfinite(value); });
+    const double mean =
+        std::accumulate(jackknife.begin(), jackknife.end(), 0.0) / static_cast<double>(jackknife.size());
+    const double largest = most_of(jackknife, [&](double value) { return std::abs(mean - value); });
+    if (largest == 0 || largest <= rounding_slack(mean)) {
+        return 0;
     }
-    return values;
+    double squares = 0;
+    double cubes = 0;
+    for (const double value : jackknife) {
+        const double influence = (mean - value) / largest;  // Scaled, so that no unit overflows a cube.
+        squares += influence * influence;
+        cubes += influence * influence * influence;
+    }
+    return cubes / (6 * squares * std::sqrt(squares));
+}
+
+Interval bca_interval(double estimate, std::vector<double> replicates, double acceleration, double level) {
+    std::erase_if(replicates, [](double value) { return std::isnan(value); });
+    std::ranges::sort(replicates);
+    const double slack = rounding_slack(estimate);
+    const auto below = std::ranges::lower_bound(replicates, estimate - slack) - replicates.begin();
+    const auto up_to = std::ranges::upper_bound(replicates, estimate + slack) - replicates.begin();
+    if (up_to == 0 || below == std::ssize(replicates)) {
+        return {};
+    }
+    const double bias =
+        normal_quantile(static_cast<double>(below + up_to) / (2 * static_cast<double>(replicates.size())));
+    const auto end_at = [&](double z) {
+        const double stretch = 1 - acceleration * (bias + z);
+        // Past its pole the formula would jump to the other tail.
+        const double share = stretch > 0 ? normal_cdf(bias + (bias + z) / stretch) : static_cast<double>(bias + z > 0);
+        return sorted_quantile(replicates, share);
+    };
+    const double z = normal_quantile(upper_end(level));
+    return {end_at(-z), end_at(z)};
 }
 
 }  // namespace foldspan::inference

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/test_set/resample_scorer.hpp"
+
+// Replicates that are NaN are skipped. For the percentile interval, see basics.hpp.
 
 namespace foldspan::inference {
 
@@ -40,5 +43,15 @@ private:
     std::size_t parts_ = 0;
     Matrix left_out_;
 };
+
+/// The percentile interval, mirrored about the estimate.
+Interval basic_interval(double estimate, std::vector<double> replicates, double level);
+
+/// Efron's acceleration, from the skewness of leave-out scores; 0 where they do not vary.
+double acceleration(std::vector<double> jackknife);
+
+/// Efron's bias-corrected and accelerated interval. A replicate that equals the estimate counts half on each side.
+/// Undefined where all replicates lie on one side of the estimate.
+Interval bca_interval(double estimate, std::vector<double> replicates, double acceleration, double level);
 
 }  // namespace foldspan::inference

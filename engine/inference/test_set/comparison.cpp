@@ -1,12 +1,10 @@
 #include "inference/methods.hpp"
-#include "inference/stats/binomial.hpp"
-#include "inference/stats/delong.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/stats/ranks.hpp"
+#include "inference/stats/rank_tests.hpp"
 #include "inference/test_set/bootstrap.hpp"
 #include "inference/test_set/intervals.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 

@@ -2,16 +2,13 @@
 
 #include "base/parallel.hpp"
 #include "inference/methods.hpp"
-#include "inference/stats/binomial.hpp"
-#include "inference/stats/bootstrap_intervals.hpp"
-#include "inference/stats/delong.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/stats/ranks.hpp"
+#include "inference/stats/rank_tests.hpp"
 #include "inference/test_set/bootstrap.hpp"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::inference {
@@ -21,9 +18,9 @@ bool has_refits(const StudyInfo& study) { return study.plan.summary.splits > 1; 
 
 /// Whether rows may be taken as independent trials. A test set's groups may all be single rows.
 bool rows_are_units(const StudyInfo& study) {
-    const auto& units = study.observations.units;
+    const auto& units = study.observations->units;
     const std::size_t test_rows = study.plan.summary.test_rows;
-    std::vector<bool> seen(study.observations.unit_count());
+    std::vector<bool> seen(study.observations->unit_count());
     for (std::size_t row = test_rows > 0 ? units.size() - test_rows : 0; row < units.size(); ++row) {
         if (seen[units[row]]) {
             return false;
@@ -34,12 +31,12 @@ bool rows_are_units(const StudyInfo& study) {
 }
 
 bool has_proportions(const StudyInfo& study, std::span<const ModelDescription> models) {
-    return !study.observations.classes.empty() ||
+    return !study.observations->classes.empty() ||
            std::ranges::count(models, Output::quantiles, &ModelDescription::output) > 0;
 }
 
 bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescription> models) {
-    return study.observations.classes.size() == 2 &&
+    return study.observations->classes.size() == 2 &&
            std::ranges::any_of(models, [](const ModelDescription& model) { return model.output != Output::values; });
 }
 
@@ -158,10 +155,9 @@ struct Slot {
 
 /// The estimates that exist, and so can have an interval.
 std::vector<Slot> slots_of(const StudyInfo& study, Output output, ModelResult& result) {
-    std::vector<Slot> slots;
-    for (const Measure& measure : metrics::measures_of(study, output)) {
-        slots.push_back({&*std::ranges::find(result.metrics, measure.name, &MetricResult::name), measure});
-    }
+    std::vector<Slot> slots = mapped(metrics::measures_of(study, output), [&](const Measure& measure) {
+        return Slot{&*std::ranges::find(result.metrics, measure.name, &MetricResult::name), measure};
+    });
     for (std::size_t label = 0; label < result.per_class.size(); ++label) {
         ClassResult& entry = result.per_class[label];
         slots.push_back({&entry.precision, metrics::measure_of(MetricId::precision, label)});
@@ -177,10 +173,8 @@ std::vector<Slot> slots_of(const StudyInfo& study, Output output, ModelResult& r
 
 void fill_by_refits(const Slot& slot, const ModelOutcomes& outcomes, double level) {
     const metrics::RecordList& records = outcomes.records();
-    std::vector<double> scores(records.size());
-    for (std::size_t split = 0; split < scores.size(); ++split) {
-        scores[split] = slot.measure.value(outcomes.format(), records[split]);
-    }
+    std::vector<double> scores = mapped(
+        records.size(), [&](std::size_t split) { return slot.measure.value(outcomes.format(), records[split]); });
     set_interval(*slot.estimate, percentile_interval(std::move(scores), level), Method::training_only);
     add_note(slot.estimate->note, "training variability only");
 }

@@ -1,14 +1,34 @@
 #include "inference/test_set/resample_scorer.hpp"
 
-#include "base/matrix.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <numeric>
-
 namespace foldspan::inference {
 namespace {
+
+/// Lemire's unbiased draw, on both halves of each random word.
+void draw_plane(Random random, std::uint8_t* counts, Index units) {
+    const Index rejected = (0U - units) % units;
+    const auto take = [&](std::uint64_t bits) {
+        const std::uint64_t product = bits * units;
+        if (static_cast<Index>(product) < rejected) [[unlikely]] {
+            ++counts[random.below(units)];
+        } else {
+            ++counts[product >> 32U];
+        }
+    };
+    for (Index pair = units / 2; pair > 0; --pair) {
+        const std::uint64_t word = random.next();
+        take(word >> 32U);
+        take(word & 0xffffffffU);
+    }
+    if (units % 2 == 1) {
+        ++counts[random.below(units)];
+    }
+}
+
+constexpr kernels::LaneCounts once() {
+    kernels::LaneCounts counts{};
+    counts.fill(1);
+    return counts;
+}
 
 /// The rows in the order of their units, by a counting sort.
 std::vector<Index> rows_by_unit(const TestedRows& rows) {
@@ -31,6 +51,35 @@ double median(std::vector<double> values) {
 }
 
 }  // namespace
+
+UnitCounts::UnitCounts(std::size_t units, CpuLevel cpu) : cpu_(cpu), counts_(units, once()) {}
+
+void UnitCounts::draw(const Random& random, std::size_t batch) {
+    // Drawing into one lane's own array keeps the scattered writes within a small cache.
+    const std::size_t units = counts_.size();
+    planes_.resize(units * kernels::resample_lanes);
+    for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+        std::uint8_t* plane = planes_.data() + lane * units;
+        std::fill_n(plane, units, std::uint8_t{0});
+        draw_plane(random.fork(batch * kernels::resample_lanes + lane), plane, static_cast<Index>(units));
+    }
+    kernels::resamples_kernels(cpu_).interleave(planes_.data(), units, counts_.data());
+}
+
+void UnitCounts::leave_out(std::span<const Index> parts, std::size_t batch) {
+    for (std::size_t unit = 0; unit < counts_.size(); ++unit) {
+        counts_[unit] = once();
+        if (parts[unit] / kernels::resample_lanes == batch) {
+            counts_[unit][parts[unit] % kernels::resample_lanes] = 0;
+        }
+    }
+}
+
+void UnitCounts::take_out_of_bag() {
+    for (kernels::LaneCounts& lanes : counts_) {
+        std::ranges::transform(lanes, lanes.begin(), [](std::uint8_t count) { return count == 0; });
+    }
+}
 
 ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, CpuLevel cpu, std::string_view only)
     : rows_(std::move(rows)), custom_(custom), kernels_(&kernels::resamples_kernels(cpu)) {
@@ -147,7 +196,7 @@ void ResampleScorer::score(const UnitCounts& counts, MutableRows records) const 
             record[metrics::field::log_loss] = record[metrics::field::brier] = undefined;
         }
     }
-    for (const Column& column : columns_) {
+    for (const SummedField& column : columns_) {
         const kernels::LaneSums sums = kernels_->weighted_sum(lanes, column.by_unit.data(), column.by_unit.size());
         for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
             records[lane][column.field] = sums[lane];
@@ -168,7 +217,7 @@ void ResampleScorer::score(const UnitCounts& counts, MutableRows records) const 
 }
 
 void ResampleScorer::score_cells(const kernels::LaneCounts* counts, MutableRows records) const {
-    for (const Cell& cell : cells_) {
+    for (const ConfusionRows& cell : cells_) {
         const kernels::LaneSums drawn = kernels_->drawn_rows(counts, cell.entries.data(), cell.entries.size());
         for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
             const std::span<double> record = records[lane];

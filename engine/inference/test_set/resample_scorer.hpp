@@ -1,9 +1,36 @@
 #pragma once
 
 #include "inference/test_set/tested_rows.hpp"
-#include "inference/test_set/unit_counts.hpp"
+#include "kernels/resamples.hpp"
+
+#include <foldspan/random.hpp>
 
 namespace foldspan::inference {
+
+/// How many batches of lanes hold this many resamples.
+constexpr std::size_t batches_for(std::size_t resamples) {
+    return (resamples + kernels::resample_lanes - 1) / kernels::resample_lanes;
+}
+
+/// How often each unit counts in one batch of resamples. It starts with every unit once in every lane.
+class UnitCounts {
+public:
+    UnitCounts(std::size_t units, CpuLevel cpu);
+
+    /// Draws as many units as there are in each lane. Resample i uses `random.fork(i)`, whatever its batch.
+    void draw(const Random& random, std::size_t batch);
+    /// Resample i leaves out the units whose part is i, and counts the others once.
+    void leave_out(std::span<const Index> parts, std::size_t batch);
+    /// Turns to the units that were not drawn, once each.
+    void take_out_of_bag();
+
+    [[nodiscard]] std::span<const kernels::LaneCounts> view() const { return counts_; }
+
+private:
+    CpuLevel cpu_;
+    std::vector<kernels::LaneCounts> counts_;
+    std::vector<std::uint8_t> planes_;
+};
 
 /// Makes the records of resamples of fixed predictions. It sorts and sums by unit once; a batch of resamples then
 /// costs a few linear passes. Safe from many threads.
@@ -21,11 +48,11 @@ public:
 
 private:
     /// A field of the record that is a sum over rows.
-    struct Column {
+    struct SummedField {
         std::size_t field;
         std::vector<double> by_unit;
     };
-    struct Cell {
+    struct ConfusionRows {
         Index truth;
         Index predicted;
         std::vector<kernels::UnitRows> entries;
@@ -54,8 +81,8 @@ private:
     std::vector<std::size_t> wanted_custom_;
     const kernels::ResampleKernels* kernels_;
     double target_shift_ = 0;
-    std::vector<Column> columns_;
-    std::vector<Cell> cells_;
+    std::vector<SummedField> columns_;
+    std::vector<ConfusionRows> cells_;
     std::vector<Ranking> rankings_;
 };
 

@@ -25,9 +25,17 @@ TestedRows::TestedRows(const Observations& observations, Output output, std::spa
     : format{observations.classes.size(), observations.positive, output} {
     constexpr Index unseen = ~Index{0};
     std::vector<Index> numbers(observations.unit_count(), unseen);
+    const std::size_t rows = sum_over(splits, [](const metrics::HeldOut& split) { return split.rows.size(); });
+    truth.reserve(rows);
+    predicted.reserve(rows);
+    data_rows.reserve(rows);
+    units.reserve(rows);
+    outputs.reserve(output == Output::values ? 0 : rows * output_width(output, format.classes));
     for (const metrics::HeldOut& split : splits) {
         predicted.insert(predicted.end(), split.predicted.begin(), split.predicted.end());
-        outputs.insert(outputs.end(), split.outputs.begin(), split.outputs.end());
+        if (output != Output::values) {
+            outputs.insert(outputs.end(), split.outputs.begin(), split.outputs.end());
+        }
         for (const Index row : split.rows) {
             Index& number = numbers[observations.units[row]];
             if (number == unseen) {
@@ -41,7 +49,7 @@ TestedRows::TestedRows(const Observations& observations, Output output, std::spa
 }
 
 Scored TestedRows::scored() const {
-    const Rows all{outputs.data(), size(), output_width(format.output, format.classes)};
+    const Rows all{(outputs.empty() ? predicted : outputs).data(), size(), output_width(format.output, format.classes)};
     return {truth, predicted, all, format.output, format.classes, format.positive, data_rows};
 }
 
@@ -59,7 +67,7 @@ EffectiveUnits TestedRows::effective_units() const {
 }
 
 TestedRows tested_rows(const StudyInfo& study, const ModelOutcomes& outcomes, std::size_t split) {
-    return {study.observations, outcomes.model().output, {&outcomes.kept().at(split), 1}};
+    return {*study.observations, outcomes.model().output, {&outcomes.kept().at(split), 1}};
 }
 
 }  // namespace foldspan::inference

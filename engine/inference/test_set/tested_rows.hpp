@@ -17,7 +17,7 @@ struct TestedRows {
     metrics::RecordFormat format;
     std::vector<double> truth;
     std::vector<double> predicted;
-    std::vector<double> outputs;
+    std::vector<double> outputs;   ///< Empty where they are the predictions.
     std::vector<Index> data_rows;  ///< As in Scored::rows.
     std::vector<Index> units;
     std::size_t unit_count = 0;

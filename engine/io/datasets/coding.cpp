@@ -2,17 +2,9 @@
 
 #include "base/text.hpp"
 #include "data/observations.hpp"
-#include "io/datasets/selection.hpp"
-#include "io/datasets/times.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace foldspan::io {
@@ -96,11 +88,7 @@ public:
 
     Coding choose(const Roles& roles) {
         select_columns(roles);
-        if (inputs_->table() != nullptr) {
-            examine_columns(*inputs_->table());
-        } else if (!options_->categorical.empty()) {
-            throw Error("ReadOptions::categorical does not apply to a .npy matrix. Code its columns before saving it.");
-        }
+        examine_columns(inputs_->table());
         Coding coding;
         for (std::size_t column = 0; column < used_.size(); ++column) {
             if (used_[column]) {
@@ -108,9 +96,8 @@ public:
             }
         }
         if (coding.empty()) {
-            throw Error(
-                fmt::format("{} has no column left to use as a feature. {}", inputs_->file(),
-                            remarks_->notices.empty() ? "Check FileFormat::delimiter." : remarks_->notices.back()));
+            throw_error("{} has no column left to use as a feature. {}", inputs_->file(),
+                        remarks_->notices.empty() ? "Check FileFormat::delimiter." : remarks_->notices.back());
         }
         describe(coding);
         return coding;
@@ -144,17 +131,17 @@ private:
         }
         if (const auto& join = inputs_->join()) {
             used_[join->column] = false;
-            warn_if_groups(join->column, read_factor(*inputs_->table(), outcomes_->rows, join->column));
+            warn_if_groups(join->column, read_factor(inputs_->table(), outcomes_->rows, join->column));
         }
-        if (inputs_->table() != nullptr && inputs_->table()->has_row_names() && used_.front()) {
+        if (inputs_->table().has_row_names() && used_.front()) {
             used_.front() = false;
             remarks_->notices.emplace_back("Left out the first column, which holds row names.");
         }
         const std::vector<bool> ignored = selector_.many(options_->ignore);
-        for (std::size_t column = 0; inputs_->table() != nullptr && column < used_.size(); ++column) {
+        for (std::size_t column = 0; column < used_.size(); ++column) {
             const bool is_left_out = ignored[column] || (!options_->features.empty() && !wanted[column]);
             if (used_[column] && is_left_out && is_id_name(name(column))) {
-                warn_if_groups(column, read_factor(*inputs_->table(), outcomes_->rows, column));
+                warn_if_groups(column, read_factor(inputs_->table(), outcomes_->rows, column));
             }
         }
         leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
@@ -192,7 +179,8 @@ private:
         }
         std::vector<std::size_t> columns;
         for (std::size_t column = 0; column < used_.size(); ++column) {
-            if (used_[column]) {
+            // A frame knows which of its columns are numbers.
+            if (used_[column] && (table.frame() == nullptr || categorical_[column] || textual_[column])) {
                 columns.push_back(column);
             }
         }
@@ -232,7 +220,9 @@ private:
         for (std::size_t k = 0; k < texts.size(); ++k) {
             examine_text(texts[k], factors[k]);
         }
-        leave_out("for holding one value only", [&](std::size_t column) { return levels_[column].size() == 1; });
+        if (table.frame() == nullptr) {
+            leave_out("for holding one value only", [&](std::size_t column) { return levels_[column].size() == 1; });
+        }
     }
 
     void examine_text(std::size_t column, const Factor& factor) {
@@ -241,39 +231,46 @@ private:
             !is_id_name(name(column))) {
             return;
         }
-        if (!categorical_[column] && !named_[column]) {
-            if (const std::string reason = reason_against(column, factor); !reason.empty()) {
-                used_[column] = false;
-                remarks_->notices.push_back(fmt::format("Left out {}, which {}", in_quotes(name(column)), reason));
-                if (!std::ranges::all_of(factor.levels, is_date_or_time)) {
-                    warn_if_groups(column, factor);
-                }
-                return;
+        const bool is_chosen = categorical_[column] || named_[column];
+        const bool has_dates = !is_chosen && are_dates_or_times(factor.levels);
+        const std::string reason = is_chosen ? "" : reason_against(column, factor, has_dates);
+        // Whoever made a frame has picked its columns, so one that could be a category stays.
+        if (!reason.empty() && inputs_->table().frame() != nullptr && !has_dates &&
+            2 * factor.levels.size() <= factor.codes.size()) {
+            remarks_->warnings.push_back(
+                fmt::format("{} {}. As a feature, it can give the target away. Leave it out, and give it to "
+                            "ReadOptions::group if rows with the same value are related.",
+                            in_quotes(name(column)), reason));
+        } else if (!reason.empty()) {
+            used_[column] = false;
+            remarks_->notices.push_back(
+                fmt::format("Left out {}, which {}. ReadOptions::categorical would make it a feature.",
+                            in_quotes(name(column)), reason));
+            if (!has_dates) {
+                warn_if_groups(column, factor);
             }
+            return;
         }
         if (factor.levels.size() > read_limits::levels) {
-            throw Error(fmt::format("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
-                                    inputs_->file(), in_quotes(name(column)), factor.levels.size(),
-                                    read_limits::levels));
+            throw_error("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
+                        inputs_->file(), in_quotes(name(column)), factor.levels.size(), read_limits::levels);
         }
         report_lookalikes(factor, name(column), *remarks_);
         levels_[column] = data::sorted_classes(factor.levels);
     }
 
-    [[nodiscard]] std::string reason_against(std::size_t column, const Factor& factor) const {
+    [[nodiscard]] std::string reason_against(std::size_t column, const Factor& factor, bool has_dates) const {
         const std::string example = in_quotes(factor.levels.front());
-        if (std::ranges::all_of(factor.levels, is_date_or_time)) {
-            return fmt::format("holds dates or times, such as {}. ReadOptions::categorical would make it a feature.",
-                               example);
+        if (has_dates) {
+            return fmt::format("holds dates or times, such as {}", example);
         }
         const auto filled =
             factor.codes.size() - static_cast<std::size_t>(std::ranges::count(factor.codes, Factor::gap));
         if (!is_id_like(factor, filled, name(column), *outcomes_)) {
             return {};
         }
-        return fmt::format(
-            "looks like an id: {} values in {}, such as {}. ReadOptions::categorical would make it a feature.",
-            factor.levels.size(), counted(filled, "row"), example);
+        return fmt::format("looks like an id: {} values in {}, such as {}", factor.levels.size(),
+                           counted(filled, "row"), example);
     }
 
     /// For an id that is not a feature.

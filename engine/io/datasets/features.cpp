@@ -1,18 +1,95 @@
 #include "io/datasets/features.hpp"
 
 #include "base/text.hpp"
+#include "data/inspection.hpp"
 #include "io/formats/limits.hpp"
+#include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_map>
 
 namespace foldspan::io {
 namespace {
+
+constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
+
+/// Spectral steps pass over whatever is off the axis, so numbers in names count as an axis only beyond doubt: they are
+/// distinct, they cover most numeric features, and they are all of one stem, which no other feature has.
+bool is_spectrum(const Coding& coding, const std::vector<std::string>& names, const std::vector<double>& axis) {
+    std::set<double> positions;
+    std::set<std::string> stems;
+    std::vector<std::size_t> others;
+    for (const FeatureColumn& feature : coding) {
+        if (!feature.levels.empty()) {
+            continue;
+        }
+        if (std::isnan(axis[feature.column])) {
+            others.push_back(feature.column);
+        } else if (positions.insert(axis[feature.column]).second) {
+            stems.insert(stem_of(names[feature.column]));
+        } else {
+            return false;
+        }
+    }
+    return positions.size() > others.size() && stems.size() == 1 &&
+           std::ranges::none_of(others, [&](std::size_t column) { return stems.contains(stem_of(names[column])); });
+}
+
+/// Whether names such as 996 and 1,000 stand together. The comma would read as a decimal mark, and turn their order.
+bool mixes_thousands(const std::vector<std::string>& names, const std::vector<double>& axis) {
+    bool has_grouped = false;
+    bool has_hundreds = false;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        has_grouped = has_grouped || (axis[column] < 100 && names[column].find(',') != std::string::npos);
+        has_hundreds = has_hundreds || axis[column] >= 100;
+    }
+    return has_grouped && has_hundreds;
+}
+
+/// The whole number that ends each name and holds all its digits, as in wl1 or x_001.
+std::vector<double> counters_of(const std::vector<std::string>& names) {
+    std::vector<double> counters;
+    counters.reserve(names.size());
+    for (const std::string& name : names) {
+        constexpr std::string_view digits = "0123456789";
+        const std::string number = name.substr(std::min(name.find_first_of(digits), name.size()));
+        const bool is_whole = number.find_first_not_of(digits) == std::string::npos;
+        counters.push_back(is_whole ? to_number(number).value_or(off_axis) : off_axis);
+    }
+    // A few numbered columns, such as s1 to s6 in a medical table, are no spectrum.
+    constexpr std::ptrdiff_t fewest = 10;
+    if (std::ranges::count_if(counters, [](double counter) { return !std::isnan(counter); }) < fewest) {
+        std::ranges::fill(counters, off_axis);
+    }
+    return counters;
+}
+
+/// The stretch at each position. A new one begins wherever a column of the spectrum was left out.
+std::map<double, Index> stretch_numbers(const Coding& coding, const std::vector<std::string>& names,
+                                        const std::vector<double>& axis) {
+    std::map<double, Index> stretches;
+    std::string stem;
+    for (const FeatureColumn& feature : coding) {
+        if (feature.levels.empty() && !std::isnan(axis[feature.column])) {
+            stem = stretches.empty() ? stem_of(names[feature.column]) : stem;
+            stretches[axis[feature.column]] = 0;
+        }
+    }
+    for (std::size_t column = 0; column < axis.size(); ++column) {
+        if (!std::isnan(axis[column]) && !stretches.contains(axis[column]) && stem_of(names[column]) == stem) {
+            if (const auto next = stretches.upper_bound(axis[column]);
+                next != stretches.end() && next != stretches.begin()) {
+                next->second = 1;
+            }
+        }
+    }
+    Index number = 0;
+    for (auto& [position, stretch] : stretches) {
+        stretch = number += stretch;
+    }
+    return stretches;
+}
 
 constexpr double gap = std::numeric_limits<double>::quiet_NaN();
 
@@ -62,71 +139,89 @@ void fill_from_table(const Table& table, std::span<const Index> rows, const Codi
     }
 }
 
-[[noreturn]] void refuse_infinity(const NpyArray& array, std::size_t row, std::size_t column) {
-    throw Error(
-        fmt::format("{}, row {}, column {}: the value is infinite. Correct it, or read it as a missing value with "
-                    "FileFormat::missing = inf and FileFormat::missing = -inf.",
-                    array.file(), row + 1, column + 1));
-}
-
-void fill_from_array(const NpyArray& array, std::span<const Index> rows, const Coding& coding, const FileFormat& format,
-                     MutableRows out) {
-    const CellSyntax syntax({}, array.with_stored_marks(format));
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (std::size_t slot = 0; slot < coding.size(); ++slot) {
-            const double value = array.number(rows[i], coding[slot].column);
-            out[i][slot] = syntax.marks_gap(value) ? gap : value;
-            if (std::isinf(out[i][slot])) {
-                refuse_infinity(array, rows[i], coding[slot].column);
+/// Nothing if the features need coding, or hold a mark for a gap or an infinity.
+std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Index> rows, const Coding& coding) {
+    std::vector<std::size_t> places;
+    for (const FeatureColumn& feature : coding) {
+        const auto place =
+            table.frame() != nullptr && feature.levels.empty() ? table.number_column(feature.column) : std::nullopt;
+        if (!place || table.grid().syntax.has_gap_numbers()) {
+            return std::nullopt;
+        }
+        places.push_back(*place);
+    }
+    const MatrixView& all = table.frame()->numbers;
+    CodedFeatures features{.owner = table.frame()->owner};
+    const auto pick = [&]<class Value>(const Value* data) {
+        const auto picked = std::make_shared<AlignedVector<Value>>();
+        picked->reserve(rows.size() * places.size());
+        for (const Index row : rows) {
+            for (const std::size_t place : places) {
+                picked->push_back(data[row * all.row_stride + static_cast<std::ptrdiff_t>(place) * all.col_stride]);
             }
         }
-    }
-}
-
-std::optional<Features> whole_array(const NpyArray& array, std::size_t rows, const Coding& coding,
-                                    const FileFormat& format) {
-    const bool is_whole = array.rows() == rows && array.cols() == coding.size() && format.missing.empty();
-    std::shared_ptr<const void> owner;
-    const auto values = is_whole ? array.as_rows(owner) : std::nullopt;
-    if (!values) {
-        return std::nullopt;
-    }
-    const std::span cells(values->data, values->rows * values->cols);
-    if (const auto found = std::ranges::find_if(cells, [](double value) { return std::isinf(value); });
-        found != cells.end()) {
-        const auto cell = static_cast<std::size_t>(found - cells.begin());
-        refuse_infinity(array, cell / values->cols, cell % values->cols);
-    }
-    return Features{*values, owner};
+        features.owner = picked;
+        return Features(picked->data(), rows.size(), places.size());
+    };
+    const bool is_whole = rows.size() == all.rows && places.size() == all.cols && std::ranges::is_sorted(places);
+    features.values = is_whole ? data::dense_features(all, features.owner) : std::visit(pick, all.data);
+    const auto has_infinity = [&](const auto* data) {
+        return std::any_of(data, data + rows.size() * places.size(), [](auto value) { return std::isinf(value); });
+    };
+    return std::visit(has_infinity, features.values.data) ? std::nullopt : std::optional(features);
 }
 
 }  // namespace
 
-Features read_features(const Inputs& inputs, std::span<const Index> rows, const Coding& coding,
-                       const FileFormat& format, Remarks& remarks) {
-    if (inputs.array() != nullptr) {
-        if (auto features = whole_array(*inputs.array(), rows.size(), coding, format)) {
-            return *features;
+FeatureColumns feature_columns(const Coding& coding, const std::vector<std::string>& column_names) {
+    // "column 100" is no wavelength.
+    const bool has_names = column_names.back() != unnamed_column(column_names.size() - 1);
+    std::vector<double> axis = axis_of(column_names);
+    if (!is_spectrum(coding, column_names, axis)) {
+        axis = counters_of(column_names);
+    }
+    const bool has_axis = has_names && !mixes_thousands(column_names, axis) && is_spectrum(coding, column_names, axis);
+    const auto stretches = has_axis ? stretch_numbers(coding, column_names, axis) : std::map<double, Index>();
+    FeatureColumns columns;
+    for (const FeatureColumn& feature : coding) {
+        const std::string& name = column_names[feature.column];
+        const double position = has_axis && feature.levels.empty() ? axis[feature.column] : off_axis;
+        for (const std::string& level : feature.levels.empty() ? std::vector<std::string>(1) : feature.levels) {
+            columns.names.push_back(level.empty() ? name : std::string(name).append("=").append(level));
+            columns.positions.push_back(position);
+            columns.stretches.push_back(std::isnan(position) ? 0 : stretches.at(position));
+            columns.levels.push_back(level);
         }
     }
-    std::size_t width = 0;
-    for (const FeatureColumn& feature : coding) {
-        width += feature.width();
+    if (!has_axis) {
+        columns.positions = {};
     }
-    if (width > coding.size() &&
-        (width > read_limits::columns || rows.size() * width * sizeof(double) >
-                                             read_limits::expanded_bytes(inputs.table()->grid().bytes.view().size()))) {
-        throw Error(
-            fmt::format("{}: coded one-hot, its text columns would give {} x {} features, beyond the limit for "
-                        "a file of its size. Leave out those with many values.",
-                        inputs.file(), rows.size(), width));
+    if (std::ranges::max(columns.stretches) == 0) {
+        columns.stretches = {};
+    }
+    if (std::ranges::all_of(columns.levels, &std::string::empty)) {
+        columns.levels = {};
+    }
+    return columns;
+}
+
+CodedFeatures read_features(const Table& table, std::span<const Index> rows, const Coding& coding, Remarks& remarks) {
+    if (auto features = in_own_type(table, rows, coding)) {
+        return *features;
+    }
+    const std::size_t width = sum_over(coding, [&](const FeatureColumn& feature) { return feature.width(); });
+    // A frame is the caller's own, and no small file that could blow up.
+    const bool is_too_large =
+        table.frame() == nullptr &&
+        rows.size() * width * sizeof(double) > read_limits::expanded_bytes(table.grid().bytes.view().size());
+    if (width > coding.size() && (width > read_limits::columns || is_too_large)) {
+        throw_error(
+            "{}: coded one-hot, its text columns would give {} x {} features, beyond the limit for a file of its size. "
+            "Leave out those with many values.",
+            table.file(), rows.size(), width);
     }
     const auto matrix = std::make_shared<Matrix>(rows.size(), width);
-    if (inputs.array() != nullptr) {
-        fill_from_array(*inputs.array(), rows, coding, format, matrix->mutable_view());
-    } else {
-        fill_from_table(*inputs.table(), rows, coding, matrix->mutable_view(), remarks);
-    }
+    fill_from_table(table, rows, coding, matrix->mutable_view(), remarks);
     return {matrix->view(), matrix};
 }
 

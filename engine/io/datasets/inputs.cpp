@@ -1,17 +1,142 @@
 #include "io/datasets/inputs.hpp"
 
 #include "base/text.hpp"
+#include "io/datasets/coding.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
+#include <set>
+#include <unordered_map>
 
 namespace foldspan::io {
-
 namespace {
+
+constexpr std::size_t shown = 8;
+constexpr std::string_view by_position = "To pair the rows by their position instead, give ReadOptions::id = none.";
+
+/// A column that may name its table's rows.
+struct Key {
+    std::size_t column = 0;
+    std::string name;
+    std::vector<std::string> ids;
+    bool is_given = false;
+    bool is_numeric = false;
+};
+
+std::vector<Key> keys_of(const Table& table, const std::string& id) {
+    // No table has more real ids than this, and each pair of them is compared.
+    constexpr std::size_t most = 8;
+    const auto given = id.empty() ? std::nullopt : ColumnSelector(table.names(), table.file()).find(id);
+    std::vector<Key> keys;
+    for (std::size_t column = 0; column < table.names().size() && keys.size() < most; ++column) {
+        const std::string& name = table.names()[column];
+        if (given ? column == given : (column == 0 && table.names().size() > 1) || is_id_name(name)) {
+            const bool is_numeric = table.is_numeric(column);
+            if (given || !is_numeric || is_id_name(name) || table.has_row_names() ||
+                (table.grid().header && !to_number(name))) {
+                keys.push_back({column, name, table.labels(column), given.has_value(), is_numeric});
+            }
+        }
+    }
+    return keys;
+}
+
+/// How the ids of the data are found among those of the labels.
+struct Pairing {
+    const Key* ours = nullptr;
+    const Key* theirs = nullptr;
+    std::vector<Index> rows{};  ///< Of the labels, for the ids that were found.
+    std::vector<std::string> unmatched{};
+    std::string repeated{};  ///< An id that the labels hold twice.
+
+    [[nodiscard]] bool is_in_order() const { return ours->ids == theirs->ids; }
+    [[nodiscard]] bool is_named_alike() const { return name_key(ours->name) == name_key(theirs->name); }
+    /// Whether the user, or the names of both columns, say that they hold the same ids.
+    [[nodiscard]] bool is_declared() const {
+        return (ours->is_given && theirs->is_given) || (is_named_alike() && is_id_name(ours->name)) ||
+               ((ours->is_given || theirs->is_given) && !rows.empty());
+    }
+    [[nodiscard]] auto rank() const {
+        return std::tuple(is_declared() || repeated.empty(), repeated.empty(), is_declared(), !ours->is_numeric,
+                          rows.size());
+    }
+};
+
+Pairing pair_up(const Key& ours, const Key& theirs) {
+    Pairing pairing{&ours, &theirs};
+    std::unordered_map<std::string_view, Index> row_of;
+    for (Index row = 0; row < theirs.ids.size(); ++row) {
+        if (!theirs.ids[row].empty() && !row_of.emplace(theirs.ids[row], row).second) {
+            pairing.repeated = theirs.ids[row];
+        }
+    }
+    for (const std::string& id : ours.ids) {
+        if (const auto found = row_of.find(id); found != row_of.end()) {
+            pairing.rows.push_back(found->second);
+        } else {
+            pairing.unmatched.push_back(id.empty() ? "(empty)" : id);
+        }
+    }
+    return pairing;
+}
+
+/// Whether the two columns hold ids, as far as that can be told without the user.
+bool are_ids(const Pairing& pairing, const Table& data, const Table& labels) {
+    if (pairing.is_declared()) {
+        return true;
+    }
+    if (!pairing.ours->is_numeric) {
+        return pairing.repeated.empty() && !pairing.rows.empty();
+    }
+    // Row numbers may have been carried through a sort, or given anew after it.
+    if (pairing.repeated.empty() && pairing.unmatched.empty() && !pairing.is_in_order() &&
+        (pairing.is_named_alike() || is_id_name(pairing.ours->name) || data.has_row_names())) {
+        throw_error(
+            "{}, column {}, and {}, column {}, hold the same numbers in another order. If those are ids, give "
+            "ReadOptions::id = {}. {}",
+            data.file(), pairing.ours->column + 1, labels.file(), pairing.theirs->column + 1,
+            in_quotes(pairing.ours->name), by_position);
+    }
+    return false;
+}
+
+Table in_order_of(const Table& labels, std::span<const Index> rows) {
+    std::vector<std::string_view> texts;
+    std::vector<Index> lines;
+    for (const Index row : rows) {
+        texts.push_back(labels.grid().records[row].text());
+        lines.push_back(labels.grid().records[row].line);
+    }
+    return Table(with_rows(labels.grid(), texts, lines));
+}
+
+Join joined_by(const Pairing& pairing, const Table& data, const Table& labels) {
+    const Key& theirs = *pairing.theirs;
+    std::string notice = fmt::format("Joined {} by the ids in its column {}.", labels.file(), in_quotes(theirs.name));
+    if (pairing.is_in_order()) {
+        return {pairing.ours->column, theirs.column, labels, std::move(notice)};
+    }
+    if (!pairing.repeated.empty()) {
+        throw_error(
+            "{} has several rows for the id {}, and its ids are not in the order of {}. Keep one row for each id, or "
+            "name another column with ReadOptions::id. {}",
+            labels.file(), in_quotes(pairing.repeated), data.file(), by_position);
+    }
+    const std::set<std::string_view> used(pairing.ours->ids.begin(), pairing.ours->ids.end());
+    std::vector<std::string> spare = theirs.ids;
+    std::erase_if(spare, [&](const std::string& id) { return id.empty() || used.contains(id); });
+    if (!pairing.unmatched.empty()) {
+        throw_error("{} has no labels for {} of {}: {}.{} Correct the ids, or add those rows with NA as the target. {}",
+                    labels.file(), counted(pairing.unmatched.size(), "row"), data.file(),
+                    listed(pairing.unmatched, shown),
+                    spare.empty() ? "" : " Its own unmatched ids are " + listed(spare, shown) + ".", by_position);
+    }
+    if (!spare.empty()) {
+        notice += fmt::format(" The data lacks {} of them: {}.", spare.size(), listed(spare, shown));
+    }
+    return {pairing.ours->column, theirs.column, in_order_of(labels, pairing.rows), std::move(notice)};
+}
 
 /// Takes out the rows of a transposed table that were columns of annotations in the file.
 Grid without_annotations(Grid grid, const std::vector<std::string>& annotations) {
@@ -34,7 +159,7 @@ Grid without_annotations(Grid grid, const std::vector<std::string>& annotations)
         }
     }
     if (kept.empty()) {
-        throw Error(fmt::format("{} has no sample left. Give fewer columns to FileFormat::annotations.", grid.file));
+        throw_error("{} has no sample left. Give fewer columns to FileFormat::annotations.", grid.file);
     }
     grid.records = std::move(kept);
     if (!dropped.empty()) {
@@ -43,29 +168,55 @@ Grid without_annotations(Grid grid, const std::vector<std::string>& annotations)
     return grid;
 }
 
+Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions& options,
+                  const std::vector<std::string>& expected) {
+    const Bytes unpacked = gunzip(bytes, file);
+    if (!options.labels.empty() && is_npy(unpacked.view())) {
+        return npy_features(unpacked, file, options.format);
+    }
+    const std::vector<std::string> own = options.labels.empty() ? expected : std::vector<std::string>();
+    return Table(
+        without_annotations(parse_any_format(unpacked, file, options.format, own), options.format.annotations));
+}
+
 }  // namespace
 
+std::optional<Join> join_by_id(const Table& data, const Table& labels, const std::string& id) {
+    const std::vector<Key> theirs = id == no_id ? std::vector<Key>() : keys_of(labels, id);
+    const std::vector<Key> ours = theirs.empty() ? theirs : keys_of(data, id);
+    std::optional<Pairing> best;
+    for (const Key& key : ours) {
+        for (const Key& other : theirs) {
+            Pairing pairing = pair_up(key, other);
+            if ((!pairing.rows.empty() || pairing.is_declared()) && (!best || pairing.rank() > best->rank())) {
+                best = std::move(pairing);
+            }
+        }
+    }
+    return best && are_ids(*best, data, labels) ? std::optional(joined_by(*best, data, labels)) : std::nullopt;
+}
+
+Inputs::Inputs(Table features, std::optional<Table> labels) : table_(std::move(features)), labels_(std::move(labels)) {
+    if (labels_ && labels_->rows() != rows()) {
+        throw_error("{} has {} but {} has {}. Give one label for each row.", file(), counted(rows(), "row"),
+                    labels_->file(), labels_->rows());
+    }
+}
+
 Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,
-               const std::vector<std::string>& expected) {
+               const std::vector<std::string>& expected)
+    : table_(features_in(bytes, file, options, expected)) {
     const FileFormat& format = options.format;
     if (options.labels.empty()) {
-        table_.emplace(without_annotations(parse_any_format(bytes, file, format, expected), format.annotations));
         return;
     }
-    FileFormat label_format{.encoding = format.encoding, .missing = format.missing, .not_missing = format.not_missing};
-    if (const Bytes unpacked = gunzip(bytes, file); is_npy(unpacked.view())) {
-        array_.emplace(unpacked, file, format.transpose);
-        if (array_->holds_text()) {
-            throw Error(fmt::format("{} holds text, not features. Save it with .astype(float).", file));
-        }
-        for (std::size_t column = 0; column < array_->cols(); ++column) {
-            positions_.push_back(unnamed_column(column));
-        }
-        label_format = format;
-        label_format.transpose = false;
-    } else {
-        table_.emplace(without_annotations(parse_any_format(unpacked, file, format, {}), format.annotations));
-    }
+    // A matrix has no layout to describe, so the format is that of its labels.
+    const bool is_matrix = table_.frame() != nullptr;
+    FileFormat label_format =
+        is_matrix
+            ? format
+            : FileFormat{.encoding = format.encoding, .missing = format.missing, .not_missing = format.not_missing};
+    label_format.transpose = false;
     const Bytes stored = Bytes::load(options.labels);
     labels_.emplace(parse_any_format(stored, file_label(options.labels), label_format, expected));
     // Where the data's header was given, it may be that the labels have one of numbers too.
@@ -73,7 +224,7 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
         label_format.header = true;
         labels_.emplace(parse_any_format(stored, file_label(options.labels), label_format, expected));
     }
-    join_ = table_ ? join_by_id(*table_, *labels_, options.id) : std::nullopt;
+    join_ = is_matrix ? std::nullopt : join_by_id(table_, *labels_, options.id);
     if (join_) {
         labels_ = join_->labels;
     }
@@ -89,18 +240,18 @@ void Inputs::refuse_row_counts(const FileFormat& format) const {
     } else if (labels().rows() > rows() && !labels().grid().header) {
         cause = fmt::format(" If {} is a header, give FileFormat::header = true, or name its columns in words.",
                             labels().place(0));
-    } else if (table_ && labels().rows() < rows()) {
-        cause = fmt::format(" If {} is no sample, give FileFormat::{}.", table_->place(0),
+    } else if (table_.frame() == nullptr && labels().rows() < rows()) {
+        cause = fmt::format(" If {} is no sample, give FileFormat::{}.", table_.place(0),
                             !has_header() ? "header = true"
                                           : fmt::format("{} = {}", format.transpose ? "annotations" : "drop_lines",
-                                                        table_->grid().records.front().line));
+                                                        table_.grid().records.front().line));
     }
-    throw Error(fmt::format("{} has {} but {} has {}. Give one row of labels for each, with NA for a missing label.{}",
-                            file(), counted(rows(), "row"), labels().file(), labels().rows(), cause));
+    throw_error("{} has {} but {} has {}. Give one row of labels for each, with NA for a missing label.{}", file(),
+                counted(rows(), "row"), labels().file(), labels().rows(), cause);
 }
 
 std::vector<std::string> Inputs::notices() const {
-    std::vector<std::string> all = table_ ? table_->notices() : std::vector<std::string>();
+    std::vector<std::string> all = table_.notices();
     for (std::size_t i = 0; labels_ && i < labels_->notices().size(); ++i) {
         all.push_back(labels_->file() + ": " + labels_->notices()[i]);
     }

@@ -1,10 +1,24 @@
 #pragma once
 
-#include "io/datasets/join.hpp"
-#include "io/formats/npy.hpp"
+#include "io/formats/bytes.hpp"
+#include "io/formats/grid.hpp"
 #include "io/formats/table.hpp"
 
 namespace foldspan::io {
+
+/// As ReadOptions::id: rows are paired by their position.
+inline constexpr std::string_view no_id = "none";
+
+struct Join {
+    std::size_t column = 0;  ///< Of the ids in the data.
+    std::size_t label_column = 0;
+    Table labels;  ///< With a row for each of the data's.
+    std::string notice{};
+};
+
+/// Pairs the rows of two tables by the ids that both hold. Nothing if they hold none. Throws Error if an id of the
+/// data has no labels or several, or if it is unclear whether numbers are ids.
+std::optional<Join> join_by_id(const Table& data, const Table& labels, const std::string& id);
 
 /// What a reader tells the user.
 struct Remarks {
@@ -12,25 +26,25 @@ struct Remarks {
     std::vector<std::string> warnings{};
 };
 
-/// The files of one data set: a table alone, or a table or .npy matrix of features with a table of labels.
+/// The tables of one data set: one alone, or one of features with one of labels.
 class Inputs {
 public:
     /// Of `options`, it reads the labels, the format and the id. `expected` is as for Table::read().
     Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,
            const std::vector<std::string>& expected);
 
-    /// Of these two, one holds the features and the other is null.
-    [[nodiscard]] const Table* table() const { return table_ ? &*table_ : nullptr; }
-    [[nodiscard]] const NpyArray* array() const { return array_ ? &*array_ : nullptr; }
+    /// Rows are paired by position.
+    explicit Inputs(Table features, std::optional<Table> labels = {});
 
-    [[nodiscard]] const std::string& file() const { return table_ ? table_->file() : array_->file(); }
-    [[nodiscard]] const std::vector<std::string>& names() const { return table_ ? table_->names() : positions_; }
-    [[nodiscard]] std::size_t rows() const { return table_ ? table_->rows() : array_->rows(); }
-    [[nodiscard]] bool has_header() const { return table_ && table_->grid().header; }
+    [[nodiscard]] const Table& table() const { return table_; }
+    [[nodiscard]] const std::string& file() const { return table_.file(); }
+    [[nodiscard]] const std::vector<std::string>& names() const { return table_.names(); }
+    [[nodiscard]] std::size_t rows() const { return table_.rows(); }
+    [[nodiscard]] bool has_header() const { return table_.grid().header; }
     [[nodiscard]] std::vector<std::string> notices() const;
 
     /// The table that holds targets, groups and times.
-    [[nodiscard]] const Table& labels() const { return labels_ ? *labels_ : *table_; }
+    [[nodiscard]] const Table& labels() const { return labels_ ? *labels_ : table_; }
     [[nodiscard]] bool has_separate_labels() const { return labels_.has_value(); }
 
     [[nodiscard]] const std::optional<Join>& join() const { return join_; }
@@ -38,9 +52,7 @@ public:
 private:
     [[noreturn]] void refuse_row_counts(const FileFormat& format) const;
 
-    std::optional<Table> table_;
-    std::optional<NpyArray> array_;
-    std::vector<std::string> positions_;
+    Table table_;
     std::optional<Table> labels_;
     std::optional<Join> join_;
 };

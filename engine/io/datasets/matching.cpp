@@ -1,18 +1,10 @@
-#include "io/datasets/matching.hpp"
-
-#include "base/indices.hpp"
 #include "base/text.hpp"
+#include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
 namespace foldspan::io {
@@ -102,14 +94,14 @@ Coding match_by_name(const Schema& schema, const Inputs& inputs, Remarks& remark
             }
         }
         std::erase(spare, "");
-        throw Error(
-            fmt::format("{} lacks {} of the training data: {}.{} If it is the right file, name its columns as they are "
-                        "named there.{}",
-                        inputs.file(), counted(absent.size(), "feature column"), listed(absent, 8),
-                        did_you_mean(absent.front(), spare),
-                        absent.size() == coding.size() && inputs.rows() >= coding.size()
-                            ? " If its samples are in columns, give FileFormat::transpose."
-                            : ""));
+        throw_error(
+            "{} lacks {} of the training data: {}.{} If it is the right file, name its columns as they are named "
+            "there.{}",
+            inputs.file(), counted(absent.size(), "feature column"), listed(absent, 8),
+            did_you_mean(absent.front(), spare),
+            absent.size() == coding.size() && inputs.rows() >= coding.size()
+                ? " If its samples are in columns, give FileFormat::transpose."
+                : "");
     }
     return coding;
 }
@@ -119,16 +111,16 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
     const bool only_features = columns == schema.coding.size();
     const bool lacks_target = !schema.separate_labels && columns + 1 == schema.names.size();
     if (columns != schema.names.size() && !only_features && !lacks_target) {
-        throw Error(
-            fmt::format("{} has {}, and the training data has {}. Without column names, both files need the same "
-                        "columns in the same order.",
-                        inputs.file(), counted(columns, "column"), schema.names.size()));
+        throw_error(
+            "{} has {}, and the training data has {}. Without column names, both files need the same columns in the "
+            "same order.",
+            inputs.file(), counted(columns, "column"), schema.names.size());
     }
     Coding coding = schema.coding;
     for (std::size_t k = 0; k < coding.size(); ++k) {
-        if (!coding[k].levels.empty() && inputs.array() != nullptr) {
-            throw Error(fmt::format("{} holds only numbers, but {} is text in the training data. Save both alike.",
-                                    inputs.file(), in_quotes(schema.names[coding[k].column])));
+        if (!coding[k].levels.empty() && inputs.table().frame() != nullptr && inputs.table().frame()->texts.empty()) {
+            throw_error("{} holds only numbers, but {} is text in the training data. Save both alike.", inputs.file(),
+                        in_quotes(schema.names[coding[k].column]));
         }
         if (only_features) {
             coding[k].column = k;
@@ -170,10 +162,9 @@ Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks
 Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
     const Table& table = inputs.labels();
     if (!table.grid().header && table.names().size() != schema.label_names.size()) {
-        throw Error(
-            fmt::format("{} has {}, where the training data has {}, so its target cannot be found.{}", table.file(),
-                        counted(table.names().size(), "column"), schema.label_names.size(),
-                        schema.separate_labels ? " Name the file of its labels with read_matching::labels." : ""));
+        throw_error("{} has {}, where the training data has {}, so its target cannot be found.{}", table.file(),
+                    counted(table.names().size(), "column"), schema.label_names.size(),
+                    schema.separate_labels ? " Name the file of its labels with read_matching::labels." : "");
     }
     const auto find = [&](std::size_t column) {
         return table.grid().header ? table.find(schema.label_names[column]) : column;

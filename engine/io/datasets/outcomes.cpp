@@ -1,23 +1,38 @@
 #include "io/datasets/outcomes.hpp"
 
-#include "base/indices.hpp"
 #include "base/text.hpp"
-#include "io/datasets/selection.hpp"
-#include "io/datasets/times.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 #include <set>
 #include <unordered_map>
 
 namespace foldspan::io {
 namespace {
+
+NamePart part_in(std::string_view selector) {
+    const std::size_t colon = selector.rfind(':');
+    const std::string_view range = colon == std::string_view::npos ? "" : selector.substr(colon + 1);
+    const std::size_t dots = range.find("..");
+    const std::size_t first = to_count(range.substr(0, dots)).value_or(0);
+    const std::size_t last = dots == std::string_view::npos ? first : to_count(range.substr(dots + 2)).value_or(0);
+    return first > 0 && last >= first ? NamePart{first, last} : NamePart();
+}
+
+std::optional<std::string_view> part_of(std::string_view name, const NamePart& part) {
+    std::size_t begin = 0;
+    std::size_t start = 0;
+    for (std::size_t number = 1; number < part.last; ++number) {
+        const std::size_t found = name.find(part.separator, start);
+        if (found == std::string_view::npos) {
+            return std::nullopt;
+        }
+        start = found + part.separator.size();
+        begin = number < part.first ? start : begin;
+    }
+    return name.substr(0, name.find(part.separator, start)).substr(begin);
+}
 
 constexpr std::string_view transpose_hint = "If each column is a sample, give FileFormat::transpose.";
 
@@ -28,25 +43,24 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
         if (inputs.has_separate_labels() && columns == (table.has_row_names() ? 2U : 1U)) {
             return {columns - 1};
         }
-        throw Error(fmt::format("name the column to predict with ReadOptions::target. {} has {}.", table.file(),
-                                listed(table.names(), 12)));
+        throw_error("name the column to predict with ReadOptions::target. {} has {}.", table.file(),
+                    listed(table.names(), 12));
     }
     const auto found = selector.find(options.target);
     const std::string key = name_key(options.target);
     for (std::size_t row = 0; !found && !options.format.transpose && row < table.rows(); ++row) {
-        if (name_key(cell_text(table.grid().cell(row, 0))) == key) {
-            throw Error(fmt::format(
+        if (name_key(table.text(row, 0)) == key) {
+            throw_error(
                 "{}: {} names this row, not a column. {} If the lines above it are titles, give FileFormat::skip.",
-                table.place(row), in_quotes(options.target), transpose_hint));
+                table.place(row), in_quotes(options.target), transpose_hint);
         }
     }
     const bool names_repeat = found.value_or(0) == 0 && !options.format.transpose && !options.format.header &&
                               columns > 4 &&
                               3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1);
     if (found == 0U && names_repeat) {
-        throw Error(
-            fmt::format("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
-                        table.file(), in_quotes(table.names().front()), transpose_hint));
+        throw_error("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
+                    table.file(), in_quotes(table.names().front()), transpose_hint);
     }
     try {
         return find_field(selector, options.target, options.format);
@@ -54,7 +68,7 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
         if (!names_repeat) {
             throw;
         }
-        throw Error(fmt::format("{} {}", error.what(), transpose_hint));
+        throw_error("{} {}", error.what(), transpose_hint);
     }
 }
 
@@ -87,9 +101,8 @@ void filter_rows(const Table& table, std::size_t column, const std::vector<std::
             }
         }
         if (!found && must_occur) {
-            throw Error(fmt::format("{}: no row has {} in column {}.{} Its values are {}.", table.file(),
-                                    in_quotes(value), in_quotes(name), did_you_mean(value, factor.levels),
-                                    listed(factor.levels, 12)));
+            throw_error("{}: no row has {} in column {}.{} Its values are {}.", table.file(), in_quotes(value),
+                        in_quotes(name), did_you_mean(value, factor.levels), listed(factor.levels, 12));
         }
     }
     report_lookalikes(factor, name, remarks);
@@ -101,14 +114,14 @@ void filter_rows(const Table& table, std::size_t column, const std::vector<std::
 }
 
 void drop_rows_without_target(const Table& table, std::size_t column, std::vector<Index>& rows, Remarks& remarks) {
-    const Grid& grid = table.grid();
+    const Factor factor = read_factor(table, rows, column);
     std::optional<Index> first;
     const std::size_t dropped = keep_rows(rows, [&](std::size_t i) {
-        const bool present = grid.syntax.value(grid.cell(rows[i], column)).kind != CellKind::gap;
+        const bool present = factor.codes[i] != Factor::gap;
         first = present ? first : first.value_or(rows[i]);
         return present;
     });
-    const std::string mark = cell_text(grid.cell(*first, column));
+    const std::string mark = table.text(*first, column);
     remarks.notices.push_back(fmt::format(
         "Left out {} with no {}, starting at {}{}.", counted(dropped, "row"), in_quotes(table.names()[column]),
         table.place(*first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
@@ -136,13 +149,13 @@ void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes
     const std::string& name = table.names()[column];
     const std::size_t count = factor.levels.size();
     if (count > read_limits::classes) {
-        throw Error(fmt::format("{}: {} has {} classes; the limit is {}. Check that it is the column to predict.",
-                                table.file(), in_quotes(name), count, read_limits::classes));
+        throw_error("{}: {} has {} classes; the limit is {}. Check that it is the column to predict.", table.file(),
+                    in_quotes(name), count, read_limits::classes);
     }
     if (guessed && count > 2 && count == outcomes.rows.size()) {
-        throw Error(fmt::format("{}: every row has its own {}, such as {}, so there are no classes to learn. {}",
-                                table.file(), in_quotes(name), in_quotes(factor.levels.front()),
-                                column == 0 ? transpose_hint : "Check that it is the column to predict."));
+        throw_error("{}: every row has its own {}, such as {}, so there are no classes to learn. {}", table.file(),
+                    in_quotes(name), in_quotes(factor.levels.front()),
+                    column == 0 ? transpose_hint : "Check that it is the column to predict.");
     }
     report_lookalikes(factor, name, remarks);
     outcomes.targets.assign(factor.codes.begin(), factor.codes.end());
@@ -181,6 +194,57 @@ std::vector<std::string> read_groups(const Table& table, std::span<const Index> 
 }
 
 }  // namespace
+
+std::string NamePart::suffix() const {
+    return first == 0 ? "" : first == last ? fmt::format(":{}", first) : fmt::format(":{}..{}", first, last);
+}
+
+std::string without_part(const std::string& selector) {
+    return part_in(selector).first > 0 ? selector.substr(0, selector.rfind(':')) : selector;
+}
+
+Field find_field(const ColumnSelector& columns, const std::string& selector, const FileFormat& format) {
+    NamePart part = part_in(selector);
+    if (part.first == 0 || columns.find(selector)) {
+        return {columns.one(selector)};
+    }
+    if (format.name_separator.empty()) {
+        throw Error("FileFormat::name_separator is empty. Give what stands between the parts of a name, such as _.");
+    }
+    part.separator = format.name_separator;
+    return {columns.one(without_part(selector)), std::move(part)};
+}
+
+std::pair<Table, std::size_t> table_of(const Table& table, const Field& field) {
+    if (field.part.first == 0) {
+        return {table, field.column};
+    }
+    const Grid& whole = table.grid();
+    const std::vector<std::string> names = table.texts(field.column);
+    std::vector<std::string> cells(names.size());
+    std::vector<Index> lines(names.size());
+    for (std::size_t row = 0; row < names.size(); ++row) {
+        const auto part = part_of(names[row], field.part);
+        if (!part && !names[row].empty()) {
+            throw_error("{}: {} has no part {} between the marks {}. Correct it, or give FileFormat::name_separator.",
+                        table.place(row, field.column), in_quotes(names[row]), field.part.last,
+                        in_quotes(field.part.separator));
+        }
+        append_cell(cells[row], part.value_or(""), '\t');
+        lines[row] =
+            table.frame() != nullptr ? static_cast<Index>(row + table.frame()->counts_from) : whole.records[row].line;
+    }
+    Grid grid{.bytes = whole.bytes,
+              .file = whole.file,
+              .delimiter = '\t',
+              .syntax = whole.syntax,
+              .line_word = whole.line_word};
+    grid.names = {whole.names[field.column] + field.part.suffix()};
+    if (!whole.transposed_lines.empty()) {
+        grid.transposed_lines = {whole.transposed_lines[field.column]};
+    }
+    return {Table(with_rows(std::move(grid), {cells.begin(), cells.end()}, lines)), 0};
+}
 
 void report_lookalikes(const Factor& factor, const std::string& column_name, Remarks& remarks) {
     const auto add_once = [](std::vector<std::string>& remarks_so_far, std::string remark) {
@@ -230,9 +294,8 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
         roles.id = roles.target;
     }
     if ((roles.group == roles.target && roles.group_part == roles.target_part) || roles.time == roles.target) {
-        throw Error(fmt::format("{} cannot be both the target and the {}. Name another column.",
-                                in_quotes(table.names()[roles.target]),
-                                roles.group == roles.target ? "group" : "time"));
+        throw_error("{} cannot be both the target and the {}. Name another column.",
+                    in_quotes(table.names()[roles.target]), roles.group == roles.target ? "group" : "time");
     }
     for (const RowFilter& filter : options.where) {
         roles.filters.emplace_back(find_field(selector, filter.column, options.format), filter.values);
@@ -254,9 +317,9 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
     const Census census = take_census(targets, outcomes.rows, {&target, 1}).front();
     if (census.gaps == outcomes.rows.size()) {
-        throw Error(fmt::format("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
-                                roles.filters.empty() ? "" : "that passes ReadOptions::where ",
-                                in_quotes(table.names()[roles.target])));
+        throw_error("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
+                    roles.filters.empty() ? "" : "that passes ReadOptions::where ",
+                    in_quotes(table.names()[roles.target]));
     }
     if (census.gaps > 0) {
         drop_rows_without_target(targets, target, outcomes.rows, remarks);

@@ -1,8 +1,165 @@
+#include "base/file.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "io/datasets/reading.hpp"
+#include "io/datasets/selection.hpp"
+#include "io/formats/bytes.hpp"
+#include "io/formats/grid.hpp"
+#include "io/formats/table.hpp"
+#include "study/fitted/state.hpp"
+
+#include <foldspan/fit.hpp>
 #include <foldspan/read.hpp>
 
-#include "base/file.hpp"
-#include "io/datasets/reading.hpp"
-#include "io/datasets/spectrum_files.hpp"
+#include <cmath>
+
+namespace foldspan::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The files, and the text that goes before their values in the table.
+struct Listing {
+    std::string header;
+    std::vector<fs::path> files{};
+    std::vector<std::string> cells{};
+};
+
+void add_cell(std::string& line, std::string_view text) {
+    append_cell(line, guarded(text), '\t');
+    line += '\t';
+}
+
+Listing list_folder(const fs::path& folder, const fs::path& labels) {
+    Listing listing{"file\t"};
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+        std::error_code absent;
+        if (entry.path().filename().string().starts_with('.') || fs::equivalent(entry.path(), labels, absent)) {
+            continue;
+        }
+        if (!entry.is_regular_file(absent)) {
+            throw_error(
+                "{} is no file, and folders within a folder are not read. List the files in a table, and give its "
+                "column to FileFormat::files.",
+                file_label(entry.path()));
+        }
+        listing.files.push_back(entry.path());
+    }
+    if (listing.files.empty()) {
+        throw_error("{} is a folder, and {}. Give a file, or a folder with one spectrum in each file.",
+                    file_label(folder), error ? "cannot be opened: " + error.message() : "holds no files");
+    }
+    std::ranges::sort(listing.files);
+    for (const fs::path& file : listing.files) {
+        add_cell(listing.cells.emplace_back(), data_name(file));
+    }
+    return listing;
+}
+
+Listing read_list(const fs::path& path, const FileFormat& format) {
+    FileFormat own{.encoding = format.encoding, .missing = format.missing, .not_missing = format.not_missing};
+    Table list = Table::read(path, own, {format.files});
+    const std::size_t named = ColumnSelector(list.names(), list.file()).one(format.files);
+    if (std::error_code absent; fs::is_regular_file(path.parent_path() / list.names()[named], absent)) {
+        own.header = false;
+        list = Table::read(path, own);
+    }
+    Listing listing{"", {}, std::vector<std::string>(list.rows())};
+    for (std::size_t column = 0; column < list.names().size(); ++column) {
+        add_cell(listing.header, column == named && !list.grid().header ? "file" : list.names()[column]);
+        const std::vector<std::string> texts = column == named ? list.texts(column) : list.labels(column);
+        for (std::size_t row = 0; row < texts.size(); ++row) {
+            if (column == named && texts[row].empty()) {
+                throw Error(list.place(row, column) + ": the file's name is missing. Fill it in, or remove the row.");
+            }
+            if (column == named) {
+                listing.files.push_back(path.parent_path() / texts[row]);
+            }
+            add_cell(listing.cells[row], column == named ? data_name(texts[row]) : texts[row]);
+        }
+    }
+    return listing;
+}
+
+struct Spectrum {
+    std::vector<double> axis;
+    std::vector<double> values;
+};
+
+Spectrum read_spectrum(const fs::path& file, const FileFormat& format) {
+    const Table table = Table::read(file, format);
+    if (table.names().size() != 2) {
+        throw_error(
+            "{} has {}, but a spectrum has two: the axis and the values. If it is no spectrum, move it elsewhere. If "
+            "it holds one in two rows, give FileFormat::transpose.",
+            table.file(), counted(table.names().size(), "column"));
+    }
+    Spectrum spectrum{table.numbers(0), table.numbers(1)};
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        if (std::isnan(spectrum.axis[row])) {
+            throw Error(table.place(row, 0) + ": the place on the axis is missing. Fill it in, or remove the row.");
+        }
+    }
+    if (std::ranges::all_of(spectrum.values, [](double value) { return std::isnan(value); })) {
+        throw Error(table.file() + " has an axis but no values. Export it again, or move it elsewhere.");
+    }
+    return spectrum;
+}
+
+/// Turns the spectrum to run as `axis` does. False if their places differ by more than rounding.
+bool align(Spectrum& spectrum, const std::vector<double>& axis) {
+    constexpr double share_of_channel = 0.05;
+    if ((spectrum.axis.front() < spectrum.axis.back()) != (axis.front() < axis.back())) {
+        std::ranges::reverse(spectrum.axis);
+        std::ranges::reverse(spectrum.values);
+    }
+    const double tolerance = share_of_channel * std::abs(axis.back() - axis.front()) / static_cast<double>(axis.size());
+    return std::ranges::equal(spectrum.axis, axis, [&](double a, double b) { return std::abs(a - b) <= tolerance; });
+}
+
+std::string as_line(std::string start, std::span<const double> numbers) {
+    for (const double number : numbers) {
+        start += fmt::format("{}\t", number);
+    }
+    start.back() = '\n';
+    return start;
+}
+
+/// The content of a file. A folder of spectra, or a list of such files, is gathered into one table, and `format` is
+/// changed to describe that. A file of `labels` within the folder is no spectrum.
+Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& labels = {}) {
+    std::error_code absent;
+    const bool is_folder = fs::is_directory(path, absent);
+    if (!is_folder && format.files.empty()) {
+        return Bytes::load(path, format.map);
+    }
+    const Listing listing = is_folder ? list_folder(path, labels) : read_list(path, format);
+    const std::vector<double> axis = read_spectrum(listing.files.front(), format).axis;
+    std::vector<std::string> lines(listing.files.size() + 1);
+    lines.front() = as_line(listing.header, axis);
+    for_each_index(listing.files.size(), [&](std::size_t row) {
+        Spectrum spectrum = read_spectrum(listing.files[row], format);
+        if (!align(spectrum, axis)) {
+            throw_error(
+                "{} has {} from {} to {}, which are not the {} from {} to {} of {}. Resample the spectra to one axis.",
+                file_label(listing.files[row]), counted(spectrum.axis.size(), "point"), spectrum.axis.front(),
+                spectrum.axis.back(), axis.size(), axis.front(), axis.back(), file_label(listing.files.front()));
+        }
+        lines[row + 1] = as_line(listing.cells[row], spectrum.values);
+    });
+    format = {.delimiter = '\t',
+              .decimal = '.',
+              .skip = 0,
+              .header = true,
+              .missing = format.missing,
+              .not_missing = format.not_missing,
+              .name_separator = format.name_separator};
+    return Bytes(joined(lines, ""));
+}
+
+}  // namespace
+}  // namespace foldspan::io
 
 namespace foldspan {
 
@@ -54,6 +211,23 @@ NewRows DataFile::read_new(const std::filesystem::path& path) const {
 
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options) {
     return DataFile(path, options).data();
+}
+
+NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOptions& options) const {
+    const io::Schema schema = io::schema_of(state_->summary.data, state_->layout ? &*state_->layout : nullptr);
+    FileFormat format = options.format;
+
+    if (const auto& layout = state_->layout) {
+        std::ranges::copy(layout->missing, std::back_inserter(format.missing));
+        std::ranges::copy(layout->not_missing, std::back_inserter(format.not_missing));
+    }
+    return io::reading_file(file, [&] {
+        const io::Bytes bytes = io::load_table(file, format);
+        if (!format.header && (state_->layout || schema.header)) {
+            format.header = schema.header;
+        }
+        return io::read_new_rows(schema, bytes, io::file_label(file), format, options.id);
+    });
 }
 
 }  // namespace foldspan

@@ -1,27 +1,20 @@
 #include "io/datasets/reading.hpp"
 
-#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "data/columns.hpp"
-#include "io/datasets/feature_columns.hpp"
 #include "io/datasets/features.hpp"
-#include "io/datasets/selection.hpp"
-#include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <cmath>
 
 namespace foldspan::io {
 namespace {
 
-Dataset assemble(const Features& features, const Outcomes& outcomes) {
-    const MatrixView matrix = features.values;
-    std::vector<std::string> labels(outcomes.classes.empty() ? 0 : outcomes.targets.size());
-    for (std::size_t row = 0; row < labels.size(); ++row) {
-        labels[row] = outcomes.classes[static_cast<std::size_t>(outcomes.targets[row])];
-    }
+Dataset assemble(const CodedFeatures& features, const Outcomes& outcomes) {
+    const MatrixView matrix = view(features.values.data, features.values.rows, features.values.cols);
+    const std::vector<std::string> labels =
+        mapped(outcomes.classes.empty() ? 0 : outcomes.targets.size(),
+               [&](std::size_t row) { return outcomes.classes[static_cast<std::size_t>(outcomes.targets[row])]; });
     Dataset data = labels.empty() ? Dataset::regression(matrix, outcomes.targets, features.owner)
                                   : Dataset::classification(matrix, labels, features.owner);
     if (!outcomes.groups.empty()) {
@@ -62,6 +55,20 @@ std::shared_ptr<const FileLayout> layout_of(const Inputs& inputs, const Coding& 
     return std::make_shared<const FileLayout>(std::move(layout));
 }
 
+/// For data that came from no file: one column for each feature.
+FileLayout plain_layout(const DataSummary& data) {
+    const FeatureColumns& columns = data.columns;
+    FileLayout layout{.columns = columns.names, .features = std::vector<Index>(data.features)};
+    std::iota(layout.features.begin(), layout.features.end(), Index{0});
+    const bool all_on_axis = !columns.positions.empty() &&
+                             std::ranges::none_of(columns.positions, [](double place) { return std::isnan(place); });
+    layout.header = !columns.names.empty() || all_on_axis;
+    for (std::size_t column = layout.columns.size(); column < data.features; ++column) {
+        layout.columns.push_back(all_on_axis ? fmt::format("{}", columns.positions[column]) : unnamed_column(column));
+    }
+    return layout;
+}
+
 /// Remarks about a second file say which they mean.
 Remarks about(const std::string& file, Remarks remarks) {
     for (auto* list : {&remarks.notices, &remarks.warnings}) {
@@ -87,11 +94,14 @@ void report_new_classes(const Outcomes& outcomes, const std::vector<std::string>
 Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions& options) {
     const Inputs inputs(bytes, file, options,
                         {options.target, options.group, options.time, without_part(options.target)});
+    return read_data(inputs, find_roles(inputs, options), options);
+}
+
+Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& options) {
     Remarks remarks{inputs.notices()};
-    const Roles roles = find_roles(inputs, options);
     const Outcomes outcomes = read_outcomes(inputs.labels(), roles, options.task, remarks);
     const Coding coding = choose_coding(inputs, roles, outcomes, options, remarks);
-    const Features features = read_features(inputs, outcomes.rows, coding, options.format, remarks);
+    const CodedFeatures features = read_features(inputs.table(), outcomes.rows, coding, remarks);
     report_suspects(inputs, roles, outcomes, coding, features.values, remarks);
 
     Schema schema{inputs.names(), inputs.has_header(),     coding,
@@ -124,29 +134,39 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
     const Inputs inputs = open_companion(first.schema, bytes, file, alike);
     Remarks remarks{inputs.notices()};
     const Roles roles = match_roles(first.schema, inputs, remarks);
-    const Coding coding = match_coding(first.schema, inputs, remarks);
-    const Outcomes outcomes = read_outcomes(inputs.labels(), roles, first.data.task(), remarks);
-    report_new_classes(outcomes, first.data.observations().classes, remarks);
-    const Features features = read_features(inputs, outcomes.rows, coding, options.format, remarks);
+    return read_matching_data(first.data, first.schema, inputs, roles, options, std::move(remarks));
+}
+
+Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inputs& inputs, const Roles& roles,
+                           const ReadOptions& options, Remarks remarks) {
+    const Coding coding = match_coding(schema, inputs, remarks);
+    const Outcomes outcomes = read_outcomes(inputs.labels(), roles, first.task(), remarks);
+    report_new_classes(outcomes, first.observations().classes, remarks);
+    const CodedFeatures features = read_features(inputs.table(), outcomes.rows, coding, remarks);
 
     return assemble(features, outcomes)
-        .with_source(source_of(inputs, roles, outcomes, options, about(file, std::move(remarks))))
-        .with_columns(*first.data.columns());
+        .with_source(source_of(inputs, roles, outcomes, options, about(inputs.file(), std::move(remarks))))
+        .with_columns(*first.columns());
 }
 
 NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
                       const std::string& id) {
-    const Inputs inputs = open_companion(schema, bytes, file, {.format = format});
+    return read_new_rows(schema, open_companion(schema, bytes, file, {.format = format}), format, id);
+}
+
+NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileFormat& format, const std::string& id) {
+    const std::string& file = inputs.file();
     Remarks remarks{inputs.notices()};
     const Coding coding = match_coding(schema, inputs, remarks);
     NewRows fresh{.row_numbers = first_indices(inputs.rows())};
-    const Features features = read_features(inputs, fresh.row_numbers, coding, format, remarks);
+    const CodedFeatures features = read_features(inputs.table(), fresh.row_numbers, coding, remarks);
     fresh.cols = features.values.cols;
-    fresh.values.assign(features.values.data, features.values.data + inputs.rows() * fresh.cols);
-    const auto usual = id.empty() ? find_id_column(schema, *inputs.table(), coding) : std::nullopt;
+    fresh.values.resize(inputs.rows() * fresh.cols);
+    features.values.copy_to(fresh.values.data());
+    const auto usual = id.empty() ? find_id_column(schema, inputs.table(), coding) : std::nullopt;
     if (usual || (!id.empty() && id != no_id)) {
         const Field field = usual ? Field{*usual} : find_field(ColumnSelector(inputs.names(), file), id, format);
-        const auto [table, column] = table_of(*inputs.table(), field);
+        const auto [table, column] = table_of(inputs.table(), field);
         fresh.id_column = table.names()[column] == unnamed_column(column) ? "id" : table.names()[column];
         fresh.ids = table.texts(column);
     }
@@ -154,6 +174,40 @@ NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::strin
     fresh.notices = std::move(remarks.notices);
     fresh.warnings = std::move(remarks.warnings);
     return fresh;
+}
+
+Schema schema_of(const DataSummary& data, const FileLayout* known) {
+    const FileLayout layout = known != nullptr ? *known : plain_layout(data);
+    Schema schema{.names = layout.columns, .header = layout.header};
+    for (std::size_t feature = 0; feature < data.features; ++feature) {
+        const bool is_level = known != nullptr && !data.columns.levels.empty() && !data.columns.levels[feature].empty();
+        if (!is_level || feature == 0 || layout.features[feature] != layout.features[feature - 1] ||
+            schema.coding.back().levels.empty()) {
+            schema.coding.push_back({layout.features[feature]});
+        }
+        if (is_level) {
+            schema.coding.back().levels.push_back(data.columns.levels[feature]);
+        }
+    }
+    schema.axis = known != nullptr ? named_axis(schema, data.columns) : data.columns.positions;
+
+    // The labels may have come from a file of their own.
+    schema.label_names = layout.columns;
+    const auto place_of = [&](const std::string& name) {
+        const auto found =
+            static_cast<std::size_t>(std::ranges::find(schema.label_names, name) - schema.label_names.begin());
+        if (found == schema.label_names.size()) {
+            schema.label_names.push_back(name);
+        }
+        return found;
+    };
+    schema.roles.target = place_of(data.target);
+    schema.separate_labels =
+        schema.roles.target == layout.columns.size() || std::ranges::count(layout.features, schema.roles.target) > 0;
+    if (!data.group.empty()) {
+        schema.roles.group = place_of(data.group);
+    }
+    return schema;
 }
 
 }  // namespace foldspan::io

@@ -1,22 +1,57 @@
 #pragma once
 
-#include "io/datasets/matching.hpp"
+#include "io/datasets/coding.hpp"
+
+#include <foldspan/result.hpp>
 
 namespace foldspan::io {
+
+/// What reading a data set settled about its columns, for other files to follow.
+struct Schema {
+    std::vector<std::string> names{};
+    bool header = false;
+    Coding coding{};
+    Roles roles{};
+    std::vector<std::string> label_names{};  ///< The columns that `roles` refers to.
+    bool separate_labels = false;
+    std::vector<double> axis{};  ///< For each of `names`, its place on a spectral axis or NaN; empty without an axis.
+};
+
+/// The schema's axis, given what is known of its features. Names that merely count, as in V1 and V2, give none.
+std::vector<double> named_axis(const Schema& schema, const FeatureColumns& features);
+
+/// The schema's coding, with the columns of another file: by name, else by place on the axis, or by position where
+/// names are lacking. Throws Error if a column is absent.
+Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks);
+
+/// The schema's roles in another file. Only the target must be there.
+Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks);
+
+/// The column that names the rows of a file to predict.
+std::optional<std::size_t> find_id_column(const Schema& schema, const Table& table, const Coding& matched);
 
 struct Reading {
     Dataset data;
     Schema schema;
 };
 
-/// DataFile's work, on a file's bytes.
+Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& options);
+/// A test or calibration set, with the columns and the task of `first`, which has this schema.
+Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inputs& inputs, const Roles& roles,
+                           const ReadOptions& options, Remarks remarks);
+/// Without an `id`, it looks for a column that names the rows.
+NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileFormat& format, const std::string& id);
+
+// The same from a file's bytes.
 Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions& options);
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options);
 /// The format of a file that has to match the first, which was read with these options.
 FileFormat companion_format(const Schema& schema, const ReadOptions& options);
-/// Without an `id`, it looks for a column that names the rows.
 NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
                       const std::string& id = {});
+
+/// The schema of data whose file is gone. Without a layout, each feature was a column.
+Schema schema_of(const DataSummary& data, const FileLayout* known);
 
 }  // namespace foldspan::io

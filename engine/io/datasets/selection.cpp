@@ -4,11 +4,6 @@
 #include "io/formats/cell_syntax.hpp"
 #include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -60,8 +55,7 @@ std::vector<double> axis_of(const std::vector<std::string>& names) {
     if (std::ranges::count_if(axis, [](double number) { return !std::isnan(number); }) > 1) {
         return axis;
     }
-    std::vector<NumberedName> parts(names.size());
-    std::ranges::transform(names, parts.begin(), take_apart);
+    std::vector<NumberedName> parts = mapped(names, take_apart);
     std::ranges::transform(parts, axis.begin(), &NumberedName::number);
     const auto is_small = [](double number) { return number < least_wavelength; };
     // A target such as "C6H6" may stand beside the spectrum; a count from 1 has many more small numbers.
@@ -106,10 +100,10 @@ std::size_t ColumnSelector::one(std::string_view selector) const {
         return *column;
     }
     if (names_->back() == unnamed_column(names_->size() - 1)) {
-        throw Error(
-            fmt::format("{} has no column {}. It has no names, so give a position from 1 to {}, or -1 for the last. If "
-                        "its first row does hold names, give FileFormat::header = true.",
-                        file_, in_quotes(selector), names_->size()));
+        throw_error(
+            "{} has no column {}. It has no names, so give a position from 1 to {}, or -1 for the last. If its first "
+            "row does hold names, give FileFormat::header = true.",
+            file_, in_quotes(selector), names_->size());
     }
     throw Error(no_such_column(*names_, selector, file_));
 }
@@ -126,12 +120,12 @@ bool ColumnSelector::mark_range(std::string_view first, std::string_view last, s
                 return end >= 1 && end <= static_cast<double>(marks.size()) && end == std::floor(end);
             };
             if (is_position(*from) && is_position(*to) && !(on_axis(*from) && on_axis(*to))) {
-                throw Error(
-                    fmt::format("{}: {}..{} could be positions, or a span that reaches past the end of the axis. Give "
-                                "the names of the first and the last column, such as {}.",
-                                file_, *from, *to,
-                                in_quotes((*names_)[static_cast<std::size_t>(*from) - 1] + ".." +
-                                          (*names_)[static_cast<std::size_t>(*to) - 1])));
+                throw_error(
+                    "{}: {}..{} could be positions, or a span that reaches past the end of the axis. Give the names of "
+                    "the first and the last column, such as {}.",
+                    file_, *from, *to,
+                    in_quotes((*names_)[static_cast<std::size_t>(*from) - 1] + ".." +
+                              (*names_)[static_cast<std::size_t>(*to) - 1]));
             }
             for (std::size_t column = 0; column < marks.size(); ++column) {
                 marks[column] = marks[column] || in_span(axis_[column]);

@@ -1,18 +1,12 @@
-#include <foldspan/csv.hpp>
-#include <foldspan/read.hpp>
-
-#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "io/formats/csv_writer.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/passes.hpp"
 #include "resample/custom_splits.hpp"
 
-#include <foldspan/error.hpp>
+#include <foldspan/csv.hpp>
+#include <foldspan/read.hpp>
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -29,8 +23,7 @@ std::vector<bool> read_roles(const Table& table) {
     for (std::size_t line = 0; line < is_test.size(); ++line) {
         const std::string role = factor.codes[line] == Factor::gap ? "" : lower_case(factor.levels[factor.codes[line]]);
         if (role != "train" && role != "test") {
-            throw Error(
-                fmt::format("{}: the role is {}. Write train or test.", table.place(line, column), in_quotes(role)));
+            throw_error("{}: the role is {}. Write train or test.", table.place(line, column), in_quotes(role));
         }
         is_test[line] = role == "test";
     }
@@ -43,8 +36,8 @@ void check_row_numbers(const Table& table, const std::vector<Index>& rows, const
     const auto highest = std::ranges::max_element(rows);
     const bool counts_from_one = *highest == known.back() + 1 && known.front() == 0 && std::ranges::min(rows) > 0;
     if (*highest > known.back() && (data.source().row_numbers.empty() || counts_from_one)) {
-        throw Error(fmt::format("{}: the data has no row {}. Rows count from 0, so its last is {}.",
-                                table.place(static_cast<std::size_t>(highest - rows.begin())), *highest, known.back()));
+        throw_error("{}: the data has no row {}. Rows count from 0, so its last is {}.",
+                    table.place(static_cast<std::size_t>(highest - rows.begin())), *highest, known.back());
     }
 }
 
@@ -60,8 +53,8 @@ std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data
     for (std::size_t line = 0; line < rows.size(); ++line) {
         Split& split = splits[{repeats[line], folds[line]}];
         if (splits.size() > read_limits::splits) {
-            throw Error(fmt::format("{}: the file has more than the limit of {} splits. Use fewer.", table.place(line),
-                                    read_limits::splits));
+            throw_error("{}: the file has more than the limit of {} splits. Use fewer.", table.place(line),
+                        read_limits::splits);
         }
         if (const auto found = std::ranges::lower_bound(known, rows[line]);
             found != known.end() && *found == rows[line]) {
@@ -71,8 +64,7 @@ std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data
     for (auto& [key, split] : splits) {
         split = resample::in_order(std::move(split));
         if (const std::string problem = resample::problem_with(split, data.observations()); !problem.empty()) {
-            throw Error(
-                fmt::format("{}, repeat {}, fold {}: the split {}", table.file(), key.first, key.second, problem));
+            throw_error("{}, repeat {}, fold {}: the split {}", table.file(), key.first, key.second, problem);
         }
     }
     return splits;

@@ -1,12 +1,8 @@
-#include "io/datasets/suspects.hpp"
-
-#include "base/indices.hpp"
 #include "base/text.hpp"
+#include "io/datasets/features.hpp"
 #include "io/formats/names.hpp"
+#include "io/formats/passes.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -43,7 +39,7 @@ std::vector<Index> glimpsed_rows(const Outcomes& outcomes) {
 /// One column of the file. A text column's value is the index of its level.
 class ColumnView {
 public:
-    ColumnView(Rows features, std::size_t slot, const FeatureColumn& feature, std::span<const double> targets,
+    ColumnView(Features features, std::size_t slot, const FeatureColumn& feature, std::span<const double> targets,
                std::span<const Index> glimpsed = {})
         : features_(features), slot_(slot), levels_(feature.levels.size()), targets_(targets), glimpsed_(glimpsed) {}
 
@@ -55,16 +51,18 @@ private:
     [[nodiscard]] std::vector<Point> points_in(std::span<const Index> rows) const {
         std::vector<Point> points;
         for (const Index row : rows) {
-            const auto cells = features_[row].subspan(slot_, std::max<std::size_t>(levels_, 1));
-            if (!std::isnan(cells.front())) {
-                const auto level = static_cast<double>(std::ranges::find(cells, 1.0) - cells.begin());
-                points.push_back({levels_ > 0 ? level : cells.front(), targets_[row]});
+            std::size_t level = 0;
+            while (level < levels_ && features_.at(row, slot_ + level) != 1) {
+                ++level;
+            }
+            if (const double first = features_.at(row, slot_); !std::isnan(first)) {
+                points.push_back({levels_ > 0 ? static_cast<double>(level) : first, targets_[row]});
             }
         }
         return points;
     }
 
-    Rows features_;
+    Features features_;
     std::size_t slot_;
     std::size_t levels_;
     std::span<const double> targets_;
@@ -129,11 +127,7 @@ Separation separation(const std::vector<Point>& points, double Point::* key, dou
         range = {std::min(range.low, point.*other), std::max(range.high, point.*other), range.rows + 1};
         commonest = std::max(commonest, range.rows);
     }
-    std::vector<Range> ranges;
-    ranges.reserve(by_key.size());
-    for (const auto& entry : by_key) {
-        ranges.push_back(entry.second);
-    }
+    std::vector<Range> ranges = mapped(by_key, [&](const auto& entry) { return entry.second; });
     found.rest = points.size() - commonest;
     found.exact = std::ranges::all_of(ranges, [](const Range& range) { return range.low == range.high; });
     const bool monotonic = std::ranges::is_sorted(ranges, std::less(), &Range::low) ||
@@ -183,10 +177,11 @@ struct ColumnStats {
     std::vector<std::size_t> gaps{};
 };
 
-ColumnStats tally(Rows values) {
+ColumnStats tally(Features values) {
+    Matrix copy;
     ColumnStats found{std::vector(values.cols, infinity), std::vector<std::size_t>(values.cols)};
     for (std::size_t row = 0; row < values.rows; ++row) {
-        const auto cells = values[row];
+        const auto cells = values.row(row, copy);
         for (std::size_t slot = 0; slot < cells.size(); ++slot) {
             found.least[slot] = cells[slot] < found.least[slot] ? cells[slot] : found.least[slot];
             found.gaps[slot] += std::isnan(cells[slot]) ? 1U : 0U;
@@ -205,9 +200,10 @@ bool is_gap_code(double least, const ColumnView& column) {
 
 void report_totals(const Table& table, const Outcomes& outcomes, Remarks& remarks) {
     const Index row = outcomes.rows.back();
-    CellCursor cursor = table.grid().cursor(row);
-    for (std::size_t column = 0; column < table.names().size(); ++column) {
-        const std::string text = cell_text(cursor.next());
+    std::vector<std::size_t> columns = first_indices<std::size_t>(table.names().size());
+    const std::vector<Census> census = take_census(table, {&row, 1}, columns);
+    for (const std::size_t column : columns) {
+        const std::string text = census[column].words > 0 ? table.text(row, column) : "";
         if (!is_summary_name(text)) {
             continue;
         }
@@ -222,10 +218,11 @@ void report_totals(const Table& table, const Outcomes& outcomes, Remarks& remark
     }
 }
 
-void report_empty_rows(const Table& table, const Outcomes& outcomes, Rows features, Remarks& remarks) {
+void report_empty_rows(const Table& table, const Outcomes& outcomes, Features features, Remarks& remarks) {
     constexpr std::size_t fewest_features = 4;
+    Matrix copy;
     for (std::size_t row = 0; row < features.rows && features.cols >= fewest_features; ++row) {
-        if (std::ranges::all_of(features[row], [](double value) { return std::isnan(value); })) {
+        if (std::ranges::all_of(features.row(row, copy), [](double value) { return std::isnan(value); })) {
             remarks.warnings.push_back(fmt::format(
                 "{}: every feature is missing. If this is no sample, give it to FileFormat::{}.",
                 table.place(outcomes.rows[row]), table.grid().transposed_lines.empty() ? "drop_lines" : "annotations"));
@@ -291,7 +288,7 @@ struct Suspects {
 }  // namespace
 
 void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const Coding& coding,
-                     Rows features, Remarks& remarks) {
+                     Features features, Remarks& remarks) {
     const std::string target = inputs.labels().names()[roles.target] + roles.target_part.suffix();
     const ColumnStats tallies = tally(features);
     Suspects suspects;
@@ -322,15 +319,14 @@ void report_suspects(const Inputs& inputs, const Roles& roles, const Outcomes& o
     }
     suspects.report(in_quotes(target), remarks.warnings);
     report_totals(inputs.labels(), outcomes, remarks);
-    if (const std::size_t last = coding.back().column; inputs.table() != nullptr &&
-                                                       !inputs.table()->grid().transposed_lines.empty() &&
-                                                       is_summary_name(inputs.names()[last])) {
+    if (const std::size_t last = coding.back().column;
+        !inputs.table().grid().transposed_lines.empty() && is_summary_name(inputs.names()[last])) {
         remarks.warnings.push_back(
             fmt::format("The last feature is called {}. If it sums up the others, give it to ReadOptions::ignore.",
                         in_quotes(inputs.names()[last])));
     }
-    if (gaps > 0 && inputs.table() != nullptr) {
-        report_empty_rows(*inputs.table(), outcomes, features, remarks);
+    if (gaps > 0 && inputs.table().frame() == nullptr) {
+        report_empty_rows(inputs.table(), outcomes, features, remarks);
     }
 }
 

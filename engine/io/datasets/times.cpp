@@ -1,107 +1,92 @@
-#include "io/datasets/times.hpp"
-
 #include "base/text.hpp"
+#include "io/datasets/outcomes.hpp"
 #include "io/formats/passes.hpp"
 
-#include <foldspan/error.hpp>
+#include <date/date.h>
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
 #include <chrono>
-#include <cmath>
+#include <sstream>
 
 namespace foldspan::io {
 namespace {
 
-/// Takes the pieces of a date off the front of a text.
-class Pieces {
+/// Reads dates and times of day. A column is written one way, so the pattern that last fitted is tried first.
+class DateReader {
 public:
-    explicit Pieces(std::string_view text) : rest_(text) {}
-
-    [[nodiscard]] std::string_view rest() const { return trimmed(rest_); }
-
-    bool accept(std::string_view marks) {
-        const bool found = !rest_.empty() && marks.find(rest_.front()) != std::string_view::npos;
-        rest_.remove_prefix(found ? 1 : 0);
-        return found;
+    /// `day_first` matters only where the year comes last.
+    explicit DateReader(bool day_first) {
+        for (const char mark : {'-', '/', '.'}) {
+            days_.push_back(fmt::format("%Y{0}%m{0}%d", mark));
+            days_.push_back(fmt::format("%{1}{0}%{2}{0}%Y", mark, day_first ? 'd' : 'm', day_first ? 'm' : 'd'));
+        }
+        for (const std::string clock : {":%M:%S", ":%M", ".%M.%S", ".%M"}) {
+            for (const char* zone : {"", " z", " utc", " %Ez", " %z"}) {
+                clocks_.push_back("%H" + clock + zone);
+            }
+            clocks_.push_back("%I" + clock + " %p");
+        }
     }
 
-    std::string_view digits(std::size_t most) {
-        const std::string_view taken = rest_.substr(0, std::min(rest_.find_first_not_of("0123456789"), most));
-        rest_.remove_prefix(taken.size());
-        return taken;
+    /// In seconds since 1970.
+    std::optional<double> moment(const std::string& text) {
+        const std::size_t end = std::min(text.find_first_of("T "), text.size());
+        std::string day_text = text.substr(0, end);
+        // A month stands for its first day.
+        if (const std::size_t mark = text.find_first_of("-/."); mark == 4 && text.size() <= 7) {
+            day_text += {text[mark], '1'};
+        }
+        date::year_month_day day{};
+        const bool has_day = fits(days_, day_text, [&](const char* pattern) {
+            return date::from_stream(in_, pattern, day) && day.year() >= date::year(1000);
+        });
+        const auto seconds = end < text.size() && has_day ? time_of_day(text.substr(end + 1)) : 0.0;
+        if (!has_day || !seconds) {
+            return std::nullopt;
+        }
+        return 86400 * static_cast<double>(date::sys_days(day).time_since_epoch().count()) + *seconds;
     }
 
-    /// -1 if no digit comes next.
-    int number(std::size_t most) { return static_cast<int>(to_number(digits(most)).value_or(-1)); }
+    std::optional<double> time_of_day(const std::string& given) {
+        std::string text = lower_case(trimmed(given));
+        std::ranges::replace(text, ',', '.');
+        const bool ends_day = text.starts_with("24:00");
+        std::chrono::nanoseconds time{};
+        std::chrono::minutes offset{};
+        const auto read = [&](const char* pattern) {
+            offset = {};
+            return !date::from_stream(in_, pattern, time, static_cast<std::string*>(nullptr), &offset).fail();
+        };
+        if (!fits(clocks_, ends_day ? text.replace(0, 2, "00") : text, read)) {
+            return std::nullopt;
+        }
+        return std::chrono::duration<double>(time - offset + date::days(ends_day ? 1 : 0)).count();
+    }
 
 private:
-    std::string_view rest_;
+    /// Whether `read` takes the whole text by one of the patterns, which then moves to the front.
+    bool fits(std::vector<std::string>& patterns, const std::string& text, const auto& read) {
+        const auto found = std::ranges::find_if(patterns, [&](const std::string& pattern) {
+            in_.clear();
+            in_.str(text);
+            return read(pattern.c_str()) && (in_.eof() || in_.peek() == EOF);
+        });
+        if (found != patterns.end()) {
+            std::rotate(patterns.begin(), found, found + 1);
+        }
+        return found != patterns.end();
+    }
+
+    std::vector<std::string> days_;
+    std::vector<std::string> clocks_;
+    std::istringstream in_;
 };
-
-/// In seconds: "+01:00", "-0500", "Z" or nothing.
-std::optional<int> zone_offset(std::string_view text) {
-    if (text.empty() || text == "z" || text == "utc") {
-        return 0;
-    }
-    Pieces pieces(text);
-    const int hours = pieces.accept("+-") ? pieces.number(2) : -1;
-    pieces.accept(":");
-    const int minutes = std::max(pieces.number(2), 0);
-    if (hours < 0 || !pieces.rest().empty()) {
-        return std::nullopt;
-    }
-    return (text.front() == '-' ? -60 : 60) * (60 * hours + minutes);
-}
-
-std::optional<double> seconds_of_day(std::string_view text) {
-    Pieces pieces(text);
-    int hours = pieces.number(2);
-    const int minutes = pieces.accept(":.") ? pieces.number(2) : -1;
-    const int seconds = pieces.accept(":.") ? pieces.number(2) : 0;
-    const double fraction = pieces.accept(".,") ? to_number("0." + std::string(pieces.digits(20))).value_or(0) : 0;
-    const std::string tail = lower_case(pieces.rest());
-    const bool twelve_hours = tail == "am" || tail == "pm";
-    const auto offset = twelve_hours ? 0 : zone_offset(tail);
-    if (hours < 0 || hours > 24 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 60 || !offset) {
-        return std::nullopt;
-    }
-    if (twelve_hours) {
-        hours = hours % 12 + (tail == "pm" ? 12 : 0);
-    }
-    return 3600 * hours + 60 * minutes + seconds - *offset + fraction;
-}
-
-/// `day_first` matters only where the year comes last.
-std::optional<double> parse_date(std::string_view text, bool day_first) {
-    Pieces pieces(text);
-    std::array<int, 3> parts{pieces.number(4), -1, -1};
-    const bool year_first = parts[0] >= 1000;
-    parts[1] = pieces.accept("-/.") ? pieces.number(2) : -1;
-    if (year_first && pieces.rest().empty()) {
-        parts[2] = 1;
-    } else if (pieces.accept("-/.")) {
-        parts[2] = pieces.number(year_first ? 2 : 4);
-    }
-    if (!year_first) {
-        parts = {parts[2], parts[day_first ? 1 : 0], parts[day_first ? 0 : 1]};
-    }
-    pieces.accept("T");
-    const auto seconds = pieces.rest().empty() ? 0.0 : seconds_of_day(pieces.rest());
-    const auto date = std::chrono::year(parts[0]) / parts[1] / parts[2];
-    if (parts[0] < 1000 || parts[1] > 12 || parts[2] > 31 || !date.ok() || !seconds) {
-        return std::nullopt;
-    }
-    return 86400 * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) + *seconds;
-}
 
 /// As many as can be read, from the first on.
 std::vector<double> parse_dates(const std::vector<std::string>& texts, bool day_first) {
+    DateReader reader(day_first);
     std::vector<double> times;
     for (const std::string& text : texts) {
-        const auto time = parse_date(text, day_first);
+        const auto time = reader.moment(text);
         if (!time) {
             break;
         }
@@ -112,8 +97,12 @@ std::vector<double> parse_dates(const std::vector<std::string>& texts, bool day_
 
 }  // namespace
 
-bool is_date_or_time(std::string_view text) {
-    return parse_date(text, true) || parse_date(text, false) || seconds_of_day(text);
+bool are_dates_or_times(const std::vector<std::string>& texts) {
+    DateReader day_first(true);
+    DateReader month_first(false);
+    return std::ranges::all_of(texts, [&](const std::string& text) {
+        return day_first.moment(text) || month_first.moment(text) || day_first.time_of_day(text);
+    });
 }
 
 std::vector<double> read_times(const Table& table, std::span<const Index> rows, std::size_t column) {
@@ -131,13 +120,13 @@ std::vector<double> read_times(const Table& table, std::span<const Index> rows, 
     const std::vector<double> month_first = parse_dates(texts, false);
     const std::vector<double>& times = day_first.size() >= month_first.size() ? day_first : month_first;
     if (times.size() < texts.size()) {
-        throw Error(fmt::format("{}: {} is not a number or a date. Write times as 2024-03-01 or 2024-03-01 14:30.",
-                                place(std::ssize(times)), in_quotes(texts[times.size()])));
+        throw_error("{}: {} is not a number or a date. Write times as 2024-03-01 or 2024-03-01 14:30.",
+                    place(std::ssize(times)), in_quotes(texts[times.size()]));
     }
     if (day_first.size() == month_first.size() && day_first != month_first) {
         const auto differing = std::ranges::mismatch(day_first, month_first).in1 - day_first.begin();
-        throw Error(fmt::format("{}: in {} either the day or the month may come first. Write dates as 2024-03-01.",
-                                place(differing), in_quotes(texts[static_cast<std::size_t>(differing)])));
+        throw_error("{}: in {} either the day or the month may come first. Write dates as 2024-03-01.",
+                    place(differing), in_quotes(texts[static_cast<std::size_t>(differing)]));
     }
     return times;
 }

@@ -2,13 +2,7 @@
 #include "io/formats/formats.hpp"
 #include "io/formats/limits.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <ctime>
 #include <map>
 #include <set>
@@ -74,9 +68,7 @@ public:
     std::string take_table() { return std::move(table_); }
 
 private:
-    [[noreturn]] void fail(const std::string& cause) const {
-        throw Error(fmt::format("{}, line {}: {}", file_, line_, cause));
-    }
+    [[noreturn]] void fail(const std::string& cause) const { throw_error("{}, line {}: {}", file_, line_, cause); }
 
     bool at_end() {
         rest_ = trimmed(rest_);
@@ -192,13 +184,11 @@ private:
     }
 
     std::vector<std::string> read_sparse_cells() {
-        std::vector<std::string> cells(attributes_.size());
-        std::ranges::transform(attributes_, cells.begin(), &Attribute::omitted);
+        std::vector<std::string> cells = mapped(attributes_, &Attribute::omitted);
         while (!accept('}')) {
             const std::string digits = token().text;
-            std::size_t index = 0;
-            const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
-            if (error != std::errc() || stop != digits.data() + digits.size() || index >= cells.size()) {
+            const std::size_t index = to_count(digits).value_or(cells.size());
+            if (index >= cells.size()) {
                 fail(fmt::format("{} is not an attribute's index, from 0 to {}.", in_quotes(digits), cells.size() - 1));
             }
             cells[index] = read_value(attributes_[index]);
@@ -254,8 +244,7 @@ bool is_arff(std::string_view text) {
 
 Grid parse_arff(Grid grid, const FileFormat& format) {
     if (format.transpose) {
-        throw Error(
-            fmt::format("{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.", grid.file));
+        throw_error("{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.", grid.file);
     }
     ArffRewriter rewriter(grid.bytes.view(), grid.file);
     grid.bytes = Bytes(rewriter.take_table());

@@ -3,9 +3,6 @@
 #include "base/text.hpp"
 #include "io/formats/limits.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
 #include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,11 +10,9 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <functional>
 
 namespace foldspan::io {
 namespace {
@@ -29,17 +24,18 @@ constexpr std::string_view gzip_magic = "\x1f\x8b";
 
 using Sink = std::function<void(std::string_view)>;
 
-std::string read_to_end(std::FILE* stream, const std::string& file) {
+std::string read_to_end(std::FILE* stream, const std::string& file, std::size_t size = 0) {
     std::string content;
+    content.reserve(size);
     std::string buffer(buffer_bytes, '\0');
     while (std::feof(stream) == 0) {
         content.append(buffer, 0, std::fread(buffer.data(), 1, buffer.size(), stream));
         if (std::ferror(stream) != 0) {
-            throw Error(fmt::format("cannot read {}: {}", file, std::strerror(errno)));
+            throw_error("cannot read {}: {}", file, std::strerror(errno));
         }
-        if (content.size() > read_limits::piped_bytes) {
-            throw Error(fmt::format("{} is longer than the limit of {} MiB for a pipe. Save it to a file.", file,
-                                    read_limits::piped_bytes / read_limits::mebibyte));
+        if (content.size() > size + read_limits::piped_bytes) {
+            throw_error("{} is longer than the limit of {} MiB for a pipe. Save it to a file.", file,
+                        read_limits::piped_bytes / read_limits::mebibyte);
         }
     }
     return content;
@@ -60,7 +56,7 @@ void inflate_members(std::string_view packed, const std::string& file, const Sin
         stream.avail_out = static_cast<uInt>(buffer.size());
         const int status = inflate(&stream, Z_NO_FLUSH);
         if (status != Z_OK && status != Z_STREAM_END) {
-            throw Error(fmt::format("{}: the gzip data is damaged or cut short. Copy or compress it again.", file));
+            throw_error("{}: the gzip data is damaged or cut short. Copy or compress it again.", file);
         }
         packed.remove_prefix(offered - stream.avail_in);
         sink(std::string_view(buffer).substr(0, buffer.size() - stream.avail_out));
@@ -73,10 +69,15 @@ void inflate_members(std::string_view packed, const std::string& file, const Sin
     }
 }
 
+[[noreturn]] void refuse_text(std::string_view before, const std::string& encoding, const std::string& file) {
+    throw_error("{}, line {}: the text is not valid {}. Name its encoding, as in FileFormat::encoding = Windows-1252.",
+                file, std::ranges::count(before, '\n') + 1, printable(encoding));
+}
+
 Bytes decode(std::string_view text, const std::string& encoding, const std::string& file) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-        throw Error(fmt::format("unknown encoding {}. `iconv -l` lists the valid names.", in_quotes(encoding)));
+        throw_error("unknown encoding {}. `iconv -l` lists the valid names.", in_quotes(encoding));
     }
     const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
     std::string decoded;
@@ -90,8 +91,7 @@ Bytes decode(std::string_view text, const std::string& encoding, const std::stri
         decoded.append(buffer, 0, buffer.size() - out_left);
     }
     if (in_left > 0) {
-        throw Error(fmt::format("{}, line {}: the text is not valid {}. Name its encoding with FileFormat::encoding.",
-                                file, std::ranges::count(decoded, '\n') + 1, printable(encoding)));
+        refuse_text(decoded, encoding, file);
     }
     return Bytes(std::move(decoded));
 }
@@ -104,33 +104,26 @@ bool is_ascii(std::string_view text) {
     return bits < 0x80;
 }
 
-bool is_all_characters(std::string_view text) {
-    for (std::size_t bytes = 1; bytes > 0 && !text.empty(); text.remove_prefix(bytes)) {
-        bytes = is_ascii(text.substr(0, 1)) ? 1 : first_character(text).bytes;
-    }
-    return text.empty();
-}
-
-/// Throws Error for a zero byte, which no text holds.
-bool is_utf8(const Bytes& bytes, const std::string& file) {
-    bool valid = true;
-    for (std::string_view rest = bytes.view(); !rest.empty();) {
-        std::size_t length = std::min(rest.size(), read_limits::mebibyte);
-        while (length < rest.size() && !is_ascii(rest.substr(length, 1))) {
-            ++length;
-        }
-        const std::string_view part = rest.substr(0, length);
+void require_utf8(const Bytes& bytes, const std::string& file) {
+    const std::string_view text = bytes.view();
+    for (std::size_t done = 0; done < text.size();) {
+        const std::string_view part = text.substr(done, read_limits::mebibyte);
+        const std::size_t end = done + part.size();
         if (part.find('\0') != std::string_view::npos) {
-            throw Error(fmt::format(
+            throw_error(
                 "{} holds zero bytes, so it is damaged or not text. foldspan reads delimited text, xlsx, ARFF and "
                 ".npy, gzipped or not. For UTF-16 without a byte-order mark, give FileFormat::encoding = UTF-16LE.",
-                file));
+                file);
         }
-        valid = valid && (is_ascii(part) || is_all_characters(part));
+        for (done = is_ascii(part) ? end : done; done < end;) {
+            const std::size_t length = is_ascii(text.substr(done, 1)) ? 1 : first_character(text.substr(done)).bytes;
+            if (length == 0) {
+                refuse_text(text.substr(0, done), "UTF-8", file);
+            }
+            done += length;
+        }
         bytes.release(part);
-        rest.remove_prefix(length);
     }
-    return valid;
 }
 
 std::string marked_encoding(std::string_view text) {
@@ -148,7 +141,7 @@ Bytes::Bytes(std::string content) {
     owner_ = std::move(kept);
 }
 
-Bytes Bytes::load(const std::filesystem::path& path) {
+Bytes Bytes::load(const std::filesystem::path& path, bool may_map) {
     const std::string file = file_label(path);
     if (path == "-") {
         return Bytes(read_to_end(stdin, file));
@@ -157,16 +150,16 @@ Bytes Bytes::load(const std::filesystem::path& path) {
     const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(path.c_str(), "rbe"), close);
     struct stat status{};
     if (!stream || fstat(fileno(stream.get()), &status) != 0) {
-        throw Error(fmt::format("cannot open {}: {}", file, std::strerror(errno)));
+        throw_error("cannot open {}: {}", file, std::strerror(errno));
     }
-    const auto size = static_cast<std::size_t>(status.st_size);
-    // A copy cannot be cut short under the parser, but would double the memory that a large file needs.
+    const std::size_t size = S_ISREG(status.st_mode) ? static_cast<std::size_t>(status.st_size) : 0;
+
     constexpr std::size_t largest_copied = 8 * read_limits::mebibyte;
-    void* memory = S_ISREG(status.st_mode) && size > largest_copied
+    void* memory = may_map && size > largest_copied
                        ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(stream.get()), 0)
                        : MAP_FAILED;
     if (memory == MAP_FAILED) {
-        return Bytes(read_to_end(stream.get(), file));
+        return Bytes(read_to_end(stream.get(), file, size));
     }
     Bytes bytes;
     bytes.owner_ = std::shared_ptr<void>(memory, [size](void* mapping) { munmap(mapping, size); });
@@ -210,10 +203,9 @@ std::string file_label(const std::filesystem::path& path) {
 void check_expansion(std::size_t expanded, std::size_t stored, const std::string& file) {
     const std::size_t limit = read_limits::expanded_bytes(stored);
     if (expanded > limit) {
-        throw Error(
-            fmt::format("{} expands beyond the limit of {} MiB for a file of its size. If that is real data, "
-                        "save it as plain CSV.",
-                        file, limit / read_limits::mebibyte));
+        throw_error(
+            "{} expands beyond the limit of {} MiB for a file of its size. If that is real data, save it as plain CSV.",
+            file, limit / read_limits::mebibyte);
     }
 }
 
@@ -234,19 +226,15 @@ Bytes gunzip(const Bytes& bytes, const std::string& file) {
     return Bytes(std::move(content));
 }
 
-Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string& file,
-              std::vector<std::string>& notices) {
+Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string& file) {
     constexpr std::string_view mark = "\xef\xbb\xbf";
     const std::string known = encoding.empty() ? marked_encoding(bytes.view()) : encoding;
     Bytes text = known.empty() ? bytes : decode(bytes.view(), known, file);
     while (text.view().starts_with(mark)) {
         text = text.without_prefix(mark.size());
     }
-    if (is_utf8(text, file)) {
-        return text;
-    }
-    notices.emplace_back("The text is not UTF-8, and was read as Windows-1252; FileFormat::encoding overrules that.");
-    return decode(text.view(), "Windows-1252", file);
+    require_utf8(text, file);
+    return text;
 }
 
 }  // namespace foldspan::io

@@ -7,7 +7,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace foldspan::io {
 
@@ -17,8 +16,8 @@ public:
     Bytes() = default;
     explicit Bytes(std::string content);
 
-    /// Maps a large regular file, and reads anything else to its end. "-" is standard input.
-    static Bytes load(const std::filesystem::path& path);
+    /// "-" is standard input. For `may_map`, see FileFormat::map.
+    static Bytes load(const std::filesystem::path& path, bool may_map = false);
 
     [[nodiscard]] std::string_view view() const { return view_; }
     /// Keeps the bytes alive. Null if they are mapped, since they then change with the file.
@@ -73,9 +72,8 @@ Bytes gunzip(const Bytes& bytes, const std::string& file);
 /// Throws Error if a file of `stored` bytes may not grow to `expanded`.
 void check_expansion(std::size_t expanded, std::size_t stored, const std::string& file);
 
-/// UTF-8 without a byte-order mark. Unless `encoding` or such a mark says otherwise, the bytes are UTF-8 if they can
-/// be, and else Windows-1252. Throws Error if they are not text.
-Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string& file,
-              std::vector<std::string>& notices);
+/// UTF-8 without a byte-order mark, from the `encoding` or else the one that such a mark declares, or else from UTF-8.
+/// Throws Error, which names the line, if the bytes are not such text.
+Bytes to_utf8(const Bytes& bytes, const std::string& encoding, const std::string& file);
 
 }  // namespace foldspan::io

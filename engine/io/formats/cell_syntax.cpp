@@ -3,7 +3,6 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -125,9 +124,9 @@ std::string guarded(std::string_view text) {
     return std::string(!text.ends_with('\'') || leading > 1 ? 1 : leading == 0 ? 2 : 0, '\'').append(text);
 }
 
-CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format) : marks_(marks) {
+CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format, bool has_usual_gaps) : marks_(marks) {
     for (const std::string_view mark : usual_gaps) {
-        if (std::ranges::find(format.not_missing, mark) == format.not_missing.end()) {
+        if (has_usual_gaps && std::ranges::find(format.not_missing, mark) == format.not_missing.end()) {
             gap_texts_.emplace_back(mark);
         }
     }
@@ -146,6 +145,10 @@ bool CellSyntax::marks_gap(double number) const {
     return std::ranges::find(gap_numbers_, number) != gap_numbers_.end();
 }
 
+bool CellSyntax::marks_gap(std::string_view text) const {
+    return std::ranges::find(gap_texts_, text) != gap_texts_.end();
+}
+
 CellValue CellSyntax::value(Cell cell) const {
     const std::string_view text = trimmed(cell.raw);
     if (const auto number = parse_number(text, marks_)) {
@@ -154,7 +157,7 @@ CellValue CellSyntax::value(Cell cell) const {
         }
         return {std::isinf(*number) ? CellKind::infinity : CellKind::number, *number};
     }
-    if (text.empty() || std::ranges::find(gap_texts_, text) != gap_texts_.end()) {
+    if (text.empty() || marks_gap(text)) {
         return {CellKind::gap, not_a_number};
     }
     return {is_odd_number(text) ? CellKind::odd_number : CellKind::word, not_a_number};

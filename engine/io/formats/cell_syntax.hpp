@@ -40,11 +40,13 @@ std::string guarded(std::string_view text);
 class CellSyntax {
 public:
     CellSyntax() = default;
-    CellSyntax(NumberMarks marks, const FileFormat& format);
+    CellSyntax(NumberMarks marks, const FileFormat& format, bool has_usual_gaps = true);
 
     [[nodiscard]] NumberMarks marks() const { return marks_; }
     [[nodiscard]] CellValue value(Cell cell) const;
     [[nodiscard]] bool marks_gap(double number) const;
+    [[nodiscard]] bool marks_gap(std::string_view text) const;
+    [[nodiscard]] bool has_gap_numbers() const { return !gap_numbers_.empty(); }
 
     /// The cell's text; empty for a gap.
     [[nodiscard]] std::string text(Cell cell) const;

@@ -1,12 +1,7 @@
 #include "io/formats/delimited.hpp"
 
+#include "base/text.hpp"
 #include "io/formats/limits.hpp"
-
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
 
 namespace foldspan::io {
 namespace {
@@ -14,11 +9,9 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 
 std::size_t count_line_breaks(std::string_view text) {
-    std::size_t breaks = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        breaks += text[i] == '\n' || (text[i] == '\r' && text.substr(i + 1, 1) != "\n") ? 1U : 0U;
-    }
-    return breaks;
+    return sum_over(text.size(), [&](std::size_t i) {
+        return text[i] == '\n' || (text[i] == '\r' && text.substr(i + 1, 1) != "\n") ? std::size_t{1} : 0;
+    });
 }
 
 /// Unlike std::count, this sums in bytes, which vectorises sixteen wide.
@@ -153,9 +146,7 @@ RecordScanner::RecordScanner(std::string_view text, char delimiter, std::string 
     }
 }
 
-void RecordScanner::fail(const std::string& cause) const {
-    throw Error(fmt::format("{}, line {}: {}", file_, line_, cause));
-}
+void RecordScanner::fail(const std::string& cause) const { throw_error("{}, line {}: {}", file_, line_, cause); }
 
 std::string_view RecordScanner::current_line() {
     if (line_feed_ == nullptr || line_feed_ < rest_.data()) {

@@ -1,13 +1,6 @@
 #include "io/formats/formats.hpp"
 
 #include "base/text.hpp"
-#include "io/formats/npy.hpp"
-
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <array>
 
 namespace foldspan::io {
 namespace {
@@ -81,12 +74,12 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file, con
     });
     for (const Foreign& format : formats) {
         if (bytes.starts_with(format.magic)) {
-            throw Error(fmt::format("{} is {}. {}", file, format.what, format.remedy));
+            throw_error("{} is {}. {}", file, format.what, format.remedy);
         }
     }
     // UTF-16 text can begin as SPC does.
     if (given.encoding.empty() && is_spc(bytes)) {
-        throw Error(fmt::format("{} is a Galactic SPC file. {}", file, vendor));
+        throw_error("{} is a Galactic SPC file. {}", file, vendor);
     }
     if (is_libsvm(bytes)) {
         throw Error(
@@ -98,7 +91,7 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file, con
 void check_marks(const FileFormat& format) {
     if (format.delimiter &&
         std::string_view("\"\r\n.+-0123456789eE").find(*format.delimiter) != std::string_view::npos) {
-        throw Error(fmt::format("{} cannot be the delimiter.", in_quotes({&*format.delimiter, 1})));
+        throw_error("{} cannot be the delimiter.", in_quotes({&*format.delimiter, 1}));
     }
     if (!format.annotations.empty() && !format.transpose) {
         throw Error("FileFormat::annotations goes with FileFormat::transpose. Without that, use ReadOptions::ignore.");
@@ -130,13 +123,13 @@ Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFo
     }
     refuse_foreign_formats(bytes.view(), file, format);
     if (!format.sheet.empty()) {
-        throw Error(fmt::format("{} is not a workbook, so it has no sheets. Leave out FileFormat::sheet.", file));
+        throw_error("{} is not a workbook, so it has no sheets. Leave out FileFormat::sheet.", file);
     }
     if (is_npy(bytes.view())) {
-        return NpyArray(bytes, file, format.transpose).to_grid(format);
+        return parse_npy(bytes, file, format);
     }
     Grid grid{.file = file};
-    grid.bytes = to_utf8(bytes, format.encoding, file, grid.notices);
+    grid.bytes = to_utf8(bytes, format.encoding, file);
     return is_arff(grid.bytes.view()) ? parse_arff(std::move(grid), format)
                                       : parse_delimited(std::move(grid), format, expected);
 }

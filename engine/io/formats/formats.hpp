@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/formats/grid.hpp"
+#include "io/formats/table.hpp"
 
 namespace foldspan::io {
 
@@ -17,5 +18,16 @@ Grid parse_arff(Grid grid, const FileFormat& format);
 
 /// For text that was rewritten from another format, with tabs and decimal points: what still applies of `format`.
 FileFormat rewritten_format(const FileFormat& format);
+
+bool is_npy(std::string_view bytes);
+
+// These take an array of one or two dimensions; one dimension is one column. They throw Error for a damaged file, and
+// for objects, records and complex numbers.
+
+/// A matrix of numbers, in its own type where MatrixData has that. It stays as it is whatever becomes of the file.
+Table npy_features(const Bytes& bytes, const std::string& file, const FileFormat& format);
+
+/// Numbers or text, as a table without a header.
+Grid parse_npy(const Bytes& bytes, const std::string& file, const FileFormat& format);
 
 }  // namespace foldspan::io

@@ -1,20 +1,51 @@
 #include "io/formats/grid.hpp"
 
 #include "base/text.hpp"
-#include "io/formats/dialect.hpp"
-#include "io/formats/drop_lines.hpp"
 #include "io/formats/layout.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace foldspan::io {
 namespace {
+
+struct LineRange {
+    double first = 0;
+    double last = 0;
+};
+
+LineRange read_range(const std::string& text) {
+    const std::size_t dots = text.find("..");
+    const double first = to_number(text.substr(0, dots)).value_or(0);
+    const double last = dots == std::string::npos ? first
+                        : dots + 2 == text.size() ? std::numeric_limits<double>::max()
+                                                  : to_number(text.substr(dots + 2)).value_or(0);
+    if (first < 1 || last < first || first != std::floor(first) || last != std::floor(last)) {
+        throw_error("FileFormat::drop_lines takes lines from 1, such as 2, 2..3 or 14.., not {}.", in_quotes(text));
+    }
+    return {first, last};
+}
+
+/// Empties the lines that FileFormat::drop_lines names, so that the others keep their numbers.
+void drop_lines(Grid& grid, const std::vector<std::string>& ranges) {
+    const std::vector<LineRange> dropped = mapped(ranges, read_range);
+    std::string kept;
+    std::size_t count = 0;
+    std::string_view rest = grid.bytes.view();
+    for (std::size_t line = 1; !rest.empty(); ++line) {
+        const std::string_view text = take_line(rest);
+        const bool is_dropped =
+            std::ranges::any_of(dropped, [number = static_cast<double>(line)](const LineRange& range) {
+                return number >= range.first && number <= range.last;
+            });
+        kept.append(is_dropped ? "" : text) += '\n';
+        count += is_dropped ? 1U : 0U;
+    }
+    grid.bytes = Bytes(std::move(kept));
+    grid.notices.push_back(fmt::format("Left out {} by FileFormat::drop_lines.", counted(count, grid.line_word)));
+}
 
 /// The delimiter of Excel's first line "sep=;".
 std::optional<char> announced_delimiter(std::string_view text) {
@@ -112,12 +143,12 @@ private:
 
     [[noreturn]] void refuse(const Record& record, std::size_t width) const {
         const std::size_t columns = grid_->names.size();
-        throw Error(fmt::format("{}, {} {}: the row has {}, but {} has {}. {} The cells were split at {}.", grid_->file,
-                                grid_->line_word, record.line, counted(width, "cell"),
-                                grid_->header ? "the header" : "the first row", columns,
-                                width > columns ? "Name every column, and quote cells that hold the delimiter."
-                                                : "Complete or remove the row, or give it to FileFormat::drop_lines.",
-                                delimiter_name(grid_->delimiter)));
+        throw_error("{}, {} {}: the row has {}, but {} has {}. {} The cells were split at {}.", grid_->file,
+                    grid_->line_word, record.line, counted(width, "cell"),
+                    grid_->header ? "the header" : "the first row", columns,
+                    width > columns ? "Name every column, and quote cells that hold the delimiter."
+                                    : "Complete or remove the row, or give it to FileFormat::drop_lines.",
+                    delimiter_name(grid_->delimiter));
     }
 
     Grid* grid_;
@@ -150,8 +181,8 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
     }
     RowCollector(grid).collect(scanner);
     if (grid.records.size() > read_limits::columns) {
-        throw Error(fmt::format("{} would have more than the limit of {} columns. Leave out FileFormat::transpose.",
-                                grid.file, read_limits::columns));
+        throw_error("{} would have more than the limit of {} columns. Leave out FileFormat::transpose.", grid.file,
+                    read_limits::columns);
     }
     std::vector<CellCursor> cursors;
     for (const Record& record : grid.records) {
@@ -177,7 +208,7 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
 Sample sample_of(const Grid& grid, const RecordScanner& scanner) {
     Sample sample = take_sample(scanner, grid.delimiter);
     if (sample.empty() || extent_of(sample) == 0) {
-        throw Error(fmt::format("{} holds no rows.", grid.file));
+        throw_error("{} holds no rows.", grid.file);
     }
     return sample;
 }
@@ -264,7 +295,7 @@ Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std:
     }
     RowCollector(grid).collect(scanner);
     if (grid.records.empty()) {
-        throw Error(fmt::format("{} has a header but no rows of data.", grid.file));
+        throw_error("{} has a header but no rows of data.", grid.file);
     }
     return grid;
 }

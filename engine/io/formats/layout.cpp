@@ -1,13 +1,9 @@
 #include "io/formats/layout.hpp"
 
-#include <foldspan/error.hpp>
+#include "base/text.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <set>
 
 namespace foldspan::io {
@@ -233,11 +229,11 @@ bool guess_header(std::span<const SampleRow> rows, const Grid& grid, const Expec
 void refuse_second_axis(std::span<const SampleRow> rows, const Grid& grid) {
     const AxisSigns signs = rows.size() > 1 ? axis_signs(rows.subspan(1), grid.syntax) : AxisSigns();
     if (signs.alone_in_order && signs.in_order_and_apart) {
-        throw Error(
-            fmt::format("{}: these numbers run one way, far from all the others, so they are an axis and no sample. "
-                        "Leave them out with FileFormat::{} = {}.",
-                        grid.place(rows[1].record), grid.transposed_lines.empty() ? "drop_lines" : "annotations",
-                        rows[1].record.line));
+        throw_error(
+            "{}: these numbers run one way, far from all the others, so they are an axis and no sample. Leave them out "
+            "with FileFormat::{} = {}.",
+            grid.place(rows[1].record), grid.transposed_lines.empty() ? "drop_lines" : "annotations",
+            rows[1].record.line);
     }
 }
 

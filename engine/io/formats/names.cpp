@@ -3,12 +3,8 @@
 #include "base/text.hpp"
 #include "io/formats/cell_syntax.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -67,8 +63,8 @@ std::optional<std::size_t> find_name(const std::vector<std::string>& names, std:
                 continue;
             }
             if (found) {
-                throw Error(fmt::format("{}: columns {} and {} are both named {}. Rename one, or give its position.",
-                                        file, *found + 1, column + 1, in_quotes(name)));
+                throw_error("{}: columns {} and {} are both named {}. Rename one, or give its position.", file,
+                            *found + 1, column + 1, in_quotes(name));
             }
             found = column;
         }

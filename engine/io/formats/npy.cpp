@@ -1,21 +1,15 @@
-#include "io/formats/npy.hpp"
-
 #include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/limits.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace foldspan::io {
 namespace {
@@ -23,7 +17,7 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 
 [[noreturn]] void damaged(const std::string& file, std::string_view cause) {
-    throw Error(fmt::format("{} is a damaged .npy file: {}. Save it again with numpy.save.", file, cause));
+    throw_error("{} is a damaged .npy file: {}. Save it again with numpy.save.", file, cause);
 }
 
 std::uint64_t unsigned_value(std::string_view bytes, bool big_endian) {
@@ -51,8 +45,10 @@ std::vector<std::size_t> parse_shape(std::string_view text, const std::string& f
     std::vector<std::size_t> shape;
     for (CellCursor cursor(text.substr(1, close - 1), ','); !cursor.done();) {
         const std::string_view digits = trimmed(cursor.next().raw);
-        if (!digits.empty() &&
-            std::from_chars(digits.data(), digits.data() + digits.size(), shape.emplace_back()).ec != std::errc()) {
+        // Python 2 wrote an L after a long integer.
+        if (const auto size = to_count(digits.substr(0, digits.find('L')))) {
+            shape.push_back(*size);
+        } else if (!digits.empty()) {
             damaged(file, "its shape is not made of whole numbers");
         }
     }
@@ -69,9 +65,39 @@ double half_value(std::uint64_t bits) {
     return (bits >> 15U) != 0 ? -value : value;
 }
 
-}  // namespace
+/// A NumPy array of one or two dimensions, read in place. One dimension is one column.
+class NpyArray {
+public:
+    NpyArray(Bytes bytes, std::string file, bool transpose);
 
-bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
+    [[nodiscard]] bool holds_text() const { return kind_ == 'U' || kind_ == 'S'; }
+    [[nodiscard]] double number(std::size_t row, std::size_t col) const;
+
+    [[nodiscard]] Frame to_frame() const;
+
+    /// `format` with each number that marks a gap also as this array would store it.
+    [[nodiscard]] FileFormat with_stored_marks(FileFormat format) const;
+
+    /// The array as a table without a header.
+    [[nodiscard]] Grid to_grid(const FileFormat& format) const;
+
+private:
+    [[nodiscard]] std::optional<MatrixData> as_stored(const void* first) const;
+    void read_type(std::string_view descriptor);
+    [[nodiscard]] std::string_view item(std::size_t row, std::size_t col) const;
+    [[nodiscard]] std::uint64_t bits(std::string_view item) const;
+    [[nodiscard]] std::int64_t signed_value(std::string_view item) const;
+    [[nodiscard]] std::string text(std::size_t row, std::size_t col) const;
+
+    Bytes bytes_;  ///< From the first item on.
+    std::string file_;
+    std::size_t rows_ = 0;
+    std::size_t cols_ = 0;
+    bool column_major_ = false;
+    bool big_endian_ = false;
+    char kind_ = 'f';
+    std::size_t item_bytes_ = 0;
+};
 
 NpyArray::NpyArray(Bytes bytes, std::string file, bool transpose) : bytes_(std::move(bytes)), file_(std::move(file)) {
     const std::string_view all = bytes_.view();
@@ -89,8 +115,7 @@ NpyArray::NpyArray(Bytes bytes, std::string file, bool transpose) : bytes_(std::
     column_major_ = value_of(header, "fortran_order", file_).starts_with("True") != transpose;
     const auto shape = parse_shape(value_of(header, "shape", file_), file_);
     if (shape.empty() || shape.size() > 2) {
-        throw Error(
-            fmt::format("{} has {}. Reshape it to rows x features.", file_, counted(shape.size(), "dimension")));
+        throw_error("{} has {}. Reshape it to rows x features.", file_, counted(shape.size(), "dimension"));
     }
     rows_ = shape.front();
     cols_ = shape.size() == 2 ? shape.back() : 1;
@@ -98,23 +123,23 @@ NpyArray::NpyArray(Bytes bytes, std::string file, bool transpose) : bytes_(std::
         std::swap(rows_, cols_);
     }
     if (rows_ == 0 || cols_ == 0) {
-        throw Error(fmt::format("{} holds an empty array.", file_));
+        throw_error("{} holds an empty array.", file_);
     }
     bytes_ = bytes_.without_prefix(header_at + length);
     if (bytes_.view().size() / item_bytes_ / cols_ < rows_) {
         damaged(file_, fmt::format("it is too short for {} x {} items", rows_, cols_));
     }
     if (cols_ > read_limits::columns || rows_ > read_limits::lines) {
-        throw Error(fmt::format("{} is {} x {}, beyond the limit of {} rows or {} columns. Use a part of it.", file_,
-                                rows_, cols_, read_limits::lines, read_limits::columns));
+        throw_error("{} is {} x {}, beyond the limit of {} rows or {} columns. Use a part of it.", file_, rows_, cols_,
+                    read_limits::lines, read_limits::columns);
     }
 }
 
 void NpyArray::read_type(std::string_view descriptor) {
     // As in '<f8': a quote, the byte order, the kind and the size.
     std::size_t size = 0;
-    if (descriptor.size() > 3 && (descriptor.front() == '\'' || descriptor.front() == '"') &&
-        std::from_chars(descriptor.data() + 3, descriptor.data() + descriptor.size(), size).ec == std::errc()) {
+    if (descriptor.size() > 3 && (descriptor.front() == '\'' || descriptor.front() == '"')) {
+        size = to_count(descriptor.substr(3, descriptor.find(descriptor.front(), 3) - 3)).value_or(0);
         big_endian_ = descriptor[1] == '>';
         kind_ = descriptor[2];
     }
@@ -122,10 +147,10 @@ void NpyArray::read_type(std::string_view descriptor) {
                            std::has_single_bit(size) && size <= 8 && (kind_ != 'f' || size > 1);
     const bool is_text = holds_text() && size > 0 && size <= read_limits::cell_bytes;
     if (!is_number && !is_text) {
-        throw Error(
-            fmt::format("{} holds items of type {}, which are neither real numbers nor text. Save it with "
-                        ".astype(float), or labels with .astype(str).",
-                        file_, printable(descriptor.substr(0, std::min<std::size_t>(descriptor.find(','), 40)))));
+        throw_error(
+            "{} holds items of type {}, which are neither real numbers nor text. Save it with .astype(float), or "
+            "labels with .astype(str).",
+            file_, printable(descriptor.substr(0, std::min<std::size_t>(descriptor.find(','), 40))));
     }
     item_bytes_ = kind_ == 'U' ? 4 * size : size;
 }
@@ -153,26 +178,43 @@ double NpyArray::number(std::size_t row, std::size_t col) const {
                                         : half_value(bits(bytes));
 }
 
-std::optional<Rows> NpyArray::as_rows(std::shared_ptr<const void>& owner) const {
-    const char* first = bytes_.view().data();
-    if (kind_ != 'f' || item_bytes_ != sizeof(double) || column_major_ ||
-        big_endian_ != (std::endian::native == std::endian::big) ||
-        reinterpret_cast<std::uintptr_t>(first) % alignof(double) != 0) {
-        return std::nullopt;
+/// Nothing unless the engine reads such items in place.
+std::optional<MatrixData> NpyArray::as_stored(const void* first) const {
+    const std::map<std::pair<char, std::size_t>, MatrixData> types{
+        {{'f', 8}, static_cast<const double*>(first)},       {{'f', 4}, static_cast<const float*>(first)},
+        {{'i', 1}, static_cast<const std::int8_t*>(first)},  {{'u', 1}, static_cast<const std::uint8_t*>(first)},
+        {{'b', 1}, static_cast<const std::uint8_t*>(first)}, {{'i', 2}, static_cast<const std::int16_t*>(first)},
+        {{'u', 2}, static_cast<const std::uint16_t*>(first)}};
+    const auto type = types.find({kind_, item_bytes_});
+    const bool is_native = item_bytes_ == 1 || big_endian_ == (std::endian::native == std::endian::big);
+    return type != types.end() && is_native ? std::optional(type->second) : std::nullopt;
+}
+
+Frame NpyArray::to_frame() const {
+    Frame frame{.name = file_, .owner = bytes_.owner(), .counts_from = 1};
+    const std::string_view all = bytes_.view().substr(0, rows_ * cols_ * item_bytes_);
+    const void* first = all.data();
+    if (!as_stored(first)) {
+        const auto doubles = std::make_shared<Matrix>(rows_, cols_);
+        for (std::size_t cell = 0; cell < rows_ * cols_; ++cell) {
+            doubles->data()[cell] = number(cell / cols_, cell % cols_);
+        }
+        frame.numbers = doubles->view();
+        frame.owner = doubles;
+        return frame;
     }
-    owner = bytes_.owner();
-    if (owner) {
-        return Rows{reinterpret_cast<const double*>(first), rows_, cols_};
+    if (!frame.owner || reinterpret_cast<std::uintptr_t>(first) % item_bytes_ != 0) {
+        const auto copy = std::make_shared<AlignedVector<char>>(all.size());
+        for (std::size_t done = 0; done < all.size(); done += read_limits::mebibyte) {
+            const std::string_view part = all.substr(done, read_limits::mebibyte);
+            part.copy(copy->data() + done, part.size());
+            bytes_.release(part);
+        }
+        first = copy->data();
+        frame.owner = copy;
     }
-    const auto copy = std::make_shared<Matrix>(rows_, cols_);
-    const std::string_view all = bytes_.view().substr(0, rows_ * cols_ * sizeof(double));
-    for (std::size_t done = 0; done < all.size(); done += read_limits::mebibyte) {
-        const std::string_view part = all.substr(done, read_limits::mebibyte);
-        part.copy(reinterpret_cast<char*>(copy->data()) + done, part.size());
-        bytes_.release(part);
-    }
-    owner = copy;
-    return copy->view();
+    frame.numbers = view(*as_stored(first), rows_, cols_, column_major_ ? Layout::column_major : Layout::row_major);
+    return frame;
 }
 
 std::string NpyArray::text(std::size_t row, std::size_t col) const {
@@ -222,9 +264,25 @@ Grid NpyArray::to_grid(const FileFormat& format) const {
     plain.skip = 0;
     plain.header = false;
     plain.transpose = false;
-    std::vector<std::string> notices;
-    return parse_delimited(
-        {.bytes = to_utf8(Bytes(std::move(table)), "", file_, notices), .file = file_, .line_word = "row"}, plain, {});
+
+    return parse_delimited({.bytes = to_utf8(Bytes(std::move(table)), "", file_), .file = file_, .line_word = "row"},
+                           plain, {});
+}
+
+}  // namespace
+
+bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
+
+Table npy_features(const Bytes& bytes, const std::string& file, const FileFormat& format) {
+    const NpyArray array(bytes, file, format.transpose);
+    if (array.holds_text()) {
+        throw_error("{} holds text, not features. Save it with .astype(float).", file);
+    }
+    return {array.to_frame(), array.with_stored_marks(format)};
+}
+
+Grid parse_npy(const Bytes& bytes, const std::string& file, const FileFormat& format) {
+    return NpyArray(bytes, file, format.transpose).to_grid(format);
 }
 
 }  // namespace foldspan::io

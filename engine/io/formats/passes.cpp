@@ -1,16 +1,11 @@
 #include "io/formats/passes.hpp"
 
-#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "io/formats/limits.hpp"
 
-#include <foldspan/error.hpp>
-
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
@@ -137,8 +132,7 @@ private:
             return number;
         }
         const std::string text = cell_text(cell);
-        throw Error(
-            fmt::format("{}: {} {}", table_->place(row, column), in_quotes(text), complaint(kind, text, row, column)));
+        throw_error("{}: {} {}", table_->place(row, column), in_quotes(text), complaint(kind, text, row, column));
     }
 
     [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, Index row, std::size_t column) const {
@@ -185,21 +179,86 @@ private:
     std::string_view remedy_;
 };
 
+/// NaN for a gap.
+double frame_number(const Table& table, std::size_t row, std::size_t place) {
+    const MatrixView& numbers = table.frame()->numbers;
+    const std::ptrdiff_t offset =
+        static_cast<std::ptrdiff_t>(row) * numbers.row_stride + static_cast<std::ptrdiff_t>(place) * numbers.col_stride;
+    const double value = std::visit([&](const auto* data) { return static_cast<double>(data[offset]); }, numbers.data);
+    return table.grid().syntax.marks_gap(value) ? std::nan("") : value;
+}
+
+Factor frame_factor(const Table& table, std::span<const Index> rows, std::size_t column) {
+    const std::optional<std::size_t> place = table.number_column(column);
+    const Factor* whole = place ? nullptr : &table.frame()->texts.at(column);
+    Factor factor;
+    std::unordered_map<std::string, Index> code_of;
+    for (const Index row : rows) {
+        // Adding 0 turns -0 into 0.
+        const double number = place ? frame_number(table, row, *place) + 0.0 : 0;
+        const bool is_gap =
+            place ? std::isnan(number)
+                  : whole->codes[row] == Factor::gap || table.grid().syntax.marks_gap(whole->levels[whole->codes[row]]);
+        if (is_gap) {
+            factor.codes.push_back(Factor::gap);
+            continue;
+        }
+        const auto [known, is_new] = code_of.try_emplace(
+            place ? fmt::format("{}", number) : whole->levels[whole->codes[row]], static_cast<Index>(code_of.size()));
+        if (is_new) {
+            factor.levels.push_back(known->first);
+        }
+        factor.codes.push_back(known->second);
+    }
+    return factor;
+}
+
+/// Text is a word, even where it spells a number.
+Census frame_census(const Table& table, std::span<const Index> rows, std::size_t column) {
+    if (const std::optional<std::size_t> place = table.number_column(column)) {
+        const auto gaps = static_cast<std::size_t>(
+            std::ranges::count_if(rows, [&](Index row) { return std::isnan(frame_number(table, row, *place)); }));
+        return {.gaps = gaps, .numbers = rows.size() - gaps};
+    }
+    const auto gaps =
+        static_cast<std::size_t>(std::ranges::count(frame_factor(table, rows, column).codes, Factor::gap));
+    return {.gaps = gaps, .words = rows.size() - gaps};
+}
+
+void read_frame_row(const Table& table, Index row, std::span<const Placement> placements, std::span<double> out,
+                    Table::Infinities infinities, std::string_view remedy) {
+    for (const auto [column, slot] : placements) {
+        const std::optional<std::size_t> place = table.number_column(column);
+        const std::string text = place ? "" : table.text(row, column);
+        if (!text.empty() && !to_number(text)) {
+            throw_error("{}: {} is not a number. Correct it.{}", table.place(row, column), in_quotes(text), remedy);
+        }
+        out[slot] = place ? frame_number(table, row, *place) : to_number(text).value_or(std::nan(""));
+        if (std::isinf(out[slot]) && infinities == Table::Infinities::refuse) {
+            throw Error(table.place(row, column) +
+                        ": the value is infinite. Correct it, or read it as a missing value with FileFormat::missing = "
+                        "inf and FileFormat::missing = -inf.");
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<std::string> Factor::labels() const {
-    std::vector<std::string> texts(codes.size());
-    std::ranges::transform(codes, texts.begin(),
-                           [&](Index code) { return code == gap ? std::string() : levels[code]; });
-    return texts;
+    return mapped(codes, [&](Index code) { return code == gap ? std::string() : levels[code]; });
 }
 
 std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows,
                                  std::span<const std::size_t> columns) {
+    std::vector<Factor> factors(columns.size());
+    if (table.frame() != nullptr) {
+        std::ranges::transform(columns, factors.begin(),
+                               [&](std::size_t column) { return frame_factor(table, rows, column); });
+        return factors;
+    }
     std::vector<FactorBuilder> builders(columns.size());
     for_each_cell(table.grid(), rows, columns,
                   [&](std::size_t, std::size_t k, Cell cell) { builders[k].add(cell, table.grid().syntax); });
-    std::vector<Factor> factors(columns.size());
     std::ranges::transform(builders, factors.begin(), &FactorBuilder::take);
     return factors;
 }
@@ -210,6 +269,11 @@ Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t 
 
 std::vector<Census> take_census(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns) {
     std::vector<Census> census(columns.size());
+    if (table.frame() != nullptr) {
+        std::ranges::transform(columns, census.begin(),
+                               [&](std::size_t column) { return frame_census(table, rows, column); });
+        return census;
+    }
     for_each_cell(table.grid(), rows, columns, [&](std::size_t, std::size_t k, Cell cell) {
         const CellKind kind = table.grid().syntax.value(cell).kind;
         census[k].gaps += kind == CellKind::gap ? 1U : 0U;
@@ -222,6 +286,12 @@ std::vector<Census> take_census(const Table& table, std::span<const Index> rows,
 void read_numbers(const Table& table, std::span<const Index> rows, std::vector<Placement> placements, MutableRows out,
                   Table::Infinities infinities, std::string_view remedy) {
     std::ranges::sort(placements, {}, &Placement::column);
+    if (table.frame() != nullptr) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            read_frame_row(table, rows[i], placements, out[i], infinities, remedy);
+        }
+        return;
+    }
     const NumberReader reader(table, infinities, remedy);
     const Runs runs(table.grid(), rows);
     for_each_index(runs.count(), [&](std::size_t run) {

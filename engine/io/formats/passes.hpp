@@ -1,24 +1,11 @@
 #pragma once
 
+#include "io/formats/frame.hpp"
 #include "io/formats/grid.hpp"
 #include "io/formats/table.hpp"
 
-#include <limits>
-
 // Passes over chosen cells of a table. Rows are rising, and columns distinct.
 namespace foldspan::io {
-
-/// A column's distinct labels, in order of first appearance, and which of them each row has.
-struct Factor {
-    static constexpr Index gap = std::numeric_limits<Index>::max();
-
-    std::vector<std::string> levels{};
-    std::vector<Index> codes{};
-    std::string respaced{};  ///< A label that is written with different outer spaces, if there is one.
-
-    /// One a row; a gap is empty.
-    [[nodiscard]] std::vector<std::string> labels() const;
-};
 
 std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns);
 Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t column);

@@ -5,11 +5,9 @@
 #include "io/formats/delimited.hpp"
 #include "io/formats/limits.hpp"
 
-#include <fmt/core.h>
+#include <utf8proc.h>
 #include <pugixml.hpp>
 
-#include <utf8proc.h>
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>
@@ -23,7 +21,7 @@ constexpr std::size_t sheet_rows = 1'048'576;
 constexpr std::size_t sheet_columns = 16'384;
 
 [[noreturn]] void damaged(const std::string& file, std::string_view cause) {
-    throw Error(fmt::format("{} is damaged: {}. Open it in a spreadsheet and save it again.", file, cause));
+    throw_error("{} is damaged: {}. Open it in a spreadsheet and save it again.", file, cause);
 }
 
 struct PrefixRemover : pugi::xml_tree_walker {
@@ -138,10 +136,8 @@ public:
 
     /// A sheet leaves out the empty cells at the end of a row.
     [[nodiscard]] std::string padded_text() const {
-        std::size_t size = 0;
-        for (const Line& line : lines_) {
-            size += line.text.size() + padding(line) + 1;
-        }
+        const std::size_t size =
+            sum_over(lines_, [&](const Line& line) { return line.text.size() + padding(line) + 1; });
         check_expansion(size, parts_->stored_bytes, file_);
         std::string text;
         text.reserve(size);
@@ -164,10 +160,10 @@ private:
         std::string value = type == "inlineStr" ? rich_text(cell.child("is")) : cell.child_value("v");
         if (value.empty()) {
             if (cell.child("f") && type != "str") {
-                throw Error(
-                    fmt::format("{}, row {}, column {}: the formula has no saved value. Open the workbook in a "
-                                "spreadsheet and save it.",
-                                file_, lines_.size(), column));
+                throw_error(
+                    "{}, row {}, column {}: the formula has no saved value. Open the workbook in a spreadsheet and "
+                    "save it.",
+                    file_, lines_.size(), column);
             }
             return value;
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "io/formats/frame.hpp"
 
 #include <foldspan/read.hpp>
 
@@ -8,13 +9,16 @@ namespace foldspan::io {
 
 struct Grid;
 
-/// Named columns of cells, from a file of any format. Cells are parsed when asked for: each call is a pass over the
-/// file, so ask for many numeric columns at once. Cheap to copy.
+/// Named columns of cells, from a file of any format or from a frame. All coding and all checks of data come after
+/// this. A file's cells are parsed when asked for: each call is a pass over the file, so ask for many numeric columns
+/// at once. Cheap to copy.
 class Table {
 public:
     enum class Infinities { refuse, allow };
 
     explicit Table(Grid grid);
+    /// Of `format`, only its own marks for missing values count. Throws Error if two columns have one name.
+    Table(Frame frame, const FileFormat& format);
 
     /// "-" is standard input. `expected` names columns that the caller will look for, which helps to find the header.
     static Table read(const std::filesystem::path& path, const FileFormat& format = {},
@@ -39,6 +43,8 @@ public:
     /// As find(), but throws Error with the nearest name if there is none.
     [[nodiscard]] std::size_t column(std::string_view name) const;
 
+    /// One cell as it is written, a mark for a gap too.
+    [[nodiscard]] std::string text(std::size_t row, std::size_t column) const;
     /// A column's cells without outer spaces; a gap is empty.
     [[nodiscard]] std::vector<std::string> texts(std::size_t column) const;
     /// As texts(), but a column of numbers is spelled one way: 1, 1.0 and 1,0 all become "1".
@@ -54,10 +60,16 @@ public:
     [[nodiscard]] std::string place(std::size_t row) const;
     [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
 
+    /// For a frame, it has all but the bytes and the records.
     [[nodiscard]] const Grid& grid() const { return *grid_; }
+    /// Null for text.
+    [[nodiscard]] const Frame* frame() const { return frame_.get(); }
+    /// Where a frame's column lies among its numbers; nothing for one of text.
+    [[nodiscard]] std::optional<std::size_t> number_column(std::size_t column) const;
 
 private:
     std::shared_ptr<const Grid> grid_;
+    std::shared_ptr<const Frame> frame_;
 };
 
 }  // namespace foldspan::io

@@ -1,14 +1,12 @@
 #include "base/text.hpp"
 #include "io/formats/formats.hpp"
+#include "io/formats/layout.hpp"
 #include "io/formats/names.hpp"
-#include "io/formats/sample.hpp"
 #include "io/formats/sheet.hpp"
 
-#include <fmt/core.h>
 #include <zip.h>
 #include <pugixml.hpp>
 
-#include <algorithm>
 #include <array>
 #include <map>
 
@@ -47,7 +45,7 @@ public:
 
 private:
     [[noreturn]] void fail() const {
-        throw Error(fmt::format("{} is a workbook or zip archive that is damaged or cut short. Copy it again.", file_));
+        throw_error("{} is a workbook or zip archive that is damaged or cut short. Copy it again.", file_);
     }
 
     std::size_t stored_;
@@ -119,11 +117,7 @@ public:
 
     [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
 
-    [[nodiscard]] std::vector<std::string> names() const {
-        std::vector<std::string> all(sheets_.size());
-        std::ranges::transform(sheets_, all.begin(), &Sheet::name);
-        return all;
-    }
+    [[nodiscard]] std::vector<std::string> names() const { return mapped(sheets_, &Sheet::name); }
 
     /// By name, or by position from 1.
     [[nodiscard]] const Sheet& find(const std::string& wanted) const {
@@ -137,8 +131,8 @@ public:
                 return sheets_[i];
             }
         }
-        throw Error(fmt::format("{} has no sheet {}.{} Its sheets are {}.", file_, in_quotes(wanted),
-                                did_you_mean(wanted, names()), listed(names())));
+        throw_error("{} has no sheet {}.{} Its sheets are {}.", file_, in_quotes(wanted), did_you_mean(wanted, names()),
+                    listed(names()));
     }
 
     [[nodiscard]] Grid unparsed_grid(const Sheet& sheet, char decimal) const {
@@ -224,8 +218,8 @@ Grid choose_sheet(const Workbook& workbook, const ExpectedNames& expected, char 
         }
     }
     if (!first) {
-        throw Error(fmt::format("{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.", file,
-                                listed(workbook.names())));
+        throw_error("{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.", file,
+                    listed(workbook.names()));
     }
     return *first;
 }

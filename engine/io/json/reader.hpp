@@ -4,11 +4,8 @@
 #include "io/json/fields.hpp"
 #include "io/json/tree.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <map>
-
-#include <foldspan/error.hpp>
 
 namespace foldspan::io::json {
 

@@ -1,10 +1,8 @@
-#include <foldspan/json.hpp>
-
 #include "io/json/reader.hpp"
 #include "io/json/shapes.hpp"
 #include "io/json/writer.hpp"
 
-#include <foldspan/error.hpp>
+#include <foldspan/json.hpp>
 
 #include <cerrno>
 #include <fstream>

@@ -2,10 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
-#include <algorithm>
-
 namespace foldspan::io::json {
 namespace {
 

@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <foldspan/error.hpp>
-
 #include <nlohmann/json.hpp>
 
 #include <istream>

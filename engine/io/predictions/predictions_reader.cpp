@@ -1,20 +1,14 @@
 #include "base/file.hpp"
-#include "base/indices.hpp"
 #include "base/text.hpp"
 #include "data/observations.hpp"
 #include "io/datasets/coding.hpp"
 #include "io/datasets/outcomes.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
-#include "io/predictions/prediction_classes.hpp"
-#include "io/predictions/prediction_columns.hpp"
+#include "io/predictions/readers.hpp"
 
-#include <foldspan/error.hpp>
 #include <foldspan/score.hpp>
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -82,7 +76,7 @@ private:
             settled_[column] = true;
             return column;
         } catch (const Error& error) {
-            throw Error(fmt::format("{} Name the right one with {}.", error.what(), flag));
+            throw_error("{} Name the right one with {}.", error.what(), flag);
         }
     }
 
@@ -201,8 +195,8 @@ private:
         const bool named = odd != found.levels.end();
         if (named && !names_too) {
             const auto line = std::ranges::find(found.codes, odd - found.levels.begin()) - found.codes.begin();
-            throw Error(fmt::format("{}: expected a whole number from 0, not {}.",
-                                    table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd)));
+            throw_error("{}: expected a whole number from 0, not {}.",
+                        table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd));
         }
         std::vector<double> numbers;
         if (named) {
@@ -219,10 +213,10 @@ private:
         const Factor values = factor(column);
         if (values.levels.size() > 1) {
             const auto line = static_cast<std::size_t>(std::ranges::find(values.codes, 1) - values.codes.begin());
-            throw Error(fmt::format(
+            throw_error(
                 "{}: it says {} here and {} before. Score one at a time, as with PredictionFileOptions::where = {}={}.",
                 table_.place(rows_[line], column), in_quotes(values.levels[1]), in_quotes(values.levels[0]),
-                printable(table_.names()[column]), printable(values.levels[0])));
+                printable(table_.names()[column]), printable(values.levels[0]));
         }
         return values.levels[0];
     }
@@ -235,8 +229,8 @@ private:
                 return static_cast<PlanKind>(kind);
             }
         }
-        throw Error(fmt::format("{}: unknown plan {}.{} Valid: {}.", table_.place(rows_[0], column), in_quotes(plan),
-                                did_you_mean(plan, names), listed(names)));
+        throw_error("{}: unknown plan {}.{} Valid: {}.", table_.place(rows_[0], column), in_quotes(plan),
+                    did_you_mean(plan, names), listed(names));
     }
 
     /// caret names a fold together with its repeat, as in Fold2.Rep01.
@@ -326,13 +320,18 @@ private:
 };
 
 }  // namespace
+
+PredictionTable predictions_in(const Table& table, const PredictionFileOptions& options) {
+    return PredictionsReader(table, options).read();
+}
+
 }  // namespace foldspan::io
 
 namespace foldspan {
 
 PredictionTable read_predictions(const std::filesystem::path& path, const PredictionFileOptions& options) {
     PredictionTable table = io::reading_file(path, [&] {
-        return io::PredictionsReader(io::Table::read(path, options.format, io::header_hints(options)), options).read();
+        return io::predictions_in(io::Table::read(path, options.format, io::header_hints(options)), options);
     });
     if (table.source.name.empty() && path != "-") {
         table.source.name = data_name(path);

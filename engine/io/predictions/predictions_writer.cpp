@@ -1,11 +1,10 @@
+#include "base/lists.hpp"
 #include "io/formats/csv_writer.hpp"
+#include "metrics/outputs.hpp"
 
 #include <foldspan/csv.hpp>
 
-#include <algorithm>
 #include <cmath>
-
-#include "metrics/outputs.hpp"
 
 namespace foldspan::io {
 namespace {
@@ -31,13 +30,8 @@ std::string set_text(const std::vector<std::string>& classes, std::span<const In
 }
 
 std::vector<Index> set_of(const Scored& scored, std::size_t row) {
-    std::vector<Index> set;
-    for (Index label = 0; metrics::has_sets(scored.output) && label < scored.classes; ++label) {
-        if (scored.outputs[row][scored.classes + label] != 0) {
-            set.push_back(label);
-        }
-    }
-    return set;
+    return indices_where(metrics::has_sets(scored.output) ? scored.classes : 0,
+                         [&](Index label) { return scored.outputs[row][scored.classes + label] != 0; });
 }
 
 std::string_view flag_text(RowFlag flag) {
@@ -73,11 +67,71 @@ class PredictionsWriter {
 public:
     explicit PredictionsWriter(std::ostream& out) : csv_(out) {}
 
-    void write(const SplitPredictions& split);
+    void write(const SplitPredictions& split) {
+        const Observations& observations = *split.observations;
+        if (!started_) {
+            write_header(split);
+            started_ = true;
+        }
+        for (std::size_t i = 0; i < split.rows.size(); ++i) {
+            const Index row = split.rows[i];
+            csv_.text(split.model).text(to_string(split.plan)).count(split.repeat).count(split.fold);
+            csv_.count(split.train_rows).count(observations.row_numbers[row]);
+            csv_.text(observations.groups.empty() ? std::string_view() : observations.groups[observations.units[row]]);
+            for (const double value : {split.scored.truth[i], split.scored.predicted[i]}) {
+                observations.classes.empty() ? csv_.number(value)
+                                             : csv_.text(observations.classes[static_cast<std::size_t>(value)]);
+            }
+            write_outputs(split.scored, i);
+            if (names_positive_class(split)) {
+                csv_.text(observations.classes[observations.positive]);
+            }
+            if (sets_) {
+                csv_.text(set_text(observations.classes, set_of(split.scored, i)));
+            }
+            csv_.end_row();
+        }
+    }
 
 private:
-    void write_header(const SplitPredictions& split);
-    void write_outputs(const Scored& scored, std::size_t row);
+    void write_header(const SplitPredictions& split) {
+        probabilities_ = std::ranges::any_of(split.outputs, metrics::has_probabilities);
+        sets_ = std::ranges::any_of(split.outputs, metrics::has_sets);
+        quantiles_ = std::ranges::count(split.outputs, Output::quantiles) > 0;
+        const std::vector<std::string>& classes = split.observations->classes;
+        std::vector<std::string> names{"model", "plan",  "repeat", "fold",      "n_train",
+                                       "row",   "group", "truth",  "prediction"};
+        for (const std::string& label : classes) {
+            names.push_back("score_" + label);
+        }
+        for (std::size_t k = 0; probabilities_ && k < classes.size(); ++k) {
+            names.push_back("prob_" + classes[k]);
+        }
+        if (quantiles_) {
+            names.insert(names.end(), {"low", "high"});
+        }
+        if (names_positive_class(split)) {
+            names.emplace_back("positive");
+        }
+        if (sets_) {
+            names.emplace_back("set");
+        }
+        csv_.row(names);
+    }
+    void write_outputs(const Scored& scored, std::size_t row) {
+        const auto write_cells = [&](std::size_t first, std::size_t end, bool present) {
+            for (std::size_t k = first; k < end; ++k) {
+                present ? csv_.number(scored.outputs[row][k]) : csv_.text({});
+            }
+        };
+        write_cells(0, scored.classes, scored.output != Output::values);
+        if (probabilities_) {
+            write_cells(0, scored.classes, metrics::has_probabilities(scored.output));
+        }
+        if (quantiles_) {
+            write_cells(1, 3, scored.output == Output::quantiles);
+        }
+    }
 
     CsvWriter csv_;
     bool probabilities_ = false;
@@ -85,71 +139,6 @@ private:
     bool sets_ = false;
     bool started_ = false;
 };
-
-void PredictionsWriter::write_header(const SplitPredictions& split) {
-    probabilities_ = std::ranges::any_of(split.outputs, metrics::has_probabilities);
-    sets_ = std::ranges::any_of(split.outputs, metrics::has_sets);
-    quantiles_ = std::ranges::count(split.outputs, Output::quantiles) > 0;
-    const std::vector<std::string>& classes = split.observations->classes;
-    std::vector<std::string> names{"model", "plan", "repeat", "fold", "n_train", "row", "group", "truth", "prediction"};
-    for (const std::string& label : classes) {
-        names.push_back("score_" + label);
-    }
-    for (std::size_t k = 0; probabilities_ && k < classes.size(); ++k) {
-        names.push_back("prob_" + classes[k]);
-    }
-    if (quantiles_) {
-        names.insert(names.end(), {"low", "high"});
-    }
-    if (names_positive_class(split)) {
-        names.emplace_back("positive");
-    }
-    if (sets_) {
-        names.emplace_back("set");
-    }
-    csv_.row(names);
-}
-
-void PredictionsWriter::write_outputs(const Scored& scored, std::size_t row) {
-    const auto write_cells = [&](std::size_t first, std::size_t end, bool present) {
-        for (std::size_t k = first; k < end; ++k) {
-            present ? csv_.number(scored.outputs[row][k]) : csv_.text({});
-        }
-    };
-    write_cells(0, scored.classes, scored.output != Output::values);
-    if (probabilities_) {
-        write_cells(0, scored.classes, metrics::has_probabilities(scored.output));
-    }
-    if (quantiles_) {
-        write_cells(1, 3, scored.output == Output::quantiles);
-    }
-}
-
-void PredictionsWriter::write(const SplitPredictions& split) {
-    const Observations& observations = *split.observations;
-    if (!started_) {
-        write_header(split);
-        started_ = true;
-    }
-    for (std::size_t i = 0; i < split.rows.size(); ++i) {
-        const Index row = split.rows[i];
-        csv_.text(split.model).text(to_string(split.plan)).count(split.repeat).count(split.fold);
-        csv_.count(split.train_rows).count(observations.row_numbers[row]);
-        csv_.text(observations.groups.empty() ? std::string_view() : observations.groups[observations.units[row]]);
-        for (const double value : {split.scored.truth[i], split.scored.predicted[i]}) {
-            observations.classes.empty() ? csv_.number(value)
-                                         : csv_.text(observations.classes[static_cast<std::size_t>(value)]);
-        }
-        write_outputs(split.scored, i);
-        if (names_positive_class(split)) {
-            csv_.text(observations.classes[observations.positive]);
-        }
-        if (sets_) {
-            csv_.text(set_text(observations.classes, set_of(split.scored, i)));
-        }
-        csv_.end_row();
-    }
-}
 
 }  // namespace
 }  // namespace foldspan::io
@@ -166,10 +155,8 @@ void write_predicted_rows(std::ostream& out, const NewRows& rows, const Predicte
     io::CsvWriter csv(out);
     csv.row(io::header_of(rows, predicted));
     const std::vector<std::string>& classes = predicted.classes;
-    // Callers may have filled in only the lists that release 0.1 had.
-    const std::size_t entries = predicted.rows.empty() ? rows.row_numbers.size() : predicted.rows.size();
-    for (std::size_t i = 0; i < entries; ++i) {
-        const std::size_t row = predicted.rows.empty() ? i : predicted.rows[i];
+    for (std::size_t i = 0; i < predicted.prediction.size(); ++i) {
+        const std::size_t row = predicted.rows.at(i);
         const double prediction = predicted.prediction.at(i);
         csv.count(rows.row_numbers.at(row));
         if (classes.empty()) {
@@ -186,7 +173,7 @@ void write_predicted_rows(std::ostream& out, const NewRows& rows, const Predicte
         if (!classes.empty()) {
             csv.text(io::set_text(classes, predicted.sets.at(i)));
         }
-        csv.text(io::flag_text(predicted.flags.empty() ? RowFlag::none : predicted.flags.at(i)));
+        csv.text(io::flag_text(predicted.flags.at(i)));
         csv.end_row();
     }
 }

@@ -3,14 +3,11 @@
 #include "io/formats/names.hpp"
 #include "io/formats/passes.hpp"
 #include "io/formats/table.hpp"
+#include "io/predictions/readers.hpp"
 
 #include <foldspan/compare.hpp>
-#include <foldspan/error.hpp>
 
-#include <fmt/core.h>
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::io {
 namespace {
@@ -35,22 +32,14 @@ void drop_mean_column(ScoreTable& table) {
 }
 
 }  // namespace
-}  // namespace foldspan::io
 
-namespace foldspan {
-
-ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& format,
-                       const std::vector<std::string>& ignore) {
-    FileFormat with_header = format;
-    // Models may be named by a number, such as that of their components.
-    with_header.header = format.header.value_or(true);
-    const io::Table table = io::Table::read(path, with_header);
-    const std::vector<bool> ignored = io::ColumnSelector(table.names(), table.file()).many(ignore);
+ScoreTable scores_in(const Table& table, const FileFormat& format, const std::vector<std::string>& ignore) {
+    const std::vector<bool> ignored = ColumnSelector(table.names(), table.file()).many(ignore);
 
     ScoreTable scores;
     const auto is_fraction = [](double value) { return std::isfinite(value) && value != std::floor(value); };
     if (format.row_names != true && table.is_numeric(0) &&
-        std::ranges::any_of(table.numbers(0, io::Table::Infinities::allow), is_fraction)) {
+        std::ranges::any_of(table.numbers(0, Table::Infinities::allow), is_fraction)) {
         throw Error(table.file() +
                     ": the first column holds scores. Put a column of data set names in front, or give "
                     "FileFormat::row_names = true if these are the names.");
@@ -65,7 +54,7 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
     const std::vector<std::string> names = table.texts(0);
     std::vector<Index> rows;
     for (Index row = 0; row < names.size(); ++row) {
-        if (io::is_summary_name(names[row])) {
+        if (is_summary_name(names[row])) {
             scores.warnings.push_back(fmt::format(
                 "{}: the row {} is left out, since it seems to sum up the others. If it is a data set, rename it.",
                 table.place(row), in_quotes(names[row])));
@@ -74,12 +63,10 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
             scores.data_sets.push_back(names[row]);
         }
     }
-    std::vector<io::Placement> placements(columns.size());
-    for (std::size_t model = 0; model < columns.size(); ++model) {
-        placements[model] = {columns[model], model};
-    }
+    std::vector<Placement> placements =
+        mapped(columns.size(), [&](std::size_t model) { return Placement{columns[model], model}; });
     Matrix values(rows.size(), columns.size());
-    io::read_numbers(table, rows, std::move(placements), values.mutable_view());
+    read_numbers(table, rows, std::move(placements), values.mutable_view());
     for (std::size_t row = 0; row < values.rows(); ++row) {
         for (std::size_t model = 0; model < columns.size(); ++model) {
             if (std::isnan(values[row][model])) {
@@ -90,8 +77,20 @@ ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& form
         }
         scores.scores.emplace_back(values[row].begin(), values[row].end());
     }
-    io::drop_mean_column(scores);
+    drop_mean_column(scores);
     return scores;
+}
+
+}  // namespace foldspan::io
+
+namespace foldspan {
+
+ScoreTable read_scores(const std::filesystem::path& path, const FileFormat& format,
+                       const std::vector<std::string>& ignore) {
+    FileFormat with_header = format;
+    // Models may be named by a number, such as that of their components.
+    with_header.header = format.header.value_or(true);
+    return io::scores_in(io::Table::read(path, with_header), format, ignore);
 }
 
 }  // namespace foldspan

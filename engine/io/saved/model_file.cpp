@@ -1,7 +1,7 @@
 #include "io/saved/model_file.hpp"
 
 #include "base/checksum.hpp"
-#include "base/output_file.hpp"
+#include "base/file.hpp"
 #include "io/formats/bytes.hpp"
 #include "io/json/reader.hpp"
 #include "io/json/writer.hpp"
@@ -10,8 +10,6 @@
 #include "spec/built_in.hpp"
 
 #include <foldspan/version.hpp>
-
-#include <fmt/core.h>
 
 #include <sstream>
 #include <utility>
@@ -79,7 +77,7 @@ std::string find_not_finite(const json::SavedModel& saved) {
 
 void require(bool holds, std::string_view what) {
     if (!holds) {
-        throw Error(fmt::format("damaged model file: {}. {}", what, remedy));
+        throw_error("damaged model file: {}. {}", what, remedy);
     }
 }
 
@@ -95,10 +93,8 @@ void check_format(Node& root) {
                 : "not a foldspan model: it has no \"foldspan_model\" number. Give a model that foldspan saved");
     }
     if (number > json::model_format_version) {
-        throw Error(
-            fmt::format("saved by a newer foldspan, in model format {}; this one reads up to format {}. "
-                        "Upgrade to use it",
-                        number, json::model_format_version));
+        throw_error("saved by a newer foldspan, in model format {}; this one reads up to format {}. Upgrade to use it",
+                    number, json::model_format_version);
     }
 }
 
@@ -143,7 +139,7 @@ ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders
         json::describe(reader, saved);
         reader.field(checksum_key, stated);
     } catch (const Error& error) {
-        throw Error(fmt::format("{}. {}", error.what(), remedy));
+        throw_error("{}. {}", error.what(), remedy);
     }
     check_shapes(saved);
 

@@ -4,6 +4,7 @@
 
 #include <xsimd/xsimd.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -14,6 +15,13 @@ using Lanes = xsimd::batch<double>;
 inline constexpr std::size_t vectors_per_panel = panel_width / Lanes::size;
 
 inline Lanes load(const double* values) { return Lanes::load_unaligned(values); }
+
+template <class Compact>
+Lanes load(const Compact* values) {
+    std::array<double, Lanes::size> wide{};
+    std::copy_n(values, Lanes::size, wide.begin());
+    return Lanes::load_unaligned(wide.data());
+}
 
 /// a * b + c, fused at every level that has the instruction. xsimd::fma may leave that to the optimiser.
 inline Lanes multiply_add(Lanes a, Lanes b, Lanes c) {

@@ -9,24 +9,24 @@ namespace {
 /// into the second-level cache, which can wait for more lines at once than the first.
 constexpr std::size_t values_ahead = 2048;
 
-void prefetch(const double* value) { __builtin_prefetch(value, 0, 2); }
+void prefetch(const void* value) { __builtin_prefetch(value, 0, 2); }
 
-double value_at(const Selection& source, const double* row, std::size_t col, double weight) {
+double value_at(const Selection& source, const auto* row, std::size_t col, double weight) {
     return (row[col] - source.centre[col]) * (source.factors != nullptr ? source.factors[col] * weight : weight);
 }
 
-Lanes values_at(const Selection& source, const double* row, std::size_t col, Lanes weight) {
+Lanes values_at(const Selection& source, const auto* row, std::size_t col, Lanes weight) {
     const Lanes factor = source.factors != nullptr ? load(source.factors + col) * weight : weight;
     return (load(row + col) - load(source.centre + col)) * factor;
 }
 
-void pack_columns(const Selection& selection, const Factor& out) {
+void pack_columns_of(const auto* data, const Selection& selection, const Factor& out) {
     const Selection source = selection;  // Stores cannot alias a copy.
     const std::size_t panel_step = out.panel_step;
     const std::size_t rows_ahead = 1 + values_ahead / (source.cols + 1);
     for (std::size_t position = 0; position < source.count; ++position) {
-        const double* row = source[position];
-        const double* ahead = source[std::min(position + rows_ahead, source.count - 1)];
+        const auto* row = data + source.start(position);
+        const auto* ahead = data + source.start(std::min(position + rows_ahead, source.count - 1));
         const double weight = source.weight(position);
         double* target = out.data + position * out.depth_step;
         std::size_t col = 0;
@@ -46,19 +46,23 @@ void pack_columns(const Selection& selection, const Factor& out) {
     }
 }
 
+void pack_columns(const Selection& source, const Factor& out) {
+    std::visit([&](const auto* data) { pack_columns_of(data, source, out); }, source.data);
+}
+
 /// A few columns of one panel's rows, on their way to being transposed.
 constexpr std::size_t staged_cols = 64;
 using Stage = std::array<double, panel_width * staged_cols>;
 
-void stage_rows(const Selection& source, std::size_t first, Stage& stage) {
+void stage_rows(const auto* data, const Selection& source, std::size_t first, Stage& stage) {
     for (std::size_t lane = 0; lane < panel_width; ++lane) {
         double* target = stage.data() + lane * staged_cols;
         if (first + lane >= source.count) {
             std::fill_n(target, staged_cols, 0.0);
             continue;
         }
-        const double* row = source[first + lane];
-        const double* ahead = source[std::min(first + lane + panel_width, source.count - 1)];
+        const auto* row = data + source.start(first + lane);
+        const auto* ahead = data + source.start(std::min(first + lane + panel_width, source.count - 1));
         const double weight = source.weight(first + lane);
         std::size_t col = 0;
         for (; col + Lanes::size <= source.cols; col += Lanes::size) {
@@ -86,7 +90,7 @@ void pack_rows(const Selection& source, const Factor& out) {
     for (std::size_t first = 0; first < source.count; first += panel_width) {
         for (std::size_t col = 0; col < source.cols; col += staged_cols) {
             const Selection part = source.columns_from(col, staged_cols);
-            stage_rows(part, first, stage);
+            std::visit([&](const auto* data) { stage_rows(data, part, first, stage); }, part.data);
             double* target = out.lane(first) + col * out.depth_step;
             if (out.depth_step == panel_width) {
                 transpose(stage, part.cols, target, std::integral_constant<std::size_t, panel_width>());

@@ -3,12 +3,12 @@
 namespace foldspan::kernels {
 namespace {
 
-template <std::size_t Rows, bool Squares>
-void add_some_rows(const Selection& source, std::size_t first, double* sums, double* squares) {
-    std::array<const double*, Rows> rows{};
+template <std::size_t Rows, bool Squares, class Value>
+void add_some_rows(const Value* data, const Selection& source, std::size_t first, double* sums, double* squares) {
+    std::array<const Value*, Rows> rows{};
     std::array<double, Rows> weights{};
     for (std::size_t i = 0; i < Rows; ++i) {
-        rows[i] = source[first + i];
+        rows[i] = data + source.start(first + i);
         weights[i] = source.weight(first + i);
     }
     const double* centres = source.centre;
@@ -50,13 +50,16 @@ void add_some_rows(const Selection& source, std::size_t first, double* sums, dou
 template <bool Squares>
 void add_all_rows(const Selection& source, double* sums, double* squares) {
     constexpr std::size_t together = 6;
-    std::size_t first = 0;
-    for (; first + together <= source.count; first += together) {
-        add_some_rows<together, Squares>(source, first, sums, squares);
-    }
-    for (; first < source.count; ++first) {
-        add_some_rows<1, Squares>(source, first, sums, squares);
-    }
+    const auto add = [&](const auto* data) {
+        std::size_t first = 0;
+        for (; first + together <= source.count; first += together) {
+            add_some_rows<together, Squares>(data, source, first, sums, squares);
+        }
+        for (; first < source.count; ++first) {
+            add_some_rows<1, Squares>(data, source, first, sums, squares);
+        }
+    };
+    std::visit(add, source.data);
 }
 
 void add_rows(const Selection& source, double* sums) { add_all_rows<false>(source, sums, nullptr); }

@@ -1,9 +1,13 @@
 #include "models/compose/adjusted.hpp"
 
+#include "base/text.hpp"
+#include "metrics/outputs.hpp"
+#include "models/compose/softmax.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
+#include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
-#include "models/core/wrapper.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -97,54 +101,46 @@ struct FittedAdjusted final : FittedData {
     }
 };
 
-class Adjusted final : public Wrapper {
+Traits adjusted_traits(Traits traits, const Adjuster& adjuster) {
+    traits.classification = adjuster.output;
+    traits.regression.reset();
+    traits.uses_counts = true;
+    traits.quantile_level = 0;
+    traits.classes_only = traits.classes_only.empty() ? adjuster.classes_only : traits.classes_only;
+    return traits;
+}
+
+class Adjusted final : public BuiltInLearner {
 public:
-    Adjusted(Model model, Adjuster adjuster) : model_(std::move(model)), adjuster_(std::move(adjuster)) {}
+    Adjusted(const Model& model, const Adjuster& adjuster)
+        : BuiltInLearner({adjuster.node.name, adjuster.node.parameters, {model.spec_tree()}},
+                         adjusted_traits(model.traits(), adjuster), identity_of(adjuster.node), {.models = {model}}),
+          adjuster_(adjuster) {}
 
-    [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
-
-    [[nodiscard]] std::shared_ptr<const Learner> with_each(const Change& change) const override {
-        return std::make_shared<Adjusted>(change(model_), adjuster_);
+    [[nodiscard]] std::shared_ptr<const Learner> around(const std::vector<Model>& models) const override {
+        return std::make_shared<Adjusted>(models.front(), adjuster_);
     }
 
     void check_classes(std::size_t classes) const override {
         if (adjuster_.needs_two_classes && classes != 2) {
-            throw Error(
-                fmt::format("a {} needs two classes, and there are {}. Leave it out", adjuster_.node.name, classes));
+            throw_error("a {} needs two classes, and there are {}. Leave it out", adjuster_.node.name, classes);
         }
-    }
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        return {adjuster_.node.name, adjuster_.node.parameters, {model_.spec_tree()}};
-    }
-
-    [[nodiscard]] Traits other_traits() const override {
-        const Traits& inner = model_.traits();
-        return {.classification = adjuster_.output,
-                .thread_safe = inner.thread_safe,
-                .uses_counts = true,
-                .accepts_gaps = inner.accepts_gaps,
-                .classes_only = inner.classes_only.empty() ? adjuster_.classes_only : inner.classes_only};
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         check_classes(training.classes);
         const Split split = whole_split(training);
         Job job = training_job(split, context, training.classes);
-        auto adjustments = PreparedAdjusted(with_candidates(preparation_of(training, context), wrapped()), adjuster_)
-                               .learn(training, {&job, 1});
+        auto adjustments =
+            PreparedAdjusted(with_candidates(preparation_of(training, context), parts().models), adjuster_)
+                .learn(training, {&job, 1});
         conclude(job, context);
-        return std::make_unique<FittedAdjusted>(fit_model(model_, training, context),
+        return std::make_unique<FittedAdjusted>(fit_model(wrapped(), training, context),
                                                 std::move(adjustments.front().front()));
     }
 
     [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
-        return adjusted(decide_tuning(model_, training, context), adjuster_);
-    }
-
-    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
-        const auto* sibling = dynamic_cast<const Adjusted*>(&other);
-        return sibling != nullptr && sibling->adjuster_.node == adjuster_.node;
+        return adjusted(decide_tuning(wrapped(), training, context), adjuster_);
     }
 
     /// Steps in front are fitted once for each outer split, which no shared work can mimic.
@@ -163,21 +159,27 @@ public:
 
 private:
     [[nodiscard]] std::vector<Model> unwrap(const Preparation& preparation) const {
-        std::vector<Model> models{model_};
-        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
-            models.push_back(dynamic_cast<const Adjusted&>(preparation.candidates[i].learner()).model_);
-        }
-        return models;
+        return mapped(kin_of(this, preparation), [&](const Adjusted* kin) { return kin->wrapped(); });
     }
 
-    Model model_;
     Adjuster adjuster_;
 };
 
+Adjustment adjustment_of(const Softmax& softmax) {
+    return {[softmax](MutableRows scores) { softmax.apply(scores); },
+            {"softmax", {{"means", softmax.means}, {"slope", {softmax.slope}}, {"offsets", softmax.offsets}}}};
+}
+
+std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loading) {
+    return load_adjusted(saved, loading,
+                         adjustment_of({saved.array("means", loading.outputs), saved.number("slope"),
+                                        saved.array("offsets", loading.outputs)}));
+}
+
 }  // namespace
 
-Model adjusted(const Model& model, Adjuster adjuster) {
-    return Model(std::make_shared<Adjusted>(model, std::move(adjuster)));
+Model adjusted(const Model& model, const Adjuster& adjuster) {
+    return Model(std::make_shared<Adjusted>(model, adjuster));
 }
 
 std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& loading, Adjustment adjustment) {
@@ -185,4 +187,30 @@ std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& load
     return std::make_unique<FittedAdjusted>(loading.model(saved.children.front()), std::move(adjustment));
 }
 
+Descriptor describe_softmax() { return {.name = "softmax", .load_model = load_softmax}; }
+
 }  // namespace foldspan::models
+
+namespace foldspan {
+
+Model with_probabilities(const Model& model, const ProbabilityOptions& options) {
+    models::checked_inner_folds(options.folds);
+    if (!model.traits().classification) {
+        throw Error("model " + in_quotes(model.name()) + " does not predict classes, so it cannot have probabilities");
+    }
+    if (metrics::has_sets(*model.traits().classification)) {
+        throw Error("model " + in_quotes(model.name()) + " has prediction sets. Add the probabilities before the sets");
+    }
+    const auto fit = [balance = options.balance](const models::InnerScores& inner, Context& /*context*/) {
+        return models::adjustment_of(models::fit_softmax(inner.scores, inner.truth, balance));
+    };
+    return models::adjusted(
+        model, {{"softmax", {models::setting("folds", options.folds), models::setting("balance", options.balance)}},
+                Output::probabilities,
+                "probability=true",
+                options.folds,
+                models::InnerStream::probabilities,
+                fit});
+}
+
+}  // namespace foldspan

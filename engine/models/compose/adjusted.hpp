@@ -1,7 +1,9 @@
 #pragma once
 
 #include "models/compose/inner_folds.hpp"
-#include "models/core/descriptor.hpp"
+#include "models/core/parameters.hpp"
+
+#include <foldspan/model.hpp>
 
 namespace foldspan::models {
 
@@ -30,9 +32,13 @@ struct Adjuster {
     bool needs_two_classes = false;
 };
 
-Model adjusted(const Model& model, Adjuster adjuster);
+Model adjusted(const Model& model, const Adjuster& adjuster);
 
 /// From the operator that such a model saved, whose own arrays `adjustment` was read from.
 std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& loading, Adjustment adjustment);
+
+/// A model of two classes that picks the positive one where its score or probability reaches a threshold. Without a
+/// `fixed` one, that is the best for the main metric on `folds` inner folds. Its scores are the distances from it.
+Model with_threshold(const Model& model, std::optional<double> fixed, std::size_t folds);
 
 }  // namespace foldspan::models

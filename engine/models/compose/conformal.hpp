@@ -1,8 +1,13 @@
 #pragma once
 
-#include <foldspan/matrix.hpp>
+#include "base/matrix.hpp"
 
-#include <vector>
+#include <foldspan/matrix.hpp>
+#include <foldspan/predict.hpp>
+
+// From the predictions of an interval method's fits to intervals and sets.
+//
+// The predictions of one fit are a matrix with a row for each part of the recipe, which holds all that the part wrote.
 
 namespace foldspan::models {
 
@@ -22,5 +27,18 @@ std::size_t units_needed(double level);
 /// Among all `offsets[fit] + size`, the least value with a weight of level x (units + 1) at or below it; infinite if
 /// there is none. No unit belongs to two fits. It reads a few sizes of each fit, not all.
 double conformal_bound(std::span<const ConformityScores> fits, std::span<const double> offsets, double level);
+
+/// The conformity scores of each fit: one such list for values, or one for the rows of each class.
+using IntervalScores = std::vector<std::vector<ConformityScores>>;
+
+/// The scores of one fit for each list, from its predictions, which begin with those of `rows`.
+std::vector<ConformityScores> score_held_out(const Labels& labels, std::span<const Index> rows, Rows predictions);
+
+/// Fills `out` from each fit's predictions, which end with those of its rows. The first fit gives the prediction.
+void write_intervals(const IntervalOptions& options, const IntervalScores& scores, std::span<const Matrix> predictions,
+                     MutableRows out);
+
+/// Warns where too few units calibrate for the level.
+void warn_if_unbounded(double level, const IntervalScores& scores, Notes& notes);
 
 }  // namespace foldspan::models

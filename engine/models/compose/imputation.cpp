@@ -1,10 +1,8 @@
-#include "models/compose/imputation.hpp"
-
 #include "data/columns.hpp"
+#include "data/inspection.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_step.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -13,13 +11,15 @@ namespace {
 
 /// Whether each missing value lies in a stretch of the spectrum that has other values in its row.
 bool can_interpolate(const Dataset& data) {
-    const Rows features = data.features();
+    const Features features = data::features_of(data);
+    Matrix copy;
     const data::Stretches stretches = data::stretches_of(data.columns().get(), features.cols);
     std::size_t reached = 0;
     for (std::size_t row = 0; row < features.rows; ++row) {
+        const std::span<const double> values = features.row(row, copy);
         for (const std::vector<Index>& stretch : stretches) {
             const auto missing = static_cast<std::size_t>(
-                std::ranges::count_if(stretch, [&](Index col) { return std::isnan(features[row][col]); }));
+                std::ranges::count_if(stretch, [&](Index col) { return std::isnan(values[col]); }));
             reached += missing < stretch.size() ? missing : 0;
         }
     }

@@ -4,9 +4,6 @@
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 
-#include <algorithm>
-#include <limits>
-
 namespace foldspan::models {
 namespace {
 
@@ -34,11 +31,7 @@ struct InnerValidation::Pending {
 
     [[nodiscard]] std::size_t left() const { return folds.size() - done; }
     static std::size_t left_in(std::span<const Pending> queue) {
-        std::size_t count = 0;
-        for (const Pending& pending : queue) {
-            count += pending.left();
-        }
-        return count;
+        return sum_over(queue, [&](const Pending& pending) { return pending.left(); });
     }
 };
 

@@ -1,17 +1,70 @@
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
-#include "models/compose/fitted_intervals.hpp"
-#include "models/core/descriptor.hpp"
+#include "models/compose/interval_recipe.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-#include "models/core/wrapper.hpp"
 
-#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace foldspan::models {
 namespace {
+
+/// One trained model for each part of the recipe.
+using FittedParts = std::vector<std::unique_ptr<Fitted>>;
+
+Operator save_scores(const ConformityScores& scores) {
+    return {"scores",
+            {{"sizes", scores.sizes}, {"weights", scores.weights}, {"units", {static_cast<double>(scores.units)}}}};
+}
+
+ConformityScores load_scores(const Operator& saved) {
+    const std::vector<double>& sizes = saved.array("sizes");
+    const std::vector<double>& weights = saved.array("weights", sizes.size() + 1);
+    saved.require(
+        std::ranges::all_of(sizes, [](double size) { return std::isfinite(size); }) && std::ranges::is_sorted(sizes),
+        "sizes");
+    saved.require(std::ranges::is_sorted(weights), "weights");
+    return {sizes, weights, saved.index("units", sizes.size() + 1)};
+}
+
+struct FittedIntervals final : FittedData {
+    IntervalOptions options;  ///< Only the method and the level count.
+    std::vector<FittedParts> fits;
+    IntervalScores scores;
+
+    void explain(FeatureVectors& vectors) const override { models::explain(*fits.front().front(), vectors); }
+
+    void predict(Rows features, MutableRows out) const override {
+        std::vector<Matrix> predictions;
+        predictions.reserve(fits.size());
+        for (const FittedParts& parts : fits) {
+            Matrix& written = predictions.emplace_back(parts.size(), features.rows * scores.size());
+            for (std::size_t part = 0; features.rows > 0 && part < parts.size(); ++part) {
+                parts[part]->predict(features, {written[part].data(), features.rows, scores.size()});
+            }
+        }
+        write_intervals(options, scores, predictions, out);
+    }
+
+    /// Each fit holds its lists of scores, then its parts.
+    [[nodiscard]] Operator save() const override {
+        Operator saved{std::string(to_string(options.method)), {{"level", {options.level}}}};
+        for (std::size_t fit = 0; fit < fits.size(); ++fit) {
+            std::vector<Operator>& children = saved.children.emplace_back(Operator{"fit"}).children;
+            for (const std::vector<ConformityScores>& list : scores) {
+                children.push_back(save_scores(list[fit]));
+            }
+            for (const auto& part : fits[fit]) {
+                children.push_back(models::save(*part));
+            }
+        }
+        return saved;
+    }
+};
 
 constexpr std::array<std::string_view, 6> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none"};
 
@@ -35,42 +88,40 @@ private:
     std::unique_ptr<Prepared> parts_;
 };
 
-class IntervalLearner final : public Wrapper {
-public:
-    explicit IntervalLearner(IntervalRecipe recipe) : recipe_(std::move(recipe)) {}
-
-    [[nodiscard]] std::span<const Model> wrapped() const override { return recipe_.parts().first(1); }
-
-    [[nodiscard]] std::shared_ptr<const Learner> with_each(const Change& change) const override {
-        return std::make_shared<IntervalLearner>(IntervalRecipe(change(wrapped().front()), recipe_.options()));
+SpecTree tree_of(const Model& model, const IntervalOptions& options) {
+    SpecTree method{std::string(to_string(options.method)), {setting("level", options.level)}};
+    if (options.method == IntervalMethod::cv_plus) {
+        method.parameters.push_back(setting("folds", options.folds));
+    } else if (options.method == IntervalMethod::split || options.method == IntervalMethod::cqr) {
+        method.parameters.push_back(setting("share", options.calibration_share));
     }
+    return join(intervals_joint, {model.spec_tree(), std::move(method)});
+}
+
+Traits with_intervals(Traits traits, double level) {
+    for (std::optional<Output>* output : {&traits.classification, &traits.regression}) {
+        *output = *output ? std::optional(metrics::with_intervals(**output)) : std::nullopt;
+    }
+    traits.uses_counts = true;
+    traits.quantile_level = level;
+    return traits;
+}
+
+class IntervalLearner final : public BuiltInLearner {
+public:
+    IntervalLearner(const Model& model, const IntervalOptions& options)
+        : BuiltInLearner(tree_of(model, options), with_intervals(model.traits(), options.level), {},
+                         {.models = {model}}),
+          recipe_(model, options) {}
 
     [[nodiscard]] const IntervalRecipe& recipe() const { return recipe_; }
 
+    [[nodiscard]] std::shared_ptr<const Learner> around(const std::vector<Model>& models) const override {
+        return std::make_shared<IntervalLearner>(models.front(), recipe_.options());
+    }
+
     [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
-        return with_prediction_intervals(decide_tuning(wrapped().front(), training, context), recipe_.options());
-    }
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        const IntervalOptions& options = recipe_.options();
-        SpecTree method{std::string(to_string(options.method)), {setting("level", options.level)}};
-        if (options.method == IntervalMethod::cv_plus) {
-            method.parameters.push_back(setting("folds", options.folds));
-        } else if (options.method == IntervalMethod::split || options.method == IntervalMethod::cqr) {
-            method.parameters.push_back(setting("share", options.calibration_share));
-        }
-        return join(intervals_joint, {wrapped().front().spec_tree(), std::move(method)});
-    }
-
-    [[nodiscard]] Traits other_traits() const override {
-        Traits traits = wrapped().front().traits();
-
-        for (std::optional<Output>* output : {&traits.classification, &traits.regression}) {
-            *output = *output ? std::optional(metrics::with_intervals(**output)) : std::nullopt;
-        }
-        traits.uses_counts = true;
-        traits.quantile_level = recipe_.options().level;
-        return traits;
+        return with_prediction_intervals(decide_tuning(wrapped(), training, context), recipe_.options());
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
@@ -98,6 +149,48 @@ private:
 
 }  // namespace
 
+std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<const Model> first_parts,
+                                      const IntervalFits& fits, const Training& training, Context& context) {
+    auto model = std::make_unique<FittedIntervals>();
+    model->options = recipe.options();
+    model->fits.resize(fits.size());
+    const auto fit_and_keep = [&](std::size_t fit, std::span<Job> jobs) {
+        const Split& split = *jobs.front().split;
+        const TrainingRows rows(training, split.train, split.counts);
+        const Matrix held_out = gather(training.features, split.test);
+        FittedParts& parts = model->fits[fit];
+        for (const Model& part : fit == 0 ? first_parts : recipe.parts()) {
+            parts.push_back(fit_and_predict(part, rows.view(), held_out.view(), jobs.front(), parts.size()));
+        }
+    };
+    model->scores = recipe.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
+    return model;
+}
+
+std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading) {
+    auto model = std::make_unique<FittedIntervals>();
+    model->options = {.level = saved.number("level"), .method = interval_method(saved.name)};
+    saved.require(model->options.level > 0 && model->options.level < 1, "level");
+    // Intervals take three outputs, and sets two for each class.
+    const bool of_values = loading.outputs == output_width(Output::quantiles, 0);
+    saved.require(!saved.children.empty() && (of_values || (loading.outputs > 3 && loading.outputs % 2 == 0)), "fits");
+    Loading of_part = loading;
+    of_part.outputs = of_values ? 1 : loading.outputs / 2;
+    const std::size_t lists = of_part.outputs;
+    model->scores.resize(lists);
+    for (const Operator& fit : saved.children) {
+        fit.require(fit.children.size() == lists + 1 || (of_values && fit.children.size() == lists + 3), "models");
+        for (std::size_t list = 0; list < lists; ++list) {
+            model->scores[list].push_back(load_scores(fit.children[list]));
+        }
+        FittedParts& parts = model->fits.emplace_back();
+        for (const Operator& part : std::span(fit.children).subspan(lists)) {
+            parts.push_back(of_part.model(part));
+        }
+    }
+    return model;
+}
+
 const IntervalRecipe* recipe_of(const Model& model) {
     const auto* learner = dynamic_cast<const IntervalLearner*>(&model.learner());
     return learner != nullptr ? &learner->recipe() : nullptr;
@@ -119,6 +212,8 @@ std::vector<Descriptor> describe_interval_methods() {
          "Processing Systems 32."}};
     for (Descriptor& method : methods) {
         method.load_model = load_intervals;
+        method.parameters = {number_parameter("level", "", "a level of *"), count_parameter("folds", "", "* folds"),
+                             number_parameter("share", "", "a share of * kept for calibration")};
     }
     return methods;
 }
@@ -141,7 +236,7 @@ Model with_prediction_intervals(const Model& model, const IntervalOptions& optio
     if (options.method == IntervalMethod::none) {
         return model;
     }
-    return Model(std::make_shared<models::IntervalLearner>(models::IntervalRecipe(model, options))).named(model.name());
+    return Model(std::make_shared<models::IntervalLearner>(model, options)).named(model.name());
 }
 
 }  // namespace foldspan

@@ -1,23 +1,38 @@
 #include "models/compose/interval_recipe.hpp"
 
-#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "metrics/catalogue.hpp"
 #include "metrics/outputs.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
+#include "resample/draws.hpp"
+#include "resample/splitter.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::models {
 namespace {
 
+/// Far above the streams that a model forks for its trees or its inner folds.
+constexpr std::uint64_t own_streams = std::uint64_t{1} << 62U;
+
+Split calibration_split(double share, const Labels& labels, const resample::Units& units, const Random& random) {
+    if (labels.times.empty()) {
+        const std::size_t held_out = resample::held_out_units({.test_share = share}, units.size());
+        return resample::draw_holdout(units, std::min(held_out, units.size() - 1), random);
+    }
+    const auto parts = std::clamp<std::size_t>(static_cast<std::size_t>(std::round(1 / share)), 2, units.size());
+    Split latest = resample::forward_split(units, labels, parts - 1, parts - 2);
+    if (latest.train.empty()) {
+        throw Error("no rows come before the latest ones, which calibrate the intervals. Use a smaller gap");
+    }
+    return latest;
+}
+
 void require_fraction(double value, std::string_view what, double example) {
     if (std::isnan(value) || value <= 0 || value >= 1) {
-        throw Error(fmt::format("{} is {}. Give a fraction between 0 and 1, such as {}", what, value, example));
+        throw_error("{} is {}. Give a fraction between 0 and 1, such as {}", what, value, example);
     }
 }
 
@@ -26,6 +41,50 @@ bool needs_quantiles(IntervalMethod method) {
 }
 
 }  // namespace
+
+IntervalFits::IntervalFits(const IntervalOptions& options, const Labels& labels, const Split& outer,
+                           const Random& random) {
+    const Split whole{outer.train, outer.counts, {}};
+    if (options.method == IntervalMethod::quantile || options.method == IntervalMethod::none) {
+        splits_ = {whole};
+        return;
+    }
+    resample::Units units(labels, outer, labels.classes > 0);
+    if (units.size() < 2) {
+        throw Error("prediction intervals need at least 2 training rows or groups. Use more data");
+    }
+    const Random dealer = random.fork(own_streams);
+    if (options.method == IntervalMethod::cv_plus) {
+        splits_ = inner_splits(labels, outer, options.folds, dealer);
+        splits_.insert(splits_.begin(), whole);
+    } else if (options.method == IntervalMethod::jackknife_plus) {
+        splits_ = {whole};
+        left_out_ = first_indices(units.size());
+        units_ = std::move(units);
+    } else {
+        splits_ = {calibration_split(options.calibration_share, labels, units, dealer)};
+    }
+}
+
+Split IntervalFits::split(std::size_t fit) const {
+    Split split = fit < splits_.size() ? splits_[fit] : units_->split(left_out_, left_out_[fit - splits_.size()]);
+    // Bootstrap copies of a row say nothing new about the errors.
+    sort_distinct(split.test);
+    return split;
+}
+
+Context IntervalFits::context(std::size_t fit, const Context& outer) {
+    Context context = without_notes(outer);
+    if (fit > 0) {
+        context.random = outer.random.fork(own_streams + fit);
+    }
+    // The wrapped model gives no intervals, so it cannot be tuned for them.
+    const metrics::MetricInfo* aim = context.metric == nullptr ? nullptr : metrics::find_metric(context.metric->name);
+    if (aim != nullptr && (aim->needs == metrics::Needs::quantiles || aim->needs == metrics::Needs::sets)) {
+        context.metric = nullptr;
+    }
+    return context;
+}
 
 bool has_intervals(const Model& model) {
     const Traits& traits = model.traits();
@@ -36,7 +95,7 @@ IntervalRecipe::IntervalRecipe(const Model& model, const IntervalOptions& option
     require_fraction(options.level, "the level of the prediction intervals", 0.9);
     require_fraction(options.calibration_share, "the calibration share", 0.25);
     if (options.folds < 2) {
-        throw Error(fmt::format("CV+ needs at least 2 folds, not {}", options.folds));
+        throw_error("CV+ needs at least 2 folds, not {}", options.folds);
     }
     if (has_intervals(model)) {
         throw Error("model " + in_quotes(model.name()) + " has prediction intervals of its own. Use it as it is");
@@ -47,10 +106,10 @@ IntervalRecipe::IntervalRecipe(const Model& model, const IntervalOptions& option
     for (const double quantile : {(1 - options.level) / 2, (1 + options.level) / 2}) {
         auto aimed = model.learner().for_quantile(quantile);
         if (!aimed) {
-            throw Error(fmt::format(
+            throw_error(
                 "method '{}' needs a model that can predict quantiles, such as boost, and {} cannot. Choose such a "
                 "model, or one of the methods cv+, jackknife+ and split",
-                to_string(options.method), in_quotes(model.name())));
+                to_string(options.method), in_quotes(model.name()));
         }
         parts_.emplace_back(std::move(aimed));
     }
@@ -58,9 +117,8 @@ IntervalRecipe::IntervalRecipe(const Model& model, const IntervalOptions& option
 
 void IntervalRecipe::check_task(Task task) const {
     if (task == Task::classification && needs_quantiles(options_.method)) {
-        throw Error(
-            fmt::format("method '{}' is for numbers, but the target holds classes. Choose cv+, jackknife+ or split",
-                        to_string(options_.method)));
+        throw_error("method '{}' is for numbers, but the target holds classes. Choose cv+, jackknife+ or split",
+                    to_string(options_.method));
     }
 }
 

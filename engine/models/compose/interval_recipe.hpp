@@ -1,11 +1,33 @@
 #pragma once
 
-#include "models/compose/interval_fits.hpp"
-#include "models/compose/interval_scores.hpp"
+#include "models/compose/conformal.hpp"
+#include "models/core/parameters.hpp"
+#include "resample/units.hpp"
 
+#include <foldspan/predict.hpp>
 #include <foldspan/prepared.hpp>
 
 namespace foldspan::models {
+
+/// The fits that an interval method needs within some training rows. The first gives the prediction.
+class IntervalFits {
+public:
+    IntervalFits(const IntervalOptions& options, const Labels& labels, const Split& outer, const Random& random);
+    /// One fit, which calibrates on the test rows of `given`.
+    explicit IntervalFits(Split given) : splits_{std::move(given)} {}
+
+    [[nodiscard]] std::size_t size() const { return splits_.size() + left_out_.size(); }
+    /// Its test rows, each listed once, are those to calibrate on; there may be none.
+    [[nodiscard]] Split split(std::size_t fit) const;
+    /// The first fit keeps the stream of `outer`, so that asking for intervals changes no prediction.
+    [[nodiscard]] static Context context(std::size_t fit, const Context& outer);
+
+private:
+    std::vector<Split> splits_;
+    // For jackknife+, whose splits are too many to store.
+    std::optional<resample::Units> units_;
+    std::vector<Index> left_out_;
+};
 
 /// What the fits of an interval method leave behind.
 struct Calibration {
@@ -49,5 +71,12 @@ bool has_intervals(const Model& model);
 
 /// The recipe behind a model of with_prediction_intervals(); null for any other model.
 const IntervalRecipe* recipe_of(const Model& model);
+
+/// Makes and keeps every fit of an interval method. The first one, which gives the prediction, fits `first_parts`,
+/// which stand for those of the recipe.
+std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<const Model> first_parts,
+                                      const IntervalFits& fits, const Training& training, Context& context);
+
+std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading);
 
 }  // namespace foldspan::models

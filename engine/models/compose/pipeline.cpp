@@ -1,10 +1,11 @@
 #include "models/compose/pipeline.hpp"
 
+#include "base/text.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-#include "models/core/wrapper.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -43,56 +44,49 @@ std::unique_ptr<Fitted> load_pipeline(const Operator& saved, const Loading& load
     return fitted;
 }
 
-class Pipeline final : public Wrapper {
+SpecTree tree_of(std::span<const Step> steps, const Model& model) {
+    std::vector<SpecTree> trees = mapped(steps, [&](const Step& step) { return traits_of(*step).tree; });
+    trees.push_back(model.spec_tree());
+    return join(pipeline_joint, std::move(trees));
+}
+
+Traits traits_after(std::span<const Step> steps, const Model& model) {
+    Traits traits = model.traits();
+    if (traits.takes_row_numbers) {
+        throw Error("model " + in_quotes(model.name()) +
+                    " takes row numbers, so no step can come before it. Leave the steps out");
+    }
+    traits.uses_counts = true;
+    const auto decisive = std::ranges::find_if(steps, [](const Step& step) { return step->gaps() != Gaps::kept; });
+    if (decisive != steps.end()) {
+        traits.accepts_gaps = (*decisive)->gaps() == Gaps::filled;
+    }
+    return traits;
+}
+
+class Pipeline final : public BuiltInLearner {
 public:
-    Pipeline(std::vector<Step> steps, Model model) : steps_(std::move(steps)), model_(std::move(model)) {}
-
-    [[nodiscard]] std::span<const Step> steps() const { return steps_; }
-    [[nodiscard]] std::span<const Model> wrapped() const override { return {&model_, 1}; }
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        std::vector<SpecTree> trees;
-        trees.reserve(steps_.size() + 1);
-        for (const Step& step : steps_) {
-            trees.push_back(traits_of(*step).tree);
-        }
-        trees.push_back(model_.spec_tree());
-        return join(pipeline_joint, std::move(trees));
-    }
-
-    [[nodiscard]] Traits other_traits() const override {
-        Traits traits = model_.traits();
-
-        traits.uses_counts = true;
-        const auto decisive = std::ranges::find_if(steps_, [](const Step& step) { return step->gaps() != Gaps::kept; });
-        if (decisive != steps_.end()) {
-            traits.accepts_gaps = (*decisive)->gaps() == Gaps::filled;
-        }
-        return traits;
-    }
+    Pipeline(const std::vector<Step>& first, const Model& model)
+        : BuiltInLearner(tree_of(first, model), traits_after(first, model), "after " + first.front()->identity(),
+                         {first, {model}}) {}
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         auto fitted = std::make_unique<FittedPipeline>();
         Transformed transformed;
-        fitted->chain = fit_chain(steps_, training, context, transformed);
-        fitted->model =
-            fit_model(model_, {training, transformed.features.view(), training.counts, transformed.columns}, context);
+        fitted->chain = fit_chain(steps(), training, context, transformed);
+        fitted->model = fit_model(
+            wrapped(), {training, transformed.features.view(), training.counts, transformed.columns}, context);
         return fitted;
     }
 
     [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
-        if (!has_inner_folds(model_)) {
+        if (!has_inner_folds(wrapped())) {
             return std::nullopt;
         }
         Transformed transformed;
-        fit_chain(steps_, training, context, transformed);
+        fit_chain(steps(), training, context, transformed);
         const Training after{training, transformed.features.view(), training.counts, transformed.columns};
-        return pipeline(steps_, decide_tuning(model_, after, context));
-    }
-
-    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
-        const auto* sibling = dynamic_cast<const Pipeline*>(&other);
-        return sibling != nullptr && same_step(steps_.front(), sibling->steps_.front());
+        return pipeline(steps(), decide_tuning(wrapped(), after, context));
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
@@ -107,8 +101,8 @@ public:
     }
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
-        auto aimed = model_.learner().for_quantile(quantile);
-        return aimed ? std::make_shared<Pipeline>(steps_, Model(std::move(aimed))) : nullptr;
+        auto aimed = wrapped().learner().for_quantile(quantile);
+        return aimed ? std::make_shared<Pipeline>(steps(), Model(std::move(aimed))) : nullptr;
     }
 
 private:
@@ -125,74 +119,59 @@ private:
     };
 
     [[nodiscard]] Peeled peel(const Preparation& preparation) const {
-        std::vector<const Pipeline*> siblings{this};
-        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
-            siblings.push_back(&dynamic_cast<const Pipeline&>(preparation.candidates[i].learner()));
-        }
-        auto common = std::ssize(steps_);
+        const std::vector<const Pipeline*> siblings = kin_of(this, preparation);
+        auto common = std::ssize(steps());
         for (const Pipeline* sibling : siblings) {
-            common = std::min(common, std::ranges::mismatch(steps_, sibling->steps_, same_step).in1 - steps_.begin());
+            common =
+                std::min(common, std::ranges::mismatch(steps(), sibling->steps(), same_step).in1 - steps().begin());
         }
         Peeled peeled{{preparation.steps.begin(), preparation.steps.end()}, {}};
-        peeled.steps.insert(peeled.steps.end(), steps_.begin(), steps_.begin() + common);
+        peeled.steps.insert(peeled.steps.end(), steps().begin(), steps().begin() + common);
         for (const Pipeline* sibling : siblings) {
             peeled.tails.push_back(
-                pipeline({sibling->steps_.begin() + common, sibling->steps_.end()}, sibling->model_));
+                pipeline({sibling->steps().begin() + common, sibling->steps().end()}, sibling->wrapped()));
         }
         return peeled;
     }
 
-    std::vector<Step> steps_;
-    Model model_;
+    [[nodiscard]] const std::vector<Step>& steps() const { return parts().steps; }
 };
 
 }  // namespace
 
-std::span<const Step> own_steps(const Model& model) {
-    const auto* line = dynamic_cast<const Pipeline*>(&model.learner());
-    return line != nullptr ? line->steps() : std::span<const Step>();
-}
-
 Model with_edited_steps(const Model& model, const StepsEdit& edit) {
-    std::vector<Step> steps;
-    Model last = model;
-    if (const auto* line = dynamic_cast<const Pipeline*>(&model.learner())) {
-        steps.assign(line->steps().begin(), line->steps().end());
-        last = line->wrapped().front();
-    } else if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
-        return Model(wrapper->with_each([&](const Model& inner) { return with_edited_steps(inner, edit); }))
-            .named(model.name());
+    auto [steps, models] = parts_of(model);
+    if (steps.empty() && !models.empty()) {
+        for (Model& inner : models) {
+            inner = with_edited_steps(inner, edit);
+        }
+        return Model(as_built_in(model.learner())->around(models)).named(model.name());
     }
+    const Model& last = models.empty() ? model : models.front();
     edit(steps, last);
-    return pipeline(std::move(steps), last).named(model.name());
+    return pipeline(steps, last).named(model.name());
 }
 
 bool has_inner_folds(const Model& model) {
-    const auto* line = dynamic_cast<const Pipeline*>(&model.learner());
-    return line != nullptr ? has_inner_folds(line->wrapped().front())
-                           : dynamic_cast<const Wrapper*>(&model.learner()) != nullptr;
+    const Parts& parts = parts_of(model);
+    return parts.steps.empty() ? !parts.models.empty() : has_inner_folds(parts.models.front());
 }
 
 std::vector<Step> steps_within(const Model& model) {
-    const std::span<const Step> own = own_steps(model);
-    std::vector<Step> steps(own.begin(), own.end());
-    if (const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner())) {
-        for (const Model& inner : wrapper->wrapped()) {
-            std::ranges::move(steps_within(inner), std::back_inserter(steps));
-        }
+    std::vector<Step> steps = parts_of(model).steps;
+    for (const Model& inner : parts_of(model).models) {
+        std::ranges::move(steps_within(inner), std::back_inserter(steps));
     }
     return steps;
 }
 
 std::vector<Model> models_within(const Model& model) {
-    const auto* wrapper = dynamic_cast<const Wrapper*>(&model.learner());
-    if (wrapper == nullptr) {
-        const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());
-        return {built_in != nullptr ? built_in->explained_as().value_or(model) : model};
-    }
     std::vector<Model> models;
-    for (const Model& inner : wrapper->wrapped()) {
+    for (const Model& inner : parts_of(model).models) {
         std::ranges::move(models_within(inner), std::back_inserter(models));
+    }
+    if (const BuiltInLearner* built_in = as_built_in(model.learner()); models.empty()) {
+        models.push_back(built_in != nullptr ? built_in->explained_as().value_or(model) : model);
     }
     return models;
 }

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <foldspan/dataset.hpp>
+#include <foldspan/model.hpp>
 #include <foldspan/step.hpp>
 
 namespace foldspan::models {
-
-/// The steps of `model` if it is a pipeline, and otherwise none.
-std::span<const Step> own_steps(const Model& model);
 
 using StepsEdit = std::function<void(std::vector<Step>& steps, const Model& last)>;
 
@@ -20,5 +19,15 @@ bool has_inner_folds(const Model& model);
 std::vector<Step> steps_within(const Model& model);
 /// The models at the ends of those pipelines, which wrap no others.
 std::vector<Model> models_within(const Model& model);
+
+/// `model` with an imputation added to each pipeline that cannot take the missing values of `data`, inside any tuning.
+/// It follows the steps that change what is typical of a column, such as `log`, and interpolates before a spectral
+/// step.
+Model with_imputation(const Model& model, const Dataset& data);
+
+/// Throws Error if a row-wise step at the head of `model` cannot take the data, naming the row and the column as the
+/// data's source does. No split could escape such an error, so it is better met before any work. The same
+/// goes for a wrapper that cannot take so many classes.
+void check_leading_steps(const Model& model, const Dataset& data);
 
 }  // namespace foldspan::models

@@ -19,10 +19,9 @@ double merit(const Standing& standing, Better better) { return metrics::goodness
 
 /// The ends of an interval may be infinite; nothing else may.
 bool is_usable(Rows outputs, Output output) {
-    std::size_t bad = 0;
-    for (const double value : std::span(outputs.data, outputs.rows * outputs.cols)) {
-        bad += static_cast<std::size_t>(output == Output::quantiles ? std::isnan(value) : !std::isfinite(value));
-    }
+    const std::size_t bad = sum_over(std::span(outputs.data, outputs.rows * outputs.cols), [&](double value) {
+        return static_cast<std::size_t>(output == Output::quantiles ? std::isnan(value) : !std::isfinite(value));
+    });
     return bad == 0;
 }
 

@@ -1,8 +1,10 @@
 #include "models/compose/softmax.hpp"
 
+#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "models/core/logits.hpp"
-#include "models/steps/moments.hpp"
+#include "models/core/training.hpp"
+#include "models/products/moments.hpp"
 
 #include <Eigen/Cholesky>
 
@@ -24,21 +26,19 @@ public:
         for (const double label : truth) {
             sizes_[static_cast<std::size_t>(label)] += 1;
         }
-        const auto present = static_cast<double>(std::ranges::count_if(sizes_, [](double size) { return size > 0; }));
-        for (std::size_t label = 0; label < sizes_.size(); ++label) {
-            weights_[label] =
-                1 / (balance ? present * std::max(sizes_[label], 1.0) : static_cast<double>(truth.size()));
-        }
+        const Split all{first_indices(truth.size()), std::vector<Index>(truth.size(), 1)};
+        const RowWeights rows({.targets = truth, .classes = sizes_.size()}, all, balance);
+        std::ranges::transform(rows.class_factors(), weights_.begin(),
+                               [&](double factor) { return factor / rows.total(); });
     }
 
     /// The best offsets for a slope of 0: the logarithms of the smoothed class shares.
     [[nodiscard]] Eigen::VectorXd without_slope() const {
         Eigen::VectorXd point = Eigen::VectorXd::Zero(std::ssize(sizes_));
         for (std::size_t column = 0; column < sizes_.size(); ++column) {
-            double share = 0;
-            for (std::size_t label = 0; label < sizes_.size(); ++label) {
-                share += sizes_[label] * weights_[label] * target(label, column);
-            }
+            const double share = sum_over(sizes_.size(), [&](std::size_t label) {
+                return sizes_[label] * weights_[label] * target(label, column);
+            });
             point.data()[column] = std::log(share);
         }
         point.array() -= double{point[0]};
@@ -71,10 +71,8 @@ private:
         }
         local.loss += weight * to_probabilities(chances);
 
-        double expected_score = 0;
-        for (std::size_t column = 0; column < classes; ++column) {
-            expected_score += chances[column] * scores[column];
-        }
+        const double expected_score =
+            sum_over(classes, [&](std::size_t column) { return chances[column] * scores[column]; });
         double* gradient = local.gradient.data();
         double* hessian = local.hessian.data();
         for (std::size_t column = 0; column < classes; ++column) {
@@ -127,10 +125,9 @@ Eigen::VectorXd minimise(const Objective& objective) {
 
 Softmax fit_softmax(Rows scores, std::span<const double> truth, bool balance) {
     ColumnMoments moments = column_moments(scores, std::vector<Index>(scores.rows, 1));
-    double variance = 0;
-    for (std::size_t column = 0; column < scores.cols; ++column) {
-        variance += is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
-    }
+    const double variance = sum_over(scores.cols, [&](std::size_t column) {
+        return is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
+    });
     Softmax softmax{std::move(moments.means), 0, std::vector<double>(scores.cols)};
     if (scores.cols < 2) {
         return softmax;

@@ -1,17 +1,11 @@
-#include "models/compose/threshold.hpp"
-
 #include "base/text.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/adjusted.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/spec_tree.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -49,8 +43,7 @@ std::vector<double> thresholds_to_try(const InnerScores& inner) {
             thresholds.push_back(at == all.begin() ? *at : std::midpoint(*(at - 1), *at));
         }
     }
-    std::ranges::sort(thresholds);
-    thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
+    sort_distinct(thresholds);
     return thresholds;
 }
 

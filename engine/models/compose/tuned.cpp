@@ -2,20 +2,77 @@
 
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
-#include "models/compose/tuning_curve.hpp"
-#include "models/core/descriptor.hpp"
+#include "models/compose/selection.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-#include "models/core/wrapper.hpp"
 #include "resample/units.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <map>
 
 namespace foldspan::models {
 namespace {
+
+/// Turns the standings of a grid's candidates into a curve for each of its parameters.
+class TuningCurves {
+public:
+    /// `choices` has the values of each candidate.
+    explicit TuningCurves(std::span<const std::vector<Choice>> choices) {
+        for (Index candidate = 0; candidate < choices.size(); ++candidate) {
+            for (const Choice& choice : choices[candidate]) {
+                Axis& axis = axes_[choice.parameter];
+                const auto place =
+                    static_cast<std::size_t>(std::ranges::find(axis.texts, choice.value) - axis.texts.begin());
+                if (place == axis.texts.size()) {
+                    axis.texts.push_back(choice.value);
+                    axis.candidates.emplace_back();
+                }
+                axis.candidates[place].push_back(candidate);
+            }
+        }
+        for (auto& [parameter, axis] : axes_) {
+            const bool are_numbers =
+                std::ranges::all_of(axis.texts, [](const auto& text) { return to_number(text).has_value(); });
+            for (const std::string& text : axis.texts) {
+                axis.blank.values.push_back(are_numbers ? *to_number(text)
+                                                        : static_cast<double>(axis.blank.values.size()));
+            }
+            axis.blank.labels = are_numbers ? std::vector<std::string>() : axis.texts;
+            axis.blank.mean = axis.blank.se = std::vector(axis.texts.size(), undefined);
+        }
+    }
+
+    [[nodiscard]] TuningCurve of(const std::string& parameter, const Pick& pick, std::size_t repeats) const {
+        if (pick.standings.empty()) {
+            return {};
+        }
+        const Axis& axis = axes_.at(parameter);
+        TuningCurve curve = axis.blank;
+        std::vector<Standing> rivals;
+        for (std::size_t value = 0; value < axis.candidates.size(); ++value) {
+            rivals.clear();
+            for (const Index candidate : axis.candidates[value]) {
+                rivals.push_back(pick.standings[candidate]);
+            }
+            if (const std::optional<std::size_t> best = best_of(rivals, pick.better)) {
+                curve.mean[value] = rivals[*best].mean();
+                curve.se[value] = rivals[*best].standard_error(repeats);
+            }
+        }
+        return curve;
+    }
+
+private:
+    struct Axis {
+        std::vector<std::string> texts;
+        std::vector<std::vector<Index>> candidates;  ///< Those with each value.
+        TuningCurve blank;
+    };
+
+    std::map<std::string, Axis> axes_;
+};
 
 /// All that defines a tuned model. A learner and its shared work hold it together.
 struct Grid {
@@ -47,9 +104,14 @@ Traits common_traits(const Grid& grid) {
         common.regression = common_output(common.regression, own.regression, Task::regression);
         common.thread_safe = common.thread_safe && own.thread_safe;
         common.accepts_gaps = common.accepts_gaps && own.accepts_gaps;
+        if (own.takes_row_numbers != common.takes_row_numbers) {
+            throw_error(
+                "{} and {} cannot be tuned together, because only one takes row numbers. Compare them as two models",
+                in_quotes(grid.models.front().name()), in_quotes(model.name()));
+        }
         if ((!common.classification && !common.regression) || own.quantile_level != common.quantile_level) {
-            throw Error(fmt::format("{} and {} cannot be tuned together, because they predict different things",
-                                    in_quotes(grid.models.front().name()), in_quotes(model.name())));
+            throw_error("{} and {} cannot be tuned together, because they predict different things",
+                        in_quotes(grid.models.front().name()), in_quotes(model.name()));
         }
     }
 
@@ -103,11 +165,7 @@ public:
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         // The callers' lists count tuned models, of which there is one. These count the grid's.
-        std::vector<Job> own;
-        own.reserve(jobs.size());
-        for (const Job& job : jobs) {
-            own.push_back(child_of(job));
-        }
+        std::vector<Job> own = mapped(jobs, [&](const Job& job) { return child_of(job); });
         const std::vector<std::size_t> chosen = choose(labels, own);
         for (std::size_t job = 0; job < own.size(); ++job) {
             own[job].candidates = {&chosen[job], 1};
@@ -126,25 +184,20 @@ private:
     std::size_t repeats_;
 };
 
-class Tuned final : public Wrapper {
+SpecTree tree_of(const Grid& grid) {
+    SpecTree tree{std::string(tuned_node), settings_of(grid.options)};
+    std::ranges::transform(grid.models, std::back_inserter(tree.children), &Model::spec_tree);
+    return tree;
+}
+
+class Tuned final : public BuiltInLearner {
 public:
-    explicit Tuned(Grid grid) : grid_(std::make_shared<Grid>(std::move(grid))), traits_(common_traits(*grid_)) {}
+    explicit Tuned(Grid grid)
+        : BuiltInLearner(tree_of(grid), common_traits(grid), {}, {.models = grid.models}),
+          grid_(std::make_shared<Grid>(std::move(grid))) {}
 
-    [[nodiscard]] SpecTree spec_tree() const override {
-        SpecTree tree{std::string(tuned_node), settings_of(grid_->options)};
-        std::ranges::transform(grid_->models, std::back_inserter(tree.children), &Model::spec_tree);
-        return tree;
-    }
-
-    [[nodiscard]] Traits other_traits() const override { return traits_; }
-    [[nodiscard]] std::span<const Model> wrapped() const override { return grid_->models; }
-
-    [[nodiscard]] std::shared_ptr<const Learner> with_each(const Change& change) const override {
-        Grid grid = *grid_;
-        for (Model& model : grid.models) {
-            model = change(model);
-        }
-        return std::make_shared<Tuned>(std::move(grid));
+    [[nodiscard]] std::shared_ptr<const Learner> around(const std::vector<Model>& models) const override {
+        return std::make_shared<Tuned>(Grid{models, grid_->choices, grid_->options, grid_->aim});
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
@@ -178,7 +231,7 @@ public:
 
 private:
     [[nodiscard]] Output output(Task task) const {
-        const auto& common = task == Task::classification ? traits_.classification : traits_.regression;
+        const auto common = task == Task::classification ? traits().classification : traits().regression;
         if (!common) {
             throw Error("not all of the candidates that are being tuned can predict this kind of target");
         }
@@ -199,7 +252,6 @@ private:
     }
 
     std::shared_ptr<const Grid> grid_;
-    Traits traits_;
 };
 
 constexpr std::string_view one_se = "one-se";

@@ -1,28 +1,44 @@
 #include "models/core/built_in_learner.hpp"
 
-#include "models/core/checked_shapes.hpp"
+#include "models/core/fitted.hpp"
 
 namespace foldspan::models {
 
+BuiltInLearner::BuiltInLearner(SpecTree tree, Traits traits, std::string family, Parts parts)
+    : tree_(std::move(tree)), traits_(std::move(traits)), family_(std::move(family)), parts_(std::move(parts)) {
+    traits_.identity = identity_of(tree_);
+}
+
+bool BuiltInLearner::shares_work_with(const Learner& other) const {
+    const BuiltInLearner* kin = family_.empty() ? nullptr : as_built_in(other);
+    return kin != nullptr && kin->family_ == family_;
+}
+
 std::unique_ptr<Fitted> BuiltInLearner::fit(const Training& training, Context& context) const {
-    const Traits own = other_traits();
-    const std::optional<Output> output = training.classes > 0 ? own.classification : own.regression;
+    const std::optional<Output> output = training.classes > 0 ? traits_.classification : traits_.regression;
     if (!output) {
-        throw Error(identity_of(spec_tree()) + " cannot predict this kind of target; see its Traits");
+        throw Error(traits_.identity + " cannot predict this kind of target; see its Traits");
     }
     return with_checked_shapes(train(training, context), training.features.cols,
                                output_width(*output, training.classes));
 }
 
-Traits BuiltInLearner::traits() const {
-    Traits traits = other_traits();
-    traits.identity = identity_of(spec_tree());
-    return traits;
+const BuiltInLearner* as_built_in(const Learner& learner) { return dynamic_cast<const BuiltInLearner*>(&learner); }
+
+const Parts& parts_of(const Model& model) {
+    static const Parts none;
+    const BuiltInLearner* built_in = as_built_in(model.learner());
+    return built_in != nullptr ? built_in->parts() : none;
 }
 
 ComponentFinder finder_of(const Model& model) {
-    const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());
+    const BuiltInLearner* built_in = as_built_in(model.learner());
     return built_in != nullptr ? built_in->component_finder() : nullptr;
+}
+
+Model decide_tuning(const Model& model, const Training& training, Context& context) {
+    const BuiltInLearner* built_in = as_built_in(model.learner());
+    return built_in != nullptr ? built_in->decided(training, context).value_or(model) : model;
 }
 
 }  // namespace foldspan::models

@@ -1,7 +1,5 @@
 #include "models/core/built_in_step.hpp"
 
-#include "models/core/checked_shapes.hpp"
-
 namespace foldspan::models {
 namespace {
 

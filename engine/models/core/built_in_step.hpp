@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/core/descriptor.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/spec_tree.hpp"
-#include "models/steps/moments.hpp"
+#include "models/products/moments.hpp"
 
 namespace foldspan::models {
 
@@ -28,13 +28,13 @@ enum class Reach {
 class SharedStep {
 public:
     virtual ~SharedStep() = default;
-    struct Fit {
+    struct Applied {
         std::unique_ptr<FittedStep> step{};  ///< Null if it cannot vouch for it.
         Matrix rows{};
     };
     /// What the step's own fit() would give, and make of these `rows`, to rounding. `labels` cover all rows.
-    [[nodiscard]] virtual Fit fit(const Labels& labels, const Split& split, std::span<const Index> rows,
-                                  Context& context) const = 0;
+    [[nodiscard]] virtual Applied fit(const Labels& labels, const Split& split, std::span<const Index> rows,
+                                      Context& context) const = 0;
 };
 
 /// What a step declares about itself.
@@ -46,7 +46,8 @@ struct StepTraits {
     Reach reach = Reach::all_columns;
     Divisor divisor = Divisor::none;
     bool refuses_values = false;  ///< It may throw CellError.
-    /// May be unset, or return null. What it returns borrows the features, and holds at most twice their size.
+    /// May be unset, or return null. The preparation has the steps before this one, which it must fold in too. What it
+    /// returns borrows the features, and holds at most twice their size, or three times after such steps.
     std::function<std::unique_ptr<SharedStep>(const Preparation&)> share{};
 };
 

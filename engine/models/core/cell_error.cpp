@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <fmt/core.h>
-
 namespace foldspan::models {
 namespace {
 

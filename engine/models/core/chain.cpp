@@ -1,18 +1,19 @@
 #include "models/core/chain.hpp"
 
-#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
+#include "models/core/jobs.hpp"
 
 namespace foldspan::models {
 namespace {
 
 /// Applies `step` to `count` rows from `first` on.
-void apply_to_part(const FittedStep& step, Rows features, std::size_t first, std::size_t count, Matrix& out) {
+void apply_to_part(const FittedStep& step, Features features, std::size_t first, std::size_t count, Matrix& out) {
     try {
-        step.apply({features.data + first * features.cols, count, features.cols},
+        Matrix copy;
+        step.apply(features.rows_from(first, count).widened(copy),
                    {out.data() + first * out.cols(), count, out.cols()});
     } catch (const CellError& error) {
         throw error.after(first);
@@ -20,7 +21,7 @@ void apply_to_part(const FittedStep& step, Rows features, std::size_t first, std
 }
 
 /// A caller's step gets the `held_out` last rows in a call of their own. A built-in one is safe from many threads.
-Matrix applied(const FittedStep& step, Rows features, std::size_t held_out = 0, bool in_parallel = false) {
+Matrix applied(const FittedStep& step, Features features, std::size_t held_out = 0, bool in_parallel = false) {
     constexpr std::size_t cells_at_once = 1 << 16;
     const std::size_t block = cells_at_once / features.cols + 1;
     Matrix out(features.rows, step.columns());
@@ -48,6 +49,28 @@ std::unique_ptr<FittedStep> fit_step(const Transformer& step, const Training& tr
     return fitted;
 }
 
+/// As fit_chain(). `all` holds the training rows and the held-out ones, and may be compact if the first step is
+/// row-wise.
+FittedChain fit_on(std::span<const Step> steps, Training current, Features all, Context& context,
+                   Transformed& transformed) {
+    const Rows trained = current.features;
+    FittedChain chain;
+    for (const Step& step : steps) {
+        context.throw_if_stopped();
+        const FittedStep& fitted = *chain.steps.emplace_back(fit_step(*step, current, context));
+        try {
+            transformed = {applied(fitted, all, all.rows - trained.rows, step->row_wise() && is_built_in(*step)),
+                           columns_after(fitted, all.cols, current.columns)};
+        } catch (const CellError& error) {
+            throw all.cols == trained.cols ? error : error.without_column();
+        }
+        all = transformed.features.view();
+        current.features = {transformed.features.data(), trained.rows, all.cols};
+        current.columns = transformed.columns;
+    }
+    return chain;
+}
+
 }  // namespace
 
 /// A caller's step that keeps the number of columns is taken to keep their meaning.
@@ -61,22 +84,22 @@ std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, std:
 
 FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context, Transformed& transformed,
                       std::size_t held_out) {
-    FittedChain chain;
-    Training current = training;
-    for (const Step& step : steps) {
-        context.throw_if_stopped();
-        const FittedStep& fitted = *chain.steps.emplace_back(fit_step(*step, current, context));
-        const Rows all{current.features.data, training.features.rows + held_out, current.features.cols};
-        try {
-            transformed = {applied(fitted, all, held_out, step->row_wise() && is_built_in(*step)),
-                           columns_after(fitted, all.cols, current.columns)};
-        } catch (const CellError& error) {
-            throw all.cols == training.features.cols ? error : error.without_column();
-        }
-        current.features = {transformed.features.data(), training.features.rows, transformed.features.cols()};
-        current.columns = transformed.columns;
+    const Rows trained = training.features;
+    return fit_on(steps, training, {trained.data, trained.rows + held_out, trained.cols}, context, transformed);
+}
+
+LeadingSteps::LeadingSteps(std::span<const Step> steps, const Preparation& whole) {
+    Context context{.stop = whole.stop, .cpu = whole.cpu};
+    chain = fit_on(steps, {{}, whole.features, {}, whole.columns}, features_of(whole), context, rows);
+    if (steps.empty()) {
+        rows = {rows_of(features_of(whole), first_indices(whole.features.rows)), whole.columns};
     }
-    return chain;
+}
+
+Preparation LeadingSteps::after(Preparation whole) const {
+    whole.features = rows.features.view();
+    whole.columns = rows.columns;
+    return whole;
 }
 
 void FittedChain::explain(FeatureVectors& vectors) const {

@@ -2,6 +2,7 @@
 
 #include "models/core/fitted.hpp"
 
+#include <foldspan/prepared.hpp>
 #include <foldspan/step.hpp>
 
 namespace foldspan::models {
@@ -26,6 +27,18 @@ struct FittedChain {
 /// may be followed by `held_out` more rows, which no step learns from, and which follow them in `transformed` too.
 FittedChain fit_chain(std::span<const Step> steps, const Training& training, Context& context, Transformed& transformed,
                       std::size_t held_out = 0);
+
+/// Row-wise steps that have been applied to all rows, once for all splits. Without steps, it holds the rows as doubles.
+struct LeadingSteps {
+    LeadingSteps() = default;
+    LeadingSteps(std::span<const Step> steps, const Preparation& whole);
+
+    /// `whole`, on the rows after the steps.
+    [[nodiscard]] Preparation after(Preparation whole) const;
+
+    FittedChain chain;
+    Transformed rows;
+};
 
 /// What is known of the columns that `step` writes, if it gets `count` columns of which `before` is known.
 std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, std::size_t count,

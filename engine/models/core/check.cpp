@@ -1,14 +1,12 @@
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
-#include "resample/normal.hpp"
+#include "resample/random.hpp"
 
 #include <foldspan/check.hpp>
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -276,6 +274,10 @@ Dataset made_up(Task task) {
 namespace foldspan {
 
 std::vector<std::string> check_model(const Model& model, const Dataset& data) {
+    if (model.traits().takes_row_numbers) {
+        throw Error(
+            "check_model() hands a model rows of its own making, which one that takes row numbers cannot look up");
+    }
     const bool needs_filling = data.gaps() > 0 && !model.traits().accepts_gaps;
     const models::Checker checker(needs_filling ? pipeline({impute()}, model) : model, data);
     const char* task = data.task() == Task::classification ? "classification" : "regression";

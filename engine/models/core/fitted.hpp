@@ -82,4 +82,10 @@ Operator save(const FittedStep& step);
 void explain(const Fitted& model, FeatureVectors& vectors);
 void explain(const FittedStep& step, FeatureVectors& vectors);
 
+// A caller can reach a fit itself, through Learner::fit() or Transformer::fit(), and then give it any matrix.
+
+/// What these return throws Error unless it gets `columns` columns, and room for its output.
+std::unique_ptr<Fitted> with_checked_shapes(std::unique_ptr<Fitted> model, std::size_t columns, std::size_t outputs);
+std::unique_ptr<FittedStep> with_checked_shapes(std::unique_ptr<FittedStep> step, std::size_t columns);
+
 }  // namespace foldspan::models

@@ -1,15 +1,25 @@
 #include "models/core/jobs.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <new>
-#include <numeric>
 
 namespace foldspan::models {
 
-bool has_gaps(Rows features) {
-    return std::any_of(features.data, features.data + features.rows * features.cols,
-                       [](double value) { return std::isnan(value); });
+Matrix rows_of(Features features, std::span<const Index> rows) {
+    if (features.data != MatrixData{}) {
+        return gather(features, rows);
+    }
+    Matrix numbers(rows.size(), 1);
+    std::ranges::copy(rows, numbers.data());
+    return numbers;
+}
+
+bool has_gaps(Features features) {
+    const auto any_in = [&](const auto* values) {
+        return std::any_of(values, values + features.rows * features.cols,
+                           [](auto value) { return std::isnan(value); });
+    };
+    return std::visit(any_in, features.data);
 }
 
 void require_finite_squares(double sum) {
@@ -24,8 +34,7 @@ std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidate
     if (!job.candidates.empty()) {
         return {job.candidates.begin(), job.candidates.end()};
     }
-    std::vector<std::size_t> all(candidates);
-    std::iota(all.begin(), all.end(), std::size_t{0});
+    std::vector<std::size_t> all = first_indices<std::size_t>(candidates);
     return all;
 }
 

@@ -1,12 +1,24 @@
 #pragma once
 
+#include "base/matrix.hpp"
+
 #include <foldspan/prepared.hpp>
 
 namespace foldspan::models {
 
-inline std::size_t bytes_of(Rows features) { return features.rows * features.cols * sizeof(double); }
+/// Of a copy as doubles.
+inline std::size_t bytes_of(Features features) { return features.rows * features.cols * sizeof(double); }
 
-bool has_gaps(Rows features);
+/// What built-in models read in place of Preparation::features, which for a compact type has no data.
+inline Features features_of(const Preparation& preparation) {
+    const Rows shape = preparation.features;
+    return shape.data != nullptr ? Features(shape) : Features(preparation.compact, shape.rows, shape.cols);
+}
+
+/// A copy of some rows of those. For models that take row numbers nothing is stored, and it gives the numbers.
+Matrix rows_of(Features features, std::span<const Index> rows);
+
+bool has_gaps(Features features);
 
 /// Throws Error unless this sum of the features' squares is finite.
 void require_finite_squares(double sum);

@@ -3,37 +3,8 @@
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 
-#include <fmt/core.h>
-
 namespace foldspan::models {
 namespace {
-
-using FitFunction = std::function<Predictor(const Training&, Context&)>;
-
-class FunctionFitted final : public Fitted {
-public:
-    explicit FunctionFitted(Predictor predictor) : predictor_(std::move(predictor)) {}
-    void predict(Rows features, MutableRows out) const override { predictor_(features, out); }
-
-private:
-    Predictor predictor_;
-};
-
-class FunctionLearner final : public Learner {
-public:
-    FunctionLearner(Traits traits, FitFunction fit) : traits_(std::move(traits)), fit_(std::move(fit)) {}
-
-    [[nodiscard]] Traits traits() const override { return traits_; }
-
-    [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        Predictor predictor = fit_(training, context);
-        return predictor ? std::make_unique<FunctionFitted>(std::move(predictor)) : nullptr;
-    }
-
-private:
-    Traits traits_;
-    FitFunction fit_;
-};
 
 Traits checked_traits(const Learner* learner) {
     if (learner == nullptr) {
@@ -47,10 +18,10 @@ Traits checked_traits(const Learner* learner) {
     if ((!traits.classification && !traits.regression) ||
         (traits.classification && !metrics::has_scores(*traits.classification)) ||
         (traits.regression && metrics::has_scores(*traits.regression))) {
-        throw Error(
-            fmt::format("model {} declares no usable output. Set Traits::classification to scores or probabilities, "
-                        "Traits::regression to values or quantiles, or both",
-                        in_quotes(traits.identity)));
+        throw_error(
+            "model {} declares no usable output. Set Traits::classification to scores or probabilities, "
+            "Traits::regression to values or quantiles, or both",
+            in_quotes(traits.identity));
     }
     return traits;
 }
@@ -72,7 +43,7 @@ std::shared_ptr<const Learner> Learner::for_quantile(double /*quantile*/) const 
 
 Model::Model(std::shared_ptr<const Learner> learner)
     : learner_(std::move(learner)), traits_(models::checked_traits(learner_.get())), name_(traits_.identity) {
-    const auto* built_in = dynamic_cast<const models::BuiltInLearner*>(learner_.get());
+    const models::BuiltInLearner* built_in = models::as_built_in(*learner_);
     tree_ = std::make_shared<SpecTree>(built_in != nullptr ? built_in->spec_tree() : SpecTree{traits_.identity});
 }
 
@@ -93,31 +64,24 @@ Model Model::with_spec_tree(SpecTree tree) const {
 
 Output Model::output(Task task) const {
     if (task == Task::classification && !traits_.classification) {
-        throw Error(
-            fmt::format("model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, "
-                        "ridge or forest, or pass ReadOptions::task = Task::regression if the target is a quantity",
-                        in_quotes(name_)));
+        throw_error(
+            "model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, ridge or "
+            "forest, or pass ReadOptions::task = Task::regression if the target is a quantity",
+            in_quotes(name_));
     }
     if (task == Task::regression && !traits_.regression) {
         if (!traits_.classes_only.empty()) {
-            throw Error(
-                fmt::format("model {}: {} is for classes, but the target holds numbers. Leave it out, or pass "
-                            "ReadOptions::task = Task::classification if the numbers are class labels",
-                            in_quotes(name_), printable(traits_.classes_only)));
+            throw_error(
+                "model {}: {} is for classes, but the target holds numbers. Leave it out, or pass ReadOptions::task = "
+                "Task::classification if the numbers are class labels",
+                in_quotes(name_), printable(traits_.classes_only));
         }
-        throw Error(fmt::format(
+        throw_error(
             "model {} predicts classes, but the target holds numbers. Choose a regression model such as pls, ridge or "
             "forest, or pass ReadOptions::task = Task::classification if the numbers are class labels",
-            in_quotes(name_)));
+            in_quotes(name_));
     }
     return task == Task::classification ? *traits_.classification : *traits_.regression;
-}
-
-Model make_model(Traits traits, models::FitFunction fit) {
-    if (!fit) {
-        throw Error("make_model() needs a function that fits, but was given an empty one");
-    }
-    return Model(std::make_shared<models::FunctionLearner>(std::move(traits), std::move(fit)));
 }
 
 }  // namespace foldspan

@@ -3,7 +3,7 @@
 #include "models/core/built_in_step.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/leave_out.hpp"
+#include "models/core/own_model.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -14,12 +14,7 @@ struct Family {
     std::unique_ptr<Prepared> prepared{};
 
     [[nodiscard]] std::vector<Model> models(std::span<const Model> candidates) const {
-        std::vector<Model> picked;
-        picked.reserve(members.size());
-        for (const std::size_t member : members) {
-            picked.push_back(candidates[member]);
-        }
-        return picked;
+        return mapped(members, [&](std::size_t member) { return candidates[member]; });
     }
 };
 
@@ -67,11 +62,8 @@ public:
         : families_(std::move(families)), candidates_(candidates) {}
 
     [[nodiscard]] std::size_t block_width() const override {
-        std::size_t width = 1;
-        for (const Family& family : families_) {
-            width = std::max(width, family.prepared->block_width());
-        }
-        return width;
+        const auto width = [](const Family& family) { return family.prepared->block_width(); };
+        return std::max<std::size_t>(most_of(families_, width), 1);
     }
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
@@ -117,14 +109,10 @@ private:
 /// Applies the leading row-wise steps to all rows, once, and prepares the rest on the result.
 class AfterRowWise final : public Prepared, public OffersLeaveOut {
 public:
-    AfterRowWise(Preparation preparation, std::size_t leading) {
-        Context context{.stop = preparation.stop, .cpu = preparation.cpu};
-        chain_ = fit_chain(preparation.steps.first(leading), {{}, preparation.features, {}, preparation.columns},
-                           context, transformed_);
-        preparation.features = transformed_.features.view();
-        preparation.columns = transformed_.columns;
+    AfterRowWise(Preparation preparation, std::size_t leading)
+        : leading_(preparation.steps.first(leading), preparation) {
         preparation.steps = preparation.steps.subspan(leading);
-        rest_ = prepare(preparation);
+        rest_ = prepare(leading_.after(std::move(preparation)));
     }
 
     [[nodiscard]] std::size_t block_width() const override { return rest_->block_width(); }
@@ -132,7 +120,7 @@ public:
         rest_->predict(labels, jobs);
         for (const Job& job : jobs) {
             if (job.vectors != nullptr) {
-                chain_.explain(*job.vectors);
+                leading_.chain.explain(*job.vectors);
             }
         }
     }
@@ -142,10 +130,15 @@ public:
     }
 
 private:
-    FittedChain chain_;
-    Transformed transformed_;
+    LeadingSteps leading_;
     std::unique_ptr<Prepared> rest_;
 };
+
+bool needs_doubles(const Preparation& preparation) {
+    return features_of(preparation).doubles() == nullptr &&
+           std::ranges::any_of(preparation.candidates,
+                               [](const Model& model) { return may_prepare_on_doubles(model.learner()); });
+}
 
 }  // namespace
 
@@ -153,7 +146,7 @@ Footprint footprint_of(const Preparation& preparation) {
     // Steps are taken to keep the number of columns, at most.
     const std::size_t copy = bytes_of(preparation.features);
     const std::size_t leading = leading_row_wise(preparation.steps);
-    Footprint total{.shared = std::min<std::size_t>(leading, 2) * copy};
+    Footprint total{.shared = std::clamp<std::size_t>(leading, needs_doubles(preparation) ? 1 : 0, 2) * copy};
     for (const Family& family : families_of(preparation.candidates)) {
         const std::vector<Model> models = family.models(preparation.candidates);
         Preparation asked = with_candidates(preparation, models);
@@ -162,7 +155,8 @@ Footprint footprint_of(const Preparation& preparation) {
         total.shared += together.shared;
         total.per_call = std::max(total.per_call, together.per_call);
         if (!asked.steps.empty()) {
-            total.shared += traits_of(*asked.steps.front()).share ? 2 * copy : 0;
+            const auto sharing = first_sharing(asked.steps);
+            total.shared += sharing == asked.steps.size() ? 0 : (sharing == 0 ? 2 : 3) * copy;
             // The family may decline the steps, and then does its shared work in every call.
             asked.steps = {};
             asked.single_use = true;
@@ -181,7 +175,8 @@ std::unique_ptr<Prepared> prepare(const Preparation& preparation) {
     if (preparation.candidates.empty()) {
         throw Error("prepare() needs at least one candidate model");
     }
-    if (const std::size_t leading = models::leading_row_wise(preparation.steps); leading > 0) {
+    if (const std::size_t leading = models::leading_row_wise(preparation.steps);
+        leading > 0 || models::needs_doubles(preparation)) {
         return std::make_unique<models::AfterRowWise>(preparation, leading);
     }
     std::vector<models::Family> served;

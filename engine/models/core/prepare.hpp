@@ -4,6 +4,21 @@
 
 namespace foldspan::models {
 
+/// Shared work that can leave out a few rows at a cost that does not grow with the others.
+class OffersLeaveOut {
+public:
+    virtual ~OffersLeaveOut() = default;
+
+    /// Serves jobs for these labels alone, which it borrows, as it does this object. Each job trains on every row once,
+    /// but for a few. If those are its test rows, by rising index, it need not list its training rows. Null declines.
+    [[nodiscard]] virtual std::unique_ptr<Prepared> leaving_out(const Labels& labels) const = 0;
+};
+
+inline std::unique_ptr<Prepared> leaving_out(const Prepared* prepared, const Labels& labels) {
+    const auto* offer = dynamic_cast<const OffersLeaveOut*>(prepared);
+    return offer != nullptr ? offer->leaving_out(labels) : nullptr;
+}
+
 /// The memory that prepare() and its calls need, from the shape of the features alone.
 Footprint footprint_of(const Preparation& preparation);
 
@@ -16,6 +31,9 @@ inline Preparation with_candidates(Preparation preparation, std::span<const Mode
 /// One plain fit of `job`, on copies of its training and test rows, for the wanted candidate at `position`.
 std::unique_ptr<Fitted> fit_and_predict(const Model& model, const Training& training, Rows test, Job& job,
                                         std::size_t position);
+
+/// The place of the first step that has work to share; their number if none has.
+std::size_t first_sharing(std::span<const Step> steps);
 
 /// Fits the steps anew for each job, once for all candidates, which may then share work on that job's rows.
 std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation);

@@ -1,10 +1,9 @@
-#include "models/core/prepare.hpp"
-
-#include "base/indices.hpp"
+#include "base/lists.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 
 #include <utility>
@@ -22,22 +21,24 @@ struct SplitRows {
 /// Serves each job from its own rows.
 class FitPerJob : public Prepared {
 public:
-    FitPerJob(const Preparation& preparation, std::unique_ptr<SharedStep> first_step)
-        : features_(preparation.features),
+    /// `shared` may be null, and else stands for the first `shared_steps`.
+    FitPerJob(const Preparation& preparation, std::unique_ptr<SharedStep> shared, std::size_t shared_steps)
+        : features_(features_of(preparation)),
           columns_(preparation.columns),
           candidates_(preparation.candidates.begin(), preparation.candidates.end()),
           steps_(preparation.steps.begin(), preparation.steps.end()),
-          first_step_(std::move(first_step)) {}
+          shared_(std::move(shared)),
+          shared_steps_(shared_steps) {}
 
     void predict(const Labels& labels, std::span<Job> jobs) const final {
         for (Job& job : jobs) {
             job.context.throw_if_stopped();
             attempt(job, [&] {
-                std::vector<Model> wanted;
-                for (const std::size_t candidate : wanted_candidates(job, candidates_.size())) {
-                    wanted.push_back(candidates_[candidate]);
-                }
-                SplitRows rows{job.split->train, {labels, job.split->train}};
+                const std::vector<Model> wanted = mapped(wanted_candidates(job, candidates_.size()),
+                                                         [&](std::size_t candidate) { return candidates_[candidate]; });
+                SplitRows rows{{}, {labels, job.split->train}};
+                rows.origins.reserve(job.split->train.size() + job.split->test.size());
+                rows.origins = job.split->train;
                 std::vector<Index> places = place_test_rows(*job.split, rows.origins);
                 const FittedChain chain = transform(labels, rows, job);
                 serve(wanted, labels, rows, std::move(places), job);
@@ -56,11 +57,12 @@ private:
 
     FittedChain transform(const Labels& labels, SplitRows& rows, Job& job) const {
         const Split& split = *job.split;
-        auto [first, after] =
-            first_step_ ? first_step_->fit(labels, split, rows.origins, job.context) : SharedStep::Fit();
-        job.context.notes.fallbacks += first_step_ && !first ? 1U : 0U;
+        // Vectors over the columns need each step itself.
+        const bool shares = shared_ && (shared_steps_ == 1 || job.vectors == nullptr);
+        auto [first, after] = shares ? shared_->fit(labels, split, rows.origins, job.context) : SharedStep::Applied();
+        job.context.notes.fallbacks += shares && !first ? 1U : 0U;
         rows.transformed = first ? Transformed{std::move(after), columns_after(*first, features_.cols, columns_)}
-                                 : Transformed{gather(features_, rows.origins), columns_};
+                                 : Transformed{rows_of(features_, rows.origins), columns_};
         const Matrix& features = rows.transformed.features;
         const Training training{rows.labels.view(),
                                 {features.data(), split.train.size(), features.cols()},
@@ -68,8 +70,8 @@ private:
                                 rows.transformed.columns};
         FittedChain chain;
         try {
-            chain = fit_chain(std::span(steps_).subspan(first ? 1 : 0), training, job.context, rows.transformed,
-                              rows.origins.size() - split.train.size());
+            chain = fit_chain(std::span(steps_).subspan(first ? shared_steps_ : 0), training, job.context,
+                              rows.transformed, rows.origins.size() - split.train.size());
         } catch (const CellError& error) {
             throw(training.features.cols == features_.cols ? error : error.without_column()).among(rows.origins);
         }
@@ -79,11 +81,12 @@ private:
         return chain;
     }
 
-    Rows features_;
+    Features features_;
     std::shared_ptr<const FeatureColumns> columns_;
     std::vector<Model> candidates_;
     std::vector<Step> steps_;
-    std::unique_ptr<SharedStep> first_step_;
+    std::unique_ptr<SharedStep> shared_;
+    std::size_t shared_steps_;
 };
 
 class Plain final : public FitPerJob {
@@ -168,9 +171,18 @@ std::unique_ptr<Fitted> fit_and_predict(const Model& model, const Training& trai
     return fitted;
 }
 
+std::size_t first_sharing(std::span<const Step> steps) {
+    const auto shares = [](const Step& step) { return traits_of(*step).share != nullptr; };
+    return static_cast<std::size_t>(std::ranges::find_if(steps, shares) - steps.begin());
+}
+
 std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation) {
-    const auto share = preparation.single_use ? nullptr : traits_of(*preparation.steps.front()).share;
-    return std::make_unique<PerSplit>(preparation, share ? share(preparation) : nullptr);
+    const std::size_t place = preparation.single_use ? preparation.steps.size() : first_sharing(preparation.steps);
+    Preparation before = preparation;
+    before.steps = before.steps.first(place);
+    return std::make_unique<PerSplit>(
+        preparation, place < preparation.steps.size() ? traits_of(*preparation.steps[place]).share(before) : nullptr,
+        place + 1);
 }
 
 }  // namespace foldspan::models
@@ -178,7 +190,7 @@ std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation) {
 namespace foldspan {
 
 std::unique_ptr<Prepared> prepare_plain(const Preparation& preparation) {
-    return std::make_unique<models::Plain>(preparation, nullptr);
+    return std::make_unique<models::Plain>(preparation, nullptr, 0);
 }
 
 }  // namespace foldspan

@@ -1,8 +1,8 @@
 #include "models/core/training.hpp"
+
 #include "models/core/built_in_learner.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <cmath>
 
 namespace foldspan::models {
 namespace {
@@ -20,23 +20,25 @@ TrainingRows with_copies_written_out(const Training& training) {
 PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
     : settings_{.classes = labels.classes, .positive = labels.positive, .gap = labels.gap, .time_gap = labels.time_gap},
       targets_(gather(labels.targets, rows)),
-      units_(labels.units.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.units, rows)),
       times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)),
-      rows_(data_rows(labels, rows)) {}
+      rows_(data_rows(labels, rows)) {
+    const auto unit_of = [&](Index row) { return labels.units.empty() ? row : labels.units[row]; };
+    if (!std::ranges::equal(rows, rows_, {}, unit_of)) {
+        units_ = mapped(rows, unit_of);
+    }
+}
 
 void PickedLabels::pad(std::span<const Index> rows) {
     rows_.insert(rows_.end(), rows.begin(), rows.end());
     targets_.resize(rows_.size());
-    units_.resize(rows_.size());
-    if (!times_.empty()) {
-        times_.resize(rows_.size());
-    }
+    units_.resize(units_.empty() ? 0 : rows_.size());
+    times_.resize(times_.empty() ? 0 : rows_.size());
 }
 
 Labels PickedLabels::view() const {
     Labels labels = settings_;
     labels.targets = targets_;
-    labels.units = units_;
+    labels.units = units_.empty() ? rows_ : units_;
     labels.times = times_;
     labels.rows = rows_;
     return labels;
@@ -47,17 +49,16 @@ std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows) 
 }
 
 Split whole_split(const Training& training) {
-    Split split{.train = std::vector<Index>(training.features.rows),
-                .counts = {training.counts.begin(), training.counts.end()}};
-    std::iota(split.train.begin(), split.train.end(), Index{0});
-    return split;
+    const std::size_t rows = training.features.rows;
+    return {first_indices(rows), training.counts.empty() ? std::vector<Index>(rows, 1)
+                                                         : std::vector(training.counts.begin(), training.counts.end())};
 }
 
 std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context) {
     const bool as_given =
         model.traits().uses_counts || std::ranges::all_of(training.counts, [](Index count) { return count == 1; });
     // The engine's own calls need no check of their shapes.
-    const auto* built_in = dynamic_cast<const BuiltInLearner*>(&model.learner());
+    const BuiltInLearner* built_in = as_built_in(model.learner());
     const auto fit = [&](const Training& rows) {
         return built_in != nullptr ? built_in->train(rows, context) : model.learner().fit(rows, context);
     };
@@ -68,23 +69,56 @@ std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, 
     return fitted;
 }
 
-std::vector<double> class_weights(const Labels& labels, const Split& split, bool balance) {
-    if (split.train.empty()) {
+RowWeights::RowWeights(const Labels& labels, const Split& split, bool balance)
+    : targets_(labels.targets),
+      rows_(split.train),
+      counts_(split.counts),
+      sizes_(labels.classes),
+      factors_(labels.classes),
+      shares_(labels.classes) {
+    if (rows_.empty()) {
         throw Error("there are no training rows");
     }
-    std::vector<double> weights(labels.classes);
-    double total = 0;
-    for (std::size_t i = 0; labels.classes > 0 && i < split.train.size(); ++i) {
-        weights[static_cast<std::size_t>(labels.targets[split.train[i]])] += split.counts[i];
-        total += split.counts[i];
+    const std::size_t copies = std::accumulate(counts_.begin(), counts_.end(), std::size_t{0});
+    total_ = static_cast<double>(copies);
+    unweighted_ = copies == rows_.size();
+    for (std::size_t position = 0; !sizes_.empty() && position < rows_.size(); ++position) {
+        sizes_[group(position)] += counts_[position];
     }
-    const auto present = static_cast<double>(std::ssize(weights) - std::ranges::count(weights, 0.0));
-    for (double& weight : weights) {
-        if (weight > 0) {
-            weight = balance ? total / (present * weight) : 1;
+    const auto present = static_cast<double>(std::ssize(sizes_) - std::ranges::count(sizes_, 0.0));
+    for (std::size_t label = 0; label < sizes_.size(); ++label) {
+        if (const double size = sizes_[label]; size > 0) {
+            factors_[label] = balance ? total_ / (present * size) : 1;
+            shares_[label] = balance ? 1 / present : size / total_;
+            unweighted_ = unweighted_ && factors_[label] == 1;
         }
     }
-    return weights;
+}
+
+std::vector<double> RowWeights::weights() const {
+    return mapped(rows_.size(), [&](std::size_t position) { return weight(position); });
+}
+
+std::vector<double> RowWeights::root_weights() const {
+    std::vector<double> values = weights();
+    if (!unweighted_) {
+        std::ranges::transform(values, values.begin(), [](double value) { return std::sqrt(value); });
+    }
+    return values;
+}
+
+std::vector<double> RowWeights::shares() const {
+    std::vector<double> values = weights();
+    std::ranges::transform(values, values.begin(), [&](double weight) { return weight / total_; });
+    return values;
+}
+
+std::vector<double> RowWeights::over_all(std::size_t count) const {
+    std::vector<double> values(count);
+    for (std::size_t position = 0; position < rows_.size(); ++position) {
+        values[rows_[position]] = weight(position);
+    }
+    return values;
 }
 
 }  // namespace foldspan::models

@@ -19,7 +19,7 @@ public:
 private:
     Labels settings_;
     std::vector<double> targets_;
-    std::vector<Index> units_;
+    std::vector<Index> units_;  ///< Empty where each row is its own unit.
     std::vector<double> times_;
     std::vector<Index> rows_;
 };
@@ -49,9 +49,52 @@ std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows);
 /// The split that trains on all rows of `training`, and tests on none.
 Split whole_split(const Training& training);
 
-/// What each row of a class weighs in a split's training rows: 1, or with `balance` what makes the classes equal and
-/// keeps the total. A class that is absent gets 0. Empty for regression.
-std::vector<double> class_weights(const Labels& labels, const Split& split, bool balance);
+/// What each training row weighs in one fit: its copies, times its class's factor. Every model takes its weights from
+/// here, so a further factor is one more in weight(). It borrows its arguments.
+class RowWeights {
+public:
+    /// With `balance`, the factors make the classes equal and keep the total. Throws Error without rows.
+    RowWeights(const Labels& labels, const Split& split, bool balance = false);
+
+    [[nodiscard]] std::span<const Index> rows() const { return rows_; }
+    /// The copies of each row, which is all that steps go by.
+    [[nodiscard]] std::span<const Index> counts() const { return counts_; }
+    /// The sum of the weights, and of the counts.
+    [[nodiscard]] double total() const { return total_; }
+    /// Whether every weight is 1.
+    [[nodiscard]] bool unweighted() const { return unweighted_; }
+    /// 0 for a class that is absent. Empty for regression.
+    [[nodiscard]] const std::vector<double>& class_factors() const { return factors_; }
+    /// Each class's rows, counting copies.
+    [[nodiscard]] const std::vector<double>& class_sizes() const { return sizes_; }
+    /// Of each class in the total weight.
+    [[nodiscard]] const std::vector<double>& class_shares() const { return shares_; }
+
+    /// The class of the row at this position in rows(); 0 for regression.
+    [[nodiscard]] std::size_t group(std::size_t position) const {
+        return factors_.empty() ? 0 : static_cast<std::size_t>(target(position));
+    }
+    [[nodiscard]] double target(std::size_t position) const { return targets_[rows_[position]]; }
+    [[nodiscard]] double weight(std::size_t position) const {
+        return factors_.empty() ? counts_[position] : counts_[position] * factors_[group(position)];
+    }
+    [[nodiscard]] std::vector<double> weights() const;
+    [[nodiscard]] std::vector<double> root_weights() const;
+    /// Of each row in the total.
+    [[nodiscard]] std::vector<double> shares() const;
+    /// A weight for each of `count` rows: zero unless it trains.
+    [[nodiscard]] std::vector<double> over_all(std::size_t count) const;
+
+private:
+    std::span<const double> targets_;
+    std::span<const Index> rows_;
+    std::span<const Index> counts_;
+    std::vector<double> sizes_;
+    std::vector<double> factors_;
+    std::vector<double> shares_;
+    double total_ = 0;
+    bool unweighted_ = true;
+};
 
 /// Fits `model`, first writing out the copies of each row unless it takes counts. Never null.
 std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context);

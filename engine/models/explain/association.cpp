@@ -1,16 +1,13 @@
 // A column's t and F both rise with its R2 on the target, so permutations compare that, and each is one matrix product.
 
-#include "models/explain/association.hpp"
-
-#include "base/indices.hpp"
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
-#include "kernels/orthogonal.hpp"
-#include "models/steps/moments.hpp"
-#include "resample/permutation.hpp"
-#include "resample/shuffle.hpp"
+#include "kernels/decompositions.hpp"
+#include "models/explain/findings.hpp"
+#include "models/products/moments.hpp"
+#include "resample/draws.hpp"
+#include "resample/random.hpp"
 #include "resample/units.hpp"
-
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -102,10 +99,7 @@ std::vector<std::vector<double>> contrasts_of(const Labels& labels, const Permut
     const Matrix centred = cases.of(targets.view());
     std::vector<std::vector<double>> contrasts;
     for (std::size_t col = 0; col < centred.cols(); ++col) {
-        std::vector<double> contrast(centred.rows());
-        for (std::size_t index = 0; index < contrast.size(); ++index) {
-            contrast[index] = centred[index][col];
-        }
+        std::vector<double> contrast = mapped(centred.rows(), [&](std::size_t index) { return centred[index][col]; });
         kernels::extend_basis(algebra, contrasts, std::move(contrast));
     }
     return contrasts;

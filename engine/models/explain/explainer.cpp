@@ -1,17 +1,15 @@
 #include "models/explain/explainer.hpp"
 
 #include "base/text.hpp"
+#include "models/compose/inner_folds.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
-#include "models/core/wrapper.hpp"
-#include "models/explain/association.hpp"
-#include "models/explain/samples.hpp"
-#include "models/explain/scores.hpp"
+#include "models/explain/findings.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::models {
@@ -35,10 +33,8 @@ double explained_share(const Labels& labels, Rows fitted) {
             const double is_class = labels.targets[row] == static_cast<double>(output) ? 1 : 0;
             return labels.classes > 0 ? is_class : labels.targets[row];
         };
-        double mean = 0;
-        for (std::size_t row = 0; row < fitted.rows; ++row) {
-            mean += truth(row) / static_cast<double>(fitted.rows);
-        }
+        const double mean =
+            sum_over(fitted.rows, [&](std::size_t row) { return truth(row) / static_cast<double>(fitted.rows); });
         for (std::size_t row = 0; row < fitted.rows; ++row) {
             residual += std::pow(truth(row) - fitted[row][output], 2);
             total += std::pow(truth(row) - mean, 2);
@@ -91,7 +87,7 @@ Explainer::Explainer(const Model& model, const Training& all, const metrics::Stu
     fit_whole();
 }
 
-Footprint Explainer::footprint(Rows features) {
+Footprint Explainer::footprint(Features features) {
     return {.shared = bytes_of(features), .per_call = 4 * bytes_of(features)};
 }
 
@@ -109,14 +105,14 @@ void Explainer::divide(const Model& decided) {
     rest_ = pipeline({steps.begin() + std::ssize(lead), steps.end()}, last_);
     output_ = last_.output(rows_.task());
     if (!lead.empty()) {
-        lead_ = fit_chain(lead, rows_, context_, led_);
-        rows_.features = led_.features.view();
-        rows_.columns = led_.columns;
+        lead_ = LeadingSteps(lead, preparation_of(rows_, context_));
+        rows_.features = lead_.rows.features.view();
+        rows_.columns = lead_.rows.columns;
     }
     // The features are those that a crop leaves, so vectors are not traced back through it.
     const auto after_crop = std::find_if(lead.rbegin(), lead.rend(), reduces).base();
     is_changed_before_crop_ = !std::all_of(lead.begin(), after_crop, reduces);
-    lead_.steps.erase(lead_.steps.begin(), lead_.steps.begin() + (after_crop - lead.begin()));
+    lead_.chain.steps.erase(lead_.chain.steps.begin(), lead_.chain.steps.begin() + (after_crop - lead.begin()));
 }
 
 void Explainer::fit_whole() {
@@ -150,7 +146,7 @@ void Explainer::fit_whole() {
 }
 
 Explanation Explainer::weights_of(FeatureVectors vectors) const {
-    lead_.explain(vectors);
+    lead_.chain.explain(vectors);
     vectors.in_input_units = vectors.in_input_units && !is_changed_before_crop_;
     Explanation explanation{.in_input_units = vectors.in_input_units || vectors.coefficients.rows() == 0,
                             .vip = {std::move(vectors.vip)},
@@ -161,7 +157,7 @@ Explanation Explainer::weights_of(FeatureVectors vectors) const {
         const std::span<const double> values = vectors.coefficients[output];
         explanation.coefficients.push_back(
             {{{values.begin(), values.end()}},
-             rows_.classes > 0 ? study_->observations.classes[output] : study_->data.target,
+             rows_.classes > 0 ? study_->observations->classes[output] : study_->data.target,
              vectors.intercepts[output]});
     }
     return explanation;
@@ -198,7 +194,7 @@ Explanation Explainer::describe() const {
     const std::uint64_t seed = study_->statistics.seed;
     explanation.samples = samples_of(rest_, rows_, context_for(Random(seed, "distances")), explanation.notes);
     if (is_spectrum_) {
-        explanation.spectra = mean_spectra(rows_, study_->observations.classes);
+        explanation.spectra = mean_spectra(rows_, study_->observations->classes);
     }
     const Transformed headed = after(head_);
     if (rows_.times.empty()) {

@@ -21,7 +21,7 @@ public:
     Explainer& operator=(const Explainer&) = delete;
 
     /// The memory that one needs besides its model's own.
-    static Footprint footprint(Rows features);
+    static Footprint footprint(Features features);
 
     /// All that the fit on all rows gives; see SplitOutcome::explanation.
     [[nodiscard]] Explanation describe() const;
@@ -51,8 +51,7 @@ private:
     Context context_;
     std::vector<Index> counts_;
     Training rows_;  ///< After the lead.
-    Transformed led_;
-    FittedChain lead_;
+    LeadingSteps lead_;
     bool is_changed_before_crop_ = false;
     std::vector<Step> head_;
     std::vector<Step> tail_;

@@ -1,17 +1,11 @@
 #include "models/linear/components.hpp"
 
-#include "kernels/eigenpairs.hpp"
-
-#include <cmath>
+#include "kernels/decompositions.hpp"
 
 namespace foldspan::models::linear {
 
 double sum_of_squares(const Algebra& algebra, const Block& block) {
-    double sum = 0;
-    for (std::size_t row = 0; row < block.rows; ++row) {
-        sum += algebra.dot(block[row], block[row], block.cols);
-    }
-    return sum;
+    return sum_over(block.rows, [&](std::size_t row) { return algebra.dot(block[row], block[row], block.cols); });
 }
 
 double leading_mix(const Algebra& algebra, const Block& sources, const Block& images, double* out) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/linear/algebra.hpp"
+#include "models/products/moments.hpp"
 
 namespace foldspan::models::linear {
 

@@ -7,10 +7,7 @@ namespace foldspan::models::linear {
 namespace {
 
 void hand_over(const Prepared& other, const Labels& labels, const Fit& fit) {
-    std::vector<std::size_t> candidates;
-    for (const Fit::Wanted& wanted : fit.wanted()) {
-        candidates.push_back(wanted.candidate);
-    }
+    const std::vector<std::size_t> candidates = mapped(fit.wanted(), &Fit::Wanted::candidate);
     Job rest = child_of(fit.job());
     Matrix out(candidates.size() * rest.split->test.size(), rest.out.cols);
     rest.candidates = candidates;
@@ -23,20 +20,41 @@ void hand_over(const Prepared& other, const Labels& labels, const Fit& fit) {
     }
 }
 
-}  // namespace
+/// One plain fit for all candidates. For a single job, wide PLS has nothing faster.
+class PlainPath final : public FastPath {
+public:
+    explicit PlainPath(const Problem& problem) : FastPath(problem, 1) {}
 
-CentredFeatures Problem::centred() const {
-    if (missing) {
-        return {algebra(), *missing};
+private:
+    void serve(std::span<Fit> fits) const override {
+        for (Fit& fit : fits) {
+            serve_plainly({}, fit);
+        }
     }
-    return {algebra(), features, msc ? std::vector<double>(features.cols) : std::vector<double>()};
+};
+
+constexpr Path plain_path{
+    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<PlainPath>(problem); },
+    .doubles = [](const Problem&) { return Footprint{}; }};
+
+std::size_t plain_doubles(const Problem& problem) {
+    const std::size_t rows = problem.features.rows;
+    const std::size_t cols = Dense::stride_for(problem.features.cols);
+    const std::size_t vectors = (problem.width + 3) * rows + 2 * (problem.settings.size() + 1) * problem.width * cols;
+    if (problem.recipe.method == Method::pls) {
+        return vectors + (rows + 2 * most_components(problem.settings, rows, cols)) * cols;
+    }
+    const std::size_t size = std::min(rows, cols);
+    return vectors + 3 * size * size + (std::min(rows, qr_tile_rows(cols)) + size) * cols;
 }
+
+}  // namespace
 
 Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
     : job_(job),
       features_(problem.features),
       algebra_(problem.cpu, job.context.stop),
-      response_(problem.recipe.response(labels, job.split->train, job.split->counts)),
+      response_(problem.recipe.response(labels, *job.split)),
       decoder_(response_.decoder()),
       first_(job.candidates.empty() ? 0 : job.candidates.front()) {
     algebra_.throw_if_stopped();
@@ -45,11 +63,7 @@ Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
     }
 }
 
-std::vector<double> Fit::settings() const {
-    std::vector<double> values(wanted_.size());
-    std::ranges::transform(wanted_, values.begin(), &Wanted::setting);
-    return values;
-}
+std::vector<double> Fit::settings() const { return mapped(wanted_, &Wanted::setting); }
 
 void Fit::serve(std::size_t position, const Block& predictions) {
     const std::vector<Index>& test = job_.split->test;
@@ -113,7 +127,8 @@ void FastPath::serve_plainly(const Labels& labels, Fit& fit) const {
         return;
     }
     attempt(fit.job(), [&] {
-        fit.serve(fit_plain(fit.algebra(), problem_.recipe, fit.settings(), problem_.features, fit.response()),
+        fit.serve(fit_plain(fit.algebra(), problem_.recipe, fit.settings(), problem_.features, fit.response(),
+                            problem_.folding.divisor),
                   std::vector<bool>(fit.wanted().size(), true));
     });
 }
@@ -121,6 +136,34 @@ void FastPath::serve_plainly(const Labels& labels, Fit& fit) const {
 std::size_t block_width_for(double work, std::size_t most) {
     constexpr double work_per_block = 8e9;
     return static_cast<std::size_t>(std::clamp(work_per_block / (work + 1), 1.0, static_cast<double>(most)));
+}
+
+std::vector<const RowWeights*> weights_of(std::span<const Fit> fits) {
+    return mapped(fits, [](const Fit& fit) -> const RowWeights* { return &fit.response(); });
+}
+
+void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries) {
+    const double mean = algebra.dot(weights.data(), entries, weights.size()) / total;
+    std::transform(entries, entries + weights.size(), entries, [mean](double entry) { return entry - mean; });
+}
+
+const Path& path_for(const Problem& problem) {
+    if (!problem.is_wide()) {
+        return tall_path;
+    }
+    if (problem.recipe.method == Method::ridge) {
+        return wide_ridge_path;
+    }
+    return problem.single_use ? plain_path : kernel_pls_path;
+}
+
+Footprint footprint_of(const Problem& problem) {
+    const Footprint doubles = path_for(problem).doubles(problem);
+    // A folded step keeps a copy of the features, and a list of those that are missing.
+    const std::size_t copy =
+        problem.folding.moves_rows() ? problem.features.rows * (problem.features.cols * 9 / 8 + 2) : 0;
+    return {.shared = (doubles.shared + copy) * sizeof(double),
+            .per_call = std::max(doubles.per_call, plain_doubles(problem)) * sizeof(double)};
 }
 
 }  // namespace foldspan::models::linear

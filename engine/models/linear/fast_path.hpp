@@ -1,41 +1,29 @@
 #pragma once
 
 #include "models/linear/coefficients.hpp"
-#include "models/linear/folded/msc_rows.hpp"
-#include "models/linear/moments.hpp"
 #include "models/linear/recipe.hpp"
+#include "models/products/design.hpp"
+#include "models/products/moments.hpp"
 
 #include <foldspan/prepared.hpp>
 
-#include <limits>
-
 namespace foldspan::models::linear {
-
-/// The guard of every fast path. They square the condition number, so a pivot or a score's sum of squares counts only
-/// if it exceeds this share of the sum of squares that it was computed from. About eight digits are left then.
-inline constexpr double trusted_share = std::numeric_limits<double>::epsilon() / 1e-8;
-
-/// False for NaN.
-inline bool is_trusted(double remainder, double magnitude) { return remainder > trusted_share * magnitude; }
 
 /// All that a path is chosen and prepared from.
 struct Problem {
-    Rows features{};
+    Features features{};
     std::size_t width = 1;  ///< Target columns, at most.
     Recipe recipe{};
     std::vector<double> settings{};
     bool single_use = false;
     CpuLevel cpu = CpuLevel::baseline;
     std::stop_token stop{};
-    bool folds_step = false;  ///< Whether `impute` or `msc` comes first.
-    /// Once that step is prepared, one of these two is set, and holds the `features`.
-    std::shared_ptr<const MissingCells> missing{};
-    std::shared_ptr<const MscRows> msc{};
-    std::shared_ptr<const Prepared> per_split{};  ///< Fits the folded step plainly.
+    Folding folding{};
+
+    std::shared_ptr<const Prepared> per_split{};  ///< Fits a step that moves rows plainly.
 
     [[nodiscard]] bool is_wide() const { return features.cols > features.rows; }
     [[nodiscard]] Algebra algebra() const { return Algebra(cpu, stop); }
-    [[nodiscard]] CentredFeatures centred() const;
 };
 
 /// One job under way, with the candidates that it still waits for.
@@ -72,7 +60,7 @@ public:
 
 private:
     Job& job_;
-    Rows features_;
+    Features features_;
     Algebra algebra_;
     Response response_;
     Decoder decoder_;
@@ -99,6 +87,31 @@ private:
     Problem problem_;
     std::size_t block_width_;
 };
+
+/// The weights of some fits, as the products take them.
+std::vector<const RowWeights*> weights_of(std::span<const Fit> fits);
+
+/// Subtracts the mean of the training rows from a vector over all rows. `weights` are from RowWeights::over_all().
+void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries);
+
+/// A way to serve a problem.
+struct Path {
+    std::unique_ptr<Prepared> (*prepare)(const Problem& problem);
+    /// In doubles, leaving out a fallback.
+    Footprint (*doubles)(const Problem& problem);
+};
+
+/// Ridge or PLS from X'X, for data with no more columns than rows.
+extern const Path tall_path;
+/// Ridge from XX'.
+extern const Path wide_ridge_path;
+/// PLS from products with XX'.
+extern const Path kernel_pls_path;
+
+/// It depends on the recipe, the steps and the shape of the features alone.
+const Path& path_for(const Problem& problem);
+
+Footprint footprint_of(const Problem& problem);
 
 /// At most `most` jobs of this many multiply-adds each, and few enough to end within about half a second.
 std::size_t block_width_for(double work, std::size_t most);

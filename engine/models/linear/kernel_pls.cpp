@@ -1,29 +1,111 @@
-// PLS needs the features only in products of K = XX' with vectors over the rows. The fits of a block advance in step,
-// so that theirs make one matrix product. Held-out rows have no weight, and pick up their scores on the way.
-
 #include "models/linear/components.hpp"
-#include "models/linear/dual_pls.hpp"
-#include "models/linear/folded/split_grams.hpp"
-#include "models/linear/gram.hpp"
-#include "models/linear/moments.hpp"
-#include "models/linear/paths.hpp"
+#include "models/linear/fast_path.hpp"
+#include "models/products/moments.hpp"
+#include "models/products/row_products.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <optional>
+
+// PLS needs the features only in products of K = XX' with vectors over the rows. The fits of a block advance in step,
+// so that theirs make one matrix product. Held-out rows have no weight, and pick up their scores on the way.
 
 namespace foldspan::models::linear {
 namespace {
 
+/// A PLS model as vectors over the rows, which is all that the kernel path has of it.
+struct DualPls {
+    const Fit* fit = nullptr;
+    const double* factors = nullptr;  ///< Of the columns, if they are scaled.
+    /// Over all rows: the mix of them that is each component's weight, and then each one's weighted scores of unit
+    /// length.
+    /// With one target, the weights are its residuals, and the last residual stands in for all the scores.
+    std::vector<std::vector<double>> weights{};
+    std::vector<std::vector<double>> scores{};
+    std::vector<std::vector<double>> target_loadings{};
+
+    [[nodiscard]] std::size_t mixes() const { return weights.size() + scores.size(); }
+};
+
+/// `mixed` holds the model's mixes of the features as they are, and is used up.
+Coefficients coefficients_of(const DualPls& model, const SharedDesign& centred, const Block& mixed) {
+    Selection features = centred.all();
+    const Algebra& algebra = model.fit->algebra();
+    const Response& response = model.fit->response();
+    const std::size_t cols = features.cols;
+    const std::vector<double> weights = response.weights();
+    auto [means, squares] = response.unweighted()
+                                ? centred.counted_sums(algebra, response)
+                                : column_sums(algebra, kernels::select_rows(features, response.rows(), weights.data()));
+    for (std::size_t col = 0; col < cols; ++col) {
+        const double factor = model.factors != nullptr ? model.factors[col] : 1;
+        means[col] *= factor / response.total();
+        squares[col] = squares[col] * factor * factor - response.total() * means[col] * means[col];
+    }
+    for (std::size_t row = 0; model.factors != nullptr && row < mixed.rows; ++row) {
+        std::transform(mixed[row], mixed[row] + cols, model.factors, mixed[row], std::multiplies<>());
+    }
+
+    const std::size_t count = model.target_loadings.size();
+    const auto setting = static_cast<double>(count);
+    SlopeSum slopes({&setting, 1}, response.width(), cols);
+    PlsImportance importance(setting, response.width(), std::move(squares));
+    Dense loadings(count, cols);
+    for (std::size_t index = 0; index < count; ++index) {
+        double* rotation = mixed[index];
+        double* loading = loadings[index];
+        if (response.width() == 1) {
+            // A component takes its scores, times its loading on the target, out of the residual.
+            algebra.add_scaled(loading, 1 / model.target_loadings[index][0], mixed[index], cols);
+            algebra.add_scaled(loading, -1 / model.target_loadings[index][0], mixed[index + 1], cols);
+        } else {
+            std::copy_n(mixed[count + index], cols, loading);
+        }
+        importance.add(algebra, rotation, loading, model.target_loadings[index].data(), 1);
+        // The weight turns into the rotation, whose product with its own loading is 1 and with earlier ones 0.
+        for (std::size_t earlier = 0; earlier < index; ++earlier) {
+            algebra.add_scaled(rotation, -algebra.dot(loadings[earlier], rotation, cols), mixed[earlier], cols);
+        }
+        const double factor = 1 / algebra.dot(loading, rotation, cols);
+        std::transform(rotation, rotation + cols, rotation, [&](double value) { return factor * value; });
+        slopes.add(algebra, index, rotation, model.target_loadings[index].data());
+    }
+    features.factors = model.factors;
+    return {algebra, features, means.data(), slopes.take().block(), response.decoder(), importance.take(algebra)};
+}
+
+/// Takes each model back to the columns, all in one pass over the features, and explains its fit.
+void explain_together(std::span<const DualPls> models, const SharedDesign& features) {
+    const Selection all = features.all();
+    const std::size_t count = sum_over(models, [&](const DualPls& model) { return model.mixes(); });
+    Dense mixes(count, all.count);
+    std::size_t next = 0;
+    for (const DualPls& model : models) {
+        for (const auto* vectors : {&model.weights, &model.scores}) {
+            for (const std::vector<double>& mix : *vectors) {
+                std::ranges::copy(mix, mixes[next++]);
+            }
+        }
+    }
+    const Dense mixed(count, all.cols);
+    if (count > 0) {
+        models.front().fit->algebra().mix_rows(mixes.block(), all, mixed.block());
+    }
+    next = 0;
+    for (const DualPls& model : models) {
+        model.fit->explain(coefficients_of(model, features, mixed.block().rows_from(next, model.mixes())));
+        next += model.mixes();
+    }
+}
+
 /// The state of one fit. It asks for products with K until it has served its candidates, or the guard stops it.
 class PlsState {
 public:
-    PlsState(Fit& fit, Rows features)
+    PlsState(Fit& fit, Features features)
         : fit_(fit),
           algebra_(fit.algebra()),
           rows_(features.rows),
           most_(most_components(fit.settings(), fit.response().rows().size(), features.cols)),
-          weights_(fit.response(), rows_),
+          weights_(fit.response().over_all(rows_)),
           residuals_(fit.response().width(), rows_),
           images_(residuals_.rows(), rows_),
           predictions_(residuals_.rows(), rows_),
@@ -40,8 +122,6 @@ public:
         exhausted_ = exhausted_share * sum_of_squares(algebra_, residuals_.block());
         finish_if_done();
     }
-
-    [[nodiscard]] const TrainingWeights& weights() const { return weights_; }
 
     /// The first candidate, if it is to be explained and has been served.
     [[nodiscard]] std::optional<DualPls> take_dual() {
@@ -108,13 +188,13 @@ private:
         const double covariance = leading_mix(algebra_, residuals_.block(), images_.block(), score);
         // Most of the score can cancel in the first pass, and the second removes what rounding left.
         for (int pass = 0; pass < 2; ++pass) {
-            weights_.centre(algebra_, score);
+            centre_on(algebra_, weights_, fit_.response().total(), score);
             for (std::size_t earlier = 0; earlier < count_; ++earlier) {
                 algebra_.add_scaled(score, -algebra_.dot(weighted_scores_[earlier], score, rows_), scores_[earlier],
                                     rows_);
             }
         }
-        std::transform(score, score + rows_, weights_.values().begin(), weighted, std::multiplies<>());
+        std::transform(score, score + rows_, weights_.begin(), weighted, std::multiplies<>());
         const double squares = algebra_.dot(score, weighted, rows_);
         if (!(covariance > 0) || !is_trusted(squares / covariance, magnitude)) {
             return false;
@@ -143,9 +223,9 @@ private:
     const Algebra& algebra_;
     std::size_t rows_;
     std::size_t most_;
-    TrainingWeights weights_;
-    Dense residuals_;  ///< Of the targets, times the weights.
-    Dense images_;     ///< K times the residuals.
+    std::vector<double> weights_;  ///< Zero for the rows that are held out.
+    Dense residuals_;              ///< Of the targets, times the weights.
+    Dense images_;                 ///< K times the residuals.
     Dense predictions_;
     Dense scores_;
     Dense weighted_scores_;
@@ -156,14 +236,11 @@ private:
     bool ended_ = false;
 };
 
-/// Whether K is applied as X times X'. Scaling changes all of K, and so do many missing cells.
-bool uses_features(const Problem& problem) {
-    return problem.recipe.scaled() || (problem.missing && problem.missing->cells().size() > problem.features.cols / 2);
-}
-
 /// Multiply-adds in one product with K.
 std::size_t product_work(const Problem& problem) {
-    return problem.features.rows * (uses_features(problem) ? 2 * problem.features.cols : problem.features.rows);
+    const bool uses_features =
+        RowProducts::uses_features(problem.folding, RowProducts::Use::applied, problem.features.cols);
+    return problem.features.rows * (uses_features ? 2 * problem.features.cols : problem.features.rows);
 }
 
 std::size_t components_of(const Problem& problem) {
@@ -176,156 +253,53 @@ std::size_t block_width_of(const Problem& problem) {
 
 class KernelPls final : public FastPath {
 public:
-    explicit KernelPls(const Problem& problem) : FastPath(problem, block_width_of(problem)) {
-        const Algebra algebra = problem.algebra();
-        if (uses_features(problem)) {
-            const Selection all = features_.emplace(problem.centred()).all();
-            by_columns_ = algebra.pack_columns(all);
-            by_rows_ = algebra.pack_rows(all);
-            if (problem.missing) {
-                // Along diagonals, so that no addition waits for the one before it.
-                shifted_.assign(problem.missing->cells().begin(), problem.missing->cells().end());
-                std::ranges::stable_sort(shifted_, {}, [](MissingCells::Cell cell) { return cell.row + cell.col; });
-            }
-            return;
-        }
-        if (problem.folds_step) {
-            by_rows_ = algebra.pack_rows(grams_.emplace(problem).shared());
-            return;
-        }
-        const Dense gram(problem.features.rows, problem.features.rows);
-        fill_gram(algebra, problem.centred().all(), gram.block());
-        by_rows_ = algebra.pack_rows(gram.block());
-        for (std::size_t row = 0; row < gram.rows(); ++row) {
-            diagonal_.push_back(gram[row][row]);
-        }
-    }
+    explicit KernelPls(const Problem& problem)
+        : FastPath(problem, block_width_of(problem)),
+          products_(problem.algebra(), problem.features, problem.folding, RowProducts::Use::applied) {}
 
 private:
     struct Member {
         PlsState components;
-        Scaling scaling{};
-        GramCorrection correction{};
-        std::size_t first = 0;  ///< Its rows among the block's vectors.
-        std::size_t count = 0;
+        RowProducts::Own own;
     };
 
-    /// Nothing if the folded step must be fitted plainly.
-    [[nodiscard]] std::optional<Member> member_for(Fit& fit) const {
-        std::optional<GramCorrection> correction =
-            grams_ ? grams_->correction(fit.algebra(), fit.response()) : GramCorrection();
-        if (!correction) {
-            return std::nullopt;
-        }
-        Member member{PlsState(fit, problem().features), {}, std::move(*correction)};
-        if (features_) {
-            member.scaling = features_->scaling(fit.algebra(), fit.response(), problem().recipe.divisor);
-        } else {
-            const std::vector<double>& diagonal = grams_ ? member.correction.magnitudes : diagonal_;
-            const double* weights = member.components.weights().values().data();
-            member.scaling.magnitude = std::max(std::reduce(diagonal.begin(), diagonal.end()),
-                                                fit.algebra().dot(weights, diagonal.data(), diagonal.size()));
-        }
-        return member;
-    }
-
     void serve(std::span<Fit> fits) const override {
-        const Rows features = problem().features;
+        const Algebra& algebra = fits.front().algebra();
+        auto owns = products_.for_splits(algebra, weights_of(fits));
         std::vector<Member> members;
         members.reserve(fits.size());
         std::size_t most = 0;
-        for (Fit& fit : fits) {
-            if (std::optional<Member> member = member_for(fit)) {
-                members.push_back(std::move(*member));
-                most += fit.response().width();
+        for (std::size_t i = 0; i < fits.size(); ++i) {
+            if (owns[i]) {
+                members.push_back({PlsState(fits[i], problem().features), std::move(*owns[i])});
+                most += fits[i].response().width();
             }
         }
-        const Dense vectors(most, features.rows);
-        const Dense products(most, features.rows);
-        const Dense slopes(features_ ? most : 0, features.cols);
-        while (const std::size_t count = collect(members, vectors.block())) {
-            const Algebra& algebra = fits.front().algebra();
-            Block left = vectors.block().rows_from(0, count);
-            if (features_) {
-                algebra.multiply(left.by_rows(), by_columns_.factor(), slopes.block().rows_from(0, count));
-                left = slopes.block().rows_from(0, count);
-                for (const Member& member : members) {
-                    finish_slopes(member, left.rows_from(member.first, member.count));
-                }
-            }
-            algebra.multiply(left.by_rows(), by_rows_.factor(), products.block().rows_from(0, count));
-            for (Member& member : members) {
-                if (member.count > 0) {
-                    const Block own = products.block().rows_from(member.first, member.count);
-                    finish_products(algebra, member, left.rows_from(member.first, member.count), own);
-                    member.components.advance(own, member.scaling.magnitude);
+        const RowProducts::Workspace room = products_.workspace(most);
+        std::vector<RowProducts::Request> requests(members.size());
+        const auto is_waiting = [](const Member& member) { return member.components.request().rows > 0; };
+        while (std::ranges::any_of(members, is_waiting)) {
+            std::ranges::transform(members, requests.begin(), [](const Member& member) {
+                return RowProducts::Request{&member.own, member.components.request()};
+            });
+            const Block products = products_.multiply(algebra, requests, room);
+            for (std::size_t i = 0, first = 0; i < members.size(); first += requests[i++].vectors.rows) {
+                if (const std::size_t count = requests[i].vectors.rows; count > 0) {
+                    members[i].components.advance(products.rows_from(first, count), members[i].own.design.magnitude);
                 }
             }
         }
-        explain(members);
-    }
-
-    void explain(std::span<Member> members) const {
         std::vector<DualPls> models;
         for (Member& member : members) {
             if (std::optional<DualPls> dual = member.components.take_dual()) {
-                dual->factors = features_ ? member.scaling.factors.data() : nullptr;
+                dual->factors = problem().folding.scales() ? member.own.design.factors.data() : nullptr;
                 models.push_back(std::move(*dual));
             }
         }
-        if (!models.empty()) {
-            explain_together(
-                models, features_ ? *features_ : CentredFeatures(models.front().fit->algebra(), problem().features));
-        }
+        explain_together(models, products_.design());
     }
 
-    /// Stacks what the members ask for, and returns the number of vectors.
-    static std::size_t collect(std::span<Member> members, const Block& vectors) {
-        std::size_t count = 0;
-        for (Member& member : members) {
-            const Block request = member.components.request();
-            member.first = count;
-            member.count = request.rows;
-            for (std::size_t row = 0; row < request.rows; ++row) {
-                std::copy_n(request[row], request.cols, vectors[count]);
-                member.correction.apply_gains(vectors[count++]);
-            }
-        }
-        return count;
-    }
-
-    /// K is (X + S) D D (X + S)', where the shifts S of the missing cells and the factors D differ between fits.
-    void finish_slopes(const Member& member, const Block& slopes) const {
-        const Scaling& scaling = member.scaling;
-        for (std::size_t vector = 0; vector < slopes.rows; ++vector) {
-            double* slope = slopes[vector];
-            const double* asked = member.components.request()[vector];
-            for (const auto [row, col] : shifted_) {
-                slope[col] += scaling.shifts[col] * asked[row];
-            }
-            std::transform(slope, slope + slopes.cols, scaling.factors.begin(), slope,
-                           [](double value, double factor) { return value * factor * factor; });
-        }
-    }
-
-    void finish_products(const Algebra& algebra, const Member& member, const Block& slopes,
-                         const Block& products) const {
-        for (std::size_t vector = 0; vector < products.rows; ++vector) {
-            double* product = products[vector];
-            const double* slope = slopes[vector];
-            for (const auto [row, col] : shifted_) {
-                product[row] += member.scaling.shifts[col] * slope[col];
-            }
-            member.correction.finish(algebra, member.components.request()[vector], product);
-        }
-    }
-
-    std::optional<CentredFeatures> features_;  ///< Only if K is applied through them.
-    kernels::Panels by_columns_;               ///< Likewise.
-    std::vector<MissingCells::Cell> shifted_;  ///< Likewise.
-    kernels::Panels by_rows_;                  ///< Of those features, or else of K.
-    std::optional<SplitGrams> grams_;          ///< Where a folded step corrects K.
-    std::vector<double> diagonal_;             ///< Of K, where none does.
+    RowProducts products_;
 };
 
 }  // namespace
@@ -339,10 +313,11 @@ const Path kernel_pls_path{
             const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
             return Footprint{
                 .shared =
-                    2 * rows * (problem.recipe.scaled() || problem.folds_step ? cols : rows + kernels::tile_depth) +
+                    2 * rows *
+                        (problem.folding.scales() || problem.folding.moves_rows() ? cols : rows + kernels::tile_depth) +
                     3 * cols,
                 .per_call = block_width_of(problem) *
-                            (vectors + (problem.folds_step ? rows * rows : 0) + (problem.width + 1) * cols)};
+                            (vectors + (problem.folding.moves_rows() ? rows * rows : 0) + (problem.width + 1) * cols)};
         }};
 
 }  // namespace foldspan::models::linear

@@ -1,16 +1,13 @@
+#include "models/penalised/learner.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
+#include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-#include "models/linear/folded/folding.hpp"
-#include "models/linear/paths.hpp"
+#include "models/linear/fast_path.hpp"
 #include "models/linear/plain.hpp"
-#include "models/penalised/centroids.hpp"
 
 #include <foldspan/linear.hpp>
-
-#include <fmt/core.h>
-
-#include <cmath>
 
 namespace foldspan::models {
 namespace linear {
@@ -34,29 +31,31 @@ std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
     return std::make_unique<FittedLinear>(saved.name, Coefficients(saved, loading), loading.cpu);
 }
 
-class LinearLearner final : public BuiltInLearner {
-public:
-    /// `tree` has the first parameter, and the flags that are on are added here.
-    LinearLearner(SpecTree tree, Traits traits, Recipe recipe, double setting)
-        : tree_(std::move(tree)), traits_(std::move(traits)), recipe_(recipe), setting_(setting) {
-        traits_.uses_counts = true;
-        for (const auto& [name, is_on] :
-             {std::pair("relative", recipe.relative), std::pair("balance", recipe.balance)}) {
-            if (is_on) {
-                tree_.parameters.emplace_back(name, "true");
-            }
+/// The identity names a flag only if it is on.
+SpecTree with_flags(SpecTree tree, const Recipe& recipe) {
+    for (const auto& [name, is_on] : {std::pair("relative", recipe.relative), std::pair("balance", recipe.balance)}) {
+        if (is_on) {
+            tree.parameters.emplace_back(name, "true");
         }
     }
+    return tree;
+}
 
-    [[nodiscard]] SpecTree spec_tree() const override { return tree_; }
-    [[nodiscard]] Traits other_traits() const override { return traits_; }
+class LinearLearner final : public BuiltInLearner {
+public:
+    /// `tree` has the one parameter that the candidates of a family differ in.
+    LinearLearner(const SpecTree& tree, Traits traits, Recipe recipe, double setting)
+        : BuiltInLearner(with_flags(tree, recipe), std::move(traits),
+                         identity_of(with_flags({"linear " + tree.name}, recipe))),
+          recipe_(recipe),
+          setting_(setting) {}
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
-        const Response response = recipe_.response(training, all.train, all.counts);
+        const Response response = recipe_.response(training, all);
         const Algebra algebra(context.cpu, context.stop);
         return std::make_unique<FittedLinear>(
-            tree_.name, fit_plain(algebra, recipe_, {&setting_, 1}, training.features, response), context.cpu);
+            spec_tree().name, fit_plain(algebra, recipe_, {&setting_, 1}, training.features, response), context.cpu);
     }
 
     [[nodiscard]] ComponentFinder component_finder() const override {
@@ -65,21 +64,22 @@ public:
         }
         return [recipe = recipe_, setting = setting_](const Training& training, Context& context) {
             const Split all = whole_split(training);
-            const Response response = recipe.response(training, all.train, all.counts);
+            const Response response = recipe.response(training, all);
             const Algebra algebra(context.cpu, context.stop);
             const Design design(algebra, training.features, response);
             return pls_components(algebra, design, response.root_weighted(), setting);
         };
     }
 
-    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
-        const auto* kin = dynamic_cast<const LinearLearner*>(&other);
-        return kin != nullptr && kin->recipe_ == recipe_;
-    }
-
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        const std::optional<Problem> problem = problem_of(preparation);
-        return problem ? prepare_folded(preparation, *problem) : nullptr;
+        std::optional<Problem> problem = problem_of(preparation);
+        const std::optional<Folding> folding = problem ? problem->folding.for_values(problem->features) : std::nullopt;
+        if (!folding) {
+            return nullptr;
+        }
+        problem->folding = *folding;
+        problem->per_split = folding->moves_rows() ? prepare_per_split(preparation) : nullptr;
+        return path_for(*problem).prepare(*problem);
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
@@ -91,36 +91,48 @@ public:
 private:
     /// Nothing if there are steps that cannot be folded in.
     [[nodiscard]] std::optional<Problem> problem_of(const Preparation& preparation) const {
-        Problem problem{.features = preparation.features,
+        const std::optional<Folding> folding = Folding::of(preparation);
+        Problem problem{.features = features_of(preparation),
                         .width = std::max<std::size_t>(preparation.classes, 2) - 1,
                         .recipe = recipe_,
                         .single_use = preparation.single_use,
                         .cpu = preparation.cpu,
-                        .stop = preparation.stop};
-        if (!fold_steps(preparation, problem)) {
+                        .stop = preparation.stop,
+                        .folding = folding.value_or(Folding())};
+        // Wide ridge needs a new XX' after scaling, so folding a step before that would spare nothing.
+        if (!folding ||
+            (folding->moves_rows() && folding->scales() && recipe_.method == Method::ridge && problem.is_wide())) {
             return std::nullopt;
         }
-        for (const Model& candidate : preparation.candidates) {
-            problem.settings.push_back(dynamic_cast<const LinearLearner&>(candidate.learner()).setting_);
-        }
-        if (problem.settings.empty()) {
-            problem.settings = {setting_};
+        for (const LinearLearner* kin : kin_of(this, preparation)) {
+            problem.settings.push_back(kin->setting_);
         }
         return problem;
     }
 
-    SpecTree tree_;
-    Traits traits_;
     Recipe recipe_;
     double setting_;
 };
 
+Declaration components_parameter(Declaration::Field field = {}) {
+    return count_parameter("components", "1..20", "* components")
+        .within(1, 10'000)
+        .worded("1", "1 component")
+        .in(field);
+}
+
+Declaration alpha_parameter(Declaration::Field field = {}) {
+    return number_parameter("alpha", "", "a penalty of *")
+        .within(0)
+        .simplest(Parameter::Simpler::higher)
+        .instead_of("relative_alpha")
+        .in(field);
+}
+
 Model pls_model(const std::string& name, Traits traits, std::size_t components, bool balance) {
-    if (components == 0) {
-        throw Error(fmt::format("{}: components must be 1 or more, not 0", name));
-    }
-    return Model(std::make_shared<LinearLearner>(SpecTree{name, {setting("components", components)}}, std::move(traits),
-                                                 Recipe{.method = Method::pls, .balance = balance},
+    traits.uses_counts = true;
+    return Model(std::make_shared<LinearLearner>(checked_tree(name, {components_parameter(&components)}),
+                                                 std::move(traits), Recipe{.method = Method::pls, .balance = balance},
                                                  static_cast<double>(components)));
 }
 
@@ -135,31 +147,25 @@ Model make_plsda(const Arguments& given) {
     return rule == "max" ? plsda(options) : penalised::plsda_by_centroids(options, rule == "mahalanobis");
 }
 
-Parameter components() { return count_parameter("components", "1..20", 10'000); }
-
 }  // namespace
 }  // namespace linear
 
 Descriptor describe_ridge() {
-    constexpr auto number = Parameter::Kind::number;
-    constexpr auto higher = Parameter::Simpler::higher;
     // Ten times the trace shrinks every direction by over 90%, so nothing is to be found beyond it.
-    const Parameter relative_alpha{
-        "relative_alpha", number, "[10,1,0.1,0.01,1e-3,1e-4,1e-5,1e-6,1e-7,1e-8,1e-9,1e-10,1e-11]", 0, 10, higher};
+    const Declaration relative_alpha =
+        number_parameter("relative_alpha", "[10,1,0.1,0.01,1e-3,1e-4,1e-5,1e-6,1e-7,1e-8,1e-9,1e-10,1e-11]",
+                         "a penalty of * times the features' sum of squares")
+            .within(0, 10)
+            .simplest(Parameter::Simpler::higher);
     return {.name = "ridge",
             .meaning = "ridge regression",
             .citation = "Hoerl and Kennard, 1970",
             .reference =
                 "Hoerl AE, Kennard RW (1970). Ridge regression: biased estimation for nonorthogonal problems. "
                 "Technometrics 12, 55-67.",
-            .parameters = {{"alpha", number, "", 0, unbounded, higher},
-                           relative_alpha,
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
+            .parameters = {linear::alpha_parameter(), relative_alpha, balance_parameter(), probability_parameter()},
             .make_model = linear::make_ridge,
-            .load_model = linear::load,
-            .alternatives = {{"relative_alpha", "alpha"}},
-            .offers_softmax = true};
+            .load_model = linear::load};
 }
 
 Descriptor describe_pls() {
@@ -169,7 +175,7 @@ Descriptor describe_pls() {
             .reference =
                 "Wold S, Sjöström M, Eriksson L (2001). PLS-regression: a basic tool of chemometrics. Chemometrics and "
                 "Intelligent Laboratory Systems 58, 109-130.",
-            .parameters = {linear::components()},
+            .parameters = {linear::components_parameter()},
             .make_model = [](const Arguments& given) { return pls({given.count("components")}); },
             .load_model = linear::load};
 }
@@ -181,12 +187,11 @@ Descriptor describe_plsda() {
         .citation = "Barker and Rayens, 2003",
         .reference =
             "Barker M, Rayens W (2003). Partial least squares for discrimination. Journal of Chemometrics 17, 166-173.",
-        .parameters = {linear::components(), flag_parameter("balance"), flag_parameter("probability"),
-                       word_parameter("rule", {"max", "centroid", "mahalanobis"})},
+        .parameters =
+            {linear::components_parameter(), balance_parameter(), probability_parameter(),
+             word_parameter("rule", {"max", "centroid", "mahalanobis"}, "classes assigned by the * rule").optional()},
         .make_model = linear::make_plsda,
-        .load_model = linear::load,
-        .named_only_if_set = {"rule"},
-        .offers_softmax = true};
+        .load_model = linear::load};
 }
 
 }  // namespace foldspan::models
@@ -195,11 +200,9 @@ namespace foldspan {
 
 Model ridge(const RidgeOptions& options) {
     namespace linear = models::linear;
-    if (!std::isfinite(options.alpha) || options.alpha < 0) {
-        throw Error(fmt::format("ridge: alpha must be a finite number, 0 or more, not {}", options.alpha));
-    }
+    double alpha = options.alpha;
     return Model(std::make_shared<linear::LinearLearner>(
-        SpecTree{"ridge", {models::setting("alpha", options.alpha)}},
+        models::checked_tree("ridge", {linear::alpha_parameter(&alpha)}),
         models::serving_both(Output::scores, options.balance),
         linear::Recipe{.method = linear::Method::ridge, .relative = options.relative, .balance = options.balance},
         options.alpha));

@@ -1,19 +1,19 @@
 #include "models/linear/plain.hpp"
 
 #include "models/core/jobs.hpp"
-#include "models/linear/moments.hpp"
-
-#include <cmath>
 
 namespace foldspan::models::linear {
 
-Design::Design(const Algebra& algebra, Rows features, const Response& response, Divisor divisor)
+Design::Design(const Algebra& algebra, Features features, const Response& response, Divisor divisor)
     : algebra_(algebra), features_(features), response_(response), roots_(response.root_weights()) {
     const std::vector<double> weights = response.weights();
     Selection training = kernels::select_rows(kernels::centred(features, nullptr), response.rows(), weights.data());
     const bool scaled = divisor != Divisor::none;
     if (scaled) {
-        factors_ = scale_factors(algebra, training, response.counts(), divisor);
+        const ColumnMoments moments = column_moments(algebra, training, response.counts());
+        for (std::size_t col = 0; col < features.cols; ++col) {
+            factors_.push_back(scale_factor(moments.means[col], moments.variances[col], divisor));
+        }
     }
     centre_ = column_means(algebra, training, response.total());
     training.centre = centre_.data();
@@ -86,9 +86,9 @@ Coefficients Design::coefficients(const Dense& slopes, Importance importance) co
     return {algebra_, selection(), means_.data(), slopes.block(), response_.decoder(), std::move(importance)};
 }
 
-Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
-                       const Response& response) {
-    const Design design(algebra, features, response, recipe.divisor);
+Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
+                       Features features, const Response& response, Divisor divisor) {
+    const Design design(algebra, features, response, divisor);
     if (recipe.method == Method::pls) {
         PlsImportance importance(settings.front(), response.width(), design.squares());
         const Dense slopes = pls_slopes(algebra, design, response.root_weighted(), settings, importance);

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "models/core/components.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/linear/coefficients.hpp"
 #include "models/linear/recipe.hpp"
 
 namespace foldspan::models::linear {
 
 /// Fits one model for each setting from the training rows alone.
-Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings, Rows features,
-                       const Response& response);
+Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
+                       Features features, const Response& response, Divisor divisor = Divisor::none);
 
 /// The training rows of a plain fit: centred, perhaps scaled, and times the roots of their weights.
 class Design {
 public:
-    Design(const Algebra& algebra, Rows features, const Response& response, Divisor divisor = Divisor::none);
+    Design(const Algebra& algebra, Features features, const Response& response, Divisor divisor = Divisor::none);
 
     [[nodiscard]] const Response& response() const { return response_; }
     [[nodiscard]] std::size_t rows() const { return response_.rows().size(); }
@@ -38,7 +38,7 @@ public:
 
 private:
     const Algebra& algebra_;
-    Rows features_;
+    Features features_;
     const Response& response_;
     std::vector<double> roots_;
     std::vector<double> centre_;

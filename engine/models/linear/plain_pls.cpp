@@ -11,11 +11,9 @@ namespace {
 std::vector<double> rounding_squares(const Design& design) {
     const double stored = 8 * std::numeric_limits<double>::epsilon();
     const double computed = stored * static_cast<double>(std::max(design.rows(), design.cols()));
-    std::vector<double> squares(design.cols());
-    for (std::size_t col = 0; col < squares.size(); ++col) {
-        squares[col] = computed * computed * design.squares()[col] + stored * stored * design.offset_squares(col);
-    }
-    return squares;
+    return mapped(design.cols(), [&](std::size_t col) {
+        return computed * computed * design.squares()[col] + stored * stored * design.offset_squares(col);
+    });
 }
 
 class Nipals {

@@ -1,9 +1,8 @@
-#include "kernels/orthogonal.hpp"
-#include "models/linear/dual.hpp"
+#include "kernels/decompositions.hpp"
 #include "models/linear/plain.hpp"
+#include "models/linear/ridge_system.hpp"
 
 #include <limits>
-#include <numeric>
 
 namespace foldspan::models::linear {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/linear/response.hpp"
-#include "models/steps/moments.hpp"
+#include "models/products/moments.hpp"
+#include "models/products/response.hpp"
 
 namespace foldspan::models::linear {
 
@@ -12,15 +12,9 @@ struct Recipe {
     Method method = Method::ridge;
     bool relative = false;
     bool balance = false;
-    Divisor divisor = Divisor::none;  ///< Of a `scale` or `pareto` that comes first.
 
-    bool operator==(const Recipe&) const = default;
-
-    [[nodiscard]] bool scaled() const { return divisor != Divisor::none; }
-
-    [[nodiscard]] Response response(const Labels& labels, std::span<const Index> rows,
-                                    std::span<const Index> counts) const {
-        return {labels, rows, counts, balance, method == Method::ridge ? Coding::plus_minus : Coding::zero_one};
+    [[nodiscard]] Response response(const Labels& labels, const Split& split) const {
+        return {labels, split, balance, method == Method::ridge ? Coding::plus_minus : Coding::zero_one};
     }
 
     /// Ridge's penalties, given the trace of the training rows' centred X'X.

@@ -3,8 +3,6 @@
 #include "kernels/symmetric.hpp"
 #include "models/linear/fast_path.hpp"
 
-#include <cmath>
-
 namespace foldspan::models::linear {
 namespace {
 
@@ -116,6 +114,30 @@ Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::sp
     }
     if (needs_refinement) {
         solve_by_rotation(algebra, system, penalties, solutions);
+    }
+    return solutions;
+}
+
+Solutions solve_dual(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
+                     const Response& response, TrainingGram gram) {
+    const std::size_t size = gram.upper.rows();
+    const double trace = gram.centre(algebra, response, true);
+    if (recipe.relative && !is_trusted(trace, gram.magnitude)) {
+        return {Dense(settings.size() * response.width(), size), std::vector<bool>(settings.size())};
+    }
+    const Dense sides = response.root_weighted();
+    const std::vector<double> magnitudes(size, gram.magnitude);
+    Solutions solutions =
+        solve_ridge(algebra, {gram.upper.block(), sides.block(), magnitudes, gram.magnitude, gram.strictness},
+                    recipe.penalties(settings, trace));
+
+    const std::vector<double> roots = response.root_weights();
+    const std::vector<double> shares = response.shares();
+    // A mix that sums to zero is the same for rows about any centre.
+    for (std::size_t i = 0; i < solutions.rows.rows(); ++i) {
+        double* mix = solutions.rows[i];
+        std::transform(mix, mix + size, roots.begin(), mix, std::multiplies<>());
+        algebra.add_scaled(mix, -std::accumulate(mix, mix + size, 0.0), shares.data(), size);
     }
     return solutions;
 }

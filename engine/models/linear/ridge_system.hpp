@@ -1,6 +1,8 @@
 #pragma once
 
-#include "models/linear/algebra.hpp"
+#include "models/linear/recipe.hpp"
+#include "models/products/moments.hpp"
+#include "models/products/row_products.hpp"
 
 namespace foldspan::models::linear {
 
@@ -27,5 +29,9 @@ struct Solutions {
 inline constexpr std::size_t many_penalties = 4;
 
 Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::span<const double> penalties);
+
+/// Solves ridge in the dual, for each setting. The slopes are each solution's mix of the training rows.
+Solutions solve_dual(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
+                     const Response& response, TrainingGram gram);
 
 }  // namespace foldspan::models::linear

@@ -1,12 +1,7 @@
 #include "models/neighbours/distances.hpp"
 
-#include "base/indices.hpp"
 #include "models/core/jobs.hpp"
-#include "models/linear/gram.hpp"
-#include "models/linear/moments.hpp"
-
-#include <cmath>
-#include <limits>
+#include "models/products/row_products.hpp"
 
 namespace foldspan::models::neighbours {
 namespace {
@@ -40,9 +35,9 @@ void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const
 
 }  // namespace
 
-Reference::Reference(const Algebra& algebra, Rows features, std::span<const Index> rows)
-    : centre_(linear::column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),
-                                   static_cast<double>(rows.size()))) {
+Reference::Reference(const Algebra& algebra, Features features, std::span<const Index> rows)
+    : centre_(column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),
+                           static_cast<double>(rows.size()))) {
     const kernels::Selection centred = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
     packed_ = algebra.pack_rows(centred);
     for_each_tile(algebra, centred, [&](std::size_t /*first*/, const kernels::Block& /*tile*/, const auto& lengths) {
@@ -50,7 +45,8 @@ Reference::Reference(const Algebra& algebra, Rows features, std::span<const Inde
     });
 }
 
-void Reference::for_each(const Algebra& algebra, Rows features, std::span<const Index> rows, const Visit& visit) const {
+void Reference::for_each(const Algebra& algebra, Features features, std::span<const Index> rows,
+                         const Visit& visit) const {
     const double longest = std::ranges::max(lengths_);
     const Dense products(std::min(tile_rows, rows.size()), size());
     const kernels::Selection queries = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
@@ -63,27 +59,27 @@ void Reference::for_each(const Algebra& algebra, Rows features, std::span<const 
     });
 }
 
-std::vector<double> for_each_among(const Algebra& algebra, Rows features, const Reference::Visit& visit) {
-    // The whole XX' costs half as much, and is taken where it is no larger than twice the features.
-    if (features.rows > 2 * features.cols) {
-        const std::vector<Index> all = first_indices(features.rows);
-        const Reference reference(algebra, features, all);
-        reference.for_each(algebra, features, all, visit);
-        return reference.lengths();
+std::vector<double> for_each_among(const Algebra& algebra, Features features, const Reference::Visit& visit) {
+    if (suits_gram(features)) {
+        return for_each_among(RowProducts(algebra, features).shared(), features.cols, visit);
     }
-    const std::vector<double> centre =
-        linear::column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
-    Dense gram(features.rows, features.rows);
-    linear::fill_gram(algebra, kernels::centred(features, centre.data()), gram.block());
-    std::vector<double> lengths(features.rows);
-    for (std::size_t row = 0; row < features.rows; ++row) {
+    const std::vector<Index> all = first_indices(features.rows);
+    const Reference reference(algebra, features, all);
+    reference.for_each(algebra, features, all, visit);
+    return reference.lengths();
+}
+
+std::vector<double> for_each_among(const Block& gram, std::size_t cols, const Reference::Visit& visit) {
+    std::vector<double> lengths(gram.rows);
+    for (std::size_t row = 0; row < gram.rows; ++row) {
         lengths[row] = gram[row][row];
         require_finite_squares(lengths[row]);
     }
     const double longest = std::ranges::max(lengths);
-    for (std::size_t row = 0; row < features.rows; ++row) {
-        const std::span<double> distances(gram[row], features.rows);
-        visit(row, distances, to_distances(distances, lengths[row], lengths, longest, features.cols));
+    std::vector<double> distances(gram.rows);
+    for (std::size_t row = 0; row < gram.rows; ++row) {
+        std::copy_n(gram[row], gram.rows, distances.begin());
+        visit(row, distances, to_distances(distances, lengths[row], lengths, longest, cols));
     }
     return lengths;
 }

@@ -2,17 +2,15 @@
 
 #include "base/matrix.hpp"
 #include "kernels/dense.hpp"
+#include "models/products/moments.hpp"
 
 namespace foldspan::models::neighbours {
-
-using kernels::Algebra;
-using kernels::Dense;
 
 /// Some rows, ready to give their squared distances to others by matrix products.
 class Reference {
 public:
     /// Throws Error if the rows have gaps.
-    Reference(const Algebra& algebra, Rows features, std::span<const Index> rows);
+    Reference(const Algebra& algebra, Features features, std::span<const Index> rows);
 
     [[nodiscard]] std::size_t size() const { return lengths_.size(); }
     /// The rows' squared distances from their mean, which bound the rounding.
@@ -21,7 +19,7 @@ public:
     /// Gets the place of a query, its distances, and a bound on their rounding.
     using Visit = std::function<void(std::size_t place, std::span<const double> distances, double error)>;
     /// For each of the `rows` of `features`, in order. No distance depends on the other queries.
-    void for_each(const Algebra& algebra, Rows features, std::span<const Index> rows, const Visit& visit) const;
+    void for_each(const Algebra& algebra, Features features, std::span<const Index> rows, const Visit& visit) const;
 
 private:
     std::vector<double> centre_;
@@ -30,6 +28,12 @@ private:
 };
 
 /// The same for every row of `features`, against all of them. Returns their squared distances from their mean.
-std::vector<double> for_each_among(const Algebra& algebra, Rows features, const Reference::Visit& visit);
+std::vector<double> for_each_among(const Algebra& algebra, Features features, const Reference::Visit& visit);
+
+/// The same from XX' of rows with `cols` columns.
+std::vector<double> for_each_among(const Block& gram, std::size_t cols, const Reference::Visit& visit);
+
+/// Whether the whole XX' is taken. It costs half as much, and is then no larger than twice the features.
+inline bool suits_gram(Features features) { return features.rows <= 2 * features.cols; }
 
 }  // namespace foldspan::models::neighbours

@@ -1,11 +1,9 @@
-#include "base/indices.hpp"
+#include "base/lists.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/training.hpp"
 #include "models/neighbours/distances.hpp"
-
-#include <numeric>
 
 namespace foldspan::models::neighbours {
 namespace {
@@ -16,15 +14,16 @@ using Entry = std::pair<double, Index>;
 
 /// Distances that rounding could have swapped are summed again directly, so the order is the same whichever other rows
 /// are searched.
-void sort_exactly(std::vector<Entry>& near, Rows features, std::span<const double> query, double doubt) {
+void sort_exactly(std::vector<Entry>& near, Features features, std::span<const double> query, double doubt) {
     std::ranges::sort(near);
+    Matrix copy;
     for (auto first = near.begin(); first != near.end();) {
         auto last = std::adjacent_find(first, near.end(),
                                        [&](const Entry& a, const Entry& b) { return b.first - a.first > doubt; });
         last += last == near.end() ? 0 : 1;
         for (auto entry = first; last - first > 1 && entry != last; ++entry) {
-            entry->first = std::inner_product(query.begin(), query.end(), features[entry->second].begin(), 0.0,
-                                              std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
+            entry->first = std::inner_product(query.begin(), query.end(), features.row(entry->second, copy).begin(),
+                                              0.0, std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
         }
         std::sort(first, last);
         first = last;
@@ -32,7 +31,7 @@ void sort_exactly(std::vector<Entry>& near, Rows features, std::span<const doubl
 }
 
 /// At most `most` of these `rows` of `features`, the nearest first. Of equally near ones, the earlier comes first.
-Neighbours nearest_of(Rows features, std::span<const Index> rows, std::span<const double> query,
+Neighbours nearest_of(Features features, std::span<const Index> rows, std::span<const double> query,
                       std::span<const double> distances, double error, std::size_t most) {
     most = std::min(most, rows.size());
     // The nearest of each of `most` stretches are that many rows, so no wanted row lies beyond the farthest of them.
@@ -58,21 +57,22 @@ Neighbours nearest_of(Rows features, std::span<const Index> rows, std::span<cons
 /// Finds the nearest of some rows, which it borrows.
 class Search {
 public:
-    Search(const Algebra& algebra, Rows features, std::vector<Index> rows)
+    Search(const Algebra& algebra, Features features, std::vector<Index> rows)
         : features_(features), rows_(std::move(rows)), reference_(algebra, features, rows_) {}
 
-    [[nodiscard]] std::vector<Neighbours> nearest(const Algebra& algebra, Rows features, std::span<const Index> queries,
-                                                  std::size_t most) const {
+    [[nodiscard]] std::vector<Neighbours> nearest(const Algebra& algebra, Features features,
+                                                  std::span<const Index> queries, std::size_t most) const {
         std::vector<Neighbours> lists(queries.size());
+        Matrix copy;
         reference_.for_each(
             algebra, features, queries, [&](std::size_t place, std::span<const double> distances, double error) {
-                lists[place] = nearest_of(features_, rows_, features[queries[place]], distances, error, most);
+                lists[place] = nearest_of(features_, rows_, features.row(queries[place], copy), distances, error, most);
             });
         return lists;
     }
 
 private:
-    Rows features_;
+    Features features_;
     std::vector<Index> rows_;
     Reference reference_;
 };
@@ -156,13 +156,14 @@ std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
 class SharedNeighbours final : public Prepared {
 public:
     SharedNeighbours(const Preparation& preparation, std::vector<std::size_t> ks, bool balance)
-        : features_(preparation.features), ks_(std::move(ks)), balance_(balance), lists_(features_.rows) {
+        : features_(features_of(preparation)), ks_(std::move(ks)), balance_(balance), lists_(features_.rows) {
         if (!preparation.single_use) {
             const Algebra algebra(preparation.cpu, preparation.stop);
             const std::vector<Index> all = first_indices(features_.rows);
             const std::size_t length = list_length(std::ranges::max(ks_));
+            Matrix copy;
             for_each_among(algebra, features_, [&](std::size_t row, std::span<const double> distances, double error) {
-                lists_[row] = nearest_of(features_, all, features_[row], distances, error, length);
+                lists_[row] = nearest_of(features_, all, features_.row(row, copy), distances, error, length);
             });
         }
     }
@@ -179,7 +180,8 @@ private:
     void serve(const Labels& labels, Job& job) const {
         job.context.throw_if_stopped();
         const Split& split = *job.split;
-        Voters voters{labels.targets, std::vector<Index>(features_.rows), class_weights(labels, split, balance_)};
+        Voters voters{labels.targets, std::vector<Index>(features_.rows),
+                      RowWeights(labels, split, balance_).class_factors()};
         for (std::size_t i = 0; i < split.train.size(); ++i) {
             voters.counts[split.train[i]] = split.counts[i];
         }
@@ -213,7 +215,7 @@ private:
         }
     }
 
-    Rows features_;
+    Features features_;
     std::vector<std::size_t> ks_;
     bool balance_;
     std::vector<Neighbours> lists_;
@@ -221,23 +223,17 @@ private:
 
 class Knn final : public BuiltInLearner {
 public:
-    Knn(std::size_t k, bool balance) : k_(k), balance_(balance) {}
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        return {"knn", {setting("k", k_), setting("balance", balance_)}};
-    }
-    [[nodiscard]] Traits other_traits() const override { return serving_both(Output::probabilities, balance_); }
+    explicit Knn(const Chosen& given)
+        : BuiltInLearner(given.tree, serving_both(Output::probabilities, given.flag("balance")),
+                         "knn " + given.word("balance")),
+          k_(given.count("k")),
+          balance_(given.flag("balance")) {}
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
-        Voters voters{{}, all.counts, class_weights(training, all, balance_)};
+        Voters voters{{}, all.counts, RowWeights(training, all, balance_).class_factors()};
         return std::make_unique<FittedKnn>(gather(training.features, all.train), gather(training.targets, all.train),
                                            std::move(voters), k_, context.cpu);
-    }
-
-    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
-        const auto* kin = dynamic_cast<const Knn*>(&other);
-        return kin != nullptr && kin->balance_ == balance_;
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
@@ -255,11 +251,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::size_t> ks_of(const Preparation& preparation) const {
-        std::vector<std::size_t> ks{k_};
-        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
-            ks.push_back(dynamic_cast<const Knn&>(preparation.candidates[i].learner()).k_);
-        }
-        return ks;
+        return mapped(kin_of(this, preparation), [&](const Knn* kin) { return kin->k_; });
     }
 
     std::size_t k_;
@@ -278,16 +270,12 @@ Descriptor describe_knn() {
             .reference =
                 "Cover TM, Hart PE (1967). Nearest neighbor pattern classification. IEEE Transactions on Information "
                 "Theory 13, 21-27.",
-            .parameters = {{"k", Parameter::Kind::count, "[1,3,5,7,9,13,19,27,41]", 1, unbounded,
-                            Parameter::Simpler::higher},
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model =
-                [](const Arguments& given) {
-                    return Model(std::make_shared<neighbours::Knn>(given.count("k"), given.flag("balance")));
-                },
+            .parameters = {count_parameter("k", "[1,3,5,7,9,13,19,27,41]", "* neighbours")
+                               .simplest(Parameter::Simpler::higher)
+                               .worded("1", "1 neighbour"),
+                           balance_parameter(), probability_parameter()},
+            .make_model = [](const Chosen& given) { return Model(std::make_shared<neighbours::Knn>(given)); },
             .load_model = neighbours::load,
-            .offers_softmax = true,
             .flexibility = 2};
 }
 

@@ -1,13 +1,14 @@
-#include "base/indices.hpp"
+#include "base/lists.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/descriptor.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/training.hpp"
-#include "models/neighbours/machines.hpp"
-#include "models/steps/moments.hpp"
+#include "models/neighbours/libsvm.hpp"
+#include "models/products/moments.hpp"
+#include "models/products/row_products.hpp"
 
+#include <array>
 #include <map>
-#include <numeric>
 
 namespace foldspan::models::neighbours {
 namespace {
@@ -17,11 +18,17 @@ constexpr std::size_t most_with_kernel = 5000;
 
 /// The squared distances among some rows.
 struct AllDistances {
-    AllDistances(const Algebra& algebra, Rows features) : values(features.rows, features.rows) {
-        lengths = for_each_among(algebra, features,
-                                 [&](std::size_t row, std::span<const double> distances, double /*error*/) {
-                                     std::ranges::copy(distances, values[row].begin());
-                                 });
+    AllDistances(const Algebra& algebra, Features features) : values(features.rows, features.rows) {
+        lengths = for_each_among(algebra, features, keeper());
+    }
+    AllDistances(const Block& gram, std::size_t cols) : values(gram.rows, gram.rows) {
+        lengths = for_each_among(gram, cols, keeper());
+    }
+
+    Reference::Visit keeper() {
+        return [this](std::size_t row, std::span<const double> distances, double /*error*/) {
+            std::ranges::copy(distances, values[row].begin());
+        };
     }
 
     /// The sum of the features' variances in the training rows, which is half of their mean distance.
@@ -106,7 +113,7 @@ std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
 }
 
 /// Keeps the training rows that any machine uses, and at least one.
-std::unique_ptr<FittedSvm> fitted_from(Machines machines, Rows features, std::span<const Index> rows,
+std::unique_ptr<FittedSvm> fitted_from(Machines machines, Features features, std::span<const Index> rows,
                                        std::size_t classes, CpuLevel cpu) {
     std::vector<Index> used = first_indices(rows.size());
     std::erase_if(used, [&](Index row) {
@@ -123,32 +130,50 @@ std::unique_ptr<FittedSvm> fitted_from(Machines machines, Rows features, std::sp
                                        std::max<std::size_t>(classes, 1), cpu);
 }
 
-/// One matrix of distances serves every split and setting, and one kernel every c.
+/// One matrix of distances serves every split and setting, and one kernel every c. After a step that moves rows, each
+/// split corrects one XX' instead.
 class SharedDistances final : public Prepared {
 public:
-    SharedDistances(const Preparation& preparation, std::vector<SvmOptions> candidates)
-        : features_(preparation.features),
-          candidates_(std::move(candidates)),
-          distances_(Algebra(preparation.cpu, preparation.stop), features_),
-          plain_(prepare_plain(preparation)) {}
+    SharedDistances(const Preparation& preparation, const Folding& folding, std::vector<SvmOptions> candidates)
+        : features_(features_of(preparation)), candidates_(std::move(candidates)), plain_(prepare_plain(preparation)) {
+        const Algebra algebra(preparation.cpu, preparation.stop);
+        if (folding.moves_rows()) {
+            products_.emplace(algebra, features_, folding);
+        } else {
+            shared_.emplace(algebra, features_);
+        }
+    }
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
-        // Held-out rows far away would have moved the centre, and taken the digits of the training rows' distances.
-        constexpr double far = 1e6;
         for (Job& job : jobs) {
-            const double variance = distances_.variance_in(*job.split);
-            if (std::ranges::any_of(job.split->train,
-                                    [&](Index row) { return distances_.lengths[row] <= far * variance; })) {
-                attempt(job, [&] { serve(labels, job, variance); });
-            } else {
-                ++job.context.notes.fallbacks;
+            // Vectors over the columns need the step itself.
+            bool is_served = false;
+            if (shared_ || job.vectors == nullptr) {
+                attempt(job, [&] { is_served = shared_ ? serve(labels, job, *shared_) : serve_moved(labels, job); });
+                job.context.notes.fallbacks += !is_served && job.failure.empty() ? 1U : 0U;
+            }
+            if (!is_served && job.failure.empty()) {
                 plain_->predict(labels, {&job, 1});
             }
         }
     }
 
 private:
-    void serve(const Labels& labels, Job& job, double variance) const {
+    bool serve_moved(const Labels& labels, Job& job) const {
+        const Algebra algebra(job.context.cpu, job.context.stop);
+        const RowWeights weights(labels, *job.split);
+        const auto own = std::move(products_->for_splits(algebra, std::array{&weights}).front());
+        Dense scratch;
+        return own && serve(labels, job, {products_->matrix(algebra, *own, scratch), features_.cols});
+    }
+
+    /// False if held-out rows far away have moved the centre, and taken the digits of the training rows' distances.
+    bool serve(const Labels& labels, Job& job, const AllDistances& all) const {
+        constexpr double far = 1e6;
+        const double variance = all.variance_in(*job.split);
+        if (std::ranges::none_of(job.split->train, [&](Index row) { return all.lengths[row] <= far * variance; })) {
+            return false;
+        }
         const Split& split = *job.split;
         const std::vector<std::size_t> wanted = wanted_candidates(job, candidates_.size());
         std::map<double, std::vector<std::size_t>> by_gamma;
@@ -157,15 +182,13 @@ private:
         }
         const Algebra algebra(job.context.cpu);
         for (const auto& [gamma, positions] : by_gamma) {
-            const SvmRows rows(distances_.values, split.train, gamma, job.context.cpu);
-            std::vector<Machines> trained;
-            for (const std::size_t position : positions) {
-                trained.push_back(
-                    train_machines(rows, labels, split, candidates_[wanted[position]], variance, job.context));
-            }
+            const SvmRows rows(all.values, split.train, gamma, job.context.cpu);
+            std::vector<Machines> trained = mapped(positions, [&](std::size_t position) {
+                return train_machines(rows, labels, split, candidates_[wanted[position]], variance, job.context);
+            });
             std::vector<double> kernel(split.train.size());
             for (std::size_t place = 0; place < split.test.size(); ++place) {
-                const std::span<const double> distances = distances_.values[split.test[place]];
+                const std::span<const double> distances = all.values[split.test[place]];
                 std::ranges::transform(split.train, kernel.begin(), [&](Index row) { return distances[row]; });
                 to_kernels(kernel, trained.front().gamma, job.context.cpu);
                 for (std::size_t i = 0; i < positions.size(); ++i) {
@@ -177,26 +200,35 @@ private:
                     ->explain(*job.vectors);
             }
         }
+        return true;
     }
 
-    Rows features_;
+    Features features_;
     std::vector<SvmOptions> candidates_;
-    AllDistances distances_;
+    std::optional<AllDistances> shared_;
+    std::optional<RowProducts> products_;
     std::unique_ptr<Prepared> plain_;
 };
 
+SpecTree tree_of(const SvmOptions& options) {
+    return {"svm",
+            {setting(options.relative_c ? "relative_c" : "c", options.c),
+             options.gamma > 0 ? setting(options.relative_gamma ? "relative_gamma" : "gamma", options.gamma)
+                               : setting("kernel", "linear"),
+             setting("epsilon", options.epsilon), setting("balance", options.balance)}};
+}
+
+/// Nothing if the steps cannot be folded into the distances.
+std::optional<Folding> folding_for(const Preparation& preparation) {
+    const std::optional<Folding> folding = Folding::of(preparation);
+    const bool folds = folding && !folding->scales() && (!folding->moves_rows() || suits_gram(preparation.features));
+    return folds && preparation.features.rows <= most_with_kernel ? folding : std::nullopt;
+}
+
 class Svm final : public BuiltInLearner {
 public:
-    explicit Svm(const SvmOptions& options) : options_(options) {}
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        return {"svm",
-                {setting(options_.relative_c ? "relative_c" : "c", options_.c),
-                 options_.gamma > 0 ? setting(options_.relative_gamma ? "relative_gamma" : "gamma", options_.gamma)
-                                    : setting("kernel", "linear"),
-                 setting("epsilon", options_.epsilon), setting("balance", options_.balance)}};
-    }
-    [[nodiscard]] Traits other_traits() const override { return serving_both(Output::scores, options_.balance); }
+    explicit Svm(const SvmOptions& options)
+        : BuiltInLearner(tree_of(options), serving_both(Output::scores, options.balance), "svm"), options_(options) {}
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
@@ -211,28 +243,26 @@ public:
                            all.train, training.classes, context.cpu);
     }
 
-    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
-        return dynamic_cast<const Svm*>(&other) != nullptr;
-    }
-
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        if (!preparation.steps.empty() || preparation.features.rows > most_with_kernel) {
+        std::optional<Folding> folding = folding_for(preparation);
+        folding = folding ? folding->for_values(features_of(preparation)) : std::nullopt;
+        if (!folding) {
             return nullptr;
         }
-        std::vector<SvmOptions> candidates;
-        candidates.reserve(preparation.candidates.size());
-        for (const Model& candidate : preparation.candidates) {
-            candidates.push_back(dynamic_cast<const Svm&>(candidate.learner()).options_);
-        }
-        return std::make_unique<SharedDistances>(preparation, std::move(candidates));
+        std::vector<SvmOptions> candidates =
+            mapped(kin_of(this, preparation), [&](const Svm* kin) { return kin->options_; });
+        return std::make_unique<SharedDistances>(preparation, *folding, std::move(candidates));
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
         const std::size_t rows = preparation.features.rows;
         const std::size_t square = sizeof(double) * std::min(rows * rows, most_with_kernel * most_with_kernel);
         // LIBSVM's kernel has an index beside each number, and it caches the numbers again.
-        return {.shared = rows > most_with_kernel ? 0 : square,
-                .per_call = 3 * square + 4 * bytes_of(preparation.features)};
+        const std::optional<Folding> folding = folding_for(preparation);
+        const std::size_t copy = bytes_of(preparation.features);
+        const bool moves = folding && folding->moves_rows();
+        return {.shared = (rows > most_with_kernel ? 0 : square) + (moves ? 2 * copy : 0),
+                .per_call = (moves ? 5 : 3) * square + 4 * copy};
     }
 
 private:
@@ -257,30 +287,33 @@ Model make_svm(const Arguments& given) {
 namespace foldspan::models {
 
 Descriptor describe_svm() {
-    const auto positive = [](std::string name, std::string values) {
-        return Parameter{std::move(name), Parameter::Kind::number, std::move(values), 1e-100, 1e100};
+    const auto positive = [](const char* name, const char* values, const char* phrase) -> Declaration {
+        return number_parameter(name, values, phrase).within(1e-100, 1e100);
     };
-    return {.name = "svm",
-            .meaning = "a support vector machine",
-            .citation = "Chang and Lin, 2011",
-            .reference =
-                "Chang CC, Lin CJ (2011). LIBSVM: a library for support vector machines. ACM Transactions on "
-                "Intelligent Systems and Technology 2, 27.",
-            .parameters = {word_parameter("kernel", {"rbf", "linear"}),
-                           positive("c", ""),
-                           positive("relative_c", "geom(0.1,1000,5)"),
-                           positive("gamma", ""),
-                           positive("relative_gamma", "geom(0.01,10,4)"),
-                           {"epsilon", Parameter::Kind::number, "0.1", 0, unbounded, Parameter::Simpler::higher},
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model = neighbours::make_svm,
-            .load_model = neighbours::load,
-            .alternatives = {{"relative_c", "c"}, {"relative_gamma", "gamma"}},
-            .named_only_if_set = {"epsilon"},
-            .unused_with = {{"kernel=linear", {"gamma", "relative_gamma"}}},
-            .offers_softmax = true,
-            .flexibility = 2};
+    return {
+        .name = "svm",
+        .meaning = "a support vector machine",
+        .citation = "Chang and Lin, 2011",
+        .reference =
+            "Chang CC, Lin CJ (2011). LIBSVM: a library for support vector machines. ACM Transactions on "
+            "Intelligent Systems and Technology 2, 27.",
+        .parameters = {word_parameter("kernel", {"rbf", "linear"}, "a * kernel").worded("rbf", "a radial kernel"),
+                       positive("c", "", "a cost C of *").instead_of("relative_c"),
+                       positive("relative_c", "geom(0.1,1000,5)", "a cost C of * for standardised data"),
+                       positive("gamma", "", "a kernel parameter gamma of *")
+                           .instead_of("relative_gamma")
+                           .only_with("kernel=rbf"),
+                       positive("relative_gamma", "geom(0.01,10,4)", "a gamma of * over the features' total variance")
+                           .only_with("kernel=rbf"),
+                       number_parameter("epsilon", "0.1", "errors within * ignored")
+                           .within(0)
+                           .simplest(Parameter::Simpler::higher)
+                           .optional()
+                           .worded("relative_c", "errors within * standard deviations of the target ignored"),
+                       balance_parameter(), probability_parameter()},
+        .make_model = neighbours::make_svm,
+        .load_model = neighbours::load,
+        .flexibility = 2};
 }
 
 }  // namespace foldspan::models

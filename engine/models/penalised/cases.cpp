@@ -2,24 +2,22 @@
 
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
-#include "models/linear/moments.hpp"
-
-#include <cmath>
-#include <numeric>
 
 namespace foldspan::models::penalised {
 
-Cases::Cases(const Algebra& algebra, Rows all_rows, const Labels& all_labels, const Split& its_split, bool balance,
+Cases::Cases(const Algebra& algebra, Features all_rows, const Labels& all_labels, const Split& its_split, bool balance,
              std::size_t feature_count)
     : rows(all_rows),
       labels(all_labels),
       split(its_split),
       features(feature_count),
       targets(gather(labels.targets, split.train)),
-      weights(split.counts.begin(), split.counts.end()),
-      total(std::accumulate(weights.begin(), weights.end(), 0.0)),
+
       columns(rows.cols + 1, split.train.size()) {
-    const std::vector<double> factors = class_weights(labels, split, balance);
+    const RowWeights weighted(labels, split, balance);
+    weights = weighted.weights();
+    total = weighted.total();
+    const std::vector<double>& factors = weighted.class_factors();
     for (Index label = 0; label < factors.size(); ++label) {
         if (factors[label] > 0) {
             present.push_back(label);
@@ -27,16 +25,16 @@ Cases::Cases(const Algebra& algebra, Rows all_rows, const Labels& all_labels, co
     }
     for (std::size_t i = 0; !present.empty() && i < size(); ++i) {
         const auto label = static_cast<Index>(targets[i]);
-        weights[i] *= factors[label];
+
         targets[i] = static_cast<double>(std::ranges::lower_bound(present, label) - present.begin());
     }
 
-    centre = linear::column_means(
-        algebra, kernels::select_rows(kernels::centred(rows, nullptr), split.train, weights.data()), total);
+    centre = column_means(algebra, kernels::select_rows(kernels::centred(rows, nullptr), split.train, weights.data()),
+                          total);
     const kernels::Selection centred = kernels::select_rows(kernels::centred(rows, centre.data()), split.train);
     algebra.copy_transposed(centred, columns.block().rows_from(0, cols()));
     std::fill_n(columns[cols()], size(), 1.0);
-    squares = linear::column_sums(algebra, kernels::select_rows(centred, split.train, weights.data())).squares;
+    squares = column_sums(algebra, kernels::select_rows(centred, split.train, weights.data())).squares;
     trace = std::accumulate(squares.begin(), squares.end(), 0.0);
     squares.push_back(total);
     require_finite_squares(trace);
@@ -52,11 +50,7 @@ Solution as_solution(Dense by_class) {
 }
 
 double dot(const Algebra& algebra, const Dense& a, const Dense& b, std::size_t cols) {
-    double sum = 0;
-    for (std::size_t row = 0; row < a.rows(); ++row) {
-        sum += algebra.dot(a[row], b[row], std::min(cols, a.cols()));
-    }
-    return sum;
+    return sum_over(a.rows(), [&](std::size_t row) { return algebra.dot(a[row], b[row], std::min(cols, a.cols())); });
 }
 
 void add(const Algebra& algebra, Dense& out, double factor, const Dense& values, std::size_t cols) {
@@ -68,8 +62,7 @@ void add(const Algebra& algebra, Dense& out, double factor, const Dense& values,
 Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<const double> weights,
                         std::span<const Index> which) {
     const std::vector<double> zeros(vectors.cols);
-    std::vector<double> roots(weights.size());
-    std::ranges::transform(weights, roots.begin(), [](double weight) { return std::sqrt(weight); });
+    std::vector<double> roots = mapped(weights, [](double weight) { return std::sqrt(weight); });
     kernels::Selection all = kernels::centred(vectors, zeros.data());
     all.factors = roots.data();
     const kernels::Selection chosen = which.empty() ? all : kernels::select_rows(all, which);

@@ -1,20 +1,17 @@
 #pragma once
 
 #include "kernels/dense.hpp"
+#include "models/products/moments.hpp"
 
 #include <foldspan/model.hpp>
 #include <foldspan/plan.hpp>
 
 namespace foldspan::models::penalised {
 
-using kernels::Algebra;
-using kernels::Block;
-using kernels::Dense;
-
 /// The training rows of one fit, as the solvers take them. It borrows its arguments.
 struct Cases {
     /// `features` is the number of columns that `rows` stand for, which they may hold in fewer.
-    Cases(const Algebra& algebra, Rows rows, const Labels& labels, const Split& split, bool balance,
+    Cases(const Algebra& algebra, Features rows, const Labels& labels, const Split& split, bool balance,
           std::size_t feature_count);
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
@@ -22,7 +19,7 @@ struct Cases {
     /// Two classes need one score, that of the second against the first.
     [[nodiscard]] std::size_t scores() const { return present.size() > 2 ? present.size() : 1; }
 
-    Rows rows;
+    Features rows;
     const Labels& labels;
     const Split& split;
     std::size_t features;

@@ -1,14 +1,12 @@
 // Newton's method on a working set of coefficients, which grows until no other one would leave 0.
 
+#include "base/text.hpp"
 #include "kernels/symmetric.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
-#include "models/penalised/active_set.hpp"
-#include "models/penalised/dual_step.hpp"
+#include "models/penalised/enet_steps.hpp"
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 
@@ -148,7 +146,7 @@ private:
         std::ranges::transform(entering, std::back_inserter(variables), [](const auto& one) { return one.second; });
         std::ranges::sort(variables);
         if (variables.size() > most_coefficients) {
-            throw Error(fmt::format("enet would keep over {} coefficients; raise alpha or l1", most_coefficients));
+            throw_error("enet would keep over {} coefficients; raise alpha or l1", most_coefficients);
         }
         return variables;
     }
@@ -272,22 +270,24 @@ Model make_enet(const Arguments& given) {
 namespace foldspan::models {
 
 Descriptor describe_enet() {
-    constexpr auto number = Parameter::Kind::number;
-    constexpr auto higher = Parameter::Simpler::higher;
-    return {.name = "enet",
-            .meaning = "the elastic net",
-            .citation = "Zou and Hastie, 2005",
-            .reference =
-                "Zou H, Hastie T (2005). Regularization and variable selection via the elastic net. Journal of the "
-                "Royal Statistical Society B 67, 301-320.",
-            .parameters = {{"alpha", number, "", 0, 1e100, higher},
-                           {"alpha_share", number, "geom(1e-4,1,17)", 0, 1, higher},
-                           {"l1", number, "0.5", 0, 1, higher},
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model = penalised::make_enet,
-            .alternatives = {{"alpha_share", "alpha"}},
-            .offers_softmax = true};
+    return {
+        .name = "enet",
+        .meaning = "the elastic net",
+        .citation = "Zou and Hastie, 2005",
+        .reference =
+            "Zou H, Hastie T (2005). Regularization and variable selection via the elastic net. Journal of the "
+            "Royal Statistical Society B 67, 301-320.",
+        .parameters =
+            {number_parameter("alpha", "", "a penalty of *")
+                 .within(0, 1e100)
+                 .simplest(Parameter::Simpler::higher)
+                 .instead_of("alpha_share"),
+             number_parameter("alpha_share", "geom(1e-4,1,17)", "a penalty of * times the least that leaves no feature")
+                 .within(0, 1)
+                 .simplest(Parameter::Simpler::higher),
+             number_parameter("l1", "0.5", "an L1 share of *").within(0, 1).simplest(Parameter::Simpler::higher),
+             balance_parameter(), probability_parameter()},
+        .make_model = penalised::make_enet};
 }
 
 }  // namespace foldspan::models

@@ -1,10 +1,9 @@
-#include "kernels/orthogonal.hpp"
+#include "kernels/decompositions.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/linear/ridge_system.hpp"
 #include "models/penalised/learner.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::models::penalised {
 namespace {
@@ -45,10 +44,9 @@ std::vector<Solution> solve(const Cases& cases, std::span<const double> shrinkag
     const double trace = std::accumulate(scatter.diagonal.begin(), scatter.diagonal.end(), 0.0);
     // The shrunk covariance is (1 - s) (products + penalty I) / total, and full shrinkage is its limit.
     const auto unshrunk = [&](std::size_t place) { return std::max(1 - shrinkages[place], 1e-13); };
-    std::vector<double> penalties(shrinkages.size());
-    for (std::size_t place = 0; place < penalties.size(); ++place) {
-        penalties[place] = shrinkages[place] * trace / static_cast<double>(cases.features) / unshrunk(place);
-    }
+    const std::vector<double> penalties = mapped(shrinkages.size(), [&](std::size_t place) {
+        return shrinkages[place] * trace / static_cast<double>(cases.features) / unshrunk(place);
+    });
     const linear::Solutions found = linear::solve_ridge(
         algebra, {scatter.products.block(), scatter.means.block(), scatter.diagonal, trace}, penalties);
 
@@ -86,12 +84,12 @@ Descriptor describe_lda() {
             .reference =
                 "Friedman JH (1989). Regularized discriminant analysis. Journal of the American Statistical "
                 "Association 84, 165-175.",
-            .parameters = {{"shrinkage", Parameter::Kind::number, "[1,0.9,0.6,0.3,0.1,0.01,1e-3,1e-4,1e-5,1e-6]", 0, 1,
-                            Parameter::Simpler::higher},
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model = penalised::make_lda,
-            .offers_softmax = true};
+            .parameters = {number_parameter("shrinkage", "[1,0.9,0.6,0.3,0.1,0.01,1e-3,1e-4,1e-5,1e-6]",
+                                            "the covariance shrunk by *")
+                               .within(0, 1)
+                               .simplest(Parameter::Simpler::higher),
+                           balance_parameter(), probability_parameter()},
+            .make_model = penalised::make_lda};
 }
 
 }  // namespace foldspan::models

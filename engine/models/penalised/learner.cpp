@@ -1,17 +1,39 @@
 #include "models/penalised/learner.hpp"
 
-#include "kernels/orthogonal.hpp"
+#include "kernels/decompositions.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
 #include "models/core/training.hpp"
 #include "models/linear/coefficients.hpp"
-#include "models/linear/moments.hpp"
-
-#include <numeric>
+#include "models/linear/plain.hpp"
 
 namespace foldspan::models::penalised {
 namespace {
+
+/// Of a squared distance to a class's mean, only a linear part differs between the classes. It is a sum over the
+/// components, whose scores are uncorrelated.
+void add_component(const Algebra& algebra, const Cases& cases, std::span<const double> rotation, bool mahalanobis,
+                   Dense& by_class) {
+    std::vector<double> scores(cases.size());
+    for (std::size_t col = 0; col < cases.cols(); ++col) {
+        algebra.add_scaled(scores.data(), rotation[col], cases.columns[col], scores.size());
+    }
+    std::vector<double> sums(by_class.rows());
+    std::vector<double> totals(by_class.rows());
+    double variance = 0;
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+        sums[static_cast<std::size_t>(cases.targets[i])] += cases.weights[i] * scores[i];
+        totals[static_cast<std::size_t>(cases.targets[i])] += cases.weights[i];
+        variance += cases.weights[i] * scores[i] * scores[i] / cases.total;
+    }
+    for (std::size_t label = 0; label < by_class.rows(); ++label) {
+        const double mean = sums[label] / totals[label];
+        const double slope = mean / (mahalanobis ? variance : 1);
+        algebra.add_scaled(by_class[label], slope, rotation.data(), cases.cols());
+        by_class[label][cases.cols()] -= slope * mean / 2;
+    }
+}
 
 using linear::Coefficients;
 
@@ -25,7 +47,7 @@ struct FittedScores final : FittedData {
     FittedScores(Coefficients linear, bool probabilities, CpuLevel level)
         : coefficients(std::move(linear)), gives_probabilities(probabilities), cpu(level) {}
 
-    void predict(Rows features, const Index* rows, MutableRows out) const {
+    void predict(Features features, const Index* rows, MutableRows out) const {
         coefficients.predict(Algebra(cpu), features, rows, {&out, 1});
         for (std::size_t row = 0; gives_probabilities && row < out.rows; ++row) {
             out[row][0] = out.cols == 2 ? 0 : out[row][0];
@@ -57,9 +79,9 @@ std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
 }
 
 /// From a solution's scores to all of the model's outputs.
-linear::Decoder decoder_of(const Cases& cases, std::span<const double> intercepts) {
+Decoder decoder_of(const Cases& cases, std::span<const double> intercepts) {
     const std::size_t outputs = std::max<std::size_t>(cases.labels.classes, 1);
-    linear::Decoder decoder{std::vector(outputs, absent_logit), Matrix(outputs, cases.scores())};
+    Decoder decoder{std::vector(outputs, absent_logit), Matrix(outputs, cases.scores())};
     const auto give = [&](std::size_t output, std::size_t score, double factor) {
         decoder.loadings[output][score] = factor;
         decoder.means[output] = factor * intercepts[score];
@@ -82,12 +104,11 @@ linear::Decoder decoder_of(const Cases& cases, std::span<const double> intercept
 /// rows.
 class RowSpace {
 public:
-    RowSpace(const Algebra& algebra, Rows features, bool may_rotate) : features_(features) {
+    RowSpace(const Algebra& algebra, Features features, bool may_rotate) : features_(features) {
         if (!may_rotate || features.cols <= features.rows) {
             return;
         }
-        centre_ =
-            linear::column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
+        centre_ = column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
         reflectors_ = Dense(features.rows, features.cols);
         algebra.copy(kernels::centred(features, centre_.data()), reflectors_.block());
         factors_ = kernels::householder_qr(algebra, reflectors_.block(), features.rows);
@@ -97,7 +118,7 @@ public:
         }
     }
 
-    [[nodiscard]] Rows rows() const { return centre_.empty() ? features_ : reduced_.view(); }
+    [[nodiscard]] Features rows() const { return centre_.empty() ? features_ : Features(reduced_.view()); }
     [[nodiscard]] std::size_t features() const { return features_.cols; }
 
     /// The model over rows(), or over the features themselves.
@@ -121,7 +142,7 @@ public:
     }
 
 private:
-    Rows features_;
+    Features features_;
     std::vector<double> centre_;
     Dense reflectors_;
     std::vector<double> factors_;
@@ -161,15 +182,13 @@ public:
     SharedRowSpace(std::shared_ptr<const Family> family, std::vector<double> settings, const Preparation& preparation)
         : family_(std::move(family)),
           settings_(std::move(settings)),
-          span_(Algebra(preparation.cpu, preparation.stop), preparation.features, family_->ignores_rotation) {}
+          span_(Algebra(preparation.cpu, preparation.stop), features_of(preparation), family_->ignores_rotation) {}
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {
             attempt(job, [&] {
-                std::vector<double> wanted;
-                for (const std::size_t candidate : wanted_candidates(job, settings_.size())) {
-                    wanted.push_back(settings_[candidate]);
-                }
+                const std::vector<double> wanted = mapped(wanted_candidates(job, settings_.size()),
+                                                          [&](std::size_t candidate) { return settings_[candidate]; });
                 const Fits fits(*family_, span_, labels, *job.split, wanted, job.context);
                 for (std::size_t position = 0; position < wanted.size(); ++position) {
                     fits.fitted(position, false)
@@ -188,17 +207,19 @@ private:
     RowSpace span_;
 };
 
+SpecTree with_first(SpecTree tree, const std::string& parameter, double value) {
+    tree.parameters.insert(tree.parameters.begin(), setting(parameter, value));
+    return tree;
+}
+
 class FamilyLearner final : public BuiltInLearner {
 public:
-    FamilyLearner(Family family, std::string parameter, double setting)
-        : family_(std::make_shared<Family>(std::move(family))), parameter_(std::move(parameter)), setting_(setting) {}
+    FamilyLearner(Family family, const std::string& parameter, double setting)
+        : BuiltInLearner(with_first(family.tree, parameter, setting), family.traits,
+                         identity_of(family.tree) + " by " + parameter),
+          family_(std::make_shared<Family>(std::move(family))),
+          setting_(setting) {}
 
-    [[nodiscard]] SpecTree spec_tree() const override {
-        SpecTree tree = family_->tree;
-        tree.parameters.insert(tree.parameters.begin(), setting(parameter_, setting_));
-        return tree;
-    }
-    [[nodiscard]] Traits other_traits() const override { return family_->traits; }
     [[nodiscard]] std::optional<Model> explained_as() const override { return family_->explained_as; }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
@@ -208,16 +229,9 @@ public:
             Fits(*family_, span, training, all, {&setting_, 1}, context).fitted(0, true));
     }
 
-    [[nodiscard]] bool shares_work_with(const Learner& other) const override {
-        const auto* kin = dynamic_cast<const FamilyLearner*>(&other);
-        return kin != nullptr && kin->family_->tree == family_->tree && kin->parameter_ == parameter_;
-    }
-
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        std::vector<double> settings{setting_};
-        for (std::size_t i = 1; i < preparation.candidates.size(); ++i) {
-            settings.push_back(dynamic_cast<const FamilyLearner&>(preparation.candidates[i].learner()).setting_);
-        }
+        std::vector<double> settings =
+            mapped(kin_of(this, preparation), [&](const FamilyLearner* kin) { return kin->setting_; });
         return preparation.steps.empty() ? std::make_unique<SharedRowSpace>(family_, std::move(settings), preparation)
                                          : nullptr;
     }
@@ -232,7 +246,7 @@ public:
 
 private:
     std::shared_ptr<const Family> family_;
-    std::string parameter_;
+
     double setting_;
 };
 
@@ -246,10 +260,37 @@ Model make_model(Family family, const std::string& parameter, double setting) {
 }
 
 std::vector<std::size_t> falling_order(std::span<const double> settings) {
-    std::vector<std::size_t> order(settings.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = first_indices<std::size_t>(settings.size());
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) { return settings[place]; });
     return order;
+}
+
+Model plsda_by_centroids(const PlsdaOptions& options, bool mahalanobis) {
+    const auto solve = [=](const Cases& cases, std::span<const double> counts, Context& context) {
+        const Algebra algebra(context.cpu, context.stop);
+        const Response response(cases.labels, cases.split, options.balance, Coding::zero_one);
+        const Matrix rotations = linear::pls_components(algebra, linear::Design(algebra, cases.rows, response),
+                                                        response.root_weighted(), std::ranges::max(counts))
+                                     .rotations;
+        std::vector<Solution> solutions(counts.size());
+        Dense by_class(cases.present.size(), cases.cols() + 1);
+        std::size_t added = 0;
+        const std::vector<std::size_t> falling = falling_order(counts);
+        for (const std::size_t place : std::views::reverse(falling)) {
+            for (; added < rotations.rows() && static_cast<double>(added) < counts[place]; ++added) {
+                add_component(algebra, cases, rotations[added], mahalanobis, by_class);
+            }
+            solutions[place] = as_solution(by_class);
+        }
+        return solutions;
+    };
+    return make_model({{"plsda", {setting("rule", mahalanobis ? "mahalanobis" : "centroid")}},
+                       serving_classes(Output::scores),
+                       options.balance,
+                       true,
+                       solve,
+                       plsda(options)},
+                      "components", static_cast<double>(options.components));
 }
 
 }  // namespace foldspan::models::penalised

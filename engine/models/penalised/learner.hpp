@@ -1,8 +1,10 @@
 #pragma once
 
-#include "models/core/descriptor.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/spec_tree.hpp"
 #include "models/penalised/cases.hpp"
+
+#include <foldspan/linear.hpp>
 
 namespace foldspan::models::penalised {
 
@@ -24,5 +26,9 @@ Model make_model(Family family, const std::string& parameter, double setting);
 
 /// The places of `settings`, from the largest down.
 std::vector<std::size_t> falling_order(std::span<const double> settings);
+
+/// PLS-DA that picks the class whose mean scores are nearest: as they are, or with `mahalanobis` each component in its
+/// standard deviations.
+Model plsda_by_centroids(const PlsdaOptions& options, bool mahalanobis);
 
 }  // namespace foldspan::models::penalised

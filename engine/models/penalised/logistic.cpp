@@ -6,8 +6,6 @@
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"
 
-#include <numeric>
-
 namespace foldspan::models::penalised {
 namespace {
 
@@ -161,8 +159,7 @@ Model make_logistic(const Arguments& given) {
     const bool is_relative = given.has("relative_alpha");
     const std::string parameter = is_relative ? "relative_alpha" : "c";
     const auto solve_settings = [is_relative](const Cases& cases, std::span<const double> settings, Context& context) {
-        std::vector<double> penalties(settings.size());
-        std::ranges::transform(settings, penalties.begin(), [&](double setting) {
+        const std::vector<double> penalties = mapped(settings, [&](double setting) {
             return is_relative ? setting * (cases.trace > 0 ? cases.trace : 1) : 1 / setting;
         });
         return solve(cases, penalties, context);
@@ -178,20 +175,20 @@ Model make_logistic(const Arguments& given) {
 namespace foldspan::models {
 
 Descriptor describe_logistic() {
-    constexpr auto number = Parameter::Kind::number;
-    return {.name = "logistic",
-            .meaning = "ridge-penalised logistic regression",
-            .citation = "le Cessie and van Houwelingen, 1992",
-            .reference =
-                "le Cessie S, van Houwelingen JC (1992). Ridge estimators in logistic regression. Applied Statistics "
-                "41, 191-201.",
-            .parameters = {{"c", number, "", 1e-100, 1e100},
-                           {"relative_alpha", number, "geom(1e-8,1,9)", 1e-14, 1, Parameter::Simpler::higher},
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model = penalised::make_logistic,
-            .alternatives = {{"relative_alpha", "c"}},
-            .offers_softmax = true};
+    return {
+        .name = "logistic",
+        .meaning = "ridge-penalised logistic regression",
+        .citation = "le Cessie and van Houwelingen, 1992",
+        .reference =
+            "le Cessie S, van Houwelingen JC (1992). Ridge estimators in logistic regression. Applied Statistics "
+            "41, 191-201.",
+        .parameters = {number_parameter("c", "", "a cost C of *").within(1e-100, 1e100).instead_of("relative_alpha"),
+                       number_parameter("relative_alpha", "geom(1e-8,1,9)",
+                                        "a penalty of * times the features' sum of squares")
+                           .within(1e-14, 1)
+                           .simplest(Parameter::Simpler::higher),
+                       balance_parameter(), probability_parameter()},
+        .make_model = penalised::make_logistic};
 }
 
 }  // namespace foldspan::models

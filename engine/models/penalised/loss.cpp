@@ -2,8 +2,6 @@
 
 #include "models/core/logits.hpp"
 
-#include <cmath>
-
 namespace foldspan::models::penalised {
 
 Loss::Loss(const Algebra& algebra, const Block& columns, std::span<const double> targets,
@@ -95,10 +93,8 @@ Dense Loss::by_columns(const Dense& values) const {
 Dense Loss::hessian_times(const Dense& direction) const {
     Dense changes = by_cases(direction);
     for (std::size_t i = 0; i < targets_.size(); ++i) {
-        double mean = 0;
-        for (std::size_t score = 0; score < scores(); ++score) {
-            mean += probabilities_[score][i] * changes[score][i];
-        }
+        const double mean =
+            sum_over(scores(), [&](std::size_t score) { return probabilities_[score][i] * changes[score][i]; });
         for (std::size_t score = 0; score < scores(); ++score) {
             changes[score][i] =
                 weights_[i] * (classes_ > 0 ? probabilities_[score][i] : 1) * (changes[score][i] - mean);

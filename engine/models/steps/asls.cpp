@@ -2,8 +2,6 @@
 
 #include "models/steps/spectral.hpp"
 
-#include <algorithm>
-
 namespace foldspan::models {
 namespace {
 
@@ -69,9 +67,7 @@ struct FittedAsls final : FittedSpectral {
     using FittedSpectral::FittedSpectral;
 
     [[nodiscard]] Operator save() const override {
-        Operator saved = save_as("asls");
-        saved.arrays = {{"smoothness", {smoothness}}, {"asymmetry", {asymmetry}}};
-        return saved;
+        return save_as("asls", {{"smoothness", {smoothness}}, {"asymmetry", {asymmetry}}});
     }
 
     void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
@@ -90,12 +86,10 @@ struct FittedAsls final : FittedSpectral {
     }
 };
 
-Step make_asls(const Arguments& given) {
+Step make_asls(const Chosen& given) {
     const double smoothness = given.number("smoothness");
     const double asymmetry = given.number("asymmetry");
-    return make_step({.tree = {"asls", {setting("smoothness", smoothness), setting("asymmetry", asymmetry)}},
-                      .row_wise = true,
-                      .reach = Reach::spectrum},
+    return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum},
                      [smoothness, asymmetry](const Training& training, Context& /*context*/) {
                          auto step = std::make_unique<FittedAsls>(training);
                          step->need_columns("asls", 3);
@@ -117,13 +111,15 @@ std::unique_ptr<FittedStep> load_asls(const Operator& saved, const Loading& load
 }  // namespace
 
 Descriptor describe_asls() {
-    constexpr auto number = Parameter::Kind::number;
     return {.name = "asls",
             .meaning = "baseline correction by asymmetric least squares",
             .citation = "Eilers, 2004",
             .reference = "Eilers PHC (2004). Parametric time warping. Analytical Chemistry 76, 404-411.",
-            .parameters = {{"smoothness", number, "1e5", 1, most_smoothness, Parameter::Simpler::higher},
-                           {"asymmetry", number, "0.01", least_asymmetry, 1 - least_asymmetry}},
+            .parameters = {number_parameter("smoothness", "1e5", "a smoothness of *")
+                               .within(1, most_smoothness)
+                               .simplest(Parameter::Simpler::higher),
+                           number_parameter("asymmetry", "0.01", "an asymmetry of *")
+                               .within(least_asymmetry, 1 - least_asymmetry)},
             .make_step = make_asls,
             .load_step = load_asls};
 }

@@ -4,10 +4,7 @@
 #include "kernels/elementwise.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
-#include "models/steps/quick_moments.hpp"
-
-#include <algorithm>
-#include <cmath>
+#include "models/products/moments.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -44,7 +41,7 @@ struct FittedScale final : FittedStepData {
 };
 
 std::unique_ptr<FittedStep> fit_scale(const Training& training, const Context& context, Divisor divisor) {
-    ColumnMoments moments = training_moments(training, context);
+    ColumnMoments moments = column_moments(training, context);
     auto step = std::make_unique<FittedScale>();
     step->factors.resize(training.features.cols);
     std::ranges::transform(moments.means, moments.variances, step->factors.begin(),
@@ -112,6 +109,13 @@ std::unique_ptr<FittedStep> load_log(const Operator& saved, const Loading& loadi
     return std::make_unique<FittedLog>(saved.number("offset"), saved.array("passed", loading.columns), loading.cpu);
 }
 
+Declaration offset_parameter(Declaration::Field field = {}) {
+    return number_parameter("offset", "0", "an offset of *")
+        .simplest(Parameter::Simpler::higher)
+        .worded("0", "no offset")
+        .in(field);
+}
+
 }  // namespace
 
 Descriptor describe_scale() {
@@ -135,7 +139,7 @@ Descriptor describe_pareto() {
 Descriptor describe_log() {
     return {.name = "log",
             .meaning = "the natural logarithm",
-            .parameters = {{"offset", Parameter::Kind::number, "0", -unbounded, unbounded, Parameter::Simpler::higher}},
+            .parameters = {offset_parameter()},
             .make_step = [](const Arguments& given) { return logarithm(given.number("offset")); },
             .load_step = load_log};
 }
@@ -147,10 +151,7 @@ namespace foldspan {
 Step scale() { return models::scaling("scale", models::Divisor::deviation); }
 
 Step logarithm(double offset) {
-    if (!std::isfinite(offset)) {
-        throw Error(fmt::format("log: offset must be a finite number, not {}", offset));
-    }
-    return models::make_step({.tree = {"log", {models::setting("offset", offset)}},
+    return models::make_step({.tree = models::checked_tree("log", {models::offset_parameter(&offset)}),
                               .row_wise = true,
                               .gaps = Gaps::kept,
                               .reach = models::Reach::all_but_one_hot,

@@ -3,9 +3,7 @@
 #include "models/core/cell_error.hpp"
 #include "models/steps/spectral.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -145,11 +143,7 @@ struct FittedInterpolation final : FittedSpectral {
 
     using FittedSpectral::FittedSpectral;
 
-    [[nodiscard]] Operator save() const override {
-        Operator saved = save_as("interpolate");
-        saved.arrays = {{"fills", fills}};
-        return saved;
-    }
+    [[nodiscard]] Operator save() const override { return save_as("interpolate", {{"fills", fills}}); }
 
     void explain(FeatureVectors& /*vectors*/) const override {}
 
@@ -187,7 +181,7 @@ std::unique_ptr<FittedStep> load_interpolation(const Operator& saved, const Load
     return step;
 }
 
-Step make_impute(const Arguments& given) {
+Step make_impute(const Chosen& given) {
     const std::string& method = given.word("method");
     if (method == "mean") {
         return impute();
@@ -195,10 +189,9 @@ Step make_impute(const Arguments& given) {
     if (method.starts_with("interpolate")) {
         return interpolation(method.ends_with("mean"));
     }
-    StepTraits traits{.tree = {"impute", {setting("method", method)}}, .gaps = Gaps::filled};
+    StepTraits traits{.tree = given.tree, .gaps = Gaps::filled};
     if (method == "knn") {
         const std::size_t neighbours = given.count("k");
-        traits.tree.parameters.push_back(setting("k", neighbours));
         return make_step(std::move(traits), [neighbours](const Training& training, Context& /*context*/) {
             return fit_neighbours(training, neighbours);
         });
@@ -225,21 +218,26 @@ Step interpolation(bool or_mean) {
 }
 
 std::vector<Descriptor> describe_imputations() {
-    const std::vector<std::string> methods{"mean", "median", "half-min", "knn", "interpolate", "interpolate-mean"};
-    Descriptor imputation{.name = "impute",
-                          .meaning = "the replacement of missing values",
-                          .parameters = {word_parameter("method", methods), count_parameter("k", "5")},
-                          .make_step = make_impute,
-                          .load_step = load_fills,
-                          .named_only_if_set = {"method"}};
-    for (const std::string& method : methods) {
-        if (method != "knn") {
-            imputation.unused_with["method=" + method] = {"k"};
-        }
-    }
-    return {imputation,
-            {.name = "impute_knn", .load_step = load_neighbours},
-            {.name = "interpolate", .load_step = load_interpolation}};
+    const Declaration method =
+        word_parameter("method", {"mean", "median", "half-min", "knn", "interpolate", "interpolate-mean"},
+                       "method set to *")
+            .optional()
+            .worded("mean", " by their feature's mean")
+            .worded("median", " by their feature's median")
+            .worded("half-min", " by half their feature's minimum")
+            .worded("knn", " by the mean of the nearest rows")
+            .worded("interpolate", " by interpolation along the spectrum")
+            .worded("interpolate-mean", " by interpolation along the spectrum, or else by their feature's mean")
+            .worded("suited", " in the place and by the method that suited each choice of steps");
+    return {
+        {.name = "impute",
+         .meaning = "the replacement of missing values",
+         .parameters = {method,
+                        count_parameter("k", "5", "* neighbours").worded("1", "1 neighbour").only_with("method=knn")},
+         .make_step = make_impute,
+         .load_step = load_fills},
+        {.name = "impute_knn", .load_step = load_neighbours},
+        {.name = "interpolate", .load_step = load_interpolation}};
 }
 
 }  // namespace foldspan::models

@@ -1,8 +1,8 @@
 // The steps that divide each row by a measure of its size.
 
+#include "base/text.hpp"
 #include "models/steps/spectral.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -31,8 +31,7 @@ void divide(std::span<const double> values, double divisor, std::span<double> ou
 data::Stretches measurements_of(const Training& training, std::string_view step) {
     std::vector<Index> measured = data::measured_columns(training.columns.get(), training.features.cols);
     if (measured.size() < 2) {
-        throw Error(
-            fmt::format("{} needs at least 2 numeric features, but gets {}. Leave it out", step, measured.size()));
+        throw_error("{} needs at least 2 numeric features, but gets {}. Leave it out", step, measured.size());
     }
     return {std::move(measured)};
 }
@@ -43,9 +42,7 @@ struct FittedNormalize final : FittedSpectral {
     using FittedSpectral::FittedSpectral;
 
     [[nodiscard]] Operator save() const override {
-        Operator saved = save_as("normalize");
-        saved.arrays = {{"norm", {static_cast<double>(norm)}}};
-        return saved;
+        return save_as("normalize", {{"norm", {static_cast<double>(norm)}}});
     }
 
     void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
@@ -53,12 +50,9 @@ struct FittedNormalize final : FittedSpectral {
     }
 };
 
-Step make_normalize(const Arguments& given) {
+Step make_normalize(const Chosen& given) {
     const auto norm = static_cast<Norm>(std::ranges::find(norm_names, given.word("norm")) - norm_names.begin());
-    return make_step({.tree = {"normalize", {setting("norm", given.word("norm"))}},
-                      .row_wise = true,
-                      .gaps = Gaps::kept,
-                      .reach = Reach::measurements},
+    return make_step({.tree = given.tree, .row_wise = true, .gaps = Gaps::kept, .reach = Reach::measurements},
                      [norm](const Training& training, Context& /*context*/) {
                          auto step = std::make_unique<FittedNormalize>(training.features.cols,
                                                                        measurements_of(training, "normalize"));
@@ -78,11 +72,7 @@ struct FittedPqn final : FittedSpectral {
 
     using FittedSpectral::FittedSpectral;
 
-    [[nodiscard]] Operator save() const override {
-        Operator saved = save_as("pqn");
-        saved.arrays = {{"reference", reference}};
-        return saved;
-    }
+    [[nodiscard]] Operator save() const override { return save_as("pqn", {{"reference", reference}}); }
 
     void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
         std::vector<double> quotients;
@@ -132,7 +122,8 @@ Step make_pqn(const Arguments& /*given*/) {
 std::vector<Descriptor> describe_normalisations() {
     return {{.name = "normalize",
              .meaning = "the division of each row by its norm",
-             .parameters = {word_parameter("norm", {norm_names.begin(), norm_names.end()})},
+             .parameters = {word_parameter("norm", {norm_names.begin(), norm_names.end()}, "the * norm")
+                                .worded("sum", "the sum as the norm")},
              .make_step = make_normalize,
              .load_step = load_normalize},
             {.name = "pqn",

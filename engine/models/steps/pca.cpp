@@ -1,12 +1,120 @@
 #include "models/steps/pca.hpp"
 
-#include "models/steps/principal_components.hpp"
-#include "models/steps/quick_moments.hpp"
-
-#include <fmt/core.h>
+#include "kernels/decompositions.hpp"
 
 namespace foldspan::models {
 namespace {
+
+using Loadings = std::vector<std::vector<double>>;
+
+/// A cross-product matrix squares the condition number, so only eigenvalues within this share of its largest are
+/// trusted. Smaller components come from the next round, on what the trusted ones leave over.
+constexpr double least_eigenvalue_share = 1e-6;
+
+/// The centred training rows, weighted by their counts, less the components found so far.
+class Residual {
+public:
+    Residual(const kernels::Algebra& algebra, const kernels::Selection& rows, std::span<const Index> counts,
+             const ColumnMoments& moments)
+        : algebra_(algebra), rows_(rows), roots_(counts.size()), varies_(rows.cols), no_shift_(rows.cols) {
+        const std::size_t cols = rows.cols;
+        const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+        std::ranges::transform(counts, roots_.begin(), [](Index count) { return std::sqrt(count); });
+        double squares = 0;
+        double raw_squares = 0;
+        for (std::size_t col = 0; col < cols; ++col) {
+            varies_[col] = is_constant(moments.means[col], moments.variances[col]) ? 0 : 1;
+            squares += varies_[col] * total * moments.variances[col];
+            raw_squares += varies_[col] * total * (moments.variances[col] + moments.means[col] * moments.means[col]);
+        }
+        rows_.centre = moments.means.data();
+        rows_.factors = varies_.data();
+        rows_.weights = roots_.data();
+        // Rounding leaves this much: from taking components out, and from the last digit of the values.
+        noise_ = 1e-24 * squares + 1e-30 * raw_squares;
+    }
+
+    /// Appends the loadings that can be trusted, until there are `wanted`. Appends none once only noise is left.
+    void extract(Loadings& loadings, std::size_t wanted) const {
+        const kernels::Eigenpairs pairs = leading_directions(wanted - loadings.size());
+        const double least = std::max(noise_, least_eigenvalue_share * pairs.values.front());
+        for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k) {
+            std::vector<double> loading(pairs.vectors[k], pairs.vectors[k] + rows_.cols);
+            for (const std::vector<double>& earlier : loadings) {
+                take_out(earlier, loading.data());
+            }
+            std::ranges::transform(
+                loading, loading.begin(),
+                [factor = loading_factor(algebra_, loading)](double value) { return factor * value; });
+            loadings.push_back(std::move(loading));
+        }
+    }
+
+    void deflate(std::span<const std::vector<double>> loadings) {
+        if (values_.rows() == 0) {
+            values_ = kernels::Dense(rows_.count, rows_.cols);
+            algebra_.copy(rows_, values_.block());
+            rows_ = kernels::centred(values_.block(), no_shift_.data());
+        }
+        for (std::size_t row = 0; row < values_.rows(); ++row) {
+            for (const std::vector<double>& loading : loadings) {
+                take_out(loading, values_[row]);
+            }
+        }
+    }
+
+private:
+    /// Eigenvalues of X'X, with vectors over the columns, of any length.
+    [[nodiscard]] kernels::Eigenpairs leading_directions(std::size_t count) const {
+        const kernels::Selection& all = rows_;
+        const std::size_t size = std::min(all.count, all.cols);
+        // Forming the matrix would take longer than the products that Lanczos' method usually needs.
+        if (size > 400 + 20 * count) {
+            const auto product = [&](const kernels::Block& vectors, const kernels::Block& out) {
+                algebra_.add_gradients(all, vectors, {}, out);
+            };
+            if (auto pairs = kernels::leading_eigenpairs(algebra_, product, all.cols, count, size / 3)) {
+                return std::move(*pairs);
+            }
+        }
+        const kernels::Dense upper(size, size);
+        if (all.cols == size) {
+            algebra_.add_column_products(all, upper.block());
+            return kernels::leading_eigenpairs(algebra_, upper.block(), count);
+        }
+        algebra_.add_row_products(all, upper.block());
+        kernels::Eigenpairs pairs = kernels::leading_eigenpairs(algebra_, upper.block(), count);
+        kernels::Dense directions(count, all.cols);
+        algebra_.mix_rows(pairs.vectors.block(), all, directions.block());
+        return {std::move(pairs.values), std::move(directions)};
+    }
+
+    void take_out(const std::vector<double>& direction, double* vector) const {
+        const double along = algebra_.dot(direction.data(), vector, direction.size());
+        algebra_.add_scaled(vector, -along, direction.data(), direction.size());
+    }
+
+    const kernels::Algebra& algebra_;
+    kernels::Selection rows_;
+    std::vector<double> roots_;
+    std::vector<double> varies_;  ///< 0 for a constant column, else 1.
+    std::vector<double> no_shift_;
+    kernels::Dense values_;  ///< A copy, made only once components are taken out.
+    double noise_ = 0;
+};
+
+Loadings leading_loadings(Residual residual, std::size_t wanted) {
+    Loadings loadings;
+    while (loadings.size() < wanted) {
+        const std::size_t before = loadings.size();
+        residual.extract(loadings, wanted);
+        if (loadings.size() == before || loadings.size() == wanted) {
+            break;
+        }
+        residual.deflate(std::span(loadings).subspan(before));
+    }
+    return loadings;
+}
 
 struct FittedPca final : FittedStepData {
     std::vector<double> means;
@@ -66,7 +174,7 @@ struct FittedPca final : FittedStepData {
 };
 
 std::unique_ptr<FittedStep> fit_pca(std::size_t components, const Training& training, const Context& context) {
-    ColumnMoments moments = training_moments(training, context);
+    ColumnMoments moments = column_moments(training, context);
     Matrix loadings = principal_loadings(components, training, moments, context);
     return std::make_unique<FittedPca>(std::move(moments.means), std::move(loadings), context.cpu);
 }
@@ -76,7 +184,35 @@ std::unique_ptr<FittedStep> load_pca(const Operator& saved, const Loading& loadi
                                        loading.cpu);
 }
 
+Declaration components_parameter(Declaration::Field field = {}) {
+    return count_parameter("components", "", "* components").worded("1", "1 component").in(field);
+}
+
 }  // namespace
+
+double loading_factor(const kernels::Algebra& algebra, std::span<const double> direction) {
+    const auto size_of = [](double value) { return std::abs(value); };
+    const double nearly_largest = (1 - 1e-6) * std::abs(std::ranges::max(direction, {}, size_of));
+    const auto lead = std::ranges::find_if(direction, [&](double value) { return !(size_of(value) < nearly_largest); });
+    return std::copysign(1 / std::sqrt(algebra.dot(direction.data(), direction.data(), direction.size())), *lead);
+}
+
+Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
+                          const Context& context) {
+    return principal_loadings(components, kernels::Algebra(context.cpu, context.stop),
+                              kernels::centred(training.features, nullptr), training.counts, moments);
+}
+
+Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, const kernels::Selection& rows,
+                          std::span<const Index> counts, const ColumnMoments& moments) {
+    const std::size_t most = std::min({components, rows.cols, rows.count - 1});
+    const Loadings found = leading_loadings(Residual(algebra, rows, counts, moments), most);
+    Matrix loadings(std::max<std::size_t>(found.size(), 1), rows.cols);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+        std::ranges::copy(found[k], loadings[k].begin());
+    }
+    return loadings;
+}
 
 std::unique_ptr<FittedStep> fitted_pca(std::vector<double> means, Matrix loadings, CpuLevel cpu) {
     return std::make_unique<FittedPca>(std::move(means), std::move(loadings), cpu);
@@ -85,7 +221,7 @@ std::unique_ptr<FittedStep> fitted_pca(std::vector<double> means, Matrix loading
 Descriptor describe_pca() {
     return {.name = "pca",
             .meaning = "projection on the leading principal components",
-            .parameters = {count_parameter("components", "")},
+            .parameters = {components_parameter()},
             .make_step = [](const Arguments& given) { return pca(given.count("components")); },
             .load_step = load_pca,
             .nested_in = "components"};
@@ -96,11 +232,8 @@ Descriptor describe_pca() {
 namespace foldspan {
 
 Step pca(std::size_t components) {
-    if (components == 0) {
-        throw Error("pca needs 1 or more components");
-    }
     return models::make_step(
-        {.tree = {"pca", {models::setting("components", components)}},
+        {.tree = models::checked_tree("pca", {models::components_parameter(&components)}),
          .effect = models::Effect::reduces_columns,
          .share = [components](const Preparation& all) { return models::share_pca(all, components); }},
         [components](const Training& training, Context& context) {

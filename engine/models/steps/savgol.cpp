@@ -1,11 +1,6 @@
 #include "base/matrix.hpp"
-#include "models/steps/polynomials.hpp"
+#include "base/text.hpp"
 #include "models/steps/spectral.hpp"
-
-#include <fmt/core.h>
-
-#include <cmath>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -81,18 +76,27 @@ private:
     std::vector<double> taps_;
 };
 
-void check(const SavgolOptions& options) {
-    if (options.window % 2 == 0) {
-        throw Error(fmt::format("savgol needs an odd window, not {}. Try {}", options.window, options.window + 1));
-    }
+Declarations declare(SavgolOptions& options) {
+    Declaration window =
+        parameter("window", &options.window, "a window of * points").simplest(Parameter::Simpler::higher);
+    window.kind = Parameter::Kind::odd_count;
+    return {window, parameter("order", &options.order, "a polynomial of degree *").within(0, highest_order),
+            parameter("deriv", &options.deriv, "a derivative of order *")
+                .within(0, highest_order)
+                .worded("0", "no derivative")};
+}
+
+/// Each value must be in its range, and suit the others.
+SpecTree check(const SavgolOptions& options) {
+    SpecTree tree = checked_tree("savgol", declare, options);
     if (const std::size_t most = std::min(options.window - 1, highest_order); options.order > most) {
-        throw Error(fmt::format("savgol with window={} takes an order from 0 to {}, not {}", options.window, most,
-                                options.order));
+        throw_error("savgol with window={} takes an order from 0 to {}, not {}", options.window, most, options.order);
     }
     if (options.deriv > options.order) {
-        throw Error(fmt::format("savgol with order={0} takes a deriv from 0 to {0}; deriv={1} would be 0 everywhere",
-                                options.order, options.deriv));
+        throw_error("savgol with order={0} takes a deriv from 0 to {0}; deriv={1} would be 0 everywhere", options.order,
+                    options.deriv);
     }
+    return tree;
 }
 
 struct FittedSavgol final : FittedSpectral {
@@ -104,21 +108,18 @@ struct FittedSavgol final : FittedSpectral {
     void use(const SavgolOptions& chosen) {
         check(chosen);
         if (shortest_stretch() < chosen.window) {
-            throw Error(
-                fmt::format("savgol's window of {} is wider than the {} features {}. Use a smaller one", chosen.window,
-                            shortest_stretch(),
-                            stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum"));
+            throw_error("savgol's window of {} is wider than the {} features {}. Use a smaller one", chosen.window,
+                        shortest_stretch(),
+                        stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum");
         }
         options = chosen;
         filter.emplace(chosen);
     }
 
     [[nodiscard]] Operator save() const override {
-        Operator saved = save_as("savgol");
-        saved.arrays = {{"window", {static_cast<double>(options.window)}},
-                        {"order", {static_cast<double>(options.order)}},
-                        {"deriv", {static_cast<double>(options.deriv)}}};
-        return saved;
+        return save_as("savgol", {{"window", {static_cast<double>(options.window)}},
+                                  {"order", {static_cast<double>(options.order)}},
+                                  {"deriv", {static_cast<double>(options.deriv)}}});
     }
 
     void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
@@ -148,20 +149,14 @@ std::unique_ptr<FittedStep> load_savgol(const Operator& saved, const Loading& lo
 }  // namespace
 
 Descriptor describe_savgol() {
-    using Kind = Parameter::Kind;
     return {.name = "savgol",
             .meaning = "the Savitzky-Golay filter",
             .citation = "Savitzky and Golay, 1964",
             .reference =
                 "Savitzky A, Golay MJE (1964). Smoothing and differentiation of data by simplified least squares "
                 "procedures. Analytical Chemistry 36, 1627-1639.",
-            .parameters = {{"window", Kind::odd_count, "11", 1, unbounded, Parameter::Simpler::higher},
-                           {"order", Kind::count, "2", 0, highest_order},
-                           {"deriv", Kind::count, "0", 0, highest_order}},
-            .make_step =
-                [](const Arguments& given) {
-                    return savgol({given.count("window"), given.count("order"), given.count("deriv")});
-                },
+            .parameters = declared(declare),
+            .make_step = [](const Arguments& given) { return savgol(options_from(declare, given)); },
             .load_step = load_savgol};
 }
 
@@ -170,12 +165,7 @@ Descriptor describe_savgol() {
 namespace foldspan {
 
 Step savgol(const SavgolOptions& options) {
-    using models::setting;
-    models::check(options);
-    const SpecTree tree{
-        "savgol",
-        {setting("window", options.window), setting("order", options.order), setting("deriv", options.deriv)}};
-    return models::make_step({.tree = tree, .row_wise = true, .reach = models::Reach::spectrum},
+    return models::make_step({.tree = models::check(options), .row_wise = true, .reach = models::Reach::spectrum},
                              [options](const Training& training, Context& /*context*/) {
                                  auto step = std::make_unique<models::FittedSavgol>(training);
                                  step->use(options);

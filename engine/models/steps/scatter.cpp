@@ -1,10 +1,7 @@
 // The steps that take offset and gain out of each spectrum.
 
-#include "models/steps/quick_moments.hpp"
+#include "models/products/moments.hpp"
 #include "models/steps/spectral.hpp"
-
-#include <algorithm>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -68,11 +65,7 @@ struct FittedMsc final : FittedSpectral {
         }
     }
 
-    [[nodiscard]] Operator save() const override {
-        Operator saved = save_as("msc");
-        saved.arrays = {{"mean_row", mean_row}};
-        return saved;
-    }
+    [[nodiscard]] Operator save() const override { return save_as("msc", {{"mean_row", mean_row}}); }
 
     void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const override {
         const auto& [centred, moments] = references[stretch];
@@ -92,7 +85,7 @@ struct FittedMsc final : FittedSpectral {
 std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& context) {
     auto step = std::make_unique<FittedMsc>(training, shortest_corrected);
     step->need_columns("msc", 3);
-    step->refer_to(training_moments(training, context).means);
+    step->refer_to(column_moments(training, context).means);
     return step;
 }
 

@@ -1,21 +1,20 @@
-#include "base/indices.hpp"
+#include "base/lists.hpp"
 #include "base/matrix.hpp"
+#include "data/columns.hpp"
 #include "kernels/dense.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
-#include "models/steps/moments.hpp"
+#include "models/products/moments.hpp"
 
 #include <fmt/core.h>
-
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
 
 /// For each column, the share of its variance that the target explains, up to a factor that all columns have; -1 for a
 /// constant column. The F score rises with it, and it also ranks perfect columns soundly.
-std::vector<double> explained_shares(const kernels::Algebra& algebra, Rows features, const Labels& labels,
+std::vector<double> explained_shares(const kernels::Algebra& algebra, Features features, const Labels& labels,
                                      const Split& split) {
     // One sum of rows for each class, or one of the rows and one of their products with the centred target.
     const bool by_class = labels.classes > 0;
@@ -25,7 +24,8 @@ std::vector<double> explained_shares(const kernels::Algebra& algebra, Rows featu
     std::vector<double> squares(features.cols);
     std::vector<double> sizes(sums.rows());
     // Measured from a training row, a variance keeps all but log10(rows) of its digits.
-    const kernels::Selection all = kernels::centred(features, features[split.train.front()].data());
+    Matrix origin;
+    const kernels::Selection all = kernels::centred(features, features.row(split.train.front(), origin).data());
     const std::size_t stretch = std::max<std::size_t>(32'768 / features.cols, 12);
     for (std::size_t first = 0; first < targets.size(); first += stretch) {
         std::vector<std::vector<Index>> rows(sums.rows());
@@ -49,10 +49,8 @@ std::vector<double> explained_shares(const kernels::Algebra& algebra, Rows featu
     const double total = std::reduce(sizes.begin(), sizes.end());
     std::vector<double> shares(features.cols);
     for (std::size_t col = 0; col < features.cols; ++col) {
-        double mean = 0;
-        for (std::size_t group = 0; group < (by_class ? sums.rows() : 1); ++group) {
-            mean += sums[group][col] / total;
-        }
+        const double mean =
+            sum_over(by_class ? sums.rows() : 1, [&](std::size_t group) { return sums[group][col] / total; });
         double explained = by_class ? 0 : sums[1][col] * sums[1][col];
         for (std::size_t group = 0; group < labels.classes; ++group) {
             const double deviation = sums[group][col] - sizes[group] * mean;
@@ -78,24 +76,25 @@ std::vector<Index> best_columns(const std::vector<double>& shares, std::size_t c
 /// It needs no shared work, since one pass over the training rows costs little more than one over the others.
 class BestColumns final : public SharedStep {
 public:
-    BestColumns(Rows features, std::size_t k) : features_(features), k_(k) {}
+    BestColumns(Features features, std::size_t k) : features_(features), k_(k) {}
 
-    [[nodiscard]] Fit fit(const Labels& labels, const Split& split, std::span<const Index> rows,
-                          Context& context) const override {
+    [[nodiscard]] Applied fit(const Labels& labels, const Split& split, std::span<const Index> rows,
+                              Context& context) const override {
         const std::size_t count = std::min(k_, features_.cols);
         if (count < k_) {
             warn(context.notes, fmt::format("select(k={}) gets only {} features, and keeps them all", k_, count));
         }
         const std::vector<double> shares = explained_shares(kernels::Algebra(context.cpu), features_, labels, split);
-        Fit fitted{keep_columns(features_.cols, best_columns(shares, count)), Matrix(rows.size(), count)};
+        Applied fitted{keep_columns(features_.cols, best_columns(shares, count)), Matrix(rows.size(), count)};
+        Matrix copy;
         for (std::size_t i = 0; i < rows.size(); ++i) {
-            fitted.step->apply({features_[rows[i]].data(), 1, features_.cols}, {fitted.rows[i].data(), 1, count});
+            fitted.step->apply(features_.rows_from(rows[i], 1).widened(copy), {fitted.rows[i].data(), 1, count});
         }
         return fitted;
     }
 
 private:
-    Rows features_;
+    Features features_;
     std::size_t k_;
 };
 
@@ -104,14 +103,67 @@ std::unique_ptr<FittedStep> load_select(const Operator& saved, const Loading& lo
     return keep_columns(loading.columns, saved.indices("kept", loading.columns));
 }
 
+Declaration k_parameter(Declaration::Field field = {}) { return count_parameter("k", "", "* of them kept").in(field); }
+
+/// Keeps some columns.
+struct FittedSubset final : FittedStepData {
+    std::size_t width;
+    std::vector<Index> kept;
+
+    FittedSubset(std::size_t inputs, std::vector<Index> places) : width(inputs), kept(std::move(places)) {}
+    [[nodiscard]] std::size_t columns() const override { return kept.size(); }
+    [[nodiscard]] Operator save() const override { return {"select", {{"kept", as_array(kept)}}}; }
+
+    void apply(Rows features, MutableRows out) const override {
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            std::ranges::transform(kept, out[row].begin(), [&](Index col) { return features[row][col]; });
+        }
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        Matrix coefficients(vectors.coefficients.rows(), width);
+        for (std::size_t output = 0; output < coefficients.rows(); ++output) {
+            for (std::size_t i = 0; i < kept.size(); ++i) {
+                coefficients[output][kept[i]] += vectors.coefficients[output][i];
+            }
+        }
+        vectors.coefficients = std::move(coefficients);
+        vectors.kept.resize(kept.size(), 1);
+        for (std::vector<double>* values : vectors.unitless()) {
+            std::vector<double> spread(values->empty() ? 0 : width);
+            for (std::size_t i = 0; i < values->size(); ++i) {
+                spread[kept[i]] = (*values)[i];
+            }
+            *values = std::move(spread);
+        }
+    }
+
+    [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
+        std::shared_ptr<const FeatureColumns> before) const override {
+        return before ? std::make_shared<FeatureColumns>(data::subset(*before, kept)) : nullptr;
+    }
+};
+
 }  // namespace
 
 Descriptor describe_select() {
     return {.name = "select",
             .meaning = "the choice of the features with the highest F score",
-            .parameters = {count_parameter("k", "")},
+            .parameters = {k_parameter()},
             .make_step = [](const Arguments& given) { return select_best(given.count("k")); },
             .load_step = load_select};
+}
+
+std::unique_ptr<FittedStep> keep_columns(std::size_t width, std::vector<Index> kept) {
+    return std::make_unique<FittedSubset>(width, std::move(kept));
+}
+
+Step first_columns(std::size_t count) {
+    return make_step({.tree = {"first", {setting("columns", count)}}, .row_wise = true, .gaps = Gaps::kept},
+                     [count](const Training& training, Context& /*context*/) {
+                         const std::size_t cols = training.features.cols;
+                         return std::make_unique<FittedSubset>(cols, first_indices(std::min(count, cols)));
+                     });
 }
 
 }  // namespace foldspan::models
@@ -119,18 +171,19 @@ Descriptor describe_select() {
 namespace foldspan {
 
 Step select_best(std::size_t k) {
-    if (k == 0) {
-        throw Error("select needs k of 1 or more");
-    }
-    return models::make_step(
-        {.tree = {"select", {models::setting("k", k)}},
-         .effect = models::Effect::reduces_columns,
-         .share = [k](const Preparation& all) { return std::make_unique<models::BestColumns>(all.features, k); }},
-        [k](const Training& training, Context& context) {
-            return models::BestColumns(training.features, k)
-                .fit(training, models::whole_split(training), {}, context)
-                .step;
-        });
+    return models::make_step({.tree = models::checked_tree("select", {models::k_parameter(&k)}),
+                              .effect = models::Effect::reduces_columns,
+                              .share =
+                                  [k](const Preparation& all) {
+                                      return all.steps.empty()
+                                                 ? std::make_unique<models::BestColumns>(models::features_of(all), k)
+                                                 : nullptr;
+                                  }},
+                             [k](const Training& training, Context& context) {
+                                 return models::BestColumns(training.features, k)
+                                     .fit(training, models::whole_split(training), {}, context)
+                                     .step;
+                             });
 }
 
 }  // namespace foldspan

@@ -1,25 +1,17 @@
 // Each split takes its products of columns, or of rows, from those of all rows.
 
-#include "kernels/eigenpairs.hpp"
-#include "models/linear/cross_products.hpp"
-#include "models/linear/dual.hpp"
-#include "models/linear/gram.hpp"
+#include "base/lists.hpp"
+#include "kernels/decompositions.hpp"
+#include "models/core/jobs.hpp"
+#include "models/products/column_products.hpp"
+#include "models/products/moments.hpp"
+#include "models/products/row_products.hpp"
 #include "models/steps/pca.hpp"
-#include "models/steps/principal_components.hpp"
-#include "models/steps/quick_moments.hpp"
 
-#include <numeric>
+#include <array>
 
 namespace foldspan::models {
 namespace {
-
-using kernels::Algebra;
-using kernels::Dense;
-
-/// Only its weights are used.
-linear::Response weights_of(const Labels& labels, const Split& split) {
-    return {labels, split.train, split.counts, false, linear::Coding::zero_one};
-}
 
 /// An eigenvector is as uncertain as its value is near another, so one more than the components is found.
 std::optional<Dense> trusted_vectors(const Algebra& algebra, const kernels::Block& matrix, double magnitude,
@@ -29,7 +21,7 @@ std::optional<Dense> trusted_vectors(const Algebra& algebra, const kernels::Bloc
     }
     kernels::Eigenpairs pairs = kernels::leading_eigenpairs(algebra, matrix, components + 1);
     for (std::size_t k = 0; k < components; ++k) {
-        if (!linear::is_trusted(pairs.values[k] - pairs.values[k + 1], magnitude)) {
+        if (!is_trusted(pairs.values[k] - pairs.values[k + 1], magnitude)) {
             return std::nullopt;
         }
     }
@@ -42,23 +34,30 @@ std::vector<double> means_about(const kernels::Selection& all, const double* shi
     return means;
 }
 
-SharedStep::Fit applied(std::unique_ptr<FittedStep> step, Rows features, std::span<const Index> rows) {
+SharedStep::Applied applied(std::unique_ptr<FittedStep> step, Features features, std::span<const Index> rows) {
     Matrix scores(features.rows, step->columns());
-    step->apply(features, scores.mutable_view());
+    features.for_each_block(
+        [&](std::size_t first, Rows block) { step->apply(block, {scores[first].data(), block.rows, scores.cols()}); });
     return {std::move(step), gather(scores.view(), rows)};
 }
 
 class TallPca final : public SharedStep {
 public:
-    TallPca(const linear::Problem& problem, std::size_t components)
-        : features_(problem.features), components_(components), products_(problem) {}
+    TallPca(const Algebra& algebra, Features features, const Folding& folding, std::size_t components)
+        : features_(features), components_(components), products_(algebra, features, folding, false) {}
 
-    [[nodiscard]] Fit fit(const Labels& labels, const Split& split, std::span<const Index> rows,
-                          Context& context) const override {
+    [[nodiscard]] Applied fit(const Labels& labels, const Split& split, std::span<const Index> rows,
+                              Context& context) const override {
         const Algebra algebra(context.cpu, context.stop);
-        const linear::Response weights = weights_of(labels, split);
-        const linear::WeightedRows training{.response = &weights, .with_targets = false};
-        const linear::CrossProducts own = std::move(products_.for_fits(algebra, {&training, 1}).front());
+        const Response weights(labels, split, false, Coding::zero_one);
+        const SharedDesign& shared = products_.design();
+        const std::optional<SplitDesign> design =
+            std::move(shared.for_splits(algebra, std::array<const RowWeights*, 1>{&weights}).front());
+        if (!design) {
+            return {};
+        }
+        const WeightedRows training{.response = &weights, .design = &*design, .with_targets = false};
+        const CrossProducts own = std::move(products_.for_fits(algebra, {&training, 1}).front());
         const std::optional<Dense> vectors = trusted_vectors(
             algebra, own.features.block(), std::reduce(own.magnitudes.begin(), own.magnitudes.end()), components_);
         if (!vectors) {
@@ -69,43 +68,48 @@ public:
             algebra.add_scaled(loadings[k].data(), loading_factor(algebra, {(*vectors)[k], features_.cols}),
                                (*vectors)[k], features_.cols);
         }
-        return applied(
-            fitted_pca(means_about(products_.features().all(), own.means.data()), std::move(loadings), context.cpu),
-            features_, rows);
+        auto step = fitted_pca(means_about(shared.all(), own.means.data()), std::move(loadings), context.cpu);
+        if (!shared.folding().moves_rows()) {
+            return applied(std::move(step), features_, rows);
+        }
+        return applied(std::move(step), shared.rows_after(algebra, *design, rows).view(), first_indices(rows.size()));
     }
 
 private:
-    Rows features_;
+    Features features_;
     std::size_t components_;
-    linear::SharedProducts products_;
+    ColumnProducts products_;
 };
 
 class WidePca final : public SharedStep {
 public:
-    WidePca(const linear::Problem& problem, std::size_t components)
+    WidePca(const Algebra& algebra, Features features, const Folding& folding, std::size_t components)
         : components_(components),
-          features_(problem.centred()),
-          gram_(problem.features.rows, problem.features.rows),
-          trace_(linear::fill_gram(problem.algebra(), features_.all(), gram_.block())),
-          by_columns_(problem.algebra().pack_columns(features_.all())) {}
+          products_(algebra, features, folding),
+          by_columns_(algebra.pack_columns(products_.design().all())) {}
 
-    [[nodiscard]] Fit fit(const Labels& labels, const Split& split, std::span<const Index> rows,
-                          Context& context) const override {
+    [[nodiscard]] Applied fit(const Labels& labels, const Split& split, std::span<const Index> rows,
+                              Context& context) const override {
         const Algebra algebra(context.cpu, context.stop);
-        const linear::Response weights = weights_of(labels, split);
-        linear::TrainingGram own = linear::TrainingGram::within(gram_.block(), trace_, split.train);
-        own.centre(algebra, weights, false);
-        const std::optional<Dense> vectors = trusted_vectors(algebra, own.upper.block(), own.magnitude, components_);
+        const RowWeights weights(labels, split);
+        const auto own = std::move(products_.for_splits(algebra, std::array{&weights}).front());
+        if (!own) {
+            return {};
+        }
+        Dense scratch;
+        const Block gram = products_.matrix(algebra, *own, scratch);
+        TrainingGram training = products_.training_gram(algebra, *own, gram, split.train);
+        training.centre(algebra, weights, false);
+        const std::optional<Dense> vectors =
+            trusted_vectors(algebra, training.upper.block(), training.magnitude, components_);
         if (!vectors) {
             return {};
         }
-        const kernels::Selection all = features_.all();
+        const Selection all = products_.design().all();
         const Dense mixes = mixes_of(algebra, weights, *vectors);
-        const Dense mixed(mixes.rows(), all.cols);
-        algebra.multiply(mixes.block().by_rows(), by_columns_.factor(), mixed.block());
+        const Dense mixed = mixed_rows(algebra, own->design, mixes);
         const Dense products(components_, all.count);
-        algebra.multiply(mixes.block().rows_from(0, components_).by_rows(), gram_.block().by_columns(),
-                         products.block());
+        algebra.multiply(mixes.block().rows_from(0, components_).by_rows(), gram.by_columns(), products.block());
 
         Matrix loadings(components_, all.cols);
         Matrix scores(rows.size(), components_);
@@ -121,11 +125,24 @@ public:
     }
 
 private:
+    [[nodiscard]] Dense mixed_rows(const Algebra& algebra, const SplitDesign& design, const Dense& mixes) const {
+        Dense gained = mixes;
+        for (std::size_t row = 0; row < mixes.rows(); ++row) {
+            design.apply_gains(gained[row]);
+        }
+        Dense mixed(mixes.rows(), products_.design().all().cols);
+        algebra.multiply(gained.block().by_rows(), by_columns_.factor(), mixed.block());
+        for (std::size_t row = 0; row < mixes.rows(); ++row) {
+            products_.design().finish_mix(algebra, design, mixes[row], mixed[row]);
+        }
+        return mixed;
+    }
+
     /// Over all rows: the mix that gives each component's direction, and then that for the training mean.
-    [[nodiscard]] Dense mixes_of(const Algebra& algebra, const linear::Response& weights, const Dense& vectors) const {
+    [[nodiscard]] Dense mixes_of(const Algebra& algebra, const RowWeights& weights, const Dense& vectors) const {
         const std::span<const Index> rows = weights.rows();
         const std::vector<double> roots = weights.root_weights();
-        Dense mixes(components_ + 1, gram_.rows());
+        Dense mixes(components_ + 1, products_.shared().rows);
         for (std::size_t position = 0; position < rows.size(); ++position) {
             mixes[components_][rows[position]] = weights.weight(position) / weights.total();
         }
@@ -141,45 +158,49 @@ private:
     }
 
     std::size_t components_;
-    linear::CentredFeatures features_;
-    Dense gram_;
-    double trace_;
+    RowProducts products_;
     kernels::Panels by_columns_;
 };
 
 /// The plain fit, on the rows where they lie.
 class PcaInPlace final : public SharedStep {
 public:
-    PcaInPlace(Rows features, std::size_t components) : features_(features), components_(components) {}
+    PcaInPlace(Features features, std::size_t components) : features_(features), components_(components) {}
 
-    [[nodiscard]] Fit fit(const Labels& /*labels*/, const Split& split, std::span<const Index> rows,
-                          Context& context) const override {
+    [[nodiscard]] Applied fit(const Labels& /*labels*/, const Split& split, std::span<const Index> rows,
+                              Context& context) const override {
         const Algebra algebra(context.cpu, context.stop);
         const kernels::Selection training = kernels::select_rows(kernels::centred(features_, nullptr), split.train);
-        ColumnMoments moments = moments_of_rows(algebra, training, split.counts);
+        ColumnMoments moments = column_moments(algebra, training, split.counts);
         Matrix loadings = principal_loadings(components_, algebra, training, split.counts, moments);
         return applied(fitted_pca(std::move(moments.means), std::move(loadings), context.cpu), features_, rows);
     }
 
 private:
-    Rows features_;
+    Features features_;
     std::size_t components_;
 };
 
 }  // namespace
 
 std::unique_ptr<SharedStep> share_pca(const Preparation& preparation, std::size_t components) {
-    const linear::Problem problem{.features = preparation.features, .cpu = preparation.cpu, .stop = preparation.stop};
-    const std::size_t size = std::min(problem.features.rows, problem.features.cols);
+    const Features features = features_of(preparation);
+    const std::size_t size = std::min(features.rows, features.cols);
     // Products with so large a matrix cost nearly as much as those with the rows themselves.
     constexpr std::size_t largest_shared = 2000;
     if (components >= size || size > largest_shared) {
-        return std::make_unique<PcaInPlace>(problem.features, components);
+        return preparation.steps.empty() ? std::make_unique<PcaInPlace>(features, components) : nullptr;
     }
-    if (problem.is_wide()) {
-        return std::make_unique<WidePca>(problem, components);
+    std::optional<Folding> folding = Folding::of(preparation);
+    folding = folding && !folding->scales() ? folding->for_values(features) : std::nullopt;
+    if (!folding) {
+        return nullptr;
     }
-    return std::make_unique<TallPca>(problem, components);
+    const Algebra algebra(preparation.cpu, preparation.stop);
+    if (features.cols > features.rows) {
+        return std::make_unique<WidePca>(algebra, features, *folding, components);
+    }
+    return std::make_unique<TallPca>(algebra, features, *folding, components);
 }
 
 }  // namespace foldspan::models

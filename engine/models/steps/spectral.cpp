@@ -1,6 +1,6 @@
 #include "models/steps/spectral.hpp"
 
-#include <algorithm>
+#include "base/text.hpp"
 
 namespace foldspan::models {
 
@@ -14,8 +14,8 @@ FittedSpectral::FittedSpectral(const Operator& saved, const Loading& loading) : 
     saved.require(!stretches.empty() && shortest_stretch() > 0, "stretches");
 }
 
-Operator FittedSpectral::save_as(std::string name) const {
-    Operator saved{std::move(name)};
+Operator FittedSpectral::save_as(std::string name, decltype(Operator::arrays) arrays) const {
+    Operator saved{std::move(name), std::move(arrays)};
     for (const std::vector<Index>& stretch : stretches) {
         saved.children.push_back({"stretch", {{"columns", as_array(stretch)}}});
     }
@@ -28,8 +28,8 @@ std::size_t FittedSpectral::shortest_stretch() const {
 
 void FittedSpectral::need_columns(std::string_view step, std::size_t least) const {
     if (shortest_stretch() < least) {
-        throw Error(fmt::format("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out",
-                                step, least, shortest_stretch()));
+        throw_error("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out", step, least,
+                    shortest_stretch());
     }
 }
 
@@ -50,6 +50,25 @@ void FittedSpectral::apply(Rows features, MutableRows out) const {
             }
         }
     }
+}
+
+Matrix gram_polynomials(std::size_t points, std::size_t order, std::size_t deriv, const Matrix& lower) {
+    const auto window = static_cast<double>(points);
+    const auto link = [window](std::size_t degree) {
+        const auto k = static_cast<double>(degree);
+        return k / 2 * std::sqrt((window * window - k * k) / (4 * k * k - 1));
+    };
+    Matrix values(order + 1, points);
+    std::ranges::fill(values[0], deriv == 0 ? 1 / std::sqrt(window) : 0);
+    for (std::size_t k = 0; k < order; ++k) {
+        for (std::size_t point = 0; point < points; ++point) {
+            double next = (static_cast<double>(point) - (window - 1) / 2) * values[k][point];
+            next += deriv > 0 ? static_cast<double>(deriv) * lower[k][point] : 0;
+            next -= k > 0 ? link(k) * values[k - 1][point] : 0;
+            values[k + 1][point] = next / link(k + 1);
+        }
+    }
+    return values;
 }
 
 }  // namespace foldspan::models

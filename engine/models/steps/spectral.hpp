@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/matrix.hpp"
 #include "data/columns.hpp"
 #include "models/core/built_in_step.hpp"
 
@@ -25,10 +26,18 @@ struct FittedSpectral : FittedStepData {
     /// Throws Error, in the name of `step`, if a stretch is shorter.
     void need_columns(std::string_view step, std::size_t least) const;
     /// An operator that holds the stretches.
-    [[nodiscard]] Operator save_as(std::string name) const;
+    [[nodiscard]] Operator save_as(std::string name, decltype(Operator::arrays) arrays = {}) const;
 
     /// Changes one stretch of one row, given in the order of the axis.
     virtual void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const = 0;
 };
+
+/// Up to here the recurrence keeps ten digits for any number of points.
+inline constexpr std::size_t highest_order = 12;
+
+/// Row k holds a derivative of the polynomial of degree k at evenly spaced points, for the polynomials that are
+/// orthonormal over those points (Gram's). `lower` holds the derivative before it, and is empty for derivative 0.
+/// `order` must be below `points`.
+Matrix gram_polynomials(std::size_t points, std::size_t order, std::size_t deriv = 0, const Matrix& lower = {});
 
 }  // namespace foldspan::models

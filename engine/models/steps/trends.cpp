@@ -1,11 +1,7 @@
 // The steps that take a polynomial baseline out of each spectrum.
 
-#include "models/steps/polynomials.hpp"
-#include "models/steps/quick_moments.hpp"
+#include "models/products/moments.hpp"
 #include "models/steps/spectral.hpp"
-
-#include <algorithm>
-#include <numeric>
 
 namespace foldspan::models {
 namespace {
@@ -27,9 +23,7 @@ struct FittedTrend : FittedSpectral {
     }
 
     [[nodiscard]] Operator save_with_order(std::string name) const {
-        Operator saved = save_as(std::move(name));
-        saved.arrays = {{"order", {static_cast<double>(polynomials.front().rows() - 1)}}};
-        return saved;
+        return save_as(std::move(name), {{"order", {static_cast<double>(polynomials.front().rows() - 1)}}});
     }
 
     /// Writes what the least-squares polynomial leaves of `values`.
@@ -63,9 +57,9 @@ struct FittedDetrend final : FittedTrend {
     }
 };
 
-Step make_detrend(const Arguments& given) {
+Step make_detrend(const Chosen& given) {
     const std::size_t order = given.count("order");
-    return make_step({.tree = {"detrend", {setting("order", order)}}, .row_wise = true, .reach = Reach::spectrum},
+    return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum},
                      [order](const Training& training, Context& /*context*/) {
                          auto step = std::make_unique<FittedDetrend>(training);
                          step->set_order("detrend", order, 0);
@@ -128,13 +122,13 @@ struct FittedEmsc final : FittedTrend {
     }
 };
 
-Step make_emsc(const Arguments& given) {
+Step make_emsc(const Chosen& given) {
     const std::size_t order = given.count("order");
-    return make_step({.tree = {"emsc", {setting("order", order)}}, .reach = Reach::spectrum},
+    return make_step({.tree = given.tree, .reach = Reach::spectrum},
                      [order](const Training& training, Context& context) {
                          auto step = std::make_unique<FittedEmsc>(training, shortest_corrected);
                          step->set_order("emsc", order, 1);
-                         step->refer_to(training_moments(training, context).means);
+                         step->refer_to(column_moments(training, context).means);
                          return step;
                      });
 }
@@ -149,7 +143,7 @@ std::unique_ptr<FittedStep> load_emsc(const Operator& saved, const Loading& load
 }  // namespace
 
 std::vector<Descriptor> describe_trends() {
-    const Parameter order{"order", Parameter::Kind::count, "2", 0, highest_order};
+    const Declaration order = count_parameter("order", "2", "a polynomial of degree *").within(0, highest_order);
     return {{.name = "detrend",
              .meaning = "the subtraction of each spectrum's trend",
              .parameters = {order},

@@ -1,11 +1,10 @@
+#include "base/text.hpp"
 #include "models/core/built_in_learner.hpp"
+#include "models/core/training.hpp"
 #include "models/trees/ensemble.hpp"
 #include "models/trees/losses.hpp"
-#include "models/trees/parallel_builder.hpp"
 
 #include <foldspan/trees.hpp>
-
-#include <fmt/core.h>
 
 #include <cmath>
 
@@ -15,23 +14,15 @@ namespace {
 
 /// Copies of a row count one each towards min_leaf; where that cannot matter, they are one heavier sample.
 std::vector<TreeSample> weighted_samples(const TreeProblem& problem, const BoostOptions& options) {
-    const Labels& labels = problem.labels;
+    const RowWeights rows(problem.labels, *problem.split, options.balance);
     std::vector<TreeSample> samples;
-    std::vector<double> class_weights(labels.classes);
-    for (std::size_t i = 0; i < problem.train.size(); ++i) {
-        const double target = labels.targets[problem.train[i]];
-        const Index label = labels.classes > 0 ? static_cast<Index>(target) : 0;
-        const Index merged = options.min_leaf == 1 ? problem.counts[i] : 1;
-        samples.insert(samples.end(), problem.counts[i] / merged,
-                       {target, static_cast<double>(merged), problem.train[i], label});
-        if (labels.classes > 0) {
-            class_weights[label] += problem.counts[i];
-        }
-    }
-    if (options.balance && labels.classes > 0) {
-        for (TreeSample& sample : samples) {
-            sample.weight /= class_weights[sample.label];
-        }
+    for (std::size_t i = 0; i < rows.rows().size(); ++i) {
+        const Index copies = options.min_leaf == 1 ? 1 : rows.counts()[i];
+        // Balanced classes weigh 1 each. On another scale, rounding would break ties between cuts differently.
+        const double whole = options.balance && problem.labels.classes > 0 ? rows.class_sizes()[rows.group(i)] : 1;
+        const Index count = rows.counts()[i] / copies;
+        samples.insert(samples.end(), copies,
+                       {rows.target(i), count / whole, rows.rows()[i], static_cast<Index>(rows.group(i))});
     }
     return samples;
 }
@@ -42,28 +33,36 @@ Tree constant_tree(std::vector<Tree::Term> terms, std::size_t queries) {
     return {{Tree::Node{}}, std::move(terms), {0, count}, std::vector<Index>(queries)};
 }
 
+Declarations declare(BoostOptions& options) {
+    return {trees_parameter(&options.trees),
+            parameter("rate", &options.rate, "a learning rate of *").within(0, 1).above(0),
+            max_depth_parameter(&options.max_depth, "no limit on the depth"),
+            min_leaf_parameter(&options.min_leaf),
+            parameter("quantile", &options.quantile, "the * quantile as its aim")
+                .within(0)
+                .below(1)
+                .worded("0", "the usual loss"),
+            balance_parameter(&options.balance),
+            probability_parameter().optional()};
+}
+
+Traits traits_for(const BoostOptions& options) {
+    if (options.balance && options.quantile > 0) {
+        throw Error("boost: balance is for classes and quantile for values; give only one of them");
+    }
+    Traits traits = serving_both(Output::probabilities, options.balance);
+    traits.classification = options.quantile > 0 ? std::nullopt : traits.classification;
+    return traits;
+}
+
 class Boost final : public Ensemble {
 public:
-    explicit Boost(const BoostOptions& options) : options_(options) {}
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        return {"boost",
-                {setting("trees", options_.trees), setting("rate", options_.rate),
-                 setting("max_depth", options_.max_depth), setting("min_leaf", options_.min_leaf),
-                 setting("quantile", options_.quantile), setting("balance", options_.balance)}};
-    }
-
-    [[nodiscard]] Traits other_traits() const override {
-        Traits traits = serving_both(Output::probabilities, options_.balance);
-        if (options_.quantile > 0) {
-            traits.classification.reset();
-        }
-        return traits;
-    }
+    explicit Boost(const BoostOptions& options)
+        : Ensemble(checked_tree("boost", declare, options), traits_for(options)), options_(options) {}
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
         if (std::isnan(quantile) || quantile <= 0 || quantile >= 1) {
-            throw Error(fmt::format("boost: a quantile must lie strictly between 0 and 1, not {}", quantile));
+            throw_error("boost: a quantile must lie strictly between 0 and 1, not {}", quantile);
         }
         BoostOptions options = options_;
         options.quantile = quantile;
@@ -109,11 +108,6 @@ private:
     BoostOptions options_;
 };
 
-Model make_boost(const Arguments& given) {
-    return boost({given.count("trees"), given.number("rate"), given.count("max_depth"), given.count("min_leaf"),
-                  given.number("quantile"), given.flag("balance")});
-}
-
 }  // namespace
 }  // namespace trees
 
@@ -124,17 +118,9 @@ Descriptor describe_boost() {
             .reference =
                 "Friedman JH (2001). Greedy function approximation: a gradient boosting machine. Annals of Statistics "
                 "29, 1189-1232.",
-            .parameters = {trees::trees_parameter(),
-                           {"rate", Parameter::Kind::number, "0.1", 0, 1},
-                           trees::max_depth_parameter("3"),
-                           trees::min_leaf_parameter(),
-                           {"quantile", Parameter::Kind::number, "0", 0, 1},
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model = trees::make_boost,
+            .parameters = declared(trees::declare),
+            .make_model = [](const Arguments& given) { return boost(options_from(trees::declare, given)); },
             .load_model = trees::load_ensemble,
-            .named_only_if_set = {"probability"},
-            .offers_softmax = true,
             .flexibility = 2};
 }
 
@@ -142,19 +128,6 @@ Descriptor describe_boost() {
 
 namespace foldspan {
 
-Model boost(const BoostOptions& options) {
-    models::trees::require_positive("boost", "trees", options.trees);
-    models::trees::require_positive("boost", "min_leaf", options.min_leaf);
-    if (std::isnan(options.rate) || options.rate <= 0 || options.rate > 1) {
-        throw Error(fmt::format("boost: rate must be above 0 and at most 1, not {}", options.rate));
-    }
-    if (std::isnan(options.quantile) || options.quantile < 0 || options.quantile >= 1) {
-        throw Error(fmt::format("boost: quantile must lie strictly between 0 and 1, not {}", options.quantile));
-    }
-    if (options.balance && options.quantile > 0) {
-        throw Error("boost: balance is for classes and quantile for values; give only one of them");
-    }
-    return Model(std::make_shared<models::trees::Boost>(options));
-}
+Model boost(const BoostOptions& options) { return Model(std::make_shared<models::trees::Boost>(options)); }
 
 }  // namespace foldspan

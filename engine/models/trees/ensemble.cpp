@@ -1,19 +1,47 @@
 #include "models/trees/ensemble.hpp"
 
-#include "base/indices.hpp"
 #include "models/core/jobs.hpp"
-
-#include <fmt/core.h>
-
-#include <map>
+#include "models/core/logits.hpp"
+#include "models/core/training.hpp"
 
 namespace foldspan::models::trees {
 namespace {
 
-void require_rows(const TreeProblem& problem) {
-    if (problem.train.empty()) {
-        throw Error("trees need at least one training row");
+/// A leaf is saved as column 0, and the columns count from 1.
+Operator save_tree(const Tree& tree) {
+    Operator saved{"tree", {{"leaf_starts", as_array(tree.leaf_starts)}, {"outputs", {}}, {"values", {}}}};
+    for (const Tree::Node& node : tree.nodes) {
+        saved.arrays["thresholds"].push_back(node.threshold);
+        saved.arrays["columns"].push_back(node.column == Tree::no_column ? 0 : node.column + 1);
+        saved.arrays["next"].push_back(node.next);
     }
+    for (const Tree::Term& term : tree.terms) {
+        saved.arrays["outputs"].push_back(term.output);
+        saved.arrays["values"].push_back(term.value);
+    }
+    return saved;
+}
+
+Tree load_tree(const Operator& saved, const Loading& loading) {
+    const std::vector<Index> outputs = saved.indices("outputs", loading.outputs);
+    const std::vector<double>& values = saved.array("values", outputs.size());
+    Tree tree{.leaf_starts = saved.indices("leaf_starts", outputs.size() + 1)};
+    for (std::size_t term = 0; term < outputs.size(); ++term) {
+        tree.terms.push_back({outputs[term], values[term]});
+    }
+    const std::vector<Index> columns = saved.indices("columns", loading.columns + 1);
+    const std::vector<double>& thresholds = saved.array("thresholds", columns.size());
+    const std::vector<Index> next = saved.indices("next", columns.size());
+    saved.require(!columns.empty() && next.size() == columns.size(), "next");
+    for (std::size_t node = 0; node < columns.size(); ++node) {
+        const bool is_leaf = columns[node] == 0;
+        // Children follow their parent, so no path can loop.
+        saved.require(
+            is_leaf ? next[node] + 1 < tree.leaf_starts.size() : next[node] > node && next[node] + 1 < next.size(),
+            "next");
+        tree.nodes.push_back({thresholds[node], is_leaf ? Tree::no_column : columns[node] - 1, next[node]});
+    }
+    return tree;
 }
 
 /// A candidate, and where its predictions go.
@@ -45,10 +73,11 @@ void serve_family(const TreeProblem& problem, std::vector<Wanted>& family) {
 
 class PreparedEnsembles final : public Prepared {
 public:
-    explicit PreparedEnsembles(const Preparation& preparation)
-        : features_(preparation.features),
-          ranks_(preparation.features, preparation.stop),
-          candidates_(preparation.candidates.begin(), preparation.candidates.end()) {}
+    PreparedEnsembles(const Preparation& preparation, std::vector<const Ensemble*> ensembles)
+        : features_(features_of(preparation)),
+          ranks_(features_, preparation.stop),
+          owners_(preparation.candidates.begin(), preparation.candidates.end()),
+          ensembles_(std::move(ensembles)) {}
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {
@@ -59,37 +88,89 @@ public:
 private:
     void serve(const Labels& labels, const Job& job) const {
         const Split& split = *job.split;
-        const TreeProblem problem{features_, &ranks_, labels, split.train, split.counts, split.test, &job.context};
-        require_rows(problem);
+        const TreeProblem problem{features_, &ranks_, labels, &split, &job.context, split.test};
+
         if (split.test.empty()) {
             return;
         }
         std::map<std::string, std::vector<Wanted>> families;
-        const std::vector<std::size_t> wanted = wanted_candidates(job, candidates_.size());
+        const std::vector<std::size_t> wanted = wanted_candidates(job, ensembles_.size());
         for (std::size_t i = 0; i < wanted.size(); ++i) {
-            const auto& ensemble = dynamic_cast<const Ensemble&>(candidates_[wanted[i]].learner());
-            families[ensemble.family()].push_back({&ensemble, candidate_rows(job, i)});
+            const Ensemble* ensemble = ensembles_[wanted[i]];
+            families[ensemble->series()].push_back({ensemble, candidate_rows(job, i)});
         }
         for (auto& [name, family] : families) {
             serve_family(problem, family);
         }
     }
 
-    Rows features_;
+    Features features_;
     Ranks ranks_;
-    std::vector<Model> candidates_;
+    std::vector<Model> owners_;
+    std::vector<const Ensemble*> ensembles_;
 };
 
 }  // namespace
 
+void apply_link(Link link, std::span<double> sums, std::size_t rounds) {
+    if (link == Link::softmax) {
+        to_probabilities(sums);
+    } else if (link == Link::mean) {
+        for (double& sum : sums) {
+            sum /= static_cast<double>(rounds);
+        }
+    }
+}
+
+void FittedEnsemble::predict(Rows features, MutableRows out) const {
+    require_no_gaps(features);
+    // Each tree serves a batch of rows while it is in the cache.
+    constexpr std::size_t batch = 256;
+    for_each_index(divided_up(features.rows, batch), [&](std::size_t index) {
+        const std::size_t first = index * batch;
+        const std::size_t end = std::min(features.rows, first + batch);
+        std::fill_n(out[first].data(), (end - first) * out.cols, 0.0);
+        for (const Tree& tree : trees) {
+            for (std::size_t row = first; row < end; ++row) {
+                tree.add_leaf_to(tree.leaf_of(features[row]), out[row]);
+            }
+        }
+        for (std::size_t row = first; row < end; ++row) {
+            apply_link(link, out[row], rounds);
+        }
+    });
+}
+
+void FittedEnsemble::explain(FeatureVectors& vectors) const {
+    const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+    vectors.impurity_gain = gains;
+    for (double& gain : vectors.impurity_gain) {
+        gain /= total;
+    }
+}
+
+Operator FittedEnsemble::save() const {
+    Operator saved{name, {{"link", {static_cast<double>(link)}}, {"rounds", {static_cast<double>(rounds)}}}};
+    std::ranges::transform(trees, std::back_inserter(saved.children), save_tree);
+    return saved;
+}
+
+std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& loading) {
+    auto model = std::make_unique<FittedEnsemble>();
+    model->name = saved.name;
+    model->link = static_cast<Link>(saved.index("link", static_cast<std::size_t>(Link::softmax) + 1));
+    model->rounds = saved.index("rounds", saved.children.size() + 1);
+    saved.require(model->rounds > 0, "rounds");
+    for (const Operator& tree : saved.children) {
+        model->trees.push_back(load_tree(tree, loading));
+    }
+    return model;
+}
+
 std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& context) const {
     const Ranks ranks(training.features, context.stop);
-    const std::vector<Index> rows = first_indices(training.features.rows);
-    const std::vector<Index> once(training.counts.empty() ? rows.size() : 0, 1);
-    const std::span<const Index> counts = training.counts.empty() ? std::span(once) : training.counts;
-    const TreeProblem problem{training.features, &ranks, static_cast<const Labels&>(training), rows, counts, {},
-                              &context};
-    require_rows(problem);
+    const Split all = whole_split(training);
+    const TreeProblem problem{training.features, &ranks, static_cast<const Labels&>(training), &all, &context};
     auto model = std::make_unique<FittedEnsemble>();
     model->name = spec_tree().name;
     model->link = link(training.task());
@@ -107,13 +188,11 @@ std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& conte
 }
 
 std::unique_ptr<Prepared> Ensemble::prepare(const Preparation& preparation) const {
-    if (!preparation.steps.empty() || has_gaps(preparation.features)) {
+    if (!preparation.steps.empty() || has_gaps(features_of(preparation))) {
         return nullptr;
     }
-    return std::make_unique<PreparedEnsembles>(preparation);
+    return std::make_unique<PreparedEnsembles>(preparation, kin_of(this, preparation));
 }
-
-bool Ensemble::shares_work_with(const Learner& other) const { return dynamic_cast<const Ensemble*>(&other) != nullptr; }
 
 Footprint Ensemble::footprint(const Preparation& preparation) const {
     const Rows features = preparation.features;
@@ -124,16 +203,10 @@ Footprint Ensemble::footprint(const Preparation& preparation) const {
     return {.shared = Ranks::bytes(features), .per_call = 2 * growing + features.rows * row_bytes};
 }
 
-std::string Ensemble::family() const {
+std::string Ensemble::series() const {
     SpecTree tree = spec_tree();
     tree.parameters.erase(tree.parameters.begin());
     return identity_of(tree);
-}
-
-void require_positive(std::string_view model, std::string_view setting, std::size_t value) {
-    if (value == 0) {
-        throw Error(fmt::format("{}: {} must be at least 1, not 0", model, setting));
-    }
 }
 
 double mean_target(std::span<const TreeSample> samples) {

@@ -1,10 +1,8 @@
 #include "models/core/built_in_learner.hpp"
+#include "models/core/training.hpp"
 #include "models/trees/ensemble.hpp"
-#include "models/trees/parallel_builder.hpp"
 
 #include <foldspan/trees.hpp>
-
-#include <fmt/core.h>
 
 #include <cmath>
 
@@ -16,14 +14,11 @@ namespace {
 class Bagging {
 public:
     Bagging(const TreeProblem& problem, const ForestOptions& options) : merge_copies_(options.min_leaf == 1) {
-        const bool classes = problem.labels.classes > 0;
-        if (options.balance && classes) {
-            by_class_.resize(problem.labels.classes);
-        }
-        for (std::size_t i = 0; i < problem.train.size(); ++i) {
-            const double target = problem.labels.targets[problem.train[i]];
-            const TreeSample sample{target, 0, problem.train[i], classes ? static_cast<Index>(target) : 0};
-            for (Index copy = 0; copy < problem.counts[i]; ++copy) {
+        const RowWeights rows(problem.labels, *problem.split);
+        by_class_.resize(options.balance ? problem.labels.classes : 0);
+        for (std::size_t i = 0; i < rows.rows().size(); ++i) {
+            const TreeSample sample{rows.target(i), 0, rows.rows()[i], static_cast<Index>(rows.group(i))};
+            for (Index copy = 0; copy < rows.counts()[i]; ++copy) {
                 if (copy == 0 || !merge_copies_) {
                     samples_.push_back(sample);
                 }
@@ -82,18 +77,22 @@ void class_shares_leaf(std::span<const TreeSample> samples, std::vector<Tree::Te
     std::for_each(terms.begin() + first, terms.end(), [&](Tree::Term& term) { term.value /= weight; });
 }
 
+Declarations declare(ForestOptions& options) {
+    return {trees_parameter(&options.trees),
+            parameter("features", &options.features, "a share of * of the features tried at each cut")
+                .within(0, 1)
+                .worded("0", ""),
+            min_leaf_parameter(&options.min_leaf),
+            max_depth_parameter(&options.max_depth, ""),
+            balance_parameter(&options.balance),
+            probability_parameter().optional()};
+}
+
 class Forest final : public Ensemble {
 public:
-    explicit Forest(const ForestOptions& options) : options_(options) {}
-
-    [[nodiscard]] SpecTree spec_tree() const override {
-        return {"forest",
-                {setting("trees", options_.trees), setting("features", options_.features),
-                 setting("min_leaf", options_.min_leaf), setting("max_depth", options_.max_depth),
-                 setting("balance", options_.balance)}};
-    }
-
-    [[nodiscard]] Traits other_traits() const override { return serving_both(Output::probabilities, options_.balance); }
+    explicit Forest(const ForestOptions& options)
+        : Ensemble(checked_tree("forest", declare, options), serving_both(Output::probabilities, options.balance)),
+          options_(options) {}
 
     [[nodiscard]] std::size_t rounds() const override { return options_.trees; }
 
@@ -130,11 +129,6 @@ private:
     ForestOptions options_;
 };
 
-Model make_forest(const Arguments& given) {
-    return forest({given.count("trees"), given.number("features"), given.count("min_leaf"), given.count("max_depth"),
-                   given.flag("balance")});
-}
-
 }  // namespace
 }  // namespace trees
 
@@ -143,17 +137,9 @@ Descriptor describe_forest() {
             .meaning = "a random forest",
             .citation = "Breiman, 2001",
             .reference = "Breiman L (2001). Random forests. Machine Learning 45, 5-32.",
-            .parameters = {trees::trees_parameter(),
-                           {"features", Parameter::Kind::number, "0", 0, 1},
-                           trees::min_leaf_parameter(),
-                           trees::max_depth_parameter("0"),
-                           flag_parameter("balance"),
-                           flag_parameter("probability")},
-            .make_model = trees::make_forest,
+            .parameters = declared(trees::declare),
+            .make_model = [](const Arguments& given) { return forest(options_from(trees::declare, given)); },
             .load_model = trees::load_ensemble,
-            .named_only_if_set = {"probability"},
-            .usual_at_zero = {"features", "max_depth"},
-            .offers_softmax = true,
             .flexibility = 2};
 }
 
@@ -161,16 +147,6 @@ Descriptor describe_forest() {
 
 namespace foldspan {
 
-Model forest(const ForestOptions& options) {
-    models::trees::require_positive("forest", "trees", options.trees);
-    models::trees::require_positive("forest", "min_leaf", options.min_leaf);
-    if (std::isnan(options.features) || options.features < 0 || options.features > 1) {
-        throw Error(
-            fmt::format("forest: features is the share of columns tried at a node, so it must lie between 0 "
-                        "and 1, not {}",
-                        options.features));
-    }
-    return Model(std::make_shared<models::trees::Forest>(options));
-}
+Model forest(const ForestOptions& options) { return Model(std::make_shared<models::trees::Forest>(options)); }
 
 }  // namespace foldspan

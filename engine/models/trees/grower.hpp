@@ -1,25 +1,105 @@
 #pragma once
 
-#include "models/trees/column_draw.hpp"
-#include "models/trees/impurity.hpp"
+#include "base/matrix.hpp"
+#include "kernels/cuts.hpp"
 #include "models/trees/ranks.hpp"
 #include "models/trees/tree.hpp"
 
+#include <foldspan/matrix.hpp>
 #include <foldspan/model.hpp>
+#include <foldspan/plan.hpp>
 
 #include <array>
+#include <span>
 
 namespace foldspan::models::trees {
 
+/// Puts a node's targets in the form that the search for a cut reads: for Gini impurity or, with 0 classes, variance.
+class Impurity {
+public:
+    explicit Impurity(std::size_t classes);
+
+    /// Fills in the weights and channels of `node` from its samples. False if their targets are all the same.
+    bool describe(kernels::CutSearch& node);
+
+private:
+    bool describe_values(kernels::CutSearch& node);
+    bool describe_classes(kernels::CutSearch& node);
+    template <std::size_t Width>
+    void code_classes(kernels::CutSearch& node);
+    double* make_room(kernels::CutSearch& node, std::size_t width);
+
+    AlignedVector<double> channels_;
+    std::vector<Index> class_counts_;
+    std::vector<double> class_weights_;
+    std::vector<double> class_scratch_;
+    std::vector<Index> present_;  ///< The node's classes, rising.
+    std::vector<double> codes_;   ///< The channels of each class at weight 1.
+};
+
+/// How much a cut lowers the weighted squared error, or with classes the Gini impurity. Unlike the gains that a search
+/// compares, these can be added over nodes.
+double impurity_gain(std::span<const kernels::TreeSample> left, std::span<const kernels::TreeSample> right,
+                     std::size_t classes);
+
+/// SplitMix64. Each node of a tree has a stream of its own, so that leaving out one branch changes no other.
+class NodeRandom {
+public:
+    explicit NodeRandom(std::uint64_t seed) : state_(seed) {}
+
+    std::uint64_t next() {
+        state_ += 0x9e3779b97f4a7c15U;
+        std::uint64_t bits = (state_ ^ (state_ >> 30U)) * 0xbf58476d1ce4e5b9U;
+        bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
+        return bits ^ (bits >> 31U);
+    }
+
+    /// A whole number in [0, bound), with a bias below bound / 2^64.
+    std::size_t below(std::size_t bound) { return static_cast<std::size_t>(__uint128_t{next()} * bound >> 64U); }
+
+private:
+    std::uint64_t state_;
+};
+
+/// Draws columns without replacement, at a cost that does not depend on how many there are.
+class ColumnDraw {
+public:
+    explicit ColumnDraw(std::size_t columns) : order_(columns) { std::iota(order_.begin(), order_.end(), Index{0}); }
+
+    /// Puts every column back in its first place.
+    void reset() {
+        for (Index i = 0; i < drawn_; ++i) {
+            // A place beyond the drawn ones was disturbed only if its own column was drawn.
+            const Index column = order_[i];
+            order_[column < drawn_ ? i : column] = column;
+            order_[i] = i;
+        }
+        drawn_ = 0;
+    }
+
+    /// Up to `count` further columns; none once all are drawn.
+    std::span<const Index> draw(std::size_t count, NodeRandom& random) {
+        const std::size_t first = drawn_;
+        drawn_ = std::min(first + count, order_.size());
+        for (std::size_t i = first; i < drawn_; ++i) {
+            std::swap(order_[i], order_[i + random.below(order_.size() - i)]);
+        }
+        return {order_.data() + first, drawn_ - first};
+    }
+
+private:
+    std::vector<Index> order_;
+    std::size_t drawn_ = 0;
+};
+
 /// One fit of an ensemble. All of it is borrowed.
 struct TreeProblem {
-    Rows features{};
+    Features features{};
     const Ranks* ranks = nullptr;
     Labels labels{};
-    std::span<const Index> train{};
-    std::span<const Index> counts{};
-    std::span<const Index> queries{};  ///< Rows to send down each tree as it grows.
+    const Split* split = nullptr;
     const Context* context = nullptr;
+    std::span<const Index> queries{};  ///< Rows to send down each tree as it grows.
 };
 
 struct TreeShape {
@@ -42,7 +122,7 @@ public:
     Grower(const TreeProblem& problem, const TreeShape& shape);
 
     /// The memory that one holds, roughly.
-    static std::size_t bytes(Rows features, std::size_t classes);
+    static std::size_t bytes(Features features, std::size_t classes);
 
     /// To be filled before each tree.
     std::vector<TreeSample>& samples() { return samples_[0]; }

@@ -106,11 +106,10 @@ public:
 
 private:
     [[nodiscard]] std::vector<Tree::Term> best_constants() const override {
-        std::vector<Tree::Term> terms(class_weights_.size());
-        for (Index label = 0; label < terms.size(); ++label) {
-            terms[label] = {label, class_weights_[label] > 0 ? std::log(class_weights_[label]) : absent_logit};
-        }
-        return terms;
+        return mapped(class_weights_.size(), [&](std::size_t label) {
+            const double weight = class_weights_[label];
+            return Tree::Term{static_cast<Index>(label), weight > 0 ? std::log(weight) : absent_logit};
+        });
     }
 
     std::vector<double> class_weights_;

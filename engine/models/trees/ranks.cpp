@@ -1,16 +1,12 @@
 #include "models/trees/ranks.hpp"
 
-#include "base/indices.hpp"
 #include "base/parallel.hpp"
 #include "models/core/jobs.hpp"
 
 #include <foldspan/error.hpp>
 
-#include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
-#include <numeric>
 
 namespace foldspan::models::trees {
 namespace {
@@ -20,7 +16,7 @@ struct Entry {
     Index row = 0;
 };
 
-bool fits_16_bits(Rows features) { return features.rows <= std::size_t{1} << 16U; }
+bool fits_16_bits(Features features) { return features.rows <= std::size_t{1} << 16U; }
 
 /// An integer that sorts as the value does.
 std::uint64_t sort_key(double value) {
@@ -66,16 +62,19 @@ void sort_entries(std::span<Entry> entries, std::span<Entry> spare, const std::s
 }
 
 template <class Rank>
-std::vector<Rank> rank_columns(Rows features, const std::stop_token& stop) {
+std::vector<Rank> rank_columns(Features features, const std::stop_token& stop) {
     constexpr std::size_t cache_line = 8;
     std::vector<Rank> ranks(features.rows * features.cols);
     for_each_index(divided_up(features.cols, cache_line), [&](std::size_t group) {
         std::vector<Entry> entries(features.rows);
         std::vector<Entry> spare(features.rows);
         for (std::size_t col = group * cache_line; col < std::min(features.cols, (group + 1) * cache_line); ++col) {
-            for (Index row = 0; row < features.rows; ++row) {
-                entries[row] = {sort_key(features[row][col]), row};
-            }
+            const auto read = [&](const auto* values) {
+                for (Index row = 0; row < features.rows; ++row) {
+                    entries[row] = {sort_key(values[row * features.cols + col]), row};
+                }
+            };
+            std::visit(read, features.data);
             sort_entries(entries, spare, stop);
             std::size_t rank = 0;
             for (std::size_t i = 1; i < entries.size(); ++i) {
@@ -89,7 +88,7 @@ std::vector<Rank> rank_columns(Rows features, const std::stop_token& stop) {
 
 }  // namespace
 
-Ranks::Ranks(Rows features, const std::stop_token& stop) {
+Ranks::Ranks(Features features, const std::stop_token& stop) {
     require_no_gaps(features);
     if (fits_16_bits(features)) {
         narrow_ = rank_columns<std::uint16_t>(features, stop);
@@ -98,11 +97,11 @@ Ranks::Ranks(Rows features, const std::stop_token& stop) {
     }
 }
 
-std::size_t Ranks::bytes(Rows features) {
+std::size_t Ranks::bytes(Features features) {
     return features.rows * features.cols * (fits_16_bits(features) ? sizeof(std::uint16_t) : sizeof(std::uint32_t));
 }
 
-void require_no_gaps(Rows features) {
+void require_no_gaps(Features features) {
     if (has_gaps(features)) {
         throw Error("trees cannot use missing features; put the step impute before the model");
     }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "base/matrix.hpp"
+
 #include <foldspan/matrix.hpp>
 
 #include <stop_token>
-#include <vector>
 
 namespace foldspan::models::trees {
 
@@ -13,9 +14,9 @@ namespace foldspan::models::trees {
 class Ranks {
 public:
     /// Throws Error if a value is missing.
-    Ranks(Rows features, const std::stop_token& stop);
+    Ranks(Features features, const std::stop_token& stop);
 
-    static std::size_t bytes(Rows features);
+    static std::size_t bytes(Features features);
 
     /// One of the two is null.
     [[nodiscard]] const std::uint16_t* narrow() const { return narrow_.empty() ? nullptr : narrow_.data(); }
@@ -26,6 +27,6 @@ private:
     std::vector<std::uint32_t> wide_;
 };
 
-void require_no_gaps(Rows features);
+void require_no_gaps(Features features);
 
 }  // namespace foldspan::models::trees

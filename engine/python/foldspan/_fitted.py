@@ -4,15 +4,14 @@ import os
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _frames, _keywords, _native
 from ._data import Data, companion, data_of, vector_of
-from ._files import check_place, frame_from
-from ._frames import Matrix
+from ._frames import Matrix, frame_from
 from ._keywords import PathLike
 from ._messages import Error, warn
 from ._models import model_of
@@ -37,7 +36,6 @@ class FittedModel:
 
     def __init__(self, model: _native.FittedModel, classes: NDArray[Any]) -> None:
         self._model = model
-        self._columns = _frames.columns_behind(model.columns)
         self.classes = classes  # Empty for regression.
 
     @property
@@ -45,13 +43,13 @@ class FittedModel:
         """What tuning picked."""
         return dict(self._model.choices)
 
-    def predict(self, new: Any, **keywords: Unpack[_keywords.Format]) -> NDArray[Any]:
+    def predict(self, new: Any, **keywords: Any) -> NDArray[Any]:
         """A class or a value for each row. A row without any value gets None or NaN. Flagged rows draw a warning."""
         parts = self._model.predict(self._rows(new, keywords), None)
         warn(parts["warnings"])
         return self._labelled(parts["prediction"])
 
-    def predict_table(self, new: Any, groups: Any = None, **keywords: Unpack[_keywords.Format]) -> Any:
+    def predict_table(self, new: Any, groups: Any = None, **keywords: Any) -> Any:
         """A data frame with each prediction, its interval or its scores and set, and its flag.
 
         With `groups`, it has one row for each group of replicates.
@@ -86,21 +84,21 @@ class FittedModel:
         """Writes the JSON that load() and `foldspan predict` read. It holds only data."""
         self._model.save(path)
 
-    def _rows(self, new: Any, keywords: _keywords.Format) -> Matrix:
-        options = _keywords.checked(keywords, _keywords.Format)
-        if isinstance(new, str | os.PathLike):
-            rows = self._model.read_new(new, options)
-            warn(rows.warnings)
-            return np.asarray(rows.features)
+    def _rows(self, new: Any, keywords: dict[str, Any]) -> NDArray[Any]:
+        request = _keywords.request_of(_native.Command.read_new, keywords)
         if isinstance(new, Data):
-            new = _frames.decode(new.features, _frames.columns_behind(new._dataset.columns))
+            columns = _frames.columns_of(new._data.columns)
+            new = _frames.decode(new.features, columns) if columns else new.features
         new = _frames.as_pandas(new)
-        is_known = _frames.is_frame(new) and [str(label) for label in new.columns] == [
-            column.name for column in self._columns
-        ]
-        if is_known or (self._columns and _frames.has_names(new)):
-            return _frames.encode(_frames.find(new, self._columns), self._columns)
-        return _frames.matrix_of(new)
+        if isinstance(new, str | os.PathLike):
+            rows = self._model.read_new(request, new)
+        elif _frames.has_columns(new) or request.has("missing"):
+            text = _frames.categories_among(self._model.columns)
+            rows = self._model.read_frame(request, _frames.frame_of(new, "the table", text))
+        else:
+            return _frames.matrix_of(new)
+        warn(rows.warnings)
+        return np.asarray(rows.features)
 
     def _labelled(self, predictions: Matrix) -> NDArray[Any]:
         if not len(self.classes):
@@ -123,31 +121,27 @@ def unpickled(saved: bytes, classes: NDArray[Any]) -> FittedModel:
         return FittedModel(load(path)._model, classes)
 
 
-def fit(X: Any, y: Any = None, model: Any = None, **keywords: Unpack[_keywords.Fit]) -> FittedModel:
+def fit(X: Any, y: Any = None, model: Any = None, **keywords: Any) -> FittedModel:
     """Fits one model to all rows, with prediction intervals or sets, and a guard against rows unlike these.
 
     X, y and the model are as for evaluate(), and the keywords are the flags of `foldspan fit`.
     """
-    options = _keywords.checked(keywords, _keywords.Fit)
+    groups, time = keywords.pop("groups", None), keywords.pop("time", None)
+    calibration = _keywords.take_objects(keywords, "calibration").get("calibration")
+    request = _keywords.request_of(_native.Command.fit, keywords)
     if model is None:
         raise Error("fit needs a model, such as model='snv | pls'.")
-    data = data_of(X, y, options)
-    chosen = model_of(model, data, _native.Registry(options))
-    if "calibration" in options or "calibration_share" in options:
-        options.setdefault("method", "split")
-    if "calibration" in options:
-        options["calibration"] = companion(data, options, "calibration")
-    if "save" in options:
-        chosen.check_savable()
-        check_place(options["save"])
-    fitted = wait_for(lambda control: _native.fit(data._dataset, [chosen], None, options, control))
-    if "save" in options:
-        fitted.save(options["save"])
+    data = data_of(request, X, y, groups, time)
+    chosen = model_of(model, data, _native.Registry.of(request))
+    if calibration is not None:
+        data._data.calibration = companion(request, data, calibration, "calibration")
+    fitted = wait_for(lambda control: _native.fit(request, data._data, chosen, control))
     warn(fitted.warnings)
     return FittedModel(fitted, data._classes)
 
 
 def load(path: PathLike, plugin: PathLike | Iterable[PathLike] = ()) -> FittedModel:
     """Reads a model that save() or the command line wrote."""
-    model = _native.FittedModel.load(path, _native.Registry({"plugin": _keywords.texts(plugin)}))
+    registry = _native.Registry.of(_keywords.request_of(_native.Command.fit, {"plugin": plugin}))
+    model = _native.FittedModel.load(path, registry)
     return FittedModel(model, labels_like(model.classes))

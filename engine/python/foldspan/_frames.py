@@ -1,8 +1,8 @@
-"""Between a caller's tables and the engine's matrix of doubles, in which a category is coded one-hot."""
+"""Between a caller's tables and the engine's. The engine does all coding and matching of columns."""
 
-import math
-from collections import Counter
-from collections.abc import Hashable, Sequence
+import csv
+import io
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,37 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._messages import Error, warn
+from ._messages import Error
 
 Matrix = NDArray[np.float64]
+OWN_TYPES = [np.dtype(name) for name in ("float64", "float32", "int8", "uint8", "int16", "uint16")]
 
 
 @dataclass(frozen=True)
 class Column:
+    """One that the features were made of."""
+
     label: Hashable
     values: tuple[Any, ...] = ()  # Of a category; empty for numbers.
-    dtype: Any = None  # Of a category, in the caller's frame.
-    position: float = math.nan  # On the spectral axis, if that is known.
-
-    @property
-    def name(self) -> str:
-        return str(self.label)
-
-    @property
-    def levels(self) -> list[str]:
-        return [text_of(value) for value in self.values]
+    dtype: Any = "category"
 
 
 def text_of(value: Any) -> str:
     """A label as a file would hold it, so 2.0 is "2"."""
     return str(int(value)) if isinstance(value, float | np.floating) and float(value).is_integer() else str(value)
-
-
-def number_in(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
 
 
 def as_pandas(table: Any) -> Any:
@@ -52,12 +39,15 @@ def is_frame(table: Any) -> bool:
     return hasattr(table, "columns") and hasattr(table, "iloc")
 
 
-def has_names(table: Any) -> bool:
-    return is_frame(table) and list(table.columns) != list(range(table.shape[1]))
+def has_columns(table: Any) -> bool:
+    """Whether it is a data frame that is more than a matrix: it has names or text."""
+    return is_frame(table) and (
+        list(table.columns) != list(range(table.shape[1])) or any(dtype.kind not in "biuf" for dtype in table.dtypes)
+    )
 
 
-def matrix_of(table: Any) -> Matrix:
-    """C-ordered doubles are not copied."""
+def matrix_of(table: Any) -> NDArray[Any]:
+    """An array of a type that the engine reads is not copied."""
     if hasattr(table, "toarray"):
         raise Error("X is sparse, and foldspan works on dense data. Pass X.toarray().")
     if np.ma.isMaskedArray(table):
@@ -65,8 +55,10 @@ def matrix_of(table: Any) -> Matrix:
     try:
         if np.iscomplexobj(table):
             raise TypeError("it holds complex numbers")
-        values = table.to_numpy(np.float64, na_value=np.nan) if is_frame(table) else table
-        matrix: Matrix = np.require(values, np.float64, ["C", "A", "E"])
+        types = set(table.dtypes) if is_frame(table) else {getattr(table, "dtype", None)}
+        own = next((dtype for dtype in OWN_TYPES if types == {dtype}), None)
+        values = table.to_numpy(np.float64, na_value=np.nan) if is_frame(table) and own is None else table
+        matrix: NDArray[Any] = np.require(values, own or np.float64, ["A", "E"])
     except (TypeError, ValueError) as error:
         raise Error(f"X is not a table of real numbers: {error}. For categories, pass a data frame.") from error
     if matrix.ndim != 2:
@@ -74,87 +66,46 @@ def matrix_of(table: Any) -> Matrix:
     return matrix
 
 
-def columns_of(frame: Any) -> list[Column]:
-    if repeated := [name for name, count in Counter(map(str, frame.columns)).items() if count > 1]:
-        raise Error(f"X has several columns named {repeated[0]!r}. Give each a name of its own.")
-    columns = []
-    for label, dtype in frame.dtypes.items():
-        if dtype.kind in "biuf":
-            columns.append(Column(label))
-            continue
-        values = sorted(frame[label].dropna().unique(), key=text_of)
-        if dtype.kind != "O" or not values or (dtype != "category" and len(values) > max(len(frame) / 2, 2)):
-            raise Error(
-                f"column {label!r} of X holds neither numbers nor a few categories. Convert it to numbers or with "
-                ".astype('category'), drop it, or pass it as groups or time."
-            )
-        if all(math.isfinite(number_in(text_of(value))) for value in values):
-            values.sort(key=lambda value: number_in(text_of(value)))
-        columns.append(Column(label, tuple(values), dtype))
-    return columns
-
-
-def id_warnings(columns: Sequence[Column], rows: int) -> list[str]:
-    """For text with few rows for each value. A column of the type category is taken to be meant as a feature."""
-    return [
-        f"{column.name!r} looks like an id: {len(column.values)} values in {rows} rows. As a feature, it can give the "
-        "target away. Drop it from X, and pass it as groups if rows with the same value are related."
-        for column in columns
-        if len(column.values) > max(4, rows / 10) and column.dtype != "category"
+def factor_of(cells: Any) -> tuple[list[str], list[int]]:
+    """The distinct texts, and which of them each cell has; -1 where a pandas column has none."""
+    missing = cells.isna() if hasattr(cells, "isna") else np.zeros(len(cells), bool)
+    levels: dict[str, int] = {}
+    codes = [
+        -1 if gap else levels.setdefault(text_of(cell), len(levels)) for cell, gap in zip(cells, missing, strict=True)
     ]
+    return list(levels), codes
 
 
-def columns_behind(features: _native.Columns) -> list[Column]:
-    """The columns that the engine's features were made of. A one-hot feature is named "column=level"."""
-    names = features.names
-    columns: list[Column] = []
-    levels, positions = features.levels or [""] * len(names), features.positions or [math.nan] * len(names)
-    for name, level, position in zip(names, levels, positions, strict=False):
-        label = name.removesuffix(f"={level}") if level else name
-        earlier = columns.pop().values if level and columns and columns[-1].label == label else ()
-        columns.append(Column(label, (*earlier, level) if level else (), "category", position))
+def frame_of(table: Any, name: str, text: Collection[str] = (), number_kinds: str = "biuf") -> _native.Frame:
+    """The columns named in `text` count as text, whatever their type."""
+    if not has_columns(table):
+        return _native.Frame(name, [], matrix_of(table), {}, [])
+    names, types = [str(label) for label in table.columns], list(table.dtypes)
+    is_text = [dtype.kind not in number_kinds or label in text for label, dtype in zip(names, types, strict=True)]
+    texts = {place: factor_of(table.iloc[:, place]) for place in np.flatnonzero(is_text).tolist()}
+    numbers = matrix_of(table.iloc[:, np.logical_not(is_text)] if texts else table)
+    return _native.Frame(name, names, numbers, texts, [place for place in texts if types[place] == "category"])
+
+
+def categories_among(coding: Sequence[_native.Entry]) -> set[str]:
+    return {column.key for column in coding if column.items}
+
+
+def columns_of(coding: Sequence[_native.Entry], frame: Any = None) -> list[Column]:
+    """With the labels, values and types that they have in `frame`, if there is one."""
+    if frame is None:
+        return [Column(column.key, tuple(column.items)) for column in coding]
+    labels, columns = {str(label): label for label in frame.columns}, []
+    for column in coding:
+        cells = frame[labels[column.key]] if column.items else None
+        values = {} if cells is None else {text_of(value): value for value in cells.dropna().unique()}
+        own = tuple(values.get(level, level) for level in column.items)
+        columns.append(Column(labels[column.key], own, getattr(cells, "dtype", None)))
     return columns
-
-
-def find(frame: Any, columns: Sequence[Column]) -> Any:
-    """The frame's columns of these names, or else of these places on the axis, in this order."""
-    names = [str(label) for label in frame.columns]
-    keys: list[tuple[str | float, int]] = [(name, place) for place, name in enumerate(names)]
-    keys += [(number_in(name), place) for place, name in enumerate(names) if math.isfinite(number_in(name))]
-    places, counts = dict(keys), Counter(key for key, _ in keys)
-    found = []
-    for column in columns:
-        key = column.name if column.name in places else column.position
-        if counts[key] != 1:
-            problem = "has several of" if counts[key] else "lacks"
-            raise Error(f"the table {problem} the training data's column {column.name!r}. Give it each column once.")
-        found.append(places[key])
-    return frame.iloc[:, found]
-
-
-def one_hot(cells: Any, column: Column) -> Matrix:
-    texts = np.array([text_of(cell) for cell in cells], dtype=object)
-    missing = cells.isna().to_numpy()
-    if unseen := sorted(set(texts[~missing]) - set(column.levels)):
-        warn([f"{column.name!r} has values that the training data lacks, which match no level: {unseen[:8]}."])
-    coded: Matrix = (texts[:, None] == np.array(column.levels, dtype=object)).astype(np.float64)
-    coded[missing] = np.nan
-    return coded
-
-
-def encode(frame: Any, columns: Sequence[Column]) -> Matrix:
-    """`frame` has these columns, in this order."""
-    if not any(column.values for column in columns):
-        return matrix_of(frame)
-    parts = [
-        one_hot(frame.iloc[:, place], column) if column.values else matrix_of(frame.iloc[:, [place]])
-        for place, column in enumerate(columns)
-    ]
-    return np.hstack(parts)
 
 
 def decode(matrix: Matrix, columns: Sequence[Column]) -> Any:
-    """The data frame that encode() would turn into `matrix`, with its numbers as doubles."""
+    """The data frame that the features in `matrix` were made of, with its numbers as doubles."""
     import pandas as pd
 
     if not any(column.values for column in columns):
@@ -170,3 +121,19 @@ def decode(matrix: Matrix, columns: Sequence[Column]) -> Any:
         else:
             cells[column.label] = own[:, 0]
     return pd.DataFrame(cells)
+
+
+def frame_from(text: str) -> Any:
+    """The engine's CSV as a data frame. Only an empty cell is missing, and names stay text."""
+    import pandas as pd
+
+    texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output"}
+    names = texts & set(next(csv.reader(io.StringIO(text))))
+    frame = pd.read_csv(
+        io.StringIO(text),
+        dtype=dict.fromkeys(names, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    return frame.map(lambda cell: _native.unguarded(cell) if isinstance(cell, str) else cell).astype(frame.dtypes)

@@ -19,11 +19,13 @@ def model_of(given: Any, data: Data, registry: _native.Registry) -> _native.Mode
     return _contestant.model_of(given, data)
 
 
-def models_of(given: Any, data: Data, keywords: Mapping[str, Any]) -> list[_native.Model]:
-    """`given` is one model, a list, a mapping from names to models, or None for the usual ones."""
-    registry = _native.Registry(dict(keywords))
+def models_of(given: Any, data: Data, request: _native.Request) -> list[_native.Model]:
+    """`given` is one model, a list, a mapping from names to models, or None, which leaves the choice to the engine."""
+    registry = _native.Registry.of(request)
     if given is None:
-        given = ["plsda" if len(data._classes) else "pls", "ridge", "forest", "baseline"]
+        return []
+    if isinstance(given, Mapping | list | tuple) and not given:
+        raise Error("there is no model to evaluate: give at least one, or None for the usual ones.")
     if isinstance(given, Mapping):
         return [model_of(model, data, registry).named(str(name)) for name, model in given.items()]
     models = [model_of(model, data, registry) for model in (given if isinstance(given, list | tuple) else [given])]

@@ -5,19 +5,8 @@ import json
 from typing import Any, Self
 
 from . import _keywords, _native
-from ._files import frame_from, replacing
+from ._frames import frame_from
 from ._keywords import Names, PathLike
-
-OTHER_FLAGS = {
-    "Holdout::test_share": "holdout",
-    "Options::on_predictions": "predictions",
-    "read_matching::labels": "test-labels",
-}
-
-
-def as_flag(option: str, value: str | None) -> str:
-    flag = "--" + OTHER_FLAGS.get(option, option.rpartition(":")[2]).replace("_", "-")
-    return flag if value is None else flag + " " + {"true": "yes", "false": "no"}.get(value, value.rpartition(":")[2])
 
 
 class Result:
@@ -40,7 +29,7 @@ class Result:
 
     def to_json(self, path: PathLike | None = None) -> str:
         """The command line's JSON, so its remarks name flags."""
-        return written(_native.spell_options(self._result.json(), as_flag), path)
+        return written(_native.with_flags(self._result.json()), path)
 
     def to_html(self, path: PathLike | None = None, show: Names = ()) -> str:
         return written(_native.with_keywords(self._result.html(_keywords.texts(show))), path)
@@ -86,6 +75,5 @@ def parsed(text: str) -> Result:
 
 def written(text: str, path: PathLike | None) -> str:
     if path is not None:
-        with replacing(path) as place:
-            place.write_text(text, encoding="utf-8")
+        _native.write_file(path, text)
     return text

@@ -2,16 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from . import _frames, _keywords, _native
-from ._data import Data, data_of
-from ._files import as_csv, check_place, replacing
+from . import _frames, _native
+from ._data import companion, data_of
+from ._keywords import request_of, take_objects, texts
 from ._messages import Error, warn
 from ._models import models_of
-from ._plans import plan_of
+from ._plans import give_splits
 from ._result import Result
 from ._waiting import wait_for
 
@@ -21,90 +19,77 @@ def reported(result: _native.Result) -> Result:
     return Result(result)
 
 
-def with_scorers(keywords: dict[str, Any], data: Data) -> dict[str, Any]:
-    main = keywords.get("metric", "")
-    if "metrics" not in keywords and isinstance(main, str):
-        return keywords
-    from . import _scorers
-
-    if not isinstance(keywords.get("metrics", {}), Mapping):
+def take_scorers(keywords: dict[str, Any]) -> dict[str, Any]:
+    """By name. A scorer that is the main metric leaves its name in the keywords."""
+    scorers = keywords.pop("metrics", None) or {}
+    if not isinstance(scorers, Mapping):
         raise Error("metrics takes a dict from names to scorers. Every built-in metric is computed anyway.")
-    scorers = dict(keywords.get("metrics", {}))
-    if not isinstance(main, str):
-        scorers[_scorers.name_of(main)] = main
-        main = _scorers.name_of(main)
-    metrics = [_scorers.metric_of(name, scorer, data._classes) for name, scorer in scorers.items()]
-    return keywords | {"metric": main, "metrics": metrics}
+    if (main := take_objects(keywords, "metric").get("metric")) is None:
+        return dict(scorers)
+    from ._scorers import name_of
+
+    keywords["metric"] = name_of(main)
+    return {**scorers, keywords["metric"]: main}
 
 
-def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Unpack[_keywords.Evaluate]) -> Result:
+def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Result:
     """Fits and scores every model on every split, by default 10 folds repeated 10 times.
 
     X is an array or a data frame, or with no y what read() returns. A model is a spec such as "snv | plsda", or a
     scikit-learn estimator; `models` is one, a list, or a dict that names them. The keywords are the flags of
     `foldspan run`. Ctrl-C stops the work, and leaves what is finished in the `checkpoint`.
     """
-    options = _keywords.checked(keywords, _keywords.Evaluate)
-    data = data_of(X, y, options)
-    options = with_scorers(options, data)
-    plan, contestants = plan_of(data, options), models_of(models, data, options)
-    intervals = {"level": options.get("prediction_interval", options.get("level")), "method": options.get("method")}
-    if "prediction_interval" in options:
-        contestants = [_native.with_intervals(model, intervals) for model in contestants]
-    elif "method" in options and "save" not in options:
-        raise Error("method needs prediction_interval or save. For the intervals of scores, use interval.")
-    for model in contestants if "save" in options else []:
-        model.check_savable()
-        if "prediction_interval" not in options:
-            _native.with_intervals(model, intervals)  # Refuses a wrong method before the work.
-        check_place(options["save"])
-    with ExitStack() as stack:
-        if "predictions" in options:
-            options["predictions"] = stack.enter_context(replacing(options["predictions"]))
-        result = wait_for(
-            lambda control: _native.evaluate(data._dataset, contestants, plan, options, control),
-            options.get("progress"),
-        )
-        if "save" in options:
-            own = intervals | {name: options.get(name) for name in ("seed", "threads", "memory", "cpu_level")}
-            try:
-                leader = wait_for(lambda control: _native.fit(data._dataset, contestants, result, own, control))
-                leader.save(options["save"])
-                warn(leader.warnings)
-            except Error as error:
-                # The result may have taken days.
-                warn([f"No model was saved: {error}"])
+    groups, time, progress = (keywords.pop(name, None) for name in ("groups", "time", "progress"))
+    scorers, objects = take_scorers(keywords), take_objects(keywords, "splits", "test")
+    request = request_of(_native.Command.run, keywords)
+    data = data_of(request, X, y, groups, time)
+    if objects.get("splits") is not None:
+        give_splits(objects["splits"], data)
+    if objects.get("test") is not None:
+        data._data.test = companion(request, data, objects["test"], "test")
+    metrics = []
+    if scorers:
+        from ._scorers import metric_of
+
+        metrics = [metric_of(name, scorer, data._classes) for name, scorer in scorers.items()]
+    contestants = models_of(models, data, request)
+    result, of_saving = wait_for(
+        lambda control: _native.evaluate(request, data._data, contestants, metrics, control), progress
+    )
+    warn(of_saving)
     return reported(result)
 
 
-def score(predictions: Any, **keywords: Unpack[_keywords.Score]) -> Result:
+def score(predictions: Any, **keywords: Any) -> Result:
     """Metrics, intervals and tests for the held-out predictions of any tool, as `foldspan score` gives them.
 
     `predictions` is a data frame, a dict of columns, a file or a list of files. It needs the columns truth and
     prediction, and may have model, repeat, fold, row, group, and prob_ or score_ with each class's name.
     """
-    options = _keywords.naming_columns(keywords, _keywords.Score)
+    request = request_of(_native.Command.score, keywords)
     if isinstance(predictions, str | os.PathLike | list):
-        return reported(_native.score(_keywords.texts(predictions), options))
+        request.set("file", texts(predictions))
+        return reported(_native.score(request, None))
     import pandas as pd
 
-    with as_csv(pd.DataFrame(_frames.as_pandas(predictions)), "predictions", index=False) as path:
-        return reported(_native.score([path], {"delimiter": ",", "decimal": ".", "header": True} | options))
+    table = pd.DataFrame(_frames.as_pandas(predictions)).infer_objects()
+    return reported(_native.score(request, _frames.frame_of(table, "predictions", number_kinds="iuf")))
 
 
-def compare(scores: Any, **keywords: Unpack[_keywords.Compare]) -> Result:
+def compare(scores: Any, **keywords: Any) -> Result:
     """Ranks models across independent data sets, as `foldspan compare` does.
 
     `scores` is a list of results or their files; or a data frame or a file, with a row for each data set and a column
     for each model.
     """
-    options = _keywords.checked(keywords, _keywords.Compare)
+    request = request_of(_native.Command.compare, keywords)
     if isinstance(scores, str | os.PathLike):
-        return reported(_native.compare([], scores, options))
+        request.set("file", texts(scores))
+        return reported(_native.compare(request, None))
     if isinstance(scores, list | tuple) and scores:
         results = [(one if isinstance(one, Result) else Result.load(one))._result for one in scores]
-        return reported(_native.compare(results, Path(), options))
+        return reported(_native.compare_results(request, results))
     if not _frames.is_frame(scores):
         raise Error("compare takes a list of results, or a data frame with a row for each data set.")
-    with as_csv(scores, "scores", index=True) as path:
-        return reported(_native.compare([], path, options))
+    table = scores.infer_objects().rename_axis("data set").reset_index()
+    return reported(_native.compare(request, _frames.frame_of(table, "scores", ["data set"])))

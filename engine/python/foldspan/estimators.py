@@ -1,7 +1,7 @@
 """foldspan's models and plans for scikit-learn."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,10 @@ from . import _frames, _keywords, _native
 from ._data import data_of
 from ._fitted import fit
 from ._frames import Matrix
-from ._plans import plan_of
 
 __all__ = ["Classifier", "Regressor", "Splitter"]
+
+Task = Literal["classification", "regression"]
 
 
 class _Spec(BaseEstimator):  # type: ignore[misc]
@@ -26,7 +27,7 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.threads = threads
 
-    def _fit(self, X: Any, y: Any, groups: Any, task: _keywords.Task) -> None:
+    def _fit(self, X: Any, y: Any, groups: Any, task: Task) -> None:
         checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2, "y_numeric": task == "regression"}
         features, y = validate_data(self, X, y, dtype=np.float64, **checks)
         if task == "classification":
@@ -68,7 +69,7 @@ class Classifier(ClassifierMixin, _Spec):  # type: ignore[misc]
         return self
 
     def _has_probabilities(self) -> bool:
-        return _native.Registry({}).parse(self.spec).has_probabilities
+        return _native.Registry.of(_native.Request(_native.Command.fit)).parse(self.spec).has_probabilities
 
     def _scores(self, X: Any) -> Matrix:
         scores: Matrix = self._predict(X)["scores"].reshape(-1, len(self.classes_))
@@ -98,7 +99,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         holdout: float | None = None,
         bootstrap: int | None = None,
         seed: int = 0,
-        task: _keywords.Task | None = None,
+        task: Task | None = None,
     ) -> None:
         self.folds = folds
         self.repeats = repeats
@@ -110,12 +111,12 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         """A row that the bootstrap drew twice comes twice."""
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
-        keywords = {name: getattr(self, name) for name in ("folds", "repeats", "holdout", "bootstrap", "task")}
-        options = _keywords.checked(keywords | {"groups": groups}, _keywords.Evaluate)
+        keywords = {name: getattr(self, name) for name in ("folds", "repeats", "holdout", "bootstrap", "task", "seed")}
         if y is None:
-            y, options["task"] = np.arange(rows), "regression"
-        data = data_of(np.zeros((rows, 1)), y, options)
-        for train, counts, test in _native.list_splits(data._dataset, plan_of(data, options), self.seed):
+            y, keywords["task"] = np.arange(rows), "regression"
+        request = _keywords.request_of(_native.Command.splits, keywords)
+        data = data_of(request, np.zeros((rows, 1)), y, groups)
+        for train, counts, test in _native.list_splits(request, data._data):
             yield np.repeat(train.astype(np.intp), counts), test.astype(np.intp)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:

@@ -4,9 +4,6 @@
 #include "report/content/tables.hpp"
 #include "report/content/words.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::report {
@@ -107,30 +104,25 @@ Table comparisons_table(const View& view, std::size_t most_pairs) {
     const Comparison& first = *pairs.front();
     const bool has_intervals =
         std::ranges::any_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->low); });
-    Table table{
-        .caption = fmt::format("{} in {}{} ({})", view.result().across ? "Mean differences" : "Differences",
-                               view.phrase(first.metric), has_intervals ? ", with " + view.level() + " intervals" : "",
-                               test_label(first.test)),
-        .columns = {{"a", "a"},
-                    {"b", "b"},
-                    {view.medium() == Medium::page ? "a − b" : "a - b", "difference", Content::interval}},
-        .label_columns = 2,
-        .notes = comparison_notes(view, pairs)};
+    TableBuilder table(
+        view,
+        fmt::format("{} in {}{} ({})", view.result().across ? "Mean differences" : "Differences",
+                    view.phrase(first.metric), has_intervals ? ", with " + view.level() + " intervals" : "",
+                    test_label(first.test)),
+        2);
+    table.notes = comparison_notes(view, pairs);
     const std::vector<Probability> probabilities = probabilities_shown(view, pairs);
-    for (const Probability& one : probabilities) {
-        table.columns.push_back({one.title, one.key, Content::number});
-    }
-    table.columns.push_back(column(view, "finding"));
     const Digits digits = view.digits(first.metric);
     for (const Comparison* pair : pairs) {
-        Row row{text_cell(view.model(pair->a)), text_cell(view.model(pair->b)), value_cell(value_of(*pair), digits)};
+        table.row().text({"a", "a"}, view.model(pair->a)).text({"b", "b"}, view.model(pair->b));
+        table.interval({view.medium() == Medium::page ? "a − b" : "a - b", "difference"},
+                       value_cell(value_of(*pair), digits));
         for (const Probability& one : probabilities) {
-            row.push_back(p_cell(pair->*one.member));
+            table.number({one.title, one.key}, p_cell(pair->*one.member));
         }
-        row.push_back(text_cell(finding_text(view, *pair)));
-        table.rows.push_back(std::move(row));
+        table.text("finding", finding_text(view, *pair));
     }
-    return table;
+    return table.take();
 }
 
 Table ranks_table(const View& view) {
@@ -138,61 +130,50 @@ Table ranks_table(const View& view) {
         return {};
     }
     const Across& across = *view.result().across;
-    Table table{.caption = fmt::format("Mean ranks over {} (1 is best)", counted(across.data_sets.size(), "data set")),
-                .columns = {column(view, "model"), column(view, "mean rank", Content::number)},
-                .notes = {describe_friedman(view)}};
+    TableBuilder table(view,
+                       fmt::format("Mean ranks over {} (1 is best)", counted(across.data_sets.size(), "data set")));
+    table.notes = {describe_friedman(view)};
     for (const std::size_t i : rank_order(across)) {
-        const double rank = across.mean_ranks[i];
-        table.rows.push_back(
-            {text_cell(view.model(across.models[i])), {std::isfinite(rank) ? with_decimals(rank, 2) : "", {rank}}});
+        table.row()
+            .text("model", view.model(across.models[i]))
+            .number("mean rank", decimal_cell(across.mean_ranks[i], 2));
     }
-    return table;
+    return table.take();
 }
 
 Table scores_table(const View& view) {
-    if (!view.result().across) {
-        return {};
-    }
-    const Across& across = *view.result().across;
-    Table table{.caption = fmt::format("Each data set's {}", view.phrase(view.main_metric())),
-                .columns = {column(view, "data set")}};
-    for (const std::string& model : across.models) {
-        table.columns.push_back({view.model(model), model, Content::number});
-    }
-    for (std::size_t i = 0; i < across.data_sets.size(); ++i) {
+    const std::optional<Across>& across = view.result().across;
+    TableBuilder table(view, fmt::format("Each data set's {}", view.phrase(view.main_metric())));
+    for (std::size_t i = 0; across && i < across->data_sets.size(); ++i) {
         Digits digits;
-        for (const double score : across.scores[i]) {
+        for (const double score : across->scores[i]) {
             digits.include({score});
         }
-        Row& row = table.rows.emplace_back(1, text_cell(across.data_sets[i]));
-        for (const double score : across.scores[i]) {
-            row.push_back(value_cell({score}, digits));
+        table.row().text("data set", across->data_sets[i]);
+        for (std::size_t j = 0; j < across->models.size(); ++j) {
+            table.number({view.model(across->models[j]), across->models[j]}, across->scores[i][j], digits);
         }
     }
-    return table;
+    return table.take();
 }
 
 Table study_table(const View& view) {
-    Table table{.caption = fmt::format("Each model on each data set, with {} intervals", view.level()),
-                .columns = {column(view, "data set"),
-                            column(view, "model"),
-                            column(view, "metric"),
-                            column(view, "estimate", Content::interval),
-                            {"CPU seconds", "cpu_seconds", Content::number}},
-                .label_columns = 2};
+    TableBuilder table(view, fmt::format("Each model on each data set, with {} intervals", view.level()), 2);
     for (const Result& result : view.result().results) {
         const View own(result, {}, view.medium());
+        const std::string& metric = own.main_metric();
         for (std::size_t i = 0; i < result.models.size(); ++i) {
             const ModelResult& model = result.models[i];
             const double seconds = i < result.run.model_seconds.size() ? result.run.model_seconds[i] : undefined;
-            table.rows.push_back({text_cell(view.label(result.data.name)),
-                                  text_cell(own.model(model.name)),
-                                  text_cell(own.heading(own.main_metric())),
-                                  value_cell(score_of(model, own.main_metric()), own.digits(own.main_metric())),
-                                  {std::isfinite(seconds) ? with_decimals(seconds, 2) : "", {seconds}}});
+            table.row()
+                .text("data set", view.label(result.data.name))
+                .text("model", own.model(model.name))
+                .text("metric", own.heading(metric));
+            table.interval("estimate", value_cell(score_of(model, metric), own.digits(metric)))
+                .number("CPU seconds", decimal_cell(seconds, 2));
         }
     }
-    return table;
+    return table.take();
 }
 
 }  // namespace foldspan::report

@@ -4,9 +4,6 @@
 #include "inference/methods.hpp"
 #include "report/content/words.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::report {
@@ -31,11 +28,10 @@ std::string describe_target(const View& view) {
     if (data.task == Task::regression) {
         return name + "regression" + (data.unit.empty() ? "" : ", in " + data.unit);
     }
-    std::vector<std::string> classes;
-    for (std::size_t i = 0; i < std::min(data.classes.size(), most_classes); ++i) {
-        classes.push_back(view.class_label(data.classes[i]) +
-                          (data.class_rows.empty() ? "" : fmt::format(" ({})", data.class_rows[i])));
-    }
+    std::vector<std::string> classes = mapped(std::min(data.classes.size(), most_classes), [&](std::size_t i) {
+        return view.class_label(data.classes[i]) +
+               (data.class_rows.empty() ? "" : fmt::format(" ({})", data.class_rows[i]));
+    });
     if (classes.size() < data.classes.size()) {
         classes.push_back(fmt::format("and {} more", data.classes.size() - classes.size()));
     }

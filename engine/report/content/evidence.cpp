@@ -3,11 +3,9 @@
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
-#include "spec/complexity.hpp"
+#include "spec/wording.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::report {
 namespace {
@@ -112,7 +110,7 @@ AgainstChance leader_against_chance(const View& view) {
 const ModelResult* simplest_of_ties(const View& view) {
     const ModelResult* leader = view.ranking().front();
     const ModelResult* simplest = leader;
-    std::optional<spec::Complexity> least = spec::complexity_of(leader->identity);
+    std::optional<spec::Complexity> least = spec::complexity_of(view.facts(*leader));
     bool all_known = least.has_value();
     bool has_tie = false;
     for (const ModelResult* rival : std::span(view.ranking()).subspan(1)) {
@@ -121,7 +119,7 @@ const ModelResult* simplest_of_ties(const View& view) {
             continue;
         }
         has_tie = true;
-        const std::optional<spec::Complexity> own = spec::complexity_of(rival->identity);
+        const std::optional<spec::Complexity> own = spec::complexity_of(view.facts(*rival));
         all_known = all_known && own;
         if (own && (!least || own->is_below(*least))) {
             simplest = rival;
@@ -142,8 +140,7 @@ std::string leader_of(const View& view) {
 }
 
 std::vector<std::size_t> rank_order(const Across& across) {
-    std::vector<std::size_t> order(across.models.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = first_indices<std::size_t>(across.models.size());
     std::ranges::stable_sort(order, {}, [&](std::size_t i) {
         return std::isfinite(across.mean_ranks[i]) ? across.mean_ranks[i] : HUGE_VAL;
     });

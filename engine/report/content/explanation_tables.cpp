@@ -1,17 +1,14 @@
 #include "report/content/tables.hpp"
 
-#include "base/text.hpp"
-
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::report {
 namespace {
 
 /// Rounded by itself, since the numbers of one column may differ in their units.
-Cell own_cell(const Value& value) {
+TableCell own_cell(const Value& value) {
     Digits digits;
     digits.include(value);
     return value_cell(value, digits);
@@ -39,85 +36,60 @@ Table without_empty_columns(Table table) {
     return table;
 }
 
-using Add = std::function<void(Row)>;
-
-/// The rows that `fill` adds for each explained model, after a column that names it.
-Table over_models(const View& view, std::string caption, std::vector<Column> columns,
-                  const std::function<void(const Explanation&, const Add&)>& fill) {
-    columns.insert(columns.begin(), column(view, "model"));
-    Table table{.caption = std::move(caption), .columns = std::move(columns), .label_columns = 2};
+/// The rows that `fill` adds for each explained model.
+Table over_models(const View& view, std::string caption,
+                  const std::function<void(TableBuilder&, const ModelResult&, const Explanation&)>& fill) {
+    TableBuilder table(view, std::move(caption), 2);
     for (const Explained& explained : explained_models(view)) {
-        fill(explained.explanation, [&](Row row) {
-            row.insert(row.begin(), text_cell(view.model(explained.model.name)));
-            table.rows.push_back(std::move(row));
-        });
+        fill(table, explained.model, explained.explanation);
     }
-    return table;
+    return table.take();
 }
 
-std::vector<Column> feature_columns(const View& view, const std::string& test) {
-    return {column(view, "feature"),
-            {"VIP", "vip", Content::interval},
-            column(view, "selectivity ratio", Content::interval),
-            column(view, "impurity gain", Content::interval),
-            column(view, "kept", Content::number),
-            {test, "statistic", Content::number},
-            {"p (family-wise)", "p_adjusted", Content::number},
-            {"q", "q", Content::number}};
-}
-
-Row feature_row(const View& view, const Explanation& explanation, std::size_t feature) {
+/// A `coefficient` takes the place of the selectivity ratio, for which a line then has no room.
+void add_feature(TableBuilder& row, const View& view, const Explanation& explanation, std::size_t feature,
+                 std::string_view test, const std::optional<Value>& coefficient = {}) {
     const Explanation::Association& association = explanation.association;
-    return {text_cell(view.label(explanation.features[feature])),
-            own_cell(value_at(explanation.vip, feature)),
-            own_cell(value_at(explanation.selectivity_ratio, feature)),
-            own_cell(value_at(explanation.impurity_gain, feature)),
-            value_cell({number_at(explanation.kept, feature)}, Digits::for_shares()),
-            own_cell({number_at(association.statistic, feature)}),
-            p_cell(number_at(association.p_adjusted, feature)),
-            p_cell(number_at(association.q, feature))};
+    row.text("feature", view.label(explanation.features[feature]))
+        .interval("VIP", own_cell(value_at(explanation.vip, feature)))
+        .interval(coefficient ? "coefficient" : "selectivity ratio",
+                  own_cell(coefficient ? *coefficient : value_at(explanation.selectivity_ratio, feature)))
+        .interval("impurity gain", own_cell(value_at(explanation.impurity_gain, feature)))
+        .number("kept", number_at(explanation.kept, feature), Digits::for_shares())
+        .number({test, "statistic"}, own_cell({number_at(association.statistic, feature)}))
+        .number({"p (family-wise)", "p_adjusted"}, p_cell(number_at(association.p_adjusted, feature)))
+        .number({"q", "q"}, p_cell(number_at(association.q, feature)));
 }
 
-void for_each_component(const Explanation& explanation,
-                        const std::function<void(const Explanation::Component&)>& visit) {
-    std::ranges::for_each(explanation.components, visit);
-    std::ranges::for_each(explanation.rotated, visit);
+std::vector<Explanation::Component> components_of(const Explanation& explanation) {
+    std::vector<Explanation::Component> all = explanation.components;
+    all.insert(all.end(), explanation.rotated.begin(), explanation.rotated.end());
+    return all;
 }
 
-std::vector<Column> sample_columns(const View& view, std::initializer_list<Column> more) {
-    std::vector columns{column(view, "row", Content::number), column(view, "name"),
-                        column(view, "target", view.result().data.classes.empty() ? Content::number : Content::text)};
-    columns.insert(columns.end(), more);
-    return columns;
-}
-
-Row sample_row(const View& view, const Explanation::Samples& samples, std::size_t sample,
-               std::initializer_list<Cell> more) {
+TableBuilder& add_sample(TableBuilder& row, const View& view, const Explanation::Samples& samples, std::size_t sample) {
     const std::vector<std::string>& classes = view.result().data.classes;
     const double target = samples.targets[sample];
-    Row row{count_cell(samples.rows[sample]), text_cell(samples.names.empty() ? "" : samples.names[sample]),
-            classes.empty() ? own_cell({target}) : text_cell(classes[static_cast<std::size_t>(target)])};
-    row.insert(row.end(), more);
-    return row;
+    row.count("row", samples.rows[sample]).text("name", samples.names.empty() ? "" : samples.names[sample]);
+    return classes.empty() ? row.number("target", own_cell({target}))
+                           : row.text("target", classes[static_cast<std::size_t>(target)]);
 }
 
-std::vector<Column> outlier_columns(const View& view) {
-    return {column(view, "row"), column(view, "name"), column(view, "reason")};
-}
-
-Row outlier_row(const View& view, const Explanation::Outlier& outlier) {
-    return {count_cell(outlier.row), text_cell(view.label(outlier.name)), text_cell(outlier.reason)};
+void add_outlier(TableBuilder& row, const View& view, const Explanation::Outlier& outlier) {
+    row.cell("row", Content::text, count_cell(outlier.row))
+        .text("name", view.label(outlier.name))
+        .text("reason", outlier.reason);
 }
 
 }  // namespace
 
 Table features_table(const View& view) {
-    Table table = over_models(view, "Each feature's weight in the model, and its own test against the target",
-                              feature_columns(view, "t or F"), [&](const Explanation& explanation, const Add& add) {
-                                  for (std::size_t feature = 0; feature < explanation.features.size(); ++feature) {
-                                      add(feature_row(view, explanation, feature));
-                                  }
-                              });
+    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (std::size_t feature = 0; feature < explanation.features.size(); ++feature) {
+            add_feature(table.row(model), view, explanation, feature, "t or F");
+        }
+    };
+    Table table = over_models(view, "Each feature's weight in the model, and its own test against the target", fill);
     // A program that reads the file finds the same columns for every model.
     return view.medium() == Medium::data ? table : without_empty_columns(std::move(table));
 }
@@ -125,15 +97,11 @@ Table features_table(const View& view) {
 Table top_features_table(const View& view, const Explained& explained, std::size_t most) {
     const Explanation& explanation = explained.explanation;
     const Explanation::Coefficients* coefficients = main_coefficients(view, explanation);
-    Table table{.caption = fmt::format("The leading features of {}, with {} intervals",
-                                       view.model(explained.model.name), view.level()),
-                .columns = feature_columns(view, explanation.association.test)};
-    // The coefficient takes the place of the selectivity ratio, for which a line has no room.
-    constexpr std::size_t place = 2;
-    table.columns[place] = column(view, "coefficient", Content::interval);
+    TableBuilder table(view, fmt::format("The leading features of {}, with {} intervals",
+                                         view.model(explained.model.name), view.level()));
     for (const std::size_t feature : top_features(view, explanation, most)) {
-        table.rows.emplace_back(feature_row(view, explanation, feature))[place] =
-            own_cell(coefficients != nullptr ? value_at(*coefficients, feature) : Value{});
+        add_feature(table.row(), view, explanation, feature, explanation.association.test,
+                    coefficients != nullptr ? value_at(*coefficients, feature) : Value{});
     }
     if (!explanation.vip.estimate.empty()) {
         table.notes.emplace_back(
@@ -147,124 +115,110 @@ Table top_features_table(const View& view, const Explained& explained, std::size
         table.notes.emplace_back(
             "The coefficients multiply the features as the last step that is not linear leaves them.");
     }
-    return without_empty_columns(std::move(table));
+    return without_empty_columns(table.take());
 }
 
 Table coefficients_table(const View& view) {
-    return over_models(
-        view, "Coefficients. The row without a feature is the intercept",
-        {column(view, "output"), column(view, "feature"), column(view, "coefficient", Content::interval)},
-        [&](const Explanation& explanation, const Add& add) {
-            for (const Explanation::Coefficients& output : explanation.coefficients) {
-                add({text_cell(output.name), {}, own_cell({output.intercept})});
-                for (std::size_t feature = 0; feature < explanation.features.size(); ++feature) {
-                    add({text_cell(output.name), text_cell(explanation.features[feature]),
-                         own_cell(value_at(output, feature))});
-                }
+    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Coefficients& output : explanation.coefficients) {
+            for (std::size_t line = 0; line <= explanation.features.size(); ++line) {
+                table.row(model)
+                    .text("output", output.name)
+                    .text("feature", line > 0 ? explanation.features[line - 1] : "");
+                table.interval("coefficient",
+                               own_cell(line > 0 ? value_at(output, line - 1) : Value{output.intercept}));
             }
-        });
+        }
+    };
+    return over_models(view, "Coefficients. The row without a feature is the intercept", fill);
 }
 
 Table reliance_table(const View& view) {
-    return over_models(
-        view, "The rise in the held-out loss when features are shuffled between samples",
-        {column(view, "from"), column(view, "to"), column(view, "loss"), column(view, "rise", Content::interval)},
-        [&](const Explanation& explanation, const Add& add) {
-            for (const Explanation::Band& band : explanation.reliance) {
-                add({text_cell(band.from), text_cell(band.to), text_cell(explanation.reliance_loss),
-                     own_cell({band.estimate, band.low, band.high})});
-            }
-        });
+    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Band& band : explanation.reliance) {
+            table.row(model).text("from", band.from).text("to", band.to).text("loss", explanation.reliance_loss);
+            table.interval("rise", own_cell({band.estimate, band.low, band.high}));
+        }
+    };
+    return over_models(view, "The rise in the held-out loss when features are shuffled between samples", fill);
 }
 
 Table components_table(const View& view) {
-    return over_models(view, "Each component's share of the features' variance",
-                       {column(view, "component"), {"R2X", "r2x", Content::number}},
-                       [&](const Explanation& explanation, const Add& add) {
-                           for_each_component(explanation, [&](const Explanation::Component& component) {
-                               add({text_cell(component.name), value_cell({component.r2x}, Digits::for_shares())});
-                           });
-                       });
+    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Component& component : components_of(explanation)) {
+            table.row(model).text("component", component.name).number("R2X", component.r2x, Digits::for_shares());
+        }
+    };
+    return over_models(view, "Each component's share of the features' variance", fill);
 }
 
 Table component_scores_table(const View& view) {
-    return over_models(view, "The rows' scores on the components",
-                       sample_columns(view, {column(view, "component"), column(view, "score", Content::number)}),
-                       [&](const Explanation& explanation, const Add& add) {
-                           for_each_component(explanation, [&](const Explanation::Component& component) {
-                               for (std::size_t sample = 0; sample < component.scores.size(); ++sample) {
-                                   add(sample_row(view, explanation.samples, sample,
-                                                  {text_cell(component.name), own_cell({component.scores[sample]})}));
-                               }
-                           });
-                       });
+    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Component& component : components_of(explanation)) {
+            for (std::size_t sample = 0; sample < component.scores.size(); ++sample) {
+                add_sample(table.row(model), view, explanation.samples, sample);
+                table.text("component", component.name).number("score", own_cell({component.scores[sample]}));
+            }
+        }
+    };
+    return over_models(view, "The rows' scores on the components", fill);
 }
 
 Table loadings_table(const View& view) {
-    return over_models(view, "The features' loadings on the components",
-                       {column(view, "component"), column(view, "feature"), column(view, "loading", Content::number)},
-                       [&](const Explanation& explanation, const Add& add) {
-                           for_each_component(explanation, [&](const Explanation::Component& component) {
-                               for (std::size_t feature = 0; feature < component.loadings.size(); ++feature) {
-                                   add({text_cell(component.name), text_cell(explanation.features[feature]),
-                                        own_cell({component.loadings[feature]})});
-                               }
-                           });
-                       });
+    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Component& component : components_of(explanation)) {
+            for (std::size_t feature = 0; feature < component.loadings.size(); ++feature) {
+                table.row(model).text("component", component.name).text("feature", explanation.features[feature]);
+                table.number("loading", own_cell({component.loadings[feature]}));
+            }
+        }
+    };
+    return over_models(view, "The features' loadings on the components", fill);
 }
 
 Table distances_table(const View& view) {
-    return over_models(view, "Held-out distances to the plane of the components (Q) and within it (T2)",
-                       sample_columns(view, {{"Q", "q", Content::number},
-                                             {"Q limit", "q_limit", Content::number},
-                                             {"T2", "t2", Content::number},
-                                             {"T2 limit", "t2_limit", Content::number}}),
-                       [&](const Explanation& explanation, const Add& add) {
-                           const Explanation::Samples& samples = explanation.samples;
-                           for (std::size_t sample = 0; sample < samples.q.size(); ++sample) {
-                               add(sample_row(view, samples, sample,
-                                              {own_cell({samples.q[sample]}), own_cell({samples.q_limit}),
-                                               own_cell({samples.t2[sample]}), own_cell({samples.t2_limit})}));
-                           }
-                       });
+    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        const Explanation::Samples& samples = explanation.samples;
+        for (std::size_t sample = 0; sample < samples.q.size(); ++sample) {
+            add_sample(table.row(model), view, samples, sample);
+            table.number("Q", own_cell({samples.q[sample]})).number("Q limit", own_cell({samples.q_limit}));
+            table.number("T2", own_cell({samples.t2[sample]})).number("T2 limit", own_cell({samples.t2_limit}));
+        }
+    };
+    return over_models(view, "Held-out distances to the plane of the components (Q) and within it (T2)", fill);
 }
 
 Table outliers_table(const View& view) {
-    return over_models(view, "Rows that are unusual or hard to predict", outlier_columns(view),
-                       [&](const Explanation& explanation, const Add& add) {
-                           for (const Explanation::Outlier& outlier : explanation.outliers) {
-                               add(outlier_row(view, outlier));
-                           }
-                       });
+    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Outlier& outlier : explanation.outliers) {
+            add_outlier(table.row(model), view, outlier);
+        }
+    };
+    return over_models(view, "Rows that are unusual or hard to predict", fill);
 }
 
 Table top_outliers_table(const View& view, const Explained& explained, std::size_t most) {
     const std::span all = explained.explanation.outliers;
-    Table table{
-        .caption = fmt::format("Rows that are unusual, or hard for {} to predict{}", view.model(explained.model.name),
-                               all.size() > most ? fmt::format(" ({} of {})", most, all.size()) : ""),
-        .columns = outlier_columns(view),
-        .notes = {"Rows count from 0. Check such rows, but do not drop them just to raise a score."}};
+    TableBuilder table(
+        view, fmt::format("Rows that are unusual, or hard for {} to predict{}", view.model(explained.model.name),
+                          all.size() > most ? fmt::format(" ({} of {})", most, all.size()) : ""));
+    table.notes = {"Rows count from 0. Check such rows, but do not drop them just to raise a score."};
     for (const Explanation::Outlier& outlier : all.first(std::min(most, all.size()))) {
-        table.rows.push_back(outlier_row(view, outlier));
+        add_outlier(table.row(), view, outlier);
     }
-    return without_empty_columns(std::move(table));
+    return without_empty_columns(table.take());
 }
 
 Table spectra_table(const View& view) {
-    return over_models(view, "Mean spectra",
-                       {column(view, "rows"),
-                        column(view, "feature"),
-                        column(view, "mean", Content::number),
-                        {"SD", "sd", Content::number}},
-                       [&](const Explanation& explanation, const Add& add) {
-                           for (const Explanation::Spectrum& spectrum : explanation.spectra) {
-                               for (std::size_t feature = 0; feature < spectrum.mean.size(); ++feature) {
-                                   add({text_cell(spectrum.name), text_cell(explanation.features[feature]),
-                                        own_cell({spectrum.mean[feature]}), own_cell({spectrum.sd[feature]})});
-                               }
-                           }
-                       });
+    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+        for (const Explanation::Spectrum& spectrum : explanation.spectra) {
+            for (std::size_t feature = 0; feature < spectrum.mean.size(); ++feature) {
+                table.row(model).text("rows", spectrum.name).text("feature", explanation.features[feature]);
+                table.number("mean", own_cell({spectrum.mean[feature]})).number("SD", own_cell({spectrum.sd[feature]}));
+            }
+        }
+    };
+    return over_models(view, "Mean spectra", fill);
 }
 
 }  // namespace foldspan::report

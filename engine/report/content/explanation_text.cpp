@@ -1,15 +1,10 @@
-#include "report/content/explanation_text.hpp"
-
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/words.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::report {
 namespace {
@@ -20,8 +15,7 @@ double alpha_of(const View& view) { return 1 - view.result().statistics.level; }
 
 /// The first `most` indices by falling size. Those without one are left out.
 std::vector<std::size_t> largest(std::size_t count, std::size_t most, const auto& size_of) {
-    std::vector<std::size_t> order(count);
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = first_indices<std::size_t>(count);
     std::erase_if(order, [&](std::size_t index) { return std::isnan(size_of(index)); });
     std::ranges::stable_sort(order, std::greater(), size_of);
     order.resize(std::min(most, order.size()));
@@ -70,10 +64,9 @@ std::string association_sentence(const View& view, const Explanation& explanatio
     std::vector<std::size_t> related = most_related(explanation, association.statistic.size());
     std::erase_if(related, [&](std::size_t feature) { return !is_related(view, explanation, feature); });
     const auto discoveries = std::ranges::count_if(association.q, passes);
-    std::vector<std::string> names;
-    for (const std::size_t feature : std::span(related).first(std::min(most_named, related.size()))) {
-        names.push_back(view.label(explanation.features[feature]));
-    }
+    const std::vector<std::string> names =
+        mapped(std::span(related).first(std::min(most_named, related.size())),
+               [&](std::size_t feature) { return view.label(explanation.features[feature]); });
     return fmt::format(
         "Taken one by one, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at a false "
         "discovery rate of {}.",

@@ -1,22 +1,15 @@
-#include "report/content/methods_text.hpp"
-
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "report/content/design.hpp"
-#include "report/content/explanation_text.hpp"
-#include "report/content/verdict.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/words.hpp"
 #include "spec/built_in.hpp"
 #include "spec/identity.hpp"
 #include "spec/wording.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <set>
-#include <span>
 
 namespace foldspan::report {
 namespace {
@@ -74,7 +67,7 @@ void add_models(const View& view, Sentences& out) {
         const std::string label = view.model(model.name);
         const std::string subject = label == model.name ? "The model " + label : capitalised(label);
         const std::string words =
-            model.identity.empty() ? "supplied by the user" : spec::in_words(model.identity, cited);
+            model.identity.empty() ? "supplied by the user" : spec::in_words(view.facts(model), cited);
         out.push_back(fmt::format("{} was {}.", subject,
                                   model.identity.empty() && result.data.features == 0 ? "fitted elsewhere" : words));
     }
@@ -88,13 +81,13 @@ void add_models(const View& view, Sentences& out) {
 
 void add_fitting(const View& view, Sentences& out) {
     const Result& result = view.result();
-    if (any_model(result, [](const ModelResult& model) { return spec::facts_of(model.identity).has_steps; })) {
+    if (any_model(result, [&](const ModelResult& model) { return view.facts(model).has_steps; })) {
         out.emplace_back("Preprocessing was fitted to each split's training rows only.");
     }
     std::set<std::pair<std::size_t, TuningRule>> tunings;
     for (const ModelResult& model : result.models) {
         if (!model.tuning.empty()) {
-            const TuningOptions tuning = spec::facts_of(model.identity).tuning;
+            const TuningOptions tuning = view.facts(model).tuning;
             tunings.emplace(tuning.folds, tuning.rule);
         }
     }
@@ -243,6 +236,68 @@ std::string across_sentence(const View& view) {
         percent(1 - view.result().statistics.level));
 }
 
+struct Reference {
+    std::string_view citation;
+    std::string_view entry;
+};
+
+constexpr auto references = std::to_array<Reference>({
+    {"Agresti and Min, 2005",
+     "Agresti A, Min Y (2005). Simple improved confidence intervals for comparing matched proportions. Statistics in "
+     "Medicine 24, 729-740."},
+    {"Bates et al., 2024",
+     "Bates S, Hastie T, Tibshirani R (2024). Cross-validation: what does it estimate and how well does it do it? "
+     "Journal of the American Statistical Association 119, 1434-1445."},
+    {"Benavoli et al., 2017",
+     "Benavoli A, Corani G, Demšar J, Zaffalon M (2017). Time for a change: a tutorial for comparing multiple "
+     "classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1-36."},
+    {"Benjamini and Hochberg, 1995",
+     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
+     "multiple testing. Journal of the Royal Statistical Society B 57, 289-300."},
+    {"Bouckaert and Frank, 2004",
+     "Bouckaert RR, Frank E (2004). Evaluating the replicability of significance tests for comparing learning "
+     "algorithms. Advances in Knowledge Discovery and Data Mining (PAKDD 2004), 3-12."},
+    {"Clopper and Pearson, 1934",
+     "Clopper CJ, Pearson ES (1934). The use of confidence or fiducial limits illustrated in the case of the binomial. "
+     "Biometrika 26, 404-413."},
+    {"DeLong et al., 1988",
+     "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more correlated receiver "
+     "operating characteristic curves: a nonparametric approach. Biometrics 44, 837-845."},
+    {"Demšar, 2006",
+     "Demšar J (2006). Statistical comparisons of classifiers over multiple data sets. Journal of Machine Learning "
+     "Research 7, 1-30."},
+    {"Efron and Tibshirani, 1993",
+     "Efron B, Tibshirani RJ (1993). An Introduction to the Bootstrap. Chapman and Hall."},
+    {"Efron and Tibshirani, 1997",
+     "Efron B, Tibshirani R (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal of the "
+     "American Statistical Association 92, 548-560."},
+    {"Friedman, 1937",
+     "Friedman M (1937). The use of ranks to avoid the assumption of normality implicit in the analysis of variance. "
+     "Journal of the American Statistical Association 32, 675-701."},
+    {"Holm, 1979",
+     "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, "
+     "65-70."},
+    {"Martens and Martens, 2000",
+     "Martens H, Martens M (2000). Modified jack-knife estimation of parameter uncertainty in bilinear modelling by "
+     "partial least squares regression (PLSR). Food Quality and Preference 11, 5-16."},
+    {"McNemar, 1947",
+     "McNemar Q (1947). Note on the sampling error of the difference between correlated proportions or percentages. "
+     "Psychometrika 12, 153-157."},
+    {"Nadeau and Bengio, 2003",
+     "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52, 239-281."},
+    {"Ojala and Garriga, 2010",
+     "Ojala M, Garriga GC (2010). Permutation tests for studying classifier performance. Journal of Machine Learning "
+     "Research 11, 1833-1863."},
+    {"Tsamardinos et al., 2018",
+     "Tsamardinos I, Greasidou E, Borboudakis G (2018). Bootstrapping the out-of-sample predictions for efficient and "
+     "accurate cross-validation. Machine Learning 107, 1895-1922."},
+    {"Westfall and Young, 1993", "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing. Wiley."},
+    {"Wilcoxon, 1945", "Wilcoxon F (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1, 80-83."},
+    {"Wilson, 1927",
+     "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. Journal of the American "
+     "Statistical Association 22, 209-212."},
+});
+
 }  // namespace
 
 std::string methods_paragraph(const View& view) {
@@ -290,6 +345,23 @@ std::string results_paragraph(const View& view) {
         out.push_back(learning_finding(view, *curve));
     }
     return joined(out, " ");
+}
+
+std::vector<std::string> references_in(std::string_view text) {
+    std::vector<std::string> entries;
+    for (const models::Descriptor& part : spec::built_ins()) {
+        if (!part.citation.empty() && text.find(part.citation) != std::string_view::npos &&
+            std::ranges::count(entries, part.reference) == 0) {
+            entries.push_back(part.reference);
+        }
+    }
+    for (const auto& [citation, entry] : references) {
+        if (text.find(citation) != std::string_view::npos) {
+            entries.emplace_back(entry);
+        }
+    }
+    std::ranges::stable_sort(entries, {}, [](std::string_view entry) { return entry.substr(0, entry.find(' ')); });
+    return entries;
 }
 
 }  // namespace foldspan::report

@@ -1,13 +1,7 @@
 #include "base/text.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/words.hpp"
-#include "report/figures/axis.hpp"
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <cmath>
-#include <numeric>
+#include "report/figures/chart.hpp"
 
 namespace foldspan::report {
 namespace {
@@ -16,7 +10,7 @@ namespace {
 Table about(const View& view, const Models& models, Table table) {
     const bool is_export = view.medium() == Medium::document || view.medium() == Medium::data;
     const std::size_t all = view.result().models.size();
-    if (is_export || models.size() != 1) {
+    if (is_export || models.size() != 1 || table.rows.empty()) {
         table.caption += models.size() < all ? fmt::format(" (the best {} of {} models)", models.size(), all) : "";
         return table;
     }
@@ -61,16 +55,11 @@ std::vector<std::string> class_notes(const View& view, const Models& models) {
     return notes;
 }
 
-std::size_t total_of(const std::vector<Tally>& tallies) {
-    return std::accumulate(tallies.begin(), tallies.end(), std::size_t{0},
-                           [](std::size_t sum, const Tally& tally) { return sum + tally.splits; });
-}
-
 bool averages_counts(const View& view) { return view.medium() != Medium::data && view.result().plan.repeats > 1; }
 
 }  // namespace
 
-Cell confusion_cell(const View& view, std::uint64_t count) {
+TableCell confusion_cell(const View& view, std::uint64_t count) {
     if (!averages_counts(view)) {
         return count_cell(count);
     }
@@ -88,55 +77,40 @@ std::string confusion_basis(const View& view) {
 }
 
 Table classes_table(const View& view, const Models& models) {
-    Table table{.caption = fmt::format("Each class, with {} intervals", view.level()),
-                .columns = {column(view, "model"), column(view, "class"), column(view, "support", Content::number),
-                            column(view, "precision", Content::interval), column(view, "recall", Content::interval),
-                            column(view, "F1", Content::interval)},
-                .label_columns = 2,
-                .notes = class_notes(view, models)};
-    const Digits shares = Digits::for_shares();
+    TableBuilder table(view, fmt::format("Each class, with {} intervals", view.level()), 2);
+    table.notes = class_notes(view, models);
+    const auto share = [](const auto& score) { return value_cell(value_of(score), Digits::for_shares()); };
     for (const ModelResult* model : models) {
         for (const ClassResult& one : model->per_class) {
-            table.rows.push_back({text_cell(view.model(model->name)), text_cell(view.class_label(one.name)),
-                                  count_cell(one.support), value_cell(value_of(one.precision), shares),
-                                  value_cell(value_of(one.recall), shares), value_cell(value_of(one.f1), shares)});
+            table.row(*model).text("class", view.class_label(one.name)).count("support", one.support);
+            table.interval("precision", share(one.precision))
+                .interval("recall", share(one.recall))
+                .interval("F1", share(one.f1));
         }
     }
-    return about(view, models, std::move(table));
+    return about(view, models, table.take());
 }
 
 Table confusion_table(const View& view, const Models& models) {
-    Table table{.caption = "Confusion of true classes (rows) and predicted ones" + confusion_basis(view),
-                .columns = {column(view, "model"), column(view, "true class")},
-                .label_columns = 2};
-    std::vector<std::string> labels;
-    for (const std::string& name : view.result().data.classes) {
-        labels.push_back(view.class_label(name));
-    }
+    TableBuilder table(view, "Confusion of true classes (rows) and predicted ones" + confusion_basis(view), 2);
+    const std::vector<std::string> labels =
+        mapped(view.result().data.classes, [&](const std::string& name) { return view.class_label(name); });
     const bool is_numbered = view.medium() == Medium::terminal && columns_of(joined(labels, "  ")) > 56;
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-        const std::string title = is_numbered ? fmt::format("({})", i + 1) : labels[i];
-        table.columns.push_back({title, "predicted_" + title, Content::number});
-        labels[i] = is_numbered ? title + " " + labels[i] : title;
-    }
+    const auto title = [&](std::size_t i) { return is_numbered ? fmt::format("({})", i + 1) : labels[i]; };
     for (const ModelResult* model : models) {
         for (std::size_t i = 0; i < model->confusion.size(); ++i) {
-            Row row{text_cell(view.model(model->name)), text_cell(labels[i])};
-            for (const std::uint64_t count : model->confusion[i]) {
-                row.push_back(confusion_cell(view, count));
+            table.row(*model).text("true class", is_numbered ? title(i) + " " + labels[i] : labels[i]);
+            for (std::size_t j = 0; j < labels.size(); ++j) {
+                table.number({title(j), "predicted_" + title(j)}, confusion_cell(view, model->confusion[i][j]));
             }
-            table.rows.push_back(std::move(row));
         }
     }
-    return about(view, models, std::move(table));
+    return about(view, models, table.take());
 }
 
 Table mistakes_table(const View& view, const Models& models) {
     constexpr std::size_t most = 10;
-    Table table{.caption = "The most frequent mistakes" + confusion_basis(view),
-                .columns = {column(view, "model"), column(view, "true class"), column(view, "predicted"),
-                            column(view, "times", Content::number), column(view, "of the class", Content::number)},
-                .label_columns = 2};
+    TableBuilder table(view, "The most frequent mistakes" + confusion_basis(view), 2);
     const auto& classes = view.result().data.classes;
     for (const ModelResult* model : models) {
         const auto& confusion = model->confusion;
@@ -153,85 +127,110 @@ Table mistakes_table(const View& view, const Models& models) {
         cells.resize(std::min(most, cells.size()));
         for (const auto& [truth, predicted] : cells) {
             const auto& counts = confusion[truth];
-            table.rows.push_back({text_cell(view.model(model->name)), text_cell(view.class_label(classes[truth])),
-                                  text_cell(view.class_label(classes[predicted])),
-                                  confusion_cell(view, counts[predicted]),
-                                  text_cell(percent_of(counts[predicted], std::reduce(counts.begin(), counts.end())))});
+            table.row(*model)
+                .text("true class", view.class_label(classes[truth]))
+                .text("predicted", view.class_label(classes[predicted]));
+            table.number("times", confusion_cell(view, counts[predicted]));
+            table.number("of the class",
+                         text_cell(percent_of(counts[predicted], std::reduce(counts.begin(), counts.end()))));
         }
     }
-    return about(view, models, std::move(table));
+    return about(view, models, table.take());
 }
 
 Table tuning_table(const View& view) {
-    Table table{.caption = "What tuning chose, and in how many splits",
-                .columns = {column(view, "model"), column(view, "parameter"), column(view, "value"),
-                            column(view, "splits", Content::number)},
-                .label_columns = 2};
+    TableBuilder table(view, "What tuning chose, and in how many splits", 2);
     for (const ModelResult& model : view.result().models) {
         for (const TunedParameter& parameter : model.tuning) {
             for (const Tally& value : parameter.chosen) {
-                table.rows.push_back({text_cell(view.model(model.name)), text_cell(parameter.name),
-                                      text_cell(value.text), count_cell(value.splits)});
+                table.row(model)
+                    .text("parameter", parameter.name)
+                    .text("value", value.text)
+                    .count("splits", value.splits);
             }
         }
     }
-    return table;
+    return table.take();
 }
 
 Table tuning_overview(const View& view) {
     constexpr std::size_t most = 3;
-    Table table{.caption = "What tuning chose, by share of the splits",
-                .columns = {column(view, "model"), column(view, "parameter"), column(view, "most often"),
-                            column(view, "at grid's end", Content::number)},
-                .label_columns = 2};
+    TableBuilder table(view, "What tuning chose, by share of the splits", 2);
     for (const ModelResult& model : view.result().models) {
         for (const TunedParameter& parameter : model.tuning) {
-            const std::size_t total = total_of(parameter.chosen);
-            std::vector<std::string> values;
-            for (std::size_t i = 0; i < std::min(most, parameter.chosen.size()); ++i) {
-                values.push_back(fmt::format("{} ({})", view.label(parameter.chosen[i].text),
-                                             percent_of(parameter.chosen[i].splits, total)));
-            }
-            table.rows.push_back({text_cell(view.model(model.name)), text_cell(view.label(parameter.name)),
-                                  text_cell(joined(values, ", ")), text_cell(percent_of(parameter.on_edge, total))});
+            const std::size_t total = sum_over(parameter.chosen, &Tally::splits);
+            const std::vector<std::string> values = mapped(
+                std::span(parameter.chosen).first(std::min(most, parameter.chosen.size())), [&](const Tally& value) {
+                    return fmt::format("{} ({})", view.label(value.text), percent_of(value.splits, total));
+                });
+            table.row(model).text("parameter", view.label(parameter.name)).text("most often", joined(values, ", "));
+            table.number("at grid's end", text_cell(percent_of(parameter.on_edge, total)));
         }
     }
-    return table;
+    return table.take();
+}
+
+Table tuning_curve_table(const View& view) {
+    const std::string& metric = view.main_metric();
+    TableBuilder table(
+        view, fmt::format("The {} on the inner folds, at each value that tuning tried", view.phrase(metric)), 2);
+    const Digits digits = view.digits(metric);
+    for (const ModelResult& model : view.result().models) {
+        for (const TunedParameter& parameter : model.tuning) {
+            const TuningCurve& curve = parameter.curve;
+            for (std::size_t i = 0; i < curve.values.size(); ++i) {
+                table.row(model).text("parameter", parameter.name);
+                curve.labels.empty()
+                    ? table.number("value", {.text = fmt::format("{}", curve.values[i]), .is_count = true})
+                    : table.text("value", curve.labels[i]);
+                table.number("mean", curve.mean[i], digits).number("SE", curve.se[i], digits);
+            }
+        }
+    }
+    return table.take();
+}
+
+Table learning_curve_table(const View& view) {
+    const std::string& metric = view.main_metric();
+    TableBuilder table(
+        view, fmt::format("The {} with fewer training rows, with {} intervals", view.phrase(metric), view.level()), 2);
+    const Digits digits = view.digits(metric);
+    for (const ModelResult& model : view.result().models) {
+        const auto& curve = model.learning_curve;
+        for (std::size_t i = 0; curve && i < curve->rows.size(); ++i) {
+            table.row(model).number("training rows", decimal_cell(curve->rows[i], 0));
+            table.interval({view.heading(metric), "estimate"},
+                           value_cell({curve->estimate[i], curve->low[i], curve->high[i]}, digits));
+        }
+    }
+    return table.take();
 }
 
 Table permutations_table(const View& view) {
-    Table table{.caption = fmt::format("Permutation test of {}", view.phrase(view.main_metric())),
-                .columns = {column(view, "model"),
-                            column(view, "observed", Content::number),
-                            column(view, "permuted mean", Content::number),
-                            column(view, "permutations", Content::number),
-                            {"p", "p", Content::number}}};
+    TableBuilder table(view, fmt::format("Permutation test of {}", view.phrase(view.main_metric())));
     for (const ModelResult& model : view.result().models) {
         if (const auto& test = model.permutation) {
             const std::vector<double> scores = finite_sorted(test->scores);
             const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
             const Digits digits = view.digits(test->metric);
-            table.rows.push_back({text_cell(view.model(model.name)), value_cell({test->observed}, digits),
-                                  value_cell({mean}, digits), count_cell(test->scores.size()), p_cell(test->p)});
+            table.row(model).number("observed", test->observed, digits).number("permuted mean", mean, digits);
+            table.count("permutations", test->scores.size()).number({"p", "p"}, p_cell(test->p));
         }
     }
-    return table;
+    return table.take();
 }
 
 Table failures_table(const View& view) {
-    Table table{.caption = fmt::format("Failed fits, of {}", counted(view.result().plan.splits, "split")),
-                .columns = {column(view, "model"), column(view, "splits", Content::number), column(view, "reason")}};
+    TableBuilder table(view, fmt::format("Failed fits, of {}", counted(view.result().plan.splits, "split")));
     for (const ModelResult& model : view.result().models) {
         for (const Tally& failure : model.failures) {
-            table.rows.push_back(
-                {text_cell(view.model(model.name)), count_cell(failure.splits), text_cell(failure.text)});
+            table.row(model).count("splits", failure.splits).text("reason", failure.text);
         }
-        if (const std::size_t named = total_of(model.failures); named < model.failed_splits) {
-            table.rows.push_back({text_cell(view.model(model.name)), count_cell(model.failed_splits - named),
-                                  text_cell("other reasons")});
+        if (const std::size_t named = sum_over(model.failures, &Tally::splits); named < model.failed_splits) {
+            table.row(model).count("splits", model.failed_splits - named).text("reason", "other reasons");
         }
     }
-    return table;
+    return table.take();
 }
 
 }  // namespace foldspan::report

@@ -3,9 +3,6 @@
 #include "report/content/tables.hpp"
 #include "report/content/words.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::report {
@@ -90,137 +87,154 @@ std::string scores_caption(const View& view, const std::vector<std::string>& met
 }
 
 struct Part {
-    std::string title;
+    const char* title;
     Member member;
 };
 
-/// A row for each model and metric, and a column for each of the parts that some model has.
-Table long_table(const View& view, const std::vector<std::string>& metrics, std::vector<Part> parts) {
+/// A row for each model and metric, and a column for each of the parts that some model has. With `has_provenance`, each
+/// row also gets what a CSV file has no caption or notes for.
+Table long_table(const View& view, std::string caption, const std::vector<std::string>& metrics,
+                 std::vector<Part> parts, bool has_provenance) {
     std::erase_if(parts, [&](const Part& part) { return !any_has(view, metrics, part.member); });
-    Table table{.columns = {column(view, "model"), column(view, "metric"), column(view, "estimate", Content::interval)},
-                .label_columns = 2};
-    for (const Part& part : parts) {
-        table.columns.push_back(column(view, part.title, Content::number));
-    }
+    TableBuilder table(view, std::move(caption), 2);
     for (const ModelResult& model : view.result().models) {
         for (const std::string& metric : metrics) {
             const Digits digits = view.digits(metric);
-            Row row{text_cell(view.model(model.name)), text_cell(view.heading(metric)),
-                    value_cell(score_of(model, metric), digits)};
+            table.row(model)
+                .text("metric", view.heading(metric))
+                .interval("estimate", value_cell(score_of(model, metric), digits));
             for (const Part& part : parts) {
-                row.push_back(value_cell({number_of(model, metric, part.member)}, digits));
+                table.number(part.title, number_of(model, metric, part.member), digits);
             }
-            table.rows.push_back(std::move(row));
+            if (const MetricResult* found = find_result(model, metric); has_provenance) {
+                table.text("method", found == nullptr ? "" : found->method)
+                    .count("failed splits", model.failed_splits)
+                    .text("note", found == nullptr ? "does not apply" : found->note);
+            }
         }
     }
-    return table;
+    return table.take();
 }
 
-/// CSV has no room for a caption or notes, so each row gets their content.
-void add_provenance(const View& view, const std::vector<std::string>& metrics, Table& table) {
-    table.columns.insert(table.columns.end(), {column(view, "method"), column(view, "failed splits", Content::number),
-                                               column(view, "note")});
-    auto row = table.rows.begin();
-    for (const ModelResult& model : view.result().models) {
-        for (const std::string& metric : metrics) {
-            const MetricResult* found = find_result(model, metric);
-            row->insert(row->end(), {text_cell(found == nullptr ? "" : found->method), count_cell(model.failed_splits),
-                                     text_cell(found == nullptr ? "does not apply" : found->note)});
-            ++row;
+using Scores = std::vector<double> MetricResult::*;
+
+struct Series {
+    std::string metric;
+    Scores scores;
+};
+
+const std::vector<double>& scores_of(const ModelResult& model, const Series& series) {
+    static const std::vector<double> none;
+    const MetricResult* found = find_result(model, series.metric);
+    return found == nullptr ? none : found->*series.scores;
+}
+
+std::vector<Series> series_shown(const View& view) {
+    std::vector<Series> shown;
+    for (const std::string& metric : view.shown()) {
+        const Series training{metric, &MetricResult::train_per_split};
+        if (std::ranges::any_of(view.result().models,
+                                [&](const auto& model) { return !scores_of(model, training).empty(); })) {
+            shown.push_back(training);
         }
+        shown.push_back({metric, &MetricResult::per_split});
     }
+    return shown;
 }
 
 }  // namespace
 
-Column column(const View& view, const std::string& title, Content content) {
+TableColumn column(const View& view, const std::string& title, Content content) {
     std::string key = lower_case(title);
     std::ranges::replace(key, ' ', '_');
     return {view.medium() == Medium::terminal ? title : capitalised(title), key, content};
 }
 
+TableBuilder& TableBuilder::row() {
+    rows.emplace_back().reserve(columns.size());
+    return *this;
+}
+
+TableBuilder& TableBuilder::cell(const Heading& heading, Content content, TableCell value) {
+    if (rows.size() == 1) {
+        const std::string title(heading.title);
+        columns.push_back(heading.key ? TableColumn{title, std::string(*heading.key), content}
+                                      : column(view_, title, content));
+    }
+    // One cell of text makes its column one of text.
+    Content& kind = columns.at(rows.back().size()).content;
+    kind = content == Content::text ? content : kind;
+    rows.back().push_back(std::move(value));
+    return *this;
+}
+
 Table summary_table(const View& view, const std::vector<std::string>& metrics) {
-    Table table{
-        .caption = scores_caption(view, metrics), .columns = {column(view, "model")}, .notes = notes_on(view, metrics)};
+    TableBuilder table(view, scores_caption(view, metrics));
+    table.notes = notes_on(view, metrics);
+    const bool counts_failures = any_failed(view) && view.medium() == Medium::data;
+    const std::vector<Digits> digits = mapped(metrics, [&](const std::string& metric) { return view.digits(metric); });
     for (const ModelResult& model : view.result().models) {
-        table.rows.push_back({text_cell(view.model(model.name))});
-    }
-    for (const std::string& metric : metrics) {
-        table.columns.push_back({view.heading(metric), metric, Content::interval});
-        const Digits digits = view.digits(metric);
-        for (std::size_t i = 0; i < table.rows.size(); ++i) {
-            table.rows[i].push_back(value_cell(score_of(view.result().models[i], metric), digits));
+        table.row(model);
+        for (std::size_t i = 0; i < metrics.size(); ++i) {
+            table.interval({view.heading(metrics[i]), metrics[i]}, value_cell(score_of(model, metrics[i]), digits[i]));
+        }
+        if (counts_failures) {
+            table.count("failed splits", model.failed_splits);
         }
     }
-    if (any_failed(view) && view.medium() == Medium::data) {
-        table.columns.push_back(column(view, "failed splits", Content::number));
-        for (std::size_t i = 0; i < table.rows.size(); ++i) {
-            table.rows[i].push_back(count_cell(view.result().models[i].failed_splits));
-        }
-    }
-    return table;
+    return table.take();
 }
 
 Table metrics_table(const View& view, const std::vector<std::string>& metrics) {
-    Table table = long_table(view, metrics,
-                             {{"fold mean", &MetricResult::fold_mean},
-                              {"fold SD", &MetricResult::fold_sd},
-                              {"training mean", &MetricResult::train_mean}});
-    table.caption = scores_caption(view, metrics);
+    const std::vector<Part> parts{{"fold mean", &MetricResult::fold_mean},
+                                  {"fold SD", &MetricResult::fold_sd},
+                                  {"training mean", &MetricResult::train_mean}};
+    Table table = long_table(view, scores_caption(view, metrics), metrics, parts, view.medium() == Medium::data);
     table.notes = notes_on(view, metrics);
-    if (view.medium() == Medium::data) {
-        add_provenance(view, metrics, table);
-    }
     return table;
 }
 
 Table spread_table(const View& view) {
     const std::string& metric = view.main_metric();
-    Table table{
-        .caption = fmt::format("Spread of {} over single splits (not an interval)", view.phrase(metric)),
-        .columns = {column(view, "model"), column(view, "mean", Content::number), column(view, "SD", Content::number)}};
     const bool has_single_rows = view.result().plan.kind == PlanKind::leave_one_out && view.result().data.groups == 0;
     if (has_single_rows || !any_has(view, {metric}, &MetricResult::fold_sd)) {
-        return table;
+        return {};
     }
+    TableBuilder table(view, fmt::format("Spread of {} over single splits (not an interval)", view.phrase(metric)));
     const Digits digits = view.digits(metric);
     for (const ModelResult& model : view.result().models) {
-        table.rows.push_back({text_cell(view.model(model.name)),
-                              value_cell({number_of(model, metric, &MetricResult::fold_mean)}, digits),
-                              value_cell({number_of(model, metric, &MetricResult::fold_sd)}, digits)});
+        table.row(model)
+            .number("mean", number_of(model, metric, &MetricResult::fold_mean), digits)
+            .number("SD", number_of(model, metric, &MetricResult::fold_sd), digits);
     }
-    return table;
+    return table.take();
 }
 
 Table training_table(const View& view) {
-    Table table{.caption = "Mean scores on the training rows", .columns = {column(view, "model")}};
     if (!any_has(view, view.shown(), &MetricResult::train_mean)) {
-        return table;
+        return {};
     }
-    for (const std::string& metric : view.shown()) {
-        table.columns.push_back({view.heading(metric), metric, Content::number});
-    }
+    TableBuilder table(view, "Mean scores on the training rows");
     for (const ModelResult& model : view.result().models) {
-        Row& row = table.rows.emplace_back(1, text_cell(view.model(model.name)));
+        table.row(model);
         for (const std::string& metric : view.shown()) {
-            row.push_back(value_cell({number_of(model, metric, &MetricResult::train_mean)}, view.digits(metric)));
+            table.number({view.heading(metric), metric}, number_of(model, metric, &MetricResult::train_mean),
+                         view.digits(metric));
         }
     }
-    return table;
+    return table.take();
 }
 
 Table bootstrap_table(const View& view) {
     std::vector<std::string> metrics = view.shown();
     std::erase_if(metrics,
                   [&](const std::string& metric) { return !any_has(view, {metric}, &MetricResult::point632); });
-    Table table =
-        long_table(view, metrics, {{".632", &MetricResult::point632}, {".632+", &MetricResult::point632_plus}});
-    table.caption = "Out-of-bag estimates, and the .632 and .632+ estimates that blend in the training error";
-    return table;
+    return long_table(view, "Out-of-bag estimates, and the .632 and .632+ estimates that blend in the training error",
+                      metrics, {{".632", &MetricResult::point632}, {".632+", &MetricResult::point632_plus}}, false);
 }
 
 Table transposed(const Table& table) {
-    Table turned{.caption = table.caption, .columns = {Column{}}, .notes = table.notes};
+    Table turned{.caption = table.caption, .columns = {TableColumn{}}, .notes = table.notes};
     for (const Row& row : table.rows) {
         turned.columns.push_back({row.front().text, row.front().text, table.columns.back().content});
     }
@@ -231,6 +245,54 @@ Table transposed(const Table& table) {
         }
     }
     return turned;
+}
+
+bool has_split_scores(const Result& result) {
+    return std::ranges::any_of(result.models, [](const ModelResult& model) {
+        return std::ranges::any_of(model.metrics, [](const MetricResult& metric) { return !metric.per_split.empty(); });
+    });
+}
+
+Table splits_table(const View& view) {
+    Table table{.caption = "Scores of each split",
+                .columns = {column(view, "model"), column(view, "split", Content::number)}};
+    if (view.result().plan.folds > 0) {
+        table.columns.push_back(column(view, "repeat", Content::number));
+        table.columns.push_back(column(view, "fold", Content::number));
+    }
+    for (const auto& [metric, scores] : series_shown(view)) {
+        const std::string role = scores == &MetricResult::per_split ? "test" : "train";
+        table.columns.push_back({view.heading(metric).append(", ").append(role),
+                                 std::string(role).append("_").append(metric), Content::number});
+    }
+    return table;
+}
+
+void for_each_split_row(const View& view, const std::function<void(const Row&)>& take) {
+    const std::vector<Series> series = series_shown(view);
+    const std::size_t folds = view.result().plan.folds;
+    const std::size_t first_score = folds > 0 ? 4 : 2;
+    for (const ModelResult& model : view.result().models) {
+        Row row(first_score, text_cell(view.model(model.name)));
+        std::vector<const std::vector<double>*> columns;
+        std::size_t splits = 0;
+        for (const Series& one : series) {
+            row.push_back(value_cell({}, view.digits(one.metric)));
+            columns.push_back(&scores_of(model, one));
+            splits = std::max(splits, columns.back()->size());
+        }
+        for (std::size_t split = 0; split < splits; ++split) {
+            row[1] = count_cell(split);
+            if (folds > 0) {
+                row[2] = count_cell(split / folds);
+                row[3] = count_cell(split % folds);
+            }
+            for (std::size_t i = 0; i < columns.size(); ++i) {
+                row[first_score + i].value.estimate = split < columns[i]->size() ? (*columns[i])[split] : undefined;
+            }
+            take(row);
+        }
+    }
 }
 
 }  // namespace foldspan::report

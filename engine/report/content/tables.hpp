@@ -1,10 +1,8 @@
 #pragma once
 
-#include "report/content/explanation_text.hpp"
 #include "report/content/table.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/view.hpp"
-
-#include <functional>
 
 /// The tables of a report. One that the result has nothing for comes back without rows.
 namespace foldspan::report {
@@ -28,7 +26,7 @@ bool has_split_scores(const Result& result);
 
 Table classes_table(const View& view, const Models& models);
 /// A confusion count as it is shown: for readers the mean over the repeats, and in CSV the sum.
-Cell confusion_cell(const View& view, std::uint64_t count);
+TableCell confusion_cell(const View& view, std::uint64_t count);
 /// ", averaged over the repeats" or the like, for the end of a caption.
 std::string confusion_basis(const View& view);
 
@@ -74,6 +72,46 @@ Table study_table(const View& view);
 Table transposed(const Table& table);
 
 /// A column whose title is capitalised outside the terminal, and whose key has underscores for spaces.
-Column column(const View& view, const std::string& title, Content content = Content::text);
+TableColumn column(const View& view, const std::string& title, Content content = Content::text);
+
+/// Builds a table in which each column is declared once, beside its cell. Every row must name the same columns.
+class TableBuilder : public Table {
+public:
+    /// Without a key, both follow from the title as in column().
+    struct Heading {
+        std::string_view title;
+        std::optional<std::string_view> key{};
+
+        Heading(const char* name) : title(name) {}
+        Heading(std::string_view name, std::optional<std::string_view> in_csv) : title(name), key(in_csv) {}
+    };
+
+    TableBuilder(const View& view, std::string text, std::size_t labels = 1)
+        : Table{.caption = std::move(text), .label_columns = labels}, view_(view) {}
+
+    TableBuilder& row();
+    /// A row that begins with the model's name.
+    TableBuilder& row(const ModelResult& model) { return row().text("model", view_.model(model.name)); }
+
+    TableBuilder& cell(const Heading& heading, Content content, TableCell value);
+    TableBuilder& text(const Heading& heading, std::string value) {
+        return cell(heading, Content::text, text_cell(std::move(value)));
+    }
+    TableBuilder& number(const Heading& heading, TableCell value) {
+        return cell(heading, Content::number, std::move(value));
+    }
+    TableBuilder& number(const Heading& heading, double value, const Digits& digits) {
+        return number(heading, value_cell({value}, digits));
+    }
+    TableBuilder& count(const Heading& heading, std::uint64_t value) { return number(heading, count_cell(value)); }
+    TableBuilder& interval(const Heading& heading, TableCell value) {
+        return cell(heading, Content::interval, std::move(value));
+    }
+
+    [[nodiscard]] Table take() { return std::move(*this); }
+
+private:
+    const View& view_;
+};
 
 }  // namespace foldspan::report

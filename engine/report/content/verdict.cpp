@@ -1,14 +1,10 @@
-#include "report/content/verdict.hpp"
-
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/words.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::report {

@@ -1,11 +1,26 @@
 #pragma once
 
 #include "report/content/digits.hpp"
-#include "report/content/shown.hpp"
+#include "spec/identity.hpp"
+
+#include <foldspan/report.hpp>
 
 #include <map>
 
 namespace foldspan::report {
+
+/// Null if the model does not have it.
+const MetricResult* find_result(const ModelResult& model, std::string_view metric);
+
+/// Every metric that some model has, in the result's order.
+std::vector<std::string> metrics_present(const Result& result);
+
+/// As in a paper: "Balanced accuracy", "RMSE". A caller's own metric keeps its name.
+std::string metric_title(const std::string& metric);
+/// As metric_title(), for the middle of a sentence.
+std::string metric_phrase(const std::string& metric);
+/// The metric's unit, given the target's; empty if it has none.
+std::string metric_unit(std::string_view metric, const std::string& target_unit);
 
 /// Where the words go, which decides how things are named.
 enum class Medium {
@@ -42,6 +57,9 @@ public:
     /// The best `most` models, in the result's order.
     [[nodiscard]] std::vector<const ModelResult*> best(std::size_t most) const;
 
+    /// What the model's identity says.
+    [[nodiscard]] const spec::ModelFacts& facts(const ModelResult& model) const { return facts_.at(&model); }
+
     /// A model's label, with a star if some of its fits failed.
     [[nodiscard]] std::string model(const std::string& name) const;
     /// For the sentence that introduces a model.
@@ -76,6 +94,7 @@ private:
     std::map<std::string, std::string> model_labels_;
     std::map<std::string, std::string> class_labels_;
     std::vector<Fact> aliases_;
+    std::map<const ModelResult*, spec::ModelFacts> facts_;
 };
 
 /// A model's score; undefined if it lacks the metric.

@@ -1,10 +1,6 @@
 #include "report/content/words.hpp"
 
-#include "base/text.hpp"
-
 #include <utf8proc.h>
-
-#include <algorithm>
 
 namespace foldspan::report {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/text.hpp"
+
 #include <string>
 #include <string_view>
-#include <vector>
-#include "base/text.hpp"
 
 namespace foldspan::report {
 

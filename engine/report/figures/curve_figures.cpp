@@ -1,11 +1,7 @@
+#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
-#include "report/figures/chart.hpp"
-
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <numeric>
 
 namespace foldspan::report {
 namespace {
@@ -68,11 +64,9 @@ std::string tuning_svg(const View& view, const TunedParameter& parameter, double
 }
 
 std::string learning_svg(const View& view, const LearningCurve& curve, double width) {
-    std::vector<CurvePoint> points;
-    points.reserve(curve.rows.size());
-    for (std::size_t i = 0; i < curve.rows.size(); ++i) {
-        points.push_back({curve.rows[i], {curve.estimate[i], curve.low[i], curve.high[i]}});
-    }
+    const std::vector<CurvePoint> points = mapped(curve.rows.size(), [&](std::size_t i) {
+        return CurvePoint{curve.rows[i], {curve.estimate[i], curve.low[i], curve.high[i]}};
+    });
     const bool goes_on = !points.empty() && std::isfinite(curve.doubled);
     Axis x{"Training rows", {0, goes_on ? 2 * curve.rows.back() : 1}, 1};
     Axis y{view.heading(view.main_metric())};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/content/explanation_text.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/view.hpp"
 
 /// The figures of the page. One that the result has nothing for comes back without panels.

@@ -2,7 +2,6 @@
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace foldspan::report {
@@ -40,10 +39,7 @@ std::string tuning_bars(const TunedParameter& parameter, double width) {
         std::ranges::sort(bars, {}, [](const Tally& bar) { return *to_number(bar.text); });
     }
     if (parameter.chosen.size() > most_bars) {
-        Tally& rest = bars.emplace_back(Tally{"others"});
-        for (const Tally& value : std::span(parameter.chosen).subspan(most_bars)) {
-            rest.splits += value.splits;
-        }
+        bars.push_back({"others", sum_over(std::span(parameter.chosen).subspan(most_bars), &Tally::splits)});
     }
     Axis axis{"Splits", {0, 1}, 1};
     std::vector<RowLabel> labels;
@@ -104,10 +100,8 @@ Panel permutation_panel(const View& view, const ModelResult& model, double width
 }  // namespace
 
 Figure tuning_figure(const View& view) {
-    std::size_t count = 0;
-    for (const ModelResult& model : view.result().models) {
-        count += model.tuning.size();
-    }
+    const std::size_t count =
+        sum_over(view.result().models, [&](const ModelResult& model) { return model.tuning.size(); });
     Figure figure{.caption = "The values that inner cross-validation chose, counted over the splits.",
                   .per_row = panels_per_row(count)};
     for (const ModelResult& model : view.result().models) {

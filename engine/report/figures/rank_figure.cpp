@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace foldspan::report {
 namespace {
 
@@ -42,11 +40,8 @@ std::vector<Range> cliques_of(const View& view, std::span<const Entrant> entrant
 }
 
 double margin_for(std::span<const Entrant> entrants) {
-    double widest = 70;
-    for (const Entrant& entrant : entrants) {
-        widest = std::max(widest, text_width(entrant.label));
-    }
-    return widest + elbow + 6;
+    const double widest = most_of(entrants, [](const Entrant& entrant) { return text_width(entrant.label); });
+    return std::max(widest, 70.0) + elbow + 6;
 }
 
 void draw_bracket(Svg& svg, const Scale& scale, double critical_difference) {

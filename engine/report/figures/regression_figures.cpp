@@ -3,9 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numeric>
-
 namespace foldspan::report {
 namespace {
 
@@ -70,8 +67,7 @@ Panel residual_panel(const View& view, const ModelResult& model, double width) {
 Panel interval_panel(const View& view, const ModelResult& model, double width) {
     constexpr double arm = 2.5;
     const Plots& plots = model.plots;
-    std::vector<std::size_t> order(plots.truth.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = first_indices<std::size_t>(plots.truth.size());
     std::erase_if(order, [&](std::size_t row) {
         return !std::isfinite(plots.predicted[row]) || !std::isfinite(plots.truth[row]);
     });

@@ -1,11 +1,7 @@
+#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
-#include "report/figures/chart.hpp"
-
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <numeric>
 
 namespace foldspan::report {
 namespace {
@@ -85,8 +81,7 @@ void name_outliers(const View& view, const Explanation::Samples& samples, Chart&
     const auto excess = [&](std::size_t i) {
         return std::fmax(std::fmax(samples.q[i] / samples.q_limit, samples.t2[i] / samples.t2_limit), 0);
     };
-    std::vector<std::size_t> order(samples.q.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> order = first_indices<std::size_t>(samples.q.size());
     std::ranges::stable_sort(order, std::greater(), excess);
     struct Place {
         double left;

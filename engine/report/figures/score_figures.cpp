@@ -8,9 +8,6 @@
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <numbers>
 
 namespace foldspan::report {

@@ -1,12 +1,8 @@
-#include "report/figures/figures.hpp"
-
 #include "data/columns.hpp"
 #include "report/figures/chart.hpp"
+#include "report/figures/figures.hpp"
 
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <numeric>
 
 namespace foldspan::report {
 namespace {
@@ -172,10 +168,9 @@ std::string differences_svg(const SpectralAxis& axis, std::vector<Explanation::S
                             const std::vector<std::string>& styles) {
     Axis y{"Less their mean"};
     for (std::size_t feature = 0; feature < spectra.front().mean.size(); ++feature) {
-        double mean = 0;
-        for (const Explanation::Spectrum& spectrum : spectra) {
-            mean += spectrum.mean[feature] / static_cast<double>(spectra.size());
-        }
+        const double mean = sum_over(spectra, [&](const Explanation::Spectrum& spectrum) {
+            return spectrum.mean[feature] / static_cast<double>(spectra.size());
+        });
         for (Explanation::Spectrum& spectrum : spectra) {
             spectrum.mean[feature] -= mean;
         }

@@ -4,9 +4,6 @@
 #include "report/content/digits.hpp"
 #include "report/content/words.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -46,24 +43,12 @@ std::string pixels(double value) {
 }  // namespace
 
 std::string escaped(std::string_view text) {
+    constexpr std::string_view special = "&<>\"";
+    constexpr std::array<std::string_view, 4> entities{"&amp;", "&lt;", "&gt;", "&quot;"};
     std::string safe;
     for (const char letter : printable(text)) {
-        switch (letter) {
-            case '&':
-                safe += "&amp;";
-                break;
-            case '<':
-                safe += "&lt;";
-                break;
-            case '>':
-                safe += "&gt;";
-                break;
-            case '"':
-                safe += "&quot;";
-                break;
-            default:
-                safe += letter;
-        }
+        const std::size_t place = special.find(letter);
+        safe += place < entities.size() ? entities.at(place) : std::string_view(&letter, 1);
     }
     return safe;
 }

@@ -2,12 +2,7 @@
 
 #include "report/content/words.hpp"
 #include "report/figures/svg.hpp"
-#include "report/render/wide_table.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace foldspan::report {
@@ -50,14 +45,12 @@ std::vector<double> column_widths(const Table& table, bool stacked) {
     return widths;
 }
 
-double total(std::span<const double> widths) { return std::accumulate(widths.begin(), widths.end(), 0.0); }
-
 std::string text_markup(std::string_view tag, const std::string& text) {
     return element(tag, text, text_width(text, table_font) > widest_text ? "long" : "");
 }
 
 /// An interval that is not stacked has a cell of its own, so that the estimates line up.
-std::string cell_markup(const Column& column, const Cell& cell, bool stacked) {
+std::string cell_markup(const TableColumn& column, const TableCell& cell, bool stacked) {
     if (column.content == Content::text) {
         return text_markup("td", cell.text);
     }
@@ -71,7 +64,7 @@ std::string cell_markup(const Column& column, const Cell& cell, bool stacked) {
                    : element("td", estimate, "n") + element("td", range, "range");
 }
 
-std::string title_markup(const Column& column, bool stacked) {
+std::string title_markup(const TableColumn& column, bool stacked) {
     if (column.content == Content::interval && !stacked) {
         return R"(<th class="n" colspan="2">)" + escaped(column.title) + "</th>";
     }
@@ -90,7 +83,7 @@ std::string grid_markup(const Table& table, const std::vector<std::size_t>& colu
         const bool continues_group = is_grouped && table.rows[row][0].text == table.rows[row - 1][0].text;
         markup += is_grouped && !continues_group ? R"(<tr class="first">)" : "<tr>";
         for (const std::size_t i : columns) {
-            const Cell& cell = table.rows[row][i];
+            const TableCell& cell = table.rows[row][i];
             markup += i < table.label_columns ? text_markup("th", i == 0 && continues_group ? "" : cell.text)
                                               : cell_markup(table.columns[i], cell, stacked);
         }
@@ -100,12 +93,11 @@ std::string grid_markup(const Table& table, const std::vector<std::size_t>& colu
 }
 
 std::string grids_markup(const Table& table) {
-    const bool stacked = total(column_widths(table, false)) > page_width;
+    const bool stacked = sum_over(column_widths(table, false), std::identity()) > page_width;
     const std::vector<double> widths = column_widths(table, stacked);
     std::string markup;
     for (const std::vector<std::size_t>& columns : break_table(widths, table.label_columns, page_width)) {
-        const double used = std::transform_reduce(columns.begin(), columns.end(), 0.0, std::plus(),
-                                                  [&](std::size_t i) { return widths[i]; });
+        const double used = sum_over(columns, [&](std::size_t i) { return widths[i]; });
         markup += grid_markup(table, columns, stacked, used < page_width / 3);
     }
     return markup;

@@ -1,17 +1,13 @@
-#include <foldspan/report.hpp>
-
 #include "metrics/catalogue.hpp"
 #include "report/content/design.hpp"
-#include "report/content/methods_text.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/verdict.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/words.hpp"
 #include "report/figures/svg.hpp"
 #include "report/render/document.hpp"
 #include "report/render/style.hpp"
 
-#include <fmt/core.h>
-#include <algorithm>
+#include <foldspan/report.hpp>
 
 namespace foldspan::report {
 namespace {

@@ -1,14 +1,11 @@
-#include <fmt/core.h>
-#include <foldspan/report.hpp>
-
 #include "base/text.hpp"
 #include "report/content/design.hpp"
+#include "report/content/table.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/verdict.hpp"
+#include "report/content/texts.hpp"
 #include "report/content/words.hpp"
-#include "report/render/wide_table.hpp"
 
-#include <algorithm>
+#include <foldspan/report.hpp>
 
 namespace foldspan::report {
 namespace {
@@ -46,11 +43,7 @@ void write_facts(std::string& out, const std::vector<Fact>& facts) {
 using Strip = std::vector<std::string>;
 
 std::size_t width_of(const Strip& strip) {
-    std::size_t width = 0;
-    for (const std::string& text : strip) {
-        width = std::max(width, columns_of(text));
-    }
-    return width;
+    return most_of(strip, [&](const std::string& text) { return columns_of(text); });
 }
 
 void align(Strip& strip, bool to_right) {
@@ -61,10 +54,10 @@ void align(Strip& strip, bool to_right) {
 }
 
 Strip strip_of(const Table& table, std::size_t index) {
-    const Column& column = table.columns[index];
+    const TableColumn& column = table.columns[index];
     Strip strip;
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
-        const Cell& cell = table.rows[i][index];
+        const TableCell& cell = table.rows[i][index];
         const bool repeats = index == 0 && table.label_columns > 1 && i > 0 && cell.text == table.rows[i - 1][0].text;
         strip.push_back(column.content == Content::text ? printable(repeats ? "" : cell.text)
                                                         : cell.rounded().estimate);

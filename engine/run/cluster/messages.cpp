@@ -1,6 +1,5 @@
 #include "run/cluster/messages.hpp"
 
-#include <algorithm>
 #include <thread>
 
 namespace foldspan::run {
@@ -8,8 +7,7 @@ namespace foldspan::run {
 MessageKind kind_of(const cluster::Message& message) { return static_cast<MessageKind>(message.bytes.at(0)); }
 
 std::string encode_block(const Block& block) {
-    std::vector<std::string> entries(block.entries.size());
-    std::ranges::transform(block.entries, entries.begin(), encode_entry);
+    const std::vector<std::string> entries = mapped(block.entries, encode_entry);
     return encoded(block.model, block.kind, block.seconds, entries);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/archive.hpp"
-#include "run/block.hpp"
 #include "run/execution.hpp"
+#include "run/task_kind.hpp"
 
 #include <foldspan/cluster.hpp>
 

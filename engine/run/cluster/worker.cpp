@@ -1,8 +1,7 @@
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "run/cluster/messages.hpp"
-#include "run/graph.hpp"
-
-#include <fmt/core.h>
+#include "run/execution.hpp"
 
 #include <mutex>
 #include <thread>
@@ -100,10 +99,10 @@ void Worker::assist(const Dataset& data, const std::vector<Model>& models, const
         Decoder decode(start_);
         decode(terms);
         if (const std::string differing = run::differences(run::terms_of(context.spec), terms); !differing.empty()) {
-            throw Error(
-                fmt::format("this rank differs from rank 0 in: {}. Every rank needs the same data and options; on "
-                            "mixed CPUs, pin Options::cpu_level",
-                            differing));
+            throw_error(
+                "this rank differs from rank 0 in: {}. Every rank needs the same data and options; on mixed CPUs, pin "
+                "Options::cpu_level",
+                differing);
         }
         const run::MemoryPlan memory = run::plan_memory(context, options.memory, false);
         transport_->send(0, encoded(run::MessageKind::ready));

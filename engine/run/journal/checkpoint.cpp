@@ -2,9 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cerrno>
 #include <tuple>
 
@@ -24,10 +21,10 @@ void require_same_run(const JournalContents& contents, const fs::path& folder, c
     const std::string differing =
         differences(without_metrics(contents.header->spec.settings), without_metrics(spec.settings));
     if (!differing.empty()) {
-        throw Error(
-            fmt::format("the checkpoint '{}' belongs to another run, and was left as it is. It differs in: {}. "
-                        "Use another folder, or the settings that it was made with",
-                        printable(folder.string()), differing));
+        throw_error(
+            "the checkpoint '{}' belongs to another run, and was left as it is. It differs in: {}. Use another folder, "
+            "or the settings that it was made with",
+            printable(folder.string()), differing);
     }
 }
 
@@ -40,7 +37,7 @@ std::string frames_of(std::span<const Entry> entries) {
 }
 
 std::string opening_frames(const RunSpec& spec, Shard shard, const JournalContents& earlier) {
-    const std::string observations = encode_observations(spec.study.observations);
+    const std::string observations = encode_observations(*spec.study.observations);
     const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch());
     const JournalHeader header{numerics_version,
                                static_cast<std::uint64_t>(now.count()),

@@ -1,8 +1,8 @@
 #include "run/journal/format.hpp"
 
-#include <fmt/core.h>
+#include "base/text.hpp"
+#include "spec/identity.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan {
@@ -100,8 +100,7 @@ void entry_sections(auto&& section, auto& entry) {
     auto& choices = outcome.notes.choices;
     first_entry_sections(section, entry);
     // The section of the choices was released without their curves.
-    std::vector<TuningCurve> curves(choices.size());
-    std::ranges::transform(choices, curves.begin(), &Choice::curve);
+    std::vector<TuningCurve> curves = mapped(choices, &Choice::curve);
     section(6, curves);
     if constexpr (!std::is_const_v<std::remove_reference_t<decltype(entry)>>) {
         for (std::size_t i = 0; i < std::min(curves.size(), choices.size()); ++i) {
@@ -181,13 +180,15 @@ JournalHeader decode_header(std::string_view bytes) {
     } else if (format == journal_format) {
         header_sections(SectionReader(decode.rest()), header);
     } else {
-        throw Error(
-            fmt::format("it has journal format {}, and this foldspan reads formats up to {}. Use a newer foldspan",
-                        format, journal_format));
+        throw_error("it has journal format {}, and this foldspan reads formats up to {}. Use a newer foldspan", format,
+                    journal_format);
+    }
+    for (metrics::ModelDescription& model : header.spec.models) {
+        model.ignores_features = spec::facts_of(spec::read_identity(model.identity)).ignores_features;
     }
     if (header.numerics > numerics_version) {
-        throw Error(fmt::format("it has numerics version {}, and this foldspan has {}. Use a newer foldspan",
-                                header.numerics, numerics_version));
+        throw_error("it has numerics version {}, and this foldspan has {}. Use a newer foldspan", header.numerics,
+                    numerics_version);
     }
     if (header.shard.index >= header.shard.count || header.shard.count > most_shards) {
         throw Malformed();

@@ -11,7 +11,7 @@ namespace foldspan::run {
 inline constexpr std::uint32_t journal_format = 2;
 
 /// Raise this whenever a built-in model's predictions change in any bit. Older entries are still used, with a warning.
-inline constexpr std::uint32_t numerics_version = 2;
+inline constexpr std::uint32_t numerics_version = 3;
 
 inline constexpr std::size_t most_shards = 1'000'000;
 

@@ -3,12 +3,10 @@
 #include "base/text.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <map>
 
 namespace foldspan::run {
 namespace {
@@ -139,7 +137,7 @@ JournalContents JournalReader::scan(bool header_only, const std::stop_token& sto
         } catch (const Malformed&) {
             contents.damaged_bytes += frame.size;
         } catch (const Error& error) {
-            throw Error(fmt::format("cannot use '{}': {}", printable(path_.string()), error.what()));
+            throw_error("cannot use '{}': {}", printable(path_.string()), error.what());
         }
         contents.end += frame.size;
     }
@@ -178,10 +176,9 @@ JournalWriter::JournalWriter(std::filesystem::path path)
     lock.l_whence = SEEK_SET;
     locked_ = ::fcntl(file_.descriptor(), F_OFD_SETLK, &lock) == 0;
     if (!locked_ && (errno == EAGAIN || errno == EACCES)) {
-        throw Error(
-            fmt::format("'{}' is in use by another process. Wait for that to end, or use another "
-                        "checkpoint folder or shard",
-                        printable(path_.string())));
+        throw_error(
+            "'{}' is in use by another process. Wait for that to end, or use another checkpoint folder or shard",
+            printable(path_.string()));
     }
 }
 

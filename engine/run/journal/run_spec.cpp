@@ -2,9 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::run {
@@ -131,7 +128,7 @@ Settings extent_of(const RunSpec& spec) {
 
 bool is_consistent(const RunSpec& spec) {
     const metrics::StudyInfo& study = spec.study;
-    const Observations& seen = study.observations;
+    const Observations& seen = *study.observations;
     const std::size_t rows = seen.targets.size();
     const bool observations_fit =
         seen.units.size() == rows && seen.row_numbers.size() == rows &&
@@ -152,7 +149,7 @@ bool is_consistent(const RunSpec& spec) {
 }
 
 bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInfo& study, Output output) {
-    const std::size_t classes = study.observations.classes.size();
+    const std::size_t classes = study.observations->classes.size();
     const metrics::HeldOut& held_out = outcome.held_out;
     const bool cells_fit = std::ranges::all_of(outcome.confusion, [&](const metrics::ConfusionCell& cell) {
         return cell.truth < classes && cell.predicted < classes;
@@ -160,7 +157,7 @@ bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInf
     return cells_fit && explaining_fits(outcome, study.data.rows) &&
            held_out.predicted.size() == held_out.rows.size() &&
            held_out.outputs.size() == held_out.rows.size() * output_width(output, classes) &&
-           are_below(held_out.rows, study.observations.targets.size()) &&
+           are_below(held_out.rows, study.observations->targets.size()) &&
            are_class_indices(held_out.predicted, classes);
 }
 

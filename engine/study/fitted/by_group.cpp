@@ -4,9 +4,6 @@
 #include <foldspan/predict.hpp>
 #include <foldspan/result.hpp>
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 #include <unordered_map>
 
@@ -18,7 +15,7 @@ std::vector<std::vector<Index>> members_of(const std::vector<std::string>& group
     std::unordered_map<std::string_view, std::size_t> numbers;
     for (Index row = 0; row < groups.size(); ++row) {
         if (groups[row].empty()) {
-            throw Error(fmt::format("new row {} (counted from 0) has no group. Give every row one", row));
+            throw_error("new row {} (counted from 0) has no group. Give every row one", row);
         }
         const std::size_t number = numbers.emplace(groups[row], members.size()).first->second;
         members.resize(numbers.size());
@@ -30,8 +27,8 @@ std::vector<std::vector<Index>> members_of(const std::vector<std::string>& group
 void require_entries(const PredictedRows& predicted, std::size_t count) {
     const std::size_t classes = predicted.classes.size();
     if (predicted.prediction.size() != count) {
-        throw Error(fmt::format("there are {} but {}. Give a group for each",
-                                counted(predicted.prediction.size(), "prediction"), counted(count, "group label")));
+        throw_error("there are {} but {}. Give a group for each", counted(predicted.prediction.size(), "prediction"),
+                    counted(count, "group label"));
     }
     if (predicted.low.size() != count || predicted.high.size() != count || predicted.flags.size() != count ||
         predicted.rows.size() != count || predicted.scores.size() != count * classes ||
@@ -41,10 +38,7 @@ void require_entries(const PredictedRows& predicted, std::size_t count) {
 }
 
 double mean_of(std::span<const double> values, std::span<const Index> rows, std::size_t stride = 1) {
-    double sum = 0;
-    for (const Index row : rows) {
-        sum += values[row * stride];
-    }
+    const double sum = sum_over(rows, [&](Index row) { return values[row * stride]; });
     return rows.empty() ? undefined : sum / static_cast<double>(rows.size());
 }
 

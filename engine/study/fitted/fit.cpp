@@ -2,47 +2,45 @@
 #include "base/text.hpp"
 #include "data/inspection.hpp"
 #include "metrics/catalogue.hpp"
-#include "models/compose/fitted_intervals.hpp"
-#include "models/compose/leading_steps.hpp"
+#include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/own_model.hpp"
 #include "models/core/prepare.hpp"
-#include "models/core/savable.hpp"
 #include "models/core/training.hpp"
-#include "models/core/wrapper.hpp"
-#include "models/steps/moments.hpp"
+#include "models/products/moments.hpp"
 #include "run/adapt.hpp"
 #include "study/fitted/state.hpp"
-
-#include <fmt/core.h>
-
-#include <cmath>
-#include <numeric>
 
 namespace foldspan::study {
 namespace {
 
 /// The data, followed by any rows to calibrate on.
 Dataset with_calibration(const Dataset& data, const Model& model, const FitOptions& options) {
+    if (model.traits().takes_row_numbers) {
+        throw Error("model " + in_quotes(model.name()) +
+                    " takes row numbers, so its fit could not predict new rows. Fit it to all rows in your own code");
+    }
     if (!options.calibration) {
         return data;
     }
     const IntervalMethod method = options.intervals.method;
     if (method != IntervalMethod::split && method != IntervalMethod::cqr) {
-        throw Error(fmt::format("method '{}' takes no calibration set; split and cqr do", to_string(method)));
+        throw_error("method '{}' takes no calibration set; split and cqr do", to_string(method));
     }
     try {
         const Dataset& rows = *options.calibration;
-        if (rows.features().cols != data.features().cols) {
-            throw Error(fmt::format("they have {}, but the data has {}. Give both the same columns",
-                                    counted(rows.features().cols, "feature"), data.features().cols));
+        if (rows.matrix().cols != data.matrix().cols) {
+            throw_error("they have {}, but the data has {}. Give both the same columns",
+                        counted(rows.matrix().cols, "feature"), data.matrix().cols);
         }
         models::check_leading_steps(model, rows.with_columns(*data.columns()));
         return data::join_test_set(data, rows, "the calibration rows");
     } catch (const Error& error) {
-        throw Error(fmt::format("the calibration rows: {}", error.what()));
+        throw_error("the calibration rows: {}", error.what());
     }
 }
 
@@ -56,7 +54,7 @@ public:
           model_(run::adapt_to_data(known_, model)),
           aim_(tuning_metric(data, options.metric)),
           times_(data.observations().times),
-          counts_(known_.features().rows, 1),
+          counts_(known_.matrix().rows, 1),
           all_{known_.observations().labels(), known_.features(), counts_, known_.columns()},
           context_{Random(options.seed, "predict"), options.stop, options.cpu_level, &aim_} {
         if (!times_.empty()) {
@@ -84,7 +82,7 @@ public:
 private:
     /// Without the calibration rows.
     [[nodiscard]] Training data_rows() const {
-        const std::size_t rows = data_.features().rows;
+        const std::size_t rows = data_.matrix().rows;
         Training training = all_;
         training.features.rows = rows;
         training.targets = all_.targets.first(rows);
@@ -203,17 +201,17 @@ Metric tuning_metric(const Dataset& data, const std::string& name) {
     Metric aim = metric(name.empty() ? usual : name);
     if (!metrics::applies(*metrics::find_metric(aim.name), classes,
                           classes > 0 ? Output::probabilities : Output::values)) {
-        throw Error(fmt::format("a model of {} cannot be tuned for {}. Choose a metric such as {}",
-                                classes > 0 ? counted(classes, "class", "classes") : "values", in_quotes(name),
-                                classes > 0 ? "balanced_accuracy" : "mae"));
+        throw_error("a model of {} cannot be tuned for {}. Choose a metric such as {}",
+                    classes > 0 ? counted(classes, "class", "classes") : "values", in_quotes(name),
+                    classes > 0 ? "balanced_accuracy" : "mae");
     }
     return aim;
 }
 
 void check_memory(const Footprint& footprint, std::size_t limit) {
     if (const std::size_t bytes = footprint.shared + footprint.per_call; limit > 0 && bytes > limit) {
-        throw Error(fmt::format("this needs about {}, and the limit is {}. Use fewer rows, or allow more memory",
-                                readable_bytes(bytes), readable_bytes(limit)));
+        throw_error("this needs about {}, and the limit is {}. Use fewer rows, or allow more memory",
+                    readable_bytes(bytes), readable_bytes(limit));
     }
 }
 
@@ -243,18 +241,18 @@ const FitSummary& FittedModel::summary() const { return state_->summary; }
 void check_savable(const Model& model) {
     for (const Step& step : models::steps_within(model)) {
         if (!models::is_built_in(*step)) {
-            throw Error(
-                fmt::format("model {} cannot be saved, because its step {} is not built in. Apply that step "
-                            "to the data beforehand, or do without saving",
-                            in_quotes(model.name()), in_quotes(step->identity())));
+            throw_error(
+                "model {} cannot be saved, because its step {} is not built in. Apply that step to the data "
+                "beforehand, or do without saving",
+                in_quotes(model.name()), in_quotes(step->identity()));
         }
     }
     for (const Model& part : models::models_within(model)) {
         if (!models::is_savable(part.learner())) {
-            throw Error(
-                fmt::format("model {} cannot be saved, because {} is not built in and has no loader. Its "
-                            "author can add one with make_savable_model()",
-                            in_quotes(model.name()), in_quotes(part.name())));
+            throw_error(
+                "model {} cannot be saved, because {} is not built in and has no loader. Its author can add one with "
+                "make_savable_model()",
+                in_quotes(model.name()), in_quotes(part.name()));
         }
     }
 }

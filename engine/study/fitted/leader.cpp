@@ -4,11 +4,7 @@
 #include "spec/identity.hpp"
 #include "study/fitted/state.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::study {
 namespace {
@@ -26,8 +22,8 @@ const ModelResult& leader_of(const Result& result) {
         }
     }
     if (leader == nullptr) {
-        throw Error(fmt::format("no model has a score for {}, so there is no leader to fit. See the result's warnings",
-                                in_quotes(result.statistics.metric)));
+        throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
+                    in_quotes(result.statistics.metric));
     }
     return *leader;
 }
@@ -50,8 +46,7 @@ Dataset as_validated(const Dataset& data, const PlanSummary& plan) {
     if (plan.kind != PlanKind::forward || !data.observations().times.empty()) {
         return data;
     }
-    std::vector<double> times(data.features().rows);
-    std::iota(times.begin(), times.end(), 0.0);
+    std::vector<double> times = first_indices<double>(data.matrix().rows);
     return data.ordered_by(std::move(times));
 }
 
@@ -77,9 +72,8 @@ FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, co
     const ModelResult& leader = study::leader_of(result);
     const auto model = std::ranges::find(models, leader.name, &Model::name);
     if (model == models.end()) {
-        throw Error(
-            fmt::format("the leader is {}, and no model given has that name. Give the models that were evaluated",
-                        in_quotes(leader.name)));
+        throw_error("the leader is {}, and no model given has that name. Give the models that were evaluated",
+                    in_quotes(leader.name));
     }
     study::require_same_data(data, result);
 
@@ -100,7 +94,7 @@ FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, co
                                                study::tuning_metric(data, "").name,
                                                in_quotes(result.statistics.metric)));
     }
-    if (spec::facts_of(leader.identity).ignores_features) {
+    if (spec::facts_of(model->spec_tree()).ignores_features) {
         summary.warnings.emplace_back(
             "The best-scoring model is the baseline, which predicts the same for every row. No other model did "
             "better.");

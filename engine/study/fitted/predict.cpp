@@ -1,12 +1,14 @@
 #include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "data/inspection.hpp"
 #include "metrics/outputs.hpp"
 #include "models/compose/interval_recipe.hpp"
+#include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
 #include "run/adapt.hpp"
 #include "study/fitted/state.hpp"
 
 #include <cmath>
-#include <numeric>
 
 namespace foldspan::study {
 namespace {
@@ -61,14 +63,199 @@ PredictedRows predict_with_jackknife(const Dataset& data, const Model& model, co
     });
 }
 
+/// Bounds the copies that steps make, and is what one thread takes.
+constexpr std::size_t block_rows = 256;
+
+bool is_gap(double value) { return std::isnan(value); }
+
+/// A spectrum without any value is empty, whatever stands beside it.
+bool is_empty(std::span<const double> row, std::span<const double> positions) {
+    const bool has_axis = !std::ranges::all_of(positions, is_gap);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+        if (!is_gap(row[column]) && (!has_axis || !is_gap(positions[column]))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// The rows that get a prediction, as the model takes them.
+struct UsableRows {
+    std::vector<Index> places;
+    Matrix copy;
+    Rows features;
+};
+
+UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
+    UsableRows usable{std::vector<Index>(features.rows), {}, features};
+    std::iota(usable.places.begin(), usable.places.end(), Index{0});
+    if (!has_gaps) {
+        return usable;
+    }
+    std::erase_if(usable.places,
+                  [&](Index row) { return is_empty(features[row], state.summary.data.columns.positions); });
+    usable.copy = gather(features, usable.places);
+    usable.features = usable.copy.view();
+    for (std::size_t row = 0; !state.accepts_gaps && row < usable.copy.rows(); ++row) {
+        std::ranges::transform(usable.copy[row], state.means, usable.copy[row].begin(),
+                               [](double value, double mean) { return is_gap(value) ? mean : value; });
+    }
+    return usable;
+}
+
+/// Fills `out`, and gives each row's flag as far as the guard decides it.
+std::vector<RowFlag> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
+                                       bool predicts) {
+    std::vector<RowFlag> flags(out.rows);
+    const auto run_block = [&](std::size_t block) {
+        const std::size_t first = block * block_rows;
+        const Rows features{usable.features[first].data(), std::min(block_rows, out.rows - first),
+                            usable.features.cols};
+        models::on_rows(std::span(usable.places).subspan(first), [&] {
+            if (predicts) {
+                const auto lock = state.thread_safe ? std::unique_lock<std::mutex>() : std::unique_lock(*state.turn);
+                state.predictor->predict(features, {out[first].data(), features.rows, out.cols});
+            }
+            const std::vector<bool> unlike = state.guard ? state.guard->find_unlike(features) : std::vector<bool>();
+            for (std::size_t row = 0; row < unlike.size(); ++row) {
+                flags[first + row] = unlike[row] ? RowFlag::unlike_training : RowFlag::none;
+            }
+        });
+    };
+    try {
+        for_each_index(divided_up(out.rows, block_rows), run_block);
+    } catch (const models::CellError& error) {
+        throw_error("the new rows: {}", error.in({.features = state.summary.data.columns.names}).what());
+    }
+    return flags;
+}
+
+/// Entries without a prediction.
+PredictedRows blank_entries(const FittedState& state, std::size_t count) {
+    const std::vector<std::string>& classes = state.summary.data.classes;
+    PredictedRows predicted{.prediction = std::vector(count, undefined),
+                            .low = std::vector(count, undefined),
+                            .high = std::vector(count, undefined),
+                            .choices = state.summary.choices,
+                            .flags = std::vector(count, RowFlag::missing_values),
+                            .rows = std::vector<Index>(count),
+                            .classes = classes,
+                            .scores = std::vector(count * classes.size(), undefined),
+                            .has_probabilities = metrics::has_probabilities(state.output)};
+    std::iota(predicted.rows.begin(), predicted.rows.end(), Index{0});
+    predicted.sets.resize(classes.empty() ? 0 : count);
+    return predicted;
+}
+
+void enter(Output output, std::span<const double> written, std::size_t row, PredictedRows& predicted) {
+    const std::size_t classes = predicted.classes.size();
+    const auto scores = written.first(std::max<std::size_t>(classes, 1));
+    if (!std::ranges::all_of(scores, [](double value) { return std::isfinite(value); })) {
+        throw_error("the new rows: the prediction for row {} (counted from 0) is not a finite number. Check its values",
+                    row);
+    }
+    if (classes == 0) {
+        predicted.prediction[row] = written[0];
+        if (output == Output::quantiles) {
+            predicted.low[row] = written[1];
+            predicted.high[row] = written[2];
+        }
+        return;
+    }
+    std::ranges::copy(scores, &predicted.scores[row * classes]);
+    predicted.prediction[row] = static_cast<double>(std::ranges::max_element(scores) - scores.begin());
+    for (Index label = 0; metrics::has_sets(output) && label < classes; ++label) {
+        if (written[classes + label] != 0) {
+            predicted.sets[row].push_back(label);
+        }
+    }
+}
+
+void warn_of_flags(const FittedState& state, PredictedRows& predicted) {
+    const auto warn = [&](RowFlag flag, bool has_prediction, std::string_view what, std::string_view consequence) {
+        std::vector<std::string> rows;
+        for (const Index row : predicted.rows) {
+            if (predicted.flags[row] == flag && is_gap(predicted.prediction[row]) != has_prediction) {
+                rows.push_back(std::to_string(row));
+            }
+        }
+        if (!rows.empty()) {
+            predicted.warnings.push_back(fmt::format("{} of {} flagged {}: {} {} (counted from 0). {}", rows.size(),
+                                                     counted(predicted.rows.size(), "row"), what,
+                                                     rows.size() == 1 ? "row" : "rows", listed(rows, 8), consequence));
+        }
+    };
+    if (state.guard && std::ranges::count(predicted.flags, RowFlag::unlike_training) > 0) {
+        warn(RowFlag::unlike_training, true, "as unlike the training rows",
+             fmt::format("Do not rely on those predictions. About {:.0f}% of ordinary rows are flagged too.",
+                         100 * state.guard->false_alarm_rate));
+    }
+    warn(RowFlag::missing_values, true, "for missing values", "Those predictions rest partly on imputed values.");
+    warn(RowFlag::missing_values, false, "for having no values", "Such rows get no prediction.");
+}
+
 }  // namespace
+
+void check_new_rows(const DataSummary& data, const MatrixView& rows, const FeatureColumns& columns) {
+    data::require_shape(rows);
+    if (rows.cols != data.features) {
+        throw_error("the new rows: they have {}, but the training data has {}. Give both the same columns",
+                    counted(rows.cols, "feature"), data.features);
+    }
+    columns.check(rows.cols);
+    const auto refuse = [](std::size_t column, const auto& theirs, const auto& ours) {
+        throw_error(
+            "the new rows: column {} (counted from 0) is {}, but {} in the training data. Give both the same columns, "
+            "in the same order",
+            column, theirs, ours);
+    };
+    const FeatureColumns& known = data.columns;
+    const bool by_name = !columns.names.empty() && !known.names.empty();
+    const bool by_place = !columns.positions.empty() && !known.positions.empty();
+    for (std::size_t column = 0; (by_name || by_place) && column < rows.cols; ++column) {
+        if (by_place && !(is_gap(columns.positions[column]) && is_gap(known.positions[column]))) {
+            if (columns.positions[column] != known.positions[column]) {
+                refuse(column, fmt::format("at {} on the axis", columns.positions[column]),
+                       fmt::format("at {}", known.positions[column]));
+            }
+        } else if (by_name && columns.names[column] != known.names[column]) {
+            refuse(column, in_quotes(columns.names[column]), in_quotes(known.names[column]));
+        }
+    }
+}
+
+PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute) {
+    Matrix dense;
+    std::shared_ptr<const void> owner;
+    const Rows features = data::dense_features(rows, owner).widened(dense);
+    const bool has_gaps = data::count_gaps(features) > 0;
+    const UsableRows usable = usable_rows(state, features, has_gaps);
+    Matrix out(usable.places.size(), state.outputs());
+    const std::vector<RowFlag> flags = predict_in_blocks(state, usable, out.mutable_view(), !compute);
+    if (compute && out.rows() > 0) {
+        compute(usable.features, out.mutable_view());
+    }
+
+    PredictedRows predicted = blank_entries(state, features.rows);
+    for (std::size_t i = 0; i < out.rows(); ++i) {
+        const Index row = usable.places[i];
+        enter(state.output, out[i], row, predicted);
+        // Imputed values alone can make a row odd, unless the guard has learnt from such rows.
+        const bool is_imputed = has_gaps && std::ranges::any_of(features[row], is_gap);
+        const bool stays_unlike = flags[i] == RowFlag::unlike_training && state.trained_on_gaps;
+        predicted.flags[row] = is_imputed && !stays_unlike ? RowFlag::missing_values : flags[i];
+    }
+    warn_of_flags(state, predicted);
+    return predicted;
+}
+
 }  // namespace foldspan::study
 
 namespace foldspan {
 
 PredictedRows predict(const Dataset& data, const Model& model, const MatrixView& new_rows,
                       const PredictOptions& options) {
-    study::check_new_rows({.features = data.features().cols}, new_rows, {});
+    study::check_new_rows({.features = data.matrix().cols}, new_rows, {});
     PredictedRows predicted;
     Notes notes;
     with_threads(options.threads, [&] {
@@ -83,6 +270,11 @@ PredictedRows predict(const Dataset& data, const Model& model, const MatrixView&
     });
     predicted.warnings.insert(predicted.warnings.begin(), notes.warnings.begin(), notes.warnings.end());
     return predicted;
+}
+
+PredictedRows FittedModel::predict(const MatrixView& rows, const FeatureColumns& columns) const {
+    study::check_new_rows(state_->summary.data, rows, columns);
+    return study::predict_rows(*state_, rows);
 }
 
 }  // namespace foldspan

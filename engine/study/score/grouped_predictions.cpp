@@ -2,15 +2,6 @@
 
 #include "base/text.hpp"
 #include "data/observations.hpp"
-#include "study/score/prediction_checks.hpp"
-
-#include <foldspan/error.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-#include <map>
 
 namespace foldspan::study {
 namespace {
@@ -198,10 +189,7 @@ private:
 
     void observe_rows() {
         std::vector<Index> numbers = row_of_line_;
-        if (!std::ranges::is_sorted(numbers)) {
-            std::ranges::sort(numbers);
-        }
-        numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+        sort_distinct(numbers);
         const bool dense = numbers.back() == numbers.size() - 1;
         constexpr Index unseen = ~Index{0};
         std::vector<Index> first_line(numbers.size(), unseen);

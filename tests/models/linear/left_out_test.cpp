@@ -1,5 +1,5 @@
 #include "models/core/jobs.hpp"
-#include "models/core/leave_out.hpp"
+#include "models/core/prepare.hpp"
 #include "support/runs.hpp"
 #include "support/trial.hpp"
 

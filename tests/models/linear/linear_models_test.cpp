@@ -177,9 +177,9 @@ TEST_CASE("linear models name every setting, and refuse bad ones") {
     CHECK(ridge({.relative = true, .balance = true}).name() == "ridge(alpha=1,relative=true,balance=true)");
     CHECK(pls({.components = 8}).name() == "pls(components=8)");
     CHECK(plsda({.balance = true}).name() == "plsda(components=2,balance=true)");
-    CHECK_ERROR(ridge({.alpha = -1}), "alpha must be a finite number, 0 or more");
-    CHECK_ERROR(ridge({.alpha = std::nan("")}), "alpha must be");
-    CHECK_ERROR(plsda({.components = 0}), "components must be 1 or more");
+    CHECK_ERROR(ridge({.alpha = -1}), "alpha cannot be '-1'");
+    CHECK_ERROR(ridge({.alpha = std::nan("")}), "alpha cannot be 'nan'");
+    CHECK_ERROR(plsda({.components = 0}), "components cannot be '0'");
 }
 
 TEST_CASE("linear models share work across their main setting alone, and fold in only the steps that they know") {

@@ -291,7 +291,7 @@ TEST_CASE("every linear path stops on request, and a job that cannot be fitted f
         for (const Setup& setup : all_setups(0)) {
             const auto prepared = fast(setup, data.features(), labels);
             const auto served = serve(*prepared, setup.models.size(), labels, splits);
-            CHECK_CONTAINS(served[0].failure, "at least one training row");
+            CHECK_CONTAINS(served[0].failure, "no training rows");
             CHECK(served[1].failure.empty());
 
             Matrix out = served[1].out;

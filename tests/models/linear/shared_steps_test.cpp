@@ -36,7 +36,7 @@ Dataset with_targets(const Matrix& features, bool classes, Random& random) {
 }
 
 /// Checks each split against the plain fit, and returns how many of them fell back on it.
-std::size_t fallbacks_of(const std::string& spec, const Dataset& data, const Plan& plan) {
+std::size_t fallbacks_of(const std::string& spec, const Dataset& data, const Plan& plan, double tolerance = 1e-8) {
     INFO(spec);
     const Model model = parse_model(spec);
     const std::vector<Split> splits = splits_of(data, plan);
@@ -44,7 +44,7 @@ std::size_t fallbacks_of(const std::string& spec, const Dataset& data, const Pla
     REQUIRE(fast.failures.empty());
     const Trial plain = try_out(model, data, splits, {.plain = true});
     const auto [low, high] = std::ranges::minmax(plain.outputs);
-    CHECK(max_difference(fast.outputs, plain.outputs) < 1e-8 * (high - low));
+    CHECK(max_difference(fast.outputs, plain.outputs) < tolerance * (high - low));
     CHECK(try_out(model, data, std::span(splits).first(1)).outputs.front() == fast.outputs.front());
 
     const Labels labels = data.observations().labels();
@@ -61,7 +61,7 @@ std::size_t fallbacks_of(const std::string& spec, const Dataset& data, const Pla
 
 }  // namespace
 
-TEST_CASE("with msc or an imputation folded in, ridge and PLS give the plain fit") {
+TEST_CASE("with msc or an imputation folded in, ridge, PLS, pca and svm give the plain fit") {
     for (std::uint64_t seed = 0; seed < 24; ++seed) {
         CAPTURE(seed);
         Random random(seed, "after step");
@@ -78,13 +78,15 @@ TEST_CASE("with msc or an imputation folded in, ridge and PLS give the plain fit
         const Plan plan = seed % 3 == 0 ? Plan(Bootstrap{3}) : Plan(KFold{3, 1});
         const std::vector<std::string> heads =
             imputes ? std::vector<std::string>{"impute | ", "impute | scale | ", "impute | pareto | "}
-                    : std::vector<std::string>{"msc | "};
+                    : std::vector<std::string>{"msc | ", "msc | scale | "};
         for (const std::string& head : heads) {
             for (const char* model : {"ridge(alpha=5)", "ridge(relative_alpha=[0.1,0.01])",
                                       classes ? "plsda(components=3,balance=true)" : "pls(components=1..4)"}) {
                 CHECK(fallbacks_of(head + model, data, plan) == 0);
             }
         }
+        CHECK(fallbacks_of(heads.front() + "pca(components=3) | ridge(alpha=1)", data, plan) == 0);
+        fallbacks_of(heads.front() + "svm(c=1,relative_gamma=1)", data, plan, 1e-4);
     }
 }
 

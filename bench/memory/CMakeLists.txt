@@ -1,0 +1,2 @@
+add_executable(peak_memory peak_memory.cpp)
+target_link_libraries(peak_memory PRIVATE foldspan_engine)

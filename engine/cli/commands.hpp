@@ -1,0 +1,66 @@
+#pragma once
+
+#include "request/resolve.hpp"
+
+#include <functional>
+#include <span>
+
+// The parts of `foldspan run` that studies and the MPI program use too.
+
+namespace foldspan::cli {
+
+using request::Request;
+
+enum class ExitStatus { done = 0, failed = 1, bad_input = 2, stopped = 3 };
+
+/// A subcommand. It reports errors by throwing; run_program() turns them into a message and an exit status.
+struct Command {
+    request::Command id;
+    std::string name;
+    std::string summary;
+    std::string examples;  ///< Indented command lines.
+    std::function<ExitStatus(const Request&)> run;
+};
+
+/// Parses the arguments, runs the chosen command and returns the exit status.
+int run_program(const std::string& program, std::span<const Command> commands, int argc, char** argv);
+
+/// Where a run is computed. The MPI program has its own.
+struct Machine {
+    /// May change a run's request, or refuse it.
+    std::function<void(Request&)> adjust = [](Request& /*request*/) {};
+    /// `index` counts the data sets of a study.
+    std::function<Result(const request::Evaluation&, std::size_t index)> compute = [](const request::Evaluation& run,
+                                                                                      std::size_t /*index*/) {
+        return evaluate(run.data, run.models, run.plan, run.options);
+    };
+};
+
+Command run_command(const Machine& machine = {});
+Command study_command(const Machine& machine = {});
+Command splits_command();
+Command score_command();
+Command compare_command();
+Command fit_command();
+Command predict_command();
+Command merge_command();
+Command report_command();
+
+/// Reads the data, and turns the request into what evaluate() takes.
+request::Evaluation read_run(const Request& request, std::stop_token stop);
+
+/// What to tell the user after a signal.
+std::string how_to_resume(const Request& request);
+
+/// Calls `work` with a token that signals trigger, and says how to resume if they do.
+ExitStatus until_signal(const Request& request, const std::function<ExitStatus(const std::stop_token&)>& work);
+
+/// Computes a whole run and writes its files. With `with_text`, it also prints the report.
+std::pair<Result, ExitStatus> run_whole(const Request& request, request::Evaluation run,
+                                        const std::function<Result(const request::Evaluation&)>& compute,
+                                        bool with_text);
+
+/// Computes one shard into the checkpoint.
+RunFacts run_shard(const Request& request, request::Evaluation run);
+
+}  // namespace foldspan::cli

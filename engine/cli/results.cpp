@@ -1,0 +1,171 @@
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/process.hpp"
+
+#include <fstream>
+#include <utility>
+
+// The commands that fit no model.
+
+namespace foldspan::cli {
+namespace {
+
+ExitStatus write_plan(const Request& request) {
+    const request::Data data = request::read_data(request);
+    const Plan plan = request::plan_of(request, data);
+    OutputFile out("-");
+    write_splits(out.stream(), data.rows, plan, request.options.statistics.seed);
+    out.commit();
+    return ExitStatus::done;
+}
+
+ExitStatus score_files(const Request& request) {
+    with_threads(request::run_options(request).threads, [&] {
+        const PredictionTable table = request::read_predictions(request);
+        check_report_options(request.report_options, table.classes.size());
+        request::Outputs outputs(request);
+        write_result(request, outputs, request::score_predictions(request, table));
+    });
+    return ExitStatus::done;
+}
+
+/// By its name, or by its first character where looking does not use that up.
+bool is_result_file(const std::filesystem::path& path) {
+    char first = 0;
+    if (std::error_code error; std::filesystem::is_regular_file(path, error)) {
+        std::ifstream(path) >> first;
+    }
+    return first == '{' || lower_case(path.extension().string()) == ".json";
+}
+
+ExitStatus compare_files(const Request& request) {
+    check_report_options(request.report_options, std::nullopt);
+    request::Outputs outputs(request);
+    if (request.files.size() == 1 && !is_result_file(request.files.front())) {
+        const ScoreTable table = read_scores(request.files.front(), request.reading.format, request.reading.ignore);
+        write_result(request, outputs, request::compare_scores(request, table));
+        return ExitStatus::done;
+    }
+    std::vector<Result> results;
+    for (const Request::Path& path : request.files) {
+        if (std::error_code error; std::filesystem::is_regular_file(path, error) && !is_result_file(path)) {
+            throw Error(in_quotes(path.string()) +
+                        " is not a result file. Give one table of scores, or only result files.");
+        }
+        results.push_back(read_json(path));
+    }
+    write_result(request, outputs, request::compare_scores(request, std::move(results)));
+    return ExitStatus::done;
+}
+
+ExitStatus merge_shards(const Request& request) {
+    const StopOnSignal signals;
+    request::Outputs outputs(request);
+    const Result result =
+        merge(request.files, {request::run_options(request).threads, outputs.predictions(), signals.token()});
+    check_show(request, result);
+    write_result(request, outputs, result);
+    return report_failed_models(result);
+}
+
+Result result_for(const std::string& data_set, std::vector<Result> results) {
+    if (results.empty()) {
+        throw Error("--data picks a data set of a study, and this result is no study's. Leave it out.");
+    }
+    std::vector<std::string> names;
+    for (Result& result : results) {
+        if (names.emplace_back(result.data.name) == data_set) {
+            return std::move(result);
+        }
+    }
+    throw_unknown("data set", data_set, names);
+}
+
+std::vector<std::string> tables_wanted(const Request& request, const Result& result) {
+    if (!request.has("table") && !request.has("format")) {
+        return {};
+    }
+    const bool is_csv = request.table_format == TableFormat::csv;
+    const std::vector<std::string> present = table_names(result);
+    std::vector<std::string> names =
+        request.tables.empty() || request.tables == std::vector<std::string>{"all"} ? present : request.tables;
+    if (is_csv && request.tables.empty() && !names.empty()) {
+        names = {result.across ? "ranks" : "metrics"};
+    }
+    if (is_csv && names.size() + (request.methods ? 1 : 0) > 1) {
+        throw Error("a CSV file holds one table and nothing else. Give --table one of " + listed(present) + ".");
+    }
+    // A table that the result lacks goes first, so that it is refused before anything is printed.
+    std::ranges::stable_partition(names,
+                                  [&](const std::string& name) { return std::ranges::count(present, name) == 0; });
+    return names;
+}
+
+ExitStatus report_again(const Request& request) {
+    Result result = read_json(request.file == "-" ? "/dev/stdin" : request.file);
+    if (request.has("data")) {
+        result = result_for(request.data_set, std::move(result.results));
+    }
+    result.data.name = request.has("name") ? request.reading.name : result.data.name;
+    result.data.unit = request.has("unit") ? request.reading.unit : result.data.unit;
+    check_show(request, result);
+    request::Outputs outputs(request);
+    const bool prints_own = request.methods || request.has("table") || request.has("format");
+    if (prints_own && outputs.takes_standard_output()) {
+        throw Error("--table, --format and --methods print to standard output, so --json and --html need a file.");
+    }
+    OutputFile out("-");
+    std::string_view separator;
+    for (const std::string& name : tables_wanted(request, result)) {
+        out.stream() << std::exchange(separator, "\n");
+        write_table(out.stream(), result, name, request.table_format, request.report_options);
+    }
+    if (request.methods) {
+        out.stream() << separator << methods_text(result);
+    }
+    out.commit();
+    write_result(request, outputs, result, !prints_own);
+    return ExitStatus::done;
+}
+
+}  // namespace
+
+Command splits_command() {
+    return {request::splits, "splits", "Write the splits that 'run' would use, as CSV on standard output",
+            "  foldspan splits spectra.csv --target origin --group sample --folds 5 --repeats 20 > splits.csv\n",
+            write_plan};
+}
+
+Command score_command() {
+    return {request::score, "score", "Score and compare the predictions of any tool",
+            "  foldspan score predictions.csv --json result.json\n"
+            "  foldspan score test_set.csv --positive malignant --interval delong --compare delong\n",
+            score_files};
+}
+
+Command compare_command() {
+    return {request::compare, "compare", "Compare models across several data sets",
+            "  foldspan compare scores.csv --lower-is-better\n"
+            "  foldspan compare wine.json oil.json meat.json --metric mcc\n",
+            compare_files};
+}
+
+Command merge_command() {
+    return {request::merge, "merge", "Join the shards of a run into its result",
+            "  foldspan merge saved --json result.json\n"
+            "  foldspan merge node1/saved node2/saved --html report.html\n",
+            merge_shards};
+}
+
+Command report_command() {
+    return {request::report, "report", "Show a saved result again, as text, a page or tables, without refitting",
+            "  foldspan report result.json --html report.html\n"
+            "  foldspan report result.json --format latex --show accuracy,mcc\n"
+            "  foldspan report result.json --table splits --format csv > splits.csv\n"
+            "  foldspan report result.json --methods\n",
+            report_again};
+}
+
+}  // namespace foldspan::cli

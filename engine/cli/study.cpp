@@ -1,0 +1,137 @@
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "cli/study_file.hpp"
+#include "request/options.hpp"
+
+#include <iostream>
+
+namespace foldspan::cli {
+namespace {
+
+/// The line of the setting that a message is most likely about: one whose value it quotes, or else whose key it names.
+std::size_t line_of(const StudyData& data, const std::string& message) {
+    const auto holds = [&](const std::string& part) { return message.find(part) != std::string::npos; };
+    for (const bool by_value : {true, false}) {
+        for (const StudySetting& setting : data.settings) {
+            const auto is_quoted = [&](const std::string& value) {
+                return setting.key == "file"
+                           ? holds("read " + value)
+                           : holds(in_quotes(setting.key == "model" ? value.substr(0, value.find('=')) : value));
+            };
+            if (setting.key != "name" && (by_value ? std::ranges::any_of(setting.values, is_quoted)
+                                                   : setting.key != "model" && holds(setting.key))) {
+                return setting.line;
+            }
+        }
+    }
+    return data.line;
+}
+
+/// One `run` for each data set of a file.
+class Study {
+public:
+    Study(const StudyFile& file, const Machine& machine, std::stop_token stop)
+        : file_(file), machine_(machine), stop_(std::move(stop)) {}
+
+    ExitStatus forecast_all() {
+        Forecast all;
+        std::size_t memory_limit = 0;
+        for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
+            Forecast own = forecast(run.data, run.models, run.plan, run.options, request.shard);
+            for (ModelForecast& model : own.models) {
+                model.name = file_.data_sets[index].name + ": " + model.name;
+                all.models.push_back(model);
+            }
+            all.threads = own.threads;
+            all.memory = std::max(all.memory, own.memory);
+            all.least_memory = std::max(all.least_memory, own.least_memory);
+            memory_limit = run.options.memory;
+        });
+        print_forecast(all, memory_limit, file_.whole.json == "-");
+        return status();
+    }
+
+    ExitStatus run_shards() {
+        RunFacts all;
+        for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t /*index*/) {
+            const RunFacts own = run_shard(request, run);
+            all.splits_computed += own.splits_computed;
+            all.splits_reused += own.splits_reused;
+        });
+        std::cerr << fmt::format(
+            "shard {}/{} is done: {} computed and {} reused. Once all are done, run the same command without "
+            "--shard.\n",
+            file_.whole.shard.index, file_.whole.shard.count, counted(all.splits_computed, "split"), all.splits_reused);
+        return status();
+    }
+
+    ExitStatus run_all() {
+        check_report_options(file_.whole.report_options, std::nullopt);
+        request::Outputs outputs(file_.whole, file_.runs);
+        std::vector<Result> results;
+        bool all_fitted = true;
+        for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
+            auto [result, ending] = run_whole(
+                request, run, [&](const request::Evaluation& ready) { return machine_.compute(ready, index); }, false);
+            results.push_back(std::move(result));
+            all_fitted = all_fitted && ending == ExitStatus::done;
+        });
+        if (results.empty()) {
+            throw Error("every data set failed, so there is no result.");
+        }
+        Result study = compare_results(std::move(results));
+        study.warnings.insert(study.warnings.begin(), failures_.begin(), failures_.end());
+        write_result(file_.whole, outputs, std::move(study));
+        return all_fitted ? status() : ExitStatus::failed;
+    }
+
+private:
+    [[nodiscard]] ExitStatus status() const { return failures_.empty() ? ExitStatus::done : ExitStatus::failed; }
+
+    /// Calls `work` for each data set, and reports those for which it throws Error.
+    void for_each_run(const std::function<void(const Request&, const request::Evaluation&, std::size_t index)>& work) {
+        for (std::size_t index = 0; index < file_.runs.size(); ++index) {
+            const StudyData& data = file_.data_sets[index];
+            std::cerr << fmt::format("{} ({} of {})\n", printable(data.name), index + 1, file_.runs.size());
+            try {
+                Request request = file_.runs[index];
+                machine_.adjust(request);
+                work(request, read_run(request, stop_), index);
+            } catch (const Stopped&) {
+                throw;
+            } catch (const Error& error) {
+                const std::string message = request::with_flags(error.what());
+                failures_.push_back(fmt::format("The data set {} failed, and is left out. {}", in_quotes(data.name),
+                                                file_.at(line_of(data, message), message)));
+                std::cerr << "foldspan: " << printable(failures_.back()) << '\n';
+            }
+        }
+    }
+
+    const StudyFile& file_;
+    const Machine& machine_;
+    std::stop_token stop_;
+    std::vector<std::string> failures_;
+};
+
+}  // namespace
+
+Command study_command(const Machine& machine) {
+    const auto run_study = [machine](const Request& request) {
+        const StudyFile file(request);
+        return until_signal(file.whole, [&](const std::stop_token& stop) {
+            Study study(file, machine, stop);
+            return file.whole.dry_run        ? study.forecast_all()
+                   : file.whole.has("shard") ? study.run_shards()
+                                             : study.run_all();
+        });
+    };
+    return {request::study, "study", "Run several models on several data sets, from one file, and rank them",
+            "  foldspan study families.toml --checkpoint saved --json study.json --html study.html\n"
+            "  foldspan study families.toml --checkpoint saved --shard 3/40\n",
+            run_study};
+}
+
+}  // namespace foldspan::cli

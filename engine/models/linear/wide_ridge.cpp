@@ -1,0 +1,291 @@
+#include "kernels/symmetric.hpp"
+#include "models/linear/fast_path.hpp"
+#include "models/linear/ridge_system.hpp"
+#include "models/products/moments.hpp"
+
+#include <cmath>
+
+namespace foldspan::models::linear {
+namespace {
+
+/// Whether to keep an inverse for each alpha. It serves only unweighted rows, and a penalty that all splits share.
+bool keeps_inverses(const Problem& problem) {
+    constexpr std::size_t most_doubles = std::size_t{1} << 26U;
+    const std::size_t count = problem.settings.size();
+    const std::size_t rows = problem.features.rows;
+    const bool is_shared =
+        !problem.recipe.relative && !problem.folding.moves_rows() && !problem.folding.scales() && !problem.single_use;
+    return is_shared && (count == 1 || count * rows * rows <= most_doubles);
+}
+
+/// The inverse G of XX' + alpha I, corrected for the intercept: Gy is the dual solution on all rows.
+/// It has no rows if the guard rejects it.
+Dense corrected_inverse(const Algebra& algebra, const Dense& gram, double alpha, double trace) {
+    Dense inverse = kernels::shifted_inverse(algebra, gram.block(), alpha);
+    const std::size_t size = inverse.rows();
+    const std::vector<double> ones(size, 1);
+    std::vector<double> sums(size);
+    for (std::size_t row = 0; row < size; ++row) {
+        if (!is_trusted(1 / inverse[row][row], trace)) {
+            return {};
+        }
+        sums[row] = algebra.dot(inverse[row], ones.data(), size);
+    }
+    const double total = algebra.dot(sums.data(), ones.data(), size);
+    for (std::size_t row = 0; row < size; ++row) {
+        algebra.add_scaled(inverse[row], -sums[row] / total, sums.data(), size);
+    }
+    return inverse;
+}
+
+/// The models whose slopes are these mixes of the `training` rows.
+Coefficients mixed_coefficients(const Algebra& algebra, const Response& response, const Selection& training,
+                                const Block& mixes) {
+    // One more mix of the rows gives their means.
+    Dense all(mixes.rows + 1, training.count);
+    for (std::size_t row = 0; row < mixes.rows; ++row) {
+        std::copy_n(mixes[row], training.count, all[row]);
+    }
+    std::ranges::copy(response.shares(), all[mixes.rows]);
+    const Dense slopes(all.rows(), training.cols);
+    algebra.mix_rows(all.block(), training, slopes.block());
+    return {algebra, training, slopes[mixes.rows], slopes.block().rows_from(0, mixes.rows), response.decoder()};
+}
+
+/// `mixes` are the dual solution of the fit's first candidate.
+void explain_dual(const Fit& fit, Features features, const Block& mixes) {
+    const std::span<const Index> rows = fit.response().rows();
+    Selection training = kernels::select_rows(kernels::centred(features, nullptr), rows);
+    const std::vector<double> origin = kernels::first_row(training);
+    training.centre = origin.data();
+    fit.explain(mixed_coefficients(fit.algebra(), fit.response(), training, mixes));
+}
+
+/// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
+/// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
+class LeftOutRows {
+public:
+    LeftOutRows(Fit& fit, std::size_t rows)
+        : fit_(fit),
+          others_(other_rows(fit.response().rows(), rows)),
+          targets_(fit.response().width(), rows),
+          solutions_(targets_.rows(), others_.size()),
+          predictions_(targets_.rows(), rows) {
+        const Response& response = fit.response();
+        std::vector<std::uint8_t> trained(rows);
+        for (std::size_t position = 0; position < response.rows().size(); ++position) {
+            trained[response.rows()[position]] = 1;
+            for (std::size_t column = 0; column < targets_.rows(); ++column) {
+                targets_[column][response.rows()[position]] = response.centred(position, column);
+            }
+        }
+        std::ranges::copy_if(fit.job().split->test, std::back_inserter(tested_training_rows_),
+                             [&](Index row) { return trained[row] != 0; });
+    }
+
+    void serve(std::size_t candidate, const Dense& inverse, Features features) {
+        const auto wanted = std::ranges::find(fit_.wanted(), candidate, &Fit::Wanted::candidate);
+        if (wanted == fit_.wanted().end() || !solve(inverse)) {
+            return;
+        }
+        const std::size_t rows = targets_.cols();
+        for (std::size_t column = 0; column < targets_.rows(); ++column) {
+            double* predictions = predictions_[column];
+            std::copy_n(targets_[column], rows, predictions);
+            for (std::size_t i = 0; i < others_.size(); ++i) {
+                predictions[others_[i]] = solutions_[column][i];
+            }
+            if (!tested_training_rows_.empty()) {
+                // A training row's residual is alpha times its dual coefficient.
+                const std::vector<double> filled(predictions, predictions + rows);
+                for (const Index row : tested_training_rows_) {
+                    const double dual = fit_.algebra().dot(inverse[row], filled.data(), rows);
+                    predictions[row] = filled[row] - wanted->setting * dual;
+                }
+            }
+        }
+        if (fit_.wants_vectors() && wanted == fit_.wanted().begin()) {
+            explain_dual(fit_, features, dual_solution(inverse).block());
+        }
+        fit_.serve(static_cast<std::size_t>(wanted - fit_.wanted().begin()), predictions_.block());
+    }
+
+private:
+    /// After solve(): a row for each target column, over the training rows.
+    [[nodiscard]] Dense dual_solution(const Dense& inverse) const {
+        const std::span<const Index> rows = fit_.response().rows();
+        Dense dual(targets_.rows(), rows.size());
+        for (std::size_t column = 0; column < targets_.rows(); ++column) {
+            std::vector<double> filled(targets_[column], targets_[column] + targets_.cols());
+            for (std::size_t i = 0; i < others_.size(); ++i) {
+                filled[others_[i]] = solutions_[column][i];
+            }
+            std::ranges::transform(rows, dual[column], [&](Index row) {
+                return fit_.algebra().dot(inverse[row], filled.data(), filled.size());
+            });
+        }
+        return dual;
+    }
+
+    bool solve(const Dense& inverse) {
+        const Algebra& algebra = fit_.algebra();
+        algebra.throw_if_stopped();
+        const std::size_t size = others_.size();
+        Dense system(size, size + targets_.rows());
+        for (std::size_t i = 0; i < size; ++i) {
+            const double* source = inverse[others_[i]];
+            double* row = system[i];
+            for (std::size_t column = 0; column < targets_.rows(); ++column) {
+                row[size + column] = -algebra.dot(source, targets_[column], targets_.cols());
+            }
+            for (std::size_t j = i; j < size; ++j) {
+                row[j] = source[others_[j]];
+            }
+        }
+        if (!kernels::cholesky(algebra, system.block())) {
+            return false;
+        }
+        kernels::back_substitute(algebra, system.block(), solutions_.block());
+        return true;
+    }
+
+    Fit& fit_;
+    std::vector<Index> others_;
+    std::vector<Index> tested_training_rows_;
+    Dense targets_;  ///< Centred, and zero in the rows left out.
+    Dense solutions_;
+    Dense predictions_;
+};
+
+bool uses_features(const Problem& problem) { return problem.folding.scales() || problem.single_use; }
+
+std::size_t block_width_of(const Problem& problem) {
+    const double cube = std::pow(problem.features.rows, 3);
+    if (uses_features(problem)) {
+        return 1;
+    }
+    return problem.folding.moves_rows() ? block_width_for(cube, 10) : block_width_for(cube / 6, 20);
+}
+
+class WideRidge final : public FastPath {
+public:
+    explicit WideRidge(const Problem& problem)
+        : FastPath(problem, block_width_of(problem)),
+          products_(problem.algebra(), problem.features, problem.folding,
+                    problem.single_use ? RowProducts::Use::once : RowProducts::Use::dense) {
+        if (!keeps_inverses(problem)) {
+            return;
+        }
+        // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
+        const Block gram = products_.shared();
+        const double lift = products_.trace() / std::pow(gram.rows, 2);
+        Dense lifted(gram.rows, gram.rows);
+        for (std::size_t row = 0; row < gram.rows; ++row) {
+            std::transform(gram[row], gram[row] + gram.cols, lifted[row], [&](double value) { return value + lift; });
+        }
+        const Algebra algebra = problem.algebra();
+        inverses_.resize(problem.settings.size());
+        algebra.for_each(inverses_.size(), [&](std::size_t i) {
+            inverses_[i] = corrected_inverse(algebra, lifted, problem.settings[i], products_.trace());
+        });
+    }
+
+private:
+    void serve(std::span<Fit> fits) const override {
+        serve_by_inverses(fits);
+        Dense scratch;
+        for (Fit& fit : fits) {
+            if (!fit.drop_served()) {
+                continue;
+            }
+            if (const auto own = std::move(products_.for_splits(fit.algebra(), weights_of({&fit, 1})).front())) {
+                solve(fit, *own, products_.matrix(fit.algebra(), *own, scratch));
+            }
+        }
+    }
+
+    void solve(Fit& fit, const RowProducts::Own& own, const Block& gram) const {
+        const Algebra& algebra = fit.algebra();
+        const Response& response = fit.response();
+        const std::span<const Index> rows = response.rows();
+        const Solutions solutions = solve_dual(algebra, problem().recipe, fit.settings(), response,
+                                               products_.training_gram(algebra, own, gram, rows));
+        if (gram.rows == 0) {
+            fit.serve(mixed_coefficients(algebra, response, products_.scaled_rows(own, rows), solutions.rows.block()),
+                      solutions.trusted);
+            return;
+        }
+        if (fit.wants_vectors() && solutions.trusted.front()) {
+            explain_dual(fit, problem().features, solutions.rows.block().rows_from(0, response.width()));
+        }
+        Dense mixes(solutions.rows.rows(), gram.rows);
+        for (std::size_t i = 0; i < mixes.rows(); ++i) {
+            for (std::size_t position = 0; position < rows.size(); ++position) {
+                mixes[i][rows[position]] = solutions.rows[i][position];
+            }
+        }
+        Dense predictions(mixes.rows(), gram.rows);
+        algebra.multiply(mixes.block().by_rows(), gram.by_columns(), predictions.block());
+        const std::vector<double> weights = response.over_all(gram.rows);
+        for (std::size_t i = 0; i < predictions.rows(); ++i) {
+            centre_on(algebra, weights, response.total(), predictions[i]);
+        }
+        for (std::size_t position = 0; position < solutions.trusted.size(); ++position) {
+            if (solutions.trusted[position]) {
+                fit.serve(position, predictions.block().rows_from(position * response.width(), response.width()));
+            }
+        }
+    }
+
+    /// Compares a factorisation for each alpha of the rows left out with those of the training rows.
+    [[nodiscard]] bool inverses_pay(const Fit& fit) const {
+        const std::size_t kept = fit.response().rows().size();
+        const std::size_t count = fit.wanted().size();
+        return !inverses_.empty() && fit.response().unweighted() &&
+               static_cast<double>(count) * std::pow(problem().features.rows - kept, 3) <=
+                   static_cast<double>(std::min(count, many_penalties)) * std::pow(kept, 3);
+    }
+
+    /// Alpha by alpha, so that each inverse comes from memory once.
+    void serve_by_inverses(std::span<Fit> fits) const {
+        std::vector<LeftOutRows> left_out;
+        left_out.reserve(fits.size());
+        for (Fit& fit : fits) {
+            if (inverses_pay(fit)) {
+                left_out.emplace_back(fit, problem().features.rows);
+            }
+        }
+        for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
+            for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
+                left_out[i].serve(candidate, inverses_[candidate], problem().features);
+            }
+        }
+    }
+
+    RowProducts products_;
+    std::vector<Dense> inverses_;
+};
+
+Footprint doubles_of(const Problem& problem) {
+    const std::size_t rows = Dense::stride_for(problem.features.rows);
+    const std::size_t cols = problem.features.cols;
+    const std::size_t solutions = problem.settings.size() * problem.width;
+    if (uses_features(problem)) {
+        return {.shared = 3 * cols,
+                .per_call =
+                    (3 * rows + kernels::tile_depth) * rows + 2 * (solutions + kernels::panel_width) * (rows + cols)};
+    }
+    // Making an inverse takes twice its size besides, and a copy of the matrix.
+    const std::size_t inverses = keeps_inverses(problem) ? 3 * problem.settings.size() + 1 : 0;
+    const bool moves = problem.folding.moves_rows();
+    return {.shared = ((1 + inverses) * rows + kernels::tile_depth + (moves ? cols : 0)) * rows + 3 * cols,
+            .per_call = (moves ? 5 : 3) * (rows + solutions) * rows};
+}
+
+}  // namespace
+
+const Path wide_ridge_path{
+    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<WideRidge>(problem); },
+    .doubles = doubles_of};
+
+}  // namespace foldspan::models::linear

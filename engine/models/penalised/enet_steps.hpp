@@ -1,0 +1,47 @@
+#pragma once
+
+#include "models/penalised/cases.hpp"
+#include "models/penalised/loss.hpp"
+
+#include <optional>
+
+namespace foldspan::models::penalised {
+
+/// A convex quadratic plus a penalty on each variable's size.
+struct Lasso {
+    Dense hessian;                 ///< Both triangles.
+    std::vector<double> gradient;  ///< Of the quadratic, at `point`.
+    std::vector<double> point;
+    std::vector<double> penalties;
+};
+
+/// Moves the point to the minimum. Coordinate descent finds the variables that are not 0, and those are then solved
+/// for together, since on collinear columns descent alone would take millions of sweeps.
+void minimise(const Algebra& algebra, Lasso& lasso);
+
+/// Finds the elastic net's Newton steps through their dual, which has an unknown for each case and score. That pays
+/// where many coefficients are not 0, and needs an L2 penalty.
+class DualStep {
+public:
+    /// Borrows its arguments. Columns from `slopes` on are intercepts, and have no penalty.
+    DualStep(const Algebra& algebra, const Loss& loss, const Block& columns, std::size_t slopes);
+
+    /// From `point` to the minimum of the penalties plus the loss's quadratic model there, whose slopes are then within
+    /// `accuracy`. Nothing if it does not get there soon.
+    [[nodiscard]] std::optional<Dense> direction(const Dense& point, double l1, double l2, double accuracy);
+
+private:
+    class Problem;
+
+    /// Brings `grams_` in line with the slopes that are not 0 in `pulls`.
+    void follow_support(const Dense& pulls, double l1);
+
+    const Algebra& algebra_;
+    const Loss& loss_;
+    Block columns_;
+    std::size_t slopes_;
+    std::vector<Dense> grams_;  ///< For each score, XX' over its support.
+    std::vector<std::vector<bool>> supports_;
+};
+
+}  // namespace foldspan::models::penalised

@@ -1,0 +1,249 @@
+#include "models/products/column_products.hpp"
+
+namespace foldspan::models {
+namespace {
+
+// The first fit of a block brings a stretch of rows in from memory, and the others find it in the cache. Sums of
+// targets do little with each row, and need the nearer cache; products of features need rows enough to fill a tile.
+constexpr std::size_t target_stretch = 192;
+constexpr std::size_t feature_stretch = 6 * target_stretch;
+
+/// The sums of one fit, fed a stretch of rows at a time.
+class Accumulator {
+public:
+    Accumulator(const Algebra& algebra, const WeightedRows& fit, const SharedDesign& features, const Dense& total)
+        : algebra_(algebra),
+          response_(*fit.response),
+          features_(features),
+          design_(*fit.design),
+          all_(features.all()),
+          subtracts_(total.rows() > 0 && response_.unweighted() && 2 * response_.rows().size() > all_.count),
+          sums_{subtracts_ ? total : Dense(all_.cols, all_.cols), std::vector<double>(all_.cols),
+                Dense(response_.groups(), all_.cols)},
+          group_sizes_(response_.groups()),
+          group_rows_(response_.groups() * target_stretch),
+          group_amounts_(group_rows_.size()),
+          targets_added_(fit.with_targets ? 0 : response_.rows().size()) {
+        if (subtracts_) {
+            others_ = other_rows(response_.rows(), all_.count);
+            return;
+        }
+        weights_ = response_.weights();
+        roots_ = response_.root_weights();
+        for (std::size_t position = 0; !design_.gains.empty() && position < weights_.size(); ++position) {
+            weights_[position] *= design_.gains[response_.rows()[position]];
+            roots_[position] *= design_.gains[response_.rows()[position]];
+        }
+    }
+
+    /// Takes in the targets of the training rows before `end` that it has not met yet. No other target may be read, so
+    /// these sums are never made by subtraction. Summing by class makes their cost that of one column.
+    void add_targets(std::size_t end) {
+        const std::size_t first = targets_added_;
+        const std::span<const Index> rows = take(response_.rows(), targets_added_, end);
+        std::ranges::fill(group_sizes_, 0);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const std::size_t group = response_.group(first + i);
+            const std::size_t place = group * target_stretch + group_sizes_[group]++;
+            group_rows_[place] = rows[i];
+            group_amounts_[place] = (subtracts_ ? 1 : weights_[first + i]) * response_.amount(first + i);
+        }
+        for (std::size_t group = 0; group < group_sizes_.size(); ++group) {
+            const std::size_t start = group * target_stretch;
+            algebra_.add_rows(
+                kernels::select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
+                sums_.by_group[group]);
+        }
+    }
+
+    /// Takes in the features of the training rows before `end` that it has not met yet.
+    void add_features(std::size_t end) {
+        if (subtracts_) {
+            const Selection others = kernels::select_rows(all_, take(others_, features_added_, end));
+            algebra_.add_column_products(others, sums_.products.block(), kernels::Update::subtract);
+            algebra_.add_rows(others, sums_.values.data());
+        } else {
+            const std::size_t first = features_added_;
+            const std::span<const Index> training = take(response_.rows(), features_added_, end);
+            algebra_.add_column_products(kernels::select_rows(all_, training, roots_.data() + first),
+                                         sums_.products.block());
+            algebra_.add_rows(kernels::select_rows(all_, training, weights_.data() + first), sums_.values.data());
+        }
+    }
+
+    [[nodiscard]] CrossProducts finish() {
+        if (subtracts_) {
+            std::ranges::transform(features_.sums().values, sums_.values, sums_.values.begin(), std::minus<>());
+        }
+        if (!design_.shifts.empty()) {
+            shift_missing_cells(design_.shifts);
+        }
+        CrossProducts result = std::move(sums_).centred(algebra_, response_, features_);
+        if (!design_.tilt.empty()) {
+            tilt(result);
+        }
+        result.scale(design_.factors);
+        return result;
+    }
+
+private:
+    /// The rows from `cursor` on that lie before `end`; moves the cursor past them.
+    static std::span<const Index> take(std::span<const Index> rows, std::size_t& cursor, std::size_t end) {
+        const std::span<const Index> rest = rows.subspan(cursor, std::min(feature_stretch, rows.size() - cursor));
+        const std::span<const Index> taken(rest.begin(), std::ranges::lower_bound(rest, end));
+        cursor += taken.size();
+        return taken;
+    }
+
+    /// Imputation turns a row x into x + d, which adds d (x + d/2)' and its transpose to X'X.
+    void shift_missing_cells(std::span<const double> shifts) {
+        Dense changes(all_.cols, all_.cols);
+        std::vector<double> halfway(all_.cols);
+        for (std::size_t position = 0; position < response_.rows().size(); ++position) {
+            const std::span<const SharedDesign::Gap> cells = features_.gaps_in(response_.rows()[position]);
+            if (cells.empty()) {
+                continue;
+            }
+            std::ranges::transform(features_.moved()[cells.front().row], std::span(all_.centre, all_.cols),
+                                   halfway.begin(), std::minus<>());
+            for (const SharedDesign::Gap& cell : cells) {
+                halfway[cell.col] = shifts[cell.col] / 2;
+            }
+            for (const SharedDesign::Gap& cell : cells) {
+                const double change = response_.weight(position) * shifts[cell.col];
+                algebra_.add_scaled(changes[cell.col], change, halfway.data(), all_.cols);
+                sums_.values[cell.col] += change;
+                sums_.by_group[response_.group(position)][cell.col] += change * response_.amount(position);
+            }
+        }
+        for (std::size_t row = 0; row < all_.cols; ++row) {
+            for (std::size_t col = row; col < all_.cols; ++col) {
+                sums_.products[row][col] += changes[row][col] + changes[col][row];
+            }
+        }
+    }
+
+    /// Rescaled rows all have the same product with the reference. So a row's gain times its rest, v, fixes its part
+    /// along the direction d too: but for a constant, the row is v - (v . tilt) d.
+    void tilt(CrossProducts& products) const {
+        const std::size_t cols = all_.cols;
+        const std::vector<double>& direction = features_.direction();
+        const auto overlap = [&](const double* vector) { return algebra_.dot(vector, design_.tilt.data(), cols); };
+        const auto apply = [&](double* vector) {
+            algebra_.add_scaled(vector, -overlap(vector), direction.data(), cols);
+        };
+        const Block square = products.features.block();
+        kernels::mirror_upper(square);
+        std::vector<double> image = mapped(cols, [&](std::size_t col) { return overlap(square[col]); });
+        const double spread =
+            std::reduce(products.magnitudes.begin(), products.magnitudes.end()) * overlap(design_.tilt.data());
+        for (std::size_t col = 0; col < cols; ++col) {
+            algebra_.add_scaled(square[col], -direction[col], image.data(), cols);
+            apply(square[col]);
+            products.magnitudes[col] += direction[col] * direction[col] * spread;
+        }
+        for (std::size_t column = 0; column < products.targets.rows(); ++column) {
+            apply(products.targets[column]);
+        }
+        apply(products.means.data());
+    }
+
+    const Algebra& algebra_;
+    const Response& response_;
+    const SharedDesign& features_;
+    const SplitDesign& design_;
+    Selection all_;
+    bool subtracts_;  ///< Whether the rows left out are fewer, and their part is taken from the total.
+    RowSums sums_;
+    std::vector<std::size_t> group_sizes_;
+    std::vector<Index> group_rows_;
+    std::vector<double> group_amounts_;
+    std::vector<Index> others_;
+    std::vector<double> weights_;
+    std::vector<double> roots_;
+    std::size_t targets_added_;
+    std::size_t features_added_ = 0;
+};
+
+}  // namespace
+
+void CrossProducts::scale(std::vector<double> by) {
+    factors = std::move(by);
+    for (std::size_t row = 0; row < factors.size(); ++row) {
+        const double factor = factors[row];
+        for (std::size_t col = row; col < factors.size(); ++col) {
+            features[row][col] *= factor * factors[col];
+        }
+        for (std::size_t column = 0; column < targets.rows(); ++column) {
+            targets[column][row] *= factor;
+        }
+        means[row] *= factor;
+        magnitudes[row] *= factor * factor;
+    }
+}
+
+CrossProducts RowSums::centred(const Algebra& algebra, const Response& response, const SharedDesign& features) && {
+    const std::size_t cols = values.size();
+    CrossProducts result{.features = std::move(products),
+                         .targets = Dense(response.width(), cols),
+                         .means = std::move(values),
+                         .factors = {},
+                         .magnitudes = features.sums().squares,
+                         .rows = response.rows().size()};
+    for (std::size_t col = 0; col < cols; ++col) {
+        result.means[col] /= response.total();
+        result.magnitudes[col] = std::max(result.magnitudes[col], result.features[col][col]);
+    }
+    for (std::size_t col = 0; col < cols; ++col) {
+        algebra.add_scaled(result.features[col] + col, -response.total() * result.means[col], result.means.data() + col,
+                           cols - col);
+    }
+    // The targets are centred, so their products need no centring of the features.
+    algebra.multiply(response.profiles().by_columns(), by_group.block().by_columns(), result.targets.block());
+    return result;
+}
+
+ColumnProducts::ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use)
+    : design_(algebra, features, folding) {
+    // Gains change every row, so each split then sums its own.
+    if (single_use || folding.rescales_rows) {
+        return;
+    }
+    const Selection all = design_.all();
+    std::vector<Dense> sums(parts(features));
+    const std::size_t rows = divided_up(all.count, sums.size());
+    algebra.for_each(sums.size(), [&](std::size_t part) {
+        sums[part] = Dense(all.cols, all.cols);
+        algebra.add_column_products(all.rows_from(part * rows, rows), sums[part].block());
+    });
+    total_ = std::move(sums.front());
+    for (std::size_t part = 1; part < sums.size(); ++part) {
+        algebra.add_scaled(total_[0], 1, sums[part][0], all.cols * Dense::stride_for(all.cols));
+    }
+}
+
+RowSums ColumnProducts::without(const Algebra& algebra, std::span<const Index> rows) const {
+    RowSums sums{total_, design_.sums().values, {}};
+    const std::vector<double> minus(rows.size(), -1);
+    algebra.add_column_products(kernels::select_rows(design_.all(), rows), sums.products.block(),
+                                kernels::Update::subtract);
+    algebra.add_rows(kernels::select_rows(design_.all(), rows, minus.data()), sums.values.data());
+    return sums;
+}
+
+std::vector<CrossProducts> ColumnProducts::for_fits(const Algebra& algebra, std::span<const WeightedRows> fits) const {
+    std::vector<Accumulator> accumulators =
+        mapped(fits, [&](const WeightedRows& fit) { return Accumulator(algebra, fit, design_, total_); });
+    for (std::size_t first = 0; first < design_.all().count; first += feature_stretch) {
+        for (std::size_t done = target_stretch; done <= feature_stretch; done += target_stretch) {
+            for (Accumulator& accumulator : accumulators) {
+                accumulator.add_targets(first + done);
+            }
+        }
+        algebra.for_each(accumulators.size(),
+                         [&](std::size_t fit) { accumulators[fit].add_features(first + feature_stretch); });
+    }
+    return mapped(accumulators, [&](Accumulator& accumulator) { return accumulator.finish(); });
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,141 @@
+#include "models/products/moments.hpp"
+
+namespace foldspan::models {
+namespace {
+
+/// Adds a row that has no gaps, in loops that vectorise. False, and nothing added, if it has any.
+bool add_whole_row(std::span<const double> values, double count, std::span<const double> means, double* __restrict sums,
+                   double* __restrict squares) {
+    double gaps = 0;
+    for (std::size_t col = 0; col < values.size(); ++col) {
+        gaps = std::isnan(values[col] - means[col]) ? 1 : gaps;
+    }
+    for (std::size_t col = 0; gaps == 0 && col < values.size(); ++col) {
+        const double deviation = values[col] - means[col];
+        sums[col] += count * deviation;
+        squares[col] += count * deviation * deviation;
+    }
+    return gaps == 0;
+}
+
+}  // namespace
+
+ColumnMoments column_moments(Features features, std::span<const Index> counts) {
+    const std::size_t cols = features.cols;
+    ColumnMoments moments{std::vector<double>(cols), std::vector<double>(cols)};
+    Matrix copy;
+    // The second pass measures from the first one's mean, and corrects it.
+    for (int pass = 0; pass < 2; ++pass) {
+        double whole_rows = 0;
+        std::vector<double> weights(cols);
+        std::vector<double> sums(cols);
+        std::vector<double> squares(cols);
+        for (std::size_t row = 0; row < features.rows; ++row) {
+            const auto count = static_cast<double>(counts[row]);
+            const std::span<const double> values = features.row(row, copy);
+            if (add_whole_row(values, count, moments.means, sums.data(), squares.data())) {
+                whole_rows += count;
+                continue;
+            }
+            for (std::size_t col = 0; col < cols; ++col) {
+                const double difference = values[col] - moments.means[col];
+                const bool gap = std::isnan(difference);
+                const double deviation = gap ? 0 : difference;
+                weights[col] += gap ? 0 : count;
+                sums[col] += count * deviation;
+                squares[col] += count * deviation * deviation;
+            }
+        }
+        for (std::size_t col = 0; col < cols; ++col) {
+            const double weight = std::max(whole_rows + weights[col], 1.0);
+            const double shift = sums[col] / weight;
+            moments.means[col] += shift;
+            moments.variances[col] = std::max(squares[col] / weight - shift * shift, 0.0);
+        }
+    }
+    return moments;
+}
+
+std::vector<double> present_values(Rows features, std::span<const Index> counts, std::size_t col) {
+    std::vector<double> values;
+    values.reserve(features.rows);
+    for (std::size_t row = 0; row < features.rows; ++row) {
+        values.insert(values.end(), std::isnan(features[row][col]) ? 0 : counts[row], features[row][col]);
+    }
+    return values;
+}
+
+double median_of(std::vector<double> values) {
+    if (values.empty()) {
+        return 0;
+    }
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return values.size() % 2 == 1 ? *middle : std::midpoint(*std::max_element(values.begin(), middle), *middle);
+}
+
+ColumnSums column_sums(const Algebra& algebra, const Selection& rows) {
+    constexpr std::size_t rows_between_stops = 4096;
+    ColumnSums sums{std::vector<double>(rows.cols), std::vector<double>(rows.cols)};
+    for (std::size_t first = 0; first < rows.count; first += rows_between_stops) {
+        algebra.throw_if_stopped();
+        algebra.add_rows(rows.rows_from(first, rows_between_stops), sums.values.data(), sums.squares.data());
+    }
+    return sums;
+}
+
+std::vector<double> column_means(const Algebra& algebra, Selection rows, double total_weight) {
+    const std::vector<double> origin = kernels::first_row(rows);
+    rows.centre = origin.data();
+    std::vector<double> means = column_sums(algebra, rows).values;
+    for (std::size_t col = 0; col < rows.cols; ++col) {
+        means[col] = rows.centre[col] + means[col] / total_weight;
+    }
+    return means;
+}
+
+ColumnMoments column_moments(const Algebra& algebra, Selection rows, std::span<const Index> counts) {
+    const std::vector<double> weights(counts.begin(), counts.end());
+    const double total = std::reduce(weights.begin(), weights.end());
+    // Measured from one of the rows, a variance keeps all but log10(rows) of its digits.
+    const std::vector<double> origin = kernels::first_row(rows);
+    rows.centre = origin.data();
+    rows.weights = weights.data();
+    ColumnMoments moments{std::vector<double>(rows.cols), std::vector<double>(rows.cols)};
+    algebra.add_rows(rows, moments.means.data(), moments.variances.data());
+    for (std::size_t col = 0; col < rows.cols; ++col) {
+        const double shift = moments.means[col] / total;
+        moments.means[col] = rows.centre[col] + shift;
+        moments.variances[col] = std::max(moments.variances[col] / total - shift * shift, 0.0);
+    }
+    return moments;
+}
+
+ColumnMoments column_moments(const Training& training, const Context& context) {
+    if (training.features.rows > 0) {
+        ColumnMoments moments =
+            column_moments(Algebra(context.cpu), kernels::centred(training.features, nullptr), training.counts);
+        if (std::ranges::none_of(moments.means, [](double mean) { return std::isnan(mean); })) {
+            return moments;
+        }
+    }
+    return column_moments(training.features, training.counts);
+}
+
+std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count) {
+    // One spare place lets the loop write without a branch.
+    std::vector<Index> others(count - rows.size() + 1);
+    std::vector<std::uint8_t> absent(count, 1);
+    for (const Index row : rows) {
+        absent[row] = 0;
+    }
+    std::size_t found = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+        others.at(found) = static_cast<Index>(row);
+        found += absent[row];
+    }
+    others.resize(found);
+    return others;
+}
+
+}  // namespace foldspan::models

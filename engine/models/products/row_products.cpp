@@ -1,0 +1,257 @@
+#include "models/products/row_products.hpp"
+
+namespace foldspan::models {
+namespace {
+
+std::vector<double> weighted_row_means(const Algebra& algebra, const Block& upper, const std::vector<double>& shares) {
+    std::vector<double> means(upper.rows);
+    for (std::size_t row = 0; row < upper.rows; ++row) {
+        const std::size_t rest = upper.rows - row;
+        means[row] += algebra.dot(upper[row] + row, shares.data() + row, rest);
+        algebra.add_scaled(means.data() + row + 1, shares[row], upper[row] + row + 1, rest - 1);
+    }
+    return means;
+}
+
+}  // namespace
+
+double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, bool lift) {
+    const std::size_t size = upper.rows();
+    const std::vector<double> roots = weights.root_weights();
+    const std::vector<double> shares = weights.shares();
+    const std::vector<double> means = weighted_row_means(algebra, upper.block(), shares);
+    const double grand_mean = algebra.dot(means.data(), shares.data(), size);
+    const double mean_square = sum_over(size, [&](std::size_t row) { return shares[row] * upper[row][row]; });
+    const double variance = mean_square - grand_mean;
+    magnitude = std::max(magnitude, mean_square * weights.total());
+
+    const double lifted_mean = grand_mean + (lift ? variance / static_cast<double>(size) : 0);
+    for (std::size_t row = 0; row < size; ++row) {
+        double* values = upper[row];
+        const double shift = lifted_mean - means[row];
+        const double root = roots[row];
+        for (std::size_t col = row; col < size; ++col) {
+            values[col] = (values[col] - means[col] + shift) * (root * roots[col]);
+        }
+    }
+    return variance * weights.total();
+}
+
+RowProducts::RowProducts(const Algebra& algebra, Features features, const Folding& folding, Use use)
+    : design_(algebra, features, folding), use_(use) {
+    const Selection all = design_.all();
+    if (uses_features(folding, use, all.cols)) {
+        if (use == Use::applied) {
+            by_columns_ = algebra.pack_columns(all);
+            by_rows_ = algebra.pack_rows(all);
+        }
+        return;
+    }
+    gram_ = Dense(all.count, all.count);
+    algebra.add_row_products(all, gram_.block());
+    kernels::mirror_upper(gram_.block());
+    for (std::size_t row = 0; row < all.count; ++row) {
+        diagonal_.push_back(gram_[row][row]);
+    }
+    list_gapped_columns();
+    if (use == Use::applied) {
+        by_rows_ = algebra.pack_rows(gram_.block());
+        // Only gains are found from the matrix itself.
+        gram_ = folding.rescales_rows ? std::move(gram_) : Dense();
+    }
+}
+
+void RowProducts::list_gapped_columns() {
+    const Selection all = design_.all();
+    std::vector<std::vector<Index>> places(design_.gaps().empty() ? 0 : all.cols);
+    for (const auto [row, col] : design_.gaps()) {
+        if (moved_rows_.empty() || moved_rows_.back() != row) {
+            moved_rows_.push_back(row);
+        }
+        places[col].push_back(static_cast<Index>(moved_rows_.size() - 1));
+    }
+    for (Index col = 0; col < places.size(); ++col) {
+        if (!places[col].empty()) {
+            gapped_.push_back({col, std::move(places[col]), std::vector<double>(all.count)});
+            for (std::size_t row = 0; row < all.count; ++row) {
+                gapped_.back().values[row] = design_.moved()[row][col] - all.centre[col];
+            }
+        }
+    }
+}
+
+/// Imputation turns a column x into x + d, which adds d (x + d/2)' and its transpose to K.
+void RowProducts::shift_missing_cells(const Algebra& algebra, std::span<const double> counts, double total,
+                                      Own& own) const {
+    own.changes = Dense(moved_rows_.size(), counts.size());
+    own.design.shifts.resize(design_.all().cols);
+    for (const GappedColumn& column : gapped_) {
+        double present = total;
+        for (const Index moved : column.missing) {
+            present -= counts[moved_rows_[moved]];
+        }
+        const double shift = algebra.dot(counts.data(), column.values.data(), counts.size()) / std::max(present, 1.0);
+        own.design.shifts[column.col] = shift;
+        for (const Index moved : column.missing) {
+            algebra.add_scaled(own.changes[moved], shift, column.values.data(), counts.size());
+            for (const Index other : column.missing) {
+                own.changes[moved][moved_rows_[other]] += shift * shift / 2;
+            }
+        }
+    }
+}
+
+std::optional<RowProducts::Own> RowProducts::from_matrix(const Algebra& algebra, const RowWeights& weights) const {
+    const std::size_t rows = diagonal_.size();
+    std::vector<double> counts(design_.folding().moves_rows() ? rows : 0);
+    for (std::size_t position = 0; !counts.empty() && position < weights.rows().size(); ++position) {
+        counts[weights.rows()[position]] = weights.counts()[position];
+    }
+    Own own;
+    std::vector<double> squares = diagonal_;
+    if (design_.folding().fills_gaps) {
+        shift_missing_cells(algebra, counts, weights.total(), own);
+        for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
+            squares[moved_rows_[moved]] += 2 * own.changes[moved][moved_rows_[moved]];
+        }
+    } else if (design_.folding().rescales_rows) {
+        std::vector<double> overlaps = mapped(
+            rows, [&](std::size_t row) { return algebra.dot(gram_[row], counts.data(), rows) / weights.total(); });
+        std::optional<SplitDesign> design = design_.rescaled(weights, std::move(overlaps));
+        if (!design) {
+            return std::nullopt;
+        }
+        own.design = std::move(*design);
+        for (std::size_t row = 0; row < rows; ++row) {
+            const double gain = own.design.gains[row];
+            squares[row] = squares[row] * gain * gain + own.design.along[row] * own.design.along[row];
+        }
+    }
+    own.design.magnitude = std::reduce(squares.begin(), squares.end());
+    // TrainingGram::centre() allows for heavy weights itself.
+    if (use_ == Use::applied) {
+        own.design.magnitude =
+            std::max(own.design.magnitude, algebra.dot(weights.over_all(rows).data(), squares.data(), rows));
+    }
+    return own;
+}
+
+std::vector<std::optional<RowProducts::Own>> RowProducts::for_splits(const Algebra& algebra,
+                                                                     std::span<const RowWeights* const> fits) const {
+    std::vector<std::optional<Own>> owns(fits.size());
+    if (has_matrix()) {
+        std::ranges::transform(fits, owns.begin(), [&](const RowWeights* fit) { return from_matrix(algebra, *fit); });
+        return owns;
+    }
+    std::vector<std::optional<SplitDesign>> designs = design_.for_splits(algebra, fits);
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+        owns[i] = designs[i] ? std::optional(Own{std::move(*designs[i])}) : std::nullopt;
+    }
+    return owns;
+}
+
+Block RowProducts::matrix(const Algebra& algebra, const Own& own, Dense& scratch) const {
+    if (!design_.folding().moves_rows()) {
+        return shared();
+    }
+    const std::size_t rows = gram_.rows();
+    if (scratch.rows() != rows) {
+        scratch = Dense(rows, rows);
+    }
+    const std::vector<double>& gains = own.design.gains;
+    const std::vector<double>& along = own.design.along;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const double* source = gram_[row];
+        double* out = scratch[row];
+        if (gains.empty()) {
+            std::copy_n(source, rows, out);
+        } else {
+            const double gain = gains[row];
+            const double length = along[row];
+            for (std::size_t other = 0; other < rows; ++other) {
+                out[other] = source[other] * (gain * gains[other]) + length * along[other];
+            }
+        }
+        for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
+            out[moved_rows_[moved]] += own.changes[moved][row];
+        }
+    }
+    for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
+        algebra.add_scaled(scratch[moved_rows_[moved]], 1, own.changes[moved], rows);
+    }
+    return scratch.block();
+}
+
+Selection RowProducts::scaled_rows(const Own& own, std::span<const Index> rows) const {
+    Selection scaled = kernels::select_rows(design_.all(), rows);
+    scaled.factors = own.design.factors.empty() ? nullptr : own.design.factors.data();
+    return scaled;
+}
+
+TrainingGram RowProducts::training_gram(const Algebra& algebra, const Own& own, const Block& matrix,
+                                        std::span<const Index> rows) const {
+    TrainingGram gram{Dense(rows.size(), rows.size()), own.design.magnitude};
+    if (matrix.rows == 0) {
+        algebra.add_row_products(scaled_rows(own, rows), gram.upper.block());
+        return gram;
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double* source = matrix[rows[i]];
+        std::ranges::transform(rows.subspan(i), gram.upper[i] + i, [&](Index row) { return source[row]; });
+    }
+    return gram;
+}
+
+RowProducts::Workspace RowProducts::workspace(std::size_t vectors) const {
+    const Selection all = design_.all();
+    return {Dense(vectors, all.count), Dense(has_matrix() ? 0 : vectors, all.cols), Dense(vectors, all.count)};
+}
+
+void RowProducts::correct_product(const Algebra& algebra, const Own& own, const double* vector, double* product) const {
+    const std::vector<double>& along = own.design.along;
+    own.design.apply_gains(product);
+    algebra.add_scaled(product, algebra.dot(along.data(), vector, along.size()), along.data(), along.size());
+    for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
+        product[moved_rows_[moved]] += algebra.dot(own.changes[moved], vector, own.changes.cols());
+        algebra.add_scaled(product, vector[moved_rows_[moved]], own.changes[moved], own.changes.cols());
+    }
+}
+
+Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const {
+    const auto for_each_vector = [&](const auto& visit) {
+        std::size_t place = 0;
+        for (const auto& [own, vectors] : requests) {
+            for (std::size_t row = 0; row < vectors.rows; ++row) {
+                visit(place++, *own, vectors[row]);
+            }
+        }
+        return place;
+    };
+    const Block stacked = room.vectors.block();
+    const std::size_t count = for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
+        std::copy_n(vector, stacked.cols, stacked[place]);
+        own.design.apply_gains(stacked[place]);
+    });
+    const Block products = room.products.block().rows_from(0, count);
+    if (has_matrix()) {
+        algebra.multiply(stacked.rows_from(0, count).by_rows(), by_rows_.factor(), products);
+        for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
+            correct_product(algebra, own, vector, products[place]);
+        });
+        return products;
+    }
+    const Block slopes = room.slopes.block().rows_from(0, count);
+    algebra.multiply(stacked.rows_from(0, count).by_rows(), by_columns_.factor(), slopes);
+    for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
+        design_.finish_mix(algebra, own.design, vector, slopes[place]);
+        std::transform(own.design.factors.begin(), own.design.factors.end(), slopes[place], slopes[place],
+                       [](double factor, double value) { return value * factor * factor; });
+    });
+    algebra.multiply(slopes.by_rows(), by_rows_.factor(), products);
+    for_each_vector([&](std::size_t place, const Own& own, const double* /*vector*/) {
+        design_.finish_product(algebra, own.design, slopes[place], products[place]);
+    });
+    return products;
+}
+
+}  // namespace foldspan::models

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "models/products/design.hpp"
+
+namespace foldspan::models {
+
+/// The upper triangle of XX' of a fit's training rows, about any centre.
+struct TrainingGram {
+    Dense upper;
+    double magnitude = 0;   ///< Its trace, or that of the larger matrix from which it was taken.
+    double strictness = 1;  ///< See RidgeSystem.
+
+    /// Turns it into that of the rows less their weighted mean, times the roots of their weights. Returns its trace.
+    ///
+    /// Centring leaves a zero eigenvalue, in a direction that the centred targets lack. To `lift` it to the mean one
+    /// changes no solution, and keeps a small penalty from looking like ill conditioning.
+    double centre(const Algebra& algebra, const RowWeights& weights, bool lift);
+};
+
+/// K = XX' of all rows in any split, after the folded steps.
+///
+/// Where those steps change K by little, one matrix serves all splits: theirs is G K G + a a' + C + C', where C is zero
+/// but in the rows that have missing cells. Scaling changes all of K, so it is then taken from the features each time.
+class RowProducts {
+public:
+    enum class Use {
+        dense,    ///< For matrix() and training_gram().
+        applied,  ///< For multiply().
+        once,     ///< For training_gram() of a single split, which is not worth a shared matrix.
+    };
+
+    /// One split's part.
+    struct Own {
+        SplitDesign design{};
+        Dense changes{};  ///< The rows of C that are not zero.
+    };
+    /// The vectors that one split wants multiplied.
+    struct Request {
+        const Own* own = nullptr;
+        Block vectors{};
+    };
+
+    RowProducts(const Algebra& algebra, Features features, const Folding& folding = {}, Use use = Use::dense);
+
+    /// Whether K is taken from the features each time. Many missing cells, too, change all of an applied K.
+    static bool uses_features(const Folding& folding, Use use, std::size_t cols) {
+        return folding.scales() || use == Use::once || (use == Use::applied && folding.gaps > cols / 2);
+    }
+
+    [[nodiscard]] const SharedDesign& design() const { return design_; }
+    /// K before any correction. It has no rows where K is taken from the features, nor where it is only applied.
+    [[nodiscard]] Block shared() const { return gram_.block(); }
+    [[nodiscard]] double trace() const { return std::reduce(diagonal_.begin(), diagonal_.end()); }
+
+    /// Nothing for a fit whose steps must be fitted plainly.
+    [[nodiscard]] std::vector<std::optional<Own>> for_splits(const Algebra& algebra,
+                                                             std::span<const RowWeights* const> fits) const;
+    /// The split's K, which is shared() itself unless a step moves rows. Then it is written to `scratch`.
+    [[nodiscard]] Block matrix(const Algebra& algebra, const Own& own, Dense& scratch) const;
+    /// The part for the training `rows`: from the split's `matrix` if that has rows, else from the features.
+    [[nodiscard]] TrainingGram training_gram(const Algebra& algebra, const Own& own, const Block& matrix,
+                                             std::span<const Index> rows) const;
+    /// The training rows, as the split's factors scale them. Not after a step that moves rows.
+    [[nodiscard]] Selection scaled_rows(const Own& own, std::span<const Index> rows) const;
+
+    /// Room for multiply(), for at most so many vectors.
+    struct Workspace {
+        Dense vectors;
+        Dense slopes;
+        Dense products;
+    };
+    [[nodiscard]] Workspace workspace(std::size_t vectors) const;
+    /// Each vector times its split's K, all in one matrix product, and in the order of the requests.
+    Block multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const;
+
+private:
+    /// One that has missing values.
+    struct GappedColumn {
+        Index col = 0;
+        std::vector<Index> missing;  ///< Places among the moved rows.
+        std::vector<double> values;  ///< Less the mean, and 0 where missing.
+    };
+
+    [[nodiscard]] bool has_matrix() const { return !diagonal_.empty(); }
+    void list_gapped_columns();
+    [[nodiscard]] std::optional<Own> from_matrix(const Algebra& algebra, const RowWeights& weights) const;
+    void shift_missing_cells(const Algebra& algebra, std::span<const double> counts, double total, Own& own) const;
+    void correct_product(const Algebra& algebra, const Own& own, const double* vector, double* product) const;
+
+    SharedDesign design_;
+    Use use_;
+    Dense gram_;
+    std::vector<double> diagonal_;
+    kernels::Panels by_rows_;     ///< Of K, or without one of X.
+    kernels::Panels by_columns_;  ///< Of X.
+    std::vector<Index> moved_rows_;
+    std::vector<GappedColumn> gapped_;
+};
+
+}  // namespace foldspan::models

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "report/content/view.hpp"
+
+#include <string>
+#include <string_view>
+
+/// What explanations and learning curves show, for the tables, the figures and the text alike.
+
+namespace foldspan::report {
+
+/// The result in plain words.
+struct Verdict {
+    std::string headline{};
+    std::vector<std::string> sentences{};
+};
+
+Verdict verdict_of(const View& view);
+
+/// What was done, as one paragraph that cites its sources by author and year.
+std::string methods_paragraph(const View& view);
+
+/// What was found, as one paragraph.
+std::string results_paragraph(const View& view);
+
+/// The full entries of the works that a text cites by author and year, in alphabetical order.
+std::vector<std::string> references_in(std::string_view text);
+
+struct Explained {
+    const ModelResult& model;
+    const Explanation& explanation;
+};
+
+/// The best `most` of the models that have an explanation, the best first.
+std::vector<Explained> explained_models(const View& view, std::size_t most = std::string::npos);
+
+/// The measure by which a model's features are drawn and ranked.
+struct Weight {
+    std::string title{};
+    const Explanation::Estimates* values = nullptr;  ///< Null if the model has none.
+    bool is_signed = false;
+};
+Weight main_weight(const View& view, const Explanation& explanation);
+
+/// The coefficients of the target or of the positive class. Null if there are none, or more than two classes.
+const Explanation::Coefficients* main_coefficients(const View& view, const Explanation& explanation);
+
+/// Undefined where `estimates` is empty.
+Value value_at(const Explanation::Estimates& estimates, std::size_t feature);
+
+/// At most `most` features, the weightiest first. Coefficients differ in their units, so they are set against their
+/// intervals. Without a weight, the test of each feature ranks it.
+std::vector<std::size_t> top_features(const View& view, const Explanation& explanation, std::size_t most);
+
+/// Whether a feature's family-wise p passes at the result's level.
+bool is_related(const View& view, const Explanation& explanation, std::size_t feature);
+
+/// The bands from the largest rise down.
+std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most);
+/// "900 to 940", or one name.
+std::string band_label(const View& view, const Explanation::Band& band);
+/// Whether the rise is above 0 even after Bonferroni's correction for the number of bands.
+bool is_relied_on(const View& view, const Explanation& explanation, const Explanation::Band& band);
+/// "mean squared error" and so on.
+std::string loss_phrase(const Explanation& explanation);
+
+/// The row's name, or else "row 12".
+std::string row_label(const View& view, Index row, const std::string& name);
+
+/// What the explanation shows, in sentences.
+std::vector<std::string> findings_of(const View& view, const Explained& explained);
+/// Whether more samples would help.
+std::string learning_finding(const View& view, const LearningCurve& curve);
+
+}  // namespace foldspan::report

@@ -1,0 +1,97 @@
+#include "request/frames.hpp"
+
+#include "data/columns.hpp"
+#include "io/datasets/reading.hpp"
+#include "io/predictions/readers.hpp"
+#include "request/resolve.hpp"
+
+namespace foldspan::request {
+namespace {
+
+/// The labels get no marks for missing values: a row that was left out would shift the caller's row numbers.
+io::Inputs inputs_of(const Request& request, const LabelledFrame& frame) {
+    Frame labels = frame.labels;
+    labels.names = {labels.names.front().empty() ? "y" : labels.names.front()};
+    while (labels.names.size() < frame.labels.names.size()) {
+        labels.names.push_back(labels.names.size() == 1 && frame.has_groups ? frame.labels.names[1] : "row names");
+        labels.names.back() += labels.names.back() == labels.names.front() ? " " : "";
+    }
+    return io::Inputs(io::Table(frame.features, request.reading.format), io::Table(labels, {}));
+}
+
+io::Roles roles_of(const LabelledFrame& frame) {
+    return {.group = frame.has_groups ? std::optional<std::size_t>(1) : std::nullopt,
+            .id = frame.has_ids ? std::optional(frame.labels.names.size() - 1) : std::nullopt};
+}
+
+/// Numbers without names are the features themselves, one-hot columns included.
+io::Schema schema_for(const DataSummary& data, const Frame& frame) {
+    if (data.columns.names.empty() || (frame.names.empty() && frame.numbers.cols == data.features)) {
+        return io::schema_of(data, nullptr);
+    }
+    FileLayout layout{.columns = {}, .features = {}, .header = true};
+    for (const Entry& column : columns_behind(data.columns)) {
+        layout.features.insert(layout.features.end(), std::max<std::size_t>(column.items.size(), 1),
+                               static_cast<Index>(layout.columns.size()));
+        layout.columns.push_back(column.key);
+    }
+    return io::schema_of(data, &layout);
+}
+
+}  // namespace
+
+Dataset read_frame(const Request& request, const LabelledFrame& frame) {
+    const Dataset data = io::read_data(inputs_of(request, frame), roles_of(frame), request.reading).data;
+    Source source = data.source();
+    source.target = frame.labels.names.front();
+    source.group = frame.has_groups ? frame.labels.names[1] : "";
+    if (!frame.features.names.empty() || data.matrix().cols != frame.features.numbers.cols) {
+        return data.with_source(std::move(source));
+    }
+    source.layout = nullptr;
+    return data.with_source(std::move(source)).with_columns({});
+}
+
+Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame) {
+    const io::Schema schema =
+        schema_for({.features = first.matrix().cols, .columns = *first.columns()}, frame.features);
+    return io::read_matching_data(first, schema, inputs_of(request, frame), roles_of(frame), {}, {});
+}
+
+NewRows read_new_frame(const Request& request, const FittedModel& model, const Frame& frame) {
+    const FileFormat& format = request.reading.format;
+    return io::read_new_rows(schema_for(model.summary().data, frame), io::Inputs(io::Table(frame, format)), format,
+                             std::string(io::no_id));
+}
+
+PredictionTable read_predictions(const Request& request, const Frame& frame) {
+    PredictionFileOptions options = prediction_options(request);
+    options.name = options.name.empty() ? frame.name : options.name;
+    options.format.missing.emplace_back();  // As in a file, an empty text is no label.
+    return io::predictions_in(io::Table(frame, options.format), options);
+}
+
+ScoreTable read_scores(const Request& request, const Frame& frame) {
+    return io::scores_in(io::Table(frame, request.reading.format), request.reading.format, request.reading.ignore);
+}
+
+std::vector<Entry> columns_behind(const FeatureColumns& features) {
+    std::vector<Entry> columns;
+    for (std::size_t feature = 0; feature < features.names.size(); ++feature) {
+        // A one-hot feature is named "column=level".
+        const std::string level = features.levels.empty() ? "" : features.levels[feature];
+        std::string name = features.names[feature];
+        name.resize(name.size() - (!level.empty() && name.ends_with("=" + level) ? level.size() + 1 : 0));
+        if (level.empty() || columns.empty() || columns.back().key != name) {
+            columns.push_back({name, {}});
+        }
+        columns.back().items.insert(columns.back().items.end(), level.empty() ? 0 : 1, level);
+    }
+    return columns;
+}
+
+std::string unguarded(std::string_view cell) {
+    return cell.starts_with('\'') ? io::cell_text({cell}) : std::string(cell);
+}
+
+}  // namespace foldspan::request

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "io/formats/frame.hpp"
+#include "request/request.hpp"
+
+// Tables in memory, which take the same way as files from the typed table on.
+
+namespace foldspan::request {
+
+using io::Factor;
+using io::Frame;
+
+struct LabelledFrame {
+    Frame features;
+    /// The targets, and then any groups and any names of rows. The first two columns' names are those of the result.
+    Frame labels;
+    bool has_groups = false;
+    bool has_ids = false;
+};
+
+/// As a file with separate labels is read. Features without names stay so.
+FOLDSPAN_API Dataset read_frame(const Request& request, const LabelledFrame& frame);
+
+/// A test or calibration set, with the columns of `first`.
+FOLDSPAN_API Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame);
+
+FOLDSPAN_API NewRows read_new_frame(const Request& request, const FittedModel& model, const Frame& frame);
+
+FOLDSPAN_API PredictionTable read_predictions(const Request& request, const Frame& frame);
+
+/// The first column names the data sets.
+FOLDSPAN_API ScoreTable read_scores(const Request& request, const Frame& frame);
+
+/// The columns that features were made of: each one's name, and for a category its levels.
+FOLDSPAN_API std::vector<Entry> columns_behind(const FeatureColumns& features);
+
+/// A cell of our CSV, without the apostrophe that kept a spreadsheet from running it.
+FOLDSPAN_API std::string unguarded(std::string_view cell);
+
+}  // namespace foldspan::request

@@ -1,0 +1,264 @@
+#include "request/resolve.hpp"
+
+#include "base/text.hpp"
+#include "request/options.hpp"
+
+#include <set>
+
+namespace foldspan::request {
+namespace {
+
+bool saves(const Request& request) { return request.has("save") || request.has("coefficients"); }
+
+/// The plan's option, if one is given. Throws Error if several are.
+std::string named_plan(Request request, const Data& data) {
+    const bool has_test = request.has("test") || data.test;
+    std::vector<std::string> named;
+    for (const Option& option : options_of(request)) {
+        const bool is_given =
+            request.has(option.name) || (option.name == "test" && has_test) || (option.name == "splits" && data.splits);
+        if (option.is(names_plan) && is_given && (option.name != "bootstrap" || !has_test)) {
+            named.push_back(option.name);
+        }
+    }
+    if (named.size() > 1) {
+        std::ranges::transform(named, named.begin(), mention);
+        throw Error(listed(named) + " are different plans. Choose one.");
+    }
+    return named.empty() ? "" : named.front();
+}
+
+void check_plan(const Request& request, const std::string& plan, bool has_times) {
+    if (request.has("repeats") && !plan.empty() && plan != "folds" && plan != "holdout") {
+        throw Error("Request::repeats goes with Request::folds or Request::holdout, not with " + mention(plan) +
+                    ". Leave it out.");
+    }
+    for (const std::string_view option : {"gap", "time-gap", "window", "time"}) {
+        if ((option == "time" ? has_times && plan != "splits" : request.has(option)) && plan != "forward") {
+            throw Error(
+                mention(option) +
+                " goes with Request::forward; other plans ignore the order of time. Add that, or leave it out.");
+        }
+    }
+    if (request.has("time-gap") && !has_times) {
+        throw Error("Request::time_gap needs Request::time. For a gap in rows, use Request::gap.");
+    }
+    if (request.has("window") && request.forward.window == 0) {
+        throw Error("Request::window must be 1 or more. Leave it out to train on all earlier rows.");
+    }
+}
+
+Dataset companion(const Request& request, const Data& data, const Request::Path& path) {
+    if (!data.file) {
+        throw Error(in_quotes(path.string()) +
+                    " is a file, but the data did not come from one. Read both from files, or give both as tables.");
+    }
+    return data.file->read_matching(path, request.test_labels);
+}
+
+IntervalOptions intervals_of(const Request& request, bool has_calibration) {
+    IntervalOptions intervals = request.intervals;
+    if (request.command == run) {
+        intervals.level =
+            request.has("prediction-interval") ? request.prediction_level : request.options.statistics.level;
+        return intervals;
+    }
+    const bool has_share = request.has("calibration-share");
+    if (!request.has("method") && (has_calibration || has_share)) {
+        intervals.method = IntervalMethod::split;
+    }
+    if (request.has("folds") && intervals.method != IntervalMethod::cv_plus) {
+        throw Error("Request::folds is for the method cv+ alone. Leave it out.");
+    }
+    if (has_share &&
+        (has_calibration || (intervals.method != IntervalMethod::split && intervals.method != IntervalMethod::cqr))) {
+        throw Error(
+            "Request::calibration_share is for the methods split and cqr, without Request::calibration. Leave it out.");
+    }
+    return intervals;
+}
+
+Result compare_as_asked(const Request& request, ScoreTable table, bool knows_direction) {
+    if (request.lower_is_better && knows_direction && table.better != Better::lower) {
+        throw Error("Request::lower_is_better contradicts the metric " + in_quotes(table.metric) +
+                    ", whose direction is known. Leave it out.");
+    }
+    table.better = request.lower_is_better ? Better::lower : table.better;
+    table.control = request.options.statistics.control;
+    return foldspan::compare(table, request.options.statistics.level);
+}
+
+}  // namespace
+
+void check(const Request& request) {
+    if (request.has("threads") && request.options.threads == 0) {
+        throw Error("Request::threads must be 1 or more. Leave it out to use every core that the job was given.");
+    }
+    if (request.command == fit || request.command == predict) {
+        intervals_of(request, request.has("calibration"));
+    }
+    if (request.command != run) {
+        return;
+    }
+    if (request.has("shard") && !request.has("checkpoint")) {
+        throw Error(
+            "Request::shard needs Request::checkpoint, the folder where it leaves its results for 'foldspan merge'.");
+    }
+    if (request.has("shard") && saves(request)) {
+        throw Error(
+            "Request::save cannot go with Request::shard, since one shard cannot tell which model is best. Once all "
+            "shards are done, run the same command without Request::shard: it reuses their work, and saves the model.");
+    }
+    if (request.has("method") && !request.has("prediction-interval") && !saves(request)) {
+        throw Error(
+            "Request::method chooses how prediction intervals are made, so it needs Request::prediction_interval or "
+            "Request::save. For the intervals of scores, use Request::interval.");
+    }
+}
+
+Data read_data(const Request& request) {
+    const DataFile file(request.file, request.reading);
+    return {file.data(), file};
+}
+
+Options run_options(const Request& request) {
+    check(request);
+    Options options = request.options;
+    options.threads = options.threads > 0 ? options.threads : granted_threads();
+    options.memory = options.memory > 0 ? options.memory : granted_memory();
+    if (request.has("predictions")) {
+        // Its presence alone makes a shard store every prediction.
+        options.on_predictions = [](const SplitPredictions& /*split*/) {};
+    }
+    return options;
+}
+
+Registry registry_of(const Request& request) {
+    Registry registry;
+    registry.set_tuning(request.tuning);
+    for (const Request::Path& plugin : request.plugins) {
+        registry.load_plugin(plugin);
+    }
+    return registry;
+}
+
+Plan plan_of(const Request& request, const Data& data) {
+    const std::string plan = named_plan(request, data);
+    check_plan(request, plan, !data.rows.observations().times.empty());
+    if (plan == "test") {
+        return TestSet{data.test ? *data.test : companion(request, data, request.test), request.bootstrap.replicates};
+    }
+    if (plan == "splits") {
+        return data.splits ? *data.splits : read_splits(request.splits_file, data.rows);
+    }
+    if (plan.empty() && request.options.statistics.interval == "conservative-z") {
+        return Holdout{0.1, request.has("repeats") ? request.kfold.repeats : 15};  // Nadeau and Bengio's design.
+    }
+    const std::map<std::string, Plan> others{{"bootstrap", request.bootstrap},
+                                             {"leave-one-out", LeaveOneOut{}},
+                                             {"holdout", Holdout{request.holdout.test_share, request.kfold.repeats}},
+                                             {"forward", request.forward}};
+    return others.contains(plan) ? others.at(plan) : request.kfold;
+}
+
+Evaluation evaluation_of(const Request& request, const Data& data, std::vector<Model> models) {
+    if (models.empty()) {
+        const Registry registry = registry_of(request);
+        const std::vector<std::string> families{data.rows.task() == Task::classification ? "plsda" : "pls", "ridge",
+                                                "forest", "baseline"};
+        for (const std::string& spec : request.models.empty() ? families : request.models) {
+            models.push_back(registry.parse(spec));
+        }
+    }
+    for (Model& model : models) {
+        // Any model may lead, so each has to suit the method and be savable.
+        if (request.has("prediction-interval") || saves(request)) {
+            const Model with_intervals = with_prediction_intervals(model, intervals_of(request, false));
+            model = request.has("prediction-interval") ? with_intervals : model;
+        }
+        if (request.has("save")) {
+            check_savable(model);
+        }
+    }
+    return {data.rows, std::move(models), plan_of(request, data), run_options(request)};
+}
+
+FitOptions fit_options(const Request& request, const Data& data) {
+    const Options options = run_options(request);
+    const auto calibration =
+        request.has("calibration") ? companion(request, data, request.calibration) : data.calibration;
+    return {.intervals = intervals_of(request, calibration.has_value()),
+            .calibration = calibration,
+            .seed = options.statistics.seed,
+            // A leader is tuned for the main metric of its result.
+            .metric = request.command == run ? "" : options.statistics.metric,
+            .threads = options.threads,
+            .memory = options.memory,
+            .cpu_level = options.cpu_level,
+            .stop = options.stop};
+}
+
+PredictionFileOptions prediction_options(const Request& request) {
+    const ReadOptions& reading = request.reading;
+    PredictionFileOptions options{request.predicted.truth,
+                                  request.predicted.prediction,
+                                  reading.group,
+                                  reading.ignore,
+                                  reading.where,
+                                  reading.task,
+                                  reading.positive,
+                                  reading.name,
+                                  reading.unit,
+                                  reading.format,
+                                  request.predicted.columns};
+    std::erase_if(options.columns, [](const auto& column) { return column.second.empty(); });
+    return options;
+}
+
+PredictionTable read_predictions(const Request& request) {
+    const PredictionFileOptions options = prediction_options(request);
+    if (request.files.size() == 1) {
+        return foldspan::read_predictions(request.files.front(), options);
+    }
+    std::vector<PredictionTable> tables;
+    for (const std::string& name : distinct_names(request.files)) {
+        tables.push_back(foldspan::read_predictions(request.files[tables.size()], options));
+        tables.back().source.name = name;
+    }
+    PredictionTable all = join_predictions(tables);
+    all.source.name = options.name;
+    return all;
+}
+
+Result score_predictions(const Request& request, const PredictionTable& table) {
+    const Options options = run_options(request);
+    return foldspan::score(
+        table, {.statistics = options.statistics, .threads = options.threads, .cpu_level = options.cpu_level});
+}
+
+Result compare_scores(const Request& request, ScoreTable table) {
+    const std::string& name = request.options.statistics.metric;
+    if (!name.empty()) {
+        table.metric = name;
+        table.better = metric(name).better;
+    }
+    return compare_as_asked(request, std::move(table), !name.empty());
+}
+
+Result compare_scores(const Request& request, std::vector<Result> results) {
+    const std::vector<std::string>& ignored = request.reading.ignore;
+    std::set<std::string> names;
+    for (Result& result : results) {
+        std::erase_if(result.models, [&](const ModelResult& model) {
+            return std::ranges::count(ignored, *names.insert(model.name).first) > 0;
+        });
+    }
+    for (const std::string& name : ignored) {
+        if (!names.contains(name)) {
+            throw_unknown("model", name, {names.begin(), names.end()});
+        }
+    }
+    return compare_as_asked(request, scores_of(results, request.options.statistics.metric), true);
+}
+
+}  // namespace foldspan::request

@@ -1,0 +1,138 @@
+#include "run/model_settings.hpp"
+
+#include "base/text.hpp"
+#include "data/columns.hpp"
+#include "metrics/measure.hpp"
+#include "models/compose/pipeline.hpp"
+#include "models/core/built_in_step.hpp"
+#include "resample/draws.hpp"
+#include "run/adapt.hpp"
+#include "spec/identity.hpp"
+
+namespace foldspan::run {
+namespace {
+
+constexpr std::string_view spectral_axis = "spectral axis";
+constexpr std::string_view one_hot_coding = "one-hot columns";
+constexpr std::string_view normalised_columns = "normalised columns";
+constexpr std::string_view axis_positions = "positions on the axis";
+
+constexpr std::string_view order_of_time = "order of time";
+constexpr std::string_view inner_imputation = "missing values in inner folds";
+constexpr std::string_view class_balance = "balance of the classes";
+// These two concern only permutations.
+constexpr std::string_view mixed_groups = "groups with several targets";
+constexpr std::string_view pooled_rmse = "pooling of squared errors";
+
+Setting setting_of(std::string_view name, const auto& columns) {
+    return {std::string(name), fmt::format("{:016x}", hash_bytes(encoded(columns)))};
+}
+
+}  // namespace
+
+Settings revisions_of(std::span<const models::Descriptor* const> parts) {
+    Settings settings;
+    for (const models::Descriptor* part : parts) {
+        const Setting revision{"revision of " + part->name, std::to_string(part->revision)};
+        if (part->revision > 0 && std::ranges::count(settings, revision) == 0) {
+            settings.push_back(revision);
+        }
+    }
+    return settings;
+}
+
+Settings model_settings_of(const Model& model, const Dataset& data, const resample::Splitter& splitter) {
+    const std::vector<Step> steps = models::steps_within(model);
+    const auto has_step = [&](models::Reach reach) {
+        return std::ranges::any_of(steps, [&](const Step& step) { return models::traits_of(*step).reach == reach; });
+    };
+    Settings settings = revisions_of(spec::facts_of(model.spec_tree()).parts);
+    const data::Stretches stretches = data::stretches_of(data.columns().get(), data.matrix().cols);
+    if (!data::is_whole(stretches, data.matrix().cols) && has_step(models::Reach::spectrum)) {
+        settings.push_back(setting_of(spectral_axis, stretches));
+    }
+    const std::vector<Index> one_hot = data::one_hot_columns(data.columns().get());
+    if (!one_hot.empty() && has_step(models::Reach::all_but_one_hot)) {
+        settings.push_back(setting_of(one_hot_coding, one_hot));
+    }
+    if (has_step(models::Reach::measurements)) {
+        settings.push_back(
+            setting_of(normalised_columns, data::measured_columns(data.columns().get(), data.matrix().cols)));
+    }
+    if (has_step(models::Reach::span_of_axis) && data.columns()) {
+        settings.push_back(setting_of(axis_positions, data.columns()->positions));
+    }
+    const Labels& labels = splitter.labels();
+    if (models::has_inner_folds(model) && splitter.shape().summary.kind == PlanKind::custom && !labels.times.empty()) {
+        settings.push_back(setting_of(order_of_time, labels.gap));
+    }
+    if (models::has_inner_folds(model) && data.gaps() > 0 && !model.traits().accepts_gaps) {
+        settings.push_back(setting_of(inner_imputation, data.gaps()));
+    }
+    return settings;
+}
+
+Settings model_settings_of(const RunSpec& spec, std::size_t model) {
+    const metrics::StudyInfo& study = spec.study;
+    Settings settings;
+    if (tips_baseline(study, spec.models[model])) {
+        settings.push_back(setting_of(class_balance, study.data.class_rows));
+    }
+    if (spec.permutations == 0) {
+        return settings;
+    }
+    if (const resample::PermutationScheme scheme(study.observations->labels(), study.data.rows);
+        !scheme.within_units && !scheme.mixed_units.empty()) {
+        settings.push_back(setting_of(mixed_groups, scheme.mixed_units));
+    }
+    if (study.plan.has_single_draws() && metrics::main_measure(study).is(metrics::MetricId::rmse)) {
+        settings.push_back(setting_of(pooled_rmse, study.plan.summary.splits));
+    }
+    return settings;
+}
+
+Settings settings_for(TaskKind kind, Settings settings) {
+    std::erase_if(settings, [&](const Setting& setting) {
+        return kind != TaskKind::permutations && (setting.name == mixed_groups || setting.name == pooled_rmse);
+    });
+    return settings;
+}
+
+Settings ignored_settings(const RunSpec& spec, std::size_t model) {
+    Settings settings = model_settings_of(spec, model);
+    std::erase_if(settings,
+                  [&](const Setting& setting) { return std::ranges::count(spec.model_settings[model], setting) > 0; });
+    return settings;
+}
+
+std::vector<std::string> settings_notices(std::span<const Settings> model_settings, const Dataset& data) {
+    const auto any_has = [&](std::string_view name) {
+        return std::ranges::any_of(
+            model_settings, [&](const Settings& own) { return std::ranges::count(own, name, &Setting::name) > 0; });
+    };
+    std::vector<std::string> notices;
+    if (any_has(spectral_axis)) {
+        const data::Stretches stretches = data::stretches_of(data.columns().get(), data.matrix().cols);
+        std::size_t others = data.matrix().cols;
+        for (const std::vector<Index>& stretch : stretches) {
+            others -= stretch.size();
+        }
+        const std::vector<double>& positions = data.columns()->positions;
+        notices.push_back(
+            fmt::format("Spectral steps follow the axis from {} to {}{}{}.", positions[stretches.front().front()],
+                        positions[stretches.back().back()],
+                        stretches.size() > 1 ? fmt::format(", which is cut into {} stretches", stretches.size()) : "",
+                        others > 0 ? ", and pass " + counted(others, "other column") + " through" : ""));
+    }
+    if (any_has(one_hot_coding)) {
+        notices.emplace_back("One-hot columns pass through log unchanged.");
+    }
+    if (any_has(class_balance)) {
+        notices.emplace_back(
+            "The baseline predicts the class shares of all rows, not of each training set. Holding out a row makes its "
+            "class rarer in training, which would make the baseline score too low.");
+    }
+    return notices;
+}
+
+}  // namespace foldspan::run
