@@ -44,7 +44,7 @@ void* allocate_aligned(std::size_t bytes) {
     return memory;
 }
 
-void free_aligned(void* memory, std::size_t /*bytes*/) { ::operator delete(static_cast<void**>(memory)[-1]); }
+void free_aligned(void* memory) { ::operator delete(static_cast<void**>(memory)[-1]); }
 
 std::size_t Features::stored_bytes() const {
     return rows * cols * std::visit([](const auto* values) { return sizeof(*values); }, data);

@@ -10,7 +10,7 @@ namespace foldspan::inline base {
 
 /// Memory on at least a cache line's boundary. A large block asks for huge pages.
 void* allocate_aligned(std::size_t bytes);
-void free_aligned(void* memory, std::size_t bytes);
+void free_aligned(void* memory);
 
 /// Aligns to 64 bytes, because a vectorised sum rounds differently at another alignment.
 template <class T>
@@ -22,7 +22,7 @@ struct AlignedAllocator {
     AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
 
     T* allocate(std::size_t count) { return static_cast<T*>(allocate_aligned(count * sizeof(T))); }
-    void deallocate(T* memory, std::size_t count) { free_aligned(memory, count * sizeof(T)); }
+    void deallocate(T* memory, std::size_t /*count*/) { free_aligned(memory); }
     bool operator==(const AlignedAllocator&) const = default;
 };
 

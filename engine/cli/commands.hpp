@@ -5,8 +5,6 @@
 #include <functional>
 #include <span>
 
-// The parts of `foldspan run` that studies and the MPI program use too.
-
 namespace foldspan::cli {
 
 using request::Request;
@@ -45,6 +43,8 @@ Command fit_command();
 Command predict_command();
 Command merge_command();
 Command report_command();
+
+// The parts of `foldspan run` that studies and the MPI program use too.
 
 /// Reads the data, and turns the request into what evaluate() takes.
 request::Evaluation read_run(const Request& request, std::stop_token stop);

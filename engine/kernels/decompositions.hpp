@@ -4,8 +4,6 @@
 
 #include <optional>
 
-// The factorisations that Eigen does. They are compiled once, for the baseline CPU.
-
 namespace foldspan::kernels {
 
 /// The largest eigenvalues of a symmetric matrix, falling, and a unit eigenvector for each in a row of `vectors`.
@@ -25,6 +23,8 @@ using SymmetricProduct = std::function<void(const Block& vectors, const Block& o
 /// an eigenvalue is repeated so often that a block may have missed a copy.
 std::optional<Eigenpairs> leading_eigenpairs(const Algebra& algebra, const SymmetricProduct& product, std::size_t size,
                                              std::size_t count, std::size_t most_vectors);
+
+// The factorisations that Eigen does. They are compiled once, for the baseline CPU.
 
 /// Householder QR, in place, of the matrix whose columns are the first `count` rows of `columns`. Further rows are
 /// multiplied by Q'. Entry (i, j) of R ends at columns[j][i]. Returns what multiply_by_q() needs besides.

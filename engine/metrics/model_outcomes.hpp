@@ -80,7 +80,7 @@ public:
     [[nodiscard]] const RecordFormat& format() const { return format_; }
     /// One for each split so far.
     [[nodiscard]] const RecordList& records() const { return records_; }
-    /// Likewise with train scores, else none.
+    /// One for each split with train scores, else none.
     [[nodiscard]] const RecordList& train_records() const { return train_records_; }
     [[nodiscard]] const RecordList& extra_records() const { return extra_records_; }
     /// The predictions of the first splits, by split; those of a failed fit have no rows.

@@ -72,7 +72,7 @@ struct RecordFormat {
     /// The coverage and size of intervals or sets. With `costly`, also the losses of probabilities and last_sum().
     [[nodiscard]] std::vector<RowSum> output_sums(bool costly = true) const;
 
-    /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking.hpp for them. Without
+    /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking_areas() for them. Without
     /// `costly`, so do the fields that output_sums() then leaves out.
     void fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool costly = true) const;
 

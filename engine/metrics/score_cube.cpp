@@ -19,7 +19,7 @@ constexpr std::size_t scores_per_pass = 1U << 22U;
 /// A run of repeats of one model. NaN marks what is undefined, failed, or beyond a short repeat's folds.
 struct ScoreCube {
     xt::xtensor<double, 3> folds;     ///< [measure][repeat][fold]
-    xt::xtensor<double, 3> left_out;  ///< Likewise.
+    xt::xtensor<double, 3> left_out;  ///< [measure][repeat][fold]
     xt::xtensor<double, 2> whole;     ///< [measure][repeat]
 
     void subtract(const ScoreCube& other) {

@@ -196,7 +196,7 @@ void Request::set(std::string_view option, const Value& value) {
         throw Error("Options::checkpoint needs the name of a folder, and was given an empty one.");
     }
     given.erase(found->name);
-    if (!is_empty && !(found->value.empty() && !std::get<bool>(value))) {
+    if (!is_empty && (!found->value.empty() || std::get<bool>(value))) {
         given.emplace(found->name, value);
     }
 }

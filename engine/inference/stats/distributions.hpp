@@ -2,7 +2,7 @@
 
 #include "inference/stats/basics.hpp"
 
-// A NaN or an argument outside its range gives NaN.
+// Each distribution gives NaN for a NaN, or for an argument outside its range.
 
 namespace foldspan::inference {
 

@@ -4,8 +4,6 @@
 #include "inference/stats/basics.hpp"
 #include "inference/test_set/resample_scorer.hpp"
 
-// Replicates that are NaN are skipped. For the percentile interval, see basics.hpp.
-
 namespace foldspan::inference {
 
 /// The splits on which no model failed. Empty unless the predictions of one of them are kept.
@@ -43,6 +41,8 @@ private:
     std::size_t parts_ = 0;
     Matrix left_out_;
 };
+
+// Replicates that are NaN are skipped. For the percentile interval, see basics.hpp.
 
 /// The percentile interval, mirrored about the estimate.
 Interval basic_interval(double estimate, std::vector<double> replicates, double level);

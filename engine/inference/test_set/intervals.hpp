@@ -10,7 +10,7 @@ bool has_one_test_set(const StudyInfo& study);
 /// The names of the intervals that suit this test set and these models, the default first.
 std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<const ModelDescription> models);
 
-/// Likewise for tests. The main metric must be filled in.
+/// The names of the tests that suit them, the default first. The main metric must be filled in.
 std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models);
 
 /// Fills `low`, `high`, `method` and `note` of every metric and class in `result`, whose estimates and `per_split`

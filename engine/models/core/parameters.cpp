@@ -3,6 +3,8 @@
 #include "base/text.hpp"
 #include "models/core/own_model.hpp"
 
+#include <cmath>
+
 namespace foldspan::models {
 namespace {
 

@@ -84,7 +84,7 @@ public:
     [[nodiscard]] const double* loading(std::size_t index) const { return loadings_[index]; }
     /// Of the component just extracted.
     [[nodiscard]] const double* target_loadings() const { return target_loadings_.data(); }
-    /// Likewise.
+    /// Adds the component just extracted.
     void add_to(PlsImportance& importance, std::size_t index) const {
         importance.add(algebra_, weights_[index], loadings_[index], target_loadings(),
                        algebra_.dot(scores_.data(), scores_.data(), scores_.size()));

@@ -2,10 +2,6 @@
 
 #include "kernels/symmetric.hpp"
 
-// With B B' the loss's curvature at each case, the dual unknowns u give each coefficient a pull X'(B u - slopes), which
-// the penalties turn into its value. At the minimum, u + B' X (values - point) = 0. That is the gradient of a convex
-// function, and is linear between changes of the support, so Newton's method ends in a few steps.
-
 namespace foldspan::models::penalised {
 namespace {
 
@@ -143,6 +139,10 @@ void minimise(const Algebra& algebra, Lasso& lasso) {
         }
     }
 }
+
+// With B B' the loss's curvature at each case, the dual unknowns u give each coefficient a pull X'(B u - slopes), which
+// the penalties turn into its value. At the minimum, u + B' X (values - point) = 0. That is the gradient of a convex
+// function, and is linear between changes of the support, so Newton's method ends in a few steps.
 
 class DualStep::Problem {
 public:

@@ -27,7 +27,7 @@ enum class Medium {
     terminal,  ///< Short labels, and metrics as they are typed.
     page,      ///< Short labels, and metrics as in a paper.
     document,  ///< Full names, and metrics as in a paper.
-    paper,     ///< Likewise, but a model that is named by its spec is called "Model 1".
+    paper,     ///< As `document`, but a model that is named by its spec is called "Model 1".
     data,      ///< Every name exactly as it is.
 };
 

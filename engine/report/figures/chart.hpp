@@ -2,6 +2,7 @@
 
 #include "report/figures/svg.hpp"
 
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>

@@ -22,7 +22,7 @@ Settings without_defaults(Settings settings);
 inline constexpr const char* main_metric_setting = "metric";
 inline constexpr const char* custom_metrics_setting = "custom metrics";
 
-/// Runs that differ only in their metrics may share a checkpoint; see run/carry_over.hpp.
+/// Runs that differ only in their metrics may share a checkpoint; see carry_over().
 Settings without_metrics(Settings settings);
 
 /// Its default, if `settings` lack it.
@@ -41,7 +41,7 @@ struct RunSpec {
     Settings settings;
     metrics::StudyInfo study;
     std::vector<metrics::ModelDescription> models;
-    /// For each model, what else its outcomes depend on; see run/corrections.hpp.
+    /// For each model, what else its outcomes depend on; see run/model_settings.hpp.
     std::vector<Settings> model_settings;
     std::size_t permutations = 0;
     bool explain = false;
