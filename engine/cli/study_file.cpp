@@ -210,6 +210,7 @@ void take(Request& request, const StudySetting& setting) {
     using enum StudySetting::Form;
     if (setting.form == list && !option->repeats()) {
         request.set(setting.key, setting.values);
+        return;
     }
     for (const std::string& value : setting.values) {
         request.set(setting.key, setting.form == boolean ? request::Value(value == "yes") : value);

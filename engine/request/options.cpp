@@ -184,9 +184,7 @@ void Request::set(std::string_view option, const Value& value) {
     const std::vector<Option> known = options_of(*this);
     const auto found = std::ranges::find(known, option, &Option::name);
     if (found == known.end()) {
-        Texts names(known.size());
-        std::ranges::transform(known, names.begin(), &Option::name);
-        throw_unknown("option", option, names);
+        throw_unknown("option", option, mapped(known, &Option::name));
     }
     std::visit(Reader(*found, value), found->field);
     const auto* text = std::get_if<std::string>(&value);

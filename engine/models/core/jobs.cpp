@@ -34,8 +34,7 @@ std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidate
     if (!job.candidates.empty()) {
         return {job.candidates.begin(), job.candidates.end()};
     }
-    std::vector<std::size_t> all = first_indices<std::size_t>(candidates);
-    return all;
+    return first_indices<std::size_t>(candidates);
 }
 
 std::string failure_of(const std::function<void()>& work) {
