@@ -1,2 +1,4 @@
 add_executable(time_reading time_reading.cpp)
 target_link_libraries(time_reading PRIVATE foldspan_engine)
+add_executable(time_checks time_checks.cpp)
+target_link_libraries(time_checks PRIVATE foldspan_engine)

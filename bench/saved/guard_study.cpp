@@ -1,5 +1,6 @@
 // How often the guard flags held-out samples of real spectra, and rows that it should flag.
 
+#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "resample/random.hpp"
 
@@ -90,6 +91,25 @@ void print_line(const Dataset& data, const Dataset& other, const std::string& sp
     fmt::print("\n");
 }
 
+/// Each meat in turn is new to a model of the other two.
+void print_new_meats(const Dataset& meats) {
+    fmt::print("\n| new meat | level 0.99 | level 0.9 |\n|---|---|---|\n");
+    const Observations& all = meats.observations();
+    for (std::size_t meat = 0; meat < all.classes.size(); ++meat) {
+        const auto is_new = [&](Index row) { return all.targets[row] == static_cast<double>(meat); };
+        const Dataset known = training_rows(meats, indices_where(all.targets.size(), std::not_fn(is_new)));
+        const Matrix rows = gather(meats.features(), indices_where(all.targets.size(), is_new));
+        fmt::print("| {} |", all.classes[meat]);
+        for (const double level : {0.99, 0.9}) {
+            const FittedModel model = fit(known, parse_model("plsda"), {.guard_level = level});
+            const std::vector<RowFlag> flags = model.predict(view(rows.data(), rows.rows(), rows.cols())).flags;
+            fmt::print(" {:.1f} |", 100 * static_cast<double>(std::ranges::count(flags, RowFlag::unlike_training)) /
+                                        static_cast<double>(flags.size()));
+        }
+        fmt::print("\n");
+    }
+}
+
 }  // namespace
 }  // namespace foldspan::bench
 
@@ -114,6 +134,7 @@ int main(int argc, char** argv) try {
             bench::print_line(data, other, spec);
         }
     }
+    bench::print_new_meats(meats);
     return 0;
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

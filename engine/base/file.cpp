@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <fstream>
 #include <ostream>
 #include <random>
 #include <system_error>
@@ -107,6 +108,18 @@ void throw_file_error(std::string_view action, const std::filesystem::path& path
     }
 }
 
+void refuse_to_replace_data(const std::filesystem::path& path) {
+    constexpr auto endings = std::to_array<std::string_view>(
+        {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xls", ".arff", ".npy", ".gz", ".toml", ".journal"});
+    char first = 0;
+    if (std::error_code absent; fs::is_regular_file(path, absent) &&
+                                std::ranges::count(endings, lower_case(behind_links(path).extension().string())) > 0 &&
+                                std::ifstream(path) >> first && first != '{' && first != '<') {
+        throw_error("{} holds data, and would be replaced. Give another file, or remove this one first.",
+                    in_quotes(path.string()));
+    }
+}
+
 class OutputFile::Writer : private std::streambuf {
 public:
     explicit Writer(const std::string& path) : name_(path == "-" ? "standard output" : path), stream_(this) {
@@ -127,6 +140,7 @@ public:
 
     void commit() {
         sync();
+        require(file_.write(printable(std::exchange(line_, {}))));
         if (destination_.empty()) {
             return;
         }
@@ -188,11 +202,25 @@ private:
         }
     }
 
+    /// The rest waits, since it may end within a character.
+    std::string whole_lines_shown(std::string_view bytes) {
+        std::string shown;
+        for (const char byte : bytes) {
+            if (byte == '\n') {
+                shown += printable(std::exchange(line_, {})) + '\n';
+            } else {
+                line_ += byte;
+            }
+        }
+        return shown;
+    }
+
     int sync() override {
         if (standard_output_) {
             std::fflush(stdout);
         }
-        require(file_.write({pbase(), static_cast<std::size_t>(pptr() - pbase())}));
+        const std::string_view bytes(pbase(), pptr());
+        require(::isatty(file_.descriptor()) != 0 ? file_.write(whole_lines_shown(bytes)) : file_.write(bytes));
         setp(buffer_.data(), buffer_.data() + buffer_.size());
         return 0;
     }
@@ -210,6 +238,7 @@ private:
     fs::path destination_;  ///< Empty where the file is written in place.
     fs::path draft_;        ///< Empty while the draft has no name.
     bool standard_output_ = false;
+    std::string line_;  ///< For a terminal.
     std::array<char, 65536> buffer_{};
     std::ostream stream_;
 };

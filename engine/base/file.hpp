@@ -40,10 +40,13 @@ std::vector<std::string> distinct_names(const std::vector<std::filesystem::path>
 /// Reports errno as "cannot <action> 'path': <cause>": an Error if another path would help, else a SystemError.
 [[noreturn]] void throw_file_error(std::string_view action, const std::filesystem::path& path);
 
+/// Throws Error if the path of a report or a saved model holds a table, a study or a journal.
+void refuse_to_replace_data(const std::filesystem::path& path);
+
 /// A file that appears whole or not at all. Open it before the long work, so that a bad path is found early.
 ///
 /// "-" is standard output. Devices and FIFOs are written in place, and a symbolic link is written through. Any other
-/// file keeps its old content until commit().
+/// file keeps its old content until commit(). A terminal gets control characters spelled out.
 class OutputFile {
 public:
     /// Throws Error if `path` cannot be written, or SystemError if the machine is the cause.

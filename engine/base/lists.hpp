@@ -77,6 +77,12 @@ std::vector<Number> indices_where(std::size_t count, const auto& is_wanted) {
     return indices;
 }
 
+/// At most `most` of 0 to `count` - 1, evenly spread and rising.
+inline std::vector<Index> spread_indices(std::size_t count, std::size_t most) {
+    const std::size_t size = std::min(count, most);
+    return mapped(size, [&](std::size_t i) { return static_cast<Index>(i * count / size); });
+}
+
 /// Sorts the items, and keeps one of each.
 template <class T>
 void sort_distinct(std::vector<T>& items) {

@@ -91,4 +91,12 @@ Matrix gather(Features source, std::span<const Index> rows) {
     return picked;
 }
 
+Matrix gather(Features source, std::span<const Index> rows, std::span<const Index> columns) {
+    Matrix chosen(rows.size(), columns.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        std::ranges::transform(columns, chosen[i].begin(), [&](Index column) { return source.at(rows[i], column); });
+    }
+    return chosen;
+}
+
 }  // namespace foldspan::inline base

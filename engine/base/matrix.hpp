@@ -83,6 +83,7 @@ struct Features {
 
 /// A copy of the chosen rows, in the order given.
 Matrix gather(Features source, std::span<const Index> rows);
+Matrix gather(Features source, std::span<const Index> rows, std::span<const Index> columns);
 
 template <class T>
 std::vector<T> gather(std::span<const T> source, std::span<const Index> rows) {

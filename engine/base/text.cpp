@@ -206,4 +206,8 @@ std::string readable_bytes(std::size_t bytes) {
     return fmt::format("{} {}", amount < 10 ? std::ceil(amount * 10) / 10 : std::ceil(amount), units.at(unit));
 }
 
+std::string_view unquoted(std::string_view text) {
+    return text.size() > 2 && text.starts_with('\'') && text.ends_with('\'') ? text.substr(1, text.size() - 2) : text;
+}
+
 }  // namespace foldspan::inline base

@@ -58,6 +58,9 @@ std::optional<std::size_t> to_count(std::string_view text);
 /// The items between the separators; none for an empty text, nor after a last separator.
 std::vector<std::string> to_list(std::string_view text, char separator = ',');
 
+/// Without a pair of single quotes around it, as some programs write labels.
+std::string_view unquoted(std::string_view text);
+
 /// With ASCII letters in lower case.
 std::string lower_case(std::string_view text);
 

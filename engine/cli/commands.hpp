@@ -55,10 +55,11 @@ std::string how_to_resume(const Request& request);
 /// Calls `work` with a token that signals trigger, and says how to resume if they do.
 ExitStatus until_signal(const Request& request, const std::function<ExitStatus(const std::stop_token&)>& work);
 
-/// Computes a whole run and writes its files. With `with_text`, it also prints the report.
-std::pair<Result, ExitStatus> run_whole(const Request& request, request::Evaluation run,
-                                        const std::function<Result(const request::Evaluation&)>& compute,
-                                        bool with_text);
+/// Computes a whole run and writes its files. With `with_text`, it also prints the report. `keep` gets the result
+/// before anything is written.
+ExitStatus run_whole(const Request& request, request::Evaluation run,
+                     const std::function<Result(const request::Evaluation&)>& compute, bool with_text,
+                     const std::function<void(const Result&)>& keep = {});
 
 /// Computes one shard into the checkpoint.
 RunFacts run_shard(const Request& request, request::Evaluation run);

@@ -15,6 +15,7 @@ namespace {
 /// The arguments of fit(), and the file that the data came from.
 struct FitInputs {
     DataFile file;
+    Dataset rows;
     Model model;
     FitOptions options;
 };
@@ -29,7 +30,7 @@ void require_one_model(const Request& request, std::string_view command) {
 FitInputs read_fit(const Request& request, std::stop_token stop) {
     const request::Data data = request::read_data(request);
     print_remarks("note", data.rows.source().notices);
-    FitInputs inputs{*data.file, request::registry_of(request).parse(request.models.front()),
+    FitInputs inputs{*data.file, data.rows, request::registry_of(request).parse(request.models.front()),
                      request::fit_options(request, data)};
     inputs.options.stop = std::move(stop);
     if (inputs.options.calibration) {
@@ -50,7 +51,7 @@ ExitStatus fit_and_save(const Request& request) {
         if (request.has("save")) {
             check_savable(inputs.model);
         }
-        write_model(request, outputs, fit(inputs.file.data(), inputs.model, inputs.options));
+        write_model(request, outputs, fit(inputs.rows, inputs.model, inputs.options));
     });
     return ExitStatus::done;
 }
@@ -98,7 +99,7 @@ void predict_from_model(const Request& request, std::ostream& out) {
 void predict_from_data(const Request& request, std::ostream& out, std::stop_token stop) {
     const FitInputs inputs = read_fit(request, std::move(stop));
     const NewRows rows = inputs.file.read_new(request.new_rows);
-    const PredictedRows predicted = predict(inputs.file.data(), inputs.model, announced(rows), inputs.options);
+    const PredictedRows predicted = predict(inputs.rows, inputs.model, announced(rows), inputs.options);
     print_choices(predicted.choices);
     print_remarks("warning", predicted.warnings);
     write_predicted_rows(out, rows, predicted);

@@ -119,6 +119,9 @@ void write_model(const Request& request, request::Outputs& outputs, const Fitted
         model.save(file->stream());
         file->commit();
         print_remarks("note", {"the model is saved in " + in_quotes(request.save.string())});
+        if (const std::string note = request::note_on_saving(model); !note.empty()) {
+            print_remarks("note", {note});
+        }
     }
     if (OutputFile* file = outputs.find("coefficients")) {
         if (!model.write_coefficients(file->stream())) {

@@ -41,8 +41,6 @@ StopOnSignal::StopOnSignal(std::string farewell) : farewell_(std::move(farewell)
     for (std::size_t i = 0; i < stop_signals.size(); ++i) {
         ::sigaction(stop_signals[i], &action, &earlier_actions[i]);
     }
-    // A file size limit then fails the write, with a message, as a full disk does.
-    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 StopOnSignal::~StopOnSignal() {
@@ -70,7 +68,11 @@ void StopOnSignal::listen(const std::stop_token& leaving) {
     }
 }
 
-void explain_lost_files() { std::signal(SIGBUS, on_lost_file); }
+void explain_lost_files() {
+    std::signal(SIGBUS, on_lost_file);
+    // A file size limit then fails the write, with a message, as a full disk does.
+    std::signal(SIGXFSZ, SIG_IGN);
+}
 
 void ignore_stop_signals() {
     for (const int signal : stop_signals) {

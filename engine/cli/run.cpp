@@ -15,6 +15,7 @@ ExitStatus run_as_asked(Request request, const Machine& machine) {
         throw Error(in_quotes(request.file.string()) + " seems to be a study file. Run it with 'foldspan study'.");
     }
     machine.adjust(request);
+    request::check_paths({&request, 1});
     return until_signal(request, [&](const std::stop_token& stop) {
         const request::Evaluation run = read_run(request, stop);
         if (request.dry_run) {
@@ -24,8 +25,7 @@ ExitStatus run_as_asked(Request request, const Machine& machine) {
         }
         if (!request.has("shard")) {
             return run_whole(
-                       request, run, [&](const request::Evaluation& ready) { return machine.compute(ready, 0); }, true)
-                .second;
+                request, run, [&](const request::Evaluation& ready) { return machine.compute(ready, 0); }, true);
         }
         const RunFacts facts = run_shard(request, run);
         std::cerr << fmt::format(
@@ -68,16 +68,19 @@ ExitStatus until_signal(const Request& request, const std::function<ExitStatus(c
     }
 }
 
-std::pair<Result, ExitStatus> run_whole(const Request& request, request::Evaluation run,
-                                        const std::function<Result(const request::Evaluation&)>& compute,
-                                        bool with_text) {
+ExitStatus run_whole(const Request& request, request::Evaluation run,
+                     const std::function<Result(const request::Evaluation&)>& compute, bool with_text,
+                     const std::function<void(const Result&)>& keep) {
     check_report_options(request.report_options, run.data.observations().classes.size());
     request::Outputs outputs(request);
     run.options.on_predictions = outputs.predictions();
     std::optional<ProgressDisplay> display(std::in_place);
     run.options.on_progress = [&](const Progress& progress) { display->show(progress); };
-    Result result = compute(run);
+    const Result result = compute(run);
     display.reset();
+    if (keep) {
+        keep(result);
+    }
     // The result goes out first, so that a fit that fails does not lose it.
     write_result(request, outputs, result, with_text);
     const ExitStatus status = report_failed_models(result);
@@ -86,7 +89,7 @@ std::pair<Result, ExitStatus> run_whole(const Request& request, request::Evaluat
         options.stop = run.options.stop;
         write_model(request, outputs, fit_leader(run.data, run.models, result, options));
     }
-    return {std::move(result), status};
+    return status;
 }
 
 RunFacts run_shard(const Request& request, request::Evaluation run) {

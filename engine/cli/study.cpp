@@ -54,6 +54,7 @@ public:
     }
 
     ExitStatus run_shards() {
+        check_all();
         RunFacts all;
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t /*index*/) {
             const RunFacts own = run_shard(request, run);
@@ -69,14 +70,28 @@ public:
 
     ExitStatus run_all() {
         check_report_options(file_.whole.report_options, std::nullopt);
-        request::Outputs outputs(file_.whole, file_.runs);
+        std::vector<Request> requests = file_.runs;
+        requests.push_back(file_.whole);
+        request::check_paths(requests);
+        request::Outputs outputs(file_.whole);
+        check_all();
         std::vector<Result> results;
-        bool all_fitted = true;
+        bool all_done = true;
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
-            auto [result, ending] = run_whole(
-                request, run, [&](const request::Evaluation& ready) { return machine_.compute(ready, index); }, false);
-            results.push_back(std::move(result));
-            all_fitted = all_fitted && ending == ExitStatus::done;
+            const std::size_t before = results.size();
+            try {
+                const auto compute = [&](const request::Evaluation& ready) { return machine_.compute(ready, index); };
+                all_done = run_whole(request, run, compute, false,
+                                     [&](const Result& result) { results.push_back(result); }) == ExitStatus::done &&
+                           all_done;
+            } catch (const Stopped&) {
+                throw;
+            } catch (const Error& error) {
+                if (results.size() == before) {
+                    throw;
+                }
+                fail(index, "is scored, but an output of its own is missing", error);
+            }
         });
         if (results.empty()) {
             throw Error("every data set failed, so there is no result.");
@@ -84,28 +99,58 @@ public:
         Result study = compare_results(std::move(results));
         study.warnings.insert(study.warnings.begin(), failures_.begin(), failures_.end());
         write_result(file_.whole, outputs, std::move(study));
-        return all_fitted ? status() : ExitStatus::failed;
+        return all_done ? status() : ExitStatus::failed;
     }
 
 private:
     [[nodiscard]] ExitStatus status() const { return failures_.empty() ? ExitStatus::done : ExitStatus::failed; }
 
-    /// Calls `work` for each data set, and reports those for which it throws Error.
+    [[nodiscard]] std::string placed(std::size_t index, const Error& error) const {
+        const std::string message = request::with_flags(error.what());
+        return file_.at(line_of(file_.data_sets[index], message), message);
+    }
+
+    void fail(std::size_t index, std::string_view outcome, const Error& error) {
+        failures_.push_back(fmt::format("The data set {} {}. {}", in_quotes(file_.data_sets[index].name), outcome,
+                                        placed(index, error)));
+        std::cerr << "foldspan: " << printable(failures_.back()) << '\n';
+    }
+
+    /// Reads all data sets but the first, so that a check that stops one does so before any work.
+    void check_all() const {
+        for (std::size_t index = 1; index < file_.runs.size(); ++index) {
+            try {
+                // A pipe can be read only once.
+                if (std::error_code absent;
+                    file_.runs[index].file != "-" && !std::filesystem::is_other(file_.runs[index].file, absent)) {
+                    request::check(read_run(file_.runs[index], stop_));
+                }
+            } catch (const request::Refusal& refusal) {
+                throw Error(placed(index, refusal));
+            } catch (const Error&) {
+                continue;  // It fails in its turn, and the others go on.
+            }
+        }
+    }
+
+    /// Calls `work` for each data set, and reports those that fail. What the user must settle, and a failure of the
+    /// machine, end the study.
     void for_each_run(const std::function<void(const Request&, const request::Evaluation&, std::size_t index)>& work) {
         for (std::size_t index = 0; index < file_.runs.size(); ++index) {
-            const StudyData& data = file_.data_sets[index];
-            std::cerr << fmt::format("{} ({} of {})\n", printable(data.name), index + 1, file_.runs.size());
+            std::cerr << fmt::format("{} ({} of {})\n", printable(file_.data_sets[index].name), index + 1,
+                                     file_.runs.size());
             try {
                 Request request = file_.runs[index];
                 machine_.adjust(request);
                 work(request, read_run(request, stop_), index);
             } catch (const Stopped&) {
                 throw;
+            } catch (const SystemError&) {
+                throw;
+            } catch (const request::Refusal& refusal) {
+                throw Error(placed(index, refusal));
             } catch (const Error& error) {
-                const std::string message = request::with_flags(error.what());
-                failures_.push_back(fmt::format("The data set {} failed, and is left out. {}", in_quotes(data.name),
-                                                file_.at(line_of(data, message), message)));
-                std::cerr << "foldspan: " << printable(failures_.back()) << '\n';
+                fail(index, "failed, and is left out", error);
             }
         }
     }

@@ -67,6 +67,7 @@ public:
         if (!in.eof()) {
             throw_error("cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file_.path));
         }
+        check_depth(text);
         try {
             return toml::parse(text);
         } catch (const toml::parse_error& error) {
@@ -125,6 +126,20 @@ public:
     [[noreturn]] void fail(std::size_t line, std::string_view message) const { throw Error(file_.at(line, message)); }
 
 private:
+    /// Each dot of a key nests a table, and the parser takes them apart by recursion.
+    void check_depth(std::string_view text) const {
+        constexpr std::size_t most_dots = 10'000;
+        std::size_t dots = 0;
+        std::size_t line = 1;
+        for (const char letter : text) {
+            line += letter == '\n' ? 1 : 0;
+            if (letter == '.' && ++dots > most_dots) {
+                fail(line, fmt::format("the file is past the limit of {} dots. Use plain keys, and fewer data sets.",
+                                       most_dots));
+            }
+        }
+    }
+
     static std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
 
     static std::vector<std::pair<std::string, const toml::node*>> in_order(const toml::table& table) {
@@ -284,6 +299,13 @@ StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
     if (data == nullptr || !data->is_array_of_tables()) {
         reader.fail(data == nullptr ? 1 : data->source().begin.line,
                     "a study needs data sets. Begin each with a line [[data]], and give its file and target.");
+    }
+    if (constexpr std::size_t most = 1000; data->as_array()->size() > most) {
+        reader.fail(
+            data->as_array()->at(most).source().begin.line,
+            fmt::format(
+                "the study is past the limit of {} data sets. Divide it, and join the results with 'foldspan compare'.",
+                most));
     }
     for (const toml::node& one : *data->as_array()) {
         StudyData found = reader.data_set_of(*one.as_table(), common);

@@ -50,6 +50,20 @@ std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t c
     return measured;
 }
 
+void interpolate(std::span<double> values) {
+    const auto is_missing = [](double value) { return std::isnan(value); };
+    for (auto first = std::ranges::find_if(values, is_missing); first != values.end();) {
+        const auto end = std::find_if_not(first, values.end(), is_missing);
+        const double after = end != values.end() ? *end : *(first == values.begin() ? first : first - 1);
+        const double before = first != values.begin() ? *(first - 1) : after;
+        for (auto place = first; place != end; ++place) {
+            *place = before +
+                     (after - before) * static_cast<double>(place - first + 1) / static_cast<double>(end - first + 1);
+        }
+        first = std::find_if(end, values.end(), is_missing);
+    }
+}
+
 FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept) {
     const auto pick = [&](const auto& list) { return list.empty() ? list : gather(std::span(list), kept); };
     return {pick(columns.names), pick(columns.positions), pick(columns.stretches), pick(columns.levels)};

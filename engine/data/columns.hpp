@@ -17,6 +17,9 @@ struct FileLayout {
 
 namespace foldspan::data {
 
+/// The level that a category's empty cells have.
+inline constexpr std::string_view blank_level = "(missing)";
+
 /// The columns of each unbroken stretch of a spectrum, in the order of the axis.
 using Stretches = std::vector<std::vector<Index>>;
 
@@ -32,6 +35,9 @@ std::vector<Index> one_hot_columns(const FeatureColumns* columns);
 
 /// The columns of the whole axis, or without one all but the one-hot columns.
 std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count);
+
+/// Fills each run of missing values along the line between its neighbours, or at an end with the nearest value.
+void interpolate(std::span<double> values);
 
 /// What is known of the `kept` columns.
 FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept);

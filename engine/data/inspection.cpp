@@ -22,62 +22,6 @@ std::string checksum_of(const Dataset& data) {
     return checksum.text();
 }
 
-struct Twins {
-    std::size_t count = 0;  ///< Rows that repeat an earlier row of another unit.
-    Index first = 0;        ///< With `second`: the earliest such pair.
-    Index second = 0;
-};
-
-using RowHashes = std::vector<std::pair<std::uint64_t, Index>>;
-
-/// Hashes `count` values of each row, from column `first` on, and sorts the rows by that.
-void sort_by_hash(RowHashes& hashes, Features features, std::size_t first, std::size_t count) {
-    std::vector<double> values(count);
-    for (auto& [hash, row] : hashes) {
-        const std::size_t start = row * features.cols + first;
-        std::visit([&](const auto* all) { std::copy_n(all + start, count, values.begin()); }, features.data);
-        Checksum checksum;
-        checksum.add(values);
-        hash = checksum.value();
-    }
-    std::sort(hashes.begin(), hashes.end());
-}
-
-/// The rows that may have a twin, sorted by hash. A few values clear most rows, and the rest of those is never read.
-RowHashes possible_twins(Features features) {
-    constexpr std::size_t glimpse = 8;
-    RowHashes all(features.rows);
-    for (Index row = 0; row < features.rows; ++row) {
-        all[row].second = row;
-    }
-    const std::size_t count = std::min(glimpse, features.cols);
-    sort_by_hash(all, features, (features.cols - count) / 2, count);
-    RowHashes alike;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        if ((i > 0 && all[i - 1].first == all[i].first) || (i + 1 < all.size() && all[i + 1].first == all[i].first)) {
-            alike.push_back(all[i]);
-        }
-    }
-    sort_by_hash(alike, features, 0, features.cols);
-    return alike;
-}
-
-Twins find_twins(Features features, std::span<const Index> units) {
-    const RowHashes hashes = features.cols > 0 ? possible_twins(features) : RowHashes();
-    Twins twins;
-    std::size_t original = 0;
-    for (std::size_t i = 1; i < hashes.size(); ++i) {
-        const Index row = hashes[i].second;
-        if (hashes[i].first != hashes[original].first) {
-            original = i;
-        } else if (units[row] != units[hashes[original].second] && (twins.count++ == 0 || row < twins.second)) {
-            twins.first = hashes[original].second;
-            twins.second = row;
-        }
-    }
-    return twins;
-}
-
 /// Intervals and kernels take fourth powers, which round to zero not far below this.
 constexpr double least_magnitude = 1e-70;
 
@@ -168,9 +112,7 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     summary.checksum = checksum_of(data);
     summary.columns = *data.columns();
     summary.missing_values = data.gaps();
-    if (data.gaps() > 0) {
-        summary.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
-    }
+
     return summary;
 }
 
@@ -184,28 +126,17 @@ void check_magnitudes(const Dataset& data) {
     }
 }
 
-std::vector<std::string> data_warnings(const Dataset& data) {
-    const Observations& observations = data.observations();
-    std::vector<std::string> warnings = data.source().warnings;
-    const Twins twins = find_twins(features_of(data), observations.units);
-    if (twins.count > 0) {
-        warnings.push_back(fmt::format(
-            "{} the features of an earlier row{} (row {} repeats row {}, counted from 0). If they are copies of one "
-            "sample, scores are too good: put them in one group (ReadOptions::group).",
-            counted(twins.count, "row repeats", "rows repeat"), observations.groups.empty() ? "" : " in another group",
-            observations.row_numbers[twins.second], observations.row_numbers[twins.first]));
-    }
+std::string find_tiny_feature(const Dataset& data) {
     for (std::size_t col = 0; col < data.matrix().cols; ++col) {
         if (is_tiny(features_of(data), col)) {
             const std::vector<std::string>& names = data.source().features;
-            warnings.push_back(
-                fmt::format("The values of feature {} are all below {} in size, so models may take it for a constant. "
-                            "Multiply it, and any like it, by a power of ten.",
-                            names.empty() ? std::to_string(col + 1) : in_quotes(names[col]), least_magnitude));
-            break;
+            return fmt::format(
+                "The values of feature {} are all below {} in size, so models may take it for a constant. "
+                "Multiply it, and any like it, by a power of ten.",
+                names.empty() ? std::to_string(col + 1) : in_quotes(names[col]), least_magnitude);
         }
     }
-    return warnings;
+    return {};
 }
 
 }  // namespace foldspan::data

@@ -1,6 +1,8 @@
 #include "base/matrix.hpp"
 #include "base/text.hpp"
+#include "data/checks.hpp"
 #include "data/inspection.hpp"
+#include "data/twins.hpp"
 
 #include <unordered_set>
 
@@ -60,7 +62,7 @@ std::vector<std::string> joined_groups(const Observations& data, const Observati
     return concatenated(std::move(groups), test_groups);
 }
 
-Source joined_source(const Dataset& data, const Dataset& test, std::string_view role) {
+Source joined_source(const Dataset& data, const Dataset& test) {
     const Observations& ours = data.observations();
     const Observations& theirs = test.observations();
     Source source = data.source();
@@ -77,13 +79,28 @@ Source joined_source(const Dataset& data, const Dataset& test, std::string_view 
                         "their spelling.",
                         listed(unseen, 10)));
     }
-    if (const auto shared = names_where(true, theirs.groups, ours.groups); !shared.empty()) {
-        source.warnings.push_back(
-            fmt::format("{} in both the training and {} ({}). If they are the same samples, scores are too "
-                        "good: remove them from one side.",
-                        counted(shared.size(), "group is", "groups are"), role, listed(shared, 5)));
-    }
     return source;
+}
+
+/// What shows that the two sides have samples in common; empty if nothing does.
+std::string find_overlap(const Dataset& data, const Dataset& test, const Dataset& joined, bool is_checked) {
+    const auto keys_of = [](const Dataset& side) { return mapped(side.observations().groups, lower_case); };
+    if (const auto shared = names_where(true, keys_of(test), keys_of(data)); !shared.empty()) {
+        return fmt::format("{} ({})", counted(shared.size(), "group"), listed(shared, 5));
+    }
+    const std::size_t rows = data.matrix().rows;
+    const std::vector<Index> originals =
+        joined.matrix().cols > 0 ? find_copies(features_of(joined)) : std::vector<Index>();
+    const std::vector<Index> copies =
+        indices_where(originals.size(), [&](Index row) { return row >= rows && originals[row] < rows; });
+    if (!copies.empty()) {
+        const std::vector<Index>& numbers = joined.observations().row_numbers;
+        return fmt::format("{} (row {} repeats training row {}, counted from 0)", counted(copies.size(), "equal row"),
+                           numbers[copies.front()], numbers[originals[copies.front()]]);
+    }
+    return is_checked && has_near_twins(features_of(joined), joined.observations().labels(), rows)
+               ? "near twins of nearly every row"
+               : "";
 }
 
 }  // namespace
@@ -112,7 +129,15 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
     if (!ours.groups.empty() || !theirs.groups.empty()) {
         joined = joined.grouped_by(joined_groups(ours, theirs));
     }
-    return joined.with_source(joined_source(data, test, role)).with_columns(*data.columns());
+    joined = joined.with_source(joined_source(data, test)).with_columns(*data.columns());
+    Remarks remarks(joined.source());
+    if (const std::string shared = find_overlap(data, test, joined, remarks.findings.is_checked); !shared.empty()) {
+        remarks.report(Check::overlap,
+                       fmt::format("The training rows and {} share {}. If they are the same samples, scores "
+                                   "would be too good: remove them from one side.",
+                                   role, shared));
+    }
+    return joined.with_source(remarks.applied_to(joined.source()));
 }
 
 }  // namespace foldspan::data

@@ -89,9 +89,12 @@ void set_positive_class(Observations& observations, const std::string& label) {
         throw_error("a positive class needs a target with two classes, but this one has {}. Leave it unset.",
                     classes.empty() ? "numbers" : counted(classes.size(), "class", "classes"));
     }
-    const auto found = std::find_if(classes.begin(), classes.end(), [&](const auto& name) {
-        return name == label || (to_number(label) && to_number(name) == to_number(label));
-    });
+    auto found = std::ranges::find(classes, label);
+    if (found == classes.end()) {
+        found = std::ranges::find_if(classes, [&](const std::string& name) {
+            return unquoted(name) == label || (to_number(label) && to_number(unquoted(name)) == to_number(label));
+        });
+    }
     if (found == classes.end()) {
         throw_unknown("positive class", label, classes);
     }

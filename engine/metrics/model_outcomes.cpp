@@ -132,15 +132,22 @@ void ModelOutcomes::add_notes(Notes& notes) {
 }
 
 void ModelOutcomes::Choices::add_curve(const TuningCurve& curve) {
-    if (terms.empty()) {
-        terms.resize(curve.values.size());
-        sums = {curve.values, curve.labels, terms, terms};
-    }
-    for (std::size_t value = 0; curve.values == sums.values && value < terms.size(); ++value) {
-        if (std::isfinite(curve.mean.at(value))) {
-            sums.mean[value] += curve.mean[value];
-            sums.se[value] += curve.se.at(value);
-            ++terms[value];
+    sums.labels = terms.empty() ? curve.labels : sums.labels;
+    // Where a grid goes on, a split has values that others lack.
+    std::ptrdiff_t place = -1;
+    for (std::size_t value = 0; curve.labels == sums.labels && value < curve.values.size(); ++value) {
+        if (const auto known = std::ranges::find(sums.values, curve.values[value]); known != sums.values.end()) {
+            place = known - sums.values.begin();
+        } else {
+            sums.values.insert(sums.values.begin() + ++place, curve.values[value]);
+            for (std::vector<double>* list : {&sums.mean, &sums.se, &terms}) {
+                list->insert(list->begin() + place, 0);
+            }
+        }
+        if (const auto at = static_cast<std::size_t>(place); std::isfinite(curve.mean.at(value))) {
+            sums.mean[at] += curve.mean[value];
+            sums.se[at] += curve.se.at(value);
+            ++terms[at];
         }
     }
 }

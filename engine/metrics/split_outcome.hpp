@@ -31,7 +31,7 @@ struct Refit {
 
 /// All that is kept of one model on one split. Journals and MPI carry these as they are.
 struct SplitOutcome {
-    std::string failure;   ///< Why the fit failed; if set, there are no records or predictions.
+    std::string failure;   ///< Why the fit failed; if set, only a permutation has a record.
     Index train_rows = 0;  ///< Counting copies.
     Index redraws = 0;
     std::vector<double> record;        ///< The sums that every metric is made from; see Scorer.

@@ -26,7 +26,7 @@ Data described(Data data, const Request& request, const std::optional<Texts>& gr
     source.name = request.has("name") ? request.reading.name : source.name;
     source.unit = request.has("unit") ? request.reading.unit : source.unit;
     source.group = groups ? group_name : source.group;
-    data.rows = data.rows.with_source(std::move(source));
+    data.rows = request::accepting(request, data.rows.with_source(std::move(source)));
     data.rows = groups ? data.rows.grouped_by(*groups) : data.rows;
     data.rows = times ? data.rows.ordered_by(*times) : data.rows;
     data.rows = request.has("positive") ? data.rows.with_positive_class(request.reading.positive) : data.rows;
@@ -101,6 +101,10 @@ void bind_data(nb::module_& module) {
         .def("described", described, nb::arg("request"), nb::arg("groups").none(), nb::arg("group_name"),
              nb::arg("times").none())
         .def("give_splits", give_splits)
+        .def("keep_inputs_of",
+             [](Data& data, const Data& other) {
+                 data.inputs.insert(data.inputs.end(), other.inputs.begin(), other.inputs.end());
+             })
         .def_prop_ro("rows", [](const Data& data) { return data.rows; })
         .def_rw("test", &Data::test)
         .def_rw("calibration", &Data::calibration)
@@ -115,6 +119,8 @@ void bind_data(nb::module_& module) {
         .def_prop_ro("columns", [](const Data& data) { return request::columns_behind(*data.rows.columns()); });
     module.def("list_splits", list_splits);
     module.def("unguarded", request::unguarded);
+    module.def("checks_of_data", request::checks_of_data);
+    module.attr("blank_level") = std::string(request::blank_level);
 }
 
 }  // namespace foldspan::python

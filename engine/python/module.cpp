@@ -61,6 +61,7 @@ void bind(nb::module_& module) {
     module.def("with_keywords", with_keywords);
     module.def("with_flags", request::with_flags);
     module.def("write_file", [](const std::filesystem::path& path, std::string_view text) {
+        refuse_to_replace_data(path);
         OutputFile file(path);
         file.stream() << text;
         file.commit();

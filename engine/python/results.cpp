@@ -27,6 +27,7 @@ nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const s
     parts["sets"] = predicted.sets;
     parts["rows"] = predicted.rows;
     parts["flags"] = flags;
+    parts["distances"] = array_of<double>(predicted.distances);
     parts["warnings"] = predicted.warnings;
     return parts;
 }
@@ -57,6 +58,8 @@ void bind_fitted(nb::module_& module) {
                  const bool in_own_units = model.write_coefficients(out);
                  return std::pair(out.str(), in_own_units);
              })
+        .def_prop_ro("skips_columns", request::skips_columns)
+        .def_prop_ro("note_on_saving", request::note_on_saving)
         .def_prop_ro("name", [](const FittedModel& model) { return model.summary().name; })
         .def_prop_ro("classes", [](const FittedModel& model) { return model.summary().data.classes; })
         .def_prop_ro("columns",

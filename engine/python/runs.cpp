@@ -22,7 +22,7 @@ std::pair<Result, std::vector<std::string>> run(Request request, const Data& dat
     request.options.metrics = std::move(metrics);
     request.options.stop = control.stop.get_token();
     request::Evaluation run = request::evaluation_of(request, data, std::move(models));
-    request::Outputs outputs(request);
+    request::Outputs outputs(request, data.inputs);
     run.options.on_predictions = outputs.predictions();
     run.options.on_progress = [&](const Progress& progress) {
         control.total = progress.total;
@@ -35,9 +35,11 @@ std::pair<Result, std::vector<std::string>> run(Request request, const Data& dat
     std::vector<std::string> warnings;
     try {
         if (request.has("save")) {
-            warnings = saved(outputs, fit_leader(run.data, run.models, result, request::fit_options(request, data)))
-                           .summary()
-                           .warnings;
+            const FittedModel leader =
+                saved(outputs, fit_leader(run.data, run.models, result, request::fit_options(request, data)));
+            warnings = leader.summary().warnings;
+            warnings.push_back(request::note_on_saving(leader));
+            std::erase(warnings, "");
         }
     } catch (const Stopped&) {
         throw;
@@ -53,7 +55,7 @@ FittedModel fit_model(Request request, const Data& data, const Model& model, Con
     if (request.has("save")) {
         check_savable(model);
     }
-    request::Outputs outputs(request);
+    request::Outputs outputs(request, data.inputs);
     return saved(outputs, fit(data.rows, model, request::fit_options(request, data)));
 }
 

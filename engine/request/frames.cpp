@@ -4,19 +4,20 @@
 #include "io/datasets/reading.hpp"
 #include "io/predictions/readers.hpp"
 #include "request/resolve.hpp"
+#include "study/fitted/state.hpp"
 
 namespace foldspan::request {
 namespace {
 
 /// The labels get no marks for missing values: a row that was left out would shift the caller's row numbers.
-io::Inputs inputs_of(const Request& request, const LabelledFrame& frame) {
+io::Inputs tables_of(const Request& request, const LabelledFrame& frame) {
     Frame labels = frame.labels;
     labels.names = {labels.names.front().empty() ? "y" : labels.names.front()};
     while (labels.names.size() < frame.labels.names.size()) {
         labels.names.push_back(labels.names.size() == 1 && frame.has_groups ? frame.labels.names[1] : "row names");
         labels.names.back() += labels.names.back() == labels.names.front() ? " " : "";
     }
-    return io::Inputs(io::Table(frame.features, request.reading.format), io::Table(labels, {}));
+    return {io::Table(frame.features, request.reading.format), request.reading.format, io::Table(labels, {})};
 }
 
 io::Roles roles_of(const LabelledFrame& frame) {
@@ -25,9 +26,12 @@ io::Roles roles_of(const LabelledFrame& frame) {
 }
 
 /// Numbers without names are the features themselves, one-hot columns included.
-io::Schema schema_for(const DataSummary& data, const Frame& frame) {
+io::Schema schema_for(const DataSummary& data, const FileLayout* known, const Frame& frame) {
     if (data.columns.names.empty() || (frame.names.empty() && frame.numbers.cols == data.features)) {
         return io::schema_of(data, nullptr);
+    }
+    if (frame.names.empty() && known != nullptr && !known->header) {
+        return io::schema_of(data, known);
     }
     FileLayout layout{.columns = {}, .features = {}, .header = true};
     for (const Entry& column : columns_behind(data.columns)) {
@@ -41,10 +45,10 @@ io::Schema schema_for(const DataSummary& data, const Frame& frame) {
 }  // namespace
 
 Dataset read_frame(const Request& request, const LabelledFrame& frame) {
-    const Dataset data = io::read_data(inputs_of(request, frame), roles_of(frame), request.reading).data;
+    const Dataset data = io::read_data(tables_of(request, frame), roles_of(frame), request.reading).data;
     Source source = data.source();
     source.target = frame.labels.names.front();
-    source.group = frame.has_groups ? frame.labels.names[1] : "";
+    source.group = frame.has_groups ? frame.labels.names[1] : source.group;
     if (!frame.features.names.empty() || data.matrix().cols != frame.features.numbers.cols) {
         return data.with_source(std::move(source));
     }
@@ -53,15 +57,22 @@ Dataset read_frame(const Request& request, const LabelledFrame& frame) {
 }
 
 Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame) {
-    const io::Schema schema =
-        schema_for({.features = first.matrix().cols, .columns = *first.columns()}, frame.features);
-    return io::read_matching_data(first, schema, inputs_of(request, frame), roles_of(frame), {}, {});
+    const io::Schema schema = schema_for({.features = first.matrix().cols, .columns = *first.columns()},
+                                         first.source().layout.get(), frame.features);
+    return io::read_matching_data(first, schema, tables_of(request, frame), roles_of(frame), {},
+                                  io::Remarks(request.reading.format.accept));
+}
+
+bool skips_columns(const FittedModel& model) {
+    const auto& layout = model.state().layout;
+    return layout && !layout->header && layout->features.size() < layout->columns.size();
 }
 
 NewRows read_new_frame(const Request& request, const FittedModel& model, const Frame& frame) {
     const FileFormat& format = request.reading.format;
-    return io::read_new_rows(schema_for(model.summary().data, frame), io::Inputs(io::Table(frame, format)), format,
-                             std::string(io::no_id));
+    const auto& layout = model.state().layout;
+    return io::read_new_rows(schema_for(model.summary().data, layout ? &*layout : nullptr, frame),
+                             io::Inputs(io::Table(frame, format), format), format, std::string(io::no_id));
 }
 
 PredictionTable read_predictions(const Request& request, const Frame& frame) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/columns.hpp"
 #include "io/formats/frame.hpp"
 #include "request/request.hpp"
 
@@ -7,6 +8,7 @@
 
 namespace foldspan::request {
 
+using data::blank_level;
 using io::Factor;
 using io::Frame;
 
@@ -23,6 +25,9 @@ FOLDSPAN_API Dataset read_frame(const Request& request, const LabelledFrame& fra
 
 /// A test or calibration set, with the columns of `first`.
 FOLDSPAN_API Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame);
+
+/// Whether the model was fitted to an array of which some columns were left out.
+FOLDSPAN_API bool skips_columns(const FittedModel& model);
 
 FOLDSPAN_API NewRows read_new_frame(const Request& request, const FittedModel& model, const Frame& frame);
 

@@ -73,7 +73,9 @@ std::vector<Option> all_options(Request& request) {
             {"row", "COL", &r.predicted.columns["row"], score, "The column of row numbers, if it has another name"},
             {"columns", "NAME=COL", &r.predicted.columns, score, "Any other column, as in prob_good=p1 or fold=cv"},
             {"group", "COL", &data.group, reads | score,
-             "Rows with the same value here, such as replicates, count as one sample and are never separated", of_file},
+             "Rows with the same value here, such as replicates, count as one sample and are never separated. Default: "
+             "the one id that repeats; 'none' for independent rows",
+             of_file},
             {"time", "COL", &data.time, reads, "Numbers or dates that order the rows, for splits that run forward",
              of_file},
             {"features", "COL,...", &data.features, reads, "Use only these columns; ranges too: M1..M20, 900..1800"},
@@ -89,6 +91,8 @@ std::vector<Option> all_options(Request& request) {
              of_file},
             {"test-labels", "FILE", &r.test_labels, on_data, "Like --labels, for a test or calibration file", input,
              "read_matching::labels"},
+            {"accept", "NAME,...", &format.accept, formats,
+             "Go on past the checks of these names, which their messages give; or all"},
             {"data", "DATA_SET", &r.data_set, report, "For a study: show the result of this data set alone"},
             {"name", "DATA_SET", &data.name, reads | score | report,
              "The data's name in results; by default, the file's"},
@@ -126,7 +130,8 @@ std::vector<Option> all_options(Request& request) {
                 {"inner-folds", "K", &r.tuning.folds, run | fits, "The folds that tuning scores each value on"},
                 {"rule", "RULE", &r.tuning.rule, run | fits,
                  "What tuning picks: best (default), or one-se for the simplest within a standard error of it"},
-                {"metric", "NAME", &statistics.metric, fits, "What tuning aims at (accuracy or rmse)"},
+                {"metric", "NAME", &statistics.metric, fits,
+                 "What tuning aims at (accuracy or rmse; log_loss for logistic models)"},
                 {"plugin", "LIB", &r.plugins, run | fits, "A shared library that adds models or steps", input},
             });
     section(
@@ -184,6 +189,8 @@ std::vector<Option> all_options(Request& request) {
              input},
             {"calibration-share", "S", &r.intervals.calibration_share, fits,
              "Without that file: the share of the data to calibrate on"},
+            {"guard-level", "L", &r.guard_level, run | fits,
+             "The share of ordinary rows that a fitted model's guard passes"},
         });
     section("Instead of the usual text",
             {

@@ -1,39 +1,82 @@
 #include "base/text.hpp"
+#include "io/datasets/reading.hpp"
+#include "models/core/fitted.hpp"
 #include "request/options.hpp"
 #include "request/resolve.hpp"
+#include "study/fitted/state.hpp"
+
+#include <sys/stat.h>
+
+#include <set>
 
 namespace foldspan::request {
 namespace {
 
-/// Devices, such as /dev/null, may be shared.
-bool is_same_file(const std::string& a, const std::string& b) {
-    namespace fs = std::filesystem;
+namespace fs = std::filesystem;
+
+/// Equal for all names of one file, whether it exists or not. Empty for a stream or a device, which may be shared.
+std::string key_of(const fs::path& path) {
+    struct stat file{};
+    if (path == "-" || ::stat(path.c_str(), &file) == 0) {
+        return path == "-" || S_ISCHR(file.st_mode) ? "" : fmt::format("{} {}", file.st_dev, file.st_ino);
+    }
     std::error_code ignored;
-    const auto resolved = [&](const std::string& path) {
-        return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-    };
-    return a != "-" && b != "-" && !fs::is_character_file(a, ignored) && !resolved(a).empty() &&
-           (resolved(a) == resolved(b) || fs::equivalent(a, b, ignored));
+    const fs::path target = fs::is_symlink(path, ignored) ? path.parent_path() / fs::read_symlink(path, ignored) : path;
+    return fs::weakly_canonical(fs::absolute(target, ignored), ignored);
+}
+
+bool holds_rows(const models::Operator& saved) {
+    return saved.arrays.contains("rows") || std::ranges::any_of(saved.children, holds_rows);
 }
 
 }  // namespace
 
-Outputs::Outputs(const Request& request, std::span<const Request> others) {
-    auto inputs = paths_of(request, input);
-    for (const Request& other : others) {
-        std::ranges::copy(paths_of(other, input), std::back_inserter(inputs));
+std::vector<fs::path> inputs_of(const Request& request) {
+    std::vector<fs::path> inputs;
+    for (const auto& [option, path] : paths_of(request, input)) {
+        inputs.emplace_back(path);
+        std::ranges::move(io::files_behind(path, request.reading.format), std::back_inserter(inputs));
     }
-    const auto outputs = paths_of(request, output);
-    for (auto next = outputs.begin(); next != outputs.end(); ++next) {
-        const auto& [option, path] = *next;
-        const auto is_same = [&](const auto& other) { return is_same_file(other.second, next->second); };
-        if (std::ranges::any_of(inputs, is_same)) {
-            throw_error("{} would replace the input {}. Give it another file.", mention(option), in_quotes(path));
+    return inputs;
+}
+
+void check_paths(std::span<const Request> requests, std::span<const fs::path> read_before) {
+    std::set<std::string> inputs;
+    std::ranges::transform(read_before, std::inserter(inputs, inputs.end()), key_of);
+    for (const Request& request : requests) {
+        std::ranges::transform(inputs_of(request), std::inserter(inputs, inputs.end()), key_of);
+    }
+    std::map<std::string, std::string> writers;
+    for (const Request& request : requests) {
+        for (const auto& [option, path] : paths_of(request, output)) {
+            const std::string key = key_of(path);
+            if (key.empty()) {
+                continue;
+            }
+            if (inputs.contains(key) || fs::path(path).extension() == ".journal") {
+                throw Refusal(fmt::format("{} would replace the {} {}. Give it another file.", mention(option),
+                                          inputs.contains(key) ? "input" : "journal", in_quotes(path)));
+            }
+            if (const auto [writer, is_first] = writers.try_emplace(key, option); !is_first) {
+                throw Refusal(fmt::format("{} and {} both write to {}. Give each a file of its own.",
+                                          mention(writer->second), mention(option), in_quotes(path)));
+            }
+            if (option != "predictions" && option != "coefficients") {
+                refuse_to_replace_data(path);
+            }
         }
-        if (const auto earlier = std::find_if(outputs.begin(), next, is_same); earlier != next) {
-            throw_error("{} and {} both write to {}. Give each a file of its own.", mention(earlier->first),
-                        mention(option), in_quotes(path));
-        }
+    }
+}
+
+std::string note_on_saving(const FittedModel& model) {
+    return holds_rows(models::save(*model.state().predictor))
+               ? "The model's file holds rows of the training data. Share it only as you would share those."
+               : "";
+}
+
+Outputs::Outputs(const Request& request, std::span<const fs::path> read_before) {
+    check_paths({&request, 1}, read_before);
+    for (const auto& [option, path] : paths_of(request, output)) {
         if (!files_.try_emplace(option, path).first->second.is_standard_output()) {
             continue;
         }

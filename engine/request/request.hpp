@@ -73,6 +73,7 @@ struct FOLDSPAN_API Request {
     IntervalOptions intervals;
     double prediction_level = undefined;
     Path calibration{};
+    double guard_level = PredictOptions().guard_level;
     Shard shard{};
     bool dry_run = false;
 

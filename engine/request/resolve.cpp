@@ -1,7 +1,11 @@
 #include "request/resolve.hpp"
 
 #include "base/text.hpp"
+#include "metrics/catalogue.hpp"
 #include "request/options.hpp"
+#include "resample/splitter.hpp"
+#include "study/fitted/state.hpp"
+#include "study/score_table.hpp"
 
 #include <set>
 
@@ -11,12 +15,12 @@ namespace {
 bool saves(const Request& request) { return request.has("save") || request.has("coefficients"); }
 
 /// The plan's option, if one is given. Throws Error if several are.
-std::string named_plan(Request request, const Data& data) {
-    const bool has_test = request.has("test") || data.test;
+std::string named_plan(Request request, bool holds_test, bool holds_splits) {
+    const bool has_test = request.has("test") || holds_test;
     std::vector<std::string> named;
     for (const Option& option : options_of(request)) {
-        const bool is_given =
-            request.has(option.name) || (option.name == "test" && has_test) || (option.name == "splits" && data.splits);
+        const bool is_given = request.has(option.name) || (option.name == "test" && has_test) ||
+                              (option.name == "splits" && holds_splits);
         if (option.is(names_plan) && is_given && (option.name != "bootstrap" || !has_test)) {
             named.push_back(option.name);
         }
@@ -94,6 +98,8 @@ void check(const Request& request) {
     if (request.has("threads") && request.options.threads == 0) {
         throw Error("Request::threads must be 1 or more. Leave it out to use every core that the job was given.");
     }
+    data::checks_named(request.reading.format.accept);
+    models::check_guard_level(request.guard_level);
     if (request.command == fit || request.command == predict) {
         intervals_of(request, request.has("calibration"));
     }
@@ -109,6 +115,9 @@ void check(const Request& request) {
             "Request::save cannot go with Request::shard, since one shard cannot tell which model is best. Once all "
             "shards are done, run the same command without Request::shard: it reuses their work, and saves the model.");
     }
+    if (request.has("guard-level") && !request.has("save")) {
+        throw Error("Request::guard_level is for a saved model, so it needs Request::save.");
+    }
     if (request.has("method") && !request.has("prediction-interval") && !saves(request)) {
         throw Error(
             "Request::method chooses how prediction intervals are made, so it needs Request::prediction_interval or "
@@ -117,8 +126,37 @@ void check(const Request& request) {
 }
 
 Data read_data(const Request& request) {
-    const DataFile file(request.file, request.reading);
-    return {file.data(), file};
+    ReadOptions reading = request.reading;
+    // The reader would add the drift to any stop of its own.
+    if (request.command != read &&
+        (request.command == fit || request.command == predict || !named_plan(request, false, false).empty())) {
+        reading.format.accept.emplace_back("drift");
+    }
+    const DataFile file(request.file, reading);
+    const bool is_for_fit = request.command == fit || request.command == predict;
+    return {.rows = is_for_fit ? study::checked_for_fit(file.data()) : file.data(),
+            .file = file,
+            .inputs = inputs_of(request)};
+}
+
+Dataset accepting(const Request& request, const Dataset& rows) {
+    const Dataset accepted = data::accepting(rows, request.reading.format.accept);
+    return request.reading.group == "none" ? data::accepting(accepted, data::of_related_rows()) : accepted;
+}
+
+std::vector<std::string> checks_of_data() {
+    std::vector<std::string> names;
+    for (const data::CheckInfo& check : data::all_checks()) {
+        names.insert(names.end(), check.is_of_models ? 0 : 1, std::string(check.name));
+    }
+    return names;
+}
+
+void check(const Evaluation& run) {
+    const Dataset all = data::checked_for(run.data, run.plan);
+    data::Remarks remarks(all.source());
+    resample::Splitter(all.observations(), run.plan, run.options.statistics.seed).report(remarks);
+    remarks.stop_if_unclear();
 }
 
 Options run_options(const Request& request) {
@@ -143,7 +181,7 @@ Registry registry_of(const Request& request) {
 }
 
 Plan plan_of(const Request& request, const Data& data) {
-    const std::string plan = named_plan(request, data);
+    const std::string plan = named_plan(request, data.test.has_value(), data.splits.has_value());
     check_plan(request, plan, !data.rows.observations().times.empty());
     if (plan == "test") {
         return TestSet{data.test ? *data.test : companion(request, data, request.test), request.bootstrap.replicates};
@@ -180,7 +218,9 @@ Evaluation evaluation_of(const Request& request, const Data& data, std::vector<M
             check_savable(model);
         }
     }
-    return {data.rows, std::move(models), plan_of(request, data), run_options(request)};
+    // Whoever names the folds has chosen to shuffle.
+    return {request.has("folds") ? data::accepting(data.rows, {"drift"}) : data.rows, std::move(models),
+            plan_of(request, data), run_options(request)};
 }
 
 FitOptions fit_options(const Request& request, const Data& data) {
@@ -195,7 +235,8 @@ FitOptions fit_options(const Request& request, const Data& data) {
             .threads = options.threads,
             .memory = options.memory,
             .cpu_level = options.cpu_level,
-            .stop = options.stop};
+            .stop = options.stop,
+            .guard_level = request.guard_level};
 }
 
 PredictionFileOptions prediction_options(const Request& request) {
@@ -242,7 +283,12 @@ Result compare_scores(const Request& request, ScoreTable table) {
         table.metric = name;
         table.better = metric(name).better;
     }
-    return compare_as_asked(request, std::move(table), !name.empty());
+    const bool knows_direction = metrics::find_metric(table.metric) != nullptr;
+    table.better = request.lower_is_better && !knows_direction ? Better::lower : table.better;
+    data::Remarks remarks(request.reading.format.accept);
+    study::check_scores(table, knows_direction || request.lower_is_better || !name.empty(), remarks);
+    remarks.stop_if_unclear();
+    return compare_as_asked(request, std::move(table), knows_direction || !name.empty());
 }
 
 Result compare_scores(const Request& request, std::vector<Result> results) {
@@ -258,7 +304,9 @@ Result compare_scores(const Request& request, std::vector<Result> results) {
             throw_unknown("model", name, {names.begin(), names.end()});
         }
     }
-    return compare_as_asked(request, scores_of(results, request.options.statistics.metric), true);
+    data::Remarks remarks(request.reading.format.accept);
+    return compare_as_asked(request, study::checked_scores_of(results, request.options.statistics.metric, remarks),
+                            true);
 }
 
 }  // namespace foldspan::request

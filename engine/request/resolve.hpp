@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/file.hpp"
+#include "data/checks.hpp"
 #include "request/request.hpp"
 
 #include <ostream>
@@ -17,7 +18,10 @@ struct Data {
     std::optional<Dataset> test{};
     std::optional<Dataset> calibration{};
     std::optional<CustomSplits> splits{};
+    std::vector<Request::Path> inputs{};  ///< The files that were read for it.
 };
+
+using data::Refusal;
 
 /// The arguments of evaluate(), in one piece.
 struct Evaluation {
@@ -32,6 +36,15 @@ FOLDSPAN_API void check(const Request& request);
 
 /// Reads the request's file; call it once, since that may be standard input.
 FOLDSPAN_API Data read_data(const Request& request);
+
+/// For data that has been read already: with what the request accepts.
+FOLDSPAN_API Dataset accepting(const Request& request, const Dataset& rows);
+
+/// The names of the checks that may change or refuse data.
+FOLDSPAN_API std::vector<std::string> checks_of_data();
+
+/// Throws Refusal if a check of the data or the plan would stop the run.
+FOLDSPAN_API void check(const Evaluation& run);
 
 /// With the threads and the memory that the job was given, where the request names none.
 FOLDSPAN_API Options run_options(const Request& request);
@@ -57,12 +70,21 @@ FOLDSPAN_API Result score_predictions(const Request& request, const PredictionTa
 FOLDSPAN_API Result compare_scores(const Request& request, ScoreTable table);
 FOLDSPAN_API Result compare_scores(const Request& request, std::vector<Result> results);
 
+/// Every file that the request reads, with those in a folder or a list of spectra.
+std::vector<Request::Path> inputs_of(const Request& request);
+
+/// Throws Refusal if an output of any of the requests would replace an input, another output, a journal or a data file.
+FOLDSPAN_API void check_paths(std::span<const Request> requests, std::span<const Request::Path> read_before = {});
+
+/// Says so if the model's file holds rows of the training data; else empty.
+FOLDSPAN_API std::string note_on_saving(const FittedModel& model);
+
 /// The files that a request writes. Open them before the long work, so that a bad path is found early. Nothing on disk
 /// is replaced until it is committed.
 class FOLDSPAN_API Outputs {
 public:
-    /// Throws Error if one would replace another, or an input of the request or of the `others`.
-    explicit Outputs(const Request& request, std::span<const Request> others = {});
+    /// Throws as check_paths() does.
+    explicit Outputs(const Request& request, std::span<const Request::Path> read_before = {});
 
     /// Null unless the option was given.
     [[nodiscard]] OutputFile* find(const std::string& option);

@@ -139,8 +139,9 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
     }
     if (leaky > 0) {
         facts.partitions = false;
-        facts.warnings.push_back(counted(leaky, "imported split puts", "imported splits put") +
-                                 " rows of one group on both sides, so scores are too good. Keep each group whole.");
+        facts.overlap = counted(leaky, "imported split puts", "imported splits put") +
+                        " rows of one group, or copies of a row, on both sides, so scores would be too good. Keep each "
+                        "group whole.";
     }
     if (!observations.times.empty() && !facts.forward_gap) {
         facts.warnings.emplace_back(

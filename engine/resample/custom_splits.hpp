@@ -23,6 +23,7 @@ struct CustomSplitFacts {
     std::optional<std::size_t> forward_gap;
     std::string checksum;
     std::vector<std::string> warnings;
+    std::string overlap;  ///< Says so if splits divide a unit.
 };
 
 /// The observations' times, or without any the rows' numbers.

@@ -83,9 +83,12 @@ public:
         if (forward_split(units_, labels_, plan.blocks, 0).train.empty()) {
             throw_error(
                 "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} ends before the "
-                "block begins. Use fewer blocks or a smaller gap, and check that the times differ.",
+                "block begins. Use fewer blocks or a smaller gap, and check that the times differ.{}",
                 plan.blocks, plan.time_gap > 0 ? fmt::format("{} in time", plan.time_gap) : std::to_string(plan.gap),
-                unit_word());
+                unit_word(),
+                observations_.groups.empty()
+                    ? ""
+                    : " To follow the same groups through time, give ReadOptions::group = none.");
         }
         const std::string more = plan.window > 0 || plan.time_gap > 0
                                      ? fmt::format(",window={},time_gap={}", plan.window, plan.time_gap)
@@ -126,7 +129,10 @@ public:
         PlanInfo info{std::move(shape), fmt::format("custom({})", facts.checksum), std::move(facts.warnings)};
         info.notices.push_back(fmt::format("The splits were given; by their checksum, {}.", info.identity));
         info.forward_gap = facts.forward_gap;
+        info.overlap = std::move(facts.overlap);
         if (facts.forward_gap) {
+            info.shape.summary.runs_forward = true;
+            info.shape.summary.gap = *facts.forward_gap;
             info.notices.emplace_back("Each split trains before it tests, so inner folds run forward too.");
         }
         return info;

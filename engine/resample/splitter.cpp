@@ -1,6 +1,5 @@
 #include "resample/splitter.hpp"
 
-#include "data/inspection.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
 
@@ -118,8 +117,14 @@ Splitter Splitter::with_targets(std::span<const double> targets) const {
 }
 
 const PlanShape& Splitter::shape() const { return shared_->info.shape; }
-const std::vector<std::string>& Splitter::warnings() const { return shared_->info.warnings; }
-const std::vector<std::string>& Splitter::notices() const { return shared_->info.notices; }
+void Splitter::report(data::Remarks& remarks) const {
+    const PlanInfo& info = shared_->info;
+    remarks.notices.insert(remarks.notices.end(), info.notices.begin(), info.notices.end());
+    if (!info.overlap.empty()) {
+        remarks.report(data::Check::overlap, info.overlap);
+    }
+    remarks.warnings.insert(remarks.warnings.end(), info.warnings.begin(), info.warnings.end());
+}
 const std::string& Splitter::identity() const { return shared_->info.identity; }
 
 bool Splitter::leaves_one_out() const { return std::holds_alternative<LeaveOneOut>(shared_->plan); }
@@ -146,8 +151,7 @@ namespace foldspan {
 
 void for_each_split(const Dataset& data, const Plan& plan, std::uint64_t seed,
                     const std::function<void(std::size_t, std::size_t, const Split&)>& visit) {
-    const auto* test = std::get_if<TestSet>(&plan);
-    const Dataset all = test != nullptr ? data::join_test_set(data, test->data) : data;
+    const Dataset all = data::checked_for(data, plan);
     const resample::Splitter splitter(all.observations(), plan, seed);
     for (std::size_t index = 0; index < splitter.size(); ++index) {
         visit(splitter.shape().repeat_of(index), splitter.shape().fold_of(index), splitter.splits(index, 1).front());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "data/checks.hpp"
+
 #include <foldspan/plan.hpp>
 #include <foldspan/result.hpp>
 
@@ -44,8 +46,9 @@ public:
     [[nodiscard]] const PlanShape& shape() const;
     /// What models get: with times and a gap for forward splits, else without.
     [[nodiscard]] const Labels& labels() const { return labels_; }
-    [[nodiscard]] const std::vector<std::string>& warnings() const;
-    [[nodiscard]] const std::vector<std::string>& notices() const;
+
+    /// Adds what there is to say about the plan.
+    void report(data::Remarks& remarks) const;
     /// Equal for plans whose splits agree index by index, whatever their numbers of repeats.
     [[nodiscard]] const std::string& identity() const;
 
@@ -70,6 +73,7 @@ struct PlanInfo {
     std::vector<std::string> warnings;
     std::vector<std::string> notices{};
     std::optional<std::size_t> forward_gap{};  ///< For a caller's splits that run forward in time.
+    std::string overlap{};                     ///< Says so if a caller's splits divide a unit.
 };
 
 /// Checks the plan against the data, and throws Error if it cannot work.

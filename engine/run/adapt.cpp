@@ -3,17 +3,48 @@
 #include "base/text.hpp"
 #include "data/inspection.hpp"
 #include "data/observations.hpp"
+#include "data/profile.hpp"
+#include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
 #include "models/baseline.hpp"
 #include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/compose/tuned.hpp"
+#include "models/core/spec_tree.hpp"
 #include "spec/identity.hpp"
 
 #include <cmath>
 
 namespace foldspan::run {
 
-Model adapt_to_data(const Dataset& data, const Model& model) {
+Model suited_to(const Dataset& data, const Model& model, const std::string& metric, data::Remarks& remarks) {
+    const models::GridKind* grid = models::grid_kind_of(model);
+    if (grid == nullptr) {
+        return model;
+    }
+    Model suited = grid->goes_on() && !remarks.acts_on(data::Check::grids) ? models::with_first_grid(model) : model;
+    SpecTree tree = model.spec_tree();
+    if (metric.empty() && data.task() == Task::classification &&
+        metrics::has_probabilities(model.output(data.task())) &&
+        std::ranges::any_of(spec::facts_of(tree).parts, &models::Descriptor::is_logistic) &&
+        remarks.report(data::Check::aim, "Logistic models are tuned for log loss, since no metric was named.")) {
+        suited = models::with_aim(suited, foldspan::metric("log_loss"));
+        tree = spec::aimed_at(std::move(tree), "log_loss");
+    }
+    if (grid->is_bare && models::steps_within(model).empty() &&
+        data::has_mixed_units(data::features_of(data), *data.columns()) &&
+        remarks.report(data::Check::units,
+                       "The columns differ widely in size, so models without steps or settings also tune whether to "
+                       "scale them.")) {
+        suited = models::with_optional_step(suited, scale());
+        const SpecTree choice{
+            std::string(models::choice_node), {models::setting("of", 2)}, {{std::string(models::no_step)}, {"scale"}}};
+        tree = models::join(models::pipeline_joint, {choice, tree});
+    }
+    return suited.with_spec_tree(std::move(tree)).named(model.name());
+}
+
+Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& remarks) {
     if (const auto& classes = data.observations().classes; classes.size() == 1) {
         throw Error("every row has the class " + in_quotes(classes.front()) +
                     ", so there is nothing to tell apart. Check the target, and any filter on the rows.");
@@ -28,7 +59,19 @@ Model adapt_to_data(const Dataset& data, const Model& model) {
             "the data has no feature columns, and model " + in_quotes(model.name()) +
             " needs some. Give the data its features, or set Traits::takes_row_numbers in a model that keeps its own.");
     }
-    Model adapted = data.gaps() == 0 || model.traits().accepts_gaps ? model : models::with_imputation(model, data);
+    Model adapted = model;
+    if (data.gaps() > 0 && !model.traits().accepts_gaps) {
+        adapted = models::with_imputation(model, data, false);
+        if (!spec::facts_of(model.spec_tree()).ignores_features &&
+            data::interpolates_well(data::features_of(data), *data.columns())) {
+            const Model smooth = models::with_imputation(model, data, true);
+            const bool is_other = smooth.spec_tree() != adapted.spec_tree();
+            adapted =
+                is_other && remarks.report(data::Check::gaps, "Missing values are interpolated along the spectrum.")
+                    ? smooth
+                    : adapted;
+        }
+    }
     models::check_leading_steps(adapted, data);
     return adapted;
 }

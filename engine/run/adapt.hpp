@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/checks.hpp"
 #include "metrics/model_outcomes.hpp"
 
 #include <foldspan/metric.hpp>
@@ -9,7 +10,10 @@ namespace foldspan::run {
 
 /// The model as it will run on this data, under the same name: with `impute` in front if there are gaps that it
 /// cannot take. Throws Error if the two do not suit each other.
-Model adapt_to_data(const Dataset& data, const Model& model);
+Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& remarks);
+
+/// The model with the tuning that suits the training rows: whether to scale, and unless a `metric` is named its aim.
+Model suited_to(const Dataset& data, const Model& model, const std::string& metric, data::Remarks& remarks);
 
 /// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
 void check_computable(CpuLevel level, std::span<const Metric> metrics = {});

@@ -1,19 +1,12 @@
 #include "metrics/scorer.hpp"
 #include "models/compose/pipeline.hpp"
-#include "models/core/built_in_learner.hpp"
-#include "models/core/built_in_step.hpp"
 #include "run/task_range.hpp"
 
 namespace foldspan::run {
 namespace {
 
 /// Tuning goes by the main metric, and a caller's code may read it in its Context.
-bool may_read_metric(const Model& model) {
-    const auto is_foreign = [](const Model& inner) { return models::as_built_in(inner.learner()) == nullptr; };
-    return models::has_inner_folds(model) || std::ranges::any_of(models::models_within(model), is_foreign) ||
-           !std::ranges::all_of(models::steps_within(model),
-                                [](const Step& step) { return models::is_built_in(*step); });
-}
+bool may_read_metric(const Model& model) { return models::has_inner_folds(model) || !models::is_all_built_in(model); }
 
 /// The missing entries of `range` that can be made from those stored under the `earlier` settings.
 std::vector<Entry> carried(const RunContext& context, Checkpoint& checkpoint, const Settings& earlier,

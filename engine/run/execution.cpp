@@ -13,7 +13,7 @@ Checkpoint open_checkpoint(const RunContext& context, const Options& options, Sh
         return {};
     }
     Checkpoint checkpoint = Checkpoint::resume(options.checkpoint, context.spec, shard, options.stop);
-    carry_over(context, checkpoint, shard, static_cast<bool>(options.on_predictions), options.stop);
+    review_stored_work(context, checkpoint, shard, static_cast<bool>(options.on_predictions), options.stop);
     return checkpoint;
 }
 

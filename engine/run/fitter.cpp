@@ -153,7 +153,7 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
     }
 }
 
-/// The record of a permutation is its one point estimate.
+/// The record of a permutation is its one point estimate, from the fits that did not fail.
 metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
     metrics::StudyInfo study = context_->spec.study;
     const auto permuted = std::make_shared<Observations>(*study.observations);
@@ -176,6 +176,7 @@ metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
         fit_and_score(pass, scorer, fits);
         for (SplitWork& fit : fits) {
             outcome.notes.fallbacks += fit.outcome.notes.fallbacks;
+            outcome.failure = outcome.failure.empty() ? fit.outcome.failure : outcome.failure;
             outcomes.add(std::move(fit.outcome));
         }
     }

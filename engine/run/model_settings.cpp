@@ -2,8 +2,11 @@
 
 #include "base/text.hpp"
 #include "data/columns.hpp"
+#include "data/inspection.hpp"
+#include "data/profile.hpp"
 #include "metrics/measure.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/compose/tuned.hpp"
 #include "models/core/built_in_step.hpp"
 #include "resample/draws.hpp"
 #include "run/adapt.hpp"
@@ -20,12 +23,22 @@ constexpr std::string_view axis_positions = "positions on the axis";
 constexpr std::string_view order_of_time = "order of time";
 constexpr std::string_view inner_imputation = "missing values in inner folds";
 constexpr std::string_view class_balance = "balance of the classes";
+constexpr std::string_view tied_neighbours = "ties among neighbours";
+constexpr std::string_view namesake = "earlier models of this identity";
 // These two concern only permutations.
 constexpr std::string_view mixed_groups = "groups with several targets";
 constexpr std::string_view pooled_rmse = "pooling of squared errors";
 
 Setting setting_of(std::string_view name, const auto& columns) {
     return {std::string(name), fmt::format("{:016x}", hash_bytes(encoded(columns)))};
+}
+
+bool seeks_neighbours(const SpecTree& tree) {
+    const auto imputes_so = [](const auto& setting) {
+        return setting.first == "method" && setting.second.find("knn") != std::string::npos;
+    };
+    return tree.name == "knn" || std::ranges::any_of(tree.parameters, imputes_so) ||
+           std::ranges::any_of(tree.children, seeks_neighbours);
 }
 
 }  // namespace
@@ -41,7 +54,9 @@ Settings revisions_of(std::span<const models::Descriptor* const> parts) {
     return settings;
 }
 
-Settings model_settings_of(const Model& model, const Dataset& data, const resample::Splitter& splitter) {
+Settings model_settings_of(std::span<const Model> models, std::size_t place, const Dataset& data,
+                           const resample::Splitter& splitter) {
+    const Model& model = models[place];
     const std::vector<Step> steps = models::steps_within(model);
     const auto has_step = [&](models::Reach reach) {
         return std::ranges::any_of(steps, [&](const Step& step) { return models::traits_of(*step).reach == reach; });
@@ -68,6 +83,18 @@ Settings model_settings_of(const Model& model, const Dataset& data, const resamp
     }
     if (models::has_inner_folds(model) && data.gaps() > 0 && !model.traits().accepts_gaps) {
         settings.push_back(setting_of(inner_imputation, data.gaps()));
+    }
+    if (seeks_neighbours(model.spec_tree()) && data::has_tied_distances(data::features_of(data))) {
+        settings.push_back({std::string(tied_neighbours), "shared"});
+    }
+    if (const models::GridKind* grid = models::grid_kind_of(model); grid != nullptr && grid->spells_built_in) {
+        settings.push_back(typed_grid);
+    }
+    // Nothing says that two of a caller's models with one identity are the same.
+    const auto namesakes = std::ranges::count_if(
+        models.first(place), [&](const Model& other) { return other.spec_tree() == model.spec_tree(); });
+    if (namesakes > 0 && !models::is_all_built_in(model)) {
+        settings.push_back({std::string(namesake), std::to_string(namesakes)});
     }
     return settings;
 }
@@ -105,6 +132,16 @@ Settings ignored_settings(const RunSpec& spec, std::size_t model) {
     return settings;
 }
 
+bool may_be_wrong(const RunSpec& spec, std::size_t model, std::uint32_t numerics) {
+    const spec::ModelFacts facts = spec::facts_of(spec::read_identity(spec.models[model].identity));
+    const auto has_part = [&](std::string_view name) { return std::ranges::count(facts.names, name) > 0; };
+    const bool is_of_0_1 =
+        numerics == 1 && (std::ranges::any_of(std::array{"snv", "msc", "savgol", "log", "impute"}, has_part) ||
+                          spec.study.plan.summary.kind == PlanKind::custom);
+    return !facts.ignores_features &&
+           (is_of_0_1 || (numerics <= 2 && (seeks_neighbours(facts.tree) || has_part("impute"))));
+}
+
 std::vector<std::string> settings_notices(std::span<const Settings> model_settings, const Dataset& data) {
     const auto any_has = [&](std::string_view name) {
         return std::ranges::any_of(
@@ -126,11 +163,6 @@ std::vector<std::string> settings_notices(std::span<const Settings> model_settin
     }
     if (any_has(one_hot_coding)) {
         notices.emplace_back("One-hot columns pass through log unchanged.");
-    }
-    if (any_has(class_balance)) {
-        notices.emplace_back(
-            "The baseline predicts the class shares of all rows, not of each training set. Holding out a row makes its "
-            "class rarer in training, which would make the baseline score too low.");
     }
     return notices;
 }

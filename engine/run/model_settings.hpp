@@ -14,8 +14,12 @@ namespace foldspan::run {
 /// The revisions of those parts that have one.
 Settings revisions_of(std::span<const models::Descriptor* const> parts);
 
-/// Those that take the data to find. `model` is as the caller gave it.
-Settings model_settings_of(const Model& model, const Dataset& data, const resample::Splitter& splitter);
+/// A grid that was typed ends where it says, while the built-in one of the same identity goes on.
+inline const Setting typed_grid{"grid", "as typed"};
+
+/// Those that take the data to find, for the model at `place`. The `models` have no imputation added yet.
+Settings model_settings_of(std::span<const Model> models, std::size_t place, const Dataset& data,
+                           const resample::Splitter& splitter);
 
 /// Those that a journal alone shows.
 Settings model_settings_of(const RunSpec& spec, std::size_t model);
@@ -25,6 +29,9 @@ Settings settings_for(TaskKind kind, Settings settings);
 
 /// Those that the model's stored work still ignores, as when an earlier release's checkpoint is merged.
 Settings ignored_settings(const RunSpec& spec, std::size_t model);
+
+/// Whether the release that stored the model's work may have got it wrong, in a way that only the data would show.
+bool may_be_wrong(const RunSpec& spec, std::size_t model, std::uint32_t numerics);
 
 /// Tells the user what those models do that the spec does not say.
 std::vector<std::string> settings_notices(std::span<const Settings> model_settings, const Dataset& data);

@@ -1,6 +1,8 @@
 #include "base/text.hpp"
 #include "data/inspection.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
+#include "models/guard/guard.hpp"
 #include "run/adapt.hpp"
 #include "run/execution.hpp"
 #include "run/model_settings.hpp"
@@ -25,6 +27,7 @@ void check_request(const std::vector<Model>& models, const Options& options) {
     if (models.empty()) {
         throw Error("there is no model to evaluate: give at least one");
     }
+    inference::check_model_count(models.size());
     std::set<std::string> names;
     for (const Model& model : models) {
         if (!names.insert(model.name()).second) {
@@ -65,6 +68,18 @@ Settings settings_of(const metrics::StudyInfo& study, const resample::Splitter& 
          {custom_metrics_setting, own_metrics}});
 }
 
+void describe_test_set(const Dataset& all, const Dataset& test, metrics::StudyInfo& study, data::Remarks& remarks) {
+    if (!test.source().name.empty()) {
+        remarks.notices.push_back(fmt::format("The test set is {}.", in_quotes(test.source().name)));
+    }
+    const double unlike =
+        all.matrix().cols == 0
+            ? 0
+            : models::share_unlike(data::features_of(all), all.observations().labels(), study.data.rows,
+                                   {.random = Random(study.statistics.seed, "guard"), .cpu = study.cpu});
+    study.plan.summary.unlike_share = unlike > 0.5 ? unlike : 0;
+}
+
 Metric main_metric_of(const metrics::StudyInfo& study) {
     const auto own = std::ranges::find(study.custom_metrics, study.statistics.metric, &Metric::name);
     return own != study.custom_metrics.end() ? *own : metric(study.statistics.metric);
@@ -75,15 +90,17 @@ Metric main_metric_of(const metrics::StudyInfo& study) {
 RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
     check_request(models, options);
     const auto* test = std::get_if<TestSet>(&plan);
-    const Dataset all = test != nullptr ? data::join_test_set(data, test->data) : data;
-
+    const Dataset all = data::checked_for(data, plan);
+    data::Remarks remarks(all.source());
     RunSpec spec;
     spec.permutations = options.permutations;
     spec.explain = options.explain;
     spec.learning_curve = options.learning_curve;
+    const std::vector<Model> suited =
+        mapped(models, [&](const Model& given) { return suited_to(data, given, options.statistics.metric, remarks); });
     std::vector<Model> adapted;
-    for (const Model& given : models) {
-        const Model& model = adapted.emplace_back(adapt_to_data(all, given));
+    for (const Model& given : suited) {
+        const Model& model = adapted.emplace_back(adapt_to_data(all, given, remarks));
         spec.models.push_back({model.name(), model.traits().identity, model.output(all.task()),
                                model.traits().quantile_level,
                                foldspan::spec::facts_of(model.spec_tree()).ignores_features});
@@ -103,27 +120,29 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
              .statistics = options.statistics,
              .custom_metrics = options.metrics,
              .cpu = options.cpu_level,
-             .warnings = data::data_warnings(all),
+             .warnings = {},
              .ids = options.explain ? all.source().ids : std::vector<std::string>()};
-    study.data.groups = data.observations().groups.size();
-
-    study.warnings.insert(study.warnings.end(), splitter.warnings().begin(), splitter.warnings().end());
-    if (test != nullptr && !test->data.source().name.empty()) {
-        study.data.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));
+    study.data.groups = test != nullptr ? data.observations().groups.size() : study.data.groups;
+    if (all.gaps() > 0 && !remarks.findings.mended[static_cast<std::size_t>(data::Check::gaps)]) {
+        remarks.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
     }
-    std::ranges::copy(splitter.notices(), std::back_inserter(study.data.notices));
+    if (test != nullptr) {
+        describe_test_set(all, test->data, study, remarks);
+    }
+    splitter.report(remarks);
+    remarks.stop_if_unclear();
     inference::resolve_statistics(study, spec.models);
     for (std::size_t model = 0; model < models.size(); ++model) {
-        Settings& own = spec.model_settings.emplace_back(model_settings_of(models[model], all, splitter));
+        Settings& own = spec.model_settings.emplace_back(model_settings_of(suited, model, all, splitter));
         std::ranges::move(model_settings_of(spec, model), std::back_inserter(own));
         if (tips_baseline(study, spec.models[model])) {
             adapted[model] = steady_baseline(models[model], study.data);
-        } else if (spec.models[model].identity != models[model].traits().identity) {
-            study.data.notices.push_back(fmt::format("To fill in the missing values, {} runs as {}.",
-                                                     in_quotes(models[model].name()), spec.models[model].identity));
         }
     }
-    std::ranges::move(settings_notices(spec.model_settings, all), std::back_inserter(study.data.notices));
+    std::ranges::move(settings_notices(spec.model_settings, all), std::back_inserter(remarks.notices));
+    study.data.notices = remarks.notices;
+    study.warnings = remarks.warnings;
+    spec.mended = remarks.findings.mended;
     spec.settings = settings_of(study, splitter, options.train_scores);
 
     Metric main_metric = main_metric_of(study);

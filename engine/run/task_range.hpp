@@ -41,4 +41,9 @@ std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const T
 void carry_over(const RunContext& context, Checkpoint& checkpoint, Shard shard, bool all_predictions,
                 const std::stop_token& stop);
 
+/// Makes the checkpoint offer all that serves the run, by carry_over() too, and nothing else. Throws Error if a model
+/// that is not built in no longer gives what is stored for it.
+void review_stored_work(const RunContext& context, Checkpoint& checkpoint, Shard shard, bool all_predictions,
+                        const std::stop_token& stop);
+
 }  // namespace foldspan::run

@@ -271,8 +271,9 @@ Model finish_pipeline(std::vector<Step> steps, const RegistryEntry& entry, Value
     return has_softmax ? with_probabilities(model, {.balance = given.flag("balance")}) : model;
 }
 
-/// The values at point `index` of a stage's grid. Those that vary are added to `choices`.
-Values values_at(const Stage& stage, std::size_t index, std::vector<Choice>& choices) {
+/// The values at point `index` of a stage's grid. Those that vary are added to `choices`, and the ends of the first
+/// grid that they lie beyond to `ends`.
+Values values_at(const Stage& stage, std::size_t index, std::vector<Choice>& choices, std::vector<Choice>& ends) {
     Values values;
     std::size_t size = stage.size();
     for (const Axis& axis : stage.axes) {
@@ -282,12 +283,15 @@ Values values_at(const Stage& stage, std::size_t index, std::vector<Choice>& cho
         if (axis.size() > 1) {
             choices.push_back({stage.prefix + axis.name(), axis.text(position), axis.on_edge(position)});
         }
+        if (const auto end = axis.end_before(position)) {
+            ends.push_back({stage.prefix + axis.name(), axis.text(*end)});
+        }
     }
     return values;
 }
 
 /// Point `index` of a grid of `size` points. The last parameter runs fastest, so earlier ones decide ties first.
-Candidate candidate_at(const std::vector<Slot>& slots, std::size_t index, std::size_t size) {
+Candidate candidate_at(const std::vector<Slot>& slots, std::size_t index, std::size_t size, std::vector<Choice>& ends) {
     std::vector<Step> steps;
     std::vector<Choice> choices;
     Values values;
@@ -301,12 +305,33 @@ Candidate candidate_at(const std::vector<Slot>& slots, std::size_t index, std::s
         if (slots[place].size() > 1) {
             choices.push_back({fmt::format("step{}", place + 1), stage->label});
         }
-        values = values_at(*stage, point, choices);
+        values = values_at(*stage, point, choices, ends);
         if (stage->entry != nullptr && stage->entry->make_step) {
             add_steps(*stage, values, steps);
         }
     }
     return {finish_pipeline(std::move(steps), *slots.back().front().entry, std::move(values)), std::move(choices)};
+}
+
+/// Lets the built-in grids of the model go on, and says what kind of grid the spec has.
+models::GridKind widen(std::vector<Slot>& slots, const StageText& text, bool may_go_on) {
+    Stage& model = slots.back().front();
+    models::GridKind kind{.is_bare = slots.size() == 1 && model.entry->origin.empty()};
+    for (Axis& axis : model.axes) {
+        const Declaration& parameter = *std::ranges::find(model.entry->parameters, axis.name(), &Parameter::name);
+        const bool is_typed = std::ranges::count(text.settings, axis.name(), &SettingText::name) > 0;
+        kind.is_bare = kind.is_bare && (!is_typed || parameter.kind == Parameter::Kind::flag ||
+                                        parameter.kind == Parameter::Kind::word);
+        if (parameter.further.empty() || !may_go_on) {
+            continue;
+        }
+        if (!is_typed) {
+            axis.go_on();
+        } else if (axis.text() == Axis(parameter, read_values(parameter.default_value)).text()) {
+            kind.spells_built_in = true;
+        }
+    }
+    return kind;
 }
 
 /// The stage with every default spelled out.
@@ -356,14 +381,19 @@ Model build_model(const std::vector<StageText>& stages, Entries entries, const T
         last != entries.end() ? take_common_settings(texts.back(), (*last)->parameters) : CommonSettings();
     const std::vector<Slot> resolved = resolve(texts, entries);
     const std::size_t size = grid_size(resolved, common.draws.has_value());
+    std::vector<Slot> wide = resolved;
+    models::GridKind kind = widen(wide, texts.back(), !common.draws);
+    const std::size_t wide_size = grid_size(wide, true);
     std::vector<Candidate> candidates;
-    for (const std::size_t index : grid_points(size, common.draws)) {
-        Model& candidate = candidates.emplace_back(candidate_at(resolved, index, size)).model;
+    for (const std::size_t index : grid_points(wide_size, common.draws)) {
+        Model& candidate =
+            candidates.emplace_back(candidate_at(wide, index, wide_size, kind.ends.emplace_back())).model;
         if (common.has_threshold) {
             candidate = models::with_threshold(candidate, common.threshold, tuning.folds);
         }
     }
-    const Model model = size == 1 ? candidates.front().model : tuned(std::move(candidates), tuning);
+    const Model model =
+        size == 1 ? candidates.front().model : models::tuned(std::move(candidates), tuning, std::move(kind));
     std::vector<SpecTree> trees = trees_of(resolved);
     std::ranges::copy(common.parameters(), std::back_inserter(trees.back().parameters));
     if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {

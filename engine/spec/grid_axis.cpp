@@ -66,6 +66,20 @@ Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : 
     }
     std::ranges::sort(values_, {}, [&](double value) { return complexity(parameter, value); });
     values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
+    last_ = size() - 1;
+}
+
+void Axis::go_on() {
+    const double start = complexity(*parameter_, values_.front());
+    for (const double value : Axis(*parameter_, read_values(parameter_->further)).values_) {
+        const bool is_simpler = complexity(*parameter_, value) < start;
+        values_.insert(is_simpler ? values_.begin() + static_cast<std::ptrdiff_t>(first_++) : values_.end(), value);
+        last_ += is_simpler ? 1 : 0;
+    }
+}
+
+std::optional<std::size_t> Axis::end_before(std::size_t index) const {
+    return index < first_ || index > last_ ? std::optional(std::clamp(index, first_, last_)) : std::nullopt;
 }
 
 void Axis::add_range(const std::string& first, const std::string& last) {
@@ -131,14 +145,14 @@ std::string Axis::text() const {
 }
 
 bool Axis::on_edge(std::size_t index) const {
-    if (is_worded(*parameter_) || (index > 0 && index + 1 < size())) {
+    if (is_worded(*parameter_) || (index > 0 && index + 1 < size() && index != first_ && index != last_)) {
         return false;
     }
     const double value = values_[index];
     if (parameter_->simpler == Parameter::Simpler::lower_except_zero && value <= 1) {
         return false;
     }
-    const bool is_lowest = (index == 0) != (parameter_->simpler == Parameter::Simpler::higher);
+    const bool is_lowest = (index <= first_) != (parameter_->simpler == Parameter::Simpler::higher);
     return is_lowest ? value > parameter_->lowest() : value < parameter_->highest();
 }
 

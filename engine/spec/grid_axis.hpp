@@ -5,6 +5,8 @@
 
 #include <foldspan/spec.hpp>
 
+#include <optional>
+
 namespace foldspan::spec {
 
 /// The most settings that one spec may ask to try.
@@ -25,7 +27,13 @@ public:
     [[nodiscard]] std::string text(std::size_t index) const;
     /// All values, as a spec would give them.
     [[nodiscard]] std::string text() const;
-    /// Whether the value lies at an end of the axis, with valid values beyond it.
+    /// Adds the values of Declaration::further.
+    void go_on();
+
+    /// For one of those values, the end of the first grid that it lies beyond.
+    [[nodiscard]] std::optional<std::size_t> end_before(std::size_t index) const;
+
+    /// Whether the value lies at an end of the axis or of the first grid, with valid values beyond it.
     [[nodiscard]] bool on_edge(std::size_t index) const;
 
 private:
@@ -34,6 +42,8 @@ private:
 
     const models::Declaration* parameter_;
     std::vector<double> values_;  ///< Flags and words are held by their place in the list of valid ones.
+    std::size_t first_ = 0;       ///< With `last_`: the ends of the first grid.
+    std::size_t last_ = 0;
 };
 
 }  // namespace foldspan::spec

@@ -10,6 +10,8 @@ namespace {
 /// Far deeper than any model, and shallow enough for the stack whatever a result file holds.
 constexpr int deepest = 32;
 
+constexpr std::string_view aim_parameter = "metric";
+
 /// Splits at the separators that stand outside all brackets.
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
     std::vector<std::string_view> parts;
@@ -66,6 +68,9 @@ void survey(const SpecTree& tree, ModelFacts& facts) {
     facts.has_steps = facts.has_steps || tree.name == models::pipeline_joint.name;
     if (tree.name == models::tuned_node || tree.name == models::tuning_node) {
         facts.tuning = models::tuning_options(tree);
+        const auto aim =
+            std::ranges::find(tree.parameters, aim_parameter, [](const auto& setting) { return setting.first; });
+        facts.aim = aim != tree.parameters.end() ? aim->second : facts.aim;
     }
     const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
     if (part != built_ins().end() && (!facts.has_callers_parts || (!part->make_model && !part->make_step))) {
@@ -95,6 +100,15 @@ ModelFacts facts_of(SpecTree tree) {
     facts.ignores_features = model != facts.parts.end() && (*model)->ignores_features;
     facts.tree = std::move(tree);
     return facts;
+}
+
+SpecTree aimed_at(SpecTree tree, const std::string& metric) {
+    SpecTree tuning{std::string(models::tuning_node), models::settings_of(facts_of(tree).tuning)};
+    tuning.parameters.emplace_back(aim_parameter, metric);
+    std::vector<SpecTree> parts = tree.name == models::intervals_joint.name ? tree.children : std::vector{tree};
+    std::erase_if(parts, [](const SpecTree& part) { return part.name == models::tuning_node; });
+    parts.insert(parts.begin() + 1, std::move(tuning));
+    return models::join(models::intervals_joint, std::move(parts));
 }
 
 bool ModelFacts::is_spelled_by(std::string_view name) const {

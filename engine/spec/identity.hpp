@@ -17,6 +17,7 @@ struct ModelFacts {
     std::vector<const models::Descriptor*> parts{};  ///< Those that are known to be built in.
     bool has_steps = false;
     TuningOptions tuning{};
+    std::string aim{};  ///< What it is tuned for, if not for the main metric.
     bool ignores_features = false;
     /// Whether the identity ends in the checksum of a caller's parts. Any of its models and steps may then be the
     /// caller's, whatever they are called.
@@ -27,5 +28,8 @@ struct ModelFacts {
 };
 
 ModelFacts facts_of(SpecTree tree);
+
+/// The tree of a tuned model, which now names the metric that it is tuned for.
+SpecTree aimed_at(SpecTree tree, const std::string& metric);
 
 }  // namespace foldspan::spec

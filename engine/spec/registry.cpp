@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 
 #include <fstream>
+#include <mutex>
 
 namespace foldspan::spec {
 namespace {
@@ -87,8 +88,24 @@ void check_version(std::string_view bytes) {
 }
 
 /// The library is never closed, since models made by its code may outlive any owner.
-RegisterFunction open_plugin(const std::filesystem::path& library) {
-    void* handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
+RegisterFunction open_plugin(const std::filesystem::path& library, const std::string& checksum) {
+    static std::mutex mutex;
+    static std::map<void*, std::string> checksums;
+    const std::scoped_lock lock(mutex);
+    // For a path that it knows, the loader gives the old code. So a rebuilt library is asked for by another spelling.
+    std::filesystem::path folder = std::filesystem::absolute(library).parent_path();
+    void* handle = nullptr;
+    for (std::size_t attempt = 0;; ++attempt, folder /= ".") {
+        handle = dlopen((folder / library.filename()).c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (handle == nullptr || checksums.try_emplace(handle, checksum).first->second == checksum) {
+            break;
+        }
+        if (attempt >= checksums.size()) {
+            throw Error(
+                "it was overwritten after this process loaded it. Start the program again, or build it under a new "
+                "name");
+        }
+    }
     void* symbol = handle != nullptr ? dlsym(handle, "foldspan_plugin_register") : nullptr;
     if (symbol == nullptr) {
         const char* reason = dlerror();
@@ -220,7 +237,7 @@ void Registry::load_plugin(const std::filesystem::path& library) {
         }
         // A plug-in that throws halfway must leave nothing behind.
         Registry extended = *this;
-        spec::open_plugin(library)(extended);
+        spec::open_plugin(library, checksum.text())(extended);
         for (auto& entry : extended.entries_) {
             if (std::ranges::count(entries_, entry) == 0) {
                 entry = std::make_shared<RegistryEntry>(RegistryEntry{*entry, checksum.text()});

@@ -172,4 +172,16 @@ std::optional<Complexity> complexity_of(const ModelFacts& facts) {
 
 std::string in_words(const ModelFacts& facts, std::set<std::string>& cited) { return Wording(facts, cited).whole(); }
 
+bool went_past_grid(const ModelFacts& facts, const std::string& parameter, std::size_t tried) {
+    const std::string identity = models::identity_of(facts.tree);
+    return std::ranges::any_of(facts.parts, [&](const models::Descriptor* part) {
+        const auto declared = std::ranges::find(part->parameters, parameter, &Declaration::name);
+        if (declared == part->parameters.end() || declared->further.empty()) {
+            return false;
+        }
+        const Axis grid(*declared, read_values(declared->default_value));
+        return tried > grid.size() && identity.find(parameter + "=" + grid.text()) != std::string::npos;
+    });
+}
+
 }  // namespace foldspan::spec

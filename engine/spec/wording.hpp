@@ -27,4 +27,7 @@ std::optional<Complexity> complexity_of(const ModelFacts& facts);
 /// that each is cited once. A caller's own parts keep their names.
 std::string in_words(const ModelFacts& facts, std::set<std::string>& cited);
 
+/// Whether tuning tried more values of the model's parameter than its identity lists.
+bool went_past_grid(const ModelFacts& facts, const std::string& parameter, std::size_t tried);
+
 }  // namespace foldspan::spec

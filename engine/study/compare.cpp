@@ -4,10 +4,12 @@
 #include "inference/stats/rank_tests.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
+#include "study/score_table.hpp"
 
 #include <foldspan/compare.hpp>
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace foldspan::study {
@@ -27,6 +29,10 @@ void require_names(const std::vector<std::string>& names, std::string_view what,
 
 void check_table(const ScoreTable& table, double level) {
     inference::check_level(level);
+    inference::check_model_count(table.models.size());
+    if (constexpr std::size_t most = 10'000; table.data_sets.size() > most) {
+        throw_error("there are {} data sets; the limit is {}. Compare on fewer.", table.data_sets.size(), most);
+    }
     require_names(table.data_sets, "data set", "On one data set, 'run' and 'score' compare the models.");
     require_names(table.models, "model", "Give the scores of more, under the same names on every data set.");
     const auto is_full = [&](const std::vector<double>& row) { return row.size() == table.models.size(); };
@@ -55,8 +61,17 @@ std::vector<double> scores_of_model(const ScoreTable& table, std::size_t model) 
 }
 
 Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
-    const std::vector<double> first = scores_of_model(table, a);
-    const std::vector<double> second = scores_of_model(table, b);
+    std::vector<double> first = scores_of_model(table, a);
+    std::vector<double> second = scores_of_model(table, b);
+    // Each data set may have a unit of its own, which must not weigh in the ranks of the differences.
+    const metrics::MetricInfo* info = metrics::find_metric(table.metric);
+    const bool is_relative = info != nullptr && info->unit_power > 0;
+    for (std::size_t row = 0; is_relative && row < first.size(); ++row) {
+        if (const double size = std::midpoint(std::abs(first[row]), std::abs(second[row])); size > 0) {
+            first[row] /= size;
+            second[row] /= size;
+        }
+    }
     const double sum = sum_over(first.size(), [&](std::size_t row) { return first[row] - second[row]; });
     Comparison comparison{.a = table.models[a],
                           .b = table.models[b],
@@ -69,19 +84,15 @@ Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
     } else if (!std::isnan(metrics::ideal_of(table.better))) {
         comparison.note = table.better == Better::nearer_one ? "of distances from one" : "of distances from zero";
     }
+    if (is_relative && first != second) {
+        comparison.note += (comparison.note.empty() ? "" : ", ") + std::string("as a share of the two scores' mean");
+    }
     return comparison;
 }
 
-bool looks_like_a_fold(const std::string& name) {
-    const std::string word = lower_case(name.substr(0, name.find_first_of("0123456789 _-.")));
-    return word == "fold" || word == "split" || word == "rep" || word == "repeat" || word == "resample" || word == "cv";
-}
-
 void add_cautions(const ScoreTable& table, double level, Result& result) {
-    if (std::ranges::all_of(table.data_sets, looks_like_a_fold)) {
-        result.warnings.emplace_back(
-            "The rows look like folds of one data set. Folds share their training rows, so these tests find "
-            "differences that are not there. Give the predictions to 'foldspan score' instead.");
+    if (std::ranges::all_of(table.data_sets, names_fold)) {
+        result.warnings.emplace_back(on_folds);
     }
     const double least_p =
         static_cast<double>(result.comparisons.size()) * std::pow(0.5, static_cast<double>(table.data_sets.size() - 1));

@@ -1,8 +1,10 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
+#include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
+#include "study/score_table.hpp"
 
 #include <foldspan/compare.hpp>
 
@@ -36,21 +38,22 @@ std::string plan_name(const PlanSummary& plan) {
     return has_folds ? fmt::format("{} with {} folds", kind, plan.folds) : std::string(kind);
 }
 
-void warn_of_mixed_plans(const std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
+void check_plans(const std::vector<DataSetScores>& rows, data::Remarks& remarks) {
     std::set<std::string> all;
     bool has_warned = false;
     for (const DataSetScores& row : rows) {
         all.insert(row.plans.begin(), row.plans.end());
         if (row.plans.size() > 1) {
             has_warned = true;
-            warnings.push_back(
+            remarks.report(
+                data::Check::reruns,
                 fmt::format("The models on {} were scored by different plans: {}. A plan that trains on more "
                             "rows gives better scores, so use one plan for all.",
                             in_quotes(row.name), listed({row.plans.begin(), row.plans.end()})));
         }
     }
     if (all.size() > 1 && !has_warned) {
-        warnings.push_back(
+        remarks.warnings.push_back(
             fmt::format("The data sets were scored by different plans: {}. Ranks can change with the plan, "
                         "so prefer one plan for all.",
                         listed({all.begin(), all.end()})));
@@ -68,7 +71,7 @@ std::string common_metric(const std::vector<Result>& results) {
 }
 
 /// The row of this data. A new one gets a name that no other has.
-DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows, std::vector<std::string>& warnings) {
+DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows, data::Remarks& remarks) {
     const auto known =
         std::ranges::find_if(rows, [&](const DataSetScores& row) { return is_same_data(*row.data, data); });
     if (known != rows.end()) {
@@ -86,15 +89,17 @@ DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows
     }
     const auto twin = std::ranges::find(rows, data.checksum, [](const auto& row) { return row.data->checksum; });
     if (twin != rows.end() && !data.checksum.empty()) {
-        warnings.push_back(fmt::format("{} and {} hold the same data, but these tests need independent data sets.",
-                                       in_quotes(twin->name), in_quotes(name)));
+        remarks.report(
+            data::Check::reruns,
+            fmt::format("{} and {} hold the same data, but these tests need independent data sets. Leave one out.",
+                        in_quotes(twin->name), in_quotes(name)));
     }
     const auto has_same_labels = [&](const DataSetScores& row) {
         return row.data->name == data.name && row.data->target == data.target && row.data->rows == data.rows;
     };
     if (const auto alike = std::ranges::find_if(rows, has_same_labels);
         twin == rows.end() && alike != rows.end() && !data.name.empty()) {
-        warnings.push_back(
+        remarks.warnings.push_back(
             fmt::format("{} and {} have the same name, target and size. If they hold the same samples, keep one: "
                         "these tests need independent data sets.",
                         in_quotes(alike->name), in_quotes(name)));
@@ -102,7 +107,7 @@ DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows
     return rows.emplace_back(DataSetScores{&data, std::move(name)});
 }
 
-void add_estimate(const ModelResult& model, DataSetScores& row, ScoreTable& table) {
+void add_estimate(const Result& result, const ModelResult& model, DataSetScores& row, ScoreTable& table) {
     const MetricResult* found = nullptr;
     try {
         found = &model.metric(table.metric);
@@ -111,7 +116,7 @@ void add_estimate(const ModelResult& model, DataSetScores& row, ScoreTable& tabl
     }
     table.better = found->better;
     table.metric = found->name;
-    if (!row.by_model.emplace(model.name, found->estimate).second) {
+    if (!row.by_model.emplace(model.name, inference::ranked_score(result, model, table.metric)).second) {
         throw_error("{} has two results on {}. Reruns are not new data sets: give each once.", in_quotes(model.name),
                     in_quotes(row.name));
     }
@@ -145,7 +150,7 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
 }
 
 /// As scores_of(), however few models have a score on every data set. The last warnings name the others.
-ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric = {}) {
+ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric, data::Remarks& remarks) {
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (results[i].models.empty()) {
             throw_error("result {} of {} has no models. Give results of 'run', 'merge' or 'score'.", i + 1,
@@ -155,13 +160,15 @@ ScoreTable complete_scores(const std::vector<Result>& results, const std::string
     ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};
     std::vector<DataSetScores> rows;
     for (const Result& result : results) {
-        DataSetScores& row = row_for(result.data, rows, table.warnings);
+        DataSetScores& row = row_for(result.data, rows, remarks);
         row.plans.insert(plan_name(result.plan));
         for (const ModelResult& model : result.models) {
-            add_estimate(model, row, table);
+            add_estimate(result, model, row, table);
         }
     }
-    warn_of_mixed_plans(rows, table.warnings);
+    check_plans(rows, remarks);
+    remarks.stop_if_unclear();
+    table.warnings.insert(table.warnings.begin(), remarks.warnings.begin(), remarks.warnings.end());
     drop_incomplete_models(rows, table);
     for (const DataSetScores& row : rows) {
         table.data_sets.push_back(row.name);
@@ -174,19 +181,19 @@ ScoreTable complete_scores(const std::vector<Result>& results, const std::string
 }
 
 /// Scores in different metrics cannot be set against each other, but each data set's ranks can.
-ScoreTable ranks_of(const std::vector<Result>& results) {
+ScoreTable ranks_of(const std::vector<Result>& results, data::Remarks& remarks) {
     std::vector<Result> turned;
     for (const Result& result : results) {
         Result& copy = turned.emplace_back(Result{.data = result.data, .plan = result.plan});
         for (const ModelResult& model : result.models) {
             MetricResult loss = model.metric(result.statistics.metric);
-            loss.estimate = -metrics::goodness(loss.estimate, loss.better);
+            loss.estimate = -metrics::goodness(inference::ranked_score(result, model, loss.name), loss.better);
             loss.name = "rank";
             loss.better = Better::lower;
             copy.models.push_back({.name = model.name, .metrics = {loss}, .failed_splits = model.failed_splits});
         }
     }
-    ScoreTable table = complete_scores(turned, "rank");
+    ScoreTable table = complete_scores(turned, "rank", remarks);
     for (std::vector<double>& losses : table.scores) {
         const std::vector<double> slacks = mapped(losses, inference::rounding_slack);
         losses = inference::midranks(losses, slacks);
@@ -201,7 +208,8 @@ ScoreTable table_of(const std::vector<Result>& results) {
     for (const Result& result : results) {
         metrics.insert(result.statistics.metric);
     }
-    return metrics.size() > 1 ? ranks_of(results) : complete_scores(results);
+    data::Remarks as_given(Source{});
+    return metrics.size() > 1 ? ranks_of(results, as_given) : complete_scores(results, "", as_given);
 }
 
 Result unranked(ScoreTable table, double level) {
@@ -218,6 +226,20 @@ Result unranked(ScoreTable table, double level) {
 }
 
 }  // namespace
+
+ScoreTable checked_scores_of(const std::vector<Result>& results, const std::string& metric, data::Remarks& remarks) {
+    ScoreTable table = complete_scores(results, metric, remarks);
+    const auto is_left_out = [&](const ModelResult& model) {
+        return std::ranges::count(table.models, model.name) == 0;
+    };
+    if (table.models.size() < 2 && std::ranges::any_of(results, [&](const Result& result) {
+            return std::ranges::any_of(result.models, is_left_out);
+        })) {
+        throw Error(table.warnings.back() +
+                    " That leaves under 2 models. Give them the same names on every data set, as in 'pls=plsda'.");
+    }
+    return table;
+}
 
 }  // namespace foldspan::study
 
@@ -239,17 +261,8 @@ Result compare_results(std::vector<Result> results) {
 }
 
 ScoreTable scores_of(const std::vector<Result>& results, const std::string& metric) {
-    ScoreTable table = study::complete_scores(results, metric);
-    const auto is_left_out = [&](const ModelResult& model) {
-        return std::ranges::count(table.models, model.name) == 0;
-    };
-    if (table.models.size() < 2 && std::ranges::any_of(results, [&](const Result& result) {
-            return std::ranges::any_of(result.models, is_left_out);
-        })) {
-        throw Error(table.warnings.back() +
-                    " That leaves under 2 models. Give them the same names on every data set, as in 'pls=plsda'.");
-    }
-    return table;
+    data::Remarks as_given(Source{});
+    return study::checked_scores_of(results, metric, as_given);
 }
 
 }  // namespace foldspan

@@ -143,7 +143,7 @@ Forecast forecast_run(const run::RunContext& context, const Options& options, Sh
     const std::size_t threads = current_threads();
     Forecast forecast{std::vector<ModelForecast>(context.models.size()), threads, memory.peak(), memory.least()};
     const bool all_predictions = static_cast<bool>(options.on_predictions);
-    run::carry_over(context, checkpoint, shard, all_predictions, options.stop);
+    run::review_stored_work(context, checkpoint, shard, all_predictions, options.stop);
     const std::vector<run::TaskRange> ranges = run::list_tasks(context.spec, checkpoint, shard, all_predictions);
     for (const run::TaskRange& range : ranges) {
         forecast.models[range.model].fits += range.missing.size() * range.fits_each;

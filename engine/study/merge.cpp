@@ -81,7 +81,8 @@ private:
     Stopwatch stopwatch_;
     run::Checkpoint checkpoint_;
     run::RunSpec spec_;
-    std::vector<bool> present_;  ///< For each shard, whether it has a journal.
+    std::uint32_t oldest_ = run::numerics_version;  ///< Among the journals.
+    std::vector<bool> present_;                     ///< For each shard, whether it has a journal.
 };
 
 Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop) {
@@ -103,6 +104,7 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
     present_.resize(first->header.shard.count);
     for (const Found& journal : found) {
         require_one_run(*first, journal);
+        oldest_ = journal.current ? std::min(oldest_, journal.header.numerics) : oldest_;
         if (journal.header.shard.count == present_.size()) {
             present_[journal.header.shard.index] = true;
         }
@@ -171,6 +173,17 @@ Result Merger::result(const MergeOptions& options) {
         if (auto& test = result.models[model].permutation; test && !run::ignored_settings(spec_, model).empty()) {
             test->scheme.clear();  // The stored permutations may follow an earlier one.
         }
+    }
+    if (oldest_ < run::first_numerics_with_checks) {
+        const auto doubtful =
+            indices_where(spec_.models.size(), [&](Index model) { return run::may_be_wrong(spec_, model, oldest_); });
+        const std::string names =
+            listed(mapped(doubtful, [&](Index model) { return in_quotes(spec_.models[model].name); }));
+        result.run.warnings.push_back(
+            fmt::format("An earlier release computed this, without today's checks of the data{}. A merge cannot tell, "
+                        "since it has no features. To mend it, run the original 'foldspan run' command again: with "
+                        "this Options::checkpoint it keeps what still holds, or says why it cannot.",
+                        names.empty() ? "" : ", and with faults that may make the scores of " + names + " wrong"));
     }
     return result;
 }

@@ -57,6 +57,7 @@ struct FeatureColumns {
 };
 
 struct FileLayout;
+struct Findings;
 
 /// Where a data set came from, for messages and reports. Every field may be left empty.
 struct Source {
@@ -71,6 +72,7 @@ struct Source {
     std::shared_ptr<const FileLayout> layout{};  ///< Set by the reader, so that a saved model reads new files alike.
     std::vector<std::string> ids{};              ///< One name a row.
     std::string selection{};  ///< Where rows were left out, those that were used, as in "whose site was A or B".
+    std::shared_ptr<const Findings> findings{};  ///< Set by the reader and by checked(), for the checks of a plan.
 };
 
 /// Features, targets and units: immutable, and cheap to copy.

@@ -46,15 +46,16 @@ struct FittedState;
 /// nothing.
 class FOLDSPAN_API FittedModel {
 public:
-    /// For the library's own use.
+    // These two are for the library's own use.
     explicit FittedModel(std::shared_ptr<const FittedState> state) : state_(std::move(state)) {}
+    [[nodiscard]] const FittedState& state() const { return *state_; }
 
     /// Reads what save() wrote, in this or an earlier release. A damaged, foreign or newer file throws Error. The
     /// registry needs the loaders of any models that are not built in.
     static FittedModel load(const std::filesystem::path& file, const Registry& registry = {});
     /// Writes JSON that holds only data. Throws Error where check_savable() would. The caller checks the stream.
     void save(std::ostream& out) const;
-    /// The file appears whole or not at all.
+    /// The file appears whole or not at all. Throws Error if it would replace a data file.
     void save(const std::filesystem::path& file) const;
 
     [[nodiscard]] const FitSummary& summary() const;

@@ -37,18 +37,19 @@ struct PredictOptions {
     /// For split and cqr: rows to calibrate on, so that all of the data can train. They need the data's columns.
     std::optional<Dataset> calibration{};
     std::uint64_t seed = 0;
-    std::string metric{};  ///< What tuning aims at; accuracy or RMSE by default.
+    std::string metric{};  ///< What tuning aims at. By default RMSE, accuracy, or for logistic models log loss.
 
     std::size_t threads = 0;  ///< 0 runs in the caller's TBB arena.
     std::size_t memory = 0;   ///< Bytes; work that needs more is refused. 0 means no bound.
     CpuLevel cpu_level = default_cpu_level();
     std::stop_token stop{};
+    double guard_level = 0.99;  ///< The share of ordinary rows that the guard passes.
 };
 
 /// Why a prediction is not to be trusted.
 enum class RowFlag {
     none,
-    unlike_training,  ///< It lies further from the training rows than nearly all held-out ones, or is flat.
+    unlike_training,  ///< Its distance is over 1.
     missing_values,   ///< Some features are missing. If all are, or the whole spectrum is, there is no prediction.
 };
 
@@ -69,6 +70,10 @@ struct PredictedRows {
     /// The classes that cannot be ruled out at the level, rising. The predicted class is one of them. A set is empty
     /// with IntervalMethod::none, and for a row that has no prediction.
     std::vector<std::vector<Index>> sets{};
+
+    /// How far each row lies from the training rows, as a share of the guard's limit. It is infinite for a flat
+    /// spectrum, and for a new value in a category or in a column that never varied.
+    std::vector<double> distances{};
 };
 
 /// Fits a model to `data` as fit() does, and predicts new rows with it.
@@ -76,7 +81,8 @@ FOLDSPAN_API PredictedRows predict(const Dataset& data, const Model& model, cons
                                    const PredictOptions& options = {});
 
 /// One entry for each group, such as a sample's replicates, in order of first appearance. Predictions and scores are
-/// averaged. An interval or a set holds what at least half of the group's own do, and one flagged row flags its group.
+/// averaged. An interval or a set holds what at least half of the group's own do, one flagged row flags its group, and
+/// its distance is the largest.
 FOLDSPAN_API PredictedRows by_group(const PredictedRows& predicted, const std::vector<std::string>& groups);
 
 }  // namespace foldspan

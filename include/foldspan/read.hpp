@@ -28,6 +28,7 @@ struct FileFormat {
     /// Maps a large file, which saves its size in memory while it is read. Only for programs that handle SIGBUS, which
     /// they get if the file is cut short meanwhile.
     bool map = false;
+    std::vector<std::string> accept{};  ///< The checks to go on past, by the names that their messages give; or "all".
 };
 
 /// Keeps the rows whose `column` holds one of `values`.
@@ -41,8 +42,8 @@ struct RowFilter {
 /// or filter may be a part of a column's text: `sample:1` is "Cab" of "Cab_03_2", and `sample:1..2` is "Cab_03".
 struct ReadOptions {
     std::string target{};
-    std::string group{};
-    std::string time{};                   ///< Numbers or ISO 8601 dates.
+    std::string group{};  ///< By default, the one id that repeats. With "none", the rows are independent.
+    std::string time{};   ///< Numbers or ISO 8601 dates.
     std::vector<std::string> features{};  ///< By default, every column that has no other part.
     std::vector<std::string> ignore{};
     std::vector<std::string> categorical{};  ///< Columns to code one-hot, whatever they look like.
@@ -97,6 +98,10 @@ private:
 
 /// The data of a DataFile, where no other file has to match it.
 FOLDSPAN_API Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options);
+
+/// A caller's own data, after the checks that a file gets. These may leave out columns and make groups, and where the
+/// meaning is unclear they throw Error, here or in evaluate(). `accept` is as in FileFormat.
+FOLDSPAN_API Dataset checked(const Dataset& data, const std::vector<std::string>& accept = {});
 
 /// Splits from a table with the columns repeat, fold, row and role. `row` counts the data rows of the file that
 /// `data` came from, including any that were left out.

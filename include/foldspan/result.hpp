@@ -63,7 +63,7 @@ struct TunedParameter {
     std::string name{};
     std::vector<Tally> chosen{};  ///< The most frequent value first.
     std::size_t on_edge = 0;      ///< Splits whose choice lay at an end of the grid.
-    TuningCurve curve{};          ///< Of the main metric, averaged over the splits.
+    TuningCurve curve{};          ///< Of the metric tuned for, averaged over the splits that tried each value.
 };
 
 struct PermutationTest {
@@ -191,12 +191,15 @@ struct PlanSummary {
     std::size_t folds = 0;  ///< In a repeat; 0 where repeats differ.
     bool stratified = false;
     double test_share = undefined;  ///< For holdout.
-    std::size_t gap = 0;            ///< For forward splits.
+    std::size_t gap = 0;            ///< For splits that run forward.
     std::size_t test_rows = 0;      ///< For a test set.
     std::size_t bootstrap = 0;      ///< For a test set: refits on bootstrap samples.
     std::size_t redrawn = 0;        ///< Bootstrap draws that left nothing out, and were made again.
     std::size_t window = 0;         ///< With `time_gap`: as in Forward.
     double time_gap = 0;
+    bool runs_forward = false;  ///< For given splits: each trains before it tests.
+    /// For a test set: the share of its rows that are unlike the training rows, if that is over half; else 0.
+    double unlike_share = 0;
 };
 
 /// Facts about this execution. Within one build and CPU level, all else in a Result is the same however the work was

@@ -76,9 +76,9 @@ TEST_CASE("predictions name their rows, flag them, and can be given for each sam
     const std::string rows =
         "id,jar,site,900,902,904\nr1,A,p,1,1,2\nr2,B,p,1,-200,2\nr3,A,p,3,1,2\nr4,C,p,,,\nr5,D,p,90,1,2\n";
     const io::Table each = model.predict(rows);
-    CHECK(each.names() == Texts{"row", "prediction", "low", "high", "id", "flag"});
+    CHECK(each.names() == Texts{"row", "prediction", "low", "high", "id", "flag", "distance"});
     CHECK(each.texts(5) == Texts{"", "missing-values", "", "missing-values", "unlike-training"});
-    CHECK_CONTAINS(done(model.command(rows)).out, "\n3,,,,r4,missing-values\n");
+    CHECK_CONTAINS(done(model.command(rows)).out, "\n3,,,,r4,missing-values,\n");
     CHECK(model.predict(rows, " --id jar").texts(4) == Texts{"A", "B", "A", "C", "D"});
 
     const io::Table jars = model.predict(rows, " --group jar");
@@ -103,13 +103,13 @@ TEST_CASE("classes are predicted alike from data and from a saved model, and the
     const std::string model = "--model 'snv | plsda(probability=true)' ";
     done("fit" + grade + model + "--save " + folder.path("m.json"));
     const std::string saved = done("predict " + folder.path("m.json") + " --new data/tecator.csv").out;
-    CHECK(saved.starts_with("row,prediction,sample,prob_fatty,prob_lean,set,flag\n0,fatty,s001,"));
+    CHECK(saved.starts_with("row,prediction,sample,prob_fatty,prob_lean,set,flag,distance\n0,fatty,s001,"));
     CHECK(saved == done("predict" + grade + model + "--new data/tecator.csv").out);
 
     const std::string odd = folder.write("odd.csv", "y,x\n=a,1\nb|c,5\n=a,2\nb|c,6\n=a,1.5\nb|c,7\n");
     const std::string out = done("predict " + odd + " --target y --model 'ridge(alpha=1)' --new " + odd).out;
-    CHECK(out.starts_with("row,prediction,score_=a,score_b|c,set,flag\n0,'=a,"));
-    CHECK_CONTAINS(out, ",'=a|b\\|c,\n");
+    CHECK(out.starts_with("row,prediction,score_=a,score_b|c,set,flag,distance\n0,'=a,"));
+    CHECK_CONTAINS(out, ",'=a|b\\|c,,");
 }
 
 TEST_CASE("run saves its leader with the score that it reports, and scores sets") {

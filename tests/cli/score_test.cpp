@@ -87,7 +87,8 @@ TEST_CASE("predict writes each new row with its id, and inf where there is no bo
     const std::string command = "foldspan predict " + data + " --target y --model baseline --new " + fresh;
 
     const test::ShellResult bounded = shell(command + " --level 0.5 --calibration " + calibration);
-    CHECK(bounded.out == "row,prediction,low,high,id,flag\n0,7.5,5.5,9.5,\"a,b\",\n1,7.5,5.5,9.5,'=1+1,\n");
+    CHECK(bounded.out.starts_with("row,prediction,low,high,id,flag,distance\n0,7.5,5.5,9.5,\"a,b\",,"));
+    CHECK_CONTAINS(bounded.out, "\n1,7.5,5.5,9.5,'=1+1,,");
     const test::ShellResult unbounded = shell(command + " --level 0.9");
     CHECK(unbounded.status == 0);
     CHECK_CONTAINS(unbounded.out, "0,7.5,-inf,inf");

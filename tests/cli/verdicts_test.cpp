@@ -57,10 +57,10 @@ TEST_CASE("one wrong label does not turn the permutation test into a paired one"
     CHECK_CONTAINS(text_of(paired), "19 permutations are too few to show that it beats chance");
 }
 
-TEST_CASE("an id that repeats is warned of, also where it is ignored") {
+TEST_CASE("an id that repeats groups the rows, also where it is ignored") {
     const std::string run = "run " + inputs + "one_wrong_label.csv --target y --model baseline ";
-    CHECK_CONTAINS(warnings_of(result_of(run + "--ignore day")), "give --group 'sample'");
-    CHECK_CONTAINS(warnings_of(result_of(run + "--ignore day,sample")), "give --group 'sample'");
+    CHECK(result_of(run + "--ignore day").data.group == "sample");
+    CHECK(result_of(run + "--ignore day,sample").data.group == "sample");
     CHECK(result_of(run + "--ignore day --group sample").warnings.empty());
 }
 
@@ -115,11 +115,12 @@ TEST_CASE("a run and scored predictions of the same data make one row, and mixed
         return fmt::format(" {0}1.json {0}2.json", stem);
     };
     const std::string first = results("spectra", "");
-    const Result alike = result_of("compare" + first + results("spectra_with_mass", ""));
+    const Result alike = result_of("compare" + first + results("spectra_with_gaps", ""));
     CHECK(alike.across->data_sets.size() == 2);
     CHECK(warnings_of(alike).find("plans") == std::string::npos);
-    CHECK_CONTAINS(warnings_of(result_of("compare" + first + results("spectra_with_mass", "--folds 3"))),
+    CHECK_CONTAINS(shell("foldspan compare" + first + results("spectra_with_gaps", "--folds 3")).err,
                    "different plans: kfold with 10 folds and kfold with 3 folds");
+    CHECK_CONTAINS(shell("foldspan compare" + first + results("spectra_with_mass", "")).err, "--accept reruns");
 }
 
 TEST_CASE("predictions are read as caret, tidymodels and mlr3 write them") {
@@ -147,7 +148,7 @@ TEST_CASE("predictions are read as caret, tidymodels and mlr3 write them") {
     CHECK(scores_of(result_of(under("t,p,q,n,cv,rep") +
                               " --truth t --prediction p --row n --fold cv --repeat rep --columns prob_good=q")) ==
           expected);
-    CHECK_CONTAINS(warnings_of(result_of(under("truth,prediction,q,n,cv,r"))), "'cv' looks like a fold or a repeat");
+    CHECK_CONTAINS(shell("foldspan " + under("truth,prediction,q,n,cv,r")).err, "'cv' looks like a fold or a repeat");
     CHECK_CONTAINS(shell("foldspan " + under("truth,prediction,q,n,cv,r") + " --columns fld=cv").err,
                    "Did you mean 'fold'");
 
@@ -157,9 +158,9 @@ TEST_CASE("predictions are read as caret, tidymodels and mlr3 write them") {
     CHECK(scores_of(result_of("score " + mlr3)) == expected);
 }
 
-TEST_CASE("swapped probabilities are warned of, and another threshold is not") {
-    CHECK_CONTAINS(warnings_of(result_of("score " + inputs + "swapped_probabilities.csv --metric auc")),
-                   "contradict the probabilities");
+TEST_CASE("swapped probabilities stop the scoring, and another threshold does not") {
+    CHECK_CONTAINS(shell("foldspan score " + inputs + "swapped_probabilities.csv --metric auc").err,
+                   "--accept swapped");
     const TempFolder folder;
     const std::string low_threshold = "truth,prediction,prob_b\na,a,0.01\na,b,0.2\nb,b,0.3\nb,b,0.4\na,a,0.05\n";
     CHECK(warnings_of(result_of("score " + folder.write("p.csv", low_threshold))).find("contradict") ==
@@ -198,7 +199,7 @@ TEST_CASE("automatic imputation is inside the inner folds, as a typed one is") {
     const TempFolder folder;
     const std::string punch = R"(awk -F, -v OFS=, 'NR > 1 && NR % 3 == 0 {$(NR % 9 + 4) = ""} 1' )";
     const auto check = [&](const std::string& file, const std::string& flags, const std::string& model) {
-        const std::string run = fmt::format("run {} --target y --repeats 1 --folds 3 {} --model ",
+        const std::string run = fmt::format("run {} --target y --accept gaps --repeats 1 --folds 3 {} --model ",
                                             folder.write("t.csv", shell(punch + inputs + file).out), flags);
         CHECK(scores_of(result_of(run + "'" + model + "'")) == scores_of(result_of(run + "'impute | " + model + "'")));
     };

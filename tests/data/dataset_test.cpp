@@ -1,6 +1,8 @@
+#include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
+#include "support/files.hpp"
 
 #include <cmath>
 #include <limits>
@@ -61,30 +63,41 @@ TEST_CASE("bad data is refused with its place") {
     CHECK_ERROR(labelled({"a", "b"}).ordered_by({0, std::nan("")}), "time of row 1");
 }
 
-TEST_CASE("gaps are counted and announced") {
+TEST_CASE("gaps are counted") {
     const Dataset data = test::values_of(test::matrix_of({{1, std::nan("")}, {std::nan(""), 2}}), {0, 1});
     CHECK(data.gaps() == 2);
-    CHECK_CONTAINS(data::summarise_data(data).notices.at(0), "imputed inside each fold");
+    CHECK(data::summarise_data(data).missing_values == 2);
 }
 
-TEST_CASE("identical rows draw a warning unless they share a group") {
-    const Dataset data = test::values_of(test::matrix_of({{1, 2}, {3, 4}, {1, 2}}), {0, 1, 0});
-    CHECK_CONTAINS(data::data_warnings(data).at(0), "row 2 repeats row 0");
-    CHECK(data::data_warnings(data.grouped_by(std::vector<int>{7, 8, 7})).empty());
-}
-
-TEST_CASE("rows that differ in any one column are not identical") {
+TEST_CASE("copies in a caller's own matrix draw a warning unless they share a group, and stay as given") {
+    constexpr std::size_t rows = 12;
     constexpr std::size_t cols = 21;
-    Matrix features(cols + 1, cols);
-    for (std::size_t col = 0; col < cols; ++col) {
-        features[col][col] = 1;
-    }
-    std::vector<double> targets(cols + 1);
+    Matrix features(rows, cols);
+    std::vector<double> targets(rows);
     std::iota(targets.begin(), targets.end(), 0.0);
-    CHECK(data::data_warnings(test::values_of(features, targets)).empty());
-    features[cols][2] = 1;
-    CHECK_CONTAINS(data::data_warnings(test::values_of(features, targets)).at(0), "1 row repeats");
-    CHECK_CONTAINS(data::data_warnings(test::values_of(features, targets)).at(0), "row 21 repeats row 2");
+    std::iota(features.data(), features.data() + rows * cols, 0.5);
+    std::ranges::copy(features[2], features[11].begin());
+    const auto mended = [](const Dataset& data) { return data::mended_for(data, false); };
+    const Dataset data = test::values_of(features, targets);
+    CHECK_CONTAINS(mended(data).source().warnings.at(0), "row 11 repeats row 2");
+    CHECK(mended(data).observations().groups.empty());
+    CHECK(mended(data.grouped_by(std::vector{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 2})).source().warnings.empty());
+    for (std::size_t col = 0; col < cols; ++col) {
+        Matrix changed = features;
+        changed[11][col] += 1;
+        CHECK(mended(test::values_of(changed, targets)).source().warnings.empty());
+    }
+}
+
+TEST_CASE("the manual lists every check, with its action") {
+    const std::string manual = test::read_file("docs/checks.md");
+    for (const data::CheckInfo& check : data::all_checks()) {
+        CAPTURE(check.name);
+        const std::size_t start = manual.find("\n| `" + std::string(check.name) + "` |");
+        REQUIRE(start != std::string::npos);
+        CHECK(manual.substr(0, manual.find('\n', start + 1)).ends_with("| stop |") ==
+              (check.action == data::Action::stop));
+    }
 }
 
 TEST_CASE("the checksum follows features, targets and groups") {
@@ -105,7 +118,7 @@ TEST_CASE("a test set joins by class name, and keeps its units apart") {
     CHECK(joined.observations().units == std::vector<Index>{0, 1, 1, 2, 3});
     CHECK(joined.observations().row_numbers == std::vector<Index>{0, 1, 2, 0, 1});
     CHECK_CONTAINS(joined.source().warnings.at(0), "training rows lack, which cannot be predicted: a");
-    CHECK_CONTAINS(joined.source().warnings.at(1), "1 group is in both");
+    CHECK_CONTAINS(joined.source().warnings.at(1), "share 1 group");
     CHECK(data::summarise_data(data::join_test_set(data, labelled({"b", "b", "b"}))).positive == "b");
     CHECK_ERROR(data::join_test_set(data, test::random_classes(4, 2, 2, 0)), "2 features");
 }

@@ -36,8 +36,7 @@ inline void read_every_way(const std::string& content, unsigned choices) {
         const io::Reading first = io::read_data(bytes, "input", options);
         const Rows features = first.data.features();
         const Dataset test = io::read_matching_data(first, bytes, "input", options);
-        const NewRows fresh =
-            io::read_new_rows(first.schema, bytes, "input", io::companion_format(first.schema, options));
+        const NewRows fresh = io::read_new_rows(first, bytes, "input", options);
         if (test.features().cols != features.cols || fresh.cols != features.cols ||
             first.data.source().features.size() != features.cols) {
             std::abort();

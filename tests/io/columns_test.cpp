@@ -96,63 +96,66 @@ TEST_CASE("gaps are NaN, and infinities and stray words are errors with their pl
 
 TEST_CASE("text is coded one-hot, in sorted order") {
     const Dataset data = read_text("y,colour,x,blank\na,red,1,\nb,blue,2,\na,NA,3,\nb,red,4,\n");
-    CHECK(data.source().features == Texts{"colour=blue", "colour=red", "x"});
-    CHECK(holds(data.features(), {0, 1, 1, 1, 0, 2, gap, gap, 3, 0, 1, 4}));
+    CHECK(data.source().features == Texts{"colour=blue", "colour=red", "colour=(missing)", "x"});
+    CHECK(holds(data.features(), {0, 1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3, 0, 1, 0, 4}));
     CHECK_CONTAINS(notices_of(data), "1 cell is missing, in colour");
     CHECK_CONTAINS(notices_of(data), "Left out for being empty: blank");
     CHECK(read_text("y,n\na,10\nb,2\na,3+\n", {.target = "y", .categorical = {"n"}}).features().cols == 3);
 }
 
-TEST_CASE("ids and dates are left out, and repeating ids suggest a group") {
+TEST_CASE("ids and dates are left out, and repeating ids group the rows") {
     const std::string text = table_of("y,tube,vial,day,x", 24, [](int i) {
         return Texts{i < 12 ? "a" : "b", "t" + str(i / 2), "v" + str(i), "2024-03-0" + str(i % 3 + 1), noise(i)};
     });
     const Dataset data = read_text(text);
     CHECK(data.source().features == Texts{"x"});
-    CHECK_CONTAINS(warnings_of(data), "give ReadOptions::group = 'tube'");
+    CHECK(data.source().group == "tube");
     CHECK_CONTAINS(notices_of(data), "Left out 'vial', which looks like an id");
-    CHECK(warnings_of(data).find("ReadOptions::group = 'vial'") == std::string::npos);
+
     CHECK_CONTAINS(notices_of(data), "Left out 'day', which holds dates");
     CHECK(read_text(text, {.target = "y", .categorical = {"tube"}}).features().cols == 13);
 }
 
-TEST_CASE("columns that count rows or restate the target draw a warning") {
-    const auto warnings = [](bool classes, const std::function<std::string(int)>& cell) {
-        return warnings_of(read_text(table_of("y,x,z", 40, [&](int i) {
+TEST_CASE("columns that count rows, restate the target or hold a code are found") {
+    const auto remarks = [](bool classes, const std::function<std::string(int)>& cell) {
+        const std::string text = table_of("y,x,z", 40, [&](int i) {
             const int amount = i * 17 % 41;
             return Texts{classes ? std::string(amount < 20 ? "low" : "high") : str(amount) + ".5", noise(i), cell(i)};
-        })));
+        });
+        const std::string stop = error_of([&] { read_text(text); });
+        return stop.empty() ? notices_of(read_text(text)) + warnings_of(read_text(text)) : stop;
     };
     const auto amount = [](int i) { return i * 17 % 41; };
-    CHECK(warnings(true, [](int i) { return noise(i + 5); }).empty());
-    CHECK(warnings(false, [](int i) { return str(i % 3); }).empty());
-    CHECK_CONTAINS(warnings(true, [](int i) { return str(i + 1); }), "'z' only counts rows");
-    CHECK_CONTAINS(warnings(true, [](int i) { return str(i * 7 % 40); }), "'z' only counts rows");
-    CHECK_CONTAINS(warnings(true, [](int i) { return str(i / 2); }), "'z' only counts rows");
-    CHECK_CONTAINS(warnings(true, [&](int i) { return str(amount(i) < 20 ? 1 : 2); }), "'z' restates the target 'y'");
-    CHECK_CONTAINS(warnings(true, [&](int i) { return amount(i) < 20 ? "L" : "H"; }), "'z' restates");
-    CHECK_CONTAINS(warnings(true, [&](int i) { return str(amount(i)) + ".25"; }), "each class has its own range");
-    CHECK_CONTAINS(warnings(false, [&](int i) { return str(-amount(i) * amount(i)); }), "'z' restates");
-    CHECK_CONTAINS(warnings(false, [&](int i) { return amount(i) < 20 ? "L" : "H"; }), "'z' restates");
-    CHECK_CONTAINS(warnings(true, [](int i) { return i % 9 == 0 ? "-999" : noise(i); }),
+    CHECK(remarks(true, [](int i) { return noise(i + 5); }).empty());
+    CHECK(remarks(false, [](int i) { return str(i % 3); }).empty());
+    CHECK_CONTAINS(remarks(true, [](int i) { return str(i + 1); }), "numbering the rows or samples: 'z'");
+    CHECK_CONTAINS(remarks(true, [](int i) { return str(i * 7 % 40); }), "numbering the rows or samples: 'z'");
+    // Pairs that do not share their target may be a measured amount.
+    CHECK(remarks(true, [](int i) { return str(i / 2); }).empty());
+    CHECK_CONTAINS(remarks(true, [&](int i) { return str(amount(i) < 20 ? 1 : 2); }), "'z' restates the target 'y'");
+    CHECK_CONTAINS(remarks(true, [&](int i) { return amount(i) < 20 ? "L" : "H"; }), "'z' restates");
+    CHECK_CONTAINS(remarks(true, [&](int i) { return str(amount(i)) + ".25"; }), "Each class has its own range");
+    CHECK_CONTAINS(remarks(false, [&](int i) { return str(-amount(i) * amount(i)); }), "'z' restates");
+    CHECK_CONTAINS(remarks(false, [&](int i) { return amount(i) < 20 ? "L" : "H"; }), "'z' restates");
+    CHECK_CONTAINS(remarks(true, [](int i) { return i % 9 == 0 ? "-999" : noise(i); }),
                    "give FileFormat::missing = -999");
-    CHECK_CONTAINS(warnings_of(read_text("id,y,x\np,1.5,2\nq,2,1\nTotal,3.5,3\n")),
-                   "line 4: the last row is called 'Total'");
+    CHECK_ERROR(read_text("id,y,x\np,1.5,2\nq,2,1\nTotal,3.5,3\n"), "line 4: the last row is called 'Total'");
 }
 
-TEST_CASE("labels that nearly agree are reported") {
-    const Dataset cased = read_text("y,x\nItaly,1\nitaly,2\nItaly,3\n");
-    CHECK(cased.observations().classes.size() == 2);
-    CHECK_CONTAINS(warnings_of(cased), "'Italy' and 'italy' differ only in case");
+TEST_CASE("labels that nearly agree are one") {
+    CHECK(labels_of(read_text("y,x\nitaly,1\nItaly,2\nItaly,3\n")) == Texts(3, "Italy"));
     for (const std::string other : {"ESPA\u00d1A", "Espan\u0303a", "Espa\u00f1a.", "\uff25spa\u00f1a"}) {
-        CHECK_CONTAINS(warnings_of(read_text("y,x\nEspa\u00f1a,1\n" + other + ",2\n")), "differ only in case");
+        CHECK(read_text("y,x\nEspa\u00f1a,1\n" + other + ",2\n").observations().classes.size() == 1);
     }
     const Dataset spaced = read_text("y,x\nItaly,1\nItaly ,2\nSpain,3\n");
     CHECK(spaced.observations().classes == Texts{"Italy", "Spain"});
-    CHECK_CONTAINS(warnings_of(spaced), "'Italy' differ only in the spaces around them");
+    CHECK_CONTAINS(notices_of(spaced), "'Italy' differ only in the spaces around them");
     CHECK(labels_of(read_text("y,x\n1.0,1\n+1,2\n-1.000e+00,3\n-1,4\n")) == Texts{"1", "1", "-1", "-1"});
-    CHECK(read_text("y,g,x\na,1.1,1\nb,1.10,2\na,007,3\n", {.target = "y", .group = "g"}).observations().groups ==
-          Texts{"1.1", "1.10", "007"});
+    const std::string digits = "y,g,x\na,1.1,1\nb,1.10,2\na,007,3\n";
+    CHECK_ERROR(read_text(digits, {.target = "y", .group = "g"}), "lookalikes");
+    CHECK(
+        read_text(digits, {.target = "y", .group = "g", .format = {.accept = {"lookalikes"}}}).observations().groups ==
+        Texts{"1.1", "1.10", "007"});
 }
 
 TEST_CASE("a few whole numbers are classes, unless the task says otherwise") {
@@ -194,7 +197,7 @@ TEST_CASE("test and new files are matched by name, and coded as the data is") {
     CHECK(holds(test.features(), {0, 1, 8, 7.5, 0, 0, 2, 1}));
     CHECK(labels_of(test) == Texts{"1", "2"});
     CHECK_CONTAINS(warnings_of(test), "test.csv: 'colour' has values that the training data lacks");
-    CHECK_CONTAINS(warnings_of(test), "lacks these classes");
+
     CHECK_ERROR(file.read_matching(folder.write("short.csv", "y,color,900.5,x\n0,red,1,2\n")),
                 "colour. Did you mean 'color'?");
 

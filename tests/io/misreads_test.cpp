@@ -32,7 +32,9 @@ std::string shape_of(const Dataset& data) { return fmt::format("{} x {}", data.f
 
 Dataset with_labels(const std::string& data, const std::string& labels, const std::string& id = "") {
     const TempFolder folder;
-    return read_text(data, {.target = "y", .labels = folder.write("labels.csv", labels), .id = id});
+    return read_text(
+        data,
+        {.target = "y", .labels = folder.write("labels.csv", labels), .format = {.accept = {"levels"}}, .id = id});
 }
 
 TEST_CASE("labels are joined by id") {
@@ -47,7 +49,7 @@ TEST_CASE("labels are joined by id") {
     CHECK(labels_of(replicates) == Texts{"a", "b", "b", "c"});
     CHECK(holds(replicates.features(), {1, 2, 3, 4}));
     CHECK_CONTAINS(notices_of(replicates), "The data lacks 1 of them: 10");
-    CHECK_CONTAINS(warnings_of(replicates), "ReadOptions::group = 'sample'");
+    CHECK_CONTAINS(notices_of(replicates), "a column that may be a group");
     CHECK_ERROR(with_labels(data, "y,sample\na,7\nb,8\nb,19\n"),
                 "no labels for 1 row of t.csv: 9. Its own unmatched ids are 19");
     CHECK_ERROR(with_labels(data, "y,sample\na,8\nb,8\nb,7\na,9\n"), "several rows for the id '8'");
@@ -154,9 +156,6 @@ TEST_CASE("lines and columns that are no samples can be left out") {
         holds(read_input("workbench.txt", formatted("Factors", "", {.transpose = true, .drop_lines = {"1..5", "14.."}}))
                   .features(),
               values));
-    CHECK_CONTAINS(
-        warnings_of(read_text("y,a,b\nm1,1,2\nm2,3,5\nTotal,4,7\n", formatted("y", "", {.transpose = true}))),
-        "last feature is called 'Total'");
     CHECK_ERROR(read_input("orange.tab", formatted("kind", "", {.drop_lines = {"3..2"}})), "takes lines from 1");
     CHECK_ERROR(read_input("orange.tab", formatted("kind", "", {.annotations = {"2"}})),
                 "goes with FileFormat::transpose");
@@ -195,9 +194,8 @@ TEST_CASE("cells are read as the program that wrote them means them") {
 TEST_CASE("numbers too small to compute with are refused") {
     CHECK_ERROR(evaluate(read_input("x1e-170.csv"), {ridge()}, KFold{}), "the features are all below 1e-70");
     CHECK_ERROR(fit(read_input("y1e-100.csv"), ridge()), "the targets are all below 1e-70");
-    const Result result =
-        evaluate(read_text("y,x,p\n1.5,1,1e-200\n2,3,3e-200\n3,2,0\n4,5,1e-190\n"), {ridge()}, KFold{2, 1});
-    CHECK_CONTAINS(joined(result.warnings), "feature 'p' are all below");
+    CHECK_ERROR(evaluate(read_text("y,x,p\n1.5,1,1e-200\n2,3,3e-200\n3,2,0\n4,5,1e-190\n"), {ridge()}, KFold{2, 1}),
+                "feature 'p' are all below");
 }
 
 TEST_CASE("a target, a group and a filter may be parts of a name") {

@@ -78,7 +78,7 @@ TEST_CASE("a saved pipeline predicts the same bits as before, and agrees with a 
         {"spectral", "snv | savgol(window=11,order=2,deriv=1) | scale | pls(components=5)"},
         {"log.msc", "log | msc | pls(components=8)"},
         {"select", "savgol(window=9,order=2,deriv=2) | select(k=10) | ridge(alpha=1e-6)"},
-        {"gaps", "ridge(alpha=0.01)"},
+        {"gaps", "impute | ridge(alpha=0.01)"},
         {"linear", "savgol(window=7,order=2,deriv=1) | scale | pca(components=12) | ridge(alpha=1e-3)"},
         {"boost", stumps},
         {"plsda", "snv | plsda(components=6)"},
@@ -192,7 +192,7 @@ TEST_CASE("a damaged, foreign or newer model file gets an error that says which"
     CHECK_ERROR(loaded(std::string(100'000, '[')), "nested too deeply");
     CHECK_ERROR(loaded(to_json({})), "but a result");
     CHECK_ERROR(FittedModel::load("no-such-model.json"), "no-such-model.json");
-    CHECK_ERROR(changed("/foldspan_model", 2), "newer foldspan, in model format 2");
+    CHECK_ERROR(changed("/foldspan_model", 3), "newer foldspan, in model format 3");
     CHECK_ERROR(changed("/predictor/version", 2), "version 2 of the operator 'cv+'");
     CHECK_ERROR(changed("/predictor/version", (std::uint64_t{1} << 32U) + 1), "predictor.version should be");
     CHECK_ERROR(changed("/predictor/operator", "system"), "the operator 'system'");

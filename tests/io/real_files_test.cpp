@@ -1,3 +1,4 @@
+#include "data/checks.hpp"
 #include "io/reading.hpp"
 #include "support/datasets.hpp"
 
@@ -52,13 +53,16 @@ TEST_CASE("no guess changes a clean file, and none draws a warning") {
             CHECK(data.task() == file.task);
             CHECK(same_data(data, *real_data(file.name, file.options.target)));
             CHECK(warnings_of(data) == "");
+            CHECK(error_of([&] { data::checked_for(data, KFold{}); }) == "");
         }
     }
 }
 
-TEST_CASE("Tecator's two targets give each other away") {
-    CHECK_CONTAINS(warnings_of(read_dataset("data/tecator.csv", {.target = "grade"})), "'fat' restates the target");
-    CHECK_CONTAINS(warnings_of(read_dataset("data/tecator.csv", {.target = "fat"})), "'grade' restates the target");
+TEST_CASE("neither of Tecator's two targets is a feature for the other") {
+    for (const char* target : {"grade", "fat"}) {
+        const Dataset data = read_dataset("data/tecator.csv", {.target = target});
+        CHECK(same_data(data, *real_data("tecator", target)));
+    }
 }
 
 TEST_CASE("public files, as their authors saved them") {
@@ -76,16 +80,13 @@ TEST_CASE("public files, as their authors saved them") {
         ReadOptions options{.target = "Wavenumbers", .group = "Sample Number"};
         CHECK_ERROR(read(name, options), "FileFormat::transpose");
         options.format.transpose = true;
-        CHECK_CONTAINS(warnings_of(read(name, options)), "'Group Code:' restates the target");
-        options.ignore = {"Group Code"};
         CHECK(same_data(read(name, options), *real_data("olive_oil_ftir", "origin")));
-        CHECK_CONTAINS(warnings_of(read_dataset(*olive_oils, {.target = "origin"})),
-                       "give ReadOptions::group = 'sample'");
+        CHECK(read_dataset(*olive_oils, {.target = "origin"}).source().group == "sample");
     }
     SUBCASE("R's write.csv") {
         const Dataset data = read("Heart.csv", {.target = "AHD"});
         CHECK(class_counts(data) == Counts{{"No", 164}, {"Yes", 139}});
-        CHECK_CONTAINS(notices_of(data), "13 columns give 18 features");
+        CHECK_CONTAINS(notices_of(data), "13 columns give 19 features");
         CHECK_CONTAINS(notices_of(data), "6 cells are missing");
     }
     SUBCASE("R's write.table") {
@@ -97,8 +98,7 @@ TEST_CASE("public files, as their authors saved them") {
         const Dataset data = read("AirQualityUCI.csv", {.target = "C6H6(GT)", .format = {.missing = {"-200"}}});
         CHECK(has_shape(data, 9357 - 366, 12));
         CHECK(data.observations().targets.front() == 11.9);
-        CHECK_CONTAINS(warnings_of(read("AirQualityUCI.csv", {.target = "C6H6(GT)"})),
-                       "give FileFormat::missing = -200");
+        CHECK_ERROR(read("AirQualityUCI.csv", {.target = "C6H6(GT)"}), "give FileFormat::missing = -200");
     }
     SUBCASE("ARFF") {
         const Dataset data = read("labor.arff", {.target = "class"});
@@ -114,9 +114,8 @@ TEST_CASE("public files, as their authors saved them") {
         const Dataset data = read("GastricCancer_NMR.xlsx", {.target = "Class", .features = {"M1..M149"}});
         CHECK(has_shape(data, 140, 149));
         CHECK(class_counts(data) == Counts{{"BN", 40}, {"GC", 43}, {"HE", 40}, {"QC", 17}});
-        const std::string warnings = warnings_of(read("GastricCancer_NMR.xlsx", {.target = "Class"}));
-        CHECK_CONTAINS(warnings, "'Idx' only counts rows");
-        CHECK_CONTAINS(warnings, "'SampleType' restates the target");
+        CHECK(same_data(read("GastricCancer_NMR.xlsx", {.target = "Class", .ignore = {"SampleType"}}), data));
+        CHECK_ERROR(read("GastricCancer_NMR.xlsx", {.target = "Class"}), "'SampleType' restates the target");
     }
 }
 

@@ -25,7 +25,8 @@ models::Transformed after(const std::vector<Step>& steps, const Matrix& features
 }
 
 Dataset spectra(const std::string& name, const std::vector<std::string>& features = {}) {
-    return read_dataset("tests/inputs/" + name + ".csv", {.target = "y", .features = features});
+    return read_dataset("tests/inputs/" + name + ".csv",
+                        {.target = "y", .features = features, .format = {.accept = {"extras"}}});
 }
 
 double rmse_of(const Dataset& data, const char* spec) {

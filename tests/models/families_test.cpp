@@ -10,6 +10,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace foldspan::test {
@@ -270,7 +271,7 @@ TEST_CASE("on random shapes and plans, the families' fast paths equal their plai
     }
 }
 
-TEST_CASE("equally near neighbours count in the order of the rows, on either path") {
+TEST_CASE("equally near neighbours share the last votes, on either path") {
     // Whole numbers far from 0 tie often, and their centred products round.
     Random random(1, "ties");
     Matrix features(150, 3);
@@ -281,15 +282,25 @@ TEST_CASE("equally near neighbours count in the order of the rows, on either pat
     const Split split = every_fifth_is_new(data);
     Numbers expected;
     for (const Index row : split.test) {
-        std::vector<Index> order = split.train;
-        std::ranges::stable_sort(order, {}, [&](Index other) {
-            return std::transform_reduce(features[row].begin(), features[row].end(), features[other].begin(), 0.0,
-                                         std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
-        });
-        expected.push_back(std::accumulate(order.begin(), order.begin() + 4, 0.0) / 4);
+        std::map<double, Numbers> by_distance;
+        for (const Index other : split.train) {
+            const double square =
+                std::transform_reduce(features[row].begin(), features[row].end(), features[other].begin(), 0.0,
+                                      std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
+            by_distance[square].push_back(targets[other]);
+        }
+        double sum = 0;
+        double votes_left = 4;
+        for (const auto& [square, tied] : by_distance) {
+            const double votes = std::min(votes_left, static_cast<double>(tied.size()));
+            sum += votes * std::accumulate(tied.begin(), tied.end(), 0.0) / static_cast<double>(tied.size());
+            votes_left -= votes;
+        }
+        expected.push_back(sum / 4);
     }
     for (const bool plain : {false, true}) {
-        CHECK(try_out(parse_model("knn(k=4)"), data, {&split, 1}, {.plain = plain}).outputs == expected);
+        CHECK(max_difference(try_out(parse_model("knn(k=4)"), data, {&split, 1}, {.plain = plain}).outputs, expected) <
+              1e-12);
     }
 }
 
@@ -330,12 +341,12 @@ TEST_CASE("an SVM on too many rows for a whole kernel finds the same machine") {
     CHECK(max_difference(try_out(model, many, {&all, 1}).outputs, try_out(model, few, {&first, 1}).outputs) < 1e-4);
 }
 
-TEST_CASE("a fit that cannot converge says so") {
+TEST_CASE("a fit that cannot converge has failed") {
     // The column that tells the classes apart is lost in the rounding of the other.
     Matrix features = matrix_of({{-1e-9, 1e9}, {1e-9, 1e9}, {-2e-9, -1e9}, {2e-9, -1e9}, {-1e-9, 3e8}, {1e-9, 2e8}});
     const Dataset data = classes_of(features, {0, 1, 0, 1, 0, 1});
     const Split split{{0, 1, 2, 3, 4, 5}, std::vector<Index>(6, 1), {0}};
-    CHECK_CONTAINS(joined(try_out(parse_model("svm(c=1e30,kernel=linear)"), data, {&split, 1}).warnings, ""),
+    CHECK_CONTAINS(joined(try_out(parse_model("svm(c=1e30,kernel=linear)"), data, {&split, 1}).failures, ""),
                    "svm did not converge");
 }
 

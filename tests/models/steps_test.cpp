@@ -197,24 +197,24 @@ TEST_CASE("steps leave the columns beside the spectrum alone, and cope with odd 
                   {9, 1, 3, 5, 9, 2, 2, 3}));
 }
 
-TEST_CASE("an imputation that is added goes where it does least harm, and the result says where") {
+TEST_CASE("an imputation that is added goes where it does least harm, and the identity says where") {
     const Dataset data = spectra("spectra_with_gaps");
     const std::vector<std::pair<std::string, std::string>> cases{
         {"snv", "impute(method=interpolate) | snv"},
-        {"log(offset=9)", "log(offset=9) | impute"},
-        {"log(offset=9) | scale", "log(offset=9) | impute | scale"},
-        {"scale", "impute | scale"},
+        {"log(offset=9)", "log(offset=9) | impute(method=interpolate)"},
+        {"log(offset=9) | scale", "log(offset=9) | impute(method=interpolate) | scale"},
+        {"scale", "impute(method=interpolate) | scale"},
         {"crop(from=0,to=1100) | msc", "crop(from=0,to=1100) | impute(method=interpolate) | msc"}};
     for (const auto& [typed, as_run] : cases) {
         const std::string model = " | pls(components=3..4)";
         const Result result = evaluate(data, {parse_model(typed + model)}, KFold{5, 2});
         CHECK(result.models.front().identity == as_run + model);
-        CHECK_CONTAINS(result.data.notices.back(), "runs as " + as_run);
+
         CHECK(result.models.front().metric("rmse").estimate == rmse_of(data, as_run + model));
     }
     // The same spectra without gaps give 0.25, and column means before snv 0.43.
     CHECK(rmse_of(data, "snv | pls(components=4)") < 0.28);
-    CHECK(run_of(data, "[snv,none] | pls(components=4)").identity.starts_with("impute(method=suited) | choice("));
+    CHECK(run_of(data, "[snv,none] | pls(components=4)").identity.starts_with("impute(method=interpolate) | choice("));
 }
 
 TEST_CASE("a choice of steps is tuned as the list of its pipelines would be") {

@@ -242,3 +242,37 @@ def test_text_that_looks_like_an_id_draws_a_warning():
 
     assert "'bottle' looks like an id: 10 values in 30 rows" in warnings_of(frame)
     assert "like an id" not in warnings_of(frame.astype({"bottle": "category"}))
+
+
+FAULTS = Path(__file__).parents[1] / "inputs" / "faults"
+
+
+def test_frames_and_arrays_get_the_checks_of_files():
+    table = pd.read_csv(FAULTS / "replicates.csv")
+    X, y = table.drop(columns="class"), table["class"]
+    from_file = foldspan.evaluate(foldspan.read(FAULTS / "replicates.csv", target="class"), models="knn(k=1)")
+    from_frame = foldspan.evaluate(X, y, "knn(k=1)").to_dict()
+    assert from_frame["data"]["groups"] == 30
+    assert from_frame["models"][0]["metrics"] == from_file.to_dict()["models"][0]["metrics"]
+
+    array = X.drop(columns="sample").to_numpy()
+    with pytest.raises(foldspan.Error, match="accept"):
+        foldspan.evaluate(array, y, "knn(k=1)")
+    for way in ({"groups": "none"}, {"accept": "twins"}):
+        leaky = foldspan.evaluate(array, y, "knn(k=1)", **way).to_dict()
+        assert leaky["models"][0]["metrics"]["accuracy"]["estimate"] == 1
+
+
+def test_no_output_replaces_the_file_that_was_read(tmp_path):
+    path = tmp_path / "site.csv"
+    path.write_bytes((FAULTS / "site.csv").read_bytes())
+    with pytest.raises(foldspan.Error, match="would replace the input"):
+        foldspan.evaluate(foldspan.read(path, target="y"), models="ridge", predictions=path)
+    assert path.read_bytes() == (FAULTS / "site.csv").read_bytes()
+
+
+def test_a_new_category_is_infinitely_far_and_saving_rows_says_so(tmp_path):
+    model = foldspan.fit(foldspan.read(FAULTS / "site.csv", target="y"), model="knn(k=3)")
+    assert list(model.predict_table(pd.read_csv(FAULTS / "site_new.csv"))["distance"] > 1) == [False, False, True]
+    with pytest.warns(foldspan.FoldspanWarning, match="rows of the training data"):
+        model.save(tmp_path / "model.json")

@@ -43,6 +43,7 @@ SAMPLES = [
     {"files": "kind"},
     {"name-separator": "-", "group": "sample:1"},
     {"header": False},
+    {"accept": "counters", "file": "counted.csv"},
     {"row-names": True, "file": "numbered.csv"},
     {"inner-folds": 2},
     {"rule": "one-se"},
@@ -75,6 +76,7 @@ SAMPLES = [
     {"method": "split", "prediction-interval": 0.7},
     {"predictions": "written"},
     {"save": "written"},
+    {"guard-level": 2, "save": "written"},
     {"checkpoint": "written"},
     {"threads": 3},
     {"memory": "1K"},
@@ -92,6 +94,7 @@ def files(tmp_path, monkeypatch):
     text = "".join(",".join(map(str, row)) + "\n" for row in rows)
     Path("table.csv").write_text(text)
     Path("numbered.csv").write_text("".join(",".join(map(str, row[4:] + row[3:4])) + "\n" for row in rows))
+    Path("counted.csv").write_text("".join(f"{i or 'No'},{line}\n" for i, line in enumerate(text.split())))
     Path("na.csv").write_text(text.replace(",q,", ",NA,"))
     Path("latin.csv").write_text(text.replace(",q,", ",é,"), encoding="cp1252")
     Path("turned.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in zip(*rows, strict=True)))

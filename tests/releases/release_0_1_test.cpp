@@ -86,15 +86,18 @@ TEST_CASE("0.1's checkpoints extend to more splits and models") {
 
 TEST_CASE("work that a corrected fault made wrong is computed again, and only that") {
     const OldCheckpoint checkpoint("with_mass");
-    const double wrong = merge({checkpoint.folder.path()}).models[0].metric("rmse").estimate;
-    const Result resumed = checkpoint.resume("");
+    const Result merged = merge({checkpoint.folder.path()});
+    CHECK_CONTAINS(merged.run.warnings.back(), "'snv | pls(components=4)' wrong");
+    CHECK_CONTAINS(merged.run.warnings.back(), "'foldspan run'");
+    const double wrong = merged.models[0].metric("rmse").estimate;
+    const Result resumed = checkpoint.resume("--accept all");
     CHECK(resumed.run.splits_computed == 3);
     CHECK(resumed.run.splits_reused == 3);
     CHECK_CONTAINS(resumed.run.warnings.at(0), "'snv | pls(components=4)' without regard to the spectral axis");
     CHECK(resumed.models[0].metric("rmse").estimate < wrong / 2);
-    check_scores(resumed, fresh("with_mass"), rounding);
+    check_scores(resumed, fresh("with_mass --accept all"), rounding);
     check_scores(merge({checkpoint.folder.path()}), resumed, 0);
-    CHECK(checkpoint.resume("").run.warnings.size() == 1);
+    CHECK(checkpoint.resume("--accept all").run.warnings.size() == 1);
 }
 
 TEST_CASE("0.1's permutations within groups and its tipped baseline are warned of, and computed again") {
@@ -134,7 +137,7 @@ TEST_CASE("0.1's results make reports") {
 }
 
 TEST_CASE("a seed gives the splits that it gave in 0.1") {
-    CHECK(output_of(old + "runs.sh splits") == read_file(old + "splits.txt"));
+    CHECK(output_of(old + "runs.sh splits --accept all") == read_file(old + "splits.txt"));
 }
 
 TEST_CASE("models have the identities that they had in 0.1") {

@@ -88,6 +88,40 @@ TEST_CASE("0.2's checkpoint resumes and extends") {
     CHECK(longer.run.splits_reused > 0);
     check_scores(longer, from_json(output_of(saved + "runs.sh study --json - --repeats 3")), rounding);
 }
+
+TEST_CASE("a checkpoint of 0.2 that a changed default touches merges, and resumes with the flag of its refusal") {
+    for (const std::string name : {"ids", "units"}) {
+        CAPTURE(name);
+        const Result then = read_json(saved + name + ".json");
+        check_scores(merge({saved + name}), then, 0);
+        const TempFolder checkpoint;
+        std::filesystem::copy(saved + name, checkpoint.path());
+        const std::string command =
+            fmt::format("{}runs.sh touched {} --json - --checkpoint {}", saved, name, checkpoint.path());
+        const ShellResult refused = shell(command);
+        CHECK(refused.status == 2);
+        CHECK_CONTAINS(refused.err, "--accept all");
+        const Result resumed = from_json(output_of(command + " --accept all"));
+        CHECK(resumed.run.splits_computed == 0);
+        check_scores(resumed, then, 0);
+    }
+}
+
+TEST_CASE("where 0.2 stopped at a grid's end, a typed grid keeps its work and the built-in one goes on") {
+    const TempFolder checkpoint;
+    std::filesystem::copy(saved + "grid", checkpoint.path());
+    const std::string data =
+        "foldspan run tests/inputs/faults/constant.csv --target y --folds 3 --repeats 1 --cpu-level baseline --json - ";
+    const std::string stored = " --checkpoint " + checkpoint.path();
+    const Result then = read_json(saved + "grid.json");
+    const Result typed = from_json(output_of(data + "--model '" + then.models.at(0).identity + "'" + stored));
+    CHECK(typed.run.splits_computed == 0);
+    check_scores(typed, then, 0);
+    check_scores(from_json(output_of(data + "--model svm --accept grids")), then, rounding);
+    const Result bare = from_json(output_of(data + "--model svm" + stored));
+    CHECK(bare.run.splits_computed > 0);
+    check_scores(bare, from_json(output_of(data + "--model svm")), rounding);
+}
 #endif
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "data/checks.hpp"
 #include "data/observations.hpp"
 #include "resample/draws.hpp"
 #include "resample/splitter.hpp"
@@ -66,6 +67,12 @@ CustomSplits imported(const std::vector<Split>& folds) {
 
 }  // namespace
 
+data::Remarks remarks_of(const resample::Splitter& splitter) {
+    data::Remarks remarks{Source()};
+    splitter.report(remarks);
+    return remarks;
+}
+
 TEST_CASE("folds partition the rows, keep groups whole and spread every class") {
     for (std::uint64_t seed = 0; seed < 60; ++seed) {
         Random random(seed);
@@ -113,11 +120,10 @@ TEST_CASE("more folds than a class has units leaves no fold empty, and is no cau
     for (const Split& split : all_splits(observations, KFold{3, 20})) {
         CHECK(!split.test.empty());
     }
-    const resample::Splitter splitter(observations, KFold{3, 1}, 0);
-    CHECK_CONTAINS(splitter.notices().at(0), "a (2) and b (2)");
-    CHECK(splitter.warnings().empty());
-    CHECK_CONTAINS(resample::Splitter(observed("aabcc"), LeaveOneOut{}, 0).warnings().at(0),
-                   "never predicted rightly: b");
+    const data::Remarks remarks = remarks_of({observations, KFold{3, 1}, 0});
+    CHECK_CONTAINS(remarks.notices.at(0), "a (2) and b (2)");
+    CHECK(remarks.warnings.empty());
+    CHECK_CONTAINS(remarks_of({observed("aabcc"), LeaveOneOut{}, 0}).warnings.at(0), "never predicted rightly: b");
 }
 
 TEST_CASE("shuffling keeps the strata of groups, for every seed") {
@@ -205,7 +211,7 @@ TEST_CASE("imported splits are checked, and partitions are recognised") {
     CHECK(splitter({{{3, 2}, {}, {0, 1}}, {{0, 1}, {}, {2, 3}}}).shape().partitions);
     CHECK(!splitter({{{2}, {}, {0, 1}}, {{0, 1}, {}, {2, 3}}}).shape().partitions);
     CHECK(splitter({{{3, 2, 3}, {}, {0}}}).splits(0, 1)[0].counts == Indices{1, 2});
-    CHECK_CONTAINS(splitter({{{1, 2}, {}, {0}}}).warnings().at(0), "one group on both sides");
+    CHECK_CONTAINS(remarks_of(splitter({{{1, 2}, {}, {0}}})).warnings.at(0), "on both sides");
     CHECK_ERROR(splitter({{{1, 2}, {}, {2}}}), "repeat 0, fold 0 both trains and tests on row 2");
     CHECK_ERROR(splitter({{{1}, {}, {4}}}), "names row 4");
     CHECK_ERROR(splitter({{{1}, {}, {}}}), "no test rows");

@@ -81,6 +81,13 @@ TEST_CASE("a changed plug-in has another identity, and a moved one does not") {
     CHECK(changed != original);
 }
 
+TEST_CASE("a plug-in that is rebuilt while the program runs gives its new code") {
+    const TempFolder folder;
+    const ShellResult done =
+        shell("reload " + folder.path("own.so") + " " + plugin("knn") + " " + plugin("serial_plugin") + " serial");
+    CHECK_MESSAGE(done.out.starts_with("serial(guess=0) #"), done.err);
+}
+
 TEST_CASE("what is no plug-in for this version is refused by name") {
     const auto refusal = [](const std::string& flags) {
         const ShellResult result = run_on_fat("--model baseline " + flags);

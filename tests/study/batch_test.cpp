@@ -93,7 +93,8 @@ TEST_CASE("more replicates, or one more model, computes only what is missing") {
     evaluate(values(), models, Bootstrap{1000}, options);
     fits = 0;
     const Result extended = evaluate(values(), models, Bootstrap{3000}, options);
-    CHECK(fits == 2000);
+    // One stored fit is made again, to see that the model is still the same.
+    CHECK(fits == 2000 + 1);
     CHECK(extended.run.splits_reused == 3000);
     CHECK(extended.run.splits_computed == 6000);
     CHECK(numbers_of(extended) == numbers_of(evaluate(values(), models, Bootstrap{3000})));
@@ -101,7 +102,7 @@ TEST_CASE("more replicates, or one more model, computes only what is missing") {
     models.insert(models.begin(), baseline());
     fits = 0;
     const Result fewer = evaluate(values(), models, Bootstrap{50}, options);
-    CHECK(fits == 0);
+    CHECK(fits == 1);
     CHECK(fewer.run.splits_computed == 50);
     CHECK(numbers_of(fewer) == numbers_of(evaluate(values(), models, Bootstrap{50})));
 }
@@ -187,7 +188,8 @@ TEST_CASE("a caller's further metric is scored from the stored predictions, and 
         fits = 0;
         const Result extended = evaluate(values(), models, KFold{2, 60}, options);
         // The predictions of 50 repeats are stored, and none on training rows.
-        CHECK(fits == (train_scores ? 120 : 20));
+        // What is reused is tested first: by one split, or where no split is reused, by the permutation.
+        CHECK(fits == (train_scores ? 120 + 120 : 20 + 1));
         options.checkpoint.clear();
         CHECK(numbers_of(extended) == numbers_of(evaluate(values(), models, KFold{2, 60}, options)));
         CHECK(numbers_of(extended) == numbers_of(merge({folder.path()}, {.metrics = {first}})));
@@ -256,7 +258,8 @@ TEST_CASE("a run may be extended under another number of shards") {
     run_shards(models, KFold{5, 6}, options, 2);
     const Result merged = merge({folder.path()});
     const Result whole = evaluate(values(), models, KFold{5, 6}, options);
-    CHECK(fits == 30);
+    // The last three runs each test one stored fit.
+    CHECK(fits == 30 + 3);
     CHECK(numbers_of(merged) == numbers_of(whole));
     CHECK(numbers_of(merged) == numbers_of(evaluate(values(), models, KFold{5, 6})));
 }

@@ -205,13 +205,15 @@ TEST_CASE("a group's answer is its mean, with what half of its rows hold, and it
                                .low = {0, 9, 1, 5, undefined, undefined},
                                .high = {2, 11, 3, 7, undefined, undefined},
                                .flags = {none, none, unlike_training, none, missing_values, missing_values},
-                               .rows = {0, 1, 2, 3, 4, 5}};
+                               .rows = {0, 1, 2, 3, 4, 5},
+                               .distances = {0.5, 0.2, 3, 0.1, undefined, undefined}};
     const PredictedRows merged = by_group(values, {"a", "b", "a", "a", "b", "c"});
     CHECK(max_difference(merged.prediction, std::vector{3.0, 10.0, undefined}) == 0);
     CHECK(max_difference(merged.low, std::vector{1.0, 9.0, undefined}) == 0);
     CHECK(max_difference(merged.high, std::vector{3.0, 11.0, undefined}) == 0);
     CHECK(merged.flags == std::vector{unlike_training, missing_values, missing_values});
     CHECK(merged.rows == std::vector<Index>{0, 1, 5});
+    CHECK(max_difference(merged.distances, std::vector{3.0, 0.2, undefined}) == 0);
     CHECK_ERROR(by_group(values, {"a"}), "6 predictions but 1 group label");
     CHECK_ERROR(by_group(values, {"a", "b", "", "a", "b", "c"}), "new row 2");
 
@@ -222,7 +224,8 @@ TEST_CASE("a group's answer is its mean, with what half of its rows hold, and it
                                 .rows = {0, 1, 2},
                                 .classes = {"x", "y", "z"},
                                 .scores = {9, 0, 0, 0, 3, 0, 0, 3, 3},
-                                .sets = {{0}, {1}, {1, 2}}};
+                                .sets = {{0}, {1}, {1, 2}},
+                                .distances = {0, 0, 0}};
     const PredictedRows one = by_group(classes, {"a", "a", "a"});
     CHECK(one.scores == std::vector<double>{3, 2, 1});
     CHECK(one.prediction == std::vector<double>{0});

@@ -250,7 +250,7 @@ TEST_CASE("a group that both trains and calibrates is reported") {
     const Dataset data = test::random_values(4, 1, 1).grouped_by(std::vector<std::string>{"a", "b", "c", "d"});
     const Dataset other = test::random_values(2, 1, 2).grouped_by(std::vector<std::string>{"d", "e"});
     const PredictedRows rows = predict(data, ridge(), view_of(data), {.intervals = {0.5, split}, .calibration = other});
-    CHECK_CONTAINS(rows.warnings.at(0), "1 group is in both the training and the calibration rows (d)");
+    CHECK_CONTAINS(rows.warnings.at(0), "calibration rows share 1 group (d)");
 }
 
 TEST_CASE("predictions do not depend on the threads, and gaps in new rows are imputed") {

@@ -230,12 +230,11 @@ TEST_CASE("other tools' habits are understood") {
         CHECK(result.models[0].metric("bias").per_split == std::vector{-0.5, 0.0});
         CHECK(std::ranges::count(result.data.notices, "These columns are not used: note.") == 1);
     }
-    SUBCASE("probabilities in the prediction column, a stray class and divided groups get warnings") {
+    SUBCASE("probabilities in the prediction column and a stray class get warnings, and divided groups stop") {
         CHECK_CONTAINS(score_text("truth,prediction\n0,.2\n1,.7\n").warnings.at(0), "prob_1");
         CHECK_CONTAINS(score_text("truth,prediction\na,a\nb,b\na,c\n").warnings.at(0), "never the truth: c");
-        const Result divided = score_text("fold,group,truth,prediction\n0,g,1,1.5\n0,h,2,2\n1,g,3,3\n1,h,4,4\n");
-        CHECK_CONTAINS(divided.warnings.at(0), "only some rows of a group");
-        CHECK(std::isnan(divided.models[0].metric("mae").low));
+        CHECK_ERROR(score_text("fold,group,truth,prediction\n0,g,1,1.5\n0,h,2,2\n1,g,3,3\n1,h,4,4\n"),
+                    "only some rows of a group");
     }
 }
 

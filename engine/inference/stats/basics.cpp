@@ -81,7 +81,16 @@ double percentile_p(std::span<const double> differences, double slack) {
     return defined == 0 ? undefined : std::min(2 * rarer_side / static_cast<double>(defined + 1), 1.0);
 }
 
+void check_model_count(std::size_t models) {
+    // The pairs grow with the square.
+    if (constexpr std::size_t most = 500; models > most) {
+        throw_error("there are {} models; the limit is {}. Compare fewer, or tune one model over their settings.",
+                    models, most);
+    }
+}
+
 void check_control(const std::string& control, const std::vector<std::string>& models) {
+    check_model_count(models.size());
     if (!control.empty() && std::ranges::count(models, control) == 0) {
         throw_unknown("control model", control, models);
     }

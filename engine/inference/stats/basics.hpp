@@ -43,6 +43,9 @@ void add_note(std::string& note, std::string_view phrase);
 /// count for both sides, and NaN for neither. NaN if none is defined.
 double percentile_p(std::span<const double> differences, double slack = 0);
 
+/// Throws Error for more than can be compared.
+void check_model_count(std::size_t models);
+
 /// Throws Error unless `control` is empty, or one of the `models`.
 void check_control(const std::string& control, const std::vector<std::string>& models);
 /// Keeps the pairs that hold `control`, or all if it is empty.

@@ -4,6 +4,7 @@
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
+#include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/draws.hpp"
 
@@ -62,7 +63,8 @@ void caution_failures(const StudyInfo& study, const ModelResult& result, Texts& 
         return;
     }
     const std::size_t splits = study.plan.summary.splits;
-    const std::string_view rest = result.failed_splits < splits ? "; its scores and comparisons use the rest" : "";
+    const std::string_view rest =
+        result.failed_splits < splits ? "; it is scored on the rest, and ranked by how it compares there" : "";
     texts.push_back(fmt::format("{} failed on {} of {}{}. {}: {}", in_quotes(result.name), result.failed_splits,
                                 counted(splits, "split"), rest, result.failures.size() > 1 ? "Most often" : "Cause",
                                 printable(result.failures.front().text)));
@@ -148,7 +150,7 @@ void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcom
     }
 }
 
-void caution_neglected_classes(const ModelResult& result, Texts& texts) {
+void caution_neglected_classes(const ModelResult& result, Output output, Texts& texts) {
     Texts neglected;
     for (std::size_t label = 0; label < result.confusion.size(); ++label) {
         const auto& row = result.confusion[label];
@@ -160,10 +162,14 @@ void caution_neglected_classes(const ModelResult& result, Texts& texts) {
         }
     }
     if (!neglected.empty()) {
-        texts.push_back(
-            fmt::format("{} never or nearly never predicts the {} {}. Judge it by recall or "
-                        "balanced_accuracy rather than accuracy. Weighting the classes (balance=true) may help.",
-                        in_quotes(result.name), neglected.size() > 1 ? "classes" : "class", listed(neglected, 10)));
+        texts.push_back(fmt::format(
+            "{} never or nearly never predicts the {} {}. Judge it by recall or "
+            "balanced_accuracy rather than accuracy. {}",
+            in_quotes(result.name), neglected.size() > 1 ? "classes" : "class", listed(neglected, 10),
+            !metrics::has_probabilities(output) ? "Weighting the classes (balance=true) may help."
+            : result.confusion.size() == 2
+                ? "Its probabilities may be right all the same; a lower threshold would predict it more often."
+                : "Its probabilities may be right all the same."));
     }
 }
 
@@ -270,7 +276,7 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
     }
     // The baseline is meant to ignore the features, and all classes but one.
     if (!outcomes.model().ignores_features) {
-        caution_neglected_classes(result, texts);
+        caution_neglected_classes(result, outcomes.model().output, texts);
         caution_tipped_majority(study, outcomes, result, texts);
     }
     if (metrics::pools_rankings(study, outcomes)) {

@@ -25,6 +25,33 @@ void append(std::vector<std::string>& texts, const std::vector<std::string>& mor
     }
 }
 
+/// Cautions that differ only in the model that they begin with become one.
+std::vector<std::string> each_cause_once(std::span<const ModelResult> models,
+                                         std::span<const std::vector<std::string>> cautions) {
+    std::vector<std::string> texts;
+    std::vector<std::string> causes;
+    std::vector<std::vector<std::string>> others;
+    for (std::size_t model = 0; model < models.size(); ++model) {
+        const std::string name = in_quotes(models[model].name);
+        for (const std::string& text : cautions[model]) {
+            const std::string cause = text.substr(text.starts_with(name) ? name.size() : 0);
+            if (const auto known = std::ranges::find(causes, cause); known == causes.end()) {
+                texts.push_back(text);
+                causes.push_back(cause);
+                others.emplace_back();
+            } else if (cause != text) {
+                others[static_cast<std::size_t>(known - causes.begin())].push_back(name);
+            }
+        }
+    }
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+        texts[i] += others[i].empty() ? ""
+                                      : fmt::format("{} The same goes for {}.", texts[i].ends_with('.') ? "" : ".",
+                                                    listed(others[i], 10));
+    }
+    return texts;
+}
+
 }  // namespace
 
 std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vector<ModelOutcomes>& outcomes) {
@@ -85,11 +112,11 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
         outcomes[i].drop_records();
     });
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        append(result.warnings, cautions[i]);
         result.plan.redrawn = std::max(result.plan.redrawn, outcomes[i].redraws());
     }
+    append(result.warnings, each_cause_once(result.models, cautions));
     append(result.warnings, heavy_tail_cautions(study, outcomes));
-    result.winner = corrected_winner(study, outcomes, result.models);
+    result.winner = corrected_winner(study, outcomes, result);
     return result;
 }
 

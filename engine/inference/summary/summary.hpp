@@ -51,11 +51,15 @@ ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcome
 /// At Statistics::specificity, with an interval from resamples of the units.
 MetricResult sensitivity_at_specificity(const StudyInfo& study, const ModelOutcomes& outcomes);
 
+/// The score that a model is ranked by: its estimate, unless it failed on more splits than another. It is then that
+/// model's estimate, plus their difference on the splits that they share.
+double ranked_score(const Result& result, const ModelResult& model, std::string_view metric);
+
 /// The leading model's score on the main metric without the optimism of having picked it, by the bootstrap bias
-/// correction of Tsamardinos et al. (BBC-CV). `models` are the results of `outcomes`, in order, with their estimates.
+/// correction of Tsamardinos et al. (BBC-CV). `result` has the models of `outcomes`, and their comparisons.
 /// Empty with fewer than two models that have a score, or where the metric cannot be made from kept predictions.
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
-                                       std::span<const ModelResult> models);
+                                       const Result& result);
 
 /// Warns where the chosen interval or test is known to mislead on this plan and data.
 std::vector<std::string> method_cautions(const StudyInfo& study, std::size_t models);

@@ -117,8 +117,36 @@ std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<E
 
 }  // namespace
 
+double ranked_score(const Result& result, const ModelResult& model, std::string_view metric) {
+    const auto estimate_of = [&](const ModelResult& one) {
+        const auto found = std::ranges::find(one.metrics, metric, &MetricResult::name);
+        return found != one.metrics.end()
+                   ? std::pair(found->estimate, metrics::goodness(found->estimate, found->better))
+                   : std::pair(undefined, undefined);
+    };
+    double score = estimate_of(model).first;
+    if (model.failed_splits == 0 || !std::isfinite(score)) {
+        return score;
+    }
+    // The best of those that failed least serves as the yardstick.
+    std::pair<std::size_t, double> best{model.failed_splits, -HUGE_VAL};
+    for (const Comparison& pair : result.comparisons) {
+        if (pair.metric != metric || !std::isfinite(pair.difference) ||
+            (pair.a != model.name && pair.b != model.name)) {
+            continue;
+        }
+        const auto other = std::ranges::find(result.models, pair.a == model.name ? pair.b : pair.a, &ModelResult::name);
+        if (other != result.models.end() && std::pair(other->failed_splits, -estimate_of(*other).second) < best) {
+            best = {other->failed_splits, -estimate_of(*other).second};
+            score = estimate_of(*other).first + (pair.a == model.name ? pair.difference : -pair.difference);
+        }
+    }
+    return score;
+}
+
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
-                                       std::span<const ModelResult> models) {
+                                       const Result& result) {
+    const std::vector<ModelResult>& models = result.models;
     const std::string& metric = study.statistics.metric;
     std::vector<Entrant> entrants;
     const Measure measure = metrics::main_measure(study);
@@ -127,7 +155,7 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     for (std::size_t i = 0; i < models.size(); ++i) {
         const auto found = std::ranges::find(models[i].metrics, metric, &MetricResult::name);
         if (found != models[i].metrics.end() && std::isfinite(found->estimate)) {
-            entrants.push_back({i, measure, found->estimate, {}});
+            entrants.push_back({i, measure, ranked_score(result, models[i], metric), {}});
             width = std::max(width, outcomes[i].format().width() + study.custom_metrics.size());
         }
     }
@@ -174,7 +202,7 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
         metrics::goodness(mean, better) < metrics::goodness(leader.estimate, better) ? mean : leader.estimate;
     // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
     const MetricResult& own = models[leader.model].metric(metric);
-    const double correction = winner.estimate - leader.estimate;
+    const double correction = winner.estimate - own.estimate;
     const Interval moved = method_of(own.method) == Method::spread
                                ? Interval{}
                                : scale.clipped({own.low + correction, own.high + correction});

@@ -1,7 +1,9 @@
 #include "io/datasets/coding.hpp"
 
 #include "base/text.hpp"
+#include "data/columns.hpp"
 #include "data/observations.hpp"
+#include "io/datasets/spelling.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
@@ -9,32 +11,6 @@
 
 namespace foldspan::io {
 namespace {
-
-/// Whether all rows of a level have the same target.
-bool determines_target(const Factor& factor, const Outcomes& outcomes) {
-    std::vector<std::optional<double>> target_of(factor.levels.size());
-    for (std::size_t i = 0; i < factor.codes.size(); ++i) {
-        if (factor.codes[i] != Factor::gap) {
-            auto& target = target_of[factor.codes[i]];
-            if (target.value_or(outcomes.targets[i]) != outcomes.targets[i]) {
-                return false;
-            }
-            target = outcomes.targets[i];
-        }
-    }
-    return true;
-}
-
-/// Categories are few and well filled. Names of samples are many, with a few rows each.
-bool is_id_like(const Factor& factor, std::size_t filled, const std::string& name, const Outcomes& outcomes) {
-    const std::size_t levels = factor.levels.size();
-    if (levels <= 2) {
-        return false;
-    }
-    return levels == filled || levels > 100 || (levels > 10 && filled < 10 * levels) ||
-           (levels > 4 && filled <= 3 * levels) || is_id_name(name) ||
-           (levels > std::max<std::size_t>(4, 2 * outcomes.classes.size()) && determines_target(factor, outcomes));
-}
 
 /// Measurements with a mark such as "<LOD" in most rows.
 bool is_mostly_marks(const Factor& factor) {
@@ -68,18 +44,21 @@ bool has_one_unit(const Factor& factor) {
 
 class CodingChooser {
 public:
-    CodingChooser(const Inputs& inputs, const Outcomes& outcomes, const ReadOptions& options, Remarks& remarks)
+    CodingChooser(const Inputs& inputs, const Outcomes& outcomes, const ReadOptions& options,
+                  std::vector<SpareColumn>& spare, Remarks& remarks)
         : inputs_(&inputs),
           outcomes_(&outcomes),
           options_(&options),
+          spare_(&spare),
           remarks_(&remarks),
           selector_(inputs.names(), inputs.file()),
           used_(selector_.many(options.features)),
           categorical_(selector_.many(options.categorical)),
+          declared_(used_.size()),
           textual_(used_.size()),
           named_(used_.size()),
           levels_(used_.size()) {
-        for (const std::string& feature : options.features) {
+        for (const std::string& feature : rejoined(options.features, inputs.names())) {
             if (const auto column = selector_.find(feature)) {
                 named_[*column] = true;
             }
@@ -88,18 +67,19 @@ public:
 
     Coding choose(const Roles& roles) {
         select_columns(roles);
+        collect_spare(roles);
         examine_columns(inputs_->table());
         Coding coding;
         for (std::size_t column = 0; column < used_.size(); ++column) {
             if (used_[column]) {
-                coding.push_back({column, std::move(levels_[column])});
+                coding.push_back({column, std::move(levels_[column]),
+                                  named_[column] || (categorical_[column] && !declared_[column])});
             }
         }
         if (coding.empty()) {
             throw_error("{} has no column left to use as a feature. {}", inputs_->file(),
                         remarks_->notices.empty() ? "Check FileFormat::delimiter." : remarks_->notices.back());
         }
-        describe(coding);
         return coding;
     }
 
@@ -131,19 +111,12 @@ private:
         }
         if (const auto& join = inputs_->join()) {
             used_[join->column] = false;
-            warn_if_groups(join->column, read_factor(inputs_->table(), outcomes_->rows, join->column));
         }
         if (inputs_->table().has_row_names() && used_.front()) {
             used_.front() = false;
             remarks_->notices.emplace_back("Left out the first column, which holds row names.");
         }
         const std::vector<bool> ignored = selector_.many(options_->ignore);
-        for (std::size_t column = 0; column < used_.size(); ++column) {
-            const bool is_left_out = ignored[column] || (!options_->features.empty() && !wanted[column]);
-            if (used_[column] && is_left_out && is_id_name(name(column))) {
-                warn_if_groups(column, read_factor(inputs_->table(), outcomes_->rows, column));
-            }
-        }
         leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
         if (!options_->features.empty()) {
             leave_out("by ReadOptions::features", [&](std::size_t column) { return !wanted[column]; });
@@ -152,9 +125,29 @@ private:
         describe_ranges(options_->ignore);
     }
 
+    /// The columns that are no features by the user's choice, and all of a table of labels.
+    void collect_spare(const Roles& roles) {
+        const bool is_apart = inputs_->has_separate_labels();
+        const auto is_free = [&](std::size_t column) {
+            return column != roles.target && column != roles.group && column != roles.time;
+        };
+        const auto add = [&](const Table& table, bool holds_labels, const auto& is_spare) {
+            std::ranges::move(read_spare_columns(table, indices_where<std::size_t>(table.names().size(), is_spare),
+                                                 holds_labels, *outcomes_),
+                              std::back_inserter(*spare_));
+        };
+        if (is_apart) {
+            add(inputs_->labels(), true, is_free);
+        }
+        add(inputs_->table(), !is_apart, [&](std::size_t column) {
+            return !used_[column] &&
+                   (is_apart ? !inputs_->join() || column != inputs_->join()->column : is_free(column));
+        });
+    }
+
     /// Ends that are no names may be positions or wavenumbers, so say what they were taken for.
     void describe_ranges(const std::vector<std::string>& selectors) {
-        for (const std::string& selector : selectors) {
+        for (const std::string& selector : rejoined(selectors, inputs_->names())) {
             if (selector.find_first_not_of("0123456789.:- ") != std::string::npos || selector_.find(selector)) {
                 continue;
             }
@@ -196,6 +189,7 @@ private:
 
     void examine_columns(const Table& table) {
         for (const std::size_t column : table.grid().nominal) {
+            declared_[column] = !categorical_[column];
             categorical_[column] = true;
         }
         for (const std::size_t column : table.grid().textual) {
@@ -216,16 +210,16 @@ private:
             }
         }
         leave_out("for being empty", [&](std::size_t column) { return empty[column]; });
-        const std::vector<Factor> factors = read_factors(table, rows, texts);
+        std::vector<Factor> factors = read_factors(table, rows, texts);
         for (std::size_t k = 0; k < texts.size(); ++k) {
-            examine_text(texts[k], factors[k]);
+            examine_text(texts[k], std::move(factors[k]));
         }
         if (table.frame() == nullptr) {
             leave_out("for holding one value only", [&](std::size_t column) { return levels_[column].size() == 1; });
         }
     }
 
-    void examine_text(std::size_t column, const Factor& factor) {
+    void examine_text(std::size_t column, Factor factor) {
         // These stay numeric, and so are refused with the place of their first word.
         if (!categorical_[column] && !textual_[column] && (is_mostly_marks(factor) || has_one_unit(factor)) &&
             !is_id_name(name(column))) {
@@ -233,110 +227,79 @@ private:
         }
         const bool is_chosen = categorical_[column] || named_[column];
         const bool has_dates = !is_chosen && are_dates_or_times(factor.levels);
-        const std::string reason = is_chosen ? "" : reason_against(column, factor, has_dates);
-        // Whoever made a frame has picked its columns, so one that could be a category stays.
-        if (!reason.empty() && inputs_->table().frame() != nullptr && !has_dates &&
-            2 * factor.levels.size() <= factor.codes.size()) {
-            remarks_->warnings.push_back(
-                fmt::format("{} {}. As a feature, it can give the target away. Leave it out, and give it to "
-                            "ReadOptions::group if rows with the same value are related.",
-                            in_quotes(name(column)), reason));
-        } else if (!reason.empty()) {
+        if (has_dates || is_id(column, factor)) {
             used_[column] = false;
             remarks_->notices.push_back(
-                fmt::format("Left out {}, which {}. ReadOptions::categorical would make it a feature.",
-                            in_quotes(name(column)), reason));
-            if (!has_dates) {
-                warn_if_groups(column, factor);
-            }
+                fmt::format("Left out {}, which {}, such as {}. ReadOptions::categorical would make it a feature.",
+                            in_quotes(name(column)),
+                            has_dates ? "holds dates or times"
+                                      : fmt::format("looks like an id: {} values in {}", factor.levels.size(),
+                                                    counted(factor.codes.size(), "row")),
+                            in_quotes(factor.levels.front())));
+            spare_->push_back({name(column), inputs_->has_separate_labels() ? std::nullopt : std::optional(column),
+                               std::move(factor), true, has_dates});
             return;
         }
         if (factor.levels.size() > read_limits::levels) {
             throw_error("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
                         inputs_->file(), in_quotes(name(column)), factor.levels.size(), read_limits::levels);
         }
-        report_lookalikes(factor, name(column), *remarks_);
+        unify_spelling(factor, name(column), *remarks_);
         levels_[column] = data::sorted_classes(factor.levels);
-    }
-
-    [[nodiscard]] std::string reason_against(std::size_t column, const Factor& factor, bool has_dates) const {
-        const std::string example = in_quotes(factor.levels.front());
-        if (has_dates) {
-            return fmt::format("holds dates or times, such as {}", example);
-        }
-        const auto filled =
-            factor.codes.size() - static_cast<std::size_t>(std::ranges::count(factor.codes, Factor::gap));
-        if (!is_id_like(factor, filled, name(column), *outcomes_)) {
-            return {};
-        }
-        return fmt::format("looks like an id: {} values in {}, such as {}", factor.levels.size(),
-                           counted(filled, "row"), example);
-    }
-
-    /// For an id that is not a feature.
-    void warn_if_groups(std::size_t column, const Factor& factor) {
-        const auto filled = std::ranges::count_if(factor.codes, [](Index code) { return code != Factor::gap; });
-        if (options_->group.empty() && factor.levels.size() > 2 && std::ssize(factor.levels) < filled) {
-            remarks_->warnings.push_back(
-                fmt::format("{} has {} values in {} rows. If rows with the same value are replicates or otherwise "
-                            "related, the scores will be too optimistic. To keep them together, give "
-                            "ReadOptions::group = {}.",
-                            in_quotes(name(column)), factor.levels.size(), filled, in_quotes(name(column))));
+        if (std::ranges::count(factor.codes, Factor::gap) > 0 &&
+            std::ranges::count(factor.levels, data::blank_level) == 0 &&
+            remarks_->report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
+            levels_[column].emplace_back(data::blank_level);
         }
     }
 
-    void describe(const Coding& coding) {
-        std::vector<std::string> coded;
-        std::size_t width = 0;
-        for (const FeatureColumn& feature : coding) {
-            width += feature.width();
-            if (!feature.levels.empty()) {
-                coded.push_back(fmt::format("{} ({} values)", name(feature.column), feature.levels.size()));
-            }
+    [[nodiscard]] bool is_id(std::size_t column, const Factor& factor) const {
+        if (named_[column] || (categorical_[column] && !declared_[column]) ||
+            !is_id_like(factor, name(column), *outcomes_)) {
+            return false;
         }
-        if (!coded.empty()) {
-            remarks_->notices.push_back(
-                fmt::format("Coded one-hot, as one 0/1 feature for each value: {}. So {} {} features.",
-                            listed(coded, 8), counted(coding.size(), "column gives", "columns give"), width));
+        const IdKind kind = kind_of_id(factor, name(column), *outcomes_);
+        if (declared_[column]) {
+            return kind == IdKind::samples && remarks_->acts_on(Check::ids);
         }
+        // What is no group is a category.
+        return kind != IdKind::unclear || options_->group != no_id;
     }
 
     const Inputs* inputs_;
     const Outcomes* outcomes_;
     const ReadOptions* options_;
+    std::vector<SpareColumn>* spare_;
     Remarks* remarks_;
     ColumnSelector selector_;
     // One entry a column.
     std::vector<bool> used_;
     std::vector<bool> categorical_;
-    std::vector<bool> textual_;  ///< By the file's own declaration.
-    std::vector<bool> named_;    ///< Singly, among the features.
+    std::vector<bool> declared_;  ///< A category by the declaration of the file or frame.
+    std::vector<bool> textual_;   ///< Text by that declaration.
+    std::vector<bool> named_;     ///< Singly, among the features.
     std::vector<std::vector<std::string>> levels_;
 };
 
 }  // namespace
 
-bool is_id_name(std::string_view name) {
-    std::string key = name_key(name);
-    std::erase_if(key, [](char byte) { return byte == '_' || byte == '-' || byte == '.' || byte == '#'; });
-    constexpr auto things = std::to_array<std::string_view>(
-        {"", "sample", "subject", "patient", "specimen", "participant", "animal", "record", "row", "file"});
-    constexpr auto endings = std::to_array<std::string_view>({"id", "name", "number", "no", "nr", "code"});
-    for (const std::string_view thing : things) {
-        const std::string_view ending = std::string_view(key).substr(std::min(thing.size(), key.size()));
-        const bool named = thing.empty() ? ending == "id" || ending == "name"
-                                         : ending.empty() || std::ranges::find(endings, ending) != endings.end();
-        if (key.starts_with(thing) && named) {
-            return true;
-        }
-    }
-    const std::string lower = lower_case(name);
-    return lower.ends_with("_id") || lower.ends_with(" id") || lower.ends_with(".id") || name.ends_with("Id");
+Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
+                     std::vector<SpareColumn>& spare, Remarks& remarks) {
+    return CodingChooser(inputs, outcomes, options, spare, remarks).choose(roles);
 }
 
-Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
-                     Remarks& remarks) {
-    return CodingChooser(inputs, outcomes, options, remarks).choose(roles);
+void describe_coding(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {
+    std::vector<std::string> coded;
+    for (const FeatureColumn& feature : coding) {
+        if (!feature.levels.empty()) {
+            coded.push_back(fmt::format("{} ({} values)", names[feature.column], feature.levels.size()));
+        }
+    }
+    if (!coded.empty()) {
+        remarks.notices.push_back(fmt::format(
+            "Coded one-hot, as one 0/1 feature for each value: {}. So {} {} features.", listed(coded, 8),
+            counted(coding.size(), "column gives", "columns give"), sum_over(coding, &FeatureColumn::width)));
+    }
 }
 
 }  // namespace foldspan::io

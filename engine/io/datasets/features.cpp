@@ -1,11 +1,14 @@
 #include "io/datasets/features.hpp"
 
 #include "base/text.hpp"
+#include "data/columns.hpp"
 #include "data/inspection.hpp"
+#include "io/datasets/spelling.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <set>
 #include <unordered_map>
 
@@ -13,6 +16,9 @@ namespace foldspan::io {
 namespace {
 
 constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
+
+/// A few numbered columns, such as s1 to s6 in a medical table, are no spectrum.
+constexpr std::ptrdiff_t fewest_on_axis = 10;
 
 /// Spectral steps pass over whatever is off the axis, so numbers in names count as an axis only beyond doubt: they are
 /// distinct, they cover most numeric features, and they are all of one stem, which no other feature has.
@@ -36,6 +42,25 @@ bool is_spectrum(const Coding& coding, const std::vector<std::string>& names, co
            std::ranges::none_of(others, [&](std::size_t column) { return stems.contains(stem_of(names[column])); });
 }
 
+/// Takes a few names such as OD600 off an axis whose other names are all of one stem. Returns the first of them.
+std::optional<std::size_t> remove_strays(const Coding& coding, const std::vector<std::string>& names,
+                                         std::vector<double>& axis) {
+    std::map<std::string, std::vector<std::size_t>> by_stem;
+    for (const FeatureColumn& feature : coding) {
+        if (feature.levels.empty() && !std::isnan(axis[feature.column])) {
+            by_stem[stem_of(names[feature.column])].push_back(feature.column);
+        }
+    }
+    if (std::erase_if(by_stem, [](const auto& stem) { return std::ssize(stem.second) >= fewest_on_axis; }) != 1 ||
+        by_stem.empty()) {
+        return std::nullopt;
+    }
+    for (const auto& [stem, columns] : by_stem) {
+        std::ranges::for_each(columns, [&](std::size_t column) { axis[column] = off_axis; });
+    }
+    return by_stem.begin()->second.front();
+}
+
 /// Whether names such as 996 and 1,000 stand together. The comma would read as a decimal mark, and turn their order.
 bool mixes_thousands(const std::vector<std::string>& names, const std::vector<double>& axis) {
     bool has_grouped = false;
@@ -57,9 +82,8 @@ std::vector<double> counters_of(const std::vector<std::string>& names) {
         const bool is_whole = number.find_first_not_of(digits) == std::string::npos;
         counters.push_back(is_whole ? to_number(number).value_or(off_axis) : off_axis);
     }
-    // A few numbered columns, such as s1 to s6 in a medical table, are no spectrum.
-    constexpr std::ptrdiff_t fewest = 10;
-    if (std::ranges::count_if(counters, [](double counter) { return !std::isnan(counter); }) < fewest) {
+
+    if (std::ranges::count_if(counters, [](double counter) { return !std::isnan(counter); }) < fewest_on_axis) {
         std::ranges::fill(counters, off_axis);
     }
     return counters;
@@ -91,10 +115,40 @@ std::map<double, Index> stretch_numbers(const Coding& coding, const std::vector<
     return stretches;
 }
 
+/// Each column's place; empty if the names give no axis.
+std::vector<double> find_axis(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {
+    // "column 100" is no wavelength.
+    if (names.back() == unnamed_column(names.size() - 1)) {
+        return {};
+    }
+    for (const auto numbers_of : {axis_of, counters_of}) {
+        std::vector<double> axis = numbers_of(names);
+        if (is_spectrum(coding, names, axis)) {
+            return mixes_thousands(names, axis) ? std::vector<double>() : axis;
+        }
+        if (const auto stray = remove_strays(coding, names, axis);
+            stray && is_spectrum(coding, names, axis) && !mixes_thousands(names, axis) &&
+            remarks.report(
+                Check::axis,
+                in_quotes(names[*stray]) + " has a number in its name, but is not on the axis of the other columns.")) {
+            return axis;
+        }
+    }
+    return {};
+}
+
 constexpr double gap = std::numeric_limits<double>::quiet_NaN();
 
-void code_one_hot(const Factor& factor, const FeatureColumn& feature, std::size_t slot, const std::string& name,
+void code_one_hot(Factor factor, const FeatureColumn& feature, std::size_t slot, const std::string& name,
                   MutableRows out, Remarks& remarks) {
+    // The data's own file has had its say on spelling.
+    Remarks unheard = remarks;
+    spell_as_known(factor.levels, feature.levels,
+                   remarks.findings.mended[static_cast<std::size_t>(Check::spelling)] ? unheard : remarks);
+    if (feature.levels.back() == data::blank_level) {
+        std::ranges::replace(factor.codes, Factor::gap, static_cast<Index>(factor.levels.size()));
+        factor.levels.emplace_back(data::blank_level);
+    }
     std::unordered_map<std::string_view, std::size_t> slot_of;
     for (const std::string& level : feature.levels) {
         slot_of.emplace(level, slot + slot_of.size());
@@ -173,14 +227,9 @@ std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Ind
 
 }  // namespace
 
-FeatureColumns feature_columns(const Coding& coding, const std::vector<std::string>& column_names) {
-    // "column 100" is no wavelength.
-    const bool has_names = column_names.back() != unnamed_column(column_names.size() - 1);
-    std::vector<double> axis = axis_of(column_names);
-    if (!is_spectrum(coding, column_names, axis)) {
-        axis = counters_of(column_names);
-    }
-    const bool has_axis = has_names && !mixes_thousands(column_names, axis) && is_spectrum(coding, column_names, axis);
+FeatureColumns feature_columns(const Coding& coding, const std::vector<std::string>& column_names, Remarks& remarks) {
+    const std::vector<double> axis = find_axis(coding, column_names, remarks);
+    const bool has_axis = !axis.empty();
     const auto stretches = has_axis ? stretch_numbers(coding, column_names, axis) : std::map<double, Index>();
     FeatureColumns columns;
     for (const FeatureColumn& feature : coding) {
@@ -222,7 +271,39 @@ CodedFeatures read_features(const Table& table, std::span<const Index> rows, con
     }
     const auto matrix = std::make_shared<Matrix>(rows.size(), width);
     fill_from_table(table, rows, coding, matrix->mutable_view(), remarks);
-    return {matrix->view(), matrix};
+    return {matrix->view(), matrix, matrix->data()};
+}
+
+void drop_columns(const std::vector<std::size_t>& dropped, const Table& table, std::span<const Index> rows,
+                  Coding& coding, CodedFeatures& features) {
+    if (dropped.empty()) {
+        return;
+    }
+    Coding kept;
+    std::vector<std::pair<std::size_t, std::size_t>> runs(1);  // The first feature and the width of each that stays.
+    std::size_t slot = 0;
+    for (std::size_t place = 0; place < coding.size(); ++place) {
+        slot += coding[place].width();
+        if (std::ranges::binary_search(dropped, place)) {
+            runs.emplace_back(slot, 0);
+        } else {
+            runs.back().second += kept.emplace_back(std::move(coding[place])).width();
+        }
+    }
+    coding = std::move(kept);
+    if (features.own_copy == nullptr) {
+        Remarks unheard(Source{});
+        features = read_features(table, rows, coding, unheard);
+        return;
+    }
+    double* next = features.own_copy;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        for (const auto& [first, width] : runs) {
+            std::memmove(next, features.own_copy + row * slot + first, width * sizeof(double));
+            next += width;
+        }
+    }
+    features.values.cols = sum_over(coding, &FeatureColumn::width);
 }
 
 }  // namespace foldspan::io

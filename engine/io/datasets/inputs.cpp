@@ -1,11 +1,11 @@
 #include "io/datasets/inputs.hpp"
 
 #include "base/text.hpp"
-#include "io/datasets/coding.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
 
+#include <cctype>
 #include <set>
 #include <unordered_map>
 
@@ -138,6 +138,79 @@ Join joined_by(const Pairing& pairing, const Table& data, const Table& labels) {
     return {pairing.ours->column, theirs.column, in_order_of(labels, pairing.rows), std::move(notice)};
 }
 
+/// The key with its ids as bare letters and digits: without their folders, and without an ending that they all share,
+/// such as ".spc" or " Peak area".
+Key trimmed_key(Key key) {
+    const auto is_mark = [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; };
+    std::string ending = key.ids.front();
+    for (const std::string& id : key.ids) {
+        ending.erase(ending.begin(),
+                     std::mismatch(ending.rbegin(), ending.rend(), id.rbegin(), id.rend()).first.base());
+    }
+    ending.erase(ending.begin(), std::ranges::find_if(ending, is_mark));
+    for (std::string& id : key.ids) {
+        id.resize(id.size() - ending.size());
+        id = name_key(id.substr(id.find_last_of("/\\") + 1));
+        std::erase_if(id, is_mark);
+    }
+    return key;
+}
+
+bool names_rows(const Key& key) {
+    return !key.is_numeric &&
+           (key.is_given || is_id_name(key.name) || std::set(key.ids.begin(), key.ids.end()).size() == key.ids.size());
+}
+
+/// For ids of which none is found as it is written.
+std::optional<Join> join_by_stems(const Key& ours, const Key& theirs, const Table& data, const Table& labels,
+                                  Remarks& remarks) {
+    const Key our_stems = trimmed_key(ours);
+    const Key their_stems = trimmed_key(theirs);
+    const Pairing pairing = pair_up(our_stems, their_stems);
+    if (!pairing.unmatched.empty() || !pairing.repeated.empty()) {
+        return std::nullopt;
+    }
+    const bool joins =
+        remarks.report(Check::suffixes, fmt::format("Ids such as {} were taken for {}.", in_quotes(ours.ids.front()),
+                                                    in_quotes(theirs.ids[pairing.rows.front()])));
+    return joins ? std::optional(joined_by(pairing, data, labels)) : std::nullopt;
+}
+
+/// Pairs the rows of two tables by the ids that both hold. Nothing if they hold none. Throws Error if an id of the
+/// data has no labels or several, or if it is unclear whether numbers are ids.
+std::optional<Join> join_by_id(const Table& data, const Table& labels, const std::string& id, Remarks& remarks) {
+    const std::vector<Key> theirs = id == no_id ? std::vector<Key>() : keys_of(labels, id);
+    const std::vector<Key> ours = theirs.empty() ? theirs : keys_of(data, id);
+    std::optional<Pairing> best;
+    for (const Key& key : ours) {
+        for (const Key& other : theirs) {
+            Pairing pairing = pair_up(key, other);
+            if ((!pairing.rows.empty() || pairing.is_declared()) && (!best || pairing.rank() > best->rank())) {
+                best = std::move(pairing);
+            }
+        }
+    }
+    const auto our_names = std::ranges::find_if(ours, names_rows);
+    const auto their_names = std::ranges::find_if(theirs, names_rows);
+    const bool both_name = our_names != ours.end() && their_names != theirs.end();
+    if (both_name && (!best || best->rows.empty())) {
+        if (auto join = join_by_stems(*our_names, *their_names, data, labels, remarks)) {
+            return join;
+        }
+    }
+    if (best && are_ids(*best, data, labels)) {
+        return joined_by(*best, data, labels);
+    }
+    if (both_name && our_names->ids != their_names->ids && data.rows() == labels.rows()) {
+        remarks.report(
+            Check::pairing,
+            fmt::format("{} names its rows as in {}, and {} as in {}, so they cannot be paired. Name them alike. {}",
+                        data.file(), in_quotes(our_names->ids.front()), labels.file(),
+                        in_quotes(their_names->ids.front()), by_position));
+    }
+    return std::nullopt;
+}
+
 /// Takes out the rows of a transposed table that were columns of annotations in the file.
 Grid without_annotations(Grid grid, const std::vector<std::string>& annotations) {
     if (annotations.empty()) {
@@ -181,22 +254,8 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
 
 }  // namespace
 
-std::optional<Join> join_by_id(const Table& data, const Table& labels, const std::string& id) {
-    const std::vector<Key> theirs = id == no_id ? std::vector<Key>() : keys_of(labels, id);
-    const std::vector<Key> ours = theirs.empty() ? theirs : keys_of(data, id);
-    std::optional<Pairing> best;
-    for (const Key& key : ours) {
-        for (const Key& other : theirs) {
-            Pairing pairing = pair_up(key, other);
-            if ((!pairing.rows.empty() || pairing.is_declared()) && (!best || pairing.rank() > best->rank())) {
-                best = std::move(pairing);
-            }
-        }
-    }
-    return best && are_ids(*best, data, labels) ? std::optional(joined_by(*best, data, labels)) : std::nullopt;
-}
-
-Inputs::Inputs(Table features, std::optional<Table> labels) : table_(std::move(features)), labels_(std::move(labels)) {
+Inputs::Inputs(Table features, const FileFormat& format, std::optional<Table> labels)
+    : table_(std::move(features)), labels_(std::move(labels)), remarks_(format.accept) {
     if (labels_ && labels_->rows() != rows()) {
         throw_error("{} has {} but {} has {}. Give one label for each row.", file(), counted(rows(), "row"),
                     labels_->file(), labels_->rows());
@@ -205,7 +264,8 @@ Inputs::Inputs(Table features, std::optional<Table> labels) : table_(std::move(f
 
 Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,
                const std::vector<std::string>& expected)
-    : table_(features_in(bytes, file, options, expected)) {
+    : table_(features_in(bytes, file, options, expected)), remarks_(options.format.accept) {
+    remarks_.notices = table_.notices();
     const FileFormat& format = options.format;
     if (options.labels.empty()) {
         return;
@@ -224,9 +284,13 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
         label_format.header = true;
         labels_.emplace(parse_any_format(stored, file_label(options.labels), label_format, expected));
     }
-    join_ = is_matrix ? std::nullopt : join_by_id(table_, *labels_, options.id);
+    for (const std::string& notice : labels_->notices()) {
+        remarks_.notices.push_back(labels_->file() + ": " + notice);
+    }
+    join_ = is_matrix ? std::nullopt : join_by_id(table_, *labels_, options.id, remarks_);
     if (join_) {
         labels_ = join_->labels;
+        remarks_.notices.push_back(join_->notice);
     }
     if (labels_->rows() != rows()) {
         refuse_row_counts(format);
@@ -248,17 +312,6 @@ void Inputs::refuse_row_counts(const FileFormat& format) const {
     }
     throw_error("{} has {} but {} has {}. Give one row of labels for each, with NA for a missing label.{}", file(),
                 counted(rows(), "row"), labels().file(), labels().rows(), cause);
-}
-
-std::vector<std::string> Inputs::notices() const {
-    std::vector<std::string> all = table_.notices();
-    for (std::size_t i = 0; labels_ && i < labels_->notices().size(); ++i) {
-        all.push_back(labels_->file() + ": " + labels_->notices()[i]);
-    }
-    if (join_) {
-        all.push_back(join_->notice);
-    }
-    return all;
 }
 
 }  // namespace foldspan::io

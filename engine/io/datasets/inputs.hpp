@@ -1,12 +1,16 @@
 #pragma once
 
+#include "data/checks.hpp"
 #include "io/formats/bytes.hpp"
 #include "io/formats/grid.hpp"
 #include "io/formats/table.hpp"
 
 namespace foldspan::io {
 
-/// As ReadOptions::id: rows are paired by their position.
+using data::Check;
+using data::Remarks;
+
+/// As ReadOptions::id, rows are paired by their position. As ReadOptions::group, they are independent.
 inline constexpr std::string_view no_id = "none";
 
 struct Join {
@@ -14,16 +18,6 @@ struct Join {
     std::size_t label_column = 0;
     Table labels;  ///< With a row for each of the data's.
     std::string notice{};
-};
-
-/// Pairs the rows of two tables by the ids that both hold. Nothing if they hold none. Throws Error if an id of the
-/// data has no labels or several, or if it is unclear whether numbers are ids.
-std::optional<Join> join_by_id(const Table& data, const Table& labels, const std::string& id);
-
-/// What a reader tells the user.
-struct Remarks {
-    std::vector<std::string> notices{};
-    std::vector<std::string> warnings{};
 };
 
 /// The tables of one data set: one alone, or one of features with one of labels.
@@ -34,14 +28,16 @@ public:
            const std::vector<std::string>& expected);
 
     /// Rows are paired by position.
-    explicit Inputs(Table features, std::optional<Table> labels = {});
+    Inputs(Table features, const FileFormat& format, std::optional<Table> labels = {});
 
     [[nodiscard]] const Table& table() const { return table_; }
     [[nodiscard]] const std::string& file() const { return table_.file(); }
     [[nodiscard]] const std::vector<std::string>& names() const { return table_.names(); }
     [[nodiscard]] std::size_t rows() const { return table_.rows(); }
     [[nodiscard]] bool has_header() const { return table_.grid().header; }
-    [[nodiscard]] std::vector<std::string> notices() const;
+
+    /// What there is to say so far.
+    [[nodiscard]] const Remarks& remarks() const { return remarks_; }
 
     /// The table that holds targets, groups and times.
     [[nodiscard]] const Table& labels() const { return labels_ ? *labels_ : table_; }
@@ -55,6 +51,7 @@ private:
     Table table_;
     std::optional<Table> labels_;
     std::optional<Join> join_;
+    Remarks remarks_;
 };
 
 }  // namespace foldspan::io

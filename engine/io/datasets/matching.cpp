@@ -68,13 +68,36 @@ void pair_places(const Schema& schema, const Inputs& inputs, std::vector<std::op
         }
     }
     if (!paired.empty()) {
+        const std::string our_unit = unit_of_axis(schema.names[paired.front()]);
+        const std::string their_unit = unit_of_axis(inputs.names()[pairs[paired.front()].value_or(0)]);
+        if (!our_unit.empty() && !their_unit.empty() && our_unit != their_unit) {
+            remarks.report(Check::columns,
+                           fmt::format("Its axis is in {}, and that of the training data in {}. Convert it.",
+                                       their_unit, our_unit));
+        }
         remarks.notices.push_back(fmt::format(
             "{} matched by place on the axis, as {} for {}.", counted(paired.size(), "column was", "columns were"),
             in_quotes(inputs.names()[pairs[paired.front()].value_or(0)]), in_quotes(schema.names[paired.front()])));
     }
 }
 
+/// Columns of one name are paired in their order, which is a guess unless both files have equally many.
+void check_repeated_names(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
+    std::unordered_map<std::string_view, std::array<std::size_t, 2>> counts;
+    std::ranges::for_each(schema.names, [&](const std::string& name) { ++counts[name][0]; });
+    std::ranges::for_each(inputs.names(), [&](const std::string& name) { ++counts[name][1]; });
+    for (const FeatureColumn& feature : schema.coding) {
+        if (const auto [ours, theirs] = counts[schema.names[feature.column]]; theirs > 0 && theirs != ours) {
+            remarks.report(Check::columns,
+                           fmt::format("It has {} named {}, and the training data has {}. Give each a name of its own.",
+                                       counted(theirs, "column"), in_quotes(schema.names[feature.column]), ours));
+            return;
+        }
+    }
+}
+
 Coding match_by_name(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
+    check_repeated_names(schema, inputs, remarks);
     auto pairs = pair_names(schema.names, inputs.names());
     pair_places(schema, inputs, pairs, remarks);
     Coding coding = schema.coding;

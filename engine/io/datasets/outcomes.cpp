@@ -1,10 +1,13 @@
 #include "io/datasets/outcomes.hpp"
 
 #include "base/text.hpp"
+#include "io/datasets/spelling.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
+#include <cctype>
 #include <cmath>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -90,13 +93,16 @@ void filter_rows(const Table& table, std::size_t column, const std::vector<std::
                  std::vector<Index>& rows, Remarks& remarks) {
     const std::string& name = table.names()[column];
     const Factor factor = read_factor(table, first_indices(table.rows()), column);
+    Factor unified = factor;
+    unify_spelling(unified, name, remarks);
+    const bool is_unified = unified.levels.size() < factor.levels.size();
     std::vector<bool> wanted(factor.levels.size());
-    for (const std::string& value : values) {
-        const bool exact = std::ranges::find(factor.levels, value) != factor.levels.end();
-        const std::string key = name_key(value);
+    for (const std::string& value : rejoined(values, factor.levels)) {
+        const bool exact = !is_unified && std::ranges::count(factor.levels, value) > 0;
+        const std::string key = name_key(unquoted(value));
         bool found = false;
         for (std::size_t level = 0; level < wanted.size(); ++level) {
-            if (exact ? factor.levels[level] == value : name_key(factor.levels[level]) == key) {
+            if (exact ? factor.levels[level] == value : name_key(unquoted(factor.levels[level])) == key) {
                 wanted[level] = found = true;
             }
         }
@@ -105,7 +111,6 @@ void filter_rows(const Table& table, std::size_t column, const std::vector<std::
                         in_quotes(name), did_you_mean(value, factor.levels), listed(factor.levels, 12));
         }
     }
-    report_lookalikes(factor, name, remarks);
     const std::size_t before = rows.size();
     keep_rows(rows,
               [&](std::size_t i) { return factor.codes[rows[i]] != Factor::gap && wanted[factor.codes[rows[i]]]; });
@@ -122,24 +127,53 @@ void drop_rows_without_target(const Table& table, std::size_t column, std::vecto
         return present;
     });
     const std::string mark = table.text(*first, column);
+    // Among codes such as EU and AS, NA is as likely to be North America.
+    const auto is_code = [](const std::string& label) {
+        return label.size() >= 2 && label.size() <= 3 &&
+               std::ranges::all_of(label, [](unsigned char letter) { return std::isupper(letter) != 0; });
+    };
+    if (mark == "NA" && dropped > 1 && std::ranges::all_of(factor.levels, is_code) &&
+        std::ranges::count(factor.levels, 2U, &std::string::size) > 0 && !table.grid().syntax.was_given(mark)) {
+        remarks.report(
+            Check::na,
+            fmt::format(
+                "{}: beside classes such as {}, NA may be a class or a missing one. Give FileFormat::not_missing = NA "
+                "to keep those rows, or FileFormat::missing = NA to leave them out.",
+                table.place(*first, column), in_quotes(factor.levels.front())));
+    }
     remarks.notices.push_back(fmt::format(
         "Left out {} with no {}, starting at {}{}.", counted(dropped, "row"), in_quotes(table.names()[column]),
         table.place(*first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
 }
 
+/// Class codes are few, or run on evenly. Amounts are many and uneven, or thin out at both ends, or take wide steps.
+bool may_be_amounts(const std::map<double, std::size_t>& counts, std::size_t rows) {
+    const auto size = static_cast<double>(counts.size());
+    const auto is_thin = [&](const auto& entry) { return 3 * entry.second * counts.size() < rows; };
+    const double span = counts.rbegin()->first - counts.begin()->first + 1;
+    return (size > 10 && (span > size || std::ranges::any_of(counts, is_thin))) ||
+           (size >= 7 && is_thin(*counts.begin()) && is_thin(*counts.rbegin())) || (size >= 4 && span > 4 * size);
+}
+
 Task task_of_numbers(const std::vector<double>& values, const std::string& name, Remarks& remarks) {
     constexpr std::size_t few = 20;
     constexpr std::size_t worth_a_notice = 50;
-    std::set<double> distinct;
+    std::map<double, std::size_t> counts;
     for (const double value : values) {
-        distinct.insert(value);
-        if (value != std::floor(value) || distinct.size() > worth_a_notice) {
+        ++counts[value];
+        if (value != std::floor(value) || counts.size() > worth_a_notice) {
             return Task::regression;
         }
     }
-    const bool classes = distinct.size() <= 2 || (distinct.size() <= few && 2 * distinct.size() <= values.size());
-    remarks.notices.push_back(fmt::format("{} holds {}, taken as {}; ReadOptions::task = Task::{} overrules that.",
-                                          in_quotes(name), counted(distinct.size(), "distinct whole number"),
+    const bool classes = counts.size() <= 2 || (counts.size() <= few && 2 * counts.size() <= values.size());
+    const std::string finding = in_quotes(name) + " holds " + counted(counts.size(), "distinct whole number");
+    if (classes && may_be_amounts(counts, values.size())) {
+        remarks.report(Check::task,
+                       finding +
+                           ", which may be amounts or classes. Give ReadOptions::task = Task::regression or "
+                           "ReadOptions::task = Task::classification.");
+    }
+    remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
                                           classes ? "classes" : "amounts", classes ? "regression" : "classification"));
     return classes ? Task::classification : Task::regression;
 }
@@ -157,7 +191,7 @@ void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes
                     in_quotes(name), in_quotes(factor.levels.front()),
                     column == 0 ? transpose_hint : "Check that it is the column to predict.");
     }
-    report_lookalikes(factor, name, remarks);
+    unify_spelling(factor, name, remarks);
     outcomes.targets.assign(factor.codes.begin(), factor.codes.end());
     outcomes.classes = std::move(factor.levels);
 }
@@ -184,12 +218,12 @@ void read_targets(const Table& table, std::size_t column, std::optional<Task> ta
 
 std::vector<std::string> read_groups(const Table& table, std::span<const Index> rows, std::size_t column,
                                      Remarks& remarks) {
-    const Factor factor = read_factor(table, rows, column);
+    Factor factor = read_factor(table, rows, column);
     if (const auto gap = std::ranges::find(factor.codes, Factor::gap); gap != factor.codes.end()) {
         throw Error(table.place(rows[static_cast<std::size_t>(gap - factor.codes.begin())], column) +
                     ": the group is missing. Give every row a group; a row that stands alone needs a name of its own.");
     }
-    report_lookalikes(factor, table.names()[column], remarks);
+    unify_spelling(factor, table.names()[column], remarks);
     return factor.labels();
 }
 
@@ -246,39 +280,12 @@ std::pair<Table, std::size_t> table_of(const Table& table, const Field& field) {
     return {Table(with_rows(std::move(grid), {cells.begin(), cells.end()}, lines)), 0};
 }
 
-void report_lookalikes(const Factor& factor, const std::string& column_name, Remarks& remarks) {
-    const auto add_once = [](std::vector<std::string>& remarks_so_far, std::string remark) {
-        if (std::ranges::find(remarks_so_far, remark) == remarks_so_far.end()) {
-            remarks_so_far.push_back(std::move(remark));
-        }
-    };
-    if (!factor.respaced.empty()) {
-        add_once(remarks.warnings,
-                 fmt::format("In {}, labels such as {} differ only in the spaces around them, and were read as one.",
-                             in_quotes(column_name), in_quotes(factor.respaced)));
-    }
-    constexpr std::size_t exact_digits = 15;
-    std::unordered_map<std::string, std::string_view> first_spelling;
-    for (const std::string& level : factor.levels) {
-        // Long serial numbers would seem alike once rounded.
-        const auto [first, is_new] = first_spelling.try_emplace(
-            level.size() > exact_digits && to_number(level) ? level : name_key(level), level);
-        if (!is_new) {
-            add_once(remarks.warnings,
-                     fmt::format("In {}, the labels {} and {} differ only in case, spaces or spelling, "
-                                 "and were kept apart. If they mean the same, spell them alike.",
-                                 in_quotes(column_name), in_quotes(first->second), in_quotes(level)));
-            return;
-        }
-    }
-}
-
 Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     const Table& table = inputs.labels();
     const ColumnSelector selector(table.names(), table.file());
     const Field target = find_target(inputs, selector, options);
     Roles roles{.target = target.column, .target_part = target.part};
-    if (!options.group.empty()) {
+    if (!options.group.empty() && (options.group != no_id || selector.find(options.group))) {
         const Field group = find_field(selector, options.group, options.format);
         roles.group = group.column;
         roles.group_part = group.part;
@@ -304,7 +311,8 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
 }
 
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks) {
-    Outcomes outcomes{first_indices(table.rows())};
+    Outcomes outcomes{
+        indices_where(table.rows(), [&](Index row) { return !std::ranges::binary_search(roles.totals, row); })};
     std::vector<std::string> conditions;
     for (const auto& [field, values] : roles.filters) {
         const auto [filtered, column] = table_of(table, field);

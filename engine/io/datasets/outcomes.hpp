@@ -43,6 +43,7 @@ struct Roles {
     std::optional<std::size_t> id{};
     NamePart target_part{};
     NamePart group_part{};
+    std::vector<Index> totals{};  ///< Rows that were found to sum up the others, rising.
 };
 
 /// Throws Error for an unknown column, and suggests --transpose where the file looks that way.
@@ -56,17 +57,21 @@ struct Outcomes {
     std::vector<std::string> classes{};  ///< In order of first appearance.
     std::vector<std::string> groups{};
     std::vector<double> times{};
-    std::string selection{};  ///< As in Source.
+    std::string found_group{};  ///< The column of `groups`, if it was not asked for.
+    std::string selection{};    ///< As in Source.
 };
 
 /// Without a `task`, guesses one.
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks);
 
-/// Warns of labels that differ only in case, spaces or the spelling of a number.
-void report_lookalikes(const Factor& factor, const std::string& column_name, Remarks& remarks);
-
 /// Whether each text is a date, a time of day, or both.
 bool are_dates_or_times(const std::vector<std::string>& texts);
+
+/// Dates as seconds since 1970. Empty if one is no date, or if they do not settle whether the day comes first.
+std::vector<double> clear_dates(const std::vector<std::string>& texts);
+
+/// Whether the text is a time of day alone.
+bool is_time_of_day(const std::string& text);
 
 /// A column of numbers, or of dates as seconds since 1970. Throws Error for a gap, and where the dates do not settle
 /// whether the day or the month comes first.

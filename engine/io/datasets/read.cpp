@@ -154,11 +154,26 @@ Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& label
               .header = true,
               .missing = format.missing,
               .not_missing = format.not_missing,
-              .name_separator = format.name_separator};
+              .name_separator = format.name_separator,
+              .accept = format.accept};
     return Bytes(joined(lines, ""));
 }
 
 }  // namespace
+
+std::vector<fs::path> files_behind(const fs::path& path, const FileFormat& format) {
+    std::error_code absent;
+    if (fs::is_directory(path, absent)) {
+        return mapped(std::vector(fs::directory_iterator(path, absent), {}), &fs::directory_entry::path);
+    }
+    try {
+        return !format.files.empty() && fs::is_regular_file(path, absent) ? read_list(path, format).files
+                                                                          : std::vector<fs::path>();
+    } catch (const Error&) {
+        return {};  // Reading it will say why.
+    }
+}
+
 }  // namespace foldspan::io
 
 namespace foldspan {
@@ -201,11 +216,9 @@ Dataset DataFile::read_matching(const std::filesystem::path& path, const std::fi
 NewRows DataFile::read_new(const std::filesystem::path& path) const {
     ReadOptions options = state_->options;
     options.labels.clear();
-    const io::Schema& schema = state_->reading.schema;
     return io::reading_file(path, [&] {
         const io::Bytes bytes = io::load_table(path, options.format);
-        return io::read_new_rows(schema, bytes, io::file_label(path), io::companion_format(schema, options),
-                                 schema.separate_labels ? "" : options.id);
+        return io::read_new_rows(state_->reading, bytes, io::file_label(path), options);
     });
 }
 

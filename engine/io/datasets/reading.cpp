@@ -2,7 +2,8 @@
 
 #include "base/text.hpp"
 #include "data/columns.hpp"
-#include "io/datasets/features.hpp"
+#include "io/datasets/spelling.hpp"
+#include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
 
 #include <cmath>
@@ -23,19 +24,36 @@ Dataset assemble(const CodedFeatures& features, const Outcomes& outcomes) {
     return outcomes.times.empty() ? data : data.ordered_by(outcomes.times);
 }
 
-Source source_of(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
-                 Remarks remarks) {
+Source source_of(const Draft& draft, const ReadOptions& options) {
+    const auto& [inputs, roles, remarks, outcomes, coding, features] = draft;
     const std::vector<std::string>& names = inputs.labels().names();
     return {.name = options.name,
-            .target = names[roles.target] + roles.target_part.suffix(),
+            .target = draft.target(),
             .unit = options.unit,
-            .group = roles.group ? names[*roles.group] + roles.group_part.suffix() : "",
+            .group = roles.group ? names[*roles.group] + roles.group_part.suffix() : outcomes.found_group,
             .row_numbers = outcomes.rows.size() < inputs.rows() ? outcomes.rows : std::vector<Index>(),
-            .notices = std::move(remarks.notices),
-            .warnings = std::move(remarks.warnings),
             .ids = roles.id ? gather<std::string>(inputs.labels().texts(*roles.id), outcomes.rows)
                             : std::vector<std::string>(),
             .selection = outcomes.selection};
+}
+
+/// Calls `read`, which fills a draft, and calls it again without any rows of totals that then show.
+Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& remarks,
+                          const std::function<void(Draft&)>& read) {
+    {
+        Draft whole(inputs, roles, remarks);
+        read(whole);
+        roles.totals = find_totals(whole);
+        if (roles.totals.empty()) {
+            return whole;
+        }
+    }
+    Draft draft(inputs, roles, remarks);
+    draft.remarks.report(
+        Check::totals, fmt::format("Left out {} of sums or means, starting at {}.", counted(roles.totals.size(), "row"),
+                                   inputs.table().place(roles.totals.front())));
+    read(draft);
+    return draft;
 }
 
 /// Opens a file that has to match the first.
@@ -47,6 +65,38 @@ Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::strin
     return {bytes, file, options, expected};
 }
 
+/// The format of a file that has to match the first, which was read with these options.
+FileFormat companion_format(const Schema& schema, const ReadOptions& options) {
+    FileFormat format = options.format;
+    format.sheet.clear();
+    if (!schema.separate_labels || options.labels.empty()) {
+        format.header = schema.header;
+    }
+    return format;
+}
+
+/// Lines that were left out of the first file by their numbers may be samples in a second. So they are left out there
+/// only if they are the same lines, or if it cannot be read with them.
+template <class Read>
+auto read_second_file(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
+                      const Read& read) {
+    FileFormat whole = format;
+    whole.drop_lines.clear();
+    whole.skip.reset();
+    try {
+        if ((!format.drop_lines.empty() || format.skip) &&
+            (schema.dropped.empty() ||
+             open_companion(schema, bytes, file, {.format = format}).table().grid().dropped != schema.dropped)) {
+            return read(whole);
+        }
+    } catch (const data::Refusal&) {
+        throw;
+    } catch (const Error&) {
+        return read(format);
+    }
+    return read(format);
+}
+
 std::shared_ptr<const FileLayout> layout_of(const Inputs& inputs, const Coding& coding, const FileFormat& format) {
     FileLayout layout{inputs.names(), {}, inputs.has_header(), format.missing, format.not_missing};
     for (const FeatureColumn& feature : coding) {
@@ -55,38 +105,20 @@ std::shared_ptr<const FileLayout> layout_of(const Inputs& inputs, const Coding& 
     return std::make_shared<const FileLayout>(std::move(layout));
 }
 
-/// For data that came from no file: one column for each feature.
-FileLayout plain_layout(const DataSummary& data) {
-    const FeatureColumns& columns = data.columns;
-    FileLayout layout{.columns = columns.names, .features = std::vector<Index>(data.features)};
-    std::iota(layout.features.begin(), layout.features.end(), Index{0});
-    const bool all_on_axis = !columns.positions.empty() &&
-                             std::ranges::none_of(columns.positions, [](double place) { return std::isnan(place); });
-    layout.header = !columns.names.empty() || all_on_axis;
-    for (std::size_t column = layout.columns.size(); column < data.features; ++column) {
-        layout.columns.push_back(all_on_axis ? fmt::format("{}", columns.positions[column]) : unnamed_column(column));
-    }
-    return layout;
-}
-
 /// Remarks about a second file say which they mean.
 Remarks about(const std::string& file, Remarks remarks) {
+    try {
+        remarks.stop_if_unclear();
+    } catch (const data::Refusal& refusal) {
+        const std::string message = refusal.what();
+        throw data::Refusal(message.starts_with(file) ? message : file + ": " + message);
+    }
     for (auto* list : {&remarks.notices, &remarks.warnings}) {
         for (std::string& remark : *list) {
             remark.insert(0, remark.starts_with(file) ? "" : file + ": ");
         }
     }
     return remarks;
-}
-
-void report_new_classes(const Outcomes& outcomes, const std::vector<std::string>& known, Remarks& remarks) {
-    std::vector<std::string> unseen = outcomes.classes;
-    std::erase_if(unseen, [&](const std::string& label) { return std::ranges::find(known, label) != known.end(); });
-    if (!unseen.empty()) {
-        remarks.warnings.push_back(
-            fmt::format("The training data lacks these classes, so no model predicts them: {}.{}", listed(unseen, 8),
-                        did_you_mean(unseen.front(), known)));
-    }
 }
 
 }  // namespace
@@ -98,55 +130,83 @@ Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions
 }
 
 Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& options) {
-    Remarks remarks{inputs.notices()};
-    const Outcomes outcomes = read_outcomes(inputs.labels(), roles, options.task, remarks);
-    const Coding coding = choose_coding(inputs, roles, outcomes, options, remarks);
-    const CodedFeatures features = read_features(inputs.table(), outcomes.rows, coding, remarks);
-    report_suspects(inputs, roles, outcomes, coding, features.values, remarks);
-
-    Schema schema{inputs.names(), inputs.has_header(),     coding,
-                  roles,          inputs.labels().names(), inputs.has_separate_labels()};
-    if (!roles.id) {
-        schema.roles.id = find_id_column(schema, inputs.labels(), inputs.has_separate_labels() ? Coding() : coding);
+    Remarks first = inputs.remarks();
+    if (options.group == no_id && !roles.group) {
+        first.findings.accepted |= data::checks_named(data::of_related_rows());
     }
-    Source source = source_of(inputs, schema.roles, outcomes, options, std::move(remarks));
-    source.layout = layout_of(inputs, coding, options.format);
-    const Dataset data = assemble(features, outcomes)
-                             .with_source(std::move(source))
-                             .with_columns(feature_columns(coding, inputs.names()));
+    std::vector<SpareColumn> spare;
+    Draft draft = read_without_totals(inputs, roles, first, [&](Draft& read) {
+        spare.clear();
+        read.outcomes = read_outcomes(inputs.labels(), read.roles, options.task, read.remarks);
+        read.coding = choose_coding(inputs, roles, read.outcomes, options, spare, read.remarks);
+        read.features = read_features(inputs.table(), read.outcomes.rows, read.coding, read.remarks);
+    });
+    Remarks& remarks = draft.remarks;
+    drop_numbered_ids(draft, spare);
+    settle_spare_columns(std::move(spare), draft.roles, draft.outcomes, remarks);
+    FeatureColumns columns = feature_columns(draft.coding, inputs.names(), remarks);
+    if (options.features.empty()) {
+        drop_extras(draft, columns);
+    }
+    describe_coding(draft.coding, inputs.names(), remarks);
+    check_gaps(draft);
+    check_restating(draft);
+
+    Schema schema{inputs.names(), inputs.has_header(),     draft.coding,
+                  draft.roles,    inputs.labels().names(), inputs.has_separate_labels()};
+    schema.dropped = inputs.table().grid().dropped;
+    if (!roles.id) {
+        draft.roles.id = schema.roles.id =
+            find_id_column(schema, inputs.labels(), inputs.has_separate_labels() ? Coding() : draft.coding);
+    }
+    remarks.findings.id_column = draft.roles.id ? inputs.labels().names()[*draft.roles.id] : "";
+    Dataset data = assemble(draft.features, draft.outcomes);
+    remarks.stop_if_unclear([&] {
+        const std::string drift = remarks.acts_on(Check::drift) ? data::find_drift(data, remarks.findings) : "";
+        return drift.empty() ? drift : "\n" + drift;
+    });
+    Source source = remarks.applied_to(source_of(draft, options));
+    source.layout = layout_of(inputs, draft.coding, options.format);
+    data = data.with_source(std::move(source)).with_columns(std::move(columns));
     schema.axis = named_axis(schema, *data.columns());
     return {options.positive.empty() ? data : data.with_positive_class(options.positive), std::move(schema)};
-}
-
-FileFormat companion_format(const Schema& schema, const ReadOptions& options) {
-    FileFormat format = options.format;
-    format.sheet.clear();
-    if (!schema.separate_labels || options.labels.empty()) {
-        format.header = schema.header;
-    }
-    return format;
 }
 
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options) {
     ReadOptions alike = options;
-    alike.format = companion_format(first.schema, options);
-    const Inputs inputs = open_companion(first.schema, bytes, file, alike);
-    Remarks remarks{inputs.notices()};
-    const Roles roles = match_roles(first.schema, inputs, remarks);
-    return read_matching_data(first.data, first.schema, inputs, roles, options, std::move(remarks));
+
+    return read_second_file(
+        first.schema, bytes, file, companion_format(first.schema, options), [&](const FileFormat& format) {
+            alike.format = format;
+            const Inputs inputs = open_companion(first.schema, bytes, file, alike);
+            Remarks remarks = inputs.remarks();
+            const Roles roles = match_roles(first.schema, inputs, remarks);
+            return read_matching_data(first.data, first.schema, inputs, roles, options, std::move(remarks));
+        });
 }
 
 Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inputs& inputs, const Roles& roles,
                            const ReadOptions& options, Remarks remarks) {
     const Coding coding = match_coding(schema, inputs, remarks);
-    const Outcomes outcomes = read_outcomes(inputs.labels(), roles, first.task(), remarks);
-    report_new_classes(outcomes, first.observations().classes, remarks);
-    const CodedFeatures features = read_features(inputs.table(), outcomes.rows, coding, remarks);
-
-    return assemble(features, outcomes)
-        .with_source(source_of(inputs, roles, outcomes, options, about(inputs.file(), std::move(remarks))))
+    Draft draft = read_without_totals(inputs, roles, remarks, [&](Draft& read) {
+        read.outcomes = read_outcomes(inputs.labels(), read.roles, first.task(), read.remarks);
+        read.coding = coding;
+        read.features = read_features(inputs.table(), read.outcomes.rows, coding, read.remarks);
+    });
+    spell_as_known(draft.outcomes.classes, first.observations().classes, draft.remarks);
+    spell_as_known(draft.outcomes.groups, first.observations().groups, draft.remarks);
+    check_gaps(draft);
+    return assemble(draft.features, draft.outcomes)
+        .with_source(about(inputs.file(), draft.remarks).applied_to(source_of(draft, options)))
         .with_columns(*first.columns());
+}
+
+NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
+    return read_second_file(
+        first.schema, bytes, file, companion_format(first.schema, options), [&](const FileFormat& format) {
+            return read_new_rows(first.schema, bytes, file, format, first.schema.separate_labels ? "" : options.id);
+        });
 }
 
 NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
@@ -156,7 +216,7 @@ NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::strin
 
 NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileFormat& format, const std::string& id) {
     const std::string& file = inputs.file();
-    Remarks remarks{inputs.notices()};
+    Remarks remarks = inputs.remarks();
     const Coding coding = match_coding(schema, inputs, remarks);
     NewRows fresh{.row_numbers = first_indices(inputs.rows())};
     const CodedFeatures features = read_features(inputs.table(), fresh.row_numbers, coding, remarks);
@@ -174,6 +234,19 @@ NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileForm
     fresh.notices = std::move(remarks.notices);
     fresh.warnings = std::move(remarks.warnings);
     return fresh;
+}
+
+FileLayout plain_layout(const DataSummary& data) {
+    const FeatureColumns& columns = data.columns;
+    FileLayout layout{.columns = columns.names, .features = std::vector<Index>(data.features)};
+    std::iota(layout.features.begin(), layout.features.end(), Index{0});
+    const bool all_on_axis = !columns.positions.empty() &&
+                             std::ranges::none_of(columns.positions, [](double place) { return std::isnan(place); });
+    layout.header = !columns.names.empty() || all_on_axis;
+    for (std::size_t column = layout.columns.size(); column < data.features; ++column) {
+        layout.columns.push_back(all_on_axis ? fmt::format("{}", columns.positions[column]) : unnamed_column(column));
+    }
+    return layout;
 }
 
 Schema schema_of(const DataSummary& data, const FileLayout* known) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/columns.hpp"
 #include "io/datasets/coding.hpp"
 
 #include <foldspan/result.hpp>
@@ -15,6 +16,7 @@ struct Schema {
     std::vector<std::string> label_names{};  ///< The columns that `roles` refers to.
     bool separate_labels = false;
     std::vector<double> axis{};  ///< For each of `names`, its place on a spectral axis or NaN; empty without an axis.
+    std::string dropped{};       ///< As in Grid.
 };
 
 /// The schema's axis, given what is known of its features. Names that merely count, as in V1 and V2, give none.
@@ -46,10 +48,15 @@ NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileForm
 Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions& options);
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options);
-/// The format of a file that has to match the first, which was read with these options.
-FileFormat companion_format(const Schema& schema, const ReadOptions& options);
+NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options);
 NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
                       const std::string& id = {});
+
+/// The files in a folder, or those that a table lists under FileFormat::files.
+std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path, const FileFormat& format);
+
+/// For data that came from no file: one column for each feature.
+FileLayout plain_layout(const DataSummary& data);
 
 /// The schema of data whose file is gone. Without a layout, each feature was a column.
 Schema schema_of(const DataSummary& data, const FileLayout* known);

@@ -32,17 +32,45 @@ NumberedName take_apart(std::string_view name) {
             name_key(name.substr(0, start)) + name_key(name.substr(end))};
 }
 
-bool is_unit_of_axis(std::string stem) {
-    constexpr auto units =
-        std::to_array<std::string_view>({"nm", "um", "\u03bcm", "cm-1", "cm1", "cm\u22121", "1/cm", "/cm", "ppm", "m/z",
-                                         "mz", "hz", "khz", "mhz", "ghz", "thz", "ev", "kev", "da"});
+/// Each spelling, with the usual one. A longer one comes before its endings.
+constexpr auto units = std::to_array<std::pair<std::string_view, std::string_view>>({{"nm", "nm"},
+                                                                                     {"um", "um"},
+                                                                                     {"\u03bcm", "um"},
+                                                                                     {"cm-1", "cm-1"},
+                                                                                     {"cm1", "cm-1"},
+                                                                                     {"cm\u22121", "cm-1"},
+                                                                                     {"1/cm", "cm-1"},
+                                                                                     {"/cm", "cm-1"},
+                                                                                     {"ppm", "ppm"},
+                                                                                     {"m/z", "m/z"},
+                                                                                     {"mz", "m/z"},
+                                                                                     {"khz", "kHz"},
+                                                                                     {"mhz", "MHz"},
+                                                                                     {"ghz", "GHz"},
+                                                                                     {"thz", "THz"},
+                                                                                     {"hz", "Hz"},
+                                                                                     {"kev", "keV"},
+                                                                                     {"ev", "eV"},
+                                                                                     {"da", "Da"}});
+
+std::string without_brackets(std::string stem) {
     std::erase_if(stem, [](char letter) { return std::string_view("()[]_^").find(letter) != std::string_view::npos; });
-    return std::ranges::find(units, stem) != units.end();
+    return stem;
+}
+
+bool is_unit_of_axis(const std::string& stem) {
+    return std::ranges::any_of(units, [bare = without_brackets(stem)](const auto& unit) { return unit.first == bare; });
 }
 
 }  // namespace
 
 std::string stem_of(const std::string& name) { return to_number(name_key(name)) ? "" : take_apart(name).stem; }
+
+std::string unit_of_axis(const std::string& name) {
+    const std::string stem = without_brackets(stem_of(name));
+    const auto* found = std::ranges::find_if(units, [&](const auto& unit) { return stem.ends_with(unit.first); });
+    return found != units.end() ? std::string(found->second) : "";
+}
 
 std::vector<double> axis_of(const std::vector<std::string>& names) {
     constexpr double least_wavelength = 100;
@@ -157,7 +185,7 @@ bool ColumnSelector::mark_any_range(std::string_view selector, std::vector<bool>
 
 std::vector<bool> ColumnSelector::many(const std::vector<std::string>& selectors) const {
     std::vector<bool> marks(names_->size());
-    for (const std::string& selector : selectors) {
+    for (const std::string& selector : rejoined(selectors, *names_)) {
         if (const auto column = find(selector)) {
             marks[*column] = true;
         } else if (!mark_any_range(selector, marks)) {

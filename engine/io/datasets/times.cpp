@@ -105,6 +105,16 @@ bool are_dates_or_times(const std::vector<std::string>& texts) {
     });
 }
 
+std::vector<double> clear_dates(const std::vector<std::string>& texts) {
+    const std::vector<double> day_first = parse_dates(texts, true);
+    const std::vector<double> month_first = parse_dates(texts, false);
+    const std::vector<double>& times = day_first.size() >= month_first.size() ? day_first : month_first;
+    const bool is_clear = day_first.size() != month_first.size() || day_first == month_first;
+    return is_clear && times.size() == texts.size() ? times : std::vector<double>();
+}
+
+bool is_time_of_day(const std::string& text) { return DateReader(true).time_of_day(text).has_value(); }
+
 std::vector<double> read_times(const Table& table, std::span<const Index> rows, std::size_t column) {
     const std::vector<std::string> texts = read_factor(table, rows, column).labels();
     const auto place = [&](std::ptrdiff_t i) { return table.place(rows[static_cast<std::size_t>(i)], column); };

@@ -124,7 +124,8 @@ std::string guarded(std::string_view text) {
     return std::string(!text.ends_with('\'') || leading > 1 ? 1 : leading == 0 ? 2 : 0, '\'').append(text);
 }
 
-CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format, bool has_usual_gaps) : marks_(marks) {
+CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format, bool has_usual_gaps)
+    : marks_(marks), given_(format.missing) {
     for (const std::string_view mark : usual_gaps) {
         if (has_usual_gaps && std::ranges::find(format.not_missing, mark) == format.not_missing.end()) {
             gap_texts_.emplace_back(mark);

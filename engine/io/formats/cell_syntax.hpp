@@ -4,6 +4,8 @@
 
 #include <foldspan/read.hpp>
 
+#include <algorithm>
+
 namespace foldspan::io {
 
 enum class CellKind {
@@ -46,6 +48,7 @@ public:
     [[nodiscard]] CellValue value(Cell cell) const;
     [[nodiscard]] bool marks_gap(double number) const;
     [[nodiscard]] bool marks_gap(std::string_view text) const;
+    [[nodiscard]] bool was_given(const std::string& mark) const { return std::ranges::count(given_, mark) > 0; }
     [[nodiscard]] bool has_gap_numbers() const { return !gap_numbers_.empty(); }
 
     /// The cell's text; empty for a gap.
@@ -57,6 +60,7 @@ private:
     NumberMarks marks_;
     std::vector<std::string> gap_texts_;
     std::vector<double> gap_numbers_;
+    std::vector<std::string> given_;  ///< FileFormat::missing.
 };
 
 }  // namespace foldspan::io

@@ -41,7 +41,9 @@ void drop_lines(Grid& grid, const std::vector<std::string>& ranges) {
                 return number >= range.first && number <= range.last;
             });
         kept.append(is_dropped ? "" : text) += '\n';
-        count += is_dropped ? 1U : 0U;
+        if (is_dropped && count++ == 0) {
+            grid.dropped = text;
+        }
     }
     grid.bytes = Bytes(std::move(kept));
     grid.notices.push_back(fmt::format("Left out {} by FileFormat::drop_lines.", counted(count, grid.line_word)));

@@ -24,6 +24,7 @@ struct Grid {
 
     std::string_view line_word = "line";    ///< What the file's own format calls a line.
     std::vector<Index> transposed_lines{};  ///< For each column of a transposed table, its line in the file.
+    std::string dropped{};                  ///< The first line that FileFormat::drop_lines left out.
 
     [[nodiscard]] CellCursor cursor(std::size_t row) const { return {records[row].text(), delimiter}; }
     [[nodiscard]] Cell cell(std::size_t row, std::size_t column) const;

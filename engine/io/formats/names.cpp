@@ -51,6 +51,38 @@ bool is_summary_name(std::string_view name) {
     return std::ranges::find(words, key) != words.end();
 }
 
+bool is_id_name(std::string_view name) {
+    std::string key = name_key(name);
+    std::erase_if(key, [](char byte) { return byte == '_' || byte == '-' || byte == '.' || byte == '#'; });
+    constexpr auto things = std::to_array<std::string_view>(
+        {"", "sample", "subject", "patient", "specimen", "participant", "animal", "record", "row", "file"});
+    constexpr auto endings = std::to_array<std::string_view>({"id", "name", "number", "no", "nr", "code"});
+    for (const std::string_view thing : things) {
+        const std::string_view ending = std::string_view(key).substr(std::min(thing.size(), key.size()));
+        const bool named = thing.empty() ? ending == "id" || ending == "name"
+                                         : ending.empty() || std::ranges::find(endings, ending) != endings.end();
+        if (key.starts_with(thing) && named) {
+            return true;
+        }
+    }
+    const std::string lower = lower_case(name);
+    return lower.ends_with("_id") || lower.ends_with(" id") || lower.ends_with(".id") || name.ends_with("Id");
+}
+
+std::vector<std::string> rejoined(const std::vector<std::string>& items, const std::vector<std::string>& names) {
+    std::vector<std::string> whole = items;
+    for (const std::string& name : names) {
+        if (whole.size() < 2 || name.find(',') == std::string::npos) {
+            continue;
+        }
+        const std::vector<std::string> parts = to_list(name);
+        if (const auto run = std::ranges::search(whole, parts, {}, name_key, name_key); !run.empty()) {
+            whole.insert(whole.erase(run.begin(), run.end()), name);
+        }
+    }
+    return whole;
+}
+
 std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }
 
 std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name,

@@ -13,6 +13,12 @@ std::string name_key(std::string_view name);
 /// Whether a row of this name sums up the others, as "Total" or "Mean rank" does.
 bool is_summary_name(std::string_view name);
 
+/// Whether a column's name says that it tells samples apart, as "id" and "Sample No" do.
+bool is_id_name(std::string_view name);
+
+/// The items of a list, with those joined again that spell one of `names`, as "1" and "3-diol" spell "1,3-diol".
+std::vector<std::string> rejoined(const std::vector<std::string>& items, const std::vector<std::string>& names);
+
 /// The name of a column that has none; `column` counts from 0.
 std::string unnamed_column(std::size_t column);
 

@@ -102,6 +102,8 @@ void describe(auto& io, Is<PlanSummary> auto& plan, auto&... seed) {
     io.extra("redrawn", plan.redrawn);
     io.extra("window", plan.window);
     io.nonzero("time_gap", plan.time_gap);
+    io.extra("runs_forward", plan.runs_forward);
+    io.nonzero("unlike_share", plan.unlike_share);
 }
 
 void describe(auto& io, Is<Statistics> auto& statistics) {

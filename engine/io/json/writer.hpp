@@ -10,6 +10,7 @@
 
 namespace foldspan::io::json {
 
+inline bool is_absent(bool value) { return !value; }
 inline bool is_absent(double value) { return !std::isfinite(value); }
 inline bool is_absent(std::size_t value) { return value == 0; }
 template <class T>

@@ -35,11 +35,17 @@ bool names_splits(const std::string& name) {
            std::ranges::any_of(stems, [&](std::string_view stem) { return key.find(stem) != std::string::npos; });
 }
 
+Remarks remarks_on(const Table& table, const FileFormat& format) {
+    Remarks remarks(format.accept);
+    remarks.notices = table.notices();
+    return remarks;
+}
+
 class PredictionsReader {
 public:
     PredictionsReader(Table table, const PredictionFileOptions& options)
         : table_(std::move(table)),
-          remarks_{table_.notices(), {}},
+          remarks_(remarks_on(table_, options.format)),
           options_(with_known_names(table_, options, remarks_.notices)),
           selector_(table_.names(), table_.file()),
           settled_(selector_.many(options.ignore)) {}
@@ -269,7 +275,7 @@ private:
     }
 
     /// Lines that predict one sample several times would count as independent, and make intervals too narrow.
-    void warn_if_lines_repeat(std::size_t unused) {
+    void check_repeated_lines(std::size_t unused) {
         const std::string& name = table_.names()[unused];
         const bool is_id = is_id_name(name) && result_.row.empty() && result_.group.empty() && result_.model.empty();
         if (!result_.fold.empty() || !result_.repeat.empty() || !(is_id || names_splits(name))) {
@@ -277,11 +283,12 @@ private:
         }
         if (const std::size_t values = read_factor(table_, rows_, unused).levels.size();
             values > 1 && values < rows_.size()) {
-            remarks_.warnings.push_back(fmt::format(
-                "Each line counts as an independent row, but the unused column {} looks like {}. If so, intervals are "
-                "too narrow: name it with {}.",
-                in_quotes(name), is_id ? "an id that repeats" : "a fold or a repeat",
-                is_id ? "PredictionFileOptions::group" : "PredictionFileOptions::columns"));
+            remarks_.report(Check::levels,
+                            fmt::format("Each line would count as an independent row, but the unused column {} looks "
+                                        "like {}. If so, intervals would be "
+                                        "too narrow: name it with {}.",
+                                        in_quotes(name), is_id ? "an id that repeats" : "a fold or a repeat",
+                                        is_id ? "PredictionFileOptions::group" : "PredictionFileOptions::columns"));
         }
     }
 
@@ -293,17 +300,14 @@ private:
         for (std::size_t column = table_.has_row_names() ? 1 : 0; column < settled_.size(); ++column) {
             if (!settled_[column]) {
                 unused.push_back(table_.names()[column]);
-                warn_if_lines_repeat(column);
+                check_repeated_lines(column);
             }
         }
         if (!unused.empty()) {
             remarks_.notices.push_back("These columns are not used: " + listed(unused, 8) + ".");
         }
-        result_.source = {.name = options_.name,
-                          .unit = options_.unit,
-                          .group = roles.group ? table_.names()[*roles.group] : "",
-                          .notices = std::move(remarks_.notices),
-                          .warnings = std::move(remarks_.warnings)};
+        result_.source = remarks_.applied_to(
+            {.name = options_.name, .unit = options_.unit, .group = roles.group ? table_.names()[*roles.group] : ""});
         result_.place = [table = table_, rows = std::move(rows_)](std::size_t line) {
             return line < rows.size() ? table.place(rows[line]) : table.file();
         };

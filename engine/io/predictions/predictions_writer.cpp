@@ -53,7 +53,7 @@ std::vector<std::string> header_of(const NewRows& rows, const PredictedRows& pre
     if (!predicted.classes.empty()) {
         names.emplace_back("set");
     }
-    names.emplace_back("flag");
+    names.insert(names.end(), {"flag", "distance"});
     if (!rows.id_column.empty()) {
         names.insert(names.begin() + id_place, std::ranges::count(names, rows.id_column) > 0 ? "id" : rows.id_column);
     }
@@ -173,7 +173,7 @@ void write_predicted_rows(std::ostream& out, const NewRows& rows, const Predicte
         if (!classes.empty()) {
             csv.text(io::set_text(classes, predicted.sets.at(i)));
         }
-        csv.text(io::flag_text(predicted.flags.at(i)));
+        csv.text(io::flag_text(predicted.flags.at(i))).number(predicted.distances.at(i));
         csv.end_row();
     }
 }

@@ -1,13 +1,18 @@
 #include "base/text.hpp"
+#include "data/checks.hpp"
+#include "inference/stats/basics.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
 #include "io/formats/passes.hpp"
 #include "io/formats/table.hpp"
 #include "io/predictions/readers.hpp"
+#include "metrics/catalogue.hpp"
+#include "study/score_table.hpp"
 
 #include <foldspan/compare.hpp>
 
 #include <cmath>
+#include <utility>
 
 namespace foldspan::io {
 namespace {
@@ -31,27 +36,76 @@ void drop_mean_column(ScoreTable& table) {
     }
 }
 
-}  // namespace
+bool is_among(const std::string& name, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(
+        words, [key = name_key(name)](std::string_view word) { return key.find(word) != std::string::npos; });
+}
 
-ScoreTable scores_in(const Table& table, const FileFormat& format, const std::vector<std::string>& ignore) {
-    const std::vector<bool> ignored = ColumnSelector(table.names(), table.file()).many(ignore);
+/// A table with a line for each model on each data set: the columns of the data set, the model and the score.
+std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const std::vector<std::size_t>& columns) {
+    const auto names_models = [&](std::size_t column) {
+        return is_among(table.names()[column], {"model", "classifier", "regressor", "method", "algorithm", "learner",
+                                                "estimator", "pipeline"});
+    };
+    std::vector<std::size_t> texts = columns;
+    std::erase_if(texts, [&](std::size_t column) { return table.is_numeric(column); });
+    const auto model = std::ranges::find_if(texts, names_models);
+    if (texts.empty() ||
+        (texts.size() == 1 &&
+         (model == texts.end() ||
+          table.labels(*model).size() == read_factor(table, first_indices(table.rows()), *model).levels.size()))) {
+        return std::nullopt;
+    }
+    if (columns.size() != 3 || model == texts.end() || !table.is_numeric(columns.back())) {
+        if (model == texts.end() && columns.size() != 3) {
+            return std::nullopt;
+        }
+        throw_error(
+            "{} seems to have a line for each model on each data set. Such a table needs the columns 'data set' and "
+            "'model', "
+            "and then one of scores; it has {}. Leave out any others with read_scores::ignore.",
+            table.file(), listed(table.names(), 12));
+    }
+    return std::array{*model == columns[0] ? columns[1] : columns[0], *model, columns[2]};
+}
 
-    ScoreTable scores;
+ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& columns) {
+    const std::vector<Factor> keys = mapped(
+        std::size_t{2}, [&](std::size_t k) { return read_factor(table, first_indices(table.rows()), columns.at(k)); });
+    ScoreTable scores{keys[0].levels, keys[1].levels};
+    inference::check_model_count(scores.models.size());
+    if (const std::string name = metrics::usual_name(table.names()[columns[2]]);
+        const auto* known = metrics::find_metric(lower_case(name))) {
+        scores.metric = known->name;
+        scores.better = known->better;
+    }
+    if (scores.data_sets.size() * scores.models.size() > 2 * table.rows()) {
+        throw Error(table.file() + ": most models lack a score on most data sets. Give each model a line on each.");
+    }
+    scores.scores.assign(scores.data_sets.size(), std::vector(scores.models.size(), undefined));
+    const std::vector<double> values = table.numbers(columns[2]);
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        if (keys[0].codes[row] == Factor::gap || keys[1].codes[row] == Factor::gap ||
+            !std::isnan(std::exchange(scores.scores[keys[0].codes[row]][keys[1].codes[row]], values[row]))) {
+            throw Error(table.place(row) +
+                        ": this line needs a data set and a model that no earlier line has together. "
+                        "For the scores of folds, give their mean.");
+        }
+    }
+    return scores;
+}
+
+ScoreTable read_wide(const Table& table, const FileFormat& format, std::size_t first,
+                     const std::vector<std::size_t>& columns) {
     const auto is_fraction = [](double value) { return std::isfinite(value) && value != std::floor(value); };
-    if (format.row_names != true && table.is_numeric(0) &&
-        std::ranges::any_of(table.numbers(0, Table::Infinities::allow), is_fraction)) {
+    if (format.row_names != true && table.is_numeric(first) &&
+        std::ranges::any_of(table.numbers(first, Table::Infinities::allow), is_fraction)) {
         throw Error(table.file() +
                     ": the first column holds scores. Put a column of data set names in front, or give "
                     "FileFormat::row_names = true if these are the names.");
     }
-    std::vector<std::size_t> columns;
-    for (std::size_t column = 1; column < ignored.size(); ++column) {
-        if (!ignored[column]) {
-            columns.push_back(column);
-            scores.models.push_back(table.names()[column]);
-        }
-    }
-    const std::vector<std::string> names = table.texts(0);
+    ScoreTable scores{.models = mapped(columns, [&](std::size_t column) { return table.names()[column]; })};
+    const std::vector<std::string> names = table.texts(first);
     std::vector<Index> rows;
     for (Index row = 0; row < names.size(); ++row) {
         if (is_summary_name(names[row])) {
@@ -78,6 +132,31 @@ ScoreTable scores_in(const Table& table, const FileFormat& format, const std::ve
         scores.scores.emplace_back(values[row].begin(), values[row].end());
     }
     drop_mean_column(scores);
+    return scores;
+}
+
+}  // namespace
+
+ScoreTable scores_in(const Table& table, const FileFormat& format, const std::vector<std::string>& ignore) {
+    const std::vector<bool> ignored = ColumnSelector(table.names(), table.file()).many(ignore);
+    // pandas writes its index in front of the names.
+    const bool has_index =
+        table.names().size() > 3 && table.is_numeric(0) && !table.is_numeric(1) &&
+        (table.has_row_names() || table.frame() != nullptr || is_among(table.names()[0], {"unnamed", "index"}));
+    const std::size_t first = has_index ? 1 : 0;
+    const auto columns = indices_where<std::size_t>(
+        ignored.size(), [&](std::size_t column) { return column == first || (column > first && !ignored[column]); });
+    inference::check_model_count(columns.size() - 1);
+    const auto keys = long_form(table, columns);
+    const ScoreTable scores =
+        keys ? read_long(table, *keys) : read_wide(table, format, first, {columns.begin() + 1, columns.end()});
+    const std::string& heading = table.names()[keys ? keys->front() : first];
+    if (study::names_fold(heading) ||
+        (!scores.data_sets.empty() && std::ranges::all_of(scores.data_sets, study::names_fold))) {
+        data::Remarks remarks(format.accept);
+        remarks.report(data::Check::folds, table.file() + ": " + std::string(study::on_folds));
+        remarks.stop_if_unclear();
+    }
     return scores;
 }
 

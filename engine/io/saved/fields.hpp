@@ -7,13 +7,13 @@
 // The keys of a model file, stated as those of a result are.
 namespace foldspan::io::json {
 
-inline constexpr std::uint64_t model_format_version = 1;
+inline constexpr std::uint64_t model_format_version = 2;
 
+/// A Guard, with operators in place of its two models.
 struct SavedGuard {
-    std::array<double, models::distance_count> limits{};
-    double false_alarm_rate = undefined;
+    models::Guard guard{};
     models::Operator distances{};
-    std::vector<Index> never_flat{};
+    std::optional<models::Operator> shifts{};
 };
 
 /// A FittedState, with operators in place of its predictor and its guard.
@@ -31,12 +31,17 @@ void describe(auto& io, Is<models::Operator> auto& saved) {
     io.extra("children", saved.children);
 }
 
-void describe(auto& io, Is<SavedGuard> auto& guard) {
+void describe(auto& io, Is<SavedGuard> auto& saved) {
+    auto& guard = saved.guard;
     io.field("q_limit", guard.limits[0]);
     io.field("t2_limit", guard.limits[1]);
+    io.nonzero("shift_limit", guard.limits[2]);
     io.field("false_alarm_rate", guard.false_alarm_rate);
     io.extra("never_flat", guard.never_flat);
-    io.field("distances", guard.distances);
+    io.extra("constant_columns", guard.constant_columns);
+    io.extra("constants", guard.constants);
+    io.field("distances", saved.distances);
+    io.extra("shifts", saved.shifts);
 }
 
 void describe(auto& io, Is<Choice> auto& choice) {
@@ -82,6 +87,7 @@ void describe(auto& io, Is<SavedModel> auto& saved) {
     io.field("thread_safe", state.thread_safe);
     io.field("accepts_gaps", state.accepts_gaps);
     io.field("trained_on_gaps", state.trained_on_gaps);
+    io.extra("interpolates", state.interpolates);
     io.field("means", state.means);
     io.field("predictor", saved.predictor);
     io.extra("guard", saved.guard);

@@ -71,8 +71,11 @@ std::string find_not_finite(const json::SavedModel& saved) {
     if (!all_finite(saved.state.means)) {
         return "'means'";
     }
+    const json::SavedGuard none;
+    const json::SavedGuard& guard = saved.guard ? *saved.guard : none;
     const std::string found = find_not_finite(saved.predictor);
-    return found.empty() && saved.guard ? find_not_finite(saved.guard->distances) : found;
+    return !found.empty() ? found
+                          : find_not_finite(guard.distances) + (guard.shifts ? find_not_finite(*guard.shifts) : "");
 }
 
 void require(bool holds, std::string_view what) {
@@ -115,12 +118,16 @@ void check_shapes(const json::SavedModel& saved) {
         require(layout->features.size() == data.features && std::ranges::max(layout->features) < layout->columns.size(),
                 "file.features does not suit the columns");
     }
-    if (const auto& guard = saved.guard) {
-        require(guard->limits[0] >= 0 && guard->limits[1] >= 0 && guard->false_alarm_rate > 0 &&
-                    guard->false_alarm_rate < 1,
+    if (saved.guard) {
+        const models::Guard& guard = saved.guard->guard;
+        require(std::ranges::all_of(guard.limits, [](double limit) { return limit >= 0; }) &&
+                    guard.false_alarm_rate > 0 && guard.false_alarm_rate < 1,
                 "a limit or the rate of the guard is out of range");
-        require(std::ranges::all_of(guard->never_flat, [&](Index column) { return column < data.features; }),
-                "guard.never_flat does not suit data.features");
+        const auto exists = [&](Index column) { return column < data.features; };
+        require(std::ranges::all_of(guard.never_flat, exists), "guard.never_flat does not suit data.features");
+        require(std::ranges::all_of(guard.constant_columns, exists) &&
+                    guard.constants.size() == guard.constant_columns.size(),
+                "guard.constant_columns does not suit data.features");
     }
     const std::string place = find_not_finite(saved);
     require(place.empty(), place + " holds a null");
@@ -148,8 +155,10 @@ ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders
     const std::size_t features = state.summary.data.features;
     state.predictor = spec::load_model(saved.predictor, features, state.outputs(), state.cpu, loaders);
     if (const auto& guard = saved.guard) {
-        state.guard = {spec::load_model(guard->distances, features, models::distance_count, state.cpu), guard->limits,
-                       guard->false_alarm_rate, guard->never_flat};
+        state.guard = guard->guard;
+        state.guard->distances = spec::load_model(guard->distances, features, models::distance_count, state.cpu);
+        state.guard->shifts =
+            guard->shifts ? spec::load_model(*guard->shifts, features, models::distance_count, state.cpu) : nullptr;
     }
     return {std::move(state), stated == checksum};
 }
@@ -157,7 +166,8 @@ ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders
 std::string model_file_text(const FittedState& state) {
     json::SavedModel saved{std::string(version), state, models::save(*state.predictor)};
     if (const auto& guard = state.guard) {
-        saved.guard = {guard->limits, guard->false_alarm_rate, models::save(*guard->distances), guard->never_flat};
+        saved.guard = {*guard, models::save(*guard->distances),
+                       guard->shifts ? std::optional(models::save(*guard->shifts)) : std::nullopt};
     }
     if (const std::string place = find_not_finite(saved); !place.empty()) {
         throw Error("the model cannot be saved, because " + place +
@@ -195,6 +205,7 @@ FittedModel FittedModel::load(const std::filesystem::path& file, const Registry&
 void FittedModel::save(std::ostream& out) const { out << io::model_file_text(*state_); }
 
 void FittedModel::save(const std::filesystem::path& file) const {
+    refuse_to_replace_data(file);
     OutputFile out(file.string());
     save(out.stream());
     out.commit();

@@ -9,6 +9,8 @@
 #include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
 
+#include <utility>
+
 namespace foldspan::models {
 namespace {
 
@@ -86,8 +88,12 @@ struct FittedAdjusted final : FittedData {
     FittedAdjusted(std::unique_ptr<Fitted> scorer, Adjustment change)
         : model(std::move(scorer)), adjustment(std::move(change)) {}
 
-    /// The coefficients are those of the scores before the adjustment.
-    void explain(FeatureVectors& vectors) const override { models::explain(*model, vectors); }
+    void explain(FeatureVectors& vectors) const override {
+        models::explain(*model, vectors);
+        if (vectors.coefficients.rows() > 0) {
+            adjustment.explain(vectors);
+        }
+    }
 
     void predict(Rows features, MutableRows out) const override {
         model->predict(features, out);
@@ -165,9 +171,30 @@ private:
     Adjuster adjuster_;
 };
 
+/// As for logistic regression: of two classes, each gets its log odds against the other.
+void to_log_odds(const Softmax& softmax, FeatureVectors& vectors) {
+    Matrix& slopes = vectors.coefficients;
+    if (std::exchange(vectors.has_link, true)) {
+        slopes = {};
+    }
+    for (std::size_t label = 0; label < slopes.rows(); ++label) {
+        std::ranges::transform(slopes[label], slopes[label].begin(),
+                               [&](double slope) { return softmax.slope * slope; });
+        vectors.intercepts[label] =
+            softmax.slope * (vectors.intercepts[label] - softmax.means[label]) + softmax.offsets[label];
+    }
+    if (slopes.rows() == 2) {
+        std::ranges::transform(slopes[1], slopes[0], slopes[1].begin(), std::minus());
+        std::ranges::transform(slopes[1], slopes[0].begin(), std::negate());
+        vectors.intercepts = {vectors.intercepts[0] - vectors.intercepts[1],
+                              vectors.intercepts[1] - vectors.intercepts[0]};
+    }
+}
+
 Adjustment adjustment_of(const Softmax& softmax) {
     return {[softmax](MutableRows scores) { softmax.apply(scores); },
-            {"softmax", {{"means", softmax.means}, {"slope", {softmax.slope}}, {"offsets", softmax.offsets}}}};
+            {"softmax", {{"means", softmax.means}, {"slope", {softmax.slope}}, {"offsets", softmax.offsets}}},
+            [softmax](FeatureVectors& vectors) { to_log_odds(softmax, vectors); }};
 }
 
 std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loading) {

@@ -11,6 +11,8 @@ namespace foldspan::models {
 struct Adjustment {
     std::function<void(MutableRows scores)> apply;
     Operator saved;  ///< Without the model, which becomes its child.
+    /// Turns the model's coefficients into those of the new scores, or clears them where those are not linear.
+    std::function<void(FeatureVectors&)> explain;
 };
 
 /// A model's predictions for the rows that inner folds held out.

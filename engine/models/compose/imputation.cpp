@@ -54,7 +54,7 @@ void insert_into_pipelines(SpecTree& tree, std::size_t place, const SpecTree& st
 
 }  // namespace
 
-Model with_imputation(const Model& model, const Dataset& data) {
+Model with_imputation(const Model& model, const Dataset& data, bool is_smooth) {
     const Step along_spectrum = interpolation(!can_interpolate(data));
     const Step by_mean = impute();
     std::set<std::pair<std::size_t, Step>> insertions;
@@ -62,7 +62,7 @@ Model with_imputation(const Model& model, const Dataset& data) {
         const Model whole = pipeline(steps, last);
         if (!whole.traits().accepts_gaps) {
             const std::size_t place = place_among(steps);
-            const Step& step = feeds_spectral_step(whole) ? along_spectrum : by_mean;
+            const Step& step = is_smooth || feeds_spectral_step(whole) ? along_spectrum : by_mean;
             steps.insert(steps.begin() + static_cast<std::ptrdiff_t>(place), step);
             insertions.emplace(place, step);
         }

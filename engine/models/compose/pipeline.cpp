@@ -157,6 +157,12 @@ bool has_inner_folds(const Model& model) {
     return parts.steps.empty() ? !parts.models.empty() : has_inner_folds(parts.models.front());
 }
 
+bool is_all_built_in(const Model& model) {
+    const Parts& parts = parts_of(model);
+    return as_built_in(model.learner()) != nullptr && std::ranges::all_of(parts.models, is_all_built_in) &&
+           std::ranges::all_of(parts.steps, [](const Step& step) { return is_built_in(*step); });
+}
+
 std::vector<Step> steps_within(const Model& model) {
     std::vector<Step> steps = parts_of(model).steps;
     for (const Model& inner : parts_of(model).models) {

@@ -58,18 +58,21 @@ Selector::Selector(Task task, Output output, std::size_t candidates, TuningRule 
       repeats_(repeats),
       usual_(metric(metrics::default_metric(task))) {}
 
-std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const InnerFold> folds) const {
+std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const std::size_t> tried,
+                                      std::span<const InnerFold> folds) const {
     std::vector<Standing> standings(candidates_);
     for (const InnerFold& fold : folds) {
         const std::vector<double> truth = gather(labels.targets, fold.split.test);
         const std::vector<Index> rows = data_rows(labels, fold.split.test);
         const std::vector<double> predicted = metrics::predicted_from(fold.out.view(), output_);
-        for (std::size_t candidate = 0; candidate < candidates_; ++candidate) {
-            const Rows outputs = fold.rows_of(candidate);
+        for (std::size_t position = 0; position < tried.size(); ++position) {
+            const std::size_t candidate = tried[position];
+            standings[candidate].is_tried = true;
+            const Rows outputs = fold.rows_of(position);
             if (!is_usable(outputs, output_)) {
                 continue;
             }
-            const double score = aim.score({truth, std::span(predicted).subspan(candidate * truth.size(), truth.size()),
+            const double score = aim.score({truth, std::span(predicted).subspan(position * truth.size(), truth.size()),
                                             outputs, output_, labels.classes, labels.positive, rows});
             if (!std::isnan(score)) {
                 ++standings[candidate].folds;
@@ -85,10 +88,11 @@ std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, s
     return best ? std::optional(Pick{*best, std::move(standings), aim.better}) : std::nullopt;
 }
 
-Pick Selector::pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim, Notes& notes) const {
-    std::optional<Pick> best = pick_by(aim != nullptr ? *aim : usual_, labels, folds);
+Pick Selector::pick(const Labels& labels, std::span<const std::size_t> tried, std::span<const InnerFold> folds,
+                    const Metric* aim, Notes& notes) const {
+    std::optional<Pick> best = pick_by(aim != nullptr ? *aim : usual_, labels, tried, folds);
     if (!best && aim != nullptr) {
-        best = pick_by(usual_, labels, folds);
+        best = pick_by(usual_, labels, tried, folds);
         if (best) {
             best->standings.clear();
             warn(notes,

@@ -10,6 +10,7 @@ struct Standing {
     std::size_t folds = 0;  ///< Those where its score is defined.
     double total = 0;       ///< The sum of its scores there.
     double squares = 0;     ///< That of their squares.
+    bool is_tried = false;
 
     [[nodiscard]] double mean() const { return total / static_cast<double>(folds); }
     /// That of one of `repeats` cross-validations; NaN with one fold.
@@ -31,12 +32,14 @@ class Selector {
 public:
     Selector(Task task, Output output, std::size_t candidates, TuningRule rule, std::size_t repeats);
 
-    /// By `aim`, or where that is null or nowhere defined by accuracy or RMSE. Throws Error if every fit failed.
-    [[nodiscard]] Pick pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim,
-                            Notes& notes) const;
+    /// One of those that were `tried`: by `aim`, or where that is null or nowhere defined by accuracy or RMSE. Throws
+    /// Error if every fit failed.
+    [[nodiscard]] Pick pick(const Labels& labels, std::span<const std::size_t> tried, std::span<const InnerFold> folds,
+                            const Metric* aim, Notes& notes) const;
 
 private:
     [[nodiscard]] std::optional<Pick> pick_by(const Metric& aim, const Labels& labels,
+                                              std::span<const std::size_t> tried,
                                               std::span<const InnerFold> folds) const;
 
     Output output_;

@@ -19,7 +19,16 @@ Adjustment cut_at(double threshold, std::size_t positive) {
             scores[row][1 - positive] = -scores[row][positive];
         }
     };
-    return {apply, {"threshold", {{"threshold", {threshold}}, {"positive", {static_cast<double>(positive)}}}}};
+    const auto explain = [=](FeatureVectors& vectors) {
+        const double cut = vectors.has_link ? std::log(threshold / (1 - threshold)) : threshold;
+        vectors.intercepts[1 - positive] = -(vectors.intercepts[positive] -= cut);
+        std::ranges::transform(vectors.coefficients[positive], vectors.coefficients[1 - positive].begin(),
+                               std::negate());
+        if (!std::isfinite(cut)) {
+            vectors.coefficients = {};
+        }
+    };
+    return {apply, {"threshold", {{"threshold", {threshold}}, {"positive", {static_cast<double>(positive)}}}}, explain};
 }
 
 /// Rising thresholds between neighbouring scores. Each class gives equally many, so that a rare one is not passed over.

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
+#include "models/compose/pipeline.hpp"
 #include "models/compose/selection.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
@@ -14,6 +15,11 @@
 
 namespace foldspan::models {
 namespace {
+
+bool holds(const std::vector<Choice>& choices, const Choice& wanted) {
+    return std::ranges::any_of(
+        choices, [&](const Choice& one) { return one.parameter == wanted.parameter && one.value == wanted.value; });
+}
 
 /// Turns the standings of a grid's candidates into a curve for each of its parameters.
 class TuningCurves {
@@ -40,7 +46,6 @@ public:
                                                         : static_cast<double>(axis.blank.values.size()));
             }
             axis.blank.labels = are_numbers ? std::vector<std::string>() : axis.texts;
-            axis.blank.mean = axis.blank.se = std::vector(axis.texts.size(), undefined);
         }
     }
 
@@ -49,17 +54,20 @@ public:
             return {};
         }
         const Axis& axis = axes_.at(parameter);
-        TuningCurve curve = axis.blank;
+        TuningCurve curve{.labels = axis.blank.labels};
         std::vector<Standing> rivals;
         for (std::size_t value = 0; value < axis.candidates.size(); ++value) {
             rivals.clear();
             for (const Index candidate : axis.candidates[value]) {
-                rivals.push_back(pick.standings[candidate]);
+                rivals.insert(rivals.end(), pick.standings[candidate].is_tried ? 1 : 0, pick.standings[candidate]);
             }
-            if (const std::optional<std::size_t> best = best_of(rivals, pick.better)) {
-                curve.mean[value] = rivals[*best].mean();
-                curve.se[value] = rivals[*best].standard_error(repeats);
+            if (rivals.empty()) {
+                continue;
             }
+            const std::optional<std::size_t> best = best_of(rivals, pick.better);
+            curve.values.push_back(axis.blank.values[value]);
+            curve.mean.push_back(best ? rivals[*best].mean() : undefined);
+            curve.se.push_back(best ? rivals[*best].standard_error(repeats) : undefined);
         }
         return curve;
     }
@@ -80,6 +88,15 @@ struct Grid {
     std::vector<std::vector<Choice>> choices;
     TuningOptions options;
     std::optional<Metric> aim{};  ///< Replaces the context's metric.
+    GridKind kind{};
+
+    /// The candidates that lie beyond no end of the first grid but those that are `open`.
+    [[nodiscard]] std::vector<std::size_t> within(const std::vector<Choice>& open) const {
+        return indices_where<std::size_t>(models.size(), [&](std::size_t candidate) {
+            return kind.ends.empty() ||
+                   std::ranges::all_of(kind.ends[candidate], [&](const Choice& end) { return holds(open, end); });
+        });
+    }
 };
 
 /// Probabilities also serve as scores. Outputs with and without intervals do not mix.
@@ -145,6 +162,7 @@ public:
           validation_(with_candidates(preparation, grid_->models), grid_->options.folds, InnerStream::tuning, repeats),
           selector_(task, output, grid_->models.size(), grid_->options.rule, repeats),
           curves_(grid_->choices),
+          first_(grid_->within({})),
           repeats_(repeats) {}
 
     [[nodiscard]] std::size_t block_width() const override { return validation_.block_width(); }
@@ -152,14 +170,35 @@ public:
     /// The candidate for each job that has not failed by then; the job's notes name it.
     std::vector<std::size_t> choose(const Labels& labels, std::span<Job> jobs) const {
         std::vector<std::size_t> chosen(jobs.size());
-        validation_.validate(labels, jobs, [&](std::size_t job, std::span<const InnerFold> folds) {
-            Context& context = jobs[job].context;
-            const Pick pick = selector_.pick(labels, folds, grid_->aim ? &*grid_->aim : context.metric, context.notes);
+        std::vector<std::vector<Choice>> open(jobs.size());
+        const auto settle = [&](std::size_t job, Job& fit, std::span<const InnerFold> folds) {
+            Notes& notes = fit.context.notes;
+            const Pick pick =
+                selector_.pick(labels, fit.candidates, folds, grid_->aim ? &*grid_->aim : fit.context.metric, notes);
+            if (open[job].empty() && !(open[job] = open_ends(pick)).empty()) {
+                return;
+            }
             chosen[job] = pick.candidate;
             for (const Choice& choice : grid_->choices[pick.candidate]) {
-                context.notes.choices.emplace_back(choice).curve = curves_.of(choice.parameter, pick, repeats_);
+                notes.choices.push_back({choice.parameter, choice.value, choice.on_edge && !holds(open[job], choice),
+                                         curves_.of(choice.parameter, pick, repeats_)});
             }
-        });
+        };
+        std::ranges::for_each(jobs, [&](Job& job) { job.candidates = first_; });
+        validation_.validate(labels, jobs, [&](std::size_t job, auto folds) { settle(job, jobs[job], folds); });
+
+        const std::vector<Index> again = indices_where(jobs.size(), [&](Index job) { return !open[job].empty(); });
+        const std::vector<std::vector<std::size_t>> wider =
+            mapped(again, [&](Index job) { return grid_->within(open[job]); });
+        std::vector<Job> further = gather<Job>(jobs, again);
+        for (std::size_t i = 0; i < again.size(); ++i) {
+            further[i].candidates = wider[i];
+        }
+        validation_.validate(labels, further, [&](std::size_t i, auto folds) { settle(again[i], further[i], folds); });
+        for (std::size_t i = 0; i < again.size(); ++i) {
+            jobs[again[i]] = std::move(further[i]);
+            jobs[again[i]].candidates = {};
+        }
         return chosen;
     }
 
@@ -177,16 +216,34 @@ public:
     }
 
 private:
+    /// The ends of the first grid at which the pick lies, and beats all other values, where the grid can go on.
+    [[nodiscard]] std::vector<Choice> open_ends(const Pick& pick) const {
+        std::vector<Choice> ends = grid_->choices[pick.candidate];
+        std::erase_if(ends, [&](const Choice& end) {
+            if (!end.on_edge || pick.standings.empty() ||
+                std::ranges::none_of(grid_->kind.ends, [&](const auto& own) { return holds(own, end); })) {
+                return true;
+            }
+            std::vector<Standing> rivals = mapped(first_, [&](std::size_t other) {
+                return holds(grid_->choices[other], end) ? Standing() : pick.standings[other];
+            });
+            rivals.push_back(pick.standings[pick.candidate]);
+            return best_of(rivals, pick.better) != first_.size();
+        });
+        return ends;
+    }
+
     std::shared_ptr<const Grid> grid_;
     InnerValidation validation_;
     Selector selector_;
     TuningCurves curves_;
+    std::vector<std::size_t> first_;  ///< The candidates of the first grid.
     std::size_t repeats_;
 };
 
 SpecTree tree_of(const Grid& grid) {
     SpecTree tree{std::string(tuned_node), settings_of(grid.options)};
-    std::ranges::transform(grid.models, std::back_inserter(tree.children), &Model::spec_tree);
+    tree.children = mapped(grid.within({}), [&](std::size_t candidate) { return grid.models[candidate].spec_tree(); });
     return tree;
 }
 
@@ -196,8 +253,10 @@ public:
         : BuiltInLearner(tree_of(grid), common_traits(grid), {}, {.models = grid.models}),
           grid_(std::make_shared<Grid>(std::move(grid))) {}
 
+    [[nodiscard]] const Grid& grid() const { return *grid_; }
+
     [[nodiscard]] std::shared_ptr<const Learner> around(const std::vector<Model>& models) const override {
-        return std::make_shared<Tuned>(Grid{models, grid_->choices, grid_->options, grid_->aim});
+        return std::make_shared<Tuned>(Grid{models, grid_->choices, grid_->options, grid_->aim, grid_->kind});
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
@@ -218,7 +277,7 @@ public:
     }
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
-        Grid aimed{{}, grid_->choices, grid_->options, pinball_loss(quantile)};
+        Grid aimed{{}, grid_->choices, grid_->options, pinball_loss(quantile), grid_->kind};
         for (const Model& model : grid_->models) {
             auto learner = model.learner().for_quantile(quantile);
             if (!learner) {
@@ -256,7 +315,75 @@ private:
 
 constexpr std::string_view one_se = "one-se";
 
+Model with_edited_grids(const Model& model, const std::function<void(Grid&)>& edit) {
+    if (const auto* tuning = dynamic_cast<const Tuned*>(&model.learner())) {
+        Grid grid = tuning->grid();
+        edit(grid);
+        return Model(std::make_shared<Tuned>(std::move(grid)));
+    }
+    const Parts& parts = parts_of(model);
+    const std::vector<Model> inner =
+        mapped(parts.models, [&](const Model& part) { return with_edited_grids(part, edit); });
+    if (!parts.steps.empty()) {
+        return pipeline(parts.steps, inner.front());
+    }
+    return inner.empty() ? model : Model(as_built_in(model.learner())->around(inner));
+}
+
 }  // namespace
+
+Model tuned(std::vector<Candidate> candidates, const TuningOptions& options, GridKind kind) {
+    if (candidates.empty()) {
+        throw Error("tuning needs at least one candidate");
+    }
+    Grid grid{{}, {}, {checked_inner_folds(options.folds), options.rule}, {}, std::move(kind)};
+    for (Candidate& candidate : candidates) {
+        if (candidate.choices.empty()) {
+            candidate.choices.push_back({"model", candidate.model.name()});
+        }
+        grid.models.push_back(std::move(candidate.model));
+        grid.choices.push_back(std::move(candidate.choices));
+    }
+    return Model(std::make_shared<Tuned>(std::move(grid)));
+}
+
+const GridKind* grid_kind_of(const Model& model) {
+    if (const auto* tuning = dynamic_cast<const Tuned*>(&model.learner())) {
+        return &tuning->grid().kind;
+    }
+    const std::vector<Model>& inner = parts_of(model).models;
+    return inner.empty() ? nullptr : grid_kind_of(inner.front());
+}
+
+Model with_optional_step(const Model& model, const Step& step) {
+    return with_edited_grids(model, [&](Grid& grid) {
+        const Grid plain = grid;
+        for (std::size_t i = 0; i < plain.models.size(); ++i) {
+            grid.choices[i].insert(grid.choices[i].begin(), {"step1", std::string(no_step)});
+            grid.choices.push_back(grid.choices[i]);
+            grid.choices.back().front().value = step->identity();
+            grid.kind.ends.push_back(plain.kind.ends[i]);
+            grid.models.push_back(with_edited_steps(
+                plain.models[i],
+                [&](std::vector<Step>& steps, const Model& /*last*/) { steps.insert(steps.begin(), step); }));
+        }
+        grid.kind.is_bare = false;
+    });
+}
+
+Model with_first_grid(const Model& model) {
+    return with_edited_grids(model, [](Grid& grid) {
+        const std::vector<Index> first = mapped(grid.within({}), [](std::size_t i) { return static_cast<Index>(i); });
+        grid.models = gather<Model>(grid.models, first);
+        grid.choices = gather<std::vector<Choice>>(grid.choices, first);
+        grid.kind.spells_built_in = grid.kind.spells_built_in || grid.kind.goes_on();
+        grid.kind.ends.assign(first.size(), {});
+    });
+}
+
+Model with_aim(const Model& model, const Metric& aim) {
+    return with_edited_grids(model, [&](Grid& grid) { grid.aim = aim; });
+}
 
 std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions& options) {
     std::vector settings{setting("folds", options.folds)};
@@ -285,18 +412,7 @@ Descriptor describe_tuning() { return {.name = std::string(tuning_node)}; }
 namespace foldspan {
 
 Model tuned(std::vector<Candidate> candidates, const TuningOptions& options) {
-    if (candidates.empty()) {
-        throw Error("tuning needs at least one candidate");
-    }
-    models::Grid grid{{}, {}, {models::checked_inner_folds(options.folds), options.rule}};
-    for (Candidate& candidate : candidates) {
-        if (candidate.choices.empty()) {
-            candidate.choices.push_back({"model", candidate.model.name()});
-        }
-        grid.models.push_back(std::move(candidate.model));
-        grid.choices.push_back(std::move(candidate.choices));
-    }
-    return Model(std::make_shared<models::Tuned>(std::move(grid)));
+    return models::tuned(std::move(candidates), options, {});
 }
 
 }  // namespace foldspan

@@ -1,8 +1,41 @@
 #pragma once
 
+#include <foldspan/step.hpp>
 #include <foldspan/tuning.hpp>
 
+#include <algorithm>
+#include <optional>
+
 namespace foldspan::models {
+
+/// What a spec says of its grid besides the candidates.
+struct GridKind {
+    /// For each candidate, the ends of the first grid that it lies beyond. It is tried only where the best of the first
+    /// grid lies at all of them. May be empty.
+    std::vector<std::vector<Choice>> ends{};
+    bool is_bare = false;          ///< A built-in model without steps, and without a number that the user chose.
+    bool spells_built_in = false;  ///< The user typed a built-in grid, so it has that identity but does not go on.
+
+    [[nodiscard]] bool goes_on() const {
+        return std::ranges::any_of(ends, [](const auto& own) { return !own.empty(); });
+    }
+};
+
+Model tuned(std::vector<Candidate> candidates, const TuningOptions& options, GridKind kind);
+
+/// That of the first tuned part of `model`; null if it has none.
+const GridKind* grid_kind_of(const Model& model);
+
+// These two give a model with the tree of its parts, not that of a spec.
+
+/// `model`, whose tuning also chooses whether `step` comes first.
+Model with_optional_step(const Model& model, const Step& step);
+
+/// The model, whose built-in grids no longer go on.
+Model with_first_grid(const Model& model);
+
+/// `model`, tuned for `aim` whatever the main metric is.
+Model with_aim(const Model& model, const Metric& aim);
 
 /// The options as the parameters of a SpecTree. Identities of release 0.1 name only the folds.
 std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions& options);

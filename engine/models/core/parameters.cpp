@@ -70,6 +70,11 @@ Declaration& Declaration::instead_of(std::string other) {
     return *this;
 }
 
+Declaration& Declaration::going_on(std::string values) {
+    further = std::move(values);
+    return *this;
+}
+
 Declaration& Declaration::only_with(std::string setting) {
     condition = std::move(setting);
     return *this;

@@ -27,6 +27,7 @@ struct Declaration : Parameter {
     bool is_optional = false;
     std::string replaced{};
     std::string condition{};
+    std::string further{};
     Field field{};
 
     Declaration& within(double low, double high = unbounded);
@@ -41,6 +42,8 @@ struct Declaration : Parameter {
     /// It has a meaning only with a setting of an earlier parameter, such as "kernel=rbf".
     Declaration& only_with(std::string setting);
 
+    /// Values beyond the default grid, which tuning tries where the best one lies at that end.
+    Declaration& going_on(std::string values);
     /// Binds it to a value that C++ gave, and leaves the default as it is.
     Declaration& in(Field value);
 
@@ -143,6 +146,8 @@ struct Descriptor {
     bool ignores_features = false;
     /// Which of the models that tie is named as the simplest: 0 for a constant, 1 if linear, 2 for any other.
     int flexibility = 1;
+    /// For a model whose fit to classes is one of their probabilities, so that log loss is the natural aim of tuning.
+    bool is_logistic = false;
 };
 
 }  // namespace foldspan::models

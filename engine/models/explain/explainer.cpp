@@ -20,6 +20,19 @@ std::vector<Step> joined_steps(std::vector<Step> first, const std::vector<Step>&
     return first;
 }
 
+/// The steps up to `select` or `pca`, without those such as `drop_missing`, which only take some columns away.
+std::vector<Step> changes_after_dropping(std::span<const Step> steps) {
+    std::vector<Step> changes;
+    for (const Step& step : steps) {
+        const bool reduces = traits_of(*step).effect == Effect::reduces_columns;
+        if (!is_built_in(*step) || (reduces && step->gaps() != Gaps::kept)) {
+            break;
+        }
+        changes.insert(changes.end(), reduces ? 0 : 1, step);
+    }
+    return changes;
+}
+
 bool is_linear(const FeatureVectors& vectors) {
     return vectors.coefficients.rows() > 0 && vectors.in_input_units && !vectors.has_link;
 }
@@ -198,8 +211,10 @@ Explanation Explainer::describe() const {
     }
     const Transformed headed = after(head_);
     if (rows_.times.empty()) {
-        explanation.association = test_columns({rows_, headed.features.view()}, study_->statistics.resamples,
-                                               context_for(Random(seed, "association")));
+        const std::vector<Step> later = changes_after_dropping(tail_);
+        const Transformed changed = later.empty() ? Transformed() : after(joined_steps(head_, later));
+        explanation.association = test_columns({rows_, (later.empty() ? headed : changed).features.view()},
+                                               study_->statistics.resamples, context_for(Random(seed, "association")));
     } else {
         explanation.notes.emplace_back(
             "The features were not tested one by one, since rows in time cannot be shuffled.");

@@ -1,128 +1,26 @@
 #include "models/guard/guard.hpp"
 
 #include "base/parallel.hpp"
-#include "kernels/dense.hpp"
+#include "base/text.hpp"
+#include "data/profile.hpp"
 #include "models/compose/conformal.hpp"
-#include "models/compose/pipeline.hpp"
-#include "models/core/built_in_learner.hpp"
-#include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-#include "models/steps/pca.hpp"
 #include "resample/draws.hpp"
 
 #include <cmath>
+#include <set>
 
 namespace foldspan::models {
 namespace {
 
-/// A Q below this share of the rows' variance is rounding: they lie in the plane.
-constexpr double rounding_share = 1e-16;
-
-struct FittedDistances final : FittedData {
-    std::vector<double> centre;
-    Components components;           ///< Without rotations where the loadings serve as such.
-    std::vector<double> precisions;  ///< One over the variance of each component's scores, or 0.
-    double least_q = 0;
-    CpuLevel cpu = CpuLevel::baseline;
-
-    [[nodiscard]] double score(const kernels::Algebra& algebra, std::size_t k, std::span<const double> centred) const {
-        const Matrix& rotations = components.rotations.rows() > 0 ? components.rotations : components.loadings;
-        return algebra.dot(rotations[k].data(), centred.data(), centred.size());
-    }
-
-    void predict(Rows features, MutableRows out) const override {
-        const kernels::Algebra algebra(cpu);
-        std::vector<double> rest(centre.size());
-        std::vector<double> scores(precisions.size());
-        for (std::size_t row = 0; row < features.rows; ++row) {
-            std::ranges::transform(features[row], centre, rest.begin(), std::minus<>());
-            for (std::size_t k = 0; k < scores.size(); ++k) {
-                scores[k] = score(algebra, k, rest);
-            }
-            double t2 = 0;
-            for (std::size_t k = 0; k < scores.size(); ++k) {
-                t2 += scores[k] * scores[k] * precisions[k];
-                algebra.add_scaled(rest.data(), -scores[k], components.loadings[k].data(), rest.size());
-            }
-            const double q = algebra.dot(rest.data(), rest.data(), rest.size());
-            out[row][0] = q < least_q ? 0 : q;
-            out[row][1] = t2;
-        }
-    }
-
-    [[nodiscard]] Operator save() const override {
-        return {"distances",
-                {{"centre", centre},
-                 {"rotations", as_array(components.rotations)},
-                 {"loadings", as_array(components.loadings)},
-                 {"precisions", precisions},
-                 {"least_q", {least_q}}}};
-    }
-};
-
-std::unique_ptr<Fitted> load_distances(const Operator& saved, const Loading& loading) {
-    auto model = std::make_unique<FittedDistances>();
-    saved.require(loading.outputs == distance_count, "place among the steps and the model");
-    model->centre = saved.array("centre", loading.columns);
-    model->components.loadings = saved.matrix("loadings", loading.columns);
-    model->precisions = saved.array("precisions", model->components.loadings.rows());
-    if (!saved.array("rotations").empty()) {
-        model->components.rotations = saved.matrix("rotations", loading.columns);
-        saved.require(model->components.rotations.rows() == model->precisions.size(), "rotations");
-    }
-    model->least_q = saved.number("least_q");
-    model->cpu = loading.cpu;
-    return model;
-}
-
-class Distances final : public BuiltInLearner {
-public:
-    Distances(ComponentFinder finder, std::size_t principal)
-        : BuiltInLearner({"distances"}, serving_both(Output::scores, false)),
-          finder_(std::move(finder)),
-          principal_(principal) {}
-
-    [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
-        const ColumnMoments moments = column_moments(training.features, training.counts);
-        auto model = std::make_unique<FittedDistances>();
-        model->centre = moments.means;
-        model->least_q = rounding_share * std::accumulate(moments.variances.begin(), moments.variances.end(), 0.0);
-        model->cpu = context.cpu;
-        if (finder_) {
-            model->components = finder_(training, context);
-        }
-        if (model->components.loadings.rows() == 0) {
-            // Half of the directions stay off the plane, for Q.
-            const std::size_t wanted = std::clamp<std::size_t>(training.features.cols / 2, 1, principal_);
-            model->components = {{}, principal_loadings(wanted, training, moments, context)};
-        }
-
-        const kernels::Algebra algebra(context.cpu);
-        Matrix scores(training.features.rows, model->components.loadings.rows());
-        std::vector<double> centred(training.features.cols);
-        for (std::size_t row = 0; row < scores.rows(); ++row) {
-            std::ranges::transform(training.features[row], model->centre, centred.begin(), std::minus<>());
-            for (std::size_t k = 0; k < scores.cols(); ++k) {
-                scores[row][k] = model->score(algebra, k, centred);
-            }
-        }
-        for (const double variance : column_moments(scores.view(), training.counts).variances) {
-            model->precisions.push_back(std::isnormal(variance) ? 1 / variance : 0);
-        }
-        return model;
-    }
-
-private:
-    ComponentFinder finder_;
-    std::size_t principal_;
-};
-
-constexpr double least_false_alarms = 0.01;
 constexpr std::size_t guard_folds = 10;
 constexpr std::size_t most_principal = 10;
-/// Enough for that share of false alarms. The components of more would take long to find.
+/// A shift is told only once nearly all other variation is taken out.
+constexpr std::size_t principal_for_shifts = 30;
+/// Enough for a level of 0.999. The components of more would take long to find.
 constexpr std::size_t most_units = 1000;
 
 /// The rows that the guard learns from.
@@ -154,12 +52,12 @@ std::optional<std::size_t> lone_outlier(std::span<const double> sizes, std::span
     return next > 0 && bound > far_above * next ? std::optional(largest) : std::nullopt;
 }
 
-/// Ranking the larger of the two relative distances gives one rate of false alarms, where a rank for each would
-/// double it.
-void set_limits(Guard& guard, const std::array<std::vector<double>, distance_count>& held_out,
-                std::span<const Index> rows, const Labels& labels) {
+/// Ranking the largest of the relative distances gives one rate of false alarms, where a rank for each would
+/// multiply it.
+void set_limits(Guard& guard, std::span<const std::vector<double>> held_out, std::span<const Index> rows,
+                const Labels& labels, double level) {
     std::vector<double> sizes(rows.size());
-    for (std::size_t kind = 0; kind < distance_count; ++kind) {
+    for (std::size_t kind = 0; kind < held_out.size(); ++kind) {
         guard.limits[kind] = upper_decile(held_out[kind]);
         for (std::size_t row = 0; guard.limits[kind] > 0 && row < sizes.size(); ++row) {
             sizes[row] = std::max(sizes[row], held_out[kind][row] / guard.limits[kind]);
@@ -167,7 +65,7 @@ void set_limits(Guard& guard, const std::array<std::vector<double>, distance_cou
     }
     const std::vector<Index> units = gather(labels.units, rows);
     const ConformityScores scores = conformity_scores(sizes, units);
-    guard.false_alarm_rate = std::max(least_false_alarms, 1 / static_cast<double>(scores.units + 1));
+    guard.false_alarm_rate = std::max(1 - level, 1 / static_cast<double>(scores.units + 1));
     // A row that ties with the bound must not pass it by rounding.
     const double bound = (1 + 1e-9) * conformal_bound({&scores, 1}, std::array{0.0}, 1 - guard.false_alarm_rate);
     if (const auto lone = lone_outlier(sizes, units, bound)) {
@@ -201,43 +99,35 @@ std::vector<Index> never_flat_columns(const Training& training) {
     return spectrum;
 }
 
-}  // namespace
-
-Model distances_after(const Model& model, const FeatureColumns* columns, std::size_t principal) {
-    std::vector<Step> steps = steps_within(model);
-    const auto cut = std::ranges::find_if(steps, [](const Step& step) {
-        return traits_of(*step).effect == Effect::reduces_columns && step->gaps() != Gaps::kept;
-    });
-    ComponentFinder finder = cut == steps.end() ? finder_of(models_within(model).front()) : nullptr;
-    steps.erase(cut, steps.end());
-    if (model.traits().accepts_gaps) {
-        steps.push_back(impute());
+/// Finds none where rows that are a column's only exception are common, as in sparse data: new rows would be so too.
+void find_constants(Guard& guard, Rows features) {
+    std::set<std::size_t> exceptions;
+    for (Index col = 0; col < features.cols; ++col) {
+        const double usual = features[0][col] == features[1][col] ? features[0][col] : features[2][col];
+        std::vector<std::size_t> others;
+        for (std::size_t row = 0; row < features.rows && others.size() < 2; ++row) {
+            others.insert(others.end(), features[row][col] != usual && !std::isnan(features[row][col]) ? 1 : 0, row);
+        }
+        if (others.empty() && !std::isnan(usual)) {
+            guard.constant_columns.push_back(col);
+            guard.constants.push_back(usual);
+        } else if (others.size() == 1) {
+            exceptions.insert(others.front());
+        }
     }
-    // The columns of a table differ in their units, and the largest would decide alone.
-    if (!finder && (columns == nullptr || columns->positions.empty())) {
-        steps.push_back(scale());
+    if (static_cast<double>(exceptions.size()) > guard.false_alarm_rate * static_cast<double>(features.rows) + 1) {
+        guard.constant_columns = {};
+        guard.constants = {};
     }
-    return pipeline(std::move(steps), Model(std::make_shared<Distances>(std::move(finder), principal)));
 }
 
-Descriptor describe_distances() { return {.name = "distances", .load_model = load_distances}; }
-
-std::vector<bool> Guard::find_unlike(Rows features) const {
-    Matrix found(features.rows, distance_count);
-    distances->predict(features, found.mutable_view());
-    return mapped(features.rows, [&](std::size_t row) {
-        return !std::ranges::equal(found[row], limits, std::less_equal()) || is_flat(features[row], never_flat);
-    });
-}
-
-HeldOutDistances held_out_distances(const Model& model, const Training& training, std::size_t folds,
-                                    const Context& context) {
+HeldOutDistances hold_out(const Training& training, std::size_t folds, const Context& context,
+                          const std::function<Model(std::size_t principal)>& make_recipe) {
     const Split sample = sample_of(training, context.random.fork(0));
     std::vector<Split> splits = inner_splits(training, sample, folds, context.random.fork(1));
     splits.push_back({sample.train, sample.counts, {}});
     const std::size_t units = resample::Units(training, sample, false).size();
-    const Model recipe =
-        distances_after(model, training.columns.get(), std::clamp<std::size_t>(units / 4, 1, most_principal));
+    const Model recipe = make_recipe(std::max<std::size_t>(units / 4, 1));
 
     HeldOutDistances held_out;
     std::vector<Matrix> found(splits.size());
@@ -270,11 +160,75 @@ HeldOutDistances held_out_distances(const Model& model, const Training& training
     return held_out;
 }
 
-Guard fit_guard(const Model& model, const Training& training, Context& context) {
+}  // namespace
+
+std::vector<double> Guard::measure(Rows features) const {
+    Matrix found(features.rows, distance_count);
+    Matrix shifted(features.rows, distance_count);
+    distances->predict(features, found.mutable_view());
+    if (shifts) {
+        shifts->predict(features, shifted.mutable_view());
+    }
+    return mapped(features.rows, [&](std::size_t row) {
+        const std::array own{found[row][0], found[row][1], shifted[row][1]};
+        const auto is_kept = [&](Index col, double value) {
+            return features[row][col] == value || std::isnan(features[row][col]);
+        };
+        if (is_flat(features[row], never_flat) || !std::ranges::equal(constant_columns, constants, is_kept) ||
+            std::isnan(own[0] + own[1] + own[2])) {
+            return HUGE_VAL;
+        }
+        return most_of(own.size(),
+                       [&](std::size_t kind) { return own.at(kind) > 0 ? own.at(kind) / limits.at(kind) : 0; });
+    });
+}
+
+HeldOutDistances held_out_distances(const Model& model, const Training& training, std::size_t folds,
+                                    const Context& context) {
+    return hold_out(training, folds, context, [&](std::size_t principal) {
+        return distances_after(model, training.columns.get(), std::min(principal, most_principal));
+    });
+}
+
+void check_guard_level(double level) {
+    if (!(level >= 0.5 && level < 1)) {
+        throw_error("Request::guard_level must be at least 0.5 and below 1, such as 0.95, not {}.", level);
+    }
+}
+
+Guard fit_guard(const Model& model, const Training& training, double level, Context& context) {
     const HeldOutDistances held_out = held_out_distances(model, training, guard_folds, context);
     Guard guard{.distances = held_out.whole, .never_flat = never_flat_columns(training)};
-    set_limits(guard, held_out.values, held_out.rows, training);
+    std::vector<std::vector<double>> kinds(held_out.values.begin(), held_out.values.end());
+    if (training.columns && data::is_true_spectrum(training.features, *training.columns)) {
+        const HeldOutDistances shifted = hold_out(training, guard_folds, context, [&](std::size_t principal) {
+            return shifts_after(model, std::min(principal, principal_for_shifts));
+        });
+        guard.shifts = shifted.whole;
+        kinds.push_back(shifted.values[1]);
+    }
+    set_limits(guard, kinds, held_out.rows, training, level);
+    find_constants(guard, training.features);
     return guard;
+}
+
+double share_unlike(Features features, const Labels& labels, std::size_t training_rows, Context context) {
+    const std::vector<Index> columns = spread_indices(features.cols, 64);
+    const std::vector<Index> rows = spread_indices(training_rows, 200);
+    const Matrix known = gather(features, rows, columns);
+    const Features later = features.rows_from(training_rows, features.rows);
+    const Matrix fresh = gather(later, spread_indices(later.rows, 200), columns);
+    const std::vector<double> targets = gather(labels.targets, rows);
+    const std::vector<Index> units = gather(labels.units, rows);
+    const std::vector<Index> counts(rows.size(), 1);
+    std::vector<double> distances;
+    // Where there can be no guard, no row is known to be unlike.
+    static_cast<void>(failure_of([&] {
+        const Training training{{targets, labels.classes, labels.positive, units}, known.view(), counts};
+        distances = fit_guard(baseline(), training, 0.99, context).measure(fresh.view());
+    }));
+    return static_cast<double>(std::ranges::count_if(distances, [](double distance) { return distance > 1; })) /
+           static_cast<double>(fresh.rows());
 }
 
 }  // namespace foldspan::models

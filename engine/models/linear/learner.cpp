@@ -116,6 +116,7 @@ private:
 
 Declaration components_parameter(Declaration::Field field = {}) {
     return count_parameter("components", "1..20", "* components")
+        .going_on("21..40")
         .within(1, 10'000)
         .worded("1", "1 component")
         .in(field);
@@ -156,6 +157,7 @@ Descriptor describe_ridge() {
         number_parameter("relative_alpha", "[10,1,0.1,0.01,1e-3,1e-4,1e-5,1e-6,1e-7,1e-8,1e-9,1e-10,1e-11]",
                          "a penalty of * times the features' sum of squares")
             .within(0, 10)
+            .going_on("[1e-12,1e-13]")
             .simplest(Parameter::Simpler::higher);
     return {.name = "ridge",
             .meaning = "ridge regression",

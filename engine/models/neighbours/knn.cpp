@@ -8,14 +8,20 @@
 namespace foldspan::models::neighbours {
 namespace {
 
-using Neighbours = std::vector<Index>;
+struct Neighbour {
+    Index row = 0;
+    bool ties = false;  ///< It is as near as the one before.
+};
+
+using Neighbours = std::vector<Neighbour>;
 
 using Entry = std::pair<double, Index>;
 
 /// Distances that rounding could have swapped are summed again directly, so the order is the same whichever other rows
 /// are searched.
-void sort_exactly(std::vector<Entry>& near, Features features, std::span<const double> query, double doubt) {
+Neighbours sorted_exactly(std::vector<Entry>& near, Features features, std::span<const double> query, double doubt) {
     std::ranges::sort(near);
+    Neighbours list;
     Matrix copy;
     for (auto first = near.begin(); first != near.end();) {
         auto last = std::adjacent_find(first, near.end(),
@@ -26,11 +32,22 @@ void sort_exactly(std::vector<Entry>& near, Features features, std::span<const d
                                               0.0, std::plus<>(), [](double a, double b) { return (a - b) * (a - b); });
         }
         std::sort(first, last);
+        for (auto entry = first; entry != last; ++entry) {
+            // Scaling leaves equal distances a few bits apart.
+            list.push_back(
+                {entry->second, entry != first && entry->first - (entry - 1)->first <= 1e-12 * entry->first});
+        }
         first = last;
     }
+    return list;
 }
 
-/// At most `most` of these `rows` of `features`, the nearest first. Of equally near ones, the earlier comes first.
+/// The end of the rows that tie with the one at `place`.
+Neighbours::const_iterator end_of_ties(const Neighbours& list, Neighbours::const_iterator place) {
+    return std::find_if_not(place + 1, list.end(), std::mem_fn(&Neighbour::ties));
+}
+
+/// The nearest `most` of these `rows` of `features`, the nearest first, and any that tie with the last.
 Neighbours nearest_of(Features features, std::span<const Index> rows, std::span<const double> query,
                       std::span<const double> distances, double error, std::size_t most) {
     most = std::min(most, rows.size());
@@ -48,9 +65,8 @@ Neighbours nearest_of(Features features, std::span<const Index> rows, std::span<
     }
     std::ranges::nth_element(near, near.begin() + static_cast<std::ptrdiff_t>(most - 1), {}, &Entry::first);
     std::erase_if(near, [limit = near[most - 1].first + 2 * error](const Entry& entry) { return entry.first > limit; });
-    sort_exactly(near, features, query, 2 * error);
-    Neighbours list(most);
-    std::ranges::transform(std::span(near).first(most), list.begin(), &Entry::second);
+    Neighbours list = sorted_exactly(near, features, query, 2 * error);
+    list.erase(end_of_ties(list, list.begin() + static_cast<std::ptrdiff_t>(most - 1)), list.end());
     return list;
 }
 
@@ -60,15 +76,14 @@ public:
     Search(const Algebra& algebra, Features features, std::vector<Index> rows)
         : features_(features), rows_(std::move(rows)), reference_(algebra, features, rows_) {}
 
-    [[nodiscard]] std::vector<Neighbours> nearest(const Algebra& algebra, Features features,
-                                                  std::span<const Index> queries, std::size_t most) const {
-        std::vector<Neighbours> lists(queries.size());
+    /// No list is kept, since ties can make each as long as the rows.
+    void for_each(const Algebra& algebra, Features features, std::span<const Index> queries, std::size_t most,
+                  const std::function<void(std::size_t place, const Neighbours&)>& visit) const {
         Matrix copy;
         reference_.for_each(
             algebra, features, queries, [&](std::size_t place, std::span<const double> distances, double error) {
-                lists[place] = nearest_of(features_, rows_, features.row(queries[place], copy), distances, error, most);
+                visit(place, nearest_of(features_, rows_, features.row(queries[place], copy), distances, error, most));
             });
-        return lists;
     }
 
 private:
@@ -83,19 +98,26 @@ struct Voters {
     std::vector<Index> counts;    ///< 0 for a row that does not train.
     std::vector<double> weights;  ///< Of each class; none for values.
 
-    /// The mean, or the classes' shares, of the first `k`. Each copy of a row counts as one.
+    /// The mean, or the classes' shares, of the first `k`. Each copy of a row counts as one, and rows that tie
+    /// for the last places share them.
     void vote(const Neighbours& nearest, std::size_t k, std::span<double> out) const {
         std::ranges::fill(out, 0);
         double total = 0;
-        for (auto row = nearest.begin(); k > 0 && row != nearest.end(); ++row) {
-            const std::size_t copies = std::min<std::size_t>(counts[*row], k);
-            if (copies > 0) {
-                const std::size_t output = weights.empty() ? 0 : static_cast<std::size_t>(targets[*row]);
-                const double weight = static_cast<double>(copies) * (weights.empty() ? 1 : weights[output]);
-                out[output] += weight * (weights.empty() ? targets[*row] : 1);
-                total += weight;
-                k -= copies;
+        for (auto first = nearest.begin(); k > 0 && first != nearest.end();) {
+            const std::span<const Neighbour> tied(first, end_of_ties(nearest, first));
+            const std::size_t copies = sum_over(tied, [&](Neighbour one) { return std::size_t{counts[one.row]}; });
+            const std::size_t votes = std::min(copies, k);
+            for (const auto [row, ties] : tied) {
+                if (counts[row] > 0) {
+                    const std::size_t output = weights.empty() ? 0 : static_cast<std::size_t>(targets[row]);
+                    const double weight = static_cast<double>(counts[row] * votes) / static_cast<double>(copies) *
+                                          (weights.empty() ? 1 : weights[output]);
+                    out[output] += weight * (weights.empty() ? targets[row] : 1);
+                    total += weight;
+                }
             }
+            k -= votes;
+            first += std::ssize(tied);
         }
         std::ranges::transform(out, out.begin(), [&](double sum) { return sum / total; });
     }
@@ -114,10 +136,8 @@ public:
     }
 
     void predict(Rows features, MutableRows out) const override {
-        const std::vector<Neighbours> lists = search_.nearest(algebra_, features, first_indices(features.rows), k_);
-        for (std::size_t row = 0; row < features.rows; ++row) {
-            voters_.vote(lists[row], k_, out[row]);
-        }
+        search_.for_each(algebra_, features, first_indices(features.rows), k_,
+                         [&](std::size_t row, const Neighbours& nearest) { voters_.vote(nearest, k_, out[row]); });
     }
 
     [[nodiscard]] Operator save() const override {
@@ -163,7 +183,13 @@ public:
             const std::size_t length = list_length(std::ranges::max(ks_));
             Matrix copy;
             for_each_among(algebra, features_, [&](std::size_t row, std::span<const double> distances, double error) {
-                lists_[row] = nearest_of(features_, all, features_.row(row, copy), distances, error, length);
+                Neighbours list = nearest_of(features_, all, features_.row(row, copy), distances, error, length);
+                // Ties are kept whole or not at all.
+                std::size_t kept = std::min(length, list.size());
+                while (kept < list.size() && list[kept].ties) {
+                    --kept;
+                }
+                lists_[row].assign(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(kept));
             });
         }
     }
@@ -198,7 +224,7 @@ private:
         for (Index place = 0; place < split.test.size(); ++place) {
             const Neighbours& list = lists_[split.test[place]];
             const auto copies = std::transform_reduce(list.begin(), list.end(), std::size_t{0}, std::plus<>(),
-                                                      [&](Index row) { return voters.counts[row]; });
+                                                      [&](Neighbour one) { return voters.counts[one.row]; });
             if (copies >= most || list.size() == features_.rows) {
                 vote(place, list);
             } else {
@@ -207,11 +233,9 @@ private:
         }
         if (!unserved.empty()) {
             const Algebra algebra(job.context.cpu, job.context.stop);
-            const auto lists = Search(algebra, features_, split.train)
-                                   .nearest(algebra, features_, gather<Index>(split.test, unserved), most);
-            for (std::size_t i = 0; i < unserved.size(); ++i) {
-                vote(unserved[i], lists[i]);
-            }
+            Search(algebra, features_, split.train)
+                .for_each(algebra, features_, gather<Index>(split.test, unserved), most,
+                          [&](std::size_t i, const Neighbours& nearest) { vote(unserved[i], nearest); });
         }
     }
 
@@ -272,6 +296,7 @@ Descriptor describe_knn() {
                 "Theory 13, 21-27.",
             .parameters = {count_parameter("k", "[1,3,5,7,9,13,19,27,41]", "* neighbours")
                                .simplest(Parameter::Simpler::higher)
+                               .going_on("[61,91,137]")
                                .worded("1", "1 neighbour"),
                            balance_parameter(), probability_parameter()},
             .make_model = [](const Chosen& given) { return Model(std::make_shared<neighbours::Knn>(given)); },

@@ -56,7 +56,7 @@ std::unique_ptr<svm_model, Destroy> train(const svm_problem& problem, const svm_
     std::unique_ptr<svm_model, Destroy> model(svm_train(&problem, &parameter));
     constexpr double its_limit = 1e7;
     if (std::exchange(watch(), {}).iterations >= std::max(its_limit, 100.0 * problem.l)) {
-        warn(context.notes, "svm did not converge; put scale in front of it, or lower c");
+        throw Error("svm did not converge; put scale in front of it, or lower c");
     }
     return model;
 }

@@ -41,7 +41,7 @@ public:
     SvmRows(const SvmRows&) = delete;
     SvmRows& operator=(const SvmRows&) = delete;
 
-    /// Warns in the context's notes if it does not converge.
+    /// Throws Error if it does not converge.
     [[nodiscard]] Machine solve(const SvmProblem& problem, Context& context) const;
 
 private:

@@ -297,20 +297,22 @@ Descriptor describe_svm() {
         .reference =
             "Chang CC, Lin CJ (2011). LIBSVM: a library for support vector machines. ACM Transactions on "
             "Intelligent Systems and Technology 2, 27.",
-        .parameters = {word_parameter("kernel", {"rbf", "linear"}, "a * kernel").worded("rbf", "a radial kernel"),
-                       positive("c", "", "a cost C of *").instead_of("relative_c"),
-                       positive("relative_c", "geom(0.1,1000,5)", "a cost C of * for standardised data"),
-                       positive("gamma", "", "a kernel parameter gamma of *")
-                           .instead_of("relative_gamma")
-                           .only_with("kernel=rbf"),
-                       positive("relative_gamma", "geom(0.01,10,4)", "a gamma of * over the features' total variance")
-                           .only_with("kernel=rbf"),
-                       number_parameter("epsilon", "0.1", "errors within * ignored")
-                           .within(0)
-                           .simplest(Parameter::Simpler::higher)
-                           .optional()
-                           .worded("relative_c", "errors within * standard deviations of the target ignored"),
-                       balance_parameter(), probability_parameter()},
+        .parameters =
+            {word_parameter("kernel", {"rbf", "linear"}, "a * kernel").worded("rbf", "a radial kernel"),
+             positive("c", "", "a cost C of *").instead_of("relative_c"),
+             positive("relative_c", "geom(0.1,1000,5)", "a cost C of * for standardised data").going_on("[0.01,1e4]"),
+             positive("gamma", "", "a kernel parameter gamma of *")
+                 .instead_of("relative_gamma")
+                 .only_with("kernel=rbf"),
+             positive("relative_gamma", "geom(0.01,10,4)", "a gamma of * over the features' total variance")
+                 .going_on("[1e-4,1e-3,100]")
+                 .only_with("kernel=rbf"),
+             number_parameter("epsilon", "0.1", "errors within * ignored")
+                 .within(0)
+                 .simplest(Parameter::Simpler::higher)
+                 .optional()
+                 .worded("relative_c", "errors within * standard deviations of the target ignored"),
+             balance_parameter(), probability_parameter()},
         .make_model = neighbours::make_svm,
         .load_model = neighbours::load,
         .flexibility = 2};

@@ -252,7 +252,7 @@ Model make_enet(const Arguments& given) {
         std::vector<Solution> solutions(settings.size());
         for (const std::size_t place : falling_order(settings)) {
             if (!net.minimise(l1 * unit * settings[place], (1 - l1) * unit * settings[place])) {
-                warn(context.notes, "enet did not converge; put scale in front of it, or raise its penalty");
+                throw Error("enet did not converge; put scale in front of it, or raise its penalty");
             }
             solutions[place] = net.solution();
         }
@@ -284,10 +284,12 @@ Descriptor describe_enet() {
                  .instead_of("alpha_share"),
              number_parameter("alpha_share", "geom(1e-4,1,17)", "a penalty of * times the least that leaves no feature")
                  .within(0, 1)
+                 .going_on("geom(1e-10,1e-5,6)")
                  .simplest(Parameter::Simpler::higher),
              number_parameter("l1", "0.5", "an L1 share of *").within(0, 1).simplest(Parameter::Simpler::higher),
              balance_parameter(), probability_parameter()},
-        .make_model = penalised::make_enet};
+        .make_model = penalised::make_enet,
+        .is_logistic = true};
 }
 
 }  // namespace foldspan::models

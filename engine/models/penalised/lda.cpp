@@ -87,6 +87,7 @@ Descriptor describe_lda() {
             .parameters = {number_parameter("shrinkage", "[1,0.9,0.6,0.3,0.1,0.01,1e-3,1e-4,1e-5,1e-6]",
                                             "the covariance shrunk by *")
                                .within(0, 1)
+                               .going_on("geom(1e-10,1e-7,4)")
                                .simplest(Parameter::Simpler::higher),
                            balance_parameter(), probability_parameter()},
             .make_model = penalised::make_lda};

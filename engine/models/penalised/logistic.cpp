@@ -148,7 +148,7 @@ std::vector<Solution> solve(const Cases& cases, std::span<const double> penaltie
     std::vector<Solution> solutions(penalties.size());
     for (const std::size_t place : falling_order(penalties)) {
         if (!newton.minimise(penalties[place])) {
-            warn(context.notes, "logistic did not converge; put scale in front of it, or raise its penalty");
+            throw Error("logistic did not converge; put scale in front of it, or raise its penalty");
         }
         solutions[place] = newton.solution();
     }
@@ -185,10 +185,12 @@ Descriptor describe_logistic() {
         .parameters = {number_parameter("c", "", "a cost C of *").within(1e-100, 1e100).instead_of("relative_alpha"),
                        number_parameter("relative_alpha", "geom(1e-8,1,9)",
                                         "a penalty of * times the features' sum of squares")
-                           .within(1e-14, 1)
+                           .within(1e-14, 100)
+                           .going_on("[geom(1e-12,1e-9,4),10,100]")
                            .simplest(Parameter::Simpler::higher),
                        balance_parameter(), probability_parameter()},
-        .make_model = penalised::make_logistic};
+        .make_model = penalised::make_logistic,
+        .is_logistic = true};
 }
 
 }  // namespace foldspan::models

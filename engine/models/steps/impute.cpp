@@ -99,11 +99,18 @@ struct FittedNeighbours final : FittedFills {
     [[nodiscard]] double fill_from(std::span<const std::pair<double, std::size_t>> ranked, std::size_t col) const {
         double sum = 0;
         std::size_t found = 0;
-        for (std::size_t i = 0; i < ranked.size() && found < neighbours; ++i) {
-            if (const double value = donors[ranked[i].second][col]; !is_missing(value)) {
-                sum += value;
-                ++found;
+        for (auto donor = ranked.begin(); donor != ranked.end() && found < neighbours;) {
+            // Donors that tie for the last places share them.
+            double tied_sum = 0;
+            std::size_t tied = 0;
+            for (const double distance = donor->first; donor != ranked.end() && donor->first == distance; ++donor) {
+                const double value = donors[donor->second][col];
+                tied_sum += is_missing(value) ? 0 : value;
+                tied += is_missing(value) ? 0 : 1;
             }
+            const std::size_t places = std::min(tied, neighbours - found);
+            sum += places == tied ? tied_sum : tied_sum * static_cast<double>(places) / static_cast<double>(tied);
+            found += places;
         }
         return found > 0 ? sum / static_cast<double>(found) : fills[col];
     }
@@ -149,16 +156,7 @@ struct FittedInterpolation final : FittedSpectral {
 
     void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
         std::ranges::copy(values, out.begin());
-        for (auto first = std::ranges::find_if(out, is_missing); first != out.end();) {
-            const auto end = std::find_if_not(first, out.end(), is_missing);
-            const double after = end != out.end() ? *end : *(first == out.begin() ? first : first - 1);
-            const double before = first != out.begin() ? *(first - 1) : after;
-            for (auto place = first; place != end; ++place) {
-                *place = before + (after - before) * static_cast<double>(place - first + 1) /
-                                      static_cast<double>(end - first + 1);
-            }
-            first = std::find_if(end, out.end(), is_missing);
-        }
+        data::interpolate(out);
     }
 
     void apply(Rows features, MutableRows out) const override {

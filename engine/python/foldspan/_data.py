@@ -117,6 +117,11 @@ def times_of(values: Any) -> list[float]:
 
 
 def data_of(request: _native.Request, table: Any, y: Any, groups: Any = None, time: Any = None) -> Data:
+    if isinstance(groups, str):
+        if groups != "none":
+            raise Error("groups takes a value for each row, or 'none'. Give a file's column to foldspan.read().")
+        request.set("group", groups)
+        groups = None
     if isinstance(table, str | os.PathLike):
         raise Error("X is a path. Pass foldspan.read(path, target=...) in its place.")
     if not isinstance(table, Data):
@@ -134,6 +139,7 @@ def data_of(request: _native.Request, table: Any, y: Any, groups: Any = None, ti
 def companion(request: _native.Request, data: Data, given: Any, keyword: str) -> _native.Dataset:
     """Test or calibration rows, with the columns of `data`."""
     if isinstance(given, Data):
+        data._data.keep_inputs_of(given._data)
         return given._data.rows
     if not isinstance(given, tuple) or len(given) not in (2, 3):
         raise Error(f"{keyword} takes (X, y) or (X, y, groups), or a path if the data came from foldspan.read().")

@@ -50,7 +50,7 @@ class FittedModel:
         return self._labelled(parts["prediction"])
 
     def predict_table(self, new: Any, groups: Any = None, **keywords: Any) -> Any:
-        """A data frame with each prediction, its interval or its scores and set, and its flag.
+        """A data frame with each prediction, its interval or its scores and set, its flag and its distance.
 
         With `groups`, it has one row for each group of replicates.
         """
@@ -69,7 +69,7 @@ class FittedModel:
             table |= {"low": parts["low"], "high": parts["high"]}
         index = new.index if _frames.is_frame(new) else None
         return pd.DataFrame(
-            table | {"flag": FLAGS[parts["flags"]]},
+            table | {"flag": FLAGS[parts["flags"]], "distance": parts["distances"]},
             index if groups is None else vector_of(groups, "groups")[parts["rows"]],
         )
 
@@ -83,6 +83,7 @@ class FittedModel:
     def save(self, path: PathLike) -> None:
         """Writes the JSON that load() and `foldspan predict` read. It holds only data."""
         self._model.save(path)
+        warn(filter(None, [self._model.note_on_saving]))
 
     def _rows(self, new: Any, keywords: dict[str, Any]) -> NDArray[Any]:
         request = _keywords.request_of(_native.Command.read_new, keywords)
@@ -92,7 +93,7 @@ class FittedModel:
         new = _frames.as_pandas(new)
         if isinstance(new, str | os.PathLike):
             rows = self._model.read_new(request, new)
-        elif _frames.has_columns(new) or request.has("missing"):
+        elif _frames.has_columns(new) or request.has("missing") or self._model.skips_columns:
             text = _frames.categories_among(self._model.columns)
             rows = self._model.read_frame(request, _frames.frame_of(new, "the table", text))
         else:
@@ -111,7 +112,7 @@ class FittedModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         with tempfile.TemporaryDirectory() as folder:
-            self.save(path := Path(folder, "model.json"))
+            self._model.save(path := Path(folder, "model.json"))
             return unpickled, (path.read_bytes(), self.classes)
 
 
@@ -137,6 +138,7 @@ def fit(X: Any, y: Any = None, model: Any = None, **keywords: Any) -> FittedMode
         data._data.calibration = companion(request, data, calibration, "calibration")
     fitted = wait_for(lambda control: _native.fit(request, data._data, chosen, control))
     warn(fitted.warnings)
+    warn(filter(None, [fitted.note_on_saving] if request.has("save") else []))
     return FittedModel(fitted, data._classes)
 
 

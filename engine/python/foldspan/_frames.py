@@ -117,7 +117,9 @@ def decode(matrix: Matrix, columns: Sequence[Column]) -> Any:
         first += own.shape[1]
         if column.values:
             codes = np.where(own.max(axis=1) > 0, own.argmax(axis=1), -1)
-            cells[column.label] = pd.Series(pd.Categorical.from_codes(codes, list(column.values))).astype(column.dtype)
+            values = [value for value in column.values if value != _native.blank_level]
+            codes[codes == len(values)] = -1
+            cells[column.label] = pd.Series(pd.Categorical.from_codes(codes, values)).astype(column.dtype)
         else:
             cells[column.label] = own[:, 0]
     return pd.DataFrame(cells)

@@ -33,6 +33,8 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
         if task == "classification":
             check_classification_targets(y)
         keywords: Any = {"task": task, "groups": groups, "method": "none", "seed": self.seed, "threads": self.threads}
+        # In a pipeline, the rows and columns are those that the caller has chosen.
+        keywords["accept"] = _native.checks_of_data()
         # A frame's names may give the spectral axis.
         self.model_ = fit(X if _frames.is_frame(X) else features, y, self.spec, **keywords)
 
@@ -114,7 +116,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         keywords = {name: getattr(self, name) for name in ("folds", "repeats", "holdout", "bootstrap", "task", "seed")}
         if y is None:
             y, keywords["task"] = np.arange(rows), "regression"
-        request = _keywords.request_of(_native.Command.splits, keywords)
+        request = _keywords.request_of(_native.Command.splits, keywords | {"accept": "all"})
         data = data_of(request, np.zeros((rows, 1)), y, groups)
         for train, counts, test in _native.list_splits(request, data._data):
             yield np.repeat(train.astype(np.intp), counts), test.astype(np.intp)

@@ -130,6 +130,14 @@ const ModelResult* simplest_of_ties(const View& view) {
     return has_tie && (all_known || (least && least->flexibility == 0)) ? simplest : nullptr;
 }
 
+bool loses_to_baseline(const View& view) {
+    const ModelResult& leader = *view.ranking().front();
+    const Value r2 = score_of(leader, "r2");
+    return (view.ranking().size() > 1 && view.facts(leader).ignores_features) ||
+           (!view.facts(leader).ignores_features &&
+            (r2.high < 0 || (r2.estimate < 0 && view.result().plan.unlike_share > 0)));
+}
+
 std::string leader_of(const View& view) {
     if (const auto& across = view.result().across; across && !across->models.empty()) {
         return across->models[rank_order(*across).front()];

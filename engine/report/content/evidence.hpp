@@ -49,6 +49,9 @@ AgainstChance leader_against_chance(const View& view);
 /// The simplest of the leader and the models that tie with it. Null without a tie, or where that cannot be told.
 const ModelResult* simplest_of_ties(const View& view);
 
+/// Whether the leader is a constant, or is known to do worse than the mean of the rows that it was tested on.
+bool loses_to_baseline(const View& view);
+
 /// The name of the best model; empty if none has a score.
 std::string leader_of(const View& view);
 

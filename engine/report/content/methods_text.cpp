@@ -96,12 +96,25 @@ void add_fitting(const View& view, Sentences& out) {
         out.push_back(
             fmt::format("Where several values are given, one was chosen for its {} by {}inner cross-validation on each "
                         "split's training rows{}.",
-                        view.phrase(view.main_metric()), tunings.size() > 1 ? "" : fmt::format("{}-fold ", folds),
+                        view.aims(), tunings.size() > 1 ? "" : fmt::format("{}-fold ", folds),
                         tunings.size() == 1 && rule == TuningRule::one_se
                             ? ", as the simplest within one standard error of the best"
                             : ""));
     }
     for (const ModelResult& model : result.models) {
+        if (!view.facts(model).aim.empty() && view.aims() != view.phrase(view.aim_of(model))) {
+            out.push_back(
+                fmt::format("For {}, that was its {}.", view.model(model.name), view.phrase(view.aim_of(model))));
+        }
+        for (const TunedParameter& parameter : model.tuning) {
+            if (const auto& tried = parameter.curve.values;
+                spec::went_past_grid(view.facts(model), parameter.name, tried.size())) {
+                out.push_back(fmt::format(
+                    "Where the best {} of {} lay at an end of its grid, the grid was extended, to values from {} to {} "
+                    "in all.",
+                    parameter.name, view.model(model.name), std::ranges::min(tried), std::ranges::max(tried)));
+            }
+        }
         if (model.failed_splits > 0) {
             out.push_back(fmt::format("The fits of {} failed on {} of {}, which its scores and comparisons leave out.",
                                       view.model(model.name), model.failed_splits,

@@ -171,11 +171,9 @@ Table tuning_overview(const View& view) {
 }
 
 Table tuning_curve_table(const View& view) {
-    const std::string& metric = view.main_metric();
-    TableBuilder table(
-        view, fmt::format("The {} on the inner folds, at each value that tuning tried", view.phrase(metric)), 2);
-    const Digits digits = view.digits(metric);
+    TableBuilder table(view, fmt::format("The {} on the inner folds, at each value that tuning tried", view.aims()), 2);
     for (const ModelResult& model : view.result().models) {
+        const Digits digits = view.digits(view.aim_of(model));
         for (const TunedParameter& parameter : model.tuning) {
             const TuningCurve& curve = parameter.curve;
             for (std::size_t i = 0; i < curve.values.size(); ++i) {

@@ -188,6 +188,16 @@ void add_cautions(const View& view, Verdict& verdict) {
     if (const AgainstChance test = leader_against_chance(view); std::isfinite(test.p)) {
         verdict.sentences.push_back(chance_sentence(view, test));
     }
+    for (const ModelResult* rival : std::span(view.ranking()).subspan(1)) {
+        const auto merit = [&](const ModelResult& model) {
+            return metrics::goodness(score_of(model, view.main_metric()).estimate, view.better());
+        };
+        if (rival->failed_splits > 0 && merit(*rival) > merit(leader)) {
+            verdict.sentences.push_back(
+                fmt::format("{} has a better score, but failed on {}, and does worse on the rest.",
+                            view.model(rival->name), counted(rival->failed_splits, "split")));
+        }
+    }
     if (leader.failed_splits > 0) {
         verdict.sentences.push_back(
             fmt::format("It failed on {} of {}.", leader.failed_splits, counted(result.plan.splits, "split")));
@@ -202,6 +212,29 @@ void add_cautions(const View& view, Verdict& verdict) {
             ? fmt::format("Corrected for having picked the best of {} models ({}), the {} is {}.", result.models.size(),
                           winner.method, view.phrase(winner.metric), spelled(view, value_of(winner)))
             : fmt::format("Its score is not corrected for having been picked: {}.", winner.note));
+}
+
+/// What makes any lead beside the point comes before it.
+void put_doubts_first(const View& view, Verdict& verdict) {
+    std::vector<std::string> doubts;
+    const ModelResult& leader = *view.ranking().front();
+    const bool loses = loses_to_baseline(view);
+    if (loses) {
+        doubts.push_back(view.facts(leader).ignores_features
+                             ? fmt::format("No model beats the baseline on {}.", view.phrase(view.main_metric()))
+                             : fmt::format("No model beats the baseline of the tested rows' mean: the best {} is {}.",
+                                           view.phrase("r2"),
+                                           view.digits("r2").round(score_of(leader, "r2").estimate)));
+    }
+    if (const double share = view.result().plan.unlike_share; share > 0) {
+        doubts.push_back(fmt::format("{:.0f}% of the test rows are unlike the training rows.", 100 * share));
+    }
+    if (!doubts.empty()) {
+        doubts.push_back(loses && view.ranking().size() > 1 ? fmt::format("{} ranks first.", view.in_full(leader.name))
+                                                            : verdict.headline);
+        verdict.headline = doubts.front();
+        verdict.sentences.insert(verdict.sentences.begin(), doubts.begin() + 1, doubts.end());
+    }
 }
 
 Verdict across_verdict(const View& view) {
@@ -249,6 +282,7 @@ Verdict verdict_of(const View& view) {
                                                             view.in_full(leader_of(view)), spelled(view, score))};
     add_cautions(view, verdict);
     add_simplest(view, verdict);
+    put_doubts_first(view, verdict);
     return verdict;
 }
 

@@ -1,6 +1,7 @@
 #include "report/content/view.hpp"
 
 #include "base/text.hpp"
+#include "inference/summary/summary.hpp"
 #include "io/json/shapes.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/words.hpp"
@@ -162,7 +163,7 @@ void View::rank_models() {
         }
     }
     std::ranges::stable_sort(ranking_, std::greater{}, [&](const ModelResult* model) {
-        const double score = score_of(*model, main_metric_).estimate;
+        const double score = inference::ranked_score(*result_, *model, main_metric_);
         return std::isfinite(score) ? metrics::goodness(score, better_) : -HUGE_VAL;
     });
 }
@@ -183,6 +184,19 @@ void View::add_labels(const std::vector<std::string>& names, char letter, std::m
             shortened(tag + " " + (last_step == std::string::npos ? name : "..." + name.substr(last_step)), longest);
         aliases_.push_back({tag, name});
     }
+}
+
+std::string View::aim_of(const ModelResult& model) const {
+    return facts(model).aim.empty() ? main_metric_ : facts(model).aim;
+}
+
+std::string View::aims() const {
+    std::vector<std::string> phrases;
+    for (const ModelResult& model : result_->models) {
+        phrases.insert(phrases.end(), model.tuning.empty() ? 0 : 1, phrase(aim_of(model)));
+    }
+    sort_distinct(phrases);
+    return series(std::move(phrases), "or");
 }
 
 std::vector<const ModelResult*> View::best(std::size_t most) const {

@@ -54,6 +54,12 @@ public:
 
     /// The models from best to worst by the main metric; those without a score come last.
     [[nodiscard]] const std::vector<const ModelResult*>& ranking() const { return ranking_; }
+    /// The metric that a model was tuned for.
+    [[nodiscard]] std::string aim_of(const ModelResult& model) const;
+
+    /// Those of all tuned models, as in "accuracy or log loss".
+    [[nodiscard]] std::string aims() const;
+
     /// The best `most` models, in the result's order.
     [[nodiscard]] std::vector<const ModelResult*> best(std::size_t most) const;
 

@@ -41,7 +41,7 @@ Chart curve_chart(std::vector<CurvePoint> points, double width, Axis x, Axis y) 
     return chart;
 }
 
-std::string tuning_svg(const View& view, const TunedParameter& parameter, double width) {
+std::string tuning_svg(const View& view, const std::string& aim, const TunedParameter& parameter, double width) {
     constexpr double wide_range = 50;
     const TuningCurve& curve = parameter.curve;
     const auto [least, most] = std::ranges::minmax(curve.values);
@@ -57,8 +57,7 @@ std::string tuning_svg(const View& view, const TunedParameter& parameter, double
         std::ranges::all_of(points, [](const CurvePoint& point) { return point.x == std::floor(point.x); });
     const std::string title = curve.labels.empty() ? name : name + ", in the order given";
     return curve_chart(std::move(points), width,
-                       {is_logarithmic ? "log10 of " + name : title, {}, is_whole ? 1.0 : 0.0},
-                       {view.heading(view.main_metric())})
+                       {is_logarithmic ? "log10 of " + name : title, {}, is_whole ? 1.0 : 0.0}, {view.heading(aim)})
         .svg()
         .markup();
 }
@@ -92,11 +91,12 @@ Figure tuning_curve_figure(const View& view) {
         }
     }
     Figure figure{.caption = fmt::format("The {} on the inner folds at each value that tuning tried, with one standard "
-                                         "error, averaged over the splits.",
-                                         view.phrase(view.main_metric())),
+                                         "error, averaged over the splits that tried it.",
+                                         view.aims()),
                   .per_row = panels_per_row(curves.size())};
     for (const auto& [model, parameter] : curves) {
-        figure.panels.push_back({view.model(model->name), tuning_svg(view, *parameter, panel_width(figure.per_row))});
+        figure.panels.push_back(
+            {view.model(model->name), tuning_svg(view, view.aim_of(*model), *parameter, panel_width(figure.per_row))});
     }
     return figure;
 }

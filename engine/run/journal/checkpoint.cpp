@@ -18,13 +18,27 @@ void require_same_run(const JournalContents& contents, const fs::path& folder, c
     if (!contents.header) {
         return;
     }
-    const std::string differing =
-        differences(without_metrics(contents.header->spec.settings), without_metrics(spec.settings));
+    const RunSpec& stored = contents.header->spec;
+    const std::string differing = differences(without_metrics(stored.settings), without_metrics(spec.settings));
+    const bool has_other_model = std::ranges::any_of(spec.models, [&](const metrics::ModelDescription& model) {
+        const auto same = std::ranges::find(stored.models, model.name, &metrics::ModelDescription::name);
+        return same != stored.models.end() && same->identity != model.identity;
+    });
+    if (contents.header->numerics < first_numerics_with_checks && spec.mended.any() &&
+        (has_other_model || !differing.empty())) {
+        const auto mended = indices_where(data::check_count, [&](Index check) { return spec.mended[check]; });
+        throw data::Refusal(fmt::format(
+            "the checkpoint '{}' was left as it is. The release that began it did nothing about {}, so its scores may "
+            "be "
+            "wrong. Use another folder, or resume it as it began with FileFormat::accept = all",
+            printable(folder.string()),
+            series(mapped(mended, [](Index check) { return std::string(data::all_checks()[check].finding); }), "or")));
+    }
     if (!differing.empty()) {
-        throw_error(
+        throw data::Refusal(fmt::format(
             "the checkpoint '{}' belongs to another run, and was left as it is. It differs in: {}. Use another folder, "
             "or the settings that it was made with",
-            printable(folder.string()), differing);
+            printable(folder.string()), differing));
     }
 }
 
@@ -156,7 +170,7 @@ JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& st
 
 void Checkpoint::index() {
     std::ranges::sort(places_, {}, [](const EntryPlace& place) {
-        return std::tuple(place.key, place.index, !place.has_predictions, ~place.numerics);
+        return std::tuple(place.key, place.index, place.has_failed, ~place.numerics, !place.has_predictions);
     });
 }
 

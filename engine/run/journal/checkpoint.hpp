@@ -2,6 +2,8 @@
 
 #include "run/journal/journal.hpp"
 
+#include <functional>
+
 namespace foldspan::run {
 
 /// The journals of a run: what earlier runs finished, and a place for what this one finishes.
@@ -23,7 +25,10 @@ public:
     [[nodiscard]] std::size_t journal_count() const { return journals_.size(); }
     [[nodiscard]] JournalReader& journal(std::size_t number) { return journals_[number]; }
 
-    /// Null if there is none. One with predictions is preferred, and then the newest.
+    /// Makes find() pass over some entries, so that their work is done again.
+    void forget(const std::function<bool(const EntryPlace&)>& is_stale) { std::erase_if(places_, is_stale); }
+
+    /// Null if there is none. A fit that has not failed is preferred, then the newest, and then one with predictions.
     [[nodiscard]] const EntryPlace* find(std::uint64_t key, std::size_t index) const;
     /// Not from two threads at once.
     Entry read(const EntryPlace& place) { return journals_[place.journal].entry_at(place.offset); }
@@ -36,7 +41,8 @@ public:
     /// Those of the runs that have written to the journals read, each once.
     [[nodiscard]] const std::vector<Settings>& settings() const { return settings_; }
 
-    /// About damage, and missing locks.
+    /// About damage, missing locks, and stored work that is not used.
+    void warn(std::string warning) { warnings_.push_back(std::move(warning)); }
     [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
 private:

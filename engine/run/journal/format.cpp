@@ -78,6 +78,7 @@ void header_sections(auto&& section, auto& header) {
     section(15, header.spec.explain, header.spec.learning_curve, study.ids);
     section(17, study.plan.summary.window, study.plan.summary.time_gap);
     section(18, study.statistics.control);
+    section(19, study.plan.summary.runs_forward, study.plan.summary.unlike_share);
     // A list of one or none, since its absence is not 0.
     std::vector<double> specificity(std::isnan(study.statistics.specificity) ? 0 : 1, study.statistics.specificity);
     section(16, specificity);
@@ -205,7 +206,12 @@ Observations decode_observations(std::string_view bytes) {
 
 EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format) {
     Decoder decode(bytes);
-    return read_head(decode, format);
+    EntryHead head = read_head(decode, format);
+    double seconds = 0;
+    std::string failure;
+    format == 1 ? decode(seconds, failure) : SectionReader(decode.rest())(1, seconds, failure);
+    head.has_failed = !failure.empty();
+    return head;
 }
 
 Entry decode_entry(std::string_view bytes, std::uint32_t format) {

@@ -13,6 +13,9 @@ inline constexpr std::uint32_t journal_format = 2;
 /// Raise this whenever a built-in model's predictions change in any bit. Older entries are still used, with a warning.
 inline constexpr std::uint32_t numerics_version = 3;
 
+/// Earlier entries come from releases whose checks only warned, and whose grids did not go on.
+inline constexpr std::uint32_t first_numerics_with_checks = 3;
+
 inline constexpr std::size_t most_shards = 1'000'000;
 
 /// A run of repeats with equally many folds.
@@ -42,6 +45,7 @@ struct EntryHead {
     std::size_t index = 0;
     bool has_predictions = false;
     std::uint32_t numerics = numerics_version;
+    bool has_failed = false;  ///< Set by decode_entry_head() alone.
 };
 
 /// The outcome of one split, or one permutation, of one model.

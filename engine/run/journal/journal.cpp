@@ -176,9 +176,9 @@ JournalWriter::JournalWriter(std::filesystem::path path)
     lock.l_whence = SEEK_SET;
     locked_ = ::fcntl(file_.descriptor(), F_OFD_SETLK, &lock) == 0;
     if (!locked_ && (errno == EAGAIN || errno == EACCES)) {
-        throw_error(
+        throw data::Refusal(fmt::format(
             "'{}' is in use by another process. Wait for that to end, or use another checkpoint folder or shard",
-            printable(path_.string()));
+            printable(path_.string())));
     }
 }
 

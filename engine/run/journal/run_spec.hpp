@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "base/checksum.hpp"
+#include "data/checks.hpp"
 #include "metrics/model_outcomes.hpp"
 
 namespace foldspan::run {
@@ -46,6 +47,7 @@ struct RunSpec {
     std::size_t permutations = 0;
     bool explain = false;
     bool learning_curve = false;
+    data::CheckSet mended{};  ///< The checks that changed the data or a model. A journal does not store this.
 };
 
 /// What may change between two runs that share outcomes: the models, the number of splits, the statistics.

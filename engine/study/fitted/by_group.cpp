@@ -5,6 +5,7 @@
 #include <foldspan/result.hpp>
 
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
 
 namespace foldspan::study {
@@ -31,8 +32,8 @@ void require_entries(const PredictedRows& predicted, std::size_t count) {
                     counted(count, "group label"));
     }
     if (predicted.low.size() != count || predicted.high.size() != count || predicted.flags.size() != count ||
-        predicted.rows.size() != count || predicted.scores.size() != count * classes ||
-        predicted.sets.size() != (classes > 0 ? count : 0)) {
+        predicted.rows.size() != count || predicted.distances.size() != count ||
+        predicted.scores.size() != count * classes || predicted.sets.size() != (classes > 0 ? count : 0)) {
         throw Error("the lists of these predictions differ in length. Give them as predict() returned them");
     }
 }
@@ -93,6 +94,9 @@ PredictedRows by_group(const PredictedRows& predicted, const std::vector<std::st
         merged.rows.push_back(predicted.rows[rows.front()]);
         merged.flags.push_back(study::worst_flag(predicted.flags, rows));
         std::erase_if(rows, [&](Index row) { return std::isnan(predicted.prediction[row]); });
+        merged.distances.push_back(std::accumulate(rows.begin(), rows.end(), undefined, [&](double most, Index row) {
+            return std::fmax(most, predicted.distances[row]);
+        }));
         merged.low.push_back(study::middle_end(predicted.low, rows, std::less()));
         merged.high.push_back(study::middle_end(predicted.high, rows, std::greater()));
         if (predicted.classes.empty()) {

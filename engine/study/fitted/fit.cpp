@@ -1,6 +1,8 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "data/checks.hpp"
 #include "data/inspection.hpp"
+#include "data/profile.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
@@ -51,7 +53,8 @@ public:
         : data_(data),
           options_(options),
           known_(with_calibration(data, model, options)),
-          model_(run::adapt_to_data(known_, model)),
+          remarks_(known_.source()),
+          model_(run::adapt_to_data(known_, run::suited_to(data, model, options.metric, remarks_), remarks_)),
           aim_(tuning_metric(data, options.metric)),
           times_(data.observations().times),
           counts_(known_.matrix().rows, 1),
@@ -97,13 +100,16 @@ private:
                               .identity = model_.traits().identity,
                               .seed = options_.seed,
                               .data = data::summarise_data(known_, counts_.size() - training.features.rows),
-                              .warnings = data::data_warnings(known_)},
+                              .warnings = remarks_.warnings},
                   .output = model_.output(known_.task()),
                   .cpu = options_.cpu_level,
                   .thread_safe = model_.traits().thread_safe,
                   .accepts_gaps = model_.traits().accepts_gaps,
                   .trained_on_gaps = data_.gaps() > 0,
+                  .interpolates = remarks_.acts_on(data::Check::gaps) &&
+                                  data::interpolates_well(training.features, *data_.columns()),
                   .means = models::column_moments(training.features, training.counts).means};
+        state_.summary.data.notices = remarks_.notices;
         state_.summary.data.groups = data_.observations().groups.size();
         if (const auto& layout = data_.source().layout; layout && layout->features.size() == training.features.cols) {
             state_.layout = *layout;
@@ -169,7 +175,7 @@ private:
         Context own = models::without_notes(context_);
         own.random = Random(options_.seed, "guard");
         const std::string failure =
-            models::failure_of([&] { state_.guard = models::fit_guard(decided, training, own); });
+            models::failure_of([&] { state_.guard = models::fit_guard(decided, training, options_.guard_level, own); });
         if (!state_.guard) {
             models::warn(context_.notes,
                          "This model has no guard against rows unlike its training rows: " + failure + ".");
@@ -184,6 +190,7 @@ private:
     Dataset data_;
     FitOptions options_;
     Dataset known_;
+    data::Remarks remarks_;
     Model model_;
     Metric aim_;
     std::vector<double> times_;
@@ -194,6 +201,8 @@ private:
 };
 
 }  // namespace
+
+Dataset checked_for_fit(const Dataset& data) { return data::checked_for(data, Holdout()); }
 
 Metric tuning_metric(const Dataset& data, const std::string& name) {
     const std::size_t classes = data.observations().classes.size();
@@ -222,6 +231,7 @@ FittedState fit_state(const Dataset& data, const Model& model, const FitOptions&
         return fit_state(data, own->parts().front().named(model.name()), wrapped, plan);
     }
     run::check_computable(options.cpu_level);
+    models::check_guard_level(options.guard_level);
     models::check_leading_steps(model, data);
     FittedState state;
     with_threads(options.threads, [&] { state = FinalFit(data, model, options, plan).run(); });
@@ -233,7 +243,7 @@ FittedState fit_state(const Dataset& data, const Model& model, const FitOptions&
 namespace foldspan {
 
 FittedModel fit(const Dataset& data, const Model& model, const FitOptions& options) {
-    return FittedModel(std::make_shared<FittedState>(study::fit_state(data, model, options)));
+    return FittedModel(std::make_shared<FittedState>(study::fit_state(study::checked_for_fit(data), model, options)));
 }
 
 const FitSummary& FittedModel::summary() const { return state_->summary; }

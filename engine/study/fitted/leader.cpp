@@ -1,5 +1,7 @@
 #include "base/text.hpp"
+#include "data/checks.hpp"
 #include "data/inspection.hpp"
+#include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
 #include "spec/identity.hpp"
 #include "study/fitted/state.hpp"
@@ -16,8 +18,8 @@ const ModelResult& leader_of(const Result& result) {
     for (const ModelResult& model : result.models) {
         const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
         if (score != model.metrics.end() && std::isfinite(score->estimate) &&
-            metrics::goodness(score->estimate, score->better) > best) {
-            best = metrics::goodness(score->estimate, score->better);
+            metrics::goodness(inference::ranked_score(result, model, score->name), score->better) > best) {
+            best = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
             leader = &model;
         }
     }
@@ -43,7 +45,7 @@ void require_same_data(const Dataset& data, const Result& result) {
 
 /// Forward splits follow the rows where there are no times, and so must the inner folds.
 Dataset as_validated(const Dataset& data, const PlanSummary& plan) {
-    if (plan.kind != PlanKind::forward || !data.observations().times.empty()) {
+    if ((plan.kind != PlanKind::forward && !plan.runs_forward) || !data.observations().times.empty()) {
         return data;
     }
     std::vector<double> times = first_indices<double>(data.matrix().rows);
@@ -67,8 +69,9 @@ Validation validation_of(const Result& result, const ModelResult& leader) {
 
 namespace foldspan {
 
-FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
+FittedModel fit_leader(const Dataset& given, const std::vector<Model>& models, const Result& result,
                        const FitOptions& options) {
+    const Dataset data = data::mended_for(given, result.plan.kind == PlanKind::forward);
     const ModelResult& leader = study::leader_of(result);
     const auto model = std::ranges::find(models, leader.name, &Model::name);
     if (model == models.end()) {
@@ -79,14 +82,15 @@ FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, co
 
     FitOptions aimed = options;
     const metrics::MetricInfo* main = metrics::find_metric(result.statistics.metric);
-    if (aimed.metric.empty() && main != nullptr && main->needs != metrics::Needs::quantiles &&
+    const bool has_own_aim = !spec::facts_of(spec::read_identity(leader.identity)).aim.empty();
+    if (aimed.metric.empty() && !has_own_aim && main != nullptr && main->needs != metrics::Needs::quantiles &&
         main->needs != metrics::Needs::sets) {
         aimed.metric = main->name;
     }
     FittedState state = study::fit_state(study::as_validated(data, result.plan), *model, aimed, result.plan);
     FitSummary& summary = state.summary;
     summary.validation = study::validation_of(result, leader);
-    if (result.plan.kind == PlanKind::forward) {
+    if (result.plan.kind == PlanKind::forward || result.plan.runs_forward) {
         summary.data.checksum = result.data.checksum;
     }
     if (aimed.metric.empty() && main == nullptr && !summary.choices.empty()) {

@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "metrics/outputs.hpp"
 #include "models/compose/interval_recipe.hpp"
@@ -50,9 +51,12 @@ void write_jackknife(const Dataset& data, const models::IntervalRecipe& recipe, 
     models::merge_notes(notes, {.warnings = context.notes.warnings});
 }
 
-PredictedRows predict_with_jackknife(const Dataset& data, const Model& model, const MatrixView& rows,
+PredictedRows predict_with_jackknife(const Dataset& given, const Model& model, const MatrixView& rows,
                                      const PredictOptions& options, Notes& notes) {
-    const models::IntervalRecipe recipe(run::adapt_to_data(data, model), options.intervals);
+    const Dataset data = checked_for_fit(given);
+    data::Remarks remarks(data.source());
+    const models::IntervalRecipe recipe(
+        run::adapt_to_data(data, run::suited_to(data, model, options.metric, remarks), remarks), options.intervals);
     PredictOptions alone = options;
     alone.intervals.method = IntervalMethod::none;
     FittedState state = fit_state(data, model, alone);
@@ -96,17 +100,26 @@ UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
                   [&](Index row) { return is_empty(features[row], state.summary.data.columns.positions); });
     usable.copy = gather(features, usable.places);
     usable.features = usable.copy.view();
+    const data::Stretches stretches =
+        state.interpolates ? data::stretches_of(&state.summary.data.columns, features.cols) : data::Stretches();
     for (std::size_t row = 0; !state.accepts_gaps && row < usable.copy.rows(); ++row) {
+        for (const std::vector<Index>& stretch : stretches) {
+            std::vector<double> values = gather<double>(usable.copy[row], stretch);
+            data::interpolate(values);
+            for (std::size_t i = 0; i < stretch.size(); ++i) {
+                usable.copy[row][stretch[i]] = values[i];
+            }
+        }
         std::ranges::transform(usable.copy[row], state.means, usable.copy[row].begin(),
                                [](double value, double mean) { return is_gap(value) ? mean : value; });
     }
     return usable;
 }
 
-/// Fills `out`, and gives each row's flag as far as the guard decides it.
-std::vector<RowFlag> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
-                                       bool predicts) {
-    std::vector<RowFlag> flags(out.rows);
+/// Fills `out`, and gives each row's distance if there is a guard.
+std::vector<double> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
+                                      bool predicts) {
+    std::vector<double> distances(out.rows, undefined);
     const auto run_block = [&](std::size_t block) {
         const std::size_t first = block * block_rows;
         const Rows features{usable.features[first].data(), std::min(block_rows, out.rows - first),
@@ -116,9 +129,8 @@ std::vector<RowFlag> predict_in_blocks(const FittedState& state, const UsableRow
                 const auto lock = state.thread_safe ? std::unique_lock<std::mutex>() : std::unique_lock(*state.turn);
                 state.predictor->predict(features, {out[first].data(), features.rows, out.cols});
             }
-            const std::vector<bool> unlike = state.guard ? state.guard->find_unlike(features) : std::vector<bool>();
-            for (std::size_t row = 0; row < unlike.size(); ++row) {
-                flags[first + row] = unlike[row] ? RowFlag::unlike_training : RowFlag::none;
+            if (state.guard) {
+                std::ranges::copy(state.guard->measure(features), &distances[first]);
             }
         });
     };
@@ -127,7 +139,23 @@ std::vector<RowFlag> predict_in_blocks(const FittedState& state, const UsableRow
     } catch (const models::CellError& error) {
         throw_error("the new rows: {}", error.in({.features = state.summary.data.columns.names}).what());
     }
-    return flags;
+    return distances;
+}
+
+/// Whether a category of the row has none of the values that the model was trained on.
+bool has_new_level(const FittedState& state, std::span<const double> row) {
+    const std::vector<std::string>& levels = state.summary.data.columns.levels;
+    for (std::size_t end = 0; state.layout && end < levels.size();) {
+        const std::size_t first = end;
+        while (end < levels.size() && state.layout->features[end] == state.layout->features[first]) {
+            ++end;
+        }
+        if (end > first + 1 &&
+            std::ranges::all_of(row.subspan(first, end - first), [](double value) { return value == 0; })) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /// Entries without a prediction.
@@ -144,6 +172,7 @@ PredictedRows blank_entries(const FittedState& state, std::size_t count) {
                             .has_probabilities = metrics::has_probabilities(state.output)};
     std::iota(predicted.rows.begin(), predicted.rows.end(), Index{0});
     predicted.sets.resize(classes.empty() ? 0 : count);
+    predicted.distances.resize(count, undefined);
     return predicted;
 }
 
@@ -185,11 +214,11 @@ void warn_of_flags(const FittedState& state, PredictedRows& predicted) {
                                                      rows.size() == 1 ? "row" : "rows", listed(rows, 8), consequence));
         }
     };
-    if (state.guard && std::ranges::count(predicted.flags, RowFlag::unlike_training) > 0) {
-        warn(RowFlag::unlike_training, true, "as unlike the training rows",
-             fmt::format("Do not rely on those predictions. About {:.0f}% of ordinary rows are flagged too.",
-                         100 * state.guard->false_alarm_rate));
-    }
+    warn(RowFlag::unlike_training, true, "as unlike the training rows",
+         "Do not rely on those predictions." +
+             (state.guard
+                  ? fmt::format(" About {:.2g}% of ordinary rows are flagged too.", 100 * state.guard->false_alarm_rate)
+                  : ""));
     warn(RowFlag::missing_values, true, "for missing values", "Those predictions rest partly on imputed values.");
     warn(RowFlag::missing_values, false, "for having no values", "Such rows get no prediction.");
 }
@@ -231,7 +260,7 @@ PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, con
     const bool has_gaps = data::count_gaps(features) > 0;
     const UsableRows usable = usable_rows(state, features, has_gaps);
     Matrix out(usable.places.size(), state.outputs());
-    const std::vector<RowFlag> flags = predict_in_blocks(state, usable, out.mutable_view(), !compute);
+    const std::vector<double> distances = predict_in_blocks(state, usable, out.mutable_view(), !compute);
     if (compute && out.rows() > 0) {
         compute(usable.features, out.mutable_view());
     }
@@ -240,10 +269,14 @@ PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, con
     for (std::size_t i = 0; i < out.rows(); ++i) {
         const Index row = usable.places[i];
         enter(state.output, out[i], row, predicted);
-        // Imputed values alone can make a row odd, unless the guard has learnt from such rows.
+        const bool is_new = has_new_level(state, features[row]);
+        predicted.distances[row] = is_new ? HUGE_VAL : distances[i];
+        // Columns' means alone can make a row odd, unless the guard has learnt from such rows.
         const bool is_imputed = has_gaps && std::ranges::any_of(features[row], is_gap);
-        const bool stays_unlike = flags[i] == RowFlag::unlike_training && state.trained_on_gaps;
-        predicted.flags[row] = is_imputed && !stays_unlike ? RowFlag::missing_values : flags[i];
+        const bool is_judged = !is_imputed || is_new || state.trained_on_gaps || state.interpolates;
+        predicted.flags[row] = is_judged && predicted.distances[row] > 1 ? RowFlag::unlike_training
+                               : is_imputed                              ? RowFlag::missing_values
+                                                                         : RowFlag::none;
     }
     warn_of_flags(state, predicted);
     return predicted;

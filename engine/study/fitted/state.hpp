@@ -19,6 +19,7 @@ struct FittedState {
     bool thread_safe = true;
     bool accepts_gaps = false;
     bool trained_on_gaps = false;
+    bool interpolates = false;    ///< Gaps in a spectrum are filled from their neighbours, and not with the `means`.
     std::vector<double> means{};  ///< Of the training columns. They fill gaps for a model that accepts none.
     std::shared_ptr<const Fitted> predictor{};
     std::optional<models::Guard> guard{};
@@ -32,7 +33,10 @@ struct FittedState {
 
 namespace foldspan::study {
 
-/// The work of fit(). With times, inner folds keep the gaps of the `plan` that validated the model.
+/// The data, once it has passed the checks that shuffled folds need.
+Dataset checked_for_fit(const Dataset& data);
+
+/// The work of fit(), after those checks. With times, inner folds keep the gaps of the `plan` that validated the model.
 FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan = {});
 
 /// The metric of this name, or the task's default. Throws Error if tuning on this data cannot aim at it.

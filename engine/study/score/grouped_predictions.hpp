@@ -34,8 +34,8 @@ std::string place_of(const PredictionTable& table, std::size_t line);
 /// Throws Error unless the columns have equal lengths, and each line makes sense by itself.
 void check_lines(const PredictionTable& table);
 
-/// Warns of models whose predicted classes run against their own scores, as when two columns are swapped.
-std::vector<std::string> contradiction_warnings(const PredictionTable& table);
+/// Names the models whose predicted classes run against their own scores, as when two columns are swapped.
+std::vector<std::string> find_contradictions(const PredictionTable& table);
 
 /// Which columns a line fills, besides the prediction.
 Output output_of(const PredictionTable& table, std::size_t line);

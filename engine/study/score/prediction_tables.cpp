@@ -146,7 +146,7 @@ void join_numbers(const std::vector<PredictionTable>& tables, std::vector<double
 
 }  // namespace
 
-std::vector<std::string> contradiction_warnings(const PredictionTable& table) {
+std::vector<std::string> find_contradictions(const PredictionTable& table) {
     std::map<std::string_view, std::vector<ScoreSums>> by_model;
     std::vector<double> scores;
     for (std::size_t line = 0; !table.classes.empty() && line < table.truth.size(); ++line) {

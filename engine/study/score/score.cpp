@@ -1,6 +1,7 @@
 #include "base/checksum.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"
@@ -18,8 +19,8 @@ namespace {
 
 struct InferredPlan {
     resample::PlanShape shape;
-    std::vector<std::string> notices;  ///< What was worked out or assumed.
-    std::vector<std::string> warnings;
+    std::vector<std::string> notices;   ///< What was worked out or assumed.
+    std::vector<std::string> overlaps;  ///< Signs that a group is on both sides of a split.
 };
 
 using Repeat = std::span<const ListedSplit>;
@@ -248,7 +249,7 @@ InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> dec
             "not corrected for having been picked.");
     }
     if (pattern.divided() > 0 && (grouped.rows_known || kind == PlanKind::custom)) {
-        plan.warnings.push_back(counted(pattern.divided(), "split tests", "splits test") +
+        plan.overlaps.push_back(counted(pattern.divided(), "split tests", "splits test") +
                                 " on only some rows of a group. If the others were trained on, scores are too good: "
                                 "keep each group whole.");
     }
@@ -314,18 +315,23 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
 Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     GroupedPredictions grouped = group_predictions(table);
     InferredPlan plan = infer_plan(grouped, table.plan);
-    metrics::StudyInfo study{.data = summarise_predicted(table.source, grouped.observations),
+    data::Remarks remarks(table.source);
+    for (const std::string& overlap : plan.overlaps) {
+        remarks.report(data::Check::overlap, overlap);
+    }
+    for (const std::string& contradiction : find_contradictions(table)) {
+        remarks.report(data::Check::swapped, contradiction);
+    }
+    const Source source = remarks.applied_to(table.source);
+    metrics::StudyInfo study{.data = summarise_predicted(source, grouped.observations),
                              .observations = std::make_shared<Observations>(std::move(grouped.observations)),
                              .plan = std::move(plan.shape),
                              .statistics = options.statistics,
                              .custom_metrics = options.metrics,
                              .cpu = options.cpu_level,
-                             .warnings = table.source.warnings,
+                             .warnings = source.warnings,
                              .can_refit = false};
     study.data.notices.insert(study.data.notices.end(), plan.notices.begin(), plan.notices.end());
-    study.warnings.insert(study.warnings.end(), plan.warnings.begin(), plan.warnings.end());
-
-    std::ranges::move(contradiction_warnings(table), std::back_inserter(study.warnings));
 
     const std::vector<metrics::ModelDescription> models = mapped(grouped.models.size(), [&](std::size_t model) {
         return metrics::ModelDescription{grouped.models[model], {}, grouped.outputs[model]};

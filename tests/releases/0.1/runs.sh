@@ -29,7 +29,7 @@ splits() {
     for data in '--target grade --group sample' '--target grade' '--target fat --group sample' '--target fat'; do
         for plan in '--folds 5 --repeats 3' --leave-one-out '--holdout 0.2' '--bootstrap 5' '--forward 4 --gap 2'; do
             # shellcheck disable=SC2086
-            echo "$data $plan: $(foldspan splits data/tecator.csv $data $plan --seed 7 | sha256sum)"
+            echo "$data $plan: $(foldspan splits data/tecator.csv $data $plan --seed 7 "$@" | sha256sum)"
         done
     done
 }

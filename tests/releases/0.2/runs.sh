@@ -7,6 +7,23 @@ study() {
         --model '[snv,none] | pls(components=1..3)' --model 'knn(k=3)' "$@"
 }
 
+# Runs whose defaults have changed since.
+touched() {
+    local inputs=tests/inputs/faults
+    case $1 in
+        ids) set -- "$@" $inputs/replicates.csv --target class --model 'knn(k=1)' ;;
+        units) set -- "$@" $inputs/units.csv --target class --model lda ;;
+        grid) set -- "$@" $inputs/constant.csv --target y --model svm ;;
+    esac
+    foldspan run "${@:2}" --folds 3 --repeats 1 --cpu-level baseline
+}
+
+make_touched() {
+    for name in ids units grid; do
+        touched $name --checkpoint tests/releases/0.2/$name --json tests/releases/0.2/$name.json
+    done
+}
+
 make_all() {
     local here=tests/releases/0.2
     study --repeats 2 --checkpoint $here/study --json $here/study.json

@@ -1,0 +1,135 @@
+#include "base/text.hpp"
+#include "models/compose/pipeline.hpp"
+#include "models/compose/tuned.hpp"
+#include "run/fitter.hpp"
+#include "run/model_settings.hpp"
+#include "run/task_range.hpp"
+
+#include <cmath>
+#include <set>
+
+// Which of the work in a checkpoint still serves a run.
+
+namespace foldspan::run {
+namespace {
+
+constexpr std::array all_kinds{TaskKind::plan, TaskKind::extra, TaskKind::permutations, TaskKind::explanation,
+                               TaskKind::learning_curve};
+
+/// An earlier release stopped at the end of a built-in grid. Those splits are fitted again, and with them whatever
+/// does not show its choices.
+void forget_cut_short(const RunContext& context, std::size_t model, Checkpoint& checkpoint) {
+    const RunSpec& spec = context.spec;
+    std::set<std::pair<std::uint64_t, std::size_t>> stale;
+    for (const TaskKind kind : all_kinds) {
+        const std::uint64_t key = key_of(spec, spec.settings, model, kind);
+        const bool shows_choices = kind != TaskKind::permutations && kind != TaskKind::explanation;
+        for (std::size_t index = 0, count = info_of(kind).count(spec, model); index < count; ++index) {
+            const EntryPlace* place = checkpoint.find(key, index);
+            if (place != nullptr && place->numerics < first_numerics_with_checks &&
+                (shows_choices ? std::ranges::any_of(checkpoint.read(*place).outcome.notes.choices, &Choice::on_edge)
+                               : !stale.empty())) {
+                stale.emplace(key, index);
+            }
+        }
+    }
+    if (!stale.empty()) {
+        checkpoint.forget([&](const EntryPlace& place) {
+            return place.numerics < first_numerics_with_checks && stale.contains({place.key, place.index});
+        });
+        checkpoint.warn(fmt::format("An earlier release tuned {} only to the end of its built-in grid, so {} again.",
+                                    in_quotes(spec.models[model].name),
+                                    counted(stale.size(), "stored result is computed", "stored results are computed")));
+    }
+}
+
+/// To an earlier release, a typed grid and the built-in one of the same values were one model.
+void adopt_typed_grid(const RunSpec& spec, std::size_t model, Checkpoint& checkpoint, Shard shard) {
+    RunSpec earlier = spec;
+    std::erase(earlier.model_settings[model], typed_grid);
+    std::vector<Entry> entries;
+    for (const TaskRange& range : list_tasks(spec, checkpoint, shard, false)) {
+        const std::uint64_t key = key_of(earlier, spec.settings, model, range.kind);
+        for (const std::size_t index : range.model == model ? range.missing : std::vector<std::size_t>()) {
+            if (const EntryPlace* place = checkpoint.find(key, index);
+                place != nullptr && place->numerics < first_numerics_with_checks) {
+                entries.emplace_back(checkpoint.read(*place)).key = range.key;
+            }
+        }
+    }
+    if (!entries.empty()) {
+        checkpoint.adopt(entries);
+    }
+}
+
+bool scores_agree(const metrics::SplitOutcome& a, const metrics::SplitOutcome& b) {
+    // Another library's last bits may vary with its threads. Sums of errors may cancel, so they go by the largest.
+    const double size = most_of(a.record, [](double sum) { return std::isfinite(sum) ? std::abs(sum) : 0; });
+    return std::ranges::equal(a.record, b.record, [&](double x, double y) {
+        return x == y || (std::isnan(x) && std::isnan(y)) || std::abs(x - y) <= 1e-5 * std::abs(x) + 1e-11 * size;
+    });
+}
+
+/// No identity sees all that a caller's model depends on, so one of its stored fits is made again.
+void test_stored_fit(const RunContext& context, std::size_t model, Checkpoint& checkpoint,
+                     const std::stop_token& stop) {
+    const RunSpec& spec = context.spec;
+    for (const TaskKind kind : {TaskKind::plan, TaskKind::extra, TaskKind::learning_curve, TaskKind::permutations}) {
+        const std::uint64_t key = key_of(spec, spec.settings, model, kind);
+        for (std::size_t index = 0, count = info_of(kind).count(spec, model); index < count; ++index) {
+            const EntryPlace* place = checkpoint.find(key, index);
+            if (place == nullptr) {
+                continue;
+            }
+            const auto refit = [&, fitter = Fitter(context, model, 1, stop)] {
+                Block block{model, kind, {Entry{{key, index}, 0, {}}}};
+                fitter.fill(block);
+                return block.entries.front().outcome;
+            };
+            const metrics::SplitOutcome now = refit();
+            if (scores_agree(checkpoint.read(*place).outcome, now)) {
+                return;
+            }
+            const std::string name = in_quotes(spec.models[model].name);
+            if (now.failure.empty() && !scores_agree(now, refit())) {
+                checkpoint.warn(
+                    name + " gives other scores on each fit, so nothing shows that its stored work is still its own.");
+                return;
+            }
+            data::Remarks remarks(context.data.source());
+            remarks.report(
+                data::Check::changed,
+                fmt::format("Fitted again, {} {} on a split that the checkpoint holds, so the model or "
+                            "something that it uses has changed. Use another checkpoint folder, or give the model a "
+                            "new identity.",
+                            name,
+                            now.failure.empty() ? "gives other scores" : "fails (" + printable(now.failure) + ")"));
+            remarks.stop_if_unclear();
+            return;
+        }
+    }
+}
+
+}  // namespace
+
+void review_stored_work(const RunContext& context, Checkpoint& checkpoint, Shard shard, bool all_predictions,
+                        const std::stop_token& stop) {
+    // The cause of a failure may have passed, as when a worker was killed.
+    checkpoint.forget([](const EntryPlace& place) { return place.has_failed; });
+    carry_over(context, checkpoint, shard, all_predictions, stop);
+    for (std::size_t model = 0; model < context.models.size(); ++model) {
+        const models::GridKind* grid = models::grid_kind_of(context.models[model]);
+        if (grid != nullptr && grid->spells_built_in) {
+            adopt_typed_grid(context.spec, model, checkpoint, shard);
+        }
+        if (grid != nullptr && grid->goes_on()) {
+            forget_cut_short(context, model, checkpoint);
+        }
+        if (!models::is_all_built_in(context.models[model]) &&
+            data::Remarks(context.data.source()).acts_on(data::Check::changed)) {
+            test_stored_fit(context, model, checkpoint, stop);
+        }
+    }
+}
+
+}  // namespace foldspan::run
