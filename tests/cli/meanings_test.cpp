@@ -42,6 +42,8 @@ TEST_CASE("a row of sums is left out, whatever it is called") {
         CHECK(faults.score("other.csv" + flags, "rmse") == clean);
         CHECK(faults.score(file + flags + " --accept totals", "rmse") > 2 * clean);
     }
+    faults.must("awk -F, -v OFS=, '1; END {for (i = 2; i <= NF; ++i) $i *= 2; print}' total.csv > twice.csv");
+    CHECK(faults.result("run twice.csv" + flags).data.rows == 40);
 }
 
 TEST_CASE("a number that may stand for a missing value stops the run") {
@@ -92,6 +94,8 @@ TEST_CASE("scores are compared in the long form, and beside the index of pandas"
     const Across across = faults.result("compare scores_long.csv").across.value();
     CHECK(across.models == std::vector<std::string>{"A", "B", "C"});
     CHECK(across.scores.at(1).at(0) == 0.654);
+    faults.must("awk -F, -v OFS=, '{print $3, $2, $1}' scores_long.csv > turned.csv");
+    CHECK(faults.result("compare turned.csv").across.value().scores == across.scores);
     faults.folder.write("index.csv", ",set,A,B\n0,a,.9,.8\n1,b,.7,.6\n2,c,.6,.75\n");
     const Across indexed = faults.result("compare index.csv").across.value();
     CHECK(indexed.data_sets == std::vector<std::string>{"a", "b", "c"});

@@ -29,7 +29,7 @@ def flags_of(keywords):
         {"leave_one_out": True, "control": "baseline"},
         {"interval": "conservative-z"},
         {"repeats": 2, "explain": True, "learning_curve": True, "resamples": 200, "memory": "1G", "threads": 3},
-        {"test": "data/tecator.csv", "bootstrap": 5},
+        {"test": "data/tecator.csv", "bootstrap": 5, "accept": "overlap"},
     ],
 )
 def test_the_json_is_the_command_lines(keywords, command, numbers):
@@ -52,16 +52,18 @@ def mixed(meat, spectra):
 def test_a_frame_keeps_its_axis_categories_and_gaps(meat, mixed, command, numbers, tmp_path):
     mixed.assign(grade=meat.grade, sample=meat["sample"]).to_csv(tmp_path / "mixed.csv", index=False)
     spec = "savgol(deriv=1) | plsda(components=3)"
-    ours = numbers(foldspan.evaluate(mixed, meat.grade, spec, groups=meat["sample"], repeats=2, name="mixed"))
-    flags = flags_of({"target": "grade", "group": "sample", "model": spec, "repeats": 2, "json": "-"})
+    keywords = {"repeats": 2, "accept": "extras"}
+    ours = numbers(foldspan.evaluate(mixed, meat.grade, spec, groups=meat["sample"], name="mixed", **keywords))
+    flags = flags_of({"target": "grade", "group": "sample", "model": spec, "json": "-", **keywords})
     theirs = numbers(command("run", tmp_path / "mixed.csv", *flags))
-    assert any("from 850 to 1038, and pass 3" in notice for notice in ours["data"].pop("notices"))
+    assert any("from 850 to 1038, and pass 4" in notice for notice in ours["data"].pop("notices"))
     del theirs["data"]["notices"]
     assert ours == theirs
 
 
 def test_a_saved_model_serves_frames_files_and_the_command_line(meat, mixed, command, tmp_path):
-    model = foldspan.fit(mixed, meat.fat, "ridge(alpha=0.01)", groups=meat["sample"], save=tmp_path / "model.json")
+    keywords = {"groups": meat["sample"], "accept": "extras", "save": tmp_path / "model.json"}
+    model = foldspan.fit(mixed, meat.fat, "ridge(alpha=0.01)", **keywords)
     new = mixed.iloc[:9, ::-1]
     new.to_csv(tmp_path / "new.csv", index=False)
     printed = command("predict", tmp_path / "model.json", "--new", tmp_path / "new.csv")
@@ -72,7 +74,7 @@ def test_a_saved_model_serves_frames_files_and_the_command_line(meat, mixed, com
     table = model.predict_table(new)
     assert table.flag[3] == "missing-values" and (table.low < table.high).all()
     assert list(model.predict_table(new, groups=list("aabbbcccc")).index) == list("abc")
-    assert len(model.coefficients()) == 1 + 40 + 3
+    assert len(model.coefficients()) == 1 + 40 + 4
     with pytest.raises(foldspan.Error, match="lacks 1 feature column .* 852"):
         model.predict(new.drop(columns="852"))
     with pytest.raises(foldspan.Error, match="lacks 1 feature column .* site"):
@@ -141,10 +143,11 @@ def test_a_compact_array_is_borrowed_and_gives_the_result_of_doubles(dtype, meat
 def test_a_frame_gets_the_checks_of_a_file(meat, spectra, tmp_path):
     frame = spectra.iloc[:, :3].assign(copy=2 * meat.fat, number=np.arange(len(meat)))
     frame.assign(fat=meat.fat).to_csv(tmp_path / "t.csv", index=False)
-    of_frame = foldspan.evaluate(frame, meat.fat, "baseline", repeats=1).to_dict()["warnings"]
-    of_file = foldspan.evaluate(foldspan.read(tmp_path / "t.csv", target="fat"), models="baseline", repeats=1)
-    assert of_frame == of_file.to_dict()["warnings"]
-    assert "'copy'" in " ".join(of_frame)
+    with pytest.raises(foldspan.Error, match="'copy' restates"):
+        foldspan.evaluate(frame, meat.fat, "baseline")
+    with pytest.raises(foldspan.Error, match="'copy' restates"):
+        foldspan.read(tmp_path / "t.csv", target="fat")
+    assert foldspan.evaluate(frame, meat.fat, "baseline", ignore="copy").to_dict()["data"]["features"] == 3
 
 
 def test_c_ordered_doubles_are_borrowed_and_other_layouts_agree(meat, spectra, numbers):
@@ -187,8 +190,8 @@ def test_errors_name_keywords(change, message, meat, spectra):
 
 def test_warnings_point_at_the_caller_and_progress_reaches_the_total(meat, spectra):
     steps = []
-    with pytest.warns(foldspan.FoldspanWarning, match="groups") as caught:
-        foldspan.evaluate(spectra, meat.fat, "baseline", progress=lambda *step: steps.append(step))
+    with pytest.warns(foldspan.FoldspanWarning, match="not a confidence") as caught:
+        foldspan.evaluate(spectra, meat.fat, "baseline", interval="spread", progress=lambda *step: steps.append(step))
     assert caught[0].filename == __file__
     assert steps[-1] == (100, 100)
 
@@ -196,7 +199,7 @@ def test_warnings_point_at_the_caller_and_progress_reaches_the_total(meat, spect
 def test_arrays_need_neither_pandas_nor_scikit_learn():
     script = """import sys, numpy, foldspan
 rows = numpy.random.default_rng(0).normal(size=(30, 4))
-print(foldspan.evaluate(rows, rows[:, 0], "ridge"), foldspan.fit(rows, rows[:, 0], "pls").predict(rows))
+print(foldspan.evaluate(rows, rows.sum(1), "ridge"), foldspan.fit(rows, rows.sum(1), "pls").predict(rows))
 assert not {"pandas", "sklearn"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
 
@@ -233,15 +236,14 @@ def test_where_takes_a_dict():
         read("fatty")
 
 
-def test_text_that_looks_like_an_id_draws_a_warning():
+def test_text_that_may_be_an_id_stops_and_a_category_does_not():
     rows = np.random.default_rng(0).normal(size=(30, 2))
     frame = pd.DataFrame(rows, columns=["a", "b"]).assign(bottle=[f"b{row // 3}" for row in range(30)])
 
-    def warnings_of(X):
-        return " ".join(foldspan.evaluate(X, rows[:, 0], "baseline").to_dict()["warnings"])
-
-    assert "'bottle' looks like an id: 10 values in 30 rows" in warnings_of(frame)
-    assert "like an id" not in warnings_of(frame.astype({"bottle": "category"}))
+    with pytest.raises(foldspan.Error, match="'bottle' has 10 values in 30 rows"):
+        foldspan.evaluate(frame, rows.sum(1), "baseline")
+    result = foldspan.evaluate(frame.astype({"bottle": "category"}), rows.sum(1), "baseline")
+    assert result.to_dict()["data"]["features"] == 2 + 10
 
 
 FAULTS = Path(__file__).parents[1] / "inputs" / "faults"

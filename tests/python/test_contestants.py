@@ -74,7 +74,7 @@ def test_a_splitter_is_a_plan_and_a_pipeline_gets_its_frame(splitter, repeats, m
         (OneHotEncoder(handle_unknown="ignore"), ["grade"]), remainder=SimpleImputer(strategy="median")
     )
     estimator = make_pipeline(coder, Ridge())
-    result = foldspan.evaluate(frame, meat.fat, estimator, splits=splitter)
+    result = foldspan.evaluate(frame, meat.fat, estimator, splits=splitter, accept="all")
     theirs = cross_validate(estimator, frame, meat.fat, cv=splitter, scoring="neg_mean_squared_error")
     assert per_split(result, "mse") == pytest.approx(-theirs["test_score"], rel=1e-10)
     assert result.to_dict()["plan"]["repeats"] == repeats

@@ -10,7 +10,7 @@ import pytest
 import foldspan
 from foldspan import _native
 
-COMMON = {"target": "y", "folds": 3, "repeats": 1, "name": "table"}
+COMMON = {"target": "y", "folds": 3, "repeats": 1, "name": "table", "accept": "restates,overlap"}
 PLANS = {"bootstrap", "leave-one-out", "holdout", "forward", "splits", "test"}
 MODELS = ["ridge(alpha=[0.1,30,300])", "baseline"]
 # The first option of each is the one on trial; any others are what it needs.

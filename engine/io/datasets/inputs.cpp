@@ -299,7 +299,7 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
 
 void Inputs::refuse_row_counts(const FileFormat& format) const {
     std::string cause;
-    if (labels().rows() == names().size()) {
+    if (labels().rows() == names().size() || labels().rows() + 1 == names().size()) {
         cause = " If samples are in columns, give FileFormat::transpose.";
     } else if (labels().rows() > rows() && !labels().grid().header) {
         cause = fmt::format(" If {} is a header, give FileFormat::header = true, or name its columns in words.",

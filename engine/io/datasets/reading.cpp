@@ -40,20 +40,22 @@ Source source_of(const Draft& draft, const ReadOptions& options) {
 /// Calls `read`, which fills a draft, and calls it again without any rows of totals that then show.
 Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& remarks,
                           const std::function<void(Draft&)>& read) {
-    {
-        Draft whole(inputs, roles, remarks);
-        read(whole);
-        roles.totals = find_totals(whole);
-        if (roles.totals.empty()) {
-            return whole;
+    // A second row of totals, which adds in the first, may hide it.
+    for (std::size_t round = 0;; ++round) {
+        Draft draft(inputs, roles, remarks);
+        if (round > 0) {
+            draft.remarks.report(Check::totals, fmt::format("Left out {} of sums or means, starting at {}.",
+                                                            counted(roles.totals.size(), "row"),
+                                                            inputs.table().place(roles.totals.front())));
         }
+        read(draft);
+        const std::vector<Index> totals = round < 3 ? find_totals(draft) : std::vector<Index>();
+        if (totals.empty()) {
+            return draft;
+        }
+        roles.totals.insert(roles.totals.end(), totals.begin(), totals.end());
+        std::ranges::sort(roles.totals);
     }
-    Draft draft(inputs, roles, remarks);
-    draft.remarks.report(
-        Check::totals, fmt::format("Left out {} of sums or means, starting at {}.", counted(roles.totals.size(), "row"),
-                                   inputs.table().place(roles.totals.front())));
-    read(draft);
-    return draft;
 }
 
 /// Opens a file that has to match the first.

@@ -56,17 +56,19 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
           table.labels(*model).size() == read_factor(table, first_indices(table.rows()), *model).levels.size()))) {
         return std::nullopt;
     }
-    if (columns.size() != 3 || model == texts.end() || !table.is_numeric(columns.back())) {
+    if (columns.size() != 3 || model == texts.end() || texts.size() == 3) {
         if (model == texts.end() && columns.size() != 3) {
             return std::nullopt;
         }
         throw_error(
             "{} seems to have a line for each model on each data set. Such a table needs the columns 'data set' and "
-            "'model', "
-            "and then one of scores; it has {}. Leave out any others with read_scores::ignore.",
+            "'model', and one of scores; it has {}. Leave out any others with read_scores::ignore.",
             table.file(), listed(table.names(), 12));
     }
-    return std::array{*model == columns[0] ? columns[1] : columns[0], *model, columns[2]};
+    std::vector<std::size_t> others = columns;
+    std::erase(others, *model);
+    const bool ends_in_scores = table.is_numeric(others[1]);
+    return std::array{others[ends_in_scores ? 0 : 1], *model, others[ends_in_scores ? 1 : 0]};
 }
 
 ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& columns) {
