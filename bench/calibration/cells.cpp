@@ -55,11 +55,6 @@ std::vector<Cell> design_cells() {
         {.name = "two-alike", .model = ridge, .features = 10, .classes = 2, .rivals = 0.999},
         {.name = "value-alike", .model = ridge, .features = 10, .rivals = 0.999},
         {.name = "tuned-value-spectra", .model = "pls(components=1..8)", .units = 60, .features = 50, .spectra = true, .kfold_only = true},
-    };
-}
-
-std::vector<Cell> confirming_cells() {
-    return {
         {.name = "two-70", .model = "plsda(components=2)", .units = 70, .features = 25, .classes = 2, .signal = 2.2, .rivals = 0.7},
         {.name = "two-spectra-55", .model = "ridge(alpha=5)", .units = 55, .features = 80, .classes = 2, .signal = 3, .spectra = true, .rivals = 0.7},
         {.name = "five-150", .model = "ridge(alpha=20)", .units = 150, .features = 16, .classes = 5, .signal = 2.5, .rivals = 0.7},
@@ -75,27 +70,65 @@ std::vector<Cell> confirming_cells() {
     };
 }
 
+/// Steep learning curves, heavy tails, forests of the default size, and many rows.
+std::vector<Cell> demanding_cells() {
+    using enum Noise;
+    return {
+    {.name = "value-66", .model = "ridge(alpha=0.1)", .units = 66, .features = 42, .signal = 3, .rivals = 0.5},
+    {.name = "value-uniform", .model = ridge, .units = 60, .features = 10, .noise = uniform},
+    {.name = "value-t5-40", .model = ridge, .units = 40, .features = 5, .signal = 6, .tails = 5},
+    {.name = "value-lognormal", .model = ridge, .units = 80, .features = 5, .signal = 6, .noise = lognormal, .rivals = 0.5},
+    {.name = "value-gross", .model = ridge, .units = 60, .features = 5, .noise = gross, .rivals = 0.5},
+    {.name = "value-gross-alone", .model = ridge, .units = 60, .features = 5, .signal = 6, .noise = gross, .kfold_only = true, .shows_limit = true},
+    {.name = "value-prices", .model = ridge, .features = 8, .signal = 4, .noise = prices},
+    {.name = "value-prices-40", .model = ridge, .units = 40, .features = 8, .signal = 4, .noise = prices},
+    {.name = "forest100-two", .model = "forest", .units = 50, .features = 8, .classes = 2, .kfold_only = true, .sets = 500},
+    {.name = "forest100-value", .model = "forest", .units = 50, .features = 6, .kfold_only = true, .sets = 500},
+    {.name = "value-2000", .model = ridge, .units = 2000, .rivals = 0.5, .sets = 600},
+    {.name = "value-2000-wide", .model = ridge, .units = 2000, .features = 100, .sets = 400},
+    {.name = "two-5000", .model = ridge, .units = 5000, .features = 10, .classes = 2, .rivals = 0.5, .sets = 400},
+    {.name = "value-20000", .model = ridge, .units = 20'000, .features = 10, .sets = 400},
+    {.name = "boost-2000", .model = "boost(trees=10,rate=0.3)", .units = 2000, .features = 5, .sets = 200},
+    };
+}
+
+/// Run only once every rule was settled.
+std::vector<Cell> confirming_cells() {
+    using enum Noise;
+    return {
+    {.name = "value-t6-150", .model = "pls(components=3)", .units = 150, .features = 25, .signal = 4, .tails = 6, .rivals = 0.7},
+    {.name = "value-lognormal-200", .model = "ridge(alpha=5)", .units = 200, .features = 12, .signal = 4, .noise = lognormal, .rivals = 0.7},
+    {.name = "value-gross-120", .model = "pls(components=2)", .units = 120, .features = 9, .signal = 5, .noise = gross},
+    {.name = "value-prices-groups", .model = ridge, .units = 70, .features = 6, .signal = 3, .noise = prices, .replicates = 3},
+    {.name = "value-steep-120", .model = "ridge(alpha=0.5)", .units = 120, .features = 80, .signal = 4, .rivals = 0.7},
+    {.name = "two-steep-90", .model = "ridge(alpha=0.5)", .units = 90, .features = 60, .classes = 2, .signal = 3.5, .rivals = 0.7},
+    {.name = "knn-three-120", .model = "knn(k=5)", .units = 120, .features = 8, .classes = 3, .signal = 3},
+    {.name = "forest100-three", .model = "forest", .units = 70, .features = 7, .classes = 3, .signal = 3, .kfold_only = true, .sets = 500},
+    {.name = "value-lognormal-3000", .model = "pls(components=2)", .units = 3000, .features = 30, .signal = 4, .noise = lognormal, .sets = 400},
+    };
+}
+
 /// Models whose fits change by jumps, alone and against nearly identical rivals.
 std::vector<Cell> family_cells() {
     constexpr const char* lasso = "enet(alpha_share=0.15,l1=1)";
     constexpr const char* svm = "svm(relative_c=1,relative_gamma=1)";
     return {
-        {.name = "lasso-value", .model = lasso, .units = 60, .rivals = 0.5, .kfold_only = true, .sets = 1000},
-        {.name = "lasso-value-alike", .model = lasso, .units = 60, .rivals = 0.999, .kfold_only = true, .sets = 1000},
-        {.name = "lasso-two-alike", .model = lasso, .units = 60, .features = 10, .classes = 2, .rivals = 0.999, .kfold_only = true, .sets = 1000},
-        {.name = "svm-two", .model = svm, .units = 60, .features = 10, .classes = 2, .rivals = 0.5, .kfold_only = true, .sets = 1000},
-        {.name = "svm-two-alike", .model = svm, .units = 60, .features = 10, .classes = 2, .rivals = 0.999, .kfold_only = true, .sets = 1000},
-        {.name = "svm-value-alike", .model = svm, .units = 60, .features = 10, .rivals = 0.999, .kfold_only = true, .sets = 1000},
+        {.name = "lasso-value", .model = lasso, .units = 60, .rivals = 0.5, .kfold_only = true},
+        {.name = "lasso-value-alike", .model = lasso, .units = 60, .rivals = 0.999, .kfold_only = true},
+        {.name = "lasso-two-alike", .model = lasso, .units = 60, .features = 10, .classes = 2, .rivals = 0.999, .kfold_only = true},
+        {.name = "svm-two", .model = svm, .units = 60, .features = 10, .classes = 2, .rivals = 0.5, .kfold_only = true},
+        {.name = "svm-two-alike", .model = svm, .units = 60, .features = 10, .classes = 2, .rivals = 0.999, .kfold_only = true},
+        {.name = "svm-value-alike", .model = svm, .units = 60, .features = 10, .rivals = 0.999, .kfold_only = true},
     };
 }
 
 std::vector<Cell> baseline_cells() {
     constexpr const char* plsda = "plsda(components=2)";
     return {
-        {.name = "noise-30", .model = plsda, .units = 30, .classes = 2, .signal = 0, .against_baseline = true, .sets = 1000},
-        {.name = "noise-45", .model = ridge, .units = 45, .features = 5, .classes = 2, .signal = 0, .against_baseline = true, .sets = 1000},
-        {.name = "noise-three-37", .model = plsda, .units = 37, .classes = 3, .signal = 0, .against_baseline = true, .sets = 1000},
-        {.name = "noise-groups", .model = plsda, .units = 25, .classes = 2, .signal = 0, .replicates = 4, .uneven = true, .against_baseline = true, .sets = 1000},
+        {.name = "noise-30", .model = plsda, .units = 30, .classes = 2, .signal = 0, .against_baseline = true},
+        {.name = "noise-45", .model = ridge, .units = 45, .features = 5, .classes = 2, .signal = 0, .against_baseline = true},
+        {.name = "noise-three-37", .model = plsda, .units = 37, .classes = 3, .signal = 0, .against_baseline = true},
+        {.name = "noise-groups", .model = plsda, .units = 25, .classes = 2, .signal = 0, .replicates = 4, .uneven = true, .against_baseline = true},
     };
 }
 
@@ -137,7 +170,7 @@ std::vector<Cell> outside_cells() {
                 cell.model = model;
                 cell.units = units;
                 cell.kfold_only = true;
-                cell.sets = model.starts_with("forest") ? 500 : 2000;
+                cell.sets = model.starts_with("forest") ? 400 : 1000;
             }
         }
     }
@@ -148,11 +181,12 @@ std::vector<Cell> outside_cells() {
 
 std::vector<Cell> all_cells() {
     std::vector<Cell> cells = design_cells();
-    for (const std::vector<Cell>& more : {confirming_cells(), family_cells(), outside_cells()}) {
-        for (Cell cell : more) {
-            cell.confirms = true;
-            cells.push_back(cell);
-        }
+    for (const std::vector<Cell>& more : {family_cells(), outside_cells(), demanding_cells()}) {
+        cells.insert(cells.end(), more.begin(), more.end());
+    }
+    for (Cell cell : confirming_cells()) {
+        cell.confirms = true;
+        cells.push_back(cell);
     }
     for (const std::vector<Cell>& more : {baseline_cells(), conformal_cells()}) {
         cells.insert(cells.end(), more.begin(), more.end());

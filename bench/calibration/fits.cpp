@@ -1,9 +1,14 @@
 #include "calibration/fits.hpp"
 
+#include "base/lists.hpp"
+#include "inference/plans/added_folds.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"
 #include "models/core/training.hpp"
+
+#include <cmath>
+#include <numeric>
 
 namespace foldspan::calibration {
 
@@ -18,7 +23,13 @@ Layout::Layout(const Observations& observations, std::size_t features, const Pla
             {}},
       splitter(*study.observations, plan, seed) {
     study.plan = splitter.shape();
+    study.data.class_rows = mapped(observations.classes.size(), [&](std::size_t label) {
+        return static_cast<std::size_t>(std::ranges::count(observations.targets, static_cast<double>(label)));
+    });
     inference::resolve_statistics(study, {});
+    for (resample::DrawnSplit& split : inference::added_splits(study, splitter, 0, study.plan.added_splits())) {
+        added.push_back(std::move(split));
+    }
     for (resample::DrawnSplit& split : splitter.splits(0, splitter.size())) {
         splits.push_back(std::move(split));
     }
@@ -29,6 +40,9 @@ Layout::Layout(const Observations& observations, std::size_t features, const Pla
 
 Fits::Fits(const Model& model, const Population& population, View view, const Sample& sample, std::uint64_t seed)
     : model_(model),
+      moments_(static_cast<std::size_t>(view) < population.moments.size()
+                   ? population.moments[static_cast<std::size_t>(view)]
+                   : std::span<const Matrix>()),
       population_(population.views[static_cast<std::size_t>(view)]),
       all_(population.observations),
       sample_(sample),
@@ -39,41 +53,92 @@ metrics::RecordFormat Fits::format() const {
     return {all_.classes.size(), all_.positive, model_.output(all_.labels().task())};
 }
 
-metrics::ModelOutcomes Fits::run(const Layout& layout) const {
+std::vector<metrics::SplitOutcome> Fits::fit(const Layout& layout, std::span<const Split> splits,
+                                             std::string_view stream) const {
     const metrics::RecordFormat form = format();
     if (!prepared_) {
         prepared_ = prepare({.features = features_.view(), .classes = form.classes, .candidates = {&model_, 1}});
     }
     const std::size_t width = output_width(form.output, form.classes);
-    std::vector<metrics::SplitOutcome> outcomes(layout.splits.size());
+    std::vector<metrics::SplitOutcome> outcomes(splits.size());
     std::vector<Job> jobs;
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
         metrics::HeldOut& held_out = outcomes[i].held_out;
-        held_out.rows = layout.splits[i].test;
+        held_out.rows = splits[i].test;
         held_out.outputs.resize(held_out.rows.size() * width);
-        jobs.push_back({.split = &layout.splits[i],
-                        .context = {.random = Random(seed_, "fit", i)},
+        jobs.push_back({.split = &splits[i],
+                        .context = {.random = Random(seed_, stream, i)},
                         .out = {held_out.outputs.data(), held_out.rows.size(), width}});
     }
     prepared_->predict(layout.splitter.labels(), jobs);
 
     const metrics::Scorer scorer(layout.splitter.labels(), form.output, {}, layout.study.cpu);
-    metrics::ModelOutcomes gathered(layout.study, {model_.name(), model_.traits().identity, form.output});
+
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
         metrics::SplitOutcome& outcome = outcomes[i];
         outcome.failure = jobs[i].failure;
-        outcome.train_rows = static_cast<Index>(layout.splits[i].train.size());
+        outcome.train_rows = static_cast<Index>(splits[i].train.size());
         if (outcome.failure.empty()) {
             outcome.held_out.predicted = metrics::predicted_from(jobs[i].out, form.output);
             scorer.score(outcome);
         }
-        if (i < layout.splitter.size()) {
+    }
+    return outcomes;
+}
+
+metrics::ModelOutcomes Fits::run(const Layout& layout) const {
+    metrics::ModelOutcomes gathered(layout.study, {model_.name(), model_.traits().identity, format().output});
+    for (metrics::SplitOutcome& outcome : fit(layout, layout.splits, "fit")) {
+        if (gathered.records().size() < layout.splitter.size()) {
             gathered.add(std::move(outcome));
         } else {
             gathered.add_extra(std::move(outcome));
         }
     }
+    std::vector<metrics::SplitOutcome>& added = added_[layout.study.plan.summary.added_folds];
+    if (added.size() < layout.added.size()) {
+        added = fit(layout, layout.added, "added fit");
+    }
+    std::ranges::for_each(std::span(added).first(layout.added.size()),
+                          [&](const auto& outcome) { gathered.add_added(outcome); });
     return gathered;
+}
+
+double Fits::exact_score() const {
+    return exact_score({first_indices(sample_.rows.size()), std::vector<Index>(sample_.rows.size(), 1)});
+}
+
+double Fits::exact_score(const Split& split) const {
+    const Training all{sample_.observations.labels(), features_.view(), {}};
+    Context context{.random = Random(seed_, "whole sample")};
+    const auto fitted = models::fit_model(model_, models::TrainingRows(all, split.train, split.counts).view(), context);
+
+    // The predictions at the origin and at each unit vector give the intercept and the slopes.
+    const std::size_t cols = features_.cols();
+    const bool has_classes = moments_.size() > 1;
+    Matrix points(cols + 1, cols);
+    for (std::size_t col = 0; col < cols; ++col) {
+        points[col + 1][col] = 1;
+    }
+    Matrix out(cols + 1, moments_.size());
+    fitted->predict(points.view(), out.mutable_view());
+    const auto at = [&](std::size_t point) { return has_classes ? out[point][1] - out[point][0] : out[point][0]; };
+    std::vector<double> weights =
+        mapped(cols + 1, [&](std::size_t point) { return at(point) - (point > 0 ? at(0) : 0); });
+    weights.push_back(has_classes ? 0 : -1);
+
+    return sum_over(moments_.size(), [&](std::size_t label) {
+        const Matrix& moments = moments_[label];
+        const auto along = [&](std::size_t row) {
+            return std::inner_product(weights.begin(), weights.end(), moments[row].begin(), 0.0);
+        };
+        const double square = sum_over(weights.size(), [&](std::size_t row) { return weights[row] * along(row); });
+        const double share = moments[0][0];
+        const double mean = along(0) / share;
+        return has_classes
+                   ? share * std::erfc((label == 1 ? -mean : mean) / std::sqrt(2 * (square / share - mean * mean))) / 2
+                   : square;
+    });
 }
 
 std::vector<double> Fits::true_record() const {

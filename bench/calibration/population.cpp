@@ -1,18 +1,24 @@
 #include "calibration/population.hpp"
 
+#include "base/lists.hpp"
+#include "base/parallel.hpp"
 #include "resample/random.hpp"
 
 #include <foldspan/read.hpp>
+
+#include <Eigen/Core>
 
 #include <algorithm>
 #include <cstdlib>
 #include <numbers>
 #include <numeric>
+#include <set>
 
 namespace foldspan::calibration {
 namespace {
 
 constexpr std::size_t units_per_sampled_unit = 60;
+constexpr std::size_t most_rows = 1'000'000;
 constexpr std::size_t peaks = 20;
 constexpr double weak_signal = 0.75;
 
@@ -28,6 +34,44 @@ double student(Random& random, std::size_t freedom) {
         squares += std::pow(resample::normal(random), 2);
     }
     return resample::normal(random) * (freedom > 0 ? std::sqrt(static_cast<double>(freedom - 2) / squares) : 1);
+}
+
+double noise_of(const Cell& cell, Random& random) {
+    constexpr double e = std::numbers::e;
+    switch (cell.noise) {
+        case Noise::uniform:
+            return (random.uniform() - 0.5) * std::sqrt(12.0);
+        case Noise::lognormal:
+            return (std::exp(resample::normal(random)) - std::sqrt(e)) / std::sqrt(e * (e - 1));
+        case Noise::gross:
+            return (random.uniform() < 0.05 ? 5 : 1) / std::sqrt(2.2) * student(random, 0);
+        default:
+            return student(random, cell.tails);
+    }
+}
+
+std::vector<Matrix> moments_of(const Matrix& features, const Observations& observations) {
+    using Block = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+    constexpr std::size_t rows_at_once = 4096;
+    const auto width = static_cast<Eigen::Index>(features.cols() + 2);
+    return mapped(std::max<std::size_t>(observations.classes.size(), 1), [&](std::size_t label) {
+        Matrix sums(features.cols() + 2, features.cols() + 2);
+        for (std::size_t first = 0; first < features.rows(); first += rows_at_once) {
+            std::vector<double> cells;
+            for (std::size_t row = first; row < std::min(first + rows_at_once, features.rows()); ++row) {
+                if (const double target = observations.targets[row];
+                    observations.classes.empty() || target == static_cast<double>(label)) {
+                    cells.push_back(1);
+                    cells.insert(cells.end(), features[row].begin(), features[row].end());
+                    cells.push_back(target);
+                }
+            }
+            const Eigen::Map<const Block> block(cells.data(), std::ssize(cells) / width, width);
+            Eigen::Map<Block>(sums.data(), width, width).noalias() +=
+                block.transpose() * block / static_cast<double>(features.rows());
+        }
+        return sums;
+    });
 }
 
 class Simulator {
@@ -46,7 +90,8 @@ public:
     }
 
     Population run() {
-        const std::size_t units = units_per_sampled_unit * cell_.units;
+        const std::size_t units = has_exact_truth(cell_) ? most_rows / (cell_.uneven ? 4 : cell_.replicates)
+                                                         : units_per_sampled_unit * cell_.units;
         Population population;
         std::vector<std::size_t> sizes(units, cell_.replicates);
         if (cell_.uneven) {
@@ -93,7 +138,8 @@ private:
         if (cell_.classes == 0) {
             const double value = resample::normal(random_);
             std::fill_n(signal.begin(), 4, cell_.signal * value / 2);
-            return target_level + value + target_noise * student(random_, cell_.tails);
+            const double noisy = value + target_noise * noise_of(cell_, random_);
+            return cell_.noise == Noise::prices ? target_level * std::exp(0.4 * noisy) : target_level + noisy;
         }
         const auto last = static_cast<Index>(cell_.classes - 1);
         const bool rare = random_.uniform() < cell_.rare_share;
@@ -164,6 +210,14 @@ bool has_every_class(const Population& population, std::span<const Index> units)
 
 }  // namespace
 
+bool has_exact_truth(const Cell& cell) {
+    const bool is_linear = cell.model == "lasso" || cell.model.starts_with("ridge") || cell.model.starts_with("pls") ||
+                           (cell.model.starts_with("enet") && cell.classes == 0);
+    // The accuracy needs features that are Gaussian within each class.
+    return is_linear && cell.file.empty() && !cell.conformal && !cell.against_baseline &&
+           (cell.classes == 0 || (cell.classes == 2 && !cell.outside()));
+}
+
 std::optional<Population> make_population(const Cell& cell) {
     std::optional<Population> population = cell.file.empty() ? Simulator(cell).run() : read_population(cell);
     if (population) {
@@ -172,37 +226,50 @@ std::optional<Population> make_population(const Cell& cell) {
         for (Index row = 0; row < units.size(); ++row) {
             population->unit_rows[units[row]].push_back(row);
         }
+        // The weak view needs no truth.
+        population->moments.resize(has_exact_truth(cell) ? std::min<std::size_t>(population->views.size(), 2) : 0);
+        for_each_index(population->moments.size(), [&](std::size_t view) {
+            population->moments[view] = moments_of(population->views[view], population->observations);
+        });
     }
     return population;
 }
 
 Sample draw_sample(const Population& population, std::size_t units, Random& random) {
     const Observations& all = population.observations;
-    std::vector<Index> order(population.unit_rows.size());
-    std::iota(order.begin(), order.end(), Index{0});
+    const auto size = static_cast<Index>(population.unit_rows.size());
+    std::vector<Index> order;
+    std::set<Index> drawn;
     do {
-        for (std::size_t i = 0; i < units; ++i) {
-            std::swap(order[i], order[i + random.below(static_cast<Index>(order.size() - i))]);
+        order.clear();
+        drawn.clear();
+        while (order.size() < units) {
+            if (const Index unit = random.below(size); drawn.insert(unit).second) {
+                order.push_back(unit);
+            }
         }
-    } while (!has_every_class(population, std::span(order).first(units)));
+    } while (!has_every_class(population, order));
 
     Sample sample{{}, {}, {.classes = all.classes, .positive = all.positive}};
-    std::vector<char> drawn(all.targets.size());
+
     for (Index unit = 0; unit < units; ++unit) {
         for (const Index row : population.unit_rows[order[unit]]) {
-            drawn[row] = 1;
             sample.observations.row_numbers.push_back(row);
             sample.rows.push_back(row);
             sample.observations.targets.push_back(all.targets[row]);
             sample.observations.units.push_back(unit);
         }
-        if (order.size() < all.targets.size()) {
+        if (size < all.targets.size()) {
             sample.observations.groups.push_back(std::to_string(unit));
         }
     }
-    for (Index row = 0; row < drawn.size(); ++row) {
-        if (drawn[row] == 0) {
-            sample.rest.push_back(row);
+    auto next = drawn.begin();
+    for (Index unit = 0;
+         unit < std::min<std::size_t>(size, units_per_sampled_unit * std::min<std::size_t>(units, 2000)); ++unit) {
+        if (next != drawn.end() && *next == unit) {
+            ++next;
+        } else {
+            sample.rest.insert(sample.rest.end(), population.unit_rows[unit].begin(), population.unit_rows[unit].end());
         }
     }
     return sample;

@@ -19,14 +19,19 @@ struct Population {
     std::vector<Matrix> views;  ///< By View; only the first without rivals.
     Observations observations;
     std::vector<std::vector<Index>> unit_rows;
+    /// Where has_exact_truth(): by View and then by class, the mean products of 1, the features and the target.
+    std::vector<std::vector<Matrix>> moments{};
 };
+
+/// Whether the cell's model is linear, and its MSE or accuracy follows from the moments of a million rows.
+bool has_exact_truth(const Cell& cell);
 
 /// Empty if the cell's real data set is not at hand.
 std::optional<Population> make_population(const Cell& cell);
 
 struct Sample {
     std::vector<Index> rows;  ///< In the population.
-    std::vector<Index> rest;
+    std::vector<Index> rest;  ///< The rows of up to 60 times as many other units.
     Observations observations;
 };
 

@@ -1,5 +1,6 @@
 #include "calibration/tables.hpp"
 
+#include "calibration/population.hpp"
 #include "calibration/trial.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
@@ -44,7 +45,10 @@ std::string main_metric(const Cell& cell) { return cell.classes > 0 ? "accuracy"
 
 std::string loss_metric(const Cell& cell) { return cell.classes > 0 ? "accuracy" : "mse"; }
 
-std::string label(const Cell& cell) { return cell.name + (cell.hard() ? " (h)" : "") + (cell.confirms ? " (c)" : ""); }
+std::string label(const Cell& cell) {
+    return cell.name + (cell.hard() ? " (h)" : "") + (has_exact_truth(cell) ? " (e)" : "") +
+           (cell.confirms ? " (c)" : "");
+}
 
 /// Against the corrected t on 10 x 10 folds.
 double relative_width(const Finished& done, const Key& key) {
@@ -68,7 +72,7 @@ double over_cells(const Cells& cells, double p, const std::function<double(const
 Row coverage_summary(Row row, const Cells& cells, const std::function<Key(const Cell&)>& key) {
     const auto rate = [&](const Finished& done) { return sums(done, key(done.cell)).rate(); };
     const auto near =
-        std::ranges::count_if(cells, [&](const Finished& done) { return rate(done) >= 0.93 && rate(done) <= 0.97; });
+        std::ranges::count_if(cells, [&](const Finished& done) { return rate(done) >= 0.93 && rate(done) <= 0.98; });
     const auto all = std::ranges::count_if(cells, [&](const Finished& done) { return !std::isnan(rate(done)); });
     row.push_back(fmt::format("{} of {}", near, all));
     for (const bool hard : {false, true}) {
@@ -90,16 +94,22 @@ void print_methods(const Cells& cells) {
     for (const KFold& plan : other_folds) {
         methods.push_back({name_of(plan), "adaptive"});
     }
-    methods.insert(methods.end(), {{"leave-one-out", "adaptive"},
-                                   {"leave-one-out", "corrected-t"},
+    methods.insert(methods.end(), {{"auto", "adaptive"},
+                                   {"leave-one-out", "adaptive"},
+                                   {"bootstrap", "adaptive"},
+                                   {"holdout", "adaptive"},
+                                   {"3x1/own", "adaptive"},
+                                   {"bootstrap/own", "adaptive"},
+                                   {"holdout/own", "adaptive"},
+                                   {"forward/own", "block-t"},
+                                   {"forward", "block-t"},
                                    {"bootstrap", "percentile"},
                                    {"holdout", "corrected-t"},
                                    {"holdout", "conservative-z"},
-                                   {"forward", "block-t"},
                                    {"10x10", "sd/sqrt(J)"},
                                    {"ignored-groups", "adaptive"}});
     print_head("Each interval, for accuracy or RMSE",
-               {"plan", "interval", "within 93-97", "lowest, ordinary", "lowest, hard", "median", "width"});
+               {"plan", "interval", "within 93-98", "lowest, ordinary", "lowest, hard", "median", "width"});
     for (const auto& method : methods) {
         const auto key = [&](const Cell& cell) {
             return Key{method[0], method[1], method[1] == "fold-scores" ? loss_metric(cell) : main_metric(cell)};
@@ -111,7 +121,7 @@ void print_methods(const Cells& cells) {
 
 void print_metrics(const Cells& cells) {
     print_head("The default for 10 x 10 folds, for each metric",
-               {"metric", "within 93-97", "lowest, ordinary", "lowest, hard", "median", "width", "corrected t's lowest",
+               {"metric", "within 93-98", "lowest, ordinary", "lowest, hard", "median", "width", "corrected t's lowest",
                 "leave-one-out's lowest", "bootstrap's lowest"});
     Row names;
     for (const metrics::MetricInfo& info : metrics::all_metrics()) {
@@ -125,7 +135,7 @@ void print_metrics(const Cells& cells) {
     for (const std::string& name : names) {
         Row row = coverage_summary({name}, cells, [&](const Cell& /*cell*/) { return Key{"10x10", "adaptive", name}; });
         for (const Key& key : {Key{"10x10", "corrected-t", name}, Key{"leave-one-out", "adaptive", name},
-                               Key{"bootstrap", "percentile", name}}) {
+                               Key{"bootstrap", "adaptive", name}}) {
             row.push_back(percent(over_cells(cells, 0, [&](const Finished& done) { return sums(done, key).rate(); })));
         }
         print_row(row);
@@ -135,7 +145,7 @@ void print_metrics(const Cells& cells) {
 void print_cells(const Cells& cells) {
     print_head("Each cell, for accuracy or RMSE",
                {"cell", "model", "units x features", "true score", "10 x 10", "corrected t", "leave-one-out",
-                "bootstrap", "worst metric on 10 x 10", "warned of tails"});
+                "bootstrap", "worst plan", "worst metric on 10 x 10", "repeats of auto"});
     for (const Finished& done : cells) {
         const Cell& cell = done.cell;
         if (cell.conformal || cell.against_baseline || cell.outside()) {
@@ -147,9 +157,14 @@ void print_cells(const Cells& cells) {
             return found.sets > 0 ? fmt::format("{} ({:.2f})", percent(found.rate()), relative_width(done, key)) : "";
         };
         std::pair<double, std::string> worst{2, ""};
+        std::pair<double, std::string> worst_plan = worst;
         for (const auto& [key, found] : done.tallies) {
             if (key[0] == "10x10" && key[1] == "adaptive") {
                 worst = std::min(worst, {found.rate(), key[2]});
+            }
+            if (key[1] == "adaptive" && key[2] == main_metric(cell) && key[0].find('/') == std::string::npos &&
+                key[0] != "ignored-groups" && key[0] != "auto") {
+                worst_plan = std::min(worst_plan, {found.rate(), key[0]});
             }
         }
         std::string model = cell.model;
@@ -159,9 +174,9 @@ void print_cells(const Cells& cells) {
         print_row({label(cell), "`" + model + "`", fmt::format("{} x {}", cell.units, cell.features),
                    number(sums(done, {"truth", "mean", main_metric(cell)}).rate(), 2), both("10x10", "adaptive"),
                    percent(sums(done, {"10x10", "corrected-t", main_metric(cell)}).rate()),
-                   both("leave-one-out", "adaptive"), both("bootstrap", "percentile"),
-                   percent(worst.first) + " " + worst.second,
-                   cell.classes > 0 ? "" : percent(sums(done, {"10x10", "warning", "tails"}).rate())});
+                   both("leave-one-out", "adaptive"), both("bootstrap", "adaptive"),
+                   percent(worst_plan.first) + " " + worst_plan.second, percent(worst.first) + " " + worst.second,
+                   number(sums(done, {"auto", "length", "repeats"}).mean_size(), 1)});
     }
 }
 
@@ -189,19 +204,6 @@ void print_tests(const Cells& cells) {
     }
 }
 
-/// The highest false positives in ordinary and in hard cells, of those cells in which the program gives no warning.
-Row unwarned_false_positives(const Cells& cells, const std::function<Key(const Cell&)>& key) {
-    Row row;
-    for (const bool hard : {false, true}) {
-        row.push_back(percent(over_cells(cells, 1, [&](const Finished& done) {
-            const Key own = key(done.cell);
-            const bool warned = sums(done, {own[0] + "/warned", own[1], own[2]}).hits > 0;
-            return done.cell.hard() == hard && !warned ? sums(done, own).rate() : undefined;
-        })));
-    }
-    return row;
-}
-
 void print_test_summary(const Cells& cells) {
     std::vector<std::array<std::string, 2>> tests{
         {"10x10", "adaptive"}, {"10x10", "corrected-t"}, {"10x10", "fold-scores"}};
@@ -209,49 +211,45 @@ void print_test_summary(const Cells& cells) {
         tests.push_back({name_of(plan), "adaptive"});
     }
     tests.insert(tests.end(), {{"leave-one-out", "adaptive"},
-                               {"bootstrap", "percentile"},
-                               {"holdout", "corrected-t"},
+                               {"bootstrap", "adaptive"},
+                               {"holdout", "adaptive"},
+                               {"holdout/own", "adaptive"},
                                {"forward", "block-t"},
                                {"10x10", "paired-t"},
                                {"10x10", "wilcoxon"}});
     print_head("Each test: false positives and power",
-               {"plan", "test", "median", "highest", "unwarned, ordinary", "unwarned, hard",
-                "AUC or MAE: unwarned, ordinary", "AUC or MAE: unwarned, hard", "power"});
+               {"plan", "test", "median", "highest", "AUC or MAE: highest", "power"});
     for (const auto& test : tests) {
-        const auto main = [&](const Cell& cell) { return Key{test[0] + "/twin", test[1], main_metric(cell)}; };
-        const auto other = [&](const Cell& cell) {
-            return Key{test[0] + "/twin", test[1], cell.classes > 0 ? "auc" : "mae"};
+        const auto rate = [&](const Finished& done) {
+            return sums(done, {test[0] + "/twin", test[1], main_metric(done.cell)}).rate();
         };
-        const auto rate = [&](const Finished& done) { return sums(done, main(done.cell)).rate(); };
-        Row row{test[0], test[1], percent(over_cells(cells, 0.5, rate)), percent(over_cells(cells, 1, rate))};
-        for (const Row& part : {unwarned_false_positives(cells, main), unwarned_false_positives(cells, other)}) {
-            row.insert(row.end(), part.begin(), part.end());
-        }
-        row.push_back(number(over_cells(cells, 0.5,
-                                        [&](const Finished& done) {
-                                            const std::string metric = main_metric(done.cell);
-                                            const bool keeps_level =
-                                                sums(done, {"10x10/twin", "corrected-t", metric}).rate() <= 0.065;
-                                            return keeps_level
-                                                       ? sums(done, {test[0] + "/weak", test[1], metric}).rate() /
-                                                             sums(done, {"10x10/weak", "corrected-t", metric}).rate()
-                                                       : undefined;
-                                        }),
-                             2));
-        print_row(row);
+        const auto other = [&](const Finished& done) {
+            return sums(done, {test[0] + "/twin", test[1], done.cell.classes > 0 ? "auc" : "mae"}).rate();
+        };
+        const auto power = [&](const Finished& done) {
+            const std::string metric = main_metric(done.cell);
+            return sums(done, {test[0] + "/weak", test[1], metric}).rate() /
+                   sums(done, {"10x10/weak", "adaptive", metric}).rate();
+        };
+        print_row({test[0], test[1], percent(over_cells(cells, 0.5, rate)), percent(over_cells(cells, 1, rate)),
+                   percent(over_cells(cells, 1, other)), number(over_cells(cells, 0.5, power), 2)});
     }
 }
 
 void print_baselines(const Cells& cells) {
-    const Row plans{"10x10", "5x2", "2x5", "leave-one-out", "holdout"};
+    const Row plans{"10x10", "3x1", "bootstrap", "leave-one-out", "holdout"};
     Row head{"cell"};
     head.insert(head.end(), plans.begin(), plans.end());
+    head.insert(head.end(), {"automatic permutations: p passes", "under 60 of them"});
     print_head("A model against the baseline on noise: beats it / differs from it", head);
     for (const Finished& done : cells) {
         Row row{done.cell.name};
         for (const std::string& plan : plans) {
             row.push_back(percent(sums(done, {plan, "baseline", "beaten"}).rate()) + " / " +
                           percent(sums(done, {plan, "baseline", "differs"}).rate()));
+        }
+        for (const char* what : {"rejects", "short"}) {
+            row.push_back(percent(sums(done, {"permutations", "auto", what}).rate()));
         }
         if (done.cell.against_baseline) {
             print_row(row);
@@ -338,8 +336,10 @@ void print_prediction_sets(const Cells& cells) {
 }  // namespace
 
 void print_tables(const Cells& cells) {
-    print_methods(cells);
-    print_metrics(cells);
+    Cells counted = cells;
+    std::erase_if(counted, [](const Finished& done) { return done.cell.shows_limit; });
+    print_methods(counted);
+    print_metrics(counted);
     print_cells(cells);
     print_outside(cells);
     print_test_summary(cells);

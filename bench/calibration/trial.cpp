@@ -1,5 +1,6 @@
 #include "calibration/trial.hpp"
 
+#include "base/lists.hpp"
 #include "calibration/fits.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/stats/distributions.hpp"
@@ -18,18 +19,11 @@
 namespace foldspan::calibration {
 namespace {
 
-constexpr std::size_t bootstrap_replicates = 200;
+constexpr std::size_t bootstrap_replicates = 100;
 constexpr std::size_t new_rows = 120;
 constexpr double significance = 0.05;
 
 using Names = std::initializer_list<std::string_view>;
-
-/// The remark that few units make a regression's intervals rough says nothing about tests.
-bool is_warned_of(metrics::StudyInfo study) {
-    study.statistics.interval = study.plan.partitions ? "adaptive" : study.statistics.interval;
-    return std::ranges::any_of(inference::method_cautions(study, 2),
-                               [](const std::string& text) { return text.find("are rough") == std::string::npos; });
-}
 
 class Trial {
 public:
@@ -41,13 +35,14 @@ public:
           random_(1, cell.name, set),
           sample_(draw_sample(population, cell.units, random_)),
           seed_(random_.next()),
-          tries_other_plans_(set % 2 == 0) {}
+          set_(set) {}
 
     void try_plans() {
         for (std::size_t view = 0; view < population_.views.size(); ++view) {
             fits_.emplace_back(model_, population_, static_cast<View>(view), sample_, seed_);
             if (static_cast<View>(view) != View::weak) {
                 truths_.push_back(fits_.back().true_record());
+                exact_.push_back(has_exact_truth(cell_) ? fits_.back().exact_score() : undefined);
             }
         }
         const metrics::Measure main =
@@ -55,7 +50,10 @@ public:
         add(tallies_, {"truth", "mean", std::string(main.name)}, {1, true_value(main), 0});
 
         try_kfold();
-        if (!tries_other_plans_) {
+        if (set_ % 8 == 1 && has_exact_truth(cell_)) {
+            try_auto();
+        }
+        if (set_ % 2 == 1) {
             return;
         }
         if (cell_.outside()) {
@@ -73,12 +71,14 @@ public:
             return;
         }
         for (const KFold& plan : other_folds) {
-            try_plan(name_of(plan), plan, {"adaptive"});
+            try_plan(name_of(plan), plan);
         }
-        try_plan("leave-one-out", LeaveOneOut{}, {"adaptive", "corrected-t"});
-        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, {"percentile"});
-        try_plan("holdout", Holdout{}, {"corrected-t"});
-        try_plan("forward", Forward{}, {"block-t"});
+        if (cell_.units < 2000) {
+            try_plan("leave-one-out", LeaveOneOut{});
+        }
+        try_plan("bootstrap", Bootstrap{bootstrap_replicates}, "percentile");
+        try_plan("holdout", Holdout{}, "corrected-t");
+        try_plan("forward", Forward{});
         if (cell_.dear_methods) {
             Layout halved(sample_.observations, cell_.features, Holdout{0.1, 15}, seed_, "conservative-z");
             judge("holdout", halved, fits_.front().run(halved), {"conservative-z"});
@@ -87,10 +87,10 @@ public:
 
     /// Through evaluate(), which is where the baseline is kept steady.
     void try_against_baseline() {
-        const Dataset data = sample_classes();
+        const Dataset data = sample_data();
         const std::vector<std::pair<std::string, Plan>> plans{{"10x10", KFold{}},
-                                                              {"5x2", KFold{5, 2}},
-                                                              {"2x5", KFold{2, 5}},
+                                                              {"3x1", KFold{3, 1}},
+                                                              {"bootstrap", Bootstrap{bootstrap_replicates}},
                                                               {"leave-one-out", LeaveOneOut{}},
                                                               {"holdout", Holdout{}}};
         for (const auto& [name, plan] : plans) {
@@ -100,6 +100,12 @@ public:
             tally({name, "baseline", "differs"}, found.p < significance);
             tally({name, "baseline", "beaten"}, found.p < significance && found.difference > 0);
         }
+        const Result permuted =
+            evaluate(data, {model_}, KFold{5, 1},
+                     {.statistics = {.seed = seed_, .interval = "none"}, .permutations = automatic});
+        const PermutationTest& test = permuted.models.front().permutation.value();
+        tally({"permutations", "auto", "rejects"}, inference::is_significant(test.p, 1 - significance));
+        tally({"permutations", "auto", "short"}, test.scores.size() < 60);
     }
 
     void try_prediction_intervals() {
@@ -122,7 +128,7 @@ public:
 
     /// Through predict(), as a user would make them. Each class is judged apart.
     void try_prediction_sets() {
-        const Dataset data = sample_classes();
+        const Dataset data = sample_data();
         std::vector<Index> rows(new_rows * cell_.classes);
         std::ranges::generate(rows,
                               [&] { return sample_.rest[random_.below(static_cast<Index>(sample_.rest.size()))]; });
@@ -147,12 +153,14 @@ public:
     }
 
 private:
-    [[nodiscard]] Dataset sample_classes() const {
+    [[nodiscard]] Dataset sample_data() const {
         const auto features = std::make_shared<Matrix>(gather(population_.views.front().view(), sample_.rows));
         const Observations& seen = sample_.observations;
+        const MatrixView matrix = view(features->data(), features->rows(), features->cols());
         const Dataset data =
-            Dataset::classification(view(features->data(), features->rows(), features->cols()),
-                                    std::vector<int>(seen.targets.begin(), seen.targets.end()), features);
+            seen.classes.empty()
+                ? Dataset::regression(matrix, seen.targets, features)
+                : Dataset::classification(matrix, std::vector<int>(seen.targets.begin(), seen.targets.end()), features);
         return seen.groups.empty() ? data : data.grouped_by(std::vector<int>(seen.units.begin(), seen.units.end()));
     }
 
@@ -167,6 +175,11 @@ private:
     }
 
     [[nodiscard]] double true_value(const metrics::Measure& measure, View view = View::main) const {
+        const double exact = exact_[static_cast<std::size_t>(view)];
+        if (!std::isnan(exact) &&
+            (measure.working().is(metrics::MetricId::mse) || measure.is(metrics::MetricId::accuracy))) {
+            return measure.from_working(exact);
+        }
         return measure.value(fits_.front().format(), truths_[static_cast<std::size_t>(view)]);
     }
 
@@ -188,20 +201,54 @@ private:
         add(tallies_, {"10x10", "estimate", std::string(loss.name)}, {1, estimate, estimate * estimate});
         count({"10x10", "fold-scores", std::string(loss.name)}, score_interval(scores_of(layout, outcomes)),
               true_value(loss));
-        tally({"10x10", "warning", "tails"}, !inference::heavy_tail_cautions(layout.study, {&outcomes, 1}).empty());
+
         if (fits_.size() > 1) {
             compare("10x10", layout, outcomes, {"adaptive", "corrected-t", "paired-t", "wilcoxon"});
         }
     }
 
-    void try_plan(const std::string& name, const Plan& plan, Names intervals) {
+    /// By the default, and by the published method of that name.
+    void try_plan(const std::string& name, const Plan& plan, std::string_view published = {}) {
         Layout layout(sample_.observations, cell_.features, plan, seed_);
         const metrics::ModelOutcomes outcomes = fits_.front().run(layout);
-        judge(name, layout, outcomes, intervals);
-        if (fits_.size() > 1 && (cell_.dear_methods || !std::holds_alternative<Bootstrap>(plan))) {
-            const std::string usual = layout.study.statistics.compare;
-            compare(name, layout, outcomes, {usual});
+        const Statistics usual = layout.study.statistics;
+        judge(name, layout, outcomes, {usual.interval});
+        if (fits_.size() > 1) {
+            compare(name, layout, outcomes, {usual.compare});
         }
+        if (std::holds_alternative<KFold>(plan) && name != "3x1") {
+            return;
+        }
+        // As score() has it.
+        layout.study.statistics = usual;
+        layout.study.plan.summary.added_folds = layout.study.plan.summary.added_repeats = 0;
+        layout.study.can_refit = false;
+        layout.added.clear();
+        if (has_exact_truth(cell_) && set_ % 4 == 0 && name != "leave-one-out") {
+            const auto splits = std::span(layout.splits).first(std::min<std::size_t>(layout.splitter.size(), 20));
+            const double truth =
+                sum_over(splits, [&](const Split& split) { return fits_.front().exact_score(split); }) /
+                static_cast<double>(splits.size());
+            count({name + "/own", usual.interval, usual.metric},
+                  inference::summarise_model(layout.study, outcomes).metric(usual.metric),
+                  metrics::main_measure(layout.study).from_working(truth));
+        }
+        if (!published.empty()) {
+            judge(name, layout, outcomes, {published});
+        }
+        if (name == "holdout" && fits_.size() > 1) {
+            compare(name + "/own", layout, outcomes, {usual.compare});
+        }
+    }
+
+    /// Through evaluate(), which decides when to stop.
+    void try_auto() {
+        const Result result = evaluate(sample_data(), {model_}, KFold{10, automatic}, {.statistics = {.seed = seed_}});
+        const std::string& name = result.statistics.metric;
+        count({"auto", "adaptive", name}, result.models.front().metric(name),
+              true_value(metrics::measure_of(metrics::find_metric(name)->id)));
+        add(tallies_, {"auto", "length", "repeats"},
+            {1, static_cast<double>(result.plan.repeats <= 5), static_cast<double>(result.plan.repeats)});
     }
 
     /// A data set that gives no interval counts as a miss, unless it gives no estimate either.
@@ -261,7 +308,7 @@ private:
                         layout.study, {main, inference::losses_to_compare(layout.study, main)},
                         {rival, inference::losses_to_compare(layout.study, rival)});
                     tally({rivalry, found.test, name}, found.p < significance);
-                    tally({rivalry + "/warned", found.test, name}, is_warned_of(layout.study));
+
                     if (view == View::twin && test != "wilcoxon") {
                         const metrics::Measure measure = metrics::main_measure(layout.study);
                         count({plan + "/difference", found.test, name}, {found.difference, found.low, found.high},
@@ -279,9 +326,10 @@ private:
     Random random_;
     Sample sample_;
     std::uint64_t seed_;
-    bool tries_other_plans_;
+    std::size_t set_;
     std::vector<Fits> fits_;                   ///< By View.
     std::vector<std::vector<double>> truths_;  ///< Likewise, but for the weak one.
+    std::vector<double> exact_;                ///< Likewise; see Fits::exact_score().
 };
 
 }  // namespace

@@ -11,8 +11,7 @@ namespace foldspan::calibration {
 inline constexpr double prediction_level = 0.9;
 
 /// The k-fold plans that are tried beside 10 x 10.
-inline constexpr auto other_folds =
-    std::to_array<KFold>({{10, 2}, {10, 1}, {5, 10}, {5, 2}, {3, 10}, {3, 1}, {2, 5}, {2, 1}});
+inline constexpr auto other_folds = std::to_array<KFold>({{10, 2}, {10, 1}, {5, 4}, {5, 1}, {3, 1}});
 
 /// As in "5x10": folds, then repeats.
 inline std::string name_of(const KFold& plan) {

@@ -59,6 +59,8 @@ def time_foldspan(case: Case, table: Table, threads: int, program: Path) -> Timi
     command = ["score", str(table.path), "--interval", "percentile"] if fixed else ["run", *table.flags()]
     command += [word for spec in case.method.specs for word in ("--model", spec)]
     command += ["--plugin", str(program.parent / case.method.plugin)] if case.method.plugin else []
+    # A named interval adds no folds, so both tools fit the same splits.
+    command += ["--interval", "adaptive"] if "--folds" in case.plan else []
     command += [*case.plan, "--threads", str(threads), "--json", "-"]
     result = json.loads(output_of([program, *command]))
     metrics = result["models"][0]["metrics"]

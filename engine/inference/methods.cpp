@@ -16,7 +16,7 @@ constexpr auto table = std::to_array<MethodInfo>({
      .name = "adaptive",
      .as_interval =
          "foldspan's adaptive rule, which adds to the variance between units the covariance that the repeats "
-         "show between units held out together",
+         "show between units held out together, and takes the worse end for a loss from a studentised bootstrap",
      .as_test = "a t test with the adaptive rule's variance of the units' paired differences"},
     {.id = corrected_t,
      .name = "corrected-t",
@@ -33,9 +33,10 @@ constexpr auto table = std::to_array<MethodInfo>({
      .label = "spread of single splits, not a confidence interval"},
     {.id = block_t,
      .name = "block-t",
-     .as_interval = "Student's t over the blocks' scores, an approximation that takes the blocks as independent",
+     .as_interval = "Student's t over the blocks' scores, which takes the blocks as independent, or the tested rows' "
+                    "own sampling error where that was larger",
      .as_test = "a paired t test over the blocks",
-     .label = "block-t, approximate"},
+     .label = "block-t, for the fits on earlier rows"},
     {.id = wilson, .name = "wilson", .as_interval = "the Wilson score interval (Wilson, 1927)"},
     {.id = wald, .name = "wald", .as_interval = "the Wald interval"},
     {.id = clopper_pearson,
@@ -71,18 +72,35 @@ constexpr auto table = std::to_array<MethodInfo>({
      .as_test = "the chi-square McNemar test (McNemar, 1947; interval after Agresti and Min, 2005)"},
 });
 
-constexpr MethodInfo adaptive_of_0_1{
-    .id = adaptive,
-    .name = "adaptive",
-    .as_interval =
-        "foldspan's adaptive rule, which widens the variance between folds by the instability seen between repeats",
-    .as_test = "a t test with the adaptive rule's variance of the paired differences"};
+/// What names stood for up to a revision, the earliest first.
+constexpr auto earlier = std::to_array<std::pair<std::size_t, MethodInfo>>({
+    {0,
+     {.id = adaptive,
+      .name = "adaptive",
+      .as_interval =
+          "foldspan's adaptive rule, which widens the variance between folds by the instability seen between repeats",
+      .as_test = "a t test with the adaptive rule's variance of the paired differences"}},
+    {1,
+     {.id = adaptive,
+      .name = "adaptive",
+      .as_interval = "foldspan's adaptive rule, which adds to the variance between units the covariance that the "
+                     "repeats show between units held out together",
+      .as_test = "a t test with the adaptive rule's variance of the units' paired differences"}},
+    {1,
+     {.id = block_t,
+      .name = "block-t",
+      .as_interval = "Student's t over the blocks' scores, an approximation that takes the blocks as independent",
+      .as_test = "a paired t test over the blocks",
+      .label = "block-t, approximate"}},
+});
 
 }  // namespace
 
 const MethodInfo& method_info(std::string_view name, std::size_t revision) {
-    if (revision == 0 && name == adaptive_of_0_1.name) {
-        return adaptive_of_0_1;
+    for (const auto& [last, info] : earlier) {
+        if (revision <= last && name == info.name) {
+            return info;
+        }
     }
     const auto* found = std::ranges::find(table, name, &MethodInfo::name);
     return found == table.end() ? table.front() : *found;
@@ -93,5 +111,18 @@ Method method_of(std::string_view name) { return method_info(name).id; }
 std::string name_of(Method method) { return std::string(std::ranges::find(table, method, &MethodInfo::id)->name); }
 
 std::vector<std::string> names_of(std::initializer_list<Method> methods) { return mapped(methods, name_of); }
+
+Method method_for_scores(PlanKind plan) {
+    switch (plan) {
+        case PlanKind::holdout:
+            return corrected_t;
+        case PlanKind::bootstrap:
+            return percentile;
+        case PlanKind::forward:
+            return block_t;
+        default:
+            return adaptive;
+    }
+}
 
 }  // namespace foldspan::inference

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <foldspan/result.hpp>
+
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -44,7 +46,7 @@ struct MethodInfo {
 };
 
 /// Today's Result::methods_revision. It rises when a name comes to stand for another rule.
-inline constexpr std::size_t methods_revision = 1;
+inline constexpr std::size_t methods_revision = 2;
 
 /// What the name stood for in that revision. A result of a later release may name a method that is `unknown` here.
 const MethodInfo& method_info(std::string_view name, std::size_t revision = methods_revision);
@@ -52,5 +54,8 @@ Method method_of(std::string_view name);
 
 std::string name_of(Method method);
 std::vector<std::string> names_of(std::initializer_list<Method> methods);
+
+/// The interval and the test for a plan, where only its splits' scores are known.
+Method method_for_scores(PlanKind plan);
 
 }  // namespace foldspan::inference

@@ -128,6 +128,10 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
         case mpe:
         case slope:
             return Form::free;
+        case brier:
+            return {Form::loss, -1, two_classes ? 1.0 : 2.0};
+        case set_size:
+            return {Form::loss, -1, static_cast<double>(units.actual.size())};
         default:
             return Form::loss;
     }
@@ -170,7 +174,7 @@ Interval Scale::around(double centre, double variance, double quantile, double c
         return {};
     }
     if (form_ == Form::loss) {
-        return log_symmetric(centre, variance, quantile);
+        return clipped(log_symmetric(centre, variance, quantile));
     }
     if (form_ == Form::one_less_loss) {
         const Interval losses = log_symmetric(1 - centre, variance, quantile);
@@ -184,8 +188,18 @@ Interval Scale::clipped(Interval interval) const {
     if (form_ == Form::free || form_ == Form::one_less_loss) {
         lowest = -HUGE_VAL;
     }
-    const double highest = form_ == Form::free || form_ == Form::loss ? HUGE_VAL : 1;
+    const double highest = form_ == Form::free || form_ == Form::loss ? most_ : 1;
     return {std::clamp(interval.low, lowest, highest), std::clamp(interval.high, lowest, highest)};
+}
+
+double Scale::improved(double score, double factor, Better better) const {
+    if (form_ == Form::free) {
+        return undefined;
+    }
+    if (better == Better::lower) {
+        return score * factor;
+    }
+    return form_ == Form::loss ? score / std::sqrt(factor) : 1 - (1 - score) * factor;
 }
 
 }  // namespace foldspan::inference

@@ -3,6 +3,8 @@
 #include "inference/stats/basics.hpp"
 #include "inference/vocabulary.hpp"
 
+#include <cmath>
+
 namespace foldspan::inference {
 
 /// How many independent units stand behind a model's scores: in all, and for each class.
@@ -45,15 +47,22 @@ public:
     [[nodiscard]] Interval around(double centre, double variance, double quantile, double covariance = 0) const;
     [[nodiscard]] Interval clipped(Interval interval) const;
 
+    /// Whether the measure is a mean of unbounded losses, or follows from one.
+    [[nodiscard]] bool is_loss() const { return form_ == Form::loss || form_ == Form::one_less_loss; }
+
+    /// The score that is left when its loss, or its distance from 1, shrinks by `factor`. NaN where there is no best.
+    [[nodiscard]] double improved(double score, double factor, Better better) const;
+
 private:
     enum class Form { free, share, f1, correlation, loss, one_less_loss };
 
-    Scale(Form form, double trials = -1) : form_(form), trials_(trials) {}
+    Scale(Form form, double trials = -1, double most = HUGE_VAL) : form_(form), trials_(trials), most_(most) {}
 
     [[nodiscard]] Interval around_share(double share, double variance, double quantile, double covariance) const;
 
     Form form_;
     double trials_;
+    double most_;  ///< For a loss.
     double unit_worth_ = 1;
 };
 

@@ -28,15 +28,40 @@ std::vector<Tally> by_frequency(const std::map<std::string, std::size_t>& counts
     return tallies;
 }
 
-}  // namespace
-
-bool keeps_predictions(const StudyInfo& study, std::size_t split) {
+std::size_t kept_repeats(const StudyInfo& study, std::size_t most) {
     const std::size_t test_rows = study.plan.summary.test_rows;
     const std::size_t per_row = 2 + std::max<std::size_t>(study.observations->classes.size(), 3);
     const std::size_t per_repeat =
         per_row * std::max<std::size_t>(test_rows > 0 ? test_rows : study.observations->targets.size(), 1);
-    const std::size_t most = study.plan.partitions ? most_kept_partitions : most_kept_draws;
-    return study.plan.repeat_of(split) < std::clamp<std::size_t>(most_kept_numbers / per_repeat, 1, most);
+    return std::clamp<std::size_t>(most_kept_numbers / per_repeat, 1, most);
+}
+
+}  // namespace
+
+StudyInfo of_added_folds(const StudyInfo& study) {
+    const PlanSummary& plan = study.plan.summary;
+    // The columns' names may be many, and are not needed.
+    StudyInfo added{
+        .data = {.rows = study.data.rows, .features = study.data.features, .class_rows = study.data.class_rows},
+        .observations = study.observations,
+        .plan =
+            resample::even_shape(PlanKind::kfold, study.plan.joined_repeats() + plan.added_repeats, plan.added_folds),
+        .statistics = study.statistics,
+        .custom_metrics = study.custom_metrics,
+        .cpu = study.cpu,
+        .warnings = {}};
+    added.plan.partitions = true;
+    return added;
+}
+
+bool keeps_predictions(const StudyInfo& study, std::size_t split) {
+    return study.plan.repeat_of(split) <
+           kept_repeats(study, study.plan.partitions ? most_kept_partitions : most_kept_draws);
+}
+
+bool keeps_added_predictions(const StudyInfo& study, std::size_t index) {
+    return study.plan.joined_repeats() + index / study.plan.summary.added_folds <
+           kept_repeats(study, most_kept_partitions);
 }
 
 void RecordList::add(std::span<const double> record) {
@@ -115,6 +140,22 @@ void ModelOutcomes::add_smaller(SplitOutcome outcome) {
     smaller_[smaller_fits_++ % learning_shares.size()].add(std::move(outcome));
 }
 
+void ModelOutcomes::add_added(SplitOutcome outcome) {
+    if (added_.empty()) {
+        added_study_ = std::make_shared<StudyInfo>(of_added_folds(*study_));
+        ModelOutcomes& added = added_.emplace_back(*added_study_, model_);
+        if (study_->plan.joined_repeats() > 0) {
+            added.records_ = records_;
+            added.kept_ = kept_;
+            added.failed_splits_ = failed_splits_;
+            added.test_rows_ = test_rows_;
+            added.train_rows_ = train_rows_;
+            added.confusion_ = confusion_;
+        }
+    }
+    added_.front().add(std::move(outcome));
+}
+
 void ModelOutcomes::add_notes(Notes& notes) {
     sort_distinct(notes.warnings);
     for (const std::string& warning : notes.warnings) {
@@ -174,6 +215,7 @@ void ModelOutcomes::drop_records() {
     for (RecordList* list : {&records_, &train_records_, &extra_records_}) {
         *list = RecordList(none);
     }
+    added_.clear();
 }
 
 }  // namespace foldspan::metrics

@@ -23,7 +23,12 @@ struct StudyInfo {
     std::vector<std::string> warnings;  ///< About the data and the plan.
     std::vector<std::string> ids{};     ///< One name a row, if they have names and an explanation needs them.
     bool can_refit = true;              ///< False for predictions that were made elsewhere.
+    /// The names of a caller's models, whose fits the added folds would more than double.
+    std::vector<std::string> without_added_folds{};
 };
+
+/// The study as its added folds see it: plain k-fold, which begins with any repeats of the plan that join them.
+StudyInfo of_added_folds(const StudyInfo& study);
 
 struct ModelDescription {
     std::string name;
@@ -36,6 +41,9 @@ struct ModelDescription {
 /// Whether ModelOutcomes wants this split's predictions. The first repeat's are always kept, and later ones up to a
 /// fixed size. The answer is the same for every model, and does not depend on the number of repeats.
 bool keeps_predictions(const StudyInfo& study, std::size_t split);
+
+/// The same for one of the added folds.
+bool keeps_added_predictions(const StudyInfo& study, std::size_t index);
 
 /// The shares of each split's training units on which a learning curve fits, besides all of them.
 inline constexpr std::array learning_shares{0.2, 0.35, 0.5, 0.65, 0.8};
@@ -76,6 +84,9 @@ public:
     /// The first split at each of the learning_shares, then the second, and so on.
     void add_smaller(SplitOutcome outcome);
 
+    /// The next of the added folds, which follow all of the plan's splits.
+    void add_added(SplitOutcome outcome);
+
     [[nodiscard]] const ModelDescription& model() const { return model_; }
     [[nodiscard]] const RecordFormat& format() const { return format_; }
     /// One for each split so far.
@@ -94,6 +105,9 @@ public:
     /// Whether these are such outcomes.
     [[nodiscard]] bool is_smaller() const { return is_smaller_; }
 
+    /// The outcomes for of_added_folds(); null if the model has none.
+    [[nodiscard]] const ModelOutcomes* added() const { return added_.empty() ? nullptr : &added_.front(); }
+
     [[nodiscard]] std::size_t failed_splits() const { return failed_splits_; }
     [[nodiscard]] std::size_t redraws() const { return redraws_; }
     /// These two are summed over the splits that did not fail.
@@ -105,7 +119,7 @@ public:
     [[nodiscard]] std::vector<Tally> warnings() const;
     [[nodiscard]] std::vector<TunedParameter> tuning() const;
 
-    /// Frees the records, once they have been reduced. All else stays.
+    /// Frees the records and the added folds, once they have been reduced. All else stays.
     void drop_records();
 
 private:
@@ -135,6 +149,8 @@ private:
     std::vector<ModelOutcomes> smaller_;
     std::size_t smaller_fits_ = 0;
     bool is_smaller_ = false;
+    std::vector<ModelOutcomes> added_;  ///< One or none.
+    std::shared_ptr<const StudyInfo> added_study_;
     std::size_t failed_splits_ = 0;
     std::size_t redraws_ = 0;
     std::size_t test_rows_ = 0;

@@ -2,6 +2,8 @@
 
 #include "metrics/measure.hpp"
 
+#include <cmath>
+
 namespace foldspan::metrics {
 
 inline double mean_of(const kernels::Moments& moments) { return moments.count > 0 ? moments.mean : undefined; }
@@ -24,6 +26,9 @@ struct ReducedScores {
     [[nodiscard]] double estimate(const Measure& measure) const {
         return pooled ? measure.from_working(centre()) : centre();
     }
+
+    /// The standard error of centre() on these data; NaN with one repeat.
+    [[nodiscard]] double monte_carlo_error() const { return std::sqrt(variance_of(repeats) / repeats.count); }
 };
 
 /// How many measures to reduce in one call, so that its memory stays bounded.

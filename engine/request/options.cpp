@@ -25,7 +25,11 @@ public:
         *field = std::holds_alternative<bool>(value_) ? std::get<bool>(value_) : text() == "yes";
     }
     void operator()(std::size_t* field) const {
-        *field = require(to_count(text()), "a whole number from 0 to 2^64 - 1, such as 10");
+        const bool takes_word = option_.is(takes_auto);
+        *field = takes_word && text() == "auto"
+                     ? automatic
+                     : require(to_count(text()), takes_word ? "a whole number, such as 10, or auto"
+                                                            : "a whole number from 0 to 2^64 - 1, such as 10");
     }
     void operator()(std::optional<std::size_t>* field) const { (*this)(&field->emplace()); }
     void operator()(double* field) const { *field = require(to_number(text()), "a number, such as 0.9"); }

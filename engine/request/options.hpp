@@ -25,6 +25,7 @@ enum Trait : unsigned {
     names_plan = 1U << 3U,
     of_file = 1U << 4U,     ///< It describes a file, so in Python it does not go with arrays.
     no_keyword = 1U << 5U,  ///< Python has an argument or a method for it, or lacks it.
+    takes_auto = 1U << 6U,  ///< A count that may be `auto`.
 };
 
 struct Option {

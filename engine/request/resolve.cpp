@@ -4,6 +4,7 @@
 #include "metrics/catalogue.hpp"
 #include "request/options.hpp"
 #include "resample/splitter.hpp"
+#include "run/stages.hpp"
 #include "study/fitted/state.hpp"
 #include "study/score_table.hpp"
 
@@ -155,7 +156,9 @@ std::vector<std::string> checks_of_data() {
 void check(const Evaluation& run) {
     const Dataset all = data::checked_for(run.data, run.plan);
     data::Remarks remarks(all.source());
-    resample::Splitter(all.observations(), run.plan, run.options.statistics.seed).report(remarks);
+    resample::Splitter(all.observations(), foldspan::run::usual_stage(run.plan, run.options).of(run.plan),
+                       run.options.statistics.seed)
+        .report(remarks);
     remarks.stop_if_unclear();
 }
 

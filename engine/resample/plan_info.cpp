@@ -10,22 +10,6 @@ namespace {
 
 constexpr std::size_t most_splits = 20'000'000;
 
-PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
-    if (repeats == 0) {
-        throw Error("the plan has 0 repeats or replicates. Ask for at least 1.");
-    }
-    if (repeats > most_splits / folds) {
-        throw_error("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits);
-    }
-    PlanShape shape;
-    shape.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds};
-    shape.repeat_starts.resize(repeats + 1);
-    for (std::size_t repeat = 0; repeat <= repeats; ++repeat) {
-        shape.repeat_starts[repeat] = repeat * folds;
-    }
-    return shape;
-}
-
 class PlanInspector {
 public:
     PlanInspector(const Observations& observations, const Labels& labels, const Units& units)
@@ -193,6 +177,27 @@ private:
 };
 
 }  // namespace
+
+PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
+    if (repeats == automatic) {
+        throw Error(
+            "with auto, the number of splits depends on the models' scores, so they cannot be listed ahead. Give a "
+            "number.");
+    }
+    if (repeats == 0) {
+        throw Error("the plan has 0 repeats or replicates. Ask for at least 1.");
+    }
+    if (repeats > most_splits / folds) {
+        throw_error("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits);
+    }
+    PlanShape shape;
+    shape.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds};
+    shape.repeat_starts.resize(repeats + 1);
+    for (std::size_t repeat = 0; repeat <= repeats; ++repeat) {
+        shape.repeat_starts[repeat] = repeat * folds;
+    }
+    return shape;
+}
 
 PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units) {
     return std::visit(PlanInspector(observations, labels, units), plan);

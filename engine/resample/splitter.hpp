@@ -20,12 +20,22 @@ struct PlanShape {
     [[nodiscard]] bool has_single_draws() const {
         return summary.splits == summary.repeats && summary.splits > 1 && summary.kind != PlanKind::test;
     }
+    [[nodiscard]] std::size_t added_splits() const { return summary.added_folds * summary.added_repeats; }
+
+    /// The plan's own repeats that count beside the added ones, since they have as many folds.
+    [[nodiscard]] std::size_t joined_repeats() const {
+        return partitions && summary.folds == summary.added_folds ? summary.repeats : 0;
+    }
+
     [[nodiscard]] std::size_t repeat_of(std::size_t split) const {
         const auto after = std::upper_bound(repeat_starts.begin(), repeat_starts.end(), split);
         return static_cast<std::size_t>(after - repeat_starts.begin()) - 1;
     }
     [[nodiscard]] std::size_t fold_of(std::size_t split) const { return split - repeat_starts[repeat_of(split)]; }
 };
+
+/// Throws Error for no splits, and for too many.
+PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds);
 
 class Units;
 

@@ -8,9 +8,9 @@
 namespace foldspan::run {
 namespace {
 
-Checkpoint open_checkpoint(const RunContext& context, const Options& options, Shard shard) {
+Checkpoint open_checkpoint(const RunContext& context, const Options& options, Shard shard, std::string* scratch) {
     if (options.checkpoint.empty()) {
-        return {};
+        return scratch != nullptr ? Checkpoint::in_memory(*scratch) : Checkpoint();
     }
     Checkpoint checkpoint = Checkpoint::resume(options.checkpoint, context.spec, shard, options.stop);
     review_stored_work(context, checkpoint, shard, static_cast<bool>(options.on_predictions), options.stop);
@@ -41,11 +41,11 @@ RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch
     return facts;
 }
 
-Execution::Execution(RunContext context, const Options& options, TrackerOptions tracker_options)
+Execution::Execution(RunContext context, const Options& options, TrackerOptions tracker_options, std::string* scratch)
     : context_(std::move(context)),
       options_(&options),
       memory_(plan_memory(context_, options.memory, !tracker_options.shard)),
-      checkpoint_(open_checkpoint(context_, options, tracker_options.shard.value_or(Shard{}))),
+      checkpoint_(open_checkpoint(context_, options, tracker_options.shard.value_or(Shard{}), scratch)),
       tracker_(context_.spec, checkpoint_, with_callbacks(std::move(tracker_options), options)) {}
 
 void Execution::compute() {

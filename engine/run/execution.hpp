@@ -26,8 +26,9 @@ RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch
 /// A run, or one shard of it, from its checkpoint to its result. It works in the current TBB arena.
 class Execution {
 public:
-    /// Borrows `options`. The tracker's callbacks and stop token are taken from there.
-    Execution(RunContext context, const Options& options, TrackerOptions tracker_options);
+    /// Borrows `options`. The tracker's callbacks and stop token are taken from there. `scratch` is as in FixedRun.
+    Execution(RunContext context, const Options& options, TrackerOptions tracker_options,
+              std::string* scratch = nullptr);
 
     [[nodiscard]] WorkTracker& tracker() { return tracker_; }
     /// Computes blocks here until all are handed out.

@@ -44,14 +44,15 @@ std::size_t result_bytes(const RunContext& context, Output output) {
     const Observations& observations = *study.observations;
     const std::size_t width =
         metrics::RecordFormat{observations.classes.size(), 0, output}.width() + study.custom_metrics.size();
-    const std::size_t records = study.plan.summary.splits * (context.train_scores ? 2 : 1);
+    const std::size_t records = study.plan.summary.splits * (context.train_scores ? 2 : 1) + study.plan.added_splits();
     std::size_t kept_repeats = 0;
     while (kept_repeats + 1 < study.plan.repeat_starts.size() &&
            metrics::keeps_predictions(study, study.plan.repeat_starts[kept_repeats])) {
         ++kept_repeats;
     }
-    const auto kept_rows =
+    auto kept_rows =
         static_cast<std::size_t>(tested_share(study) * static_cast<double>(kept_repeats * observations.targets.size()));
+    kept_rows += (study.plan.joined_repeats() + study.plan.summary.added_repeats) * observations.targets.size();
     return records * (width * sizeof(double) + bytes_per_split) +
            inference::extra_split_count(study) * width * sizeof(double) + kept_rows * prediction_bytes(study, output) +
            context.spec.permutations * bytes_per_permutation;

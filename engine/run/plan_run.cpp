@@ -2,6 +2,7 @@
 #include "data/inspection.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
+#include "models/compose/pipeline.hpp"
 #include "models/guard/guard.hpp"
 #include "run/adapt.hpp"
 #include "run/execution.hpp"
@@ -133,6 +134,9 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
     remarks.stop_if_unclear();
     inference::resolve_statistics(study, spec.models);
     for (std::size_t model = 0; model < models.size(); ++model) {
+        if (study.plan.added_splits() > splitter.size() && !models::is_all_built_in(models[model])) {
+            study.without_added_folds.push_back(spec.models[model].name);
+        }
         Settings& own = spec.model_settings.emplace_back(model_settings_of(suited, model, all, splitter));
         std::ranges::move(model_settings_of(spec, model), std::back_inserter(own));
         if (tips_baseline(study, spec.models[model])) {

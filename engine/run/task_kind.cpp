@@ -1,7 +1,11 @@
 #include "run/task_kind.hpp"
 
+#include "inference/methods.hpp"
+#include "inference/plans/added_folds.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "resample/draws.hpp"
+
+#include <algorithm>
 
 namespace foldspan::run {
 namespace {
@@ -39,11 +43,17 @@ constexpr TaskKindInfo extra{
     .stream = "model on an extra split",
     .counts_as_splits = false};
 
-/// The record of a permutation is its one score, and the interval method decides how splits are pooled into that.
+/// The record of a permutation is its one score. Stored keys hold the interval, or what was the plan's default in 0.2.
 constexpr TaskKindInfo permutations{
     .count = [](const RunSpec& spec, std::size_t /*model*/) { return spec.permutations; },
     .key_details =
-        [](const RunSpec& spec) { return encoded(spec.study.plan.summary.splits, spec.study.statistics.interval); },
+        [](const RunSpec& spec) {
+            const std::string& interval = spec.study.statistics.interval;
+            return encoded(spec.study.plan.summary.splits,
+                           interval == "adaptive"
+                               ? inference::name_of(inference::method_for_scores(spec.study.plan.summary.kind))
+                               : interval);
+        },
     .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
     .gather =
         [](ModelOutcomes& outcomes, SplitOutcome outcome) {
@@ -120,7 +130,21 @@ constexpr TaskKindInfo learning_curve{
     .stream = "model on fewer rows",
     .counts_as_splits = false};
 
-constexpr std::array<TaskKindInfo, task_kinds> kinds{plan, extra, permutations, explanation, learning_curve};
+constexpr TaskKindInfo added_folds{
+    .count =
+        [](const RunSpec& spec, std::size_t model) {
+            const bool goes_without = std::ranges::count(spec.study.without_added_folds, spec.models[model].name) > 0;
+            return goes_without ? 0 : spec.study.plan.added_splits();
+        },
+    .key_details = [](const RunSpec& spec) { return encoded(spec.study.plan.summary.added_folds); },
+    .keeps_predictions = metrics::keeps_added_predictions,
+    .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add_added(std::move(outcome)); },
+    .draw = inference::added_splits,
+    .stream = "model on an added fold",
+    .counts_as_splits = false};
+
+constexpr std::array<TaskKindInfo, task_kinds> kinds{plan,        extra,          permutations,
+                                                     explanation, learning_curve, added_folds};
 
 }  // namespace
 

@@ -6,8 +6,8 @@ namespace foldspan::run {
 
 /// The kinds of work that a model has, in the order in which they are done. Keys hash these numbers, so a new kind goes
 /// at the end.
-enum class TaskKind : std::uint8_t { plan, extra, permutations, explanation, learning_curve };
-inline constexpr std::size_t task_kinds = 5;
+enum class TaskKind : std::uint8_t { plan, extra, permutations, explanation, learning_curve, added_folds };
+inline constexpr std::size_t task_kinds = 6;
 
 /// All that the scheduler and the journal know about a kind of work.
 struct TaskKindInfo {

@@ -152,7 +152,11 @@ std::vector<std::size_t> WorkTracker::gather() {
                 std::ranges::for_each(block->entries, [&](const Entry& entry) { count(range, entry); });
             }
         } else if (range.kind != TaskKind::plan) {
-            gather(progress);
+            // Added folds follow the plan's own, which they may join.
+            const RangeProgress& own = ranges_[range.model * task_kinds];
+            if (range.kind != TaskKind::added_folds || own.gathered == own.range.size) {
+                gather(progress);
+            }
         } else if (earlier_plans_done || !options_.on_predictions) {
             gather(progress);
             earlier_plans_done = progress.gathered == range.size;

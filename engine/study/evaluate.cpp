@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 #include "run/execution.hpp"
+#include "run/stages.hpp"
 
 #include <foldspan/batch.hpp>
 #include <foldspan/evaluate.hpp>
@@ -7,13 +8,15 @@
 namespace foldspan {
 
 Result evaluate(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
-    const Stopwatch stopwatch;
-    Result result;
-    with_threads(options.threads, [&] {
-        run::Execution execution(run::plan_run(data, models, plan, options), options, {.workers = current_threads()});
+    const auto run_fixed = [&](const run::Stage& /*stage*/, const Plan& fixed, const Options& own,
+                               std::string* scratch) {
+        const Stopwatch stopwatch;
+        run::Execution execution(run::plan_run(data, models, fixed, own), own, {.workers = current_threads()}, scratch);
         execution.compute();
-        result = execution.result(stopwatch);
-    });
+        return execution.result(stopwatch);
+    };
+    Result result;
+    with_threads(options.threads, [&] { result = run::run_stages(plan, options, run_fixed); });
     return result;
 }
 
@@ -21,6 +24,7 @@ RunFacts evaluate_shard(const Dataset& data, const std::vector<Model>& models, c
                         Shard shard) {
     const Stopwatch stopwatch;
     run::check_shard(shard);
+    run::refuse_automatic_shard(plan, options);
     if (options.checkpoint.empty()) {
         throw Error("a shard needs a checkpoint folder to leave its results in");
     }

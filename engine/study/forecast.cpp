@@ -2,6 +2,7 @@
 #include "resample/draws.hpp"
 #include "run/execution.hpp"
 #include "run/fitter.hpp"
+#include "run/stages.hpp"
 #include "run/task_range.hpp"
 
 #include <foldspan/batch.hpp>
@@ -170,9 +171,14 @@ namespace foldspan {
 Forecast forecast(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
                   Shard shard) {
     run::check_shard(shard);
+    if (shard.count > 1) {
+        run::refuse_automatic_shard(plan, options);
+    }
+    const run::Stage usual = run::usual_stage(plan, options);
     Forecast result;
-    with_threads(options.threads,
-                 [&] { result = study::forecast_run(run::plan_run(data, models, plan, options), options, shard); });
+    with_threads(options.threads, [&] {
+        result = study::forecast_run(run::plan_run(data, models, usual.of(plan), usual.of(options)), options, shard);
+    });
     return result;
 }
 

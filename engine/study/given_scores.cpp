@@ -48,24 +48,11 @@ void check(const SplitScores& given) {
     }
 }
 
-Method method_for(PlanKind plan) {
-    switch (plan) {
-        case PlanKind::holdout:
-            return Method::corrected_t;
-        case PlanKind::bootstrap:
-            return Method::percentile;
-        case PlanKind::forward:
-            return Method::block_t;
-        default:
-            return Method::adaptive;
-    }
-}
-
 inference::Uncertainty uncertainty_of(const SplitScores& given) {
     if (given.plan == PlanKind::holdout) {
         return inference::corrected_uncertainty(moments_of(given.scores), given.test_share / (1 - given.test_share));
     }
-    if (method_for(given.plan) != Method::adaptive) {
+    if (inference::method_for_scores(given.plan) != Method::adaptive) {
         return inference::independent_uncertainty(moments_of(given.scores));
     }
     const std::size_t folds = given.plan == PlanKind::kfold ? given.folds : given.scores.size();
@@ -129,6 +116,7 @@ struct MeanLoss {
     double mean = 0;
     inference::Spread spread{};
     double rows = 0;  ///< In a repeat.
+    inference::UnitLosses losses{};
 };
 
 MeanLoss mean_loss(const HeldOutLosses& given) {
@@ -169,7 +157,8 @@ MeanLoss mean_loss(const HeldOutLosses& given) {
     const double fold_count = static_cast<double>(fits.size()) / static_cast<double>(repeat_count);
     return {mean,
             {inference::measure_variance(losses, CpuLevel::baseline), fold_count, inference::unit_freedom(unit_rows)},
-            static_cast<double>(size) / static_cast<double>(repeat_count)};
+            static_cast<double>(size) / static_cast<double>(repeat_count),
+            losses};
 }
 
 std::string note_on(const inference::Spread& spread) {
@@ -187,7 +176,7 @@ Estimate score_interval(const SplitScores& scores, double level) {
     check_level(level);
     study::check(scores);
     const double mean = study::moments_of(scores.scores).mean;
-    const Method method = study::method_for(scores.plan);
+    const Method method = inference::method_for_scores(scores.plan);
     const Uncertainty uncertainty = study::uncertainty_of(scores);
     const Scale scale = scores.are_shares ? Scale::of_share(static_cast<double>(scores.units)) : Scale::unbounded();
     const Scale form = method == Method::adaptive || uncertainty.variance == 0 ? scale : Scale::unbounded();
@@ -209,7 +198,7 @@ Comparison score_difference(const SplitScores& a, const SplitScores& b, double l
     }
     SplitScores gaps = a;
     std::ranges::transform(a.scores, b.scores, gaps.scores.begin(), std::minus());
-    const Method method = study::method_for(a.plan);
+    const Method method = inference::method_for_scores(a.plan);
     Comparison comparison{.a = "a",
                           .b = "b",
                           .metric = "score",
@@ -233,10 +222,14 @@ Estimate loss_interval(const HeldOutLosses& losses, double level) {
     using namespace inference;
     check_level(level);
     study::check(losses);
-    const auto [mean, spread, rows] = study::mean_loss(losses);
+    auto [mean, spread, rows, by_unit] = study::mean_loss(losses);
     Scale scale = std::ranges::min(losses.losses) >= 0 ? Scale::of_loss() : Scale::unbounded();
     if (study::are_errors(losses.losses)) {
         scale = Scale::of_share(spread.losses.units).with_unit_worth(unit_worth(mean, spread.losses, rows));
+    }
+    if (scale.is_loss()) {
+        spread.worse_end =
+            LossResamples(by_unit.values.cols(), 0, CpuLevel::baseline).worse_end(by_unit, Better::lower, level);
     }
     const Interval ends = adaptive_interval(scale, spread, mean, {losses.averaged_loss, Better::lower}, level);
     return {mean, ends.low, ends.high, name_of(Method::adaptive), study::note_on(spread)};
@@ -254,7 +247,7 @@ Comparison loss_difference(const HeldOutLosses& a, const HeldOutLosses& b, Task 
     }
     HeldOutLosses gaps = a;
     std::ranges::transform(a.losses, b.losses, gaps.losses.begin(), std::minus());
-    const auto [mean, spread, rows] = study::mean_loss(gaps);
+    const auto [mean, spread, rows, by_unit] = study::mean_loss(gaps);
     Uncertainty uncertainty = difference_uncertainty(spread, task);
     if (study::are_errors(a.losses) && study::are_errors(b.losses)) {
         const double trials = uncertainty.variance == 0 ? spread.losses.units : rows;

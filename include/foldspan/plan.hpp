@@ -9,6 +9,10 @@
 
 namespace foldspan {
 
+/// For a number of repeats, replicates or permutations: evaluate() stops when more would change nothing that it
+/// reports.
+inline constexpr std::size_t automatic = ~std::size_t{0};
+
 /// The rows of one fit.
 struct Split {
     std::vector<Index> train{};   ///< Distinct rows, rising.

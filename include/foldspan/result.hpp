@@ -31,6 +31,8 @@ struct Estimate {
     double high = undefined;
     std::string method{};
     std::string note{};  ///< Why a number is undefined, or what was skipped or replaced.
+    /// The standard error that comes from having only so many random splits. More repeats shrink this alone.
+    double monte_carlo_error = undefined;
 };
 
 struct MetricResult : Estimate {
@@ -134,11 +136,14 @@ struct Comparison {
     double low = undefined;
     double high = undefined;
     double p = undefined;
-    double p_adjusted = undefined;  ///< By Holm's method, over the pairs listed. `p` and the interval are unadjusted.
-    double a_better = undefined;    ///< This and the next two are the `bayes` test's probabilities.
+    /// By Holm's method, over the pairs listed; for the leader of more than ten models, by Hsu's. `p` and the interval
+    /// are unadjusted.
+    double p_adjusted = undefined;
+    double a_better = undefined;  ///< This and the next two are the `bayes` test's probabilities.
     double equivalent = undefined;
     double b_better = undefined;
     std::string note{};
+    double monte_carlo_error = undefined;  ///< Of the difference.
 };
 
 /// The leading model, with the optimism of having picked it taken out.
@@ -200,6 +205,9 @@ struct PlanSummary {
     bool runs_forward = false;  ///< For given splits: each trains before it tests.
     /// For a test set: the share of its rows that are unlike the training rows, if that is over half; else 0.
     double unlike_share = 0;
+    /// The cross-validation that was added for the intervals and tests; 0 where the plan's own splits serve.
+    std::size_t added_folds = 0;
+    std::size_t added_repeats = 0;
 };
 
 /// Facts about this execution. Within one build and CPU level, all else in a Result is the same however the work was
@@ -227,7 +235,7 @@ struct Result {
     std::optional<Across> across{};  ///< From compare(), which leaves `data`, `plan` and `models` empty.
     std::vector<std::string> warnings{};
     RunFacts run{};
-    /// Which rules the names of intervals and tests stand for: 0 for those of release 0.1, and 1 since.
+    /// Which rules the names of intervals and tests stand for: 0 for those of release 0.1, 1 for 0.2, and 2 since.
     std::size_t methods_revision = 0;
     std::vector<Result> results{};  ///< From compare_results(): one for each data set.
 };

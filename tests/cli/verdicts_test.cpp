@@ -220,7 +220,7 @@ TEST_CASE("the baseline keeps its prediction sets among classes of equal size") 
 TEST_CASE("the least p of a bootstrap counts only the pairs with the control") {
     // 2 pairs need 2 x 2 / 0.05 = 80 replicates, and all 3 would need 120.
     const std::string run = "run " + inputs +
-                            "spectra.csv --target y --bootstrap 100 --model baseline "
+                            "spectra.csv --target y --bootstrap 100 --compare percentile --model baseline "
                             "--model 'pls(components=1)' --model 'pls(components=2)'";
     CHECK_CONTAINS(warnings_of(result_of(run)), "no adjusted p can fall below");
     CHECK(warnings_of(result_of(run + " --control baseline")).find("no adjusted p") == std::string::npos);

@@ -100,7 +100,8 @@ TEST_CASE("conservative-z and the holdout's corrected t match mlr3inferr") {
     order.resize(12);
     std::iota(order.begin(), order.end(), 0);
     const ModelResult holdout =
-        Iterations(reference, "holdout").replay(blank_run(reference, false, PlanKind::holdout, 12, 1), order, "");
+        Iterations(reference, "holdout")
+            .replay(blank_run(reference, false, PlanKind::holdout, 12, 1), order, "corrected-t");
     CHECK(max_difference(ends(holdout.metric("mae")), reference.numbers("holdout.mae")) < 1e-10);
 }
 

@@ -68,6 +68,8 @@ struct MadeUpRun {
     Result summarise(const std::vector<Predict>& models, Statistics statistics = {}) {
         study.statistics = std::move(statistics);
         study.statistics.resamples = 20;
+        // No folds can be added here, but a test may bring the extra splits of a method that it names.
+        study.can_refit = !extra_tests.empty() && !study.statistics.interval.empty();
         inference::resolve_statistics(study, std::vector<metrics::ModelDescription>(models.size(), {"a", "a", output}));
         std::vector<metrics::ModelOutcomes> all;
         all.reserve(models.size());

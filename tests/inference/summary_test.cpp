@@ -61,6 +61,13 @@ Tests one_row_each(Index count) {
     return tests;
 }
 
+/// The worse end for a loss rests on 1000 resamples, so it agrees only within their noise.
+void check_loss_ends(const Estimate& found, const Numbers& wanted, std::size_t worse = 2) {
+    CHECK(difference(found.estimate, wanted[0]) < derivative_tolerance);
+    CHECK(difference(ends(found)[3 - worse], wanted[3 - worse]) < derivative_tolerance);
+    CHECK(difference(ends(found)[worse], wanted[worse]) < 0.08 * (wanted[2] - wanted[1]));
+}
+
 TEST_CASE("the adaptive interval follows its rule for each kind of metric") {
     const ModelResult classes = reference_run("classes").summarise({model("classes.a")}, {.level = 0.9}).models[0];
     for (const std::string name :
@@ -81,8 +88,40 @@ TEST_CASE("the adaptive interval follows its rule for each kind of metric") {
     const ModelResult values = reference_run("values").summarise({model("values.a")}, {.level = 0.9}).models[0];
     for (const std::string name : {"rmse", "mae", "r2"}) {
         INFO(name);
-        CHECK(max_difference(ends(values.metric(name)), expected(name)) < derivative_tolerance);
+        check_loss_ends(values.metric(name), expected(name), name == "r2" ? 1 : 2);
     }
+    CHECK(difference(values.metric("mae").monte_carlo_error, expected("monte_carlo")[0]) < tolerance);
+    CHECK(values.metric("rmse").monte_carlo_error ==
+          doctest::Approx(expected("monte_carlo")[1]).scale(0).epsilon(0.02));
+}
+
+TEST_CASE("a skewed loss gets its worse end from the studentised bootstrap, and no end beyond its worst sample") {
+    HeldOutLosses given{.folds = reference().indices("fold_of")};
+    for (Index at = 0; at < given.folds.size(); ++at) {
+        given.losses.push_back(expected("skewed.losses")[at % rows]);
+        given.units.push_back(at % rows);
+        given.repeats.push_back(at / rows);
+    }
+    const Estimate found = loss_interval(given, 0.9);
+    check_loss_ends(found, expected("skewed"));
+    // Student's end would be as many times the estimate as that is of the lower end.
+    CHECK(found.high > 1.05 * found.estimate * found.estimate / found.low);
+    for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
+        given.losses[repeat * rows] = 1e6;
+    }
+    CHECK(loss_interval(given).high == doctest::Approx(1e6));
+}
+
+TEST_CASE("a classifier's own noise does not count as pessimism") {
+    // Each repeat is mostly noise, and their mean is nearly perfect.
+    Random random(1);
+    const Matrix noise = normal_matrix(repeats, rows, random);
+    const auto noisy = [&](std::size_t split, Index row) {
+        return expected("classes.truth")[row] - 0.5 + noise[split / folds][row];
+    };
+    const MetricResult auc = reference_run("classes").summarise({noisy}).models[0].metric("auc");
+    CHECK(auc.estimate < 0.8);
+    CHECK(auc.high < 0.92);
 }
 
 TEST_CASE("the corrected t and the spread match SciPy") {
@@ -143,25 +182,29 @@ TEST_CASE("forward splits use Student's t on the blocks") {
     const Result result = MadeUpRun(expected("values.truth"), false, PlanKind::forward, 1, blocks)
                               .summarise({model("values.a"), model("values.b")}, {.level = 0.9, .metric = "mae"});
     const Comparison& test = result.comparisons[0];
-    CHECK(max_difference(ends(result.models[0].metric("mse")), expected("forward.mse")) < tolerance);
+    check_loss_ends(result.models[0].metric("mse"), expected("forward.mse"));
     CHECK(max_difference(Numbers{test.low, test.high, test.p}, expected("forward.test")) < tolerance);
 }
 
 TEST_CASE("the bootstrap gives percentiles and the .632 estimates") {
     MadeUpRun run = reference_run("values", PlanKind::bootstrap);
-    const Result without_fit = run.summarise({model("values.a"), model("values.b")}, {.level = 0.9, .metric = "mae"});
+    const Result without_fit =
+        run.summarise({model("values.a"), model("values.b")},
+                      {.level = 0.9, .interval = "percentile", .compare = "percentile", .metric = "mae"});
     CHECK(max_difference(ends(without_fit.models[0].metric("mae")), expected("percentile")) < tolerance);
     CHECK(max_difference(ends(without_fit.comparisons[0]), expected("test.percentile")) < tolerance);
-    CHECK_CONTAINS(all_warnings(run.summarise({model("values.a"), model("values.b")})),
+    CHECK_CONTAINS(all_warnings(run.summarise({model("values.a"), model("values.b")}, {.compare = "percentile"})),
                    "no adjusted p can fall below 0.05");
     CHECK(std::isnan(without_fit.models[0].metric("mae").point632));
 
     run.extra_tests.emplace_back(rows);
     std::iota(run.extra_tests[0].begin(), run.extra_tests[0].end(), Index{0});
     run.study.data.features = 31;
-    const Result result = run.summarise({[](std::size_t split, Index row) {
-        return split < folds * repeats ? model("values.a")(split, row) : expected("values.fit")[row];
-    }});
+    const Result result =
+        run.summarise({[](std::size_t split, Index row) {
+                          return split < folds * repeats ? model("values.a")(split, row) : expected("values.fit")[row];
+                      }},
+                      {.interval = "percentile"});
     for (const std::string name : {"mae", "mse", "mape"}) {
         const MetricResult& found = result.models[0].metric(name);
         CHECK(max_difference(Numbers{found.point632, found.point632_plus}, expected("632." + name)) < tolerance);
@@ -192,7 +235,7 @@ TEST_CASE("folds of one row are pooled") {
         CHECK(result.metric("rmse").method == "adaptive");
         CHECK(result.metric("mae").method == interval);
     }
-    CHECK_CONTAINS(all_warnings(values.summarise({fixed({1, 2, 3, 3})})), "With only 4 rows");
+
     const Result classes = MadeUpRun(expected("classes.truth"), true, PlanKind::leave_one_out, 1, one_row_each(rows))
                                .summarise({model("classes.a", rows), model("classes.b", rows)}, {.metric = "auc"});
     const MetricResult& auc = classes.models[0].metric("auc");
@@ -280,8 +323,7 @@ TEST_CASE("a caller's own loop gets the intervals and tests of a run") {
     };
     const auto absolute = [](double predicted, double truth) { return std::abs(predicted - truth); };
     const auto wrong = [](double score, double truth) { return (score > 0) == (truth == 1) ? 0.0 : 1.0; };
-    CHECK(max_difference(ends(loss_interval(losses_of("values.a", absolute), 0.9)), expected("mae")) <
-          derivative_tolerance);
+    check_loss_ends(loss_interval(losses_of("values.a", absolute), 0.9), expected("mae"));
     const Estimate errors = loss_interval(losses_of("classes.a", wrong), 0.9);
     CHECK(max_difference(Numbers{1 - errors.estimate, 1 - errors.high, 1 - errors.low}, expected("accuracy")) <
           derivative_tolerance);
@@ -305,7 +347,9 @@ TEST_CASE("a caller's own loop gets the intervals and tests of a run") {
 }
 
 TEST_CASE("RMSE over holdouts is the root of the mean MSE, and so is a difference of two") {
-    const Result result = reference_run("values", PlanKind::holdout).summarise({model("values.a"), model("values.b")});
+    const Result result =
+        reference_run("values", PlanKind::holdout)
+            .summarise({model("values.a"), model("values.b")}, {.interval = "corrected-t", .compare = "corrected-t"});
     const MetricResult& rmse = result.models[0].metric("rmse");
     CHECK(rmse.estimate == doctest::Approx(std::sqrt(result.models[0].metric("mse").fold_mean)));
     CHECK(rmse.estimate > rmse.fold_mean);
@@ -370,14 +414,15 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     MadeUpRun kfold = reference_run("classes");
     CHECK_ERROR(kfold.summarise({}, {.interval = "percentile"}), "These do: adaptive, corrected-t");
     CHECK_ERROR(kfold.summarise({}, {.interval = "wilson"}), "does not suit the kfold plan");
-    CHECK_ERROR(kfold.summarise({}, {.interval = "conservative-z"}), "Holdout::test_share = 0.1");
+    CHECK_ERROR(kfold.summarise({}, {.interval = "conservative-z"}), "predictions alone");
+    CHECK_ERROR(evaluate(random_values(20, 2, 1), {ridge()}, KFold{}, {.statistics = {.interval = "conservative-z"}}),
+                "Holdout::test_share = 0.1");
     CHECK_ERROR(kfold.summarise({}, {.interval = "adaptiv"}), "Did you mean 'adaptive'");
     CHECK_ERROR(kfold.summarise({}, {.compare = "mcnemar"}), "does not suit");
     CHECK_ERROR(kfold.summarise({}, {.metric = "rmse"}), "does not suit 2 classes");
     CHECK_ERROR(kfold.summarise({model("classes.a")}, {.metric = "log_loss"}), "needs probabilities");
     CHECK_ERROR(kfold.summarise({}, {.level = 95}), "between 0 and 1");
-    CHECK_ERROR(reference_run("values", PlanKind::bootstrap).summarise({}, {.interval = "adaptive"}), "percentile");
-    kfold.study.can_refit = false;
+    CHECK_ERROR(reference_run("values", PlanKind::bootstrap).summarise({}, {.interval = "block-t"}), "percentile");
     CHECK_ERROR(kfold.summarise({}, {.interval = "nested-cv"}), "predictions alone");
 
     const Result custom = reference_run("values", PlanKind::custom).summarise({model("values.a")});
@@ -385,17 +430,17 @@ TEST_CASE("a method that does not suit is refused with those that do") {
     CHECK_CONTAINS(all_warnings(custom), "do not partition");
 }
 
-TEST_CASE("plans that cannot measure how much the fits vary are warned of") {
-    const auto warnings = [](std::size_t columns, const Plan& plan) {
-        return all_warnings(evaluate(random_values(50, columns, 1), {ridge({.alpha = 0.1})}, plan));
+TEST_CASE("a named method on too few folds is warned of") {
+    const auto warnings = [](std::size_t columns, const Plan& plan, const std::string& interval) {
+        return all_warnings(evaluate(random_values(50, columns, 1), {ridge({.alpha = 0.1})}, plan,
+                                     {.statistics = {.interval = interval}}));
     };
-    CHECK(warnings(5, KFold{5, 2}).empty());
-    CHECK_CONTAINS(warnings(5, KFold{5, 1}), "One repeat cannot measure");
-    CHECK_CONTAINS(warnings(5, LeaveOneOut{}), "Leave-one-out cannot measure");
-    CHECK_CONTAINS(warnings(5, KFold{50, 3}), "Leave-one-out cannot measure");
-    CHECK(warnings(35, KFold{}).find("swings") == std::string::npos);
-    CHECK_CONTAINS(warnings(35, KFold{5, 2}), "35 features for 50 rows");
-    CHECK_CONTAINS(warnings(35, Holdout{}), "35 features for 50 rows");
+    for (const Plan& plan : std::vector<Plan>{KFold{5, 1}, LeaveOneOut{}, KFold{50, 4}}) {
+        CHECK(warnings(5, plan, "").empty());
+        CHECK_CONTAINS(warnings(5, plan, "adaptive"), "doubled");
+    }
+    CHECK(warnings(5, KFold{5, 4}, "adaptive").empty());
+    CHECK_CONTAINS(warnings(35, Holdout{}, "corrected-t"), "35 features for 50 rows");
 }
 
 TEST_CASE("distributions and Holm's correction match SciPy and statsmodels") {

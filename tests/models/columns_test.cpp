@@ -162,9 +162,10 @@ TEST_CASE("columns and row numbers reach a caller's model through steps, tuning 
     const Model wrapped =
         pipeline({logarithm(9), impute()}, with_prediction_intervals(tuned({{inner}, {inner}}), {.folds = 2}));
     for (const Plan& plan : {Plan(Bootstrap{3}), Plan(Holdout{0.3, 1})}) {
-        const Result result =
-            evaluate(data, {inner, wrapped}, plan,
-                     {.statistics = {.metric = "own", .resamples = 20}, .metrics = {own}, .train_scores = true});
+        const Result result = evaluate(data, {inner, wrapped}, plan,
+                                       {.statistics = {.interval = "percentile", .metric = "own", .resamples = 20},
+                                        .metrics = {own},
+                                        .train_scores = true});
         for (const ModelResult& model : result.models) {
             CHECK(model.failed_splits == 0);
             CHECK(model.metric("own").train_mean == 1);

@@ -23,6 +23,7 @@ def flags_of(keywords):
     "keywords",
     [
         {"folds": 5, "repeats": 2, "permutations": 3, "train_scores": True, "seed": 7, "metric": "mae"},
+        {"folds": 5, "repeats": "auto"},
         {"bootstrap": 30, "level": 0.9, "rule": "one-se", "inner_folds": 3},
         {"holdout": 0.3, "repeats": 3, "prediction_interval": 0.8, "method": "split"},
         {"forward": 3, "gap": 2, "window": 60},

@@ -68,13 +68,28 @@ def wilson(share: float, independent: float, covariance: float, most: float) -> 
     return np.array([bound if excess(bound) < 0 else optimize.brentq(excess, share, bound) for bound in (0, 1)])
 
 
+def hoped(share: float, averaged: float) -> float:
+    """The averaged predictions' score, but with errors that fall no faster than the rows grow."""
+    return float(np.clip(averaged, share, 1 - (1 - share) * (FOLDS - 1) / FOLDS))
+
+
 def share_interval(share: float, averaged: float, parts: tuple[float, float], most: float) -> Floats:
-    return np.array([share, wilson(share, *parts, most)[0], wilson(max(share, averaged), *parts, most)[1]])
+    return np.array([share, wilson(share, *parts, most)[0], wilson(hoped(share, averaged), *parts, most)[1]])
 
 
-def loss_interval(loss: float, averaged: float, parts: tuple[float, float]) -> Floats:
+def worse_quantile(losses: Floats) -> float:
+    """By a studentised bootstrap, with far more resamples than foldspan takes."""
+    drawn = np.random.default_rng(2).choice(losses, (200_000, losses.size))
+    shortfalls = (losses.mean() - drawn.mean(axis=1)) / stats.sem(drawn, axis=1)
+    return max(float(np.quantile(shortfalls, 0.95)), float(stats.t.ppf(0.95, losses.size - 1)))
+
+
+def loss_interval(loss: float, averaged: float, losses: Floats) -> Floats:
+    independent, covariance = variance_parts(losses)
+    quantiles = np.array([Q, Q, worse_quantile(losses.mean(axis=0))])
     centres = np.array([loss, min(loss, averaged), loss])
-    return np.asarray(centres * np.exp(np.array([0, -1, 1]) * Q * np.sqrt(sum(parts)) / centres))
+    reach = np.sqrt(quantiles**2 * independent + Q**2 * covariance)
+    return np.asarray(centres * np.exp(np.array([0, -1, 1]) * reach / centres))
 
 
 def difference_variance(gaps: Floats, weight: float) -> float:
@@ -121,7 +136,7 @@ def classification() -> dict[str, ArrayLike]:
         values[name] = share_interval(share, averaged, tuple(parts), most)
     f1, averaged, parts = of_labels(metrics.f1_score)
     either = np.maximum(labels_a, truth).sum() / REPEATS
-    low, high = (wilson(f / (2 - f), *(4 * parts / (2 - f) ** 4), either) for f in (f1, max(f1, averaged)))
+    low, high = (wilson(f / (2 - f), *(4 * parts / (2 - f) ** 4), either) for f in (f1, hoped(f1, averaged)))
     values["f1"] = [f1, 2 * low[0] / (1 + low[0]), 2 * high[1] / (1 + high[1])]
     mcc, averaged, parts = of_labels(metrics.matthews_corrcoef)
     values["mcc"] = 2 * share_interval((1 + mcc) / 2, (1 + averaged) / 2, tuple(parts / 4), 2 * positives) - 1
@@ -161,13 +176,17 @@ def regression() -> dict[str, ArrayLike]:
     a = np.round(a + 0.4 * np.sign(a - truth) * (fold_of == np.arange(REPEATS)[:, None] % FOLDS), 3)
     values: dict[str, ArrayLike] = {"values.truth": truth, "values.a": a, "values.b": b}
 
-    def of_values(score: Score) -> tuple[float, float, tuple[float, float]]:
-        return mean_score(score, truth, a), score(truth, a.mean(axis=0)), variance_parts(influences(score, truth, a))
+    def of_values(score: Score) -> tuple[float, float, Floats]:
+        return mean_score(score, truth, a), score(truth, a.mean(axis=0)), influences(score, truth, a)
 
     values["rmse"] = np.sqrt(loss_interval(*of_values(metrics.mean_squared_error)))
     values["mae"] = loss_interval(*of_values(metrics.mean_absolute_error))
-    r2, averaged, parts = of_values(metrics.r2_score)
-    values["r2"] = 1 - loss_interval(1 - r2, 1 - averaged, parts)[[0, 2, 1]]
+    r2, averaged, merits = of_values(metrics.r2_score)
+    values["r2"] = 1 - loss_interval(1 - r2, 1 - averaged, -merits)[[0, 2, 1]]
+    repeat_errors = ((a - truth) ** 2).mean(axis=1)
+    values["monte_carlo"] = [stats.sem(np.abs(a - truth).mean(axis=1)), stats.sem(np.sqrt(repeat_errors))]
+    values["skewed.losses"] = skewed = np.round(np.random.default_rng(3).lognormal(0, 1.2, ROWS), 3)
+    values["skewed"] = loss_interval(skewed.mean(), skewed.mean(), np.tile(skewed, (REPEATS, 1)))
     errors_a, errors_b = (a - truth) ** 2, (b - truth) ** 2
     *ends, p = student((errors_a - errors_b).mean(), difference_variance(errors_a - errors_b, 0.5), ROWS - 1)
     values["test.rmse"] = [*np.divide(ends, np.sqrt(errors_a.mean()) + np.sqrt(errors_b.mean())), p]
@@ -182,7 +201,9 @@ def regression() -> dict[str, ArrayLike]:
     blocks = np.abs(a[0] - truth)[2:].reshape(5, 12)
     squares = (blocks**2).mean(axis=1)
     reach = stats.t.ppf(0.95, 4) * stats.sem(squares) / squares.mean()
-    values["forward.mse"] = squares.mean() * np.exp([0, -reach, reach])
+    of_rows = stats.sem(blocks.ravel() ** 2) / squares.mean()
+    below, above = (max(reach, q * of_rows) for q in (stats.t.ppf(0.95, 59), worse_quantile(blocks.ravel() ** 2)))
+    values["forward.mse"] = squares.mean() * np.exp([0, -below, above])
     paired = stats.ttest_rel(blocks.mean(axis=1), np.abs(b[0] - truth)[2:].reshape(5, 12).mean(axis=1))
     values["forward.test"] = [*paired.confidence_interval(LEVEL), paired.pvalue]
 

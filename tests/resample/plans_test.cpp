@@ -218,7 +218,8 @@ TEST_CASE("imported splits are checked, and partitions are recognised") {
 }
 
 TEST_CASE("absurd plans are refused before any memory is taken") {
-    CHECK_ERROR(all_splits(observed("abab"), KFold{2, ~std::size_t{0}}), "the limit is");
+    CHECK_ERROR(all_splits(observed("abab"), KFold{2, automatic - 1}), "the limit is");
+    CHECK_ERROR(all_splits(observed("abab"), KFold{2, automatic}), "Give a number");
     CHECK_ERROR(all_splits(observed("abab"), KFold{1, 1}), "at least 2 folds");
     CHECK_ERROR(all_splits(observed("abab"), Bootstrap{0}), "at least 1");
 }

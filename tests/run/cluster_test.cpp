@@ -91,6 +91,14 @@ Result run_on_ranks(const std::function<Inputs(std::size_t rank)>& inputs_of) {
 
 }  // namespace
 
+TEST_CASE("ranks follow a run of automatic length through its stages") {
+    const Inputs inputs{
+        random_classes(60, 4, 2, 1), {ridge(), baseline()}, KFold{5, automatic}, {.permutations = 3, .threads = 1}};
+    const Result result = run_on_ranks([&](std::size_t /*rank*/) { return inputs; });
+    CHECK(result.plan.repeats > 3);
+    CHECK((numbers_of(result) == numbers_of(evaluate(inputs.data, inputs.models, inputs.plan, inputs.options))));
+}
+
 TEST_CASE("ranks claim blocks as they free up, and each split is fitted once") {
     const Dataset data = random_values(30, 4, 1);
     const KFold plan{5, 20};

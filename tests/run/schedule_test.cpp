@@ -210,10 +210,10 @@ TEST_CASE("shared work is done once a model, permutations included") {
     const Model model = scripted({.width = 4,
                                   .on_prepare = [&] { ++prepared; },
                                   .on_predict = [&](std::span<Job> jobs) { fits += jobs.size(); }});
-    const Result result = evaluate(values(), {model}, KFold{5, 3}, {.permutations = 6, .threads = 3});
+    const Result result = evaluate(values(), {model}, KFold{5, 4}, {.permutations = 6, .threads = 3});
     CHECK(prepared == 1);
-    CHECK(fits == 15 * 7);
-    CHECK(result.run.splits_computed == 15 * 7);
+    CHECK(fits == 20 * 7);
+    CHECK(result.run.splits_computed == 20 * 7);
 }
 
 TEST_CASE("no two calls overlap among all the models that are not thread-safe") {

@@ -254,7 +254,7 @@ TEST_CASE("a run may be extended under another number of shards") {
     const Options options{.checkpoint = folder.path()};
     std::atomic<std::size_t> fits = 0;
     const std::vector<Model> models{counting(fits)};
-    run_shards(models, KFold{5, 2}, options, 3);
+    run_shards(models, KFold{5, 4}, options, 3);
     run_shards(models, KFold{5, 6}, options, 2);
     const Result merged = merge({folder.path()});
     const Result whole = evaluate(values(), models, KFold{5, 6}, options);

@@ -29,6 +29,19 @@ Result score_text(const std::string& csv, const PredictionFileOptions& options =
     return score(read_text(csv, options));
 }
 
+/// Where the default would add folds, which score() cannot, a method that needs none.
+Statistics without_added_folds(const Plan& plan, Statistics statistics = {}) {
+    const auto* holdout = std::get_if<Holdout>(&plan);
+    const auto* custom = std::get_if<CustomSplits>(&plan);
+    if (std::holds_alternative<Bootstrap>(plan) || std::holds_alternative<LeaveOneOut>(plan) ||
+        (custom != nullptr && custom->folds.size() > 1)) {
+        statistics.interval = "adaptive";
+    } else if (holdout != nullptr && holdout->repeats > 1) {
+        statistics.interval = statistics.compare = "corrected-t";
+    }
+    return statistics;
+}
+
 /// Evaluates, and reads the predictions back from their file.
 Run run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Statistics& statistics = {}) {
     std::ostringstream csv;
@@ -97,7 +110,7 @@ void check_every_plan(const Dataset& data, const Dataset& test_set, const std::v
                                   as_custom(data, Forward{3})};
     for (std::size_t i = 0; i < plans.size(); ++i) {
         CAPTURE(i);
-        const Statistics statistics{.seed = 3, .level = 0.9, .resamples = 200};
+        const Statistics statistics = without_added_folds(plans[i], {.seed = 3, .level = 0.9, .resamples = 200});
         const Run done = run(data, models, plans[i], statistics);
         CHECK(first_difference(done.result, score(done.table, {.statistics = statistics})) == "");
     }
@@ -150,12 +163,12 @@ TEST_CASE("a split that a model lacks counts as failed, as it did in the run") {
 TEST_CASE("without a plan column, the plan is worked out from the splits") {
     const Dataset data = in_uneven_groups(test::random_values(80, 3, 1));
     const Dataset test_set = test::random_values(20, 3, 2);
-    for (const Plan& plan : std::vector<Plan>{KFold{5, 3}, LeaveOneOut{}, Holdout{0.3, 8}, Forward{4}, Bootstrap{40},
+    for (const Plan& plan : std::vector<Plan>{KFold{5, 4}, LeaveOneOut{}, Holdout{0.3, 8}, Forward{4}, Bootstrap{40},
                                               TestSet{test_set}, TestSet{test_set, 5}}) {
-        Run done = run(data, {ridge(), baseline()}, plan);
+        Run done = run(data, {ridge(), baseline()}, plan, without_added_folds(plan));
         CAPTURE(to_string(done.result.plan.kind));
         done.table.plan.reset();
-        CHECK(first_difference(done.result, score(done.table)) == "");
+        CHECK(first_difference(done.result, score(done.table, {.statistics = without_added_folds(plan)})) == "");
     }
 }
 

@@ -253,4 +253,14 @@ double Influence::averaged_score(const Measure& measure) const {
     return measure.info == nullptr || averaged_.empty() ? undefined : measure.working().value(format_, averaged_);
 }
 
+std::vector<Index> Influence::units_with_loss() const {
+    const std::size_t units = study_.observations->unit_count();
+    return indices_where(units, [&](std::size_t cell) {
+        while (cell < folds_.size() && folds_[cell] == 0) {
+            cell += units;
+        }
+        return cell < folds_.size();
+    });
+}
+
 }  // namespace foldspan::inference

@@ -5,8 +5,8 @@
 
 namespace foldspan::inference {
 
-/// Reads any built-in metric as a mean of unit losses, over the repeats whose predictions are kept. The plan must
-/// partition the units. Safe from many threads.
+/// Reads any built-in metric as a mean of unit losses, over the repeats whose predictions are kept.  No repeat may
+/// test a unit twice. Safe from many threads.
 class Influence {
 public:
     /// Borrows `study`.
@@ -15,6 +15,8 @@ public:
     /// Each unit's influence on the working measure, which for a mean of losses is its loss. Their mean is 0, but for
     /// the two areas it is the area of a repeat's pooled predictions. Empty for a caller's metric.
     [[nodiscard]] UnitLosses losses(const Measure& measure) const;
+
+    [[nodiscard]] std::vector<Index> units_with_loss() const;
 
     /// The measure on all kept rows together. It must pool.
     [[nodiscard]] double pooled_score(const Measure& measure) const { return measure.value(format_, pooled_); }

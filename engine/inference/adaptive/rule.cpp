@@ -14,7 +14,7 @@ double assumed_covariance(const Spread& spread) {
 Uncertainty weighted(const Spread& spread, double weight) {
     const double measured = spread.losses.covariance;
     const double covariance = std::isnan(measured) ? assumed_covariance(spread) : weight * std::max(measured, 0.0);
-    return {spread.losses.independent + covariance, spread.freedom, covariance};
+    return {spread.losses.independent + covariance + spread.draw_noise, spread.freedom, covariance};
 }
 
 }  // namespace
@@ -27,7 +27,11 @@ Spread spread_of(const UnitLosses& losses, const metrics::ReducedScores& scores,
         return spread;
     }
     spread.losses = measure_variance(losses, cpu);
-    if (!scores.pooled && scores.repeats.count > 1) {
+    if (scores.folds == 0 && scores.splits.count == scores.repeats.count && scores.repeats.count > 1) {
+        spread.folds = KFold().folds;
+        spread.freedom = std::clamp(spread.losses.units - 1, 1.0, freedom);
+        spread.draw_noise = spread.between_repeats / scores.repeats.count;
+    } else if (!scores.pooled && scores.repeats.count > 1) {
         spread.fold_noise = spread.between_repeats / scores.repeats.count;
     }
     return spread;
@@ -47,6 +51,17 @@ Interval adaptive_interval(const Scale& scale, const Spread& spread, double esti
         interval.high = std::max(interval.high, around(averaged.score).high);
     } else if (averaged.better == Better::lower && averaged.score < estimate) {
         interval.low = std::min(interval.low, around(averaged.score).low);
+    }
+    // The skew is that of the units' own losses, and not of their covariance. One gross error would send the
+    // logarithm's end far beyond any loss that was seen.
+    if (const WorseEnd& worse = spread.worse_end; worse.quantile > quantile) {
+        const double added = spread.losses.independent * (std::pow(worse.quantile / quantile, 2) - 1);
+        const Interval skewed = scale.around(estimate, uncertainty.variance + added, quantile);
+        if (averaged.better == Better::lower) {
+            interval.high = std::max(interval.high, std::min(skewed.high, estimate + worse.reach));
+        } else {
+            interval.low = std::min(interval.low, std::max(skewed.low, estimate - worse.reach));
+        }
     }
     return interval;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inference/adaptive/loss_resamples.hpp"
 #include "inference/adaptive/unit_losses.hpp"
 #include "inference/metric_scale.hpp"
 #include "inference/plans/variances.hpp"
@@ -16,6 +17,9 @@ struct Spread {
     double between_repeats = undefined;
     /// For a mean of the folds' own scores: the noise that it has beyond that of a pooled score.
     double fold_noise = 0;
+    /// For splits that are drawn one by one: the variance that comes from which units they happened to test.
+    double draw_noise = 0;
+    WorseEnd worse_end{};
 };
 
 /// From unit losses, or from the folds' scores alone if there are none. `freedom` is that of the units.
@@ -30,7 +34,7 @@ struct AveragedScore {
 };
 
 /// Each fit lacks a fold, and averaged predictions lack none. Where they score better, the interval's better end is
-/// put around their score.
+/// put around their score. Its worse end follows Spread::worse_end.
 Interval adaptive_interval(const Scale& scale, const Spread& spread, double estimate, AveragedScore averaged,
                            double level);
 

@@ -39,6 +39,19 @@ UnitLosses operator-(UnitLosses a, const UnitLosses& b) {
     return a;
 }
 
+UnitMeans unit_means(const UnitLosses& losses) {
+    UnitMeans found{std::vector<double>(losses.values.cols()), std::vector<double>(losses.values.cols())};
+    auto counts = adapt(std::span(found.counts));
+    auto means = adapt(std::span(found.means));
+    for (std::size_t repeat = 0; repeat < losses.values.rows(); ++repeat) {
+        const auto row = adapt(losses.values[repeat]);
+        xt::noalias(counts) += xt::where(xt::equal(row, row), 1.0, 0.0);
+        xt::noalias(means) += xt::where(xt::equal(row, row), row, 0.0);
+    }
+    xt::noalias(means) /= counts;
+    return found;
+}
+
 LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
     const auto moments_of = kernels::reducers_kernels(cpu).moments;
     const kernels::Moments all = moments_of(losses.values.data(), losses.folds.size());
@@ -53,28 +66,23 @@ LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
         return variance(all, undefined);
     }
     const std::size_t units = losses.values.cols();
-    Matrix work(3, units);
-    auto counts = adapt(work[0]);
-    auto means = adapt(work[1]);
-    auto deviations = adapt(work[2]);
-    for (std::size_t repeat = 0; repeat < losses.values.rows(); ++repeat) {
-        const auto row = adapt(losses.values[repeat]);
-        xt::noalias(counts) += xt::where(xt::equal(row, row), 1.0, 0.0);
-        xt::noalias(means) += xt::where(xt::equal(row, row), row, 0.0);
-    }
-    xt::noalias(means) /= counts;
+    const UnitMeans found = unit_means(losses);
+    const auto counts = adapt(std::span(found.counts));
+    const auto means = adapt(std::span(found.means));
+    std::vector<double> work(units);
+    auto deviations = adapt(std::span(work));
 
     double products = 0;
     double pairs = 0;
     for (std::size_t repeat = 0; repeat < losses.values.rows(); ++repeat) {
         // The loss less the mean of the other repeats. A unit with one loss gets 0 / 0.
         xt::noalias(deviations) = (adapt(losses.values[repeat]) - means) * counts / (counts - 1.0);
-        for (const FoldSums& fold : sums_by_fold(losses, repeat, work[2])) {
+        for (const FoldSums& fold : sums_by_fold(losses, repeat, work)) {
             products += fold.sum * fold.sum - fold.squares;
             pairs += fold.count * (fold.count - 1);
         }
     }
-    return variance(moments_of(work[1].data(), units), pairs > 0 ? products / pairs : undefined);
+    return variance(moments_of(found.means.data(), units), pairs > 0 ? products / pairs : undefined);
 }
 
 double mean_fold_noise(const UnitLosses& losses) {

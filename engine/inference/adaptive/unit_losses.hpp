@@ -20,6 +20,14 @@ struct UnitLosses {
 /// Where both have a loss. They must come from the same folds.
 UnitLosses operator-(UnitLosses a, const UnitLosses& b);
 
+/// For each unit, over the repeats that predicted it.
+struct UnitMeans {
+    std::vector<double> counts;
+    std::vector<double> means;  ///< NaN without any.
+};
+
+UnitMeans unit_means(const UnitLosses& losses);
+
 /// The parts of the variance of the mean loss. docs/methods.md states them.
 struct LossVariance {
     double mean = undefined;

@@ -1,10 +1,14 @@
 #pragma once
 
 #include "inference/adaptive/influence.hpp"
+#include "inference/adaptive/rule.hpp"
 #include "inference/adaptive/unit_losses.hpp"
 #include "inference/metric_scale.hpp"
 #include "inference/vocabulary.hpp"
 #include "metrics/score_cube.hpp"
+
+#include <memory>
+#include <mutex>
 
 namespace foldspan::inference {
 
@@ -16,11 +20,17 @@ public:
     SplitIntervals(const StudyInfo& study, const ModelOutcomes& outcomes);
 
     /// Fills the ends and the method of an estimate that is defined, and may add to its note. Where the chosen method
-    /// cannot serve the measure, the plan's default does. Only `nested-cv` replaces the estimate itself.
+    /// cannot serve the measure, another that suits the plan does. Only `nested-cv` replaces the estimate itself.
     void add(const Measure& measure, const metrics::ReducedScores& scores, Estimate& estimate) const;
 
 private:
+    [[nodiscard]] Interval by_method(const Measure& measure, const metrics::ReducedScores& scores,
+                                     Estimate& estimate) const;
+    [[nodiscard]] Spread measured_spread(const Measure& measure, const metrics::ReducedScores& scores) const;
+    [[nodiscard]] double hoped_score(const Measure& measure, const Scale& scale, double centre) const;
     [[nodiscard]] Interval adaptive(const Measure& measure, const metrics::ReducedScores& scores) const;
+    [[nodiscard]] Interval on_added_folds(const Measure& measure, const metrics::ReducedScores& scores,
+                                          Estimate& estimate) const;
     [[nodiscard]] Interval nested(const Measure& measure, Estimate& estimate) const;
     [[nodiscard]] Interval blocks(const Measure& measure, const metrics::ReducedScores& scores) const;
     [[nodiscard]] Interval around_split_mean(const Measure& measure, const metrics::ReducedScores& scores,
@@ -30,8 +40,12 @@ private:
     const ModelOutcomes& outcomes_;
     EffectiveUnits units_;
     double freedom_;
-    std::optional<Influence> influence_;  ///< Where the plan partitions the units.
+    std::optional<Influence> influence_;  ///< Where the method needs each unit's losses.
     double unit_worth_ = 1;
+    mutable std::once_flag drawn_;
+    mutable std::optional<LossResamples> resamples_;  ///< Drawn for the first loss.
+    std::optional<StudyInfo> added_study_;
+    std::unique_ptr<const SplitIntervals> added_;
 };
 
 struct Point632 {

@@ -3,6 +3,7 @@
 #include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
 #include "inference/metric_scale.hpp"
+#include "inference/plans/added_folds.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/plans/variances.hpp"
 #include "inference/stats/distributions.hpp"
@@ -18,20 +19,19 @@ constexpr double rounding = 1e-12;
 
 class Comparer {
 public:
-    Comparer(const StudyInfo& study, const Contestant& a, const Contestant& b)
+    Comparer(const StudyInfo& study, const Contestant& a, const Contestant& b, Method test)
         : study_(study),
           a_(a.outcomes),
           b_(b.outcomes),
           losses_(a.losses - b.losses),
-          test_(method_of(study.statistics.compare)),
+          test_(test),
           measure_(metrics::main_measure(study)),
           scores_(metrics::reduce_pair(study, a_, b_, measure_)),
           scale_(Scale::of(measure_, EffectiveUnits(study, a_))),
           negligible_(rounding * (std::abs(scores_.a.estimate(measure_)) + std::abs(scores_.b.estimate(measure_)))),
-          result_{.a = a_.model().name,
-                  .b = b_.model().name,
-                  .metric = std::string(measure_.name),
-                  .test = study.statistics.compare} {}
+          result_{
+              .a = a_.model().name, .b = b_.model().name, .metric = std::string(measure_.name), .test = name_of(test)} {
+    }
 
     Comparison run() {
         note_shared_splits();
@@ -41,6 +41,7 @@ public:
             add_note(result_.note, "no split gives both models a score");
             return result_;
         }
+        result_.monte_carlo_error = scores_.difference.monte_carlo_error() / working_slope();
         if (std::abs(result_.difference) <= negligible_) {
             result_.difference = 0;
         }
@@ -159,15 +160,53 @@ private:
     Comparison result_;
 };
 
+bool tests_on_added_folds(const StudyInfo& study) {
+    return method_of(study.statistics.compare) == Method::adaptive && study.plan.added_splits() > 0;
+}
+
+/// The difference stays the plan's own, and the added folds' interval is stretched to hold it.
+Comparison compare_on_added_folds(const StudyInfo& study, const Contestant& a, const Contestant& b) {
+    Comparison own = Comparer(study, {a.outcomes, {}}, {b.outcomes, {}}, Method::none).run();
+    if (a.outcomes.added() == nullptr || b.outcomes.added() == nullptr) {
+        add_note(own.note, lacks_added_folds_note);
+        return own;
+    }
+    const StudyInfo folds = metrics::of_added_folds(study);
+    const Comparison added =
+        Comparer(folds, {*a.outcomes.added(), a.losses}, {*b.outcomes.added(), b.losses}, Method::adaptive).run();
+    own.test = added.test;
+    if (std::isnan(own.difference + added.low)) {
+        add_note(own.note, "too few splits have a score for a test");
+        return own;
+    }
+    own.low = std::min(added.low, own.difference);
+    own.high = std::max(added.high, own.difference);
+    own.p = added.p;
+    if (own.difference * added.difference <= 0 && (added.low > 0 || added.high < 0)) {
+        own.p = 1;
+        add_note(own.note, "the added folds, which train on other shares of the rows, favour the other model");
+    }
+    return own;
+}
+
 }  // namespace
 
 UnitLosses losses_to_compare(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    if (tests_on_added_folds(study)) {
+        return outcomes.added() != nullptr ? losses_to_compare(metrics::of_added_folds(study), *outcomes.added())
+                                           : UnitLosses();
+    }
     const bool is_needed = method_of(study.statistics.compare) == Method::adaptive;
     return is_needed ? Influence(study, outcomes).losses(metrics::main_measure(study)) : UnitLosses();
 }
 
 Comparison compare_on_splits(const StudyInfo& study, const Contestant& a, const Contestant& b) {
-    return Comparer(study, a, b).run();
+    if (tests_on_added_folds(study)) {
+        return compare_on_added_folds(study, a, b);
+    }
+    const Method test = method_of(study.statistics.compare);
+    const bool has_only_scores = test == Method::adaptive && a.losses.folds.empty();
+    return Comparer(study, a, b, has_only_scores ? method_for_scores(study.plan.summary.kind) : test).run();
 }
 
 }  // namespace foldspan::inference

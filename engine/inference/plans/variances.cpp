@@ -38,7 +38,7 @@ void test_by_percentiles(Comparison& comparison, const std::vector<double>& diff
     comparison.high = interval.high;
     comparison.p = percentile_p(differences, slack);
     if (comparison.p > 1 - level) {
-        add_note(comparison.note, "this test misses most real differences; k-fold's has far more power");
+        add_note(comparison.note, "this test misses most real differences; the default one has far more power");
     }
 }
 

@@ -1,6 +1,8 @@
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
+#include "inference/plans/added_folds.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
@@ -18,9 +20,6 @@ using Texts = std::vector<std::string>;
 
 /// A class is nearly never predicted below this share of its rows.
 constexpr double neglected_share = 0.2;
-constexpr std::size_t few_units = 40;
-constexpr std::size_t enough_repeats = 5;
-constexpr std::size_t enough_folds = 5;
 
 /// Whether the features number from `least` to 1.5 times the rows, where least squares is about to interpolate.
 bool features_near_rows(const StudyInfo& study, double least) {
@@ -41,7 +40,7 @@ void caution_percentiles(const StudyInfo& study, Texts& texts) {
         texts.push_back(
             fmt::format("With {} features for {} rows, a weakly regularised model does far worse on a "
                         "bootstrap sample than on all rows, and the percentile range can miss its true "
-                        "score. Repeated k-fold cross-validation is safer here.",
+                        "score. The default interval allows for that.",
                         study.data.features, study.data.rows));
     }
 }
@@ -70,39 +69,28 @@ void caution_failures(const StudyInfo& study, const ModelResult& result, Texts& 
                                 printable(result.failures.front().text)));
 }
 
-void caution_near_interpolation(const StudyInfo& study, Texts& texts) {
+/// Where no folds were added although the plan has too few: a method was named, or nothing could be fitted.
+void caution_few_folds(const StudyInfo& study, std::size_t models, Texts& texts) {
     const PlanSummary& plan = study.plan.summary;
-    const bool is_measured = method_of(study.statistics.interval) == Method::adaptive && measures_covariance(study) &&
-                             plan.repeats >= enough_repeats && plan.splits >= enough_folds * plan.repeats;
-    if (study.observations->classes.empty() && plan.kind != PlanKind::bootstrap && !is_measured &&
-        features_near_rows(study, 0.5)) {
-        texts.push_back(fmt::format(
-            "With {} features for {} rows, a weakly regularised model swings from fit to fit. Its intervals can then "
-            "be far too narrow, and its p values too small. Use the default interval with 10 repeats of 10 folds, "
-            "which "
-            "measures that variation.",
-            study.data.features, study.data.rows));
-    }
-}
-
-void caution_adaptive(const StudyInfo& study, std::size_t models, Texts& texts) {
     const bool tests = models > 1 && method_of(study.statistics.compare) == Method::adaptive;
-    if (!tests && method_of(study.statistics.interval) != Method::adaptive) {
+    const bool is_adaptive = tests || method_of(study.statistics.interval) == Method::adaptive;
+    if (!study.without_added_folds.empty()) {
+        texts.push_back(fmt::format(
+            "No interval or test is given for {}. This plan cannot vouch for one, and the {} that it needs would more "
+            "than double the fits. Use {} folds or more, with {} repeats or more.",
+            listed(mapped(study.without_added_folds, [](const std::string& name) { return in_quotes(name); }), 10),
+            counted(study.plan.added_splits(), "added fold"), needed_folds, needed_repeats / 2));
+    }
+    if (plan.added_repeats > 0 || !is_adaptive || has_enough_folds(study) || has_many_samples(study)) {
         return;
     }
-    if (!measures_covariance(study)) {
-        texts.push_back(fmt::format(
-            "{} cannot measure how much the fits vary, so the variance of each score is doubled instead. That is too "
-            "much for a stable model, and can be too little for an unstable one. Repeated k-fold measures it.",
-            study.plan.summary.splits == study.plan.summary.repeats * study.observations->unit_count() ? "Leave-one-out"
-                                                                                                       : "One repeat"));
-    } else if (tests && metrics::main_measure(study).needs(metrics::Needs::scores) &&
-               study.plan.summary.repeats < enough_repeats) {
-        texts.push_back(
-            fmt::format("With only {} repeats, tests of {} find differences that are not there more often "
-                        "than p says. Use 10.",
-                        study.plan.summary.repeats, study.statistics.metric));
-    }
+    texts.push_back(fmt::format(
+        "The adaptive rule describes the plan's own fits here, and a fit on all rows may score better.{} {}",
+        measures_covariance(study) ? ""
+                                   : " How much the fits vary is not measured, so the variance is doubled instead.",
+        study.can_refit
+            ? "Where no interval is named, the run adds the folds that it needs."
+            : fmt::format("For that fit, give {} repeats of {} folds or more.", needed_repeats, needed_folds)));
 }
 
 /// A merge has the names of the caller's metrics, and their functions only if it is given them.
@@ -212,8 +200,7 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
     if (has_one_test_set(study)) {
         return texts;
     }
-    caution_adaptive(study, models, texts);
-    caution_near_interpolation(study, texts);
+    caution_few_folds(study, models, texts);
     const PlanSummary& plan = study.plan.summary;
     const Method interval = method_of(study.statistics.interval);
     const MethodInfo& test = method_info(study.statistics.compare);
@@ -223,12 +210,12 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
             "known to suit them. If they are random holdouts, ask for the corrected-t interval; if they are bootstrap "
             "samples, for the percentile interval.");
     }
-    if (const std::size_t units = study.observations->unit_count();
-        interval == Method::adaptive && study.observations->classes.empty() && units < few_units) {
-        texts.push_back(fmt::format(
-            "With only {}, a regression's intervals are rough: in trials on real data with 30 samples, 95% intervals "
-            "held the true score about 85% of the time.",
-            counted(units, study.observations->groups.empty() ? "row" : "group")));
+    if (study.observations->classes.empty() && features_near_rows(study, 0.5) &&
+        (interval == Method::corrected_t || test.id == Method::corrected_t)) {
+        texts.push_back(
+            fmt::format("With {} features for {} rows, a weakly regularised model swings from fit to fit. The "
+                        "corrected t is then far too narrow. The default interval and test measure that variation.",
+                        study.data.features, study.data.rows));
     }
     if (interval == Method::spread) {
         texts.emplace_back(

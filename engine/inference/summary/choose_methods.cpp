@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "inference/plans/added_folds.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
@@ -26,10 +27,10 @@ Names plan_intervals(const StudyInfo& study) {
     }
     switch (plan.kind) {
         case PlanKind::holdout:
-            return can_refit ? names_of({corrected_t, conservative_z, spread, none})
-                             : names_of({corrected_t, spread, none});
+            return can_refit ? names_of({adaptive, corrected_t, conservative_z, spread, none})
+                             : names_of({adaptive, corrected_t, spread, none});
         case PlanKind::bootstrap:
-            return names_of({percentile, spread, none});
+            return names_of({adaptive, percentile, spread, none});
         case PlanKind::forward:
             return names_of({block_t, spread, none});
         default:
@@ -43,9 +44,9 @@ Names plan_tests(const StudyInfo& study) {
     }
     switch (study.plan.summary.kind) {
         case PlanKind::holdout:
-            return names_of({corrected_t, bayes, paired_t, wilcoxon, none});
+            return names_of({adaptive, corrected_t, bayes, paired_t, wilcoxon, none});
         case PlanKind::bootstrap:
-            return names_of({percentile, paired_t, wilcoxon, none});
+            return names_of({adaptive, percentile, paired_t, wilcoxon, none});
         case PlanKind::forward:
             return names_of({block_t, paired_t, wilcoxon, none});
         default:
@@ -137,6 +138,9 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     check_control(statistics.control, names);
     check_specificity(study);
     check_metrics(study, models);
+    if (statistics.interval.empty()) {
+        choose_added_folds(study);
+    }
     const bool one_set = has_one_test_set(study);
     choose(study, statistics.interval, "interval", &MethodInfo::as_interval,
            one_set ? test_set_intervals(study, models) : plan_intervals(study));

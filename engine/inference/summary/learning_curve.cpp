@@ -72,6 +72,7 @@ LearningCurve learning_curve_of(const StudyInfo& study, const ModelOutcomes& out
     plain.statistics.control.clear();
     plain.statistics.specificity = undefined;
     resolve_statistics(plain, {&outcomes.model(), 1});
+    plain.plan.summary.added_folds = plain.plan.summary.added_repeats = 0;
 
     LearningCurve curve;
     Better better = Better::higher;

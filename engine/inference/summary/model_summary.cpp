@@ -126,6 +126,9 @@ private:
             return;
         }
         note_skipped(measure, scores, result);
+        // An error in a mean square is twice its root's error times that root.
+        const bool is_root = scores.pooled && measure.is(MetricId::rmse) && result.estimate > 0;
+        result.monte_carlo_error = scores.monte_carlo_error() / (is_root ? 2 * result.estimate : 1);
         if (intervals_) {
             intervals_->add(measure, scores, result);
         }

@@ -186,11 +186,9 @@ std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<c
         return {};
     }
     const std::vector<std::string> others(affected.begin() + 1, affected.end());
-    return {fmt::format(
-        "Over half of the squared error of {} comes from {}.{} With such heavy tails, intervals for RMSE, MSE and R2 "
-        "cover less often than they say. Check those samples; MAE is steadier.",
-        affected.front(), names_of(*study.observations, best.units),
-        others.empty() ? "" : " The error is as uneven for " + listed(others, 4) + ".")};
+    return {fmt::format("Over half of the squared error of {} comes from {}.{} Check those samples; MAE is steadier.",
+                        affected.front(), names_of(*study.observations, best.units),
+                        others.empty() ? "" : " The error is as uneven for " + listed(others, 4) + ".")};
 }
 
 }  // namespace foldspan::inference

@@ -102,6 +102,8 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
     adjust_by_holm(result.comparisons);
     append(result.warnings, method_cautions(study, outcomes.size()));
     result.models.resize(outcomes.size());
+    const auto merits =
+        compares_with_best(result) ? resampled_merits(study, outcomes) : std::vector<std::vector<double>>();
     std::vector<std::vector<std::string>> cautions(outcomes.size());
     summaries.resize(outcomes.size());
     for_each_index(outcomes.size(), [&](std::size_t i) {
@@ -113,6 +115,9 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
     });
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
         result.plan.redrawn = std::max(result.plan.redrawn, outcomes[i].redraws());
+    }
+    if (compares_with_best(result)) {
+        adjust_for_best(result, merits);
     }
     append(result.warnings, each_cause_once(result.models, cautions));
     append(result.warnings, heavy_tail_cautions(study, outcomes));

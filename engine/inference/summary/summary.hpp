@@ -7,8 +7,9 @@
 
 namespace foldspan::inference {
 
-/// Fills in the default metric, interval and test of `study.statistics`. A name that is unknown, or does not suit
-/// the plan, the task or the models, throws Error with those that do. Call it before the long work.
+/// Fills in the default metric, interval and test of `study.statistics`, and any folds that these add. A name that is
+/// unknown, or does not suit the plan, the task or the models, throws Error with those that do. Call it before the long
+/// work.
 void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> models);
 
 /// The main metric's estimate, by the rule that permutation tests compare against.
@@ -29,6 +30,15 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
 
 /// Each pair of models on the main metric, without `p_adjusted`.
 std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vector<ModelOutcomes>& outcomes);
+
+/// Whether the models are so many that the leader's pairs are adjusted by Hsu's method, and not by Holm's.
+bool compares_with_best(const Result& result);
+
+/// For each model, how much better it does on each of the same resamples of the units. Empty without units' losses.
+std::vector<std::vector<double>> resampled_merits(const StudyInfo& study, std::span<const ModelOutcomes> outcomes);
+
+/// Sets `p_adjusted` for the leader's pairs, so that the models that it does not set apart are those that may be best.
+void adjust_for_best(Result& result, std::span<const std::vector<double>> merits);
 
 /// From outcomes that have fits on smaller training sets.
 LearningCurve learning_curve_of(const StudyInfo& study, const ModelOutcomes& outcomes);
@@ -54,6 +64,16 @@ MetricResult sensitivity_at_specificity(const StudyInfo& study, const ModelOutco
 /// The score that a model is ranked by: its estimate, unless it failed on more splits than another. It is then that
 /// model's estimate, plus their difference on the splits that they share.
 double ranked_score(const Result& result, const ModelResult& model, std::string_view metric);
+
+/// The first of those that rank highest on the main metric.
+const ModelResult& leading_model(const Result& result);
+
+/// Whether the Monte Carlo error is under a twentieth of the half-width, for each model's main metric and each
+/// difference with the leader.
+bool has_enough_repeats(const Result& result);
+
+/// Whether no verdict against chance could change, and each p that may pass has its usual precision.
+bool has_enough_permutations(const Result& result);
 
 /// The leading model's score on the main metric without the optimism of having picked it, by the bootstrap bias
 /// correction of Tsamardinos et al. (BBC-CV). `result` has the models of `outcomes`, and their comparisons.

@@ -5,6 +5,7 @@
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/resample_scorer.hpp"
 #include "metrics/catalogue.hpp"
+#include "metrics/score_cube.hpp"
 
 #include <cmath>
 
@@ -144,6 +145,14 @@ double ranked_score(const Result& result, const ModelResult& model, std::string_
     return score;
 }
 
+const ModelResult& leading_model(const Result& result) {
+    const std::string& metric = result.statistics.metric;
+    return *std::ranges::max_element(result.models, {}, [&](const ModelResult& model) {
+        return std::fmax(metrics::goodness(ranked_score(result, model, metric), model.metric(metric).better),
+                         -HUGE_VAL);
+    });
+}
+
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
                                        const Result& result) {
     const std::vector<ModelResult>& models = result.models;
@@ -194,7 +203,8 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
         score += leader.estimate - pooled;
         score = scale.clipped({score, score}).low;
     }
-    const double mean = kernels::reducers_kernels(study.cpu).moments(scores.data(), scores.size()).mean;
+    const kernels::Moments picked = kernels::reducers_kernels(study.cpu).moments(scores.data(), scores.size());
+    const double mean = picked.mean;
     const Interval interval = percentile_interval(std::move(scores), study.statistics.level);
 
     // Where one model always leads, only noise could make the corrected score the better one.
@@ -208,6 +218,17 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
                                : scale.clipped({own.low + correction, own.high + correction});
     winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
     winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
+    // A correction for optimism gives no cause for more hope.
+    if (better == Better::higher && own.high > own.estimate) {
+        winner.high = std::max(std::min(winner.high, own.high), winner.estimate);
+    } else if (better == Better::lower && own.low < own.estimate) {
+        winner.low = std::min(std::max(winner.low, own.low), winner.estimate);
+    }
+    winner.monte_carlo_error =
+        std::hypot(own.monte_carlo_error, std::sqrt(metrics::variance_of(picked) / picked.count));
+    if (study.plan.added_splits() > 0 && std::isnan(own.low)) {
+        winner.low = winner.high = undefined;
+    }
     return winner;
 }
 

@@ -104,6 +104,8 @@ void describe(auto& io, Is<PlanSummary> auto& plan, auto&... seed) {
     io.nonzero("time_gap", plan.time_gap);
     io.extra("runs_forward", plan.runs_forward);
     io.nonzero("unlike_share", plan.unlike_share);
+    io.extra("added_folds", plan.added_folds);
+    io.extra("added_repeats", plan.added_repeats);
 }
 
 void describe(auto& io, Is<Statistics> auto& statistics) {
@@ -124,6 +126,7 @@ void describe_estimate(auto& io, auto& estimate) {
     io.field("high", estimate.high);
     io.field("method", estimate.method);
     io.extra("note", estimate.note);
+    io.extra("monte_carlo_error", estimate.monte_carlo_error);
 }
 
 void describe(auto& io, Is<Estimate> auto& estimate) { describe_estimate(io, estimate); }
@@ -307,6 +310,7 @@ void describe(auto& io, Is<Comparison> auto& comparison) {
     io.extra("equivalent", comparison.equivalent);
     io.extra("b_better", comparison.b_better);
     io.extra("note", comparison.note);
+    io.extra("monte_carlo_error", comparison.monte_carlo_error);
 }
 
 void describe(auto& io, Is<Winner> auto& winner) {

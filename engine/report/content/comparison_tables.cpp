@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "inference/summary/summary.hpp"
 #include "report/content/design.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
@@ -36,7 +37,8 @@ struct Probability {
 
 std::vector<Probability> probabilities_shown(const View& view, const std::vector<const Comparison*>& pairs) {
     std::vector<Probability> shown{{"p", "p", &Comparison::p},
-                                   {"p (Holm)", "p_adjusted", &Comparison::p_adjusted},
+                                   {inference::compares_with_best(view.result()) ? "p (adjusted)" : "p (Holm)",
+                                    "p_adjusted", &Comparison::p_adjusted},
                                    {"P(a)", "a_better", &Comparison::a_better},
                                    {"P(margin)", "equivalent", &Comparison::equivalent},
                                    {"P(b)", "b_better", &Comparison::b_better}};
@@ -67,17 +69,23 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
                         view.result().statistics.equivalence));
     }
     const std::size_t all = view.result().comparisons.size();
-    if (pairs.size() < all) {
+    const bool is_by_best = inference::compares_with_best(view.result());
+    if (is_by_best) {
+        notes.push_back(
+            fmt::format("The leading model's pairs are adjusted for comparison with the best (Hsu). The others are {}.",
+                        pairs.size() < all ? "not listed" : "adjusted by Holm's method"));
+    } else if (pairs.size() < all) {
         notes.push_back(
             fmt::format("Only the leading model's pairs are listed; Holm's correction counts all {}.", all));
     }
     if (std::ranges::any_of(pairs,
                             [&](const Comparison* pair) { return finding_of(view, *pair) == Finding::borderline; })) {
         notes.push_back(
-            all > 1 ? fmt::format("Borderline: the interval excludes 0, but it is for that pair alone. The finding "
-                                  "follows p (Holm), which is adjusted for {} pairs.",
-                                  all)
-                    : "Borderline: the interval excludes 0, but the finding follows p, which does not pass.");
+            is_by_best ? "Borderline: the interval excludes 0, but it is for that pair alone."
+            : all > 1  ? fmt::format("Borderline: the interval excludes 0, but it is for that pair alone. The finding "
+                                      "follows p (Holm), which is adjusted for {} pairs.",
+                                     all)
+                       : "Borderline: the interval excludes 0, but the finding follows p, which does not pass.");
     }
     return notes;
 }

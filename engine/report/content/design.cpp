@@ -88,7 +88,9 @@ std::vector<Fact> facts_of(const View& view) {
         facts.push_back({"Note", notice});
     }
     if (!result.across) {
-        facts.push_back({"Plan", describe_plan(result) + "; " + describe_splits(result)});
+        const std::string added = describe_added_folds(result.plan);
+        facts.push_back({"Plan", describe_plan(result) + "; " + describe_splits(result) +
+                                     (added.empty() ? "" : "; " + added + " added for the intervals")});
     }
 
     return facts;
@@ -184,6 +186,12 @@ std::string describe_friedman(const View& view) {
         "tests.",
         number(across.friedman_statistic), across.friedman_method.empty() ? "" : across.friedman_method + " ",
         p_statement(across.friedman_p), view.level(), number(across.critical_difference));
+}
+
+std::string describe_added_folds(const PlanSummary& plan) {
+    return plan.added_repeats == 0
+               ? ""
+               : fmt::format("{} of {} folds", counted(plan.added_repeats, "repeat"), plan.added_folds);
 }
 
 }  // namespace foldspan::report

@@ -28,4 +28,7 @@ std::string test_label(const std::string& test);
 /// Friedman's test and Nemenyi's critical difference, for a result across data sets.
 std::string describe_friedman(const View& view);
 
+/// "4 repeats of 10 folds"; empty if none were added.
+std::string describe_added_folds(const PlanSummary& plan);
+
 }  // namespace foldspan::report

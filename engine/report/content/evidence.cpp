@@ -6,6 +6,7 @@
 #include "spec/wording.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace foldspan::report {
 namespace {
@@ -153,6 +154,15 @@ std::vector<std::size_t> rank_order(const Across& across) {
         return std::isfinite(across.mean_ranks[i]) ? across.mean_ranks[i] : HUGE_VAL;
     });
     return order;
+}
+
+bool interval_holds_chance(const View& view) {
+    const ModelResult& leader = *view.ranking().front();
+    std::vector<double> scores = leader.permutation ? leader.permutation->scores : std::vector<double>();
+    std::erase_if(scores, [](double score) { return std::isnan(score); });
+    const double chance = std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
+    const Value score = score_of(leader, view.main_metric());
+    return score.low <= chance && chance <= score.high;
 }
 
 }  // namespace foldspan::report

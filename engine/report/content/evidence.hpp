@@ -58,4 +58,7 @@ std::string leader_of(const View& view);
 /// The models' indices from the best mean rank to the worst.
 std::vector<std::size_t> rank_order(const Across& across);
 
+/// Whether the leader's interval holds the mean score of its permutations.
+bool interval_holds_chance(const View& view);
+
 }  // namespace foldspan::report

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "inference/summary/summary.hpp"
 #include "report/content/design.hpp"
 #include "report/content/texts.hpp"
 #include "report/content/words.hpp"
@@ -139,7 +140,8 @@ void add_plan(const Result& result, Sentences& out) {
             is_own_split ? "The rows of a group stayed together in every split, and groups were the units of inference."
                          : "Groups were the units of inference.");
     }
-    if (inference::method_of(result.statistics.interval) == Method::adaptive) {
+    if (inference::method_of(result.statistics.interval) == Method::adaptive &&
+        result.plan.splits > result.plan.repeats) {
         out.emplace_back("Held-out predictions were pooled and scored within each repeat, and the repeats averaged.");
         if (result.data.task == Task::classification) {
             out.emplace_back(
@@ -156,6 +158,11 @@ void add_plan(const Result& result, Sentences& out) {
 
 void add_inference(const View& view, Sentences& out) {
     const Result& result = view.result();
+    if (const std::string added = describe_added_folds(result.plan); !added.empty()) {
+        out.push_back(fmt::format(
+            "For the adaptive rule, {} were added{}; its intervals were stretched to hold the estimates.", added,
+            result.plan.folds == result.plan.added_folds ? " to those repeats" : " in place of those splits"));
+    }
     std::vector<std::string> methods = interval_methods(result, metrics_present(result));
     bool is_adaptive = std::ranges::count(methods, Method::adaptive, inference::method_of) > 0;
     for (std::string& method : methods) {
@@ -180,6 +187,10 @@ void add_inference(const View& view, Sentences& out) {
             is_adjusted
                 ? fmt::format(", and the {} p-values were adjusted together (Holm, 1979)", result.comparisons.size())
                 : ""));
+    }
+    if (inference::compares_with_best(result)) {
+        out.emplace_back(
+            "Those of the leading model's pairs were instead adjusted for comparison with the best (Hsu, 1984).");
     }
     if (is_adaptive) {
         out.push_back(fmt::format(
@@ -290,6 +301,9 @@ constexpr auto references = std::to_array<Reference>({
     {"Holm, 1979",
      "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, "
      "65-70."},
+    {"Hsu, 1984",
+     "Hsu JC (1984). Constrained simultaneous confidence intervals for multiple comparisons with the best. Annals of "
+     "Statistics 12, 1136-1144."},
     {"Martens and Martens, 2000",
      "Martens H, Martens M (2000). Modified jack-knife estimation of parameter uncertainty in bilinear modelling by "
      "partial least squares regression (PLSR). Food Quality and Preference 11, 5-16."},

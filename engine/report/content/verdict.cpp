@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/texts.hpp"
@@ -32,6 +33,10 @@ std::string spelled(const View& view, const Value& value, const std::string& rem
 }
 
 std::string adjusted_p_statement(const View& view, const Comparison& pair) {
+    if (inference::compares_with_best(view.result())) {
+        return fmt::format("{} by comparison with the best of {}", p_statement(decisive_p(pair)),
+                           view.result().models.size());
+    }
     const std::size_t pairs = view.result().comparisons.size();
     return p_statement(decisive_p(pair)) +
            (pairs > 1 ? fmt::format(" after Holm's correction for {} pairs", pairs) : "");
@@ -92,7 +97,8 @@ std::vector<std::string> evidence_sentences(const View& view, const Rivals& riva
             case Finding::borderline:
                 sentences.push_back(
                     fmt::format("Taken alone, its interval against {} excludes 0, but that is no evidence {}.", names,
-                                view.result().comparisons.size() > 1
+                                inference::compares_with_best(view.result()) ? "once all its rivals are allowed for"
+                                : view.result().comparisons.size() > 1
                                     ? fmt::format("once all {} pairs are allowed for", view.result().comparisons.size())
                                     : "by the test's p"));
                 break;
@@ -155,6 +161,10 @@ Verdict contest_verdict(const View& view) {
         verdict.sentences.push_back(margin_sentence(view, leader.name, ranking[1]->name));
     }
     std::ranges::move(evidence_sentences(view, rivals), std::back_inserter(verdict.sentences));
+    if (inference::compares_with_best(view.result()) && !rivals.contains(Finding::untested)) {
+        verdict.sentences.push_back(fmt::format("So {} of the {} models may be the best.",
+                                                ranking.size() - rivals[Finding::a_better].size(), ranking.size()));
+    }
     return verdict;
 }
 
@@ -187,6 +197,11 @@ void add_cautions(const View& view, Verdict& verdict) {
     const ModelResult& leader = *view.ranking().front();
     if (const AgainstChance test = leader_against_chance(view); std::isfinite(test.p)) {
         verdict.sentences.push_back(chance_sentence(view, test));
+        if (test.is_better && interval_holds_chance(view)) {
+            verdict.sentences.emplace_back(
+                "That says that the features are related to the target in these samples; the interval, which holds the "
+                "score of chance, says how little is known of new ones.");
+        }
     }
     for (const ModelResult* rival : std::span(view.ranking()).subspan(1)) {
         const auto merit = [&](const ModelResult& model) {

@@ -122,7 +122,7 @@ Figure differences_figure(const View& view, std::size_t most_pairs) {
                 "Paired differences in {}{}, with {} intervals. A point is filled where the test finds a difference{}.",
                 view.phrase(metric),
                 pairs.size() < view.result().comparisons.size() ? " that involve the leading model" : "", view.level(),
-                is_adjusted ? " after Holm's correction; the intervals are not corrected" : ""),
+                is_adjusted ? " after adjusting p; the intervals are not adjusted" : ""),
             {forest_panel(rows, "Difference in " + view.phrase(metric), view.digits(metric), 0)}};
 }
 

@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 #include "run/cluster/messages.hpp"
+#include "run/stages.hpp"
 
 #include <fmt/core.h>
 
@@ -18,7 +19,10 @@ public:
           listener_([this](const std::stop_token& leaving) { repeat(&Server::answer, leaving); }),
           gatherer_([this](const std::stop_token& leaving) { repeat(&Server::gather, leaving); }) {}
 
-    [[nodiscard]] bool all_ready() const { return ready_ + 1 == coordinator_.transport_->ranks(); }
+    /// Each worker says that it is ready, and in a run of stages says so again once it has left one.
+    [[nodiscard]] bool all_ready(std::size_t times) const {
+        return ready_ >= times * (coordinator_.transport_->ranks() - 1);
+    }
 
     /// Stops serving, and throws what went wrong, if anything did.
     void finish() {
@@ -113,7 +117,6 @@ private:
 };
 
 Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& models, const Plan& plan, Options options) {
-    const Stopwatch stopwatch;
     std::stop_source stop;
     const std::stop_callback forward_stop(options.stop, [&] { stop.request_stop(); });
     options.stop = stop.get_token();
@@ -124,29 +127,34 @@ Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& mode
             }
         }
     };
-    Result result;
-    with_threads(options.threads, [&] {
-        run::RunContext context = run::plan_run(data, models, plan, options);
-        const std::string start = encoded(run::MessageKind::start, run::terms_of(context.spec));
+    const auto run_fixed = [&](const run::Stage& stage, const Plan& fixed, const Options& own, std::string* scratch) {
+        const Stopwatch stopwatch;
+        run::RunContext context = run::plan_run(data, models, fixed, own);
+        const std::string start = encoded(run::MessageKind::start, stage.repeats, stage.permutations, stage.is_whole,
+                                          run::terms_of(context.spec));
         // A rank's threads claim one at a time, and each claim takes about a millisecond.
         const double block_seconds = std::max(0.1, 0.01 * static_cast<double>(current_threads()));
-        run::Execution execution(std::move(context), options,
-                                 {.workers = current_threads() * transport_->ranks(), .block_seconds = block_seconds});
+        run::Execution execution(std::move(context), own,
+                                 {.workers = current_threads() * transport_->ranks(), .block_seconds = block_seconds},
+                                 scratch);
         for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
             transport_->send(rank, start);
         }
         Server server(*this, execution.tracker(), stop);
         try {
-            wait_until([&] { return server.all_ready(); });
+            wait_until([&] { return server.all_ready(1); });
             execution.compute();
-            wait_until([&] { return execution.tracker().is_complete(); });
+            wait_until(
+                [&] { return execution.tracker().is_complete() && (scratch == nullptr || server.all_ready(2)); });
         } catch (const Stopped&) {
             server.finish();
             throw;
         }
         server.finish();
-        result = execution.result(stopwatch);
-    });
+        return execution.result(stopwatch);
+    };
+    Result result;
+    with_threads(options.threads, [&] { result = run::run_stages(plan, options, run_fixed); });
     result.run.ranks = transport_->ranks();
     return result;
 }

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "run/cluster/messages.hpp"
 #include "run/execution.hpp"
+#include "run/stages.hpp"
 
 #include <mutex>
 #include <thread>
@@ -92,12 +93,15 @@ bool Worker::await_start() {
 void Worker::assist(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
     std::stop_source stop;
     const std::stop_callback forward_stop(options.stop, [&] { stop.request_stop(); });
-    RemoteTracker tracker(*this, stop);
-    with_threads(options.threads, [&] {
-        const run::RunContext context = run::plan_run(data, models, plan, options);
+    const bool has_stages = run::is_automatic(plan, options);
+    const auto assist_stage = [&] {
+        RemoteTracker tracker(*this, stop);
+        run::Stage stage;
         run::Settings terms;
         Decoder decode(start_);
-        decode(terms);
+        decode(stage.repeats, stage.permutations, stage.is_whole, terms);
+        const run::RunContext context =
+            run::plan_run(data, models, stage.of(plan), has_stages ? stage.of(options) : options);
         if (const std::string differing = run::differences(run::terms_of(context.spec), terms); !differing.empty()) {
             throw_error(
                 "this rank differs from rank 0 in: {}. Every rank needs the same data and options; on mixed CPUs, pin "
@@ -107,7 +111,15 @@ void Worker::assist(const Dataset& data, const std::vector<Model>& models, const
         const run::MemoryPlan memory = run::plan_memory(context, options.memory, false);
         transport_->send(0, encoded(run::MessageKind::ready));
         run::run_blocks(context, memory, tracker, stop.get_token());
-    });
+    };
+    with_threads(options.threads, assist_stage);
+    while (has_stages) {
+        transport_->send(0, encoded(run::MessageKind::ready));
+        if (!await_start()) {
+            return;
+        }
+        with_threads(options.threads, assist_stage);
+    }
 }
 
 void Worker::leave(Ending ending) {

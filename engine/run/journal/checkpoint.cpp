@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 
 #include <cerrno>
+#include <mutex>
 #include <tuple>
 
 namespace foldspan::run {
@@ -126,6 +127,17 @@ Checkpoint Checkpoint::resume(const fs::path& folder, const RunSpec& spec, Shard
     return checkpoint;
 }
 
+Checkpoint Checkpoint::in_memory(std::string& frames) {
+    Checkpoint checkpoint;
+    checkpoint.add(JournalReader::of_bytes(frames), {});
+    checkpoint.index();
+    checkpoint.keep_ = [&frames, mutex = std::make_shared<std::mutex>()](const std::string& more) {
+        const std::scoped_lock lock(*mutex);
+        frames += more;
+    };
+    return checkpoint;
+}
+
 void Checkpoint::add_others(const fs::path& folder, const RunSpec& spec, Shard shard, const std::stop_token& stop) {
     // A sibling holds nothing of this shard, unless other metrics dealt the work otherwise. One speaks for all, since
     // each was checked when it began, and a thousand shards would else open a million files.
@@ -183,6 +195,8 @@ const EntryPlace* Checkpoint::find(std::uint64_t key, std::size_t index) const {
 void Checkpoint::store(std::span<const Entry> entries) {
     if (writer_) {
         writer_->append(frames_of(entries));
+    } else if (keep_) {
+        keep_(frames_of(entries));
     }
 }
 

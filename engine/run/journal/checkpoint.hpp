@@ -19,6 +19,9 @@ public:
     static Checkpoint resume(const std::filesystem::path& folder, const RunSpec& spec, Shard shard,
                              const std::stop_token& stop);
 
+    /// Holds the entries in `frames`, which it borrows, and stores further ones there.
+    static Checkpoint in_memory(std::string& frames);
+
     /// For merging: read each journal with this, then call index().
     JournalContents add(JournalReader journal, const std::stop_token& stop);
     void index();
@@ -51,6 +54,7 @@ private:
     std::vector<JournalReader> journals_;
     std::vector<EntryPlace> places_;  ///< Sorted by key and index.
     std::unique_ptr<JournalWriter> writer_;
+    std::function<void(const std::string& frames)> keep_;
     std::vector<Settings> settings_;
     std::vector<std::string> warnings_;
 };

@@ -79,6 +79,7 @@ void header_sections(auto&& section, auto& header) {
     section(17, study.plan.summary.window, study.plan.summary.time_gap);
     section(18, study.statistics.control);
     section(19, study.plan.summary.runs_forward, study.plan.summary.unlike_share);
+    section(20, study.plan.summary.added_folds, study.plan.summary.added_repeats, study.without_added_folds);
     // A list of one or none, since its absence is not 0.
     std::vector<double> specificity(std::isnan(study.statistics.specificity) ? 0 : 1, study.statistics.specificity);
     section(16, specificity);

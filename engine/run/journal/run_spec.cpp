@@ -1,6 +1,7 @@
 #include "run/journal/run_spec.hpp"
 
 #include "base/text.hpp"
+#include "inference/plans/added_folds.hpp"
 
 #include <cmath>
 
@@ -117,6 +118,7 @@ Settings extent_of(const RunSpec& spec) {
             {"permutations", fmt::format("{}", spec.permutations)},
             {"level", fmt::format("{}", statistics.level)},
             {"interval", statistics.interval},
+            {"added folds", spec.study.plan.added_splits() > 0 ? std::to_string(spec.study.plan.added_splits()) : ""},
             {"comparison", statistics.compare},
             {"resamples", fmt::format("{}", statistics.resamples)},
             {"equivalence", fmt::format("{}", statistics.equivalence)},
@@ -138,7 +140,10 @@ bool is_consistent(const RunSpec& spec) {
     const bool data_fit = study.data.rows > 0 && study.data.rows <= rows && study.data.classes == seen.classes &&
                           study.data.task == seen.labels().task() &&
                           study.data.class_rows.size() == seen.classes.size();
-    const bool plan_fits = study.plan.summary.kind <= PlanKind::custom && study.plan.summary.splits > 0;
+    const PlanSummary& plan = study.plan.summary;
+    const bool plan_fits = plan.kind <= PlanKind::custom && plan.splits > 0 && plan.added_folds <= rows &&
+                           plan.added_repeats <= inference::needed_repeats &&
+                           (plan.added_repeats == 0 || plan.added_folds > 1);
     const bool models_fit = std::ranges::all_of(spec.models, [&](const metrics::ModelDescription& model) {
         return model.output <= Output::probabilities_and_sets &&
                (model.output >= Output::scores) == !seen.classes.empty();
