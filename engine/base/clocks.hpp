@@ -25,6 +25,8 @@ public:
 
     /// The calling thread's newest clock, or null.
     static CpuClock* running();
+    /// Adds time that was spent elsewhere on its behalf.
+    void charge(double seconds) { of_helpers_ += seconds; }
     /// For its own thread to call.
     [[nodiscard]] double seconds() const;
 

@@ -1,10 +1,10 @@
 #include "cli/progress.hpp"
 
 #include "base/text.hpp"
+#include "request/forecasts.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
-#include <nlohmann/json.hpp>
 
 #include <iostream>
 #include <utility>
@@ -28,39 +28,8 @@ std::size_t terminal_columns() {
     return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-using Json = nlohmann::ordered_json;
-
-ModelForecast total_of(const Forecast& forecast) {
-    ModelForecast all{.name = "total"};
-    for (const ModelForecast& model : forecast.models) {
-        all.fits += model.fits;
-        all.reused += model.reused;
-        all.seconds += model.seconds;
-        all.lower_bound = all.lower_bound || model.lower_bound;
-    }
-    return all;
-}
-
-Json json_of(const ModelForecast& model) {
-    return {{"name", printable(model.name)},
-            {"fits", model.fits},
-            {"reused", model.reused},
-            {"seconds", model.seconds},
-            {"lower_bound", model.lower_bound}};
-}
-
-void print_json(const Forecast& forecast, std::size_t memory_limit) {
-    Json models = Json::array();
-    std::ranges::transform(forecast.models, std::back_inserter(models), json_of);
-    const Json all{
-        {"total", json_of(total_of(forecast))},  {"models", models},
-        {"threads", forecast.threads},           {"memory", forecast.memory},
-        {"least_memory", forecast.least_memory}, {"memory_limit", memory_limit > 0 ? Json(memory_limit) : Json()}};
-    std::cout << all.dump(2) << '\n';
-}
-
 void print_text(const Forecast& forecast, std::size_t memory_limit) {
-    const ModelForecast all = total_of(forecast);
+    const ModelForecast all = request::total_of(forecast);
     std::size_t name_width = all.name.size();
     for (const ModelForecast& model : forecast.models) {
         name_width = std::max(name_width, printable(model.name).size());
@@ -141,7 +110,11 @@ std::string ProgressDisplay::describe(const Progress& progress, double seconds) 
 }
 
 void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json) {
-    (as_json ? print_json : print_text)(forecast, memory_limit);
+    if (as_json) {
+        std::cout << request::forecast_json(forecast, memory_limit) << '\n';
+    } else {
+        print_text(forecast, memory_limit);
+    }
 }
 
 }  // namespace foldspan::cli

@@ -29,10 +29,27 @@ Interval log_symmetric(double loss, double variance, double quantile) {
     return {loss / factor, loss * factor};
 }
 
+Interval bounds_seen(const ModelOutcomes& outcomes, std::size_t custom) {
+    constexpr std::size_t fewest_scores = 3;
+    const Measure measure{.custom = custom};
+    std::vector<double> scores = mapped(outcomes.records().size(), [&](std::size_t split) {
+        return measure.value(outcomes.format(), outcomes.records()[split]);
+    });
+    std::erase_if(scores, [](double score) { return std::isnan(score); });
+    if (scores.size() < fewest_scores) {
+        return {-HUGE_VAL, HUGE_VAL};
+    }
+    const auto [least, most] = std::ranges::minmax(scores);
+    const auto bound_above = [](double score) { return score <= 1 ? static_cast<double>(score > 0) : HUGE_VAL; };
+    return {0 - bound_above(-least), bound_above(most)};
+}
+
 }  // namespace
 
 EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outcomes)
-    : positive(study.observations->positive) {
+    : positive(study.observations->positive),
+      custom_bounds(
+          mapped(study.custom_metrics.size(), [&](std::size_t custom) { return bounds_seen(outcomes, custom); })) {
     const Observations& data = *study.observations;
     const std::size_t classes = data.classes.size();
     const auto rows = static_cast<double>(data.targets.size());
@@ -85,7 +102,12 @@ double unit_freedom(std::span<const double> unit_rows) {
 Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
     using enum MetricId;
     if (measure.info == nullptr) {
-        return Form::free;
+        Scale scale(Form::free);
+        if (measure.custom < units.custom_bounds.size()) {
+            scale.least_ = units.custom_bounds[measure.custom].low;
+            scale.most_ = units.custom_bounds[measure.custom].high;
+        }
+        return scale;
     }
     const std::size_t label = measure.label.value_or(units.positive);
     const bool two_classes = units.actual.size() == 2;
@@ -180,13 +202,13 @@ Interval Scale::around(double centre, double variance, double quantile, double c
         const Interval losses = log_symmetric(1 - centre, variance, quantile);
         return {1 - losses.high, 1 - losses.low};
     }
-    return {centre - quantile * std::sqrt(variance), centre + quantile * std::sqrt(variance)};
+    return clipped({centre - quantile * std::sqrt(variance), centre + quantile * std::sqrt(variance)});
 }
 
 Interval Scale::clipped(Interval interval) const {
     double lowest = form_ == Form::correlation ? -1 : 0;
     if (form_ == Form::free || form_ == Form::one_less_loss) {
-        lowest = -HUGE_VAL;
+        lowest = least_;
     }
     const double highest = form_ == Form::free || form_ == Form::loss ? most_ : 1;
     return {std::clamp(interval.low, lowest, highest), std::clamp(interval.high, lowest, highest)};

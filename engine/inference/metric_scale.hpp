@@ -17,6 +17,8 @@ struct EffectiveUnits {
     std::vector<double> predicted;
     std::vector<double> hits;
     std::size_t positive = 0;
+    /// For each of the caller's metrics: the nearest of -1, 0 and 1 that no split's score passes, on either side.
+    std::vector<Interval> custom_bounds;
 };
 
 /// The degrees of freedom of a variance over the units: one less than their number, and fewer where a few large groups
@@ -62,7 +64,8 @@ private:
 
     Form form_;
     double trials_;
-    double most_;  ///< For a loss.
+    double most_;               ///< For a loss or a free measure.
+    double least_ = -HUGE_VAL;  ///< For a free measure.
     double unit_worth_ = 1;
 };
 

@@ -78,7 +78,8 @@ public:
     Reducer(const StudyInfo& study, const Measure& measure, bool pool_rankings)
         : plan_(&study.plan), kernels_(&kernels::reducers_kernels(study.cpu)) {
         const bool has_folds = plan_->summary.splits > plan_->summary.repeats;
-        scores_.pooled = has_folds ? measure.pools() || (pool_rankings && measure.needs(Needs::scores))
+        scores_.pooled = has_folds ? measure.pools() || (pool_rankings && measure.needs(Needs::scores)) ||
+                                         pools_own_metric(study, measure)
                                    : plan_->has_single_draws() && measure.is(MetricId::rmse);
         scores_.per_split.reserve(plan_->summary.splits);
     }

@@ -81,6 +81,14 @@ std::vector<ConfusionCell> confusion_cells(const Scored& scored, std::span<const
 /// Ranking anew without each of thousands of folds would take too long, so they are left out in this many bunches.
 constexpr std::size_t most_bunches = 100;
 
+double score_or_undefined(const Metric& metric, const Scored& scored) {
+    try {
+        return metric.score(scored);
+    } catch (const std::exception&) {
+        return undefined;
+    }
+}
+
 /// For a score that is averaged over folds, the mean of the others.
 void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
     const kernels::Moments all = kernels::reducers_kernels(cpu).moments(out.folds.data(), out.folds.size());
@@ -158,6 +166,17 @@ std::vector<double> predicted_from(Rows outputs, Output output) {
     return predicted;
 }
 
+std::vector<double> take_decisions(MutableRows outputs, Output output) {
+    std::vector<double> predicted = predicted_from({outputs.data, outputs.rows, outputs.cols}, output);
+    for (std::size_t row = 0; output == Output::probabilities && row < outputs.rows; ++row) {
+        const std::span<double> shares = outputs[row];
+        if (std::ranges::count_if(shares, [](double share) { return std::signbit(share); }) + 1 == std::ssize(shares)) {
+            std::ranges::transform(shares, shares.begin(), [](double share) { return std::abs(share); });
+        }
+    }
+    return predicted;
+}
+
 void upgrade_records(SplitOutcome& outcome, const Labels& labels, const RecordFormat& format, std::size_t width) {
     const RowSum last = format.last_sum();
     const auto place = static_cast<std::ptrdiff_t>(last.field);
@@ -190,13 +209,10 @@ Scorer::Scorer(const Labels& labels, Output output, std::span<const Metric> cust
 
 void Scorer::score(SplitOutcome& outcome) const {
     const HeldOut& held_out = outcome.held_out;
-    const auto fail = [&](std::string why) {
-        outcome.failure = std::move(why);
+    if (!all_usable(held_out, format_.output)) {
+        outcome.failure = "a prediction is not a finite number";
         outcome.record.clear();
         outcome.held_out = {};
-    };
-    if (!all_usable(held_out, format_.output)) {
-        fail("a prediction is not a finite number");
         return;
     }
     const std::vector<double> truth = gather(targets_, held_out.rows);
@@ -216,8 +232,7 @@ void Scorer::score(SplitOutcome& outcome) const {
         try {
             outcome.record[format_.width() + i] = custom_[i].score(scored);
         } catch (const std::exception& error) {
-            fail("the metric " + in_quotes(custom_[i].name) + " failed: " + error.what());
-            return;
+            outcome.notes.warnings.push_back("the metric " + in_quotes(custom_[i].name) + " failed: " + error.what());
         }
     }
     if (format_.classes > 0 && only_.empty()) {
@@ -242,6 +257,15 @@ bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes) {
                       rows < static_cast<double>(fewest_rows_to_rank * scored) ||
                       ranked < 2 * study.plan.summary.repeats;
     return 2 * ranked < scored && tiny;
+}
+
+bool has_tiny_folds(const StudyInfo& study) {
+    const PlanSummary& plan = study.plan.summary;
+    return study.plan.partitions && study.data.rows * plan.repeats < fewest_rows_to_rank * plan.splits;
+}
+
+bool pools_own_metric(const StudyInfo& study, const Measure& measure) {
+    return measure.info == nullptr && study.custom_metrics[measure.custom].score && has_tiny_folds(study);
 }
 
 RepeatScorer::RepeatScorer(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelOutcomes& partner,
@@ -290,42 +314,39 @@ void RepeatScorer::score(const Measure& measure, const RepeatScores& out) const 
     }
     if (measure.pools()) {
         *out.whole = working.value(format, whole_);
-    } else if (pool_rankings_ && measure.needs(Needs::scores)) {
-        score_pooled_ranking(measure, out);
+    } else if ((pool_rankings_ && measure.needs(Needs::scores)) || pools_own_metric(study_, measure)) {
+        score_pooled_rows(measure, out);
     } else {
         score_by_mean(out, study_.cpu);
     }
 }
 
-void RepeatScorer::score_pooled_ranking(const Measure& measure, const RepeatScores& out) const {
+void RepeatScorer::score_pooled_rows(const Measure& measure, const RepeatScores& out) const {
     if (first_ + folds_ > outcomes_.kept().size()) {
         return;
     }
-    const RecordFormat& format = outcomes_.format();
     const std::size_t bunches = std::min(folds_, most_bunches);
-    std::vector<double> truth;
-    std::vector<double> outputs;
-    const auto area_without = [&](std::size_t bunch) {
-        truth.clear();
-        outputs.clear();
+    const auto score_without = [&](std::size_t bunch) {
+        HeldOut pooled;
+        const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
         for (std::size_t fold = 0; fold < folds_; ++fold) {
-            if (fold % bunches == bunch || !usable(fold)) {
-                continue;
+            if (const HeldOut& held_out = outcomes_.kept()[first_ + fold]; fold % bunches != bunch && usable(fold)) {
+                append(pooled.rows, held_out.rows);
+                append(pooled.predicted, held_out.predicted);
+                append(pooled.outputs, held_out.outputs);
             }
-            const HeldOut& held_out = outcomes_.kept()[first_ + fold];
-            for (const Index row : held_out.rows) {
-                truth.push_back(study_.observations->targets[row]);
-            }
-            outputs.insert(outputs.end(), held_out.outputs.begin(), held_out.outputs.end());
         }
-        const Rows scores{outputs.data(), truth.size(), output_width(format.output, format.classes)};
-        const kernels::Areas areas =
-            ranking_areas({truth, {}, scores, format.output, format.classes, format.positive}, study_.cpu);
+        const std::vector<double> truth = gather<double>(study_.observations->targets, pooled.rows);
+        const Scored scored = scored_of(pooled, truth, outcomes_.format());
+        if (measure.info == nullptr) {
+            return score_or_undefined(study_.custom_metrics[measure.custom], scored);
+        }
+        const kernels::Areas areas = ranking_areas(scored, study_.cpu);
         return measure.is(MetricId::auc) ? areas.roc : areas.precision;
     };
-    *out.whole = area_without(bunches);
+    *out.whole = score_without(bunches);
     for (std::size_t bunch = 0; bunch < bunches; ++bunch) {
-        out.left_out[bunch] = area_without(bunch);
+        out.left_out[bunch] = score_without(bunch);
     }
 }
 

@@ -19,6 +19,10 @@ kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu);
 /// The value, or the winning class's index, in each row of a model's outputs.
 std::vector<double> predicted_from(Rows outputs, Output output);
 
+/// As predicted_from(), for outputs that come straight from a model. An estimator with a threshold of its own marks the
+/// class that it picks by negating the probabilities of all others; this undoes the marks.
+std::vector<double> take_decisions(MutableRows outputs, Output output);
+
 /// Adds RecordFormat::last_sum() to the records of release 0.1, which are one short of `width`. It is undefined where
 /// the predictions were not stored.
 void upgrade_records(SplitOutcome& outcome, const Labels& labels, const RecordFormat& format, std::size_t width);
@@ -30,8 +34,8 @@ public:
     Scorer(const Labels& labels, Output output, std::span<const Metric> custom, CpuLevel cpu,
            std::string_view only = {});
 
-    /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite, or one of
-    /// the caller's metrics throws, it sets the failure instead.
+    /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite, it sets the
+    /// failure instead. A caller's metric that throws is undefined, with a warning.
     void score(SplitOutcome& outcome) const;
 
 private:
@@ -48,6 +52,12 @@ inline constexpr std::size_t fewest_rows_to_rank = 5;
 
 /// Whether the folds are too small for AUC and average precision, so that a repeat's predictions are ranked together.
 bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes);
+
+/// Whether each repeat divides the rows into folds of fewer than that many.
+bool has_tiny_folds(const StudyInfo& study);
+
+/// Whether the measure is a caller's, and the folds are so small that it scores a repeat's predictions together.
+bool pools_own_metric(const StudyInfo& study, const Measure& measure);
 
 /// Where one repeat's scores of one measure go. Cells that get no score are left as they are.
 struct RepeatScores {
@@ -70,7 +80,7 @@ private:
     [[nodiscard]] bool usable(std::size_t fold) const;
     [[nodiscard]] std::span<const double> record(std::size_t fold) const { return outcomes_.records()[first_ + fold]; }
     [[nodiscard]] std::span<const double> without(std::size_t fold) const;
-    void score_pooled_ranking(const Measure& measure, const RepeatScores& out) const;
+    void score_pooled_rows(const Measure& measure, const RepeatScores& out) const;
 
     const StudyInfo& study_;
     const ModelOutcomes& outcomes_;

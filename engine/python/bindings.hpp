@@ -1,7 +1,7 @@
 #pragma once
 
+#include "request/embedding.hpp"
 #include "request/frames.hpp"
-#include "request/resolve.hpp"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -42,6 +42,7 @@ struct Control {
     std::stop_source stop;
     std::atomic<std::size_t> done = 0;
     std::atomic<std::size_t> total = 0;
+    std::optional<std::string> predictions;  ///< If it is set, a run leaves its held-out predictions there as CSV.
 };
 
 void bind_data(nb::module_& module);

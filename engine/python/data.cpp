@@ -1,4 +1,7 @@
+#include "base/lists.hpp"
 #include "python/bindings.hpp"
+
+#include <nanobind/stl/tuple.h>
 
 namespace foldspan::python {
 namespace {
@@ -35,15 +38,26 @@ Data described(Data data, const Request& request, const std::optional<Texts>& gr
 
 /// Each repeat lists its folds' training rows, copies included, and test rows.
 void give_splits(Data& data, const std::vector<std::vector<std::pair<Rowset, Rowset>>>& repeats) {
-    const auto splits = std::make_shared<std::vector<std::vector<Split>>>();
-    data.splits = {.make = [splits](std::size_t repeat, std::size_t fold) { return splits->at(repeat).at(fold); }};
-    for (const auto& folds : repeats) {
-        data.splits->folds.push_back(folds.size());
-        splits->emplace_back();
-        for (const auto& [drawn, test] : folds) {
-            splits->back().push_back({.train = drawn, .test = test});
-        }
+    data.splits = request::listed_splits(mapped(repeats, [](const auto& folds) {
+        return mapped(folds, [](const auto& fold) { return Split{.train = fold.first, .test = fold.second}; });
+    }));
+}
+
+/// The data, the columns that estimators get, and whether the features hold all of those.
+std::tuple<Data, std::vector<std::size_t>, bool> data_of(const Request& request, const request::LabelledFrame& frame,
+                                                         request::Readers readers) {
+    const auto [data, columns, is_all_coded] = request::read_frame(request, frame, readers);
+    return {Data{data}, columns, is_all_coded};
+}
+
+/// As a run orders them, those that only its test set has included.
+Texts classes_of(const Data& data) {
+    Texts names = data.rows.observations().classes;
+    if (data.test && !names.empty()) {
+        std::ranges::copy(data.test->observations().classes, std::back_inserter(names));
+        names = Dataset::classification({.rows = names.size()}, names).observations().classes;
     }
+    return names;
 }
 
 /// The training rows, their counts and the test rows of each split.
@@ -79,19 +93,20 @@ MatrixView view_of(const InputMatrix& matrix) {
 
 void bind_data(nb::module_& module) {
     const nb::call_guard<nb::gil_scoped_release> released;
+    nb::enum_<request::Readers>(module, "Readers")
+        .value("built_in", request::Readers::built_in)
+        .value("both", request::Readers::both)
+        .value("estimators", request::Readers::estimators)
+        .value("nobody", request::Readers::nobody);
     nb::class_<Frame>(module, "Frame").def("__init__", make_frame);
     nb::class_<request::LabelledFrame>(module, "LabelledFrame").def(nb::init<Frame, Frame, bool, bool>());
-    nb::class_<Dataset>(module, "Dataset").def_prop_ro("warnings", [](const Dataset& rows) {
-        return rows.source().warnings;
-    });
+    nb::class_<Dataset>(module, "Dataset")
+        .def_prop_ro("classes", [](const Dataset& rows) { return rows.observations().classes; })
+        .def_prop_ro("features", [](const Dataset& rows) { return array_of(rows.features()); });
     nb::class_<Data>(module, "Data")
         .def_static("read", request::read_data, released)
-        .def_static(
-            "of",
-            [](const Request& request, const request::LabelledFrame& frame) {
-                return Data{request::read_frame(request, frame)};
-            },
-            released)
+        .def_static("of", data_of, released)
+        .def_static("unpacked", [](const nb::bytes& bytes) { return request::unpacked({bytes.c_str(), bytes.size()}); })
         .def(
             "matching",
             [](const Data& data, const Request& request, const request::LabelledFrame& frame) {
@@ -100,6 +115,19 @@ void bind_data(nb::module_& module) {
             released)
         .def("described", described, nb::arg("request"), nb::arg("groups").none(), nb::arg("group_name"),
              nb::arg("times").none())
+        .def("accepting",
+             [](Data data, const Texts& checks) {
+                 Request request(request::run);
+                 request.reading.format.accept = checks;
+                 data.rows = request::accepting(request, data.rows);
+                 return data;
+             })
+        .def(
+            "read_test",
+            [](Data& data, const Request& request) {
+                data.test = std::get<TestSet>(request::plan_of(request, data)).data;
+            },
+            released)
         .def("give_splits", give_splits)
         .def("keep_inputs_of",
              [](Data& data, const Data& other) {
@@ -113,7 +141,7 @@ void bind_data(nb::module_& module) {
                      [](const Data& data) { return std::pair(data.rows.matrix().rows, data.rows.matrix().cols); })
         .def_prop_ro("targets", [](const Data& data) { return array_of<double>(data.rows.observations().targets); })
         .def_prop_ro("units", [](const Data& data) { return array_of<Index>(data.rows.observations().units); })
-        .def_prop_ro("classes", [](const Data& data) { return data.rows.observations().classes; })
+        .def_prop_ro("classes", classes_of)
         .def_prop_ro("groups", [](const Data& data) { return data.rows.observations().groups; })
         .def_prop_ro("feature_names", [](const Data& data) { return data.rows.columns()->names; })
         .def_prop_ro("columns", [](const Data& data) { return request::columns_behind(*data.rows.columns()); });

@@ -14,5 +14,7 @@ dependencies:
   - scikit-learn=1.9
   - lightgbm=4.*=*cpu*
   - py-xgboost-cpu
+  - distributed
+  - pyarrow
   - pytest
   - mypy=1.20

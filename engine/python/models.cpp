@@ -1,7 +1,10 @@
 // Specs, and the models and metrics that call back into Python.
 
 #include "base/lists.hpp"
+#include "base/matrix.hpp"
 #include "python/bindings.hpp"
+
+#include <nanobind/stl/tuple.h>
 
 namespace foldspan::python {
 namespace {
@@ -35,40 +38,51 @@ void copy_outputs(const nb::handle& outputs, MutableRows out) {
     std::copy_n(values.data(), values.size(), out.data);
 }
 
-/// Calls a method that takes a seed and a stop token last, and returns a value and a list of warnings.
+/// Calls a method that takes a seed and a stop token last. That returns a value, warnings and a worker's seconds.
 nb::object call_fitting(const nb::object& method, Context& context, const auto&... arguments) {
     constexpr std::uint32_t seeds = 1U << 31U;
     const nb::object answer = method(arguments..., context.random.below(seeds), std::stop_token(context.stop));
     std::ranges::move(nb::cast<std::vector<std::string>>(answer[1]), std::back_inserter(context.notes.warnings));
+    request::charge_seconds(nb::cast<double>(answer[2]));
     return answer[0];
 }
 
-struct FittedEstimator final : Fitted {
-    Held predictor;
+/// All that a model file holds of a fitted estimator is its key in `fits`, which only a pickle takes along.
+Loader loader_of(Held fits) {
+    return {"a Python estimator",
+            [fits = std::move(fits)](std::span<const double> key, std::size_t /*columns*/,
+                                     std::size_t /*outputs*/) -> Predictor {
+                return [fit = in_python([&] { return hold((*fits)[nb::float_(key.front())]); })](Rows features,
+                                                                                                 MutableRows out) {
+                    in_python([&] { copy_outputs((*fit)(array_of(features)), out); });
+                };
+            }};
+}
 
-    explicit FittedEstimator(Held function) : predictor(std::move(function)) {}
-    void predict(Rows features, MutableRows out) const override {
-        in_python([&] { copy_outputs((*predictor)(array_of(features)), out); });
-    }
-};
+Index place_of(const Labels& labels, Index row) { return labels.rows.empty() ? row : labels.rows[row]; }
 
-/// The workers get the features once, and then only the numbers of each split's rows.
-struct SharedFeatures final : Prepared {
-    Held shared;
+/// Predicts in the worker too, so that no fitted estimator has to come back.
+struct FitAndPredict final : Prepared {
+    Held entrant;
+    Rows features;
 
-    explicit SharedFeatures(Held object) : shared(std::move(object)) {}
+    FitAndPredict(Held object, Rows all) : entrant(std::move(object)), features(all) {}
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {
             std::vector<Index> rows;
             for (std::size_t i = 0; i < job.split->train.size(); ++i) {
                 rows.insert(rows.end(), job.split->counts[i], job.split->train[i]);
             }
-            const std::vector<double> targets = mapped(rows, [&](Index row) { return labels.targets[row]; });
+            const std::vector<Index> places = mapped(rows, [&](Index row) { return place_of(labels, row); });
+            const std::vector<double> targets = gather(labels.targets, rows);
+            const Matrix train = gather(features, rows);
+            const Matrix test = gather(features, job.split->test);
             try {
                 in_python([&] {
-                    copy_outputs(call_fitting(shared->attr("fit_predict"), job.context, array_of<Index>(rows),
-                                              array_of<double>(targets), array_of<Index>(job.split->test)),
-                                 job.out);
+                    copy_outputs(
+                        call_fitting(entrant->attr("fit_predict"), job.context, array_of(train.view()),
+                                     array_of<Index>(places), array_of<double>(targets), array_of(test.view())),
+                        job.out);
                 });
             } catch (const Error& error) {
                 job.context.throw_if_stopped();
@@ -78,41 +92,59 @@ struct SharedFeatures final : Prepared {
     }
 };
 
-/// Stands for a Contestant of the package.
+/// Stands for an Entrant of the package.
 class Estimator final : public Learner {
 public:
-    Estimator(Traits traits, Held contestant) : traits_(std::move(traits)), contestant_(std::move(contestant)) {}
+    Estimator(Traits traits, Held entrant) : traits_(std::move(traits)), entrant_(std::move(entrant)) {}
 
     [[nodiscard]] Traits traits() const override { return traits_; }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        return std::make_unique<FittedEstimator>(in_python([&] {
-            return hold(call_fitting(contestant_->attr("fit"), context, array_of(training.features),
-                                     array_of(training.targets)));
-        }));
+        const std::vector<Index> places =
+            mapped(first_indices(training.features.rows), [&](Index row) { return place_of(training, row); });
+        return in_python([&] {
+            const nb::object fit = call_fitting(entrant_->attr("fit"), context, array_of(training.features),
+                                                array_of<Index>(places), array_of(training.targets));
+            const auto key = [&](const Training& /*training*/, Context& /*context*/) {
+                return std::vector{nb::cast<double>(fit.attr("key"))};
+            };
+            return make_savable_model(traits_, key, loader_of(hold(entrant_->attr("fits"))))
+                .learner()
+                .fit(training, context);
+        });
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        if (!preparation.steps.empty() || preparation.single_use) {
-            return nullptr;
-        }
-        return std::make_unique<SharedFeatures>(
-            in_python([&] { return hold(contestant_->attr("share")(array_of(preparation.features))); }));
+        return preparation.steps.empty() ? std::make_unique<FitAndPredict>(entrant_, preparation.features) : nullptr;
     }
 
 private:
     Traits traits_;
-    Held contestant_;
+    Held entrant_;
 };
 
-Model estimator_model(std::string identity, bool classifies, bool has_probabilities, nb::object contestant) {
-    Traits traits{.identity = std::move(identity), .accepts_gaps = true};
+Model estimator_model(std::string identity, bool classifies, bool has_probabilities, bool takes_row_numbers,
+                      nb::object entrant) {
+    Traits traits{.identity = std::move(identity), .accepts_gaps = true, .takes_row_numbers = takes_row_numbers};
     if (classifies) {
         traits.classification = has_probabilities ? Output::probabilities : Output::scores;
     } else {
         traits.regression = Output::values;
     }
-    return Model(std::make_shared<Estimator>(std::move(traits), hold(std::move(contestant))));
+    return Model(std::make_shared<Estimator>(std::move(traits), hold(std::move(entrant))));
+}
+
+/// A parameter, its value, and whether that lies at an end of its grid.
+using Setting = std::tuple<std::string, std::string, bool>;
+
+Model tuned_model(const Request& request, const std::vector<std::pair<Model, std::vector<Setting>>>& grid) {
+    const auto choice_of = [](const Setting& setting) {
+        const auto& [parameter, value, on_edge] = setting;
+        return Choice{parameter, value, on_edge};
+    };
+    return tuned(
+        mapped(grid, [&](const auto& point) { return Candidate{point.first, mapped(point.second, choice_of)}; }),
+        request.tuning);
 }
 
 /// `score` takes the truth, the predictions, all outputs and whether those are probabilities. Higher is better.
@@ -136,11 +168,21 @@ void bind_models(nb::module_& module) {
     nb::class_<Model>(module, "Model")
         .def("named", &Model::named)
         .def_prop_ro("name", &Model::name)
+        .def_prop_ro("takes_row_numbers", [](const Model& model) { return model.traits().takes_row_numbers; })
+        .def_prop_ro("ignores_features", request::ignores_features)
         .def_prop_ro("has_probabilities",
                      [](const Model& model) { return model.traits().classification == Output::probabilities; });
-    nb::class_<Registry>(module, "Registry").def_static("of", request::registry_of).def("parse", &Registry::parse);
+    nb::class_<Registry>(module, "Registry")
+        .def_static("of", request::registry_of)
+        .def("parse", &Registry::parse)
+        .def(
+            "add_fits",
+            [](Registry& registry, nb::object fits) { registry.add_loader(loader_of(hold(std::move(fits)))); },
+            nb::arg("fits").none());
     nb::class_<Metric>(module, "Metric").def_ro("name", &Metric::name);
     module.def("estimator_model", estimator_model);
+    module.def("tuned_model", tuned_model);
+    module.def("is_metric", request::is_metric);
     module.def("python_metric", python_metric);
 }
 

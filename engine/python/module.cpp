@@ -28,6 +28,8 @@ void bind_request(nb::module_& module) {
         .value("score", score)
         .value("compare", compare)
         .value("fit", fit)
+        .value("merge", merge)
+
         .value("read", read)
         .value("read_new", read_new);
     nb::class_<request::Entry>(module, "Entry")
@@ -38,6 +40,8 @@ void bind_request(nb::module_& module) {
         .def(nb::init<request::Command>())
         .def("set", &Request::set)
         .def("has", &Request::has)
+        .def_prop_ro("threads", [](const Request& request) { return request::run_options(request).threads; })
+        .def_prop_ro("cpu_level", [](const Request& request) { return to_string(request.options.cpu_level); })
         .def_prop_ro("keywords", keywords_of);
 }
 
@@ -66,6 +70,25 @@ void bind(nb::module_& module) {
         file.stream() << text;
         file.commit();
     });
+    module.def("write_journal", [](const std::filesystem::path& path, const nb::bytes& bytes) {
+        const std::string_view content(bytes.c_str(), bytes.size());
+        const nb::gil_scoped_release released;
+        OutputFile file(path);
+        file.stream() << content;
+        file.commit();
+    });
+    nb::class_<Control>(module, "Control")
+        .def(nb::init<>())
+        .def("stop", [](Control& control) { control.stop.request_stop(); })
+        .def("report",
+             [](Control& control, std::size_t done, std::size_t total) {
+                 control.total = total;
+                 control.done = done;
+                 Context{.stop = control.stop.get_token()}.throw_if_stopped();
+             })
+        .def_rw("predictions", &Control::predictions, nb::arg("text").none())
+        .def_prop_ro("progress",
+                     [](const Control& control) { return std::pair(control.done.load(), control.total.load()); });
     bind_request(module);
     bind_data(module);
 

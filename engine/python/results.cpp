@@ -8,11 +8,12 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const std::optional<Texts>& groups) {
+nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const std::optional<Texts>& groups,
+                      Control& control) {
     PredictedRows predicted;
     {
         const nb::gil_scoped_release released;
-        predicted = model.predict(view_of(rows));
+        predicted = request::predict_rows(model, view_of(rows), control.stop.get_token());
         if (groups) {
             predicted = by_group(predicted, *groups);
         }
@@ -51,13 +52,15 @@ void bind_fitted(nb::module_& module) {
              })
         .def("read_frame", [](const FittedModel& model, const Request& request,
                               const request::Frame& frame) { return request::read_new_frame(request, model, frame); })
-        .def("predict", predict_rows, nb::arg("rows"), nb::arg("groups").none())
+        .def("predict", predict_rows, nb::arg("rows"), nb::arg("groups").none(), nb::arg("control"))
         .def("coefficients",
              [](const FittedModel& model) {
                  std::ostringstream out;
                  const bool in_own_units = model.write_coefficients(out);
                  return std::pair(out.str(), in_own_units);
              })
+        .def("with_text_labels", request::with_text_labels)
+        .def_prop_ro("has_text_labels", request::has_text_labels)
         .def_prop_ro("skips_columns", request::skips_columns)
         .def_prop_ro("note_on_saving", request::note_on_saving)
         .def_prop_ro("name", [](const FittedModel& model) { return model.summary().name; })
@@ -82,6 +85,15 @@ void bind_results(nb::module_& module) {
         .def("text", [](const Result& result, const Texts& show) { return text_report(result, {show}); })
         .def("html", [](const Result& result, const Texts& show) { return html_report(result, {show}); })
         .def("methods", methods_text)
+        .def("count_as_computed",
+             [](Result& result, std::size_t splits, double seconds) {
+                 splits = std::min(splits, result.run.splits_reused);
+                 result.run.splits_reused -= splits;
+                 result.run.splits_computed += splits;
+                 result.run.seconds += seconds;
+             })
+        .def_prop_ro("leader", request::leader_name)
+        .def_prop_ro("classes", [](const Result& result) { return result.data.classes; })
         .def("table", table_of)
         .def_prop_ro("table_names", table_names)
         .def_ro("warnings", &Result::warnings)

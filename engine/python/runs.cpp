@@ -1,5 +1,8 @@
+#include "base/clocks.hpp"
 #include "python/bindings.hpp"
-#include "request/resolve.hpp"
+#include "request/forecasts.hpp"
+
+#include <sstream>
 
 // The long work, which runs without the GIL.
 
@@ -7,56 +10,105 @@ namespace foldspan::python {
 namespace {
 
 using request::Data;
+using request::Evaluation;
+using Metrics = std::vector<Metric>;
 
-FittedModel saved(request::Outputs& outputs, FittedModel model) {
-    if (OutputFile* file = outputs.find("save")) {
-        model.save(file->stream());
-        file->commit();
-    }
-    return model;
-}
-
-/// The result, and the warnings of the leader's fit if that is saved.
-std::pair<Result, std::vector<std::string>> run(Request request, const Data& data, std::vector<Model> models,
-                                                std::vector<Metric> metrics, Control& control) {
+/// A run whose progress and stop go through `control`.
+Evaluation evaluation_of(Request request, const Data& data, std::vector<Model> models, Metrics metrics,
+                         Control& control) {
     request.options.metrics = std::move(metrics);
     request.options.stop = control.stop.get_token();
-    request::Evaluation run = request::evaluation_of(request, data, std::move(models));
-    request::Outputs outputs(request, data.inputs);
-    run.options.on_predictions = outputs.predictions();
-    run.options.on_progress = [&](const Progress& progress) {
+    Evaluation run = request::evaluation_of(request, data, std::move(models));
+    request::check_paths({&request, 1}, data.inputs);
+    run.options.on_progress = [&control](const Progress& progress) {
         control.total = progress.total;
         control.done = progress.done;
     };
-    Result result = evaluate(run.data, run.models, run.plan, run.options);
-    if (OutputFile* file = outputs.find("predictions")) {
-        file->commit();
+    if (control.predictions) {
+        run.options.on_predictions = [](const SplitPredictions& /*split*/) {};
     }
-    std::vector<std::string> warnings;
-    try {
-        if (request.has("save")) {
-            const FittedModel leader =
-                saved(outputs, fit_leader(run.data, run.models, result, request::fit_options(request, data)));
-            warnings = leader.summary().warnings;
-            warnings.push_back(request::note_on_saving(leader));
-            std::erase(warnings, "");
-        }
-    } catch (const Stopped&) {
-        throw;
-    } catch (const Error& error) {
-        // The result may have taken days.
-        warnings = {std::string("No model was saved: ") + error.what()};
-    }
-    return {std::move(result), std::move(warnings)};
+    return run;
 }
 
-FittedModel fit_model(Request request, const Data& data, const Model& model, Control& control) {
+/// Calls `compute` with what takes the held-out predictions, if they are wanted in a file or in memory.
+Result with_outputs(const Request& request, std::span<const Request::Path> inputs, Control& control,
+                    const std::function<Result(std::function<void(const SplitPredictions&)>)>& compute) {
+    request::Outputs outputs(request, inputs);
+    std::ostringstream text;
+    const auto write = control.predictions ? predictions_writer(text) : outputs.predictions();
+    // The result may have taken days, so a full disk costs only the file.
+    std::string failure;
+    const auto attempt = [&](const std::function<void()>& step) {
+        try {
+            failure.empty() ? step() : void();
+        } catch (const SystemError& error) {
+            failure = error.what();
+        }
+    };
+    const auto take = [&](const SplitPredictions& split) { attempt([&] { write(split); }); };
+    Result result = compute(write ? take : std::function<void(const SplitPredictions&)>());
+    if (OutputFile* file = outputs.find("predictions")) {
+        attempt([&] { file->commit(); });
+    }
+    if (!failure.empty()) {
+        result.run.warnings.push_back("No predictions were saved: " + failure);
+    }
+    control.predictions = std::move(text).str();
+    return result;
+}
+
+Result run_whole(const Request& request, const Data& data, Evaluation run, Control& control) {
+    return with_outputs(request, data.inputs, control, [&](auto on_predictions) {
+        run.options.on_predictions = std::move(on_predictions);
+        return evaluate(run.data, run.models, run.plan, run.options);
+    });
+}
+
+/// Its warnings; nothing if it has paused, which it does once a fit ends after `seconds`.
+std::optional<std::vector<std::string>> run_shard(const Request& request, Evaluation run, double seconds,
+                                                  Control& control) {
+    // The shared work before the first fit is done again after each pause.
+    constexpr double least_per_start = 10;
+    const Stopwatch stopwatch;
+    std::size_t reports = 0;
+    bool has_paused = false;
+    run.options.on_progress = [&, show = run.options.on_progress](const Progress& progress) {
+        show(progress);
+        seconds = ++reports == 2 ? std::max(seconds, least_per_start * stopwatch.seconds()) : seconds;
+        if (reports > 2 && stopwatch.seconds() > seconds && progress.done < progress.total) {
+            has_paused = control.stop.request_stop() || has_paused;
+        }
+    };
+    try {
+        return evaluate_shard(run.data, run.models, run.plan, run.options, request.shard).warnings;
+    } catch (const Stopped&) {
+        if (!has_paused) {
+            throw;
+        }
+        return std::nullopt;
+    }
+}
+
+Result merge_folders(const Request& request, const Metrics& metrics, Control& control) {
+    return with_outputs(request, {}, control, [&](auto on_predictions) {
+        return merge(request.files, {.threads = request::run_options(request).threads,
+                                     .on_predictions = std::move(on_predictions),
+                                     .stop = control.stop.get_token(),
+                                     .metrics = metrics});
+    });
+}
+
+/// With a `result`, the model is its leader.
+FittedModel fit_model(Request request, const Data& data, const Model& model, const Result* result,
+                      const Metrics& metrics, Control& control) {
     request.options.stop = control.stop.get_token();
     if (request.has("save")) {
         check_savable(model);
     }
-    request::Outputs outputs(request, data.inputs);
-    return saved(outputs, fit(data.rows, model, request::fit_options(request, data)));
+    const request::Outputs found_early(request, data.inputs);
+    const FitOptions options = request::fit_options(request, data);
+    return result != nullptr ? request::fit_leader(data.rows, model, *result, options, metrics)
+                             : fit(data.rows, model, options);
 }
 
 /// Without a frame, it reads the request's files.
@@ -76,13 +128,34 @@ Result compare_table(const Request& request, const request::Frame* frame) {
 
 void bind_runs(nb::module_& module) {
     const nb::call_guard<nb::gil_scoped_release> released;
-    nb::class_<Control>(module, "Control")
-        .def(nb::init<>())
-        .def("stop", [](Control& control) { control.stop.request_stop(); })
-        .def_prop_ro("progress",
-                     [](const Control& control) { return std::pair(control.done.load(), control.total.load()); });
-    module.def("evaluate", run, released);
-    module.def("fit", fit_model, released);
+    nb::class_<request::Work>(module, "Work")
+        .def_ro("tasks", &request::Work::tasks)
+        .def_ro("fits", &request::Work::fits)
+        .def_ro("splits", &request::Work::splits)
+        .def_ro("reused", &request::Work::reused);
+
+    nb::class_<Evaluation>(module, "Evaluation")
+        .def_static("of", evaluation_of, released, nb::keep_alive<0, 5>())
+        .def("work", request::work_of, released)
+        .def(
+            "forecast",
+            [](const Evaluation& run, const Request& request) {
+                return request::forecast_json(forecast(run.data, run.models, run.plan, run.options, request.shard),
+                                              run.options.memory);
+            },
+            released)
+        .def("packed", [](const Evaluation& run) {
+            const std::string bytes = request::packed(run);
+            return nb::bytes(bytes.data(), bytes.size());
+        });
+    module.def("check_outputs", [](const Request& request, const Data& data) {
+        const request::Outputs found_early(request, data.inputs);
+    });
+    module.def("evaluate", run_whole, released);
+    module.def("evaluate_shard", run_shard, released);
+    module.def("merge", merge_folders, released);
+    module.def("fit", fit_model, nb::arg("request"), nb::arg("data"), nb::arg("model"), nb::arg("result").none(),
+               nb::arg("metrics"), nb::arg("control"), released);
     module.def("score", score_table, nb::arg("request"), nb::arg("frame").none(), released);
     module.def("compare", compare_table, nb::arg("request"), nb::arg("frame").none(), released);
     module.def("compare_results", nb::overload_cast<const Request&, std::vector<Result>>(request::compare_scores),

@@ -44,16 +44,21 @@ io::Schema schema_for(const DataSummary& data, const FileLayout* known, const Fr
 
 }  // namespace
 
-Dataset read_frame(const Request& request, const LabelledFrame& frame) {
-    const Dataset data = io::read_data(tables_of(request, frame), roles_of(frame), request.reading).data;
+FrameReading read_frame(const Request& request, const LabelledFrame& frame, Readers readers) {
+    io::Roles roles = roles_of(frame);
+    roles.readers = readers;
+    const auto [data, schema, uncoded] = io::read_data(tables_of(request, frame), roles, request.reading);
+    std::vector<std::size_t> columns = mapped(schema.coding, &io::FeatureColumn::column);
+    columns.insert(columns.end(), uncoded.begin(), uncoded.end());
+    std::ranges::sort(columns);
     Source source = data.source();
     source.target = frame.labels.names.front();
     source.group = frame.has_groups ? frame.labels.names[1] : source.group;
-    if (!frame.features.names.empty() || data.matrix().cols != frame.features.numbers.cols) {
-        return data.with_source(std::move(source));
-    }
-    source.layout = nullptr;
-    return data.with_source(std::move(source)).with_columns({});
+    const bool is_plain = frame.features.names.empty() && data.matrix().cols == frame.features.numbers.cols;
+    source.layout = is_plain ? nullptr : source.layout;
+    const Dataset described = data.with_source(std::move(source));
+    return {is_plain ? described.with_columns({}) : described, std::move(columns),
+            uncoded.empty() && readers != Readers::nobody};
 }
 
 Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/columns.hpp"
+#include "io/datasets/outcomes.hpp"
 #include "io/formats/frame.hpp"
 #include "request/request.hpp"
 
@@ -11,6 +12,7 @@ namespace foldspan::request {
 using data::blank_level;
 using io::Factor;
 using io::Frame;
+using io::Readers;
 
 struct LabelledFrame {
     Frame features;
@@ -20,8 +22,14 @@ struct LabelledFrame {
     bool has_ids = false;
 };
 
+struct FrameReading {
+    Dataset data;
+    std::vector<std::size_t> columns{};  ///< Those of the frame that estimators get, rising.
+    bool is_all_coded = true;            ///< Whether the features hold all of those.
+};
+
 /// As a file with separate labels is read. Features without names stay so.
-FOLDSPAN_API Dataset read_frame(const Request& request, const LabelledFrame& frame);
+FOLDSPAN_API FrameReading read_frame(const Request& request, const LabelledFrame& frame, Readers readers);
 
 /// A test or calibration set, with the columns of `first`.
 FOLDSPAN_API Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame);

@@ -218,11 +218,10 @@ std::vector<Option> all_options(Request& request) {
             {
                 {"checkpoint", "DIR", &r.options.checkpoint, run | study,
                  "Save finished work there; the same command then resumes"},
-                {"shard", "I/N", &r.shard, run, "Compute only part I, from 0, of N, for 'foldspan merge'", no_keyword},
+                {"shard", "I/N", &r.shard, run, "Compute only part I, from 0, of N, for 'foldspan merge'"},
                 {"shard", "I/N", &r.shard, study,
                  "Compute only part I, from 0, of N; without it, the parts are then joined"},
-                {"dry-run", "", &r.dry_run, run | study, "Print the fits, the memory and a time estimate, and stop",
-                 no_keyword},
+                {"dry-run", "", &r.dry_run, run | study, "Print the fits, the memory and a time estimate, and stop"},
             });
     section("Machine",
             {

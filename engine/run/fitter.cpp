@@ -245,7 +245,7 @@ void Fitter::score(const Pass& pass, const metrics::Scorer& scorer, SplitWork& f
     metrics::HeldOut& held_out = outcome.held_out;
     held_out.rows = std::move(fit.split.test);
     held_out.predicted =
-        metrics::predicted_from({held_out.outputs.data(), held_out.rows.size(), columns}, model_->output);
+        metrics::take_decisions({held_out.outputs.data(), held_out.rows.size(), columns}, model_->output);
     if (held_out.rows.size() > fit.test_rows) {
         metrics::SplitOutcome trained = cut_off(held_out, fit.test_rows, columns);
         scorer.score(trained);

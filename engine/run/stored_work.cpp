@@ -70,7 +70,7 @@ bool scores_agree(const metrics::SplitOutcome& a, const metrics::SplitOutcome& b
     });
 }
 
-/// No identity sees all that a caller's model depends on, so one of its stored fits is made again.
+/// No name sees all that a caller's model or metric depends on, so one stored fit is made and scored again.
 void test_stored_fit(const RunContext& context, std::size_t model, Checkpoint& checkpoint,
                      const std::stop_token& stop) {
     const RunSpec& spec = context.spec;
@@ -99,9 +99,9 @@ void test_stored_fit(const RunContext& context, std::size_t model, Checkpoint& c
             data::Remarks remarks(context.data.source());
             remarks.report(
                 data::Check::changed,
-                fmt::format("Fitted again, {} {} on a split that the checkpoint holds, so the model or "
-                            "something that it uses has changed. Use another checkpoint folder, or give the model a "
-                            "new identity.",
+                fmt::format("Fitted again, {} {} on a split that the checkpoint holds, so the model, a metric or "
+                            "something that they use has changed. Use another checkpoint folder, or give the model a "
+                            "new identity or the metric a new name.",
                             name,
                             now.failure.empty() ? "gives other scores" : "fails (" + printable(now.failure) + ")"));
             remarks.stop_if_unclear();
@@ -125,7 +125,7 @@ void review_stored_work(const RunContext& context, Checkpoint& checkpoint, Shard
         if (grid != nullptr && grid->goes_on()) {
             forget_cut_short(context, model, checkpoint);
         }
-        if (!models::is_all_built_in(context.models[model]) &&
+        if ((!models::is_all_built_in(context.models[model]) || !context.spec.study.custom_metrics.empty()) &&
             data::Remarks(context.data.source()).acts_on(data::Check::changed)) {
             test_stored_fit(context, model, checkpoint, stop);
         }

@@ -236,11 +236,20 @@ TEST_CASE("the first of equal scores wins") {
     CHECK(metrics::predicted_from({scores.data(), 3, 3}, Output::quantiles) == Numbers{1, 2, 0});
 }
 
-TEST_CASE("a prediction that is no number fails its split, as does a metric that throws") {
+TEST_CASE("a class that a model has marked is predicted, and its probabilities are restored") {
+    Numbers shares{-0.7, 0.3, 0.7, 0.3, 0.1, -0.9};
+    CHECK(metrics::take_decisions({shares.data(), 3, 2}, Output::probabilities) == Numbers{1, 0, 0});
+    CHECK(shares == Numbers{0.7, 0.3, 0.7, 0.3, 0.1, 0.9});
+}
+
+TEST_CASE("a prediction that is no number fails its split, and a metric that throws is only undefined") {
     Case data(Reference("metrics"), "values");
     const Metric throwing{"odd", Better::lower, [](const Scored& /*scored*/) -> double { throw Error("no"); }};
-    CHECK_CONTAINS(data.score(CpuLevel::baseline, {&throwing, 1}).failure, "'odd' failed: no");
-    CHECK(data.score(CpuLevel::baseline, {&throwing, 1}, "mae").failure.empty());
+    const auto spared = data.score(CpuLevel::baseline, {&throwing, 1});
+    CHECK(spared.failure.empty());
+    CHECK(std::isnan(spared.record.back()));
+    CHECK_CONTAINS(spared.notes.warnings.at(0), "'odd' failed: no");
+    CHECK(data.score(CpuLevel::baseline, {&throwing, 1}, "mae").notes.warnings.empty());
     data.outputs[2] = HUGE_VAL;
     CHECK(data.score(CpuLevel::baseline).failure.empty());
     data.predicted[0] = HUGE_VAL;

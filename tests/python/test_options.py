@@ -158,7 +158,10 @@ def completed(sample):
 
 
 def test_every_option_has_a_sample():
-    assert {next(iter(sample)) for sample in SAMPLES} == set(_native.Request(_native.Command.run).keywords)
+    without_result = {"dry-run", "shard"}
+    assert {next(iter(sample)) for sample in SAMPLES} | without_result == set(
+        _native.Request(_native.Command.run).keywords
+    )
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -128,6 +128,23 @@ TEST_CASE("shared work and tuning get row numbers too") {
     CHECK(result.models[1].metric("mae").estimate == 0);
 }
 
+TEST_CASE("a model that takes row numbers is tuned and fitted on all rows, and then predicts by number") {
+    const Dataset data = Dataset::regression(MatrixView{.rows = 12}, first_indices<double>(12));
+    const Model own = offset_model(std::identity(), true);
+    const Model halved = offset_model([](double row) { return row / 2; }, true).with_identity("halved");
+    const FittedModel fitted =
+        fit(data, tuned({{halved}, {own}}, {.folds = 2}), {.intervals = {.method = IntervalMethod::none}});
+    const std::vector<double> rows{3, 20};
+    CHECK(fitted.predict(view(rows.data(), 2, 1)).prediction == rows);
+}
+
+TEST_CASE("a caller's metric is pooled where the folds are tiny") {
+    const Dataset data = random_values(30, 3, 2);
+    const Metric own{"own", Better::higher, metric("r2").score};
+    const ModelResult result = evaluate(data, {ridge()}, LeaveOneOut{}, {.metrics = {own}}).models.front();
+    CHECK(result.metric("own").estimate == doctest::Approx(result.metric("r2").estimate));
+}
+
 TEST_CASE("what needs features refuses a model that takes row numbers") {
     const Dataset data = random_values(30, 3, 2);
     const Model model = offset_model(std::identity(), true);

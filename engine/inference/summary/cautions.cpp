@@ -97,7 +97,12 @@ void caution_few_folds(const StudyInfo& study, std::size_t models, Texts& texts)
 void caution_missing_functions(const StudyInfo& study, std::size_t models, Texts& texts) {
     for (const Metric& metric : study.custom_metrics) {
         const bool picks_winner = models > 1 && metric.name == study.statistics.metric;
-        if (!metric.score && (picks_winner || has_one_test_set(study))) {
+        if (!metric.score && metrics::has_tiny_folds(study)) {
+            texts.push_back(
+                fmt::format("Without the function of the metric {}, it is averaged over folds that are too small for "
+                            "most metrics. Give it in MergeOptions::metrics.",
+                            in_quotes(metric.name)));
+        } else if (!metric.score && (picks_winner || has_one_test_set(study))) {
             texts.push_back(fmt::format(
                 "Without the function of the metric {}, {}. Give it in MergeOptions::metrics.", in_quotes(metric.name),
                 has_one_test_set(study) ? "it has no intervals or tests"

@@ -12,6 +12,8 @@
 namespace foldspan::io {
 namespace {
 
+constexpr std::size_t most_levels_to_check = 100;
+
 /// Measurements with a mark such as "<LOD" in most rows.
 bool is_mostly_marks(const Factor& factor) {
     constexpr auto marks =
@@ -65,7 +67,10 @@ public:
         }
     }
 
+    [[nodiscard]] const std::vector<std::size_t>& uncoded() const { return uncoded_; }
+
     Coding choose(const Roles& roles) {
+        readers_ = roles.readers;
         select_columns(roles);
         collect_spare(roles);
         examine_columns(inputs_->table());
@@ -76,7 +81,7 @@ public:
                                   named_[column] || (categorical_[column] && !declared_[column])});
             }
         }
-        if (coding.empty()) {
+        if (coding.empty() && (uncoded_.empty() || readers_ != Readers::estimators)) {
             throw_error("{} has no column left to use as a feature. {}", inputs_->file(),
                         remarks_->notices.empty() ? "Check FileFormat::delimiter." : remarks_->notices.back());
         }
@@ -228,16 +233,12 @@ private:
         const bool is_chosen = categorical_[column] || named_[column];
         const bool has_dates = !is_chosen && are_dates_or_times(factor.levels);
         if (has_dates || is_id(column, factor)) {
+            set_aside(column, std::move(factor), has_dates);
+            return;
+        }
+        if (readers_ == Readers::estimators && factor.levels.size() > most_levels_to_check) {
             used_[column] = false;
-            remarks_->notices.push_back(
-                fmt::format("Left out {}, which {}, such as {}. ReadOptions::categorical would make it a feature.",
-                            in_quotes(name(column)),
-                            has_dates ? "holds dates or times"
-                                      : fmt::format("looks like an id: {} values in {}", factor.levels.size(),
-                                                    counted(factor.codes.size(), "row")),
-                            in_quotes(factor.levels.front())));
-            spare_->push_back({name(column), inputs_->has_separate_labels() ? std::nullopt : std::optional(column),
-                               std::move(factor), true, has_dates});
+            uncoded_.push_back(column);
             return;
         }
         if (factor.levels.size() > read_limits::levels) {
@@ -251,6 +252,23 @@ private:
             remarks_->report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
             levels_[column].emplace_back(data::blank_level);
         }
+    }
+
+    void set_aside(std::size_t column, Factor factor, bool has_dates) {
+        used_[column] = false;
+        const bool is_passed_on = readers_ != Readers::built_in && (has_dates || !is_id_name(name(column)));
+        uncoded_.insert(uncoded_.end(), is_passed_on ? 1 : 0, column);
+        if (!is_passed_on || readers_ == Readers::both) {
+            remarks_->notices.push_back(
+                fmt::format("Left out {}, which {}, such as {}. ReadOptions::categorical would make it a feature.",
+                            in_quotes(name(column)),
+                            has_dates ? "holds dates or times"
+                                      : fmt::format("looks like an id: {} values in {}", factor.levels.size(),
+                                                    counted(factor.codes.size(), "row")),
+                            in_quotes(factor.levels.front())));
+        }
+        spare_->push_back({name(column), inputs_->has_separate_labels() ? std::nullopt : std::optional(column),
+                           std::move(factor), true, has_dates});
     }
 
     [[nodiscard]] bool is_id(std::size_t column, const Factor& factor) const {
@@ -272,6 +290,8 @@ private:
     std::vector<SpareColumn>* spare_;
     Remarks* remarks_;
     ColumnSelector selector_;
+    Readers readers_ = Readers::built_in;
+    std::vector<std::size_t> uncoded_;
     // One entry a column.
     std::vector<bool> used_;
     std::vector<bool> categorical_;
@@ -284,8 +304,14 @@ private:
 }  // namespace
 
 Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
-                     std::vector<SpareColumn>& spare, Remarks& remarks) {
-    return CodingChooser(inputs, outcomes, options, spare, remarks).choose(roles);
+                     std::vector<SpareColumn>& spare, std::vector<std::size_t>& uncoded, Remarks& remarks) {
+    if (roles.readers == Readers::nobody) {
+        return {};
+    }
+    CodingChooser chooser(inputs, outcomes, options, spare, remarks);
+    Coding coding = chooser.choose(roles);
+    uncoded = chooser.uncoded();
+    return coding;
 }
 
 void describe_coding(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {

@@ -17,9 +17,9 @@ struct FeatureColumn {
 using Coding = std::vector<FeatureColumn>;
 
 /// Settles which columns are features and how they are coded, and tells what is left out. Ids and dates that are no
-/// features are added to `spare`.
+/// features are added to `spare`. Text and dates that only estimators can use are added to `uncoded`.
 Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
-                     std::vector<SpareColumn>& spare, Remarks& remarks);
+                     std::vector<SpareColumn>& spare, std::vector<std::size_t>& uncoded, Remarks& remarks);
 
 /// Tells which columns are coded one-hot.
 void describe_coding(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks);

@@ -34,6 +34,14 @@ Field find_field(const ColumnSelector& columns, const std::string& selector, con
 std::pair<Table, std::size_t> table_of(const Table& table, const Field& field);
 
 /// The columns of the table of labels that say something other than features.
+/// Who will read a frame's features. Estimators get the caller's own columns, and so need no coding.
+enum class Readers {
+    built_in,
+    both,
+    estimators,  ///< Columns are coded for the checks alone, and only where that is cheap.
+    nobody,      ///< The frame merely stands for a table that the engine cannot read.
+};
+
 struct Roles {
     std::size_t target = 0;
     std::optional<std::size_t> group{};
@@ -44,6 +52,7 @@ struct Roles {
     NamePart target_part{};
     NamePart group_part{};
     std::vector<Index> totals{};  ///< Rows that were found to sum up the others, rising.
+    Readers readers = Readers::built_in;
 };
 
 /// Throws Error for an unknown column, and suggests --transpose where the file looks that way.

@@ -49,13 +49,28 @@ Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& rema
                                                             inputs.table().place(roles.totals.front())));
         }
         read(draft);
-        const std::vector<Index> totals = round < 3 ? find_totals(draft) : std::vector<Index>();
+        const std::vector<Index> totals =
+            round < 3 && !draft.coding.empty() ? find_totals(draft) : std::vector<Index>();
         if (totals.empty()) {
             return draft;
         }
         roles.totals.insert(roles.totals.end(), totals.begin(), totals.end());
         std::ranges::sort(roles.totals);
     }
+}
+
+/// Runs the checks of the features' values, which may leave some out.
+FeatureColumns settle_features(Draft& draft, const ReadOptions& options) {
+    FeatureColumns columns = feature_columns(draft.coding, draft.inputs.names(), draft.remarks);
+    if (options.features.empty()) {
+        drop_extras(draft, columns);
+    }
+    if (draft.roles.readers != Readers::estimators) {
+        describe_coding(draft.coding, draft.inputs.names(), draft.remarks);
+    }
+    check_gaps(draft);
+    check_restating(draft);
+    return columns;
 }
 
 /// Opens a file that has to match the first.
@@ -137,22 +152,23 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
         first.findings.accepted |= data::checks_named(data::of_related_rows());
     }
     std::vector<SpareColumn> spare;
+    std::vector<std::size_t> uncoded;
     Draft draft = read_without_totals(inputs, roles, first, [&](Draft& read) {
         spare.clear();
         read.outcomes = read_outcomes(inputs.labels(), read.roles, options.task, read.remarks);
-        read.coding = choose_coding(inputs, roles, read.outcomes, options, spare, read.remarks);
+        read.coding = choose_coding(inputs, roles, read.outcomes, options, spare, uncoded, read.remarks);
         read.features = read_features(inputs.table(), read.outcomes.rows, read.coding, read.remarks);
     });
     Remarks& remarks = draft.remarks;
     drop_numbered_ids(draft, spare);
     settle_spare_columns(std::move(spare), draft.roles, draft.outcomes, remarks);
-    FeatureColumns columns = feature_columns(draft.coding, inputs.names(), remarks);
-    if (options.features.empty()) {
-        drop_extras(draft, columns);
+    FeatureColumns columns = draft.coding.empty() ? FeatureColumns() : settle_features(draft, options);
+    std::erase_if(uncoded, [&](std::size_t column) { return inputs.names()[column] == draft.outcomes.found_group; });
+    if (!uncoded.empty()) {
+        remarks.notices.push_back(
+            fmt::format("Estimators also get these columns, which are not counted as features: {}.",
+                        listed(mapped(uncoded, [&](std::size_t column) { return inputs.names()[column]; }), 8)));
     }
-    describe_coding(draft.coding, inputs.names(), remarks);
-    check_gaps(draft);
-    check_restating(draft);
 
     Schema schema{inputs.names(), inputs.has_header(),     draft.coding,
                   draft.roles,    inputs.labels().names(), inputs.has_separate_labels()};
@@ -171,7 +187,8 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
     source.layout = layout_of(inputs, draft.coding, options.format);
     data = data.with_source(std::move(source)).with_columns(std::move(columns));
     schema.axis = named_axis(schema, *data.columns());
-    return {options.positive.empty() ? data : data.with_positive_class(options.positive), std::move(schema)};
+    return {options.positive.empty() ? data : data.with_positive_class(options.positive), std::move(schema),
+            std::move(uncoded)};
 }
 
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
@@ -190,7 +207,7 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
 
 Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inputs& inputs, const Roles& roles,
                            const ReadOptions& options, Remarks remarks) {
-    const Coding coding = match_coding(schema, inputs, remarks);
+    const Coding coding = schema.coding.empty() ? Coding() : match_coding(schema, inputs, remarks);
     Draft draft = read_without_totals(inputs, roles, remarks, [&](Draft& read) {
         read.outcomes = read_outcomes(inputs.labels(), read.roles, first.task(), read.remarks);
         read.coding = coding;
@@ -198,7 +215,9 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
     });
     spell_as_known(draft.outcomes.classes, first.observations().classes, draft.remarks);
     spell_as_known(draft.outcomes.groups, first.observations().groups, draft.remarks);
-    check_gaps(draft);
+    if (!coding.empty()) {
+        check_gaps(draft);
+    }
     return assemble(draft.features, draft.outcomes)
         .with_source(about(inputs.file(), draft.remarks).applied_to(source_of(draft, options)))
         .with_columns(*first.columns());

@@ -35,6 +35,7 @@ std::optional<std::size_t> find_id_column(const Schema& schema, const Table& tab
 struct Reading {
     Dataset data;
     Schema schema;
+    std::vector<std::size_t> uncoded{};  ///< Columns that are no features, but that estimators get.
 };
 
 Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& options);

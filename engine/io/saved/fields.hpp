@@ -88,6 +88,7 @@ void describe(auto& io, Is<SavedModel> auto& saved) {
     io.field("accepts_gaps", state.accepts_gaps);
     io.field("trained_on_gaps", state.trained_on_gaps);
     io.extra("interpolates", state.interpolates);
+    io.extra("text_labels", state.text_labels);
     io.field("means", state.means);
     io.field("predictor", saved.predictor);
     io.extra("guard", saved.guard);

@@ -64,11 +64,12 @@ std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, s
     for (const InnerFold& fold : folds) {
         const std::vector<double> truth = gather(labels.targets, fold.split.test);
         const std::vector<Index> rows = data_rows(labels, fold.split.test);
-        const std::vector<double> predicted = metrics::predicted_from(fold.out.view(), output_);
+        Matrix all = fold.out;
+        const std::vector<double> predicted = metrics::take_decisions(all.mutable_view(), output_);
         for (std::size_t position = 0; position < tried.size(); ++position) {
             const std::size_t candidate = tried[position];
             standings[candidate].is_tried = true;
-            const Rows outputs = fold.rows_of(position);
+            const Rows outputs{all.data() + position * truth.size() * all.cols(), truth.size(), all.cols()};
             if (!is_usable(outputs, output_)) {
                 continue;
             }

@@ -3,12 +3,14 @@
 `foldspan.estimators` offers specs and plans to scikit-learn in turn.
 """
 
+from . import _runtime  # noqa: F401
 from ._data import Data, read
 from ._fitted import FittedModel, fit, load
 from ._messages import Error, FoldspanWarning
 from ._native import version as __version__
 from ._result import Result
-from ._study import compare, evaluate, score
+from ._study import compare, evaluate, merge, score
+from ._tune import Tune
 
 __all__ = [
     "Data",
@@ -16,11 +18,13 @@ __all__ = [
     "FittedModel",
     "FoldspanWarning",
     "Result",
+    "Tune",
     "__version__",
     "compare",
     "evaluate",
     "fit",
     "load",
+    "merge",
     "read",
     "score",
 ]

@@ -1,131 +1,146 @@
-"""A scikit-learn estimator as a model."""
+"""A scikit-learn estimator's fits, as the workers make them."""
 
-import tempfile
 import warnings
-import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone, is_classifier
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 
-from . import _frames, _native, _workers
-from ._data import Data, labelled
-from ._frames import Column, Matrix
-from ._identity import checksum_of
-from ._messages import Error
-
-Rows = NDArray[np.uint32]
-Predictor = Callable[[Matrix], Matrix]
+from ._data import labelled
+from ._frames import Matrix, count_rows
+from ._inputs import Form, Inputs, Rows
 
 
-@contextmanager
-def reporting() -> Iterator[list[str]]:
-    """Gives the warnings as a list, and puts an exception's type into its message."""
-    texts: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            yield texts
-        except Exception as error:
-            raise RuntimeError(f"{type(error).__name__}: {' '.join(str(error).split())}") from None
-    texts += [f"{one.category.__name__}: {str(one.message).strip()}".partition("\n")[0] for one in caught]
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone whose every unset random_state has a seed of its own."""
+    estimator = clone(estimator)
+    parameters = estimator.get_params()
+    unseeded = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
+    seeds = [seed, *np.random.default_rng(seed).integers(2**31, size=len(unseeded)).tolist()]
+    if unseeded:
+        estimator.set_params(**dict(zip(unseeded, seeds, strict=False)))
+    return estimator
+
+
+def last_of(fitted: Any) -> Any:
+    """The estimator that has the last word in a pipeline, a search or another wrapper."""
+    if hasattr(fitted, "steps"):
+        return last_of(fitted.steps[-1][1])
+    inner = [
+        vars(fitted)[name] for name in ("best_estimator_", "final_estimator_", "estimator_") if name in vars(fitted)
+    ]
+    return last_of(inner[0]) if inner and inner[0] is not None else fitted
 
 
 @dataclass(frozen=True)
 class Contestant:
     estimator: Any
     classes: NDArray[Any]
-    columns: Sequence[Column]
-    has_probabilities: bool
+    form: Form
+    config: dict[str, Any]  # The caller's settings of scikit-learn.
+    has_probabilities: bool = False
+    marks_decisions: bool = True  # Prediction sets go by the probabilities alone.
 
-    def fit(self, features: Matrix, targets: Matrix, seed: int, stop: _native.StopToken) -> Any:
-        return _workers.call(stop, self.train, features, targets, seed)
-
-    def share(self, features: Matrix) -> "SharedFeatures":
-        return SharedFeatures(self, features)
-
-    # The rest runs in a worker, but for predictions of a fit that has come back from one.
-
-    def table(self, features: Matrix) -> Any:
-        return _frames.decode(features, self.columns) if self.columns else features
-
-    def train(self, features: Matrix, targets: Matrix, seed: int) -> tuple[Predictor, list[str]]:
-        with reporting() as texts:
-            estimator = clone(self.estimator)
-            parameters = estimator.get_params()
-            unseeded = [name for name, value in parameters.items() if name.endswith("random_state") and value is None]
-            estimator.set_params(**dict.fromkeys(unseeded, seed))
+    def train(self, inputs: Inputs, seed: int, features: Matrix, rows: Rows, targets: Matrix) -> "Fit":
+        order = inputs.order_of(rows)
+        rows, targets = rows[order].astype(np.intp), targets[order]
+        with config_context(**self.config):
+            estimator = seeded(self.estimator, seed)
+            table = _safe_indexing(inputs.tables[0], rows) if inputs.tables else self.form.of_features(features[order])
             labels = self.classes
             # XGBoost takes only the labels 0, 1, 2 and so on, with none left out.
-            if len(labels) and any(
-                type(part).__module__.startswith("xgboost") for part in (estimator, *parameters.values())
-            ):
+            parts = (estimator, *estimator.get_params().values())
+            if len(labels) and any(type(part).__module__.startswith("xgboost") for part in parts):
                 is_present = np.isin(np.arange(len(labels)), targets)
                 labels = np.where(is_present, is_present.cumsum() - 1, -1)
-            estimator.fit(self.table(features), labelled(targets, labels))
-        return partial(self.outputs, estimator, {label: place for place, label in enumerate(labels)}), texts
-
-    def outputs(self, estimator: Any, places: dict[Any, int], features: Matrix) -> Matrix:
-        table = self.table(features)
-        if not len(self.classes):
-            return np.ascontiguousarray(estimator.predict(table), np.float64)
-        known = [places[label] for label in estimator.classes_]
-        rows = np.arange(len(features))
-        scores = np.zeros((len(rows), len(self.classes)))
-        predicted = np.array([places[label] for label in np.ravel(estimator.predict(table))])
-        if self.has_probabilities:
-            scores[:, known] = estimator.predict_proba(table)
-            if np.any(scores[rows, predicted] < scores.max(axis=1)):
-                warnings.warn("predict() does not always give the most probable class, which is scored", stacklevel=1)
-            return scores
-        if hasattr(estimator, "decision_function"):
-            margins = estimator.decision_function(table)
-            margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-            scores[:] = margins.min(axis=1, keepdims=True) - 1
-            scores[:, known] = margins
-            # The engine predicts the largest score, and an SVM's vote can go otherwise.
-            outvoted = rows[scores.argmax(axis=1) != predicted]
-            scores[outvoted, predicted[outvoted]] = np.nextafter(scores[outvoted].max(axis=1), np.inf)
-        else:
-            scores[rows, predicted] = 1
-        return scores
+            fit = Fit(self, estimator, {label: place for place, label in enumerate(labels)}, rows)
+            routed = {}
+            if inputs.groups is not None and self.config.get("enable_metadata_routing"):
+                routed = dict.fromkeys(
+                    get_routing_for_object(estimator).consumes("fit", ["groups"]), inputs.groups[rows]
+                )
+            estimator.fit(fit.seen(table), labelled(targets, labels), **routed)
+        # Margins of pairs of classes are no scores of classes. An SVM votes alike in either shape.
+        if getattr(last := last_of(estimator), "decision_function_shape", None) == "ovo":
+            last.decision_function_shape = "ovr"
+        return fit
 
     def train_and_predict(
-        self, path: str, train: Rows, targets: Matrix, test: Rows, seed: int
-    ) -> tuple[Matrix, list[str]]:
-        features = np.asarray(np.load(path, mmap_mode="r"))
-        predictor, texts = self.train(features[train], targets, seed)
-        with reporting() as more:
-            outputs = predictor(features[test])
-        return outputs, texts + more
+        self, inputs: Inputs, seed: int, features: Matrix, rows: Rows, targets: Matrix, test: Matrix
+    ) -> Matrix:
+        fit = self.train(inputs, seed, features, rows, targets)
+        if not inputs.tables:
+            return fit.outputs(self.form.of_features(test), self.marks_decisions)
+        outputs = np.empty((len(test), len(self.classes) or 1))
+        for is_there, table in inputs.parts(test[:, 0].astype(np.intp)):
+            outputs[is_there] = fit.outputs(table, self.marks_decisions)
+        return outputs
 
 
-class SharedFeatures:
-    """The features in a temporary file, which the workers map."""
+@dataclass(eq=False)
+class Fit:
+    contestant: Contestant
+    estimator: Any
+    places: dict[Any, int]  # Of the estimator's labels among the engine's classes.
+    rows: Rows
+    key: float = 0  # By which the engine's model knows it.
 
-    def __init__(self, contestant: Contestant, features: Matrix) -> None:
-        self.contestant = contestant
-        self.file = tempfile.NamedTemporaryFile(prefix="foldspan-", suffix=".npy")
-        weakref.finalize(self, self.file.close)
-        np.save(self.file, features)
-        self.file.flush()
+    def seen(self, table: Any) -> Any:
+        """Of a precomputed kernel or distances, only the columns of the training rows."""
+        return _safe_indexing(table, self.rows, axis=1) if takes_pairs(self.estimator) else table
 
-    def fit_predict(self, train: Rows, targets: Matrix, test: Rows, seed: int, stop: _native.StopToken) -> Any:
-        return _workers.call(stop, self.contestant.train_and_predict, self.file.name, train, targets, test, seed)
+    def __call__(self, features: Matrix) -> Matrix:
+        return self.outputs(self.contestant.form.of_features(features), None)
+
+    def predicted(self, table: Any) -> Matrix:
+        """Values, or the places of classes."""
+        with config_context(**self.contestant.config):
+            predictions = np.ravel(self.estimator.predict(self.seen(table)))
+        if len(predictions) != count_rows(table):
+            raise ValueError(f"predict() gave {len(predictions)} values for {count_rows(table)} rows")
+        return np.array([self.places[label] for label in predictions] if self.places else predictions, float)
+
+    def outputs(self, table: Any, marks_decisions: bool | None) -> Matrix:
+        """The engine predicts the class with the largest output. With None, that may differ from predict()."""
+        if not self.places:
+            return self.predicted(table)[:, None]
+        rows, predicted = np.arange(count_rows(table)), self.predicted(table).astype(np.intp)
+        scores = self.scores(self.seen(table), predicted)
+        outvoted = rows[scores.argmax(axis=1) != predicted]
+        chosen = outvoted, predicted[outvoted]
+        if not self.contestant.has_probabilities:
+            scores[chosen] = np.nextafter(scores[outvoted].max(axis=1), np.inf)
+        elif marks_decisions:
+            # The engine undoes this; see take_decisions().
+            own = np.maximum(scores[chosen], np.finfo(float).tiny)
+            scores[outvoted] *= -1
+            scores[chosen] = own
+        elif marks_decisions is not None and len(outvoted):
+            warnings.warn(
+                "beside prediction sets, the most probable class is scored, and predict() differs", stacklevel=1
+            )
+        return scores
+
+    def scores(self, table: Any, predicted: Rows) -> Matrix:
+        scores = np.zeros((len(predicted), len(self.contestant.classes)))
+        with config_context(**self.contestant.config):
+            if self.contestant.has_probabilities:
+                own = self.estimator.predict_proba(table)
+            elif hasattr(self.estimator, "decision_function"):
+                own = np.asarray(self.estimator.decision_function(table))
+                own = np.column_stack([-own, own]) if own.ndim == 1 else own
+                scores[:] = own.min(axis=1, keepdims=True) - 1
+            else:
+                scores[np.arange(len(predicted)), predicted] = 1
+                return scores
+        scores[:, [self.places[label] for label in self.estimator.classes_]] = own
+        return scores
 
 
-def model_of(estimator: Any, data: Data) -> _native.Model:
-    steps = [step for _, step in getattr(estimator, "steps", [("", estimator)]) if hasattr(step, "fit")]
-    name = " + ".join(type(step).__name__ for step in steps)
-    classifies = is_classifier(estimator)
-    if classifies != bool(len(data._classes)):
-        wanted, found = ("classification", "numbers") if classifies else ("regression", "classes")
-        raise Error(f"{name} is for {wanted}, but the target holds {found}. If that is wrong, pass task='{wanted}'.")
-    contestant = Contestant(clone(estimator), data._classes, data._columns, hasattr(estimator, "predict_proba"))
-    identity = f"{name} {checksum_of(estimator)}"
-    return _native.estimator_model(identity, classifies, contestant.has_probabilities, contestant).named(name)
+def takes_pairs(estimator: Any) -> bool:
+    return bool(get_tags(estimator).input_tags.pairwise)

@@ -1,7 +1,7 @@
 """Data sets, from files and from arrays."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,21 @@ from numpy.typing import NDArray
 
 from . import _frames, _keywords, _native
 from ._frames import Column, Matrix, text_of
-from ._messages import Error, warn
+from ._messages import Error
+from ._native import Readers
+from ._vectors import check_index, name_of, times_of, vector_of
+
+OF_COLUMNS = ("features", "ignore", "categorical", "missing")
+
+
+@dataclass(frozen=True)
+class Given:
+    """X as the caller gave it."""
+
+    table: Any
+    columns: Sequence[int] | None  # Those that no keyword or check has left out; None for all.
+    is_all_coded: bool  # Whether the features hold all of those.
+    is_by_check: bool  # Whether the caller has left the choice of columns to the checks.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,7 +33,9 @@ class Data:
 
     _data: _native.Data
     _classes: NDArray[Any]  # As the caller spelled them, in the engine's order.
-    _columns: Sequence[Column] = ()  # Where estimators get a data frame.
+    _columns: Sequence[Column] = ()  # Where the features were made of a data frame.
+    _given: Given | None = None
+    _groups: NDArray[Any] | None = None  # As the caller spelled them.
 
     @property
     def features(self) -> Matrix:
@@ -38,6 +54,15 @@ class Data:
     def groups(self) -> NDArray[Any] | None:
         names = self._data.groups
         return np.array(names)[np.asarray(self._data.units)] if names else None
+
+    def _with_classes_of_run(self, test_targets: Any) -> "Data":
+        """A test set may bring further classes."""
+        names = self._data.classes
+        if len(names) == len(self._classes):
+            return self
+        known = dict(zip(self._data.rows.classes, self._classes, strict=True))
+        known = {text_of(label): label for label in np.ravel(test_targets)} | known
+        return replace(self, _classes=np.array([known.get(name, name) for name in names]))
 
     def __repr__(self) -> str:
         rows, features = self._data.shape
@@ -58,34 +83,12 @@ def read(path: _keywords.PathLike, **keywords: Any) -> Data:
     return Data(data, np.array(data.classes))
 
 
-def vector_of(values: Any, keyword: str) -> NDArray[Any]:
-    values = _frames.as_pandas(values)
-    vector: NDArray[Any] = np.asarray(values)
-    if vector.ndim != 1 and vector.shape[1:] != (1,):
-        raise Error(f"{keyword} needs one value for each row of X, but has the shape {vector.shape}.")
-    vector = vector.ravel()
-    missing = (
-        values.isna()
-        if hasattr(values, "isna")
-        else (vector != vector) | np.equal(vector.astype(object), np.array(None))
-    )
-    if np.any(missing):
-        row = np.flatnonzero(missing)[0]
-        raise Error(f"{keyword} is missing in row {row}, counted from 0. Fill it in, or leave that row out.")
-    return vector
-
-
-def name_of(values: Any) -> str:
-    name = getattr(values, "name", None)
-    return "" if name is None else str(name)
-
-
-def labelled_frame(table: Any, y: Any, groups: Any = None, text: Collection[str] = ()) -> _native.LabelledFrame:
+def labelled_frame(table: Any, features: _native.Frame, y: Any, groups: Any = None) -> _native.LabelledFrame:
     if y is None:
         raise Error("y is missing. Pass the targets after X, or pass what foldspan.read() returns in place of both.")
-    if hasattr(table, "iloc") and hasattr(y, "iloc") and len(table) == len(y) and not table.index.equals(y.index):
-        warn(["X and y have different indexes, and are matched by position. Align them, or pass y.to_numpy()."])
-    features, targets = _frames.frame_of(table, "X", text), vector_of(y, "y")
+    check_index(table, y, "y")
+    check_index(table, groups, "groups")
+    targets = vector_of(y, "y")
     columns: list[tuple[str, Any]] = [(name_of(y), targets)]
     if groups is not None:
         columns.append((name_of(groups) or "groups", vector_of(groups, "groups")))
@@ -100,23 +103,31 @@ def labelled_frame(table: Any, y: Any, groups: Any = None, text: Collection[str]
     return _native.LabelledFrame(features, labels, groups is not None, has_ids)
 
 
-def from_arrays(request: _native.Request, table: Any, y: Any, groups: Any) -> Data:
-    table = _frames.as_pandas(table)
-    data = _native.Data.of(request, labelled_frame(table, y, groups))
+def from_arrays(request: _native.Request, given: Any, y: Any, groups: Any, readers: Readers) -> Data:
+    table = _frames.as_pandas(given)
+    if readers == Readers.estimators and not _frames.is_readable(table):
+        readers = Readers.nobody
+    if readers == Readers.nobody and (named := [name for name in OF_COLUMNS if request.has(name)]):
+        raise Error(f"X goes to the estimators as it is, so {named[0]} cannot apply to it. Change X instead.")
+    features = _frames.stand_in_for(table) if readers == Readers.nobody else _frames.frame_of(table, "X")
+    data, kept, is_all_coded = _native.Data.of(request, labelled_frame(table, features, y, groups), readers)
     first_rows = np.unique(np.asarray(data.targets), return_index=True)[1] if data.classes else np.empty(0, int)
     columns = _frames.columns_of(data.columns, table) if _frames.has_columns(table) else ()
-    return Data(data, vector_of(y, "y")[first_rows], columns)
+    is_whole = readers == Readers.nobody or len(kept) == np.shape(table)[1]
+    own = Given(given, None if is_whole else kept, is_all_coded, not (request.has("ignore") or request.has("features")))
+    return Data(
+        data, vector_of(y, "y")[first_rows], columns, own, None if groups is None else vector_of(groups, "groups")
+    )
 
 
-def times_of(values: Any) -> list[float]:
-    """Dates become seconds."""
-    vector = vector_of(values, "time")
-    if vector.dtype.kind in "MO":
-        vector = vector.astype("datetime64[us]").astype(np.int64) / 1e6
-    return [float(time) for time in vector]
-
-
-def data_of(request: _native.Request, table: Any, y: Any, groups: Any = None, time: Any = None) -> Data:
+def data_of(
+    request: _native.Request,
+    table: Any,
+    y: Any,
+    groups: Any = None,
+    time: Any = None,
+    readers: Readers = Readers.built_in,
+) -> Data:
     if isinstance(groups, str):
         if groups != "none":
             raise Error("groups takes a value for each row, or 'none'. Give a file's column to foldspan.read().")
@@ -124,15 +135,16 @@ def data_of(request: _native.Request, table: Any, y: Any, groups: Any = None, ti
         groups = None
     if isinstance(table, str | os.PathLike):
         raise Error("X is a path. Pass foldspan.read(path, target=...) in its place.")
+    check_index(table, time, "time")
     if not isinstance(table, Data):
-        table, groups = from_arrays(request, table, y, groups), None
+        table, groups = from_arrays(request, table, y, groups, readers), None
     elif y is not None:
         raise Error("the data has its target already. Name models as a keyword.")
-    elif late := [name for name in ("task", "features", "ignore", "categorical", "missing") if request.has(name)]:
+    elif late := [name for name in ("task", *OF_COLUMNS) if request.has(name)]:
         raise Error(f"the data has been read already. Give {late[0]} to foldspan.read().")
+    data: Data = table if groups is None else replace(table, _groups=vector_of(groups, "groups"))
     names = None if groups is None else [text_of(group) for group in vector_of(groups, "groups")]
     times = None if time is None else times_of(time)
-    data: Data = table
     return replace(data, _data=data._data.described(request, names, name_of(groups) or "groups", times))
 
 
@@ -144,5 +156,7 @@ def companion(request: _native.Request, data: Data, given: Any, keyword: str) ->
     if not isinstance(given, tuple) or len(given) not in (2, 3):
         raise Error(f"{keyword} takes (X, y) or (X, y, groups), or a path if the data came from foldspan.read().")
     table, y, groups = (*given, None)[:3]
+    table = _frames.in_order_of(_frames.as_pandas(table), data._data.columns)
     text = _frames.categories_among(data._data.columns)
-    return data._data.matching(request, labelled_frame(_frames.as_pandas(table), y, groups, text))
+    features = _frames.frame_of(table, "X", text) if data._data.shape[1] else _frames.stand_in_for(table)
+    return data._data.matching(request, labelled_frame(table, features, y, groups))

@@ -2,29 +2,46 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _frames, _keywords, _native
-from ._data import Data, companion, data_of, vector_of
+from . import _frames, _keywords, _models, _native
+from ._data import Data, companion, data_of
 from ._frames import Matrix, frame_from
 from ._keywords import PathLike
 from ._messages import Error, warn
-from ._models import model_of
+from ._vectors import check_index, labels_like, vector_of
 from ._waiting import wait_for
 
+CELLS_AT_ONCE = 10_000
 FLAGS = np.array(["", "unlike-training", "missing-values"])
 
 
-def labels_like(names: list[str]) -> NDArray[Any]:
-    """A model file holds text. Whole numbers and truth values get their type back."""
-    if all(name.removeprefix("-").isdecimal() and name == str(int(name)) for name in names):
-        return np.array([int(name) for name in names])
-    return np.array([name == "True" for name in names] if names == ["False", "True"] else names)
+def predicted_parts(model: _native.FittedModel, rows: NDArray[Any], groups: list[str] | None) -> dict[str, Any]:
+    """A few rows are not worth the thread that lets Ctrl-C be heard."""
+    work = partial(model.predict, rows, groups)
+    return wait_for(work) if rows.size > CELLS_AT_ONCE else work(_native.Control())
+
+
+def parts_without_guard(fit: Any, new: Any) -> dict[str, Any]:
+    table = fit.contestant.form.of_table(new, "the table")
+    prediction = fit.predicted(table)
+    unknown = np.full(len(prediction), np.nan)
+    return {
+        "prediction": prediction,
+        "scores": fit.outputs(table, None) if fit.places else None,
+        "has_probabilities": fit.contestant.has_probabilities,
+        "sets": [[]] * len(prediction),
+        "flags": np.zeros(len(prediction), int),
+        **dict.fromkeys(["low", "high", "distances"], unknown),
+    }
 
 
 class FittedModel:
@@ -34,9 +51,22 @@ class FittedModel:
     with the training data's columns in their order. The keywords describe a file.
     """
 
-    def __init__(self, model: _native.FittedModel, classes: NDArray[Any]) -> None:
+    def __init__(
+        self,
+        model: _native.FittedModel,
+        classes: NDArray[Any],
+        fits: Mapping[float, Any] | None = None,
+        is_all_coded: bool = True,
+    ) -> None:
         self._model = model
         self.classes = classes  # Empty for regression.
+        self._fits = fits or {}  # Of an estimator: that on the most rows predicts, and any others give the intervals.
+        self._is_all_coded = is_all_coded  # If not, new rows go to the estimator as they are.
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted scikit-learn estimator that makes the predictions; None for a built-in model."""
+        return self._main_fit().estimator if self._fits else None
 
     @property
     def choices(self) -> dict[str, str]:
@@ -45,9 +75,17 @@ class FittedModel:
 
     def predict(self, new: Any, **keywords: Any) -> NDArray[Any]:
         """A class or a value for each row. A row without any value gets None or NaN. Flagged rows draw a warning."""
-        parts = self._model.predict(self._rows(new, keywords), None)
-        warn(parts["warnings"])
-        return self._labelled(parts["prediction"])
+        return self._labelled(self._parts(new, None, keywords)["prediction"])
+
+    def predict_proba(self, new: Any, **keywords: Any) -> Matrix:
+        """A column for each of `classes`."""
+        parts = self._parts(new, None, keywords)
+        if not parts["has_probabilities"]:
+            raise Error(
+                f"{self._model.name} gives no probabilities. Use predict_table(), or fit a classifier that gives them, "
+                "such as 'plsda(probability=true)'."
+            )
+        return np.reshape(parts["scores"], (-1, len(self.classes)))
 
     def predict_table(self, new: Any, groups: Any = None, **keywords: Any) -> Any:
         """A data frame with each prediction, its interval or its scores and set, its flag and its distance.
@@ -56,9 +94,9 @@ class FittedModel:
         """
         import pandas as pd
 
+        check_index(new, groups, "groups")
         names = None if groups is None else [_frames.text_of(group) for group in vector_of(groups, "groups")]
-        parts = self._model.predict(self._rows(new, keywords), names)
-        warn(parts["warnings"])
+        parts = self._parts(new, names, keywords)
         table: dict[str, Any] = {"prediction": self._labelled(parts["prediction"])}
         if len(self.classes):
             kind = "prob" if parts["has_probabilities"] else "score"
@@ -82,15 +120,36 @@ class FittedModel:
 
     def save(self, path: PathLike) -> None:
         """Writes the JSON that load() and `foldspan predict` read. It holds only data."""
+        if self._fits:
+            raise Error("an estimator cannot be saved as JSON, since that holds only data. Pickle this model instead.")
         self._model.save(path)
         warn(filter(None, [self._model.note_on_saving]))
+
+    def _main_fit(self) -> Any:
+        return max(self._fits.values(), key=lambda fit: len(fit.rows))
+
+    def _parts(self, new: Any, groups: list[str] | None, keywords: dict[str, Any]) -> dict[str, Any]:
+        if not self._is_all_coded:
+            if groups is not None or keywords:
+                raise Error("this estimator gets new rows as they are, so they take no groups and no keywords.")
+            return parts_without_guard(self._main_fit(), new)
+        rows = self._rows(new, keywords)
+        parts = predicted_parts(self._model, rows, groups)
+        warn(parts["warnings"])
+        if self._fits and len(self.classes) and groups is None and (has_values := ~np.isnan(parts["prediction"])).any():
+            # An estimator may have a threshold of its own.
+            fit, parts["prediction"] = self._main_fit(), parts["prediction"].copy()
+            parts["prediction"][has_values] = fit.predicted(
+                fit.contestant.form.of_features(rows[has_values].astype(float))
+            )
+        return parts
 
     def _rows(self, new: Any, keywords: dict[str, Any]) -> NDArray[Any]:
         request = _keywords.request_of(_native.Command.read_new, keywords)
         if isinstance(new, Data):
             columns = _frames.columns_of(new._data.columns)
             new = _frames.decode(new.features, columns) if columns else new.features
-        new = _frames.as_pandas(new)
+        new = _frames.in_order_of(_frames.as_pandas(new), self._model.columns)
         if isinstance(new, str | os.PathLike):
             rows = self._model.read_new(request, new)
         elif _frames.has_columns(new) or request.has("missing") or self._model.skips_columns:
@@ -113,13 +172,60 @@ class FittedModel:
     def __reduce__(self) -> tuple[Any, ...]:
         with tempfile.TemporaryDirectory() as folder:
             self._model.save(path := Path(folder, "model.json"))
-            return unpickled, (path.read_bytes(), self.classes)
+            if not self._fits:
+                return unpickled, (path.read_bytes(), self.classes)
+            from joblib import wrap_non_picklable_objects
+
+            fits = wrap_non_picklable_objects(self._fits, keep_wrapper=False)
+            return unpickled, (path.read_bytes(), self.classes, fits, self._is_all_coded)
 
 
-def unpickled(saved: bytes, classes: NDArray[Any]) -> FittedModel:
+def unpickled(saved: bytes, classes: NDArray[Any], fits: Any = None, is_all_coded: bool = True) -> FittedModel:
+    registry = _native.Registry.of(_native.Request(_native.Command.fit))
+    registry.add_fits(fits)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "model.json")).write_bytes(saved)
-        return FittedModel(load(path)._model, classes)
+        return FittedModel(_native.FittedModel.load(path, registry), classes, fits, is_all_coded)
+
+
+def final_fit(
+    models: _models.Models,
+    data: Data,
+    keywords: dict[str, Any],
+    result: _native.Result | None = None,
+    metrics: Sequence[_native.Metric] = (),
+) -> FittedModel:
+    """Of the one model, or of the leader of `result`."""
+    calibration = _keywords.take_objects(keywords, "calibration").get("calibration")
+    request, fits = _keywords.request_of(_native.Command.fit, keywords), WeakValueDictionary[float, Any]()
+    data = replace(data, _data=data._data.accepting([]))
+    if calibration is not None:
+        data._data.calibration = companion(request, data, calibration, "calibration")
+    # A test set may have brought further classes.
+    classes = data._classes[np.isin(data._data.classes, data._data.rows.classes)]
+    with models.for_final_fit(classes).built(request, fits) as built:
+        if result is None:
+            model = built[0]
+        else:
+            leader = result.leader
+            model = next((one for one in built if one.name == leader), None) or _native.Registry.of(request).parse(
+                leader
+            )
+        if model.takes_row_numbers and not (request.has("method") or request.has("folds") or calibration):
+            request.set("method", ["none"])
+        elif model.takes_row_numbers and keywords.get("method") != "none":
+            raise Error("prediction intervals need an X of numbers and small categories. Leave out their keywords.")
+        native = wait_for(lambda control: _native.fit(request, data._data, model, result, list(metrics), control))
+    if data._given is not None and data._classes.dtype.kind in "OU":
+        native = native.with_text_labels()
+    warn(native.warnings)
+    fitted = FittedModel(native, classes, dict(fits), not model.takes_row_numbers)
+    if keywords.get("save"):
+        try:
+            fitted.save(keywords["save"])
+        except OSError as error:
+            warn([f"No model was saved: {error}"])
+    return fitted
 
 
 def fit(X: Any, y: Any = None, model: Any = None, **keywords: Any) -> FittedModel:
@@ -128,22 +234,17 @@ def fit(X: Any, y: Any = None, model: Any = None, **keywords: Any) -> FittedMode
     X, y and the model are as for evaluate(), and the keywords are the flags of `foldspan fit`.
     """
     groups, time = keywords.pop("groups", None), keywords.pop("time", None)
-    calibration = _keywords.take_objects(keywords, "calibration").get("calibration")
+    objects = _keywords.take_objects(keywords, "calibration")
     request = _keywords.request_of(_native.Command.fit, keywords)
     if model is None:
         raise Error("fit needs a model, such as model='snv | pls'.")
-    data = data_of(request, X, y, groups, time)
-    chosen = model_of(model, data, _native.Registry.of(request))
-    if calibration is not None:
-        data._data.calibration = companion(request, data, calibration, "calibration")
-    fitted = wait_for(lambda control: _native.fit(request, data._data, chosen, control))
-    warn(fitted.warnings)
-    warn(filter(None, [fitted.note_on_saving] if request.has("save") else []))
-    return FittedModel(fitted, data._classes)
+    models = _models.listed([model])
+    data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
+    return final_fit(_models.models_of(models, data, request), data, keywords | objects)
 
 
 def load(path: PathLike, plugin: PathLike | Iterable[PathLike] = ()) -> FittedModel:
     """Reads a model that save() or the command line wrote."""
     registry = _native.Registry.of(_keywords.request_of(_native.Command.fit, {"plugin": plugin}))
     model = _native.FittedModel.load(path, registry)
-    return FittedModel(model, labels_like(model.classes))
+    return FittedModel(model, np.array(model.classes) if model.has_text_labels else labels_like(model.classes))

@@ -1,7 +1,9 @@
 """Between a caller's tables and the engine's. The engine does all coding and matching of columns."""
 
+import contextlib
 import csv
 import io
+import math
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +15,7 @@ from . import _native
 from ._messages import Error
 
 Matrix = NDArray[np.float64]
+MOST_CELLS_TO_FILL = 100_000_000
 OWN_TYPES = [np.dtype(name) for name in ("float64", "float32", "int8", "uint8", "int16", "uint16")]
 
 
@@ -22,7 +25,7 @@ class Column:
 
     label: Hashable
     values: tuple[Any, ...] = ()  # Of a category; empty for numbers.
-    dtype: Any = "category"
+    dtype: Any = None
 
 
 def text_of(value: Any) -> str:
@@ -46,10 +49,46 @@ def has_columns(table: Any) -> bool:
     )
 
 
+def is_readable(table: Any) -> bool:
+    """Whether the engine can read and check it as it is: sparse matrices, texts and images are for estimators alone."""
+    if is_frame(table):
+        return not any(hasattr(dtype, "fill_value") for dtype in table.dtypes)
+    try:
+        array = np.asarray(table)
+        return array.ndim == 2 and (
+            array.dtype.kind in "biuf" or (array.dtype == object and bool(array.astype(float).size))
+        )
+    except (TypeError, ValueError):
+        return False
+
+
+def count_rows(table: Any) -> int:
+    return int(table.shape[0] if hasattr(table, "shape") else len(table))
+
+
+def stand_in_for(table: Any) -> _native.Frame:
+    """Gives the engine the number of rows alone."""
+    return _native.Frame("X", [], np.zeros((count_rows(table), 1), np.int8), {}, [])
+
+
+def in_order_of(table: Any, coding: Sequence[_native.Entry]) -> Any:
+    """Whole numbers name a frame's columns too, although 0, 1, 2 and so on are otherwise taken for no names."""
+    if not is_frame(table) or table.columns.dtype.kind not in "iu":
+        return table
+    labels = {str(label): label for label in table.columns}
+    known = [column.key for column in coding] or [str(place) for place in range(table.shape[1])]
+    return table[[labels[name] for name in known]] if set(known) == set(labels) and known != list(labels) else table
+
+
 def matrix_of(table: Any) -> NDArray[Any]:
     """An array of a type that the engine reads is not copied."""
     if hasattr(table, "toarray"):
-        raise Error("X is sparse, and foldspan works on dense data. Pass X.toarray().")
+        if math.prod(table.shape) > MOST_CELLS_TO_FILL:
+            raise Error(
+                f"X is sparse and {table.shape[0]:,} x {table.shape[1]:,}, and built-in models need it dense. "
+                "Use estimators alone, or pass X.toarray()."
+            )
+        table = table.toarray()
     if np.ma.isMaskedArray(table):
         table = np.ma.filled(table.astype(float), np.nan)
     try:
@@ -97,18 +136,27 @@ def columns_of(coding: Sequence[_native.Entry], frame: Any = None) -> list[Colum
         return [Column(column.key, tuple(column.items)) for column in coding]
     labels, columns = {str(label): label for label in frame.columns}, []
     for column in coding:
-        cells = frame[labels[column.key]] if column.items else None
-        values = {} if cells is None else {text_of(value): value for value in cells.dropna().unique()}
+        cells = frame[labels[column.key]]
+        values = {text_of(value): value for value in cells.dropna().unique()} if column.items else {}
         own = tuple(values.get(level, level) for level in column.items)
-        columns.append(Column(labels[column.key], own, getattr(cells, "dtype", None)))
+        columns.append(Column(labels[column.key], own, cells.dtype))
     return columns
 
 
+def narrowed(values: Any, dtype: Any) -> Any:
+    """An array or a column in this type, unless that would change a value."""
+    with contextlib.suppress(TypeError, ValueError), np.errstate(invalid="ignore"):
+        narrow = values.astype(float if dtype is None else dtype)
+        if np.array_equal(narrow.astype(float), values, equal_nan=True):
+            return narrow
+    return values
+
+
 def decode(matrix: Matrix, columns: Sequence[Column]) -> Any:
-    """The data frame that the features in `matrix` were made of, with its numbers as doubles."""
+    """The data frame that the features in `matrix` were made of."""
     import pandas as pd
 
-    if not any(column.values for column in columns):
+    if all(not column.values and str(column.dtype) in ("None", "float64") for column in columns):
         return pd.DataFrame(matrix, columns=[column.label for column in columns])
     cells: dict[Hashable, Any] = {}
     first = 0
@@ -119,17 +167,19 @@ def decode(matrix: Matrix, columns: Sequence[Column]) -> Any:
             codes = np.where(own.max(axis=1) > 0, own.argmax(axis=1), -1)
             values = [value for value in column.values if value != _native.blank_level]
             codes[codes == len(values)] = -1
-            cells[column.label] = pd.Series(pd.Categorical.from_codes(codes, values)).astype(column.dtype)
+            cells[column.label] = pd.Series(pd.Categorical.from_codes(codes, values)).astype(
+                "category" if column.dtype is None else column.dtype
+            )
         else:
-            cells[column.label] = own[:, 0]
+            cells[column.label] = narrowed(pd.Series(own[:, 0]), column.dtype)
     return pd.DataFrame(cells)
 
 
-def frame_from(text: str) -> Any:
-    """The engine's CSV as a data frame. Only an empty cell is missing, and names stay text."""
+def frame_from(text: str, labels: Collection[str] = ()) -> Any:
+    """The engine's CSV as a data frame. Only an empty cell is missing, and names and `labels` stay text."""
     import pandas as pd
 
-    texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output"}
+    texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output", *labels}
     names = texts & set(next(csv.reader(io.StringIO(text))))
     frame = pd.read_csv(
         io.StringIO(text),

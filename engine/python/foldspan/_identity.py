@@ -1,7 +1,11 @@
-"""How a checkpoint knows an estimator or a scorer: by its class and parameters, alike in every process."""
+"""How a checkpoint knows an estimator: by its class and parameters, alike in every process.
+
+No hash sees all that an estimator depends on, so the engine also fits a stored split again.
+"""
 
 import functools
 import hashlib
+import pickle
 import types
 from typing import Any
 
@@ -29,7 +33,12 @@ def parts_of(value: Any) -> Any:
         return parts_of([value.__module__, value.__qualname__, value.__code__, value.__defaults__, values])
     if isinstance(value, types.CodeType):
         return parts_of([value.co_code, value.co_consts, value.co_names])
-    return repr(value) if value is None or isinstance(value, str | bytes | int | float) else joblib.hash(value)
+    if value is None or isinstance(value, str | bytes | int | float):
+        return repr(value)
+    try:
+        return joblib.hash(value)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return parts_of(type(value))
 
 
 def is_data(value: Any) -> bool:

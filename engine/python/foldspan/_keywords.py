@@ -36,8 +36,12 @@ def request_of(command: _native.Command, keywords: Mapping[str, Any]) -> _native
                 request.set(option, _native.Entry(str(key), texts(items)))
         elif isinstance(value, bool | np.bool_) and name != "positive":
             request.set(option, bool(value))
+        elif isinstance(value, timedelta | np.timedelta64):
+            request.set(option, texts(np.timedelta64(value) / np.timedelta64(1, "s")))
+        elif name == "shard" and isinstance(value, tuple | list):
+            request.set(option, ["/".join(texts(value))])
         elif value is not None:
-            request.set(option, texts(value.total_seconds() if isinstance(value, timedelta) else value))
+            request.set(option, texts(value))
     return request
 
 

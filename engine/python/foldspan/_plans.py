@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _frames
 from ._data import Data
 from ._messages import Error
+from ._vectors import labels_like
 
 Split = tuple[list[int], list[int]]
 
@@ -18,7 +18,7 @@ def rows_of(given: Any, rows: int) -> list[int]:
         numbers = np.flatnonzero(numbers)
     if numbers.ndim != 1 or numbers.dtype.kind not in "iu" or np.any((numbers < 0) | (numbers >= rows)):
         raise Error(f"splits must give training and test rows as whole numbers from 0 to {rows - 1}.")
-    return [int(row) for row in numbers]
+    return list(numbers.tolist())
 
 
 def in_repeats(splits: list[Split], rows: int) -> list[list[Split]]:
@@ -36,11 +36,13 @@ def in_repeats(splits: list[Split], rows: int) -> list[list[Split]]:
     return repeats
 
 
-def give_splits(splits: Any, data: Data) -> None:
+def give_splits(splits: Any, data: Data) -> list[Split]:
     if hasattr(splits, "split"):
-        table = _frames.decode(data.features, data._columns) if data._columns else data.features
-        splits = splits.split(table, data.target, data.groups)
+        groups = data._groups if data._groups is not None or data.groups is None else labels_like(data.groups.tolist())
+        splits = splits.split(data.features if data._given is None else data._given.table, data.target, groups)
     if not isinstance(splits, Iterable):
         raise Error("splits takes a splitter, pairs of training and test rows, or a file. For a number, use folds.")
     rows = data._data.shape[0]
-    data._data.give_splits(in_repeats([(rows_of(train, rows), rows_of(test, rows)) for train, test in splits], rows))
+    listed = [(rows_of(train, rows), rows_of(test, rows)) for train, test in splits]
+    data._data.give_splits(in_repeats(listed, rows))
+    return listed

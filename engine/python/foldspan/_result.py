@@ -2,11 +2,15 @@
 
 import html
 import json
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Self
 
 from . import _keywords, _native
+from ._fitted import FittedModel
 from ._frames import frame_from
 from ._keywords import Names, PathLike
+from ._messages import Error
 
 
 class Result:
@@ -17,6 +21,13 @@ class Result:
 
     def __init__(self, result: _native.Result) -> None:
         self._result = result
+        self._predictions: str | Path = ""  # The CSV, or its file.
+        self._classes: Any = ()
+        self._fit_leader: Callable[..., FittedModel] | None = None
+
+    def _of_run(self, predictions: str | Path, classes: Any, fit: Callable[..., FittedModel] | None = None) -> Self:
+        self._predictions, self._classes, self._fit_leader = predictions, classes, fit
+        return self
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -57,6 +68,25 @@ class Result:
         """A row for each model: its main scores with their intervals, or after compare() its rank."""
         return self.table(self.table_names[0])
 
+    def predictions(self) -> Any:
+        """Every held-out prediction, as a data frame that score() takes. The run needs `predictions=True`."""
+        if not self._predictions:
+            raise Error("this result holds no predictions. Run it with predictions=True.")
+        text = self._predictions.read_text("utf-8") if isinstance(self._predictions, Path) else self._predictions
+        labels = dict(zip(self._result.classes, self._classes, strict=True))
+        of_classes = ["truth", "prediction"] if labels else []
+        frame = frame_from(text, ["group", "id", *of_classes])
+        return frame.assign(**{name: frame[name].map(labels) for name in of_classes})
+
+    def fit_leader(self, **keywords: Any) -> FittedModel:
+        """The best-scoring model, fitted to all rows. The keywords are those of fit(), such as `method` and `level`."""
+        if self._fit_leader is None:
+            raise Error(
+                "this result was loaded or merged, so it has no data to fit. Call evaluate() with the same checkpoint, "
+                "which reuses all its work."
+            )
+        return self._fit_leader(**keywords)
+
     def __repr__(self) -> str:
         return self.report()
 
@@ -66,11 +96,11 @@ class Result:
         return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 80vh; border: 0"></iframe>'
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return parsed, (self._result.json(),)
+        return parsed, (self._result.json(), self._predictions, self._classes)
 
 
-def parsed(text: str) -> Result:
-    return Result(_native.Result.parse(text))
+def parsed(text: str, predictions: str | Path = "", classes: Any = ()) -> Result:
+    return Result(_native.Result.parse(text))._of_run(predictions, classes)
 
 
 def written(text: str, path: PathLike | None) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils.metaestimators import available_if
 
 from . import _native
@@ -42,6 +43,15 @@ class KnownClasses(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return (self.outputs[:, 1] - self.outputs[:, 0]) / 2 if len(self.classes_) == 2 else self.outputs
 
 
+def scorer_of(name: str, given: Any) -> Any:
+    """`given` is a scorer, or scikit-learn's name for one."""
+    if isinstance(given, str) and given in get_scorer_names():
+        return get_scorer(given)
+    if not callable(given):
+        raise Error(f"the metric {name!r} is not a scorer. Make one with sklearn.metrics.get_scorer or make_scorer.")
+    return given
+
+
 def name_of(scorer: Any) -> str:
     """With the scorer's settings, since a checkpoint knows a metric by its name."""
     function = getattr(scorer, "_score_func", scorer)
@@ -52,9 +62,6 @@ def name_of(scorer: Any) -> str:
 
 
 def metric_of(name: str, scorer: Any, classes: NDArray[Any]) -> _native.Metric:
-    if not callable(scorer):
-        raise Error(f"the metric {name!r} is not a scorer. Make one with sklearn.metrics.get_scorer or make_scorer.")
-
     def score(truth: Matrix, predicted: Matrix, outputs: Matrix, has_probabilities: bool) -> float:
         known = KnownClasses() if len(classes) else KnownValues()
         known.predictions = labelled(predicted, classes)

@@ -1,16 +1,26 @@
-"""evaluate(), score() and compare()."""
+"""evaluate(), merge(), score() and compare()."""
 
+import json
+import math
 import os
-from collections.abc import Mapping
-from typing import Any
+import tempfile
+import time as clock
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, overload
 
-from . import _frames, _native
-from ._data import companion, data_of
-from ._keywords import request_of, take_objects, texts
+from . import _cluster, _frames, _models, _native
+from ._data import Data, companion, data_of
+from ._fitted import FittedModel, final_fit
+from ._job import Job, metrics_of
+from ._keywords import PathLike, request_of, take_objects, texts
 from ._messages import Error, warn
-from ._models import models_of
 from ._plans import give_splits
 from ._result import Result
+from ._vectors import labels_like
 from ._waiting import wait_for
 
 
@@ -22,42 +32,150 @@ def reported(result: _native.Result) -> Result:
 def take_scorers(keywords: dict[str, Any]) -> dict[str, Any]:
     """By name. A scorer that is the main metric leaves its name in the keywords."""
     scorers = keywords.pop("metrics", None) or {}
+    if isinstance(scorers, list | tuple) and all(isinstance(name, str) for name in scorers):
+        scorers = {name: name for name in scorers if not _native.is_metric(name)}
     if not isinstance(scorers, Mapping):
         raise Error("metrics takes a dict from names to scorers. Every built-in metric is computed anyway.")
-    if (main := take_objects(keywords, "metric").get("metric")) is None:
-        return dict(scorers)
-    from ._scorers import name_of
+    scorers, main = dict(scorers), keywords.get("metric")
+    if isinstance(main, str) and main not in scorers and not _native.is_metric(main):
+        with suppress(ImportError):
+            from sklearn.metrics import get_scorer_names
 
-    keywords["metric"] = name_of(main)
-    return {**scorers, keywords["metric"]: main}
+            scorers |= {main: main} if main in get_scorer_names() else {}
+    if not scorers and isinstance(main, str | None):
+        return {}
+    from ._scorers import name_of, scorer_of
+
+    if not isinstance(main, str | None):
+        keywords["metric"] = name = next((name for name, one in scorers.items() if one is main), None) or name_of(main)
+        scorers[name] = main
+    return {name: scorer_of(name, scorer) for name, scorer in scorers.items()}
 
 
-def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Result:
+def take_flag(keywords: dict[str, Any], name: str) -> bool:
+    """For a keyword that takes True in place of a path."""
+    return bool(take_objects(keywords, name).get(name))
+
+
+def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, Data]:
+    groups, time = keywords.pop("groups", None), keywords.pop("time", None)
+    scorers, objects = take_scorers(keywords), take_objects(keywords, "splits", "test")
+    keeps_predictions, models = take_flag(keywords, "predictions"), _models.listed(given)
+    request = request_of(_native.Command.run, keywords)
+    data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
+    splits = [] if objects.get("splits") is None else give_splits(objects["splits"], data)
+    if (test := objects.get("test")) is not None:
+        data._data.test = companion(request, data, test, "test")
+    elif request.has("test"):
+        data._data.read_test(request)
+    data = data._with_classes_of_run(test[1] if isinstance(test, tuple) else ())
+    built = _models.models_of(models, data, request, test[0] if isinstance(test, tuple) else None, splits)
+    return Job(keywords, built, scorers, data._classes, keeps_predictions), data
+
+
+def compute(job: Job, data: Data, control: _native.Control) -> _native.Result:
+    request = request_of(_native.Command.run, job.keywords)
+    with job.evaluation(request, data._data, control) as evaluation:
+        return _native.evaluate(request, data._data, evaluation, control)
+
+
+def compute_on(executor: Any, job: Job, data: Data, control: _native.Control) -> _native.Result:
+    """The journals that come back are a checkpoint, from which a run here takes all its work."""
+    start = clock.perf_counter()
+    with tempfile.TemporaryDirectory(prefix="foldspan-") as scratch:
+        folder = job.keywords.get("checkpoint") or scratch
+        job = replace(job, keywords={**job.keywords, "checkpoint": folder})
+        request = request_of(_native.Command.run, job.keywords)
+        with job.evaluation(request, data._data, control) as evaluation:
+            _native.check_outputs(request, data._data)
+            splits = _cluster.compute_on(executor, job, request, evaluation, Path(folder), control.report)
+        seconds = clock.perf_counter() - start
+        result = compute(job, replace(data, _data=data._data.accepting(["changed"])), control)
+    result.count_as_computed(splits, seconds)
+    return result
+
+
+def compute_shard(job: Job, data: Data, control: _native.Control) -> list[str]:
+    request = request_of(_native.Command.run, job.keywords)
+    with job.evaluation(request, data._data, control) as evaluation:
+        return _native.evaluate_shard(request, evaluation, math.inf, control) or []
+
+
+def forecast(job: Job, data: Data, control: _native.Control) -> dict[str, Any]:
+    request = request_of(_native.Command.run, job.keywords)
+    with job.evaluation(request, data._data, control) as evaluation:
+        content: dict[str, Any] = json.loads(evaluation.forecast(request))
+    return content
+
+
+def fit_leader(job: Job, data: Data, result: _native.Result, **keywords: Any) -> FittedModel:
+    """As the command line saves it, unless the keywords of fit() say otherwise."""
+    shared = ("seed", "threads", "memory", "cpu_level", "plugin", "inner_folds", "rule", "method", "guard_level")
+    inherited = {name: job.keywords[name] for name in shared if name in job.keywords}
+    inherited["level"] = job.keywords.get("prediction_interval") or job.keywords.get("level")
+    return final_fit(job.models, data, inherited | keywords, result, metrics_of(job.scorers, job.classes))
+
+
+@overload
+def evaluate(
+    X: Any, y: Any = None, models: Any = None, *, dry_run: Literal[True], **keywords: Any
+) -> dict[str, Any]: ...
+@overload
+def evaluate(X: Any, y: Any = None, models: Any = None, *, shard: tuple[int, int] | str, **keywords: Any) -> None: ...
+@overload
+def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Result: ...
+def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Any:
     """Fits and scores every model on every split, by default 10 folds repeated 10 times.
 
-    X is an array or a data frame, or with no y what read() returns. A model is a spec such as "snv | plsda", or a
-    scikit-learn estimator; `models` is one, a list, or a dict that names them. The keywords are the flags of
-    `foldspan run`. Ctrl-C stops the work, and leaves what is finished in the `checkpoint`.
+    X is an array or a data frame, anything else that the estimators take, or with no y what read() returns. A model is
+    a spec such as "snv | plsda", a scikit-learn estimator or a Tune; `models` is one, a list, or a dict of them.
+    The keywords are the flags of `foldspan run`, and `executor`, which computes the run in shards. Ctrl-C stops the
+    work, and leaves what is finished in the `checkpoint`. A `shard` returns nothing, and a `dry_run` a dict.
     """
-    groups, time, progress = (keywords.pop(name, None) for name in ("groups", "time", "progress"))
-    scorers, objects = take_scorers(keywords), take_objects(keywords, "splits", "test")
-    request = request_of(_native.Command.run, keywords)
-    data = data_of(request, X, y, groups, time)
-    if objects.get("splits") is not None:
-        give_splits(objects["splits"], data)
-    if objects.get("test") is not None:
-        data._data.test = companion(request, data, objects["test"], "test")
-    metrics = []
-    if scorers:
-        from ._scorers import metric_of
-
-        metrics = [metric_of(name, scorer, data._classes) for name, scorer in scorers.items()]
-    contestants = models_of(models, data, request)
-    result, of_saving = wait_for(
-        lambda control: _native.evaluate(request, data._data, contestants, metrics, control), progress
+    progress, executor = keywords.pop("progress", None), keywords.pop("executor", None)
+    job, data = prepare(X, y, models, keywords)
+    if keywords.get("dry_run"):
+        return wait_for(partial(forecast, job, data))
+    if keywords.get("shard") is not None:
+        if executor is not None:
+            raise Error("an executor divides the run by itself, so it cannot go with shard. Choose one.")
+        return warn(wait_for(partial(compute_shard, job, data), progress))
+    control = _native.Control()
+    native = wait_for(
+        partial(compute, job, data) if executor is None else partial(compute_on, executor, job, data), progress, control
     )
-    warn(of_saving)
-    return reported(result)
+    result = reported(native)._of_run(
+        predictions_of(keywords, control), job.classes, partial(fit_leader, job, data, native)
+    )
+    if keywords.get("save"):
+        try:
+            result.fit_leader(save=keywords["save"])
+        except (Error, OSError) as error:
+            # The result may have taken days.
+            warn([f"No model was saved: {error}"])
+    return result
+
+
+def predictions_of(keywords: Mapping[str, Any], control: _native.Control) -> str | Path:
+    return Path(keywords["predictions"]).absolute() if keywords.get("predictions") else control.predictions or ""
+
+
+def merge(checkpoints: PathLike | Iterable[PathLike], **keywords: Any) -> Result:
+    """Joins the checkpoints of shards into the result of the whole run, as `foldspan merge` does.
+
+    If the shards had scorers, give the same `metric` and `metrics`.
+    """
+    scorers, control = take_scorers(keywords), _native.Control()
+    keywords.pop("metric", None)
+    control.predictions = "" if take_flag(keywords, "predictions") else None
+    request = request_of(_native.Command.merge, keywords)
+    request.set("file", texts(checkpoints))
+    # Scorers need the classes, which only the journals can tell.
+    plain = request_of(_native.Command.merge, {"threads": keywords.get("threads")})
+    plain.set("file", texts(checkpoints))
+    names = wait_for(partial(_native.merge, plain, [])).classes if scorers else []
+    native = wait_for(partial(_native.merge, request, metrics_of(scorers, labels_like(names))), False, control)
+    return reported(native)._of_run(predictions_of(keywords, control), labels_like(native.classes))
 
 
 def score(predictions: Any, **keywords: Any) -> Result:

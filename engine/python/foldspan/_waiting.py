@@ -30,12 +30,14 @@ class Counter:
 
 
 def wait_for(
-    work: Callable[[_native.Control], Outcome], progress: bool | Callable[[int, int], object] | None = False
+    work: Callable[[_native.Control], Outcome],
+    progress: bool | Callable[[int, int], object] | None = False,
+    control: _native.Control | None = None,
 ) -> Outcome:
     """With None, progress is shown on a terminal and in a notebook."""
     if progress is None:
         progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-    control, counter = _native.Control(), Counter()
+    control, counter = control or _native.Control(), Counter()
     show = counter if progress is True else progress or (lambda done, total: None)
     with ThreadPoolExecutor(1) as thread:
         try:

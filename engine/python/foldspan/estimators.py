@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _frames, _keywords, _native
 from ._data import data_of
-from ._fitted import fit
+from ._fitted import fit, predicted_parts
 from ._frames import Matrix
 
 __all__ = ["Classifier", "Regressor", "Splitter"]
@@ -41,7 +41,7 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
     def _predict(self, X: Any) -> dict[str, Any]:
         check_is_fitted(self)
         rows = validate_data(self, X, reset=False, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
-        return self.model_._model.predict(rows, None)
+        return predicted_parts(self.model_._model, rows, None)
 
     def predict(self, X: Any) -> NDArray[Any]:
         predictions = self._predict(X)["prediction"]
@@ -84,7 +84,7 @@ class Classifier(ClassifierMixin, _Spec):  # type: ignore[misc]
     @available_if(lambda self: not self._has_probabilities())  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Matrix:
         scores = self._scores(X)
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+        return (scores[:, 1] - scores[:, 0]) / 2 if len(self.classes_) == 2 else scores
 
 
 class Splitter(BaseCrossValidator):  # type: ignore[misc]

@@ -3,6 +3,7 @@
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/profile.hpp"
+#include "data/rebuild.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
@@ -22,9 +23,9 @@ namespace {
 
 /// The data, followed by any rows to calibrate on.
 Dataset with_calibration(const Dataset& data, const Model& model, const FitOptions& options) {
-    if (model.traits().takes_row_numbers) {
+    if (model.traits().takes_row_numbers && options.intervals.method != IntervalMethod::none) {
         throw Error("model " + in_quotes(model.name()) +
-                    " takes row numbers, so its fit could not predict new rows. Fit it to all rows in your own code");
+                    " takes row numbers, so it gets no prediction intervals. Choose the method none");
     }
     if (!options.calibration) {
         return data;
@@ -49,13 +50,14 @@ Dataset with_calibration(const Dataset& data, const Model& model, const FitOptio
 /// One model's fit on all rows.
 class FinalFit {
 public:
-    FinalFit(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan)
-        : data_(data),
+    FinalFit(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan,
+             const Metric* own_aim)
+        : data_(model.traits().takes_row_numbers ? data::numbered(data) : data),
           options_(options),
-          known_(with_calibration(data, model, options)),
+          known_(with_calibration(data_, model, options)),
           remarks_(known_.source()),
           model_(run::adapt_to_data(known_, run::suited_to(data, model, options.metric, remarks_), remarks_)),
-          aim_(tuning_metric(data, options.metric)),
+          aim_(own_aim != nullptr ? *own_aim : tuning_metric(data, options.metric)),
           times_(data.observations().times),
           counts_(known_.matrix().rows, 1),
           all_{known_.observations().labels(), known_.features(), counts_, known_.columns()},
@@ -76,7 +78,9 @@ public:
         const Model decided = options_.intervals.method == IntervalMethod::none || models::has_intervals(model_)
                                   ? fit_alone(training)
                                   : fit_with_intervals(training);
-        fit_guard(decided, training);
+        if (!model_.traits().takes_row_numbers) {
+            fit_guard(decided, training);
+        }
         state_.summary.choices = context_.notes.choices;
         std::ranges::copy(context_.notes.warnings, std::back_inserter(state_.summary.warnings));
         return std::move(state_);
@@ -224,17 +228,18 @@ void check_memory(const Footprint& footprint, std::size_t limit) {
     }
 }
 
-FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan) {
+FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan,
+                      const Metric* own_aim) {
     if (const models::IntervalRecipe* own = models::recipe_of(model)) {
         FitOptions wrapped = options;
         wrapped.intervals = own->options();
-        return fit_state(data, own->parts().front().named(model.name()), wrapped, plan);
+        return fit_state(data, own->parts().front().named(model.name()), wrapped, plan, own_aim);
     }
     run::check_computable(options.cpu_level);
     models::check_guard_level(options.guard_level);
     models::check_leading_steps(model, data);
     FittedState state;
-    with_threads(options.threads, [&] { state = FinalFit(data, model, options, plan).run(); });
+    with_threads(options.threads, [&] { state = FinalFit(data, model, options, plan, own_aim).run(); });
     return state;
 }
 

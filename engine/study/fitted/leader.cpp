@@ -11,25 +11,6 @@
 namespace foldspan::study {
 namespace {
 
-/// The first of equals leads, as in the report.
-const ModelResult& leader_of(const Result& result) {
-    const ModelResult* leader = nullptr;
-    double best = -HUGE_VAL;
-    for (const ModelResult& model : result.models) {
-        const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
-        if (score != model.metrics.end() && std::isfinite(score->estimate) &&
-            metrics::goodness(inference::ranked_score(result, model, score->name), score->better) > best) {
-            best = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
-            leader = &model;
-        }
-    }
-    if (leader == nullptr) {
-        throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
-                    in_quotes(result.statistics.metric));
-    }
-    return *leader;
-}
-
 void require_same_data(const Dataset& data, const Result& result) {
     const DataSummary ours = data::summarise_data(data);
     // With a test set, the checksum covers that too.
@@ -65,20 +46,35 @@ Validation validation_of(const Result& result, const ModelResult& leader) {
 }
 
 }  // namespace
-}  // namespace foldspan::study
 
-namespace foldspan {
+const ModelResult& leader_of(const Result& result) {
+    const ModelResult* leader = nullptr;
+    double best = -HUGE_VAL;
+    for (const ModelResult& model : result.models) {
+        const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
+        if (score != model.metrics.end() && std::isfinite(score->estimate) &&
+            metrics::goodness(inference::ranked_score(result, model, score->name), score->better) > best) {
+            best = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
+            leader = &model;
+        }
+    }
+    if (leader == nullptr) {
+        throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
+                    in_quotes(result.statistics.metric));
+    }
+    return *leader;
+}
 
-FittedModel fit_leader(const Dataset& given, const std::vector<Model>& models, const Result& result,
-                       const FitOptions& options) {
+FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
+                         const FitOptions& options, std::span<const Metric> own_metrics) {
     const Dataset data = data::mended_for(given, result.plan.kind == PlanKind::forward);
-    const ModelResult& leader = study::leader_of(result);
+    const ModelResult& leader = leader_of(result);
     const auto model = std::ranges::find(models, leader.name, &Model::name);
     if (model == models.end()) {
         throw_error("the leader is {}, and no model given has that name. Give the models that were evaluated",
                     in_quotes(leader.name));
     }
-    study::require_same_data(data, result);
+    require_same_data(data, result);
 
     FitOptions aimed = options;
     const metrics::MetricInfo* main = metrics::find_metric(result.statistics.metric);
@@ -87,23 +83,35 @@ FittedModel fit_leader(const Dataset& given, const std::vector<Model>& models, c
         main->needs != metrics::Needs::sets) {
         aimed.metric = main->name;
     }
-    FittedState state = study::fit_state(study::as_validated(data, result.plan), *model, aimed, result.plan);
+    const auto own = std::ranges::find(own_metrics, result.statistics.metric, &Metric::name);
+    const bool aims_at_own = options.metric.empty() && own != own_metrics.end();
+    aimed.metric = aims_at_own ? own->name : aimed.metric;
+    FittedState state =
+        fit_state(as_validated(data, result.plan), *model, aimed, result.plan, aims_at_own ? &*own : nullptr);
     FitSummary& summary = state.summary;
-    summary.validation = study::validation_of(result, leader);
+    summary.validation = validation_of(result, leader);
     if (result.plan.kind == PlanKind::forward || result.plan.runs_forward) {
         summary.data.checksum = result.data.checksum;
     }
     if (aimed.metric.empty() && main == nullptr && !summary.choices.empty()) {
         summary.warnings.push_back(fmt::format("The final fit was tuned for {}, since {} is not a built-in metric.",
-                                               study::tuning_metric(data, "").name,
-                                               in_quotes(result.statistics.metric)));
+                                               tuning_metric(data, "").name, in_quotes(result.statistics.metric)));
     }
     if (spec::facts_of(model->spec_tree()).ignores_features) {
         summary.warnings.emplace_back(
             "The best-scoring model is the baseline, which predicts the same for every row. No other model did "
             "better.");
     }
-    return FittedModel(std::make_shared<FittedState>(std::move(state)));
+    return state;
+}
+
+}  // namespace foldspan::study
+
+namespace foldspan {
+
+FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
+                       const FitOptions& options) {
+    return FittedModel(std::make_shared<FittedState>(study::leader_state(data, models, result, options, {})));
 }
 
 }  // namespace foldspan

@@ -118,9 +118,10 @@ UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
 
 /// Fills `out`, and gives each row's distance if there is a guard.
 std::vector<double> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
-                                      bool predicts) {
+                                      bool predicts, const std::stop_token& stop) {
     std::vector<double> distances(out.rows, undefined);
     const auto run_block = [&](std::size_t block) {
+        Context{.stop = stop}.throw_if_stopped();
         const std::size_t first = block * block_rows;
         const Rows features{usable.features[first].data(), std::min(block_rows, out.rows - first),
                             usable.features.cols};
@@ -253,14 +254,15 @@ void check_new_rows(const DataSummary& data, const MatrixView& rows, const Featu
     }
 }
 
-PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute) {
+PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute,
+                           const std::stop_token& stop) {
     Matrix dense;
     std::shared_ptr<const void> owner;
     const Rows features = data::dense_features(rows, owner).widened(dense);
     const bool has_gaps = data::count_gaps(features) > 0;
     const UsableRows usable = usable_rows(state, features, has_gaps);
     Matrix out(usable.places.size(), state.outputs());
-    const std::vector<double> distances = predict_in_blocks(state, usable, out.mutable_view(), !compute);
+    const std::vector<double> distances = predict_in_blocks(state, usable, out.mutable_view(), !compute, stop);
     if (compute && out.rows() > 0) {
         compute(usable.features, out.mutable_view());
     }

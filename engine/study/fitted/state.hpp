@@ -20,6 +20,7 @@ struct FittedState {
     bool accepts_gaps = false;
     bool trained_on_gaps = false;
     bool interpolates = false;    ///< Gaps in a spectrum are filled from their neighbours, and not with the `means`.
+    bool text_labels = false;     ///< The caller gave the classes as text, although they may read as numbers.
     std::vector<double> means{};  ///< Of the training columns. They fill gaps for a model that accepts none.
     std::shared_ptr<const Fitted> predictor{};
     std::optional<models::Guard> guard{};
@@ -37,7 +38,16 @@ namespace foldspan::study {
 Dataset checked_for_fit(const Dataset& data);
 
 /// The work of fit(), after those checks. With times, inner folds keep the gaps of the `plan` that validated the model.
-FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan = {});
+/// `own_aim` is the function of the options' metric, if that is a caller's.
+FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan = {},
+                      const Metric* own_aim = nullptr);
+
+/// The first of equals leads, as in the report. Throws Error if no model has a score.
+const ModelResult& leader_of(const Result& result);
+
+/// The work of fit_leader(). If the main metric is among the caller's `metrics`, tuning aims at it.
+FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
+                         const FitOptions& options, std::span<const Metric> metrics);
 
 /// The metric of this name, or the task's default. Throws Error if tuning on this data cannot aim at it.
 Metric tuning_metric(const Dataset& data, const std::string& name);
@@ -49,6 +59,7 @@ void check_memory(const Footprint& footprint, std::size_t limit);
 void check_new_rows(const DataSummary& data, const MatrixView& rows, const FeatureColumns& columns);
 
 /// The work of FittedModel::predict(), after those checks. If given, `compute` stands in for the state's predictor.
-PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute = {});
+PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute = {},
+                           const std::stop_token& stop = {});
 
 }  // namespace foldspan::study

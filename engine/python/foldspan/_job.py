@@ -1,0 +1,38 @@
+"""A run that is ready to compute, here or on an executor's worker."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from . import _native
+from ._models import Models
+
+
+def metrics_of(scorers: Mapping[str, Any], classes: NDArray[Any]) -> list[_native.Metric]:
+    if not scorers:
+        return []
+    from ._scorers import metric_of
+
+    return [metric_of(name, scorer, classes) for name, scorer in scorers.items()]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All but the engine's data. It pickles."""
+
+    keywords: Mapping[str, Any]  # Those that are options of the engine.
+    models: Models
+    scorers: Mapping[str, Any]
+    classes: NDArray[Any]
+    keeps_predictions: bool
+
+    @contextmanager
+    def evaluation(
+        self, request: _native.Request, data: _native.Data, control: _native.Control, in_process: bool = False
+    ) -> Iterator[_native.Evaluation]:
+        control.predictions = "" if self.keeps_predictions else None
+        with self.models.built(request, in_process=in_process) as models:
+            yield _native.Evaluation.of(request, data, models, metrics_of(self.scorers, self.classes), control)
