@@ -63,7 +63,7 @@ std::span<const CheckInfo> all_checks() { return checks; }
 CheckSet checks_named(const std::vector<std::string>& names) {
     CheckSet named;
     for (const std::string& name : to_list(joined(names, ","))) {
-const auto* found = std::ranges::find(checks, name, &CheckInfo::name);
+        const auto* found = std::ranges::find(checks, name, &CheckInfo::name);
         if (name == "all") {
             named |= CheckSet().set().reset(static_cast<std::size_t>(Check::changed));
         } else if (found != checks.end()) {
