@@ -56,14 +56,14 @@ def measure(case: str, tool: str) -> tuple[float, float]:
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, sum(one.memory_full_info().pss for one in [process, *process.children(True)]))
-            time.sleep(0.05)
+            time.sleep(0.1)
         return float(process.stdout.read()), peak / 2**20
 
 
 def main() -> None:
     print("| data | speed over scikit-learn's | MiB | scikit-learn's MiB |")
     for case in ("wide_category", "sparse_words"):
-        ours, theirs = measure(case, "foldspan"), measure(case, "scikit-learn")
+        ours, theirs = np.median([[measure(case, tool) for tool in ("foldspan", "scikit-learn")] for _ in range(3)], 0)
         print(f"| {case} | {theirs[0] / ours[0]:.2f} | {ours[1]:.0f} | {theirs[1]:.0f} |", flush=True)
 
 

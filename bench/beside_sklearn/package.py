@@ -58,9 +58,10 @@ def main() -> None:
         for spec, repeats in [("pls", 60), ("scale | ridge(alpha=1)", 15), ("forest(trees=10)", 2)]:
             compare(spec, partial(in_the_library, folder, spec, repeats), partial(evaluate, spec, repeats=repeats))
     estimators: list[Any] = [Ridge(), PLSRegression(10), SVR(), RandomForestRegressor(10, max_features="sqrt")]
+    # With fewer repeats, foldspan would add folds, and so make more fits.
     for estimator in estimators:
-        theirs = partial(cross_validate, estimator, FEATURES, TARGETS, cv=Splitter(10, 3), n_jobs=2)
-        compare(type(estimator).__name__, partial(seconds, theirs), partial(evaluate, estimator, repeats=3))
+        theirs = partial(cross_validate, estimator, FEATURES, TARGETS, cv=Splitter(10, 4), n_jobs=2)
+        compare(type(estimator).__name__, partial(seconds, theirs), partial(evaluate, estimator, repeats=4))
 
 
 if __name__ == "__main__":

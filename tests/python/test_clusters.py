@@ -143,7 +143,6 @@ def test_a_shard_that_pauses_goes_on_where_it_stopped(monkeypatch, numbers):
             return super().submit(*task)
 
     monkeypatch.setattr("foldspan._cluster.PAUSE_SECONDS", 0.001)
-    monkeypatch.setattr("foldspan._cluster.SHARDS_PER_THREAD", 2)
     run = {"X": X, "y": Y, "models": Ridge(), "folds": 10, "repeats": 40}
     with Counting(1) as executor:
         assert numbers(foldspan.evaluate(**run, executor=executor)) == numbers(foldspan.evaluate(**run))

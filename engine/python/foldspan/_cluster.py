@@ -6,7 +6,6 @@ import queue
 import tempfile
 import threading
 import uuid
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +16,7 @@ from ._job import Job
 from ._keywords import request_of
 from ._messages import Error
 
-SHARDS_PER_THREAD = 4
+SHARDS_PER_THREAD = 2  # With more, Dask queues them unevenly, and a short run takes a quarter longer.
 PAUSE_SECONDS = 10.0
 KEPT_SECONDS = 60
 # A shard reads and writes no file of the caller's.
@@ -50,32 +49,53 @@ class Part:
         return f"shard-{self.index}-of-{self.count}.journal"
 
 
-# In a worker: the runs that it has served of late.
-opened: dict[str, tuple[Parcel, _native.Data]] = {}
-opening = threading.Lock()
-atexit.register(opened.clear)
+class Stay:
+    """A run's parcel in a worker, until no shard has used it for a while."""
+
+    def __init__(self, run: str, parcel: bytes) -> None:
+        self.run, self.parcel = run, parcel
+        self.lock = threading.Lock()
+        self.content: tuple[Parcel, _native.Data] | None = None
+        self.timer: threading.Timer | None = None
+
+    def extend(self) -> None:
+        with self.lock:
+            if self.timer:
+                self.timer.cancel()
+            stays[self.run], self.timer = self, threading.Timer(KEPT_SECONDS, stays.pop, (self.run, None))
+            self.timer.daemon = True
+            self.timer.start()
+
+    def open(self) -> tuple[Parcel, _native.Data]:
+        with self.lock:
+            if self.content is None:
+                parcel: Parcel = pickle.loads(self.parcel)
+                if parcel.version != _native.version:
+                    raise Error(f"a worker has foldspan {_native.version}, not {parcel.version}. Install one on all.")
+                self.content, self.parcel = (replace(parcel, data=b""), _native.Data.unpacked(parcel.data)), b""
+            return self.content
 
 
-def open_parcel(run: str, parcel: bytes | None) -> tuple[Parcel, _native.Data] | None:
-    with opening:
-        if (found := opened.get(run)) is None and parcel is not None:
-            content: Parcel = pickle.loads(parcel)
-            if content.version != _native.version:
-                raise Error(
-                    f"a worker has foldspan {_native.version}, and the caller {content.version}. Install one on all."
-                )
-            found = opened[run] = replace(content, data=b""), _native.Data.unpacked(content.data)
-            timer = threading.Timer(KEPT_SECONDS, opened.pop, (run, None))
-            timer.daemon = True
-            timer.start()
-        return found
+stays: dict[str, Stay] = {}
+atexit.register(stays.clear)
+
+
+def deliver(run: str, parcel: bytes | None) -> Stay | None:
+    stay = stays.get(run) if parcel is None else stays.setdefault(run, Stay(run, parcel))
+    if stay:
+        stay.extend()
+    return stay
+
+
+def has_parcel(run: str, parcel: bytes | None = None) -> bool:
+    return deliver(run, parcel) is not None
 
 
 def compute_part(run: str, parcel: bytes | None, part: Part) -> Part | None:
     """None asks for the parcel."""
-    if (found := open_parcel(run, parcel)) is None:
+    if (stay := deliver(run, parcel)) is None:
         return None
-    content, data = found
+    content, data = stay.open()
     control = _native.Control()
     with tempfile.TemporaryDirectory(prefix="foldspan-") as folder:
         for name, journal in {**content.journals, part.file_name: part.journal}.items():
@@ -85,13 +105,20 @@ def compute_part(run: str, parcel: bytes | None, part: Part) -> Part | None:
         with content.job.evaluation(request, data, control, in_process=True) as evaluation:
             is_finished = _native.evaluate_shard(request, evaluation, part.seconds, control) is not None
         journal = Path(folder, part.file_name).read_bytes()
+    stay.extend()
     # Fits that failed are made again after a pause, and could fill every journey.
     seconds = 2 * part.seconds if control.progress[0] <= part.done else part.seconds
     return Part(part.index, part.count, seconds, journal, control.progress[0], is_finished)
 
 
 def is_dask(executor: Any) -> bool:
-    return hasattr(executor, "nthreads") and hasattr(executor, "scatter")
+    return hasattr(executor, "nthreads") and hasattr(executor, "run")
+
+
+def supply(client: Any, run: str, parcel: bytes) -> None:
+    """As an input of the tasks, the parcel would draw them all to the first of Dask's workers that holds it."""
+    if lacking := [worker for worker, has in client.run(has_parcel, run, on_error="return").items() if has is False]:
+        client.run(has_parcel, run, parcel, workers=lacking, on_error="ignore")
 
 
 def threads_of(executor: Any) -> int:
@@ -133,26 +160,23 @@ def compute_on(
     parts = [Part(index, count, PAUSE_SECONDS) for index in range(count)]
     parts = [replace(part, journal=journals.pop(part.file_name, b"")) for part in parts]
     run, parcel = uuid.uuid4().hex, parcel_of(job, request, evaluation.packed(), journals)
-    if is_dask(executor):
-        # Unlike what is scattered, a task's result is made again when its workers die.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            parcel = executor.submit(bytes, parcel, key=f"foldspan-{run}")
     pending: dict[Any, Part] = {}
     returned: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def send(part: Part, with_parcel: bool) -> None:
-        impure = {"pure": False} if is_dask(executor) else {}
-        future = executor.submit(
-            compute_part, run, parcel if with_parcel or is_dask(executor) else None, part, **impure
-        )
+        if not is_dask(executor):
+            future = executor.submit(compute_part, run, parcel if with_parcel else None, part)
+        else:
+            if with_parcel:
+                supply(executor, run, parcel)
+            future = executor.submit(compute_part, run, None, part, pure=False)
         pending[future] = part
         future.add_done_callback(returned.put)
 
     total = work.reused + work.fits
     try:
         for part in parts:
-            send(part, part.index < threads)
+            send(part, part.index < (1 if is_dask(executor) else threads))
         while pending:
             report(min(max(sum(part.done for part in parts), work.reused), total), total)
             try:

@@ -13,7 +13,7 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 
 from ._data import labelled
 from ._frames import Matrix, count_rows
-from ._inputs import Form, Inputs, Rows
+from ._inputs import Form, Inputs, Rows, rows_of
 
 
 def seeded(estimator: Any, seed: int) -> Any:
@@ -51,7 +51,7 @@ class Contestant:
         rows, targets = rows[order].astype(np.intp), targets[order]
         with config_context(**self.config):
             estimator = seeded(self.estimator, seed)
-            table = _safe_indexing(inputs.tables[0], rows) if inputs.tables else self.form.of_features(features[order])
+            table = rows_of(inputs.tables[0], rows) if inputs.tables else self.form.of_features(features[order])
             labels = self.classes
             # XGBoost takes only the labels 0, 1, 2 and so on, with none left out.
             parts = (estimator, *estimator.get_params().values())

@@ -41,6 +41,11 @@ class Form:
         return table if list(table.columns) == list(self.labels) else table[list(self.labels)]
 
 
+def rows_of(table: Any, rows: Rows) -> Any:
+    """scikit-learn takes longer to tell an array from a frame than many fits take."""
+    return table[rows] if isinstance(table, np.ndarray) else _safe_indexing(table, rows)
+
+
 def key_of(rows: Rows) -> bytes:
     return hashlib.sha256(np.sort(rows).astype(np.uint32).tobytes()).digest()
 
@@ -64,7 +69,7 @@ class Inputs:
         for table in self.tables:
             end = first + _frames.count_rows(table)
             if (is_there := (rows >= first) & (rows < end)).any():
-                yield is_there, _safe_indexing(table, rows[is_there] - first)
+                yield is_there, rows_of(table, rows[is_there] - first)
             first = end
 
 

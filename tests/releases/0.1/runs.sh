@@ -24,6 +24,8 @@ wrong_label() {
 }
 
 # One checksum for the splits of each plan.
+# The tests pass further flags.
+# shellcheck disable=SC2120
 splits() {
     local data plan
     for data in '--target grade --group sample' '--target grade' '--target fat --group sample' '--target fat'; do
