@@ -168,7 +168,7 @@ Dataset mended_for(const Dataset& data, bool runs_forward) {
 
 Dataset checked_for(const Dataset& data, const Plan& plan) {
     const bool runs_forward = std::holds_alternative<Forward>(plan);
-    const Dataset mended = mended_for(data, runs_forward);
+    Dataset mended = mended_for(data, runs_forward);
     if (const auto* test = std::get_if<TestSet>(&plan)) {
         return join_test_set(mended, test->data);
     }

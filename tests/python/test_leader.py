@@ -74,6 +74,7 @@ def test_a_leader_on_text_is_tuned_for_the_main_scorer_and_pickles():
     model = make_pipeline(TfidfVectorizer(), LogisticRegression())
     search = foldspan.Tune(model, {"logisticregression__C": [1e-4, 3]})
     result = foldspan.evaluate(texts, LABELS, search, metric="neg_log_loss", inner_folds=2, **QUICK)
+    assert "elsewhere" not in result.methods()
     fitted = pickle.loads(pickle.dumps(result.fit_leader()))
     model.set_params(logisticregression__C=3).fit(texts, LABELS)
     assert fitted.classes.tolist() == ["2", "10"] and fitted.choices == {"logisticregression__C": "3"}

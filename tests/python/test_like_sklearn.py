@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
 import sklearn
 from scipy import sparse
@@ -198,6 +199,13 @@ def test_a_test_set_is_the_callers_own_too(table):
     assert per_split(result, "accuracy") == [
         pytest.approx(sklearn.clone(model).fit(X[:80], y[:80]).score(X[80:], y[80:]))
     ]
+
+
+def test_an_arrow_table_is_a_data_frame():
+    table = pyarrow.table({"a": DENSE[:, 0], "b": DENSE[:, 1]})
+    result = foldspan.evaluate(table, SIGNAL, Ridge(), splits=SPLITTERS[0])
+    expected = model_selection.cross_val_score(Ridge(), DENSE[:, :2], SIGNAL, cv=SPLITTERS[0])
+    assert per_split(result, "r2") == pytest.approx(expected)
 
 
 def test_a_wide_category_is_coded_only_for_a_built_in_model():

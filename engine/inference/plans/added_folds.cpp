@@ -22,7 +22,9 @@ bool has_many_samples(const StudyInfo& study) {
     // A rare class limits what a fit can learn.
     const std::size_t telling =
         sizes.empty() ? units : std::min(units, 10 * std::ranges::min(sizes) * units / study.data.rows);
-    return study.can_refit && telling >= std::max(fewest, for_each_feature * study.data.features);
+    // Without features, the models keep data of their own, which may be of any width.
+    return study.can_refit && study.data.features > 0 &&
+           telling >= std::max(fewest, for_each_feature * study.data.features);
 }
 
 void choose_added_folds(StudyInfo& study) {

@@ -113,8 +113,8 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
         cautions[i] = std::move(summary.cautions);
         outcomes[i].drop_records();
     });
-    for (std::size_t i = 0; i < outcomes.size(); ++i) {
-        result.plan.redrawn = std::max(result.plan.redrawn, outcomes[i].redraws());
+    for (const ModelOutcomes& own : outcomes) {
+        result.plan.redrawn = std::max(result.plan.redrawn, own.redraws());
     }
     if (compares_with_best(result)) {
         adjust_for_best(result, merits);

@@ -185,7 +185,7 @@ std::vector<Index> find_totals(Draft& draft) {
         places = subtotals(numbers);
         places = places.empty() ? outer_totals(draft, numbers) : places;
     }
-    const std::vector<Index> totals = gather<Index>(draft.outcomes.rows, places);
+    std::vector<Index> totals = gather<Index>(draft.outcomes.rows, places);
     const char* flag = table.grid().transposed_lines.empty() ? "FileFormat::drop_lines" : "FileFormat::annotations";
     if (!totals.empty() && table.frame() != nullptr) {
         draft.remarks.report(Check::summary,

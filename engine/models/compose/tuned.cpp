@@ -175,8 +175,11 @@ public:
             Notes& notes = fit.context.notes;
             const Pick pick =
                 selector_.pick(labels, fit.candidates, folds, grid_->aim ? &*grid_->aim : fit.context.metric, notes);
-            if (open[job].empty() && !(open[job] = open_ends(pick)).empty()) {
-                return;
+            if (open[job].empty()) {
+                open[job] = open_ends(pick);
+                if (!open[job].empty()) {
+                    return;
+                }
             }
             chosen[job] = pick.candidate;
             for (const Choice& choice : grid_->choices[pick.candidate]) {

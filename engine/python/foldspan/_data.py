@@ -104,7 +104,7 @@ def labelled_frame(table: Any, features: _native.Frame, y: Any, groups: Any = No
 
 
 def from_arrays(request: _native.Request, given: Any, y: Any, groups: Any, readers: Readers) -> Data:
-    table = _frames.as_pandas(given)
+    table, given = _frames.as_pandas(given), _frames.without_arrow(given)
     if readers == Readers.estimators and not _frames.is_readable(table):
         readers = Readers.nobody
     if readers == Readers.nobody and (named := [name for name in OF_COLUMNS if request.has(name)]):

@@ -105,7 +105,7 @@ class FittedModel:
             table["set"] = [self.classes[places].tolist() for places in parts["sets"]]
         else:
             table |= {"low": parts["low"], "high": parts["high"]}
-        index = new.index if _frames.is_frame(new) else None
+        index = new.index if hasattr(new, "iloc") else None
         return pd.DataFrame(
             table | {"flag": FLAGS[parts["flags"]], "distance": parts["distances"]},
             index if groups is None else vector_of(groups, "groups")[parts["rows"]],

@@ -38,6 +38,11 @@ def as_pandas(table: Any) -> Any:
     return table.to_pandas() if hasattr(table, "to_pandas") else table
 
 
+def without_arrow(table: Any) -> Any:
+    """Few estimators take an Arrow table."""
+    return as_pandas(table) if hasattr(table, "column_names") else table
+
+
 def is_frame(table: Any) -> bool:
     return hasattr(table, "columns") and hasattr(table, "iloc")
 
@@ -99,7 +104,10 @@ def matrix_of(table: Any) -> NDArray[Any]:
         values = table.to_numpy(np.float64, na_value=np.nan) if is_frame(table) and own is None else table
         matrix: NDArray[Any] = np.require(values, own or np.float64, ["A", "E"])
     except (TypeError, ValueError) as error:
-        raise Error(f"X is not a table of real numbers: {error}. For categories, pass a data frame.") from error
+        raise Error(
+            f"X is not a table of real numbers, as built-in models and explanations need: {error}. "
+            "For categories, pass a data frame."
+        ) from error
     if matrix.ndim != 2:
         raise Error(f"X has {matrix.ndim} dimension(s). Give it a row for each sample, and a column for each feature.")
     return matrix

@@ -33,9 +33,11 @@ class Form:
 
     def of_table(self, table: Any, keyword: str) -> Any:
         """Columns are found by name, where both sides have names."""
-        (table,) = indexable(table)
+        (table,) = indexable(_frames.without_arrow(table))
         if not self.labels or not hasattr(table, "columns"):
-            return table if self.places is None else _safe_indexing(np.asarray(table), list(self.places), axis=1)
+            if self.places is None:
+                return table
+            return _safe_indexing(table if hasattr(table, "shape") else np.asarray(table), list(self.places), axis=1)
         if absent := [label for label in self.labels if label not in table.columns]:
             raise Error(f"{keyword} lacks the column {absent[0]!r}. Give it the columns of X.")
         return table if list(table.columns) == list(self.labels) else table[list(self.labels)]
@@ -77,7 +79,7 @@ def form_of(data: Data) -> Form:
     if data._given is None:
         return Form()
     table, places = data._given.table, data._given.columns
-    labels = list(getattr(table, "columns", ())) if not hasattr(table, "column_names") else table.column_names
+    labels = list(getattr(table, "columns", ()))
     if places is not None:
         left_out = [
             str(labels[place] if labels else place) for place in sorted(set(range(np.shape(table)[1])) - set(places))

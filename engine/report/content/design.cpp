@@ -96,9 +96,13 @@ std::vector<Fact> facts_of(const View& view) {
     return facts;
 }
 
+bool is_imported(const Result& result) {
+    return result.data.features == 0 && std::ranges::all_of(result.models, &std::string::empty, &ModelResult::identity);
+}
+
 bool has_own_splits(const Result& result) {
     // Imported predictions come without features.
-    return result.plan.kind != PlanKind::custom && result.plan.kind != PlanKind::test && result.data.features > 0;
+    return result.plan.kind != PlanKind::custom && result.plan.kind != PlanKind::test && !is_imported(result);
 }
 
 std::string describe_plan(const Result& result) {

@@ -31,4 +31,7 @@ std::string describe_friedman(const View& view);
 /// "4 repeats of 10 folds"; empty if none were added.
 std::string describe_added_folds(const PlanSummary& plan);
 
+/// Whether the predictions were made elsewhere.
+bool is_imported(const Result& result);
+
 }  // namespace foldspan::report

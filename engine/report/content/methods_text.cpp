@@ -126,11 +126,10 @@ void add_fitting(const View& view, Sentences& out) {
 
 void add_plan(const Result& result, Sentences& out) {
     const PlanKind kind = result.plan.kind;
-    const bool is_imported = result.data.features == 0;
     const bool is_own_split = has_own_splits(result);
     out.push_back(
         fmt::format("{} {}{}.",
-                    is_imported              ? "Predictions made elsewhere were scored; they came from"
+                    is_imported(result)      ? "Predictions made elsewhere were scored; they came from"
                     : kind == PlanKind::test ? "Performance was measured on"
                                              : "Performance was estimated by",
                     describe_plan(result),
