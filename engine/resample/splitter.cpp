@@ -3,6 +3,8 @@
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
 
+#include <numeric>
+
 namespace foldspan::resample {
 namespace {
 

@@ -29,7 +29,7 @@ Model suited_to(const Dataset& data, const Model& model, const std::string& metr
         std::ranges::any_of(spec::facts_of(tree).parts, &models::Descriptor::is_logistic) &&
         remarks.report(data::Check::aim, "Logistic models are tuned for log loss, since no metric was named.")) {
         suited = models::with_aim(suited, foldspan::metric("log_loss"));
-        tree = spec::aimed_at(std::move(tree), "log_loss");
+        tree = spec::aimed_at(tree, "log_loss");
     }
     if (grid->is_bare && models::steps_within(model).empty() &&
         data::has_mixed_units(data::features_of(data), *data.columns()) &&

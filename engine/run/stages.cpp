@@ -55,11 +55,11 @@ Options Stage::of(Options options) const {
     return options;
 }
 
-bool is_automatic(Plan plan, const Options& options) {
-    return has_automatic_repeats(std::move(plan)) || options.permutations == automatic;
+bool is_automatic(const Plan& plan, const Options& options) {
+    return has_automatic_repeats(plan) || options.permutations == automatic;
 }
 
-Stage usual_stage(Plan plan, const Options& options) {
+Stage usual_stage(const Plan& plan, const Options& options) {
     const bool draws = std::holds_alternative<Bootstrap>(plan) || std::holds_alternative<TestSet>(plan);
     return {draws ? Bootstrap().replicates : KFold().repeats,
             options.permutations == automatic ? 999 : options.permutations};

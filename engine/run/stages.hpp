@@ -19,10 +19,10 @@ struct Stage {
     [[nodiscard]] Options of(Options options) const;
 };
 
-bool is_automatic(Plan plan, const Options& options);
+bool is_automatic(const Plan& plan, const Options& options);
 
 /// The run at the default lengths, for what must be known before it begins.
-Stage usual_stage(Plan plan, const Options& options);
+Stage usual_stage(const Plan& plan, const Options& options);
 
 /// Makes a fixed run. Without a checkpoint, `scratch` carries the finished work to the next one.
 using FixedRun = std::function<Result(const Stage&, const Plan&, const Options&, std::string* scratch)>;

@@ -102,7 +102,7 @@ ModelFacts facts_of(SpecTree tree) {
     return facts;
 }
 
-SpecTree aimed_at(SpecTree tree, const std::string& metric) {
+SpecTree aimed_at(const SpecTree& tree, const std::string& metric) {
     SpecTree tuning{std::string(models::tuning_node), models::settings_of(facts_of(tree).tuning)};
     tuning.parameters.emplace_back(aim_parameter, metric);
     std::vector<SpecTree> parts = tree.name == models::intervals_joint.name ? tree.children : std::vector{tree};

@@ -30,6 +30,6 @@ struct ModelFacts {
 ModelFacts facts_of(SpecTree tree);
 
 /// The tree of a tuned model, which now names the metric that it is tuned for.
-SpecTree aimed_at(SpecTree tree, const std::string& metric);
+SpecTree aimed_at(const SpecTree& tree, const std::string& metric);
 
 }  // namespace foldspan::spec

@@ -92,7 +92,7 @@ Result run_on_ranks(const std::function<Inputs(std::size_t rank)>& inputs_of) {
 }  // namespace
 
 TEST_CASE("ranks follow a run of automatic length through its stages") {
-    const Inputs inputs{
+    Inputs inputs{
         random_classes(60, 4, 2, 1), {ridge(), baseline()}, KFold{5, automatic}, {.permutations = 3, .threads = 1}};
     const Result result = run_on_ranks([&](std::size_t /*rank*/) { return inputs; });
     CHECK(result.plan.repeats > 3);

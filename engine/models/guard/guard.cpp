@@ -191,7 +191,7 @@ HeldOutDistances held_out_distances(const Model& model, const Training& training
 }
 
 void check_guard_level(double level) {
-    if (!(level >= 0.5 && level < 1)) {
+    if (std::isnan(level) || level < 0.5 || level >= 1) {
         throw_error("Request::guard_level must be at least 0.5 and below 1, such as 0.95, not {}.", level);
     }
 }
