@@ -208,13 +208,18 @@ def test_an_arrow_table_is_a_data_frame():
     assert per_split(result, "r2") == pytest.approx(expected)
 
 
-def test_a_wide_category_is_coded_only_for_a_built_in_model():
+def test_a_wide_category_is_coded_only_for_a_built_in_model(tmp_path):
     levels = pd.Categorical(np.arange(1200) % 300)
     frame, y = pd.DataFrame({"shop": levels, "x": random.normal(size=1200)}), random.normal(size=1200)
     model = make_pipeline(by_type("category", OneHotEncoder(handle_unknown="ignore")), Ridge())
     alone, beside = (foldspan.evaluate(frame, y, [model, *more], folds=2, repeats=1) for more in ([], ["pls"]))
     assert [result.to_dict()["data"]["features"] for result in (alone, beside)] == [1, 301]
     assert per_split(alone, "rmse") == per_split(beside, "rmse")
+    stored = {"folds": 2, "repeats": 1, "checkpoint": tmp_path}
+    foldspan.evaluate(frame, y, [model, "ridge(alpha=1)"], **stored)
+    with pytest.raises(foldspan.Error, match="categorical"):
+        foldspan.evaluate(frame, y, model, **stored)
+    assert foldspan.evaluate(frame, y, model, categorical="shop", **stored).to_dict()["run"]["splits_reused"] == 2
 
 
 def test_what_leaks_or_is_ignored_does_not_reach_an_estimator():

@@ -236,7 +236,8 @@ private:
             set_aside(column, std::move(factor), has_dates);
             return;
         }
-        if (readers_ == Readers::estimators && factor.levels.size() > most_levels_to_check) {
+        const bool is_named_category = categorical_[column] && !declared_[column];
+        if (readers_ == Readers::estimators && !is_named_category && factor.levels.size() > most_levels_to_check) {
             used_[column] = false;
             uncoded_.push_back(column);
             return;

@@ -8,7 +8,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from . import _native
+from ._messages import Error
 from ._models import Models
+
+OF_WIDE_CATEGORIES = (
+    "A category of over 100 levels counts among the features beside a built-in model, if categorical names it, and in "
+    "release 0.2. If this checkpoint counted one, name it in categorical."
+)
 
 
 def metrics_of(scorers: Mapping[str, Any], classes: NDArray[Any]) -> list[_native.Metric]:
@@ -35,4 +41,9 @@ class Job:
     ) -> Iterator[_native.Evaluation]:
         control.predictions = "" if self.keeps_predictions else None
         with self.models.built(request, in_process=in_process) as models:
-            yield _native.Evaluation.of(request, data, models, metrics_of(self.scorers, self.classes), control)
+            try:
+                yield _native.Evaluation.of(request, data, models, metrics_of(self.scorers, self.classes), control)
+            except Error as error:
+                if self.models.inputs is None or "differs in: features" not in str(error):
+                    raise
+                raise Error(f"{error}. {OF_WIDE_CATEGORIES}") from None
