@@ -77,8 +77,7 @@ public:
         Coding coding;
         for (std::size_t column = 0; column < used_.size(); ++column) {
             if (used_[column]) {
-                coding.push_back({column, std::move(levels_[column]),
-                                  named_[column] || (categorical_[column] && !declared_[column])});
+                coding.push_back({column, std::move(levels_[column]), is_asked_for(column)});
             }
         }
         if (coding.empty() && (uncoded_.empty() || readers_ != Readers::estimators)) {
@@ -90,6 +89,12 @@ public:
 
 private:
     [[nodiscard]] const std::string& name(std::size_t column) const { return inputs_->names()[column]; }
+
+    /// By the user, and not by the declaration of the file or frame.
+    [[nodiscard]] bool is_named_category(std::size_t column) const {
+        return categorical_[column] && !declared_[column];
+    }
+    [[nodiscard]] bool is_asked_for(std::size_t column) const { return named_[column] || is_named_category(column); }
 
     /// Leaves out the used columns for which `test` holds, under one notice.
     template <class Test>
@@ -236,8 +241,8 @@ private:
             set_aside(column, std::move(factor), has_dates);
             return;
         }
-        const bool is_named_category = categorical_[column] && !declared_[column];
-        if (readers_ == Readers::estimators && !is_named_category && factor.levels.size() > most_levels_to_check) {
+        if (readers_ == Readers::estimators && !is_named_category(column) &&
+            factor.levels.size() > most_levels_to_check) {
             used_[column] = false;
             uncoded_.push_back(column);
             return;
@@ -273,8 +278,7 @@ private:
     }
 
     [[nodiscard]] bool is_id(std::size_t column, const Factor& factor) const {
-        if (named_[column] || (categorical_[column] && !declared_[column]) ||
-            !is_id_like(factor, name(column), *outcomes_)) {
+        if (is_asked_for(column) || !is_id_like(factor, name(column), *outcomes_)) {
             return false;
         }
         const IdKind kind = kind_of_id(factor, name(column), *outcomes_);

@@ -33,7 +33,6 @@ Field find_field(const ColumnSelector& columns, const std::string& selector, con
 /// A table, and the column of it that holds the field. Throws Error if a name has too few parts.
 std::pair<Table, std::size_t> table_of(const Table& table, const Field& field);
 
-/// The columns of the table of labels that say something other than features.
 /// Who will read a frame's features. Estimators get the caller's own columns, and so need no coding.
 enum class Readers {
     built_in,
@@ -42,6 +41,7 @@ enum class Readers {
     nobody,      ///< The frame merely stands for a table that the engine cannot read.
 };
 
+/// The columns of the table of labels that say something other than features.
 struct Roles {
     std::size_t target = 0;
     std::optional<std::size_t> group{};

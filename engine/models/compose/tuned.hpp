@@ -26,7 +26,7 @@ Model tuned(std::vector<Candidate> candidates, const TuningOptions& options, Gri
 /// That of the first tuned part of `model`; null if it has none.
 const GridKind* grid_kind_of(const Model& model);
 
-// These two give a model with the tree of its parts, not that of a spec.
+// These three give a model with the tree of its parts, not that of a spec.
 
 /// `model`, whose tuning also chooses whether `step` comes first.
 Model with_optional_step(const Model& model, const Step& step);

@@ -101,7 +101,6 @@ bool is_imported(const Result& result) {
 }
 
 bool has_own_splits(const Result& result) {
-    // Imported predictions come without features.
     return result.plan.kind != PlanKind::custom && result.plan.kind != PlanKind::test && !is_imported(result);
 }
 

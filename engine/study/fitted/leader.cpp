@@ -52,9 +52,12 @@ const ModelResult& leader_of(const Result& result) {
     double best = -HUGE_VAL;
     for (const ModelResult& model : result.models) {
         const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
-        if (score != model.metrics.end() && std::isfinite(score->estimate) &&
-            metrics::goodness(inference::ranked_score(result, model, score->name), score->better) > best) {
-            best = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
+        if (score == model.metrics.end() || !std::isfinite(score->estimate)) {
+            continue;
+        }
+        if (const double merit = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
+            merit > best) {
+            best = merit;
             leader = &model;
         }
     }
