@@ -3,7 +3,7 @@
 #include "base/clocks.hpp"
 #include "base/parallel.hpp"
 #include "run/execution.hpp"
-#include "run/fitter.hpp"
+#include "run/fitting/block_fitter.hpp"
 #include "support/spectra.hpp"
 
 #include <foldspan/json.hpp>
@@ -92,12 +92,12 @@ void tracker(benchmark::State& state) {
     const Dataset data = bench::spectra(400, 4, 4);
     const run::RunContext context = run::plan_run(data, {baseline()}, KFold{10, splits / 10}, {});
     run::Block sample{0, run::TaskKind::plan, std::vector<run::Entry>(1)};
-    run::Fitter(context, 0, 1, {}).fill(sample);
+    run::BlockFitter(context, 0, {}, {}).fill(sample);
     for ([[maybe_unused]] auto turn : state) {
         const Scratch scratch;
         run::Checkpoint checkpoint = run::Checkpoint::resume(scratch.folder, context.spec, {}, {});
         run::WorkTracker books(context.spec, checkpoint, {.block_seconds = 0});
-        while (std::optional<run::Block> block = books.claim(0, argument(state), false)) {
+        while (std::optional<run::Block> block = books.claim(0, {argument(state)}, false)) {
             for (run::Entry& entry : block->entries) {
                 entry.outcome = sample.entries[0].outcome;
             }
@@ -179,10 +179,10 @@ double seconds_around_fits(const Study& study, const Dataset& data, std::size_t 
         run::WorkTracker books(context.spec, none, {});
         seconds = checks.seconds();
         for (std::size_t model = 0; model < study.models.size(); ++model) {
-            std::optional<run::Fitter> fitter;
-            seconds += seconds_of([&] { fitter.emplace(context, model, 256, std::stop_token()); });
+            std::optional<run::BlockFitter> fitter;
+            seconds += seconds_of([&] { fitter.emplace(context, model, run::Allowance{256}, std::stop_token()); });
             while (std::optional<run::Block> block =
-                       fitter ? books.claim(model, fitter->width(), false) : std::nullopt) {
+                       fitter ? books.claim(model, fitter->widths(), false) : std::nullopt) {
                 fitter->fill(*block);
                 books.deliver(std::move(*block));
                 books.gather();

@@ -129,7 +129,6 @@ ENET = Method(("enet",), "enet", ("glmnet",), random=True)
 PLAIN_RIDGE = replace(model("ridge", alpha=1), specs=("plain_ridge(alpha=1)",), plugin="plain_ridge.so")
 # Bare ridge's grid, for tecator's trace of about 5000.
 BARE_RIDGE = Method(("ridge",), "ridgecv", ("sklearn",), {"alphas": [5e4 / 10**i for i in range(13)]}, random=True)
-METABOLOMICS = Method(("log | impute | scale | plsda",), peers=("released",))
 MIXED = ("baseline", "ridge(alpha=1)", "plsda(components=10)", "forest")
 
 WIDE = Synthetic(400, 2000, 4)
@@ -204,7 +203,6 @@ CASES = [
     Case("pls-tecator", "PLS, tecator", TECATOR, pls("pls", 10)),
     Case("ridge-tecator", "ridge, tecator", TECATOR, ridge(0.001)),
     Case("ridge-bare", "tuned ridge, tecator", TECATOR, BARE_RIDGE),
-    Case("permutations", "999 permutations, gastric", GASTRIC, METABOLOMICS, ("--permutations", "999", *folds(10, 1))),
     Case("forest-cancer", "forest, breast cancer", Real("breast_cancer", "diagnosis"), FOREST),
     Case("forest-digits", "forest, digits", Real("digits", "digit"), FOREST),
     Case("boost-diabetes", "boost, diabetes", DIABETES, BOOST),

@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import inputs
+import large
 import summary
 from cases import CASES, Case, Predictions
 from inputs import ROOT, WORK, Table
@@ -82,8 +83,6 @@ def time_two_processes(case: Case, table: Table, program: Path) -> Timing:
 def own_runners(case: Case, table: Table, options: argparse.Namespace) -> Runners:
     run = partial(time_foldspan, case, table, program=options.foldspan)
     runners: Runners = {("foldspan", options.threads): partial(run, options.threads)}
-    if "released" in case.method.peers and options.released:
-        runners["released", options.threads] = partial(time_foldspan, case, table, options.threads, options.released)
     if options.scaling and options.threads == 1:
         trial = run(1)
         seconds = trial.seconds * trial.splits
@@ -159,7 +158,8 @@ def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summa
 
 
 def parse_options() -> argparse.Namespace:
-    names = ", ".join(case.name for case in CASES)
+    known = [case.name for case in CASES] + [job.name for job in large.JOBS]
+    names = ", ".join(known)
     parser = argparse.ArgumentParser("bench/peers/run", description=__doc__, epilog=f"Cases: {names}.")
     parser.add_argument("cases", nargs="*", default=["*"], help="names or patterns such as 'forest-*'; default: all")
     parser.add_argument("--peers", default=",".join(PEERS), help="default: %(default)s; '' for foldspan alone")
@@ -169,15 +169,13 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--all-splits", action="store_true", help="the peers run every split too, which takes hours")
     parser.add_argument("--no-scaling", dest="scaling", action="store_false", help="skip foldspan on two threads")
     parser.add_argument("--foldspan", type=Path, default=ROOT / "build/release/bin/foldspan", help="the program")
-    parser.add_argument(
-        "--released", type=Path, help="the program of release 0.1, for the case that is timed beside it"
-    )
+    parser.add_argument("--released", type=Path, help="the program of release 0.2, for the cases timed beside it")
     parser.add_argument("--results", type=Path, default=WORK / "results.jsonl", help="new times replace older ones")
     parser.add_argument("--report", action="store_true", help="measure nothing, and print what the results file holds")
     parser.add_argument("--plot", type=Path, help="write the ratios to this SVG file")
     options = parser.parse_args()
     for pattern in options.cases:
-        if not any(fnmatch(case.name, pattern) for case in CASES):
+        if not any(fnmatch(name, pattern) for name in known):
             parser.error(f"no case matches '{pattern}'; the cases are {names}")
     if unknown := set(options.peers.split(",")) - {"", *PEERS}:
         parser.error(f"unknown peer {', '.join(sorted(unknown))}; the peers are {', '.join(PEERS)}")
@@ -198,6 +196,10 @@ def main() -> None:
             summary.add(options.results, measure(case, table, options))
         else:
             print(f"{case.name}: skipped; set FOLDSPAN_DATA to the folder of the real data sets", file=sys.stderr)
+    jobs = [job for job in large.JOBS if any(fnmatch(job.name, pattern) for pattern in options.cases)]
+    if jobs and not options.report:
+        rows = [large.measure(job, options.foldspan, options.released, options.runs) for job in jobs]
+        print(large.table([row for row in rows if row]))
     records = summary.load(options.results)
     print(summary.tables(records, options.threads))
     if options.plot:

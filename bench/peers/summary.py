@@ -15,7 +15,6 @@ PEER_NAMES = {
     "pls": "R pls",
     "ranger": "ranger",
     "glmnet": "glmnet",
-    "released": "foldspan 0.1",
 }
 
 

@@ -60,7 +60,8 @@ ExitStatus fit_and_save(const Request& request) {
 bool has_saved_model(const Request& request) {
     const std::string path = lower_case(request.file.string());
     const bool is_table = path.ends_with(".csv") || path.ends_with(".tsv") || path.ends_with(".xlsx");
-    return path.ends_with(".json") || (!is_table && request.models.empty() && !request.has("target"));
+    return path.ends_with(".json") ||
+           (!is_table && request.models.empty() && !request.has("target") && !request.has("targets"));
 }
 
 void check_for_saved_model(const Request& request) {
@@ -87,7 +88,7 @@ MatrixView announced(const NewRows& rows) {
 
 void predict_from_model(const Request& request, std::ostream& out) {
     const FittedModel model = FittedModel::load(request.file, request::registry_of(request));
-    print_summary(model.summary());
+    print_summary(model);
     const ReadOptions& options = request.reading;
     const NewRows rows =
         model.read_new(request.new_rows, {options.group.empty() ? options.id : options.group, options.format});

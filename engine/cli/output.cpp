@@ -51,7 +51,18 @@ void print_choices(const std::vector<Choice>& choices) {
     }
 }
 
-void print_summary(const FitSummary& summary) {
+void print_summary(const FittedModel& fitted) {
+    constexpr std::size_t most = 20;
+    const std::vector<FittedModel> targets = fitted.targets();
+    for (const FittedModel& own : std::span(targets).first(std::min(targets.size(), most))) {
+        print_remarks("note", {"for the target " + in_quotes(own.summary().data.target) + ":"});
+        print_summary(own);
+    }
+    if (!targets.empty()) {
+        print_remarks("note", {"the model predicts " + counted(targets.size(), "target")});
+        return;
+    }
+    const FitSummary& summary = fitted.summary();
     const DataSummary& data = summary.data;
     std::string model = fmt::format("the model is {}, fitted to {} and {}", in_quotes(summary.name),
                                     counted(data.rows, "row"), counted(data.features, "feature"));
@@ -69,8 +80,12 @@ void check_show(const Request& request, const Result& result) {
     for (const ModelResult& model : result.models) {
         std::ranges::transform(model.metrics, std::back_inserter(names), &MetricResult::name);
     }
+    for (std::size_t i = 0; result.problems && i < result.problems->models.size(); ++i) {
+        std::ranges::transform(result.problems->models[i].metrics, std::back_inserter(names), &Problems::Scores::name);
+    }
     check_report_options(request.report_options,
-                         result.across ? std::nullopt : std::optional(result.data.classes.size()), names);
+                         result.across || result.problems ? std::nullopt : std::optional(result.data.classes.size()),
+                         names);
 }
 
 void write_result(const Request& request, request::Outputs& outputs, Result result, bool with_text) {
@@ -110,11 +125,21 @@ ExitStatus report_failed_models(const Result& result) {
             status = ExitStatus::failed;
         }
     }
+    for (std::size_t i = 0; result.problems && i < result.problems->models.size(); ++i) {
+        const Problems::Model& model = result.problems->models[i];
+        const auto has_none = [](const Problems::Scores& own) {
+            return std::ranges::all_of(own.estimate, [](double score) { return std::isnan(score); });
+        };
+        if (std::ranges::all_of(model.metrics, has_none)) {
+            std::cerr << fmt::format("foldspan: {} failed on all {}.\n", in_quotes(model.name), result.problems->kind);
+            status = ExitStatus::failed;
+        }
+    }
     return status;
 }
 
 void write_model(const Request& request, request::Outputs& outputs, const FittedModel& model) {
-    print_summary(model.summary());
+    print_summary(model);
     if (OutputFile* file = outputs.find("save")) {
         model.save(file->stream());
         file->commit();

@@ -13,7 +13,7 @@ void print_remarks(std::string_view kind, const std::vector<std::string>& remark
 void print_choices(const std::vector<Choice>& choices);
 
 /// What the model is, how it was validated, and any warnings of its fit.
-void print_summary(const FitSummary& summary);
+void print_summary(const FittedModel& fitted);
 
 /// Throws Error for a --show name that the result lacks.
 void check_show(const Request& request, const Result& result);

@@ -70,17 +70,19 @@ ExitStatus merge_shards(const Request& request) {
     return report_failed_models(result);
 }
 
-Result result_for(const std::string& data_set, std::vector<Result> results) {
-    if (results.empty()) {
-        throw Error("--data picks a data set of a study, and this result is no study's. Leave it out.");
+Result result_for(const std::string& name, Result whole) {
+    if (whole.results.empty()) {
+        throw Error(
+            "--data picks a data set of a study, or one of up to 20 targets or windows, and this result has none. "
+            "Leave it out.");
     }
     std::vector<std::string> names;
-    for (Result& result : results) {
-        if (names.emplace_back(result.data.name) == data_set) {
+    for (Result& result : whole.results) {
+        if (names.emplace_back(whole.problems ? whole.problems->names[names.size()] : result.data.name) == name) {
             return std::move(result);
         }
     }
-    throw_unknown("data set", data_set, names);
+    throw_unknown(whole.problems ? "problem" : "data set", name, names);
 }
 
 std::vector<std::string> tables_wanted(const Request& request, const Result& result) {
@@ -92,7 +94,7 @@ std::vector<std::string> tables_wanted(const Request& request, const Result& res
     std::vector<std::string> names =
         request.tables.empty() || request.tables == std::vector<std::string>{"all"} ? present : request.tables;
     if (is_csv && request.tables.empty() && !names.empty()) {
-        names = {result.across ? "ranks" : "metrics"};
+        names = {result.problems ? "problems" : result.across ? "ranks" : "metrics"};
     }
     if (is_csv && names.size() + (request.methods ? 1 : 0) > 1) {
         throw Error("a CSV file holds one table and nothing else. Give --table one of " + listed(present) + ".");
@@ -106,7 +108,7 @@ std::vector<std::string> tables_wanted(const Request& request, const Result& res
 ExitStatus report_again(const Request& request) {
     Result result = read_json(request.file == "-" ? "/dev/stdin" : request.file);
     if (request.has("data")) {
-        result = result_for(request.data_set, std::move(result.results));
+        result = result_for(request.data_set, std::move(result));
     }
     result.data.name = request.has("name") ? request.reading.name : result.data.name;
     result.data.unit = request.has("unit") ? request.reading.unit : result.data.unit;

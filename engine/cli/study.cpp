@@ -166,6 +166,13 @@ private:
 Command study_command(const Machine& machine) {
     const auto run_study = [machine](const Request& request) {
         const StudyFile file(request);
+        for (const Request& run : file.runs) {
+            if (run.has("targets") || run.has("scan") || run.has("scan-file")) {
+                throw Error(
+                    "a study ranks models over independent data sets, which the targets or windows of one table are "
+                    "not. Give --targets or --scan to 'foldspan run'.");
+            }
+        }
         return until_signal(file.whole, [&](const std::stop_token& stop) {
             Study study(file, machine, stop);
             return file.whole.dry_run        ? study.forecast_all()

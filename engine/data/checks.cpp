@@ -129,4 +129,14 @@ Dataset accepting(const Dataset& data, const std::vector<std::string>& names) {
     return data.with_source(remarks.applied_to(data.source()));
 }
 
+Source settled(Source source) {
+    Findings findings = Remarks(source).findings;
+    for (std::size_t check = 0; check < check_count; ++check) {
+        findings.accepted[check] = findings.accepted[check] || !all_checks()[check].is_of_models;
+    }
+    findings.dates.clear();
+    source.findings = std::make_shared<Findings>(std::move(findings));
+    return source;
+}
+
 }  // namespace foldspan::data

@@ -97,6 +97,8 @@ struct Findings {
     data::CheckSet mended{};
     std::vector<data::DateColumn> dates{};
     std::string id_column{};  ///< The name of Source::ids.
+    /// For features that lie in a mapped file: throws Error if it has changed since it was read.
+    std::function<void()> require_unchanged{};
 };
 
 }  // namespace foldspan
@@ -135,6 +137,9 @@ private:
 
 /// The data, with further checks accepted. Throws Error for one that has changed it already.
 Dataset accepting(const Dataset& data, const std::vector<std::string>& names);
+
+/// The source of data that has passed its checks, for a part or a copy of it that is not to be checked again.
+Source settled(Source source);
 
 /// The data as a plan takes it: with its copies in one group, and for forward splits in the order of its dates.
 Dataset mended_for(const Dataset& data, bool runs_forward);

@@ -100,6 +100,19 @@ Dataset Dataset::ordered_by(std::vector<double> times) const {
 }
 
 Dataset Dataset::with_positive_class(const std::string& label) const {
+    if (targets_) {
+        std::vector<Target> targets = *targets_;
+        const auto has_it = [&](const Target& target) {
+            return target.classes.size() == 2 && std::ranges::count(target.classes, label) > 0;
+        };
+        if (std::ranges::none_of(targets, has_it)) {
+            throw_error("no target of two classes has the class {}. Leave the positive class unset.", in_quotes(label));
+        }
+        std::ranges::for_each(targets, [&](Target& own) { own.positive = has_it(own) ? label : own.positive; });
+        Dataset changed = *this;
+        changed.targets_ = std::make_shared<std::vector<Target>>(std::move(targets));
+        return changed;
+    }
     Observations observations = *observations_;
     data::set_positive_class(observations, label);
     return with(std::move(observations));

@@ -1,6 +1,7 @@
 #include "data/inspection.hpp"
 
 #include "base/checksum.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 #include <cmath>
@@ -18,6 +19,10 @@ std::string checksum_of(const Dataset& data) {
     checksum.add(observations.times);
     for (const auto& name : observations.classes) {
         checksum.add(name);
+    }
+    for (const Target& target : data.targets()) {
+        checksum.add(target.name + '\n' + joined(target.classes, "\n") + '\n' + target.positive);
+        checksum.add(target.values);
     }
     return checksum.text();
 }
@@ -110,6 +115,7 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     DataSummary summary = summarise_rows(data.source(), data.observations(), test_rows);
     summary.features = data.matrix().cols;
     summary.checksum = checksum_of(data);
+    summary.target = data.targets().empty() ? summary.target : listed(mapped(data.targets(), &Target::name), 4);
     summary.columns = *data.columns();
     summary.missing_values = data.gaps();
 

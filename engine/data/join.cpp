@@ -4,6 +4,7 @@
 #include "data/inspection.hpp"
 #include "data/twins.hpp"
 
+#include <cmath>
 #include <unordered_set>
 
 namespace foldspan::data {
@@ -30,6 +31,24 @@ MatrixView stacked(Features top, Features bottom, std::shared_ptr<const void>& o
 std::vector<std::string> labels_of(const Observations& observations) {
     return mapped(observations.targets,
                   [&](double target) { return observations.classes[static_cast<std::size_t>(target)]; });
+}
+
+std::vector<Target> joined_targets(const Dataset& data, const Dataset& test) {
+    return mapped(data.targets().size(), [&](std::size_t place) {
+        Target joined = data.targets()[place];
+        const Target& theirs = test.targets()[place];
+        for (double value : theirs.values) {
+            if (!theirs.classes.empty() && !std::isnan(value)) {
+                const std::string& label = theirs.classes[static_cast<std::size_t>(value)];
+                const auto found = std::ranges::find(joined.classes, label);
+                value = static_cast<double>(found - joined.classes.begin());
+                joined.classes.insert(found, found == joined.classes.end() ? 1 : 0, label);
+            }
+            joined.values.push_back(value);
+        }
+        joined.positive = joined.classes.size() == 2 ? joined.positive : "";
+        return joined;
+    });
 }
 
 std::vector<std::string> groups_of(const Observations& observations) {
@@ -123,7 +142,12 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
     Dataset joined = data.task() == Task::regression
                          ? Dataset::regression(matrix, concatenated(ours.targets, theirs.targets), features)
                          : Dataset::classification(matrix, concatenated(labels_of(ours), labels_of(theirs)), features);
-    if (ours.classes.size() == 2 && joined.observations().classes.size() == 2) {
+    if (!std::ranges::equal(data.targets(), test.targets(), {}, &Target::name, &Target::name)) {
+        throw_error("{} has other targets than the training data. Give both the same, in the same order.", role);
+    }
+    if (!data.targets().empty()) {
+        joined = Dataset::of_targets(matrix, joined_targets(data, test), features);
+    } else if (ours.classes.size() == 2 && joined.observations().classes.size() == 2) {
         joined = joined.with_positive_class(ours.classes[ours.positive]);
     }
     if (!ours.groups.empty() || !theirs.groups.empty()) {

@@ -5,12 +5,14 @@
 
 namespace foldspan::data {
 
-Dataset dataset_of(const MatrixView& features, const Observations& observations, std::shared_ptr<const void> owner) {
+Dataset dataset_of(const MatrixView& features, const Observations& observations, std::shared_ptr<const void> owner,
+                   std::vector<Target> targets) {
     const auto class_of = [&](double label) { return observations.classes[static_cast<std::size_t>(label)]; };
-    Dataset data = observations.classes.empty()
+    Dataset data = !targets.empty() ? Dataset::of_targets(features, std::move(targets), std::move(owner))
+                   : observations.classes.empty()
                        ? Dataset::regression(features, observations.targets, std::move(owner))
                        : Dataset::classification(features, mapped(observations.targets, class_of), std::move(owner));
-    if (observations.classes.size() == 2) {
+    if (observations.classes.size() == 2 && data.targets().empty()) {
         data = data.with_positive_class(observations.classes[observations.positive]);
     }
     if (!observations.groups.empty()) {

@@ -132,6 +132,7 @@ public:
     }
     /// A factor whose lanes are the columns, or the rows, of `source`.
     [[nodiscard]] Panels pack_columns(const Selection& source) const;
+    [[nodiscard]] Panels pack_columns(const Block& source) const;
     [[nodiscard]] Panels pack_rows(const Selection& source) const;
     [[nodiscard]] Panels pack_rows(const Block& source, const double* factors = nullptr) const;
     /// See RowSumKernels.

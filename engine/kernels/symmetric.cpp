@@ -44,6 +44,24 @@ void back_substitute(const Algebra& algebra, const Block& factored, const Block&
     }
 }
 
+void back_substitute_columns(const Algebra& algebra, const Block& factored, std::size_t first) {
+    constexpr std::size_t strip_rows = 48;
+    const Block sides = factored.part(0, first, factored.rows, factored.cols - first);
+    for (std::size_t end = factored.rows; end > 0;) {
+        const std::size_t start = (end - 1) / strip_rows * strip_rows;
+        for (std::size_t row = end; row-- > start;) {
+            for (std::size_t later = row + 1; later < end; ++later) {
+                algebra.add_scaled(sides[row], -factored[row][later], sides[later], sides.cols);
+            }
+            std::transform(sides[row], sides[row] + sides.cols, sides[row],
+                           [inverse = 1 / factored[row][row]](double value) { return value * inverse; });
+        }
+        algebra.multiply(factored.part(0, start, start, end - start).by_rows(),
+                         sides.rows_from(start, end - start).by_columns(), sides.rows_from(0, start), Update::subtract);
+        end = start;
+    }
+}
+
 Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift) {
     const std::size_t size = matrix.rows;
     const std::size_t identity = whole_panels(size);
@@ -142,6 +160,16 @@ void Tridiagonal::rotate(const Block& vectors) const {
 void Tridiagonal::rotate_back(const Block& vectors) const {
     for (std::size_t row = size_; row-- > 0;) {
         reflect(row, vectors);
+    }
+}
+
+void Tridiagonal::multiply(const double* vector, double* out) const {
+    std::transform(vector, vector + size_, diagonal_.begin(), out, std::multiplies<>());
+    for (std::size_t i = 0; i + 1 < size_; ++i) {
+        out[i] += off_diagonal_[i] * vector[i + 1];
+    }
+    for (std::size_t i = 1; i < size_; ++i) {
+        out[i] += off_diagonal_[i - 1] * vector[i - 1];
     }
 }
 

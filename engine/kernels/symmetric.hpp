@@ -11,6 +11,9 @@ namespace foldspan::kernels {
 /// After cholesky(), finishes the solution of each further column, and writes it as a row of `solutions`.
 void back_substitute(const Algebra& algebra, const Block& factored, const Block& solutions);
 
+/// Does the same for many columns at once: those from `first` on, which starts a panel, become their solutions.
+void back_substitute_columns(const Algebra& algebra, const Block& factored, std::size_t first);
+
 /// The whole inverse of a positive definite matrix plus `shift` times the identity, given its upper triangle.
 /// It has no rows if a pivot was not positive.
 Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift);
@@ -24,6 +27,9 @@ public:
     /// Multiply each row of `vectors` by Q' and by Q.
     void rotate(const Block& vectors) const;
     void rotate_back(const Block& vectors) const;
+
+    /// Writes T times `vector`.
+    void multiply(const double* vector, double* out) const;
 
     /// Whether T + shift I is positive definite.
     [[nodiscard]] bool is_definite(double shift) const;

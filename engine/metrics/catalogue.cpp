@@ -106,7 +106,18 @@ double score(const MetricInfo& info, const Scored& scored) {
     return format.value(info.id, record);
 }
 
+struct BuiltInScore {
+    const MetricInfo* info;
+
+    double operator()(const Scored& scored) const { return score(*info, scored); }
+};
+
 }  // namespace
+
+const MetricInfo* built_in_of(const Metric& metric) {
+    const auto* found = metric.score.target<BuiltInScore>();
+    return found != nullptr ? found->info : nullptr;
+}
 
 double ideal_of(Better better) {
     if (better == higher || better == lower) {
@@ -197,8 +208,7 @@ Metric metric(std::string_view name) {
             mapped(metrics::all_metrics(), [&](const metrics::MetricInfo& known) { return std::string(known.name); });
         throw_unknown("metric", name, names);
     }
-    return {std::string(info->name), info->better,
-            [info](const Scored& scored) { return metrics::score(*info, scored); }};
+    return {std::string(info->name), info->better, metrics::BuiltInScore{info}};
 }
 
 const MetricResult& ModelResult::metric(std::string_view metric_name) const {

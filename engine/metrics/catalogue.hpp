@@ -87,6 +87,9 @@ const MetricInfo& metric_info(MetricId id);
 /// Null if no built-in metric has this name.
 const MetricInfo* find_metric(std::string_view name);
 
+/// Null unless metric() made it.
+const MetricInfo* built_in_of(const Metric& metric);
+
 /// The metric for tuning and comparing where none is named.
 const char* default_metric(Task task);
 

@@ -25,9 +25,12 @@ Measure measure_of(MetricId id, std::optional<std::size_t> label) {
 }
 
 std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
+    const Statistics& statistics = study.statistics;
     std::vector<Measure> measures;
     for (const MetricInfo& info : metrics_for(study.observations->classes.size(), output)) {
-        if (std::ranges::count(study.custom_metrics, info.name, &Metric::name) == 0) {
+        const bool is_wanted = statistics.only.empty() || info.name == statistics.metric ||
+                               std::ranges::count(statistics.only, info.name) > 0;
+        if (is_wanted && std::ranges::count(study.custom_metrics, info.name, &Metric::name) == 0) {
             measures.push_back(measure_of(info.id));
         }
     }

@@ -25,6 +25,8 @@ struct StudyInfo {
     bool can_refit = true;              ///< False for predictions that were made elsewhere.
     /// The names of a caller's models, whose fits the added folds would more than double.
     std::vector<std::string> without_added_folds{};
+    /// The permutations use folds that ignore the classes, and the first of them is the true target on those folds.
+    bool fixed_folds = false;
 };
 
 /// The study as its added folds see it: plain k-fold, which begins with any repeats of the plan that join them.

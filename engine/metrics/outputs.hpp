@@ -2,6 +2,11 @@
 
 #include <foldspan/metric.hpp>
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <span>
+
 namespace foldspan::metrics {
 
 constexpr bool has_sets(Output output) {
@@ -26,6 +31,33 @@ constexpr Output with_intervals(Output output) {
 /// The output to which every metric for this many classes applies.
 constexpr Output fullest_output(std::size_t classes) {
     return classes > 0 ? Output::probabilities_and_sets : Output::quantiles;
+}
+
+/// The place of the largest score, and the first of equals. It does not branch.
+inline Index winner_of(std::span<const double> scores) {
+    double best = scores[0];
+    Index winner = 0;
+    for (Index column = 1; column < scores.size(); ++column) {
+        winner += static_cast<Index>(scores[column] > best) * (column - winner);
+        best = std::max(best, scores[column]);
+    }
+    return winner;
+}
+
+/// The ends of an interval may be infinite; nothing else may.
+inline bool is_usable(Rows outputs, Output output) {
+    // Zero times a finite number has no bit but its sign. A loop that could leave early would not be vectorised.
+    std::uint64_t wrong = 0;
+    for (const double value : std::span(outputs.data, outputs.rows * outputs.cols)) {
+        wrong |= std::bit_cast<std::uint64_t>(0 * value) << 1U;
+    }
+    for (std::size_t row = 0; wrong != 0 && row < outputs.rows; ++row) {
+        if (output != Output::quantiles || !std::isfinite(outputs[row][0]) || std::isnan(outputs[row][1]) ||
+            std::isnan(outputs[row][2])) {
+            return false;
+        }
+    }
+    return true;
 }
 
 }  // namespace foldspan::metrics

@@ -38,15 +38,6 @@ kernels::Areas areas_by_sorting(std::span<double> positives, std::span<const dou
             precision / static_cast<double>(positives.size())};
 }
 
-bool all_usable(const HeldOut& held_out, Output output) {
-    const auto finite = [](double value) { return std::isfinite(value); };
-    const auto number = [](double value) { return !std::isnan(value); };
-    // An interval may have no bound.
-    return std::ranges::all_of(held_out.predicted, finite) &&
-           (output == Output::quantiles ? std::ranges::all_of(held_out.outputs, number)
-                                        : std::ranges::all_of(held_out.outputs, finite));
-}
-
 Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format) {
     const Rows outputs{held_out.outputs.data(), truth.size(), output_width(format.output, format.classes)};
     return {truth, held_out.predicted, outputs, format.output, format.classes, format.positive, held_out.rows};
@@ -155,13 +146,7 @@ std::vector<double> predicted_from(Rows outputs, Output output) {
     std::vector<double> predicted(outputs.rows);
     for (std::size_t row = 0; row < outputs.rows; ++row) {
         const std::span<const double> columns = outputs[row].first(has_sets(output) ? outputs.cols / 2 : outputs.cols);
-        double best = columns[0];
-        Index winner = 0;
-        for (Index column = 1; picks_class && column < columns.size(); ++column) {
-            winner += static_cast<Index>(columns[column] > best) * (column - winner);
-            best = std::max(best, columns[column]);
-        }
-        predicted[row] = picks_class ? winner : best;
+        predicted[row] = picks_class ? winner_of(columns) : columns[0];
     }
     return predicted;
 }
@@ -209,7 +194,8 @@ Scorer::Scorer(const Labels& labels, Output output, std::span<const Metric> cust
 
 void Scorer::score(SplitOutcome& outcome) const {
     const HeldOut& held_out = outcome.held_out;
-    if (!all_usable(held_out, format_.output)) {
+    if (!is_usable(scored_of(held_out, held_out.predicted, format_).outputs, format_.output) ||
+        !is_usable({held_out.predicted.data(), held_out.predicted.size(), 1}, Output::values)) {
         outcome.failure = "a prediction is not a finite number";
         outcome.record.clear();
         outcome.held_out = {};

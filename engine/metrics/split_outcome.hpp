@@ -1,8 +1,9 @@
 #pragma once
 
-#include <foldspan/model.hpp>
-
 #include <foldspan/explanation.hpp>
+#include <foldspan/model.hpp>
+#include <foldspan/result.hpp>
+
 #include <string>
 #include <vector>
 
@@ -29,6 +30,18 @@ struct Refit {
     std::vector<double> rises;    ///< For each row and band: how much the loss rises with the donor's.
 };
 
+/// All that is kept of one model on one of many problems.
+struct ProblemLine {
+    std::vector<MetricResult> metrics{};  ///< Without the scores of single splits.
+    std::size_t failed_splits = 0;
+    std::string choices{};
+    std::vector<std::string> warnings{};
+    std::vector<double> permuted{};  ///< The main metric on the true target, and then on each permutation.
+    /// For a scan: the main metric on resamples of the units, and on the units that each leaves out.
+    std::vector<double> in_bag{};
+    std::vector<double> out_of_bag{};
+};
+
 /// All that is kept of one model on one split. Journals and MPI carry these as they are.
 struct SplitOutcome {
     std::string failure;   ///< Why the fit failed; if set, only a permutation has a record.
@@ -42,6 +55,9 @@ struct SplitOutcome {
     /// At most one, of the fit on all rows. It has no intervals or names of rows yet, and counts rows as the run does.
     std::vector<Explanation> explanation;
     Refit refit;
+    /// In a run of several problems, an outcome holds one of these two, and besides at most a failure.
+    std::vector<SplitOutcome> parts;  ///< Each problem's outcome of this split.
+    std::vector<ProblemLine> line;    ///< At most one, of all splits of a problem.
 };
 
 }  // namespace foldspan::metrics

@@ -99,7 +99,7 @@ void bind_data(nb::module_& module) {
         .value("estimators", request::Readers::estimators)
         .value("nobody", request::Readers::nobody);
     nb::class_<Frame>(module, "Frame").def("__init__", make_frame);
-    nb::class_<request::LabelledFrame>(module, "LabelledFrame").def(nb::init<Frame, Frame, bool, bool>());
+    nb::class_<request::LabelledFrame>(module, "LabelledFrame").def(nb::init<Frame, Frame, bool, bool, std::size_t>());
     nb::class_<Dataset>(module, "Dataset")
         .def_prop_ro("classes", [](const Dataset& rows) { return rows.observations().classes; })
         .def_prop_ro("features", [](const Dataset& rows) { return array_of(rows.features()); });
@@ -140,6 +140,13 @@ void bind_data(nb::module_& module) {
         .def_prop_ro("shape",
                      [](const Data& data) { return std::pair(data.rows.matrix().rows, data.rows.matrix().cols); })
         .def_prop_ro("targets", [](const Data& data) { return array_of<double>(data.rows.observations().targets); })
+        .def_prop_ro("target_count", [](const Data& data) { return data.rows.targets().size(); })
+        .def_prop_ro("several",
+                     [](const Data& data) {
+                         return mapped(data.rows.targets(), [](const Target& own) {
+                             return std::tuple(own.name, array_of<double>(own.values), own.classes);
+                         });
+                     })
         .def_prop_ro("units", [](const Data& data) { return array_of<Index>(data.rows.observations().units); })
         .def_prop_ro("classes", classes_of)
         .def_prop_ro("groups", [](const Data& data) { return data.rows.observations().groups; })

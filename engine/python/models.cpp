@@ -79,10 +79,10 @@ struct FitAndPredict final : Prepared {
             const Matrix test = gather(features, job.split->test);
             try {
                 in_python([&] {
-                    copy_outputs(
-                        call_fitting(entrant->attr("fit_predict"), job.context, array_of(train.view()),
-                                     array_of<Index>(places), array_of<double>(targets), array_of(test.view())),
-                        job.out);
+                    copy_outputs(call_fitting(entrant->attr("fit_predict"), job.context, array_of(train.view()),
+                                              array_of<Index>(places), array_of<double>(targets), labels.classes,
+                                              array_of(test.view())),
+                                 job.out);
                 });
             } catch (const Error& error) {
                 job.context.throw_if_stopped();
@@ -104,7 +104,7 @@ public:
             mapped(first_indices(training.features.rows), [&](Index row) { return place_of(training, row); });
         return in_python([&] {
             const nb::object fit = call_fitting(entrant_->attr("fit"), context, array_of(training.features),
-                                                array_of<Index>(places), array_of(training.targets));
+                                                array_of<Index>(places), array_of(training.targets), training.classes);
             const auto key = [&](const Training& /*training*/, Context& /*context*/) {
                 return std::vector{nb::cast<double>(fit.attr("key"))};
             };
@@ -147,14 +147,15 @@ Model tuned_model(const Request& request, const std::vector<std::pair<Model, std
         request.tuning);
 }
 
-/// `score` takes the truth, the predictions, all outputs and whether those are probabilities. Higher is better.
+/// `score` takes the truth, the predictions, all outputs, the number of classes and whether the outputs are
+/// probabilities. Higher is better.
 Metric python_metric(std::string name, nb::callable score) {
     return {std::move(name), Better::higher, [held = hold(std::move(score))](const Scored& scored) {
                 const bool has_probabilities =
                     scored.output == Output::probabilities || scored.output == Output::probabilities_and_sets;
                 return in_python([&] {
                     return nb::cast<double>((*held)(array_of(scored.truth), array_of(scored.predicted),
-                                                    array_of(scored.outputs), has_probabilities));
+                                                    array_of(scored.outputs), scored.classes, has_probabilities));
                 });
             }};
 }

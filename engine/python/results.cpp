@@ -8,16 +8,7 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const std::optional<Texts>& groups,
-                      Control& control) {
-    PredictedRows predicted;
-    {
-        const nb::gil_scoped_release released;
-        predicted = request::predict_rows(model, view_of(rows), control.stop.get_token());
-        if (groups) {
-            predicted = by_group(predicted, *groups);
-        }
-    }
+nb::dict parts_of(const PredictedRows& predicted) {
     const std::vector<int> flags = mapped(predicted.flags, [](RowFlag flag) { return static_cast<int>(flag); });
     nb::dict parts;
     parts["prediction"] = array_of<double>(predicted.prediction);
@@ -30,7 +21,21 @@ nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const s
     parts["flags"] = flags;
     parts["distances"] = array_of<double>(predicted.distances);
     parts["warnings"] = predicted.warnings;
+    parts["targets"] = mapped(predicted.targets, parts_of);
     return parts;
+}
+
+nb::dict predict_rows(const FittedModel& model, const InputMatrix& rows, const std::optional<Texts>& groups,
+                      Control& control) {
+    PredictedRows predicted;
+    {
+        const nb::gil_scoped_release released;
+        predicted = request::predict_rows(model, view_of(rows), control.stop.get_token());
+        if (groups) {
+            predicted = by_group(predicted, *groups);
+        }
+    }
+    return parts_of(predicted);
 }
 
 std::string table_of(const Result& result, std::string_view name, const Texts& show) {
@@ -59,6 +64,8 @@ void bind_fitted(nb::module_& module) {
                  const bool in_own_units = model.write_coefficients(out);
                  return std::pair(out.str(), in_own_units);
              })
+        .def_prop_ro("targets", &FittedModel::targets)
+        .def_prop_ro("target", [](const FittedModel& model) { return model.summary().data.target; })
         .def("with_text_labels", request::with_text_labels)
         .def_prop_ro("has_text_labels", request::has_text_labels)
         .def_prop_ro("skips_columns", request::skips_columns)
@@ -92,7 +99,7 @@ void bind_results(nb::module_& module) {
                  result.run.splits_computed += splits;
                  result.run.seconds += seconds;
              })
-        .def_prop_ro("leader", request::leader_name)
+        .def_prop_ro("leaders", request::leader_names)
         .def_prop_ro("classes", [](const Result& result) { return result.data.classes; })
         .def("table", table_of)
         .def_prop_ro("table_names", table_names)

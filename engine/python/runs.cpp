@@ -98,17 +98,17 @@ Result merge_folders(const Request& request, const Metrics& metrics, Control& co
     });
 }
 
-/// With a `result`, the model is its leader.
-FittedModel fit_model(Request request, const Data& data, const Model& model, const Result* result,
+/// With a `result`, its leader among the models. Otherwise the first.
+FittedModel fit_model(Request request, const Data& data, const std::vector<Model>& models, const Result* result,
                       const Metrics& metrics, Control& control) {
     request.options.stop = control.stop.get_token();
     if (request.has("save")) {
-        check_savable(model);
+        std::ranges::for_each(models, check_savable);
     }
     const request::Outputs found_early(request, data.inputs);
     const FitOptions options = request::fit_options(request, data);
-    return result != nullptr ? request::fit_leader(data.rows, model, *result, options, metrics)
-                             : fit(data.rows, model, options);
+    return result != nullptr ? request::fit_leader(data.rows, models, *result, options, metrics)
+                             : fit(data.rows, models.at(0), options);
 }
 
 /// Without a frame, it reads the request's files.
@@ -154,7 +154,7 @@ void bind_runs(nb::module_& module) {
     module.def("evaluate", run_whole, released);
     module.def("evaluate_shard", run_shard, released);
     module.def("merge", merge_folders, released);
-    module.def("fit", fit_model, nb::arg("request"), nb::arg("data"), nb::arg("model"), nb::arg("result").none(),
+    module.def("fit", fit_model, nb::arg("request"), nb::arg("data"), nb::arg("models"), nb::arg("result").none(),
                nb::arg("metrics"), nb::arg("control"), released);
     module.def("score", score_table, nb::arg("request"), nb::arg("frame").none(), released);
     module.def("compare", compare_table, nb::arg("request"), nb::arg("frame").none(), released);

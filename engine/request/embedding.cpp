@@ -15,6 +15,8 @@ namespace foldspan {
 
 void fields(auto& archive, Split& split) { archive(split.train, split.counts, split.test); }
 
+void fields(auto& archive, Target& target) { archive(target.name, target.values, target.classes, target.positive); }
+
 }  // namespace foldspan
 
 namespace foldspan::request {
@@ -28,24 +30,27 @@ struct Description {
     std::string accepted{};
     std::size_t type = 0;
     std::size_t width = 0;
+    std::vector<Target> targets{};
 
     void store(auto&& archive) {
         archive(rows.targets, rows.classes, rows.positive, rows.units, rows.groups, rows.times, rows.row_numbers);
         archive(source.name, source.target, source.unit, source.group, source.notices, source.ids, source.selection);
-        archive(columns.names, columns.positions, columns.stretches, columns.levels, accepted, type, width);
+        archive(columns.names, columns.positions, columns.stretches, columns.levels, accepted, type, width, targets);
     }
 };
 
 /// The values follow all descriptions, since a stored list cannot be as long as they may be.
 void pack(const Dataset& data, std::string& descriptions, std::vector<std::string_view>& values) {
     const MatrixView& matrix = data.matrix();
-    data::CheckSet accepted = data::Remarks(data.source()).findings.accepted;
-    for (std::size_t check = 0; check < data::check_count; ++check) {
-        accepted[check] = accepted[check] || !data::all_checks()[check].is_of_models;
-    }
+    data::CheckSet accepted = data::settled(data.source()).findings->accepted;
     accepted.set(static_cast<std::size_t>(data::Check::changed));
-    Description{data.observations(),  data.source(),       *data.columns(),
-                accepted.to_string(), matrix.data.index(), matrix.cols}
+    Description{data.observations(),
+                data.source(),
+                *data.columns(),
+                accepted.to_string(),
+                matrix.data.index(),
+                matrix.cols,
+                {data.targets().begin(), data.targets().end()}}
         .store(Encoder(descriptions));
     std::visit(
         [&](const auto* first) {
@@ -69,7 +74,8 @@ Dataset unpack(Description description, std::string_view& values) {
     const auto take = [&]<class Value>(const Value* /*type*/) {
         const auto copy = std::make_shared<std::vector<Value>>(rows * description.width);
         values.remove_prefix(values.copy(reinterpret_cast<char*>(copy->data()), copy->size() * sizeof(Value)));
-        return data::dataset_of(view(copy->data(), rows, description.width), description.rows, copy);
+        return data::dataset_of(view(copy->data(), rows, description.width), description.rows, copy,
+                                description.targets);
     };
     description.source.findings = std::make_shared<Findings>(Findings{true, data::CheckSet(description.accepted)});
     return std::visit(take, null_of_type(description.type))
@@ -89,16 +95,22 @@ bool ignores_features(const Model& model) { return spec::facts_of(model.spec_tre
 
 bool is_metric(std::string_view name) { return metrics::find_metric(metrics::usual_name(name)) != nullptr; }
 
-std::string leader_name(const Result& result) { return study::leader_of(result).name; }
+std::vector<std::string> leader_names(const Result& result) {
+    return result.problems ? mapped(result.problems->models, &Problems::Model::name)
+                           : std::vector{study::leader_of(result).name};
+}
 
-FittedModel fit_leader(const Dataset& data, const Model& leader, const Result& result, const FitOptions& options,
-                       std::span<const Metric> metrics) {
-    return FittedModel(std::make_shared<FittedState>(study::leader_state(data, {leader}, result, options, metrics)));
+FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
+                       const FitOptions& options, std::span<const Metric> metrics) {
+    return FittedModel(std::make_shared<FittedState>(study::leader_state(data, models, result, options, metrics)));
 }
 
 FittedModel with_text_labels(const FittedModel& model) {
     const auto state = std::make_shared<FittedState>(model.state());
     state->text_labels = true;
+    for (auto& target : state->targets) {
+        target = std::make_shared<FittedState>(with_text_labels(FittedModel(target)).state());
+    }
     return FittedModel(state);
 }
 
@@ -142,7 +154,7 @@ std::string packed(const Evaluation& run) {
             return mapped(custom->folds[repeat], [&](std::size_t fold) { return custom->make(repeat, fold); });
         });
     }
-    std::string bytes = encoded(splits, test != nullptr);
+    std::string bytes = encoded(splits, test != nullptr, run.options.scan);
     std::vector<std::string_view> values;
     const Dataset mended = data::mended_for(run.data, std::holds_alternative<Forward>(run.plan));
     pack(mended, bytes, values);
@@ -159,13 +171,14 @@ Data unpacked(std::string_view bytes) {
     Decoder decode(bytes);
     std::vector<std::vector<Split>> splits;
     bool has_test = false;
-    decode(splits, has_test);
+    std::vector<ColumnSet> scan;
+    decode(splits, has_test, scan);
     std::vector<Description> descriptions(has_test ? 2 : 1);
     for (Description& description : descriptions) {
         description.store(decode);
     }
     std::string_view values = decode.rest();
-    Data data{unpack(std::move(descriptions.front()), values)};
+    Data data{.rows = unpack(std::move(descriptions.front()), values), .scan = std::move(scan)};
     if (has_test) {
         data.test = unpack(std::move(descriptions.back()), values);
     }

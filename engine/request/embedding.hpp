@@ -14,10 +14,11 @@ FOLDSPAN_API bool ignores_features(const Model& model);
 /// Whether a built-in metric goes by this name.
 FOLDSPAN_API bool is_metric(std::string_view name);
 
-FOLDSPAN_API std::string leader_name(const Result& result);
+/// The models that fit_leader() may fit.
+FOLDSPAN_API std::vector<std::string> leader_names(const Result& result);
 
 /// As fit_leader(), but tuning can aim at one of the caller's `metrics`.
-FOLDSPAN_API FittedModel fit_leader(const Dataset& data, const Model& leader, const Result& result,
+FOLDSPAN_API FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
                                     const FitOptions& options, std::span<const Metric> metrics);
 
 /// The model, whose file then says that the caller gave the classes as text, although they may read as numbers.

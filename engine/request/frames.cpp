@@ -12,17 +12,19 @@ namespace {
 /// The labels get no marks for missing values: a row that was left out would shift the caller's row numbers.
 io::Inputs tables_of(const Request& request, const LabelledFrame& frame) {
     Frame labels = frame.labels;
-    labels.names = {labels.names.front().empty() ? "y" : labels.names.front()};
-    while (labels.names.size() < frame.labels.names.size()) {
-        labels.names.push_back(labels.names.size() == 1 && frame.has_groups ? frame.labels.names[1] : "row names");
-        labels.names.back() += labels.names.back() == labels.names.front() ? " " : "";
+    labels.names.front() = labels.names.front().empty() ? "y" : labels.names.front();
+    labels.names.back() = frame.has_ids ? "row names" : labels.names.back();
+    for (auto name = labels.names.begin() + static_cast<std::ptrdiff_t>(frame.targets); name != labels.names.end();
+         ++name) {
+        *name += std::find(labels.names.begin(), name, *name) != name ? " " : "";
     }
     return {io::Table(frame.features, request.reading.format), request.reading.format, io::Table(labels, {})};
 }
 
 io::Roles roles_of(const LabelledFrame& frame) {
-    return {.group = frame.has_groups ? std::optional<std::size_t>(1) : std::nullopt,
-            .id = frame.has_ids ? std::optional(frame.labels.names.size() - 1) : std::nullopt};
+    return {.group = frame.has_groups ? std::optional(frame.targets) : std::nullopt,
+            .id = frame.has_ids ? std::optional(frame.labels.names.size() - 1) : std::nullopt,
+            .targets = first_indices<std::size_t>(frame.targets > 1 ? frame.targets : 0)};
 }
 
 /// Numbers without names are the features themselves, one-hot columns included.
@@ -53,7 +55,7 @@ FrameReading read_frame(const Request& request, const LabelledFrame& frame, Read
     std::ranges::sort(columns);
     Source source = data.source();
     source.target = frame.labels.names.front();
-    source.group = frame.has_groups ? frame.labels.names[1] : source.group;
+    source.group = frame.has_groups ? frame.labels.names[frame.targets] : source.group;
     const bool is_plain = frame.features.names.empty() && data.matrix().cols == frame.features.numbers.cols;
     source.layout = is_plain ? nullptr : source.layout;
     const Dataset described = data.with_source(std::move(source));

@@ -16,10 +16,11 @@ using io::Readers;
 
 struct LabelledFrame {
     Frame features;
-    /// The targets, and then any groups and any names of rows. The first two columns' names are those of the result.
+    /// The targets, and then any groups and any names of rows. The result takes all names but that of the last.
     Frame labels;
     bool has_groups = false;
     bool has_ids = false;
+    std::size_t targets = 1;
 };
 
 struct FrameReading {

@@ -65,6 +65,8 @@ std::vector<Option> all_options(Request& request) {
         {
             {"target", "COL", &data.target, reads, "The column to predict, by name or position from 1 (-1: the last)",
              of_file},
+            {"targets", "COL,...", &data.targets, reads,
+             "Several columns to predict, each by itself; ranges too: 1..-1", of_file},
             {"truth", "COL", &r.predicted.truth, score, "The column of true values, if it has another name"},
             {"prediction", "COL", &r.predicted.prediction, score, "The column of predictions, if it has another name"},
             {"model", "COL", &r.predicted.columns["model"], score, "The column of models, if it has another name"},
@@ -93,7 +95,8 @@ std::vector<Option> all_options(Request& request) {
              "read_matching::labels"},
             {"accept", "NAME,...", &format.accept, formats,
              "Go on past the checks of these names, which their messages give; or all"},
-            {"data", "DATA_SET", &r.data_set, report, "For a study: show the result of this data set alone"},
+            {"data", "DATA_SET", &r.data_set, report,
+             "Show the result of this data set of a study, or of this target or window, alone"},
             {"name", "DATA_SET", &data.name, reads | score | report,
              "The data's name in results; by default, the file's"},
             {"unit", "TEXT", &data.unit, reads | score | report, "The target's unit of measurement"},
@@ -124,16 +127,19 @@ std::vector<Option> all_options(Request& request) {
                 {"header", "yes|no", &format.header, formats, "Whether the first row names the columns", of_file},
                 {"row-names", "yes|no", &format.row_names, formats, "Whether the first column names the rows", of_file},
             });
-    section("Models",
-            {
-                {"model", "SPEC", &r.models, run | fits, specs, no_keyword},
-                {"inner-folds", "K", &r.tuning.folds, run | fits, "The folds that tuning scores each value on"},
-                {"rule", "RULE", &r.tuning.rule, run | fits,
-                 "What tuning picks: best (default), or one-se for the simplest within a standard error of it"},
-                {"metric", "NAME", &statistics.metric, fits,
-                 "What tuning aims at (accuracy or rmse; log_loss for logistic models)"},
-                {"plugin", "LIB", &r.plugins, run | fits, "A shared library that adds models or steps", input},
-            });
+    section(
+        "Models",
+        {
+            {"model", "SPEC", &r.models, run | fits, specs, no_keyword},
+            {"inner-folds", "K", &r.tuning.folds, run | fits, "The folds that tuning scores each value on"},
+            {"rule", "RULE", &r.tuning.rule, run | fits,
+             "What tuning picks: best (default), or one-se for the simplest within a standard error of it"},
+            {"metric", "NAME", &statistics.metric, fits,
+             "What tuning aims at (accuracy or rmse; log_loss for logistic models)"},
+            {"scan", "WIDTH[:STEP]", &r.scan, run, "Evaluate the models on each window of so many columns"},
+            {"scan-file", "FILE", &r.scan_file, run, "Likewise on each set of columns of a table set,column", input},
+            {"plugin", "LIB", &r.plugins, run | fits, "A shared library that adds models or steps", input},
+        });
     section(
         "Plan",
         {

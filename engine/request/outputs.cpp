@@ -69,7 +69,9 @@ void check_paths(std::span<const Request> requests, std::span<const fs::path> re
 }
 
 std::string note_on_saving(const FittedModel& model) {
-    return holds_rows(models::save(*model.state().predictor))
+    const std::vector<FittedModel> all = model.targets().empty() ? std::vector{model} : model.targets();
+    return std::ranges::any_of(all,
+                               [](const FittedModel& own) { return holds_rows(models::save(*own.state().predictor)); })
                ? "The model's file holds rows of the training data. Share it only as you would share those."
                : "";
 }

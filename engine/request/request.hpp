@@ -68,6 +68,8 @@ struct FOLDSPAN_API Request {
     Forward forward{};
     Path splits_file{};
     Path test{};
+    std::string scan{};
+    Path scan_file{};
 
     Options options;
     IntervalOptions intervals;

@@ -1,5 +1,6 @@
 #include "request/resolve.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "metrics/catalogue.hpp"
 #include "request/options.hpp"
@@ -83,6 +84,22 @@ IntervalOptions intervals_of(const Request& request, bool has_calibration) {
     return intervals;
 }
 
+std::vector<ColumnSet> scan_of(const Request& request, const Data& data) {
+    if (request.has("scan-file")) {
+        return read_column_sets(request.scan_file, data.rows);
+    }
+    if (!request.has("scan")) {
+        return data.scan;
+    }
+    const std::vector<std::size_t> numbers =
+        mapped(to_list(request.scan, ':'), [](const std::string& text) { return to_count(text).value_or(0); });
+    if (numbers.size() > 2 || std::ranges::count(numbers, 0U) > 0) {
+        throw_error("Request::scan takes a number of columns, and may add a step, as in 20 or 20:5; not {}.",
+                    in_quotes(request.scan));
+    }
+    return windows(data.rows, numbers.front(), numbers.back());
+}
+
 Result compare_as_asked(const Request& request, ScoreTable table, bool knows_direction) {
     if (request.lower_is_better && knows_direction && table.better != Better::lower) {
         throw Error("Request::lower_is_better contradicts the metric " + in_quotes(table.metric) +
@@ -115,6 +132,9 @@ void check(const Request& request) {
         throw Error(
             "Request::save cannot go with Request::shard, since one shard cannot tell which model is best. Once all "
             "shards are done, run the same command without Request::shard: it reuses their work, and saves the model.");
+    }
+    if (request.has("scan") && request.has("scan-file")) {
+        throw Error("Request::scan and Request::scan_file both say which columns to take. Give one of them.");
     }
     if (request.has("guard-level") && !request.has("save")) {
         throw Error("Request::guard_level is for a saved model, so it needs Request::save.");
@@ -221,9 +241,11 @@ Evaluation evaluation_of(const Request& request, const Data& data, std::vector<M
             check_savable(model);
         }
     }
+    Options options = run_options(request);
+    options.scan = scan_of(request, data);
     // Whoever names the folds has chosen to shuffle.
     return {request.has("folds") ? data::accepting(data.rows, {"drift"}) : data.rows, std::move(models),
-            plan_of(request, data), run_options(request)};
+            plan_of(request, data), std::move(options)};
 }
 
 FitOptions fit_options(const Request& request, const Data& data) {

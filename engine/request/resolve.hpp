@@ -19,6 +19,7 @@ struct Data {
     std::optional<Dataset> calibration{};
     std::optional<CustomSplits> splits{};
     std::vector<Request::Path> inputs{};  ///< The files that were read for it.
+    std::vector<ColumnSet> scan{};        ///< Holds unless the request has one.
 };
 
 using data::Refusal;

@@ -34,7 +34,19 @@ struct PermutationScheme {
     std::vector<Index> mixed_units;  ///< Those that hold several targets, as `labels` numbers them.
 };
 
-/// The targets, shuffled by their scheme. Only the first `rows` rows move, so that a test set keeps its own.
-std::vector<double> permuted_targets(const Labels& labels, std::size_t rows, Random random);
+/// Shuffles targets by their scheme. Only the first `rows` rows move, so that a test set keeps its own.
+class Shuffler {
+public:
+    /// Borrows the targets.
+    Shuffler(const Labels& labels, std::size_t rows);
+    /// Fills `out` with all targets. Other targets of the same rows and scheme move alike.
+    void draw(Random random, std::span<double> out) const;
+
+private:
+    std::span<const double> targets_;
+    Units units_;
+    bool within_units_;
+    std::vector<std::vector<double>> by_unit_;  ///< Empty if each unit is one row.
+};
 
 }  // namespace foldspan::resample

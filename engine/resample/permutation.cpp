@@ -1,3 +1,4 @@
+#include "base/lists.hpp"
 #include "resample/draws.hpp"
 #include "resample/random.hpp"
 #include "resample/units.hpp"
@@ -57,25 +58,34 @@ PermutationScheme::PermutationScheme(const Labels& labels, std::size_t rows) {
     within_units = within > 0 && 2 * within >= variation(labels.targets.first(rows), labels.task());
 }
 
-std::vector<double> permuted_targets(const Labels& labels, std::size_t rows, Random random) {
-    const Units units(labels, rows, false);
-    auto by_unit = targets_by_unit(units, labels.targets);
-    if (PermutationScheme(labels, rows).within_units) {
-        for (auto& targets : by_unit) {
-            shuffle(std::span(targets), random);
-            std::ranges::reverse(targets);  // A seed keeps the permutations that it gave in release 0.1.
-        }
-    } else {
-        shuffle(std::span(by_unit), random);
+Shuffler::Shuffler(const Labels& labels, std::size_t rows)
+    : targets_(labels.targets),
+      units_(labels, rows, false),
+      within_units_(units_.size() < rows && PermutationScheme(labels, rows).within_units),
+      by_unit_(units_.size() < rows ? targets_by_unit(units_, targets_) : std::vector<std::vector<double>>()) {}
+
+void Shuffler::draw(Random random, std::span<double> out) const {
+    std::ranges::copy(targets_, out.begin());
+    if (by_unit_.empty()) {
+        shuffle(out.first(units_.size()), random);
+        return;
     }
-    std::vector<double> permuted(labels.targets.begin(), labels.targets.end());
-    std::vector<std::size_t> dealt(units.size());
-    for (std::size_t row = 0; row < rows; ++row) {
+    std::vector<Index> donors = first_indices(units_.size());
+    std::vector<std::vector<double>> mixed = within_units_ ? by_unit_ : std::vector<std::vector<double>>();
+    for (std::vector<double>& targets : mixed) {
+        shuffle(std::span(targets), random);
+        std::ranges::reverse(targets);  // A seed keeps the permutations that it gave in release 0.1.
+    }
+    if (!within_units_) {
+        shuffle(std::span(donors), random);
+    }
+    std::vector<std::size_t> dealt(units_.size());
+    for (std::size_t row = 0; row < units_.rows().size(); ++row) {
         // A unit that is larger than its donor goes through the donor's targets again.
-        const Index unit = units.unit_of()[row];
-        permuted[row] = by_unit[unit][dealt[unit]++ % by_unit[unit].size()];
+        const Index unit = units_.unit_of()[row];
+        const std::vector<double>& targets = (within_units_ ? mixed : by_unit_)[donors[unit]];
+        out[row] = targets[dealt[unit]++ % targets.size()];
     }
-    return permuted;
 }
 
 }  // namespace foldspan::resample

@@ -1,5 +1,6 @@
 #include "resample/splitter.hpp"
 
+#include "data/targets.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
 
@@ -84,9 +85,10 @@ struct Splitter::Shared {
     std::vector<double> times;
     PlanInfo info;
     std::vector<Index> rows_by_unit{};  ///< Only for leaving one out.
+    std::vector<Index> places{};
 };
 
-Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed)
+Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed, std::vector<Index> places)
     : labels_(observations.labels()), units_(units_for(plan, labels_)) {
     const auto shared = std::make_shared<Shared>(Shared{plan, seed, {}, {}});
     const auto follow_time = [&](std::size_t gap) {
@@ -106,15 +108,27 @@ Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint
         shared->rows_by_unit = units_->rows();
         std::ranges::stable_sort(shared->rows_by_unit, {}, [&](Index row) { return units_->unit_of()[row]; });
     }
+    shared->places = std::move(places);
+    labels_.rows = shared->places;
     shared_ = shared;
+}
+
+Splitter Splitter::with_fixed_folds() const {
+    Splitter changed = *this;
+    changed.labels_.fixed_folds = true;
+    changed.units_ = units_for(shared_->plan, changed.labels_);
+    return changed;
+}
+
+Splitter Splitter::for_observations(const Observations& observations) const {
+    Splitter changed = with_targets(observations.targets);
+    changed.labels_.positive = observations.positive;
+    return changed;
 }
 
 Splitter Splitter::with_targets(std::span<const double> targets) const {
     Splitter changed = *this;
     changed.labels_.targets = targets;
-    if (shape().summary.stratified) {
-        changed.units_ = units_for(shared_->plan, changed.labels_);
-    }
     return changed;
 }
 
@@ -153,6 +167,12 @@ namespace foldspan {
 
 void for_each_split(const Dataset& data, const Plan& plan, std::uint64_t seed,
                     const std::function<void(std::size_t, std::size_t, const Split&)>& visit) {
+    const auto is_plain = [](const Target& target) {
+        return target.classes.empty() && data::known_rows(target).size() == target.values.size();
+    };
+    if (!std::ranges::all_of(data.targets(), is_plain)) {
+        throw Error("targets of classes, and those with missing values, have splits of their own. Name one target.");
+    }
     const Dataset all = data::checked_for(data, plan);
     const resample::Splitter splitter(all.observations(), plan, seed);
     for (std::size_t index = 0; index < splitter.size(); ++index) {

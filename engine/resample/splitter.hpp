@@ -47,9 +47,14 @@ struct DrawnSplit : Split {
 class Splitter {
 public:
     /// Borrows `observations`; for a TestSet they are those of join_test_set(). Throws Error if the plan cannot work.
-    Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed);
+    /// `places` become Labels::rows.
+    Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed, std::vector<Index> places = {});
 
-    /// The same plan over other targets, which it borrows: strata follow the new ones.
+    /// The same plan, whose folds and inner folds do not read the targets.
+    [[nodiscard]] Splitter with_fixed_folds() const;
+    /// The same plan for other classes or values of the same rows, which it borrows. Its strata are not drawn anew.
+    [[nodiscard]] Splitter for_observations(const Observations& observations) const;
+    /// The same splits over other targets, which it borrows.
     [[nodiscard]] Splitter with_targets(std::span<const double> targets) const;
 
     [[nodiscard]] std::size_t size() const { return shape().summary.splits; }

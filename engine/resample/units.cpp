@@ -50,7 +50,7 @@ void Units::number_units(const Labels& labels, bool stratify) {
     if (size_ > 0 && std::ranges::adjacent_find(sizes_, std::not_equal_to()) == sizes_.end()) {
         sizes_ = std::vector{sizes_.front()};
     }
-    if (stratify && labels.classes > 0) {
+    if (stratify && labels.classes > 0 && !labels.fixed_folds) {
         find_strata(labels);
     }
 }

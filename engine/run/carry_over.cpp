@@ -25,13 +25,13 @@ std::vector<Entry> carried(const RunContext& context, Checkpoint& checkpoint, co
     std::vector<Entry> entries;
     for (const std::size_t index : range.missing) {
         const EntryPlace* place = checkpoint.find(key, index);
-        const bool needs_them = rescores || needs_predictions(spec.study, range.kind, index, all_predictions);
+        const bool needs_them = rescores || needs_predictions(spec, range.model, range.kind, index, all_predictions);
         if (place == nullptr || (needs_them && !place->has_predictions)) {
             continue;
         }
         Entry entry = checkpoint.read(*place);
         // An earlier metric may have been what failed.
-        if (!is_consistent(entry.outcome, spec.study, output) || (rescores && !entry.outcome.failure.empty())) {
+        if (!is_consistent(entry.outcome, spec, range.model) || (rescores && !entry.outcome.failure.empty())) {
             continue;
         }
         if (rescores) {
@@ -49,7 +49,7 @@ void carry_over(const RunContext& context, Checkpoint& checkpoint, Shard shard, 
                 const std::stop_token& stop) {
     const Settings& settings = context.spec.settings;
     for (const Settings& earlier : std::vector(checkpoint.settings())) {
-        if (differences(earlier, settings).empty() ||
+        if (context.problems || differences(earlier, settings).empty() ||
             !differences(without_metrics(earlier), without_metrics(settings)).empty()) {
             continue;
         }

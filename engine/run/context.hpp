@@ -39,6 +39,8 @@ private:
     std::size_t copies_ = 0;
 };
 
+class ProblemSource;
+
 /// A run that has passed every check: all that is needed to compute any of its blocks.
 struct RunContext {
     Dataset data;  ///< A test set's rows follow the data's.
@@ -49,10 +51,21 @@ struct RunContext {
     bool train_scores = false;
     SharedSteps shared_steps{models};
 
+    /// Null for a run of one problem.
+    std::shared_ptr<const ProblemSource> problems{};
+    /// Those of RunSpec::parts. Without such, one problem that stands for all.
+    std::vector<RunContext> parts{};
+    /// For one of several problems: those of one family have the same rows and features, and so can share work.
+    Index family = 0;
+    std::size_t family_size = 1;
+    std::vector<double> row_numbers{};  ///< RunSpec::places, as the features of a model that takes row numbers.
+
     /// It is never single_use: that would let the number of splits choose the numerical path.
     [[nodiscard]] Preparation preparation(std::size_t model, std::stop_token stop = {}) const {
         const bool by_number = models[model].traits().takes_row_numbers;
-        const Features features = by_number ? Features({}, data.matrix().rows, 1) : Features(data.matrix());
+        const Features features =
+            by_number ? Features(row_numbers.empty() ? nullptr : row_numbers.data(), data.matrix().rows, 1)
+                      : Features(data.matrix());
         return {.features = {features.doubles(), features.rows, features.cols},
                 .classes = data.observations().classes.size(),
                 .candidates = {&models[model], 1},

@@ -9,7 +9,7 @@
 #include "base/handover.hpp"
 #include "base/parallel.hpp"
 #include "run/execution.hpp"
-#include "run/fitter.hpp"
+#include "run/fitting/block_fitter.hpp"
 
 #include <tbb/flow_graph.h>
 #include <tbb/task_arena.h>
@@ -49,7 +49,7 @@ public:
     Graph(const RunContext& context, const MemoryPlan& memory, const Phase& phase, WorkSource& source,
           std::span<double> shared_seconds)
         : context_(context),
-          splits_at_once_(memory.splits_at_once),
+          allowance_{memory.splits_at_once, memory.targets_at_once},
           phase_(phase),
           source_(source),
           shared_seconds_(shared_seconds),
@@ -83,7 +83,8 @@ public:
 
 private:
     struct ModelState {
-        std::unique_ptr<Fitter> fitter;
+        std::unique_ptr<BlockFitter> fitter;
+        Widths widths;
         std::size_t blocks = 0;  ///< Claimed, and not yet fitted.
         bool handed_out = false;
         TaskKind kind = TaskKind::plan;  ///< Of the last block.
@@ -143,11 +144,11 @@ private:
     }
 
     void perform(const Call& call) {
-        std::unique_ptr<Fitter>& fitter = models_[call.model].fitter;
+        std::unique_ptr<BlockFitter>& fitter = models_[call.model].fitter;
         switch (call.kind) {
             case Call::Kind::prepare:
                 do_shared_work(call.model, [&] {
-                    fitter = std::make_unique<Fitter>(context_, call.model, splits_at_once_, stop_.get_token());
+                    fitter = std::make_unique<BlockFitter>(context_, call.model, allowance_, stop_.get_token());
                 });
                 send(claim_, Event{Event::Kind::prepared, call.model});
                 break;
@@ -178,6 +179,7 @@ private:
     void claim(const Event& event) {
         if (event.kind == Event::Kind::prepared) {
             live_.insert(event.model);
+            models_[event.model].widths = models_[event.model].fitter->widths();
         } else if (event.kind == Event::Kind::fitted) {
             --models_[event.model].blocks;
             --blocks_in_flight(event.model);
@@ -201,7 +203,7 @@ private:
         std::size_t& blocks = blocks_in_flight(model);
         while (!state.handed_out && blocks < lanes + (lanes > 1 && state.claims_ahead ? 1 : 0)) {
             const bool ahead = blocks == lanes;
-            std::optional<Block> block = source_.claim(model, state.fitter->width(), ahead);
+            std::optional<Block> block = source_.claim(model, state.widths, ahead);
             if (!block) {
                 state.handed_out = !source_.has_work(model);
                 state.claims_ahead = false;
@@ -216,7 +218,7 @@ private:
     }
 
     const RunContext& context_;
-    std::size_t splits_at_once_;
+    Allowance allowance_;
     Phase phase_;
     WorkSource& source_;
     std::span<double> shared_seconds_;

@@ -3,10 +3,15 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "inference/plans/extra_splits.hpp"
+#include "metrics/measure.hpp"
+#include "models/compose/pipeline.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/explain/explainer.hpp"
 #include "run/task_kind.hpp"
+
+#include <set>
 
 namespace foldspan::run {
 namespace {
@@ -17,11 +22,13 @@ constexpr std::size_t program_bytes = 12 * mebibyte;
 constexpr std::size_t thread_bytes = mebibyte / 8;
 constexpr std::size_t shared_work_thread_bytes = 4 * mebibyte;
 constexpr std::size_t usual_block_bytes = 32 * mebibyte;
+constexpr std::size_t usual_targets_bytes = 512 * mebibyte;
 /// The targets, units and row numbers, in the data set and in the RunSpec, and the statistics' sums over rows.
 constexpr std::size_t bytes_per_row = 64;
 /// Each metric's score, and the split's place in the lists of missing and stored work.
 constexpr std::size_t bytes_per_split = 200;
 constexpr std::size_t bytes_per_permutation = 48;
+constexpr std::size_t bytes_per_line = 400;
 /// A comparison with its texts, and the copy that is written out.
 constexpr std::size_t bytes_per_pair = 800;
 
@@ -78,6 +85,82 @@ std::size_t split_bytes(const RunContext& context) {
     return rows * (drawn + predicted / 2 + (context.train_scores ? drawn + predicted : 0));
 }
 
+/// Of one problem, or of all of a run.
+struct Needs {
+    std::size_t data = 0;
+    std::size_t results = 0;
+    std::size_t one_split = 0;
+    std::vector<Footprint> models{};
+};
+
+Needs needs_of_problem(const RunContext& context) {
+    const Features features(context.data.matrix());
+    // Explaining takes all the features as doubles.
+    const std::size_t copies =
+        context.shared_steps.copies() + (context.spec.explain && features.doubles() == nullptr ? 1 : 0);
+    Needs needs{.data = copies * models::bytes_of(features) + features.rows * bytes_per_row,
+                .one_split = split_bytes(context)};
+    for (std::size_t model = 0; model < context.models.size(); ++model) {
+        Footprint& own = needs.models.emplace_back(models::footprint_of(context.preparation(model)));
+        if (count_of(context.spec, model, TaskKind::explanation) > 0) {
+            // Its refits share work of their own.
+            const Footprint explainer = models::Explainer::footprint(features);
+            own = {2 * own.shared + explainer.shared, own.per_call + explainer.per_call};
+            needs.results += explanation_bytes(context.spec.study);
+        }
+        const std::size_t sizes = 1 + count_of(context.spec, model, TaskKind::learning_curve) / context.splitter.size();
+        needs.results += sizes * result_bytes(context, context.spec.models[model].output);
+    }
+    needs.results += needs.models.size() * (needs.models.size() - 1) / 2 * bytes_per_pair;
+    return needs;
+}
+
+/// All but the features themselves.
+Needs needs_of(const RunContext& context) {
+    if (!context.problems) {
+        return needs_of_problem(context);
+    }
+    const std::size_t count = context.spec.problems.names.size();
+    const bool keeps_lines = context.spec.parts.empty();
+    Needs all{.data = context.data.matrix().rows * (bytes_per_row + context.data.targets().size() * sizeof(double)),
+              .results = count * context.models.size() * (bytes_per_line + context.spec.permutations * sizeof(double)),
+              .models = std::vector<Footprint>(context.models.size())};
+    std::set<Index> families;
+    for (const RunContext& part : context.parts) {
+        const Needs own = needs_of_problem(part);
+        const Features features(part.data.matrix());
+        const std::size_t data =
+            own.data +
+            (features.data != context.data.matrix().data || part.family_size < count ? features.stored_bytes() : 0);
+        const bool is_first = families.insert(part.family).second;
+        all.data += data;
+        all.results += keeps_lines ? 0 : own.results;
+        all.one_split += own.one_split;
+        for (std::size_t model = 0; model < own.models.size(); ++model) {
+            // A line of another family brings its own features and shared work.
+            const std::size_t line = own.results + (part.family_size < count ? data + own.models[model].shared : 0);
+            all.models[model].shared += is_first ? own.models[model].shared : 0;
+            all.models[model].per_call =
+                std::max(all.models[model].per_call, own.models[model].per_call + (keeps_lines ? line : 0));
+        }
+    }
+    return all;
+}
+
+/// What one more of the targets that share a split adds to a call; 0 for a model that takes only a few at once.
+std::size_t target_bytes(const RunContext& context, std::size_t model, bool keeps_outcomes) {
+    const std::vector<Model> candidates = models::models_within(context.models[model]);
+    const models::BuiltInLearner* learner = models::as_built_in(candidates.front().learner());
+    if (learner == nullptr || !learner->shares_splits()) {
+        return 0;
+    }
+    const Output output = context.spec.models[model].output;
+    const std::size_t outputs = output_width(output, context.data.observations().classes.size());
+    // The targets as they are, centred and multiplied, and each candidate's predictions of an inner fold.
+    return context.data.matrix().rows * sizeof(double) * (1 + outputs * (2 + candidates.size() / 4)) +
+           (keeps_outcomes ? result_bytes(context, output) + context.data.matrix().rows * bytes_per_row : 0);
+}
+
 }  // namespace
 
 std::size_t MemoryPlan::least() const {
@@ -119,30 +202,26 @@ std::size_t MemoryPlan::peak() const {
 
 MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_results) {
     const Features features(context.data.matrix());
-    // Explaining takes all the features as doubles.
-    const std::size_t copies =
-        context.shared_steps.copies() + (context.spec.explain && features.doubles() == nullptr ? 1 : 0);
-    const std::size_t one_split = split_bytes(context);
+    const auto [data, results, one_split, footprints] = needs_of(context);
     const std::size_t splits = context.spec.study.plan.summary.splits;
     MemoryPlan plan{.limit = limit,
-                    .fixed = program_bytes + features.stored_bytes() + copies * models::bytes_of(features) +
-                             features.rows * bytes_per_row,
+                    .fixed = program_bytes + features.stored_bytes() + data + (keeps_results ? results : 0),
                     .threads = current_threads(),
-                    .models = {}};
-    for (std::size_t model = 0; model < context.models.size(); ++model) {
-        plan.models.push_back(models::footprint_of(context.preparation(model)));
-        plan.models.back().per_call += one_split;
-        if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
-            // Its refits share work of their own.
-            const Footprint explainer = models::Explainer::footprint(features);
-            plan.models.back() = {2 * plan.models.back().shared + explainer.shared,
-                                  plan.models.back().per_call + explainer.per_call};
-            plan.fixed += keeps_results ? explanation_bytes(context.spec.study) : 0;
-        }
-        const std::size_t sizes = 1 + info_of(TaskKind::learning_curve).count(context.spec, model) / splits;
-        plan.fixed += keeps_results ? sizes * result_bytes(context, context.spec.models[model].output) : 0;
+                    .models = footprints};
+    const RunContext& typical = context.problems ? context.parts.front() : context;
+    const std::size_t targets = typical.family_size * (1 + context.spec.permutations);
+    const bool keeps_outcomes = (context.problems && context.spec.parts.empty() && typical.family_size > 1) ||
+                                !metrics::main_measure(context.spec.study).pools();
+    const std::vector<std::size_t> one_target = mapped(plan.models.size(), [&](std::size_t model) {
+        return targets > 1 ? target_bytes(typical, model, keeps_outcomes) : 0;
+    });
+    for (std::size_t model = 0; model < plan.models.size(); ++model) {
+        // Targets that share a split have a matrix, its factor and the test rows' solutions.
+        const Features own(typical.data.matrix());
+        const std::size_t matrices =
+            sizeof(double) * std::min(own.rows, own.cols) * (2 * std::min(own.rows, own.cols) + own.rows / 2);
+        plan.models[model].per_call += one_split + (one_target[model] > 0 ? matrices : 0);
     }
-    plan.fixed += keeps_results ? plan.models.size() * (plan.models.size() - 1) / 2 * bytes_per_pair : 0;
     if (limit > 0 && plan.least() > limit) {
         throw_error(
             "this run needs at least {} of memory, and the limit is {}. Ask for more memory, or use fewer rows, "
@@ -158,8 +237,14 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     }
     constexpr std::size_t most_splits = 256;
     plan.splits_at_once = std::min({1 + block_bytes / one_split, most_splits, splits});
-    for (Footprint& model : plan.models) {
-        model.per_call += (plan.splits_at_once - 1) * one_split;
+    constexpr std::size_t most_targets = 2048;
+    const std::size_t targets_bytes =
+        std::min(usual_targets_bytes, limit > 0 ? (limit - plan.least()) / (2 * threads) : SIZE_MAX);
+    plan.targets_at_once =
+        std::min({1 + targets_bytes / (1 + most_of(one_target, std::identity())), most_targets, targets});
+    for (std::size_t model = 0; model < plan.models.size(); ++model) {
+        plan.models[model].per_call +=
+            (plan.splits_at_once - 1) * one_split + (plan.targets_at_once - 1) * one_target[model];
     }
     return plan;
 }

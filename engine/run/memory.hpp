@@ -19,8 +19,9 @@ struct MemoryPlan {
     std::size_t limit = 0;  ///< 0 means none.
     std::size_t fixed = 0;  ///< The data, and the results as they will be at the end.
     std::size_t threads = 1;
-    std::size_t splits_at_once = 1;  ///< How many splits a block may hold drawn, with their predictions.
-    std::vector<Footprint> models;   ///< `per_call` includes those splits.
+    std::size_t splits_at_once = 1;   ///< How many splits a block may hold drawn, with their predictions.
+    std::vector<Footprint> models;    ///< `per_call` includes those splits, and these targets.
+    std::size_t targets_at_once = 1;  ///< How many permutations or problems may share the work of a split.
 
     /// With one block at a time.
     [[nodiscard]] std::size_t least() const;

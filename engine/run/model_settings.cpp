@@ -120,7 +120,8 @@ Settings model_settings_of(const RunSpec& spec, std::size_t model) {
 
 Settings settings_for(TaskKind kind, Settings settings) {
     std::erase_if(settings, [&](const Setting& setting) {
-        return kind != TaskKind::permutations && (setting.name == mixed_groups || setting.name == pooled_rmse);
+        return kind != TaskKind::permutations && kind != TaskKind::problems &&
+               (setting.name == mixed_groups || setting.name == pooled_rmse);
     });
     return settings;
 }

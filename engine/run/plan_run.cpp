@@ -46,39 +46,37 @@ void check_request(const std::vector<Model>& models, const Options& options) {
     check_computable(options.cpu_level, options.metrics);
 }
 
-Settings settings_of(const metrics::StudyInfo& study, const resample::Splitter& splitter, bool train_scores) {
+Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bool train_scores) {
+    const metrics::StudyInfo& study = spec.study;
     std::string own_metrics;
     for (const Metric& metric : study.custom_metrics) {
         own_metrics += (own_metrics.empty() ? "" : ",") + metric.name;
     }
     const DataSummary& data = study.data;
-    return without_defaults(
-        {{"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
-         {"target", data.target},
-         {"group", data.group},
-         {"rows", fmt::format("{}", data.rows)},
-         {"features", fmt::format("{}", data.features)},
-         {"task", data.task == Task::classification ? "classification" : "regression"},
-         {"positive class", data.positive},
-         {"data checksum", data.checksum},
-         {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(*study.observations)))},
-         {"plan", splitter.identity()},
-         {"seed", fmt::format("{}", study.statistics.seed)},
-         {main_metric_setting, study.statistics.metric},
-         {"train scores", train_scores ? "on" : "off"},
-         {custom_metrics_setting, own_metrics}});
+    return without_defaults({{"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
+                             {"target", data.target},
+                             {"group", data.group},
+                             {"rows", fmt::format("{}", data.rows)},
+                             {"features", fmt::format("{}", data.features)},
+                             {"task", data.task == Task::classification ? "classification" : "regression"},
+                             {"positive class", data.positive},
+                             {"data checksum", data.checksum},
+                             {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(spec)))},
+                             {"plan", splitter.identity()},
+                             {"seed", fmt::format("{}", study.statistics.seed)},
+                             {main_metric_setting, study.statistics.metric},
+                             {"train scores", train_scores ? "on" : "off"},
+                             {custom_metrics_setting, own_metrics}});
 }
 
-void describe_test_set(const Dataset& all, const Dataset& test, metrics::StudyInfo& study, data::Remarks& remarks) {
-    if (!test.source().name.empty()) {
-        remarks.notices.push_back(fmt::format("The test set is {}.", in_quotes(test.source().name)));
+/// See PlanSummary::unlike_share.
+double unlike_share(const Dataset& all, const metrics::StudyInfo& study) {
+    if (study.plan.summary.kind != PlanKind::test || all.matrix().cols == 0) {
+        return 0;
     }
-    const double unlike =
-        all.matrix().cols == 0
-            ? 0
-            : models::share_unlike(data::features_of(all), all.observations().labels(), study.data.rows,
-                                   {.random = Random(study.statistics.seed, "guard"), .cpu = study.cpu});
-    study.plan.summary.unlike_share = unlike > 0.5 ? unlike : 0;
+    const double unlike = models::share_unlike(data::features_of(all), all.observations().labels(), study.data.rows,
+                                               {.random = Random(study.statistics.seed, "guard"), .cpu = study.cpu});
+    return unlike > 0.5 ? unlike : 0;
 }
 
 Metric main_metric_of(const metrics::StudyInfo& study) {
@@ -88,7 +86,26 @@ Metric main_metric_of(const metrics::StudyInfo& study) {
 
 }  // namespace
 
-RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
+void settle_study(RunContext& context, const std::vector<Model>& given, const Statistics& statistics) {
+    metrics::StudyInfo& study = context.spec.study;
+    study.plan = context.splitter.shape();
+    study.statistics = statistics;
+    study.fixed_folds = context.spec.permutations > 0 && !study.data.classes.empty();
+    inference::resolve_statistics(study, context.spec.models);
+    study.without_added_folds.clear();
+    for (std::size_t model = 0; model < given.size(); ++model) {
+        const metrics::ModelDescription& described = context.spec.models[model];
+        if (study.plan.added_splits() > context.splitter.size() && !models::is_all_built_in(given[model])) {
+            study.without_added_folds.push_back(described.name);
+        }
+        if (tips_baseline(study, described)) {
+            context.models[model] = steady_baseline(given[model], study.data);
+        }
+    }
+}
+
+RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
+                        std::vector<Index> places) {
     check_request(models, options);
     const auto* test = std::get_if<TestSet>(&plan);
     const Dataset all = data::checked_for(data, plan);
@@ -113,12 +130,20 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
         }
     }
 
-    resample::Splitter splitter(all.observations(), plan, options.statistics.seed);
-    metrics::StudyInfo& study = spec.study;
+    spec.places = std::move(places);
+    RunContext context{all,
+                       {all.observations(), plan, options.statistics.seed, spec.places},
+                       std::move(adapted),
+                       std::move(spec),
+                       {},
+                       options.train_scores};
+    context.row_numbers.assign(context.spec.places.begin(), context.spec.places.end());
+    const resample::Splitter& splitter = context.splitter;
+    metrics::StudyInfo& study = context.spec.study;
     study = {.data = data::summarise_data(all, all.matrix().rows - data.matrix().rows),
              .observations = {std::make_shared<Dataset>(all), &all.observations()},
-             .plan = splitter.shape(),
-             .statistics = options.statistics,
+             .plan = {},
+             .statistics = {},
              .custom_metrics = options.metrics,
              .cpu = options.cpu_level,
              .warnings = {},
@@ -127,31 +152,26 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
     if (all.gaps() > 0 && !remarks.findings.mended[static_cast<std::size_t>(data::Check::gaps)]) {
         remarks.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
     }
-    if (test != nullptr) {
-        describe_test_set(all, test->data, study, remarks);
+    if (test != nullptr && !test->data.source().name.empty()) {
+        remarks.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));
     }
     splitter.report(remarks);
     remarks.stop_if_unclear();
-    inference::resolve_statistics(study, spec.models);
+    settle_study(context, models, options.statistics);
+    study.plan.summary.unlike_share = unlike_share(all, study);
     for (std::size_t model = 0; model < models.size(); ++model) {
-        if (study.plan.added_splits() > splitter.size() && !models::is_all_built_in(models[model])) {
-            study.without_added_folds.push_back(spec.models[model].name);
-        }
-        Settings& own = spec.model_settings.emplace_back(model_settings_of(suited, model, all, splitter));
-        std::ranges::move(model_settings_of(spec, model), std::back_inserter(own));
-        if (tips_baseline(study, spec.models[model])) {
-            adapted[model] = steady_baseline(models[model], study.data);
-        }
+        Settings& own = context.spec.model_settings.emplace_back(model_settings_of(suited, model, all, splitter));
+        std::ranges::move(model_settings_of(context.spec, model), std::back_inserter(own));
     }
-    std::ranges::move(settings_notices(spec.model_settings, all), std::back_inserter(remarks.notices));
+    std::ranges::move(settings_notices(context.spec.model_settings, all), std::back_inserter(remarks.notices));
     study.data.notices = remarks.notices;
     study.warnings = remarks.warnings;
-    spec.mended = remarks.findings.mended;
-    spec.settings = settings_of(study, splitter, options.train_scores);
-
-    Metric main_metric = main_metric_of(study);
-    return {
-        all, std::move(splitter), std::move(adapted), std::move(spec), std::move(main_metric), options.train_scores};
+    context.spec.mended = remarks.findings.mended;
+    context.spec.settings = settings_of(context.spec, splitter, options.train_scores);
+    context.shared_steps = SharedSteps(context.models);
+    context.main_metric = main_metric_of(study);
+    study.custom_metrics = on_places(options.metrics, context.spec.places);
+    return context;
 }
 
 }  // namespace foldspan::run

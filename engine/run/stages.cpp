@@ -1,7 +1,10 @@
 #include "run/stages.hpp"
 
 #include "base/lists.hpp"
+#include "base/text.hpp"
+#include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
+#include "run/problems.hpp"
 
 #include <fmt/core.h>
 
@@ -65,7 +68,7 @@ Stage usual_stage(const Plan& plan, const Options& options) {
             options.permutations == automatic ? 999 : options.permutations};
 }
 
-Result run_stages(const Plan& plan, const Options& options, const FixedRun& run) {
+Result run_stages(const Dataset& data, const Plan& plan, const Options& options, const FixedRun& run) {
     Stage stage{.permutations = options.permutations};
     if (!is_automatic(plan, options)) {
         return run(stage, plan, options, nullptr);
@@ -74,6 +77,10 @@ Result run_stages(const Plan& plan, const Options& options, const FixedRun& run)
         throw Error(
             "auto stops by the width of the interval, so it cannot go with Statistics::interval = none. Give a "
             "number.");
+    }
+    if (count_problems(data, options) > inference::most_whole_results) {
+        throw_error("auto is for at most {} targets or windows, since one of many always needs more. Give a number.",
+                    inference::most_whole_results);
     }
     std::string scratch;
     Result result;

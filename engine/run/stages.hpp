@@ -28,7 +28,7 @@ Stage usual_stage(const Plan& plan, const Options& options);
 using FixedRun = std::function<Result(const Stage&, const Plan&, const Options&, std::string* scratch)>;
 
 /// Calls `run` until its result is steady, which is once if nothing is automatic.
-Result run_stages(const Plan& plan, const Options& options, const FixedRun& run);
+Result run_stages(const Dataset& data, const Plan& plan, const Options& options, const FixedRun& run);
 
 /// Throws Error if a length is automatic.
 void refuse_automatic_shard(const Plan& plan, const Options& options);

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/tuned.hpp"
-#include "run/fitter.hpp"
+#include "run/fitting/block_fitter.hpp"
 #include "run/model_settings.hpp"
 #include "run/task_range.hpp"
 
@@ -24,7 +24,7 @@ void forget_cut_short(const RunContext& context, std::size_t model, Checkpoint& 
     for (const TaskKind kind : all_kinds) {
         const std::uint64_t key = key_of(spec, spec.settings, model, kind);
         const bool shows_choices = kind != TaskKind::permutations && kind != TaskKind::explanation;
-        for (std::size_t index = 0, count = info_of(kind).count(spec, model); index < count; ++index) {
+        for (std::size_t index = 0, count = count_of(spec, model, kind); index < count; ++index) {
             const EntryPlace* place = checkpoint.find(key, index);
             if (place != nullptr && place->numerics < first_numerics_with_checks &&
                 (shows_choices ? std::ranges::any_of(checkpoint.read(*place).outcome.notes.choices, &Choice::on_edge)
@@ -62,26 +62,33 @@ void adopt_typed_grid(const RunSpec& spec, std::size_t model, Checkpoint& checkp
     }
 }
 
+std::vector<double> numbers_of(const metrics::SplitOutcome& outcome) {
+    return outcome.line.empty() ? outcome.record : mapped(outcome.line.front().metrics, &MetricResult::estimate);
+}
+
 bool scores_agree(const metrics::SplitOutcome& a, const metrics::SplitOutcome& b) {
     // Another library's last bits may vary with its threads. Sums of errors may cancel, so they go by the largest.
-    const double size = most_of(a.record, [](double sum) { return std::isfinite(sum) ? std::abs(sum) : 0; });
-    return std::ranges::equal(a.record, b.record, [&](double x, double y) {
-        return x == y || (std::isnan(x) && std::isnan(y)) || std::abs(x - y) <= 1e-5 * std::abs(x) + 1e-11 * size;
-    });
+    const double size = most_of(numbers_of(a), [](double sum) { return std::isfinite(sum) ? std::abs(sum) : 0; });
+    return std::ranges::equal(a.parts, b.parts, scores_agree) &&
+           std::ranges::equal(numbers_of(a), numbers_of(b), [&](double x, double y) {
+               return x == y || (std::isnan(x) && std::isnan(y)) ||
+                      std::abs(x - y) <= 1e-5 * std::abs(x) + 1e-11 * size;
+           });
 }
 
 /// No name sees all that a caller's model or metric depends on, so one stored fit is made and scored again.
 void test_stored_fit(const RunContext& context, std::size_t model, Checkpoint& checkpoint,
                      const std::stop_token& stop) {
     const RunSpec& spec = context.spec;
-    for (const TaskKind kind : {TaskKind::plan, TaskKind::extra, TaskKind::learning_curve, TaskKind::permutations}) {
+    for (const TaskKind kind :
+         {TaskKind::plan, TaskKind::extra, TaskKind::learning_curve, TaskKind::permutations, TaskKind::problems}) {
         const std::uint64_t key = key_of(spec, spec.settings, model, kind);
-        for (std::size_t index = 0, count = info_of(kind).count(spec, model); index < count; ++index) {
+        for (std::size_t index = 0, count = count_of(spec, model, kind); index < count; ++index) {
             const EntryPlace* place = checkpoint.find(key, index);
             if (place == nullptr) {
                 continue;
             }
-            const auto refit = [&, fitter = Fitter(context, model, 1, stop)] {
+            const auto refit = [&, fitter = BlockFitter(context, model, {}, stop)] {
                 Block block{model, kind, {Entry{{key, index}, 0, {}}}};
                 fitter.fill(block);
                 return block.entries.front().outcome;

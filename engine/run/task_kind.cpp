@@ -45,14 +45,16 @@ constexpr TaskKindInfo extra{
 
 /// The record of a permutation is its one score. Stored keys hold the interval, or what was the plan's default in 0.2.
 constexpr TaskKindInfo permutations{
-    .count = [](const RunSpec& spec, std::size_t /*model*/) { return spec.permutations; },
+    .count = [](const RunSpec& spec,
+                std::size_t /*model*/) { return spec.permutations + (spec.study.fixed_folds ? 1 : 0); },
     .key_details =
         [](const RunSpec& spec) {
             const std::string& interval = spec.study.statistics.interval;
             return encoded(spec.study.plan.summary.splits,
                            interval == "adaptive"
                                ? inference::name_of(inference::method_for_scores(spec.study.plan.summary.kind))
-                               : interval);
+                               : interval) +
+                   (spec.study.fixed_folds ? "fixed folds" : "");
         },
     .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
     .gather =
@@ -143,11 +145,47 @@ constexpr TaskKindInfo added_folds{
     .stream = "model on an added fold",
     .counts_as_splits = false};
 
-constexpr std::array<TaskKindInfo, task_kinds> kinds{plan,        extra,          permutations,
-                                                     explanation, learning_curve, added_folds};
+/// A line holds estimates and intervals, so it depends on all that those do. Gathering takes it in by itself.
+constexpr TaskKindInfo problems{
+    .count = [](const RunSpec& spec, std::size_t /*model*/) { return spec.problems.names.size(); },
+    .key_details =
+        [](const RunSpec& spec) {
+            Settings extent = extent_of(spec);
+            std::erase_if(extent, [](const Setting& setting) { return setting.name.starts_with("model"); });
+            return encoded(extent);
+        },
+    .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
+    .gather = nullptr};
+
+constexpr std::array<TaskKindInfo, task_kinds> kinds{plan,           extra,       permutations, explanation,
+                                                     learning_curve, added_folds, problems};
 
 }  // namespace
 
 const TaskKindInfo& info_of(TaskKind kind) { return kinds.at(static_cast<std::size_t>(kind)); }
+
+std::size_t count_of(const RunSpec& spec, std::size_t model, TaskKind kind) {
+    if (!spec.parts.empty()) {
+        return most_of(spec.parts, [&](const RunSpec& part) { return count_of(part, model, kind); });
+    }
+    return spec.problems.names.empty() || kind == TaskKind::problems ? info_of(kind).count(spec, model) : 0;
+}
+
+std::size_t fits_of(const RunSpec& spec, TaskKind kind) {
+    const std::size_t splits = spec.study.plan.summary.splits;
+    if (kind == TaskKind::problems) {
+        return splits * (1 + permutations.count(spec, 0)) + spec.study.plan.added_splits();
+    }
+    return std::max<std::size_t>(spec.parts.size(), 1) * (kind == TaskKind::permutations ? splits : 1);
+}
+
+bool needs_predictions(const RunSpec& spec, std::size_t model, TaskKind kind, std::size_t index, bool all) {
+    if (!spec.parts.empty()) {
+        return std::ranges::any_of(spec.parts, [&](const RunSpec& part) {
+            return index < count_of(part, model, kind) && needs_predictions(part, model, kind, index, all);
+        });
+    }
+    return (all && kind == TaskKind::plan) || info_of(kind).keeps_predictions(spec.study, index);
+}
 
 }  // namespace foldspan::run

@@ -6,8 +6,8 @@ namespace foldspan::run {
 
 /// The kinds of work that a model has, in the order in which they are done. Keys hash these numbers, so a new kind goes
 /// at the end.
-enum class TaskKind : std::uint8_t { plan, extra, permutations, explanation, learning_curve, added_folds };
-inline constexpr std::size_t task_kinds = 6;
+enum class TaskKind : std::uint8_t { plan, extra, permutations, explanation, learning_curve, added_folds, problems };
+inline constexpr std::size_t task_kinds = 7;
 
 /// All that the scheduler and the journal know about a kind of work.
 struct TaskKindInfo {
@@ -16,7 +16,7 @@ struct TaskKindInfo {
     std::string (*key_details)(const RunSpec& spec);
     bool (*keeps_predictions)(const metrics::StudyInfo& study, std::size_t index);
     void (*gather)(metrics::ModelOutcomes& outcomes, metrics::SplitOutcome outcome);
-    /// The splits of consecutive tasks. Null if each task is the whole plan, on permuted targets.
+    /// The splits of consecutive tasks. Null if each task is the whole plan: a permutation, or a problem.
     std::vector<resample::DrawnSplit> (*draw)(const metrics::StudyInfo& study, const resample::Splitter& splitter,
                                               std::size_t first, std::size_t count) = nullptr;
     std::string_view stream{};     ///< The purpose of the random stream that each split's fit gets.
@@ -25,8 +25,26 @@ struct TaskKindInfo {
 
 const TaskKindInfo& info_of(TaskKind kind);
 
-/// Some splits, or permutations, of one model: the unit of scheduling. Since no number depends on which splits share
-/// a block, blocks are cut to suit the machine.
+// These three also know runs of several problems. Where one has parts, a task is that task of each part that has it.
+std::size_t count_of(const RunSpec& spec, std::size_t model, TaskKind kind);
+/// The fits of one task.
+std::size_t fits_of(const RunSpec& spec, TaskKind kind);
+/// Whether an entry must carry its predictions; with `all`, those of every split of the plan are wanted.
+bool needs_predictions(const RunSpec& spec, std::size_t model, TaskKind kind, std::size_t index, bool all);
+
+/// How many tasks of a model are best computed at once.
+struct Widths {
+    std::size_t splits = 1;
+    std::size_t permutations = 1;
+    std::size_t problems = 1;
+
+    [[nodiscard]] std::size_t of(TaskKind kind) const {
+        return kind == TaskKind::permutations ? permutations : kind == TaskKind::problems ? problems : splits;
+    }
+};
+
+/// Some splits, permutations or problems of one model: the unit of scheduling. Since no number depends on which splits
+/// share a block, blocks are cut to suit the machine.
 struct Block {
     std::size_t model = 0;
     TaskKind kind = TaskKind::plan;
@@ -42,10 +60,10 @@ public:
 
     /// Whether any of the model's work has not been handed out.
     [[nodiscard]] virtual bool has_work(std::size_t model) = 0;
-    /// The model's next block, for a caller that fits `width` splits at once. None if all are handed out, or while
+    /// The model's next block, for a caller of these widths. None if all are handed out, or while
     /// too many results wait for an earlier one. A block that is claimed `ahead` will wait for a thread, so none is
     /// given near the end, when another rank may be idle.
-    [[nodiscard]] virtual std::optional<Block> claim(std::size_t model, std::size_t width, bool ahead) = 0;
+    [[nodiscard]] virtual std::optional<Block> claim(std::size_t model, const Widths& widths, bool ahead) = 0;
     /// Takes a filled block. Safe from many threads.
     virtual void deliver(Block block) = 0;
     /// Gathers finished blocks in split order, and returns the models that this has made complete.

@@ -12,21 +12,22 @@ std::string names_of(const Settings& settings) {
 }
 
 std::string uncorrected_key_bytes(const RunSpec& spec, const Settings& settings, std::size_t model, TaskKind kind) {
-    return key_bytes(settings) + encoded(spec.models[model].identity, kind) + info_of(kind).key_details(spec);
+    const auto details = info_of(kind).key_details;
+    return key_bytes(settings) + encoded(spec.models[model].identity, kind) + details(spec) +
+           joined(mapped(spec.parts, details), "");
 }
 
 TaskRange range_of(const RunSpec& spec, std::size_t model, TaskKind kind, const Checkpoint& checkpoint, Shard shard,
                    bool all_predictions) {
-    const TaskKindInfo& info = info_of(kind);
     const std::uint64_t uncorrected_key = hash_bytes(uncorrected_key_bytes(spec, spec.settings, model, kind));
     const Settings own = settings_for(kind, spec.model_settings[model]);
-    TaskRange range{model, kind, key_of(spec, spec.settings, model, kind), info.count(spec, model),
-                    info.draw == nullptr ? spec.study.plan.summary.splits : 1};
+    TaskRange range{model, kind, key_of(spec, spec.settings, model, kind), count_of(spec, model, kind),
+                    fits_of(spec, kind)};
     const std::size_t first = (shard.index + shard.count - range.shard_of(0, shard.count)) % shard.count;
     for (std::size_t index = first; index < range.size; index += shard.count) {
         const EntryPlace* place = checkpoint.find(range.key, index);
         if (place != nullptr &&
-            (place->has_predictions || !needs_predictions(spec.study, kind, index, all_predictions))) {
+            (place->has_predictions || !needs_predictions(spec, model, kind, index, all_predictions))) {
             ++range.reused;
             range.older += place->numerics < numerics_version ? 1 : 0;
         } else {
@@ -47,10 +48,6 @@ TaskRange range_of(const RunSpec& spec, std::size_t model, TaskKind kind, const 
 std::uint64_t key_of(const RunSpec& spec, const Settings& settings, std::size_t model, TaskKind kind) {
     const Settings own = settings_for(kind, spec.model_settings[model]);
     return hash_bytes(uncorrected_key_bytes(spec, settings, model, kind) + (own.empty() ? "" : encoded(own)));
-}
-
-bool needs_predictions(const metrics::StudyInfo& study, TaskKind kind, std::size_t index, bool all) {
-    return (all && kind == TaskKind::plan) || info_of(kind).keeps_predictions(study, index);
 }
 
 std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpoint, Shard shard,

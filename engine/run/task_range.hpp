@@ -12,7 +12,7 @@ struct TaskRange {
     TaskKind kind = TaskKind::plan;
     std::uint64_t key = 0;  ///< Equal for ranges that agree index by index.
     std::size_t size = 0;
-    std::size_t fits_each = 1;           ///< A permutation fits the whole plan.
+    std::size_t fits_each = 1;           ///< See fits_of().
     std::vector<std::size_t> missing{};  ///< Rising indices.
     std::size_t reused = 0;              ///< Those of the shard that the checkpoint holds.
     std::size_t older = 0;               ///< Those of them that an earlier release computed.
@@ -26,9 +26,6 @@ struct TaskRange {
 
 /// The key of a model's entries of one kind, had the run had these `settings`.
 std::uint64_t key_of(const RunSpec& spec, const Settings& settings, std::size_t model, TaskKind kind);
-
-/// Whether an entry must carry its predictions; with `all`, those of every split of the plan are wanted.
-bool needs_predictions(const metrics::StudyInfo& study, TaskKind kind, std::size_t index, bool all);
 
 /// Every model's ranges, model by model, and within a model in the order of TaskKind.
 std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpoint, Shard shard, bool all_predictions);

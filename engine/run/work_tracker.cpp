@@ -1,5 +1,7 @@
 #include "run/work_tracker.hpp"
 
+#include "base/lists.hpp"
+
 namespace foldspan::run {
 namespace {
 
@@ -9,17 +11,21 @@ constexpr std::size_t most_block_bytes = std::size_t{1} << 20U;
 /// Handing out, storing and gathering a block is serial, and takes some microseconds. This keeps that to a few percent.
 constexpr double block_seconds_a_worker = 0.00025;
 
-std::size_t bytes_of(const Block& block) {
-    std::size_t bytes = 0;
-    for (const Entry& entry : block.entries) {
-        const metrics::SplitOutcome& outcome = entry.outcome;
-        const metrics::HeldOut& held_out = outcome.held_out;
-        const std::size_t numbers = outcome.record.size() + outcome.train_record.size() + held_out.predicted.size() +
-                                    held_out.outputs.size() + outcome.refit.weights.size() + outcome.refit.rises.size();
-        bytes += sizeof entry + numbers * sizeof(double) + held_out.rows.size() * sizeof(Index) +
-                 outcome.confusion.size() * sizeof(metrics::ConfusionCell);
+std::size_t bytes_of(const metrics::SplitOutcome& outcome) {
+    const metrics::HeldOut& held_out = outcome.held_out;
+    std::size_t numbers = outcome.record.size() + outcome.train_record.size() + held_out.predicted.size() +
+                          held_out.outputs.size() + outcome.refit.weights.size() + outcome.refit.rises.size();
+    for (const metrics::ProblemLine& line : outcome.line) {
+        numbers +=
+            line.permuted.size() + 2 * line.in_bag.size() + line.metrics.size() * sizeof(MetricResult) / sizeof(double);
     }
-    return bytes;
+    return sizeof(Entry) + numbers * sizeof(double) + held_out.rows.size() * sizeof(Index) +
+           outcome.confusion.size() * sizeof(metrics::ConfusionCell) +
+           sum_over(outcome.parts, [](const metrics::SplitOutcome& part) { return bytes_of(part); });
+}
+
+std::size_t bytes_of(const Block& block) {
+    return sum_over(block.entries, [](const Entry& entry) { return bytes_of(entry.outcome); });
 }
 
 }  // namespace
@@ -29,8 +35,7 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
       checkpoint_(&checkpoint),
       options_(std::move(options)),
       queues_(spec.models.size()),
-      is_gathered_(spec.models.size()),
-      summaries_(spec.models.size()) {
+      is_gathered_(spec.models.size()) {
     const bool all_predictions = static_cast<bool>(options_.on_predictions);
     std::vector<TaskRange> ranges = list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions);
     facts_.warnings = checkpoint.warnings();
@@ -48,10 +53,7 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
     }
     facts_.model_seconds.resize(spec.models.size());
     if (!options_.shard) {
-        for (const metrics::ModelDescription& model : spec.models) {
-            outcomes_.emplace_back(spec.study, model);
-            outputs_.push_back(model.output);
-        }
+        gathering_.emplace(spec);
     }
     if (options_.on_progress) {
         reported_ = done_;
@@ -76,7 +78,7 @@ bool WorkTracker::has_work(std::size_t model) {
 std::size_t WorkTracker::block_size(const RangeProgress& progress, std::size_t width) const {
     const std::size_t workers = options_.workers;
     const std::size_t left = progress.range.missing.size() - progress.claimed;
-    width = info_of(progress.range.kind).draw == nullptr ? 1 : width;
+
     if (progress.seconds_each > 0) {
         const double seconds =
             std::max(options_.block_seconds, block_seconds_a_worker * static_cast<double>(workers - 1));
@@ -92,7 +94,7 @@ std::size_t WorkTracker::block_size(const RangeProgress& progress, std::size_t w
     return std::min(left, divided_up(all, calls));
 }
 
-std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width, bool ahead) {
+std::optional<Block> WorkTracker::claim(std::size_t model, const Widths& widths, bool ahead) {
     const std::lock_guard lock(ranges_mutex_);
     RangeProgress* progress = first_unclaimed(model);
     const Queue& queue = queues_[model];
@@ -100,7 +102,7 @@ std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width, bo
         return std::nullopt;
     }
     const TaskRange& range = progress->range;
-    const std::size_t size = block_size(*progress, width);
+    const std::size_t size = block_size(*progress, widths.of(range.kind));
     if (ahead && range.missing.size() - progress->claimed < 2 * options_.workers * size) {
         return std::nullopt;
     }
@@ -109,7 +111,7 @@ std::optional<Block> WorkTracker::claim(std::size_t model, std::size_t width, bo
         entry.key = range.key;
         entry.index = range.missing[progress->claimed++];
         entry.has_predictions =
-            needs_predictions(spec_->study, range.kind, entry.index, static_cast<bool>(options_.on_predictions));
+            needs_predictions(*spec_, model, range.kind, entry.index, static_cast<bool>(options_.on_predictions));
     }
     return block;
 }
@@ -172,7 +174,7 @@ std::vector<std::size_t> WorkTracker::gather() {
 std::vector<std::size_t> WorkTracker::newly_complete() {
     std::vector<std::size_t> models;
     const auto is_whole = [](const RangeProgress& progress) { return progress.gathered == progress.range.size; };
-    for (std::size_t model = 0; model < outcomes_.size(); ++model) {
+    for (std::size_t model = 0; gathering_ && model < is_gathered_.size(); ++model) {
         if (!is_gathered_[model] &&
             std::ranges::all_of(std::span(ranges_).subspan(model * task_kinds, task_kinds), is_whole)) {
             is_gathered_[model] = true;
@@ -182,13 +184,9 @@ std::vector<std::size_t> WorkTracker::newly_complete() {
     return models;
 }
 
-void WorkTracker::summarise(std::size_t model) {
-    summaries_[model] = inference::summarise_alone(spec_->study, outcomes_[model]);
-}
+void WorkTracker::summarise(std::size_t model) { gathering_.value().summarise(model); }
 
-Result WorkTracker::take_result() {
-    return inference::summarise(spec_->study, std::move(outcomes_), std::move(summaries_));
-}
+Result WorkTracker::take_result() { return gathering_.value().take_result(); }
 
 void WorkTracker::gather(RangeProgress& progress) {
     const TaskRange& range = progress.range;
@@ -200,7 +198,7 @@ void WorkTracker::gather(RangeProgress& progress) {
         }
         if (progress.received == range.missing.size() || range.missing[progress.received] != progress.gathered) {
             Entry entry = checkpoint_->read(*checkpoint_->find(range.key, progress.gathered));
-            if (!is_consistent(entry.outcome, spec_->study, spec_->models[range.model].output)) {
+            if (!is_consistent(entry.outcome, *spec_, range.model)) {
                 throw Malformed();
             }
             gather(range, entry);
@@ -221,32 +219,7 @@ void WorkTracker::gather(RangeProgress& progress) {
 
 void WorkTracker::gather(const TaskRange& range, Entry& entry) {
     count(range, entry);
-    if (range.kind == TaskKind::plan) {
-        report_predictions(range, entry);
-    }
-    info_of(range.kind).gather(outcomes_[range.model], std::move(entry.outcome));
-}
-
-void WorkTracker::report_predictions(const TaskRange& range, const Entry& entry) const {
-    if (!options_.on_predictions || !entry.outcome.failure.empty()) {
-        return;
-    }
-    const metrics::StudyInfo& study = spec_->study;
-    const metrics::ModelDescription& model = spec_->models[range.model];
-    const Labels labels = study.observations->labels();
-    const metrics::HeldOut& held_out = entry.outcome.held_out;
-    const std::vector<double> truth = foldspan::gather(labels.targets, held_out.rows);
-    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(model.output, labels.classes)};
-    options_.on_predictions(
-        {.model = model.name,
-         .plan = study.plan.summary.kind,
-         .repeat = study.plan.repeat_of(entry.index),
-         .fold = study.plan.fold_of(entry.index),
-         .train_rows = entry.outcome.train_rows,
-         .rows = held_out.rows,
-         .observations = study.observations.get(),
-         .scored = {truth, held_out.predicted, outputs, model.output, labels.classes, labels.positive, held_out.rows},
-         .outputs = outputs_});
+    gathering_.value().add(range.model, range.kind, entry.index, std::move(entry.outcome), options_.on_predictions);
 }
 
 void WorkTracker::count(const TaskRange& range, const Entry& entry) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/summary/summary.hpp"
+#include "run/gathering.hpp"
 #include "run/task_range.hpp"
 
 #include <atomic>
@@ -27,7 +27,7 @@ public:
     WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options);
 
     [[nodiscard]] bool has_work(std::size_t model) override;
-    [[nodiscard]] std::optional<Block> claim(std::size_t model, std::size_t width, bool ahead) override;
+    [[nodiscard]] std::optional<Block> claim(std::size_t model, const Widths& widths, bool ahead) override;
     void deliver(Block block) override;
     std::vector<std::size_t> gather() override;
     void summarise(std::size_t model) override;
@@ -60,7 +60,7 @@ private:
     [[nodiscard]] std::vector<std::size_t> newly_complete();
     void gather(RangeProgress& progress);
     void gather(const TaskRange& range, Entry& entry);
-    void report_predictions(const TaskRange& range, const Entry& entry) const;
+
     void count(const TaskRange& range, const Entry& entry);
 
     const RunSpec* spec_;
@@ -75,10 +75,8 @@ private:
 
     std::mutex gather_mutex_;  ///< Guards the rest, and RangeProgress::received and gathered.
     std::optional<std::size_t> reported_;
-    std::vector<metrics::ModelOutcomes> outcomes_;
+    std::optional<Gathering> gathering_;  ///< Unless it is a shard. Models are summarised without the lock.
     std::vector<bool> is_gathered_;
-    std::vector<std::optional<inference::ModelSummary>> summaries_;  ///< Each is written by one call, without the lock.
-    std::vector<Output> outputs_;
     RunFacts facts_;
 };
 

@@ -16,7 +16,7 @@ Result evaluate(const Dataset& data, const std::vector<Model>& models, const Pla
         return execution.result(stopwatch);
     };
     Result result;
-    with_threads(options.threads, [&] { result = run::run_stages(plan, options, run_fixed); });
+    with_threads(options.threads, [&] { result = run::run_stages(data, plan, options, run_fixed); });
     return result;
 }
 

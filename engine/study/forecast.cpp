@@ -1,7 +1,7 @@
 #include "base/parallel.hpp"
 #include "resample/draws.hpp"
 #include "run/execution.hpp"
-#include "run/fitter.hpp"
+#include "run/fitting/block_fitter.hpp"
 #include "run/stages.hpp"
 #include "run/task_range.hpp"
 
@@ -38,8 +38,8 @@ private:
 
 /// For a fit that outlasts its trial: times it on ever more of its training rows, and follows the last two times up to
 /// all of them. Nothing if even the smallest fits take too long.
-std::optional<double> extrapolated_seconds(const run::RunContext& context, const run::Fitter& fitter,
-                                           const std::stop_token& stop) {
+std::optional<double> extrapolated_seconds(const run::Fitter& fitter, const std::stop_token& stop) {
+    const run::RunContext& context = fitter.context();
     constexpr double fewest_rows = 8;
     const Deadline deadline(stop);
     const Split whole = context.splitter.splits(context.splitter.size() / 2, 1).front();
@@ -68,42 +68,67 @@ struct Timing {
     bool cut_short = false;
 };
 
-/// The seconds for each of a sample of these tasks.
-Timing time_each(const run::Fitter& fitter, std::size_t model, run::TaskKind kind,
-                 std::span<const std::size_t> indices) {
-    const Stopwatch stopwatch;
-    // From the middle on, since forward splits grow.
-    const std::span<const std::size_t> sample = indices.subspan(indices.size() / 2);
-    std::size_t tried = 0;
-    bool cut_short = false;
-    try {
-        while (tried < sample.size() && (tried == 0 || stopwatch.seconds() < enough_seconds)) {
-            run::Block block{model, kind, std::vector<run::Entry>(std::min(fitter.width(), sample.size() - tried))};
-            for (run::Entry& entry : block.entries) {
-                entry.index = sample[tried++];
+/// Times tasks until they have lasted long enough, or the trial is over.
+class Trial {
+public:
+    Trial(const run::RunContext& context, std::size_t model, const run::MemoryPlan& memory, std::stop_token deadline)
+        : model_(model),
+          allowance_{memory.splits_at_once, memory.targets_at_once},
+          fitter_(context, model, allowance_, std::move(deadline)) {}
+
+    [[nodiscard]] const run::Fitter& fitter() const { return fitter_.first(); }
+
+    /// The seconds for each fit of a sample of these tasks, which come in blocks of at most `widest`.
+    [[nodiscard]] Timing time_each(run::TaskKind kind, std::span<const std::size_t> sample, std::size_t fits_each,
+                                   std::size_t widest = SIZE_MAX) const {
+        const Stopwatch stopwatch;
+        const std::size_t before = *allowance_.fits_done;
+        std::size_t tried = 0;
+        try {
+            while (tried < sample.size() && (tried == 0 || stopwatch.seconds() < enough_seconds)) {
+                const std::size_t size = std::min({fitter_.widths().of(kind), widest, sample.size() - tried});
+                run::Block block{model_, kind, std::vector<run::Entry>(size)};
+                for (run::Entry& entry : block.entries) {
+                    entry.index = sample[tried++];
+                }
+                fitter_.fill(block);
             }
-            fitter.fill(block);
+        } catch (const Stopped&) {
+            const std::size_t fits = *allowance_.fits_done - before;
+            return {stopwatch.seconds() / static_cast<double>(std::max<std::size_t>(fits, 1)), fits == 0};
         }
-    } catch (const Stopped&) {
-        cut_short = true;
+        return {stopwatch.seconds() / static_cast<double>(std::max<std::size_t>(tried, 1) * fits_each)};
     }
-    return {stopwatch.seconds() / static_cast<double>(std::max<std::size_t>(tried, 1)), cut_short};
-}
+
+private:
+    std::size_t model_;
+    run::Allowance allowance_;
+    run::BlockFitter fitter_;
+};
 
 /// The seconds of all that is missing of one model's `ranges`, one fit after another.
-Timing time_fits(const run::RunContext& context, const run::Fitter& fitter, std::span<const run::TaskRange> ranges,
+Timing time_fits(const Trial& trial, std::span<const run::TaskRange> ranges, std::size_t lanes,
                  const std::stop_token& stop) {
-    std::vector<std::size_t> splits = first_indices<std::size_t>(context.splitter.size());
-    Timing split = time_each(fitter, ranges.front().model, run::TaskKind::plan, splits);
+    // From the middle on, since forward splits grow.
+    const auto later_half = [](std::span<const std::size_t> indices) { return indices.subspan(indices.size() / 2); };
+    const run::TaskRange& first = ranges.front().size > 0 ? ranges.front() : ranges.back();
+    const std::vector<std::size_t> tasks = first_indices<std::size_t>(first.size);
+    Timing split = first.kind == run::TaskKind::plan
+                       ? trial.time_each(first.kind, later_half(tasks), first.fits_each)
+                       : trial.time_each(first.kind, tasks, first.fits_each, divided_up(tasks.size(), lanes));
     if (split.cut_short) {
-        const std::optional<double> seconds = extrapolated_seconds(context, fitter, stop);
+        const std::optional<double> seconds = extrapolated_seconds(trial.fitter(), stop);
         split = {std::max(split.seconds, seconds.value_or(0)), !seconds};
     }
     Timing all{.cut_short = split.cut_short};
     for (const run::TaskRange& range : ranges) {
         const auto add = [&](std::span<const std::size_t> indices) {
-            const bool has_own_cost = range.kind != run::TaskKind::plan && range.kind != run::TaskKind::permutations;
-            const Timing own = has_own_cost ? time_each(fitter, range.model, range.kind, indices) : split;
+            const bool is_permuted = range.kind == run::TaskKind::permutations;
+            const bool has_own_cost =
+                range.kind != first.kind && (!is_permuted || trial.fitter().widths().permutations > 1);
+            const Timing own = has_own_cost ? trial.time_each(range.kind, is_permuted ? indices : later_half(indices),
+                                                              range.fits_each, divided_up(indices.size(), lanes))
+                                            : split;
             all.seconds += (own.cut_short ? std::max(own.seconds, split.seconds) : own.seconds) *
                            static_cast<double>(indices.size() * range.fits_each);
         };
@@ -125,9 +150,9 @@ Timing time_model(const run::RunContext& context, const run::MemoryPlan& memory,
     const Stopwatch stopwatch;
     Timing all;
     try {
-        const run::Fitter fitter(context, model, memory.splits_at_once, deadline.token());
+        const Trial trial(context, model, memory, deadline.token());
         const double shared = stopwatch.seconds();
-        with_threads(threads / lanes, [&] { all = time_fits(context, fitter, ranges, stop); });
+        with_threads(threads / lanes, [&] { all = time_fits(trial, ranges, lanes, stop); });
         all.seconds = shared + all.seconds / static_cast<double>(lanes);
     } catch (const Stopped&) {
         all = {stopwatch.seconds(), true};

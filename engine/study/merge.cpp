@@ -41,6 +41,8 @@ void require_one_run(const Found& first, const Found& other) {
     std::string differing = run::differences(compared(other), compared(first));
     if (differing.empty() && other.current) {
         differing = run::differences(run::extent_of(other.header.spec), run::extent_of(first.header.spec));
+        const bool is_alike = other.header.parts.size() == first.header.parts.size();
+        differing = differing.empty() && !is_alike ? "whether it stores predictions" : differing;
     }
     if (!differing.empty()) {
         throw_error("cannot merge different runs: '{}' differs from '{}' in: {}. Run every shard with the same command",
@@ -94,7 +96,9 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
     // A later release knows more about the data.
     const auto first = std::ranges::max_element(
         found, {}, [](const Found& one) { return std::pair(one.current, one.header.numerics); });
-    const auto with_labels = std::ranges::find_if(found, [](const Found& one) { return one.observations.has_value(); });
+    const auto with_labels = std::ranges::find_if(found, [&](const Found& one) {
+        return one.observations.has_value() && one.header.parts.size() == first->header.parts.size();
+    });
     if (with_labels == found.end()) {
         throw Error(
             with_warnings("found no usable checkpoint to merge. Name the folders that the shards had as their "
@@ -109,14 +113,8 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
             present_[journal.header.shard.index] = true;
         }
     }
-    spec_ = first->header.spec;
-    spec_.study.plan.repeat_starts = run::repeat_starts_of(first->header.repeats, spec_.study.plan.summary.splits);
-    spec_.study.observations = std::make_shared<Observations>(
-        checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations));
-
-    if (!run::is_consistent(spec_)) {
-        throw Malformed();
-    }
+    spec_ = run::spec_of(first->header,
+                         checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations));
     if (!cpu_supports(spec_.study.cpu)) {
         throw_error("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
                     to_string(spec_.study.cpu));
@@ -161,6 +159,9 @@ Result Merger::result(const MergeOptions& options) {
             throw_error("the shards did not score the metric {}. Give only those of their run.", in_quotes(given.name));
         }
         stored->score = given.score;
+    }
+    for (run::RunSpec& part : spec_.parts) {
+        part.study.custom_metrics = run::on_places(own, part.places);
     }
     Result result;
     with_threads(options.threads, [&] {

@@ -22,7 +22,8 @@ struct Labels {
     std::size_t gap = 0;                ///< With times: the units to leave out before test rows.
     /// Each row's place in the Dataset, from 0; a test set's rows follow the data's. If empty, row i is row i there.
     std::span<const Index> rows{};
-    double time_gap = 0;  ///< With times: as in Forward.
+    double time_gap = 0;       ///< With times: as in Forward.
+    bool fixed_folds = false;  ///< Inner folds do not read the targets, as in a permutation test.
 
     [[nodiscard]] Task task() const { return classes > 0 ? Task::classification : Task::regression; }
 };
@@ -41,6 +42,14 @@ struct Observations {
     [[nodiscard]] std::size_t unit_count() const { return groups.empty() ? targets.size() : groups.size(); }
 };
 
+/// One of several things to predict from the same features.
+struct Target {
+    std::string name{};
+    std::vector<double> values{};        ///< One a row: a number, or an index into `classes`. NaN where it is missing.
+    std::vector<std::string> classes{};  ///< Empty for regression.
+    std::string positive{};              ///< Of two classes; by default, as in Dataset::with_positive_class().
+};
+
 /// What is known about the feature columns. Each list is empty, or has an entry for every column.
 struct FeatureColumns {
     std::vector<std::string> names{};
@@ -54,6 +63,12 @@ struct FeatureColumns {
 
     /// Throws Error unless every list suits this many columns.
     FOLDSPAN_API void check(std::size_t columns) const;
+};
+
+/// Some of the feature columns, for a scan.
+struct ColumnSet {
+    std::string name{};
+    std::vector<Index> columns{};  ///< From 0.
 };
 
 struct FileLayout;
@@ -90,6 +105,11 @@ public:
     static Dataset regression(const MatrixView& features, std::vector<double> targets,
                               std::shared_ptr<const void> owner = {});
 
+    /// Several targets, which are all values or all classes. Each is evaluated, tuned and fitted by itself, on the rows
+    /// where it is not missing.
+    static Dataset of_targets(const MatrixView& features, std::vector<Target> targets,
+                              std::shared_ptr<const void> owner = {});
+
     /// Rows that share a group stay together in every split, and count once in every interval.
     [[nodiscard]] Dataset grouped_by(const std::vector<std::string>& groups) const;
     [[nodiscard]] Dataset grouped_by(const std::vector<int>& groups) const;
@@ -106,6 +126,8 @@ public:
     /// The features as doubles. For another type, the first call makes a copy, which lives as long as the data.
     [[nodiscard]] Rows features() const;
     [[nodiscard]] const Observations& observations() const { return *observations_; }
+    /// Empty unless there are several. The targets of observations() then only stand in for them.
+    [[nodiscard]] std::span<const Target> targets() const { return targets_ ? *targets_ : std::span<const Target>(); }
     [[nodiscard]] const Source& source() const { return *source_; }
     /// Never null.
     [[nodiscard]] const std::shared_ptr<const FeatureColumns>& columns() const { return columns_; }
@@ -123,8 +145,13 @@ private:
     std::size_t gaps_ = 0;
     std::shared_ptr<Storage> storage_;
     std::shared_ptr<const Observations> observations_;
+    std::shared_ptr<const std::vector<Target>> targets_;
     std::shared_ptr<const Source> source_;
     std::shared_ptr<const FeatureColumns> columns_;
 };
+
+/// Windows of `width` neighbours on the spectral axis, or without one of the columns in their order. One begins every
+/// `step` columns, by default `width`. None spans a cut in the spectrum, so the last before an end may be shorter.
+FOLDSPAN_API std::vector<ColumnSet> windows(const Dataset& data, std::size_t width, std::size_t step = 0);
 
 }  // namespace foldspan

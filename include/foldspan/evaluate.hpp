@@ -11,6 +11,7 @@ namespace foldspan {
 struct Progress {
     std::size_t done = 0;  ///< Fits, of all models.
     std::size_t total = 0;
+    double seconds_left = undefined;  ///< Once each kind of work that is left has been timed.
 };
 
 /// The held-out predictions of one model on one split. Borrowed for the callback.
@@ -23,7 +24,9 @@ struct SplitPredictions {
     std::span<const Index> rows{};
     const Observations* observations = nullptr;  ///< What `rows` index; a test set's rows follow the data's.
     Scored scored{};
-    std::span<const Output> outputs{};  ///< What each model of the run writes.
+    std::span<const Output> outputs{};       ///< What each model of the run writes.
+    std::string_view problem{};              ///< The target or the window, in a run of several.
+    std::span<const std::string> classes{};  ///< Those of all problems.
 };
 
 struct Options {
@@ -45,6 +48,8 @@ struct Options {
     /// These add ModelResult::explanation and ModelResult::learning_curve to every model but the baseline.
     bool explain = false;
     bool learning_curve = false;
+    /// The models are evaluated on each of these sets of columns by itself; see windows() and Result::problems.
+    std::vector<ColumnSet> scan{};
 };
 
 /// Fits and scores every model on every split of the plan.

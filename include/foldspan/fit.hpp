@@ -58,7 +58,10 @@ public:
     /// The file appears whole or not at all. Throws Error if it would replace a data file.
     void save(const std::filesystem::path& file) const;
 
+    /// With several targets, it is the first one's.
     [[nodiscard]] const FitSummary& summary() const;
+    /// The model of each of several targets; empty for one.
+    [[nodiscard]] std::vector<FittedModel> targets() const;
 
     /// The rows need the training data's columns, in their order, with NaN for a missing value. Throws Error for
     /// another number of columns, for an infinity, and where `columns` differs from the training data's: in a position
@@ -86,7 +89,8 @@ FOLDSPAN_API FittedModel fit(const Dataset& data, const Model& model, const FitO
 
 /// Fits the one of `models` that leads in `result`, and keeps its score with it. The result must come from evaluate()
 /// on this data. Unless the options name a metric, tuning aims at the result's main one; if that is the caller's own
-/// or scores intervals or sets, at accuracy or RMSE. Throws Error if no model has a score.
+/// or scores intervals or sets, at accuracy or RMSE. Throws Error if no model has a score. Each of several targets
+/// gets its own leader, and the leader of a scan takes only the columns of Problems::best.
 FOLDSPAN_API FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
                                     const FitOptions& options = {});
 

@@ -13,6 +13,7 @@ enum class IntervalMethod {
     quantile,        ///< The model's own quantiles; no guarantee.
     cqr,             ///< Conformalised quantile regression. Covers at least the level.
     none,            ///< Predictions alone.
+    by_size,         ///< CV+, or split where that would take much more room than the model itself.
 };
 
 struct IntervalOptions {
@@ -74,6 +75,11 @@ struct PredictedRows {
     /// How far each row lies from the training rows, as a share of the guard's limit. It is infinite for a flat
     /// spectrum, and for a new value in a category or in a column that never varied.
     std::vector<double> distances{};
+
+    std::string target{};
+    /// One for each of several targets. The members above are then the first one's, but for `warnings`, `flags` and
+    /// `distances`, which are the worst of all.
+    std::vector<PredictedRows> targets{};
 };
 
 /// Fits a model to `data` as fit() does, and predicts new rows with it.

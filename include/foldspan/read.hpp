@@ -29,6 +29,10 @@ struct FileFormat {
     /// they get if the file is cut short meanwhile.
     bool map = false;
     std::vector<std::string> accept{};  ///< The checks to go on past, by the names that their messages give; or "all".
+    std::size_t memory = 0;             ///< Bytes; a file that cannot be read within them is refused. 0 means no bound.
+    /// With `map`: a .npy matrix stays mapped for as long as the data lives, so that processes share it. One that is
+    /// large beside `memory` always does.
+    bool share = false;
 };
 
 /// Keeps the rows whose `column` holds one of `values`.
@@ -57,6 +61,7 @@ struct ReadOptions {
     /// The column that names the rows; by default, one that seems to. `labels` are joined by it, or with "none" row for
     /// row.
     std::string id{};
+    std::vector<std::string> targets{};  ///< Several columns to predict, in place of `target`.
 };
 
 /// Rows to predict, whose targets are not known.
@@ -106,5 +111,9 @@ FOLDSPAN_API Dataset checked(const Dataset& data, const std::vector<std::string>
 /// Splits from a table with the columns repeat, fold, row and role. `row` counts the data rows of the file that
 /// `data` came from, including any that were left out.
 FOLDSPAN_API CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data);
+
+/// The sets of a table with the columns set and column, in order of first appearance. A column is given as in
+/// ReadOptions, so a line may hold a range.
+FOLDSPAN_API std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const Dataset& data);
 
 }  // namespace foldspan

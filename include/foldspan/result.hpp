@@ -23,6 +23,8 @@ struct Statistics {
     /// For two classes: adds the metric "sensitivity_at_0.9", or the like, for this specificity.
     double specificity = undefined;
     std::string control{};  ///< A model's name. If given, the others are compared with it alone.
+    /// If given, no built-in metric is computed but these and the main one. Over 20 problems get a few by default.
+    std::vector<std::string> only{};
 };
 
 struct Estimate {
@@ -74,6 +76,7 @@ struct PermutationTest {
     double p = undefined;
     std::vector<double> scores{};  ///< One a permutation.
     std::string scheme{};          ///< How targets were shuffled: "between rows", "between groups" or "within groups".
+    bool fixed_folds = false;  ///< For classes: `observed` and all `scores` come from folds that ignore the classes.
 };
 
 struct Curve {
@@ -165,6 +168,38 @@ struct Across {
     std::string friedman_method{};           ///< Where `friedman_p` comes from: "exact", "permutation" or "chi-square".
 };
 
+/// The scores of several targets, or of the windows of a scan. Each list runs over `names`.
+struct Problems {
+    struct Scores {
+        std::string name{};
+        Better better = Better::higher;
+        std::string method{};  ///< Of the intervals.
+        std::vector<double> estimate{};
+        std::vector<double> low{};
+        std::vector<double> high{};
+    };
+
+    struct Model {
+        std::string name{};
+        std::string identity{};
+        std::vector<Scores> metrics{};
+        std::vector<std::size_t> failed_splits{};
+        std::vector<std::string> choices{};  ///< What tuning picked most often; empty if nothing was tuned.
+        /// With permutations. `p_adjusted` is for the chance of any false finding among this model's problems, and `q`
+        /// for the share of false findings.
+        std::vector<double> p{};
+        std::vector<double> p_adjusted{};
+        std::vector<double> q{};
+    };
+
+    std::string kind{};  ///< "targets" or "windows".
+    std::vector<std::string> names{};
+    std::vector<double> positions{};  ///< The middle of each window, if it lies on an axis.
+    std::size_t permutations = 0;
+    std::vector<Model> models{};
+    ColumnSet best{};  ///< The window of Result::winner.
+};
+
 struct DataSummary {
     std::string name{};
     std::string target{};
@@ -237,7 +272,9 @@ struct Result {
     RunFacts run{};
     /// Which rules the names of intervals and tests stand for: 0 for those of release 0.1, 1 for 0.2, and 2 since.
     std::size_t methods_revision = 0;
-    std::vector<Result> results{};  ///< From compare_results(): one for each data set.
+    std::vector<Result>
+        results{};  ///< From compare_results(), one for each data set; or for each of up to 20 problems.
+    std::optional<Problems> problems{};  ///< For several targets or a scan, which leave `models` empty.
 };
 
 }  // namespace foldspan

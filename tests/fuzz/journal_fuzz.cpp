@@ -28,14 +28,13 @@ void read_journal(std::string bytes) {
         const run::JournalContents contents = reader.scan();
         std::optional<run::RunSpec> spec;
         if (contents.observations) {
-            spec = contents.header->spec;
-            spec->study.observations = std::make_shared<Observations>(reader.observations_at(*contents.observations));
+            spec = run::spec_of(*contents.header, reader.observations_at(*contents.observations));
         }
-        const bool usable = spec && run::is_consistent(*spec) && !spec->models.empty();
+        const bool usable = spec && !spec->models.empty();
         for (const run::EntryPlace& place : contents.entries) {
             const run::Entry entry = reader.entry_at(place.offset);
             if (usable) {
-                static_cast<void>(run::is_consistent(entry.outcome, spec->study, spec->models.front().output));
+                static_cast<void>(run::is_consistent(entry.outcome, *spec, 0));
             }
         }
     } catch (const Error&) {

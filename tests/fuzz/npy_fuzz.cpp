@@ -8,8 +8,8 @@ void foldspan::fuzz::try_input(const std::string& input) {
     read_every_way(content, 1);
     // Beside separate labels, a matrix is read in its own type.
     try {
-        const io::Table table = io::npy_features(io::Bytes(content), "input", {.transpose = input.size() % 2 == 1});
-        if (table.numbers(table.names().size() - 1).size() != table.rows()) {
+        const auto table = io::npy_numbers(io::Bytes(content), "input", {.transpose = input.size() % 2 == 1});
+        if (table && table->numbers(table->names().size() - 1).size() != table->rows()) {
             std::abort();
         }
     } catch (const Error&) {

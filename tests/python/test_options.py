@@ -16,6 +16,7 @@ MODELS = ["ridge(alpha=[0.1,30,300])", "baseline"]
 # The first option of each is the one on trial; any others are what it needs.
 SAMPLES = [
     {"target": "a"},
+    {"targets": "a,y", "target": None},
     {"group": "batch"},
     {"time": "b", "forward": 3},
     {"features": "a"},
@@ -47,6 +48,8 @@ SAMPLES = [
     {"row-names": True, "file": "numbered.csv"},
     {"inner-folds": 2},
     {"rule": "one-se"},
+    {"scan": "1"},
+    {"scan-file": "sets.csv"},
     {"plugin": "absent.so"},
     {"folds": 4},
     {"repeats": 2},
@@ -101,6 +104,7 @@ def files(tmp_path, monkeypatch):
     labels = [f"{row[0]},{row[-1] * 2}\n" for row in rows[1:]]
     Path("labels.csv").write_text("sample,z\n" + "".join(labels))
     Path("shuffled.csv").write_text("sample,z\n" + "".join(reversed(labels)))
+    Path("sets.csv").write_text("set,column\none,a\ntwo,b\n")
     roles = [f"0,{fold},{row},{'test' if row % 2 == fold else 'train'}\n" for fold in (0, 1) for row in range(48)]
     Path("splits.csv").write_text("repeat,fold,row,role\n" + "".join(roles))
 
@@ -110,7 +114,10 @@ def outcome_of(result):
     written = [path.rename(f"seen{len(list(Path().iterdir()))}") for path in Path().glob("written")]
     if result is None:
         return "refused"
-    del result["data"]["notices"], result["warnings"]
+    for own in [result, *result.get("results", [])]:
+        del own["data"]["notices"], own["warnings"]
+    for own in result.get("results", []):
+        own.pop("run", None)
     return result | {"run": result["run"]["threads"], "written": len(written)}
 
 
@@ -154,7 +161,8 @@ def completed(sample):
     common = {
         name: value for name, value in COMMON.items() if name not in ("folds", "repeats") or not PLANS & {*sample}
     }
-    return {"file": "table.csv", "threads": 1, **common, **sample}
+    options = {"file": "table.csv", "threads": 1, **common, **sample}
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def test_every_option_has_a_sample():
@@ -168,7 +176,8 @@ def test_every_option_has_a_sample():
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: next(iter(sample)))
 def test_flag_study_key_and_keyword_agree(sample, command):
     expected = by_flags(command, completed(sample))
-    assert by_study(command, completed(sample)) == expected
+    has_problems = {"targets", "scan", "scan-file"} & {*sample}
+    assert by_study(command, completed(sample)) == ("refused" if has_problems else expected)
     assert by_keywords(completed(sample)) == expected
     assert by_keywords(completed(dict(list(sample.items())[1:]))) != expected, "the option had no effect"
 

@@ -257,10 +257,15 @@ TEST_CASE("permutations move labels between one-label groups, and otherwise with
     const Observations mixed = observed("ababbbab", "00112233");
     std::set<std::vector<double>> between;
     std::set<std::vector<double>> within;
+    const auto shuffled = [](const Observations& all, std::size_t rows, std::uint64_t seed) {
+        std::vector<double> targets(8);
+        resample::Shuffler(all.labels(), rows).draw(Random(seed), targets);
+        return targets;
+    };
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
-        between.insert(resample::permuted_targets(pure.labels(), 8, Random(seed)));
-        within.insert(resample::permuted_targets(mixed.labels(), 8, Random(seed)));
-        CHECK(resample::permuted_targets(pure.labels(), 6, Random(seed)).back() == 1);
+        between.insert(shuffled(pure, 8, seed));
+        within.insert(shuffled(mixed, 8, seed));
+        CHECK(shuffled(pure, 6, seed).back() == 1);
     }
     CHECK(between.size() == 6);
     CHECK(within.size() == 8);

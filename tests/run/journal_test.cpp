@@ -118,8 +118,9 @@ TEST_CASE("sections and frames of a later release are passed over") {
     };
     std::string bytes;
     run::add_frame(bytes, run::FrameKind::header, with_more(run::encode_header(*contents.header)));
-    run::add_frame(bytes, run::FrameKind::observations,
-                   run::encode_observations(reader.observations_at(*contents.observations)));
+    run::add_frame(
+        bytes, run::FrameKind::observations,
+        run::encode_observations(run::spec_of(*contents.header, reader.observations_at(*contents.observations))));
     run::add_frame(bytes, static_cast<run::FrameKind>(200), "a later kind of frame");
     for (const run::EntryPlace& place : contents.entries) {
         run::add_frame(bytes, run::FrameKind::entry, with_more(run::encode_entry(reader.entry_at(place.offset))));
@@ -146,8 +147,9 @@ TEST_CASE("a sound frame with rows out of range is refused, not followed") {
     const run::JournalContents contents = reader.scan();
     std::string bytes;
     run::add_frame(bytes, run::FrameKind::header, run::encode_header(*contents.header));
-    run::add_frame(bytes, run::FrameKind::observations,
-                   run::encode_observations(reader.observations_at(*contents.observations)));
+    run::add_frame(
+        bytes, run::FrameKind::observations,
+        run::encode_observations(run::spec_of(*contents.header, reader.observations_at(*contents.observations))));
     for (const run::EntryPlace& place : contents.entries) {
         run::Entry entry = reader.entry_at(place.offset);
         std::ranges::fill(entry.outcome.held_out.rows, 6);

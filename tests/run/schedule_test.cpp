@@ -168,11 +168,11 @@ TEST_CASE("a block is claimed ahead only while no other worker could lack one") 
     run::Checkpoint none;
     run::WorkTracker tracker(context.spec, none, {.workers = 4});
     std::size_t ahead = 0;
-    while (tracker.claim(0, 1, true)) {
+    while (tracker.claim(0, {}, true)) {
         ++ahead;
     }
     CHECK(ahead == 3);
-    CHECK(tracker.claim(0, 1, false).has_value());
+    CHECK(tracker.claim(0, {}, false).has_value());
 }
 
 TEST_CASE("a model that needs much memory takes no threads from the others") {
@@ -330,9 +330,9 @@ TEST_CASE("results do not pile up behind a slow split") {
         }
         return block;
     };
-    run::Block slow = *tracker.claim(0, 1, false);
+    run::Block slow = *tracker.claim(0, {}, false);
     std::size_t ahead = 0;
-    while (const std::optional<run::Block> block = tracker.claim(0, 1, false)) {
+    while (const std::optional<run::Block> block = tracker.claim(0, {}, false)) {
         ahead += block->entries.size();
         tracker.deliver(filled(*block));
         tracker.gather();
@@ -341,7 +341,7 @@ TEST_CASE("results do not pile up behind a slow split") {
     CHECK(tracker.has_work(0));
     tracker.deliver(filled(std::move(slow)));
     tracker.gather();
-    CHECK(tracker.claim(0, 1, false).has_value());
+    CHECK(tracker.claim(0, {}, false).has_value());
 }
 
 TEST_CASE("train scores count the copies of a bootstrapped row") {

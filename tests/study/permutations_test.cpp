@@ -2,25 +2,55 @@
 #include "support/runs.hpp"
 
 #include <foldspan/linear.hpp>
+#include <foldspan/spec.hpp>
 
 using namespace foldspan;
 using namespace foldspan::test;
 
-TEST_CASE("a permutation's score is that of a whole run on the permuted targets") {
+TEST_CASE("a permutation's score is that of a whole run on the permuted targets, on folds that ignore them") {
     const Dataset data = random_classes(36, 5, 2, 7);
     const KFold plan{4, 3};
-    const Result result = evaluate(data, {plsda()}, plan, {.statistics = {.seed = 3}, .permutations = 8});
+    const Model model = plsda({.components = 2});
+    const Result result = evaluate(data, {model}, plan, {.statistics = {.seed = 3}, .permutations = 8});
     const PermutationTest& permutation = *result.models[0].permutation;
     REQUIRE(permutation.scores.size() == 8);
+    const auto score_on_fixed_folds = [&](const std::vector<double>& targets) {
+        const Dataset permuted =
+            Dataset::classification(view_of(data), std::vector<int>(targets.begin(), targets.end()));
+        const Plan fixed = unstratified(permuted, plan, 3);
+        return evaluate(permuted, {model}, fixed, {.statistics = {.seed = 3}}).models[0].metric("accuracy").estimate;
+    };
+    std::vector<double> targets = data.observations().targets;
+    CHECK(permutation.fixed_folds);
+    CHECK(permutation.observed == doctest::Approx(score_on_fixed_folds(targets)).epsilon(1e-12));
     for (std::size_t i = 0; i < 8; ++i) {
-        const std::vector<double> targets =
-            resample::permuted_targets(data.observations().labels(), 36, Random(3, "permutation", i));
-        const Dataset permuted = Dataset::classification(view(data.features().data, 36, 5),
-                                                         std::vector<int>(targets.begin(), targets.end()));
-        const Result rerun = evaluate(permuted, {plsda()}, plan, {.statistics = {.seed = 3}});
-        CHECK(permutation.scores[i] == doctest::Approx(rerun.models[0].metric("accuracy").estimate).epsilon(1e-12));
+        resample::Shuffler(data.observations().labels(), 36).draw(Random(3, "permutation", i), targets);
+        CHECK(permutation.scores[i] == doctest::Approx(score_on_fixed_folds(targets)).epsilon(1e-12));
     }
     CHECK(permutation.p == doctest::Approx(1.0 / 9));
+}
+
+TEST_CASE("permutations that share their work score as plain refits do") {
+    const std::vector<std::string> for_values{"ridge", "scale | ridge(alpha=2)", "snv | pls",
+                                              "scale | pls(components=3)"};
+    const std::vector<std::string> for_classes{"ridge", "scale | ridge(alpha=2)", "plsda", "impute | scale | plsda"};
+    std::uint64_t seed = 0;
+    for (const auto& [rows, columns] : {std::pair<std::size_t, std::size_t>{30, 45}, {60, 6}}) {
+        for (const std::size_t classes : {0U, 2U, 3U}) {
+            const Dataset data =
+                classes == 0 ? random_values(rows, columns, ++seed) : random_classes(rows, columns, classes, ++seed);
+            for (const std::string& spec : classes == 0 ? for_values : for_classes) {
+                for (const Plan& plan : {Plan(KFold{4, 2}), Plan(Bootstrap{6})}) {
+                    CAPTURE(spec);
+                    CAPTURE(seed);
+                    const auto scores = [&](const Model& model) {
+                        return evaluate(data, {model}, plan, {.permutations = 11}).models[0].permutation.value().scores;
+                    };
+                    CHECK(max_difference(scores(parse_model(spec)), scores(always_refitted(parse_model(spec)))) < 1e-8);
+                }
+            }
+        }
+    }
 }
 
 TEST_CASE("labels are permuted between groups that have one label each") {

@@ -31,6 +31,28 @@ inline Model mean_model(const std::string& identity, const std::function<void(co
                       });
 }
 
+/// The model without its fast path: every split and target gets a plain fit.
+inline Model always_refitted(const Model& model) {
+    return make_model(model.traits(), [model](const Training& training, Context& context) -> Predictor {
+        return [fitted = std::shared_ptr<const Fitted>(model.learner().fit(training, context))](
+                   Rows features, MutableRows out) { fitted->predict(features, out); };
+    });
+}
+
+/// The splits that the plan makes of these rows where it does not look at their classes.
+inline CustomSplits unstratified(const Dataset& data, const Plan& plan, std::uint64_t seed = 0) {
+    const auto repeats = std::make_shared<std::vector<std::vector<Split>>>();
+    std::vector<double> values(data.matrix().rows);
+    std::iota(values.begin(), values.end(), 0.5);
+    for_each_split(Dataset::regression(data.matrix(), values), plan, seed,
+                   [&](std::size_t repeat, std::size_t /*fold*/, const Split& split) {
+                       repeats->resize(repeat + 1);
+                       repeats->back().push_back(split);
+                   });
+    return {std::vector(repeats->size(), repeats->front().size()),
+            [repeats](std::size_t repeat, std::size_t fold) { return repeats->at(repeat).at(fold); }};
+}
+
 /// Options whose on_predictions spells every call out into `log`.
 inline Options logging_predictions(Options options, std::string& log) {
     options.on_predictions = [&log](const SplitPredictions& split) {

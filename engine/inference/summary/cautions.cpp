@@ -131,7 +131,8 @@ void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcom
         }
     }
     // One row is always given one class, so there only a score that is plainly too low shows anything.
-    const MetricResult& accuracy = result.metric("accuracy");
+    const auto found = std::ranges::find(result.metrics, "accuracy", &MetricResult::name);
+    const Estimate accuracy = found != result.metrics.end() ? Estimate(*found) : Estimate();
     const double score = outcomes.test_rows() > outcomes.records().size() ? accuracy.estimate : accuracy.high;
     if (guesses.size() > 1 &&
         score < static_cast<double>(std::ranges::max(sizes)) / static_cast<double>(study.data.rows)) {
@@ -143,7 +144,7 @@ void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcom
     }
 }
 
-void caution_neglected_classes(const ModelResult& result, Output output, Texts& texts) {
+void caution_neglected_classes(const StudyInfo& study, const ModelResult& result, Output output, Texts& texts) {
     Texts neglected;
     for (std::size_t label = 0; label < result.confusion.size(); ++label) {
         const auto& row = result.confusion[label];
@@ -151,7 +152,7 @@ void caution_neglected_classes(const ModelResult& result, Output output, Texts& 
         const double predicted =
             sum_over(result.confusion, [&](const auto& counts) { return static_cast<double>(counts[label]); });
         if (predicted < neglected_share * actual) {
-            neglected.push_back(in_quotes(result.per_class[label].name));
+            neglected.push_back(in_quotes(study.observations->classes[label]));
         }
     }
     if (!neglected.empty()) {
@@ -268,7 +269,7 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
     }
     // The baseline is meant to ignore the features, and all classes but one.
     if (!outcomes.model().ignores_features) {
-        caution_neglected_classes(result, outcomes.model().output, texts);
+        caution_neglected_classes(study, result, outcomes.model().output, texts);
         caution_tipped_majority(study, outcomes, result, texts);
     }
     if (metrics::pools_rankings(study, outcomes)) {

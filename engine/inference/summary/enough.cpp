@@ -35,6 +35,9 @@ bool has_steady_ends(const MetricResult& score, double level) {
 }  // namespace
 
 bool has_enough_repeats(const Result& result) {
+    if (result.problems) {
+        return std::ranges::all_of(result.results, has_enough_repeats);
+    }
     const std::string& metric = result.statistics.metric;
     const auto is_steady = [&](const ModelResult& model) {
         const MetricResult& score = model.metric(metric);
@@ -60,12 +63,13 @@ bool has_enough_permutations(const Result& result) {
     constexpr double as_good = 10;
     constexpr double usual = 1000;
     const double alpha = 1 - result.statistics.level;
-    return std::ranges::all_of(result.models, [&](const ModelResult& model) {
-        const PermutationTest& test = model.permutation.value();
-        const auto draws = static_cast<double>(test.scores.size() + 1);
-        return std::isnan(test.p) || (test.p * draws > as_good + 0.5 && test.p >= std::min(2 * alpha, 1.0)) ||
-               (draws >= usual && alpha * draws > as_good - 0.5);
-    });
+    return std::ranges::all_of(result.results, has_enough_permutations) &&
+           std::ranges::all_of(result.models, [&](const ModelResult& model) {
+               const PermutationTest& test = model.permutation.value();
+               const auto draws = static_cast<double>(test.scores.size() + 1);
+               return std::isnan(test.p) || (test.p * draws > as_good + 0.5 && test.p >= std::min(2 * alpha, 1.0)) ||
+                      (draws >= usual && alpha * draws > as_good - 0.5);
+           });
 }
 
 }  // namespace foldspan::inference

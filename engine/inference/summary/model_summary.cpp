@@ -181,6 +181,11 @@ private:
 PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& outcomes) {
     const Measure measure = metrics::main_measure(study);
     PermutationTest test{std::string(measure.name), point_estimate(study, outcomes), undefined, outcomes.permuted()};
+    if (study.fixed_folds) {
+        test.fixed_folds = true;
+        test.observed = test.scores.front();
+        test.scores.erase(test.scores.begin());
+    }
     const bool within = resample::PermutationScheme(study.observations->labels(), study.data.rows).within_units;
     test.scheme = study.observations->groups.empty() ? "between rows" : within ? "within groups" : "between groups";
     test.p = permutation_p(test.observed, test.scores, measure.better);
@@ -200,7 +205,7 @@ ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcome
     ModelResult result{.name = model.name,
                        .identity = model.identity,
                        .metrics = summariser.metrics(),
-                       .per_class = summariser.classes(),
+                       .per_class = study.statistics.only.empty() ? summariser.classes() : std::vector<ClassResult>(),
                        .confusion = outcomes.confusion(),
                        .failed_splits = outcomes.failed_splits(),
                        .failures = outcomes.failures(),

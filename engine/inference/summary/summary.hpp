@@ -81,6 +81,15 @@ bool has_enough_permutations(const Result& result);
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
                                        const Result& result);
 
+/// Fills in the scores of a window on resamples of the units, from which the best of a scan is corrected alike. A model
+/// that failed on a split gets none.
+void add_resamples(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, metrics::ProblemLine& line);
+
+/// The corrected score of a leader that ranks at `estimate` and has its `own` interval, from the out-of-bag score of
+/// whichever entrant was `picked` in each resample.
+Estimate corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, const Estimate& own,
+                         std::vector<double> picked);
+
 /// Warns where the chosen interval or test is known to mislead on this plan and data.
 std::vector<std::string> method_cautions(const StudyInfo& study, std::size_t models);
 

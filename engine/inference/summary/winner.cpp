@@ -153,6 +153,67 @@ const ModelResult& leading_model(const Result& result) {
     });
 }
 
+Estimate corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, const Estimate& own,
+                         std::vector<double> picked) {
+    const Measure measure = metrics::main_measure(study);
+    const Better better = measure.better;
+    Estimate winner{.method = "bbc-cv"};
+    const Scale scale = Scale::of(measure, EffectiveUnits(study, outcomes));
+    for (double& score : picked) {
+        score = scale.clipped({score, score}).low;
+    }
+    const kernels::Moments moments = kernels::reducers_kernels(study.cpu).moments(picked.data(), picked.size());
+    const double mean = moments.mean;
+    const Interval interval = percentile_interval(std::move(picked), study.statistics.level);
+
+    // Where one model always leads, only noise could make the corrected score the better one.
+    winner.estimate = metrics::goodness(mean, better) < metrics::goodness(estimate, better) ? mean : estimate;
+    // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
+    const double correction = winner.estimate - own.estimate;
+    const Interval moved = method_of(own.method) == Method::spread
+                               ? Interval{}
+                               : scale.clipped({own.low + correction, own.high + correction});
+    winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
+    winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
+    // A correction for optimism gives no cause for more hope.
+    if (better == Better::higher && own.high > own.estimate) {
+        winner.high = std::max(std::min(winner.high, own.high), winner.estimate);
+    } else if (better == Better::lower && own.low < own.estimate) {
+        winner.low = std::min(std::max(winner.low, own.low), winner.estimate);
+    }
+    winner.monte_carlo_error =
+        std::hypot(own.monte_carlo_error, std::sqrt(metrics::variance_of(moments) / moments.count));
+    if (study.plan.added_splits() > 0 && std::isnan(own.low)) {
+        winner.low = winner.high = undefined;
+    }
+    return winner;
+}
+
+void add_resamples(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, metrics::ProblemLine& line) {
+    // Each of thousands of windows stores these.
+    constexpr std::size_t resamples = 400;
+    if (outcomes.failed_splits() > 0 || !std::isfinite(estimate)) {
+        return;
+    }
+    Entrant entrant{0, metrics::main_measure(study), estimate, {}};
+    entrant.scorer.emplace(TestedRows(*study.observations, outcomes.model().output,
+                                      std::span(outcomes.kept()).first(first_repeats(study, outcomes).size())),
+                           study.custom_metrics, study.cpu, study.statistics.metric);
+    Matrix records(kernels::resample_lanes, entrant.scorer->width());
+    UnitCounts counts(entrant.scorer->rows().unit_count, study.cpu);
+    const double shift = estimate - scores_of(entrant, counts, records)[0];
+    const auto add = [&](std::vector<double>& scores) {
+        std::ranges::transform(scores_of(entrant, counts, records), std::back_inserter(scores),
+                               [&](double score) { return score + shift; });
+    };
+    for (std::size_t batch = 0; batch < batches_for(resamples); ++batch) {
+        counts.draw(Random(study.statistics.seed, "winner resample"), batch);
+        add(line.in_bag);
+        counts.take_out_of_bag();
+        add(line.out_of_bag);
+    }
+}
+
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
                                        const Result& result) {
     const std::vector<ModelResult>& models = result.models;
@@ -198,37 +259,9 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
         return std::nullopt;
     }
     // The reported estimate may come from more repeats than these, or be a mean of folds; the optimism carries over.
-    const Scale scale = Scale::of(measure, EffectiveUnits(study, outcomes[leader.model]));
-    for (double& score : scores) {
-        score += leader.estimate - pooled;
-        score = scale.clipped({score, score}).low;
-    }
-    const kernels::Moments picked = kernels::reducers_kernels(study.cpu).moments(scores.data(), scores.size());
-    const double mean = picked.mean;
-    const Interval interval = percentile_interval(std::move(scores), study.statistics.level);
-
-    // Where one model always leads, only noise could make the corrected score the better one.
-    winner.estimate =
-        metrics::goodness(mean, better) < metrics::goodness(leader.estimate, better) ? mean : leader.estimate;
-    // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
-    const MetricResult& own = models[leader.model].metric(metric);
-    const double correction = winner.estimate - own.estimate;
-    const Interval moved = method_of(own.method) == Method::spread
-                               ? Interval{}
-                               : scale.clipped({own.low + correction, own.high + correction});
-    winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
-    winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
-    // A correction for optimism gives no cause for more hope.
-    if (better == Better::higher && own.high > own.estimate) {
-        winner.high = std::max(std::min(winner.high, own.high), winner.estimate);
-    } else if (better == Better::lower && own.low < own.estimate) {
-        winner.low = std::min(std::max(winner.low, own.low), winner.estimate);
-    }
-    winner.monte_carlo_error =
-        std::hypot(own.monte_carlo_error, std::sqrt(metrics::variance_of(picked) / picked.count));
-    if (study.plan.added_splits() > 0 && std::isnan(own.low)) {
-        winner.low = winner.high = undefined;
-    }
+    std::ranges::for_each(scores, [&](double& score) { score += leader.estimate - pooled; });
+    static_cast<Estimate&>(winner) = corrected_score(study, outcomes[leader.model], leader.estimate,
+                                                     models[leader.model].metric(metric), std::move(scores));
     return winner;
 }
 

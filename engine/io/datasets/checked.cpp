@@ -4,6 +4,9 @@
 namespace foldspan {
 
 Dataset checked(const Dataset& data, const std::vector<std::string>& accept) {
+    if (!data.targets().empty()) {
+        throw Error("checked() takes one target. Check the data of each, or read them all with read_dataset().");
+    }
     const Observations& rows = data.observations();
     const FeatureColumns& columns = *data.columns();
     const std::size_t count = data.matrix().cols;

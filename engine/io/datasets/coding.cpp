@@ -119,6 +119,9 @@ private:
                 used_[*column] = false;
             }
         }
+        for (const std::size_t column : inputs_->has_separate_labels() ? std::vector<std::size_t>() : roles.targets) {
+            used_[column] = false;
+        }
         if (const auto& join = inputs_->join()) {
             used_[join->column] = false;
         }
@@ -139,7 +142,7 @@ private:
     void collect_spare(const Roles& roles) {
         const bool is_apart = inputs_->has_separate_labels();
         const auto is_free = [&](std::size_t column) {
-            return column != roles.target && column != roles.group && column != roles.time;
+            return !roles.is_target(column) && column != roles.group && column != roles.time;
         };
         const auto add = [&](const Table& table, bool holds_labels, const auto& is_spare) {
             std::ranges::move(read_spare_columns(table, indices_where<std::size_t>(table.names().size(), is_spare),

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "data/columns.hpp"
 #include "data/inspection.hpp"
+#include "data/targets.hpp"
 #include "io/datasets/spelling.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
@@ -195,30 +196,20 @@ void fill_from_table(const Table& table, std::span<const Index> rows, const Codi
 
 /// Nothing if the features need coding, or hold a mark for a gap or an infinity.
 std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Index> rows, const Coding& coding) {
-    std::vector<std::size_t> places;
+    std::vector<Index> places;
     for (const FeatureColumn& feature : coding) {
         const auto place =
             table.frame() != nullptr && feature.levels.empty() ? table.number_column(feature.column) : std::nullopt;
         if (!place || table.grid().syntax.has_gap_numbers()) {
             return std::nullopt;
         }
-        places.push_back(*place);
+        places.push_back(static_cast<Index>(*place));
     }
     const MatrixView& all = table.frame()->numbers;
     CodedFeatures features{.owner = table.frame()->owner};
-    const auto pick = [&]<class Value>(const Value* data) {
-        const auto picked = std::make_shared<AlignedVector<Value>>();
-        picked->reserve(rows.size() * places.size());
-        for (const Index row : rows) {
-            for (const std::size_t place : places) {
-                picked->push_back(data[row * all.row_stride + static_cast<std::ptrdiff_t>(place) * all.col_stride]);
-            }
-        }
-        features.owner = picked;
-        return Features(picked->data(), rows.size(), places.size());
-    };
     const bool is_whole = rows.size() == all.rows && places.size() == all.cols && std::ranges::is_sorted(places);
-    features.values = is_whole ? data::dense_features(all, features.owner) : std::visit(pick, all.data);
+    features.values = is_whole ? data::dense_features(all, features.owner)
+                               : Features(data::picked_cells(all, rows, places, features.owner));
     const auto has_infinity = [&](const auto* data) {
         return std::any_of(data, data + rows.size() * places.size(), [](auto value) { return std::isinf(value); });
     };

@@ -95,15 +95,16 @@ void check_gaps(Draft& draft) {
         }
     };
     const Features features = draft.features.values;
-    // A class may be a code too.
-    const std::vector<double> of_classes = mapped(
-        draft.outcomes.classes, [](const std::string& label) { return to_number(label).value_or(std::nan("")); });
-    const std::vector<double> targets = mapped(draft.outcomes.targets, [&](double target) {
-        return of_classes.empty() ? target : of_classes[static_cast<std::size_t>(target)];
+    draft.for_each_target([&](const Target& own) {
+        // A class may be a code too.
+        const std::vector<double> of_classes =
+            mapped(own.classes, [](const std::string& label) { return to_number(label).value_or(std::nan("")); });
+        const std::vector<double> targets = mapped(own.values, [&](double target) {
+            return of_classes.empty() || std::isnan(target) ? target : of_classes[static_cast<std::size_t>(target)];
+        });
+        const Features target{targets.data(), targets.size(), 1};
+        check(own.name, target, Extremes(target), 0);
     });
-    const Features target{targets.data(), targets.size(), 1};
-    check(draft.target(), target, Extremes(target), 0);
-
     const Extremes extremes(features);
     const std::vector<std::size_t> slots = draft.slots();
     std::vector<std::string> with_gaps;

@@ -245,7 +245,10 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
                   const std::vector<std::string>& expected) {
     const Bytes unpacked = gunzip(bytes, file);
     if (!options.labels.empty() && is_npy(unpacked.view())) {
-        return npy_features(unpacked, file, options.format);
+        if (const auto numbers = npy_numbers(unpacked, file, options.format)) {
+            return *numbers;
+        }
+        throw_error("{} holds text, not features. Save it with .astype(float).", file);
     }
     const std::vector<std::string> own = options.labels.empty() ? expected : std::vector<std::string>();
     return Table(
@@ -278,7 +281,10 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
             : FileFormat{.encoding = format.encoding, .missing = format.missing, .not_missing = format.not_missing};
     label_format.transpose = false;
     const Bytes stored = Bytes::load(options.labels);
-    labels_.emplace(parse_any_format(stored, file_label(options.labels), label_format, expected));
+    const auto numbers = options.targets.empty() || !is_npy(stored.view())
+                             ? std::nullopt
+                             : npy_numbers(stored, file_label(options.labels), label_format);
+    labels_ = numbers ? *numbers : Table(parse_any_format(stored, file_label(options.labels), label_format, expected));
     // Where the data's header was given, it may be that the labels have one of numbers too.
     if (format.header.value_or(false) && !labels_->grid().header && labels_->rows() == rows() + 1) {
         label_format.header = true;

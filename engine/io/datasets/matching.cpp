@@ -1,3 +1,4 @@
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
@@ -132,7 +133,9 @@ Coding match_by_name(const Schema& schema, const Inputs& inputs, Remarks& remark
 Coding match_by_position(const Schema& schema, const Inputs& inputs) {
     const std::size_t columns = inputs.names().size();
     const bool only_features = columns == schema.coding.size();
-    const bool lacks_target = !schema.separate_labels && columns + 1 == schema.names.size();
+    const std::vector<std::size_t> targets =
+        schema.roles.targets.empty() ? std::vector{schema.roles.target} : schema.roles.targets;
+    const bool lacks_target = !schema.separate_labels && columns + targets.size() == schema.names.size();
     if (columns != schema.names.size() && !only_features && !lacks_target) {
         throw_error(
             "{} has {}, and the training data has {}. Without column names, both files need the same columns in the "
@@ -147,8 +150,9 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
         }
         if (only_features) {
             coding[k].column = k;
-        } else if (lacks_target && coding[k].column > schema.roles.target) {
-            --coding[k].column;
+        } else if (lacks_target) {
+            coding[k].column -=
+                static_cast<std::size_t>(std::ranges::lower_bound(targets, coding[k].column) - targets.begin());
         }
     }
     return coding;
@@ -199,6 +203,7 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
                 .filter_values_occur = false,
                 .target_part = schema.roles.target_part,
                 .group_part = schema.roles.group_part};
+    roles.targets = mapped(schema.roles.targets, require);
     if (schema.roles.group) {
         roles.group = find(*schema.roles.group);
         if (!roles.group) {

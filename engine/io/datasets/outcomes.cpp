@@ -7,7 +7,6 @@
 
 #include <cctype>
 #include <cmath>
-#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -146,38 +145,6 @@ void drop_rows_without_target(const Table& table, std::size_t column, std::vecto
         table.place(*first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
 }
 
-/// Class codes are few, or run on evenly. Amounts are many and uneven, or thin out at both ends, or take wide steps.
-bool may_be_amounts(const std::map<double, std::size_t>& counts, std::size_t rows) {
-    const auto size = static_cast<double>(counts.size());
-    const auto is_thin = [&](const auto& entry) { return 3 * entry.second * counts.size() < rows; };
-    const double span = counts.rbegin()->first - counts.begin()->first + 1;
-    return (size > 10 && (span > size || std::ranges::any_of(counts, is_thin))) ||
-           (size >= 7 && is_thin(*counts.begin()) && is_thin(*counts.rbegin())) || (size >= 4 && span > 4 * size);
-}
-
-Task task_of_numbers(const std::vector<double>& values, const std::string& name, Remarks& remarks) {
-    constexpr std::size_t few = 20;
-    constexpr std::size_t worth_a_notice = 50;
-    std::map<double, std::size_t> counts;
-    for (const double value : values) {
-        ++counts[value];
-        if (value != std::floor(value) || counts.size() > worth_a_notice) {
-            return Task::regression;
-        }
-    }
-    const bool classes = counts.size() <= 2 || (counts.size() <= few && 2 * counts.size() <= values.size());
-    const std::string finding = in_quotes(name) + " holds " + counted(counts.size(), "distinct whole number");
-    if (classes && may_be_amounts(counts, values.size())) {
-        remarks.report(Check::task,
-                       finding +
-                           ", which may be amounts or classes. Give ReadOptions::task = Task::regression or "
-                           "ReadOptions::task = Task::classification.");
-    }
-    remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
-                                          classes ? "classes" : "amounts", classes ? "regression" : "classification"));
-    return classes ? Task::classification : Task::regression;
-}
-
 void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes& outcomes, Remarks& remarks) {
     Factor factor = read_factor(table, outcomes.rows, column);
     const std::string& name = table.names()[column];
@@ -283,8 +250,15 @@ std::pair<Table, std::size_t> table_of(const Table& table, const Field& field) {
 Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     const Table& table = inputs.labels();
     const ColumnSelector selector(table.names(), table.file());
-    const Field target = find_target(inputs, selector, options);
+    if (!options.target.empty() && !options.targets.empty()) {
+        throw Error("ReadOptions::target and ReadOptions::targets both name what to predict. Give one of them.");
+    }
+    const std::vector<bool> marks = selector.many(options.targets);
+    std::vector<std::size_t> targets =
+        indices_where<std::size_t>(marks.size(), [&](std::size_t k) { return marks[k]; });
+    const Field target = targets.empty() ? find_target(inputs, selector, options) : Field{targets.front()};
     Roles roles{.target = target.column, .target_part = target.part};
+    roles.targets = targets.size() > 1 ? std::move(targets) : std::vector<std::size_t>();
     if (!options.group.empty() && (options.group != no_id || selector.find(options.group))) {
         const Field group = find_field(selector, options.group, options.format);
         roles.group = group.column;
@@ -300,9 +274,11 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     } else if (target.part.first > 0) {
         roles.id = roles.target;
     }
-    if ((roles.group == roles.target && roles.group_part == roles.target_part) || roles.time == roles.target) {
+    const bool is_group = roles.group && roles.is_target(*roles.group) && roles.group_part == roles.target_part;
+    if (is_group || (roles.time && roles.is_target(*roles.time))) {
         throw_error("{} cannot be both the target and the {}. Name another column.",
-                    in_quotes(table.names()[roles.target]), roles.group == roles.target ? "group" : "time");
+                    in_quotes(table.names()[(is_group ? roles.group : roles.time).value_or(0)]),
+                    is_group ? "group" : "time");
     }
     for (const RowFilter& filter : options.where) {
         roles.filters.emplace_back(find_field(selector, filter.column, options.format), filter.values);
@@ -323,7 +299,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
         }
     }
     const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
-    const Census census = take_census(targets, outcomes.rows, {&target, 1}).front();
+    const Census census = roles.targets.empty() ? take_census(targets, outcomes.rows, {&target, 1}).front() : Census();
     if (census.gaps == outcomes.rows.size()) {
         throw_error("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
                     roles.filters.empty() ? "" : "that passes ReadOptions::where ",
@@ -336,7 +312,8 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     for (const std::string& condition : conditions) {
         outcomes.selection.append(outcomes.selection.empty() ? "" : " and ").append(condition);
     }
-    read_targets(targets, target, task, census, outcomes, remarks);
+    roles.targets.empty() ? read_targets(targets, target, task, census, outcomes, remarks)
+                          : read_several_targets(table, roles.targets, task, outcomes, remarks);
     if (roles.group) {
         const auto [groups, group] = table_of(table, {*roles.group, roles.group_part});
         outcomes.groups = read_groups(groups, outcomes.rows, group, remarks);

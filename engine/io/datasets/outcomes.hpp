@@ -5,6 +5,8 @@
 #include "io/formats/passes.hpp"
 #include "io/formats/table.hpp"
 
+#include <algorithm>
+
 namespace foldspan::io {
 
 /// Some parts of a name such as Cab_03_2, counted from 1.
@@ -53,6 +55,11 @@ struct Roles {
     NamePart group_part{};
     std::vector<Index> totals{};  ///< Rows that were found to sum up the others, rising.
     Readers readers = Readers::built_in;
+    std::vector<std::size_t> targets{};  ///< Rising, where there are several. `target` is then the first.
+
+    [[nodiscard]] bool is_target(std::size_t column) const {
+        return column == target || std::ranges::binary_search(targets, column);
+    }
 };
 
 /// Throws Error for an unknown column, and suggests --transpose where the file looks that way.
@@ -66,9 +73,17 @@ struct Outcomes {
     std::vector<std::string> classes{};  ///< In order of first appearance.
     std::vector<std::string> groups{};
     std::vector<double> times{};
-    std::string found_group{};  ///< The column of `groups`, if it was not asked for.
-    std::string selection{};    ///< As in Source.
+    std::string found_group{};      ///< The column of `groups`, if it was not asked for.
+    std::string selection{};        ///< As in Source.
+    std::vector<Target> several{};  ///< Where there are several targets; those above then stand in for them.
 };
+
+/// Whether whole numbers are classes or amounts.
+Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks);
+
+/// Fills in the targets, and keeps the rows that have any of them. Without a `task`, guesses one.
+void read_several_targets(const Table& table, std::span<const std::size_t> columns, std::optional<Task> task,
+                          Outcomes& outcomes, Remarks& remarks);
 
 /// Without a `task`, guesses one.
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks);

@@ -227,9 +227,12 @@ Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& optio
 }
 
 NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOptions& options) const {
-    const io::Schema schema = io::schema_of(state_->summary.data, state_->layout ? &*state_->layout : nullptr);
+    io::Schema schema = io::schema_of(state_->summary.data, state_->layout ? &*state_->layout : nullptr);
+    for (const auto& own : state_->targets) {
+        const auto found = std::ranges::find(schema.names, own->summary.data.target);
+        schema.roles.targets.push_back(static_cast<std::size_t>(found - schema.names.begin()));
+    }
     FileFormat format = options.format;
-
     if (const auto& layout = state_->layout) {
         std::ranges::copy(layout->missing, std::back_inserter(format.missing));
         std::ranges::copy(layout->not_missing, std::back_inserter(format.not_missing));

@@ -11,13 +11,15 @@
 namespace foldspan::io {
 namespace {
 
-Dataset assemble(const CodedFeatures& features, const Outcomes& outcomes) {
+/// It takes any `outcomes.several`.
+Dataset assemble(const CodedFeatures& features, Outcomes& outcomes) {
     const MatrixView matrix = view(features.values.data, features.values.rows, features.values.cols);
     const std::vector<std::string> labels =
         mapped(outcomes.classes.empty() ? 0 : outcomes.targets.size(),
                [&](std::size_t row) { return outcomes.classes[static_cast<std::size_t>(outcomes.targets[row])]; });
-    Dataset data = labels.empty() ? Dataset::regression(matrix, outcomes.targets, features.owner)
-                                  : Dataset::classification(matrix, labels, features.owner);
+    Dataset data = !outcomes.several.empty() ? Dataset::of_targets(matrix, std::move(outcomes.several), features.owner)
+                   : labels.empty()          ? Dataset::regression(matrix, outcomes.targets, features.owner)
+                                             : Dataset::classification(matrix, labels, features.owner);
     if (!outcomes.groups.empty()) {
         data = data.grouped_by(outcomes.groups);
     }
@@ -141,8 +143,8 @@ Remarks about(const std::string& file, Remarks remarks) {
 }  // namespace
 
 Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    const Inputs inputs(bytes, file, options,
-                        {options.target, options.group, options.time, without_part(options.target)});
+    const std::string& target = options.targets.empty() ? options.target : options.targets.front();
+    const Inputs inputs(bytes, file, options, {target, options.group, options.time, without_part(target)});
     return read_data(inputs, find_roles(inputs, options), options);
 }
 
@@ -214,6 +216,10 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
         read.features = read_features(inputs.table(), read.outcomes.rows, coding, read.remarks);
     });
     spell_as_known(draft.outcomes.classes, first.observations().classes, draft.remarks);
+    for (std::size_t k = 0; k < std::min(draft.outcomes.several.size(), first.targets().size()); ++k) {
+        spell_as_known(draft.outcomes.several[k].classes, first.targets()[k].classes, draft.remarks);
+        draft.outcomes.several[k].name = first.targets()[k].name;
+    }
     spell_as_known(draft.outcomes.groups, first.observations().groups, draft.remarks);
     if (!coding.empty()) {
         check_gaps(draft);

@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "data/targets.hpp"
 #include "io/datasets/suspects.hpp"
 
 #include <cmath>
@@ -12,17 +13,18 @@ namespace foldspan::io {
 namespace {
 
 /// Rows from all over the table, and some of each class, in the order of their targets.
-std::vector<Index> sample_by_target(const Outcomes& outcomes) {
+std::vector<Index> sample_by_target(const Target& target) {
     constexpr std::size_t rows_a_class = 16;
-    std::vector<Index> rows = spread_indices(outcomes.targets.size(), 2000);
-    std::vector<std::size_t> seen(outcomes.classes.size());
-    for (Index row = 0; !seen.empty() && row < outcomes.targets.size(); ++row) {
-        if (++seen[static_cast<std::size_t>(outcomes.targets[row])] <= rows_a_class) {
+    const std::vector<Index> known = data::known_rows(target);
+    std::vector<Index> rows = gather<Index>(known, spread_indices(known.size(), 2000));
+    std::vector<std::size_t> seen(target.classes.size());
+    for (const Index row : std::span(known).first(seen.empty() ? 0 : known.size())) {
+        if (++seen[static_cast<std::size_t>(target.values[row])] <= rows_a_class) {
             rows.push_back(row);
         }
     }
     sort_distinct(rows);
-    std::ranges::stable_sort(rows, {}, [&](Index row) { return outcomes.targets[row]; });
+    std::ranges::stable_sort(rows, {}, [&](Index row) { return target.values[row]; });
     return rows;
 }
 
@@ -148,12 +150,10 @@ private:
     std::span<const double> targets_;
 };
 
-}  // namespace
-
-void check_restating(Draft& draft) {
-    const std::size_t classes = draft.outcomes.classes.size();
-    const std::vector<Index> rows = sample_by_target(draft.outcomes);
-    const std::vector<double> targets = gather<double>(draft.outcomes.targets, rows);
+void check_target(Draft& draft, const Target& target) {
+    const std::size_t classes = target.classes.size();
+    const std::vector<Index> rows = sample_by_target(target);
+    const std::vector<double> targets = gather<double>(target.values, rows);
     const std::vector<std::size_t> starts = mapped(classes + 1, [&](std::size_t label) {
         return static_cast<std::size_t>(std::ranges::lower_bound(targets, static_cast<double>(label)) -
                                         targets.begin());
@@ -184,7 +184,7 @@ void check_restating(Draft& draft) {
             Check::restates,
             fmt::format("{} {} the target {}. Unless that is known before the target is, scores would be too good: "
                         "leave it out with ReadOptions::ignore.",
-                        series(restating), restating.size() > 1 ? "restate" : "restates", in_quotes(draft.target())));
+                        series(restating), restating.size() > 1 ? "restate" : "restates", in_quotes(target.name)));
     }
     if (!separating.empty() && separating.size() <= 2) {
         draft.remarks.warnings.push_back(
@@ -192,6 +192,15 @@ void check_restating(Draft& draft) {
                         "leave it out with ReadOptions::ignore.",
                         series(separating)));
     }
+}
+
+}  // namespace
+
+void check_restating(Draft& draft) {
+    // Each target takes a look at every column.
+    constexpr std::size_t most_targets = 200;
+    std::size_t seen = 0;
+    draft.for_each_target([&](const Target& target) { ++seen <= most_targets ? check_target(draft, target) : void(); });
 }
 
 }  // namespace foldspan::io

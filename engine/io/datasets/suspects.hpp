@@ -25,6 +25,14 @@ struct Draft {
         return inputs.labels().names()[roles.target] + roles.target_part.suffix();
     }
 
+    /// Visits the one target, or each of several.
+    void for_each_target(const std::function<void(const Target&)>& visit) const {
+        if (outcomes.several.empty()) {
+            visit({target(), outcomes.targets, outcomes.classes});
+        }
+        std::ranges::for_each(outcomes.several, visit);
+    }
+
     /// The first feature of each place in `coding`.
     [[nodiscard]] std::vector<std::size_t> slots() const {
         return mapped(coding, [slot = std::size_t{0}](const FeatureColumn& feature) mutable {

@@ -25,7 +25,7 @@ bool is_npy(std::string_view bytes);
 // for objects, records and complex numbers.
 
 /// A matrix of numbers, in its own type where MatrixData has that. It stays as it is whatever becomes of the file.
-Table npy_features(const Bytes& bytes, const std::string& file, const FileFormat& format);
+std::optional<Table> npy_numbers(const Bytes& bytes, const std::string& file, const FileFormat& format);
 
 /// Numbers or text, as a table without a header.
 Grid parse_npy(const Bytes& bytes, const std::string& file, const FileFormat& format);

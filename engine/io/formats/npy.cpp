@@ -273,12 +273,9 @@ Grid NpyArray::to_grid(const FileFormat& format) const {
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
 
-Table npy_features(const Bytes& bytes, const std::string& file, const FileFormat& format) {
+std::optional<Table> npy_numbers(const Bytes& bytes, const std::string& file, const FileFormat& format) {
     const NpyArray array(bytes, file, format.transpose);
-    if (array.holds_text()) {
-        throw_error("{} holds text, not features. Save it with .astype(float).", file);
-    }
-    return {array.to_frame(), array.with_stored_marks(format)};
+    return array.holds_text() ? std::nullopt : std::optional(Table(array.to_frame(), array.with_stored_marks(format)));
 }
 
 Grid parse_npy(const Bytes& bytes, const std::string& file, const FileFormat& format) {

@@ -15,6 +15,7 @@
 /// - nullable(key, count): null stands for 0.
 /// - keyed(key, list): an object with one member for each element, under the element's `name`.
 /// - object(key, describe): members that are nested in JSON and flat in C++.
+/// - object_if(key, is_there, describe): likewise, but it may be left out.
 namespace foldspan::io::json {
 
 inline constexpr std::uint64_t format_version = 1;
@@ -118,6 +119,7 @@ void describe(auto& io, Is<Statistics> auto& statistics) {
     io.field("equivalence", statistics.equivalence);
     io.extra("specificity", statistics.specificity);
     io.extra("control", statistics.control);
+    io.extra("only", statistics.only);
 }
 
 void describe_estimate(auto& io, auto& estimate) {
@@ -174,6 +176,7 @@ void describe(auto& io, Is<PermutationTest> auto& test) {
     io.field("metric", test.metric);
     io.field("observed", test.observed);
     io.extra("scheme", test.scheme);
+    io.extra("fixed_folds", test.fixed_folds);
     io.field("scores", test.scores);
 }
 
@@ -333,6 +336,37 @@ void describe(auto& io, Is<Across> auto& across) {
     io.field("critical_difference", across.critical_difference);
 }
 
+void describe(auto& io, Is<Problems::Scores> auto& scores) {
+    describe_estimates(io, scores);
+    io.field("method", scores.method);
+    io.field("better", scores.better);
+}
+
+void describe(auto& io, Is<Problems::Model> auto& model) {
+    io.field("name", model.name);
+    io.field("identity", model.identity);
+    io.keyed("metrics", model.metrics);
+    io.field("failed_splits", model.failed_splits);
+    io.extra("choices", model.choices);
+    io.object_if("permutation", !model.p.empty(), [&](auto& test) {
+        test.field("p", model.p);
+        test.field("p_adjusted", model.p_adjusted);
+        test.field("q", model.q);
+    });
+}
+
+void describe(auto& io, Is<Problems> auto& problems) {
+    io.field("kind", problems.kind);
+    io.field("names", problems.names);
+    io.extra("positions", problems.positions);
+    io.extra("permutations", problems.permutations);
+    io.object_if("best", !problems.best.name.empty(), [&](auto& best) {
+        best.field("name", problems.best.name);
+        best.field("columns", problems.best.columns);
+    });
+    io.field("models", problems.models);
+}
+
 void describe(auto& io, Is<RunFacts> auto& run) {
     io.field("version", run.version);
     io.field("cpu_level", run.cpu_level);
@@ -359,6 +393,7 @@ void describe_result(auto& io, auto& result, bool has_data) {
     io.field("comparisons", result.comparisons);
     io.extra("winner", result.winner);
     io.extra("across", result.across);
+    io.extra("problems", result.problems);
     io.field("warnings", result.warnings);
     io.field("run", result.run);
     if constexpr (!IsNested) {

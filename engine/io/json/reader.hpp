@@ -48,6 +48,12 @@ public:
         describe(members);
     }
 
+    void object_if(std::string_view key, bool /*is_there*/, const auto& describe) const {
+        if (has_value(key)) {
+            object(key, describe);
+        }
+    }
+
 private:
     void expect(bool holds, const std::string& what) const {
         if (!holds) {

@@ -115,6 +115,19 @@ void check_shapes(const Result& result) {
         check_model(result.models[i], classes, "models[" + std::to_string(i) + "]");
     }
     std::ranges::for_each(result.results, check_shapes);
+    if (const auto& problems = result.problems) {
+        const std::size_t count = problems->names.size();
+        expect_size_or_none(result.results, count, "results");
+        expect_size_or_none(problems->positions, count, "problems.positions");
+        for (const Problems::Model& model : problems->models) {
+            expect_size(model.failed_splits, count, "failed_splits in problems");
+            expect_size_or_none(model.choices, count, "choices in problems");
+            expect_sizes({&model.p, &model.p_adjusted, &model.q}, problems->permutations > 0 ? count : 0, "problems");
+            for (const Problems::Scores& scores : model.metrics) {
+                expect_sizes({&scores.estimate, &scores.low, &scores.high}, count, "problems");
+            }
+        }
+    }
     if (const auto& across = result.across) {
         expect_size(across->mean_ranks, across->models.size(), "across.mean_ranks");
         expect_size(across->scores, across->data_sets.size(), "across.scores");

@@ -80,6 +80,12 @@ public:
         close('}');
     }
 
+    void object_if(std::string_view key, bool is_there, const auto& describe) {
+        if (is_there) {
+            object(key, describe);
+        }
+    }
+
 private:
     static constexpr std::size_t buffer_size = std::size_t{1} << 16;
 

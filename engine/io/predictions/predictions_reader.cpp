@@ -63,6 +63,7 @@ public:
             options_.task ? options_.task : evident_task(roles.target, prediction, !class_columns.empty(), low && high);
         Outcomes outcomes = read_outcomes(table_, roles, task, remarks_);
         rows_ = outcomes.rows;
+        require_one_problem();
         result_.group = std::move(outcomes.groups);
         if (outcomes.task == Task::classification) {
             read_classes(table_, outcomes, prediction, class_columns, result_, remarks_);
@@ -272,6 +273,17 @@ private:
         }
         result_.row = indices("row", true);
         result_.train_rows = indices("n_train", false);
+    }
+
+    /// Pooled, the predictions of several targets or windows would give a score that means nothing.
+    void require_one_problem() {
+        const std::optional<std::size_t> column = take("problem");
+        if (const std::size_t count = column ? factor(*column).levels.size() : 1; count > 1) {
+            throw_error(
+                "{}: the column 'problem' names {} targets or windows. Keep the rows of one, as with "
+                "PredictionFileOptions::where.",
+                table_.file(), count);
+        }
     }
 
     /// Lines that predict one sample several times would count as independent, and make intervals too narrow.

@@ -4,6 +4,7 @@
 
 #include <foldspan/csv.hpp>
 
+#include <array>
 #include <cmath>
 
 namespace foldspan::io {
@@ -12,8 +13,8 @@ namespace {
 /// Where a plan tests only some rows, their rarer class may not be the data's, so the file has to name the positive
 /// one.
 bool names_positive_class(const SplitPredictions& split) {
-    return split.observations->classes.size() == 2 && split.plan != PlanKind::kfold &&
-           split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap;
+    return (split.problem.empty() ? split.scored.classes == 2 : split.scored.classes > 0) &&
+           split.plan != PlanKind::kfold && split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap;
 }
 
 /// The classes with | between them. Within a name, a backslash goes before | and before itself.
@@ -41,17 +42,30 @@ std::string_view flag_text(RowFlag flag) {
     return flag == RowFlag::unlike_training ? "unlike-training" : "missing-values";
 }
 
+std::span<const PredictedRows> targets_of(const PredictedRows& predicted) {
+    return predicted.targets.empty() ? std::span(&predicted, 1) : predicted.targets;
+}
+
 std::vector<std::string> header_of(const NewRows& rows, const PredictedRows& predicted) {
-    std::vector<std::string> names{"row", "prediction"};
-    if (predicted.classes.empty()) {
-        names.insert(names.end(), {"low", "high"});
+    std::vector<std::string> names{"row"};
+    const auto add = [&](const std::string& name, const PredictedRows& own, const std::string& ending = {}) {
+        names.push_back(name + (predicted.targets.empty() ? "" : "_" + own.target) + ending);
+    };
+    for (const PredictedRows& own : targets_of(predicted)) {
+        add("prediction", own);
+        if (own.classes.empty()) {
+            add("low", own);
+            add("high", own);
+        }
     }
     const auto id_place = std::ssize(names);
-    for (const std::string& label : predicted.classes) {
-        names.push_back((predicted.has_probabilities ? "prob_" : "score_") + label);
-    }
-    if (!predicted.classes.empty()) {
-        names.emplace_back("set");
+    for (const PredictedRows& own : targets_of(predicted)) {
+        for (const std::string& label : own.classes) {
+            add(own.has_probabilities ? "prob" : "score", own, "_" + label);
+        }
+        if (!own.classes.empty()) {
+            add("set", own);
+        }
     }
     names.insert(names.end(), {"flag", "distance"});
     if (!rows.id_column.empty()) {
@@ -73,6 +87,11 @@ public:
             write_header(split);
             started_ = true;
         }
+        // A problem may lack some of the file's classes.
+        const std::vector<std::size_t> columns = mapped(classes_, [&](const std::string& label) {
+            return static_cast<std::size_t>(std::ranges::find(observations.classes, label) -
+                                            observations.classes.begin());
+        });
         for (std::size_t i = 0; i < split.rows.size(); ++i) {
             const Index row = split.rows[i];
             csv_.text(split.model).text(to_string(split.plan)).count(split.repeat).count(split.fold);
@@ -82,12 +101,15 @@ public:
                 observations.classes.empty() ? csv_.number(value)
                                              : csv_.text(observations.classes[static_cast<std::size_t>(value)]);
             }
-            write_outputs(split.scored, i);
+            write_outputs(split.scored, columns, i);
             if (names_positive_class(split)) {
-                csv_.text(observations.classes[observations.positive]);
+                csv_.text(observations.classes.size() == 2 ? observations.classes[observations.positive] : "");
             }
             if (sets_) {
                 csv_.text(set_text(observations.classes, set_of(split.scored, i)));
+            }
+            if (!split.problem.empty()) {
+                csv_.text(split.problem);
             }
             csv_.end_row();
         }
@@ -98,7 +120,9 @@ private:
         probabilities_ = std::ranges::any_of(split.outputs, metrics::has_probabilities);
         sets_ = std::ranges::any_of(split.outputs, metrics::has_sets);
         quantiles_ = std::ranges::count(split.outputs, Output::quantiles) > 0;
-        const std::vector<std::string>& classes = split.observations->classes;
+        const std::span<const std::string> classes =
+            split.problem.empty() ? split.observations->classes : split.classes;
+        classes_.assign(classes.begin(), classes.end());
         std::vector<std::string> names{"model", "plan",  "repeat", "fold",      "n_train",
                                        "row",   "group", "truth",  "prediction"};
         for (const std::string& label : classes) {
@@ -116,24 +140,26 @@ private:
         if (sets_) {
             names.emplace_back("set");
         }
+        names.insert(names.end(), split.problem.empty() ? 0 : 1, "problem");
         csv_.row(names);
     }
-    void write_outputs(const Scored& scored, std::size_t row) {
-        const auto write_cells = [&](std::size_t first, std::size_t end, bool present) {
-            for (std::size_t k = first; k < end; ++k) {
-                present ? csv_.number(scored.outputs[row][k]) : csv_.text({});
+    void write_outputs(const Scored& scored, std::span<const std::size_t> classes, std::size_t row) {
+        const auto write_cells = [&](std::span<const std::size_t> columns, std::size_t end, bool present) {
+            for (const std::size_t k : columns) {
+                present&& k < end ? csv_.number(scored.outputs[row][k]) : csv_.text({});
             }
         };
-        write_cells(0, scored.classes, scored.output != Output::values);
+        write_cells(classes, scored.classes, scored.output != Output::values);
         if (probabilities_) {
-            write_cells(0, scored.classes, metrics::has_probabilities(scored.output));
+            write_cells(classes, scored.classes, metrics::has_probabilities(scored.output));
         }
         if (quantiles_) {
-            write_cells(1, 3, scored.output == Output::quantiles);
+            write_cells(std::array<std::size_t, 2>{1, 2}, 3, scored.output == Output::quantiles);
         }
     }
 
     CsvWriter csv_;
+    std::vector<std::string> classes_;
     bool probabilities_ = false;
     bool quantiles_ = false;
     bool sets_ = false;
@@ -154,24 +180,26 @@ std::function<void(const SplitPredictions&)> predictions_writer(std::ostream& ou
 void write_predicted_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted) {
     io::CsvWriter csv(out);
     csv.row(io::header_of(rows, predicted));
-    const std::vector<std::string>& classes = predicted.classes;
     for (std::size_t i = 0; i < predicted.prediction.size(); ++i) {
         const std::size_t row = predicted.rows.at(i);
-        const double prediction = predicted.prediction.at(i);
         csv.count(rows.row_numbers.at(row));
-        if (classes.empty()) {
-            csv.number(prediction).number(predicted.low.at(i)).number(predicted.high.at(i));
-        } else {
-            csv.text(std::isnan(prediction) ? "" : classes.at(static_cast<std::size_t>(prediction)));
+        for (const PredictedRows& own : io::targets_of(predicted)) {
+            if (const double prediction = own.prediction.at(i); own.classes.empty()) {
+                csv.number(prediction).number(own.low.at(i)).number(own.high.at(i));
+            } else {
+                csv.text(std::isnan(prediction) ? "" : own.classes.at(static_cast<std::size_t>(prediction)));
+            }
         }
         if (!rows.id_column.empty()) {
             csv.text(rows.ids.at(row));
         }
-        for (std::size_t label = 0; label < classes.size(); ++label) {
-            csv.number(predicted.scores.at(i * classes.size() + label));
-        }
-        if (!classes.empty()) {
-            csv.text(io::set_text(classes, predicted.sets.at(i)));
+        for (const PredictedRows& own : io::targets_of(predicted)) {
+            for (std::size_t label = 0; label < own.classes.size(); ++label) {
+                csv.number(own.scores.at(i * own.classes.size() + label));
+            }
+            if (!own.classes.empty()) {
+                csv.text(io::set_text(own.classes, own.sets.at(i)));
+            }
         }
         csv.text(io::flag_text(predicted.flags.at(i))).number(predicted.distances.at(i));
         csv.end_row();

@@ -2,6 +2,7 @@
 
 #include "base/checksum.hpp"
 #include "base/file.hpp"
+#include "base/lists.hpp"
 #include "io/formats/bytes.hpp"
 #include "io/json/reader.hpp"
 #include "io/json/writer.hpp"
@@ -21,6 +22,7 @@ using json::Node;
 
 constexpr std::string_view format_key = "foldspan_model";
 constexpr std::string_view checksum_key = "checksum";
+constexpr std::string_view targets_key = "targets";
 constexpr std::string_view remedy = "Copy the file anew, or save the model again";
 
 /// Covers the content and not its spelling, so that a file may be reformatted, and its keys sorted.
@@ -135,19 +137,9 @@ void check_shapes(const json::SavedModel& saved) {
 
 }  // namespace
 
-ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders) {
-    Node root = json::parse(text);
-    check_format(root);
-    const std::string checksum = checksum_of(root);
-    std::string stated;
-    json::SavedModel saved;
-    try {
-        const json::Reader reader(root, "model file");
-        json::describe(reader, saved);
-        reader.field(checksum_key, stated);
-    } catch (const Error& error) {
-        throw_error("{}. {}", error.what(), remedy);
-    }
+namespace {
+
+FittedState loaded(json::SavedModel& saved, std::span<const Loader> loaders) {
     check_shapes(saved);
 
     FittedState& state = saved.state;
@@ -160,10 +152,10 @@ ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders
         state.guard->shifts =
             guard->shifts ? spec::load_model(*guard->shifts, features, models::distance_count, state.cpu) : nullptr;
     }
-    return {std::move(state), stated == checksum};
+    return std::move(state);
 }
 
-std::string model_file_text(const FittedState& state) {
+json::SavedModel saved_of(const FittedState& state) {
     json::SavedModel saved{std::string(version), state, models::save(*state.predictor)};
     if (const auto& guard = state.guard) {
         saved.guard = {*guard, models::save(*guard->distances),
@@ -173,10 +165,46 @@ std::string model_file_text(const FittedState& state) {
         throw Error("the model cannot be saved, because " + place +
                     " holds a number that is not finite. Check the data for extreme values");
     }
+    return saved;
+}
+
+}  // namespace
+
+ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders) {
+    Node root = json::parse(text);
+    check_format(root);
+    const std::string checksum = checksum_of(root);
+    std::string stated;
+    std::vector<json::SavedModel> targets;
+    try {
+        const json::Reader reader(root, "model file");
+        reader.extra(targets_key, targets);
+        if (targets.empty()) {
+            json::describe(reader, targets.emplace_back());
+        }
+        reader.field(checksum_key, stated);
+    } catch (const Error& error) {
+        throw_error("{}. {}", error.what(), remedy);
+    }
+    std::vector<FittedState> states = mapped(targets, [&](json::SavedModel& own) { return loaded(own, loaders); });
+    for (const FittedState& own : states) {
+        const DataSummary& first = states.front().summary.data;
+        require(own.summary.data.features == first.features && own.summary.data.task == first.task,
+                "its targets differ in their features or their task");
+    }
+    return {states.size() > 1 ? study::joined_states(std::move(states)) : std::move(states.front()),
+            stated == checksum};
+}
+
+std::string model_file_text(const FittedState& state) {
     std::ostringstream out;
     json::Writer(out).document([&](json::Writer& writer) {
         writer.field(format_key, json::model_format_version);
-        json::describe(writer, std::as_const(saved));
+        if (state.targets.empty()) {
+            const json::SavedModel saved = saved_of(state);
+            json::describe(writer, saved);
+        }
+        writer.extra(targets_key, mapped(state.targets, [](const auto& own) { return saved_of(*own); }));
     });
     std::string text = std::move(out).str();
     // The checksum is of what a reader will find.

@@ -4,6 +4,8 @@
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 
+#include <utility>
+
 namespace foldspan::models {
 namespace {
 
@@ -88,6 +90,30 @@ void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const 
             }
         }
         queue.erase(queue.begin(), unfinished);
+    }
+}
+
+void InnerValidation::validate(const Targets& targets, std::span<Job> jobs,
+                               const std::function<void(std::size_t, const Job&)>& visit) const {
+    const Random random = jobs.front().context.random.fork(static_cast<std::uint64_t>(stream_));
+    const std::vector<Split> splits = inner_splits(targets.labels.front(), *jobs.front().split, folds_, random);
+    const auto wanted = [&](const Job& job) { return job.candidates.empty() ? candidates_ : job.candidates.size(); };
+    Matrix out(sum_over(jobs, wanted) * most_of(splits, [](const Split& split) { return split.test.size(); }),
+               jobs.front().out.cols);
+    for (std::size_t fold = 0; fold < splits.size(); ++fold) {
+        Context context = without_notes(jobs.front().context);
+        context.random = random.fork(fold);
+        std::vector<Job> inner = mapped(jobs, [&, next = std::size_t{0}](const Job& job) mutable {
+            const std::size_t rows = wanted(job) * splits[fold].test.size();
+            return new_job(splits[fold], context, {out[std::exchange(next, next + rows)].data(), rows, out.cols()},
+                           job.candidates);
+        });
+        predict_targets(*prepared_, targets, inner);
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            jobs[i].context.notes.fallbacks += inner[i].context.notes.fallbacks;
+            jobs[i].failure = jobs[i].failure.empty() ? inner[i].failure : jobs[i].failure;
+            attempt(jobs[i], [&] { visit(i, inner[i]); });
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "models/core/prepare.hpp"
 
 #include <foldspan/prepared.hpp>
 
@@ -36,6 +37,13 @@ public:
     /// Hands each job's inner folds to `visit`, in order; an exception there fails that job. The folds of several
     /// jobs are fitted together, so that a blocked fast path gets full blocks.
     void validate(const Labels& labels, std::span<Job> jobs, const Visit& visit) const;
+
+    /// For jobs whose targets share their inner folds: hands `visit` each job's fit of one fold after another. A job
+    /// fails with any of its fits.
+    void validate(const Targets& targets, std::span<Job> jobs,
+                  const std::function<void(std::size_t job, const Job& inner)>& visit) const;
+
+    [[nodiscard]] const Prepared& prepared() const { return *prepared_; }
 
     /// Serves the jobs themselves, but for those that have failed.
     void finish(const Labels& labels, std::span<Job> jobs) const;

@@ -1,12 +1,14 @@
 #include "models/compose/selection.hpp"
 
 #include "metrics/catalogue.hpp"
+#include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 namespace foldspan::models {
@@ -17,12 +19,34 @@ constexpr double tie_tolerance = 1e-9;
 
 double merit(const Standing& standing, Better better) { return metrics::goodness(standing.mean(), better); }
 
-/// The ends of an interval may be infinite; nothing else may.
-bool is_usable(Rows outputs, Output output) {
-    const std::size_t bad = sum_over(std::span(outputs.data, outputs.rows * outputs.cols), [&](double value) {
-        return static_cast<std::size_t>(output == Output::quantiles ? std::isnan(value) : !std::isfinite(value));
-    });
-    return bad == 0;
+/// The usual two aims, without the sums that other metrics need. Unset for any other.
+std::optional<double> quick_score(const metrics::MetricInfo* aim, std::span<const double> truth, Rows outputs,
+                                  Output output) {
+    const auto rows = static_cast<double>(truth.size());
+    if (aim != nullptr && aim->id == metrics::MetricId::rmse && output == Output::values) {
+        std::array<double, 8> sums{};
+        const auto add = [&](std::size_t first, std::size_t count) {
+            for (std::size_t lane = 0; lane < count; ++lane) {
+                const double error = outputs.data[first + lane] - truth[first + lane];
+                sums[lane] += error * error;
+            }
+        };
+        const std::size_t whole = truth.size() / sums.size() * sums.size();
+        for (std::size_t first = 0; first < whole; first += sums.size()) {
+            add(first, sums.size());
+        }
+        add(whole, truth.size() - whole);
+        const double squares = sum_over(sums, std::identity());
+        return std::isfinite(squares) ? std::optional(std::sqrt(squares / rows)) : std::nullopt;
+    }
+    if (aim != nullptr && aim->id == metrics::MetricId::accuracy && metrics::has_scores(output) &&
+        !metrics::has_sets(output) && metrics::is_usable(outputs, output)) {
+        const std::size_t hits = sum_over(truth.size(), [&](std::size_t row) {
+            return static_cast<std::size_t>(metrics::winner_of(outputs[row]) == truth[row]);
+        });
+        return static_cast<double>(hits) / rows;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -58,35 +82,48 @@ Selector::Selector(Task task, Output output, std::size_t candidates, TuningRule 
       repeats_(repeats),
       usual_(metric(metrics::default_metric(task))) {}
 
+void Selector::add_fold(const Metric* aim, const Labels& labels, std::span<const std::size_t> tried,
+                        std::span<const Index> test, Rows out, std::vector<Standing>& standings) const {
+    const Metric& metric = aim != nullptr ? *aim : usual_;
+    const metrics::MetricInfo* built_in = metrics::built_in_of(metric);
+    const std::vector<double> truth = gather(labels.targets, test);
+    standings.resize(candidates_);
+    for (std::size_t position = 0; position < tried.size(); ++position) {
+        Standing& standing = standings[tried[position]];
+        standing.is_tried = true;
+        const Rows outputs{out.data + position * test.size() * out.cols, test.size(), out.cols};
+        std::optional<double> score = quick_score(built_in, truth, outputs, output_);
+        if (!score && metrics::is_usable(outputs, output_)) {
+            std::vector<double> own(outputs.data, outputs.data + outputs.rows * outputs.cols);
+            const MutableRows decided{own.data(), outputs.rows, outputs.cols};
+            const std::vector<double> predicted = metrics::take_decisions(decided, output_);
+            score = metric.score(
+                {truth, predicted, decided, output_, labels.classes, labels.positive, data_rows(labels, test)});
+        }
+        if (score && !std::isnan(*score)) {
+            ++standing.folds;
+            standing.total += *score;
+            standing.squares += *score * *score;
+        }
+    }
+}
+
+std::optional<Pick> Selector::pick(const Metric* aim, std::vector<Standing> standings) const {
+    const Better better = (aim != nullptr ? *aim : usual_).better;
+    std::optional<std::size_t> best = best_of(standings, better);
+    if (best && rule_ == TuningRule::one_se) {
+        best = best_of(standings, better, std::fmax(standings[*best].standard_error(repeats_), 0));
+    }
+    return best ? std::optional(Pick{*best, std::move(standings), better}) : std::nullopt;
+}
+
 std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const std::size_t> tried,
                                       std::span<const InnerFold> folds) const {
     std::vector<Standing> standings(candidates_);
     for (const InnerFold& fold : folds) {
-        const std::vector<double> truth = gather(labels.targets, fold.split.test);
-        const std::vector<Index> rows = data_rows(labels, fold.split.test);
-        Matrix all = fold.out;
-        const std::vector<double> predicted = metrics::take_decisions(all.mutable_view(), output_);
-        for (std::size_t position = 0; position < tried.size(); ++position) {
-            const std::size_t candidate = tried[position];
-            standings[candidate].is_tried = true;
-            const Rows outputs{all.data() + position * truth.size() * all.cols(), truth.size(), all.cols()};
-            if (!is_usable(outputs, output_)) {
-                continue;
-            }
-            const double score = aim.score({truth, std::span(predicted).subspan(position * truth.size(), truth.size()),
-                                            outputs, output_, labels.classes, labels.positive, rows});
-            if (!std::isnan(score)) {
-                ++standings[candidate].folds;
-                standings[candidate].total += score;
-                standings[candidate].squares += score * score;
-            }
-        }
+        add_fold(&aim, labels, tried, fold.split.test, fold.out.view(), standings);
     }
-    std::optional<std::size_t> best = best_of(standings, aim.better);
-    if (best && rule_ == TuningRule::one_se) {
-        best = best_of(standings, aim.better, std::fmax(standings[*best].standard_error(repeats_), 0));
-    }
-    return best ? std::optional(Pick{*best, std::move(standings), aim.better}) : std::nullopt;
+    return pick(&aim, std::move(standings));
 }
 
 Pick Selector::pick(const Labels& labels, std::span<const std::size_t> tried, std::span<const InnerFold> folds,

@@ -37,6 +37,13 @@ public:
     [[nodiscard]] Pick pick(const Labels& labels, std::span<const std::size_t> tried, std::span<const InnerFold> folds,
                             const Metric* aim, Notes& notes) const;
 
+    // The same by `aim` alone, for a caller that does not keep its folds.
+
+    /// `out` holds the predictions of the `test` rows, as Job::out does.
+    void add_fold(const Metric* aim, const Labels& labels, std::span<const std::size_t> tried,
+                  std::span<const Index> test, Rows out, std::vector<Standing>& standings) const;
+    [[nodiscard]] std::optional<Pick> pick(const Metric* aim, std::vector<Standing> standings) const;
+
 private:
     [[nodiscard]] std::optional<Pick> pick_by(const Metric& aim, const Labels& labels,
                                               std::span<const std::size_t> tried,

@@ -4,6 +4,7 @@
 #include "metrics/outputs.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/selection.hpp"
+#include "models/compose/tuning_curves.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/parameters.hpp"
@@ -20,67 +21,6 @@ bool holds(const std::vector<Choice>& choices, const Choice& wanted) {
     return std::ranges::any_of(
         choices, [&](const Choice& one) { return one.parameter == wanted.parameter && one.value == wanted.value; });
 }
-
-/// Turns the standings of a grid's candidates into a curve for each of its parameters.
-class TuningCurves {
-public:
-    /// `choices` has the values of each candidate.
-    explicit TuningCurves(std::span<const std::vector<Choice>> choices) {
-        for (Index candidate = 0; candidate < choices.size(); ++candidate) {
-            for (const Choice& choice : choices[candidate]) {
-                Axis& axis = axes_[choice.parameter];
-                const auto place =
-                    static_cast<std::size_t>(std::ranges::find(axis.texts, choice.value) - axis.texts.begin());
-                if (place == axis.texts.size()) {
-                    axis.texts.push_back(choice.value);
-                    axis.candidates.emplace_back();
-                }
-                axis.candidates[place].push_back(candidate);
-            }
-        }
-        for (auto& [parameter, axis] : axes_) {
-            const bool are_numbers =
-                std::ranges::all_of(axis.texts, [](const auto& text) { return to_number(text).has_value(); });
-            for (const std::string& text : axis.texts) {
-                axis.blank.values.push_back(are_numbers ? *to_number(text)
-                                                        : static_cast<double>(axis.blank.values.size()));
-            }
-            axis.blank.labels = are_numbers ? std::vector<std::string>() : axis.texts;
-        }
-    }
-
-    [[nodiscard]] TuningCurve of(const std::string& parameter, const Pick& pick, std::size_t repeats) const {
-        if (pick.standings.empty()) {
-            return {};
-        }
-        const Axis& axis = axes_.at(parameter);
-        TuningCurve curve{.labels = axis.blank.labels};
-        std::vector<Standing> rivals;
-        for (std::size_t value = 0; value < axis.candidates.size(); ++value) {
-            rivals.clear();
-            for (const Index candidate : axis.candidates[value]) {
-                rivals.insert(rivals.end(), pick.standings[candidate].is_tried ? 1 : 0, pick.standings[candidate]);
-            }
-            if (rivals.empty()) {
-                continue;
-            }
-            const std::optional<std::size_t> best = best_of(rivals, pick.better);
-            curve.values.push_back(axis.blank.values[value]);
-            curve.mean.push_back(best ? rivals[*best].mean() : undefined);
-            curve.se.push_back(best ? rivals[*best].standard_error(repeats) : undefined);
-        }
-        return curve;
-    }
-
-private:
-    struct Axis {
-        std::vector<std::string> texts;
-        std::vector<std::vector<Index>> candidates;  ///< Those with each value.
-        TuningCurve blank;
-    };
-
-    std::map<std::string, Axis> axes_;
-};
 
 /// All that defines a tuned model. A learner and its shared work hold it together.
 struct Grid {
@@ -154,7 +94,7 @@ std::size_t final_repeats(const Training& training) {
     return training.times.empty() ? std::clamp<std::size_t>(held_out_units / units, 1, most) : 1;
 }
 
-class PreparedTuning final : public Prepared {
+class PreparedTuning final : public Prepared, public SharesSplits {
 public:
     PreparedTuning(std::shared_ptr<const Grid> grid, const Preparation& preparation, Task task, Output output,
                    std::size_t repeats)
@@ -169,12 +109,69 @@ public:
 
     /// The candidate for each job that has not failed by then; the job's notes name it.
     std::vector<std::size_t> choose(const Labels& labels, std::span<Job> jobs) const {
+        return choose_by(jobs, [&](std::span<Job> some, std::span<const Index> /*places*/, const Settle& settle) {
+            validation_.validate(labels, some, [&](std::size_t i, std::span<const InnerFold> folds) {
+                settle(i, selector_.pick(labels, some[i].candidates, folds, aim_of(some[i]), some[i].context.notes));
+            });
+        });
+    }
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        serve(
+            jobs, [&](std::span<Job> own) { return choose(labels, own); },
+            [&](std::span<Job> own) { validation_.finish(labels, own); });
+    }
+
+    [[nodiscard]] std::size_t targets_at_once(const Targets& targets) const override {
+        const Labels& labels = targets.labels.front();
+        const bool shares_folds = labels.classes == 0 || labels.fixed_folds || !labels.times.empty();
+        return shares_folds ? models::targets_at_once(validation_.prepared(), targets) : 0;
+    }
+
+    void predict_targets(const Targets& targets, std::span<Job> jobs) const override {
+        const auto validate = [&](std::span<Job> some, std::span<const Index> places, const Settle& settle) {
+            const std::vector<Labels> labels = gather(targets.labels, places);
+            std::vector<std::vector<Standing>> standings(some.size());
+            validation_.validate({labels, targets.in_run}, some, [&](std::size_t i, const Job& inner) {
+                selector_.add_fold(aim_of(inner), labels[i], inner.candidates, inner.split->test, inner.out,
+                                   standings[i]);
+            });
+            for (std::size_t i = 0; i < some.size(); ++i) {
+                const std::optional<Pick> pick = selector_.pick(aim_of(some[i]), std::move(standings[i]));
+                pick ? settle(i, *pick) : void(some[i].failure = "no candidate has a score on the inner folds");
+            }
+        };
+        serve(
+            jobs, [&](std::span<Job> own) { return choose_by(own, validate); },
+            [&](std::span<Job> own) { models::predict_targets(validation_.prepared(), targets, own); });
+    }
+
+private:
+    /// Takes the pick of one of the jobs that are being validated.
+    using Settle = std::function<void(std::size_t job, const Pick& pick)>;
+    /// Scores the candidates of some jobs, which have these places among all.
+    using Validate = std::function<void(std::span<Job> some, std::span<const Index> places, const Settle& settle)>;
+
+    [[nodiscard]] const Metric* aim_of(const Job& job) const { return grid_->aim ? &*grid_->aim : job.context.metric; }
+
+    static void serve(std::span<Job> jobs, const std::function<std::vector<std::size_t>(std::span<Job>)>& choose,
+                      const std::function<void(std::span<Job>)>& finish) {
+        // The callers' lists count tuned models, of which there is one. These count the grid's.
+        std::vector<Job> own = mapped(jobs, [&](const Job& job) { return child_of(job); });
+        const std::vector<std::size_t> chosen = choose(own);
+        for (std::size_t job = 0; job < own.size(); ++job) {
+            own[job].candidates = {&chosen[job], 1};
+        }
+        finish(own);
+        for (std::size_t job = 0; job < own.size(); ++job) {
+            absorb(jobs[job], own[job]);
+        }
+    }
+
+    [[nodiscard]] std::vector<std::size_t> choose_by(std::span<Job> jobs, const Validate& validate) const {
         std::vector<std::size_t> chosen(jobs.size());
         std::vector<std::vector<Choice>> open(jobs.size());
-        const auto settle = [&](std::size_t job, Job& fit, std::span<const InnerFold> folds) {
-            Notes& notes = fit.context.notes;
-            const Pick pick =
-                selector_.pick(labels, fit.candidates, folds, grid_->aim ? &*grid_->aim : fit.context.metric, notes);
+        const auto settle = [&](std::size_t job, Job& fit, const Pick& pick) {
             if (open[job].empty()) {
                 open[job] = open_ends(pick);
                 if (!open[job].empty()) {
@@ -183,12 +180,14 @@ public:
             }
             chosen[job] = pick.candidate;
             for (const Choice& choice : grid_->choices[pick.candidate]) {
-                notes.choices.push_back({choice.parameter, choice.value, choice.on_edge && !holds(open[job], choice),
-                                         curves_.of(choice.parameter, pick, repeats_)});
+                fit.context.notes.choices.push_back({choice.parameter, choice.value,
+                                                     choice.on_edge && !holds(open[job], choice),
+                                                     curves_.of(choice.parameter, pick, repeats_)});
             }
         };
         std::ranges::for_each(jobs, [&](Job& job) { job.candidates = first_; });
-        validation_.validate(labels, jobs, [&](std::size_t job, auto folds) { settle(job, jobs[job], folds); });
+        validate(jobs, first_indices(jobs.size()),
+                 [&](std::size_t job, const Pick& pick) { settle(job, jobs[job], pick); });
 
         const std::vector<Index> again = indices_where(jobs.size(), [&](Index job) { return !open[job].empty(); });
         const std::vector<std::vector<std::size_t>> wider =
@@ -197,7 +196,9 @@ public:
         for (std::size_t i = 0; i < again.size(); ++i) {
             further[i].candidates = wider[i];
         }
-        validation_.validate(labels, further, [&](std::size_t i, auto folds) { settle(again[i], further[i], folds); });
+        if (!again.empty()) {
+            validate(further, again, [&](std::size_t i, const Pick& pick) { settle(again[i], further[i], pick); });
+        }
         for (std::size_t i = 0; i < again.size(); ++i) {
             jobs[again[i]] = std::move(further[i]);
             jobs[again[i]].candidates = {};
@@ -205,20 +206,6 @@ public:
         return chosen;
     }
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        // The callers' lists count tuned models, of which there is one. These count the grid's.
-        std::vector<Job> own = mapped(jobs, [&](const Job& job) { return child_of(job); });
-        const std::vector<std::size_t> chosen = choose(labels, own);
-        for (std::size_t job = 0; job < own.size(); ++job) {
-            own[job].candidates = {&chosen[job], 1};
-        }
-        validation_.finish(labels, own);
-        for (std::size_t job = 0; job < own.size(); ++job) {
-            absorb(jobs[job], own[job]);
-        }
-    }
-
-private:
     /// The ends of the first grid at which the pick lies, and beats all other values, where the grid can go on.
     [[nodiscard]] std::vector<Choice> open_ends(const Pick& pick) const {
         std::vector<Choice> ends = grid_->choices[pick.candidate];

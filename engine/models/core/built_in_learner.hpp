@@ -51,6 +51,9 @@ public:
 
     /// Empty unless the model works through components.
     [[nodiscard]] virtual ComponentFinder component_finder() const { return {}; }
+    /// Whether its shared work may be a SharesSplits, so that a further target costs little.
+    [[nodiscard]] virtual bool shares_splits() const { return false; }
+
     /// For a model that only reads another's fit by a rule of its own: that one, which is explained in its place.
     [[nodiscard]] virtual std::optional<Model> explained_as() const { return std::nullopt; }
     /// For a wrapper with inner folds: the same around these models, which replace those of parts().

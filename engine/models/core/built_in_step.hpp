@@ -46,6 +46,7 @@ struct StepTraits {
     Reach reach = Reach::all_columns;
     Divisor divisor = Divisor::none;
     bool refuses_values = false;  ///< It may throw CellError.
+    bool reads_targets = false;
     /// May be unset, or return null. The preparation has the steps before this one, which it must fold in too. What it
     /// returns borrows the features, and holds at most twice their size, or three times after such steps.
     std::function<std::unique_ptr<SharedStep>(const Preparation&)> share{};

@@ -56,7 +56,7 @@ Share share_of(Job& job, const Family& family, std::size_t candidates) {
 }
 
 /// Several families behind one face.
-class Families final : public Prepared {
+class Families final : public Prepared, public SharesSplits {
 public:
     Families(std::vector<Family> families, std::size_t candidates)
         : families_(std::move(families)), candidates_(candidates) {}
@@ -67,22 +67,44 @@ public:
     }
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
+        share_out(jobs, [&](const Prepared& prepared, std::span<Job> parts, std::span<const Index> /*places*/) {
+            prepared.predict(labels, parts);
+        });
+    }
+
+    [[nodiscard]] std::size_t targets_at_once(const Targets& targets) const override {
+        return std::ranges::min(
+            mapped(families_, [&](const Family& own) { return models::targets_at_once(*own.prepared, targets); }));
+    }
+
+    void predict_targets(const Targets& targets, std::span<Job> jobs) const override {
+        share_out(jobs, [&](const Prepared& prepared, std::span<Job> parts, std::span<const Index> places) {
+            models::predict_targets(prepared, {gather(targets.labels, places), targets.in_run}, parts);
+        });
+    }
+
+private:
+    /// Serves parts of the jobs at these places.
+    using Serve = std::function<void(const Prepared&, std::span<Job> parts, std::span<const Index> places)>;
+
+    void share_out(std::span<Job> jobs, const Serve& predict) const {
         for (const Family& family : families_) {
             std::vector<Share> shares;
-            for (Job& job : jobs) {
-                Share share = share_of(job, family, candidates_);
-                if (job.failure.empty() && !share.members.empty()) {
+            std::vector<Index> places;
+            for (Index place = 0; place < jobs.size(); ++place) {
+                Share share = share_of(jobs[place], family, candidates_);
+                if (jobs[place].failure.empty() && !share.members.empty()) {
                     shares.push_back(std::move(share));
+                    places.push_back(place);
                 }
             }
             if (!shares.empty()) {
-                serve(family, labels, shares);
+                serve(shares, [&](std::span<Job> parts) { predict(*family.prepared, parts, places); });
             }
         }
     }
 
-private:
-    static void serve(const Family& family, const Labels& labels, std::vector<Share>& shares) {
+    static void serve(std::vector<Share>& shares, const std::function<void(std::span<Job>)>& predict) {
         std::vector<Job> parts;
         parts.reserve(shares.size());
         for (Share& share : shares) {
@@ -91,7 +113,7 @@ private:
             part.vectors = share.positions.front() == 0 ? part.vectors : nullptr;
             part.out = share.out.mutable_view();
         }
-        family.prepared->predict(labels, parts);
+        predict(parts);
         for (std::size_t i = 0; i < parts.size(); ++i) {
             Job& job = *shares[i].job;
             absorb(job, parts[i]);
@@ -107,7 +129,7 @@ private:
 };
 
 /// Applies the leading row-wise steps to all rows, once, and prepares the rest on the result.
-class AfterRowWise final : public Prepared, public OffersLeaveOut {
+class AfterRowWise final : public Prepared, public OffersLeaveOut, public SharesSplits {
 public:
     AfterRowWise(Preparation preparation, std::size_t leading)
         : leading_(preparation.steps.first(leading), preparation) {
@@ -129,6 +151,14 @@ public:
         return models::leaving_out(rest_.get(), labels);
     }
 
+    [[nodiscard]] std::size_t targets_at_once(const Targets& targets) const override {
+        return models::targets_at_once(*rest_, targets);
+    }
+
+    void predict_targets(const Targets& targets, std::span<Job> jobs) const override {
+        models::predict_targets(*rest_, targets, jobs);
+    }
+
 private:
     LeadingSteps leading_;
     std::unique_ptr<Prepared> rest_;
@@ -141,6 +171,21 @@ bool needs_doubles(const Preparation& preparation) {
 }
 
 }  // namespace
+
+std::size_t targets_at_once(const Prepared& prepared, const Targets& targets) {
+    const auto* sharing = dynamic_cast<const SharesSplits*>(&prepared);
+    return sharing != nullptr && targets.in_run > 1 ? sharing->targets_at_once(targets) : 0;
+}
+
+void predict_targets(const Prepared& prepared, const Targets& targets, std::span<Job> jobs) {
+    if (targets_at_once(prepared, targets) > 0) {
+        dynamic_cast<const SharesSplits&>(prepared).predict_targets(targets, jobs);
+        return;
+    }
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        prepared.predict(targets.labels[i], jobs.subspan(i, 1));
+    }
+}
 
 Footprint footprint_of(const Preparation& preparation) {
     // Steps are taken to keep the number of columns, at most.

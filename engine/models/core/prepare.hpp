@@ -19,6 +19,29 @@ inline std::unique_ptr<Prepared> leaving_out(const Prepared* prepared, const Lab
     return offer != nullptr ? offer->leaving_out(labels) : nullptr;
 }
 
+/// The labels of jobs that have the same split and the same stream, one for each. They differ only in their targets.
+struct Targets {
+    std::span<const Labels> labels{};
+    /// How many such targets the whole run has. This chooses the method, so that no bit depends on how many share a
+    /// call.
+    std::size_t in_run = 0;
+};
+
+/// Shared work that can do what a split needs once for many targets.
+class SharesSplits {
+public:
+    virtual ~SharesSplits() = default;
+
+    /// How many of these targets a call should bring; 0 where nothing is gained over Prepared::predict().
+    [[nodiscard]] virtual std::size_t targets_at_once(const Targets& targets) const = 0;
+    /// As Prepared::predict(). It may fail a job that would succeed there.
+    virtual void predict_targets(const Targets& targets, std::span<Job> jobs) const = 0;
+};
+
+/// These two take any shared work, and serve the jobs one by one where it shares nothing.
+std::size_t targets_at_once(const Prepared& prepared, const Targets& targets);
+void predict_targets(const Prepared& prepared, const Targets& targets, std::span<Job> jobs);
+
 /// The memory that prepare() and its calls need, from the shape of the features alone.
 Footprint footprint_of(const Preparation& preparation);
 

@@ -1,4 +1,5 @@
 #include "base/lists.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
@@ -49,7 +50,10 @@ public:
         }
     }
 
-private:
+protected:
+    [[nodiscard]] const std::vector<Model>& candidates() const { return candidates_; }
+    [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
     /// Appends test rows to `origins`, and returns the place of each there.
     virtual std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const = 0;
     virtual void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, std::vector<Index> places,
@@ -81,6 +85,7 @@ private:
         return chain;
     }
 
+private:
     Features features_;
     std::shared_ptr<const FeatureColumns> columns_;
     std::vector<Model> candidates_;
@@ -111,9 +116,42 @@ private:
     }
 };
 
-class PerSplit final : public FitPerJob {
+class PerSplit final : public FitPerJob, public SharesSplits {
 public:
     using FitPerJob::FitPerJob;
+
+    [[nodiscard]] std::size_t targets_at_once(const Targets& /*targets*/) const override {
+        const auto may_read = [](const Step& step) { return !is_built_in(*step) || traits_of(*step).reads_targets; };
+        const BuiltInLearner* model = as_built_in(candidates().front().learner());
+        if (model == nullptr || std::ranges::any_of(steps(), may_read)) {
+            return 0;
+        }
+        // Other models share only the steps, which is not worth a long call.
+        return model->shares_splits() ? 512 : 4;
+    }
+
+    void predict_targets(const Targets& targets, std::span<Job> jobs) const override {
+        const Labels& first = targets.labels.front();
+        Job lead = child_of(jobs.front());
+        SplitRows rows{lead.split->train, {first, lead.split->train}};
+        const Split split{first_indices(rows.origins.size()), lead.split->counts,
+                          place_test_rows(*lead.split, rows.origins)};
+        transform(first, rows, lead);
+        const std::vector<Index> others = data_rows(first, std::span(rows.origins).subspan(split.train.size()));
+        const std::vector<PickedLabels> picked = mapped(targets.labels, [&](const Labels& labels) {
+            PickedLabels own(labels, lead.split->train);
+            own.pad(others);
+            return own;
+        });
+        std::vector<Job> inner =
+            mapped(jobs, [&](const Job& job) { return new_job(split, lead.context, job.out, job.candidates); });
+        models::predict_targets(*prepare_on(rows, candidates(), lead.context, false),
+                                {mapped(picked, &PickedLabels::view), targets.in_run}, inner);
+        for (std::size_t i = 0; i < jobs.size(); ++i) {
+            merge_notes(jobs[i].context.notes, lead.context.notes);
+            absorb(jobs[i], inner[i]);
+        }
+    }
 
 private:
     /// Training rows that are tested beside held-out ones are not repeated, since the matrix's shape picks the fast
@@ -138,19 +176,23 @@ private:
         const std::size_t trained = job.split->train.size();
         const Split split{first_indices(trained), job.split->counts, std::move(places)};
         rows.labels.pad(data_rows(labels, std::span(rows.origins).subspan(trained)));
-        const auto prepared = on_rows(rows.origins, [&] {
-            return prepare({.features = rows.transformed.features.view(),
-                            .classes = labels.classes,
-                            .candidates = wanted,
-                            .single_use = true,
-                            .cpu = job.context.cpu,
-                            .stop = job.context.stop,
-                            .columns = rows.transformed.columns});
-        });
         Job inner = child_of(job);
         inner.split = &split;
-        prepared->predict(rows.labels.view(), {&inner, 1});
+        prepare_on(rows, wanted, job.context, true)->predict(rows.labels.view(), {&inner, 1});
         absorb(job, inner);
+    }
+
+    static std::unique_ptr<Prepared> prepare_on(const SplitRows& rows, std::span<const Model> wanted,
+                                                const Context& context, bool single_use) {
+        return on_rows(rows.origins, [&] {
+            return prepare({.features = rows.transformed.features.view(),
+                            .classes = rows.labels.view().classes,
+                            .candidates = wanted,
+                            .single_use = single_use,
+                            .cpu = context.cpu,
+                            .stop = context.stop,
+                            .columns = rows.transformed.columns});
+        });
     }
 };
 

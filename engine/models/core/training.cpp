@@ -18,7 +18,11 @@ TrainingRows with_copies_written_out(const Training& training) {
 }  // namespace
 
 PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
-    : settings_{.classes = labels.classes, .positive = labels.positive, .gap = labels.gap, .time_gap = labels.time_gap},
+    : settings_{.classes = labels.classes,
+                .positive = labels.positive,
+                .gap = labels.gap,
+                .time_gap = labels.time_gap,
+                .fixed_folds = labels.fixed_folds},
       targets_(gather(labels.targets, rows)),
       times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)),
       rows_(data_rows(labels, rows)) {

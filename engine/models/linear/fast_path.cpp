@@ -3,6 +3,8 @@
 #include "models/core/jobs.hpp"
 #include "models/linear/plain.hpp"
 
+#include <ranges>
+
 namespace foldspan::models::linear {
 namespace {
 
@@ -116,6 +118,45 @@ void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
             if (fit.drop_served() && fit.job().failure.empty()) {
                 ++fit.job().context.notes.fallbacks;
                 serve_plainly(labels, fit);
+            }
+        }
+    }
+}
+
+std::size_t FastPath::targets_at_once(const Targets& targets) const {
+    // Balanced classes weigh the rows by their target.
+    if (problem_.recipe.balance || !gains_from(targets.in_run)) {
+        return 0;
+    }
+    return problem_.recipe.method == Method::ridge ? 2048 : 512;
+}
+
+void FastPath::predict_targets(const Targets& targets, std::span<Job> jobs) const {
+    const Algebra algebra(problem_.cpu, jobs.front().context.stop);
+    const Response response = problem_.recipe.response(targets.labels.front(), *jobs.front().split);
+    std::vector<std::vector<Index>> alike;
+    for (Index place = 0; place < jobs.size(); ++place) {
+        const auto found = std::ranges::find_if(alike, [&](const std::vector<Index>& members) {
+            return std::ranges::equal(jobs[members.front()].candidates, jobs[place].candidates);
+        });
+        (found == alike.end() ? alike.emplace_back() : *found).push_back(place);
+    }
+    std::vector<TargetBlock> blocks = mapped(alike, [&](const std::vector<Index>& members) {
+        return TargetBlock(algebra, response, problem_.recipe.coding(), targets.labels, jobs, members,
+                           mapped(wanted_candidates(jobs[members.front()], problem_.settings.size()),
+                                  [&](std::size_t candidate) { return problem_.settings[candidate]; }));
+    });
+    serve_targets(*jobs.front().split, response, targets.in_run, blocks);
+    for (const TargetBlock& block : blocks) {
+        const std::vector<std::size_t> positions = first_indices<std::size_t>(block.settings().size());
+        for (std::size_t member = 0; member < block.members().size(); ++member) {
+            const auto is_served = [&](std::size_t position) { return block.is_served(member, position); };
+            if (!std::ranges::all_of(positions, is_served)) {
+                const Labels& labels = targets.labels[block.members()[member]];
+                Fit fit(problem_, labels, jobs[block.members()[member]]);
+                std::ranges::for_each(positions | std::views::filter(is_served), [&](std::size_t i) { fit.skip(i); });
+                fit.drop_served();
+                hand_over(*this, labels, fit);
             }
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/linear/coefficients.hpp"
+#include "models/linear/many_targets.hpp"
 #include "models/linear/recipe.hpp"
 #include "models/products/design.hpp"
 #include "models/products/moments.hpp"
@@ -55,6 +56,9 @@ public:
     /// Serves the candidates that `trusted` marks. `coefficients` holds a model for each of wanted().
     /// After a folded step, `tested` holds the test rows as that step leaves them.
     void serve(const Coefficients& coefficients, const std::vector<bool>& trusted, const Matrix* tested = nullptr);
+    /// For wanted()[position], if it has been served by other means.
+    void skip(std::size_t position) { wanted_[position].served = true; }
+
     /// Removes from wanted() what has been served, and says whether any is left.
     bool drop_served();
 
@@ -69,17 +73,24 @@ private:
 };
 
 /// Hands to the plain fit whatever serve() leaves.
-class FastPath : public Prepared {
+class FastPath : public Prepared, public SharesSplits {
 public:
     FastPath(Problem problem, std::size_t block_width) : problem_(std::move(problem)), block_width_(block_width) {}
 
     [[nodiscard]] std::size_t block_width() const final { return block_width_; }
     void predict(const Labels& labels, std::span<Job> jobs) const final;
+    [[nodiscard]] std::size_t targets_at_once(const Targets& targets) const final;
+    void predict_targets(const Targets& targets, std::span<Job> jobs) const final;
 
 protected:
     [[nodiscard]] const Problem& problem() const { return problem_; }
     /// Serves what it can vouch for, of at most block_width() fits.
     virtual void serve(std::span<Fit> fits) const = 0;
+    /// Whether so many targets of a split are faster by serve_targets().
+    [[nodiscard]] virtual bool gains_from(std::size_t /*targets*/) const { return false; }
+    /// Serves what it can vouch for, of the targets of one split. `response` is that of any of them.
+    virtual void serve_targets(const Split& /*split*/, const Response& /*response*/, std::size_t /*in_run*/,
+                               std::span<TargetBlock> /*blocks*/) const {}
     /// Serves all that a fit still wants.
     void serve_plainly(const Labels& labels, Fit& fit) const;
 

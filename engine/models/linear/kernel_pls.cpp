@@ -299,6 +299,19 @@ private:
         explain_together(models, products_.design());
     }
 
+    /// Fewer targets make products that are too narrow, and do not repay an XX' of their own.
+    [[nodiscard]] bool gains_from(std::size_t targets) const override {
+        return products_.shared().rows > 0 ? targets >= 6
+                                           : 4 * targets * components_of(problem()) >= problem().features.rows;
+    }
+
+    void serve_targets(const Split& split, const Response& response, std::size_t in_run,
+                       std::span<TargetBlock> blocks) const override {
+        if (const auto system = dual_system(blocks.front().algebra(), Method::pls, response, products_, split.test)) {
+            serve_dual_pls(*system, problem().features.cols, in_run, blocks);
+        }
+    }
+
     RowProducts products_;
 };
 

@@ -58,6 +58,8 @@ public:
             spec_tree().name, fit_plain(algebra, recipe_, {&setting_, 1}, training.features, response), context.cpu);
     }
 
+    [[nodiscard]] bool shares_splits() const override { return true; }
+
     [[nodiscard]] ComponentFinder component_finder() const override {
         if (recipe_.method != Method::pls) {
             return {};

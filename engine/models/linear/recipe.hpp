@@ -13,8 +13,10 @@ struct Recipe {
     bool relative = false;
     bool balance = false;
 
+    [[nodiscard]] Coding coding() const { return method == Method::ridge ? Coding::plus_minus : Coding::zero_one; }
+
     [[nodiscard]] Response response(const Labels& labels, const Split& split) const {
-        return {labels, split, balance, method == Method::ridge ? Coding::plus_minus : Coding::zero_one};
+        return {labels, split, balance, coding()};
     }
 
     /// Ridge's penalties, given the trace of the training rows' centred X'X.

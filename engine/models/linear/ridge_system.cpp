@@ -1,28 +1,33 @@
 #include "models/linear/ridge_system.hpp"
 
+#include "base/lists.hpp"
 #include "kernels/symmetric.hpp"
 #include "models/linear/fast_path.hpp"
 
 namespace foldspan::models::linear {
 namespace {
 
+/// Fills the first columns of `work` with the penalised matrix, and factors it. False if the guard rejects that.
+bool factor(const Algebra& algebra, const RidgeSystem& system, double penalty, const Block& work) {
+    for (std::size_t row = 0; row < work.rows; ++row) {
+        std::copy(system.matrix[row] + row, system.matrix[row] + work.rows, work[row] + row);
+        work[row][row] += penalty;
+    }
+    return kernels::cholesky(algebra, work) && std::ranges::all_of(item_range(work.rows), [&](std::size_t row) {
+               return is_trusted(work[row][row] * work[row][row], system.strictness * system.magnitudes[row]);
+           });
+}
+
 bool solve_by_cholesky(const Algebra& algebra, const RidgeSystem& system, double penalty, const Block& solutions) {
     const std::size_t size = system.matrix.rows;
     Dense work(size, size + system.sides.rows);
     for (std::size_t row = 0; row < size; ++row) {
-        std::copy(system.matrix[row] + row, system.matrix[row] + size, work[row] + row);
-        work[row][row] += penalty;
         for (std::size_t side = 0; side < system.sides.rows; ++side) {
             work[row][size + side] = system.sides[side][row];
         }
     }
-    if (!kernels::cholesky(algebra, work.block())) {
+    if (!factor(algebra, system, penalty, work.block())) {
         return false;
-    }
-    for (std::size_t row = 0; row < size; ++row) {
-        if (!is_trusted(work[row][row] * work[row][row], system.strictness * system.magnitudes[row])) {
-            return false;
-        }
     }
     kernels::back_substitute(algebra, work.block(), solutions);
     return true;
@@ -116,6 +121,20 @@ Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::sp
         solve_by_rotation(algebra, system, penalties, solutions);
     }
     return solutions;
+}
+
+std::optional<kernels::Panels> solve_columns(const Algebra& algebra, const RidgeSystem& system, double penalty,
+                                             const Block& columns) {
+    const std::size_t first = kernels::whole_panels(columns.rows);
+    Dense work(columns.rows, first + columns.cols);
+    for (std::size_t row = 0; row < columns.rows; ++row) {
+        std::copy_n(columns[row], columns.cols, work[row] + first);
+    }
+    if (!factor(algebra, system, penalty, work.block())) {
+        return std::nullopt;
+    }
+    kernels::back_substitute_columns(algebra, work.block(), first);
+    return algebra.pack_columns(work.block().part(0, first, columns.rows, columns.cols));
 }
 
 Solutions solve_dual(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,

@@ -1,12 +1,13 @@
 #include "base/lists.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
-#include "models/linear/components.hpp"
 #include "models/linear/fast_path.hpp"
 #include "models/linear/plain.hpp"
 #include "models/linear/ridge_system.hpp"
+#include "models/linear/tall_pls.hpp"
 #include "models/products/column_products.hpp"
 
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -34,84 +35,6 @@ Solutions tall_ridge(const Problem& problem, const Fit& fit, const CrossProducts
     return solutions;
 }
 
-/// Dayal and MacGregor's improved kernel PLS, which deflates only Y'X.
-class TallPls {
-public:
-    enum class Outcome { extracted, exhausted, untrusted };
-
-    TallPls(const Algebra& algebra, const CrossProducts& products, std::size_t components)
-        : algebra_(algebra),
-          products_(products),
-          cols_(products.features.cols()),
-          covariances_(products.targets),
-          weights_(components, cols_),
-          rotations_(components, cols_),
-          loadings_(components, cols_),
-          target_loadings_(covariances_.rows()) {
-        kernels::mirror_upper(products.features.block());
-    }
-
-    Outcome extract(std::size_t index, SlopeSum& slopes, std::optional<PlsImportance>& importance) {
-        algebra_.throw_if_stopped();
-        double* weight = weights_[index];
-        const double covariance = leading_mix(algebra_, covariances_.block(), covariances_.block(), weight);
-        if (covariance == 0) {
-            return Outcome::exhausted;
-        }
-        const double length = std::sqrt(covariance);
-        std::transform(weight, weight + cols_, weight, [&](double value) { return value / length; });
-
-        double* rotation = rotations_[index];
-        std::copy_n(weight, cols_, rotation);
-        for (std::size_t earlier = 0; earlier < index; ++earlier) {
-            algebra_.add_scaled(rotation, -algebra_.dot(loadings_[earlier], rotation, cols_), rotations_[earlier],
-                                cols_);
-        }
-        double* loading = loadings_[index];
-        double magnitude = 0;
-        for (std::size_t col = 0; col < cols_; ++col) {
-            loading[col] = algebra_.dot(products_.features[col], rotation, cols_);
-            magnitude += products_.magnitudes[col] * rotation[col] * rotation[col];
-        }
-        const double squares = algebra_.dot(loading, rotation, cols_);
-        if (!is_trusted(squares, magnitude)) {
-            return Outcome::untrusted;
-        }
-        deflate(index, squares);
-        std::transform(loading, loading + cols_, loading, [&](double value) { return value / squares; });
-        slopes.add(algebra_, index, rotation, target_loadings_.data());
-        if (importance) {
-            importance->add(algebra_, weight, loading, target_loadings_.data(), squares);
-        }
-        return Outcome::extracted;
-    }
-
-private:
-    void deflate(std::size_t index, double squares) {
-        for (std::size_t target = 0; target < covariances_.rows(); ++target) {
-            double* covariance = covariances_[target];
-            target_loadings_[target] = algebra_.dot(covariance, rotations_[index], cols_) / squares;
-            algebra_.add_scaled(covariance, -target_loadings_[target], loadings_[index], cols_);
-            // What is left is orthogonal to the weights so far, but for rounding, which would soon outgrow it.
-            for (int pass = 0; pass < 2; ++pass) {
-                for (std::size_t earlier = 0; earlier <= index; ++earlier) {
-                    algebra_.add_scaled(covariance, -algebra_.dot(weights_[earlier], covariance, cols_),
-                                        weights_[earlier], cols_);
-                }
-            }
-        }
-    }
-
-    const Algebra& algebra_;
-    const CrossProducts& products_;
-    std::size_t cols_;
-    Dense covariances_;
-    Dense weights_;
-    Dense rotations_;
-    Dense loadings_;
-    std::vector<double> target_loadings_;
-};
-
 std::optional<PlsImportance> importance_if_wanted(const Fit& fit, const CrossProducts& products) {
     if (!fit.wants_vectors()) {
         return std::nullopt;
@@ -121,41 +44,20 @@ std::optional<PlsImportance> importance_if_wanted(const Fit& fit, const CrossPro
     return PlsImportance(fit.wanted().front().setting, products.targets.rows(), std::move(squares));
 }
 
-Solutions tall_pls(const Fit& fit, const CrossProducts& products, Importance& importance) {
-    std::optional<PlsImportance> sums = importance_if_wanted(fit, products);
-    const std::vector<double> settings = fit.settings();
-    const std::size_t most = most_components(settings, products.rows, products.features.cols());
-    SlopeSum slopes(settings, products.targets.rows(), products.features.cols());
-    TallPls pls(fit.algebra(), products, most);
-    std::vector<bool> trusted(settings.size(), true);
-    for (std::size_t index = 0; index < most; ++index) {
-        const TallPls::Outcome outcome = pls.extract(index, slopes, sums);
-        if (outcome == TallPls::Outcome::untrusted) {
-            std::transform(settings.begin(), settings.end(), trusted.begin(),
-                           [&](double count) { return count <= static_cast<double>(index); });
-        }
-        if (outcome != TallPls::Outcome::extracted) {
-            break;
-        }
-    }
-    if (sums) {
-        importance = sums->take(fit.algebra());
-    }
-    return {slopes.take(), std::move(trusted)};
-}
-
 /// Serves what it can vouch for, from the products of the fit's training rows; they are used up.
 ///
 /// `features` are the shared ones. For `tested`, see Fit::serve(). With `may_refine`, ridge goes back to the fit's
 /// rows of the problem's features for the solutions that its guard rejects.
 void serve_from_products(const Problem& problem, const CrossProducts& products, Selection features, Fit& fit,
                          const Matrix* tested = nullptr, bool may_refine = false) {
-    Importance importance;
-    const Solutions slopes = problem.recipe.method == Method::ridge ? tall_ridge(problem, fit, products, may_refine)
-                                                                    : tall_pls(fit, products, importance);
+    std::optional<PlsImportance> sums =
+        problem.recipe.method == Method::pls ? importance_if_wanted(fit, products) : std::nullopt;
+    const Solutions slopes = problem.recipe.method == Method::ridge
+                                 ? tall_ridge(problem, fit, products, may_refine)
+                                 : tall_pls(fit.algebra(), products, fit.settings(), sums);
     features.factors = problem.folding.scales() ? products.factors.data() : nullptr;
     fit.serve({fit.algebra(), features, products.means.data(), slopes.rows.block(), fit.response().decoder(),
-               std::move(importance)},
+               sums ? sums->take(fit.algebra()) : Importance()},
               slopes.trusted, tested);
 }
 
@@ -345,6 +247,47 @@ private:
                 serve_from_products(problem(), products[i], design.all(), *served[i], nullptr, true);
             }
         });
+    }
+
+    [[nodiscard]] bool gains_from(std::size_t /*targets*/) const override { return true; }
+
+    void serve_targets(const Split& split, const Response& response, std::size_t in_run,
+                       std::span<TargetBlock> blocks) const override {
+        const Algebra& algebra = blocks.front().algebra();
+        const SharedDesign& design = shared_.design();
+        const auto own = std::move(design.for_splits(algebra, std::array<const RowWeights*, 1>{&response}).front());
+        if (!own) {
+            return;
+        }
+        std::vector<Index> places = split.train;
+        places.insert(places.end(), split.test.begin(), split.test.end());
+        Selection rows = kernels::select_rows(design.all(), places);
+        rows.factors = own->factors.empty() ? nullptr : own->factors.data();
+        const Matrix moved = design.folding().moves_rows() ? design.rows_after(algebra, *own, places) : Matrix();
+        if (moved.rows() > 0) {
+            rows.data = moved.data();
+            rows.rows = nullptr;
+        }
+        const std::vector<double> weights = response.weights();
+        SplitSystem system;
+        if (split.train.size() <= rows.cols) {
+            TrainingGram gram{Dense(rows.count, rows.count), own->magnitude};
+            algebra.add_row_products(rows, gram.upper.block());
+            system = dual_system(algebra, problem().recipe.method, response, gram);
+        } else {
+            system = primal_system(
+                algebra,
+                std::move(shared_.for_fits(algebra, std::array{WeightedRows{&response, &*own, false}}).front()), rows,
+                weights);
+        }
+        if (problem().recipe.method == Method::ridge) {
+            std::ranges::for_each(blocks,
+                                  [&](TargetBlock& block) { serve_ridge(system, problem().recipe, in_run, block); });
+        } else if (system.training) {
+            std::ranges::for_each(blocks, [&](TargetBlock& block) { serve_primal_pls(system, block); });
+        } else {
+            serve_dual_pls(system, rows.cols, in_run, blocks);
+        }
     }
 
     ColumnProducts shared_;

@@ -157,6 +157,32 @@ private:
     Dense predictions_;
 };
 
+/// Serves many targets as LeftOutRows serves one, by the test rows' part of the map -G_oo^-1 G_ot.
+void serve_by_inverse(const Dense& inverse, const Split& split, TargetBlock& block, std::size_t position) {
+    if (inverse.rows() == 0) {
+        return;
+    }
+    const Algebra& algebra = block.algebra();
+    const std::vector<Index> others = other_rows(split.train, inverse.rows());
+    const auto part_of = [&](std::span<const Index> rows) {
+        Dense part(rows.size(), others.size());
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            std::ranges::transform(others, part[i], [source = inverse[rows[i]]](Index row) { return source[row]; });
+        }
+        return part;
+    };
+    Dense tested(others.size(), split.test.size());
+    for (std::size_t i = 0; i < split.test.size(); ++i) {
+        tested[static_cast<std::size_t>(std::ranges::lower_bound(others, split.test[i]) - others.begin())][i] = -1;
+    }
+    const std::vector<double> zeros(others.size());
+    if (const auto solved = solve_columns(algebra, {part_of(others).block(), {}, zeros}, 0, tested.block())) {
+        const Dense map(split.train.size(), split.test.size());
+        algebra.multiply(part_of(split.train).block().by_rows(), solved->factor(), map.block());
+        block.serve_all(position, block.targets(), algebra.pack_columns(map.block()).factor());
+    }
+}
+
 bool uses_features(const Problem& problem) { return problem.folding.scales() || problem.single_use; }
 
 std::size_t block_width_of(const Problem& problem) {
@@ -258,6 +284,30 @@ private:
         for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
             for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
                 left_out[i].serve(candidate, inverses_[candidate], problem().features);
+            }
+        }
+    }
+
+    /// With inverses, a few targets cost less one by one.
+    [[nodiscard]] bool gains_from(std::size_t targets) const override { return inverses_.empty() || targets > 20; }
+
+    void serve_targets(const Split& split, const Response& response, std::size_t in_run,
+                       std::span<TargetBlock> blocks) const override {
+        const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
+        const bool uses_inverses = !inverses_.empty() && response.unweighted() &&
+                                   2 * split.train.size() > problem().features.rows &&
+                                   std::ranges::none_of(split.test, is_trained);
+        const auto system = uses_inverses
+                                ? std::nullopt
+                                : dual_system(blocks.front().algebra(), Method::ridge, response, products_, split.test);
+        for (TargetBlock& block : blocks) {
+            if (system) {
+                serve_ridge(*system, problem().recipe, in_run, block);
+            }
+            for (std::size_t position = 0; uses_inverses && position < block.settings().size(); ++position) {
+                const auto found = std::ranges::find(problem().settings, block.settings()[position]);
+                serve_by_inverse(inverses_[static_cast<std::size_t>(found - problem().settings.begin())], split, block,
+                                 position);
             }
         }
     }

@@ -56,8 +56,6 @@ RowProducts::RowProducts(const Algebra& algebra, Features features, const Foldin
     list_gapped_columns();
     if (use == Use::applied) {
         by_rows_ = algebra.pack_rows(gram_.block());
-        // Only gains are found from the matrix itself.
-        gram_ = folding.rescales_rows ? std::move(gram_) : Dense();
     }
 }
 
@@ -151,7 +149,7 @@ std::vector<std::optional<RowProducts::Own>> RowProducts::for_splits(const Algeb
 }
 
 Block RowProducts::matrix(const Algebra& algebra, const Own& own, Dense& scratch) const {
-    if (!design_.folding().moves_rows()) {
+    if (!design_.folding().moves_rows() || !has_matrix()) {
         return shared();
     }
     const std::size_t rows = gram_.rows();
@@ -192,7 +190,14 @@ TrainingGram RowProducts::training_gram(const Algebra& algebra, const Own& own, 
                                         std::span<const Index> rows) const {
     TrainingGram gram{Dense(rows.size(), rows.size()), own.design.magnitude};
     if (matrix.rows == 0) {
-        algebra.add_row_products(scaled_rows(own, rows), gram.upper.block());
+        Selection scaled = scaled_rows(own, rows);
+        Matrix moved;
+        if (design_.folding().moves_rows()) {
+            moved = design_.rows_after(algebra, own.design, rows);
+            scaled.data = moved.data();
+            scaled.rows = nullptr;
+        }
+        algebra.add_row_products(scaled, gram.upper.block());
         return gram;
     }
     for (std::size_t i = 0; i < rows.size(); ++i) {

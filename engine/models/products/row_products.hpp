@@ -48,7 +48,7 @@ public:
     }
 
     [[nodiscard]] const SharedDesign& design() const { return design_; }
-    /// K before any correction. It has no rows where K is taken from the features, nor where it is only applied.
+    /// K before any correction. It has no rows where K is taken from the features.
     [[nodiscard]] Block shared() const { return gram_.block(); }
     [[nodiscard]] double trace() const { return std::reduce(diagonal_.begin(), diagonal_.end()); }
 

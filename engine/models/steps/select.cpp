@@ -173,6 +173,7 @@ namespace foldspan {
 Step select_best(std::size_t k) {
     return models::make_step({.tree = models::checked_tree("select", {models::k_parameter(&k)}),
                               .effect = models::Effect::reduces_columns,
+                              .reads_targets = true,
                               .share =
                                   [k](const Preparation& all) {
                                       return all.steps.empty()

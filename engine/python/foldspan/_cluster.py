@@ -21,6 +21,7 @@ PAUSE_SECONDS = 10.0
 KEPT_SECONDS = 60
 # A shard reads and writes no file of the caller's.
 OF_THE_CALLER = {"save", "guard_level", "predictions", "test", "test_labels", "splits", "checkpoint", "threads"}
+OF_THE_CALLER |= {"scan", "scan_file"}  # The data brings its sets of columns.
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from . import _frames, _keywords, _native
 from ._frames import Column, Matrix, text_of
 from ._messages import Error
 from ._native import Readers
-from ._vectors import check_index, name_of, times_of, vector_of
+from ._vectors import check_index, column_of, name_of, table_of_targets, targets_of, times_of, vector_of
 
 OF_COLUMNS = ("features", "ignore", "categorical", "missing")
 
@@ -32,10 +32,11 @@ class Data:
     """What read() returns. It takes the place of both X and y."""
 
     _data: _native.Data
-    _classes: NDArray[Any]  # As the caller spelled them, in the engine's order.
+    _classes: NDArray[Any]  # As the caller spelled them, in the engine's order; see classes_among().
     _columns: Sequence[Column] = ()  # Where the features were made of a data frame.
     _given: Given | None = None
     _groups: NDArray[Any] | None = None  # As the caller spelled them.
+    _of_each: Sequence[NDArray[Any]] = ()  # The classes of each of several targets.
 
     @property
     def features(self) -> Matrix:
@@ -48,7 +49,11 @@ class Data:
 
     @property
     def target(self) -> NDArray[Any]:
-        return labelled(np.asarray(self._data.targets), self._classes)
+        """Several have a column each, with NaN or None where one is missing."""
+        if not self._data.target_count:
+            return labelled(np.asarray(self._data.targets), self._classes)
+        columns = [np.asarray(values) for _, values, _ in self._data.several]
+        return np.column_stack(list(map(labelled, columns, self._of_each)) or columns)
 
     @property
     def groups(self) -> NDArray[Any] | None:
@@ -58,29 +63,44 @@ class Data:
     def _with_classes_of_run(self, test_targets: Any) -> "Data":
         """A test set may bring further classes."""
         names = self._data.classes
-        if len(names) == len(self._classes):
+        if len(names) == len(self._classes) or self._data.target_count:
             return self
         known = dict(zip(self._data.rows.classes, self._classes, strict=True))
         known = {text_of(label): label for label in np.ravel(test_targets)} | known
         return replace(self, _classes=np.array([known.get(name, name) for name in names]))
 
+    def _labels(self) -> dict[str, Any]:
+        """The caller's for each of the engine's."""
+        if self._of_each:
+            return {text_of(label): label for classes in self._of_each for label in classes}
+        return dict(zip(self._data.classes, self._classes, strict=True))
+
     def __repr__(self) -> str:
         rows, features = self._data.shape
         task = f"{len(self._classes)} classes" if len(self._classes) else "regression"
+        task = f"{self._data.target_count} targets" if self._data.target_count else task
         return f"<foldspan.Data: {rows} rows, {features} features, {task}>"
 
 
 def labelled(targets: Matrix, classes: NDArray[Any]) -> NDArray[Any]:
-    """The engine has a class's index, or a value."""
-    return classes[targets.astype(int)] if len(classes) else targets
+    """The engine has a class's index, or a value. A missing class becomes None."""
+    if not len(classes):
+        return targets
+    if np.isnan(targets).any():
+        return np.asarray(np.array([*classes, None], dtype=object)[np.nan_to_num(targets, nan=-1).astype(int)])
+    return classes[targets.astype(int)]
+
+
+def classes_among(classes: NDArray[Any], count: int) -> NDArray[Any]:
+    """Those of a target with `count` classes. Where several targets differ in theirs, they go by 0, 1, 2 and so on."""
+    return classes if len(classes) == count else np.arange(count)
 
 
 def read(path: _keywords.PathLike, **keywords: Any) -> Data:
     """Reads a file or a folder of spectra as the command line does, as in read("oils.csv", target="origin")."""
     request = _keywords.request_of(_native.Command.read, keywords)
     request.set("file", _keywords.texts(path))
-    data = _native.Data.read(request)
-    return Data(data, np.array(data.classes))
+    return with_classes(_native.Data.read(request))
 
 
 def labelled_frame(table: Any, features: _native.Frame, y: Any, groups: Any = None) -> _native.LabelledFrame:
@@ -88,19 +108,40 @@ def labelled_frame(table: Any, features: _native.Frame, y: Any, groups: Any = No
         raise Error("y is missing. Pass the targets after X, or pass what foldspan.read() returns in place of both.")
     check_index(table, y, "y")
     check_index(table, groups, "groups")
-    targets = vector_of(y, "y")
-    columns: list[tuple[str, Any]] = [(name_of(y), targets)]
+    names, numbers, texts = targets_of(y)
+    targets, rows = len(names), len(numbers)
     if groups is not None:
-        columns.append((name_of(groups) or "groups", vector_of(groups, "groups")))
-        if (count := len(columns[1][1])) != len(targets):
-            raise Error(f"y has {len(targets)} rows but there are {count} group labels. Give one for each row.")
-    has_ids = _frames.is_frame(table) and table.index.dtype.kind == "O" and len(table) == len(targets)
-    columns += [("", [str(label) for label in table.index])] if has_ids else []
-    is_number = targets.dtype.kind in "iuf" and str(getattr(y, "dtype", "")) != "category"
-    numbers = targets[:, None].astype(float) if is_number else np.empty((len(targets), 0))
-    texts = {place: _frames.factor_of(cells) for place, (_, cells) in enumerate(columns) if place or not is_number}
-    labels = _native.Frame("y", [name for name, _ in columns], numbers, texts, [])
-    return _native.LabelledFrame(features, labels, groups is not None, has_ids)
+        texts[len(names)] = cells = vector_of(groups, "groups")
+        names.append(name_of(groups) or "groups")
+        if len(cells) != rows:
+            raise Error(f"y has {rows} rows but there are {len(cells)} group labels. Give one for each row.")
+    if has_ids := _frames.is_frame(table) and table.index.dtype.kind == "O" and len(table) == rows:
+        texts[len(names)] = [str(label) for label in table.index]
+        names.append("")
+    labels = _native.Frame("y", names, numbers, {place: _frames.factor_of(own) for place, own in texts.items()}, [])
+    return _native.LabelledFrame(features, labels, groups is not None, has_ids, targets)
+
+
+def spelled(cells: Any, codes: Any) -> NDArray[Any]:
+    """The classes as the cells have them, in the order of their codes."""
+    found, first_rows = np.unique(np.asarray(codes), return_index=True)
+    return vector_of(getattr(cells, "iloc", cells)[first_rows[~np.isnan(found)]], "y")
+
+
+def with_classes(data: _native.Data, y: Any = None) -> Data:
+    """Spelled as in y, or else as text."""
+    if not data.classes:
+        return Data(data, np.array([]))
+    if not data.target_count:
+        return Data(data, np.array(data.classes) if y is None else spelled(vector_of(y, "y"), data.targets))
+    table = None if y is None else table_of_targets(y)
+    each = [
+        np.array(classes) if y is None else spelled(column_of(table, place), codes)
+        for place, (_, codes, classes) in enumerate(data.several)
+    ]
+    labels = {text_of(label): label for label in each[0]}
+    are_alike = all(set(map(text_of, own)) == labels.keys() == set(data.classes) for own in each)
+    return Data(data, np.array([labels[name] for name in data.classes]) if are_alike else np.arange(2), _of_each=each)
 
 
 def from_arrays(request: _native.Request, given: Any, y: Any, groups: Any, readers: Readers) -> Data:
@@ -111,13 +152,11 @@ def from_arrays(request: _native.Request, given: Any, y: Any, groups: Any, reade
         raise Error(f"X goes to the estimators as it is, so {named[0]} cannot apply to it. Change X instead.")
     features = _frames.stand_in_for(table) if readers == Readers.nobody else _frames.frame_of(table, "X")
     data, kept, is_all_coded = _native.Data.of(request, labelled_frame(table, features, y, groups), readers)
-    first_rows = np.unique(np.asarray(data.targets), return_index=True)[1] if data.classes else np.empty(0, int)
     columns = _frames.columns_of(data.columns, table) if _frames.has_columns(table) else ()
     is_whole = readers == Readers.nobody or len(kept) == np.shape(table)[1]
     own = Given(given, None if is_whole else kept, is_all_coded, not (request.has("ignore") or request.has("features")))
-    return Data(
-        data, vector_of(y, "y")[first_rows], columns, own, None if groups is None else vector_of(groups, "groups")
-    )
+    own_groups = None if groups is None else vector_of(groups, "groups")
+    return replace(with_classes(data, y), _columns=columns, _given=own, _groups=own_groups)
 
 
 def data_of(

@@ -16,7 +16,7 @@ from sklearn.model_selection import ParameterGrid
 
 from . import _native
 from ._contestant import Contestant, Fit
-from ._data import Data
+from ._data import Data, classes_among
 from ._frames import Matrix
 from ._identity import checksum_of
 from ._inputs import Form, Inputs, Rows
@@ -67,6 +67,7 @@ def gives_probabilities(contestant: Contestant, data: Data, inputs: Inputs) -> b
     targets = np.asarray(data._data.targets)
     rows = np.sort(np.concatenate([np.flatnonzero(targets == one)[:ROWS_OF_TRIAL] for one in np.unique(targets)]))
     features = np.empty((len(rows), 0)) if inputs.tables else data.features[rows]
+    contestant = replace(contestant, classes=classes_among(contestant.classes, len(data._data.classes)))
     trial = InProcess(inputs).call(
         "", partial(contestant.train, features=features, rows=rows, targets=targets[rows]), 0, None
     )
@@ -135,14 +136,27 @@ class Entrant:
             raise RuntimeError(answer.failure)
         return answer.value, answer.warnings, answer.seconds
 
-    def fit(self, features: Matrix, rows: Rows, targets: Matrix, seed: int, stop: _native.StopToken) -> Any:
-        fit, *rest = self.ask(partial(self.contestant.train, features=features, rows=rows, targets=targets), seed, stop)
+    def with_classes(self, count: int) -> Contestant:
+        return replace(self.contestant, classes=classes_among(self.contestant.classes, count))
+
+    def fit(
+        self, features: Matrix, rows: Rows, targets: Matrix, classes: int, seed: int, stop: _native.StopToken
+    ) -> Any:
+        work = partial(self.with_classes(classes).train, features=features, rows=rows, targets=targets)
+        fit, *rest = self.ask(work, seed, stop)
         fit.key = next(keys)
         self.fits[fit.key] = fit
         return fit, *rest
 
     def fit_predict(
-        self, features: Matrix, rows: Rows, targets: Matrix, test: Matrix, seed: int, stop: _native.StopToken
+        self,
+        features: Matrix,
+        rows: Rows,
+        targets: Matrix,
+        classes: int,
+        test: Matrix,
+        seed: int,
+        stop: _native.StopToken,
     ) -> Any:
-        work = partial(self.contestant.train_and_predict, features=features, rows=rows, targets=targets, test=test)
-        return self.ask(work, seed, stop)
+        train_and_predict = self.with_classes(classes).train_and_predict
+        return self.ask(partial(train_and_predict, features=features, rows=rows, targets=targets, test=test), seed, stop)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _frames, _keywords, _models, _native
-from ._data import Data, companion, data_of
+from ._data import Data, companion, data_of, labelled
 from ._frames import Matrix, frame_from
 from ._keywords import PathLike
 from ._messages import Error, warn
@@ -48,7 +48,8 @@ class FittedModel:
     """What fit() and load() return.
 
     New rows are a data frame or a file, whose columns are found by name or by their place on the axis; or an array
-    with the training data's columns in their order. The keywords describe a file.
+    with the training data's columns in their order. The keywords describe a file. A model of several targets gives a
+    column of predictions for each.
     """
 
     def __init__(
@@ -57,9 +58,15 @@ class FittedModel:
         classes: NDArray[Any],
         fits: Mapping[float, Any] | None = None,
         is_all_coded: bool = True,
+        of_each: Sequence[NDArray[Any]] = (),
     ) -> None:
         self._model = model
-        self.classes = classes  # Empty for regression.
+        # The model of each of several targets, by name.
+        self.targets = {
+            own.target: FittedModel(own, of_each[place] if of_each else classes_of(own))
+            for place, own in enumerate(model.targets)
+        }
+        self.classes = classes  # Empty for regression, and for several targets.
         self._fits = fits or {}  # Of an estimator: that on the most rows predicts, and any others give the intervals.
         self._is_all_coded = is_all_coded  # If not, new rows go to the estimator as they are.
 
@@ -71,14 +78,17 @@ class FittedModel:
     @property
     def choices(self) -> dict[str, str]:
         """What tuning picked."""
+        self._require_one_target("choices")
         return dict(self._model.choices)
 
     def predict(self, new: Any, **keywords: Any) -> NDArray[Any]:
         """A class or a value for each row. A row without any value gets None or NaN. Flagged rows draw a warning."""
-        return self._labelled(self._parts(new, None, keywords)["prediction"])
+        each = [labelled(own["prediction"], model.classes) for model, own in self._each(self._parts(new, None, keywords))]
+        return np.column_stack(each) if self.targets else each[0]
 
     def predict_proba(self, new: Any, **keywords: Any) -> Matrix:
         """A column for each of `classes`."""
+        self._require_one_target("predict_proba")
         parts = self._parts(new, None, keywords)
         if not parts["has_probabilities"]:
             raise Error(
@@ -97,14 +107,9 @@ class FittedModel:
         check_index(new, groups, "groups")
         names = None if groups is None else [_frames.text_of(group) for group in vector_of(groups, "groups")]
         parts = self._parts(new, names, keywords)
-        table: dict[str, Any] = {"prediction": self._labelled(parts["prediction"])}
-        if len(self.classes):
-            kind = "prob" if parts["has_probabilities"] else "score"
-            scores = parts["scores"].reshape(-1, len(self.classes))
-            table |= {f"{kind}_{name}": scores[:, place] for place, name in enumerate(self._model.classes)}
-            table["set"] = [self.classes[places].tolist() for places in parts["sets"]]
-        else:
-            table |= {"low": parts["low"], "high": parts["high"]}
+        table: dict[str, Any] = {}
+        for model, own in self._each(parts):
+            table |= model._columns(own, f"_{model._model.target}" if self.targets else "")
         index = new.index if hasattr(new, "iloc") else None
         return pd.DataFrame(
             table | {"flag": FLAGS[parts["flags"]], "distance": parts["distances"]},
@@ -160,11 +165,21 @@ class FittedModel:
         warn(rows.warnings)
         return np.asarray(rows.features)
 
-    def _labelled(self, predictions: Matrix) -> NDArray[Any]:
+    def _each(self, parts: dict[str, Any]) -> Iterable[tuple["FittedModel", dict[str, Any]]]:
+        return zip(self.targets.values() or [self], parts.get("targets") or [parts], strict=True)
+
+    def _columns(self, parts: dict[str, Any], suffix: str) -> dict[str, Any]:
+        table = {f"prediction{suffix}": labelled(parts["prediction"], self.classes)}
         if not len(self.classes):
-            return predictions
-        classes = np.array([*self.classes, None], dtype=object) if np.isnan(predictions).any() else self.classes
-        return np.asarray(classes[np.nan_to_num(predictions, nan=-1).astype(int)])
+            return table | {f"{end}{suffix}": parts[end] for end in ("low", "high")}
+        kind = "prob" if parts["has_probabilities"] else "score"
+        scores = parts["scores"].reshape(-1, len(self.classes))
+        table |= {f"{kind}{suffix}_{name}": scores[:, place] for place, name in enumerate(self._model.classes)}
+        return {**table, f"set{suffix}": [self.classes[places].tolist() for places in parts["sets"]]}
+
+    def _require_one_target(self, method: str) -> None:
+        if self.targets:
+            raise Error(f"{method} is for one target. Ask one of targets, such as targets[{next(iter(self.targets))!r}].")
 
     def __repr__(self) -> str:
         return f"<foldspan.FittedModel {self._model.name!r}>"
@@ -173,19 +188,24 @@ class FittedModel:
         with tempfile.TemporaryDirectory() as folder:
             self._model.save(path := Path(folder, "model.json"))
             if not self._fits:
-                return unpickled, (path.read_bytes(), self.classes)
+                of_each = [own.classes for own in self.targets.values()]
+                return unpickled, (path.read_bytes(), self.classes, None, True, of_each)
             from joblib import wrap_non_picklable_objects
 
             fits = wrap_non_picklable_objects(self._fits, keep_wrapper=False)
             return unpickled, (path.read_bytes(), self.classes, fits, self._is_all_coded)
 
 
-def unpickled(saved: bytes, classes: NDArray[Any], fits: Any = None, is_all_coded: bool = True) -> FittedModel:
+def classes_of(model: _native.FittedModel) -> NDArray[Any]:
+    return np.array(model.classes) if model.has_text_labels else labels_like(model.classes)
+
+
+def unpickled(saved: bytes, classes: NDArray[Any], fits: Any = None, is_all_coded: bool = True, of_each: Any = ()) -> FittedModel:
     registry = _native.Registry.of(_native.Request(_native.Command.fit))
     registry.add_fits(fits)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "model.json")).write_bytes(saved)
-        return FittedModel(_native.FittedModel.load(path, registry), classes, fits, is_all_coded)
+        return FittedModel(_native.FittedModel.load(path, registry), classes, fits, is_all_coded, of_each)
 
 
 def final_fit(
@@ -201,25 +221,26 @@ def final_fit(
     data = replace(data, _data=data._data.accepting([]))
     if calibration is not None:
         data._data.calibration = companion(request, data, calibration, "calibration")
+    if data._data.target_count and models.inputs is not None:
+        raise Error("an estimator gets its final fit for one target at a time. Call fit() with each column of y.")
     # A test set may have brought further classes.
-    classes = data._classes[np.isin(data._data.classes, data._data.rows.classes)]
+    classes = data._classes[:0] if data._of_each else data._classes[np.isin(data._data.classes, data._data.rows.classes)]
     with models.for_final_fit(classes).built(request, fits) as built:
-        if result is None:
-            model = built[0]
-        else:
-            leader = result.leader
-            model = next((one for one in built if one.name == leader), None) or _native.Registry.of(request).parse(
-                leader
-            )
+        known = {one.name: one for one in built}
+        names = [built[0].name] if result is None else result.leaders
+        chosen = [known.get(name) or _native.Registry.of(request).parse(name) for name in names]
+        model = chosen[0]
         if model.takes_row_numbers and not (request.has("method") or request.has("folds") or calibration):
             request.set("method", ["none"])
         elif model.takes_row_numbers and keywords.get("method") != "none":
             raise Error("prediction intervals need an X of numbers and small categories. Leave out their keywords.")
-        native = wait_for(lambda control: _native.fit(request, data._data, model, result, list(metrics), control))
-    if data._given is not None and data._classes.dtype.kind in "OU":
+        native = wait_for(lambda control: _native.fit(request, data._data, chosen, result, list(metrics), control))
+    if data._given is not None and all(own.dtype.kind in "OU" for own in data._of_each or [data._classes]):
         native = native.with_text_labels()
     warn(native.warnings)
-    fitted = FittedModel(native, classes, dict(fits), not model.takes_row_numbers)
+    labels = data._labels()
+    of_each = [np.array([labels.get(name, name) for name in own.classes]) for own in native.targets]
+    fitted = FittedModel(native, classes, dict(fits), not model.takes_row_numbers, of_each)
     if keywords.get("save"):
         try:
             fitted.save(keywords["save"])
@@ -247,4 +268,4 @@ def load(path: PathLike, plugin: PathLike | Iterable[PathLike] = ()) -> FittedMo
     """Reads a model that save() or the command line wrote."""
     registry = _native.Registry.of(_keywords.request_of(_native.Command.fit, {"plugin": plugin}))
     model = _native.FittedModel.load(path, registry)
-    return FittedModel(model, np.array(model.classes) if model.has_text_labels else labels_like(model.classes))
+    return FittedModel(model, np.array([]) if model.targets else classes_of(model))

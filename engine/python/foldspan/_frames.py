@@ -113,9 +113,19 @@ def matrix_of(table: Any) -> NDArray[Any]:
     return matrix
 
 
+def gaps_in(cells: Any) -> NDArray[np.bool_]:
+    """Which of the cells are missing, row after row."""
+    if hasattr(cells, "isna"):
+        return np.ravel(cells.isna())
+    flat = np.ravel(np.asarray(cells))
+    # Pandas' NA is neither equal nor unequal to itself.
+    unequal = [cell is None or str(cell != cell) != "False" for cell in flat] if flat.dtype == object else flat != flat
+    return np.asarray(np.logical_or(unequal, np.ravel(np.ma.getmask(cells))))
+
+
 def factor_of(cells: Any) -> tuple[list[str], list[int]]:
-    """The distinct texts, and which of them each cell has; -1 where a pandas column has none."""
-    missing = cells.isna() if hasattr(cells, "isna") else np.zeros(len(cells), bool)
+    """The distinct texts, and which of them each cell has; -1 where it is missing."""
+    missing = gaps_in(cells)
     levels: dict[str, int] = {}
     codes = [
         -1 if gap else levels.setdefault(text_of(cell), len(levels)) for cell, gap in zip(cells, missing, strict=True)
@@ -187,7 +197,7 @@ def frame_from(text: str, labels: Collection[str] = ()) -> Any:
     """The engine's CSV as a data frame. Only an empty cell is missing, and names and `labels` stay text."""
     import pandas as pd
 
-    texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output", *labels}
+    texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output", "problem", *labels}
     names = texts & set(next(csv.reader(io.StringIO(text))))
     frame = pd.read_csv(
         io.StringIO(text),

@@ -45,10 +45,14 @@ def estimators_among(models: Sequence[Named]) -> list[Any]:
     return [model.estimator if isinstance(model, Tune) else model for _, model in models if not isinstance(model, str)]
 
 
+def is_scan(request: _native.Request) -> bool:
+    return request.has("scan") or request.has("scan-file")
+
+
 def readers_of(models: Sequence[Named], request: _native.Request) -> Readers:
-    """An explanation shuffles features, so there the estimators get the features alone."""
+    """An explanation shuffles features and a scan picks some, so there the estimators get the features alone."""
     estimators = estimators_among(models)
-    if not estimators or request.has("explain"):
+    if not estimators or request.has("explain") or is_scan(request):
         return Readers.built_in
     registry = _native.Registry.of(request)
     if any(isinstance(model, str) and not registry.parse(model).ignores_features for _, model in models):
@@ -107,8 +111,8 @@ def models_of(
     from . import _entrants, _inputs
 
     is_all_coded = (data._given is None or data._given.is_all_coded) and not any_takes_pairs(estimators)
-    form, tables = _inputs.form_of(data), []
-    if not request.has("explain") or not is_all_coded:
+    form, tables = _inputs.Form() if is_scan(request) else _inputs.form_of(data), []
+    if not (request.has("explain") or is_scan(request)) or not is_all_coded:
         own = None if data._given is None else data._given.table
         has_marks = request.has("missing")
         tables = [_inputs.own_table(own, lambda: data.features, form, "X", has_marks)]

@@ -2,7 +2,7 @@
 
 import html
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,11 +22,13 @@ class Result:
     def __init__(self, result: _native.Result) -> None:
         self._result = result
         self._predictions: str | Path = ""  # The CSV, or its file.
-        self._classes: Any = ()
+        self._labels: Mapping[str, Any] = {}  # The caller's for each of the engine's.
         self._fit_leader: Callable[..., FittedModel] | None = None
 
-    def _of_run(self, predictions: str | Path, classes: Any, fit: Callable[..., FittedModel] | None = None) -> Self:
-        self._predictions, self._classes, self._fit_leader = predictions, classes, fit
+    def _of_run(
+        self, predictions: str | Path, labels: Mapping[str, Any], fit: Callable[..., FittedModel] | None = None
+    ) -> Self:
+        self._predictions, self._labels, self._fit_leader = predictions, labels, fit
         return self
 
     @classmethod
@@ -65,7 +67,10 @@ class Result:
         return frame_from(self._result.table(name, []))
 
     def summary(self) -> Any:
-        """A row for each model: its main scores with their intervals, or after compare() its rank."""
+        """A row for each model: its main scores with their intervals, or after compare() its rank.
+
+        With several targets or a scan, a row for each problem and model.
+        """
         return self.table(self.table_names[0])
 
     def predictions(self) -> Any:
@@ -73,10 +78,10 @@ class Result:
         if not self._predictions:
             raise Error("this result holds no predictions. Run it with predictions=True.")
         text = self._predictions.read_text("utf-8") if isinstance(self._predictions, Path) else self._predictions
-        labels = dict(zip(self._result.classes, self._classes, strict=True))
-        of_classes = ["truth", "prediction"] if labels else []
+        of_classes = ["truth", "prediction"] if self._labels else []
         frame = frame_from(text, ["group", "id", *of_classes])
-        return frame.assign(**{name: frame[name].map(labels) for name in of_classes})
+        are_known = all(frame[name].dropna().isin(list(self._labels)).all() for name in of_classes)
+        return frame.assign(**{name: frame[name].map(self._labels) for name in of_classes if are_known})
 
     def fit_leader(self, **keywords: Any) -> FittedModel:
         """The best-scoring model, fitted to all rows. The keywords are those of fit(), such as `method` and `level`."""
@@ -96,11 +101,11 @@ class Result:
         return f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 80vh; border: 0"></iframe>'
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return parsed, (self._result.json(), self._predictions, self._classes)
+        return parsed, (self._result.json(), self._predictions, self._labels)
 
 
-def parsed(text: str, predictions: str | Path = "", classes: Any = ()) -> Result:
-    return Result(_native.Result.parse(text))._of_run(predictions, classes)
+def parsed(text: str, predictions: str | Path = "", labels: Mapping[str, Any] | None = None) -> Result:
+    return Result(_native.Result.parse(text))._of_run(predictions, labels or {})
 
 
 def written(text: str, path: PathLike | None) -> str:

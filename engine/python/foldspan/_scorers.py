@@ -9,7 +9,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils.metaestimators import available_if
 
 from . import _native
-from ._data import labelled
+from ._data import classes_among, labelled
 from ._frames import Matrix
 from ._messages import Error
 
@@ -61,8 +61,9 @@ def name_of(scorer: Any) -> str:
     return ("neg_" if getattr(scorer, "_sign", 1) < 0 else "") + name + (f"({settings})" if settings else "")
 
 
-def metric_of(name: str, scorer: Any, classes: NDArray[Any]) -> _native.Metric:
-    def score(truth: Matrix, predicted: Matrix, outputs: Matrix, has_probabilities: bool) -> float:
+def metric_of(name: str, scorer: Any, labels: NDArray[Any]) -> _native.Metric:
+    def score(truth: Matrix, predicted: Matrix, outputs: Matrix, count: int, has_probabilities: bool) -> float:
+        classes = classes_among(labels, count)
         known = KnownClasses() if len(classes) else KnownValues()
         known.predictions = labelled(predicted, classes)
         if isinstance(known, KnownClasses):

@@ -127,8 +127,9 @@ def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Resu
 def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Any:
     """Fits and scores every model on every split, by default 10 folds repeated 10 times.
 
-    X is an array or a data frame, anything else that the estimators take, or with no y what read() returns. A model is
-    a spec such as "snv | plsda", a scikit-learn estimator or a Tune; `models` is one, a list, or a dict of them.
+    X is an array or a data frame, anything else that the estimators take, or with no y what read() returns. y may have
+    a column for each of several targets. A model is a spec such as "snv | plsda", a scikit-learn estimator or a Tune;
+    `models` is one, a list, or a dict of them.
     The keywords are the flags of `foldspan run`, and `executor`, which computes the run in shards. Ctrl-C stops the
     work, and leaves what is finished in the `checkpoint`. A `shard` returns nothing, and a `dry_run` a dict.
     """
@@ -145,7 +146,7 @@ def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Any:
         partial(compute, job, data) if executor is None else partial(compute_on, executor, job, data), progress, control
     )
     result = reported(native)._of_run(
-        predictions_of(keywords, control), job.classes, partial(fit_leader, job, data, native)
+        predictions_of(keywords, control), data._labels(), partial(fit_leader, job, data, native)
     )
     if keywords.get("save"):
         try:
@@ -175,7 +176,8 @@ def merge(checkpoints: PathLike | Iterable[PathLike], **keywords: Any) -> Result
     plain.set("file", texts(checkpoints))
     names = wait_for(partial(_native.merge, plain, [])).classes if scorers else []
     native = wait_for(partial(_native.merge, request, metrics_of(scorers, labels_like(names))), False, control)
-    return reported(native)._of_run(predictions_of(keywords, control), labels_like(native.classes))
+    labels = dict(zip(native.classes, labels_like(native.classes), strict=True))
+    return reported(native)._of_run(predictions_of(keywords, control), labels)
 
 
 def score(predictions: Any, **keywords: Any) -> Result:

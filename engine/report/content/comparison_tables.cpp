@@ -166,6 +166,9 @@ Table scores_table(const View& view) {
 }
 
 Table study_table(const View& view) {
+    if (view.result().problems) {
+        return {};
+    }
     TableBuilder table(view, fmt::format("Each model on each data set, with {} intervals", view.level()), 2);
     for (const Result& result : view.result().results) {
         const View own(result, {}, view.medium());

@@ -25,6 +25,10 @@ std::string describe_target(const View& view) {
     constexpr std::size_t most_classes = 40;
     const DataSummary& data = view.result().data;
     const std::string name = data.target.empty() ? "" : data.target + ": ";
+    if (const auto& problems = view.result().problems; problems && problems->kind == "targets") {
+        return fmt::format("{}{} of {}", name, counted(problems->names.size(), "target"),
+                           data.task == Task::regression ? "values" : "classes");
+    }
     if (data.task == Task::regression) {
         return name + "regression" + (data.unit.empty() ? "" : ", in " + data.unit);
     }

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
 #include "report/content/design.hpp"
 #include "report/content/texts.hpp"
@@ -207,9 +208,12 @@ void add_inference(const View& view, Sentences& out) {
         tested != result.models.end()) {
         out.push_back(
             fmt::format("Performance was tested against chance by repeating the whole procedure on {} of the target{} "
-                        "(Ojala and Garriga, 2010).",
+                        "(Ojala and Garriga, 2010){}.",
                         counted(tested->permutation->scores.size(), "permutation"),
-                        tested->permutation->scheme.empty() ? "" : " " + tested->permutation->scheme));
+                        tested->permutation->scheme.empty() ? "" : " " + tested->permutation->scheme,
+                        tested->permutation->fixed_folds
+                            ? ", with folds that ignore the classes for the true target and all of them"
+                            : ""));
     }
 }
 
@@ -245,6 +249,22 @@ void add_explaining(const View& view, Sentences& out) {
             "For the learning curve, every split was fitted again on five random parts of its training rows, from 20% "
             "to 80%.");
     }
+}
+
+std::string problems_sentences(const Result& result, const Problems& problems) {
+    std::string text =
+        fmt::format(" This was done for each of {} {}.", problems.names.size(),
+                    problems.kind == "targets" ? "targets, on the rows that had it" : "windows of the features");
+    if (problems.permutations > 0) {
+        text += fmt::format(
+            " The same {}, on fixed folds, gave each a p-value. These were adjusted by the step-down maximum of the "
+            "standardised scores (Westfall and Young, 1993), and turned into q-values (Benjamini and Hochberg, 1995).",
+            counted(problems.permutations, "permutation"));
+    }
+    return text + (result.winner
+                       ? " The best window's score was corrected for its selection by bootstrap bias-corrected "
+                         "cross-validation (Tsamardinos et al., 2018)."
+                       : "");
 }
 
 std::string across_sentence(const View& view) {
@@ -328,6 +348,14 @@ constexpr auto references = std::to_array<Reference>({
 
 std::string methods_paragraph(const View& view) {
     const Result& result = view.result();
+    if (const auto& problems = result.problems; problems && !problems->names.empty()) {
+        // Each problem is a run of its own, so the first stands for all.
+        Result first = inference::scores_of_problem(result, 0);
+        first.data = result.data;
+        first.run = result.run;
+        first.methods_revision = result.methods_revision;
+        return methods_paragraph(View(first, {}, view.medium())) + problems_sentences(result, *problems);
+    }
     Sentences out;
     if (result.across) {
         out.push_back(across_sentence(view));

@@ -68,6 +68,9 @@ Table scores_table(const View& view);
 /// For a study: a row for each data set and model, with its interval and its time.
 Table study_table(const View& view);
 
+/// A row for each target or window and each model. Beyond `most` problems, those of the best that many.
+Table problems_table(const View& view, std::size_t most = std::string::npos);
+
 /// The same table with a column for each row; for tables with one label column.
 Table transposed(const Table& table);
 

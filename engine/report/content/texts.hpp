@@ -17,6 +17,12 @@ struct Verdict {
 
 Verdict verdict_of(const View& view);
 
+/// That of a result of several targets or windows.
+Verdict problems_verdict(const View& view);
+
+/// "0.91 (95% interval 0.85 to 0.95; remark)", for the main metric.
+std::string spelled(const View& view, const Value& value, const std::string& remark = {});
+
 /// What was done, as one paragraph that cites its sources by author and year.
 std::string methods_paragraph(const View& view);
 

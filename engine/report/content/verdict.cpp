@@ -20,18 +20,6 @@ std::string some_of(std::vector<std::string> labels, std::size_t most, std::stri
     return series(std::move(labels), conjunction);
 }
 
-/// "0.91 (95% interval 0.85 to 0.95; remark)"
-std::string spelled(const View& view, const Value& value, const std::string& remark = {}) {
-    Rounded text = view.digits(view.main_metric()).round(value);
-    if (view.medium() == Medium::page) {
-        text = {typeset(text.estimate), typeset(text.low), typeset(text.high)};
-    }
-    const std::string unit = metric_unit(view.main_metric(), view.label(view.result().data.unit));
-    std::string aside = text.low.empty() ? "" : fmt::format("{} interval {} to {}", view.level(), text.low, text.high);
-    aside += (aside.empty() || remark.empty() ? "" : "; ") + remark;
-    return text.estimate + (unit.empty() ? "" : " " + unit) + (aside.empty() ? "" : " (" + aside + ")");
-}
-
 std::string adjusted_p_statement(const View& view, const Comparison& pair) {
     if (inference::compares_with_best(view.result())) {
         return fmt::format("{} by comparison with the best of {}", p_statement(decisive_p(pair)),
@@ -282,7 +270,21 @@ Verdict across_verdict(const View& view) {
 
 }  // namespace
 
+std::string spelled(const View& view, const Value& value, const std::string& remark) {
+    Rounded text = view.digits(view.main_metric()).round(value);
+    if (view.medium() == Medium::page) {
+        text = {typeset(text.estimate), typeset(text.low), typeset(text.high)};
+    }
+    const std::string unit = metric_unit(view.main_metric(), view.label(view.result().data.unit));
+    std::string aside = text.low.empty() ? "" : fmt::format("{} interval {} to {}", view.level(), text.low, text.high);
+    aside += (aside.empty() || remark.empty() ? "" : "; ") + remark;
+    return text.estimate + (unit.empty() ? "" : " " + unit) + (aside.empty() ? "" : " (" + aside + ")");
+}
+
 Verdict verdict_of(const View& view) {
+    if (view.result().problems) {
+        return problems_verdict(view);
+    }
     if (view.result().across) {
         return across_verdict(view);
     }

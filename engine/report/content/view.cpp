@@ -18,6 +18,13 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
 }
 
 bool is_ever_defined(const Result& result, const std::string& metric) {
+    if (result.problems) {
+        return std::ranges::any_of(result.problems->models, [&](const Problems::Model& model) {
+            const auto found = std::ranges::find(model.metrics, metric, &Problems::Scores::name);
+            return found != model.metrics.end() &&
+                   std::ranges::any_of(found->estimate, [](double score) { return std::isfinite(score); });
+        });
+    }
     return std::ranges::any_of(result.models, [&](const ModelResult& model) {
         const MetricResult* found = find_result(model, metric);
         return found != nullptr && std::isfinite(found->estimate);
@@ -101,6 +108,9 @@ std::vector<std::string> metrics_present(const Result& result) {
             add_once(names, metric.name);
         }
     }
+    for (const Problems::Model& model : problem_models(result)) {
+        std::ranges::for_each(model.metrics, [&](const Problems::Scores& scores) { add_once(names, scores.name); });
+    }
     return names;
 }
 
@@ -139,6 +149,11 @@ View::View(const Result& result, const ReportOptions& options, Medium medium)
     for (const ModelResult& model : result.models) {
         names.push_back(model.name);
         facts_[&model] = spec::facts_of(spec::read_identity(model.identity));
+    }
+    for (const Problems::Model& model : problem_models(result)) {
+        names.push_back(model.name);
+        const auto main = std::ranges::find(model.metrics, main_metric_, &Problems::Scores::name);
+        better_ = main != model.metrics.end() ? main->better : better_;
     }
     add_labels(names, 'M', model_labels_);
     add_labels(result.data.classes, 'C', class_labels_);
@@ -246,6 +261,11 @@ Digits View::digits(const std::string& metric) const {
     for (const ModelResult& model : result_->models) {
         digits.include(score_of(model, metric));
     }
+    for (const Problems::Model& model : problem_models(*result_)) {
+        for (std::size_t problem = 0; problem < model.failed_splits.size(); ++problem) {
+            digits.include(score_of(model, metric, problem));
+        }
+    }
     if (result_->across) {
         for (const auto& scores : result_->across->scores) {
             for (const double score : scores) {
@@ -254,6 +274,12 @@ Digits View::digits(const std::string& metric) const {
         }
     }
     return digits;
+}
+
+Value score_of(const Problems::Model& model, std::string_view metric, std::size_t problem) {
+    const auto found = std::ranges::find(model.metrics, metric, &Problems::Scores::name);
+    return found == model.metrics.end() ? Value{}
+                                        : Value{found->estimate[problem], found->low[problem], found->high[problem]};
 }
 
 Value score_of(const ModelResult& model, std::string_view metric) {

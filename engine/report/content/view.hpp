@@ -106,4 +106,11 @@ private:
 /// A model's score; undefined if it lacks the metric.
 Value score_of(const ModelResult& model, std::string_view metric);
 
+Value score_of(const Problems::Model& model, std::string_view metric, std::size_t problem);
+
+/// Empty for a result of one problem.
+inline std::span<const Problems::Model> problem_models(const Result& result) {
+    return result.problems ? result.problems->models : std::span<const Problems::Model>();
+}
+
 }  // namespace foldspan::report

@@ -68,6 +68,9 @@ Figure reliance_figure(const View& view, const Explanation& explanation);
 /// The score plot, and Q against T2.
 Figure samples_figure(const View& view, const Explanation& explanation);
 
+/// The scores along the targets or the windows.
+Figure problems_figure(const View& view);
+
 Figure critical_difference_figure(const View& view);
 
 }  // namespace foldspan::report

@@ -83,6 +83,8 @@ void add_scores(Document& page, const View& view) {
     page.section("Scores");
     page.add(forest_figure(view, view.main_metric()));
     page.add(summary_table(view, view.shown()));
+    page.add(problems_figure(view));
+    page.add(problems_table(view, 200));
     for (const std::string& metric : view.shown()) {
         if (view.is_chosen() && !view.shows_all() && metric != view.main_metric()) {
             page.add(forest_figure(view, metric));
@@ -182,7 +184,7 @@ void add_appendix(Document& page, const View& view, bool with_all_pairs) {
     page.section("Every metric");
     if (view.result().models.size() == 1) {
         page.add(metrics_table(view, metrics));
-    } else if (!metrics.empty()) {
+    } else if (!view.result().models.empty() && !metrics.empty()) {
         Table table = transposed(summary_table(view, metrics));
         table.columns.front().title = "Metric";
         page.add(table);
@@ -240,11 +242,17 @@ ReportOptions options_within(const Result& result, ReportOptions options) {
     return options;
 }
 
-/// A study's page goes on with each data set's own report.
+/// The page goes on with the report of each data set of a study, or of each target.
 std::string body_of(const Result& result, const ReportOptions& options) {
     Document page;
-    add_report(page, View(result, result.results.empty() ? options : ReportOptions(), Medium::page));
-    for (const Result& own : result.results) {
+    add_report(page, View(result, result.across ? (result.results.empty() ? options : ReportOptions()) : options,
+                          Medium::page));
+    for (std::size_t i = 0; i < result.results.size(); ++i) {
+        // Of a scan, only the best window is worth a report.
+        if (const auto& scan = result.problems; scan && scan->kind != "targets" && scan->names[i] != scan->best.name) {
+            continue;
+        }
+        const Result& own = result.results[i];
         add_report(page, View(own, options_within(own, options), Medium::page));
     }
     return page.markup();

@@ -233,6 +233,7 @@ struct Export {
 constexpr std::string_view splits = "splits";
 
 constexpr auto exports = std::to_array<Export>({
+    {"problems", [](const View& view) { return problems_table(view); }},
     {"summary", [](const View& view) { return summary_table(view, view.shown()); }},
     {"metrics",
      [](const View& view) {

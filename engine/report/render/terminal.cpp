@@ -202,6 +202,7 @@ std::string text_report(const Result& result, const ReportOptions& options) {
     std::string scores;
     add_table(scores, summary_table(view, view.shown()), true);
     add_table(scores, study_table(view));
+    add_table(scores, problems_table(view, view.shows_all() ? std::string::npos : 20));
 
     const Verdict verdict = verdict_of(view);
     std::string conclusion = "\n";

@@ -73,11 +73,11 @@ private:
             ++ready_;
         } else if (kind == run::MessageKind::claim) {
             std::size_t model = 0;
-            std::size_t width = 0;
+            run::Widths widths;
             bool ahead = false;
-            decode(model, width, ahead);
+            decode(model, widths.splits, widths.permutations, widths.problems, ahead);
             const run::Block block =
-                width > 0 ? tracker_.claim(model, width, ahead).value_or(run::Block{}) : run::Block{};
+                widths.splits > 0 ? tracker_.claim(model, widths, ahead).value_or(run::Block{}) : run::Block{};
             coordinator_.transport_->send(
                 message.rank, encoded(run::MessageKind::answer, tracker_.has_work(model)) + run::encode_block(block));
         } else if (kind == run::MessageKind::deliver) {
@@ -154,7 +154,7 @@ Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& mode
         return execution.result(stopwatch);
     };
     Result result;
-    with_threads(options.threads, [&] { result = run::run_stages(plan, options, run_fixed); });
+    with_threads(options.threads, [&] { result = run::run_stages(data, plan, options, run_fixed); });
     result.run.ranks = transport_->ranks();
     return result;
 }

@@ -24,6 +24,7 @@ Block decode_block(Decoder& decode) {
 Settings terms_of(const RunSpec& spec) {
     Settings terms = spec.settings;
     terms.push_back({"numerics version", std::to_string(numerics_version)});
+    terms.push_back({"whole problems", std::to_string(spec.parts.size())});
     std::ranges::move(extent_of(spec), std::back_inserter(terms));
     return terms;
 }

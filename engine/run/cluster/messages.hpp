@@ -16,7 +16,7 @@ enum class MessageKind : std::uint8_t {
     answer,   ///< To a worker: whether a model has work left, and a block, which may be empty.
     dismiss,  ///< To a worker, exactly once and last.
     ready,    ///< To rank 0, as are the rest.
-    claim,    ///< A model, a width and whether it is ahead; a width of 0 only asks whether there is work.
+    claim,    ///< A model, its widths and whether it is ahead; a width of 0 only asks whether there is work.
     deliver,
     leave,  ///< Exactly once and last.
 };

@@ -22,10 +22,10 @@ public:
           }) {}
 
     /// Work that has run out stays so, and the answer to a claim tells that too.
-    bool has_work(std::size_t model) override { return exhausted_ != model && ask(model, 0, false).first; }
+    bool has_work(std::size_t model) override { return exhausted_ != model && ask(model, {0}, false).first; }
 
-    std::optional<run::Block> claim(std::size_t model, std::size_t width, bool ahead) override {
-        auto [has_more, block] = ask(model, width, ahead);
+    std::optional<run::Block> claim(std::size_t model, const run::Widths& widths, bool ahead) override {
+        auto [has_more, block] = ask(model, widths, ahead);
         if (!has_more) {
             exhausted_ = model;
         }
@@ -48,9 +48,10 @@ private:
         return body;
     }
 
-    std::pair<bool, run::Block> ask(std::size_t model, std::size_t width, bool ahead) {
+    std::pair<bool, run::Block> ask(std::size_t model, const run::Widths& widths, bool ahead) {
         const std::lock_guard lock(receiving_);
-        worker_.transport_->send(0, encoded(run::MessageKind::claim, model, width, ahead));
+        worker_.transport_->send(
+            0, encoded(run::MessageKind::claim, model, widths.splits, widths.permutations, widths.problems, ahead));
         for (run::Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
             if (const std::optional<std::string> body = receive()) {
                 Decoder decode(*body);

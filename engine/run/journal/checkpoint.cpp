@@ -52,14 +52,12 @@ std::string frames_of(std::span<const Entry> entries) {
 }
 
 std::string opening_frames(const RunSpec& spec, Shard shard, const JournalContents& earlier) {
-    const std::string observations = encode_observations(*spec.study.observations);
+    const std::string observations = encode_observations(spec);
     const auto now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch());
-    const JournalHeader header{numerics_version,
-                               static_cast<std::uint64_t>(now.count()),
-                               shard,
-                               hash_bytes(observations),
-                               spec,
-                               equal_repeats_of(spec.study.plan.repeat_starts)};
+    JournalHeader header = header_of(spec);
+    header.started = static_cast<std::uint64_t>(now.count());
+    header.shard = shard;
+    header.observations_hash = hash_bytes(observations);
     const std::string payload = encode_header(header);
     std::string frames;
     // Twice, so that damage to one cannot make an earlier header pass for the last.

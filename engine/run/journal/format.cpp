@@ -4,6 +4,7 @@
 #include "spec/identity.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace foldspan {
 
@@ -32,6 +33,15 @@ void fields(auto& archive, Explanation& whole) {
     archive(whole.reliance_loss, whole.reliance);
     archive(samples.rows, samples.targets, samples.q, samples.t2, samples.q_limit, samples.t2_limit);
     archive(whole.components, whole.rotated, whole.r2x, whole.r2y, whole.spectra, whole.notes);
+}
+
+void fields(auto& archive, MetricResult& metric) {
+    archive(metric.name, metric.better, metric.estimate, metric.low, metric.high, metric.method,
+            metric.monte_carlo_error);
+}
+
+void fields(auto& archive, metrics::ProblemLine& line) {
+    archive(line.metrics, line.failed_splits, line.choices, line.warnings, line.permuted, line.in_bag, line.out_of_bag);
 }
 
 void fields(auto& archive, Observations& observations) {
@@ -80,6 +90,11 @@ void header_sections(auto&& section, auto& header) {
     section(18, study.statistics.control);
     section(19, study.plan.summary.runs_forward, study.plan.summary.unlike_share);
     section(20, study.plan.summary.added_folds, study.plan.summary.added_repeats, study.without_added_folds);
+    section(21, study.fixed_folds);
+    section(22, study.statistics.only);
+    auto& problems = header.spec.problems;
+    section(23, problems.kind, problems.names, problems.positions, problems.permutations, header.spec.scan);
+    section(24, header.spec.places);
     // A list of one or none, since its absence is not 0.
     std::vector<double> specificity(std::isnan(study.statistics.specificity) ? 0 : 1, study.statistics.specificity);
     section(16, specificity);
@@ -111,7 +126,11 @@ void entry_sections(auto&& section, auto& entry) {
     }
     section(7, outcome.explanation);
     section(8, outcome.refit.weights, outcome.refit.rows, outcome.refit.donors, outcome.refit.rises);
+    section(9, outcome.line);
 }
+
+/// In a header and in an entry: those of RunSpec::parts, each encoded like the whole.
+constexpr std::uint8_t parts_section = 100;
 
 auto untagged(Decoder& decode) {
     return [&decode](int /*tag*/, auto&... values) { decode(values...); };
@@ -159,18 +178,58 @@ std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stret
 std::string encode_header(const JournalHeader& header) {
     std::string bytes = encoded(journal_format);
     header_sections(SectionWriter(bytes), header);
+    SectionWriter{bytes}(parts_section, mapped(header.parts, encode_header));
     return bytes;
 }
 
-std::string encode_observations(const Observations& observations) { return encoded(observations); }
+std::string encode_observations(const RunSpec& spec) {
+    return encoded(*spec.study.observations) + joined(mapped(spec.parts, encode_observations), "");
+}
+
+JournalHeader header_of(const RunSpec& spec) {
+    JournalHeader header{.shard = {}, .spec = spec, .repeats = equal_repeats_of(spec.study.plan.repeat_starts)};
+    header.parts = mapped(std::exchange(header.spec.parts, {}), header_of);
+    return header;
+}
+
+RunSpec spec_of(const JournalHeader& header, std::span<const Observations> observations) {
+    if (observations.size() != 1 + header.parts.size()) {
+        throw Malformed();
+    }
+    RunSpec spec = header.spec;
+    spec.study.plan.repeat_starts = repeat_starts_of(header.repeats, spec.study.plan.summary.splits);
+    spec.study.observations = std::make_shared<Observations>(observations.front());
+    for (const JournalHeader& part : header.parts) {
+        spec.parts.push_back(spec_of(part, observations.subspan(1 + spec.parts.size(), 1)));
+    }
+    if (!is_consistent(spec)) {
+        throw Malformed();
+    }
+    return spec;
+}
 
 std::string encode_entry(const Entry& entry) {
     std::string bytes = encoded(entry.key, entry.index, entry.has_predictions, entry.numerics);
     entry_sections(SectionWriter(bytes), entry);
+    SectionWriter{bytes}(parts_section, mapped(entry.outcome.parts, [](const metrics::SplitOutcome& part) {
+                             return encode_entry({{}, 0, part});
+                         }));
     return bytes;
 }
 
-JournalHeader decode_header(std::string_view bytes) {
+namespace {
+
+/// Parts have none of their own, so no file can nest them deeply.
+std::vector<std::string> parts_in(std::string_view sections, bool is_part) {
+    std::vector<std::string> parts;
+    SectionReader{sections}(parts_section, parts);
+    if (is_part && !parts.empty()) {
+        throw Malformed();
+    }
+    return parts;
+}
+
+JournalHeader header_in(std::string_view bytes, bool is_part) {
     Decoder decode(bytes);
     std::uint32_t format = 0;
     decode(format);
@@ -181,6 +240,7 @@ JournalHeader decode_header(std::string_view bytes) {
         header.spec.model_settings.resize(header.spec.models.size());
     } else if (format == journal_format) {
         header_sections(SectionReader(decode.rest()), header);
+        header.parts = mapped(parts_in(decode.rest(), is_part), [](const auto& part) { return header_in(part, true); });
     } else {
         throw_error("it has journal format {}, and this foldspan reads formats up to {}. Use a newer foldspan", format,
                     journal_format);
@@ -198,11 +258,29 @@ JournalHeader decode_header(std::string_view bytes) {
     return header;
 }
 
-Observations decode_observations(std::string_view bytes) {
-    Observations observations;
+Entry entry_in(std::string_view bytes, std::uint32_t format, bool is_part) {
     Decoder decode(bytes);
-    decode(observations);
-    return observations;
+    Entry entry{read_head(decode, format), 0, {}};
+    if (format == 1) {
+        first_entry_sections(untagged(decode), entry);
+        return entry;
+    }
+    entry_sections(SectionReader(decode.rest()), entry);
+    entry.outcome.parts = mapped(parts_in(decode.rest(), is_part),
+                                 [&](const auto& part) { return entry_in(part, format, true).outcome; });
+    return entry;
+}
+
+}  // namespace
+
+JournalHeader decode_header(std::string_view bytes) { return header_in(bytes, false); }
+
+std::vector<Observations> decode_observations(std::string_view bytes) {
+    std::vector<Observations> all;
+    for (Decoder decode(bytes); !decode.rest().empty();) {
+        decode(all.emplace_back());
+    }
+    return all;
 }
 
 EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format) {
@@ -215,15 +293,6 @@ EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format) {
     return head;
 }
 
-Entry decode_entry(std::string_view bytes, std::uint32_t format) {
-    Decoder decode(bytes);
-    Entry entry{read_head(decode, format), 0, {}};
-    if (format == 1) {
-        first_entry_sections(untagged(decode), entry);
-    } else {
-        entry_sections(SectionReader(decode.rest()), entry);
-    }
-    return entry;
-}
+Entry decode_entry(std::string_view bytes, std::uint32_t format) { return entry_in(bytes, format, false); }
 
 }  // namespace foldspan::run

@@ -37,7 +37,12 @@ struct JournalHeader {
     std::uint64_t observations_hash = 0;
     RunSpec spec;
     std::vector<EqualRepeats> repeats;
+    std::vector<JournalHeader> parts{};  ///< For RunSpec::parts, which is left empty.
 };
+
+JournalHeader header_of(const RunSpec& spec);
+/// The way back, with the observations of the run and then of each part. Throws Malformed unless they agree.
+RunSpec spec_of(const JournalHeader& header, std::span<const Observations> observations);
 
 /// What an entry is found by.
 struct EntryHead {
@@ -55,12 +60,13 @@ struct Entry : EntryHead {
 };
 
 std::string encode_header(const JournalHeader& header);
-std::string encode_observations(const Observations& observations);
+/// Those of the run, and then of each part.
+std::string encode_observations(const RunSpec& spec);
 std::string encode_entry(const Entry& entry);
 
 /// These read every released format, and throw Malformed. A header of a later release throws Error.
 JournalHeader decode_header(std::string_view bytes);
-Observations decode_observations(std::string_view bytes);
+std::vector<Observations> decode_observations(std::string_view bytes);
 EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format);
 Entry decode_entry(std::string_view bytes, std::uint32_t format = journal_format);
 

@@ -161,7 +161,7 @@ Entry JournalReader::entry_at(std::size_t offset) {
     return decode_entry(frame.payload, entry_format(frame.kind));
 }
 
-Observations JournalReader::observations_at(std::size_t offset) {
+std::vector<Observations> JournalReader::observations_at(std::size_t offset) {
     return decode_observations(sound_frame_at(offset).payload);
 }
 

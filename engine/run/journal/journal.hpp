@@ -43,7 +43,7 @@ public:
 
     /// These take offsets that scan() gave, and throw Error if the frame is no longer sound.
     Entry entry_at(std::size_t offset);
-    Observations observations_at(std::size_t offset);
+    std::vector<Observations> observations_at(std::size_t offset);
 
 private:
     struct Frame;

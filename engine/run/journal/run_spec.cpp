@@ -1,8 +1,10 @@
 #include "run/journal/run_spec.hpp"
 
+#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "inference/plans/added_folds.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace foldspan::run {
@@ -104,6 +106,19 @@ std::string key_bytes(const Settings& settings) {
     return encoded(all);
 }
 
+std::vector<Metric> on_places(std::vector<Metric> metrics, const std::vector<Index>& places) {
+    for (Metric& metric : metrics) {
+        if (metric.score && !places.empty()) {
+            metric.score = [score = metric.score, all = std::make_shared<std::vector<Index>>(places)](Scored scored) {
+                const std::vector<Index> rows = gather<Index>(*all, scored.rows);
+                scored.rows = rows;
+                return score(scored);
+            };
+        }
+    }
+    return metrics;
+}
+
 Settings extent_of(const RunSpec& spec) {
     std::string names;
     std::string identities;
@@ -125,7 +140,8 @@ Settings extent_of(const RunSpec& spec) {
             {"specificity", std::isnan(statistics.specificity) ? "" : fmt::format("{}", statistics.specificity)},
             {"control", statistics.control},
             {"explanation", spec.explain ? "on" : "off"},
-            {"learning curve", spec.learning_curve ? "on" : "off"}};
+            {"learning curve", spec.learning_curve ? "on" : "off"},
+            {"only", joined(statistics.only, ",")}};
 }
 
 bool is_consistent(const RunSpec& spec) {
@@ -149,11 +165,28 @@ bool is_consistent(const RunSpec& spec) {
                (model.output >= Output::scores) == !seen.classes.empty();
     });
     study.data.columns.check(study.data.features);
-    return observations_fit && data_fit && spec.model_settings.size() == spec.models.size() && plan_fits &&
-           models_fit && !spec.models.empty() && study.cpu <= CpuLevel::avx512;
+    const std::size_t problems = spec.problems.names.size();
+    const auto is_part = [&](const RunSpec& part) {
+        return part.problems.names.empty() && part.models.size() == spec.models.size() && is_consistent(part) &&
+               (part.places.empty() || part.places.size() == part.study.observations->targets.size());
+    };
+    const bool problems_fit =
+        std::ranges::all_of(std::array{spec.scan.size(), spec.parts.size(), spec.problems.positions.size()},
+                            [&](std::size_t size) { return size == 0 || size == problems; }) &&
+        spec.scan.empty() == (spec.problems.kind != "windows") && std::ranges::all_of(spec.parts, is_part);
+    return problems_fit && observations_fit && data_fit && spec.model_settings.size() == spec.models.size() &&
+           plan_fits && models_fit && !spec.models.empty() && study.cpu <= CpuLevel::avx512;
 }
 
-bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInfo& study, Output output) {
+bool is_consistent(const metrics::SplitOutcome& outcome, const RunSpec& spec, std::size_t model) {
+    if (!spec.problems.names.empty()) {
+        return outcome.parts.size() == spec.parts.size() && outcome.line.size() == (spec.parts.empty() ? 1U : 0U) &&
+               std::ranges::equal(outcome.parts, spec.parts, [&](const auto& own, const RunSpec& part) {
+                   return is_consistent(own, part, model);
+               });
+    }
+    const metrics::StudyInfo& study = spec.study;
+    const Output output = spec.models[model].output;
     const std::size_t classes = study.observations->classes.size();
     const metrics::HeldOut& held_out = outcome.held_out;
     const bool cells_fit = std::ranges::all_of(outcome.confusion, [&](const metrics::ConfusionCell& cell) {

@@ -48,7 +48,17 @@ struct RunSpec {
     bool explain = false;
     bool learning_curve = false;
     data::CheckSet mended{};  ///< The checks that changed the data or a model. A journal does not store this.
+
+    /// For several targets or a scan, without its models. The rest of the spec then describes the data as a whole.
+    Problems problems{};
+    std::vector<ColumnSet> scan{};
+    /// The run of each problem, where all outcomes are kept. Otherwise each problem is one task, and leaves one line.
+    std::vector<RunSpec> parts{};
+    std::vector<Index> places{};  ///< For a part that lacks some rows: where its own lie in the whole.
 };
+
+/// The caller's metrics, for a study whose rows have these places in the caller's data.
+std::vector<Metric> on_places(std::vector<Metric> metrics, const std::vector<Index>& places);
 
 /// What may change between two runs that share outcomes: the models, the number of splits, the statistics.
 Settings extent_of(const RunSpec& spec);
@@ -56,13 +66,15 @@ Settings extent_of(const RunSpec& spec);
 /// Whether the stored parts of a run agree with each other.
 bool is_consistent(const RunSpec& spec);
 /// Whether a stored outcome suits its run.
-bool is_consistent(const metrics::SplitOutcome& outcome, const metrics::StudyInfo& study, Output output);
+bool is_consistent(const metrics::SplitOutcome& outcome, const RunSpec& spec, std::size_t model);
 
 }  // namespace foldspan::run
 
 namespace foldspan {
 
 void fields(auto& archive, run::Setting& setting) { archive(setting.name, setting.value); }
+
+void fields(auto& archive, ColumnSet& set) { archive(set.name, set.columns); }
 
 void fields(auto& archive, metrics::ModelDescription& model) {
     archive(model.name, model.identity, model.output, model.quantile_level);

@@ -90,6 +90,8 @@ PredictedRows by_group(const PredictedRows& predicted, const std::vector<std::st
                          .warnings = predicted.warnings,
                          .classes = predicted.classes,
                          .has_probabilities = predicted.has_probabilities};
+    merged.target = predicted.target;
+    merged.targets = mapped(predicted.targets, [&](const PredictedRows& own) { return by_group(own, groups); });
     for (std::vector<Index>& rows : study::members_of(groups)) {
         merged.rows.push_back(predicted.rows[rows.front()]);
         merged.flags.push_back(study::worst_flag(predicted.flags, rows));

@@ -230,6 +230,11 @@ void check_memory(const Footprint& footprint, std::size_t limit) {
 
 FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan,
                       const Metric* own_aim) {
+    if (!data.targets().empty()) {
+        return fit_each_target(data, options, [&](std::size_t /*target*/, const Dataset& rows, const FitOptions& own) {
+            return fit_state(rows, model, own, plan, own_aim);
+        });
+    }
     if (const models::IntervalRecipe* own = models::recipe_of(model)) {
         FitOptions wrapped = options;
         wrapped.intervals = own->options();

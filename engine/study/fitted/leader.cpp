@@ -1,6 +1,10 @@
+#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "data/checks.hpp"
+#include "data/columns.hpp"
 #include "data/inspection.hpp"
+#include "data/targets.hpp"
+#include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
 #include "spec/identity.hpp"
@@ -68,17 +72,17 @@ const ModelResult& leader_of(const Result& result) {
     return *leader;
 }
 
-FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
-                         const FitOptions& options, std::span<const Metric> own_metrics) {
-    const Dataset data = data::mended_for(given, result.plan.kind == PlanKind::forward);
+namespace {
+
+/// For a result of one problem, and its data.
+FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
+                           const FitOptions& options, std::span<const Metric> own_metrics) {
     const ModelResult& leader = leader_of(result);
     const auto model = std::ranges::find(models, leader.name, &Model::name);
     if (model == models.end()) {
         throw_error("the leader is {}, and no model given has that name. Give the models that were evaluated",
                     in_quotes(leader.name));
     }
-    require_same_data(data, result);
-
     FitOptions aimed = options;
     const metrics::MetricInfo* main = metrics::find_metric(result.statistics.metric);
     const bool has_own_aim = !spec::facts_of(spec::read_identity(leader.identity)).aim.empty();
@@ -93,7 +97,7 @@ FittedState leader_state(const Dataset& given, const std::vector<Model>& models,
         fit_state(as_validated(data, result.plan), *model, aimed, result.plan, aims_at_own ? &*own : nullptr);
     FitSummary& summary = state.summary;
     summary.validation = validation_of(result, leader);
-    if (result.plan.kind == PlanKind::forward || result.plan.runs_forward) {
+    if ((result.plan.kind == PlanKind::forward || result.plan.runs_forward) && !result.data.checksum.empty()) {
         summary.data.checksum = result.data.checksum;
     }
     if (aimed.metric.empty() && main == nullptr && !summary.choices.empty()) {
@@ -105,6 +109,58 @@ FittedState leader_state(const Dataset& given, const std::vector<Model>& models,
             "The best-scoring model is the baseline, which predicts the same for every row. No other model did "
             "better.");
     }
+    return state;
+}
+
+/// Its model finds the window's columns in a file of them all.
+Dataset window_of(const Dataset& data, std::span<const Index> columns) {
+    const Dataset window = data::columns_of(data, columns);
+    const std::size_t count = data.matrix().cols;
+    FileLayout layout =
+        data.source().layout
+            ? *data.source().layout
+            : FileLayout{mapped(count, [](std::size_t column) { return fmt::format("column {}", column + 1); }),
+                         first_indices(count)};
+    layout.columns = data.source().layout || data.columns()->names.empty() ? layout.columns : data.columns()->names;
+    layout.header = data.source().layout ? layout.header : !data.columns()->names.empty();
+    layout.features = gather<Index>(layout.features, columns);
+    Source source = window.source();
+    source.layout = std::make_shared<FileLayout>(std::move(layout));
+    return window.with_source(std::move(source));
+}
+
+}  // namespace
+
+FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
+                         const FitOptions& options, std::span<const Metric> own_metrics) {
+    const Dataset data = data::mended_for(given, result.plan.kind == PlanKind::forward);
+    // A result without any model is told so by leader_of().
+    if (result.problems || !result.models.empty()) {
+        require_same_data(data, result);
+    }
+    if (!result.problems) {
+        return fit_its_leader(data, models, result, options, own_metrics);
+    }
+    const Problems& problems = *result.problems;
+    if (!data.targets().empty() && data.targets().size() == problems.names.size()) {
+        return fit_each_target(data, options, [&](std::size_t target, const Dataset& rows, const FitOptions& own) {
+            return fit_its_leader(rows, models, inference::scores_of_problem(result, target), own, own_metrics);
+        });
+    }
+    const auto best = std::ranges::find(problems.names, problems.best.name);
+    if (!result.winner || best == problems.names.end() || problems.best.columns.empty() ||
+        std::ranges::max(problems.best.columns) >= data.matrix().cols) {
+        throw Error("no window has a score on every split, so there is no leader to fit. See the result's warnings");
+    }
+    Result own = inference::scores_of_problem(result, static_cast<std::size_t>(best - problems.names.begin()));
+    std::erase_if(own.models, [&](const ModelResult& model) { return model.name != result.winner->model; });
+    own.winner = result.winner;
+    FitOptions narrowed = options;
+    narrowed.calibration = options.calibration
+                               ? std::optional(data::columns_of(*options.calibration, problems.best.columns))
+                               : std::nullopt;
+    FittedState state = fit_its_leader(window_of(data, problems.best.columns), models, own, narrowed, own_metrics);
+    state.summary.validation.value().models = problems.names.size() * problems.models.size();
     return state;
 }
 

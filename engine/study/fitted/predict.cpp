@@ -174,6 +174,7 @@ PredictedRows blank_entries(const FittedState& state, std::size_t count) {
     std::iota(predicted.rows.begin(), predicted.rows.end(), Index{0});
     predicted.sets.resize(classes.empty() ? 0 : count);
     predicted.distances.resize(count, undefined);
+    predicted.target = state.summary.data.target;
     return predicted;
 }
 
@@ -256,6 +257,10 @@ void check_new_rows(const DataSummary& data, const MatrixView& rows, const Featu
 
 PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute,
                            const std::stop_token& stop) {
+    if (!state.targets.empty()) {
+        return joined_predictions(
+            mapped(state.targets, [&](const auto& own) { return predict_rows(*own, rows, {}, stop); }));
+    }
     Matrix dense;
     std::shared_ptr<const void> owner;
     const Rows features = data::dense_features(rows, owner).widened(dense);
@@ -295,7 +300,7 @@ PredictedRows predict(const Dataset& data, const Model& model, const MatrixView&
     Notes notes;
     with_threads(options.threads, [&] {
         if (options.intervals.method == IntervalMethod::jackknife_plus && !options.calibration &&
-            !models::has_intervals(model)) {
+            data.targets().empty() && !models::has_intervals(model)) {
             predicted = study::predict_with_jackknife(data, model, new_rows, options, notes);
         } else {
             const FittedModel fitted = fit(data, model, options);

@@ -27,12 +27,25 @@ struct FittedState {
     /// Held while a model that is not thread-safe predicts.
     std::shared_ptr<std::mutex> turn = std::make_shared<std::mutex>();
 
+    /// One for each of several targets. All else is then the first one's.
+    std::vector<std::shared_ptr<const FittedState>> targets{};
+
     [[nodiscard]] std::size_t outputs() const { return output_width(output, summary.data.classes.size()); }
 };
 
 }  // namespace foldspan
 
 namespace foldspan::study {
+
+/// The state of a model of several targets.
+FittedState joined_states(std::vector<FittedState> targets);
+
+/// The same from a fit of each target of the data, on its own rows and with its own calibration rows.
+FittedState fit_each_target(const Dataset& data, const FitOptions& options,
+                            const std::function<FittedState(std::size_t, const Dataset&, const FitOptions&)>& fit);
+
+/// The predictions of several targets as one.
+PredictedRows joined_predictions(std::vector<PredictedRows> targets);
 
 /// The data, once it has passed the checks that shuffled folds need.
 Dataset checked_for_fit(const Dataset& data);

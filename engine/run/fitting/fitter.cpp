@@ -1,11 +1,7 @@
-#include "run/fitter.hpp"
+#include "run/fitting/fitter.hpp"
 
-#include "base/clocks.hpp"
-#include "base/parallel.hpp"
-#include "inference/summary/summary.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
-#include "resample/draws.hpp"
 
 #include <utility>
 
@@ -17,10 +13,6 @@ void test_on_training_rows(Split& split) {
     for (std::size_t i = 0; i < split.train.size(); ++i) {
         split.test.insert(split.test.end(), split.counts[i], split.train[i]);
     }
-}
-
-std::unique_ptr<Prepared> leaving_out(const Prepared* prepared, const resample::Splitter& splitter) {
-    return splitter.leaves_one_out() ? models::leaving_out(prepared, splitter.labels()) : nullptr;
 }
 
 /// Moves the predictions after the first `count` rows into an outcome of their own.
@@ -39,16 +31,29 @@ metrics::SplitOutcome cut_off(metrics::HeldOut& held_out, std::size_t count, std
 
 }  // namespace
 
-Fitter::Fitter(const RunContext& context, std::size_t model, std::size_t splits_at_once, std::stop_token stop)
+Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance, std::stop_token stop,
+               const Fitter* kin)
     : context_(&context),
       model_(&context.spec.models[model]),
+
+      allowance_(std::move(allowance)),
       stop_(std::move(stop)),
       thread_safe_(context.models[model].traits().thread_safe) {
+    const std::size_t splits_at_once = allowance_.splits_at_once;
+    // A baseline may hold the shares of its own problem's classes.
+    const bool borrows = kin != nullptr && kin->prepared_ && !model_->ignores_features;
     failure_ = models::failure_of([&] {
-        prepared_ = context.shared_steps.prepare(model, context.preparation(model, stop_));
-        leaving_out_ = leaving_out(prepared_.get(), context.splitter);
+        prepared_ = borrows ? kin->prepared_ : context.shared_steps.prepare(model, context.preparation(model, stop_));
+        if (context.splitter.leaves_one_out() && !shares_splits(TaskKind::plan)) {
+            leaving_out_ = models::leaving_out(prepared_.get(), context.splitter.labels());
+        }
         width_ = std::clamp<std::size_t>(prepared_->block_width(), 1, splits_at_once);
     });
+    if (context.spec.permutations > 0) {
+        const Labels& labels = fixed_.emplace(context.splitter.with_fixed_folds()).labels();
+        shuffler_.emplace(labels, context.spec.study.data.rows);
+        shuffles_at_once_ = targets_at_once(labels, usual_permutations);
+    }
     if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
         explainer_failure_ = models::failure_of([&] { prepare_explainer(model); });
     }
@@ -87,23 +92,79 @@ void Fitter::explain(std::span<SplitWork> fits) const {
     Context{.stop = stop_}.throw_if_stopped();
 }
 
-void Fitter::fill(Block& block) const {
-    const Stopwatch stopwatch;
-    const CpuClock clock;
-    const std::span<Entry> entries = block.entries;
-    if (info_of(block.kind).draw == nullptr) {
-        for (Entry& entry : entries) {
-            entry.outcome = permute(entry.index);
-        }
-    } else {
-        for (std::size_t first = 0; first < entries.size(); first += batch_) {
-            fill_splits(block.kind, entries.subspan(first, std::min(batch_, entries.size() - first)));
-        }
+std::size_t Fitter::targets_at_once(const Labels& labels, std::size_t in_run) const {
+    // Among very many rows, leaving one out of the sums costs less than a pass over the others.
+    const MatrixView& matrix = context_->data.matrix();
+    const bool sums_are_cheaper = context_->splitter.leaves_one_out() && matrix.rows > matrix.cols * matrix.cols + 1000;
+    return prepared_ && !sums_are_cheaper
+               ? std::min(models::targets_at_once(*prepared_, {{&labels, 1}, in_run}), allowance_.targets_at_once)
+               : 0;
+}
+
+bool Fitter::shares_splits(TaskKind kind) const {
+    const Labels& labels = context_->splitter.labels();
+    const bool is_blind = labels.classes == 0
+                              ? kind != TaskKind::explanation
+                              : kind == TaskKind::plan && !context_->splitter.shape().summary.stratified;
+    return is_blind && targets_at_once(labels, context_->family_size) > 0;
+}
+
+Widths Fitter::widths() const {
+    return {width_, std::max<std::size_t>(shuffles_at_once_, 1),
+            shares_splits(TaskKind::plan) ? targets_at_once(context_->splitter.labels(), context_->family_size) : 1};
+}
+
+void Fitter::fill(TaskKind kind, std::span<Entry> entries) const {
+    for (std::size_t first = 0; first < entries.size(); first += batch_) {
+        fill_splits(kind, entries.subspan(first, std::min(batch_, entries.size() - first)));
     }
-    block.seconds = stopwatch.seconds();
-    const double seconds = clock.seconds() / static_cast<double>(entries.size());
-    for (Entry& entry : entries) {
-        entry.seconds = seconds;
+}
+
+std::vector<Job> Fitter::predict_targets(const models::Targets& targets, const Split& split, const Random& random,
+                                         std::span<const MutableRows> outs) const {
+    const Context context{random, stop_, context_->spec.study.cpu, &context_->main_metric};
+    std::vector<Job> jobs = mapped(outs, [&](MutableRows out) {
+        std::fill_n(out.data, out.rows * out.cols, undefined);
+        return models::new_job(split, context, out);
+    });
+    const std::string failure = models::failure_of([&] { models::predict_targets(*prepared_, targets, jobs); });
+    context.throw_if_stopped();
+    for (std::size_t i = 0; !failure.empty() && i < jobs.size(); ++i) {
+        jobs[i].failure = failure;
+    }
+    *allowance_.fits_done += jobs.size();
+    return jobs;
+}
+
+void Fitter::fill_together(TaskKind kind, std::span<const Task> tasks) {
+    const Fitter& first = *tasks.front().fitter;
+    const RunContext& context = *first.context_;
+    const Pass pass{context.splitter, first.prepared_.get(), kind == TaskKind::plan && context.train_scores};
+    std::vector<SplitWork> drawn;
+    first.draw(kind, pass, tasks.front().entry->index, 1, drawn);
+    SplitWork& shared = drawn.front();
+    start(pass, shared);
+    const std::size_t columns = output_width(first.model_->output, context.splitter.labels().classes);
+    // Scoring needs no training rows.
+    SplitWork blank = shared;
+    blank.split.train.clear();
+    blank.split.counts.clear();
+    std::vector<SplitWork> fits(tasks.size(), blank);
+    const std::vector<MutableRows> outs = mapped(fits, [&](SplitWork& fit) {
+        fit.outcome.held_out.outputs.resize(fit.split.test.size() * columns);
+        return MutableRows{fit.outcome.held_out.outputs.data(), fit.split.test.size(), columns};
+    });
+    const std::vector<Labels> labels =
+        mapped(tasks, [](const Task& task) { return task.fitter->context_->splitter.labels(); });
+    std::vector<Job> jobs = first.predict_targets({labels, context.family_size}, shared.split, shared.random, outs);
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+        if (!jobs[i].failure.empty()) {
+            tasks[i].fitter->fill_splits(kind, {tasks[i].entry, 1});
+            continue;
+        }
+        fits[i].outcome.notes = std::move(jobs[i].context.notes);
+        tasks[i].fitter->score(fits[i]);
+        finish(fits[i], *tasks[i].entry);
     }
 }
 
@@ -125,7 +186,6 @@ Fitter::Pass Fitter::plan_pass(const resample::Splitter& splitter, const Prepare
 }
 
 void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
-    const metrics::StudyInfo& study = context_->spec.study;
     const resample::Splitter& splitter = context_->splitter;
     const Pass pass = kind == TaskKind::plan ? plan_pass(splitter, leaving_out_.get(), context_->train_scores)
                                              : Pass{splitter, prepared_.get()};
@@ -142,46 +202,18 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
     if (kind == TaskKind::explanation) {
         explain(fits);
     } else {
-        const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu);
-        fit_and_score(pass, scorer, fits);
+        fit_and_score(pass, fits);
     }
     for (std::size_t i = 0; i < fits.size(); ++i) {
-        if (!entries[i].has_predictions || !fits[i].outcome.failure.empty()) {
-            fits[i].outcome.held_out = {};
-        }
-        entries[i].outcome = std::move(fits[i].outcome);
+        finish(fits[i], entries[i]);
     }
 }
 
-/// The record of a permutation is its one point estimate, from the fits that did not fail.
-metrics::SplitOutcome Fitter::permute(std::size_t permutation) const {
-    metrics::StudyInfo study = context_->spec.study;
-    const auto permuted = std::make_shared<Observations>(*study.observations);
-    permuted->targets = resample::permuted_targets(permuted->labels(), study.data.rows,
-                                                   Random(study.statistics.seed, "permutation", permutation));
-    study.observations = permuted;
-    const resample::Splitter splitter = context_->splitter.with_targets(study.observations->targets);
-    const metrics::Scorer scorer(splitter.labels(), model_->output, study.custom_metrics, study.cpu,
-                                 study.statistics.metric);
-    const std::unique_ptr<Prepared> own = leaving_out(prepared_.get(), splitter);
-    Pass pass = plan_pass(splitter, own.get(), false);
-    // With permutations enough for every thread, dividing them would only cost time.
-    pass.spreads = thread_safe_ && context_->spec.permutations - permutation < 2 * current_threads();
-    metrics::ModelOutcomes outcomes(study, *model_);
-    metrics::SplitOutcome outcome;
-    std::vector<SplitWork> fits;
-    for (std::size_t first = 0; first < splitter.size(); first += batch_) {
-        fits.clear();
-        draw(TaskKind::plan, pass, first, std::min(batch_, splitter.size() - first), fits);
-        fit_and_score(pass, scorer, fits);
-        for (SplitWork& fit : fits) {
-            outcome.notes.fallbacks += fit.outcome.notes.fallbacks;
-            outcome.failure = outcome.failure.empty() ? fit.outcome.failure : outcome.failure;
-            outcomes.add(std::move(fit.outcome));
-        }
+void Fitter::finish(SplitWork& fit, Entry& entry) {
+    if (!entry.has_predictions || !fit.outcome.failure.empty()) {
+        fit.outcome.held_out = {};
     }
-    outcome.record = {inference::point_estimate(study, outcomes)};
-    return outcome;
+    entry.outcome = std::move(fit.outcome);
 }
 
 void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count,
@@ -200,47 +232,44 @@ void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_
     }
 }
 
-void Fitter::fit_and_score(const Pass& pass, const metrics::Scorer& scorer, std::span<SplitWork> fits) const {
-    const auto make_call = [&](std::size_t call) {
-        const std::span<SplitWork> together =
-            fits.subspan(call * width_, std::min(width_, fits.size() - call * width_));
-        for (SplitWork& fit : together) {
-            fit.test_rows = fit.split.test.size();
-            if (pass.train_scores) {
-                test_on_training_rows(fit.split);
-            }
-        }
-        predict(pass, together);
-        for (SplitWork& fit : together) {
-            score(pass, scorer, fit);
-        }
-    };
-    const std::size_t calls = divided_up(fits.size(), width_);
-    if (pass.spreads) {
-        for_each_index(calls, make_call);
-    }
-    for (std::size_t call = 0; !pass.spreads && call < calls; ++call) {
-        make_call(call);
+void Fitter::start(const Pass& pass, SplitWork& fit) {
+    fit.test_rows = fit.split.test.size();
+    fit.outcome.redraws = fit.split.redraws;
+    fit.outcome.train_rows = pass.lists_training_rows
+                                 ? std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0})
+                                 : static_cast<Index>(pass.splitter.labels().targets.size() - fit.test_rows);
+    if (pass.train_scores) {
+        test_on_training_rows(fit.split);
     }
 }
 
-void Fitter::score(const Pass& pass, const metrics::Scorer& scorer, SplitWork& fit) const {
-    const Labels& labels = pass.splitter.labels();
-    metrics::SplitOutcome& outcome = fit.outcome;
-    std::string train_failure;
-    if (!outcome.failure.empty() && fit.split.test.size() > fit.test_rows) {
-        // A model that cannot predict its training rows keeps its held-out score.
-        train_failure = std::exchange(outcome, {}).failure;
-        fit.split.test.resize(fit.test_rows);
-        predict(pass, {&fit, 1});
+void Fitter::fit_and_score(const Pass& pass, std::span<SplitWork> fits) const {
+    for (std::size_t first = 0; first < fits.size(); first += width_) {
+        const std::span<SplitWork> together = fits.subspan(first, std::min(width_, fits.size() - first));
+        std::ranges::for_each(together, [&](SplitWork& fit) { start(pass, fit); });
+        predict(pass, together);
+        for (SplitWork& fit : together) {
+            if (!fit.outcome.failure.empty() && fit.split.test.size() > fit.test_rows) {
+                // A model that cannot predict its training rows keeps its held-out score.
+                const std::string train_failure = std::exchange(fit.outcome.failure, {});
+                fit.split.test.resize(fit.test_rows);
+                predict(pass, {&fit, 1});
+                models::warn(fit.outcome.notes, "no train score: " + train_failure);
+            }
+            score(fit);
+        }
     }
-    outcome.redraws = fit.split.redraws;
-    outcome.train_rows = pass.lists_training_rows
-                             ? std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0})
-                             : static_cast<Index>(labels.targets.size() - fit.test_rows);
+}
+
+void Fitter::score(SplitWork& fit) const {
+    metrics::SplitOutcome& outcome = fit.outcome;
     if (!outcome.failure.empty()) {
         return;
     }
+    const metrics::StudyInfo& study = context_->spec.study;
+    const Labels& labels = context_->splitter.labels();
+    const metrics::Scorer scorer(labels, model_->output, study.custom_metrics, study.cpu);
+    std::string train_failure;
     const std::size_t columns = output_width(model_->output, labels.classes);
     metrics::HeldOut& held_out = outcome.held_out;
     held_out.rows = std::move(fit.split.test);
@@ -273,6 +302,7 @@ void Fitter::predict(const Pass& pass, std::span<SplitWork> fits) const {
         pass.prepared != nullptr ? models::failure_of([&] { pass.prepared->predict(labels, jobs); }) : failure_;
     // A model may answer a stop request with any error, or with half a fit.
     jobs.front().context.throw_if_stopped();
+    *allowance_.fits_done += jobs.size();
     for (std::size_t i = 0; i < fits.size(); ++i) {
         if (failure.empty()) {
             fits[i].outcome.failure = std::move(jobs[i].failure);

@@ -1,0 +1,165 @@
+"""Large jobs beside a specialist's own script. Each side is timed as whole processes, reading included."""
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import inputs
+import numpy as np
+from cases import GASTRIC, Synthetic
+from numpy.typing import NDArray
+from summary import markdown, rounded
+
+Arrays = dict[str, NDArray[Any]]
+Command = list[str | Path]
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ALPHAS = ",".join(f"{alpha:.6g}" for alpha in np.logspace(0, 6, 13))
+# A named interval adds no folds, so both sides fit the same number of splits.
+ONCE = "--repeats 1 --interval adaptive"
+
+
+def linear_targets(rows: int, cols: int, count: int) -> Arrays:
+    """From nearly noise to nearly exact, so that targets need different penalties."""
+    random = np.random.default_rng(0)
+    features = random.normal(size=(rows, cols))
+    signal = features @ random.normal(size=(cols, count)) * random.uniform(0, 3, count) / np.sqrt(cols)
+    return {"X": features, "y": signal + random.normal(size=(rows, count))}
+
+
+def two_classes(rows: int, cols: int) -> Arrays:
+    random, labels = np.random.default_rng(0), np.arange(rows) % 2
+    return {"X": random.normal(size=(rows, cols)) + np.outer(labels, random.normal(0, 0.15, cols)), "y": labels}
+
+
+def analytes(count: int) -> Arrays:
+    random, features = np.random.default_rng(0), inputs.spectra(Synthetic(400, 2000, 0)).to_numpy()[:, :-1]
+    values = features @ random.normal(size=(2000, count))
+    return {"X": features, "y": values / values.std(0) + 0.2 * random.normal(size=(400, count))}
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    title: str
+    arrays: Callable[[], Arrays] | None  # None for the gastric workbook.
+    flags: str
+    metric: str
+    yardstick: str = ""  # Without one or `apart`, the peer is the released program.
+    apart: tuple[str, ...] = ()  # Runs that foldspan would otherwise need.
+    slack: float = 0.05  # The splits differ, and so the scores may.
+
+
+TUNED_PLS = f"--model pls --folds 10 {ONCE}"
+JOBS = [
+    Job(
+        "large-targets",
+        "nested ridge, 13 alphas, 5 folds, 1500 x 1000, 2000 targets",
+        lambda: linear_targets(1500, 1000, 2000),
+        f"--targets 1..-1 --model 'ridge(alpha=[{ALPHAS}])' --folds 5 {ONCE}",
+        "r2",
+        "targets",
+    ),
+    Job(
+        "large-permutations",
+        "1000 permutations of `scale \\| ridge`, 200 x 4000",
+        lambda: two_classes(200, 4000),
+        f"--model 'scale | ridge(alpha=1)' --permutations 1000 --folds 10 {ONCE}",
+        "accuracy",
+        "permutations",
+        slack=0.1,
+    ),
+    Job(
+        "large-windows",
+        "200 windows of 400 x 64, ridge, 1000 permutations",
+        lambda: two_classes(400, 200 * 64),
+        f"--scan 64 --model 'ridge(alpha=1)' --permutations 1000 --folds 10 {ONCE}",
+        "accuracy",
+        "windows",
+    ),
+    Job(
+        "large-gastric",
+        "999 permutations of `log \\| impute \\| scale \\| plsda`, gastric",
+        None,
+        "--model 'log | impute | scale | plsda' --permutations 999 --folds 10 --repeats 1",
+        "accuracy",
+    ),
+    Job(
+        "large-analytes",
+        "tuned PLS for 8 targets, 400 x 2000",
+        lambda: analytes(8),
+        f"--targets 1..8 {TUNED_PLS}",
+        "rmse",
+        apart=tuple(f"--target {target} {TUNED_PLS}" for target in range(1, 9)),
+        slack=1e-6,
+    ),
+]
+
+
+def data_flags(job: Job) -> Command | None:
+    """Generated files are made once. None if a real set is not at hand."""
+    if job.arrays is None:
+        table = inputs.table_of(GASTRIC)
+        return [*table.flags()] if table else None
+    if not (folder := inputs.WORK / job.name).exists():
+        (partial := folder.with_suffix(".partial")).mkdir(exist_ok=True)
+        for name, array in job.arrays().items():
+            np.save(partial / name, array)
+        partial.rename(folder)
+    return [folder / "X.npy", "--labels", folder / "y.npy"]
+
+
+def timed(command: Command) -> tuple[float, str]:
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | ONE_THREAD)
+    if done.returncode != 0:
+        sys.exit(f"{shlex.join(map(str, command))} failed:\n{done.stderr}")
+    return time.perf_counter() - start, done.stdout
+
+
+def time_program(program: Path, data: Command, runs: tuple[str, ...], metric: str) -> tuple[float, float]:
+    """The seconds of all runs, and their mean score."""
+    seconds, scores = 0.0, []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "result.json")
+        for flags in runs:
+            seconds += timed([program, "run", *data, *shlex.split(flags), "--threads", "1", "--json", path])[0]
+            result = json.loads(path.read_text())
+            scores.append(np.mean((result.get("problems") or result)["models"][0]["metrics"][metric]["estimate"]))
+    return seconds, float(np.mean(scores))
+
+
+def measure(job: Job, program: Path, released: Path | None, runs: int) -> list[str] | None:
+    """A row of the table. The two sides take turns."""
+    if (data := data_flags(job)) is None or not (job.yardstick or job.apart or released):
+        print(f"{job.name}: skipped; it needs FOLDSPAN_DATA and --released", file=sys.stderr)
+        return None
+    turns = []
+    for _ in range(runs):
+        ours, score = time_program(program, data, (job.flags,), job.metric)
+        if job.yardstick:
+            script = Path(__file__).with_name("yardstick.py")
+            theirs, output = timed([sys.executable, script, job.yardstick, inputs.WORK / job.name])
+            peer_score, inside = map(float, output.split())
+        else:
+            peer = program if job.apart or released is None else released
+            theirs, peer_score = time_program(peer, data, job.apart or (job.flags,), job.metric)
+            inside = theirs
+        if abs(score - peer_score) > job.slack:
+            sys.exit(f"{job.name}: the scores are {score:.4g} and {peer_score:.4g}, so the times do not compare")
+        turns.append((ours, theirs, theirs / ours, inside / ours))
+    ours, theirs, ratio, bare = map(statistics.median, zip(*turns, strict=True))
+    beside = "NumPy" if job.yardstick else f"{len(job.apart)} runs" if job.apart else "release"
+    return [job.title, rounded(ours, 3), beside, rounded(theirs, 3), f"{ratio:.2f}x", f"{bare:.2f}x" * bool(job.yardstick)]
+
+
+def table(rows: list[list[str]]) -> str:
+    return markdown(["work", "foldspan, s", "peer", "peer, s", "ratio", "without Python's start"], rows)

@@ -1,0 +1,178 @@
+#include "inference/summary/problems.hpp"
+
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "inference/methods.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+namespace foldspan::inference {
+
+metrics::ProblemLine line_of(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelResult& result,
+                             bool is_window) {
+    metrics::ProblemLine line{.failed_splits = result.failed_splits};
+    for (const MetricResult& metric : result.metrics) {
+        line.metrics.push_back({metric, metric.name, metric.better});
+    }
+    line.choices = joined(
+        mapped(result.tuning, [](const TunedParameter& own) { return own.name + "=" + own.chosen.front().text; }),
+        ", ");
+    if (const auto& test = result.permutation) {
+        line.permuted = test->scores;
+        line.permuted.insert(line.permuted.begin(), test->observed);
+    }
+    if (is_window) {
+        add_resamples(study, outcomes, result.metric(study.statistics.metric).estimate, line);
+    }
+    return line;
+}
+
+Result scores_of_problem(const Result& result, std::size_t problem) {
+    if (!result.results.empty()) {
+        return result.results[problem];
+    }
+    Result own{.plan = result.plan, .statistics = result.statistics};
+    for (const Problems::Model& model : result.problems.value().models) {
+        const auto score_of = [&](const Problems::Scores& all) {
+            return MetricResult{
+                {all.estimate[problem], all.low[problem], all.high[problem], all.method}, all.name, all.better};
+        };
+        own.models.push_back({.name = model.name,
+                              .identity = model.identity,
+                              .metrics = mapped(model.metrics, score_of),
+                              .failed_splits = model.failed_splits[problem]});
+    }
+    return own;
+}
+
+ProblemTable::ProblemTable(const StudyInfo& study, const Problems& problems, std::span<const ModelDescription> models,
+                           std::span<const ColumnSet> scan)
+    : study_(&study),
+      models_(models),
+      scan_(scan),
+      better_(metrics::main_measure(study).better),
+      problems_(problems),
+      sums_(models.size()) {
+    problems_.models =
+        mapped(models, [](const ModelDescription& own) { return Problems::Model{own.name, own.identity}; });
+}
+
+void ProblemTable::add(std::size_t model, metrics::ProblemLine line) {
+    Problems::Model& own = problems_.models[model];
+    const std::size_t problem = own.failed_splits.size();
+    own.failed_splits.push_back(line.failed_splits);
+    own.choices.push_back(std::move(line.choices));
+    sums_[model].permuted.push_back(std::move(line.permuted));
+    for (const MetricResult& metric : line.metrics) {
+        auto scores = std::ranges::find(own.metrics, metric.name, &Problems::Scores::name);
+        if (scores == own.metrics.end()) {
+            const std::vector<double> none(problems_.names.size(), undefined);
+            scores = own.metrics.insert(scores, {metric.name, metric.better, "", none, none, none});
+        }
+        scores->method = scores->method.empty() ? metric.method : scores->method;
+        scores->estimate[problem] = metric.estimate;
+        scores->low[problem] = metric.low;
+        scores->high[problem] = metric.high;
+        if (metric.name == study_->statistics.metric) {
+            challenge(sums_[model].lead, {problem, metric, std::move(line.in_bag), std::move(line.out_of_bag)});
+        }
+    }
+    std::ranges::for_each(line.warnings, [&](const std::string& text) { add_warning(model, problem, text); });
+}
+
+void ProblemTable::add_warning(std::size_t model, std::size_t problem, const std::string& text) {
+    constexpr std::size_t most = 10;
+    std::string cause = text;
+    std::erase_if(cause, [](unsigned char letter) { return std::isalpha(letter) == 0; });
+    cause.resize(std::min<std::size_t>(cause.size(), models_[model].name.size() + 30));
+    std::map<std::string, Warning>& warnings = sums_[model].warnings;
+    Warning& warning =
+        warnings.try_emplace(warnings.size() < most || warnings.contains(cause) ? cause : "", text).first->second;
+    if (warning.problems.empty() || warning.problems.back() != problems_.names[problem]) {
+        warning.problems.push_back(problems_.names[problem]);
+    }
+}
+
+bool ProblemTable::challenge(Lead& lead, const Lead& other) const {
+    if (lead.in_bag.empty() || other.in_bag.size() != lead.in_bag.size() ||
+        other.out_of_bag.size() != lead.in_bag.size()) {
+        const bool is_first =
+            lead.in_bag.empty() && !other.in_bag.empty() && other.out_of_bag.size() == other.in_bag.size();
+        lead = is_first ? other : lead;
+        return is_first;
+    }
+    const auto beats = [&](double a, double b) {
+        return metrics::goodness(a, better_) > std::fmax(metrics::goodness(b, better_), -HUGE_VAL);
+    };
+    for (std::size_t i = 0; i < lead.in_bag.size(); ++i) {
+        if (beats(other.in_bag[i], lead.in_bag[i])) {
+            lead.in_bag[i] = other.in_bag[i];
+            lead.out_of_bag[i] = other.out_of_bag[i];
+        }
+    }
+    if (!beats(other.score.estimate, lead.score.estimate)) {
+        return false;
+    }
+    lead.problem = other.problem;
+    lead.score = other.score;
+    return true;
+}
+
+std::optional<Winner> ProblemTable::winner() {
+    Lead lead;
+    std::size_t leader = 0;
+    for (std::size_t model = 0; model < sums_.size(); ++model) {
+        leader = challenge(lead, sums_[model].lead) ? model : leader;
+    }
+    std::erase_if(lead.out_of_bag, [](double score) { return !std::isfinite(score); });
+    if (lead.out_of_bag.empty()) {
+        return std::nullopt;
+    }
+    problems_.best = scan_[lead.problem];
+    return Winner{corrected_score(*study_, ModelOutcomes(*study_, models_[leader]), lead.score.estimate, lead.score,
+                                  std::move(lead.out_of_bag)),
+                  models_[leader].name, study_->statistics.metric};
+}
+
+Result ProblemTable::finish(std::vector<Result> results) && {
+    Result result{.data = study_->data,
+                  .plan = study_->plan.summary,
+                  .statistics = study_->statistics,
+                  .winner = winner(),
+                  .warnings = study_->warnings,
+                  .methods_revision = methods_revision};
+    std::ranges::move(method_cautions(*study_, models_.size()), std::back_inserter(result.warnings));
+    for (std::size_t problem = 0; problem < results.size(); ++problem) {
+        for (const std::string& text : results[problem].warnings) {
+            if (std::ranges::count(result.warnings, text) == 0) {
+                add_warning(0, problem, text);
+            }
+        }
+    }
+    for (std::size_t model = 0; model < sums_.size(); ++model) {
+        Problems::Model& own = problems_.models[model];
+        if (problems_.permutations > 0) {
+            add_permutation_tests(std::move(sums_[model].permuted), better_, own);
+        }
+        own.choices.resize(std::ranges::all_of(own.choices, &std::string::empty) ? 0 : own.choices.size());
+        for (const auto& [cause, warning] : sums_[model].warnings) {
+            const std::vector<std::string> others(warning.problems.begin() + 1, warning.problems.end());
+            result.warnings.push_back(fmt::format(
+                "For {}: {}{}", in_quotes(warning.problems.front()), warning.first,
+                others.empty() ? "" : fmt::format(" There are such warnings for {} too.", listed(others, 5))));
+        }
+    }
+    if (scan_.empty()) {
+        // These are a stand-in's.
+        result.data.classes.clear();
+        result.data.class_rows.clear();
+        result.data.positive.clear();
+    }
+    result.results = results.size() <= most_whole_results ? std::move(results) : std::vector<Result>();
+    result.problems = std::move(problems_);
+    return result;
+}
+
+}  // namespace foldspan::inference

@@ -1,0 +1,59 @@
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "data/columns.hpp"
+#include "io/datasets/reading.hpp"
+#include "io/datasets/selection.hpp"
+#include "io/formats/bytes.hpp"
+#include "io/formats/table.hpp"
+
+#include <foldspan/read.hpp>
+
+#include <map>
+
+namespace foldspan {
+
+std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const Dataset& data) {
+    const io::Table table = io::reading_file(path, [&] { return io::Table::read(path, {}, {"set", "column"}); });
+    const std::vector<std::string> names = table.labels(table.column("set"));
+    const std::vector<std::string> columns = table.texts(table.column("column"));
+    const FileLayout layout = data.source().layout
+                                  ? *data.source().layout
+                                  : io::plain_layout({.features = data.matrix().cols, .columns = *data.columns()});
+    std::vector<std::vector<Index>> features(layout.columns.size());
+    for (Index feature = 0; feature < layout.features.size(); ++feature) {
+        features[layout.features[feature]].push_back(feature);
+    }
+    const io::ColumnSelector selector(layout.columns, "the data");
+    const auto features_of = [&](const std::string& text) {
+        if (const auto column = selector.find(text)) {
+            return features[*column];
+        }
+        const std::vector<bool> marks = selector.many({text});
+        return indices_where(layout.features.size(), [&](Index feature) { return marks[layout.features[feature]]; });
+    };
+
+    std::vector<ColumnSet> sets;
+    std::map<std::string_view, std::size_t> places;
+    // A searchlight names each column in many sets.
+    std::map<std::string_view, std::vector<Index>> known;
+    for (std::size_t line = 0; line < names.size(); ++line) {
+        try {
+            if (names[line].empty() || columns[line].empty()) {
+                throw Error("the set or the column is missing. Fill it in, or remove the line.");
+            }
+            const auto [found, is_new] = known.try_emplace(columns[line]);
+            found->second = is_new ? features_of(columns[line]) : found->second;
+            if (found->second.empty()) {
+                throw_error("{} is not among the features. Remove the line.", in_quotes(columns[line]));
+            }
+            const std::size_t place = places.try_emplace(names[line], sets.size()).first->second;
+            sets.resize(places.size(), {names[line]});
+            std::ranges::copy(found->second, std::back_inserter(sets[place].columns));
+        } catch (const Error& error) {
+            throw_error("{}: {}", table.place(line), error.what());
+        }
+    }
+    return sets;
+}
+
+}  // namespace foldspan

@@ -1,0 +1,168 @@
+#include "data/targets.hpp"
+#include "base/lists.hpp"
+#include "base/matrix.hpp"
+#include "base/text.hpp"
+#include "io/datasets/outcomes.hpp"
+#include "io/datasets/spelling.hpp"
+#include "io/formats/grid.hpp"
+#include "io/formats/limits.hpp"
+#include "io/formats/passes.hpp"
+
+#include <foldspan/metric.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace foldspan::io {
+namespace {
+
+/// Class codes are few, or run on evenly. Amounts are many and uneven, or thin out at both ends, or take wide steps.
+bool may_be_amounts(const std::map<double, std::size_t>& counts, std::size_t rows) {
+    const auto size = static_cast<double>(counts.size());
+    const auto is_thin = [&](const auto& entry) { return 3 * entry.second * counts.size() < rows; };
+    const double span = counts.rbegin()->first - counts.begin()->first + 1;
+    return (size > 10 && (span > size || std::ranges::any_of(counts, is_thin))) ||
+           (size >= 7 && is_thin(*counts.begin()) && is_thin(*counts.rbegin())) || (size >= 4 && span > 4 * size);
+}
+
+/// Reads the targets at these places as numbers. A frame gives some columns at a time, which spares a copy of them all.
+void read_values(const Table& table, std::span<const std::size_t> columns, std::span<const Index> places,
+                 Outcomes& outcomes) {
+    const std::size_t together = table.frame() != nullptr ? 64 : places.size();
+    for (std::size_t first = 0; first < places.size(); first += together) {
+        const auto some = places.subspan(first, std::min(together, places.size() - first));
+        Matrix values(outcomes.rows.size(), some.size());
+        read_numbers(table, outcomes.rows,
+                     mapped(some.size(), [&](std::size_t slot) { return Placement{columns[some[slot]], slot}; }),
+                     values.mutable_view(), Table::Infinities::refuse,
+                     " If the columns hold classes, give ReadOptions::task = Task::classification.");
+        for (std::size_t slot = 0; slot < some.size(); ++slot) {
+            outcomes.several[some[slot]].values =
+                mapped(values.rows(), [&](std::size_t row) { return values[row][slot]; });
+        }
+    }
+}
+
+void read_classes(const Table& table, std::span<const std::size_t> columns, Outcomes& outcomes, Remarks& remarks) {
+    std::vector<Factor> factors = read_factors(table, outcomes.rows, columns);
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+        Target& target = outcomes.several[k];
+        if (const std::size_t count = factors[k].levels.size();
+            count > read_limits::classes || count == 1 || (count > 2 && count == outcomes.rows.size())) {
+            throw_error("{}: {} has {} in {}. Leave it out of ReadOptions::targets.", table.file(),
+                        in_quotes(target.name), counted(count, "class", "classes"),
+                        counted(outcomes.rows.size(), "row"));
+        }
+        unify_spelling(factors[k], target.name, remarks);
+        target.values = mapped(factors[k].codes, [](Index code) { return code == Factor::gap ? undefined : code; });
+        target.classes = std::move(factors[k].levels);
+    }
+}
+
+/// Throws Error unless all targets seem to be of one task.
+Task task_of_all(std::span<const Target> targets, Remarks& remarks) {
+    // Of thousands, only the first few are worth a notice each.
+    constexpr std::size_t most_told = 20;
+    Remarks unheard = remarks;
+    const std::vector<Task> tasks = mapped(targets.size(), [&](std::size_t k) {
+        return targets[k].values.empty()
+                   ? Task::classification
+                   : task_of_numbers(targets[k].values, targets[k].name, k < most_told ? remarks : unheard);
+    });
+    const auto first_of = [&](Task task) {
+        return static_cast<std::size_t>(std::ranges::find(tasks, task) - tasks.begin());
+    };
+    if (std::max(first_of(Task::classification), first_of(Task::regression)) < tasks.size()) {
+        throw_error(
+            "ReadOptions::targets must be all values or all classes, but {} seems to hold values and {} classes. Give "
+            "each kind a run of its own, or if all are amounts give ReadOptions::task = Task::regression.",
+            in_quotes(targets[first_of(Task::regression)].name),
+            in_quotes(targets[first_of(Task::classification)].name));
+    }
+    return tasks.front();
+}
+
+/// Leaves out the rows that have no target at all, and tells of the other gaps.
+void settle_gaps(const Table& table, Outcomes& outcomes, Remarks& remarks) {
+    std::vector<std::size_t> known(outcomes.rows.size());
+    std::vector<std::string> with_gaps;
+    for (const Target& target : outcomes.several) {
+        const std::vector<Index> rows = data::known_rows(target);
+        if (rows.empty()) {
+            throw_error("{}: no row has a value for {}. Fill it in, or leave it out of ReadOptions::targets.",
+                        table.file(), in_quotes(target.name));
+        }
+        std::ranges::for_each(rows, [&](Index row) { ++known[row]; });
+        with_gaps.insert(with_gaps.end(), rows.size() < known.size() ? 1 : 0, target.name);
+    }
+    if (!with_gaps.empty()) {
+        remarks.notices.push_back(
+            fmt::format("Each target is evaluated on the rows that have it. Some lack {}.", listed(with_gaps, 8)));
+    }
+    const std::vector<Index> kept = indices_where(known.size(), [&](Index row) { return known[row] > 0; });
+    if (kept.size() < known.size()) {
+        remarks.notices.push_back(
+            fmt::format("Left out {} with no target.", counted(known.size() - kept.size(), "row")));
+        outcomes.rows = gather<Index>(outcomes.rows, kept);
+        std::ranges::for_each(outcomes.several, [&](Target& own) { own.values = gather<double>(own.values, kept); });
+    }
+}
+
+}  // namespace
+
+Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks) {
+    constexpr std::size_t few = 20;
+    constexpr std::size_t worth_a_notice = 50;
+    std::map<double, std::size_t> counts;
+    for (const double value : values) {
+        if (std::isnan(value)) {
+            continue;
+        }
+        ++counts[value];
+        if (value != std::floor(value) || counts.size() > worth_a_notice) {
+            return Task::regression;
+        }
+    }
+    const bool classes = counts.size() <= 2 || (counts.size() <= few && 2 * counts.size() <= values.size());
+    const std::string finding = in_quotes(name) + " holds " + counted(counts.size(), "distinct whole number");
+    if (classes && may_be_amounts(counts, values.size())) {
+        remarks.report(Check::task,
+                       finding +
+                           ", which may be amounts or classes. Give ReadOptions::task = Task::regression or "
+                           "ReadOptions::task = Task::classification.");
+    }
+    remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
+                                          classes ? "classes" : "amounts", classes ? "regression" : "classification"));
+    return classes ? Task::classification : Task::regression;
+}
+
+void read_several_targets(const Table& table, std::span<const std::size_t> columns, std::optional<Task> task,
+                          Outcomes& outcomes, Remarks& remarks) {
+    outcomes.several = mapped(columns, [&](std::size_t column) { return Target{table.names()[column]}; });
+    const bool are_numbers = table.frame() != nullptr && table.frame()->texts.empty();
+    const std::vector<Census> census =
+        take_census(table, outcomes.rows, columns.first(task || are_numbers ? 0 : columns.size()));
+    const Grid& grid = table.grid();
+    const auto holds_numbers = [&](Index k) {
+        const bool is_declared =
+            std::ranges::count(grid.nominal, columns[k]) + std::ranges::count(grid.textual, columns[k]) > 0;
+        return task ? task == Task::regression : are_numbers || (census[k].words <= census[k].numbers && !is_declared);
+    };
+    read_values(table, columns, indices_where(columns.size(), holds_numbers), outcomes);
+    if (!task) {
+        const auto is_empty = [](const Target& own) { return !own.values.empty() && data::known_rows(own).empty(); };
+        task =
+            std::ranges::any_of(outcomes.several, is_empty) ? Task::regression : task_of_all(outcomes.several, remarks);
+    }
+    outcomes.task = *task;
+    if (outcomes.task == Task::classification) {
+        read_classes(table, columns, outcomes, remarks);
+    }
+    settle_gaps(table, outcomes, remarks);
+    Target stand_in = data::stand_in_for(outcomes.several);
+    outcomes.targets = std::move(stand_in.values);
+    outcomes.classes = std::move(stand_in.classes);
+}
+
+}  // namespace foldspan::io

@@ -1,0 +1,135 @@
+#include "base/lists.hpp"
+#include "base/text.hpp"
+#include "inference/stats/basics.hpp"
+#include "report/figures/chart.hpp"
+#include "report/figures/figures.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace foldspan::report {
+namespace {
+
+/// What the figure shows of one model.
+struct Plotted {
+    const View& view;
+    const Problems& problems;
+    const Problems::Model& model;
+    std::string metric;
+
+    [[nodiscard]] Value score(std::size_t problem) const { return score_of(model, metric, problem); }
+    [[nodiscard]] double place(std::size_t problem) const {
+        return problems.positions.empty() ? static_cast<double>(problem + 1) : problems.positions[problem];
+    }
+    [[nodiscard]] bool passes(std::size_t problem) const {
+        return !model.p.empty() && inference::is_significant(model.p_adjusted[problem], view.result().statistics.level);
+    }
+};
+
+std::string named_rows(const Plotted& plotted, const Axis& axis) {
+    const Digits digits = plotted.view.digits(plotted.metric);
+    const std::vector<std::string>& names = plotted.problems.names;
+    RowChart chart(page_width,
+                   mapped(names.size(),
+                          [&](std::size_t problem) {
+                              return RowLabel{{plotted.view.label(names[problem])},
+                                              typeset(digits.round(plotted.score(problem)).text())};
+                          }),
+                   axis);
+    for (std::size_t problem = 0; problem < names.size(); ++problem) {
+        const auto [estimate, low, high] = plotted.score(problem);
+        if (std::isfinite(low) && std::isfinite(high)) {
+            chart.svg().line(chart.at(low, problem), chart.at(high, problem), "interval");
+        }
+        if (std::isfinite(estimate)) {
+            chart.svg().circle(chart.at(estimate, problem), 3.5,
+                               plotted.model.p.empty() || plotted.passes(problem) ? "point" : "point open");
+        }
+    }
+    return chart.svg().markup();
+}
+
+/// Where problems outnumber the pixels, each run of neighbours is drawn as its best, within the band of them all.
+std::string along_axis(const Plotted& plotted, const Axis& y, bool is_higher_better) {
+    constexpr std::size_t most_points = 600;
+    const Problems& problems = plotted.problems;
+    std::vector<Index> order =
+        indices_where(problems.names.size(), [&](Index own) { return std::isfinite(plotted.score(own).estimate); });
+    std::ranges::stable_sort(order, {}, [&](Index problem) { return plotted.place(problem); });
+    Axis x{problems.positions.empty()
+               ? (problems.kind == "targets" ? "Target" : "Window") + std::string(", in the order given")
+               : "Middle of the window",
+           {},
+           problems.positions.empty() ? 1.0 : 0.0};
+    std::ranges::for_each(order, [&](Index problem) { x.range.include(plotted.place(problem)); });
+    Chart chart(page_width, 240, x, y);
+    Path line;
+    Path band;
+    Path marks;
+    std::vector<Point> back;
+    const std::size_t run = std::max<std::size_t>(divided_up(order.size(), most_points), 1);
+    for (std::size_t first = 0; first < order.size(); first += run) {
+        const auto some = std::span(order).subspan(first, std::min(run, order.size() - first));
+        const Index best = std::ranges::max(
+            some, {}, [&](Index own) { return (is_higher_better ? 1 : -1) * plotted.score(own).estimate; });
+        Range ends;
+        for (const Index problem : some) {
+            const auto [estimate, low, high] = plotted.score(problem);
+            ends.include(std::array{estimate, low, high});
+        }
+        const double place = plotted.place(best);
+        const Point at = chart.at(place, plotted.score(best).estimate);
+        first == 0 ? line.move(at) : line.line(at);
+        first == 0 ? band.move(chart.at(place, ends.high)) : band.line(chart.at(place, ends.high));
+        back.push_back(chart.at(place, ends.low));
+        if (std::ranges::any_of(some, [&](Index problem) { return plotted.passes(problem); })) {
+            marks.dot(at);
+        }
+    }
+    std::for_each(back.rbegin(), back.rend(), [&](Point point) { band.line(point); });
+    chart.svg().draw(band, "ribbon");
+    chart.svg().draw(line, "thin line0");
+    chart.svg().draw(marks, "dots training");
+    return chart.svg().markup();
+}
+
+}  // namespace
+
+Figure problems_figure(const View& view) {
+    constexpr std::size_t most_named = 30;
+    const std::optional<Problems>& problems = view.result().problems;
+    if (!problems) {
+        return {};
+    }
+    const bool are_targets = problems->kind == "targets";
+    // The errors of different targets have different units.
+    const bool takes_r2 = are_targets && !view.is_chosen() && std::ranges::count(view.shown(), "r2") > 0;
+    const std::string metric = takes_r2 ? "r2" : view.shown().empty() ? view.main_metric() : view.shown().front();
+    const bool has_names = problems->names.size() <= most_named && problems->positions.empty();
+    Axis axis{view.heading(metric)};
+    bool is_higher_better = true;
+    for (const Problems::Model& model : problems->models) {
+        for (const Problems::Scores& scores : model.metrics) {
+            if (scores.name == metric) {
+                std::ranges::for_each(std::array{&scores.estimate, &scores.low, &scores.high},
+                                      [&](const auto* own) { axis.range.include(*own); });
+                is_higher_better = scores.better != Better::lower;
+            }
+        }
+    }
+    Figure figure{fmt::format("The {} of each {}, with its {} interval.{}", view.phrase(metric),
+                              are_targets ? "target" : "window", view.level(),
+                              problems->permutations == 0
+                                  ? ""
+                                  : fmt::format(" A {} point beats chance once all {} are allowed for.",
+                                                has_names ? "filled" : "red", problems->kind))};
+    for (const Problems::Model& model : problems->models) {
+        const Plotted plotted{view, *problems, model, metric};
+        figure.panels.push_back({view.model(model.name),
+                                 has_names ? named_rows(plotted, axis) : along_axis(plotted, axis, is_higher_better)});
+    }
+    return figure;
+}
+
+}  // namespace foldspan::report

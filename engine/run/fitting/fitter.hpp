@@ -1,0 +1,136 @@
+#pragma once
+
+#include "base/parallel.hpp"
+#include "metrics/scorer.hpp"
+#include "models/core/prepare.hpp"
+#include "models/explain/explainer.hpp"
+#include "resample/draws.hpp"
+#include "run/context.hpp"
+#include "run/task_kind.hpp"
+
+#include <atomic>
+#include <optional>
+
+namespace foldspan::run {
+
+/// What all the fitters of one model may use.
+struct Allowance {
+    std::size_t splits_at_once = 1;  ///< As in MemoryPlan.
+    std::size_t targets_at_once = 1;
+    /// Counts the fits as they end, for whoever cannot wait for a block.
+    std::shared_ptr<std::atomic<std::size_t>> fits_done = std::make_shared<std::atomic<std::size_t>>();
+};
+
+/// One model's shared work on one problem, and the way from it to outcomes. All methods are safe from many threads if
+/// the model is, and throw Stopped.
+class Fitter {
+public:
+    /// Borrows `context`, and does the shared work, unless `kin` of the same family has it. If that fails, so does
+    /// every split.
+    Fitter(const RunContext& context, std::size_t model, Allowance allowance, std::stop_token stop,
+           const Fitter* kin = nullptr);
+
+    [[nodiscard]] const RunContext& context() const { return *context_; }
+    [[nodiscard]] Widths widths() const;
+    /// Whether the targets of its family have the same splits of this kind, and share the work of each.
+    [[nodiscard]] bool shares_splits(TaskKind kind) const;
+
+    /// Fills in the outcomes of some splits.
+    void fill(TaskKind kind, std::span<Entry> entries) const;
+
+    /// An entry, and the fitter of its problem.
+    struct Task {
+        const Fitter* fitter = nullptr;
+        Entry* entry = nullptr;
+    };
+
+    /// The same split of several problems that share it.
+    static void fill_together(TaskKind kind, std::span<const Task> tasks);
+    /// Permutations of problems of one family. If it `spreads`, idle threads may take some of their splits.
+    static void permute(std::span<const Task> tasks, bool spreads);
+
+    /// Fits any one split, only so that it can be timed. Throws Stopped, on that token.
+    void try_split(const Split& split, const std::stop_token& stop) const;
+
+private:
+    /// A split, and what has become of it.
+    struct SplitWork {
+        resample::DrawnSplit split;
+        Random random;
+        std::size_t test_rows = 0;  ///< With train scores, the training rows follow these in `split.test`.
+        metrics::SplitOutcome outcome{};
+    };
+
+    /// The splits and targets of some fits, and what serves them.
+    struct Pass {
+        const resample::Splitter& splitter;
+        const Prepared* prepared = nullptr;
+        bool train_scores = false;
+        bool lists_training_rows = true;  ///< See OffersLeaveOut.
+    };
+
+    /// One shuffle of one problem's targets, on its way through the plan.
+    struct Shuffle;
+
+    [[nodiscard]] Pass plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
+                                 bool train_scores) const;
+    void fill_splits(TaskKind kind, std::span<Entry> entries) const;
+    void prepare_explainer(std::size_t model);
+    void explain(std::span<SplitWork> fits) const;
+    [[nodiscard]] std::size_t targets_at_once(const Labels& labels, std::size_t in_run) const;
+    [[nodiscard]] std::vector<Job> predict_targets(const models::Targets& targets, const Split& split,
+                                                   const Random& random, std::span<const MutableRows> outs) const;
+    void permute_alone(Shuffle& shuffle, bool spreads) const;
+    void permute_together(std::span<Shuffle> shuffles, bool spreads) const;
+    void draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_t count,
+              std::vector<SplitWork>& fits) const;
+    void fit_and_score(const Pass& pass, std::span<SplitWork> fits) const;
+    static void start(const Pass& pass, SplitWork& fit);
+    void score(SplitWork& fit) const;
+    static void finish(SplitWork& fit, Entry& entry);
+    void predict(const Pass& pass, std::span<SplitWork> fits) const;
+
+    const RunContext* context_;
+    const metrics::ModelDescription* model_;
+
+    Allowance allowance_;
+    std::stop_token stop_;
+    std::shared_ptr<const Prepared> prepared_;
+    std::optional<resample::Splitter> fixed_;  ///< With permutations: the plan on folds that ignore the targets.
+    std::optional<resample::Shuffler> shuffler_;
+    std::size_t shuffles_at_once_ = 0;       ///< 0 where permutations share no work.
+    std::unique_ptr<Prepared> leaving_out_;  ///< Serves the plan instead, where it can.
+    std::string failure_;                    ///< Why there is no shared work.
+    std::unique_ptr<models::Explainer> explainer_;
+    std::string explainer_failure_;
+    bool thread_safe_;
+    std::size_t width_ = 1;
+    std::size_t batch_ = 1;  ///< How many splits are drawn together: a multiple of the width.
+};
+
+/// Calls `use` with what `make` gives for each index, in their order. If it `spreads`, idle threads may make some.
+template <class Made>
+void make_in_order(std::size_t count, bool spreads, const std::function<Made(std::size_t)>& make,
+                   const std::function<void(Made&)>& use) {
+    std::vector<Made> ring(spreads ? 2 * current_threads() : 1);
+    // A loop of one isolates the call from the other indices.
+    const auto make_one = [&](std::size_t i) {
+        for_each_index(1, [&](std::size_t) { ring[i % ring.size()] = make(i); });
+    };
+    const auto use_one = [&](std::size_t i) {
+        Made made = std::move(ring[i % ring.size()]);
+        use(made);
+    };
+    if (spreads) {
+        for_each_in_order(count, ring.size(), make_one, use_one);
+    }
+    for (std::size_t i = 0; !spreads && i < count; ++i) {
+        ring.front() = make(i);
+        use_one(i);
+    }
+}
+
+/// Stands for the number of a run's permutations in models::Targets, so that more of them change none of the first.
+inline constexpr std::size_t usual_permutations = 1000;
+
+}  // namespace foldspan::run
