@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-FLAGS = ["--permutations", "199", "--folds", "5", "--repeats", "2", "--interval", "none", "--accept", "all"]
+FLAGS = ["--permutations", "199", "--folds", "5", "--repeats", "2", "--interval", "none"]
 PROBLEMS = 200
 # Rows, columns, the share of each class, the shift of the class means, the model, and the main metric.
 DESIGNS = {
@@ -50,7 +50,7 @@ def finds_any(program: Path, kind: str, seed: int) -> bool:
     random, rows = np.random.default_rng(seed), 40
     smooth = np.cumsum(random.normal(size=(rows, PROBLEMS + 10)), axis=1)
     smooth = smooth[:, 10:] - smooth[:, :-10]
-    flags = ["--model", "ridge(alpha=1)", "--seed", str(seed)]
+    flags = ["--model", "ridge(alpha=1)", "--seed", str(seed), "--accept", "all"]
     if kind == "windows":
         features, targets = np.c_[smooth, random.normal(size=(rows, 3))], np.arange(rows) % 2.0
         flags += ["--scan", "4:1"]

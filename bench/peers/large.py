@@ -22,6 +22,8 @@ from summary import markdown, rounded
 Arrays = dict[str, NDArray[Any]]
 Command = list[str | Path]
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Otherwise glibc returns NumPy's temporaries to the system, and the yardstick spends half its time on page faults.
+KEEP_MEMORY = dict.fromkeys(("MALLOC_TRIM_THRESHOLD_", "MALLOC_MMAP_THRESHOLD_"), str(2**30))
 ALPHAS = ",".join(f"{alpha:.6g}" for alpha in np.logspace(0, 6, 13))
 # A named interval adds no folds, so both sides fit the same number of splits.
 ONCE = "--repeats 1 --interval adaptive"
@@ -117,9 +119,9 @@ def data_flags(job: Job) -> Command | None:
     return [folder / "X.npy", "--labels", folder / "y.npy"]
 
 
-def timed(command: Command) -> tuple[float, str]:
+def timed(command: Command, settings: dict[str, str]) -> tuple[float, str]:
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | ONE_THREAD)
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | settings)
     if done.returncode != 0:
         sys.exit(f"{shlex.join(map(str, command))} failed:\n{done.stderr}")
     return time.perf_counter() - start, done.stdout
@@ -131,7 +133,7 @@ def time_program(program: Path, data: Command, runs: tuple[str, ...], metric: st
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "result.json")
         for flags in runs:
-            seconds += timed([program, "run", *data, *shlex.split(flags), "--threads", "1", "--json", path])[0]
+            seconds += timed([program, "run", *data, *shlex.split(flags), "--threads", "1", "--json", path], {})[0]
             result = json.loads(path.read_text())
             scores.append(np.mean((result.get("problems") or result)["models"][0]["metrics"][metric]["estimate"]))
     return seconds, float(np.mean(scores))
@@ -147,7 +149,7 @@ def measure(job: Job, program: Path, released: Path | None, runs: int) -> list[s
         ours, score = time_program(program, data, (job.flags,), job.metric)
         if job.yardstick:
             script = Path(__file__).with_name("yardstick.py")
-            theirs, output = timed([sys.executable, script, job.yardstick, inputs.WORK / job.name])
+            theirs, output = timed([sys.executable, script, job.yardstick, inputs.WORK / job.name], ONE_THREAD | KEEP_MEMORY)
             peer_score, inside = map(float, output.split())
         else:
             peer = program if job.apart or released is None else released

@@ -34,7 +34,8 @@ def permutations(folder: Path) -> float:
 def windows(folder: Path) -> float:
     features, signs = np.load(folder / "X.npy"), permuted_signs(folder)
     tests = specialists.deal(len(features), 10, RANDOM)
-    scores = [specialists.permuted_ridge(some, signs, 1, tests, scale=False)[0] for some in np.hsplit(features, 200)]
+    parts = map(np.ascontiguousarray, np.hsplit(features, 200))
+    scores = [specialists.permuted_ridge(part, signs, 1, tests, scale=False)[0] for part in parts]
     return float(np.mean(scores))
 
 

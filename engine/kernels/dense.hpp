@@ -122,6 +122,10 @@ public:
     void add_scaled(double* out, double factor, const double* values, std::size_t size) const {
         products_.add_scaled(out, factor, values, size);
     }
+    /// See ProductKernels::project_out.
+    void project_out(double* vector, const Block& basis, std::size_t depth) const {
+        products_.project_out(vector, basis, depth);
+    }
     /// See ProductKernels::multiply.
     void multiply(const Factor& left, const Factor& right, const Block& out, Update update = Update::assign,
                   Region region = Region::all) const;

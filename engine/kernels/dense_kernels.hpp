@@ -102,6 +102,9 @@ struct ProductKernels {
     double (*dot)(const double* a, const double* b, std::size_t size);
     /// out += factor * values.
     void (*add_scaled)(double* out, double factor, const double* values, std::size_t size);
+    /// Takes from `vector` its parts along the rows of `basis`, the last first. The rows are orthonormal in their first
+    /// `depth` entries, and the others are carried along. It works on whole panels, whose spare entries must be 0.
+    void (*project_out)(double* vector, const Block& basis, std::size_t depth);
 };
 FOLDSPAN_KERNEL_CHOOSER(ProductKernels, product)
 

@@ -164,12 +164,13 @@ void Tridiagonal::rotate_back(const Block& vectors) const {
 }
 
 void Tridiagonal::multiply(const double* vector, double* out) const {
-    std::transform(vector, vector + size_, diagonal_.begin(), out, std::multiplies<>());
-    for (std::size_t i = 0; i + 1 < size_; ++i) {
-        out[i] += off_diagonal_[i] * vector[i + 1];
+    const std::size_t last = size_ - 1;
+    out[0] = diagonal_[0] * vector[0] + (last > 0 ? off_diagonal_[0] * vector[1] : 0);
+    for (std::size_t i = 1; i < last; ++i) {
+        out[i] = diagonal_[i] * vector[i] + off_diagonal_[i] * vector[i + 1] + off_diagonal_[i - 1] * vector[i - 1];
     }
-    for (std::size_t i = 1; i < size_; ++i) {
-        out[i] += off_diagonal_[i - 1] * vector[i - 1];
+    if (last > 0) {
+        out[last] = diagonal_[last] * vector[last] + off_diagonal_[last - 1] * vector[last - 1];
     }
 }
 
@@ -187,15 +188,49 @@ bool Tridiagonal::is_definite(double shift) const {
 
 void Tridiagonal::solve(double shift, const Block& vectors) const {
     const std::vector<double> pivot = pivots(shift);
+    std::vector<double> ratios(size_);
+    std::ranges::transform(off_diagonal_, pivot, ratios.begin(), std::divides());
     for (std::size_t i = 0; i < vectors.rows; ++i) {
         double* values = vectors[i];
         for (std::size_t k = 1; k < size_; ++k) {
-            values[k] -= off_diagonal_[k - 1] / pivot[k - 1] * values[k - 1];
+            values[k] -= ratios[k - 1] * values[k - 1];
         }
         double later = 0;
         for (std::size_t k = size_; k-- > 0;) {
-            later = values[k] / pivot[k] - off_diagonal_[k] / pivot[k] * later;
+            later = values[k] / pivot[k] - ratios[k] * later;
             values[k] = later;
+        }
+    }
+}
+
+BlockRotation::BlockRotation(const Tridiagonal& tridiagonal) : algebra_(tridiagonal.algebra_) {
+    const std::size_t size = tridiagonal.size_;
+    const std::size_t strip_rows = size < 400 ? 24 : 64;
+    for (std::size_t first = 0; first < size; first += strip_rows) {
+        Dense own(std::min(strip_rows, size - first), size - first);
+        Dense mixed(own.rows(), own.cols());
+        for (std::size_t row = 0; row < own.rows(); ++row) {
+            const double* source = tridiagonal.reflectors_[first + row] + first;
+            std::copy(source + row + 1, source + own.cols(), own[row] + row + 1);
+            std::copy_n(own[row], own.cols(), mixed[row]);
+            for (std::size_t earlier = 0; earlier < row; ++earlier) {
+                algebra_.add_scaled(mixed[row], -algebra_.dot(own[row], own[earlier], own.cols()), mixed[earlier],
+                                    own.cols());
+            }
+        }
+        strips_.push_back({first, algebra_.pack_rows(mixed.block()), algebra_.pack_columns(own.block())});
+    }
+}
+
+void BlockRotation::rotate(const Block& vectors) const {
+    constexpr std::size_t together = 48;
+    const Dense shares(std::min(together, vectors.rows), strips_.front().mixed.factor().lanes);
+    for (std::size_t row = 0; row < vectors.rows; row += together) {
+        for (const auto& [first, mixed, reflectors] : strips_) {
+            const Block some = vectors.part(row, first, std::min(together, vectors.rows - row), vectors.cols - first);
+            const Block own = shares.block().part(0, 0, some.rows, mixed.factor().lanes);
+            algebra_.multiply(some.by_rows(), mixed.factor(), own);
+            algebra_.multiply(own.by_rows(), reflectors.factor(), some, Update::subtract);
         }
     }
 }

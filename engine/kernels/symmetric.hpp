@@ -41,6 +41,8 @@ public:
     [[nodiscard]] const std::vector<double>& off_diagonal() const { return off_diagonal_; }
 
 private:
+    friend class BlockRotation;
+
     void make_reflector(std::size_t row, double* reflector);
     void reflect(std::size_t row, const Block& vectors) const;
     [[nodiscard]] std::vector<double> pivots(double shift) const;
@@ -50,6 +52,25 @@ private:
     Dense reflectors_;  ///< Row k holds v from column k + 1 on, and reflects by I - v v'.
     std::vector<double> diagonal_;
     std::vector<double> off_diagonal_;
+};
+
+/// Tridiagonal::rotate() for many vectors, by matrix products. Each vector's bits depend on it alone.
+class BlockRotation {
+public:
+    explicit BlockRotation(const Tridiagonal& tridiagonal);
+
+    void rotate(const Block& vectors) const;
+
+private:
+    /// Some reflections in turn take (x U') V from x, where V holds their reflectors. Both begin at column `first`.
+    struct Strip {
+        std::size_t first;
+        Panels mixed;  ///< U
+        Panels reflectors;
+    };
+
+    Algebra algebra_;
+    std::vector<Strip> strips_;
 };
 
 }  // namespace foldspan::kernels

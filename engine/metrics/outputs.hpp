@@ -44,6 +44,15 @@ inline Index winner_of(std::span<const double> scores) {
     return winner;
 }
 
+/// The rows whose largest score is that of the class which `truth_of` gives for them.
+double count_hits(Rows scores, const auto& truth_of) {
+    std::size_t hits = 0;
+    for (std::size_t row = 0; row < scores.rows; ++row) {
+        hits += static_cast<std::size_t>(winner_of(scores[row]) == truth_of(row));
+    }
+    return static_cast<double>(hits);
+}
+
 /// The ends of an interval may be infinite; nothing else may.
 inline bool is_usable(Rows outputs, Output output) {
     // Zero times a finite number has no bit but its sign. A loop that could leave early would not be vectorised.

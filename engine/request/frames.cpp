@@ -29,10 +29,10 @@ io::Roles roles_of(const LabelledFrame& frame) {
 
 /// Numbers without names are the features themselves, one-hot columns included.
 io::Schema schema_for(const DataSummary& data, const FileLayout* known, const Frame& frame) {
-    if (data.columns.names.empty() || (frame.names.empty() && frame.numbers.cols == data.features)) {
+    if (frame.names.empty() && frame.numbers.cols == data.features) {
         return io::schema_of(data, nullptr);
     }
-    if (frame.names.empty() && known != nullptr && !known->header) {
+    if (data.columns.names.empty() || (frame.names.empty() && known != nullptr && !known->header)) {
         return io::schema_of(data, known);
     }
     FileLayout layout{.columns = {}, .features = {}, .header = true};

@@ -16,7 +16,7 @@ MODELS = ["ridge(alpha=[0.1,30,300])", "baseline"]
 # The first option of each is the one on trial; any others are what it needs.
 SAMPLES = [
     {"target": "a"},
-    {"targets": "a,y", "target": None},
+    {"targets": "a..b", "target": None},
     {"group": "batch"},
     {"time": "b", "forward": 3},
     {"features": "a"},

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import f1_score, make_scorer
+from sklearn.metrics import cohen_kappa_score, make_scorer
 from sklearn.model_selection import KFold, cross_val_predict
 
 import foldspan
@@ -56,7 +56,7 @@ def test_a_target_with_gaps_is_evaluated_on_its_own_rows():
 
 
 def test_targets_keep_their_own_classes():
-    scorers = {"mine": make_scorer(f1_score, average="macro")}
+    scorers = {"mine": make_scorer(cohen_kappa_score)}
     table = foldspan.evaluate(X, KINDS, LogisticRegression(), metrics=scorers, **QUICK).summary()
     for place, name in enumerate(KINDS):
         own = foldspan.evaluate(X, KINDS[name], LogisticRegression(), metrics=scorers, **QUICK).to_dict()

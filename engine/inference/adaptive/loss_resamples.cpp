@@ -27,12 +27,21 @@ std::vector<double> centred_means(const UnitLosses& losses, CpuLevel cpu) {
 
 LossResamples::LossResamples(std::size_t units, std::uint64_t seed, CpuLevel cpu)
     : bunches_(std::min(units, most_bunches)), cpu_(cpu) {
-    UnitCounts counts(bunches_, cpu);
-    const Random random(seed, "loss resample");
-    for (std::size_t batch = 0; batch < batches; ++batch) {
-        counts.draw(random, batch);
-        counts_.insert(counts_.end(), counts.view().begin(), counts.view().end());
+    // Thousands of targets ask for the same draws, one after another.
+    thread_local std::tuple<std::size_t, std::uint64_t, CpuLevel> last_asked;
+    thread_local decltype(counts_) last_drawn;
+    if (const std::tuple asked(bunches_, seed, cpu); !last_drawn || asked != last_asked) {
+        const auto all = std::make_shared<std::vector<kernels::LaneCounts>>();
+        UnitCounts counts(bunches_, cpu);
+        const Random random(seed, "loss resample");
+        for (std::size_t batch = 0; batch < batches; ++batch) {
+            counts.draw(random, batch);
+            all->insert(all->end(), counts.view().begin(), counts.view().end());
+        }
+        last_drawn = all;
+        last_asked = asked;
     }
+    counts_ = last_drawn;
 }
 
 std::vector<double> LossResamples::bunched(std::span<const double> values) const {
@@ -49,7 +58,7 @@ std::vector<double> LossResamples::sums(std::span<const double> values) const {
     all.reserve(batches * kernels::resample_lanes);
     for (std::size_t batch = 0; batch < batches; ++batch) {
         const kernels::LaneSums lanes =
-            kernels::resamples_kernels(cpu_).weighted_sum(&counts_[batch * bunches_], values.data(), bunches_);
+            kernels::resamples_kernels(cpu_).weighted_sum(&(*counts_)[batch * bunches_], values.data(), bunches_);
         all.insert(all.end(), lanes.begin(), lanes.end());
     }
     return all;

@@ -11,7 +11,8 @@ struct WorseEnd {
     double reach = 0;     ///< How much worse than the mean the worst unit is.
 };
 
-/// Bootstrap resamples of the units' mean losses, drawn once for all measures and models. Safe from many threads.
+/// Bootstrap resamples of the units' mean losses, drawn once for all measures, models and targets.
+/// Safe from many threads.
 class LossResamples {
 public:
     LossResamples(std::size_t units, std::uint64_t seed, CpuLevel cpu);
@@ -30,7 +31,7 @@ private:
 
     std::size_t bunches_;
     CpuLevel cpu_;
-    std::vector<kernels::LaneCounts> counts_;  ///< [batch][bunch]
+    std::shared_ptr<const std::vector<kernels::LaneCounts>> counts_;  ///< [batch][bunch]
 };
 
 }  // namespace foldspan::inference

@@ -35,7 +35,10 @@ RunningScore::RunningScore(const StudyInfo& study, const ModelDescription& model
 }
 
 bool RunningScore::add(std::span<const Index> rows, MutableRows outputs) {
-    std::vector<double> predicted = metrics::take_decisions(outputs, format_.output);
+    const bool counts_hits =
+        !kept_ && format_.output == Output::scores && measure_->info->id == metrics::MetricId::accuracy;
+    std::vector<double> predicted =
+        counts_hits ? std::vector<double>() : metrics::take_decisions(outputs, format_.output);
     const std::span<const double> values(outputs.data, outputs.rows * outputs.cols);
     const bool is_usable = metrics::is_usable(outputs, format_.output);
     if (kept_) {
@@ -50,7 +53,12 @@ bool RunningScore::add(std::span<const Index> rows, MutableRows outputs) {
         return is_usable;
     }
     const std::span<double> pooled = std::span(records_).first(format_.width());
-    if (!rows.empty() && is_usable) {
+    if (counts_hits && is_usable) {
+        // Accuracy takes only the sum of all classes' hits.
+        pooled[metrics::field::rows] += static_cast<double>(rows.size());
+        pooled[metrics::field::hits(0)] +=
+            metrics::count_hits(outputs, [&](std::size_t row) { return labels_->targets[rows[row]]; });
+    } else if (!rows.empty() && is_usable) {
         const std::span<double> own = std::span(records_).last(format_.width());
         const std::vector<double> truth = gather(labels_->targets, rows);
         format_.fill(own, {truth, predicted, outputs, format_.output, format_.classes, format_.positive, rows},

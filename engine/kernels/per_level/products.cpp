@@ -109,6 +109,41 @@ void add_scaled(double* out, double factor, const double* values, std::size_t si
     }
 }
 
+/// The last `Rows` of the first `end` rows share one pass for their products, and one for the update.
+template <std::size_t Rows>
+void project_out_rows(double* vector, const Block& basis, std::size_t end, std::size_t depth) {
+    for (; end >= Rows; end -= Rows) {
+        const double* first = basis.data + (end - Rows) * basis.stride;
+        std::array<Lanes, Rows * vectors_per_panel> sums;
+        sums.fill(Lanes(0.0));
+        for (std::size_t i = 0; i < depth; i += panel_width) {
+#pragma GCC unroll 16
+            for (std::size_t k = 0; k < sums.size(); ++k) {
+                const std::size_t at = i + k / Rows * Lanes::size;
+                sums[k] = xsimd::fma(load(vector + at), load(first + k % Rows * basis.stride + at), sums[k]);
+            }
+        }
+        for (std::size_t k = sums.size(); k-- > 0;) {
+            k >= Rows ? sums[k - Rows] += sums[k] : sums[k] = Lanes(-sum_of(sums[k]));
+        }
+        for (std::size_t i = 0; i < basis.cols; i += Lanes::size) {
+            Lanes value = load(vector + i);
+#pragma GCC unroll 4
+            for (std::size_t row = 0; row < Rows; ++row) {
+                value = xsimd::fma(sums[row], load(first + row * basis.stride + i), value);
+            }
+            value.store_unaligned(vector + i);
+        }
+    }
+    if constexpr (Rows > 1) {
+        project_out_rows<Rows - 1>(vector, basis, end, depth);
+    }
+}
+
+void project_out(double* vector, const Block& basis, std::size_t depth) {
+    project_out_rows<4>(vector, basis, basis.rows, depth);
+}
+
 }  // namespace
 
 void multiply_tiles(const Factor& left, const Factor& right, const Block& out, Update update, Region region) {
@@ -129,6 +164,7 @@ void multiply_tiles(const Factor& left, const Factor& right, const Block& out, U
     }
 }
 
-FOLDSPAN_KERNEL_TABLE(ProductKernels, product){.multiply = multiply_tiles, .dot = dot, .add_scaled = add_scaled};
+FOLDSPAN_KERNEL_TABLE(ProductKernels, product){
+    .multiply = multiply_tiles, .dot = dot, .add_scaled = add_scaled, .project_out = project_out};
 
 }  // namespace foldspan::kernels

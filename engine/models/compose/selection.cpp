@@ -41,10 +41,7 @@ std::optional<double> quick_score(const metrics::MetricInfo* aim, std::span<cons
     }
     if (aim != nullptr && aim->id == metrics::MetricId::accuracy && metrics::has_scores(output) &&
         !metrics::has_sets(output) && metrics::is_usable(outputs, output)) {
-        const std::size_t hits = sum_over(truth.size(), [&](std::size_t row) {
-            return static_cast<std::size_t>(metrics::winner_of(outputs[row]) == truth[row]);
-        });
-        return static_cast<double>(hits) / rows;
+        return metrics::count_hits(outputs, [&](std::size_t row) { return truth[row]; }) / rows;
     }
     return std::nullopt;
 }

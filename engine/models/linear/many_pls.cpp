@@ -18,17 +18,9 @@ namespace {
 class Products {
 public:
     Products(const Algebra& algebra, const SplitSystem& system, bool rotates) : algebra_(algebra), system_(system) {
-        if (!rotates) {
-            return;
+        if (rotates) {
+            tested_ = algebra.pack_rows(rotated_.emplace(algebra, system).tested.block());
         }
-        Dense tested(system.tested.cols(), size());
-        for (std::size_t row = 0; row < size(); ++row) {
-            for (std::size_t col = 0; col < tested.rows(); ++col) {
-                tested[col][row] = system.tested[row][col];
-            }
-        }
-        tridiagonal_.emplace(algebra, system.products.features.block()).rotate(tested.block());
-        rotated_ = algebra.pack_rows(tested.block());
     }
 
     [[nodiscard]] std::size_t size() const { return system_.size(); }
@@ -38,29 +30,29 @@ public:
     [[nodiscard]] double magnitude() const { return system_.magnitude; }
 
     void rotate(const Block& vectors) const {
-        if (tridiagonal_) {
-            tridiagonal_->rotate(vectors);
+        if (rotated_) {
+            rotated_->rotation.rotate(vectors);
         }
     }
 
     void multiply(const Block& vectors, const Block& out) const {
         const kernels::Factor left = vectors.by_rows();
-        algebra_.multiply(left, tridiagonal_ ? rotated_.factor() : system_.tested.block().by_columns(),
+        algebra_.multiply(left, rotated_ ? tested_.factor() : system_.tested.block().by_columns(),
                           out.part(0, tested_from(), vectors.rows, system_.tested.cols()));
-        if (!tridiagonal_) {
+        if (!rotated_) {
             algebra_.multiply(left, system_.products.features.block().by_columns(),
                               out.part(0, 0, vectors.rows, size()));
         }
-        for (std::size_t row = 0; tridiagonal_ && row < vectors.rows; ++row) {
-            tridiagonal_->multiply(vectors[row], out[row]);
+        for (std::size_t row = 0; rotated_ && row < vectors.rows; ++row) {
+            rotated_->tridiagonal.multiply(vectors[row], out[row]);
         }
     }
 
 private:
     const Algebra& algebra_;
     const SplitSystem& system_;
-    std::optional<kernels::Tridiagonal> tridiagonal_;
-    kernels::Panels rotated_;
+    std::optional<RotatedSystem> rotated_;
+    kernels::Panels tested_;
 };
 
 /// The fit of one target after another, a component at a time.
@@ -70,8 +62,8 @@ public:
         : block_(block),
           products_(products),
           most_(most),
-          images_(block.width(), products.length()),
-          scores_(most, products.length()),
+          images_(block.width(), kernels::whole_panels(products.length())),
+          scores_(most + 1, images_.cols()),
           predictions_(block.width(), products.length() - products.tested_from()),
           loadings_(block.width()) {}
 
@@ -79,6 +71,8 @@ public:
     void start(std::size_t member, const Block& residuals, const Block& images) {
         member_ = member;
         residuals_ = residuals;
+        // The spare entries are 0, and whole panels leave the loops no remainder.
+        residuals_.cols = products_.tested_from();
         count_ = 0;
         exhausted_ = exhausted_share * sum_of_squares(block_.algebra(), residuals);
         std::copy_n(images[0], images.rows * images.stride, images_[0]);
@@ -113,15 +107,12 @@ public:
 private:
     bool find_score() {
         const Algebra& algebra = block_.algebra();
-        double* score = scores_[count_];
+        double* score = scores_[most_];
         const double covariance = leading_mix(algebra, residuals_, images_.block(), score);
         double squares = algebra.dot(score, score, residuals_.cols);
         // Where nearly all of the score cancels, a second pass removes what rounding left.
         for (int pass = 0; pass < 2; ++pass) {
-            for (std::size_t earlier = count_; earlier-- > 0;) {
-                algebra.add_scaled(score, -algebra.dot(scores_[earlier], score, residuals_.cols), scores_[earlier],
-                                   scores_.cols());
-            }
+            algebra.project_out(score, scores_.block().rows_from(0, count_), residuals_.cols);
             if (const double before = std::exchange(squares, algebra.dot(score, score, residuals_.cols));
                 squares > 1e-2 * before) {
                 break;
@@ -130,8 +121,8 @@ private:
         if (!(covariance > 0) || !is_trusted(squares / covariance, products_.magnitude())) {
             return false;
         }
-        std::transform(score, score + scores_.cols(), score,
-                       [factor = 1 / std::sqrt(squares)](double value) { return factor * value; });
+        std::fill_n(scores_[count_], scores_.cols(), 0.0);
+        algebra.add_scaled(scores_[count_], 1 / std::sqrt(squares), score, scores_.cols());
         return true;
     }
 
@@ -150,7 +141,7 @@ private:
     const Products& products_;
     std::size_t most_;
     Dense images_;  ///< The products of the residuals.
-    Dense scores_;
+    Dense scores_;  ///< The last row is room for the next.
     Dense predictions_;
     std::vector<double> loadings_;
     Block residuals_{};

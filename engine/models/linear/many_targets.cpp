@@ -51,11 +51,13 @@ void TargetBlock::centre_classes(const Block& rows, std::span<const double> coun
     }
     std::ranges::transform(means, means.begin(), [&](double sum) { return sum / total; });
     const double mix = (std::sqrt(classes_) - 1) / static_cast<double>(width_);
+    std::vector<double> codes(classes_);
     for (std::size_t column = width_; column-- > 0;) {
-        std::transform(rows[0], rows[0] + rows.cols, rows[column], [&](double label) {
-            return static_cast<double>(label == static_cast<double>(column + 1)) - means[column + 1] +
-                   mix * (means[0] - static_cast<double>(label == 0));
-        });
+        std::ranges::fill(codes, mix * means[0] - means[column + 1]);
+        codes[0] -= mix;
+        codes[column + 1] += 1;
+        std::transform(rows[0], rows[0] + rows.cols, rows[column],
+                       [&](double label) { return codes[static_cast<Index>(label)]; });
     }
 }
 
@@ -77,11 +79,15 @@ void TargetBlock::serve(std::size_t member, std::size_t position, const Block& p
     } else {
         const double root = std::sqrt(classes_);
         const double mix = (root - 1) / static_cast<double>(width_);
-        for (std::size_t row = 0; row < out.rows; ++row) {
-            const double others = sum_over(width_, [&](std::size_t column) { return predictions[column][row]; }) / root;
-            out[row][0] = coded(means[0] - others);
-            for (std::size_t column = 0; column < width_; ++column) {
-                out[row][column + 1] = coded(means[column + 1] + predictions[column][row] - mix * others);
+        others_.assign(predictions[0], predictions[0] + out.rows);
+        for (std::size_t column = 1; column < width_; ++column) {
+            std::transform(others_.begin(), others_.end(), predictions[column], others_.begin(), std::plus());
+        }
+        for (std::size_t label = 0; label < classes_; ++label) {
+            const double* own = predictions[label > 0 ? label - 1 : 0];
+            const std::array factors{coded(means[label]), label > 0 ? scale : 0, scale * (label > 0 ? mix : 1) / root};
+            for (std::size_t row = 0; row < out.rows; ++row) {
+                out.data[row * classes_ + label] = factors[0] + factors[1] * own[row] - factors[2] * others_[row];
             }
         }
     }
@@ -193,6 +199,39 @@ std::optional<SplitSystem> dual_system(const Algebra& algebra, Method method, co
     return dual_system(algebra, method, weights, products.training_gram(algebra, *own, {}, rows));
 }
 
+RotatedSystem::RotatedSystem(const Algebra& algebra, const SplitSystem& system)
+    : tridiagonal(algebra, system.products.features.block()),
+      rotation(tridiagonal),
+      tested(system.tested.cols(), system.size()) {
+    for (std::size_t row = 0; row < system.size(); ++row) {
+        for (std::size_t col = 0; col < tested.rows(); ++col) {
+            tested[col][row] = system.tested[row][col];
+        }
+    }
+    rotation.rotate(tested.block());
+}
+
+namespace {
+
+/// One rotation serves all penalties, but for those that its stricter guard leaves to a factorisation.
+void serve_by_rotation(const SplitSystem& system, std::span<const double> penalties, const Block& sides,
+                       TargetBlock& block) {
+    const RotatedSystem rotated(block.algebra(), system);
+    const Dense turned(sides.rows, sides.cols);
+    std::copy_n(sides[0], sides.rows * sides.stride, turned.block().data);
+    rotated.rotation.rotate(turned.block());
+    Dense map;
+    for (std::size_t i = 0; i < penalties.size(); ++i) {
+        if (rotated.tridiagonal.is_definite(penalties[i] - trusted_share * system.magnitude)) {
+            map = rotated.tested;
+            rotated.tridiagonal.solve(penalties[i], map.block());
+            block.serve_all(i, turned.block(), block.algebra().pack_rows(map.block()).factor());
+        }
+    }
+}
+
+}  // namespace
+
 void serve_ridge(const SplitSystem& system, const Recipe& recipe, std::size_t in_run, TargetBlock& block) {
     if (recipe.relative && !is_trusted(system.trace, system.magnitude)) {
         return;
@@ -223,7 +262,16 @@ void serve_ridge(const SplitSystem& system, const Recipe& recipe, std::size_t in
         room = Dense(rows, system.size());
         algebra.copy(*system.training, room.block());
     }
+    // In products of the system's size squared. The reduction itself runs at a third of their speed.
+    const std::size_t rotating =
+        4 * system.size() + 2 * (std::min(in_run, most_ridge_targets) * block.width() + tested);
+    if (!maps_rows && rotating < penalties.size() * (system.size() / 3 + 2 * tested)) {
+        serve_by_rotation(system, penalties, sides, block);
+    }
     for (std::size_t i = 0; i < penalties.size(); ++i) {
+        if (block.is_served(0, i)) {
+            continue;
+        }
         std::optional<kernels::Panels> map = solve_columns(algebra, equations, penalties[i], system.tested.block());
         if (map && maps_rows) {
             const Dense of_rows(rows, tested);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/symmetric.hpp"
 #include "models/core/prepare.hpp"
 #include "models/linear/recipe.hpp"
 #include "models/products/column_products.hpp"
@@ -52,7 +53,8 @@ private:
     std::size_t width_;
     Coding coding_;
     Dense targets_;
-    Matrix means_;  ///< For each member, its mean or each class's share.
+    Matrix means_;                ///< For each member, its mean or each class's share.
+    std::vector<double> others_;  ///< Room for the sum of one member's predictions.
     std::vector<bool> served_;
 };
 
@@ -82,6 +84,18 @@ SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights&
 /// Nothing if the split's steps must be fitted plainly.
 std::optional<SplitSystem> dual_system(const Algebra& algebra, Method method, const RowWeights& weights,
                                        const RowProducts& products, std::span<const Index> test);
+
+/// A SplitSystem in the basis where its matrix is tridiagonal.
+struct RotatedSystem {
+    RotatedSystem(const Algebra& algebra, const SplitSystem& system);
+
+    kernels::Tridiagonal tridiagonal;
+    kernels::BlockRotation rotation;
+    Dense tested;  ///< A row for each test row.
+};
+
+/// The most that one call of ridge takes.
+inline constexpr std::size_t most_ridge_targets = 2048;
 
 // These serve the candidates that their guards pass. For `in_run`, see Targets.
 void serve_ridge(const SplitSystem& system, const Recipe& recipe, std::size_t in_run, TargetBlock& block);
