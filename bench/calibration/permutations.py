@@ -14,15 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-FLAGS = ["--permutations", "199", "--folds", "5", "--repeats", "2", "--interval", "none"]
+# With 120 permutations, an exact test passes in 6 of 121 data sets, which is nearly 5%.
+FLAGS = ["--permutations", "120", "--folds", "5", "--repeats", "2", "--interval", "none"]
 PROBLEMS = 200
 # Rows, columns, the share of each class, the shift of the class means, the model, and the main metric.
 DESIGNS = {
-    "two classes": (40, 100, [0.5, 0.5], 0.4, "scale | ridge(alpha=10)", "accuracy"),
-    "few rows, tuned": (24, 20, [0.5, 0.5], 0.6, "plsda", "accuracy"),
-    "three classes": (45, 10, [1 / 3] * 3, 0.45, "lda(shrinkage=0.5)", "accuracy"),
-    "a rare class": (60, 30, [0.8, 0.2], 0.45, "plsda(components=2)", "auc"),
-    "a rare class, by accuracy": (60, 10, [0.75, 0.25], 0.6, "plsda(components=2)", "accuracy"),
+    "two classes": (40, 100, [0.5, 0.5], 0.24, "scale | ridge(alpha=10)", "accuracy"),
+    "few rows, tuned": (24, 20, [0.5, 0.5], 0.45, "plsda", "accuracy"),
+    "three classes": (45, 10, [1 / 3] * 3, 0.38, "lda(shrinkage=0.5)", "accuracy"),
+    "a rare class": (60, 30, [0.8, 0.2], 0.35, "plsda(components=2)", "auc"),
+    "a rare class, by accuracy": (60, 10, [0.75, 0.25], 0.5, "plsda(components=2)", "accuracy"),
 }
 
 

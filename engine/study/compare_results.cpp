@@ -153,8 +153,8 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
 ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric, data::Remarks& remarks) {
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (results[i].models.empty()) {
-            throw_error("result {} of {} has no models. Give results of 'run', 'merge' or 'score'.", i + 1,
-                        results.size());
+            throw_error("result {} of {} has no models of one target. Give such results of 'run', 'merge' or 'score'.",
+                        i + 1, results.size());
         }
     }
     ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};

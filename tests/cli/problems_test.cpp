@@ -67,8 +67,9 @@ TEST_CASE("--scan and --scan-file find the columns that hold the target") {
     CHECK(scan["names"] == Texts{"900..902", "902..904", "904..906"});
     CHECK(scan["positions"] == std::vector{901, 903, 905});
     CHECK(scan["best"]["name"] == "900..902");
-    for (const char* text : {"set,column\nmiddle,902..904\nends,900\nends,906\n",
-                             "\xef\xbb\xbfSet;Column\r\nmiddle;902\r\nends;906\r\nmiddle;904\r\nends;900\r\n"}) {
+    for (const char* text :
+         {"set,column\nmiddle,902..904\nends,900\nends,906\n",
+          "\xef\xbb\xbfSet;Column\r\nmiddle;902\r\nends;906\r\nMiddle;904\r\nmiddle;904\r\nends;900\r\n"}) {
         const json sets = grain.result("--target oil --scan-file " + grain.folder.write("sets.csv", text))["problems"];
         CHECK(sets["names"] == Texts{"middle", "ends"});
         CHECK(sets["best"]["columns"] == std::vector{0, 3});
@@ -84,6 +85,19 @@ TEST_CASE("predictions of several problems are not scored as if they were of one
     CHECK_CONTAINS(scored.err, "'problem'");
     const std::string one = shell("foldspan score " + predictions + " --where problem=starch --json -").out;
     CHECK(json::parse(one)["data"]["rows"] == 32);
+
+    std::string table = "size,shade,x\n";
+    for (std::size_t row = 0; row < 30; ++row) {
+        table +=
+            std::string(row % 2 == 0 ? "big," : "small,") + "pqr"[row % 3] + "," + std::to_string(row * 7 % 11) + "\n";
+    }
+    const std::string both =
+        shell("foldspan run " + grain.folder.write("kinds.csv", table) +
+              " --targets size,shade --group none --model lda --json - --predictions " + predictions)
+            .out;
+    const std::string shade = shell("foldspan score " + predictions + " --where problem=shade --json -").out;
+    CHECK(json::parse(shade)["models"][0]["metrics"]["log_loss"]["estimate"] ==
+          json::parse(both)["results"][1]["models"][0]["metrics"]["log_loss"]["estimate"]);
 }
 
 TEST_CASE("targets and scans that make no sense are refused") {

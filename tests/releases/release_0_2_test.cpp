@@ -107,6 +107,23 @@ TEST_CASE("a checkpoint of 0.2 that a changed default touches merges, and resume
     }
 }
 
+TEST_CASE("permutations of classes from 0.2 merge as they were, and a resumed run draws them on fixed folds") {
+    const PermutationTest then = read_json(saved + "shuffled.json").models[0].permutation.value();
+    const PermutationTest merged = merge({saved + "shuffled"}).models[0].permutation.value();
+    CHECK(merged.scores == then.scores);
+    CHECK(merged.observed == then.observed);
+    CHECK_FALSE(merged.fixed_folds);
+
+    const TempFolder checkpoint;
+    std::filesystem::copy(saved + "shuffled", checkpoint.path());
+    const std::string command = saved + "runs.sh shuffled --json -";
+    const Result resumed = from_json(output_of(command + " --checkpoint " + checkpoint.path()));
+    CHECK(resumed.run.splits_reused == 20);
+    CHECK(resumed.models[0].permutation.value().scores ==
+          from_json(output_of(command)).models[0].permutation.value().scores);
+    CHECK(merge({checkpoint.path()}).models[0].permutation.value().fixed_folds);
+}
+
 TEST_CASE("where 0.2 stopped at a grid's end, a typed grid keeps its work and the built-in one goes on") {
     const TempFolder checkpoint;
     std::filesystem::copy(saved + "grid", checkpoint.path());

@@ -7,6 +7,7 @@
 #include <foldspan/spec.hpp>
 
 #include <atomic>
+#include <sstream>
 
 using namespace foldspan;
 using namespace foldspan::test;
@@ -261,6 +262,22 @@ TEST_CASE("targets that cannot be evaluated are refused by name") {
     std::vector<double> few(20, undefined);
     std::copy_n(values.begin(), 3, few.begin());
     CHECK_ERROR(evaluate(with({"few", few}), {baseline()}, KFold{5, 1}), "for the target 'few'");
+}
+
+TEST_CASE("every kind of result of problems gives a page, tables and a methods paragraph") {
+    for (const std::size_t count : counts) {
+        for (const std::size_t classes : {0U, 3U}) {
+            const Dataset data = random_targets(45, 4, count, 1, classes, true);
+            const Result result = from_json(
+                to_json(evaluate(data, {parse_model("ridge"), baseline()}, KFold{3, 1}, {.permutations = 20})));
+            CHECK_CONTAINS(methods_text(result), classes > 0 ? "held classes" : "continuous");
+            CHECK_CONTAINS(methods_text(result), "Westfall PH");
+            CHECK_CONTAINS(html_report(result, {.show = {"all"}}), "<svg");
+            std::ostringstream table;
+            write_table(table, result, "problems", TableFormat::csv);
+            CHECK(static_cast<std::size_t>(std::ranges::count(table.str(), '\n')) == 1 + 2 * count);
+        }
+    }
 }
 
 TEST_CASE("the names of problems stay text on the page") {

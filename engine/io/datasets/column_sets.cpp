@@ -3,7 +3,9 @@
 #include "data/columns.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
+#include "io/datasets/spelling.hpp"
 #include "io/formats/bytes.hpp"
+#include "io/formats/passes.hpp"
 #include "io/formats/table.hpp"
 
 #include <foldspan/read.hpp>
@@ -14,7 +16,10 @@ namespace foldspan {
 
 std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const Dataset& data) {
     const io::Table table = io::reading_file(path, [&] { return io::Table::read(path, {}, {"set", "column"}); });
-    const std::vector<std::string> names = table.labels(table.column("set"));
+    io::Factor names = io::read_factor(table, first_indices(table.rows()), table.column("set"));
+    data::Remarks remarks(data.source());
+    io::unify_spelling(names, "set", remarks);
+    remarks.stop_if_unclear();
     const std::vector<std::string> columns = table.texts(table.column("column"));
     const FileLayout layout = data.source().layout
                                   ? *data.source().layout
@@ -33,12 +38,12 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
     };
 
     std::vector<ColumnSet> sets;
-    std::map<std::string_view, std::size_t> places;
+    std::map<Index, std::size_t> places;
     // A searchlight names each column in many sets.
     std::map<std::string_view, std::vector<Index>> known;
-    for (std::size_t line = 0; line < names.size(); ++line) {
+    for (std::size_t line = 0; line < columns.size(); ++line) {
         try {
-            if (names[line].empty() || columns[line].empty()) {
+            if (names.codes[line] == io::Factor::gap || columns[line].empty()) {
                 throw Error("the set or the column is missing. Fill it in, or remove the line.");
             }
             const auto [found, is_new] = known.try_emplace(columns[line]);
@@ -46,8 +51,8 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
             if (found->second.empty()) {
                 throw_error("{} is not among the features. Remove the line.", in_quotes(columns[line]));
             }
-            const std::size_t place = places.try_emplace(names[line], sets.size()).first->second;
-            sets.resize(places.size(), {names[line]});
+            const std::size_t place = places.try_emplace(names.codes[line], sets.size()).first->second;
+            sets.resize(places.size(), {names.levels[names.codes[line]]});
             std::ranges::copy(found->second, std::back_inserter(sets[place].columns));
         } catch (const Error& error) {
             throw_error("{}: {}", table.place(line), error.what());

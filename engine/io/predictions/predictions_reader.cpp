@@ -56,14 +56,14 @@ public:
         if (roles.target == prediction) {
             throw Error("the truth and the prediction are the same column. Name two.");
         }
-        const std::vector<ClassColumn> class_columns = find_columns();
+        std::vector<ClassColumn> class_columns = find_columns();
         const auto low = take("low");
         const auto high = take("high");
         const std::optional<Task> task =
             options_.task ? options_.task : evident_task(roles.target, prediction, !class_columns.empty(), low && high);
         Outcomes outcomes = read_outcomes(table_, roles, task, remarks_);
         rows_ = outcomes.rows;
-        require_one_problem();
+        keep_to_one_problem(class_columns);
         result_.group = std::move(outcomes.groups);
         if (outcomes.task == Task::classification) {
             read_classes(table_, outcomes, prediction, class_columns, result_, remarks_);
@@ -276,7 +276,7 @@ private:
     }
 
     /// Pooled, the predictions of several targets or windows would give a score that means nothing.
-    void require_one_problem() {
+    void keep_to_one_problem(std::vector<ClassColumn>& classes) {
         const std::optional<std::size_t> column = take("problem");
         if (const std::size_t count = column ? factor(*column).levels.size() : 1; count > 1) {
             throw_error(
@@ -284,6 +284,10 @@ private:
                 "PredictionFileOptions::where.",
                 table_.file(), count);
         }
+        // The other targets may have other classes.
+        std::erase_if(classes, [&](const ClassColumn& own) {
+            return column && take_census(table_, rows_, {&own.column, 1}).front().gaps == rows_.size();
+        });
     }
 
     /// Lines that predict one sample several times would count as independent, and make intervals too narrow.

@@ -47,6 +47,9 @@ std::string data_sentence(const DataSummary& data) {
     for (std::size_t i = 0; i < data.class_rows.size() && data.class_rows.size() <= 10; ++i) {
         classes.push_back(fmt::format("{}: {}", data.classes[i], data.class_rows[i]));
     }
+    if (data.classes.empty()) {
+        return fmt::format("{}; {} held classes.", text, target);
+    }
     return fmt::format("{}; {} had {}{}{}.", text, target, counted(data.classes.size(), "class", "classes"),
                        classes.empty() ? "" : " (" + joined(classes, ", ") + ")",
                        data.positive.empty() ? "" : ", with " + data.positive + " as the positive one");
@@ -352,6 +355,10 @@ std::string methods_paragraph(const View& view) {
         // Each problem is a run of its own, so the first stands for all.
         Result first = inference::scores_of_problem(result, 0);
         first.data = result.data;
+        for (ModelResult& model : first.models) {
+            model = {.name = model.name, .identity = model.identity, .metrics = model.metrics, .tuning = model.tuning};
+        }
+        first.winner.reset();
         first.run = result.run;
         first.methods_revision = result.methods_revision;
         return methods_paragraph(View(first, {}, view.medium())) + problems_sentences(result, *problems);

@@ -11,6 +11,8 @@
 namespace foldspan::report {
 namespace {
 
+constexpr std::size_t most_points = 600;
+
 /// What the figure shows of one model.
 struct Plotted {
     const View& view;
@@ -52,7 +54,6 @@ std::string named_rows(const Plotted& plotted, const Axis& axis) {
 
 /// Where problems outnumber the pixels, each run of neighbours is drawn as its best, within the band of them all.
 std::string along_axis(const Plotted& plotted, const Axis& y, bool is_higher_better) {
-    constexpr std::size_t most_points = 600;
     const Problems& problems = plotted.problems;
     std::vector<Index> order =
         indices_where(problems.names.size(), [&](Index own) { return std::isfinite(plotted.score(own).estimate); });
@@ -124,6 +125,10 @@ Figure problems_figure(const View& view) {
                                   ? ""
                                   : fmt::format(" A {} point beats chance once all {} are allowed for.",
                                                 has_names ? "filled" : "red", problems->kind))};
+    if (problems->names.size() > most_points) {
+        figure.caption += fmt::format(" The line follows the best of every {} neighbours, and the band spans them all.",
+                                      divided_up(problems->names.size(), most_points));
+    }
     for (const Problems::Model& model : problems->models) {
         const Plotted plotted{view, *problems, model, metric};
         figure.panels.push_back({view.model(model.name),

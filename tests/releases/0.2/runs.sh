@@ -24,6 +24,16 @@ make_touched() {
     done
 }
 
+# Its folds followed each shuffle of the classes.
+shuffled() {
+    foldspan run data/tecator.csv --target grade --ignore fat --group sample --model 'plsda(components=4)' \
+        --folds 5 --repeats 4 --permutations 5 --cpu-level baseline "$@"
+}
+
+make_shuffled() {
+    shuffled --checkpoint tests/releases/0.2/shuffled --json tests/releases/0.2/shuffled.json
+}
+
 make_all() {
     local here=tests/releases/0.2
     study --repeats 2 --checkpoint $here/study --json $here/study.json
