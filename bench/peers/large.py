@@ -48,6 +48,21 @@ def analytes(count: int) -> Arrays:
     return {"X": features, "y": values / values.std(0) + 0.2 * random.normal(size=(400, count))}
 
 
+def pixels() -> Arrays:
+    """200 images of 5000 pixels, each with four classes and an offset of its own. y has the class and the image."""
+    random, images = np.random.default_rng(0), np.arange(1_000_000) // 5000
+    labels, features = random.integers(4, size=len(images)), random.standard_normal((len(images), 100), np.float32)
+    features += random.normal(0, 0.15, (4, 100)).astype(np.float32)[labels]
+    features += random.normal(0, 0.2, (200, 100)).astype(np.float32)[images]
+    return {"X": features, "y": np.column_stack([labels, images])}
+
+
+def genotypes() -> Arrays:
+    random = np.random.default_rng(0)
+    alleles = random.binomial(2, random.uniform(0.05, 0.5, 50_000), (3000, 50_000)).astype(np.int8)
+    return {"X": alleles, "y": alleles[:, :500] @ random.normal(size=500) / 15 + random.normal(size=3000)}
+
+
 @dataclass(frozen=True)
 class Job:
     name: str
@@ -61,6 +76,7 @@ class Job:
 
 
 TUNED_PLS = f"--model pls --folds 10 {ONCE}"
+PIXELS = "--target 1 --group 2 --model 'plsda(components=10)' --interval adaptive"
 JOBS = [
     Job(
         "large-targets",
@@ -103,7 +119,17 @@ JOBS = [
         apart=tuple(f"--target {target} {TUNED_PLS}" for target in range(1, 9)),
         slack=1e-6,
     ),
+    Job("large-folds", "PLS-DA, 1,000,000 x 100 floats in 200 groups, accuracy, 10 x 10 folds", pixels, f"{PIXELS} --only accuracy", "accuracy", "folds"),
+    Job("large-replicates", "the same, 1000 replicates", pixels, f"{PIXELS} --only accuracy --bootstrap 1000", "accuracy", "replicates"),
+    Job("large-metrics", "the same folds, with every metric", pixels, PIXELS, "accuracy"),
+    Job("large-genotypes", "ridge, 3000 x 50,000 bytes, 10 x 10 folds", genotypes, "--model 'ridge(alpha=20000)'", "rmse", "genotypes"),
+    Job("large-scaled", "the same after `scale`, beside the unscaled script", genotypes, "--model 'scale | ridge(alpha=60000)'", "rmse", "genotypes"),
 ]
+
+
+def folder_of(job: Job) -> Path:
+    """Jobs on the same arrays share the files of the first."""
+    return inputs.WORK / next(other.name for other in JOBS if other.arrays is job.arrays)
 
 
 def data_flags(job: Job) -> Command | None:
@@ -111,7 +137,7 @@ def data_flags(job: Job) -> Command | None:
     if job.arrays is None:
         table = inputs.table_of(GASTRIC)
         return [*table.flags()] if table else None
-    if not (folder := inputs.WORK / job.name).exists():
+    if not (folder := folder_of(job)).exists():
         (partial := folder.with_suffix(".partial")).mkdir(exist_ok=True)
         for name, array in job.arrays().items():
             np.save(partial / name, array)
@@ -149,7 +175,7 @@ def measure(job: Job, program: Path, released: Path | None, runs: int) -> list[s
         ours, score = time_program(program, data, (job.flags,), job.metric)
         if job.yardstick:
             script = Path(__file__).with_name("yardstick.py")
-            theirs, output = timed([sys.executable, script, job.yardstick, inputs.WORK / job.name], ONE_THREAD | KEEP_MEMORY)
+            theirs, output = timed([sys.executable, script, job.yardstick, folder_of(job)], ONE_THREAD | KEEP_MEMORY)
             peer_score, inside = map(float, output.split())
         else:
             peer = program if job.apart or released is None else released

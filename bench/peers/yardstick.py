@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import specialists
-from specialists import Array
+from specialists import Array, Rows
 
 RANDOM = np.random.default_rng(0)
 PERMUTATIONS = 1000
+GROUPS = 200
 
 
 def permuted_signs(folder: Path) -> Array:
@@ -39,7 +40,32 @@ def windows(folder: Path) -> float:
     return float(np.mean(scores))
 
 
-JOBS: dict[str, Callable[[Path], float]] = {job.__name__: job for job in (targets, permutations, windows)}
+def grouped(folder: Path, counts: Array) -> float:
+    """The rows lie group by group."""
+    features, labels = np.load(folder / "X.npy"), np.load(folder / "y.npy")[:, 0]
+    return specialists.grouped_plsda(features.reshape(GROUPS, -1, features.shape[1]), labels.reshape(GROUPS, -1), counts, 10)
+
+
+def repeated_folds(count: int) -> list[Rows]:
+    return [test for _ in range(10) for test in specialists.deal(count, 10, RANDOM)]
+
+
+def folds(folder: Path) -> float:
+    return grouped(folder, np.array([np.isin(np.arange(GROUPS), test, invert=True) for test in repeated_folds(GROUPS)], float))
+
+
+def replicates(folder: Path) -> float:
+    return grouped(folder, RANDOM.multinomial(GROUPS, np.full(GROUPS, 1 / GROUPS), 1000).astype(float))
+
+
+def genotypes(folder: Path) -> float:
+    features = np.load(folder / "X.npy")
+    return specialists.genomic_ridge(features, np.load(folder / "y.npy"), 20_000, repeated_folds(len(features)))
+
+
+JOBS: dict[str, Callable[[Path], float]] = {
+    job.__name__: job for job in (targets, permutations, windows, folds, replicates, genotypes)
+}
 
 if __name__ == "__main__":
     start = time.perf_counter()

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <utility>
 
 namespace foldspan::cli {
 namespace {
@@ -71,7 +70,6 @@ ProgressDisplay::~ProgressDisplay() {
 void ProgressDisplay::show(const Progress& progress) {
     if (!started_) {
         started_ = true;
-        older_ = newer_ = {0, progress.done};
         stopwatch_ = {};
         if (progress.done > 0) {
             std::cerr << fmt::format("resuming: the checkpoint holds {} of {} fits\n", progress.done, progress.total);
@@ -79,13 +77,15 @@ void ProgressDisplay::show(const Progress& progress) {
         return;
     }
     const double seconds = stopwatch_.seconds();
-    if (seconds > 1.1 * newer_.seconds + 1) {
-        older_ = std::exchange(newer_, {seconds, progress.done});
-    }
     if (seconds < next_seconds_) {
         return;
     }
-    const std::string text = describe(progress, seconds);
+    std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
+                                   progress.total, readable_seconds(seconds));
+    if (progress.seconds_left > 0) {
+        text += fmt::format(", {} {} more", progress.lower_bound ? "over" : "about",
+                            readable_seconds(progress.seconds_left));
+    }
     if (columns_ == 0) {
         std::cerr << text + '\n';
         next_seconds_ = seconds + std::min(seconds, most_line_seconds);
@@ -96,17 +96,6 @@ void ProgressDisplay::show(const Progress& progress) {
     std::cerr << std::string(wipe_line) + line.substr(0, columns_ - 1);
     drawn_ = true;
     next_seconds_ = seconds + bar_seconds;
-}
-
-std::string ProgressDisplay::describe(const Progress& progress, double seconds) const {
-    std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
-                                   progress.total, readable_seconds(seconds));
-    if (progress.done < progress.total && progress.done > older_.done) {
-        const double each = (seconds - older_.seconds) / static_cast<double>(progress.done - older_.done);
-        text += fmt::format(", {} more at this pace",
-                            readable_seconds(each * static_cast<double>(progress.total - progress.done)));
-    }
-    return text;
 }
 
 void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json) {

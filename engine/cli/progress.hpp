@@ -22,19 +22,9 @@ public:
     void show(const Progress& progress);
 
 private:
-    struct Mark {
-        double seconds = 0;
-        std::size_t done = 0;
-    };
-
-    [[nodiscard]] std::string describe(const Progress& progress, double seconds) const;
-
     std::size_t columns_;  ///< 0 unless standard error is a terminal.
     Stopwatch stopwatch_;
     bool started_ = false;
-    /// The pace is taken since the older mark, as one model's fits may cost far more than another's.
-    Mark older_;
-    Mark newer_;
     double next_seconds_;
     bool drawn_ = false;
 };

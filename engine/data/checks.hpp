@@ -97,8 +97,6 @@ struct Findings {
     data::CheckSet mended{};
     std::vector<data::DateColumn> dates{};
     std::string id_column{};  ///< The name of Source::ids.
-    /// For features that lie in a mapped file: throws Error if it has changed since it was read.
-    std::function<void()> require_unchanged{};
 };
 
 }  // namespace foldspan

@@ -41,6 +41,11 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
     return measures;
 }
 
+bool wants_rankings(const Statistics& statistics) {
+    const auto ranks = [](const std::string& name) { return Measure{find_metric(name)}.needs(Needs::scores); };
+    return statistics.only.empty() || ranks(statistics.metric) || std::ranges::any_of(statistics.only, ranks);
+}
+
 Measure main_measure(const StudyInfo& study) {
     const bool classes = !study.observations->classes.empty();
     std::vector<std::string> names;

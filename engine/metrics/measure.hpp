@@ -33,6 +33,9 @@ Measure measure_of(MetricId id, std::optional<std::size_t> label = {});
 /// The built-in metrics that a model's result lists, then the caller's. They borrow names from `study`.
 std::vector<Measure> measures_of(const StudyInfo& study, Output output);
 
+/// False where Statistics::only leaves no metric that ranks the rows.
+bool wants_rankings(const Statistics& statistics);
+
 /// The metric that comparisons and permutation tests use. Its name must have been resolved.
 Measure main_measure(const StudyInfo& study);
 

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 
 #include <cmath>
+#include <map>
 
 namespace foldspan::metrics {
 namespace {
@@ -45,26 +46,21 @@ Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const R
 
 /// A cell for each class that was ever right, from the record, then one for each kind of mistake.
 std::vector<ConfusionCell> confusion_cells(const Scored& scored, std::span<const double> record) {
-    std::vector<std::pair<Index, Index>> mistakes;
-    mistakes.reserve(scored.truth.size());
+    std::map<std::pair<Index, Index>, Index> mistakes;
     for (std::size_t row = 0; row < scored.truth.size(); ++row) {
         if (scored.truth[row] != scored.predicted[row]) {
-            mistakes.emplace_back(static_cast<Index>(scored.truth[row]), static_cast<Index>(scored.predicted[row]));
+            ++mistakes[{static_cast<Index>(scored.truth[row]), static_cast<Index>(scored.predicted[row])}];
         }
     }
-    std::ranges::sort(mistakes);
     std::vector<ConfusionCell> cells;
-    cells.reserve(std::min(scored.classes + mistakes.size(), scored.classes * scored.classes));
+    cells.reserve(scored.classes + mistakes.size());
     for (Index label = 0; label < scored.classes; ++label) {
         if (record[field::hits(label)] > 0) {
             cells.push_back({label, label, static_cast<Index>(record[field::hits(label)])});
         }
     }
-    for (const auto& [truth, predicted] : mistakes) {
-        if (cells.empty() || cells.back().truth != truth || cells.back().predicted != predicted) {
-            cells.push_back({truth, predicted, 0});
-        }
-        ++cells.back().count;
+    for (const auto& [classes, count] : mistakes) {
+        cells.push_back({classes.first, classes.second, count});
     }
     return cells;
 }
@@ -190,6 +186,11 @@ Scorer::Scorer(const Labels& labels, Output output, std::span<const Metric> cust
         ranks_ = info != nullptr && info->needs == Needs::scores;
         sums_all_ = info != nullptr && needs_costly_sums(*info);
     }
+}
+
+Scorer::Scorer(const Labels& labels, Output output, const StudyInfo& study)
+    : Scorer(labels, output, study.custom_metrics, study.cpu) {
+    ranks_ = wants_rankings(study.statistics);
 }
 
 void Scorer::score(SplitOutcome& outcome) const {

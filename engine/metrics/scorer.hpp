@@ -34,6 +34,8 @@ public:
     Scorer(const Labels& labels, Output output, std::span<const Metric> custom, CpuLevel cpu,
            std::string_view only = {});
 
+    Scorer(const Labels& labels, Output output, const StudyInfo& study);
+
     /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite, it sets the
     /// failure instead. A caller's metric that throws is undefined, with a warning.
     void score(SplitOutcome& outcome) const;

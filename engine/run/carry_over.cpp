@@ -20,7 +20,7 @@ std::vector<Entry> carried(const RunContext& context, Checkpoint& checkpoint, co
         return {};
     }
     const Output output = spec.models[range.model].output;
-    const metrics::Scorer scorer(context.splitter.labels(), output, spec.study.custom_metrics, spec.study.cpu);
+    const metrics::Scorer scorer(context.splitter.labels(), output, spec.study);
     const std::uint64_t key = key_of(spec, earlier, range.model, range.kind);
     std::vector<Entry> entries;
     for (const std::size_t index : range.missing) {

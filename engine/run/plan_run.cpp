@@ -53,20 +53,22 @@ Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bo
         own_metrics += (own_metrics.empty() ? "" : ",") + metric.name;
     }
     const DataSummary& data = study.data;
-    return without_defaults({{"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
-                             {"target", data.target},
-                             {"group", data.group},
-                             {"rows", fmt::format("{}", data.rows)},
-                             {"features", fmt::format("{}", data.features)},
-                             {"task", data.task == Task::classification ? "classification" : "regression"},
-                             {"positive class", data.positive},
-                             {"data checksum", data.checksum},
-                             {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(spec)))},
-                             {"plan", splitter.identity()},
-                             {"seed", fmt::format("{}", study.statistics.seed)},
-                             {main_metric_setting, study.statistics.metric},
-                             {"train scores", train_scores ? "on" : "off"},
-                             {custom_metrics_setting, own_metrics}});
+    return without_defaults(
+        {{"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
+         {"target", data.target},
+         {"group", data.group},
+         {"rows", fmt::format("{}", data.rows)},
+         {"features", fmt::format("{}", data.features)},
+         {"task", data.task == Task::classification ? "classification" : "regression"},
+         {"positive class", data.positive},
+         {"data checksum", data.checksum},
+         {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(spec)))},
+         {"plan", splitter.identity()},
+         {"seed", fmt::format("{}", study.statistics.seed)},
+         {main_metric_setting, study.statistics.metric},
+         {"only", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "no rankings"},
+         {"train scores", train_scores ? "on" : "off"},
+         {custom_metrics_setting, own_metrics}});
 }
 
 /// See PlanSummary::unlike_share.

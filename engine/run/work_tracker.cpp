@@ -57,7 +57,7 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
     }
     if (options_.on_progress) {
         reported_ = done_;
-        options_.on_progress({*reported_, total_});
+        options_.on_progress(progress_at(*reported_));
     }
 }
 
@@ -122,6 +122,8 @@ void WorkTracker::deliver(Block block) {
     const std::lock_guard lock(ranges_mutex_);
     RangeProgress& progress = ranges_[block.model * task_kinds + static_cast<std::size_t>(block.kind)];
     progress.seconds_each = block.seconds / static_cast<double>(block.entries.size());
+    progress.delivered += block.entries.size();
+    progress.seconds += block.seconds;
     progress.bytes_each = bytes / block.entries.size();
     ++queues_[block.model].blocks;
     queues_[block.model].bytes += bytes;
@@ -166,9 +168,21 @@ std::vector<std::size_t> WorkTracker::gather() {
     }
     if (const std::size_t done = done_; options_.on_progress && done != reported_) {
         reported_ = done;
-        options_.on_progress({done, total_});
+        options_.on_progress(progress_at(done));
     }
     return newly_complete();
+}
+
+Progress WorkTracker::progress_at(std::size_t done) {
+    const std::lock_guard lock(ranges_mutex_);
+    Progress all{done, total_};
+    for (const RangeProgress& own : ranges_) {
+        const std::size_t left = own.range.missing.size() - own.delivered;
+        all.lower_bound = all.lower_bound || (left > 0 && own.delivered == 0);
+        all.seconds_left += own.seconds * static_cast<double>(left) /
+                            static_cast<double>(std::max<std::size_t>(own.delivered, 1) * options_.workers);
+    }
+    return all;
 }
 
 std::vector<std::size_t> WorkTracker::newly_complete() {

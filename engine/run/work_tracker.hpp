@@ -44,7 +44,9 @@ private:
         std::size_t claimed = 0;   ///< Of the missing.
         std::size_t received = 0;  ///< Of the missing, those gathered.
         std::size_t gathered = 0;  ///< Of all indices.
-        double seconds_each = 0;   ///< In the last block; 0 before the first.
+        std::size_t delivered = 0;
+        double seconds = 0;       ///< Of the delivered.
+        double seconds_each = 0;  ///< In the last block; 0 before the first.
         std::size_t bytes_each = 0;
         std::map<std::size_t, Block> waiting{};  ///< By first index.
     };
@@ -60,7 +62,7 @@ private:
     [[nodiscard]] std::vector<std::size_t> newly_complete();
     void gather(RangeProgress& progress);
     void gather(const TaskRange& range, Entry& entry);
-
+    [[nodiscard]] Progress progress_at(std::size_t done);
     void count(const TaskRange& range, const Entry& entry);
 
     const RunSpec* spec_;

@@ -13,7 +13,6 @@ enum class IntervalMethod {
     quantile,        ///< The model's own quantiles; no guarantee.
     cqr,             ///< Conformalised quantile regression. Covers at least the level.
     none,            ///< Predictions alone.
-    by_size,         ///< CV+, or split where that would take much more room than the model itself.
 };
 
 struct IntervalOptions {

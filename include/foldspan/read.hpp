@@ -29,10 +29,6 @@ struct FileFormat {
     /// they get if the file is cut short meanwhile.
     bool map = false;
     std::vector<std::string> accept{};  ///< The checks to go on past, by the names that their messages give; or "all".
-    std::size_t memory = 0;             ///< Bytes; a file that cannot be read within them is refused. 0 means no bound.
-    /// With `map`: a .npy matrix stays mapped for as long as the data lives, so that processes share it. One that is
-    /// large beside `memory` always does.
-    bool share = false;
 };
 
 /// Keeps the rows whose `column` holds one of `values`.

@@ -68,6 +68,7 @@ SAMPLES = [
     {"compare": "bayes"},
     {"control": "baseline"},
     {"metric": "mae"},
+    {"only": "mae"},
     {"specificity": 0.8, "target": "kind"},
     {"resamples": 100, "test": "table.csv"},
     {"equivalence": 0.1, "compare": "bayes"},

@@ -386,3 +386,24 @@ TEST_CASE("train scores cost no second fit, and a model that fails on its traini
     CHECK(partly.models[0].failed_splits == 0);
     CHECK_CONTAINS(partly.warnings.back(), "on 3 of 3 splits: no train score: too many");
 }
+
+TEST_CASE("the time that is left goes by each model's own pace") {
+    const run::RunContext context =
+        run::plan_run(random_values(20, 2, 1), {mean_model("slow"), mean_model("quick")}, KFold{5, 4}, {});
+    run::Checkpoint none;
+    Progress last;
+    run::WorkTracker tracker(context.spec, none,
+                             {.shard = Shard{}, .workers = 2, .on_progress = [&](const Progress& now) { last = now; }});
+    const auto finish_one = [&](std::size_t model, double seconds) {
+        run::Block block = tracker.claim(model, {}, false).value();
+        block.seconds = seconds;
+        tracker.deliver(std::move(block));
+        tracker.gather();
+    };
+    finish_one(0, 100);
+    CHECK(last.lower_bound);
+    CHECK(last.seconds_left == 19 * 100.0 / 2);
+    finish_one(1, 1);
+    CHECK_FALSE(last.lower_bound);
+    CHECK(last.seconds_left == 19 * 101.0 / 2);
+}

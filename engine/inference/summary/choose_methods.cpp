@@ -5,6 +5,7 @@
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/intervals.hpp"
 #include "inference/vocabulary.hpp"
+#include "metrics/outputs.hpp"
 
 #include <cmath>
 
@@ -133,6 +134,14 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
         statistics.metric = ranks ? "auc" : metrics::default_metric(study.observations->labels().task());
     } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
         statistics.metric = metrics::usual_name(statistics.metric);
+    }
+    for (std::string& name : statistics.only) {
+        if (const std::size_t classes = study.observations->classes.size();
+            std::ranges::count(study.custom_metrics, name, &Metric::name) == 0 &&
+            !metrics::applies(*metrics::find_metric(name = metric(name).name), classes,
+                              metrics::fullest_output(classes))) {
+            throw_error("{} does not apply to this target. Leave it out of Statistics::only.", in_quotes(name));
+        }
     }
     const std::vector<std::string> names = mapped(models, &ModelDescription::name);
     check_control(statistics.control, names);

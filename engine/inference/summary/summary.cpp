@@ -11,6 +11,9 @@ namespace foldspan::inference {
 namespace {
 
 Plots plots_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    if (!study.observations->classes.empty() && !metrics::wants_rankings(study.statistics)) {
+        return {};
+    }
     const std::vector<const metrics::HeldOut*> kept =
         mapped(outcomes.kept(), [&](const metrics::HeldOut& held_out) { return &held_out; });
     return plot_data(*study.observations, outcomes.model().output, kept);

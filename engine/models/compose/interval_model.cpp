@@ -66,7 +66,7 @@ struct FittedIntervals final : FittedData {
     }
 };
 
-constexpr std::array<std::string_view, 7> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none", "auto"};
+constexpr std::array<std::string_view, 6> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none"};
 
 class PreparedIntervals final : public Prepared {
 public:

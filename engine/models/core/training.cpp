@@ -74,7 +74,7 @@ std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, 
 }
 
 RowWeights::RowWeights(const Labels& labels, const Split& split, bool balance)
-    : targets_(labels.targets),
+    : labels_(labels),
       rows_(split.train),
       counts_(split.counts),
       sizes_(labels.classes),

@@ -56,6 +56,7 @@ public:
     /// With `balance`, the factors make the classes equal and keep the total. Throws Error without rows.
     RowWeights(const Labels& labels, const Split& split, bool balance = false);
 
+    [[nodiscard]] const Labels& labels() const { return labels_; }
     [[nodiscard]] std::span<const Index> rows() const { return rows_; }
     /// The copies of each row, which is all that steps go by.
     [[nodiscard]] std::span<const Index> counts() const { return counts_; }
@@ -74,7 +75,7 @@ public:
     [[nodiscard]] std::size_t group(std::size_t position) const {
         return factors_.empty() ? 0 : static_cast<std::size_t>(target(position));
     }
-    [[nodiscard]] double target(std::size_t position) const { return targets_[rows_[position]]; }
+    [[nodiscard]] double target(std::size_t position) const { return labels_.targets[rows_[position]]; }
     [[nodiscard]] double weight(std::size_t position) const {
         return factors_.empty() ? counts_[position] : counts_[position] * factors_[group(position)];
     }
@@ -86,7 +87,7 @@ public:
     [[nodiscard]] std::vector<double> over_all(std::size_t count) const;
 
 private:
-    std::span<const double> targets_;
+    Labels labels_;
     std::span<const Index> rows_;
     std::span<const Index> counts_;
     std::vector<double> sizes_;

@@ -171,7 +171,7 @@ private:
         }
         Job own = new_job(stand_ins, job.context, job.out);
         Fit fit(problem_, {.targets = targets, .classes = labels.classes}, own);
-        CrossProducts products = std::move(sums).centred(algebra, fit.response(), shared_.design());
+        CrossProducts products = centred(algebra, std::move(sums), fit.response(), shared_.design());
         products.rows = rows;
         if (!problem_.folding.scales() || scale(products)) {
             serve_from_products(problem_, products, shared_.design().all(), fit);
@@ -302,7 +302,8 @@ const Path tall_path{
             const std::size_t cols = Dense::stride_for(problem.features.cols);
             const std::size_t square = (cols + kernels::tile_depth) * cols;
             const std::size_t each = square + 2 * problem.features.rows + 2 * problem.width * cols;
-            return Footprint{.shared = ColumnProducts::parts(problem.features) * square,
+            return Footprint{.shared = ColumnProducts::parts(problem.features) * square +
+                                       problem.features.rows * (1 + cols / UnitSums::least_rows_a_column),
                              .per_call = block_width_of(problem) * each + 3 * square +
                                          2 * problem.settings.size() * problem.width * cols};
         }};

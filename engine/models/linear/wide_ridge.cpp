@@ -1,6 +1,7 @@
 #include "kernels/symmetric.hpp"
 #include "models/linear/fast_path.hpp"
 #include "models/linear/ridge_system.hpp"
+#include "models/linear/scaled_ridge.hpp"
 #include "models/products/moments.hpp"
 
 #include <cmath>
@@ -13,9 +14,10 @@ bool keeps_inverses(const Problem& problem) {
     constexpr std::size_t most_doubles = std::size_t{1} << 26U;
     const std::size_t count = problem.settings.size();
     const std::size_t rows = problem.features.rows;
-    const bool is_shared =
-        !problem.recipe.relative && !problem.folding.moves_rows() && !problem.folding.scales() && !problem.single_use;
-    return is_shared && (count == 1 || count * rows * rows <= most_doubles);
+    // After scaling, each target column and alpha takes some 16 passes over the features, and a new XX' rows / 2.
+    const bool pays = !problem.folding.scales() || 40 * count * problem.width <= rows;
+    return pays && !problem.recipe.relative && !problem.folding.moves_rows() && !problem.single_use &&
+           (count == 1 || count * rows * rows <= most_doubles);
 }
 
 /// The inverse G of XX' + alpha I, corrected for the intercept: Gy is the dual solution on all rows.
@@ -188,7 +190,7 @@ bool uses_features(const Problem& problem) { return problem.folding.scales() || 
 std::size_t block_width_of(const Problem& problem) {
     const double cube = std::pow(problem.features.rows, 3);
     if (uses_features(problem)) {
-        return 1;
+        return keeps_inverses(problem) ? divided_up(24, problem.width) : 1;
     }
     return problem.folding.moves_rows() ? block_width_for(cube, 10) : block_width_for(cube / 6, 20);
 }
@@ -202,23 +204,33 @@ public:
         if (!keeps_inverses(problem)) {
             return;
         }
-        // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
-        const Block gram = products_.shared();
-        const double lift = products_.trace() / std::pow(gram.rows, 2);
-        Dense lifted(gram.rows, gram.rows);
-        for (std::size_t row = 0; row < gram.rows; ++row) {
-            std::transform(gram[row], gram[row] + gram.cols, lifted[row], [&](double value) { return value + lift; });
-        }
         const Algebra algebra = problem.algebra();
+        const std::size_t rows = problem.features.rows;
+        Split all{first_indices(rows), std::vector<Index>(rows, 1), {}};
+        const RowWeights weights({}, all);
+        const RowProducts::Own own = products_.for_splits(algebra, std::array{&weights}).front().value();
+        TrainingGram gram = products_.training_gram(algebra, own, products_.shared(), all.train);
+        // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
+        const double lift = gram.magnitude / std::pow(rows, 2);
+        for (std::size_t row = 0; row < rows; ++row) {
+            std::for_each(gram.upper[row] + row, gram.upper[row] + rows, [&](double& value) { value += lift; });
+        }
         inverses_.resize(problem.settings.size());
         algebra.for_each(inverses_.size(), [&](std::size_t i) {
-            inverses_[i] = corrected_inverse(algebra, lifted, problem.settings[i], products_.trace());
+            inverses_[i] = corrected_inverse(algebra, gram.upper, problem.settings[i], gram.magnitude);
         });
     }
 
 private:
     void serve(std::span<Fit> fits) const override {
-        serve_by_inverses(fits);
+        if (!problem().folding.scales()) {
+            serve_by_inverses(fits);
+        }
+        for (std::size_t i = 0; problem().folding.scales() && i < inverses_.size(); ++i) {
+            if (inverses_[i].rows() > 0) {
+                serve_by_gradients(products_.design(), inverses_[i], i, fits);
+            }
+        }
         Dense scratch;
         for (Fit& fit : fits) {
             if (!fit.drop_served()) {
@@ -289,12 +301,14 @@ private:
     }
 
     /// With inverses, a few targets cost less one by one.
-    [[nodiscard]] bool gains_from(std::size_t targets) const override { return inverses_.empty() || targets > 20; }
+    [[nodiscard]] bool gains_from(std::size_t targets) const override {
+        return inverses_.empty() || targets > (problem().folding.scales() ? 5 : 20);
+    }
 
     void serve_targets(const Split& split, const Response& response, std::size_t in_run,
                        std::span<TargetBlock> blocks) const override {
         const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
-        const bool uses_inverses = !inverses_.empty() && response.unweighted() &&
+        const bool uses_inverses = !inverses_.empty() && !problem().folding.scales() && response.unweighted() &&
                                    2 * split.train.size() > problem().features.rows &&
                                    std::ranges::none_of(split.test, is_trained);
         const auto system = uses_inverses
@@ -320,13 +334,13 @@ Footprint doubles_of(const Problem& problem) {
     const std::size_t rows = Dense::stride_for(problem.features.rows);
     const std::size_t cols = problem.features.cols;
     const std::size_t solutions = problem.settings.size() * problem.width;
-    if (uses_features(problem)) {
-        return {.shared = 3 * cols,
-                .per_call =
-                    (3 * rows + kernels::tile_depth) * rows + 2 * (solutions + kernels::panel_width) * (rows + cols)};
-    }
     // Making an inverse takes twice its size besides, and a copy of the matrix.
     const std::size_t inverses = keeps_inverses(problem) ? 3 * problem.settings.size() + 1 : 0;
+    if (uses_features(problem)) {
+        const std::size_t vectors = solutions + kernels::panel_width + block_width_of(problem);
+        return {.shared = inverses * rows * rows + 3 * cols,
+                .per_call = (3 * rows + kernels::tile_depth) * rows + 2 * vectors * (rows + cols)};
+    }
     const bool moves = problem.folding.moves_rows();
     return {.shared = ((1 + inverses) * rows + kernels::tile_depth + (moves ? cols : 0)) * rows + 3 * cols,
             .per_call = (moves ? 5 : 3) * (rows + solutions) * rows};

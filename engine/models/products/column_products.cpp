@@ -78,7 +78,7 @@ public:
         if (!design_.shifts.empty()) {
             shift_missing_cells(design_.shifts);
         }
-        CrossProducts result = std::move(sums_).centred(algebra_, response_, features_);
+        CrossProducts result = centred(algebra_, std::move(sums_), response_, features_);
         if (!design_.tilt.empty()) {
             tilt(result);
         }
@@ -182,7 +182,8 @@ void CrossProducts::scale(std::vector<double> by) {
     }
 }
 
-CrossProducts RowSums::centred(const Algebra& algebra, const Response& response, const SharedDesign& features) && {
+CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& response, const SharedDesign& features) {
+    auto& [products, values, by_group] = sums;
     const std::size_t cols = values.size();
     CrossProducts result{.features = std::move(products),
                          .targets = Dense(response.width(), cols),
@@ -232,9 +233,21 @@ RowSums ColumnProducts::without(const Algebra& algebra, std::span<const Index> r
 }
 
 std::vector<CrossProducts> ColumnProducts::for_fits(const Algebra& algebra, std::span<const WeightedRows> fits) const {
-    std::vector<Accumulator> accumulators =
-        mapped(fits, [&](const WeightedRows& fit) { return Accumulator(algebra, fit, design_, total_); });
-    for (std::size_t first = 0; first < design_.all().count; first += feature_stretch) {
+    std::vector<CrossProducts> products(fits.size());
+    std::vector<Accumulator> accumulators;
+    std::vector<CrossProducts*> unfinished;
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+        const auto& [response, own, with_targets] = fits[i];
+        const bool may_share = total_.rows() > 0 && !design_.folding().moves_rows();
+        if (auto sums = may_share ? units_.of(algebra, design_.all(), *response, with_targets) : std::nullopt) {
+            products[i] = centred(algebra, std::move(*sums), *response, design_);
+            products[i].scale(own->factors);
+        } else {
+            accumulators.emplace_back(algebra, fits[i], design_, total_);
+            unfinished.push_back(&products[i]);
+        }
+    }
+    for (std::size_t first = 0; !accumulators.empty() && first < design_.all().count; first += feature_stretch) {
         for (std::size_t done = target_stretch; done <= feature_stretch; done += target_stretch) {
             for (Accumulator& accumulator : accumulators) {
                 accumulator.add_targets(first + done);
@@ -243,7 +256,10 @@ std::vector<CrossProducts> ColumnProducts::for_fits(const Algebra& algebra, std:
         algebra.for_each(accumulators.size(),
                          [&](std::size_t fit) { accumulators[fit].add_features(first + feature_stretch); });
     }
-    return mapped(accumulators, [&](Accumulator& accumulator) { return accumulator.finish(); });
+    for (std::size_t i = 0; i < accumulators.size(); ++i) {
+        *unfinished[i] = accumulators[i].finish();
+    }
+    return products;
 }
 
 }  // namespace foldspan::models

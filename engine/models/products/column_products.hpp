@@ -1,7 +1,6 @@
 #pragma once
 
-#include "models/products/design.hpp"
-#include "models/products/response.hpp"
+#include "models/products/unit_sums.hpp"
 
 namespace foldspan::models {
 
@@ -18,15 +17,7 @@ struct CrossProducts {
     void scale(std::vector<double> by);
 };
 
-/// Weighted sums over a fit's training rows, about the shared centre.
-struct RowSums {
-    Dense products;  ///< The upper triangle.
-    std::vector<double> values;
-    Dense by_group;  ///< For each group of the response, the rows times their amounts.
-
-    [[nodiscard]] CrossProducts centred(const Algebra& algebra, const Response& response,
-                                        const SharedDesign& features) &&;
-};
+CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& response, const SharedDesign& features);
 
 /// The training rows of one fit. Borrowed.
 struct WeightedRows {
@@ -56,6 +47,7 @@ public:
 private:
     SharedDesign design_;
     Dense total_;  ///< The upper triangle of X'X; without rows where no fit can subtract from it.
+    UnitSums units_;
 };
 
 }  // namespace foldspan::models

@@ -50,7 +50,6 @@ public:
     [[nodiscard]] const SharedDesign& design() const { return design_; }
     /// K before any correction. It has no rows where K is taken from the features.
     [[nodiscard]] Block shared() const { return gram_.block(); }
-    [[nodiscard]] double trace() const { return std::reduce(diagonal_.begin(), diagonal_.end()); }
 
     /// Nothing for a fit whose steps must be fitted plainly.
     [[nodiscard]] std::vector<std::optional<Own>> for_splits(const Algebra& algebra,

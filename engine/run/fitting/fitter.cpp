@@ -35,7 +35,6 @@ Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance
                const Fitter* kin)
     : context_(&context),
       model_(&context.spec.models[model]),
-
       allowance_(std::move(allowance)),
       stop_(std::move(stop)),
       thread_safe_(context.models[model].traits().thread_safe) {
@@ -268,7 +267,7 @@ void Fitter::score(SplitWork& fit) const {
     }
     const metrics::StudyInfo& study = context_->spec.study;
     const Labels& labels = context_->splitter.labels();
-    const metrics::Scorer scorer(labels, model_->output, study.custom_metrics, study.cpu);
+    const metrics::Scorer scorer(labels, model_->output, study);
     std::string train_failure;
     const std::size_t columns = output_width(model_->output, labels.classes);
     metrics::HeldOut& held_out = outcome.held_out;

@@ -92,7 +92,6 @@ private:
 
     const RunContext* context_;
     const metrics::ModelDescription* model_;
-
     Allowance allowance_;
     std::stop_token stop_;
     std::shared_ptr<const Prepared> prepared_;

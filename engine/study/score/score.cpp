@@ -294,7 +294,7 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
                                        const GroupedPredictions& grouped, std::size_t model,
                                        const metrics::ModelDescription& description) {
     const Labels labels = study.observations->labels();
-    const metrics::Scorer scorer(labels, description.output, study.custom_metrics, study.cpu);
+    const metrics::Scorer scorer(labels, description.output, study);
     std::vector<metrics::SplitOutcome> splits(grouped.splits.size());
     for_each_index(splits.size(), [&](std::size_t split) {
         splits[split] = outcome_of(table, grouped.splits[split], model, description.output);
