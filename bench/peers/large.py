@@ -119,11 +119,39 @@ JOBS = [
         apart=tuple(f"--target {target} {TUNED_PLS}" for target in range(1, 9)),
         slack=1e-6,
     ),
-    Job("large-folds", "PLS-DA, 1,000,000 x 100 floats in 200 groups, accuracy, 10 x 10 folds", pixels, f"{PIXELS} --only accuracy", "accuracy", "folds"),
-    Job("large-replicates", "the same, 1000 replicates", pixels, f"{PIXELS} --only accuracy --bootstrap 1000", "accuracy", "replicates"),
+    Job(
+        "large-folds",
+        "PLS-DA, 1,000,000 x 100 floats in 200 groups, accuracy, 10 x 10 folds",
+        pixels,
+        f"{PIXELS} --only accuracy",
+        "accuracy",
+        "folds",
+    ),
+    Job(
+        "large-replicates",
+        "the same, 1000 replicates",
+        pixels,
+        f"{PIXELS} --only accuracy --bootstrap 1000",
+        "accuracy",
+        "replicates",
+    ),
     Job("large-metrics", "the same folds, with every metric", pixels, PIXELS, "accuracy"),
-    Job("large-genotypes", "ridge, 3000 x 50,000 bytes, 10 x 10 folds", genotypes, "--model 'ridge(alpha=20000)'", "rmse", "genotypes"),
-    Job("large-scaled", "the same after `scale`, beside the unscaled script", genotypes, "--model 'scale | ridge(alpha=60000)'", "rmse", "genotypes"),
+    Job(
+        "large-genotypes",
+        "ridge, 3000 x 50,000 bytes, 10 x 10 folds",
+        genotypes,
+        "--model 'ridge(alpha=20000)'",
+        "rmse",
+        "genotypes",
+    ),
+    Job(
+        "large-scaled",
+        "the same after `scale`, beside the unscaled script",
+        genotypes,
+        "--model 'scale | ridge(alpha=60000)'",
+        "rmse",
+        "genotypes",
+    ),
 ]
 
 
@@ -186,7 +214,14 @@ def measure(job: Job, program: Path, released: Path | None, runs: int) -> list[s
         turns.append((ours, theirs, theirs / ours, inside / ours))
     ours, theirs, ratio, bare = map(statistics.median, zip(*turns, strict=True))
     beside = "NumPy" if job.yardstick else f"{len(job.apart)} runs" if job.apart else "release"
-    return [job.title, rounded(ours, 3), beside, rounded(theirs, 3), f"{ratio:.2f}x", f"{bare:.2f}x" * bool(job.yardstick)]
+    return [
+        job.title,
+        rounded(ours, 3),
+        beside,
+        rounded(theirs, 3),
+        f"{ratio:.2f}x",
+        f"{bare:.2f}x" * bool(job.yardstick),
+    ]
 
 
 def table(rows: list[list[str]]) -> str:

@@ -43,7 +43,9 @@ def windows(folder: Path) -> float:
 def grouped(folder: Path, counts: Array) -> float:
     """The rows lie group by group."""
     features, labels = np.load(folder / "X.npy"), np.load(folder / "y.npy")[:, 0]
-    return specialists.grouped_plsda(features.reshape(GROUPS, -1, features.shape[1]), labels.reshape(GROUPS, -1), counts, 10)
+    return specialists.grouped_plsda(
+        features.reshape(GROUPS, -1, features.shape[1]), labels.reshape(GROUPS, -1), counts, 10
+    )
 
 
 def repeated_folds(count: int) -> list[Rows]:
@@ -51,7 +53,9 @@ def repeated_folds(count: int) -> list[Rows]:
 
 
 def folds(folder: Path) -> float:
-    return grouped(folder, np.array([np.isin(np.arange(GROUPS), test, invert=True) for test in repeated_folds(GROUPS)], float))
+    return grouped(
+        folder, np.array([np.isin(np.arange(GROUPS), test, invert=True) for test in repeated_folds(GROUPS)], float)
+    )
 
 
 def replicates(folder: Path) -> float:

@@ -84,8 +84,13 @@ public:
         const Stopwatch stopwatch;
         const std::size_t before = *allowance_.fits_done;
         std::size_t tried = 0;
+        // The first block may do work that serves all later ones, so it does not count where there is time for more.
+        std::pair<std::size_t, double> skipped;
         try {
-            while (tried < sample.size() && (tried == 0 || stopwatch.seconds() < enough_seconds)) {
+            for (int blocks = 0;
+                 tried < sample.size() && (blocks == 0 || stopwatch.seconds() < (blocks == 1 ? 1 : enough_seconds));
+                 ++blocks) {
+                skipped = blocks == 1 ? std::pair(tried, stopwatch.seconds()) : skipped;
                 const std::size_t size = std::min({fitter_.widths().of(kind), widest, sample.size() - tried});
                 run::Block block{model_, kind, std::vector<run::Entry>(size)};
                 for (run::Entry& entry : block.entries) {
@@ -97,7 +102,8 @@ public:
             const std::size_t fits = *allowance_.fits_done - before;
             return {stopwatch.seconds() / static_cast<double>(std::max<std::size_t>(fits, 1)), fits == 0};
         }
-        return {stopwatch.seconds() / static_cast<double>(std::max<std::size_t>(tried, 1) * fits_each)};
+        return {(stopwatch.seconds() - skipped.second) /
+                static_cast<double>(std::max<std::size_t>(tried - skipped.first, 1) * fits_each)};
     }
 
 private:

@@ -63,7 +63,9 @@ def test_targets_keep_their_own_classes():
         assert table["mine"][place] == pytest.approx(own["models"][0]["metrics"]["mine"]["estimate"])
     model = pickle.loads(pickle.dumps(foldspan.fit(X, KINDS, "lda")))
     assert model.targets["grade"].classes.tolist() == [3, 4, 5]
-    assert model.predict_table(X)["prediction_size"].tolist() == foldspan.fit(X, KINDS["size"], "lda").predict(X).tolist()
+    assert (
+        model.predict_table(X)["prediction_size"].tolist() == foldspan.fit(X, KINDS["size"], "lda").predict(X).tolist()
+    )
 
 
 def test_one_file_predicts_all_targets(tmp_path):

@@ -159,4 +159,6 @@ class Entrant:
         stop: _native.StopToken,
     ) -> Any:
         train_and_predict = self.with_classes(classes).train_and_predict
-        return self.ask(partial(train_and_predict, features=features, rows=rows, targets=targets, test=test), seed, stop)
+        return self.ask(
+            partial(train_and_predict, features=features, rows=rows, targets=targets, test=test), seed, stop
+        )

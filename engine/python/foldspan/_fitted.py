@@ -83,7 +83,9 @@ class FittedModel:
 
     def predict(self, new: Any, **keywords: Any) -> NDArray[Any]:
         """A class or a value for each row. A row without any value gets None or NaN. Flagged rows draw a warning."""
-        each = [labelled(own["prediction"], model.classes) for model, own in self._each(self._parts(new, None, keywords))]
+        each = [
+            labelled(own["prediction"], model.classes) for model, own in self._each(self._parts(new, None, keywords))
+        ]
         return np.column_stack(each) if self.targets else each[0]
 
     def predict_proba(self, new: Any, **keywords: Any) -> Matrix:
@@ -179,7 +181,9 @@ class FittedModel:
 
     def _require_one_target(self, method: str) -> None:
         if self.targets:
-            raise Error(f"{method} is for one target. Ask one of targets, such as targets[{next(iter(self.targets))!r}].")
+            raise Error(
+                f"{method} is for one target. Ask one of targets, such as targets[{next(iter(self.targets))!r}]."
+            )
 
     def __repr__(self) -> str:
         return f"<foldspan.FittedModel {self._model.name!r}>"
@@ -200,7 +204,9 @@ def classes_of(model: _native.FittedModel) -> NDArray[Any]:
     return np.array(model.classes) if model.has_text_labels else labels_like(model.classes)
 
 
-def unpickled(saved: bytes, classes: NDArray[Any], fits: Any = None, is_all_coded: bool = True, of_each: Any = ()) -> FittedModel:
+def unpickled(
+    saved: bytes, classes: NDArray[Any], fits: Any = None, is_all_coded: bool = True, of_each: Any = ()
+) -> FittedModel:
     registry = _native.Registry.of(_native.Request(_native.Command.fit))
     registry.add_fits(fits)
     with tempfile.TemporaryDirectory() as folder:
@@ -224,7 +230,9 @@ def final_fit(
     if data._data.target_count and models.inputs is not None:
         raise Error("an estimator gets its final fit for one target at a time. Call fit() with each column of y.")
     # A test set may have brought further classes.
-    classes = data._classes[:0] if data._of_each else data._classes[np.isin(data._data.classes, data._data.rows.classes)]
+    classes = (
+        data._classes[:0] if data._of_each else data._classes[np.isin(data._data.classes, data._data.rows.classes)]
+    )
     with models.for_final_fit(classes).built(request, fits) as built:
         known = {one.name: one for one in built}
         names = [built[0].name] if result is None else result.leaders
