@@ -59,7 +59,9 @@ def finds_any(program: Path, kind: str, seed: int) -> bool:
         values = np.where(np.arange(PROBLEMS) % 4, smooth, np.exp(smooth / 3)) * np.exp(random.normal(size=PROBLEMS))
         features, targets = random.normal(size=(rows, 10)), values if kind == "values" else (smooth > 0) * 1.0
         flags += ["--targets", "1..-1"]
-    adjusted = run(program, features, targets, flags)["problems"]["models"][0]["permutation"]["p_adjusted"]
+    adjusted = run(program, features, targets.astype(float), flags)["problems"]["models"][0]["permutation"][
+        "p_adjusted"
+    ]
     assert len(adjusted) == PROBLEMS
     return bool(min(adjusted) < 0.05)
 

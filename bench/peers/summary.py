@@ -107,8 +107,8 @@ def plot(records: Records, threads: int, path: Path) -> None:
     rows = ratios(records, threads)
     figure = Figure(figsize=(8, 1.2 + 0.25 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
-    for (tool, name), colour, marker in zip(PEER_NAMES.items(), colours, "os^DvPx", strict=True):
+    colours = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
+    for (tool, name), colour, marker in zip(PEER_NAMES.items(), colours, "os^DvP", strict=True):
         places = [place for place, (_, _, times) in enumerate(rows) if tool in times]
         axes.plot([rows[place][2][tool] for place in places], places, marker, color=colour, label=name)
     axes.axvline(1, color="black", linewidth=1)

@@ -123,6 +123,19 @@ void check_metrics(const StudyInfo& study, std::span<const ModelDescription> mod
     }
 }
 
+void resolve_only(StudyInfo& study) {
+    const std::size_t classes = study.observations->classes.size();
+    for (std::string& name : study.statistics.only) {
+        if (std::ranges::count(study.custom_metrics, name, &Metric::name) > 0) {
+            continue;
+        }
+        name = metric(name).name;
+        if (!metrics::applies(*metrics::find_metric(name), classes, metrics::fullest_output(classes))) {
+            throw_error("{} does not apply to this target. Leave it out of Statistics::only.", in_quotes(name));
+        }
+    }
+}
+
 }  // namespace
 
 void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> models) {
@@ -135,14 +148,7 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
         statistics.metric = metrics::usual_name(statistics.metric);
     }
-    for (std::string& name : statistics.only) {
-        if (const std::size_t classes = study.observations->classes.size();
-            std::ranges::count(study.custom_metrics, name, &Metric::name) == 0 &&
-            !metrics::applies(*metrics::find_metric(name = metric(name).name), classes,
-                              metrics::fullest_output(classes))) {
-            throw_error("{} does not apply to this target. Leave it out of Statistics::only.", in_quotes(name));
-        }
-    }
+    resolve_only(study);
     const std::vector<std::string> names = mapped(models, &ModelDescription::name);
     check_control(statistics.control, names);
     check_specificity(study);

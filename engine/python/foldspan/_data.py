@@ -88,7 +88,7 @@ def labelled(targets: Matrix, classes: NDArray[Any]) -> NDArray[Any]:
         return targets
     if np.isnan(targets).any():
         return np.asarray(np.array([*classes, None], dtype=object)[np.nan_to_num(targets, nan=-1).astype(int)])
-    return classes[targets.astype(int)]
+    return np.asarray(classes[targets.astype(int)])
 
 
 def classes_among(classes: NDArray[Any], count: int) -> NDArray[Any]:

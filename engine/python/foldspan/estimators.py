@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _frames, _keywords, _native
-from ._data import data_of
+from ._data import data_of, labelled
 from ._fitted import fit, predicted_parts
 from ._frames import Matrix
 
@@ -45,7 +45,7 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         predictions = self._predict(X)["prediction"]
-        return self.model_._labelled(predictions)
+        return labelled(predictions, self.model_.classes)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -37,8 +37,7 @@ std::string chance_sentence(const View& view, const Problems& problems, const Pr
     };
     return fmt::format(
         "{} beats chance on {} of the {} {} once all of them are allowed for, and on {} at a false discovery rate of "
-        "{} "
-        "({}).",
+        "{} ({}).",
         view.model(model.name), passing(model.p_adjusted), problems.names.size(), problems.kind, passing(model.q),
         percent(1 - level), permutations);
 }
@@ -95,6 +94,18 @@ Verdict targets_verdict(const View& view, const Problems& problems) {
     return verdict;
 }
 
+/// All in their order, or if those are too many the best by this metric.
+std::vector<std::size_t> problems_to_list(const View& view, const std::string& metric, std::size_t most) {
+    std::vector<std::size_t> order = first_indices<std::size_t>(view.result().problems.value().names.size());
+    if (order.size() > most) {
+        const std::vector<double> merits =
+            mapped(order, [&](std::size_t own) { return merit_of(view, leader_on(view, own), metric, own); });
+        std::ranges::stable_sort(order, std::greater(), [&](std::size_t problem) { return merits[problem]; });
+        order.resize(most);
+    }
+    return order;
+}
+
 }  // namespace
 
 Verdict problems_verdict(const View& view) {
@@ -123,13 +134,7 @@ Table problems_table(const View& view, std::size_t most) {
     const std::vector<Digits> digits = mapped(metrics, [&](const std::string& metric) { return view.digits(metric); });
     const std::string by =
         problems.kind == "targets" && std::ranges::count(metrics, "r2") > 0 ? "r2" : view.main_metric();
-    std::vector<std::size_t> order = first_indices<std::size_t>(problems.names.size());
-    if (order.size() > most) {
-        const std::vector<double> merits =
-            mapped(order, [&](std::size_t own) { return merit_of(view, leader_on(view, own), by, own); });
-        std::ranges::stable_sort(order, std::greater(), [&](std::size_t problem) { return merits[problem]; });
-        order.resize(most);
-    }
+    const std::vector<std::size_t> order = problems_to_list(view, by, most);
     const auto any_has = [&](const auto& test) { return std::ranges::any_of(problems.models, test); };
     const bool has_choices = any_has([](const Problems::Model& model) { return !model.choices.empty(); });
     const bool has_failures =
