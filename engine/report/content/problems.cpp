@@ -106,6 +106,14 @@ std::vector<std::size_t> problems_to_list(const View& view, const std::string& m
     return order;
 }
 
+void add_tests(TableBuilder& table, const Problems::Model& model, std::size_t problem) {
+    if (!model.p.empty()) {
+        table.number({"p", "p"}, p_cell(model.p[problem]));
+        table.number({"adjusted p", "p_adjusted"}, p_cell(model.p_adjusted[problem]));
+        table.number({"q", "q"}, p_cell(model.q[problem]));
+    }
+}
+
 }  // namespace
 
 Verdict problems_verdict(const View& view) {
@@ -150,11 +158,7 @@ Table problems_table(const View& view, std::size_t most) {
                 table.interval({view.heading(metrics[i]), metrics[i]},
                                value_cell(score_of(model, metrics[i], problem), digits[i]));
             }
-            if (!model.p.empty()) {
-                table.number({"p", "p"}, p_cell(model.p[problem]))
-                    .number({"adjusted p", "p_adjusted"}, p_cell(model.p_adjusted[problem]));
-                table.number({"q", "q"}, p_cell(model.q[problem]));
-            }
+            add_tests(table, model, problem);
             if (has_choices && view.medium() != Medium::terminal) {
                 table.text("choices", model.choices.empty() ? "" : model.choices[problem]);
             }
