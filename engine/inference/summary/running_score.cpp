@@ -35,8 +35,7 @@ RunningScore::RunningScore(const StudyInfo& study, const ModelDescription& model
 }
 
 bool RunningScore::add(std::span<const Index> rows, MutableRows outputs) {
-    const bool counts_hits =
-        !kept_ && format_.output == Output::scores && measure_->info->id == metrics::MetricId::accuracy;
+    const bool counts_hits = !kept_ && format_.output == Output::scores && measure_->is(metrics::MetricId::accuracy);
     std::vector<double> predicted =
         counts_hits ? std::vector<double>() : metrics::take_decisions(outputs, format_.output);
     const std::span<const double> values(outputs.data, outputs.rows * outputs.cols);

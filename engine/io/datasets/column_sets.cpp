@@ -47,7 +47,9 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
                 throw Error("the set or the column is missing. Fill it in, or remove the line.");
             }
             const auto [found, is_new] = known.try_emplace(columns[line]);
-            found->second = is_new ? features_of(columns[line]) : found->second;
+            if (is_new) {
+                found->second = features_of(columns[line]);
+            }
             if (found->second.empty()) {
                 throw_error("{} is not among the features. Remove the line.", in_quotes(columns[line]));
             }

@@ -135,10 +135,6 @@ void check_shapes(const json::SavedModel& saved) {
     require(place.empty(), place + " holds a null");
 }
 
-}  // namespace
-
-namespace {
-
 FittedState loaded(json::SavedModel& saved, std::span<const Loader> loaders) {
     check_shapes(saved);
 

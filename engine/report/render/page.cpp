@@ -245,8 +245,7 @@ ReportOptions options_within(const Result& result, ReportOptions options) {
 /// The page goes on with the report of each data set of a study, or of each target.
 std::string body_of(const Result& result, const ReportOptions& options) {
     Document page;
-    add_report(page, View(result, result.across ? (result.results.empty() ? options : ReportOptions()) : options,
-                          Medium::page));
+    add_report(page, View(result, result.across && !result.results.empty() ? ReportOptions() : options, Medium::page));
     for (std::size_t i = 0; i < result.results.size(); ++i) {
         // Of a scan, only the best window is worth a report.
         if (const auto& scan = result.problems; scan && scan->kind != "targets" && scan->names[i] != scan->best.name) {

@@ -36,8 +36,7 @@ Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance
     : context_(&context),
       model_(&context.spec.models[model]),
       allowance_(std::move(allowance)),
-      stop_(std::move(stop)),
-      thread_safe_(context.models[model].traits().thread_safe) {
+      stop_(std::move(stop)) {
     const std::size_t splits_at_once = allowance_.splits_at_once;
     // A baseline may hold the shares of its own problem's classes.
     const bool borrows = kin != nullptr && kin->prepared_ && !model_->ignores_features;

@@ -46,7 +46,8 @@ public:
 
     /// The same split of several problems that share it.
     static void fill_together(TaskKind kind, std::span<const Task> tasks);
-    /// Permutations of problems of one family. If it `spreads`, idle threads may take some of their splits.
+    /// Permutations of problems of one family. If it `spreads`, which needs a thread-safe model, idle threads may take
+    /// some of their splits.
     static void permute(std::span<const Task> tasks, bool spreads);
 
     /// Fits any one split, only so that it can be timed. Throws Stopped, on that token.
@@ -102,7 +103,6 @@ private:
     std::string failure_;                    ///< Why there is no shared work.
     std::unique_ptr<models::Explainer> explainer_;
     std::string explainer_failure_;
-    bool thread_safe_;
     std::size_t width_ = 1;
     std::size_t batch_ = 1;  ///< How many splits are drawn together: a multiple of the width.
 };

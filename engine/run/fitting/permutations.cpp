@@ -39,11 +39,11 @@ void Fitter::permute(std::span<const Task> tasks, bool spreads) {
         return Shuffle{fitter, &entry->outcome, &labels[i], {study, *fitter->model_, measure, labels[i]}};
     });
     if (first.shuffles_at_once_ > 0) {
-        first.permute_together(shuffles, spreads && first.thread_safe_);
+        first.permute_together(shuffles, spreads);
     }
     for (Shuffle& shuffle : shuffles) {
         if (first.shuffles_at_once_ == 0) {
-            shuffle.fitter->permute_alone(shuffle, spreads && first.thread_safe_);
+            shuffle.fitter->permute_alone(shuffle, spreads);
         }
         shuffle.outcome->record = {shuffle.score.estimate()};
     }
