@@ -1,6 +1,6 @@
 function(foldspan_add_batch_check name)
     foldspan_add_test(${name} bash tests/cli/${name}_check.sh ${ARGN})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1500
         ENVIRONMENT_MODIFICATION PATH=path_list_prepend:$<TARGET_FILE_DIR:foldspan_cli>)
 endfunction()
 

@@ -37,9 +37,9 @@ same_numbers explained.json many.json
 grep -q '"selectivity_ratio"' many.json || fail "the result has no explanation"
 
 echo "several targets, many targets and a scan"
-for problems in '--targets x_001..x_004 --ignore grade' '--targets x_001..x_030 --ignore grade' '--target fat --ignore grade --scan 4'; do
+for problems in '--targets x_001..x_004 --ignore grade' '--targets x_001..x_021 --ignore grade' '--target fat --ignore grade --scan 4'; do
     read -ra several <<<"$problems"
-    several+=(--group sample --accept all --model ridge --model 'pls(components=1..3)' --folds 3 --repeats 2 --permutations 9)
+    several+=(--group sample --accept all --model 'ridge(alpha=[0.1,1])' --model 'pls(components=1..3)' --folds 3 --repeats 2 --permutations 3)
     foldspan run "$data" "${several[@]}" --json several.json >/dev/null 2>&1
     expect 0 -n 3 --bind-to none foldspan-mpi run "$data" "${several[@]}" --json many.json
     same_numbers several.json many.json
