@@ -1,6 +1,6 @@
 #include "base/text.hpp"
+#include "inference/methods.hpp"
 #include "inference/summary/summary.hpp"
-#include "report/content/design.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/words.hpp"
@@ -11,22 +11,11 @@ namespace foldspan::report {
 namespace {
 
 std::string finding_text(const View& view, const Comparison& pair) {
-    switch (finding_of(view, pair)) {
-        case Finding::a_better:
-            return "a is better";
-        case Finding::b_better:
-            return "b is better";
-        case Finding::differ:
-            return "they differ";
-        case Finding::within_margin:
-            return "in margin";
-        case Finding::no_evidence:
-            return "no evidence";
-        case Finding::borderline:
-            return "borderline";
-        default:
-            return "not tested";
-    }
+    using enum Finding;
+    static const std::map<Finding, std::string> texts{
+        {a_better, "a is better"},    {b_better, "b is better"},  {differ, "they differ"}, {within_margin, "in margin"},
+        {no_evidence, "no evidence"}, {borderline, "borderline"}, {untested, "not tested"}};
+    return texts.at(finding_of(view, pair));
 }
 
 struct Probability {
@@ -90,6 +79,19 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
     return notes;
 }
 
+/// Friedman's test and Nemenyi's critical difference, for a result across data sets.
+std::string describe_friedman(const View& view) {
+    const Across& across = *view.result().across;
+    const auto number = [](double value) {
+        return std::isfinite(value) ? with_decimals(value, 2) : std::string(no_number);
+    };
+    return fmt::format(
+        "Friedman's statistic is {} ({}{}). Nemenyi's critical difference at {} is {}; findings follow the pairs' "
+        "tests.",
+        number(across.friedman_statistic), across.friedman_method.empty() ? "" : across.friedman_method + " ",
+        p_statement(across.friedman_p), view.level(), number(across.critical_difference));
+}
+
 }  // namespace
 
 std::vector<const Comparison*> pairs_shown(const View& view, std::size_t most) {
@@ -110,13 +112,14 @@ Table comparisons_table(const View& view, std::size_t most_pairs) {
         return {};
     }
     const Comparison& first = *pairs.front();
+    const bool has_test = !first.test.empty() && inference::method_of(first.test) != inference::Method::none;
     const bool has_intervals =
         std::ranges::any_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->low); });
     TableBuilder table(
         view,
         fmt::format("{} in {}{} ({})", view.result().across ? "Mean differences" : "Differences",
                     view.phrase(first.metric), has_intervals ? ", with " + view.level() + " intervals" : "",
-                    test_label(first.test)),
+                    has_test ? first.test + " test" : "no test"),
         2);
     table.notes = comparison_notes(view, pairs);
     const std::vector<Probability> probabilities = probabilities_shown(view, pairs);

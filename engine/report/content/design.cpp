@@ -1,8 +1,6 @@
-#include "report/content/design.hpp"
-
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "report/content/words.hpp"
+#include "report/content/texts.hpp"
 
 #include <cmath>
 
@@ -96,7 +94,6 @@ std::vector<Fact> facts_of(const View& view) {
         facts.push_back({"Plan", describe_plan(result) + "; " + describe_splits(result) +
                                      (added.empty() ? "" : "; " + added + " added for the intervals")});
     }
-
     return facts;
 }
 
@@ -146,10 +143,9 @@ std::vector<std::string> interval_methods(const Result& result, const std::vecto
     std::vector<std::string> methods;
     for (const std::string& metric : metrics) {
         for (const ModelResult& model : result.models) {
-            const MetricResult* found = find_result(model, metric);
-            if (found != nullptr && std::isfinite(found->low) &&
-                std::ranges::find(methods, found->method) == methods.end()) {
-                methods.push_back(found->method);
+            const MetricResult& own = result_of(model, metric);
+            if (std::isfinite(own.low) && std::ranges::count(methods, own.method) == 0) {
+                methods.push_back(own.method);
             }
         }
     }
@@ -162,8 +158,7 @@ std::string describe_intervals(const View& view, const std::vector<std::string>&
     for (const std::string& method : methods) {
         std::vector<std::string> users;
         for (const std::string& metric : metrics) {
-            const std::vector<std::string> own = interval_methods(view.result(), {metric});
-            if (std::ranges::find(own, method) != own.end()) {
+            if (std::ranges::count(interval_methods(view.result(), {metric}), method) > 0) {
                 users.push_back(view.phrase(metric));
             }
         }
@@ -177,22 +172,6 @@ std::string_view better_phrase(Better better) {
         return better == Better::nearer_one ? "nearer one is better" : "nearer zero is better";
     }
     return better == Better::higher ? "higher is better" : "lower is better";
-}
-
-std::string test_label(const std::string& test) {
-    return inference::method_of(test) == inference::Method::none || test.empty() ? "no test" : test + " test";
-}
-
-std::string describe_friedman(const View& view) {
-    const Across& across = *view.result().across;
-    const auto number = [](double value) {
-        return std::isfinite(value) ? with_decimals(value, 2) : std::string(no_number);
-    };
-    return fmt::format(
-        "Friedman's statistic is {} ({}{}). Nemenyi's critical difference at {} is {}; findings follow the pairs' "
-        "tests.",
-        number(across.friedman_statistic), across.friedman_method.empty() ? "" : across.friedman_method + " ",
-        p_statement(across.friedman_p), view.level(), number(across.critical_difference));
 }
 
 std::string describe_added_folds(const PlanSummary& plan) {

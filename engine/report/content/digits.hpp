@@ -15,6 +15,7 @@ struct Value {
 };
 
 inline Value value_of(const Estimate& e) { return {e.estimate, e.low, e.high}; }
+inline Value value_of(const Explanation::Band& b) { return {b.estimate, b.low, b.high}; }
 inline Value value_of(const Comparison& c) { return {c.difference, c.low, c.high}; }
 
 /// A value as text; `low` and `high` are empty where there is no interval.
@@ -33,6 +34,9 @@ struct Rounded {
 /// its width to show. Very large and very small values get an exponent.
 class Digits {
 public:
+    Digits() = default;
+    /// For a value that is rounded by itself.
+    explicit Digits(const Value& value) { include(value); }
     /// For scores that are 1 at most: three decimals, however small the score.
     static Digits for_shares();
 

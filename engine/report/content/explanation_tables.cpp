@@ -8,11 +8,7 @@ namespace foldspan::report {
 namespace {
 
 /// Rounded by itself, since the numbers of one column may differ in their units.
-TableCell own_cell(const Value& value) {
-    Digits digits;
-    digits.include(value);
-    return value_cell(value, digits);
-}
+TableCell own_cell(const Value& value) { return value_cell(value, Digits(value)); }
 
 double number_at(const std::vector<double>& values, std::size_t index) {
     return values.empty() ? undefined : values[index];
@@ -137,7 +133,7 @@ Table reliance_table(const View& view) {
     const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
         for (const Explanation::Band& band : explanation.reliance) {
             table.row(model).text("from", band.from).text("to", band.to).text("loss", explanation.reliance_loss);
-            table.interval("rise", own_cell({band.estimate, band.low, band.high}));
+            table.interval("rise", own_cell(value_of(band)));
         }
     };
     return over_models(view, "The rise in the held-out loss when features are shuffled between samples", fill);

@@ -2,7 +2,6 @@
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "report/content/texts.hpp"
-#include "report/content/words.hpp"
 
 #include <cmath>
 
@@ -15,8 +14,7 @@ double alpha_of(const View& view) { return 1 - view.result().statistics.level; }
 
 /// The first `most` indices by falling size. Those without one are left out.
 std::vector<std::size_t> largest(std::size_t count, std::size_t most, const auto& size_of) {
-    std::vector<std::size_t> order = first_indices<std::size_t>(count);
-    std::erase_if(order, [&](std::size_t index) { return std::isnan(size_of(index)); });
+    auto order = indices_where<std::size_t>(count, [&](std::size_t index) { return !std::isnan(size_of(index)); });
     std::ranges::stable_sort(order, std::greater(), size_of);
     order.resize(std::min(most, order.size()));
     return order;
@@ -27,11 +25,7 @@ std::vector<std::size_t> most_related(const Explanation& explanation, std::size_
     return largest(statistic.size(), most, [&](std::size_t feature) { return std::abs(statistic[feature]); });
 }
 
-std::string spelled(const Value& value) {
-    Digits digits;
-    digits.include(value);
-    return digits.round(value).text();
-}
+std::string spelled(const Value& value) { return Digits(value).round(value).text(); }
 
 std::string fit_sentence(const Explained& explained) {
     const Explanation& explanation = explained.explanation;
@@ -89,12 +83,11 @@ std::string reliance_sentence(const View& view, const Explanation& explanation) 
                            are_bands ? "band of features" : "feature");
     }
     const Explanation::Band& first = *bands.front();
-    return fmt::format(
-        "It relies on {}{}, whose shuffling between samples raises the held-out {} by {}.",
-        bands.size() > 1
-            ? fmt::format("{} {}, most of all on ", bands.size(), are_bands ? "bands of features" : "features")
-            : "",
-        band_label(view, first), loss_phrase(explanation), spelled({first.estimate, first.low, first.high}));
+    return fmt::format("It relies on {}{}, whose shuffling between samples raises the held-out {} by {}.",
+                       bands.size() > 1 ? fmt::format("{} {}, most of all on ", bands.size(),
+                                                      are_bands ? "bands of features" : "features")
+                                        : "",
+                       band_label(view, first), loss_phrase(explanation), spelled(value_of(first)));
 }
 
 std::string outlier_sentence(const View& view, const Explanation& explanation) {
@@ -167,12 +160,8 @@ bool is_related(const View& view, const Explanation& explanation, std::size_t fe
 
 std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most) {
     const auto& bands = explanation.reliance;
-    std::vector<const Explanation::Band*> top;
-    for (const std::size_t index :
-         largest(bands.size(), most, [&](std::size_t band) { return bands[band].estimate; })) {
-        top.push_back(&bands[index]);
-    }
-    return top;
+    const auto order = largest(bands.size(), most, [&](std::size_t band) { return bands[band].estimate; });
+    return mapped(order, [&](std::size_t band) { return &bands[band]; });
 }
 
 std::string band_label(const View& view, const Explanation::Band& band) {

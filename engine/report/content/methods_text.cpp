@@ -2,11 +2,9 @@
 #include "inference/methods.hpp"
 #include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
-#include "report/content/design.hpp"
 #include "report/content/texts.hpp"
 #include "report/content/words.hpp"
 #include "spec/built_in.hpp"
-#include "spec/identity.hpp"
 #include "spec/wording.hpp"
 
 #include <array>

@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"

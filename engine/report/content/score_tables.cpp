@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "report/content/design.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/words.hpp"
 
@@ -10,15 +9,10 @@ namespace {
 
 using Member = double MetricResult::*;
 
-double number_of(const ModelResult& model, const std::string& metric, Member member) {
-    const MetricResult* found = find_result(model, metric);
-    return found == nullptr ? undefined : found->*member;
-}
-
 bool any_has(const View& view, const std::vector<std::string>& metrics, Member member) {
     return std::ranges::any_of(view.result().models, [&](const ModelResult& model) {
         return std::ranges::any_of(metrics,
-                                   [&](const auto& name) { return std::isfinite(number_of(model, name, member)); });
+                                   [&](const auto& name) { return std::isfinite(result_of(model, name).*member); });
     });
 }
 
@@ -35,8 +29,7 @@ struct Remark {
 std::vector<Remark> remarks_on(const View& view, const std::string& metric) {
     std::vector<Remark> remarks;
     for (const ModelResult& model : view.result().models) {
-        const MetricResult* found = find_result(model, metric);
-        const std::string note = found == nullptr ? "does not apply" : found->note;
+        const std::string& note = result_of(model, metric).note;
         if (note.empty()) {
             continue;
         }
@@ -100,55 +93,46 @@ Table long_table(const View& view, std::string caption, const std::vector<std::s
     for (const ModelResult& model : view.result().models) {
         for (const std::string& metric : metrics) {
             const Digits digits = view.digits(metric);
+            const MetricResult& own = result_of(model, metric);
             table.row(model)
                 .text("metric", view.heading(metric))
-                .interval("estimate", value_cell(score_of(model, metric), digits));
+                .interval("estimate", value_cell(value_of(own), digits));
             for (const Part& part : parts) {
-                table.number(part.title, number_of(model, metric, part.member), digits);
+                table.number(part.title, own.*part.member, digits);
             }
-            if (const MetricResult* found = find_result(model, metric); has_provenance) {
-                table.text("method", found == nullptr ? "" : found->method)
-                    .count("failed splits", model.failed_splits)
-                    .text("note", found == nullptr ? "does not apply" : found->note);
+            if (has_provenance) {
+                table.text("method", own.method).count("failed splits", model.failed_splits).text("note", own.note);
             }
         }
     }
     return table.take();
 }
 
-using Scores = std::vector<double> MetricResult::*;
-
 struct Series {
     std::string metric;
-    Scores scores;
+    std::vector<double> MetricResult::* scores;
 };
-
-const std::vector<double>& scores_of(const ModelResult& model, const Series& series) {
-    static const std::vector<double> none;
-    const MetricResult* found = find_result(model, series.metric);
-    return found == nullptr ? none : found->*series.scores;
-}
 
 std::vector<Series> series_shown(const View& view) {
     std::vector<Series> shown;
     for (const std::string& metric : view.shown()) {
-        const Series training{metric, &MetricResult::train_per_split};
         if (std::ranges::any_of(view.result().models,
-                                [&](const auto& model) { return !scores_of(model, training).empty(); })) {
-            shown.push_back(training);
+                                [&](const auto& model) { return !result_of(model, metric).train_per_split.empty(); })) {
+            shown.push_back({metric, &MetricResult::train_per_split});
         }
         shown.push_back({metric, &MetricResult::per_split});
     }
     return shown;
 }
 
-}  // namespace
-
-TableColumn column(const View& view, const std::string& title, Content content) {
+/// A column whose title is capitalised outside the terminal, and whose key has underscores for spaces.
+TableColumn column(const View& view, const std::string& title, Content content = Content::text) {
     std::string key = lower_case(title);
     std::ranges::replace(key, ' ', '_');
     return {view.medium() == Medium::terminal ? title : capitalised(title), key, content};
 }
+
+}  // namespace
 
 TableBuilder& TableBuilder::row() {
     rows.emplace_back().reserve(columns.size());
@@ -203,9 +187,8 @@ Table spread_table(const View& view) {
     TableBuilder table(view, fmt::format("Spread of {} over single splits (not an interval)", view.phrase(metric)));
     const Digits digits = view.digits(metric);
     for (const ModelResult& model : view.result().models) {
-        table.row(model)
-            .number("mean", number_of(model, metric, &MetricResult::fold_mean), digits)
-            .number("SD", number_of(model, metric, &MetricResult::fold_sd), digits);
+        const MetricResult& own = result_of(model, metric);
+        table.row(model).number("mean", own.fold_mean, digits).number("SD", own.fold_sd, digits);
     }
     return table.take();
 }
@@ -218,8 +201,7 @@ Table training_table(const View& view) {
     for (const ModelResult& model : view.result().models) {
         table.row(model);
         for (const std::string& metric : view.shown()) {
-            table.number({view.heading(metric), metric}, number_of(model, metric, &MetricResult::train_mean),
-                         view.digits(metric));
+            table.number({view.heading(metric), metric}, result_of(model, metric).train_mean, view.digits(metric));
         }
     }
     return table.take();
@@ -278,7 +260,7 @@ void for_each_split_row(const View& view, const std::function<void(const Row&)>&
         std::size_t splits = 0;
         for (const Series& one : series) {
             row.push_back(value_cell({}, view.digits(one.metric)));
-            columns.push_back(&scores_of(model, one));
+            columns.push_back(&(result_of(model, one.metric).*one.scores));
             splits = std::max(splits, columns.back()->size());
         }
         for (std::size_t split = 0; split < splits; ++split) {

@@ -74,13 +74,10 @@ Table problems_table(const View& view, std::size_t most = std::string::npos);
 /// The same table with a column for each row; for tables with one label column.
 Table transposed(const Table& table);
 
-/// A column whose title is capitalised outside the terminal, and whose key has underscores for spaces.
-TableColumn column(const View& view, const std::string& title, Content content = Content::text);
-
 /// Builds a table in which each column is declared once, beside its cell. Every row must name the same columns.
 class TableBuilder : public Table {
 public:
-    /// Without a key, both follow from the title as in column().
+    /// Without a key, the title is capitalised outside the terminal, and the key has underscores for its spaces.
     struct Heading {
         std::string_view title;
         std::optional<std::string_view> key{};

@@ -4,7 +4,6 @@
 #include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/texts.hpp"
-#include "report/content/words.hpp"
 
 #include <cmath>
 
@@ -51,51 +50,42 @@ std::string margin_sentence(const View& view, const std::string& leader, const s
 
 using Rivals = std::map<Finding, std::vector<std::string>>;
 
+std::string evidence_sentence(const View& view, Finding finding, const std::vector<std::string>& labels) {
+    const Result& result = view.result();
+    const std::string names = some_of(labels, 4, finding == Finding::no_evidence ? "or" : "and");
+    switch (finding) {
+        case Finding::a_better:
+            return fmt::format("The evidence supports its lead over {}.", names);
+        case Finding::b_better:
+            return fmt::format("{} it does worse than {}.",
+                               result.across ? "Pair by pair," : "On the splits that they share,", names);
+        case Finding::differ:
+            return fmt::format("It differs from {}.", names);
+        case Finding::within_margin:
+            return fmt::format("It is probably within {} of {}.", result.statistics.equivalence, names);
+        case Finding::no_evidence:
+            return fmt::format("There is no evidence of a difference from {}.", names);
+        case Finding::borderline:
+            return fmt::format("Taken alone, its interval against {} excludes 0, but that is no evidence {}.", names,
+                               inference::compares_with_best(result) ? "once all its rivals are allowed for"
+                               : result.comparisons.size() > 1
+                                   ? fmt::format("once all {} pairs are allowed for", result.comparisons.size())
+                                   : "by the test's p");
+        default:
+            return fmt::format("It was not tested against {}.", names);
+    }
+}
+
 std::vector<std::string> evidence_sentences(const View& view, const Rivals& rivals) {
-    std::vector<std::string> sentences;
     if (rivals.size() == 1 && rivals.contains(Finding::a_better)) {
-        return sentences;  // The headline has said so.
+        return {};  // The headline has said so.
     }
     if (const Result& result = view.result(); cannot_find_differences(view)) {
         return {fmt::format("There is no evidence of a difference: {} are too few to show one, however large.",
                             result.across ? counted(result.across->data_sets.size(), "data set")
                                           : counted(result.plan.splits, "replicate"))};
     }
-    for (const auto& [finding, labels] : rivals) {
-        const std::string names = some_of(labels, 4, finding == Finding::no_evidence ? "or" : "and");
-        switch (finding) {
-            case Finding::a_better:
-                sentences.push_back(fmt::format("The evidence supports its lead over {}.", names));
-                break;
-            case Finding::b_better:
-                sentences.push_back(
-                    fmt::format("{} it does worse than {}.",
-                                view.result().across ? "Pair by pair," : "On the splits that they share,", names));
-                break;
-            case Finding::differ:
-                sentences.push_back(fmt::format("It differs from {}.", names));
-                break;
-            case Finding::within_margin:
-                sentences.push_back(
-                    fmt::format("It is probably within {} of {}.", view.result().statistics.equivalence, names));
-                break;
-            case Finding::no_evidence:
-                sentences.push_back(fmt::format("There is no evidence of a difference from {}.", names));
-                break;
-            case Finding::borderline:
-                sentences.push_back(
-                    fmt::format("Taken alone, its interval against {} excludes 0, but that is no evidence {}.", names,
-                                inference::compares_with_best(view.result()) ? "once all its rivals are allowed for"
-                                : view.result().comparisons.size() > 1
-                                    ? fmt::format("once all {} pairs are allowed for", view.result().comparisons.size())
-                                    : "by the test's p"));
-                break;
-            case Finding::untested:
-                sentences.push_back(fmt::format("It was not tested against {}.", names));
-                break;
-        }
-    }
-    return sentences;
+    return mapped(rivals, [&](const auto& group) { return evidence_sentence(view, group.first, group.second); });
 }
 
 std::string headline_of(const std::string& claim, const Rivals& rivals) {
@@ -248,19 +238,18 @@ Verdict across_verdict(const View& view) {
     }
     const double best = across.mean_ranks[order[0]];
     const double next = across.mean_ranks[order[1]];
-    const std::string leader = view.model(across.models[order[0]]);
+    const std::string& first = across.models[order[0]];
+    const std::string leader = view.model(first);
     const std::string runner_up = view.model(across.models[order[1]]);
     Rivals rivals;
     for (const std::size_t i : std::span(order).subspan(1)) {
-        rivals[finding_against(view, across.models[order[0]], across.models[i])].push_back(
-            view.model(across.models[i]));
+        rivals[finding_against(view, first, across.models[i])].push_back(view.model(across.models[i]));
     }
-    Verdict verdict{.headline = best == next
-                                    ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
-                                    : headline_of(view.in_full(across.models[order[0]]) + " ranks first", rivals),
+    Verdict verdict{.headline = best == next ? fmt::format("{} and {} tie for the best mean rank.", leader, runner_up)
+                                             : headline_of(view.in_full(first) + " ranks first", rivals),
                     .sentences = {fmt::format("{} has a mean rank of {:.2f}, against {:.2f} for {}.", leader, best,
                                               next, runner_up)}};
-    if (const Comparison* pair = pair_of(view, across.models[order[0]], across.models[order[1]])) {
+    if (const Comparison* pair = pair_of(view, first, across.models[order[1]])) {
         verdict.sentences.push_back(
             fmt::format("Wilcoxon's test of the two gives {}.", adjusted_p_statement(view, *pair)));
     }

@@ -25,10 +25,8 @@ bool is_ever_defined(const Result& result, const std::string& metric) {
                    std::ranges::any_of(found->estimate, [](double score) { return std::isfinite(score); });
         });
     }
-    return std::ranges::any_of(result.models, [&](const ModelResult& model) {
-        const MetricResult* found = find_result(model, metric);
-        return found != nullptr && std::isfinite(found->estimate);
-    });
+    return std::ranges::any_of(
+        result.models, [&](const ModelResult& model) { return std::isfinite(result_of(model, metric).estimate); });
 }
 
 std::vector<std::string> usual_metrics(const DataSummary& data) {
@@ -49,6 +47,15 @@ bool is_share(const std::string& metric) {
     }
     const bool is_of_values = info->needs == metrics::Needs::values || info->needs == metrics::Needs::quantiles;
     return !is_of_values || info->id == metrics::MetricId::r2 || info->id == metrics::MetricId::pi_coverage;
+}
+
+/// As metric_title(), for the middle of a sentence.
+std::string metric_phrase(const std::string& metric) {
+    if (metric.starts_with(metrics::sensitivity_prefix)) {
+        return "sensitivity at specificity " + metric.substr(metrics::sensitivity_prefix.size());
+    }
+    const metrics::MetricInfo* info = metrics::find_metric(metric);
+    return info == nullptr ? metric : std::string(info->phrase);
 }
 
 std::size_t longest_label(Medium medium) {
@@ -96,9 +103,10 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
 
 }  // namespace
 
-const MetricResult* find_result(const ModelResult& model, std::string_view metric) {
+const MetricResult& result_of(const ModelResult& model, std::string_view metric) {
+    static const MetricResult absent{{.note = "does not apply"}};
     const auto found = std::ranges::find(model.metrics, metric, &MetricResult::name);
-    return found == model.metrics.end() ? nullptr : &*found;
+    return found == model.metrics.end() ? absent : *found;
 }
 
 std::vector<std::string> metrics_present(const Result& result) {
@@ -112,14 +120,6 @@ std::vector<std::string> metrics_present(const Result& result) {
         std::ranges::for_each(model.metrics, [&](const Problems::Scores& scores) { add_once(names, scores.name); });
     }
     return names;
-}
-
-std::string metric_phrase(const std::string& metric) {
-    if (metric.starts_with(metrics::sensitivity_prefix)) {
-        return "sensitivity at specificity " + metric.substr(metrics::sensitivity_prefix.size());
-    }
-    const metrics::MetricInfo* info = metrics::find_metric(metric);
-    return info == nullptr ? metric : std::string(info->phrase);
 }
 
 std::string metric_title(const std::string& metric) {
@@ -173,9 +173,8 @@ void View::rank_models() {
     better_ = result_->across ? result_->across->better : Better::higher;
     for (const ModelResult& model : result_->models) {
         ranking_.push_back(&model);
-        if (const MetricResult* found = find_result(model, main_metric_)) {
-            better_ = found->better;
-        }
+        const auto main = std::ranges::find(model.metrics, main_metric_, &MetricResult::name);
+        better_ = main != model.metrics.end() ? main->better : better_;
     }
     std::ranges::stable_sort(ranking_, std::greater{}, [&](const ModelResult* model) {
         const double score = inference::ranked_score(*result_, *model, main_metric_);
@@ -280,11 +279,6 @@ Value score_of(const Problems::Model& model, std::string_view metric, std::size_
     const auto found = std::ranges::find(model.metrics, metric, &Problems::Scores::name);
     return found == model.metrics.end() ? Value{}
                                         : Value{found->estimate[problem], found->low[problem], found->high[problem]};
-}
-
-Value score_of(const ModelResult& model, std::string_view metric) {
-    const MetricResult* found = find_result(model, metric);
-    return found == nullptr ? Value{} : value_of(*found);
 }
 
 }  // namespace foldspan::report

@@ -9,16 +9,14 @@
 
 namespace foldspan::report {
 
-/// Null if the model does not have it.
-const MetricResult* find_result(const ModelResult& model, std::string_view metric);
+/// Where the model lacks the metric, a result with no numbers and a note that says so.
+const MetricResult& result_of(const ModelResult& model, std::string_view metric);
 
 /// Every metric that some model has, in the result's order.
 std::vector<std::string> metrics_present(const Result& result);
 
 /// As in a paper: "Balanced accuracy", "RMSE". A caller's own metric keeps its name.
 std::string metric_title(const std::string& metric);
-/// As metric_title(), for the middle of a sentence.
-std::string metric_phrase(const std::string& metric);
 /// The metric's unit, given the target's; empty if it has none.
 std::string metric_unit(std::string_view metric, const std::string& target_unit);
 
@@ -104,7 +102,7 @@ private:
 };
 
 /// A model's score; undefined if it lacks the metric.
-Value score_of(const ModelResult& model, std::string_view metric);
+inline Value score_of(const ModelResult& model, std::string_view metric) { return value_of(result_of(model, metric)); }
 
 Value score_of(const Problems::Model& model, std::string_view metric, std::size_t problem);
 

@@ -66,10 +66,8 @@ void draw_x_axis(Svg& svg, const Scale& scale, const Axis& axis, double bottom, 
     svg.text({std::max(half, std::min((scale.from() + scale.to()) / 2, width - half)), bottom + 32}, title, "mid");
 }
 
-double left_margin(const Scale& y, const Axis& axis) {
-    const double widest =
-        most_of(y.ticks(false, axis.least_step), [&](const Tick& tick) { return text_width(tick.text, tick_font); });
-    return line_height + gap + widest;
+double widest_of(const std::vector<Tick>& ticks) {
+    return most_of(ticks, [](const Tick& tick) { return text_width(tick.text, tick_font); });
 }
 
 double row_height_for(const std::vector<RowLabel>& rows, std::size_t lanes) {
@@ -126,10 +124,7 @@ std::vector<Tick> Scale::ticks(bool side_by_side, double least_step) const {
         if (ticks.size() < 2 && finer.size() >= 2) {
             return {finer.front(), finer.back()};
         }
-        double room = least_room;
-        for (const Tick& tick : ticks) {
-            room = std::max(room, side_by_side ? text_width(tick.text, 11) + 12 : 0);
-        }
+        const double room = std::max(least_room, side_by_side ? widest_of(ticks) + 12 : 0);
         if (span / step <= most_ticks && step / span * std::abs(to_ - from_) >= room) {
             break;
         }
@@ -139,7 +134,7 @@ std::vector<Tick> Scale::ticks(bool side_by_side, double least_step) const {
 
 Chart::Chart(double width, double height, const Axis& x, const Axis& y)
     : y_(y.range, height - axis_height, top),
-      x_(x.range, left_margin(y_, y), width - top),
+      x_(x.range, line_height + gap + widest_of(y_.ticks(false, y.least_step)), width - top),
       svg_(width, height, y.title + " against " + x.title) {
     draw_x_axis(svg_, x_, x, y_.from(), width);
     Path grid;

@@ -20,6 +20,13 @@ struct Range {
     void include(std::span<const double> values);
 };
 
+/// Of any numbers and lists of numbers.
+Range range_of(const auto&... values) {
+    Range range;
+    (range.include(values), ...);
+    return range;
+}
+
 struct Tick {
     double value = 0;
     std::string text{};

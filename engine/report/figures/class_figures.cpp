@@ -45,8 +45,7 @@ std::vector<Bundle> bundles_of(const View& view, Curves curves) {
 Path outline_of(const Chart& chart, const Curve& curve) {
     Path path;
     for (std::size_t i = 0; i < curve.x.size(); ++i) {
-        const Point point = chart.at(curve.x[i], curve.y[i]);
-        i == 0 ? path.move(point) : path.line(point);
+        path.line(chart.at(curve.x[i], curve.y[i]));
     }
     return path;
 }

@@ -29,7 +29,7 @@ Chart curve_chart(std::vector<CurvePoint> points, double width, Axis x, Axis y) 
     Path dots;
     for (const auto& [place, value] : points) {
         const Point at = chart.at(place, value.estimate);
-        line.data().empty() ? line.move(at) : line.line(at);
+        line.line(at);
         dots.dot(at);
         if (std::isfinite(value.low) && std::isfinite(value.high)) {
             bars.move(chart.at(place, value.low)).line(chart.at(place, value.high));
@@ -68,8 +68,7 @@ std::string learning_svg(const View& view, const LearningCurve& curve, double wi
     });
     const bool goes_on = !points.empty() && std::isfinite(curve.doubled);
     Axis x{"Training rows", {0, goes_on ? 2 * curve.rows.back() : 1}, 1};
-    Axis y{view.heading(view.main_metric())};
-    y.range.include(curve.doubled);
+    const Axis y{view.heading(view.main_metric()), range_of(curve.doubled)};
     Chart chart = curve_chart(points, width, x, y);
     if (goes_on) {
         const Point end = chart.at(2 * curve.rows.back(), curve.doubled);

@@ -76,10 +76,7 @@ Bins bins_for(const std::vector<double>& sorted, const Range& range) {
 Panel permutation_panel(const View& view, const ModelResult& model, double width) {
     const PermutationTest& test = *model.permutation;
     const std::vector<double> scores = finite_sorted(test.scores);
-    Axis x{view.heading(test.metric)};
-    x.range.include(scores);
-    x.range.include(test.observed);
-    x.range = Scale(x.range, 0, 1).range();
+    const Axis x{view.heading(test.metric), Scale(range_of(scores, test.observed), 0, 1).range()};
     const Bins bins = bins_for(scores, x.range);
     std::map<double, double> counts;
     Axis y{"Permutations", {0, 1}, 1};

@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "report/figures/chart.hpp"
@@ -32,13 +31,10 @@ struct Plotted {
 std::string named_rows(const Plotted& plotted, const Axis& axis) {
     const Digits digits = plotted.view.digits(plotted.metric);
     const std::vector<std::string>& names = plotted.problems.names;
-    RowChart chart(page_width,
-                   mapped(names.size(),
-                          [&](std::size_t problem) {
-                              return RowLabel{{plotted.view.label(names[problem])},
-                                              typeset(digits.round(plotted.score(problem)).text())};
-                          }),
-                   axis);
+    const std::vector<RowLabel> labels = mapped(names.size(), [&](std::size_t problem) {
+        return RowLabel{{plotted.view.label(names[problem])}, typeset(digits.round(plotted.score(problem)).text())};
+    });
+    RowChart chart(page_width, labels, axis);
     for (std::size_t problem = 0; problem < names.size(); ++problem) {
         const auto [estimate, low, high] = plotted.score(problem);
         if (std::isfinite(low) && std::isfinite(high)) {
@@ -81,8 +77,8 @@ std::string along_axis(const Plotted& plotted, const Axis& y, bool is_higher_bet
         }
         const double place = plotted.place(best);
         const Point at = chart.at(place, plotted.score(best).estimate);
-        first == 0 ? line.move(at) : line.line(at);
-        first == 0 ? band.move(chart.at(place, ends.high)) : band.line(chart.at(place, ends.high));
+        line.line(at);
+        band.line(chart.at(place, ends.high));
         back.push_back(chart.at(place, ends.low));
         if (std::ranges::any_of(some, [&](Index problem) { return plotted.passes(problem); })) {
             marks.dot(at);

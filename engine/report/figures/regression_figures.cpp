@@ -6,9 +6,7 @@
 namespace foldspan::report {
 namespace {
 
-using Values = std::vector<double> Plots::*;
-
-std::vector<const ModelResult*> models_with(const View& view, Values values) {
+std::vector<const ModelResult*> models_with(const View& view, std::vector<double> Plots::* values) {
     std::vector<const ModelResult*> models = plotted_models(view);
     std::erase_if(models, [&](const ModelResult* model) { return (model->plots.*values).empty(); });
     return models;
@@ -39,9 +37,7 @@ void draw_dots(Chart& chart, const std::vector<double>& x, const std::vector<dou
 
 Panel fit_panel(const View& view, const ModelResult& model, double width) {
     const Plots& plots = model.plots;
-    Range range;
-    range.include(plots.truth);
-    range.include(plots.predicted);
+    const Range range = range_of(plots.truth, plots.predicted);
     Chart chart(width, std::min(width, 330.0), {with_unit(view, "Measured"), range},
                 {with_unit(view, "Predicted"), range});
     chart.svg().line(chart.at(-HUGE_VAL, -HUGE_VAL), chart.at(HUGE_VAL, HUGE_VAL), "guide");
@@ -53,10 +49,8 @@ Panel residual_panel(const View& view, const ModelResult& model, double width) {
     const Plots& plots = model.plots;
     std::vector<double> residuals(plots.truth.size());
     std::ranges::transform(plots.predicted, plots.truth, residuals.begin(), std::minus{});
-    Axis x{with_unit(view, "Predicted")};
-    Axis y{with_unit(view, "Residual")};
-    x.range.include(plots.predicted);
-    y.range.include(residuals);
+    const Axis x{with_unit(view, "Predicted"), range_of(plots.predicted)};
+    Axis y{with_unit(view, "Residual"), range_of(residuals)};
     y.range.include(std::array{-y.range.low, -y.range.high});
     Chart chart(width, std::min(width, 330.0), x, y);
     chart.svg().line(chart.at(-HUGE_VAL, 0), chart.at(HUGE_VAL, 0), "guide");
@@ -67,15 +61,11 @@ Panel residual_panel(const View& view, const ModelResult& model, double width) {
 Panel interval_panel(const View& view, const ModelResult& model, double width) {
     constexpr double arm = 2.5;
     const Plots& plots = model.plots;
-    std::vector<std::size_t> order = first_indices<std::size_t>(plots.truth.size());
-    std::erase_if(order, [&](std::size_t row) {
-        return !std::isfinite(plots.predicted[row]) || !std::isfinite(plots.truth[row]);
+    std::vector<Index> order = indices_where(plots.truth.size(), [&](Index row) {
+        return std::isfinite(plots.predicted[row]) && std::isfinite(plots.truth[row]);
     });
     std::ranges::stable_sort(order, {}, [&](std::size_t row) { return plots.predicted[row]; });
-    Axis y{with_unit(view, "Measured")};
-    for (const Values values : {&Plots::truth, &Plots::low, &Plots::high}) {
-        y.range.include(plots.*values);
-    }
+    const Axis y{with_unit(view, "Measured"), range_of(plots.truth, plots.low, plots.high)};
     Chart chart(width, 260,
                 {"Rows, in order of their predictions", {1, std::max(2.0, static_cast<double>(order.size()))}, 1}, y);
     Path intervals;

@@ -53,14 +53,8 @@ private:
     std::vector<LegendEntry> legend_;
 };
 
-Axis axis_of(std::string title, std::span<const double> values) {
-    Axis axis{std::move(title)};
-    axis.range.include(values);
-    return axis;
-}
-
 Axis axis_of(const Explanation::Component& component) {
-    return axis_of(fmt::format("{} ({:.1f}%)", component.name, 100 * component.r2x), component.scores);
+    return {fmt::format("{} ({:.1f}%)", component.name, 100 * component.r2x), range_of(component.scores)};
 }
 
 Panel score_panel(const Explanation& explanation, const Marks& marks) {
@@ -68,7 +62,7 @@ Panel score_panel(const Explanation& explanation, const Marks& marks) {
     const std::vector<double> rows(explanation.samples.rows.begin(), explanation.samples.rows.end());
     const bool has_two = components.size() > 1;
     Chart chart(panel_width(2), height, axis_of(components[0]),
-                has_two ? axis_of(components[1]) : axis_of("Row", rows));
+                has_two ? axis_of(components[1]) : Axis{"Row", range_of(rows)});
     marks.draw(chart, components[0].scores, has_two ? components[1].scores : rows);
     return {"Scores", chart.svg().markup(), marks.legend()};
 }
@@ -108,10 +102,8 @@ void name_outliers(const View& view, const Explanation::Samples& samples, Chart&
 }
 
 Panel distance_panel(const View& view, const Explanation::Samples& samples, const Marks& marks) {
-    Axis x = axis_of("T², within the plane", samples.t2);
-    Axis y = axis_of("Q, off the plane", samples.q);
-    x.range.include(std::array{0.0, samples.t2_limit});
-    y.range.include(std::array{0.0, samples.q_limit});
+    const Axis x{"T², within the plane", range_of(samples.t2, 0.0, samples.t2_limit)};
+    const Axis y{"Q, off the plane", range_of(samples.q, 0.0, samples.q_limit)};
     Chart chart(panel_width(2), height, x, y);
     if (std::isfinite(samples.t2_limit)) {
         chart.svg().line(chart.at(samples.t2_limit, -HUGE_VAL), chart.at(samples.t2_limit, HUGE_VAL), "guide");

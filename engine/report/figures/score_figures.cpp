@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
-#include "report/content/design.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/words.hpp"
@@ -24,8 +23,7 @@ struct ForestRow {
 
 Panel forest_panel(const std::vector<ForestRow>& rows, const std::string& title, const Digits& digits,
                    double reference) {
-    Axis axis{title};
-    axis.range.include(reference);
+    Axis axis{title, range_of(reference)};
     std::vector<RowLabel> labels;
     for (const auto& [label, value, is_filled] : rows) {
         axis.range.include(std::array{value.estimate, value.low, value.high});
@@ -84,12 +82,10 @@ Figure forest_figure(const View& view, const std::string& metric) {
     double reference = undefined;
     for (const ModelResult* model : view.ranking()) {
         rows.push_back({{view.model(model->name)}, score_of(*model, metric)});
-        const MetricResult* found = find_result(*model, metric);
-        if (found == nullptr || !std::isfinite(found->estimate)) {
-            continue;
+        if (const MetricResult& own = result_of(*model, metric); std::isfinite(own.estimate)) {
+            direction = better_phrase(own.better);
+            reference = is_coverage ? model->prediction_level : metrics::ideal_of(own.better);
         }
-        direction = better_phrase(found->better);
-        reference = is_coverage ? model->prediction_level : metrics::ideal_of(found->better);
     }
     // One dot says less than its row of a table.
     if (direction.empty() || rows.size() < 2) {
@@ -152,9 +148,7 @@ Figure reliance_figure(const View& view, const Explanation& explanation) {
     std::vector<ForestRow> rows;
     Digits digits;
     for (const Explanation::Band* band : top_bands(explanation, most_rows)) {
-        rows.push_back({{band_label(view, *band)},
-                        {band->estimate, band->low, band->high},
-                        is_relied_on(view, explanation, *band)});
+        rows.push_back({{band_label(view, *band)}, value_of(*band), is_relied_on(view, explanation, *band)});
         digits.include(rows.back().value);
     }
     if (rows.size() < 2 || !explanation.spectra.empty()) {
@@ -168,15 +162,12 @@ Figure reliance_figure(const View& view, const Explanation& explanation) {
 }
 
 Figure spread_figure(const View& view) {
-    static const MetricResult none;
     std::vector<RowLabel> labels;
-    std::vector<const MetricResult*> scores;
     Axis axis{view.heading(view.main_metric()) + " in single splits"};
     const Digits digits = view.digits(view.main_metric());
     bool has_training = false;
     for (const ModelResult* model : view.ranking()) {
-        const MetricResult* found = find_result(*model, view.main_metric());
-        const MetricResult& metric = *scores.emplace_back(found == nullptr ? &none : found);
+        const MetricResult& metric = result_of(*model, view.main_metric());
         labels.push_back({{view.model(model->name)},
                           typeset(digits.round(metric.fold_mean) + " ± " + digits.round(metric.fold_sd))});
         axis.range.include(metric.per_split);
@@ -187,9 +178,10 @@ Figure spread_figure(const View& view) {
         return {};
     }
     RowChart chart(page_width, labels, axis, has_training ? 2 : 1);
-    for (std::size_t i = 0; i < scores.size(); ++i) {
-        draw_box(chart, i, has_training ? -6 : 0, finite_sorted(scores[i]->per_split), false);
-        draw_box(chart, i, 9, finite_sorted(scores[i]->train_per_split), true);
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        const MetricResult& metric = result_of(*view.ranking()[i], view.main_metric());
+        draw_box(chart, i, has_training ? -6 : 0, finite_sorted(metric.per_split), false);
+        draw_box(chart, i, 9, finite_sorted(metric.train_per_split), true);
     }
     return {fmt::format(
                 "The spread of {} over {}: range, quartiles and median, with up to 100 splits as dots and the mean ± "

@@ -26,11 +26,9 @@ public:
         const std::size_t count = explanation.features.size();
         const bool has_axis = columns.positions.size() == count;
         stretches_ = data::stretches_of(has_axis ? &columns : nullptr, count);
-        places_.resize(count);
-        std::iota(places_.begin(), places_.end(), 1.0);
-        places_ = has_axis ? columns.positions : places_;
-        axis_.title = has_axis ? "Position on the spectral axis" : "Feature";
-        axis_.range.include(places_);
+        places_ =
+            has_axis ? columns.positions : mapped(count, [](std::size_t i) { return static_cast<double>(i + 1); });
+        axis_ = {has_axis ? "Position on the spectral axis" : "Feature", range_of(places_)};
     }
 
     [[nodiscard]] double place(std::size_t feature) const { return places_[feature]; }

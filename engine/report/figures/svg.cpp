@@ -81,7 +81,7 @@ Path& Path::move(Point to) {
 }
 
 Path& Path::line(Point to) {
-    data_ += fmt::format("L{} {}", pixels(to.x), pixels(to.y));
+    data_ += fmt::format("{}{} {}", data_.empty() ? 'M' : 'L', pixels(to.x), pixels(to.y));
     return *this;
 }
 

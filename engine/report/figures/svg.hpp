@@ -26,6 +26,7 @@ struct Point {
 class Path {
 public:
     Path& move(Point to);
+    /// On an empty path, this is a move.
     Path& line(Point to);
     /// A line of no length, which a round cap turns into a dot.
     Path& dot(Point at);

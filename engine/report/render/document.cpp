@@ -16,13 +16,7 @@ constexpr double widest_text = 170;
 
 double title_width(const std::string& title) {
     constexpr double bold = 1.14;
-    double widest = 0;
-    for (std::size_t start = 0; start < title.size();) {
-        const std::size_t end = std::min(title.find(' ', start), title.size());
-        widest = std::max(widest, text_width(std::string_view(title).substr(start, end - start), bold * table_font));
-        start = end + 1;
-    }
-    return widest;
+    return most_of(to_list(title, ' '), [](const std::string& word) { return text_width(word, bold * table_font); });
 }
 
 /// The least width of each column, with intervals beside their estimates or stacked under them.

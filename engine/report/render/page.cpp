@@ -1,5 +1,4 @@
 #include "metrics/catalogue.hpp"
-#include "report/content/design.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/texts.hpp"
 #include "report/content/words.hpp"

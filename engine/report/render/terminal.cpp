@@ -1,6 +1,4 @@
 #include "base/text.hpp"
-#include "report/content/design.hpp"
-#include "report/content/table.hpp"
 #include "report/content/tables.hpp"
 #include "report/content/texts.hpp"
 #include "report/content/words.hpp"
