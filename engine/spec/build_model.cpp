@@ -20,9 +20,6 @@ struct CommonSettings {
     bool has_threshold = false;
     std::optional<double> threshold{};   ///< Unset if it is tuned.
     std::optional<std::size_t> draws{};  ///< How many of the grid's combinations to try.
-
-    /// As an identity names them.
-    [[nodiscard]] std::vector<std::pair<std::string, std::string>> parameters() const;
 };
 
 /// The one value of a setting, which is taken out. Empty if it has several, or is given twice.
@@ -35,17 +32,6 @@ std::optional<std::string> take(StageText& model, std::span<const models::Declar
         found->values.size() == 1 && !found->values.front().last ? found->values.front().first : "";
     return std::erase_if(model.settings, [&](const SettingText& setting) { return setting.name == name; }) == 1 ? value
                                                                                                                 : "";
-}
-
-std::vector<std::pair<std::string, std::string>> CommonSettings::parameters() const {
-    std::vector<std::pair<std::string, std::string>> named;
-    if (has_threshold) {
-        named.push_back(threshold ? models::setting("threshold", *threshold) : models::setting("threshold", "tuned"));
-    }
-    if (draws) {
-        named.push_back(models::setting("draws", *draws));
-    }
-    return named;
 }
 
 /// Takes them out of `model`, but for any that it has a parameter of its `own` for. Throws Error for a bad value.
@@ -92,10 +78,7 @@ struct Stage {
 /// The options for one place in a spec. Without a choice, there is one.
 using Slot = std::vector<Stage>;
 
-std::size_t size_of(const Slot& slot) {
-    const std::size_t size = sum_over(slot, [&](const Stage& stage) { return stage.size(); });
-    return std::min(size, most_drawn_from + 1);
-}
+std::size_t size_of(const Slot& slot) { return std::min(sum_over(slot, &Stage::size), most_drawn_from + 1); }
 
 std::vector<std::string> names_of(Entries entries, bool models) {
     std::vector<std::string> names;
@@ -147,19 +130,20 @@ void check_setting_names(const StageText& text, const RegistryEntry& entry) {
     }
 }
 
+bool is_given(const StageText& text, const std::string& name) {
+    return std::ranges::count(text.settings, name, &SettingText::name) > 0;
+}
+
 std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
     check_setting_names(text, entry);
-    const auto is_given = [&](const std::string& name) {
-        return std::ranges::count(text.settings, name, &SettingText::name) > 0;
-    };
     std::vector<Axis> axes;
     for (const Declaration& parameter : entry.parameters) {
         const auto stand_in = std::ranges::find(entry.parameters, parameter.name, &Declaration::replaced);
-        const bool is_replaced = stand_in != entry.parameters.end() && is_given(stand_in->name);
-        if (is_given(parameter.name) && is_replaced) {
+        const bool is_replaced = stand_in != entry.parameters.end() && is_given(text, stand_in->name);
+        if (is_given(text, parameter.name) && is_replaced) {
             throw_error("{} takes only one of {} and {}", entry.name, parameter.name, stand_in->name);
         }
-        if (is_given(parameter.name)) {
+        if (is_given(text, parameter.name)) {
             axes.emplace_back(parameter, std::ranges::find(text.settings, parameter.name, &SettingText::name)->values);
         } else if (is_replaced || !parameter.replaced.empty()) {
             continue;
@@ -183,7 +167,7 @@ std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
 std::string label_of(const StageText& text, const std::vector<Axis>& axes) {
     SpecTree tree{text.name};
     for (const Axis& axis : axes) {
-        if (std::ranges::count(text.settings, axis.name(), &SettingText::name) > 0) {
+        if (is_given(text, axis.name())) {
             tree.parameters.emplace_back(axis.name(), axis.text());
         }
     }
@@ -319,7 +303,7 @@ models::GridKind widen(std::vector<Slot>& slots, const StageText& text, bool may
     models::GridKind kind{.is_bare = slots.size() == 1 && model.entry->origin.empty()};
     for (Axis& axis : model.axes) {
         const Declaration& parameter = *std::ranges::find(model.entry->parameters, axis.name(), &Parameter::name);
-        const bool is_typed = std::ranges::count(text.settings, axis.name(), &SettingText::name) > 0;
+        const bool is_typed = is_given(text, axis.name());
         kind.is_bare = kind.is_bare && (!is_typed || parameter.kind == Parameter::Kind::flag ||
                                         parameter.kind == Parameter::Kind::word);
         if (parameter.further.empty() || !may_go_on) {
@@ -395,7 +379,13 @@ Model build_model(const std::vector<StageText>& stages, Entries entries, const T
     const Model model =
         size == 1 ? candidates.front().model : models::tuned(std::move(candidates), tuning, std::move(kind));
     std::vector<SpecTree> trees = trees_of(resolved);
-    std::ranges::copy(common.parameters(), std::back_inserter(trees.back().parameters));
+    if (common.has_threshold) {
+        trees.back().parameters.emplace_back("threshold",
+                                             common.threshold ? fmt::format("{}", *common.threshold) : "tuned");
+    }
+    if (common.draws) {
+        trees.back().parameters.push_back(models::setting("draws", *common.draws));
+    }
     if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {
         trees.back() = models::join(models::checksum_joint, {trees.back(), {checksum}});
     }

@@ -137,11 +137,7 @@ std::string Axis::text() const {
     if (parameter_->kind == Kind::count && std::ranges::adjacent_find(values_, breaks_run) == values_.end()) {
         return text(0) + ".." + text(size() - 1);
     }
-    std::string list = "[" + text(0);
-    for (std::size_t index = 1; index < size(); ++index) {
-        list += "," + text(index);
-    }
-    return list + "]";
+    return fmt::format("[{}]", joined(mapped(size(), [&](std::size_t index) { return text(index); }), ","));
 }
 
 bool Axis::on_edge(std::size_t index) const {

@@ -42,10 +42,7 @@ void check_parameters(const RegistryEntry& entry) {
 }
 
 models::Declarations declared(std::vector<Parameter> parameters) {
-    models::Declarations declarations(parameters.size());
-    std::ranges::transform(parameters, declarations.begin(),
-                           [](Parameter& one) { return models::Declaration{std::move(one)}; });
-    return declarations;
+    return mapped(parameters, [](Parameter& one) { return models::Declaration{std::move(one)}; });
 }
 
 [[noreturn]] void throw_wrong_kind(const std::string& name, const std::string& value, std::string_view kind) {

@@ -24,7 +24,7 @@ public:
     std::vector<StageText> stages() {
         std::vector<StageText> found;
         do {
-            found.push_back(take("[") ? choice() : stage());
+            found.push_back(take("[") ? StageText{{}, {}, list_of(&Reader::stage, "]")} : stage());
         } while (take("|"));
         if (!found.back().options.empty()) {
             throw Error(
@@ -36,17 +36,7 @@ public:
         return found;
     }
 
-    std::vector<ValueText> values() {
-        if (!take("[")) {
-            return {value()};
-        }
-        std::vector<ValueText> found;
-        do {
-            found.push_back(value());
-        } while (take(","));
-        expect("]", "',' or ']'");
-        return found;
-    }
+    std::vector<ValueText> values() { return take("[") ? list_of(&Reader::value, "]") : std::vector{value()}; }
 
     void expect_end(std::string_view wanted) const {
         if (!rest_.empty()) {
@@ -55,24 +45,22 @@ public:
     }
 
 private:
-    StageText choice() {
-        StageText found;
+    /// Items with commas between them, and the bracket that closes them.
+    template <class Item>
+    std::vector<Item> list_of(Item (Reader::*item)(), std::string_view bracket) {
+        std::vector<Item> found;
         do {
-            found.options.push_back(stage());
+            found.push_back((this->*item)());
         } while (take(","));
-        expect("]", "',' or ']'");
+        expect(bracket, fmt::format("',' or '{}'", bracket));
         return found;
     }
 
     StageText stage() {
         StageText found{word("a step or a model"), {}};
-        if (!take("(") || take(")")) {
-            return found;
+        if (take("(") && !take(")")) {
+            found.settings = list_of(&Reader::setting, ")");
         }
-        do {
-            found.settings.push_back(setting());
-        } while (take(","));
-        expect(")", "',' or ')'");
         return found;
     }
 

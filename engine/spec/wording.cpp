@@ -85,76 +85,62 @@ std::string setting_words(const models::Descriptor& part, const SpecTree& tree, 
     return value == "false" ? "" : star == std::string::npos ? words : words.replace(star, 1, value_words(value));
 }
 
-class Wording {
-public:
-    Wording(const ModelFacts& facts, std::set<std::string>& cited) : facts_(facts), cited_(cited) {}
-
-    std::string whole() { return of(facts_.tree); }
-
-private:
-    std::string of(const SpecTree& tree) {
-        if (tree.children.empty()) {
-            return part(tree);
-        }
-        if (tree.name == models::pipeline_joint.name) {
-            std::string words;
-            for (const SpecTree& child : tree.children) {
-                words += (words.empty() ? "" : "; then ") + of(child);
-            }
-            return words;
-        }
-        if (tree.name == models::choice_node) {
-            std::string words;
-            for (const SpecTree& child : tree.children) {
-                words += (words.empty() ? "a choice of " : ", or ") + of(child);
-            }
-            return words;
-        }
-        if (tree.name == models::tuned_node) {
-            return fmt::format("the best of {}, of which the last was {}", counted(tree.children.size(), "candidate"),
-                               of(tree.children.back()));
-        }
-        std::string words = of(tree.children.front());
-        if (tree.name == models::intervals_joint.name && tree.children.back().name != models::tuning_node) {
-            return words + "; and then " + of(tree.children.back());
-        }
-        return tree.name == "softmax" ? words + "; then its scores calibrated to probabilities" : words;
+std::string part_words(const ModelFacts& facts, const SpecTree& tree, std::set<std::string>& cited) {
+    constexpr std::size_t longest = 300;
+    const auto found = std::ranges::find(facts.parts, tree.name, &models::Descriptor::name);
+    if (found == facts.parts.end() || (*found)->meaning.empty()) {
+        const std::string identity = models::identity_of(tree);
+        return identity.size() > longest ? in_quotes(identity) : identity;
     }
-
-    std::string part(const SpecTree& tree) {
-        constexpr std::size_t longest = 300;
-        const auto found = std::ranges::find(facts_.parts, tree.name, &models::Descriptor::name);
-        if (found == facts_.parts.end() || (*found)->meaning.empty()) {
-            const std::string identity = models::identity_of(tree);
-            return identity.size() > longest ? in_quotes(identity) : identity;
+    const models::Descriptor& part = **found;
+    std::vector<std::string> settings;
+    std::string method;
+    for (const Declaration& parameter : part.parameters) {
+        const auto usual = parameter.special.find(parameter.default_value);
+        if (parameter.is_optional && usual != parameter.special.end() && usual->second.starts_with(' ')) {
+            method = usual->second;
         }
-        const models::Descriptor& part = **found;
-        std::vector<std::string> settings;
-        std::string method;
-        for (const Declaration& parameter : part.parameters) {
-            const auto usual = parameter.special.find(parameter.default_value);
-            method = parameter.is_optional && usual != parameter.special.end() && usual->second.starts_with(' ')
-                         ? usual->second
-                         : method;
-        }
-        for (const auto& [name, value] : tree.parameters) {
-            std::string words = setting_words(part, tree, name, value);
-            if (words.starts_with(' ')) {
-                method = std::move(words);
-            } else if (!words.empty()) {
-                // Several methods were tried, so the usual one is not to be named.
-                method = name == "method" ? "" : method;
-                settings.push_back(std::move(words));
-            }
-        }
-        const bool is_new = !part.citation.empty() && cited_.insert(part.citation).second;
-        return part.meaning + method + (is_new ? " (" + part.citation + ")" : "") +
-               (settings.empty() ? "" : " with " + series(settings));
     }
+    for (const auto& [name, value] : tree.parameters) {
+        std::string words = setting_words(part, tree, name, value);
+        if (words.starts_with(' ')) {
+            method = std::move(words);
+        } else if (!words.empty()) {
+            // Several methods were tried, so the usual one is not to be named.
+            method = name == "method" ? "" : method;
+            settings.push_back(std::move(words));
+        }
+    }
+    const bool is_new = !part.citation.empty() && cited.insert(part.citation).second;
+    return part.meaning + method + (is_new ? " (" + part.citation + ")" : "") +
+           (settings.empty() ? "" : " with " + series(settings));
+}
 
-    const ModelFacts& facts_;
-    std::set<std::string>& cited_;
-};
+std::string tree_words(const ModelFacts& facts, const SpecTree& tree, std::set<std::string>& cited) {
+    const auto of = [&](const SpecTree& child) { return tree_words(facts, child, cited); };
+    if (tree.children.empty()) {
+        return part_words(facts, tree, cited);
+    }
+    if (tree.name == models::pipeline_joint.name) {
+        std::string words;
+        for (const SpecTree& child : tree.children) {
+            words += (words.empty() ? "" : "; then ") + of(child);
+        }
+        return words;
+    }
+    if (tree.name == models::choice_node) {
+        return "a choice of " + joined(mapped(tree.children, of), ", or ");
+    }
+    if (tree.name == models::tuned_node) {
+        return fmt::format("the best of {}, of which the last was {}", counted(tree.children.size(), "candidate"),
+                           of(tree.children.back()));
+    }
+    std::string words = of(tree.children.front());
+    if (tree.name == models::intervals_joint.name && tree.children.back().name != models::tuning_node) {
+        return words + "; and then " + of(tree.children.back());
+    }
+    return tree.name == "softmax" ? words + "; then its scores calibrated to probabilities" : words;
+}
 
 }  // namespace
 
@@ -170,7 +156,9 @@ std::optional<Complexity> complexity_of(const ModelFacts& facts) {
                                                                               : std::nullopt;
 }
 
-std::string in_words(const ModelFacts& facts, std::set<std::string>& cited) { return Wording(facts, cited).whole(); }
+std::string in_words(const ModelFacts& facts, std::set<std::string>& cited) {
+    return tree_words(facts, facts.tree, cited);
+}
 
 bool went_past_grid(const ModelFacts& facts, const std::string& parameter, std::size_t tried) {
     const std::string identity = models::identity_of(facts.tree);
