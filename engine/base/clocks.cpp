@@ -6,10 +6,7 @@
 namespace foldspan::inline base {
 namespace {
 
-CpuClock*& newest() {
-    thread_local CpuClock* clock = nullptr;
-    return clock;
-}
+thread_local CpuClock* newest = nullptr;
 
 double thread_seconds() {
     timespec now{};
@@ -20,16 +17,16 @@ double thread_seconds() {
 }  // namespace
 
 CpuClock::CpuClock(CpuClock* helped)
-    : helped_(helped), earlier_(std::exchange(newest(), this)), start_(thread_seconds()) {}
+    : helped_(helped), earlier_(std::exchange(newest, this)), start_(thread_seconds()) {}
 
 CpuClock::~CpuClock() {
-    newest() = earlier_;
+    newest = earlier_;
     if (helped_ != nullptr) {
         helped_->of_helpers_ += seconds();
     }
 }
 
-CpuClock* CpuClock::running() { return newest(); }
+CpuClock* CpuClock::running() { return newest; }
 
 double CpuClock::seconds() const { return thread_seconds() - start_ + of_helpers_; }
 

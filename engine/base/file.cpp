@@ -73,39 +73,25 @@ std::string data_name(const std::filesystem::path& path) {
 }
 
 std::vector<std::string> distinct_names(const std::vector<std::filesystem::path>& paths) {
-    std::vector<std::string> names;
-    names.reserve(paths.size());
-    for (const std::filesystem::path& path : paths) {
-        const bool is_unique =
-            std::ranges::count(paths, path.stem(), [](const auto& other) { return other.stem(); }) == 1;
-        names.push_back((is_unique ? path.stem() : path).string());
-    }
-    return names;
+    return mapped(paths, [&](const fs::path& path) {
+        const bool is_unique = std::ranges::count(paths, path.stem(), [](const auto& one) { return one.stem(); }) == 1;
+        return (is_unique ? path.stem() : path).string();
+    });
 }
 
 void throw_file_error(std::string_view action, const std::filesystem::path& path) {
     const int code = errno;
     const std::string message =
         fmt::format("cannot {} '{}': {}", action, printable(path.string()), std::generic_category().message(code));
-    switch (code) {
-        case ENOENT:
-        case ENOTDIR:
-            throw Error(message + ". Check that its folder exists");
-        case EACCES:
-        case EPERM:
-        case EROFS:
-        case EISDIR:
-        case EEXIST:
-        case ELOOP:
-        case ENAMETOOLONG:
-            throw Error(message + ". Choose another path");
-        case ENOSPC:
-        case EDQUOT:
-        case EFBIG:
-            throw SystemError(message + ". Make room, then run the same command again");
-        default:
-            throw SystemError(message);
+    const auto is_among = [&](std::initializer_list<int> codes) { return std::ranges::count(codes, code) > 0; };
+    if (is_among({ENOENT, ENOTDIR})) {
+        throw Error(message + ". Check that its folder exists");
     }
+    if (is_among({EACCES, EPERM, EROFS, EISDIR, EEXIST, ELOOP, ENAMETOOLONG})) {
+        throw Error(message + ". Choose another path");
+    }
+    const bool is_full = is_among({ENOSPC, EDQUOT, EFBIG});
+    throw SystemError(is_full ? message + ". Make room, then run the same command again" : message);
 }
 
 void refuse_to_replace_data(const std::filesystem::path& path) {

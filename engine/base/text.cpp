@@ -98,15 +98,9 @@ std::string series(std::vector<std::string> parts, std::string_view conjunction)
 }
 
 std::string listed(const std::vector<std::string>& names, std::size_t most) {
-    const std::size_t shown = std::min(most, names.size());
-    std::string text;
-    for (std::size_t i = 0; i < shown; ++i) {
-        if (i > 0) {
-            text += i + 1 == names.size() ? " and " : ", ";
-        }
-        text += shortened(names[i]);
-    }
-    return shown < names.size() ? fmt::format("{} and {} more", text, names.size() - shown) : text;
+    const std::vector<std::string> shown = mapped(std::span(names).first(std::min(most, names.size())), shortened);
+    const std::size_t more = names.size() - shown.size();
+    return more > 0 ? fmt::format("{} and {} more", joined(shown, ", "), more) : series(shown);
 }
 
 std::string did_you_mean(std::string_view text, const std::vector<std::string>& names) {
