@@ -24,37 +24,21 @@ inline constexpr std::uint64_t format_version = 1;
 template <class T, class Struct>
 concept Is = std::same_as<std::remove_const_t<T>, Struct>;
 
-constexpr auto values_of(Task /*tag*/) { return std::array{Task::classification, Task::regression}; }
-constexpr std::string_view name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
+// The values of each enumeration run from 0 to these.
+constexpr Task last_of(Task /*tag*/) { return Task::regression; }
+constexpr Better last_of(Better /*tag*/) { return Better::nearer_one; }
+constexpr PlanKind last_of(PlanKind /*tag*/) { return PlanKind::custom; }
+constexpr IntervalMethod last_of(IntervalMethod /*tag*/) { return IntervalMethod::none; }
+constexpr CpuLevel last_of(CpuLevel /*tag*/) { return CpuLevel::avx512; }
+constexpr Output last_of(Output /*tag*/) { return Output::probabilities_and_sets; }
 
-constexpr auto values_of(Better /*tag*/) {
-    return std::array{Better::higher, Better::lower, Better::nearer_zero, Better::nearer_one};
-}
+std::string_view name_of(auto value) { return to_string(value); }
+constexpr std::string_view name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
 constexpr std::string_view name_of(Better better) {
     if (better == Better::nearer_zero || better == Better::nearer_one) {
         return better == Better::nearer_one ? "nearer_one" : "nearer_zero";
     }
     return better == Better::higher ? "higher" : "lower";
-}
-
-constexpr auto values_of(PlanKind /*tag*/) {
-    return std::array{PlanKind::kfold,   PlanKind::bootstrap, PlanKind::leave_one_out, PlanKind::holdout,
-                      PlanKind::forward, PlanKind::test,      PlanKind::custom};
-}
-inline std::string_view name_of(PlanKind kind) { return to_string(kind); }
-
-constexpr auto values_of(IntervalMethod /*tag*/) {
-    using enum IntervalMethod;
-    return std::array{cv_plus, jackknife_plus, split, quantile, cqr, none};
-}
-inline std::string_view name_of(IntervalMethod method) { return to_string(method); }
-
-constexpr auto values_of(CpuLevel /*tag*/) { return std::array{CpuLevel::baseline, CpuLevel::avx2, CpuLevel::avx512}; }
-inline std::string_view name_of(CpuLevel level) { return to_string(level); }
-
-constexpr auto values_of(Output /*tag*/) {
-    return std::array{Output::values,        Output::quantiles,       Output::scores,
-                      Output::probabilities, Output::scores_and_sets, Output::probabilities_and_sets};
 }
 constexpr std::string_view name_of(Output output) {
     constexpr auto names = std::to_array<std::string_view>(
@@ -122,10 +106,14 @@ void describe(auto& io, Is<Statistics> auto& statistics) {
     io.extra("only", statistics.only);
 }
 
+void describe_estimates(auto& io, auto& estimates) {
+    io.field("estimate", estimates.estimate);
+    io.field("low", estimates.low);
+    io.field("high", estimates.high);
+}
+
 void describe_estimate(auto& io, auto& estimate) {
-    io.field("estimate", estimate.estimate);
-    io.field("low", estimate.low);
-    io.field("high", estimate.high);
+    describe_estimates(io, estimate);
     io.field("method", estimate.method);
     io.extra("note", estimate.note);
     io.extra("monte_carlo_error", estimate.monte_carlo_error);
@@ -195,12 +183,6 @@ void describe(auto& io, Is<Plots> auto& plots) {
     io.extra("low", plots.low);
     io.extra("high", plots.high);
     io.extra("reliability", plots.reliability);
-}
-
-void describe_estimates(auto& io, auto& estimates) {
-    io.field("estimate", estimates.estimate);
-    io.field("low", estimates.low);
-    io.field("high", estimates.high);
 }
 
 void describe(auto& io, Is<Explanation::Estimates> auto& estimates) { describe_estimates(io, estimates); }

@@ -57,7 +57,7 @@ public:
 private:
     void expect(bool holds, const std::string& what) const {
         if (!holds) {
-            throw Error("damaged " + std::string(what_) + ": " + place_ + " should be " + what);
+            throw_error("damaged {}: {} should be {}", what_, place_, what);
         }
     }
 
@@ -73,7 +73,7 @@ private:
     [[nodiscard]] Reader member(std::string_view key) const {
         Node* found = find(key);
         if (found == nullptr) {
-            throw Error("damaged " + std::string(what_) + ": " + place_of(key) + " is missing");
+            throw_error("damaged {}: {} is missing", what_, place_of(key));
         }
         return {*found, what_, place_of(key)};
     }
@@ -143,9 +143,9 @@ private:
     void read(T& value) const {
         if constexpr (std::is_enum_v<T>) {
             std::vector<std::string> names;
-            for (const T candidate : values_of(T{})) {
-                if (node_->text == names.emplace_back(name_of(candidate))) {
-                    value = candidate;
+            for (int number = 0; number <= static_cast<int>(last_of(T{})); ++number) {
+                if (node_->text == names.emplace_back(name_of(static_cast<T>(number)))) {
+                    value = static_cast<T>(number);
                     return;
                 }
             }

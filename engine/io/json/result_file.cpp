@@ -11,8 +11,7 @@
 namespace foldspan::io {
 namespace {
 
-Result read_result(std::istream& in) {
-    json::Node root = json::parse(in);
+Result read_result(json::Node root) {
     const json::Reader reader(root, "result");
     const json::Node* format = root.kind == json::Node::Kind::object ? reader.find("format") : nullptr;
     if (format == nullptr || format->count.value_or(0) == 0) {
@@ -46,10 +45,7 @@ std::string to_json(const Result& result) {
     return std::move(out).str();
 }
 
-Result from_json(std::string_view text) {
-    std::istringstream in{std::string(text)};
-    return io::read_result(in);
-}
+Result from_json(std::string_view text) { return io::read_result(io::json::parse(text)); }
 
 Result read_json(const std::filesystem::path& file) {
     const std::string name = printable(file.string());
@@ -58,7 +54,7 @@ Result read_json(const std::filesystem::path& file) {
         throw Error("cannot read " + name + ": " + std::generic_category().message(errno));
     }
     try {
-        return io::read_result(in);
+        return io::read_result(io::json::parse(in));
     } catch (const Error& error) {
         throw Error(name + ": " + error.what());
     } catch (const std::ios_base::failure& error) {

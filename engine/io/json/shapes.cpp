@@ -7,8 +7,7 @@ namespace {
 
 void expect_size(const auto& list, std::size_t size, const std::string& place) {
     if (list.size() != size) {
-        throw Error("damaged result: " + place + " has " + counted(list.size(), "entry", "entries") + ", not " +
-                    std::to_string(size));
+        throw_error("damaged result: {} has {}, not {}", place, counted(list.size(), "entry", "entries"), size);
     }
 }
 

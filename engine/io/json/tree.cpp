@@ -12,11 +12,9 @@ namespace {
 /// Receives the events of nlohmann's parser.
 class Builder {
 public:
-    Builder() : open_(1) {}
-
     Node take() { return std::move(open_.front().children.at(0)); }
 
-    bool null() { return in_array() ? add_to_array(std::numeric_limits<double>::quiet_NaN()) : add({}); }
+    bool null() { return in_array() ? add_number(std::numeric_limits<double>::quiet_NaN(), {}) : add({}); }
     bool boolean(bool value) { return add({.kind = Node::Kind::boolean, .boolean = value}); }
     bool number_integer(std::int64_t value) { return add_number(static_cast<double>(value), {}); }
     bool number_unsigned(std::uint64_t value) { return add_number(static_cast<double>(value), value); }
@@ -54,13 +52,12 @@ private:
         return true;
     }
 
-    bool add_to_array(double value) {
+    bool add_number(double value, std::optional<std::uint64_t> count) {
+        if (!in_array()) {
+            return add({.kind = Node::Kind::number, .number = value, .count = count});
+        }
         open_.back().numbers.push_back(value);
         return true;
-    }
-
-    bool add_number(double value, std::optional<std::uint64_t> count) {
-        return in_array() ? add_to_array(value) : add({.kind = Node::Kind::number, .number = value, .count = count});
     }
 
     bool start(Node::Kind kind) {
@@ -78,7 +75,7 @@ private:
         return true;
     }
 
-    std::vector<Node> open_;  ///< A holder for the document, then the unfinished containers.
+    std::vector<Node> open_{Node()};  ///< A holder for the document, then the unfinished containers.
     std::string key_;
 };
 

@@ -10,19 +10,14 @@
 
 namespace foldspan::io::json {
 
-inline bool is_absent(bool value) { return !value; }
+bool is_absent(const auto& value) {
+    if constexpr (requires { value.empty(); }) {
+        return value.empty();
+    } else {
+        return !value;
+    }
+}
 inline bool is_absent(double value) { return !std::isfinite(value); }
-inline bool is_absent(std::size_t value) { return value == 0; }
-template <class T>
-bool is_absent(const std::optional<T>& value) {
-    return !value;
-}
-template <class T>
-    requires requires(T value) { value.empty(); }
-bool is_absent(const T& value) {
-    return value.empty();
-}
-
 inline bool is_absent(const TuningCurve& curve) { return curve.values.empty(); }
 inline bool is_absent(const Explanation::Estimates& estimates) { return estimates.estimate.empty(); }
 inline bool is_absent(const Explanation::Association& association) { return association.statistic.empty(); }
@@ -162,9 +157,9 @@ private:
             const std::size_t length = first_character(text).bytes;
             const auto first = static_cast<unsigned char>(text.front());
             if (length == 0) {
-                write_byte("\\\\x", first);
+                buffer_ += fmt::format("\\\\x{:02x}", first);
             } else if (first < 0x20 || first == 0x7f) {
-                write_byte("\\u00", first);
+                buffer_ += fmt::format("\\u{:04x}", first);
             } else {
                 buffer_ += first == '"' || first == '\\' ? "\\" : "";
                 buffer_ += text.substr(0, length);
@@ -172,13 +167,6 @@ private:
             text.remove_prefix(std::max<std::size_t>(length, 1));
         }
         buffer_ += '"';
-    }
-
-    void write_byte(std::string_view prefix, unsigned char byte) {
-        constexpr std::string_view hex = "0123456789abcdef";
-        buffer_ += prefix;
-        buffer_ += hex[byte / 16];
-        buffer_ += hex[byte % 16];
     }
 
     void open(char bracket) {
