@@ -49,26 +49,27 @@ std::string strptime_format(std::string_view pattern) {
 /// Rewrites ARFF as tab-separated text with the same line numbers; the header takes the place of @data.
 class ArffRewriter {
 public:
-    ArffRewriter(std::string_view text, std::string file) : stored_(text.size()), file_(std::move(file)) {
-        while (!text.empty()) {
+    explicit ArffRewriter(Grid& grid) : grid_(grid) {}
+
+    /// Replaces the grid's bytes, and notes its nominal and textual columns.
+    void rewrite() && {
+        for (std::string_view text = grid_.bytes.view(); !text.empty();) {
             rest_ = take_line(text);
             ++line_;
             if (!at_end()) {
                 in_data_ ? read_row() : read_declaration();
             }
             table_ += '\n';
-            check_expansion(table_.size(), stored_, file_);
+            check_expansion(table_.size(), grid_.bytes.view().size(), grid_.file);
         }
         if (!in_data_) {
             fail("the file ends before its @data line. Copy it again.");
         }
+        grid_.bytes = Bytes(std::move(table_));
     }
 
-    [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
-    std::string take_table() { return std::move(table_); }
-
 private:
-    [[noreturn]] void fail(const std::string& cause) const { throw_error("{}, line {}: {}", file_, line_, cause); }
+    [[noreturn]] void fail(const std::string& cause) const { throw_error("{}, line {}: {}", grid_.file, line_, cause); }
 
     bool at_end() {
         rest_ = trimmed(rest_);
@@ -119,9 +120,7 @@ private:
                 fail("@data needs a line of its own, below the @attribute lines.");
             }
             in_data_ = true;
-            std::vector<std::string> names(attributes_.size());
-            std::ranges::transform(attributes_, names.begin(), [](const Attribute& one) { return guarded(one.name); });
-            write(names);
+            write(mapped(attributes_, [](const Attribute& one) { return guarded(one.name); }));
         } else if (keyword != "@relation") {
             fail(fmt::format("expected @attribute or @data, not {}.", in_quotes(keyword)));
         }
@@ -134,6 +133,7 @@ private:
         Attribute& attribute = attributes_.emplace_back(Attribute{token().text});
         attribute.nominal = accept('{');
         if (attribute.nominal) {
+            grid_.nominal.push_back(attributes_.size() - 1);
             while (!accept('}')) {
                 const std::string value = token().text;
                 if (attribute.values.empty()) {
@@ -149,7 +149,9 @@ private:
         if (type == "date" && !at_end()) {
             attribute.date_format = strptime_format(token().text);
         }
-        if (!attribute.numeric && type != "string" && type != "date") {
+        if (type == "string" || type == "date") {
+            grid_.textual.push_back(attributes_.size() - 1);
+        } else if (!attribute.numeric) {
             fail(fmt::format("the type {} is not one of numeric, string, date and {{a,b}}. Remove that attribute.",
                              in_quotes(type)));
         }
@@ -220,8 +222,7 @@ private:
         table_.pop_back();
     }
 
-    std::size_t stored_;
-    std::string file_;
+    Grid& grid_;
     std::string_view rest_;  ///< Of the current line.
     std::size_t line_ = 0;
     bool in_data_ = false;
@@ -246,15 +247,7 @@ Grid parse_arff(Grid grid, const FileFormat& format) {
     if (format.transpose) {
         throw_error("{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.", grid.file);
     }
-    ArffRewriter rewriter(grid.bytes.view(), grid.file);
-    grid.bytes = Bytes(rewriter.take_table());
-    for (std::size_t column = 0; column < rewriter.attributes().size(); ++column) {
-        if (rewriter.attributes()[column].nominal) {
-            grid.nominal.push_back(column);
-        } else if (!rewriter.attributes()[column].numeric) {
-            grid.textual.push_back(column);
-        }
-    }
+    ArffRewriter(grid).rewrite();
     FileFormat plain = rewritten_format(format);
     plain.skip = 0;
     plain.header = true;

@@ -142,24 +142,14 @@ CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format, bool has_usu
     }
 }
 
-bool CellSyntax::marks_gap(double number) const {
-    return std::ranges::find(gap_numbers_, number) != gap_numbers_.end();
-}
-
-bool CellSyntax::marks_gap(std::string_view text) const {
-    return std::ranges::find(gap_texts_, text) != gap_texts_.end();
-}
-
 CellValue CellSyntax::value(Cell cell) const {
     const std::string_view text = trimmed(cell.raw);
-    if (const auto number = parse_number(text, marks_)) {
-        if (marks_gap(*number)) {
-            return {CellKind::gap, not_a_number};
-        }
-        return {std::isinf(*number) ? CellKind::infinity : CellKind::number, *number};
-    }
-    if (text.empty() || marks_gap(text)) {
+    const auto number = parse_number(text, marks_);
+    if (number ? marks_gap(*number) : text.empty() || marks_gap(text)) {
         return {CellKind::gap, not_a_number};
+    }
+    if (number) {
+        return {std::isinf(*number) ? CellKind::infinity : CellKind::number, *number};
     }
     return {is_odd_number(text) ? CellKind::odd_number : CellKind::word, not_a_number};
 }

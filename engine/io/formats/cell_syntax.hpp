@@ -46,8 +46,8 @@ public:
 
     [[nodiscard]] NumberMarks marks() const { return marks_; }
     [[nodiscard]] CellValue value(Cell cell) const;
-    [[nodiscard]] bool marks_gap(double number) const;
-    [[nodiscard]] bool marks_gap(std::string_view text) const;
+    [[nodiscard]] bool marks_gap(double number) const { return std::ranges::count(gap_numbers_, number) > 0; }
+    [[nodiscard]] bool marks_gap(std::string_view text) const { return std::ranges::count(gap_texts_, text) > 0; }
     [[nodiscard]] bool was_given(const std::string& mark) const { return std::ranges::count(given_, mark) > 0; }
     [[nodiscard]] bool has_gap_numbers() const { return !gap_numbers_.empty(); }
 

@@ -10,39 +10,33 @@
 
 namespace foldspan::io {
 
-void CsvWriter::start_cell() {
-    if (in_row_) {
-        line_ += ',';
-    }
-    in_row_ = true;
-}
-
 CsvWriter& CsvWriter::text(std::string_view value) {
-    start_cell();
     // Spreadsheets in many countries split at semicolons, which would let a formula start in the middle of a cell.
     append_cell(line_, guarded(value), value.find(';') == std::string_view::npos ? ',' : ';');
+    line_ += ',';
     return *this;
 }
 
 CsvWriter& CsvWriter::number(double value) {
-    start_cell();
     if (!std::isnan(value)) {
         fmt::format_to(std::back_inserter(line_), "{}", value);
     }
+    line_ += ',';
     return *this;
 }
 
 CsvWriter& CsvWriter::count(std::size_t value) {
-    start_cell();
-    line_ += std::to_string(value);
+    line_ += std::to_string(value) + ',';
     return *this;
 }
 
 void CsvWriter::end_row() {
+    if (line_.ends_with(',')) {
+        line_.pop_back();
+    }
     line_ += '\n';
     *out_ << line_;
     line_.clear();
-    in_row_ = false;
 }
 
 void CsvWriter::row(const std::vector<std::string>& cells) {

@@ -24,11 +24,8 @@ public:
     void row(const std::vector<std::string>& cells);
 
 private:
-    void start_cell();
-
     std::ostream* out_;
-    std::string line_;
-    bool in_row_ = false;
+    std::string line_;  ///< With a comma after each cell.
 };
 
 }  // namespace foldspan::io

@@ -185,9 +185,10 @@ std::string_view RecordScanner::measure_cells() {
     return rest_.substr(0, rest_.size() - cursor.rest().size());
 }
 
-bool RecordScanner::is_empty(std::string_view record) const {
-    for (CellCursor cursor(record, delimiter_); !cursor.done();) {
-        if (!trimmed(cursor.next().raw).empty()) {
+bool is_empty_from(std::size_t first, std::string_view record, char delimiter) {
+    CellCursor cursor(record, delimiter);
+    for (std::size_t column = 0; !cursor.done(); ++column) {
+        if (!trimmed(cursor.next().raw).empty() && column >= first) {
             return false;
         }
     }
@@ -212,7 +213,7 @@ std::optional<Record> RecordScanner::next() {
             line_ += count_line_breaks(text);
         }
         pass(text.size());
-        if (text == lone_gap || !is_empty(text)) {
+        if (text == lone_gap || !is_empty_from(0, text, delimiter_)) {
             return record;
         }
     }

@@ -79,6 +79,9 @@ struct Record {
     [[nodiscard]] std::string_view text() const { return {begin, length}; }
 };
 
+/// Whether a record's cells are all empty from the column `first` on.
+bool is_empty_from(std::size_t first, std::string_view record, char delimiter);
+
 /// How pandas writes a gap in a table of one column.
 inline constexpr std::string_view lone_gap = R"("")";
 
@@ -98,7 +101,6 @@ private:
     std::string_view current_line();
     std::string_view measure_cells();
     void pass(std::size_t length);
-    [[nodiscard]] bool is_empty(std::string_view record) const;
     [[noreturn]] void fail(const std::string& cause) const;
 
     std::string_view rest_;

@@ -89,24 +89,23 @@ MarkEvidence weigh(std::span<const SampleRow> rows, NumberMarks marks) {
     return evidence;
 }
 
-char guess_decimal(const MarkEvidence& point, const MarkEvidence& comma, char delimiter, const std::string& file,
-                   std::vector<std::string>& notices) {
+char guess_decimal(const MarkEvidence& point, const MarkEvidence& comma, Grid& grid) {
     if (point.certain + comma.certain > 0) {
         return comma.certain > point.certain ? ',' : '.';
     }
     if (comma.doubtful.empty()) {
-        if (delimiter == ';' && !point.doubtful.empty()) {
-            notices.push_back(
+        if (grid.delimiter == ';' && !point.doubtful.empty()) {
+            grid.notices.push_back(
                 fmt::format("{} was read with a decimal point; if it marks thousands, give FileFormat::thousands = .",
                             in_quotes(point.doubtful)));
         }
         return '.';
     }
-    if (delimiter != ';' || !point.doubtful.empty()) {
+    if (grid.delimiter != ';' || !point.doubtful.empty()) {
         throw_error(
             "{}, line {}: the comma in {} may be a decimal mark or a thousands mark. Give FileFormat::decimal = , or "
             "FileFormat::thousands = ,",
-            file, comma.doubtful_line, in_quotes(comma.doubtful));
+            grid.file, comma.doubtful_line, in_quotes(comma.doubtful));
     }
     return ',';
 }
@@ -211,30 +210,19 @@ char guess_delimiter(std::string_view text, std::size_t skip, const ExpectedName
 }
 
 std::string delimiter_name(char delimiter) {
-    switch (delimiter) {
-        case ',':
-            return "commas";
-        case ';':
-            return "semicolons";
-        case '\t':
-            return "tabs";
-        case ' ':
-            return "blanks";
-        default:
-            return in_quotes({&delimiter, 1});
-    }
+    const std::map<char, std::string> names{{',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {' ', "blanks"}};
+    return names.contains(delimiter) ? names.at(delimiter) : in_quotes({&delimiter, 1});
 }
 
-NumberMarks guess_number_marks(std::span<const SampleRow> rows, char delimiter, const FileFormat& format,
-                               const std::string& file, std::vector<std::string>& notices) {
+NumberMarks guess_number_marks(std::span<const SampleRow> rows, const FileFormat& format, Grid& grid) {
     if (format.thousands) {
         return {format.decimal.value_or(format.thousands == '.' ? ',' : '.'), *format.thousands};
     }
     const MarkEvidence point = weigh(rows, point_marks);
     const MarkEvidence comma = weigh(rows, comma_marks);
-    const char decimal = format.decimal ? *format.decimal : guess_decimal(point, comma, delimiter, file, notices);
+    const char decimal = format.decimal ? *format.decimal : guess_decimal(point, comma, grid);
     if (decimal == ',' && !format.decimal) {
-        notices.emplace_back("Numbers were read with decimal commas; FileFormat::decimal overrules that.");
+        grid.notices.emplace_back("Numbers were read with decimal commas; FileFormat::decimal overrules that.");
     }
     // Without a cell such as 1,234.5 to prove it, 1,234 may be a slip for 1.234, and is refused where it stands.
     if ((decimal == ',' ? comma : point).grouped) {

@@ -36,10 +36,9 @@ void drop_lines(Grid& grid, const std::vector<std::string>& ranges) {
     std::string_view rest = grid.bytes.view();
     for (std::size_t line = 1; !rest.empty(); ++line) {
         const std::string_view text = take_line(rest);
-        const bool is_dropped =
-            std::ranges::any_of(dropped, [number = static_cast<double>(line)](const LineRange& range) {
-                return number >= range.first && number <= range.last;
-            });
+        const auto number = static_cast<double>(line);
+        const bool is_dropped = std::ranges::any_of(
+            dropped, [&](const LineRange& range) { return number >= range.first && number <= range.last; });
         kept.append(is_dropped ? "" : text) += '\n';
         if (is_dropped && count++ == 0) {
             grid.dropped = text;
@@ -88,77 +87,53 @@ void name_columns(Grid& grid, std::span<const SampleRow> rows, const FileFormat&
     }
 }
 
+[[noreturn]] void refuse_row(const Grid& grid, const Record& record, std::size_t width) {
+    const std::size_t columns = grid.names.size();
+    throw_error("{}, {} {}: the row has {}, but {} has {}. {} The cells were split at {}.", grid.file, grid.line_word,
+                record.line, counted(width, "cell"), grid.header ? "the header" : "the first row", columns,
+                width > columns ? "Name every column, and quote cells that hold the delimiter."
+                                : "Complete or remove the row, or give it to FileFormat::drop_lines.",
+                delimiter_name(grid.delimiter));
+}
+
 /// Collects the records of a grid whose columns are known.
-class RowCollector {
-public:
-    explicit RowCollector(Grid& grid) : grid_(&grid), released_(grid.bytes.view().data()) {}
-
-    void collect(RecordScanner& scanner) {
-        while (const auto record = scanner.next()) {
-            add(*record, scanner.width());
-            if (static_cast<std::size_t>(record->begin - released_) > read_limits::mebibyte) {
-                grid_->bytes.release({released_, record->begin});
-                released_ = record->begin;
+void collect_rows(Grid& grid, RecordScanner& scanner) {
+    const std::size_t columns = grid.names.size();
+    const char* released = grid.bytes.view().data();
+    std::size_t skipped = 0;
+    Record first_skipped;
+    std::optional<Record> footnote;
+    while (const auto record = scanner.next()) {
+        const std::string_view text = record->text();
+        const std::size_t width = scanner.width();
+        if (width == columns || (width > columns && is_empty_from(columns, text, grid.delimiter))) {
+            if (footnote) {
+                refuse_row(grid, *footnote, 1);
+            }
+            grid.records.push_back(*record);
+        } else if (text != lone_gap) {
+            if (!is_comment(text)) {
+                // A sentence below the table is a note. Anything else may be a row that was cut short.
+                if (width > 1 || trimmed(text).find(' ') == std::string_view::npos) {
+                    refuse_row(grid, *record, width);
+                }
+                footnote = footnote.value_or(*record);
+            }
+            if (skipped++ == 0) {
+                first_skipped = *record;
             }
         }
-        if (skipped_ > 0) {
-            grid_->notices.push_back(fmt::format("Skipped {} of comments or notes, starting at {} {}: {}.",
-                                                 counted(skipped_, grid_->line_word), grid_->line_word,
-                                                 first_skipped_.line, in_quotes(first_skipped_.text())));
+        if (static_cast<std::size_t>(record->begin - released) > read_limits::mebibyte) {
+            grid.bytes.release({released, record->begin});
+            released = record->begin;
         }
     }
-
-private:
-    void add(const Record& record, std::size_t width) {
-        const std::size_t columns = grid_->names.size();
-        if (width == columns || (width > columns && only_empty_from(record, columns))) {
-            if (footnote_) {
-                refuse(footnote_->first, footnote_->second);
-            }
-            grid_->records.push_back(record);
-            return;
-        }
-        if (record.text() == lone_gap) {
-            return;
-        }
-        if (!is_comment(record.text())) {
-            // A sentence below the table is a note. Anything else may be a row that was cut short.
-            if (width > 1 || trimmed(record.text()).find(' ') == std::string_view::npos) {
-                refuse(record, width);
-            }
-            footnote_ = footnote_.value_or(std::pair(record, width));
-        }
-        if (skipped_++ == 0) {
-            first_skipped_ = record;
-        }
+    if (skipped > 0) {
+        grid.notices.push_back(fmt::format("Skipped {} of comments or notes, starting at {} {}: {}.",
+                                           counted(skipped, grid.line_word), grid.line_word, first_skipped.line,
+                                           in_quotes(first_skipped.text())));
     }
-
-    [[nodiscard]] bool only_empty_from(const Record& record, std::size_t first) const {
-        CellCursor cursor(record.text(), grid_->delimiter);
-        for (std::size_t column = 0; !cursor.done(); ++column) {
-            if (!trimmed(cursor.next().raw).empty() && column >= first) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    [[noreturn]] void refuse(const Record& record, std::size_t width) const {
-        const std::size_t columns = grid_->names.size();
-        throw_error("{}, {} {}: the row has {}, but {} has {}. {} The cells were split at {}.", grid_->file,
-                    grid_->line_word, record.line, counted(width, "cell"),
-                    grid_->header ? "the header" : "the first row", columns,
-                    width > columns ? "Name every column, and quote cells that hold the delimiter."
-                                    : "Complete or remove the row, or give it to FileFormat::drop_lines.",
-                    delimiter_name(grid_->delimiter));
-    }
-
-    Grid* grid_;
-    const char* released_;
-    std::size_t skipped_ = 0;
-    Record first_skipped_;
-    std::optional<std::pair<Record, std::size_t>> footnote_;
-};
+}
 
 void append_as_found(std::string& text, Cell cell, char delimiter) {
     // Each line of the new text has to stand for one column of the file.
@@ -181,7 +156,7 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
     if (corner_missing) {
         grid.records.push_back(*scanner.next());
     }
-    RowCollector(grid).collect(scanner);
+    collect_rows(grid, scanner);
     if (grid.records.size() > read_limits::columns) {
         throw_error("{} would have more than the limit of {} columns. Leave out FileFormat::transpose.", grid.file,
                     read_limits::columns);
@@ -277,7 +252,7 @@ Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std:
     }
     // A header's numbers are names, and need not be spelled as those below.
     const auto numbers = std::span(sample).subspan(sample.size() > 1 ? 1 : 0);
-    grid.syntax = CellSyntax(guess_number_marks(numbers, grid.delimiter, format, grid.file, grid.notices), format);
+    grid.syntax = CellSyntax(guess_number_marks(numbers, format, grid), format);
     if (format.transpose) {
         transpose(grid, scanner, sample);
         scanner = RecordScanner(grid.bytes.view(), grid.delimiter, grid.file);
@@ -295,7 +270,7 @@ Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std:
         grid.notices.emplace_back(
             "The first row was read as data, not as a header; FileFormat::header = true overrules that.");
     }
-    RowCollector(grid).collect(scanner);
+    collect_rows(grid, scanner);
     if (grid.records.empty()) {
         throw_error("{} has a header but no rows of data.", grid.file);
     }

@@ -116,11 +116,6 @@ AxisSigns axis_signs(std::span<const SampleRow> rows, const CellSyntax& syntax) 
     return {alone, 10 * within < all};
 }
 
-[[noreturn]] void ask_for_header(const Grid& grid, const SampleRow& top) {
-    throw Error(grid.place(top.record) +
-                ": this row may be the header or data. Give FileFormat::header = true or FileFormat::header = false.");
-}
-
 /// How the first row compares with those below it, in numbers of columns.
 struct Contrast {
     std::size_t numeric = 0;        ///< Columns with numbers below.
@@ -208,22 +203,18 @@ bool guess_header(std::span<const SampleRow> rows, const Grid& grid, const Expec
     if (2 * contrast.named_numeric > contrast.numeric) {
         return true;
     }
-    const auto as_data = [&] {
-        if (const AxisSigns signs = axis_signs(rows, syntax); signs.alone_in_order || signs.in_order_and_apart) {
-            ask_for_header(grid, top);
-        }
-        return false;
-    };
-    if (contrast.named_numeric == 0 && (contrast.recurring > 0 || !has_word)) {
-        return as_data();
-    }
-    if (!expected.empty() || contrast.numeric == 0) {
+    const bool may_be_names = contrast.named_numeric > 0 || (has_word && contrast.recurring == 0);
+    if (may_be_names && (!expected.empty() || contrast.numeric == 0)) {
         return true;
     }
-    if (contrast.named_numeric + contrast.alone > 0) {
-        ask_for_header(grid, top);
+    const AxisSigns signs = axis_signs(rows, syntax);
+    const bool may_be_axis = signs.alone_in_order || signs.in_order_and_apart;
+    if (may_be_axis || (may_be_names && contrast.named_numeric + contrast.alone > 0)) {
+        throw_error(
+            "{}: this row may be the header or data. Give FileFormat::header = true or FileFormat::header = false.",
+            grid.place(top.record));
     }
-    return as_data();
+    return false;
 }
 
 void refuse_second_axis(std::span<const SampleRow> rows, const Grid& grid) {

@@ -44,8 +44,7 @@ char guess_delimiter(std::string_view text, std::size_t skip, const ExpectedName
 std::string delimiter_name(char delimiter);
 
 /// The marks that `format` gives, else those that the rows' numbers prove. Throws Error where 1,234 could be either.
-NumberMarks guess_number_marks(std::span<const SampleRow> rows, char delimiter, const FileFormat& format,
-                               const std::string& file, std::vector<std::string>& notices);
+NumberMarks guess_number_marks(std::span<const SampleRow> rows, const FileFormat& format, Grid& grid);
 
 /// The row of the sample where the table starts, below any titles and comments.
 std::size_t find_table_start(const Sample& sample, const ExpectedNames& expected);

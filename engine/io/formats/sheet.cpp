@@ -6,7 +6,6 @@
 #include "io/formats/limits.hpp"
 
 #include <utf8proc.h>
-#include <pugixml.hpp>
 
 #include <array>
 #include <charconv>

@@ -1,13 +1,10 @@
 #pragma once
 
+#include <pugixml.hpp>
+
 #include <string>
 #include <string_view>
 #include <vector>
-
-namespace pugi {
-class xml_document;  // NOLINT(readability-identifier-naming)
-class xml_node;      // NOLINT(readability-identifier-naming)
-}  // namespace pugi
 
 namespace foldspan::io {
 

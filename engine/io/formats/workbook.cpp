@@ -5,7 +5,6 @@
 #include "io/formats/sheet.hpp"
 
 #include <zip.h>
-#include <pugixml.hpp>
 
 #include <array>
 #include <map>
@@ -157,10 +156,8 @@ private:
             const std::filesystem::path list = member.parent_path() / "_rels" / (member.filename().string() + ".rels");
             pugi::xml_document document;
             for (const pugi::xml_node& link : workbook.load(list.string(), document).children("Relationship")) {
-                const std::string target = (member.parent_path() / link.attribute("Target").value())
-                                               .lexically_normal()
-                                               .relative_path()
-                                               .string();
+                const std::filesystem::path written = member.parent_path() / link.attribute("Target").value();
+                const std::string target = written.lexically_normal().relative_path().string();
                 by_id[link.attribute("Id").value()] = target;
                 by_type[std::filesystem::path(link.attribute("Type").value()).filename().string()] = target;
             }
