@@ -46,20 +46,9 @@ bool has_one_unit(const Factor& factor) {
 
 class CodingChooser {
 public:
-    CodingChooser(const Inputs& inputs, const Outcomes& outcomes, const ReadOptions& options,
+    CodingChooser(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
                   std::vector<SpareColumn>& spare, Remarks& remarks)
-        : inputs_(&inputs),
-          outcomes_(&outcomes),
-          options_(&options),
-          spare_(&spare),
-          remarks_(&remarks),
-          selector_(inputs.names(), inputs.file()),
-          used_(selector_.many(options.features)),
-          categorical_(selector_.many(options.categorical)),
-          declared_(used_.size()),
-          textual_(used_.size()),
-          named_(used_.size()),
-          levels_(used_.size()) {
+        : inputs_(inputs), roles_(roles), outcomes_(outcomes), options_(options), spare_(spare), remarks_(remarks) {
         for (const std::string& feature : rejoined(options.features, inputs.names())) {
             if (const auto column = selector_.find(feature)) {
                 named_[*column] = true;
@@ -67,28 +56,26 @@ public:
         }
     }
 
-    [[nodiscard]] const std::vector<std::size_t>& uncoded() const { return uncoded_; }
-
-    Coding choose(const Roles& roles) {
-        readers_ = roles.readers;
-        select_columns(roles);
-        collect_spare(roles);
-        examine_columns(inputs_->table());
+    Coding choose(std::vector<std::size_t>& uncoded) && {
+        select_columns();
+        collect_spare();
+        examine_columns(inputs_.table());
         Coding coding;
         for (std::size_t column = 0; column < used_.size(); ++column) {
             if (used_[column]) {
                 coding.push_back({column, std::move(levels_[column]), is_asked_for(column)});
             }
         }
-        if (coding.empty() && (uncoded_.empty() || readers_ != Readers::estimators)) {
-            throw_error("{} has no column left to use as a feature. {}", inputs_->file(),
-                        remarks_->notices.empty() ? "Check FileFormat::delimiter." : remarks_->notices.back());
+        if (coding.empty() && (uncoded_.empty() || roles_.readers != Readers::estimators)) {
+            throw_error("{} has no column left to use as a feature. {}", inputs_.file(),
+                        remarks_.notices.empty() ? "Check FileFormat::delimiter." : remarks_.notices.back());
         }
+        uncoded = std::move(uncoded_);
         return coding;
     }
 
 private:
-    [[nodiscard]] const std::string& name(std::size_t column) const { return inputs_->names()[column]; }
+    [[nodiscard]] const std::string& name(std::size_t column) const { return inputs_.names()[column]; }
 
     /// By the user, and not by the declaration of the file or frame.
     [[nodiscard]] bool is_named_category(std::size_t column) const {
@@ -107,67 +94,66 @@ private:
             }
         }
         if (!names.empty()) {
-            remarks_->notices.push_back(fmt::format("Left out {}: {}.", reason, listed(names, 8)));
+            remarks_.notices.push_back(fmt::format("Left out {}: {}.", reason, listed(names, 8)));
         }
     }
 
-    void select_columns(const Roles& roles) {
+    void select_columns() {
         const std::vector<bool> wanted = used_;
         used_.assign(used_.size(), true);
-        for (const auto column : {std::optional(roles.target), roles.group, roles.time, roles.id}) {
-            if (column && !inputs_->has_separate_labels() && (column != roles.time || !named_[*column])) {
+        for (const auto column : {std::optional(roles_.target), roles_.group, roles_.time, roles_.id}) {
+            if (column && !inputs_.has_separate_labels() && (column != roles_.time || !named_[*column])) {
                 used_[*column] = false;
             }
         }
-        for (const std::size_t column : inputs_->has_separate_labels() ? std::vector<std::size_t>() : roles.targets) {
+        for (const std::size_t column : inputs_.has_separate_labels() ? std::vector<std::size_t>() : roles_.targets) {
             used_[column] = false;
         }
-        if (const auto& join = inputs_->join()) {
+        if (const auto& join = inputs_.join()) {
             used_[join->column] = false;
         }
-        if (inputs_->table().has_row_names() && used_.front()) {
+        if (inputs_.table().has_row_names() && used_.front()) {
             used_.front() = false;
-            remarks_->notices.emplace_back("Left out the first column, which holds row names.");
+            remarks_.notices.emplace_back("Left out the first column, which holds row names.");
         }
-        const std::vector<bool> ignored = selector_.many(options_->ignore);
+        const std::vector<bool> ignored = selector_.many(options_.ignore);
         leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
-        if (!options_->features.empty()) {
+        if (!options_.features.empty()) {
             leave_out("by ReadOptions::features", [&](std::size_t column) { return !wanted[column]; });
         }
-        describe_ranges(options_->features);
-        describe_ranges(options_->ignore);
+        describe_ranges(options_.features);
+        describe_ranges(options_.ignore);
     }
 
     /// The columns that are no features by the user's choice, and all of a table of labels.
-    void collect_spare(const Roles& roles) {
-        const bool is_apart = inputs_->has_separate_labels();
+    void collect_spare() {
+        const bool is_apart = inputs_.has_separate_labels();
         const auto is_free = [&](std::size_t column) {
-            return !roles.is_target(column) && column != roles.group && column != roles.time;
+            return !roles_.is_target(column) && column != roles_.group && column != roles_.time;
         };
         const auto add = [&](const Table& table, bool holds_labels, const auto& is_spare) {
             std::ranges::move(read_spare_columns(table, indices_where<std::size_t>(table.names().size(), is_spare),
-                                                 holds_labels, *outcomes_),
-                              std::back_inserter(*spare_));
+                                                 holds_labels, outcomes_),
+                              std::back_inserter(spare_));
         };
         if (is_apart) {
-            add(inputs_->labels(), true, is_free);
+            add(inputs_.labels(), true, is_free);
         }
-        add(inputs_->table(), !is_apart, [&](std::size_t column) {
-            return !used_[column] &&
-                   (is_apart ? !inputs_->join() || column != inputs_->join()->column : is_free(column));
+        add(inputs_.table(), !is_apart, [&](std::size_t column) {
+            return !used_[column] && (is_apart ? !inputs_.join() || column != inputs_.join()->column : is_free(column));
         });
     }
 
     /// Ends that are no names may be positions or wavenumbers, so say what they were taken for.
     void describe_ranges(const std::vector<std::string>& selectors) {
-        for (const std::string& selector : rejoined(selectors, inputs_->names())) {
+        for (const std::string& selector : rejoined(selectors, inputs_.names())) {
             if (selector.find_first_not_of("0123456789.:- ") != std::string::npos || selector_.find(selector)) {
                 continue;
             }
             const std::vector<bool> marks = selector_.many({selector});
             const auto first = static_cast<std::size_t>(std::ranges::find(marks, true) - marks.begin());
             const auto end = static_cast<std::size_t>(marks.rend() - std::find(marks.rbegin(), marks.rend(), true));
-            remarks_->notices.push_back(
+            remarks_.notices.push_back(
                 fmt::format("The range {} is {}, from {} to {}.", selector,
                             counted(static_cast<std::size_t>(std::ranges::count(marks, true)), "column"),
                             in_quotes(name(first)), in_quotes(name(end - 1))));
@@ -178,18 +164,15 @@ private:
     /// other column is refused when the numbers are read.
     [[nodiscard]] std::vector<std::size_t> doubtful_columns(const Table& table) const {
         constexpr std::size_t glimpsed_rows = 64;
-        const std::vector<Index>& rows = outcomes_->rows;
+        const std::vector<Index>& rows = outcomes_.rows;
         std::vector<Index> glimpse;
         for (std::size_t i = 0; i < rows.size(); i += rows.size() / glimpsed_rows + 1) {
             glimpse.push_back(rows[i]);
         }
-        std::vector<std::size_t> columns;
-        for (std::size_t column = 0; column < used_.size(); ++column) {
+        const auto columns = indices_where<std::size_t>(used_.size(), [&](std::size_t column) {
             // A frame knows which of its columns are numbers.
-            if (used_[column] && (table.frame() == nullptr || categorical_[column] || textual_[column])) {
-                columns.push_back(column);
-            }
-        }
+            return used_[column] && (table.frame() == nullptr || categorical_[column] || textual_[column]);
+        });
         const std::vector<Census> census = take_census(table, glimpse, columns);
         std::vector<std::size_t> doubtful;
         for (std::size_t k = 0; k < columns.size(); ++k) {
@@ -208,7 +191,7 @@ private:
         for (const std::size_t column : table.grid().textual) {
             textual_[column] = true;
         }
-        const std::vector<Index>& rows = outcomes_->rows;
+        const std::vector<Index>& rows = outcomes_.rows;
         const std::vector<std::size_t> doubtful = doubtful_columns(table);
         const std::vector<Census> census = take_census(table, rows, doubtful);
         std::vector<std::size_t> texts;
@@ -244,7 +227,7 @@ private:
             set_aside(column, std::move(factor), has_dates);
             return;
         }
-        if (readers_ == Readers::estimators && !is_named_category(column) &&
+        if (roles_.readers == Readers::estimators && !is_named_category(column) &&
             factor.levels.size() > most_levels_to_check) {
             used_[column] = false;
             uncoded_.push_back(column);
@@ -252,23 +235,23 @@ private:
         }
         if (factor.levels.size() > read_limits::levels) {
             throw_error("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
-                        inputs_->file(), in_quotes(name(column)), factor.levels.size(), read_limits::levels);
+                        inputs_.file(), in_quotes(name(column)), factor.levels.size(), read_limits::levels);
         }
-        unify_spelling(factor, name(column), *remarks_);
+        unify_spelling(factor, name(column), remarks_);
         levels_[column] = data::sorted_classes(factor.levels);
         if (std::ranges::count(factor.codes, Factor::gap) > 0 &&
             std::ranges::count(factor.levels, data::blank_level) == 0 &&
-            remarks_->report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
+            remarks_.report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
             levels_[column].emplace_back(data::blank_level);
         }
     }
 
     void set_aside(std::size_t column, Factor factor, bool has_dates) {
         used_[column] = false;
-        const bool is_passed_on = readers_ != Readers::built_in && (has_dates || !is_id_name(name(column)));
+        const bool is_passed_on = roles_.readers != Readers::built_in && (has_dates || !is_id_name(name(column)));
         uncoded_.insert(uncoded_.end(), is_passed_on ? 1 : 0, column);
-        if (!is_passed_on || readers_ == Readers::both) {
-            remarks_->notices.push_back(
+        if (!is_passed_on || roles_.readers == Readers::both) {
+            remarks_.notices.push_back(
                 fmt::format("Left out {}, which {}, such as {}. ReadOptions::categorical would make it a feature.",
                             in_quotes(name(column)),
                             has_dates ? "holds dates or times"
@@ -276,37 +259,37 @@ private:
                                                     counted(factor.codes.size(), "row")),
                             in_quotes(factor.levels.front())));
         }
-        spare_->push_back({name(column), inputs_->has_separate_labels() ? std::nullopt : std::optional(column),
-                           std::move(factor), true, has_dates});
+        spare_.push_back({name(column), inputs_.has_separate_labels() ? std::nullopt : std::optional(column),
+                          std::move(factor), true, has_dates});
     }
 
     [[nodiscard]] bool is_id(std::size_t column, const Factor& factor) const {
-        if (is_asked_for(column) || !is_id_like(factor, name(column), *outcomes_)) {
+        if (is_asked_for(column) || !is_id_like(factor, name(column), outcomes_)) {
             return false;
         }
-        const IdKind kind = kind_of_id(factor, name(column), *outcomes_);
+        const IdKind kind = kind_of_id(factor, name(column), outcomes_);
         if (declared_[column]) {
-            return kind == IdKind::samples && remarks_->acts_on(Check::ids);
+            return kind == IdKind::samples && remarks_.acts_on(Check::ids);
         }
         // What is no group is a category.
-        return kind != IdKind::unclear || options_->group != no_id;
+        return kind != IdKind::unclear || options_.group != no_id;
     }
 
-    const Inputs* inputs_;
-    const Outcomes* outcomes_;
-    const ReadOptions* options_;
-    std::vector<SpareColumn>* spare_;
-    Remarks* remarks_;
-    ColumnSelector selector_;
-    Readers readers_ = Readers::built_in;
+    const Inputs& inputs_;
+    const Roles& roles_;
+    const Outcomes& outcomes_;
+    const ReadOptions& options_;
+    std::vector<SpareColumn>& spare_;
+    Remarks& remarks_;
+    ColumnSelector selector_{inputs_.names(), inputs_.file()};
     std::vector<std::size_t> uncoded_;
     // One entry a column.
-    std::vector<bool> used_;
-    std::vector<bool> categorical_;
-    std::vector<bool> declared_;  ///< A category by the declaration of the file or frame.
-    std::vector<bool> textual_;   ///< Text by that declaration.
-    std::vector<bool> named_;     ///< Singly, among the features.
-    std::vector<std::vector<std::string>> levels_;
+    std::vector<bool> used_ = selector_.many(options_.features);
+    std::vector<bool> categorical_ = selector_.many(options_.categorical);
+    std::vector<bool> declared_ = std::vector<bool>(used_.size());  ///< Declared a category by the file or frame.
+    std::vector<bool> textual_ = std::vector<bool>(used_.size());   ///< Declared text.
+    std::vector<bool> named_ = std::vector<bool>(used_.size());     ///< Singly, among the features.
+    std::vector<std::vector<std::string>> levels_{used_.size()};
 };
 
 }  // namespace
@@ -316,10 +299,7 @@ Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& o
     if (roles.readers == Readers::nobody) {
         return {};
     }
-    CodingChooser chooser(inputs, outcomes, options, spare, remarks);
-    Coding coding = chooser.choose(roles);
-    uncoded = chooser.uncoded();
-    return coding;
+    return CodingChooser(inputs, roles, outcomes, options, spare, remarks).choose(uncoded);
 }
 
 void describe_coding(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {

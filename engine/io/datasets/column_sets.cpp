@@ -37,8 +37,7 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
         return indices_where(layout.features.size(), [&](Index feature) { return marks[layout.features[feature]]; });
     };
 
-    std::vector<ColumnSet> sets;
-    std::map<Index, std::size_t> places;
+    std::vector<ColumnSet> sets = mapped(names.levels, [](const std::string& name) { return ColumnSet{name}; });
     // A searchlight names each column in many sets.
     std::map<std::string_view, std::vector<Index>> known;
     for (std::size_t line = 0; line < columns.size(); ++line) {
@@ -53,9 +52,7 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
             if (found->second.empty()) {
                 throw_error("{} is not among the features. Remove the line.", in_quotes(columns[line]));
             }
-            const std::size_t place = places.try_emplace(names.codes[line], sets.size()).first->second;
-            sets.resize(places.size(), {names.levels[names.codes[line]]});
-            std::ranges::copy(found->second, std::back_inserter(sets[place].columns));
+            std::ranges::copy(found->second, std::back_inserter(sets[names.codes[line]].columns));
         } catch (const Error& error) {
             throw_error("{}: {}", table.place(line), error.what());
         }

@@ -236,12 +236,9 @@ std::optional<std::size_t> find_id_column(const Schema& schema, const Table& tab
     const bool is_whole = schema.roles.target_part.first == 0;
     const auto target =
         table.grid().header && is_whole ? table.find(schema.label_names[schema.roles.target]) : std::nullopt;
-    std::vector<std::size_t> spare;
-    for (std::size_t column = 0; column < is_feature.size() && table.grid().header; ++column) {
-        if (!is_feature[column] && column != target) {
-            spare.push_back(column);
-        }
-    }
+    const auto spare = indices_where<std::size_t>(is_feature.size(), [&](std::size_t column) {
+        return table.grid().header && !is_feature[column] && column != target;
+    });
     const auto group = schema.roles.group ? table.find(schema.label_names[*schema.roles.group]) : std::nullopt;
     const auto first = [&](const auto& test) {
         const auto found = std::ranges::find_if(spare, test);

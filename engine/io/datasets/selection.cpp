@@ -74,21 +74,17 @@ std::string unit_of_axis(const std::string& name) {
 
 std::vector<double> axis_of(const std::vector<std::string>& names) {
     constexpr double least_wavelength = 100;
-    std::vector<double> axis(names.size());
-    const auto most_have = [&](auto test) {
-        return 2 * static_cast<std::size_t>(std::ranges::count_if(axis, test)) > axis.size();
-    };
-    std::ranges::transform(names, axis.begin(),
-                           [](const auto& name) { return to_number(name_key(name)).value_or(off_axis); });
+    std::vector<double> axis =
+        mapped(names, [](const auto& name) { return to_number(name_key(name)).value_or(off_axis); });
     if (std::ranges::count_if(axis, [](double number) { return !std::isnan(number); }) > 1) {
         return axis;
     }
     std::vector<NumberedName> parts = mapped(names, take_apart);
     std::ranges::transform(parts, axis.begin(), &NumberedName::number);
-    const auto is_small = [](double number) { return number < least_wavelength; };
+    const auto small = std::ranges::count_if(axis, [](double number) { return number < least_wavelength; });
+    const auto large = std::ranges::count_if(axis, [](double number) { return number >= least_wavelength; });
     // A target such as "C6H6" may stand beside the spectrum; a count from 1 has many more small numbers.
-    const bool are_large = most_have([](double number) { return number >= least_wavelength; }) &&
-                           std::ranges::count_if(axis, is_small) <= 50;
+    const bool are_large = 2 * large > std::ssize(axis) && small <= 50;
     std::set<std::string> stems;
     for (const NumberedName& part : parts) {
         if ((are_large && part.number >= least_wavelength) ||

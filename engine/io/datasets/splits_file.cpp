@@ -88,9 +88,7 @@ CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data)
         repeats->back().push_back(std::move(split));
     }
     CustomSplits plan{.make = [repeats](std::size_t repeat, std::size_t fold) { return repeats->at(repeat).at(fold); }};
-    for (const auto& folds : *repeats) {
-        plan.folds.push_back(folds.size());
-    }
+    plan.folds = mapped(*repeats, [](const std::vector<Split>& folds) { return folds.size(); });
     return plan;
 }
 

@@ -50,7 +50,7 @@ const std::vector<Dialect>& dialects() {
 
 class Namer {
 public:
-    Namer(const Table& table, PredictionFileOptions options) : table_(table), options_(std::move(options)) {
+    Namer(const Table& table, PredictionFileOptions& options) : table_(table), options_(options) {
         for (const std::string& name : options_.ignore) {
             take(name);
         }
@@ -80,8 +80,6 @@ public:
         }
         return taken_.size() > before;
     }
-
-    [[nodiscard]] const PredictionFileOptions& options() const { return options_; }
 
 private:
     /// Whether the column exists, and had no part yet.
@@ -116,7 +114,7 @@ private:
     }
 
     const Table& table_;
-    PredictionFileOptions options_;
+    PredictionFileOptions& options_;
     std::set<std::size_t> taken_;
 };
 
@@ -213,14 +211,14 @@ std::vector<std::string> header_hints(const PredictionFileOptions& options) {
 
 PredictionFileOptions with_known_names(const Table& table, PredictionFileOptions options,
                                        std::vector<std::string>& notices) {
-    Namer namer(table, std::move(options));
+    Namer namer(table, options);
     for (const Dialect& dialect : dialects()) {
         const auto is_there = [&](const std::string& name) { return table.find(name).has_value(); };
         if (std::ranges::any_of(dialect.marks, is_there) && namer.apply(dialect)) {
             notices.push_back("The columns are read as " + dialect.tool + " names them.");
         }
     }
-    return namer.options();
+    return options;
 }
 
 std::optional<ClassColumn> class_column(const std::string& name, std::size_t column) {

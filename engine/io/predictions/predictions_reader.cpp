@@ -1,7 +1,6 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "data/observations.hpp"
-#include "io/datasets/coding.hpp"
 #include "io/datasets/outcomes.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
@@ -199,20 +198,16 @@ private:
             return number >= 0 && number < Factor::gap && number == std::floor(number);
         };
         const auto odd = std::ranges::find_if_not(found.levels, is_whole);
-        const bool named = odd != found.levels.end();
-        if (named && !names_too) {
+        if (odd == found.levels.end()) {
+            const auto number_of = [](const std::string& level) { return *to_number(level); };
+            return numbered(std::move(found.codes), mapped(found.levels, number_of));
+        }
+        if (!names_too) {
             const auto line = std::ranges::find(found.codes, odd - found.levels.begin()) - found.codes.begin();
             throw_error("{}: expected a whole number from 0, not {}.",
                         table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd));
         }
-        std::vector<double> numbers;
-        if (named) {
-            numbers = sorted_places(found.levels);
-        }
-        for (std::size_t level = 0; !named && level < found.levels.size(); ++level) {
-            numbers.push_back(*to_number(found.levels[level]));
-        }
-        return numbered(std::move(found.codes), numbers);
+        return numbered(std::move(found.codes), sorted_places(found.levels));
     }
 
     /// The value of a column that must say the same on every line.
@@ -301,8 +296,7 @@ private:
             values > 1 && values < rows_.size()) {
             remarks_.report(Check::levels,
                             fmt::format("Each line would count as an independent row, but the unused column {} looks "
-                                        "like {}. If so, intervals would be "
-                                        "too narrow: name it with {}.",
+                                        "like {}. If so, intervals would be too narrow: name it with {}.",
                                         in_quotes(name), is_id ? "an id that repeats" : "a fold or a repeat",
                                         is_id ? "PredictionFileOptions::group" : "PredictionFileOptions::columns"));
         }

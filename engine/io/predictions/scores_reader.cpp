@@ -50,16 +50,14 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
     std::vector<std::size_t> texts = columns;
     std::erase_if(texts, [&](std::size_t column) { return table.is_numeric(column); });
     const auto model = std::ranges::find_if(texts, names_models);
-    if (texts.empty() ||
-        (texts.size() == 1 &&
-         (model == texts.end() ||
-          table.labels(*model).size() == read_factor(table, first_indices(table.rows()), *model).levels.size()))) {
+    const bool has_model = model != texts.end();
+    if (!has_model && (texts.size() < 2 || columns.size() != 3)) {
         return std::nullopt;
     }
-    if (columns.size() != 3 || model == texts.end() || texts.size() == 3) {
-        if (model == texts.end() && columns.size() != 3) {
-            return std::nullopt;
-        }
+    if (texts.size() == 1 && read_factor(table, first_indices(table.rows()), *model).levels.size() == table.rows()) {
+        return std::nullopt;
+    }
+    if (!has_model || columns.size() != 3 || texts.size() == 3) {
         throw_error(
             "{} seems to have a line for each model on each data set. Such a table needs the columns 'data set' and "
             "'model', and one of scores; it has {}. Leave out any others with read_scores::ignore.",
@@ -72,9 +70,9 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
 }
 
 ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& columns) {
-    const std::vector<Factor> keys = mapped(
-        std::size_t{2}, [&](std::size_t k) { return read_factor(table, first_indices(table.rows()), columns.at(k)); });
-    ScoreTable scores{keys[0].levels, keys[1].levels};
+    const Factor data_sets = read_factor(table, first_indices(table.rows()), columns[0]);
+    const Factor models = read_factor(table, first_indices(table.rows()), columns[1]);
+    ScoreTable scores{data_sets.levels, models.levels};
     inference::check_model_count(scores.models.size());
     if (const std::string name = metrics::usual_name(table.names()[columns[2]]);
         const auto* known = metrics::find_metric(lower_case(name))) {
@@ -87,8 +85,8 @@ ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& colum
     scores.scores.assign(scores.data_sets.size(), std::vector(scores.models.size(), undefined));
     const std::vector<double> values = table.numbers(columns[2]);
     for (std::size_t row = 0; row < values.size(); ++row) {
-        if (keys[0].codes[row] == Factor::gap || keys[1].codes[row] == Factor::gap ||
-            !std::isnan(std::exchange(scores.scores[keys[0].codes[row]][keys[1].codes[row]], values[row]))) {
+        if (data_sets.codes[row] == Factor::gap || models.codes[row] == Factor::gap ||
+            !std::isnan(std::exchange(scores.scores[data_sets.codes[row]][models.codes[row]], values[row]))) {
             throw Error(table.place(row) +
                         ": this line needs a data set and a model that no earlier line has together. "
                         "For the scores of folds, give their mean.");
