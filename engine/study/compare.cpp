@@ -51,13 +51,9 @@ void check_table(const ScoreTable& table, double level) {
 
 /// Where scores should be near some value, the side that they lie on says nothing about which is better.
 std::vector<double> scores_of_model(const ScoreTable& table, std::size_t model) {
-    std::vector<double> scores;
-    scores.reserve(table.scores.size());
     const double ideal = metrics::ideal_of(table.better);
-    for (const std::vector<double>& row : table.scores) {
-        scores.push_back(std::isnan(ideal) ? row[model] : std::abs(row[model] - ideal));
-    }
-    return scores;
+    return mapped(table.scores,
+                  [&](const auto& row) { return std::isnan(ideal) ? row[model] : std::abs(row[model] - ideal); });
 }
 
 Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {

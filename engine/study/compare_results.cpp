@@ -172,10 +172,7 @@ ScoreTable complete_scores(const std::vector<Result>& results, const std::string
     drop_incomplete_models(rows, table);
     for (const DataSetScores& row : rows) {
         table.data_sets.push_back(row.name);
-        std::vector<double>& scores = table.scores.emplace_back();
-        for (const std::string& model : table.models) {
-            scores.push_back(row.by_model.at(model));
-        }
+        table.scores.push_back(mapped(table.models, [&](const std::string& model) { return row.by_model.at(model); }));
     }
     return table;
 }
@@ -201,15 +198,6 @@ ScoreTable ranks_of(const std::vector<Result>& results, data::Remarks& remarks) 
     table.warnings.emplace_back(
         "The data sets have different main metrics, so the models' ranks on each are compared.");
     return table;
-}
-
-ScoreTable table_of(const std::vector<Result>& results) {
-    std::set<std::string> metrics;
-    for (const Result& result : results) {
-        metrics.insert(result.statistics.metric);
-    }
-    data::Remarks as_given(Source{});
-    return metrics.size() > 1 ? ranks_of(results, as_given) : complete_scores(results, "", as_given);
 }
 
 Result unranked(ScoreTable table, double level) {
@@ -250,7 +238,11 @@ Result compare_results(std::vector<Result> results) {
         throw Error("there is no result to compare: give one for each data set");
     }
     const Statistics& statistics = results.front().statistics;
-    ScoreTable table = study::table_of(results);
+    const bool has_one_metric =
+        std::ranges::all_of(results, [&](const Result& one) { return one.statistics.metric == statistics.metric; });
+    data::Remarks as_given(Source{});
+    ScoreTable table =
+        has_one_metric ? study::complete_scores(results, "", as_given) : study::ranks_of(results, as_given);
     if (std::ranges::count(table.models, statistics.control) > 0) {
         table.control = statistics.control;
     }

@@ -100,8 +100,8 @@ void check(const HeldOutLosses& given) {
 
 /// Each number's place among the distinct ones.
 std::vector<Index> renumbered(std::vector<Index> numbers) {
-    const std::set distinct(numbers.begin(), numbers.end());
-    const std::vector sorted(distinct.begin(), distinct.end());
+    std::vector<Index> sorted = numbers;
+    sort_distinct(sorted);
     for (Index& number : numbers) {
         number = static_cast<Index>(std::ranges::lower_bound(sorted, number) - sorted.begin());
     }

@@ -4,6 +4,8 @@
 #include "run/execution.hpp"
 #include "run/model_settings.hpp"
 
+#include <set>
+
 namespace foldspan::study {
 namespace {
 
@@ -50,16 +52,10 @@ void require_one_run(const Found& first, const Found& other) {
     }
 }
 
-/// "shard 2 of 7" or "shards 0, 3 and 4 of 7"; empty for none.
-std::string shards_named(const std::vector<bool>& chosen) {
-    std::vector<std::string> names;
-    for (std::size_t shard = 0; shard < chosen.size(); ++shard) {
-        if (chosen[shard]) {
-            names.push_back(std::to_string(shard));
-        }
-    }
-    return names.empty() ? ""
-                         : fmt::format("shard{} {} of {}", names.size() > 1 ? "s" : "", listed(names), chosen.size());
+/// "shard 2 of 7" or "shards 0, 3 and 4 of 7".
+std::string shards_named(const std::set<std::size_t>& shards, std::size_t count) {
+    const std::vector<std::string> names = mapped(shards, [](std::size_t shard) { return std::to_string(shard); });
+    return fmt::format("shard{} {} of {}", names.size() > 1 ? "s" : "", listed(names), count);
 }
 
 std::string with_warnings(std::string message, const run::Checkpoint& checkpoint) {
@@ -69,30 +65,22 @@ std::string with_warnings(std::string message, const run::Checkpoint& checkpoint
     return message;
 }
 
-class Merger {
-public:
-    /// Reads the journals. Throws Error if there are none, or if they belong to different runs.
-    Merger(const std::vector<std::filesystem::path>& folders, const std::stop_token& stop);
-
-    /// Throws Error if splits are missing.
-    [[nodiscard]] Result result(const MergeOptions& options);
-
-private:
-    void require_complete(bool all_predictions) const;
-
-    Stopwatch stopwatch_;
-    run::Checkpoint checkpoint_;
-    run::RunSpec spec_;
-    std::uint32_t oldest_ = run::numerics_version;  ///< Among the journals.
-    std::vector<bool> present_;                     ///< For each shard, whether it has a journal.
+/// What the journals of a run's shards hold together.
+struct Shards {
+    run::Checkpoint checkpoint;
+    run::RunSpec spec;
+    std::uint32_t oldest = run::numerics_version;  ///< Among the journals.
+    std::vector<bool> present;                     ///< For each shard, whether it has a journal.
 };
 
-Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop) {
+/// Throws Error if there are no journals, or if they belong to different runs.
+Shards read_shards(const std::vector<fs::path>& folders, const std::stop_token& stop) {
+    Shards shards;
     std::vector<Found> found;
     for (const fs::path& folder : folders) {
-        std::ranges::move(read_folder(folder, checkpoint_, stop), std::back_inserter(found));
+        std::ranges::move(read_folder(folder, shards.checkpoint, stop), std::back_inserter(found));
     }
-    checkpoint_.index();
+    shards.checkpoint.index();
     // A later release knows more about the data.
     const auto first = std::ranges::max_element(
         found, {}, [](const Found& one) { return std::pair(one.current, one.header.numerics); });
@@ -103,90 +91,48 @@ Merger::Merger(const std::vector<fs::path>& folders, const std::stop_token& stop
         throw Error(
             with_warnings("found no usable checkpoint to merge. Name the folders that the shards had as their "
                           "checkpoint, or run the shards again",
-                          checkpoint_));
+                          shards.checkpoint));
     }
-    present_.resize(first->header.shard.count);
+    shards.present.resize(first->header.shard.count);
     for (const Found& journal : found) {
         require_one_run(*first, journal);
-        oldest_ = journal.current ? std::min(oldest_, journal.header.numerics) : oldest_;
-        if (journal.header.shard.count == present_.size()) {
-            present_[journal.header.shard.index] = true;
+        shards.oldest = journal.current ? std::min(shards.oldest, journal.header.numerics) : shards.oldest;
+        if (journal.header.shard.count == shards.present.size()) {
+            shards.present[journal.header.shard.index] = true;
         }
     }
-    spec_ = run::spec_of(first->header,
-                         checkpoint_.journal(with_labels->number).observations_at(*with_labels->observations));
-    if (!cpu_supports(spec_.study.cpu)) {
+    shards.spec = run::spec_of(
+        first->header, shards.checkpoint.journal(with_labels->number).observations_at(*with_labels->observations));
+    if (!cpu_supports(shards.spec.study.cpu)) {
         throw_error("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
-                    to_string(spec_.study.cpu));
+                    to_string(shards.spec.study.cpu));
     }
+    return shards;
 }
 
-void Merger::require_complete(bool all_predictions) const {
-    const std::size_t shards = present_.size();
-    std::vector<bool> absent(shards);
-    std::vector<bool> unfinished(shards);
-    for (const run::TaskRange& range : run::list_tasks(spec_, checkpoint_, {}, all_predictions)) {
+void require_complete(const Shards& shards, bool all_predictions) {
+    const std::size_t count = shards.present.size();
+    std::set<std::size_t> absent;
+    std::set<std::size_t> unfinished;
+    for (const run::TaskRange& range : run::list_tasks(shards.spec, shards.checkpoint, {}, all_predictions)) {
         for (const std::size_t index : range.missing) {
-            const std::size_t shard = range.shard_of(index, shards);
-            (present_[shard] ? unfinished : absent)[shard] = true;
+            const std::size_t shard = range.shard_of(index, count);
+            (shards.present[shard] ? unfinished : absent).insert(shard);
         }
     }
     std::vector<std::string> causes;
-    if (const std::string names = shards_named(absent); !names.empty()) {
-        causes.push_back("missing " + names);
+    if (!absent.empty()) {
+        causes.push_back("missing " + shards_named(absent, count));
     }
-    if (const std::string names = shards_named(unfinished); !names.empty()) {
-        causes.push_back(all_predictions ? "no predictions from " + names : "unfinished " + names);
+    if (!unfinished.empty()) {
+        causes.push_back((all_predictions ? "no predictions from " : "unfinished ") + shards_named(unfinished, count));
     }
     if (!causes.empty()) {
         const char* remedy = all_predictions
                                  ? "Run those shards with Options::on_predictions, which stores them for the merge"
                                  : "Run those shards, or name the folders that hold them";
-        throw Error(with_warnings(fmt::format("cannot merge: {}. {}", listed(causes), remedy), checkpoint_));
+        throw Error(with_warnings(fmt::format("cannot merge: {}. {}", listed(causes), remedy), shards.checkpoint));
     }
-}
-
-Result Merger::result(const MergeOptions& options) {
-    require_complete(false);
-    if (options.on_predictions) {
-        require_complete(true);
-    }
-    run::check_computable(spec_.study.cpu, options.metrics);
-    std::vector<Metric>& own = spec_.study.custom_metrics;
-    for (const Metric& given : options.metrics) {
-        const auto stored = std::ranges::find(own, given.name, &Metric::name);
-        if (stored == own.end()) {
-            throw_error("the shards did not score the metric {}. Give only those of their run.", in_quotes(given.name));
-        }
-        stored->score = given.score;
-    }
-    for (run::RunSpec& part : spec_.parts) {
-        part.study.custom_metrics = run::on_places(own, part.places);
-    }
-    Result result;
-    with_threads(options.threads, [&] {
-        run::WorkTracker tracker(spec_, checkpoint_, {.on_predictions = options.on_predictions, .stop = options.stop});
-        tracker.gather();
-        result = tracker.take_result();
-        result.run = run::complete_facts(tracker.facts(), spec_.study.cpu, stopwatch_);
-    });
-    for (std::size_t model = 0; model < result.models.size(); ++model) {
-        if (auto& test = result.models[model].permutation; test && !run::ignored_settings(spec_, model).empty()) {
-            test->scheme.clear();  // The stored permutations may follow an earlier one.
-        }
-    }
-    if (oldest_ < run::first_numerics_with_checks) {
-        const auto doubtful =
-            indices_where(spec_.models.size(), [&](Index model) { return run::may_be_wrong(spec_, model, oldest_); });
-        const std::string names =
-            listed(mapped(doubtful, [&](Index model) { return in_quotes(spec_.models[model].name); }));
-        result.run.warnings.push_back(
-            fmt::format("An earlier release computed this, without today's checks of the data{}. A merge cannot tell, "
-                        "since it has no features. To mend it, run the original 'foldspan run' command again: with "
-                        "this Options::checkpoint it keeps what still holds, or says why it cannot.",
-                        names.empty() ? "" : ", and with faults that may make the scores of " + names + " wrong"));
-    }
-    return result;
 }
 
 }  // namespace
@@ -195,7 +141,50 @@ Result Merger::result(const MergeOptions& options) {
 namespace foldspan {
 
 Result merge(const std::vector<std::filesystem::path>& checkpoints, const MergeOptions& options) {
-    return study::Merger(checkpoints, options.stop).result(options);
+    const Stopwatch stopwatch;
+    study::Shards shards = study::read_shards(checkpoints, options.stop);
+    run::RunSpec& spec = shards.spec;
+    study::require_complete(shards, false);
+    if (options.on_predictions) {
+        study::require_complete(shards, true);
+    }
+    run::check_computable(spec.study.cpu, options.metrics);
+    std::vector<Metric>& own = spec.study.custom_metrics;
+    for (const Metric& given : options.metrics) {
+        const auto stored = std::ranges::find(own, given.name, &Metric::name);
+        if (stored == own.end()) {
+            throw_error("the shards did not score the metric {}. Give only those of their run.", in_quotes(given.name));
+        }
+        stored->score = given.score;
+    }
+    for (run::RunSpec& part : spec.parts) {
+        part.study.custom_metrics = run::on_places(own, part.places);
+    }
+    Result result;
+    with_threads(options.threads, [&] {
+        run::WorkTracker tracker(spec, shards.checkpoint,
+                                 {.on_predictions = options.on_predictions, .stop = options.stop});
+        tracker.gather();
+        result = tracker.take_result();
+        result.run = run::complete_facts(tracker.facts(), spec.study.cpu, stopwatch);
+    });
+    for (std::size_t model = 0; model < result.models.size(); ++model) {
+        if (auto& test = result.models[model].permutation; test && !run::ignored_settings(spec, model).empty()) {
+            test->scheme.clear();  // The stored permutations may follow an earlier one.
+        }
+    }
+    if (shards.oldest < run::first_numerics_with_checks) {
+        const auto doubtful = indices_where(spec.models.size(),
+                                            [&](Index model) { return run::may_be_wrong(spec, model, shards.oldest); });
+        const std::string names =
+            listed(mapped(doubtful, [&](Index model) { return in_quotes(spec.models[model].name); }));
+        result.run.warnings.push_back(
+            fmt::format("An earlier release computed this, without today's checks of the data{}. A merge cannot tell, "
+                        "since it has no features. To mend it, run the original 'foldspan run' command again: with "
+                        "this Options::checkpoint it keeps what still holds, or says why it cannot.",
+                        names.empty() ? "" : ", and with faults that may make the scores of " + names + " wrong"));
+    }
+    return result;
 }
 
 }  // namespace foldspan

@@ -1,5 +1,6 @@
 #include "study/score/grouped_predictions.hpp"
 
+#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "data/observations.hpp"
 
@@ -8,11 +9,6 @@ namespace {
 
 /// Far more than anyone compares; a column of row names under the heading `model` would make all pairs of them.
 constexpr std::size_t most_models = 1000;
-
-template <class T>
-T entry_or(const std::vector<T>& column, std::size_t line, T otherwise) {
-    return column.empty() ? otherwise : column[line];
-}
 
 std::string_view describe(Output output) {
     constexpr std::array<std::string_view, 4> words{"only a prediction", "an interval", "scores", "probabilities"};
@@ -81,7 +77,8 @@ private:
     void sort_into_splits(const std::vector<Index>& model_of_line) {
         std::map<std::pair<Index, Index>, ListedSplit> splits;
         for (Index line = 0; line < model_of_line.size(); ++line) {
-            const std::pair key(entry_or(table_.repeat, line, 0U), entry_or(table_.fold, line, 0U));
+            const std::pair key(table_.repeat.empty() ? 0 : table_.repeat[line],
+                                table_.fold.empty() ? 0 : table_.fold[line]);
             ListedSplit& split = splits[key];
             if (split.lines.empty()) {
                 split = {.repeat = key.first, .fold = key.second};
@@ -200,31 +197,21 @@ private:
             require_same_row(line, first_line[row]);
         }
         for (ListedSplit& split : result_.splits) {
-            for (const Index line : split.lines[reference_model(split)]) {
-                split.rows.push_back(row_of_line_[line]);
-            }
+            split.rows = gather<Index>(row_of_line_, split.lines[reference_model(split)]);
         }
         result_.observations = observe_lines(first_line);
         result_.observations.row_numbers = std::move(numbers);
     }
 
     [[nodiscard]] Observations observe_lines(const std::vector<Index>& lines) const {
-        std::vector<double> values;
-        std::vector<std::string> labels;
-        std::vector<std::string> groups;
-        for (const Index line : lines) {
-            if (table_.classes.empty()) {
-                values.push_back(table_.truth[line]);
-            } else {
-                labels.push_back(table_.classes[static_cast<std::size_t>(table_.truth[line])]);
-            }
-            if (!table_.group.empty()) {
-                groups.push_back(table_.group[line]);
-            }
+        const std::vector<double> truth = gather<double>(table_.truth, lines);
+        const auto label_of = [&](double index) { return table_.classes[static_cast<std::size_t>(index)]; };
+        Observations observations = table_.classes.empty()
+                                        ? data::observe_values(truth)
+                                        : data::observe_classes(mapped(truth, label_of), table_.classes);
+        if (!table_.group.empty()) {
+            data::set_groups(observations, gather<std::string>(table_.group, lines));
         }
-        Observations observations = table_.classes.empty() ? data::observe_values(std::move(values))
-                                                           : data::observe_classes(labels, table_.classes);
-        data::set_groups(observations, groups);
         if (!table_.positive.empty()) {
             data::set_positive_class(observations, table_.positive);
         }

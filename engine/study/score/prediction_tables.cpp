@@ -174,11 +174,10 @@ std::vector<std::string> find_contradictions(const PredictionTable& table) {
             }
         }
         if (!classes.empty()) {
-            warnings.push_back(
-                fmt::format("The predictions{} contradict the probabilities or scores: they name {} where that class "
-                            "scores low. AUC "
-                            "and the like are then wrong. Check whether the classes' columns are swapped.",
-                            model.empty() ? "" : " of " + in_quotes(model), listed(classes, 6)));
+            warnings.push_back(fmt::format(
+                "The predictions{} contradict the probabilities or scores: they name {} where that class "
+                "scores low. AUC and the like are then wrong. Check whether the classes' columns are swapped.",
+                model.empty() ? "" : " of " + in_quotes(model), listed(classes, 6)));
         }
     }
     return warnings;

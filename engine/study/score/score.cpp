@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
+#include "data/observations.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/splitter.hpp"
@@ -19,8 +20,7 @@ namespace {
 
 struct InferredPlan {
     resample::PlanShape shape;
-    std::vector<std::string> notices;   ///< What was worked out or assumed.
-    std::vector<std::string> overlaps;  ///< Signs that a group is on both sides of a split.
+    std::vector<std::string> notices;  ///< What was worked out or assumed.
 };
 
 using Repeat = std::span<const ListedSplit>;
@@ -33,10 +33,7 @@ public:
           repeats_(by_repeat(splits_)),
           observations_(grouped.observations),
           rows_known_(grouped.rows_known) {
-        std::vector<std::size_t> rows_in(observations_.unit_count());
-        for (const Index unit : observations_.units) {
-            ++rows_in[unit];
-        }
+        const std::vector<double> rows_in = data::rows_by_unit(observations_);
         std::vector<const ListedSplit*> last_seen(rows_in.size());
         for (const ListedSplit& split : splits_) {
             std::size_t units = 0;
@@ -45,7 +42,7 @@ public:
                 const Index unit = observations_.units[row];
                 if (std::exchange(last_seen[unit], &split) != &split) {
                     ++units;
-                    rows += rows_in[unit];
+                    rows += static_cast<std::size_t>(rows_in[unit]);
                 }
             }
             tested_units_.push_back(units);
@@ -98,7 +95,9 @@ public:
             return single_units ? PlanKind::leave_one_out : PlanKind::kfold;
         }
         if (repeats_.size() == 1 && why_no_partitions().empty()) {
-            return training_grows() ? PlanKind::forward : PlanKind::custom;
+            const auto not_growing =
+                std::ranges::adjacent_find(splits_, std::greater_equal(), &ListedSplit::train_rows);
+            return not_growing == splits_.end() ? PlanKind::forward : PlanKind::custom;
         }
         const bool draws = repeats_.size() == 1 || repeats_.size() == splits_.size();
         if (!draws || (divided_ > 0 && rows_known_) || (!rows_known_ && !splits_.front().train_rows)) {
@@ -107,8 +106,10 @@ public:
         if (std::ranges::min(tested_units_) == std::ranges::max(tested_units_)) {
             return PlanKind::holdout;
         }
+        const double units = sum_over(tested_units_, [](std::size_t tested) { return static_cast<double>(tested); });
+        const double tested_share = units / static_cast<double>(splits_.size() * observations_.unit_count());
         // A bootstrap sample leaves out about 1 / e of the units.
-        return rows_known_ && std::abs(tested_share() - std::exp(-1.0)) < 0.08 ? PlanKind::bootstrap : PlanKind::custom;
+        return rows_known_ && std::abs(tested_share - std::exp(-1.0)) < 0.08 ? PlanKind::bootstrap : PlanKind::custom;
     }
 
 private:
@@ -120,15 +121,6 @@ private:
             }
         }
         return times;
-    }
-
-    [[nodiscard]] bool training_grows() const {
-        return std::ranges::adjacent_find(splits_, std::greater_equal(), &ListedSplit::train_rows) == splits_.end();
-    }
-
-    [[nodiscard]] double tested_share() const {
-        const double units = sum_over(tested_units_, [&](std::size_t tested) { return static_cast<double>(tested); });
-        return units / static_cast<double>(splits_.size() * observations_.unit_count());
     }
 
     std::span<const ListedSplit> splits_;
@@ -222,7 +214,7 @@ resample::PlanShape shape_of(PlanKind kind, std::span<const ListedSplit> splits)
 
 /// The plan that made these splits: `declared` if they fit it, else an Error; without one, the likeliest.
 /// Afterwards `grouped.splits` are the plan's, each with its training rows, and folds that no model has are empty.
-InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> declared) {
+InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> declared, data::Remarks& remarks) {
     if (by_repeat(grouped.splits).size() == 1 && declared.value_or(PlanKind::kfold) == PlanKind::kfold) {
         find_repeats(grouped);
     }
@@ -234,7 +226,7 @@ InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> dec
         require_fit(*declared, grouped, pattern);
     }
     const PlanKind kind = declared ? *declared : pattern.likeliest_kind();
-    InferredPlan plan{shape_of(kind, grouped.splits), {}, {}};
+    InferredPlan plan{shape_of(kind, grouped.splits), {}};
     plan.shape.partitions =
         kind == PlanKind::kfold || kind == PlanKind::leave_one_out ||
         (kind == PlanKind::custom && pattern.why_no_partitions().empty() && pattern.trains_on_the_rest());
@@ -249,9 +241,10 @@ InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> dec
             "not corrected for having been picked.");
     }
     if (pattern.divided() > 0 && (grouped.rows_known || kind == PlanKind::custom)) {
-        plan.overlaps.push_back(counted(pattern.divided(), "split tests", "splits test") +
-                                " on only some rows of a group. If the others were trained on, scores are too good: "
-                                "keep each group whole.");
+        remarks.report(data::Check::overlap,
+                       counted(pattern.divided(), "split tests", "splits test") +
+                           " on only some rows of a group. If the others were trained on, scores are too good: "
+                           "keep each group whole.");
     }
     const std::size_t rows = grouped.observations.targets.size();
     if (!grouped.splits.front().train_rows && (kind == PlanKind::holdout || kind == PlanKind::custom) &&
@@ -314,11 +307,8 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
 
 Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     GroupedPredictions grouped = group_predictions(table);
-    InferredPlan plan = infer_plan(grouped, table.plan);
     data::Remarks remarks(table.source);
-    for (const std::string& overlap : plan.overlaps) {
-        remarks.report(data::Check::overlap, overlap);
-    }
+    InferredPlan plan = infer_plan(grouped, table.plan, remarks);
     for (const std::string& contradiction : find_contradictions(table)) {
         remarks.report(data::Check::swapped, contradiction);
     }
@@ -347,7 +337,6 @@ Result score_here(const PredictionTable& table, const ScoreOptions& options) {
 }
 
 }  // namespace
-
 }  // namespace foldspan::study
 
 namespace foldspan {
