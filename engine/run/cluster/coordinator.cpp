@@ -50,14 +50,6 @@ private:
         }
     }
 
-    bool answer() {
-        const std::optional<Message> message = coordinator_.transport_->poll();
-        if (message) {
-            handle(*message);
-        }
-        return message.has_value();
-    }
-
     bool gather() {
         const bool has_news = delivered_.exchange(false);
         if (has_news) {
@@ -66,9 +58,13 @@ private:
         return has_news;
     }
 
-    void handle(const Message& message) {
-        Decoder decode(std::string_view(message.bytes).substr(1));
-        const run::MessageKind kind = run::kind_of(message);
+    bool answer() {
+        const std::optional<Message> message = coordinator_.transport_->poll();
+        if (!message) {
+            return false;
+        }
+        Decoder decode(std::string_view(message->bytes).substr(1));
+        const run::MessageKind kind = run::kind_of(*message);
         if (kind == run::MessageKind::ready) {
             ++ready_;
         } else if (kind == run::MessageKind::claim) {
@@ -79,16 +75,17 @@ private:
             const run::Block block =
                 widths.splits > 0 ? tracker_.claim(model, widths, ahead).value_or(run::Block{}) : run::Block{};
             coordinator_.transport_->send(
-                message.rank, encoded(run::MessageKind::answer, tracker_.has_work(model)) + run::encode_block(block));
+                message->rank, encoded(run::MessageKind::answer, tracker_.has_work(model)) + run::encode_block(block));
         } else if (kind == run::MessageKind::deliver) {
             tracker_.deliver(run::decode_block(decode));
             delivered_ = true;
         } else {
             Ending ending{};
             decode(ending);
-            coordinator_.gone_[message.rank] = true;
-            throw_unless_done(ending, message.rank);
+            coordinator_.gone_[message->rank] = true;
+            throw_unless_done(ending, message->rank);
         }
+        return true;
     }
 
     static void throw_unless_done(Ending ending, std::size_t rank) {

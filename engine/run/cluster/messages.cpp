@@ -15,9 +15,7 @@ Block decode_block(Decoder& decode) {
     Block block;
     std::vector<std::string> entries;
     decode(block.model, block.kind, block.seconds, entries);
-    for (const std::string& entry : entries) {
-        block.entries.push_back(decode_entry(entry));
-    }
+    block.entries = mapped(entries, [](const std::string& entry) { return decode_entry(entry); });
     return block;
 }
 

@@ -113,14 +113,12 @@ void Worker::assist(const Dataset& data, const std::vector<Model>& models, const
         transport_->send(0, encoded(run::MessageKind::ready));
         run::run_blocks(context, memory, tracker, stop.get_token());
     };
-    with_threads(options.threads, assist_stage);
-    while (has_stages) {
-        transport_->send(0, encoded(run::MessageKind::ready));
-        if (!await_start()) {
-            return;
-        }
+    do {
         with_threads(options.threads, assist_stage);
-    }
+        if (has_stages) {
+            transport_->send(0, encoded(run::MessageKind::ready));
+        }
+    } while (has_stages && await_start());
 }
 
 void Worker::leave(Ending ending) {

@@ -30,8 +30,7 @@ void require_same_run(const JournalContents& contents, const fs::path& folder, c
         const auto mended = indices_where(data::check_count, [&](Index check) { return spec.mended[check]; });
         throw data::Refusal(fmt::format(
             "the checkpoint '{}' was left as it is. The release that began it did nothing about {}, so its scores may "
-            "be "
-            "wrong. Use another folder, or resume it as it began with FileFormat::accept = all",
+            "be wrong. Use another folder, or resume it as it began with FileFormat::accept = all",
             printable(folder.string()),
             series(mapped(mended, [](Index check) { return std::string(data::all_checks()[check].finding); }), "or")));
     }

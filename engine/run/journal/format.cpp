@@ -145,8 +145,7 @@ EntryHead read_head(Decoder& decode, std::uint32_t format) {
     return head;
 }
 
-}  // namespace
-
+/// The short form of PlanShape::repeat_starts.
 std::vector<EqualRepeats> equal_repeats_of(const std::vector<std::size_t>& repeat_starts) {
     std::vector<EqualRepeats> stretches;
     for (std::size_t repeat = 1; repeat < repeat_starts.size(); ++repeat) {
@@ -159,6 +158,7 @@ std::vector<EqualRepeats> equal_repeats_of(const std::vector<std::size_t>& repea
     return stretches;
 }
 
+/// The way back. Throws Malformed unless the stretches come to `splits`.
 std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits) {
     std::vector<std::size_t> starts{0};
     for (const auto [repeats, folds] : stretches) {
@@ -174,50 +174,6 @@ std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stret
     }
     return starts;
 }
-
-std::string encode_header(const JournalHeader& header) {
-    std::string bytes = encoded(journal_format);
-    header_sections(SectionWriter(bytes), header);
-    SectionWriter{bytes}(parts_section, mapped(header.parts, encode_header));
-    return bytes;
-}
-
-std::string encode_observations(const RunSpec& spec) {
-    return encoded(*spec.study.observations) + joined(mapped(spec.parts, encode_observations), "");
-}
-
-JournalHeader header_of(const RunSpec& spec) {
-    JournalHeader header{.shard = {}, .spec = spec, .repeats = equal_repeats_of(spec.study.plan.repeat_starts)};
-    header.parts = mapped(std::exchange(header.spec.parts, {}), header_of);
-    return header;
-}
-
-RunSpec spec_of(const JournalHeader& header, std::span<const Observations> observations) {
-    if (observations.size() != 1 + header.parts.size()) {
-        throw Malformed();
-    }
-    RunSpec spec = header.spec;
-    spec.study.plan.repeat_starts = repeat_starts_of(header.repeats, spec.study.plan.summary.splits);
-    spec.study.observations = std::make_shared<Observations>(observations.front());
-    for (const JournalHeader& part : header.parts) {
-        spec.parts.push_back(spec_of(part, observations.subspan(1 + spec.parts.size(), 1)));
-    }
-    if (!is_consistent(spec)) {
-        throw Malformed();
-    }
-    return spec;
-}
-
-std::string encode_entry(const Entry& entry) {
-    std::string bytes = encoded(entry.key, entry.index, entry.has_predictions, entry.numerics);
-    entry_sections(SectionWriter(bytes), entry);
-    SectionWriter{bytes}(parts_section, mapped(entry.outcome.parts, [](const metrics::SplitOutcome& part) {
-                             return encode_entry({{}, 0, part});
-                         }));
-    return bytes;
-}
-
-namespace {
 
 /// Parts have none of their own, so no file can nest them deeply.
 std::vector<std::string> parts_in(std::string_view sections, bool is_part) {
@@ -272,6 +228,48 @@ Entry entry_in(std::string_view bytes, std::uint32_t format, bool is_part) {
 }
 
 }  // namespace
+
+std::string encode_header(const JournalHeader& header) {
+    std::string bytes = encoded(journal_format);
+    header_sections(SectionWriter(bytes), header);
+    SectionWriter{bytes}(parts_section, mapped(header.parts, encode_header));
+    return bytes;
+}
+
+std::string encode_observations(const RunSpec& spec) {
+    return encoded(*spec.study.observations) + joined(mapped(spec.parts, encode_observations), "");
+}
+
+JournalHeader header_of(const RunSpec& spec) {
+    JournalHeader header{.shard = {}, .spec = spec, .repeats = equal_repeats_of(spec.study.plan.repeat_starts)};
+    header.parts = mapped(std::exchange(header.spec.parts, {}), header_of);
+    return header;
+}
+
+RunSpec spec_of(const JournalHeader& header, std::span<const Observations> observations) {
+    if (observations.size() != 1 + header.parts.size()) {
+        throw Malformed();
+    }
+    RunSpec spec = header.spec;
+    spec.study.plan.repeat_starts = repeat_starts_of(header.repeats, spec.study.plan.summary.splits);
+    spec.study.observations = std::make_shared<Observations>(observations.front());
+    for (const JournalHeader& part : header.parts) {
+        spec.parts.push_back(spec_of(part, observations.subspan(1 + spec.parts.size(), 1)));
+    }
+    if (!is_consistent(spec)) {
+        throw Malformed();
+    }
+    return spec;
+}
+
+std::string encode_entry(const Entry& entry) {
+    std::string bytes = encoded(entry.key, entry.index, entry.has_predictions, entry.numerics);
+    entry_sections(SectionWriter(bytes), entry);
+    SectionWriter{bytes}(parts_section, mapped(entry.outcome.parts, [](const metrics::SplitOutcome& part) {
+                             return encode_entry({{}, 0, part});
+                         }));
+    return bytes;
+}
 
 JournalHeader decode_header(std::string_view bytes) { return header_in(bytes, false); }
 

@@ -24,10 +24,6 @@ struct EqualRepeats {
     std::size_t folds = 0;
 };
 
-/// Between PlanShape::repeat_starts and its short form. The second throws Malformed unless they come to `splits`.
-std::vector<EqualRepeats> equal_repeats_of(const std::vector<std::size_t>& repeat_starts);
-std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits);
-
 /// Opens every run's part of a journal. Its spec is stored without two things that are large: the observations have a
 /// frame of their own, and `repeats` stands for the repeats' starts.
 struct JournalHeader {
