@@ -3,6 +3,7 @@
 #include "inference/summary/problems.hpp"
 #include "kernels/arrays.hpp"
 #include "metrics/score_cube.hpp"
+#include "models/explain/findings.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -44,19 +45,7 @@ void add_permutation_tests(std::vector<std::vector<double>> scores, Better bette
         model.p_adjusted[problem] =
             std::max(static_cast<double>(as_good) / static_cast<double>(draws), model.p[problem]);
     }
-    double least = 0;
-    for (std::size_t rank = order.size(); rank-- > 0;) {
-        least = model.p_adjusted[order[rank]] = std::max(least, model.p_adjusted[order[rank]]);
-    }
-
-    // Benjamini and Hochberg.
-    std::ranges::stable_sort(order, {}, [&](Index problem) { return model.p[problem]; });
-    double most = 1;
-    for (std::size_t rank = order.size(); rank > 0; --rank) {
-        const Index problem = order[rank - 1];
-        most = model.q[problem] =
-            std::min(most, model.p[problem] * static_cast<double>(order.size()) / static_cast<double>(rank));
-    }
+    models::finish_corrections(std::move(order), model.p_adjusted, model.q);
 }
 
 }  // namespace foldspan::inference

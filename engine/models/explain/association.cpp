@@ -129,22 +129,15 @@ public:
 
     /// Westfall and Young's step-down p-values, and Benjamini and Hochberg's q-values. One column's own permutations
     /// could give no p small enough for those, so they use all columns'.
-    void write(std::span<const double> observed, std::span<const Index> order, Explanation::Association& out) {
+    void write(std::span<const double> observed, const std::vector<Index>& order, Explanation::Association& out) {
         const auto permutations = static_cast<double>(out.permutations);
         const auto tests = static_cast<double>(order.size());
-        double least = 0;
-        for (std::size_t rank = order.size(); rank-- > 0;) {
-            least = std::max(least, static_cast<double>(maxima_[order[rank]] + 1) / (permutations + 1));
-            out.p_adjusted[order[rank]] = least;
-        }
         std::partial_sum(pooled_.rbegin(), pooled_.rend(), pooled_.rbegin());
-        double most = 1;
-        for (std::size_t weaker = 0; weaker < order.size(); ++weaker) {
-            const double p =
-                static_cast<double>(pooled_[bin_of(observed[order[weaker]])] + 1) / (permutations * tests + 1);
-            most = std::min(most, p * tests / (tests - static_cast<double>(weaker)));
-            out.q[order[weaker]] = most;
+        for (const Index col : order) {
+            out.p_adjusted[col] = static_cast<double>(maxima_[col] + 1) / (permutations + 1);
+            out.q[col] = static_cast<double>(pooled_[bin_of(observed[col])] + 1) / (permutations * tests + 1);
         }
+        finish_corrections(order, out.p_adjusted, out.q);
     }
 
 private:
@@ -171,11 +164,7 @@ public:
         const Matrix cases = cases_.of(training.features);
         const ColumnMoments moments = column_moments(cases.view(), std::vector<Index>(cases.rows(), 1));
         packed_ = algebra_.pack_columns(kernels::centred(cases.view(), moments.means.data()));
-        for (Index col = 0; col < columns_; ++col) {
-            if (moments.variances[col] > 0) {
-                order_.push_back(col);
-            }
-        }
+        order_ = indices_where(columns_, [&](Index col) { return moments.variances[col] > 0; });
     }
 
     Explanation::Association run(std::size_t permutations) {
@@ -258,6 +247,18 @@ private:
 };
 
 }  // namespace
+
+void finish_corrections(std::vector<Index> order, std::span<double> p_adjusted, std::span<double> q) {
+    for (std::size_t rank = order.size(); rank-- > 1;) {
+        p_adjusted[order[rank - 1]] = std::max(p_adjusted[order[rank]], p_adjusted[order[rank - 1]]);
+    }
+    std::ranges::stable_sort(order, {}, [&](Index test) { return q[test]; });
+    double most = 1;
+    for (std::size_t rank = order.size(); rank > 0; --rank) {
+        most = std::min(most, q[order[rank - 1]] * static_cast<double>(order.size()) / static_cast<double>(rank));
+        q[order[rank - 1]] = most;
+    }
+}
 
 Explanation::Association test_columns(const Training& training, std::size_t permutations, const Context& context) {
     return ColumnTest(training, context).run(permutations);

@@ -11,6 +11,11 @@ namespace foldspan::models {
 /// are too few for a test.
 Explanation::Association test_columns(const Training& training, std::size_t permutations, const Context& context);
 
+/// The last steps of two corrections for many tests, which `order` lists from the weakest up. Westfall and Young's
+/// step-down raises each `p_adjusted` to those of the stronger tests. `q` holds plain p-values, which become Benjamini
+/// and Hochberg's q-values.
+void finish_corrections(std::vector<Index> order, std::span<double> p_adjusted, std::span<double> q);
+
 /// The rows to show, by their places in `training`, with their held-out distances where those can be had. Why they
 /// cannot is added to `notes`. The tuning of `model` must be decided.
 Explanation::Samples samples_of(const Model& model, const Training& training, const Context& context,
