@@ -5,14 +5,8 @@ namespace {
 
 /// The trials that give one share the variance of a mean of shares with these trials each.
 double trials_of_mean(std::span<const double> trials) {
-    double classes = 0;
-    double inverses = 0;
-    for (const double count : trials) {
-        if (count > 0) {
-            ++classes;
-            inverses += 1 / count;
-        }
-    }
+    const auto classes = static_cast<double>(std::ranges::count_if(trials, [](double count) { return count > 0; }));
+    const double inverses = sum_over(trials, [](double count) { return count > 0 ? 1 / count : 0; });
     return classes > 0 ? classes * classes / inverses : 0;
 }
 
@@ -89,12 +83,8 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
 double combined_freedom(double of_units, double of_folds) { return std::max(1 / (1 / of_units + 1 / of_folds), 1.0); }
 
 double unit_freedom(std::span<const double> unit_rows) {
-    double squares = 0;
-    double fourth_powers = 0;
-    for (const double rows : unit_rows) {
-        squares += rows * rows;
-        fourth_powers += rows * rows * rows * rows;
-    }
+    const double squares = sum_over(unit_rows, [](double rows) { return rows * rows; });
+    const double fourth_powers = sum_over(unit_rows, [](double rows) { return rows * rows * rows * rows; });
     // Satterthwaite's approximation, for units that each vary in proportion to their rows.
     return std::max(squares * squares / fourth_powers - 1, 1.0);
 }
@@ -114,6 +104,7 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
     switch (measure.info->id) {
         case accuracy:
         case error_rate:
+        case f1_weighted:
         case pi_coverage:
         case set_coverage:
             return {Form::share, units.all};
@@ -133,8 +124,6 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
         case precision_macro:
         case f1_macro:
             return {Form::share, std::min(trials_of_mean(units.actual), units.all)};
-        case f1_weighted:
-            return {Form::share, units.all};
         case mcc:
         case kappa:
             return {Form::correlation, contrast_trials(units)};

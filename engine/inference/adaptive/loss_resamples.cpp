@@ -2,7 +2,6 @@
 
 #include "base/lists.hpp"
 #include "inference/stats/distributions.hpp"
-#include "metrics/score_cube.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -82,9 +82,4 @@ Uncertainty difference_uncertainty(const Spread& spread, Task task) {
     return found;
 }
 
-bool measures_covariance(const StudyInfo& study) {
-    const PlanSummary& plan = study.plan.summary;
-    return plan.repeats > 1 && plan.splits < plan.repeats * study.observations->unit_count();
-}
-
 }  // namespace foldspan::inference

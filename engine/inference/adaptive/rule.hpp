@@ -47,7 +47,4 @@ Uncertainty difference_uncertainty(const Spread& spread, Task task);
 inline constexpr std::string_view assumed_covariance_note =
     "without repeats of k-fold, how much the fits vary is assumed and not measured";
 
-/// Whether the plan lets the rule measure the covariance between units, so that it need not assume one.
-bool measures_covariance(const StudyInfo& study);
-
 }  // namespace foldspan::inference

@@ -75,13 +75,11 @@ std::vector<Split> halved_splits(const StudyInfo& study, const resample::Splitte
     const bool stratify = study.plan.summary.stratified;
     const std::uint64_t seed = study.statistics.seed;
     const resample::Units units(labels, labels.targets.size(), stratify);
-    std::vector<Split> splits;
-    for (std::size_t index = first; index < first + count; ++index) {
+    return mapped(count, [&](std::size_t i) {
+        const std::size_t index = first + i;
         const resample::Units half(labels, half_of(units, index % halves, seed), stratify);
-        splits.push_back(
-            resample::draw_holdout(half, tested_units(study), Random(seed, "holdout within halves", index)));
-    }
-    return splits;
+        return resample::draw_holdout(half, tested_units(study), Random(seed, "holdout within halves", index));
+    });
 }
 
 }  // namespace

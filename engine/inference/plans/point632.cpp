@@ -8,23 +8,23 @@ namespace {
 using enum MetricId;
 
 /// The loss of one prediction, against any truth.
-class RowLoss {
-public:
-    RowLoss(MetricId id, const metrics::RecordFormat& format) : id_(id), format_(format) {}
+struct RowLoss {
+    MetricId id;
+    metrics::RecordFormat format;
 
     double operator()(double truth, const metrics::HeldOut& predictions, std::size_t at) const {
         const double error = predictions.predicted[at] - truth;
         const auto probabilities = [&] {
             return std::span(predictions.outputs)
-                .subspan(at * output_width(format_.output, format_.classes), format_.classes);
+                .subspan(at * output_width(format.output, format.classes), format.classes);
         };
-        switch (id_) {
+        switch (id) {
             case error_rate:
                 return static_cast<double>(error != 0);
             case log_loss:
                 return metrics::row_log_loss(probabilities(), static_cast<std::size_t>(truth));
             case brier:
-                return metrics::row_brier(probabilities(), static_cast<std::size_t>(truth), format_.positive);
+                return metrics::row_brier(probabilities(), static_cast<std::size_t>(truth), format.positive);
             case mse:
                 return error * error;
             case mape:
@@ -33,10 +33,6 @@ public:
                 return std::abs(error);
         }
     }
-
-private:
-    MetricId id_;
-    metrics::RecordFormat format_;
 };
 
 std::optional<MetricId> loss_behind(const Measure& measure) {
@@ -62,15 +58,9 @@ double out_of_bag_loss(std::span<const double> targets, const std::vector<metric
             ++counts[replicate.rows[at]];
         }
     }
-    double sum = 0;
-    double rows = 0;
-    for (std::size_t row = 0; row < targets.size(); ++row) {
-        if (counts[row] > 0) {
-            sum += sums[row] / counts[row];
-            ++rows;
-        }
-    }
-    return sum / rows;
+    const std::vector<Index> left_out = indices_where(targets.size(), [&](Index row) { return counts[row] > 0; });
+    return sum_over(left_out, [&](Index row) { return sums[row] / counts[row]; }) /
+           static_cast<double>(left_out.size());
 }
 
 double all_pairs_of_classes(std::span<const double> targets, std::size_t classes, const metrics::HeldOut& fit,
@@ -133,7 +123,7 @@ Point632 point632(const StudyInfo& study, const ModelOutcomes& outcomes, const M
     }
     const std::vector<double>& targets = study.observations->targets;
     const metrics::RecordFormat& format = outcomes.format();
-    const RowLoss loss(*id, format);
+    const RowLoss loss{*id, format};
     const double all_pairs = format.classes > 0 ? all_pairs_of_classes(targets, format.classes, fit, loss)
                                                 : all_pairs_of_values(targets, fit.predicted, *id);
     const Point632 losses =

@@ -1,8 +1,5 @@
 #include "data/observations.hpp"
-#include "inference/adaptive/influence.hpp"
-#include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
-#include "inference/metric_scale.hpp"
 #include "inference/plans/added_folds.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/plans/variances.hpp"

@@ -18,8 +18,6 @@ Interval from_working(const Measure& measure, Interval interval) {
     return {measure.from_working(interval.low), measure.from_working(interval.high)};
 }
 
-Interval hull(Interval a, Interval b) { return {std::fmin(a.low, b.low), std::fmax(a.high, b.high)}; }
-
 bool is_linear(const metrics::ModelDescription& model) {
     const auto complexity = spec::complexity_of(spec::facts_of(spec::read_identity(model.identity)));
     return complexity && complexity->flexibility <= 1;
@@ -256,8 +254,7 @@ void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& s
     if (std::isnan(interval.low)) {
         add_note(estimate.note, "too few splits have a score for an interval");
     }
-    estimate.low = interval.low;
-    estimate.high = interval.high;
+    set_ends(estimate, interval);
 }
 
 }  // namespace foldspan::inference

@@ -33,9 +33,7 @@ double unseen_variance(const Uncertainty& uncertainty, double trials, double lev
 }
 
 void test_by_percentiles(Comparison& comparison, const std::vector<double>& differences, double level, double slack) {
-    const Interval interval = percentile_interval(differences, level);
-    comparison.low = interval.low;
-    comparison.high = interval.high;
+    set_ends(comparison, percentile_interval(differences, level));
     comparison.p = percentile_p(differences, slack);
     if (comparison.p > 1 - level) {
         add_note(comparison.note, "this test misses most real differences; the default one has far more power");

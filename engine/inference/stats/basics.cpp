@@ -28,12 +28,8 @@ void check_level(double level) {
 }
 
 void adjust_by_holm(std::span<Comparison> comparisons) {
-    std::vector<Comparison*> tested;
-    for (Comparison& comparison : comparisons) {
-        if (!std::isnan(comparison.p)) {
-            tested.push_back(&comparison);
-        }
-    }
+    std::vector<Comparison*> tested = mapped(comparisons, [](Comparison& pair) { return &pair; });
+    std::erase_if(tested, [](const Comparison* pair) { return std::isnan(pair->p); });
     std::ranges::sort(tested, {}, &Comparison::p);
     double highest = 0;
     for (std::size_t rank = 0; rank < tested.size(); ++rank) {

@@ -14,6 +14,14 @@ struct Interval {
     double high = undefined;
 };
 
+inline Interval hull(Interval a, Interval b) { return {std::fmin(a.low, b.low), std::fmax(a.high, b.high)}; }
+
+/// For an Estimate, a Comparison or any other result with a `low` and a `high`.
+void set_ends(auto& result, Interval interval) {
+    result.low = interval.low;
+    result.high = interval.high;
+}
+
 /// Wilson's interval for a share seen in `trials`, which need not be whole. `quantile` is 1.96 for the usual 95%.
 /// `extra` is a further variance, which does not depend on the share.
 Interval wilson_interval(double share, double trials, double quantile, double extra = 0);

@@ -44,17 +44,6 @@ double chi_square_tail(double x, double freedom) {
     return std::isnan(x + freedom) ? x + freedom : boost::math::gamma_q(freedom / 2, x / 2, Quiet());
 }
 
-Interval wald_interval(double share, double trials, double level) {
-    const double reach = normal_quantile(upper_end(level)) * std::sqrt(share * (1 - share) / trials);
-    return {std::max(share - reach, 0.0), std::min(share + reach, 1.0)};
-}
-
-Interval clopper_pearson_interval(double share, double trials, double level) {
-    const double hits = std::round(share * trials);
-    return {hits == 0 ? 0 : beta_quantile(1 - upper_end(level), hits, trials - hits + 1),
-            hits == trials ? 1 : beta_quantile(upper_end(level), hits + 1, trials - hits)};
-}
-
 double mcnemar_exact_p(const Disagreements& counts) {
     const auto [fewer, more] = std::minmax(counts.only_a, counts.only_b);
     return fewer == more ? 1 : std::min(1.0, 2 * beta_cdf(0.5, more, fewer + 1));

@@ -21,11 +21,6 @@ double chi_square_tail(double x, double freedom);
 /// The p at which a quantile bounds a two-sided interval of this level: 0.975 for 0.95.
 constexpr double upper_end(double level) { return 0.5 + level / 2; }
 
-/// The normal approximation, cut to [0, 1]. For Wilson's interval, see basics.hpp.
-Interval wald_interval(double share, double trials, double level);
-
-Interval clopper_pearson_interval(double share, double trials, double level);
-
 /// The rows on which just one of two classifiers is right.
 struct Disagreements {
     double only_a = 0;

@@ -55,12 +55,10 @@ constexpr std::size_t random_arrangements = 9999;
 /// The sum of the models' squared rank sums, which orders arrangements as Friedman's statistic does. Ranks are halves
 /// of whole numbers, so it is exact.
 double concordance(const Ranks& ranks) {
-    double squares = 0;
-    for (std::size_t model = 0; model < ranks.front().size(); ++model) {
+    return sum_over(ranks.front().size(), [&](std::size_t model) {
         const double sum = sum_over(ranks, [&](const std::vector<double>& row) { return row[model]; });
-        squares += sum * sum;
-    }
-    return squares;
+        return sum * sum;
+    });
 }
 
 /// Goes through every arrangement of each data set's ranks but the first's, which only names the models.
@@ -113,10 +111,8 @@ double variance_of_mean(const std::vector<double>& values) {
 
 double signed_rank_p(std::span<const double> a, std::span<const double> b) {
     // Where a and b are themselves differences, only their largest tells what is rounding.
-    double largest = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-        largest = std::isfinite(a[i] - b[i]) ? std::max(largest, std::abs(a[i] - b[i])) : largest;
-    }
+    const double largest =
+        most_of(a.size(), [&](std::size_t i) { return std::isfinite(a[i] - b[i]) ? std::abs(a[i] - b[i]) : 0; });
     std::vector<double> sizes;
     std::vector<double> slacks;
     std::vector<bool> positive;
@@ -134,12 +130,8 @@ double signed_rank_p(std::span<const double> a, std::span<const double> b) {
         return 1;
     }
     const std::vector<double> ranks = midranks(sizes, slacks);
-    double above = 0;
-    double below = 0;
-    for (std::size_t i = 0; i < ranks.size(); ++i) {
-        (positive[i] ? above : below) += ranks[i];
-    }
-    const double smaller = std::min(above, below);
+    const double above = sum_over(ranks.size(), [&](std::size_t i) { return positive[i] ? ranks[i] : 0; });
+    const double smaller = std::min(above, sum_over(ranks, std::identity()) - above);
     return std::min(1.0, ranks.size() <= most_exact ? exact_p(ranks, smaller) : normal_p(ranks, smaller));
 }
 
@@ -161,24 +153,16 @@ void rank_across(Across& across, double level) {
     Ranks all_ranks;
     double within = 0;
     for (const std::vector<double>& scores : across.scores) {
-        std::vector<double> badness;
-        std::vector<double> slacks;
-        for (const double score : scores) {
-            badness.push_back(-metrics::goodness(score, across.better));
-            slacks.push_back(rounding_slack(score));
-        }
-        const std::vector<double>& ranks = all_ranks.emplace_back(midranks(badness, slacks));
+        const auto badness = mapped(scores, [&](double score) { return -metrics::goodness(score, across.better); });
+        const std::vector<double>& ranks = all_ranks.emplace_back(midranks(badness, mapped(scores, rounding_slack)));
         for (std::size_t model = 0; model < ranks.size(); ++model) {
             rank_sums[model] += ranks[model];
             within += (ranks[model] - middle) * (ranks[model] - middle);
         }
     }
-    double between = 0;
-    across.mean_ranks.clear();
-    for (const double sum : rank_sums) {
-        between += (sum - data_sets * middle) * (sum - data_sets * middle);
-        across.mean_ranks.push_back(sum / data_sets);
-    }
+    const double between =
+        sum_over(rank_sums, [&](double sum) { return (sum - data_sets * middle) * (sum - data_sets * middle); });
+    across.mean_ranks = mapped(rank_sums, [&](double sum) { return sum / data_sets; });
     across.friedman_statistic = within > 0 ? (models - 1) * between / within : 0;
     if (all_ranks.size() >= many_data_sets) {
         across.friedman_method = "chi-square";

@@ -1,6 +1,5 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
 #include "inference/plans/added_folds.hpp"
 #include "inference/stats/basics.hpp"
@@ -84,10 +83,10 @@ void caution_few_folds(const StudyInfo& study, std::size_t models, Texts& texts)
     if (plan.added_repeats > 0 || !is_adaptive || has_enough_folds(study) || has_many_samples(study)) {
         return;
     }
+    const bool measures_covariance = plan.repeats > 1 && plan.splits < plan.repeats * study.observations->unit_count();
     texts.push_back(fmt::format(
         "The adaptive rule describes the plan's own fits here, and a fit on all rows may score better.{} {}",
-        measures_covariance(study) ? ""
-                                   : " How much the fits vary is not measured, so the variance is doubled instead.",
+        measures_covariance ? "" : " How much the fits vary is not measured, so the variance is doubled instead.",
         study.can_refit
             ? "Where no interval is named, the run adds the folds that it needs."
             : fmt::format("For that fit, give {} repeats of {} folds or more.", needed_repeats, needed_folds)));
@@ -147,8 +146,7 @@ void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcom
 void caution_neglected_classes(const StudyInfo& study, const ModelResult& result, Output output, Texts& texts) {
     Texts neglected;
     for (std::size_t label = 0; label < result.confusion.size(); ++label) {
-        const auto& row = result.confusion[label];
-        const auto actual = static_cast<double>(std::accumulate(row.begin(), row.end(), std::uint64_t{0}));
+        const auto actual = static_cast<double>(sum_over(result.confusion[label], std::identity()));
         const double predicted =
             sum_over(result.confusion, [&](const auto& counts) { return static_cast<double>(counts[label]); });
         if (predicted < neglected_share * actual) {
@@ -173,10 +171,7 @@ void caution_mixed_groups(const StudyInfo& study, Texts& texts) {
     if (scheme.within_units || scheme.mixed_units.empty() || 2 * scheme.mixed_units.size() > data.groups.size()) {
         return;
     }
-    Texts names;
-    for (const Index unit : scheme.mixed_units) {
-        names.push_back(in_quotes(data.groups[unit]));
-    }
+    const Texts names = mapped(scheme.mixed_units, [&](Index unit) { return in_quotes(data.groups[unit]); });
     texts.push_back(
         fmt::format("Most groups have one target, but {} {} several. Check for a wrong label. The permutation "
                     "test still swaps the targets of whole groups.",
@@ -237,8 +232,7 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
     if (models > 1 && study.plan.partitions && test.id == Method::corrected_t) {
         texts.emplace_back(
             "On k-fold splits of unstable models, the corrected t test gives up to twice the false positives that its "
-            "p "
-            "says, and more near interpolation. The default test keeps its level there.");
+            "p says, and more near interpolation. The default test keeps its level there.");
     }
     if (models > 1 && plan.kind != PlanKind::forward && test.ignores_overlap) {
         texts.push_back(

@@ -40,12 +40,10 @@ Names plan_intervals(const StudyInfo& study) {
 }
 
 Names plan_tests(const StudyInfo& study) {
-    if (study.plan.partitions) {
+    if (study.plan.partitions || study.plan.summary.kind == PlanKind::holdout) {
         return names_of({adaptive, corrected_t, bayes, paired_t, wilcoxon, none});
     }
     switch (study.plan.summary.kind) {
-        case PlanKind::holdout:
-            return names_of({adaptive, corrected_t, bayes, paired_t, wilcoxon, none});
         case PlanKind::bootstrap:
             return names_of({adaptive, percentile, paired_t, wilcoxon, none});
         case PlanKind::forward:
@@ -149,8 +147,7 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
         statistics.metric = metrics::usual_name(statistics.metric);
     }
     resolve_only(study);
-    const std::vector<std::string> names = mapped(models, &ModelDescription::name);
-    check_control(statistics.control, names);
+    check_control(statistics.control, mapped(models, &ModelDescription::name));
     check_specificity(study);
     check_metrics(study, models);
     if (statistics.interval.empty()) {

@@ -2,7 +2,6 @@
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
-#include "inference/vocabulary.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,14 +21,11 @@ bool has_steady_ends(const MetricResult& score, double level) {
     std::ranges::sort(sorted);
     const double tail = 1 - upper_end(level);
     const double step = std::sqrt(tail * (1 - tail) / static_cast<double>(sorted.size()));
-    return sorted.empty() ||
-           (2 * step < tail && std::ranges::all_of(
-                                   std::array{tail, 1 - tail},
-                                   [&](double p) {
-                                       return is_small(
-                                           (sorted_quantile(sorted, p + step) - sorted_quantile(sorted, p - step)) / 2,
-                                           score.low, score.high);
-                                   }));
+    const auto is_steady = [&](double p) {
+        const double error = (sorted_quantile(sorted, p + step) - sorted_quantile(sorted, p - step)) / 2;
+        return is_small(error, score.low, score.high);
+    };
+    return sorted.empty() || (2 * step < tail && is_steady(tail) && is_steady(1 - tail));
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "data/observations.hpp"
 #include "inference/adaptive/rule.hpp"
-#include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 
 #include <cmath>
@@ -75,8 +74,7 @@ void add_reliance(const StudyInfo& study, const ExplanationSums& sums, Explanati
         if (sums.plan.shape.partitions) {
             const Uncertainty uncertainty = uncertainty_of(study, sums, sums.rises[index], band.estimate, rows);
             const double half = uncertainty.quantile(study.statistics.level) * std::sqrt(uncertainty.variance);
-            band.low = band.estimate - half;
-            band.high = band.estimate + half;
+            set_ends(band, {band.estimate - half, band.estimate + half});
         }
     }
 }

@@ -15,22 +15,15 @@ double power_law_at(std::span<const double> sizes, std::span<const double> score
     constexpr int steps = 40;
     constexpr double steepest = 2;
     const auto count = static_cast<double>(sizes.size());
+    const double mean_score = sum_over(scores, [&](double score) { return score / count; });
     double best = undefined;
     double most_explained = -1;
     for (int step = 1; step <= steps; ++step) {
         const auto term = [&](double rows) { return std::pow(rows / size, -steepest * step / steps); };
-        double mean_term = 0;
-        double mean_score = 0;
-        for (std::size_t i = 0; i < sizes.size(); ++i) {
-            mean_term += term(sizes[i]) / count;
-            mean_score += scores[i] / count;
-        }
-        double squares = 0;
-        double products = 0;
-        for (std::size_t i = 0; i < sizes.size(); ++i) {
-            squares += std::pow(term(sizes[i]) - mean_term, 2);
-            products += (term(sizes[i]) - mean_term) * scores[i];
-        }
+        const double mean_term = sum_over(sizes, [&](double rows) { return term(rows) / count; });
+        const double squares = sum_over(sizes, [&](double rows) { return std::pow(term(rows) - mean_term, 2); });
+        const double products =
+            sum_over(sizes.size(), [&](std::size_t i) { return (term(sizes[i]) - mean_term) * scores[i]; });
         if (products * products / squares > most_explained) {
             most_explained = products * products / squares;
             best = mean_score + products / squares * (1 - mean_term);

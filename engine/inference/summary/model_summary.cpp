@@ -161,10 +161,8 @@ private:
         result.fold_sd = std::sqrt(metrics::variance_of(scores.splits));
         result.per_split = std::move(scores.per_split);
         if (const metrics::RecordList& train = outcomes_.train_records(); train.size() > 0) {
-            result.train_per_split.resize(train.size());
-            for (std::size_t split = 0; split < train.size(); ++split) {
-                result.train_per_split[split] = measure.value(outcomes_.format(), train[split]);
-            }
+            result.train_per_split = mapped(
+                train.size(), [&](std::size_t split) { return measure.value(outcomes_.format(), train[split]); });
             result.train_mean = metrics::mean_of(
                 kernels::reducers_kernels(study_.cpu).moments(result.train_per_split.data(), train.size()));
         }

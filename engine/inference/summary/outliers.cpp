@@ -29,6 +29,45 @@ std::vector<Finding> beyond(const Explanation::Samples& samples, std::span<const
     return findings;
 }
 
+/// With normal errors, an eighth of the units carries half of the squared error, and seldom as few as a twelfth.
+constexpr std::size_t units_per_culprit = 12;
+/// Among fewer, one unit often carries half by chance.
+constexpr std::size_t least_units = 25;
+/// A mean that rests on more units than this is steady enough, however few they are among all.
+constexpr std::size_t most_culprits = 10;
+
+struct Tail {
+    std::vector<Index> units;  ///< The fewest that carry half of the squared error; empty unless they are few.
+    double mean_loss = 0;
+};
+
+Tail tail_of(const Observations& data, const ModelOutcomes& outcomes) {
+    std::vector<double> losses(data.unit_count());
+    std::vector<bool> tested(losses.size());
+    double rows = 0;
+    for (const metrics::HeldOut& split : outcomes.kept()) {
+        for (std::size_t i = 0; i < split.rows.size(); ++i) {
+            const double error = split.predicted[i] - data.targets[split.rows[i]];
+            losses[data.units[split.rows[i]]] += error * error;
+            tested[data.units[split.rows[i]]] = true;
+            ++rows;
+        }
+    }
+    const double total = std::accumulate(losses.begin(), losses.end(), 0.0);
+    const auto units = static_cast<std::size_t>(std::ranges::count(tested, true));
+    const std::size_t most = units < least_units ? 0 : std::min(units / units_per_culprit, most_culprits);
+    Tail tail{{}, total / rows};
+    for (double carried = 0; tail.units.size() < most && total > 0;) {
+        const auto worst = std::ranges::max_element(losses);
+        tail.units.push_back(static_cast<Index>(worst - losses.begin()));
+        carried += std::exchange(*worst, 0);
+        if (2 * carried >= total) {
+            return tail;
+        }
+    }
+    return {};
+}
+
 std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes& outcomes) {
     std::vector<double> squares(data.targets.size());
     std::vector<double> tests(squares.size());
@@ -43,7 +82,7 @@ std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes&
             ++all_tests;
         }
     }
-    const std::vector<Index> tail = heavy_tail_units(data, outcomes);
+    const std::vector<Index> tail = tail_of(data, outcomes).units;
     std::vector<Finding> findings;
     for (Index row = 0; row < squares.size(); ++row) {
         const double ratio = std::sqrt(squares[row] / tests[row] / (total / all_tests));
@@ -82,45 +121,6 @@ std::vector<Finding> misclassified(const Observations& data, const ModelOutcomes
         }
     }
     return findings;
-}
-
-/// With normal errors, an eighth of the units carries half of the squared error, and seldom as few as a twelfth.
-constexpr std::size_t units_per_culprit = 12;
-/// Among fewer, one unit often carries half by chance.
-constexpr std::size_t least_units = 25;
-/// A mean that rests on more units than this is steady enough, however few they are among all.
-constexpr std::size_t most_culprits = 10;
-
-struct Tail {
-    std::vector<Index> units;  ///< The fewest that carry half of the squared error; empty unless they are few.
-    double mean_loss = 0;
-};
-
-Tail tail_of(const Observations& data, const ModelOutcomes& outcomes) {
-    std::vector<double> losses(data.unit_count());
-    std::vector<bool> tested(losses.size());
-    double rows = 0;
-    for (const metrics::HeldOut& split : outcomes.kept()) {
-        for (std::size_t i = 0; i < split.rows.size(); ++i) {
-            const double error = split.predicted[i] - data.targets[split.rows[i]];
-            losses[data.units[split.rows[i]]] += error * error;
-            tested[data.units[split.rows[i]]] = true;
-            ++rows;
-        }
-    }
-    const double total = std::accumulate(losses.begin(), losses.end(), 0.0);
-    const auto units = static_cast<std::size_t>(std::ranges::count(tested, true));
-    const std::size_t most = units < least_units ? 0 : std::min(units / units_per_culprit, most_culprits);
-    Tail tail{{}, total / rows};
-    for (double carried = 0; tail.units.size() < most && total > 0;) {
-        const auto worst = std::ranges::max_element(losses);
-        tail.units.push_back(static_cast<Index>(worst - losses.begin()));
-        carried += std::exchange(*worst, 0);
-        if (2 * carried >= total) {
-            return tail;
-        }
-    }
-    return {};
 }
 
 std::string names_of(const Observations& data, std::span<const Index> units) {
@@ -163,10 +163,6 @@ void add_outliers(const StudyInfo& study, const ModelOutcomes& outcomes, Explana
             reason += (reason.empty() ? "" : "; ") + finding.reason;
         }
     }
-}
-
-std::vector<Index> heavy_tail_units(const Observations& data, const ModelOutcomes& outcomes) {
-    return tail_of(data, outcomes).units;
 }
 
 std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<const ModelOutcomes> outcomes) {

@@ -60,15 +60,10 @@ double sensitivity_of(const Ranking& ranking, std::span<const double> counts, do
 }
 
 double mean_sensitivity(std::span<const Ranking> rankings, std::span<const double> counts, double specificity) {
-    double sum = 0;
-    double defined = 0;
-    for (const Ranking& ranking : rankings) {
-        if (const double value = sensitivity_of(ranking, counts, specificity); !std::isnan(value)) {
-            sum += value;
-            ++defined;
-        }
-    }
-    return sum / defined;
+    std::vector<double> values =
+        mapped(rankings, [&](const Ranking& ranking) { return sensitivity_of(ranking, counts, specificity); });
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+    return sum_over(values, std::identity()) / static_cast<double>(values.size());
 }
 
 /// The distinct units of the rows that pass `keep`.
@@ -120,9 +115,7 @@ MetricResult sensitivity_at_specificity(const StudyInfo& study, const ModelOutco
     // Near 0 and 1 the resamples hardly vary, and Wilson's interval is the wider.
     const auto positives = static_cast<double>(units_of(rankings, std::mem_fn(&RankedRow::is_positive)).size());
     const Interval wilson = wilson_interval(result.estimate, positives, normal_quantile(upper_end(statistics.level)));
-    const Interval resampled = bootstrap_interval(study, rankings);
-    result.low = std::fmin(wilson.low, resampled.low);
-    result.high = std::fmax(wilson.high, resampled.high);
+    set_ends(result, hull(wilson, bootstrap_interval(study, rankings)));
     result.method = "percentile";
     const auto negatives = static_cast<double>(units_of(rankings, std::not_fn(&RankedRow::is_positive)).size());
     if (negatives * (1 - statistics.specificity) < 3) {

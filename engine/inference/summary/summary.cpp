@@ -116,9 +116,7 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
         cautions[i] = std::move(summary.cautions);
         outcomes[i].drop_records();
     });
-    for (const ModelOutcomes& own : outcomes) {
-        result.plan.redrawn = std::max(result.plan.redrawn, own.redraws());
-    }
+    result.plan.redrawn = std::max(result.plan.redrawn, most_of(outcomes, &ModelOutcomes::redraws));
     if (compares_with_best(result)) {
         adjust_for_best(result, merits);
     }

@@ -52,9 +52,6 @@ void add_outliers(const StudyInfo& study, const ModelOutcomes& outcomes, Explana
 /// A row's id or group; empty if it has neither.
 std::string name_of_row(const StudyInfo& study, Index row);
 
-/// The fewest units that carry half of a regression's squared error. Empty unless they are few.
-std::vector<Index> heavy_tail_units(const Observations& data, const ModelOutcomes& outcomes);
-
 /// One model's estimates and intervals, with all else that its result holds but the plots.
 ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcomes);
 

@@ -63,11 +63,11 @@ std::vector<std::size_t> shared_splits(const StudyInfo& study, std::span<const M
 }
 
 kernels::LaneSums scores_of(const Entrant& entrant, const UnitCounts& counts, Matrix& records) {
-    entrant.scorer->score(counts, {records.data(), kernels::resample_lanes, entrant.scorer->width()});
+    const MutableRows own{records.data(), kernels::resample_lanes, entrant.scorer->width()};
+    entrant.scorer->score(counts, own);
     kernels::LaneSums scores{};
     for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
-        scores[lane] = entrant.measure.value(
-            entrant.scorer->rows().format, {records.data() + lane * entrant.scorer->width(), entrant.scorer->width()});
+        scores[lane] = entrant.measure.value(entrant.scorer->rows().format, own[lane]);
     }
     return scores;
 }
@@ -234,10 +234,7 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     }
     std::ranges::stable_sort(entrants, std::greater(),
                              [&](const Entrant& entrant) { return metrics::goodness(entrant.estimate, better); });
-    Winner winner;
-    winner.model = models[entrants.front().model].name;
-    winner.metric = metric;
-    winner.method = "bbc-cv";
+    Winner winner{{.method = "bbc-cv"}, models[entrants.front().model].name, metric};
     const std::vector<std::size_t> splits = shared_splits(study, outcomes, entrants);
     if (entrants.size() < 2) {
         winner.note = "it shares too few splits with any other model";

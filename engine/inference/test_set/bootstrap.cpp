@@ -26,12 +26,9 @@ void for_each_batch(Matrix& records, std::size_t units, CpuLevel cpu, Score scor
 
 std::vector<std::size_t> usable_splits(std::initializer_list<const ModelOutcomes*> models) {
     const ModelOutcomes& first = **models.begin();
-    std::vector<std::size_t> splits;
-    for (std::size_t split = 0; split < first.records().size(); ++split) {
-        if (std::ranges::none_of(models, [&](const ModelOutcomes* model) { return model->records().failed(split); })) {
-            splits.push_back(split);
-        }
-    }
+    std::vector<std::size_t> splits = indices_where<std::size_t>(first.records().size(), [&](std::size_t split) {
+        return std::ranges::none_of(models, [&](const ModelOutcomes* model) { return model->records().failed(split); });
+    });
     if (!splits.empty() && splits.front() >= first.kept().size()) {
         splits.clear();
     }
@@ -101,8 +98,7 @@ Interval basic_interval(double estimate, std::vector<double> replicates, double 
 
 double acceleration(std::vector<double> jackknife) {
     std::erase_if(jackknife, [](double value) { return !std::isfinite(value); });
-    const double mean =
-        std::accumulate(jackknife.begin(), jackknife.end(), 0.0) / static_cast<double>(jackknife.size());
+    const double mean = sum_over(jackknife, std::identity()) / static_cast<double>(jackknife.size());
     const double largest = most_of(jackknife, [&](double value) { return std::abs(mean - value); });
     if (largest == 0 || largest <= rounding_slack(mean)) {
         return 0;

@@ -6,7 +6,6 @@
 #include "inference/test_set/intervals.hpp"
 
 #include <cmath>
-#include <map>
 
 namespace foldspan::inference {
 namespace {
@@ -16,22 +15,12 @@ double difference_of(double a, double b) { return std::abs(a - b) <= rounding_sl
 
 double mean_difference(const Measure& measure, const ModelOutcomes& a, const ModelOutcomes& b,
                        std::span<const std::size_t> splits) {
-    double sum = 0;
-    double count = 0;
-    for (const std::size_t split : splits) {
-        const double difference =
-            measure.value(a.format(), a.records()[split]) - measure.value(b.format(), b.records()[split]);
-        if (std::isfinite(difference)) {
-            sum += difference;
-            ++count;
-        }
-    }
-    return count > 0 ? sum / count : undefined;
-}
-
-void set_interval(Comparison& comparison, Interval interval) {
-    comparison.low = interval.low;
-    comparison.high = interval.high;
+    std::vector<double> differences = mapped(splits, [&](std::size_t split) {
+        return measure.value(a.format(), a.records()[split]) - measure.value(b.format(), b.records()[split]);
+    });
+    std::erase_if(differences, [](double difference) { return !std::isfinite(difference); });
+    const auto count = static_cast<double>(differences.size());
+    return count > 0 ? sum_over(differences, std::identity()) / count : undefined;
 }
 
 void test_by_mcnemar(Comparison& comparison, const Measure& measure, const TestedRows& a, const TestedRows& b,
@@ -48,7 +37,7 @@ void test_by_mcnemar(Comparison& comparison, const Measure& measure, const Teste
     }
     comparison.p =
         method_of(comparison.test) == Method::mcnemar ? mcnemar_exact_p(counts) : mcnemar_chi_square_p(counts);
-    set_interval(comparison, paired_share_interval(counts, level));
+    set_ends(comparison, paired_share_interval(counts, level));
 }
 
 void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
@@ -59,28 +48,24 @@ void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRow
     }
     const double difference = comparison.difference;
     const double reach = normal_quantile(upper_end(level)) * error;
-    set_interval(comparison, {std::max(difference - reach, -1.0), std::min(difference + reach, 1.0)});
+    set_ends(comparison, {std::max(difference - reach, -1.0), std::min(difference + reach, 1.0)});
     comparison.p = difference == 0 ? 1 : 2 * (error > 0 ? normal_cdf(-std::abs(difference) / error) : 0);
 }
 
-/// Each model's replicates of the main metric, made once however many others it is compared with.
-class Replicates {
-public:
-    explicit Replicates(const StudyInfo& study) : study_(study) {}
+/// A model's replicates of the main metric, made once however many others it is compared with.
+struct Replicates {
+    std::vector<std::size_t> splits;
+    std::vector<double> values;
 
-    const std::vector<double>& of(const ModelOutcomes& model, const std::vector<std::size_t>& splits) {
-        auto& [used_splits, values] = known_[&model];
-        if (used_splits != splits) {
-            const Measure measure = metrics::main_measure(study_);
-            values = TestSetBootstrap(study_, model, splits, measure.name).replicates(measure);
-            used_splits = splits;
+    std::span<const double> on(const StudyInfo& study, const ModelOutcomes& model,
+                               const std::vector<std::size_t>& wanted) {
+        if (splits != wanted) {
+            const Measure measure = metrics::main_measure(study);
+            values = TestSetBootstrap(study, model, wanted, measure.name).replicates(measure);
+            splits = wanted;
         }
         return values;
     }
-
-private:
-    const StudyInfo& study_;
-    std::map<const ModelOutcomes*, std::pair<std::vector<std::size_t>, std::vector<double>>> known_;
 };
 
 void test_by_resampling(Comparison& comparison, std::span<const double> a, std::span<const double> b, double level) {
@@ -92,7 +77,7 @@ void test_by_resampling(Comparison& comparison, std::span<const double> a, std::
         return;
     }
 
-    set_interval(comparison, percentile_interval(std::move(differences), level));
+    set_ends(comparison, percentile_interval(std::move(differences), level));
 }
 
 /// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.
@@ -100,8 +85,8 @@ void widen_if_flat(Comparison& comparison, const Scale& scale, double level) {
     if (scale.is_share() && comparison.high - comparison.low <= rounding_slack(1)) {
         const double reach = 1 - scale.around(1, 0, normal_quantile(upper_end(level))).low;
         const double most = 1 - scale.clipped({-1, 1}).low;
-        set_interval(comparison,
-                     {std::max(comparison.difference - reach, -most), std::min(comparison.difference + reach, most)});
+        set_ends(comparison,
+                 {std::max(comparison.difference - reach, -most), std::min(comparison.difference + reach, most)});
     }
 }
 
@@ -117,8 +102,8 @@ bool predict_alike(const Measure& measure, const ModelOutcomes& a, const ModelOu
     });
 }
 
-Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b,
-                        Replicates& replicates) {
+Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b, Replicates& of_a,
+                        Replicates& of_b) {
     const Statistics& statistics = study.statistics;
     const Measure measure = metrics::main_measure(study);
     Comparison comparison{
@@ -135,7 +120,7 @@ Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const Mo
         return comparison;
     }
     if (method_of(comparison.test) == Method::paired_bootstrap) {
-        test_by_resampling(comparison, replicates.of(a, splits), replicates.of(b, splits), statistics.level);
+        test_by_resampling(comparison, of_a.on(study, a, splits), of_b.on(study, b, splits), statistics.level);
     } else if (method_of(comparison.test) == Method::delong) {
         test_by_delong(comparison, rows, tested_rows(study, b), statistics.level);
     } else {
@@ -151,11 +136,11 @@ Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const Mo
 }  // namespace
 
 std::vector<Comparison> compare_all_on_test_set(const StudyInfo& study, std::span<const ModelOutcomes> models) {
-    Replicates replicates(study);
+    std::vector<Replicates> replicates(models.size());
     std::vector<Comparison> comparisons;
     for (std::size_t a = 0; a < models.size(); ++a) {
         for (std::size_t b = a + 1; b < models.size(); ++b) {
-            comparisons.push_back(compare_pair(study, models[a], models[b], replicates));
+            comparisons.push_back(compare_pair(study, models[a], models[b], replicates[a], replicates[b]));
         }
     }
     return comparisons;

@@ -30,11 +30,6 @@ bool rows_are_units(const StudyInfo& study) {
     return true;
 }
 
-bool has_proportions(const StudyInfo& study, std::span<const ModelDescription> models) {
-    return !study.observations->classes.empty() ||
-           std::ranges::count(models, Output::quantiles, &ModelDescription::output) > 0;
-}
-
 bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescription> models) {
     return study.observations->classes.size() == 2 &&
            std::ranges::any_of(models, [](const ModelDescription& model) { return model.output != Output::values; });
@@ -43,9 +38,20 @@ bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescripti
 /// Whether the measure is a number of rows over a number of rows, so that binomial intervals serve it.
 bool is_proportion(const Measure& measure) { return measure.info != nullptr && measure.info->proportion; }
 
+/// The normal approximation, cut to [0, 1].
+Interval wald_interval(double share, double trials, double level) {
+    const double reach = normal_quantile(upper_end(level)) * std::sqrt(share * (1 - share) / trials);
+    return {std::max(share - reach, 0.0), std::min(share + reach, 1.0)};
+}
+
+Interval clopper_pearson_interval(double share, double trials, double level) {
+    const double hits = std::round(share * trials);
+    return {hits == 0 ? 0 : beta_quantile(1 - upper_end(level), hits, trials - hits + 1),
+            hits == trials ? 1 : beta_quantile(upper_end(level), hits + 1, trials - hits)};
+}
+
 void set_interval(Estimate& estimate, Interval interval, Method method) {
-    estimate.low = interval.low;
-    estimate.high = interval.high;
+    set_ends(estimate, interval);
     estimate.method = name_of(method);
 }
 
@@ -83,7 +89,7 @@ public:
             } else {
                 fill_by_resampling(estimate, measure);
             }
-            set_interval(estimate, scale.clipped({estimate.low, estimate.high}), method_of(estimate.method));
+            set_ends(estimate, scale.clipped({estimate.low, estimate.high}));
             widen_if_flat(estimate, scale);
         }
     }
@@ -190,7 +196,9 @@ std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<co
         return names_of({Method::percentile, Method::training_only});
     }
     using enum Method;
-    if (!rows_are_units(study) || !has_proportions(study, models)) {
+    const bool has_proportions = !study.observations->classes.empty() ||
+                                 std::ranges::count(models, Output::quantiles, &ModelDescription::output) > 0;
+    if (!rows_are_units(study) || !has_proportions) {
         return names_of({bca, percentile, basic});
     }
     std::vector<std::string> names = names_of({wilson, wald, clopper_pearson, bca, percentile, basic});

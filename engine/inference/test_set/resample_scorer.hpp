@@ -8,9 +8,7 @@
 namespace foldspan::inference {
 
 /// How many batches of lanes hold this many resamples.
-constexpr std::size_t batches_for(std::size_t resamples) {
-    return (resamples + kernels::resample_lanes - 1) / kernels::resample_lanes;
-}
+constexpr std::size_t batches_for(std::size_t resamples) { return divided_up(resamples, kernels::resample_lanes); }
 
 /// How often each unit counts in one batch of resamples. It starts with every unit once in every lane.
 class UnitCounts {
