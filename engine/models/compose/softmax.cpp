@@ -21,15 +21,11 @@ struct Local {
 /// The mean log loss. A point holds the slope and then the offsets of all classes but the first, whose offset is 0.
 class Objective {
 public:
-    Objective(Matrix scores, std::span<const double> truth, bool balance)
-        : scores_(std::move(scores)), truth_(truth), sizes_(scores_.cols()), weights_(scores_.cols()) {
-        for (const double label : truth) {
-            sizes_[static_cast<std::size_t>(label)] += 1;
-        }
+    Objective(Matrix scores, std::span<const double> truth, bool balance) : scores_(std::move(scores)), truth_(truth) {
         const Split all{first_indices(truth.size()), std::vector<Index>(truth.size(), 1)};
-        const RowWeights rows({.targets = truth, .classes = sizes_.size()}, all, balance);
-        std::ranges::transform(rows.class_factors(), weights_.begin(),
-                               [&](double factor) { return factor / rows.total(); });
+        const RowWeights rows({.targets = truth, .classes = scores_.cols()}, all, balance);
+        sizes_ = rows.class_sizes();
+        weights_ = mapped(rows.class_factors(), [&](double factor) { return factor / rows.total(); });
     }
 
     /// The best offsets for a slope of 0: the logarithms of the smoothed class shares.

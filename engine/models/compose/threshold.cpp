@@ -46,9 +46,8 @@ std::vector<double> thresholds_to_try(const InnerScores& inner) {
     std::vector<double> thresholds;
     for (std::vector<double>& scores : by_class) {
         std::ranges::sort(scores);
-        const std::size_t count = std::min(for_each_class, scores.size());
-        for (std::size_t i = 0; i < count; ++i) {
-            const auto at = std::ranges::lower_bound(all, scores[i * scores.size() / count]);
+        for (const Index place : spread_indices(scores.size(), for_each_class)) {
+            const auto at = std::ranges::lower_bound(all, scores[place]);
             thresholds.push_back(at == all.begin() ? *at : std::midpoint(*(at - 1), *at));
         }
     }

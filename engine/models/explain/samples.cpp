@@ -9,8 +9,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
 namespace foldspan::models {
 namespace {
 
@@ -39,9 +37,7 @@ std::array<std::vector<double>, distance_count> distances_of(const Model& model,
     }
     std::array<std::vector<double>, distance_count> distances;
     for (std::size_t kind = 0; kind < distance_count; ++kind) {
-        for (std::size_t row = 0; row < all.rows(); ++row) {
-            distances[kind].push_back(all[row][kind]);
-        }
+        distances[kind] = mapped(all.rows(), [&](std::size_t row) { return all[row][kind]; });
         for (std::size_t i = 0; i < held_out.rows.size(); ++i) {
             distances[kind][held_out.rows[i]] = held_out.values[kind][i];
         }
@@ -72,8 +68,7 @@ public:
     /// One component for each direction: the rows' projections on it, less what the earlier ones hold of those.
     [[nodiscard]] std::vector<Explanation::Component> along(const Vectors& directions) const {
         const Rows features = training_.features;
-        const double total = static_cast<double>(features.rows) *
-                             std::accumulate(moments_.variances.begin(), moments_.variances.end(), 0.0);
+        const double total = static_cast<double>(features.rows) * sum_over(moments_.variances, std::identity());
         Vectors basis;
         std::vector<double> lengths;
         for (const std::vector<double>& projections : project(directions)) {
@@ -92,9 +87,7 @@ public:
             const std::vector<double>& loadings = components[k].loadings;
             components[k].r2x =
                 lengths[k] * lengths[k] * algebra_.dot(loadings.data(), loadings.data(), loadings.size()) / total;
-            for (const Index row : samples_) {
-                components[k].scores.push_back(lengths[k] * basis[k][row]);
-            }
+            components[k].scores = mapped(samples_, [&](Index row) { return lengths[k] * basis[k][row]; });
         }
         return components;
     }
@@ -159,30 +152,26 @@ private:
 Explanation::Samples samples_of(const Model& model, const Training& training, const Context& context,
                                 std::vector<std::string>& notes) {
     const std::size_t rows = training.features.rows;
-    std::set<Index> shown;
-    for (std::size_t i = 0; i < even_sample; ++i) {
-        shown.insert(static_cast<Index>(i * rows / even_sample));
-    }
+    std::vector<Index> shown = spread_indices(rows, even_sample);
     Explanation::Samples samples;
     const std::string failure = failure_of([&] {
         const auto distances = distances_of(model, training, context);
         const std::array limits{robust_limit(distances[0]), robust_limit(distances[1])};
         for (std::size_t kind = 0; kind < distance_count; ++kind) {
             const std::vector<Index> rising = rows_by(distances[kind]);
-            std::ranges::copy_if(std::span(rising).last(std::min(rows, most_beyond_a_limit)),
-                                 std::inserter(shown, shown.end()),
+            std::ranges::copy_if(std::span(rising).last(std::min(rows, most_beyond_a_limit)), std::back_inserter(shown),
                                  [&](Index row) { return distances[kind][row] > limits[kind]; });
         }
-        const std::vector<Index> picked(shown.begin(), shown.end());
-        samples = {.q = gather<double>(distances[0], picked),
-                   .t2 = gather<double>(distances[1], picked),
+        sort_distinct(shown);
+        samples = {.q = gather<double>(distances[0], shown),
+                   .t2 = gather<double>(distances[1], shown),
                    .q_limit = limits[0],
                    .t2_limit = limits[1]};
     });
     if (!failure.empty()) {
         notes.push_back(fmt::format("There are no distances Q and T2: {}.", failure));
     }
-    samples.rows.assign(shown.begin(), shown.end());
+    samples.rows = std::move(shown);
     samples.targets = gather(training.targets, samples.rows);
     return samples;
 }

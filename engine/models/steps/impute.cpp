@@ -66,13 +66,10 @@ struct FittedNeighbours final : FittedFills {
 
     [[nodiscard]] Operator save() const override {
         std::vector<double> values = as_array(donors);
-        std::vector<double> missing;
-        for (std::size_t cell = 0; cell < values.size(); ++cell) {
-            if (is_missing(values[cell])) {
-                missing.push_back(static_cast<double>(cell));
-                values[cell] = 0;
-            }
-        }
+        const auto cells =
+            indices_where<std::size_t>(values.size(), [&](std::size_t cell) { return is_missing(values[cell]); });
+        const std::vector<double> missing(cells.begin(), cells.end());
+        std::ranges::replace_if(values, is_missing, 0.0);
         return {"impute_knn",
                 {{"fills", fills}, {"k", {static_cast<double>(neighbours)}}, {"rows", values}, {"missing", missing}}};
     }

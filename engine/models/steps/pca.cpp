@@ -103,19 +103,6 @@ private:
     double noise_ = 0;
 };
 
-Loadings leading_loadings(Residual residual, std::size_t wanted) {
-    Loadings loadings;
-    while (loadings.size() < wanted) {
-        const std::size_t before = loadings.size();
-        residual.extract(loadings, wanted);
-        if (loadings.size() == before || loadings.size() == wanted) {
-            break;
-        }
-        residual.deflate(std::span(loadings).subspan(before));
-    }
-    return loadings;
-}
-
 struct FittedPca final : FittedStepData {
     std::vector<double> means;
     Matrix loadings;  ///< A row for each component.
@@ -166,9 +153,7 @@ struct FittedPca final : FittedStepData {
     [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
         std::shared_ptr<const FeatureColumns> /*before*/) const override {
         const auto after = std::make_shared<FeatureColumns>();
-        for (std::size_t k = 1; k <= loadings.rows(); ++k) {
-            after->names.push_back(fmt::format("PC{}", k));
-        }
+        after->names = mapped(loadings.rows(), [](std::size_t k) { return fmt::format("PC{}", k + 1); });
         return after;
     }
 };
@@ -206,7 +191,16 @@ Matrix principal_loadings(std::size_t components, const Training& training, cons
 Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, const kernels::Selection& rows,
                           std::span<const Index> counts, const ColumnMoments& moments) {
     const std::size_t most = std::min({components, rows.cols, rows.count - 1});
-    const Loadings found = leading_loadings(Residual(algebra, rows, counts, moments), most);
+    Residual residual(algebra, rows, counts, moments);
+    Loadings found;
+    while (found.size() < most) {
+        const std::size_t before = found.size();
+        residual.extract(found, most);
+        if (found.size() == before || found.size() == most) {
+            break;
+        }
+        residual.deflate(std::span(found).subspan(before));
+    }
     Matrix loadings(std::max<std::size_t>(found.size(), 1), rows.cols);
     for (std::size_t k = 0; k < found.size(); ++k) {
         std::ranges::copy(found[k], loadings[k].begin());

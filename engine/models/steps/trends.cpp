@@ -17,9 +17,7 @@ struct FittedTrend : FittedSpectral {
 
     void set_order(std::string_view step, std::size_t order, std::size_t other_terms) {
         need_columns(step, order + other_terms + 2);
-        for (const std::vector<Index>& stretch : stretches) {
-            polynomials.push_back(gram_polynomials(stretch.size(), order));
-        }
+        polynomials = mapped(stretches, [&](const auto& stretch) { return gram_polynomials(stretch.size(), order); });
     }
 
     [[nodiscard]] Operator save_with_order(std::string name) const {
