@@ -1,14 +1,7 @@
 #include "metrics/score_cube.hpp"
 
+#include "kernels/arrays.hpp"
 #include "metrics/scorer.hpp"
-
-#if __has_include(<xtensor/containers/xtensor.hpp>)
-#include <xtensor/containers/xtensor.hpp>
-#include <xtensor/core/xnoalias.hpp>
-#else
-#include <xtensor/xnoalias.hpp>
-#include <xtensor/xtensor.hpp>
-#endif
 
 namespace foldspan::metrics {
 namespace {

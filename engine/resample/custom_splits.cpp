@@ -17,13 +17,10 @@ bool divides_a_unit(const Split& split, const Observations& observations) {
     for (const Index row : split.test) {
         tested[observations.units[row]] = true;
     }
-    return std::any_of(split.train.begin(), split.train.end(),
-                       [&](Index row) { return tested[observations.units[row]]; });
+    return std::ranges::any_of(split.train, [&](Index row) { return tested[observations.units[row]]; });
 }
 
-bool all_one(const std::vector<Index>& counts) {
-    return std::all_of(counts.begin(), counts.end(), [](Index count) { return count == 1; });
-}
+bool all_one(const std::vector<Index>& counts) { return std::ranges::count(counts, 1U) == std::ssize(counts); }
 
 /// The units between a split's training rows and its later test rows; empty unless all test rows are later.
 std::optional<std::size_t> gap_of(const Split& split, std::span<const double> times, std::span<const Index> units) {
@@ -45,12 +42,7 @@ std::optional<std::size_t> gap_of(const Split& split, std::span<const double> ti
 }  // namespace
 
 std::vector<double> times_of(const Observations& observations) {
-    std::vector<double> times = observations.times;
-    if (times.empty()) {
-        times.resize(observations.targets.size());
-        std::iota(times.begin(), times.end(), 0.0);
-    }
-    return times;
+    return observations.times.empty() ? first_indices<double>(observations.targets.size()) : observations.times;
 }
 
 Split in_order(Split given) {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace foldspan::resample {
 namespace {
@@ -21,22 +20,15 @@ std::vector<std::vector<double>> targets_by_unit(const Units& units, std::span<c
 /// The sum of squares about the mean. For classes, it is that of their indicator columns.
 double variation(std::span<const double> targets, Task task) {
     const auto count = static_cast<double>(targets.size());
-    double squares = 0;
     if (task == Task::regression) {
-        const double mean = std::accumulate(targets.begin(), targets.end(), 0.0) / count;
-        for (const double target : targets) {
-            squares += (target - mean) * (target - mean);
-        }
-        return squares;
+        const double mean = sum_over(targets, std::identity()) / count;
+        return sum_over(targets, [&](double target) { return (target - mean) * (target - mean); });
     }
     std::map<double, double> class_rows;
     for (const double target : targets) {
         ++class_rows[target];
     }
-    for (const auto& [label, rows] : class_rows) {
-        squares += rows * (1 - rows / count);
-    }
-    return squares;
+    return sum_over(class_rows, [&](const auto& entry) { return entry.second * (1 - entry.second / count); });
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
@@ -139,19 +140,14 @@ private:
 
     [[nodiscard]] std::vector<std::string> class_warnings() const {
         const std::vector<std::size_t> units = class_units();
-        std::vector<std::string> single;
-        for (std::size_t i = 0; i < units.size(); ++i) {
-            if (units[i] == 1) {
-                single.push_back(observations_.classes[i]);
-            }
-        }
+        const std::vector<Index> single = indices_where(units.size(), [&](Index label) { return units[label] == 1; });
         if (single.empty()) {
             return {};
         }
         return {
             fmt::format("A class with a single {} is missing from training whenever it is tested, so it is never "
                         "predicted rightly: {}.",
-                        unit_word(), listed(single, 10))};
+                        unit_word(), listed(gather<std::string>(observations_.classes, single), 10))};
     }
 
     [[nodiscard]] std::vector<std::string> fold_notices(std::size_t folds) const {
@@ -190,13 +186,8 @@ PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
     if (repeats > most_splits / folds) {
         throw_error("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits);
     }
-    PlanShape shape;
-    shape.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds};
-    shape.repeat_starts.resize(repeats + 1);
-    for (std::size_t repeat = 0; repeat <= repeats; ++repeat) {
-        shape.repeat_starts[repeat] = repeat * folds;
-    }
-    return shape;
+    return {.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds},
+            .repeat_starts = mapped(repeats + 1, [&](std::size_t repeat) { return repeat * folds; })};
 }
 
 PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units) {

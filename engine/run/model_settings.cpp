@@ -17,14 +17,7 @@ namespace {
 
 constexpr std::string_view spectral_axis = "spectral axis";
 constexpr std::string_view one_hot_coding = "one-hot columns";
-constexpr std::string_view normalised_columns = "normalised columns";
-constexpr std::string_view axis_positions = "positions on the axis";
 
-constexpr std::string_view order_of_time = "order of time";
-constexpr std::string_view inner_imputation = "missing values in inner folds";
-constexpr std::string_view class_balance = "balance of the classes";
-constexpr std::string_view tied_neighbours = "ties among neighbours";
-constexpr std::string_view namesake = "earlier models of this identity";
 // These two concern only permutations.
 constexpr std::string_view mixed_groups = "groups with several targets";
 constexpr std::string_view pooled_rmse = "pooling of squared errors";
@@ -72,20 +65,20 @@ Settings model_settings_of(std::span<const Model> models, std::size_t place, con
     }
     if (has_step(models::Reach::measurements)) {
         settings.push_back(
-            setting_of(normalised_columns, data::measured_columns(data.columns().get(), data.matrix().cols)));
+            setting_of("normalised columns", data::measured_columns(data.columns().get(), data.matrix().cols)));
     }
     if (has_step(models::Reach::span_of_axis) && data.columns()) {
-        settings.push_back(setting_of(axis_positions, data.columns()->positions));
+        settings.push_back(setting_of("positions on the axis", data.columns()->positions));
     }
     const Labels& labels = splitter.labels();
     if (models::has_inner_folds(model) && splitter.shape().summary.kind == PlanKind::custom && !labels.times.empty()) {
-        settings.push_back(setting_of(order_of_time, labels.gap));
+        settings.push_back(setting_of("order of time", labels.gap));
     }
     if (models::has_inner_folds(model) && data.gaps() > 0 && !model.traits().accepts_gaps) {
-        settings.push_back(setting_of(inner_imputation, data.gaps()));
+        settings.push_back(setting_of("missing values in inner folds", data.gaps()));
     }
     if (seeks_neighbours(model.spec_tree()) && data::has_tied_distances(data::features_of(data))) {
-        settings.push_back({std::string(tied_neighbours), "shared"});
+        settings.push_back({"ties among neighbours", "shared"});
     }
     if (const models::GridKind* grid = models::grid_kind_of(model); grid != nullptr && grid->spells_built_in) {
         settings.push_back(typed_grid);
@@ -94,7 +87,7 @@ Settings model_settings_of(std::span<const Model> models, std::size_t place, con
     const auto namesakes = std::ranges::count_if(
         models.first(place), [&](const Model& other) { return other.spec_tree() == model.spec_tree(); });
     if (namesakes > 0 && !models::is_all_built_in(model)) {
-        settings.push_back({std::string(namesake), std::to_string(namesakes)});
+        settings.push_back({"earlier models of this identity", std::to_string(namesakes)});
     }
     return settings;
 }
@@ -103,7 +96,7 @@ Settings model_settings_of(const RunSpec& spec, std::size_t model) {
     const metrics::StudyInfo& study = spec.study;
     Settings settings;
     if (tips_baseline(study, spec.models[model])) {
-        settings.push_back(setting_of(class_balance, study.data.class_rows));
+        settings.push_back(setting_of("balance of the classes", study.data.class_rows));
     }
     if (spec.permutations == 0) {
         return settings;
@@ -151,10 +144,7 @@ std::vector<std::string> settings_notices(std::span<const Settings> model_settin
     std::vector<std::string> notices;
     if (any_has(spectral_axis)) {
         const data::Stretches stretches = data::stretches_of(data.columns().get(), data.matrix().cols);
-        std::size_t others = data.matrix().cols;
-        for (const std::vector<Index>& stretch : stretches) {
-            others -= stretch.size();
-        }
+        const std::size_t others = data.matrix().cols - sum_over(stretches, &std::vector<Index>::size);
         const std::vector<double>& positions = data.columns()->positions;
         notices.push_back(
             fmt::format("Spectral steps follow the axis from {} to {}{}{}.", positions[stretches.front().front()],

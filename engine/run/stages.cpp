@@ -1,6 +1,5 @@
 #include "run/stages.hpp"
 
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
