@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/stats/basics.hpp"
+#include "metrics/catalogue.hpp"
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
@@ -22,6 +23,10 @@ struct Plotted {
     [[nodiscard]] Value score(std::size_t problem) const { return score_of(model, metric, problem); }
     [[nodiscard]] double place(std::size_t problem) const {
         return problems.positions.empty() ? static_cast<double>(problem + 1) : problems.positions[problem];
+    }
+    /// The problems with a finite score. No others are drawn along an axis.
+    [[nodiscard]] std::vector<Index> scored() const {
+        return indices_where(problems.names.size(), [&](Index own) { return std::isfinite(score(own).estimate); });
     }
     [[nodiscard]] bool passes(std::size_t problem) const {
         return !model.p.empty() && inference::is_significant(model.p_adjusted[problem], view.result().statistics.level);
@@ -48,11 +53,10 @@ std::string named_rows(const Plotted& plotted, const Axis& axis) {
     return chart.svg().markup();
 }
 
-/// Where problems outnumber the pixels, each run of neighbours is drawn as its best, within the band of them all.
-std::string along_axis(const Plotted& plotted, const Axis& y, bool is_higher_better) {
+/// Where problems outnumber the pixels, each `run` of neighbours is drawn as its best, within the band of them all.
+std::string along_axis(const Plotted& plotted, const Axis& y, Better better, std::size_t run) {
     const Problems& problems = plotted.problems;
-    std::vector<Index> order =
-        indices_where(problems.names.size(), [&](Index own) { return std::isfinite(plotted.score(own).estimate); });
+    std::vector<Index> order = plotted.scored();
     std::ranges::stable_sort(order, {}, [&](Index problem) { return plotted.place(problem); });
     Axis x{problems.positions.empty()
                ? (problems.kind == "targets" ? "Target" : "Window") + std::string(", in the order given")
@@ -65,11 +69,10 @@ std::string along_axis(const Plotted& plotted, const Axis& y, bool is_higher_bet
     Path band;
     Path marks;
     std::vector<Point> back;
-    const std::size_t run = std::max<std::size_t>(divided_up(order.size(), most_points), 1);
     for (std::size_t first = 0; first < order.size(); first += run) {
         const auto some = std::span(order).subspan(first, std::min(run, order.size() - first));
         const Index best = std::ranges::max(
-            some, {}, [&](Index own) { return (is_higher_better ? 1 : -1) * plotted.score(own).estimate; });
+            some, {}, [&](Index own) { return metrics::goodness(plotted.score(own).estimate, better); });
         Range ends;
         for (const Index problem : some) {
             const auto [estimate, low, high] = plotted.score(problem);
@@ -105,13 +108,15 @@ Figure problems_figure(const View& view) {
     const std::string metric = takes_r2 ? "r2" : view.shown().empty() ? view.main_metric() : view.shown().front();
     const bool has_names = problems->names.size() <= most_named && problems->positions.empty();
     Axis axis{view.heading(metric)};
-    bool is_higher_better = true;
+    Better better = Better::higher;
+    std::size_t run = 1;  // The same in all panels, which share the caption.
     for (const Problems::Model& model : problems->models) {
+        run = std::max(run, divided_up(Plotted{view, *problems, model, metric}.scored().size(), most_points));
         for (const Problems::Scores& scores : model.metrics) {
             if (scores.name == metric) {
                 std::ranges::for_each(std::array{&scores.estimate, &scores.low, &scores.high},
                                       [&](const auto* own) { axis.range.include(*own); });
-                is_higher_better = scores.better != Better::lower;
+                better = scores.better;
             }
         }
     }
@@ -121,14 +126,14 @@ Figure problems_figure(const View& view) {
                                   ? ""
                                   : fmt::format(" A {} point beats chance once all {} are allowed for.",
                                                 has_names ? "filled" : "red", problems->kind))};
-    if (problems->names.size() > most_points) {
-        figure.caption += fmt::format(" The line follows the best of every {} neighbours, and the band spans them all.",
-                                      divided_up(problems->names.size(), most_points));
+    if (run > 1) {
+        figure.caption +=
+            fmt::format(" The line follows the best of every {} neighbours, and the band spans them all.", run);
     }
     for (const Problems::Model& model : problems->models) {
         const Plotted plotted{view, *problems, model, metric};
-        figure.panels.push_back({view.model(model.name),
-                                 has_names ? named_rows(plotted, axis) : along_axis(plotted, axis, is_higher_better)});
+        figure.panels.push_back(
+            {view.model(model.name), has_names ? named_rows(plotted, axis) : along_axis(plotted, axis, better, run)});
     }
     return figure;
 }
