@@ -133,38 +133,39 @@ std::vector<Tick> Scale::ticks(bool side_by_side, double least_step) const {
 }
 
 Chart::Chart(double width, double height, const Axis& x, const Axis& y)
-    : y_(y.range, height - axis_height, top),
-      x_(x.range, line_height + gap + widest_of(y_.ticks(false, y.least_step)), width - top),
-      svg_(width, height, y.title + " against " + x.title) {
-    draw_x_axis(svg_, x_, x, y_.from(), width);
+    : Svg(width, height, y.title + " against " + x.title),
+      y_(y.range, height - axis_height, top),
+      x_(x.range, line_height + gap + widest_of(y_.ticks(false, y.least_step)), width - top) {
+    draw_x_axis(*this, x_, x, y_.from(), width);
     Path grid;
     Path rule;
     rule.move({x_.from(), y_.from()}).line({x_.from(), y_.to()});
-    for (const auto& [value, text] : y_.ticks(false, y.least_step)) {
+    for (const auto& [value, label] : y_.ticks(false, y.least_step)) {
         grid.move({x_.from(), y_(value)}).line({x_.to(), y_(value)});
         rule.move({x_.from() - tick_length, y_(value)}).line({x_.from(), y_(value)});
-        svg_.text({x_.from() - tick_length - 3, y_(value)}, text, "end tick");
+        text({x_.from() - tick_length - 3, y_(value)}, label, "end tick");
     }
-    svg_.draw(grid, "grid");
-    svg_.draw(rule, "axis");
-    svg_.upright_text({line_height / 2, (y_.from() + y_.to()) / 2}, fitted(y.title, y_.from() + top), "mid");
+    draw(grid, "grid");
+    draw(rule, "axis");
+    upright_text({line_height / 2, (y_.from() + y_.to()) / 2}, fitted(y.title, y_.from() + top), "mid");
 }
 
 RowChart::RowChart(double width, const std::vector<RowLabel>& rows, const Axis& axis, std::size_t lanes)
-    : row_height_(row_height_for(rows, lanes)),
+    : Svg(width, top + row_height_for(rows, lanes) * static_cast<double>(rows.size()) + axis_height,
+          axis.title + ", row by row"),
+      row_height_(row_height_for(rows, lanes)),
       bottom_(top + row_height_ * static_cast<double>(rows.size())),
-      x_(scale_between_labels(width, rows, axis)),
-      svg_(width, bottom_ + axis_height, axis.title + ", row by row") {
-    draw_x_axis(svg_, x_, axis, bottom_, width);
+      x_(scale_between_labels(width, rows, axis)) {
+    draw_x_axis(*this, x_, axis, bottom_, width);
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const double middle = at(0, i).y;
         double y = middle - (line_height - 2) * (static_cast<double>(rows[i].lines.size()) - 1) / 2;
         for (const std::string& line : rows[i].lines) {
-            svg_.text({x_.from() - gap + 2, y}, fitted(line, x_.from() - gap + 1), "end");
+            text({x_.from() - gap + 2, y}, fitted(line, x_.from() - gap + 1), "end");
             y += line_height - 2;
         }
         if (!rows[i].value.empty()) {
-            svg_.text({width - 1, middle}, fitted(rows[i].value, width - x_.to() - gap + 1), "end");
+            text({width - 1, middle}, fitted(rows[i].value, width - x_.to() - gap + 1), "end");
         }
     }
 }
@@ -173,8 +174,6 @@ Point RowChart::at(double value, std::size_t row, double lowered) const {
     return {x_(value), top + row_height_ * (static_cast<double>(row) + 0.5) + lowered};
 }
 
-void RowChart::mark(double value, std::string_view style) {
-    svg_.line({x_(value), top - 4}, {x_(value), bottom_}, style);
-}
+void RowChart::mark(double value, std::string_view style) { line({x_(value), top - 4}, {x_(value), bottom_}, style); }
 
 }  // namespace foldspan::report

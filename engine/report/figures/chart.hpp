@@ -60,19 +60,17 @@ struct Axis {
 };
 
 /// A plot of y against x, with its axes drawn.
-class Chart {
+class Chart : public Svg {
 public:
     Chart(double width, double height, const Axis& x, const Axis& y);
 
     [[nodiscard]] Point at(double x, double y) const { return {x_(x), y_(y)}; }
     [[nodiscard]] const Scale& x() const { return x_; }
     [[nodiscard]] const Scale& y() const { return y_; }
-    [[nodiscard]] Svg& svg() { return svg_; }
 
 private:
     Scale y_;
     Scale x_;
-    Svg svg_;
 };
 
 struct RowLabel {
@@ -81,7 +79,7 @@ struct RowLabel {
 };
 
 /// Labelled rows above one horizontal axis.
-class RowChart {
+class RowChart : public Svg {
 public:
     /// `lanes` is the number of marks that a row has room for, one above the other.
     RowChart(double width, const std::vector<RowLabel>& rows, const Axis& axis, std::size_t lanes = 1);
@@ -89,13 +87,11 @@ public:
     [[nodiscard]] Point at(double value, std::size_t row, double lowered = 0) const;
     /// A vertical line through all rows.
     void mark(double value, std::string_view style);
-    [[nodiscard]] Svg& svg() { return svg_; }
 
 private:
     double row_height_;
     double bottom_;
     Scale x_;
-    Svg svg_;
 };
 
 }  // namespace foldspan::report

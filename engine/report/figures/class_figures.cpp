@@ -42,20 +42,12 @@ std::vector<Bundle> bundles_of(const View& view, Curves curves) {
     return bundles;
 }
 
-Path outline_of(const Chart& chart, const Curve& curve) {
-    Path path;
-    for (std::size_t i = 0; i < curve.x.size(); ++i) {
-        path.line(chart.at(curve.x[i], curve.y[i]));
-    }
-    return path;
-}
-
 Panel curve_panel(Bundle bundle, bool is_roc, double width) {
     constexpr std::size_t singled_out = 3;
     Chart chart(width, std::min(width, 330.0), {is_roc ? "False positive rate" : "Recall", {0, 1}},
                 {is_roc ? "True positive rate" : "Precision", {0, 1}});
     if (is_roc) {
-        chart.svg().line(chart.at(0, 0), chart.at(1, 1), "guide");
+        chart.line(chart.at(0, 0), chart.at(1, 1), "guide");
     }
     Panel panel{bundle.title};
     auto& lines = bundle.lines;
@@ -65,8 +57,12 @@ Panel curve_panel(Bundle bundle, bool is_roc, double width) {
             lines, {}, [](const Line& line) { return std::isfinite(line.curve->area) ? line.curve->area : 0; });
     }
     for (std::size_t i = lines.size(); i-- > 0;) {
-        chart.svg().draw(outline_of(chart, *lines[i].curve),
-                         i < named ? fmt::format("curve line{}", i) : "curve other");
+        const Curve& curve = *lines[i].curve;
+        Path path;
+        for (std::size_t point = 0; point < curve.x.size(); ++point) {
+            path.line(chart.at(curve.x[point], curve.y[point]));
+        }
+        chart.draw(path, i < named ? fmt::format("curve line{}", i) : "curve other");
     }
     const Digits digits = Digits::for_shares();
     const std::string_view area = is_roc ? "AUC" : "AP";
@@ -79,7 +75,7 @@ Panel curve_panel(Bundle bundle, bool is_roc, double width) {
                                                            digits.round(lines[named].curve->area),
                                                            digits.round(lines.back().curve->area))});
     }
-    panel.svg = chart.svg().markup();
+    panel.svg = chart.markup();
     return panel;
 }
 
@@ -189,11 +185,9 @@ std::vector<Figure> roc_figures(const View& view) {
              2}};
     }
     const auto figure_of = [&](const std::string& caption, const std::vector<Bundle>& bundles, bool is_roc) {
-        Figure figure{.caption = caption + about, .per_row = panels_per_row(bundles.size())};
-        for (const Bundle& bundle : bundles) {
-            figure.panels.push_back(curve_panel(bundle, is_roc, panel_width(figure.per_row)));
-        }
-        return figure;
+        const std::size_t per_row = panels_per_row(bundles.size());
+        const auto panel_of = [&](const Bundle& bundle) { return curve_panel(bundle, is_roc, panel_width(per_row)); };
+        return Figure{caption + about, mapped(bundles, panel_of), per_row};
     };
     return {figure_of("ROC curves with their areas (AUC)", roc, true),
             figure_of("Precision-recall curves with their average precision (AP)", precision_recall, false)};

@@ -35,9 +35,9 @@ Chart curve_chart(std::vector<CurvePoint> points, double width, Axis x, Axis y) 
             bars.move(chart.at(place, value.low)).line(chart.at(place, value.high));
         }
     }
-    chart.svg().draw(bars, "axis");
-    chart.svg().draw(line, "curve line0");
-    chart.svg().draw(dots, "dots");
+    chart.draw(bars, "axis");
+    chart.draw(line, "curve line0");
+    chart.draw(dots, "dots");
     return chart;
 }
 
@@ -58,7 +58,6 @@ std::string tuning_svg(const View& view, const std::string& aim, const TunedPara
     const std::string title = curve.labels.empty() ? name : name + ", in the order given";
     return curve_chart(std::move(points), width,
                        {is_logarithmic ? "log10 of " + name : title, {}, is_whole ? 1.0 : 0.0}, {view.heading(aim)})
-        .svg()
         .markup();
 }
 
@@ -72,10 +71,10 @@ std::string learning_svg(const View& view, const LearningCurve& curve, double wi
     Chart chart = curve_chart(points, width, x, y);
     if (goes_on) {
         const Point end = chart.at(2 * curve.rows.back(), curve.doubled);
-        chart.svg().line(chart.at(curve.rows.back(), curve.estimate.back()), end, "guide");
-        chart.svg().circle(end, 3, "point open");
+        chart.line(chart.at(curve.rows.back(), curve.estimate.back()), end, "guide");
+        chart.circle(end, 3, "point open");
     }
-    return chart.svg().markup();
+    return chart.markup();
 }
 
 }  // namespace
@@ -122,8 +121,8 @@ Figure reliability_figure(const View& view) {
         }
         Chart chart =
             curve_chart(points, panel_width(figure.per_row), {"Mean probability", range}, {"Observed share", range});
-        chart.svg().line(chart.at(0, 0), chart.at(range.high, range.high), "guide");
-        figure.panels.push_back({fmt::format("{}: mean gap {:.3f}", name, curve->area), chart.svg().markup()});
+        chart.line(chart.at(0, 0), chart.at(range.high, range.high), "guide");
+        figure.panels.push_back({fmt::format("{}: mean gap {:.3f}", name, curve->area), chart.markup()});
     }
     return figure;
 }

@@ -26,9 +26,9 @@ std::optional<std::string> tuning_columns(const TunedParameter& parameter, doubl
     Chart chart(width, 170, x, y);
     for (const auto& [text, splits] : parameter.chosen) {
         const double value = *to_number(text);
-        chart.svg().box(chart.at(value - 0.4, 0), chart.at(value + 0.4, static_cast<double>(splits)), "bar");
+        chart.box(chart.at(value - 0.4, 0), chart.at(value + 0.4, static_cast<double>(splits)), "bar");
     }
-    return chart.svg().markup();
+    return chart.markup();
 }
 
 std::string tuning_bars(const TunedParameter& parameter, double width) {
@@ -49,18 +49,14 @@ std::string tuning_bars(const TunedParameter& parameter, double width) {
     }
     RowChart chart(width, labels, axis);
     for (std::size_t i = 0; i < bars.size(); ++i) {
-        chart.svg().box(chart.at(0, i, -7), chart.at(static_cast<double>(bars[i].splits), i, 7), "bar");
+        chart.box(chart.at(0, i, -7), chart.at(static_cast<double>(bars[i].splits), i, 7), "bar");
     }
-    return chart.svg().markup();
+    return chart.markup();
 }
 
-struct Bins {
-    double start = 0;
-    double width = 0;
-};
-
 /// Scores such as accuracy take only a few evenly spaced values. Bins that cut across those would look ragged.
-Bins bins_for(const std::vector<double>& sorted, const Range& range) {
+/// Gives the start of the first bin, and the width of each.
+std::pair<double, double> bins_for(const std::vector<double>& sorted, const Range& range) {
     constexpr double count = 30;
     const double wanted = (range.high - range.low) / count;
     double spacing = HUGE_VAL;
@@ -77,21 +73,21 @@ Panel permutation_panel(const View& view, const ModelResult& model, double width
     const PermutationTest& test = *model.permutation;
     const std::vector<double> scores = finite_sorted(test.scores);
     const Axis x{view.heading(test.metric), Scale(range_of(scores, test.observed), 0, 1).range()};
-    const Bins bins = bins_for(scores, x.range);
+    const auto [start, step] = bins_for(scores, x.range);
     std::map<double, double> counts;
     Axis y{"Permutations", {0, 1}, 1};
     for (const double score : scores) {
-        y.range.include(++counts[std::floor((score - bins.start) / bins.width)]);
+        y.range.include(++counts[std::floor((score - start) / step)]);
     }
     Chart chart(width, 190, x, y);
     for (const auto& [bin, count] : counts) {
-        const double left = bins.start + bin * bins.width;
-        chart.svg().box(chart.at(left, 0), chart.at(left + bins.width, count), "bar muted");
+        const double left = start + bin * step;
+        chart.box(chart.at(left, 0), chart.at(left + step, count), "bar muted");
     }
     if (std::isfinite(test.observed)) {
-        chart.svg().line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
+        chart.line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
     }
-    return {view.model(model.name) + ", " + p_statement(test.p), chart.svg().markup()};
+    return {view.model(model.name) + ", " + p_statement(test.p), chart.markup()};
 }
 
 }  // namespace

@@ -43,14 +43,14 @@ std::string named_rows(const Plotted& plotted, const Axis& axis) {
     for (std::size_t problem = 0; problem < names.size(); ++problem) {
         const auto [estimate, low, high] = plotted.score(problem);
         if (std::isfinite(low) && std::isfinite(high)) {
-            chart.svg().line(chart.at(low, problem), chart.at(high, problem), "interval");
+            chart.line(chart.at(low, problem), chart.at(high, problem), "interval");
         }
         if (std::isfinite(estimate)) {
-            chart.svg().circle(chart.at(estimate, problem), 3.5,
-                               plotted.model.p.empty() || plotted.passes(problem) ? "point" : "point open");
+            chart.circle(chart.at(estimate, problem), 3.5,
+                         plotted.model.p.empty() || plotted.passes(problem) ? "point" : "point open");
         }
     }
-    return chart.svg().markup();
+    return chart.markup();
 }
 
 /// Where problems outnumber the pixels, each `run` of neighbours is drawn as its best, within the band of them all.
@@ -88,10 +88,10 @@ std::string along_axis(const Plotted& plotted, const Axis& y, Better better, std
         }
     }
     std::for_each(back.rbegin(), back.rend(), [&](Point point) { band.line(point); });
-    chart.svg().draw(band, "ribbon");
-    chart.svg().draw(line, "thin line0");
-    chart.svg().draw(marks, "dots training");
-    return chart.svg().markup();
+    chart.draw(band, "ribbon");
+    chart.draw(line, "thin line0");
+    chart.draw(marks, "dots training");
+    return chart.markup();
 }
 
 }  // namespace

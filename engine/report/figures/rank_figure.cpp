@@ -48,14 +48,10 @@ void draw_bracket(Svg& svg, const Scale& scale, double critical_difference) {
     constexpr double y = 24;
     const double from = scale(1);
     const double to = scale(1 + critical_difference);
-    svg.draw(Path()
-                 .move({from, y - 4})
-                 .line({from, y + 4})
-                 .move({from, y})
-                 .line({to, y})
-                 .move({to, y - 4})
-                 .line({to, y + 4}),
-             "axis");
+    Path bracket;
+    bracket.move({from, y - 4}).line({from, y + 4}).move({from, y}).line({to, y});
+    bracket.move({to, y - 4}).line({to, y + 4});
+    svg.draw(bracket, "axis");
     svg.text({(from + to) / 2, y - 13}, "Critical difference " + with_decimals(critical_difference, 2), "mid");
 }
 
@@ -83,7 +79,6 @@ Figure critical_difference_figure(const View& view) {
         return {};
     }
     std::vector<Entrant> entrants;
-
     for (const std::size_t i : rank_order(*across)) {
         if (const double rank = across->mean_ranks[i]; std::isfinite(rank)) {
             entrants.push_back({across->models[i],

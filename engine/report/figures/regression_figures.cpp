@@ -1,3 +1,4 @@
+#include "base/lists.hpp"
 #include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
@@ -32,7 +33,7 @@ void draw_dots(Chart& chart, const std::vector<double>& x, const std::vector<dou
             dots.dot(chart.at(x[i], y[i]));
         }
     }
-    chart.svg().draw(dots, x.size() > 250 ? "dots fine" : "dots");
+    chart.draw(dots, x.size() > 250 ? "dots fine" : "dots");
 }
 
 Panel fit_panel(const View& view, const ModelResult& model, double width) {
@@ -40,9 +41,9 @@ Panel fit_panel(const View& view, const ModelResult& model, double width) {
     const Range range = range_of(plots.truth, plots.predicted);
     Chart chart(width, std::min(width, 330.0), {with_unit(view, "Measured"), range},
                 {with_unit(view, "Predicted"), range});
-    chart.svg().line(chart.at(-HUGE_VAL, -HUGE_VAL), chart.at(HUGE_VAL, HUGE_VAL), "guide");
+    chart.line(chart.at(-HUGE_VAL, -HUGE_VAL), chart.at(HUGE_VAL, HUGE_VAL), "guide");
     draw_dots(chart, plots.truth, plots.predicted);
-    return {view.model(model.name), chart.svg().markup()};
+    return {view.model(model.name), chart.markup()};
 }
 
 Panel residual_panel(const View& view, const ModelResult& model, double width) {
@@ -53,9 +54,9 @@ Panel residual_panel(const View& view, const ModelResult& model, double width) {
     Axis y{with_unit(view, "Residual"), range_of(residuals)};
     y.range.include(std::array{-y.range.low, -y.range.high});
     Chart chart(width, std::min(width, 330.0), x, y);
-    chart.svg().line(chart.at(-HUGE_VAL, 0), chart.at(HUGE_VAL, 0), "guide");
+    chart.line(chart.at(-HUGE_VAL, 0), chart.at(HUGE_VAL, 0), "guide");
     draw_dots(chart, plots.predicted, residuals);
-    return {view.model(model.name), chart.svg().markup()};
+    return {view.model(model.name), chart.markup()};
 }
 
 Panel interval_panel(const View& view, const ModelResult& model, double width) {
@@ -80,27 +81,22 @@ Panel interval_panel(const View& view, const ModelResult& model, double width) {
         if (plots.truth[row] >= low && plots.truth[row] <= high) {
             covered.dot(at);
         } else {
-            missed.move({at.x - arm, at.y - arm})
-                .line({at.x + arm, at.y + arm})
-                .move({at.x - arm, at.y + arm})
-                .line({at.x + arm, at.y - arm});
+            missed.move({at.x - arm, at.y - arm}).line({at.x + arm, at.y + arm});
+            missed.move({at.x - arm, at.y + arm}).line({at.x + arm, at.y - arm});
         }
     }
-    chart.svg().draw(intervals, "band");
-    chart.svg().draw(covered, "dots fine");
-    chart.svg().draw(missed, "missed");
+    chart.draw(intervals, "band");
+    chart.draw(covered, "dots fine");
+    chart.draw(missed, "missed");
     return {view.model(model.name) +
                 (std::isfinite(model.prediction_level) ? ", aiming at " + percent(model.prediction_level) : ""),
-            chart.svg().markup()};
+            chart.markup()};
 }
 
 Figure figure_of(const View& view, const std::vector<const ModelResult*>& models, const std::string& caption,
                  std::size_t per_row, Panel (*draw)(const View&, const ModelResult&, double)) {
-    Figure figure{.caption = caption + about_rows(view, *models.front()), .per_row = per_row};
-    for (const ModelResult* model : models) {
-        figure.panels.push_back(draw(view, *model, panel_width(per_row)));
-    }
-    return figure;
+    const auto panel_of = [&](const ModelResult* model) { return draw(view, *model, panel_width(per_row)); };
+    return {caption + about_rows(view, *models.front()), mapped(models, panel_of), per_row};
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ public:
             }
         }
         for (std::size_t shape = 0; shape < paths.size(); ++shape) {
-            chart.svg().draw(paths.at(shape), style_of(shape));
+            chart.draw(paths.at(shape), style_of(shape));
         }
     }
 
@@ -64,7 +64,7 @@ Panel score_panel(const Explanation& explanation, const Marks& marks) {
     Chart chart(panel_width(2), height, axis_of(components[0]),
                 has_two ? axis_of(components[1]) : Axis{"Row", range_of(rows)});
     marks.draw(chart, components[0].scores, has_two ? components[1].scores : rows);
-    return {"Scores", chart.svg().markup(), marks.legend()};
+    return {"Scores", chart.markup(), marks.legend()};
 }
 
 /// Names the samples beyond a limit, the farthest first, so long as no two names meet.
@@ -94,8 +94,7 @@ void name_outliers(const View& view, const Explanation::Samples& samples, Chart&
         if (std::ranges::none_of(taken, [&](const Place& other) {
                 return place.left < other.right && other.left < place.right && std::abs(place.y - other.y) < line;
             })) {
-            chart.svg().text({left > at.x ? place.left : place.right, place.y}, name,
-                             left > at.x ? "tick" : "end tick");
+            chart.text({left > at.x ? place.left : place.right, place.y}, name, left > at.x ? "tick" : "end tick");
             taken.push_back(place);
         }
     }
@@ -106,14 +105,14 @@ Panel distance_panel(const View& view, const Explanation::Samples& samples, cons
     const Axis y{"Q, off the plane", range_of(samples.q, 0.0, samples.q_limit)};
     Chart chart(panel_width(2), height, x, y);
     if (std::isfinite(samples.t2_limit)) {
-        chart.svg().line(chart.at(samples.t2_limit, -HUGE_VAL), chart.at(samples.t2_limit, HUGE_VAL), "guide");
+        chart.line(chart.at(samples.t2_limit, -HUGE_VAL), chart.at(samples.t2_limit, HUGE_VAL), "guide");
     }
     if (std::isfinite(samples.q_limit)) {
-        chart.svg().line(chart.at(-HUGE_VAL, samples.q_limit), chart.at(HUGE_VAL, samples.q_limit), "guide");
+        chart.line(chart.at(-HUGE_VAL, samples.q_limit), chart.at(HUGE_VAL, samples.q_limit), "guide");
     }
     marks.draw(chart, samples.t2, samples.q);
     name_outliers(view, samples, chart);
-    return {"Distances", chart.svg().markup()};
+    return {"Distances", chart.markup()};
 }
 
 }  // namespace

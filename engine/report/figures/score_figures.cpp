@@ -40,12 +40,12 @@ Panel forest_panel(const std::vector<ForestRow>& rows, const std::string& title,
         }
         if (std::isfinite(value.low) || std::isfinite(value.high)) {
             // A missing end has no bound, so its line runs to the edge.
-            chart.svg().line(chart.at(std::isfinite(value.low) ? value.low : -HUGE_VAL, i),
-                             chart.at(std::isfinite(value.high) ? value.high : HUGE_VAL, i), "interval");
+            chart.line(chart.at(std::isfinite(value.low) ? value.low : -HUGE_VAL, i),
+                       chart.at(std::isfinite(value.high) ? value.high : HUGE_VAL, i), "interval");
         }
-        chart.svg().circle(chart.at(value.estimate, i), 4, rows[i].is_filled ? "point" : "point open");
+        chart.circle(chart.at(value.estimate, i), 4, rows[i].is_filled ? "point" : "point open");
     }
-    return {.svg = chart.svg().markup()};
+    return {.svg = chart.markup()};
 }
 
 void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vector<double>& sorted, bool is_training) {
@@ -58,8 +58,8 @@ void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vecto
         return chart.at(inference::sorted_quantile(sorted, p), row, lowered + offset);
     };
     const double height = is_training ? half - 3 : half;
-    chart.svg().line(at(0, 0), at(1, 0), "axis");
-    chart.svg().box(at(0.25, -height), at(0.75, height), is_training ? "box open" : "box");
+    chart.line(at(0, 0), at(1, 0), "axis");
+    chart.box(at(0.25, -height), at(0.75, height), is_training ? "box open" : "box");
     Path dots;
     const std::size_t count = is_training ? 0 : std::min(most_dots, sorted.size());
     for (std::size_t i = 0; i < count; ++i) {
@@ -67,8 +67,8 @@ void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vecto
         dots.dot(chart.at(sorted[i * (sorted.size() - 1) / std::max<std::size_t>(count - 1, 1)], row,
                           lowered + 2 * half * jitter));
     }
-    chart.svg().draw(dots, "dots fine");
-    chart.svg().line(at(0.5, -height - 1), at(0.5, height + 1), is_training ? "median training" : "median");
+    chart.draw(dots, "dots fine");
+    chart.line(at(0.5, -height - 1), at(0.5, height + 1), is_training ? "median training" : "median");
 }
 
 }  // namespace
@@ -188,7 +188,7 @@ Figure spread_figure(const View& view) {
                 "standard deviation on the right.{} This spread is not the uncertainty of the estimate.",
                 view.phrase(view.main_metric()), counted(view.result().plan.splits, "split"),
                 has_training ? " The thin, open box below each is for the training rows." : ""),
-            {{.svg = chart.svg().markup()}}};
+            {{.svg = chart.markup()}}};
 }
 
 }  // namespace foldspan::report

@@ -47,7 +47,7 @@ public:
         for (const std::vector<Index>& stretch : stretches_) {
             trace(path, chart, thinned(stretch, values), values, false);
         }
-        chart.svg().draw(path, style);
+        chart.draw(path, style);
     }
 
     void draw_ribbon(Chart& chart, std::span<const double> low, std::span<const double> high,
@@ -58,7 +58,7 @@ public:
             std::ranges::reverse(back);
             trace(path, chart, back, low, trace(path, chart, thinned(stretch, high), high, false));
         }
-        chart.svg().draw(path, style);
+        chart.draw(path, style);
     }
 
 private:
@@ -106,10 +106,10 @@ Panel weight_panel(const SpectralAxis& axis, const std::string& title, const Exp
     Chart chart = axis.chart(y, panel_height);
     axis.draw_ribbon(chart, weights.low, weights.high, "ribbon");
     if (std::isfinite(guide)) {
-        chart.svg().line(chart.at(-HUGE_VAL, guide), chart.at(HUGE_VAL, guide), "guide");
+        chart.line(chart.at(-HUGE_VAL, guide), chart.at(HUGE_VAL, guide), "guide");
     }
     axis.draw_line(chart, weights.estimate, "thin line0");
-    return {"How the model weighs each feature", chart.svg().markup()};
+    return {"How the model weighs each feature", chart.markup()};
 }
 
 Panel association_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
@@ -128,8 +128,8 @@ Panel association_panel(const View& view, const SpectralAxis& axis, const Explan
         }
     }
     axis.draw_line(chart, statistic, "axis");
-    chart.svg().draw(related, "dots fine training");
-    return {"How each feature by itself is related to the target", chart.svg().markup()};
+    chart.draw(related, "dots fine training");
+    return {"How each feature by itself is related to the target", chart.markup()};
 }
 
 Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
@@ -150,15 +150,15 @@ Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanati
         const double to = axis.place(static_cast<std::size_t>(last - names.begin()));
         first = last + 1;
         if (std::isfinite(from + to + band.estimate)) {
-            chart.svg().box(chart.at(from, 0), chart.at(to, band.estimate),
-                            is_relied_on(view, explanation, band) ? "box shade5" : "box open");
+            chart.box(chart.at(from, 0), chart.at(to, band.estimate),
+                      is_relied_on(view, explanation, band) ? "box shade5" : "box open");
         }
         if (std::isfinite(from + to + band.low + band.high)) {
             intervals.move(chart.at((from + to) / 2, band.low)).line(chart.at((from + to) / 2, band.high));
         }
     }
-    chart.svg().draw(intervals, "axis");
-    return {"What the model relies on", chart.svg().markup()};
+    chart.draw(intervals, "axis");
+    return {"What the model relies on", chart.markup()};
 }
 
 /// Spectra often differ by too little to be seen beside their peaks.
@@ -180,7 +180,7 @@ std::string differences_svg(const SpectralAxis& axis, std::vector<Explanation::S
     for (std::size_t i = 0; i < spectra.size(); ++i) {
         axis.draw_line(chart, spectra[i].mean, styles[i]);
     }
-    return chart.svg().markup();
+    return chart.markup();
 }
 
 }  // namespace
@@ -215,7 +215,7 @@ Figure spectra_figure(const View& view, const Explanation& explanation) {
                     "their differences.",
                     view.result().data.classes.empty() ? "third of the target's values" : "class",
                     legend.empty() ? "" : ", with one standard deviation in grey"),
-        {{.svg = chart.svg().markup()}, {.svg = differences_svg(axis, explanation.spectra, styles), .legend = legend}}};
+        {{.svg = chart.markup()}, {.svg = differences_svg(axis, explanation.spectra, styles), .legend = legend}}};
 }
 
 Figure importance_figure(const View& view, const Explanation& explanation) {
