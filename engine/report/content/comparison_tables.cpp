@@ -97,12 +97,8 @@ std::string describe_friedman(const View& view) {
 std::vector<const Comparison*> pairs_shown(const View& view, std::size_t most) {
     const auto& all = view.result().comparisons;
     const std::string leader = leader_of(view);
-    std::vector<const Comparison*> pairs;
-    for (const Comparison& pair : all) {
-        if (all.size() <= most || pair.a == leader || pair.b == leader) {
-            pairs.push_back(&pair);
-        }
-    }
+    std::vector<const Comparison*> pairs = mapped(all, [](const Comparison& pair) { return &pair; });
+    std::erase_if(pairs, [&](const auto* pair) { return all.size() > most && pair->a != leader && pair->b != leader; });
     return pairs;
 }
 

@@ -65,11 +65,6 @@ std::string describe_splits(const Result& result) {
     return joined(parts, ", ");
 }
 
-std::string interval_label(const std::string& method) {
-    const std::string_view label = inference::method_info(method).label;
-    return label.empty() ? method : std::string(label);
-}
-
 }  // namespace
 
 std::vector<Fact> facts_of(const View& view) {
@@ -162,7 +157,8 @@ std::string describe_intervals(const View& view, const std::vector<std::string>&
                 users.push_back(view.phrase(metric));
             }
         }
-        parts.push_back(interval_label(method) + (methods.size() == 1 ? "" : " for " + listed(users)));
+        const std::string label(inference::method_info(method).label);
+        parts.push_back((label.empty() ? method : label) + (methods.size() == 1 ? "" : " for " + listed(users)));
     }
     return parts.empty() ? "" : fmt::format("{} intervals ({})", view.level(), joined(parts, "; "));
 }

@@ -12,17 +12,9 @@ constexpr std::size_t most_named = 3;
 
 double alpha_of(const View& view) { return 1 - view.result().statistics.level; }
 
-/// The first `most` indices by falling size. Those without one are left out.
-std::vector<std::size_t> largest(std::size_t count, std::size_t most, const auto& size_of) {
-    auto order = indices_where<std::size_t>(count, [&](std::size_t index) { return !std::isnan(size_of(index)); });
-    std::ranges::stable_sort(order, std::greater(), size_of);
-    order.resize(std::min(most, order.size()));
-    return order;
-}
-
 std::vector<std::size_t> most_related(const Explanation& explanation, std::size_t most) {
     const std::vector<double>& statistic = explanation.association.statistic;
-    return largest(statistic.size(), most, [&](std::size_t feature) { return std::abs(statistic[feature]); });
+    return top_indices(statistic.size(), most, [&](std::size_t feature) { return std::abs(statistic[feature]); });
 }
 
 std::string spelled(const Value& value) { return Digits(value).round(value).text(); }
@@ -147,7 +139,7 @@ std::vector<std::size_t> top_features(const View& view, const Explanation& expla
     if (weight.values == nullptr) {
         return most_related(explanation, most);
     }
-    return largest(explanation.features.size(), most, [&](std::size_t feature) {
+    return top_indices(explanation.features.size(), most, [&](std::size_t feature) {
         const auto [estimate, low, high] = value_at(*weight.values, feature);
         return std::abs(estimate) / (weight.is_signed && std::isfinite(low) ? high - low : 1);
     });
@@ -160,7 +152,7 @@ bool is_related(const View& view, const Explanation& explanation, std::size_t fe
 
 std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most) {
     const auto& bands = explanation.reliance;
-    const auto order = largest(bands.size(), most, [&](std::size_t band) { return bands[band].estimate; });
+    const auto order = top_indices(bands.size(), most, [&](std::size_t band) { return bands[band].estimate; });
     return mapped(order, [&](std::size_t band) { return &bands[band]; });
 }
 

@@ -129,12 +129,10 @@ void add_fitting(const View& view, Sentences& out) {
 void add_plan(const Result& result, Sentences& out) {
     const PlanKind kind = result.plan.kind;
     const bool is_own_split = has_own_splits(result);
+    const char* lead = kind == PlanKind::test ? "Performance was measured on" : "Performance was estimated by";
+    lead = is_imported(result) ? "Predictions made elsewhere were scored; they came from" : lead;
     out.push_back(
-        fmt::format("{} {}{}.",
-                    is_imported(result)      ? "Predictions made elsewhere were scored; they came from"
-                    : kind == PlanKind::test ? "Performance was measured on"
-                                             : "Performance was estimated by",
-                    describe_plan(result),
+        fmt::format("{} {}{}.", lead, describe_plan(result),
                     result.models.size() > 1 && is_own_split ? ", with the same splits for every model" : ""));
     if (result.data.groups > 0) {
         out.emplace_back(
@@ -149,10 +147,9 @@ void add_plan(const Result& result, Sentences& out) {
                 "AUC and average precision were averaged over the folds instead, unless these were too small.");
         }
     }
-    if (kind == PlanKind::bootstrap && any_model(result, [](const ModelResult& model) {
-            return std::ranges::any_of(model.metrics,
-                                       [](const MetricResult& metric) { return std::isfinite(metric.point632); });
-        })) {
+    const auto has_632 = [](const MetricResult& metric) { return std::isfinite(metric.point632); };
+    if (kind == PlanKind::bootstrap &&
+        any_model(result, [&](const ModelResult& model) { return std::ranges::any_of(model.metrics, has_632); })) {
         out.emplace_back("The .632 and .632+ estimates were also computed (Efron and Tibshirani, 1997).");
     }
 }
@@ -204,35 +201,31 @@ void add_inference(const View& view, Sentences& out) {
             "The leading model's score was corrected for its selection by bootstrap bias-corrected cross-validation "
             "(Tsamardinos et al., 2018).");
     }
-    if (const auto tested =
-            std::ranges::find_if(result.models, [](const ModelResult& model) { return model.permutation.has_value(); });
-        tested != result.models.end()) {
-        out.push_back(
-            fmt::format("Performance was tested against chance by repeating the whole procedure on {} of the target{} "
-                        "(Ojala and Garriga, 2010){}.",
-                        counted(tested->permutation->scores.size(), "permutation"),
-                        tested->permutation->scheme.empty() ? "" : " " + tested->permutation->scheme,
-                        tested->permutation->fixed_folds
-                            ? ", with folds that ignore the classes for the true target and all of them"
-                            : ""));
+    const auto is_tested = [](const ModelResult& model) { return model.permutation.has_value(); };
+    if (const auto tested = std::ranges::find_if(result.models, is_tested); tested != result.models.end()) {
+        const PermutationTest& test = *tested->permutation;
+        out.push_back(fmt::format(
+            "Performance was tested against chance by repeating the whole procedure on {} of the target{} "
+            "(Ojala and Garriga, 2010){}.",
+            counted(test.scores.size(), "permutation"), test.scheme.empty() ? "" : " " + test.scheme,
+            test.fixed_folds ? ", with folds that ignore the classes for the true target and all of them" : ""));
     }
 }
 
 void add_explaining(const View& view, Sentences& out) {
     const std::vector<Explained> explained = explained_models(view);
     const auto any = [&](const auto& holds) {
-        return std::ranges::any_of(explained, holds,
-                                   [](const Explained& one) -> const Explanation& { return one.explanation; });
+        return std::ranges::any_of(explained, [&](const Explained& one) { return holds(one.explanation); });
     };
+    const bool has_jackknife = any([&](const Explanation& one) {
+        const Weight weight = main_weight(view, one);
+        return weight.values != nullptr && !weight.values->low.empty();
+    });
     if (!explained.empty()) {
         out.push_back(fmt::format("To be interpreted, a model was tuned and fitted on all rows{}.",
-                                  any([&](const Explanation& one) {
-                                      const Weight weight = main_weight(view, one);
-                                      return weight.values != nullptr && !weight.values->low.empty();
-                                  })
-                                      ? ", and the weights of its features were given intervals by the jackknife over "
-                                        "cross-validation folds (Martens and Martens, 2000)"
-                                      : ""));
+                                  has_jackknife ? ", and the weights of its features were given intervals by the "
+                                                  "jackknife over cross-validation folds (Martens and Martens, 2000)"
+                                                : ""));
     }
     if (any([](const Explanation& one) { return !one.association.statistic.empty(); })) {
         out.push_back(
@@ -280,69 +273,55 @@ std::string across_sentence(const View& view) {
         percent(1 - view.result().statistics.level));
 }
 
-struct Reference {
-    std::string_view citation;
-    std::string_view entry;
-};
+/// "Holm, 1979", "Agresti and Min, 2005" or "Bates et al., 2024".
+std::string citation_of(std::string_view entry) {
+    const std::size_t year = entry.find('(') + 1;
+    const std::vector<std::string> names = mapped(to_list(entry.substr(0, year)), [](const std::string& author) {
+        return to_list(author.substr(author.find_first_not_of(' ')), ' ').front();
+    });
+    const std::string authors = names.size() > 2 ? names.front() + " et al." : joined(names, " and ");
+    return fmt::format("{}, {}", authors, entry.substr(year, 4));
+}
 
-constexpr auto references = std::to_array<Reference>({
-    {"Agresti and Min, 2005",
-     "Agresti A, Min Y (2005). Simple improved confidence intervals for comparing matched proportions. Statistics in "
-     "Medicine 24, 729-740."},
-    {"Bates et al., 2024",
-     "Bates S, Hastie T, Tibshirani R (2024). Cross-validation: what does it estimate and how well does it do it? "
-     "Journal of the American Statistical Association 119, 1434-1445."},
-    {"Benavoli et al., 2017",
-     "Benavoli A, Corani G, Demšar J, Zaffalon M (2017). Time for a change: a tutorial for comparing multiple "
-     "classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1-36."},
-    {"Benjamini and Hochberg, 1995",
-     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
-     "multiple testing. Journal of the Royal Statistical Society B 57, 289-300."},
-    {"Bouckaert and Frank, 2004",
-     "Bouckaert RR, Frank E (2004). Evaluating the replicability of significance tests for comparing learning "
-     "algorithms. Advances in Knowledge Discovery and Data Mining (PAKDD 2004), 3-12."},
-    {"Clopper and Pearson, 1934",
-     "Clopper CJ, Pearson ES (1934). The use of confidence or fiducial limits illustrated in the case of the binomial. "
-     "Biometrika 26, 404-413."},
-    {"DeLong et al., 1988",
-     "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more correlated receiver "
-     "operating characteristic curves: a nonparametric approach. Biometrics 44, 837-845."},
-    {"Demšar, 2006",
-     "Demšar J (2006). Statistical comparisons of classifiers over multiple data sets. Journal of Machine Learning "
-     "Research 7, 1-30."},
-    {"Efron and Tibshirani, 1993",
-     "Efron B, Tibshirani RJ (1993). An Introduction to the Bootstrap. Chapman and Hall."},
-    {"Efron and Tibshirani, 1997",
-     "Efron B, Tibshirani R (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal of the "
-     "American Statistical Association 92, 548-560."},
-    {"Friedman, 1937",
-     "Friedman M (1937). The use of ranks to avoid the assumption of normality implicit in the analysis of variance. "
-     "Journal of the American Statistical Association 32, 675-701."},
-    {"Holm, 1979",
-     "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, "
-     "65-70."},
-    {"Hsu, 1984",
-     "Hsu JC (1984). Constrained simultaneous confidence intervals for multiple comparisons with the best. Annals of "
-     "Statistics 12, 1136-1144."},
-    {"Martens and Martens, 2000",
-     "Martens H, Martens M (2000). Modified jack-knife estimation of parameter uncertainty in bilinear modelling by "
-     "partial least squares regression (PLSR). Food Quality and Preference 11, 5-16."},
-    {"McNemar, 1947",
-     "McNemar Q (1947). Note on the sampling error of the difference between correlated proportions or percentages. "
-     "Psychometrika 12, 153-157."},
-    {"Nadeau and Bengio, 2003",
-     "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52, 239-281."},
-    {"Ojala and Garriga, 2010",
-     "Ojala M, Garriga GC (2010). Permutation tests for studying classifier performance. Journal of Machine Learning "
-     "Research 11, 1833-1863."},
-    {"Tsamardinos et al., 2018",
-     "Tsamardinos I, Greasidou E, Borboudakis G (2018). Bootstrapping the out-of-sample predictions for efficient and "
-     "accurate cross-validation. Machine Learning 107, 1895-1922."},
-    {"Westfall and Young, 1993", "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing. Wiley."},
-    {"Wilcoxon, 1945", "Wilcoxon F (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1, 80-83."},
-    {"Wilson, 1927",
-     "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. Journal of the American "
-     "Statistical Association 22, 209-212."},
+constexpr auto references = std::to_array<std::string_view>({
+    "Agresti A, Min Y (2005). Simple improved confidence intervals for comparing matched proportions. Statistics in "
+    "Medicine 24, 729-740.",
+    "Bates S, Hastie T, Tibshirani R (2024). Cross-validation: what does it estimate and how well does it do it? "
+    "Journal of the American Statistical Association 119, 1434-1445.",
+    "Benavoli A, Corani G, Demšar J, Zaffalon M (2017). Time for a change: a tutorial for comparing multiple "
+    "classifiers through Bayesian analysis. Journal of Machine Learning Research 18(77), 1-36.",
+    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
+    "multiple testing. Journal of the Royal Statistical Society B 57, 289-300.",
+    "Bouckaert RR, Frank E (2004). Evaluating the replicability of significance tests for comparing learning "
+    "algorithms. Advances in Knowledge Discovery and Data Mining (PAKDD 2004), 3-12.",
+    "Clopper CJ, Pearson ES (1934). The use of confidence or fiducial limits illustrated in the case of the binomial. "
+    "Biometrika 26, 404-413.",
+    "DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more correlated receiver "
+    "operating characteristic curves: a nonparametric approach. Biometrics 44, 837-845.",
+    "Demšar J (2006). Statistical comparisons of classifiers over multiple data sets. Journal of Machine Learning "
+    "Research 7, 1-30.",
+    "Efron B, Tibshirani RJ (1993). An Introduction to the Bootstrap. Chapman and Hall.",
+    "Efron B, Tibshirani R (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal of the "
+    "American Statistical Association 92, 548-560.",
+    "Friedman M (1937). The use of ranks to avoid the assumption of normality implicit in the analysis of variance. "
+    "Journal of the American Statistical Association 32, 675-701.",
+    "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, "
+    "65-70.",
+    "Hsu JC (1984). Constrained simultaneous confidence intervals for multiple comparisons with the best. Annals of "
+    "Statistics 12, 1136-1144.",
+    "Martens H, Martens M (2000). Modified jack-knife estimation of parameter uncertainty in bilinear modelling by "
+    "partial least squares regression (PLSR). Food Quality and Preference 11, 5-16.",
+    "McNemar Q (1947). Note on the sampling error of the difference between correlated proportions or percentages. "
+    "Psychometrika 12, 153-157.",
+    "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52, 239-281.",
+    "Ojala M, Garriga GC (2010). Permutation tests for studying classifier performance. Journal of Machine Learning "
+    "Research 11, 1833-1863.",
+    "Tsamardinos I, Greasidou E, Borboudakis G (2018). Bootstrapping the out-of-sample predictions for efficient and "
+    "accurate cross-validation. Machine Learning 107, 1895-1922.",
+    "Westfall PH, Young SS (1993). Resampling-Based Multiple Testing. Wiley.",
+    "Wilcoxon F (1945). Individual comparisons by ranking methods. Biometrics Bulletin 1, 80-83.",
+    "Wilson EB (1927). Probable inference, the law of succession, and statistical inference. Journal of the American "
+    "Statistical Association 22, 209-212.",
 });
 
 }  // namespace
@@ -414,8 +393,8 @@ std::vector<std::string> references_in(std::string_view text) {
             entries.push_back(part.reference);
         }
     }
-    for (const auto& [citation, entry] : references) {
-        if (text.find(citation) != std::string_view::npos) {
+    for (const std::string_view entry : references) {
+        if (text.find(citation_of(entry)) != std::string_view::npos) {
             entries.emplace_back(entry);
         }
     }

@@ -114,18 +114,14 @@ Table mistakes_table(const View& view, const Models& models) {
     const auto& classes = view.result().data.classes;
     for (const ModelResult* model : models) {
         const auto& confusion = model->confusion;
-        std::vector<std::pair<std::size_t, std::size_t>> cells;
-        for (std::size_t truth = 0; truth < confusion.size(); ++truth) {
-            for (std::size_t predicted = 0; predicted < confusion.size(); ++predicted) {
-                if (truth != predicted && confusion[truth][predicted] > 0) {
-                    cells.emplace_back(truth, predicted);
-                }
-            }
-        }
-        std::ranges::stable_sort(cells, std::greater{},
-                                 [&](const auto& cell) { return confusion[cell.first][cell.second]; });
-        cells.resize(std::min(most, cells.size()));
-        for (const auto& [truth, predicted] : cells) {
+        const std::size_t size = confusion.size();
+        const auto mistakes_in = [&](std::size_t cell) {
+            const std::uint64_t times = confusion[cell / size][cell % size];
+            return cell / size != cell % size && times > 0 ? static_cast<double>(times) : undefined;
+        };
+        for (const std::size_t cell : top_indices(size * size, most, mistakes_in)) {
+            const std::size_t truth = cell / size;
+            const std::size_t predicted = cell % size;
             const auto& counts = confusion[truth];
             table.row(*model)
                 .text("true class", view.class_label(classes[truth]))

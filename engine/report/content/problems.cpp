@@ -95,14 +95,13 @@ Verdict targets_verdict(const View& view, const Problems& problems) {
 
 /// All in their order, or if those are too many the best by this metric.
 std::vector<std::size_t> problems_to_list(const View& view, const std::string& metric, std::size_t most) {
-    std::vector<std::size_t> order = first_indices<std::size_t>(view.result().problems.value().names.size());
-    if (order.size() > most) {
-        const std::vector<double> merits =
-            mapped(order, [&](std::size_t own) { return merit_of(view, leader_on(view, own), metric, own); });
-        std::ranges::stable_sort(order, std::greater(), [&](std::size_t problem) { return merits[problem]; });
-        order.resize(most);
+    const std::size_t count = view.result().problems.value().names.size();
+    if (count <= most) {
+        return first_indices<std::size_t>(count);
     }
-    return order;
+    const auto merits =
+        mapped(count, [&](std::size_t own) { return merit_of(view, leader_on(view, own), metric, own); });
+    return top_indices(count, most, [&](std::size_t problem) { return merits[problem]; });
 }
 
 void add_tests(TableBuilder& table, const Problems::Model& model, std::size_t problem) {

@@ -88,19 +88,15 @@ std::vector<std::string> evidence_sentences(const View& view, const Rivals& riva
     return mapped(rivals, [&](const auto& group) { return evidence_sentence(view, group.first, group.second); });
 }
 
-std::string headline_of(const std::string& claim, const Rivals& rivals) {
+std::string headline_of(const std::string& claim, Rivals rivals) {
     if (rivals.size() == 1 && rivals.contains(Finding::a_better)) {
         return claim + ", and the evidence supports its lead.";
     }
     if (rivals.size() == 1 && rivals.contains(Finding::untested)) {
         return claim + ", but its lead was not tested.";
     }
-    std::vector<std::string> ties;
-    for (const Finding finding : {Finding::no_evidence, Finding::borderline}) {
-        if (rivals.contains(finding)) {
-            std::ranges::copy(rivals.at(finding), std::back_inserter(ties));
-        }
-    }
+    std::vector<std::string> ties = rivals[Finding::no_evidence];
+    std::ranges::copy(rivals[Finding::borderline], std::back_inserter(ties));
     if (!ties.empty()) {
         return claim + ", but the evidence does not set it apart from " + some_of(ties, 2, "or") + ".";
     }

@@ -87,10 +87,8 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
             add_once(shown, name);
         }
     }
-    if (std::ranges::any_of(
-            result.models,
-            [](const ModelResult& model) { return model.explanation && std::isfinite(model.explanation->r2y); }) &&
-        result.data.task == Task::classification) {
+    const auto has_r2y = [](const ModelResult& one) { return one.explanation && std::isfinite(one.explanation->r2y); };
+    if (result.data.task == Task::classification && std::ranges::any_of(result.models, has_r2y)) {
         add_once(shown, "q2");
     }
     for (const std::string& name : present) {

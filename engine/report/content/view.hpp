@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/content/digits.hpp"
+#include "report/content/words.hpp"
 #include "spec/identity.hpp"
 
 #include <foldspan/report.hpp>
@@ -8,6 +9,14 @@
 #include <map>
 
 namespace foldspan::report {
+
+/// The first `most` indices by falling size. Those without one are left out.
+std::vector<std::size_t> top_indices(std::size_t count, std::size_t most, const auto& size_of) {
+    auto order = indices_where<std::size_t>(count, [&](std::size_t index) { return !std::isnan(size_of(index)); });
+    std::ranges::stable_sort(order, std::greater(), size_of);
+    order.resize(std::min(most, order.size()));
+    return order;
+}
 
 /// Where the model lacks the metric, a result with no numbers and a note that says so.
 const MetricResult& result_of(const ModelResult& model, std::string_view metric);

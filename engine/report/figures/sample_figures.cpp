@@ -75,8 +75,7 @@ void name_outliers(const View& view, const Explanation::Samples& samples, Chart&
     const auto excess = [&](std::size_t i) {
         return std::fmax(std::fmax(samples.q[i] / samples.q_limit, samples.t2[i] / samples.t2_limit), 0);
     };
-    std::vector<std::size_t> order = first_indices<std::size_t>(samples.q.size());
-    std::ranges::stable_sort(order, std::greater(), excess);
+    const std::vector<std::size_t> order = top_indices(samples.q.size(), samples.q.size(), excess);
     struct Place {
         double left;
         double right;

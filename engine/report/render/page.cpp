@@ -143,11 +143,9 @@ void add_explanations(Document& page, const View& view) {
         }
     }
     if (const std::size_t all = explained_models(view).size(); all > most_models) {
-        page.add_markup(element(
-            "p",
-            fmt::format("Only the best {} of the {} explained models are shown. The result's tables hold them all.",
-                        most_models, all),
-            "notes"));
+        const std::string shown =
+            fmt::format("Only the best {} of the {} explained models are shown.", most_models, all);
+        page.add_markup(element("p", shown + " The result's tables hold them all.", "notes"));
     }
 }
 
