@@ -1,11 +1,7 @@
-#include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/summary/summary.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/words.hpp"
-
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

@@ -1,8 +1,5 @@
-#include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "report/content/texts.hpp"
-
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

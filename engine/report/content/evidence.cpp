@@ -5,9 +5,6 @@
 #include "metrics/catalogue.hpp"
 #include "spec/wording.hpp"
 
-#include <cmath>
-#include <numeric>
-
 namespace foldspan::report {
 namespace {
 

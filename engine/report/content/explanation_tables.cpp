@@ -1,9 +1,5 @@
 #include "report/content/tables.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
 namespace foldspan::report {
 namespace {
 

@@ -1,9 +1,6 @@
-#include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "report/content/texts.hpp"
-
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

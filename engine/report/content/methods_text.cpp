@@ -1,14 +1,11 @@
-#include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
 #include "report/content/texts.hpp"
-#include "report/content/words.hpp"
 #include "spec/built_in.hpp"
 #include "spec/wording.hpp"
 
 #include <array>
-#include <cmath>
 #include <set>
 
 namespace foldspan::report {

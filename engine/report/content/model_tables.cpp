@@ -1,6 +1,4 @@
-#include "base/text.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/words.hpp"
 #include "report/figures/chart.hpp"
 
 namespace foldspan::report {

@@ -1,12 +1,6 @@
-#include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/texts.hpp"
-#include "report/content/words.hpp"
-
-#include <algorithm>
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

@@ -1,8 +1,4 @@
-#include "base/text.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/words.hpp"
-
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "report/content/table.hpp"
 #include "report/content/texts.hpp"
-#include "report/content/view.hpp"
 
 /// The tables of a report. One that the result has nothing for comes back without rows.
 namespace foldspan::report {

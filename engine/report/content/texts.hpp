@@ -2,9 +2,6 @@
 
 #include "report/content/view.hpp"
 
-#include <string>
-#include <string_view>
-
 /// What was done and what was found, for the tables, the figures and the text alike.
 namespace foldspan::report {
 

@@ -1,11 +1,8 @@
-#include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/texts.hpp"
-
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

@@ -1,12 +1,8 @@
 #include "report/content/view.hpp"
 
-#include "base/text.hpp"
 #include "inference/summary/summary.hpp"
 #include "io/json/shapes.hpp"
 #include "metrics/catalogue.hpp"
-#include "report/content/words.hpp"
-
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

@@ -6,6 +6,7 @@
 
 #include <foldspan/report.hpp>
 
+#include <cmath>
 #include <map>
 
 namespace foldspan::report {

@@ -1,8 +1,5 @@
 #include "report/content/tables.hpp"
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
-
-#include <fmt/core.h>
 
 namespace foldspan::report {
 namespace {

@@ -1,7 +1,4 @@
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
-
-#include <fmt/core.h>
 
 namespace foldspan::report {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/content/texts.hpp"
-#include "report/content/view.hpp"
+#include "report/figures/chart.hpp"
 
 /// The figures of the page. One that the result has nothing for comes back without panels.
 namespace foldspan::report {

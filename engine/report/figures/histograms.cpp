@@ -1,5 +1,3 @@
-#include "base/text.hpp"
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
 #include <array>

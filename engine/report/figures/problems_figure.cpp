@@ -1,12 +1,8 @@
-#include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace foldspan::report {
 namespace {

@@ -1,8 +1,4 @@
-#include "base/lists.hpp"
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
-
-#include <fmt/core.h>
 
 namespace foldspan::report {
 namespace {

@@ -1,10 +1,7 @@
-#include "base/text.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/words.hpp"
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
 
 #include <numbers>

@@ -1,8 +1,5 @@
 #include "data/columns.hpp"
-#include "report/figures/chart.hpp"
 #include "report/figures/figures.hpp"
-
-#include <fmt/core.h>
 
 namespace foldspan::report {
 namespace {

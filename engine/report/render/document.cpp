@@ -1,8 +1,5 @@
 #include "report/render/document.hpp"
 
-#include "report/content/words.hpp"
-#include "report/figures/svg.hpp"
-
 #include <utility>
 
 namespace foldspan::report {

@@ -1,12 +1,7 @@
 #include "metrics/catalogue.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/texts.hpp"
-#include "report/content/words.hpp"
-#include "report/figures/svg.hpp"
 #include "report/render/document.hpp"
 #include "report/render/style.hpp"
-
-#include <foldspan/report.hpp>
 
 namespace foldspan::report {
 namespace {

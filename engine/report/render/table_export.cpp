@@ -1,8 +1,5 @@
-#include "base/text.hpp"
 #include "io/formats/csv_writer.hpp"
 #include "report/content/tables.hpp"
-
-#include <foldspan/report.hpp>
 
 #include <array>
 #include <ostream>

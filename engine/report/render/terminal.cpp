@@ -1,9 +1,4 @@
-#include "base/text.hpp"
 #include "report/content/tables.hpp"
-#include "report/content/texts.hpp"
-#include "report/content/words.hpp"
-
-#include <foldspan/report.hpp>
 
 namespace foldspan::report {
 namespace {
