@@ -60,17 +60,8 @@ private:
     std::vector<Row> rows_;
 };
 
-struct FittedAsls final : FittedSpectral {
-    double smoothness = 0;
-    double asymmetry = 0;
-
-    using FittedSpectral::FittedSpectral;
-
-    [[nodiscard]] Operator save() const override {
-        return save_as("asls", {{"smoothness", {smoothness}}, {"asymmetry", {asymmetry}}});
-    }
-
-    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+std::unique_ptr<FittedStep> fitted_asls(const SpectralColumns& spectrum, double smoothness, double asymmetry) {
+    const auto change = [=](std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         constexpr int most_reweightings = 50;
         Smoother smoother(values.size(), smoothness);
         std::vector<double> weights(values.size(), 1);
@@ -83,29 +74,29 @@ struct FittedAsls final : FittedSpectral {
             });
         }
         std::ranges::transform(values, out, out.begin(), std::minus());
-    }
-};
+    };
+    Operator saved{"asls", {{"smoothness", {smoothness}}, {"asymmetry", {asymmetry}}}};
+    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), change);
+}
 
 Step make_asls(const Chosen& given) {
     const double smoothness = given.number("smoothness");
     const double asymmetry = given.number("asymmetry");
-    return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum},
-                     [smoothness, asymmetry](const Training& training, Context& /*context*/) {
-                         auto step = std::make_unique<FittedAsls>(training);
-                         step->need_columns("asls", 3);
-                         step->smoothness = smoothness;
-                         step->asymmetry = asymmetry;
-                         return step;
-                     });
+    const auto fit = [=](const Training& training, Context& /*context*/) {
+        const SpectralColumns spectrum = spectrum_of(training);
+        spectrum.need_columns("asls", 3);
+        return fitted_asls(spectrum, smoothness, asymmetry);
+    };
+    return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum}, fit);
 }
 
 std::unique_ptr<FittedStep> load_asls(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedAsls>(saved, loading);
-    step->smoothness = saved.number("smoothness");
-    step->asymmetry = saved.number("asymmetry");
-    saved.require(step->smoothness >= 0 && step->smoothness <= most_smoothness, "smoothness");
-    saved.require(step->asymmetry >= least_asymmetry && step->asymmetry <= 1 - least_asymmetry, "asymmetry");
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    const double smoothness = saved.number("smoothness");
+    const double asymmetry = saved.number("asymmetry");
+    saved.require(smoothness >= 0 && smoothness <= most_smoothness, "smoothness");
+    saved.require(asymmetry >= least_asymmetry && asymmetry <= 1 - least_asymmetry, "asymmetry");
+    return fitted_asls(spectrum, smoothness, asymmetry);
 }
 
 }  // namespace

@@ -9,11 +9,11 @@
 namespace foldspan::models {
 namespace {
 
-/// Maps each value by `change(value, row, column)`.
+/// Maps each value by `change(value, column)`.
 void cell_by_cell(Rows features, MutableRows out, const auto& change) {
     for (std::size_t row = 0; row < features.rows; ++row) {
         for (std::size_t col = 0; col < features.cols; ++col) {
-            out[row][col] = change(features[row][col], row, col);
+            out[row][col] = change(features[row][col], col);
         }
     }
 }
@@ -22,13 +22,13 @@ struct FittedScale final : FittedStepData {
     std::vector<double> means;
     std::vector<double> factors;
 
+    FittedScale(std::vector<double> centre, std::vector<double> scales)
+        : means(std::move(centre)), factors(std::move(scales)) {}
     [[nodiscard]] std::size_t columns() const override { return means.size(); }
     [[nodiscard]] Operator save() const override { return {"scale", {{"means", means}, {"factors", factors}}}; }
 
     void apply(Rows features, MutableRows out) const override {
-        cell_by_cell(features, out, [&](double value, std::size_t /*row*/, std::size_t col) {
-            return (value - means[col]) * factors[col];
-        });
+        cell_by_cell(features, out, [&](double value, std::size_t col) { return (value - means[col]) * factors[col]; });
     }
 
     void explain(FeatureVectors& vectors) const override {
@@ -42,12 +42,10 @@ struct FittedScale final : FittedStepData {
 
 std::unique_ptr<FittedStep> fit_scale(const Training& training, const Context& context, Divisor divisor) {
     ColumnMoments moments = column_moments(training, context);
-    auto step = std::make_unique<FittedScale>();
-    step->factors.resize(training.features.cols);
-    std::ranges::transform(moments.means, moments.variances, step->factors.begin(),
-                           [divisor](double mean, double variance) { return scale_factor(mean, variance, divisor); });
-    step->means = std::move(moments.means);
-    return step;
+    std::vector<double> factors = mapped(training.features.cols, [&](std::size_t col) {
+        return scale_factor(moments.means[col], moments.variances[col], divisor);
+    });
+    return std::make_unique<FittedScale>(std::move(moments.means), std::move(factors));
 }
 
 Step scaling(std::string name, Divisor divisor) {
@@ -57,10 +55,8 @@ Step scaling(std::string name, Divisor divisor) {
 }
 
 std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedScale>();
-    step->means = saved.array("means", loading.columns);
-    step->factors = saved.array("factors", loading.columns);
-    return step;
+    const std::vector<double>& means = saved.array("means", loading.columns);
+    return std::make_unique<FittedScale>(means, saved.array("factors", loading.columns));
 }
 
 struct FittedLog final : FittedStepData {
@@ -75,7 +71,7 @@ struct FittedLog final : FittedStepData {
 
     void apply(Rows features, MutableRows out) const override {
         std::size_t refused = 0;
-        cell_by_cell(features, out, [&](double value, std::size_t /*row*/, std::size_t col) {
+        cell_by_cell(features, out, [&](double value, std::size_t col) {
             refused += static_cast<std::size_t>(passed[col] == 0) & static_cast<std::size_t>(value + offset <= 0);
             return value + offset;
         });

@@ -26,17 +26,15 @@ std::vector<Index> columns_within(const FeatureColumns* columns, double from, do
 }
 
 Step make_crop(const Chosen& given) {
-    const double from = given.number("from");
-    const double to = given.number("to");
+    const double from = std::min(given.number("from"), given.number("to"));
+    const double to = std::max(given.number("from"), given.number("to"));
     return make_step({.tree = given.tree,
                       .row_wise = true,
                       .gaps = Gaps::kept,
                       .effect = Effect::reduces_columns,
                       .reach = Reach::span_of_axis},
                      [from, to](const Training& training, Context& /*context*/) {
-                         return keep_columns(
-                             training.features.cols,
-                             columns_within(training.columns.get(), std::min(from, to), std::max(from, to)));
+                         return keep_columns(training.features.cols, columns_within(training.columns.get(), from, to));
                      });
 }
 

@@ -145,16 +145,15 @@ std::unique_ptr<FittedStep> load_neighbours(const Operator& saved, const Loading
 struct FittedInterpolation final : FittedSpectral {
     std::vector<double> fills;  ///< For the values that have no neighbour; without fills, those are refused.
 
-    using FittedSpectral::FittedSpectral;
+    FittedInterpolation(const SpectralColumns& spectrum, const std::vector<double>& values)
+        : FittedSpectral(spectrum, {"interpolate", {{"fills", values}}}, change), fills(values) {}
 
-    [[nodiscard]] Operator save() const override { return save_as("interpolate", {{"fills", fills}}); }
-
-    void explain(FeatureVectors& /*vectors*/) const override {}
-
-    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+    static void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         std::ranges::copy(values, out.begin());
         data::interpolate(out);
     }
+
+    void explain(FeatureVectors& /*vectors*/) const override {}
 
     void apply(Rows features, MutableRows out) const override {
         FittedSpectral::apply(features, out);
@@ -171,9 +170,9 @@ struct FittedInterpolation final : FittedSpectral {
 };
 
 std::unique_ptr<FittedStep> load_interpolation(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedInterpolation>(saved, loading);
-    step->fills = saved.array("fills", saved.array("fills").empty() ? 0 : loading.columns);
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    const std::size_t size = saved.array("fills").empty() ? 0 : loading.columns;
+    return std::make_unique<FittedInterpolation>(spectrum, saved.array("fills", size));
 }
 
 Step make_impute(const Chosen& given) {
@@ -184,17 +183,11 @@ Step make_impute(const Chosen& given) {
     if (method.starts_with("interpolate")) {
         return interpolation(method.ends_with("mean"));
     }
-    StepTraits traits{.tree = given.tree, .gaps = Gaps::filled};
-    if (method == "knn") {
-        const std::size_t neighbours = given.count("k");
-        return make_step(std::move(traits), [neighbours](const Training& training, Context& /*context*/) {
-            return fit_neighbours(training, neighbours);
-        });
-    }
-    return make_step(std::move(traits),
-                     [by_median = method == "median"](const Training& training, Context& /*context*/) {
-                         return fit_fills(training, by_median);
-                     });
+    const std::size_t neighbours = method == "knn" ? given.count("k") : 0;
+    const auto fit = [method, neighbours](const Training& training, Context& /*context*/) {
+        return method == "knn" ? fit_neighbours(training, neighbours) : fit_fills(training, method == "median");
+    };
+    return make_step({.tree = given.tree, .gaps = Gaps::filled}, fit);
 }
 
 }  // namespace
@@ -206,9 +199,8 @@ Step interpolation(bool or_mean) {
                       .reach = Reach::spectrum,
                       .refuses_values = !or_mean},
                      [or_mean](const Training& training, Context& /*context*/) {
-                         auto step = std::make_unique<FittedInterpolation>(training);
-                         step->fills = or_mean ? means_of(training) : std::vector<double>();
-                         return step;
+                         const std::vector<double> fills = or_mean ? means_of(training) : std::vector<double>();
+                         return std::make_unique<FittedInterpolation>(spectrum_of(training), fills);
                      });
 }
 

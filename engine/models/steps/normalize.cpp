@@ -28,53 +28,38 @@ void divide(std::span<const double> values, double divisor, std::span<double> ou
     std::ranges::transform(values, out.begin(), [divisor](double value) { return value / divisor; });
 }
 
-data::Stretches measurements_of(const Training& training, std::string_view step) {
+SpectralColumns measurements_of(const Training& training, std::string_view step) {
     std::vector<Index> measured = data::measured_columns(training.columns.get(), training.features.cols);
     if (measured.size() < 2) {
         throw_error("{} needs at least 2 numeric features, but gets {}. Leave it out", step, measured.size());
     }
-    return {std::move(measured)};
+    return {training.features.cols, data::Stretches{std::move(measured)}};
 }
 
-struct FittedNormalize final : FittedSpectral {
-    Norm norm = Norm::sum;
-
-    using FittedSpectral::FittedSpectral;
-
-    [[nodiscard]] Operator save() const override {
-        return save_as("normalize", {{"norm", {static_cast<double>(norm)}}});
-    }
-
-    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+std::unique_ptr<FittedStep> fitted_normalize(const SpectralColumns& spectrum, Norm norm) {
+    const auto change = [norm](std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         divide(values, norm_of(values, norm), out);
-    }
-};
+    };
+    Operator saved{"normalize", {{"norm", {static_cast<double>(norm)}}}};
+    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), change);
+}
 
 Step make_normalize(const Chosen& given) {
     const auto norm = static_cast<Norm>(std::ranges::find(norm_names, given.word("norm")) - norm_names.begin());
     return make_step({.tree = given.tree, .row_wise = true, .gaps = Gaps::kept, .reach = Reach::measurements},
                      [norm](const Training& training, Context& /*context*/) {
-                         auto step = std::make_unique<FittedNormalize>(training.features.cols,
-                                                                       measurements_of(training, "normalize"));
-                         step->norm = norm;
-                         return step;
+                         return fitted_normalize(measurements_of(training, "normalize"), norm);
                      });
 }
 
 std::unique_ptr<FittedStep> load_normalize(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedNormalize>(saved, loading);
-    step->norm = static_cast<Norm>(saved.index("norm", norm_names.size()));
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    return fitted_normalize(spectrum, static_cast<Norm>(saved.index("norm", norm_names.size())));
 }
 
-struct FittedPqn final : FittedSpectral {
-    std::vector<double> reference;  ///< Over the one stretch.
-
-    using FittedSpectral::FittedSpectral;
-
-    [[nodiscard]] Operator save() const override { return save_as("pqn", {{"reference", reference}}); }
-
-    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
+/// The reference runs over the one stretch.
+std::unique_ptr<FittedStep> fitted_pqn(const SpectralColumns& spectrum, const std::vector<double>& reference) {
+    const auto change = [reference](std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         std::vector<double> quotients;
         quotients.reserve(values.size());
         for (std::size_t i = 0; i < values.size(); ++i) {
@@ -85,12 +70,13 @@ struct FittedPqn final : FittedSpectral {
         }
         const double dilution = median_of(std::move(quotients));
         divide(values, dilution > 0 ? dilution : 1, out);
-    }
-};
+    };
+    return std::make_unique<FittedSpectral>(spectrum, Operator{"pqn", {{"reference", reference}}}, change);
+}
 
 std::unique_ptr<FittedStep> fit_pqn(const Training& training, Context& /*context*/) {
-    auto step = std::make_unique<FittedPqn>(training.features.cols, measurements_of(training, "pqn"));
-    const std::vector<Index>& measured = step->stretches.front();
+    const SpectralColumns spectrum = measurements_of(training, "pqn");
+    const std::vector<Index>& measured = spectrum.stretches.front();
     Matrix shares(training.features.rows, measured.size());
     std::vector<double> totals(shares.rows());
     for (std::size_t row = 0; row < shares.rows(); ++row) {
@@ -100,17 +86,16 @@ std::unique_ptr<FittedStep> fit_pqn(const Training& training, Context& /*context
     }
     // This keeps the values in their unit of measurement.
     const double usual_total = median_of(present_values({totals.data(), totals.size(), 1}, training.counts, 0));
-    for (std::size_t col = 0; col < measured.size(); ++col) {
-        step->reference.push_back(usual_total * median_of(present_values(shares.view(), training.counts, col)));
-    }
-    return step;
+    const auto usual_value = [&](std::size_t col) {
+        return usual_total * median_of(present_values(shares.view(), training.counts, col));
+    };
+    return fitted_pqn(spectrum, mapped(measured.size(), usual_value));
 }
 
 std::unique_ptr<FittedStep> load_pqn(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedPqn>(saved, loading);
-    saved.require(step->stretches.size() == 1, "stretches");
-    step->reference = saved.array("reference", step->shortest_stretch());
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    saved.require(spectrum.stretches.size() == 1, "stretches");
+    return fitted_pqn(spectrum, saved.array("reference", spectrum.shortest_stretch()));
 }
 
 Step make_pqn(const Arguments& /*given*/) {

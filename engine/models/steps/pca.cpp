@@ -158,15 +158,8 @@ struct FittedPca final : FittedStepData {
     }
 };
 
-std::unique_ptr<FittedStep> fit_pca(std::size_t components, const Training& training, const Context& context) {
-    ColumnMoments moments = column_moments(training, context);
-    Matrix loadings = principal_loadings(components, training, moments, context);
-    return std::make_unique<FittedPca>(std::move(moments.means), std::move(loadings), context.cpu);
-}
-
 std::unique_ptr<FittedStep> load_pca(const Operator& saved, const Loading& loading) {
-    return std::make_unique<FittedPca>(saved.array("means", loading.columns), saved.matrix("loadings", loading.columns),
-                                       loading.cpu);
+    return fitted_pca(saved.array("means", loading.columns), saved.matrix("loadings", loading.columns), loading.cpu);
 }
 
 Declaration components_parameter(Declaration::Field field = {}) {
@@ -231,7 +224,9 @@ Step pca(std::size_t components) {
          .effect = models::Effect::reduces_columns,
          .share = [components](const Preparation& all) { return models::share_pca(all, components); }},
         [components](const Training& training, Context& context) {
-            return models::fit_pca(components, training, context);
+            models::ColumnMoments moments = models::column_moments(training, context);
+            Matrix loadings = models::principal_loadings(components, training, moments, context);
+            return models::fitted_pca(std::move(moments.means), std::move(loadings), context.cpu);
         });
 }
 

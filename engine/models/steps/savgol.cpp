@@ -38,9 +38,9 @@ public:
     }
 
     /// The weights on the values that amount to these weights on the filtered values.
-    [[nodiscard]] std::vector<double> transposed(std::span<const double> weights) const {
+    void transpose(std::span<const double> weights, std::span<double> before) const {
         const std::size_t last_window = weights.size() - taps_.size();
-        std::vector<double> before(weights.size());
+        std::ranges::fill(before, 0.0);
         for (std::size_t start = 0; start <= last_window; ++start) {
             for (std::size_t tap = 0; tap < taps_.size(); ++tap) {
                 before[start + tap] += taps_[tap] * weights[start + half_];
@@ -56,7 +56,6 @@ public:
                 }
             }
         }
-        return before;
     }
 
 private:
@@ -99,51 +98,28 @@ SpecTree check(const SavgolOptions& options) {
     return tree;
 }
 
-struct FittedSavgol final : FittedSpectral {
-    SavgolOptions options;
-    std::optional<Filter> filter;
-
-    using FittedSpectral::FittedSpectral;
-
-    void use(const SavgolOptions& chosen) {
-        check(chosen);
-        if (shortest_stretch() < chosen.window) {
-            throw_error("savgol's window of {} is wider than the {} features {}. Use a smaller one", chosen.window,
-                        shortest_stretch(),
-                        stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum");
-        }
-        options = chosen;
-        filter.emplace(chosen);
+std::unique_ptr<FittedStep> fitted_savgol(const SpectralColumns& spectrum, const SavgolOptions& options) {
+    check(options);
+    if (spectrum.shortest_stretch() < options.window) {
+        throw_error("savgol's window of {} is wider than the {} features {}. Use a smaller one", options.window,
+                    spectrum.shortest_stretch(),
+                    spectrum.stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum");
     }
-
-    [[nodiscard]] Operator save() const override {
-        return save_as("savgol", {{"window", {static_cast<double>(options.window)}},
-                                  {"order", {static_cast<double>(options.order)}},
-                                  {"deriv", {static_cast<double>(options.deriv)}}});
-    }
-
-    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
-        filter->apply(values, out);
-    }
-
-    void explain(FeatureVectors& vectors) const override {
-        for (std::size_t output = 0; vectors.in_input_units && output < vectors.coefficients.rows(); ++output) {
-            const std::span<double> weights = vectors.coefficients[output];
-            for (const std::vector<Index>& places : stretches) {
-                const std::vector<double> before = filter->transposed(gather<double>(weights, places));
-                for (std::size_t i = 0; i < places.size(); ++i) {
-                    weights[places[i]] = before[i];
-                }
-            }
-        }
-    }
-};
+    const auto filter = std::make_shared<const Filter>(options);
+    Operator saved{"savgol",
+                   {{"window", {static_cast<double>(options.window)}},
+                    {"order", {static_cast<double>(options.order)}},
+                    {"deriv", {static_cast<double>(options.deriv)}}}};
+    return std::make_unique<FittedSpectral>(
+        spectrum, std::move(saved),
+        [filter](std::size_t /*stretch*/, auto values, auto out) { filter->apply(values, out); },
+        [filter](std::size_t /*stretch*/, auto weights, auto out) { filter->transpose(weights, out); });
+}
 
 std::unique_ptr<FittedStep> load_savgol(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedSavgol>(saved, loading);
-    step->use({saved.index("window", loading.columns + 1), saved.index("order", highest_order + 1),
-               saved.index("deriv", highest_order + 1)});
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    return fitted_savgol(spectrum, {saved.index("window", loading.columns + 1), saved.index("order", highest_order + 1),
+                                    saved.index("deriv", highest_order + 1)});
 }
 
 }  // namespace
@@ -167,9 +143,7 @@ namespace foldspan {
 Step savgol(const SavgolOptions& options) {
     return models::make_step({.tree = models::check(options), .row_wise = true, .reach = models::Reach::spectrum},
                              [options](const Training& training, Context& /*context*/) {
-                                 auto step = std::make_unique<models::FittedSavgol>(training);
-                                 step->use(options);
-                                 return step;
+                                 return models::fitted_savgol(models::spectrum_of(training), options);
                              });
 }
 

@@ -22,52 +22,32 @@ RowMoments centre(std::span<const double> values, std::span<double> centred) {
     return {values.front() + shift, std::transform_reduce(centred.begin(), centred.end(), centred.begin(), 0.0) / size};
 }
 
-struct FittedSnv final : FittedSpectral {
-    using FittedSpectral::FittedSpectral;
-
-    [[nodiscard]] Operator save() const override { return save_as("snv"); }
-
-    void change(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) const override {
-        const RowMoments moments = centre(values, out);
-        const double factor = scale_factor(moments.mean, moments.variance);
-        for (double& value : out) {
-            value *= factor;
-        }
+void standardise(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
+    const RowMoments moments = centre(values, out);
+    const double factor = scale_factor(moments.mean, moments.variance);
+    for (double& value : out) {
+        value *= factor;
     }
-};
+}
 
 std::unique_ptr<FittedStep> fit_snv(const Training& training, Context& /*context*/) {
-    auto step = std::make_unique<FittedSnv>(training, shortest_corrected);
-    step->need_columns("snv", 2);
-    return step;
+    const SpectralColumns spectrum = spectrum_of(training, shortest_corrected);
+    spectrum.need_columns("snv", 2);
+    return std::make_unique<FittedSpectral>(spectrum, Operator{"snv"}, standardise);
 }
 
 std::unique_ptr<FittedStep> load_snv(const Operator& saved, const Loading& loading) {
-    return std::make_unique<FittedSnv>(saved, loading);
+    return std::make_unique<FittedSpectral>(spectrum_of(saved, loading), Operator{"snv"}, standardise);
 }
 
-struct FittedMsc final : FittedSpectral {
-    /// One stretch of the mean training row, against which each row is regressed.
-    struct Reference {
-        std::vector<double> centred;
-        RowMoments moments;
-    };
-    std::vector<double> mean_row;
-    std::vector<Reference> references;
-
-    using FittedSpectral::FittedSpectral;
-
-    void refer_to(std::vector<double> means) {
-        mean_row = std::move(means);
-        for (const std::vector<Index>& stretch : stretches) {
-            Reference& reference = references.emplace_back(Reference{std::vector<double>(stretch.size()), {}});
-            reference.moments = centre(gather<double>(mean_row, stretch), reference.centred);
-        }
-    }
-
-    [[nodiscard]] Operator save() const override { return save_as("msc", {{"mean_row", mean_row}}); }
-
-    void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const override {
+/// Each row is regressed against the mean training row, stretch by stretch.
+std::unique_ptr<FittedStep> fitted_msc(const SpectralColumns& spectrum, const std::vector<double>& mean_row) {
+    const auto references = mapped(spectrum.stretches, [&](const std::vector<Index>& stretch) {
+        std::vector<double> centred(stretch.size());
+        const RowMoments moments = centre(gather<double>(mean_row, stretch), centred);
+        return std::pair(std::move(centred), moments);
+    });
+    const auto change = [references](std::size_t stretch, std::span<const double> values, std::span<double> out) {
         const auto& [centred, moments] = references[stretch];
         const RowMoments own = centre(values, out);
         const double covariance =
@@ -79,20 +59,19 @@ struct FittedMsc final : FittedSpectral {
         for (double& value : out) {
             value = value * gain + moments.mean;
         }
-    }
-};
+    };
+    return std::make_unique<FittedSpectral>(spectrum, Operator{"msc", {{"mean_row", mean_row}}}, change);
+}
 
 std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& context) {
-    auto step = std::make_unique<FittedMsc>(training, shortest_corrected);
-    step->need_columns("msc", 3);
-    step->refer_to(column_moments(training, context).means);
-    return step;
+    const SpectralColumns spectrum = spectrum_of(training, shortest_corrected);
+    spectrum.need_columns("msc", 3);
+    return fitted_msc(spectrum, column_moments(training, context).means);
 }
 
 std::unique_ptr<FittedStep> load_msc(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedMsc>(saved, loading);
-    step->refer_to(saved.array("mean_row", loading.columns));
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    return fitted_msc(spectrum, saved.array("mean_row", loading.columns));
 }
 
 }  // namespace

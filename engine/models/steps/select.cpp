@@ -171,20 +171,15 @@ Step first_columns(std::size_t count) {
 namespace foldspan {
 
 Step select_best(std::size_t k) {
-    return models::make_step({.tree = models::checked_tree("select", {models::k_parameter(&k)}),
-                              .effect = models::Effect::reduces_columns,
-                              .reads_targets = true,
-                              .share =
-                                  [k](const Preparation& all) {
-                                      return all.steps.empty()
-                                                 ? std::make_unique<models::BestColumns>(models::features_of(all), k)
-                                                 : nullptr;
-                                  }},
-                             [k](const Training& training, Context& context) {
-                                 return models::BestColumns(training.features, k)
-                                     .fit(training, models::whole_split(training), {}, context)
-                                     .step;
-                             });
+    const auto share = [k](const Preparation& all) {
+        return all.steps.empty() ? std::make_unique<models::BestColumns>(models::features_of(all), k) : nullptr;
+    };
+    const auto fit = [k](const Training& training, Context& context) {
+        return models::BestColumns(training.features, k).fit(training, models::whole_split(training), {}, context).step;
+    };
+    const SpecTree tree = models::checked_tree("select", {models::k_parameter(&k)});
+    return models::make_step(
+        {.tree = tree, .effect = models::Effect::reduces_columns, .reads_targets = true, .share = share}, fit);
 }
 
 }  // namespace foldspan

@@ -4,36 +4,46 @@
 
 namespace foldspan::models {
 
-FittedSpectral::FittedSpectral(const Training& training, std::size_t shortest)
-    : width(training.features.cols), stretches(data::stretches_of(training.columns.get(), width, shortest)) {}
-
-FittedSpectral::FittedSpectral(const Operator& saved, const Loading& loading) : width(loading.columns) {
-    for (const Operator& stretch : saved.children) {
-        stretches.push_back(stretch.indices("columns", width));
-    }
-    saved.require(!stretches.empty() && shortest_stretch() > 0, "stretches");
+SpectralColumns spectrum_of(const Training& training, std::size_t shortest) {
+    return {training.features.cols, data::stretches_of(training.columns.get(), training.features.cols, shortest)};
 }
 
-Operator FittedSpectral::save_as(std::string name, decltype(Operator::arrays) arrays) const {
-    Operator saved{std::move(name), std::move(arrays)};
-    for (const std::vector<Index>& stretch : stretches) {
-        saved.children.push_back({"stretch", {{"columns", as_array(stretch)}}});
-    }
-    return saved;
+SpectralColumns spectrum_of(const Operator& saved, const Loading& loading) {
+    const auto columns_of = [&](const Operator& stretch) { return stretch.indices("columns", loading.columns); };
+    SpectralColumns spectrum{loading.columns, mapped(saved.children, columns_of)};
+    saved.require(!spectrum.stretches.empty() && spectrum.shortest_stretch() > 0, "stretches");
+    return spectrum;
 }
 
-std::size_t FittedSpectral::shortest_stretch() const {
+std::size_t SpectralColumns::shortest_stretch() const {
     return std::ranges::min_element(stretches, {}, &std::vector<Index>::size)->size();
 }
 
-void FittedSpectral::need_columns(std::string_view step, std::size_t least) const {
+void SpectralColumns::need_columns(std::string_view step, std::size_t least) const {
     if (shortest_stretch() < least) {
         throw_error("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out", step, least,
                     shortest_stretch());
     }
 }
 
-void FittedSpectral::apply(Rows features, MutableRows out) const {
+Operator FittedSpectral::save() const {
+    Operator saved = saved_;
+    for (const std::vector<Index>& stretch : spectrum_.stretches) {
+        saved.children.push_back({"stretch", {{"columns", as_array(stretch)}}});
+    }
+    return saved;
+}
+
+void FittedSpectral::explain(FeatureVectors& vectors) const {
+    vectors.in_input_units = vectors.in_input_units && transpose_;
+    if (vectors.in_input_units) {
+        const Matrix after = vectors.coefficients;
+        change_rows(transpose_, after.view(), vectors.coefficients.mutable_view());
+    }
+}
+
+void FittedSpectral::change_rows(const StretchChange& change, Rows features, MutableRows out) const {
+    const auto& [width, stretches] = spectrum_;
     const bool is_whole = data::is_whole(stretches, width);
     for (std::size_t row = 0; row < features.rows; ++row) {
         if (is_whole) {

@@ -9,27 +9,45 @@ namespace foldspan::models {
 /// Fewer columns cannot tell offset and gain from the signal, so a spectrum that is cut so finely stays in one piece.
 inline constexpr std::size_t shortest_corrected = 10;
 
-/// A step that changes each stretch of a spectrum by itself, and passes other columns through.
-struct FittedSpectral : FittedStepData {
+/// The `width` columns that a step gets, and the stretches among them that it changes.
+struct SpectralColumns {
     std::size_t width = 0;
     data::Stretches stretches;
-
-    /// Finds the stretches of the training rows. For `shortest`, see stretches_of().
-    explicit FittedSpectral(const Training& training, std::size_t shortest = 0);
-    FittedSpectral(std::size_t columns, data::Stretches found) : width(columns), stretches(std::move(found)) {}
-    FittedSpectral(const Operator& saved, const Loading& loading);
-
-    [[nodiscard]] std::size_t columns() const final { return width; }
-    void apply(Rows features, MutableRows out) const override;
 
     [[nodiscard]] std::size_t shortest_stretch() const;
     /// Throws Error, in the name of `step`, if a stretch is shorter.
     void need_columns(std::string_view step, std::size_t least) const;
-    /// An operator that holds the stretches.
-    [[nodiscard]] Operator save_as(std::string name, decltype(Operator::arrays) arrays = {}) const;
+};
 
-    /// Changes one stretch of one row, given in the order of the axis.
-    virtual void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const = 0;
+/// For `shortest`, see stretches_of().
+SpectralColumns spectrum_of(const Training& training, std::size_t shortest = 0);
+SpectralColumns spectrum_of(const Operator& saved, const Loading& loading);
+
+/// Changes one stretch of one row, given in the order of the axis.
+using StretchChange = std::function<void(std::size_t stretch, std::span<const double> values, std::span<double> out)>;
+
+/// A step that changes each stretch of a spectrum by itself, and passes other columns through.
+class FittedSpectral : public FittedStepData {
+public:
+    /// `saved` lacks only the stretches. A linear step gives the transpose of its change, which explains it.
+    FittedSpectral(SpectralColumns spectrum, Operator saved, StretchChange change, StretchChange transpose = {})
+        : spectrum_(std::move(spectrum)),
+          saved_(std::move(saved)),
+          change_(std::move(change)),
+          transpose_(std::move(transpose)) {}
+
+    [[nodiscard]] std::size_t columns() const final { return spectrum_.width; }
+    [[nodiscard]] Operator save() const final;
+    void apply(Rows features, MutableRows out) const override { change_rows(change_, features, out); }
+    void explain(FeatureVectors& vectors) const override;
+
+private:
+    void change_rows(const StretchChange& change, Rows features, MutableRows out) const;
+
+    SpectralColumns spectrum_;
+    Operator saved_;
+    StretchChange change_;
+    StretchChange transpose_;
 };
 
 /// Up to here the recurrence keeps ten digits for any number of points.

@@ -10,105 +10,68 @@ double dot(std::span<const double> a, std::span<const double> b) {
     return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-struct FittedTrend : FittedSpectral {
-    std::vector<Matrix> polynomials;  ///< For each stretch.
-
-    using FittedSpectral::FittedSpectral;
-
-    void set_order(std::string_view step, std::size_t order, std::size_t other_terms) {
-        need_columns(step, order + other_terms + 2);
-        polynomials = mapped(stretches, [&](const auto& stretch) { return gram_polynomials(stretch.size(), order); });
-    }
-
-    [[nodiscard]] Operator save_with_order(std::string name) const {
-        return save_as(std::move(name), {{"order", {static_cast<double>(polynomials.front().rows() - 1)}}});
-    }
-
-    /// Writes what the least-squares polynomial leaves of `values`.
-    void residuals(std::size_t stretch, std::span<const double> values, std::span<double> out) const {
+/// The change that leaves the residuals of each stretch's least-squares polynomial.
+StretchChange detrending(const SpectralColumns& spectrum, std::size_t order) {
+    const auto polynomials_of = [order](const auto& stretch) { return gram_polynomials(stretch.size(), order); };
+    const auto polynomials = std::make_shared<std::vector<Matrix>>(mapped(spectrum.stretches, polynomials_of));
+    return [polynomials, order](std::size_t stretch, std::span<const double> values, std::span<double> out) {
         std::ranges::copy(values, out.begin());
-        for (std::size_t degree = 0; degree < polynomials[stretch].rows(); ++degree) {
-            const std::span<const double> term = polynomials[stretch][degree];
+        for (std::size_t degree = 0; degree <= order; ++degree) {
+            const std::span<const double> term = (*polynomials)[stretch][degree];
             const double weight = dot(term, out);
             for (std::size_t i = 0; i < out.size(); ++i) {
                 out[i] -= weight * term[i];
             }
         }
-    }
-};
+    };
+}
 
-struct FittedDetrend final : FittedTrend {
-    using FittedTrend::FittedTrend;
-
-    [[nodiscard]] Operator save() const override { return save_with_order("detrend"); }
-
-    void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const override {
-        residuals(stretch, values, out);
-    }
-
-    /// A projection is its own transpose.
-    void explain(FeatureVectors& vectors) const override {
-        if (vectors.in_input_units && vectors.coefficients.rows() > 0) {
-            const Matrix after = vectors.coefficients;
-            apply(after.view(), vectors.coefficients.mutable_view());
-        }
-    }
-};
+std::unique_ptr<FittedStep> fitted_detrend(const SpectralColumns& spectrum, std::size_t order) {
+    spectrum.need_columns("detrend", order + 2);
+    const StretchChange projection = detrending(spectrum, order);
+    Operator saved{"detrend", {{"order", {static_cast<double>(order)}}}};
+    // A projection is its own transpose.
+    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), projection, projection);
+}
 
 Step make_detrend(const Chosen& given) {
-    const std::size_t order = given.count("order");
-    return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum},
-                     [order](const Training& training, Context& /*context*/) {
-                         auto step = std::make_unique<FittedDetrend>(training);
-                         step->set_order("detrend", order, 0);
-                         return step;
-                     });
+    const auto fit = [order = given.count("order")](const Training& training, Context& /*context*/) {
+        return fitted_detrend(spectrum_of(training), order);
+    };
+    return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum}, fit);
 }
 
 std::unique_ptr<FittedStep> load_detrend(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedDetrend>(saved, loading);
-    step->set_order("detrend", saved.index("order", highest_order + 1), 0);
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    return fitted_detrend(spectrum, saved.index("order", highest_order + 1));
 }
 
-struct FittedEmsc final : FittedTrend {
-    /// One stretch of the mean training row, as its polynomial and what that leaves.
-    struct Reference {
-        std::vector<double> trend;
-        std::vector<double> shape;
-        double shape_squares = 0;
-        bool has_shape = false;
-    };
-    std::vector<double> mean_row;
-    std::vector<Reference> references;
+/// One stretch of the mean training row, as its polynomial and what that leaves.
+struct MeanStretch {
+    std::vector<double> trend;
+    std::vector<double> shape;
+    double shape_squares = 0;
+    bool has_shape = false;
+};
 
-    using FittedTrend::FittedTrend;
+/// Whether a part of `values` with this sum of squares is more than their rounding.
+bool is_felt(double squares, std::span<const double> values) { return squares > 1e-26 * dot(values, values); }
 
-    /// Whether a part of `values` with this sum of squares is more than their rounding.
-    static bool is_felt(double squares, std::span<const double> values) {
-        return squares > 1e-26 * dot(values, values);
-    }
-
-    void refer_to(std::vector<double> means) {
-        mean_row = std::move(means);
-        for (std::size_t stretch = 0; stretch < stretches.size(); ++stretch) {
-            std::vector<double> values = gather<double>(mean_row, stretches[stretch]);
-            Reference& reference = references.emplace_back(Reference{values, values});
-            residuals(stretch, values, reference.shape);
-            std::ranges::transform(values, reference.shape, reference.trend.begin(), std::minus());
-            reference.shape_squares = dot(reference.shape, reference.shape);
-            reference.has_shape = is_felt(reference.shape_squares, values);
-        }
-    }
-
-    [[nodiscard]] Operator save() const override {
-        Operator saved = save_with_order("emsc");
-        saved.arrays["mean_row"] = mean_row;
-        return saved;
-    }
-
-    void change(std::size_t stretch, std::span<const double> values, std::span<double> out) const override {
-        const Reference& reference = references[stretch];
+std::unique_ptr<FittedStep> fitted_emsc(const SpectralColumns& spectrum, std::size_t order,
+                                        const std::vector<double>& mean_row) {
+    spectrum.need_columns("emsc", order + 3);
+    const StretchChange residuals = detrending(spectrum, order);
+    const auto references = mapped(spectrum.stretches.size(), [&](std::size_t stretch) {
+        const std::vector<double> values = gather<double>(mean_row, spectrum.stretches[stretch]);
+        MeanStretch reference{values, values};
+        residuals(stretch, values, reference.shape);
+        std::ranges::transform(values, reference.shape, reference.trend.begin(), std::minus());
+        reference.shape_squares = dot(reference.shape, reference.shape);
+        reference.has_shape = is_felt(reference.shape_squares, values);
+        return reference;
+    });
+    const auto change = [=](std::size_t stretch, std::span<const double> values, std::span<double> out) {
+        const MeanStretch& reference = references[stretch];
         residuals(stretch, values, out);
         const double product = dot(reference.shape, out);
         // Without a slope to divide by, only the polynomial is taken out.
@@ -117,25 +80,22 @@ struct FittedEmsc final : FittedTrend {
         for (std::size_t i = 0; i < out.size(); ++i) {
             out[i] = out[i] * gain + reference.trend[i];
         }
-    }
-};
+    };
+    Operator saved{"emsc", {{"order", {static_cast<double>(order)}}, {"mean_row", mean_row}}};
+    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), change);
+}
 
 Step make_emsc(const Chosen& given) {
-    const std::size_t order = given.count("order");
-    return make_step({.tree = given.tree, .reach = Reach::spectrum},
-                     [order](const Training& training, Context& context) {
-                         auto step = std::make_unique<FittedEmsc>(training, shortest_corrected);
-                         step->set_order("emsc", order, 1);
-                         step->refer_to(column_moments(training, context).means);
-                         return step;
-                     });
+    const auto fit = [order = given.count("order")](const Training& training, Context& context) {
+        return fitted_emsc(spectrum_of(training, shortest_corrected), order, column_moments(training, context).means);
+    };
+    return make_step({.tree = given.tree, .reach = Reach::spectrum}, fit);
 }
 
 std::unique_ptr<FittedStep> load_emsc(const Operator& saved, const Loading& loading) {
-    auto step = std::make_unique<FittedEmsc>(saved, loading);
-    step->set_order("emsc", saved.index("order", highest_order + 1), 1);
-    step->refer_to(saved.array("mean_row", loading.columns));
-    return step;
+    const SpectralColumns spectrum = spectrum_of(saved, loading);
+    const std::size_t order = saved.index("order", highest_order + 1);
+    return fitted_emsc(spectrum, order, saved.array("mean_row", loading.columns));
 }
 
 }  // namespace
