@@ -34,13 +34,8 @@ bool is_whole(const Stretches& stretches, std::size_t count) {
 }
 
 std::vector<Index> one_hot_columns(const FeatureColumns* columns) {
-    std::vector<Index> found;
-    for (Index column = 0; columns != nullptr && column < columns->levels.size(); ++column) {
-        if (!columns->levels[column].empty()) {
-            found.push_back(column);
-        }
-    }
-    return found;
+    return indices_where(columns != nullptr ? columns->levels.size() : 0,
+                         [&](Index column) { return !columns->levels[column].empty(); });
 }
 
 std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count) {

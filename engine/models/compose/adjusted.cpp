@@ -231,13 +231,10 @@ Model with_probabilities(const Model& model, const ProbabilityOptions& options) 
     const auto fit = [balance = options.balance](const models::InnerScores& inner, Context& /*context*/) {
         return models::adjustment_of(models::fit_softmax(inner.scores, inner.truth, balance));
     };
-    return models::adjusted(
-        model, {{"softmax", {models::setting("folds", options.folds), models::setting("balance", options.balance)}},
-                Output::probabilities,
-                "probability=true",
-                options.folds,
-                models::InnerStream::probabilities,
-                fit});
+    const SpecTree node{"softmax",
+                        {models::setting("folds", options.folds), models::setting("balance", options.balance)}};
+    return models::adjusted(model, {node, Output::probabilities, "probability=true", options.folds,
+                                    models::InnerStream::probabilities, fit});
 }
 
 }  // namespace foldspan

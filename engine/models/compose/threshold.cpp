@@ -107,13 +107,8 @@ Model with_threshold(const Model& model, std::optional<double> fixed, std::size_
     const auto fit = [fixed](const InnerScores& inner, Context& context) {
         return cut_at(fixed ? *fixed : tuned_threshold(inner, context), inner.positive);
     };
-    return adjusted(model, {{"threshold", {fixed ? setting("at", *fixed) : setting("folds", folds)}},
-                            Output::scores,
-                            "threshold",
-                            fixed ? 0 : folds,
-                            InnerStream::threshold,
-                            fit,
-                            true});
+    const SpecTree node{"threshold", {fixed ? setting("at", *fixed) : setting("folds", folds)}};
+    return adjusted(model, {node, Output::scores, "threshold", fixed ? 0 : folds, InnerStream::threshold, fit, true});
 }
 
 Descriptor describe_threshold() { return {.name = "threshold", .load_model = load_threshold}; }

@@ -222,10 +222,8 @@ private:
             std::vector<double> permuted(columns_);
             for (std::size_t first = part * step; first < permutations; first += parts * step) {
                 algebra_.throw_if_stopped();
-                std::vector<std::vector<Index>> drawn;
-                for (std::size_t index = first; index < std::min(first + step, permutations); ++index) {
-                    drawn.push_back(cases_.permuted(random_.fork(index)));
-                }
+                const auto drawn = mapped(std::min(step, permutations - first),
+                                          [&](std::size_t i) { return cases_.permuted(random_.fork(first + i)); });
                 const Dense correlations = correlate(drawn);
                 for (std::size_t i = 0; i < drawn.size(); ++i) {
                     sum_squares(correlations.block().rows_from(i * width, width), permuted);

@@ -60,13 +60,9 @@ double explained_share(const Labels& labels, Rows fitted) {
 struct PlainFit {
     PlainFit(std::span<const Step> steps, const Model& rest, const Training& training, Context& context) {
         Transformed headed;
-        if (!steps.empty()) {
-            head = fit_chain(steps, training, context, headed);
-        }
-        tail = fit_model(
-            rest,
-            steps.empty() ? training : Training{training, headed.features.view(), training.counts, headed.columns},
-            context);
+        head = fit_chain(steps, training, context, headed);
+        const Training after_head{training, headed.features.view(), training.counts, headed.columns};
+        tail = fit_model(rest, steps.empty() ? training : after_head, context);
         explain(*tail, tail_vectors);
     }
 
@@ -107,15 +103,15 @@ Footprint Explainer::footprint(Features features) {
 void Explainer::divide(const Model& decided) {
     const std::vector<Step> steps = steps_within(decided);
     const auto reduces = [](const Step& step) { return traits_of(*step).effect == Effect::reduces_columns; };
-    const std::span<const Step> lead(steps.begin(), std::ranges::find_if(steps, [](const Step& step) {
-                                         return !is_built_in(*step) || !step->row_wise();
-                                     }));
-    const auto tail = std::find_if(steps.begin() + std::ssize(lead), steps.end(),
-                                   [&](const Step& step) { return !is_built_in(*step) || reduces(step); });
-    head_.assign(steps.begin() + std::ssize(lead), tail);
+    const auto head =
+        std::ranges::find_if(steps, [](const Step& step) { return !is_built_in(*step) || !step->row_wise(); });
+    const auto tail =
+        std::find_if(head, steps.end(), [&](const Step& step) { return !is_built_in(*step) || reduces(step); });
+    const std::span<const Step> lead(steps.begin(), head);
+    head_.assign(head, tail);
     tail_.assign(tail, steps.end());
     last_ = models_within(decided).front();
-    rest_ = pipeline({steps.begin() + std::ssize(lead), steps.end()}, last_);
+    rest_ = pipeline({head, steps.end()}, last_);
     output_ = last_.output(rows_.task());
     if (!lead.empty()) {
         lead_ = LeadingSteps(lead, preparation_of(rows_, context_));

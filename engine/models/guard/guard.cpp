@@ -85,12 +85,9 @@ bool is_flat(std::span<const double> row, std::span<const Index> columns) {
 
 std::vector<Index> never_flat_columns(const Training& training) {
     constexpr std::size_t fewest_flat_columns = 10;
-    std::vector<Index> spectrum;
-    for (Index col = 0; training.columns && col < training.columns->positions.size(); ++col) {
-        if (!std::isnan(training.columns->positions[col])) {
-            spectrum.push_back(col);
-        }
-    }
+    const std::vector<Index> spectrum =
+        indices_where(training.columns ? training.columns->positions.size() : 0,
+                      [&](Index col) { return !std::isnan(training.columns->positions[col]); });
     for (std::size_t row = 0; row < training.features.rows; ++row) {
         if (spectrum.size() < fewest_flat_columns || is_flat(training.features[row], spectrum)) {
             return {};

@@ -44,6 +44,54 @@ Tree load_tree(const Operator& saved, const Loading& loading) {
     return tree;
 }
 
+void apply_link(Link link, std::span<double> sums, std::size_t rounds) {
+    if (link == Link::softmax) {
+        to_probabilities(sums);
+    } else if (link == Link::mean) {
+        for (double& sum : sums) {
+            sum /= static_cast<double>(rounds);
+        }
+    }
+}
+
+struct FittedEnsemble final : FittedData {
+    std::string name;
+    std::vector<Tree> trees;
+    Link link = Link::sum;
+    std::size_t rounds = 0;
+    std::vector<double> gains;  ///< For each column, over all trees. They are not saved.
+
+    void predict(Rows features, MutableRows out) const override {
+        require_no_gaps(features);
+        // Each tree serves a batch of rows while it is in the cache.
+        constexpr std::size_t batch = 256;
+        for_each_index(divided_up(features.rows, batch), [&](std::size_t index) {
+            const std::size_t first = index * batch;
+            const std::size_t end = std::min(features.rows, first + batch);
+            std::fill_n(out[first].data(), (end - first) * out.cols, 0.0);
+            for (const Tree& tree : trees) {
+                for (std::size_t row = first; row < end; ++row) {
+                    tree.add_leaf_to(tree.leaf_of(features[row]), out[row]);
+                }
+            }
+            for (std::size_t row = first; row < end; ++row) {
+                apply_link(link, out[row], rounds);
+            }
+        });
+    }
+
+    void explain(FeatureVectors& vectors) const override {
+        const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
+        vectors.impurity_gain = mapped(gains, [total](double gain) { return gain / total; });
+    }
+
+    [[nodiscard]] Operator save() const override {
+        return {name,
+                {{"link", {static_cast<double>(link)}}, {"rounds", {static_cast<double>(rounds)}}},
+                mapped(trees, save_tree)};
+    }
+};
+
 /// A candidate, and where its predictions go.
 struct Wanted {
     const Ensemble* ensemble = nullptr;
@@ -87,10 +135,7 @@ public:
 
 private:
     void serve(const Labels& labels, const Job& job) const {
-        const Split& split = *job.split;
-        const TreeProblem problem{features_, &ranks_, labels, &split, &job.context, split.test};
-
-        if (split.test.empty()) {
+        if (job.split->test.empty()) {
             return;
         }
         std::map<std::string, std::vector<Wanted>> families;
@@ -100,7 +145,7 @@ private:
             families[ensemble->series()].push_back({ensemble, candidate_rows(job, i)});
         }
         for (auto& [name, family] : families) {
-            serve_family(problem, family);
+            serve_family({features_, &ranks_, labels, job.split, &job.context, job.split->test}, family);
         }
     }
 
@@ -112,58 +157,13 @@ private:
 
 }  // namespace
 
-void apply_link(Link link, std::span<double> sums, std::size_t rounds) {
-    if (link == Link::softmax) {
-        to_probabilities(sums);
-    } else if (link == Link::mean) {
-        for (double& sum : sums) {
-            sum /= static_cast<double>(rounds);
-        }
-    }
-}
-
-void FittedEnsemble::predict(Rows features, MutableRows out) const {
-    require_no_gaps(features);
-    // Each tree serves a batch of rows while it is in the cache.
-    constexpr std::size_t batch = 256;
-    for_each_index(divided_up(features.rows, batch), [&](std::size_t index) {
-        const std::size_t first = index * batch;
-        const std::size_t end = std::min(features.rows, first + batch);
-        std::fill_n(out[first].data(), (end - first) * out.cols, 0.0);
-        for (const Tree& tree : trees) {
-            for (std::size_t row = first; row < end; ++row) {
-                tree.add_leaf_to(tree.leaf_of(features[row]), out[row]);
-            }
-        }
-        for (std::size_t row = first; row < end; ++row) {
-            apply_link(link, out[row], rounds);
-        }
-    });
-}
-
-void FittedEnsemble::explain(FeatureVectors& vectors) const {
-    const double total = std::accumulate(gains.begin(), gains.end(), 0.0);
-    vectors.impurity_gain = gains;
-    for (double& gain : vectors.impurity_gain) {
-        gain /= total;
-    }
-}
-
-Operator FittedEnsemble::save() const {
-    Operator saved{name, {{"link", {static_cast<double>(link)}}, {"rounds", {static_cast<double>(rounds)}}}};
-    std::ranges::transform(trees, std::back_inserter(saved.children), save_tree);
-    return saved;
-}
-
 std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& loading) {
     auto model = std::make_unique<FittedEnsemble>();
     model->name = saved.name;
     model->link = static_cast<Link>(saved.index("link", static_cast<std::size_t>(Link::softmax) + 1));
     model->rounds = saved.index("rounds", saved.children.size() + 1);
     saved.require(model->rounds > 0, "rounds");
-    for (const Operator& tree : saved.children) {
-        model->trees.push_back(load_tree(tree, loading));
-    }
+    model->trees = mapped(saved.children, [&](const Operator& tree) { return load_tree(tree, loading); });
     return model;
 }
 

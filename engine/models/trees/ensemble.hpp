@@ -16,20 +16,6 @@ namespace foldspan::models::trees {
 /// How the sums of one row's leaves become its prediction. Saved models hold these numbers.
 enum class Link { sum = 0, mean = 1, softmax = 2 };
 
-void apply_link(Link link, std::span<double> sums, std::size_t rounds);
-
-struct FittedEnsemble final : FittedData {
-    std::string name;
-    std::vector<Tree> trees;
-    Link link = Link::sum;
-    std::size_t rounds = 0;
-    std::vector<double> gains;  ///< For each column, over all trees. They are not saved.
-
-    void predict(Rows features, MutableRows out) const override;
-    [[nodiscard]] Operator save() const override;
-    void explain(FeatureVectors& vectors) const override;
-};
-
 std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& loading);
 
 /// Receives the trees in order. `rounds` counts the rounds that are complete with this tree, and is 0 in mid-round.

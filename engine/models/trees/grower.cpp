@@ -12,10 +12,6 @@ Impurity::Impurity(std::size_t classes)
       class_scratch_(classes),
       codes_(classes * kernels::most_channels) {}
 
-bool Impurity::describe(kernels::CutSearch& node) {
-    return class_counts_.empty() ? describe_values(node) : describe_classes(node);
-}
-
 double* Impurity::make_room(kernels::CutSearch& node, std::size_t width) {
     channels_.resize(std::max(channels_.size(), node.size * width));
     node.channels = channels_.data();

@@ -20,7 +20,9 @@ public:
     explicit Impurity(std::size_t classes);
 
     /// Fills in the weights and channels of `node` from its samples. False if their targets are all the same.
-    bool describe(kernels::CutSearch& node);
+    bool describe(kernels::CutSearch& node) {
+        return class_counts_.empty() ? describe_values(node) : describe_classes(node);
+    }
 
 private:
     bool describe_values(kernels::CutSearch& node);

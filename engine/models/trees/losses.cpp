@@ -21,9 +21,6 @@ public:
     [[nodiscard]] double best_step(Index /*output*/, std::span<const TreeSample> leaf) const override {
         return mean_target(leaf);
     }
-
-private:
-    [[nodiscard]] std::vector<Tree::Term> best_constants() const override { return {{0, mean_target(training())}}; }
 };
 
 class PinballLoss final : public Loss {
@@ -50,8 +47,6 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<Tree::Term> best_constants() const override { return {{0, best_step(0, training())}}; }
-
     double quantile_;
 };
 
@@ -63,11 +58,7 @@ public:
         for (const TreeSample& sample : samples) {
             class_weights_[sample.label] += sample.weight;
         }
-        for (Index label = 0; label < labels.classes; ++label) {
-            if (class_weights_[label] > 0) {
-                present_.push_back(label);
-            }
-        }
+        present_ = indices_where(labels.classes, [&](Index label) { return class_weights_[label] > 0; });
     }
 
     [[nodiscard]] std::vector<Index> outputs() const override {

@@ -30,7 +30,7 @@ public:
 
 protected:
     Loss(std::span<const TreeSample> samples, const Labels& labels);
-    [[nodiscard]] virtual std::vector<Tree::Term> best_constants() const = 0;
+    [[nodiscard]] virtual std::vector<Tree::Term> best_constants() const { return {{0, best_step(0, samples_)}}; }
 
     [[nodiscard]] std::span<const TreeSample> training() const { return samples_; }
     [[nodiscard]] double score(Index output, Index row) const { return scores_[output][row]; }
