@@ -101,8 +101,6 @@ double slurm_share(const Surroundings& surroundings) {
 
 double cores_of(double quota, double period) { return std::max(quota, period) < no_limit ? quota / period : no_limit; }
 
-}  // namespace
-
 Surroundings own_surroundings() {
     const auto variable = [](const char* name) -> std::string {
         const char* value = std::getenv(name);
@@ -110,6 +108,8 @@ Surroundings own_surroundings() {
     };
     return {"/", variable, static_cast<std::size_t>(tbb::info::default_concurrency()), address_space_limit()};
 }
+
+}  // namespace
 
 std::size_t granted_threads(const Surroundings& surroundings) {
     double cores =

@@ -15,8 +15,6 @@ struct Surroundings {
     std::size_t address_space = 0;  ///< Bytes; 0 means no limit.
 };
 
-Surroundings own_surroundings();
-
 /// The least of the affinity mask, Slurm's grant and the cgroup's quota, rounded up. Never 0.
 std::size_t granted_threads(const Surroundings& surroundings);
 

@@ -181,18 +181,13 @@ RunContext ProblemSource::plan_beside(const RunContext& kin, std::size_t problem
     }
     const auto observations = std::make_shared<Observations>(data::with_target(kin.data.observations(), target));
     const metrics::StudyInfo& known = kin.spec.study;
+    DataSummary summary = data::summarise_rows({}, *observations, known.plan.summary.test_rows);
+    summary.features = known.data.features;
     RunSpec spec{.settings = {},
-                 .study = {data::summarise_rows({}, *observations, known.plan.summary.test_rows),
-                           observations,
-                           {},
-                           {},
-                           known.custom_metrics,
-                           known.cpu,
-                           {}},
+                 .study = {std::move(summary), observations, {}, {}, known.custom_metrics, known.cpu, {}},
                  .models = kin.spec.models,
                  .model_settings = {},
                  .permutations = kin.spec.permutations};
-    spec.study.data.features = known.data.features;
     RunContext context{kin.data,        kin.splitter.for_observations(*observations),
                        kin.models,      std::move(spec),
                        kin.main_metric, false,

@@ -6,10 +6,7 @@
 namespace foldspan::run {
 namespace {
 
-std::string names_of(const Settings& settings) {
-    const std::vector<std::string> names = mapped(settings, &Setting::name);
-    return listed(names);
-}
+std::string names_of(const Settings& settings) { return listed(mapped(settings, &Setting::name)); }
 
 std::string uncorrected_key_bytes(const RunSpec& spec, const Settings& settings, std::size_t model, TaskKind kind) {
     const auto details = info_of(kind).key_details;

@@ -204,18 +204,13 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
                 .target_part = schema.roles.target_part,
                 .group_part = schema.roles.group_part};
     roles.targets = mapped(schema.roles.targets, require);
-    if (schema.roles.group) {
-        roles.group = find(*schema.roles.group);
-        if (!roles.group) {
-            remarks.warnings.push_back(fmt::format("There is no column {}, so each row counts as a group of its own.",
-                                                   in_quotes(schema.label_names[*schema.roles.group])));
-        }
-    }
-    if (schema.roles.time) {
-        roles.time = find(*schema.roles.time);
-    }
-    if (schema.roles.id) {
-        roles.id = find(*schema.roles.id);
+    const auto find_any = [&](std::optional<std::size_t> column) { return column ? find(*column) : std::nullopt; };
+    roles.group = find_any(schema.roles.group);
+    roles.time = find_any(schema.roles.time);
+    roles.id = find_any(schema.roles.id);
+    if (schema.roles.group && !roles.group) {
+        remarks.warnings.push_back(fmt::format("There is no column {}, so each row counts as a group of its own.",
+                                               in_quotes(schema.label_names[*schema.roles.group])));
     }
     for (const auto& [field, values] : schema.roles.filters) {
         if (const auto found = find(field.column)) {

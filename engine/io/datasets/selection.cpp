@@ -168,23 +168,17 @@ bool ColumnSelector::mark_range(std::string_view first, std::string_view last, s
     return true;
 }
 
-bool ColumnSelector::mark_any_range(std::string_view selector, std::vector<bool>& marks) const {
-    for (const std::string_view separator : {"..", ":", "-"}) {
-        const std::size_t at = selector.find(separator, 1);
-        if (at != std::string_view::npos &&
-            mark_range(selector.substr(0, at), selector.substr(at + separator.size()), marks)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 std::vector<bool> ColumnSelector::many(const std::vector<std::string>& selectors) const {
     std::vector<bool> marks(names_->size());
     for (const std::string& selector : rejoined(selectors, *names_)) {
+        const auto marks_range = [&](std::string_view separator) {
+            const std::size_t at = selector.find(separator, 1);
+            return at != std::string::npos &&
+                   mark_range(selector.substr(0, at), selector.substr(at + separator.size()), marks);
+        };
         if (const auto column = find(selector)) {
             marks[*column] = true;
-        } else if (!mark_any_range(selector, marks)) {
+        } else if (!marks_range("..") && !marks_range(":") && !marks_range("-")) {
             // This throws, naming the end of a range that is at fault.
             const std::size_t dots = selector.find("..");
             const std::string first = selector.substr(0, dots);

@@ -33,7 +33,6 @@ public:
 private:
     [[nodiscard]] bool on_axis(double number) const;
     bool mark_range(std::string_view first, std::string_view last, std::vector<bool>& marks) const;
-    bool mark_any_range(std::string_view selector, std::vector<bool>& marks) const;
 
     const std::vector<std::string>* names_;
     std::string file_;

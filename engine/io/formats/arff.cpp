@@ -10,11 +10,6 @@
 namespace foldspan::io {
 namespace {
 
-struct Token {
-    std::string text{};
-    bool quoted = false;
-};
-
 struct Attribute {
     std::string name{};
     bool numeric = false;
@@ -82,9 +77,9 @@ private:
         return found;
     }
 
-    Token quoted_token() {
+    std::string quoted_token() {
         const char quote = rest_.front();
-        Token token{.quoted = true};
+        std::string token;
         for (std::size_t i = 1; i < rest_.size(); ++i) {
             if (rest_[i] == quote) {
                 rest_.remove_prefix(i + 1);
@@ -93,12 +88,12 @@ private:
             const bool escaped = rest_[i] == '\\' && i + 1 < rest_.size();
             i += escaped ? 1U : 0U;
             const bool is_blank = escaped && (rest_[i] == 'n' || rest_[i] == 'r' || rest_[i] == 't');
-            token.text += is_blank ? ' ' : rest_[i];
+            token += is_blank ? ' ' : rest_[i];
         }
         fail("a quote is not closed. Close or remove it.");
     }
 
-    Token token() {
+    std::string token() {
         if (!at_end() && (rest_.front() == '\'' || rest_.front() == '"')) {
             return quoted_token();
         }
@@ -108,11 +103,11 @@ private:
                              rest_.empty() ? "the end of the line" : in_quotes(rest_)));
         }
         rest_.remove_prefix(word.size());
-        return {std::string(word)};
+        return std::string(word);
     }
 
     void read_declaration() {
-        const std::string keyword = lower_case(token().text);
+        const std::string keyword = lower_case(token());
         if (keyword == "@attribute") {
             read_attribute();
         } else if (keyword == "@data") {
@@ -130,12 +125,12 @@ private:
         if (attributes_.size() == read_limits::columns) {
             fail(fmt::format("there are more attributes than the limit of {}.", read_limits::columns));
         }
-        Attribute& attribute = attributes_.emplace_back(Attribute{token().text});
+        Attribute& attribute = attributes_.emplace_back(Attribute{token()});
         attribute.nominal = accept('{');
         if (attribute.nominal) {
             grid_.nominal.push_back(attributes_.size() - 1);
             while (!accept('}')) {
-                const std::string value = token().text;
+                const std::string value = token();
                 if (attribute.values.empty()) {
                     attribute.omitted = guarded(value);
                 }
@@ -144,10 +139,10 @@ private:
             }
             return;
         }
-        const std::string type = lower_case(token().text);
+        const std::string type = lower_case(token());
         attribute.numeric = type == "numeric" || type == "real" || type == "integer";
         if (type == "date" && !at_end()) {
-            attribute.date_format = strptime_format(token().text);
+            attribute.date_format = strptime_format(token());
         }
         if (type == "string" || type == "date") {
             grid_.textual.push_back(attributes_.size() - 1);
@@ -158,19 +153,20 @@ private:
     }
 
     std::string read_value(const Attribute& attribute) {
-        const Token value = token();
+        const bool may_be_gap = !at_end() && rest_.front() == '?';  // In quotes, it is a value.
+        const std::string value = token();
         accept(',');
-        if ((value.text == "?" && !value.quoted) || trimmed(value.text).empty()) {
+        if ((may_be_gap && value == "?") || trimmed(value).empty()) {
             return "?";
         }
-        if (attribute.nominal && !attribute.values.contains(value.text)) {
+        if (attribute.nominal && !attribute.values.contains(value)) {
             fail(fmt::format("{} is not a declared value of {}. Correct it, or add it to the @attribute line.",
-                             in_quotes(value.text), in_quotes(attribute.name)));
+                             in_quotes(value), in_quotes(attribute.name)));
         }
         if (!attribute.date_format.empty()) {
-            return iso_date(value.text, attribute);
+            return iso_date(value, attribute);
         }
-        return attribute.numeric ? value.text : guarded(value.text);
+        return attribute.numeric ? value : guarded(value);
     }
 
     [[nodiscard]] std::string iso_date(const std::string& text, const Attribute& attribute) const {
@@ -188,7 +184,7 @@ private:
     std::vector<std::string> read_sparse_cells() {
         std::vector<std::string> cells = mapped(attributes_, &Attribute::omitted);
         while (!accept('}')) {
-            const std::string digits = token().text;
+            const std::string digits = token();
             const std::size_t index = to_count(digits).value_or(cells.size());
             if (index >= cells.size()) {
                 fail(fmt::format("{} is not an attribute's index, from 0 to {}.", in_quotes(digits), cells.size() - 1));

@@ -11,12 +11,8 @@
 namespace foldspan::io {
 namespace {
 
-struct LineRange {
-    double first = 0;
-    double last = 0;
-};
-
-LineRange read_range(const std::string& text) {
+/// Its first line and its last.
+std::pair<double, double> read_range(const std::string& text) {
     const std::size_t dots = text.find("..");
     const double first = to_number(text.substr(0, dots)).value_or(0);
     const double last = dots == std::string::npos ? first
@@ -30,7 +26,7 @@ LineRange read_range(const std::string& text) {
 
 /// Empties the lines that FileFormat::drop_lines names, so that the others keep their numbers.
 void drop_lines(Grid& grid, const std::vector<std::string>& ranges) {
-    const std::vector<LineRange> dropped = mapped(ranges, read_range);
+    const auto dropped = mapped(ranges, read_range);
     std::string kept;
     std::size_t count = 0;
     std::string_view rest = grid.bytes.view();
@@ -38,7 +34,7 @@ void drop_lines(Grid& grid, const std::vector<std::string>& ranges) {
         const std::string_view text = take_line(rest);
         const auto number = static_cast<double>(line);
         const bool is_dropped = std::ranges::any_of(
-            dropped, [&](const LineRange& range) { return number >= range.first && number <= range.last; });
+            dropped, [&](const auto& range) { return number >= range.first && number <= range.second; });
         kept.append(is_dropped ? "" : text) += '\n';
         if (is_dropped && count++ == 0) {
             grid.dropped = text;

@@ -58,10 +58,8 @@ bool are_titles(const Sample& sample, std::size_t first, std::size_t named, std:
         })) {
         return true;
     }
-    std::set<std::string_view> distinct;
-    for (const Cell& cell : header.cells) {
-        distinct.insert(cell.raw);
-    }
+    std::vector<std::string_view> distinct = mapped(header.cells, &Cell::raw);
+    sort_distinct(distinct);
     return (column > 0 || distinct.size() >= header.filled) && count_numbers(header) == 0 &&
            named + 1 < sample.size() && count_numbers(sample[named + 1]) > 0;
 }

@@ -89,19 +89,15 @@ std::optional<std::size_t> find_name(const std::vector<std::string>& names, std:
                                      const std::string& file) {
     const std::string key = name_key(name);
     for (const bool exact : {true, false}) {
-        std::optional<std::size_t> found;
-        for (std::size_t column = 0; column < names.size(); ++column) {
-            if (exact ? names[column] != name : name_key(names[column]) != key) {
-                continue;
-            }
-            if (found) {
-                throw_error("{}: columns {} and {} are both named {}. Rename one, or give its position.", file,
-                            *found + 1, column + 1, in_quotes(name));
-            }
-            found = column;
+        const auto found = indices_where<std::size_t>(names.size(), [&](std::size_t column) {
+            return exact ? names[column] == name : name_key(names[column]) == key;
+        });
+        if (found.size() > 1) {
+            throw_error("{}: columns {} and {} are both named {}. Rename one, or give its position.", file,
+                        found[0] + 1, found[1] + 1, in_quotes(name));
         }
-        if (found) {
-            return found;
+        if (!found.empty()) {
+            return found.front();
         }
     }
     return std::nullopt;

@@ -101,7 +101,12 @@ public:
         const pugi::xml_node book = load(main, document);
         parts_.counts_from_1904 = book.child("workbookPr").attribute("date1904").as_bool();
         for (const pugi::xml_node& sheet : book.child("sheets").children("sheet")) {
-            add_sheet(sheet, links.by_id);
+            for (const pugi::xml_attribute& attribute : sheet.attributes()) {
+                if (std::string_view(attribute.name()).ends_with(":id")) {
+                    sheets_.push_back({sheet.attribute("name").value(), links.by_id[attribute.value()],
+                                       std::string_view(sheet.attribute("state").as_string("visible")) != "visible"});
+                }
+            }
         }
         if (sheets_.empty()) {
             throw Error(file +
@@ -171,15 +176,6 @@ private:
     pugi::xml_node load(const std::string& member, pugi::xml_document& document) const {
         parse_xml(archive_.read(member), document, file_);
         return document.document_element();
-    }
-
-    void add_sheet(const pugi::xml_node& sheet, std::map<std::string, std::string>& members) {
-        for (const pugi::xml_attribute& attribute : sheet.attributes()) {
-            if (std::string_view(attribute.name()).ends_with(":id")) {
-                sheets_.push_back({sheet.attribute("name").value(), members[attribute.value()],
-                                   std::string_view(sheet.attribute("state").as_string("visible")) != "visible"});
-            }
-        }
     }
 
     Archive archive_;

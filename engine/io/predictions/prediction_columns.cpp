@@ -194,11 +194,6 @@ std::vector<double> read_outputs(const Table& table, std::span<const Index> rows
     return values;
 }
 
-std::vector<double> places_among(const std::vector<std::string>& classes, const std::vector<std::string>& labels) {
-    return mapped(
-        labels, [&](const std::string& label) { return static_cast<double>(find_class(classes, label).value_or(0)); });
-}
-
 }  // namespace
 
 std::vector<std::string> header_hints(const PredictionFileOptions& options) {
@@ -234,8 +229,11 @@ void read_classes(const Table& table, const Outcomes& truth, std::size_t predict
                   std::span<const ClassColumn> columns, PredictionTable& result, Remarks& remarks) {
     const Factor predicted = read_factor(table, truth.rows, prediction);
     result.classes = all_classes(table, truth.classes, predicted.levels, columns, remarks);
-    const std::vector<double> actual_places = places_among(result.classes, truth.classes);
-    const std::vector<double> predicted_places = places_among(result.classes, predicted.levels);
+    const auto place_of = [&](const std::string& label) {
+        return static_cast<double>(find_class(result.classes, label).value_or(0));
+    };
+    const std::vector<double> actual_places = mapped(truth.classes, place_of);
+    const std::vector<double> predicted_places = mapped(predicted.levels, place_of);
     for (std::size_t line = 0; line < truth.rows.size(); ++line) {
         const Index code = predicted.codes[line];
         result.truth.push_back(actual_places[static_cast<std::size_t>(truth.targets[line])]);

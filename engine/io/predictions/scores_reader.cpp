@@ -4,12 +4,9 @@
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
 #include "io/formats/passes.hpp"
-#include "io/formats/table.hpp"
 #include "io/predictions/readers.hpp"
 #include "metrics/catalogue.hpp"
 #include "study/score_table.hpp"
-
-#include <foldspan/compare.hpp>
 
 #include <cmath>
 #include <utility>

@@ -86,16 +86,15 @@ Settings without_defaults(Settings settings) {
 
 std::string differences(const Settings& these, const Settings& those) {
     const auto shown = [](const std::string& value) { return value.empty() ? "none" : printable(value); };
-    std::string text;
+    std::vector<std::string> found;
     for (const Setting& setting : united(these, those)) {
         const std::string ours = value_of(these, setting.name);
         const std::string theirs = value_of(those, setting.name);
         if (ours != theirs) {
-            text += fmt::format("{}{} ({}, not {})", text.empty() ? "" : "; ", printable(setting.name), shown(ours),
-                                shown(theirs));
+            found.push_back(fmt::format("{} ({}, not {})", printable(setting.name), shown(ours), shown(theirs)));
         }
     }
-    return text;
+    return joined(found, "; ");
 }
 
 std::string key_bytes(const Settings& settings) {
