@@ -55,155 +55,148 @@ bool replaces(const StudySetting& own, const StudySetting& common) {
     return own.key == common.key || (names_plan(own) && (names_plan(common) || drops_repeats || drops_time));
 }
 
-class Reader {
-public:
-    explicit Reader(const StudyFile& file) : file_(file) {}
+[[noreturn]] void fail(const StudyFile& file, std::size_t line, std::string_view message) {
+    throw Error(file.at(line, message));
+}
 
-    [[nodiscard]] toml::table parse() const {
-        constexpr std::streamsize most_bytes = 1 << 20;
-        std::ifstream in(file_.path, std::ios::binary);
-        std::string text(most_bytes + 1, '\0');
-        text.resize(static_cast<std::size_t>(in.read(text.data(), most_bytes + 1).gcount()));
-        if (!in.eof()) {
-            throw_error("cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file_.path));
-        }
-        check_depth(text);
-        try {
-            return toml::parse(text);
-        } catch (const toml::parse_error& error) {
-            fail(error.source().begin.line,
-                 fmt::format("{}. A study is written in TOML, where texts stand in quotes.", error.description()));
+/// Each dot of a key nests a table, and the parser takes them apart by recursion.
+void check_depth(const StudyFile& file, std::string_view text) {
+    constexpr std::size_t most_dots = 10'000;
+    std::size_t dots = 0;
+    std::size_t line = 1;
+    for (const char letter : text) {
+        line += letter == '\n' ? 1 : 0;
+        if (letter == '.' && ++dots > most_dots) {
+            fail(file, line,
+                 fmt::format("the file is past the limit of {} dots. Use plain keys, and fewer data sets.", most_dots));
         }
     }
+}
 
-    /// In the order of the file, and without the key `data`.
-    [[nodiscard]] StudySettings settings_of(const toml::table& table) const {
-        StudySettings settings;
-        for (const auto& [name, node] : in_order(table)) {
-            if (name == "models") {
-                add_models(*node, settings);
-            } else if (name == "model") {
-                for (const std::string& spec : setting_of(name, *node).values) {
-                    settings.push_back({name, {spec}, line_of(*node)});
-                }
-            } else if (name != "data") {
-                settings.push_back(setting_of(name, *node));
+toml::table parse(const StudyFile& file) {
+    constexpr std::streamsize most_bytes = 1 << 20;
+    std::ifstream in(file.path, std::ios::binary);
+    std::string text(most_bytes + 1, '\0');
+    text.resize(static_cast<std::size_t>(in.read(text.data(), most_bytes + 1).gcount()));
+    if (!in.eof()) {
+        throw_error("cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file.path));
+    }
+    check_depth(file, text);
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        fail(file, error.source().begin.line,
+             fmt::format("{}. A study is written in TOML, where texts stand in quotes.", error.description()));
+    }
+}
+
+std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
+
+std::vector<std::pair<std::string, const toml::node*>> in_order(const toml::table& table) {
+    std::vector<std::pair<std::string, const toml::node*>> members;
+    for (const auto& [key, node] : table) {
+        members.emplace_back(key.str(), &node);
+    }
+    std::ranges::sort(members,
+                      [](const auto& a, const auto& b) { return a.second->source().begin < b.second->source().begin; });
+    return members;
+}
+
+std::string text_of(const StudyFile& file, const std::string& key, const toml::node& node) {
+    switch (node.type()) {
+        case toml::node_type::string:
+            return node.as_string()->get();
+        case toml::node_type::integer:
+            return std::to_string(node.as_integer()->get());
+        case toml::node_type::floating_point:
+            return fmt::format("{}", node.as_floating_point()->get());
+        case toml::node_type::boolean:
+            return node.as_boolean()->get() ? "yes" : "no";
+        default:
+            fail(file, line_of(node),
+                 in_quotes(key) +
+                     " takes a text, a number, true or false, or a list of them. The only tables "
+                     "are [models] and [[data]].");
+    }
+}
+
+StudySetting setting_of(const StudyFile& file, std::string key, const toml::node& node) {
+    std::ranges::replace(key, '_', '-');
+    using enum StudySetting::Form;
+    StudySetting setting{key, {}, line_of(node), node.is_boolean() ? boolean : node.is_array() ? list : one};
+    const auto option = option_of(request::run, key);
+    const auto add = [&](const toml::node& value) {
+        const std::string text = text_of(file, key, value);
+        const bool is_relative = option && option->is_path() && !text.empty() && text != "-";
+        setting.values.push_back(is_relative ? (std::filesystem::path(file.path).parent_path() / text).string() : text);
+    };
+    if (const toml::array* values = node.as_array()) {
+        std::for_each(values->begin(), values->end(), add);
+    } else {
+        add(node);
+    }
+    return setting;
+}
+
+void add_models(const StudyFile& file, const toml::node& node, StudySettings& settings) {
+    const std::string advice = "Under [models], give each a name and a spec, as in linear = \"scale | logistic\".";
+    if (!node.is_table()) {
+        fail(file, line_of(node), "'models' is no table. " + advice);
+    }
+    for (const auto& [name, spec] : in_order(*node.as_table())) {
+        if (!spec->is_string() || name.find_first_of("=|()[]") != std::string::npos) {
+            fail(file, line_of(*spec),
+                 fmt::format("the model {} needs a text, and a name without = | ( ) [ ]. {}", in_quotes(name), advice));
+        }
+        settings.push_back({"model", {name + "=" + spec->as_string()->get()}, line_of(*spec)});
+    }
+}
+
+/// In the order of the file, and without the key `data`.
+StudySettings settings_of(const StudyFile& file, const toml::table& table) {
+    StudySettings settings;
+    for (const auto& [name, node] : in_order(table)) {
+        if (name == "models") {
+            add_models(file, *node, settings);
+        } else if (name == "model") {
+            for (const std::string& spec : setting_of(file, name, *node).values) {
+                settings.push_back({name, {spec}, line_of(*node)});
             }
-        }
-        return settings;
-    }
-
-    [[nodiscard]] StudyData data_set_of(const toml::table& table, StudySettings common) const {
-        StudyData data{{}, line_of(table), {}};
-        for (StudySetting& own : settings_of(table)) {
-            if (is_among(own.key, {"checkpoint", "shard", "dry-run"})) {
-                fail(own.line, in_quotes(own.key) + " is for the whole study. Put it at the top of the file.");
-            }
-            // A model keeps its place in the order.
-            const auto is_replaced = [&](const StudySetting& other) { return replaces(own, other); };
-            if (const auto same = std::ranges::find_if(common, is_replaced);
-                own.key == "model" && same != common.end()) {
-                *same = std::move(own);
-            } else {
-                std::erase_if(common, is_replaced);
-                data.settings.push_back(std::move(own));
-            }
-        }
-        data.settings.insert(data.settings.begin(), common.begin(), common.end());
-        const auto value_of = [&](std::string_view key) {
-            const auto found = std::ranges::find(data.settings, key, &StudySetting::key);
-            return found == data.settings.end() || found->values.empty() ? "" : found->values[0];
-        };
-        if (value_of("file").empty()) {
-            fail(data.line, "this data set has no file. Add one, as in file = \"table.csv\".");
-        }
-        data.name = value_of("name").empty() ? data_name(value_of("file")) : value_of("name");
-        std::erase_if(data.settings, [](const StudySetting& setting) { return setting.key == "name"; });
-        data.settings.push_back({"name", {data.name}, data.line});
-        return data;
-    }
-
-    [[noreturn]] void fail(std::size_t line, std::string_view message) const { throw Error(file_.at(line, message)); }
-
-private:
-    /// Each dot of a key nests a table, and the parser takes them apart by recursion.
-    void check_depth(std::string_view text) const {
-        constexpr std::size_t most_dots = 10'000;
-        std::size_t dots = 0;
-        std::size_t line = 1;
-        for (const char letter : text) {
-            line += letter == '\n' ? 1 : 0;
-            if (letter == '.' && ++dots > most_dots) {
-                fail(line, fmt::format("the file is past the limit of {} dots. Use plain keys, and fewer data sets.",
-                                       most_dots));
-            }
+        } else if (name != "data") {
+            settings.push_back(setting_of(file, name, *node));
         }
     }
+    return settings;
+}
 
-    static std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
-
-    static std::vector<std::pair<std::string, const toml::node*>> in_order(const toml::table& table) {
-        std::vector<std::pair<std::string, const toml::node*>> members;
-        for (const auto& [key, node] : table) {
-            members.emplace_back(key.str(), &node);
+StudyData data_set_of(const StudyFile& file, const toml::table& table, StudySettings common) {
+    StudyData data{{}, line_of(table), {}};
+    for (StudySetting& own : settings_of(file, table)) {
+        if (is_among(own.key, {"checkpoint", "shard", "dry-run"})) {
+            fail(file, own.line, in_quotes(own.key) + " is for the whole study. Put it at the top of the file.");
         }
-        std::ranges::sort(
-            members, [](const auto& a, const auto& b) { return a.second->source().begin < b.second->source().begin; });
-        return members;
-    }
-
-    void add_models(const toml::node& node, StudySettings& settings) const {
-        const std::string advice = "Under [models], give each a name and a spec, as in linear = \"scale | logistic\".";
-        if (!node.is_table()) {
-            fail(line_of(node), "'models' is no table. " + advice);
-        }
-        for (const auto& [name, spec] : in_order(*node.as_table())) {
-            if (!spec->is_string() || name.find_first_of("=|()[]") != std::string::npos) {
-                fail(line_of(*spec), fmt::format("the model {} needs a text, and a name without = | ( ) [ ]. {}",
-                                                 in_quotes(name), advice));
-            }
-            settings.push_back({"model", {name + "=" + spec->as_string()->get()}, line_of(*spec)});
-        }
-    }
-
-    [[nodiscard]] StudySetting setting_of(std::string key, const toml::node& node) const {
-        std::ranges::replace(key, '_', '-');
-        using enum StudySetting::Form;
-        StudySetting setting{key, {}, line_of(node), node.is_boolean() ? boolean : node.is_array() ? list : one};
-        const auto option = option_of(request::run, key);
-        const auto add = [&](const toml::node& value) {
-            const std::string text = text_of(key, value);
-            const bool is_relative = option && option->is_path() && !text.empty() && text != "-";
-            setting.values.push_back(is_relative ? (std::filesystem::path(file_.path).parent_path() / text).string()
-                                                 : text);
-        };
-        if (const toml::array* values = node.as_array()) {
-            std::for_each(values->begin(), values->end(), add);
+        // A model keeps its place in the order.
+        const auto is_replaced = [&](const StudySetting& other) { return replaces(own, other); };
+        if (const auto same = std::ranges::find_if(common, is_replaced); own.key == "model" && same != common.end()) {
+            *same = std::move(own);
         } else {
-            add(node);
-        }
-        return setting;
-    }
-
-    [[nodiscard]] std::string text_of(const std::string& key, const toml::node& node) const {
-        switch (node.type()) {
-            case toml::node_type::string:
-                return node.as_string()->get();
-            case toml::node_type::integer:
-                return std::to_string(node.as_integer()->get());
-            case toml::node_type::floating_point:
-                return fmt::format("{}", node.as_floating_point()->get());
-            case toml::node_type::boolean:
-                return node.as_boolean()->get() ? "yes" : "no";
-            default:
-                fail(line_of(node), in_quotes(key) +
-                                        " takes a text, a number, true or false, or a list of them. The only tables "
-                                        "are [models] and [[data]].");
+            std::erase_if(common, is_replaced);
+            data.settings.push_back(std::move(own));
         }
     }
-
-    const StudyFile& file_;
-};
+    data.settings.insert(data.settings.begin(), common.begin(), common.end());
+    const auto value_of = [&](std::string_view key) {
+        const auto found = std::ranges::find(data.settings, key, &StudySetting::key);
+        return found == data.settings.end() || found->values.empty() ? "" : found->values[0];
+    };
+    if (value_of("file").empty()) {
+        fail(file, data.line, "this data set has no file. Add one, as in file = \"table.csv\".");
+    }
+    data.name = value_of("name").empty() ? data_name(value_of("file")) : value_of("name");
+    std::erase_if(data.settings, [](const StudySetting& setting) { return setting.key == "name"; });
+    data.settings.push_back({"name", {data.name}, data.line});
+    return data;
+}
 
 void on_line(const StudyFile& file, std::size_t line, const std::function<void()>& work) {
     try {
@@ -282,12 +275,11 @@ Request run_of(const StudyFile& file, const StudyData& data, const Request& flag
 }  // namespace
 
 StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
-    const Reader reader(*this);
-    const toml::table table = reader.parse();
+    const toml::table table = parse(*this);
     StudySettings common;
-    for (StudySetting& setting : reader.settings_of(table)) {
+    for (StudySetting& setting : settings_of(*this, table)) {
         if (setting.key == "name" || (has_trait(setting.key, request::output) && !is_of_study(setting.key))) {
-            reader.fail(setting.line, in_quotes(setting.key) + " is for one data set. Put it under a [[data]].");
+            fail(*this, setting.line, in_quotes(setting.key) + " is for one data set. Put it under a [[data]].");
         }
         if (!is_of_study(setting.key)) {
             common.push_back(std::move(setting));
@@ -297,21 +289,19 @@ StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
     }
     const toml::node* data = table.get("data");
     if (data == nullptr || !data->is_array_of_tables()) {
-        reader.fail(data == nullptr ? 1 : data->source().begin.line,
-                    "a study needs data sets. Begin each with a line [[data]], and give its file and target.");
+        fail(*this, data == nullptr ? 1 : line_of(*data),
+             "a study needs data sets. Begin each with a line [[data]], and give its file and target.");
     }
     if (constexpr std::size_t most = 1000; data->as_array()->size() > most) {
-        reader.fail(
-            data->as_array()->at(most).source().begin.line,
-            fmt::format(
-                "the study is past the limit of {} data sets. Divide it, and join the results with 'foldspan compare'.",
-                most));
+        const char* remedy = "Divide it, and join the results with 'foldspan compare'.";
+        fail(*this, line_of(data->as_array()->at(most)),
+             fmt::format("the study is past the limit of {} data sets. {}", most, remedy));
     }
     for (const toml::node& one : *data->as_array()) {
-        StudyData found = reader.data_set_of(*one.as_table(), common);
+        StudyData found = data_set_of(*this, *one.as_table(), common);
         if (std::ranges::count(data_sets, found.name, &StudyData::name) > 0) {
-            reader.fail(found.line, fmt::format("two data sets are named {}. Give this one a name of its own.",
-                                                in_quotes(found.name)));
+            fail(*this, found.line,
+                 fmt::format("two data sets are named {}. Give this one a name of its own.", in_quotes(found.name)));
         }
         runs.push_back(run_of(*this, found, given));
         data_sets.push_back(std::move(found));

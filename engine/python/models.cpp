@@ -138,10 +138,7 @@ Model estimator_model(std::string identity, bool classifies, bool has_probabilit
 using Setting = std::tuple<std::string, std::string, bool>;
 
 Model tuned_model(const Request& request, const std::vector<std::pair<Model, std::vector<Setting>>>& grid) {
-    const auto choice_of = [](const Setting& setting) {
-        const auto& [parameter, value, on_edge] = setting;
-        return Choice{parameter, value, on_edge};
-    };
+    const auto choice_of = [](const Setting& setting) { return std::make_from_tuple<Choice>(setting); };
     return tuned(
         mapped(grid, [&](const auto& point) { return Candidate{point.first, mapped(point.second, choice_of)}; }),
         request.tuning);

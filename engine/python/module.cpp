@@ -29,7 +29,6 @@ void bind_request(nb::module_& module) {
         .value("compare", compare)
         .value("fit", fit)
         .value("merge", merge)
-
         .value("read", read)
         .value("read_new", read_new);
     nb::class_<request::Entry>(module, "Entry")
@@ -91,7 +90,6 @@ void bind(nb::module_& module) {
                      [](const Control& control) { return std::pair(control.done.load(), control.total.load()); });
     bind_request(module);
     bind_data(module);
-
     bind_models(module);
     bind_results(module);
     bind_runs(module);

@@ -9,7 +9,6 @@ namespace {
 using Texts = std::vector<std::string>;
 
 nb::dict parts_of(const PredictedRows& predicted) {
-    const std::vector<int> flags = mapped(predicted.flags, [](RowFlag flag) { return static_cast<int>(flag); });
     nb::dict parts;
     parts["prediction"] = array_of<double>(predicted.prediction);
     parts["low"] = array_of<double>(predicted.low);
@@ -18,7 +17,7 @@ nb::dict parts_of(const PredictedRows& predicted) {
     parts["has_probabilities"] = predicted.has_probabilities;
     parts["sets"] = predicted.sets;
     parts["rows"] = predicted.rows;
-    parts["flags"] = flags;
+    parts["flags"] = mapped(predicted.flags, [](RowFlag flag) { return static_cast<int>(flag); });
     parts["distances"] = array_of<double>(predicted.distances);
     parts["warnings"] = predicted.warnings;
     parts["targets"] = mapped(predicted.targets, parts_of);
@@ -76,9 +75,8 @@ void bind_fitted(nb::module_& module) {
                      [](const FittedModel& model) { return request::columns_behind(model.summary().data.columns); })
         .def_prop_ro("warnings", [](const FittedModel& model) { return model.summary().warnings; })
         .def_prop_ro("choices", [](const FittedModel& model) {
-            return mapped(model.summary().choices, [&](const Choice& choice) {
-                return std::pair<std::string, std::string>(choice.parameter, choice.value);
-            });
+            return mapped(model.summary().choices,
+                          [&](const Choice& choice) { return std::pair(choice.parameter, choice.value); });
         });
 }
 

@@ -45,9 +45,14 @@ models::Declarations declared(std::vector<Parameter> parameters) {
     return mapped(parameters, [](Parameter& one) { return models::Declaration{std::move(one)}; });
 }
 
-[[noreturn]] void throw_wrong_kind(const std::string& name, const std::string& value, std::string_view kind) {
-    throw_error("parameter {} is read as {}, but its value is {}. Declare it as that kind", name, kind,
-                in_quotes(value));
+/// `value` is what the parameter's `text` was read as.
+template <class Value>
+Value of_kind(std::optional<Value> value, const std::string& name, const std::string& text, std::string_view kind) {
+    if (!value) {
+        throw_error("parameter {} is read as {}, but its value is {}. Declare it as that kind", name, kind,
+                    in_quotes(text));
+    }
+    return *value;
 }
 
 using RegisterFunction = void (*)(Registry&);
@@ -143,27 +148,17 @@ const std::string& Arguments::word(const std::string& name) const {
 }
 
 double Arguments::number(const std::string& name) const {
-    const std::optional<double> value = to_number(word(name));
-    if (!value) {
-        spec::throw_wrong_kind(name, word(name), "a number");
-    }
-    return *value;
+    return spec::of_kind(to_number(word(name)), name, word(name), "a number");
 }
 
 std::size_t Arguments::count(const std::string& name) const {
-    const std::optional<std::size_t> value = to_count(word(name));
-    if (!value) {
-        spec::throw_wrong_kind(name, word(name), "a count");
-    }
-    return *value;
+    return spec::of_kind(to_count(word(name)), name, word(name), "a count");
 }
 
 bool Arguments::flag(const std::string& name) const {
     const std::string& text = word(name);
-    if (text != "true" && text != "false") {
-        spec::throw_wrong_kind(name, text, "a flag");
-    }
-    return text == "true";
+    const bool is_flag = text == "true" || text == "false";
+    return spec::of_kind(is_flag ? std::optional(text == "true") : std::nullopt, name, text, "a flag");
 }
 
 Registry::Registry() {
