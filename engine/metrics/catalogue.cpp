@@ -74,14 +74,14 @@ void check_rows(const MetricInfo& info, const Scored& scored) {
     if (scored.predicted.size() != rows ||
         (reads_outputs &&
          (scored.outputs.rows != rows || scored.outputs.cols != output_width(scored.output, scored.classes)))) {
-        throw Error(std::string(info.name) + " needs one prediction and one full row of outputs for each truth");
+        throw_error("{} needs one prediction and one full row of outputs for each truth", info.name);
     }
     const auto is_class = [limit = static_cast<double>(scored.classes)](double label) {
         return label >= 0 && label < limit;
     };
     if (scored.classes > 0 && (!std::ranges::all_of(scored.truth, is_class) ||
                                !std::ranges::all_of(scored.predicted, is_class) || scored.positive >= scored.classes)) {
-        throw Error(std::string(info.name) + " needs class indices below " + std::to_string(scored.classes));
+        throw_error("{} needs class indices below {}", info.name, scored.classes);
     }
 }
 
@@ -204,26 +204,21 @@ namespace foldspan {
 Metric metric(std::string_view name) {
     const metrics::MetricInfo* info = metrics::find_metric(metrics::usual_name(name));
     if (info == nullptr) {
-        const std::vector<std::string> names =
-            mapped(metrics::all_metrics(), [&](const metrics::MetricInfo& known) { return std::string(known.name); });
-        throw_unknown("metric", name, names);
+        const auto name_of = [](const metrics::MetricInfo& known) { return std::string(known.name); };
+        throw_unknown("metric", name, mapped(metrics::all_metrics(), name_of));
     }
     return {std::string(info->name), info->better, metrics::BuiltInScore{info}};
 }
 
 const MetricResult& ModelResult::metric(std::string_view metric_name) const {
-    std::vector<std::string> names;
-    for (const MetricResult& result : metrics) {
-        if (result.name == metric_name) {
-            return result;
-        }
-        names.push_back(result.name);
+    auto found = std::ranges::find(metrics, metric_name, &MetricResult::name);
+    if (found == metrics.end()) {
+        found = std::ranges::find(metrics, metrics::usual_name(metric_name), &MetricResult::name);
     }
-    const auto usual = std::ranges::find(metrics, metrics::usual_name(metric_name), &MetricResult::name);
-    if (usual == metrics.end()) {
-        throw_unknown("metric", metric_name, names);
+    if (found == metrics.end()) {
+        throw_unknown("metric", metric_name, mapped(metrics, &MetricResult::name));
     }
-    return *usual;
+    return *found;
 }
 
 }  // namespace foldspan

@@ -1,5 +1,6 @@
 #include "metrics/model_outcomes.hpp"
 
+#include "base/lists.hpp"
 #include "metrics/scorer.hpp"
 
 #include <cmath>
@@ -19,11 +20,7 @@ void count_text(std::map<std::string, std::size_t>& counts, const std::string& t
 }
 
 std::vector<Tally> by_frequency(const std::map<std::string, std::size_t>& counts) {
-    std::vector<Tally> tallies;
-    tallies.reserve(counts.size());
-    for (const auto& [text, splits] : counts) {
-        tallies.push_back({text, splits});
-    }
+    std::vector<Tally> tallies = mapped(counts, [](const auto& entry) { return Tally{entry.first, entry.second}; });
     std::ranges::stable_sort(tallies, std::greater(), &Tally::splits);
     return tallies;
 }
@@ -198,22 +195,18 @@ std::vector<Tally> ModelOutcomes::failures() const { return by_frequency(failure
 std::vector<Tally> ModelOutcomes::warnings() const { return by_frequency(warnings_); }
 
 std::vector<TunedParameter> ModelOutcomes::tuning() const {
-    std::vector<TunedParameter> tuned;
-    tuned.reserve(choices_.size());
-    for (const Choices& choices : choices_) {
+    return mapped(choices_, [](const Choices& choices) {
         TuningCurve curve = choices.sums;
         for (std::vector<double>* sums : {&curve.mean, &curve.se}) {
             std::ranges::transform(*sums, choices.terms, sums->begin(), std::divides());
         }
-        tuned.push_back({choices.parameter, by_frequency(choices.values), choices.on_edge, std::move(curve)});
-    }
-    return tuned;
+        return TunedParameter{choices.parameter, by_frequency(choices.values), choices.on_edge, std::move(curve)};
+    });
 }
 
 void ModelOutcomes::drop_records() {
-    const RecordList none(format_.width() + study_->custom_metrics.size());
     for (RecordList* list : {&records_, &train_records_, &extra_records_}) {
-        *list = RecordList(none);
+        *list = RecordList(list->width());
     }
     added_.clear();
 }

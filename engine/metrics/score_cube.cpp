@@ -14,12 +14,6 @@ struct ScoreCube {
     xt::xtensor<double, 3> folds;     ///< [measure][repeat][fold]
     xt::xtensor<double, 3> left_out;  ///< [measure][repeat][fold]
     xt::xtensor<double, 2> whole;     ///< [measure][repeat]
-
-    void subtract(const ScoreCube& other) {
-        xt::noalias(folds) -= other.folds;
-        xt::noalias(left_out) -= other.left_out;
-        xt::noalias(whole) -= other.whole;
-    }
 };
 
 struct RepeatRange {
@@ -130,7 +124,7 @@ std::vector<ReducedScores> reduce_scores(const StudyInfo& study, const ModelOutc
             reducers[m].add(cube, m, range);
         }
     }
-    return mapped(reducers, [&](Reducer& reducer) { return reducer.finish(); });
+    return mapped(reducers, &Reducer::finish);
 }
 
 PairedScores reduce_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b,
@@ -148,7 +142,9 @@ PairedScores reduce_pair(const StudyInfo& study, const ModelOutcomes& a, const M
         fill(cube_b, range, scorer_b, {&measure, 1});
         of_a.add(cube_a, 0, range);
         of_b.add(cube_b, 0, range);
-        cube_a.subtract(cube_b);
+        xt::noalias(cube_a.folds) -= cube_b.folds;
+        xt::noalias(cube_a.left_out) -= cube_b.left_out;
+        xt::noalias(cube_a.whole) -= cube_b.whole;
         of_difference.add(cube_a, 0, range);
     }
     return {of_a.finish(), of_b.finish(), of_difference.finish()};

@@ -6,6 +6,11 @@
 
 namespace foldspan::metrics {
 
+/// Of the values that are not NaN.
+inline kernels::Moments moments_of(std::span<const double> values, CpuLevel cpu = CpuLevel::baseline) {
+    return kernels::reducers_kernels(cpu).moments(values.data(), values.size());
+}
+
 inline double mean_of(const kernels::Moments& moments) { return moments.count > 0 ? moments.mean : undefined; }
 
 inline double variance_of(const kernels::Moments& moments) {

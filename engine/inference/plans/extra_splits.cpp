@@ -57,18 +57,6 @@ std::vector<Split> nested_splits(const resample::Splitter& splitter, std::size_t
     return splits;
 }
 
-/// Throws Error if half of the units cannot hold a test set and a training set.
-std::size_t halved_split_count(const StudyInfo& study) {
-    const std::size_t half = study.observations->unit_count() / 2;
-    if (tested_units(study) + 2 > half) {
-        throw_error(
-            "conservative-z repeats the holdout within halves of the data, but {} samples or groups cannot hold {} to "
-            "test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
-            half, tested_units(study));
-    }
-    return halves * study.plan.summary.splits;
-}
-
 std::vector<Split> halved_splits(const StudyInfo& study, const resample::Splitter& splitter, std::size_t first,
                                  std::size_t count) {
     const Labels& labels = splitter.labels();
@@ -158,7 +146,14 @@ std::size_t extra_split_count(const StudyInfo& study) {
         return nested_split_count(study.plan.summary);
     }
     if (method_of(study.statistics.interval) == Method::conservative_z) {
-        return halved_split_count(study);
+        if (const std::size_t half = study.observations->unit_count() / 2; tested_units(study) + 2 > half) {
+            throw_error(
+                "conservative-z repeats the holdout within halves of the data, but {} samples or groups cannot hold {} "
+                "to "
+                "test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
+                half, tested_units(study));
+        }
+        return halves * study.plan.summary.splits;
     }
     return study.plan.summary.kind == PlanKind::bootstrap ? 1 : 0;
 }

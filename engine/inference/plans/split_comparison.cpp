@@ -115,16 +115,12 @@ private:
         };
         const double below = chance_below(-study_.statistics.equivalence);
         const double above = 1 - chance_below(study_.statistics.equivalence);
-        result_.a_better = higher_is_better() ? above : below;
-        result_.b_better = higher_is_better() ? below : above;
+        const double ideal = metrics::ideal_of(measure_.better);
+        const bool higher_is_better =
+            std::isnan(ideal) ? measure_.better == Better::higher : scores_.a.centre() + scores_.b.centre() < 2 * ideal;
+        result_.a_better = higher_is_better ? above : below;
+        result_.b_better = higher_is_better ? below : above;
         result_.equivalent = std::max(1 - above - below, 0.0);
-    }
-
-    [[nodiscard]] bool higher_is_better() const {
-        if (const double ideal = metrics::ideal_of(measure_.better); !std::isnan(ideal)) {
-            return scores_.a.centre() + scores_.b.centre() < 2 * ideal;
-        }
-        return measure_.better == Better::higher;
     }
 
     [[nodiscard]] bool same_predictions() const {

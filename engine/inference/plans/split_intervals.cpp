@@ -25,13 +25,12 @@ bool is_linear(const metrics::ModelDescription& model) {
 
 /// Whether no split gives its rows different outputs.
 bool is_constant(const ModelOutcomes& outcomes) {
-    return std::ranges::all_of(outcomes.kept(),
-                               [](const metrics::HeldOut& split) {
-                                   const std::span all(split.outputs);
-                                   return split.rows.empty() ||
-                                          std::ranges::equal(all.subspan(all.size() / split.rows.size()),
-                                                             all.first(all.size() - all.size() / split.rows.size()));
-                               }) &&
+    const auto has_equal_rows = [](const metrics::HeldOut& split) {
+        const std::span all(split.outputs);
+        return split.rows.empty() || std::ranges::equal(all.subspan(all.size() / split.rows.size()),
+                                                        all.first(all.size() - all.size() / split.rows.size()));
+    };
+    return std::ranges::all_of(outcomes.kept(), has_equal_rows) &&
            (outcomes.model().ignores_features || outcomes.test_rows() > 2 * outcomes.records().size());
 }
 

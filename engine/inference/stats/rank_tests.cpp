@@ -2,8 +2,8 @@
 
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "kernels/reducers.hpp"
 #include "metrics/catalogue.hpp"
+#include "metrics/score_cube.hpp"
 #include "resample/random.hpp"
 
 #include <cmath>
@@ -102,9 +102,8 @@ std::vector<double> shares_below(std::vector<double> scores, std::vector<double>
 }
 
 double variance_of_mean(const std::vector<double>& values) {
-    const kernels::Moments moments =
-        kernels::reducers_kernels(CpuLevel::baseline).moments(values.data(), values.size());
-    return moments.count < 2 ? undefined : moments.squares / (moments.count - 1) / moments.count;
+    const kernels::Moments moments = metrics::moments_of(values);
+    return metrics::variance_of(moments) / moments.count;
 }
 
 }  // namespace

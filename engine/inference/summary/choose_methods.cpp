@@ -20,16 +20,15 @@ bool holds(const Names& names, std::string_view name) { return std::ranges::find
 /// The default comes first.
 Names plan_intervals(const StudyInfo& study) {
     const PlanSummary& plan = study.plan.summary;
-    const bool can_refit = study.can_refit;
     if (study.plan.partitions) {
-        const bool nests = can_refit && plan.kind != PlanKind::leave_one_out && plan.folds >= 3;
+        const bool nests = study.can_refit && plan.kind != PlanKind::leave_one_out && plan.folds >= 3;
         return nests ? names_of({adaptive, corrected_t, nested_cv, spread, none})
                      : names_of({adaptive, corrected_t, spread, none});
     }
     switch (plan.kind) {
         case PlanKind::holdout:
-            return can_refit ? names_of({adaptive, corrected_t, conservative_z, spread, none})
-                             : names_of({adaptive, corrected_t, spread, none});
+            return study.can_refit ? names_of({adaptive, corrected_t, conservative_z, spread, none})
+                                   : names_of({adaptive, corrected_t, spread, none});
         case PlanKind::bootstrap:
             return names_of({adaptive, percentile, spread, none});
         case PlanKind::forward:
@@ -113,11 +112,10 @@ void check_metrics(const StudyInfo& study, std::span<const ModelDescription> mod
     }
     const Measure main = metrics::main_measure(study);
     for (const ModelDescription& model : models) {
-        if (main.info == nullptr || metrics::why_unavailable(*main.info, model.output).empty()) {
-            continue;
+        if (main.info != nullptr && !metrics::why_unavailable(*main.info, model.output).empty()) {
+            throw_error("{} cannot be judged by {}, which {}. Choose another metric, or another model.",
+                        in_quotes(model.name), main.name, metrics::why_unavailable(*main.info, model.output));
         }
-        throw_error("{} cannot be judged by {}, which {}. Choose another metric, or another model.",
-                    in_quotes(model.name), main.name, metrics::why_unavailable(*main.info, model.output));
     }
 }
 

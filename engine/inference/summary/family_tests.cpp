@@ -15,8 +15,7 @@ namespace {
 /// The true target counts like any other, so the test stays exact.
 void standardise(std::vector<double>& scores, Better better) {
     std::ranges::transform(scores, scores.begin(), [&](double score) { return metrics::goodness(score, better); });
-    const kernels::Moments moments =
-        kernels::reducers_kernels(CpuLevel::baseline).moments(scores.data(), scores.size());
+    const kernels::Moments moments = metrics::moments_of(scores);
     const double deviation = std::sqrt(metrics::variance_of(moments));
     auto values = kernels::adapt(std::span(scores));
     xt::noalias(values) = (values - moments.mean) * (deviation > rounding_slack(moments.mean) ? 1 / deviation : 0);

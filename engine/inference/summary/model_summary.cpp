@@ -163,8 +163,7 @@ private:
         if (const metrics::RecordList& train = outcomes_.train_records(); train.size() > 0) {
             result.train_per_split = mapped(
                 train.size(), [&](std::size_t split) { return measure.value(outcomes_.format(), train[split]); });
-            result.train_mean = metrics::mean_of(
-                kernels::reducers_kernels(study_.cpu).moments(result.train_per_split.data(), train.size()));
+            result.train_mean = metrics::mean_of(metrics::moments_of(result.train_per_split, study_.cpu));
         }
         const Point632 blended = point632(study_, outcomes_, measure);
         result.point632 = blended.plain;

@@ -72,20 +72,19 @@ std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes&
     std::vector<double> squares(data.targets.size());
     std::vector<double> tests(squares.size());
     double total = 0;
-    double all_tests = 0;
     for (const metrics::HeldOut& split : outcomes.kept()) {
         for (std::size_t i = 0; i < split.rows.size(); ++i) {
             const double square = std::pow(split.predicted[i] - data.targets[split.rows[i]], 2);
             squares[split.rows[i]] += square;
             total += square;
             ++tests[split.rows[i]];
-            ++all_tests;
         }
     }
+    const double mean_square = total / sum_over(tests, std::identity());
     const std::vector<Index> tail = tail_of(data, outcomes).units;
     std::vector<Finding> findings;
     for (Index row = 0; row < squares.size(); ++row) {
-        const double ratio = std::sqrt(squares[row] / tests[row] / (total / all_tests));
+        const double ratio = std::sqrt(squares[row] / tests[row] / mean_square);
         if (ratio > (std::ranges::count(tail, data.units[row]) > 0 ? 1 : large_error)) {
             findings.push_back({row, ratio,
                                 fmt::format("its error is {:.1f} times the RMSE, and {:.2g}% of the squared error",
@@ -112,12 +111,12 @@ std::vector<Finding> misclassified(const Observations& data, const ModelOutcomes
             const std::vector<std::size_t>& wrong = labels;
             const std::size_t usual =
                 std::ranges::max(wrong, {}, [&](std::size_t label) { return std::ranges::count(wrong, label); });
+            const std::string& truth = data.classes[static_cast<std::size_t>(data.targets[row])];
+            const std::string often =
+                tests[row] > 1 ? fmt::format(" in {} of {} repeats, most often", labels.size(), tests[row]) : "";
             findings.push_back(
                 {row, static_cast<double>(labels.size()) / static_cast<double>(tests[row]),
-                 fmt::format(
-                     "{} misclassified{} as {}", in_quotes(data.classes[static_cast<std::size_t>(data.targets[row])]),
-                     tests[row] > 1 ? fmt::format(" in {} of {} repeats, most often", labels.size(), tests[row]) : "",
-                     in_quotes(data.classes[usual]))});
+                 fmt::format("{} misclassified{} as {}", in_quotes(truth), often, in_quotes(data.classes[usual]))});
         }
     }
     return findings;

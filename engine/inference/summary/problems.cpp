@@ -16,9 +16,8 @@ metrics::ProblemLine line_of(const StudyInfo& study, const ModelOutcomes& outcom
     for (const MetricResult& metric : result.metrics) {
         line.metrics.push_back({metric, metric.name, metric.better});
     }
-    line.choices = joined(
-        mapped(result.tuning, [](const TunedParameter& own) { return own.name + "=" + own.chosen.front().text; }),
-        ", ");
+    const auto usual_choice = [](const TunedParameter& own) { return own.name + "=" + own.chosen.front().text; };
+    line.choices = joined(mapped(result.tuning, usual_choice), ", ");
     if (const auto& test = result.permutation) {
         line.permuted = test->scores;
         line.permuted.insert(line.permuted.begin(), test->observed);

@@ -77,9 +77,9 @@ std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<E
                                      std::size_t width) {
     const std::size_t resamples = std::min(study.statistics.resamples, most_resamples);
     const Random random(study.statistics.seed, "winner resample");
-    std::vector<double> picked(batches_for(resamples) * kernels::resample_lanes, undefined);
     constexpr std::size_t batches_at_once = 4;
     const std::size_t batches = batches_for(resamples);
+    std::vector<double> picked(batches * kernels::resample_lanes, undefined);
     for_each_index(divided_up(batches, batches_at_once), [&](std::size_t chunk) {
         UnitCounts counts(entrants.front().scorer->rows().unit_count, study.cpu);
         Matrix records(kernels::resample_lanes, width);
@@ -162,7 +162,7 @@ Estimate corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, 
     for (double& score : picked) {
         score = scale.clipped({score, score}).low;
     }
-    const kernels::Moments moments = kernels::reducers_kernels(study.cpu).moments(picked.data(), picked.size());
+    const kernels::Moments moments = metrics::moments_of(picked, study.cpu);
     const double mean = moments.mean;
     const Interval interval = percentile_interval(std::move(picked), study.statistics.level);
 

@@ -177,14 +177,6 @@ std::vector<Slot> slots_of(const StudyInfo& study, Output output, ModelResult& r
     return slots;
 }
 
-void fill_by_refits(const Slot& slot, const ModelOutcomes& outcomes, double level) {
-    const metrics::RecordList& records = outcomes.records();
-    std::vector<double> scores = mapped(
-        records.size(), [&](std::size_t split) { return slot.measure.value(outcomes.format(), records[split]); });
-    set_interval(*slot.estimate, percentile_interval(std::move(scores), level), Method::training_only);
-    add_note(slot.estimate->note, "training variability only");
-}
-
 }  // namespace
 
 bool has_one_test_set(const StudyInfo& study) {
@@ -201,11 +193,9 @@ std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<co
     if (!rows_are_units(study) || !has_proportions) {
         return names_of({bca, percentile, basic});
     }
-    std::vector<std::string> names = names_of({wilson, wald, clopper_pearson, bca, percentile, basic});
-    if (has_two_class_scores(study, models)) {
-        names.push_back(name_of(delong));
-    }
-    return names;
+    return has_two_class_scores(study, models)
+               ? names_of({wilson, wald, clopper_pearson, bca, percentile, basic, delong})
+               : names_of({wilson, wald, clopper_pearson, bca, percentile, basic});
 }
 
 std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models) {
@@ -223,8 +213,12 @@ std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const 
 void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, ModelResult& result) {
     const std::vector<Slot> slots = slots_of(study, outcomes.model().output, result);
     if (method_of(study.statistics.interval) == Method::training_only) {
+        const metrics::RecordList& records = outcomes.records();
         for (const Slot& slot : slots) {
-            fill_by_refits(slot, outcomes, study.statistics.level);
+            const auto score = [&](std::size_t split) { return slot.measure.value(outcomes.format(), records[split]); };
+            const Interval middle = percentile_interval(mapped(records.size(), score), study.statistics.level);
+            set_interval(*slot.estimate, middle, Method::training_only);
+            add_note(slot.estimate->note, "training variability only");
         }
         return;
     }

@@ -128,16 +128,12 @@ void ResampleScorer::prepare_values() {
 }
 
 void ResampleScorer::prepare_cells() {
-    std::map<std::pair<Index, Index>, std::vector<kernels::UnitRows>> cells;
     for (const Index row : rows_by_unit(rows_)) {
-        auto& entries = cells[{static_cast<Index>(rows_.truth[row]), static_cast<Index>(rows_.predicted[row])}];
+        auto& entries = cells_[{static_cast<Index>(rows_.truth[row]), static_cast<Index>(rows_.predicted[row])}];
         if (entries.empty() || entries.back().unit != rows_.units[row]) {
             entries.push_back({rows_.units[row], 0});
         }
         ++entries.back().rows;
-    }
-    for (auto& [labels, entries] : cells) {
-        cells_.push_back({labels.first, labels.second, std::move(entries)});
     }
 }
 
@@ -217,14 +213,15 @@ void ResampleScorer::score(const UnitCounts& counts, MutableRows records) const 
 }
 
 void ResampleScorer::score_cells(const kernels::LaneCounts* counts, MutableRows records) const {
-    for (const ConfusionRows& cell : cells_) {
-        const kernels::LaneSums drawn = kernels_->drawn_rows(counts, cell.entries.data(), cell.entries.size());
+    for (const auto& [labels, entries] : cells_) {
+        const auto [truth, predicted] = labels;
+        const kernels::LaneSums drawn = kernels_->drawn_rows(counts, entries.data(), entries.size());
         for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
             const std::span<double> record = records[lane];
             record[metrics::field::rows] += drawn[lane];
-            record[metrics::field::actual(cell.truth)] += drawn[lane];
-            record[metrics::field::predicted(cell.predicted)] += drawn[lane];
-            record[metrics::field::hits(cell.truth)] += cell.truth == cell.predicted ? drawn[lane] : 0;
+            record[metrics::field::actual(truth)] += drawn[lane];
+            record[metrics::field::predicted(predicted)] += drawn[lane];
+            record[metrics::field::hits(truth)] += truth == predicted ? drawn[lane] : 0;
         }
     }
 }

@@ -5,6 +5,8 @@
 
 #include <foldspan/random.hpp>
 
+#include <map>
+
 namespace foldspan::inference {
 
 /// How many batches of lanes hold this many resamples.
@@ -50,11 +52,6 @@ private:
         std::size_t field;
         std::vector<double> by_unit;
     };
-    struct ConfusionRows {
-        Index truth;
-        Index predicted;
-        std::vector<kernels::UnitRows> entries;
-    };
     /// One class against the rest, by falling score.
     struct Ranking {
         std::size_t label;
@@ -80,7 +77,7 @@ private:
     const kernels::ResampleKernels* kernels_;
     double target_shift_ = 0;
     std::vector<SummedField> columns_;
-    std::vector<ConfusionRows> cells_;
+    std::map<std::pair<Index, Index>, std::vector<kernels::UnitRows>> cells_;  ///< By truth and prediction.
     std::vector<Ranking> rankings_;
 };
 
