@@ -20,7 +20,7 @@ public:
         if (plan.folds < 2) {
             throw_error("cross-validation needs at least 2 folds, not {}.", plan.folds);
         }
-        require_units(2, "cross-validation");
+        require_two_units("cross-validation");
         if (plan.folds > units_.size()) {
             throw_error("{} folds need at least as many {}s, but there are {}. Use at most {} folds, or leave-one-out.",
                         plan.folds, unit_word(), units_.size(), units_.size());
@@ -34,7 +34,7 @@ public:
     }
 
     PlanInfo operator()(const LeaveOneOut& /*plan*/) const {
-        require_units(2, "leave-one-out");
+        require_two_units("leave-one-out");
         PlanInfo info{even_shape(PlanKind::leave_one_out, 1, units_.size()), "leave-one-out", class_warnings()};
         info.shape.partitions = true;
         return info;
@@ -87,7 +87,7 @@ public:
     }
 
     PlanInfo operator()(const Bootstrap& plan) const {
-        require_units(2, "the bootstrap");
+        require_two_units("the bootstrap");
         return {even_shape(PlanKind::bootstrap, plan.replicates, 1), "bootstrap", class_warnings()};
     }
 
@@ -127,10 +127,10 @@ private:
     [[nodiscard]] std::string_view unit_word() const { return observations_.groups.empty() ? "row" : "group"; }
     [[nodiscard]] bool stratified() const { return !units_.class_units().empty(); }
 
-    void require_units(std::size_t least, std::string_view plan) const {
-        if (units_.size() < least) {
-            throw_error("{} needs at least {} {}s, but there is {}. Check the data and its grouping.", plan, least,
-                        unit_word(), units_.size());
+    void require_two_units(std::string_view plan) const {
+        if (units_.size() < 2) {
+            throw_error("{} needs at least 2 {}s, but there is {}. Check the data and its grouping.", plan, unit_word(),
+                        units_.size());
         }
     }
 

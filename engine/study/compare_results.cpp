@@ -11,6 +11,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace foldspan::study {
 namespace {
@@ -131,8 +132,7 @@ void add_estimate(const Result& result, const ModelResult& model, DataSetScores&
 }
 
 void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& table) {
-    std::vector<std::string> complete;
-    for (const std::string& model : table.models) {
+    for (const std::string& model : std::exchange(table.models, {})) {
         std::vector<std::string> lacking;
         for (const DataSetScores& row : rows) {
             if (!row.by_model.contains(model) || !std::isfinite(row.by_model.at(model))) {
@@ -140,13 +140,12 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
             }
         }
         if (lacking.empty()) {
-            complete.push_back(model);
+            table.models.push_back(model);
         } else {
             table.warnings.push_back(fmt::format("{} is left out: it has no {} on {}.", in_quotes(model),
                                                  printable(table.metric), listed(lacking, 5)));
         }
     }
-    table.models = std::move(complete);
 }
 
 /// As scores_of(), however few models have a score on every data set. The last warnings name the others.
@@ -192,8 +191,7 @@ ScoreTable ranks_of(const std::vector<Result>& results, data::Remarks& remarks) 
     }
     ScoreTable table = complete_scores(turned, "rank", remarks);
     for (std::vector<double>& losses : table.scores) {
-        const std::vector<double> slacks = mapped(losses, inference::rounding_slack);
-        losses = inference::midranks(losses, slacks);
+        losses = inference::midranks(losses, mapped(losses, inference::rounding_slack));
     }
     table.warnings.emplace_back(
         "The data sets have different main metrics, so the models' ranks on each are compared.");

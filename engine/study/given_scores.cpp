@@ -11,10 +11,7 @@ namespace foldspan::study {
 namespace {
 
 using inference::Method;
-
-kernels::Moments moments_of(std::span<const double> values) {
-    return kernels::reducers_kernels(CpuLevel::baseline).moments(values.data(), values.size());
-}
+using metrics::moments_of;
 
 void check(const SplitScores& given) {
     if (given.plan == PlanKind::test || given.plan == PlanKind::custom) {
@@ -166,7 +163,6 @@ std::string note_on(const inference::Spread& spread) {
 }
 
 }  // namespace
-
 }  // namespace foldspan::study
 
 namespace foldspan {
@@ -175,7 +171,7 @@ Estimate score_interval(const SplitScores& scores, double level) {
     using namespace inference;
     check_level(level);
     study::check(scores);
-    const double mean = study::moments_of(scores.scores).mean;
+    const double mean = metrics::moments_of(scores.scores).mean;
     const Method method = inference::method_for_scores(scores.plan);
     const Uncertainty uncertainty = study::uncertainty_of(scores);
     const Scale scale = scores.are_shares ? Scale::of_share(static_cast<double>(scores.units)) : Scale::unbounded();
@@ -203,7 +199,7 @@ Comparison score_difference(const SplitScores& a, const SplitScores& b, double l
                           .b = "b",
                           .metric = "score",
                           .test = name_of(method),
-                          .difference = metrics::mean_of(study::moments_of(gaps.scores)),
+                          .difference = metrics::mean_of(metrics::moments_of(gaps.scores)),
                           .note = study::note_on(gaps)};
     Uncertainty uncertainty = study::uncertainty_of(gaps);
     if (method == Method::percentile && uncertainty.variance > 0) {

@@ -87,9 +87,7 @@ private:
             }
             split.lines[model_of_line[line]].push_back(line);
         }
-        for (auto& entry : splits) {
-            result_.splits.push_back(std::move(entry.second));
-        }
+        result_.splits = mapped(splits, [](auto& entry) { return std::move(entry.second); });
     }
 
     /// Without a row column, a model's n-th line in a split is the same row as another model's.
@@ -174,16 +172,6 @@ private:
         }
     }
 
-    void require_same_row(Index line, Index earlier) const {
-        if (facts_of(line) != facts_of(earlier)) {
-            refuse(line, fmt::format(
-                             "the {} differs from that of {}, though both are one row. {}",
-                             table_.truth[line] != table_.truth[earlier] ? "truth" : "group", place_of(table_, earlier),
-                             table_.row.empty() ? "List the rows in the same order each time, or add a row column."
-                                                : "The row column must number the whole data, not each fold."));
-        }
-    }
-
     void observe_rows() {
         std::vector<Index> numbers = row_of_line_;
         sort_distinct(numbers);
@@ -194,7 +182,14 @@ private:
             Index& row = row_of_line_[line];
             row = dense ? row : static_cast<Index>(std::ranges::lower_bound(numbers, row) - numbers.begin());
             first_line[row] = std::min(first_line[row], line);
-            require_same_row(line, first_line[row]);
+            if (const Index earlier = first_line[row]; facts_of(line) != facts_of(earlier)) {
+                const char* what = table_.truth[line] != table_.truth[earlier] ? "truth" : "group";
+                const char* remedy = table_.row.empty()
+                                         ? "List the rows in the same order each time, or add a row column."
+                                         : "The row column must number the whole data, not each fold.";
+                refuse(line, fmt::format("the {} differs from that of {}, though both are one row. {}", what,
+                                         place_of(table_, earlier), remedy));
+            }
         }
         for (ListedSplit& split : result_.splits) {
             split.rows = gather<Index>(row_of_line_, split.lines[reference_model(split)]);

@@ -62,7 +62,12 @@ public:
             if (repeat.size() < 2) {
                 return fmt::format("repeat {} has one fold", repeat.front().repeat);
             }
-            const std::vector<Index> tested = times_tested(repeat);
+            std::vector<Index> tested(observations_.targets.size());
+            for (const ListedSplit& split : repeat) {
+                for (const Index row : split.rows) {
+                    ++tested[row];
+                }
+            }
             const bool whole = std::ranges::none_of(repeat, [](const auto& split) { return split.rows.empty(); });
             const auto odd =
                 std::ranges::find_if(tested, [&](Index times) { return times > 1 || (whole && times == 0); });
@@ -113,16 +118,6 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<Index> times_tested(Repeat repeat) const {
-        std::vector<Index> times(observations_.targets.size());
-        for (const ListedSplit& split : repeat) {
-            for (const Index row : split.rows) {
-                ++times[row];
-            }
-        }
-        return times;
-    }
-
     std::span<const ListedSplit> splits_;
     std::vector<Repeat> repeats_;
     const Observations& observations_;
@@ -267,22 +262,6 @@ DataSummary summarise_predicted(const Source& source, const Observations& observ
     return summary;
 }
 
-metrics::SplitOutcome outcome_of(const PredictionTable& table, const ListedSplit& split, std::size_t model,
-                                 Output output) {
-    metrics::SplitOutcome outcome;
-    if (split.lines[model].empty()) {
-        outcome.failure = "no predictions were given";
-        return outcome;
-    }
-    outcome.train_rows = *split.train_rows;
-    outcome.held_out.rows = split.rows;
-    for (const Index line : split.lines[model]) {
-        outcome.held_out.predicted.push_back(table.prediction[line]);
-        append_outputs(table, line, output, outcome.held_out.outputs);
-    }
-    return outcome;
-}
-
 metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const PredictionTable& table,
                                        const GroupedPredictions& grouped, std::size_t model,
                                        const metrics::ModelDescription& description) {
@@ -290,12 +269,21 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
     const metrics::Scorer scorer(labels, description.output, study);
     std::vector<metrics::SplitOutcome> splits(grouped.splits.size());
     for_each_index(splits.size(), [&](std::size_t split) {
-        splits[split] = outcome_of(table, grouped.splits[split], model, description.output);
-        if (splits[split].failure.empty()) {
-            scorer.score(splits[split]);
+        const ListedSplit& given = grouped.splits[split];
+        metrics::SplitOutcome& outcome = splits[split];
+        if (given.lines[model].empty()) {
+            outcome.failure = "no predictions were given";
+            return;
         }
+        outcome.train_rows = *given.train_rows;
+        outcome.held_out.rows = given.rows;
+        for (const Index line : given.lines[model]) {
+            outcome.held_out.predicted.push_back(table.prediction[line]);
+            append_outputs(table, line, description.output, outcome.held_out.outputs);
+        }
+        scorer.score(outcome);
         if (!metrics::keeps_predictions(study, split)) {
-            splits[split].held_out = {};
+            outcome.held_out = {};
         }
     });
     metrics::ModelOutcomes outcomes(study, description);
