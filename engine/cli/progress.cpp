@@ -82,6 +82,7 @@ void ProgressDisplay::show(const Progress& progress) {
     }
     std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
                                    progress.total, readable_seconds(seconds));
+    text += progress.inner_fits > 0 ? fmt::format(" ({} inner)", progress.inner_fits) : "";
     if (progress.seconds_left > 0) {
         text += fmt::format(", {} {} more", progress.lower_bound ? "over" : "about",
                             readable_seconds(progress.seconds_left));

@@ -19,8 +19,7 @@ ExitStatus run_as_asked(Request request, const Machine& machine) {
     return until_signal(request, [&](const std::stop_token& stop) {
         const request::Evaluation run = read_run(request, stop);
         if (request.dry_run) {
-            print_forecast(forecast(run.data, run.models, run.plan, run.options, request.shard), run.options.memory,
-                           request.json == "-");
+            print_forecast(request::forecast_of(request, run), run.options.memory, request.json == "-");
             return ExitStatus::done;
         }
         if (!request.has("shard")) {

@@ -39,7 +39,7 @@ public:
         Forecast all;
         std::size_t memory_limit = 0;
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
-            Forecast own = forecast(run.data, run.models, run.plan, run.options, request.shard);
+            Forecast own = request::forecast_of(request, run);
             for (ModelForecast& model : own.models) {
                 model.name = file_.data_sets[index].name + ": " + model.name;
                 all.models.push_back(model);

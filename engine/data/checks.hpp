@@ -97,6 +97,8 @@ struct Findings {
     data::CheckSet mended{};
     std::vector<data::DateColumn> dates{};
     std::string id_column{};  ///< The name of Source::ids.
+    MatrixData mapped{};      ///< The numbers of a file that is used in place, and a check of it; or neither.
+    std::function<void()> require_unchanged{};
 };
 
 }  // namespace foldspan

@@ -59,6 +59,18 @@ void interpolate(std::span<double> values) {
     }
 }
 
+std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }
+
+FileLayout plain_layout(const FeatureColumns& columns, std::size_t count) {
+    const bool all_on_axis = !columns.positions.empty() &&
+                             std::ranges::none_of(columns.positions, [](double place) { return std::isnan(place); });
+    FileLayout layout{columns.names, first_indices(count), !columns.names.empty() || all_on_axis};
+    for (std::size_t column = layout.columns.size(); column < count; ++column) {
+        layout.columns.push_back(all_on_axis ? fmt::format("{}", columns.positions[column]) : unnamed_column(column));
+    }
+    return layout;
+}
+
 FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept) {
     const auto pick = [&](const auto& list) { return list.empty() ? list : gather(std::span(list), kept); };
     return {pick(columns.names), pick(columns.positions), pick(columns.stretches), pick(columns.levels)};

@@ -42,4 +42,10 @@ void interpolate(std::span<double> values);
 /// What is known of the `kept` columns.
 FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept);
 
+/// The name of a column that has none; `column` counts from 0.
+std::string unnamed_column(std::size_t column);
+
+/// For `count` features that came from no file: one column for each.
+FileLayout plain_layout(const FeatureColumns& columns, std::size_t count);
+
 }  // namespace foldspan::data

@@ -19,9 +19,7 @@ void require_length(std::size_t length, std::size_t wanted, std::string_view wha
 }
 
 std::vector<std::string> as_text(const std::vector<int>& numbers) {
-    std::vector<std::string> texts(numbers.size());
-    std::transform(numbers.begin(), numbers.end(), texts.begin(), [](int number) { return std::to_string(number); });
-    return texts;
+    return mapped(numbers, [](int number) { return std::to_string(number); });
 }
 
 }  // namespace
@@ -36,9 +34,11 @@ struct Dataset::Storage {
     std::optional<Rows> doubles;
 };
 
-Dataset::Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner)
+Dataset::Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner,
+                 std::optional<std::size_t> gaps, std::vector<Target> targets)
     : storage_(std::make_shared<Storage>()),
       observations_(std::make_shared<Observations>(std::move(observations))),
+      targets_(targets.empty() ? nullptr : std::make_shared<std::vector<Target>>(std::move(targets))),
       source_(std::make_shared<Source>()),
       columns_(std::make_shared<FeatureColumns>()) {
     data::require_shape(features);
@@ -46,7 +46,7 @@ Dataset::Dataset(const MatrixView& features, Observations observations, std::sha
     const Features dense = data::dense_features(features, owner);
     matrix_ = view(dense.data, dense.rows, dense.cols);
     storage_->owner = std::move(owner);
-    gaps_ = data::count_gaps(dense);
+    gaps_ = gaps ? *gaps : data::count_gaps(dense);
 }
 
 Rows Dataset::features() const {

@@ -3,6 +3,7 @@
 #include "base/checksum.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "data/checks.hpp"
 
 #include <cmath>
 #include <utility>
@@ -91,6 +92,35 @@ std::size_t count_gaps(Features features) {
     return gaps;
 }
 
+Extremes::Extremes(Features values) : gaps(values.cols) {
+    const auto find = [this, rows = values.rows, cols = values.cols]<class Value>(const Value* cells) {
+        std::vector<Value> lows(cols, std::numeric_limits<Value>::max());
+        std::vector<Value> highs(cols, std::numeric_limits<Value>::lowest());
+        for (const Value* row = cells; row < cells + rows * cols; row += cols) {
+            std::transform(row, row + cols, lows.begin(), lows.begin(),
+                           [](Value a, Value b) { return std::min(b, a); });
+            std::transform(row, row + cols, highs.begin(), highs.begin(),
+                           [](Value a, Value b) { return std::max(b, a); });
+            std::transform(row, row + cols, gaps.begin(), gaps.begin(),
+                           [](Value a, Index n) { return n + Index{std::isnan(a)}; });
+        }
+        least.assign(lows.begin(), lows.end());
+        most.assign(highs.begin(), highs.end());
+    };
+    std::visit(find, values.data);
+}
+
+std::size_t held_bytes(const Dataset& data) {
+    const auto& findings = data.source().findings;
+    return findings && findings->mapped == data.matrix().data ? 0 : features_of(data).stored_bytes();
+}
+
+void require_unchanged(const Dataset& data) {
+    if (const auto& findings = data.source().findings; findings && findings->require_unchanged) {
+        findings->require_unchanged();
+    }
+}
+
 DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows) {
     const std::vector<std::string>& classes = observations.classes;
     DataSummary summary{.name = source.name,
@@ -115,6 +145,7 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     DataSummary summary = summarise_rows(data.source(), data.observations(), test_rows);
     summary.features = data.matrix().cols;
     summary.checksum = checksum_of(data);
+    require_unchanged(data);
     summary.target = data.targets().empty() ? summary.target : listed(mapped(data.targets(), &Target::name), 4);
     summary.columns = *data.columns();
     summary.missing_values = data.gaps();

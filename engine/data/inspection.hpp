@@ -18,6 +18,25 @@ Features dense_features(const MatrixView& features, std::shared_ptr<const void>&
 /// The number of NaNs. Throws Error for an infinity.
 std::size_t count_gaps(Features features);
 
+/// For each column. Gaps are passed over.
+struct Extremes {
+    explicit Extremes(Features values);
+    [[nodiscard]] double largest_size() const {
+        return most_of(most.size(), [&](std::size_t col) { return std::max(-least[col], most[col]); });
+    }
+
+    std::vector<double> least;
+    std::vector<double> most;
+    std::vector<Index> gaps;
+};
+
+/// The memory that the features take: none if they are a file's own pages.
+std::size_t held_bytes(const Dataset& data);
+
+/// Throws Error if the features come from a mapped file, and that has changed since it was read. Work on them calls
+/// this before any of its numbers are used or stored.
+void require_unchanged(const Dataset& data);
+
 /// All of a summary that needs no features. The last `test_rows` rows are not counted.
 DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows = 0);
 

@@ -62,22 +62,32 @@ Observations observe_classes(const std::vector<std::string>& labels, std::vector
     for (std::size_t i = 0; i < classes.size(); ++i) {
         index_of.emplace(classes[i], static_cast<double>(i));
     }
-    std::vector<double> targets(labels.size());
-    std::transform(labels.begin(), labels.end(), targets.begin(),
-                   [&](const auto& label) { return index_of.at(label); });
-    Observations observations = observe_values(std::move(targets));
+    Observations observations = observe_values(mapped(labels, [&](const auto& label) { return index_of.at(label); }));
     observations.classes = std::move(classes);
     observations.positive = default_positive(observations);
     return observations;
 }
 
-void set_groups(Observations& observations, const std::vector<std::string>& groups) {
+Observations observe_codes(std::vector<double> codes, const std::vector<std::string>& names) {
+    std::vector<Index> occurring(names.size(), static_cast<Index>(codes.front()));
+    std::ranges::for_each(codes, [&](double code) { occurring[static_cast<Index>(code)] = static_cast<Index>(code); });
+    const std::vector<std::string> labels = mapped(occurring, [&](Index code) { return names[code]; });
+    Observations named = observe_classes(labels, sorted_classes(labels));
+    std::ranges::transform(codes, codes.begin(), [&](double code) { return named.targets[static_cast<Index>(code)]; });
+    Observations observations = observe_values(std::move(codes));
+    observations.classes = std::move(named.classes);
+    observations.positive = default_positive(observations);
+    return observations;
+}
+
+void set_groups(Observations& observations, const std::vector<std::string>& names, std::span<const Index> codes) {
     std::unordered_map<std::string_view, Index> unit_of;
     observations.groups.clear();
-    for (std::size_t row = 0; row < groups.size(); ++row) {
-        const auto [entry, is_new] = unit_of.try_emplace(groups[row], static_cast<Index>(unit_of.size()));
+    for (std::size_t row = 0; row < (codes.empty() ? names.size() : codes.size()); ++row) {
+        const std::string& name = names[codes.empty() ? row : codes[row]];
+        const auto [entry, is_new] = unit_of.try_emplace(name, static_cast<Index>(unit_of.size()));
         if (is_new) {
-            observations.groups.push_back(groups[row]);
+            observations.groups.push_back(name);
         }
         observations.units[row] = entry->second;
     }

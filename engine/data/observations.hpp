@@ -13,7 +13,11 @@ Observations observe_values(std::vector<double> targets);
 /// Ungrouped rows with these labels, each of which is among `classes`, and the default positive class.
 Observations observe_classes(const std::vector<std::string>& labels, std::vector<std::string> classes);
 
-void set_groups(Observations& observations, const std::vector<std::string>& groups);
+/// The same for indices into `names`. The classes are those that occur.
+Observations observe_codes(std::vector<double> codes, const std::vector<std::string>& names);
+
+/// Each row's group is the one of `names` that its code gives, or without codes the one in its own place.
+void set_groups(Observations& observations, const std::vector<std::string>& names, std::span<const Index> codes = {});
 
 /// Throws Error unless there are two classes and `label` is one of them.
 void set_positive_class(Observations& observations, const std::string& label);

@@ -6,7 +6,6 @@
 #include "data/columns.hpp"
 #include "data/inspection.hpp"
 #include "data/observations.hpp"
-#include "data/rebuild.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -39,6 +38,17 @@ void check_target(const Target& target, const Target& first, std::size_t rows) {
 
 }  // namespace
 
+void check_targets(std::span<Target> targets, std::size_t rows) {
+    std::set<std::string_view> names;
+    for (Target& target : targets) {
+        target.name = target.name.empty() ? fmt::format("target {}", names.size() + 1) : target.name;
+        if (!names.insert(target.name).second) {
+            throw_error("two targets are named {}. Give each a name of its own.", in_quotes(target.name));
+        }
+        check_target(target, targets.front(), rows);
+    }
+}
+
 std::vector<Index> known_rows(const Target& target) {
     return indices_where(target.values.size(), [&](Index row) { return !std::isnan(target.values[row]); });
 }
@@ -59,9 +69,7 @@ Target stand_in_for(std::span<const Target> targets) {
 Observations with_target(Observations rows, const Target& target) {
     rows.targets = gather<double>(target.values, known_rows(target));
     if (!target.classes.empty()) {
-        const std::vector<std::string> labels =
-            mapped(rows.targets, [&](double label) { return target.classes[static_cast<std::size_t>(label)]; });
-        Observations own = observe_classes(labels, sorted_classes(labels));
+        Observations own = observe_codes(std::move(rows.targets), target.classes);
         if (!target.positive.empty()) {
             set_positive_class(own, target.positive);
         }
@@ -88,27 +96,36 @@ MatrixView picked_cells(const MatrixView& all, std::span<const Index> rows, std:
     return std::visit(pick, all.data);
 }
 
+Dataset rows_of(const Dataset& data, std::span<const Index> rows) {
+    const Observations& all = data.observations();
+    Observations own = observe_values(gather<double>(all.targets, rows));
+    own.classes = all.classes;
+    own.positive = all.positive;
+    own.times = gather<double>(all.times, rows.first(all.times.empty() ? 0 : rows.size()));
+    if (!all.groups.empty()) {
+        set_groups(own, all.groups, gather<Index>(all.units, rows));
+    }
+    Source source = data.source();
+    source.row_numbers = gather<Index>(all.row_numbers, rows);
+    source.ids = gather<std::string>(source.ids, rows.first(source.ids.empty() ? 0 : rows.size()));
+    std::shared_ptr<const void> owner;
+    const MatrixView features = picked_cells(data.matrix(), rows, first_indices(data.matrix().cols), owner);
+    return Dataset(features, std::move(own), std::move(owner))
+        .with_source(std::move(source))
+        .with_columns(*data.columns());
+}
+
 Dataset target_of(const Dataset& data, std::size_t target) {
     const Target& own = data.targets()[target];
     const std::vector<Index> rows = known_rows(own);
-    Observations observations = data.observations();
-    Source source = data.source();
+    const bool is_whole = rows.size() == data.matrix().rows;
+    const auto known = std::make_shared<const Dataset>(is_whole ? data : rows_of(data, rows));
+    Source source = known->source();
     source.target = own.name;
-    MatrixView features = data.matrix();
-    std::shared_ptr<const void> owner = std::make_shared<Dataset>(data);
-    if (rows.size() < features.rows) {
-        features = picked_cells(data.matrix(), rows, first_indices(features.cols), owner);
-        const auto keep = [&]<class Item>(std::vector<Item>& list) {
-            list = list.empty() ? list : gather<Item>(list, rows);
-        };
-        keep(observations.units);
-        keep(observations.times);
-        keep(observations.row_numbers);
-        keep(source.ids);
-        source.row_numbers = observations.row_numbers;
+    if (!is_whole) {
         source.selection += source.selection.empty() ? "whose target was known" : " and whose target was known";
     }
-    return dataset_of(features, with_target(std::move(observations), own), std::move(owner))
+    return Dataset(known->matrix(), with_target(known->observations(), own), known, known->gaps())
         .with_source(std::move(source))
         .with_columns(*data.columns());
 }
@@ -120,9 +137,17 @@ Dataset columns_of(const Dataset& data, std::span<const Index> columns) {
     Source source{whole.name, whole.target,      whole.unit,      whole.group,
                   {},         whole.row_numbers, whole.notices,   whole.warnings,
                   {},         whole.ids,         whole.selection, whole.findings};
-    return dataset_of(features, data.observations(), std::move(owner))
+    return Dataset(features, data.observations(), std::move(owner))
         .with_source(std::move(source))
         .with_columns(subset(*data.columns(), columns));
+}
+
+Dataset numbered(const Dataset& data) {
+    const auto places = std::make_shared<std::vector<double>>(first_indices<double>(data.matrix().rows));
+    Source source = data.source();
+    source.features = {};
+    source.layout = nullptr;
+    return Dataset(view(places->data(), places->size(), 1), data.observations(), places).with_source(source);
 }
 
 }  // namespace foldspan::data
@@ -134,18 +159,13 @@ Dataset Dataset::of_targets(const MatrixView& features, std::vector<Target> targ
     if (targets.size() < 2) {
         throw Error("Dataset::of_targets() needs at least two targets. For one, use regression() or classification().");
     }
-    std::set<std::string_view> names;
-    for (Target& target : targets) {
-        target.name = target.name.empty() ? fmt::format("target {}", names.size() + 1) : target.name;
-        if (!names.insert(target.name).second) {
-            throw_error("two targets are named {}. Give each a name of its own.", in_quotes(target.name));
-        }
-        data::check_target(target, targets.front(), features.rows);
-    }
+    data::check_targets(targets, features.rows);
     const Target stand_in = data::stand_in_for(targets);
-    Dataset data(features, data::with_target(data::observe_values(stand_in.values), stand_in), std::move(owner));
-    data.targets_ = std::make_shared<std::vector<Target>>(std::move(targets));
-    return data;
+    return {features,
+            data::with_target(data::observe_values(stand_in.values), stand_in),
+            std::move(owner),
+            {},
+            std::move(targets)};
 }
 
 std::vector<ColumnSet> windows(const Dataset& data, std::size_t width, std::size_t step) {

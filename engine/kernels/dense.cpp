@@ -2,6 +2,8 @@
 
 #include "base/parallel.hpp"
 
+#include <cmath>
+
 namespace foldspan::kernels {
 namespace {
 
@@ -9,6 +11,17 @@ namespace {
 constexpr std::size_t strip_rows = 96;
 /// Multiply-adds below which a product is not worth sharing between threads.
 constexpr std::size_t parallel_work = std::size_t{1} << 25U;
+
+bool are_small_and_whole(std::span<const double> values) {
+    // Adding this rounds to a whole number, in a loop that is vectorised.
+    constexpr double rounder = 0x1.8p52;
+    double wrong = 0;
+    for (const double value : values) {
+        wrong = value + rounder - rounder != value ? 1 : wrong;
+        wrong = std::abs(value) > 255 ? 1 : wrong;
+    }
+    return wrong == 0;
+}
 
 }  // namespace
 
@@ -83,9 +96,46 @@ void Algebra::add_column_products(const Selection& source, const Block& out, Upd
     }
 }
 
+bool Algebra::add_whole_products(const Selection& source, const Block& out) const {
+    const std::vector<double> origin =
+        mapped(source.cols, [&](std::size_t col) { return std::rint(source.centre[col]); });
+    Dense rest(1, source.cols);
+    std::transform(source.centre, source.centre + source.cols, origin.begin(), rest[0], std::minus<>());
+    Selection moved = source;
+    moved.centre = origin.data();
+    const Dense values(1, source.cols);
+    const std::size_t strips = divided_up(source.count, whole_strip);
+    AlignedVector<std::int16_t> rows;
+    std::vector<double> overlaps(source.count);
+    for (std::size_t row = 0; row < source.count; ++row) {
+        copy(moved.rows_from(row, 1), values.block());
+        if (!are_small_and_whole({values[0], source.cols})) {
+            return false;
+        }
+        rows.resize(strips * whole_strip * whole_depth);
+        std::transform(values[0], values[0] + source.cols, &rows[row * whole_depth],
+                       [](double value) { return static_cast<std::int16_t>(value); });
+        overlaps[row] = dot(values[0], rest[0], source.cols);
+    }
+    for_each(strips, [&](std::size_t strip) { products_.add_whole_products(rows.data(), strip * whole_strip, out); });
+    // The centre lies within a half of the origin, so moving there costs no digits.
+    const double squares = dot(rest[0], rest[0], source.cols);
+    for (std::size_t row = 0; row < source.count; ++row) {
+        std::transform(out[row] + row, out[row] + source.count, &overlaps[row], out[row] + row,
+                       [shift = squares - overlaps[row]](double sum, double other) { return sum + (shift - other); });
+    }
+    return true;
+}
+
 void Algebra::add_row_products(const Selection& source, const Block& out) const {
+    std::size_t first = 0;
+    // Padding a few columns to a whole tile would cost more than doubles do.
+    while (source.count >= 256 && source.factors == nullptr && source.weights == nullptr &&
+           first + whole_depth / 3 < source.cols && add_whole_products(source.columns_from(first, whole_depth), out)) {
+        first += whole_depth;
+    }
     const Panels tile(source.count, std::min(tile_depth, source.cols));
-    for (std::size_t first = 0; first < source.cols; first += tile_depth) {
+    for (; first < source.cols; first += tile_depth) {
         const Selection part = source.columns_from(first, tile_depth);
         const Factor factor = tile.factor(part.cols);
         packing().pack_rows(part, factor);

@@ -126,6 +126,10 @@ public:
     void project_out(double* vector, const Block& basis, std::size_t depth) const {
         products_.project_out(vector, basis, depth);
     }
+    /// See ProductKernels::add_dots.
+    void add_dots(const Selection& source, const Block& vectors, const Block& out) const {
+        products_.add_dots(source, vectors, out);
+    }
     /// See ProductKernels::multiply.
     void multiply(const Factor& left, const Factor& right, const Block& out, Update update = Update::assign,
                   Region region = Region::all) const;
@@ -147,7 +151,8 @@ public:
 
     /// Adds X'X to the upper triangle of `out`, or subtracts it, a tile of rows at a time.
     void add_column_products(const Selection& source, const Block& out, Update update = Update::add) const;
-    /// Adds XX' to the upper triangle of `out`, a tile of columns at a time.
+    /// Adds XX' to the upper triangle of `out`, a tile of columns at a time. Many rows of small whole numbers, in
+    /// whatever type, are multiplied as integers.
     void add_row_products(const Selection& source, const Block& out) const;
     /// out = mixes X, a tile of columns at a time.
     void mix_rows(const Block& mixes, const Selection& source, const Block& out) const;
@@ -156,6 +161,8 @@ public:
     void add_gradients(const Selection& source, const Block& vectors, const Block& targets, const Block& out) const;
 
 private:
+    /// For at most `whole_depth` columns. False, and nothing added, unless they hold small whole numbers.
+    bool add_whole_products(const Selection& source, const Block& out) const;
     [[nodiscard]] const PackingKernels& packing() const { return packing_kernels(wide_level_); }
 
     CpuLevel level_;

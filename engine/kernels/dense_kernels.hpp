@@ -4,6 +4,8 @@
 
 #include <foldspan/matrix.hpp>
 
+#include <cstdint>
+
 namespace foldspan::kernels {
 
 /// The kernels work on this many neighbouring doubles at a time: one cache line.
@@ -26,6 +28,9 @@ struct Factor {
     /// `first` must start a panel.
     [[nodiscard]] Factor lanes_from(std::size_t first, std::size_t count) const {
         return {lane(first), count, depth, panel_step, lane_step, depth_step};
+    }
+    [[nodiscard]] Factor depth_from(std::size_t first, std::size_t count) const {
+        return {data + first * depth_step, lanes, count, panel_step, lane_step, depth_step};
     }
 };
 
@@ -94,6 +99,9 @@ enum class Update { assign, add, subtract };
 /// With `upper`, entries below the diagonal may or may not be written.
 enum class Region { all, upper };
 
+inline constexpr std::size_t whole_strip = 48;
+inline constexpr std::size_t whole_depth = 2080;
+
 /// Products and vector operations. No result depends on where its operands lie in memory.
 struct ProductKernels {
     /// out[i][j] from the dot product of lane i of `left` and lane j of `right`, whose lane_step must be 1.
@@ -105,6 +113,12 @@ struct ProductKernels {
     /// Takes from `vector` its parts along the rows of `basis`, the last first. The rows are orthonormal in their first
     /// `depth` entries, and the others are carried along. It works on whole panels, whose spare entries must be 0.
     void (*project_out)(double* vector, const Block& basis, std::size_t depth);
+    /// Adds to out[v][i] the product of vector v with row i, whose factors and weight are ignored. Nothing is packed,
+    /// so for a few vectors it beats multiply().
+    void (*add_dots)(const Selection& source, const Block& vectors, const Block& out);
+    /// Adds XX' to the upper triangle of `out`, in `whole_strip` rows from `first` on. X has rows of `whole_depth`
+    /// numbers within 255 of 0, and is padded to whole strips. It is exact.
+    void (*add_whole_products)(const std::int16_t* rows, std::size_t first, const Block& out);
 };
 FOLDSPAN_KERNEL_CHOOSER(ProductKernels, product)
 

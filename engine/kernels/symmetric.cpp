@@ -5,30 +5,53 @@
 namespace foldspan::kernels {
 namespace {
 
-/// `columns_for(rows)` is the number of columns beyond which that many rows hold only zeros.
-template <class Columns>
-bool factor_strips(const Algebra& algebra, const Block& matrix, const Columns& columns_for) {
-    constexpr std::size_t strip_rows = 120;
-    const SymmetricKernels& kernels = symmetric_kernels(algebra.wide_level());
-    for (std::size_t first = 0; first < matrix.rows; first += strip_rows) {
-        const std::size_t next = std::min(first + strip_rows, matrix.rows);
-        const std::size_t cols = columns_for(next);
-        if (!kernels.factor_strip(matrix.part(first, first, next - first, cols - first))) {
-            return false;
+constexpr std::size_t inverse_strip = 48;
+
+/// Replaces Cholesky's U by the lower triangular V = U'^-1, a strip of rows at a time.
+void invert_factor(const Algebra& algebra, const Block& all) {
+    for (std::size_t first = 0; first < all.rows; first += inverse_strip) {
+        const std::size_t count = std::min(inverse_strip, all.rows - first);
+        const std::size_t end = first + count;
+        const Panels above = algebra.pack_columns(all.part(0, first, end, count));
+        const Factor upper = above.factor();
+        for (std::size_t row = first; row < end; ++row) {
+            std::fill_n(all[row], end, 0.0);
         }
-        if (next < matrix.rows) {
-            const Factor done = matrix.part(first, next, next - first, cols - next).by_columns();
-            algebra.multiply(done, done, matrix.part(next, next, matrix.rows - next, cols - next), Update::subtract,
-                             Region::upper);
+        algebra.for_each(first / inverse_strip, [&](std::size_t part) {
+            const std::size_t col = part * inverse_strip;
+            algebra.multiply(upper.depth_from(col, first - col),
+                             all.part(col, col, first - col, inverse_strip).by_columns(),
+                             all.part(first, col, count, inverse_strip), Update::subtract);
+        });
+        for (std::size_t row = first; row < end; ++row) {
+            const double* column = upper.lane(row - first);
+            all[row][row] = 1;
+            for (std::size_t earlier = first; earlier < row; ++earlier) {
+                algebra.add_scaled(all[row], -column[earlier * upper.depth_step], all[earlier], earlier + 1);
+            }
+            std::transform(all[row], all[row] + row + 1, all[row],
+                           [share = 1 / column[row * upper.depth_step]](double value) { return value * share; });
         }
     }
-    return true;
 }
 
 }  // namespace
 
 bool cholesky(const Algebra& algebra, const Block& matrix) {
-    return factor_strips(algebra, matrix, [&](std::size_t /*rows*/) { return matrix.cols; });
+    constexpr std::size_t strip_rows = 120;
+    const SymmetricKernels& kernels = symmetric_kernels(algebra.wide_level());
+    for (std::size_t first = 0; first < matrix.rows; first += strip_rows) {
+        const std::size_t next = std::min(first + strip_rows, matrix.rows);
+        if (!kernels.factor_strip(matrix.part(first, first, next - first, matrix.cols - first))) {
+            return false;
+        }
+        if (next < matrix.rows) {
+            const Factor done = matrix.part(first, next, next - first, matrix.cols - next).by_columns();
+            algebra.multiply(done, done, matrix.part(next, next, matrix.rows - next, matrix.cols - next),
+                             Update::subtract, Region::upper);
+        }
+    }
+    return true;
 }
 
 void back_substitute(const Algebra& algebra, const Block& factored, const Block& solutions) {
@@ -62,27 +85,28 @@ void back_substitute_columns(const Algebra& algebra, const Block& factored, std:
     }
 }
 
-Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift) {
+Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift, double lift) {
     const std::size_t size = matrix.rows;
-    const std::size_t identity = whole_panels(size);
-    Dense work(size, identity + size);
+    Dense inverse(size, size);
     for (std::size_t row = 0; row < size; ++row) {
-        std::copy(matrix[row] + row, matrix[row] + size, work[row] + row);
-        work[row][row] += shift;
-        work[row][identity + row] = 1;
+        std::transform(matrix[row] + row, matrix[row] + size, inverse[row] + row,
+                       [lift](double value) { return value + lift; });
+        inverse[row][row] += shift;
     }
-    if (!factor_strips(algebra, work.block(), [&](std::size_t rows) { return identity + rows; })) {
+    const Block all = inverse.block();
+    if (!cholesky(algebra, all)) {
         return {};
     }
-    // The identity has become the lower triangular V = U'^-1, and the inverse is V'V.
-    constexpr std::size_t strip_rows = 64;
-    Dense inverse(size, size);
-    for (std::size_t first = 0; first < size; first += strip_rows) {
-        const std::size_t end = std::min(first + strip_rows, size);
-        const Factor strip = work.block().part(first, identity, end - first, end).by_columns();
-        algebra.multiply(strip, strip, inverse.block().part(0, 0, end, end), Update::add, Region::upper);
+    invert_factor(algebra, all);
+    // The inverse is V'V. A strip of its columns needs only the rows of V from there on, and replaces those above.
+    for (std::size_t first = 0; first < size; first += inverse_strip) {
+        const std::size_t count = std::min(inverse_strip, size - first);
+        const Panels strip = algebra.pack_columns(all.part(first, first, size - first, count));
+        algebra.multiply(all.part(first, 0, size - first, first).by_columns(), strip.factor(),
+                         all.part(0, first, first, count));
+        algebra.multiply(strip.factor(), strip.factor(), all.part(first, first, count, count));
     }
-    mirror_upper(inverse.block());
+    mirror_upper(all);
     return inverse;
 }
 

@@ -15,8 +15,8 @@ void back_substitute(const Algebra& algebra, const Block& factored, const Block&
 void back_substitute_columns(const Algebra& algebra, const Block& factored, std::size_t first);
 
 /// The whole inverse of a positive definite matrix plus `shift` times the identity, given its upper triangle.
-/// It has no rows if a pivot was not positive.
-Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift);
+/// `lift` is added to every entry first. It has no rows if a pivot was not positive.
+Dense shifted_inverse(const Algebra& algebra, const Block& matrix, double shift, double lift = 0);
 
 /// A symmetric matrix as Q T Q' with T tridiagonal, after which a system with any shift takes linear time.
 class Tridiagonal {

@@ -5,6 +5,17 @@
 #include <cmath>
 
 namespace foldspan::metrics {
+namespace {
+
+bool wants_any(const Statistics& statistics, bool (*is_one)(const MetricInfo&)) {
+    const auto names_one = [&](const std::string& name) {
+        const MetricInfo* info = find_metric(name);
+        return info != nullptr && is_one(*info);
+    };
+    return statistics.only.empty() || names_one(statistics.metric) || std::ranges::any_of(statistics.only, names_one);
+}
+
+}  // namespace
 
 double Measure::value(const RecordFormat& format, std::span<const double> record) const {
     if (info == nullptr) {
@@ -42,9 +53,10 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
 }
 
 bool wants_rankings(const Statistics& statistics) {
-    const auto ranks = [](const std::string& name) { return Measure{find_metric(name)}.needs(Needs::scores); };
-    return statistics.only.empty() || ranks(statistics.metric) || std::ranges::any_of(statistics.only, ranks);
+    return wants_any(statistics, [](const MetricInfo& info) { return info.needs == Needs::scores; });
 }
+
+bool wants_costly_sums(const Statistics& statistics) { return wants_any(statistics, needs_costly_sums); }
 
 Measure main_measure(const StudyInfo& study) {
     const bool classes = !study.observations->classes.empty();

@@ -35,6 +35,8 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output);
 
 /// False where Statistics::only leaves no metric that ranks the rows.
 bool wants_rankings(const Statistics& statistics);
+/// Whether it needs the sums of needs_costly_sums().
+bool wants_costly_sums(const Statistics& statistics);
 
 /// The metric that comparisons and permutation tests use. Its name must have been resolved.
 Measure main_measure(const StudyInfo& study);

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 
 namespace foldspan::metrics {
 namespace {
@@ -34,14 +35,30 @@ void add_errors(std::span<double> record, const kernels::ErrorSums& sums) {
     record[field::fourth_power] += sums.fourth_power;
 }
 
-void add_labels(std::span<double> record, const Scored& scored) {
-    for (std::size_t row = 0; row < scored.truth.size(); ++row) {
-        const auto actual = static_cast<std::size_t>(static_cast<Index>(scored.truth[row]));
-        const auto predicted = static_cast<std::size_t>(static_cast<Index>(scored.predicted[row]));
-        record[field::actual(actual)] += 1;
-        record[field::predicted(predicted)] += 1;
-        record[field::hits(actual)] += static_cast<double>(actual == predicted);
+std::vector<ConfusionCell> confusion_of(const Scored& scored) {
+    const std::size_t classes = scored.classes;
+    const std::size_t rows = scored.truth.size();
+    // A table of all pairs pays only where rows are many beside it.
+    std::vector<Index> table(classes * classes <= 16 * rows ? classes * classes : 0);
+    std::map<std::size_t, Index> counts;
+    for (std::size_t row = 0; row < rows; ++row) {
+        const std::size_t cell =
+            static_cast<Index>(scored.truth[row]) * classes + static_cast<Index>(scored.predicted[row]);
+        ++(table.empty() ? counts[cell] : table[cell]);
     }
+    std::vector<ConfusionCell> cells;
+    const auto add = [&](std::size_t cell, Index count) {
+        if (count > 0) {
+            cells.push_back({static_cast<Index>(cell / classes), static_cast<Index>(cell % classes), count});
+        }
+    };
+    for (std::size_t cell = 0; cell < table.size(); ++cell) {
+        add(cell, table[cell]);
+    }
+    for (const auto& [cell, count] : counts) {
+        add(cell, count);
+    }
+    return cells;
 }
 
 double error_of(const Scored& scored, std::size_t row) { return scored.predicted[row] - scored.truth[row]; }
@@ -195,10 +212,17 @@ std::vector<RowSum> RecordFormat::output_sums(bool costly) const {
     return sums;
 }
 
-void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool costly) const {
+std::vector<ConfusionCell> RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu,
+                                              bool costly) const {
     const std::size_t rows = scored.truth.size();
     std::fill_n(record.begin(), width(), 0.0);
     record[last_sum().field] = costly ? 0 : undefined;
+    std::vector<ConfusionCell> cells = classes > 0 ? confusion_of(scored) : std::vector<ConfusionCell>();
+    for (const auto [actual, predicted, count] : cells) {
+        record[field::actual(actual)] += count;
+        record[field::predicted(predicted)] += count;
+        record[field::hits(actual)] += actual == predicted ? count : 0;
+    }
     if (classes == 0) {
         const kernels::ReducerKernels& kernels = kernels::reducers_kernels(cpu);
         set_target_moments(record, kernels.moments(scored.truth.data(), rows));
@@ -206,7 +230,7 @@ void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel
     } else {
         record[field::rows] = static_cast<double>(rows);
         record[field::auc] = record[field::average_precision] = undefined;
-        add_labels(record, scored);
+
         if (!costly || !has_probabilities(output)) {
             record[field::log_loss] = record[field::brier] = undefined;
         }
@@ -220,6 +244,7 @@ void RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel
             }
         }
     }
+    return cells;
 }
 
 void RecordFormat::pool(std::span<double> record, std::span<const double> other) const {

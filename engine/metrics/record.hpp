@@ -43,6 +43,12 @@ inline constexpr std::size_t squared_width = 12;
 
 }  // namespace field
 
+struct ConfusionCell {
+    Index truth = 0;
+    Index predicted = 0;
+    Index count = 0;
+};
+
 /// A field that is the sum of a term over the rows.
 struct RowSum {
     std::size_t field;
@@ -73,8 +79,9 @@ struct RecordFormat {
     [[nodiscard]] std::vector<RowSum> output_sums(bool costly = true) const;
 
     /// Overwrites `record` with the sums of the rows. The two areas become NaN; see ranking_areas() for them. Without
-    /// `costly`, so do the fields that output_sums() then leaves out.
-    void fill(std::span<double> record, const Scored& scored, CpuLevel cpu, bool costly = true) const;
+    /// `costly`, so do the fields that output_sums() then leaves out. Returns the pairs of classes that occur.
+    std::vector<ConfusionCell> fill(std::span<double> record, const Scored& scored, CpuLevel cpu,
+                                    bool costly = true) const;
 
     /// Adds the rows of `other` to `record`. The two areas become NaN.
     void pool(std::span<double> record, std::span<const double> other) const;

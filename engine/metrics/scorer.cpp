@@ -1,9 +1,9 @@
 #include "metrics/scorer.hpp"
 
 #include "base/text.hpp"
+#include "kernels/sorting.hpp"
 
 #include <cmath>
-#include <map>
 
 namespace foldspan::metrics {
 namespace {
@@ -11,58 +11,38 @@ namespace {
 /// Up to here, comparing every positive with every score is faster than sorting.
 constexpr std::size_t most_positives_to_count = 64;
 
-/// Sorts only the positives, and finds each negative's place among them.
-kernels::Areas areas_by_sorting(std::span<double> positives, std::span<const double> negatives) {
-    std::ranges::sort(positives);
-    std::vector<Index> first_equal(positives.size());
-    for (Index at = 1; at < positives.size(); ++at) {
-        first_equal[at] = positives[at] == positives[at - 1] ? first_equal[at - 1] : at;
+kernels::Areas areas_by_sorting(std::span<double> positives, std::span<double> negatives) {
+    kernels::sort(positives);
+    kernels::sort(negatives);
+    // The negatives that each positive beats, by a merge without a branch that cannot be predicted.
+    std::vector<Index> beaten(positives.size(), static_cast<Index>(negatives.size()));
+    for (std::size_t at = 0, below = 0; at < positives.size() && below < negatives.size();) {
+        const auto is_below = static_cast<std::size_t>(negatives[below] < positives[at]);
+        below += is_below;
+        beaten[at] = static_cast<Index>(below);
+        at += 1 - is_below;
     }
-    std::vector<Index> negatives_at(positives.size() + 1);
-    std::size_t lost_halves = 0;
-    const std::vector<Index> places = counts_up_to(positives, negatives);
-    for (std::size_t i = 0; i < negatives.size(); ++i) {
-        const std::size_t reached = places[i];
-        const std::size_t last = std::max<std::size_t>(reached, 1) - 1;
-        lost_halves += reached + (positives[last] == negatives[i] ? first_equal[last] : reached);
-        ++negatives_at[reached];
-    }
-    std::size_t false_hits = 0;
+    std::size_t won_halves = 0;
     double precision = 0;
-    for (std::size_t at = positives.size(); at-- > 0;) {
-        const std::size_t true_hits = positives.size() - first_equal[at];
-        false_hits += negatives_at[at + 1];
-        precision += static_cast<double>(true_hits) / static_cast<double>(true_hits + false_hits);
+    for (std::size_t end = positives.size(); end > 0;) {
+        std::size_t first = end - 1;
+        while (first > 0 && positives[first - 1] == positives[first]) {
+            --first;
+        }
+        std::size_t reached = beaten[first];
+        while (reached < negatives.size() && negatives[reached] == positives[first]) {
+            ++reached;
+        }
+        const std::size_t true_hits = positives.size() - first;
+        const double share =
+            static_cast<double>(true_hits) / static_cast<double>(true_hits + negatives.size() - beaten[first]);
+        for (; end > first; --end) {
+            won_halves += beaten[first] + reached;
+            precision += share;
+        }
     }
-    const std::size_t halves = 2 * positives.size() * negatives.size();
-    return {static_cast<double>(halves - lost_halves) / static_cast<double>(halves),
+    return {static_cast<double>(won_halves) / static_cast<double>(2 * positives.size() * negatives.size()),
             precision / static_cast<double>(positives.size())};
-}
-
-Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format) {
-    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(format.output, format.classes)};
-    return {truth, held_out.predicted, outputs, format.output, format.classes, format.positive, held_out.rows};
-}
-
-/// A cell for each class that was ever right, from the record, then one for each kind of mistake.
-std::vector<ConfusionCell> confusion_cells(const Scored& scored, std::span<const double> record) {
-    std::map<std::pair<Index, Index>, Index> mistakes;
-    for (std::size_t row = 0; row < scored.truth.size(); ++row) {
-        if (scored.truth[row] != scored.predicted[row]) {
-            ++mistakes[{static_cast<Index>(scored.truth[row]), static_cast<Index>(scored.predicted[row])}];
-        }
-    }
-    std::vector<ConfusionCell> cells;
-    cells.reserve(scored.classes + mistakes.size());
-    for (Index label = 0; label < scored.classes; ++label) {
-        if (record[field::hits(label)] > 0) {
-            cells.push_back({label, label, static_cast<Index>(record[field::hits(label)])});
-        }
-    }
-    for (const auto& [classes, count] : mistakes) {
-        cells.push_back({classes.first, classes.second, count});
-    }
-    return cells;
 }
 
 /// Ranking anew without each of thousands of folds would take too long, so they are left out in this many bunches.
@@ -87,19 +67,9 @@ void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
 
 }  // namespace
 
-// The searches halve their ranges in step, without a branch, so that none waits for another.
-std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
-    std::vector<Index> counts(scores.size());
-    const auto advance = [&](Index step) {
-        for (std::size_t i = 0; i < scores.size(); ++i) {
-            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
-        }
-    };
-    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
-        advance(size / 2);
-    }
-    advance(1);
-    return counts;
+Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format) {
+    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(format.output, format.classes)};
+    return {truth, held_out.predicted, outputs, format.output, format.classes, format.positive, held_out.rows};
 }
 
 kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
@@ -191,6 +161,7 @@ Scorer::Scorer(const Labels& labels, Output output, std::span<const Metric> cust
 Scorer::Scorer(const Labels& labels, Output output, const StudyInfo& study)
     : Scorer(labels, output, study.custom_metrics, study.cpu) {
     ranks_ = wants_rankings(study.statistics);
+    sums_all_ = labels.classes == 0 || wants_costly_sums(study.statistics);
 }
 
 void Scorer::score(SplitOutcome& outcome) const {
@@ -206,7 +177,7 @@ void Scorer::score(SplitOutcome& outcome) const {
     const Scored scored = scored_of(held_out, truth, format_);
 
     outcome.record.assign(format_.width() + custom_.size(), undefined);
-    format_.fill(outcome.record, scored, cpu_, sums_all_);
+    outcome.confusion = format_.fill(outcome.record, scored, cpu_, sums_all_);
     if (format_.classes > 0 && ranks_) {
         const kernels::Areas areas = ranking_areas(scored, cpu_);
         outcome.record[field::auc] = areas.roc;
@@ -221,9 +192,6 @@ void Scorer::score(SplitOutcome& outcome) const {
         } catch (const std::exception& error) {
             outcome.notes.warnings.push_back("the metric " + in_quotes(custom_[i].name) + " failed: " + error.what());
         }
-    }
-    if (format_.classes > 0 && only_.empty()) {
-        outcome.confusion = confusion_cells(scored, outcome.record);
     }
 }
 

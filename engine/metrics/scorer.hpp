@@ -9,8 +9,8 @@
 
 namespace foldspan::metrics {
 
-/// For each score, how many of `rising`, which is not empty, are no greater.
-std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores);
+/// Borrows the first two.
+Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format);
 
 /// AUC and average precision: of the positive class where there are two, else the mean over the classes present,
 /// each against the rest. Both are NaN for rows of one class, and for outputs without a column for each class.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "metrics/record.hpp"
+
 #include <foldspan/explanation.hpp>
 #include <foldspan/model.hpp>
 #include <foldspan/result.hpp>
@@ -8,12 +10,6 @@
 #include <vector>
 
 namespace foldspan::metrics {
-
-struct ConfusionCell {
-    Index truth = 0;
-    Index predicted = 0;
-    Index count = 0;
-};
 
 /// The predictions of one split.
 struct HeldOut {

@@ -98,7 +98,7 @@ void bind_data(nb::module_& module) {
         .value("both", request::Readers::both)
         .value("estimators", request::Readers::estimators)
         .value("nobody", request::Readers::nobody);
-    nb::class_<Frame>(module, "Frame").def("__init__", make_frame);
+    nb::class_<Frame>(module, "Frame").def("__init__", make_frame).def_rw("mapped", &Frame::mapped);
     nb::class_<request::LabelledFrame>(module, "LabelledFrame").def(nb::init<Frame, Frame, bool, bool, std::size_t>());
     nb::class_<Dataset>(module, "Dataset")
         .def_prop_ro("classes", [](const Dataset& rows) { return rows.observations().classes; })

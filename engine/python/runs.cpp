@@ -3,6 +3,7 @@
 #include "request/forecasts.hpp"
 
 #include <sstream>
+#include <utility>
 
 // The long work, which runs without the GIL.
 
@@ -72,8 +73,11 @@ std::optional<std::vector<std::string>> run_shard(const Request& request, Evalua
     const Stopwatch stopwatch;
     std::size_t reports = 0;
     bool has_paused = false;
-    run.options.on_progress = [&, show = run.options.on_progress](const Progress& progress) {
+    run.options.on_progress = [&, show = run.options.on_progress, done = SIZE_MAX](const Progress& progress) mutable {
         show(progress);
+        if (std::exchange(done, progress.done) == progress.done) {
+            return;
+        }
         seconds = ++reports == 2 ? std::max(seconds, least_per_start * stopwatch.seconds()) : seconds;
         if (reports > 2 && stopwatch.seconds() > seconds && progress.done < progress.total) {
             has_paused = control.stop.request_stop() || has_paused;
@@ -140,8 +144,7 @@ void bind_runs(nb::module_& module) {
         .def(
             "forecast",
             [](const Evaluation& run, const Request& request) {
-                return request::forecast_json(forecast(run.data, run.models, run.plan, run.options, request.shard),
-                                              run.options.memory);
+                return request::forecast_json(request::forecast_of(request, run), run.options.memory);
             },
             released)
         .def("packed", [](const Evaluation& run) {

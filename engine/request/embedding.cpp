@@ -3,7 +3,6 @@
 #include "base/archive.hpp"
 #include "base/clocks.hpp"
 #include "base/parallel.hpp"
-#include "data/rebuild.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
 #include "run/stages.hpp"
@@ -74,8 +73,7 @@ Dataset unpack(Description description, std::string_view& values) {
     const auto take = [&]<class Value>(const Value* /*type*/) {
         const auto copy = std::make_shared<std::vector<Value>>(rows * description.width);
         values.remove_prefix(values.copy(reinterpret_cast<char*>(copy->data()), copy->size() * sizeof(Value)));
-        return data::dataset_of(view(copy->data(), rows, description.width), description.rows, copy,
-                                description.targets);
+        return Dataset(view(copy->data(), rows, description.width), description.rows, copy, {}, description.targets);
     };
     description.source.findings = std::make_shared<Findings>(Findings{true, data::CheckSet(description.accepted)});
     return std::visit(take, null_of_type(description.type))

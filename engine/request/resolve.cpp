@@ -73,6 +73,9 @@ IntervalOptions intervals_of(const Request& request, bool has_calibration) {
     if (!request.has("method") && (has_calibration || has_share)) {
         intervals.method = IntervalMethod::split;
     }
+    if (request.has("folds") && intervals.method == IntervalMethod::by_size) {
+        intervals.method = IntervalMethod::cv_plus;
+    }
     if (request.has("folds") && intervals.method != IntervalMethod::cv_plus) {
         throw Error("Request::folds is for the method cv+ alone. Leave it out.");
     }
@@ -148,6 +151,9 @@ void check(const Request& request) {
 
 Data read_data(const Request& request) {
     ReadOptions reading = request.reading;
+    reading.memory = run_options(request).memory;
+    reading.format.largest_copy =
+        std::min(reading.format.largest_copy, reading.memory > 0 ? reading.memory / 4 : SIZE_MAX);
     // The reader would add the drift to any stop of its own.
     if (request.command != read &&
         (request.command == fit || request.command == predict || !named_plan(request, false, false).empty())) {
@@ -231,6 +237,7 @@ Evaluation evaluation_of(const Request& request, const Data& data, std::vector<M
             models.push_back(registry.parse(spec));
         }
     }
+    Options options = run_options(request);
     for (Model& model : models) {
         // Any model may lead, so each has to suit the method and be savable.
         if (request.has("prediction-interval") || saves(request)) {
@@ -240,8 +247,11 @@ Evaluation evaluation_of(const Request& request, const Data& data, std::vector<M
         if (request.has("save")) {
             check_savable(model);
         }
+        if (saves(request)) {
+            study::check_memory(study::fit_footprint(data.rows, model), options.memory);
+        }
     }
-    Options options = run_options(request);
+
     options.scan = scan_of(request, data);
     // Whoever names the folds has chosen to shuffle.
     return {request.has("folds") ? data::accepting(data.rows, {"drift"}) : data.rows, std::move(models),
@@ -262,6 +272,16 @@ FitOptions fit_options(const Request& request, const Data& data) {
             .cpu_level = options.cpu_level,
             .stop = options.stop,
             .guard_level = request.guard_level};
+}
+
+Forecast forecast_of(const Request& request, const Evaluation& run) {
+    Forecast found = forecast(run.data, run.models, run.plan, run.options, request.shard);
+    if (saves(request)) {
+        FitOptions options = fit_options(request, {run.data});
+        options.stop = run.options.stop;
+        study::add_final_fit(found, run.data, run.models, options);
+    }
+    return found;
 }
 
 PredictionFileOptions prediction_options(const Request& request) {

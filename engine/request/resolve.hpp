@@ -62,6 +62,9 @@ FOLDSPAN_API Evaluation evaluation_of(const Request& request, const Data& data, 
 /// For a fit to all rows: of one model, or of a run's leader. Reads any calibration rows.
 FOLDSPAN_API FitOptions fit_options(const Request& request, const Data& data);
 
+/// That of the run, and of any final fit that the request asks for.
+FOLDSPAN_API Forecast forecast_of(const Request& request, const Evaluation& run);
+
 /// Reads the request's files. Among several, one without a column of models is named after the file.
 FOLDSPAN_API PredictionTable read_predictions(const Request& request);
 PredictionFileOptions prediction_options(const Request& request);

@@ -69,11 +69,15 @@ Split with_smaller_training(const Labels& labels, const Split& split, double sha
     return smaller;
 }
 
-Split draw_bootstrap(const Units& units, Random& random) {
+std::vector<Index> draw_copies(const Units& units, Random& random) {
     std::vector<Index> drawn(units.size());
     for (std::size_t draw = 0; draw < units.size(); ++draw) {
         ++drawn[random.below(static_cast<std::uint32_t>(units.size()))];
     }
+    return drawn;
+}
+
+Split bootstrap_split(const Units& units, std::span<const Index> drawn) {
     const auto& rows = units.rows();
     const auto& unit_of = units.unit_of();
     const auto left_out = static_cast<std::size_t>(

@@ -1,5 +1,6 @@
 #include "resample/splitter.hpp"
 
+#include "base/lists.hpp"
 #include "data/targets.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
@@ -21,15 +22,16 @@ std::shared_ptr<const Units> units_for(const Plan& plan, const Labels& labels) {
 /// Draws consecutive splits, keeping the current repeat's folds between calls.
 class Drawer {
 public:
-    Drawer(const PlanShape& shape, const Labels& labels, const Units& units, std::uint64_t seed)
-        : shape_(shape), labels_(labels), units_(units), seed_(seed) {}
+    Drawer(const PlanShape& shape, const Labels& labels, const Units& units, std::uint64_t seed, bool unlisted)
+        : shape_(shape), labels_(labels), units_(units), seed_(seed), unlisted_(unlisted) {}
 
     DrawnSplit draw(const KFold& plan, std::size_t index) {
         const auto fold = static_cast<Index>(index % plan.folds);
         if (fold == 0 || fold_of_.empty()) {
             fold_of_ = deal_folds(units_, plan.folds, Random(seed_, "folds", index / plan.folds));
         }
-        return {units_.split(fold_of_, fold)};
+        return unlisted_ ? by_copies(mapped(fold_of_, [fold](Index own) { return Index{own != fold}; }))
+                         : DrawnSplit{units_.split(fold_of_, fold)};
     }
 
     DrawnSplit draw(const LeaveOneOut& /*plan*/, std::size_t index) {
@@ -49,8 +51,11 @@ public:
     DrawnSplit draw(const Bootstrap& /*plan*/, std::size_t index) {
         Random random(seed_, "bootstrap", index);
         for (Index redraws = 0;; ++redraws) {
-            if (Split split = draw_bootstrap(units_, random); !split.test.empty()) {
-                return {std::move(split), redraws};
+            if (std::vector<Index> copies = draw_copies(units_, random); std::ranges::count(copies, 0U) > 0) {
+                DrawnSplit split =
+                    unlisted_ ? by_copies(std::move(copies)) : DrawnSplit{bootstrap_split(units_, copies)};
+                split.redraws = redraws;
+                return split;
             }
         }
     }
@@ -58,8 +63,8 @@ public:
     DrawnSplit draw(const TestSet& plan, std::size_t index) {
         Random random(seed_, "bootstrap", index);
         const auto& rows = units_.rows();
-        Split split =
-            plan.bootstrap > 0 ? draw_bootstrap(units_, random) : Split{rows, std::vector<Index>(rows.size(), 1)};
+        Split split = plan.bootstrap > 0 ? bootstrap_split(units_, draw_copies(units_, random))
+                                         : Split{rows, std::vector<Index>(rows.size(), 1)};
         split.test.resize(plan.data.matrix().rows);
         std::iota(split.test.begin(), split.test.end(), static_cast<Index>(rows.size()));
         return {std::move(split)};
@@ -70,10 +75,18 @@ public:
     }
 
 private:
+    [[nodiscard]] DrawnSplit by_copies(std::vector<Index> copies) const {
+        const Index rows = sum_over(
+            copies.size(), [&](std::size_t unit) { return copies[unit] * units_.rows_in(static_cast<Index>(unit)); });
+        std::vector<Index> test = units_.rows_without(copies);
+        return {{{}, std::move(copies), std::move(test)}, 0, rows};
+    }
+
     const PlanShape& shape_;
     const Labels& labels_;
     const Units& units_;
     std::uint64_t seed_;
+    bool unlisted_;
     std::vector<Index> fold_of_;
 };
 
@@ -145,20 +158,21 @@ const std::string& Splitter::identity() const { return shared_->info.identity; }
 
 bool Splitter::leaves_one_out() const { return std::holds_alternative<LeaveOneOut>(shared_->plan); }
 
-std::vector<Index> Splitter::left_out(std::size_t index) const {
-    const auto rows = std::ranges::equal_range(shared_->rows_by_unit, static_cast<Index>(index), {},
-                                               [&](Index row) { return units_->unit_of()[row]; });
-    return {rows.begin(), rows.end()};
+bool Splitter::draws_large_units() const {
+    return units_->are_large() &&
+           (std::holds_alternative<KFold>(shared_->plan) || std::holds_alternative<Bootstrap>(shared_->plan));
 }
 
-std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count) const {
-    Drawer drawer(shape(), labels_, *units_, shared_->seed);
-    std::vector<DrawnSplit> drawn;
-    drawn.reserve(count);
-    for (std::size_t index = first; index < first + count; ++index) {
-        drawn.push_back(std::visit([&](const auto& plan) { return drawer.draw(plan, index); }, shared_->plan));
-    }
-    return drawn;
+std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count, bool unlisted) const {
+    Drawer drawer(shape(), labels_, *units_, shared_->seed, unlisted);
+    return mapped(count, [&](std::size_t i) -> DrawnSplit {
+        if (!unlisted || !leaves_one_out()) {
+            return std::visit([&](const auto& plan) { return drawer.draw(plan, first + i); }, shared_->plan);
+        }
+        const auto rows = std::ranges::equal_range(shared_->rows_by_unit, static_cast<Index>(first + i), {},
+                                                   [&](Index row) { return units_->unit_of()[row]; });
+        return {{.test = {rows.begin(), rows.end()}}, 0, static_cast<Index>(units_->rows().size() - rows.size())};
+    });
 }
 
 }  // namespace foldspan::resample

@@ -40,7 +40,8 @@ PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds);
 class Units;
 
 struct DrawnSplit : Split {
-    Index redraws = 0;  ///< Bootstrap draws thrown away because they left nothing out.
+    Index redraws = 0;        ///< Bootstrap draws thrown away because they left nothing out.
+    Index unlisted_rows = 0;  ///< The training rows that `train` does not list, counting copies.
 };
 
 /// The splits of a plan, each a pure function of (seed, plan, index) and made when asked for.
@@ -68,11 +69,13 @@ public:
     [[nodiscard]] const std::string& identity() const;
 
     /// Consecutive splits; those of one repeat share its shuffle. Safe from many threads.
-    [[nodiscard]] std::vector<DrawnSplit> splits(std::size_t first, std::size_t count) const;
-
+    ///
+    /// With one of the next two plans they may be `unlisted`, and need no pass over the training rows; see
+    /// models::OffersUnlisted.
+    [[nodiscard]] std::vector<DrawnSplit> splits(std::size_t first, std::size_t count, bool unlisted = false) const;
     [[nodiscard]] bool leaves_one_out() const;
-    /// For such a plan, the test rows of a split, found without a pass over the others.
-    [[nodiscard]] std::vector<Index> left_out(std::size_t index) const;
+    /// K-fold or the bootstrap, of large units.
+    [[nodiscard]] bool draws_large_units() const;
 
 private:
     struct Shared;

@@ -47,6 +47,12 @@ void Units::number_units(const Labels& labels, bool stratify) {
         sizes_[unit] += counts_.empty() ? 1 : counts_[i];
     }
     size_ = sizes_.size();
+    sizes_.shrink_to_fit();
+    for (Index end = 1; 32 * size_ <= rows_.size() && end <= rows_.size(); ++end) {
+        if (end == rows_.size() || unit_of_[end] != unit_of_[end - 1]) {
+            run_ends_.push_back(end);
+        }
+    }
     if (size_ > 0 && std::ranges::adjacent_find(sizes_, std::not_equal_to()) == sizes_.end()) {
         sizes_ = std::vector{sizes_.front()};
     }
@@ -126,6 +132,20 @@ Split Units::split(std::span<const Index> marks, Index tested) const {
     split.counts.resize(trained);
     split.test.pop_back();
     return split;
+}
+
+std::vector<Index> Units::rows_without(std::span<const Index> copies) const {
+    std::vector<Index> found;
+    found.reserve(
+        sum_over(size_, [&](std::size_t unit) { return copies[unit] == 0 ? rows_in(static_cast<Index>(unit)) : 0; }));
+    Index first = 0;
+    for (const Index end : run_ends_) {
+        if (copies[unit_of_[first]] == 0) {
+            found.insert(found.end(), rows_.begin() + first, rows_.begin() + end);
+        }
+        first = end;
+    }
+    return found;
 }
 
 }  // namespace foldspan::resample

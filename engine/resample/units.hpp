@@ -30,6 +30,11 @@ public:
 
     /// Tests on the units whose mark is `tested`, and trains on the others but those marked `unused`.
     [[nodiscard]] Split split(std::span<const Index> marks, Index tested) const;
+    /// Whether there are at least 32 rows a unit.
+    [[nodiscard]] bool are_large() const { return !run_ends_.empty(); }
+    /// For large units: the rows of those that have no copies.
+    [[nodiscard]] std::vector<Index> rows_without(std::span<const Index> copies) const;
+
     static constexpr Index unused = ~Index{0};
 
 private:
@@ -39,6 +44,7 @@ private:
     std::vector<Index> rows_;
     std::vector<Index> counts_;  ///< Empty if each row comes once.
     std::vector<Index> unit_of_;
+    std::vector<Index> run_ends_;  ///< Of each run of rows of one unit, where units are large.
     std::size_t size_ = 0;
     std::vector<Index> sizes_;  ///< One stands for all that are equal.
     std::vector<Index> strata_;

@@ -72,7 +72,8 @@ struct RunContext {
                 .cpu = spec.study.cpu,
                 .stop = std::move(stop),
                 .columns = by_number ? nullptr : data.columns(),
-                .compact = features.data};
+                .compact = features.data,
+                .units = data.observations().groups.empty() ? std::span<const Index>() : data.observations().units};
     }
 };
 

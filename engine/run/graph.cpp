@@ -49,7 +49,8 @@ public:
     Graph(const RunContext& context, const MemoryPlan& memory, const Phase& phase, WorkSource& source,
           std::span<double> shared_seconds)
         : context_(context),
-          allowance_{memory.splits_at_once, memory.targets_at_once},
+          allowance_{memory.splits_at_once, memory.targets_at_once, memory.spare(),
+                     std::bind_front(&WorkSource::count_inner_fits, &source)},
           phase_(phase),
           source_(source),
           shared_seconds_(shared_seconds),

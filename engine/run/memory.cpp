@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "data/inspection.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "metrics/measure.hpp"
 #include "models/compose/pipeline.hpp"
@@ -82,7 +83,10 @@ std::size_t split_bytes(const RunContext& context) {
         return prediction_bytes(study, model.output) + sizeof(Index);
     });
     const std::size_t drawn = 2 * sizeof(Index);
-    return rows * (drawn + predicted / 2 + (context.train_scores ? drawn + predicted : 0));
+    const bool tests_folds =
+        study.plan.partitions && study.plan.added_splits() + inference::extra_split_count(study) == 0;
+    return rows * (drawn + (context.train_scores ? drawn + predicted : 0)) +
+           rows * predicted / (tests_folds ? std::max<std::size_t>(study.plan.summary.folds, 2) : 2);
 }
 
 /// Of one problem, or of all of a run.
@@ -202,10 +206,10 @@ std::size_t MemoryPlan::peak() const {
 
 MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_results) {
     const Features features(context.data.matrix());
-    const auto [data, results, one_split, footprints] = needs_of(context);
+    const auto [beside, results, one_split, footprints] = needs_of(context);
     const std::size_t splits = context.spec.study.plan.summary.splits;
     MemoryPlan plan{.limit = limit,
-                    .fixed = program_bytes + features.stored_bytes() + data + (keeps_results ? results : 0),
+                    .fixed = program_bytes + data::held_bytes(context.data) + beside + (keeps_results ? results : 0),
                     .threads = current_threads(),
                     .models = footprints};
     const RunContext& typical = context.problems ? context.parts.front() : context;
@@ -228,10 +232,9 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
             "features or splits",
             readable_bytes(plan.least()), readable_bytes(limit));
     }
-    // Splits that are fitted together share one pass over the features, which is worth half their size over all
-    // threads.
+    // Splits that are fitted together share one pass over the features, which is worth a part of their size.
     const std::size_t threads = current_threads();
-    std::size_t block_bytes = std::max(usual_block_bytes, models::bytes_of(features) / (2 * threads));
+    std::size_t block_bytes = std::max(usual_block_bytes, features.stored_bytes() / (6 * threads));
     if (limit > 0) {
         block_bytes = std::min(block_bytes, (limit - plan.least()) / (4 * threads));
     }

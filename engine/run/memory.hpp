@@ -27,6 +27,8 @@ struct MemoryPlan {
     [[nodiscard]] std::size_t least() const;
     /// With as many blocks at a time as the threads and the limit allow.
     [[nodiscard]] std::size_t peak() const;
+    /// What the limit leaves beyond that.
+    [[nodiscard]] std::size_t spare() const { return limit == 0 ? SIZE_MAX : limit - peak(); }
     [[nodiscard]] Phase phase_of(std::size_t first, std::size_t end) const;
     /// All models, in order. There is only one phase unless the limit allows some models fewer threads than others.
     [[nodiscard]] std::vector<Phase> phases() const;

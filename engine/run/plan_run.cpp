@@ -66,7 +66,8 @@ Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bo
          {"plan", splitter.identity()},
          {"seed", fmt::format("{}", study.statistics.seed)},
          {main_metric_setting, study.statistics.metric},
-         {"only", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "no rankings"},
+         {"rankings", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "off"},
+         {"losses", data.classes.empty() || metrics::wants_costly_sums(study.statistics) ? "" : "off"},
          {"train scores", train_scores ? "on" : "off"},
          {custom_metrics_setting, own_metrics}});
 }

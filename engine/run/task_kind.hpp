@@ -66,6 +66,9 @@ public:
     [[nodiscard]] virtual std::optional<Block> claim(std::size_t model, const Widths& widths, bool ahead) = 0;
     /// Takes a filled block. Safe from many threads.
     virtual void deliver(Block block) = 0;
+    /// Takes word of fits within a block that is still being filled. Safe from many threads.
+    virtual void count_inner_fits(std::size_t /*fits*/) noexcept {}
+
     /// Gathers finished blocks in split order, and returns the models that this has made complete.
     virtual std::vector<std::size_t> gather() = 0;
     /// For such a model: does the part of the summary that needs no other. Safe from many threads.

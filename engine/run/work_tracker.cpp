@@ -55,10 +55,7 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
     if (!options_.shard) {
         gathering_.emplace(spec);
     }
-    if (options_.on_progress) {
-        reported_ = done_;
-        options_.on_progress(progress_at(*reported_));
-    }
+    report();
 }
 
 WorkTracker::RangeProgress* WorkTracker::first_unclaimed(std::size_t model) {
@@ -166,23 +163,41 @@ std::vector<std::size_t> WorkTracker::gather() {
             earlier_plans_done = progress.gathered == range.size;
         }
     }
-    if (const std::size_t done = done_; options_.on_progress && done != reported_) {
-        reported_ = done;
-        options_.on_progress(progress_at(done));
+    if (report_error_) {
+        std::rethrow_exception(report_error_);
+    }
+    if (done_ != reported_) {
+        report();
     }
     return newly_complete();
 }
 
-Progress WorkTracker::progress_at(std::size_t done) {
-    const std::lock_guard lock(ranges_mutex_);
-    Progress all{done, total_};
-    for (const RangeProgress& own : ranges_) {
+void WorkTracker::count_inner_fits(std::size_t fits) noexcept {
+    inner_fits_ += fits;
+    try {
+        if (const std::unique_lock lock(gather_mutex_, std::try_to_lock); lock && since_report_.seconds() > 0.2) {
+            report();
+        }
+    } catch (...) {
+        const std::lock_guard lock(gather_mutex_);
+        report_error_ = std::current_exception();
+    }
+}
+
+void WorkTracker::report() {
+    reported_ = done_;
+    since_report_ = {};
+    if (!options_.on_progress) {
+        return;
+    }
+    Progress all{.done = reported_, .total = total_, .inner_fits = inner_fits_};
+    for (const std::lock_guard lock(ranges_mutex_); const RangeProgress& own : ranges_) {
         const std::size_t left = own.range.missing.size() - own.delivered;
         all.lower_bound = all.lower_bound || (left > 0 && own.delivered == 0);
         all.seconds_left += own.seconds * static_cast<double>(left) /
                             static_cast<double>(std::max<std::size_t>(own.delivered, 1) * options_.workers);
     }
-    return all;
+    options_.on_progress(all);
 }
 
 std::vector<std::size_t> WorkTracker::newly_complete() {

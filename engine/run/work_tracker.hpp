@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clocks.hpp"
 #include "run/gathering.hpp"
 #include "run/task_range.hpp"
 
@@ -29,6 +30,7 @@ public:
     [[nodiscard]] bool has_work(std::size_t model) override;
     [[nodiscard]] std::optional<Block> claim(std::size_t model, const Widths& widths, bool ahead) override;
     void deliver(Block block) override;
+    void count_inner_fits(std::size_t fits) noexcept override;
     std::vector<std::size_t> gather() override;
     void summarise(std::size_t model) override;
 
@@ -62,7 +64,7 @@ private:
     [[nodiscard]] std::vector<std::size_t> newly_complete();
     void gather(RangeProgress& progress);
     void gather(const TaskRange& range, Entry& entry);
-    [[nodiscard]] Progress progress_at(std::size_t done);
+    void report();
     void count(const TaskRange& range, const Entry& entry);
 
     const RunSpec* spec_;
@@ -70,13 +72,16 @@ private:
     TrackerOptions options_;
     std::size_t total_ = 0;
     std::atomic<std::size_t> done_ = 0;
+    std::atomic<std::size_t> inner_fits_ = 0;
 
     std::mutex ranges_mutex_;
     std::vector<RangeProgress> ranges_;
     std::vector<Queue> queues_;
 
     std::mutex gather_mutex_;  ///< Guards the rest, and RangeProgress::received and gathered.
-    std::optional<std::size_t> reported_;
+    std::size_t reported_ = 0;
+    Stopwatch since_report_;
+    std::exception_ptr report_error_;     ///< From within a fit, which it must not fail.
     std::optional<Gathering> gathering_;  ///< Unless it is a shard. Models are summarised without the lock.
     std::vector<bool> is_gathered_;
     RunFacts facts_;

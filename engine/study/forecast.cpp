@@ -1,9 +1,12 @@
 #include "base/parallel.hpp"
-#include "resample/draws.hpp"
+#include "data/checks.hpp"
+#include "data/inspection.hpp"
+#include "data/targets.hpp"
 #include "run/execution.hpp"
 #include "run/fitting/block_fitter.hpp"
 #include "run/stages.hpp"
 #include "run/task_range.hpp"
+#include "study/fitted/state.hpp"
 
 #include <foldspan/batch.hpp>
 
@@ -36,31 +39,41 @@ private:
     std::jthread timer_;
 };
 
-/// For a fit that outlasts its trial: times it on ever more of its training rows, and follows the last two times up to
-/// all of them. Nothing if even the smallest fits take too long.
-std::optional<double> extrapolated_seconds(const run::Fitter& fitter, const std::stop_token& stop) {
-    const run::RunContext& context = fitter.context();
-    constexpr double fewest_rows = 8;
+/// The seconds of the two parts of some work.
+using Seconds = std::array<double, 2>;
+using Work =
+    std::function<Seconds(const Dataset& part, const std::vector<Index>& rows, const std::stop_token& deadline)>;
+
+/// For work that may outlast its trial: times it on ever more of the rows, and follows the last two times up to all of
+/// them. Nothing if even the fewest take too long.
+std::optional<Seconds> extrapolated(const Dataset& data, const std::stop_token& stop, const Work& work) {
+    constexpr std::size_t largest_part = std::size_t{256} << 20U;
     const Deadline deadline(stop);
-    const Split whole = context.splitter.splits(context.splitter.size() / 2, 1).front();
-    std::vector<double> times;
-    int halvings = std::ilogb(static_cast<double>(whole.train.size()) / fewest_rows);
-    try {
-        for (; halvings > 0; --halvings) {
-            const Split part =
-                resample::with_smaller_training(context.splitter.labels(), whole, std::ldexp(1, -halvings), Random());
-            const Stopwatch stopwatch;
-            fitter.try_split(part, deadline.token());
-            times.push_back(stopwatch.seconds());
+    const Dataset whole = data.with_source(data::settled(data.source()));
+    const std::size_t rows = data.matrix().rows;
+    std::vector<Seconds> times;
+    int left = 0;
+    for (int halvings = std::clamp(std::ilogb(rows) - 5, 0, 10);
+         halvings >= 0 && !deadline.token().stop_requested() &&
+         data::features_of(data).stored_bytes() >> halvings <= largest_part;
+         --halvings) {
+        const std::vector<Index> some = spread_indices(rows, rows >> halvings);
+        try {
+            times.push_back(work(data::rows_of(whole, some), some, deadline.token()));
+            left = halvings;
+        } catch (const Error&) {
+            // The rows may be too few for the model, or the trial is over.
+            Context{.stop = stop}.throw_if_stopped();
         }
-    } catch (const Stopped&) {
-        Context{.stop = stop}.throw_if_stopped();
     }
-    if (times.size() < 2) {
+    if (times.size() < (left > 0 ? 2U : 1U)) {
         return std::nullopt;
     }
-    // A doubling of the rows takes between twice and eight times as long.
-    return times.back() * std::pow(std::clamp(times.back() / times[times.size() - 2], 2.0, 8.0), halvings + 1);
+    const Seconds before = times[times.size() - std::min<std::size_t>(times.size(), 2)];
+    const auto follow = [&](std::size_t part) {
+        return times.back()[part] * std::pow(std::clamp(times.back()[part] / before[part], 1.0, 8.0), left);
+    };
+    return Seconds{follow(0), follow(1)};
 }
 
 struct Timing {
@@ -112,20 +125,30 @@ private:
     run::BlockFitter fitter_;
 };
 
-/// The seconds of all that is missing of one model's `ranges`, one fit after another.
-Timing time_fits(const Trial& trial, std::span<const run::TaskRange> ranges, std::size_t lanes,
-                 const std::stop_token& stop) {
+/// The shared work of a run's one or typical problem, and one of its splits.
+std::optional<Seconds> extrapolated(const run::RunContext& whole, std::size_t model, const std::stop_token& stop) {
+    const run::RunContext& context = whole.problems ? whole.parts.front() : whole;
+    return extrapolated(
+        context.data, stop, [&](const Dataset& part, const std::vector<Index>& rows, const std::stop_token& deadline) {
+            const run::RunContext own = run::plan_problem(part, {context.models[model]}, KFold(), {}, rows);
+            const Stopwatch stopwatch;
+            const Trial trial(own, 0, run::plan_memory(own, 0, false), deadline);
+            const Seconds seconds{stopwatch.seconds(),
+                                  trial.time_each(run::TaskKind::plan, first_indices<std::size_t>(10), 1).seconds};
+            Context{.stop = deadline}.throw_if_stopped();
+            return seconds;
+        });
+}
+
+/// The seconds of all that is missing of one model's `ranges`, one fit after another. It is cut short if no fit ends.
+Timing time_fits(const Trial& trial, std::span<const run::TaskRange> ranges, std::size_t lanes) {
     // From the middle on, since forward splits grow.
     const auto later_half = [](std::span<const std::size_t> indices) { return indices.subspan(indices.size() / 2); };
     const run::TaskRange& first = ranges.front().size > 0 ? ranges.front() : ranges.back();
     const std::vector<std::size_t> tasks = first_indices<std::size_t>(first.size);
-    Timing split = first.kind == run::TaskKind::plan
-                       ? trial.time_each(first.kind, later_half(tasks), first.fits_each)
-                       : trial.time_each(first.kind, tasks, first.fits_each, divided_up(tasks.size(), lanes));
-    if (split.cut_short) {
-        const std::optional<double> seconds = extrapolated_seconds(trial.fitter(), stop);
-        split = {std::max(split.seconds, seconds.value_or(0)), !seconds};
-    }
+    const Timing split = first.kind == run::TaskKind::plan
+                             ? trial.time_each(first.kind, later_half(tasks), first.fits_each)
+                             : trial.time_each(first.kind, tasks, first.fits_each, divided_up(tasks.size(), lanes));
     Timing all{.cut_short = split.cut_short};
     for (const run::TaskRange& range : ranges) {
         const auto add = [&](std::span<const std::size_t> indices) {
@@ -154,17 +177,22 @@ Timing time_model(const run::RunContext& context, const run::MemoryPlan& memory,
     const std::size_t lanes = context.models[model].traits().thread_safe ? std::min(fits, threads) : 1;
     const Deadline deadline(stop);
     const Stopwatch stopwatch;
-    Timing all;
+    Timing all{.cut_short = true};
     try {
         const Trial trial(context, model, memory, deadline.token());
         const double shared = stopwatch.seconds();
-        with_threads(threads / lanes, [&] { all = time_fits(trial, ranges, lanes, stop); });
+        with_threads(threads / lanes, [&] { all = time_fits(trial, ranges, lanes); });
         all.seconds = shared + all.seconds / static_cast<double>(lanes);
     } catch (const Stopped&) {
-        all = {stopwatch.seconds(), true};
+        all.seconds = stopwatch.seconds();
     }
     Context{.stop = stop}.throw_if_stopped();
-    return all;
+    std::optional<Seconds> far;
+    if (all.cut_short) {
+        with_threads(threads / lanes, [&] { far = extrapolated(context, model, stop); });
+    }
+    const double at_once = static_cast<double>(lanes);
+    return far ? Timing{std::max(all.seconds, ((*far)[0] + (*far)[1] * static_cast<double>(fits)) / at_once)} : all;
 }
 
 Forecast forecast_run(const run::RunContext& context, const Options& options, Shard shard) {
@@ -195,6 +223,31 @@ Forecast forecast_run(const run::RunContext& context, const Options& options, Sh
 }
 
 }  // namespace
+
+void add_final_fit(Forecast& forecast, const Dataset& data, const std::vector<Model>& models,
+                   const FitOptions& options) {
+    const auto slowest =
+        std::ranges::max_element(forecast.models, {}, &ModelForecast::seconds) - forecast.models.begin();
+    const Model& model = models[static_cast<std::size_t>(slowest)];
+    const auto seconds = extrapolated(
+        data.targets().empty() ? data : data::target_of(data, 0), options.stop,
+        [&, own = options](const Dataset& part, const auto& /*rows*/, const std::stop_token& deadline) mutable {
+            own.stop = deadline;
+            const Stopwatch stopwatch;
+            fit_state(part, model, own);
+            return Seconds{stopwatch.seconds(), 1};
+        });
+    const std::size_t fits = std::max<std::size_t>(data.targets().size(), 1);
+    forecast.models.push_back({"final fit of " + model.name(), fits, 0,
+                               seconds.value_or(Seconds())[0] * static_cast<double>(fits), !seconds});
+    for (const Model& one : models) {
+        const auto [shared, each] = fit_footprint(data, one);
+        forecast.least_memory = std::max(forecast.least_memory, shared + each);
+        const std::size_t peak = shared + std::min(forecast.threads, options.intervals.folds) * each;
+        forecast.memory = std::max(forecast.memory, std::min(peak, options.memory > 0 ? options.memory : peak));
+    }
+}
+
 }  // namespace foldspan::study
 
 namespace foldspan {

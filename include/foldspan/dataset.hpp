@@ -4,6 +4,7 @@
 #include <foldspan/matrix.hpp>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -110,6 +111,10 @@ public:
     static Dataset of_targets(const MatrixView& features, std::vector<Target> targets,
                               std::shared_ptr<const void> owner = {});
 
+    /// For the library's own use. `gaps` is the number of missing features, if they are known to be otherwise finite.
+    Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner,
+            std::optional<std::size_t> gaps = {}, std::vector<Target> targets = {});
+
     /// Rows that share a group stay together in every split, and count once in every interval.
     [[nodiscard]] Dataset grouped_by(const std::vector<std::string>& groups) const;
     [[nodiscard]] Dataset grouped_by(const std::vector<int>& groups) const;
@@ -138,7 +143,6 @@ public:
 private:
     struct Storage;
 
-    Dataset(const MatrixView& features, Observations observations, std::shared_ptr<const void> owner);
     [[nodiscard]] Dataset with(Observations observations) const;
 
     MatrixView matrix_;

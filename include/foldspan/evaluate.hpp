@@ -11,8 +11,9 @@ namespace foldspan {
 struct Progress {
     std::size_t done = 0;  ///< Fits, of all models.
     std::size_t total = 0;
-    double seconds_left = 0;   ///< For the kinds of work that have been timed, each at its own pace.
-    bool lower_bound = false;  ///< Some kind of work is still to be timed.
+    double seconds_left = 0;     ///< For the kinds of work that have been timed, each at its own pace.
+    bool lower_bound = false;    ///< Some kind of work is still to be timed.
+    std::size_t inner_fits = 0;  ///< Those of tuning so far, in this process. They move while `done` waits for a split.
 };
 
 /// The held-out predictions of one model on one split. Borrowed for the callback.

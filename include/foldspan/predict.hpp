@@ -13,16 +13,17 @@ enum class IntervalMethod {
     quantile,        ///< The model's own quantiles; no guarantee.
     cqr,             ///< Conformalised quantile regression. Covers at least the level.
     none,            ///< Predictions alone.
+    by_size,         ///< CV+. Where that would make a large model file, fit() takes fewer folds, or split.
 };
 
 struct IntervalOptions {
     double level = 0.95;
-    IntervalMethod method = IntervalMethod::cv_plus;
+    IntervalMethod method = IntervalMethod::by_size;
     std::size_t folds = 10;           ///< For CV+.
     double calibration_share = 0.25;  ///< For split and cqr: the share of units kept out of the fit.
 };
 
-/// As on the command line: "cv+", "jackknife+", "split", "quantile", "cqr" and "none".
+/// As on the command line: "cv+", "jackknife+", "split", "quantile", "cqr", "none" and "auto".
 FOLDSPAN_API std::string_view to_string(IntervalMethod method);
 /// An unknown name throws Error, which lists the valid ones.
 FOLDSPAN_API IntervalMethod interval_method(std::string_view name);

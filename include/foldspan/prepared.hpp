@@ -4,6 +4,9 @@
 #include <foldspan/plan.hpp>
 #include <foldspan/step.hpp>
 
+#include <cstdint>
+#include <functional>
+
 namespace foldspan {
 
 /// The input of shared work. The features outlive the Prepared; the two spans last only for the call.
@@ -22,6 +25,10 @@ struct Preparation {
     /// For the library's own use: the features in their own type, where `features` gives only their shape. A caller's
     /// prepare() always gets doubles.
     MatrixData compact{};
+    // These three are the library's own too.
+    std::span<const Index> units{};  ///< Those that jobs will bring, if rows have groups. They outlive the Prepared.
+    std::size_t spare_memory = SIZE_MAX;  ///< Bytes beyond the footprints, for a rare and large fallback.
+    std::function<void(std::size_t fits)> on_inner_fits{};
 };
 
 /// Bytes of memory, at the peak.

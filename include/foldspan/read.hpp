@@ -3,6 +3,7 @@
 #include <foldspan/dataset.hpp>
 #include <foldspan/plan.hpp>
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 
@@ -29,6 +30,8 @@ struct FileFormat {
     /// they get if the file is cut short meanwhile.
     bool map = false;
     std::vector<std::string> accept{};  ///< The checks to go on past, by the names that their messages give; or "all".
+    /// With `map`, a .npy matrix of more bytes than this stays mapped. Work on it throws Error once its file changes.
+    std::size_t largest_copy = SIZE_MAX;
 };
 
 /// Keeps the rows whose `column` holds one of `values`.
@@ -58,6 +61,7 @@ struct ReadOptions {
     /// row.
     std::string id{};
     std::vector<std::string> targets{};  ///< Several columns to predict, in place of `target`.
+    std::size_t memory = 0;              ///< Bytes; features that would take more are refused unread. 0 means no bound.
 };
 
 /// Rows to predict, whose targets are not known.

@@ -24,6 +24,8 @@ void adjust(const World& world, Request& request) {
     const Options whole = request::run_options(request);
     request.options.threads = request.has("threads") ? whole.threads : std::min(whole.threads, world.own_cores());
     request.options.memory = request.has("memory") ? whole.memory : whole.memory / world.ranks_on_node();
+    // Ranks that map a file share its pages.
+    request.reading.format.largest_copy = world.ranks_on_node() > 1 ? 0 : SIZE_MAX;
 }
 
 /// As rank 0. It warns of ranks that are bound to one core.

@@ -1,5 +1,7 @@
 #include "inference/adaptive/influence.hpp"
 
+#include "inference/test_set/tested_rows.hpp"
+#include "kernels/sorting.hpp"
 #include "metrics/scorer.hpp"
 
 namespace foldspan::inference {
@@ -52,6 +54,22 @@ double fill_precision(std::span<Tie> ties) {
     return area;
 }
 
+/// For each score, how many of `rising`, which is not empty, are no greater. The searches halve their ranges in step,
+/// without a branch, so that none waits for another.
+std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
+    std::vector<Index> counts(scores.size());
+    const auto advance = [&](Index step) {
+        for (std::size_t i = 0; i < scores.size(); ++i) {
+            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
+        }
+    };
+    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
+        advance(size / 2);
+    }
+    advance(1);
+    return counts;
+}
+
 /// Adds the influences for one class against the rest. Returns its area, or NaN if either side has no rows.
 double add_class(const Scored& scored, std::size_t label, metrics::MetricId id, std::span<double> influences) {
     const auto side = [&](Index row) { return scored.truth[row] == static_cast<double>(label) ? 1U : 0U; };
@@ -66,11 +84,12 @@ double add_class(const Scored& scored, std::size_t label, metrics::MetricId id, 
     if (levels.empty() || levels.size() == scores.size()) {
         return undefined;
     }
+    kernels::sort(levels);
     sort_distinct(levels);
 
     // From the highest score down: above the top level, at it, between it and the next, and so on.
     std::vector<Tie> ties(2 * levels.size() + 1);
-    std::vector<Index> tie_of = metrics::counts_up_to(levels, scores);
+    std::vector<Index> tie_of = counts_up_to(levels, scores);
     for (Index row = 0; row < scores.size(); ++row) {
         const Index reached = tie_of[row];
         const bool is_level = levels[std::max<Index>(reached, 1) - 1] == scores[row];
@@ -112,22 +131,22 @@ namespace field = metrics::field;
 
 /// The record of each row's mean output. A model that gives only labels votes.
 std::vector<double> averaged_record(const StudyInfo& study, const metrics::RecordFormat& format,
-                                    std::span<const TestedRows> repeats) {
+                                    std::span<const metrics::HeldOut> folds) {
     const bool votes = format.classes > 0 && format.output == Output::values;
     const Output output = votes ? Output::scores : format.output;
     Matrix sums(study.observations->targets.size(), output_width(output, format.classes));
     std::vector<double> counts(sums.rows());
-    for (const TestedRows& repeat : repeats) {
-        const Rows outputs = repeat.scored().outputs;
-        for (std::size_t i = 0; i < repeat.size(); ++i) {
-            const std::span<double> sum = sums[repeat.data_rows[i]];
-            ++counts[repeat.data_rows[i]];
+    for (const auto& [rows, predicted, outputs] : folds) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const std::span<double> sum = sums[rows[i]];
+            ++counts[rows[i]];
             for (std::size_t col = 0; col < sum.size(); ++col) {
-                sum[col] +=
-                    votes ? static_cast<double>(repeat.predicted[i] == static_cast<double>(col)) : outputs[i][col];
+                sum[col] += votes ? static_cast<double>(predicted[i] == static_cast<double>(col))
+                                  : (output == Output::values ? predicted : outputs)[i * sum.size() + col];
             }
         }
     }
+
     metrics::SplitOutcome outcome;
     metrics::HeldOut& mean = outcome.held_out;
     for (Index row = 0; row < counts.size(); ++row) {
@@ -168,8 +187,7 @@ Influence::Influence(const StudyInfo& study, const ModelOutcomes& outcomes)
     folds_.resize(study.plan.repeat_of(kept.size()) * units);
     for (std::size_t repeat = 0; repeat * units < folds_.size(); ++repeat) {
         const auto folds = kept.subspan(starts[repeat], starts[repeat + 1] - starts[repeat]);
-        repeats_.emplace_back(*study.observations, format_.output, folds);
-        predicted_units_ += static_cast<double>(repeats_.back().unit_count);
+        repeats_.push_back(folds);
         for (Index fold = 0; fold < folds.size(); ++fold) {
             format_.pool(pooled_, outcomes.records()[starts[repeat] + fold]);
             for (const Index row : folds[fold].rows) {
@@ -177,8 +195,9 @@ Influence::Influence(const StudyInfo& study, const ModelOutcomes& outcomes)
             }
         }
     }
+    predicted_units_ = static_cast<double>(std::ssize(folds_) - std::ranges::count(folds_, 0U));
     if (repeats_.size() > 1 && predicted_units_ > 0) {
-        averaged_ = averaged_record(study, format_, repeats_);
+        averaged_ = averaged_record(study, format_, kept.first(starts[repeats_.size()]));
     }
 }
 
@@ -233,17 +252,26 @@ UnitLosses Influence::losses(const Measure& measure) const {
     UnitLosses losses(repeats_.size(), study_.observations->unit_count());
     const std::vector<double> slopes = measure.pools() ? gradient(measure.working()) : std::vector<double>();
     for (std::size_t repeat = 0; repeat < repeats_.size(); ++repeat) {
-        const TestedRows& tested = repeats_[repeat];
-        const RankingInfluence found = measure.pools() ? RankingInfluence{0, row_influences(tested.scored(), slopes)}
-                                                       : ranking_influence(tested.scored(), measure.info->id);
-        const double units = measure.pools() ? predicted_units_ : static_cast<double>(tested.unit_count);
         const std::span<double> values = losses.values[repeat];
-        for (std::size_t unit = 0, cell = repeat * values.size(); unit < values.size(); ++unit, ++cell) {
-            values[unit] = folds_[cell] > 0 ? found.area : undefined;
-            losses.folds[cell] = std::max<Index>(folds_[cell], 1) - 1;
+        const auto folds = std::span(folds_).subspan(repeat * values.size(), values.size());
+        const auto add = [&](std::span<const Index> rows, std::span<const double> influences, double units) {
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                values[study_.observations->units[rows[i]]] += units * influences[i];
+            }
+        };
+        const TestedRows tested(*study_.observations, format_.output,
+                                repeats_[repeat].first(measure.pools() ? 0 : repeats_[repeat].size()));
+        const RankingInfluence ranked =
+            measure.pools() ? RankingInfluence{0, {}} : ranking_influence(tested.scored(), measure.info->id);
+        for (std::size_t unit = 0; unit < values.size(); ++unit) {
+            values[unit] = folds[unit] > 0 ? ranked.area : undefined;
+            losses.folds[repeat * values.size() + unit] = std::max<Index>(folds[unit], 1) - 1;
         }
-        for (std::size_t row = 0; row < tested.size(); ++row) {
-            values[study_.observations->units[tested.data_rows[row]]] += units * found.rows[row];
+        add(tested.data_rows, ranked.rows, static_cast<double>(tested.unit_count));
+        // Fold by fold, so that the predictions of many rows are never copied.
+        for (const metrics::HeldOut& fold : repeats_[repeat].first(measure.pools() ? repeats_[repeat].size() : 0)) {
+            const std::vector<double> truth = gather<double>(study_.observations->targets, fold.rows);
+            add(fold.rows, row_influences(metrics::scored_of(fold, truth, format_), slopes), predicted_units_);
         }
     }
     return losses;

@@ -9,7 +9,7 @@ namespace foldspan::inference {
 /// test a unit twice. Safe from many threads.
 class Influence {
 public:
-    /// Borrows `study`.
+    /// Borrows both.
     Influence(const StudyInfo& study, const ModelOutcomes& outcomes);
 
     /// Each unit's influence on the working measure, which for a mean of losses is its loss. Their mean is 0, but for
@@ -32,7 +32,7 @@ private:
 
     const StudyInfo& study_;
     metrics::RecordFormat format_;
-    std::vector<TestedRows> repeats_;
+    std::vector<std::span<const metrics::HeldOut>> repeats_;
     std::vector<Index> folds_;  ///< As in UnitLosses, but from 1, and 0 for a unit that was not predicted.
     double predicted_units_ = 0;
     std::vector<double> pooled_;

@@ -1,4 +1,5 @@
 #include "inference/summary/summary.hpp"
+#include "kernels/sorting.hpp"
 #include "metrics/outputs.hpp"
 
 #include <cmath>
@@ -118,8 +119,10 @@ Ranking rank_class(const std::vector<Prediction>& predictions, std::size_t label
             ranking.outside.push_back(predictions[i].outputs[label]);
         }
     }
-    std::ranges::sort(ranking.inside, std::greater{});
-    std::ranges::sort(ranking.outside, std::greater{});
+    for (std::vector<double>* scores : {&ranking.inside, &ranking.outside}) {
+        kernels::sort(*scores);
+        std::ranges::reverse(*scores);
+    }
     ranking.outside_weight =
         static_cast<double>(outside_rows) / static_cast<double>(std::max<std::size_t>(ranking.outside.size(), 1));
     return ranking;

@@ -10,7 +10,7 @@ Dataset checked(const Dataset& data, const std::vector<std::string>& accept) {
     const Observations& rows = data.observations();
     const FeatureColumns& columns = *data.columns();
     const std::size_t count = data.matrix().cols;
-    const FileLayout layout = io::plain_layout({.features = count, .columns = columns});
+    const FileLayout layout = data::plain_layout(columns, count);
     const io::Frame features{.name = "the features",
                              .names = layout.header ? layout.columns : std::vector<std::string>(),
                              .numbers = data.matrix(),

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "data/columns.hpp"
-#include "data/inspection.hpp"
 #include "data/targets.hpp"
 #include "io/datasets/spelling.hpp"
 #include "io/formats/limits.hpp"
@@ -210,10 +209,8 @@ std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Ind
     const bool is_whole = rows.size() == all.rows && places.size() == all.cols && std::ranges::is_sorted(places);
     features.values = is_whole ? data::dense_features(all, features.owner)
                                : Features(data::picked_cells(all, rows, places, features.owner));
-    const auto has_infinity = [&](const auto* data) {
-        return std::any_of(data, data + rows.size() * places.size(), [](auto value) { return std::isinf(value); });
-    };
-    return std::visit(has_infinity, features.values.data) ? std::nullopt : std::optional(features);
+    const bool has_infinity = std::isinf(features.extremes.emplace(features.values).largest_size());
+    return has_infinity ? std::nullopt : std::optional(features);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/matrix.hpp"
+#include "data/inspection.hpp"
 #include "io/datasets/coding.hpp"
 
 namespace foldspan::io {
@@ -12,7 +12,8 @@ FeatureColumns feature_columns(const Coding& coding, const std::vector<std::stri
 struct CodedFeatures {
     Features values{};
     std::shared_ptr<const void> owner{};
-    double* own_copy = nullptr;  ///< The same values, if they were copied and nobody else has them yet.
+    double* own_copy = nullptr;                ///< The same values, if they were copied and nobody else has them yet.
+    std::optional<data::Extremes> extremes{};  ///< Where they had to be found anyway.
 };
 
 /// The features of some rows. A gap is NaN, in each of its column's features, unless it has a level. A level that the

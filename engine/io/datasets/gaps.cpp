@@ -10,31 +10,9 @@
 namespace foldspan::io {
 namespace {
 
+using data::Extremes;
+
 constexpr std::size_t shown = 8;
-
-/// For each column.
-struct Extremes {
-    std::vector<double> least;
-    std::vector<double> most;
-    std::vector<double> gaps;
-
-    explicit Extremes(Features values) : least(values.cols, HUGE_VAL), most(values.cols, -HUGE_VAL), gaps(values.cols) {
-        values.for_each_block([&](std::size_t /*first*/, Rows block) {
-            for (std::size_t row = 0; row < block.rows; ++row) {
-                add(block[row]);
-            }
-        });
-    }
-
-    void add(std::span<const double> cells) {
-        for (std::size_t col = 0; col < cells.size(); ++col) {
-            const double cell = cells[col];
-            least[col] = cell < least[col] ? cell : least[col];
-            most[col] = cell > most[col] ? cell : most[col];
-            gaps[col] += std::isnan(cell) ? 1.0 : 0.0;
-        }
-    }
-};
 
 /// Whether an extreme of a column is a customary code for a gap, far beyond all its other values.
 bool is_gap_code(double extreme, Features values, std::size_t col) {
@@ -105,7 +83,7 @@ void check_gaps(Draft& draft) {
         const Features target{targets.data(), targets.size(), 1};
         check(own.name, target, Extremes(target), 0);
     });
-    const Extremes extremes(features);
+    const Extremes extremes = draft.features.extremes ? *draft.features.extremes : Extremes(features);
     const std::vector<std::size_t> slots = draft.slots();
     std::vector<std::string> with_gaps;
     std::size_t gaps = 0;

@@ -36,11 +36,13 @@ void group_by(const SpareColumn& id, Roles& roles, Outcomes& outcomes, Remarks& 
         return;
     }
     outcomes.found_group = id.name;
-    outcomes.groups = id.factor.labels();
+    Factor& groups = outcomes.groups = id.factor;
     // A second file is then grouped alike.
-    roles.group = count_filled(id.factor) == outcomes.groups.size() ? id.label_column : std::nullopt;
-    for (std::size_t row = 0; row < outcomes.groups.size(); ++row) {
-        outcomes.groups[row] += outcomes.groups[row].empty() ? fmt::format("row {}", outcomes.rows[row]) : "";
+    roles.group = count_filled(groups) == groups.codes.size() ? id.label_column : std::nullopt;
+    for (const Index row :
+         indices_where(groups.codes.size(), [&](Index i) { return groups.codes[i] == Factor::gap; })) {
+        groups.codes[row] = static_cast<Index>(groups.levels.size());
+        groups.levels.push_back(fmt::format("row {}", outcomes.rows[row]));
     }
 }
 

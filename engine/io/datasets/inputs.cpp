@@ -1,6 +1,7 @@
 #include "io/datasets/inputs.hpp"
 
 #include "base/text.hpp"
+#include "data/inspection.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
@@ -245,7 +246,7 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
                   const std::vector<std::string>& expected) {
     const Bytes unpacked = gunzip(bytes, file);
     if (!options.labels.empty() && is_npy(unpacked.view())) {
-        if (const auto numbers = npy_numbers(unpacked, file, options.format)) {
+        if (const auto numbers = npy_numbers(unpacked, file, options.format, options.memory)) {
             return *numbers;
         }
         throw_error("{} holds text, not features. Save it with .astype(float).", file);
@@ -281,10 +282,14 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
             : FileFormat{.encoding = format.encoding, .missing = format.missing, .not_missing = format.not_missing};
     label_format.transpose = false;
     const Bytes stored = Bytes::load(options.labels);
-    const auto numbers = options.targets.empty() || !is_npy(stored.view())
-                             ? std::nullopt
-                             : npy_numbers(stored, file_label(options.labels), label_format);
-    labels_ = numbers ? *numbers : Table(parse_any_format(stored, file_label(options.labels), label_format, expected));
+    const bool needs_no_text = !options.targets.empty() || (is_matrix && format.drop_lines.empty());
+    labels_ = needs_no_text && is_npy(stored.view()) ? npy_numbers(stored, file_label(options.labels), label_format)
+                                                     : std::nullopt;
+    // As doubles, larger ids would run together.
+    if (!labels_ ||
+        (options.targets.empty() && data::Extremes(Features(labels_->frame()->numbers)).largest_size() >= 0x1p53)) {
+        labels_.emplace(parse_any_format(stored, file_label(options.labels), label_format, expected));
+    }
     // Where the data's header was given, it may be that the labels have one of numbers too.
     if (format.header.value_or(false) && !labels_->grid().header && labels_->rows() == rows() + 1) {
         label_format.header = true;

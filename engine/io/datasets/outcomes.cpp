@@ -183,15 +183,14 @@ void read_targets(const Table& table, std::size_t column, std::optional<Task> ta
     }
 }
 
-std::vector<std::string> read_groups(const Table& table, std::span<const Index> rows, std::size_t column,
-                                     Remarks& remarks) {
+Factor read_groups(const Table& table, std::span<const Index> rows, std::size_t column, Remarks& remarks) {
     Factor factor = read_factor(table, rows, column);
     if (const auto gap = std::ranges::find(factor.codes, Factor::gap); gap != factor.codes.end()) {
         throw Error(table.place(rows[static_cast<std::size_t>(gap - factor.codes.begin())], column) +
                     ": the group is missing. Give every row a group; a row that stands alone needs a name of its own.");
     }
     unify_spelling(factor, table.names()[column], remarks);
-    return factor.labels();
+    return factor;
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ struct Outcomes {
     Task task = Task::regression;
     std::vector<double> targets{};       ///< Values, or indices into `classes`.
     std::vector<std::string> classes{};  ///< In order of first appearance.
-    std::vector<std::string> groups{};
+    Factor groups{};
     std::vector<double> times{};
     std::string found_group{};      ///< The column of `groups`, if it was not asked for.
     std::string selection{};        ///< As in Source.

@@ -132,7 +132,7 @@ Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& label
     std::error_code absent;
     const bool is_folder = fs::is_directory(path, absent);
     if (!is_folder && format.files.empty()) {
-        return Bytes::load(path, format.map);
+        return Bytes::load(path, format.map, format.largest_copy);
     }
     const Listing listing = is_folder ? list_folder(path, labels) : read_list(path, format);
     const std::vector<double> axis = read_spectrum(listing.files.front(), format).axis;
@@ -195,6 +195,7 @@ DataFile::DataFile(const std::filesystem::path& path, const ReadOptions& options
         return io::read_data(bytes, io::file_label(path), loaded);
     });
     labels.require_unchanged();
+    named.format.largest_copy = SIZE_MAX;  // Nothing watches a second file.
     state_ = std::make_shared<const State>(State{std::move(named), std::move(reading)});
 }
 

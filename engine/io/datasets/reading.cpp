@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 #include "data/columns.hpp"
+#include "data/observations.hpp"
+#include "data/targets.hpp"
 #include "io/datasets/spelling.hpp"
 #include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
@@ -13,16 +15,15 @@ namespace {
 
 /// It takes any `outcomes.several`.
 Dataset assemble(const CodedFeatures& features, Outcomes& outcomes) {
-    const MatrixView matrix = view(features.values.data, features.values.rows, features.values.cols);
-    const std::vector<std::string> labels =
-        mapped(outcomes.classes.empty() ? 0 : outcomes.targets.size(),
-               [&](std::size_t row) { return outcomes.classes[static_cast<std::size_t>(outcomes.targets[row])]; });
-    Dataset data = !outcomes.several.empty() ? Dataset::of_targets(matrix, std::move(outcomes.several), features.owner)
-                   : labels.empty()          ? Dataset::regression(matrix, outcomes.targets, features.owner)
-                                             : Dataset::classification(matrix, labels, features.owner);
-    if (!outcomes.groups.empty()) {
-        data = data.grouped_by(outcomes.groups);
-    }
+    data::check_targets(outcomes.several, outcomes.rows.size());
+    Observations rows = outcomes.classes.empty() ? data::observe_values(outcomes.targets)
+                                                 : data::observe_codes(outcomes.targets, outcomes.classes);
+    data::set_groups(rows, outcomes.groups.levels, outcomes.groups.codes);
+    const auto gaps = features.extremes
+                          ? std::optional(sum_over(features.extremes->gaps, [](Index own) { return std::size_t{own}; }))
+                          : std::nullopt;
+    const Dataset data(view(features.values.data, features.values.rows, features.values.cols), std::move(rows),
+                       features.owner, gaps, std::move(outcomes.several));
     return outcomes.times.empty() ? data : data.ordered_by(outcomes.times);
 }
 
@@ -153,12 +154,20 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
     if (options.group == no_id && !roles.group) {
         first.findings.accepted |= data::checks_named(data::of_related_rows());
     }
+    const Frame* frame = inputs.table().frame();
+    if (frame != nullptr && !frame->mapped.empty()) {
+        first.findings.mapped = frame->numbers.data;
+        first.findings.require_unchanged =
+            std::bind_front(&FileWatch::require_unchanged, FileWatch::of_mapped(frame->mapped));
+    }
     std::vector<SpareColumn> spare;
     std::vector<std::size_t> uncoded;
     Draft draft = read_without_totals(inputs, roles, first, [&](Draft& read) {
         spare.clear();
         read.outcomes = read_outcomes(inputs.labels(), read.roles, options.task, read.remarks);
         read.coding = choose_coding(inputs, roles, read.outcomes, options, spare, uncoded, read.remarks);
+        const std::size_t cells = read.outcomes.rows.size() * sum_over(read.coding, &FeatureColumn::width);
+        require_room(frame == nullptr ? cells * sizeof(double) : 0, options.memory, inputs.file());
         read.features = read_features(inputs.table(), read.outcomes.rows, read.coding, read.remarks);
     });
     Remarks& remarks = draft.remarks;
@@ -220,7 +229,7 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
         spell_as_known(draft.outcomes.several[k].classes, first.targets()[k].classes, draft.remarks);
         draft.outcomes.several[k].name = first.targets()[k].name;
     }
-    spell_as_known(draft.outcomes.groups, first.observations().groups, draft.remarks);
+    spell_as_known(draft.outcomes.groups.levels, first.observations().groups, draft.remarks);
     if (!coding.empty()) {
         check_gaps(draft);
     }
@@ -263,21 +272,8 @@ NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileForm
     return fresh;
 }
 
-FileLayout plain_layout(const DataSummary& data) {
-    const FeatureColumns& columns = data.columns;
-    FileLayout layout{.columns = columns.names, .features = std::vector<Index>(data.features)};
-    std::iota(layout.features.begin(), layout.features.end(), Index{0});
-    const bool all_on_axis = !columns.positions.empty() &&
-                             std::ranges::none_of(columns.positions, [](double place) { return std::isnan(place); });
-    layout.header = !columns.names.empty() || all_on_axis;
-    for (std::size_t column = layout.columns.size(); column < data.features; ++column) {
-        layout.columns.push_back(all_on_axis ? fmt::format("{}", columns.positions[column]) : unnamed_column(column));
-    }
-    return layout;
-}
-
 Schema schema_of(const DataSummary& data, const FileLayout* known) {
-    const FileLayout layout = known != nullptr ? *known : plain_layout(data);
+    const FileLayout layout = known != nullptr ? *known : data::plain_layout(data.columns, data.features);
     Schema schema{.names = layout.columns, .header = layout.header};
     for (std::size_t feature = 0; feature < data.features; ++feature) {
         const bool is_level = known != nullptr && !data.columns.levels.empty() && !data.columns.levels[feature].empty();

@@ -56,9 +56,6 @@ NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::strin
 /// The files in a folder, or those that a table lists under FileFormat::files.
 std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path, const FileFormat& format);
 
-/// For data that came from no file: one column for each feature.
-FileLayout plain_layout(const DataSummary& data);
-
 /// The schema of data whose file is gone. Without a layout, each feature was a column.
 Schema schema_of(const DataSummary& data, const FileLayout* known);
 

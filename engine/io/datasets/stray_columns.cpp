@@ -6,7 +6,6 @@
 #include "io/formats/names.hpp"
 
 #include <cmath>
-#include <unordered_map>
 
 // Columns that read as features, but are none.
 
@@ -23,19 +22,6 @@ std::vector<double> whole_numbers(Features features, std::size_t slot, std::size
         }
     }
     return values;
-}
-
-Factor factor_of(const std::vector<double>& values) {
-    Factor factor;
-    std::unordered_map<double, Index> code_of;
-    for (const double value : values) {
-        factor.codes.push_back(std::isnan(value) ? Factor::gap
-                                                 : code_of.try_emplace(value, code_of.size()).first->second);
-        if (code_of.size() > factor.levels.size()) {
-            factor.levels.push_back(fmt::format("{}", value));
-        }
-    }
-    return factor;
 }
 
 /// Whether the values are a run such as 1 to n in any order, or rise or fall through one with holes.

@@ -141,7 +141,7 @@ Bytes::Bytes(std::string content) {
     owner_ = std::move(kept);
 }
 
-Bytes Bytes::load(const std::filesystem::path& path, bool may_map) {
+Bytes Bytes::load(const std::filesystem::path& path, bool may_map, std::size_t largest_copy) {
     const std::string file = file_label(path);
     if (path == "-") {
         return Bytes(read_to_end(stdin, file));
@@ -165,6 +165,7 @@ Bytes Bytes::load(const std::filesystem::path& path, bool may_map) {
     bytes.owner_ = std::shared_ptr<void>(memory, [size](void* mapping) { munmap(mapping, size); });
     bytes.view_ = {static_cast<const char*>(memory), size};
     bytes.mapped_ = true;
+    bytes.in_place_ = size > largest_copy ? path : "";
     return bytes;
 }
 
@@ -182,12 +183,21 @@ void Bytes::release(std::string_view part) const {
     }
 }
 
-std::array<std::int64_t, 3> FileWatch::stamp() const {
+std::array<std::int64_t, 5> FileWatch::stamp() const {
     struct stat status{};
     if (path_ == "-" || stat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
         return {};
     }
-    return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+            status.st_ctim.tv_nsec};
+}
+
+FileWatch FileWatch::of_mapped(const std::filesystem::path& path) {
+    if (std::FILE* file = std::fopen(path.c_str(), "rbe")) {
+        fdatasync(fileno(file));
+        std::fclose(file);
+    }
+    return FileWatch(std::filesystem::absolute(path));
 }
 
 void FileWatch::require_unchanged() const {
@@ -198,6 +208,16 @@ void FileWatch::require_unchanged() const {
 
 std::string file_label(const std::filesystem::path& path) {
     return path == "-" ? "standard input" : printable(path.string());
+}
+
+void require_room(std::size_t bytes, std::size_t limit, const std::string& file) {
+    if (limit > 0 && bytes > limit) {
+        throw_error(
+            "the features of {} need {} of memory, and the limit is {}. Allow more, or save them as a row-major .npy "
+            "file "
+            "of floats, which the command line reads in place.",
+            file, readable_bytes(bytes), readable_bytes(limit));
+    }
 }
 
 void check_expansion(std::size_t expanded, std::size_t stored, const std::string& file) {

@@ -16,12 +16,14 @@ public:
     Bytes() = default;
     explicit Bytes(std::string content);
 
-    /// "-" is standard input. For `may_map`, see FileFormat::map.
-    static Bytes load(const std::filesystem::path& path, bool may_map = false);
+    /// "-" is standard input. For the others, see FileFormat::map and FileFormat::largest_copy.
+    static Bytes load(const std::filesystem::path& path, bool may_map = false, std::size_t largest_copy = SIZE_MAX);
 
     [[nodiscard]] std::string_view view() const { return view_; }
-    /// Keeps the bytes alive. Null if they are mapped, since they then change with the file.
-    [[nodiscard]] std::shared_ptr<const void> owner() const { return mapped_ ? nullptr : owner_; }
+    /// Keeps the bytes alive. Null if they are mapped, and so change with the file, unless they are to stay in place.
+    [[nodiscard]] std::shared_ptr<const void> owner() const { return mapped_ && in_place_.empty() ? nullptr : owner_; }
+    /// The path of a mapped file that is too large to copy; else empty.
+    [[nodiscard]] const std::filesystem::path& in_place() const { return in_place_; }
     [[nodiscard]] Bytes without_prefix(std::size_t count) const;
 
     /// Lets the system take back the memory under `part` of a mapped file. It stays readable.
@@ -31,6 +33,7 @@ private:
     std::string_view view_;
     std::shared_ptr<const void> owner_;
     bool mapped_ = false;
+    std::filesystem::path in_place_;
 };
 
 /// How messages name a path.
@@ -40,14 +43,17 @@ std::string file_label(const std::filesystem::path& path);
 class FileWatch {
 public:
     explicit FileWatch(const std::filesystem::path& path) : path_(path), stamp_(stamp()) {}
+    /// Flushes the file first, since a write through a map marks it as changed only where it finds a clean page.
+    static FileWatch of_mapped(const std::filesystem::path& path);
+
     /// Throws Error if a regular file has been written to since.
     void require_unchanged() const;
 
 private:
-    [[nodiscard]] std::array<std::int64_t, 3> stamp() const;
+    [[nodiscard]] std::array<std::int64_t, 5> stamp() const;
 
     std::filesystem::path path_;
-    std::array<std::int64_t, 3> stamp_;
+    std::array<std::int64_t, 5> stamp_;
 };
 
 /// Returns what `read` does. Throws an Error that names the file if that changes meanwhile, or if memory runs out.
@@ -65,6 +71,9 @@ auto reading_file(const std::filesystem::path& path, const Read& read) {
         throw;
     }
 }
+
+/// Throws Error if a file's features would take more bytes than `limit`, unless that is 0.
+void require_room(std::size_t bytes, std::size_t limit, const std::string& file);
 
 /// The content of gzip data; other bytes come back as they are.
 Bytes gunzip(const Bytes& bytes, const std::string& file);

@@ -24,8 +24,9 @@ bool is_npy(std::string_view bytes);
 // These take an array of one or two dimensions; one dimension is one column. They throw Error for a damaged file, and
 // for objects, records and complex numbers.
 
-/// A matrix of numbers, in its own type where MatrixData has that. It stays as it is whatever becomes of the file.
-std::optional<Table> npy_numbers(const Bytes& bytes, const std::string& file, const FileFormat& format);
+/// A matrix of numbers, in its own type where MatrixData has that. `memory` is as in ReadOptions.
+std::optional<Table> npy_numbers(const Bytes& bytes, const std::string& file, const FileFormat& format,
+                                 std::size_t memory = 0);
 
 /// Numbers or text, as a table without a header.
 Grid parse_npy(const Bytes& bytes, const std::string& file, const FileFormat& format);

@@ -31,6 +31,7 @@ struct Frame {
     MatrixView numbers{};                   ///< All rows of the other columns, in their order.
     std::shared_ptr<const void> owner{};    ///< Keeps the numbers alive.
     std::size_t counts_from = 0;            ///< The number that messages give the first row and column.
+    std::string mapped{};                   ///< The path of the file whose own pages the numbers are, if any.
 };
 
 }  // namespace foldspan::io

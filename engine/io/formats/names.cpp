@@ -83,8 +83,6 @@ std::vector<std::string> rejoined(const std::vector<std::string>& items, const s
     return whole;
 }
 
-std::string unnamed_column(std::size_t column) { return fmt::format("column {}", column + 1); }
-
 std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name,
                                      const std::string& file) {
     const std::string key = name_key(name);

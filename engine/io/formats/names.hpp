@@ -1,11 +1,15 @@
 #pragma once
 
+#include "data/columns.hpp"
+
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace foldspan::io {
+
+using data::unnamed_column;
 
 /// What is left of a name when case, spaces, a closing colon or point, and the spelling of a number are set aside.
 std::string name_key(std::string_view name);
@@ -18,9 +22,6 @@ bool is_id_name(std::string_view name);
 
 /// The items of a list, with those joined again that spell one of `names`, as "1" and "3-diol" spell "1,3-diol".
 std::vector<std::string> rejoined(const std::vector<std::string>& items, const std::vector<std::string>& names);
-
-/// The name of a column that has none; `column` counts from 0.
-std::string unnamed_column(std::size_t column);
 
 /// The column with exactly this name, else with its key. Throws Error if there are several.
 std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name,

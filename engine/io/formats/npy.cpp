@@ -73,7 +73,7 @@ public:
     [[nodiscard]] bool holds_text() const { return kind_ == 'U' || kind_ == 'S'; }
     [[nodiscard]] double number(std::size_t row, std::size_t col) const;
 
-    [[nodiscard]] Frame to_frame() const;
+    [[nodiscard]] Frame to_frame(std::size_t memory) const;
 
     /// `format` with each number that marks a gap also as this array would store it.
     [[nodiscard]] FileFormat with_stored_marks(FileFormat format) const;
@@ -190,11 +190,12 @@ std::optional<MatrixData> NpyArray::as_stored(const void* first) const {
     return type != types.end() && is_native ? std::optional(type->second) : std::nullopt;
 }
 
-Frame NpyArray::to_frame() const {
+Frame NpyArray::to_frame(std::size_t memory) const {
     Frame frame{.name = file_, .owner = bytes_.owner(), .counts_from = 1};
     const std::string_view all = bytes_.view().substr(0, rows_ * cols_ * item_bytes_);
     const void* first = all.data();
     if (!as_stored(first)) {
+        require_room(rows_ * cols_ * sizeof(double), memory, file_);
         const auto doubles = std::make_shared<Matrix>(rows_, cols_);
         for (std::size_t cell = 0; cell < rows_ * cols_; ++cell) {
             doubles->data()[cell] = number(cell / cols_, cell % cols_);
@@ -203,14 +204,17 @@ Frame NpyArray::to_frame() const {
         frame.owner = doubles;
         return frame;
     }
-    if (!frame.owner || reinterpret_cast<std::uintptr_t>(first) % item_bytes_ != 0) {
-        const auto copy = std::make_shared<AlignedVector<char>>(all.size());
+    const bool is_usable = frame.owner && reinterpret_cast<std::uintptr_t>(first) % item_bytes_ == 0;
+    frame.mapped = is_usable ? bytes_.in_place() : "";
+    require_room(frame.mapped.empty() || column_major_ ? all.size() : 0, memory, file_);
+    if (!is_usable) {
+        const std::shared_ptr<void> copy(allocate_aligned(all.size()), free_aligned);
         for (std::size_t done = 0; done < all.size(); done += read_limits::mebibyte) {
             const std::string_view part = all.substr(done, read_limits::mebibyte);
-            part.copy(copy->data() + done, part.size());
+            part.copy(static_cast<char*>(copy.get()) + done, part.size());
             bytes_.release(part);
         }
-        first = copy->data();
+        first = copy.get();
         frame.owner = copy;
     }
     frame.numbers = view(*as_stored(first), rows_, cols_, column_major_ ? Layout::column_major : Layout::row_major);
@@ -273,9 +277,11 @@ Grid NpyArray::to_grid(const FileFormat& format) const {
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with(magic); }
 
-std::optional<Table> npy_numbers(const Bytes& bytes, const std::string& file, const FileFormat& format) {
+std::optional<Table> npy_numbers(const Bytes& bytes, const std::string& file, const FileFormat& format,
+                                 std::size_t memory) {
     const NpyArray array(bytes, file, format.transpose);
-    return array.holds_text() ? std::nullopt : std::optional(Table(array.to_frame(), array.with_stored_marks(format)));
+    return array.holds_text() ? std::nullopt
+                              : std::optional(Table(array.to_frame(memory), array.with_stored_marks(format)));
 }
 
 Grid parse_npy(const Bytes& bytes, const std::string& file, const FileFormat& format) {

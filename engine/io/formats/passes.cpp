@@ -189,26 +189,21 @@ double frame_number(const Table& table, std::size_t row, std::size_t place) {
 }
 
 Factor frame_factor(const Table& table, std::span<const Index> rows, std::size_t column) {
-    const std::optional<std::size_t> place = table.number_column(column);
-    const Factor* whole = place ? nullptr : &table.frame()->texts.at(column);
-    Factor factor;
-    std::unordered_map<std::string, Index> code_of;
-    for (const Index row : rows) {
+    if (const std::optional<std::size_t> place = table.number_column(column)) {
         // Adding 0 turns -0 into 0.
-        const double number = place ? frame_number(table, row, *place) + 0.0 : 0;
-        const bool is_gap =
-            place ? std::isnan(number)
-                  : whole->codes[row] == Factor::gap || table.grid().syntax.marks_gap(whole->levels[whole->codes[row]]);
-        if (is_gap) {
-            factor.codes.push_back(Factor::gap);
-            continue;
+        return factor_of(mapped(rows, [&](Index row) { return frame_number(table, row, *place) + 0.0; }));
+    }
+    const Factor& whole = table.frame()->texts.at(column);
+    Factor factor;
+    std::unordered_map<std::string_view, Index> code_of;
+    for (const Index row : rows) {
+        const Index code = whole.codes[row];
+        const bool is_gap = code == Factor::gap || table.grid().syntax.marks_gap(whole.levels[code]);
+        factor.codes.push_back(is_gap ? Factor::gap
+                                      : code_of.try_emplace(whole.levels[code], code_of.size()).first->second);
+        if (code_of.size() > factor.levels.size()) {
+            factor.levels.push_back(whole.levels[code]);
         }
-        const auto [known, is_new] = code_of.try_emplace(
-            place ? fmt::format("{}", number) : whole->levels[whole->codes[row]], static_cast<Index>(code_of.size()));
-        if (is_new) {
-            factor.levels.push_back(known->first);
-        }
-        factor.codes.push_back(known->second);
     }
     return factor;
 }
@@ -246,6 +241,19 @@ void read_frame_row(const Table& table, Index row, std::span<const Placement> pl
 
 std::vector<std::string> Factor::labels() const {
     return mapped(codes, [&](Index code) { return code == gap ? std::string() : levels[code]; });
+}
+
+Factor factor_of(const std::vector<double>& values) {
+    Factor factor;
+    std::unordered_map<double, Index> code_of;
+    for (const double value : values) {
+        factor.codes.push_back(std::isnan(value) ? Factor::gap
+                                                 : code_of.try_emplace(value, code_of.size()).first->second);
+        if (code_of.size() > factor.levels.size()) {
+            factor.levels.push_back(fmt::format("{}", value));
+        }
+    }
+    return factor;
 }
 
 std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows,

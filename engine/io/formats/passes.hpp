@@ -10,6 +10,9 @@ namespace foldspan::io {
 std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns);
 Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t column);
 
+/// NaN is a gap.
+Factor factor_of(const std::vector<double>& values);
+
 /// How many of a column's cells are of each kind. An infinity is none of these, since Inf may be a label.
 struct Census {
     std::size_t gaps = 0;

@@ -63,7 +63,7 @@ public:
         Outcomes outcomes = read_outcomes(table_, roles, task, remarks_);
         rows_ = outcomes.rows;
         keep_to_one_problem(class_columns);
-        result_.group = std::move(outcomes.groups);
+        result_.group = outcomes.groups.labels();
         if (outcomes.task == Task::classification) {
             read_classes(table_, outcomes, prediction, class_columns, result_, remarks_);
         } else {

@@ -144,6 +144,86 @@ void project_out(double* vector, const Block& basis, std::size_t depth) {
     project_out_rows<4>(vector, basis, basis.rows, depth);
 }
 
+template <std::size_t Rows, std::size_t Vectors, class Value>
+void add_tile_of_dots(const Value* data, const Selection& source, std::size_t first, const Block& vectors,
+                      const Block& out) {
+    constexpr std::size_t rows_ahead = 6;
+    const std::size_t cols = source.cols;
+    std::array<const Value*, Rows> rows{};
+    for (std::size_t row = 0; row < Rows; ++row) {
+        rows[row] = data + source.start(first + row);
+        const Value* ahead = data + source.start(std::min(first + row + rows_ahead, source.count - 1));
+        for (std::size_t col = 0; col < std::min<std::size_t>(cols, 256); col += 64 / sizeof(Value)) {
+            __builtin_prefetch(ahead + col, 0, 2);
+        }
+    }
+    std::array<Lanes, Rows * Vectors> sums;
+    sums.fill(Lanes(0.0));
+    const std::size_t whole = cols / Lanes::size * Lanes::size;
+    for (std::size_t col = 0; col < whole; col += Lanes::size) {
+#pragma GCC unroll 12
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            const Lanes value = load(rows[i / Vectors] + col) - load(source.centre + col);
+            sums[i] = multiply_add(value, load(vectors[i % Vectors] + col), sums[i]);
+        }
+    }
+#pragma GCC unroll 12
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+        double sum = sum_of(sums[i]);
+        for (std::size_t col = whole; col < cols; ++col) {
+            sum = multiply_add(rows[i / Vectors][col] - source.centre[col], vectors[i % Vectors][col], sum);
+        }
+        out[i % Vectors][first + i / Vectors] += sum;
+    }
+}
+
+template <std::size_t Vectors>
+void add_some_dots(const Selection& source, Block vectors, Block out) {
+    constexpr std::size_t together = Vectors == 1 ? 6 : 3;
+    const auto add = [&](const auto* data) {
+        std::size_t first = 0;
+        for (; first + together <= source.count; first += together) {
+            add_tile_of_dots<together, Vectors>(data, source, first, vectors, out);
+        }
+        for (; first < source.count; ++first) {
+            add_tile_of_dots<1, Vectors>(data, source, first, vectors, out);
+        }
+    };
+    for (; vectors.rows >= Vectors; out = out.rows_from(Vectors, vectors.rows)) {
+        std::visit(add, source.data);
+        vectors = vectors.rows_from(Vectors, vectors.rows - Vectors);
+    }
+    if constexpr (Vectors > 1) {
+        add_some_dots<1>(source, vectors, out);
+    }
+}
+
+void add_dots(const Selection& source, const Block& vectors, const Block& out) {
+    add_some_dots<3>(source, vectors, out);
+}
+
+/// Compilers turn the inner loop into the instruction that multiplies and adds pairs of 16-bit numbers.
+void add_whole_products(const std::int16_t* rows, std::size_t first, const Block& out) {
+    constexpr std::size_t height = 3;
+    constexpr std::size_t width = 4;
+    for (std::size_t col = first; col < out.cols; col += width) {
+        for (std::size_t row = first; row < std::min(first + whole_strip, col + width); row += height) {
+            const std::int16_t* left = rows + row * whole_depth;
+            const std::int16_t* right = rows + col * whole_depth;
+            std::array<std::int32_t, height * width> sums{};
+            for (std::size_t k = 0; k < whole_depth; ++k) {
+#pragma GCC unroll 12
+                for (std::size_t i = 0; i < sums.size(); ++i) {
+                    sums[i] += left[i / width * whole_depth + k] * right[i % width * whole_depth + k];
+                }
+            }
+            for (std::size_t i = 0; i < std::min(height, out.rows - std::min(row, out.rows)) * width; ++i) {
+                out[row + i / width][col + i % width] += sums[i];
+            }
+        }
+    }
+}
+
 }  // namespace
 
 void multiply_tiles(const Factor& left, const Factor& right, const Block& out, Update update, Region region) {
@@ -164,7 +244,11 @@ void multiply_tiles(const Factor& left, const Factor& right, const Block& out, U
     }
 }
 
-FOLDSPAN_KERNEL_TABLE(ProductKernels, product){
-    .multiply = multiply_tiles, .dot = dot, .add_scaled = add_scaled, .project_out = project_out};
+FOLDSPAN_KERNEL_TABLE(ProductKernels, product){.multiply = multiply_tiles,
+                                               .dot = dot,
+                                               .add_scaled = add_scaled,
+                                               .project_out = project_out,
+                                               .add_dots = add_dots,
+                                               .add_whole_products = add_whole_products};
 
 }  // namespace foldspan::kernels

@@ -168,6 +168,14 @@ double conformal_bound(std::span<const ConformityScores> fits, std::span<const d
     return bound;
 }
 
+void keep_only_bound(std::span<ConformityScores> fits, double level) {
+    ConformityScores& last = fits.back();
+    const double bound = conformal_bound({&last, 1}, std::array{0.0}, level);
+    if (last.units == sum_over(fits, &ConformityScores::units) && std::isfinite(bound)) {
+        last = {{bound}, {0, static_cast<double>(last.units)}, last.units};
+    }
+}
+
 std::vector<ConformityScores> score_held_out(const Labels& labels, std::span<const Index> rows, Rows predictions) {
     require_finite(predictions);
     const std::size_t classes = labels.classes;

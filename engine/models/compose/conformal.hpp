@@ -28,6 +28,9 @@ std::size_t units_needed(double level);
 /// there is none. No unit belongs to two fits. It reads a few sizes of each fit, not all.
 double conformal_bound(std::span<const ConformityScores> fits, std::span<const double> offsets, double level);
 
+/// Where one fit alone has scores, leaves it only the one that is its bound at this level.
+void keep_only_bound(std::span<ConformityScores> fits, double level);
+
 /// The conformity scores of each fit: one such list for values, or one for the rows of each class.
 using IntervalScores = std::vector<std::vector<ConformityScores>>;
 

@@ -43,7 +43,8 @@ InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, Inn
       repeats_(repeats),
       stream_(stream),
       thread_safe_(
-          std::ranges::all_of(preparation.candidates, [](const Model& model) { return model.traits().thread_safe; })) {
+          std::ranges::all_of(preparation.candidates, [](const Model& model) { return model.traits().thread_safe; })),
+      on_fits_(preparation.on_inner_fits ? preparation.on_inner_fits : [](std::size_t /*fits*/) {}) {
     preparation.single_use = false;
     prepared_ = prepare(preparation);
     batch_ = std::clamp<std::size_t>(block_width(), 1, widest_batch(preparation, folds));
@@ -109,6 +110,7 @@ void InnerValidation::validate(const Targets& targets, std::span<Job> jobs,
                            job.candidates);
         });
         predict_targets(*prepared_, targets, inner);
+        on_fits_(inner.size());
         for (std::size_t i = 0; i < jobs.size(); ++i) {
             jobs[i].context.notes.fallbacks += inner[i].context.notes.fallbacks;
             jobs[i].failure = jobs[i].failure.empty() ? inner[i].failure : jobs[i].failure;
@@ -138,8 +140,9 @@ void InnerValidation::predict_next_blocks(const Labels& labels, std::span<Job> j
     }
     std::vector<Job> served = block;  // A fit draws from its stream, and a second attempt needs it fresh.
     for_each_index(calls, [&](std::size_t call) {
-        prepared_->predict(labels,
-                           std::span(served).subspan(call * batch_, std::min(batch_, served.size() - call * batch_)));
+        const auto own = std::span(served).subspan(call * batch_, std::min(batch_, served.size() - call * batch_));
+        prepared_->predict(labels, own);
+        on_fits_(own.size());
     });
     for (std::size_t i = 0; i < block.size(); ++i) {
         const auto [outer, fold] = origins[i];

@@ -62,6 +62,7 @@ private:
     InnerStream stream_;
     bool thread_safe_;
     std::size_t batch_ = 1;
+    std::function<void(std::size_t)> on_fits_;
 };
 
 /// Throws Error if there are fewer than two.
@@ -73,7 +74,8 @@ inline Preparation preparation_of(const Training& training, const Context& conte
             .classes = training.classes,
             .cpu = context.cpu,
             .stop = context.stop,
-            .columns = training.columns};
+            .columns = training.columns,
+            .units = training.units};
 }
 
 /// A job that trains on all rows of `split`, with nothing to predict: how a plain fit() uses InnerValidation.

@@ -14,7 +14,7 @@ namespace foldspan::models {
 namespace {
 
 /// One trained model for each part of the recipe.
-using FittedParts = std::vector<std::unique_ptr<Fitted>>;
+using FittedParts = std::vector<std::shared_ptr<const Fitted>>;
 
 Operator save_scores(const ConformityScores& scores) {
     return {"scores",
@@ -28,7 +28,7 @@ ConformityScores load_scores(const Operator& saved) {
         std::ranges::all_of(sizes, [](double size) { return std::isfinite(size); }) && std::ranges::is_sorted(sizes),
         "sizes");
     saved.require(std::ranges::is_sorted(weights), "weights");
-    return {sizes, weights, saved.index("units", sizes.size() + 1)};
+    return {sizes, weights, saved.index("units", sizes.empty() ? 1 : std::numeric_limits<Index>::max())};
 }
 
 struct FittedIntervals final : FittedData {
@@ -62,11 +62,11 @@ struct FittedIntervals final : FittedData {
                 children.push_back(models::save(*part));
             }
         }
-        return saved;
+        return fits.size() > 1 ? with_rows_pooled(std::move(saved)) : saved;
     }
 };
 
-constexpr std::array<std::string_view, 6> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none"};
+constexpr std::array<std::string_view, 7> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none", "auto"};
 
 class PreparedIntervals final : public Prepared {
 public:
@@ -150,11 +150,16 @@ private:
 }  // namespace
 
 std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<const Model> first_parts,
-                                      const IntervalFits& fits, const Training& training, Context& context) {
+                                      const IntervalFits& fits, const Training& training, Context& context,
+                                      std::shared_ptr<const Fitted> first) {
     auto model = std::make_unique<FittedIntervals>();
     model->options = recipe.options();
     model->fits.resize(fits.size());
     const auto fit_and_keep = [&](std::size_t fit, std::span<Job> jobs) {
+        if (fit == 0 && first) {
+            model->fits.front() = {std::move(first)};
+            return;
+        }
         const Split& split = *jobs.front().split;
         const TrainingRows rows(training, split.train, split.counts);
         const Matrix held_out = gather(training.features, split.test);
@@ -164,6 +169,7 @@ std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<co
         }
     };
     model->scores = recipe.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
+    std::ranges::for_each(model->scores, [&](auto& list) { keep_only_bound(list, model->options.level); });
     return model;
 }
 
@@ -178,7 +184,8 @@ std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loa
     of_part.outputs = of_values ? 1 : loading.outputs / 2;
     const std::size_t lists = of_part.outputs;
     model->scores.resize(lists);
-    for (const Operator& fit : saved.children) {
+    for (Operator fit : saved.children) {
+        restore_rows(fit, saved);
         fit.require(fit.children.size() == lists + 1 || (of_values && fit.children.size() == lists + 3), "models");
         for (std::size_t list = 0; list < lists; ++list) {
             model->scores[list].push_back(load_scores(fit.children[list]));
@@ -236,7 +243,9 @@ Model with_prediction_intervals(const Model& model, const IntervalOptions& optio
     if (options.method == IntervalMethod::none) {
         return model;
     }
-    return Model(std::make_shared<models::IntervalLearner>(model, options)).named(model.name());
+    IntervalOptions own = options;
+    own.method = options.method == IntervalMethod::by_size ? IntervalMethod::cv_plus : options.method;
+    return Model(std::make_shared<models::IntervalLearner>(model, own)).named(model.name());
 }
 
 }  // namespace foldspan

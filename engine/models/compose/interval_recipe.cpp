@@ -56,7 +56,7 @@ IntervalFits::IntervalFits(const IntervalOptions& options, const Labels& labels,
     const Random dealer = random.fork(own_streams);
     if (options.method == IntervalMethod::cv_plus) {
         splits_ = inner_splits(labels, outer, options.folds, dealer);
-        splits_.insert(splits_.begin(), whole);
+        predict_by(whole);
     } else if (options.method == IntervalMethod::jackknife_plus) {
         splits_ = {whole};
         left_out_ = first_indices(units.size());

@@ -16,6 +16,9 @@ public:
     /// One fit, which calibrates on the test rows of `given`.
     explicit IntervalFits(Split given) : splits_{std::move(given)} {}
 
+    /// Puts a fit that calibrates on nothing before the others.
+    void predict_by(Split whole) { splits_.insert(splits_.begin(), std::move(whole)); }
+
     [[nodiscard]] std::size_t size() const { return splits_.size() + left_out_.size(); }
     /// Its test rows, each listed once, are those to calibrate on; there may be none.
     [[nodiscard]] Split split(std::size_t fit) const;
@@ -73,9 +76,10 @@ bool has_intervals(const Model& model);
 const IntervalRecipe* recipe_of(const Model& model);
 
 /// Makes and keeps every fit of an interval method. The first one, which gives the prediction, fits `first_parts`,
-/// which stand for those of the recipe.
+/// which stand for those of the recipe, unless it is given as `first`.
 std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<const Model> first_parts,
-                                      const IntervalFits& fits, const Training& training, Context& context);
+                                      const IntervalFits& fits, const Training& training, Context& context,
+                                      std::shared_ptr<const Fitted> first = nullptr);
 
 std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading);
 

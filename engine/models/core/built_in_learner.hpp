@@ -54,6 +54,10 @@ public:
     /// Whether its shared work may be a SharesSplits, so that a further target costs little.
     [[nodiscard]] virtual bool shares_splits() const { return false; }
 
+    /// Whether its shared work takes these steps in whatever the values are, so that no split copies the features.
+    [[nodiscard]] virtual bool folds_steps(const Preparation& /*preparation*/) const { return false; }
+    /// Whether a fit to features of this shape costs far more at each step along its built-in grid.
+    [[nodiscard]] virtual bool has_costly_path(Rows /*shape*/) const { return false; }
     /// For a model that only reads another's fit by a rule of its own: that one, which is explained in its place.
     [[nodiscard]] virtual std::optional<Model> explained_as() const { return std::nullopt; }
     /// For a wrapper with inner folds: the same around these models, which replace those of parts().

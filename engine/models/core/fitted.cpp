@@ -36,6 +36,20 @@ void check_shapes(Rows features, std::size_t columns, MutableRows out, std::size
     }
 }
 
+/// `starts` holds each row's place in the pool.
+void move_rows(Operator& saved, std::map<std::vector<double>, std::size_t>& starts, std::vector<double>& pool) {
+    if (saved.arrays.contains("width")) {
+        const Matrix rows = saved.matrix("rows", saved.index("width", SIZE_MAX));
+        saved.arrays.erase("rows");
+        for (std::size_t row = 0; row < rows.rows(); ++row) {
+            const auto [entry, is_new] = starts.try_emplace({rows[row].begin(), rows[row].end()}, pool.size());
+            pool.insert(pool.end(), rows[row].begin(), is_new ? rows[row].end() : rows[row].begin());
+            saved.arrays["row_starts"].push_back(static_cast<double>(entry->second));
+        }
+    }
+    std::ranges::for_each(saved.children, [&](Operator& child) { move_rows(child, starts, pool); });
+}
+
 struct CheckedModel final : FittedData {
     std::unique_ptr<Fitted> model;
     std::size_t inputs = 0;
@@ -47,6 +61,11 @@ struct CheckedModel final : FittedData {
     }
     [[nodiscard]] Operator save() const override { return models::save(*model); }
     void explain(FeatureVectors& vectors) const override { models::explain(*model, vectors); }
+    bool predict_swapped(Rows features, std::span<const Index> donors, std::span<const Index> ends,
+                         MutableRows out) const override {
+        const auto* data = dynamic_cast<const FittedData*>(model.get());
+        return data != nullptr && data->predict_swapped(features, donors, ends, out);
+    }
 };
 
 struct CheckedStep final : FittedStepData {
@@ -105,6 +124,34 @@ Matrix Operator::matrix(const std::string& key, std::size_t cols) const {
     Matrix rows(values.size() / cols, cols);
     std::ranges::copy(values, rows.data());
     return rows;
+}
+
+Operator with_rows_pooled(Operator saved) {
+    std::map<std::vector<double>, std::size_t> starts;
+    std::vector<double> pool;
+    move_rows(saved, starts, pool);
+    if (!pool.empty()) {
+        saved.arrays["pool"] = std::move(pool);
+    }
+    return saved;
+}
+
+void restore_rows(Operator& part, const Operator& pooled) {
+    if (part.arrays.contains("row_starts")) {
+        const std::vector<double>& pool = pooled.array("pool");
+        const std::size_t width = part.index("width", pool.size() + 1);
+        for (const Index start : part.indices("row_starts", pool.size() + 1 - width)) {
+            std::copy_n(pool.begin() + start, width, std::back_inserter(part.arrays["rows"]));
+        }
+    }
+    std::ranges::for_each(part.children, [&](Operator& child) { restore_rows(child, pooled); });
+}
+
+std::size_t bytes_in_file(const Operator& saved) {
+    const auto bytes_of = [](const auto& array) {
+        return 40 + sum_over(array.second, [](double value) { return fmt::formatted_size("{},", value); });
+    };
+    return 100 + sum_over(saved.arrays, bytes_of) + sum_over(saved.children, bytes_in_file);
 }
 
 Operator save(const Fitted& model) { return save_if_data<FittedData>(model); }

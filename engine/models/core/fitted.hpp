@@ -55,10 +55,25 @@ inline std::vector<double> as_array(const Matrix& matrix) {
     return {matrix.data(), matrix.data() + matrix.rows() * matrix.cols()};
 }
 
+/// The training `rows` of any operators within, where those give their `width`, move to one pool, which holds each
+/// once.
+Operator with_rows_pooled(Operator saved);
+/// The way back, for a part of `pooled`.
+void restore_rows(Operator& part, const Operator& pooled);
+
+/// About what it takes in a model file.
+std::size_t bytes_in_file(const Operator& saved);
+
 /// A built-in model after training: plain data, which can be saved and explained.
 struct FittedData : Fitted {
     [[nodiscard]] virtual Operator save() const = 0;
     virtual void explain(FeatureVectors& /*vectors*/) const {}
+    /// Predicts all rows once for each band of columns, with that band taken from each row's donor. `ends` has the end
+    /// of each band. False if it has no quicker way than predict().
+    virtual bool predict_swapped(Rows /*features*/, std::span<const Index> /*donors*/, std::span<const Index> /*ends*/,
+                                 MutableRows /*out*/) const {
+        return false;
+    }
 };
 
 /// The same for a step.

@@ -5,6 +5,15 @@
 
 namespace foldspan::models {
 
+void Reserve::run(std::size_t bytes, const std::function<void()>& fallback) const {
+    const bool is_large = counted(bytes) < bytes;
+    if (is_large && bytes > spare_bytes_) {
+        throw std::bad_alloc();
+    }
+    const auto lock = is_large ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+    fallback();
+}
+
 Matrix rows_of(Features features, std::span<const Index> rows) {
     if (features.data != MatrixData{}) {
         return gather(features, rows);

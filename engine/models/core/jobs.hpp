@@ -4,6 +4,8 @@
 
 #include <foldspan/prepared.hpp>
 
+#include <mutex>
+
 namespace foldspan::models {
 
 /// Of a copy as doubles.
@@ -14,6 +16,21 @@ inline Features features_of(const Preparation& preparation) {
     const Rows shape = preparation.features;
     return shape.data != nullptr ? Features(shape) : Features(preparation.compact, shape.rows, shape.cols);
 }
+
+/// Room for a fallback that is so rare and so large that no footprint counts it.
+class Reserve {
+public:
+    explicit Reserve(std::size_t spare_bytes) : spare_bytes_(spare_bytes) {}
+
+    /// What a footprint counts of a fallback that takes so many bytes.
+    static std::size_t counted(std::size_t bytes) { return bytes <= std::size_t{64} << 20U ? bytes : 0; }
+    /// Runs a large fallback while no other runs. Throws std::bad_alloc if the limit on memory leaves no room for it.
+    void run(std::size_t bytes, const std::function<void()>& fallback) const;
+
+private:
+    std::size_t spare_bytes_;
+    mutable std::mutex mutex_;
+};
 
 /// A copy of some rows of those. For models that take row numbers nothing is stored, and it gives the numbers.
 Matrix rows_of(Features features, std::span<const Index> rows);

@@ -1,5 +1,6 @@
 #include "models/core/prepare.hpp"
 
+#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
@@ -129,7 +130,7 @@ private:
 };
 
 /// Applies the leading row-wise steps to all rows, once, and prepares the rest on the result.
-class AfterRowWise final : public Prepared, public OffersLeaveOut, public SharesSplits {
+class AfterRowWise final : public Prepared, public OffersUnlisted, public SharesSplits {
 public:
     AfterRowWise(Preparation preparation, std::size_t leading)
         : leading_(preparation.steps.first(leading), preparation) {
@@ -147,8 +148,8 @@ public:
         }
     }
 
-    [[nodiscard]] std::unique_ptr<Prepared> leaving_out(const Labels& labels) const override {
-        return models::leaving_out(rest_.get(), labels);
+    [[nodiscard]] std::unique_ptr<Prepared> unlisted(const Labels& labels, bool by_units) const override {
+        return models::unlisted(rest_.get(), labels, by_units);
     }
 
     [[nodiscard]] std::size_t targets_at_once(const Targets& targets) const override {
@@ -199,7 +200,8 @@ Footprint footprint_of(const Preparation& preparation) {
         const Footprint together = models.front().learner().footprint(asked);
         total.shared += together.shared;
         total.per_call = std::max(total.per_call, together.per_call);
-        if (!asked.steps.empty()) {
+        const BuiltInLearner* built_in = as_built_in(models.front().learner());
+        if (!asked.steps.empty() && (built_in == nullptr || !built_in->folds_steps(asked))) {
             const auto sharing = first_sharing(asked.steps);
             total.shared += sharing == asked.steps.size() ? 0 : (sharing == 0 ? 2 : 3) * copy;
             // The family may decline the steps, and then does its shared work in every call.

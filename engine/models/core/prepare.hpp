@@ -4,19 +4,21 @@
 
 namespace foldspan::models {
 
-/// Shared work that can leave out a few rows at a cost that does not grow with the others.
-class OffersLeaveOut {
+/// Shared work that serves some splits at a cost that does not grow with their training rows.
+class OffersUnlisted {
 public:
-    virtual ~OffersLeaveOut() = default;
+    virtual ~OffersUnlisted() = default;
 
-    /// Serves jobs for these labels alone, which it borrows, as it does this object. Each job trains on every row once,
-    /// but for a few. If those are its test rows, by rising index, it need not list its training rows. Null declines.
-    [[nodiscard]] virtual std::unique_ptr<Prepared> leaving_out(const Labels& labels) const = 0;
+    /// Serves jobs for these labels alone, which it borrows, as it does this object. Null declines.
+    ///
+    /// A job need not list its training rows. With `by_units` it trains on whole units, and Split::counts may give the
+    /// copies of each unit instead. Otherwise it trains once on every row but a few, which may be its rising test rows.
+    [[nodiscard]] virtual std::unique_ptr<Prepared> unlisted(const Labels& labels, bool by_units) const = 0;
 };
 
-inline std::unique_ptr<Prepared> leaving_out(const Prepared* prepared, const Labels& labels) {
-    const auto* offer = dynamic_cast<const OffersLeaveOut*>(prepared);
-    return offer != nullptr ? offer->leaving_out(labels) : nullptr;
+inline std::unique_ptr<Prepared> unlisted(const Prepared* prepared, const Labels& labels, bool by_units) {
+    const auto* offer = dynamic_cast<const OffersUnlisted*>(prepared);
+    return offer != nullptr ? offer->unlisted(labels, by_units) : nullptr;
 }
 
 /// The labels of jobs that have the same split and the same stream, one for each. They differ only in their targets.

@@ -161,7 +161,7 @@ void Reliance::measure(const Tested& tested, const Shuffled& shuffled, Context& 
     Matrix outputs(donors.size(), tested.outputs.cols);
     for (std::size_t band = 0; band < bands_.size(); ++band) {
         context.throw_if_stopped();
-        shuffled(bands_[band], donors, outputs);
+        shuffled(band, donors, outputs);
         const std::vector<double> after = losses(tested.rows, outputs.view());
         for (std::size_t i = 0; i < donors.size(); ++i) {
             refit.rises[i * bands_.size() + band] = after[i] - before[i];
@@ -171,19 +171,26 @@ void Reliance::measure(const Tested& tested, const Shuffled& shuffled, Context& 
 
 void Reliance::measure(const Tested& tested, const Fitted& model, Context& context, metrics::Refit& refit) const {
     const Rows own = tested.features;
-    Matrix mixed(own.rows, own.cols);
-    std::copy_n(own.data, own.rows * own.cols, mixed.data());
-    const auto shuffled = [&](Band band, std::span<const Index> donors, Matrix& outputs) {
-        const auto take = [&](std::size_t row, std::size_t from) {
-            std::copy_n(&own[from][band.first], band.end - band.first, &mixed[row][band.first]);
+    const auto* data = dynamic_cast<const FittedData*>(&model);
+    const std::vector<Index> ends = mapped(bands_, [](Band band) { return static_cast<Index>(band.end); });
+    Matrix all(bands_.size() * own.rows, tested.outputs.cols);
+    bool has_all = false;
+    Matrix mixed = gather(own, first_indices(own.rows));
+    const auto shuffled = [&](std::size_t band, std::span<const Index> donors, Matrix& outputs) {
+        has_all =
+            has_all || (band == 0 && data != nullptr && data->predict_swapped(own, donors, ends, all.mutable_view()));
+        if (has_all) {
+            std::copy_n(all[band * own.rows].data(), own.rows * all.cols(), outputs.data());
+            return;
+        }
+        const auto take_from = [&, first = bands_[band].first](std::span<const Index> rows) {
+            for (std::size_t row = 0; row < own.rows; ++row) {
+                std::copy_n(&own[rows[row]][first], ends[band] - first, &mixed[row][first]);
+            }
         };
-        for (std::size_t row = 0; row < own.rows; ++row) {
-            take(row, donors[row]);
-        }
+        take_from(donors);
         model.predict(mixed.view(), outputs.mutable_view());
-        for (std::size_t row = 0; row < own.rows; ++row) {
-            take(row, row);
-        }
+        take_from(first_indices(own.rows));
     };
     measure(tested, shuffled, context, refit);
 }
@@ -192,7 +199,8 @@ void Reliance::measure(const Tested& tested, const Matrix& coefficients, Context
                        metrics::Refit& refit) const {
     const kernels::Algebra algebra(context.cpu);
     std::vector<double> parts(tested.rows.size());
-    const auto shuffled = [&](Band band, std::span<const Index> donors, Matrix& outputs) {
+    const auto shuffled = [&](std::size_t place, std::span<const Index> donors, Matrix& outputs) {
+        const Band band = bands_[place];
         for (std::size_t output = 0; output < outputs.cols(); ++output) {
             for (std::size_t row = 0; row < parts.size(); ++row) {
                 parts[row] = algebra.dot(&coefficients[output][band.first], &tested.features[row][band.first],

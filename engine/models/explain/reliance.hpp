@@ -45,7 +45,7 @@ public:
 
 private:
     /// Writes the outputs of the tested rows when each has the band of its donor, whose place among them is given.
-    using Shuffled = std::function<void(Band band, std::span<const Index> donors, Matrix& outputs)>;
+    using Shuffled = std::function<void(std::size_t band, std::span<const Index> donors, Matrix& outputs)>;
 
     void measure(const Tested& tested, const Shuffled& shuffled, Context& context, metrics::Refit& refit) const;
     [[nodiscard]] std::vector<double> losses(std::span<const Index> rows, Rows outputs) const;

@@ -22,6 +22,7 @@ constexpr std::size_t most_principal = 10;
 constexpr std::size_t principal_for_shifts = 30;
 /// Enough for a level of 0.999. The components of more would take long to find.
 constexpr std::size_t most_units = 1000;
+constexpr std::size_t most_rows = 50'000;
 
 /// The rows that the guard learns from.
 Split sample_of(const Training& training, const Random& random) {
@@ -29,8 +30,10 @@ Split sample_of(const Training& training, const Random& random) {
     if (units.size() < 3) {
         throw Error("it needs at least 3 rows or groups");
     }
-    return units.size() > most_units ? resample::draw_holdout(units, units.size() - most_units, random)
-                                     : whole_split(training);
+    const Split all = units.size() > most_units ? resample::draw_holdout(units, units.size() - most_units, random)
+                                                : whole_split(training);
+    const std::vector<Index> some = spread_indices(all.train.size(), most_rows);
+    return {gather<Index>(all.train, some), gather<Index>(all.counts, some)};
 }
 
 /// The size of a fairly large distance, so that Q and T2 can be set against each other. 0 if all are 0. By their

@@ -5,6 +5,8 @@ namespace {
 
 /// What is left of a sum of squares below this share of it is rounding.
 constexpr double rounding_share = 1e-10;
+/// For more slopes than this, packing the rows pays.
+constexpr std::size_t most_for_dots = 4;
 
 }  // namespace
 
@@ -61,13 +63,17 @@ Importance PlsImportance::take(const Algebra& algebra) {
 Coefficients::Coefficients(const Algebra& algebra, const Selection& features, const double* means, const Block& slopes,
                            Decoder decoder, Importance importance)
     : centre_(features.centre, features.centre + features.cols),
-      slopes_(algebra.pack_rows(slopes, features.factors)),
+      slopes_(slopes.rows, slopes.cols),
       intercepts_(slopes.rows),
       decoder_(std::move(decoder)),
       importance_(std::move(importance)) {
     for (std::size_t row = 0; row < slopes.rows; ++row) {
         intercepts_[row] = -algebra.dot(means, slopes[row], slopes.cols);
+        for (std::size_t col = 0; col < slopes.cols; ++col) {
+            slopes_[row][col] = slopes[row][col] * (features.factors != nullptr ? features.factors[col] : 1);
+        }
     }
+    pack(algebra);
 }
 
 Coefficients::Coefficients(const Operator& saved, const Loading& loading)
@@ -76,35 +82,31 @@ Coefficients::Coefficients(const Operator& saved, const Loading& loading)
       decoder_{saved.array("output_means", loading.outputs), saved.matrix("output_loadings", intercepts_.size())} {
     saved.require(decoder_.loadings.rows() == loading.outputs, "output_loadings");
     const std::vector<double>& values = saved.array("slopes", intercepts_.size() * centre_.size());
-    Dense slopes(intercepts_.size(), centre_.size());
-    for (std::size_t row = 0; row < slopes.rows(); ++row) {
-        std::copy_n(&values[row * centre_.size()], centre_.size(), slopes[row]);
+    slopes_ = Dense(intercepts_.size(), centre_.size());
+    for (std::size_t row = 0; row < slopes_.rows(); ++row) {
+        std::copy_n(&values[row * centre_.size()], centre_.size(), slopes_[row]);
     }
-    slopes_ = Algebra(loading.cpu).pack_rows(slopes.block());
+    pack(Algebra(loading.cpu));
 }
 
-Matrix Coefficients::unpacked_slopes() const {
-    const kernels::Factor packed = slopes_.factor();
-    Matrix slopes(intercepts_.size(), centre_.size());
-    for (std::size_t row = 0; row < slopes.rows(); ++row) {
-        for (std::size_t col = 0; col < slopes.cols(); ++col) {
-            slopes[row][col] = packed.lane(row)[col * packed.depth_step];
-        }
-    }
-    return slopes;
+void Coefficients::pack(const Algebra& algebra) {
+    packed_ = slopes_.rows() > most_for_dots ? algebra.pack_rows(slopes_.block()) : kernels::Panels();
 }
 
 Operator Coefficients::save(std::string name) const {
+    std::vector<double> slopes;
+    for (std::size_t row = 0; row < slopes_.rows(); ++row) {
+        slopes.insert(slopes.end(), slopes_[row], slopes_[row] + slopes_.cols());
+    }
     return {std::move(name),
             {{"centre", centre_},
-             {"slopes", as_array(unpacked_slopes())},
+             {"slopes", slopes},
              {"intercepts", intercepts_},
              {"output_means", decoder_.means},
              {"output_loadings", as_array(decoder_.loadings)}}};
 }
 
 void Coefficients::explain(FeatureVectors& vectors) const {
-    const Matrix slopes = unpacked_slopes();
     vectors = {Matrix(decoder_.means.size(), centre_.size()), decoder_.means, true, importance_.vip,
                importance_.selectivity_ratio};
     for (std::size_t output = 0; output < decoder_.means.size(); ++output) {
@@ -112,8 +114,38 @@ void Coefficients::explain(FeatureVectors& vectors) const {
             const double loading = decoder_.loadings[output][target];
             vectors.intercepts[output] += loading * intercepts_[target];
             for (std::size_t col = 0; col < centre_.size(); ++col) {
-                vectors.coefficients[output][col] += loading * slopes[target][col];
-                vectors.intercepts[output] -= loading * slopes[target][col] * centre_[col];
+                vectors.coefficients[output][col] += loading * slopes_[target][col];
+                vectors.intercepts[output] -= loading * slopes_[target][col] * centre_[col];
+            }
+        }
+    }
+}
+
+void Coefficients::predict_by_dots(const Algebra& algebra, const Selection& source,
+                                   std::span<const MutableRows> outs) const {
+    constexpr std::size_t stretch = 240;
+    const std::size_t width = decoder_.width();
+    Dense products(slopes_.rows() + 1, std::min(stretch, source.count));
+    double* sums = products[slopes_.rows()];
+    for (std::size_t first = 0; first < source.count; first += stretch) {
+        algebra.throw_if_stopped();
+        const Selection part = source.rows_from(first, stretch);
+        for (std::size_t slope = 0; slope < slopes_.rows(); ++slope) {
+            std::fill_n(products[slope], part.count, intercepts_[slope]);
+        }
+        algebra.add_dots(part, slopes_.block(), products.block());
+        for (std::size_t model = 0; model < outs.size(); ++model) {
+            const MutableRows out = outs[model];
+            for (std::size_t output = 0; out.data != nullptr && output < out.cols; ++output) {
+                std::fill_n(sums, part.count, decoder_.means[output]);
+                for (std::size_t column = 0; column < width; ++column) {
+                    // The same operations for every row, whichever others are predicted with it.
+                    algebra.add_scaled(sums, decoder_.loadings[output][column], products[model * width + column],
+                                       kernels::whole_panels(part.count));
+                }
+                for (std::size_t row = 0; row < part.count; ++row) {
+                    out[first + row][output] = sums[row];
+                }
             }
         }
     }
@@ -126,6 +158,10 @@ void Coefficients::predict(const Algebra& algebra, Features features, const Inde
     Selection source = kernels::centred(features, centre_.data());
     source.rows = rows;
     source.count = outs.front().rows;
+    if (slopes_.rows() <= most_for_dots) {
+        predict_by_dots(algebra, source, outs);
+        return;
+    }
     const Dense tile(tile_rows, features.cols);
     Dense products(tile_rows, intercepts_.size());
     for (std::size_t first = 0; first < source.count; first += tile_rows) {
@@ -135,7 +171,7 @@ void Coefficients::predict(const Algebra& algebra, Features features, const Inde
         for (std::size_t row = 0; row < part.count; ++row) {
             std::ranges::copy(intercepts_, products[row]);
         }
-        algebra.multiply(block.by_rows(), slopes_.factor(), products.block().rows_from(0, part.count),
+        algebra.multiply(block.by_rows(), packed_.factor(), products.block().rows_from(0, part.count),
                          kernels::Update::add);
         for (std::size_t model = 0; model < outs.size(); ++model) {
             for (std::size_t row = 0; outs[model].data != nullptr && row < part.count; ++row) {

@@ -50,10 +50,12 @@ public:
     void predict(const Algebra& algebra, Features features, const Index* rows, std::span<const MutableRows> outs) const;
 
 private:
-    [[nodiscard]] Matrix unpacked_slopes() const;
+    void pack(const Algebra& algebra);
+    void predict_by_dots(const Algebra& algebra, const Selection& source, std::span<const MutableRows> outs) const;
 
     std::vector<double> centre_;
-    kernels::Panels slopes_;
+    Dense slopes_;
+    kernels::Panels packed_;  ///< The same, where they are many.
     std::vector<double> intercepts_;
     Decoder decoder_;
     Importance importance_;

@@ -170,11 +170,13 @@ void FastPath::serve_plainly(const Labels& labels, Fit& fit) const {
         hand_over(*problem_.per_split, labels, fit);
         return;
     }
-    attempt(fit.job(), [&] {
+    const auto refit = [&] {
         fit.serve(fit_plain(fit.algebra(), problem_.recipe, fit.settings(), problem_.features, fit.response(),
                             problem_.folding.divisor),
                   std::vector<bool>(fit.wanted().size(), true));
-    });
+    };
+    attempt(fit.job(),
+            [&] { reserve_.run(problem_.single_use ? 0 : plain_doubles(problem_) * sizeof(double), refit); });
 }
 
 std::size_t block_width_for(double work, std::size_t most) {
@@ -206,8 +208,10 @@ Footprint footprint_of(const Problem& problem) {
     // A folded step keeps a copy of the features, and a list of those that are missing.
     const std::size_t copy =
         problem.folding.moves_rows() ? problem.features.rows * (problem.features.cols * 9 / 8 + 2) : 0;
-    return {.shared = (doubles.shared + copy) * sizeof(double),
-            .per_call = std::max(doubles.per_call, plain_doubles(problem)) * sizeof(double)};
+    const std::size_t plain = plain_doubles(problem) * sizeof(double);
+    return {
+        .shared = (doubles.shared + copy) * sizeof(double),
+        .per_call = std::max(doubles.per_call * sizeof(double), problem.single_use ? plain : Reserve::counted(plain))};
 }
 
 }  // namespace foldspan::models::linear

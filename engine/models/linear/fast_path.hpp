@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/core/jobs.hpp"
 #include "models/linear/coefficients.hpp"
 #include "models/linear/many_targets.hpp"
 #include "models/linear/recipe.hpp"
@@ -22,6 +23,8 @@ struct Problem {
     Folding folding{};
 
     std::shared_ptr<const Prepared> per_split{};  ///< Fits a step that moves rows plainly.
+    std::span<const Index> units{};
+    std::size_t spare_memory = SIZE_MAX;
 
     [[nodiscard]] bool is_wide() const { return features.cols > features.rows; }
     [[nodiscard]] Algebra algebra() const { return Algebra(cpu, stop); }
@@ -75,7 +78,8 @@ private:
 /// Hands to the plain fit whatever serve() leaves.
 class FastPath : public Prepared, public SharesSplits {
 public:
-    FastPath(Problem problem, std::size_t block_width) : problem_(std::move(problem)), block_width_(block_width) {}
+    FastPath(Problem problem, std::size_t block_width)
+        : problem_(std::move(problem)), block_width_(block_width), reserve_(problem_.spare_memory) {}
 
     [[nodiscard]] std::size_t block_width() const final { return block_width_; }
     void predict(const Labels& labels, std::span<Job> jobs) const final;
@@ -97,6 +101,7 @@ protected:
 private:
     Problem problem_;
     std::size_t block_width_;
+    Reserve reserve_;
 };
 
 /// The weights of some fits, as the products take them.

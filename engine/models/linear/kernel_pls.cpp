@@ -324,11 +324,11 @@ const Path kernel_pls_path{
             const std::size_t rows = Dense::stride_for(problem.features.rows);
             const std::size_t cols = Dense::stride_for(problem.features.cols);
             const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
+            const Folding& folding = problem.folding;
+            const std::size_t packed = RowProducts::packs(problem.features, folding) ? cols : 0;
             return Footprint{
-                .shared =
-                    2 * rows *
-                        (problem.folding.scales() || problem.folding.moves_rows() ? cols : rows + kernels::tile_depth) +
-                    3 * cols,
+                .shared = 2 * rows * (folding.scales() || folding.moves_rows() ? packed : rows + kernels::tile_depth) +
+                          3 * cols,
                 .per_call = block_width_of(problem) *
                             (vectors + (problem.folding.moves_rows() ? rows * rows : 0) + (problem.width + 1) * cols)};
         }};

@@ -59,6 +59,10 @@ public:
     }
 
     [[nodiscard]] bool shares_splits() const override { return true; }
+    [[nodiscard]] bool folds_steps(const Preparation& preparation) const override {
+        const std::optional<Folding> folding = Folding::of(preparation);
+        return folding && !folding->moves_rows();
+    }
 
     [[nodiscard]] ComponentFinder component_finder() const override {
         if (recipe_.method != Method::pls) {
@@ -100,7 +104,9 @@ private:
                         .single_use = preparation.single_use,
                         .cpu = preparation.cpu,
                         .stop = preparation.stop,
-                        .folding = folding.value_or(Folding())};
+                        .folding = folding.value_or(Folding()),
+                        .units = preparation.units,
+                        .spare_memory = preparation.spare_memory};
         // Wide ridge needs a new XX' after scaling, so folding a step before that would spare nothing.
         if (!folding ||
             (folding->moves_rows() && folding->scales() && recipe_.method == Method::ridge && problem.is_wide())) {

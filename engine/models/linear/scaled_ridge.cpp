@@ -1,6 +1,7 @@
 #include "models/linear/scaled_ridge.hpp"
 
 #include "kernels/symmetric.hpp"
+#include "models/products/row_products.hpp"
 
 #include <map>
 #include <utility>
@@ -19,32 +20,6 @@ struct System {
     std::vector<Index> others;
     Dense others_inverse;  ///< Of the inverse's part for the rows left out.
 };
-
-/// Each row of `vectors` times X D D X' with the factors D of its system. A tile of X is widened once for all.
-Dense times_products(const Algebra& algebra, const Selection& all, std::span<const System> systems,
-                     const Block& vectors) {
-    constexpr std::size_t tile_cols = 48;
-    const std::size_t width = vectors.rows / systems.size();
-    const kernels::Panels packed = algebra.pack_rows(vectors);
-    const Dense tile(all.count, tile_cols);
-    Dense slopes(tile_cols, vectors.rows);
-    Dense products(all.count, vectors.rows);
-    for (std::size_t first = 0; first < all.cols; first += tile_cols) {
-        const Selection part = all.columns_from(first, tile_cols);
-        const Block values = tile.block().part(0, 0, all.count, part.cols);
-        algebra.copy(part, values);
-        algebra.multiply(values.by_columns(), packed.factor(), slopes.block().rows_from(0, part.cols));
-        for (std::size_t vector = 0; vector < vectors.rows; ++vector) {
-            const double* factors = &systems[vector / width].factors[first];
-            for (std::size_t col = 0; col < part.cols; ++col) {
-                slopes[col][vector] *= factors[col] * factors[col];
-            }
-        }
-        algebra.multiply(values.by_rows(), slopes.block().rows_from(0, part.cols).by_columns(), products.block(),
-                         kernels::Update::add);
-    }
-    return products;
-}
 
 /// Turns the inverse's product with a vector into that of the inverse of the training rows alone.
 void leave_out(const Algebra& algebra, const Dense& inverse, const System& system, double* product) {
@@ -86,7 +61,9 @@ void solve(const Selection& all, const Dense& inverse, std::span<const System> s
         if (open.empty()) {
             break;
         }
-        const Dense products = times_products(algebra, all, systems, directions.block());
+        const Dense products = scaled_products(
+            algebra, all, mapped(count, [&](std::size_t i) { return systems[i / width].factors.data(); }),
+            directions.block());
         for (const Index i : open) {
             const Fit& fit = *systems[i / width].fit;
             std::vector<double> image = mapped(all.count, [&](std::size_t row) { return products[row][i]; });
@@ -123,11 +100,7 @@ void serve_by_gradients(const SharedDesign& design, const Dense& inverse, std::s
         }
         SplitDesign own = design.for_splits(algebra, weights_of({&fit, 1})).front().value();
         std::vector<Index> others = other_rows(fit.response().rows(), rows);
-        Dense part(others.size(), others.size());
-        for (std::size_t i = 0; i < others.size(); ++i) {
-            std::ranges::transform(others, part[i], [&](Index row) { return inverse[others[i]][row]; });
-        }
-        part = kernels::shifted_inverse(algebra, part.block(), 0);
+        Dense part = kernels::shifted_inverse(algebra, part_of(inverse, others, others).block(), 0);
         if (part.rows() == others.size() && is_trusted(least_pivot, own.magnitude)) {
             by_width[fit.response().width()].push_back({&fit, static_cast<std::size_t>(wanted - fit.wanted().begin()),
                                                         std::move(own.factors), std::move(others), std::move(part)});

@@ -22,8 +22,9 @@ bool keeps_inverses(const Problem& problem) {
 
 /// The inverse G of XX' + alpha I, corrected for the intercept: Gy is the dual solution on all rows.
 /// It has no rows if the guard rejects it.
-Dense corrected_inverse(const Algebra& algebra, const Dense& gram, double alpha, double trace) {
-    Dense inverse = kernels::shifted_inverse(algebra, gram.block(), alpha);
+Dense corrected_inverse(const Algebra& algebra, const Block& gram, double alpha, double trace) {
+    // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
+    Dense inverse = kernels::shifted_inverse(algebra, gram, alpha, trace / std::pow(gram.rows, 2));
     const std::size_t size = inverse.rows();
     const std::vector<double> ones(size, 1);
     std::vector<double> sums(size);
@@ -166,21 +167,15 @@ void serve_by_inverse(const Dense& inverse, const Split& split, TargetBlock& blo
     }
     const Algebra& algebra = block.algebra();
     const std::vector<Index> others = other_rows(split.train, inverse.rows());
-    const auto part_of = [&](std::span<const Index> rows) {
-        Dense part(rows.size(), others.size());
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            std::ranges::transform(others, part[i], [source = inverse[rows[i]]](Index row) { return source[row]; });
-        }
-        return part;
-    };
     Dense tested(others.size(), split.test.size());
     for (std::size_t i = 0; i < split.test.size(); ++i) {
         tested[static_cast<std::size_t>(std::ranges::lower_bound(others, split.test[i]) - others.begin())][i] = -1;
     }
     const std::vector<double> zeros(others.size());
-    if (const auto solved = solve_columns(algebra, {part_of(others).block(), {}, zeros}, 0, tested.block())) {
+    if (const auto solved =
+            solve_columns(algebra, {part_of(inverse, others, others).block(), {}, zeros}, 0, tested.block())) {
         const Dense map(split.train.size(), split.test.size());
-        algebra.multiply(part_of(split.train).block().by_rows(), solved->factor(), map.block());
+        algebra.multiply(part_of(inverse, split.train, others).block().by_rows(), solved->factor(), map.block());
         block.serve_all(position, block.targets(), algebra.pack_columns(map.block()).factor());
     }
 }
@@ -209,15 +204,12 @@ public:
         Split all{first_indices(rows), std::vector<Index>(rows, 1), {}};
         const RowWeights weights({}, all);
         const RowProducts::Own own = products_.for_splits(algebra, std::array{&weights}).front().value();
-        TrainingGram gram = products_.training_gram(algebra, own, products_.shared(), all.train);
-        // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
-        const double lift = gram.magnitude / std::pow(rows, 2);
-        for (std::size_t row = 0; row < rows; ++row) {
-            std::for_each(gram.upper[row] + row, gram.upper[row] + rows, [&](double& value) { value += lift; });
-        }
+        const Dense scaled =
+            problem.folding.scales() ? products_.training_gram(algebra, own, {}, all.train).upper : Dense();
+        const Block gram = problem.folding.scales() ? scaled.block() : products_.shared();
         inverses_.resize(problem.settings.size());
         algebra.for_each(inverses_.size(), [&](std::size_t i) {
-            inverses_[i] = corrected_inverse(algebra, gram.upper, problem.settings[i], gram.magnitude);
+            inverses_[i] = corrected_inverse(algebra, gram, problem.settings[i], own.design.magnitude);
         });
     }
 
@@ -334,16 +326,16 @@ Footprint doubles_of(const Problem& problem) {
     const std::size_t rows = Dense::stride_for(problem.features.rows);
     const std::size_t cols = problem.features.cols;
     const std::size_t solutions = problem.settings.size() * problem.width;
-    // Making an inverse takes twice its size besides, and a copy of the matrix.
-    const std::size_t inverses = keeps_inverses(problem) ? 3 * problem.settings.size() + 1 : 0;
+    const std::size_t inverses = keeps_inverses(problem) ? problem.settings.size() : 0;
+    const bool moves = problem.folding.moves_rows();
+    // A split's matrix and its factor. Beside inverses, only a bootstrap needs them, for two thirds of the rows.
+    const std::size_t squares = (inverses > 0 ? 1 : 2 + (moves ? 2 : 0)) * rows + kernels::tile_depth;
     if (uses_features(problem)) {
         const std::size_t vectors = solutions + kernels::panel_width + block_width_of(problem);
-        return {.shared = inverses * rows * rows + 3 * cols,
-                .per_call = (3 * rows + kernels::tile_depth) * rows + 2 * vectors * (rows + cols)};
+        return {.shared = inverses * rows * rows + 3 * cols, .per_call = squares * rows + 2 * vectors * (rows + cols)};
     }
-    const bool moves = problem.folding.moves_rows();
     return {.shared = ((1 + inverses) * rows + kernels::tile_depth + (moves ? cols : 0)) * rows + 3 * cols,
-            .per_call = (moves ? 5 : 3) * (rows + solutions) * rows};
+            .per_call = (squares + 3 * solutions) * rows};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ double to_distances(std::span<double> products, double own, std::span<const doub
                     std::size_t cols) {
     std::ranges::transform(products, lengths, products.begin(),
                            [own](double product, double other) { return std::max(own + other - 2 * product, 0.0); });
-    return 4 * std::numeric_limits<double>::epsilon() * static_cast<double>(cols + 8) * (own + longest);
+    return rounding_of(own + longest, cols);
 }
 
 /// Hands over the centred rows a tile at a time, with the place of the first and their squared lengths.

@@ -6,6 +6,11 @@
 
 namespace foldspan::models::neighbours {
 
+/// A bound on the rounding of a distance between rows whose squared lengths have this sum.
+inline double rounding_of(double squares, std::size_t cols) {
+    return 4 * std::numeric_limits<double>::epsilon() * static_cast<double>(cols + 8) * squares;
+}
+
 /// Some rows, ready to give their squared distances to others by matrix products.
 class Reference {
 public:
@@ -13,6 +18,7 @@ public:
     Reference(const Algebra& algebra, Features features, std::span<const Index> rows);
 
     [[nodiscard]] std::size_t size() const { return lengths_.size(); }
+    [[nodiscard]] const double* centre() const { return centre_.data(); }
     /// The rows' squared distances from their mean, which bound the rounding.
     [[nodiscard]] const std::vector<double>& lengths() const { return lengths_; }
 

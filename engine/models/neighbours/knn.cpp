@@ -51,16 +51,22 @@ Neighbours::const_iterator end_of_ties(const Neighbours& list, Neighbours::const
 Neighbours nearest_of(Features features, std::span<const Index> rows, std::span<const double> query,
                       std::span<const double> distances, double error, std::size_t most) {
     most = std::min(most, rows.size());
-    // The nearest of each of `most` stretches are that many rows, so no wanted row lies beyond the farthest of them.
-    double reach = 0;
-    for (std::size_t part = 0; part < most; ++part) {
-        const std::size_t first = part * rows.size() / most;
-        reach = std::max(reach, std::ranges::min(distances.subspan(first, (part + 1) * rows.size() / most - first)));
+    // The rows are dealt into lanes. The nearest of `most` lanes are that many rows, so no wanted row lies beyond them.
+    const std::size_t lanes = std::min(rows.size(), 32 + 4 * most);
+    std::vector<double> least(distances.data(), distances.data() + lanes);
+    for (std::size_t first = lanes; first < rows.size(); first += lanes) {
+        std::ranges::transform(least, distances.subspan(first), least.begin(),
+                               [](double a, double b) { return std::min(a, b); });
     }
+    std::vector<double> order = least;
+    std::ranges::nth_element(order, order.begin() + static_cast<std::ptrdiff_t>(most - 1));
+    const double reach = order[most - 1] + 2 * error;
     std::vector<Entry> near;
-    for (std::size_t i = 0; i < distances.size(); ++i) {
-        if (distances[i] <= reach + 2 * error) {
-            near.emplace_back(distances[i], rows[i]);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        for (std::size_t i = lane; least[lane] <= reach && i < rows.size(); i += lanes) {
+            if (distances[i] <= reach) {
+                near.emplace_back(distances[i], rows[i]);
+            }
         }
     }
     std::ranges::nth_element(near, near.begin() + static_cast<std::ptrdiff_t>(most - 1), {}, &Entry::first);
@@ -73,17 +79,45 @@ Neighbours nearest_of(Features features, std::span<const Index> rows, std::span<
 /// Finds the nearest of some rows, which it borrows.
 class Search {
 public:
+    using Visit = std::function<void(std::size_t place, const Neighbours&)>;
+
     Search(const Algebra& algebra, Features features, std::vector<Index> rows)
         : features_(features), rows_(std::move(rows)), reference_(algebra, features, rows_) {}
 
     /// No list is kept, since ties can make each as long as the rows.
     void for_each(const Algebra& algebra, Features features, std::span<const Index> queries, std::size_t most,
-                  const std::function<void(std::size_t place, const Neighbours&)>& visit) const {
+                  const Visit& visit) const {
         Matrix copy;
         reference_.for_each(
             algebra, features, queries, [&](std::size_t place, std::span<const double> distances, double error) {
                 visit(place, nearest_of(features_, rows_, features.row(queries[place], copy), distances, error, most));
             });
+    }
+
+    /// The same for each query with each band of its columns taken from its donor. A band ends where `ends` says, and
+    /// its queries have the places after those of the band before. Only that band's part of the distances changes.
+    void for_each_swap(const Algebra& algebra, Rows queries, std::span<const Index> donors, std::span<const Index> ends,
+                       std::size_t most, const Visit& visit) const {
+        const Dense columns(features_.cols, rows_.size());
+        algebra.copy_transposed(kernels::select_rows(kernels::centred(features_, reference_.centre()), rows_),
+                                columns.block());
+        const auto swap_each = [&](std::size_t place, std::span<const double> distances, double error) {
+            for (std::size_t band = 0, col = 0; band < ends.size(); ++band) {
+                std::vector<double> query(queries[place].begin(), queries[place].end());
+                AlignedVector<double> moved(distances.begin(), distances.end());
+                double squares = 0;
+                // What all distances gain alike is left out.
+                for (; col < ends[band]; ++col) {
+                    query[col] = queries[donors[place]][col];
+                    algebra.add_scaled(moved.data(), 2 * (queries[place][col] - query[col]), columns.block()[col],
+                                       moved.size());
+                    squares += std::pow(queries[place][col] - query[col], 2);
+                }
+                visit(band * queries.rows + place, nearest_of(features_, rows_, query, moved,
+                                                              4 * (error + rounding_of(squares, queries.cols)), most));
+            }
+        };
+        reference_.for_each(algebra, queries, first_indices(queries.rows), swap_each);
     }
 
 private:
@@ -140,10 +174,18 @@ public:
                          [&](std::size_t row, const Neighbours& nearest) { voters_.vote(nearest, k_, out[row]); });
     }
 
+    bool predict_swapped(Rows features, std::span<const Index> donors, std::span<const Index> ends,
+                         MutableRows out) const override {
+        search_.for_each_swap(algebra_, features, donors, ends, k_,
+                              [&](std::size_t row, const Neighbours& nearest) { voters_.vote(nearest, k_, out[row]); });
+        return true;
+    }
+
     [[nodiscard]] Operator save() const override {
         return {"knn",
                 {{"k", {static_cast<double>(k_)}},
                  {"rows", as_array(rows_)},
+                 {"width", {static_cast<double>(rows_.cols())}},
                  {"targets", targets_},
                  {"counts", as_array(voters_.counts)},
                  {"class_weights", voters_.weights}}};

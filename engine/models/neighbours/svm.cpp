@@ -68,12 +68,20 @@ public:
                             });
     }
 
+    /// A row has a part in few of the machines of many classes, so only the duals that are not 0 are listed.
     [[nodiscard]] Operator save() const override {
-        return {"svm",
-                {{"gamma", {machines_.gamma}},
-                 {"rows", as_array(support_)},
-                 {"duals", as_array(machines_.duals)},
-                 {"intercepts", machines_.intercepts}}};
+        const std::vector<double> duals = as_array(machines_.duals);
+        const std::vector<Index> places = indices_where(duals.size(), [&](Index place) { return duals[place] != 0; });
+        Operator saved{"svm",
+                       {{"gamma", {machines_.gamma}},
+                        {"rows", as_array(support_)},
+                        {"width", {static_cast<double>(support_.cols())}},
+                        {"duals", outputs_ > 2 ? gather<double>(duals, places) : duals},
+                        {"intercepts", machines_.intercepts}}};
+        if (outputs_ > 2) {
+            saved.arrays["dual_places"] = as_array(places);
+        }
+        return saved;
     }
 
     /// Only one linear machine has coefficients.
@@ -106,9 +114,14 @@ private:
 
 std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
     Matrix support = saved.matrix("rows", loading.columns);
-    Machines machines{saved.number("gamma"), saved.matrix("duals", support.rows()),
-                      saved.array("intercepts", Machines::count_for(loading.outputs))};
-    saved.require(machines.duals.rows() == machines.intercepts.size(), "duals");
+    const std::vector<double>& intercepts = saved.array("intercepts", Machines::count_for(loading.outputs));
+    Machines machines{saved.number("gamma"), Matrix(intercepts.size(), support.rows()), intercepts};
+    const std::size_t cells = intercepts.size() * support.rows();
+    const auto places =
+        saved.arrays.contains("dual_places") ? saved.indices("dual_places", cells) : first_indices(cells);
+    for (std::size_t i = 0; const double dual : saved.array("duals", places.size())) {
+        machines.duals.data()[places[i++]] = dual;
+    }
     return std::make_unique<FittedSvm>(std::move(support), std::move(machines), loading.outputs, loading.cpu);
 }
 

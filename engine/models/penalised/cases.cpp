@@ -49,16 +49,6 @@ Solution as_solution(Dense by_class) {
     return difference;
 }
 
-double dot(const Algebra& algebra, const Dense& a, const Dense& b, std::size_t cols) {
-    return sum_over(a.rows(), [&](std::size_t row) { return algebra.dot(a[row], b[row], std::min(cols, a.cols())); });
-}
-
-void add(const Algebra& algebra, Dense& out, double factor, const Dense& values, std::size_t cols) {
-    for (std::size_t row = 0; row < out.rows(); ++row) {
-        algebra.add_scaled(out[row], factor, values[row], std::min(cols, values.cols()));
-    }
-}
-
 Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<const double> weights,
                         std::span<const Index> which) {
     const std::vector<double> zeros(vectors.cols);

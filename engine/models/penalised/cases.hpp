@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/dense.hpp"
+#include "kernels/gradients.hpp"
 #include "models/products/moments.hpp"
 
 #include <foldspan/model.hpp>
@@ -39,10 +40,6 @@ using Solution = Dense;
 
 /// From a row for each class that is present.
 Solution as_solution(Dense by_class);
-
-/// These treat the first `cols` entries of every row as one vector, and by default all of them.
-double dot(const Algebra& algebra, const Dense& a, const Dense& b, std::size_t cols = SIZE_MAX);
-void add(const Algebra& algebra, Dense& out, double factor, const Dense& values, std::size_t cols = SIZE_MAX);
 
 /// The upper triangle of the weighted products of some rows of `vectors`, or of all if none are named.
 Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<const double> weights,

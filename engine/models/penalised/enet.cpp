@@ -7,6 +7,7 @@
 #include "models/penalised/enet_steps.hpp"
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"
+#include "models/products/row_products.hpp"
 
 #include <cmath>
 
@@ -91,7 +92,7 @@ public:
                 return true;
             }
             const std::optional<Dense> dual = dual_direction(variables.size());
-            step(dual ? *dual : primal_direction(variables, gradient), gradient);
+            step(dual ? *dual : primal_direction(variables, gradient, count >= most_steps / 5), gradient);
         }
         return false;
     }
@@ -151,35 +152,81 @@ private:
         return variables;
     }
 
-    [[nodiscard]] Dense hessian_of(std::span<const Variable> variables) const {
-        Dense hessian(variables.size(), variables.size());
-        if (loss_.scores() > 1) {
-            Dense weighted(variables.size(), cases_.size());
-            for (std::size_t i = 0; i < variables.size(); ++i) {
-                const double* column = sample_.columns[variables[i].col];
-                std::transform(column, column + cases_.size(), loss_.probabilities()[variables[i].score], weighted[i],
-                               std::multiplies<>());
-            }
-            const Dense products = weighted_products(algebra_, weighted.block(), sample_.weights);
-            for (std::size_t i = 0; i < variables.size(); ++i) {
-                algebra_.add_scaled(hessian[i], -1, products[i], variables.size());
+    [[nodiscard]] std::vector<ScoreBlock> blocks_of(std::span<const Variable> variables, const Dense& gradient) {
+        std::vector<ScoreBlock> blocks(loss_.scores());
+        for (const auto [score, col] : variables) {
+            auto& [columns, lasso] = blocks[score];
+            columns.push_back(col);
+            lasso.gradient.push_back(gradient[score][col]);
+            lasso.point.push_back(solution_[score][col]);
+            lasso.penalties.push_back(penalty_of(col));
+        }
+        for (std::size_t score = 0; score < blocks.size(); ++score) {
+            auto& [columns, lasso] = blocks[score];
+            lasso.hessian = cases_.present.empty()
+                                ? products_of(columns)
+                                : weighted_products(algebra_, sample_.columns, loss_.curvature(score), columns);
+            kernels::mirror_upper(lasso.hessian.block());
+            for (std::size_t i = 0; i < columns.size(); ++i) {
+                lasso.hessian[i][i] += columns[i] < cases_.cols() ? l2_ : 0;
             }
         }
-        for (std::size_t first = 0; first < variables.size();) {
-            std::vector<Index> cols;
-            for (std::size_t i = first; i < variables.size() && variables[i].score == variables[first].score; ++i) {
-                cols.push_back(variables[i].col);
-            }
-            const Dense own =
-                weighted_products(algebra_, sample_.columns, loss_.curvature(variables[first].score), cols);
-            for (std::size_t i = 0; i < cols.size(); ++i) {
-                std::copy_n(own[i], cols.size(), hessian[first + i] + first);
-                hessian[first + i][first + i] += cols[i] < cases_.cols() ? l2_ : 0;
-            }
-            first += cols.size();
+        return blocks;
+    }
+
+    /// For values the curvature never changes, so only the columns that are new to the working set are multiplied.
+    [[nodiscard]] Dense products_of(std::span<const Index> columns) {
+        const std::size_t old = known_.size();
+        std::ranges::copy_if(columns, std::back_inserter(known_),
+                             [&](Index col) { return std::ranges::count(known_, col) == 0; });
+        Dense products(known_.size(), known_.size());
+        for (std::size_t row = 0; row < old; ++row) {
+            std::copy_n(products_[row], old, products[row]);
         }
-        kernels::mirror_upper(hessian.block());
-        return hessian;
+        const std::vector<double> zeros(sample_.columns.cols);
+        const Selection all = kernels::select_rows(kernels::centred(sample_.columns, zeros.data()), known_);
+        Selection fresh = all.rows_from(old, all.count - old);
+        fresh.factors = sample_.weights.data();
+        const Dense crossed(all.count, fresh.count);
+        const kernels::Panels packed = algebra_.pack_rows(fresh);
+        const Dense tile(96, all.cols);
+        for (std::size_t first = 0; first < all.count && fresh.count > 0; first += tile.rows()) {
+            const Selection part = all.rows_from(first, tile.rows());
+            algebra_.copy(part, tile.block().rows_from(0, part.count));
+            algebra_.multiply(tile.block().rows_from(0, part.count).by_rows(), packed.factor(),
+                              crossed.block().rows_from(first, part.count));
+        }
+        for (std::size_t row = 0; row < all.count; ++row) {
+            std::copy_n(crossed.block()[row], fresh.count, products[row] + old);
+        }
+        kernels::mirror_upper(products.block());
+        products_ = std::move(products);
+        const auto places = mapped(
+            columns, [&](Index col) { return static_cast<Index>(std::ranges::find(known_, col) - known_.begin()); });
+        return part_of(products_, places, places);
+    }
+
+    /// The blocks of several classes as one problem.
+    [[nodiscard]] Lasso joined(std::span<const Variable> variables, std::span<const ScoreBlock> blocks) const {
+        Dense weighted(variables.size(), cases_.size());
+        for (std::size_t i = 0; i < variables.size(); ++i) {
+            const double* column = sample_.columns[variables[i].col];
+            std::transform(column, column + cases_.size(), loss_.probabilities()[variables[i].score], weighted[i],
+                           std::multiplies<>());
+        }
+        Lasso whole{Dense(variables.size(), variables.size()), {}, {}, {}};
+        add(algebra_, whole.hessian, -1, weighted_products(algebra_, weighted.block(), sample_.weights));
+        for (const auto& [columns, own] : blocks) {
+            const std::size_t first = whole.point.size();
+            for (std::size_t i = 0; i < columns.size(); ++i) {
+                std::copy_n(own.hessian[i], columns.size(), whole.hessian[first + i] + first);
+                whole.gradient.push_back(own.gradient[i]);
+                whole.point.push_back(own.point[i]);
+                whole.penalties.push_back(own.penalties[i]);
+            }
+        }
+        kernels::mirror_upper(whole.hessian.block());
+        return whole;
     }
 
     [[nodiscard]] std::optional<Dense> dual_direction(std::size_t variables) {
@@ -195,13 +242,13 @@ private:
         return direction;
     }
 
-    [[nodiscard]] Dense primal_direction(std::span<const Variable> variables, const Dense& gradient) const {
-        Lasso lasso{hessian_of(variables), {}, {}, {}};
-        for (const auto [score, col] : variables) {
-            lasso.gradient.push_back(gradient[score][col]);
-            lasso.point.push_back(solution_[score][col]);
-            lasso.penalties.push_back(penalty_of(col));
+    /// With `is_exact`, it takes the whole Hessian of however many classes.
+    [[nodiscard]] Dense primal_direction(std::span<const Variable> variables, const Dense& gradient, bool is_exact) {
+        std::vector<ScoreBlock> blocks = blocks_of(variables, gradient);
+        if (!is_exact && blocks.size() > 3 && variables.size() > 150) {
+            return direction_by_classes(algebra_, loss_, blocks, gradient, l2_);
         }
+        Lasso lasso = blocks.size() > 1 ? joined(variables, blocks) : std::move(blocks.front().lasso);
         penalised::minimise(algebra_, lasso);
 
         Dense direction(solution_.rows(), solution_.cols());
@@ -239,6 +286,8 @@ private:
     double l2_ = 0;
     std::optional<DualStep> dual_;
     bool dual_failed_ = false;
+    std::vector<Index> known_;  ///< The columns whose products are kept.
+    Dense products_;
 };
 
 Model make_enet(const Arguments& given) {
@@ -259,9 +308,14 @@ Model make_enet(const Arguments& given) {
         return solutions;
     };
     const bool balance = given.flag("balance");
-    return make_model(
-        {{"enet", {setting("l1", l1)}}, serving_both(Output::probabilities, balance), balance, false, solve}, parameter,
-        given.number(parameter));
+    return make_model({{"enet", {setting("l1", l1)}},
+                       serving_both(Output::probabilities, balance),
+                       balance,
+                       false,
+                       solve,
+                       {},
+                       Task::regression},
+                      parameter, given.number(parameter));
 }
 
 }  // namespace

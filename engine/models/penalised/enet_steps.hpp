@@ -19,6 +19,17 @@ struct Lasso {
 /// for together, since on collinear columns descent alone would take millions of sweeps.
 void minimise(const Algebra& algebra, Lasso& lasso);
 
+/// One score's own part of a Newton step, over some of the columns.
+struct ScoreBlock {
+    std::vector<Index> columns;
+    Lasso lasso;
+};
+
+/// A Newton step of many classes, without their whole Hessian. Each class in turn solves for its own `block`, and
+/// conjugate gradients then move all that are not 0 together. `gradient` includes the L2 penalty's.
+Dense direction_by_classes(const Algebra& algebra, const Loss& loss, std::span<ScoreBlock> blocks,
+                           const Dense& gradient, double l2);
+
 /// Finds the elastic net's Newton steps through their dual, which has an unknown for each case and score. That pays
 /// where many coefficients are not 0, and needs an L2 penalty.
 class DualStep {

@@ -68,8 +68,9 @@ std::vector<Solution> solve(const Cases& cases, std::span<const double> shrinkag
 }
 
 Model make_lda(const Arguments& given) {
-    return make_model({{"lda"}, serving_classes(Output::probabilities), given.flag("balance"), true, solve},
-                      "shrinkage", given.number("shrinkage"));
+    return make_model(
+        {{"lda"}, serving_classes(Output::probabilities), given.flag("balance"), true, solve, {}, Task::classification},
+        "shrinkage", given.number("shrinkage"));
 }
 
 }  // namespace

@@ -4,9 +4,11 @@
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
+#include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/linear/coefficients.hpp"
 #include "models/linear/plain.hpp"
+#include "models/penalised/stand_ins.hpp"
 
 namespace foldspan::models::penalised {
 namespace {
@@ -118,6 +120,9 @@ public:
         }
     }
 
+    /// For rows that stand for those of `origin`, as that reads them.
+    RowSpace(Features stand_ins, const Selection& origin) : features_(stand_ins), origin_(origin) {}
+
     [[nodiscard]] Features rows() const { return centre_.empty() ? features_ : Features(reduced_.view()); }
     [[nodiscard]] std::size_t features() const { return features_.cols; }
 
@@ -135,6 +140,9 @@ public:
         if (expands) {
             kernels::multiply_by_q(reflectors_.block(), factors_, slopes.block());
         }
+        if (origin_) {
+            return {algebra, *origin_, cases.centre.data(), slopes.block(), decoder_of(cases, intercepts)};
+        }
         const std::vector<double> zeros(slopes.cols());
         return {algebra,
                 expands ? kernels::centred(features_, centre_.data()) : kernels::centred(rows(), cases.centre.data()),
@@ -143,6 +151,7 @@ public:
 
 private:
     Features features_;
+    std::optional<Selection> origin_;
     std::vector<double> centre_;
     Dense reflectors_;
     std::vector<double> factors_;
@@ -177,34 +186,92 @@ private:
     std::vector<Solution> solutions_;
 };
 
+/// The candidates of a family.
+struct Candidates {
+    std::shared_ptr<const Family> family;
+    std::vector<double> settings;
+
+    /// Fits the rows of `split` in `span`, and predicts the job's test rows of `features`.
+    void serve(const RowSpace& span, const Labels& labels, const Split& split, Features features, Job& job) const {
+        const std::vector<double> wanted =
+            mapped(wanted_candidates(job, settings.size()), [&](std::size_t candidate) { return settings[candidate]; });
+        const Fits fits(*family, span, labels, split, wanted, job.context);
+        for (std::size_t position = 0; position < wanted.size(); ++position) {
+            fits.fitted(position, false).predict(features, job.split->test.data(), candidate_rows(job, position));
+        }
+        if (job.vectors != nullptr) {
+            fits.fitted(0, true).explain(*job.vectors);
+        }
+    }
+};
+
 class SharedRowSpace final : public Prepared {
 public:
-    SharedRowSpace(std::shared_ptr<const Family> family, std::vector<double> settings, const Preparation& preparation)
-        : family_(std::move(family)),
-          settings_(std::move(settings)),
-          span_(Algebra(preparation.cpu, preparation.stop), features_of(preparation), family_->ignores_rotation) {}
+    SharedRowSpace(Candidates candidates, const Preparation& preparation)
+        : candidates_(std::move(candidates)),
+          span_(Algebra(preparation.cpu, preparation.stop), features_of(preparation),
+                candidates_.family->ignores_rotation) {}
+
+    void predict(const Labels& labels, std::span<Job> jobs) const override {
+        for (Job& job : jobs) {
+            attempt(job, [&] { candidates_.serve(span_, labels, *job.split, span_.rows(), job); });
+        }
+    }
+
+private:
+    Candidates candidates_;
+    RowSpace span_;
+};
+
+/// Fits each split from the sums of its large units.
+class SharedSums final : public Prepared {
+public:
+    SharedSums(Candidates candidates, const Preparation& preparation, Divisor divisor)
+        : candidates_(std::move(candidates)),
+          features_(features_of(preparation)),
+          divisor_(divisor),
+          products_(Algebra(preparation.cpu, preparation.stop), features_, {}, false, preparation.units),
+          plain_(prepare_plain(preparation)),
+          reserve_(preparation.spare_memory) {}
+
+    static std::size_t plain_bytes(Features features) { return 3 * bytes_of(features); }
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {
             attempt(job, [&] {
-                const std::vector<double> wanted = mapped(wanted_candidates(job, settings_.size()),
-                                                          [&](std::size_t candidate) { return settings_[candidate]; });
-                const Fits fits(*family_, span_, labels, *job.split, wanted, job.context);
-                for (std::size_t position = 0; position < wanted.size(); ++position) {
-                    fits.fitted(position, false)
-                        .predict(span_.rows(), job.split->test.data(), candidate_rows(job, position));
-                }
-                if (job.vectors != nullptr) {
-                    fits.fitted(0, true).explain(*job.vectors);
+                if (!serve(labels, job)) {
+                    ++job.context.notes.fallbacks;
+                    reserve_.run(plain_bytes(features_), [&] { plain_->predict(labels, {&job, 1}); });
                 }
             });
         }
     }
 
 private:
-    std::shared_ptr<const Family> family_;
-    std::vector<double> settings_;
-    RowSpace span_;
+    bool serve(const Labels& labels, Job& job) const {
+        const Algebra algebra(job.context.cpu, job.context.stop);
+        const UnitSums& units = *products_.units();
+        const RowWeights weights(labels, *job.split);
+        const std::vector<Index> copies = units.copies_in(weights);
+        Selection all = products_.design().all();
+        const auto few =
+            copies.empty()
+                ? std::nullopt
+                : StandIns::of(algebra, units.of(algebra, copies, labels, units.targets_of(algebra, labels).get()),
+                               weights.total(), labels.classes, all, divisor_);
+        if (few) {
+            all.factors = few->factors.data();
+            candidates_.serve({few->rows.view(), all}, {few->targets, labels.classes}, few->split, features_, job);
+        }
+        return few.has_value();
+    }
+
+    Candidates candidates_;
+    Features features_;
+    Divisor divisor_;
+    ColumnProducts products_;
+    std::unique_ptr<Prepared> plain_;
+    Reserve reserve_;
 };
 
 SpecTree with_first(SpecTree tree, const std::string& parameter, double value) {
@@ -229,17 +296,31 @@ public:
             Fits(*family_, span, training, all, {&setting_, 1}, context).fitted(0, true));
     }
 
+    [[nodiscard]] bool folds_steps(const Preparation& preparation) const override {
+        const std::optional<Folding> folding = Folding::of(preparation);
+        return folding && !folding->moves_rows() && !family_->balance && !preparation.single_use &&
+               family_->rests_on_products == Labels{.classes = preparation.classes}.task() &&
+               preparation.classes <= preparation.features.cols &&
+               UnitSums::count_in(preparation.features, preparation.units) > 0;
+    }
+
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        std::vector<double> settings =
-            mapped(kin_of(this, preparation), [&](const FamilyLearner* kin) { return kin->setting_; });
-        return preparation.steps.empty() ? std::make_unique<SharedRowSpace>(family_, std::move(settings), preparation)
-                                         : nullptr;
+        Candidates all{family_,
+                       mapped(kin_of(this, preparation), [&](const FamilyLearner* kin) { return kin->setting_; })};
+        if (folds_steps(preparation)) {
+            return std::make_unique<SharedSums>(std::move(all), preparation, Folding::of(preparation).value().divisor);
+        }
+        return preparation.steps.empty() ? std::make_unique<SharedRowSpace>(std::move(all), preparation) : nullptr;
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
         const Rows features = preparation.features;
         const std::size_t side = std::min(features.rows, features.cols) + 1;
         const std::size_t squares = (4 + preparation.classes) * side * side * sizeof(double);
+        if (folds_steps(preparation)) {
+            return {ColumnProducts::doubles(features, preparation.units) * sizeof(double),
+                    2 * squares + Reserve::counted(SharedSums::plain_bytes(features))};
+        }
         return {.shared = features.cols > features.rows ? 2 * bytes_of(features) : 0,
                 .per_call = 2 * bytes_of(features) + squares};
     }

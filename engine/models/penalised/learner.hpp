@@ -20,6 +20,8 @@ struct Family {
     std::function<std::vector<Solution>(const Cases&, std::span<const double> settings, Context&)> solve;
     /// The model whose explanation and plane stand for those of this one, if any.
     std::optional<Model> explained_as{};
+    /// The task for which a fit needs only the means and products of its rows; see StandIns.
+    std::optional<Task> rests_on_products{};
 };
 
 Model make_model(Family family, const std::string& parameter, double setting);

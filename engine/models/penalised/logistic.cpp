@@ -111,27 +111,16 @@ private:
         if (inverses_.empty() || iterations_ > cols / 8) {
             renew_preconditioner();
         }
-        Dense direction(gradient.rows(), cols);
-        Dense residual = gradient;
-        Dense search = preconditioned(residual);
-        double size = dot(algebra_, residual, search);
-        const double enough = accuracy * size;
-        for (std::size_t count = 0; size > enough && count < 100 + cols / 4; ++count, ++iterations_) {
+        const auto hessian = [&](const Dense& search) {
             Dense image = loss_.hessian_times(search);
             add(algebra_, image, penalty_, search, cases_.cols());
-            const double curvature = dot(algebra_, search, image);
-            if (!(curvature > 0)) {
-                break;
-            }
-            add(algebra_, direction, -size / curvature, search);
-            add(algebra_, residual, -size / curvature, image);
-            Dense next = preconditioned(residual);
-            const double next_size = dot(algebra_, residual, next);
-            add(algebra_, next, next_size / size, search);
-            search = std::move(next);
-            size = next_size;
-        }
-        return direction;
+            return image;
+        };
+        kernels::Descent found = kernels::descend(
+            algebra_, hessian, [&](const Dense& residual) { return preconditioned(residual); }, gradient, accuracy,
+            100 + cols / 4);
+        iterations_ += found.iterations;
+        return std::move(found.step);
     }
 
     const Cases& cases_;

@@ -13,6 +13,8 @@ public:
 
     [[nodiscard]] double value() const { return value_; }
     [[nodiscard]] std::size_t scores() const { return scores_.rows(); }
+    [[nodiscard]] const Block& columns() const { return columns_; }
+    [[nodiscard]] std::span<const double> weights() const { return weights_; }
     /// A row for each score, with an entry for each case.
     [[nodiscard]] const Dense& probabilities() const { return probabilities_; }
     /// The second derivative for each case, by one score.

@@ -1,5 +1,9 @@
 #include "models/products/column_products.hpp"
 
+#include "kernels/gradients.hpp"
+
+#include <utility>
+
 namespace foldspan::models {
 namespace {
 
@@ -18,8 +22,7 @@ public:
           design_(*fit.design),
           all_(features.all()),
           subtracts_(total.rows() > 0 && response_.unweighted() && 2 * response_.rows().size() > all_.count),
-          sums_{subtracts_ ? total : Dense(all_.cols, all_.cols), std::vector<double>(all_.cols),
-                Dense(response_.groups(), all_.cols)},
+          sums_{start_of(fit, total), std::vector<double>(all_.cols), Dense(response_.groups(), all_.cols)},
           group_sizes_(response_.groups()),
           group_rows_(response_.groups() * target_stretch),
           group_amounts_(group_rows_.size()),
@@ -58,6 +61,9 @@ public:
 
     /// Takes in the features of the training rows before `end` that it has not met yet.
     void add_features(std::size_t end) {
+        if (sums_.products.rows() == 0) {
+            return;
+        }
         if (subtracts_) {
             const Selection others = kernels::select_rows(all_, take(others_, features_added_, end));
             algebra_.add_column_products(others, sums_.products.block(), kernels::Update::subtract);
@@ -87,6 +93,13 @@ public:
     }
 
 private:
+    [[nodiscard]] Dense start_of(const WeightedRows& fit, const Dense& total) const {
+        if (!fit.with_features) {
+            return {};
+        }
+        return subtracts_ ? total : Dense(all_.cols, all_.cols);
+    }
+
     /// The rows from `cursor` on that lie before `end`; moves the cursor past them.
     static std::span<const Index> take(std::span<const Index> rows, std::size_t& cursor, std::size_t end) {
         const std::span<const Index> rest = rows.subspan(cursor, std::min(feature_stretch, rows.size() - cursor));
@@ -165,6 +178,11 @@ private:
     std::size_t features_added_ = 0;
 };
 
+/// The number of parts in which threads sum the rows. Together they take an eighth of the features' size at most.
+std::size_t parts_of(Features features) {
+    return std::clamp<std::size_t>(features.rows / (8 * features.cols + 4096), 1, 16);
+}
+
 }  // namespace
 
 void CrossProducts::scale(std::vector<double> by) {
@@ -183,19 +201,24 @@ void CrossProducts::scale(std::vector<double> by) {
 }
 
 CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& response, const SharedDesign& features) {
-    auto& [products, values, by_group] = sums;
+    auto& [products, values, by_group, origin] = sums;
     const std::size_t cols = values.size();
+    for (std::size_t group = 0; by_group.cols() > cols && group < by_group.rows(); ++group) {
+        const double total = std::exchange(by_group[group][cols], 0);
+        algebra.add_scaled(by_group[group], response.labels().classes > 0 ? 0 : -total / response.total(),
+                           values.data(), cols);
+    }
     CrossProducts result{.features = std::move(products),
                          .targets = Dense(response.width(), cols),
                          .means = std::move(values),
                          .factors = {},
                          .magnitudes = features.sums().squares,
                          .rows = response.rows().size()};
-    for (std::size_t col = 0; col < cols; ++col) {
+    for (std::size_t col = 0; col < result.features.cols(); ++col) {
         result.means[col] /= response.total();
         result.magnitudes[col] = std::max(result.magnitudes[col], result.features[col][col]);
     }
-    for (std::size_t col = 0; col < cols; ++col) {
+    for (std::size_t col = 0; col < result.features.cols(); ++col) {
         algebra.add_scaled(result.features[col] + col, -response.total() * result.means[col], result.means.data() + col,
                            cols - col);
     }
@@ -204,23 +227,38 @@ CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& resp
     return result;
 }
 
-ColumnProducts::ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use)
+ColumnProducts::ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use,
+                               std::span<const Index> units)
     : design_(algebra, features, folding) {
     // Gains change every row, so each split then sums its own.
     if (single_use || folding.rescales_rows) {
         return;
     }
     const Selection all = design_.all();
-    std::vector<Dense> sums(parts(features));
-    const std::size_t rows = divided_up(all.count, sums.size());
-    algebra.for_each(sums.size(), [&](std::size_t part) {
-        sums[part] = Dense(all.cols, all.cols);
-        algebra.add_column_products(all.rows_from(part * rows, rows), sums[part].block());
-    });
-    total_ = std::move(sums.front());
-    for (std::size_t part = 1; part < sums.size(); ++part) {
-        algebra.add_scaled(total_[0], 1, sums[part][0], all.cols * Dense::stride_for(all.cols));
+    if (const std::size_t count = UnitSums::count_in(features, units); count > 0 && !folding.moves_rows()) {
+        units_ = std::make_unique<UnitSums>(algebra, all, units, count);
+        total_ = units_
+                     ->of(algebra, mapped(count, [&](std::size_t unit) { return Index{units_->rows_in(unit) > 0}; }),
+                          {}, nullptr)
+                     .products;
+    } else {
+        std::vector<Dense> sums(parts_of(features));
+        const std::size_t rows = divided_up(all.count, sums.size());
+        algebra.for_each(sums.size(), [&](std::size_t part) {
+            sums[part] = Dense(all.cols, all.cols);
+            algebra.add_column_products(all.rows_from(part * rows, rows), sums[part].block());
+        });
+        total_ = std::move(sums.front());
+        std::for_each(sums.begin() + 1, sums.end(), [&](const Dense& part) { add(algebra, total_, 1, part); });
     }
+    kernels::mirror_upper(total_.block());
+}
+
+std::size_t ColumnProducts::doubles(Features features, std::span<const Index> units) {
+    const std::size_t cols = Dense::stride_for(features.cols);
+    const std::size_t count = UnitSums::count_in(features, units);
+    return count > 0 ? features.rows / 2 + (count + 1) * cols * cols
+                     : parts_of(features) * (cols + kernels::tile_depth) * cols;
 }
 
 RowSums ColumnProducts::without(const Algebra& algebra, std::span<const Index> rows) const {
@@ -237,10 +275,12 @@ std::vector<CrossProducts> ColumnProducts::for_fits(const Algebra& algebra, std:
     std::vector<Accumulator> accumulators;
     std::vector<CrossProducts*> unfinished;
     for (std::size_t i = 0; i < fits.size(); ++i) {
-        const auto& [response, own, with_targets] = fits[i];
-        const bool may_share = total_.rows() > 0 && !design_.folding().moves_rows();
-        if (auto sums = may_share ? units_.of(algebra, design_.all(), *response, with_targets) : std::nullopt) {
-            products[i] = centred(algebra, std::move(*sums), *response, design_);
+        const auto& [response, own, with_targets, with_features] = fits[i];
+        const Labels& labels = response->labels();
+        const auto copies = units_ && units_->serves(labels) ? units_->copies_in(*response) : std::vector<Index>();
+        if (!copies.empty()) {
+            const auto targets = with_targets ? units_->targets_of(algebra, labels) : nullptr;
+            products[i] = centred(algebra, units_->of(algebra, copies, labels, targets.get()), *response, design_);
             products[i].scale(own->factors);
         } else {
             accumulators.emplace_back(algebra, fits[i], design_, total_);

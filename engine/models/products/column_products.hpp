@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/products/design.hpp"
 #include "models/products/unit_sums.hpp"
 
 namespace foldspan::models {
@@ -24,30 +25,34 @@ struct WeightedRows {
     const Response* response = nullptr;
     const SplitDesign* design = nullptr;
     bool with_targets = true;
+    bool with_features = true;  ///< Without, CrossProducts::targets alone is made.
 };
 
 /// X'WX of any split of tall data. It holds the sums over all rows, from which those of a split follow without a copy
 /// of the features.
 class ColumnProducts {
 public:
-    /// With `single_use`, it sums nothing ahead.
-    ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use);
+    /// With `single_use`, it sums nothing ahead. `units` are as in Preparation.
+    ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use,
+                   std::span<const Index> units);
 
     [[nodiscard]] const SharedDesign& design() const { return design_; }
+    /// X'X of all rows. It has no rows where each split sums its own.
+    [[nodiscard]] const Dense& total() const { return total_; }
+    /// Null unless the units are large.
+    [[nodiscard]] const UnitSums* units() const { return units_.get(); }
     /// One pass over the features serves all the fits.
     [[nodiscard]] std::vector<CrossProducts> for_fits(const Algebra& algebra, std::span<const WeightedRows> fits) const;
     /// The features' sums over all rows but these.
     [[nodiscard]] RowSums without(const Algebra& algebra, std::span<const Index> rows) const;
 
-    /// The number of parts in which threads sum the rows. Together they take an eighth of the features' size at most.
-    static std::size_t parts(Features features) {
-        return std::clamp<std::size_t>(features.rows / (8 * features.cols + 4096), 1, 16);
-    }
+    /// The doubles that it keeps, and needs while it is made.
+    static std::size_t doubles(Features features, std::span<const Index> units);
 
 private:
     SharedDesign design_;
-    Dense total_;  ///< The upper triangle of X'X; without rows where no fit can subtract from it.
-    UnitSums units_;
+    Dense total_;
+    std::unique_ptr<UnitSums> units_;
 };
 
 }  // namespace foldspan::models

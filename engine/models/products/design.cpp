@@ -9,6 +9,9 @@
 namespace foldspan::models {
 namespace {
 
+/// Any point near the means keeps the sums small, so of very many rows a sample does.
+constexpr std::size_t most_centred_rows = 65'536;
+
 bool is_one_spectrum(const Preparation& preparation) {
     const std::size_t cols = preparation.features.cols;
     return cols >= shortest_corrected &&
@@ -58,7 +61,9 @@ SharedDesign::SharedDesign(const Algebra& algebra, Features features, const Fold
         copy_ = gather(features, first_indices(features.rows));
         folding.fills_gaps ? fill_gaps() : split_off_mean_row(algebra);
     } else {
-        centre_ = column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
+        const std::vector<Index> rows = spread_indices(features.rows, most_centred_rows);
+        centre_ = column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),
+                               static_cast<double>(rows.size()));
     }
     sums_ = column_sums(algebra, all());
 }

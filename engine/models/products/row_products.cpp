@@ -15,6 +15,37 @@ std::vector<double> weighted_row_means(const Algebra& algebra, const Block& uppe
 
 }  // namespace
 
+Dense scaled_products(const Algebra& algebra, const Selection& all, std::span<const double* const> factors,
+                      const Block& vectors) {
+    constexpr std::size_t tile_cols = 48;
+    const kernels::Panels packed = algebra.pack_rows(vectors);
+    const Dense tile(all.count, tile_cols);
+    Dense slopes(tile_cols, vectors.rows);
+    Dense products(all.count, vectors.rows);
+    for (std::size_t first = 0; first < all.cols; first += tile_cols) {
+        const Selection part = all.columns_from(first, tile_cols);
+        const Block values = tile.block().part(0, 0, all.count, part.cols);
+        algebra.copy(part, values);
+        algebra.multiply(values.by_columns(), packed.factor(), slopes.block().rows_from(0, part.cols));
+        for (std::size_t vector = 0; vector < vectors.rows; ++vector) {
+            for (std::size_t col = 0; col < part.cols; ++col) {
+                slopes[col][vector] *= factors[vector][first + col] * factors[vector][first + col];
+            }
+        }
+        algebra.multiply(values.by_rows(), slopes.block().rows_from(0, part.cols).by_columns(), products.block(),
+                         kernels::Update::add);
+    }
+    return products;
+}
+
+Dense part_of(const Dense& matrix, std::span<const Index> rows, std::span<const Index> columns) {
+    Dense part(rows.size(), columns.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        std::ranges::transform(columns, part[i], [source = matrix[rows[i]]](Index column) { return source[column]; });
+    }
+    return part;
+}
+
 double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, bool lift) {
     const std::size_t size = upper.rows();
     const std::vector<double> roots = weights.root_weights();
@@ -41,7 +72,7 @@ RowProducts::RowProducts(const Algebra& algebra, Features features, const Foldin
     : design_(algebra, features, folding), use_(use) {
     const Selection all = design_.all();
     if (uses_features(folding, use, all.cols)) {
-        if (use == Use::applied) {
+        if (use == Use::applied && packs(features, folding)) {
             by_columns_ = algebra.pack_columns(all);
             by_rows_ = algebra.pack_rows(all);
         }
@@ -243,6 +274,16 @@ Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> req
         for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
             correct_product(algebra, own, vector, products[place]);
         });
+        return products;
+    }
+    if (by_columns_.factor().lanes == 0) {
+        std::vector<const double*> factors(count);
+        for_each_vector([&](std::size_t place, const Own& own, const double* /*vector*/) {
+            factors[place] = own.design.factors.data();
+        });
+        const Dense columns = scaled_products(algebra, design_.all(), factors, stacked.rows_from(0, count));
+        const std::vector<double> zeros(count);
+        algebra.copy_transposed(kernels::centred(columns.block(), zeros.data()), products);
         return products;
     }
     const Block slopes = room.slopes.block().rows_from(0, count);

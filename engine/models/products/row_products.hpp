@@ -17,6 +17,14 @@ struct TrainingGram {
     double centre(const Algebra& algebra, const RowWeights& weights, bool lift);
 };
 
+/// A column for each row of `vectors`: its product with X D D X', where D holds its own `factors`. A tile of X is
+/// widened at a time, once for all.
+Dense scaled_products(const Algebra& algebra, const Selection& all, std::span<const double* const> factors,
+                      const Block& vectors);
+
+/// The entries of `matrix` in these rows and columns.
+Dense part_of(const Dense& matrix, std::span<const Index> rows, std::span<const Index> columns);
+
 /// K = XX' of all rows in any split, after the folded steps.
 ///
 /// Where those steps change K by little, one matrix serves all splits: theirs is G K G + a a' + C + C', where C is zero
@@ -45,6 +53,11 @@ public:
     /// Whether K is taken from the features each time. Many missing cells, too, change all of an applied K.
     static bool uses_features(const Folding& folding, Use use, std::size_t cols) {
         return folding.scales() || use == Use::once || (use == Use::applied && folding.gaps > cols / 2);
+    }
+
+    /// Whether an applied K then keeps two packed copies of them, which for large features would cost too much memory.
+    static bool packs(Features features, const Folding& folding) {
+        return folding.moves_rows() || features.rows * features.cols <= std::size_t{1} << 23U;
     }
 
     [[nodiscard]] const SharedDesign& design() const { return design_; }

@@ -1,99 +1,109 @@
 #include "models/products/unit_sums.hpp"
 
 #include "base/checksum.hpp"
+#include "kernels/gradients.hpp"
+
+#include <algorithm>
 
 namespace foldspan::models {
-namespace {
 
-template <class Value>
-std::uint64_t checksum_of(std::span<const Value> values) {
-    return hash_bytes({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
-}
-
-}  // namespace
-
-std::shared_ptr<const std::vector<UnitSums::Unit>> UnitSums::units_of(const Algebra& algebra, const Selection& all,
-                                                                      std::span<const Index> units) const {
-    const std::uint64_t checksum = checksum_of(units);
-    const std::lock_guard lock(mutex_);
-    if (!units_.second || units_.first != checksum) {
-        const std::size_t count = std::ranges::max(units) + std::size_t{1};
-        const auto made =
-            std::make_shared<std::vector<Unit>>(count * least_rows_a_column * all.cols <= all.count ? count : 0);
-        for (Index row = 0; !made->empty() && row < units.size(); ++row) {
-            (*made)[units[row]].rows.push_back(row);
-        }
-        algebra.for_each(made->size(), [&](std::size_t unit) {
-            auto& [rows, sums] = (*made)[unit];
-            sums = {Dense(all.cols, all.cols), column_sums(algebra, kernels::select_rows(all, rows)).values, {}};
-            algebra.add_column_products(kernels::select_rows(all, rows), sums.products.block());
-        });
-        units_ = {checksum, made};
-    }
-    return units_.second;
-}
-
-std::shared_ptr<const std::vector<Dense>> UnitSums::targets_of(const Algebra& algebra, const Selection& all,
-                                                               std::span<const Unit> units,
-                                                               const Labels& labels) const {
-    const std::uint64_t checksum = checksum_of(labels.targets) ^ checksum_of(labels.units);
-    if (const std::lock_guard lock(mutex_); targets_.second && targets_.first == checksum) {
-        return targets_.second;
-    }
-    // Threads may work on different targets, so none waits for another here.
-    const auto made = std::make_shared<std::vector<Dense>>(mapped(units, [&](const Unit& unit) {
-        Dense sums(std::max<std::size_t>(labels.classes, 1), all.cols);
-        std::vector<std::vector<Index>> members(sums.rows());
-        std::vector<double> amounts;
-        for (const Index row : unit.rows) {
-            members[labels.classes > 0 ? static_cast<std::size_t>(labels.targets[row]) : 0].push_back(row);
-            amounts.push_back(labels.classes > 0 ? 1 : labels.targets[row] - labels.targets[unit.rows.front()]);
+void add_by_target(const Algebra& algebra, const Selection& all, const Labels& labels, std::span<const Index> rows,
+                   double origin, Dense& sums) {
+    // Each class's pass then finds the rows in the cache.
+    const std::size_t stretch = 64 * sums.rows();
+    std::vector<std::vector<Index>> members(sums.rows());
+    std::vector<double> amounts(std::min(stretch, rows.size()), 1);
+    for (std::size_t first = 0; first < rows.size(); first += stretch) {
+        for (const Index row : rows.subspan(first, std::min(stretch, rows.size() - first))) {
+            std::vector<Index>& own = members[labels.classes > 0 ? static_cast<std::size_t>(labels.targets[row]) : 0];
+            amounts[own.size()] = labels.classes > 0 ? 1 : labels.targets[row] - origin;
+            own.push_back(row);
         }
         for (std::size_t group = 0; group < members.size(); ++group) {
             algebra.add_rows(kernels::select_rows(all, members[group], amounts.data()), sums[group]);
+            sums[group][all.cols] += std::reduce(amounts.begin(), amounts.begin() + std::ssize(members[group]));
+            members[group].clear();
         }
-        return sums;
-    }));
+    }
+}
+
+std::size_t UnitSums::count_in(Features features, std::span<const Index> units) {
+    const std::size_t count = units.empty() ? 0 : std::ranges::max(units) + std::size_t{1};
+    return units.size() == features.rows && 32 * count * features.cols <= features.rows ? count : 0;
+}
+
+UnitSums::UnitSums(const Algebra& algebra, const Selection& all, std::span<const Index> units, std::size_t count)
+    : all_(all), unit_of_(units), units_(count) {
+    for (Index row = 0; row < units.size(); ++row) {
+        units_[units[row]].rows.push_back(row);
+    }
+    algebra.for_each(count, [&](std::size_t unit) {
+        auto& [rows, sums] = units_[unit];
+        rows.shrink_to_fit();
+        sums = {Dense(all.cols, all.cols), std::vector<double>(all.cols), {}};
+        for (std::size_t first = 0; first < rows.size(); first += 4 * kernels::tile_depth) {
+            const Selection part = kernels::select_rows(all, rows).rows_from(first, 4 * kernels::tile_depth);
+            algebra.add_column_products(part, sums.products.block());
+            algebra.add_rows(part, sums.values.data());
+        }
+    });
+}
+
+std::vector<Index> UnitSums::copies_in(const RowWeights& weights) const {
+    const std::span<const Index> rows = weights.rows();
+    std::vector<Index> copies(units_.size());
+    std::size_t whole_rows = 0;
+    for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+        const std::vector<Index>& own = units_[unit].rows;
+        const auto found = own.empty() ? rows.end() : std::ranges::lower_bound(rows, own.front());
+        if (found != rows.end() && *found == own.front()) {
+            copies[unit] = weights.counts()[static_cast<std::size_t>(found - rows.begin())];
+            whole_rows += own.size();
+        }
+    }
+    const bool is_whole =
+        whole_rows == rows.size() &&
+        std::ranges::all_of(weights.class_factors(), [](double factor) { return factor == 0 || factor == 1; }) &&
+        std::ranges::equal(rows, weights.counts(), {}, [&](Index row) { return copies[unit_of_[row]]; });
+    return is_whole ? copies : std::vector<Index>();
+}
+
+std::shared_ptr<const UnitSums::Targets> UnitSums::targets_of(const Algebra& algebra, const Labels& labels) const {
+    Checksum checksum;
+    checksum.add(labels.targets);
+    if (const std::lock_guard lock(mutex_); kept_.second && kept_.first == checksum.value()) {
+        return kept_.second;
+    }
+    // Threads may work on different targets, so none waits for another here.
+    const auto made =
+        std::make_shared<Targets>(units_.size(), Dense(std::max<std::size_t>(labels.classes, 1), all_.cols + 1));
+    algebra.for_each(units_.size(), [&](std::size_t unit) {
+        const std::vector<Index>& rows = units_[unit].rows;
+        add_by_target(algebra, all_, labels, rows, rows.empty() ? 0 : labels.targets[rows.front()], (*made)[unit]);
+    });
     const std::lock_guard lock(mutex_);
-    targets_ = {checksum, made};
+    kept_ = {checksum.value(), made};
     return made;
 }
 
-std::optional<RowSums> UnitSums::of(const Algebra& algebra, const Selection& all, const Response& response,
-                                    bool with_targets) const {
-    const Labels& labels = response.labels();
-    const auto is_plain = [](double factor) { return factor == 0 || factor == 1; };
-    if (labels.units.size() != all.count || all.count < 2 * least_rows_a_column * all.cols ||
-        labels.classes > all.cols || !std::ranges::all_of(response.class_factors(), is_plain)) {
-        return std::nullopt;
-    }
-    const auto units = units_of(algebra, all, labels.units);
-    const std::span<const Index> rows = response.rows();
-    std::vector<Index> copies(units->size());
-    std::vector<std::size_t> firsts(units->size());
-    std::size_t whole_rows = 0;
-    for (std::size_t unit = 0; unit < units->size(); ++unit) {
-        const std::vector<Index>& own = (*units)[unit].rows;
-        const auto found = own.empty() ? rows.end() : std::ranges::lower_bound(rows, own.front());
-        firsts[unit] = static_cast<std::size_t>(found - rows.begin());
-        copies[unit] = found != rows.end() && *found == own.front() ? response.counts()[firsts[unit]] : 0;
-        whole_rows += copies[unit] > 0 ? own.size() : 0;
-    }
-    if (whole_rows != rows.size() ||
-        !std::ranges::equal(rows, response.counts(), {}, [&](Index row) { return copies[labels.units[row]]; })) {
-        return std::nullopt;
-    }
-    const auto targets = with_targets ? targets_of(algebra, all, *units, labels) : nullptr;
-    RowSums sums{Dense(all.cols, all.cols), std::vector<double>(all.cols), Dense(response.groups(), all.cols)};
-    const std::size_t stride = Dense::stride_for(all.cols);
-    for (const Index unit : indices_where(copies.size(), [&](Index own) { return copies[own] > 0; })) {
-        const RowSums& own = (*units)[unit].sums;
-        algebra.add_scaled(sums.products[0], copies[unit], own.products[0], all.cols * stride);
-        algebra.add_scaled(sums.values.data(), copies[unit], own.values.data(), all.cols);
-        if (targets) {
-            algebra.add_scaled(sums.by_group[0], copies[unit], (*targets)[unit][0], response.groups() * stride);
-            const double offset = labels.classes > 0 ? 0 : response.amount(firsts[unit]);
-            algebra.add_scaled(sums.by_group[0], copies[unit] * offset, own.values.data(), all.cols);
+RowSums UnitSums::of(const Algebra& algebra, std::span<const Index> copies, const Labels& labels,
+                     const Targets* targets) const {
+    const std::size_t cols = all_.cols;
+    RowSums sums{Dense(cols, cols), std::vector<double>(cols),
+                 Dense(std::max<std::size_t>(labels.classes, 1), cols + 1)};
+    const std::vector<Index> drawn = indices_where(copies.size(), [&](Index unit) { return copies[unit] > 0; });
+    for (const Index unit : drawn) {
+        const auto& [rows, own] = units_[unit];
+        algebra.add_scaled(sums.products[0], copies[unit], own.products[0], cols * Dense::stride_for(cols));
+        algebra.add_scaled(sums.values.data(), copies[unit], own.values.data(), cols);
+        if (targets != nullptr) {
+            add(algebra, sums.by_group, copies[unit], (*targets)[unit]);
+        }
+        if (targets != nullptr && labels.classes == 0) {
+            sums.origin = labels.targets[units_[drawn.front()].rows.front()];
+            const double shift = copies[unit] * (labels.targets[rows.front()] - sums.origin);
+            algebra.add_scaled(sums.by_group[0], shift, own.values.data(), cols);
+            sums.by_group[0][cols] += shift * static_cast<double>(rows.size());
         }
     }
     return sums;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/products/design.hpp"
 #include "models/products/response.hpp"
 
 #include <mutex>
@@ -11,39 +10,48 @@ namespace foldspan::models {
 struct RowSums {
     Dense products;  ///< The upper triangle.
     std::vector<double> values;
-    Dense by_group;  ///< For each group of the response, the rows times their amounts.
+    Dense by_group;     ///< For each group of the response, the rows times their amounts; or as add_by_target() sums.
+    double origin = 0;  ///< What add_by_target() was given.
 };
 
-/// The RowSums of each unit, where units are large. Those of any fold or draw of whole units are a weighted sum of
-/// them, which reads no held-out unit. They are made for the first fit that brings the units. Safe from many threads.
+/// Adds each of `rows` to its class's row of `sums`, or times its target less `origin` to the only one. A further
+/// column sums the ones, or those amounts.
+void add_by_target(const Algebra& algebra, const Selection& all, const Labels& labels, std::span<const Index> rows,
+                   double origin, Dense& sums);
+
+/// The sums of each unit, where units are large. Those of any fold or draw of whole units are a weighted sum of them,
+/// which reads no held-out unit. Safe from many threads.
 class UnitSums {
 public:
-    /// With fewer rows a unit for each column, the sums would take more than a sixteenth of the room of floats.
-    static constexpr std::size_t least_rows_a_column = 32;
+    /// Each unit's sums by target, from its first target as the origin.
+    using Targets = std::vector<Dense>;
 
-    /// Nothing unless the units are large, and the fit weighs all rows of a unit alike.
-    [[nodiscard]] std::optional<RowSums> of(const Algebra& algebra, const Selection& all, const Response& response,
-                                            bool with_targets) const;
+    /// The number of units, or 0 if their sums would take more than a sixteenth of the room of floats.
+    static std::size_t count_in(Features features, std::span<const Index> units);
+    /// Borrows what `all` points to, and `units`.
+    UnitSums(const Algebra& algebra, const Selection& all, std::span<const Index> units, std::size_t count);
+
+    [[nodiscard]] bool serves(const Labels& labels) const { return labels.classes <= all_.cols; }
+    /// How often a fit draws each unit. Empty unless it weighs all rows of a unit alike.
+    [[nodiscard]] std::vector<Index> copies_in(const RowWeights& weights) const;
+    /// Those that were made last are kept.
+    [[nodiscard]] std::shared_ptr<const Targets> targets_of(const Algebra& algebra, const Labels& labels) const;
+    /// `targets` may be null.
+    [[nodiscard]] RowSums of(const Algebra& algebra, std::span<const Index> copies, const Labels& labels,
+                             const Targets* targets) const;
+    [[nodiscard]] std::size_t rows_in(std::size_t unit) const { return units_[unit].rows.size(); }
 
 private:
     struct Unit {
         std::vector<Index> rows;
         RowSums sums;
     };
-    /// What was made last, and a checksum of what it was made from.
-    template <class Item>
-    using Kept = std::pair<std::uint64_t, std::shared_ptr<const std::vector<Item>>>;
 
-    [[nodiscard]] std::shared_ptr<const std::vector<Unit>> units_of(const Algebra& algebra, const Selection& all,
-                                                                    std::span<const Index> units) const;
-    /// Values are measured from each unit's first.
-    [[nodiscard]] std::shared_ptr<const std::vector<Dense>> targets_of(const Algebra& algebra, const Selection& all,
-                                                                       std::span<const Unit> units,
-                                                                       const Labels& labels) const;
-
+    Selection all_;
+    std::span<const Index> unit_of_;
+    std::vector<Unit> units_;
     mutable std::mutex mutex_;
-    mutable Kept<Unit> units_;
-    mutable Kept<Dense> targets_;
+    mutable std::pair<std::uint64_t, std::shared_ptr<const Targets>> kept_;  ///< After a checksum of the targets.
 };
 
 }  // namespace foldspan::models

@@ -43,8 +43,9 @@ SharedStep::Applied applied(std::unique_ptr<FittedStep> step, Features features,
 
 class TallPca final : public SharedStep {
 public:
-    TallPca(const Algebra& algebra, Features features, const Folding& folding, std::size_t components)
-        : features_(features), components_(components), products_(algebra, features, folding, false) {}
+    TallPca(const Algebra& algebra, Features features, const Folding& folding, std::size_t components,
+            std::span<const Index> units)
+        : features_(features), components_(components), products_(algebra, features, folding, false, units) {}
 
     [[nodiscard]] Applied fit(const Labels& labels, const Split& split, std::span<const Index> rows,
                               Context& context) const override {
@@ -200,7 +201,7 @@ std::unique_ptr<SharedStep> share_pca(const Preparation& preparation, std::size_
     if (features.cols > features.rows) {
         return std::make_unique<WidePca>(algebra, features, *folding, components);
     }
-    return std::make_unique<TallPca>(algebra, features, *folding, components);
+    return std::make_unique<TallPca>(algebra, features, *folding, components, preparation.units);
 }
 
 }  // namespace foldspan::models

@@ -136,7 +136,10 @@ def factor_of(cells: Any) -> tuple[list[str], list[int]]:
 def frame_of(table: Any, name: str, text: Collection[str] = (), number_kinds: str = "biuf") -> _native.Frame:
     """The columns named in `text` count as text, whatever their type."""
     if not has_columns(table):
-        return _native.Frame(name, [], matrix_of(table), {}, [])
+        frame = _native.Frame(name, [], matrix := matrix_of(table), {}, [])
+        if isinstance(table, np.memmap) and table.filename and np.may_share_memory(table, matrix):
+            frame.mapped = str(table.filename)
+        return frame
     names, types = [str(label) for label in table.columns], list(table.dtypes)
     is_text = [dtype.kind not in number_kinds or label in text for label, dtype in zip(names, types, strict=True)]
     texts = {place: factor_of(table.iloc[:, place]) for place in np.flatnonzero(is_text).tolist()}

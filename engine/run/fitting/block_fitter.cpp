@@ -2,6 +2,7 @@
 
 #include "base/clocks.hpp"
 #include "base/lists.hpp"
+#include "data/inspection.hpp"
 #include "inference/summary/problems.hpp"
 #include "models/core/jobs.hpp"
 #include "run/problems.hpp"
@@ -55,6 +56,7 @@ void BlockFitter::fill(Block& block) const {
     } else {
         entries = std::move(fill_family(std::array{&first()}, block.kind, entries, spreads).front());
     }
+    data::require_unchanged(context_->data);
     block.seconds = stopwatch.seconds();
     const double seconds = clock.seconds() / static_cast<double>(entries.size());
     for (Entry& entry : entries) {

@@ -41,11 +41,15 @@ Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance
     // A baseline may hold the shares of its own problem's classes.
     const bool borrows = kin != nullptr && kin->prepared_ && !model_->ignores_features;
     failure_ = models::failure_of([&] {
-        prepared_ = borrows ? kin->prepared_ : context.shared_steps.prepare(model, context.preparation(model, stop_));
-        if (context.splitter.leaves_one_out() && !shares_splits(TaskKind::plan)) {
-            leaving_out_ = models::leaving_out(prepared_.get(), context.splitter.labels());
-        }
-        width_ = std::clamp<std::size_t>(prepared_->block_width(), 1, splits_at_once);
+        Preparation preparation = context.preparation(model, stop_);
+        preparation.spare_memory = allowance_.spare_memory;
+        preparation.on_inner_fits = allowance_.on_inner_fits;
+        prepared_ = borrows ? kin->prepared_ : context.shared_steps.prepare(model, preparation);
+        unlisted_ = shares_splits(TaskKind::plan) ? nullptr : unlisted_for(context.splitter);
+        // Folds of one repeat test on different rows, so without a pass over the others they share nothing.
+        const bool shares_rows =
+            !unlisted_ || !context.splitter.shape().partitions || !context.splitter.draws_large_units();
+        width_ = std::clamp<std::size_t>(shares_rows ? prepared_->block_width() : 1, 1, splits_at_once);
     });
     if (context.spec.permutations > 0) {
         const Labels& labels = fixed_.emplace(context.splitter.with_fixed_folds()).labels();
@@ -166,26 +170,20 @@ void Fitter::fill_together(TaskKind kind, std::span<const Task> tasks) {
     }
 }
 
-void Fitter::try_split(const Split& split, const std::stop_token& stop) const {
-    const Labels& labels = context_->splitter.labels();
-    Matrix out(split.test.size(), output_width(model_->output, labels.classes));
-    Job job =
-        models::new_job(split, {Random(), stop, context_->spec.study.cpu, &context_->main_metric}, out.mutable_view());
-    if (prepared_) {
-        models::attempt(job, [&] { prepared_->predict(labels, {&job, 1}); });
-    }
-    job.context.throw_if_stopped();
+std::unique_ptr<Prepared> Fitter::unlisted_for(const resample::Splitter& splitter) const {
+    return splitter.leaves_one_out() || splitter.draws_large_units()
+               ? models::unlisted(prepared_.get(), splitter.labels(), splitter.draws_large_units())
+               : nullptr;
 }
 
-Fitter::Pass Fitter::plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
-                               bool train_scores) const {
-    return {splitter, leaving_out != nullptr ? leaving_out : prepared_.get(), train_scores,
-            leaving_out == nullptr || train_scores};
+Fitter::Pass Fitter::plan_pass(const resample::Splitter& splitter, const Prepared* unlisted, bool train_scores) const {
+    return {splitter, unlisted != nullptr ? unlisted : prepared_.get(), train_scores,
+            unlisted == nullptr || train_scores};
 }
 
 void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
     const resample::Splitter& splitter = context_->splitter;
-    const Pass pass = kind == TaskKind::plan ? plan_pass(splitter, leaving_out_.get(), context_->train_scores)
+    const Pass pass = kind == TaskKind::plan ? plan_pass(splitter, unlisted_.get(), context_->train_scores)
                                              : Pass{splitter, prepared_.get()};
     std::vector<SplitWork> fits;
     fits.reserve(entries.size());
@@ -218,14 +216,8 @@ void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_
                   std::vector<SplitWork>& fits) const {
     const metrics::StudyInfo& study = context_->spec.study;
     const TaskKindInfo& info = info_of(kind);
-    std::vector<resample::DrawnSplit> splits(count);
-    if (pass.lists_training_rows) {
-        splits = info.draw(study, pass.splitter, first, count);
-    }
-    for (resample::DrawnSplit& split : splits) {
-        if (!pass.lists_training_rows) {
-            split.test = pass.splitter.left_out(first);
-        }
+    for (resample::DrawnSplit& split : pass.lists_training_rows ? info.draw(study, pass.splitter, first, count)
+                                                                : pass.splitter.splits(first, count, true)) {
         fits.push_back({std::move(split), Random(study.statistics.seed, info.stream, first++)});
     }
 }
@@ -235,7 +227,7 @@ void Fitter::start(const Pass& pass, SplitWork& fit) {
     fit.outcome.redraws = fit.split.redraws;
     fit.outcome.train_rows = pass.lists_training_rows
                                  ? std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0})
-                                 : static_cast<Index>(pass.splitter.labels().targets.size() - fit.test_rows);
+                                 : fit.split.unlisted_rows;
     if (pass.train_scores) {
         test_on_training_rows(fit.split);
     }

@@ -17,6 +17,8 @@ namespace foldspan::run {
 struct Allowance {
     std::size_t splits_at_once = 1;  ///< As in MemoryPlan.
     std::size_t targets_at_once = 1;
+    std::size_t spare_memory = SIZE_MAX;  ///< This and the next are as in Preparation.
+    std::function<void(std::size_t)> on_inner_fits{};
     /// Counts the fits as they end, for whoever cannot wait for a block.
     std::shared_ptr<std::atomic<std::size_t>> fits_done = std::make_shared<std::atomic<std::size_t>>();
 };
@@ -50,9 +52,6 @@ public:
     /// some of their splits.
     static void permute(std::span<const Task> tasks, bool spreads);
 
-    /// Fits any one split, only so that it can be timed. Throws Stopped, on that token.
-    void try_split(const Split& split, const std::stop_token& stop) const;
-
 private:
     /// A split, and what has become of it.
     struct SplitWork {
@@ -67,14 +66,14 @@ private:
         const resample::Splitter& splitter;
         const Prepared* prepared = nullptr;
         bool train_scores = false;
-        bool lists_training_rows = true;  ///< See OffersLeaveOut.
+        bool lists_training_rows = true;  ///< See OffersUnlisted.
     };
 
     /// One shuffle of one problem's targets, on its way through the plan.
     struct Shuffle;
 
-    [[nodiscard]] Pass plan_pass(const resample::Splitter& splitter, const Prepared* leaving_out,
-                                 bool train_scores) const;
+    [[nodiscard]] std::unique_ptr<Prepared> unlisted_for(const resample::Splitter& splitter) const;
+    [[nodiscard]] Pass plan_pass(const resample::Splitter& splitter, const Prepared* unlisted, bool train_scores) const;
     void fill_splits(TaskKind kind, std::span<Entry> entries) const;
     void prepare_explainer(std::size_t model);
     void explain(std::span<SplitWork> fits) const;
@@ -98,9 +97,9 @@ private:
     std::shared_ptr<const Prepared> prepared_;
     std::optional<resample::Splitter> fixed_;  ///< With permutations: the plan on folds that ignore the targets.
     std::optional<resample::Shuffler> shuffler_;
-    std::size_t shuffles_at_once_ = 0;       ///< 0 where permutations share no work.
-    std::unique_ptr<Prepared> leaving_out_;  ///< Serves the plan instead, where it can.
-    std::string failure_;                    ///< Why there is no shared work.
+    std::size_t shuffles_at_once_ = 0;    ///< 0 where permutations share no work.
+    std::unique_ptr<Prepared> unlisted_;  ///< Serves the plan instead, where it can.
+    std::string failure_;                 ///< Why there is no shared work.
     std::unique_ptr<models::Explainer> explainer_;
     std::string explainer_failure_;
     std::size_t width_ = 1;

@@ -51,8 +51,7 @@ void Fitter::permute(std::span<const Task> tasks, bool spreads) {
 
 void Fitter::permute_alone(Shuffle& shuffle, bool spreads) const {
     const resample::Splitter splitter = fixed_.value().with_targets(shuffle.labels->targets);
-    const std::unique_ptr<Prepared> own =
-        splitter.leaves_one_out() ? models::leaving_out(prepared_.get(), splitter.labels()) : nullptr;
+    const std::unique_ptr<Prepared> own = unlisted_for(splitter);
     const Pass pass = plan_pass(splitter, own.get(), false);
     const std::size_t columns = output_width(model_->output, splitter.labels().classes);
     const std::size_t batch = spreads ? width_ : batch_;

@@ -3,7 +3,7 @@
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/profile.hpp"
-#include "data/rebuild.hpp"
+#include "data/targets.hpp"
 #include "metrics/catalogue.hpp"
 #include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
@@ -20,6 +20,9 @@
 
 namespace foldspan::study {
 namespace {
+
+/// A little under 5 MB.
+constexpr std::size_t small_file = 4'500'000;
 
 /// The data, followed by any rows to calibrate on.
 Dataset with_calibration(const Dataset& data, const Model& model, const FitOptions& options) {
@@ -47,6 +50,29 @@ Dataset with_calibration(const Dataset& data, const Model& model, const FitOptio
     }
 }
 
+/// The most intervals that keep the file within three times the size of one without, or within `allowed` bytes.
+IntervalOptions intervals_by_size(const FittedState& bare, IntervalOptions options, std::size_t units,
+                                  std::size_t allowed) {
+    const auto bytes_of = [](const std::shared_ptr<const Fitted>& part) {
+        std::size_t bytes = 0;  // One that cannot be saved makes no file.
+        static_cast<void>(models::failure_of([&] { bytes = part ? models::bytes_in_file(models::save(*part)) : 0; }));
+        return bytes;
+    };
+    constexpr std::size_t bytes_a_score = 40;
+    const DataSummary& data = bare.summary.data;
+    const std::size_t each = bytes_of(bare.predictor);
+    const std::size_t whole =
+        each + 30 * data.features + (bare.guard ? bytes_of(bare.guard->distances) + bytes_of(bare.guard->shifts) : 0);
+    const std::size_t room = std::max(allowed, 3 * whole) - whole;
+    const std::size_t folds = (room - std::min(room, bytes_a_score * data.rows)) / std::max<std::size_t>(each, 1);
+    // A quarter of the rarest class's units must be plenty to calibrate on.
+    const std::size_t rarest = data.classes.empty() ? units : std::ranges::min(data.class_rows) * units / data.rows;
+    const bool splits = folds == 0 || (folds < options.folds / 2 && rarest > 20 * models::units_needed(options.level));
+    options.method = splits ? IntervalMethod::split : IntervalMethod::cv_plus;
+    options.folds = std::max<std::size_t>(std::min(folds, options.folds), 2);
+    return options;
+}
+
 /// One model's fit on all rows.
 class FinalFit {
 public:
@@ -72,15 +98,23 @@ public:
     FinalFit(const FinalFit&) = delete;
     FinalFit& operator=(const FinalFit&) = delete;
 
-    FittedState run() && {
+    /// The file holds the models of this many `targets`.
+    FittedState run(std::size_t targets) && {
         const Training training = data_rows();
         describe(training);
-        const Model decided = options_.intervals.method == IntervalMethod::none || models::has_intervals(model_)
-                                  ? fit_alone(training)
-                                  : fit_with_intervals(training);
+        const bool is_by_size = options_.intervals.method == IntervalMethod::by_size;
+        const Model decided =
+            options_.intervals.method == IntervalMethod::none || is_by_size || models::has_intervals(model_)
+                ? fit_alone(training)
+                : fit_with_intervals(training);
         if (!model_.traits().takes_row_numbers) {
             fit_guard(decided, training);
         }
+        if (is_by_size && !models::has_intervals(model_)) {
+            add_intervals(
+                intervals_by_size(state_, options_.intervals, data_.observations().unit_count(), small_file / targets));
+        }
+        data::require_unchanged(known_);
         state_.summary.choices = context_.notes.choices;
         std::ranges::copy(context_.notes.warnings, std::back_inserter(state_.summary.warnings));
         return std::move(state_);
@@ -120,19 +154,9 @@ private:
         }
     }
 
-    [[nodiscard]] Preparation preparation() const {
-        return {.features = all_.features,
-                .classes = all_.classes,
-                .candidates = {&model_, 1},
-                .single_use = true,
-                .cpu = options_.cpu_level,
-                .columns = all_.columns};
-    }
-
     // These two return the model as tuning has decided it.
 
     Model fit_alone(const Training& training) {
-        check_memory(models::footprint_of(preparation()), options_.memory);
         if (!models::has_intervals(model_)) {
             Model decided = models::decide_tuning(model_, training, context_);
             state_.predictor = models::fit_model(decided, training, context_);
@@ -149,7 +173,7 @@ private:
     Model fit_with_intervals(const Training& training) {
         const models::IntervalRecipe recipe(model_, options_.intervals);
         recipe.check_task(known_.task());
-        check_memory(recipe.footprint(preparation(), 0), options_.memory);
+
         Split whole = models::whole_split(training);
         whole.test.resize(counts_.size() - whole.train.size());
         std::iota(whole.test.begin(), whole.test.end(), static_cast<Index>(whole.train.size()));
@@ -167,11 +191,25 @@ private:
             own.notes.choices.resize(parts.size() == 1 ? own.notes.choices.size() : 0);
             models::merge_notes(context_.notes, own.notes);
         }
-        state_.predictor = models::fit_intervals(recipe, parts, fits, all_, context_);
-        state_.output = metrics::with_intervals(state_.output);
-        state_.summary.method = options_.intervals.method;
-        state_.summary.level = options_.intervals.level;
+        keep(recipe.options(), models::fit_intervals(recipe, parts, fits, all_, context_));
         return parts.front();
+    }
+
+    /// The fit on all rows goes on giving the prediction.
+    void add_intervals(const IntervalOptions& options) {
+        context_.random = Random(options_.seed, "predict");
+        models::IntervalFits fits(options, all_, models::whole_split(all_), context_.random);
+        if (options.method == IntervalMethod::split) {
+            fits.predict_by(models::whole_split(all_));
+        }
+        keep(options, models::fit_intervals({model_, options}, {}, fits, all_, context_, state_.predictor));
+    }
+
+    void keep(const IntervalOptions& options, std::unique_ptr<Fitted> with_intervals) {
+        state_.predictor = std::move(with_intervals);
+        state_.output = metrics::with_intervals(state_.output);
+        state_.summary.method = options.method;
+        state_.summary.level = options.level;
     }
 
     /// A model is still of use without its guard, so a failure here is a warning.
@@ -221,18 +259,36 @@ Metric tuning_metric(const Dataset& data, const std::string& name) {
     return aim;
 }
 
+Footprint fit_footprint(const Dataset& data, const Model& model) {
+    const Features features(data.matrix());
+    const std::size_t copy = models::bytes_of(features);
+    const auto bytes_of = [&](const Model& part) {
+        const auto [shared, per_call] = models::footprint_of({.features = {nullptr, features.rows, features.cols},
+                                                              .classes = data.observations().classes.size(),
+                                                              .candidates = {&part, 1},
+                                                              .single_use = true,
+                                                              .columns = data.columns()});
+        return shared + per_call;
+    };
+    // A fit has a copy of its rows, and one after any steps. Tuning ends with a plain fit of what it picks.
+    const std::size_t plain =
+        bytes_of(models::models_within(model).front()) + (models::steps_within(model).empty() ? 0 : copy);
+    return {.shared = data::held_bytes(data) + (features.doubles() != nullptr ? 0 : copy) + 200 * features.rows,
+            .per_call = copy + std::max(plain, models::has_inner_folds(model) ? bytes_of(model) : 0)};
+}
+
 void check_memory(const Footprint& footprint, std::size_t limit) {
     if (const std::size_t bytes = footprint.shared + footprint.per_call; limit > 0 && bytes > limit) {
-        throw_error("this needs about {}, and the limit is {}. Use fewer rows, or allow more memory",
+        throw_error("the final fit needs about {}, and the limit is {}. Use fewer rows, or allow more memory",
                     readable_bytes(bytes), readable_bytes(limit));
     }
 }
 
 FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan,
-                      const Metric* own_aim) {
+                      const Metric* own_aim, std::size_t targets) {
     if (!data.targets().empty()) {
         return fit_each_target(data, options, [&](std::size_t /*target*/, const Dataset& rows, const FitOptions& own) {
-            return fit_state(rows, model, own, plan, own_aim);
+            return fit_state(rows, model, own, plan, own_aim, data.targets().size());
         });
     }
     if (const models::IntervalRecipe* own = models::recipe_of(model)) {
@@ -244,7 +300,16 @@ FittedState fit_state(const Dataset& data, const Model& model, const FitOptions&
     models::check_guard_level(options.guard_level);
     models::check_leading_steps(model, data);
     FittedState state;
-    with_threads(options.threads, [&] { state = FinalFit(data, model, options, plan, own_aim).run(); });
+    FitOptions own = options;
+    if (options.calibration && options.intervals.method == IntervalMethod::by_size) {
+        own.intervals.method = IntervalMethod::split;
+    }
+    const Footprint needs = fit_footprint(data, model);
+    check_memory(needs, options.memory);
+    const std::size_t at_once =
+        options.memory > 0 ? (options.memory - needs.shared) / std::max<std::size_t>(needs.per_call, 1) : SIZE_MAX;
+    with_threads(at_once < (options.threads > 0 ? options.threads : current_threads()) ? at_once : options.threads,
+                 [&] { state = FinalFit(data, model, own, plan, own_aim).run(targets); });
     return state;
 }
 

@@ -76,7 +76,7 @@ namespace {
 
 /// For a result of one problem, and its data.
 FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
-                           const FitOptions& options, std::span<const Metric> own_metrics) {
+                           const FitOptions& options, std::span<const Metric> own_metrics, std::size_t targets = 1) {
     const ModelResult& leader = leader_of(result);
     const auto model = std::ranges::find(models, leader.name, &Model::name);
     if (model == models.end()) {
@@ -94,7 +94,7 @@ FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models
     const bool aims_at_own = options.metric.empty() && own != own_metrics.end();
     aimed.metric = aims_at_own ? own->name : aimed.metric;
     FittedState state =
-        fit_state(as_validated(data, result.plan), *model, aimed, result.plan, aims_at_own ? &*own : nullptr);
+        fit_state(as_validated(data, result.plan), *model, aimed, result.plan, aims_at_own ? &*own : nullptr, targets);
     FitSummary& summary = state.summary;
     summary.validation = validation_of(result, leader);
     if ((result.plan.kind == PlanKind::forward || result.plan.runs_forward) && !result.data.checksum.empty()) {
@@ -115,14 +115,8 @@ FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models
 /// Its model finds the window's columns in a file of them all.
 Dataset window_of(const Dataset& data, std::span<const Index> columns) {
     const Dataset window = data::columns_of(data, columns);
-    const std::size_t count = data.matrix().cols;
     FileLayout layout =
-        data.source().layout
-            ? *data.source().layout
-            : FileLayout{mapped(count, [](std::size_t column) { return fmt::format("column {}", column + 1); }),
-                         first_indices(count)};
-    layout.columns = data.source().layout || data.columns()->names.empty() ? layout.columns : data.columns()->names;
-    layout.header = data.source().layout ? layout.header : !data.columns()->names.empty();
+        data.source().layout ? *data.source().layout : data::plain_layout(*data.columns(), data.matrix().cols);
     layout.features = gather<Index>(layout.features, columns);
     Source source = window.source();
     source.layout = std::make_shared<FileLayout>(std::move(layout));
@@ -144,7 +138,8 @@ FittedState leader_state(const Dataset& given, const std::vector<Model>& models,
     const Problems& problems = *result.problems;
     if (!data.targets().empty() && data.targets().size() == problems.names.size()) {
         return fit_each_target(data, options, [&](std::size_t target, const Dataset& rows, const FitOptions& own) {
-            return fit_its_leader(rows, models, inference::scores_of_problem(result, target), own, own_metrics);
+            return fit_its_leader(rows, models, inference::scores_of_problem(result, target), own, own_metrics,
+                                  problems.names.size());
         });
     }
     const auto best = std::ranges::find(problems.names, problems.best.name);

@@ -3,6 +3,7 @@
 #include "data/columns.hpp"
 #include "models/guard/guard.hpp"
 
+#include <foldspan/batch.hpp>
 #include <foldspan/fit.hpp>
 #include <foldspan/prepared.hpp>
 
@@ -51,9 +52,9 @@ PredictedRows joined_predictions(std::vector<PredictedRows> targets);
 Dataset checked_for_fit(const Dataset& data);
 
 /// The work of fit(), after those checks. With times, inner folds keep the gaps of the `plan` that validated the model.
-/// `own_aim` is the function of the options' metric, if that is a caller's.
+/// `own_aim` is the function of the options' metric, if that is a caller's. The file will hold this many `targets`.
 FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan = {},
-                      const Metric* own_aim = nullptr);
+                      const Metric* own_aim = nullptr, std::size_t targets = 1);
 
 /// The first of equals leads, as in the report. Throws Error if no model has a score.
 const ModelResult& leader_of(const Result& result);
@@ -64,6 +65,13 @@ FittedState leader_state(const Dataset& given, const std::vector<Model>& models,
 
 /// The metric of this name, or the task's default. Throws Error if tuning on this data cannot aim at it.
 Metric tuning_metric(const Dataset& data, const std::string& name);
+
+/// What fit() needs for the data, and for each of the fits that it makes at once.
+Footprint fit_footprint(const Dataset& data, const Model& model);
+
+/// Adds the final fit of the slowest of its models to the forecast of a run.
+void add_final_fit(Forecast& forecast, const Dataset& data, const std::vector<Model>& models,
+                   const FitOptions& options);
 
 /// Throws Error if the work needs more than `limit` bytes, unless that is 0.
 void check_memory(const Footprint& footprint, std::size_t limit);

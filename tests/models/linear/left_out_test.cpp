@@ -61,7 +61,7 @@ TEST_CASE("leaving a row out needs no list of the others, and does not read its 
     const auto prepared = prepare({.features = data.features(), .candidates = {&model, 1}});
     const auto predict = [&](const std::vector<double>& targets, Index row) {
         const Labels labels{.targets = targets};
-        const auto leaving = models::leaving_out(prepared.get(), labels);
+        const auto leaving = models::unlisted(prepared.get(), labels, false);
         REQUIRE(leaving);
         const Split split{.test = {row}};
         double out = 0;

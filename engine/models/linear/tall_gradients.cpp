@@ -1,0 +1,143 @@
+#include "models/linear/tall_gradients.hpp"
+
+#include "kernels/gradients.hpp"
+#include "kernels/symmetric.hpp"
+
+#include <cmath>
+
+namespace foldspan::models::linear {
+namespace {
+
+constexpr std::size_t most_iterations = 30;
+
+/// Each row of `vectors` times a symmetric matrix.
+Dense times(const Algebra& algebra, const Dense& matrix, const Dense& vectors) {
+    const std::vector<double> zeros(matrix.cols());
+    Dense products(vectors.rows(), vectors.cols());
+    algebra.add_dots(kernels::centred(matrix.block(), zeros.data()), vectors.block(), products.block());
+    return products;
+}
+
+/// The penalty on each column as it is stored, which scaling changes.
+std::vector<double> penalties_of(const Problem& problem, const SplitDesign& design) {
+    return mapped(problem.features.cols, [&](std::size_t col) {
+        return problem.settings.front() / (design.factors.empty() ? 1 : design.factors[col] * design.factors[col]);
+    });
+}
+
+}  // namespace
+
+/// How one fit differs from that of all rows.
+struct TallGradients::Changes {
+    Fit* fit;
+    std::vector<Index> rows;
+    std::vector<double> copies;  ///< Those that each of the rows has beyond one.
+    std::vector<double> penalties;
+    double tolerance;
+};
+
+TallGradients::TallGradients(const Problem& problem, const ColumnProducts& shared) : problem_(problem), shared_(shared) {
+    const auto [method, relative, balance] = problem.recipe;
+    if (method != Method::ridge || relative || balance || problem.settings.size() > 1 || problem.features.cols < 64 ||
+        problem.folding.moves_rows() || shared.total().rows() == 0 || shared.units() != nullptr) {
+        return;
+    }
+    const Algebra algebra = problem.algebra();
+    const Split all{first_indices(problem.features.rows), std::vector<Index>(problem.features.rows, 1)};
+    const RowWeights weights({}, all);
+    const std::vector<double> penalties =
+        penalties_of(problem, shared.design().for_splits(algebra, std::array{&weights}).front().value());
+    Dense system = shared.total();
+    for (std::size_t col = 0; col < penalties.size(); ++col) {
+        system[col][col] += penalties[col];
+    }
+    if (std::isfinite(std::reduce(penalties.begin(), penalties.end()))) {
+        inverse_ = kernels::shifted_inverse(algebra, system.block(), 0);
+    }
+}
+
+std::optional<TallGradients::Changes> TallGradients::changes_of(Fit& fit, const SplitDesign& design) const {
+    const Response& response = fit.response();
+    const auto rows = static_cast<double>(problem_.features.rows);
+    const auto cols = static_cast<double>(problem_.features.cols);
+    const std::vector<double>& squares = shared_.design().sums().squares;
+    const double trace = design.factors.empty() ? std::reduce(squares.begin(), squares.end()) : design.magnitude;
+    // No eigenvalue of the preconditioned system lies below alpha over the trace, which bounds the error left.
+    Changes changes{&fit, other_rows(response.rows(), problem_.features.rows), {}, penalties_of(problem_, design),
+                    1e-8 * std::min(problem_.settings.front() / trace, 1e-3)};
+    changes.copies.assign(changes.rows.size(), -1);
+    for (std::size_t i = 0; !response.unweighted() && i < response.rows().size(); ++i) {
+        if (response.counts()[i] > 1) {
+            changes.rows.push_back(response.rows()[i]);
+            changes.copies.push_back(response.counts()[i] - 1);
+        }
+    }
+    const double spread = fit.algebra().dot(changes.copies.data(), changes.copies.data(), changes.copies.size());
+    const double iterations = std::log(changes.tolerance) / std::log(std::sqrt(cols * spread) / rows);
+    // An iteration costs as much as so many columns of products, and more once the rows leave the cache.
+    const double cost = (static_cast<double>(changes.rows.size()) * cols < 1e6 ? 8 : 16) * static_cast<double>(response.width());
+    const bool pays = iterations > 0 && iterations < most_iterations - 10 && iterations * cost < cols &&
+                      2 * response.rows().size() > problem_.features.rows;
+    return pays && is_trusted(problem_.settings.front(), trace) && std::ranges::count(design.factors, 0.0) == 0
+               ? std::optional(std::move(changes))
+               : std::nullopt;
+}
+
+void TallGradients::solve(const Changes& changes, const Dense& targets) const {
+    constexpr std::size_t stretch = 12;
+    Fit& fit = *changes.fit;
+    const Algebra& algebra = fit.algebra();
+    const std::size_t cols = problem_.features.cols;
+    const double total = fit.response().total();
+    const Selection changed = kernels::select_rows(shared_.design().all(), changes.rows, changes.copies.data());
+    std::vector<double> means = shared_.design().sums().values;
+    algebra.add_rows(changed, means.data());
+    std::ranges::transform(means, means.begin(), [total](double sum) { return sum / total; });
+
+    Dense dots(targets.rows(), stretch);
+    const auto hessian = [&](const Dense& vectors) {
+        algebra.throw_if_stopped();
+        Dense products = times(algebra, shared_.total(), vectors);
+        for (std::size_t first = 0; first < changed.count; first += stretch) {
+            Selection part = changed.rows_from(first, stretch);
+            std::fill_n(dots[0], dots.rows() * dots.block().stride, 0.0);
+            algebra.add_dots(part, vectors.block(), dots.block());
+            for (std::size_t i = 0; i < vectors.rows(); ++i) {
+                std::transform(dots[i], dots[i] + part.count, changed.weights + first, dots[i], std::multiplies<>());
+                part.weights = dots[i];
+                algebra.add_rows(part, products[i]);
+            }
+        }
+        for (std::size_t i = 0; i < vectors.rows(); ++i) {
+            const double along = total * algebra.dot(means.data(), vectors[i], cols);
+            for (std::size_t col = 0; col < cols; ++col) {
+                products[i][col] += changes.penalties[col] * vectors[i][col] - along * means[col];
+            }
+        }
+        return products;
+    };
+    Dense gradient(targets.rows(), cols);
+    add(algebra, gradient, -1, targets);
+    const kernels::Descent found = kernels::descend(
+        algebra, hessian, [&](const Dense& vectors) { return times(algebra, inverse_, vectors); }, std::move(gradient),
+        changes.tolerance * changes.tolerance, most_iterations);
+    fit.serve({algebra, shared_.design().all(), means.data(), found.step.block(), fit.response().decoder()},
+              {found.has_converged});
+}
+
+void TallGradients::serve(std::span<Fit> fits, std::span<const std::optional<SplitDesign>> designs) const {
+    const SplitDesign unscaled;
+    std::vector<Changes> served;
+    std::vector<WeightedRows> rows;
+    for (std::size_t i = 0; inverse_.rows() > 0 && i < fits.size(); ++i) {
+        if (std::optional<Changes> changes = changes_of(fits[i], designs[i].value())) {
+            served.push_back(std::move(*changes));
+            rows.push_back({.response = &fits[i].response(), .design = &unscaled, .with_features = false});
+        }
+    }
+    const Algebra& algebra = fits.front().algebra();
+    const std::vector<CrossProducts> products = shared_.for_fits(algebra, rows);
+    algebra.for_each(served.size(), [&](std::size_t i) { solve(served[i], products[i].targets); });
+}
+
+}  // namespace foldspan::models::linear
