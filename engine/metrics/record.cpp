@@ -37,28 +37,16 @@ void add_errors(std::span<double> record, const kernels::ErrorSums& sums) {
 
 std::vector<ConfusionCell> confusion_of(const Scored& scored) {
     const std::size_t classes = scored.classes;
-    const std::size_t rows = scored.truth.size();
     // A table of all pairs pays only where rows are many beside it.
-    std::vector<Index> table(classes * classes <= 16 * rows ? classes * classes : 0);
-    std::map<std::size_t, Index> counts;
-    for (std::size_t row = 0; row < rows; ++row) {
-        const std::size_t cell =
-            static_cast<Index>(scored.truth[row]) * classes + static_cast<Index>(scored.predicted[row]);
-        ++(table.empty() ? counts[cell] : table[cell]);
+    std::vector<Index> table(classes * classes <= 16 * scored.truth.size() ? classes * classes : 0);
+    std::map<std::pair<Index, Index>, Index> counts;
+    for (std::size_t row = 0; row < scored.truth.size(); ++row) {
+        const std::pair cell(static_cast<Index>(scored.truth[row]), static_cast<Index>(scored.predicted[row]));
+        ++(table.empty() ? counts[cell] : table[cell.first * classes + cell.second]);
     }
-    std::vector<ConfusionCell> cells;
-    const auto add = [&](std::size_t cell, Index count) {
-        if (count > 0) {
-            cells.push_back({static_cast<Index>(cell / classes), static_cast<Index>(cell % classes), count});
-        }
-    };
-    for (std::size_t cell = 0; cell < table.size(); ++cell) {
-        add(cell, table[cell]);
-    }
-    for (const auto& [cell, count] : counts) {
-        add(cell, count);
-    }
-    return cells;
+    return !table.empty() ? cells_of(table, classes) : mapped(counts, [](const auto& cell) {
+        return ConfusionCell{cell.first.first, cell.first.second, cell.second};
+    });
 }
 
 double error_of(const Scored& scored, std::size_t row) { return scored.predicted[row] - scored.truth[row]; }
@@ -212,25 +200,34 @@ std::vector<RowSum> RecordFormat::output_sums(bool costly) const {
     return sums;
 }
 
+std::vector<ConfusionCell> cells_of(std::span<const Index> table, std::size_t classes) {
+    return mapped(indices_where(table.size(), [&](Index cell) { return table[cell] > 0; }), [&](Index cell) {
+        return ConfusionCell{static_cast<Index>(cell / classes), static_cast<Index>(cell % classes), table[cell]};
+    });
+}
+
+void add_cells(std::span<double> record, std::span<const ConfusionCell> cells) {
+    for (const auto [actual, predicted, count] : cells) {
+        record[field::rows] += count;
+        record[field::actual(actual)] += count;
+        record[field::predicted(predicted)] += count;
+        record[field::hits(actual)] += actual == predicted ? count : 0;
+    }
+}
+
 std::vector<ConfusionCell> RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu,
                                               bool costly) const {
     const std::size_t rows = scored.truth.size();
     std::fill_n(record.begin(), width(), 0.0);
     record[last_sum().field] = costly ? 0 : undefined;
     std::vector<ConfusionCell> cells = classes > 0 ? confusion_of(scored) : std::vector<ConfusionCell>();
-    for (const auto [actual, predicted, count] : cells) {
-        record[field::actual(actual)] += count;
-        record[field::predicted(predicted)] += count;
-        record[field::hits(actual)] += actual == predicted ? count : 0;
-    }
+    add_cells(record, cells);
     if (classes == 0) {
         const kernels::ReducerKernels& kernels = kernels::reducers_kernels(cpu);
         set_target_moments(record, kernels.moments(scored.truth.data(), rows));
         add_errors(record, kernels.error_sums(scored.truth.data(), scored.predicted.data(), rows));
     } else {
-        record[field::rows] = static_cast<double>(rows);
         record[field::auc] = record[field::average_precision] = undefined;
-
         if (!costly || !has_probabilities(output)) {
             record[field::log_loss] = record[field::brier] = undefined;
         }

@@ -49,6 +49,10 @@ struct ConfusionCell {
     Index count = 0;
 };
 
+/// Those that are not 0, of a row-major table of all pairs of classes.
+std::vector<ConfusionCell> cells_of(std::span<const Index> table, std::size_t classes);
+void add_cells(std::span<double> record, std::span<const ConfusionCell> cells);
+
 /// A field that is the sum of a term over the rows.
 struct RowSum {
     std::size_t field;

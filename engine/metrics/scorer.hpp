@@ -39,6 +39,8 @@ public:
     /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite, it sets the
     /// failure instead. A caller's metric that throws is undefined, with a warning.
     void score(SplitOutcome& outcome) const;
+    /// Whether a record holds nothing but what follows from its confusion cells.
+    [[nodiscard]] bool only_counts() const { return !ranks_ && !sums_all_ && custom_.empty(); }
 
 private:
     std::span<const double> targets_;

@@ -78,8 +78,7 @@ private:
     [[nodiscard]] DrawnSplit by_copies(std::vector<Index> copies) const {
         const Index rows = sum_over(
             copies.size(), [&](std::size_t unit) { return copies[unit] * units_.rows_in(static_cast<Index>(unit)); });
-        std::vector<Index> test = units_.rows_without(copies);
-        return {{{}, std::move(copies), std::move(test)}, 0, rows};
+        return {{.counts = std::move(copies)}, 0, rows};
     }
 
     const PlanShape& shape_;
@@ -161,6 +160,10 @@ bool Splitter::leaves_one_out() const { return std::holds_alternative<LeaveOneOu
 bool Splitter::draws_large_units() const {
     return units_->are_large() &&
            (std::holds_alternative<KFold>(shared_->plan) || std::holds_alternative<Bootstrap>(shared_->plan));
+}
+
+void Splitter::list_test_rows(Split& split) const {
+    split.test = split.test.empty() ? units_->rows_without(split.counts) : std::move(split.test);
 }
 
 std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count, bool unlisted) const {

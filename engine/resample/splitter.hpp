@@ -76,6 +76,8 @@ public:
     [[nodiscard]] bool leaves_one_out() const;
     /// K-fold or the bootstrap, of large units.
     [[nodiscard]] bool draws_large_units() const;
+    /// Their unlisted splits do not list their test rows either, until this is called.
+    void list_test_rows(Split& split) const;
 
 private:
     struct Shared;

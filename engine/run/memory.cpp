@@ -234,17 +234,19 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     }
     // Splits that are fitted together share one pass over the features, which is worth a part of their size.
     const std::size_t threads = current_threads();
-    std::size_t block_bytes = std::max(usual_block_bytes, features.stored_bytes() / (6 * threads));
+    std::size_t block_bytes = std::max(usual_block_bytes, features.stored_bytes() / (4 * threads));
     if (limit > 0) {
         block_bytes = std::min(block_bytes, (limit - plan.least()) / (4 * threads));
     }
     constexpr std::size_t most_splits = 256;
-    plan.splits_at_once = std::min({1 + block_bytes / one_split, most_splits, splits});
-    constexpr std::size_t most_targets = 2048;
+    plan.splits_at_once =
+        std::min({1 + block_bytes / one_split,
+                  typical.splitter.draws_large_units() && features.rows > 100'000 ? 1 : most_splits, splits});
+
     const std::size_t targets_bytes =
         std::min(usual_targets_bytes, limit > 0 ? (limit - plan.least()) / (2 * threads) : SIZE_MAX);
-    plan.targets_at_once =
-        std::min({1 + targets_bytes / (1 + most_of(one_target, std::identity())), most_targets, targets});
+    plan.targets_at_once = std::min(
+        {1 + targets_bytes / (1 + most_of(one_target, std::identity())), models::most_targets_at_once, targets});
     for (std::size_t model = 0; model < plan.models.size(); ++model) {
         plan.models[model].per_call +=
             (plan.splits_at_once - 1) * one_split + (plan.targets_at_once - 1) * one_target[model];

@@ -37,8 +37,12 @@ struct Widths {
     std::size_t splits = 1;
     std::size_t permutations = 1;
     std::size_t problems = 1;
+    std::size_t counted = 1;  ///< Splits of the plan that keep no predictions.
 
-    [[nodiscard]] std::size_t of(TaskKind kind) const {
+    [[nodiscard]] std::size_t of(TaskKind kind, bool keeps_predictions = false) const {
+        if (kind == TaskKind::plan && !keeps_predictions) {
+            return std::max(splits, counted);
+        }
         return kind == TaskKind::permutations ? permutations : kind == TaskKind::problems ? problems : splits;
     }
 };

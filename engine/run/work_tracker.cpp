@@ -99,7 +99,10 @@ std::optional<Block> WorkTracker::claim(std::size_t model, const Widths& widths,
         return std::nullopt;
     }
     const TaskRange& range = progress->range;
-    const std::size_t size = block_size(*progress, widths.of(range.kind));
+    const auto keeps = [&](std::size_t index) {
+        return needs_predictions(*spec_, model, range.kind, index, static_cast<bool>(options_.on_predictions));
+    };
+    const std::size_t size = block_size(*progress, widths.of(range.kind, keeps(range.missing[progress->claimed])));
     if (ahead && range.missing.size() - progress->claimed < 2 * options_.workers * size) {
         return std::nullopt;
     }
@@ -107,8 +110,7 @@ std::optional<Block> WorkTracker::claim(std::size_t model, const Widths& widths,
     for (Entry& entry : block.entries) {
         entry.key = range.key;
         entry.index = range.missing[progress->claimed++];
-        entry.has_predictions =
-            needs_predictions(*spec_, model, range.kind, entry.index, static_cast<bool>(options_.on_predictions));
+        entry.has_predictions = keeps(entry.index);
     }
     return block;
 }

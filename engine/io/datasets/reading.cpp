@@ -30,13 +30,16 @@ Dataset assemble(const CodedFeatures& features, Outcomes& outcomes) {
 Source source_of(const Draft& draft, const ReadOptions& options) {
     const auto& [inputs, roles, remarks, outcomes, coding, features] = draft;
     const std::vector<std::string>& names = inputs.labels().names();
+    // Groups name their rows already, and the names of many rows would take much memory.
+    const bool has_ids = roles.id && (roles.id != roles.group || roles.group_part.first > 0 ||
+                                      outcomes.rows.size() < 32 * outcomes.groups.levels.size());
     return {.name = options.name,
             .target = draft.target(),
             .unit = options.unit,
             .group = roles.group ? names[*roles.group] + roles.group_part.suffix() : outcomes.found_group,
             .row_numbers = outcomes.rows.size() < inputs.rows() ? outcomes.rows : std::vector<Index>(),
-            .ids = roles.id ? gather<std::string>(inputs.labels().texts(*roles.id), outcomes.rows)
-                            : std::vector<std::string>(),
+            .ids = has_ids ? gather<std::string>(inputs.labels().texts(*roles.id), outcomes.rows)
+                           : std::vector<std::string>(),
             .selection = outcomes.selection};
 }
 

@@ -37,6 +37,16 @@ struct Grid {
                    std::ranges::all_of(kind.ends[candidate], [&](const Choice& end) { return holds(open, end); });
         });
     }
+
+    /// Each candidate's step along a costly path. All are 0 unless the grid is that path's built-in one.
+    [[nodiscard]] std::vector<double> depths(Rows shape) const {
+        std::vector<double> steps = mapped(models, [&](const Model& model) {
+            const Model last = models_within(model).front();
+            return as_built_in(last.learner()) != nullptr ? as_built_in(last.learner())->path_depth(shape) : 0;
+        });
+        const bool goes_deeper = std::ranges::max(steps) > most_of(within({}), [&](std::size_t i) { return steps[i]; });
+        return goes_deeper ? steps : std::vector<double>(steps.size());
+    }
 };
 
 /// Probabilities also serve as scores. Outputs with and without intervals do not mix.
@@ -103,6 +113,7 @@ public:
           selector_(task, output, grid_->models.size(), grid_->options.rule, repeats),
           curves_(grid_->choices),
           first_(grid_->within({})),
+          depths_(grid_->depths(preparation.features)),
           repeats_(repeats) {}
 
     [[nodiscard]] std::size_t block_width() const override { return validation_.block_width(); }
@@ -168,42 +179,60 @@ private:
         }
     }
 
+    /// How far one job's tuning has gone.
+    struct Search {
+        std::vector<Choice> open{};
+        double reach = 5;  ///< The deepest step of a costly path.
+        std::vector<std::size_t> candidates{};
+    };
+
     [[nodiscard]] std::vector<std::size_t> choose_by(std::span<Job> jobs, const Validate& validate) const {
         std::vector<std::size_t> chosen(jobs.size());
-        std::vector<std::vector<Choice>> open(jobs.size());
-        const auto settle = [&](std::size_t job, Job& fit, const Pick& pick) {
-            if (open[job].empty()) {
-                open[job] = open_ends(pick);
-                if (!open[job].empty()) {
+        std::vector<Search> searches(jobs.size());
+        for (std::vector<Index> again = first_indices(jobs.size()); !again.empty();) {
+            const std::vector<Index> places = std::exchange(again, {});
+            std::vector<Job> some = gather<Job>(jobs, places);
+            for (std::size_t i = 0; i < some.size(); ++i) {
+                auto& [open, reach, candidates] = searches[places[i]];
+                candidates = open.empty() ? first_ : grid_->within(open);
+                std::erase_if(candidates, [&, deepest = reach](std::size_t own) { return depths_[own] > deepest; });
+                some[i].candidates = candidates;
+            }
+            validate(some, places, [&](std::size_t i, const Pick& pick) {
+                Search& search = searches[places[i]];
+                if (goes_on(search, pick)) {
+                    again.push_back(places[i]);
                     return;
                 }
+                chosen[places[i]] = pick.candidate;
+                for (const Choice& choice : grid_->choices[pick.candidate]) {
+                    some[i].context.notes.choices.push_back({choice.parameter, choice.value,
+                                                             choice.on_edge && !holds(search.open, choice),
+                                                             curves_.of(choice.parameter, pick, repeats_)});
+                }
+            });
+            for (std::size_t i = 0; i < some.size(); ++i) {
+                jobs[places[i]] = std::move(some[i]);
+                jobs[places[i]].candidates = {};
             }
-            chosen[job] = pick.candidate;
-            for (const Choice& choice : grid_->choices[pick.candidate]) {
-                fit.context.notes.choices.push_back({choice.parameter, choice.value,
-                                                     choice.on_edge && !holds(open[job], choice),
-                                                     curves_.of(choice.parameter, pick, repeats_)});
-            }
-        };
-        std::ranges::for_each(jobs, [&](Job& job) { job.candidates = first_; });
-        validate(jobs, first_indices(jobs.size()),
-                 [&](std::size_t job, const Pick& pick) { settle(job, jobs[job], pick); });
-
-        const std::vector<Index> again = indices_where(jobs.size(), [&](Index job) { return !open[job].empty(); });
-        const std::vector<std::vector<std::size_t>> wider =
-            mapped(again, [&](Index job) { return grid_->within(open[job]); });
-        std::vector<Job> further = gather<Job>(jobs, again);
-        for (std::size_t i = 0; i < again.size(); ++i) {
-            further[i].candidates = wider[i];
-        }
-        if (!again.empty()) {
-            validate(further, again, [&](std::size_t i, const Pick& pick) { settle(again[i], further[i], pick); });
-        }
-        for (std::size_t i = 0; i < again.size(); ++i) {
-            jobs[again[i]] = std::move(further[i]);
-            jobs[again[i]].candidates = {};
         }
         return chosen;
+    }
+
+    /// Widens the search if the pick calls for it. A costly path ends once its scores have turned by two standard
+    /// errors.
+    bool goes_on(Search& search, const Pick& pick) const {
+        if (std::ranges::max(depths_) > search.reach) {
+            std::vector<Standing> last = mapped(pick.standings.size(), [&](std::size_t i) {
+                return depths_[i] == search.reach ? pick.standings[i] : Standing();
+            });
+            last.push_back(last.empty() ? Standing() : pick.standings[pick.candidate]);
+            if (best_of(last, pick.better, 2 * last.back().standard_error(1)) != depths_.size()) {
+                search.reach = search.reach < 9 ? 9 : HUGE_VAL;
+                return true;
+            }
+        }
+        return search.open.empty() && !(search.open = open_ends(pick)).empty();
     }
 
     /// The ends of the first grid at which the pick lies, and beats all other values, where the grid can go on.
@@ -228,6 +257,7 @@ private:
     Selector selector_;
     TuningCurves curves_;
     std::vector<std::size_t> first_;  ///< The candidates of the first grid.
+    std::vector<double> depths_;
     std::size_t repeats_;
 };
 

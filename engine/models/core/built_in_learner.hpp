@@ -56,8 +56,8 @@ public:
 
     /// Whether its shared work takes these steps in whatever the values are, so that no split copies the features.
     [[nodiscard]] virtual bool folds_steps(const Preparation& /*preparation*/) const { return false; }
-    /// Whether a fit to features of this shape costs far more at each step along its built-in grid.
-    [[nodiscard]] virtual bool has_costly_path(Rows /*shape*/) const { return false; }
+    /// Where a fit to features of this shape costs far more at each step along its built-in grid: its step. Else 0.
+    [[nodiscard]] virtual double path_depth(Rows /*shape*/) const { return 0; }
     /// For a model that only reads another's fit by a rule of its own: that one, which is explained in its place.
     [[nodiscard]] virtual std::optional<Model> explained_as() const { return std::nullopt; }
     /// For a wrapper with inner folds: the same around these models, which replace those of parts().

@@ -16,10 +16,24 @@ public:
     [[nodiscard]] virtual std::unique_ptr<Prepared> unlisted(const Labels& labels, bool by_units) const = 0;
 };
 
+/// What unlisted() gives may have this too. It keeps no prediction, and reads each unit once for all the splits.
+class CountsDecisions {
+public:
+    virtual ~CountsDecisions() = default;
+
+    /// For each split, which gives only the copies of each unit: how many of the other units' rows of each class are
+    /// taken for each class, row-major. Empty for a split that it cannot vouch for.
+    [[nodiscard]] virtual std::vector<std::vector<Index>> count(const Labels& labels,
+                                                                std::span<const Split* const> splits,
+                                                                const Context& context) const = 0;
+};
+
 inline std::unique_ptr<Prepared> unlisted(const Prepared* prepared, const Labels& labels, bool by_units) {
     const auto* offer = dynamic_cast<const OffersUnlisted*>(prepared);
     return offer != nullptr ? offer->unlisted(labels, by_units) : nullptr;
 }
+
+inline constexpr std::size_t most_targets_at_once = 2048;
 
 /// The labels of jobs that have the same split and the same stream, one for each. They differ only in their targets.
 struct Targets {

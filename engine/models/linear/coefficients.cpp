@@ -121,6 +121,20 @@ void Coefficients::explain(FeatureVectors& vectors) const {
     }
 }
 
+Dense Coefficients::margins(const Algebra& algebra) const {
+    const std::size_t cols = centre_.size();
+    Dense margins(decoder_.means.size() - 1, cols + 1);
+    for (std::size_t row = 0; row < margins.rows(); ++row) {
+        margins[row][cols] = decoder_.means[row + 1] - decoder_.means[0];
+        for (std::size_t target = 0; target < decoder_.width(); ++target) {
+            const double loading = decoder_.loadings[row + 1][target] - decoder_.loadings[0][target];
+            algebra.add_scaled(margins[row], loading, slopes_[target], cols);
+            margins[row][cols] += loading * intercepts_[target];
+        }
+    }
+    return margins;
+}
+
 void Coefficients::predict_by_dots(const Algebra& algebra, const Selection& source,
                                    std::span<const MutableRows> outs) const {
     constexpr std::size_t stretch = 240;

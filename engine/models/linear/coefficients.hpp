@@ -46,6 +46,9 @@ public:
     /// The first model, which the importance must be of.
     void explain(FeatureVectors& vectors) const;
 
+    /// Of the first model, a row for each output but the first: the slopes of its lead over that, and then the shift.
+    [[nodiscard]] Dense margins(const Algebra& algebra) const;
+
     /// Predicts `rows` of `features`, or all if null, into one of `outs` for each model. Skips those with no data.
     void predict(const Algebra& algebra, Features features, const Index* rows, std::span<const MutableRows> outs) const;
 

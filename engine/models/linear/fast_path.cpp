@@ -130,8 +130,9 @@ std::size_t FastPath::targets_at_once(const Targets& targets) const {
     }
     // More repay ridge's factorisation better, and fewer stay in the cache.
     const std::size_t size = std::min(problem_.features.rows, problem_.features.cols);
-    return problem_.recipe.method == Method::ridge ? std::clamp<std::size_t>(size * size / 16, 128, most_ridge_targets)
-                                                   : 512;
+    return problem_.recipe.method == Method::ridge
+               ? std::clamp<std::size_t>(size * size / 16, 128, most_targets_at_once)
+               : 512;
 }
 
 void FastPath::predict_targets(const Targets& targets, std::span<Job> jobs) const {

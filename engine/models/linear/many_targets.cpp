@@ -264,7 +264,7 @@ void serve_ridge(const SplitSystem& system, const Recipe& recipe, std::size_t in
     }
     // In products of the system's size squared. The reduction itself runs at a third of their speed.
     const std::size_t rotating =
-        4 * system.size() + 2 * (std::min(in_run, most_ridge_targets) * block.width() + tested);
+        4 * system.size() + 2 * (std::min(in_run, most_targets_at_once) * block.width() + tested);
     if (!maps_rows && rotating < penalties.size() * (system.size() / 3 + 2 * tested)) {
         serve_by_rotation(system, penalties, sides, block);
     }

@@ -94,9 +94,6 @@ struct RotatedSystem {
     Dense tested;  ///< A row for each test row.
 };
 
-/// The most that one call of ridge takes.
-inline constexpr std::size_t most_ridge_targets = 2048;
-
 // These serve the candidates that their guards pass. For `in_run`, see Targets.
 void serve_ridge(const SplitSystem& system, const Recipe& recipe, std::size_t in_run, TargetBlock& block);
 void serve_primal_pls(SplitSystem& system, TargetBlock& block);

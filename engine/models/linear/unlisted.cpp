@@ -7,6 +7,8 @@
 namespace foldspan::models::linear {
 namespace {
 
+constexpr std::size_t stretch_rows = 128;
+
 /// The sums of add_by_target() from each end of the rows up to every so many, so that those of a split that leaves out
 /// a few need no subtraction, and so no held-out target. Their origin is the first row's target.
 class TargetSums {
@@ -51,7 +53,25 @@ private:
     std::vector<Dense> after_;
 };
 
-class Unlisted final : public Prepared {
+/// Counts the decisions on some rows. `margins` has a row for each class but the first: its score less that of the
+/// first.
+void count_decisions(const Block& margins, const double* shifts, std::span<const Index> truth, std::span<Index> table) {
+    std::array<double, stretch_rows> best{};
+    std::array<double, stretch_rows> winners{};
+    for (std::size_t other = 0; other < margins.rows; ++other) {
+        const auto label = static_cast<double>(other + 1);
+        for (std::size_t row = 0; row < margins.cols; ++row) {
+            const double margin = margins[other][row] + shifts[other];
+            winners[row] = std::max(winners[row], margin > best[row] ? label : 0);
+            best[row] = std::max(best[row], margin);
+        }
+    }
+    for (std::size_t row = 0; row < margins.cols; ++row) {
+        ++table[truth[row] * (margins.rows + 1) + static_cast<Index>(winners[row])];
+    }
+}
+
+class Unlisted final : public Prepared, public CountsDecisions {
 public:
     Unlisted(const Problem& problem, const ColumnProducts& shared, const Labels& labels, bool by_units,
              const Prepared& ordinary)
@@ -65,55 +85,64 @@ public:
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         const Algebra algebra(problem_.cpu, jobs.front().context.stop);
-        std::vector<Pending> pending;
         for (Job& job : jobs) {
-            if (std::optional<Coefficients> model = solve(algebra, labels, job)) {
-                pending.push_back({&job, std::move(*model)});
+            if (const std::optional<Coefficients> model = solve(algebra, labels, job)) {
+                model->predict(algebra, problem_.features, job.split->test.data(),
+                               mapped(problem_.settings.size(), [&](std::size_t i) { return candidate_rows(job, i); }));
             } else {
                 refit(labels, job);
             }
         }
-        predict_together(algebra, pending);
+    }
+
+    [[nodiscard]] std::vector<std::vector<Index>> count(const Labels& labels, std::span<const Split* const> splits,
+                                                        const Context& context) const override {
+        const Algebra algebra(problem_.cpu, context.stop);
+        const std::size_t others = labels.classes - 1;
+        const std::size_t cols = problem_.features.cols;
+        const std::vector<Dense> models = mapped(splits, [&](const Split* split) {
+            const std::optional<Coefficients> model = solve(algebra, labels, new_job(*split, context, {}));
+            return model ? model->margins(algebra) : Dense();
+        });
+        auto tables = mapped(models, [&](const Dense& model) {
+            return std::vector<Index>(model.rows() > 0 ? labels.classes * labels.classes : 0);
+        });
+        for (std::size_t unit = 0; !splits.empty() && unit < splits.front()->counts.size(); ++unit) {
+            const auto testers = indices_where(
+                splits.size(), [&](Index i) { return splits[i]->counts[unit] == 0 && !tables[i].empty(); });
+            Dense slopes(testers.size() * others, cols);
+            std::vector<double> shifts(slopes.rows());
+            for (std::size_t row = 0; row < slopes.rows(); ++row) {
+                const double* own = models[testers[row / others]][row % others];
+                std::copy_n(own, cols, slopes[row]);
+                shifts[row] = own[cols];
+            }
+            const Dense margins(slopes.rows(), stretch_rows);
+            const std::span<const Index> rows = shared_.units()->rows_of(unit);
+            for (std::size_t first = 0; !testers.empty() && first < rows.size(); first += stretch_rows) {
+                const auto some = rows.subspan(first, std::min(stretch_rows, rows.size() - first));
+                const auto truth = mapped(some, [&](Index row) { return static_cast<Index>(labels.targets[row]); });
+                const Block all = margins.block().part(0, 0, margins.rows(), some.size());
+                algebra.multiply(slopes.block().by_rows(),
+                                 algebra.pack_rows(kernels::select_rows(shared_.design().all(), some)).factor(), all);
+                for (std::size_t i = 0; i < testers.size(); ++i) {
+                    count_decisions(all.rows_from(i * others, others), &shifts[i * others], truth, tables[testers[i]]);
+                }
+            }
+        }
+        return tables;
     }
 
 private:
-    struct Pending {
-        const Job* job;
-        Coefficients model;
-        std::size_t done = 0;  ///< Of the test rows.
-    };
-
-    /// A stretch of rows comes from memory once, for all the jobs that test on it.
-    void predict_together(const Algebra& algebra, std::vector<Pending>& pending) const {
-        const std::size_t stretch = 60'000 / problem_.features.cols + 1;
-        const auto is_done = [](const Pending& own) { return own.done == own.job->split->test.size(); };
-        for (std::erase_if(pending, is_done); !pending.empty(); std::erase_if(pending, is_done)) {
-            const auto next_row = [](const Pending& own) { return own.job->split->test[own.done]; };
-            const std::size_t end = std::ranges::min(pending | std::views::transform(next_row)) + stretch;
-            for (auto& [job, model, done] : pending) {
-                const auto rest = std::span(job->split->test).subspan(done);
-                const auto count = static_cast<std::size_t>(
-                    std::ranges::find_if(rest, [end](Index row) { return row >= end; }) - rest.begin());
-                std::vector<MutableRows> outs;
-                for (std::size_t position = 0; count > 0 && position < problem_.settings.size(); ++position) {
-                    outs.push_back({candidate_rows(*job, position)[done].data(), count, job->out.cols});
-                }
-                if (count > 0) {
-                    model.predict(algebra, problem_.features, rest.data(), outs);
-                }
-                done += count;
-            }
-        }
-    }
-
     /// The sums of the split's training rows, and their number, counting copies. That is 0 if it cannot vouch for them.
     [[nodiscard]] std::pair<RowSums, std::size_t> sums_of(const Algebra& algebra, const Labels& labels,
                                                           const Split& split) const {
         if (!of_rows_) {
             const UnitSums& units = *shared_.units();
             const std::vector<Index> copies = split.train.empty() ? split.counts : units.copies_in({labels, split});
-            return {units.of(algebra, copies, labels, of_units_.get()),
-                    sum_over(copies.size(), [&](std::size_t unit) { return copies[unit] * units.rows_in(unit); })};
+            return {units.of(algebra, copies, labels, of_units_.get()), sum_over(copies.size(), [&](std::size_t unit) {
+                        return copies[unit] * units.rows_of(unit).size();
+                    })};
         }
         const std::size_t rows = problem_.features.rows;
         const std::vector<Index> left_out = split.train.empty() ? split.test : other_rows(split.train, rows);
@@ -126,7 +155,8 @@ private:
         return {std::move(sums), rows - left_out.size()};
     }
 
-    [[nodiscard]] std::optional<Coefficients> solve(const Algebra& algebra, const Labels& labels, const Job& job) const {
+    [[nodiscard]] std::optional<Coefficients> solve(const Algebra& algebra, const Labels& labels,
+                                                    const Job& job) const {
         auto [sums, rows] = sums_of(algebra, labels, *job.split);
         if (rows == 0) {
             return std::nullopt;

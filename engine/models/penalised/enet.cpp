@@ -92,7 +92,7 @@ public:
                 return true;
             }
             const std::optional<Dense> dual = dual_direction(variables.size());
-            step(dual ? *dual : primal_direction(variables, gradient, count >= most_steps / 5), gradient);
+            step(dual ? *dual : primal_direction(variables, gradient, count), gradient);
         }
         return false;
     }
@@ -143,7 +143,8 @@ private:
             return {};
         }
         std::ranges::sort(entering);
-        entering.resize(std::min(entering.size(), 20 + variables.size() / 2));
+        entering.resize(std::min(
+            entering.size(), 20 + cases_.size() / 20 * (cases_.cols() > cases_.size() ? 1 : 0) + variables.size() / 2));
         std::ranges::transform(entering, std::back_inserter(variables), [](const auto& one) { return one.second; });
         std::ranges::sort(variables);
         if (variables.size() > most_coefficients) {
@@ -242,14 +243,14 @@ private:
         return direction;
     }
 
-    /// With `is_exact`, it takes the whole Hessian of however many classes.
-    [[nodiscard]] Dense primal_direction(std::span<const Variable> variables, const Dense& gradient, bool is_exact) {
+    /// Large problems take cheaper steps at first.
+    [[nodiscard]] Dense primal_direction(std::span<const Variable> variables, const Dense& gradient, int steps_taken) {
         std::vector<ScoreBlock> blocks = blocks_of(variables, gradient);
-        if (!is_exact && blocks.size() > 3 && variables.size() > 150) {
+        if (steps_taken < most_steps / 5 && blocks.size() > 3 && variables.size() > 150) {
             return direction_by_classes(algebra_, loss_, blocks, gradient, l2_);
         }
         Lasso lasso = blocks.size() > 1 ? joined(variables, blocks) : std::move(blocks.front().lasso);
-        penalised::minimise(algebra_, lasso);
+        penalised::minimise(algebra_, lasso, steps_taken < 3 && variables.size() > 300);
 
         Dense direction(solution_.rows(), solution_.cols());
         for (std::size_t i = 0; i < variables.size(); ++i) {
@@ -314,7 +315,8 @@ Model make_enet(const Arguments& given) {
                        false,
                        solve,
                        {},
-                       Task::regression},
+                       Task::regression,
+                       is_share},
                       parameter, given.number(parameter));
 }
 

@@ -13,13 +13,18 @@ void move(const Algebra& algebra, Lasso& lasso, std::size_t variable, double to)
     }
 }
 
-void sweep(const Algebra& algebra, Lasso& lasso) {
+/// Returns whether a variable entered or left.
+bool sweep(const Algebra& algebra, Lasso& lasso) {
+    bool has_changed = false;
     for (std::size_t variable = 0; variable < lasso.point.size(); ++variable) {
         const double curvature = lasso.hessian[variable][variable];
         const double pull = curvature * lasso.point[variable] - lasso.gradient[variable];
         const double excess = std::abs(pull) - lasso.penalties[variable];
-        move(algebra, lasso, variable, excess > 0 && curvature > 0 ? std::copysign(excess, pull) / curvature : 0);
+        const bool stays = excess > 0 && curvature > 0;
+        has_changed = has_changed || stays != (lasso.point[variable] != 0);
+        move(algebra, lasso, variable, stays ? std::copysign(excess, pull) / curvature : 0);
     }
+    return has_changed;
 }
 
 /// The variables that are not 0, with their signs held. One that would change its sign stops at 0, and leaves.
@@ -120,12 +125,16 @@ bool would_enter(const Lasso& lasso, std::size_t variable) {
 
 }  // namespace
 
-void minimise(const Algebra& algebra, Lasso& lasso) {
+void minimise(const Algebra& algebra, Lasso& lasso, bool roughly) {
     constexpr int most_rounds = 30;
-    constexpr int sweeps = 3;
+    // A solution costs as much as a sweep for every twenty variables, and each that leaves it as three more.
+    const std::size_t most_sweeps = 3 + lasso.point.size() / (roughly ? 100 : 20);
     for (int round = 0; round < most_rounds; ++round) {
-        for (int count = 0; count < sweeps; ++count) {
-            sweep(algebra, lasso);
+        for (std::size_t count = 0, steady = 0; count < most_sweeps && steady < 3; ++count) {
+            steady = sweep(algebra, lasso) ? 0 : steady + 1;
+        }
+        if (roughly) {
+            return;
         }
         for (Support support(algebra, lasso); support.step();) {
             algebra.throw_if_stopped();

@@ -16,8 +16,8 @@ struct Lasso {
 };
 
 /// Moves the point to the minimum. Coordinate descent finds the variables that are not 0, and those are then solved
-/// for together, since on collinear columns descent alone would take millions of sweeps.
-void minimise(const Algebra& algebra, Lasso& lasso);
+/// for together, since on collinear columns descent alone would take millions of sweeps. `roughly` leaves that out.
+void minimise(const Algebra& algebra, Lasso& lasso, bool roughly = false);
 
 /// One score's own part of a Newton step, over some of the columns.
 struct ScoreBlock {

@@ -296,6 +296,11 @@ public:
             Fits(*family_, span, training, all, {&setting_, 1}, context).fitted(0, true));
     }
 
+    [[nodiscard]] double path_depth(Rows shape) const override {
+        const bool is_costly = family_->is_sparse_path && shape.cols > shape.rows && shape.rows >= 1000;
+        return is_costly ? std::round(-4 * std::log10(setting_)) : 0;
+    }
+
     [[nodiscard]] bool folds_steps(const Preparation& preparation) const override {
         const std::optional<Folding> folding = Folding::of(preparation);
         return folding && !folding->moves_rows() && !family_->balance && !preparation.single_use &&

@@ -22,6 +22,7 @@ struct Family {
     std::optional<Model> explained_as{};
     /// The task for which a fit needs only the means and products of its rows; see StandIns.
     std::optional<Task> rests_on_products{};
+    bool is_sparse_path = false;  ///< The setting is a share of the penalty that leaves no feature.
 };
 
 Model make_model(Family family, const std::string& parameter, double setting);

@@ -237,10 +237,11 @@ ColumnProducts::ColumnProducts(const Algebra& algebra, Features features, const 
     const Selection all = design_.all();
     if (const std::size_t count = UnitSums::count_in(features, units); count > 0 && !folding.moves_rows()) {
         units_ = std::make_unique<UnitSums>(algebra, all, units, count);
-        total_ = units_
-                     ->of(algebra, mapped(count, [&](std::size_t unit) { return Index{units_->rows_in(unit) > 0}; }),
-                          {}, nullptr)
-                     .products;
+        total_ =
+            units_
+                ->of(algebra, mapped(count, [&](std::size_t unit) { return Index{!units_->rows_of(unit).empty()}; }),
+                     {}, nullptr)
+                .products;
     } else {
         std::vector<Dense> sums(parts_of(features));
         const std::size_t rows = divided_up(all.count, sums.size());

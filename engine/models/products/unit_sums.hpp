@@ -39,7 +39,7 @@ public:
     /// `targets` may be null.
     [[nodiscard]] RowSums of(const Algebra& algebra, std::span<const Index> copies, const Labels& labels,
                              const Targets* targets) const;
-    [[nodiscard]] std::size_t rows_in(std::size_t unit) const { return units_[unit].rows.size(); }
+    [[nodiscard]] std::span<const Index> rows_of(std::size_t unit) const { return units_[unit].rows; }
 
 private:
     struct Unit {

@@ -71,7 +71,7 @@ private:
             std::size_t model = 0;
             run::Widths widths;
             bool ahead = false;
-            decode(model, widths.splits, widths.permutations, widths.problems, ahead);
+            decode(model, widths.splits, widths.permutations, widths.problems, widths.counted, ahead);
             const run::Block block =
                 widths.splits > 0 ? tracker_.claim(model, widths, ahead).value_or(run::Block{}) : run::Block{};
             coordinator_.transport_->send(

@@ -50,8 +50,8 @@ private:
 
     std::pair<bool, run::Block> ask(std::size_t model, const run::Widths& widths, bool ahead) {
         const std::lock_guard lock(receiving_);
-        worker_.transport_->send(
-            0, encoded(run::MessageKind::claim, model, widths.splits, widths.permutations, widths.problems, ahead));
+        worker_.transport_->send(0, encoded(run::MessageKind::claim, model, widths.splits, widths.permutations,
+                                            widths.problems, widths.counted, ahead));
         for (run::Backoff backoff; !stop_.stop_requested(); backoff.wait()) {
             if (const std::optional<std::string> body = receive()) {
                 Decoder decode(*body);

@@ -46,10 +46,12 @@ Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance
         preparation.on_inner_fits = allowance_.on_inner_fits;
         prepared_ = borrows ? kin->prepared_ : context.shared_steps.prepare(model, preparation);
         unlisted_ = shares_splits(TaskKind::plan) ? nullptr : unlisted_for(context.splitter);
-        // Folds of one repeat test on different rows, so without a pass over the others they share nothing.
-        const bool shares_rows =
-            !unlisted_ || !context.splitter.shape().partitions || !context.splitter.draws_large_units();
-        width_ = std::clamp<std::size_t>(shares_rows ? prepared_->block_width() : 1, 1, splits_at_once);
+        const bool by_units = unlisted_ && context.splitter.draws_large_units();
+        width_ = std::clamp<std::size_t>(by_units ? 1 : prepared_->block_width(), 1, splits_at_once);
+        if (by_units && !context.train_scores &&
+            metrics::Scorer(context.splitter.labels(), model_->output, context.spec.study).only_counts()) {
+            counter_ = dynamic_cast<const models::CountsDecisions*>(unlisted_.get());
+        }
     });
     if (context.spec.permutations > 0) {
         const Labels& labels = fixed_.emplace(context.splitter.with_fixed_folds()).labels();
@@ -113,10 +115,38 @@ bool Fitter::shares_splits(TaskKind kind) const {
 
 Widths Fitter::widths() const {
     return {width_, std::max<std::size_t>(shuffles_at_once_, 1),
-            shares_splits(TaskKind::plan) ? targets_at_once(context_->splitter.labels(), context_->family_size) : 1};
+            shares_splits(TaskKind::plan) ? targets_at_once(context_->splitter.labels(), context_->family_size) : 1,
+            counter_ != nullptr ? std::size_t{128} : 1};
+}
+
+void Fitter::count_decisions(std::span<Entry> entries) const {
+    const Labels& labels = context_->splitter.labels();
+    const metrics::StudyInfo& study = context_->spec.study;
+    const std::vector<Index> places =
+        indices_where(entries.size(), [&](Index i) { return !entries[i].has_predictions; });
+    const auto splits =
+        mapped(places, [&](Index i) { return context_->splitter.splits(entries[i].index, 1, true).front(); });
+    const auto tables = counter_->count(labels, mapped(splits, [](const Split& split) { return &split; }),
+                                        {.stop = stop_, .cpu = study.cpu});
+    for (const Index i : indices_where(tables.size(), [&](Index own) { return !tables[own].empty(); })) {
+        metrics::SplitOutcome& outcome = entries[places[i]].outcome;
+        metrics::Scorer(labels, model_->output, study).score(outcome);
+        outcome.confusion = metrics::cells_of(tables[i], labels.classes);
+        metrics::add_cells(outcome.record, outcome.confusion);
+        outcome.train_rows = splits[i].unlisted_rows;
+        outcome.redraws = splits[i].redraws;
+        ++*allowance_.fits_done;
+    }
+    for (Entry& entry : entries) {
+        fill_splits(TaskKind::plan, {&entry, entry.outcome.record.empty() ? 1U : 0U});
+    }
 }
 
 void Fitter::fill(TaskKind kind, std::span<Entry> entries) const {
+    if (kind == TaskKind::plan && counter_ != nullptr) {
+        count_decisions(entries);
+        return;
+    }
     for (std::size_t first = 0; first < entries.size(); first += batch_) {
         fill_splits(kind, entries.subspan(first, std::min(batch_, entries.size() - first)));
     }
@@ -218,6 +248,9 @@ void Fitter::draw(TaskKind kind, const Pass& pass, std::size_t first, std::size_
     const TaskKindInfo& info = info_of(kind);
     for (resample::DrawnSplit& split : pass.lists_training_rows ? info.draw(study, pass.splitter, first, count)
                                                                 : pass.splitter.splits(first, count, true)) {
+        if (!pass.lists_training_rows) {
+            pass.splitter.list_test_rows(split);
+        }
         fits.push_back({std::move(split), Random(study.statistics.seed, info.stream, first++)});
     }
 }

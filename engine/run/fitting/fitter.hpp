@@ -75,6 +75,8 @@ private:
     [[nodiscard]] std::unique_ptr<Prepared> unlisted_for(const resample::Splitter& splitter) const;
     [[nodiscard]] Pass plan_pass(const resample::Splitter& splitter, const Prepared* unlisted, bool train_scores) const;
     void fill_splits(TaskKind kind, std::span<Entry> entries) const;
+    /// Fills entries of the plan, through `counter_` where they need no predictions.
+    void count_decisions(std::span<Entry> entries) const;
     void prepare_explainer(std::size_t model);
     void explain(std::span<SplitWork> fits) const;
     [[nodiscard]] std::size_t targets_at_once(const Labels& labels, std::size_t in_run) const;
@@ -97,9 +99,10 @@ private:
     std::shared_ptr<const Prepared> prepared_;
     std::optional<resample::Splitter> fixed_;  ///< With permutations: the plan on folds that ignore the targets.
     std::optional<resample::Shuffler> shuffler_;
-    std::size_t shuffles_at_once_ = 0;    ///< 0 where permutations share no work.
-    std::unique_ptr<Prepared> unlisted_;  ///< Serves the plan instead, where it can.
-    std::string failure_;                 ///< Why there is no shared work.
+    std::size_t shuffles_at_once_ = 0;                  ///< 0 where permutations share no work.
+    std::unique_ptr<Prepared> unlisted_;                ///< Serves the plan instead, where it can.
+    const models::CountsDecisions* counter_ = nullptr;  ///< The same, where counts are all that is scored.
+    std::string failure_;                               ///< Why there is no shared work.
     std::unique_ptr<models::Explainer> explainer_;
     std::string explainer_failure_;
     std::size_t width_ = 1;
