@@ -3,41 +3,27 @@
 #include "models/core/jobs.hpp"
 #include "models/linear/plain.hpp"
 
-#include <ranges>
-
 namespace foldspan::models::linear {
 namespace {
 
-void hand_over(const Prepared& other, const Labels& labels, const Fit& fit) {
-    const std::vector<std::size_t> candidates = mapped(fit.wanted(), &Fit::Wanted::candidate);
-    Job rest = child_of(fit.job());
+void hand_over(const Prepared& other, const Labels& labels, Job& job, std::span<const Fit::Wanted> wanted) {
+    const std::vector<std::size_t> candidates = mapped(wanted, &Fit::Wanted::candidate);
+    Job rest = child_of(job);
     Matrix out(candidates.size() * rest.split->test.size(), rest.out.cols);
     rest.candidates = candidates;
     rest.out = out.mutable_view();
     other.predict(labels, {&rest, 1});
-    absorb(fit.job(), rest);
+    absorb(job, rest);
     for (std::size_t position = 0; position < candidates.size(); ++position) {
         const Rows rows = candidate_rows(rest, position);
-        std::copy_n(rows.data, rows.rows * rows.cols, fit.wanted()[position].out.data);
+        std::copy_n(rows.data, rows.rows * rows.cols, wanted[position].out.data);
     }
 }
 
 /// One plain fit for all candidates. For a single job, wide PLS has nothing faster.
-class PlainPath final : public FastPath {
-public:
-    explicit PlainPath(const Problem& problem) : FastPath(problem, 1) {}
+std::unique_ptr<Prepared> prepare_plainly(const Problem& problem) { return std::make_unique<FastPath>(problem, 1); }
 
-private:
-    void serve(std::span<Fit> fits) const override {
-        for (Fit& fit : fits) {
-            serve_plainly({}, fit);
-        }
-    }
-};
-
-constexpr Path plain_path{
-    .prepare = [](const Problem& problem) -> std::unique_ptr<Prepared> { return std::make_unique<PlainPath>(problem); },
-    .doubles = [](const Problem&) { return Footprint{}; }};
+constexpr Path plain_path{.prepare = prepare_plainly, .doubles = [](const Problem&) { return Footprint{}; }};
 
 std::size_t plain_doubles(const Problem& problem) {
     const std::size_t rows = problem.features.rows;
@@ -152,23 +138,24 @@ void FastPath::predict_targets(const Targets& targets, std::span<Job> jobs) cons
     });
     serve_targets(*jobs.front().split, response, targets.in_run, blocks);
     for (const TargetBlock& block : blocks) {
-        const std::vector<std::size_t> positions = first_indices<std::size_t>(block.settings().size());
         for (std::size_t member = 0; member < block.members().size(); ++member) {
-            const auto is_served = [&](std::size_t position) { return block.is_served(member, position); };
-            if (!std::ranges::all_of(positions, is_served)) {
+            const auto is_left = [&](Index position) { return !block.is_served(member, position); };
+            if (const std::vector<Index> left = indices_where(block.settings().size(), is_left); !left.empty()) {
                 const Labels& labels = targets.labels[block.members()[member]];
-                Fit fit(problem_, labels, jobs[block.members()[member]]);
-                std::ranges::for_each(positions | std::views::filter(is_served), [&](std::size_t i) { fit.skip(i); });
-                fit.drop_served();
-                hand_over(*this, labels, fit);
+                const Fit fit(problem_, labels, jobs[block.members()[member]]);
+                hand_over(*this, labels, fit.job(), gather(fit.wanted(), left));
             }
         }
     }
 }
 
+void FastPath::serve(std::span<Fit> fits) const {
+    std::ranges::for_each(fits, [&](Fit& fit) { serve_plainly({}, fit); });
+}
+
 void FastPath::serve_plainly(const Labels& labels, Fit& fit) const {
     if (problem_.per_split) {
-        hand_over(*problem_.per_split, labels, fit);
+        hand_over(*problem_.per_split, labels, fit.job(), fit.wanted());
         return;
     }
     const auto refit = [&] {

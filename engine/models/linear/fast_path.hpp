@@ -59,8 +59,6 @@ public:
     /// Serves the candidates that `trusted` marks. `coefficients` holds a model for each of wanted().
     /// After a folded step, `tested` holds the test rows as that step leaves them.
     void serve(const Coefficients& coefficients, const std::vector<bool>& trusted, const Matrix* tested = nullptr);
-    /// For wanted()[position], if it has been served by other means.
-    void skip(std::size_t position) { wanted_[position].served = true; }
 
     /// Removes from wanted() what has been served, and says whether any is left.
     bool drop_served();
@@ -88,17 +86,18 @@ public:
 
 protected:
     [[nodiscard]] const Problem& problem() const { return problem_; }
-    /// Serves what it can vouch for, of at most block_width() fits.
-    virtual void serve(std::span<Fit> fits) const = 0;
+    /// Serves what it can vouch for, of at most block_width() fits. Unless overridden, each gets one plain fit.
+    virtual void serve(std::span<Fit> fits) const;
     /// Whether so many targets of a split are faster by serve_targets().
     [[nodiscard]] virtual bool gains_from(std::size_t /*targets*/) const { return false; }
     /// Serves what it can vouch for, of the targets of one split. `response` is that of any of them.
     virtual void serve_targets(const Split& /*split*/, const Response& /*response*/, std::size_t /*in_run*/,
                                std::span<TargetBlock> /*blocks*/) const {}
+
+private:
     /// Serves all that a fit still wants.
     void serve_plainly(const Labels& labels, Fit& fit) const;
 
-private:
     Problem problem_;
     std::size_t block_width_;
     Reserve reserve_;

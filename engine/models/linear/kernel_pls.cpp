@@ -62,9 +62,7 @@ Coefficients coefficients_of(const DualPls& model, const SharedDesign& centred, 
         }
         importance.add(algebra, rotation, loading, model.target_loadings[index].data(), 1);
         // The weight turns into the rotation, whose product with its own loading is 1 and with earlier ones 0.
-        for (std::size_t earlier = 0; earlier < index; ++earlier) {
-            algebra.add_scaled(rotation, -algebra.dot(loadings[earlier], rotation, cols), mixed[earlier], cols);
-        }
+        take_out(algebra, rotation, mixed, loadings.block(), index);
         const double factor = 1 / algebra.dot(loading, rotation, cols);
         std::transform(rotation, rotation + cols, rotation, [&](double value) { return factor * value; });
         slopes.add(algebra, index, rotation, model.target_loadings[index].data());
@@ -76,7 +74,7 @@ Coefficients coefficients_of(const DualPls& model, const SharedDesign& centred, 
 /// Takes each model back to the columns, all in one pass over the features, and explains its fit.
 void explain_together(std::span<const DualPls> models, const SharedDesign& features) {
     const Selection all = features.all();
-    const std::size_t count = sum_over(models, [&](const DualPls& model) { return model.mixes(); });
+    const std::size_t count = sum_over(models, &DualPls::mixes);
     Dense mixes(count, all.count);
     std::size_t next = 0;
     for (const DualPls& model : models) {
@@ -100,45 +98,40 @@ void explain_together(std::span<const DualPls> models, const SharedDesign& featu
 /// The state of one fit. It asks for products with K until it has served its candidates, or the guard stops it.
 class PlsState {
 public:
-    PlsState(Fit& fit, Features features)
+    PlsState(Fit& fit, Features features, RowProducts::Own own)
         : fit_(fit),
+          own_(std::move(own)),
           algebra_(fit.algebra()),
           rows_(features.rows),
           most_(most_components(fit.settings(), fit.response().rows().size(), features.cols)),
           weights_(fit.response().over_all(rows_)),
-          residuals_(fit.response().width(), rows_),
+          residuals_(fit.response().weighted_over_all(rows_)),
           images_(residuals_.rows(), rows_),
           predictions_(residuals_.rows(), rows_),
           scores_(most_, rows_),
           weighted_scores_(most_, rows_),
-          loadings_(residuals_.rows()) {
-        const Response& response = fit.response();
-        for (std::size_t position = 0; position < response.rows().size(); ++position) {
-            for (std::size_t column = 0; column < residuals_.rows(); ++column) {
-                residuals_[column][response.rows()[position]] =
-                    response.weight(position) * response.centred(position, column);
-            }
-        }
-        exhausted_ = exhausted_share * sum_of_squares(algebra_, residuals_.block());
+          loadings_(residuals_.rows()),
+          exhausted_(exhausted_share * sum_of_squares(algebra_, residuals_.block())) {
         finish_if_done();
     }
 
     /// The first candidate, if it is to be explained and has been served.
     [[nodiscard]] std::optional<DualPls> take_dual() {
         dual_.fit = &fit_;
+        dual_.factors = own_.design.factors.empty() ? nullptr : own_.design.factors.data();
         return fit_.wants_vectors() && fit_.wanted().front().served ? std::optional(std::move(dual_)) : std::nullopt;
     }
 
+    [[nodiscard]] bool has_ended() const { return ended_; }
+
     /// The vectors to multiply by K next; none once the fit has ended.
-    [[nodiscard]] Block request() const {
-        if (ended_) {
-            return {};
-        }
-        return count_ == 0 ? residuals_.block() : weighted_scores_.block().rows_from(count_ - 1, 1);
+    [[nodiscard]] RowProducts::Request request() const {
+        const Block vectors = count_ == 0 ? residuals_.block() : weighted_scores_.block().rows_from(count_ - 1, 1);
+        return {&own_, ended_ ? Block() : vectors};
     }
 
-    /// Takes the products that were asked for, and extracts one component. `magnitude` is the trace of K.
-    void advance(const Block& products, double magnitude) {
+    /// Takes the products that were asked for, and extracts one component.
+    void advance(const Block& products) {
         for (std::size_t column = 0; column < images_.rows(); ++column) {
             if (count_ == 0) {
                 std::copy_n(products[column], rows_, images_[column]);
@@ -146,7 +139,7 @@ public:
                 algebra_.add_scaled(images_[column], -loadings_[column], products[0], rows_);
             }
         }
-        if (!find_score(magnitude)) {
+        if (!find_score()) {
             ended_ = true;
             return;
         }
@@ -182,21 +175,18 @@ private:
     }
 
     /// The next score, of unit weighted length.
-    bool find_score(double magnitude) {
+    bool find_score() {
         double* score = scores_[count_];
         double* weighted = weighted_scores_[count_];
         const double covariance = leading_mix(algebra_, residuals_.block(), images_.block(), score);
         // Most of the score can cancel in the first pass, and the second removes what rounding left.
         for (int pass = 0; pass < 2; ++pass) {
             centre_on(algebra_, weights_, fit_.response().total(), score);
-            for (std::size_t earlier = 0; earlier < count_; ++earlier) {
-                algebra_.add_scaled(score, -algebra_.dot(weighted_scores_[earlier], score, rows_), scores_[earlier],
-                                    rows_);
-            }
+            take_out(algebra_, score, scores_.block(), weighted_scores_.block(), count_);
         }
         std::transform(score, score + rows_, weights_.begin(), weighted, std::multiplies<>());
         const double squares = algebra_.dot(score, weighted, rows_);
-        if (!(covariance > 0) || !is_trusted(squares / covariance, magnitude)) {
+        if (!(covariance > 0) || !is_trusted(squares / covariance, own_.design.magnitude)) {
             return false;
         }
         const double factor = 1 / std::sqrt(squares);
@@ -220,6 +210,7 @@ private:
     }
 
     Fit& fit_;
+    RowProducts::Own own_;
     const Algebra& algebra_;
     std::size_t rows_;
     std::size_t most_;
@@ -231,24 +222,20 @@ private:
     Dense weighted_scores_;
     std::vector<double> loadings_;
     DualPls dual_;
-    double exhausted_ = 0;
+    double exhausted_;
     std::size_t count_ = 0;
     bool ended_ = false;
 };
-
-/// Multiply-adds in one product with K.
-std::size_t product_work(const Problem& problem) {
-    const bool uses_features =
-        RowProducts::uses_features(problem.folding, RowProducts::Use::applied, problem.features.cols);
-    return problem.features.rows * (uses_features ? 2 * problem.features.cols : problem.features.rows);
-}
 
 std::size_t components_of(const Problem& problem) {
     return most_components(problem.settings, problem.features.rows, problem.features.cols);
 }
 
 std::size_t block_width_of(const Problem& problem) {
-    return block_width_for(static_cast<double>(product_work(problem) * (components_of(problem) + problem.width)), 12);
+    const Features features = problem.features;
+    const bool uses_features = RowProducts::uses_features(problem.folding, RowProducts::Use::applied, features.cols);
+    const std::size_t product_work = features.rows * (uses_features ? 2 * features.cols : features.rows);
+    return block_width_for(static_cast<double>(product_work * (components_of(problem) + problem.width)), 12);
 }
 
 class KernelPls final : public FastPath {
@@ -258,41 +245,32 @@ public:
           products_(problem.algebra(), problem.features, problem.folding, RowProducts::Use::applied) {}
 
 private:
-    struct Member {
-        PlsState components;
-        RowProducts::Own own;
-    };
-
     void serve(std::span<Fit> fits) const override {
         const Algebra& algebra = fits.front().algebra();
         auto owns = products_.for_splits(algebra, weights_of(fits));
-        std::vector<Member> members;
+        std::vector<PlsState> members;
         members.reserve(fits.size());
         std::size_t most = 0;
         for (std::size_t i = 0; i < fits.size(); ++i) {
             if (owns[i]) {
-                members.push_back({PlsState(fits[i], problem().features), std::move(*owns[i])});
+                members.emplace_back(fits[i], problem().features, std::move(*owns[i]));
                 most += fits[i].response().width();
             }
         }
         const RowProducts::Workspace room = products_.workspace(most);
         std::vector<RowProducts::Request> requests(members.size());
-        const auto is_waiting = [](const Member& member) { return member.components.request().rows > 0; };
-        while (std::ranges::any_of(members, is_waiting)) {
-            std::ranges::transform(members, requests.begin(), [](const Member& member) {
-                return RowProducts::Request{&member.own, member.components.request()};
-            });
+        while (!std::ranges::all_of(members, &PlsState::has_ended)) {
+            std::ranges::transform(members, requests.begin(), &PlsState::request);
             const Block products = products_.multiply(algebra, requests, room);
             for (std::size_t i = 0, first = 0; i < members.size(); first += requests[i++].vectors.rows) {
                 if (const std::size_t count = requests[i].vectors.rows; count > 0) {
-                    members[i].components.advance(products.rows_from(first, count), members[i].own.design.magnitude);
+                    members[i].advance(products.rows_from(first, count));
                 }
             }
         }
         std::vector<DualPls> models;
-        for (Member& member : members) {
-            if (std::optional<DualPls> dual = member.components.take_dual()) {
-                dual->factors = problem().folding.scales() ? member.own.design.factors.data() : nullptr;
+        for (PlsState& member : members) {
+            if (std::optional<DualPls> dual = member.take_dual()) {
                 models.push_back(std::move(*dual));
             }
         }

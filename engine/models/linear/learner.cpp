@@ -90,7 +90,6 @@ public:
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
         const std::optional<Problem> problem = problem_of(preparation);
-
         return problem ? footprint_of(*problem) : Learner::footprint(preparation);
     }
 

@@ -11,9 +11,9 @@ Design::Design(const Algebra& algebra, Features features, const Response& respon
     const bool scaled = divisor != Divisor::none;
     if (scaled) {
         const ColumnMoments moments = column_moments(algebra, training, response.counts());
-        for (std::size_t col = 0; col < features.cols; ++col) {
-            factors_.push_back(scale_factor(moments.means[col], moments.variances[col], divisor));
-        }
+        factors_ = mapped(features.cols, [&](std::size_t col) {
+            return scale_factor(moments.means[col], moments.variances[col], divisor);
+        });
     }
     centre_ = column_means(algebra, training, response.total());
     training.centre = centre_.data();
@@ -89,12 +89,8 @@ Coefficients Design::coefficients(const Dense& slopes, Importance importance) co
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
                        Features features, const Response& response, Divisor divisor) {
     const Design design(algebra, features, response, divisor);
-    if (recipe.method == Method::pls) {
-        PlsImportance importance(settings.front(), response.width(), design.squares());
-        const Dense slopes = pls_slopes(algebra, design, response.root_weighted(), settings, importance);
-        return design.coefficients(slopes, importance.take(algebra));
-    }
-    return fit_ridge(algebra, design, recipe, settings);
+    return recipe.method == Method::pls ? fit_pls(algebra, design, settings)
+                                        : fit_ridge(algebra, design, recipe, settings);
 }
 
 }  // namespace foldspan::models::linear

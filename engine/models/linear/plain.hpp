@@ -54,10 +54,7 @@ inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>
 Coefficients fit_ridge(const Algebra& algebra, const Design& design, const Recipe& recipe,
                        std::span<const double> settings);
 
-/// NIPALS with deflation. It returns slopes as Coefficients takes them.
-Dense pls_slopes(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings,
-                 PlsImportance& importance);
-
+Coefficients fit_pls(const Algebra& algebra, const Design& design, std::span<const double> settings);
 Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting);
 
 }  // namespace foldspan::models::linear

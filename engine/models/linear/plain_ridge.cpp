@@ -7,16 +7,17 @@
 namespace foldspan::models::linear {
 namespace {
 
-/// Solves a triangular system for each penalty, into the first columns of `slopes`.
-void solve_all(const Algebra& algebra, const Design& design, const Dense& system, std::span<const double> penalties,
-               const Dense& slopes) {
+/// Solves a triangular system for each penalty, into the first columns of the slopes.
+Dense solve_all(const Algebra& algebra, const Design& design, const Dense& system, std::span<const double> penalties) {
     const std::size_t width = system.cols() - system.rows();
+    Dense slopes(penalties.size() * width, design.cols());
     const double tolerance =
         8 * std::numeric_limits<double>::epsilon() * static_cast<double>(std::max(design.rows(), design.cols()));
     for (std::size_t i = 0; i < penalties.size(); ++i) {
         kernels::solve_penalised(algebra, system.block(), penalties[i], tolerance,
                                  slopes.block().part(i * width, 0, width, system.rows()));
     }
+    return slopes;
 }
 
 /// [X Y] = Q [R Q'Y], built up a tile of rows at a time, so that X is never copied whole.
@@ -43,9 +44,7 @@ Dense tall_slopes(const Algebra& algebra, const Design& design, const Dense& tar
             system[row][col] = columns[col][row];
         }
     }
-    Dense slopes(penalties.size() * targets.rows(), cols);
-    solve_all(algebra, design, system, penalties, slopes);
-    return slopes;
+    return solve_all(algebra, design, system, penalties);
 }
 
 /// X' = QR, so the slopes are Qv, where v solves the same problem with R' for X. Read backwards, R' is upper
@@ -65,8 +64,7 @@ Dense wide_slopes(const Algebra& algebra, const Design& design, const Dense& tar
             system[row][rows + target] = targets[target][source];
         }
     }
-    Dense slopes(penalties.size() * targets.rows(), design.cols());
-    solve_all(algebra, design, system, penalties, slopes);
+    Dense slopes = solve_all(algebra, design, system, penalties);
     for (std::size_t row = 0; row < slopes.rows(); ++row) {
         std::reverse(slopes[row], slopes[row] + rows);
     }
@@ -107,13 +105,9 @@ Coefficients fit_ridge(const Algebra& algebra, const Design& design, const Recip
     const std::vector<double> penalties = recipe.penalties(settings, trace);
     Solutions slopes = is_wide ? dual_solutions(algebra, design, recipe, settings)
                                : primal_solutions(algebra, design, penalties, trace);
-    std::vector<Index> rejected;
-    for (Index place = 0; place < penalties.size(); ++place) {
-        // Without a penalty, the rank decides, and squares cannot tell it.
-        if (!slopes.trusted[place] || penalties[place] == 0) {
-            rejected.push_back(place);
-        }
-    }
+    // Without a penalty, the rank decides, and squares cannot tell it.
+    const std::vector<Index> rejected =
+        indices_where(penalties.size(), [&](Index place) { return !slopes.trusted[place] || penalties[place] == 0; });
     if (!rejected.empty()) {
         const Dense targets = design.response().root_weighted();
         const Dense rest =

@@ -21,11 +21,7 @@ struct Recipe {
 
     /// Ridge's penalties, given the trace of the training rows' centred X'X.
     [[nodiscard]] std::vector<double> penalties(std::span<const double> alphas, double trace) const {
-        std::vector<double> values(alphas.begin(), alphas.end());
-        for (double& value : values) {
-            value *= relative ? trace : 1;
-        }
-        return values;
+        return mapped(alphas, [&](double alpha) { return alpha * (relative ? trace : 1); });
     }
 };
 

@@ -68,22 +68,15 @@ void explain_dual(const Fit& fit, Features features, const Block& mixes) {
 /// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
 class LeftOutRows {
 public:
+    /// All weights must be 1.
     LeftOutRows(Fit& fit, std::size_t rows)
         : fit_(fit),
           others_(other_rows(fit.response().rows(), rows)),
-          targets_(fit.response().width(), rows),
+          targets_(fit.response().weighted_over_all(rows)),
           solutions_(targets_.rows(), others_.size()),
           predictions_(targets_.rows(), rows) {
-        const Response& response = fit.response();
-        std::vector<std::uint8_t> trained(rows);
-        for (std::size_t position = 0; position < response.rows().size(); ++position) {
-            trained[response.rows()[position]] = 1;
-            for (std::size_t column = 0; column < targets_.rows(); ++column) {
-                targets_[column][response.rows()[position]] = response.centred(position, column);
-            }
-        }
         std::ranges::copy_if(fit.job().split->test, std::back_inserter(tested_training_rows_),
-                             [&](Index row) { return trained[row] != 0; });
+                             [&](Index row) { return !std::ranges::binary_search(others_, row); });
     }
 
     void serve(std::size_t candidate, const Dense& inverse, Features features) {
@@ -93,38 +86,34 @@ public:
         }
         const std::size_t rows = targets_.cols();
         for (std::size_t column = 0; column < targets_.rows(); ++column) {
-            double* predictions = predictions_[column];
-            std::copy_n(targets_[column], rows, predictions);
+            std::copy_n(targets_[column], rows, predictions_[column]);
             for (std::size_t i = 0; i < others_.size(); ++i) {
-                predictions[others_[i]] = solutions_[column][i];
-            }
-            if (!tested_training_rows_.empty()) {
-                // A training row's residual is alpha times its dual coefficient.
-                const std::vector<double> filled(predictions, predictions + rows);
-                for (const Index row : tested_training_rows_) {
-                    const double dual = fit_.algebra().dot(inverse[row], filled.data(), rows);
-                    predictions[row] = filled[row] - wanted->setting * dual;
-                }
+                predictions_[column][others_[i]] = solutions_[column][i];
             }
         }
         if (fit_.wants_vectors() && wanted == fit_.wanted().begin()) {
-            explain_dual(fit_, features, dual_solution(inverse).block());
+            explain_dual(fit_, features, dual_solution(inverse, fit_.response().rows()).block());
+        }
+        if (!tested_training_rows_.empty()) {
+            // A training row's residual is alpha times its dual coefficient.
+            const Dense dual = dual_solution(inverse, tested_training_rows_);
+            for (std::size_t column = 0; column < targets_.rows(); ++column) {
+                for (std::size_t i = 0; i < dual.cols(); ++i) {
+                    const Index row = tested_training_rows_[i];
+                    predictions_[column][row] = targets_[column][row] - wanted->setting * dual[column][i];
+                }
+            }
         }
         fit_.serve(static_cast<std::size_t>(wanted - fit_.wanted().begin()), predictions_.block());
     }
 
 private:
-    /// After solve(): a row for each target column, over the training rows.
-    [[nodiscard]] Dense dual_solution(const Dense& inverse) const {
-        const std::span<const Index> rows = fit_.response().rows();
+    /// A row for each target column, over these training rows, whose predictions must still be their targets.
+    [[nodiscard]] Dense dual_solution(const Dense& inverse, std::span<const Index> rows) const {
         Dense dual(targets_.rows(), rows.size());
         for (std::size_t column = 0; column < targets_.rows(); ++column) {
-            std::vector<double> filled(targets_[column], targets_[column] + targets_.cols());
-            for (std::size_t i = 0; i < others_.size(); ++i) {
-                filled[others_[i]] = solutions_[column][i];
-            }
             std::ranges::transform(rows, dual[column], [&](Index row) {
-                return fit_.algebra().dot(inverse[row], filled.data(), filled.size());
+                return fit_.algebra().dot(inverse[row], predictions_[column], predictions_.cols());
             });
         }
         return dual;
@@ -215,14 +204,7 @@ public:
 
 private:
     void serve(std::span<Fit> fits) const override {
-        if (!problem().folding.scales()) {
-            serve_by_inverses(fits);
-        }
-        for (std::size_t i = 0; problem().folding.scales() && i < inverses_.size(); ++i) {
-            if (inverses_[i].rows() > 0) {
-                serve_by_gradients(products_.design(), inverses_[i], i, fits);
-            }
-        }
+        serve_by_inverses(fits);
         Dense scratch;
         for (Fit& fit : fits) {
             if (!fit.drop_served()) {
@@ -281,11 +263,14 @@ private:
         std::vector<LeftOutRows> left_out;
         left_out.reserve(fits.size());
         for (Fit& fit : fits) {
-            if (inverses_pay(fit)) {
+            if (!problem().folding.scales() && inverses_pay(fit)) {
                 left_out.emplace_back(fit, problem().features.rows);
             }
         }
         for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
+            if (problem().folding.scales() && inverses_[candidate].rows() > 0) {
+                serve_by_gradients(products_.design(), inverses_[candidate], candidate, fits);
+            }
             for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
                 left_out[i].serve(candidate, inverses_[candidate], problem().features);
             }

@@ -4,10 +4,10 @@ namespace foldspan::models {
 
 Response::Response(const Labels& labels, const Split& split, bool balance, Coding coding)
     : RowWeights(labels, split, balance), classes_(labels.classes), coding_(coding) {
-    classes_ > 0 ? centre_classes() : centre_values();
-}
-
-void Response::centre_values() {
+    if (classes_ > 0) {
+        centre_classes();
+        return;
+    }
     origin_ = target(0);
     const double sum =
         sum_over(rows().size(), [&](std::size_t position) { return weight(position) * (target(position) - origin_); });
@@ -44,6 +44,16 @@ Dense Response::root_weighted() const {
     for (std::size_t position = 0; position < rows().size(); ++position) {
         for (std::size_t column = 0; column < width_; ++column) {
             values[column][position] = roots[position] * centred(position, column);
+        }
+    }
+    return values;
+}
+
+Dense Response::weighted_over_all(std::size_t count) const {
+    Dense values(width_, count);
+    for (std::size_t position = 0; position < rows().size(); ++position) {
+        for (std::size_t column = 0; column < width_; ++column) {
+            values[column][rows()[position]] = weight(position) * centred(position, column);
         }
     }
     return values;

@@ -52,11 +52,12 @@ public:
     }
     /// A row for each target column: the centred targets times the roots of the weights.
     [[nodiscard]] Dense root_weighted() const;
+    /// A row for each target column, over `count` rows: the centred targets times the weights, and zero in the others.
+    [[nodiscard]] Dense weighted_over_all(std::size_t count) const;
 
     [[nodiscard]] Decoder decoder() const;
 
 private:
-    void centre_values();
     void centre_classes();
 
     std::size_t classes_;
