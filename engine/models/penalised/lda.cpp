@@ -26,9 +26,7 @@ struct Scatter {
             }
         }
         products = weighted_products(algebra, within.block(), cases.weights);
-        for (std::size_t col = 0; col < cases.cols(); ++col) {
-            diagonal.push_back(products[col][col]);
-        }
+        diagonal = mapped(cases.cols(), [&](std::size_t col) { return products[col][col]; });
     }
 
     std::vector<double> totals;

@@ -22,10 +22,8 @@ public:
           loss_(algebra_, cases.columns.block(), cases.targets, cases.weights, cases.present.size()),
           solution_(cases.scores(), cases.cols() + 1) {}
 
-    [[nodiscard]] const Solution& solution() const { return solution_; }
-
-    /// Goes on from the last solution. Returns whether it converged.
-    bool minimise(double penalty) {
+    /// Goes on from the last solution.
+    const Solution& minimise(double penalty) {
         const bool was_diagonal = is_diagonal();
         penalty_ = penalty;
         if (was_diagonal != is_diagonal()) {
@@ -45,11 +43,11 @@ public:
             const double share = promise / (loss_.value() + penalty_at(0));
             add(algebra_, solution_, loss_.step(direction, promise, penalty_at), direction);
             if (share <= tolerance && accuracy <= 1e-4) {
-                return true;
+                return solution_;
             }
             accuracy = std::clamp(share, 1e-6, 1e-2);
         }
-        return false;
+        throw Error("logistic did not converge; put scale in front of it, or raise its penalty");
     }
 
 private:
@@ -132,30 +130,22 @@ private:
     std::size_t iterations_ = 0;  ///< Since the preconditioner was made.
 };
 
-std::vector<Solution> solve(const Cases& cases, std::span<const double> penalties, Context& context) {
-    Newton newton(cases, context);
-    std::vector<Solution> solutions(penalties.size());
-    for (const std::size_t place : falling_order(penalties)) {
-        if (!newton.minimise(penalties[place])) {
-            throw Error("logistic did not converge; put scale in front of it, or raise its penalty");
-        }
-        solutions[place] = newton.solution();
-    }
-    return solutions;
-}
-
 Model make_logistic(const Arguments& given) {
     const bool is_relative = given.has("relative_alpha");
     const std::string parameter = is_relative ? "relative_alpha" : "c";
-    const auto solve_settings = [is_relative](const Cases& cases, std::span<const double> settings, Context& context) {
+    const auto solve = [is_relative](const Cases& cases, std::span<const double> settings, Context& context) {
         const std::vector<double> penalties = mapped(settings, [&](double setting) {
             return is_relative ? setting * (cases.trace > 0 ? cases.trace : 1) : 1 / setting;
         });
-        return solve(cases, penalties, context);
+        Newton newton(cases, context);
+        std::vector<Solution> solutions(penalties.size());
+        for (const std::size_t place : falling_order(penalties)) {
+            solutions[place] = newton.minimise(penalties[place]);
+        }
+        return solutions;
     };
-    return make_model(
-        {{"logistic"}, serving_classes(Output::probabilities), given.flag("balance"), true, solve_settings}, parameter,
-        given.number(parameter));
+    return make_model({{"logistic"}, serving_classes(Output::probabilities), given.flag("balance"), true, solve},
+                      parameter, given.number(parameter));
 }
 
 }  // namespace

@@ -1,19 +1,6 @@
 #include "models/products/row_products.hpp"
 
 namespace foldspan::models {
-namespace {
-
-std::vector<double> weighted_row_means(const Algebra& algebra, const Block& upper, const std::vector<double>& shares) {
-    std::vector<double> means(upper.rows);
-    for (std::size_t row = 0; row < upper.rows; ++row) {
-        const std::size_t rest = upper.rows - row;
-        means[row] += algebra.dot(upper[row] + row, shares.data() + row, rest);
-        algebra.add_scaled(means.data() + row + 1, shares[row], upper[row] + row + 1, rest - 1);
-    }
-    return means;
-}
-
-}  // namespace
 
 Dense scaled_products(const Algebra& algebra, const Selection& all, std::span<const double* const> factors,
                       const Block& vectors) {
@@ -50,7 +37,11 @@ double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, b
     const std::size_t size = upper.rows();
     const std::vector<double> roots = weights.root_weights();
     const std::vector<double> shares = weights.shares();
-    const std::vector<double> means = weighted_row_means(algebra, upper.block(), shares);
+    std::vector<double> means(size);
+    for (std::size_t row = 0; row < size; ++row) {
+        means[row] += algebra.dot(upper[row] + row, shares.data() + row, size - row);
+        algebra.add_scaled(means.data() + row + 1, shares[row], upper[row] + row + 1, size - row - 1);
+    }
     const double grand_mean = algebra.dot(means.data(), shares.data(), size);
     const double mean_square = sum_over(size, [&](std::size_t row) { return shares[row] * upper[row][row]; });
     const double variance = mean_square - grand_mean;
@@ -81,9 +72,7 @@ RowProducts::RowProducts(const Algebra& algebra, Features features, const Foldin
     gram_ = Dense(all.count, all.count);
     algebra.add_row_products(all, gram_.block());
     kernels::mirror_upper(gram_.block());
-    for (std::size_t row = 0; row < all.count; ++row) {
-        diagonal_.push_back(gram_[row][row]);
-    }
+    diagonal_ = mapped(all.count, [&](std::size_t row) { return gram_[row][row]; });
     list_gapped_columns();
     if (use == Use::applied) {
         by_rows_ = algebra.pack_rows(gram_.block());
@@ -101,10 +90,8 @@ void RowProducts::list_gapped_columns() {
     }
     for (Index col = 0; col < places.size(); ++col) {
         if (!places[col].empty()) {
-            gapped_.push_back({col, std::move(places[col]), std::vector<double>(all.count)});
-            for (std::size_t row = 0; row < all.count; ++row) {
-                gapped_.back().values[row] = design_.moved()[row][col] - all.centre[col];
-            }
+            const auto value_in = [&](std::size_t row) { return design_.moved()[row][col] - all.centre[col]; };
+            gapped_.push_back({col, std::move(places[col]), mapped(all.count, value_in)});
         }
     }
 }
@@ -167,16 +154,12 @@ std::optional<RowProducts::Own> RowProducts::from_matrix(const Algebra& algebra,
 
 std::vector<std::optional<RowProducts::Own>> RowProducts::for_splits(const Algebra& algebra,
                                                                      std::span<const RowWeights* const> fits) const {
-    std::vector<std::optional<Own>> owns(fits.size());
     if (has_matrix()) {
-        std::ranges::transform(fits, owns.begin(), [&](const RowWeights* fit) { return from_matrix(algebra, *fit); });
-        return owns;
+        return mapped(fits, [&](const RowWeights* fit) { return from_matrix(algebra, *fit); });
     }
-    std::vector<std::optional<SplitDesign>> designs = design_.for_splits(algebra, fits);
-    for (std::size_t i = 0; i < fits.size(); ++i) {
-        owns[i] = designs[i] ? std::optional(Own{std::move(*designs[i])}) : std::nullopt;
-    }
-    return owns;
+    return mapped(design_.for_splits(algebra, fits), [](std::optional<SplitDesign>& design) {
+        return design ? std::optional(Own{std::move(*design)}) : std::nullopt;
+    });
 }
 
 Block RowProducts::matrix(const Algebra& algebra, const Own& own, Dense& scratch) const {
@@ -243,16 +226,6 @@ RowProducts::Workspace RowProducts::workspace(std::size_t vectors) const {
     return {Dense(vectors, all.count), Dense(has_matrix() ? 0 : vectors, all.cols), Dense(vectors, all.count)};
 }
 
-void RowProducts::correct_product(const Algebra& algebra, const Own& own, const double* vector, double* product) const {
-    const std::vector<double>& along = own.design.along;
-    own.design.apply_gains(product);
-    algebra.add_scaled(product, algebra.dot(along.data(), vector, along.size()), along.data(), along.size());
-    for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
-        product[moved_rows_[moved]] += algebra.dot(own.changes[moved], vector, own.changes.cols());
-        algebra.add_scaled(product, vector[moved_rows_[moved]], own.changes[moved], own.changes.cols());
-    }
-}
-
 Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const {
     const auto for_each_vector = [&](const auto& visit) {
         std::size_t place = 0;
@@ -272,7 +245,14 @@ Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> req
     if (has_matrix()) {
         algebra.multiply(stacked.rows_from(0, count).by_rows(), by_rows_.factor(), products);
         for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
-            correct_product(algebra, own, vector, products[place]);
+            double* product = products[place];
+            const std::vector<double>& along = own.design.along;
+            own.design.apply_gains(product);
+            algebra.add_scaled(product, algebra.dot(along.data(), vector, along.size()), along.data(), along.size());
+            for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
+                product[moved_rows_[moved]] += algebra.dot(own.changes[moved], vector, own.changes.cols());
+                algebra.add_scaled(product, vector[moved_rows_[moved]], own.changes[moved], own.changes.cols());
+            }
         });
         return products;
     }

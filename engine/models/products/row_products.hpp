@@ -97,7 +97,6 @@ private:
     void list_gapped_columns();
     [[nodiscard]] std::optional<Own> from_matrix(const Algebra& algebra, const RowWeights& weights) const;
     void shift_missing_cells(const Algebra& algebra, std::span<const double> counts, double total, Own& own) const;
-    void correct_product(const Algebra& algebra, const Own& own, const double* vector, double* product) const;
 
     SharedDesign design_;
     Use use_;

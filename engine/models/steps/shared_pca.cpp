@@ -29,9 +29,7 @@ std::optional<Dense> trusted_vectors(const Algebra& algebra, const kernels::Bloc
 }
 
 std::vector<double> means_about(const kernels::Selection& all, const double* shifts) {
-    std::vector<double> means(all.cols);
-    std::transform(all.centre, all.centre + all.cols, shifts, means.begin(), std::plus<>());
-    return means;
+    return mapped(all.cols, [&](std::size_t col) { return all.centre[col] + shifts[col]; });
 }
 
 SharedStep::Applied applied(std::unique_ptr<FittedStep> step, Features features, std::span<const Index> rows) {
