@@ -82,11 +82,6 @@ double unlike_share(const Dataset& all, const metrics::StudyInfo& study) {
     return unlike > 0.5 ? unlike : 0;
 }
 
-Metric main_metric_of(const metrics::StudyInfo& study) {
-    const auto own = std::ranges::find(study.custom_metrics, study.statistics.metric, &Metric::name);
-    return own != study.custom_metrics.end() ? *own : metric(study.statistics.metric);
-}
-
 }  // namespace
 
 void settle_study(RunContext& context, const std::vector<Model>& given, const Statistics& statistics) {
@@ -172,7 +167,8 @@ RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, c
     context.spec.mended = remarks.findings.mended;
     context.spec.settings = settings_of(context.spec, splitter, options.train_scores);
     context.shared_steps = SharedSteps(context.models);
-    context.main_metric = main_metric_of(study);
+    const auto custom = std::ranges::find(study.custom_metrics, study.statistics.metric, &Metric::name);
+    context.main_metric = custom != study.custom_metrics.end() ? *custom : metric(study.statistics.metric);
     study.custom_metrics = on_places(options.metrics, context.spec.places);
     return context;
 }

@@ -26,11 +26,8 @@ constexpr TaskKindInfo plan{
 
 std::vector<resample::DrawnSplit> draw_extra(const StudyInfo& study, const Splitter& splitter, std::size_t first,
                                              std::size_t count) {
-    std::vector<resample::DrawnSplit> drawn;
-    for (Split& split : inference::extra_splits(study, splitter, first, count)) {
-        drawn.push_back({std::move(split)});
-    }
-    return drawn;
+    return mapped(inference::extra_splits(study, splitter, first, count),
+                  [](Split& split) { return resample::DrawnSplit{std::move(split)}; });
 }
 
 constexpr TaskKindInfo extra{

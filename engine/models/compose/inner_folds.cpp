@@ -32,9 +32,6 @@ struct InnerValidation::Pending {
     std::size_t done = 0;
 
     [[nodiscard]] std::size_t left() const { return folds.size() - done; }
-    static std::size_t left_in(std::span<const Pending> queue) {
-        return sum_over(queue, [&](const Pending& pending) { return pending.left(); });
-    }
 };
 
 InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream, std::size_t repeats)
@@ -78,7 +75,7 @@ void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const 
     std::vector<Pending> queue;
     std::size_t next = 0;
     while (next < jobs.size() || !queue.empty()) {
-        std::size_t waiting = Pending::left_in(queue);
+        std::size_t waiting = sum_over(queue, &Pending::left);
         for (; next < jobs.size() && waiting < batch_; ++next) {
             queue.push_back(start(labels, jobs[next], next));
             waiting += queue.back().left();
@@ -124,7 +121,7 @@ void InnerValidation::predict_next_blocks(const Labels& labels, std::span<Job> j
     std::vector<Job> block;
     std::vector<std::pair<Job*, InnerFold*>> origins;
     // All the full blocks there are, so that idle threads can take some.
-    const std::size_t calls = thread_safe_ ? std::max<std::size_t>(Pending::left_in(queue) / batch_, 1) : 1;
+    const std::size_t calls = thread_safe_ ? std::max<std::size_t>(sum_over(queue, &Pending::left) / batch_, 1) : 1;
     for (Pending& pending : queue) {
         Job& outer = jobs[pending.job];
         outer.context.throw_if_stopped();

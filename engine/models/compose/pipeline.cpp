@@ -93,11 +93,11 @@ public:
         // No model folds such a step in, so it is better fitted once for all the pipelines that follow it.
         const bool follows_reduction = std::ranges::any_of(
             preparation.steps, [](const Step& step) { return traits_of(*step).effect == Effect::reduces_columns; });
-        return follows_reduction ? nullptr : foldspan::prepare(peel(preparation).applied_to(preparation));
+        return follows_reduction ? nullptr : with_peeled(preparation, foldspan::prepare);
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {
-        return footprint_of(peel(preparation).applied_to(preparation));
+        return with_peeled(preparation, footprint_of);
     }
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
@@ -106,32 +106,23 @@ public:
     }
 
 private:
-    /// The steps that all candidates begin with, and what is left of each candidate.
-    struct Peeled {
-        std::vector<Step> steps;
-        std::vector<Model> tails;
-
-        [[nodiscard]] Preparation applied_to(const Preparation& preparation) const {
-            Preparation rest = with_candidates(preparation, tails);
-            rest.steps = steps;
-            return rest;
-        }
-    };
-
-    [[nodiscard]] Peeled peel(const Preparation& preparation) const {
+    /// Hands on a Preparation with the steps that all candidates begin with, and what is left of each candidate.
+    template <class Outcome>
+    Outcome with_peeled(const Preparation& preparation, Outcome (*use)(const Preparation&)) const {
         const std::vector<const Pipeline*> siblings = kin_of(this, preparation);
         auto common = std::ssize(steps());
         for (const Pipeline* sibling : siblings) {
             common =
                 std::min(common, std::ranges::mismatch(steps(), sibling->steps(), same_step).in1 - steps().begin());
         }
-        Peeled peeled{{preparation.steps.begin(), preparation.steps.end()}, {}};
-        peeled.steps.insert(peeled.steps.end(), steps().begin(), steps().begin() + common);
-        for (const Pipeline* sibling : siblings) {
-            peeled.tails.push_back(
-                pipeline({sibling->steps().begin() + common, sibling->steps().end()}, sibling->wrapped()));
-        }
-        return peeled;
+        std::vector<Step> leading(preparation.steps.begin(), preparation.steps.end());
+        leading.insert(leading.end(), steps().begin(), steps().begin() + common);
+        const std::vector<Model> tails = mapped(siblings, [&](const Pipeline* sibling) {
+            return pipeline({sibling->steps().begin() + common, sibling->steps().end()}, sibling->wrapped());
+        });
+        Preparation rest = with_candidates(preparation, tails);
+        rest.steps = leading;
+        return use(rest);
     }
 
     [[nodiscard]] const std::vector<Step>& steps() const { return parts().steps; }

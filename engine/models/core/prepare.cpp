@@ -36,14 +36,13 @@ std::vector<Family> families_of(std::span<const Model> candidates) {
 
 /// What one job wants from one family.
 struct Share {
-    Job* job = nullptr;
     std::vector<std::size_t> members{};    ///< Indices within the family.
     std::vector<std::size_t> positions{};  ///< Where each goes in the job's output.
     Matrix out{};
 };
 
-Share share_of(Job& job, const Family& family, std::size_t candidates) {
-    Share share{&job};
+Share share_of(const Job& job, const Family& family, std::size_t candidates) {
+    Share share;
     const std::vector<std::size_t> wanted = wanted_candidates(job, candidates);
     for (std::size_t member = 0; member < family.members.size(); ++member) {
         const auto found = std::ranges::lower_bound(wanted, family.members[member]);
@@ -90,37 +89,29 @@ private:
 
     void share_out(std::span<Job> jobs, const Serve& predict) const {
         for (const Family& family : families_) {
-            std::vector<Share> shares;
-            std::vector<Index> places;
-            for (Index place = 0; place < jobs.size(); ++place) {
-                Share share = share_of(jobs[place], family, candidates_);
-                if (jobs[place].failure.empty() && !share.members.empty()) {
-                    shares.push_back(std::move(share));
-                    places.push_back(place);
+            std::vector<Share> shares =
+                mapped(jobs, [&](const Job& job) { return share_of(job, family, candidates_); });
+            const std::vector<Index> places = indices_where(jobs.size(), [&](Index place) {
+                return jobs[place].failure.empty() && !shares[place].members.empty();
+            });
+            std::vector<Job> parts = mapped(places, [&](Index place) {
+                Job part = child_of(jobs[place]);
+                part.candidates = shares[place].members;
+                part.vectors = shares[place].positions.front() == 0 ? part.vectors : nullptr;
+                part.out = shares[place].out.mutable_view();
+                return part;
+            });
+            if (!parts.empty()) {
+                predict(*family.prepared, parts, places);
+            }
+            for (std::size_t i = 0; i < parts.size(); ++i) {
+                Job& job = jobs[places[i]];
+                const std::vector<std::size_t>& positions = shares[places[i]].positions;
+                absorb(job, parts[i]);
+                for (std::size_t member = 0; member < positions.size(); ++member) {
+                    const Rows rows = candidate_rows(parts[i], member);
+                    std::copy_n(rows.data, rows.rows * rows.cols, candidate_rows(job, positions[member]).data);
                 }
-            }
-            if (!shares.empty()) {
-                serve(shares, [&](std::span<Job> parts) { predict(*family.prepared, parts, places); });
-            }
-        }
-    }
-
-    static void serve(std::vector<Share>& shares, const std::function<void(std::span<Job>)>& predict) {
-        std::vector<Job> parts;
-        parts.reserve(shares.size());
-        for (Share& share : shares) {
-            Job& part = parts.emplace_back(child_of(*share.job));
-            part.candidates = share.members;
-            part.vectors = share.positions.front() == 0 ? part.vectors : nullptr;
-            part.out = share.out.mutable_view();
-        }
-        predict(parts);
-        for (std::size_t i = 0; i < parts.size(); ++i) {
-            Job& job = *shares[i].job;
-            absorb(job, parts[i]);
-            for (std::size_t member = 0; member < shares[i].members.size(); ++member) {
-                const Rows rows = candidate_rows(parts[i], member);
-                std::copy_n(rows.data, rows.rows * rows.cols, candidate_rows(job, shares[i].positions[member]).data);
             }
         }
     }

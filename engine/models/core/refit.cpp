@@ -17,6 +17,11 @@ struct SplitRows {
     std::vector<Index> origins;  ///< The training rows, and then others.
     PickedLabels labels;         ///< Of the training rows.
     Transformed transformed{};   ///< A row for each of the origins.
+
+    [[nodiscard]] Training training(const Split& split) const {
+        const Rows train{transformed.features.data(), split.train.size(), transformed.features.cols()};
+        return {labels.view(), train, split.counts, transformed.columns};
+    }
 };
 
 /// Serves each job from its own rows.
@@ -67,11 +72,7 @@ protected:
         job.context.notes.fallbacks += shares && !first ? 1U : 0U;
         rows.transformed = first ? Transformed{std::move(after), columns_after(*first, features_.cols, columns_)}
                                  : Transformed{rows_of(features_, rows.origins), columns_};
-        const Matrix& features = rows.transformed.features;
-        const Training training{rows.labels.view(),
-                                {features.data(), split.train.size(), features.cols()},
-                                split.counts,
-                                rows.transformed.columns};
+        const Training training = rows.training(split);
         FittedChain chain;
         try {
             chain = fit_chain(std::span(steps_).subspan(first ? shared_steps_ : 0), training, job.context,
@@ -106,10 +107,9 @@ private:
 
     void serve(std::span<const Model> wanted, const Labels& /*labels*/, SplitRows& rows, std::vector<Index> /*places*/,
                Job& job) const override {
-        const Matrix& features = rows.transformed.features;
-        const Rows train{features.data(), job.split->train.size(), features.cols()};
+        const Training training = rows.training(*job.split);
+        const Rows train = training.features;
         const Rows test{train.data + train.rows * train.cols, job.split->test.size(), train.cols};
-        const Training training{rows.labels.view(), train, job.split->counts, rows.transformed.columns};
         for (std::size_t position = 0; position < wanted.size(); ++position) {
             fit_and_predict(wanted[position], training, test, job, position);
         }

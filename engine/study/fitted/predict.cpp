@@ -27,8 +27,7 @@ void write_jackknife(const Dataset& data, const models::IntervalRecipe& recipe, 
     observations.times.resize(observations.times.empty() ? 0 : all.rows(), HUGE_VAL);
     Labels labels = observations.labels();
     labels.times = observations.times;
-    Split split{std::vector<Index>(known.rows), std::vector<Index>(known.rows, 1), std::vector<Index>(fresh.rows)};
-    std::iota(split.train.begin(), split.train.end(), Index{0});
+    Split split{first_indices(known.rows), std::vector<Index>(known.rows, 1), std::vector<Index>(fresh.rows)};
     std::iota(split.test.begin(), split.test.end(), static_cast<Index>(known.rows));
 
     const Metric aim = tuning_metric(data, options.metric);
@@ -91,8 +90,7 @@ struct UsableRows {
 };
 
 UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
-    UsableRows usable{std::vector<Index>(features.rows), {}, features};
-    std::iota(usable.places.begin(), usable.places.end(), Index{0});
+    UsableRows usable{first_indices(features.rows), {}, features};
     if (!has_gaps) {
         return usable;
     }
@@ -162,20 +160,18 @@ bool has_new_level(const FittedState& state, std::span<const double> row) {
 /// Entries without a prediction.
 PredictedRows blank_entries(const FittedState& state, std::size_t count) {
     const std::vector<std::string>& classes = state.summary.data.classes;
-    PredictedRows predicted{.prediction = std::vector(count, undefined),
-                            .low = std::vector(count, undefined),
-                            .high = std::vector(count, undefined),
-                            .choices = state.summary.choices,
-                            .flags = std::vector(count, RowFlag::missing_values),
-                            .rows = std::vector<Index>(count),
-                            .classes = classes,
-                            .scores = std::vector(count * classes.size(), undefined),
-                            .has_probabilities = metrics::has_probabilities(state.output)};
-    std::iota(predicted.rows.begin(), predicted.rows.end(), Index{0});
-    predicted.sets.resize(classes.empty() ? 0 : count);
-    predicted.distances.resize(count, undefined);
-    predicted.target = state.summary.data.target;
-    return predicted;
+    return {.prediction = std::vector(count, undefined),
+            .low = std::vector(count, undefined),
+            .high = std::vector(count, undefined),
+            .choices = state.summary.choices,
+            .flags = std::vector(count, RowFlag::missing_values),
+            .rows = first_indices(count),
+            .classes = classes,
+            .scores = std::vector(count * classes.size(), undefined),
+            .has_probabilities = metrics::has_probabilities(state.output),
+            .sets = std::vector<std::vector<Index>>(classes.empty() ? 0 : count),
+            .distances = std::vector(count, undefined),
+            .target = state.summary.data.target};
 }
 
 void enter(Output output, std::span<const double> written, std::size_t row, PredictedRows& predicted) {
