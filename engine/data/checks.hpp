@@ -121,6 +121,7 @@ public:
     /// stop_if_unclear(), so that one message has them all.
     bool report(Check check, const std::string& finding);
 
+    [[nodiscard]] bool has_stops() const { return !stops_.empty(); }
     /// Throws Refusal if a check has called for a stop. `sequel` then ends the message.
     void stop_if_unclear(const std::function<std::string()>& sequel = {}) const;
 

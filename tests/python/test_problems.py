@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import cohen_kappa_score, make_scorer
+from sklearn.metrics import f1_score, make_scorer
 from sklearn.model_selection import KFold, cross_val_predict
 
 import foldspan
@@ -56,16 +56,29 @@ def test_a_target_with_gaps_is_evaluated_on_its_own_rows():
 
 
 def test_targets_keep_their_own_classes():
-    scorers = {"mine": make_scorer(cohen_kappa_score)}
-    table = foldspan.evaluate(X, KINDS, LogisticRegression(), metrics=scorers, **QUICK).summary()
+    table = foldspan.evaluate(X, KINDS, LogisticRegression(), **QUICK).summary()
     for place, name in enumerate(KINDS):
-        own = foldspan.evaluate(X, KINDS[name], LogisticRegression(), metrics=scorers, **QUICK).to_dict()
-        assert table["mine"][place] == pytest.approx(own["models"][0]["metrics"]["mine"]["estimate"])
+        own = foldspan.evaluate(X, KINDS[name], LogisticRegression(), **QUICK).to_dict()
+        assert table["accuracy"][place] == pytest.approx(own["models"][0]["metrics"]["accuracy"]["estimate"])
     model = pickle.loads(pickle.dumps(foldspan.fit(X, KINDS, "lda")))
     assert model.targets["grade"].classes.tolist() == [3, 4, 5]
     assert (
         model.predict_table(X)["prediction_size"].tolist() == foldspan.fit(X, KINDS["size"], "lda").predict(X).tolist()
     )
+
+
+def test_labels_mean_the_callers_classes_or_are_refused(numbers, tmp_path):
+    scorers = {"metrics": {"mine": make_scorer(f1_score, pos_label=1)}}
+    with pytest.raises(foldspan.Error, match="a scorer.*same labels"):
+        foldspan.evaluate(X, KINDS, "lda", **scorers, **QUICK)
+    with pytest.raises(foldspan.Error, match="class_weight.*same labels"):
+        foldspan.evaluate(X, KINDS, foldspan.Tune(LogisticRegression(), {"class_weight": [None, {1: 5}]}), **QUICK)
+    alike = np.where(Y > 0, 2, 1)  # The label 1 has the code 0.
+    whole = foldspan.evaluate(X, alike[:, :2], "lda", checkpoint=tmp_path / "few", **scorers, **QUICK)
+    assert numbers(foldspan.merge(tmp_path / "few", **scorers)) == numbers(whole)
+    foldspan.evaluate(X, alike, "lda", checkpoint=tmp_path / "many", **scorers, **QUICK)
+    with pytest.raises(foldspan.Error, match="over 20 targets"):
+        foldspan.merge(tmp_path / "many", **scorers)
 
 
 def test_one_file_predicts_all_targets(tmp_path):

@@ -78,8 +78,8 @@ struct Outcomes {
     std::vector<Target> several{};  ///< Where there are several targets; those above then stand in for them.
 };
 
-/// Whether whole numbers are classes or amounts.
-Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks);
+/// Whether whole numbers are classes or amounts. Unless it `tells`, it only calls for a stop, and only for a first.
+Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks, bool tells = true);
 
 /// Fills in the targets, and keeps the rows that have any of them. Without a `task`, guesses one.
 void read_several_targets(const Table& table, std::span<const std::size_t> columns, std::optional<Task> task,

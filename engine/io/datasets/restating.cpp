@@ -201,6 +201,10 @@ void check_restating(Draft& draft) {
     constexpr std::size_t most_targets = 200;
     std::size_t seen = 0;
     draft.for_each_target([&](const Target& target) { ++seen <= most_targets ? check_target(draft, target) : void(); });
+    if (seen > most_targets) {
+        draft.remarks.notices.push_back(
+            fmt::format("Only the first {} targets were checked for columns that restate them.", most_targets));
+    }
 }
 
 }  // namespace foldspan::io

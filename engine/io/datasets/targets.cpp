@@ -64,11 +64,9 @@ void read_classes(const Table& table, std::span<const std::size_t> columns, Outc
 Task task_of_all(std::span<const Target> targets, Remarks& remarks) {
     // Of thousands, only the first few are worth a notice each.
     constexpr std::size_t most_told = 20;
-    Remarks unheard = remarks;
     const std::vector<Task> tasks = mapped(targets.size(), [&](std::size_t k) {
-        return targets[k].values.empty()
-                   ? Task::classification
-                   : task_of_numbers(targets[k].values, targets[k].name, k < most_told ? remarks : unheard);
+        return targets[k].values.empty() ? Task::classification
+                                         : task_of_numbers(targets[k].values, targets[k].name, remarks, k < most_told);
     });
     const auto first_of = [&](Task task) {
         return static_cast<std::size_t>(std::ranges::find(tasks, task) - tasks.begin());
@@ -111,7 +109,7 @@ void settle_gaps(const Table& table, Outcomes& outcomes, Remarks& remarks) {
 
 }  // namespace
 
-Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks) {
+Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks, bool tells) {
     constexpr std::size_t few = 20;
     constexpr std::size_t worth_a_notice = 50;
     std::map<double, std::size_t> counts;
@@ -126,14 +124,17 @@ Task task_of_numbers(std::span<const double> values, const std::string& name, Re
     }
     const bool classes = counts.size() <= 2 || (counts.size() <= few && 2 * counts.size() <= values.size());
     const std::string finding = in_quotes(name) + " holds " + counted(counts.size(), "distinct whole number");
-    if (classes && may_be_amounts(counts, values.size())) {
+    if (classes && may_be_amounts(counts, values.size()) && (tells || !remarks.has_stops())) {
         remarks.report(Check::task,
                        finding +
                            ", which may be amounts or classes. Give ReadOptions::task = Task::regression or "
                            "ReadOptions::task = Task::classification.");
     }
-    remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
-                                          classes ? "classes" : "amounts", classes ? "regression" : "classification"));
+    if (tells) {
+        remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
+                                              classes ? "classes" : "amounts",
+                                              classes ? "regression" : "classification"));
+    }
     return classes ? Task::classification : Task::regression;
 }
 

@@ -15,6 +15,10 @@ from ._native import Readers
 from ._vectors import check_index, column_of, name_of, table_of_targets, targets_of, times_of, vector_of
 
 OF_COLUMNS = ("features", "ignore", "categorical", "missing")
+OF_UNLIKE_TARGETS = (
+    "the targets differ in their classes, so {} would see them as 0, 1, 2 and so on, and could take one class for "
+    "another. Give the targets the same labels, or give each a run of its own."
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Data:
     _given: Given | None = None
     _groups: NDArray[Any] | None = None  # As the caller spelled them.
     _of_each: Sequence[NDArray[Any]] = ()  # The classes of each of several targets.
+    _are_alike: bool = True  # Whether those are the same for all.
 
     @property
     def features(self) -> Matrix:
@@ -141,7 +146,8 @@ def with_classes(data: _native.Data, y: Any = None) -> Data:
     ]
     labels = {text_of(label): label for label in each[0]}
     are_alike = all(set(map(text_of, own)) == labels.keys() == set(data.classes) for own in each)
-    return Data(data, np.array([labels[name] for name in data.classes]) if are_alike else np.arange(2), _of_each=each)
+    classes = np.array([labels[name] for name in data.classes]) if are_alike else np.arange(2)
+    return Data(data, classes, _of_each=each, _are_alike=are_alike)
 
 
 def from_arrays(request: _native.Request, given: Any, y: Any, groups: Any, readers: Readers) -> Data:

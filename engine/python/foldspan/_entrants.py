@@ -16,7 +16,7 @@ from sklearn.model_selection import ParameterGrid
 
 from . import _native
 from ._contestant import Contestant, Fit
-from ._data import Data, classes_among
+from ._data import OF_UNLIKE_TARGETS, Data, classes_among
 from ._frames import Matrix
 from ._identity import checksum_of
 from ._inputs import Form, Inputs, Rows
@@ -109,6 +109,9 @@ def entry_of(given: Any, data: Data, form: Form, inputs: Inputs, unseen: str) ->
             raise Error(
                 f"{name} is for {wanted}, but the target holds {found}. If that is wrong, pass task='{wanted}'."
             )
+        weights = (value for key, value in estimator.get_params().items() if key.endswith("class_weight"))
+        if not data._are_alike and any(isinstance(value, Mapping) for value in weights):
+            raise Error(OF_UNLIKE_TARGETS.format(f"the class_weight of {name}"))
         contestant = Contestant(estimator, data._classes, form, get_config())
         contestant = replace(contestant, has_probabilities=gives_probabilities(contestant, data, inputs))
         candidates.append((f"{name} {checksum_of(estimator)}{unseen}", contestant, settings))

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from . import _cluster, _frames, _models, _native
-from ._data import Data, companion, data_of
+from ._data import OF_UNLIKE_TARGETS, Data, companion, data_of
 from ._fitted import FittedModel, final_fit
 from ._job import Job, metrics_of
 from ._keywords import PathLike, request_of, take_objects, texts
@@ -63,6 +63,8 @@ def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, 
     keeps_predictions, models = take_flag(keywords, "predictions"), _models.listed(given)
     request = request_of(_native.Command.run, keywords)
     data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
+    if scorers and not data._are_alike:
+        raise Error(OF_UNLIKE_TARGETS.format("a scorer"))
     splits = [] if objects.get("splits") is None else give_splits(objects["splits"], data)
     if (test := objects.get("test")) is not None:
         data._data.test = companion(request, data, test, "test")
@@ -161,6 +163,18 @@ def predictions_of(keywords: Mapping[str, Any], control: _native.Control) -> str
     return Path(keywords["predictions"]).absolute() if keywords.get("predictions") else control.predictions or ""
 
 
+def classes_for_scorers(result: _native.Result) -> list[str]:
+    """Of several targets, only their whole results tell the classes."""
+    content = json.loads(result.json())
+    if result.classes or content["data"]["task"] == "regression":
+        return result.classes
+    if not (each := [own["data"]["classes"] for own in content.get("results", ())]):
+        raise Error("a merge cannot tell a scorer the classes of over 20 targets. Call evaluate() with the checkpoint.")
+    if any(own != each[0] for own in each):
+        raise Error(OF_UNLIKE_TARGETS.format("a scorer"))
+    return list(each[0])
+
+
 def merge(checkpoints: PathLike | Iterable[PathLike], **keywords: Any) -> Result:
     """Joins the checkpoints of shards into the result of the whole run, as `foldspan merge` does.
 
@@ -174,7 +188,7 @@ def merge(checkpoints: PathLike | Iterable[PathLike], **keywords: Any) -> Result
     # Scorers need the classes, which only the journals can tell.
     plain = request_of(_native.Command.merge, {"threads": keywords.get("threads")})
     plain.set("file", texts(checkpoints))
-    names = wait_for(partial(_native.merge, plain, [])).classes if scorers else []
+    names = classes_for_scorers(wait_for(partial(_native.merge, plain, []))) if scorers else []
     native = wait_for(partial(_native.merge, request, metrics_of(scorers, labels_like(names))), False, control)
     labels = dict(zip(native.classes, labels_like(native.classes), strict=True))
     return reported(native)._of_run(predictions_of(keywords, control), labels)
