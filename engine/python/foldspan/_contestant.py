@@ -31,10 +31,9 @@ def last_of(fitted: Any) -> Any:
     """The estimator that has the last word in a pipeline, a search or another wrapper."""
     if hasattr(fitted, "steps"):
         return last_of(fitted.steps[-1][1])
-    inner = [
-        vars(fitted)[name] for name in ("best_estimator_", "final_estimator_", "estimator_") if name in vars(fitted)
-    ]
-    return last_of(inner[0]) if inner and inner[0] is not None else fitted
+    names = ("best_estimator_", "final_estimator_", "estimator_")
+    inner = next((vars(fitted)[name] for name in names if name in vars(fitted)), None)
+    return fitted if inner is None else last_of(inner)
 
 
 @dataclass(frozen=True)
@@ -61,9 +60,8 @@ class Contestant:
             fit = Fit(self, estimator, {label: place for place, label in enumerate(labels)}, rows)
             routed = {}
             if inputs.groups is not None and self.config.get("enable_metadata_routing"):
-                routed = dict.fromkeys(
-                    get_routing_for_object(estimator).consumes("fit", ["groups"]), inputs.groups[rows]
-                )
+                names = get_routing_for_object(estimator).consumes("fit", ["groups"])
+                routed = dict.fromkeys(names, inputs.groups[rows])
             estimator.fit(fit.seen(table), labelled(targets, labels), **routed)
         # Margins of pairs of classes are no scores of classes. An SVM votes alike in either shape.
         if getattr(last := last_of(estimator), "decision_function_shape", None) == "ovo":

@@ -21,6 +21,7 @@ from ._frames import Matrix
 from ._identity import checksum_of
 from ._inputs import Form, Inputs, Rows
 from ._messages import Error
+from ._native import StopToken
 from ._tune import Tune
 from ._workers import InProcess, Runner, Work
 
@@ -41,17 +42,15 @@ def is_on_edge(value: Any, values: Sequence[Any]) -> bool:
     return bool(value in (min(values), max(values)) and value not in (0, 1))
 
 
+def settings_of(point: Mapping[str, Any], grid: Mapping[str, Sequence[Any]]) -> list[Setting]:
+    return [(name, " ".join(str(point[name]).split()), is_on_edge(point[name], grid[name])) for name in sorted(point)]
+
+
 def points_of(tune: Tune) -> list[tuple[Any, list[Setting]]]:
     grids = [tune.grid] if isinstance(tune.grid, Mapping) else tune.grid
     try:
         return [
-            (
-                clone(tune.estimator).set_params(**clone(point, safe=False)),
-                [
-                    (name, " ".join(str(value).split()), is_on_edge(value, grid[name]))
-                    for name, value in sorted(point.items())
-                ],
-            )
+            (clone(tune.estimator).set_params(**clone(point, safe=False)), settings_of(point, grid))
             for grid in grids
             for point in ParameterGrid(grid)
         ]
@@ -68,9 +67,8 @@ def gives_probabilities(contestant: Contestant, data: Data, inputs: Inputs) -> b
     rows = np.sort(np.concatenate([np.flatnonzero(targets == one)[:ROWS_OF_TRIAL] for one in np.unique(targets)]))
     features = np.empty((len(rows), 0)) if inputs.tables else data.features[rows]
     contestant = replace(contestant, classes=classes_among(contestant.classes, len(data._data.classes)))
-    trial = InProcess(inputs).call(
-        "", partial(contestant.train, features=features, rows=rows, targets=targets[rows]), 0, None
-    )
+    work = partial(contestant.train, features=features, rows=rows, targets=targets[rows])
+    trial = InProcess(inputs).call("", work, 0, None)
     return not trial.failure and hasattr(trial.value.estimator, "predict_proba")
 
 
@@ -83,18 +81,15 @@ class Entry:
     is_tuned: bool
 
     def with_classes(self, classes: NDArray[Any]) -> "Entry":
-        return replace(
-            self, candidates=[(key, replace(one, classes=classes), rest) for key, one, rest in self.candidates]
-        )
+        candidates = [(key, replace(one, classes=classes), rest) for key, one, rest in self.candidates]
+        return replace(self, candidates=candidates)
 
     def model(self, request: _native.Request, runner: Runner, fits: "Fits") -> _native.Model:
         grid = []
         for identity, contestant, settings in self.candidates:
-            entrant = Entrant(
-                identity, replace(contestant, marks_decisions=not request.has("prediction-interval")), runner, fits
-            )
+            own = replace(contestant, marks_decisions=not request.has("prediction-interval"))
             traits = bool(len(contestant.classes)), contestant.has_probabilities, bool(runner.inputs.tables)
-            grid.append((_native.estimator_model(identity, *traits, entrant), settings))
+            grid.append((_native.estimator_model(identity, *traits, Entrant(identity, own, runner, fits)), settings))
         return (_native.tuned_model(request, grid) if self.is_tuned else grid[0][0]).named(self.name)
 
 
@@ -133,7 +128,7 @@ class Entrant:
     runner: Runner
     fits: Fits
 
-    def ask(self, work: Work, seed: int, stop: _native.StopToken) -> tuple[Any, list[str], float]:
+    def ask(self, work: Work, seed: int, stop: StopToken) -> tuple[Any, list[str], float]:
         answer = self.runner.call(self.identity, work, seed, stop)
         if answer.failure:
             raise RuntimeError(answer.failure)
@@ -142,9 +137,7 @@ class Entrant:
     def with_classes(self, count: int) -> Contestant:
         return replace(self.contestant, classes=classes_among(self.contestant.classes, count))
 
-    def fit(
-        self, features: Matrix, rows: Rows, targets: Matrix, classes: int, seed: int, stop: _native.StopToken
-    ) -> Any:
+    def fit(self, features: Matrix, rows: Rows, targets: Matrix, classes: int, seed: int, stop: StopToken) -> Any:
         work = partial(self.with_classes(classes).train, features=features, rows=rows, targets=targets)
         fit, *rest = self.ask(work, seed, stop)
         fit.key = next(keys)
@@ -152,16 +145,7 @@ class Entrant:
         return fit, *rest
 
     def fit_predict(
-        self,
-        features: Matrix,
-        rows: Rows,
-        targets: Matrix,
-        classes: int,
-        test: Matrix,
-        seed: int,
-        stop: _native.StopToken,
+        self, features: Matrix, rows: Rows, targets: Matrix, classes: int, test: Matrix, seed: int, stop: StopToken
     ) -> Any:
-        train_and_predict = self.with_classes(classes).train_and_predict
-        return self.ask(
-            partial(train_and_predict, features=features, rows=rows, targets=targets, test=test), seed, stop
-        )
+        work = partial(self.with_classes(classes).train_and_predict, features=features, rows=rows, targets=targets)
+        return self.ask(partial(work, test=test), seed, stop)

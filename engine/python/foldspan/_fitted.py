@@ -83,9 +83,8 @@ class FittedModel:
 
     def predict(self, new: Any, **keywords: Any) -> NDArray[Any]:
         """A class or a value for each row. A row without any value gets None or NaN. Flagged rows draw a warning."""
-        each = [
-            labelled(own["prediction"], model.classes) for model, own in self._each(self._parts(new, None, keywords))
-        ]
+        parts = self._parts(new, None, keywords)
+        each = [labelled(own["prediction"], model.classes) for model, own in self._each(parts)]
         return np.column_stack(each) if self.targets else each[0]
 
     def predict_proba(self, new: Any, **keywords: Any) -> Matrix:
@@ -146,9 +145,8 @@ class FittedModel:
         if self._fits and len(self.classes) and groups is None and (has_values := ~np.isnan(parts["prediction"])).any():
             # An estimator may have a threshold of its own.
             fit, parts["prediction"] = self._main_fit(), parts["prediction"].copy()
-            parts["prediction"][has_values] = fit.predicted(
-                fit.contestant.form.of_features(rows[has_values].astype(float))
-            )
+            table = fit.contestant.form.of_features(rows[has_values].astype(float))
+            parts["prediction"][has_values] = fit.predicted(table)
         return parts
 
     def _rows(self, new: Any, keywords: dict[str, Any]) -> NDArray[Any]:

@@ -188,9 +188,8 @@ def decode(matrix: Matrix, columns: Sequence[Column]) -> Any:
             codes = np.where(own.max(axis=1) > 0, own.argmax(axis=1), -1)
             values = [value for value in column.values if value != _native.blank_level]
             codes[codes == len(values)] = -1
-            cells[column.label] = pd.Series(pd.Categorical.from_codes(codes, values)).astype(
-                "category" if column.dtype is None else column.dtype
-            )
+            labels = pd.Series(pd.Categorical.from_codes(codes, values))
+            cells[column.label] = labels.astype("category" if column.dtype is None else column.dtype)
         else:
             cells[column.label] = narrowed(pd.Series(own[:, 0]), column.dtype)
     return pd.DataFrame(cells)
@@ -201,12 +200,7 @@ def frame_from(text: str, labels: Collection[str] = ()) -> Any:
     import pandas as pd
 
     texts = {"model", "class", "feature", "a", "b", "data_set", "name", "from", "to", "output", "problem", *labels}
-    names = texts & set(next(csv.reader(io.StringIO(text))))
-    frame = pd.read_csv(
-        io.StringIO(text),
-        dtype=dict.fromkeys(names, str),
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
-    )
+    types = dict.fromkeys(texts & set(next(csv.reader(io.StringIO(text)))), str)
+    source = io.StringIO(text)
+    frame = pd.read_csv(source, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip")
     return frame.map(lambda cell: _native.unguarded(cell) if isinstance(cell, str) else cell).astype(frame.dtypes)

@@ -81,11 +81,10 @@ def form_of(data: Data) -> Form:
     table, places = data._given.table, data._given.columns
     labels = list(getattr(table, "columns", ()))
     if places is not None:
-        left_out = [
-            str(labels[place] if labels else place) for place in sorted(set(range(np.shape(table)[1])) - set(places))
-        ]
+        left_out = sorted(set(range(np.shape(table)[1])) - set(places))
+        names = ", ".join(str(labels[place] if labels else place) for place in left_out[:8])
+        names += " and more" * (len(left_out) > 8)
         labels = labels and [labels[place] for place in places]
-        names = ", ".join(left_out[:8]) + " and more" * (len(left_out) > 8)
         warn([f"Estimators do not get the columns {names}. The report says why."] if data._given.is_by_check else [])
     return Form(data._columns, getattr(table, "dtype", None), labels, places)
 

@@ -31,10 +31,10 @@ def listed(given: Any) -> list[Named]:
         raise Error("there is no model to evaluate: give at least one, or None for the usual ones.")
     if isinstance(given, Mapping):
         models: list[Named] = [(str(name), model) for name, model in given.items()]
+    elif isinstance(given, list | tuple):
+        models = [(None, model) for model in given]
     else:
-        models = [
-            (None, model) for model in (given if isinstance(given, list | tuple) else [given][: given is not None])
-        ]
+        models = [] if given is None else [(None, given)]
     for model in estimators_among(models):
         if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "get_params")):
             raise Error(f"a model is a spec such as 'snv | pls', or an estimator such as SVC(), not {model!r}.")

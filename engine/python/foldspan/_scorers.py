@@ -68,11 +68,8 @@ def metric_of(name: str, scorer: Any, labels: NDArray[Any]) -> _native.Metric:
         known.predictions = labelled(predicted, classes)
         if isinstance(known, KnownClasses):
             order = np.argsort(classes)
-            known.classes_, known.outputs, known.has_probabilities = (
-                classes[order],
-                outputs[:, order],
-                has_probabilities,
-            )
+            known.classes_, known.outputs = classes[order], outputs[:, order]
+            known.has_probabilities = has_probabilities
         return float(scorer(known, np.empty((len(truth), 0)), labelled(truth, classes)))
 
     return _native.python_metric(name, score)

@@ -144,12 +144,10 @@ def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Any:
             raise Error("an executor divides the run by itself, so it cannot go with shard. Choose one.")
         return warn(wait_for(partial(compute_shard, job, data), progress))
     control = _native.Control()
-    native = wait_for(
-        partial(compute, job, data) if executor is None else partial(compute_on, executor, job, data), progress, control
-    )
-    result = reported(native)._of_run(
-        predictions_of(keywords, control), data._labels(), partial(fit_leader, job, data, native)
-    )
+    work = compute if executor is None else partial(compute_on, executor)
+    native = wait_for(partial(work, job, data), progress, control)
+    fit = partial(fit_leader, job, data, native)
+    result = reported(native)._of_run(predictions_of(keywords, control), data._labels(), fit)
     if keywords.get("save"):
         try:
             result.fit_leader(save=keywords["save"])

@@ -112,7 +112,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         """A row that the bootstrap drew twice comes twice."""
-        rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        rows = _frames.count_rows(X)
         keywords = {name: getattr(self, name) for name in ("folds", "repeats", "holdout", "bootstrap", "task", "seed")}
         if y is None:
             y, keywords["task"] = np.arange(rows), "regression"
