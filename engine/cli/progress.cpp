@@ -27,26 +27,6 @@ std::size_t terminal_columns() {
     return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void print_text(const Forecast& forecast, std::size_t memory_limit) {
-    const ModelForecast all = request::total_of(forecast);
-    std::size_t name_width = all.name.size();
-    for (const ModelForecast& model : forecast.models) {
-        name_width = std::max(name_width, printable(model.name).size());
-    }
-    const auto print = [&](const ModelForecast& model) {
-        std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  {} {}\n", printable(model.name), name_width, model.fits,
-                                 model.reused, model.lower_bound ? "over" : "about", readable_seconds(model.seconds));
-    };
-    std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  time on {}\n", "model", name_width, "fits to do", "stored",
-                             counted(forecast.threads, "thread"));
-    std::ranges::for_each(forecast.models, print);
-    print(all);
-    std::cout << fmt::format("\nmemory: about {}, and at least {}{}\n", readable_bytes(forecast.memory),
-                             readable_bytes(forecast.least_memory),
-                             memory_limit > 0 ? "; the limit is " + readable_bytes(memory_limit) : "");
-    std::cout << "This was a dry run: times are estimates from a short trial, and nothing was written.\n";
-}
-
 }  // namespace
 
 std::string readable_seconds(double seconds) {
@@ -102,9 +82,23 @@ void ProgressDisplay::show(const Progress& progress) {
 void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json) {
     if (as_json) {
         std::cout << request::forecast_json(forecast, memory_limit) << '\n';
-    } else {
-        print_text(forecast, memory_limit);
+        return;
     }
+    const ModelForecast all = request::total_of(forecast);
+    const auto width_of = [](const ModelForecast& model) { return printable(model.name).size(); };
+    const std::size_t name_width = std::max(width_of(all), most_of(forecast.models, width_of));
+    const auto print = [&](const ModelForecast& model) {
+        std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  {} {}\n", printable(model.name), name_width, model.fits,
+                                 model.reused, model.lower_bound ? "over" : "about", readable_seconds(model.seconds));
+    };
+    std::cout << fmt::format("{:<{}}  {:>10}  {:>10}  time on {}\n", "model", name_width, "fits to do", "stored",
+                             counted(forecast.threads, "thread"));
+    std::ranges::for_each(forecast.models, print);
+    print(all);
+    std::cout << fmt::format("\nmemory: about {}, and at least {}{}\n", readable_bytes(forecast.memory),
+                             readable_bytes(forecast.least_memory),
+                             memory_limit > 0 ? "; the limit is " + readable_bytes(memory_limit) : "");
+    std::cout << "This was a dry run: times are estimates from a short trial, and nothing was written.\n";
 }
 
 }  // namespace foldspan::cli

@@ -81,9 +81,8 @@ public:
             const std::size_t before = results.size();
             try {
                 const auto compute = [&](const request::Evaluation& ready) { return machine_.compute(ready, index); };
-                all_done = run_whole(request, run, compute, false,
-                                     [&](const Result& result) { results.push_back(result); }) == ExitStatus::done &&
-                           all_done;
+                const auto keep = [&](const Result& result) { results.push_back(result); };
+                all_done = run_whole(request, run, compute, false, keep) == ExitStatus::done && all_done;
             } catch (const Stopped&) {
                 throw;
             } catch (const Error& error) {

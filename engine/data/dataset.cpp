@@ -8,7 +8,7 @@
 #include <mutex>
 #include <optional>
 
-namespace foldspan::data {
+namespace foldspan {
 namespace {
 
 void require_length(std::size_t length, std::size_t wanted, std::string_view what, std::string_view per) {
@@ -23,9 +23,6 @@ std::vector<std::string> as_text(const std::vector<int>& numbers) {
 }
 
 }  // namespace
-}  // namespace foldspan::data
-
-namespace foldspan {
 
 struct Dataset::Storage {
     std::shared_ptr<const void> owner;
@@ -42,7 +39,7 @@ Dataset::Dataset(const MatrixView& features, Observations observations, std::sha
       source_(std::make_shared<Source>()),
       columns_(std::make_shared<FeatureColumns>()) {
     data::require_shape(features);
-    data::require_length(observations_->targets.size(), features.rows, "targets", "row");
+    require_length(observations_->targets.size(), features.rows, "targets", "row");
     const Features dense = data::dense_features(features, owner);
     matrix_ = view(dense.data, dense.rows, dense.cols);
     storage_->owner = std::move(owner);
@@ -64,7 +61,7 @@ Dataset Dataset::classification(const MatrixView& features, const std::vector<st
 
 Dataset Dataset::classification(const MatrixView& features, const std::vector<int>& labels,
                                 std::shared_ptr<const void> owner) {
-    return classification(features, data::as_text(labels), std::move(owner));
+    return classification(features, as_text(labels), std::move(owner));
 }
 
 Dataset Dataset::regression(const MatrixView& features, std::vector<double> targets,
@@ -79,16 +76,16 @@ Dataset Dataset::with(Observations observations) const {
 }
 
 Dataset Dataset::grouped_by(const std::vector<std::string>& groups) const {
-    data::require_length(groups.size(), matrix_.rows, "group labels", "row");
+    require_length(groups.size(), matrix_.rows, "group labels", "row");
     Observations observations = *observations_;
     data::set_groups(observations, groups);
     return with(std::move(observations));
 }
 
-Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return grouped_by(data::as_text(groups)); }
+Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return grouped_by(as_text(groups)); }
 
 Dataset Dataset::ordered_by(std::vector<double> times) const {
-    data::require_length(times.size(), matrix_.rows, "times", "row");
+    require_length(times.size(), matrix_.rows, "times", "row");
     for (std::size_t row = 0; row < times.size(); ++row) {
         if (!std::isfinite(times[row])) {
             throw_error("the time of row {} is {}. Give every row a finite time.", row, times[row]);
@@ -121,10 +118,10 @@ Dataset Dataset::with_positive_class(const std::string& label) const {
 Dataset Dataset::with_source(Source source) const {
     Dataset changed = *this;
     if (!source.ids.empty()) {
-        data::require_length(source.ids.size(), matrix_.rows, "ids", "row");
+        require_length(source.ids.size(), matrix_.rows, "ids", "row");
     }
     if (!source.row_numbers.empty()) {
-        data::require_length(source.row_numbers.size(), matrix_.rows, "row numbers", "row");
+        require_length(source.row_numbers.size(), matrix_.rows, "row numbers", "row");
         Observations observations = *observations_;
         observations.row_numbers = source.row_numbers;
         changed = with(std::move(observations));

@@ -4,6 +4,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "data/checks.hpp"
+#include "data/targets.hpp"
 
 #include <cmath>
 #include <utility>
@@ -61,18 +62,7 @@ Features dense_features(const MatrixView& features, std::shared_ptr<const void>&
     if (features.cols == 0 || (features.col_stride == 1 && std::cmp_equal(features.row_stride, features.cols))) {
         return Features(features);
     }
-    const auto copy_of = [&]<class Value>(const Value* data) {
-        const auto copy = std::make_shared<AlignedVector<Value>>(features.rows * features.cols);
-        for (std::size_t row = 0; row < features.rows; ++row) {
-            const Value* start = data + static_cast<std::ptrdiff_t>(row) * features.row_stride;
-            for (std::size_t col = 0; col < features.cols; ++col) {
-                (*copy)[row * features.cols + col] = start[static_cast<std::ptrdiff_t>(col) * features.col_stride];
-            }
-        }
-        owner = copy;
-        return Features(copy->data(), features.rows, features.cols);
-    };
-    return std::visit(copy_of, features.data);
+    return Features(picked_cells(features, first_indices(features.rows), first_indices(features.cols), owner));
 }
 
 std::size_t count_gaps(Features features) {
@@ -149,7 +139,6 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     summary.target = data.targets().empty() ? summary.target : listed(mapped(data.targets(), &Target::name), 4);
     summary.columns = *data.columns();
     summary.missing_values = data.gaps();
-
     return summary;
 }
 

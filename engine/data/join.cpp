@@ -59,13 +59,11 @@ std::vector<std::string> groups_of(const Observations& observations) {
 }
 
 /// The test set's names that `known` has, or lacks.
-std::vector<std::string> names_where(bool is_known, const std::vector<std::string>& test,
+std::vector<std::string> names_where(bool is_known, std::vector<std::string> test,
                                      const std::vector<std::string>& known) {
     const std::unordered_set<std::string_view> lookup(known.begin(), known.end());
-    std::vector<std::string> names;
-    std::copy_if(test.begin(), test.end(), std::back_inserter(names),
-                 [&](const auto& name) { return lookup.contains(name) == is_known; });
-    return names;
+    std::erase_if(test, [&](const std::string& name) { return lookup.contains(name) != is_known; });
+    return test;
 }
 
 /// Training and test rows never share a unit, so a name on both sides is marked on the training side.

@@ -161,11 +161,8 @@ Dataset Dataset::of_targets(const MatrixView& features, std::vector<Target> targ
     }
     data::check_targets(targets, features.rows);
     const Target stand_in = data::stand_in_for(targets);
-    return {features,
-            data::with_target(data::observe_values(stand_in.values), stand_in),
-            std::move(owner),
-            {},
-            std::move(targets)};
+    Observations rows = data::with_target(data::observe_values(stand_in.values), stand_in);
+    return {features, std::move(rows), std::move(owner), {}, std::move(targets)};
 }
 
 std::vector<ColumnSet> windows(const Dataset& data, std::size_t width, std::size_t step) {

@@ -36,6 +36,21 @@ Data described(Data data, const Request& request, const std::optional<Texts>& gr
     return data;
 }
 
+Data with_accepted(Data data, const Texts& checks) {
+    Request request(request::run);
+    request.reading.format.accept = checks;
+    data.rows = request::accepting(request, data.rows);
+    return data;
+}
+
+Dataset matching(const Data& data, const Request& request, const request::LabelledFrame& frame) {
+    return request::read_matching_frame(request, data.rows, frame);
+}
+
+void read_test(Data& data, const Request& request) {
+    data.test = std::get<TestSet>(request::plan_of(request, data)).data;
+}
+
 /// Each repeat lists its folds' training rows, copies included, and test rows.
 void give_splits(Data& data, const std::vector<std::vector<std::pair<Rowset, Rowset>>>& repeats) {
     data.splits = request::listed_splits(mapped(repeats, [](const auto& folds) {
@@ -107,27 +122,11 @@ void bind_data(nb::module_& module) {
         .def_static("read", request::read_data, released)
         .def_static("of", data_of, released)
         .def_static("unpacked", [](const nb::bytes& bytes) { return request::unpacked({bytes.c_str(), bytes.size()}); })
-        .def(
-            "matching",
-            [](const Data& data, const Request& request, const request::LabelledFrame& frame) {
-                return request::read_matching_frame(request, data.rows, frame);
-            },
-            released)
+        .def("matching", matching, released)
         .def("described", described, nb::arg("request"), nb::arg("groups").none(), nb::arg("group_name"),
              nb::arg("times").none())
-        .def("accepting",
-             [](Data data, const Texts& checks) {
-                 Request request(request::run);
-                 request.reading.format.accept = checks;
-                 data.rows = request::accepting(request, data.rows);
-                 return data;
-             })
-        .def(
-            "read_test",
-            [](Data& data, const Request& request) {
-                data.test = std::get<TestSet>(request::plan_of(request, data)).data;
-            },
-            released)
+        .def("accepting", with_accepted)
+        .def("read_test", read_test, released)
         .def("give_splits", give_splits)
         .def("keep_inputs_of",
              [](Data& data, const Data& other) {

@@ -3,6 +3,7 @@
 #include "base/archive.hpp"
 #include "base/clocks.hpp"
 #include "base/parallel.hpp"
+#include "data/inspection.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
 #include "run/stages.hpp"
@@ -43,19 +44,13 @@ void pack(const Dataset& data, std::string& descriptions, std::vector<std::strin
     const MatrixView& matrix = data.matrix();
     data::CheckSet accepted = data::settled(data.source()).findings->accepted;
     accepted.set(static_cast<std::size_t>(data::Check::changed));
-    Description{data.observations(),
-                data.source(),
-                *data.columns(),
-                accepted.to_string(),
-                matrix.data.index(),
-                matrix.cols,
-                {data.targets().begin(), data.targets().end()}}
-        .store(Encoder(descriptions));
-    std::visit(
-        [&](const auto* first) {
-            values.emplace_back(reinterpret_cast<const char*>(first), matrix.rows * matrix.cols * sizeof *first);
-        },
-        matrix.data);
+    Description description{data.observations(), data.source(), *data.columns(), accepted.to_string()};
+    description.type = matrix.data.index();
+    description.width = matrix.cols;
+    description.targets.assign(data.targets().begin(), data.targets().end());
+    description.store(Encoder(descriptions));
+    const char* first = std::visit([](const auto* own) { return reinterpret_cast<const char*>(own); }, matrix.data);
+    values.emplace_back(first, data::features_of(data).stored_bytes());
 }
 
 template <std::size_t Type = 0>

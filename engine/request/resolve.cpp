@@ -154,16 +154,14 @@ Data read_data(const Request& request) {
     reading.memory = run_options(request).memory;
     reading.format.largest_copy =
         std::min(reading.format.largest_copy, reading.memory > 0 ? reading.memory / 4 : SIZE_MAX);
+    const bool is_for_fit = request.command == fit || request.command == predict;
     // The reader would add the drift to any stop of its own.
-    if (request.command != read &&
-        (request.command == fit || request.command == predict || !named_plan(request, false, false).empty())) {
+    if (request.command != read && (is_for_fit || !named_plan(request, false, false).empty())) {
         reading.format.accept.emplace_back("drift");
     }
     const DataFile file(request.file, reading);
-    const bool is_for_fit = request.command == fit || request.command == predict;
-    return {.rows = is_for_fit ? study::checked_for_fit(file.data()) : file.data(),
-            .file = file,
-            .inputs = inputs_of(request)};
+    const Dataset rows = is_for_fit ? study::checked_for_fit(file.data()) : file.data();
+    return {.rows = rows, .file = file, .inputs = inputs_of(request)};
 }
 
 Dataset accepting(const Request& request, const Dataset& rows) {

@@ -44,12 +44,7 @@ World::World(int& argc, char**& argv) {
     }
     rank_ = asked(MPI_Comm_rank, MPI_COMM_WORLD);
     ranks_ = asked(MPI_Comm_size, MPI_COMM_WORLD);
-    survey_node();
-}
 
-World::~World() { MPI_Finalize(); }
-
-void World::survey_node() {
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     ranks_on_node_ = asked(MPI_Comm_size, node);
@@ -70,6 +65,8 @@ void World::survey_node() {
     MPI_Allreduce(MPI_IN_PLACE, &confined, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     ranks_on_one_core_ = static_cast<std::size_t>(confined);
 }
+
+World::~World() { MPI_Finalize(); }
 
 void World::send(std::size_t rank, std::string_view bytes) {
     if (bytes.size() > INT_MAX) {

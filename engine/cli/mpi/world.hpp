@@ -29,8 +29,6 @@ public:
     [[noreturn]] void abort(int status);
 
 private:
-    void survey_node();
-
     std::mutex mutex_;  ///< MPI takes one call at a time.
     std::size_t rank_ = 0;
     std::size_t ranks_ = 1;

@@ -63,26 +63,19 @@ std::optional<std::size_t> remove_strays(const Coding& coding, const std::vector
 
 /// Whether names such as 996 and 1,000 stand together. The comma would read as a decimal mark, and turn their order.
 bool mixes_thousands(const std::vector<std::string>& names, const std::vector<double>& axis) {
-    bool has_grouped = false;
-    bool has_hundreds = false;
-    for (std::size_t column = 0; column < names.size(); ++column) {
-        has_grouped = has_grouped || (axis[column] < 100 && names[column].find(',') != std::string::npos);
-        has_hundreds = has_hundreds || axis[column] >= 100;
-    }
-    return has_grouped && has_hundreds;
+    const auto is_grouped = [&](std::size_t k) { return axis[k] < 100 && names[k].find(',') != std::string::npos; };
+    return std::ranges::any_of(axis, [](double place) { return place >= 100; }) &&
+           std::ranges::any_of(first_indices(names.size()), is_grouped);
 }
 
 /// The whole number that ends each name and holds all its digits, as in wl1 or x_001.
 std::vector<double> counters_of(const std::vector<std::string>& names) {
-    std::vector<double> counters;
-    counters.reserve(names.size());
-    for (const std::string& name : names) {
+    std::vector<double> counters = mapped(names, [](const std::string& name) {
         constexpr std::string_view digits = "0123456789";
         const std::string number = name.substr(std::min(name.find_first_of(digits), name.size()));
         const bool is_whole = number.find_first_not_of(digits) == std::string::npos;
-        counters.push_back(is_whole ? to_number(number).value_or(off_axis) : off_axis);
-    }
-
+        return is_whole ? to_number(number).value_or(off_axis) : off_axis;
+    });
     if (std::ranges::count_if(counters, [](double counter) { return !std::isnan(counter); }) < fewest_on_axis) {
         std::ranges::fill(counters, off_axis);
     }
@@ -137,8 +130,6 @@ std::vector<double> find_axis(const Coding& coding, const std::vector<std::strin
     return {};
 }
 
-constexpr double gap = std::numeric_limits<double>::quiet_NaN();
-
 void code_one_hot(Factor factor, const FeatureColumn& feature, std::size_t slot, const std::string& name,
                   MutableRows out, Remarks& remarks) {
     // The data's own file has had its say on spelling.
@@ -155,7 +146,7 @@ void code_one_hot(Factor factor, const FeatureColumn& feature, std::size_t slot,
     }
     for (std::size_t row = 0; row < out.rows; ++row) {
         if (factor.codes[row] == Factor::gap) {
-            std::ranges::fill(out[row].subspan(slot, feature.width()), gap);
+            std::ranges::fill(out[row].subspan(slot, feature.width()), undefined);
         } else if (const auto found = slot_of.find(factor.levels[factor.codes[row]]); found != slot_of.end()) {
             out[row][found->second] = 1;
         }
@@ -246,7 +237,7 @@ CodedFeatures read_features(const Table& table, std::span<const Index> rows, con
     if (auto features = in_own_type(table, rows, coding)) {
         return *features;
     }
-    const std::size_t width = sum_over(coding, [&](const FeatureColumn& feature) { return feature.width(); });
+    const std::size_t width = sum_over(coding, &FeatureColumn::width);
     // A frame is the caller's own, and no small file that could blow up.
     const bool is_too_large =
         table.frame() == nullptr &&

@@ -103,13 +103,8 @@ bool are_ids(const Pairing& pairing, const Table& data, const Table& labels) {
 }
 
 Table in_order_of(const Table& labels, std::span<const Index> rows) {
-    std::vector<std::string_view> texts;
-    std::vector<Index> lines;
-    for (const Index row : rows) {
-        texts.push_back(labels.grid().records[row].text());
-        lines.push_back(labels.grid().records[row].line);
-    }
-    return Table(with_rows(labels.grid(), texts, lines));
+    const auto records = mapped(rows, [&](Index row) { return labels.grid().records[row]; });
+    return Table(with_rows(labels.grid(), mapped(records, &Record::text), mapped(records, &Record::line)));
 }
 
 Join joined_by(const Pairing& pairing, const Table& data, const Table& labels) {
@@ -256,6 +251,24 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
         without_annotations(parse_any_format(unpacked, file, options.format, own), options.format.annotations));
 }
 
+[[noreturn]] void refuse_row_counts(const Table& data, const Table& labels, const FileFormat& format) {
+    std::string cause;
+    if (labels.rows() == data.names().size() || labels.rows() + 1 == data.names().size()) {
+        cause = " If samples are in columns, give FileFormat::transpose.";
+    } else if (labels.rows() > data.rows() && !labels.grid().header) {
+        cause = fmt::format(" If {} is a header, give FileFormat::header = true, or name its columns in words.",
+                            labels.place(0));
+    } else if (data.frame() == nullptr && labels.rows() < data.rows()) {
+        cause =
+            fmt::format(" If {} is no sample, give FileFormat::{}.", data.place(0),
+                        !data.grid().header ? "header = true"
+                                            : fmt::format("{} = {}", format.transpose ? "annotations" : "drop_lines",
+                                                          data.grid().records.front().line));
+    }
+    throw_error("{} has {} but {} has {}. Give one row of labels for each, with NA for a missing label.{}", data.file(),
+                counted(data.rows(), "row"), labels.file(), labels.rows(), cause);
+}
+
 }  // namespace
 
 Inputs::Inputs(Table features, const FileFormat& format, std::optional<Table> labels)
@@ -304,25 +317,8 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
         remarks_.notices.push_back(join_->notice);
     }
     if (labels_->rows() != rows()) {
-        refuse_row_counts(format);
+        refuse_row_counts(table_, *labels_, format);
     }
-}
-
-void Inputs::refuse_row_counts(const FileFormat& format) const {
-    std::string cause;
-    if (labels().rows() == names().size() || labels().rows() + 1 == names().size()) {
-        cause = " If samples are in columns, give FileFormat::transpose.";
-    } else if (labels().rows() > rows() && !labels().grid().header) {
-        cause = fmt::format(" If {} is a header, give FileFormat::header = true, or name its columns in words.",
-                            labels().place(0));
-    } else if (table_.frame() == nullptr && labels().rows() < rows()) {
-        cause = fmt::format(" If {} is no sample, give FileFormat::{}.", table_.place(0),
-                            !has_header() ? "header = true"
-                                          : fmt::format("{} = {}", format.transpose ? "annotations" : "drop_lines",
-                                                        table_.grid().records.front().line));
-    }
-    throw_error("{} has {} but {} has {}. Give one row of labels for each, with NA for a missing label.{}", file(),
-                counted(rows(), "row"), labels().file(), labels().rows(), cause);
 }
 
 }  // namespace foldspan::io

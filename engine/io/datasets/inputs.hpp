@@ -46,8 +46,6 @@ public:
     [[nodiscard]] const std::optional<Join>& join() const { return join_; }
 
 private:
-    [[noreturn]] void refuse_row_counts(const FileFormat& format) const;
-
     Table table_;
     std::optional<Table> labels_;
     std::optional<Join> join_;

@@ -74,20 +74,6 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
     }
 }
 
-/// Keeps the rows for which `keep(place in rows)` holds, and returns how many went.
-template <class Keep>
-std::size_t keep_rows(std::vector<Index>& rows, const Keep& keep) {
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (keep(i)) {
-            rows[kept++] = rows[i];
-        }
-    }
-    const std::size_t dropped = rows.size() - kept;
-    rows.resize(kept);
-    return dropped;
-}
-
 void filter_rows(const Table& table, std::size_t column, const std::vector<std::string>& values, bool must_occur,
                  std::vector<Index>& rows, Remarks& remarks) {
     const std::string& name = table.names()[column];
@@ -111,21 +97,18 @@ void filter_rows(const Table& table, std::size_t column, const std::vector<std::
         }
     }
     const std::size_t before = rows.size();
-    keep_rows(rows,
-              [&](std::size_t i) { return factor.codes[rows[i]] != Factor::gap && wanted[factor.codes[rows[i]]]; });
+    std::erase_if(rows, [&](Index row) { return factor.codes[row] == Factor::gap || !wanted[factor.codes[row]]; });
     remarks.notices.push_back(fmt::format("Kept the {} of {} where {} is one of {}.", rows.size(),
                                           counted(before, "row"), in_quotes(name), listed(values)));
 }
 
 void drop_rows_without_target(const Table& table, std::size_t column, std::vector<Index>& rows, Remarks& remarks) {
     const Factor factor = read_factor(table, rows, column);
-    std::optional<Index> first;
-    const std::size_t dropped = keep_rows(rows, [&](std::size_t i) {
-        const bool present = factor.codes[i] != Factor::gap;
-        first = present ? first : first.value_or(rows[i]);
-        return present;
-    });
-    const std::string mark = table.text(*first, column);
+    const Index first =
+        rows[static_cast<std::size_t>(std::ranges::find(factor.codes, Factor::gap) - factor.codes.begin())];
+    rows = gather<Index>(rows, indices_where(rows.size(), [&](Index i) { return factor.codes[i] != Factor::gap; }));
+    const std::size_t dropped = factor.codes.size() - rows.size();
+    const std::string mark = table.text(first, column);
     // Among codes such as EU and AS, NA is as likely to be North America.
     const auto is_code = [](const std::string& label) {
         return label.size() >= 2 && label.size() <= 3 &&
@@ -138,11 +121,11 @@ void drop_rows_without_target(const Table& table, std::size_t column, std::vecto
             fmt::format(
                 "{}: beside classes such as {}, NA may be a class or a missing one. Give FileFormat::not_missing = NA "
                 "to keep those rows, or FileFormat::missing = NA to leave them out.",
-                table.place(*first, column), in_quotes(factor.levels.front())));
+                table.place(first, column), in_quotes(factor.levels.front())));
     }
     remarks.notices.push_back(fmt::format(
         "Left out {} with no {}, starting at {}{}.", counted(dropped, "row"), in_quotes(table.names()[column]),
-        table.place(*first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
+        table.place(first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
 }
 
 void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes& outcomes, Remarks& remarks) {
@@ -292,10 +275,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     for (const auto& [field, values] : roles.filters) {
         const auto [filtered, column] = table_of(table, field);
         filter_rows(filtered, column, values, roles.filter_values_occur, outcomes.rows, remarks);
-        std::string& condition = conditions.emplace_back("whose " + filtered.names()[column] + " was ");
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            condition.append(i > 0 ? " or " : "").append(values[i]);
-        }
+        conditions.push_back("whose " + filtered.names()[column] + " was " + joined(values, " or "));
     }
     const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
     const Census census = roles.targets.empty() ? take_census(targets, outcomes.rows, {&target, 1}).front() : Census();
@@ -308,9 +288,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
         drop_rows_without_target(targets, target, outcomes.rows, remarks);
         conditions.emplace_back("whose target was known");
     }
-    for (const std::string& condition : conditions) {
-        outcomes.selection.append(outcomes.selection.empty() ? "" : " and ").append(condition);
-    }
+    outcomes.selection = joined(conditions, " and ");
     roles.targets.empty() ? read_targets(targets, target, task, census, outcomes, remarks)
                           : read_several_targets(table, roles.targets, task, outcomes, remarks);
     if (roles.group) {

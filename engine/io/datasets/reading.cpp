@@ -88,21 +88,16 @@ Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::strin
     return {bytes, file, options, expected};
 }
 
-/// The format of a file that has to match the first, which was read with these options.
-FileFormat companion_format(const Schema& schema, const ReadOptions& options) {
+/// Calls `read` with the format for a file that has to match the first, which was read with these options. Lines that
+/// were left out of that by their numbers may be samples in a second. So they are left out there only if they are the
+/// same lines, or if it cannot be read with them.
+auto read_second_file(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options,
+                      const auto& read) {
     FileFormat format = options.format;
     format.sheet.clear();
     if (!schema.separate_labels || options.labels.empty()) {
         format.header = schema.header;
     }
-    return format;
-}
-
-/// Lines that were left out of the first file by their numbers may be samples in a second. So they are left out there
-/// only if they are the same lines, or if it cannot be read with them.
-template <class Read>
-auto read_second_file(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
-                      const Read& read) {
     FileFormat whole = format;
     whole.drop_lines.clear();
     whole.skip.reset();
@@ -207,16 +202,14 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
 
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options) {
-    ReadOptions alike = options;
-
-    return read_second_file(
-        first.schema, bytes, file, companion_format(first.schema, options), [&](const FileFormat& format) {
-            alike.format = format;
-            const Inputs inputs = open_companion(first.schema, bytes, file, alike);
-            Remarks remarks = inputs.remarks();
-            const Roles roles = match_roles(first.schema, inputs, remarks);
-            return read_matching_data(first.data, first.schema, inputs, roles, options, std::move(remarks));
-        });
+    return read_second_file(first.schema, bytes, file, options, [&](const FileFormat& format) {
+        ReadOptions alike = options;
+        alike.format = format;
+        const Inputs inputs = open_companion(first.schema, bytes, file, alike);
+        Remarks remarks = inputs.remarks();
+        const Roles roles = match_roles(first.schema, inputs, remarks);
+        return read_matching_data(first.data, first.schema, inputs, roles, options, std::move(remarks));
+    });
 }
 
 Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inputs& inputs, const Roles& roles,
@@ -242,10 +235,9 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
 }
 
 NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    return read_second_file(
-        first.schema, bytes, file, companion_format(first.schema, options), [&](const FileFormat& format) {
-            return read_new_rows(first.schema, bytes, file, format, first.schema.separate_labels ? "" : options.id);
-        });
+    return read_second_file(first.schema, bytes, file, options, [&](const FileFormat& format) {
+        return read_new_rows(first.schema, bytes, file, format, first.schema.separate_labels ? "" : options.id);
+    });
 }
 
 NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,

@@ -158,10 +158,9 @@ void check_target(Draft& draft, const Target& target) {
         return static_cast<std::size_t>(std::ranges::lower_bound(targets, static_cast<double>(label)) -
                                         targets.begin());
     });
+    const std::size_t largest = most_of(classes, [&](std::size_t label) { return starts[label + 1] - starts[label]; });
     // Among fewer rows outside the largest class, chance alone sorts a column.
-    const bool can_tell = classes > 1 && rows.size() >= 8 + most_of(classes, [&](std::size_t label) {
-                                                            return starts[label + 1] - starts[label];
-                                                        });
+    const bool can_tell = classes > 1 && rows.size() >= 8 + largest;
     const std::vector<std::size_t> slots = draft.slots();
     std::vector<std::string> restating;
     std::vector<std::string> merging;  // These give several classes one code.

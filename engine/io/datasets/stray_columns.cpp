@@ -25,7 +25,7 @@ std::vector<double> whole_numbers(Features features, std::size_t slot, std::size
 }
 
 /// Whether the values are a run such as 1 to n in any order, or rise or fall through one with holes.
-bool counts_rows(const std::vector<double>& values, std::size_t file_rows) {
+bool counts_rows(std::vector<double> values, std::size_t file_rows) {
     if (values.size() < 10 || std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
         return false;
     }
@@ -34,14 +34,11 @@ bool counts_rows(const std::vector<double>& values, std::size_t file_rows) {
         std::ranges::adjacent_find(values, std::less_equal()) == values.end()) {
         return most - least < 1.5 * static_cast<double>(file_rows);
     }
-    std::vector<bool> seen(values.size());
-    return most - least + 1 == static_cast<double>(values.size()) &&
-           std::ranges::none_of(values, [&, first = least](double value) {
-               const auto place = static_cast<std::size_t>(value - first);
-               const bool is_seen = seen[place];
-               seen[place] = true;
-               return is_seen;
-           });
+    if (most - least + 1 != static_cast<double>(values.size())) {
+        return false;
+    }
+    std::ranges::sort(values);
+    return std::ranges::adjacent_find(values) == values.end();
 }
 
 /// Whether rows with the same number share their target, and either are alike or are numbered on from 0 or 1.

@@ -22,8 +22,6 @@ using namespace std::string_view_literals;
 constexpr std::size_t buffer_bytes = std::size_t{1} << 16;
 constexpr std::string_view gzip_magic = "\x1f\x8b";
 
-using Sink = std::function<void(std::string_view)>;
-
 std::string read_to_end(std::FILE* stream, const std::string& file, std::size_t size = 0) {
     std::string content;
     content.reserve(size);
@@ -41,7 +39,7 @@ std::string read_to_end(std::FILE* stream, const std::string& file, std::size_t 
     return content;
 }
 
-void inflate_members(std::string_view packed, const std::string& file, const Sink& sink) {
+void inflate_members(std::string_view packed, const std::string& file, const auto& sink) {
     z_stream stream{};
     if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) {
         throw std::bad_alloc();
@@ -214,8 +212,7 @@ void require_room(std::size_t bytes, std::size_t limit, const std::string& file)
     if (limit > 0 && bytes > limit) {
         throw_error(
             "the features of {} need {} of memory, and the limit is {}. Allow more, or save them as a row-major .npy "
-            "file "
-            "of floats, which the command line reads in place.",
+            "file of floats, which the command line reads in place.",
             file, readable_bytes(bytes), readable_bytes(limit));
     }
 }

@@ -82,9 +82,9 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file, con
         throw_error("{} is a Galactic SPC file. {}", file, vendor);
     }
     if (is_libsvm(bytes)) {
-        throw Error(
-            file +
-            " is in LIBSVM's format. Load it with scikit-learn's load_svmlight_file(), and save it as CSV or .npy.");
+        throw_error(
+            "{} is in LIBSVM's format. Load it with scikit-learn's load_svmlight_file(), and save it as CSV or .npy.",
+            file);
     }
 }
 
@@ -128,8 +128,7 @@ Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFo
     if (is_npy(bytes.view())) {
         return parse_npy(bytes, file, format);
     }
-    Grid grid{.file = file};
-    grid.bytes = to_utf8(bytes, format.encoding, file);
+    Grid grid{.bytes = to_utf8(bytes, format.encoding, file), .file = file};
     return is_arff(grid.bytes.view()) ? parse_arff(std::move(grid), format)
                                       : parse_delimited(std::move(grid), format, expected);
 }

@@ -12,56 +12,43 @@
 namespace foldspan::io {
 namespace {
 
-/// Cuts rows into runs of about a mebibyte of text. Each run's pages are given back once it has been read, so a mapped
-/// file is never in memory as a whole.
-class Runs {
-public:
-    Runs(const Grid& grid, std::span<const Index> rows)
-        : grid_(&grid),
-          rows_(rows),
-          length_(std::max<std::size_t>(1, read_limits::mebibyte * rows.size() / grid.bytes.view().size())) {}
-
-    [[nodiscard]] std::size_t count() const { return divided_up(rows_.size(), length_); }
-
-    /// Calls `visit` with the place in `rows` of each row of the run.
-    template <class Visit>
-    void read(std::size_t run, const Visit& visit) const {
-        const std::size_t first = run * length_;
-        const std::size_t end = std::min(first + length_, rows_.size());
+/// Calls `visit` with each place in `rows`, in runs of about a mebibyte of text. Each run's pages are given back once
+/// it has been read, so a mapped file is never in memory as a whole.
+void for_each_row(const Grid& grid, std::span<const Index> rows, bool in_parallel, const auto& visit) {
+    const std::size_t length = std::max<std::size_t>(1, read_limits::mebibyte * rows.size() / grid.bytes.view().size());
+    const auto read_run = [&](std::size_t run) {
+        const std::size_t first = run * length;
+        const std::size_t end = std::min(first + length, rows.size());
         for (std::size_t i = first; i < end; ++i) {
             visit(i);
         }
         // The system maps pages on both sides of one that is touched, so reach back into the run before.
-        const Record& last = grid_->records[rows_[end - 1]];
-        grid_->bytes.release({grid_->records[rows_[first - std::min(first, length_)]].begin, last.begin + last.length});
+        const Record& last = grid.records[rows[end - 1]];
+        grid.bytes.release({grid.records[rows[first - std::min(first, length)]].begin, last.begin + last.length});
+    };
+    if (in_parallel) {
+        for_each_index(divided_up(rows.size(), length), read_run);
+    } else {
+        std::ranges::for_each(first_indices(divided_up(rows.size(), length)), read_run);
     }
-
-private:
-    const Grid* grid_;
-    std::span<const Index> rows_;
-    std::size_t length_;
-};
+}
 
 /// Calls `visit(place in rows, place in columns, cell)`, row by row.
-template <class Visit>
 void for_each_cell(const Grid& grid, std::span<const Index> rows, std::span<const std::size_t> columns,
-                   const Visit& visit) {
+                   const auto& visit) {
     std::vector<Index> order = first_indices(columns.size());
     std::ranges::sort(order, {}, [&](Index k) { return columns[k]; });
-    const Runs runs(grid, rows);
-    for (std::size_t run = 0; run < runs.count() && !columns.empty(); ++run) {
-        runs.read(run, [&](std::size_t i) {
-            CellCursor cursor = grid.cursor(rows[i]);
-            std::size_t column = 0;
-            for (const Index k : order) {
-                for (; column < columns[k]; ++column) {
-                    cursor.next();
-                }
-                visit(i, k, cursor.next());
-                ++column;
+    for_each_row(grid, rows.first(columns.empty() ? 0 : rows.size()), false, [&](std::size_t i) {
+        CellCursor cursor = grid.cursor(rows[i]);
+        std::size_t column = 0;
+        for (const Index k : order) {
+            for (; column < columns[k]; ++column) {
+                cursor.next();
             }
-        });
-    }
+            visit(i, k, cursor.next());
+            ++column;
+        }
+    });
 }
 
 class FactorBuilder {
@@ -96,88 +83,80 @@ private:
     std::unordered_map<std::string, Index> by_label_;
 };
 
-class NumberReader {
-public:
-    NumberReader(const Table& table, Table::Infinities infinities, std::string_view remedy)
-        : table_(&table), syntax_(&table.grid().syntax), infinities_(infinities), remedy_(remedy) {}
-
-    void read_row(Index row, std::span<const Placement> placements, std::span<double> out) const {
-        const Grid& grid = table_->grid();
-        const char decimal = syntax_->marks().decimal;
-        // Where commas also separate cells, decimal commas stand in quotes, and only whole numbers are bare.
-        const fast_float::parse_options options(fast_float::chars_format::general,
-                                                decimal == grid.delimiter ? '\n' : decimal);
-        CellCursor cursor = grid.cursor(row);
-        std::size_t column = 0;
-        for (const Placement& placement : placements) {
-            for (; column < placement.column; ++column) {
-                cursor.next();
-            }
-            const std::string_view rest = cursor.rest();
-            double value = 0;
-            const auto [stop, error] =
-                fast_float::from_chars_advanced(rest.data(), rest.data() + rest.size(), value, options);
-            const bool plain =
-                error == std::errc() && std::isfinite(value) && !syntax_->marks_gap(value) && cursor.finish_at(stop);
-            out[placement.slot] = plain ? value : read_unusual(cursor.next(), row, column);
-            ++column;
+bool holds_only_words(const Table& table, Index row) {
+    std::size_t words = 0;
+    for (CellCursor cursor = table.grid().cursor(row); !cursor.done();) {
+        const CellKind kind = table.grid().syntax.value(cursor.next()).kind;
+        if (kind == CellKind::number) {
+            return false;
         }
+        words += kind == CellKind::word ? 1U : 0U;
     }
+    return words > 2;
+}
 
-private:
-    [[nodiscard]] double read_unusual(Cell cell, Index row, std::size_t column) const {
-        const auto [kind, number] = syntax_->value(cell);
-        if (kind == CellKind::gap || kind == CellKind::number ||
-            (kind == CellKind::infinity && infinities_ == Table::Infinities::allow)) {
-            return number;
-        }
-        const std::string text = cell_text(cell);
-        throw_error("{}: {} {}", table_->place(row, column), in_quotes(text), complaint(kind, text, row, column));
+std::string complaint(const Table& table, CellKind kind, const std::string& text, Index row, std::size_t column,
+                      std::string_view remedy) {
+    if (kind == CellKind::infinity) {
+        return fmt::format("is infinite. Correct it, or read it as a missing value with FileFormat::missing = {}.",
+                           in_quotes(text));
     }
-
-    [[nodiscard]] std::string complaint(CellKind kind, const std::string& text, Index row, std::size_t column) const {
-        if (kind == CellKind::infinity) {
-            return fmt::format("is infinite. Correct it, or read it as a missing value with FileFormat::missing = {}.",
-                               in_quotes(text));
-        }
-        if (text == table_->names()[column]) {
-            return "repeats the header. Remove that row.";
-        }
-        if (kind == CellKind::word && row == 0 && holds_only_words(row)) {
-            return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it, or "
-                   "give it to FileFormat::drop_lines.";
-        }
-        if (kind == CellKind::word) {
-            return fmt::format(
-                "is not a number. Correct it, or read it as a missing value with FileFormat::missing = {}.{}",
-                in_quotes(text), remedy_);
-        }
-        if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos || text.ends_with('-')) {
-            return fmt::format("is a number formatted for display. Save the column as plain numbers.{}", remedy_);
-        }
+    if (text == table.names()[column]) {
+        return "repeats the header. Remove that row.";
+    }
+    if (kind == CellKind::word && row == 0 && holds_only_words(table, row)) {
+        return "is not a number, nor is any other cell of its row. If that row gives units or names, remove it, or "
+               "give it to FileFormat::drop_lines.";
+    }
+    if (kind == CellKind::word) {
         return fmt::format(
-            "does not fit the decimal {} that this file is read with. Correct it, or give FileFormat::decimal or "
-            "FileFormat::thousands.{}",
-            syntax_->marks().decimal == ',' ? "comma" : "point", remedy_);
+            "is not a number. Correct it, or read it as a missing value with FileFormat::missing = {}.{}",
+            in_quotes(text), remedy);
     }
+    if (text.find_first_not_of("0123456789+-.,eE") != std::string::npos || text.ends_with('-')) {
+        return fmt::format("is a number formatted for display. Save the column as plain numbers.{}", remedy);
+    }
+    return fmt::format(
+        "does not fit the decimal {} that this file is read with. Correct it, or give FileFormat::decimal or "
+        "FileFormat::thousands.{}",
+        table.grid().syntax.marks().decimal == ',' ? "comma" : "point", remedy);
+}
 
-    [[nodiscard]] bool holds_only_words(Index row) const {
-        std::size_t words = 0;
-        for (CellCursor cursor = table_->grid().cursor(row); !cursor.done();) {
-            const CellKind kind = syntax_->value(cursor.next()).kind;
-            if (kind == CellKind::number) {
-                return false;
-            }
-            words += kind == CellKind::word ? 1U : 0U;
+double read_unusual(const Table& table, Cell cell, Index row, std::size_t column, Table::Infinities infinities,
+                    std::string_view remedy) {
+    const auto [kind, number] = table.grid().syntax.value(cell);
+    if (kind == CellKind::gap || kind == CellKind::number ||
+        (kind == CellKind::infinity && infinities == Table::Infinities::allow)) {
+        return number;
+    }
+    const std::string text = cell_text(cell);
+    throw_error("{}: {} {}", table.place(row, column), in_quotes(text),
+                complaint(table, kind, text, row, column, remedy));
+}
+
+void read_text_row(const Table& table, Index row, std::span<const Placement> placements, std::span<double> out,
+                   Table::Infinities infinities, std::string_view remedy) {
+    const Grid& grid = table.grid();
+    const char decimal = grid.syntax.marks().decimal;
+    // Where commas also separate cells, decimal commas stand in quotes, and only whole numbers are bare.
+    const fast_float::parse_options options(fast_float::chars_format::general,
+                                            decimal == grid.delimiter ? '\n' : decimal);
+    CellCursor cursor = grid.cursor(row);
+    std::size_t column = 0;
+    for (const Placement& placement : placements) {
+        for (; column < placement.column; ++column) {
+            cursor.next();
         }
-        return words > 2;
+        const std::string_view rest = cursor.rest();
+        double value = 0;
+        const auto [stop, error] =
+            fast_float::from_chars_advanced(rest.data(), rest.data() + rest.size(), value, options);
+        const bool plain =
+            error == std::errc() && std::isfinite(value) && !grid.syntax.marks_gap(value) && cursor.finish_at(stop);
+        out[placement.slot] = plain ? value : read_unusual(table, cursor.next(), row, column, infinities, remedy);
+        ++column;
     }
-
-    const Table* table_;
-    const CellSyntax* syntax_;
-    Table::Infinities infinities_;
-    std::string_view remedy_;
-};
+}
 
 /// NaN for a gap.
 double frame_number(const Table& table, std::size_t row, std::size_t place) {
@@ -258,17 +237,13 @@ Factor factor_of(const std::vector<double>& values) {
 
 std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows,
                                  std::span<const std::size_t> columns) {
-    std::vector<Factor> factors(columns.size());
     if (table.frame() != nullptr) {
-        std::ranges::transform(columns, factors.begin(),
-                               [&](std::size_t column) { return frame_factor(table, rows, column); });
-        return factors;
+        return mapped(columns, [&](std::size_t column) { return frame_factor(table, rows, column); });
     }
     std::vector<FactorBuilder> builders(columns.size());
     for_each_cell(table.grid(), rows, columns,
                   [&](std::size_t, std::size_t k, Cell cell) { builders[k].add(cell, table.grid().syntax); });
-    std::ranges::transform(builders, factors.begin(), &FactorBuilder::take);
-    return factors;
+    return mapped(builders, &FactorBuilder::take);
 }
 
 Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t column) {
@@ -276,12 +251,10 @@ Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t 
 }
 
 std::vector<Census> take_census(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns) {
-    std::vector<Census> census(columns.size());
     if (table.frame() != nullptr) {
-        std::ranges::transform(columns, census.begin(),
-                               [&](std::size_t column) { return frame_census(table, rows, column); });
-        return census;
+        return mapped(columns, [&](std::size_t column) { return frame_census(table, rows, column); });
     }
+    std::vector<Census> census(columns.size());
     for_each_cell(table.grid(), rows, columns, [&](std::size_t, std::size_t k, Cell cell) {
         const CellKind kind = table.grid().syntax.value(cell).kind;
         census[k].gaps += kind == CellKind::gap ? 1U : 0U;
@@ -300,11 +273,8 @@ void read_numbers(const Table& table, std::span<const Index> rows, std::vector<P
         }
         return;
     }
-    const NumberReader reader(table, infinities, remedy);
-    const Runs runs(table.grid(), rows);
-    for_each_index(runs.count(), [&](std::size_t run) {
-        runs.read(run, [&](std::size_t i) { reader.read_row(rows[i], placements, out[i]); });
-    });
+    for_each_row(table.grid(), rows, true,
+                 [&](std::size_t i) { read_text_row(table, rows[i], placements, out[i], infinities, remedy); });
 }
 
 }  // namespace foldspan::io

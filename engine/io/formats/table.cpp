@@ -32,9 +32,7 @@ Table::Table(Frame frame, const FileFormat& format) {
         throw_error("{} is {} x {}. Give it at least one row and one column.", frame.name, frame.numbers.rows,
                     grid.names.size());
     }
-    for (const auto& text : frame.texts) {
-        grid.textual.push_back(text.first);
-    }
+    grid.textual = mapped(frame.texts, [](const auto& text) { return text.first; });
     grid_ = std::make_shared<const Grid>(std::move(grid));
     frame_ = std::make_shared<const Frame>(std::move(frame));
 }

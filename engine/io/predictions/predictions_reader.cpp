@@ -34,20 +34,14 @@ bool names_splits(const std::string& name) {
            std::ranges::any_of(stems, [&](std::string_view stem) { return key.find(stem) != std::string::npos; });
 }
 
-Remarks remarks_on(const Table& table, const FileFormat& format) {
-    Remarks remarks(format.accept);
-    remarks.notices = table.notices();
-    return remarks;
-}
-
 class PredictionsReader {
 public:
     PredictionsReader(Table table, const PredictionFileOptions& options)
-        : table_(std::move(table)),
-          remarks_(remarks_on(table_, options.format)),
-          options_(with_known_names(table_, options, remarks_.notices)),
-          selector_(table_.names(), table_.file()),
-          settled_(selector_.many(options.ignore)) {}
+        : table_(std::move(table)), remarks_(options.format.accept), selector_(table_.names(), table_.file()) {
+        remarks_.notices = table_.notices();
+        options_ = with_known_names(table_, options, remarks_.notices);
+        settled_ = selector_.many(options.ignore);
+    }
 
     PredictionTable read() && {
         const std::size_t prediction = needed(options_.prediction, "PredictionFileOptions::prediction");
