@@ -5,7 +5,6 @@
 #include "data/twins.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <unordered_map>
 
 // The checks that need to know how the rows will be split.

@@ -1,5 +1,7 @@
 #include "inference/metric_scale.hpp"
 
+#include <utility>
+
 namespace foldspan::inference {
 namespace {
 
@@ -56,10 +58,11 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
     }
     std::vector<double> class_rows(classes);
     std::vector<std::pair<Index, Index>> pairs;
+    std::vector<Index> last_units(classes, ~Index{0});
     for (std::size_t row = 0; row < data.targets.size(); ++row) {
         const auto label = static_cast<Index>(data.targets[row]);
         ++class_rows[label];
-        if (!data.groups.empty()) {
+        if (!data.groups.empty() && std::exchange(last_units[label], data.units[row]) != data.units[row]) {
             pairs.emplace_back(label, data.units[row]);
         }
     }

@@ -57,11 +57,15 @@ constexpr double cut_tie = 1e-12;
 
 inline bool beats(double gain, const Cut& earlier) { return gain > earlier.gain * (1 + cut_tie) && gain >= 0; }
 
+inline constexpr std::size_t sorting_lanes = 4;
+
 struct CutKernels {
     /// The best of all cuts of `count` columns. After a stop request it means nothing.
     Cut (*search)(const CutSearch& node, const Index* columns, std::size_t count);
     /// search() takes columns in groups of this size, and keeps a group's best cut if that beats() the best so far.
     std::size_t (*group_size)(const CutSearch& node);
+    /// The search's sort, for a matrix with `sorting_lanes` columns, which is aligned, and has a multiple of 8 rows.
+    void (*sort_columns)(double* values, std::size_t rows);
 };
 
 FOLDSPAN_KERNEL_CHOOSER(CutKernels, cut)

@@ -1,6 +1,5 @@
 #include "kernels/gradients.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::kernels {

@@ -2,7 +2,6 @@
 
 #include "kernels/dense.hpp"
 
-#include <cstdint>
 #include <functional>
 
 namespace foldspan::kernels {

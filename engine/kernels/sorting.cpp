@@ -1,6 +1,7 @@
 #include "kernels/sorting.hpp"
 
 #include "base/matrix.hpp"
+#include "kernels/cuts.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -35,7 +36,7 @@ void sort(std::span<double> values) {
     double* halves = &lanes[rows * sorting_lanes];
     std::ranges::copy(values, lanes.begin());
     // Every level gives the same order.
-    sorting_kernels(default_cpu_level()).sort_columns(lanes.data(), rows);
+    cut_kernels(default_cpu_level()).sort_columns(lanes.data(), rows);
     merge(lanes.data(), &lanes[1], sorting_lanes, rows, halves);
     merge(&lanes[2], &lanes[3], sorting_lanes, rows, halves + 2 * rows);
     merge(halves, halves + 2 * rows, 1, 2 * rows, lanes.data());

@@ -2,8 +2,6 @@
 
 #include "base/lists.hpp"
 
-#include <foldspan/result.hpp>
-
 #include <array>
 #include <cmath>
 #include <map>

@@ -1,7 +1,4 @@
-#include "models/baseline.hpp"
-
 #include "models/core/built_in_learner.hpp"
-#include "models/core/jobs.hpp"
 #include "models/core/parameters.hpp"
 #include "models/core/training.hpp"
 

@@ -1,6 +1,5 @@
 #include "request/frames.hpp"
 
-#include "data/columns.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/predictions/readers.hpp"
 #include "request/resolve.hpp"

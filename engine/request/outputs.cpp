@@ -26,7 +26,8 @@ std::string key_of(const fs::path& path) {
 }
 
 bool holds_rows(const models::Operator& saved) {
-    return saved.arrays.contains("rows") || std::ranges::any_of(saved.children, holds_rows);
+    return saved.arrays.contains("rows") || saved.arrays.contains("pool") ||
+           std::ranges::any_of(saved.children, holds_rows);
 }
 
 }  // namespace

@@ -6,10 +6,10 @@
 #include "data/profile.hpp"
 #include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
-#include "models/baseline.hpp"
 #include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/tuned.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "models/core/spec_tree.hpp"
 #include "spec/identity.hpp"
 

@@ -66,8 +66,8 @@ Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bo
          {"plan", splitter.identity()},
          {"seed", fmt::format("{}", study.statistics.seed)},
          {main_metric_setting, study.statistics.metric},
-         {"rankings", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "off"},
-         {"losses", data.classes.empty() || metrics::wants_costly_sums(study.statistics) ? "" : "off"},
+         {"only", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "no rankings"},
+         {"only's sums", data.classes.empty() || metrics::wants_costly_sums(study.statistics) ? "" : "no losses"},
          {"train scores", train_scores ? "on" : "off"},
          {custom_metrics_setting, own_metrics}});
 }

@@ -188,9 +188,8 @@ Timing time_model(const run::RunContext& context, const run::MemoryPlan& memory,
     }
     Context{.stop = stop}.throw_if_stopped();
     std::optional<Seconds> far;
-    if (all.cut_short) {
-        with_threads(threads / lanes, [&] { far = extrapolated(context, model, stop); });
-    }
+    with_threads(threads / lanes, [&] { far = all.cut_short ? extrapolated(context, model, stop) : std::nullopt; });
+
     const double at_once = static_cast<double>(lanes);
     return far ? Timing{std::max(all.seconds, ((*far)[0] + (*far)[1] * static_cast<double>(fits)) / at_once)} : all;
 }

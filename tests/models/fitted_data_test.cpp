@@ -144,6 +144,9 @@ TEST_CASE("a saved model without one of its arrays, or with an index out of rang
         for (models::Operator* part : all) {
             for (const auto sound = part->arrays; const auto& [key, values] : sound) {
                 INFO(one.model.name(), ": ", part->name, ".", key);
+                if (key == "width" && !sound.contains("row_starts")) {
+                    continue;  // Only pooled rows need it.
+                }
                 part->arrays.erase(key);
                 CHECK_ERROR(one.load(saved), "is damaged");
                 if (indices.contains(key)) {

@@ -269,7 +269,7 @@ TEST_CASE("a request for intervals that cannot work is refused with its remedy")
     CHECK_ERROR(predict(data, ridge(), rows, {.intervals = {90}}), "such as 0.9");
     CHECK_ERROR(predict(data, ridge(), rows, {.intervals = {0.9, cqr}}), "such as boost");
     CHECK_ERROR(predict(data, ridge(), rows, {.intervals = {0.9, cv_plus, 1}}), "at least 2 folds");
-    CHECK_ERROR(predict(data, ridge(), rows, {.calibration = data}), "split and cqr");
+    CHECK_ERROR(predict(data, ridge(), rows, {.intervals = {0.9, cv_plus}, .calibration = data}), "split and cqr");
     CHECK_ERROR(predict(data, ridge(), rows, {.metric = "auc"}), "such as mae");
     CHECK_ERROR(predict(data, ridge(), rows, {.memory = 10}), "allow more memory");
     CHECK_ERROR(predict(data, ridge(), view(data.features().data, 20, 3)), "the new rows: they have 3 features");

@@ -1,6 +1,5 @@
 #include "inference/adaptive/influence.hpp"
 
-#include "inference/test_set/tested_rows.hpp"
 #include "kernels/sorting.hpp"
 #include "metrics/scorer.hpp"
 

@@ -6,9 +6,7 @@
 #include "io/formats/names.hpp"
 
 #include <cctype>
-#include <cmath>
 #include <set>
-#include <unordered_map>
 
 namespace foldspan::io {
 namespace {

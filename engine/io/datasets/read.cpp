@@ -4,7 +4,6 @@
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/bytes.hpp"
-#include "io/formats/grid.hpp"
 #include "io/formats/table.hpp"
 #include "study/fitted/state.hpp"
 

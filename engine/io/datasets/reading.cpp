@@ -1,14 +1,11 @@
 #include "io/datasets/reading.hpp"
 
 #include "base/text.hpp"
-#include "data/columns.hpp"
 #include "data/observations.hpp"
 #include "data/targets.hpp"
 #include "io/datasets/spelling.hpp"
 #include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
-
-#include <cmath>
 
 namespace foldspan::io {
 namespace {

@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "data/columns.hpp"
 #include "data/profile.hpp"
 #include "data/twins.hpp"
 #include "io/datasets/suspects.hpp"

@@ -269,8 +269,13 @@ Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
     return search_with<std::uint32_t>(node, node.narrow_ranks, columns, count);
 }
 
+void sort_columns(double* values, std::size_t rows) {
+    using Row = double __attribute__((vector_size(sorting_lanes * sizeof(double))));
+    lane_sort::sort_padded(reinterpret_cast<Row*>(values), rows, {});
+}
+
 }  // namespace
 
-FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search, .group_size = group_size};
+FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search, .group_size = group_size, .sort_columns = sort_columns};
 
 }  // namespace foldspan::kernels

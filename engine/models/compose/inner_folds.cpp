@@ -2,7 +2,6 @@
 
 #include "base/parallel.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/prepare.hpp"
 
 #include <utility>
 

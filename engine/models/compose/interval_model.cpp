@@ -28,7 +28,9 @@ ConformityScores load_scores(const Operator& saved) {
         std::ranges::all_of(sizes, [](double size) { return std::isfinite(size); }) && std::ranges::is_sorted(sizes),
         "sizes");
     saved.require(std::ranges::is_sorted(weights), "weights");
-    return {sizes, weights, saved.index("units", sizes.empty() ? 1 : std::numeric_limits<Index>::max())};
+    const std::size_t units = saved.index("units", std::numeric_limits<Index>::max());
+    saved.require(units <= sizes.size() || (sizes.size() == 1 && static_cast<double>(units) == weights[1]), "units");
+    return {sizes, weights, units};
 }
 
 struct FittedIntervals final : FittedData {

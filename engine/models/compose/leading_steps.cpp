@@ -5,8 +5,6 @@
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
-#include "models/core/prepare.hpp"
-#include "models/core/training.hpp"
 
 #include <set>
 

@@ -12,7 +12,7 @@
 #include "models/core/training.hpp"
 #include "resample/units.hpp"
 
-#include <map>
+#include <utility>
 
 namespace foldspan::models {
 namespace {
@@ -228,7 +228,7 @@ private:
             });
             last.push_back(last.empty() ? Standing() : pick.standings[pick.candidate]);
             if (best_of(last, pick.better, 2 * last.back().standard_error(1)) != depths_.size()) {
-                search.reach = search.reach < 9 ? 9 : HUGE_VAL;
+                search.reach = search.reach < 9 ? search.reach + 2 : HUGE_VAL;
                 return true;
             }
         }

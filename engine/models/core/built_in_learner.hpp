@@ -104,4 +104,7 @@ ComponentFinder finder_of(const Model& model);
 /// folds are repeated, so that the choice hardly depends on how they were dealt.
 Model decide_tuning(const Model& model, const Training& training, Context& context);
 
+/// A baseline that predicts these class shares, whatever it is trained on.
+Model fixed_baseline(std::vector<double> shares);
+
 }  // namespace foldspan::models

@@ -1,7 +1,6 @@
 #include "models/core/prepare.hpp"
 
 #include "models/core/built_in_learner.hpp"
-#include "models/core/built_in_step.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/own_model.hpp"

@@ -7,7 +7,6 @@
 #include "models/core/built_in_step.hpp"
 #include "models/steps/pca.hpp"
 
-#include <cmath>
 #include <numeric>
 
 namespace foldspan::models {

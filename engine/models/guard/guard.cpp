@@ -6,7 +6,6 @@
 #include "models/compose/conformal.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "resample/draws.hpp"
 

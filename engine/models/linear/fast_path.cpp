@@ -1,6 +1,5 @@
 #include "models/linear/fast_path.hpp"
 
-#include "models/core/jobs.hpp"
 #include "models/linear/plain.hpp"
 
 namespace foldspan::models::linear {

@@ -1,6 +1,5 @@
 #include "models/penalised/learner.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/built_in_step.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"

@@ -1,5 +1,3 @@
-#include "base/lists.hpp"
-#include "kernels/symmetric.hpp"
 #include "models/linear/components.hpp"
 #include "models/linear/many_targets.hpp"
 #include "models/linear/tall_pls.hpp"

@@ -2,7 +2,6 @@
 
 #include "base/lists.hpp"
 #include "kernels/symmetric.hpp"
-#include "models/linear/fast_path.hpp"
 
 namespace foldspan::models::linear {
 namespace {

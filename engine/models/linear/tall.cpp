@@ -1,18 +1,12 @@
 #include "models/linear/tall.hpp"
 
 #include "base/lists.hpp"
-#include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
-#include "models/linear/fast_path.hpp"
 #include "models/linear/plain.hpp"
 #include "models/linear/ridge_system.hpp"
-#include "models/linear/tall_gradients.hpp"
 #include "models/linear/tall_pls.hpp"
-#include "models/products/column_products.hpp"
 
-#include <array>
 #include <cmath>
-#include <optional>
 
 namespace foldspan::models::linear {
 namespace {

@@ -1,4 +1,4 @@
-#include "models/linear/tall_gradients.hpp"
+#include "models/linear/tall.hpp"
 
 #include "kernels/gradients.hpp"
 #include "kernels/symmetric.hpp"
@@ -36,7 +36,8 @@ struct TallGradients::Changes {
     double tolerance;
 };
 
-TallGradients::TallGradients(const Problem& problem, const ColumnProducts& shared) : problem_(problem), shared_(shared) {
+TallGradients::TallGradients(const Problem& problem, const ColumnProducts& shared)
+    : problem_(problem), shared_(shared) {
     const auto [method, relative, balance] = problem.recipe;
     if (method != Method::ridge || relative || balance || problem.settings.size() > 1 || problem.features.cols < 64 ||
         problem.folding.moves_rows() || shared.total().rows() == 0 || shared.units() != nullptr) {
@@ -63,7 +64,10 @@ std::optional<TallGradients::Changes> TallGradients::changes_of(Fit& fit, const 
     const std::vector<double>& squares = shared_.design().sums().squares;
     const double trace = design.factors.empty() ? std::reduce(squares.begin(), squares.end()) : design.magnitude;
     // No eigenvalue of the preconditioned system lies below alpha over the trace, which bounds the error left.
-    Changes changes{&fit, other_rows(response.rows(), problem_.features.rows), {}, penalties_of(problem_, design),
+    Changes changes{&fit,
+                    other_rows(response.rows(), problem_.features.rows),
+                    {},
+                    penalties_of(problem_, design),
                     1e-8 * std::min(problem_.settings.front() / trace, 1e-3)};
     changes.copies.assign(changes.rows.size(), -1);
     for (std::size_t i = 0; !response.unweighted() && i < response.rows().size(); ++i) {
@@ -75,7 +79,8 @@ std::optional<TallGradients::Changes> TallGradients::changes_of(Fit& fit, const 
     const double spread = fit.algebra().dot(changes.copies.data(), changes.copies.data(), changes.copies.size());
     const double iterations = std::log(changes.tolerance) / std::log(std::sqrt(cols * spread) / rows);
     // An iteration costs as much as so many columns of products, and more once the rows leave the cache.
-    const double cost = (static_cast<double>(changes.rows.size()) * cols < 1e6 ? 8 : 16) * static_cast<double>(response.width());
+    const double cost =
+        (static_cast<double>(changes.rows.size()) * cols < 1e6 ? 8 : 16) * static_cast<double>(response.width());
     const bool pays = iterations > 0 && iterations < most_iterations - 10 && iterations * cost < cols &&
                       2 * response.rows().size() > problem_.features.rows;
     return pays && is_trusted(problem_.settings.front(), trace) && std::ranges::count(design.factors, 0.0) == 0

@@ -2,8 +2,6 @@
 #include "models/core/jobs.hpp"
 #include "models/linear/tall.hpp"
 
-#include <algorithm>
-
 namespace foldspan::models::linear {
 namespace {
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "kernels/dense.hpp"
 #include "kernels/gradients.hpp"
-#include "models/products/moments.hpp"
+#include "models/products/column_products.hpp"
 
 #include <foldspan/model.hpp>
 #include <foldspan/plan.hpp>
@@ -44,5 +43,18 @@ Solution as_solution(Dense by_class);
 /// The upper triangle of the weighted products of some rows of `vectors`, or of all if none are named.
 Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<const double> weights,
                         std::span<const Index> which = {});
+
+/// A few weighted rows that stand for many. They have the same means and products within each class, or for values the
+/// same products with the target, and so give the same fit to a model that needs nothing else.
+struct StandIns {
+    Matrix rows;  ///< About the shared centre, and times the factors.
+    std::vector<double> targets{};
+    Split split{};
+    std::vector<double> factors{};
+
+    /// From the sums of `total` rows. Nothing if the guard rejects them.
+    static std::optional<StandIns> of(const Algebra& algebra, const RowSums& sums, double total, std::size_t classes,
+                                      const Selection& features, Divisor divisor);
+};
 
 }  // namespace foldspan::models::penalised

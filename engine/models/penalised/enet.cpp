@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "kernels/symmetric.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/jobs.hpp"
 #include "models/penalised/enet_steps.hpp"
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"

@@ -3,8 +3,6 @@
 #include "models/penalised/cases.hpp"
 #include "models/penalised/loss.hpp"
 
-#include <optional>
-
 namespace foldspan::models::penalised {
 
 /// A convex quadratic plus a penalty on each variable's size.

@@ -4,11 +4,10 @@
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
-#include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/linear/coefficients.hpp"
 #include "models/linear/plain.hpp"
-#include "models/penalised/stand_ins.hpp"
+#include "models/penalised/cases.hpp"
 
 namespace foldspan::models::penalised {
 namespace {
@@ -326,13 +325,12 @@ public:
             return {ColumnProducts::doubles(features, preparation.units) * sizeof(double),
                     2 * squares + Reserve::counted(SharedSums::plain_bytes(features))};
         }
-        return {.shared = features.cols > features.rows ? 2 * bytes_of(features) : 0,
+        return {.shared = family_->ignores_rotation && features.cols > features.rows ? 2 * bytes_of(features) : 0,
                 .per_call = 2 * bytes_of(features) + squares};
     }
 
 private:
     std::shared_ptr<const Family> family_;
-
     double setting_;
 };
 

@@ -2,7 +2,6 @@
 
 #include "kernels/symmetric.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/jobs.hpp"
 #include "models/penalised/learner.hpp"
 #include "models/penalised/loss.hpp"
 

@@ -1,4 +1,4 @@
-#include "models/penalised/stand_ins.hpp"
+#include "models/penalised/cases.hpp"
 
 #include "kernels/symmetric.hpp"
 

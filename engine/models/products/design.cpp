@@ -3,7 +3,6 @@
 #include "data/columns.hpp"
 #include "data/inspection.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/core/jobs.hpp"
 #include "models/steps/spectral.hpp"
 
 namespace foldspan::models {

@@ -71,7 +71,11 @@ struct FittedNeighbours final : FittedFills {
         const std::vector<double> missing(cells.begin(), cells.end());
         std::ranges::replace_if(values, is_missing, 0.0);
         return {"impute_knn",
-                {{"fills", fills}, {"k", {static_cast<double>(neighbours)}}, {"rows", values}, {"missing", missing}}};
+                {{"fills", fills},
+                 {"k", {static_cast<double>(neighbours)}},
+                 {"rows", values},
+                 {"width", {static_cast<double>(donors.cols())}},
+                 {"missing", missing}}};
     }
 
     /// The donors that share a column with `values`, by their mean squared difference over the shared columns.

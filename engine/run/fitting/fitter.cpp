@@ -1,7 +1,6 @@
 #include "run/fitting/fitter.hpp"
 
 #include "models/core/jobs.hpp"
-#include "models/core/prepare.hpp"
 
 #include <utility>
 

@@ -2,7 +2,6 @@
 #include "base/text.hpp"
 
 #include <foldspan/predict.hpp>
-#include <foldspan/result.hpp>
 
 #include <cmath>
 #include <numeric>

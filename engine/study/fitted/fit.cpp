@@ -86,8 +86,10 @@ public:
           aim_(own_aim != nullptr ? *own_aim : tuning_metric(data, options.metric)),
           times_(data.observations().times),
           counts_(known_.matrix().rows, 1),
+          rows_(first_indices(counts_.size())),
           all_{known_.observations().labels(), known_.features(), counts_, known_.columns()},
           context_{Random(options.seed, "predict"), options.stop, options.cpu_level, &aim_} {
+        all_.rows = rows_;
         if (!times_.empty()) {
             times_.resize(counts_.size(), HUGE_VAL);
             all_.times = times_;
@@ -130,6 +132,7 @@ private:
         training.units = all_.units.first(rows);
         training.times = all_.times.first(times_.empty() ? 0 : rows);
         training.counts = all_.counts.first(rows);
+        training.rows = all_.rows.first(rows);
         return training;
     }
 
@@ -237,6 +240,7 @@ private:
     Metric aim_;
     std::vector<double> times_;
     std::vector<Index> counts_;
+    std::vector<Index> rows_;
     Training all_;
     Context context_;
     FittedState state_;
