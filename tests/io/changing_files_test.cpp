@@ -1,25 +1,88 @@
 #include "io/formats/bytes.hpp"
-#include "support/check.hpp"
-#include "support/files.hpp"
+#include "support/runs.hpp"
 
+#include <foldspan/evaluate.hpp>
+#include <foldspan/fit.hpp>
+#include <foldspan/linear.hpp>
 #include <foldspan/read.hpp>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <oneapi/tbb/task_group.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <numeric>
 
 namespace foldspan::test {
 namespace {
 
+std::string npy_of(Rows rows) {
+    const std::string header =
+        fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}, {})}}", rows.rows, rows.cols);
+    return std::string("\x93NUMPY\x01\0\x76\0", 10) + fmt::format("{:117}\n", header) +
+           std::string(reinterpret_cast<const char*>(rows.data), rows.rows * rows.cols * sizeof(double));
+}
+
 /// A matrix of doubles that are all `value`.
 std::string npy_of(std::size_t rows, std::size_t cols, double value) {
-    const std::string header = fmt::format("{{'descr': '<f8', 'fortran_order': False, 'shape': ({}, {})}}", rows, cols);
     const std::vector<double> values(rows * cols, value);
-    return std::string("\x93NUMPY\x01\0\x76\0", 10) + fmt::format("{:117}\n", header) +
-           std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+    return npy_of({values.data(), rows, cols});
+}
+
+/// A matrix of 9 MB, with its targets.
+struct LargeFile {
+    LargeFile() {
+        const Dataset data = random_values(11'000, 100, 1);
+        path = folder.write("x.npy", npy_of(data.features()));
+        options.labels = folder.write("y.csv", fmt::format("y\n{}\n", fmt::join(data.observations().targets, "\n")));
+        options.format.map = true;
+    }
+
+    [[nodiscard]] Dataset in_place() const {
+        ReadOptions own = options;
+        own.format.largest_copy = 0;
+        return read_dataset(path, own);
+    }
+
+    void change_a_cell() const { std::fstream(path).seekp(1000).write("changed!", 8); }
+
+    TempFolder folder;
+    std::string path;
+    ReadOptions options;
+};
+
+TEST_CASE("a matrix that is used in place gives the numbers of its copy, and none once its file has changed") {
+    const LargeFile file;
+    const std::vector models{ridge({.alpha = 1})};
+    const KFold plan{2, 1};
+    const Dataset data = file.in_place();
+    CHECK((numbers_of(evaluate(data, models, plan)) ==
+           numbers_of(evaluate(read_dataset(file.path, file.options), models, plan))));
+    file.change_a_cell();
+    CHECK_ERROR(evaluate(data, models, plan), "x.npy changed");
+    CHECK_ERROR(fit(data, models[0]), "x.npy changed");
+}
+
+TEST_CASE("no split is stored that was fitted while its file changed") {
+    const LargeFile file;
+    const Dataset data = file.in_place();
+    const Options options{.threads = 1, .checkpoint = file.folder.path("saved")};
+    const Model meddler = mean_model("mean", [&](const Training&, Context&) { file.change_a_cell(); });
+    CHECK_ERROR(evaluate(data, {meddler}, KFold{2, 1}, options), "x.npy changed");
+    file.folder.write("x.npy", npy_of(random_values(11'000, 100, 1).features()));
+    CHECK(evaluate(file.in_place(), {mean_model("mean")}, KFold{2, 1}, options).run.splits_computed == 2);
+}
+
+TEST_CASE("features that need more than the limit on memory are refused unread, unless they are used in place") {
+    LargeFile file;
+    file.options.memory = std::size_t{4} << 20U;
+    CHECK_ERROR(read_dataset(file.path, file.options), "and the limit is 4");
+    CHECK(file.in_place().matrix().rows == 11'000);
+    ReadOptions text;
+    text.target = "fat";
+    text.memory = 100'000;
+    CHECK_ERROR(read_dataset("data/tecator.csv", text), "tecator.csv need");
 }
 
 TEST_CASE("a matrix that was read stays as it is when its file is overwritten or emptied") {

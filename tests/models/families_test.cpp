@@ -188,28 +188,37 @@ Matrix residuals_of(const Dataset& data, std::span<const Explanation::Coefficien
     return residuals;
 }
 
-TEST_CASE("a wide elastic net that keeps more columns than rows ends at its minimum") {
-    constexpr std::size_t rows = 24;
-    constexpr double l1 = 0.02 * 0.1;
-    constexpr double l2 = 0.02 * 0.9;
-    for (const std::size_t classes : {0U, 2U, 3U}) {
-        CAPTURE(classes);
-        const Dataset data = classes == 0 ? random_values(rows, 90, 5) : random_classes(rows, 90, classes, 5);
-        const Explanation found = explanation_of(data, "enet(alpha=0.02,l1=0.1)");
-        const auto scores = std::span(found.coefficients).last(classes == 3 ? 3 : 1);
-        const Matrix residuals = residuals_of(data, scores);
-        for (std::size_t score = 0; score < scores.size(); ++score) {
-            const Numbers& values = scores[score].estimate;
-            CHECK(std::ranges::count(values, 0.0) < std::ssize(values) - static_cast<int>(rows));
-            for (std::size_t col = 0; col < values.size(); ++col) {
-                double slope = l2 * values[col];
-                for (std::size_t row = 0; row < rows; ++row) {
-                    slope += data.features()[row][col] * residuals[row][score] / rows;
-                }
-                CHECK((values[col] == 0 ? std::abs(slope) - l1 : std::abs(slope + std::copysign(l1, values[col]))) <
-                      1e-8);
+/// Checks the conditions for a minimum, and returns how many coefficients are not 0 for each score.
+double kept_at_minimum(const Dataset& data, double alpha, double share) {
+    const Explanation found = explanation_of(data, fmt::format("enet(alpha={},l1={})", alpha, share));
+    const std::size_t classes = data.observations().classes.size();
+    const auto scores = std::span(found.coefficients).last(classes > 2 ? classes : 1);
+    const Matrix residuals = residuals_of(data, scores);
+    const double l1 = alpha * share;
+    double kept = 0;
+    for (std::size_t score = 0; score < scores.size(); ++score) {
+        const Numbers& values = scores[score].estimate;
+        for (std::size_t col = 0; col < values.size(); ++col) {
+            double slope = (alpha - l1) * values[col];
+            for (std::size_t row = 0; row < residuals.rows(); ++row) {
+                slope += data.features()[row][col] * residuals[row][score] / static_cast<double>(residuals.rows());
             }
+            CHECK((values[col] == 0 ? std::abs(slope) - l1 : std::abs(slope + std::copysign(l1, values[col]))) < 1e-8);
+            kept += values[col] != 0 ? 1 : 0;
         }
+    }
+    return kept / static_cast<double>(scores.size());
+}
+
+TEST_CASE("a wide elastic net that keeps more columns than rows ends at its minimum") {
+    CHECK(kept_at_minimum(random_values(24, 90, 5), 0.02, 0.1) > 24);
+    CHECK(kept_at_minimum(random_classes(24, 90, 2, 5), 0.02, 0.1) > 24);
+    CHECK(kept_at_minimum(random_classes(24, 90, 3, 5), 0.02, 0.1) > 24);
+}
+
+TEST_CASE("an elastic net of many classes, which is solved class by class, ends at its minimum") {
+    for (const double share : {0.5, 1.0}) {
+        CHECK(12 * kept_at_minimum(random_classes(240, 24, 12, 6), 0.002, share) > 150);
     }
 }
 

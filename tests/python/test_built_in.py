@@ -141,6 +141,22 @@ def test_a_compact_array_is_borrowed_and_gives_the_result_of_doubles(dtype, meat
     assert data.features[0, 0] == 1
 
 
+def test_a_memory_map_is_used_in_place_and_gives_no_number_once_it_changes(meat, spectra, numbers, tmp_path):
+    np.save(tmp_path / "x.npy", np.ascontiguousarray(spectra, "float32"))
+    matrix = np.load(tmp_path / "x.npy", mmap_mode="r")
+    results = [foldspan.evaluate(X, meat.fat, "pls", repeats=1) for X in (matrix, np.array(matrix))]
+    assert numbers(results[0]) == numbers(results[1])
+
+    def meddler(truth, prediction):
+        with (tmp_path / "x.npy").open("r+b") as file:
+            file.seek(1000)
+            file.write(bytes(4))
+        return 0.0
+
+    with pytest.raises(foldspan.Error, match=r"x\.npy changed"):
+        foldspan.evaluate(matrix, meat.fat, "pls", repeats=1, metrics={"meddler": meddler})
+
+
 def test_a_frame_gets_the_checks_of_a_file(meat, spectra, tmp_path):
     frame = spectra.iloc[:, :3].assign(copy=2 * meat.fat, number=np.arange(len(meat)))
     frame.assign(fat=meat.fat).to_csv(tmp_path / "t.csv", index=False)

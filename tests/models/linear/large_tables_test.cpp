@@ -65,6 +65,63 @@ TEST_CASE("sums of large groups give the plain refit's predictions") {
     check_against_refit(in_large_groups(random_classes(1800, 5, 3, 3)), "ridge(alpha=1,balance=true)", KFold{3, 1});
 }
 
+TEST_CASE("they do so for discriminant analysis and the elastic net") {
+    for (const Plan& plan : {Plan(KFold{3, 2}), Plan(Bootstrap{4})}) {
+        for (const std::string steps : {"", "scale | "}) {
+            for (const char* spec : {"enet(alpha=0.05)", "enet(alpha_share=[0.01,0.3],l1=1)"}) {
+                check_against_refit(in_large_groups(random_values(1800, 5, 1)), steps + spec, plan);
+            }
+            for (const std::size_t classes : {2U, 3U}) {
+                check_against_refit(in_large_groups(random_classes(1800, 5, classes, 2)), steps + "lda", plan);
+            }
+        }
+    }
+}
+
+TEST_CASE("splits that are held as copies of groups score as the plain refit, also where they are only counted") {
+    for (const std::size_t classes : {2U, 4U}) {
+        const Dataset data = in_large_groups(random_classes(1800, 5, classes, 7, 1));
+        for (const Plan& plan : {Plan(KFold{3, 3}), Plan(Bootstrap{12})}) {
+            for (const char* spec : {"plsda(components=2)", "scale | ridge(alpha=9)", "plsda(components=[1,3])"}) {
+                CAPTURE(spec);
+                const Model model = parse_model(spec);
+                const Result plain =
+                    evaluate(data, {always_refitted(model)}, plan, {.statistics = {.interval = "adaptive"}});
+                for (const auto& only : {std::vector<std::string>(), std::vector<std::string>{"mcc"}}) {
+                    const Statistics statistics{.interval = "adaptive", .only = only};
+                    const Result fast = evaluate(data, {model}, plan, {.statistics = statistics, .threads = 1});
+                    CHECK(fast.run.fallbacks == 0);
+                    for (const MetricResult& own : fast.models[0].metrics) {
+                        const MetricResult& expected = plain.models[0].metric(own.name);
+                        CHECK(max_difference(std::vector{own.estimate, own.low, own.high},
+                                             std::vector{expected.estimate, expected.low, expected.high}) < 1e-8);
+                    }
+                    CHECK((numbers_of(fast) ==
+                           numbers_of(evaluate(data, {model}, plan, {.statistics = statistics, .threads = 3}))));
+                }
+            }
+        }
+    }
+}
+
+TEST_CASE("conjugate gradients give the plain refit's predictions on tall bootstraps") {
+    check_against_refit(random_values(6000, 160, 1), "ridge(alpha=1000)", Bootstrap{2});
+    check_against_refit(random_classes(6000, 160, 2, 2), "scale | ridge(alpha=1000)", Bootstrap{2});
+}
+
+TEST_CASE("a table of small whole numbers gives the plain refit's predictions, wherever the first fraction stands") {
+    for (const std::size_t fraction : {0U, 2500U, 3000U}) {
+        Random random(fraction);
+        Matrix features(260, 3000);
+        std::generate_n(features.data(), 260 * 3000, [&] { return std::floor(3 * random.uniform()); });
+        features[1][5] = 200;
+        features.data()[fraction] += fraction < 3000 ? 0.5 : 0;
+        const auto targets =
+            mapped(features.rows(), [&](std::size_t row) { return features[row][7] + random.uniform(); });
+        check_against_refit(values_of(features, targets), "ridge(alpha=100)", KFold{2, 1});
+    }
+}
+
 TEST_CASE("the sums of large groups follow each permutation's targets") {
     const Dataset data = in_large_groups(random_values(1800, 5, 4));
     const auto scores = [&](const Model& model) {
