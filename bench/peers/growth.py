@@ -1,4 +1,4 @@
-"""How the time of a run grows with the rows of leave-one-out, and with the classes of PLS-DA."""
+"""How the time of a run grows with its rows, columns and classes."""
 
 import statistics
 import sys
@@ -39,6 +39,23 @@ PLANS = [
         Synthetic(1000, 2000, 200),
     ),
 ]
+MODELS = (
+    "ridge(alpha=1)",
+    "plsda(components=10)",
+    "lda",
+    "logistic(c=1)",
+    "enet(alpha=0.003)",
+    "svm(c=1,relative_gamma=1)",
+    "knn(k=5)",
+    "forest(trees=10)",
+    "boost(trees=5)",
+)
+SIZES = {
+    "rows": (Synthetic(1000, 40, 3), Synthetic(10_000, 40, 3)),
+    "columns": (Synthetic(200, 400, 3), Synthetic(200, 4000, 3)),
+    "classes": (Synthetic(1000, 40, 3), Synthetic(1000, 40, 30)),
+}
+PLANS += [(f"{spec}, {kind}", spec, folds(5, 1), *sizes) for spec in MODELS for kind, sizes in SIZES.items()]
 
 
 def seconds(case: Case, program: Path) -> float:

@@ -63,6 +63,12 @@ def genotypes() -> Arrays:
     return {"X": alleles, "y": alleles[:, :500] @ random.normal(size=500) / 15 + random.normal(size=3000)}
 
 
+def sparse_signal() -> Arrays:
+    random = np.random.default_rng(0)
+    features = random.normal(size=(3000, 10_000))
+    return {"X": features, "y": features[:, :50] @ random.normal(0, 0.3, 50) + random.normal(size=3000)}
+
+
 @dataclass(frozen=True)
 class Job:
     name: str
@@ -70,13 +76,15 @@ class Job:
     arrays: Callable[[], Arrays] | None  # None for the gastric workbook.
     flags: str
     metric: str
-    yardstick: str = ""  # Without one or `apart`, the peer is the released program.
+    yardstick: str = ""  # Without one, `penalties` or `apart`, the peer is the released program.
+    penalties: int = 0  # Those of cv.glmnet, which is then the peer.
     apart: tuple[str, ...] = ()  # Runs that foldspan would otherwise need.
     slack: float = 0.05  # The splits differ, and so the scores may.
 
 
 TUNED_PLS = f"--model pls --folds 10 {ONCE}"
 PIXELS = "--target 1 --group 2 --model 'plsda(components=10)' --interval adaptive"
+ONE_SPLIT = "--holdout 0.2 --repeats 1"
 JOBS = [
     Job(
         "large-targets",
@@ -152,6 +160,24 @@ JOBS = [
         "rmse",
         "genotypes",
     ),
+    Job(
+        "large-lasso",
+        "tuned lasso, 3000 x 10,000, each tool on its own grid",
+        sparse_signal,
+        f"--model 'enet(l1=1)' {ONE_SPLIT}",
+        "rmse",
+        penalties=100,
+        slack=0.1,
+    ),
+    Job(
+        "large-lasso-grid",
+        "the same, both on 9 penalties down to 0.01",
+        sparse_signal,
+        f"--model 'enet(l1=1,alpha_share=geom(0.01,1,9))' {ONE_SPLIT}",
+        "rmse",
+        penalties=9,
+        slack=0.1,
+    ),
 ]
 
 
@@ -193,17 +219,25 @@ def time_program(program: Path, data: Command, runs: tuple[str, ...], metric: st
     return seconds, float(np.mean(scores))
 
 
+def script_of(job: Job) -> Command | None:
+    """The peer, if it is a script."""
+    here = Path(__file__).parent
+    if job.penalties and (prefix := os.environ.get("FOLDSPAN_R_ENV")):
+        return [Path(prefix, "bin/Rscript"), here / "lasso.R", str(job.penalties), folder_of(job)]
+    return [sys.executable, here / "yardstick.py", job.yardstick, folder_of(job)] if job.yardstick else None
+
+
 def measure(job: Job, program: Path, released: Path | None, runs: int) -> list[str] | None:
     """A row of the table. The two sides take turns."""
-    if (data := data_flags(job)) is None or not (job.yardstick or job.apart or released):
-        print(f"{job.name}: skipped; it needs FOLDSPAN_DATA and --released", file=sys.stderr)
+    script = script_of(job)
+    if (data := data_flags(job)) is None or not (script or job.apart or (released and not job.penalties)):
+        print(f"{job.name}: skipped; it needs R, FOLDSPAN_DATA or --released", file=sys.stderr)
         return None
     turns = []
     for _ in range(runs):
         ours, score = time_program(program, data, (job.flags,), job.metric)
-        if job.yardstick:
-            script = Path(__file__).with_name("yardstick.py")
-            theirs, output = timed([sys.executable, script, job.yardstick, folder_of(job)], ONE_THREAD | KEEP_MEMORY)
+        if script:
+            theirs, output = timed(script, ONE_THREAD | KEEP_MEMORY)
             peer_score, inside = map(float, output.split())
         else:
             peer = program if job.apart or released is None else released
@@ -213,16 +247,17 @@ def measure(job: Job, program: Path, released: Path | None, runs: int) -> list[s
             sys.exit(f"{job.name}: the scores are {score:.4g} and {peer_score:.4g}, so the times do not compare")
         turns.append((ours, theirs, theirs / ours, inside / ours))
     ours, theirs, ratio, bare = map(statistics.median, zip(*turns, strict=True))
-    beside = "NumPy" if job.yardstick else f"{len(job.apart)} runs" if job.apart else "release"
+    language = "glmnet" if job.penalties else "NumPy"
+    beside = language if script else f"{len(job.apart)} runs" if job.apart else "release"
     return [
         job.title,
         rounded(ours, 3),
         beside,
         rounded(theirs, 3),
         f"{ratio:.2f}x",
-        f"{bare:.2f}x" * bool(job.yardstick),
+        f"{bare:.2f}x" * bool(script),
     ]
 
 
 def table(rows: list[list[str]]) -> str:
-    return markdown(["work", "foldspan, s", "peer", "peer, s", "ratio", "without Python's start"], rows)
+    return markdown(["work", "foldspan, s", "peer", "peer, s", "ratio", "without the peer's start"], rows)
