@@ -147,7 +147,7 @@ def test_a_memory_map_is_used_in_place_and_gives_no_number_once_it_changes(meat,
     results = [foldspan.evaluate(X, meat.fat, "pls", repeats=1) for X in (matrix, np.array(matrix))]
     assert numbers(results[0]) == numbers(results[1])
 
-    def meddler(truth, prediction):
+    def meddler(*_):
         with (tmp_path / "x.npy").open("r+b") as file:
             file.seek(1000)
             file.write(bytes(4))
