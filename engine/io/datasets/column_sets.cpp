@@ -21,9 +21,8 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
     io::unify_spelling(names, "set", remarks);
     remarks.stop_if_unclear();
     const std::vector<std::string> columns = table.texts(table.column("column"));
-    const FileLayout layout = data.source().layout
-                                  ? *data.source().layout
-                                  : data::plain_layout(*data.columns(), data.matrix().cols);
+    const FileLayout layout =
+        data.source().layout ? *data.source().layout : data::plain_layout(*data.columns(), data.matrix().cols);
     std::vector<std::vector<Index>> features(layout.columns.size());
     for (Index feature = 0; feature < layout.features.size(); ++feature) {
         features[layout.features[feature]].push_back(feature);

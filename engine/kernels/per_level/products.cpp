@@ -170,8 +170,9 @@ void add_tile_of_dots(const Value* data, const Selection& source, std::size_t fi
 #pragma GCC unroll 12
     for (std::size_t i = 0; i < sums.size(); ++i) {
         double sum = sum_of(sums[i]);
+        const Value* row = rows[i / Vectors];
         for (std::size_t col = whole; col < cols; ++col) {
-            sum = multiply_add(rows[i / Vectors][col] - source.centre[col], vectors[i % Vectors][col], sum);
+            sum = multiply_add(row[col] - source.centre[col], vectors[i % Vectors][col], sum);
         }
         out[i % Vectors][first + i / Vectors] += sum;
     }
