@@ -87,7 +87,7 @@ bool is_flat(std::span<const double> row, std::span<const Index> columns) {
 
 std::vector<Index> never_flat_columns(const Training& training) {
     constexpr std::size_t fewest_flat_columns = 10;
-    const std::vector<Index> spectrum =
+    std::vector<Index> spectrum =
         indices_where(training.columns ? training.columns->positions.size() : 0,
                       [&](Index col) { return !std::isnan(training.columns->positions[col]); });
     for (std::size_t row = 0; row < training.features.rows; ++row) {
