@@ -167,3 +167,9 @@ TEST_CASE("a held-out row moves no other prediction of these paths beyond roundi
         }
     }
 }
+
+TEST_CASE("the lasso's built-in grid, which stops early on a large wide table, picks as a longer one does") {
+    const Dataset data = random_values(1000, 1001, 8, 2);
+    const auto predictions = [&](const char* spec) { return outputs_of(data, parse_model(spec), KFold{2, 1}).values; };
+    CHECK(max_difference(predictions("enet(l1=1)"), predictions("enet(l1=1,alpha_share=geom(0.01,1,9))")) < 1e-7);
+}
