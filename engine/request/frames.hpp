@@ -2,7 +2,6 @@
 
 #include "data/columns.hpp"
 #include "io/datasets/outcomes.hpp"
-#include "io/formats/frame.hpp"
 #include "request/request.hpp"
 
 // Tables in memory, which take the same way as files from the typed table on.

@@ -4,9 +4,6 @@
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/datasets/spelling.hpp"
-#include "io/formats/bytes.hpp"
-#include "io/formats/passes.hpp"
-#include "io/formats/table.hpp"
 
 #include <foldspan/read.hpp>
 
@@ -16,7 +13,7 @@ namespace foldspan {
 
 std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const Dataset& data) {
     const io::Table table = io::reading_file(path, [&] { return io::Table::read(path, {}, {"set", "column"}); });
-    io::Factor names = io::read_factor(table, first_indices(table.rows()), table.column("set"));
+    io::Factor names = table.factor(table.column("set"));
     data::Remarks remarks(data.source());
     io::unify_spelling(names, "set", remarks);
     remarks.stop_if_unclear();

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "data/checks.hpp"
-#include "io/formats/bytes.hpp"
-#include "io/formats/grid.hpp"
 #include "io/formats/table.hpp"
 
 namespace foldspan::io {

@@ -242,8 +242,7 @@ std::optional<std::size_t> find_id_column(const Schema& schema, const Table& tab
     const auto has_id_name = [&](std::size_t column) { return column != group && is_id_name(table.names()[column]); };
     const auto names_each_row = [&](std::size_t column) {
         return (column == 0 && table.has_row_names()) ||
-               (!table.is_numeric(column) &&
-                read_factor(table, first_indices(table.rows()), column).levels.size() == table.rows());
+               (!table.is_numeric(column) && table.factor(column).levels.size() == table.rows());
     };
     if (const auto named = first(has_id_name)) {
         return named;

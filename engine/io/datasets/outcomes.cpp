@@ -75,7 +75,7 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
 void filter_rows(const Table& table, std::size_t column, const std::vector<std::string>& values, bool must_occur,
                  std::vector<Index>& rows, Remarks& remarks) {
     const std::string& name = table.names()[column];
-    const Factor factor = read_factor(table, first_indices(table.rows()), column);
+    const Factor factor = table.factor(column);
     Factor unified = factor;
     unify_spelling(unified, name, remarks);
     const bool is_unified = unified.levels.size() < factor.levels.size();
@@ -153,10 +153,8 @@ void read_targets(const Table& table, std::size_t column, std::optional<Task> ta
         task = Task::classification;
     }
     if (task != Task::classification) {
-        outcomes.targets.resize(outcomes.rows.size());
-        read_numbers(table, outcomes.rows, {{column, 0}}, {outcomes.targets.data(), outcomes.rows.size(), 1},
-                     Table::Infinities::refuse,
-                     " If the column holds classes, give ReadOptions::task = Task::classification.");
+        outcomes.targets = read_numbers(table, outcomes.rows, column, Table::Infinities::refuse,
+                                        " If the column holds classes, give ReadOptions::task = Task::classification.");
     }
     outcomes.task = task ? *task : task_of_numbers(outcomes.targets, table.names()[column], remarks);
     if (outcomes.task == Task::classification) {

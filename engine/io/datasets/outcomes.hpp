@@ -2,8 +2,6 @@
 
 #include "io/datasets/inputs.hpp"
 #include "io/datasets/selection.hpp"
-#include "io/formats/passes.hpp"
-#include "io/formats/table.hpp"
 
 #include <algorithm>
 

@@ -3,8 +3,6 @@
 #include "base/text.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
-#include "io/formats/bytes.hpp"
-#include "io/formats/table.hpp"
 #include "study/fitted/state.hpp"
 
 #include <foldspan/fit.hpp>

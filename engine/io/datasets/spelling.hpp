@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/checks.hpp"
-#include "io/formats/frame.hpp"
+#include "io/formats/table.hpp"
 
 namespace foldspan::io {
 

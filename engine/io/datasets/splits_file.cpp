@@ -1,13 +1,13 @@
 #include "base/text.hpp"
 #include "io/formats/csv_writer.hpp"
 #include "io/formats/limits.hpp"
-#include "io/formats/passes.hpp"
+#include "io/formats/table.hpp"
 #include "resample/custom_splits.hpp"
 
 #include <foldspan/csv.hpp>
 #include <foldspan/read.hpp>
 
-#include <map>
+#include <cmath>
 #include <utility>
 
 namespace foldspan::io {
@@ -15,10 +15,24 @@ namespace {
 
 using SplitKey = std::pair<Index, Index>;  // The file's repeat and fold.
 
+/// A column of whole numbers from 0.
+std::vector<Index> read_indices(const Table& table, std::string_view name) {
+    const std::size_t column = table.column(name);
+    const std::vector<double> values = table.numbers(column);
+    return mapped(values.size(), [&](std::size_t row) {
+        const double value = values[row];
+        if (value != std::floor(value) || value < 0 || value >= std::numeric_limits<Index>::max()) {
+            throw_error("{}: expected a whole number from 0 to {}, not {}.", table.place(row, column),
+                        std::numeric_limits<Index>::max() - 1, in_quotes(table.text(row, column)));
+        }
+        return static_cast<Index>(value);
+    });
+}
+
 /// Whether each line is for a test row.
 std::vector<bool> read_roles(const Table& table) {
     const std::size_t column = table.column("role");
-    const Factor factor = read_factor(table, first_indices(table.rows()), column);
+    const Factor factor = table.factor(column);
     std::vector<bool> is_test(table.rows());
     for (std::size_t line = 0; line < is_test.size(); ++line) {
         const std::string role = factor.codes[line] == Factor::gap ? "" : lower_case(factor.levels[factor.codes[line]]);
@@ -42,9 +56,9 @@ void check_row_numbers(const Table& table, const std::vector<Index>& rows, const
 }
 
 std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data) {
-    const std::vector<Index> repeats = table.indices(table.column("repeat"));
-    const std::vector<Index> folds = table.indices(table.column("fold"));
-    const std::vector<Index> rows = table.indices(table.column("row"));
+    const std::vector<Index> repeats = read_indices(table, "repeat");
+    const std::vector<Index> folds = read_indices(table, "fold");
+    const std::vector<Index> rows = read_indices(table, "row");
     const std::vector<bool> is_test = read_roles(table);
     check_row_numbers(table, rows, data);
 

@@ -4,9 +4,7 @@
 #include "base/text.hpp"
 #include "io/datasets/outcomes.hpp"
 #include "io/datasets/spelling.hpp"
-#include "io/formats/grid.hpp"
 #include "io/formats/limits.hpp"
-#include "io/formats/passes.hpp"
 
 #include <foldspan/metric.hpp>
 

@@ -1,6 +1,5 @@
 #include "base/text.hpp"
 #include "io/datasets/outcomes.hpp"
-#include "io/formats/passes.hpp"
 
 #include <date/date.h>
 
@@ -122,9 +121,7 @@ std::vector<double> read_times(const Table& table, std::span<const Index> rows, 
         throw Error(place(gap - texts.begin()) + ": the time is missing. Give every row a time, or remove the row.");
     }
     if (const Census census = take_census(table, rows, {&column, 1}).front(); census.numbers > census.words) {
-        std::vector<double> times(rows.size());
-        read_numbers(table, rows, {{column, 0}}, {times.data(), rows.size(), 1});
-        return times;
+        return read_numbers(table, rows, column);
     }
     const std::vector<double> day_first = parse_dates(texts, true);
     const std::vector<double> month_first = parse_dates(texts, false);

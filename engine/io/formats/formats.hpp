@@ -1,6 +1,5 @@
 #pragma once
 
-#include "io/formats/grid.hpp"
 #include "io/formats/table.hpp"
 
 namespace foldspan::io {

@@ -1,8 +1,7 @@
-#include "io/formats/passes.hpp"
-
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "io/formats/limits.hpp"
+#include "io/formats/table.hpp"
 
 #include <fast_float/fast_float.h>
 
@@ -275,6 +274,13 @@ void read_numbers(const Table& table, std::span<const Index> rows, std::vector<P
     }
     for_each_row(table.grid(), rows, true,
                  [&](std::size_t i) { read_text_row(table, rows[i], placements, out[i], infinities, remedy); });
+}
+
+std::vector<double> read_numbers(const Table& table, std::span<const Index> rows, std::size_t column,
+                                 Table::Infinities infinities, std::string_view remedy) {
+    std::vector<double> values(rows.size());
+    read_numbers(table, rows, {{column, 0}}, {values.data(), rows.size(), 1}, infinities, remedy);
+    return values;
 }
 
 }  // namespace foldspan::io

@@ -3,14 +3,10 @@
 #include "base/text.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/names.hpp"
-#include "io/formats/passes.hpp"
 
-#include <cmath>
 #include <set>
 
 namespace foldspan::io {
-
-Table::Table(Grid grid) : grid_(std::make_shared<const Grid>(std::move(grid))) {}
 
 Table::Table(Frame frame, const FileFormat& format) {
     Grid grid{.file = frame.name,
@@ -55,12 +51,6 @@ Table Table::parse(std::string bytes, const std::string& file, const FileFormat&
     return Table(parse_any_format(Bytes(std::move(bytes)), file, format, expected));
 }
 
-const std::string& Table::file() const { return grid_->file; }
-const std::vector<std::string>& Table::names() const { return grid_->names; }
-std::size_t Table::rows() const { return frame_ ? frame_->numbers.rows : grid_->records.size(); }
-bool Table::has_row_names() const { return grid_->row_names; }
-const std::vector<std::string>& Table::notices() const { return grid_->notices; }
-
 std::optional<std::size_t> Table::find(std::string_view name) const { return find_name(names(), name, file()); }
 
 std::size_t Table::column(std::string_view name) const {
@@ -82,33 +72,13 @@ std::vector<std::string> Table::texts(std::size_t column) const {
     return mapped(rows(), [&](std::size_t row) { return grid_->syntax.text(grid_->cell(row, column)); });
 }
 
-std::vector<std::string> Table::labels(std::size_t column) const {
-    return read_factor(*this, first_indices(rows()), column).labels();
-}
+Factor Table::factor(std::size_t column) const { return read_factor(*this, first_indices(rows()), column); }
 
 std::vector<double> Table::numbers(std::size_t column, Infinities infinities) const {
-    std::vector<double> values(rows());
-    read_numbers(*this, first_indices(rows()), {{column, 0}}, {values.data(), rows(), 1}, infinities);
-    return values;
+    return read_numbers(*this, first_indices(rows()), column, infinities);
 }
 
-std::vector<Index> Table::indices(std::size_t column) const {
-    const std::vector<double> values = numbers(column);
-    std::vector<Index> whole(values.size());
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        const double value = values[row];
-        if (value != std::floor(value) || value < 0 || value >= std::numeric_limits<Index>::max()) {
-            throw_error("{}: expected a whole number from 0 to {}, not {}.", place(row, column),
-                        std::numeric_limits<Index>::max() - 1, in_quotes(text(row, column)));
-        }
-        whole[row] = static_cast<Index>(value);
-    }
-    return whole;
-}
-
-bool Table::is_numeric(std::size_t column) const {
-    return take_census(*this, first_indices(rows()), {&column, 1}).front().words == 0;
-}
+Census Table::census(std::size_t column) const { return take_census(*this, first_indices(rows()), {&column, 1})[0]; }
 
 std::string Table::place(std::size_t row) const {
     return frame_ ? fmt::format("{}, row {}", file(), row + frame_->counts_from) : grid_->place(grid_->records[row]);

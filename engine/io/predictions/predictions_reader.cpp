@@ -114,11 +114,7 @@ private:
         }
         settled_[*column] = true;
         // A file may have every column of the format, and fill only some.
-        return census_of(*column).gaps < table_.rows() ? column : std::nullopt;
-    }
-
-    [[nodiscard]] Census census_of(std::size_t column) const {
-        return take_census(table_, first_indices(table_.rows()), {&column, 1}).front();
+        return table_.census(*column).gaps < table_.rows() ? column : std::nullopt;
     }
 
     Roles find_roles() {
@@ -136,33 +132,25 @@ private:
         if (has_class_columns || has_ends) {
             return has_class_columns ? Task::classification : Task::regression;
         }
-        const Census truths = census_of(truth);
-        const Census predictions = census_of(prediction);
-        if (truths.words > truths.numbers) {
+        if (const Census truths = table_.census(truth); truths.words > truths.numbers) {
             return Task::classification;
         }
         const auto fractional = [](double value) { return std::isfinite(value) && value != std::floor(value); };
-        if (predictions.words == 0 &&
+        if (table_.is_numeric(prediction) &&
             std::ranges::any_of(table_.numbers(prediction, Table::Infinities::allow), fractional)) {
             return Task::regression;
         }
         return std::nullopt;
     }
 
-    [[nodiscard]] std::vector<double> numbers(std::size_t column, Table::Infinities infinities = {}) const {
-        std::vector<double> values(rows_.size());
-        read_numbers(table_, rows_, {{column, 0}}, {values.data(), values.size(), 1}, infinities);
-        return values;
-    }
-
     void read_values(std::size_t prediction, std::optional<std::size_t> low, std::optional<std::size_t> high) {
-        result_.prediction = numbers(prediction);
+        result_.prediction = read_numbers(table_, rows_, prediction);
         if (low.has_value() != high.has_value()) {
             throw Error(table_.file() + " fills only one of the columns low and high. Give both ends, or neither.");
         }
         if (low) {
-            result_.low = numbers(*low, Table::Infinities::allow);
-            result_.high = numbers(*high, Table::Infinities::allow);
+            result_.low = read_numbers(table_, rows_, *low, Table::Infinities::allow);
+            result_.high = read_numbers(table_, rows_, *high, Table::Infinities::allow);
         }
         if (!options_.task && std::ranges::all_of(result_.truth, [](double y) { return y == 0 || y == 1; })) {
             remarks_.warnings.emplace_back(

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "io/datasets/outcomes.hpp"
-#include "io/formats/table.hpp"
 
 #include <foldspan/compare.hpp>
 #include <foldspan/score.hpp>

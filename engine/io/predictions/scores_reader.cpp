@@ -3,7 +3,6 @@
 #include "inference/stats/basics.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
-#include "io/formats/passes.hpp"
 #include "io/predictions/readers.hpp"
 #include "metrics/catalogue.hpp"
 #include "study/score_table.hpp"
@@ -51,7 +50,7 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
     if (!has_model && (texts.size() < 2 || columns.size() != 3)) {
         return std::nullopt;
     }
-    if (texts.size() == 1 && read_factor(table, first_indices(table.rows()), *model).levels.size() == table.rows()) {
+    if (texts.size() == 1 && table.factor(*model).levels.size() == table.rows()) {
         return std::nullopt;
     }
     if (!has_model || columns.size() != 3 || texts.size() == 3) {
@@ -67,8 +66,8 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
 }
 
 ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& columns) {
-    const Factor data_sets = read_factor(table, first_indices(table.rows()), columns[0]);
-    const Factor models = read_factor(table, first_indices(table.rows()), columns[1]);
+    const Factor data_sets = table.factor(columns[0]);
+    const Factor models = table.factor(columns[1]);
     ScoreTable scores{data_sets.levels, models.levels};
     inference::check_model_count(scores.models.size());
     if (const std::string name = metrics::usual_name(table.names()[columns[2]]);
