@@ -244,10 +244,7 @@ Grid parse_arff(Grid grid, const FileFormat& format) {
         throw_error("{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.", grid.file);
     }
     ArffRewriter(grid).rewrite();
-    FileFormat plain = rewritten_format(format);
-    plain.skip = 0;
-    plain.header = true;
-    return parse_delimited(std::move(grid), plain, {});
+    return parse_rewritten(std::move(grid), format, true);
 }
 
 }  // namespace foldspan::io

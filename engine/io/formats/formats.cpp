@@ -106,12 +106,14 @@ void check_marks(const FileFormat& format) {
 
 }  // namespace
 
-FileFormat rewritten_format(const FileFormat& format) {
-    FileFormat rewritten = format;
-    rewritten.delimiter = '\t';
-    rewritten.decimal = '.';
-    rewritten.thousands.reset();
-    return rewritten;
+Grid parse_rewritten(Grid grid, FileFormat format, bool has_header) {
+    format.delimiter = '\t';
+    format.decimal = '.';
+    format.thousands.reset();
+    format.skip = 0;
+    format.header = has_header;
+    format.transpose = false;
+    return parse_delimited(std::move(grid), format, {});
 }
 
 Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFormat& format,

@@ -15,8 +15,8 @@ bool is_arff(std::string_view text);
 /// `grid` has its bytes (UTF-8) and its file.
 Grid parse_arff(Grid grid, const FileFormat& format);
 
-/// For text that was rewritten from another format, with tabs and decimal points: what still applies of `format`.
-FileFormat rewritten_format(const FileFormat& format);
+/// For text that was rewritten from another format, with tabs and decimal points, and with samples in rows.
+Grid parse_rewritten(Grid grid, FileFormat format, bool has_header);
 
 bool is_npy(std::string_view bytes);
 

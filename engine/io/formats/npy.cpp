@@ -168,12 +168,9 @@ public:
                 table += col + 1 < cols_ ? '\t' : '\n';
             }
         }
-        FileFormat plain = rewritten_format(with_stored_marks(format));
-        plain.skip = 0;
-        plain.header = false;
-        plain.transpose = false;
-        return parse_delimited(
-            {.bytes = to_utf8(Bytes(std::move(table)), "", file_), .file = file_, .line_word = "row"}, plain, {});
+        return parse_rewritten(
+            {.bytes = to_utf8(Bytes(std::move(table)), "", file_), .file = file_, .line_word = "row"},
+            with_stored_marks(format), false);
     }
 
 private:

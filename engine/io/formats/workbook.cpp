@@ -223,9 +223,9 @@ Grid parse_workbook(const Bytes& bytes, const std::string& file, const FileForma
                     const std::vector<std::string>& expected) {
     const Workbook workbook(bytes.view(), file);
     // The marks matter only for numbers that were typed as text; real ones are rewritten to agree with them.
-    FileFormat plain = rewritten_format(format);
+    FileFormat plain = format;
+    plain.delimiter = '\t';
     plain.decimal = format.decimal.value_or(format.thousands == '.' ? ',' : '.');
-    plain.thousands = format.thousands;
     return parse_delimited(format.sheet.empty() ? choose_sheet(workbook, ExpectedNames(expected), *plain.decimal, file)
                                                 : workbook.unparsed_grid(workbook.find(format.sheet), *plain.decimal),
                            plain, expected);
