@@ -1,6 +1,4 @@
-#include "io/json/tree.hpp"
-
-#include "base/text.hpp"
+#include "io/json/reader.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -12,9 +10,13 @@ namespace {
 /// Receives the events of nlohmann's parser.
 class Builder {
 public:
-    Node take() { return std::move(open_.front().children.at(0)); }
+    static Node parse(auto& input) {
+        Builder builder;
+        nlohmann::json::sax_parse(input, &builder);
+        return std::move(builder.open_.front().children.at(0));
+    }
 
-    bool null() { return in_array() ? add_number(std::numeric_limits<double>::quiet_NaN(), {}) : add({}); }
+    bool null() { return in_array() ? add_number(undefined, {}) : add({}); }
     bool boolean(bool value) { return add({.kind = Node::Kind::boolean, .boolean = value}); }
     bool number_integer(std::int64_t value) { return add_number(static_cast<double>(value), {}); }
     bool number_unsigned(std::uint64_t value) { return add_number(static_cast<double>(value), value); }
@@ -81,16 +83,7 @@ private:
 
 }  // namespace
 
-Node parse(std::istream& in) {
-    Builder builder;
-    nlohmann::json::sax_parse(in, &builder);
-    return builder.take();
-}
-
-Node parse(std::string_view text) {
-    Builder builder;
-    nlohmann::json::sax_parse(text, &builder);
-    return builder.take();
-}
+Node parse(std::istream& in) { return Builder::parse(in); }
+Node parse(std::string_view text) { return Builder::parse(text); }
 
 }  // namespace foldspan::io::json
