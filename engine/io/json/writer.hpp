@@ -32,9 +32,7 @@ public:
 
     /// One object, whose members `describe` gives.
     void document(const auto& describe) {
-        open('{');
-        describe(*this);
-        close('}');
+        enclose('{', '}', describe);
         buffer_ += '\n';
         flush();
     }
@@ -70,9 +68,7 @@ public:
 
     void object(std::string_view key, const auto& describe) {
         start_member(key);
-        open('{');
-        describe(*this);
-        close('}');
+        enclose('{', '}', describe);
     }
 
     void object_if(std::string_view key, bool is_there, const auto& describe) {
@@ -99,11 +95,11 @@ private:
 
     template <class T>
     void write(const std::map<std::string, T>& members) {
-        open('{');
-        for (const auto& [key, value] : members) {
-            field(key, value);
-        }
-        close('}');
+        enclose('{', '}', [&](Writer& object) {
+            for (const auto& [key, value] : members) {
+                object.field(key, value);
+            }
+        });
     }
 
     template <class T>
@@ -121,12 +117,12 @@ private:
             }
             buffer_ += ']';
         } else {
-            open('[');
-            for (const T& element : list) {
-                start_element();
-                write(element);
-            }
-            close(']');
+            enclose('[', ']', [&](Writer& array) {
+                for (const T& element : list) {
+                    array.start_element();
+                    array.write(element);
+                }
+            });
         }
     }
 
@@ -136,9 +132,7 @@ private:
         if constexpr (std::is_enum_v<T>) {
             write_text(name_of(value));
         } else {
-            open('{');
-            describe(*this, value);
-            close('}');
+            enclose('{', '}', [&](Writer& object) { describe(object, value); });
         }
     }
 
@@ -169,18 +163,17 @@ private:
         buffer_ += '"';
     }
 
-    void open(char bracket) {
-        buffer_ += bracket;
+    /// An object or an array, whose members `fill` gives.
+    void enclose(char opening, char closing, const auto& fill) {
+        buffer_ += opening;
         ++depth_;
         is_first_ = true;
-    }
-
-    void close(char bracket) {
+        fill(*this);
         --depth_;
         if (!is_first_) {
             new_line();
         }
-        buffer_ += bracket;
+        buffer_ += closing;
         is_first_ = false;
     }
 
