@@ -1,9 +1,10 @@
 #pragma once
 
+#include "base/lists.hpp"
+
 #include <foldspan/predict.hpp>
 #include <foldspan/result.hpp>
 
-#include <array>
 #include <concepts>
 
 /// The keys of the JSON format, each stated once for the writer and the reader. An `io` offers:
@@ -24,26 +25,22 @@ inline constexpr std::uint64_t format_version = 1;
 template <class T, class Struct>
 concept Is = std::same_as<std::remove_const_t<T>, Struct>;
 
-// The values of each enumeration run from 0 to these.
-constexpr Task last_of(Task /*tag*/) { return Task::regression; }
-constexpr Better last_of(Better /*tag*/) { return Better::nearer_one; }
-constexpr PlanKind last_of(PlanKind /*tag*/) { return PlanKind::custom; }
-constexpr IntervalMethod last_of(IntervalMethod /*tag*/) { return IntervalMethod::none; }
-constexpr CpuLevel last_of(CpuLevel /*tag*/) { return CpuLevel::avx512; }
-constexpr Output last_of(Output /*tag*/) { return Output::probabilities_and_sets; }
+using Names = std::vector<std::string>;
 
-std::string_view name_of(auto value) { return to_string(value); }
-constexpr std::string_view name_of(Task task) { return task == Task::regression ? "regression" : "classification"; }
-constexpr std::string_view name_of(Better better) {
-    if (better == Better::nearer_zero || better == Better::nearer_one) {
-        return better == Better::nearer_one ? "nearer_one" : "nearer_zero";
-    }
-    return better == Better::higher ? "higher" : "lower";
+template <class Enum>
+Names names_up_to(Enum last) {
+    return mapped(static_cast<std::size_t>(last) + 1,
+                  [](std::size_t value) { return std::string(to_string(static_cast<Enum>(value))); });
 }
-constexpr std::string_view name_of(Output output) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"values", "quantiles", "scores", "probabilities", "scores_and_sets", "probabilities_and_sets"});
-    return names.at(static_cast<std::size_t>(output));
+
+// The names of each enumeration's values, in their order.
+inline Names names_of(Task /*tag*/) { return {"classification", "regression"}; }
+inline Names names_of(Better /*tag*/) { return {"higher", "lower", "nearer_zero", "nearer_one"}; }
+inline Names names_of(PlanKind /*tag*/) { return names_up_to(PlanKind::custom); }
+inline Names names_of(IntervalMethod /*tag*/) { return names_up_to(IntervalMethod::none); }
+inline Names names_of(CpuLevel /*tag*/) { return names_up_to(CpuLevel::avx512); }
+inline Names names_of(Output /*tag*/) {
+    return {"values", "quantiles", "scores", "probabilities", "scores_and_sets", "probabilities_and_sets"};
 }
 
 void describe(auto& io, Is<FeatureColumns> auto& columns) {

@@ -161,14 +161,10 @@ private:
         requires std::is_enum_v<T> || std::is_class_v<T>
     void read(T& value) const {
         if constexpr (std::is_enum_v<T>) {
-            std::vector<std::string> names;
-            for (int number = 0; number <= static_cast<int>(last_of(T{})); ++number) {
-                if (node_->text == names.emplace_back(name_of(static_cast<T>(number)))) {
-                    value = static_cast<T>(number);
-                    return;
-                }
-            }
-            expect(false, "one of " + listed(names));
+            const Names names = names_of(T{});
+            const auto found = std::ranges::find(names, node_->text);
+            expect(found != names.end(), "one of " + listed(names));
+            value = static_cast<T>(found - names.begin());
         } else {
             describe(*this, value);
         }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "io/json/fields.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -130,7 +131,7 @@ private:
         requires std::is_enum_v<T> || std::is_class_v<T>
     void write(const T& value) {
         if constexpr (std::is_enum_v<T>) {
-            write_text(name_of(value));
+            write_text(names_of(value).at(static_cast<std::size_t>(value)));
         } else {
             enclose('{', '}', [&](Writer& object) { describe(object, value); });
         }
