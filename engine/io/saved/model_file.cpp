@@ -255,6 +255,22 @@ json::SavedModel saved_of(const FittedState& state) {
     return saved;
 }
 
+std::string model_file_text(const FittedState& state) {
+    std::ostringstream out;
+    json::Writer(out).document([&](json::Writer& writer) {
+        writer.field(format_key, json::model_format_version);
+        if (state.targets.empty()) {
+            const json::SavedModel saved = saved_of(state);
+            json::describe(writer, saved);
+        }
+        writer.extra(targets_key, mapped(state.targets, [](const auto& own) { return saved_of(*own); }));
+    });
+    std::string text = std::move(out).str();
+    // The checksum is of what a reader will find.
+    const std::string member = fmt::format(",\n \"{}\": \"{}\"", checksum_key, checksum_of(json::parse(text)));
+    return std::move(text.insert(text.rfind("\n}"), member));
+}
+
 }  // namespace
 
 ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders) {
@@ -281,22 +297,6 @@ ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders
     }
     return {states.size() > 1 ? study::joined_states(std::move(states)) : std::move(states.front()),
             stated == checksum};
-}
-
-std::string model_file_text(const FittedState& state) {
-    std::ostringstream out;
-    json::Writer(out).document([&](json::Writer& writer) {
-        writer.field(format_key, json::model_format_version);
-        if (state.targets.empty()) {
-            const json::SavedModel saved = saved_of(state);
-            json::describe(writer, saved);
-        }
-        writer.extra(targets_key, mapped(state.targets, [](const auto& own) { return saved_of(*own); }));
-    });
-    std::string text = std::move(out).str();
-    // The checksum is of what a reader will find.
-    const std::string member = fmt::format(",\n \"{}\": \"{}\"", checksum_key, checksum_of(json::parse(text)));
-    return std::move(text.insert(text.rfind("\n}"), member));
 }
 
 }  // namespace foldspan::io
