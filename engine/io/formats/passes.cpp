@@ -32,7 +32,7 @@ void for_each_row(const Grid& grid, std::span<const Index> rows, bool in_paralle
     }
 }
 
-/// Calls `visit(place in rows, place in columns, cell)`, row by row.
+/// Calls `visit(place in columns, cell)`, row by row.
 void for_each_cell(const Grid& grid, std::span<const Index> rows, std::span<const std::size_t> columns,
                    const auto& visit) {
     std::vector<Index> order = first_indices(columns.size());
@@ -44,43 +44,27 @@ void for_each_cell(const Grid& grid, std::span<const Index> rows, std::span<cons
             for (; column < columns[k]; ++column) {
                 cursor.next();
             }
-            visit(i, k, cursor.next());
+            visit(k, cursor.next());
             ++column;
         }
     });
 }
 
-class FactorBuilder {
-public:
-    void add(Cell cell, const CellSyntax& syntax) {
-        const auto [known, is_new] = by_spelling_.try_emplace(cell.raw, Factor::gap);
-        if (is_new) {
-            known->second = code_of(cell, syntax);
-        }
-        factor_.codes.push_back(known->second);
+/// The code of a cell in a spelling that the column has not had before. A new label joins the factor's levels.
+Index code_of_spelling(Cell cell, const CellSyntax& syntax, Factor& factor,
+                       std::unordered_map<std::string, Index>& by_label) {
+    const std::string label = syntax.label(cell);
+    if (label.empty()) {
+        return Factor::gap;
     }
-
-    Factor take() { return std::move(factor_); }
-
-private:
-    Index code_of(Cell cell, const CellSyntax& syntax) {
-        const std::string label = syntax.label(cell);
-        if (label.empty()) {
-            return Factor::gap;
-        }
-        const auto [known, is_new] = by_label_.try_emplace(label, static_cast<Index>(factor_.levels.size()));
-        if (is_new) {
-            factor_.levels.push_back(label);
-        } else if (factor_.respaced.empty() && syntax.value(cell).kind == CellKind::word) {
-            factor_.respaced = label;
-        }
-        return known->second;
+    const auto [known, is_new] = by_label.try_emplace(label, static_cast<Index>(factor.levels.size()));
+    if (is_new) {
+        factor.levels.push_back(label);
+    } else if (factor.respaced.empty() && syntax.value(cell).kind == CellKind::word) {
+        factor.respaced = label;
     }
-
-    Factor factor_;
-    std::unordered_map<std::string_view, Index> by_spelling_;
-    std::unordered_map<std::string, Index> by_label_;
-};
+    return known->second;
+}
 
 bool holds_only_words(const Table& table, Index row) {
     std::size_t words = 0;
@@ -239,10 +223,17 @@ std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows
     if (table.frame() != nullptr) {
         return mapped(columns, [&](std::size_t column) { return frame_factor(table, rows, column); });
     }
-    std::vector<FactorBuilder> builders(columns.size());
-    for_each_cell(table.grid(), rows, columns,
-                  [&](std::size_t, std::size_t k, Cell cell) { builders[k].add(cell, table.grid().syntax); });
-    return mapped(builders, &FactorBuilder::take);
+    std::vector<Factor> factors(columns.size());
+    std::vector<std::unordered_map<std::string_view, Index>> by_spelling(columns.size());
+    std::vector<std::unordered_map<std::string, Index>> by_label(columns.size());
+    for_each_cell(table.grid(), rows, columns, [&](std::size_t k, Cell cell) {
+        const auto [known, is_new] = by_spelling[k].try_emplace(cell.raw);
+        if (is_new) {
+            known->second = code_of_spelling(cell, table.grid().syntax, factors[k], by_label[k]);
+        }
+        factors[k].codes.push_back(known->second);
+    });
+    return factors;
 }
 
 Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t column) {
@@ -254,7 +245,7 @@ std::vector<Census> take_census(const Table& table, std::span<const Index> rows,
         return mapped(columns, [&](std::size_t column) { return frame_census(table, rows, column); });
     }
     std::vector<Census> census(columns.size());
-    for_each_cell(table.grid(), rows, columns, [&](std::size_t, std::size_t k, Cell cell) {
+    for_each_cell(table.grid(), rows, columns, [&](std::size_t k, Cell cell) {
         const CellKind kind = table.grid().syntax.value(cell).kind;
         census[k].gaps += kind == CellKind::gap ? 1U : 0U;
         census[k].numbers += kind == CellKind::number || kind == CellKind::odd_number ? 1U : 0U;
