@@ -32,26 +32,18 @@ NumberedName take_apart(std::string_view name) {
             name_key(name.substr(0, start)) + name_key(name.substr(end))};
 }
 
-/// Each spelling, with the usual one. A longer one comes before its endings.
-constexpr auto units = std::to_array<std::pair<std::string_view, std::string_view>>({{"nm", "nm"},
-                                                                                     {"um", "um"},
-                                                                                     {"\u03bcm", "um"},
-                                                                                     {"cm-1", "cm-1"},
-                                                                                     {"cm1", "cm-1"},
-                                                                                     {"cm\u22121", "cm-1"},
-                                                                                     {"1/cm", "cm-1"},
-                                                                                     {"/cm", "cm-1"},
-                                                                                     {"ppm", "ppm"},
-                                                                                     {"m/z", "m/z"},
-                                                                                     {"mz", "m/z"},
-                                                                                     {"khz", "kHz"},
-                                                                                     {"mhz", "MHz"},
-                                                                                     {"ghz", "GHz"},
-                                                                                     {"thz", "THz"},
-                                                                                     {"hz", "Hz"},
-                                                                                     {"kev", "keV"},
-                                                                                     {"ev", "eV"},
-                                                                                     {"da", "Da"}});
+struct Unit {
+    std::string_view spelling;
+    std::string_view usual;
+};
+
+/// A longer spelling comes before its endings.
+constexpr auto units = std::to_array<Unit>({
+    {"nm", "nm"},          {"um", "um"},     {"\u03bcm", "um"}, {"cm-1", "cm-1"}, {"cm1", "cm-1"},
+    {"cm\u22121", "cm-1"}, {"1/cm", "cm-1"}, {"/cm", "cm-1"},   {"ppm", "ppm"},   {"m/z", "m/z"},
+    {"mz", "m/z"},         {"khz", "kHz"},   {"mhz", "MHz"},    {"ghz", "GHz"},   {"thz", "THz"},
+    {"hz", "Hz"},          {"kev", "keV"},   {"ev", "eV"},      {"da", "Da"},
+});
 
 std::string without_brackets(std::string stem) {
     std::erase_if(stem, [](char letter) { return std::string_view("()[]_^").find(letter) != std::string_view::npos; });
@@ -59,7 +51,7 @@ std::string without_brackets(std::string stem) {
 }
 
 bool is_unit_of_axis(const std::string& stem) {
-    return std::ranges::any_of(units, [bare = without_brackets(stem)](const auto& unit) { return unit.first == bare; });
+    return std::ranges::count(units, without_brackets(stem), &Unit::spelling) > 0;
 }
 
 }  // namespace
@@ -68,8 +60,8 @@ std::string stem_of(const std::string& name) { return to_number(name_key(name)) 
 
 std::string unit_of_axis(const std::string& name) {
     const std::string stem = without_brackets(stem_of(name));
-    const auto* found = std::ranges::find_if(units, [&](const auto& unit) { return stem.ends_with(unit.first); });
-    return found != units.end() ? std::string(found->second) : "";
+    const auto* found = std::ranges::find_if(units, [&](const Unit& unit) { return stem.ends_with(unit.spelling); });
+    return found != units.end() ? std::string(found->usual) : "";
 }
 
 std::vector<double> axis_of(const std::vector<std::string>& names) {
