@@ -1,6 +1,7 @@
 #include "data/profile.hpp"
 
 #include "data/columns.hpp"
+#include "data/inspection.hpp"
 
 #include <algorithm>
 #include <array>
@@ -86,16 +87,10 @@ bool interpolates_well(Features features, const FeatureColumns& columns) {
 
 bool has_mixed_units(Features features, const FeatureColumns& columns) {
     const Matrix sample = gather(features, spread_indices(features.rows, 512), spread_indices(features.cols, 256));
-    std::vector<double> ranges;
-    for (std::size_t col = 0; col < sample.cols(); ++col) {
-        double least = HUGE_VAL;
-        double most = -HUGE_VAL;
-        for (std::size_t row = 0; row < sample.rows(); ++row) {
-            least = std::fmin(least, sample[row][col]);
-            most = std::fmax(most, sample[row][col]);
-        }
-        ranges.insert(ranges.end(), most > least ? 1 : 0, most - least);
-    }
+    const Extremes extremes(sample.view());
+    std::vector<double> ranges =
+        mapped(sample.cols(), [&](std::size_t col) { return extremes.most[col] - extremes.least[col]; });
+    std::erase_if(ranges, [](double range) { return range <= 0; });
     return !ranges.empty() && std::ranges::max(ranges) > 20 * std::ranges::min(ranges) &&
            !is_smooth(smoothness_of(features, columns), columns);
 }
