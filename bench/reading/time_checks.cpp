@@ -44,7 +44,7 @@ void print_line(std::size_t rows, std::size_t cols, bool has_classes) {
 
     // The reader's own checks are timed by making them again, on the same table.
     const io::Inputs inputs(bytes, "table", options, {"y"});
-    io::Draft draft(inputs, reading->schema.roles, inputs.remarks());
+    io::Draft draft{inputs, reading->schema.roles, inputs.remarks()};
     draft.outcomes = io::read_outcomes(inputs.labels(), draft.roles, options.task, draft.remarks);
     draft.coding = reading->schema.coding;
     draft.features = io::read_features(inputs.table(), draft.outcomes.rows, draft.coding, draft.remarks);

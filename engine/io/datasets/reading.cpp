@@ -45,7 +45,7 @@ Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& rema
                           const std::function<void(Draft&)>& read) {
     // A second row of totals, which adds in the first, may hide it.
     for (std::size_t round = 0;; ++round) {
-        Draft draft(inputs, roles, remarks);
+        Draft draft{inputs, roles, remarks};
         if (round > 0) {
             draft.remarks.report(Check::totals, fmt::format("Left out {} of sums or means, starting at {}.",
                                                             counted(roles.totals.size(), "row"),

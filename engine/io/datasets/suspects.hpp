@@ -13,12 +13,9 @@ struct Draft {
     const Inputs& inputs;
     Roles roles;
     Remarks remarks;
-    Outcomes outcomes;
-    Coding coding;
-    CodedFeatures features;
-
-    Draft(const Inputs& tables, Roles found, Remarks so_far)
-        : inputs(tables), roles(std::move(found)), remarks(std::move(so_far)) {}
+    Outcomes outcomes{};
+    Coding coding{};
+    CodedFeatures features{};
 
     [[nodiscard]] const std::string& name(std::size_t place) const { return inputs.names()[coding[place].column]; }
     [[nodiscard]] std::string target() const {
