@@ -54,25 +54,17 @@ std::optional<char> announced_delimiter(std::string_view text) {
 
 std::size_t extent_of(std::span<const SampleRow> rows) { return std::ranges::max(rows, {}, &SampleRow::extent).extent; }
 
-std::vector<std::string> header_names(std::span<const SampleRow> rows, bool corner_missing) {
+void name_columns(Grid& grid, std::span<const SampleRow> rows, const FileFormat& format) {
     const SampleRow& top = rows.front();
-    std::vector<std::string> names(corner_missing ? 1 : 0);
+    const bool corner_missing = grid.header && format.row_names.value_or(true) && lacks_corner(rows, grid.syntax);
     // Empty names at the end are trailing separators, unless there is data below them.
     const std::size_t count = corner_missing ? top.extent : std::min(top.cells.size(), extent_of(rows));
-    for (std::size_t column = 0; column < count; ++column) {
-        names.push_back(cell_text(top.cells[column]));
+    grid.names.resize(corner_missing ? 1 : 0);
+    for (const Cell& cell : std::span(top.cells).first(count)) {
+        grid.names.push_back(grid.header ? cell_text(cell) : "");
     }
-    if (names.front().starts_with("# ")) {
-        names.front().erase(0, 2);
-    }
-    return names;
-}
-
-void name_columns(Grid& grid, std::span<const SampleRow> rows, const FileFormat& format) {
-    if (grid.header) {
-        grid.names = header_names(rows, format.row_names.value_or(true) && lacks_corner(rows, grid.syntax));
-    } else {
-        grid.names.resize(std::min(rows.front().cells.size(), extent_of(rows)));
+    if (grid.names.front().starts_with("# ")) {
+        grid.names.front().erase(0, 2);
     }
     const std::string& first = grid.names.front();
     grid.row_names = format.row_names.value_or(grid.header && (first.empty() || first == "Unnamed: 0"));

@@ -234,11 +234,9 @@ void read_classes(const Table& table, const Outcomes& truth, std::size_t predict
     };
     const std::vector<double> actual_places = mapped(truth.classes, place_of);
     const std::vector<double> predicted_places = mapped(predicted.levels, place_of);
-    for (std::size_t line = 0; line < truth.rows.size(); ++line) {
-        const Index code = predicted.codes[line];
-        result.truth.push_back(actual_places[static_cast<std::size_t>(truth.targets[line])]);
-        result.prediction.push_back(code == Factor::gap ? undefined : predicted_places[code]);
-    }
+    result.truth = mapped(truth.targets, [&](double label) { return actual_places[static_cast<std::size_t>(label)]; });
+    result.prediction =
+        mapped(predicted.codes, [&](Index code) { return code == Factor::gap ? undefined : predicted_places[code]; });
     result.scores = read_outputs(table, truth.rows, columns, result.classes, false);
     result.probabilities = read_outputs(table, truth.rows, columns, result.classes, true);
 }

@@ -19,11 +19,8 @@ std::vector<double> sorted_places(const std::vector<std::string>& names) {
     return data::observe_classes(names, data::sorted_classes(names)).targets;
 }
 
-std::vector<Index> numbered(std::vector<Index> codes, std::span<const double> numbers) {
-    for (Index& code : codes) {
-        code = static_cast<Index>(numbers[code]);
-    }
-    return codes;
+std::vector<Index> numbered(const Factor& factor, std::span<const double> numbers) {
+    return mapped(factor.codes, [&](Index code) { return static_cast<Index>(numbers[code]); });
 }
 
 bool names_splits(const std::string& name) {
@@ -174,7 +171,7 @@ private:
         if (!column) {
             return {};
         }
-        Factor found = factor(*column);
+        const Factor found = factor(*column);
         const auto is_whole = [](const std::string& level) {
             const double number = to_number(level).value_or(-1);
             return number >= 0 && number < Factor::gap && number == std::floor(number);
@@ -182,14 +179,14 @@ private:
         const auto odd = std::ranges::find_if_not(found.levels, is_whole);
         if (odd == found.levels.end()) {
             const auto number_of = [](const std::string& level) { return *to_number(level); };
-            return numbered(std::move(found.codes), mapped(found.levels, number_of));
+            return numbered(found, mapped(found.levels, number_of));
         }
         if (!names_too) {
             const auto line = std::ranges::find(found.codes, odd - found.levels.begin()) - found.codes.begin();
             throw_error("{}: expected a whole number from 0, not {}.",
                         table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd));
         }
-        return numbered(std::move(found.codes), sorted_places(found.levels));
+        return numbered(found, sorted_places(found.levels));
     }
 
     /// The value of a column that must say the same on every line.
@@ -229,8 +226,8 @@ private:
             own.push_back(name.substr(0, point));
             repeats.push_back(name.substr(point));
         }
-        result_.fold = numbered(folds.codes, sorted_places(own));
-        result_.repeat = numbered(folds.codes, sorted_places(repeats));
+        result_.fold = numbered(folds, sorted_places(own));
+        result_.repeat = numbered(folds, sorted_places(repeats));
     }
 
     void read_design() {
