@@ -43,6 +43,17 @@ template <class... Values>
     throw Error(fmt::format(message, std::forward<Values>(values)...));
 }
 
+/// Returns what `work` does. An Error other than Stopped comes out with `place` and a colon before its message.
+decltype(auto) placing_errors(std::string_view place, const auto& work) {
+    try {
+        return work();
+    } catch (const Stopped&) {
+        throw;
+    } catch (const Error& error) {
+        throw_error("{}: {}", place, error.what());
+    }
+}
+
 /// Throws "unknown <what> 'x'. Did you mean ...? Valid: ...".
 [[noreturn]] void throw_unknown(std::string_view what, std::string_view text, const std::vector<std::string>& valid);
 

@@ -106,7 +106,7 @@ private:
 
     [[nodiscard]] std::string placed(std::size_t index, const Error& error) const {
         const std::string message = request::with_flags(error.what());
-        return file_.at(line_of(file_.data_sets[index], message), message);
+        return file_.at(line_of(file_.data_sets[index], message)) + ": " + message;
     }
 
     void fail(std::size_t index, std::string_view outcome, const Error& error) {

@@ -56,7 +56,7 @@ bool replaces(const StudySetting& own, const StudySetting& common) {
 }
 
 [[noreturn]] void fail(const StudyFile& file, std::size_t line, std::string_view message) {
-    throw Error(file.at(line, message));
+    throw_error("{}: {}", file.at(line), message);
 }
 
 /// Each dot of a key nests a table, and the parser takes them apart by recursion.
@@ -198,14 +198,6 @@ StudyData data_set_of(const StudyFile& file, const toml::table& table, StudySett
     return data;
 }
 
-void on_line(const StudyFile& file, std::size_t line, const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const Error& error) {
-        throw Error(file.at(line, error.what()));
-    }
-}
-
 void take(Request& request, const StudySetting& setting) {
     const auto option = option_of(request.command, setting.key);
     if (!option) {
@@ -231,7 +223,7 @@ void check_names(const StudyFile& file, const StudySettings& settings) {
     for (const std::string key : {"plugin", "model", "metric"}) {
         for (const StudySetting& setting : settings) {
             for (const std::string& value : setting.key == key ? setting.values : std::vector<std::string>()) {
-                on_line(file, setting.line, [&] {
+                placing_errors(file.at(setting.line), [&] {
                     if (key == "plugin") {
                         names.load_plugin(value);
                     } else if (key == "model") {
@@ -258,7 +250,7 @@ Request run_of(const StudyFile& file, const StudyData& data, const Request& flag
     Request run(request::run);
     run.reading.format.map = flags.reading.format.map;
     for (const StudySetting& setting : data.settings) {
-        on_line(file, setting.line, [&] { take(run, setting); });
+        placing_errors(file.at(setting.line), [&] { take(run, setting); });
     }
     check_names(file, data.settings);
     for (const auto& [key, value] : file.whole.given) {
@@ -284,7 +276,7 @@ StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
         if (!is_of_study(setting.key)) {
             common.push_back(std::move(setting));
         } else if (!given.has(setting.key)) {
-            on_line(*this, setting.line, [&] { take(whole, setting); });
+            placing_errors(at(setting.line), [&] { take(whole, setting); });
         }
     }
     const toml::node* data = table.get("data");
@@ -308,8 +300,6 @@ StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
     }
 }
 
-std::string StudyFile::at(std::size_t line, std::string_view message) const {
-    return fmt::format("{}, line {}: {}", printable(path), line, message);
-}
+std::string StudyFile::at(std::size_t line) const { return fmt::format("{}, line {}", printable(path), line); }
 
 }  // namespace foldspan::cli

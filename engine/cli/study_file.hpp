@@ -25,8 +25,8 @@ struct StudyFile {
     /// Throws Error, which names the line.
     explicit StudyFile(const Request& given);
 
-    /// "study.toml, line 3: " and the message.
-    [[nodiscard]] std::string at(std::size_t line, std::string_view message) const;
+    /// "study.toml, line 3".
+    [[nodiscard]] std::string at(std::size_t line) const;
 
     std::string path;
     Request whole;  ///< The flags, and the keys about the study itself that they do not replace.

@@ -162,16 +162,9 @@ RunContext ProblemSource::plan_unnamed(std::size_t problem) const {
 }
 
 RunContext ProblemSource::plan(std::size_t problem) const {
-    try {
-        return plan_unnamed(problem);
-    } catch (const Stopped&) {
-        throw;
-    } catch (const Error& error) {
-        throw_error("for {}: {}",
-                    options_.scan.empty() ? "the target " + in_quotes(data_.targets()[problem].name)
-                                          : "the window " + in_quotes(options_.scan[problem].name),
-                    error.what());
-    }
+    const std::string name = options_.scan.empty() ? "the target " + in_quotes(data_.targets()[problem].name)
+                                                   : "the window " + in_quotes(options_.scan[problem].name);
+    return placing_errors("for " + name, [&] { return plan_unnamed(problem); });
 }
 
 RunContext ProblemSource::plan_beside(const RunContext& kin, std::size_t problem) const {

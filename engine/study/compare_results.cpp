@@ -109,19 +109,14 @@ DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows
 }
 
 void add_estimate(const Result& result, const ModelResult& model, DataSetScores& row, ScoreTable& table) {
-    const MetricResult* found = nullptr;
-    try {
-        found = &model.metric(table.metric);
-    } catch (const Error& error) {
-        throw_error("on {}: {}", in_quotes(row.name), error.what());
-    }
-    table.better = found->better;
-    table.metric = found->name;
+    const MetricResult found = placing_errors("on " + in_quotes(row.name), [&] { return model.metric(table.metric); });
+    table.better = found.better;
+    table.metric = found.name;
     if (!row.by_model.emplace(model.name, inference::ranked_score(result, model, table.metric)).second) {
         throw_error("{} has two results on {}. Reruns are not new data sets: give each once.", in_quotes(model.name),
                     in_quotes(row.name));
     }
-    if (model.failed_splits > 0 && std::isfinite(found->estimate)) {
+    if (model.failed_splits > 0 && std::isfinite(found.estimate)) {
         table.warnings.push_back(fmt::format("{} failed on {} of {}; its score there is from the rest.",
                                              in_quotes(model.name), counted(model.failed_splits, "split"),
                                              in_quotes(row.name)));

@@ -37,7 +37,7 @@ Dataset with_calibration(const Dataset& data, const Model& model, const FitOptio
     if (method != IntervalMethod::split && method != IntervalMethod::cqr) {
         throw_error("method '{}' takes no calibration set; split and cqr do", to_string(method));
     }
-    try {
+    return placing_errors("the calibration rows", [&] {
         const Dataset& rows = *options.calibration;
         if (rows.matrix().cols != data.matrix().cols) {
             throw_error("they have {}, but the data has {}. Give both the same columns",
@@ -45,9 +45,7 @@ Dataset with_calibration(const Dataset& data, const Model& model, const FitOptio
         }
         models::check_leading_steps(model, rows.with_columns(*data.columns()));
         return data::join_test_set(data, rows, "the calibration rows");
-    } catch (const Error& error) {
-        throw_error("the calibration rows: {}", error.what());
-    }
+    });
 }
 
 /// The most intervals that keep the file within three times the size of one without, or within `allowed` bytes.

@@ -26,13 +26,8 @@ FittedState fit_each_target(const Dataset& data, const FitOptions& options,
         FitOptions own = options;
         own.calibration =
             options.calibration ? std::optional(data::target_of(*options.calibration, target)) : std::nullopt;
-        try {
-            return fit(target, data::target_of(checked, target), own);
-        } catch (const Stopped&) {
-            throw;
-        } catch (const Error& error) {
-            throw_error("for the target {}: {}", in_quotes(data.targets()[target].name), error.what());
-        }
+        return placing_errors("for the target " + in_quotes(data.targets()[target].name),
+                              [&] { return fit(target, data::target_of(checked, target), own); });
     }));
 }
 
