@@ -33,13 +33,8 @@ std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpo
 /// Says where work of an earlier release is reused, and where it is not because a fault has been corrected since.
 std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const TaskRange> ranges);
 
-/// Where the checkpoint was written under other metrics, copies the entries that serve this run too to this run's keys.
-/// A caller's new metrics are scored from stored predictions. What cannot be carried over stays missing.
-void carry_over(const RunContext& context, Checkpoint& checkpoint, Shard shard, bool all_predictions,
-                const std::stop_token& stop);
-
-/// Makes the checkpoint offer all that serves the run, by carry_over() too, and nothing else. Throws Error if a model
-/// that is not built in no longer gives what is stored for it.
+/// Makes the checkpoint offer all that serves the run, even if it was stored under other metrics, and nothing else.
+/// Throws Error if a model that is not built in no longer gives what is stored for it.
 void review_stored_work(const RunContext& context, Checkpoint& checkpoint, Shard shard, bool all_predictions,
                         const std::stop_token& stop);
 

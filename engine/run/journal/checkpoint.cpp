@@ -198,6 +198,9 @@ void Checkpoint::store(std::span<const Entry> entries) {
 }
 
 void Checkpoint::adopt(std::span<const Entry> entries) {
+    if (entries.empty()) {
+        return;
+    }
     store(entries);
     add(JournalReader::of_bytes(frames_of(entries)), {});
     index();

@@ -23,7 +23,7 @@ Settings without_defaults(Settings settings);
 inline constexpr const char* main_metric_setting = "metric";
 inline constexpr const char* custom_metrics_setting = "custom metrics";
 
-/// Runs that differ only in their metrics may share a checkpoint; see carry_over().
+/// Runs that differ only in their metrics may share a checkpoint; see run/stored_work.cpp.
 Settings without_metrics(Settings settings);
 
 /// Its default, if `settings` lack it.
