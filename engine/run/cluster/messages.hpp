@@ -7,6 +7,7 @@
 #include <foldspan/cluster.hpp>
 
 #include <chrono>
+#include <thread>
 
 // What rank 0 and the workers say to each other.
 namespace foldspan::run {
@@ -21,18 +22,37 @@ enum class MessageKind : std::uint8_t {
     leave,  ///< Exactly once and last.
 };
 
-MessageKind kind_of(const cluster::Message& message);
+inline MessageKind kind_of(const cluster::Message& message) { return static_cast<MessageKind>(message.bytes.at(0)); }
 
-std::string encode_block(const Block& block);
-Block decode_block(Decoder& decode);
+inline std::string encode_block(const Block& block) {
+    const std::vector<std::string> entries = mapped(block.entries, encode_entry);
+    return encoded(block.model, block.kind, block.seconds, entries);
+}
+
+inline Block decode_block(Decoder& decode) {
+    Block block;
+    std::vector<std::string> entries;
+    decode(block.model, block.kind, block.seconds, entries);
+    block.entries = mapped(entries, [](const std::string& entry) { return decode_entry(entry); });
+    return block;
+}
 
 /// All that the ranks must agree on.
-Settings terms_of(const RunSpec& spec);
+inline Settings terms_of(const RunSpec& spec) {
+    Settings terms = spec.settings;
+    terms.push_back({"numerics version", std::to_string(numerics_version)});
+    terms.push_back({"whole problems", std::to_string(spec.parts.size())});
+    std::ranges::move(extent_of(spec), std::back_inserter(terms));
+    return terms;
+}
 
 /// Waits without spinning, since the cores are for fitting: briefly at first, then a little longer.
 class Backoff {
 public:
-    void wait();
+    void wait() {
+        std::this_thread::sleep_for(pause_);
+        pause_ = std::min(2 * pause_, std::chrono::microseconds(1000));
+    }
 
 private:
     std::chrono::microseconds pause_{20};
