@@ -17,13 +17,6 @@ Checkpoint open_checkpoint(const RunContext& context, const Options& options, Sh
     return checkpoint;
 }
 
-TrackerOptions with_callbacks(TrackerOptions tracker_options, const Options& options) {
-    tracker_options.on_progress = options.on_progress;
-    tracker_options.on_predictions = options.on_predictions;
-    tracker_options.stop = options.stop;
-    return tracker_options;
-}
-
 }  // namespace
 
 void check_shard(Shard shard) {
@@ -41,12 +34,14 @@ RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch
     return facts;
 }
 
-Execution::Execution(RunContext context, const Options& options, TrackerOptions tracker_options, std::string* scratch)
+Execution::Execution(RunContext context, const Options& options, const TrackerOptions& given, std::string* scratch)
     : context_(std::move(context)),
       options_(&options),
-      memory_(plan_memory(context_, options.memory, !tracker_options.shard)),
-      checkpoint_(open_checkpoint(context_, options, tracker_options.shard.value_or(Shard{}), scratch)),
-      tracker_(context_.spec, checkpoint_, with_callbacks(std::move(tracker_options), options)) {}
+      memory_(plan_memory(context_, options.memory, !given.shard)),
+      checkpoint_(open_checkpoint(context_, options, given.shard.value_or(Shard{}), scratch)),
+      tracker_(context_.spec, checkpoint_,
+               {given.shard, given.workers, given.block_seconds, options.on_progress, options.on_predictions,
+                options.stop}) {}
 
 void Execution::compute() {
     try {

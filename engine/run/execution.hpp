@@ -34,8 +34,7 @@ RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch
 class Execution {
 public:
     /// Borrows `options`. The tracker's callbacks and stop token are taken from there. `scratch` is as in FixedRun.
-    Execution(RunContext context, const Options& options, TrackerOptions tracker_options,
-              std::string* scratch = nullptr);
+    Execution(RunContext context, const Options& options, const TrackerOptions& given, std::string* scratch = nullptr);
 
     [[nodiscard]] WorkTracker& tracker() { return tracker_; }
     /// Computes blocks here until all are handed out.

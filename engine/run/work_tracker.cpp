@@ -215,10 +215,6 @@ std::vector<std::size_t> WorkTracker::newly_complete() {
     return models;
 }
 
-void WorkTracker::summarise(std::size_t model) { gathering_.value().summarise(model); }
-
-Result WorkTracker::take_result() { return gathering_.value().take_result(); }
-
 void WorkTracker::gather(RangeProgress& progress) {
     const TaskRange& range = progress.range;
     Block block;

@@ -32,12 +32,12 @@ public:
     void deliver(Block block) override;
     void count_inner_fits(std::size_t fits) noexcept override;
     std::vector<std::size_t> gather() override;
-    void summarise(std::size_t model) override;
+    void summarise(std::size_t model) override { gathering_.value().summarise(model); }
 
     /// Whether every block has come back.
     [[nodiscard]] bool is_complete() const { return done_ == total_; }
     /// These two are for after the last gather().
-    [[nodiscard]] Result take_result();
+    [[nodiscard]] Result take_result() { return gathering_.value().take_result(); }
     [[nodiscard]] const RunFacts& facts() const { return facts_; }
 
 private:

@@ -12,8 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Found {
-    Index number = 0;  ///< In the Checkpoint.
-    std::string path;
+    fs::path path;
     run::JournalHeader header;
     std::optional<std::size_t> observations;
     /// False for a journal left from another number of shards: its entries count, but not what it asked for.
@@ -23,10 +22,9 @@ struct Found {
 std::vector<Found> read_folder(const fs::path& folder, run::Checkpoint& checkpoint, const std::stop_token& stop) {
     std::vector<Found> found;
     for (const fs::path& path : run::journals_in(folder)) {
-        const auto number = static_cast<Index>(checkpoint.journal_count());
         run::JournalContents contents = checkpoint.add(run::JournalReader(path), stop);
         if (contents.header) {
-            found.push_back({number, printable(path.string()), std::move(*contents.header), contents.observations});
+            found.push_back({path, std::move(*contents.header), contents.observations});
         }
     }
     const auto latest = std::ranges::max_element(found, {}, [](const Found& one) { return one.header.started; });
@@ -48,7 +46,7 @@ void require_one_run(const Found& first, const Found& other) {
     }
     if (!differing.empty()) {
         throw_error("cannot merge different runs: '{}' differs from '{}' in: {}. Run every shard with the same command",
-                    other.path, first.path, differing);
+                    printable(other.path.string()), printable(first.path.string()), differing);
     }
 }
 
@@ -101,8 +99,8 @@ Shards read_shards(const std::vector<fs::path>& folders, const std::stop_token& 
             shards.present[journal.header.shard.index] = true;
         }
     }
-    shards.spec = run::spec_of(
-        first->header, shards.checkpoint.journal(with_labels->number).observations_at(*with_labels->observations));
+    shards.spec =
+        run::spec_of(first->header, run::JournalReader(with_labels->path).observations_at(*with_labels->observations));
     if (!cpu_supports(shards.spec.study.cpu)) {
         throw_error("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
                     to_string(shards.spec.study.cpu));

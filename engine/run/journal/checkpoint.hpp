@@ -25,8 +25,6 @@ public:
     /// For merging: read each journal with this, then call index().
     JournalContents add(JournalReader journal, const std::stop_token& stop);
     void index();
-    [[nodiscard]] std::size_t journal_count() const { return journals_.size(); }
-    [[nodiscard]] JournalReader& journal(std::size_t number) { return journals_[number]; }
 
     /// Makes find() pass over some entries, so that their work is done again.
     void forget(const std::function<bool(const EntryPlace&)>& is_stale) { std::erase_if(places_, is_stale); }

@@ -185,48 +185,6 @@ std::vector<std::string> parts_in(std::string_view sections, bool is_part) {
     return parts;
 }
 
-JournalHeader header_in(std::string_view bytes, bool is_part) {
-    Decoder decode(bytes);
-    std::uint32_t format = 0;
-    decode(format);
-    JournalHeader header;
-    if (format == 1) {
-        first_header_sections(untagged(decode), header);
-        header.spec.settings = without_defaults(std::move(header.spec.settings));
-        header.spec.model_settings.resize(header.spec.models.size());
-    } else if (format == journal_format) {
-        header_sections(SectionReader(decode.rest()), header);
-        header.parts = mapped(parts_in(decode.rest(), is_part), [](const auto& part) { return header_in(part, true); });
-    } else {
-        throw_error("it has journal format {}, and this foldspan reads formats up to {}. Use a newer foldspan", format,
-                    journal_format);
-    }
-    for (metrics::ModelDescription& model : header.spec.models) {
-        model.ignores_features = spec::facts_of(spec::read_identity(model.identity)).ignores_features;
-    }
-    if (header.numerics > numerics_version) {
-        throw_error("it has numerics version {}, and this foldspan has {}. Use a newer foldspan", header.numerics,
-                    numerics_version);
-    }
-    if (header.shard.index >= header.shard.count || header.shard.count > most_shards) {
-        throw Malformed();
-    }
-    return header;
-}
-
-Entry entry_in(std::string_view bytes, std::uint32_t format, bool is_part) {
-    Decoder decode(bytes);
-    Entry entry{read_head(decode, format), 0, {}};
-    if (format == 1) {
-        first_entry_sections(untagged(decode), entry);
-        return entry;
-    }
-    entry_sections(SectionReader(decode.rest()), entry);
-    entry.outcome.parts = mapped(parts_in(decode.rest(), is_part),
-                                 [&](const auto& part) { return entry_in(part, format, true).outcome; });
-    return entry;
-}
-
 }  // namespace
 
 std::string encode_header(const JournalHeader& header) {
@@ -271,7 +229,35 @@ std::string encode_entry(const Entry& entry) {
     return bytes;
 }
 
-JournalHeader decode_header(std::string_view bytes) { return header_in(bytes, false); }
+JournalHeader decode_header(std::string_view bytes, bool is_part) {
+    Decoder decode(bytes);
+    std::uint32_t format = 0;
+    decode(format);
+    JournalHeader header;
+    if (format == 1) {
+        first_header_sections(untagged(decode), header);
+        header.spec.settings = without_defaults(std::move(header.spec.settings));
+        header.spec.model_settings.resize(header.spec.models.size());
+    } else if (format == journal_format) {
+        header_sections(SectionReader(decode.rest()), header);
+        header.parts =
+            mapped(parts_in(decode.rest(), is_part), [](const auto& part) { return decode_header(part, true); });
+    } else {
+        throw_error("it has journal format {}, and this foldspan reads formats up to {}. Use a newer foldspan", format,
+                    journal_format);
+    }
+    for (metrics::ModelDescription& model : header.spec.models) {
+        model.ignores_features = spec::facts_of(spec::read_identity(model.identity)).ignores_features;
+    }
+    if (header.numerics > numerics_version) {
+        throw_error("it has numerics version {}, and this foldspan has {}. Use a newer foldspan", header.numerics,
+                    numerics_version);
+    }
+    if (header.shard.index >= header.shard.count || header.shard.count > most_shards) {
+        throw Malformed();
+    }
+    return header;
+}
 
 std::vector<Observations> decode_observations(std::string_view bytes) {
     std::vector<Observations> all;
@@ -291,6 +277,17 @@ EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format) {
     return head;
 }
 
-Entry decode_entry(std::string_view bytes, std::uint32_t format) { return entry_in(bytes, format, false); }
+Entry decode_entry(std::string_view bytes, std::uint32_t format, bool is_part) {
+    Decoder decode(bytes);
+    Entry entry{read_head(decode, format), 0, {}};
+    if (format == 1) {
+        first_entry_sections(untagged(decode), entry);
+        return entry;
+    }
+    entry_sections(SectionReader(decode.rest()), entry);
+    entry.outcome.parts = mapped(parts_in(decode.rest(), is_part),
+                                 [&](const auto& part) { return decode_entry(part, format, true).outcome; });
+    return entry;
+}
 
 }  // namespace foldspan::run

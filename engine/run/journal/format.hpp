@@ -61,9 +61,9 @@ std::string encode_observations(const RunSpec& spec);
 std::string encode_entry(const Entry& entry);
 
 /// These read every released format, and throw Malformed. A header of a later release throws Error.
-JournalHeader decode_header(std::string_view bytes);
+JournalHeader decode_header(std::string_view bytes, bool is_part = false);
 std::vector<Observations> decode_observations(std::string_view bytes);
 EntryHead decode_entry_head(std::string_view bytes, std::uint32_t format);
-Entry decode_entry(std::string_view bytes, std::uint32_t format = journal_format);
+Entry decode_entry(std::string_view bytes, std::uint32_t format = journal_format, bool is_part = false);
 
 }  // namespace foldspan::run
