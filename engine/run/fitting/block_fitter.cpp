@@ -13,16 +13,6 @@
 #include <utility>
 
 namespace foldspan::run {
-namespace {
-
-template <class Item>
-void for_each_part(std::span<Item> items, std::size_t size, const auto& work) {
-    for (std::size_t first = 0; first < items.size(); first += size) {
-        work(items.subspan(first, std::min(size, items.size() - first)));
-    }
-}
-
-}  // namespace
 
 BlockFitter::BlockFitter(const RunContext& context, std::size_t model, const Allowance& allowance, std::stop_token stop)
     : context_(&context), model_(model), allowance_(allowance), stop_(std::move(stop)) {

@@ -144,10 +144,8 @@ void Fitter::count_decisions(std::span<Entry> entries) const {
 void Fitter::fill(TaskKind kind, std::span<Entry> entries) const {
     if (kind == TaskKind::plan && counter_ != nullptr) {
         count_decisions(entries);
-        return;
-    }
-    for (std::size_t first = 0; first < entries.size(); first += batch_) {
-        fill_splits(kind, entries.subspan(first, std::min(batch_, entries.size() - first)));
+    } else {
+        for_each_part(entries, batch_, [&](std::span<Entry> some) { fill_splits(kind, some); });
     }
 }
 
@@ -266,8 +264,7 @@ void Fitter::start(const Pass& pass, SplitWork& fit) {
 }
 
 void Fitter::fit_and_score(const Pass& pass, std::span<SplitWork> fits) const {
-    for (std::size_t first = 0; first < fits.size(); first += width_) {
-        const std::span<SplitWork> together = fits.subspan(first, std::min(width_, fits.size() - first));
+    for_each_part(fits, width_, [&](std::span<SplitWork> together) {
         std::ranges::for_each(together, [&](SplitWork& fit) { start(pass, fit); });
         predict(pass, together);
         for (SplitWork& fit : together) {
@@ -280,7 +277,7 @@ void Fitter::fit_and_score(const Pass& pass, std::span<SplitWork> fits) const {
             }
             score(fit);
         }
-    }
+    });
 }
 
 void Fitter::score(SplitWork& fit) const {

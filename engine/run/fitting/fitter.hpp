@@ -109,6 +109,14 @@ private:
     std::size_t batch_ = 1;  ///< How many splits are drawn together: a multiple of the width.
 };
 
+/// Calls `work` with the items in order, at most `size` at a time.
+template <class Item>
+void for_each_part(std::span<Item> items, std::size_t size, const auto& work) {
+    for (std::size_t first = 0; first < items.size(); first += size) {
+        work(items.subspan(first, std::min(size, items.size() - first)));
+    }
+}
+
 /// Calls `use` with what `make` gives for each index, in their order. If it `spreads`, idle threads may make some.
 template <class Made>
 void make_in_order(std::size_t count, bool spreads, const std::function<Made(std::size_t)>& make,

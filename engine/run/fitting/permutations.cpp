@@ -60,9 +60,7 @@ void Fitter::permute_alone(Shuffle& shuffle, bool spreads) const {
         [&](std::size_t part) {
             std::vector<SplitWork> fits;
             draw(TaskKind::plan, pass, part * batch, std::min(batch, splitter.size() - part * batch), fits);
-            for (std::size_t first = 0; first < fits.size(); first += width_) {
-                predict(pass, std::span(fits).subspan(first, std::min(width_, fits.size() - first)));
-            }
+            for_each_part(std::span(fits), width_, [&](std::span<SplitWork> together) { predict(pass, together); });
             return fits;
         },
         [&](std::vector<SplitWork>& fits) {
