@@ -36,13 +36,15 @@ struct Machine {
 
 Command run_command(const Machine& machine = {});
 Command study_command(const Machine& machine = {});
-Command splits_command();
-Command score_command();
-Command compare_command();
-Command fit_command();
-Command predict_command();
-Command merge_command();
-Command report_command();
+
+// The work of the other commands, which main() lists.
+ExitStatus write_plan(const Request& request);
+ExitStatus score_files(const Request& request);
+ExitStatus compare_files(const Request& request);
+ExitStatus fit_and_save(const Request& request);
+ExitStatus predict_rows(Request request);
+ExitStatus merge_shards(const Request& request);
+ExitStatus report_again(const Request& request);
 
 // The parts of `foldspan run` that studies and the MPI program use too.
 

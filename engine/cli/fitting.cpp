@@ -39,23 +39,6 @@ FitInputs read_fit(const Request& request, std::stop_token stop) {
     return inputs;
 }
 
-ExitStatus fit_and_save(const Request& request) {
-    require_one_model(request, "fit");
-    if (!request.has("save") && !request.has("coefficients")) {
-        throw Error("fit needs --save FILE, the file to write the model to.");
-    }
-    const StopOnSignal signals;
-    request::Outputs outputs(request);
-    with_threads(request::run_options(request).threads, [&] {
-        const FitInputs inputs = read_fit(request, signals.token());
-        if (request.has("save")) {
-            check_savable(inputs.model);
-        }
-        write_model(request, outputs, fit(inputs.rows, inputs.model, inputs.options));
-    });
-    return ExitStatus::done;
-}
-
 /// A model may have any name, but data needs a target and a spec.
 bool has_saved_model(const Request& request) {
     const std::string path = lower_case(request.file.string());
@@ -106,6 +89,25 @@ void predict_from_data(const Request& request, std::ostream& out, std::stop_toke
     write_predicted_rows(out, rows, predicted);
 }
 
+}  // namespace
+
+ExitStatus fit_and_save(const Request& request) {
+    require_one_model(request, "fit");
+    if (!request.has("save") && !request.has("coefficients")) {
+        throw Error("fit needs --save FILE, the file to write the model to.");
+    }
+    const StopOnSignal signals;
+    request::Outputs outputs(request);
+    with_threads(request::run_options(request).threads, [&] {
+        const FitInputs inputs = read_fit(request, signals.token());
+        if (request.has("save")) {
+            check_savable(inputs.model);
+        }
+        write_model(request, outputs, fit(inputs.rows, inputs.model, inputs.options));
+    });
+    return ExitStatus::done;
+}
+
 ExitStatus predict_rows(Request request) {
     const bool is_saved = has_saved_model(request);
     if (!is_saved && lower_case(request.new_rows.string()).ends_with(".json")) {
@@ -127,23 +129,6 @@ ExitStatus predict_rows(Request request) {
     });
     out.commit();
     return ExitStatus::done;
-}
-
-}  // namespace
-
-Command fit_command() {
-    return {request::fit, "fit", "Fit one model to all rows, and save it",
-            "  foldspan fit oils.csv --target origin --group sample --model 'snv | plsda' --save oils.json\n"
-            "  foldspan fit meat.csv --target fat --model pls --save fat.json --coefficients fat.csv\n",
-            fit_and_save};
-}
-
-Command predict_command() {
-    return {request::predict, "predict", "Predict new rows from a saved model or from data, as CSV on standard output",
-            "  foldspan predict oils.json --new today.csv\n"
-            "  foldspan predict oils.json --new today.csv --group sample\n"
-            "  foldspan predict meat.csv --target fat --model pls --new today.csv --level 0.9\n",
-            predict_rows};
 }
 
 }  // namespace foldspan::cli

@@ -12,25 +12,6 @@
 namespace foldspan::cli {
 namespace {
 
-ExitStatus write_plan(const Request& request) {
-    const request::Data data = request::read_data(request);
-    const Plan plan = request::plan_of(request, data);
-    OutputFile out("-");
-    write_splits(out.stream(), data.rows, plan, request.options.statistics.seed);
-    out.commit();
-    return ExitStatus::done;
-}
-
-ExitStatus score_files(const Request& request) {
-    with_threads(request::run_options(request).threads, [&] {
-        const PredictionTable table = request::read_predictions(request);
-        check_report_options(request.report_options, table.classes.size());
-        request::Outputs outputs(request);
-        write_result(request, outputs, request::score_predictions(request, table));
-    });
-    return ExitStatus::done;
-}
-
 /// By its name, or by its first character where looking does not use that up.
 bool is_result_file(const std::filesystem::path& path) {
     char first = 0;
@@ -38,36 +19,6 @@ bool is_result_file(const std::filesystem::path& path) {
         std::ifstream(path) >> first;
     }
     return first == '{' || lower_case(path.extension().string()) == ".json";
-}
-
-ExitStatus compare_files(const Request& request) {
-    check_report_options(request.report_options, std::nullopt);
-    request::Outputs outputs(request);
-    if (request.files.size() == 1 && !is_result_file(request.files.front())) {
-        const ScoreTable table = read_scores(request.files.front(), request.reading.format, request.reading.ignore);
-        write_result(request, outputs, request::compare_scores(request, table));
-        return ExitStatus::done;
-    }
-    std::vector<Result> results;
-    for (const Request::Path& path : request.files) {
-        if (std::error_code error; std::filesystem::is_regular_file(path, error) && !is_result_file(path)) {
-            throw Error(in_quotes(path.string()) +
-                        " is not a result file. Give one table of scores, or only result files.");
-        }
-        results.push_back(read_json(path));
-    }
-    write_result(request, outputs, request::compare_scores(request, std::move(results)));
-    return ExitStatus::done;
-}
-
-ExitStatus merge_shards(const Request& request) {
-    const StopOnSignal signals;
-    request::Outputs outputs(request);
-    const Result result =
-        merge(request.files, {request::run_options(request).threads, outputs.predictions(), signals.token()});
-    check_show(request, result);
-    write_result(request, outputs, result);
-    return report_failed_models(result);
 }
 
 Result result_for(const std::string& name, Result whole) {
@@ -105,6 +56,57 @@ std::vector<std::string> tables_wanted(const Request& request, const Result& res
     return names;
 }
 
+}  // namespace
+
+ExitStatus write_plan(const Request& request) {
+    const request::Data data = request::read_data(request);
+    const Plan plan = request::plan_of(request, data);
+    OutputFile out("-");
+    write_splits(out.stream(), data.rows, plan, request.options.statistics.seed);
+    out.commit();
+    return ExitStatus::done;
+}
+
+ExitStatus score_files(const Request& request) {
+    with_threads(request::run_options(request).threads, [&] {
+        const PredictionTable table = request::read_predictions(request);
+        check_report_options(request.report_options, table.classes.size());
+        request::Outputs outputs(request);
+        write_result(request, outputs, request::score_predictions(request, table));
+    });
+    return ExitStatus::done;
+}
+
+ExitStatus compare_files(const Request& request) {
+    check_report_options(request.report_options, std::nullopt);
+    request::Outputs outputs(request);
+    if (request.files.size() == 1 && !is_result_file(request.files.front())) {
+        const ScoreTable table = read_scores(request.files.front(), request.reading.format, request.reading.ignore);
+        write_result(request, outputs, request::compare_scores(request, table));
+        return ExitStatus::done;
+    }
+    std::vector<Result> results;
+    for (const Request::Path& path : request.files) {
+        if (std::error_code error; std::filesystem::is_regular_file(path, error) && !is_result_file(path)) {
+            throw Error(in_quotes(path.string()) +
+                        " is not a result file. Give one table of scores, or only result files.");
+        }
+        results.push_back(read_json(path));
+    }
+    write_result(request, outputs, request::compare_scores(request, std::move(results)));
+    return ExitStatus::done;
+}
+
+ExitStatus merge_shards(const Request& request) {
+    const StopOnSignal signals;
+    request::Outputs outputs(request);
+    const Result result =
+        merge(request.files, {request::run_options(request).threads, outputs.predictions(), signals.token()});
+    check_show(request, result);
+    write_result(request, outputs, result);
+    return report_failed_models(result);
+}
+
 ExitStatus report_again(const Request& request) {
     Result result = read_json(request.file == "-" ? "/dev/stdin" : request.file);
     if (request.has("data")) {
@@ -130,44 +132,6 @@ ExitStatus report_again(const Request& request) {
     out.commit();
     write_result(request, outputs, result, !prints_own);
     return ExitStatus::done;
-}
-
-}  // namespace
-
-Command splits_command() {
-    return {request::splits, "splits", "Write the splits that 'run' would use, as CSV on standard output",
-            "  foldspan splits spectra.csv --target origin --group sample --folds 5 --repeats 20 > splits.csv\n",
-            write_plan};
-}
-
-Command score_command() {
-    return {request::score, "score", "Score and compare the predictions of any tool",
-            "  foldspan score predictions.csv --json result.json\n"
-            "  foldspan score test_set.csv --positive malignant --interval delong --compare delong\n",
-            score_files};
-}
-
-Command compare_command() {
-    return {request::compare, "compare", "Compare models across several data sets",
-            "  foldspan compare scores.csv --lower-is-better\n"
-            "  foldspan compare wine.json oil.json meat.json --metric mcc\n",
-            compare_files};
-}
-
-Command merge_command() {
-    return {request::merge, "merge", "Join the shards of a run into its result",
-            "  foldspan merge saved --json result.json\n"
-            "  foldspan merge node1/saved node2/saved --html report.html\n",
-            merge_shards};
-}
-
-Command report_command() {
-    return {request::report, "report", "Show a saved result again, as text, a page or tables, without refitting",
-            "  foldspan report result.json --html report.html\n"
-            "  foldspan report result.json --format latex --show accuracy,mcc\n"
-            "  foldspan report result.json --table splits --format csv > splits.csv\n"
-            "  foldspan report result.json --methods\n",
-            report_again};
 }
 
 }  // namespace foldspan::cli
