@@ -57,11 +57,10 @@ std::string how_to_resume(const Request& request);
 /// Calls `work` with a token that signals trigger, and says how to resume if they do.
 ExitStatus until_signal(const Request& request, const std::function<ExitStatus(const std::stop_token&)>& work);
 
-/// Computes a whole run and writes its files. With `with_text`, it also prints the report. `keep` gets the result
-/// before anything is written.
-ExitStatus run_whole(const Request& request, request::Evaluation run,
-                     const std::function<Result(const request::Evaluation&)>& compute, bool with_text,
-                     const std::function<void(const Result&)>& keep = {});
+/// Computes a whole run, writes its files and prints the report. The run at `index` of a study prints none, and adds
+/// its result to `results` before anything is written.
+ExitStatus run_whole(const Request& request, request::Evaluation run, const Machine& machine, std::size_t index = 0,
+                     std::vector<Result>* results = nullptr);
 
 /// Computes one shard into the checkpoint.
 RunFacts run_shard(const Request& request, request::Evaluation run);

@@ -15,6 +15,16 @@ void print_choices(const std::vector<Choice>& choices);
 /// What the model is, how it was validated, and any warnings of its fit.
 void print_summary(const FittedModel& fitted);
 
+/// "0.4 s", "12 min" or "3.5 h".
+std::string readable_seconds(double seconds);
+
+/// While `work` makes a run with `options`, shows its progress on standard error: a bar on a terminal, wiped at the
+/// end, and in a log a plain line at growing intervals. A short run shows nothing.
+void with_progress(Options& options, const std::function<void()>& work);
+
+/// Writes a dry run's findings to standard output. A `memory_limit` of 0 means none.
+void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json);
+
 /// Throws Error for a --show name that the result lacks.
 void check_show(const Request& request, const Result& result);
 

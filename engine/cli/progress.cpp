@@ -1,6 +1,6 @@
-#include "cli/progress.hpp"
-
+#include "base/clocks.hpp"
 #include "base/text.hpp"
+#include "cli/output.hpp"
 #include "request/forecasts.hpp"
 
 #include <sys/ioctl.h>
@@ -27,6 +27,55 @@ std::size_t terminal_columns() {
     return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+class ProgressDisplay {
+public:
+    ~ProgressDisplay() {
+        if (drawn_) {
+            std::cerr << wipe_line;
+        }
+    }
+
+    void show(const Progress& progress) {
+        if (!started_) {
+            started_ = true;
+            stopwatch_ = {};
+            if (progress.done > 0) {
+                std::cerr << fmt::format("resuming: the checkpoint holds {} of {} fits\n", progress.done,
+                                         progress.total);
+            }
+            return;
+        }
+        const double seconds = stopwatch_.seconds();
+        if (seconds < next_seconds_) {
+            return;
+        }
+        std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
+                                       progress.total, readable_seconds(seconds));
+        text += progress.inner_fits > 0 ? fmt::format(" ({} inner)", progress.inner_fits) : "";
+        if (progress.seconds_left > 0) {
+            text += fmt::format(", {} {} more", progress.lower_bound ? "over" : "about",
+                                readable_seconds(progress.seconds_left));
+        }
+        if (columns_ == 0) {
+            std::cerr << text + '\n';
+            next_seconds_ = seconds + std::min(seconds, most_line_seconds);
+            return;
+        }
+        const std::string bar(progress.done * bar_width / progress.total, '#');
+        const std::string line = fmt::format("[{:-<{}}] {}", bar, bar_width, text);
+        std::cerr << std::string(wipe_line) + line.substr(0, columns_ - 1);
+        drawn_ = true;
+        next_seconds_ = seconds + bar_seconds;
+    }
+
+private:
+    std::size_t columns_ = terminal_columns();  ///< 0 unless standard error is a terminal.
+    Stopwatch stopwatch_;
+    bool started_ = false;
+    double next_seconds_ = columns_ > 0 ? first_bar_seconds : first_line_seconds;
+    bool drawn_ = false;
+};
+
 }  // namespace
 
 std::string readable_seconds(double seconds) {
@@ -38,45 +87,11 @@ std::string readable_seconds(double seconds) {
     return seconds < 2 * hour ? fmt::format("{:.0f} min", seconds / minute) : fmt::format("{:.1f} h", seconds / hour);
 }
 
-ProgressDisplay::ProgressDisplay()
-    : columns_(terminal_columns()), next_seconds_(columns_ > 0 ? first_bar_seconds : first_line_seconds) {}
-
-ProgressDisplay::~ProgressDisplay() {
-    if (drawn_) {
-        std::cerr << wipe_line;
-    }
-}
-
-void ProgressDisplay::show(const Progress& progress) {
-    if (!started_) {
-        started_ = true;
-        stopwatch_ = {};
-        if (progress.done > 0) {
-            std::cerr << fmt::format("resuming: the checkpoint holds {} of {} fits\n", progress.done, progress.total);
-        }
-        return;
-    }
-    const double seconds = stopwatch_.seconds();
-    if (seconds < next_seconds_) {
-        return;
-    }
-    std::string text = fmt::format("{}%, {} of {} fits in {}", progress.done * 100 / progress.total, progress.done,
-                                   progress.total, readable_seconds(seconds));
-    text += progress.inner_fits > 0 ? fmt::format(" ({} inner)", progress.inner_fits) : "";
-    if (progress.seconds_left > 0) {
-        text += fmt::format(", {} {} more", progress.lower_bound ? "over" : "about",
-                            readable_seconds(progress.seconds_left));
-    }
-    if (columns_ == 0) {
-        std::cerr << text + '\n';
-        next_seconds_ = seconds + std::min(seconds, most_line_seconds);
-        return;
-    }
-    const std::string bar(progress.done * bar_width / progress.total, '#');
-    const std::string line = fmt::format("[{:-<{}}] {}", bar, bar_width, text);
-    std::cerr << std::string(wipe_line) + line.substr(0, columns_ - 1);
-    drawn_ = true;
-    next_seconds_ = seconds + bar_seconds;
+void with_progress(Options& options, const std::function<void()>& work) {
+    ProgressDisplay display;
+    options.on_progress = [&](const Progress& progress) { display.show(progress); };
+    work();
+    options.on_progress = {};
 }
 
 void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json) {

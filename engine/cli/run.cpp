@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/process.hpp"
-#include "cli/progress.hpp"
 
 #include <iostream>
 
@@ -23,8 +22,7 @@ ExitStatus run_as_asked(Request request, const Machine& machine) {
             return ExitStatus::done;
         }
         if (!request.has("shard")) {
-            return run_whole(
-                request, run, [&](const request::Evaluation& ready) { return machine.compute(ready, 0); }, true);
+            return run_whole(request, run, machine);
         }
         const RunFacts facts = run_shard(request, run);
         std::cerr << fmt::format(
@@ -67,21 +65,18 @@ ExitStatus until_signal(const Request& request, const std::function<ExitStatus(c
     }
 }
 
-ExitStatus run_whole(const Request& request, request::Evaluation run,
-                     const std::function<Result(const request::Evaluation&)>& compute, bool with_text,
-                     const std::function<void(const Result&)>& keep) {
+ExitStatus run_whole(const Request& request, request::Evaluation run, const Machine& machine, std::size_t index,
+                     std::vector<Result>* results) {
     check_report_options(request.report_options, run.data.observations().classes.size());
     request::Outputs outputs(request);
     run.options.on_predictions = outputs.predictions();
-    std::optional<ProgressDisplay> display(std::in_place);
-    run.options.on_progress = [&](const Progress& progress) { display->show(progress); };
-    const Result result = compute(run);
-    display.reset();
-    if (keep) {
-        keep(result);
+    Result result;
+    with_progress(run.options, [&] { result = machine.compute(run, index); });
+    if (results != nullptr) {
+        results->push_back(result);
     }
     // The result goes out first, so that a fit that fails does not lose it.
-    write_result(request, outputs, result, with_text);
+    write_result(request, outputs, result, results == nullptr);
     const ExitStatus status = report_failed_models(result);
     if (request.has("save") || request.has("coefficients")) {
         FitOptions options = request::fit_options(request, {run.data});
@@ -92,10 +87,9 @@ ExitStatus run_whole(const Request& request, request::Evaluation run,
 }
 
 RunFacts run_shard(const Request& request, request::Evaluation run) {
-    std::optional<ProgressDisplay> display(std::in_place);
-    run.options.on_progress = [&](const Progress& progress) { display->show(progress); };
-    RunFacts facts = evaluate_shard(run.data, run.models, run.plan, run.options, request.shard);
-    display.reset();
+    RunFacts facts;
+    with_progress(run.options,
+                  [&] { facts = evaluate_shard(run.data, run.models, run.plan, run.options, request.shard); });
     print_remarks("warning", facts.warnings);
     return facts;
 }

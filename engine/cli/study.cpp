@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
 #include "cli/study_file.hpp"
 #include "request/options.hpp"
 
@@ -80,9 +79,7 @@ public:
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
             const std::size_t before = results.size();
             try {
-                const auto compute = [&](const request::Evaluation& ready) { return machine_.compute(ready, index); };
-                const auto keep = [&](const Result& result) { results.push_back(result); };
-                all_done = run_whole(request, run, compute, false, keep) == ExitStatus::done && all_done;
+                all_done = run_whole(request, run, machine_, index, &results) == ExitStatus::done && all_done;
             } catch (const Stopped&) {
                 throw;
             } catch (const Error& error) {
