@@ -108,16 +108,9 @@ int lead_study(World& world, int argc, char** argv) {
 }
 
 cluster::Ending ending_of(int status) {
-    switch (static_cast<ExitStatus>(status)) {
-        case ExitStatus::done:
-            return cluster::Ending::done;
-        case ExitStatus::stopped:
-            return cluster::Ending::stopped;
-        case ExitStatus::bad_input:
-            return cluster::Ending::bad_input;
-        default:
-            return cluster::Ending::failed;
-    }
+    using enum cluster::Ending;
+    constexpr std::array by_exit_status{done, failed, bad_input, stopped};
+    return by_exit_status.at(static_cast<std::size_t>(status));
 }
 
 /// Computes blocks of one run until none is left: of the study's data set at `index`, if there is one.
