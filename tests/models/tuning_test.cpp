@@ -1,6 +1,6 @@
 #include "metrics/scorer.hpp"
+#include "models/compose/adjusted.hpp"
 #include "models/compose/selection.hpp"
-#include "models/compose/softmax.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "support/check.hpp"

@@ -1,15 +1,11 @@
 #include "models/compose/adjusted.hpp"
 
 #include "base/text.hpp"
-#include "metrics/outputs.hpp"
-#include "models/compose/softmax.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
-
-#include <utility>
 
 namespace foldspan::models {
 namespace {
@@ -171,38 +167,6 @@ private:
     Adjuster adjuster_;
 };
 
-/// As for logistic regression: of two classes, each gets its log odds against the other.
-void to_log_odds(const Softmax& softmax, FeatureVectors& vectors) {
-    Matrix& slopes = vectors.coefficients;
-    if (std::exchange(vectors.has_link, true)) {
-        slopes = {};
-    }
-    for (std::size_t label = 0; label < slopes.rows(); ++label) {
-        std::ranges::transform(slopes[label], slopes[label].begin(),
-                               [&](double slope) { return softmax.slope * slope; });
-        vectors.intercepts[label] =
-            softmax.slope * (vectors.intercepts[label] - softmax.means[label]) + softmax.offsets[label];
-    }
-    if (slopes.rows() == 2) {
-        std::ranges::transform(slopes[1], slopes[0], slopes[1].begin(), std::minus());
-        std::ranges::transform(slopes[1], slopes[0].begin(), std::negate());
-        vectors.intercepts = {vectors.intercepts[0] - vectors.intercepts[1],
-                              vectors.intercepts[1] - vectors.intercepts[0]};
-    }
-}
-
-Adjustment adjustment_of(const Softmax& softmax) {
-    return {[softmax](MutableRows scores) { softmax.apply(scores); },
-            {"softmax", {{"means", softmax.means}, {"slope", {softmax.slope}}, {"offsets", softmax.offsets}}},
-            [softmax](FeatureVectors& vectors) { to_log_odds(softmax, vectors); }};
-}
-
-std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loading) {
-    return load_adjusted(saved, loading,
-                         adjustment_of({saved.array("means", loading.outputs), saved.number("slope"),
-                                        saved.array("offsets", loading.outputs)}));
-}
-
 }  // namespace
 
 Model adjusted(const Model& model, const Adjuster& adjuster) {
@@ -214,27 +178,4 @@ std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& load
     return std::make_unique<FittedAdjusted>(loading.model(saved.children.front()), std::move(adjustment));
 }
 
-Descriptor describe_softmax() { return {.name = "softmax", .load_model = load_softmax}; }
-
 }  // namespace foldspan::models
-
-namespace foldspan {
-
-Model with_probabilities(const Model& model, const ProbabilityOptions& options) {
-    models::checked_inner_folds(options.folds);
-    if (!model.traits().classification) {
-        throw Error("model " + in_quotes(model.name()) + " does not predict classes, so it cannot have probabilities");
-    }
-    if (metrics::has_sets(*model.traits().classification)) {
-        throw Error("model " + in_quotes(model.name()) + " has prediction sets. Add the probabilities before the sets");
-    }
-    const auto fit = [balance = options.balance](const models::InnerScores& inner, Context& /*context*/) {
-        return models::adjustment_of(models::fit_softmax(inner.scores, inner.truth, balance));
-    };
-    const SpecTree node{"softmax",
-                        {models::setting("folds", options.folds), models::setting("balance", options.balance)}};
-    return models::adjusted(model, {node, Output::probabilities, "probability=true", options.folds,
-                                    models::InnerStream::probabilities, fit});
-}
-
-}  // namespace foldspan

@@ -1,15 +1,35 @@
-#include "models/compose/softmax.hpp"
-
-#include "base/lists.hpp"
-#include "base/matrix.hpp"
+#include "base/text.hpp"
+#include "metrics/outputs.hpp"
+#include "models/compose/adjusted.hpp"
 #include "models/core/logits.hpp"
+#include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
 #include "models/products/moments.hpp"
 
 #include <Eigen/Cholesky>
 
+#include <utility>
+
 namespace foldspan::models {
 namespace {
+
+/// Probabilities from class scores: softmax(slope x score + offset), with one slope and an offset for each class.
+/// For two classes this is Platt's scaling.
+struct Softmax {
+    std::vector<double> means;  ///< Taken off the scores first.
+    double slope = 0;
+    std::vector<double> offsets;
+
+    /// Turns scores into probabilities, in place.
+    void apply(MutableRows scores) const {
+        for (std::size_t row = 0; row < scores.rows; ++row) {
+            for (std::size_t column = 0; column < scores.cols; ++column) {
+                scores[row][column] = slope * (scores[row][column] - means[column]) + offsets[column];
+            }
+            to_probabilities(scores[row]);
+        }
+    }
+};
 
 /// The loss at a point, with its first and second derivatives.
 struct Local {
@@ -117,16 +137,48 @@ Eigen::VectorXd minimise(const Objective& objective) {
     return point - step;
 }
 
+/// As for logistic regression: of two classes, each gets its log odds against the other.
+void to_log_odds(const Softmax& softmax, FeatureVectors& vectors) {
+    Matrix& slopes = vectors.coefficients;
+    if (std::exchange(vectors.has_link, true)) {
+        slopes = {};
+    }
+    for (std::size_t label = 0; label < slopes.rows(); ++label) {
+        std::ranges::transform(slopes[label], slopes[label].begin(),
+                               [&](double slope) { return softmax.slope * slope; });
+        vectors.intercepts[label] =
+            softmax.slope * (vectors.intercepts[label] - softmax.means[label]) + softmax.offsets[label];
+    }
+    if (slopes.rows() == 2) {
+        std::ranges::transform(slopes[1], slopes[0], slopes[1].begin(), std::minus());
+        std::ranges::transform(slopes[1], slopes[0].begin(), std::negate());
+        vectors.intercepts = {vectors.intercepts[0] - vectors.intercepts[1],
+                              vectors.intercepts[1] - vectors.intercepts[0]};
+    }
+}
+
+Adjustment adjustment_of(const Softmax& softmax) {
+    return {[softmax](MutableRows scores) { softmax.apply(scores); },
+            {"softmax", {{"means", softmax.means}, {"slope", {softmax.slope}}, {"offsets", softmax.offsets}}},
+            [softmax](FeatureVectors& vectors) { to_log_odds(softmax, vectors); }};
+}
+
+std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loading) {
+    return load_adjusted(saved, loading,
+                         adjustment_of({saved.array("means", loading.outputs), saved.number("slope"),
+                                        saved.array("offsets", loading.outputs)}));
+}
+
 }  // namespace
 
-Softmax fit_softmax(Rows scores, std::span<const double> truth, bool balance) {
+Adjustment fit_softmax(Rows scores, std::span<const double> truth, bool balance) {
     ColumnMoments moments = column_moments(scores, std::vector<Index>(scores.rows, 1));
     const double variance = sum_over(scores.cols, [&](std::size_t column) {
         return is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
     });
     Softmax softmax{std::move(moments.means), 0, std::vector<double>(scores.cols)};
     if (scores.cols < 2) {
-        return softmax;
+        return adjustment_of(softmax);
     }
     const double factor = variance > 0 ? 1 / std::sqrt(variance) : 0;
     Matrix standard(scores.rows, scores.cols);
@@ -138,16 +190,30 @@ Softmax fit_softmax(Rows scores, std::span<const double> truth, bool balance) {
     const Eigen::VectorXd point = minimise(Objective(std::move(standard), truth, balance));
     softmax.slope = point[0] * factor;
     std::copy(point.begin() + 1, point.end(), softmax.offsets.begin() + 1);
-    return softmax;
+    return adjustment_of(softmax);
 }
 
-void Softmax::apply(MutableRows scores) const {
-    for (std::size_t row = 0; row < scores.rows; ++row) {
-        for (std::size_t column = 0; column < scores.cols; ++column) {
-            scores[row][column] = slope * (scores[row][column] - means[column]) + offsets[column];
-        }
-        to_probabilities(scores[row]);
-    }
-}
+Descriptor describe_softmax() { return {.name = "softmax", .load_model = load_softmax}; }
 
 }  // namespace foldspan::models
+
+namespace foldspan {
+
+Model with_probabilities(const Model& model, const ProbabilityOptions& options) {
+    models::checked_inner_folds(options.folds);
+    if (!model.traits().classification) {
+        throw Error("model " + in_quotes(model.name()) + " does not predict classes, so it cannot have probabilities");
+    }
+    if (metrics::has_sets(*model.traits().classification)) {
+        throw Error("model " + in_quotes(model.name()) + " has prediction sets. Add the probabilities before the sets");
+    }
+    const auto fit = [balance = options.balance](const models::InnerScores& inner, Context& /*context*/) {
+        return models::fit_softmax(inner.scores, inner.truth, balance);
+    };
+    const SpecTree node{"softmax",
+                        {models::setting("folds", options.folds), models::setting("balance", options.balance)}};
+    return models::adjusted(model, {node, Output::probabilities, "probability=true", options.folds,
+                                    models::InnerStream::probabilities, fit});
+}
+
+}  // namespace foldspan
