@@ -68,6 +68,31 @@ struct FittedIntervals final : FittedData {
     }
 };
 
+std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading) {
+    auto model = std::make_unique<FittedIntervals>();
+    model->options = {.level = saved.number("level"), .method = interval_method(saved.name)};
+    saved.require(model->options.level > 0 && model->options.level < 1, "level");
+    // Intervals take three outputs, and sets two for each class.
+    const bool of_values = loading.outputs == output_width(Output::quantiles, 0);
+    saved.require(!saved.children.empty() && (of_values || (loading.outputs > 3 && loading.outputs % 2 == 0)), "fits");
+    Loading of_part = loading;
+    of_part.outputs = of_values ? 1 : loading.outputs / 2;
+    const std::size_t lists = of_part.outputs;
+    model->scores.resize(lists);
+    for (Operator fit : saved.children) {
+        restore_rows(fit, saved);
+        fit.require(fit.children.size() == lists + 1 || (of_values && fit.children.size() == lists + 3), "models");
+        for (std::size_t list = 0; list < lists; ++list) {
+            model->scores[list].push_back(load_scores(fit.children[list]));
+        }
+        FittedParts& parts = model->fits.emplace_back();
+        for (const Operator& part : std::span(fit.children).subspan(lists)) {
+            parts.push_back(of_part.model(part));
+        }
+    }
+    return model;
+}
+
 constexpr std::array<std::string_view, 7> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none", "auto"};
 
 class PreparedIntervals final : public Prepared {
@@ -80,7 +105,9 @@ public:
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {
             attempt(job, [&] {
-                recipe_.serve(*parts_, labels, {recipe_.options(), labels, *job.split, job.context.random}, job);
+                const auto [scores, predictions] =
+                    recipe_.calibrate(*parts_, labels, *job.split, job.context, job.vectors);
+                write_intervals(recipe_.options(), scores, predictions, job.out);
             });
         }
     }
@@ -172,31 +199,6 @@ std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<co
     };
     model->scores = recipe.calibrate(fits, training, {}, context, 1, fit_and_keep).scores;
     std::ranges::for_each(model->scores, [&](auto& list) { keep_only_bound(list, model->options.level); });
-    return model;
-}
-
-std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading) {
-    auto model = std::make_unique<FittedIntervals>();
-    model->options = {.level = saved.number("level"), .method = interval_method(saved.name)};
-    saved.require(model->options.level > 0 && model->options.level < 1, "level");
-    // Intervals take three outputs, and sets two for each class.
-    const bool of_values = loading.outputs == output_width(Output::quantiles, 0);
-    saved.require(!saved.children.empty() && (of_values || (loading.outputs > 3 && loading.outputs % 2 == 0)), "fits");
-    Loading of_part = loading;
-    of_part.outputs = of_values ? 1 : loading.outputs / 2;
-    const std::size_t lists = of_part.outputs;
-    model->scores.resize(lists);
-    for (Operator fit : saved.children) {
-        restore_rows(fit, saved);
-        fit.require(fit.children.size() == lists + 1 || (of_values && fit.children.size() == lists + 3), "models");
-        for (std::size_t list = 0; list < lists; ++list) {
-            model->scores[list].push_back(load_scores(fit.children[list]));
-        }
-        FittedParts& parts = model->fits.emplace_back();
-        for (const Operator& part : std::span(fit.children).subspan(lists)) {
-            parts.push_back(of_part.model(part));
-        }
-    }
     return model;
 }
 

@@ -186,14 +186,14 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
     return calibration;
 }
 
-void IntervalRecipe::serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const {
-    const Calibration calibration =
-        calibrate(fits, labels, job.split->test, job.context, std::max<std::size_t>(prepared.block_width(), 1),
-                  [&](std::size_t first, std::span<Job> jobs) {
-                      jobs.front().vectors = first == 0 ? job.vectors : nullptr;
-                      prepared.predict(labels, jobs);
-                  });
-    write_intervals(options_, calibration.scores, calibration.predictions, job.out);
+Calibration IntervalRecipe::calibrate(const Prepared& prepared, const Labels& labels, const Split& outer,
+                                      Context& context, FeatureVectors* vectors) const {
+    const auto fit_block = [&](std::size_t first, std::span<Job> jobs) {
+        jobs.front().vectors = first == 0 ? vectors : nullptr;
+        prepared.predict(labels, jobs);
+    };
+    return calibrate({options_, labels, outer, context.random}, labels, outer.test, context,
+                     std::max<std::size_t>(prepared.block_width(), 1), fit_block);
 }
 
 }  // namespace foldspan::models

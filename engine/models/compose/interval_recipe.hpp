@@ -60,9 +60,9 @@ public:
     /// Makes every fit, `width` at a time, and has each predict `new_rows` too. A fit that fails throws Error.
     Calibration calibrate(const IntervalFits& fits, const Labels& labels, std::span<const Index> new_rows,
                           Context& context, std::size_t width, const FitBlock& fit_block) const;
-
-    /// All of it for one job, on the shared work of parts(). A fit that fails throws Error.
-    void serve(const Prepared& prepared, const Labels& labels, const IntervalFits& fits, Job& job) const;
+    /// The same for the test rows of `outer`, on the shared work of parts(). The first fit fills any `vectors`.
+    Calibration calibrate(const Prepared& prepared, const Labels& labels, const Split& outer, Context& context,
+                          FeatureVectors* vectors = nullptr) const;
 
 private:
     IntervalOptions options_;
@@ -80,7 +80,5 @@ const IntervalRecipe* recipe_of(const Model& model);
 std::unique_ptr<Fitted> fit_intervals(const IntervalRecipe& recipe, std::span<const Model> first_parts,
                                       const IntervalFits& fits, const Training& training, Context& context,
                                       std::shared_ptr<const Fitted> first = nullptr);
-
-std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loading);
 
 }  // namespace foldspan::models

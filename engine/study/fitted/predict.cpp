@@ -39,12 +39,8 @@ void write_jackknife(const Dataset& data, const models::IntervalRecipe& recipe, 
                                   .stop = options.stop,
                                   .columns = data.columns()};
     check_memory(recipe.footprint(preparation, fresh.rows), options.memory);
-    const auto prepared = prepare(preparation);
 
-    models::Calibration calibration =
-        recipe.calibrate({options.intervals, labels, split, context.random}, labels, split.test, context,
-                         std::max<std::size_t>(prepared->block_width(), 1),
-                         [&](std::size_t /*first*/, std::span<Job> jobs) { prepared->predict(labels, jobs); });
+    models::Calibration calibration = recipe.calibrate(*prepare(preparation), labels, split, context);
     first.predict(fresh, {calibration.predictions.front().data(), fresh.rows, calibration.scores.size()});
     models::write_intervals(options.intervals, calibration.scores, calibration.predictions, out);
     models::merge_notes(notes, {.warnings = context.notes.warnings});
