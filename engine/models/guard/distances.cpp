@@ -1,10 +1,9 @@
-#include "models/guard/distances.hpp"
-
 #include "data/columns.hpp"
 #include "kernels/dense.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
+#include "models/guard/guard.hpp"
 #include "models/steps/pca.hpp"
 
 #include <numeric>

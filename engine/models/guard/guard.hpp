@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/matrix.hpp"
-#include "models/guard/distances.hpp"
 
 #include <foldspan/model.hpp>
 #include <foldspan/result.hpp>
@@ -9,6 +8,21 @@
 #include <array>
 
 namespace foldspan::models {
+
+/// Q, a row's squared distance to a plane through the training rows, then T2, its squared distance within that plane
+/// in standard deviations.
+inline constexpr std::size_t distance_count = 2;
+
+/// A model that writes those distances, after the steps of `model`, whose tuning must be decided. The plane is that
+/// of the model's own components, or else of up to `principal` principal ones.
+///
+/// `select` and `pca` would hide how rows differ, so the steps end before the first of them. `crop` and
+/// `drop_missing` stay.
+Model distances_after(const Model& model, const FeatureColumns* columns, std::size_t principal);
+
+/// A model whose T2 grows with a spectrum's shift along its axis: the part of it that lies along the mean spectrum's
+/// derivative, and off the plane of up to `principal` components. Of `model`, it keeps only a `crop`.
+Model shifts_after(const Model& model, std::size_t principal);
 
 /// Tells rows that are unlike the training rows, by their distances.
 struct Guard {
