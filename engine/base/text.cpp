@@ -1,5 +1,7 @@
 #include "base/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <array>
@@ -80,12 +82,7 @@ std::string printable(std::string_view text) {
 std::string in_quotes(std::string_view text) { return "'" + shortened(text) + "'"; }
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string text;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        text += i == 0 ? "" : separator;
-        text += parts[i];
-    }
-    return text;
+    return fmt::format("{}", fmt::join(parts, separator));
 }
 
 std::string series(std::vector<std::string> parts, std::string_view conjunction) {

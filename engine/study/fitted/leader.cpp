@@ -49,31 +49,6 @@ Validation validation_of(const Result& result, const ModelResult& leader) {
     return validation;
 }
 
-}  // namespace
-
-const ModelResult& leader_of(const Result& result) {
-    const ModelResult* leader = nullptr;
-    double best = -HUGE_VAL;
-    for (const ModelResult& model : result.models) {
-        const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
-        if (score == model.metrics.end() || !std::isfinite(score->estimate)) {
-            continue;
-        }
-        if (const double merit = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
-            merit > best) {
-            best = merit;
-            leader = &model;
-        }
-    }
-    if (leader == nullptr) {
-        throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
-                    in_quotes(result.statistics.metric));
-    }
-    return *leader;
-}
-
-namespace {
-
 /// For a result of one problem, and its data.
 FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
                            const FitOptions& options, std::span<const Metric> own_metrics, std::size_t targets = 1) {
@@ -124,6 +99,27 @@ Dataset window_of(const Dataset& data, std::span<const Index> columns) {
 }
 
 }  // namespace
+
+const ModelResult& leader_of(const Result& result) {
+    const ModelResult* leader = nullptr;
+    double best = -HUGE_VAL;
+    for (const ModelResult& model : result.models) {
+        const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
+        if (score == model.metrics.end() || !std::isfinite(score->estimate)) {
+            continue;
+        }
+        if (const double merit = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
+            merit > best) {
+            best = merit;
+            leader = &model;
+        }
+    }
+    if (leader == nullptr) {
+        throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
+                    in_quotes(result.statistics.metric));
+    }
+    return *leader;
+}
 
 FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
                          const FitOptions& options, std::span<const Metric> own_metrics) {
