@@ -14,16 +14,6 @@ namespace foldspan::run {
 std::vector<double> run_blocks(const RunContext& context, const MemoryPlan& memory, WorkSource& source,
                                const std::stop_token& stop);
 
-/// Checks everything that can be checked before the long work, and throws Error for what is wrong.
-RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options);
-
-/// The same for one target and all features, whose rows have these `places` in the caller's data.
-RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
-                        std::vector<Index> places = {});
-
-/// Settles all that depends on the targets, once the context has its observations and their splitter.
-void settle_study(RunContext& context, const std::vector<Model>& given, const Statistics& statistics);
-
 /// Throws Error unless the shard exists.
 void check_shard(Shard shard);
 

@@ -5,7 +5,7 @@
 #include "models/compose/pipeline.hpp"
 #include "models/guard/guard.hpp"
 #include "run/adapt.hpp"
-#include "run/execution.hpp"
+#include "run/context.hpp"
 #include "run/model_settings.hpp"
 #include "spec/identity.hpp"
 

@@ -1,5 +1,4 @@
-#include "run/problems.hpp"
-
+#include "inference/summary/problems.hpp"
 #include "base/archive.hpp"
 #include "base/checksum.hpp"
 #include "base/lists.hpp"
@@ -7,8 +6,7 @@
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/targets.hpp"
-#include "inference/summary/problems.hpp"
-#include "run/execution.hpp"
+#include "run/context.hpp"
 
 #include <algorithm>
 #include <cmath>

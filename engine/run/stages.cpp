@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
-#include "run/problems.hpp"
+#include "run/context.hpp"
 
 #include <fmt/core.h>
 

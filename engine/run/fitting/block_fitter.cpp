@@ -5,7 +5,6 @@
 #include "data/inspection.hpp"
 #include "inference/summary/problems.hpp"
 #include "models/core/jobs.hpp"
-#include "run/problems.hpp"
 
 #include <algorithm>
 #include <array>
