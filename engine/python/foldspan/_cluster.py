@@ -13,7 +13,6 @@ from typing import Any
 
 from . import _native
 from ._job import Job
-from ._keywords import request_of
 from ._messages import Error
 
 SHARDS_PER_THREAD = 2  # With more, Dask queues them unevenly, and a short run takes a quarter longer.
@@ -102,9 +101,8 @@ def compute_part(run: str, parcel: bytes | None, part: Part) -> Part | None:
         for name, journal in {**content.journals, part.file_name: part.journal}.items():
             Path(folder, name).write_bytes(journal)
         keywords = {**content.job.keywords, "checkpoint": folder, "shard": (part.index, part.count)}
-        request = request_of(_native.Command.run, keywords)
-        with content.job.evaluation(request, data, control, in_process=True) as evaluation:
-            is_finished = _native.evaluate_shard(request, evaluation, part.seconds, control) is not None
+        with replace(content.job, keywords=keywords).evaluation(data, control, in_process=True) as (request, ready):
+            is_finished = _native.evaluate_shard(request, ready, part.seconds, control) is not None
         journal = Path(folder, part.file_name).read_bytes()
     stay.extend()
     # Fits that failed are made again after a pause, and could fill every journey.

@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from . import _native
+from ._keywords import request_of
 from ._messages import Error
 from ._models import Models
 
@@ -37,12 +38,14 @@ class Job:
 
     @contextmanager
     def evaluation(
-        self, request: _native.Request, data: _native.Data, control: _native.Control, in_process: bool = False
-    ) -> Iterator[_native.Evaluation]:
+        self, data: _native.Data, control: _native.Control, in_process: bool = False
+    ) -> Iterator[tuple[_native.Request, _native.Evaluation]]:
+        request = request_of(_native.Command.run, self.keywords)
         control.predictions = "" if self.keeps_predictions else None
         with self.models.built(request, in_process=in_process) as models:
             try:
-                yield _native.Evaluation.of(request, data, models, metrics_of(self.scorers, self.classes), control)
+                metrics = metrics_of(self.scorers, self.classes)
+                yield request, _native.Evaluation.of(request, data, models, metrics, control)
             except Error as error:
                 if self.models.inputs is None or "differs in: features" not in str(error):
                     raise

@@ -76,8 +76,7 @@ def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, 
 
 
 def compute(job: Job, data: Data, control: _native.Control) -> _native.Result:
-    request = request_of(_native.Command.run, job.keywords)
-    with job.evaluation(request, data._data, control) as evaluation:
+    with job.evaluation(data._data, control) as (request, evaluation):
         return _native.evaluate(request, data._data, evaluation, control)
 
 
@@ -87,8 +86,7 @@ def compute_on(executor: Any, job: Job, data: Data, control: _native.Control) ->
     with tempfile.TemporaryDirectory(prefix="foldspan-") as scratch:
         folder = job.keywords.get("checkpoint") or scratch
         job = replace(job, keywords={**job.keywords, "checkpoint": folder})
-        request = request_of(_native.Command.run, job.keywords)
-        with job.evaluation(request, data._data, control) as evaluation:
+        with job.evaluation(data._data, control) as (request, evaluation):
             _native.check_outputs(request, data._data)
             splits = _cluster.compute_on(executor, job, request, evaluation, Path(folder), control.report)
         seconds = clock.perf_counter() - start
@@ -98,14 +96,12 @@ def compute_on(executor: Any, job: Job, data: Data, control: _native.Control) ->
 
 
 def compute_shard(job: Job, data: Data, control: _native.Control) -> list[str]:
-    request = request_of(_native.Command.run, job.keywords)
-    with job.evaluation(request, data._data, control) as evaluation:
+    with job.evaluation(data._data, control) as (request, evaluation):
         return _native.evaluate_shard(request, evaluation, math.inf, control) or []
 
 
 def forecast(job: Job, data: Data, control: _native.Control) -> dict[str, Any]:
-    request = request_of(_native.Command.run, job.keywords)
-    with job.evaluation(request, data._data, control) as evaluation:
+    with job.evaluation(data._data, control) as (request, evaluation):
         content: dict[str, Any] = json.loads(evaluation.forecast(request))
     return content
 
