@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::size_t cells_per_cube = 1U << 15U;
 constexpr std::size_t scores_per_pass = 1U << 22U;
+/// Ranking anew without each of thousands of folds would take too long, so they are left out in this many bunches.
+constexpr std::size_t most_bunches = 100;
 
 /// A run of repeats of one model. NaN marks what is undefined, failed, or beyond a short repeat's folds.
 struct ScoreCube {
@@ -42,22 +44,144 @@ std::vector<RepeatRange> repeat_ranges(const resample::PlanShape& plan) {
     return ranges;
 }
 
-void fill(ScoreCube& cube, const RepeatRange& range, RepeatScorer& scorer, std::span<const Measure> measures) {
-    cube.folds.resize({measures.size(), range.count, range.most_folds});
-    cube.left_out.resize(cube.folds.shape());
-    cube.whole.resize({measures.size(), range.count});
-    cube.folds.fill(undefined);
-    cube.left_out.fill(undefined);
-    cube.whole.fill(undefined);
-    for (std::size_t repeat = 0; repeat < range.count; ++repeat) {
-        scorer.start(range.first + repeat);
-        for (std::size_t m = 0; m < measures.size(); ++m) {
-            scorer.score(measures[m], {{&cube.folds(m, repeat, 0), range.most_folds},
-                                       {&cube.left_out(m, repeat, 0), range.most_folds},
-                                       &cube.whole(m, repeat)});
-        }
+/// Where one repeat's scores of one measure go. Cells that get no score are left as they are.
+struct RepeatScores {
+    std::span<double> folds;     ///< Each fold by itself.
+    std::span<double> left_out;  ///< The repeat without each fold. This and `whole` are in the working measure.
+    double* whole = nullptr;
+};
+
+/// Whether the folds are so small that a ranking, or a caller's metric, scores a repeat's predictions together.
+bool pools_rows(const StudyInfo& study, const Measure& measure, bool pool_rankings) {
+    return measure.info != nullptr ? pool_rankings && measure.needs(Needs::scores)
+                                   : study.custom_metrics[measure.custom].score && has_tiny_folds(study);
+}
+
+/// For a score that is averaged over folds, the mean of the others.
+void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
+    const kernels::Moments all = moments_of(out.folds, cpu);
+    *out.whole = mean_of(all);
+    for (std::size_t fold = 0; all.count > 1 && fold < out.folds.size(); ++fold) {
+        out.left_out[fold] = all.mean + (all.mean - out.folds[fold]) / (all.count - 1);
     }
 }
+
+/// Scores one model, a repeat at a time.
+class RepeatScorer {
+public:
+    /// Borrows all. Splits on which `partner` failed count as failed too.
+    RepeatScorer(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelOutcomes& partner,
+                 bool pool_rankings)
+        : study_(study), outcomes_(outcomes), partner_(partner), pool_rankings_(pool_rankings) {}
+
+    /// The next call overwrites the cube.
+    ScoreCube& cube_of(const RepeatRange& range, std::span<const Measure> measures) {
+        cube_.folds.resize({measures.size(), range.count, range.most_folds});
+        cube_.left_out.resize(cube_.folds.shape());
+        cube_.whole.resize({measures.size(), range.count});
+        cube_.folds.fill(undefined);
+        cube_.left_out.fill(undefined);
+        cube_.whole.fill(undefined);
+        for (std::size_t repeat = 0; repeat < range.count; ++repeat) {
+            start(range.first + repeat);
+            for (std::size_t m = 0; m < measures.size(); ++m) {
+                score(measures[m], {{&cube_.folds(m, repeat, 0), range.most_folds},
+                                    {&cube_.left_out(m, repeat, 0), range.most_folds},
+                                    &cube_.whole(m, repeat)});
+            }
+        }
+        return cube_;
+    }
+
+private:
+    [[nodiscard]] bool usable(std::size_t fold) const {
+        return !outcomes_.records().failed(first_ + fold) && !partner_.records().failed(first_ + fold);
+    }
+    [[nodiscard]] std::span<const double> record(std::size_t fold) const { return outcomes_.records()[first_ + fold]; }
+    std::span<double> without(std::size_t fold) { return {without_.data() + fold * whole_.size(), whole_.size()}; }
+
+    void start(std::size_t repeat) {
+        const RecordFormat& format = outcomes_.format();
+        const std::size_t width = format.width();
+        first_ = study_.plan.repeat_starts[repeat];
+        folds_ = folds_in(study_.plan, repeat);
+        whole_.assign(width, 0);
+        later_.assign(width, 0);
+        without_.resize(folds_ * width);
+        // The folds before, then those after: subtracting a fold from the whole would lose the rest beside an outlier.
+        for (std::size_t fold = 0; fold < folds_; ++fold) {
+            std::ranges::copy(whole_, without(fold).begin());
+            if (usable(fold)) {
+                format.pool(whole_, record(fold));
+            }
+        }
+        for (std::size_t fold = folds_; fold-- > 0;) {
+            format.pool(without(fold), later_);
+            if (usable(fold)) {
+                format.pool(later_, record(fold));
+            }
+        }
+    }
+
+    void score(const Measure& measure, const RepeatScores& out) {
+        const RecordFormat& format = outcomes_.format();
+        const Measure working = measure.working();
+        for (std::size_t fold = 0; fold < folds_; ++fold) {
+            if (usable(fold)) {
+                out.folds[fold] = measure.value(format, record(fold));
+                out.left_out[fold] = measure.pools() && folds_ > 1 ? working.value(format, without(fold)) : undefined;
+            }
+        }
+        if (measure.pools()) {
+            *out.whole = working.value(format, whole_);
+        } else if (pools_rows(study_, measure, pool_rankings_)) {
+            score_pooled_rows(measure, out);
+        } else {
+            score_by_mean(out, study_.cpu);
+        }
+    }
+
+    void score_pooled_rows(const Measure& measure, const RepeatScores& out) const {
+        if (first_ + folds_ > outcomes_.kept().size()) {
+            return;
+        }
+        const std::size_t bunches = std::min(folds_, most_bunches);
+        const auto score_without = [&](std::size_t bunch) {
+            HeldOut pooled;
+            const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
+            for (std::size_t fold = 0; fold < folds_; ++fold) {
+                if (const HeldOut& held_out = outcomes_.kept()[first_ + fold];
+                    fold % bunches != bunch && usable(fold)) {
+                    append(pooled.rows, held_out.rows);
+                    append(pooled.predicted, held_out.predicted);
+                    append(pooled.outputs, held_out.outputs);
+                }
+            }
+            const std::vector<double> truth = gather<double>(study_.observations->targets, pooled.rows);
+            const Scored scored = scored_of(pooled, truth, outcomes_.format());
+            if (measure.info == nullptr) {
+                return score_or_undefined(study_.custom_metrics[measure.custom], scored);
+            }
+            const kernels::Areas areas = ranking_areas(scored, study_.cpu);
+            return measure.is(MetricId::auc) ? areas.roc : areas.precision;
+        };
+        *out.whole = score_without(bunches);
+        for (std::size_t bunch = 0; bunch < bunches; ++bunch) {
+            out.left_out[bunch] = score_without(bunch);
+        }
+    }
+
+    const StudyInfo& study_;
+    const ModelOutcomes& outcomes_;
+    const ModelOutcomes& partner_;
+    bool pool_rankings_;
+    ScoreCube cube_;
+    std::size_t first_ = 0;
+    std::size_t folds_ = 0;
+    std::vector<double> whole_;
+    std::vector<double> later_;
+    std::vector<double> without_;  ///< A record for each fold.
+};
 
 /// Takes in one measure's slice of each cube in turn.
 class Reducer {
@@ -65,8 +189,7 @@ public:
     Reducer(const StudyInfo& study, const Measure& measure, bool pool_rankings)
         : plan_(&study.plan), kernels_(&kernels::reducers_kernels(study.cpu)) {
         const bool has_folds = plan_->summary.splits > plan_->summary.repeats;
-        scores_.pooled = has_folds ? measure.pools() || (pool_rankings && measure.needs(Needs::scores)) ||
-                                         pools_own_metric(study, measure)
+        scores_.pooled = has_folds ? measure.pools() || pools_rows(study, measure, pool_rankings)
                                    : plan_->has_single_draws() && measure.is(MetricId::rmse);
         scores_.per_split.reserve(plan_->summary.splits);
     }
@@ -117,9 +240,8 @@ std::vector<ReducedScores> reduce_scores(const StudyInfo& study, const ModelOutc
     RepeatScorer scorer(study, outcomes, outcomes, pool_rankings);
     std::vector<Reducer> reducers =
         mapped(measures, [&](const Measure& measure) { return Reducer(study, measure, pool_rankings); });
-    ScoreCube cube;
     for (const RepeatRange& range : repeat_ranges(study.plan)) {
-        fill(cube, range, scorer, measures);
+        const ScoreCube& cube = scorer.cube_of(range, measures);
         for (std::size_t m = 0; m < measures.size(); ++m) {
             reducers[m].add(cube, m, range);
         }
@@ -135,11 +257,9 @@ PairedScores reduce_pair(const StudyInfo& study, const ModelOutcomes& a, const M
     Reducer of_a(study, measure, pool_rankings);
     Reducer of_b(study, measure, pool_rankings);
     Reducer of_difference(study, measure, pool_rankings);
-    ScoreCube cube_a;
-    ScoreCube cube_b;
     for (const RepeatRange& range : repeat_ranges(study.plan)) {
-        fill(cube_a, range, scorer_a, {&measure, 1});
-        fill(cube_b, range, scorer_b, {&measure, 1});
+        ScoreCube& cube_a = scorer_a.cube_of(range, {&measure, 1});
+        const ScoreCube& cube_b = scorer_b.cube_of(range, {&measure, 1});
         of_a.add(cube_a, 0, range);
         of_b.add(cube_b, 0, range);
         xt::noalias(cube_a.folds) -= cube_b.folds;

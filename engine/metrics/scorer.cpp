@@ -45,26 +45,6 @@ kernels::Areas areas_by_sorting(std::span<double> positives, std::span<double> n
             precision / static_cast<double>(positives.size())};
 }
 
-/// Ranking anew without each of thousands of folds would take too long, so they are left out in this many bunches.
-constexpr std::size_t most_bunches = 100;
-
-double score_or_undefined(const Metric& metric, const Scored& scored) {
-    try {
-        return metric.score(scored);
-    } catch (const std::exception&) {
-        return undefined;
-    }
-}
-
-/// For a score that is averaged over folds, the mean of the others.
-void score_by_mean(const RepeatScores& out, CpuLevel cpu) {
-    const kernels::Moments all = kernels::reducers_kernels(cpu).moments(out.folds.data(), out.folds.size());
-    *out.whole = all.count > 0 ? all.mean : undefined;
-    for (std::size_t fold = 0; all.count > 1 && fold < out.folds.size(); ++fold) {
-        out.left_out[fold] = all.mean + (all.mean - out.folds[fold]) / (all.count - 1);
-    }
-}
-
 }  // namespace
 
 Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format) {
@@ -105,6 +85,14 @@ kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
     }
     return defined > 0 ? kernels::Areas{sum.roc / defined, sum.precision / defined}
                        : kernels::Areas{undefined, undefined};
+}
+
+double score_or_undefined(const Metric& metric, const Scored& scored) {
+    try {
+        return metric.score(scored);
+    } catch (const std::exception&) {
+        return undefined;
+    }
 }
 
 std::vector<double> predicted_from(Rows outputs, Output output) {
@@ -217,92 +205,6 @@ bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes) {
 bool has_tiny_folds(const StudyInfo& study) {
     const PlanSummary& plan = study.plan.summary;
     return study.plan.partitions && study.data.rows * plan.repeats < fewest_rows_to_rank * plan.splits;
-}
-
-bool pools_own_metric(const StudyInfo& study, const Measure& measure) {
-    return measure.info == nullptr && study.custom_metrics[measure.custom].score && has_tiny_folds(study);
-}
-
-RepeatScorer::RepeatScorer(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelOutcomes& partner,
-                           bool pool_rankings)
-    : study_(study), outcomes_(outcomes), partner_(partner), pool_rankings_(pool_rankings) {}
-
-bool RepeatScorer::usable(std::size_t fold) const {
-    return !outcomes_.records().failed(first_ + fold) && !partner_.records().failed(first_ + fold);
-}
-
-std::span<const double> RepeatScorer::without(std::size_t fold) const {
-    return {without_.data() + fold * whole_.size(), whole_.size()};
-}
-
-void RepeatScorer::start(std::size_t repeat) {
-    const RecordFormat& format = outcomes_.format();
-    const std::size_t width = format.width();
-    first_ = study_.plan.repeat_starts[repeat];
-    folds_ = study_.plan.repeat_starts[repeat + 1] - first_;
-    whole_.assign(width, 0);
-    later_.assign(width, 0);
-    without_.resize(folds_ * width);
-    // The folds before, then those after: subtracting a fold from the whole would lose the rest beside an outlier.
-    for (std::size_t fold = 0; fold < folds_; ++fold) {
-        std::ranges::copy(whole_, without_.data() + fold * width);
-        if (usable(fold)) {
-            format.pool(whole_, record(fold));
-        }
-    }
-    for (std::size_t fold = folds_; fold-- > 0;) {
-        format.pool({without_.data() + fold * width, width}, later_);
-        if (usable(fold)) {
-            format.pool(later_, record(fold));
-        }
-    }
-}
-
-void RepeatScorer::score(const Measure& measure, const RepeatScores& out) const {
-    const RecordFormat& format = outcomes_.format();
-    const Measure working = measure.working();
-    for (std::size_t fold = 0; fold < folds_; ++fold) {
-        if (usable(fold)) {
-            out.folds[fold] = measure.value(format, record(fold));
-            out.left_out[fold] = measure.pools() && folds_ > 1 ? working.value(format, without(fold)) : undefined;
-        }
-    }
-    if (measure.pools()) {
-        *out.whole = working.value(format, whole_);
-    } else if ((pool_rankings_ && measure.needs(Needs::scores)) || pools_own_metric(study_, measure)) {
-        score_pooled_rows(measure, out);
-    } else {
-        score_by_mean(out, study_.cpu);
-    }
-}
-
-void RepeatScorer::score_pooled_rows(const Measure& measure, const RepeatScores& out) const {
-    if (first_ + folds_ > outcomes_.kept().size()) {
-        return;
-    }
-    const std::size_t bunches = std::min(folds_, most_bunches);
-    const auto score_without = [&](std::size_t bunch) {
-        HeldOut pooled;
-        const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
-        for (std::size_t fold = 0; fold < folds_; ++fold) {
-            if (const HeldOut& held_out = outcomes_.kept()[first_ + fold]; fold % bunches != bunch && usable(fold)) {
-                append(pooled.rows, held_out.rows);
-                append(pooled.predicted, held_out.predicted);
-                append(pooled.outputs, held_out.outputs);
-            }
-        }
-        const std::vector<double> truth = gather<double>(study_.observations->targets, pooled.rows);
-        const Scored scored = scored_of(pooled, truth, outcomes_.format());
-        if (measure.info == nullptr) {
-            return score_or_undefined(study_.custom_metrics[measure.custom], scored);
-        }
-        const kernels::Areas areas = ranking_areas(scored, study_.cpu);
-        return measure.is(MetricId::auc) ? areas.roc : areas.precision;
-    };
-    *out.whole = score_without(bunches);
-    for (std::size_t bunch = 0; bunch < bunches; ++bunch) {
-        out.left_out[bunch] = score_without(bunch);
-    }
 }
 
 }  // namespace foldspan::metrics

@@ -16,6 +16,9 @@ Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const R
 /// each against the rest. Both are NaN for rows of one class, and for outputs without a column for each class.
 kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu);
 
+/// A caller's metric; undefined where it throws.
+double score_or_undefined(const Metric& metric, const Scored& scored);
+
 /// The value, or the winning class's index, in each row of a model's outputs.
 std::vector<double> predicted_from(Rows outputs, Output output);
 
@@ -59,42 +62,5 @@ bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes);
 
 /// Whether each repeat divides the rows into folds of fewer than that many.
 bool has_tiny_folds(const StudyInfo& study);
-
-/// Whether the measure is a caller's, and the folds are so small that it scores a repeat's predictions together.
-bool pools_own_metric(const StudyInfo& study, const Measure& measure);
-
-/// Where one repeat's scores of one measure go. Cells that get no score are left as they are.
-struct RepeatScores {
-    std::span<double> folds;     ///< Each fold by itself.
-    std::span<double> left_out;  ///< The repeat without each fold. This and `whole` are in the working measure.
-    double* whole = nullptr;
-};
-
-/// Scores one repeat of one model at a time.
-class RepeatScorer {
-public:
-    /// Borrows all. Splits on which `partner` failed count as failed too.
-    RepeatScorer(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelOutcomes& partner,
-                 bool pool_rankings);
-
-    void start(std::size_t repeat);
-    void score(const Measure& measure, const RepeatScores& out) const;
-
-private:
-    [[nodiscard]] bool usable(std::size_t fold) const;
-    [[nodiscard]] std::span<const double> record(std::size_t fold) const { return outcomes_.records()[first_ + fold]; }
-    [[nodiscard]] std::span<const double> without(std::size_t fold) const;
-    void score_pooled_rows(const Measure& measure, const RepeatScores& out) const;
-
-    const StudyInfo& study_;
-    const ModelOutcomes& outcomes_;
-    const ModelOutcomes& partner_;
-    bool pool_rankings_;
-    std::size_t first_ = 0;
-    std::size_t folds_ = 0;
-    std::vector<double> whole_;
-    std::vector<double> later_;
-    std::vector<double> without_;  ///< A record for each fold.
-};
 
 }  // namespace foldspan::metrics

@@ -1,5 +1,7 @@
 #include "inference/test_set/resample_scorer.hpp"
 
+#include "metrics/scorer.hpp"
+
 namespace foldspan::inference {
 namespace {
 
@@ -273,14 +275,10 @@ void ResampleScorer::score_custom(const kernels::LaneCounts* counts, std::size_t
     const std::vector<double> predicted = gather(all.predicted, drawn);
     const std::vector<Index> rows = gather(all.rows, drawn);
     const Matrix outputs = gather(all.outputs, drawn);
+    const Scored resample{truth, predicted, outputs.view(), all.output, all.classes, all.positive, rows};
     for (const std::size_t i : wanted_custom_) {
-        double& value = record[rows_.format.width() + i];
-        try {
-            value = custom_[i].score({truth, predicted, outputs.view(), all.output, all.classes, all.positive, rows});
-        } catch (const std::exception&) {
-            // It took the real rows, so this resample is one that it cannot score; those are counted.
-            value = undefined;
-        }
+        // It took the real rows, so if it throws, this resample is one that it cannot score; those are counted.
+        record[rows_.format.width() + i] = metrics::score_or_undefined(custom_[i], resample);
     }
 }
 
