@@ -39,6 +39,18 @@ std::optional<std::size_t> gap_of(const Split& split, std::span<const double> ti
     return between.size();
 }
 
+PlanShape shape_of(const CustomSplits& plan) {
+    PlanShape shape{.summary = {.kind = PlanKind::custom, .repeats = plan.folds.size(), .folds = plan.folds[0]},
+                    .repeat_starts = {0},
+                    .partitions = true};
+    for (const std::size_t folds : plan.folds) {
+        shape.summary.splits += folds;
+        shape.summary.folds = folds == shape.summary.folds ? folds : 0;
+        shape.repeat_starts.push_back(shape.summary.splits);
+    }
+    return shape;
+}
+
 }  // namespace
 
 std::vector<double> times_of(const Observations& observations) {
@@ -93,19 +105,21 @@ Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fol
     return in_order(std::move(given));
 }
 
-CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observations& observations) {
+PlanInfo inspect_custom_splits(const CustomSplits& plan, const Observations& observations) {
     if (!plan.make || plan.folds.empty() || std::count(plan.folds.begin(), plan.folds.end(), 0) > 0) {
         throw Error("custom splits need a function that makes them, and at least one fold in each repeat.");
     }
     const std::size_t rows = observations.targets.size();
-    CustomSplitFacts facts;
+    PlanInfo info{shape_of(plan)};
     Checksum checksum;
     checksum.add(plan.folds);
     std::size_t leaky = 0;
     const std::vector<double> times = times_of(observations);
+    // Where every split trains before it tests: the fewest units that lie between the two sides.
+    std::optional<std::size_t> forward_gap;
     // One split of a file's first rows against its last says nothing about time.
     if (!observations.times.empty() || plan.folds.size() > 1 || plan.folds.front() > 1) {
-        facts.forward_gap = rows;
+        forward_gap = rows;
     }
     for (std::size_t repeat = 0; repeat < plan.folds.size(); ++repeat) {
         std::vector<Index> times_tested(rows);
@@ -118,30 +132,35 @@ CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observati
             checksum.add(split.counts);
             checksum.add(split.test);
             leaky += divides_a_unit(split, observations) ? 1 : 0;
-            if (facts.forward_gap) {
+            if (forward_gap) {
                 // An empty optional is the least of all.
-                facts.forward_gap = std::min(facts.forward_gap, gap_of(split, times, observations.units));
+                forward_gap = std::min(forward_gap, gap_of(split, times, observations.units));
             }
-            facts.partitions &= split.train.size() + split.test.size() == rows && all_one(split.counts);
+            info.shape.partitions &= split.train.size() + split.test.size() == rows && all_one(split.counts);
             for (const Index row : split.test) {
                 ++times_tested[row];
             }
         }
-        facts.partitions &= all_one(times_tested);
+        info.shape.partitions &= all_one(times_tested);
     }
     if (leaky > 0) {
-        facts.partitions = false;
-        facts.overlap = counted(leaky, "imported split puts", "imported splits put") +
-                        " rows of one group, or copies of a row, on both sides, so scores would be too good. Keep each "
-                        "group whole.";
+        info.shape.partitions = false;
+        info.overlap = counted(leaky, "imported split puts", "imported splits put") +
+                       " rows of one group, or copies of a row, on both sides, so scores would be too good. Keep each "
+                       "group whole.";
     }
-    if (!observations.times.empty() && !facts.forward_gap) {
-        facts.warnings.emplace_back(
+    info.identity = fmt::format("custom({})", checksum.text());
+    info.notices.push_back(fmt::format("The splits were given; by their checksum, {}.", info.identity));
+    if (forward_gap) {
+        info.shape.summary.runs_forward = true;
+        info.shape.summary.gap = *forward_gap;
+        info.notices.emplace_back("Each split trains before it tests, so inner folds run forward too.");
+    } else if (!observations.times.empty()) {
+        info.warnings.emplace_back(
             "The rows have times, but some of the given splits train on rows that are no earlier than their test "
             "rows. Time is therefore ignored, in tuning too.");
     }
-    facts.checksum = checksum.text();
-    return facts;
+    return info;
 }
 
 }  // namespace foldspan::resample

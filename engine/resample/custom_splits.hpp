@@ -1,9 +1,6 @@
 #pragma once
 
-#include <foldspan/plan.hpp>
-
-#include <optional>
-#include <string>
+#include "resample/splitter.hpp"
 
 namespace foldspan::resample {
 
@@ -17,19 +14,10 @@ std::string problem_with(const Split& split, const Observations& observations);
 /// A caller's split, in order.
 Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold);
 
-struct CustomSplitFacts {
-    bool partitions = true;  ///< Each repeat partitions the units and trains on the complement.
-    /// Where every split trains before it tests: the fewest units that lie between the two sides.
-    std::optional<std::size_t> forward_gap;
-    std::string checksum;
-    std::vector<std::string> warnings;
-    std::string overlap;  ///< Says so if splits divide a unit.
-};
-
 /// The observations' times, or without any the rows' numbers.
 std::vector<double> times_of(const Observations& observations);
 
 /// Reads every split once. One that cannot be used throws Error.
-CustomSplitFacts inspect_custom_splits(const CustomSplits& plan, const Observations& observations);
+PlanInfo inspect_custom_splits(const CustomSplits& plan, const Observations& observations);
 
 }  // namespace foldspan::resample

@@ -94,34 +94,13 @@ public:
     PlanInfo operator()(const TestSet& plan) const {
         const std::size_t test_rows = plan.data.matrix().rows;
         PlanInfo info{even_shape(PlanKind::test, std::max<std::size_t>(1, plan.bootstrap), 1),
-                      fmt::format("test(rows={},bootstrap={})", test_rows, plan.bootstrap > 0),
-                      {}};
+                      fmt::format("test(rows={},bootstrap={})", test_rows, plan.bootstrap > 0)};
         info.shape.summary.test_rows = test_rows;
         info.shape.summary.bootstrap = plan.bootstrap;
         return info;
     }
 
-    PlanInfo operator()(const CustomSplits& plan) const {
-        CustomSplitFacts facts = inspect_custom_splits(plan, observations_);
-        PlanShape shape{.summary = {.kind = PlanKind::custom, .repeats = plan.folds.size(), .folds = plan.folds[0]},
-                        .repeat_starts = {0},
-                        .partitions = facts.partitions};
-        for (const std::size_t folds : plan.folds) {
-            shape.summary.splits += folds;
-            shape.summary.folds = folds == shape.summary.folds ? folds : 0;
-            shape.repeat_starts.push_back(shape.summary.splits);
-        }
-        PlanInfo info{std::move(shape), fmt::format("custom({})", facts.checksum), std::move(facts.warnings)};
-        info.notices.push_back(fmt::format("The splits were given; by their checksum, {}.", info.identity));
-        info.forward_gap = facts.forward_gap;
-        info.overlap = std::move(facts.overlap);
-        if (facts.forward_gap) {
-            info.shape.summary.runs_forward = true;
-            info.shape.summary.gap = *facts.forward_gap;
-            info.notices.emplace_back("Each split trains before it tests, so inner folds run forward too.");
-        }
-        return info;
-    }
+    PlanInfo operator()(const CustomSplits& plan) const { return inspect_custom_splits(plan, observations_); }
 
 private:
     [[nodiscard]] std::string_view unit_word() const { return observations_.groups.empty() ? "row" : "group"; }

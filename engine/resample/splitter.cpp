@@ -91,18 +91,9 @@ private:
 
 }  // namespace
 
-struct Splitter::Shared {
-    Plan plan;
-    std::uint64_t seed = 0;
-    std::vector<double> times;
-    PlanInfo info;
-    std::vector<Index> rows_by_unit{};  ///< Only for leaving one out.
-    std::vector<Index> places{};
-};
-
 Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed, std::vector<Index> places)
     : labels_(observations.labels()), units_(units_for(plan, labels_)) {
-    const auto shared = std::make_shared<Shared>(Shared{plan, seed, {}, {}});
+    const auto shared = std::make_shared<Shared>(Shared{plan, seed, std::move(places)});
     const auto follow_time = [&](std::size_t gap) {
         shared->times = times_of(observations);
         labels_.times = shared->times;
@@ -113,14 +104,12 @@ Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint
         labels_.time_gap = forward->time_gap;
     }
     shared->info = inspect_plan(plan, observations, labels_, *units_);
-    if (shared->info.forward_gap) {
-        follow_time(*shared->info.forward_gap);
+    if (const PlanSummary& summary = shared->info.shape.summary; summary.runs_forward) {
+        follow_time(summary.gap);
     }
     if (std::holds_alternative<LeaveOneOut>(plan)) {
-        shared->rows_by_unit = units_->rows();
-        std::ranges::stable_sort(shared->rows_by_unit, {}, [&](Index row) { return units_->unit_of()[row]; });
+        shared->rows_by_unit = sorted_by_key(units_->rows(), units_->unit_of(), units_->size());
     }
-    shared->places = std::move(places);
     labels_.rows = shared->places;
     shared_ = shared;
 }
@@ -144,7 +133,6 @@ Splitter Splitter::with_targets(std::span<const double> targets) const {
     return changed;
 }
 
-const PlanShape& Splitter::shape() const { return shared_->info.shape; }
 void Splitter::report(data::Remarks& remarks) const {
     const PlanInfo& info = shared_->info;
     remarks.notices.insert(remarks.notices.end(), info.notices.begin(), info.notices.end());
@@ -153,9 +141,6 @@ void Splitter::report(data::Remarks& remarks) const {
     }
     remarks.warnings.insert(remarks.warnings.end(), info.warnings.begin(), info.warnings.end());
 }
-const std::string& Splitter::identity() const { return shared_->info.identity; }
-
-bool Splitter::leaves_one_out() const { return std::holds_alternative<LeaveOneOut>(shared_->plan); }
 
 bool Splitter::draws_large_units() const {
     return units_->are_large() &&

@@ -39,6 +39,18 @@ PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds);
 
 class Units;
 
+/// What is known of a plan on given data before any split is drawn.
+struct PlanInfo {
+    PlanShape shape;
+    std::string identity{};
+    std::vector<std::string> warnings{};
+    std::vector<std::string> notices{};
+    std::string overlap{};  ///< Says so if a caller's splits divide a unit.
+};
+
+/// Checks the plan against the data, and throws Error if it cannot work.
+PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units);
+
 struct DrawnSplit : Split {
     Index redraws = 0;        ///< Bootstrap draws thrown away because they left nothing out.
     Index unlisted_rows = 0;  ///< The training rows that `train` does not list, counting copies.
@@ -59,45 +71,40 @@ public:
     [[nodiscard]] Splitter with_targets(std::span<const double> targets) const;
 
     [[nodiscard]] std::size_t size() const { return shape().summary.splits; }
-    [[nodiscard]] const PlanShape& shape() const;
+    [[nodiscard]] const PlanShape& shape() const { return shared_->info.shape; }
     /// What models get: with times and a gap for forward splits, else without.
     [[nodiscard]] const Labels& labels() const { return labels_; }
 
     /// Adds what there is to say about the plan.
     void report(data::Remarks& remarks) const;
     /// Equal for plans whose splits agree index by index, whatever their numbers of repeats.
-    [[nodiscard]] const std::string& identity() const;
+    [[nodiscard]] const std::string& identity() const { return shared_->info.identity; }
 
     /// Consecutive splits; those of one repeat share its shuffle. Safe from many threads.
     ///
     /// With one of the next two plans they may be `unlisted`, and need no pass over the training rows; see
     /// models::OffersUnlisted.
     [[nodiscard]] std::vector<DrawnSplit> splits(std::size_t first, std::size_t count, bool unlisted = false) const;
-    [[nodiscard]] bool leaves_one_out() const;
+    [[nodiscard]] bool leaves_one_out() const { return std::holds_alternative<LeaveOneOut>(shared_->plan); }
     /// K-fold or the bootstrap, of large units.
     [[nodiscard]] bool draws_large_units() const;
     /// Their unlisted splits do not list their test rows either, until this is called.
     void list_test_rows(Split& split) const;
 
 private:
-    struct Shared;
+    struct Shared {
+        Plan plan;
+        std::uint64_t seed = 0;
+        std::vector<Index> places;
+        std::vector<double> times{};
+        PlanInfo info{};
+        std::vector<Index> rows_by_unit{};  ///< Only for leaving one out.
+    };
+
     std::shared_ptr<const Shared> shared_;
     Labels labels_;
     std::shared_ptr<const Units> units_;
 };
-
-/// What is known of a plan on given data before any split is drawn.
-struct PlanInfo {
-    PlanShape shape;
-    std::string identity;
-    std::vector<std::string> warnings;
-    std::vector<std::string> notices{};
-    std::optional<std::size_t> forward_gap{};  ///< For a caller's splits that run forward in time.
-    std::string overlap{};                     ///< Says so if a caller's splits divide a unit.
-};
-
-/// Checks the plan against the data, and throws Error if it cannot work.
-PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units);
 
 /// The units that a holdout tests on.
 std::size_t held_out_units(const Holdout& plan, std::size_t units);

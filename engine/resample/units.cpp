@@ -1,14 +1,10 @@
 #include "resample/units.hpp"
 
-#include "base/lists.hpp"
 #include "resample/random.hpp"
 
 namespace foldspan::resample {
-namespace {
 
-/// A stable counting sort of `items` by their keys, which lie below `key_count`.
-std::vector<Index> sorted_by_key(const std::vector<Index>& items, const std::vector<Index>& keys,
-                                 std::size_t key_count) {
+std::vector<Index> sorted_by_key(std::span<const Index> items, std::span<const Index> keys, std::size_t key_count) {
     std::vector<Index> next(key_count + 1);
     for (const Index item : items) {
         ++next[keys[item] + 1];
@@ -21,17 +17,8 @@ std::vector<Index> sorted_by_key(const std::vector<Index>& items, const std::vec
     return sorted;
 }
 
-}  // namespace
-
-Units::Units(const Labels& labels, std::size_t rows, bool stratify) : rows_(first_indices(rows)) {
-    number_units(labels, stratify);
-}
-
-Units::Units(const Labels& labels, const Split& outer, bool stratify) : rows_(outer.train), counts_(outer.counts) {
-    number_units(labels, stratify);
-}
-
-void Units::number_units(const Labels& labels, bool stratify) {
+Units::Units(const Labels& labels, std::vector<Index> rows, std::vector<Index> counts, bool stratify)
+    : rows_(std::move(rows)), counts_(std::move(counts)) {
     const auto given_unit = [&](Index row) { return labels.units.empty() ? row : labels.units[row]; };
     const Index largest = most_of(rows_, given_unit);
     std::vector<Index> numbers(std::size_t{largest} + 1, unused);

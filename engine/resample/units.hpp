@@ -1,16 +1,22 @@
 #pragma once
 
+#include "base/lists.hpp"
+
 #include <foldspan/plan.hpp>
 
 namespace foldspan::resample {
+
+/// A stable counting sort of `items` by their keys, which lie below `key_count`.
+std::vector<Index> sorted_by_key(std::span<const Index> items, std::span<const Index> keys, std::size_t key_count);
 
 /// Some rows of a data set, sorted into units that are numbered from 0 in order of first appearance.
 class Units {
 public:
     /// The first `rows` rows, each once.
-    Units(const Labels& labels, std::size_t rows, bool stratify);
+    Units(const Labels& labels, std::size_t rows, bool stratify) : Units(labels, first_indices(rows), {}, stratify) {}
     /// The training rows of `outer`, with their counts.
-    Units(const Labels& labels, const Split& outer, bool stratify);
+    Units(const Labels& labels, const Split& outer, bool stratify)
+        : Units(labels, outer.train, outer.counts, stratify) {}
 
     [[nodiscard]] std::size_t size() const { return size_; }
     /// A unit's rows, counting copies.
@@ -38,7 +44,7 @@ public:
     static constexpr Index unused = ~Index{0};
 
 private:
-    void number_units(const Labels& labels, bool stratify);
+    Units(const Labels& labels, std::vector<Index> rows, std::vector<Index> counts, bool stratify);
     void find_strata(const Labels& labels);
 
     std::vector<Index> rows_;

@@ -1,6 +1,7 @@
 #include "inference/test_set/resample_scorer.hpp"
 
 #include "metrics/scorer.hpp"
+#include "resample/units.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -30,20 +31,6 @@ constexpr kernels::LaneCounts once() {
     kernels::LaneCounts counts{};
     counts.fill(1);
     return counts;
-}
-
-/// The rows in the order of their units, by a counting sort.
-std::vector<Index> rows_by_unit(const TestedRows& rows) {
-    std::vector<Index> next(rows.unit_count + 1);
-    for (const Index unit : rows.units) {
-        ++next[unit + 1];
-    }
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    std::vector<Index> order(rows.size());
-    for (Index row = 0; row < rows.size(); ++row) {
-        order[next[rows.units[row]]++] = row;
-    }
-    return order;
 }
 
 double median(std::vector<double> values) {
@@ -130,7 +117,7 @@ void ResampleScorer::prepare_values() {
 }
 
 void ResampleScorer::prepare_cells() {
-    for (const Index row : rows_by_unit(rows_)) {
+    for (const Index row : resample::sorted_by_key(first_indices(rows_.size()), rows_.units, rows_.unit_count)) {
         auto& entries = cells_[{static_cast<Index>(rows_.truth[row]), static_cast<Index>(rows_.predicted[row])}];
         if (entries.empty() || entries.back().unit != rows_.units[row]) {
             entries.push_back({rows_.units[row], 0});
