@@ -33,147 +33,143 @@ bool has_zero_probability(const ModelOutcomes& outcomes) {
     return false;
 }
 
-class ModelSummariser {
-public:
-    ModelSummariser(const StudyInfo& study, const ModelOutcomes& outcomes) : study_(study), outcomes_(outcomes) {
-        if (!has_one_test_set(study)) {
-            intervals_.emplace(study, outcomes);
+/// The rows that the plan tests on. For random draws that is any row, drawn or not.
+std::vector<Index> supporting_rows(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const PlanKind kind = study.plan.summary.kind;
+    const bool drawn = kind == PlanKind::bootstrap || kind == PlanKind::holdout;
+    const bool all_known = outcomes.kept().size() == study.plan.summary.splits;
+    const bool any_row = !has_one_test_set(study) && (study.plan.partitions || drawn || !all_known);
+    std::vector<char> tested(study.observations->targets.size(), any_row ? 1 : 0);
+    for (std::size_t split = 0; !any_row && split < outcomes.kept().size(); ++split) {
+        for (const Index row : outcomes.kept()[split].rows) {
+            tested[row] = 1;
         }
     }
+    return indices_where(tested.size(), [&](Index row) { return tested[row] != 0; });
+}
 
-    [[nodiscard]] std::vector<MetricResult> metrics() const {
-        std::vector<MetricResult> results;
-        std::vector<Measure> available;
-        for (const Measure& measure : metrics::measures_of(study_, outcomes_.model().output)) {
-            MetricResult& result = results.emplace_back();
-            result.name = measure.name;
-            result.better = measure.better;
-            if (measure.info != nullptr) {
-                result.note = metrics::why_unavailable(*measure.info, outcomes_.model().output);
-            }
-            if (result.note.empty()) {
-                available.push_back(measure);
-            }
+/// Adds the metrics and the classes, without their numbers. Returns the measure of each estimate in them.
+std::vector<Measure> lay_out(const StudyInfo& study, const ModelOutcomes& outcomes, ModelResult& result) {
+    const Output output = outcomes.model().output;
+    std::vector<Measure> measures = metrics::measures_of(study, output);
+    for (const Measure& measure : measures) {
+        MetricResult& metric = result.metrics.emplace_back();
+        metric.name = measure.name;
+        metric.better = measure.better;
+        metric.note = measure.info != nullptr ? metrics::why_unavailable(*measure.info, output) : "";
+    }
+    const Observations& data = *study.observations;
+    if (data.classes.empty() || !study.statistics.only.empty()) {
+        return measures;
+    }
+    for (std::size_t label = 0; label < data.classes.size(); ++label) {
+        result.per_class.push_back({.name = data.classes[label]});
+        for (const MetricId id : {MetricId::precision, MetricId::recall, MetricId::f1}) {
+            measures.push_back(metrics::measure_of(id, label));
         }
-        for_each_reduced(available, [&](const Measure& measure, metrics::ReducedScores& scores) {
-            fill_metric(measure, scores, *std::ranges::find(results, measure.name, &MetricResult::name));
+    }
+    for (const Index row : supporting_rows(study, outcomes)) {
+        ++result.per_class[static_cast<std::size_t>(data.targets[row])].support;
+    }
+    return measures;
+}
+
+MetricResult& metric_in(ModelResult& result, const Measure& measure) {
+    return *std::ranges::find(result.metrics, measure.name, &MetricResult::name);
+}
+
+Estimate& estimate_in(ModelResult& result, const Measure& measure) {
+    if (!measure.label) {
+        return metric_in(result, measure);
+    }
+    ClassResult& own = result.per_class[*measure.label];
+    Estimate& recall_or_f1 = measure.is(MetricId::recall) ? own.recall : own.f1;
+    return measure.is(MetricId::precision) ? own.precision : recall_or_f1;
+}
+
+void note_skipped(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure,
+                  const metrics::ReducedScores& scores, Estimate& result) {
+    const PlanSummary& plan = study.plan.summary;
+    const auto defined = static_cast<std::size_t>(scores.pooled ? scores.repeats.count : scores.splits.count);
+    if (scores.pooled && !measure.pools()) {
+        add_note(result.note, "pooled over folds too small to rank");
+    }
+    if (scores.pooled && defined < plan.repeats) {
+        add_note(result.note, fmt::format("from {} of {} repeats", defined, plan.repeats));
+    } else if (!scores.pooled && defined < plan.splits) {
+        const std::string_view word = plan.splits > plan.repeats ? "folds" : "splits";
+        add_note(result.note, fmt::format("from {} of {} {}", defined, plan.splits, word));
+    } else if (outcomes.failed_splits() > 0) {
+        add_note(result.note, fmt::format("from {} of {} folds", plan.splits - outcomes.failed_splits(), plan.splits));
+    }
+}
+
+void fill_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure,
+                   const metrics::ReducedScores& scores, Estimate& result) {
+    result.estimate = scores.estimate(measure);
+    if (!std::isfinite(result.estimate)) {
+        result.estimate = undefined;
+        result.note = why_undefined(measure, outcomes);
+        return;
+    }
+    note_skipped(study, outcomes, measure, scores, result);
+    // An error in a mean square is twice its root's error times that root.
+    const bool is_root = scores.pooled && measure.is(MetricId::rmse) && result.estimate > 0;
+    result.monte_carlo_error = scores.monte_carlo_error() / (is_root ? 2 * result.estimate : 1);
+}
+
+/// What a metric has beyond its estimate.
+void fill_metric(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure,
+                 metrics::ReducedScores& scores, MetricResult& result) {
+    if (measure.is(MetricId::log_loss) && has_zero_probability(outcomes)) {
+        add_note(result.note, "probabilities of 0 allow rare huge losses, which the interval may miss");
+    }
+    result.fold_mean = metrics::mean_of(scores.splits);
+    result.fold_sd = std::sqrt(metrics::variance_of(scores.splits));
+    result.per_split = std::move(scores.per_split);
+    if (const metrics::RecordList& train = outcomes.train_records(); train.size() > 0) {
+        result.train_per_split =
+            mapped(train.size(), [&](std::size_t split) { return measure.value(outcomes.format(), train[split]); });
+        result.train_mean = metrics::mean_of(metrics::moments_of(result.train_per_split, study.cpu));
+    }
+    const Point632 blended = point632(study, outcomes, measure);
+    result.point632 = blended.plain;
+    result.point632_plus = blended.plus;
+}
+
+/// With their intervals, unless there is one test set.
+void fill_estimates(const StudyInfo& study, const ModelOutcomes& outcomes, std::vector<Measure> measures,
+                    ModelResult& result) {
+    // So far, a note says that the model cannot have the metric.
+    std::erase_if(measures, [&](const Measure& measure) { return !estimate_in(result, measure).note.empty(); });
+    std::optional<SplitIntervals> intervals;
+    if (!has_one_test_set(study)) {
+        intervals.emplace(study, outcomes);
+    }
+    const auto fill = [&](const Measure& measure, metrics::ReducedScores& scores) {
+        Estimate& estimate = estimate_in(result, measure);
+        fill_estimate(study, outcomes, measure, scores, estimate);
+        if (intervals && std::isfinite(estimate.estimate)) {
+            intervals->add(measure, scores, estimate);
+        }
+        if (!measure.label) {
+            fill_metric(study, outcomes, measure, scores, metric_in(result, measure));
+        }
+    };
+    const std::size_t per_pass = metrics::measures_per_pass(study.plan);
+    for (std::size_t first = 0; first < measures.size(); first += per_pass) {
+        const auto some = std::span(measures).subspan(first, std::min(per_pass, measures.size() - first));
+        std::vector<metrics::ReducedScores> reduced = metrics::reduce_scores(study, outcomes, some);
+        // With few rows, handing a measure to another thread costs more than its interval. With very many, each
+        // thread's losses would raise the run's peak of memory.
+        const std::size_t parts = outcomes.test_rows() < 10'000 || study.data.rows > 400'000 ? 1 : some.size();
+        for_each_index(parts, [&](std::size_t part) {
+            for (std::size_t i = part; i < some.size(); i += parts) {
+                fill(some[i], reduced[i]);
+            }
         });
-        return results;
     }
-
-    [[nodiscard]] std::vector<ClassResult> classes() const {
-        const Observations& data = *study_.observations;
-        std::vector<ClassResult> results;
-        std::vector<Measure> measures;
-        for (std::size_t label = 0; label < data.classes.size(); ++label) {
-            results.push_back({.name = data.classes[label]});
-            for (const MetricId id : {MetricId::precision, MetricId::recall, MetricId::f1}) {
-                measures.push_back(metrics::measure_of(id, label));
-            }
-        }
-        if (results.empty()) {
-            return results;
-        }
-        for (const Index row : supporting_rows()) {
-            ++results[static_cast<std::size_t>(data.targets[row])].support;
-        }
-        for_each_reduced(measures, [&](const Measure& measure, const metrics::ReducedScores& scores) {
-            ClassResult& result = results[*measure.label];
-            Estimate& recall_or_f1 = measure.is(MetricId::recall) ? result.recall : result.f1;
-            fill_estimate(measure, scores, measure.is(MetricId::precision) ? result.precision : recall_or_f1);
-        });
-        return results;
-    }
-
-private:
-    template <class Visit>
-    void for_each_reduced(std::span<const Measure> measures, const Visit& visit) const {
-        const std::size_t per_pass = metrics::measures_per_pass(study_.plan);
-        for (std::size_t first = 0; first < measures.size(); first += per_pass) {
-            const auto some = measures.subspan(first, std::min(per_pass, measures.size() - first));
-            std::vector<metrics::ReducedScores> reduced = metrics::reduce_scores(study_, outcomes_, some);
-            // With few rows, handing a measure to another thread costs more than its interval. With very many, each
-            // thread's losses would raise the run's peak of memory.
-            const std::size_t parts = outcomes_.test_rows() < 10'000 || study_.data.rows > 400'000 ? 1 : some.size();
-            for_each_index(parts, [&](std::size_t part) {
-                for (std::size_t i = part; i < some.size(); i += parts) {
-                    visit(some[i], reduced[i]);
-                }
-            });
-        }
-    }
-
-    /// The rows that the plan tests on. For random draws that is any row, drawn or not.
-    [[nodiscard]] std::vector<Index> supporting_rows() const {
-        const PlanKind kind = study_.plan.summary.kind;
-        const bool drawn = kind == PlanKind::bootstrap || kind == PlanKind::holdout;
-        const bool all_known = outcomes_.kept().size() == study_.plan.summary.splits;
-        const bool any_row = !has_one_test_set(study_) && (study_.plan.partitions || drawn || !all_known);
-        std::vector<char> tested(study_.observations->targets.size(), any_row ? 1 : 0);
-        for (std::size_t split = 0; !any_row && split < outcomes_.kept().size(); ++split) {
-            for (const Index row : outcomes_.kept()[split].rows) {
-                tested[row] = 1;
-            }
-        }
-        return indices_where(tested.size(), [&](Index row) { return tested[row] != 0; });
-    }
-
-    void fill_estimate(const Measure& measure, const metrics::ReducedScores& scores, Estimate& result) const {
-        result.estimate = scores.estimate(measure);
-        if (!std::isfinite(result.estimate)) {
-            result.estimate = undefined;
-            result.note = why_undefined(measure, outcomes_);
-            return;
-        }
-        note_skipped(measure, scores, result);
-        // An error in a mean square is twice its root's error times that root.
-        const bool is_root = scores.pooled && measure.is(MetricId::rmse) && result.estimate > 0;
-        result.monte_carlo_error = scores.monte_carlo_error() / (is_root ? 2 * result.estimate : 1);
-        if (intervals_) {
-            intervals_->add(measure, scores, result);
-        }
-    }
-
-    void note_skipped(const Measure& measure, const metrics::ReducedScores& scores, Estimate& result) const {
-        const PlanSummary& plan = study_.plan.summary;
-        const auto defined = static_cast<std::size_t>(scores.pooled ? scores.repeats.count : scores.splits.count);
-        if (scores.pooled && !measure.pools()) {
-            add_note(result.note, "pooled over folds too small to rank");
-        }
-        if (scores.pooled && defined < plan.repeats) {
-            add_note(result.note, fmt::format("from {} of {} repeats", defined, plan.repeats));
-        } else if (!scores.pooled && defined < plan.splits) {
-            const std::string_view word = plan.splits > plan.repeats ? "folds" : "splits";
-            add_note(result.note, fmt::format("from {} of {} {}", defined, plan.splits, word));
-        } else if (outcomes_.failed_splits() > 0) {
-            add_note(result.note,
-                     fmt::format("from {} of {} folds", plan.splits - outcomes_.failed_splits(), plan.splits));
-        }
-    }
-
-    void fill_metric(const Measure& measure, metrics::ReducedScores& scores, MetricResult& result) const {
-        fill_estimate(measure, scores, result);
-
-        if (measure.is(MetricId::log_loss) && has_zero_probability(outcomes_)) {
-            add_note(result.note, "probabilities of 0 allow rare huge losses, which the interval may miss");
-        }
-        result.fold_mean = metrics::mean_of(scores.splits);
-        result.fold_sd = std::sqrt(metrics::variance_of(scores.splits));
-        result.per_split = std::move(scores.per_split);
-        if (const metrics::RecordList& train = outcomes_.train_records(); train.size() > 0) {
-            result.train_per_split = mapped(
-                train.size(), [&](std::size_t split) { return measure.value(outcomes_.format(), train[split]); });
-            result.train_mean = metrics::mean_of(metrics::moments_of(result.train_per_split, study_.cpu));
-        }
-        const Point632 blended = point632(study_, outcomes_, measure);
-        result.point632 = blended.plain;
-        result.point632_plus = blended.plus;
-    }
-
-    const StudyInfo& study_;
-    const ModelOutcomes& outcomes_;
-    std::optional<SplitIntervals> intervals_;
-};
+}
 
 PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& outcomes) {
     const Measure measure = metrics::main_measure(study);
@@ -198,17 +194,17 @@ double point_estimate(const StudyInfo& study, const ModelOutcomes& outcomes) {
 
 ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcomes) {
     const ModelDescription& model = outcomes.model();
-    const ModelSummariser summariser(study, outcomes);
     ModelResult result{.name = model.name,
                        .identity = model.identity,
-                       .metrics = summariser.metrics(),
-                       .per_class = study.statistics.only.empty() ? summariser.classes() : std::vector<ClassResult>(),
                        .confusion = outcomes.confusion(),
                        .failed_splits = outcomes.failed_splits(),
                        .failures = outcomes.failures(),
                        .tuning = outcomes.tuning()};
+    const std::vector<Measure> measures = lay_out(study, outcomes, result);
+    fill_estimates(study, outcomes, measures, result);
     if (has_one_test_set(study)) {
-        add_test_set_intervals(study, outcomes, result);
+        const auto slot_of = [&](const Measure& measure) { return Slot{&estimate_in(result, measure), measure}; };
+        add_test_set_intervals(study, outcomes, mapped(measures, slot_of));
     }
     if (!std::isnan(study.statistics.specificity)) {
         result.metrics.push_back(sensitivity_at_specificity(study, outcomes));

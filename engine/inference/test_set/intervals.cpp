@@ -154,29 +154,6 @@ private:
     TestSetBootstrap bootstrap_;
 };
 
-struct Slot {
-    Estimate* estimate;
-    Measure measure;
-};
-
-/// The estimates that exist, and so can have an interval.
-std::vector<Slot> slots_of(const StudyInfo& study, Output output, ModelResult& result) {
-    std::vector<Slot> slots = mapped(metrics::measures_of(study, output), [&](const Measure& measure) {
-        return Slot{&*std::ranges::find(result.metrics, measure.name, &MetricResult::name), measure};
-    });
-    for (std::size_t label = 0; label < result.per_class.size(); ++label) {
-        ClassResult& entry = result.per_class[label];
-        slots.push_back({&entry.precision, metrics::measure_of(MetricId::precision, label)});
-        slots.push_back({&entry.recall, metrics::measure_of(MetricId::recall, label)});
-        slots.push_back({&entry.f1, metrics::measure_of(MetricId::f1, label)});
-    }
-    for (const Slot& slot : slots) {
-        slot.estimate->method = name_of(Method::none);
-    }
-    std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(slot.estimate->estimate); });
-    return slots;
-}
-
 }  // namespace
 
 bool has_one_test_set(const StudyInfo& study) {
@@ -210,8 +187,12 @@ std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const 
                : names_of({paired_bootstrap});
 }
 
-void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, ModelResult& result) {
-    const std::vector<Slot> slots = slots_of(study, outcomes.model().output, result);
+void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, std::vector<Slot> slots) {
+    for (const Slot& slot : slots) {
+        slot.estimate->method = name_of(Method::none);
+    }
+    // Only an estimate that exists can have an interval.
+    std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(slot.estimate->estimate); });
     if (method_of(study.statistics.interval) == Method::training_only) {
         const metrics::RecordList& records = outcomes.records();
         for (const Slot& slot : slots) {
