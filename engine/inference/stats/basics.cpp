@@ -67,6 +67,12 @@ double permutation_p(double observed, std::span<const double> permuted, Better b
                                            : static_cast<double>(1 + as_good) / static_cast<double>(1 + defined);
 }
 
+const MetricResult& result_of(const ModelResult& model, std::string_view metric) {
+    static const MetricResult absent{{.note = "does not apply"}};
+    const auto found = std::ranges::find(model.metrics, metric, &MetricResult::name);
+    return found == model.metrics.end() ? absent : *found;
+}
+
 void add_note(std::string& note, std::string_view phrase) { note.append(note.empty() ? "" : "; ").append(phrase); }
 
 double percentile_p(std::span<const double> differences, double slack) {

@@ -44,6 +44,9 @@ Interval percentile_interval(std::vector<double> values, double level);
 /// (1 + the permuted scores that are as good as the observed one) / (1 + those that are not NaN); NaN if none is.
 double permutation_p(double observed, std::span<const double> permuted, Better better);
 
+/// Where the model lacks the metric, a result with no numbers and a note that says so.
+const MetricResult& result_of(const ModelResult& model, std::string_view metric);
+
 /// Appends a phrase to a note.
 void add_note(std::string& note, std::string_view phrase);
 

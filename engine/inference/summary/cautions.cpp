@@ -130,8 +130,7 @@ void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcom
         }
     }
     // One row is always given one class, so there only a score that is plainly too low shows anything.
-    const auto found = std::ranges::find(result.metrics, "accuracy", &MetricResult::name);
-    const Estimate accuracy = found != result.metrics.end() ? Estimate(*found) : Estimate();
+    const Estimate& accuracy = result_of(result, "accuracy");
     const double score = outcomes.test_rows() > outcomes.records().size() ? accuracy.estimate : accuracy.high;
     if (guesses.size() > 1 &&
         score < static_cast<double>(std::ranges::max(sizes)) / static_cast<double>(study.data.rows)) {

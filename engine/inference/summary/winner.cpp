@@ -119,13 +119,7 @@ std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<E
 }  // namespace
 
 double ranked_score(const Result& result, const ModelResult& model, std::string_view metric) {
-    const auto estimate_of = [&](const ModelResult& one) {
-        const auto found = std::ranges::find(one.metrics, metric, &MetricResult::name);
-        return found != one.metrics.end()
-                   ? std::pair(found->estimate, metrics::goodness(found->estimate, found->better))
-                   : std::pair(undefined, undefined);
-    };
-    double score = estimate_of(model).first;
+    double score = result_of(model, metric).estimate;
     if (model.failed_splits == 0 || !std::isfinite(score)) {
         return score;
     }
@@ -137,9 +131,14 @@ double ranked_score(const Result& result, const ModelResult& model, std::string_
             continue;
         }
         const auto other = std::ranges::find(result.models, pair.a == model.name ? pair.b : pair.a, &ModelResult::name);
-        if (other != result.models.end() && std::pair(other->failed_splits, -estimate_of(*other).second) < best) {
-            best = {other->failed_splits, -estimate_of(*other).second};
-            score = estimate_of(*other).first + (pair.a == model.name ? pair.difference : -pair.difference);
+        if (other == result.models.end()) {
+            continue;
+        }
+        const MetricResult& theirs = result_of(*other, metric);
+        if (const std::pair standing(other->failed_splits, -metrics::goodness(theirs.estimate, theirs.better));
+            standing < best) {
+            best = standing;
+            score = theirs.estimate + (pair.a == model.name ? pair.difference : -pair.difference);
         }
     }
     return score;
@@ -223,8 +222,7 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     const Better better = measure.better;
     std::size_t width = 0;
     for (std::size_t i = 0; i < models.size(); ++i) {
-        const auto found = std::ranges::find(models[i].metrics, metric, &MetricResult::name);
-        if (found != models[i].metrics.end() && std::isfinite(found->estimate)) {
+        if (std::isfinite(result_of(models[i], metric).estimate)) {
             entrants.push_back({i, measure, ranked_score(result, models[i], metric), {}});
             width = std::max(width, outcomes[i].format().width() + study.custom_metrics.size());
         }

@@ -8,8 +8,6 @@
 namespace foldspan::report {
 namespace {
 
-bool is_significant(const View& view, double p) { return inference::is_significant(p, view.result().statistics.level); }
-
 /// Positive where a is better. Data sets may differ in scale, so across them wins count and not the mean difference.
 double advantage_of_a(const View& view, const Comparison& pair) {
     const auto& across = view.result().across;
@@ -51,7 +49,7 @@ Finding finding_of(const View& view, const Comparison& pair) {
         return Finding::untested;
     }
     const bool excludes_zero = pair.low > 0 || pair.high < 0;
-    if (std::isfinite(p) ? !is_significant(view, p) : !excludes_zero) {
+    if (std::isfinite(p) ? !view.passes(p) : !excludes_zero) {
         return excludes_zero ? Finding::borderline : Finding::no_evidence;
     }
     const double advantage = advantage_of_a(view, pair);
@@ -82,10 +80,10 @@ bool cannot_find_differences(const View& view) {
     const Result& result = view.result();
     const auto pairs = static_cast<double>(result.comparisons.size());
     if (result.across) {
-        return !is_significant(view, pairs * std::pow(0.5, static_cast<double>(result.across->data_sets.size()) - 1));
+        return !view.passes(pairs * std::pow(0.5, static_cast<double>(result.across->data_sets.size()) - 1));
     }
     return inference::method_of(result.statistics.compare) == inference::Method::percentile &&
-           !is_significant(view, pairs * 2 / static_cast<double>(result.plan.splits + 1));
+           !view.passes(pairs * 2 / static_cast<double>(result.plan.splits + 1));
 }
 
 AgainstChance leader_against_chance(const View& view) {
@@ -102,7 +100,7 @@ AgainstChance leader_against_chance(const View& view) {
         }
     }
     const double p = std::fmax(own->p, inference::permutation_p(own->observed, best, view.better()));
-    return {p, best.size(), is_significant(view, p), !is_significant(view, 1 / static_cast<double>(best.size() + 1))};
+    return {p, best.size(), view.passes(p), !view.passes(1 / static_cast<double>(best.size() + 1))};
 }
 
 const ModelResult* simplest_of_ties(const View& view) {

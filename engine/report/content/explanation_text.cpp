@@ -1,4 +1,3 @@
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "report/content/texts.hpp"
 
@@ -39,14 +38,13 @@ std::string association_sentence(const View& view, const Explanation& explanatio
     if (association.statistic.empty()) {
         return {};
     }
-    const auto passes = [&](double p) { return inference::is_significant(p, view.result().statistics.level); };
-    if (!passes(1 / static_cast<double>(association.permutations + 1))) {
+    if (!view.passes(1 / static_cast<double>(association.permutations + 1))) {
         return fmt::format("With {}, no feature could be shown to be related to the target.",
                            counted(association.permutations, "permutation"));
     }
     std::vector<std::size_t> related = most_related(explanation, association.statistic.size());
     std::erase_if(related, [&](std::size_t feature) { return !is_related(view, explanation, feature); });
-    const auto discoveries = std::ranges::count_if(association.q, passes);
+    const auto discoveries = std::ranges::count_if(association.q, [&](double q) { return view.passes(q); });
     const std::vector<std::string> names =
         mapped(std::span(related).first(std::min(most_named, related.size())),
                [&](std::size_t feature) { return view.label(explanation.features[feature]); });
@@ -144,7 +142,7 @@ std::vector<std::size_t> top_features(const View& view, const Explanation& expla
 
 bool is_related(const View& view, const Explanation& explanation, std::size_t feature) {
     const std::vector<double>& p = explanation.association.p_adjusted;
-    return !p.empty() && inference::is_significant(p[feature], view.result().statistics.level);
+    return !p.empty() && view.passes(p[feature]);
 }
 
 std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most) {

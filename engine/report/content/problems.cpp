@@ -20,19 +20,18 @@ const Problems::Model& leader_on(const View& view, std::size_t problem) {
 }
 
 std::string chance_sentence(const View& view, const Problems& problems, const Problems::Model& model) {
-    const double level = view.result().statistics.level;
     const std::string permutations = counted(problems.permutations, "permutation");
-    if (!inference::is_significant(1 / static_cast<double>(problems.permutations + 1), level)) {
+    if (!view.passes(1 / static_cast<double>(problems.permutations + 1))) {
         return fmt::format("With {}, no {} can be shown to beat chance.", permutations, noun_of(problems));
     }
     const auto passing = [&](const std::vector<double>& values) {
-        return std::ranges::count_if(values, [&](double p) { return inference::is_significant(p, level); });
+        return std::ranges::count_if(values, [&](double p) { return view.passes(p); });
     };
     return fmt::format(
         "{} beats chance on {} of the {} {} once all of them are allowed for, and on {} at a false discovery rate of "
         "{} ({}).",
         view.model(model.name), passing(model.p_adjusted), problems.names.size(), problems.kind, passing(model.q),
-        percent(1 - level), permutations);
+        percent(1 - view.result().statistics.level), permutations);
 }
 
 Verdict scan_verdict(const View& view, const Problems& problems) {

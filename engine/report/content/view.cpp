@@ -97,12 +97,6 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
 
 }  // namespace
 
-const MetricResult& result_of(const ModelResult& model, std::string_view metric) {
-    static const MetricResult absent{{.note = "does not apply"}};
-    const auto found = std::ranges::find(model.metrics, metric, &MetricResult::name);
-    return found == model.metrics.end() ? absent : *found;
-}
-
 std::vector<std::string> metrics_present(const Result& result) {
     std::vector<std::string> names;
     for (const ModelResult& model : result.models) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inference/stats/basics.hpp"
 #include "report/content/digits.hpp"
 #include "report/content/words.hpp"
 #include "spec/identity.hpp"
@@ -11,6 +12,8 @@
 
 namespace foldspan::report {
 
+using inference::result_of;
+
 /// The first `most` indices by falling size. Those without one are left out.
 std::vector<std::size_t> top_indices(std::size_t count, std::size_t most, const auto& size_of) {
     auto order = indices_where<std::size_t>(count, [&](std::size_t index) { return !std::isnan(size_of(index)); });
@@ -18,9 +21,6 @@ std::vector<std::size_t> top_indices(std::size_t count, std::size_t most, const 
     order.resize(std::min(most, order.size()));
     return order;
 }
-
-/// Where the model lacks the metric, a result with no numbers and a note that says so.
-const MetricResult& result_of(const ModelResult& model, std::string_view metric);
 
 /// Every metric that some model has, in the result's order.
 std::vector<std::string> metrics_present(const Result& result);
@@ -92,6 +92,8 @@ public:
     [[nodiscard]] Digits digits(const std::string& metric) const;
     /// "95%"
     [[nodiscard]] std::string level() const { return percent(result_->statistics.level); }
+    /// Whether a p is significant at that level.
+    [[nodiscard]] bool passes(double p) const { return inference::is_significant(p, result_->statistics.level); }
 
 private:
     void rank_models();

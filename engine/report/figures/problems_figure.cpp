@@ -1,4 +1,3 @@
-#include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 #include "report/figures/figures.hpp"
 
@@ -25,7 +24,7 @@ struct Plotted {
         return indices_where(problems.names.size(), [&](Index own) { return std::isfinite(score(own).estimate); });
     }
     [[nodiscard]] bool passes(std::size_t problem) const {
-        return !model.p.empty() && inference::is_significant(model.p_adjusted[problem], view.result().statistics.level);
+        return !model.p.empty() && view.passes(model.p_adjusted[problem]);
     }
 };
 
