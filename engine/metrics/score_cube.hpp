@@ -17,6 +17,8 @@ inline double variance_of(const kernels::Moments& moments) {
     return moments.count > 1 ? moments.squares / (moments.count - 1) : undefined;
 }
 
+inline double variance_of_mean(const kernels::Moments& moments) { return variance_of(moments) / moments.count; }
+
 /// What is left of one measure's scores. Undefined ones are skipped throughout.
 struct ReducedScores {
     std::vector<double> per_split;
@@ -33,7 +35,7 @@ struct ReducedScores {
     }
 
     /// The standard error of centre() on these data; NaN with one repeat.
-    [[nodiscard]] double monte_carlo_error() const { return std::sqrt(variance_of(repeats) / repeats.count); }
+    [[nodiscard]] double monte_carlo_error() const { return std::sqrt(variance_of_mean(repeats)); }
 };
 
 /// How many measures to reduce in one call, so that its memory stays bounded.

@@ -58,7 +58,7 @@ LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
     const auto variance = [&](const kernels::Moments& between, double covariance) {
         return LossVariance{.mean = metrics::mean_of(between),
                             .units = between.count,
-                            .independent = metrics::variance_of(between) / between.count,
+                            .independent = metrics::variance_of_mean(between),
                             .one_repeat = all.squares / all.count / between.count,
                             .covariance = covariance};
     };

@@ -23,7 +23,7 @@ Uncertainty corrected_uncertainty(const kernels::Moments& splits, double overlap
 }
 
 Uncertainty independent_uncertainty(const kernels::Moments& splits) {
-    return {metrics::variance_of(splits) / splits.count, splits.count - 1};
+    return {metrics::variance_of_mean(splits), splits.count - 1};
 }
 
 double unseen_variance(const Uncertainty& uncertainty, double trials, double level) {

@@ -101,11 +101,6 @@ std::vector<double> shares_below(std::vector<double> scores, std::vector<double>
     return scores;
 }
 
-double variance_of_mean(const std::vector<double>& values) {
-    const kernels::Moments moments = metrics::moments_of(values);
-    return metrics::variance_of(moments) / moments.count;
-}
-
 }  // namespace
 
 double signed_rank_p(std::span<const double> a, std::span<const double> b) {
@@ -196,7 +191,8 @@ Placements operator-(Placements a, const Placements& b) {
 }
 
 double delong_variance(const Placements& rows) {
-    return variance_of_mean(rows.positives) + variance_of_mean(rows.negatives);
+    return metrics::variance_of_mean(metrics::moments_of(rows.positives)) +
+           metrics::variance_of_mean(metrics::moments_of(rows.negatives));
 }
 
 }  // namespace foldspan::inference

@@ -23,16 +23,16 @@ struct Point {
 
 /// In the order of the rows, so that all models show the same sample.
 std::vector<Prediction> first_predictions(const Observations& observations, std::size_t width,
-                                          std::span<const metrics::HeldOut* const> kept) {
+                                          std::span<const metrics::HeldOut> kept) {
     std::vector<Prediction> predictions(observations.targets.size());
-    for (const metrics::HeldOut* split : kept) {
-        if (split == nullptr || split->outputs.size() != split->rows.size() * width) {
+    for (const metrics::HeldOut& split : kept) {
+        if (split.outputs.size() != split.rows.size() * width) {
             continue;
         }
-        for (std::size_t i = 0; i < split->rows.size(); ++i) {
-            const Index row = split->rows[i];
+        for (std::size_t i = 0; i < split.rows.size(); ++i) {
+            const Index row = split.rows[i];
             if (predictions[row].outputs == nullptr) {
-                predictions[row] = {observations.targets[row], &split->outputs[i * width]};
+                predictions[row] = {observations.targets[row], &split.outputs[i * width]};
             }
         }
     }
@@ -207,7 +207,7 @@ Curve reliability_of(const std::vector<Prediction>& predictions, const Observati
 
 }  // namespace
 
-Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut* const> kept) {
+Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut> kept) {
     const std::size_t classes = observations.classes.size();
     const std::vector<Prediction> predictions = first_predictions(observations, output_width(output, classes), kept);
     Plots plots;

@@ -10,15 +10,6 @@
 namespace foldspan::inference {
 namespace {
 
-Plots plots_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    if (!study.observations->classes.empty() && !metrics::wants_rankings(study.statistics)) {
-        return {};
-    }
-    const std::vector<const metrics::HeldOut*> kept =
-        mapped(outcomes.kept(), [&](const metrics::HeldOut& held_out) { return &held_out; });
-    return plot_data(*study.observations, outcomes.model().output, kept);
-}
-
 /// Leaves out what has been said already.
 void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
     for (const std::string& text : more) {
@@ -79,7 +70,9 @@ std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vec
 
 ModelSummary summarise_alone(const StudyInfo& study, const ModelOutcomes& outcomes) {
     ModelResult result = summarise_model(study, outcomes);
-    result.plots = plots_of(study, outcomes);
+    if (study.observations->classes.empty() || metrics::wants_rankings(study.statistics)) {
+        result.plots = plot_data(*study.observations, outcomes.model().output, outcomes.kept());
+    }
     std::vector<std::string> cautions = model_cautions(study, outcomes, result);
     if (const auto& sums = outcomes.explaining()) {
         result.explanation = explanation_of(study, outcomes, *sums);

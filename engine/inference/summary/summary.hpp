@@ -99,6 +99,6 @@ std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<c
 
 /// What the report draws of one model. `kept` holds the predictions of its first splits in the plan's order, failed
 /// ones left out or empty. Only the first prediction of each row is used, and the result's size is bounded.
-Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut* const> kept);
+Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut> kept);
 
 }  // namespace foldspan::inference

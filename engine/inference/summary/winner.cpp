@@ -180,8 +180,7 @@ Estimate corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, 
     } else if (better == Better::lower && own.low < own.estimate) {
         winner.low = std::min(std::max(winner.low, own.low), winner.estimate);
     }
-    winner.monte_carlo_error =
-        std::hypot(own.monte_carlo_error, std::sqrt(metrics::variance_of(moments) / moments.count));
+    winner.monte_carlo_error = std::hypot(own.monte_carlo_error, std::sqrt(metrics::variance_of_mean(moments)));
     if (study.plan.added_splits() > 0 && std::isnan(own.low)) {
         winner.low = winner.high = undefined;
     }
