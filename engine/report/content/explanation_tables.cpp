@@ -28,16 +28,6 @@ Table without_empty_columns(Table table) {
     return table;
 }
 
-/// The rows that `fill` adds for each explained model.
-Table over_models(const View& view, std::string caption,
-                  const std::function<void(TableBuilder&, const ModelResult&, const Explanation&)>& fill) {
-    TableBuilder table(view, std::move(caption), 2);
-    for (const Explained& explained : explained_models(view)) {
-        fill(table, explained.model, explained.explanation);
-    }
-    return table.take();
-}
-
 /// A `coefficient` takes the place of the selectivity ratio, for which a line then has no room.
 void add_feature(TableBuilder& row, const View& view, const Explanation& explanation, std::size_t feature,
                  std::string_view test, const std::optional<Value>& coefficient = {}) {
@@ -76,14 +66,14 @@ void add_outlier(TableBuilder& row, const View& view, const Explanation::Outlier
 }  // namespace
 
 Table features_table(const View& view) {
-    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "Each feature's weight in the model, and its own test against the target", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (std::size_t feature = 0; feature < explanation.features.size(); ++feature) {
             add_feature(table.row(model), view, explanation, feature, "t or F");
         }
-    };
-    Table table = over_models(view, "Each feature's weight in the model, and its own test against the target", fill);
+    }
     // A program that reads the file finds the same columns for every model.
-    return view.medium() == Medium::data ? table : without_empty_columns(std::move(table));
+    return view.medium() == Medium::data ? table.take() : without_empty_columns(table.take());
 }
 
 Table top_features_table(const View& view, const Explained& explained, std::size_t most) {
@@ -111,7 +101,8 @@ Table top_features_table(const View& view, const Explained& explained, std::size
 }
 
 Table coefficients_table(const View& view) {
-    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "Coefficients. The row without a feature is the intercept", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Coefficients& output : explanation.coefficients) {
             for (std::size_t line = 0; line <= explanation.features.size(); ++line) {
                 table.row(model)
@@ -121,72 +112,78 @@ Table coefficients_table(const View& view) {
                                own_cell(line > 0 ? value_at(output, line - 1) : Value{output.intercept}));
             }
         }
-    };
-    return over_models(view, "Coefficients. The row without a feature is the intercept", fill);
+    }
+    return table.take();
 }
 
 Table reliance_table(const View& view) {
-    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "The rise in the held-out loss when features are shuffled between samples", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Band& band : explanation.reliance) {
             table.row(model).text("from", band.from).text("to", band.to).text("loss", explanation.reliance_loss);
             table.interval("rise", own_cell(value_of(band)));
         }
-    };
-    return over_models(view, "The rise in the held-out loss when features are shuffled between samples", fill);
+    }
+    return table.take();
 }
 
 Table components_table(const View& view) {
-    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "Each component's share of the features' variance", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Component& component : components_of(explanation)) {
             table.row(model).text("component", component.name).number("R2X", component.r2x, Digits::for_shares());
         }
-    };
-    return over_models(view, "Each component's share of the features' variance", fill);
+    }
+    return table.take();
 }
 
 Table component_scores_table(const View& view) {
-    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "The rows' scores on the components", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Component& component : components_of(explanation)) {
             for (std::size_t sample = 0; sample < component.scores.size(); ++sample) {
                 add_sample(table.row(model), view, explanation.samples, sample);
                 table.text("component", component.name).number("score", own_cell({component.scores[sample]}));
             }
         }
-    };
-    return over_models(view, "The rows' scores on the components", fill);
+    }
+    return table.take();
 }
 
 Table loadings_table(const View& view) {
-    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "The features' loadings on the components", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Component& component : components_of(explanation)) {
             for (std::size_t feature = 0; feature < component.loadings.size(); ++feature) {
                 table.row(model).text("component", component.name).text("feature", explanation.features[feature]);
                 table.number("loading", own_cell({component.loadings[feature]}));
             }
         }
-    };
-    return over_models(view, "The features' loadings on the components", fill);
+    }
+    return table.take();
 }
 
 Table distances_table(const View& view) {
-    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "Held-out distances to the plane of the components (Q) and within it (T2)", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         const Explanation::Samples& samples = explanation.samples;
         for (std::size_t sample = 0; sample < samples.q.size(); ++sample) {
             add_sample(table.row(model), view, samples, sample);
             table.number("Q", own_cell({samples.q[sample]})).number("Q limit", own_cell({samples.q_limit}));
             table.number("T2", own_cell({samples.t2[sample]})).number("T2 limit", own_cell({samples.t2_limit}));
         }
-    };
-    return over_models(view, "Held-out distances to the plane of the components (Q) and within it (T2)", fill);
+    }
+    return table.take();
 }
 
 Table outliers_table(const View& view) {
-    const auto fill = [&](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "Rows that are unusual or hard to predict", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Outlier& outlier : explanation.outliers) {
             add_outlier(table.row(model), view, outlier);
         }
-    };
-    return over_models(view, "Rows that are unusual or hard to predict", fill);
+    }
+    return table.take();
 }
 
 Table top_outliers_table(const View& view, const Explained& explained, std::size_t most) {
@@ -202,15 +199,16 @@ Table top_outliers_table(const View& view, const Explained& explained, std::size
 }
 
 Table spectra_table(const View& view) {
-    const auto fill = [](TableBuilder& table, const ModelResult& model, const Explanation& explanation) {
+    TableBuilder table(view, "Mean spectra", 2);
+    for (const auto& [model, explanation] : explained_models(view)) {
         for (const Explanation::Spectrum& spectrum : explanation.spectra) {
             for (std::size_t feature = 0; feature < spectrum.mean.size(); ++feature) {
                 table.row(model).text("rows", spectrum.name).text("feature", explanation.features[feature]);
                 table.number("mean", own_cell({spectrum.mean[feature]})).number("SD", own_cell({spectrum.sd[feature]}));
             }
         }
-    };
-    return over_models(view, "Mean spectra", fill);
+    }
+    return table.take();
 }
 
 }  // namespace foldspan::report

@@ -55,11 +55,9 @@ Panel curve_panel(Bundle bundle, bool is_roc, double width) {
     }
     for (std::size_t i = lines.size(); i-- > 0;) {
         const Curve& curve = *lines[i].curve;
-        Path path;
-        for (std::size_t point = 0; point < curve.x.size(); ++point) {
-            path.line(chart.at(curve.x[point], curve.y[point]));
-        }
-        chart.draw(path, i < named ? fmt::format("curve line{}", i) : "curve other");
+        const auto point_at = [&](std::size_t point) { return chart.at(curve.x[point], curve.y[point]); };
+        chart.draw(Path().through(mapped(curve.x.size(), point_at)),
+                   i < named ? fmt::format("curve line{}", i) : "curve other");
     }
     const Digits digits = Digits::for_shares();
     const std::string_view area = is_roc ? "AUC" : "AP";

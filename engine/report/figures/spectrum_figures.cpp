@@ -42,7 +42,7 @@ public:
     void draw_line(Chart& chart, std::span<const double> values, std::string_view style) const {
         Path path;
         for (const std::vector<Index>& stretch : stretches_) {
-            trace(path, chart, thinned(stretch, values), values, false);
+            path.through(points_of(chart, stretch, values));
         }
         chart.draw(path, style);
     }
@@ -51,16 +51,18 @@ public:
                      std::string_view style) const {
         Path path;
         for (const std::vector<Index>& stretch : stretches_) {
-            std::vector<Index> back = thinned(stretch, low);
-            std::ranges::reverse(back);
-            trace(path, chart, back, low, trace(path, chart, thinned(stretch, high), high, false));
+            std::vector<Point> outline = points_of(chart, stretch, high);
+            const std::vector<Point> back = points_of(chart, stretch, low);
+            outline.insert(outline.end(), back.rbegin(), back.rend());
+            path.through(outline);
         }
         chart.draw(path, style);
     }
 
 private:
     /// Of more features than there are pixels, each few keep their lowest and highest, so that no peak is lost.
-    [[nodiscard]] std::vector<Index> thinned(std::vector<Index> features, std::span<const double> values) const {
+    [[nodiscard]] std::vector<Point> points_of(const Chart& chart, std::vector<Index> features,
+                                               std::span<const double> values) const {
         std::erase_if(features, [&](Index feature) { return values.empty() || !std::isfinite(values[feature]); });
         const std::size_t step = 1 + places_.size() / static_cast<std::size_t>(page_width);
         std::vector<Index> kept;
@@ -73,18 +75,7 @@ private:
                 kept.push_back(*std::max(lowest, highest));
             }
         }
-        return kept;
-    }
-
-    /// Returns whether the line has begun.
-    bool trace(Path& path, const Chart& chart, std::span<const Index> features, std::span<const double> values,
-               bool has_begun) const {
-        for (const Index feature : features) {
-            const Point at = chart.at(places_[feature], values[feature]);
-            has_begun ? path.line(at) : path.move(at);
-            has_begun = true;
-        }
-        return has_begun;
+        return mapped(kept, [&](Index feature) { return chart.at(places_[feature], values[feature]); });
     }
 
     data::Stretches stretches_;

@@ -85,6 +85,13 @@ Path& Path::line(Point to) {
     return *this;
 }
 
+Path& Path::through(std::span<const Point> points) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        i == 0 ? move(points[i]) : line(points[i]);
+    }
+    return *this;
+}
+
 Path& Path::dot(Point at) {
     move(at).data_ += "h0";
     return *this;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,8 @@ public:
     Path& move(Point to);
     /// On an empty path, this is a move.
     Path& line(Point to);
+    /// A new line, which joins the points in their order.
+    Path& through(std::span<const Point> points);
     /// A line of no length, which a round cap turns into a dot.
     Path& dot(Point at);
     /// A small outline, of another shape for each number below `shapes`.
