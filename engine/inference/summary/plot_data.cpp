@@ -60,43 +60,36 @@ void add_scatter(const std::vector<Prediction>& predictions, Output output, Plot
     }
 }
 
-/// Collects the points of a curve, but for those inside a horizontal or vertical run.
-class CurveOutline {
-public:
-    void add(Point point) {
-        if (const std::size_t size = points_.size(); size >= 2) {
-            const Point before = points_[size - 2];
-            const Point last = points_[size - 1];
-            if ((before.x == last.x && last.x == point.x) || (before.y == last.y && last.y == point.y)) {
-                points_.pop_back();
-            }
+/// Adds a point to a curve, which keeps none inside a horizontal or vertical run.
+void extend(std::vector<Point>& points, Point point) {
+    if (const std::size_t size = points.size(); size >= 2) {
+        const Point before = points[size - 2];
+        const Point last = points[size - 1];
+        if ((before.x == last.x && last.x == point.x) || (before.y == last.y && last.y == point.y)) {
+            points.pop_back();
         }
-        points_.push_back(point);
     }
+    points.push_back(point);
+}
 
-    /// At most `most` points, evenly spaced along the curve, with both its ends.
-    [[nodiscard]] Curve thinned(const std::string& name, double area, std::size_t most) const {
-        std::vector<double> walked(points_.size());
-        for (std::size_t i = 1; i < points_.size(); ++i) {
-            walked[i] =
-                walked[i - 1] + std::abs(points_[i].x - points_[i - 1].x) + std::abs(points_[i].y - points_[i - 1].y);
-        }
-        const double step = points_.size() <= most ? 0 : walked.back() / static_cast<double>(most - 2);
-        Curve curve{.name = name, .area = area};
-        double next = 0;
-        for (std::size_t i = 0; i < points_.size(); ++i) {
-            if (walked[i] >= next || i + 1 == points_.size()) {
-                curve.x.push_back(std::round(points_[i].x * 1e4) / 1e4);
-                curve.y.push_back(std::round(points_[i].y * 1e4) / 1e4);
-                next = walked[i] + step;
-            }
-        }
-        return curve;
+/// At most `most` points, evenly spaced along the curve, with both its ends.
+Curve thinned(std::span<const Point> points, const std::string& name, double area, std::size_t most) {
+    std::vector<double> walked(points.size());
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        walked[i] = walked[i - 1] + std::abs(points[i].x - points[i - 1].x) + std::abs(points[i].y - points[i - 1].y);
     }
-
-private:
-    std::vector<Point> points_;
-};
+    const double step = points.size() <= most ? 0 : walked.back() / static_cast<double>(most - 2);
+    Curve curve{.name = name, .area = area};
+    double next = 0;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        if (walked[i] >= next || i + 1 == points.size()) {
+            curve.x.push_back(std::round(points[i].x * 1e4) / 1e4);
+            curve.y.push_back(std::round(points[i].y * 1e4) / 1e4);
+            next = walked[i] + step;
+        }
+    }
+    return curve;
+}
 
 /// The scores for one class, falling.
 struct Ranking {
@@ -130,12 +123,11 @@ Ranking rank_class(const std::vector<Prediction>& predictions, std::size_t label
 
 void add_curves(const Ranking& ranking, const std::string& name, std::size_t most_points, Plots& plots) {
     const auto& [inside, outside, outside_weight] = ranking;
-    CurveOutline roc;
-    CurveOutline precision_recall;
+    std::vector<Point> roc{Point{0, 0}};
+    std::vector<Point> precision_recall;
     double roc_area = 0;
     double average_precision = 0;
     Point last;
-    roc.add(last);
     for (std::size_t hits = 0, alarms = 0; hits < inside.size() || alarms < outside.size();) {
         const bool next_is_hit = alarms == outside.size() || (hits < inside.size() && inside[hits] > outside[alarms]);
         const double threshold = next_is_hit ? inside[hits] : outside[alarms];
@@ -150,16 +142,16 @@ void add_curves(const Ranking& ranking, const std::string& name, std::size_t mos
         const Point point{false_alarms / static_cast<double>(outside.size()),
                           found / static_cast<double>(inside.size())};
         const double precision = found / (found + false_alarms * outside_weight);
-        roc.add(point);
+        extend(roc, point);
         // Steps, so that the area under the curve is the average precision.
-        precision_recall.add({last.y, precision});
-        precision_recall.add({point.y, precision});
+        extend(precision_recall, {last.y, precision});
+        extend(precision_recall, {point.y, precision});
         roc_area += (point.x - last.x) * (point.y + last.y) / 2;
         average_precision += (point.y - last.y) * precision;
         last = point;
     }
-    plots.roc.push_back(roc.thinned(name, roc_area, most_points));
-    plots.precision_recall.push_back(precision_recall.thinned(name, average_precision, most_points));
+    plots.roc.push_back(thinned(roc, name, roc_area, most_points));
+    plots.precision_recall.push_back(thinned(precision_recall, name, average_precision, most_points));
 }
 
 void add_class_curves(const std::vector<Prediction>& predictions, const Observations& observations, Plots& plots) {
