@@ -1,6 +1,5 @@
 #include "models/linear/many_targets.hpp"
 
-#include "base/lists.hpp"
 #include "models/core/jobs.hpp"
 #include "models/linear/ridge_system.hpp"
 
@@ -128,8 +127,8 @@ SplitSystem primal_system(const Algebra& algebra, CrossProducts products, const 
     const Selection test = rows.rows_from(weights.size(), rows.count);
     Selection training = rows.rows_from(0, weights.size());
     training.weights = weights.data();
-    const double trace = sum_over(rows.cols, [&](std::size_t col) { return products.features[col][col]; });
-    const double magnitude = sum_over(products.magnitudes, std::identity());
+    const double trace = products.trace();
+    const double magnitude = products.magnitude();
     SplitSystem system{std::move(products), trace, magnitude, Dense(rows.cols, test.count), training};
     algebra.copy_transposed(test, system.tested.block());
     for (std::size_t col = 0; col < rows.cols; ++col) {
@@ -139,64 +138,27 @@ SplitSystem primal_system(const Algebra& algebra, CrossProducts products, const 
     return system;
 }
 
-SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights& weights, const Block& gram,
-                        double magnitude, std::span<const Index> train, std::span<const Index> test) {
-    const std::size_t size = train.size();
-    const std::vector<double> shares = weights.shares();
-    const std::vector<double> roots = weights.root_weights();
-    std::vector<double> all_means(gram.cols);
-    for (std::size_t i = 0; i < size; ++i) {
-        algebra.add_scaled(all_means.data(), shares[i], gram[train[i]], gram.cols);
-    }
-    const std::vector<double> means = gather<double>(all_means, train);
-    const double grand_mean = algebra.dot(means.data(), shares.data(), size);
-    const double mean_square = sum_over(size, [&](std::size_t i) { return shares[i] * gram[train[i]][train[i]]; });
-
-    SplitSystem system{
-        .products =
-            {.features = Dense(size, size), .targets = {}, .means = {}, .factors = {}, .magnitudes = {}, .rows = size},
-        .trace = (mean_square - grand_mean) * weights.total(),
-        .magnitude = std::max(magnitude, mean_square * weights.total()),
-        .tested = Dense(size, test.size()),
-        .roots = weights.unweighted() ? std::vector<double>() : roots};
-    system.products.magnitudes.assign(size, system.magnitude);
-    // See TrainingGram::centre().
-    const double lift = method == Method::ridge ? (mean_square - grand_mean) / static_cast<double>(size) : 0;
-    for (std::size_t i = 0; i < size; ++i) {
-        const double* source = gram[train[i]];
-        double* out = system.products.features[i];
-        const double shift = grand_mean - means[i];
-        for (std::size_t j = 0; j < size; ++j) {
-            out[j] = (source[train[j]] - means[j] + (shift + lift)) * (roots[i] * roots[j]);
-        }
-        std::ranges::transform(test, system.tested[i],
-                               [&](Index row) { return (source[row] - all_means[row] + shift) * roots[i]; });
-    }
-    return system;
-}
-
-SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights& weights, const TrainingGram& gram) {
+SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights& weights, TrainingGram gram) {
+    const std::size_t size = gram.upper.rows();
+    const double trace = gram.centre(algebra, weights, method == Method::ridge);
     kernels::mirror_upper(gram.upper.block());
-    const std::vector<Index> places = first_indices(gram.upper.rows());
-    const std::span<const Index> all = places;
-    const std::size_t size = weights.rows().size();
-    return dual_system(algebra, method, weights, gram.upper.block(), gram.magnitude, all.first(size),
-                       all.subspan(size));
+    return {
+        .products = {.features = std::move(gram.upper), .magnitudes = std::vector(size, gram.magnitude), .rows = size},
+        .trace = trace,
+        .magnitude = gram.magnitude,
+        .tested = std::move(gram.tested),
+        .roots = weights.unweighted() ? std::vector<double>() : weights.root_weights()};
 }
 
 std::optional<SplitSystem> dual_system(const Algebra& algebra, Method method, const RowWeights& weights,
                                        const RowProducts& products, std::span<const Index> test) {
-    const auto own = std::move(products.for_splits(algebra, std::array{&weights}).front());
+    const auto own = products.for_split(algebra, weights);
     if (!own) {
         return std::nullopt;
     }
     Dense scratch;
-    if (const Block gram = products.matrix(algebra, *own, scratch); gram.rows > 0) {
-        return dual_system(algebra, method, weights, gram, own->design.magnitude, weights.rows(), test);
-    }
-    std::vector<Index> rows(weights.rows().begin(), weights.rows().end());
-    rows.insert(rows.end(), test.begin(), test.end());
-    return dual_system(algebra, method, weights, products.training_gram(algebra, *own, {}, rows));
+    const Block gram = products.matrix(algebra, *own, scratch);
+    return dual_system(algebra, method, weights, products.training_gram(algebra, *own, gram, weights.rows(), test));
 }
 
 RotatedSystem::RotatedSystem(const Algebra& algebra, const SplitSystem& system)

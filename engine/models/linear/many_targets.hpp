@@ -76,11 +76,7 @@ struct SplitSystem {
 /// `rows` are the training rows, which have these `weights`, followed by the test rows. It borrows both.
 SplitSystem primal_system(const Algebra& algebra, CrossProducts products, const Selection& rows,
                           std::span<const double> weights);
-/// From the whole XX' of some rows, about any centre. `train` and `test` are places among those.
-SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights& weights, const Block& gram,
-                        double magnitude, std::span<const Index> train, std::span<const Index> test);
-/// From the upper triangle of XX' of the training rows, followed by the test rows.
-SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights& weights, const TrainingGram& gram);
+SplitSystem dual_system(const Algebra& algebra, Method method, const RowWeights& weights, TrainingGram gram);
 /// Nothing if the split's steps must be fitted plainly.
 std::optional<SplitSystem> dual_system(const Algebra& algebra, Method method, const RowWeights& weights,
                                        const RowProducts& products, std::span<const Index> test);

@@ -88,8 +88,8 @@ Solutions dual_solutions(const Algebra& algebra, const Design& design, const Rec
                          std::span<const double> settings) {
     Selection training = design.selection();
     training.weights = nullptr;
-    TrainingGram gram{Dense(training.count, training.count), 0, strictness};
-    algebra.add_row_products(training, gram.upper.block());
+    TrainingGram gram = gram_of(algebra, training, training.count, 0);
+    gram.strictness = strictness;
     Solutions solutions = solve_dual(algebra, recipe, settings, design.response(), std::move(gram));
     Dense slopes(solutions.rows.rows(), design.cols());
     algebra.mix_rows(solutions.rows.block(), training, slopes.block());

@@ -98,7 +98,7 @@ void serve_by_gradients(const SharedDesign& design, const Dense& inverse, std::s
             2 * fit.response().rows().size() <= rows) {
             continue;
         }
-        SplitDesign own = design.for_splits(algebra, weights_of({&fit, 1})).front().value();
+        SplitDesign own = design.for_split(algebra, fit.response()).value();
         std::vector<Index> others = other_rows(fit.response().rows(), rows);
         Dense part = kernels::shifted_inverse(algebra, part_of(inverse, others, others).block(), 0);
         if (part.rows() == others.size() && is_trusted(least_pivot, own.magnitude)) {

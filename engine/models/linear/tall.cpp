@@ -13,10 +13,8 @@ namespace {
 
 Solutions tall_ridge(const Problem& problem, const Fit& fit, const CrossProducts& products, bool may_refine) {
     const Recipe& recipe = problem.recipe;
-    const double trace =
-        sum_over(products.features.rows(), [&](std::size_t col) { return products.features[col][col]; });
-    const double magnitude = std::accumulate(products.magnitudes.begin(), products.magnitudes.end(), 0.0);
-    RidgeSystem system{products.features.block(), products.targets.block(), products.magnitudes, magnitude};
+    const double trace = products.trace();
+    RidgeSystem system{products.features.block(), products.targets.block(), products.magnitudes, products.magnitude()};
     std::optional<Design> design;
     if (may_refine) {
         system.add_gradients = [&](const Block& slopes, const Block& out) {
@@ -26,7 +24,7 @@ Solutions tall_ridge(const Problem& problem, const Fit& fit, const CrossProducts
         };
     }
     Solutions solutions = solve_ridge(fit.algebra(), system, recipe.penalties(fit.settings(), trace));
-    if (recipe.relative && !is_trusted(trace, magnitude)) {
+    if (recipe.relative && !is_trusted(trace, system.magnitude)) {
         solutions.trusted.assign(solutions.trusted.size(), false);
     }
     return solutions;
@@ -93,30 +91,23 @@ private:
                        std::span<TargetBlock> blocks) const override {
         const Algebra& algebra = blocks.front().algebra();
         const SharedDesign& design = shared_.design();
-        const auto own = std::move(design.for_splits(algebra, std::array<const RowWeights*, 1>{&response}).front());
+        const auto own = design.for_split(algebra, response);
         if (!own) {
             return;
         }
         std::vector<Index> places = split.train;
         places.insert(places.end(), split.test.begin(), split.test.end());
-        Selection rows = kernels::select_rows(design.all(), places);
-        rows.factors = own->factors.empty() ? nullptr : own->factors.data();
-        const Matrix moved = design.folding().moves_rows() ? design.rows_after(algebra, *own, places) : Matrix();
-        if (moved.rows() > 0) {
-            rows.data = moved.data();
-            rows.rows = nullptr;
-        }
+        Matrix room;
+        const Selection rows = design.select(algebra, *own, places, room);
         const std::vector<double> weights = response.weights();
         SplitSystem system;
         if (split.train.size() <= rows.cols) {
-            TrainingGram gram{Dense(rows.count, rows.count), own->magnitude};
-            algebra.add_row_products(rows, gram.upper.block());
-            system = dual_system(algebra, problem().recipe.method, response, gram);
+            system = dual_system(algebra, problem().recipe.method, response,
+                                 gram_of(algebra, rows, split.train.size(), own->magnitude));
         } else {
-            system = primal_system(
-                algebra,
-                std::move(shared_.for_fits(algebra, std::array{WeightedRows{&response, &*own, false}}).front()), rows,
-                weights);
+            const WeightedRows training{.response = &response, .design = &*own, .with_targets = false};
+            system =
+                primal_system(algebra, std::move(shared_.for_fits(algebra, {&training, 1}).front()), rows, weights);
         }
         if (problem().recipe.method == Method::ridge) {
             std::ranges::for_each(blocks,

@@ -45,9 +45,7 @@ TallGradients::TallGradients(const Problem& problem, const ColumnProducts& share
     }
     const Algebra algebra = problem.algebra();
     const Split all{first_indices(problem.features.rows), std::vector<Index>(problem.features.rows, 1)};
-    const RowWeights weights({}, all);
-    const std::vector<double> penalties =
-        penalties_of(problem, shared.design().for_splits(algebra, std::array{&weights}).front().value());
+    const std::vector<double> penalties = penalties_of(problem, shared.design().for_split(algebra, {{}, all}).value());
     Dense system = shared.total();
     for (std::size_t col = 0; col < penalties.size(); ++col) {
         system[col][col] += penalties[col];

@@ -192,7 +192,7 @@ public:
         const std::size_t rows = problem.features.rows;
         Split all{first_indices(rows), std::vector<Index>(rows, 1), {}};
         const RowWeights weights({}, all);
-        const RowProducts::Own own = products_.for_splits(algebra, std::array{&weights}).front().value();
+        const RowProducts::Own own = products_.for_split(algebra, weights).value();
         const Dense scaled =
             problem.folding.scales() ? products_.training_gram(algebra, own, {}, all.train).upper : Dense();
         const Block gram = problem.folding.scales() ? scaled.block() : products_.shared();
@@ -210,7 +210,7 @@ private:
             if (!fit.drop_served()) {
                 continue;
             }
-            if (const auto own = std::move(products_.for_splits(fit.algebra(), weights_of({&fit, 1})).front())) {
+            if (const auto own = products_.for_split(fit.algebra(), fit.response())) {
                 solve(fit, *own, products_.matrix(fit.algebra(), *own, scratch));
             }
         }
@@ -223,8 +223,9 @@ private:
         const Solutions solutions = solve_dual(algebra, problem().recipe, fit.settings(), response,
                                                products_.training_gram(algebra, own, gram, rows));
         if (gram.rows == 0) {
-            fit.serve(mixed_coefficients(algebra, response, products_.scaled_rows(own, rows), solutions.rows.block()),
-                      solutions.trusted);
+            Matrix room;
+            const Selection training = products_.design().select(algebra, own.design, rows, room);
+            fit.serve(mixed_coefficients(algebra, response, training, solutions.rows.block()), solutions.trusted);
             return;
         }
         if (fit.wants_vectors() && solutions.trusted.front()) {

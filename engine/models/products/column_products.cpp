@@ -148,8 +148,7 @@ private:
         const Block square = products.features.block();
         kernels::mirror_upper(square);
         std::vector<double> image = mapped(cols, [&](std::size_t col) { return overlap(square[col]); });
-        const double spread =
-            std::reduce(products.magnitudes.begin(), products.magnitudes.end()) * overlap(design_.tilt.data());
+        const double spread = products.magnitude() * overlap(design_.tilt.data());
         for (std::size_t col = 0; col < cols; ++col) {
             algebra_.add_scaled(square[col], -direction[col], image.data(), cols);
             apply(square[col]);
@@ -211,7 +210,6 @@ CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& resp
     CrossProducts result{.features = std::move(products),
                          .targets = Dense(response.width(), cols),
                          .means = std::move(values),
-                         .factors = {},
                          .magnitudes = features.sums().squares,
                          .rows = response.rows().size()};
     for (std::size_t col = 0; col < result.features.cols(); ++col) {

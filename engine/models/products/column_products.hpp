@@ -7,14 +7,18 @@ namespace foldspan::models {
 
 /// X'WX and Y'WX of one fit's training rows, centred and perhaps scaled on those rows.
 struct CrossProducts {
-    Dense features;                  ///< Its upper triangle.
-    Dense targets;                   ///< A row for each target column.
-    std::vector<double> means;       ///< About the shared centre, and scaled.
-    std::vector<double> factors;     ///< Empty without scaling.
-    std::vector<double> magnitudes;  ///< For each column, the sum of squares that its entries were computed from.
+    Dense features{};                  ///< Its upper triangle.
+    Dense targets{};                   ///< A row for each target column.
+    std::vector<double> means{};       ///< About the shared centre, and scaled.
+    std::vector<double> factors{};     ///< Empty without scaling.
+    std::vector<double> magnitudes{};  ///< For each column, the sum of squares that its entries were computed from.
 
     std::size_t rows = 0;  ///< The distinct training rows.
 
+    [[nodiscard]] double trace() const {
+        return sum_over(features.rows(), [&](std::size_t col) { return features[col][col]; });
+    }
+    [[nodiscard]] double magnitude() const { return sum_over(magnitudes, std::identity()); }
     void scale(std::vector<double> by);
 };
 

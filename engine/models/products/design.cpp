@@ -50,10 +50,6 @@ std::optional<Folding> Folding::for_values(Features features) const {
     return Folding{missing > 0, rescales_rows, divisor, missing};
 }
 
-void SplitDesign::apply_gains(double* vector) const {
-    std::transform(gains.begin(), gains.end(), vector, vector, std::multiplies<>());
-}
-
 SharedDesign::SharedDesign(const Algebra& algebra, Features features, const Folding& folding)
     : raw_(features), folding_(folding) {
     if (folding.moves_rows()) {
@@ -256,6 +252,17 @@ Matrix SharedDesign::rows_after(const Algebra& algebra, const SplitDesign& desig
         }
     }
     return values;
+}
+
+Selection SharedDesign::select(const Algebra& algebra, const SplitDesign& design, std::span<const Index> rows,
+                               Matrix& room) const {
+    Selection selected = kernels::select_rows(all(), rows);
+    if (folding_.moves_rows()) {
+        room = rows_after(algebra, design, rows);
+        selected = kernels::centred(room.view(), centre_.data());
+    }
+    selected.factors = design.factors.empty() ? nullptr : design.factors.data();
+    return selected;
 }
 
 void SharedDesign::finish_mix(const Algebra& algebra, const SplitDesign& design, const double* mix,

@@ -5,6 +5,7 @@
 
 #include <foldspan/prepared.hpp>
 
+#include <array>
 #include <optional>
 
 namespace foldspan::models {
@@ -37,7 +38,9 @@ struct SplitDesign {
     std::vector<double> tilt{};
     double magnitude = 0;  ///< The sum of squares that the rounding of its products is relative to.
 
-    void apply_gains(double* vector) const;
+    void apply_gains(double* vector) const {
+        std::transform(gains.begin(), gains.end(), vector, vector, std::multiplies<>());
+    }
 };
 
 /// All rows, in the form from which every split's design follows. They are centred once on the means of all rows. That
@@ -77,12 +80,18 @@ public:
     /// Nothing for a fit whose steps must be fitted plainly. One pass over the rows serves the gains of all.
     [[nodiscard]] std::vector<std::optional<SplitDesign>> for_splits(const Algebra& algebra,
                                                                      std::span<const RowWeights* const> fits) const;
+    [[nodiscard]] std::optional<SplitDesign> for_split(const Algebra& algebra, const RowWeights& weights) const {
+        return std::move(for_splits(algebra, std::array{&weights}).front());
+    }
     /// The gains and `along` alone, from the product of each row of X with the mean training row of X.
     [[nodiscard]] std::optional<SplitDesign> rescaled(const RowWeights& weights, std::vector<double> overlaps) const;
 
     /// A copy of some rows after a step that moves them, and before the factors.
     [[nodiscard]] Matrix rows_after(const Algebra& algebra, const SplitDesign& design,
                                     std::span<const Index> rows) const;
+    /// Some rows after all the steps. Where one moves them, `room` holds the copy.
+    [[nodiscard]] Selection select(const Algebra& algebra, const SplitDesign& design, std::span<const Index> rows,
+                                   Matrix& room) const;
     /// Turns `mixed`, which is X' G `mix`, into that mix of the split's rows before the factors.
     void finish_mix(const Algebra& algebra, const SplitDesign& design, const double* mix, double* mixed) const;
     /// Turns `product`, which is X `slope`, into the product of the split's rows before the factors with `slope`.

@@ -33,14 +33,27 @@ Dense part_of(const Dense& matrix, std::span<const Index> rows, std::span<const 
     return part;
 }
 
+TrainingGram gram_of(const Algebra& algebra, const Selection& rows, std::size_t trained, double magnitude) {
+    Dense all(rows.count, rows.count);
+    algebra.add_row_products(rows, all.block());
+    if (trained == rows.count) {
+        return {std::move(all), magnitude, Dense(trained, 0)};
+    }
+    const std::vector<Index> places = first_indices(rows.count);
+    const std::span<const Index> train = std::span(places).first(trained);
+    return {part_of(all, train, train), magnitude, part_of(all, train, std::span(places).subspan(trained))};
+}
+
 double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, bool lift) {
     const std::size_t size = upper.rows();
     const std::vector<double> roots = weights.root_weights();
     const std::vector<double> shares = weights.shares();
     std::vector<double> means(size);
+    std::vector<double> tested_means(tested.cols());
     for (std::size_t row = 0; row < size; ++row) {
         means[row] += algebra.dot(upper[row] + row, shares.data() + row, size - row);
         algebra.add_scaled(means.data() + row + 1, shares[row], upper[row] + row + 1, size - row - 1);
+        algebra.add_scaled(tested_means.data(), shares[row], tested[row], tested.cols());
     }
     const double grand_mean = algebra.dot(means.data(), shares.data(), size);
     const double mean_square = sum_over(size, [&](std::size_t row) { return shares[row] * upper[row][row]; });
@@ -54,6 +67,9 @@ double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, b
         const double root = roots[row];
         for (std::size_t col = row; col < size; ++col) {
             values[col] = (values[col] - means[col] + shift) * (root * roots[col]);
+        }
+        for (std::size_t col = 0; col < tested.cols(); ++col) {
+            tested[row][col] = (tested[row][col] - tested_means[col] + (grand_mean - means[row])) * root;
         }
     }
     return variance * weights.total();
@@ -194,36 +210,21 @@ Block RowProducts::matrix(const Algebra& algebra, const Own& own, Dense& scratch
     return scratch.block();
 }
 
-Selection RowProducts::scaled_rows(const Own& own, std::span<const Index> rows) const {
-    Selection scaled = kernels::select_rows(design_.all(), rows);
-    scaled.factors = own.design.factors.empty() ? nullptr : own.design.factors.data();
-    return scaled;
-}
-
 TrainingGram RowProducts::training_gram(const Algebra& algebra, const Own& own, const Block& matrix,
-                                        std::span<const Index> rows) const {
-    TrainingGram gram{Dense(rows.size(), rows.size()), own.design.magnitude};
+                                        std::span<const Index> rows, std::span<const Index> test) const {
     if (matrix.rows == 0) {
-        Selection scaled = scaled_rows(own, rows);
-        Matrix moved;
-        if (design_.folding().moves_rows()) {
-            moved = design_.rows_after(algebra, own.design, rows);
-            scaled.data = moved.data();
-            scaled.rows = nullptr;
-        }
-        algebra.add_row_products(scaled, gram.upper.block());
-        return gram;
+        std::vector<Index> both(rows.begin(), rows.end());
+        both.insert(both.end(), test.begin(), test.end());
+        Matrix room;
+        return gram_of(algebra, design_.select(algebra, own.design, both, room), rows.size(), own.design.magnitude);
     }
+    TrainingGram gram{Dense(rows.size(), rows.size()), own.design.magnitude, Dense(rows.size(), test.size())};
     for (std::size_t i = 0; i < rows.size(); ++i) {
-        const double* source = matrix[rows[i]];
-        std::ranges::transform(rows.subspan(i), gram.upper[i] + i, [&](Index row) { return source[row]; });
+        const auto product_with = [source = matrix[rows[i]]](Index row) { return source[row]; };
+        std::ranges::transform(rows.subspan(i), gram.upper[i] + i, product_with);
+        std::ranges::transform(test, gram.tested[i], product_with);
     }
     return gram;
-}
-
-RowProducts::Workspace RowProducts::workspace(std::size_t vectors) const {
-    const Selection all = design_.all();
-    return {Dense(vectors, all.count), Dense(has_matrix() ? 0 : vectors, all.cols), Dense(vectors, all.count)};
 }
 
 Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const {

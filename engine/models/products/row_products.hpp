@@ -8,6 +8,7 @@ namespace foldspan::models {
 struct TrainingGram {
     Dense upper;
     double magnitude = 0;   ///< Its trace, or that of the larger matrix from which it was taken.
+    Dense tested;           ///< Their products with any test rows, a column for each.
     double strictness = 1;  ///< See RidgeSystem.
 
     /// Turns it into that of the rows less their weighted mean, times the roots of their weights. Returns its trace.
@@ -16,6 +17,9 @@ struct TrainingGram {
     /// changes no solution, and keeps a small penalty from looking like ill conditioning.
     double centre(const Algebra& algebra, const RowWeights& weights, bool lift);
 };
+
+/// From the rows themselves, of which the first `trained` train and the others are tested.
+TrainingGram gram_of(const Algebra& algebra, const Selection& rows, std::size_t trained, double magnitude);
 
 /// A column for each row of `vectors`: its product with X D D X', where D holds its own `factors`. A tile of X is
 /// widened at a time, once for all.
@@ -67,13 +71,14 @@ public:
     /// Nothing for a fit whose steps must be fitted plainly.
     [[nodiscard]] std::vector<std::optional<Own>> for_splits(const Algebra& algebra,
                                                              std::span<const RowWeights* const> fits) const;
+    [[nodiscard]] std::optional<Own> for_split(const Algebra& algebra, const RowWeights& weights) const {
+        return std::move(for_splits(algebra, std::array{&weights}).front());
+    }
     /// The split's K, which is shared() itself unless a step moves rows. Then it is written to `scratch`.
     [[nodiscard]] Block matrix(const Algebra& algebra, const Own& own, Dense& scratch) const;
-    /// The part for the training `rows`: from the split's `matrix` if that has rows, else from the features.
+    /// The part for these rows: from the split's `matrix` if that has rows, else from the features.
     [[nodiscard]] TrainingGram training_gram(const Algebra& algebra, const Own& own, const Block& matrix,
-                                             std::span<const Index> rows) const;
-    /// The training rows, as the split's factors scale them. Not after a step that moves rows.
-    [[nodiscard]] Selection scaled_rows(const Own& own, std::span<const Index> rows) const;
+                                             std::span<const Index> rows, std::span<const Index> test = {}) const;
 
     /// Room for multiply(), for at most so many vectors.
     struct Workspace {
@@ -81,7 +86,10 @@ public:
         Dense slopes;
         Dense products;
     };
-    [[nodiscard]] Workspace workspace(std::size_t vectors) const;
+    [[nodiscard]] Workspace workspace(std::size_t vectors) const {
+        const Selection all = design_.all();
+        return {Dense(vectors, all.count), Dense(has_matrix() ? 0 : vectors, all.cols), Dense(vectors, all.count)};
+    }
     /// Each vector times its split's K, all in one matrix product, and in the order of the requests.
     Block multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const;
 
