@@ -50,10 +50,6 @@ double leading_mix_of(const Algebra& algebra, const Block& sources, const Block&
 
 }  // namespace
 
-double sum_of_squares(const Algebra& algebra, const Block& block) {
-    return sum_over(block.rows, [&](std::size_t row) { return algebra.dot(block[row], block[row], block.cols); });
-}
-
 double leading_mix(const Algebra& algebra, const Block& sources, const Block& images, double* out) {
     const std::size_t targets = sources.rows;
     if (targets == 1) {
@@ -84,14 +80,6 @@ double leading_mix(const Algebra& algebra, const Block& sources, const Block& im
         algebra.add_scaled(out, leading.vectors[0][row], images[row], images.cols);
     }
     return leading.values.front();
-}
-
-void SlopeSum::add(const Algebra& algebra, std::size_t index, const double* rotation, const double* loadings) {
-    for (std::size_t model = 0; model < settings_.size(); ++model) {
-        for (std::size_t target = 0; static_cast<double>(index) < settings_[model] && target < targets_; ++target) {
-            algebra.add_scaled(slopes_[model * targets_ + target], loadings[target], rotation, slopes_.cols());
-        }
-    }
 }
 
 }  // namespace foldspan::models::linear

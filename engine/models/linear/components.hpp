@@ -5,7 +5,9 @@
 namespace foldspan::models::linear {
 
 /// The sum of the squares of all entries.
-double sum_of_squares(const Algebra& algebra, const Block& block);
+inline double sum_of_squares(const Algebra& algebra, const Block& block) {
+    return sum_over(block.rows, [&](std::size_t row) { return algebra.dot(block[row], block[row], block.cols); });
+}
 
 /// Subtracts each of the first `count` rows of `basis` in turn, times the vector's product with that row of `measures`.
 inline void take_out(const Algebra& algebra, double* vector, const Block& basis, const Block& measures,
@@ -21,20 +23,16 @@ inline void take_out(const Algebra& algebra, double* vector, const Block& basis,
 /// weight vector, or they are Y' and Y'XX', giving a score.
 double leading_mix(const Algebra& algebra, const Block& sources, const Block& images, double* out);
 
-/// The slopes of PLS, summed component by component, and kept at the counts that were asked for.
-class SlopeSum {
-public:
-    SlopeSum(std::span<const double> settings, std::size_t targets, std::size_t cols)
-        : settings_(settings), targets_(targets), slopes_(settings.size() * targets, cols) {}
-
-    /// Component `index`, from 0, has the scores X `rotation`, and these loadings on the targets.
-    void add(const Algebra& algebra, std::size_t index, const double* rotation, const double* loadings);
-    [[nodiscard]] Dense take() { return std::move(slopes_); }
-
-private:
-    std::span<const double> settings_;
-    std::size_t targets_;
-    Dense slopes_;
-};
+/// Adds component `index`, from 0, to the models that take so many. It has the scores X `rotation`, and these loadings
+/// on the targets. `slopes` has a row for each target and the first setting, then those for the next.
+inline void add_component(const Algebra& algebra, std::size_t index, const double* rotation, const double* loadings,
+                          std::span<const double> settings, Dense& slopes) {
+    const std::size_t targets = slopes.rows() / settings.size();
+    for (std::size_t model = 0; model < settings.size(); ++model) {
+        for (std::size_t target = 0; static_cast<double>(index) < settings[model] && target < targets; ++target) {
+            algebra.add_scaled(slopes[model * targets + target], loadings[target], rotation, slopes.cols());
+        }
+    }
+}
 
 }  // namespace foldspan::models::linear

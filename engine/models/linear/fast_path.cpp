@@ -50,8 +50,6 @@ Fit::Fit(const Problem& problem, const Labels& labels, Job& job)
     }
 }
 
-std::vector<double> Fit::settings() const { return mapped(wanted_, &Wanted::setting); }
-
 void Fit::serve(std::size_t position, const Block& predictions) {
     const std::vector<Index>& test = job_.split->test;
     for (std::size_t i = 0; i < test.size(); ++i) {
@@ -77,11 +75,6 @@ void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trust
     } else {
         coefficients.predict(algebra_, features_, job_.split->test.data(), outs);
     }
-}
-
-bool Fit::drop_served() {
-    std::erase_if(wanted_, [](const Wanted& wanted) { return wanted.served; });
-    return !wanted_.empty();
 }
 
 void FastPath::predict(const Labels& labels, std::span<Job> jobs) const {
@@ -169,10 +162,6 @@ void FastPath::serve_plainly(const Labels& labels, Fit& fit) const {
 std::size_t block_width_for(double work, std::size_t most) {
     constexpr double work_per_block = 8e9;
     return static_cast<std::size_t>(std::clamp(work_per_block / (work + 1), 1.0, static_cast<double>(most)));
-}
-
-std::vector<const RowWeights*> weights_of(std::span<const Fit> fits) {
-    return mapped(fits, [](const Fit& fit) -> const RowWeights* { return &fit.response(); });
 }
 
 void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries) {

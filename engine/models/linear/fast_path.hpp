@@ -46,7 +46,7 @@ public:
     [[nodiscard]] const Algebra& algebra() const { return algebra_; }
     [[nodiscard]] const Response& response() const { return response_; }
     [[nodiscard]] std::span<const Wanted> wanted() const { return wanted_; }
-    [[nodiscard]] std::vector<double> settings() const;
+    [[nodiscard]] std::vector<double> settings() const { return mapped(wanted_, &Wanted::setting); }
     /// Whether the job asks for the vectors of wanted().front(). A path that serves it from predictions must explain()
     /// it.
     [[nodiscard]] bool wants_vectors() const {
@@ -61,7 +61,10 @@ public:
     void serve(const Coefficients& coefficients, const std::vector<bool>& trusted, const Matrix* tested = nullptr);
 
     /// Removes from wanted() what has been served, and says whether any is left.
-    bool drop_served();
+    bool drop_served() {
+        std::erase_if(wanted_, [](const Wanted& wanted) { return wanted.served; });
+        return !wanted_.empty();
+    }
 
 private:
     Job& job_;
@@ -104,10 +107,17 @@ private:
 };
 
 /// The weights of some fits, as the products take them.
-std::vector<const RowWeights*> weights_of(std::span<const Fit> fits);
+inline std::vector<const RowWeights*> weights_of(std::span<const Fit> fits) {
+    return mapped(fits, [](const Fit& fit) -> const RowWeights* { return &fit.response(); });
+}
 
 /// Subtracts the mean of the training rows from a vector over all rows. `weights` are from RowWeights::over_all().
 void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries);
+
+/// Wide ridge after `scale` or `pareto`, by conjugate gradients on each split's own dual system. `inverse` is the
+/// corrected one for this candidate, of the rows as scaled on all of them. It only speeds the way to the solution.
+/// A fit that does not converge is left unserved.
+void serve_by_gradients(const SharedDesign& design, const Dense& inverse, std::size_t candidate, std::span<Fit> fits);
 
 /// A way to serve a problem.
 struct Path {

@@ -4,7 +4,6 @@
 #include "models/products/row_products.hpp"
 
 #include <cmath>
-#include <optional>
 
 // PLS needs the features only in products of K = XX' with vectors over the rows. The fits of a block advance in step,
 // so that theirs make one matrix product. Held-out rows have no weight, and pick up their scores on the way.
@@ -47,7 +46,7 @@ Coefficients coefficients_of(const DualPls& model, const SharedDesign& centred, 
 
     const std::size_t count = model.target_loadings.size();
     const auto setting = static_cast<double>(count);
-    SlopeSum slopes({&setting, 1}, response.width(), cols);
+    Dense slopes(response.width(), cols);
     PlsImportance importance(setting, response.width(), std::move(squares));
     Dense loadings(count, cols);
     for (std::size_t index = 0; index < count; ++index) {
@@ -65,10 +64,10 @@ Coefficients coefficients_of(const DualPls& model, const SharedDesign& centred, 
         take_out(algebra, rotation, mixed, loadings.block(), index);
         const double factor = 1 / algebra.dot(loading, rotation, cols);
         std::transform(rotation, rotation + cols, rotation, [&](double value) { return factor * value; });
-        slopes.add(algebra, index, rotation, model.target_loadings[index].data());
+        add_component(algebra, index, rotation, model.target_loadings[index].data(), {&setting, 1}, slopes);
     }
     features.factors = model.factors;
-    return {algebra, features, means.data(), slopes.take().block(), response.decoder(), importance.take(algebra)};
+    return {algebra, features, means.data(), slopes.block(), response.decoder(), importance.take(algebra)};
 }
 
 /// Takes each model back to the columns, all in one pass over the features, and explains its fit.
@@ -115,11 +114,13 @@ public:
         finish_if_done();
     }
 
-    /// The first candidate, if it is to be explained and has been served.
-    [[nodiscard]] std::optional<DualPls> take_dual() {
-        dual_.fit = &fit_;
-        dual_.factors = own_.design.factors.empty() ? nullptr : own_.design.factors.data();
-        return fit_.wants_vectors() && fit_.wanted().front().served ? std::optional(std::move(dual_)) : std::nullopt;
+    /// Hands over the first candidate, if it is to be explained and has been served.
+    void move_dual_to(std::vector<DualPls>& models) {
+        if (fit_.wants_vectors() && fit_.wanted().front().served) {
+            dual_.fit = &fit_;
+            dual_.factors = own_.design.factors.empty() ? nullptr : own_.design.factors.data();
+            models.push_back(std::move(dual_));
+        }
     }
 
     [[nodiscard]] bool has_ended() const { return ended_; }
@@ -269,11 +270,7 @@ private:
             }
         }
         std::vector<DualPls> models;
-        for (PlsState& member : members) {
-            if (std::optional<DualPls> dual = member.take_dual()) {
-                models.push_back(std::move(*dual));
-            }
-        }
+        std::ranges::for_each(members, [&](PlsState& member) { member.move_dual_to(models); });
         explain_together(models, products_.design());
     }
 

@@ -1,6 +1,6 @@
 #include "models/linear/components.hpp"
 #include "models/linear/many_targets.hpp"
-#include "models/linear/tall_pls.hpp"
+#include "models/linear/tall.hpp"
 
 #include <algorithm>
 #include <array>

@@ -28,11 +28,6 @@ Design::Design(const Algebra& algebra, Features features, const Response& respon
     }
 }
 
-double Design::offset_squares(std::size_t col) const {
-    const double offset = centre_[col] * (factors_.empty() ? 1 : factors_[col]);
-    return response_.total() * offset * offset;
-}
-
 Selection Design::selection() const {
     Selection training =
         kernels::select_rows(kernels::centred(features_, centre_.data()), response_.rows(), roots_.data());
@@ -89,8 +84,7 @@ Coefficients Design::coefficients(const Dense& slopes, Importance importance) co
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
                        Features features, const Response& response, Divisor divisor) {
     const Design design(algebra, features, response, divisor);
-    return recipe.method == Method::pls ? fit_pls(algebra, design, settings)
-                                        : fit_ridge(algebra, design, recipe, settings);
+    return recipe.method == Method::pls ? fit_pls(design, settings) : fit_ridge(design, recipe, settings);
 }
 
 }  // namespace foldspan::models::linear

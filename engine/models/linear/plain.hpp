@@ -15,13 +15,17 @@ class Design {
 public:
     Design(const Algebra& algebra, Features features, const Response& response, Divisor divisor = Divisor::none);
 
+    [[nodiscard]] const Algebra& algebra() const { return algebra_; }
     [[nodiscard]] const Response& response() const { return response_; }
     [[nodiscard]] std::size_t rows() const { return response_.rows().size(); }
     [[nodiscard]] std::size_t cols() const { return features_.cols; }
     /// Each column's sum of squares.
     [[nodiscard]] const std::vector<double>& squares() const { return squares_; }
     /// What centring took from that sum.
-    [[nodiscard]] double offset_squares(std::size_t col) const;
+    [[nodiscard]] double offset_squares(std::size_t col) const {
+        const double offset = centre_[col] * (factors_.empty() ? 1 : factors_[col]);
+        return response_.total() * offset * offset;
+    }
 
     /// Fills `out` with the rows from `first` on, as its rows or as its columns.
     void copy(std::size_t first, const Block& out) const;
@@ -51,10 +55,9 @@ private:
 inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>(4 * cols, 2048); }
 
 /// Ridge by the normal equations where they can be trusted, and else by QR.
-Coefficients fit_ridge(const Algebra& algebra, const Design& design, const Recipe& recipe,
-                       std::span<const double> settings);
+Coefficients fit_ridge(const Design& design, const Recipe& recipe, std::span<const double> settings);
 
-Coefficients fit_pls(const Algebra& algebra, const Design& design, std::span<const double> settings);
+Coefficients fit_pls(const Design& design, std::span<const double> settings);
 Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting);
 
 }  // namespace foldspan::models::linear

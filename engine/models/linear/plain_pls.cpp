@@ -95,15 +95,16 @@ Extracted nipals(const Algebra& algebra, const Design& design, Dense targets, st
 
 }  // namespace
 
-Coefficients fit_pls(const Algebra& algebra, const Design& design, std::span<const double> settings) {
+Coefficients fit_pls(const Design& design, std::span<const double> settings) {
+    const Algebra& algebra = design.algebra();
     const Extracted found = nipals(algebra, design, design.response().root_weighted(), settings);
-    SlopeSum slopes(settings, design.response().width(), design.cols());
+    Dense slopes(settings.size() * design.response().width(), design.cols());
     PlsImportance importance(settings.front(), design.response().width(), design.squares());
     for (std::size_t i = 0; i < found.squares.size(); ++i) {
-        slopes.add(algebra, i, found.rotation(algebra, i).data(), found.target_loadings[i]);
+        add_component(algebra, i, found.rotation(algebra, i).data(), found.target_loadings[i], settings, slopes);
         importance.add(algebra, found.weights[i], found.loadings[i], found.target_loadings[i], found.squares[i]);
     }
-    return design.coefficients(slopes.take(), importance.take(algebra));
+    return design.coefficients(slopes, importance.take(algebra));
 }
 
 Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting) {

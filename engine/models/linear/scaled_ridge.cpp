@@ -1,7 +1,5 @@
-#include "models/linear/scaled_ridge.hpp"
-
 #include "kernels/symmetric.hpp"
-#include "models/products/row_products.hpp"
+#include "models/linear/fast_path.hpp"
 
 #include <map>
 #include <utility>

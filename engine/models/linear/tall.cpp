@@ -1,10 +1,7 @@
 #include "models/linear/tall.hpp"
 
-#include "base/lists.hpp"
 #include "models/core/prepare.hpp"
 #include "models/linear/plain.hpp"
-#include "models/linear/ridge_system.hpp"
-#include "models/linear/tall_pls.hpp"
 
 #include <cmath>
 
@@ -30,15 +27,6 @@ Solutions tall_ridge(const Problem& problem, const Fit& fit, const CrossProducts
     return solutions;
 }
 
-std::optional<PlsImportance> importance_if_wanted(const Fit& fit, const CrossProducts& products) {
-    if (!fit.wants_vectors()) {
-        return std::nullopt;
-    }
-    std::vector<double> squares =
-        mapped(products.features.cols(), [&](std::size_t col) { return products.features[col][col]; });
-    return PlsImportance(fit.wanted().front().setting, products.targets.rows(), std::move(squares));
-}
-
 std::size_t block_width_of(const Problem& problem) {
     // A wide block reads the features less often. But its splits and their predictions take a few numbers a row each,
     // and must stay small, either outright or beside the features.
@@ -53,7 +41,7 @@ public:
     explicit Tall(const Problem& problem)
         : FastPath(problem, block_width_of(problem)),
           shared_(problem.algebra(), problem.features, problem.folding, problem.single_use, problem.units),
-          gradients_(this->problem(), shared_) {}
+          inverse_(tall_preconditioner(problem, shared_)) {}
 
     [[nodiscard]] std::unique_ptr<Prepared> unlisted(const Labels& labels, bool by_units) const override {
         const bool suits = !problem().folding.moves_rows() && !problem().recipe.balance && !problem().single_use &&
@@ -66,7 +54,7 @@ private:
         const Algebra& algebra = fits.front().algebra();
         const SharedDesign& design = shared_.design();
         const std::vector<std::optional<SplitDesign>> designs = design.for_splits(algebra, weights_of(fits));
-        gradients_.serve(fits, designs);
+        serve_by_gradients(problem(), shared_, inverse_, fits, designs);
         std::vector<Fit*> served;
         std::vector<WeightedRows> rows;
         for (std::size_t i = 0; i < fits.size(); ++i) {
@@ -120,15 +108,18 @@ private:
     }
 
     ColumnProducts shared_;
-    TallGradients gradients_;
+    Dense inverse_;
 };
 
 }  // namespace
 
 Solved solve_products(const Problem& problem, const CrossProducts& products, Selection features, const Fit& fit,
                       bool may_refine) {
-    std::optional<PlsImportance> sums =
-        problem.recipe.method == Method::pls ? importance_if_wanted(fit, products) : std::nullopt;
+    std::optional<PlsImportance> sums;
+    if (problem.recipe.method == Method::pls && fit.wants_vectors()) {
+        sums.emplace(fit.wanted().front().setting, products.targets.rows(),
+                     mapped(features.cols, [&](std::size_t col) { return products.features[col][col]; }));
+    }
     Solutions slopes = problem.recipe.method == Method::ridge ? tall_ridge(problem, fit, products, may_refine)
                                                               : tall_pls(fit.algebra(), products, fit.settings(), sums);
     features.factors = problem.folding.scales() ? products.factors.data() : nullptr;

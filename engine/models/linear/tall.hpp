@@ -1,9 +1,13 @@
 #pragma once
 
 #include "models/linear/fast_path.hpp"
-#include "models/products/column_products.hpp"
+#include "models/linear/ridge_system.hpp"
 
 namespace foldspan::models::linear {
+
+/// The slopes of PLS with each of these numbers of components, from X'X and Y'X. It adds to any `importance`.
+Solutions tall_pls(const Algebra& algebra, const CrossProducts& products, std::span<const double> settings,
+                   std::optional<PlsImportance>& importance);
 
 struct Solved {
     Coefficients coefficients;  ///< A model for each candidate that the fit wants.
@@ -19,24 +23,13 @@ Solved solve_products(const Problem& problem, const CrossProducts& products, Sel
 std::unique_ptr<Prepared> prepare_unlisted(const Problem& problem, const ColumnProducts& shared, const Labels& labels,
                                            bool by_units, const Prepared& ordinary);
 
-/// Tall ridge with one alpha, by conjugate gradients that the inverse for all rows preconditions. A split's X'X differs
-/// from theirs only by the rows that it leaves out or draws again, so an iteration reads just those.
-class TallGradients {
-public:
-    /// Borrows its arguments.
-    TallGradients(const Problem& problem, const ColumnProducts& shared);
+/// The inverse of ridge's matrix for all rows. It has no rows where no split would gain from it.
+Dense tall_preconditioner(const Problem& problem, const ColumnProducts& shared);
 
-    /// Serves the fits for which that costs less than their X'X.
-    void serve(std::span<Fit> fits, std::span<const std::optional<SplitDesign>> designs) const;
-
-private:
-    struct Changes;
-    [[nodiscard]] std::optional<Changes> changes_of(Fit& fit, const SplitDesign& design) const;
-    void solve(const Changes& changes, const Dense& targets) const;
-
-    const Problem& problem_;
-    const ColumnProducts& shared_;
-    Dense inverse_;  ///< It has no rows where no split would gain.
-};
+/// Tall ridge with one alpha, by conjugate gradients that this `inverse` preconditions. A split's X'X differs from that
+/// of all rows only by the rows that it leaves out or draws again, so an iteration reads just those. Serves the fits
+/// for which that costs less than their X'X.
+void serve_by_gradients(const Problem& problem, const ColumnProducts& shared, const Dense& inverse, std::span<Fit> fits,
+                        std::span<const std::optional<SplitDesign>> designs);
 
 }  // namespace foldspan::models::linear

@@ -25,10 +25,8 @@ std::vector<double> penalties_of(const Problem& problem, const SplitDesign& desi
     });
 }
 
-}  // namespace
-
 /// How one fit differs from that of all rows.
-struct TallGradients::Changes {
+struct Changes {
     Fit* fit;
     std::vector<Index> rows;
     std::vector<double> copies;  ///< Those that each of the rows has beyond one.
@@ -36,37 +34,19 @@ struct TallGradients::Changes {
     double tolerance;
 };
 
-TallGradients::TallGradients(const Problem& problem, const ColumnProducts& shared)
-    : problem_(problem), shared_(shared) {
-    const auto [method, relative, balance] = problem.recipe;
-    if (method != Method::ridge || relative || balance || problem.settings.size() > 1 || problem.features.cols < 64 ||
-        problem.folding.moves_rows() || shared.total().rows() == 0 || shared.units() != nullptr) {
-        return;
-    }
-    const Algebra algebra = problem.algebra();
-    const Split all{first_indices(problem.features.rows), std::vector<Index>(problem.features.rows, 1)};
-    const std::vector<double> penalties = penalties_of(problem, shared.design().for_split(algebra, {{}, all}).value());
-    Dense system = shared.total();
-    for (std::size_t col = 0; col < penalties.size(); ++col) {
-        system[col][col] += penalties[col];
-    }
-    if (std::isfinite(std::reduce(penalties.begin(), penalties.end()))) {
-        inverse_ = kernels::shifted_inverse(algebra, system.block(), 0);
-    }
-}
-
-std::optional<TallGradients::Changes> TallGradients::changes_of(Fit& fit, const SplitDesign& design) const {
+std::optional<Changes> changes_of(const Problem& problem, const ColumnProducts& shared, Fit& fit,
+                                  const SplitDesign& design) {
     const Response& response = fit.response();
-    const auto rows = static_cast<double>(problem_.features.rows);
-    const auto cols = static_cast<double>(problem_.features.cols);
-    const std::vector<double>& squares = shared_.design().sums().squares;
+    const auto rows = static_cast<double>(problem.features.rows);
+    const auto cols = static_cast<double>(problem.features.cols);
+    const std::vector<double>& squares = shared.design().sums().squares;
     const double trace = design.factors.empty() ? std::reduce(squares.begin(), squares.end()) : design.magnitude;
     // No eigenvalue of the preconditioned system lies below alpha over the trace, which bounds the error left.
     Changes changes{&fit,
-                    other_rows(response.rows(), problem_.features.rows),
+                    other_rows(response.rows(), problem.features.rows),
                     {},
-                    penalties_of(problem_, design),
-                    1e-8 * std::min(problem_.settings.front() / trace, 1e-3)};
+                    penalties_of(problem, design),
+                    1e-8 * std::min(problem.settings.front() / trace, 1e-3)};
     changes.copies.assign(changes.rows.size(), -1);
     for (std::size_t i = 0; !response.unweighted() && i < response.rows().size(); ++i) {
         if (response.counts()[i] > 1) {
@@ -80,27 +60,27 @@ std::optional<TallGradients::Changes> TallGradients::changes_of(Fit& fit, const 
     const double cost =
         (static_cast<double>(changes.rows.size()) * cols < 1e6 ? 8 : 16) * static_cast<double>(response.width());
     const bool pays = iterations > 0 && iterations < most_iterations - 10 && iterations * cost < cols &&
-                      2 * response.rows().size() > problem_.features.rows;
-    return pays && is_trusted(problem_.settings.front(), trace) && std::ranges::count(design.factors, 0.0) == 0
+                      2 * response.rows().size() > problem.features.rows;
+    return pays && is_trusted(problem.settings.front(), trace) && std::ranges::count(design.factors, 0.0) == 0
                ? std::optional(std::move(changes))
                : std::nullopt;
 }
 
-void TallGradients::solve(const Changes& changes, const Dense& targets) const {
+void solve(const ColumnProducts& shared, const Dense& inverse, const Changes& changes, const Dense& targets) {
     constexpr std::size_t stretch = 12;
     Fit& fit = *changes.fit;
     const Algebra& algebra = fit.algebra();
-    const std::size_t cols = problem_.features.cols;
+    const std::size_t cols = inverse.cols();
     const double total = fit.response().total();
-    const Selection changed = kernels::select_rows(shared_.design().all(), changes.rows, changes.copies.data());
-    std::vector<double> means = shared_.design().sums().values;
+    const Selection changed = kernels::select_rows(shared.design().all(), changes.rows, changes.copies.data());
+    std::vector<double> means = shared.design().sums().values;
     algebra.add_rows(changed, means.data());
     std::ranges::transform(means, means.begin(), [total](double sum) { return sum / total; });
 
     Dense dots(targets.rows(), stretch);
     const auto hessian = [&](const Dense& vectors) {
         algebra.throw_if_stopped();
-        Dense products = times(algebra, shared_.total(), vectors);
+        Dense products = times(algebra, shared.total(), vectors);
         for (std::size_t first = 0; first < changed.count; first += stretch) {
             Selection part = changed.rows_from(first, stretch);
             std::fill_n(dots[0], dots.rows() * dots.block().stride, 0.0);
@@ -122,25 +102,45 @@ void TallGradients::solve(const Changes& changes, const Dense& targets) const {
     Dense gradient(targets.rows(), cols);
     add(algebra, gradient, -1, targets);
     const kernels::Descent found = kernels::descend(
-        algebra, hessian, [&](const Dense& vectors) { return times(algebra, inverse_, vectors); }, std::move(gradient),
+        algebra, hessian, [&](const Dense& vectors) { return times(algebra, inverse, vectors); }, std::move(gradient),
         changes.tolerance * changes.tolerance, most_iterations);
-    fit.serve({algebra, shared_.design().all(), means.data(), found.step.block(), fit.response().decoder()},
+    fit.serve({algebra, shared.design().all(), means.data(), found.step.block(), fit.response().decoder()},
               {found.has_converged});
 }
 
-void TallGradients::serve(std::span<Fit> fits, std::span<const std::optional<SplitDesign>> designs) const {
+}  // namespace
+
+Dense tall_preconditioner(const Problem& problem, const ColumnProducts& shared) {
+    const auto [method, relative, balance] = problem.recipe;
+    if (method != Method::ridge || relative || balance || problem.settings.size() > 1 || problem.features.cols < 64 ||
+        problem.folding.moves_rows() || shared.total().rows() == 0 || shared.units() != nullptr) {
+        return {};
+    }
+    const Algebra algebra = problem.algebra();
+    const Split all{first_indices(problem.features.rows), std::vector<Index>(problem.features.rows, 1)};
+    const std::vector<double> penalties = penalties_of(problem, shared.design().for_split(algebra, {{}, all}).value());
+    Dense system = shared.total();
+    for (std::size_t col = 0; col < penalties.size(); ++col) {
+        system[col][col] += penalties[col];
+    }
+    const bool is_finite = std::isfinite(std::reduce(penalties.begin(), penalties.end()));
+    return is_finite ? kernels::shifted_inverse(algebra, system.block(), 0) : Dense();
+}
+
+void serve_by_gradients(const Problem& problem, const ColumnProducts& shared, const Dense& inverse, std::span<Fit> fits,
+                        std::span<const std::optional<SplitDesign>> designs) {
     const SplitDesign unscaled;
     std::vector<Changes> served;
     std::vector<WeightedRows> rows;
-    for (std::size_t i = 0; inverse_.rows() > 0 && i < fits.size(); ++i) {
-        if (std::optional<Changes> changes = changes_of(fits[i], designs[i].value())) {
+    for (std::size_t i = 0; inverse.rows() > 0 && i < fits.size(); ++i) {
+        if (std::optional<Changes> changes = changes_of(problem, shared, fits[i], designs[i].value())) {
             served.push_back(std::move(*changes));
             rows.push_back({.response = &fits[i].response(), .design = &unscaled, .with_features = false});
         }
     }
     const Algebra& algebra = fits.front().algebra();
-    const std::vector<CrossProducts> products = shared_.for_fits(algebra, rows);
-    algebra.for_each(served.size(), [&](std::size_t i) { solve(served[i], products[i].targets); });
+    const std::vector<CrossProducts> products = shared.for_fits(algebra, rows);
+    algebra.for_each(served.size(), [&](std::size_t i) { solve(shared, inverse, served[i], products[i].targets); });
 }
 
 }  // namespace foldspan::models::linear

@@ -1,6 +1,5 @@
-#include "models/linear/tall_pls.hpp"
-
 #include "models/linear/components.hpp"
+#include "models/linear/tall.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +11,7 @@ Solutions tall_pls(const Algebra& algebra, const CrossProducts& products, std::s
                    std::optional<PlsImportance>& importance) {
     const std::size_t cols = products.features.cols();
     const std::size_t most = most_components(settings, products.rows, cols);
-    SlopeSum slopes(settings, products.targets.rows(), cols);
+    Dense slopes(settings.size() * products.targets.rows(), cols);
     Dense covariances = products.targets;
     Dense weights(most, cols);
     Dense rotations(most, cols);
@@ -40,7 +39,8 @@ Solutions tall_pls(const Algebra& algebra, const CrossProducts& products, std::s
         }
         const double squares = algebra.dot(loading, rotation, cols);
         if (!is_trusted(squares, magnitude)) {
-            return {slopes.take(), mapped(settings, [&](double count) { return count <= static_cast<double>(index); })};
+            return {std::move(slopes),
+                    mapped(settings, [&](double count) { return count <= static_cast<double>(index); })};
         }
 
         for (std::size_t target = 0; target < covariances.rows(); ++target) {
@@ -52,12 +52,12 @@ Solutions tall_pls(const Algebra& algebra, const CrossProducts& products, std::s
             }
         }
         std::transform(loading, loading + cols, loading, [&](double value) { return value / squares; });
-        slopes.add(algebra, index, rotation, target_loadings.data());
+        add_component(algebra, index, rotation, target_loadings.data(), settings, slopes);
         if (importance) {
             importance->add(algebra, weight, loading, target_loadings.data(), squares);
         }
     }
-    return {slopes.take(), std::vector<bool>(settings.size(), true)};
+    return {std::move(slopes), std::vector<bool>(settings.size(), true)};
 }
 
 }  // namespace foldspan::models::linear

@@ -44,11 +44,10 @@ public:
     [[nodiscard]] double amount(std::size_t position) const {
         return classes_ > 0 ? 1 : target(position) - origin_ - mean_;
     }
-    [[nodiscard]] const double* profile(std::size_t group) const { return profiles_[group]; }
 
     [[nodiscard]] Block profiles() const { return profiles_.block(); }
     [[nodiscard]] double centred(std::size_t position, std::size_t column) const {
-        return amount(position) * profile(group(position))[column];
+        return amount(position) * profiles_[group(position)][column];
     }
     /// A row for each target column: the centred targets times the roots of the weights.
     [[nodiscard]] Dense root_weighted() const;
