@@ -76,56 +76,6 @@ Neighbours nearest_of(Features features, std::span<const Index> rows, std::span<
     return list;
 }
 
-/// Finds the nearest of some rows, which it borrows.
-class Search {
-public:
-    using Visit = std::function<void(std::size_t place, const Neighbours&)>;
-
-    Search(const Algebra& algebra, Features features, std::vector<Index> rows)
-        : features_(features), rows_(std::move(rows)), reference_(algebra, features, rows_) {}
-
-    /// No list is kept, since ties can make each as long as the rows.
-    void for_each(const Algebra& algebra, Features features, std::span<const Index> queries, std::size_t most,
-                  const Visit& visit) const {
-        Matrix copy;
-        reference_.for_each(
-            algebra, features, queries, [&](std::size_t place, std::span<const double> distances, double error) {
-                visit(place, nearest_of(features_, rows_, features.row(queries[place], copy), distances, error, most));
-            });
-    }
-
-    /// The same for each query with each band of its columns taken from its donor. A band ends where `ends` says, and
-    /// its queries have the places after those of the band before. Only that band's part of the distances changes.
-    void for_each_swap(const Algebra& algebra, Rows queries, std::span<const Index> donors, std::span<const Index> ends,
-                       std::size_t most, const Visit& visit) const {
-        const Dense columns(features_.cols, rows_.size());
-        algebra.copy_transposed(kernels::select_rows(kernels::centred(features_, reference_.centre()), rows_),
-                                columns.block());
-        const auto swap_each = [&](std::size_t place, std::span<const double> distances, double error) {
-            for (std::size_t band = 0, col = 0; band < ends.size(); ++band) {
-                std::vector<double> query(queries[place].begin(), queries[place].end());
-                AlignedVector<double> moved(distances.begin(), distances.end());
-                double squares = 0;
-                // What all distances gain alike is left out.
-                for (; col < ends[band]; ++col) {
-                    query[col] = queries[donors[place]][col];
-                    algebra.add_scaled(moved.data(), 2 * (queries[place][col] - query[col]), columns.block()[col],
-                                       moved.size());
-                    squares += std::pow(queries[place][col] - query[col], 2);
-                }
-                visit(band * queries.rows + place, nearest_of(features_, rows_, query, moved,
-                                                              4 * (error + rounding_of(squares, queries.cols)), most));
-            }
-        };
-        reference_.for_each(algebra, queries, first_indices(queries.rows), swap_each);
-    }
-
-private:
-    Features features_;
-    std::vector<Index> rows_;
-    Reference reference_;
-};
-
 /// What each row says as a neighbour.
 struct Voters {
     std::span<const double> targets;
@@ -165,19 +115,42 @@ public:
           voters_(std::move(voters)),
           k_(k),
           algebra_(cpu),
-          search_(algebra_, rows_.view(), first_indices(rows_.rows())) {
+          all_(first_indices(rows_.rows())),
+          reference_(algebra_, rows_.view(), all_) {
         voters_.targets = targets_;
     }
 
     void predict(Rows features, MutableRows out) const override {
-        search_.for_each(algebra_, features, first_indices(features.rows), k_,
-                         [&](std::size_t row, const Neighbours& nearest) { voters_.vote(nearest, k_, out[row]); });
+        const auto predict_row = [&](std::size_t row, std::span<const double> distances, double error) {
+            // No list is kept, since ties can make each as long as the rows.
+            voters_.vote(nearest_of(rows_.view(), all_, features[row], distances, error, k_), k_, out[row]);
+        };
+        reference_.for_each(algebra_, features, first_indices(features.rows), predict_row);
     }
 
+    /// Only the swapped band's part of the distances changes.
     bool predict_swapped(Rows features, std::span<const Index> donors, std::span<const Index> ends,
                          MutableRows out) const override {
-        search_.for_each_swap(algebra_, features, donors, ends, k_,
-                              [&](std::size_t row, const Neighbours& nearest) { voters_.vote(nearest, k_, out[row]); });
+        const Dense columns(rows_.cols(), rows_.rows());
+        algebra_.copy_transposed(kernels::centred(rows_.view(), reference_.centre()), columns.block());
+        const auto swap_each = [&](std::size_t row, std::span<const double> distances, double error) {
+            for (std::size_t band = 0, col = 0; band < ends.size(); ++band) {
+                std::vector<double> query(features[row].begin(), features[row].end());
+                AlignedVector<double> moved(distances.begin(), distances.end());
+                double squares = 0;
+                // What all distances gain alike is left out.
+                for (; col < ends[band]; ++col) {
+                    query[col] = features[donors[row]][col];
+                    algebra_.add_scaled(moved.data(), 2 * (features[row][col] - query[col]), columns[col],
+                                        moved.size());
+                    squares += std::pow(features[row][col] - query[col], 2);
+                }
+                const double doubt = 4 * (error + rounding_of(squares, features.cols));
+                voters_.vote(nearest_of(rows_.view(), all_, query, moved, doubt, k_), k_,
+                             out[band * features.rows + row]);
+            }
+        };
+        reference_.for_each(algebra_, features, first_indices(features.rows), swap_each);
         return true;
     }
 
@@ -197,7 +170,8 @@ private:
     Voters voters_;
     std::size_t k_;
     Algebra algebra_;
-    Search search_;
+    std::vector<Index> all_;
+    Reference reference_;
 };
 
 std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
@@ -275,9 +249,13 @@ private:
         }
         if (!unserved.empty()) {
             const Algebra algebra(job.context.cpu, job.context.stop);
-            Search(algebra, features_, split.train)
-                .for_each(algebra, features_, gather<Index>(split.test, unserved), most,
-                          [&](std::size_t i, const Neighbours& nearest) { vote(unserved[i], nearest); });
+            const std::vector<Index> queries = gather<Index>(split.test, unserved);
+            Matrix copy;
+            const auto search = [&](std::size_t i, std::span<const double> distances, double error) {
+                vote(unserved[i],
+                     nearest_of(features_, split.train, features_.row(queries[i], copy), distances, error, most));
+            };
+            Reference(algebra, features_, split.train).for_each(algebra, features_, queries, search);
         }
     }
 
