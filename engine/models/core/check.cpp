@@ -13,7 +13,6 @@ namespace {
 
 /// Of the predictions' range. Loose enough for a model that computes in single precision.
 constexpr double rounding = 1e-6;
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 std::span<const double> cells(const Matrix& matrix) { return {matrix.data(), matrix.rows() * matrix.cols()}; }
 
@@ -126,7 +125,7 @@ public:
         }
         Matrix gappy(features_.rows, features_.cols);
         for (std::size_t cell = 0; cell < gappy.rows() * gappy.cols(); ++cell) {
-            gappy.data()[cell] = cell % 17 == 0 ? missing : features_.data[cell];
+            gappy.data()[cell] = cell % 17 == 0 ? undefined : features_.data[cell];
         }
         Checker on_gaps = *this;
         on_gaps.features_ = gappy.view();
@@ -181,14 +180,8 @@ private:
         }
     }
 
-    [[nodiscard]] Matrix unwritten(std::size_t rows) const {
-        Matrix out(rows, output_width(output_, labels_.classes));
-        std::fill_n(out.data(), out.rows() * out.cols(), missing);
-        return out;
-    }
-
     [[nodiscard]] Matrix predicted(const Fitted& fitted, std::span<const Index> rows) const {
-        Matrix out = unwritten(rows.size());
+        Matrix out = unwritten(rows.size(), output_width(output_, labels_.classes));
         fitted.predict(gather(features_, rows).view(), out.mutable_view());
         return out;
     }
@@ -210,7 +203,7 @@ private:
         std::vector<Matrix> outs(splits.size());
         std::vector<Job> jobs(splits.size());
         for (std::size_t i = 0; i < splits.size(); ++i) {
-            outs[i] = unwritten(splits[i]->test.size());
+            outs[i] = unwritten(splits[i]->test.size(), output_width(output_, labels_.classes));
             jobs[i] = new_job(*splits[i], {}, outs[i].mutable_view());
         }
         prepared.predict(labels, jobs);

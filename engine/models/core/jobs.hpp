@@ -2,6 +2,7 @@
 
 #include "base/matrix.hpp"
 
+#include <foldspan/metric.hpp>
 #include <foldspan/prepared.hpp>
 
 #include <mutex>
@@ -36,6 +37,13 @@ private:
 Matrix rows_of(Features features, std::span<const Index> rows);
 
 bool has_gaps(Features features);
+
+/// Room for predictions, in which a cell that a model leaves out shows as NaN.
+inline Matrix unwritten(std::size_t rows, std::size_t cols) {
+    Matrix outputs(rows, cols);
+    std::fill_n(outputs.data(), rows * cols, undefined);
+    return outputs;
+}
 
 /// Throws Error unless this sum of the features' squares is finite.
 void require_finite_squares(double sum);

@@ -45,9 +45,7 @@ public:
                 SplitRows rows{{}, {labels, job.split->train}};
                 rows.origins.reserve(job.split->train.size() + job.split->test.size());
                 rows.origins = job.split->train;
-                std::vector<Index> places = place_test_rows(*job.split, rows.origins);
-                const FittedChain chain = transform(labels, rows, job);
-                serve(wanted, labels, rows, std::move(places), job);
+                const FittedChain chain = serve(wanted, labels, rows, job);
                 if (job.vectors != nullptr) {
                     chain.explain(*job.vectors);
                 }
@@ -59,10 +57,8 @@ protected:
     [[nodiscard]] const std::vector<Model>& candidates() const { return candidates_; }
     [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
-    /// Appends test rows to `origins`, and returns the place of each there.
-    virtual std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const = 0;
-    virtual void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, std::vector<Index> places,
-                       Job& job) const = 0;
+    /// Adds the test rows to the origins, which are the training rows so far. Returns the steps that it fitted.
+    virtual FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const = 0;
 
     FittedChain transform(const Labels& labels, SplitRows& rows, Job& job) const {
         const Split& split = *job.split;
@@ -100,19 +96,16 @@ public:
     using FitPerJob::FitPerJob;
 
 private:
-    std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const override {
-        origins.insert(origins.end(), split.test.begin(), split.test.end());
-        return {};
-    }
-
-    void serve(std::span<const Model> wanted, const Labels& /*labels*/, SplitRows& rows, std::vector<Index> /*places*/,
-               Job& job) const override {
+    FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
+        rows.origins.insert(rows.origins.end(), job.split->test.begin(), job.split->test.end());
+        FittedChain chain = transform(labels, rows, job);
         const Training training = rows.training(*job.split);
         const Rows train = training.features;
         const Rows test{train.data + train.rows * train.cols, job.split->test.size(), train.cols};
         for (std::size_t position = 0; position < wanted.size(); ++position) {
             fit_and_predict(wanted[position], training, test, job, position);
         }
+        return chain;
     }
 };
 
@@ -134,8 +127,7 @@ public:
         const Labels& first = targets.labels.front();
         Job lead = child_of(jobs.front());
         SplitRows rows{lead.split->train, {first, lead.split->train}};
-        const Split split{first_indices(rows.origins.size()), lead.split->counts,
-                          place_test_rows(*lead.split, rows.origins)};
+        const Split split = place_test_rows(*lead.split, rows.origins);
         transform(first, rows, lead);
         const std::vector<Index> others = data_rows(first, std::span(rows.origins).subspan(split.train.size()));
         const std::vector<PickedLabels> picked = mapped(targets.labels, [&](const Labels& labels) {
@@ -154,9 +146,10 @@ public:
     }
 
 private:
-    /// Training rows that are tested beside held-out ones are not repeated, since the matrix's shape picks the fast
-    /// path, and train scores must not move a held-out prediction.
-    std::vector<Index> place_test_rows(const Split& split, std::vector<Index>& origins) const override {
+    /// Appends test rows to `origins`, and returns the split among those. Training rows that are tested beside held-out
+    /// ones are not repeated, since the matrix's shape picks the fast path, and train scores must not move a held-out
+    /// prediction.
+    static Split place_test_rows(const Split& split, std::vector<Index>& origins) {
         const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
         const bool has_held_out = !std::ranges::all_of(split.test, is_trained);
         std::vector<Index> places;
@@ -168,18 +161,18 @@ private:
                 origins.push_back(row);
             }
         }
-        return places;
+        return {first_indices(split.train.size()), split.counts, std::move(places)};
     }
 
-    void serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, std::vector<Index> places,
-               Job& job) const override {
-        const std::size_t trained = job.split->train.size();
-        const Split split{first_indices(trained), job.split->counts, std::move(places)};
-        rows.labels.pad(data_rows(labels, std::span(rows.origins).subspan(trained)));
+    FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
+        const Split split = place_test_rows(*job.split, rows.origins);
+        FittedChain chain = transform(labels, rows, job);
+        rows.labels.pad(data_rows(labels, std::span(rows.origins).subspan(split.train.size())));
         Job inner = child_of(job);
         inner.split = &split;
         prepare_on(rows, wanted, job.context, true)->predict(rows.labels.view(), {&inner, 1});
         absorb(job, inner);
+        return chain;
     }
 
     static std::unique_ptr<Prepared> prepare_on(const SplitRows& rows, std::span<const Model> wanted,

@@ -48,10 +48,6 @@ Labels PickedLabels::view() const {
     return labels;
 }
 
-std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows) {
-    return labels.rows.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.rows, rows);
-}
-
 Split whole_split(const Training& training) {
     const std::size_t rows = training.features.rows;
     return {first_indices(rows), training.counts.empty() ? std::vector<Index>(rows, 1)
@@ -97,10 +93,6 @@ RowWeights::RowWeights(const Labels& labels, const Split& split, bool balance)
             unweighted_ = unweighted_ && factors_[label] == 1;
         }
     }
-}
-
-std::vector<double> RowWeights::weights() const {
-    return mapped(rows_.size(), [&](std::size_t position) { return weight(position); });
 }
 
 std::vector<double> RowWeights::root_weights() const {

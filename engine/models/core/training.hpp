@@ -44,7 +44,9 @@ private:
 };
 
 /// Where `rows` of `labels` lie in the Dataset.
-std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows);
+inline std::vector<Index> data_rows(const Labels& labels, std::span<const Index> rows) {
+    return labels.rows.empty() ? std::vector<Index>(rows.begin(), rows.end()) : gather(labels.rows, rows);
+}
 
 /// The split that trains on all rows of `training`, and tests on none.
 Split whole_split(const Training& training);
@@ -79,7 +81,9 @@ public:
     [[nodiscard]] double weight(std::size_t position) const {
         return factors_.empty() ? counts_[position] : counts_[position] * factors_[group(position)];
     }
-    [[nodiscard]] std::vector<double> weights() const;
+    [[nodiscard]] std::vector<double> weights() const {
+        return mapped(rows_.size(), [&](std::size_t position) { return weight(position); });
+    }
     [[nodiscard]] std::vector<double> root_weights() const;
     /// Of each row in the total.
     [[nodiscard]] std::vector<double> shares() const;

@@ -77,12 +77,6 @@ struct PlainFit {
     FeatureVectors tail_vectors;
 };
 
-Matrix unwritten(std::size_t rows, std::size_t cols) {
-    Matrix outputs(rows, cols);
-    std::fill_n(outputs.data(), rows * cols, undefined);
-    return outputs;
-}
-
 }  // namespace
 
 Explainer::Explainer(const Model& model, const Training& all, const metrics::StudyInfo& study, const Context& context)
