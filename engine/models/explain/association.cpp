@@ -12,9 +12,6 @@
 namespace foldspan::models {
 namespace {
 
-using kernels::Algebra;
-using kernels::Dense;
-
 /// What is tested: the units' means or, where the target varies within units, the rows less those means.
 class PermutationUnits {
 public:
@@ -84,9 +81,10 @@ private:
     std::vector<std::vector<Index>> blocks_;  ///< The cases that may be exchanged.
 };
 
+using Vectors = std::vector<std::vector<double>>;
+
 /// Orthonormal rows that span the target, or the classes' indicators. The first rises with the positive class.
-std::vector<std::vector<double>> contrasts_of(const Labels& labels, const PermutationUnits& cases,
-                                              const Algebra& algebra) {
+Vectors contrasts_of(const Labels& labels, const PermutationUnits& cases, const Algebra& algebra) {
     Matrix targets(labels.targets.size(), std::max<std::size_t>(labels.classes, 1));
     for (std::size_t row = 0; row < targets.rows(); ++row) {
         if (labels.classes == 0) {
@@ -97,7 +95,7 @@ std::vector<std::vector<double>> contrasts_of(const Labels& labels, const Permut
         }
     }
     const Matrix centred = cases.of(targets.view());
-    std::vector<std::vector<double>> contrasts;
+    Vectors contrasts;
     for (std::size_t col = 0; col < centred.cols(); ++col) {
         std::vector<double> contrast = mapped(centred.rows(), [&](std::size_t index) { return centred[index][col]; });
         kernels::extend_basis(algebra, contrasts, std::move(contrast));
@@ -153,96 +151,37 @@ private:
     double scale_;
 };
 
-class ColumnTest {
-public:
-    ColumnTest(const Training& training, const Context& context)
-        : algebra_(context.cpu, context.stop),
-          cases_(training),
-          contrasts_(contrasts_of(training, cases_, algebra_)),
-          columns_(training.features.cols),
-          random_(context.random) {
-        const Matrix cases = cases_.of(training.features);
-        const ColumnMoments moments = column_moments(cases.view(), std::vector<Index>(cases.rows(), 1));
-        packed_ = algebra_.pack_columns(kernels::centred(cases.view(), moments.means.data()));
-        order_ = indices_where(columns_, [&](Index col) { return moments.variances[col] > 0; });
-    }
+/// Packs the cases of the `features`, and lists the columns that are `varying`.
+kernels::Panels packed_cases(const Algebra& algebra, const PermutationUnits& units, Rows features,
+                             std::vector<Index>& varying) {
+    const Matrix cases = units.of(features);
+    const ColumnMoments moments = column_moments(cases.view(), std::vector<Index>(cases.rows(), 1));
+    varying = indices_where(features.cols, [&](Index col) { return moments.variances[col] > 0; });
+    return algebra.pack_columns(kernels::centred(cases.view(), moments.means.data()));
+}
 
-    Explanation::Association run(std::size_t permutations) {
-        if (contrasts_.empty() || cases_.freedom() <= contrasts_.size()) {
-            return {};
-        }
-        const Dense correlations = correlate({first_indices(cases_.size())});
-        std::vector<double> observed(columns_);
-        sum_squares(correlations.block(), observed);
-        std::ranges::stable_sort(order_, {}, [&](Index col) { return observed[col]; });
-
-        const std::vector<double> none(columns_, undefined);
-        Explanation::Association found{contrasts_.size() == 1 ? "t" : "F", permutations, none, none, none};
-        const auto tested = static_cast<double>(contrasts_.size());
-        for (const Index col : order_) {
-            const double rest = std::max(1 - observed[col], std::numeric_limits<double>::epsilon());
-            const double f = observed[col] / tested / rest * (static_cast<double>(cases_.freedom()) - tested);
-            found.statistic[col] = tested > 1 ? f : std::copysign(std::sqrt(f), correlations[0][col]);
-        }
-        count(permutations, observed).write(observed, order_, found);
-        return found;
-    }
-
-private:
-    /// Of each column with each contrast, for one permutation after another.
-    [[nodiscard]] Dense correlate(const std::vector<std::vector<Index>>& permutations) const {
-        Dense moved(permutations.size() * contrasts_.size(), cases_.size());
-        std::size_t row = 0;
-        for (const std::vector<Index>& sources : permutations) {
-            for (const std::vector<double>& contrast : contrasts_) {
-                std::ranges::transform(sources, moved[row++], [&](Index source) { return contrast[source]; });
-            }
-        }
-        Dense correlations(moved.rows(), columns_);
-        algebra_.multiply(moved.block().by_rows(), packed_.factor(), correlations.block());
-        return correlations;
-    }
-
-    static void sum_squares(const kernels::Block& correlations, std::vector<double>& sums) {
-        std::ranges::fill(sums, 0);
-        for (std::size_t row = 0; row < correlations.rows; ++row) {
-            std::transform(sums.begin(), sums.end(), correlations[row], sums.begin(),
-                           [](double sum, double r) { return sum + r * r; });
+/// Of each column with each contrast, for one permutation after another.
+Dense correlate(const Algebra& algebra, const kernels::Panels& columns, const Vectors& contrasts,
+                const std::vector<std::vector<Index>>& permutations) {
+    Dense moved(permutations.size() * contrasts.size(), contrasts.front().size());
+    std::size_t row = 0;
+    for (const std::vector<Index>& sources : permutations) {
+        for (const std::vector<double>& contrast : contrasts) {
+            std::ranges::transform(sources, moved[row++], [&](Index source) { return contrast[source]; });
         }
     }
+    Dense correlations(moved.rows(), columns.factor().lanes);
+    algebra.multiply(moved.block().by_rows(), columns.factor(), correlations.block());
+    return correlations;
+}
 
-    [[nodiscard]] NullCounts count(std::size_t permutations, std::span<const double> observed) const {
-        constexpr std::size_t together = 48;
-        const std::size_t width = contrasts_.size();
-        const std::size_t step = std::max<std::size_t>(together / width, 1);
-        const std::size_t parts = std::min(current_threads(), permutations / step + 1);
-        std::vector counts(parts,
-                           NullCounts(columns_, static_cast<double>(cases_.freedom()) / static_cast<double>(width)));
-        for_each_index(parts, [&](std::size_t part) {
-            std::vector<double> permuted(columns_);
-            for (std::size_t first = part * step; first < permutations; first += parts * step) {
-                algebra_.throw_if_stopped();
-                const auto drawn = mapped(std::min(step, permutations - first),
-                                          [&](std::size_t i) { return cases_.permuted(random_.fork(first + i)); });
-                const Dense correlations = correlate(drawn);
-                for (std::size_t i = 0; i < drawn.size(); ++i) {
-                    sum_squares(correlations.block().rows_from(i * width, width), permuted);
-                    counts[part].add(permuted, observed, order_);
-                }
-            }
-        });
-        std::for_each(counts.begin() + 1, counts.end(), [&](const NullCounts& more) { counts.front().add(more); });
-        return counts.front();
+void sum_squares(const Block& correlations, std::vector<double>& sums) {
+    std::ranges::fill(sums, 0);
+    for (std::size_t row = 0; row < correlations.rows; ++row) {
+        std::transform(sums.begin(), sums.end(), correlations[row], sums.begin(),
+                       [](double sum, double r) { return sum + r * r; });
     }
-
-    Algebra algebra_;
-    PermutationUnits cases_;
-    std::vector<std::vector<double>> contrasts_;
-    std::size_t columns_;
-    Random random_;
-    kernels::Panels packed_;
-    std::vector<Index> order_;  ///< The columns that vary.
-};
+}
 
 }  // namespace
 
@@ -259,7 +198,51 @@ void finish_corrections(std::vector<Index> order, std::span<double> p_adjusted, 
 }
 
 Explanation::Association test_columns(const Training& training, std::size_t permutations, const Context& context) {
-    return ColumnTest(training, context).run(permutations);
+    const Algebra algebra(context.cpu, context.stop);
+    const PermutationUnits cases(training);
+    const Vectors contrasts = contrasts_of(training, cases, algebra);
+    const std::size_t width = contrasts.size();
+    const std::size_t cols = training.features.cols;
+    if (width == 0 || cases.freedom() <= width) {
+        return {};
+    }
+    std::vector<Index> order;
+    const kernels::Panels packed = packed_cases(algebra, cases, training.features, order);
+    const Dense correlations = correlate(algebra, packed, contrasts, {first_indices(cases.size())});
+    std::vector<double> observed(cols);
+    sum_squares(correlations.block(), observed);
+    std::ranges::stable_sort(order, {}, [&](Index col) { return observed[col]; });
+
+    const std::vector<double> none(cols, undefined);
+    Explanation::Association found{width == 1 ? "t" : "F", permutations, none, none, none};
+    const auto tested = static_cast<double>(width);
+    const auto freedom = static_cast<double>(cases.freedom());
+    for (const Index col : order) {
+        const double rest = std::max(1 - observed[col], std::numeric_limits<double>::epsilon());
+        const double f = observed[col] / tested / rest * (freedom - tested);
+        found.statistic[col] = width > 1 ? f : std::copysign(std::sqrt(f), correlations[0][col]);
+    }
+
+    constexpr std::size_t together = 48;
+    const std::size_t step = std::max<std::size_t>(together / width, 1);
+    const std::size_t parts = std::min(current_threads(), permutations / step + 1);
+    std::vector counts(parts, NullCounts(cols, freedom / tested));
+    for_each_index(parts, [&](std::size_t part) {
+        std::vector<double> permuted(cols);
+        for (std::size_t first = part * step; first < permutations; first += parts * step) {
+            algebra.throw_if_stopped();
+            const auto drawn = mapped(std::min(step, permutations - first),
+                                      [&](std::size_t i) { return cases.permuted(context.random.fork(first + i)); });
+            const Dense by_chance = correlate(algebra, packed, contrasts, drawn);
+            for (std::size_t i = 0; i < drawn.size(); ++i) {
+                sum_squares(by_chance.block().rows_from(i * width, width), permuted);
+                counts[part].add(permuted, observed, order);
+            }
+        }
+    });
+    std::for_each(counts.begin() + 1, counts.end(), [&](const NullCounts& more) { counts.front().add(more); });
+    counts.front().write(observed, order, found);
+    return found;
 }
 
 }  // namespace foldspan::models
