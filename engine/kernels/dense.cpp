@@ -68,11 +68,6 @@ Panels Algebra::pack_columns(const Selection& source) const {
     return panels;
 }
 
-Panels Algebra::pack_columns(const Block& source) const {
-    const std::vector<double> zeros(source.cols);
-    return pack_columns(centred(source, zeros.data()));
-}
-
 Panels Algebra::pack_rows(const Selection& source) const {
     Panels panels(source.count, source.cols);
     packing().pack_rows(source, panels.factor());

@@ -138,9 +138,14 @@ public:
     void copy_transposed(const Selection& source, const Block& out) const {
         packing().pack_rows(source, out.by_columns());
     }
+    void copy_transposed(const Block& source, const Block& out) const {
+        copy_transposed(centred(source, std::vector<double>(source.cols).data()), out);
+    }
     /// A factor whose lanes are the columns, or the rows, of `source`.
     [[nodiscard]] Panels pack_columns(const Selection& source) const;
-    [[nodiscard]] Panels pack_columns(const Block& source) const;
+    [[nodiscard]] Panels pack_columns(const Block& source) const {
+        return pack_columns(centred(source, std::vector<double>(source.cols).data()));
+    }
     [[nodiscard]] Panels pack_rows(const Selection& source) const;
     [[nodiscard]] Panels pack_rows(const Block& source, const double* factors = nullptr) const;
     /// See RowSumKernels.

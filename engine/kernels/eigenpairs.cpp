@@ -76,13 +76,10 @@ std::vector<double> largest_values(const Tridiagonal& matrix, double norm, std::
 
 /// The length of (T - value I) vector, as a share of `norm`.
 double residual_of(const Tridiagonal& matrix, double value, const double* vector, double norm) {
-    const std::vector<double>& off = matrix.off_diagonal();
-    double squares = 0;
-    for (std::size_t i = 0; i < off.size(); ++i) {
-        const double entry = (matrix.diagonal()[i] - value) * vector[i] + (i > 0 ? off[i - 1] * vector[i - 1] : 0) +
-                             (i + 1 < off.size() ? off[i] * vector[i + 1] : 0);
-        squares += (entry / norm) * (entry / norm);
-    }
+    std::vector<double> image(matrix.diagonal().size());
+    matrix.multiply(vector, image.data());
+    const double squares =
+        sum_over(image.size(), [&](std::size_t i) { return std::pow((image[i] - value * vector[i]) / norm, 2); });
     return std::sqrt(squares);
 }
 
@@ -215,7 +212,7 @@ Eigenpairs leading_eigenpairs(const Algebra& algebra, const Block& matrix, std::
             // The matrix is read along its rows, which is the order of memory.
             const Dense images(matrix.rows, vectors.rows);
             algebra.multiply(matrix.by_rows(), algebra.pack_rows(vectors).factor(), images.block());
-            algebra.copy_transposed(centred(images.block(), std::vector<double>(vectors.rows).data()), out);
+            algebra.copy_transposed(images.block(), out);
         };
         if (auto pairs = leading_eigenpairs(algebra, product, matrix.rows, count, matrix.rows / 3)) {
             return std::move(*pairs);

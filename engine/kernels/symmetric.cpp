@@ -206,10 +206,6 @@ std::vector<double> Tridiagonal::pivots(double shift) const {
     return values;
 }
 
-bool Tridiagonal::is_definite(double shift) const {
-    return std::ranges::all_of(pivots(shift), [](double pivot) { return pivot > 0; });
-}
-
 void Tridiagonal::solve(double shift, const Block& vectors) const {
     const std::vector<double> pivot = pivots(shift);
     std::vector<double> ratios(size_);

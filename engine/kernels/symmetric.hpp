@@ -32,7 +32,9 @@ public:
     void multiply(const double* vector, double* out) const;
 
     /// Whether T + shift I is positive definite.
-    [[nodiscard]] bool is_definite(double shift) const;
+    [[nodiscard]] bool is_definite(double shift) const {
+        return std::ranges::all_of(pivots(shift), [](double pivot) { return pivot > 0; });
+    }
     /// Solves (T + shift I) x = row in each row of `vectors`. It is stable if that matrix is positive definite.
     void solve(double shift, const Block& vectors) const;
 

@@ -31,12 +31,9 @@ void check_parameters(const RegistryEntry& entry) {
         if (std::ranges::count(entry.parameters, parameter.name, &Parameter::name) > 1) {
             throw_error("{} declares its parameter {} twice", entry.name, parameter.name);
         }
-        try {
-            if (!parameter.default_value.empty()) {
-                const Axis checked(parameter, read_values(parameter.default_value));
-            }
-        } catch (const Error& error) {
-            throw_error("{} has a bad default for {}: {}", entry.name, parameter.name, error.what());
+        if (!parameter.default_value.empty()) {
+            placing_errors(fmt::format("{} has a bad default for {}", entry.name, parameter.name),
+                           [&] { const Axis checked(parameter, read_values(parameter.default_value)); });
         }
     }
 }

@@ -122,11 +122,7 @@ std::string tree_words(const ModelFacts& facts, const SpecTree& tree, std::set<s
         return part_words(facts, tree, cited);
     }
     if (tree.name == models::pipeline_joint.name) {
-        std::string words;
-        for (const SpecTree& child : tree.children) {
-            words += (words.empty() ? "" : "; then ") + of(child);
-        }
-        return words;
+        return joined(mapped(tree.children, of), "; then ");
     }
     if (tree.name == models::choice_node) {
         return "a choice of " + joined(mapped(tree.children, of), ", or ");

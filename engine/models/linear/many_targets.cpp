@@ -165,11 +165,7 @@ RotatedSystem::RotatedSystem(const Algebra& algebra, const SplitSystem& system)
     : tridiagonal(algebra, system.products.features.block()),
       rotation(tridiagonal),
       tested(system.tested.cols(), system.size()) {
-    for (std::size_t row = 0; row < system.size(); ++row) {
-        for (std::size_t col = 0; col < tested.rows(); ++col) {
-            tested[col][row] = system.tested[row][col];
-        }
-    }
+    algebra.copy_transposed(system.tested.block(), tested.block());
     rotation.rotate(tested.block());
 }
 

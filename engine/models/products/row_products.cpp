@@ -263,8 +263,7 @@ Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> req
             factors[place] = own.design.factors.data();
         });
         const Dense columns = scaled_products(algebra, design_.all(), factors, stacked.rows_from(0, count));
-        const std::vector<double> zeros(count);
-        algebra.copy_transposed(kernels::centred(columns.block(), zeros.data()), products);
+        algebra.copy_transposed(columns.block(), products);
         return products;
     }
     const Block slopes = room.slopes.block().rows_from(0, count);
