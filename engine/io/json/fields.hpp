@@ -9,9 +9,9 @@
 
 /// The keys of the JSON format, each stated once for the writer and the reader. An `io` offers:
 ///
-/// - field(key, value): always there.
-/// - extra(key, value): left out where it is empty or undefined. Keys added to a released format must be of this kind,
-///   or older files would no longer open.
+/// - field(key, value, ...): always there. As with extra(), more keys may follow, each with its value.
+/// - extra(key, value, ...): left out where it is empty or undefined. Keys added to a released format must be of this
+///   kind, or older files would no longer open.
 /// - nonzero(key, number): likewise, left out where it is 0.
 /// - nullable(key, count): null stands for 0.
 /// - keyed(key, list): an object with one member for each element, under the element's `name`.
@@ -44,103 +44,68 @@ inline Names names_of(Output /*tag*/) {
 }
 
 void describe(auto& io, Is<FeatureColumns> auto& columns) {
-    io.extra("names", columns.names);
-    io.extra("positions", columns.positions);
-    io.extra("stretches", columns.stretches);
-    io.extra("levels", columns.levels);
+    io.extra("names", columns.names, "positions", columns.positions);
+    io.extra("stretches", columns.stretches, "levels", columns.levels);
 }
 
 void describe(auto& io, Is<DataSummary> auto& data) {
-    io.field("name", data.name);
-    io.field("rows", data.rows);
-    io.field("features", data.features);
+    io.field("name", data.name, "rows", data.rows, "features", data.features);
     io.nullable("groups", data.groups);
     io.field("task", data.task);
-    io.extra("classes", data.classes);
-    io.extra("class_rows", data.class_rows);
-    io.extra("positive", data.positive);
+    io.extra("classes", data.classes, "class_rows", data.class_rows, "positive", data.positive);
     io.field("target", data.target);
-    io.extra("unit", data.unit);
-    io.extra("group", data.group);
-    io.field("checksum", data.checksum);
-    io.field("notices", data.notices);
-    io.extra("columns", data.columns);
-    io.extra("missing_values", data.missing_values);
-    io.extra("selection", data.selection);
+    io.extra("unit", data.unit, "group", data.group);
+    io.field("checksum", data.checksum, "notices", data.notices);
+    io.extra("columns", data.columns, "missing_values", data.missing_values, "selection", data.selection);
 }
 
 /// A result keeps its seed here too.
 void describe(auto& io, Is<PlanSummary> auto& plan, auto&... seed) {
-    io.field("kind", plan.kind);
-    io.field("splits", plan.splits);
+    io.field("kind", plan.kind, "splits", plan.splits);
     (io.field("seed", seed), ...);
     io.field("repeats", plan.repeats);
     io.nullable("folds", plan.folds);
     io.field("stratified", plan.stratified);
-    io.extra("test_share", plan.test_share);
-    io.extra("gap", plan.gap);
-    io.extra("test_rows", plan.test_rows);
-    io.extra("bootstrap", plan.bootstrap);
-    io.extra("redrawn", plan.redrawn);
-    io.extra("window", plan.window);
+    io.extra("test_share", plan.test_share, "gap", plan.gap, "test_rows", plan.test_rows);
+    io.extra("bootstrap", plan.bootstrap, "redrawn", plan.redrawn, "window", plan.window);
     io.nonzero("time_gap", plan.time_gap);
     io.extra("runs_forward", plan.runs_forward);
     io.nonzero("unlike_share", plan.unlike_share);
-    io.extra("added_folds", plan.added_folds);
-    io.extra("added_repeats", plan.added_repeats);
+    io.extra("added_folds", plan.added_folds, "added_repeats", plan.added_repeats);
 }
 
 void describe(auto& io, Is<Statistics> auto& statistics) {
-    io.field("seed", statistics.seed);
-    io.field("level", statistics.level);
-    io.field("interval", statistics.interval);
-    io.field("compare", statistics.compare);
-    io.field("metric", statistics.metric);
-    io.field("resamples", statistics.resamples);
-    io.field("equivalence", statistics.equivalence);
-    io.extra("specificity", statistics.specificity);
-    io.extra("control", statistics.control);
-    io.extra("only", statistics.only);
+    io.field("seed", statistics.seed, "level", statistics.level, "interval", statistics.interval);
+    io.field("compare", statistics.compare, "metric", statistics.metric);
+    io.field("resamples", statistics.resamples, "equivalence", statistics.equivalence);
+    io.extra("specificity", statistics.specificity, "control", statistics.control, "only", statistics.only);
 }
 
 void describe_estimates(auto& io, auto& estimates) {
-    io.field("estimate", estimates.estimate);
-    io.field("low", estimates.low);
-    io.field("high", estimates.high);
+    io.field("estimate", estimates.estimate, "low", estimates.low, "high", estimates.high);
 }
 
 void describe_estimate(auto& io, auto& estimate) {
     describe_estimates(io, estimate);
     io.field("method", estimate.method);
-    io.extra("note", estimate.note);
-    io.extra("monte_carlo_error", estimate.monte_carlo_error);
+    io.extra("note", estimate.note, "monte_carlo_error", estimate.monte_carlo_error);
 }
 
 void describe(auto& io, Is<Estimate> auto& estimate) { describe_estimate(io, estimate); }
 
 void describe(auto& io, Is<MetricResult> auto& metric) {
     describe_estimate(io, metric);
-    io.field("better", metric.better);
-    io.field("fold_mean", metric.fold_mean);
-    io.field("fold_sd", metric.fold_sd);
-    io.extra("point632", metric.point632);
-    io.extra("point632_plus", metric.point632_plus);
-    io.extra("train_mean", metric.train_mean);
+    io.field("better", metric.better, "fold_mean", metric.fold_mean, "fold_sd", metric.fold_sd);
+    io.extra("point632", metric.point632, "point632_plus", metric.point632_plus, "train_mean", metric.train_mean);
     io.field("per_split", metric.per_split);
     io.extra("train_per_split", metric.train_per_split);
 }
 
 void describe(auto& io, Is<ClassResult> auto& result) {
-    io.field("precision", result.precision);
-    io.field("recall", result.recall);
-    io.field("f1", result.f1);
-    io.field("support", result.support);
+    io.field("precision", result.precision, "recall", result.recall, "f1", result.f1, "support", result.support);
 }
 
-void describe(auto& io, Is<Tally> auto& tally) {
-    io.field("text", tally.text);
-    io.field("splits", tally.splits);
-}
+void describe(auto& io, Is<Tally> auto& tally) { io.field("text", tally.text, "splits", tally.splits); }
 
 void describe(auto& io, Is<TuningCurve> auto& curve) {
     io.field("values", curve.values);
@@ -150,57 +115,39 @@ void describe(auto& io, Is<TuningCurve> auto& curve) {
 }
 
 void describe(auto& io, Is<TunedParameter> auto& parameter) {
-    io.field("name", parameter.name);
-    io.field("chosen", parameter.chosen);
-    io.field("on_edge", parameter.on_edge);
+    io.field("name", parameter.name, "chosen", parameter.chosen, "on_edge", parameter.on_edge);
     io.extra("curve", parameter.curve);
 }
 
 void describe(auto& io, Is<PermutationTest> auto& test) {
-    io.field("p", test.p);
-    io.field("metric", test.metric);
-    io.field("observed", test.observed);
-    io.extra("scheme", test.scheme);
-    io.extra("fixed_folds", test.fixed_folds);
+    io.field("p", test.p, "metric", test.metric, "observed", test.observed);
+    io.extra("scheme", test.scheme, "fixed_folds", test.fixed_folds);
     io.field("scores", test.scores);
 }
 
 void describe(auto& io, Is<Curve> auto& curve) {
-    io.field("name", curve.name);
-    io.field("area", curve.area);
-    io.field("x", curve.x);
-    io.field("y", curve.y);
+    io.field("name", curve.name, "area", curve.area, "x", curve.x, "y", curve.y);
 }
 
 void describe(auto& io, Is<Plots> auto& plots) {
-    io.extra("roc", plots.roc);
-    io.extra("precision_recall", plots.precision_recall);
-    io.extra("truth", plots.truth);
-    io.extra("predicted", plots.predicted);
-    io.extra("low", plots.low);
-    io.extra("high", plots.high);
-    io.extra("reliability", plots.reliability);
+    io.extra("roc", plots.roc, "precision_recall", plots.precision_recall, "truth", plots.truth);
+    io.extra("predicted", plots.predicted, "low", plots.low, "high", plots.high, "reliability", plots.reliability);
 }
 
 void describe(auto& io, Is<Explanation::Estimates> auto& estimates) { describe_estimates(io, estimates); }
 
 void describe(auto& io, Is<Explanation::Coefficients> auto& output) {
-    io.field("name", output.name);
-    io.field("intercept", output.intercept);
+    io.field("name", output.name, "intercept", output.intercept);
     describe_estimates(io, output);
 }
 
 void describe(auto& io, Is<Explanation::Association> auto& association) {
-    io.field("test", association.test);
-    io.field("permutations", association.permutations);
-    io.field("statistic", association.statistic);
-    io.field("p_adjusted", association.p_adjusted);
-    io.field("q", association.q);
+    io.field("test", association.test, "permutations", association.permutations);
+    io.field("statistic", association.statistic, "p_adjusted", association.p_adjusted, "q", association.q);
 }
 
 void describe(auto& io, Is<Explanation::Band> auto& band) {
-    io.field("from", band.from);
-    io.field("to", band.to);
+    io.field("from", band.from, "to", band.to);
     describe_estimates(io, band);
 }
 
@@ -208,16 +155,11 @@ void describe(auto& io, Is<Explanation::Samples> auto& samples) {
     io.field("rows", samples.rows);
     io.extra("names", samples.names);
     io.field("targets", samples.targets);
-    io.extra("q", samples.q);
-    io.extra("t2", samples.t2);
-    io.extra("q_limit", samples.q_limit);
-    io.extra("t2_limit", samples.t2_limit);
+    io.extra("q", samples.q, "t2", samples.t2, "q_limit", samples.q_limit, "t2_limit", samples.t2_limit);
 }
 
 void describe(auto& io, Is<Explanation::Component> auto& component) {
-    io.field("name", component.name);
-    io.field("r2x", component.r2x);
-    io.field("scores", component.scores);
+    io.field("name", component.name, "r2x", component.r2x, "scores", component.scores);
     io.extra("loadings", component.loadings);
 }
 
@@ -228,31 +170,21 @@ void describe(auto& io, Is<Explanation::Outlier> auto& outlier) {
 }
 
 void describe(auto& io, Is<Explanation::Spectrum> auto& spectrum) {
-    io.field("name", spectrum.name);
-    io.field("mean", spectrum.mean);
-    io.field("sd", spectrum.sd);
+    io.field("name", spectrum.name, "mean", spectrum.mean, "sd", spectrum.sd);
 }
 
 void describe(auto& io, Is<Explanation> auto& explanation) {
     io.field("features", explanation.features);
-    io.extra("settings", explanation.settings);
-    io.extra("coefficients", explanation.coefficients);
+    io.extra("settings", explanation.settings, "coefficients", explanation.coefficients);
     io.field("in_input_units", explanation.in_input_units);
-    io.extra("vip", explanation.vip);
-    io.extra("selectivity_ratio", explanation.selectivity_ratio);
-    io.extra("impurity_gain", explanation.impurity_gain);
-    io.extra("kept", explanation.kept);
-    io.extra("association", explanation.association);
-    io.extra("reliance_loss", explanation.reliance_loss);
-    io.field("reliance", explanation.reliance);
-    io.field("samples", explanation.samples);
-    io.extra("components", explanation.components);
-    io.extra("rotated", explanation.rotated);
-    io.extra("r2x", explanation.r2x);
-    io.extra("r2y", explanation.r2y);
+    io.extra("vip", explanation.vip, "selectivity_ratio", explanation.selectivity_ratio);
+    io.extra("impurity_gain", explanation.impurity_gain, "kept", explanation.kept);
+    io.extra("association", explanation.association, "reliance_loss", explanation.reliance_loss);
+    io.field("reliance", explanation.reliance, "samples", explanation.samples);
+    io.extra("components", explanation.components, "rotated", explanation.rotated);
+    io.extra("r2x", explanation.r2x, "r2y", explanation.r2y);
     io.field("outliers", explanation.outliers);
-    io.extra("spectra", explanation.spectra);
-    io.extra("notes", explanation.notes);
+    io.extra("spectra", explanation.spectra, "notes", explanation.notes);
 }
 
 void describe(auto& io, Is<LearningCurve> auto& curve) {
@@ -263,53 +195,34 @@ void describe(auto& io, Is<LearningCurve> auto& curve) {
 }
 
 void describe(auto& io, Is<ModelResult> auto& model) {
-    io.field("name", model.name);
-    io.field("identity", model.identity);
-    io.field("failed_splits", model.failed_splits);
+    io.field("name", model.name, "identity", model.identity, "failed_splits", model.failed_splits);
     io.extra("failures", model.failures);
     io.keyed("metrics", model.metrics);
     io.keyed("per_class", model.per_class);
-    io.extra("confusion", model.confusion);
-    io.extra("tuning", model.tuning);
-    io.extra("permutation", model.permutation);
-    io.extra("prediction_level", model.prediction_level);
+    io.extra("confusion", model.confusion, "tuning", model.tuning);
+    io.extra("permutation", model.permutation, "prediction_level", model.prediction_level);
     io.field("plots", model.plots);
-    io.extra("explanation", model.explanation);
-    io.extra("learning_curve", model.learning_curve);
+    io.extra("explanation", model.explanation, "learning_curve", model.learning_curve);
 }
 
 void describe(auto& io, Is<Comparison> auto& comparison) {
-    io.field("a", comparison.a);
-    io.field("b", comparison.b);
-    io.field("metric", comparison.metric);
-    io.field("test", comparison.test);
-    io.field("difference", comparison.difference);
-    io.field("low", comparison.low);
-    io.field("high", comparison.high);
-    io.field("p", comparison.p);
-    io.field("p_adjusted", comparison.p_adjusted);
-    io.extra("a_better", comparison.a_better);
-    io.extra("equivalent", comparison.equivalent);
-    io.extra("b_better", comparison.b_better);
-    io.extra("note", comparison.note);
-    io.extra("monte_carlo_error", comparison.monte_carlo_error);
+    io.field("a", comparison.a, "b", comparison.b, "metric", comparison.metric);
+    io.field("test", comparison.test, "difference", comparison.difference, "low", comparison.low);
+    io.field("high", comparison.high, "p", comparison.p, "p_adjusted", comparison.p_adjusted);
+    io.extra("a_better", comparison.a_better, "equivalent", comparison.equivalent, "b_better", comparison.b_better);
+    io.extra("note", comparison.note, "monte_carlo_error", comparison.monte_carlo_error);
 }
 
 void describe(auto& io, Is<Winner> auto& winner) {
-    io.field("model", winner.model);
-    io.field("metric", winner.metric);
+    io.field("model", winner.model, "metric", winner.metric);
     describe_estimate(io, winner);
 }
 
 void describe(auto& io, Is<Across> auto& across) {
-    io.field("data_sets", across.data_sets);
-    io.field("models", across.models);
-    io.field("better", across.better);
-    io.field("scores", across.scores);
-    io.field("mean_ranks", across.mean_ranks);
+    io.field("data_sets", across.data_sets, "models", across.models, "better", across.better);
+    io.field("scores", across.scores, "mean_ranks", across.mean_ranks);
     io.object("friedman", [&](auto& friedman) {
-        friedman.field("statistic", across.friedman_statistic);
-        friedman.field("p", across.friedman_p);
+        friedman.field("statistic", across.friedman_statistic, "p", across.friedman_p);
         friedman.extra("method", across.friedman_method);
     });
     io.field("critical_difference", across.critical_difference);
@@ -317,46 +230,30 @@ void describe(auto& io, Is<Across> auto& across) {
 
 void describe(auto& io, Is<Problems::Scores> auto& scores) {
     describe_estimates(io, scores);
-    io.field("method", scores.method);
-    io.field("better", scores.better);
+    io.field("method", scores.method, "better", scores.better);
 }
 
 void describe(auto& io, Is<Problems::Model> auto& model) {
-    io.field("name", model.name);
-    io.field("identity", model.identity);
+    io.field("name", model.name, "identity", model.identity);
     io.keyed("metrics", model.metrics);
     io.field("failed_splits", model.failed_splits);
     io.extra("choices", model.choices);
-    io.object_if("permutation", !model.p.empty(), [&](auto& test) {
-        test.field("p", model.p);
-        test.field("p_adjusted", model.p_adjusted);
-        test.field("q", model.q);
-    });
+    io.object_if("permutation", !model.p.empty(),
+                 [&](auto& test) { test.field("p", model.p, "p_adjusted", model.p_adjusted, "q", model.q); });
 }
 
 void describe(auto& io, Is<Problems> auto& problems) {
-    io.field("kind", problems.kind);
-    io.field("names", problems.names);
-    io.extra("positions", problems.positions);
-    io.extra("permutations", problems.permutations);
-    io.object_if("best", !problems.best.name.empty(), [&](auto& best) {
-        best.field("name", problems.best.name);
-        best.field("columns", problems.best.columns);
-    });
+    io.field("kind", problems.kind, "names", problems.names);
+    io.extra("positions", problems.positions, "permutations", problems.permutations);
+    io.object_if("best", !problems.best.name.empty(),
+                 [&](auto& best) { best.field("name", problems.best.name, "columns", problems.best.columns); });
     io.field("models", problems.models);
 }
 
 void describe(auto& io, Is<RunFacts> auto& run) {
-    io.field("version", run.version);
-    io.field("cpu_level", run.cpu_level);
-    io.field("threads", run.threads);
-    io.field("ranks", run.ranks);
-    io.field("seconds", run.seconds);
-    io.field("model_seconds", run.model_seconds);
-    io.field("splits_computed", run.splits_computed);
-    io.field("splits_reused", run.splits_reused);
-    io.field("fallbacks", run.fallbacks);
-    io.field("warnings", run.warnings);
+    io.field("version", run.version, "cpu_level", run.cpu_level, "threads", run.threads, "ranks", run.ranks);
+    io.field("seconds", run.seconds, "model_seconds", run.model_seconds, "splits_computed", run.splits_computed);
+    io.field("splits_reused", run.splits_reused, "fallbacks", run.fallbacks, "warnings", run.warnings);
 }
 
 /// All but `format`. A comparison across data sets has no one data set or plan.
@@ -368,13 +265,9 @@ void describe_result(auto& io, auto& result, bool has_data) {
     }
     io.field("statistics", result.statistics);
     io.extra("methods_revision", result.methods_revision);
-    io.field("models", result.models);
-    io.field("comparisons", result.comparisons);
-    io.extra("winner", result.winner);
-    io.extra("across", result.across);
-    io.extra("problems", result.problems);
-    io.field("warnings", result.warnings);
-    io.field("run", result.run);
+    io.field("models", result.models, "comparisons", result.comparisons);
+    io.extra("winner", result.winner, "across", result.across, "problems", result.problems);
+    io.field("warnings", result.warnings, "run", result.run);
     if constexpr (!IsNested) {
         io.extra("results", result.results);
     }

@@ -41,11 +41,19 @@ public:
         return found == node_->children.end() ? nullptr : &*found;
     }
 
-    void field(std::string_view key, auto& value) const { member(key).read(value); }
+    void field(std::string_view key, auto& value, auto&... more) const {
+        member(key).read(value);
+        if constexpr (sizeof...(more) > 0) {
+            field(more...);
+        }
+    }
 
-    void extra(std::string_view key, auto& value) const {
+    void extra(std::string_view key, auto& value, auto&... more) const {
         if (has_value(key)) {
             field(key, value);
+        }
+        if constexpr (sizeof...(more) > 0) {
+            extra(more...);
         }
     }
 

@@ -38,14 +38,20 @@ public:
         flush();
     }
 
-    void field(std::string_view key, const auto& value) {
+    void field(std::string_view key, const auto& value, const auto&... more) {
         start_member(key);
         write(value);
+        if constexpr (sizeof...(more) > 0) {
+            field(more...);
+        }
     }
 
-    void extra(std::string_view key, const auto& value) {
+    void extra(std::string_view key, const auto& value, const auto&... more) {
         if (!is_absent(value)) {
             field(key, value);
+        }
+        if constexpr (sizeof...(more) > 0) {
+            extra(more...);
         }
     }
 
