@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "io/datasets/spelling.hpp"
-#include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
 #include <cctype>
@@ -33,8 +32,6 @@ std::optional<std::string_view> part_of(std::string_view name, const NamePart& p
     }
     return name.substr(0, name.find(part.separator, start)).substr(begin);
 }
-
-constexpr std::string_view transpose_hint = "If each column is a sample, give FileFormat::transpose.";
 
 Field find_target(const Inputs& inputs, const ColumnSelector& selector, const ReadOptions& options) {
     const Table& table = inputs.labels();
@@ -124,52 +121,6 @@ void drop_rows_without_target(const Table& table, std::size_t column, std::vecto
     remarks.notices.push_back(fmt::format(
         "Left out {} with no {}, starting at {}{}.", counted(dropped, "row"), in_quotes(table.names()[column]),
         table.place(first).substr(table.file().size() + 2), mark.empty() ? "" : ", which holds " + in_quotes(mark)));
-}
-
-void read_classes(const Table& table, std::size_t column, bool guessed, Outcomes& outcomes, Remarks& remarks) {
-    Factor factor = read_factor(table, outcomes.rows, column);
-    const std::string& name = table.names()[column];
-    const std::size_t count = factor.levels.size();
-    if (count > read_limits::classes) {
-        throw_error("{}: {} has {} classes; the limit is {}. Check that it is the column to predict.", table.file(),
-                    in_quotes(name), count, read_limits::classes);
-    }
-    if (guessed && count > 2 && count == outcomes.rows.size()) {
-        throw_error("{}: every row has its own {}, such as {}, so there are no classes to learn. {}", table.file(),
-                    in_quotes(name), in_quotes(factor.levels.front()),
-                    column == 0 ? transpose_hint : "Check that it is the column to predict.");
-    }
-    unify_spelling(factor, name, remarks);
-    outcomes.targets.assign(factor.codes.begin(), factor.codes.end());
-    outcomes.classes = std::move(factor.levels);
-}
-
-void read_targets(const Table& table, std::size_t column, std::optional<Task> task, const Census& census,
-                  Outcomes& outcomes, Remarks& remarks) {
-    const bool guessed = !task;
-    const bool is_declared =
-        std::ranges::count(table.grid().nominal, column) + std::ranges::count(table.grid().textual, column) > 0;
-    if (guessed && (census.numbers == 0 || census.words > census.numbers || is_declared)) {
-        task = Task::classification;
-    }
-    if (task != Task::classification) {
-        outcomes.targets = read_numbers(table, outcomes.rows, column, Table::Infinities::refuse,
-                                        " If the column holds classes, give ReadOptions::task = Task::classification.");
-    }
-    outcomes.task = task ? *task : task_of_numbers(outcomes.targets, table.names()[column], remarks);
-    if (outcomes.task == Task::classification) {
-        read_classes(table, column, guessed, outcomes, remarks);
-    }
-}
-
-Factor read_groups(const Table& table, std::span<const Index> rows, std::size_t column, Remarks& remarks) {
-    Factor factor = read_factor(table, rows, column);
-    if (const auto gap = std::ranges::find(factor.codes, Factor::gap); gap != factor.codes.end()) {
-        throw Error(table.place(rows[static_cast<std::size_t>(gap - factor.codes.begin())], column) +
-                    ": the group is missing. Give every row a group; a row that stands alone needs a name of its own.");
-    }
-    unify_spelling(factor, table.names()[column], remarks);
-    return factor;
 }
 
 }  // namespace
@@ -274,22 +225,30 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
         conditions.push_back("whose " + filtered.names()[column] + " was " + joined(values, " or "));
     }
     const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
-    const Census census = roles.targets.empty() ? take_census(targets, outcomes.rows, {&target, 1}).front() : Census();
-    if (census.gaps == outcomes.rows.size()) {
+    const std::vector<std::size_t> columns = roles.targets.empty() ? std::vector{target} : roles.targets;
+    // A census finds the gaps of a lone target, and which of several hold words.
+    const bool are_numbers = table.frame() != nullptr && table.frame()->texts.empty();
+    const bool needs_census = roles.targets.empty() || !(task || are_numbers);
+    const std::vector<Census> census =
+        needs_census ? take_census(targets, outcomes.rows, columns) : std::vector<Census>();
+    const std::size_t gaps = roles.targets.empty() ? census.front().gaps : 0;
+    if (gaps == outcomes.rows.size()) {
         throw_error("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
                     roles.filters.empty() ? "" : "that passes ReadOptions::where ",
                     in_quotes(table.names()[roles.target]));
     }
-    if (census.gaps > 0) {
+    if (gaps > 0) {
         drop_rows_without_target(targets, target, outcomes.rows, remarks);
         conditions.emplace_back("whose target was known");
     }
     outcomes.selection = joined(conditions, " and ");
-    roles.targets.empty() ? read_targets(targets, target, task, census, outcomes, remarks)
-                          : read_several_targets(table, roles.targets, task, outcomes, remarks);
+    read_targets(targets, columns, census, task, outcomes, remarks);
     if (roles.group) {
         const auto [groups, group] = table_of(table, {*roles.group, roles.group_part});
-        outcomes.groups = read_groups(groups, outcomes.rows, group, remarks);
+        outcomes.groups = read_filled(
+            groups, outcomes.rows, group,
+            "the group is missing. Give every row a group; a row that stands alone needs a name of its own.");
+        unify_spelling(outcomes.groups, groups.names()[group], remarks);
     }
     if (roles.time) {
         outcomes.times = read_times(table, outcomes.rows, *roles.time);

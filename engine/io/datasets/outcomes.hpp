@@ -76,12 +76,12 @@ struct Outcomes {
     std::vector<Target> several{};  ///< Where there are several targets; those above then stand in for them.
 };
 
-/// Whether whole numbers are classes or amounts. Unless it `tells`, it only calls for a stop, and only for a first.
-Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks, bool tells = true);
+inline constexpr std::string_view transpose_hint = "If each column is a sample, give FileFormat::transpose.";
 
-/// Fills in the targets, and keeps the rows that have any of them. Without a `task`, guesses one.
-void read_several_targets(const Table& table, std::span<const std::size_t> columns, std::optional<Task> task,
-                          Outcomes& outcomes, Remarks& remarks);
+/// Fills in one target or several, and keeps the rows that have any. Without a `task`, guesses one from the `census` of
+/// each column, which may be left out where all hold numbers.
+void read_targets(const Table& table, std::span<const std::size_t> columns, std::span<const Census> census,
+                  std::optional<Task> task, Outcomes& outcomes, Remarks& remarks);
 
 /// Without a `task`, guesses one.
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks);

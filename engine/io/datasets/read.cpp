@@ -62,17 +62,13 @@ Listing read_list(const fs::path& path, const FileFormat& format) {
         own.header = false;
         list = Table::read(path, own);
     }
+    read_filled(list, first_indices(list.rows()), named, "the file's name is missing. Fill it in, or remove the row.");
     Listing listing{"", {}, std::vector<std::string>(list.rows())};
+    listing.files = mapped(list.texts(named), [&](const std::string& name) { return path.parent_path() / name; });
     for (std::size_t column = 0; column < list.names().size(); ++column) {
         add_cell(listing.header, column == named && !list.grid().header ? "file" : list.names()[column]);
         const std::vector<std::string> texts = column == named ? list.texts(column) : list.labels(column);
         for (std::size_t row = 0; row < texts.size(); ++row) {
-            if (column == named && texts[row].empty()) {
-                throw Error(list.place(row, column) + ": the file's name is missing. Fill it in, or remove the row.");
-            }
-            if (column == named) {
-                listing.files.push_back(path.parent_path() / texts[row]);
-            }
             add_cell(listing.cells[row], column == named ? data_name(texts[row]) : texts[row]);
         }
     }

@@ -24,6 +24,36 @@ bool may_be_amounts(const std::map<double, std::size_t>& counts, std::size_t row
            (size >= 7 && is_thin(*counts.begin()) && is_thin(*counts.rbegin())) || (size >= 4 && span > 4 * size);
 }
 
+/// Whether whole numbers are classes or amounts. Unless it `tells`, it only calls for a stop, and only for a first.
+Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks, bool tells) {
+    constexpr std::size_t few = 20;
+    constexpr std::size_t worth_a_notice = 50;
+    std::map<double, std::size_t> counts;
+    for (const double value : values) {
+        if (std::isnan(value)) {
+            continue;
+        }
+        ++counts[value];
+        if (value != std::floor(value) || counts.size() > worth_a_notice) {
+            return Task::regression;
+        }
+    }
+    const bool classes = counts.size() <= 2 || (counts.size() <= few && 2 * counts.size() <= values.size());
+    const std::string finding = in_quotes(name) + " holds " + counted(counts.size(), "distinct whole number");
+    if (classes && may_be_amounts(counts, values.size()) && (tells || !remarks.has_stops())) {
+        remarks.report(Check::task,
+                       finding +
+                           ", which may be amounts or classes. Give ReadOptions::task = Task::regression or "
+                           "ReadOptions::task = Task::classification.");
+    }
+    if (tells) {
+        remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
+                                              classes ? "classes" : "amounts",
+                                              classes ? "regression" : "classification"));
+    }
+    return classes ? Task::classification : Task::regression;
+}
+
 /// Reads the targets at these places as numbers. A frame gives some columns at a time, which spares a copy of them all.
 void read_values(const Table& table, std::span<const std::size_t> columns, std::span<const Index> places,
                  Outcomes& outcomes) {
@@ -34,7 +64,7 @@ void read_values(const Table& table, std::span<const std::size_t> columns, std::
         read_numbers(table, outcomes.rows,
                      mapped(some.size(), [&](std::size_t slot) { return Placement{columns[some[slot]], slot}; }),
                      values.mutable_view(), Table::Infinities::refuse,
-                     " If the columns hold classes, give ReadOptions::task = Task::classification.");
+                     " If the column holds classes, give ReadOptions::task = Task::classification.");
         for (std::size_t slot = 0; slot < some.size(); ++slot) {
             outcomes.several[some[slot]].values =
                 mapped(values.rows(), [&](std::size_t row) { return values[row][slot]; });
@@ -42,15 +72,23 @@ void read_values(const Table& table, std::span<const std::size_t> columns, std::
     }
 }
 
-void read_classes(const Table& table, std::span<const std::size_t> columns, Outcomes& outcomes, Remarks& remarks) {
+void read_classes(const Table& table, std::span<const std::size_t> columns, bool is_guessed, Outcomes& outcomes,
+                  Remarks& remarks) {
+    const bool is_alone = columns.size() == 1;
+    const std::string_view remedy =
+        is_alone ? "Check that it is the column to predict." : "Leave it out of ReadOptions::targets.";
     std::vector<Factor> factors = read_factors(table, outcomes.rows, columns);
     for (std::size_t k = 0; k < columns.size(); ++k) {
         Target& target = outcomes.several[k];
-        if (const std::size_t count = factors[k].levels.size();
-            count > read_limits::classes || count == 1 || (count > 2 && count == outcomes.rows.size())) {
-            throw_error("{}: {} has {} in {}. Leave it out of ReadOptions::targets.", table.file(),
-                        in_quotes(target.name), counted(count, "class", "classes"),
-                        counted(outcomes.rows.size(), "row"));
+        const std::size_t count = factors[k].levels.size();
+        if (count > read_limits::classes || (count == 1 && !is_alone)) {
+            throw_error("{}: {} has {}; the limit is {}, and the least 2. {}", table.file(), in_quotes(target.name),
+                        counted(count, "class", "classes"), read_limits::classes, remedy);
+        }
+        if ((is_guessed || !is_alone) && count > 2 && count == outcomes.rows.size()) {
+            throw_error("{}: every row has its own {}, such as {}, so there are no classes to learn. {}", table.file(),
+                        in_quotes(target.name), in_quotes(factors[k].levels.front()),
+                        is_alone && columns[k] == 0 ? transpose_hint : remedy);
         }
         unify_spelling(factors[k], target.name, remarks);
         target.values = mapped(factors[k].codes, [](Index code) { return code == Factor::gap ? undefined : code; });
@@ -107,59 +145,35 @@ void settle_gaps(const Table& table, Outcomes& outcomes, Remarks& remarks) {
 
 }  // namespace
 
-Task task_of_numbers(std::span<const double> values, const std::string& name, Remarks& remarks, bool tells) {
-    constexpr std::size_t few = 20;
-    constexpr std::size_t worth_a_notice = 50;
-    std::map<double, std::size_t> counts;
-    for (const double value : values) {
-        if (std::isnan(value)) {
-            continue;
-        }
-        ++counts[value];
-        if (value != std::floor(value) || counts.size() > worth_a_notice) {
-            return Task::regression;
-        }
-    }
-    const bool classes = counts.size() <= 2 || (counts.size() <= few && 2 * counts.size() <= values.size());
-    const std::string finding = in_quotes(name) + " holds " + counted(counts.size(), "distinct whole number");
-    if (classes && may_be_amounts(counts, values.size()) && (tells || !remarks.has_stops())) {
-        remarks.report(Check::task,
-                       finding +
-                           ", which may be amounts or classes. Give ReadOptions::task = Task::regression or "
-                           "ReadOptions::task = Task::classification.");
-    }
-    if (tells) {
-        remarks.notices.push_back(fmt::format("{}, taken as {}; ReadOptions::task = Task::{} overrules that.", finding,
-                                              classes ? "classes" : "amounts",
-                                              classes ? "regression" : "classification"));
-    }
-    return classes ? Task::classification : Task::regression;
-}
-
-void read_several_targets(const Table& table, std::span<const std::size_t> columns, std::optional<Task> task,
-                          Outcomes& outcomes, Remarks& remarks) {
+void read_targets(const Table& table, std::span<const std::size_t> columns, std::span<const Census> census,
+                  std::optional<Task> task, Outcomes& outcomes, Remarks& remarks) {
+    const bool is_alone = columns.size() == 1;
     outcomes.several = mapped(columns, [&](std::size_t column) { return Target{table.names()[column]}; });
-    const bool are_numbers = table.frame() != nullptr && table.frame()->texts.empty();
-    const std::vector<Census> census =
-        take_census(table, outcomes.rows, columns.first(task || are_numbers ? 0 : columns.size()));
     const Grid& grid = table.grid();
-    const auto holds_numbers = [&](Index k) {
+    const auto holds_words = [&](Index k) {
         const bool is_declared =
             std::ranges::count(grid.nominal, columns[k]) + std::ranges::count(grid.textual, columns[k]) > 0;
-        return task ? task == Task::regression : are_numbers || (census[k].words <= census[k].numbers && !is_declared);
+        return is_declared || census[k].words > census[k].numbers || (is_alone && census[k].numbers == 0);
+    };
+    const auto holds_numbers = [&](Index k) {
+        return task ? task == Task::regression : census.empty() || !holds_words(k);
     };
     read_values(table, columns, indices_where(columns.size(), holds_numbers), outcomes);
-    if (!task) {
+    const bool is_guessed = !task;
+    if (is_guessed) {
         const auto is_empty = [](const Target& own) { return !own.values.empty() && data::known_rows(own).empty(); };
         task =
             std::ranges::any_of(outcomes.several, is_empty) ? Task::regression : task_of_all(outcomes.several, remarks);
     }
     outcomes.task = *task;
     if (outcomes.task == Task::classification) {
-        read_classes(table, columns, outcomes, remarks);
+        read_classes(table, columns, is_guessed, outcomes, remarks);
     }
-    settle_gaps(table, outcomes, remarks);
-    Target stand_in = data::stand_in_for(outcomes.several);
+    if (!is_alone) {
+        settle_gaps(table, outcomes, remarks);
+    }
+    Target stand_in =
+        is_alone ? std::move(std::exchange(outcomes.several, {}).front()) : data::stand_in_for(outcomes.several);
     outcomes.targets = std::move(stand_in.values);
     outcomes.classes = std::move(stand_in.classes);
 }

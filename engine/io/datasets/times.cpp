@@ -115,11 +115,9 @@ std::vector<double> clear_dates(const std::vector<std::string>& texts) {
 bool is_time_of_day(const std::string& text) { return DateReader(true).time_of_day(text).has_value(); }
 
 std::vector<double> read_times(const Table& table, std::span<const Index> rows, std::size_t column) {
-    const std::vector<std::string> texts = read_factor(table, rows, column).labels();
+    const std::vector<std::string> texts =
+        read_filled(table, rows, column, "the time is missing. Give every row a time, or remove the row.").labels();
     const auto place = [&](std::ptrdiff_t i) { return table.place(rows[static_cast<std::size_t>(i)], column); };
-    if (const auto gap = std::ranges::find(texts, ""); gap != texts.end()) {
-        throw Error(place(gap - texts.begin()) + ": the time is missing. Give every row a time, or remove the row.");
-    }
     if (const Census census = take_census(table, rows, {&column, 1}).front(); census.numbers > census.words) {
         return read_numbers(table, rows, column);
     }

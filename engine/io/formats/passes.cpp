@@ -240,6 +240,15 @@ Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t 
     return std::move(read_factors(table, rows, {&column, 1}).front());
 }
 
+Factor read_filled(const Table& table, std::span<const Index> rows, std::size_t column, std::string_view complaint) {
+    Factor factor = read_factor(table, rows, column);
+    if (const auto gap = std::ranges::find(factor.codes, Factor::gap); gap != factor.codes.end()) {
+        throw_error("{}: {}", table.place(rows[static_cast<std::size_t>(gap - factor.codes.begin())], column),
+                    complaint);
+    }
+    return factor;
+}
+
 std::vector<Census> take_census(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns) {
     if (table.frame() != nullptr) {
         return mapped(columns, [&](std::size_t column) { return frame_census(table, rows, column); });

@@ -109,6 +109,8 @@ Factor factor_of(const std::vector<double>& values);
 
 std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns);
 Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t column);
+/// As read_factor(), but the first gap throws Error with its place and the `complaint`.
+Factor read_filled(const Table& table, std::span<const Index> rows, std::size_t column, std::string_view complaint);
 
 std::vector<Census> take_census(const Table& table, std::span<const Index> rows, std::span<const std::size_t> columns);
 

@@ -157,12 +157,7 @@ private:
     }
 
     [[nodiscard]] Factor factor(std::size_t column) const {
-        Factor found = read_factor(table_, rows_, column);
-        if (const auto gap = std::ranges::find(found.codes, Factor::gap); gap != found.codes.end()) {
-            throw Error(table_.place(rows_[static_cast<std::size_t>(gap - found.codes.begin())], column) +
-                        ": the cell is empty. Fill this column on every line, or on none.");
-        }
-        return found;
+        return read_filled(table_, rows_, column, "the cell is empty. Fill this column on every line, or on none.");
     }
 
     /// Whole numbers as they are. With `names_too`, names such as Fold03 are numbered in their sorted order.
