@@ -77,17 +77,3 @@ FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept
 }
 
 }  // namespace foldspan::data
-
-namespace foldspan {
-
-void FeatureColumns::check(std::size_t columns) const {
-    for (const auto& [what, size] : {std::pair("names", names.size()), std::pair("positions", positions.size()),
-                                     std::pair("stretches", stretches.size()), std::pair("levels", levels.size())}) {
-        if (size != 0 && size != columns) {
-            throw_error("the features have {} columns but there are {} {}. Give one for each column.", columns, size,
-                        what);
-        }
-    }
-}
-
-}  // namespace foldspan

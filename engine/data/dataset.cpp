@@ -11,10 +11,10 @@
 namespace foldspan {
 namespace {
 
-void require_length(std::size_t length, std::size_t wanted, std::string_view what, std::string_view per) {
+void require_length(std::size_t length, std::size_t wanted, std::string_view what, std::string_view per = "row") {
     if (length != wanted) {
-        throw_error("the features have {} {}s but there are {} {}. Give one for each {}.", wanted, per, length, what,
-                    per);
+        throw_error("the features have {0} {1}s but there are {2} {3}. Give one for each {1}.", wanted, per, length,
+                    what);
     }
 }
 
@@ -23,6 +23,13 @@ std::vector<std::string> as_text(const std::vector<int>& numbers) {
 }
 
 }  // namespace
+
+void FeatureColumns::check(std::size_t columns) const {
+    for (const auto& [what, size] : {std::pair("names", names.size()), std::pair("positions", positions.size()),
+                                     std::pair("stretches", stretches.size()), std::pair("levels", levels.size())}) {
+        require_length(size == 0 ? columns : size, columns, what, "column");
+    }
+}
 
 struct Dataset::Storage {
     std::shared_ptr<const void> owner;
@@ -39,7 +46,7 @@ Dataset::Dataset(const MatrixView& features, Observations observations, std::sha
       source_(std::make_shared<Source>()),
       columns_(std::make_shared<FeatureColumns>()) {
     data::require_shape(features);
-    require_length(observations_->targets.size(), features.rows, "targets", "row");
+    require_length(observations_->targets.size(), features.rows, "targets");
     const Features dense = data::dense_features(features, owner);
     matrix_ = view(dense.data, dense.rows, dense.cols);
     storage_->owner = std::move(owner);
@@ -76,7 +83,7 @@ Dataset Dataset::with(Observations observations) const {
 }
 
 Dataset Dataset::grouped_by(const std::vector<std::string>& groups) const {
-    require_length(groups.size(), matrix_.rows, "group labels", "row");
+    require_length(groups.size(), matrix_.rows, "group labels");
     Observations observations = *observations_;
     data::set_groups(observations, groups);
     return with(std::move(observations));
@@ -85,7 +92,7 @@ Dataset Dataset::grouped_by(const std::vector<std::string>& groups) const {
 Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return grouped_by(as_text(groups)); }
 
 Dataset Dataset::ordered_by(std::vector<double> times) const {
-    require_length(times.size(), matrix_.rows, "times", "row");
+    require_length(times.size(), matrix_.rows, "times");
     for (std::size_t row = 0; row < times.size(); ++row) {
         if (!std::isfinite(times[row])) {
             throw_error("the time of row {} is {}. Give every row a finite time.", row, times[row]);
@@ -118,10 +125,10 @@ Dataset Dataset::with_positive_class(const std::string& label) const {
 Dataset Dataset::with_source(Source source) const {
     Dataset changed = *this;
     if (!source.ids.empty()) {
-        require_length(source.ids.size(), matrix_.rows, "ids", "row");
+        require_length(source.ids.size(), matrix_.rows, "ids");
     }
     if (!source.row_numbers.empty()) {
-        require_length(source.row_numbers.size(), matrix_.rows, "row numbers", "row");
+        require_length(source.row_numbers.size(), matrix_.rows, "row numbers");
         Observations observations = *observations_;
         observations.row_numbers = source.row_numbers;
         changed = with(std::move(observations));

@@ -28,10 +28,14 @@ struct Node {
 Node parse(std::istream& in);
 Node parse(std::string_view text);
 
+[[noreturn]] inline void damaged(std::string_view what, std::string_view cause) {
+    throw_error("damaged {0} file: {1}. Copy the file anew, or save the {0} again", what, cause);
+}
+
 /// Takes the content out of one node. Keys that it is not asked for are ignored, since later versions may add some.
 class Reader {
 public:
-    /// Errors begin with "damaged", then `what`.
+    /// Errors call the document `what`: "result" or "model".
     Reader(Node& node, std::string_view what, std::string place = {})
         : node_(&node), what_(what), place_(std::move(place)) {}
 
@@ -39,6 +43,20 @@ public:
         expect(node_->kind == Node::Kind::object, "an object");
         const auto found = std::ranges::find(node_->children, key, &Node::key);
         return found == node_->children.end() ? nullptr : &*found;
+    }
+
+    /// Throws Error unless the document has a format from 1 to `newest` under this key.
+    void check_format(std::string_view key, std::uint64_t newest) const {
+        const Node* found = node_->kind == Node::Kind::object ? find(key) : nullptr;
+        const std::uint64_t format = found != nullptr ? found->count.value_or(0) : 0;
+        if (format == 0) {
+            throw_error("not a foldspan {0}: it has no \"{1}\" number. Give a {0} that foldspan saved as JSON", what_,
+                        key);
+        }
+        if (format > newest) {
+            throw_error("saved by a newer foldspan, in {} format {}; this one reads up to format {}. Upgrade to use it",
+                        what_, format, newest);
+        }
     }
 
     void field(std::string_view key, auto& value, auto&... more) const {
@@ -84,7 +102,7 @@ public:
 private:
     void expect(bool holds, const std::string& what) const {
         if (!holds) {
-            throw_error("damaged {}: {} should be {}", what_, place_, what);
+            damaged(what_, place_ + " should be " + what);
         }
     }
 
@@ -100,7 +118,7 @@ private:
     [[nodiscard]] Reader member(std::string_view key) const {
         Node* found = find(key);
         if (found == nullptr) {
-            throw_error("damaged {}: {} is missing", what_, place_of(key));
+            damaged(what_, place_of(key) + " is missing");
         }
         return {*found, what_, place_of(key)};
     }

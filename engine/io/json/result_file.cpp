@@ -13,14 +13,7 @@ namespace {
 
 Result read_result(json::Node root) {
     const json::Reader reader(root, "result");
-    const json::Node* format = root.kind == json::Node::Kind::object ? reader.find("format") : nullptr;
-    if (format == nullptr || format->count.value_or(0) == 0) {
-        throw Error("not a foldspan result: it has no \"format\" number. Give a result that foldspan wrote as JSON");
-    }
-    if (*format->count > json::format_version) {
-        throw Error("written by a newer foldspan, in format " + std::to_string(*format->count) +
-                    "; this one reads up to format " + std::to_string(json::format_version) + ". Upgrade to read it");
-    }
+    reader.check_format("format", json::format_version);
     Result result;
     json::describe_result(reader, result, reader.find("across") == nullptr || reader.find("data") != nullptr);
     json::check_shapes(result);
@@ -54,9 +47,7 @@ Result read_json(const std::filesystem::path& file) {
         throw Error("cannot read " + name + ": " + std::generic_category().message(errno));
     }
     try {
-        return io::read_result(io::json::parse(in));
-    } catch (const Error& error) {
-        throw Error(name + ": " + error.what());
+        return placing_errors(name, [&] { return io::read_result(io::json::parse(in)); });
     } catch (const std::ios_base::failure& error) {
         throw Error("cannot read " + name + ": " + error.code().message());
     }

@@ -1,13 +1,13 @@
 #include "io/json/shapes.hpp"
 
-#include "base/text.hpp"
+#include "io/json/reader.hpp"
 
 namespace foldspan::io::json {
 namespace {
 
 void expect_size(const auto& list, std::size_t size, const std::string& place) {
     if (list.size() != size) {
-        throw_error("damaged result: {} has {}, not {}", place, counted(list.size(), "entry", "entries"), size);
+        damaged("result", fmt::format("{} has {}, not {}", place, counted(list.size(), "entry", "entries"), size));
     }
 }
 
@@ -50,7 +50,7 @@ void check_samples(const Explanation::Samples& samples, std::size_t classes, con
     expect_size(samples.t2, samples.q.size(), place + ".t2");
     const auto is_class = [&](double target) { return target >= 0 && target < static_cast<double>(classes); };
     if (classes > 0 && !std::ranges::all_of(samples.targets, is_class)) {
-        throw Error("damaged result: " + place + ".targets holds a number that is no class");
+        damaged("result", place + ".targets holds a number that is no class");
     }
 }
 
@@ -105,11 +105,7 @@ void check_model(const ModelResult& model, std::size_t classes, const std::strin
 void check_shapes(const Result& result) {
     const std::size_t classes = result.data.classes.size();
     expect_size_or_none(result.data.class_rows, classes, "data.class_rows");
-    const FeatureColumns& columns = result.data.columns;
-    expect_size_or_none(columns.names, result.data.features, "data.columns.names");
-    expect_size_or_none(columns.positions, result.data.features, "data.columns.positions");
-    expect_size_or_none(columns.stretches, result.data.features, "data.columns.stretches");
-    expect_size_or_none(columns.levels, result.data.features, "data.columns.levels");
+    placing_errors("damaged result file: data.columns", [&] { result.data.columns.check(result.data.features); });
     for (std::size_t i = 0; i < result.models.size(); ++i) {
         check_model(result.models[i], classes, "models[" + std::to_string(i) + "]");
     }

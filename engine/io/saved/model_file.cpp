@@ -92,7 +92,6 @@ using json::Node;
 constexpr std::string_view format_key = "foldspan_model";
 constexpr std::string_view checksum_key = "checksum";
 constexpr std::string_view targets_key = "targets";
-constexpr std::string_view remedy = "Copy the file anew, or save the model again";
 
 /// Covers the content and not its spelling, so that a file may be reformatted, and its keys sorted.
 void add_node(Checksum& checksum, const Node& node, std::string_view skipped_key = {}) {
@@ -151,36 +150,15 @@ std::string find_not_finite(const json::SavedModel& saved) {
 
 void require(bool holds, std::string_view what) {
     if (!holds) {
-        throw_error("damaged model file: {}. {}", what, remedy);
-    }
-}
-
-void check_format(Node& root) {
-    const json::Reader reader(root, "model file");
-    const bool is_object = root.kind == Node::Kind::object;
-    const Node* format = is_object ? reader.find(format_key) : nullptr;
-    const std::uint64_t number = format != nullptr ? format->count.value_or(0) : 0;
-    if (number == 0) {
-        throw Error(
-            is_object && reader.find("statistics") != nullptr
-                ? "not a foldspan model but a result, which holds only scores. Give a model that foldspan saved"
-                : "not a foldspan model: it has no \"foldspan_model\" number. Give a model that foldspan saved");
-    }
-    if (number > json::model_format_version) {
-        throw_error("saved by a newer foldspan, in model format {}; this one reads up to format {}. Upgrade to use it",
-                    number, json::model_format_version);
+        json::damaged("model", what);
     }
 }
 
 void check_shapes(const json::SavedModel& saved) {
     const FittedState& state = saved.state;
     const DataSummary& data = state.summary.data;
-    const FeatureColumns& columns = data.columns;
     require(data.features > 0 && state.means.size() == data.features, "means does not suit data.features");
-    for (const std::size_t size :
-         {columns.names.size(), columns.positions.size(), columns.stretches.size(), columns.levels.size()}) {
-        require(size == 0 || size == data.features, "data.columns does not suit data.features");
-    }
+    placing_errors("damaged model file: data.columns", [&] { data.columns.check(data.features); });
     const bool has_classes = data.task == Task::classification;
     require(has_classes ? data.classes.size() > 1 : data.classes.empty(), "data.classes does not suit data.task");
     require(data.class_rows.size() == data.classes.size(), "data.class_rows does not suit data.classes");
@@ -253,20 +231,19 @@ std::string model_file_text(const FittedState& state) {
 
 ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders) {
     Node root = json::parse(text);
-    check_format(root);
+    const json::Reader reader(root, "model");
+    if (root.kind == Node::Kind::object && reader.find(format_key) == nullptr && reader.find("statistics") != nullptr) {
+        throw Error("not a foldspan model but a result, which holds only scores. Give a model that foldspan saved");
+    }
+    reader.check_format(format_key, json::model_format_version);
     const std::string checksum = checksum_of(root);
     std::string stated;
     std::vector<json::SavedModel> targets;
-    try {
-        const json::Reader reader(root, "model file");
-        reader.extra(targets_key, targets);
-        if (targets.empty()) {
-            json::describe(reader, targets.emplace_back());
-        }
-        reader.field(checksum_key, stated);
-    } catch (const Error& error) {
-        throw_error("{}. {}", error.what(), remedy);
+    reader.extra(targets_key, targets);
+    if (targets.empty()) {
+        json::describe(reader, targets.emplace_back());
     }
+    reader.field(checksum_key, stated);
     std::vector<FittedState> states = mapped(targets, [&](json::SavedModel& own) { return loaded(own, loaders); });
     for (const FittedState& own : states) {
         const DataSummary& first = states.front().summary.data;
@@ -285,13 +262,11 @@ FittedModel FittedModel::load(const std::filesystem::path& file, const Registry&
     const std::string name = io::file_label(file);
     return io::reading_file(file, [&] {
         const io::Bytes bytes = io::gunzip(io::Bytes::load(file), name);
-        try {
+        return placing_errors(name, [&] {
             io::ModelFile read = io::read_model_file(bytes.view(), registry.loaders_);
             io::require(read.is_intact, "its checksum shows that it has changed since it was saved");
             return FittedModel(std::make_shared<FittedState>(std::move(read.state)));
-        } catch (const Error& error) {
-            throw Error(name + ": " + error.what());
-        }
+        });
     });
 }
 
