@@ -47,11 +47,9 @@ bool is_tiny(Features values, std::size_t col) {
 }  // namespace
 
 void require_shape(const MatrixView& features) {
-    if (features.rows == 0) {
-        throw_error("the features are 0 x {}. Give at least one row.", features.cols);
-    }
-    if (features.rows > std::numeric_limits<std::int32_t>::max()) {
-        throw_error("the features have {} rows; the limit is 2^31 - 1. Use a sample.", features.rows);
+    if (features.rows == 0 || features.rows > std::numeric_limits<std::int32_t>::max()) {
+        throw_error("the features are {} x {}. Give at least one row; the limit is 2^31 - 1.", features.rows,
+                    features.cols);
     }
     if (features.cols > 0 && std::visit([](const auto* data) { return data == nullptr; }, features.data)) {
         throw Error("the features' pointer is null. Make the view from a matrix that holds data.");

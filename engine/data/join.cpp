@@ -129,8 +129,11 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
         throw_error("the test set has {} but the training data has {}. Give both the same columns.",
                     counted(bottom.cols, "feature"), top.cols);
     }
-    if (data.task() != test.task()) {
-        throw Error("one of the training data and the test set has classes, the other numbers. Give both one task.");
+    if (data.task() != test.task() ||
+        !std::ranges::equal(data.targets(), test.targets(), {}, &Target::name, &Target::name)) {
+        throw_error(
+            "{} has other targets than the training data. Give both one task, and the same targets in one order.",
+            role);
     }
     std::shared_ptr<const void> features;
     const MatrixView matrix = stacked(top, bottom, features);
@@ -140,9 +143,6 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
     Dataset joined = data.task() == Task::regression
                          ? Dataset::regression(matrix, concatenated(ours.targets, theirs.targets), features)
                          : Dataset::classification(matrix, concatenated(labels_of(ours), labels_of(theirs)), features);
-    if (!std::ranges::equal(data.targets(), test.targets(), {}, &Target::name, &Target::name)) {
-        throw_error("{} has other targets than the training data. Give both the same, in the same order.", role);
-    }
     if (!data.targets().empty()) {
         joined = Dataset::of_targets(matrix, joined_targets(data, test), features);
     } else if (ours.classes.size() == 2 && joined.observations().classes.size() == 2) {

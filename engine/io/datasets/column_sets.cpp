@@ -37,21 +37,18 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
     // A searchlight names each column in many sets.
     std::map<std::string_view, std::vector<Index>> known;
     for (std::size_t line = 0; line < columns.size(); ++line) {
-        try {
-            if (names.codes[line] == io::Factor::gap || columns[line].empty()) {
-                throw Error("the set or the column is missing. Fill it in, or remove the line.");
-            }
-            const auto [found, is_new] = known.try_emplace(columns[line]);
-            if (is_new) {
-                found->second = features_of(columns[line]);
-            }
-            if (found->second.empty()) {
-                throw_error("{} is not among the features. Remove the line.", in_quotes(columns[line]));
-            }
-            std::ranges::copy(found->second, std::back_inserter(sets[names.codes[line]].columns));
-        } catch (const Error& error) {
-            throw_error("{}: {}", table.place(line), error.what());
+        if (names.codes[line] == io::Factor::gap || columns[line].empty()) {
+            throw_error("{}: the set or the column is missing. Fill it in, or remove the line.", table.place(line));
         }
+        std::vector<Index>& own = known[columns[line]];
+        if (own.empty()) {
+            own = placing_errors(table.place(line), [&] { return features_of(columns[line]); });
+        }
+        if (own.empty()) {
+            throw_error("{}: {} is not among the features. Remove the line.", table.place(line),
+                        in_quotes(columns[line]));
+        }
+        std::ranges::copy(own, std::back_inserter(sets[names.codes[line]].columns));
     }
     return sets;
 }

@@ -96,11 +96,8 @@ void check_marks(const FileFormat& format) {
     if (!format.annotations.empty() && !format.transpose) {
         throw Error("FileFormat::annotations goes with FileFormat::transpose. Without that, use ReadOptions::ignore.");
     }
-    if (format.decimal && format.decimal != '.' && format.decimal != ',') {
-        throw Error("the decimal mark must be a point or a comma.");
-    }
-    if (format.thousands && format.thousands == format.decimal) {
-        throw Error("the decimal mark and the thousands mark must differ.");
+    if (format.decimal && ((format.decimal != '.' && format.decimal != ',') || format.decimal == format.thousands)) {
+        throw Error("the decimal mark must be a point or a comma, and the thousands mark must differ from it.");
     }
 }
 

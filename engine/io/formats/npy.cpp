@@ -83,16 +83,14 @@ public:
         read_type(value_of(header, "descr", file_));
         column_major_ = value_of(header, "fortran_order", file_).starts_with("True") != transpose;
         const auto shape = parse_shape(value_of(header, "shape", file_), file_);
-        if (shape.empty() || shape.size() > 2) {
-            throw_error("{} has {}. Reshape it to rows x features.", file_, counted(shape.size(), "dimension"));
+        if (shape.empty() || shape.size() > 2 || std::ranges::min(shape) == 0) {
+            throw_error("{} has {}{}. Save it as rows x features.", file_, counted(shape.size(), "dimension"),
+                        std::ranges::count(shape, 0U) > 0 ? " but is an empty array" : "");
         }
         rows_ = shape.front();
         cols_ = shape.size() == 2 ? shape.back() : 1;
         if (transpose) {
             std::swap(rows_, cols_);
-        }
-        if (rows_ == 0 || cols_ == 0) {
-            throw_error("{} holds an empty array.", file_);
         }
         bytes_ = bytes_.without_prefix(header_at + length);
         if (bytes_.view().size() / item_bytes_ / cols_ < rows_) {

@@ -247,11 +247,8 @@ private:
     /// Pooled, the predictions of several targets or windows would give a score that means nothing.
     void keep_to_one_problem(std::vector<ClassColumn>& classes) {
         const std::optional<std::size_t> column = take("problem");
-        if (const std::size_t count = column ? factor(*column).levels.size() : 1; count > 1) {
-            throw_error(
-                "{}: the column 'problem' names {} targets or windows. Keep the rows of one, as with "
-                "PredictionFileOptions::where.",
-                table_.file(), count);
+        if (column) {
+            static_cast<void>(constant(*column));
         }
         // The other targets may have other classes.
         std::erase_if(classes, [&](const ClassColumn& own) {
