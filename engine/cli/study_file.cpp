@@ -220,21 +220,16 @@ void take(Request& request, const StudySetting& setting) {
 /// What can be found wrong without the data, so that it is said once and before any work.
 void check_names(const StudyFile& file, const StudySettings& settings) {
     Registry names;
-    for (const std::string key : {"plugin", "model", "metric"}) {
+    const auto check_each = [&](std::string_view key, const auto& look_up) {
         for (const StudySetting& setting : settings) {
             for (const std::string& value : setting.key == key ? setting.values : std::vector<std::string>()) {
-                placing_errors(file.at(setting.line), [&] {
-                    if (key == "plugin") {
-                        names.load_plugin(value);
-                    } else if (key == "model") {
-                        static_cast<void>(names.parse(value));
-                    } else {
-                        static_cast<void>(metric(value));
-                    }
-                });
+                placing_errors(file.at(setting.line), [&] { static_cast<void>(look_up(value)); });
             }
         }
-    }
+    };
+    check_each("plugin", [&](const std::string& path) { names.load_plugin(path); });
+    check_each("model", [&](const std::string& spec) { return names.parse(spec); });
+    check_each("metric", [](const std::string& name) { return metric(name); });
 }
 
 /// The name itself, if it is safe for a folder on any file system.

@@ -100,14 +100,9 @@ private:
 
     void select_columns() {
         const std::vector<bool> wanted = used_;
-        used_.assign(used_.size(), true);
-        for (const auto column : {std::optional(roles_.target), roles_.group, roles_.time, roles_.id}) {
-            if (column && !inputs_.has_separate_labels() && (column != roles_.time || !named_[*column])) {
-                used_[*column] = false;
-            }
-        }
-        for (const std::size_t column : inputs_.has_separate_labels() ? std::vector<std::size_t>() : roles_.targets) {
-            used_[column] = false;
+        for (std::size_t column = 0; column < used_.size(); ++column) {
+            const bool has_role = roles_.is_target(column) || column == roles_.group || column == roles_.id;
+            used_[column] = inputs_.has_separate_labels() || (column == roles_.time ? bool{named_[column]} : !has_role);
         }
         if (const auto& join = inputs_.join()) {
             used_[join->column] = false;

@@ -125,22 +125,17 @@ private:
         classes_.assign(classes.begin(), classes.end());
         std::vector<std::string> names{"model", "plan",  "repeat", "fold",      "n_train",
                                        "row",   "group", "truth",  "prediction"};
-        for (const std::string& label : classes) {
-            names.push_back("score_" + label);
-        }
-        for (std::size_t k = 0; probabilities_ && k < classes.size(); ++k) {
-            names.push_back("prob_" + classes[k]);
-        }
-        if (quantiles_) {
-            names.insert(names.end(), {"low", "high"});
-        }
-        if (names_positive_class(split)) {
-            names.emplace_back("positive");
-        }
-        if (sets_) {
-            names.emplace_back("set");
-        }
-        names.insert(names.end(), split.problem.empty() ? 0 : 1, "problem");
+        const auto add_if = [&](bool is_wanted, const std::vector<std::string>& more) {
+            if (is_wanted) {
+                names.insert(names.end(), more.begin(), more.end());
+            }
+        };
+        add_if(!classes.empty(), mapped(classes, [](const std::string& label) { return "score_" + label; }));
+        add_if(probabilities_, mapped(classes, [](const std::string& label) { return "prob_" + label; }));
+        add_if(quantiles_, {std::string("low"), "high"});
+        add_if(names_positive_class(split), {"positive"});
+        add_if(sets_, {"set"});
+        add_if(!split.problem.empty(), {"problem"});
         csv_.row(names);
     }
     void write_outputs(const Scored& scored, std::span<const std::size_t> classes, std::size_t row) {
