@@ -74,25 +74,14 @@ public:
         request::check_paths(requests);
         request::Outputs outputs(file_.whole);
         check_all();
-        std::vector<Result> results;
         bool all_done = true;
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
-            const std::size_t before = results.size();
-            try {
-                all_done = run_whole(request, run, machine_, index, &results) == ExitStatus::done && all_done;
-            } catch (const Stopped&) {
-                throw;
-            } catch (const Error& error) {
-                if (results.size() == before) {
-                    throw;
-                }
-                fail(index, "is scored, but an output of its own is missing", error);
-            }
+            all_done = run_whole(request, run, machine_, index, &results_) == ExitStatus::done && all_done;
         });
-        if (results.empty()) {
+        if (results_.empty()) {
             throw Error("every data set failed, so there is no result.");
         }
-        Result study = compare_results(std::move(results));
+        Result study = compare_results(std::move(results_));
         study.warnings.insert(study.warnings.begin(), failures_.begin(), failures_.end());
         write_result(file_.whole, outputs, std::move(study));
         return all_done ? status() : ExitStatus::failed;
@@ -104,12 +93,6 @@ private:
     [[nodiscard]] std::string placed(std::size_t index, const Error& error) const {
         const std::string message = request::with_flags(error.what());
         return file_.at(line_of(file_.data_sets[index], message)) + ": " + message;
-    }
-
-    void fail(std::size_t index, std::string_view outcome, const Error& error) {
-        failures_.push_back(fmt::format("The data set {} {}. {}", in_quotes(file_.data_sets[index].name), outcome,
-                                        placed(index, error)));
-        std::cerr << "foldspan: " << printable(failures_.back()) << '\n';
     }
 
     /// Reads all data sets but the first, so that a check that stops one does so before any work.
@@ -130,23 +113,30 @@ private:
     }
 
     /// Calls `work` for each data set, and reports those that fail. What the user must settle, and a failure of the
-    /// machine, end the study.
+    /// machine, end the study, unless the data set is scored by then.
     void for_each_run(const std::function<void(const Request&, const request::Evaluation&, std::size_t index)>& work) {
         for (std::size_t index = 0; index < file_.runs.size(); ++index) {
             std::cerr << fmt::format("{} ({} of {})\n", printable(file_.data_sets[index].name), index + 1,
                                      file_.runs.size());
+            const std::size_t scored_before = results_.size();
             try {
                 Request request = file_.runs[index];
                 machine_.adjust(request);
                 work(request, read_run(request, stop_), index);
-            } catch (const Stopped&) {
-                throw;
-            } catch (const SystemError&) {
-                throw;
-            } catch (const request::Refusal& refusal) {
-                throw Error(placed(index, refusal));
             } catch (const Error& error) {
-                fail(index, "failed, and is left out", error);
+                const bool is_scored = results_.size() > scored_before;
+                if (dynamic_cast<const Stopped*>(&error) != nullptr ||
+                    (!is_scored && dynamic_cast<const SystemError*>(&error) != nullptr)) {
+                    throw;
+                }
+                if (!is_scored && dynamic_cast<const request::Refusal*>(&error) != nullptr) {
+                    throw Error(placed(index, error));
+                }
+                failures_.push_back(fmt::format(
+                    "The data set {} {}. {}", in_quotes(file_.data_sets[index].name),
+                    is_scored ? "is scored, but an output of its own is missing" : "failed, and is left out",
+                    placed(index, error)));
+                std::cerr << "foldspan: " << printable(failures_.back()) << '\n';
             }
         }
     }
@@ -154,6 +144,7 @@ private:
     const StudyFile& file_;
     const Machine& machine_;
     std::stop_token stop_;
+    std::vector<Result> results_;
     std::vector<std::string> failures_;
 };
 

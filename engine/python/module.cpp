@@ -63,13 +63,8 @@ void bind(nb::module_& module) {
     module.attr("version") = std::string(version);
     module.def("with_keywords", with_keywords);
     module.def("with_flags", request::with_flags);
-    module.def("write_file", [](const std::filesystem::path& path, std::string_view text) {
-        refuse_to_replace_data(path);
-        OutputFile file(path);
-        file.stream() << text;
-        file.commit();
-    });
-    module.def("write_journal", [](const std::filesystem::path& path, const nb::bytes& bytes) {
+    module.def("refuse_to_replace_data", refuse_to_replace_data);
+    module.def("write_file", [](const std::filesystem::path& path, const nb::bytes& bytes) {
         const std::string_view content(bytes.c_str(), bytes.size());
         const nb::gil_scoped_release released;
         OutputFile file(path);

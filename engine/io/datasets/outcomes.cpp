@@ -59,14 +59,10 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
         throw_error("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
                     table.file(), in_quotes(table.names().front()), transpose_hint);
     }
-    try {
-        return find_field(selector, options.target, options.format);
-    } catch (const Error& error) {
-        if (!names_repeat) {
-            throw;
-        }
-        throw_error("{} {}", error.what(), transpose_hint);
+    if (!found && names_repeat && !selector.find(without_part(options.target))) {
+        throw_error("{} {}", no_such_column(table.names(), options.target, table.file()), transpose_hint);
     }
+    return find_field(selector, options.target, options.format);
 }
 
 void filter_rows(const Table& table, std::size_t column, const std::vector<std::string>& values, bool must_occur,

@@ -35,7 +35,7 @@ bool is_libsvm(std::string_view bytes) {
 
 void refuse_foreign_formats(std::string_view bytes, const std::string& file, const FileFormat& given) {
     struct Foreign {
-        std::string_view magic;
+        std::vector<std::string_view> magics;
         std::string_view what;
         std::string_view remedy;
     };
@@ -45,35 +45,30 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file, con
         "Export it as CSV from the instrument's software, or load it in Python and use foldspan's Python package.";
     constexpr std::string_view from_r = "Load it in R, and save the table with write.csv().";
     using namespace std::string_view_literals;
-    constexpr auto formats = std::to_array<Foreign>({
-        {"\n\n\xfe\xfe", "a Bruker OPUS file", vendor},
-        {"Spectral Data File", "an OMNIC SPA file", vendor},
-        {"WDF1", "a Renishaw WDF file", vendor},
-        {"PEPE2D", "a PerkinElmer SP file", vendor},
-        {"##TITLE", "a JCAMP-DX file", vendor},
-        {"##JCAMP", "a JCAMP-DX file", vendor},
-        {"<?xml", "an XML file, such as mzML", export_it},
-        {"CDF\x01", "a netCDF file", export_it},
-        {"CDF\x02", "a netCDF file", export_it},
-        {"RDX2\n", "an RData file", from_r},
-        {"RDX3\n", "an RData file", from_r},
-        {"X\n\0\0\0"sv, "an RDS file", from_r},
-        {"ARROW1\0"sv, "a Feather file", export_it},
-        {"$FL2@", "an SPSS file", export_it},
-        {"\x80\x04\x95", "a Python pickle", export_it},
-        {"\x80\x05\x95", "a Python pickle", export_it},
-        {"\xd0\xcf\x11\xe0", "an old .xls workbook, or one with a password", "Save it as plain .xlsx or as CSV."},
-        {"\xfd\x37zXZ", "compressed with xz", unpack},
-        {"\x28\xb5\x2f\xfd", "compressed with zstd", unpack},
-        {"BZh91AY", "compressed with bzip2", unpack},
-        {"PAR1\x15", "a Parquet file", export_it},
-        {"\x89HDF", "an HDF5 file", export_it},
-        {"MATLAB 5.0 MAT", "a MATLAB file", export_it},
-        {"<!DOCTYPE", "a web page", "Download the raw file."},
-        {"<!doctype", "a web page", "Download the raw file."},
-    });
+    static const std::vector<Foreign> formats{
+        {{"\n\n\xfe\xfe"}, "a Bruker OPUS file", vendor},
+        {{"Spectral Data File"}, "an OMNIC SPA file", vendor},
+        {{"WDF1"}, "a Renishaw WDF file", vendor},
+        {{"PEPE2D"}, "a PerkinElmer SP file", vendor},
+        {{"##TITLE", "##JCAMP"}, "a JCAMP-DX file", vendor},
+        {{"<?xml"}, "an XML file, such as mzML", export_it},
+        {{"CDF\x01", "CDF\x02"}, "a netCDF file", export_it},
+        {{"RDX2\n", "RDX3\n"}, "an RData file", from_r},
+        {{"X\n\0\0\0"sv}, "an RDS file", from_r},
+        {{"ARROW1\0"sv}, "a Feather file", export_it},
+        {{"$FL2@"}, "an SPSS file", export_it},
+        {{"\x80\x04\x95", "\x80\x05\x95"}, "a Python pickle", export_it},
+        {{"\xd0\xcf\x11\xe0"}, "an old .xls workbook, or one with a password", "Save it as plain .xlsx or as CSV."},
+        {{"\xfd\x37zXZ"}, "compressed with xz", unpack},
+        {{"\x28\xb5\x2f\xfd"}, "compressed with zstd", unpack},
+        {{"BZh91AY"}, "compressed with bzip2", unpack},
+        {{"PAR1\x15"}, "a Parquet file", export_it},
+        {{"\x89HDF"}, "an HDF5 file", export_it},
+        {{"MATLAB 5.0 MAT"}, "a MATLAB file", export_it},
+        {{"<!DOCTYPE", "<!doctype"}, "a web page", "Download the raw file."},
+    };
     for (const Foreign& format : formats) {
-        if (bytes.starts_with(format.magic)) {
+        if (std::ranges::any_of(format.magics, [&](std::string_view magic) { return bytes.starts_with(magic); })) {
             throw_error("{} is {}. {}", file, format.what, format.remedy);
         }
     }

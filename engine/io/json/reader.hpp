@@ -61,18 +61,14 @@ public:
 
     void field(std::string_view key, auto& value, auto&... more) const {
         member(key).read(value);
-        if constexpr (sizeof...(more) > 0) {
-            field(more...);
-        }
+        field(more...);
     }
 
     void extra(std::string_view key, auto& value, auto&... more) const {
         if (has_value(key)) {
             field(key, value);
         }
-        if constexpr (sizeof...(more) > 0) {
-            extra(more...);
-        }
+        extra(more...);
     }
 
     void nonzero(std::string_view key, double& number) const { extra(key, number); }
@@ -100,6 +96,10 @@ public:
     }
 
 private:
+    // Where the keys of a call run out.
+    static void field() {}
+    static void extra() {}
+
     void expect(bool holds, const std::string& what) const {
         if (!holds) {
             damaged(what_, place_ + " should be " + what);

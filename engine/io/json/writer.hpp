@@ -41,29 +41,19 @@ public:
     void field(std::string_view key, const auto& value, const auto&... more) {
         start_member(key);
         write(value);
-        if constexpr (sizeof...(more) > 0) {
-            field(more...);
-        }
+        field(more...);
     }
 
     void extra(std::string_view key, const auto& value, const auto&... more) {
         if (!is_absent(value)) {
             field(key, value);
         }
-        if constexpr (sizeof...(more) > 0) {
-            extra(more...);
-        }
+        extra(more...);
     }
 
     void nonzero(std::string_view key, double number) { extra(key, number != 0 ? number : undefined); }
 
-    void nullable(std::string_view key, std::size_t count) {
-        if (count == 0) {
-            field(key, undefined);
-        } else {
-            field(key, count);
-        }
-    }
+    void nullable(std::string_view key, std::size_t count) { count == 0 ? field(key, undefined) : field(key, count); }
 
     void keyed(std::string_view key, const auto& list) {
         object(key, [&](Writer& members) {
@@ -85,6 +75,10 @@ public:
     }
 
 private:
+    // Where the keys of a call run out.
+    static void field() {}
+    static void extra() {}
+
     static constexpr std::size_t buffer_size = std::size_t{1} << 16;
 
     void write(bool value) { buffer_ += value ? "true" : "false"; }

@@ -186,7 +186,7 @@ def compute_on(
             if part is None:
                 send(sent, True)
                 continue
-            _native.write_journal(folder / part.file_name, part.journal)
+            _native.write_file(folder / part.file_name, part.journal)
             parts[part.index] = replace(part, journal=b"")
             if not part.is_finished:
                 send(part, False)

@@ -110,5 +110,6 @@ def parsed(text: str, predictions: str | Path = "", labels: Mapping[str, Any] | 
 
 def written(text: str, path: PathLike | None) -> str:
     if path is not None:
-        _native.write_file(path, text)
+        _native.refuse_to_replace_data(path)
+        _native.write_file(path, text.encode())
     return text
