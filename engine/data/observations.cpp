@@ -17,9 +17,8 @@ bool is_no_and_yes(const std::string& no, const std::string& yes) {
     }
     constexpr std::array<std::pair<std::string_view, std::string_view>, 4> pairs{
         {{"false", "true"}, {"no", "yes"}, {"neg", "pos"}, {"negative", "positive"}}};
-    return std::any_of(pairs.begin(), pairs.end(), [&](const auto& pair) {
-        return lower_case(no) == pair.first && lower_case(yes) == pair.second;
-    });
+    return std::ranges::count(pairs, std::pair<std::string_view, std::string_view>(lower_case(no), lower_case(yes))) >
+           0;
 }
 
 std::size_t default_positive(const Observations& observations) {

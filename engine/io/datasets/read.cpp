@@ -236,7 +236,8 @@ NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOpt
         if (!format.header && (state_->layout || schema.header)) {
             format.header = schema.header;
         }
-        return io::read_new_rows(schema, bytes, io::file_label(file), format, options.id);
+        const io::Inputs inputs = io::open_companion(schema, bytes, io::file_label(file), {.format = format});
+        return io::read_new_rows(schema, inputs, format, options.id);
     });
 }
 

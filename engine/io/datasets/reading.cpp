@@ -76,15 +76,6 @@ FeatureColumns settle_features(Draft& draft, const ReadOptions& options) {
     return columns;
 }
 
-/// Opens a file that has to match the first.
-Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    std::vector<std::string> expected{schema.label_names[schema.roles.target]};
-    if (options.labels.empty()) {
-        expected.push_back(schema.names[schema.coding.front().column]);
-    }
-    return {bytes, file, options, expected};
-}
-
 /// Calls `read` with the format for a file that has to match the first, which was read with these options. Lines that
 /// were left out of that by their numbers may be samples in a second. So they are left out there only if they are the
 /// same lines, or if it cannot be read with them.
@@ -197,6 +188,14 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
             std::move(uncoded)};
 }
 
+Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
+    std::vector<std::string> expected{schema.label_names[schema.roles.target]};
+    if (options.labels.empty()) {
+        expected.push_back(schema.names[schema.coding.front().column]);
+    }
+    return {bytes, file, options, expected};
+}
+
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options) {
     return read_second_file(first.schema, bytes, file, options, [&](const FileFormat& format) {
@@ -233,13 +232,9 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
 
 NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
     return read_second_file(first.schema, bytes, file, options, [&](const FileFormat& format) {
-        return read_new_rows(first.schema, bytes, file, format, first.schema.separate_labels ? "" : options.id);
+        const Inputs inputs = open_companion(first.schema, bytes, file, {.format = format});
+        return read_new_rows(first.schema, inputs, format, first.schema.separate_labels ? "" : options.id);
     });
-}
-
-NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
-                      const std::string& id) {
-    return read_new_rows(schema, open_companion(schema, bytes, file, {.format = format}), format, id);
 }
 
 NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileFormat& format, const std::string& id) {

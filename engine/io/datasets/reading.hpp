@@ -50,8 +50,9 @@ Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options);
 NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options);
-NewRows read_new_rows(const Schema& schema, const Bytes& bytes, const std::string& file, const FileFormat& format,
-                      const std::string& id = {});
+
+/// Opens a file that has to match the first.
+Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options);
 
 /// The files in a folder, or those that a table lists under FileFormat::files.
 std::vector<std::filesystem::path> files_behind(const std::filesystem::path& path, const FileFormat& format);

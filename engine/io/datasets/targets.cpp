@@ -169,11 +169,14 @@ void read_targets(const Table& table, std::span<const std::size_t> columns, std:
     if (outcomes.task == Task::classification) {
         read_classes(table, columns, is_guessed, outcomes, remarks);
     }
-    if (!is_alone) {
+    Target stand_in;
+    if (is_alone) {
+        stand_in = std::move(outcomes.several.front());
+        outcomes.several.clear();
+    } else {
         settle_gaps(table, outcomes, remarks);
+        stand_in = data::stand_in_for(outcomes.several);
     }
-    Target stand_in =
-        is_alone ? std::move(std::exchange(outcomes.several, {}).front()) : data::stand_in_for(outcomes.several);
     outcomes.targets = std::move(stand_in.values);
     outcomes.classes = std::move(stand_in.classes);
 }

@@ -67,15 +67,8 @@ Index code_of_spelling(Cell cell, const CellSyntax& syntax, Factor& factor,
 }
 
 bool holds_only_words(const Table& table, Index row) {
-    std::size_t words = 0;
-    for (CellCursor cursor = table.grid().cursor(row); !cursor.done();) {
-        const CellKind kind = table.grid().syntax.value(cursor.next()).kind;
-        if (kind == CellKind::number) {
-            return false;
-        }
-        words += kind == CellKind::word ? 1U : 0U;
-    }
-    return words > 2;
+    const std::vector<Census> cells = take_census(table, {&row, 1}, first_indices<std::size_t>(table.names().size()));
+    return sum_over(cells, &Census::numbers) == 0 && sum_over(cells, &Census::words) > 2;
 }
 
 std::string complaint(const Table& table, CellKind kind, const std::string& text, Index row, std::size_t column,

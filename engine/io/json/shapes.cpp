@@ -18,13 +18,11 @@ void expect_size_or_none(const auto& list, std::size_t size, const std::string& 
 }
 
 void check_plots(const Plots& plots, const std::string& place) {
-    for (const auto* curves : {&plots.roc, &plots.precision_recall}) {
-        for (const Curve& curve : *curves) {
-            expect_size(curve.y, curve.x.size(), "a curve's y in " + place);
-        }
-    }
-    if (const auto& curve = plots.reliability) {
-        expect_size(curve->y, curve->x.size(), place + ".reliability.y");
+    const auto check = [&](const Curve& curve) { expect_size(curve.y, curve.x.size(), "a curve's y in " + place); };
+    std::ranges::for_each(plots.roc, check);
+    std::ranges::for_each(plots.precision_recall, check);
+    if (plots.reliability) {
+        check(*plots.reliability);
     }
     expect_size(plots.predicted, plots.truth.size(), place + ".predicted");
     expect_size_or_none(plots.low, plots.truth.size(), place + ".low");

@@ -36,10 +36,8 @@ std::vector<Index> set_of(const Scored& scored, std::size_t row) {
 }
 
 std::string_view flag_text(RowFlag flag) {
-    if (flag == RowFlag::none) {
-        return "";
-    }
-    return flag == RowFlag::unlike_training ? "unlike-training" : "missing-values";
+    constexpr auto texts = std::to_array<std::string_view>({"", "unlike-training", "missing-values"});
+    return texts.at(static_cast<std::size_t>(flag));
 }
 
 std::span<const PredictedRows> targets_of(const PredictedRows& predicted) {

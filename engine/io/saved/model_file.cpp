@@ -138,14 +138,11 @@ std::string find_not_finite(const models::Operator& saved) {
 }
 
 std::string find_not_finite(const json::SavedModel& saved) {
-    if (!all_finite(saved.state.means)) {
-        return "'means'";
+    std::string found = all_finite(saved.state.means) ? find_not_finite(saved.predictor) : "'means'";
+    if (const auto& guard = saved.guard; guard && found.empty()) {
+        found = find_not_finite(guard->distances) + (guard->shifts ? find_not_finite(*guard->shifts) : "");
     }
-    const json::SavedGuard none;
-    const json::SavedGuard& guard = saved.guard ? *saved.guard : none;
-    const std::string found = find_not_finite(saved.predictor);
-    return !found.empty() ? found
-                          : find_not_finite(guard.distances) + (guard.shifts ? find_not_finite(*guard.shifts) : "");
+    return found;
 }
 
 void require(bool holds, std::string_view what) {
@@ -173,10 +170,9 @@ void check_shapes(const json::SavedModel& saved) {
                     guard.false_alarm_rate > 0 && guard.false_alarm_rate < 1,
                 "a limit or the rate of the guard is out of range");
         const auto exists = [&](Index column) { return column < data.features; };
-        require(std::ranges::all_of(guard.never_flat, exists), "guard.never_flat does not suit data.features");
-        require(std::ranges::all_of(guard.constant_columns, exists) &&
+        require(std::ranges::all_of(guard.never_flat, exists) && std::ranges::all_of(guard.constant_columns, exists) &&
                     guard.constants.size() == guard.constant_columns.size(),
-                "guard.constant_columns does not suit data.features");
+                "guard.never_flat or guard.constant_columns does not suit data.features");
     }
     const std::string place = find_not_finite(saved);
     require(place.empty(), place + " holds a null");
