@@ -120,9 +120,8 @@ bool check_stems(const Dataset& data, Remarks& remarks) {
     return remarks.report(
         Check::twins,
         fmt::format("Ids such as {} and {} differ only in their last part, and have one target. If they are "
-                    "replicates, scores would be too good. "
-                    "Keep them together with ReadOptions::group = {}{}, or if the rows are independent give "
-                    "ReadOptions::group = none.",
+                    "replicates, scores would be too good. Keep them together with ReadOptions::group = {}{}, or if "
+                    "the rows are independent give ReadOptions::group = none.",
                     in_quotes(ids[pairs.front().second]), in_quotes(ids[pairs.front().first]),
                     in_quotes(remarks.findings.id_column + (parts > 1 ? fmt::format(":1..{}", parts) : ":1")),
                     separator == '_' ? "" : fmt::format(" and FileFormat::name_separator = '{}'", separator)));
@@ -146,8 +145,7 @@ std::string find_drift(const Dataset& data, const Findings& findings) {
         if (likeness > 0.3 && likeness * std::sqrt(count) > 4.5) {
             return fmt::format(
                 "The target drifts along the dates in {}, so shuffled folds would train on the future and score too "
-                "well. "
-                "Name a plan: Request::forward tests on later rows, and Request::folds shuffles them.",
+                "well. Name a plan: Request::forward tests on later rows, and Request::folds shuffles them.",
                 in_quotes(column.name));
         }
     }
@@ -185,10 +183,9 @@ Dataset checked_for(const Dataset& data, const Plan& plan) {
     if (remarks.acts_on(Check::twins) && !check_stems(mended, remarks) &&
         has_near_twins(features_of(mended), mended.observations().labels())) {
         remarks.report(Check::twins,
-                       "Nearly every row has a near twin with the same target. If those are replicates, scores "
-                       "would be too good. "
-                       "Name the column of their samples with ReadOptions::group, or if the rows are independent "
-                       "give ReadOptions::group = none.");
+                       "Nearly every row has a near twin with the same target. If those are replicates, scores would "
+                       "be too good. Name the column of their samples with ReadOptions::group, or if the rows are "
+                       "independent give ReadOptions::group = none.");
     }
     return mended.with_source(remarks.applied_to(mended.source()));
 }

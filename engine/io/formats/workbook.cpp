@@ -125,14 +125,11 @@ public:
 
     /// By name, or by position from 1.
     [[nodiscard]] const Sheet& find(const std::string& wanted) const {
-        for (const Sheet& sheet : sheets_) {
-            if (name_key(sheet.name) == name_key(wanted)) {
-                return sheet;
-            }
-        }
-        for (std::size_t i = 0; i < sheets_.size(); ++i) {
-            if (std::to_string(i + 1) == wanted) {
-                return sheets_[i];
+        for (const bool by_name : {true, false}) {
+            for (std::size_t i = 0; i < sheets_.size(); ++i) {
+                if (by_name ? name_key(sheets_[i].name) == name_key(wanted) : std::to_string(i + 1) == wanted) {
+                    return sheets_[i];
+                }
             }
         }
         throw_error("{} has no sheet {}.{} Its sheets are {}.", file_, in_quotes(wanted), did_you_mean(wanted, names()),

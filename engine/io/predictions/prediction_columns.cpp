@@ -51,13 +51,10 @@ const std::vector<Dialect>& dialects() {
 class Namer {
 public:
     Namer(const Table& table, PredictionFileOptions& options) : table_(table), options_(options) {
-        for (const std::string& name : options_.ignore) {
-            take(name);
-        }
-        for (const auto& [ours, theirs] : options_.columns) {
-            take(theirs);
-        }
-        for (const std::string& name : {options_.truth, options_.prediction, options_.group}) {
+        std::vector<std::string> named = options_.ignore;
+        std::ranges::copy(std::views::values(options_.columns), std::back_inserter(named));
+        named.insert(named.end(), {options_.truth, options_.prediction, options_.group});
+        for (const std::string& name : named) {
             take(name);
         }
     }

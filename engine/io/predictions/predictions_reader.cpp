@@ -4,6 +4,7 @@
 #include "io/datasets/outcomes.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
+#include "io/json/fields.hpp"
 #include "io/predictions/readers.hpp"
 
 #include <foldspan/score.hpp>
@@ -199,11 +200,9 @@ private:
 
     [[nodiscard]] PlanKind read_plan(std::size_t column) const {
         const std::string plan = constant(column);
-        std::vector<std::string> names;
-        for (int kind = 0; kind <= static_cast<int>(PlanKind::custom); ++kind) {
-            if (names.emplace_back(to_string(static_cast<PlanKind>(kind))) == lower_case(plan)) {
-                return static_cast<PlanKind>(kind);
-            }
+        const std::vector<std::string> names = json::names_of(PlanKind{});
+        if (const auto found = std::ranges::find(names, lower_case(plan)); found != names.end()) {
+            return static_cast<PlanKind>(found - names.begin());
         }
         throw_error("{}: unknown plan {}.{} Valid: {}.", table_.place(rows_[0], column), in_quotes(plan),
                     did_you_mean(plan, names), listed(names));
