@@ -4,6 +4,7 @@
 
 #include <array>
 #include <numeric>
+#include <utility>
 
 namespace foldspan::models::linear {
 
@@ -80,6 +81,117 @@ double leading_mix(const Algebra& algebra, const Block& sources, const Block& im
         algebra.add_scaled(out, leading.vectors[0][row], images[row], images.cols);
     }
     return leading.values.front();
+}
+
+DualPls::DualPls(const Algebra& algebra, Layout layout, std::size_t width, std::vector<double> settings,
+                 std::size_t most)
+    : algebra_(algebra),
+      layout_(std::move(layout)),
+      settings_(std::move(settings)),
+      residuals_(width, layout_.trained),
+      images_(width, layout_.length),
+      predictions_(width, layout_.length - layout_.tested_from),
+      scores_(most, layout_.length),
+      weighted_scores_(is_weighted() ? most : 0, layout_.length),
+      loadings_(most, width) {}
+
+void DualPls::start(const Block& targets, Serve serve) {
+    serve_ = std::move(serve);
+    for (std::size_t column = 0; column < targets.rows; ++column) {
+        std::copy_n(targets[column], residuals_.cols(), residuals_[column]);
+        std::fill_n(predictions_[column], predictions_.cols(), 0.0);
+    }
+    exhausted_ = exhausted_share * sum_of_squares(algebra_, targets);
+    count_ = 0;
+    finish_if_done();
+}
+
+void DualPls::run(std::span<DualPls> fits, const std::function<Block(std::span<const Block>)>& multiply) {
+    std::vector<Block> vectors(fits.size());
+    while (!std::ranges::all_of(fits, &DualPls::has_ended_)) {
+        std::ranges::transform(fits, vectors.begin(), &DualPls::next_vectors);
+        const Block products = multiply(vectors);
+        for (std::size_t i = 0, first = 0; i < fits.size(); first += vectors[i++].rows) {
+            if (!fits[i].has_ended_) {
+                fits[i].advance(products.rows_from(first, vectors[i].rows));
+            }
+        }
+    }
+}
+
+Block DualPls::next_vectors() const {
+    if (has_ended_) {
+        return {};
+    }
+    return count_ == 0 ? residuals_.block() : weighted_scores().rows_from(count_ - 1, 1);
+}
+
+/// Takes the products of next_vectors(), and extracts one component.
+void DualPls::advance(const Block& products) {
+    for (std::size_t column = 0; column < images_.rows(); ++column) {
+        if (count_ == 0) {
+            std::copy_n(products[column], images_.cols(), images_[column]);
+        } else {
+            algebra_.add_scaled(images_[column], -loadings_[count_ - 1][column], products[0], images_.cols());
+        }
+    }
+
+    double* score = scores_[count_];
+    const double covariance = leading_mix(algebra_, residuals_.block(), images_.block(), score);
+    const double squares = orthogonalise(score);
+    if (!(covariance > 0) || !is_trusted(squares / covariance, layout_.magnitude)) {
+        has_ended_ = true;
+        return;
+    }
+    const auto to_unit_length = [factor = 1 / std::sqrt(squares)](double value) { return factor * value; };
+    double* weighted = weighted_scores()[count_];
+    std::transform(score, score + layout_.length, score, to_unit_length);
+    if (is_weighted()) {
+        std::transform(weighted, weighted + layout_.length, weighted, to_unit_length);
+    }
+
+    for (std::size_t column = 0; column < residuals_.rows(); ++column) {
+        const double loading = algebra_.dot(residuals_[column], score, layout_.trained);
+        algebra_.add_scaled(residuals_[column], -loading, weighted, layout_.trained);
+        algebra_.add_scaled(predictions_[column], loading, score + layout_.tested_from, predictions_.cols());
+        loadings_[count_][column] = loading;
+    }
+    ++count_;
+    finish_if_done();
+}
+
+/// Takes the earlier scores out of the next, and returns its weighted sum of squares. Most of it can cancel in the
+/// first pass, and a second removes what rounding left.
+double DualPls::orthogonalise(double* score) {
+    if (is_weighted()) {
+        for (int pass = 0; pass < 2; ++pass) {
+            centre_on(algebra_, layout_.weights, layout_.total_weight, score);
+            take_out(algebra_, score, scores_.block(), weighted_scores_.block(), count_);
+        }
+        std::transform(score, score + layout_.length, layout_.weights.begin(), weighted_scores_[count_],
+                       std::multiplies<>());
+        return algebra_.dot(score, weighted_scores_[count_], layout_.trained);
+    }
+    double squares = algebra_.dot(score, score, layout_.trained);
+    for (int pass = 0; pass < 2; ++pass) {
+        algebra_.project_out(score, scores_.block().rows_from(0, count_), layout_.trained);
+        const double before = std::exchange(squares, algebra_.dot(score, score, layout_.trained));
+        if (squares > 1e-2 * before) {
+            break;
+        }
+    }
+    return squares;
+}
+
+/// Serves the settings with this many components and, if no more can follow, those with more.
+void DualPls::finish_if_done() {
+    has_ended_ = count_ == scores_.rows() || sum_of_squares(algebra_, residuals_.block()) <= exhausted_;
+    const auto count = static_cast<double>(count_);
+    for (std::size_t position = 0; position < settings_.size(); ++position) {
+        if (settings_[position] == count || (has_ended_ && settings_[position] > count)) {
+            serve_(position, predictions_.block());
+        }
+    }
 }
 
 }  // namespace foldspan::models::linear

@@ -1,12 +1,18 @@
 #pragma once
 
-#include "models/products/moments.hpp"
+#include "models/linear/recipe.hpp"
 
 namespace foldspan::models::linear {
 
 /// The sum of the squares of all entries.
 inline double sum_of_squares(const Algebra& algebra, const Block& block) {
     return sum_over(block.rows, [&](std::size_t row) { return algebra.dot(block[row], block[row], block.cols); });
+}
+
+/// Subtracts the mean of the training rows from a vector over all rows. `weights` are from RowWeights::over_all().
+inline void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries) {
+    const double mean = algebra.dot(weights.data(), entries, weights.size()) / total;
+    std::transform(entries, entries + weights.size(), entries, [mean](double entry) { return entry - mean; });
 }
 
 /// Subtracts each of the first `count` rows of `basis` in turn, times the vector's product with that row of `measures`.
@@ -34,5 +40,58 @@ inline void add_component(const Algebra& algebra, std::size_t index, const doubl
         }
     }
 }
+
+/// PLS on vectors over the rows, a component at a time. It asks for products with K = XX' until it has served its
+/// settings, or the guard stops it. Held-out rows pick up their scores on the way.
+class DualPls {
+public:
+    /// The entries of a product with K.
+    struct Layout {
+        std::size_t length = 0;
+        std::size_t trained = 0;      ///< So many come first, and hold all training rows.
+        std::size_t tested_from = 0;  ///< The entries from here on are predicted.
+        double magnitude = 0;         ///< Of K, for the guard.
+        /// For each entry, and zero if it is held out. Empty if K is already centred and weighted; the other sizes must
+        /// then be whole panels.
+        std::vector<double> weights{};
+        double total_weight = 0;
+    };
+    /// Takes the centred predictions for the setting at a position, with a row for each target column.
+    using Serve = std::function<void(std::size_t position, const Block& predictions)>;
+
+    DualPls(const Algebra& algebra, Layout layout, std::size_t width, std::vector<double> settings, std::size_t most);
+
+    /// Begins a fit, in the room of any earlier one. `targets` are centred, and weighted as K is not.
+    void start(const Block& targets, Serve serve);
+    /// Advances all fits in step until they have ended. `multiply` gets the vectors of each fit, which are none once it
+    /// has ended, and returns all their products in that order.
+    static void run(std::span<DualPls> fits, const std::function<Block(std::span<const Block>)>& multiply);
+
+    [[nodiscard]] std::size_t components() const { return count_; }
+    /// A row for each component: its scores of unit weighted length, times any weights.
+    [[nodiscard]] Block weighted_scores() const { return (is_weighted() ? weighted_scores_ : scores_).block(); }
+    [[nodiscard]] const double* target_loadings(std::size_t component) const { return loadings_[component]; }
+
+private:
+    [[nodiscard]] bool is_weighted() const { return !layout_.weights.empty(); }
+    [[nodiscard]] Block next_vectors() const;
+    void advance(const Block& products);
+    double orthogonalise(double* score);
+    void finish_if_done();
+
+    const Algebra& algebra_;
+    Layout layout_;
+    std::vector<double> settings_;
+    Serve serve_;
+    Dense residuals_;  ///< Of the targets.
+    Dense images_;     ///< K times the residuals.
+    Dense predictions_;
+    Dense scores_;
+    Dense weighted_scores_;
+    Dense loadings_;
+    double exhausted_ = 0;
+    std::size_t count_ = 0;
+    bool has_ended_ = false;
+};
 
 }  // namespace foldspan::models::linear

@@ -164,11 +164,6 @@ std::size_t block_width_for(double work, std::size_t most) {
     return static_cast<std::size_t>(std::clamp(work_per_block / (work + 1), 1.0, static_cast<double>(most)));
 }
 
-void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries) {
-    const double mean = algebra.dot(weights.data(), entries, weights.size()) / total;
-    std::transform(entries, entries + weights.size(), entries, [mean](double entry) { return entry - mean; });
-}
-
 const Path& path_for(const Problem& problem) {
     if (!problem.is_wide()) {
         return tall_path;

@@ -2,6 +2,7 @@
 
 #include "models/core/jobs.hpp"
 #include "models/linear/coefficients.hpp"
+#include "models/linear/components.hpp"
 #include "models/linear/many_targets.hpp"
 #include "models/linear/recipe.hpp"
 #include "models/products/design.hpp"
@@ -110,9 +111,6 @@ private:
 inline std::vector<const RowWeights*> weights_of(std::span<const Fit> fits) {
     return mapped(fits, [](const Fit& fit) -> const RowWeights* { return &fit.response(); });
 }
-
-/// Subtracts the mean of the training rows from a vector over all rows. `weights` are from RowWeights::over_all().
-void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries);
 
 /// Wide ridge after `scale` or `pareto`, by conjugate gradients on each split's own dual system. `inverse` is the
 /// corrected one for this candidate, of the rows as scaled on all of them. It only speeds the way to the solution.
