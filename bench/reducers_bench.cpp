@@ -1,8 +1,8 @@
-// The reducers' inner loops at each CPU level beside their scalar build, and the whole cost of scoring a split.
+// The reducers' inner loops at each CPU level, and the whole cost of scoring a split.
 
 #include "base/matrix.hpp"
 #include "inference/summary/summary.hpp"
-#include "kernels/reducer_loops.hpp"
+#include "kernels/reducers.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/random.hpp"
 #include "support/spectra.hpp"
@@ -12,20 +12,16 @@
 namespace foldspan::bench {
 namespace {
 
-/// The scalar build, as a benchmark's first argument; the others are CPU levels.
-constexpr std::int64_t scalar = -1;
-
 template <class Run>
 void time_kernels(benchmark::State& state, Run run) {
-    const auto level = static_cast<CpuLevel>(std::max<std::int64_t>(state.range(0), 0));
+    const auto level = static_cast<CpuLevel>(state.range(0));
     if (!cpu_supports(level)) {
         state.SkipWithError("this CPU lacks the level");
         return;
     }
-    const kernels::ReducerKernels* kernels =
-        state.range(0) == scalar ? &kernels::reducer_loops::table<double> : &kernels::reducers_kernels(level);
+    const kernels::ReducerKernels* kernels = &kernels::reducers_kernels(level);
     benchmark::DoNotOptimize(kernels);
-    state.SetLabel(std::string(state.range(0) == scalar ? "scalar" : to_string(level)));
+    state.SetLabel(std::string(to_string(level)));
     Random random;
     std::vector<double> a(static_cast<std::size_t>(state.range(1)));
     std::vector<double> b(a.size());
@@ -116,9 +112,9 @@ void summarise_splits(benchmark::State& state) {
     count_splits(state, folds);
 }
 
-BENCHMARK(moments)->ArgsProduct({{scalar, 0, 1}, {2000}});
-BENCHMARK(error_sums)->ArgsProduct({{scalar, 0, 1}, {2000}});
-BENCHMARK(areas)->ArgsProduct({{scalar, 0, 1}, {20, 100}});
+BENCHMARK(moments)->ArgsProduct({{0, 1}, {2000}});
+BENCHMARK(error_sums)->ArgsProduct({{0, 1}, {2000}});
+BENCHMARK(areas)->ArgsProduct({{0, 1}, {20, 100}});
 BENCHMARK(score_splits)->ArgsProduct({{40, 2000}, {0, 4}});
 BENCHMARK(summarise_splits)->ArgsProduct({{40, 2000}, {0, 4}});
 

@@ -1,4 +1,4 @@
-#include "kernels/reducer_loops.hpp"
+#include "kernels/reducers.hpp"
 #include "metrics/scorer.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
@@ -257,7 +257,48 @@ TEST_CASE("a prediction that is no number fails its split, and a metric that thr
     CHECK(data.score(CpuLevel::baseline).record.empty());
 }
 
-TEST_CASE("the vectorised reducers agree with their scalar build at every length") {
+kernels::Moments plain_moments(const double* values, std::size_t count) {
+    Numbers present(values, values + count);
+    std::erase_if(present, [](double value) { return std::isnan(value); });
+    kernels::Moments moments{.count = static_cast<double>(present.size())};
+    for (const double value : present) {
+        moments.mean += value / moments.count;
+    }
+    for (const double value : present) {
+        moments.squares += (value - moments.mean) * (value - moments.mean);
+    }
+    return moments;
+}
+
+kernels::ErrorSums plain_error_sums(const double* truth, const double* predicted, std::size_t count) {
+    kernels::ErrorSums sums;
+    for (std::size_t i = 0; i < count; ++i) {
+        const double error = predicted[i] - truth[i];
+        sums.error += error;
+        sums.absolute += std::abs(error);
+        sums.squared += error * error;
+        sums.relative += error / truth[i];
+        sums.absolute_relative += std::abs(error / truth[i]);
+        sums.fourth_power += (error * error) * (error * error);
+    }
+    return sums;
+}
+
+kernels::Areas plain_areas(const double* positives, std::size_t positive_count, const double* negatives,
+                           std::size_t negative_count) {
+    kernels::Areas areas;
+    for (const double threshold : std::span(positives, positive_count)) {
+        const auto is_hit = [&](double score) { return score >= threshold; };
+        const auto true_hits = static_cast<double>(std::count_if(positives, positives + positive_count, is_hit));
+        const auto false_hits = static_cast<double>(std::count_if(negatives, negatives + negative_count, is_hit));
+        const auto ties = static_cast<double>(std::count(negatives, negatives + negative_count, threshold));
+        areas.roc += 1 - (false_hits - ties / 2) / static_cast<double>(negative_count);
+        areas.precision += true_hits / (true_hits + false_hits);
+    }
+    return {areas.roc / static_cast<double>(positive_count), areas.precision / static_cast<double>(positive_count)};
+}
+
+TEST_CASE("the vectorised reducers agree with plain loops at every length") {
     Random random(3);
     for (std::size_t count = 1; count < 40; ++count) {
         Matrix values = normal_matrix(3, count, random);
@@ -273,8 +314,8 @@ TEST_CASE("the vectorised reducers agree with their scalar build at every length
                            sums.fourth_power, areas.roc,    areas.precision};
         };
         for (const CpuLevel cpu : levels()) {
-            CHECK(max_difference(all(kernels::reducers_kernels(cpu)), all(kernels::reducer_loops::table<double>)) <
-                  1e-10);
+            CHECK(max_difference(all(kernels::reducers_kernels(cpu)),
+                                 all({plain_moments, plain_error_sums, plain_areas})) < 1e-10);
         }
     }
 }
