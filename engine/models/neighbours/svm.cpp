@@ -175,7 +175,7 @@ private:
     bool serve_moved(const Labels& labels, Job& job) const {
         const Algebra algebra(job.context.cpu, job.context.stop);
         const RowWeights weights(labels, *job.split);
-        const auto own = std::move(products_->for_splits(algebra, std::array{&weights}).front());
+        const auto own = products_->for_split(algebra, weights);
         Dense scratch;
         return own && serve(labels, job, {products_->matrix(algebra, *own, scratch), features_.cols});
     }

@@ -8,8 +8,6 @@
 #include "models/products/row_products.hpp"
 #include "models/steps/pca.hpp"
 
-#include <array>
-
 namespace foldspan::models {
 namespace {
 
@@ -50,15 +48,14 @@ public:
         const Algebra algebra(context.cpu, context.stop);
         const Response weights(labels, split, false, Coding::zero_one);
         const SharedDesign& shared = products_.design();
-        const std::optional<SplitDesign> design =
-            std::move(shared.for_splits(algebra, std::array<const RowWeights*, 1>{&weights}).front());
+        const std::optional<SplitDesign> design = shared.for_split(algebra, weights);
         if (!design) {
             return {};
         }
         const WeightedRows training{.response = &weights, .design = &*design, .with_targets = false};
         const CrossProducts own = std::move(products_.for_fits(algebra, {&training, 1}).front());
-        const std::optional<Dense> vectors = trusted_vectors(
-            algebra, own.features.block(), std::reduce(own.magnitudes.begin(), own.magnitudes.end()), components_);
+        const std::optional<Dense> vectors =
+            trusted_vectors(algebra, own.features.block(), own.magnitude(), components_);
         if (!vectors) {
             return {};
         }
@@ -91,7 +88,7 @@ public:
                               Context& context) const override {
         const Algebra algebra(context.cpu, context.stop);
         const RowWeights weights(labels, split);
-        const auto own = std::move(products_.for_splits(algebra, std::array{&weights}).front());
+        const auto own = products_.for_split(algebra, weights);
         if (!own) {
             return {};
         }
