@@ -12,7 +12,8 @@ bool factor(const Algebra& algebra, const RidgeSystem& system, double penalty, c
         std::copy(system.matrix[row] + row, system.matrix[row] + work.rows, work[row] + row);
         work[row][row] += penalty;
     }
-    return kernels::cholesky(algebra, work) && std::ranges::all_of(item_range(work.rows), [&](std::size_t row) {
+    const std::size_t guarded = system.magnitudes.size();
+    return kernels::cholesky(algebra, work) && std::ranges::all_of(item_range(guarded), [&](std::size_t row) {
                return is_trusted(work[row][row] * work[row][row], system.strictness * system.magnitudes[row]);
            });
 }

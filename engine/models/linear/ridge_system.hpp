@@ -13,6 +13,7 @@ struct RidgeSystem {
     Block matrix{};  ///< Its upper triangle.
     Block sides{};   ///< One in each row.
     /// The sums of squares that the matrix was computed from, which bound its errors: for each pivot, and in all.
+    /// Without them, the guard passes any positive pivot.
     std::span<const double> magnitudes{};
     double magnitude = 0;
     /// The guard's limit is this many times the usual one.

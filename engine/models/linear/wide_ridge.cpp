@@ -63,92 +63,63 @@ void explain_dual(const Fit& fit, Features features, const Block& mixes) {
     fit.explain(mixed_coefficients(fit.algebra(), fit.response(), training, mixes));
 }
 
-/// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
-/// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
-class LeftOutRows {
-public:
-    /// All weights must be 1.
-    LeftOutRows(Fit& fit, std::size_t rows)
-        : fit_(fit),
-          others_(other_rows(fit.response().rows(), rows)),
-          targets_(fit.response().weighted_over_all(rows)),
-          solutions_(targets_.rows(), others_.size()),
-          predictions_(targets_.rows(), rows) {
-        std::ranges::copy_if(fit.job().split->test, std::back_inserter(tested_training_rows_),
-                             [&](Index row) { return !std::ranges::binary_search(others_, row); });
+/// These `rows` of the inverse's product with each of the `vectors`.
+Dense times_inverse(const Algebra& algebra, const Dense& inverse, std::span<const Index> rows, const Dense& vectors) {
+    Dense products(vectors.rows(), rows.size());
+    for (std::size_t column = 0; column < vectors.rows(); ++column) {
+        std::ranges::transform(rows, products[column],
+                               [&](Index row) { return algebra.dot(inverse[row], vectors[column], vectors.cols()); });
     }
+    return products;
+}
 
-    void serve(std::size_t candidate, const Dense& inverse, Features features) {
-        const auto wanted = std::ranges::find(fit_.wanted(), candidate, &Fit::Wanted::candidate);
-        if (wanted == fit_.wanted().end() || !solve(inverse)) {
-            return;
-        }
-        const std::size_t rows = targets_.cols();
-        for (std::size_t column = 0; column < targets_.rows(); ++column) {
-            std::copy_n(targets_[column], rows, predictions_[column]);
-            for (std::size_t i = 0; i < others_.size(); ++i) {
-                predictions_[column][others_[i]] = solutions_[column][i];
-            }
-        }
-        if (fit_.wants_vectors() && wanted == fit_.wanted().begin()) {
-            explain_dual(fit_, features, dual_solution(inverse, fit_.response().rows()).block());
-        }
-        if (!tested_training_rows_.empty()) {
-            // A training row's residual is alpha times its dual coefficient.
-            const Dense dual = dual_solution(inverse, tested_training_rows_);
-            for (std::size_t column = 0; column < targets_.rows(); ++column) {
-                for (std::size_t i = 0; i < dual.cols(); ++i) {
-                    const Index row = tested_training_rows_[i];
-                    predictions_[column][row] = targets_[column][row] - wanted->setting * dual[column][i];
-                }
-            }
-        }
-        fit_.serve(static_cast<std::size_t>(wanted - fit_.wanted().begin()), predictions_.block());
-    }
-
-private:
-    /// A row for each target column, over these training rows, whose predictions must still be their targets.
-    [[nodiscard]] Dense dual_solution(const Dense& inverse, std::span<const Index> rows) const {
-        Dense dual(targets_.rows(), rows.size());
-        for (std::size_t column = 0; column < targets_.rows(); ++column) {
-            std::ranges::transform(rows, dual[column], [&](Index row) {
-                return fit_.algebra().dot(inverse[row], predictions_[column], predictions_.cols());
-            });
-        }
-        return dual;
-    }
-
-    bool solve(const Dense& inverse) {
-        const Algebra& algebra = fit_.algebra();
-        algebra.throw_if_stopped();
-        const std::size_t size = others_.size();
-        Dense system(size, size + targets_.rows());
-        for (std::size_t i = 0; i < size; ++i) {
-            const double* source = inverse[others_[i]];
-            double* row = system[i];
-            for (std::size_t column = 0; column < targets_.rows(); ++column) {
-                row[size + column] = -algebra.dot(source, targets_[column], targets_.cols());
-            }
-            for (std::size_t j = i; j < size; ++j) {
-                row[j] = source[others_[j]];
-            }
-        }
-        if (!kernels::cholesky(algebra, system.block())) {
-            return false;
-        }
-        kernels::back_substitute(algebra, system.block(), solutions_.block());
-        return true;
-    }
-
-    Fit& fit_;
-    std::vector<Index> others_;
-    std::vector<Index> tested_training_rows_;
-    Dense targets_;  ///< Centred, and zero in the rows left out.
-    Dense solutions_;
-    Dense predictions_;
+/// A fit whose weights are all 1.
+struct LeftOutRows {
+    Fit& fit;
+    std::vector<Index> others;
+    Dense targets;  ///< Centred, and zero in the rows left out.
 };
 
-/// Serves many targets as LeftOutRows serves one, by the test rows' part of the map -G_oo^-1 G_ot.
+/// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
+/// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
+void serve_left_out(const LeftOutRows& own, std::size_t candidate, const Dense& inverse, Features features) {
+    Fit& fit = own.fit;
+    const auto wanted = std::ranges::find(fit.wanted(), candidate, &Fit::Wanted::candidate);
+    if (wanted == fit.wanted().end()) {
+        return;
+    }
+    const Algebra& algebra = fit.algebra();
+    algebra.throw_if_stopped();
+    const Dense sides = times_inverse(algebra, inverse, own.others, own.targets);
+    const Solutions solutions =
+        solve_ridge(algebra, {part_of(inverse, own.others, own.others).block(), sides.block()}, std::array{0.0});
+    if (!solutions.trusted.front()) {
+        return;
+    }
+    Dense predictions = own.targets;
+    for (std::size_t column = 0; column < predictions.rows(); ++column) {
+        for (std::size_t i = 0; i < own.others.size(); ++i) {
+            predictions[column][own.others[i]] = -solutions.rows[column][i];
+        }
+    }
+    // While the training rows still hold their targets, the product with the inverse is the dual solution.
+    if (fit.wants_vectors() && wanted == fit.wanted().begin()) {
+        explain_dual(fit, features, times_inverse(algebra, inverse, fit.response().rows(), predictions).block());
+    }
+    std::vector<Index> trained;
+    std::ranges::copy_if(fit.job().split->test, std::back_inserter(trained),
+                         [&](Index row) { return !std::ranges::binary_search(own.others, row); });
+    // A training row's residual is alpha times its dual coefficient.
+    const Dense dual = times_inverse(algebra, inverse, trained, predictions);
+    for (std::size_t column = 0; column < predictions.rows(); ++column) {
+        for (std::size_t i = 0; i < dual.cols(); ++i) {
+            predictions[column][trained[i]] = own.targets[column][trained[i]] - wanted->setting * dual[column][i];
+        }
+    }
+    fit.serve(static_cast<std::size_t>(wanted - fit.wanted().begin()), predictions.block());
+}
+
+/// Serves many targets as serve_left_out() serves one, by the test rows' part of the map -G_oo^-1 G_ot.
 void serve_by_inverse(const Dense& inverse, const Split& split, TargetBlock& block, std::size_t position) {
     if (inverse.rows() == 0) {
         return;
@@ -159,9 +130,7 @@ void serve_by_inverse(const Dense& inverse, const Split& split, TargetBlock& blo
     for (std::size_t i = 0; i < split.test.size(); ++i) {
         tested[static_cast<std::size_t>(std::ranges::lower_bound(others, split.test[i]) - others.begin())][i] = -1;
     }
-    const std::vector<double> zeros(others.size());
-    if (const auto solved =
-            solve_columns(algebra, {part_of(inverse, others, others).block(), {}, zeros}, 0, tested.block())) {
+    if (const auto solved = solve_columns(algebra, {part_of(inverse, others, others).block()}, 0, tested.block())) {
         const Dense map(split.train.size(), split.test.size());
         algebra.multiply(part_of(inverse, split.train, others).block().by_rows(), solved->factor(), map.block());
         block.serve_all(position, block.targets(), algebra.pack_columns(map.block()).factor());
@@ -260,11 +229,12 @@ private:
 
     /// Alpha by alpha, so that each inverse comes from memory once.
     void serve_by_inverses(std::span<Fit> fits) const {
+        const std::size_t rows = problem().features.rows;
         std::vector<LeftOutRows> left_out;
-        left_out.reserve(fits.size());
         for (Fit& fit : fits) {
             if (!problem().folding.scales() && inverses_pay(fit)) {
-                left_out.emplace_back(fit, problem().features.rows);
+                left_out.push_back(
+                    {fit, other_rows(fit.response().rows(), rows), fit.response().weighted_over_all(rows)});
             }
         }
         for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
@@ -272,7 +242,7 @@ private:
                 serve_by_gradients(products_.design(), inverses_[candidate], candidate, fits);
             }
             for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
-                left_out[i].serve(candidate, inverses_[candidate], problem().features);
+                serve_left_out(left_out[i], candidate, inverses_[candidate], problem().features);
             }
         }
     }
