@@ -67,27 +67,24 @@ public:
 
     /// One component for each direction: the rows' projections on it, less what the earlier ones hold of those.
     [[nodiscard]] std::vector<Explanation::Component> along(const Vectors& directions) const {
-        const Rows features = training_.features;
-        const double total = static_cast<double>(features.rows) * sum_over(moments_.variances, std::identity());
+        const auto rows = static_cast<double>(training_.features.rows);
+        const double total = rows * sum_over(moments_.variances, std::identity());
         Vectors basis;
-        std::vector<double> lengths;
-        for (const std::vector<double>& projections : project(directions)) {
-            if (kernels::extend_basis(algebra_, basis, projections)) {
-                lengths.push_back(algebra_.dot(basis.back().data(), projections.data(), features.rows));
+        std::vector<Explanation::Component> components;
+        for (const std::vector<double>& direction : directions) {
+            const std::vector<double> projections = project(direction);
+            if (!kernels::extend_basis(algebra_, basis, projections)) {
+                continue;
             }
-        }
-        std::vector<Explanation::Component> components(basis.size(), {.loadings = std::vector<double>(features.cols)});
-        for_each_centred([&](std::size_t row, const std::vector<double>& centred) {
-            for (std::size_t k = 0; k < basis.size(); ++k) {
-                algebra_.add_scaled(components[k].loadings.data(), basis[k][row] / lengths[k], centred.data(),
-                                    centred.size());
-            }
-        });
-        for (std::size_t k = 0; k < basis.size(); ++k) {
-            const std::vector<double>& loadings = components[k].loadings;
-            components[k].r2x =
-                lengths[k] * lengths[k] * algebra_.dot(loadings.data(), loadings.data(), loadings.size()) / total;
-            components[k].scores = mapped(samples_, [&](Index row) { return lengths[k] * basis[k][row]; });
+            const std::vector<double>& unit = basis.back();
+            const double length = algebra_.dot(unit.data(), projections.data(), unit.size());
+            Selection weighted = kernels::centred(training_.features, moments_.means.data());
+            weighted.weights = unit.data();
+            const std::vector<double> sums = column_sums(algebra_, weighted).values;
+            Explanation::Component& component = components.emplace_back();
+            component.r2x = algebra_.dot(sums.data(), sums.data(), sums.size()) / total;
+            component.loadings = mapped(sums, [&](double sum) { return sum / length; });
+            component.scores = mapped(samples_, [&](Index row) { return length * unit[row]; });
         }
         return components;
     }
@@ -109,7 +106,7 @@ public:
 
     /// Turns a direction so that projections on it rise with the target, or with the positive class.
     void orient(std::vector<double>& direction) const {
-        const std::vector<double> projections = project({direction}).front();
+        const std::vector<double> projections = project(direction);
         double covariance = 0;
         for (std::size_t row = 0; row < projections.size(); ++row) {
             const double target = training_.targets[row];
@@ -122,22 +119,10 @@ public:
     }
 
 private:
-    void for_each_centred(const auto& visit) const {
-        std::vector<double> centred(training_.features.cols);
-        for (std::size_t row = 0; row < training_.features.rows; ++row) {
-            algebra_.throw_if_stopped();
-            std::ranges::transform(training_.features[row], moments_.means, centred.begin(), std::minus<>());
-            visit(row, centred);
-        }
-    }
-
-    [[nodiscard]] Vectors project(const Vectors& directions) const {
-        Vectors projections(directions.size(), std::vector<double>(training_.features.rows));
-        for_each_centred([&](std::size_t row, const std::vector<double>& centred) {
-            for (std::size_t k = 0; k < directions.size(); ++k) {
-                projections[k][row] = algebra_.dot(directions[k].data(), centred.data(), centred.size());
-            }
-        });
+    [[nodiscard]] std::vector<double> project(std::vector<double> direction) const {
+        std::vector<double> projections(training_.features.rows);
+        algebra_.add_dots(kernels::centred(training_.features, moments_.means.data()),
+                          {direction.data(), 1, direction.size()}, {projections.data(), 1, projections.size()});
         return projections;
     }
 
