@@ -88,6 +88,10 @@ inline std::vector<double> first_row(const Selection& rows) {
         rows.data);
 }
 
+inline void scale_by(double* values, double factor, std::size_t size) {
+    std::transform(values, values + size, values, [factor](double value) { return value * factor; });
+}
+
 /// Copies the upper triangle of a square block into the lower one.
 void mirror_upper(const Block& matrix);
 
@@ -121,6 +125,12 @@ public:
     }
     void add_scaled(double* out, double factor, const double* values, std::size_t size) const {
         products_.add_scaled(out, factor, values, size);
+    }
+    /// Subtracts each row of `basis` in turn, times the vector's product with that row of `measures`.
+    void take_out(double* vector, const Block& basis, const Block& measures) const {
+        for (std::size_t row = 0; row < basis.rows; ++row) {
+            add_scaled(vector, -dot(measures[row], vector, basis.cols), basis[row], basis.cols);
+        }
     }
     /// See ProductKernels::project_out.
     void project_out(double* vector, const Block& basis, std::size_t depth) const {

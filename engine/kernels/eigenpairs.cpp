@@ -37,13 +37,10 @@ void fill_at_random(double* vector, std::size_t size, Random& random) {
 /// Takes the orthonormal rows of `basis` out of `vector`, scales it to length 1, and returns the length that it had.
 double orthonormalise(const Algebra& algebra, const Block& basis, double* vector) {
     // The second pass removes what rounding left of the first.
-    for (int pass = 0; pass < 2; ++pass) {
-        for (std::size_t row = 0; row < basis.rows; ++row) {
-            algebra.add_scaled(vector, -algebra.dot(basis[row], vector, basis.cols), basis[row], basis.cols);
-        }
-    }
+    algebra.take_out(vector, basis, basis);
+    algebra.take_out(vector, basis, basis);
     const double length = std::sqrt(algebra.dot(vector, vector, basis.cols));
-    std::transform(vector, vector + basis.cols, vector, [factor = 1 / length](double value) { return value * factor; });
+    scale_by(vector, 1 / length, basis.cols);
     return length;
 }
 
@@ -96,7 +93,7 @@ std::optional<Eigenpairs> by_inverse_iteration(const Algebra& algebra, const Blo
         double* vector = pairs.vectors[k];
         fill_at_random(vector, upper.rows, random);
         for (int round = 0; round < 3; ++round) {
-            std::transform(vector, vector + upper.rows, vector, [&](double value) { return value * norm; });
+            scale_by(vector, norm, upper.rows);
             matrix.solve(-pairs.values[k] - 4 * epsilon * norm, pairs.vectors.block().rows_from(k, 1));
             orthonormalise(algebra, pairs.vectors.block().rows_from(0, k), vector);
         }

@@ -29,8 +29,7 @@ void invert_factor(const Algebra& algebra, const Block& all) {
             for (std::size_t earlier = first; earlier < row; ++earlier) {
                 algebra.add_scaled(all[row], -column[earlier * upper.depth_step], all[earlier], earlier + 1);
             }
-            std::transform(all[row], all[row] + row + 1, all[row],
-                           [share = 1 / column[row * upper.depth_step]](double value) { return value * share; });
+            scale_by(all[row], 1 / column[row * upper.depth_step], row + 1);
         }
     }
 }
@@ -76,8 +75,7 @@ void back_substitute_columns(const Algebra& algebra, const Block& factored, std:
             for (std::size_t later = row + 1; later < end; ++later) {
                 algebra.add_scaled(sides[row], -factored[row][later], sides[later], sides.cols);
             }
-            std::transform(sides[row], sides[row] + sides.cols, sides[row],
-                           [inverse = 1 / factored[row][row]](double value) { return value * inverse; });
+            scale_by(sides[row], 1 / factored[row][row], sides.cols);
         }
         algebra.multiply(factored.part(0, start, start, end - start).by_rows(),
                          sides.rows_from(start, end - start).by_columns(), sides.rows_from(0, start), Update::subtract);
@@ -159,10 +157,7 @@ void Tridiagonal::make_reflector(std::size_t row, double* reflector) {
     }
     off_diagonal_[row] = -std::copysign(norm, values[0]);
     values[0] -= off_diagonal_[row];
-    const double factor = 1 / std::sqrt(norm * std::abs(values[0]));
-    for (std::size_t i = 0; i < count; ++i) {
-        values[i] *= factor;
-    }
+    scale_by(values, 1 / std::sqrt(norm * std::abs(values[0])), count);
     std::copy_n(values, count, reflector + row + 1);
 }
 

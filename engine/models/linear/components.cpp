@@ -143,11 +143,10 @@ void DualPls::advance(const Block& products) {
         has_ended_ = true;
         return;
     }
-    const auto to_unit_length = [factor = 1 / std::sqrt(squares)](double value) { return factor * value; };
     double* weighted = weighted_scores()[count_];
-    std::transform(score, score + layout_.length, score, to_unit_length);
+    kernels::scale_by(score, 1 / std::sqrt(squares), layout_.length);
     if (is_weighted()) {
-        std::transform(weighted, weighted + layout_.length, weighted, to_unit_length);
+        kernels::scale_by(weighted, 1 / std::sqrt(squares), layout_.length);
     }
 
     for (std::size_t column = 0; column < residuals_.rows(); ++column) {
@@ -163,10 +162,11 @@ void DualPls::advance(const Block& products) {
 /// Takes the earlier scores out of the next, and returns its weighted sum of squares. Most of it can cancel in the
 /// first pass, and a second removes what rounding left.
 double DualPls::orthogonalise(double* score) {
+    const Block earlier = scores_.block().rows_from(0, count_);
     if (is_weighted()) {
         for (int pass = 0; pass < 2; ++pass) {
             centre_on(algebra_, layout_.weights, layout_.total_weight, score);
-            take_out(algebra_, score, scores_.block(), weighted_scores_.block(), count_);
+            algebra_.take_out(score, earlier, weighted_scores_.block());
         }
         std::transform(score, score + layout_.length, layout_.weights.begin(), weighted_scores_[count_],
                        std::multiplies<>());
@@ -174,7 +174,7 @@ double DualPls::orthogonalise(double* score) {
     }
     double squares = algebra_.dot(score, score, layout_.trained);
     for (int pass = 0; pass < 2; ++pass) {
-        algebra_.project_out(score, scores_.block().rows_from(0, count_), layout_.trained);
+        algebra_.project_out(score, earlier, layout_.trained);
         const double before = std::exchange(squares, algebra_.dot(score, score, layout_.trained));
         if (squares > 1e-2 * before) {
             break;

@@ -15,14 +15,6 @@ inline void centre_on(const Algebra& algebra, const std::vector<double>& weights
     std::transform(entries, entries + weights.size(), entries, [mean](double entry) { return entry - mean; });
 }
 
-/// Subtracts each of the first `count` rows of `basis` in turn, times the vector's product with that row of `measures`.
-inline void take_out(const Algebra& algebra, double* vector, const Block& basis, const Block& measures,
-                     std::size_t count) {
-    for (std::size_t row = 0; row < count; ++row) {
-        algebra.add_scaled(vector, -algebra.dot(measures[row], vector, basis.cols), basis[row], basis.cols);
-    }
-}
-
 /// Writes the mix of the rows of `images` that PLS takes next, and returns its squared covariance with the targets.
 ///
 /// With S = Y'X, the dot products of the rows of `sources` and `images` must make S S'. Both are S itself, giving a

@@ -77,9 +77,8 @@ Coefficients coefficients_of(const Explained& model, const SharedDesign& centred
         }
         importance.add(algebra, rotation, loading, target_loadings, 1);
         // The weight turns into the rotation, whose product with its own loading is 1 and with earlier ones 0.
-        take_out(algebra, rotation, mixed, loadings.block(), index);
-        const double factor = 1 / algebra.dot(loading, rotation, cols);
-        std::transform(rotation, rotation + cols, rotation, [&](double value) { return factor * value; });
+        algebra.take_out(rotation, mixed.rows_from(0, index), loadings.block());
+        kernels::scale_by(rotation, 1 / algebra.dot(loading, rotation, cols), cols);
         add_component(algebra, index, rotation, target_loadings, {&setting, 1}, slopes);
     }
     features.factors = model.factors;

@@ -25,12 +25,11 @@ Solutions tall_pls(const Algebra& algebra, const CrossProducts& products, std::s
         if (covariance == 0) {
             break;
         }
-        const double length = std::sqrt(covariance);
-        std::transform(weight, weight + cols, weight, [&](double value) { return value / length; });
+        kernels::scale_by(weight, 1 / std::sqrt(covariance), cols);
 
         double* rotation = rotations[index];
         std::copy_n(weight, cols, rotation);
-        take_out(algebra, rotation, rotations.block(), loadings.block(), index);
+        algebra.take_out(rotation, rotations.block().rows_from(0, index), loadings.block());
         double* loading = loadings[index];
         double magnitude = 0;
         for (std::size_t col = 0; col < cols; ++col) {
@@ -48,7 +47,7 @@ Solutions tall_pls(const Algebra& algebra, const CrossProducts& products, std::s
             algebra.add_scaled(covariances[target], -target_loadings[target], loading, cols);
             // What is left is orthogonal to the weights so far, but for rounding, which would soon outgrow it.
             for (int pass = 0; pass < 2; ++pass) {
-                take_out(algebra, covariances[target], weights.block(), weights.block(), index + 1);
+                algebra.take_out(covariances[target], weights.block().rows_from(0, index + 1), weights.block());
             }
         }
         std::transform(loading, loading + cols, loading, [&](double value) { return value / squares; });

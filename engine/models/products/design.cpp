@@ -245,8 +245,7 @@ Matrix SharedDesign::rows_after(const Algebra& algebra, const SplitDesign& desig
                 row[gap.col] += design.shifts[gap.col];
             }
         } else {
-            std::ranges::transform(row, row.begin(),
-                                   [gain = design.gains[rows[i]]](double value) { return gain * value; });
+            kernels::scale_by(row.data(), design.gains[rows[i]], row.size());
             algebra.add_scaled(row.data(), -algebra.dot(row.data(), design.tilt.data(), row.size()), direction_.data(),
                                row.size());
         }

@@ -5,8 +5,6 @@
 namespace foldspan::models {
 namespace {
 
-using Loadings = std::vector<std::vector<double>>;
-
 /// A cross-product matrix squares the condition number, so only eigenvalues within this share of its largest are
 /// trusted. Smaller components come from the next round, on what the trusted ones leave over.
 constexpr double least_eigenvalue_share = 1e-6;
@@ -34,32 +32,28 @@ public:
         noise_ = 1e-24 * squares + 1e-30 * raw_squares;
     }
 
-    /// Appends the loadings that can be trusted, until there are `wanted`. Appends none once only noise is left.
-    void extract(Loadings& loadings, std::size_t wanted) const {
-        const kernels::Eigenpairs pairs = leading_directions(wanted - loadings.size());
+    /// Fills the rows of `loadings` after the first `count` while they can be trusted, and returns the new count. It
+    /// adds none once only noise is left.
+    [[nodiscard]] std::size_t extract(const Block& loadings, std::size_t count) const {
+        const kernels::Eigenpairs pairs = leading_directions(loadings.rows - count);
         const double least = std::max(noise_, least_eigenvalue_share * pairs.values.front());
-        for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k) {
-            std::vector<double> loading(pairs.vectors[k], pairs.vectors[k] + rows_.cols);
-            for (const std::vector<double>& earlier : loadings) {
-                take_out(earlier, loading.data());
-            }
-            std::ranges::transform(
-                loading, loading.begin(),
-                [factor = loading_factor(algebra_, loading)](double value) { return factor * value; });
-            loadings.push_back(std::move(loading));
+        for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k, ++count) {
+            double* loading = loadings[count];
+            std::copy_n(pairs.vectors[k], loadings.cols, loading);
+            algebra_.take_out(loading, loadings.rows_from(0, count), loadings);
+            kernels::scale_by(loading, loading_factor(algebra_, {loading, loadings.cols}), loadings.cols);
         }
+        return count;
     }
 
-    void deflate(std::span<const std::vector<double>> loadings) {
+    void deflate(const Block& loadings) {
         if (values_.rows() == 0) {
             values_ = kernels::Dense(rows_.count, rows_.cols);
             algebra_.copy(rows_, values_.block());
             rows_ = kernels::centred(values_.block(), no_shift_.data());
         }
         for (std::size_t row = 0; row < values_.rows(); ++row) {
-            for (const std::vector<double>& loading : loadings) {
-                take_out(loading, values_[row]);
-            }
+            algebra_.take_out(values_[row], loadings, loadings);
         }
     }
 
@@ -87,11 +81,6 @@ private:
         kernels::Dense directions(count, all.cols);
         algebra_.mix_rows(pairs.vectors.block(), all, directions.block());
         return {std::move(pairs.values), std::move(directions)};
-    }
-
-    void take_out(const std::vector<double>& direction, double* vector) const {
-        const double along = algebra_.dot(direction.data(), vector, direction.size());
-        algebra_.add_scaled(vector, -along, direction.data(), direction.size());
     }
 
     const kernels::Algebra& algebra_;
@@ -185,18 +174,19 @@ Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebr
                           std::span<const Index> counts, const ColumnMoments& moments) {
     const std::size_t most = std::min({components, rows.cols, rows.count - 1});
     Residual residual(algebra, rows, counts, moments);
-    Loadings found;
-    while (found.size() < most) {
-        const std::size_t before = found.size();
-        residual.extract(found, most);
-        if (found.size() == before || found.size() == most) {
+    const Dense found(most, rows.cols);
+    std::size_t count = 0;
+    while (count < most) {
+        const std::size_t before = count;
+        count = residual.extract(found.block(), before);
+        if (count == before || count == most) {
             break;
         }
-        residual.deflate(std::span(found).subspan(before));
+        residual.deflate(found.block().rows_from(before, count - before));
     }
-    Matrix loadings(std::max<std::size_t>(found.size(), 1), rows.cols);
-    for (std::size_t k = 0; k < found.size(); ++k) {
-        std::ranges::copy(found[k], loadings[k].begin());
+    Matrix loadings(std::max<std::size_t>(count, 1), rows.cols);
+    for (std::size_t k = 0; k < count; ++k) {
+        std::copy_n(found[k], rows.cols, loadings[k].begin());
     }
     return loadings;
 }

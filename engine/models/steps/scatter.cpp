@@ -24,10 +24,7 @@ RowMoments centre(std::span<const double> values, std::span<double> centred) {
 
 void standardise(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
     const RowMoments moments = centre(values, out);
-    const double factor = scale_factor(moments.mean, moments.variance);
-    for (double& value : out) {
-        value *= factor;
-    }
+    kernels::scale_by(out.data(), scale_factor(moments.mean, moments.variance), out.size());
 }
 
 std::unique_ptr<FittedStep> fit_snv(const Training& training, Context& /*context*/) {
