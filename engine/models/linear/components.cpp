@@ -106,24 +106,23 @@ void DualPls::start(const Block& targets, Serve serve) {
     finish_if_done();
 }
 
-void DualPls::run(std::span<DualPls> fits, const std::function<Block(std::span<const Block>)>& multiply) {
-    std::vector<Block> vectors(fits.size());
-    while (!std::ranges::all_of(fits, &DualPls::has_ended_)) {
-        std::ranges::transform(fits, vectors.begin(), &DualPls::next_vectors);
-        const Block products = multiply(vectors);
-        for (std::size_t i = 0, first = 0; i < fits.size(); first += vectors[i++].rows) {
-            if (!fits[i].has_ended_) {
-                fits[i].advance(products.rows_from(first, vectors[i].rows));
+void DualPls::run(std::span<DualPls> fits, const std::function<Block(const Block&, std::span<const Index>)>& multiply) {
+    Dense stacked(sum_over(fits, [](const DualPls& fit) { return fit.residuals_.rows(); }),
+                  most_of(fits, [](const DualPls& fit) { return fit.residuals_.cols(); }));
+    for (std::vector<Index> owners; !std::ranges::all_of(fits, &DualPls::has_ended_); owners.clear()) {
+        for (Index i = 0; i < fits.size(); ++i) {
+            const Block vectors = fits[i].has_ended_ ? Block() : fits[i].next_vectors();
+            for (std::size_t row = 0; row < vectors.rows; ++row) {
+                std::copy_n(vectors[row], stacked.cols(), stacked[owners.size()]);
+                owners.push_back(i);
             }
         }
+        const Block products = multiply(stacked.block().rows_from(0, owners.size()), owners);
+        for (std::size_t first = 0, count = 0; first < owners.size(); first += count) {
+            count = fits[owners[first]].next_vectors().rows;
+            fits[owners[first]].advance(products.rows_from(first, count));
+        }
     }
-}
-
-Block DualPls::next_vectors() const {
-    if (has_ended_) {
-        return {};
-    }
-    return count_ == 0 ? residuals_.block() : weighted_scores().rows_from(count_ - 1, 1);
 }
 
 /// Takes the products of next_vectors(), and extracts one component.

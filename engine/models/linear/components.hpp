@@ -55,9 +55,9 @@ public:
 
     /// Begins a fit, in the room of any earlier one. `targets` are centred, and weighted as K is not.
     void start(const Block& targets, Serve serve);
-    /// Advances all fits in step until they have ended. `multiply` gets the vectors of each fit, which are none once it
-    /// has ended, and returns all their products in that order.
-    static void run(std::span<DualPls> fits, const std::function<Block(std::span<const Block>)>& multiply);
+    /// Advances all fits in step until they have ended. `multiply` gets their vectors, and the fit that each is of.
+    static void run(std::span<DualPls> fits,
+                    const std::function<Block(const Block&, std::span<const Index>)>& multiply);
 
     [[nodiscard]] std::size_t components() const { return count_; }
     /// A row for each component: its scores of unit weighted length, times any weights.
@@ -66,7 +66,9 @@ public:
 
 private:
     [[nodiscard]] bool is_weighted() const { return !layout_.weights.empty(); }
-    [[nodiscard]] Block next_vectors() const;
+    [[nodiscard]] Block next_vectors() const {
+        return count_ == 0 ? residuals_.block() : weighted_scores().rows_from(count_ - 1, 1);
+    }
     void advance(const Block& products);
     double orthogonalise(double* score);
     void finish_if_done();

@@ -143,12 +143,9 @@ private:
             mapped(folded, [&](Index i) { return start_pls(fits[i], problem().features, owns[i]->design.magnitude); });
         const RowProducts::Workspace room =
             products_.workspace(sum_over(folded, [&](Index i) { return fits[i].response().width(); }));
-        std::vector<RowProducts::Request> requests(members.size());
-        DualPls::run(members, [&](std::span<const Block> vectors) {
-            for (std::size_t i = 0; i < members.size(); ++i) {
-                requests[i] = {&*owns[folded[i]], vectors[i]};
-            }
-            return products_.multiply(algebra, requests, room);
+        DualPls::run(members, [&](const Block& vectors, std::span<const Index> owners) {
+            return products_.multiply(algebra, vectors, mapped(owners, [&](Index i) { return &*owns[folded[i]]; }),
+                                      room);
         });
         std::vector<Explained> models;
         for (std::size_t i = 0; i < members.size(); ++i) {
@@ -185,7 +182,7 @@ const Path kernel_pls_path{
         [](const Problem& problem) {
             const std::size_t rows = Dense::stride_for(problem.features.rows);
             const std::size_t cols = Dense::stride_for(problem.features.cols);
-            const std::size_t vectors = (5 * problem.width + 2 * components_of(problem) + 1) * rows;
+            const std::size_t vectors = (6 * problem.width + 2 * components_of(problem) + 1) * rows;
             const Folding& folding = problem.folding;
             const std::size_t packed = RowProducts::packs(problem.features, folding) ? cols : 0;
             return Footprint{

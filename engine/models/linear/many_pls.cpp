@@ -19,11 +19,11 @@ public:
         }
     }
 
-    [[nodiscard]] std::size_t size() const { return system_.size(); }
-    /// Where the test rows begin in a product, and where it ends. The spare entries are 0, and whole panels leave the
-    /// loops no remainder.
-    [[nodiscard]] std::size_t tested_from() const { return kernels::whole_panels(size()); }
-    [[nodiscard]] std::size_t length() const { return tested_from() + kernels::whole_panels(system_.tested.cols()); }
+    /// The spare entries of a product are 0, and whole panels leave the loops no remainder.
+    [[nodiscard]] DualPls::Layout layout() const {
+        const std::size_t trained = kernels::whole_panels(system_.size());
+        return {trained + kernels::whole_panels(system_.tested.cols()), trained, trained, system_.magnitude};
+    }
 
     void rotate(const Block& vectors) const {
         if (rotated_) {
@@ -31,13 +31,14 @@ public:
         }
     }
 
+    /// The `vectors` are padded to whole panels.
     void multiply(const Block& vectors, const Block& out) const {
-        const kernels::Factor left = vectors.by_rows();
+        const kernels::Factor left = vectors.by_rows().depth_from(0, system_.size());
         algebra_.multiply(left, rotated_ ? tested_.factor() : system_.tested.block().by_columns(),
-                          out.part(0, tested_from(), vectors.rows, system_.tested.cols()));
+                          out.part(0, vectors.cols, vectors.rows, system_.tested.cols()));
         if (!rotated_) {
             algebra_.multiply(left, system_.products.features.block().by_columns(),
-                              out.part(0, 0, vectors.rows, size()));
+                              out.part(0, 0, vectors.rows, system_.size()));
         }
         for (std::size_t row = 0; rotated_ && row < vectors.rows; ++row) {
             rotated_->tridiagonal.multiply(vectors[row], out[row]);
@@ -56,18 +57,10 @@ void serve_block(const SplitSystem& system, const Products& products, std::size_
     const std::size_t together = std::min<std::size_t>(12, block.members().size());
     Dense room;
     const Block sides = system.sides(block.algebra(), block.targets(), room);
-    const DualPls::Layout layout{products.length(), products.tested_from(), products.tested_from(), system.magnitude};
-    std::vector<DualPls> fits(together, DualPls(block.algebra(), layout, width, block.settings(), most));
-    Dense stacked(together * width, products.size());
-    const Dense images(together * width, products.length());
-    const auto multiply = [&](std::span<const Block> vectors) {
-        std::size_t count = 0;
-        for (const Block& own : vectors) {
-            for (std::size_t row = 0; row < own.rows; ++row) {
-                std::copy_n(own[row], products.size(), stacked[count++]);
-            }
-        }
-        products.multiply(stacked.block().rows_from(0, count), images.block());
+    std::vector<DualPls> fits(together, DualPls(block.algebra(), products.layout(), width, block.settings(), most));
+    const Dense images(together * width, products.layout().length);
+    const auto multiply = [&](const Block& vectors, std::span<const Index> /*owners*/) {
+        products.multiply(vectors, images.block());
         return images.block();
     };
     for (std::size_t first = 0; first < block.members().size(); first += together) {

@@ -227,56 +227,46 @@ TrainingGram RowProducts::training_gram(const Algebra& algebra, const Own& own, 
     return gram;
 }
 
-Block RowProducts::multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const {
-    const auto for_each_vector = [&](const auto& visit) {
-        std::size_t place = 0;
-        for (const auto& [own, vectors] : requests) {
-            for (std::size_t row = 0; row < vectors.rows; ++row) {
-                visit(place++, *own, vectors[row]);
+Block RowProducts::multiply(const Algebra& algebra, const Block& vectors, std::span<const Own* const> owns,
+                            const Workspace& room) const {
+    const Block gained = room.vectors.block().rows_from(0, vectors.rows);
+    for (std::size_t i = 0; i < vectors.rows; ++i) {
+        std::copy_n(vectors[i], gained.cols, gained[i]);
+        owns[i]->design.apply_gains(gained[i]);
+    }
+    const Block products = room.products.block().rows_from(0, vectors.rows);
+    if (has_matrix()) {
+        algebra.multiply(gained.by_rows(), by_rows_.factor(), products);
+        for (std::size_t i = 0; i < vectors.rows; ++i) {
+            const auto& [design, changes] = *owns[i];
+            const std::vector<double>& along = design.along;
+            design.apply_gains(products[i]);
+            algebra.add_scaled(products[i], algebra.dot(along.data(), vectors[i], along.size()), along.data(),
+                               along.size());
+            for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
+                products[i][moved_rows_[moved]] += algebra.dot(changes[moved], vectors[i], changes.cols());
+                algebra.add_scaled(products[i], vectors[i][moved_rows_[moved]], changes[moved], changes.cols());
             }
         }
-        return place;
-    };
-    const Block stacked = room.vectors.block();
-    const std::size_t count = for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
-        std::copy_n(vector, stacked.cols, stacked[place]);
-        own.design.apply_gains(stacked[place]);
-    });
-    const Block products = room.products.block().rows_from(0, count);
-    if (has_matrix()) {
-        algebra.multiply(stacked.rows_from(0, count).by_rows(), by_rows_.factor(), products);
-        for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
-            double* product = products[place];
-            const std::vector<double>& along = own.design.along;
-            own.design.apply_gains(product);
-            algebra.add_scaled(product, algebra.dot(along.data(), vector, along.size()), along.data(), along.size());
-            for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
-                product[moved_rows_[moved]] += algebra.dot(own.changes[moved], vector, own.changes.cols());
-                algebra.add_scaled(product, vector[moved_rows_[moved]], own.changes[moved], own.changes.cols());
-            }
-        });
         return products;
     }
     if (by_columns_.factor().lanes == 0) {
-        std::vector<const double*> factors(count);
-        for_each_vector([&](std::size_t place, const Own& own, const double* /*vector*/) {
-            factors[place] = own.design.factors.data();
-        });
-        const Dense columns = scaled_products(algebra, design_.all(), factors, stacked.rows_from(0, count));
-        algebra.copy_transposed(columns.block(), products);
+        const auto factors = mapped(owns, [](const Own* own) { return own->design.factors.data(); });
+        algebra.copy_transposed(scaled_products(algebra, design_.all(), factors, gained).block(), products);
         return products;
     }
-    const Block slopes = room.slopes.block().rows_from(0, count);
-    algebra.multiply(stacked.rows_from(0, count).by_rows(), by_columns_.factor(), slopes);
-    for_each_vector([&](std::size_t place, const Own& own, const double* vector) {
-        design_.finish_mix(algebra, own.design, vector, slopes[place]);
-        std::transform(own.design.factors.begin(), own.design.factors.end(), slopes[place], slopes[place],
+    const Block slopes = room.slopes.block().rows_from(0, vectors.rows);
+    algebra.multiply(gained.by_rows(), by_columns_.factor(), slopes);
+    for (std::size_t i = 0; i < vectors.rows; ++i) {
+        const SplitDesign& design = owns[i]->design;
+        design_.finish_mix(algebra, design, vectors[i], slopes[i]);
+        std::transform(design.factors.begin(), design.factors.end(), slopes[i], slopes[i],
                        [](double factor, double value) { return value * factor * factor; });
-    });
+    }
     algebra.multiply(slopes.by_rows(), by_rows_.factor(), products);
-    for_each_vector([&](std::size_t place, const Own& own, const double* /*vector*/) {
-        design_.finish_product(algebra, own.design, slopes[place], products[place]);
-    });
+    for (std::size_t i = 0; i < vectors.rows; ++i) {
+        design_.finish_product(algebra, owns[i]->design, slopes[i], products[i]);
+    }
     return products;
 }
 

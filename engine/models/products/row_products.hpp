@@ -46,11 +46,6 @@ public:
         SplitDesign design{};
         Dense changes{};  ///< The rows of C that are not zero.
     };
-    /// The vectors that one split wants multiplied.
-    struct Request {
-        const Own* own = nullptr;
-        Block vectors{};
-    };
 
     RowProducts(const Algebra& algebra, Features features, const Folding& folding = {}, Use use = Use::dense);
 
@@ -90,8 +85,9 @@ public:
         const Selection all = design_.all();
         return {Dense(vectors, all.count), Dense(has_matrix() ? 0 : vectors, all.cols), Dense(vectors, all.count)};
     }
-    /// Each vector times its split's K, all in one matrix product, and in the order of the requests.
-    Block multiply(const Algebra& algebra, std::span<const Request> requests, const Workspace& room) const;
+    /// Each row of `vectors` times the K of its own split, all in one matrix product.
+    Block multiply(const Algebra& algebra, const Block& vectors, std::span<const Own* const> owns,
+                   const Workspace& room) const;
 
 private:
     /// One that has missing values.
