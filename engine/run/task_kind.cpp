@@ -17,7 +17,6 @@ using resample::Splitter;
 
 constexpr TaskKindInfo plan{
     .count = [](const RunSpec& spec, std::size_t /*model*/) { return spec.study.plan.summary.splits; },
-    .key_details = [](const RunSpec& /*spec*/) { return std::string(); },
     .keeps_predictions = metrics::keeps_predictions,
     .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add(std::move(outcome)); },
     .draw = [](const StudyInfo& /*study*/, const Splitter& splitter, std::size_t first,
@@ -53,7 +52,6 @@ constexpr TaskKindInfo permutations{
                                : interval) +
                    (spec.study.fixed_folds ? "fixed folds" : "");
         },
-    .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
     .gather =
         [](ModelOutcomes& outcomes, SplitOutcome outcome) {
             outcomes.add_permuted(outcome.record.empty() ? undefined : outcome.record.front());
@@ -93,7 +91,6 @@ constexpr TaskKindInfo explanation{
             return encoded(spec.study.statistics.resamples, columns.names, columns.positions, columns.stretches,
                            columns.levels);
         },
-    .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
     .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add_explaining(std::move(outcome)); },
     .draw = draw_explaining,
     .stream = "explained model",
@@ -121,7 +118,6 @@ constexpr TaskKindInfo learning_curve{
         [](const RunSpec& spec, std::size_t model) {
             return spec.learning_curve && uses_features(spec, model) ? sizes * spec.study.plan.summary.splits : 0;
         },
-    .key_details = [](const RunSpec& /*spec*/) { return std::string(); },
     .keeps_predictions = [](const StudyInfo& study,
                             std::size_t index) { return metrics::keeps_predictions(study, index / sizes); },
     .gather = [](ModelOutcomes& outcomes, SplitOutcome outcome) { outcomes.add_smaller(std::move(outcome)); },
@@ -151,7 +147,6 @@ constexpr TaskKindInfo problems{
             std::erase_if(extent, [](const Setting& setting) { return setting.name.starts_with("model"); });
             return encoded(extent);
         },
-    .keeps_predictions = [](const StudyInfo& /*study*/, std::size_t /*index*/) { return false; },
     .gather = nullptr};
 
 constexpr std::array<TaskKindInfo, task_kinds> kinds{plan,           extra,       permutations, explanation,
@@ -182,7 +177,8 @@ bool needs_predictions(const RunSpec& spec, std::size_t model, TaskKind kind, st
             return index < count_of(part, model, kind) && needs_predictions(part, model, kind, index, all);
         });
     }
-    return (all && kind == TaskKind::plan) || info_of(kind).keeps_predictions(spec.study, index);
+    const auto keeps = info_of(kind).keeps_predictions;
+    return (all && kind == TaskKind::plan) || (keeps != nullptr && keeps(spec.study, index));
 }
 
 }  // namespace foldspan::run

@@ -13,8 +13,8 @@ inline constexpr std::size_t task_kinds = 7;
 struct TaskKindInfo {
     std::size_t (*count)(const RunSpec& spec, std::size_t model);
     /// What its outcomes depend on besides the settings and the model, as bytes for their key.
-    std::string (*key_details)(const RunSpec& spec);
-    bool (*keeps_predictions)(const metrics::StudyInfo& study, std::size_t index);
+    std::string (*key_details)(const RunSpec& spec) = [](const RunSpec&) { return std::string(); };
+    bool (*keeps_predictions)(const metrics::StudyInfo& study, std::size_t index) = nullptr;  ///< Null for never.
     void (*gather)(metrics::ModelOutcomes& outcomes, metrics::SplitOutcome outcome);
     /// The splits of consecutive tasks. Null if each task is the whole plan: a permutation, or a problem.
     std::vector<resample::DrawnSplit> (*draw)(const metrics::StudyInfo& study, const resample::Splitter& splitter,
