@@ -18,6 +18,19 @@ bool add_whole_row(std::span<const double> values, double count, std::span<const
     return gaps == 0;
 }
 
+ColumnMoments weighted_moments(const Algebra& algebra, Selection rows, double total) {
+    // Measured from one of the rows, a variance keeps all but log10(rows) of its digits.
+    const std::vector<double> origin = kernels::first_row(rows);
+    rows.centre = origin.data();
+    auto [means, variances] = column_sums(algebra, rows);
+    for (std::size_t col = 0; col < rows.cols; ++col) {
+        const double shift = means[col] / total;
+        means[col] = origin[col] + shift;
+        variances[col] = std::max(variances[col] / total - shift * shift, 0.0);
+    }
+    return {std::move(means), std::move(variances)};
+}
+
 }  // namespace
 
 ColumnMoments column_moments(Features features, std::span<const Index> counts) {
@@ -85,30 +98,13 @@ ColumnSums column_sums(const Algebra& algebra, const Selection& rows) {
 }
 
 std::vector<double> column_means(const Algebra& algebra, Selection rows, double total_weight) {
-    const std::vector<double> origin = kernels::first_row(rows);
-    rows.centre = origin.data();
-    std::vector<double> means = column_sums(algebra, rows).values;
-    for (std::size_t col = 0; col < rows.cols; ++col) {
-        means[col] = rows.centre[col] + means[col] / total_weight;
-    }
-    return means;
+    return weighted_moments(algebra, rows, total_weight).means;
 }
 
 ColumnMoments column_moments(const Algebra& algebra, Selection rows, std::span<const Index> counts) {
     const std::vector<double> weights(counts.begin(), counts.end());
-    const double total = std::reduce(weights.begin(), weights.end());
-    // Measured from one of the rows, a variance keeps all but log10(rows) of its digits.
-    const std::vector<double> origin = kernels::first_row(rows);
-    rows.centre = origin.data();
     rows.weights = weights.data();
-    ColumnMoments moments{std::vector<double>(rows.cols), std::vector<double>(rows.cols)};
-    algebra.add_rows(rows, moments.means.data(), moments.variances.data());
-    for (std::size_t col = 0; col < rows.cols; ++col) {
-        const double shift = moments.means[col] / total;
-        moments.means[col] = rows.centre[col] + shift;
-        moments.variances[col] = std::max(moments.variances[col] / total - shift * shift, 0.0);
-    }
-    return moments;
+    return weighted_moments(algebra, rows, std::reduce(weights.begin(), weights.end()));
 }
 
 ColumnMoments column_moments(const Training& training, const Context& context) {
