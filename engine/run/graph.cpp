@@ -71,9 +71,7 @@ public:
             if (error_) {
                 std::rethrow_exception(error_);
             }
-            if (stop_.stop_requested()) {
-                throw Stopped();
-            }
+            Context{.stop = stop_.get_token()}.throw_if_stopped();
             if (released_ == phase_.end - phase_.first) {
                 return;
             }

@@ -48,10 +48,6 @@ void check_request(const std::vector<Model>& models, const Options& options) {
 
 Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bool train_scores) {
     const metrics::StudyInfo& study = spec.study;
-    std::string own_metrics;
-    for (const Metric& metric : study.custom_metrics) {
-        own_metrics += (own_metrics.empty() ? "" : ",") + metric.name;
-    }
     const DataSummary& data = study.data;
     return without_defaults(
         {{"CPU level", fmt::format("{} on {}", to_string(study.cpu), architecture)},
@@ -69,7 +65,7 @@ Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bo
          {"only", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "no rankings"},
          {"only's sums", data.classes.empty() || metrics::wants_costly_sums(study.statistics) ? "" : "no losses"},
          {"train scores", train_scores ? "on" : "off"},
-         {custom_metrics_setting, own_metrics}});
+         {custom_metrics_setting, joined(mapped(study.custom_metrics, &Metric::name), ",")}});
 }
 
 /// See PlanSummary::unlike_share.

@@ -101,7 +101,7 @@ void DualPls::start(const Block& targets, Serve serve) {
         std::copy_n(targets[column], residuals_.cols(), residuals_[column]);
         std::fill_n(predictions_[column], predictions_.cols(), 0.0);
     }
-    exhausted_ = exhausted_share * sum_of_squares(algebra_, targets);
+    exhausted_ = exhausted_share * dot(algebra_, residuals_, residuals_);
     count_ = 0;
     finish_if_done();
 }
@@ -184,7 +184,7 @@ double DualPls::orthogonalise(double* score) {
 
 /// Serves the settings with this many components and, if no more can follow, those with more.
 void DualPls::finish_if_done() {
-    has_ended_ = count_ == scores_.rows() || sum_of_squares(algebra_, residuals_.block()) <= exhausted_;
+    has_ended_ = count_ == scores_.rows() || dot(algebra_, residuals_, residuals_) <= exhausted_;
     const auto count = static_cast<double>(count_);
     for (std::size_t position = 0; position < settings_.size(); ++position) {
         if (settings_[position] == count || (has_ended_ && settings_[position] > count)) {

@@ -1,13 +1,9 @@
 #pragma once
 
+#include "kernels/gradients.hpp"
 #include "models/linear/recipe.hpp"
 
 namespace foldspan::models::linear {
-
-/// The sum of the squares of all entries.
-inline double sum_of_squares(const Algebra& algebra, const Block& block) {
-    return sum_over(block.rows, [&](std::size_t row) { return algebra.dot(block[row], block[row], block.cols); });
-}
 
 /// Subtracts the mean of the training rows from a vector over all rows. `weights` are from RowWeights::over_all().
 inline void centre_on(const Algebra& algebra, const std::vector<double>& weights, double total, double* entries) {

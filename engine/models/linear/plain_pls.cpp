@@ -41,12 +41,12 @@ Extracted nipals(const Algebra& algebra, const Design& design, Dense targets, st
     const std::size_t cols = design.cols();
     const std::size_t most = most_components(settings, rows, cols);
     const std::vector<double> roundings = rounding_squares(design);
-    const double exhausted = exhausted_share * sum_of_squares(algebra, targets.block());
+    const double exhausted = exhausted_share * dot(algebra, targets, targets);
     Dense features(rows, cols);
     design.copy(0, features.block());
     std::vector<double> scores(rows);
     Extracted found{Dense(most, cols), Dense(most, cols), Dense(most, targets.rows())};
-    for (std::size_t index = 0; index < most && !(sum_of_squares(algebra, targets.block()) <= exhausted); ++index) {
+    for (std::size_t index = 0; index < most && !(dot(algebra, targets, targets) <= exhausted); ++index) {
         // One pass takes the last component out of the features, and computes Y'X.
         Dense covariances(targets.rows(), cols);
         for (std::size_t row = 0; row < rows; ++row) {

@@ -119,9 +119,7 @@ Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& mode
     options.stop = stop.get_token();
     const auto wait_until = [&](const auto& condition) {
         for (run::Backoff backoff; !condition(); backoff.wait()) {
-            if (stop.stop_requested()) {
-                throw Stopped();
-            }
+            Context{.stop = options.stop}.throw_if_stopped();
         }
     };
     const auto run_fixed = [&](const run::Stage& stage, const Plan& fixed, const Options& own, std::string* scratch) {

@@ -119,14 +119,9 @@ std::vector<Metric> on_places(std::vector<Metric> metrics, const std::vector<Ind
 }
 
 Settings extent_of(const RunSpec& spec) {
-    std::string names;
-    std::string identities;
-    for (const metrics::ModelDescription& model : spec.models) {
-        names += (names.empty() ? "" : " and ") + model.name;
-        identities += encoded(model);
-    }
+    const std::string identities = joined(mapped(spec.models, [](const auto& model) { return encoded(model); }), "");
     const Statistics& statistics = spec.study.statistics;
-    return {{"models", names},
+    return {{"models", joined(mapped(spec.models, &metrics::ModelDescription::name), " and ")},
             {"model settings", fmt::format("{:016x}", hash_bytes(identities + encoded(spec.model_settings)))},
             {"splits", fmt::format("{}", spec.study.plan.summary.splits)},
             {"permutations", fmt::format("{}", spec.permutations)},
