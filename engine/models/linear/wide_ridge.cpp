@@ -55,11 +55,8 @@ Coefficients mixed_coefficients(const Algebra& algebra, const Response& response
 }
 
 /// `mixes` are the dual solution of the fit's first candidate.
-void explain_dual(const Fit& fit, Features features, const Block& mixes) {
-    const std::span<const Index> rows = fit.response().rows();
-    Selection training = kernels::select_rows(kernels::centred(features, nullptr), rows);
-    const std::vector<double> origin = kernels::first_row(training);
-    training.centre = origin.data();
+void explain_dual(const Fit& fit, const Selection& all, const Block& mixes) {
+    const Selection training = kernels::select_rows(all, fit.response().rows());
     fit.explain(mixed_coefficients(fit.algebra(), fit.response(), training, mixes));
 }
 
@@ -82,7 +79,7 @@ struct LeftOutRows {
 
 /// Ridge without some rows equals ridge on all rows, with those rows' targets replaced by their own predictions. Their
 /// dual coefficients are then zero, which gives a system of their number: G_oo z = -G_ot y. It reads no other target.
-void serve_left_out(const LeftOutRows& own, std::size_t candidate, const Dense& inverse, Features features) {
+void serve_left_out(const LeftOutRows& own, std::size_t candidate, const Dense& inverse, const Selection& all) {
     Fit& fit = own.fit;
     const auto wanted = std::ranges::find(fit.wanted(), candidate, &Fit::Wanted::candidate);
     if (wanted == fit.wanted().end()) {
@@ -104,7 +101,7 @@ void serve_left_out(const LeftOutRows& own, std::size_t candidate, const Dense& 
     }
     // While the training rows still hold their targets, the product with the inverse is the dual solution.
     if (fit.wants_vectors() && wanted == fit.wanted().begin()) {
-        explain_dual(fit, features, times_inverse(algebra, inverse, fit.response().rows(), predictions).block());
+        explain_dual(fit, all, times_inverse(algebra, inverse, fit.response().rows(), predictions).block());
     }
     std::vector<Index> trained;
     std::ranges::copy_if(fit.job().split->test, std::back_inserter(trained),
@@ -197,7 +194,7 @@ private:
             return;
         }
         if (fit.wants_vectors() && solutions.trusted.front()) {
-            explain_dual(fit, problem().features, solutions.rows.block().rows_from(0, response.width()));
+            explain_dual(fit, products_.design().all(), solutions.rows.block().rows_from(0, response.width()));
         }
         Dense mixes(solutions.rows.rows(), gram.rows);
         for (std::size_t i = 0; i < mixes.rows(); ++i) {
@@ -242,7 +239,7 @@ private:
                 serve_by_gradients(products_.design(), inverses_[candidate], candidate, fits);
             }
             for (std::size_t i = 0; inverses_[candidate].rows() > 0 && i < left_out.size(); ++i) {
-                serve_left_out(left_out[i], candidate, inverses_[candidate], problem().features);
+                serve_left_out(left_out[i], candidate, inverses_[candidate], products_.design().all());
             }
         }
     }
