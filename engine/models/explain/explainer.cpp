@@ -15,11 +15,6 @@
 namespace foldspan::models {
 namespace {
 
-std::vector<Step> joined_steps(std::vector<Step> first, const std::vector<Step>& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 /// The steps up to `select` or `pca`, without those such as `drop_missing`, which only take some columns away.
 std::vector<Step> changes_after_dropping(std::span<const Step> steps) {
     std::vector<Step> changes;
@@ -133,7 +128,7 @@ void Explainer::fit_whole() {
     for (const Choice& choice : context_.notes.choices) {
         whole_.settings.push_back(choice.parameter + "=" + choice.value);
     }
-    is_spectrum_ = looks_like_spectrum(has_gaps(inputs) ? after(head_).features.view() : inputs, rows_.columns.get());
+    is_spectrum_ = looks_like_spectrum(has_gaps(inputs) ? after_head().features.view() : inputs, rows_.columns.get());
     reliance_ = Reliance(rows_, output_, fitted.view(), bands_of(inputs.cols, rows_.columns.get(), is_spectrum_));
 
     // Scaling and shuffling may come in either order.
@@ -172,7 +167,9 @@ Context Explainer::context_for(Random random) const {
     return context;
 }
 
-Transformed Explainer::after(std::vector<Step> steps) const {
+Transformed Explainer::after_head(std::span<const Step> more) const {
+    std::vector<Step> steps = head_;
+    steps.insert(steps.end(), more.begin(), more.end());
     if (steps.empty() || has_gaps(rows_.features)) {
         steps.push_back(impute());
     }
@@ -199,10 +196,10 @@ Explanation Explainer::describe() const {
     if (is_spectrum_) {
         explanation.spectra = mean_spectra(rows_, study_->observations->classes);
     }
-    const Transformed headed = after(head_);
+    const Transformed headed = after_head();
     if (rows_.times.empty()) {
         const std::vector<Step> later = changes_after_dropping(tail_);
-        const Transformed changed = later.empty() ? Transformed() : after(joined_steps(head_, later));
+        const Transformed changed = later.empty() ? Transformed() : after_head(later);
         explanation.association = test_columns({rows_, (later.empty() ? headed : changed).features.view()},
                                                study_->statistics.resamples, context_for(Random(seed, "association")));
     } else {
@@ -217,7 +214,7 @@ void Explainer::add_scores(const Transformed& headed, Explanation& explanation) 
     const ComponentFinder finder = finder_of(last_);
     // The columns of a table differ in their units, and the largest would decide alone.
     const std::vector<Step> more = finder ? tail_ : std::vector<Step>(is_spectrum_ ? 0 : 1, scale());
-    const Transformed further = more.empty() ? Transformed() : after(joined_steps(head_, more));
+    const Transformed further = more.empty() ? Transformed() : after_head(more);
     const Transformed& inputs = more.empty() ? headed : further;
     Context context = without_notes(context_);
     add_components({rows_, inputs.features.view(), counts_, inputs.columns}, finder, context, explanation);

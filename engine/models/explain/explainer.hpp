@@ -43,8 +43,8 @@ private:
     void refit_plainly(const Refit& refit) const;
     void refit_together(std::span<const Refit> refits) const;
     [[nodiscard]] Context context_for(Random random) const;
-    /// All rows after these steps, with any gaps filled.
-    [[nodiscard]] Transformed after(std::vector<Step> steps) const;
+    /// All rows after the head and these steps, with any gaps filled.
+    [[nodiscard]] Transformed after_head(std::span<const Step> more = {}) const;
     void add_scores(const Transformed& headed, Explanation& explanation) const;
 
     const metrics::StudyInfo* study_;
