@@ -62,10 +62,7 @@ kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu) {
     const std::span<double> negatives(sides.data() + rows, rows);
     kernels::Areas sum;
     double defined = 0;
-    for (std::size_t label = 0; label < scored.classes; ++label) {
-        if (scored.classes == 2 && label != scored.positive) {
-            continue;
-        }
+    for (const std::size_t label : ranked_classes(scored.classes, scored.positive)) {
         // Writing to both sides spares a branch that cannot be predicted.
         std::size_t found = 0;
         for (std::size_t row = 0; row < rows; ++row) {

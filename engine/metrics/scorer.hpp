@@ -12,6 +12,11 @@ namespace foldspan::metrics {
 /// Borrows the first two.
 Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format);
 
+/// Those that are ranked against the rest: the positive one of two, else all.
+inline auto ranked_classes(std::size_t classes, std::size_t positive) {
+    return classes == 2 ? std::views::iota(positive, positive + 1) : std::views::iota(std::size_t{0}, classes);
+}
+
 /// AUC and average precision: of the positive class where there are two, else the mean over the classes present,
 /// each against the rest. Both are NaN for rows of one class, and for outputs without a column for each class.
 kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu);

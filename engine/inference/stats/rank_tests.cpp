@@ -1,9 +1,12 @@
 #include "inference/stats/rank_tests.hpp"
 
+#include "base/matrix.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
+#include "kernels/sorting.hpp"
 #include "metrics/catalogue.hpp"
 #include "metrics/score_cube.hpp"
+#include "metrics/scorer.hpp"
 #include "resample/random.hpp"
 
 #include <cmath>
@@ -90,15 +93,54 @@ double sampled_p(Ranks ranks) {
     return as_large / (random_arrangements + 1);
 }
 
-/// The share of `others` that lies below each score, with ties counting half.
-std::vector<double> shares_below(std::vector<double> scores, std::vector<double> others) {
-    std::ranges::sort(others);
-    for (double& score : scores) {
-        const auto [first, end] = std::equal_range(others.begin(), others.end(), score);
-        score = static_cast<double>((first - others.begin()) + (end - others.begin())) /
-                (2 * static_cast<double>(others.size()));
+/// A row's influence is its placement among the other class, less the area, over its own class's size.
+double fill_roc(std::span<Tie> ties) {
+    const auto [negatives, positives] = ties.back().so_far;
+    double area = 0;
+    for (Tie& tie : ties) {
+        tie.influence = {(tie.so_far[1] - tie.rows[1] / 2) / positives,
+                         1 - (tie.so_far[0] - tie.rows[0] / 2) / negatives};
+        area += tie.rows[1] * tie.influence[1];
     }
-    return scores;
+    area /= positives;
+    for (Tie& tie : ties) {
+        tie.influence = {(tie.influence[0] - area) / negatives, (tie.influence[1] - area) / positives};
+    }
+    return area;
+}
+
+/// A row moves the precision at each positive row that scores no higher; a positive one also adds its own.
+double fill_precision(std::span<Tie> ties) {
+    const double positives = ties.back().so_far[1];
+    const auto passed = [](const Tie& tie) { return std::max(tie.so_far[0] + tie.so_far[1], 1.0); };
+    double area = sum_over(ties, [&](const Tie& tie) { return tie.rows[1] * tie.so_far[1] / passed(tie); });
+    area /= positives;
+    double lowered = 0;
+    double raised = 0;
+    for (std::size_t i = ties.size(); i-- > 0;) {
+        Tie& tie = ties[i];
+        const double precision = tie.so_far[1] / passed(tie);
+        lowered += tie.rows[1] * precision / passed(tie);
+        raised += tie.rows[1] * (1 - precision) / passed(tie);
+        tie.influence = {-lowered / positives, (raised + precision - area) / positives};
+    }
+    return area;
+}
+
+/// For each score, how many of `rising`, which is not empty, are no greater. The searches halve their ranges in step,
+/// without a branch, so that none waits for another.
+std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
+    std::vector<Index> counts(scores.size());
+    const auto advance = [&](Index step) {
+        for (std::size_t i = 0; i < scores.size(); ++i) {
+            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
+        }
+    };
+    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
+        advance(size / 2);
+    }
+    advance(1);
+    return counts;
 }
 
 }  // namespace
@@ -172,27 +214,68 @@ void rank_across(Across& across, double level) {
         normal_range_quantile(level, across.models.size()) * std::sqrt(models * (models + 1) / (12 * data_sets));
 }
 
-Placements placements(const Scored& scored) {
-    std::vector<double> positives;
-    std::vector<double> negatives;
-    for (std::size_t row = 0; row < scored.truth.size(); ++row) {
-        (scored.truth[row] == static_cast<double>(scored.positive) ? positives : negatives)
-            .push_back(scored.outputs[row][scored.positive]);
+Ties ties_of(std::span<const double> truth, std::size_t label, std::span<const double> scores) {
+    const auto side = [&](Index row) { return truth[row] == static_cast<double>(label) ? 1U : 0U; };
+    std::vector<double> levels = gather(scores, indices_where(scores.size(), side));
+    if (levels.empty() || levels.size() == scores.size()) {
+        return {};
     }
-    Placements rows{shares_below(positives, negatives), shares_below(negatives, positives)};
-    std::ranges::transform(rows.negatives, rows.negatives.begin(), [](double share) { return 1 - share; });
-    return rows;
+    kernels::sort(levels);
+    sort_distinct(levels);
+    std::vector<Tie> ties(2 * levels.size() + 1);
+    std::vector<Index> places = counts_up_to(levels, scores);
+    for (Index row = 0; row < scores.size(); ++row) {
+        const Index reached = places[row];
+        const bool is_level = levels[std::max<Index>(reached, 1) - 1] == scores[row];
+        const Index tie = 2 * (static_cast<Index>(levels.size()) - reached) + (is_level ? 1 : 0);
+        ++ties[tie].rows[side(row)];
+        places[row] = 2 * tie + side(row);
+    }
+    std::array<double, 2> so_far{};
+    for (Tie& tie : ties) {
+        so_far = tie.so_far = {so_far[0] + tie.rows[0], so_far[1] + tie.rows[1]};
+    }
+    return {std::move(ties), std::move(places)};
 }
 
-Placements operator-(Placements a, const Placements& b) {
-    std::ranges::transform(a.positives, b.positives, a.positives.begin(), std::minus());
-    std::ranges::transform(a.negatives, b.negatives, a.negatives.begin(), std::minus());
-    return a;
+Ties ties_of(const Scored& scored, std::size_t label) {
+    const auto score = [&](std::size_t row) { return scored.outputs[row][label]; };
+    return ties_of(scored.truth, label, mapped(scored.truth.size(), score));
 }
 
-double delong_variance(const Placements& rows) {
-    return metrics::variance_of_mean(metrics::moments_of(rows.positives)) +
-           metrics::variance_of_mean(metrics::moments_of(rows.negatives));
+RankingInfluence ranking_influence(const Scored& scored, metrics::MetricId id) {
+    RankingInfluence found{0, std::vector<double>(scored.truth.size())};
+    double defined = 0;
+    for (const std::size_t label : metrics::ranked_classes(scored.classes, scored.positive)) {
+        auto [ties, places] = ties_of(scored, label);
+        if (ties.empty()) {
+            continue;
+        }
+        found.area += id == metrics::MetricId::auc ? fill_roc(ties) : fill_precision(ties);
+        for (std::size_t row = 0; row < places.size(); ++row) {
+            found.rows[row] += ties[places[row] / 2].influence[places[row] % 2];
+        }
+        ++defined;
+    }
+    found.area /= defined;
+    for (double& influence : found.rows) {
+        influence /= defined;
+    }
+    return found;
+}
+
+double delong_variance(const Scored& scored, const std::optional<Scored>& other) {
+    std::vector<double> rows = ranking_influence(scored, metrics::MetricId::auc).rows;
+    if (other) {
+        std::ranges::transform(rows, ranking_influence(*other, metrics::MetricId::auc).rows, rows.begin(),
+                               std::minus());
+    }
+    return sum_over(scored.classes, [&](std::size_t label) {
+        const auto is_inside = [&](Index row) { return scored.truth[row] == static_cast<double>(label); };
+        const kernels::Moments inside =
+            metrics::moments_of(gather<double>(rows, indices_where(rows.size(), is_inside)));
+        return inside.count * metrics::variance_of(inside);
+    });
 }
 
 }  // namespace foldspan::inference

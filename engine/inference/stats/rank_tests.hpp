@@ -1,5 +1,7 @@
 #pragma once
 
+#include "metrics/catalogue.hpp"
+
 #include <foldspan/metric.hpp>
 #include <foldspan/result.hpp>
 
@@ -21,19 +23,33 @@ void rank_across(Across& across, double level);
 /// A quantile of the range of `count` standard normal draws: the studentised range with infinite freedom.
 double normal_range_quantile(double p, std::size_t count);
 
-/// For each row, the share of the other class that it is rightly ranked against. Either side's mean is the AUC.
-struct Placements {
-    std::vector<double> positives;
-    std::vector<double> negatives;
+/// The rows that share a positive row's score, or those between two such scores. Each array has the negative rows
+/// first, then the positive ones.
+struct Tie {
+    std::array<double, 2> rows{};
+    std::array<double, 2> so_far{};  ///< With this score or a higher one.
+    std::array<double, 2> influence{};
 };
 
-/// Of the positive class's scores, for two classes.
-Placements placements(const Scored& scored);
+/// One class ranked against the rest. Empty if either side has no rows.
+struct Ties {
+    std::vector<Tie> ties;      ///< Above the top positive score, at it, between it and the next, and so on.
+    std::vector<Index> places;  ///< For each row: twice its tie, plus 1 if it is positive.
+};
 
-/// Row by row; both are of the same rows.
-Placements operator-(Placements a, const Placements& b);
+Ties ties_of(std::span<const double> truth, std::size_t label, std::span<const double> scores);
+Ties ties_of(const Scored& scored, std::size_t label);
 
-/// DeLong's variance of an AUC, or of the difference of two. NaN unless each class has two rows.
-double delong_variance(const Placements& rows);
+struct RankingInfluence {
+    double area = undefined;
+    std::vector<double> rows;  ///< The area's derivative by each row's weight.
+};
+
+/// For the AUC or the average precision, as metrics::ranking_areas() defines them.
+RankingInfluence ranking_influence(const Scored& scored, metrics::MetricId id);
+
+/// DeLong's variance of an AUC, or of its difference from another on the same rows. NaN unless each of the two classes
+/// has two rows.
+double delong_variance(const Scored& scored, const std::optional<Scored>& other = {});
 
 }  // namespace foldspan::inference

@@ -1,6 +1,7 @@
+#include "inference/stats/rank_tests.hpp"
 #include "inference/summary/summary.hpp"
-#include "kernels/sorting.hpp"
 #include "metrics/outputs.hpp"
+#include "metrics/scorer.hpp"
 
 #include <cmath>
 
@@ -91,57 +92,39 @@ Curve thinned(std::span<const Point> points, const std::string& name, double are
     return curve;
 }
 
-/// The scores for one class, falling.
-struct Ranking {
-    std::vector<double> inside;
-    std::vector<double> outside;
-    double outside_weight = 1;  ///< The rows that each sampled one stands for.
-};
-
-Ranking rank_class(const std::vector<Prediction>& predictions, std::size_t label, double outside_share) {
-    Ranking ranking;
-    const auto is_inside = [&](const Prediction& row) { return row.truth == static_cast<double>(label); };
-    const std::size_t outside_rows =
-        predictions.size() - static_cast<std::size_t>(std::ranges::count_if(predictions, is_inside));
-    const double share = outside_share * static_cast<double>(predictions.size()) /
-                         static_cast<double>(std::max<std::size_t>(outside_rows, 1));
+/// The rows of one class, and about `outside_share` of all rows from the other classes.
+std::vector<Tie> rank_class(const std::vector<Prediction>& predictions, std::size_t label, double outside_share) {
+    const auto is_outside = [&](const Prediction& row) { return row.truth != static_cast<double>(label); };
+    const auto outside_rows = static_cast<double>(std::ranges::count_if(predictions, is_outside));
+    const double share = outside_share * static_cast<double>(predictions.size()) / std::max(outside_rows, 1.0);
+    std::vector<double> truth;
+    std::vector<double> scores;
     for (std::size_t i = 0; i < predictions.size(); ++i) {
-        if (is_inside(predictions[i])) {
-            ranking.inside.push_back(predictions[i].outputs[label]);
-        } else if (scattered(i) < share) {
-            ranking.outside.push_back(predictions[i].outputs[label]);
+        if (!is_outside(predictions[i]) || scattered(i) < share) {
+            truth.push_back(predictions[i].truth);
+            scores.push_back(predictions[i].outputs[label]);
         }
     }
-    for (std::vector<double>* scores : {&ranking.inside, &ranking.outside}) {
-        kernels::sort(*scores);
-        std::ranges::reverse(*scores);
-    }
-    ranking.outside_weight =
-        static_cast<double>(outside_rows) / static_cast<double>(std::max<std::size_t>(ranking.outside.size(), 1));
-    return ranking;
+    return ties_of(truth, label, scores).ties;
 }
 
-void add_curves(const Ranking& ranking, const std::string& name, std::size_t most_points, Plots& plots) {
-    const auto& [inside, outside, outside_weight] = ranking;
+/// The ties stand for `rows` rows.
+void add_curves(std::span<const Tie> ties, std::size_t rows, const std::string& name, std::size_t most_points,
+                Plots& plots) {
+    const auto [outside, inside] = ties.back().so_far;
+    const double outside_weight = (static_cast<double>(rows) - inside) / outside;
     std::vector<Point> roc{Point{0, 0}};
     std::vector<Point> precision_recall;
     double roc_area = 0;
     double average_precision = 0;
     Point last;
-    for (std::size_t hits = 0, alarms = 0; hits < inside.size() || alarms < outside.size();) {
-        const bool next_is_hit = alarms == outside.size() || (hits < inside.size() && inside[hits] > outside[alarms]);
-        const double threshold = next_is_hit ? inside[hits] : outside[alarms];
-        while (hits < inside.size() && !(inside[hits] < threshold)) {
-            ++hits;
+    for (const Tie& tie : ties) {
+        if (tie.rows[0] + tie.rows[1] == 0) {
+            continue;
         }
-        while (alarms < outside.size() && !(outside[alarms] < threshold)) {
-            ++alarms;
-        }
-        const auto found = static_cast<double>(hits);
-        const auto false_alarms = static_cast<double>(alarms);
-        const Point point{false_alarms / static_cast<double>(outside.size()),
-                          found / static_cast<double>(inside.size())};
-        const double precision = found / (found + false_alarms * outside_weight);
+        const auto [false_alarms, hits] = tie.so_far;
+        const Point point{false_alarms / outside, hits / inside};
+        const double precision = hits / (hits + false_alarms * outside_weight);
         extend(roc, point);
         // Steps, so that the area under the curve is the average precision.
         extend(precision_recall, {last.y, precision});
@@ -159,11 +142,9 @@ void add_class_curves(const std::vector<Prediction>& predictions, const Observat
     const std::size_t curves = classes == 2 ? 1 : classes;
     const std::size_t most_points = std::clamp<std::size_t>(1500 / curves, 40, 200);
     const double share = static_cast<double>(most_sorted_scores) / static_cast<double>(curves * predictions.size());
-    for (std::size_t curve = 0; curve < curves; ++curve) {
-        const std::size_t label = classes == 2 ? observations.positive : curve;
-        const Ranking ranking = rank_class(predictions, label, share);
-        if (!ranking.inside.empty() && !ranking.outside.empty()) {
-            add_curves(ranking, observations.classes[label], most_points, plots);
+    for (const std::size_t label : metrics::ranked_classes(classes, observations.positive)) {
+        if (const std::vector<Tie> ties = rank_class(predictions, label, share); !ties.empty()) {
+            add_curves(ties, predictions.size(), observations.classes[label], most_points, plots);
         }
     }
 }

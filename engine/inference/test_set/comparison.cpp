@@ -41,7 +41,7 @@ void test_by_mcnemar(Comparison& comparison, const Measure& measure, const Teste
 }
 
 void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRows& b, double level) {
-    const double error = std::sqrt(delong_variance(placements(a.scored()) - placements(b.scored())));
+    const double error = std::sqrt(delong_variance(a.scored(), b.scored()));
     if (std::isnan(error)) {
         comparison.note = "the DeLong test needs two rows of each class";
         return;

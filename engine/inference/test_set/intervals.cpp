@@ -100,7 +100,7 @@ private:
     }
 
     void fill_by_delong(Estimate& estimate) const {
-        const double variance = delong_variance(placements(bootstrap_.rows().scored()));
+        const double variance = delong_variance(bootstrap_.rows().scored());
         const double reach = normal_quantile(upper_end(level_)) * std::sqrt(variance);
         set_interval(estimate, {estimate.estimate - reach, estimate.estimate + reach}, chosen_);
         if (std::isnan(variance)) {

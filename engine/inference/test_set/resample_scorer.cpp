@@ -1,5 +1,6 @@
 #include "inference/test_set/resample_scorer.hpp"
 
+#include "inference/stats/rank_tests.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/units.hpp"
 
@@ -87,10 +88,8 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
     }
     prepare_cells();
     add_columns(format.output_sums(only.empty() || (main != nullptr && metrics::needs_costly_sums(*main))));
-    for (std::size_t label = 0; ranks && label < format.classes; ++label) {
-        if (format.classes != 2 || label == format.positive) {
-            prepare_ranking(label);
-        }
+    for (const std::size_t label : metrics::ranked_classes(ranks ? format.classes : 0, format.positive)) {
+        prepare_ranking(label);
     }
 }
 
@@ -134,39 +133,14 @@ void ResampleScorer::add_columns(std::span<const metrics::RowSum> sums) {
 }
 
 void ResampleScorer::prepare_ranking(std::size_t label) {
-    struct Ranked {
-        double score;
-        Index unit;
-    };
-    const Scored scored = rows_.scored();
-    std::vector<Ranked> positives;
-    std::vector<Ranked> negatives;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-        (scored.truth[row] == static_cast<double>(label) ? positives : negatives)
-            .push_back({scored.outputs[row][label], rows_.units[row]});
-    }
-    // Ties are summed as whole numbers, so their order changes nothing.
-    std::ranges::sort(positives, std::greater(), &Ranked::score);
-    std::ranges::sort(negatives, std::greater(), &Ranked::score);
-
-    Ranking ranking{label, {}, {}};
-    ranking.units.reserve(rows_.size());
-    const auto take_while = [&](std::span<const Ranked>& rest, auto condition) {
-        Index taken = 0;
-        for (; taken < rest.size() && condition(rest[taken].score); ++taken) {
-            ranking.units.push_back(rest[taken].unit);
-        }
-        rest = rest.subspan(taken);
-        return taken;
-    };
-    std::span<const Ranked> other_negatives = negatives;
-    for (std::span<const Ranked> other_positives = positives; !other_positives.empty();) {
-        const double threshold = other_positives.front().score;
-        const auto tied = [&](double score) { return score == threshold; };
+    const auto [ties, places] = ties_of(rows_.scored(), label);
+    const std::vector<Index> order = resample::sorted_by_key(first_indices(places.size()), places, 2 * ties.size());
+    Ranking ranking{label, gather<Index>(rows_.units, order), {}};
+    for (std::size_t level = 1; level < ties.size(); level += 2) {
         kernels::RankStep& step = ranking.steps.emplace_back();
-        step.above = take_while(other_negatives, [&](double score) { return score > threshold; });
-        step.tied = take_while(other_negatives, tied);
-        step.positives = take_while(other_positives, tied);
+        step.above = static_cast<Index>(ties[level - 1].rows[0]);
+        step.tied = static_cast<Index>(ties[level].rows[0]);
+        step.positives = static_cast<Index>(ties[level].rows[1]);
     }
     rankings_.push_back(std::move(ranking));
 }
