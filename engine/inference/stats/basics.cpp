@@ -73,6 +73,10 @@ const MetricResult& result_of(const ModelResult& model, std::string_view metric)
     return found == model.metrics.end() ? absent : *found;
 }
 
+bool beats(double score, double other, Better better) {
+    return metrics::goodness(score, better) > std::fmax(metrics::goodness(other, better), -HUGE_VAL);
+}
+
 void add_note(std::string& note, std::string_view phrase) { note.append(note.empty() ? "" : "; ").append(phrase); }
 
 double percentile_p(std::span<const double> differences, double slack) {

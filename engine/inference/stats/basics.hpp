@@ -47,6 +47,9 @@ double permutation_p(double observed, std::span<const double> permuted, Better b
 /// Where the model lacks the metric, a result with no numbers and a note that says so.
 const MetricResult& result_of(const ModelResult& model, std::string_view metric);
 
+/// Any score beats an undefined one.
+bool beats(double score, double other, Better better);
+
 /// Appends a phrase to a note.
 void add_note(std::string& note, std::string_view phrase);
 

@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/methods.hpp"
+#include "inference/stats/basics.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -102,16 +103,13 @@ bool ProblemTable::challenge(Lead& lead, const Lead& other) const {
         lead = is_first ? other : lead;
         return is_first;
     }
-    const auto beats = [&](double a, double b) {
-        return metrics::goodness(a, better_) > std::fmax(metrics::goodness(b, better_), -HUGE_VAL);
-    };
     for (std::size_t i = 0; i < lead.in_bag.size(); ++i) {
-        if (beats(other.in_bag[i], lead.in_bag[i])) {
+        if (beats(other.in_bag[i], lead.in_bag[i], better_)) {
             lead.in_bag[i] = other.in_bag[i];
             lead.out_of_bag[i] = other.out_of_bag[i];
         }
     }
-    if (!beats(other.score.estimate, lead.score.estimate)) {
+    if (!beats(other.score.estimate, lead.score.estimate, better_)) {
         return false;
     }
     lead.problem = other.problem;
@@ -125,14 +123,12 @@ std::optional<Winner> ProblemTable::winner() {
     for (std::size_t model = 0; model < sums_.size(); ++model) {
         leader = challenge(lead, sums_[model].lead) ? model : leader;
     }
-    std::erase_if(lead.out_of_bag, [](double score) { return !std::isfinite(score); });
-    if (lead.out_of_bag.empty()) {
-        return std::nullopt;
+    std::optional<Winner> found = corrected_score(*study_, ModelOutcomes(*study_, models_[leader]), lead.score.estimate,
+                                                  lead.score, std::move(lead.out_of_bag));
+    if (found) {
+        problems_.best = scan_[lead.problem];
     }
-    problems_.best = scan_[lead.problem];
-    return Winner{corrected_score(*study_, ModelOutcomes(*study_, models_[leader]), lead.score.estimate, lead.score,
-                                  std::move(lead.out_of_bag)),
-                  models_[leader].name, study_->statistics.metric};
+    return found;
 }
 
 Result ProblemTable::finish(std::vector<Result> results) && {

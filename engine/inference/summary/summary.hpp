@@ -83,9 +83,9 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
 void add_resamples(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, metrics::ProblemLine& line);
 
 /// The corrected score of a leader that ranks at `estimate` and has its `own` interval, from the out-of-bag score of
-/// whichever entrant was `picked` in each resample.
-Estimate corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, const Estimate& own,
-                         std::vector<double> picked);
+/// whichever entrant was `picked` in each resample. Empty if none of those is finite.
+std::optional<Winner> corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate,
+                                      const Estimate& own, std::vector<double> picked);
 
 /// Warns where the chosen interval or test is known to mislead on this plan and data.
 std::vector<std::string> method_cautions(const StudyInfo& study, std::size_t models);

@@ -9,6 +9,8 @@
 
 #include <cmath>
 
+#include <set>
+
 namespace foldspan::inference {
 namespace {
 
@@ -20,10 +22,14 @@ constexpr std::size_t most_rows_ranked = 2000;
 constexpr std::size_t most_resamples = 1000;
 
 struct Entrant {
-    std::size_t model;
-    Measure measure;
+    const ModelOutcomes* outcomes;
     double estimate;
-    std::optional<ResampleScorer> scorer;
+};
+
+/// For each resample, the scores of the entrant that leads in its bag.
+struct Picks {
+    std::vector<double> in_bag;
+    std::vector<double> out_of_bag;
 };
 
 /// The kept splits that a model has, in as many whole repeats as the limits allow.
@@ -45,13 +51,12 @@ std::vector<std::size_t> first_repeats(const StudyInfo& study, const ModelOutcom
 }
 
 /// The splits that all entrants have. An entrant that would cost over half of the leader's is dropped.
-std::vector<std::size_t> shared_splits(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
-                                       std::vector<Entrant>& entrants) {
-    std::vector<std::size_t> shared = first_repeats(study, outcomes[entrants.front().model]);
+std::vector<std::size_t> shared_splits(const StudyInfo& study, std::vector<Entrant>& entrants) {
+    std::vector<std::size_t> shared = first_repeats(study, *entrants.front().outcomes);
     const std::size_t of_leader = shared.size();
     for (auto entrant = entrants.begin() + 1; entrant != entrants.end();) {
         std::vector<std::size_t> rest = shared;
-        std::erase_if(rest, [&](std::size_t split) { return outcomes[entrant->model].kept()[split].rows.empty(); });
+        std::erase_if(rest, [&](std::size_t split) { return entrant->outcomes->kept()[split].rows.empty(); });
         if (rest.empty() || 2 * rest.size() < of_leader) {
             entrant = entrants.erase(entrant);
         } else {
@@ -62,58 +67,62 @@ std::vector<std::size_t> shared_splits(const StudyInfo& study, std::span<const M
     return shared;
 }
 
-kernels::LaneSums scores_of(const Entrant& entrant, const UnitCounts& counts, Matrix& records) {
-    const MutableRows own{records.data(), kernels::resample_lanes, entrant.scorer->width()};
-    entrant.scorer->score(counts, own);
+kernels::LaneSums scores_of(const ResampleScorer& scorer, const Measure& measure, const UnitCounts& counts) {
+    Matrix records(kernels::resample_lanes, scorer.width());
+    scorer.score(counts, records.mutable_view());
     kernels::LaneSums scores{};
     for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
-        scores[lane] = entrant.measure.value(entrant.scorer->rows().format, own[lane]);
+        scores[lane] = measure.value(scorer.rows().format, records[lane]);
     }
     return scores;
 }
 
-/// For each resample, the out-of-bag score of the entrant that leads in the bag. The first of equals leads.
-std::vector<double> scores_of_picked(const StudyInfo& study, const std::vector<Entrant>& entrants, Better better,
-                                     std::size_t width) {
-    const std::size_t resamples = std::min(study.statistics.resamples, most_resamples);
+/// Fills whole batches. The first of equals leads, and so does the first where none has a score in the bag.
+Picks picks_among(const StudyInfo& study, std::span<const Entrant> entrants, std::span<const std::size_t> splits,
+                  std::size_t resamples) {
+    const Measure measure = metrics::main_measure(study);
+    std::vector<std::optional<ResampleScorer>> scorers(entrants.size());
+    for_each_index(entrants.size(), [&](std::size_t i) {
+        const ModelOutcomes& model = *entrants[i].outcomes;
+        const auto held_out = mapped(splits, [&](std::size_t split) { return model.kept()[split]; });
+        scorers[i].emplace(TestedRows(*study.observations, model.model().output, held_out), study.custom_metrics,
+                           study.cpu, measure.name);
+    });
+    const std::size_t units = scorers.front()->rows().unit_count;
+    // The reported estimate may come from more repeats than these, or be a mean of folds; the optimism carries over.
+    const double shift =
+        entrants.front().estimate - scores_of(*scorers.front(), measure, UnitCounts(units, study.cpu))[0];
+
     const Random random(study.statistics.seed, "winner resample");
-    constexpr std::size_t batches_at_once = 4;
-    const std::size_t batches = batches_for(resamples);
-    std::vector<double> picked(batches * kernels::resample_lanes, undefined);
-    for_each_index(divided_up(batches, batches_at_once), [&](std::size_t chunk) {
-        UnitCounts counts(entrants.front().scorer->rows().unit_count, study.cpu);
-        Matrix records(kernels::resample_lanes, width);
-        for (std::size_t batch = chunk * batches_at_once; batch < std::min((chunk + 1) * batches_at_once, batches);
-             ++batch) {
-            counts.draw(random, batch);
-            kernels::LaneSums best{};
-            best.fill(-HUGE_VAL);
-            std::array<const Entrant*, kernels::resample_lanes> leaders{};
-            for (const Entrant& entrant : entrants) {
-                const kernels::LaneSums in_bag = scores_of(entrant, counts, records);
-                for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
-                    if (metrics::goodness(in_bag[lane], better) > best[lane]) {
-                        best[lane] = metrics::goodness(in_bag[lane], better);
-                        leaders[lane] = &entrant;
-                    }
+    const std::size_t count = batches_for(resamples) * kernels::resample_lanes;
+    Picks picks{std::vector(count, undefined), std::vector(count, undefined)};
+    for_each_batch(resamples, units, study.cpu, [&](std::size_t batch, UnitCounts& counts) {
+        const std::size_t first = batch * kernels::resample_lanes;
+        kernels::LaneSums best{};
+        best.fill(undefined);
+        std::array<std::size_t, kernels::resample_lanes> leaders{};
+        counts.draw(random, batch);
+        for (std::size_t i = 0; i < scorers.size(); ++i) {
+            const kernels::LaneSums in_bag = scores_of(*scorers[i], measure, counts);
+            for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+                if (beats(in_bag[lane], best[lane], measure.better)) {
+                    best[lane] = in_bag[lane];
+                    leaders[lane] = i;
                 }
             }
-            counts.take_out_of_bag();
-            for (const Entrant& entrant : entrants) {
-                if (std::ranges::count(leaders, &entrant) == 0) {
-                    continue;
-                }
-                const kernels::LaneSums out_of_bag = scores_of(entrant, counts, records);
-                for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
-                    double& score = picked[batch * kernels::resample_lanes + lane];
-                    score = leaders[lane] == &entrant ? out_of_bag[lane] : score;
+        }
+        counts.take_out_of_bag();
+        for (const std::size_t leader : std::set(leaders.begin(), leaders.end())) {
+            const kernels::LaneSums out_of_bag = scores_of(*scorers[leader], measure, counts);
+            for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
+                if (leaders[lane] == leader) {
+                    picks.in_bag[first + lane] = best[lane] + shift;
+                    picks.out_of_bag[first + lane] = out_of_bag[lane] + shift;
                 }
             }
         }
     });
-    picked.resize(resamples);
-    std::erase_if(picked, [](double score) { return !std::isfinite(score); });
-    return picked;
+    return picks;
 }
 
 }  // namespace
@@ -152,11 +161,15 @@ const ModelResult& leading_model(const Result& result) {
     });
 }
 
-Estimate corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate, const Estimate& own,
-                         std::vector<double> picked) {
+std::optional<Winner> corrected_score(const StudyInfo& study, const ModelOutcomes& outcomes, double estimate,
+                                      const Estimate& own, std::vector<double> picked) {
+    std::erase_if(picked, [](double score) { return !std::isfinite(score); });
+    if (picked.empty()) {
+        return std::nullopt;
+    }
     const Measure measure = metrics::main_measure(study);
     const Better better = measure.better;
-    Estimate winner{.method = "bbc-cv"};
+    Winner winner{{.method = "bbc-cv"}, outcomes.model().name, study.statistics.metric};
     const Scale scale = Scale::of(measure, EffectiveUnits(study, outcomes));
     for (double& score : picked) {
         score = scale.clipped({score, score}).low;
@@ -193,70 +206,39 @@ void add_resamples(const StudyInfo& study, const ModelOutcomes& outcomes, double
     if (outcomes.failed_splits() > 0 || !std::isfinite(estimate)) {
         return;
     }
-    Entrant entrant{0, metrics::main_measure(study), estimate, {}};
-    entrant.scorer.emplace(TestedRows(*study.observations, outcomes.model().output,
-                                      std::span(outcomes.kept()).first(first_repeats(study, outcomes).size())),
-                           study.custom_metrics, study.cpu, study.statistics.metric);
-    Matrix records(kernels::resample_lanes, entrant.scorer->width());
-    UnitCounts counts(entrant.scorer->rows().unit_count, study.cpu);
-    const double shift = estimate - scores_of(entrant, counts, records)[0];
-    const auto add = [&](std::vector<double>& scores) {
-        std::ranges::transform(scores_of(entrant, counts, records), std::back_inserter(scores),
-                               [&](double score) { return score + shift; });
-    };
-    for (std::size_t batch = 0; batch < batches_for(resamples); ++batch) {
-        counts.draw(Random(study.statistics.seed, "winner resample"), batch);
-        add(line.in_bag);
-        counts.take_out_of_bag();
-        add(line.out_of_bag);
-    }
+    Picks picks =
+        picks_among(study, std::array{Entrant{&outcomes, estimate}}, first_repeats(study, outcomes), resamples);
+    line.in_bag = std::move(picks.in_bag);
+    line.out_of_bag = std::move(picks.out_of_bag);
 }
 
 std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const ModelOutcomes> outcomes,
                                        const Result& result) {
-    const std::vector<ModelResult>& models = result.models;
     const std::string& metric = study.statistics.metric;
     std::vector<Entrant> entrants;
-    const Measure measure = metrics::main_measure(study);
-    const Better better = measure.better;
-    std::size_t width = 0;
-    for (std::size_t i = 0; i < models.size(); ++i) {
-        if (std::isfinite(result_of(models[i], metric).estimate)) {
-            entrants.push_back({i, measure, ranked_score(result, models[i], metric), {}});
-            width = std::max(width, outcomes[i].format().width() + study.custom_metrics.size());
+    for (std::size_t i = 0; i < result.models.size(); ++i) {
+        if (std::isfinite(result_of(result.models[i], metric).estimate)) {
+            entrants.push_back({&outcomes[i], ranked_score(result, result.models[i], metric)});
         }
     }
     if (entrants.size() < 2) {
         return std::nullopt;
     }
+    const Better better = metrics::main_measure(study).better;
     std::ranges::stable_sort(entrants, std::greater(),
                              [&](const Entrant& entrant) { return metrics::goodness(entrant.estimate, better); });
-    Winner winner{{.method = "bbc-cv"}, models[entrants.front().model].name, metric};
-    const std::vector<std::size_t> splits = shared_splits(study, outcomes, entrants);
+    const Entrant leader = entrants.front();
+    const ModelResult& own = result.models[static_cast<std::size_t>(leader.outcomes - outcomes.data())];
+    const std::vector<std::size_t> splits = shared_splits(study, entrants);
     if (entrants.size() < 2) {
-        winner.note = "it shares too few splits with any other model";
-        return winner;
+        return Winner{{.method = "bbc-cv", .note = "it shares too few splits with any other model"}, own.name, metric};
     }
-    for_each_index(entrants.size(), [&](std::size_t i) {
-        const ModelOutcomes& model = outcomes[entrants[i].model];
-        const std::vector<metrics::HeldOut> held_out =
-            mapped(splits, [&](std::size_t split) { return model.kept()[split]; });
-        entrants[i].scorer.emplace(TestedRows(*study.observations, model.model().output, held_out),
-                                   study.custom_metrics, study.cpu, metric);
-    });
 
-    const Entrant& leader = entrants.front();
-    Matrix records(kernels::resample_lanes, width);
-    const double pooled = scores_of(leader, UnitCounts(leader.scorer->rows().unit_count, study.cpu), records)[0];
-    std::vector<double> scores = scores_of_picked(study, entrants, better, width);
-    if (scores.empty() || !std::isfinite(pooled)) {
-        return std::nullopt;
-    }
-    // The reported estimate may come from more repeats than these, or be a mean of folds; the optimism carries over.
-    std::ranges::for_each(scores, [&](double& score) { score += leader.estimate - pooled; });
-    static_cast<Estimate&>(winner) = corrected_score(study, outcomes[leader.model], leader.estimate,
-                                                     models[leader.model].metric(metric), std::move(scores));
-    return winner;
+    const std::size_t resamples = std::min(study.statistics.resamples, most_resamples);
+    const Picks picks = picks_among(study, entrants, splits, resamples);
+    const std::vector<Index> decided = indices_where(resamples, [&](Index i) { return !std::isnan(picks.in_bag[i]); });
+    return corrected_score(study, *leader.outcomes, leader.estimate, own.metric(metric),
+                           gather<double>(picks.out_of_bag, decided));
 }
 
 }  // namespace foldspan::inference

@@ -4,22 +4,14 @@
 #include "inference/stats/distributions.hpp"
 #include "resample/random.hpp"
 
-#include <tbb/enumerable_thread_specific.h>
-
 namespace foldspan::inference {
 namespace {
 
 constexpr std::size_t most_units_left_out_singly = 2048;
 constexpr std::size_t jackknife_parts = 256;
 
-/// Fills each batch of `records` in parallel. `score` gets counts to overwrite.
-template <class Score>
-void for_each_batch(Matrix& records, std::size_t units, CpuLevel cpu, Score score) {
-    tbb::enumerable_thread_specific<UnitCounts> counts(units, cpu);
-    for_each_index(records.rows() / kernels::resample_lanes, [&](std::size_t batch) {
-        score(batch, counts.local(),
-              MutableRows{records[batch * kernels::resample_lanes].data(), kernels::resample_lanes, records.cols()});
-    });
+MutableRows batch_of(Matrix& records, std::size_t batch) {
+    return {records[batch * kernels::resample_lanes].data(), kernels::resample_lanes, records.cols()};
 }
 
 }  // namespace
@@ -49,11 +41,10 @@ TestSetBootstrap::TestSetBootstrap(const StudyInfo& study, const ModelOutcomes& 
     units_ = rows().effective_units();
     records_ = Matrix(batches_for(resamples_) * kernels::resample_lanes, scorers_.front()->width());
     const Random random(study.statistics.seed, "test set resample");
-    for_each_batch(records_, rows().unit_count, study.cpu,
-                   [&](std::size_t batch, UnitCounts& counts, MutableRows records) {
-                       counts.draw(random, batch);
-                       scorers_[batch % splits_.size() % scorers_.size()]->score(counts, records);
-                   });
+    for_each_batch(resamples_, rows().unit_count, study.cpu, [&](std::size_t batch, UnitCounts& counts) {
+        counts.draw(random, batch);
+        scorers_[batch % splits_.size() % scorers_.size()]->score(counts, batch_of(records_, batch));
+    });
 }
 
 void TestSetBootstrap::run_jackknife() {
@@ -65,9 +56,9 @@ void TestSetBootstrap::run_jackknife() {
         resample::shuffle(std::span(parts), random);
     }
     left_out_ = Matrix(batches_for(parts_) * kernels::resample_lanes, records_.cols());
-    for_each_batch(left_out_, units, study_->cpu, [&](std::size_t batch, UnitCounts& counts, MutableRows records) {
+    for_each_batch(parts_, units, study_->cpu, [&](std::size_t batch, UnitCounts& counts) {
         counts.leave_out(parts, batch);
-        scorers_.front()->score(counts, records);
+        scorers_.front()->score(counts, batch_of(left_out_, batch));
     });
 }
 

@@ -1,8 +1,11 @@
 #include "inference/test_set/resample_scorer.hpp"
 
+#include "base/parallel.hpp"
 #include "inference/stats/rank_tests.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/units.hpp"
+
+#include <tbb/enumerable_thread_specific.h>
 
 namespace foldspan::inference {
 namespace {
@@ -69,6 +72,12 @@ void UnitCounts::take_out_of_bag() {
     for (kernels::LaneCounts& lanes : counts_) {
         std::ranges::transform(lanes, lanes.begin(), [](std::uint8_t count) { return count == 0; });
     }
+}
+
+void for_each_batch(std::size_t resamples, std::size_t units, CpuLevel cpu,
+                    const std::function<void(std::size_t, UnitCounts&)>& work) {
+    tbb::enumerable_thread_specific<UnitCounts> counts(units, cpu);
+    for_each_index(batches_for(resamples), [&](std::size_t batch) { work(batch, counts.local()); });
 }
 
 ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, CpuLevel cpu, std::string_view only)

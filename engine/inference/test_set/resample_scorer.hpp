@@ -32,6 +32,10 @@ private:
     std::vector<std::uint8_t> planes_;
 };
 
+/// In parallel. `work` gets a batch, and counts to overwrite.
+void for_each_batch(std::size_t resamples, std::size_t units, CpuLevel cpu,
+                    const std::function<void(std::size_t, UnitCounts&)>& work);
+
 /// Makes the records of resamples of fixed predictions. It sorts and sums by unit once; a batch of resamples then
 /// costs a few linear passes. Safe from many threads.
 class ResampleScorer {
