@@ -51,18 +51,28 @@ double error_of(const Scored& scored, std::size_t row) { return scored.predicted
 double share_of(const Scored& scored, std::size_t row) { return error_of(scored, row) / scored.truth[row]; }
 std::size_t label_of(const Scored& scored, std::size_t row) { return static_cast<std::size_t>(scored.truth[row]); }
 
-constexpr auto errors = std::to_array<RowSum>({
-    {field::error, error_of},
-    {field::absolute, [](const Scored& s, std::size_t row) { return std::abs(error_of(s, row)); }},
-    {field::squared, [](const Scored& s, std::size_t row) { return error_of(s, row) * error_of(s, row); }},
-    {field::relative, share_of},
-    {field::absolute_relative, [](const Scored& s, std::size_t row) { return std::abs(share_of(s, row)); }},
-});
+double is_wrong(const Scored& s, std::size_t row) { return error_of(s, row) != 0 ? 1 : 0; }
+double absolute_error(const Scored& s, std::size_t row) { return std::abs(error_of(s, row)); }
+double squared_error(const Scored& s, std::size_t row) { return error_of(s, row) * error_of(s, row); }
+double absolute_share(const Scored& s, std::size_t row) { return std::abs(share_of(s, row)); }
 
-double log_loss_of(const Scored& s, std::size_t row) { return row_log_loss(s.outputs[row], label_of(s, row)); }
-double brier_of(const Scored& s, std::size_t row) {
-    return row_brier(s.outputs[row].first(s.classes), label_of(s, row), s.positive);
+constexpr std::array errors{RowSum{field::error, error_of}, RowSum{field::absolute, absolute_error},
+                            RowSum{field::squared, squared_error}, RowSum{field::relative, share_of},
+                            RowSum{field::absolute_relative, absolute_share}};
+
+double log_loss_of(const Scored& s, std::size_t row) {
+    constexpr double epsilon = std::numeric_limits<double>::epsilon();
+    return -std::log(std::clamp(s.outputs[row][label_of(s, row)], epsilon, 1 - epsilon));
 }
+
+double brier_of(const Scored& s, std::size_t row) {
+    const auto squared_miss = [&, label = label_of(s, row)](std::size_t column) {
+        const double miss = s.outputs[row][column] - static_cast<double>(column == label);
+        return miss * miss;
+    };
+    return s.classes == 2 ? squared_miss(s.positive) : sum_over(s.classes, squared_miss);
+}
+
 double width_of(const Scored& s, std::size_t row) { return s.outputs[row][2] - s.outputs[row][1]; }
 double covers(const Scored& s, std::size_t row) {
     return s.outputs[row][1] <= s.truth[row] && s.truth[row] <= s.outputs[row][2] ? 1 : 0;
@@ -147,6 +157,14 @@ bool sums_to_one(std::span<const double> scores) {
 
 std::span<const RowSum> error_sums() { return errors; }
 
+RowTerm row_loss(MetricId id) {
+    using enum MetricId;
+    static const std::map<MetricId, RowTerm> terms{{error_rate, is_wrong}, {log_loss, log_loss_of},
+                                                   {brier, brier_of},      {mse, squared_error},
+                                                   {mae, absolute_error},  {mape, absolute_share}};
+    return terms.contains(id) ? terms.at(id) : nullptr;
+}
+
 kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b) {
     if (a.count == 0 || b.count == 0) {
         return a.count == 0 ? b : a;
@@ -154,22 +172,6 @@ kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b) {
     const double count = a.count + b.count;
     const double step = b.mean - a.mean;
     return {count, a.mean + step * (b.count / count), a.squares + b.squares + step * step * a.count * b.count / count};
-}
-
-double row_log_loss(std::span<const double> probabilities, std::size_t label) {
-    constexpr double epsilon = std::numeric_limits<double>::epsilon();
-    return -std::log(std::clamp(probabilities[label], epsilon, 1 - epsilon));
-}
-
-double row_brier(std::span<const double> probabilities, std::size_t label, std::size_t positive) {
-    const auto squared_miss = [&](std::size_t column) {
-        const double miss = probabilities[column] - static_cast<double>(column == label);
-        return miss * miss;
-    };
-    if (probabilities.size() == 2) {
-        return squared_miss(positive);
-    }
-    return sum_over(probabilities.size(), squared_miss);
 }
 
 std::size_t RecordFormat::width() const {

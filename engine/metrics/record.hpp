@@ -53,10 +53,15 @@ struct ConfusionCell {
 std::vector<ConfusionCell> cells_of(std::span<const Index> table, std::size_t classes);
 void add_cells(std::span<double> record, std::span<const ConfusionCell> cells);
 
+using RowTerm = double (*)(const Scored& scored, std::size_t row);
+
+/// The loss whose mean over rows a metric is; null if it is no such mean.
+RowTerm row_loss(MetricId id);
+
 /// A field that is the sum of a term over the rows.
 struct RowSum {
     std::size_t field;
-    double (*term)(const Scored& scored, std::size_t row);
+    RowTerm term;
     std::optional<std::size_t> squares{};  ///< The field that sums the term's square, where output_sums() has one.
 };
 
@@ -101,9 +106,5 @@ double class_value(MetricId id, std::size_t label, std::span<const double> recor
 
 /// Whether a row's class scores estimate 0 and 1, as those of PLS-DA do.
 bool sums_to_one(std::span<const double> scores);
-
-/// One row's part of the log loss, and of the Brier score.
-double row_log_loss(std::span<const double> probabilities, std::size_t label);
-double row_brier(std::span<const double> probabilities, std::size_t label, std::size_t positive);
 
 }  // namespace foldspan::metrics

@@ -12,6 +12,7 @@ inline kernels::Moments moments_of(std::span<const double> values, CpuLevel cpu 
 }
 
 inline double mean_of(const kernels::Moments& moments) { return moments.count > 0 ? moments.mean : undefined; }
+inline double mean_of(std::span<const double> values) { return mean_of(moments_of(values)); }
 
 inline double variance_of(const kernels::Moments& moments) {
     return moments.count > 1 ? moments.squares / (moments.count - 1) : undefined;

@@ -122,11 +122,8 @@ void upgrade_records(SplitOutcome& outcome, const Labels& labels, const RecordFo
     if (outcome.record.size() + 1 == width) {
         const std::vector<double> truth = gather(labels.targets, outcome.held_out.rows);
         const Scored scored = scored_of(outcome.held_out, truth, format);
-        double sum = truth.empty() ? undefined : 0;
-        for (std::size_t row = 0; row < truth.size(); ++row) {
-            sum += last.term(scored, row);
-        }
-        outcome.record.insert(outcome.record.begin() + place, sum);
+        const double sum = sum_over(truth.size(), [&](std::size_t row) { return last.term(scored, row); });
+        outcome.record.insert(outcome.record.begin() + place, truth.empty() ? undefined : sum);
     }
 }
 

@@ -123,20 +123,15 @@ NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outc
 }
 
 double halved_variance(const ModelOutcomes& outcomes, const Measure& measure) {
-    std::array<kernels::Moments, halves> scores{};
-    for (std::size_t index = 0; index < outcomes.extra_records().size(); ++index) {
-        if (const double score = measure.value(outcomes.format(), outcomes.extra_records()[index]);
-            !std::isnan(score)) {
-            scores[index % halves] = metrics::merged(scores[index % halves], {1, score, 0});
-        }
+    const metrics::RecordList& records = outcomes.extra_records();
+    std::array<std::vector<double>, halves> scores;
+    for (std::size_t index = 0; index < records.size(); ++index) {
+        scores[index % halves].push_back(measure.value(outcomes.format(), records[index]));
     }
-    kernels::Moments variances;
-    for (std::size_t half = 0; half < halves; half += 2) {
-        if (const double gap = metrics::mean_of(scores[half]) - metrics::mean_of(scores[half + 1]); !std::isnan(gap)) {
-            variances = metrics::merged(variances, {1, gap * gap / 2, 0});
-        }
-    }
-    return metrics::mean_of(variances);
+    return metrics::mean_of(mapped(halvings, [&](std::size_t halving) {
+        const double gap = metrics::mean_of(scores[2 * halving]) - metrics::mean_of(scores[2 * halving + 1]);
+        return gap * gap / 2;
+    }));
 }
 
 bool keeps_extra_predictions(const StudyInfo& study) { return study.plan.summary.kind == PlanKind::bootstrap; }

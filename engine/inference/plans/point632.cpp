@@ -1,4 +1,6 @@
 #include "inference/plans/estimates.hpp"
+#include "inference/test_set/tested_rows.hpp"
+#include "metrics/scorer.hpp"
 
 #include <cmath>
 
@@ -7,87 +9,36 @@ namespace {
 
 using enum MetricId;
 
-/// The loss of one prediction, against any truth.
-struct RowLoss {
-    MetricId id;
-    metrics::RecordFormat format;
-
-    double operator()(double truth, const metrics::HeldOut& predictions, std::size_t at) const {
-        const double error = predictions.predicted[at] - truth;
-        const auto probabilities = [&] {
-            return std::span(predictions.outputs)
-                .subspan(at * output_width(format.output, format.classes), format.classes);
-        };
-        switch (id) {
-            case error_rate:
-                return static_cast<double>(error != 0);
-            case log_loss:
-                return metrics::row_log_loss(probabilities(), static_cast<std::size_t>(truth));
-            case brier:
-                return metrics::row_brier(probabilities(), static_cast<std::size_t>(truth), format.positive);
-            case mse:
-                return error * error;
-            case mape:
-                return std::abs(error / truth);
-            default:
-                return std::abs(error);
-        }
-    }
-};
-
-std::optional<MetricId> loss_behind(const Measure& measure) {
+MetricId loss_behind(const Measure& measure) {
     if (measure.is(accuracy) || measure.is(relative_accuracy)) {
         return measure.is(accuracy) ? error_rate : mape;
     }
-    for (const MetricId id : {error_rate, log_loss, brier, mse, mae, mape}) {
-        if (measure.working().is(id)) {
-            return id;
-        }
-    }
-    return {};
+    return measure.working().info->id;
 }
 
 /// The mean over rows of each row's mean loss over the replicates that left it out.
-double out_of_bag_loss(std::span<const double> targets, const std::vector<metrics::HeldOut>& replicates,
-                       const RowLoss& loss) {
-    std::vector<double> sums(targets.size());
-    std::vector<double> counts(targets.size());
-    for (const metrics::HeldOut& replicate : replicates) {
-        for (std::size_t at = 0; at < replicate.rows.size(); ++at) {
-            sums[replicate.rows[at]] += loss(targets[replicate.rows[at]], replicate, at);
-            ++counts[replicate.rows[at]];
-        }
-    }
-    const std::vector<Index> left_out = indices_where(targets.size(), [&](Index row) { return counts[row] > 0; });
-    return sum_over(left_out, [&](Index row) { return sums[row] / counts[row]; }) /
-           static_cast<double>(left_out.size());
+double out_of_bag_loss(const RowLosses& losses) {
+    return metrics::mean_of(
+        mapped(losses.sums.size(), [&](std::size_t row) { return losses.sums[row] / losses.tests[row]; }));
 }
 
-double all_pairs_of_classes(std::span<const double> targets, std::size_t classes, const metrics::HeldOut& fit,
-                            const RowLoss& loss) {
-    std::vector<double> class_rows(classes);
-    for (const double target : targets) {
-        ++class_rows[static_cast<std::size_t>(target)];
-    }
-    double sum = 0;
-    for (std::size_t at = 0; at < fit.rows.size(); ++at) {
-        for (std::size_t label = 0; label < classes; ++label) {
-            sum += class_rows[label] * loss(static_cast<double>(label), fit, at);
-        }
-    }
-    return sum;
+double all_pairs_of_classes(std::span<const double> targets, const metrics::RecordFormat& format,
+                            const metrics::HeldOut& fit, metrics::RowTerm loss) {
+    return sum_over(format.classes, [&](std::size_t label) {
+        const std::vector<double> truth(fit.rows.size(), static_cast<double>(label));
+        const Scored scored = metrics::scored_of(fit, truth, format);
+        const auto rows = static_cast<double>(std::ranges::count(targets, truth.front()));
+        return rows * sum_over(truth.size(), [&](std::size_t row) { return loss(scored, row); });
+    });
 }
 
 /// By one sort and running sums, since there are too many pairs to visit.
 double all_pairs_of_values(std::span<const double> targets, std::vector<double> predicted, MetricId id) {
-    const auto count = static_cast<double>(predicted.size());
-    const double centre = std::accumulate(predicted.begin(), predicted.end(), 0.0) / count;
+    const auto [count, centre, squares] = metrics::moments_of(predicted);
     std::ranges::sort(predicted);
     std::vector<double> running{0};
-    double squares = 0;
     for (const double value : predicted) {
         running.push_back(running.back() + (value - centre));
-        squares += (value - centre) * (value - centre);
     }
     double sum = 0;
     for (const double target : targets) {
@@ -116,18 +67,18 @@ Point632 point632(double apparent, double out_of_bag, double no_information) {
 }
 
 Point632 point632(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure) {
-    const std::optional<MetricId> id = loss_behind(measure);
     const metrics::HeldOut& fit = outcomes.first_extra();
-    if (!id || fit.rows.empty() || study.plan.summary.kind != PlanKind::bootstrap) {
+    if (measure.info == nullptr || metrics::row_loss(loss_behind(measure)) == nullptr || fit.rows.empty() ||
+        study.plan.summary.kind != PlanKind::bootstrap) {
         return {};
     }
+    const MetricId id = loss_behind(measure);
     const std::vector<double>& targets = study.observations->targets;
     const metrics::RecordFormat& format = outcomes.format();
-    const RowLoss loss{*id, format};
-    const double all_pairs = format.classes > 0 ? all_pairs_of_classes(targets, format.classes, fit, loss)
-                                                : all_pairs_of_values(targets, fit.predicted, *id);
+    const double all_pairs = format.classes > 0 ? all_pairs_of_classes(targets, format, fit, metrics::row_loss(id))
+                                                : all_pairs_of_values(targets, fit.predicted, id);
     const Point632 losses =
-        point632(format.value(*id, outcomes.extra_records()[0]), out_of_bag_loss(targets, outcomes.kept(), loss),
+        point632(format.value(id, outcomes.extra_records()[0]), out_of_bag_loss(row_losses(targets, outcomes, id)),
                  all_pairs / static_cast<double>(targets.size() * fit.rows.size()));
     if (measure.better == Better::higher) {
         return {1 - losses.plain, 1 - losses.plus};

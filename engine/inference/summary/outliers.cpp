@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "inference/summary/summary.hpp"
+#include "inference/test_set/tested_rows.hpp"
 
 #include <cmath>
 #include <map>
@@ -41,22 +42,17 @@ struct Tail {
     double mean_loss = 0;
 };
 
-Tail tail_of(const Observations& data, const ModelOutcomes& outcomes) {
+Tail tail_of(const Observations& data, const RowLosses& squares) {
     std::vector<double> losses(data.unit_count());
     std::vector<bool> tested(losses.size());
-    double rows = 0;
-    for (const metrics::HeldOut& split : outcomes.kept()) {
-        for (std::size_t i = 0; i < split.rows.size(); ++i) {
-            const double error = split.predicted[i] - data.targets[split.rows[i]];
-            losses[data.units[split.rows[i]]] += error * error;
-            tested[data.units[split.rows[i]]] = true;
-            ++rows;
-        }
+    for (std::size_t row = 0; row < squares.sums.size(); ++row) {
+        losses[data.units[row]] += squares.sums[row];
+        tested[data.units[row]] = tested[data.units[row]] || squares.tests[row] > 0;
     }
     const double total = std::accumulate(losses.begin(), losses.end(), 0.0);
     const auto units = static_cast<std::size_t>(std::ranges::count(tested, true));
     const std::size_t most = units < least_units ? 0 : std::min(units / units_per_culprit, most_culprits);
-    Tail tail{{}, total / rows};
+    Tail tail{{}, total / sum_over(squares.tests, std::identity())};
     for (double carried = 0; tail.units.size() < most && total > 0;) {
         const auto worst = std::ranges::max_element(losses);
         tail.units.push_back(static_cast<Index>(worst - losses.begin()));
@@ -69,19 +65,11 @@ Tail tail_of(const Observations& data, const ModelOutcomes& outcomes) {
 }
 
 std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes& outcomes) {
-    std::vector<double> squares(data.targets.size());
-    std::vector<double> tests(squares.size());
-    double total = 0;
-    for (const metrics::HeldOut& split : outcomes.kept()) {
-        for (std::size_t i = 0; i < split.rows.size(); ++i) {
-            const double square = std::pow(split.predicted[i] - data.targets[split.rows[i]], 2);
-            squares[split.rows[i]] += square;
-            total += square;
-            ++tests[split.rows[i]];
-        }
-    }
+    const RowLosses losses = row_losses(data.targets, outcomes, MetricId::mse);
+    const auto& [squares, tests] = losses;
+    const double total = sum_over(squares, std::identity());
     const double mean_square = total / sum_over(tests, std::identity());
-    const std::vector<Index> tail = tail_of(data, outcomes).units;
+    const std::vector<Index> tail = tail_of(data, losses).units;
     std::vector<Finding> findings;
     for (Index row = 0; row < squares.size(); ++row) {
         const double ratio = std::sqrt(squares[row] / tests[row] / mean_square);
@@ -171,7 +159,8 @@ std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<c
         if (model.format().classes > 0 || model.model().ignores_features) {
             continue;
         }
-        if (Tail tail = tail_of(*study.observations, model); !tail.units.empty()) {
+        const RowLosses squares = row_losses(study.observations->targets, model, MetricId::mse);
+        if (Tail tail = tail_of(*study.observations, squares); !tail.units.empty()) {
             const bool leads = affected.empty() || tail.mean_loss < best.mean_loss;
             affected.insert(leads ? affected.begin() : affected.end(), in_quotes(model.model().name));
             best = leads ? std::move(tail) : best;

@@ -1,6 +1,7 @@
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/tested_rows.hpp"
+#include "metrics/score_cube.hpp"
 
 #include <fmt/core.h>
 
@@ -60,10 +61,8 @@ double sensitivity_of(const Ranking& ranking, std::span<const double> counts, do
 }
 
 double mean_sensitivity(std::span<const Ranking> rankings, std::span<const double> counts, double specificity) {
-    std::vector<double> values =
-        mapped(rankings, [&](const Ranking& ranking) { return sensitivity_of(ranking, counts, specificity); });
-    std::erase_if(values, [](double value) { return std::isnan(value); });
-    return sum_over(values, std::identity()) / static_cast<double>(values.size());
+    return metrics::mean_of(
+        mapped(rankings, [&](const Ranking& ranking) { return sensitivity_of(ranking, counts, specificity); }));
 }
 
 /// The distinct units of the rows that pass `keep`.

@@ -1,4 +1,5 @@
 #include "inference/test_set/tested_rows.hpp"
+#include "metrics/scorer.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -68,6 +69,20 @@ EffectiveUnits TestedRows::effective_units() const {
 
 TestedRows tested_rows(const StudyInfo& study, const ModelOutcomes& outcomes, std::size_t split) {
     return {*study.observations, outcomes.model().output, {&outcomes.kept().at(split), 1}};
+}
+
+RowLosses row_losses(std::span<const double> targets, const ModelOutcomes& outcomes, MetricId id) {
+    const metrics::RowTerm loss = metrics::row_loss(id);
+    RowLosses losses{std::vector<double>(targets.size()), std::vector<double>(targets.size())};
+    for (const metrics::HeldOut& split : outcomes.kept()) {
+        const std::vector<double> truth = gather(targets, split.rows);
+        const Scored scored = metrics::scored_of(split, truth, outcomes.format());
+        for (std::size_t i = 0; i < truth.size(); ++i) {
+            losses.sums[split.rows[i]] += loss(scored, i);
+            ++losses.tests[split.rows[i]];
+        }
+    }
+    return losses;
 }
 
 }  // namespace foldspan::inference

@@ -26,4 +26,13 @@ struct TestedRows {
 /// The rows of one split, which must be kept and must not have failed.
 TestedRows tested_rows(const StudyInfo& study, const ModelOutcomes& outcomes, std::size_t split = 0);
 
+/// For each row of the data, over the kept splits.
+struct RowLosses {
+    std::vector<double> sums;
+    std::vector<double> tests;
+};
+
+/// The metric must have a metrics::row_loss().
+RowLosses row_losses(std::span<const double> targets, const ModelOutcomes& outcomes, MetricId id);
+
 }  // namespace foldspan::inference

@@ -3,6 +3,7 @@
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
+#include "metrics/score_cube.hpp"
 #include "spec/wording.hpp"
 
 namespace foldspan::report {
@@ -153,9 +154,7 @@ std::vector<std::size_t> rank_order(const Across& across) {
 
 bool interval_holds_chance(const View& view) {
     const ModelResult& leader = *view.ranking().front();
-    std::vector<double> scores = leader.permutation ? leader.permutation->scores : std::vector<double>();
-    std::erase_if(scores, [](double score) { return std::isnan(score); });
-    const double chance = std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
+    const double chance = leader.permutation ? metrics::mean_of(leader.permutation->scores) : undefined;
     const Value score = score_of(leader, view.main_metric());
     return score.low <= chance && chance <= score.high;
 }

@@ -1,3 +1,4 @@
+#include "metrics/score_cube.hpp"
 #include "report/content/tables.hpp"
 #include "report/figures/chart.hpp"
 
@@ -202,8 +203,7 @@ Table permutations_table(const View& view) {
     TableBuilder table(view, fmt::format("Permutation test of {}", view.phrase(view.main_metric())));
     for (const ModelResult& model : view.result().models) {
         if (const auto& test = model.permutation) {
-            const std::vector<double> scores = finite_sorted(test->scores);
-            const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
+            const double mean = metrics::mean_of(finite_sorted(test->scores));
             const Digits digits = view.digits(test->metric);
             table.row(model).number("observed", test->observed, digits).number("permuted mean", mean, digits);
             table.count("permutations", test->scores.size()).number({"p", "p"}, p_cell(test->p));
