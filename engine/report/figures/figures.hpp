@@ -36,6 +36,15 @@ struct Figure {
     std::size_t per_row = 1;
 };
 
+struct ForestRow {
+    std::vector<std::string> label;
+    Value value;
+    bool is_filled = true;
+};
+
+/// The axis grows to hold the rows, and a guide stands at a finite `reference`.
+Panel forest_panel(const std::vector<ForestRow>& rows, Axis axis, const Digits& digits, double reference);
+
 /// The models' scores with their intervals, the best first.
 Figure forest_figure(const View& view, const std::string& metric);
 Figure differences_figure(const View& view, std::size_t most_pairs);

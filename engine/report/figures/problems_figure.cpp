@@ -29,23 +29,12 @@ struct Plotted {
 };
 
 std::string named_rows(const Plotted& plotted, const Axis& axis) {
-    const Digits digits = plotted.view.digits(plotted.metric);
-    const std::vector<std::string>& names = plotted.problems.names;
-    const std::vector<RowLabel> labels = mapped(names.size(), [&](std::size_t problem) {
-        return RowLabel{{plotted.view.label(names[problem])}, typeset(digits.round(plotted.score(problem)).text())};
+    const std::vector<ForestRow> rows = mapped(plotted.problems.names.size(), [&](std::size_t problem) {
+        return ForestRow{{plotted.view.label(plotted.problems.names[problem])},
+                         plotted.score(problem),
+                         plotted.model.p.empty() || plotted.passes(problem)};
     });
-    RowChart chart(page_width, labels, axis);
-    for (std::size_t problem = 0; problem < names.size(); ++problem) {
-        const auto [estimate, low, high] = plotted.score(problem);
-        if (std::isfinite(low) && std::isfinite(high)) {
-            chart.line(chart.at(low, problem), chart.at(high, problem), "interval");
-        }
-        if (std::isfinite(estimate)) {
-            chart.circle(chart.at(estimate, problem), 3.5,
-                         plotted.model.p.empty() || plotted.passes(problem) ? "point" : "point open");
-        }
-    }
-    return chart.markup();
+    return forest_panel(rows, axis, plotted.view.digits(plotted.metric), undefined).svg;
 }
 
 /// Where problems outnumber the pixels, each `run` of neighbours is drawn as its best, within the band of them all.

@@ -56,7 +56,7 @@ Panel residual_panel(const View& view, const ModelResult& model, double width) {
 }
 
 Panel interval_panel(const View& view, const ModelResult& model, double width) {
-    constexpr double arm = 2.5;
+    constexpr std::size_t cross = 3;
     const Plots& plots = model.plots;
     std::vector<Index> order = indices_where(plots.truth.size(), [&](Index row) {
         return std::isfinite(plots.predicted[row]) && std::isfinite(plots.truth[row]);
@@ -77,8 +77,7 @@ Panel interval_panel(const View& view, const ModelResult& model, double width) {
         if (plots.truth[row] >= low && plots.truth[row] <= high) {
             covered.dot(at);
         } else {
-            missed.move({at.x - arm, at.y - arm}).line({at.x + arm, at.y + arm});
-            missed.move({at.x - arm, at.y + arm}).line({at.x + arm, at.y - arm});
+            missed.mark(at, cross);
         }
     }
     chart.draw(intervals, "band");

@@ -12,39 +12,6 @@ namespace {
 /// Of features or bands.
 constexpr std::size_t most_rows = 15;
 
-struct ForestRow {
-    std::vector<std::string> label;
-    Value value;
-    bool is_filled = true;
-};
-
-Panel forest_panel(const std::vector<ForestRow>& rows, const std::string& title, const Digits& digits,
-                   double reference) {
-    Axis axis{title, range_of(reference)};
-    std::vector<RowLabel> labels;
-    for (const auto& [label, value, is_filled] : rows) {
-        axis.range.include(std::array{value.estimate, value.low, value.high});
-        labels.push_back({label, typeset(digits.round(value).text())});
-    }
-    RowChart chart(page_width, labels, axis);
-    if (std::isfinite(reference)) {
-        chart.mark(reference, "guide");
-    }
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const Value& value = rows[i].value;
-        if (!std::isfinite(value.estimate)) {
-            continue;
-        }
-        if (std::isfinite(value.low) || std::isfinite(value.high)) {
-            // A missing end has no bound, so its line runs to the edge.
-            chart.line(chart.at(std::isfinite(value.low) ? value.low : -HUGE_VAL, i),
-                       chart.at(std::isfinite(value.high) ? value.high : HUGE_VAL, i), "interval");
-        }
-        chart.circle(chart.at(value.estimate, i), 4, rows[i].is_filled ? "point" : "point open");
-    }
-    return {.svg = chart.markup()};
-}
-
 void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vector<double>& sorted, bool is_training) {
     constexpr std::size_t most_dots = 100;
     constexpr double half = 7;
@@ -70,6 +37,32 @@ void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vecto
 
 }  // namespace
 
+Panel forest_panel(const std::vector<ForestRow>& rows, Axis axis, const Digits& digits, double reference) {
+    axis.range.include(reference);
+    std::vector<RowLabel> labels;
+    for (const auto& [label, value, is_filled] : rows) {
+        axis.range.include(std::array{value.estimate, value.low, value.high});
+        labels.push_back({label, typeset(digits.round(value).text())});
+    }
+    RowChart chart(page_width, labels, axis);
+    if (std::isfinite(reference)) {
+        chart.mark(reference, "guide");
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Value& value = rows[i].value;
+        if (!std::isfinite(value.estimate)) {
+            continue;
+        }
+        if (std::isfinite(value.low) || std::isfinite(value.high)) {
+            // A missing end has no bound, so its line runs to the edge.
+            chart.line(chart.at(std::isfinite(value.low) ? value.low : -HUGE_VAL, i),
+                       chart.at(std::isfinite(value.high) ? value.high : HUGE_VAL, i), "interval");
+        }
+        chart.circle(chart.at(value.estimate, i), 4, rows[i].is_filled ? "point" : "point open");
+    }
+    return {.svg = chart.markup()};
+}
+
 Figure forest_figure(const View& view, const std::string& metric) {
     std::vector<ForestRow> rows;
     const metrics::MetricInfo* info = metrics::find_metric(metric);
@@ -91,7 +84,7 @@ Figure forest_figure(const View& view, const std::string& metric) {
     const std::string intervals = describe_intervals(view, {metric});
     return {fmt::format("{} of each model{}. {}", metric_title(metric), intervals.empty() ? "" : ", with " + intervals,
                         is_coverage ? "The dashed line is the coverage aimed at." : sentence(direction)),
-            {forest_panel(rows, view.heading(metric), view.digits(metric), reference)}};
+            {forest_panel(rows, {view.heading(metric)}, view.digits(metric), reference)}};
 }
 
 Figure differences_figure(const View& view, std::size_t most_pairs) {
@@ -116,7 +109,7 @@ Figure differences_figure(const View& view, std::size_t most_pairs) {
                 view.phrase(metric),
                 pairs.size() < view.result().comparisons.size() ? " that involve the leading model" : "", view.level(),
                 is_adjusted ? " after adjusting p; the intervals are not adjusted" : ""),
-            {forest_panel(rows, "Difference in " + view.phrase(metric), view.digits(metric), 0)}};
+            {forest_panel(rows, {"Difference in " + view.phrase(metric)}, view.digits(metric), 0)}};
 }
 
 Figure top_features_figure(const View& view, const Explanation& explanation) {
@@ -138,7 +131,7 @@ Figure top_features_figure(const View& view, const Explanation& explanation) {
                         features.size(),
                         weight.is_signed ? "whose coefficients are steadiest" : "that weigh most in the model",
                         view.level()),
-            {forest_panel(rows, weight.title, digits, weight.is_signed ? 0 : undefined)}};
+            {forest_panel(rows, {weight.title}, digits, weight.is_signed ? 0 : undefined)}};
 }
 
 Figure reliance_figure(const View& view, const Explanation& explanation) {
@@ -155,7 +148,7 @@ Figure reliance_figure(const View& view, const Explanation& explanation) {
                         "samples, with {} intervals. A point is filled where the rise is above 0 even after a "
                         "correction for all {} shuffles.",
                         loss_phrase(explanation), view.level(), explanation.reliance.size()),
-            {forest_panel(rows, "Rise in the " + loss_phrase(explanation), digits, 0)}};
+            {forest_panel(rows, {"Rise in the " + loss_phrase(explanation)}, digits, 0)}};
 }
 
 Figure spread_figure(const View& view) {
