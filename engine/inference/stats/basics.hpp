@@ -50,6 +50,17 @@ const MetricResult& result_of(const ModelResult& model, std::string_view metric)
 /// Any score beats an undefined one.
 bool beats(double score, double other, Better better);
 
+/// Names under their keys, which keep the order in which they first came.
+template <class Key>
+using Groups = std::vector<std::pair<Key, std::vector<std::string>>>;
+
+template <class Key>
+void add_to_group(Groups<Key>& groups, const Key& key, std::string name) {
+    const auto found = std::ranges::find(groups, key, &Groups<Key>::value_type::first);
+    auto& group = found != groups.end() ? *found : groups.emplace_back(key, std::vector<std::string>());
+    group.second.push_back(std::move(name));
+}
+
 /// Appends a phrase to a note.
 void add_note(std::string& note, std::string_view phrase);
 

@@ -22,28 +22,22 @@ void append(std::vector<std::string>& texts, const std::vector<std::string>& mor
 /// Cautions that differ only in the model that they begin with become one.
 std::vector<std::string> each_cause_once(std::span<const ModelResult> models,
                                          std::span<const std::vector<std::string>> cautions) {
-    std::vector<std::string> texts;
-    std::vector<std::string> causes;
-    std::vector<std::vector<std::string>> others;
+    Groups<std::string> subjects_by_cause;
     for (std::size_t model = 0; model < models.size(); ++model) {
         const std::string name = in_quotes(models[model].name);
         for (const std::string& text : cautions[model]) {
-            const std::string cause = text.substr(text.starts_with(name) ? name.size() : 0);
-            if (const auto known = std::ranges::find(causes, cause); known == causes.end()) {
-                texts.push_back(text);
-                causes.push_back(cause);
-                others.emplace_back();
-            } else if (cause != text) {
-                others[static_cast<std::size_t>(known - causes.begin())].push_back(name);
-            }
+            const std::string subject = text.starts_with(name) ? name : "";
+            add_to_group(subjects_by_cause, text.substr(subject.size()), subject);
         }
     }
-    for (std::size_t i = 0; i < texts.size(); ++i) {
-        texts[i] += others[i].empty() ? ""
-                                      : fmt::format("{} The same goes for {}.", texts[i].ends_with('.') ? "" : ".",
-                                                    listed(others[i], 10));
-    }
-    return texts;
+    return mapped(subjects_by_cause, [](const auto& group) {
+        const auto& [cause, subjects] = group;
+        std::vector<std::string> others(subjects.begin() + 1, subjects.end());
+        std::erase(others, "");
+        const std::string more =
+            fmt::format("{} The same goes for {}.", cause.ends_with('.') ? "" : ".", listed(others, 10));
+        return subjects.front() + cause + (others.empty() ? "" : more);
+    });
 }
 
 }  // namespace

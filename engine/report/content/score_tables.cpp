@@ -16,45 +16,24 @@ bool any_failed(const View& view) {
     return std::ranges::any_of(view.result().models, [](const ModelResult& model) { return model.failed_splits > 0; });
 }
 
-struct Remark {
-    std::string note;
-    std::vector<std::string> models;
-    std::vector<std::string> metrics;
-};
-
-std::vector<Remark> remarks_on(const View& view, const std::string& metric) {
-    std::vector<Remark> remarks;
-    for (const ModelResult& model : view.result().models) {
-        const std::string& note = result_of(model, metric).note;
-        if (note.empty()) {
-            continue;
-        }
-        auto same = std::ranges::find(remarks, note, &Remark::note);
-        if (same == remarks.end()) {
-            same = remarks.insert(same, {note, {}, {view.phrase(metric)}});
-        }
-        same->models.push_back(view.model(model.name));
-    }
-    return remarks;
-}
-
 /// Each reason once, with the metrics and models that it concerns.
 std::vector<std::string> notes_on(const View& view, const std::vector<std::string>& metrics) {
-    std::vector<Remark> remarks;
+    using Remarks = inference::Groups<std::string>;
+    inference::Groups<Remarks::value_type> metrics_by_remark;
     for (const std::string& metric : metrics) {
-        for (Remark& remark : remarks_on(view, metric)) {
-            const auto same = std::ranges::find_if(remarks, [&](const Remark& other) {
-                return other.note == remark.note && other.models == remark.models;
-            });
-            if (same == remarks.end()) {
-                remarks.push_back(std::move(remark));
-            } else {
-                same->metrics.push_back(remark.metrics.front());
+        Remarks models_by_note;
+        for (const ModelResult& model : view.result().models) {
+            if (const std::string& note = result_of(model, metric).note; !note.empty()) {
+                inference::add_to_group(models_by_note, note, view.model(model.name));
             }
+        }
+        for (const auto& remark : models_by_note) {
+            inference::add_to_group(metrics_by_remark, remark, view.phrase(metric));
         }
     }
     std::vector<std::string> notes;
-    for (const auto& [note, models, names] : remarks) {
+    for (const auto& [remark, names] : metrics_by_remark) {
+        const auto& [note, models] = remark;
         const bool of_all = models.size() == view.result().models.size();
         notes.push_back(fmt::format("{}{}: {}.",
                                     names.size() == metrics.size() && names.size() > 1 ? "All metrics" : listed(names),
