@@ -39,18 +39,6 @@ std::optional<std::size_t> gap_of(const Split& split, std::span<const double> ti
     return between.size();
 }
 
-PlanShape shape_of(const CustomSplits& plan) {
-    PlanShape shape{.summary = {.kind = PlanKind::custom, .repeats = plan.folds.size(), .folds = plan.folds[0]},
-                    .repeat_starts = {0},
-                    .partitions = true};
-    for (const std::size_t folds : plan.folds) {
-        shape.summary.splits += folds;
-        shape.summary.folds = folds == shape.summary.folds ? folds : 0;
-        shape.repeat_starts.push_back(shape.summary.splits);
-    }
-    return shape;
-}
-
 }  // namespace
 
 std::vector<double> times_of(const Observations& observations) {
@@ -110,7 +98,8 @@ PlanInfo inspect_custom_splits(const CustomSplits& plan, const Observations& obs
         throw Error("custom splits need a function that makes them, and at least one fold in each repeat.");
     }
     const std::size_t rows = observations.targets.size();
-    PlanInfo info{shape_of(plan)};
+    PlanInfo info{shape_of_folds(PlanKind::custom, plan.folds)};
+    info.shape.partitions = true;
     Checksum checksum;
     checksum.add(plan.folds);
     std::size_t leaky = 0;

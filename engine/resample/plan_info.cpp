@@ -169,6 +169,14 @@ PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
             .repeat_starts = mapped(repeats + 1, [&](std::size_t repeat) { return repeat * folds; })};
 }
 
+PlanShape shape_of_folds(PlanKind kind, std::span<const std::size_t> folds) {
+    std::vector<std::size_t> starts(folds.size() + 1);
+    std::partial_sum(folds.begin(), folds.end(), starts.begin() + 1);
+    const auto [fewest, most] = std::ranges::minmax(folds);
+    return {{.kind = kind, .splits = starts.back(), .repeats = folds.size(), .folds = fewest == most ? most : 0},
+            std::move(starts)};
+}
+
 PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units) {
     return std::visit(PlanInspector(observations, labels, units), plan);
 }

@@ -36,6 +36,8 @@ struct PlanShape {
 
 /// Throws Error for no splits, and for too many.
 PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds);
+/// From the folds in each repeat.
+PlanShape shape_of_folds(PlanKind kind, std::span<const std::size_t> folds);
 
 class Units;
 

@@ -18,11 +18,6 @@
 namespace foldspan::study {
 namespace {
 
-struct InferredPlan {
-    resample::PlanShape shape;
-    std::vector<std::string> notices;  ///< What was worked out or assumed.
-};
-
 using Repeat = std::span<const ListedSplit>;
 
 /// What the test rows of the splits say about the plan.
@@ -191,15 +186,10 @@ void require_fit(PlanKind kind, const GroupedPredictions& grouped, const Pattern
 }
 
 resample::PlanShape shape_of(PlanKind kind, std::span<const ListedSplit> splits) {
-    resample::PlanShape shape{.summary = {.kind = kind, .splits = splits.size()}, .repeat_starts = {0}};
     const bool one_fold_each = kind == PlanKind::holdout || kind == PlanKind::bootstrap || kind == PlanKind::test;
-    for (std::size_t split = 1; split <= splits.size(); ++split) {
-        if (one_fold_each || split == splits.size() || splits[split].repeat != splits[split - 1].repeat) {
-            const std::size_t folds = split - shape.repeat_starts.back();
-            shape.summary.folds = shape.summary.repeats++ == 0 || folds == shape.summary.folds ? folds : 0;
-            shape.repeat_starts.push_back(split);
-        }
-    }
+    const auto folds =
+        one_fold_each ? std::vector<std::size_t>(splits.size(), 1) : mapped(by_repeat(splits), &Repeat::size);
+    resample::PlanShape shape = resample::shape_of_folds(kind, folds);
     if (kind == PlanKind::test) {
         shape.summary.test_rows = splits.front().rows.size();
         shape.summary.bootstrap = splits.size() > 1 ? splits.size() : 0;
@@ -209,7 +199,7 @@ resample::PlanShape shape_of(PlanKind kind, std::span<const ListedSplit> splits)
 
 /// The plan that made these splits: `declared` if they fit it, else an Error; without one, the likeliest.
 /// Afterwards `grouped.splits` are the plan's, each with its training rows, and folds that no model has are empty.
-InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> declared, data::Remarks& remarks) {
+resample::PlanShape infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> declared, data::Remarks& remarks) {
     if (by_repeat(grouped.splits).size() == 1 && declared.value_or(PlanKind::kfold) == PlanKind::kfold) {
         find_repeats(grouped);
     }
@@ -221,17 +211,16 @@ InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> dec
         require_fit(*declared, grouped, pattern);
     }
     const PlanKind kind = declared ? *declared : pattern.likeliest_kind();
-    InferredPlan plan{shape_of(kind, grouped.splits), {}};
-    plan.shape.partitions =
-        kind == PlanKind::kfold || kind == PlanKind::leave_one_out ||
-        (kind == PlanKind::custom && pattern.why_no_partitions().empty() && pattern.trains_on_the_rest());
+    resample::PlanShape plan = shape_of(kind, grouped.splits);
+    plan.partitions = kind == PlanKind::kfold || kind == PlanKind::leave_one_out ||
+                      (kind == PlanKind::custom && pattern.why_no_partitions().empty() && pattern.trains_on_the_rest());
 
     if (!declared && grouped.splits.size() > 1) {
-        plan.notices.push_back(
+        remarks.notices.push_back(
             fmt::format("The splits look like those of the plan '{}'; a plan column overrules that.", to_string(kind)));
     }
     if (!grouped.rows_known) {
-        plan.notices.emplace_back(
+        remarks.notices.emplace_back(
             "Without a row column, the rows of different repeats cannot be matched, so the leading model's score is "
             "not corrected for having been picked.");
     }
@@ -243,8 +232,8 @@ InferredPlan infer_plan(GroupedPredictions& grouped, std::optional<PlanKind> dec
     }
     const std::size_t rows = grouped.observations.targets.size();
     if (!grouped.splits.front().train_rows && (kind == PlanKind::holdout || kind == PlanKind::custom) &&
-        !plan.shape.partitions && grouped.splits.size() > 1) {
-        plan.notices.push_back(
+        !plan.partitions && grouped.splits.size() > 1) {
+        remarks.notices.push_back(
             fmt::format("Without an n_train column, each split is taken to train on the rest of the {} rows.", rows));
     }
     for (ListedSplit& split : grouped.splits) {
@@ -296,20 +285,19 @@ metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const Pr
 Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     GroupedPredictions grouped = group_predictions(table);
     data::Remarks remarks(table.source);
-    InferredPlan plan = infer_plan(grouped, table.plan, remarks);
+    resample::PlanShape plan = infer_plan(grouped, table.plan, remarks);
     for (const std::string& contradiction : find_contradictions(table)) {
         remarks.report(data::Check::swapped, contradiction);
     }
     const Source source = remarks.applied_to(table.source);
     metrics::StudyInfo study{.data = summarise_predicted(source, grouped.observations),
                              .observations = std::make_shared<Observations>(std::move(grouped.observations)),
-                             .plan = std::move(plan.shape),
+                             .plan = std::move(plan),
                              .statistics = options.statistics,
                              .custom_metrics = options.metrics,
                              .cpu = options.cpu_level,
                              .warnings = source.warnings,
                              .can_refit = false};
-    study.data.notices.insert(study.data.notices.end(), plan.notices.begin(), plan.notices.end());
 
     const std::vector<metrics::ModelDescription> models = mapped(grouped.models.size(), [&](std::size_t model) {
         return metrics::ModelDescription{grouped.models[model], {}, grouped.outputs[model]};
