@@ -57,20 +57,10 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
         return;
     }
     std::vector<double> class_rows(classes);
-    std::vector<std::pair<Index, Index>> pairs;
-    std::vector<Index> last_units(classes, ~Index{0});
-    for (std::size_t row = 0; row < data.targets.size(); ++row) {
-        const auto label = static_cast<Index>(data.targets[row]);
-        ++class_rows[label];
-        if (!data.groups.empty() && std::exchange(last_units[label], data.units[row]) != data.units[row]) {
-            pairs.emplace_back(label, data.units[row]);
-        }
+    for (const double target : data.targets) {
+        ++class_rows[static_cast<std::size_t>(target)];
     }
-    sort_distinct(pairs);
-    actual = data.groups.empty() ? class_rows : std::vector<double>(classes);
-    for (const auto& pair : pairs) {
-        ++actual[pair.first];
-    }
+    actual = data.groups.empty() ? class_rows : units_by_class(data.units, classes, {data.targets});
     predicted.resize(classes);
     hits.resize(classes);
     for (std::size_t label = 0; label < classes; ++label) {
@@ -81,6 +71,21 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
         hits[label] = units_per_count * static_cast<double>(outcomes.confusion()[label][label]);
         actual[label] *= tested;
     }
+}
+
+std::vector<double> units_by_class(std::span<const Index> units, std::size_t classes,
+                                   std::initializer_list<std::span<const double>> labels) {
+    std::vector<double> counts(classes);
+    std::vector<bool> seen((most_of(units, std::identity()) + 1) * classes);
+    for (const std::span<const double> column : labels) {
+        for (std::size_t row = 0; classes > 0 && row < units.size(); ++row) {
+            const auto label = static_cast<std::size_t>(column[row]);
+            const std::size_t place = units[row] * classes + label;
+            counts[label] += seen[place] ? 0 : 1;
+            seen[place] = true;
+        }
+    }
+    return counts;
 }
 
 double combined_freedom(double of_units, double of_folds) { return std::max(1 / (1 / of_units + 1 / of_folds), 1.0); }

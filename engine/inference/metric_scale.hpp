@@ -21,6 +21,10 @@ struct EffectiveUnits {
     std::vector<Interval> custom_bounds;
 };
 
+/// For each class, the units in which some row has it as one of the given labels.
+std::vector<double> units_by_class(std::span<const Index> units, std::size_t classes,
+                                   std::initializer_list<std::span<const double>> labels);
+
 /// The degrees of freedom of a variance over the units: one less than their number, and fewer where a few large groups
 /// hold most of the rows.
 double unit_freedom(std::span<const double> unit_rows);

@@ -2,25 +2,6 @@
 #include "metrics/scorer.hpp"
 
 namespace foldspan::inference {
-namespace {
-
-/// For each class, the units in which it is one of the given labels.
-std::vector<double> units_by_class(const TestedRows& rows, std::initializer_list<std::span<const double>> labels) {
-    const std::size_t classes = rows.format.classes;
-    std::vector<double> counts(classes);
-    std::vector<bool> seen(rows.unit_count * classes);
-    for (const std::span<const double> column : labels) {
-        for (std::size_t row = 0; classes > 0 && row < rows.size(); ++row) {
-            const auto label = static_cast<std::size_t>(column[row]);
-            const std::size_t place = rows.units[row] * classes + label;
-            counts[label] += seen[place] ? 0 : 1;
-            seen[place] = true;
-        }
-    }
-    return counts;
-}
-
-}  // namespace
 
 TestedRows::TestedRows(const Observations& observations, Output output, std::span<const metrics::HeldOut> splits)
     : format{observations.classes.size(), observations.positive, output} {
@@ -58,9 +39,9 @@ EffectiveUnits TestedRows::effective_units() const {
     EffectiveUnits counts;
     counts.all = static_cast<double>(unit_count);
     counts.positive = format.positive;
-    counts.actual = units_by_class(*this, {truth});
-    counts.predicted = units_by_class(*this, {predicted});
-    const std::vector<double> either = units_by_class(*this, {truth, predicted});
+    counts.actual = units_by_class(units, format.classes, {truth});
+    counts.predicted = units_by_class(units, format.classes, {predicted});
+    const std::vector<double> either = units_by_class(units, format.classes, {truth, predicted});
     for (std::size_t label = 0; label < format.classes; ++label) {
         counts.hits.push_back(counts.actual[label] + counts.predicted[label] - either[label]);
     }
