@@ -50,7 +50,8 @@ public:
         } else if (test_ != Method::none) {
             by_student(uncertainty());
         }
-        if (result_.difference == 0 && same_predictions()) {
+        const bool scores_agree = differences().mean == 0 && differences().squares == 0;
+        if (result_.difference == 0 && scores_agree && predict_alike(a_, b_, false)) {
             add_note(result_.note, "identical predictions");
         }
         return result_;
@@ -121,14 +122,6 @@ private:
         result_.a_better = higher_is_better ? above : below;
         result_.b_better = higher_is_better ? below : above;
         result_.equivalent = std::max(1 - above - below, 0.0);
-    }
-
-    [[nodiscard]] bool same_predictions() const {
-        const auto agree = [](const metrics::HeldOut& a, const metrics::HeldOut& b) {
-            return a.rows.empty() || b.rows.empty() || a.predicted == b.predicted;
-        };
-        const bool scores_agree = differences().count == 0 || (differences().mean == 0 && differences().squares == 0);
-        return scores_agree && std::ranges::equal(a_.kept(), b_.kept(), agree);
     }
 
     void note_shared_splits() {

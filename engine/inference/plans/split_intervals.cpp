@@ -151,9 +151,9 @@ Interval SplitIntervals::nested(const Measure& measure, Estimate& estimate) cons
         return {};
     }
     const Scale scale = Scale::of(measure, units_);
-    const double reach = normal_quantile(upper_end(study_.statistics.level)) * found.standard_error;
     estimate.estimate = measure.from_working(scale.clipped({found.centre, found.centre}).low);
-    return from_working(measure, scale.clipped({found.centre - reach, found.centre + reach}));
+    return from_working(measure,
+                        scale.clipped(normal_interval(found.centre, found.standard_error, study_.statistics.level)));
 }
 
 Interval SplitIntervals::blocks(const Measure& measure, const metrics::ReducedScores& scores) const {

@@ -52,4 +52,11 @@ void test_by_student(Comparison& comparison, const Uncertainty& uncertainty, dou
     comparison.p = 2 * student_cdf(difference == 0 ? 0 : -std::abs(difference) / error, uncertainty.freedom);
 }
 
+bool predict_alike(const ModelOutcomes& a, const ModelOutcomes& b, bool with_outputs) {
+    return std::ranges::equal(a.kept(), b.kept(), [&](const metrics::HeldOut& one, const metrics::HeldOut& other) {
+        const bool agree = one.predicted == other.predicted && (!with_outputs || one.outputs == other.outputs);
+        return agree || one.rows.empty() || other.rows.empty();
+    });
+}
+
 }  // namespace foldspan::inference

@@ -35,4 +35,7 @@ void test_by_percentiles(Comparison& comparison, const std::vector<double>& diff
 /// Fills the interval and the p of a comparison that has its difference. The two always agree.
 void test_by_student(Comparison& comparison, const Uncertainty& uncertainty, double level);
 
+/// On the kept splits where neither failed.
+bool predict_alike(const ModelOutcomes& a, const ModelOutcomes& b, bool with_outputs);
+
 }  // namespace foldspan::inference

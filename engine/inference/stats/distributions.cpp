@@ -44,6 +44,11 @@ double chi_square_tail(double x, double freedom) {
     return std::isnan(x + freedom) ? x + freedom : boost::math::gamma_q(freedom / 2, x / 2, Quiet());
 }
 
+Interval normal_interval(double centre, double error, double level, Interval bounds) {
+    const double reach = normal_quantile(upper_end(level)) * error;
+    return {std::max(centre - reach, bounds.low), std::min(centre + reach, bounds.high)};
+}
+
 double mcnemar_exact_p(const Disagreements& counts) {
     const auto [fewer, more] = std::minmax(counts.only_a, counts.only_b);
     return fewer == more ? 1 : std::min(1.0, 2 * beta_cdf(0.5, more, fewer + 1));
@@ -57,9 +62,8 @@ double mcnemar_chi_square_p(const Disagreements& counts) {
 Interval paired_share_interval(const Disagreements& counts, double level) {
     const double rows = counts.rows + 2;
     const double lead = counts.only_a - counts.only_b;
-    const double reach =
-        normal_quantile(upper_end(level)) * std::sqrt(counts.only_a + counts.only_b + 1 - lead * lead / rows);
-    return {std::max((lead - reach) / rows, -1.0), std::min((lead + reach) / rows, 1.0)};
+    const double error = std::sqrt(counts.only_a + counts.only_b + 1 - lead * lead / rows) / rows;
+    return normal_interval(lead / rows, error, level, {-1, 1});
 }
 
 }  // namespace foldspan::inference

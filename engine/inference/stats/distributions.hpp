@@ -21,6 +21,9 @@ double chi_square_tail(double x, double freedom);
 /// The p at which a quantile bounds a two-sided interval of this level: 0.975 for 0.95.
 constexpr double upper_end(double level) { return 0.5 + level / 2; }
 
+/// The normal approximation, cut to the bounds.
+Interval normal_interval(double centre, double error, double level, Interval bounds = {-HUGE_VAL, HUGE_VAL});
+
 /// The rows on which just one of two classifiers is right.
 struct Disagreements {
     double only_a = 0;

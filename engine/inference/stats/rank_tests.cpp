@@ -83,14 +83,13 @@ double exact_p(Ranks ranks) {
 double sampled_p(Ranks ranks) {
     const double observed = concordance(ranks);
     Random random(0, "Friedman's test");
-    double as_large = 1;
-    for (std::size_t i = 0; i < random_arrangements; ++i) {
+    const std::vector<double> shuffled = mapped(random_arrangements, [&](std::size_t /*arrangement*/) {
         for (std::vector<double>& row : ranks) {
             resample::shuffle(std::span(row), random);
         }
-        as_large += concordance(ranks) >= observed ? 1 : 0;
-    }
-    return as_large / (random_arrangements + 1);
+        return concordance(ranks);
+    });
+    return permutation_p(observed, shuffled, Better::higher);
 }
 
 /// A row's influence is its placement among the other class, less the area, over its own class's size.
@@ -184,20 +183,16 @@ double normal_range_quantile(double p, std::size_t count) {
 void rank_across(Across& across, double level) {
     const auto models = static_cast<double>(across.models.size());
     const auto data_sets = static_cast<double>(across.scores.size());
-    const double middle = (models + 1) / 2;
     std::vector<double> rank_sums(across.models.size());
     Ranks all_ranks;
     double within = 0;
     for (const std::vector<double>& scores : across.scores) {
         const auto badness = mapped(scores, [&](double score) { return -metrics::goodness(score, across.better); });
         const std::vector<double>& ranks = all_ranks.emplace_back(midranks(badness, mapped(scores, rounding_slack)));
-        for (std::size_t model = 0; model < ranks.size(); ++model) {
-            rank_sums[model] += ranks[model];
-            within += (ranks[model] - middle) * (ranks[model] - middle);
-        }
+        std::ranges::transform(rank_sums, ranks, rank_sums.begin(), std::plus());
+        within += metrics::moments_of(ranks).squares;
     }
-    const double between =
-        sum_over(rank_sums, [&](double sum) { return (sum - data_sets * middle) * (sum - data_sets * middle); });
+    const double between = metrics::moments_of(rank_sums).squares;
     across.mean_ranks = mapped(rank_sums, [&](double sum) { return sum / data_sets; });
     across.friedman_statistic = within > 0 ? (models - 1) * between / within : 0;
     if (all_ranks.size() >= many_data_sets) {

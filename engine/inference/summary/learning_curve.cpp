@@ -1,5 +1,6 @@
 #include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
+#include "metrics/score_cube.hpp"
 
 #include <cmath>
 
@@ -14,19 +15,17 @@ static_assert(metrics::learning_shares[half] == 0.5);
 double power_law_at(std::span<const double> sizes, std::span<const double> scores, double size) {
     constexpr int steps = 40;
     constexpr double steepest = 2;
-    const auto count = static_cast<double>(sizes.size());
-    const double mean_score = sum_over(scores, [&](double score) { return score / count; });
+    const double mean_score = metrics::mean_of(scores);
     double best = undefined;
     double most_explained = -1;
     for (int step = 1; step <= steps; ++step) {
-        const auto term = [&](double rows) { return std::pow(rows / size, -steepest * step / steps); };
-        const double mean_term = sum_over(sizes, [&](double rows) { return term(rows) / count; });
-        const double squares = sum_over(sizes, [&](double rows) { return std::pow(term(rows) - mean_term, 2); });
+        const auto terms = mapped(sizes, [&](double rows) { return std::pow(rows / size, -steepest * step / steps); });
+        const kernels::Moments term = metrics::moments_of(terms);
         const double products =
-            sum_over(sizes.size(), [&](std::size_t i) { return (term(sizes[i]) - mean_term) * scores[i]; });
-        if (products * products / squares > most_explained) {
-            most_explained = products * products / squares;
-            best = mean_score + products / squares * (1 - mean_term);
+            sum_over(terms.size(), [&](std::size_t i) { return (terms[i] - term.mean) * scores[i]; });
+        if (products * products / term.squares > most_explained) {
+            most_explained = products * products / term.squares;
+            best = mean_score + products / term.squares * (1 - term.mean);
         }
     }
     return best;

@@ -1,4 +1,5 @@
 #include "inference/methods.hpp"
+#include "inference/plans/variances.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/stats/rank_tests.hpp"
@@ -47,8 +48,7 @@ void test_by_delong(Comparison& comparison, const TestedRows& a, const TestedRow
         return;
     }
     const double difference = comparison.difference;
-    const double reach = normal_quantile(upper_end(level)) * error;
-    set_ends(comparison, {std::max(difference - reach, -1.0), std::min(difference + reach, 1.0)});
+    set_ends(comparison, normal_interval(difference, error, level, {-1, 1}));
     comparison.p = difference == 0 ? 1 : 2 * (error > 0 ? normal_cdf(-std::abs(difference) / error) : 0);
 }
 
@@ -90,18 +90,6 @@ void widen_if_flat(Comparison& comparison, const Scale& scale, double level) {
     }
 }
 
-bool predict_alike(const Measure& measure, const ModelOutcomes& a, const ModelOutcomes& b,
-                   std::span<const std::size_t> splits) {
-    return std::ranges::all_of(splits, [&](std::size_t split) {
-        if (split >= a.kept().size()) {
-            return true;
-        }
-        const metrics::HeldOut& first = a.kept()[split];
-        const metrics::HeldOut& second = b.kept()[split];
-        return first.predicted == second.predicted && (measure.of_labels() || first.outputs == second.outputs);
-    });
-}
-
 Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b, Replicates& of_a,
                         Replicates& of_b) {
     const Statistics& statistics = study.statistics;
@@ -127,7 +115,7 @@ Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const Mo
         test_by_mcnemar(comparison, measure, rows, tested_rows(study, b), statistics.level);
     }
     widen_if_flat(comparison, Scale::of(measure, rows.effective_units()), statistics.level);
-    if (comparison.difference == 0 && predict_alike(measure, a, b, splits)) {
+    if (comparison.difference == 0 && predict_alike(a, b, !measure.of_labels())) {
         comparison.note = "identical predictions";
     }
     return comparison;

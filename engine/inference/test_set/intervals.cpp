@@ -38,12 +38,6 @@ bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescripti
 /// Whether the measure is a number of rows over a number of rows, so that binomial intervals serve it.
 bool is_proportion(const Measure& measure) { return measure.info != nullptr && measure.info->proportion; }
 
-/// The normal approximation, cut to [0, 1].
-Interval wald_interval(double share, double trials, double level) {
-    const double reach = normal_quantile(upper_end(level)) * std::sqrt(share * (1 - share) / trials);
-    return {std::max(share - reach, 0.0), std::min(share + reach, 1.0)};
-}
-
 Interval clopper_pearson_interval(double share, double trials, double level) {
     const double hits = std::round(share * trials);
     return {hits == 0 ? 0 : beta_quantile(1 - upper_end(level), hits, trials - hits + 1),
@@ -74,7 +68,8 @@ public:
         const Scale scale = bootstrap_.scale(measure);
         if (binomial_ && !resampled_ && is_proportion(measure)) {
             if (chosen_ == Method::wald) {
-                set_interval(estimate, wald_interval(value, scale.trials(), level_), chosen_);
+                const double error = std::sqrt(value * (1 - value) / scale.trials());
+                set_interval(estimate, normal_interval(value, error, level_, {0, 1}), chosen_);
             } else if (chosen_ == Method::clopper_pearson) {
                 set_interval(estimate, clopper_pearson_interval(value, scale.trials(), level_), chosen_);
             } else {
@@ -101,8 +96,7 @@ private:
 
     void fill_by_delong(Estimate& estimate) const {
         const double variance = delong_variance(bootstrap_.rows().scored());
-        const double reach = normal_quantile(upper_end(level_)) * std::sqrt(variance);
-        set_interval(estimate, {estimate.estimate - reach, estimate.estimate + reach}, chosen_);
+        set_interval(estimate, normal_interval(estimate.estimate, std::sqrt(variance), level_), chosen_);
         if (std::isnan(variance)) {
             add_note(estimate.note, "the DeLong interval needs two rows of each class");
         }
