@@ -51,9 +51,14 @@ double sorted_quantile(std::span<const double> sorted, double p) {
     return sorted[below] + beyond * (sorted[below + 1] - sorted[below]);
 }
 
-Interval percentile_interval(std::vector<double> values, double level) {
+std::vector<double> sorted_numbers(std::vector<double> values) {
     std::erase_if(values, [](double value) { return std::isnan(value); });
     std::ranges::sort(values);
+    return values;
+}
+
+Interval percentile_interval(std::vector<double> values, double level) {
+    values = sorted_numbers(std::move(values));
     return {sorted_quantile(values, 1 - upper_end(level)), sorted_quantile(values, upper_end(level))};
 }
 

@@ -38,6 +38,9 @@ void adjust_by_holm(std::span<Comparison> comparisons);
 /// The quantile of sorted values, interpolated linearly as NumPy and R do by default. NaN if there are none.
 double sorted_quantile(std::span<const double> sorted, double p);
 
+/// Without those that are NaN.
+std::vector<double> sorted_numbers(std::vector<double> values);
+
 /// The middle `level` of the values that are not NaN.
 Interval percentile_interval(std::vector<double> values, double level);
 
@@ -59,6 +62,12 @@ void add_to_group(Groups<Key>& groups, const Key& key, std::string name) {
     const auto found = std::ranges::find(groups, key, &Groups<Key>::value_type::first);
     auto& group = found != groups.end() ? *found : groups.emplace_back(key, std::vector<std::string>());
     group.second.push_back(std::move(name));
+}
+
+inline void add_once(std::vector<std::string>& texts, const std::string& text) {
+    if (std::ranges::find(texts, text) == texts.end()) {
+        texts.push_back(text);
+    }
 }
 
 /// Appends a phrase to a note.

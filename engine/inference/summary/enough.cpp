@@ -16,9 +16,7 @@ bool is_small(double error, double low, double high) { return !(error > (high - 
 
 /// The standard error of a percentile is half the distance between those one binomial deviation to either side.
 bool has_steady_ends(const MetricResult& score, double level) {
-    std::vector<double> sorted = score.per_split;
-    std::erase_if(sorted, [](double value) { return std::isnan(value); });
-    std::ranges::sort(sorted);
+    const std::vector<double> sorted = sorted_numbers(score.per_split);
     const double tail = 1 - upper_end(level);
     const double step = std::sqrt(tail * (1 - tail) / static_cast<double>(sorted.size()));
     const auto is_steady = [&](double p) {

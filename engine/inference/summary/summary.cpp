@@ -13,9 +13,7 @@ namespace {
 /// Leaves out what has been said already.
 void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
     for (const std::string& text : more) {
-        if (std::ranges::find(texts, text) == texts.end()) {
-            texts.push_back(text);
-        }
+        add_once(texts, text);
     }
 }
 

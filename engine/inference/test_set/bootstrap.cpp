@@ -105,8 +105,7 @@ double acceleration(std::vector<double> jackknife) {
 }
 
 Interval bca_interval(double estimate, std::vector<double> replicates, double acceleration, double level) {
-    std::erase_if(replicates, [](double value) { return std::isnan(value); });
-    std::ranges::sort(replicates);
+    replicates = sorted_numbers(std::move(replicates));
     const double slack = rounding_slack(estimate);
     const auto below = std::ranges::lower_bound(replicates, estimate - slack) - replicates.begin();
     const auto up_to = std::ranges::upper_bound(replicates, estimate + slack) - replicates.begin();

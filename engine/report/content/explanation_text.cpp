@@ -84,9 +84,8 @@ std::string outlier_sentence(const View& view, const Explanation& explanation) {
     }
     std::vector<std::string> names;
     for (const Explanation::Outlier& outlier : explanation.outliers) {
-        if (const std::string name = row_label(view, outlier.row, outlier.name);
-            names.size() < most_named && std::ranges::count(names, name) == 0) {
-            names.push_back(name);
+        if (names.size() < most_named) {
+            add_once(names, row_label(view, outlier.row, outlier.name));
         }
     }
     return fmt::format("{} unusual or hard to predict{} {}.",

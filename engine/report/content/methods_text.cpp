@@ -385,9 +385,8 @@ std::string results_paragraph(const View& view) {
 std::vector<std::string> references_in(std::string_view text) {
     std::vector<std::string> entries;
     for (const models::Descriptor& part : spec::built_ins()) {
-        if (!part.citation.empty() && text.find(part.citation) != std::string_view::npos &&
-            std::ranges::count(entries, part.reference) == 0) {
-            entries.push_back(part.reference);
+        if (!part.citation.empty() && text.find(part.citation) != std::string_view::npos) {
+            add_once(entries, part.reference);
         }
     }
     for (const std::string_view entry : references) {

@@ -67,10 +67,8 @@ Verdict targets_verdict(const View& view, const Problems& problems) {
         view.result().data.task == Task::regression && std::ranges::count(metrics_present(view.result()), "r2") > 0
             ? "r2"
             : view.main_metric();
-    std::vector<double> scores =
-        mapped(count, [&](std::size_t problem) { return score_of(model, metric, problem).estimate; });
-    std::erase_if(scores, [](double score) { return std::isnan(score); });
-    std::ranges::sort(scores);
+    const std::vector<double> scores = inference::sorted_numbers(
+        mapped(count, [&](std::size_t problem) { return score_of(model, metric, problem).estimate; }));
     const auto at = [&](double share) { return view.digits(metric).round(inference::sorted_quantile(scores, share)); };
     const std::string range = fmt::format("Over the {} targets, the {} of {} runs from {} to {}, with a median of {}.",
                                           count, view.phrase(metric), view.in_full(model.name), at(0), at(1), at(0.5));

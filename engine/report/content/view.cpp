@@ -7,12 +7,6 @@
 namespace foldspan::report {
 namespace {
 
-void add_once(std::vector<std::string>& names, const std::string& name) {
-    if (std::ranges::find(names, name) == names.end()) {
-        names.push_back(name);
-    }
-}
-
 bool is_ever_defined(const Result& result, const std::string& metric) {
     if (result.problems) {
         return std::ranges::any_of(result.problems->models, [&](const Problems::Model& model) {

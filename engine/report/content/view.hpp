@@ -12,6 +12,7 @@
 
 namespace foldspan::report {
 
+using inference::add_once;
 using inference::result_of;
 
 /// The first `most` indices by falling size. Those without one are left out.
