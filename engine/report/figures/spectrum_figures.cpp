@@ -30,14 +30,16 @@ public:
 
     [[nodiscard]] double place(std::size_t feature) const { return places_[feature]; }
 
-    /// Widens `y` to the values on the axis.
-    void include(Axis& y, std::span<const double> values) const {
-        for (std::size_t feature = 0; feature < values.size(); ++feature) {
-            y.range.include(std::isfinite(places_[feature]) ? values[feature] : undefined);
+    /// Widens `y` to those values of the series that lie on the axis.
+    [[nodiscard]] Chart chart(Axis y, const std::vector<std::vector<double>>& series = {}) const {
+        constexpr double height = 175;
+        for (const std::vector<double>& values : series) {
+            for (std::size_t feature = 0; feature < values.size(); ++feature) {
+                y.range.include(std::isfinite(places_[feature]) ? values[feature] : undefined);
+            }
         }
+        return {page_width, height, axis_, y};
     }
-
-    [[nodiscard]] Chart chart(const Axis& y, double height) const { return {page_width, height, axis_, y}; }
 
     void draw_line(Chart& chart, std::span<const double> values, std::string_view style) const {
         Path path;
@@ -83,15 +85,9 @@ private:
     Axis axis_;
 };
 
-constexpr double panel_height = 175;
-
 Panel weight_panel(const SpectralAxis& axis, const std::string& title, const Explanation::Estimates& weights,
                    double guide) {
-    Axis y{title};
-    for (const std::vector<double>* values : {&weights.estimate, &weights.low, &weights.high}) {
-        axis.include(y, *values);
-    }
-    Chart chart = axis.chart(y, panel_height);
+    Chart chart = axis.chart({title}, {weights.estimate, weights.low, weights.high});
     axis.draw_ribbon(chart, weights.low, weights.high, "ribbon");
     if (std::isfinite(guide)) {
         chart.line(chart.at(-HUGE_VAL, guide), chart.at(HUGE_VAL, guide), "guide");
@@ -102,9 +98,7 @@ Panel weight_panel(const SpectralAxis& axis, const std::string& title, const Exp
 
 Panel association_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
     const std::vector<double>& statistic = explanation.association.statistic;
-    Axis y{explanation.association.test, {0, 0}};
-    axis.include(y, statistic);
-    Chart chart = axis.chart(y, panel_height);
+    Chart chart = axis.chart({explanation.association.test, {0, 0}}, {statistic});
     Path related;
     double last = -HUGE_VAL;
     for (std::size_t feature = 0; feature < statistic.size(); ++feature) {
@@ -125,7 +119,7 @@ Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanati
     for (const Explanation::Band& band : explanation.reliance) {
         y.range.include(std::array{band.estimate, band.low, band.high});
     }
-    Chart chart = axis.chart(y, panel_height);
+    Chart chart = axis.chart(y);
     const std::vector<std::string>& names = explanation.features;
     auto first = names.begin();
     Path intervals;
@@ -152,7 +146,6 @@ Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanati
 /// Spectra often differ by too little to be seen beside their peaks.
 std::string differences_svg(const SpectralAxis& axis, std::vector<Explanation::Spectrum> spectra,
                             const std::vector<std::string>& styles) {
-    Axis y{"Less their mean"};
     for (std::size_t feature = 0; feature < spectra.front().mean.size(); ++feature) {
         const double mean = sum_over(spectra, [&](const Explanation::Spectrum& spectrum) {
             return spectrum.mean[feature] / static_cast<double>(spectra.size());
@@ -161,10 +154,7 @@ std::string differences_svg(const SpectralAxis& axis, std::vector<Explanation::S
             spectrum.mean[feature] -= mean;
         }
     }
-    for (const Explanation::Spectrum& spectrum : spectra) {
-        axis.include(y, spectrum.mean);
-    }
-    Chart chart = axis.chart(y, panel_height);
+    Chart chart = axis.chart({"Less their mean"}, mapped(spectra, &Explanation::Spectrum::mean));
     for (std::size_t i = 0; i < spectra.size(); ++i) {
         axis.draw_line(chart, spectra[i].mean, styles[i]);
     }
@@ -178,24 +168,20 @@ Figure spectra_figure(const View& view, const Explanation& explanation) {
         return {};
     }
     const SpectralAxis axis(view, explanation);
-    Axis y{"Value"};
-    std::vector<Explanation::Estimates> spreads;
+    std::vector<std::vector<double>> ends;  // The low and the high one of each spectrum.
     for (const Explanation::Spectrum& spectrum : explanation.spectra) {
-        Explanation::Estimates& spread = spreads.emplace_back();
-        std::ranges::transform(spectrum.mean, spectrum.sd, std::back_inserter(spread.low), std::minus<>());
-        std::ranges::transform(spectrum.mean, spectrum.sd, std::back_inserter(spread.high), std::plus<>());
-        axis.include(y, spread.low);
-        axis.include(y, spread.high);
+        std::ranges::transform(spectrum.mean, spectrum.sd, std::back_inserter(ends.emplace_back()), std::minus<>());
+        std::ranges::transform(spectrum.mean, spectrum.sd, std::back_inserter(ends.emplace_back()), std::plus<>());
     }
-    Chart chart = axis.chart(y, panel_height);
+    Chart chart = axis.chart({"Value"}, ends);
     std::vector<LegendEntry> legend;
-    std::vector<std::string> styles(spreads.size(), "other");
-    for (std::size_t i = 0; spreads.size() <= Path::shapes && i < spreads.size(); ++i) {
-        axis.draw_ribbon(chart, spreads[i].low, spreads[i].high, "ribbon faint");
+    std::vector<std::string> styles(explanation.spectra.size(), "other");
+    for (std::size_t i = 0; styles.size() <= Path::shapes && i < styles.size(); ++i) {
+        axis.draw_ribbon(chart, ends[2 * i], ends[2 * i + 1], "ribbon faint");
         styles[i] = fmt::format("thin line{}", i);
         legend.push_back({styles[i], view.class_label(explanation.spectra[i].name)});
     }
-    for (std::size_t i = 0; i < spreads.size(); ++i) {
+    for (std::size_t i = 0; i < styles.size(); ++i) {
         axis.draw_line(chart, explanation.spectra[i].mean, styles[i]);
     }
     return {
