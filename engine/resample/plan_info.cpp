@@ -41,13 +41,10 @@ public:
     }
 
     PlanInfo operator()(const Holdout& plan) const {
-        if (!std::isfinite(plan.test_share) || plan.test_share <= 0 || plan.test_share >= 1) {
-            throw_error("the holdout's test share is {}. Give a fraction between 0 and 1, such as 0.2.",
-                        plan.test_share);
-        }
-        if (held_out_units(plan, units_.size()) >= units_.size()) {
-            throw_error("holding out {} of {} leaves nothing to train on. Use a smaller share.", plan.test_share,
-                        counted(units_.size(), unit_word()));
+        const bool is_share = plan.test_share > 0 && plan.test_share < 1;
+        if (!is_share || held_out_units(plan, units_.size()) >= units_.size()) {
+            throw_error("holding out {} of {} leaves nothing to {} on. Give a test share between 0 and 1, such as 0.2.",
+                        plan.test_share, counted(units_.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
         }
         PlanInfo info{even_shape(PlanKind::holdout, plan.repeats, 1),
                       fmt::format("holdout(share={},stratified={})", plan.test_share, stratified()), class_warnings()};

@@ -82,9 +82,7 @@ Panel permutation_panel(const View& view, const ModelResult& model, double width
         const double left = start + bin * step;
         chart.box(chart.at(left, 0), chart.at(left + step, count), "bar muted");
     }
-    if (std::isfinite(test.observed)) {
-        chart.line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
-    }
+    chart.line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
     return {view.model(model.name) + ", " + p_statement(test.p), chart.markup()};
 }
 

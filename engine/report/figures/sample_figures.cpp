@@ -100,12 +100,8 @@ Panel distance_panel(const View& view, const Explanation::Samples& samples, cons
     const Axis x{"T², within the plane", range_of(samples.t2, 0.0, samples.t2_limit)};
     const Axis y{"Q, off the plane", range_of(samples.q, 0.0, samples.q_limit)};
     Chart chart(panel_width(2), height, x, y);
-    if (std::isfinite(samples.t2_limit)) {
-        chart.line(chart.at(samples.t2_limit, -HUGE_VAL), chart.at(samples.t2_limit, HUGE_VAL), "guide");
-    }
-    if (std::isfinite(samples.q_limit)) {
-        chart.line(chart.at(-HUGE_VAL, samples.q_limit), chart.at(HUGE_VAL, samples.q_limit), "guide");
-    }
+    chart.line(chart.at(samples.t2_limit, -HUGE_VAL), chart.at(samples.t2_limit, HUGE_VAL), "guide");
+    chart.line(chart.at(-HUGE_VAL, samples.q_limit), chart.at(HUGE_VAL, samples.q_limit), "guide");
     marks.draw(chart, samples.t2, samples.q);
     name_outliers(view, samples, chart);
     return {"Distances", chart.markup()};

@@ -45,9 +45,7 @@ Panel forest_panel(const std::vector<ForestRow>& rows, Axis axis, const Digits& 
         labels.push_back({label, typeset(digits.round(value).text())});
     }
     RowChart chart(page_width, labels, axis);
-    if (std::isfinite(reference)) {
-        chart.mark(reference, "guide");
-    }
+    chart.mark(reference, "guide");
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const Value& value = rows[i].value;
         if (!std::isfinite(value.estimate)) {

@@ -89,9 +89,7 @@ Panel weight_panel(const SpectralAxis& axis, const std::string& title, const Exp
                    double guide) {
     Chart chart = axis.chart({title}, {weights.estimate, weights.low, weights.high});
     axis.draw_ribbon(chart, weights.low, weights.high, "ribbon");
-    if (std::isfinite(guide)) {
-        chart.line(chart.at(-HUGE_VAL, guide), chart.at(HUGE_VAL, guide), "guide");
-    }
+    chart.line(chart.at(-HUGE_VAL, guide), chart.at(HUGE_VAL, guide), "guide");
     axis.draw_line(chart, weights.estimate, "thin line0");
     return {"How the model weighs each feature", chart.markup()};
 }

@@ -116,6 +116,12 @@ void Svg::draw(const Path& path, std::string_view style) {
     }
 }
 
+void Svg::line(Point from, Point to, std::string_view style) {
+    if (!std::isnan(from.x + from.y + to.x + to.y)) {
+        draw(Path().move(from).line(to), style);
+    }
+}
+
 void Svg::box(Point corner, Point opposite, std::string_view style) {
     markup_ += fmt::format(R"(<rect{} x="{}" y="{}" width="{}" height="{}"/>)", class_attribute(style),
                            pixels(std::min(corner.x, opposite.x)), pixels(std::min(corner.y, opposite.y)),

@@ -50,7 +50,8 @@ public:
     Svg(double width, double height, std::string_view description);
 
     void draw(const Path& path, std::string_view style);
-    void line(Point from, Point to, std::string_view style) { draw(Path().move(from).line(to), style); }
+    /// Draws nothing where an end is undefined.
+    void line(Point from, Point to, std::string_view style);
     void box(Point corner, Point opposite, std::string_view style);
     void circle(Point centre, double radius, std::string_view style);
     /// Centred on `at.y`; the styles "mid" and "end" say where `at.x` lies.
