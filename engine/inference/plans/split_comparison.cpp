@@ -165,8 +165,7 @@ Comparison compare_on_added_folds(const StudyInfo& study, const Contestant& a, c
         add_note(own.note, "too few splits have a score for a test");
         return own;
     }
-    own.low = std::min(added.low, own.difference);
-    own.high = std::max(added.high, own.difference);
+    set_ends(own, hull({added.low, added.high}, {own.difference, own.difference}));
     own.p = added.p;
     if (own.difference * added.difference <= 0 && (added.low > 0 || added.high < 0)) {
         own.p = 1;

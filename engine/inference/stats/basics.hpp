@@ -57,11 +57,11 @@ bool beats(double score, double other, Better better);
 template <class Key>
 using Groups = std::vector<std::pair<Key, std::vector<std::string>>>;
 
+/// A new key gets an empty group.
 template <class Key>
-void add_to_group(Groups<Key>& groups, const Key& key, std::string name) {
+std::vector<std::string>& group_of(Groups<Key>& groups, const Key& key) {
     const auto found = std::ranges::find(groups, key, &Groups<Key>::value_type::first);
-    auto& group = found != groups.end() ? *found : groups.emplace_back(key, std::vector<std::string>());
-    group.second.push_back(std::move(name));
+    return found != groups.end() ? found->second : groups.emplace_back(key, std::vector<std::string>()).second;
 }
 
 inline void add_once(std::vector<std::string>& texts, const std::string& text) {

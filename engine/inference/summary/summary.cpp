@@ -25,7 +25,7 @@ std::vector<std::string> each_cause_once(std::span<const ModelResult> models,
         const std::string name = in_quotes(models[model].name);
         for (const std::string& text : cautions[model]) {
             const std::string subject = text.starts_with(name) ? name : "";
-            add_to_group(subjects_by_cause, text.substr(subject.size()), subject);
+            group_of(subjects_by_cause, text.substr(subject.size())).push_back(subject);
         }
     }
     return mapped(subjects_by_cause, [](const auto& group) {

@@ -185,8 +185,7 @@ std::optional<Winner> corrected_score(const StudyInfo& study, const ModelOutcome
     const Interval moved = method_of(own.method) == Method::spread
                                ? Interval{}
                                : scale.clipped({own.low + correction, own.high + correction});
-    winner.low = std::fmin(std::min(interval.low, winner.estimate), moved.low);
-    winner.high = std::fmax(std::max(interval.high, winner.estimate), moved.high);
+    set_ends(winner, hull(hull(interval, moved), {winner.estimate, winner.estimate}));
     // A correction for optimism gives no cause for more hope.
     if (better == Better::higher && own.high > own.estimate) {
         winner.high = std::max(std::min(winner.high, own.high), winner.estimate);

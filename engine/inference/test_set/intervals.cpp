@@ -18,16 +18,11 @@ bool has_refits(const StudyInfo& study) { return study.plan.summary.splits > 1; 
 
 /// Whether rows may be taken as independent trials. A test set's groups may all be single rows.
 bool rows_are_units(const StudyInfo& study) {
-    const auto& units = study.observations->units;
-    const std::size_t test_rows = study.plan.summary.test_rows;
-    std::vector<bool> seen(study.observations->unit_count());
-    for (std::size_t row = test_rows > 0 ? units.size() - test_rows : 0; row < units.size(); ++row) {
-        if (seen[units[row]]) {
-            return false;
-        }
-        seen[units[row]] = true;
-    }
-    return true;
+    const std::span<const Index> units = study.observations->units;
+    const std::size_t rows = study.plan.summary.test_rows > 0 ? study.plan.summary.test_rows : units.size();
+    std::vector<Index> tested(units.last(rows).begin(), units.end());
+    sort_distinct(tested);
+    return tested.size() == rows;
 }
 
 bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescription> models) {

@@ -131,29 +131,23 @@ std::string describe_plan(const Result& result) {
     }
 }
 
-std::vector<std::string> interval_methods(const Result& result, const std::vector<std::string>& metrics) {
-    std::vector<std::string> methods;
+inference::Groups<std::string> interval_methods(const View& view, const std::vector<std::string>& metrics) {
+    inference::Groups<std::string> users;
     for (const std::string& metric : metrics) {
-        for (const ModelResult& model : result.models) {
-            const MetricResult& own = result_of(model, metric);
-            if (std::isfinite(own.low) && std::ranges::count(methods, own.method) == 0) {
-                methods.push_back(own.method);
+        for (const ModelResult& model : view.result().models) {
+            if (const MetricResult& own = result_of(model, metric); std::isfinite(own.low)) {
+                add_once(inference::group_of(users, own.method), view.phrase(metric));
             }
         }
     }
-    return methods;
+    return users;
 }
 
 std::string describe_intervals(const View& view, const std::vector<std::string>& metrics) {
-    const std::vector<std::string> methods = interval_methods(view.result(), metrics);
+    const auto methods = interval_methods(view, metrics);
     std::vector<std::string> parts;
-    for (const std::string& method : methods) {
-        std::vector<std::string> users;
-        for (const std::string& metric : metrics) {
-            if (std::ranges::count(interval_methods(view.result(), {metric}), method) > 0) {
-                users.push_back(view.phrase(metric));
-            }
-        }
+    parts.reserve(methods.size());
+    for (const auto& [method, users] : methods) {
         const std::string label(inference::method_info(method).label);
         parts.push_back((label.empty() ? method : label) + (methods.size() == 1 ? "" : " for " + listed(users)));
     }

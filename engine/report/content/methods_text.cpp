@@ -158,10 +158,11 @@ void add_inference(const View& view, Sentences& out) {
             "For the adaptive rule, {} were added{}; its intervals were stretched to hold the estimates.", added,
             result.plan.folds == result.plan.added_folds ? " to those repeats" : " in place of those splits"));
     }
-    std::vector<std::string> methods = interval_methods(result, metrics_present(result));
-    bool is_adaptive = std::ranges::count(methods, Method::adaptive, inference::method_of) > 0;
-    for (std::string& method : methods) {
-        method = meaning_of(result, &inference::MethodInfo::as_interval, method);
+    std::vector<std::string> methods;
+    bool is_adaptive = false;
+    for (const auto& [method, users] : interval_methods(view, metrics_present(result))) {
+        methods.push_back(meaning_of(result, &inference::MethodInfo::as_interval, method));
+        is_adaptive = is_adaptive || inference::method_of(method) == Method::adaptive;
     }
     if (!methods.empty()) {
         out.push_back(fmt::format("{} {} intervals came from {}.",

@@ -24,11 +24,11 @@ std::vector<std::string> notes_on(const View& view, const std::vector<std::strin
         Remarks models_by_note;
         for (const ModelResult& model : view.result().models) {
             if (const std::string& note = result_of(model, metric).note; !note.empty()) {
-                inference::add_to_group(models_by_note, note, view.model(model.name));
+                inference::group_of(models_by_note, note).push_back(view.model(model.name));
             }
         }
         for (const auto& remark : models_by_note) {
-            inference::add_to_group(metrics_by_remark, remark, view.phrase(metric));
+            inference::group_of(metrics_by_remark, remark).push_back(view.phrase(metric));
         }
     }
     std::vector<std::string> notes;

@@ -15,7 +15,7 @@ bool has_own_splits(const Result& result);
 std::string describe_plan(const Result& result);
 
 /// The methods behind these metrics' intervals, each once.
-std::vector<std::string> interval_methods(const Result& result, const std::vector<std::string>& metrics);
+inference::Groups<std::string> interval_methods(const View& view, const std::vector<std::string>& metrics);
 /// "95% intervals (adaptive)", or nothing if there are none.
 std::string describe_intervals(const View& view, const std::vector<std::string>& metrics);
 
