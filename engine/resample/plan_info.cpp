@@ -43,8 +43,10 @@ public:
     PlanInfo operator()(const Holdout& plan) const {
         const bool is_share = plan.test_share > 0 && plan.test_share < 1;
         if (!is_share || held_out_units(plan, units_.size()) >= units_.size()) {
-            throw_error("holding out {} of {} leaves nothing to {} on. Give a test share between 0 and 1, such as 0.2.",
-                        plan.test_share, counted(units_.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
+            throw_error(
+                "holding out {} of {} leaves nothing to {} on. Give a test share between 0 and 1 that leaves some on "
+                "both sides, such as 0.2.",
+                plan.test_share, counted(units_.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
         }
         PlanInfo info{even_shape(PlanKind::holdout, plan.repeats, 1),
                       fmt::format("holdout(share={},stratified={})", plan.test_share, stratified()), class_warnings()};
@@ -156,11 +158,9 @@ PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
             "with auto, the number of splits depends on the models' scores, so they cannot be listed ahead. Give a "
             "number.");
     }
-    if (repeats == 0) {
-        throw Error("the plan has 0 repeats or replicates. Ask for at least 1.");
-    }
-    if (repeats > most_splits / folds) {
-        throw_error("the plan has {} x {} splits; the limit is {}. Ask for fewer.", repeats, folds, most_splits);
+    if (repeats == 0 || repeats > most_splits / folds) {
+        throw_error("the plan has {} x {} splits. Ask for at least 1 repeat or replicate; the limit is {} splits.",
+                    repeats, folds, most_splits);
     }
     return {.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds},
             .repeat_starts = mapped(repeats + 1, [&](std::size_t repeat) { return repeat * folds; })};

@@ -92,13 +92,10 @@ void check_numbers(const Statistics& statistics) {
     }
 }
 
-void check_specificity(const StudyInfo& study) {
-    const double specificity = study.statistics.specificity;
-    if (specificity <= 0 || specificity >= 1) {
-        throw_error("Statistics::specificity must lie between 0 and 1, such as 0.9, not {}.", specificity);
-    }
-    if (!std::isnan(specificity) && study.observations->classes.size() != 2) {
-        throw Error("Statistics::specificity is for two classes. Leave it out.");
+void check_specificity(double specificity, std::size_t classes) {
+    if (!std::isnan(specificity) && (specificity <= 0 || specificity >= 1 || classes != 2)) {
+        throw_error("Statistics::specificity is {}, but {}.", specificity,
+                    classes != 2 ? "it is for two classes. Leave it out" : "must lie between 0 and 1, such as 0.9");
     }
 }
 
@@ -146,7 +143,7 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
     }
     resolve_only(study);
     check_control(statistics.control, mapped(models, &ModelDescription::name));
-    check_specificity(study);
+    check_specificity(statistics.specificity, study.observations->classes.size());
     check_metrics(study, models);
     if (statistics.interval.empty()) {
         choose_added_folds(study);
