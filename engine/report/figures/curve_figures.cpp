@@ -58,7 +58,8 @@ std::string tuning_svg(const View& view, const std::string& aim, const TunedPara
         .markup();
 }
 
-std::string learning_svg(const View& view, const LearningCurve& curve, double width) {
+Panel learning_panel(const View& view, const ModelResult& model, double width) {
+    const LearningCurve& curve = model.learning_curve.value();
     const std::vector<CurvePoint> points = mapped(curve.rows.size(), [&](std::size_t i) {
         return CurvePoint{curve.rows[i], {curve.estimate[i], curve.low[i], curve.high[i]}};
     });
@@ -71,7 +72,17 @@ std::string learning_svg(const View& view, const LearningCurve& curve, double wi
         chart.line(chart.at(curve.rows.back(), curve.estimate.back()), end, "guide");
         chart.circle(end, 3, "point open");
     }
-    return chart.markup();
+    return {view.model(model.name), chart.markup()};
+}
+
+Panel reliability_panel(const View& view, const ModelResult& model, double width) {
+    const Curve& curve = model.plots.reliability.value();
+    const auto points =
+        mapped(curve.x.size(), [&](std::size_t bin) { return CurvePoint{curve.x[bin], {curve.y[bin]}}; });
+    const Range range = range_of(0.0, curve.x, curve.y);
+    Chart chart = curve_chart(points, width, {"Mean probability", range}, {"Observed share", range});
+    chart.line(chart.at(0, 0), chart.at(range.high, range.high), "guide");
+    return {fmt::format("{}: mean gap {:.3f}", view.model(model.name), curve.area), chart.markup()};
 }
 
 }  // namespace
@@ -97,49 +108,25 @@ Figure tuning_curve_figure(const View& view) {
 }
 
 Figure reliability_figure(const View& view) {
-    std::vector<std::pair<std::string, const Curve*>> curves;
-    for (const ModelResult* model : plotted_models(view)) {
-        if (const auto& curve = model->plots.reliability) {
-            curves.emplace_back(view.model(model->name), &*curve);
-        }
-    }
+    std::vector<const ModelResult*> models = plotted_models(view);
+    std::erase_if(models, [](const ModelResult* model) { return !model->plots.reliability; });
     const DataSummary& data = view.result().data;
-    Figure figure{.caption = fmt::format("Reliability of the probabilities of {}, in bins of the rows as they were "
-                                         "first held out. Honest ones lie on the dashed line.",
-                                         data.classes.size() == 2 ? "the class " + view.class_label(data.positive)
-                                                                  : "each row's likeliest class"),
-                  .per_row = panels_per_row(curves.size())};
-    for (const auto& [name, curve] : curves) {
-        std::vector<CurvePoint> points;
-        Range range{0, 0};
-        for (std::size_t bin = 0; bin < curve->x.size(); ++bin) {
-            points.push_back({curve->x[bin], {curve->y[bin]}});
-            range.include(std::array{curve->x[bin], curve->y[bin]});
-        }
-        Chart chart =
-            curve_chart(points, panel_width(figure.per_row), {"Mean probability", range}, {"Observed share", range});
-        chart.line(chart.at(0, 0), chart.at(range.high, range.high), "guide");
-        figure.panels.push_back({fmt::format("{}: mean gap {:.3f}", name, curve->area), chart.markup()});
-    }
-    return figure;
+    const std::string caption = fmt::format(
+        "Reliability of the probabilities of {}, in bins of the rows as they were first held out. Honest ones lie on "
+        "the dashed line.",
+        data.classes.size() == 2 ? "the class " + view.class_label(data.positive) : "each row's likeliest class");
+    return figure_of(view, models, caption, panels_per_row(models.size()), reliability_panel);
 }
 
 Figure learning_curve_figure(const View& view) {
-    const std::vector<ModelResult>& models = view.result().models;
-    const auto count =
-        std::ranges::count_if(models, [](const ModelResult& model) { return model.learning_curve.has_value(); });
-    Figure figure{.per_row = panels_per_row(static_cast<std::size_t>(count))};
-    bool goes_on = false;
-    for (const ModelResult& model : models) {
-        if (const auto& curve = model.learning_curve) {
-            figure.panels.push_back({view.model(model.name), learning_svg(view, *curve, panel_width(figure.per_row))});
-            goes_on = goes_on || std::isfinite(curve->doubled);
-        }
-    }
-    figure.caption =
+    std::vector<const ModelResult*> models = view.best(view.ranking().size());
+    std::erase_if(models, [](const ModelResult* model) { return !model->learning_curve; });
+    const bool goes_on =
+        std::ranges::any_of(models, [](const auto* model) { return std::isfinite(model->learning_curve->doubled); });
+    const std::string caption =
         fmt::format("The {} when each split trains on only a part of its rows, with {} intervals.{}",
                     view.phrase(view.main_metric()), view.level(), goes_on ? " An open point is extrapolated." : "");
-    return figure;
+    return figure_of(view, models, caption, panels_per_row(models.size()), learning_panel);
 }
 
 }  // namespace foldspan::report

@@ -36,6 +36,15 @@ struct Figure {
     std::size_t per_row = 1;
 };
 
+using ModelPanel = Panel (*)(const View& view, const ModelResult& model, double width);
+
+/// A panel for each model.
+inline Figure figure_of(const View& view, const std::vector<const ModelResult*>& models, std::string caption,
+                        std::size_t per_row, ModelPanel draw) {
+    const auto panel_of = [&](const ModelResult* model) { return draw(view, *model, panel_width(per_row)); };
+    return {std::move(caption), mapped(models, panel_of), per_row};
+}
+
 struct ForestRow {
     std::vector<std::string> label;
     Value value;

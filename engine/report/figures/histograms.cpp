@@ -104,14 +104,10 @@ Figure tuning_figure(const View& view) {
 }
 
 Figure permutation_figure(const View& view) {
-    Figure figure{.caption = "Scores with the target permuted (bars) and with the true target (line).",
-                  .per_row = panels_per_row(view.result().models.size())};
-    for (const ModelResult& model : view.result().models) {
-        if (model.permutation) {
-            figure.panels.push_back(permutation_panel(view, model, panel_width(figure.per_row)));
-        }
-    }
-    return figure;
+    std::vector<const ModelResult*> models = view.best(view.ranking().size());
+    std::erase_if(models, [](const ModelResult* model) { return !model->permutation; });
+    return figure_of(view, models, "Scores with the target permuted (bars) and with the true target (line).",
+                     panels_per_row(models.size()), permutation_panel);
 }
 
 }  // namespace foldspan::report

@@ -88,12 +88,6 @@ Panel interval_panel(const View& view, const ModelResult& model, double width) {
             chart.markup()};
 }
 
-Figure figure_of(const View& view, const std::vector<const ModelResult*>& models, const std::string& caption,
-                 std::size_t per_row, Panel (*draw)(const View&, const ModelResult&, double)) {
-    const auto panel_of = [&](const ModelResult* model) { return draw(view, *model, panel_width(per_row)); };
-    return {caption + about_rows(view, *models.front()), mapped(models, panel_of), per_row};
-}
-
 }  // namespace
 
 std::vector<Figure> fit_figures(const View& view) {
@@ -103,12 +97,13 @@ std::vector<Figure> fit_figures(const View& view) {
     }
     const std::string fit = "Predicted against measured values, which agree on the dashed line.";
     const std::string residuals = "Residuals (predicted minus measured) against the predictions.";
+    const std::string rows = about_rows(view, *models.front());
     const std::size_t per_row = panels_per_row(models.size());
     if (models.size() > 1) {
-        return {figure_of(view, models, fit, per_row, fit_panel),
-                figure_of(view, models, residuals, per_row, residual_panel)};
+        return {figure_of(view, models, fit + rows, per_row, fit_panel),
+                figure_of(view, models, residuals + rows, per_row, residual_panel)};
     }
-    Figure both = figure_of(view, models, fit + " " + residuals, per_row, fit_panel);
+    Figure both = figure_of(view, models, fit + " " + residuals + rows, per_row, fit_panel);
     both.panels.push_back(residual_panel(view, *models.front(), panel_width(per_row)));
     return {both};
 }
@@ -118,10 +113,10 @@ Figure prediction_interval_figure(const View& view) {
     if (models.empty()) {
         return {};
     }
-    return figure_of(
-        view, models,
-        "Prediction intervals (vertical lines), with the measured values inside them (dots) and outside (crosses).",
-        models.size() == 1 ? 1 : 2, interval_panel);
+    const std::string caption =
+        "Prediction intervals (vertical lines), with the measured values inside them (dots) and outside (crosses).";
+    return figure_of(view, models, caption + about_rows(view, *models.front()), models.size() == 1 ? 1 : 2,
+                     interval_panel);
 }
 
 }  // namespace foldspan::report
