@@ -1,7 +1,5 @@
 #include "inference/metric_scale.hpp"
 
-#include <utility>
-
 namespace foldspan::inference {
 namespace {
 

@@ -284,6 +284,7 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return class_mean(recall, record, classes, Weigh::present);
         case precision:
         case recall:
+        case sensitivity:
         case f1:
             return class_value(id, positive, record);
         case specificity:
@@ -317,8 +318,6 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return record[field::absolute] / rows;
         case mse:
             return record[field::squared] / rows;
-        case r2:
-            return 1 - ratio(record[field::squared], record[field::target_squares]);
         case bias:
             return record[field::error] / rows;
         case rpd:
@@ -339,6 +338,7 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return record[field::in_set(classes)] / rows;
         case set_size:
             return record[field::set_size(classes)] / rows;
+        case r2:
         case q2:
             return 1 - (classes > 0 ? ratio(record[last_sum().field], class_squares(record, classes))
                                     : ratio(record[field::squared], record[field::target_squares]));
@@ -348,8 +348,6 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
         case slope:
             return 1 + ratio(record[last_sum().field] - record[field::error] * record[field::target_mean],
                              record[field::target_squares]);
-        case sensitivity:
-            return class_value(recall, positive, record);
     }
     return undefined;
 }

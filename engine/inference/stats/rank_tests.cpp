@@ -4,7 +4,6 @@
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "kernels/sorting.hpp"
-#include "metrics/catalogue.hpp"
 #include "metrics/score_cube.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/random.hpp"

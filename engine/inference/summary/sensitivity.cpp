@@ -16,7 +16,7 @@ struct RankedRow {
     bool is_positive = false;
 };
 
-/// The held-out rows of one repeat, by falling score.
+/// The held-out rows of one repeat, by falling score. Among equals the negative ones come first.
 using Ranking = std::vector<RankedRow>;
 
 /// A fold has too few negatives to set a threshold by, so each repeat is ranked as a whole.
@@ -35,7 +35,7 @@ std::vector<Ranking> rankings_of(const StudyInfo& study, const ModelOutcomes& ou
             ranking.push_back({outputs[i][data.positive], data.units[tested.data_rows[i]],
                                tested.truth[i] == static_cast<double>(data.positive)});
         }
-        std::ranges::sort(ranking, std::greater(), &RankedRow::score);
+        std::ranges::sort(ranking, {}, [](const RankedRow& row) { return std::pair(-row.score, row.is_positive); });
         rows += tested.size();
     }
     return rankings;
@@ -51,13 +51,10 @@ double sensitivity_of(const Ranking& ranking, std::span<const double> counts, do
     const double allowed = (1 - specificity) * negatives + 1e-9;
     double hits = 0;
     double false_alarms = 0;
-    double found = 0;
     for (std::size_t i = 0; i < ranking.size() && false_alarms <= allowed; ++i) {
         (ranking[i].is_positive ? hits : false_alarms) += counts[ranking[i].unit];
-        const bool ends_tie = i + 1 == ranking.size() || ranking[i + 1].score < ranking[i].score;
-        found = ends_tie && false_alarms <= allowed ? hits : found;
     }
-    return positives > 0 && negatives > 0 ? found / positives : undefined;
+    return positives > 0 && negatives > 0 ? hits / positives : undefined;
 }
 
 double mean_sensitivity(std::span<const Ranking> rankings, std::span<const double> counts, double specificity) {

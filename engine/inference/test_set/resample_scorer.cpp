@@ -37,12 +37,6 @@ constexpr kernels::LaneCounts once() {
     return counts;
 }
 
-double median(std::vector<double> values) {
-    const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-    std::nth_element(values.begin(), middle, values.end());
-    return *middle;
-}
-
 }  // namespace
 
 UnitCounts::UnitCounts(std::size_t units, CpuLevel cpu) : cpu_(cpu), counts_(units, once()) {}
@@ -114,7 +108,10 @@ void ResampleScorer::add_column(std::size_t place, RowValue row_value) {
 void ResampleScorer::prepare_values() {
     const Scored scored = rows_.scored();
     // About the mean, a resample without some outlier would lose its variance to cancellation.
-    target_shift_ = median(rows_.truth);
+    std::vector<double> truth = rows_.truth;
+    const auto median = truth.begin() + std::ssize(truth) / 2;
+    std::ranges::nth_element(truth, median);
+    target_shift_ = *median;
     const auto target = [&](std::size_t row) { return scored.truth[row] - target_shift_; };
 
     add_column(metrics::field::rows, [](std::size_t /*row*/) { return 1.0; });

@@ -78,9 +78,7 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
 /// Friedman's test and Nemenyi's critical difference, for a result across data sets.
 std::string describe_friedman(const View& view) {
     const Across& across = *view.result().across;
-    const auto number = [](double value) {
-        return std::isfinite(value) ? with_decimals(value, 2) : std::string(no_number);
-    };
+    const auto number = [](double value) { return decimal_cell(value, 2).rounded().estimate; };
     return fmt::format(
         "Friedman's statistic is {} ({}{}). Nemenyi's critical difference at {} is {}; findings follow the pairs' "
         "tests.",

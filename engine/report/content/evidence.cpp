@@ -145,11 +145,9 @@ std::string leader_of(const View& view) {
 }
 
 std::vector<std::size_t> rank_order(const Across& across) {
-    std::vector<std::size_t> order = first_indices<std::size_t>(across.models.size());
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-        return std::isfinite(across.mean_ranks[i]) ? across.mean_ranks[i] : HUGE_VAL;
+    return top_indices(across.models.size(), across.models.size(), [&](std::size_t i) {
+        return std::isfinite(across.mean_ranks[i]) ? -across.mean_ranks[i] : -HUGE_VAL;
     });
-    return order;
 }
 
 bool interval_holds_chance(const View& view) {

@@ -19,10 +19,7 @@ Table without_empty_columns(Table table) {
                        : !row[index].is_count && std::isnan(row[index].value.estimate);
         };
         if (std::ranges::all_of(table.rows, is_empty)) {
-            table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(index));
-            for (Row& row : table.rows) {
-                row.erase(row.begin() + static_cast<std::ptrdiff_t>(index));
-            }
+            table.erase_column(static_cast<std::ptrdiff_t>(index));
         }
     }
     return table;

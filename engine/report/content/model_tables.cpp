@@ -14,11 +14,8 @@ Table about(const View& view, const Models& models, Table table) {
         return table;
     }
     table.caption += fmt::format(": {}{}", view.model(models.front()->name), all > 1 ? ", the leading model" : "");
-    table.columns.erase(table.columns.begin());
+    table.erase_column(0);
     --table.label_columns;
-    for (Row& row : table.rows) {
-        row.erase(row.begin());
-    }
     return table;
 }
 

@@ -44,6 +44,11 @@ struct Table {
     std::size_t label_columns = 1;  ///< The first columns, which say what a row is about.
     std::vector<Row> rows{};
     std::vector<std::string> notes{};
+
+    void erase_column(std::ptrdiff_t index) {
+        columns.erase(columns.begin() + index);
+        std::ranges::for_each(rows, [&](Row& row) { row.erase(row.begin() + index); });
+    }
 };
 
 /// Breaks a table that is wider than `room` into parts, and gives the columns of each. Every part repeats the first
