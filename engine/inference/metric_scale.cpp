@@ -26,16 +26,15 @@ Interval log_symmetric(double loss, double variance, double quantile) {
 Interval bounds_seen(const ModelOutcomes& outcomes, std::size_t custom) {
     constexpr std::size_t fewest_scores = 3;
     const Measure measure{.custom = custom};
-    std::vector<double> scores = mapped(outcomes.records().size(), [&](std::size_t split) {
+    const auto score_of = [&](std::size_t split) {
         return measure.value(outcomes.format(), outcomes.records()[split]);
-    });
-    std::erase_if(scores, [](double score) { return std::isnan(score); });
+    };
+    const std::vector<double> scores = sorted_numbers(mapped(outcomes.records().size(), score_of));
     if (scores.size() < fewest_scores) {
         return {-HUGE_VAL, HUGE_VAL};
     }
-    const auto [least, most] = std::ranges::minmax(scores);
     const auto bound_above = [](double score) { return score <= 1 ? static_cast<double>(score > 0) : HUGE_VAL; };
-    return {0 - bound_above(-least), bound_above(most)};
+    return {0 - bound_above(-scores.front()), bound_above(scores.back())};
 }
 
 }  // namespace

@@ -43,11 +43,10 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
         pairs_by_note[pair->note].push_back(view.model(pair->a) + " - " + view.model(pair->b));
     }
     pairs_by_note.erase("");
-    std::vector<std::string> notes;
-    notes.reserve(pairs_by_note.size());
-    for (const auto& [note, names] : pairs_by_note) {
-        notes.push_back(names.size() == pairs.size() ? sentence(note) : fmt::format("{}: {}.", listed(names, 4), note));
-    }
+    std::vector<std::string> notes = mapped(pairs_by_note, [&](const auto& group) {
+        const auto& [note, names] = group;
+        return names.size() == pairs.size() ? sentence(note) : fmt::format("{}: {}.", listed(names, 4), note);
+    });
     if (std::ranges::any_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->equivalent); })) {
         notes.push_back(
             fmt::format("P(a) and P(b) are the probabilities that a or b is better by more than the margin of {}.",

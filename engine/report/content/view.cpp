@@ -7,16 +7,15 @@
 namespace foldspan::report {
 namespace {
 
-bool is_ever_defined(const Result& result, const std::string& metric) {
-    if (result.problems) {
-        return std::ranges::any_of(result.problems->models, [&](const Problems::Model& model) {
-            const auto found = std::ranges::find(model.metrics, metric, &Problems::Scores::name);
-            return found != model.metrics.end() &&
-                   std::ranges::any_of(found->estimate, [](double score) { return std::isfinite(score); });
-        });
+/// Of every model, and on every problem.
+std::vector<Value> scores_of(const Result& result, const std::string& metric) {
+    std::vector<Value> scores = mapped(result.models, [&](const auto& model) { return score_of(model, metric); });
+    for (const Problems::Model& model : problem_models(result)) {
+        for (std::size_t problem = 0; problem < model.failed_splits.size(); ++problem) {
+            scores.push_back(score_of(model, metric, problem));
+        }
     }
-    return std::ranges::any_of(
-        result.models, [&](const ModelResult& model) { return std::isfinite(result_of(model, metric).estimate); });
+    return scores;
 }
 
 std::vector<std::string> usual_metrics(const DataSummary& data) {
@@ -73,7 +72,8 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
         shown.push_back(result.statistics.metric);
     }
     for (const std::string& name : usual_metrics(result.data)) {
-        if (is_ever_defined(result, name)) {
+        if (std::ranges::any_of(scores_of(result, name),
+                                [](const Value& own) { return std::isfinite(own.estimate); })) {
             add_once(shown, name);
         }
     }
@@ -120,11 +120,11 @@ std::string metric_unit(std::string_view metric, const std::string& target_unit)
 View::View(const Result& result, const ReportOptions& options, Medium medium)
     : result_(&result),
       medium_(medium),
-      shown_(metrics_shown(result, options)),
       is_chosen_(!options.show.empty()),
-      shows_all_(std::ranges::find(options.show, "all") != options.show.end()),
-      main_metric_(result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric) {
+      shows_all_(std::ranges::find(options.show, "all") != options.show.end()) {
     io::json::check_shapes(result);
+    shown_ = metrics_shown(result, options);
+    main_metric_ = result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric;
     rank_models();
 
     std::vector<std::string> names = result.across ? result.across->models : std::vector<std::string>{};
@@ -239,13 +239,8 @@ std::string View::phrase(const std::string& metric) const {
 
 Digits View::digits(const std::string& metric) const {
     Digits digits = is_share(metric) ? Digits::for_shares() : Digits();
-    for (const ModelResult& model : result_->models) {
-        digits.include(score_of(model, metric));
-    }
-    for (const Problems::Model& model : problem_models(*result_)) {
-        for (std::size_t problem = 0; problem < model.failed_splits.size(); ++problem) {
-            digits.include(score_of(model, metric, problem));
-        }
+    for (const Value& score : scores_of(*result_, metric)) {
+        digits.include(score);
     }
     if (result_->across) {
         for (const auto& scores : result_->across->scores) {

@@ -22,7 +22,7 @@ std::string about_rows(const View& view, const ModelResult& model) {
                        result.plan.splits > 1 ? ", each as it was first held out" : "", plotted_models_note(view));
 }
 
-void draw_dots(Chart& chart, const std::vector<double>& x, const std::vector<double>& y) {
+std::string with_dots(Chart chart, const std::vector<double>& x, const std::vector<double>& y) {
     Path dots;
     for (std::size_t i = 0; i < x.size(); ++i) {
         if (std::isfinite(x[i]) && std::isfinite(y[i])) {
@@ -30,6 +30,7 @@ void draw_dots(Chart& chart, const std::vector<double>& x, const std::vector<dou
         }
     }
     chart.draw(dots, x.size() > 250 ? "dots fine" : "dots");
+    return chart.markup();
 }
 
 Panel fit_panel(const View& view, const ModelResult& model, double width) {
@@ -38,8 +39,7 @@ Panel fit_panel(const View& view, const ModelResult& model, double width) {
     Chart chart(width, std::min(width, 330.0), {with_unit(view, "Measured"), range},
                 {with_unit(view, "Predicted"), range});
     chart.line(chart.at(-HUGE_VAL, -HUGE_VAL), chart.at(HUGE_VAL, HUGE_VAL), "guide");
-    draw_dots(chart, plots.truth, plots.predicted);
-    return {view.model(model.name), chart.markup()};
+    return {view.model(model.name), with_dots(chart, plots.truth, plots.predicted)};
 }
 
 Panel residual_panel(const View& view, const ModelResult& model, double width) {
@@ -51,8 +51,7 @@ Panel residual_panel(const View& view, const ModelResult& model, double width) {
     y.range.include(std::array{-y.range.low, -y.range.high});
     Chart chart(width, std::min(width, 330.0), x, y);
     chart.line(chart.at(-HUGE_VAL, 0), chart.at(HUGE_VAL, 0), "guide");
-    draw_dots(chart, plots.predicted, residuals);
-    return {view.model(model.name), chart.markup()};
+    return {view.model(model.name), with_dots(chart, plots.predicted, residuals)};
 }
 
 Panel interval_panel(const View& view, const ModelResult& model, double width) {
