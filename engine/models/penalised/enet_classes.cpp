@@ -30,14 +30,24 @@ Support support_of(const Algebra& algebra, const ScoreBlock& block) {
 }
 
 /// It is 0 off the supports, which keeps conjugate gradients on them.
-Dense preconditioned(const Algebra& algebra, std::span<const Support> supports, const Dense& residual) {
+Dense preconditioned(const Algebra& algebra, std::span<const Support> supports, double l2, const Dense& residual) {
     Dense out(residual.rows(), residual.cols());
+    // Only the penalty resists a change of a column's slope in all classes alike, which no class's own Hessian knows.
+    std::vector<std::size_t> classes(residual.cols());
+    for (const Support& support : supports) {
+        std::ranges::for_each(support.members, [&](const Member& member) { ++classes[member.column]; });
+    }
+    std::vector<double> common(residual.cols());
+    for (std::size_t col = 0; l2 > 0 && col + 1 < common.size(); ++col) {
+        const double sum = sum_over(supports.size(), [&](std::size_t score) { return residual[score][col]; });
+        common[col] = classes[col] == supports.size() ? sum / (l2 * static_cast<double>(supports.size())) : 0;
+    }
     for (std::size_t score = 0; score < supports.size(); ++score) {
         const auto& [members, inverse] = supports[score];
         const std::vector<double> own =
             mapped(members, [&](const Member& member) { return residual[score][member.column]; });
         for (std::size_t i = 0; i < inverse.rows(); ++i) {
-            out[score][members[i].column] = algebra.dot(inverse[i], own.data(), own.size());
+            out[score][members[i].column] = algebra.dot(inverse[i], own.data(), own.size()) + common[members[i].column];
         }
     }
     return out;
@@ -91,8 +101,8 @@ Dense direction_by_classes(const Algebra& algebra, const Loss& loss, std::span<S
         slopes[score][one.column] += std::copysign(one.penalty, one.value);
     });
     const Dense further =
-        kernels::descend(algebra, hessian, std::bind_front(preconditioned, algebra, std::span(supports)), slopes, 1e-4,
-                         40)
+        kernels::descend(algebra, hessian, std::bind_front(preconditioned, algebra, std::span(supports), l2), slopes,
+                         1e-4, 40)
             .step;
     // A variable that would change its sign stops at 0, which may undo the gain of a long step.
     for (const double length : {1.0, 0.5, 0.25, 0.1, 0.03, 0.01}) {

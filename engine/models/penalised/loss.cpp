@@ -4,6 +4,9 @@
 
 namespace foldspan::models::penalised {
 
+/// Beyond so many scores, one matrix product beats a pass for each.
+constexpr std::size_t most_by_vectors = 4;
+
 Loss::Loss(const Algebra& algebra, const Block& columns, std::span<const double> targets,
            std::span<const double> weights, std::size_t classes)
     : algebra_(algebra),
@@ -69,6 +72,10 @@ Dense Loss::curvature_roots() const {
 
 Dense Loss::by_cases(const Dense& coefficients) const {
     Dense values(scores(), columns_.cols);
+    if (scores() > most_by_vectors) {
+        algebra_.multiply(coefficients.block().by_rows(), columns_.by_columns(), values.block());
+        return values;
+    }
     for (std::size_t col = 0; col < columns_.rows; ++col) {
         for (std::size_t score = 0; score < scores(); ++score) {
             if (coefficients[score][col] != 0) {
@@ -82,9 +89,14 @@ Dense Loss::by_cases(const Dense& coefficients) const {
 Dense Loss::by_columns(const Dense& values) const {
     algebra_.throw_if_stopped();
     Dense products(scores(), columns_.rows);
+    const Dense turned(scores() > most_by_vectors ? columns_.rows : 0, scores());
+    if (turned.rows() > 0) {
+        algebra_.multiply(columns_.by_rows(), algebra_.pack_rows(values.block()).factor(), turned.block());
+    }
     for (std::size_t col = 0; col < columns_.rows; ++col) {
         for (std::size_t score = 0; score < scores(); ++score) {
-            products[score][col] = algebra_.dot(values[score], columns_[col], columns_.cols);
+            products[score][col] =
+                turned.rows() > 0 ? turned[col][score] : algebra_.dot(values[score], columns_[col], columns_.cols);
         }
     }
     return products;
@@ -92,12 +104,21 @@ Dense Loss::by_columns(const Dense& values) const {
 
 Dense Loss::hessian_times(const Dense& direction) const {
     Dense changes = by_cases(direction);
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-        const double mean =
-            sum_over(scores(), [&](std::size_t score) { return probabilities_[score][i] * changes[score][i]; });
-        for (std::size_t score = 0; score < scores(); ++score) {
-            changes[score][i] =
-                weights_[i] * (classes_ > 0 ? probabilities_[score][i] : 1) * (changes[score][i] - mean);
+    std::vector<double> means(targets_.size());
+    const std::size_t cases = classes_ > 0 ? means.size() : 0;
+    for (std::size_t score = 0; score < scores(); ++score) {
+        double* own = changes[score];
+        const double* shares = probabilities_[score];
+        for (std::size_t i = 0; i < cases; ++i) {
+            own[i] *= shares[i];
+            means[i] += own[i];
+        }
+    }
+    for (std::size_t score = 0; score < scores(); ++score) {
+        double* own = changes[score];
+        const double* shares = probabilities_[score];
+        for (std::size_t i = 0; i < means.size(); ++i) {
+            own[i] = weights_[i] * (own[i] - shares[i] * means[i]);
         }
     }
     return by_columns(changes);
