@@ -178,13 +178,14 @@ void ModelOutcomes::Choices::add_curve(const TuningCurve& curve) {
             place = known - sums.values.begin();
         } else {
             sums.values.insert(sums.values.begin() + ++place, curve.values[value]);
-            for (std::vector<double>* list : {&sums.mean, &sums.se, &terms}) {
+            for (std::vector<double>* list : {&sums.mean, &sums.se, &sums.folds, &terms}) {
                 list->insert(list->begin() + place, 0);
             }
         }
         if (const auto at = static_cast<std::size_t>(place); std::isfinite(curve.mean.at(value))) {
             sums.mean[at] += curve.mean[value];
             sums.se[at] += curve.se.at(value);
+            sums.folds[at] += curve.folds.empty() ? 0 : curve.folds.at(value);
             ++terms[at];
         }
     }
@@ -197,7 +198,8 @@ std::vector<Tally> ModelOutcomes::warnings() const { return by_frequency(warning
 std::vector<TunedParameter> ModelOutcomes::tuning() const {
     return mapped(choices_, [](const Choices& choices) {
         TuningCurve curve = choices.sums;
-        for (std::vector<double>* sums : {&curve.mean, &curve.se}) {
+        curve.folds.resize(most_of(curve.folds, std::identity()) > 0 ? curve.folds.size() : 0);
+        for (std::vector<double>* sums : {&curve.mean, &curve.se, &curve.folds}) {
             std::ranges::transform(*sums, choices.terms, sums->begin(), std::divides());
         }
         return TunedParameter{choices.parameter, by_frequency(choices.values), choices.on_edge, std::move(curve)};

@@ -117,6 +117,7 @@ std::vector<Option> all_options(Request& request) {
         {"inner-folds", "K", &r.tuning.folds, run | fits, "The folds that tuning scores each value on"},
         {"rule", "RULE", &r.tuning.rule, run | fits,
          "What tuning picks: best (default), or one-se for the simplest within a standard error of it"},
+        {"race", "", &r.tuning.race, run | fits, "Tuning drops candidates that are out of the running"},
         {"metric", "NAME", &statistics.metric, fits,
          "What tuning aims at (accuracy or rmse; log_loss for logistic models)"},
         {"scan", "WIDTH[:STEP]", &r.scan, run, "Evaluate the models on each window of so many columns"},

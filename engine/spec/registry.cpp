@@ -190,7 +190,7 @@ void Registry::add_loader(Loader loader) {
 }
 
 void Registry::set_tuning(const TuningOptions& options) {
-    tuning_ = {models::checked_inner_folds(options.folds), options.rule};
+    tuning_ = {models::checked_inner_folds(options.folds), options.rule, options.race};
 }
 
 std::vector<RegisteredName> Registry::entries() const {

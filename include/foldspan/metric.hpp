@@ -66,6 +66,8 @@ struct TuningCurve {
     std::vector<std::string> labels{};  ///< If the values are no numbers. `values` then counts from 0.
     std::vector<double> mean{};
     std::vector<double> se{};  ///< The standard error of a mean over the inner folds.
+    std::vector<double>
+        folds{};  ///< Only after a race: the inner folds that each value lasted, which those two are over.
 };
 
 /// A built-in metric. An unknown name throws Error, which lists the valid ones.

@@ -18,6 +18,7 @@ enum class TuningRule {
 struct TuningOptions {
     std::size_t folds = 5;
     TuningRule rule = TuningRule::best;
+    bool race = false;  ///< After each inner fold, drops the candidates that a paired test finds worse than the best.
 };
 
 /// Within each fit, picks a candidate by its mean score over inner folds, following `options.rule`, and fits it to

@@ -34,6 +34,14 @@ def test_tune_chooses_as_the_built_in_model_does():
     assert theirs["tuning"][0]["curve"]["mean"] == pytest.approx(ours["tuning"][0]["curve"]["mean"])
 
 
+def test_tune_races_its_candidates():
+    search = foldspan.Tune(Ridge(), {"alpha": [1e6, 0.1], "fit_intercept": [True, False]})
+    tuning = foldspan.evaluate(X, Y, search, race=True, **QUICK).to_dict()["models"][0]["tuning"]
+    curve = next(parameter["curve"] for parameter in tuning if parameter["name"] == "alpha")
+    assert dict(zip(curve["values"], curve["folds"], strict=True))[1e6] == 1
+    assert foldspan.fit(X, Y, search, race=True, method="none").choices.keys() == {"alpha", "fit_intercept"}
+
+
 def test_tune_keeps_groups_whole():
     groups = np.arange(90) // 3
     copies, noise = X[groups] + random.normal(size=(90, 4)) / 100, random.normal(size=30)[groups]

@@ -112,6 +112,7 @@ void describe(auto& io, Is<TuningCurve> auto& curve) {
     io.extra("labels", curve.labels);
     io.field("mean", curve.mean);
     io.field("se", curve.se);
+    io.extra("folds", curve.folds);
 }
 
 void describe(auto& io, Is<TunedParameter> auto& parameter) {

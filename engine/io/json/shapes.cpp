@@ -88,6 +88,7 @@ void check_model(const ModelResult& model, std::size_t classes, const std::strin
     for (const TunedParameter& parameter : model.tuning) {
         const TuningCurve& curve = parameter.curve;
         expect_sizes({&curve.mean, &curve.se}, curve.values.size(), place + ".tuning");
+        expect_size_or_none(curve.folds, curve.values.size(), "a curve's folds in " + place + ".tuning");
         expect_size_or_none(curve.labels, curve.values.size(), "a curve's labels in " + place + ".tuning");
     }
     if (model.explanation) {

@@ -29,8 +29,17 @@ struct InnerValidation::Pending {
     Random random;
     std::vector<InnerFold> folds{};
     std::size_t done = 0;
+    std::size_t allowed = SIZE_MAX;  ///< In a race, the folds whose candidates are known.
 
-    [[nodiscard]] std::size_t left() const { return folds.size() - done; }
+    [[nodiscard]] std::size_t left() const { return std::min(folds.size(), allowed) - done; }
+
+    void race_on(const Thin& thin) {
+        if (done == allowed && done < folds.size()) {
+            folds[done].candidates = thin(job, folds[done - 1]);
+            folds.resize(folds[done].candidates.size() > 1 ? folds.size() : done);
+            ++allowed;
+        }
+    }
 };
 
 InnerValidation::InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream, std::size_t repeats)
@@ -56,30 +65,34 @@ Footprint InnerValidation::footprint(Preparation preparation, std::size_t folds)
 
 InnerValidation::Pending InnerValidation::start(const Labels& labels, Job& job, std::size_t index) const {
     Pending pending{index, job.context.random.fork(static_cast<std::uint64_t>(stream_))};
-    const std::size_t wanted = job.candidates.empty() ? candidates_ : job.candidates.size();
+    const std::vector<std::size_t> wanted = wanted_candidates(job, candidates_);
     attempt(job, [&] {
         for (std::size_t repeat = 0; repeat < repeats_; ++repeat) {
             // The small forks are the streams of the fits.
             const Random dealer = repeat == 0 ? pending.random : pending.random.fork(~std::uint64_t{repeat});
             for (Split& split : inner_splits(labels, *job.split, folds_, dealer)) {
-                Matrix out(wanted * split.test.size(), job.out.cols);
-                pending.folds.push_back({std::move(split), std::move(out), {}});
+                Matrix out(wanted.size() * split.test.size(), job.out.cols);
+                pending.folds.push_back({std::move(split), wanted, std::move(out), {}});
             }
         }
     });
     return pending;
 }
 
-void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const Visit& visit) const {
+void InnerValidation::validate(const Labels& labels, std::span<Job> jobs, const Visit& visit, const Thin& thin) const {
     std::vector<Pending> queue;
     std::size_t next = 0;
     while (next < jobs.size() || !queue.empty()) {
         std::size_t waiting = sum_over(queue, &Pending::left);
         for (; next < jobs.size() && waiting < batch_; ++next) {
             queue.push_back(start(labels, jobs[next], next));
+            queue.back().allowed = thin ? 1 : SIZE_MAX;
             waiting += queue.back().left();
         }
         predict_next_blocks(labels, jobs, queue);
+        for (Pending& pending : queue) {
+            attempt(jobs[pending.job], [&] { pending.race_on(thin); });
+        }
         const auto unfinished = std::ranges::find_if(queue, [](const Pending& pending) { return pending.left() > 0; });
         for (const Pending& finished : std::span(queue.begin(), unfinished)) {
             if (jobs[finished.job].failure.empty()) {
@@ -126,7 +139,8 @@ void InnerValidation::predict_next_blocks(const Labels& labels, std::span<Job> j
         outer.context.throw_if_stopped();
         for (; pending.left() > 0 && block.size() < calls * batch_; ++pending.done) {
             InnerFold& fold = pending.folds[pending.done];
-            block.push_back(new_job(fold.split, outer.context, fold.out.mutable_view(), outer.candidates));
+            const MutableRows out{fold.out.data(), fold.candidates.size() * fold.split.test.size(), fold.out.cols()};
+            block.push_back(new_job(fold.split, outer.context, out, fold.candidates));
             block.back().context.random = pending.random.fork(pending.done);
             origins.emplace_back(&outer, &fold);
         }

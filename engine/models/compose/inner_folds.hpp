@@ -13,8 +13,9 @@ enum class InnerStream : std::uint64_t { tuning = 1ULL << 40U, probabilities = 2
 /// The held-out predictions of one inner fold.
 struct InnerFold {
     Split split;
-    Matrix out;           ///< As Job::out. The rows of a candidate that failed are NaN.
-    std::string failure;  ///< Why the first of those failed.
+    std::vector<std::size_t> candidates;  ///< Those that it predicts.
+    Matrix out;                           ///< As Job::out. The rows of a candidate that failed are NaN.
+    std::string failure;                  ///< Why the first of those failed.
 
     [[nodiscard]] Rows rows_of(std::size_t position) const {
         return {out[position * split.test.size()].data(), split.test.size(), out.cols()};
@@ -26,6 +27,9 @@ class InnerValidation {
 public:
     using Visit = std::function<void(std::size_t job, std::span<const InnerFold> folds)>;
 
+    /// Takes a job's latest fold, and gives the candidates for its next.
+    using Thin = std::function<std::vector<std::size_t>(std::size_t job, const InnerFold& fold)>;
+
     /// Prepares the candidates of `preparation`.
     InnerValidation(Preparation preparation, std::size_t folds, InnerStream stream, std::size_t repeats = 1);
 
@@ -35,8 +39,9 @@ public:
     [[nodiscard]] std::size_t block_width() const { return prepared_->block_width(); }
 
     /// Hands each job's inner folds to `visit`, in order; an exception there fails that job. The folds of several
-    /// jobs are fitted together, so that a blocked fast path gets full blocks.
-    void validate(const Labels& labels, std::span<Job> jobs, const Visit& visit) const;
+    /// jobs are fitted together, so that a blocked fast path gets full blocks. With `thin`, a job's folds are fitted in
+    /// turn, and end once one candidate is left.
+    void validate(const Labels& labels, std::span<Job> jobs, const Visit& visit, const Thin& thin = {}) const;
 
     /// For jobs whose targets share their inner folds: hands `visit` each job's fit of one fold after another. A job
     /// fails with any of its fits.

@@ -17,8 +17,6 @@ namespace {
 /// Means closer than this share of their size tie. It is well above the rounding of a fast path.
 constexpr double tie_tolerance = 1e-9;
 
-double merit(const Standing& standing, Better better) { return metrics::goodness(standing.mean(), better); }
-
 /// The usual two aims, without the sums that other metrics need. Unset for any other.
 std::optional<double> quick_score(const metrics::MetricInfo* aim, std::span<const double> truth, Rows outputs,
                                   Output output) {
@@ -62,12 +60,12 @@ std::optional<std::size_t> best_of(std::span<const Standing> standings, Better b
     double best = -HUGE_VAL;
     for (const Standing& standing : standings) {
         if (standing.folds == most_folds) {
-            best = std::max(best, merit(standing, better));
+            best = std::max(best, metrics::goodness(standing.mean(), better));
         }
     }
     const double good_enough = std::isfinite(best) ? best - tie_tolerance * std::abs(best) - slack : best;
     const auto first = std::ranges::find_if(standings, [&](const Standing& standing) {
-        return standing.folds == most_folds && merit(standing, better) >= good_enough;
+        return standing.folds == most_folds && metrics::goodness(standing.mean(), better) >= good_enough;
     });
     return first == standings.end() ? std::nullopt : std::optional(static_cast<std::size_t>(first - standings.begin()));
 }
@@ -79,28 +77,35 @@ Selector::Selector(Task task, Output output, std::size_t candidates, TuningRule 
       repeats_(repeats),
       usual_(metric(metrics::default_metric(task))) {}
 
+double Selector::score(const Metric& aim, const Labels& labels, std::span<const Index> test,
+                       std::span<const double> truth, Rows outputs) const {
+    const std::optional<double> quick = quick_score(metrics::built_in_of(aim), truth, outputs, output_);
+    if (quick || !metrics::is_usable(outputs, output_)) {
+        return quick.value_or(undefined);
+    }
+    std::vector<double> own(outputs.data, outputs.data + outputs.rows * outputs.cols);
+    const MutableRows decided{own.data(), outputs.rows, outputs.cols};
+    const std::vector<double> predicted = metrics::take_decisions(decided, output_);
+    return aim.score({truth, predicted, decided, output_, labels.classes, labels.positive, data_rows(labels, test)});
+}
+
+double Selector::merit(const Metric* aim, const Labels& labels, std::span<const Index> test, Rows outputs) const {
+    const Metric& metric = aim != nullptr ? *aim : usual_;
+    return metrics::goodness(score(metric, labels, test, gather(labels.targets, test), outputs), metric.better);
+}
+
 void Selector::add_fold(const Metric* aim, const Labels& labels, std::span<const std::size_t> tried,
                         std::span<const Index> test, Rows out, std::vector<Standing>& standings) const {
-    const Metric& metric = aim != nullptr ? *aim : usual_;
-    const metrics::MetricInfo* built_in = metrics::built_in_of(metric);
     const std::vector<double> truth = gather(labels.targets, test);
     standings.resize(candidates_);
     for (std::size_t position = 0; position < tried.size(); ++position) {
         Standing& standing = standings[tried[position]];
         standing.is_tried = true;
         const Rows outputs{out.data + position * test.size() * out.cols, test.size(), out.cols};
-        std::optional<double> score = quick_score(built_in, truth, outputs, output_);
-        if (!score && metrics::is_usable(outputs, output_)) {
-            std::vector<double> own(outputs.data, outputs.data + outputs.rows * outputs.cols);
-            const MutableRows decided{own.data(), outputs.rows, outputs.cols};
-            const std::vector<double> predicted = metrics::take_decisions(decided, output_);
-            score = metric.score(
-                {truth, predicted, decided, output_, labels.classes, labels.positive, data_rows(labels, test)});
-        }
-        if (score && !std::isnan(*score)) {
+        if (const double own = score(aim != nullptr ? *aim : usual_, labels, test, truth, outputs); !std::isnan(own)) {
             ++standing.folds;
-            standing.total += *score;
-            standing.squares += *score * *score;
+            standing.total += own;
+            standing.squares += own * own;
         }
     }
 }
@@ -114,20 +119,18 @@ std::optional<Pick> Selector::pick(const Metric* aim, std::vector<Standing> stan
     return best ? std::optional(Pick{*best, std::move(standings), better}) : std::nullopt;
 }
 
-std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const std::size_t> tried,
-                                      std::span<const InnerFold> folds) const {
+std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const InnerFold> folds) const {
     std::vector<Standing> standings(candidates_);
     for (const InnerFold& fold : folds) {
-        add_fold(&aim, labels, tried, fold.split.test, fold.out.view(), standings);
+        add_fold(&aim, labels, fold.candidates, fold.split.test, fold.out.view(), standings);
     }
     return pick(&aim, std::move(standings));
 }
 
-Pick Selector::pick(const Labels& labels, std::span<const std::size_t> tried, std::span<const InnerFold> folds,
-                    const Metric* aim, Notes& notes) const {
-    std::optional<Pick> best = pick_by(aim != nullptr ? *aim : usual_, labels, tried, folds);
+Pick Selector::pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim, Notes& notes) const {
+    std::optional<Pick> best = pick_by(aim != nullptr ? *aim : usual_, labels, folds);
     if (!best && aim != nullptr) {
-        best = pick_by(usual_, labels, tried, folds);
+        best = pick_by(usual_, labels, folds);
         if (best) {
             best->standings.clear();
             warn(notes,

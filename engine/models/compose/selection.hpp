@@ -32,10 +32,14 @@ class Selector {
 public:
     Selector(Task task, Output output, std::size_t candidates, TuningRule rule, std::size_t repeats);
 
-    /// One of those that were `tried`: by `aim`, or where that is null or nowhere defined by accuracy or RMSE. Throws
-    /// Error if every fit failed.
-    [[nodiscard]] Pick pick(const Labels& labels, std::span<const std::size_t> tried, std::span<const InnerFold> folds,
-                            const Metric* aim, Notes& notes) const;
+    /// One of those that the folds tried: by `aim`, or where that is null or nowhere defined by accuracy or RMSE.
+    /// Throws Error if every fit failed.
+    [[nodiscard]] Pick pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim,
+                            Notes& notes) const;
+
+    /// The score of these `outputs` for the `test` rows, turned so that higher is better. NaN if it is undefined.
+    [[nodiscard]] double merit(const Metric* aim, const Labels& labels, std::span<const Index> test,
+                               Rows outputs) const;
 
     // The same by `aim` alone, for a caller that does not keep its folds.
 
@@ -45,8 +49,9 @@ public:
     [[nodiscard]] std::optional<Pick> pick(const Metric* aim, std::vector<Standing> standings) const;
 
 private:
+    [[nodiscard]] double score(const Metric& aim, const Labels& labels, std::span<const Index> test,
+                               std::span<const double> truth, Rows outputs) const;
     [[nodiscard]] std::optional<Pick> pick_by(const Metric& aim, const Labels& labels,
-                                              std::span<const std::size_t> tried,
                                               std::span<const InnerFold> folds) const;
 
     Output output_;

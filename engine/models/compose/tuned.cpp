@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
 #include "models/compose/pipeline.hpp"
+#include "models/compose/race.hpp"
 #include "models/compose/selection.hpp"
 #include "models/compose/tuning_curves.hpp"
 #include "models/core/built_in_learner.hpp"
@@ -111,7 +112,9 @@ public:
         : grid_(std::move(grid)),
           validation_(with_candidates(preparation, grid_->models), grid_->options.folds, InnerStream::tuning, repeats),
           selector_(task, output, grid_->models.size(), grid_->options.rule, repeats),
-          curves_(grid_->choices),
+          teams_(teams_of(grid_->options.race ? std::span(grid_->models) : std::span<const Model>())),
+          is_raced_(most_of(teams_, std::identity()) > 0),
+          curves_(grid_->choices, is_raced_),
           first_(grid_->within({})),
           depths_(grid_->depths(preparation.features)),
           repeats_(repeats) {}
@@ -121,9 +124,15 @@ public:
     /// The candidate for each job that has not failed by then; the job's notes name it.
     std::vector<std::size_t> choose(const Labels& labels, std::span<Job> jobs) const {
         return choose_by(jobs, [&](std::span<Job> some, std::span<const Index> /*places*/, const Settle& settle) {
-            validation_.validate(labels, some, [&](std::size_t i, std::span<const InnerFold> folds) {
-                settle(i, selector_.pick(labels, some[i].candidates, folds, aim_of(some[i]), some[i].context.notes));
-            });
+            std::vector<Race> races(some.size());
+            const auto thin = [&](std::size_t i, const InnerFold& fold) {
+                return races[i].after(fold, labels,
+                                      std::bind_front(&Selector::merit, &selector_, aim_of(some[i]), labels), teams_);
+            };
+            const auto pick = [&](std::size_t i, std::span<const InnerFold> folds) {
+                settle(i, selector_.pick(labels, folds, aim_of(some[i]), some[i].context.notes));
+            };
+            validation_.validate(labels, some, pick, is_raced_ ? InnerValidation::Thin(thin) : nullptr);
         });
     }
 
@@ -136,7 +145,7 @@ public:
     [[nodiscard]] std::size_t targets_at_once(const Targets& targets) const override {
         const Labels& labels = targets.labels.front();
         const bool shares_folds = labels.classes == 0 || labels.fixed_folds || !labels.times.empty();
-        return shares_folds ? models::targets_at_once(validation_.prepared(), targets) : 0;
+        return shares_folds && !is_raced_ ? models::targets_at_once(validation_.prepared(), targets) : 0;
     }
 
     void predict_targets(const Targets& targets, std::span<Job> jobs) const override {
@@ -210,6 +219,9 @@ private:
                                                              choice.on_edge && !holds(search.open, choice),
                                                              curves_.of(choice.parameter, pick, repeats_)});
                 }
+                if (is_raced_ && grid_->choices[pick.candidate].size() > 1) {
+                    some[i].context.notes.choices.push_back(curves_.of_candidates(pick));
+                }
             });
             for (std::size_t i = 0; i < some.size(); ++i) {
                 jobs[places[i]] = std::move(some[i]);
@@ -255,6 +267,8 @@ private:
     std::shared_ptr<const Grid> grid_;
     InnerValidation validation_;
     Selector selector_;
+    std::vector<std::size_t> teams_;
+    bool is_raced_;
     TuningCurves curves_;
     std::vector<std::size_t> first_;  ///< The candidates of the first grid.
     std::vector<double> depths_;
@@ -284,7 +298,9 @@ public:
     }
 
     [[nodiscard]] std::optional<Model> decided(const Training& training, Context& context) const override {
-        return decide_tuning(choose(training, context, final_repeats(training)), training, context);
+        const Model& chosen = choose(training, context, final_repeats(training));
+        std::erase_if(context.notes.choices, [](const Choice& choice) { return choice.parameter == whole_candidate; });
+        return decide_tuning(chosen, training, context);
     }
 
     /// Steps in front of a tuned model are fitted once for each outer split, which no shared work can mimic.
@@ -356,7 +372,7 @@ Model tuned(std::vector<Candidate> candidates, const TuningOptions& options, Gri
     if (candidates.empty()) {
         throw Error("tuning needs at least one candidate");
     }
-    Grid grid{{}, {}, {checked_inner_folds(options.folds), options.rule}, {}, std::move(kind)};
+    Grid grid{{}, {}, {checked_inner_folds(options.folds), options.rule, options.race}, {}, std::move(kind)};
     for (Candidate& candidate : candidates) {
         if (candidate.choices.empty()) {
             candidate.choices.push_back({"model", candidate.model.name()});
@@ -410,6 +426,9 @@ std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions
     if (options.rule == TuningRule::one_se) {
         settings.push_back(setting("rule", one_se));
     }
+    if (options.race) {
+        settings.push_back(setting("race", true));
+    }
     return settings;
 }
 
@@ -421,6 +440,7 @@ TuningOptions tuning_options(const SpecTree& tree) {
         } else if (value == one_se) {
             options.rule = TuningRule::one_se;
         }
+        options.race = options.race || name == "race";
     }
     return options;
 }

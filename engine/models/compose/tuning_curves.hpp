@@ -3,21 +3,24 @@
 #include "base/text.hpp"
 #include "models/compose/selection.hpp"
 
-#include <algorithm>
 #include <map>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
 
 namespace foldspan::models {
+
+/// Stands for all parameters at once, so that a race can say how far each candidate got.
+inline const std::string whole_candidate = "candidate";
 
 /// Turns the standings of a grid's candidates into a curve for each of its parameters.
 class TuningCurves {
 public:
     /// `choices` has the values of each candidate.
-    explicit TuningCurves(std::span<const std::vector<Choice>> choices) {
+    TuningCurves(std::vector<std::vector<Choice>> choices, bool is_raced) : is_raced_(is_raced) {
         for (Index candidate = 0; candidate < choices.size(); ++candidate) {
+            if (is_raced) {
+                const auto text = [](const Choice& choice) { return choice.parameter + "=" + choice.value; };
+                names_.push_back(joined(mapped(choices[candidate], text), ", "));
+                choices[candidate].push_back({whole_candidate, names_.back()});
+            }
             for (const Choice& choice : choices[candidate]) {
                 Axis& axis = axes_[choice.parameter];
                 const auto place =
@@ -52,15 +55,21 @@ public:
             for (const Index candidate : axis.candidates[value]) {
                 rivals.insert(rivals.end(), pick.standings[candidate].is_tried ? 1 : 0, pick.standings[candidate]);
             }
-            if (rivals.empty()) {
+            if (rivals.empty() && curve.labels.empty()) {
                 continue;
             }
-            const std::optional<std::size_t> best = best_of(rivals, pick.better);
+            rivals.emplace_back();
+            const Standing& best = rivals[best_of(rivals, pick.better).value_or(rivals.size() - 1)];
             curve.values.push_back(axis.blank.values[value]);
-            curve.mean.push_back(best ? rivals[*best].mean() : undefined);
-            curve.se.push_back(best ? rivals[*best].standard_error(repeats) : undefined);
+            curve.mean.push_back(best.folds > 0 ? best.mean() : undefined);
+            curve.se.push_back(best.standard_error(repeats));
+            curve.folds.insert(curve.folds.end(), is_raced_ ? 1 : 0, static_cast<double>(best.folds));
         }
         return curve;
+    }
+
+    [[nodiscard]] Choice of_candidates(const Pick& pick) const {
+        return {whole_candidate, names_[pick.candidate], false, of(whole_candidate, pick, 1)};
     }
 
 private:
@@ -70,6 +79,8 @@ private:
         TuningCurve blank;
     };
 
+    bool is_raced_;
+    std::vector<std::string> names_;
     std::map<std::string, Axis> axes_;
 };
 

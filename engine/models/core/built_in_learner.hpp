@@ -54,6 +54,11 @@ public:
     /// Whether its shared work may be a SharesSplits, so that a further target costs little.
     [[nodiscard]] virtual bool shares_splits() const { return false; }
 
+    /// Equal for candidates that come from one fit, so that dropping some of them saves nothing.
+    [[nodiscard]] virtual std::string one_fit() const { return shares_splits() ? family_ : traits_.identity; }
+    /// About what a fit to so many rows keeps, where that may be far more than its rows.
+    [[nodiscard]] virtual std::size_t kept_bytes(std::size_t /*rows*/) const { return 0; }
+
     /// Whether its shared work takes these steps in whatever the values are, so that no split copies the features.
     [[nodiscard]] virtual bool folds_steps(const Preparation& /*preparation*/) const { return false; }
     /// Where a fit to features of this shape costs far more at each step along its built-in grid: its step. Else 0.

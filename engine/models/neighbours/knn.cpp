@@ -273,6 +273,8 @@ public:
           k_(given.count("k")),
           balance_(given.flag("balance")) {}
 
+    [[nodiscard]] std::string one_fit() const override { return "knn"; }
+
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         const Split all = whole_split(training);
         Voters voters{{}, all.counts, RowWeights(training, all, balance_).class_factors()};

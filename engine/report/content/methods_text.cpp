@@ -85,10 +85,12 @@ void add_fitting(const View& view, Sentences& out) {
         out.emplace_back("Preprocessing was fitted to each split's training rows only.");
     }
     std::set<std::pair<std::size_t, TuningRule>> tunings;
+    bool is_raced = false;
     for (const ModelResult& model : result.models) {
         if (!model.tuning.empty()) {
             const TuningOptions tuning = view.facts(model).tuning;
             tunings.emplace(tuning.folds, tuning.rule);
+            is_raced = is_raced || !model.tuning.front().curve.folds.empty();
         }
     }
     if (!tunings.empty()) {
@@ -100,6 +102,10 @@ void add_fitting(const View& view, Sentences& out) {
                         tunings.size() == 1 && rule == TuningRule::one_se
                             ? ", as the simplest within one standard error of the best"
                             : ""));
+    }
+    if (is_raced) {
+        out.emplace_back(
+            "After each inner fold, candidates that a one-sided paired test found worse than the best were dropped.");
     }
     for (const ModelResult& model : result.models) {
         if (!view.facts(model).aim.empty() && view.aims() != view.phrase(view.aim_of(model))) {

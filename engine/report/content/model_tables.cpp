@@ -174,6 +174,9 @@ Table tuning_curve_table(const View& view) {
                     ? table.number("value", {.text = fmt::format("{}", curve.values[i]), .is_count = true})
                     : table.text("value", curve.labels[i]);
                 table.number("mean", curve.mean[i], digits).number("SE", curve.se[i], digits);
+                if (!curve.folds.empty()) {
+                    table.number("folds raced", decimal_cell(curve.folds[i], 1));
+                }
             }
         }
     }

@@ -118,10 +118,14 @@ void entry_sections(auto&& section, auto& entry) {
     first_entry_sections(section, entry);
     // The section of the choices was released without their curves.
     std::vector<TuningCurve> curves = mapped(choices, &Choice::curve);
+    std::vector<std::vector<double>> raced = mapped(curves, &TuningCurve::folds);
+    raced.resize(most_of(raced, &std::vector<double>::size) > 0 ? raced.size() : 0);
     section(6, curves);
+    section(10, raced);
     if constexpr (!std::is_const_v<std::remove_reference_t<decltype(entry)>>) {
         for (std::size_t i = 0; i < std::min(curves.size(), choices.size()); ++i) {
             choices[i].curve = std::move(curves[i]);
+            choices[i].curve.folds = i < raced.size() ? std::move(raced[i]) : std::vector<double>();
         }
     }
     section(7, outcome.explanation);
