@@ -22,6 +22,12 @@ std::size_t current_threads();
 /// whichever thread met one first.
 void for_each_index(std::size_t count, const std::function<void(std::size_t index)>& work);
 
+/// The same for runs of `size` neighbouring indices, of which the last may be shorter.
+inline void for_each_chunk(std::size_t count, std::size_t size,
+                           const std::function<void(std::size_t first, std::size_t end)>& work) {
+    for_each_index((count + size - 1) / size, [&](std::size_t i) { work(i * size, std::min(count, (i + 1) * size)); });
+}
+
 /// Calls `make` for each index in parallel, and `use` in the order of the indices, one at a time.
 ///
 /// At most `window` indices are between their `make` and the end of their `use`, so results can wait in a ring of that

@@ -38,6 +38,16 @@ std::vector<Index> one_hot_columns(const FeatureColumns* columns) {
                          [&](Index column) { return !columns->levels[column].empty(); });
 }
 
+bool continues_category(const FeatureColumns* columns, std::size_t col) {
+    // The name of a one-hot column ends in its level.
+    const auto category = [&](std::size_t index) {
+        const std::string_view name = columns->names[index];
+        return name.substr(0, name.rfind(columns->levels[index]));
+    };
+    return col > 0 && is_one_hot(columns, col - 1) && is_one_hot(columns, col) && !columns->names.empty() &&
+           category(col - 1) == category(col);
+}
+
 std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count) {
     std::vector<Index> measured = stretches_of(columns, count, count).front();
     const std::vector<Index> one_hot = one_hot_columns(columns);

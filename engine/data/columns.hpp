@@ -30,8 +30,15 @@ Stretches stretches_of(const FeatureColumns* columns, std::size_t count, std::si
 /// Whether there is one stretch, of all `count` columns in their order.
 bool is_whole(const Stretches& stretches, std::size_t count);
 
+inline bool is_one_hot(const FeatureColumns* columns, std::size_t col) {
+    return columns != nullptr && !columns->levels.empty() && !columns->levels[col].empty();
+}
+
 /// The one-hot columns, rising.
 std::vector<Index> one_hot_columns(const FeatureColumns* columns);
+
+/// Whether `col` marks a further level of the category of the column before it.
+bool continues_category(const FeatureColumns* columns, std::size_t col);
 
 /// The columns of the whole axis, or without one all but the one-hot columns.
 std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count);

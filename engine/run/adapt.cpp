@@ -11,13 +11,15 @@
 #include "models/compose/tuned.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/spec_tree.hpp"
+#include "models/trees/ensemble.hpp"
 #include "spec/identity.hpp"
 
 #include <cmath>
 
 namespace foldspan::run {
 
-Model suited_to(const Dataset& data, const Model& model, const std::string& metric, data::Remarks& remarks) {
+Model suited_to(const Dataset& data, const Model& given, const std::string& metric, data::Remarks& remarks) {
+    Model model = models::trees::with_bins_settled(given, data);
     const models::GridKind* grid = models::grid_kind_of(model);
     if (grid == nullptr) {
         return model;

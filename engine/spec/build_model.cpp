@@ -150,7 +150,8 @@ std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
         } else if (parameter.default_value.empty()) {
             throw_error("{0} needs a value for {1}. Write {0}({1}=VALUE)", entry.name, parameter.name);
         } else {
-            axes.emplace_back(parameter, read_values(parameter.default_value));
+            const auto& [other, value] = parameter.other_default;
+            axes.emplace_back(parameter, read_values(is_given(text, other) ? value : parameter.default_value));
         }
         const auto rules_out = [&](const Axis& other) {
             return other.size() == 1 && parameter.condition.starts_with(other.name() + "=") &&

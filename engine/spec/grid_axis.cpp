@@ -58,7 +58,8 @@ Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : 
         } else if (value.last) {
             add_range(value.first, *value.last);
         } else {
-            values_.push_back(read_value(parameter, value.first));
+            values_.push_back(parameter.takes_auto && value.first == "auto" ? HUGE_VAL
+                                                                            : read_value(parameter, value.first));
         }
         if (values_.size() > most_candidates) {
             throw_too_many(parameter);
@@ -126,6 +127,9 @@ void Axis::add_geometric(const std::string& first, const std::string& last, cons
 
 std::string Axis::text(std::size_t index) const {
     const double value = values_[index];
+    if (std::isinf(value)) {
+        return "auto";
+    }
     return is_worded(*parameter_) ? words_of(*parameter_)[static_cast<std::size_t>(value)] : fmt::format("{}", value);
 }
 

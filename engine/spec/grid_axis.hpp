@@ -41,8 +41,9 @@ private:
     void add_geometric(const std::string& first, const std::string& last, const std::string& count);
 
     const models::Declaration* parameter_;
-    std::vector<double> values_;  ///< Flags and words are held by their place in the list of valid ones.
-    std::size_t first_ = 0;       ///< With `last_`: the ends of the first grid.
+    /// Flags and words are held by their place in the list of valid ones, and auto as infinity.
+    std::vector<double> values_;
+    std::size_t first_ = 0;  ///< With `last_`: the ends of the first grid.
     std::size_t last_ = 0;
 };
 

@@ -78,8 +78,8 @@ struct BruteForce {
 };
 
 Tree grow_tree(Rows features, const Samples& samples, const TreeShape& shape, CpuLevel cpu) {
-    const Context context{.cpu = cpu};
-    const Ranks ranks(features, context.stop);
+    Context context{.cpu = cpu};
+    const Ranks ranks(features, nullptr, context.stop);
     const TreeProblem problem{.features = features, .ranks = &ranks, .context = &context};
     Grower grower(problem, shape);
     grower.samples() = samples;
@@ -179,9 +179,9 @@ TEST_CASE("trees: ranks order any doubles, and equal values share one") {
         features[row][0] = rising[row * 7 % 10];
     }
     features[9][0] = -0.0;
-    const Ranks ranks(features.view(), {});
+    const Ranks ranks(features.view(), nullptr, {});
     for (std::size_t row = 0; row < features.rows(); ++row) {
-        CHECK(ranks.narrow()[row] == row * 7 % 10);
+        CHECK(ranks.narrow[row] == 1 + row * 7 % 10);
     }
 }
 

@@ -105,9 +105,21 @@ Dataset tied_data(std::size_t classes, std::uint64_t seed) {
 
 std::vector<Model> models_for(Task task) {
     const bool classes = task == Task::classification;
-    return {forest({.trees = 12}), forest({.trees = 8, .features = 0.5, .min_leaf = 3, .balance = classes}),
-            forest({.trees = 5, .max_depth = 2}), boost({.trees = 8}),
-            boost({.trees = 6, .min_leaf = 4, .quantile = classes ? 0 : 0.8, .balance = classes})};
+    return {forest({.trees = 12}),
+            forest({.trees = 8, .features = 0.5, .min_leaf = 3, .balance = classes}),
+            forest({.trees = 5, .max_depth = 2}),
+            boost({.trees = 8}),
+            boost({.trees = 6, .min_leaf = 4, .quantile = classes ? 0 : 0.8, .balance = classes}),
+            forest({.trees = 8, .min_leaf = 2, .bins = 16}),
+            boost({.trees = 8, .bins = 16}),
+            boost({.trees = 6,
+                   .max_depth = 0,
+                   .min_leaf = 4,
+                   .quantile = classes ? 0 : 0.8,
+                   .balance = classes,
+                   .leaves = 5,
+                   .l2 = 1,
+                   .features = 0.5})};
 }
 
 /// Calls `check` with each kind of model on values, two classes and five, and a fold whose rows have 1 to 3 copies.

@@ -11,6 +11,8 @@ from sklearn.base import is_classifier
 from sklearn.ensemble import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
 )
@@ -41,8 +43,29 @@ def fitted_values(make: Callable[..., Any], features: ArrayLike, targets: ArrayL
     return np.asarray(runs[0])
 
 
+def binned_values() -> dict[str, ArrayLike]:
+    """With fewer values than bins, all libraries bin alike. Column 1 has gaps, and column 3 is a category."""
+    random = np.random.default_rng(0)
+    features = np.column_stack([random.integers(40, size=(400, 3)), random.integers(4, size=400)]).astype(float)
+    signal = np.sin(features[:, 0] / 6) + features[:, 1] * features[:, 2] / 600 + 3 * (features[:, 3] % 2)
+    signal = np.round(signal + 0.3 * random.normal(size=400), 3)
+    features[(random.uniform(size=400) < 0.3) & (signal > 2), 1] = np.nan
+    values: dict[str, ArrayLike] = {"binned/features": np.nan_to_num(features, nan=-1), "binned/signal": signal}
+    settings = {"max_iter": 10, "max_leaf_nodes": 6, "min_samples_leaf": 25, "early_stopping": False}
+    numbers = features[:, :3]
+    values["binned/squared"] = HistGradientBoostingRegressor(l2_regularization=2, **settings).fit(numbers, signal).predict(numbers)
+    two = HistGradientBoostingClassifier(l2_regularization=2, **settings).fit(numbers, signal > 2)
+    values["binned/classes2"] = two.predict_proba(numbers)
+    # scikit-learn leaves out Friedman's factor of (classes - 1) / classes on each step.
+    three = HistGradientBoostingClassifier(learning_rate=0.1 * 2 / 3, **settings).fit(numbers, np.digitize(signal, [1, 3]))
+    values["binned/classes3"] = three.predict_proba(numbers)
+    stumps = HistGradientBoostingRegressor(max_iter=5, max_leaf_nodes=2, categorical_features=[3], early_stopping=False)
+    values["binned/category"] = stumps.fit(features, signal).predict(features)
+    return values
+
+
 def main() -> None:
-    values: dict[str, ArrayLike] = {}
+    values = binned_values()
     for name in ("breast_cancer", "digits", "spam"):
         values[f"forest/{name}"] = pooled_score(RandomForestClassifier, name, 3)
     values["forest/diabetes"] = pooled_score(partial(RandomForestRegressor, max_features=1 / 3), "diabetes", 3)

@@ -28,12 +28,14 @@ struct TrialOptions {
     bool plain = false;  ///< By fit() and predict() alone.
     const Metric* metric = nullptr;
     std::size_t first_stream = 0;  ///< Each split gets the next.
+    std::shared_ptr<const FeatureColumns> columns{};
 };
 
 /// Serves all splits in one call.
 inline Trial try_out(const Model& model, Rows features, const Labels& labels, std::span<const Split> splits,
                      const TrialOptions& how = {}) {
-    const Preparation preparation{.features = features, .classes = labels.classes, .candidates = {&model, 1}};
+    const Preparation preparation{
+        .features = features, .classes = labels.classes, .candidates = {&model, 1}, .columns = how.columns};
     const std::size_t width = output_width(model.output(labels.task()), labels.classes);
     std::vector<Matrix> outs(splits.size());
     std::vector<Job> jobs(splits.size());

@@ -1,11 +1,11 @@
-// The exact search for a tree's cut, with one column in each SIMD lane: gather keys of (rank, sample), sort the lanes,
-// then scan them with running sums in double precision.
+// The searches for a tree's cut, with one column in each SIMD lane. The exact one gathers keys of (rank, sample), sorts
+// the lanes, then scans them with running sums in double precision.
 #include "kernels/cuts.hpp"
-
 #include "kernels/per_level/lane_sort.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #if defined(__AVX2__)
 #include <immintrin.h>
@@ -23,6 +23,7 @@ constexpr std::size_t scan_lanes = vector_bytes / sizeof(double);
 
 using Doubles [[gnu::vector_size(vector_bytes)]] = double;
 using Mask [[gnu::vector_size(vector_bytes)]] = std::int64_t;
+using Bits [[gnu::vector_size(vector_bytes)]] = std::uint64_t;
 using Pair [[gnu::vector_size(16)]] = double;
 
 /// The upper half of a key is a rank, and the lower half a sample's place in its node.
@@ -53,13 +54,16 @@ template <class Key, class Rank, std::size_t... Lane>
 void gather_keys(const CutSearch& node, const Rank* ranks, const Index* columns, std::size_t count,
                  std::index_sequence<Lane...> /*lanes*/) {
     using Vector = typename Keys<Key>::Vector;
-    const std::array<const Rank*, sizeof...(Lane)> starts{(ranks + columns[std::min(Lane, count - 1)] * node.rows)...};
+    constexpr bool by_rows = sizeof(Rank) == 1;
+    const std::array<const Rank*, sizeof...(Lane)> starts{
+        (ranks + columns[std::min(Lane, count - 1)] * (by_rows ? 1 : node.rows))...};
+    const std::size_t step = by_rows ? node.row_bytes : 1;
     const TreeSample* samples = node.samples;
     const std::size_t size = node.size;
     auto* keys = static_cast<Vector*>(node.keys);
     Vector place{};
     for (std::size_t i = 0; i < size; ++i, place += 1) {
-        const Index row = samples[i].row;
+        const std::size_t row = samples[i].row * step;
         keys[i] = Vector{starts[Lane][row]...} << Keys<Key>::half_bits | place;
     }
 }
@@ -80,10 +84,10 @@ void gather_keys(const CutSearch& node, const Rank* ranks, const Index* columns,
 }
 
 /// The squared length of the summed deviations. Over all classes they add up to 0, which gives the one left out.
-template <std::size_t Width>
-[[gnu::always_inline]] inline Doubles squared_deviation(const std::array<Doubles, Width>& sums) {
-    Doubles squares = sums[1] * sums[1];
-    Doubles total = sums[1];
+template <class Number, std::size_t Width>
+[[gnu::always_inline]] inline Number squared_deviation(const std::array<Number, Width>& sums) {
+    Number squares = sums[1] * sums[1];
+    Number total = sums[1];
 #pragma GCC unroll 16
     for (std::size_t channel = 2; channel < Width; ++channel) {
         squares += sums[channel] * sums[channel];
@@ -251,6 +255,107 @@ Cut search_with(const CutSearch& node, const Rank* ranks, const Index* columns, 
     return best;
 }
 
+/// The same search for a large node of binned columns, which adds up each bin's samples in place of sorting them.
+template <std::size_t Width = 2>
+Cut search_bins(const CutSearch& node, const Index* columns, std::size_t count) {
+    if constexpr (Width < most_channels) {
+        if (node.width > Width) {
+            return search_bins<Width + 2>(node, columns, count);
+        }
+    }
+    struct Bin {
+        std::array<double, Width> sums;
+        Index samples;
+        Index last;
+    };
+    std::vector<std::array<Bin, bin_count>> histograms(count);
+    for (Index i = 0; i < node.size; ++i) {
+        const std::uint8_t* later =
+            node.bins + node.samples[std::min<std::size_t>(i + 16, node.size - 1)].row * node.row_bytes;
+        __builtin_prefetch(later + columns[0]);
+        __builtin_prefetch(later + columns[count - 1]);
+        const std::uint8_t* row = node.bins + node.samples[i].row * node.row_bytes;
+        const auto channels = load<std::array<double, Width>>(node.channels + i * Width);
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            Bin& bin = histograms[lane][row[columns[lane]]];
+            std::ranges::transform(bin.sums, channels, bin.sums.begin(), std::plus());
+            bin.last = i;
+            ++bin.samples;
+        }
+    }
+    Cut best;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+        Bin left{};
+        for (const Bin& bin : histograms[lane]) {
+            if (bin.samples == 0) {
+                continue;
+            }
+            const double gain = squared_deviation(left.sums) / (left.sums[0] * (node.weight - left.sums[0]));
+            if (beats(gain, best) && left.samples >= node.min_leaf && node.size - left.samples >= node.min_leaf) {
+                best = {gain, columns[lane], left.samples, left.last, bin.last};
+            }
+            std::ranges::transform(left.sums, bin.sums, left.sums.begin(), std::plus());
+            left = {left.sums, left.samples + bin.samples, bin.last};
+        }
+    }
+    return best;
+}
+
+/// Exact below 2^51, and unlike a conversion one instruction at every level.
+Doubles to_doubles(Mask whole) {
+    constexpr double shift = 0x1.8p52;
+    return std::bit_cast<Doubles>(whole + std::bit_cast<std::int64_t>(shift)) - shift;
+}
+
+void scan_bins(const Histogram& histogram, std::size_t lanes, std::size_t first, std::size_t end, BinScan& scan) {
+    const std::int64_t count_mask = (std::int64_t{1} << scan.count_bits) - 1;
+    const auto all_slopes = static_cast<double>(scan.total[0]);
+    const auto all_curvature = static_cast<double>(scan.total[1] >> scan.count_bits);
+    const double most_count = static_cast<double>(scan.total[1] & count_mask) - scan.least_count;
+    for (std::size_t lane = 0; lane < lanes; lane += scan_lanes) {
+        const auto l2 = load<Doubles>(&scan.l2[lane]);
+        Mask slope_sums{};
+        Mask packed{};
+        Doubles best{};
+        Doubles best_bin{};
+        Doubles place = Doubles{} + static_cast<double>(first);
+        for (std::size_t bin = first; bin < end; ++bin, place += 1) {
+            const auto pair = [&](std::size_t i) { return histogram.bins[bin][lane + i]; };
+#if defined(__AVX2__)
+            const Mask even = __builtin_shufflevector(pair(0), pair(2), 0, 1, 2, 3);
+            const Mask odd = __builtin_shufflevector(pair(1), pair(3), 0, 1, 2, 3);
+            slope_sums += __builtin_shufflevector(even, odd, 0, 4, 2, 6);
+            packed += __builtin_shufflevector(even, odd, 1, 5, 3, 7);
+#else
+            slope_sums += __builtin_shufflevector(pair(0), pair(1), 0, 2);
+            packed += __builtin_shufflevector(pair(0), pair(1), 1, 3);
+#endif
+            const Doubles count = to_doubles(packed & count_mask);
+            const Mask leaves_enough = count <= most_count;
+            // Sparse columns and small nodes end long before their last bin.
+            if (bin % 16 == 0 && std::bit_cast<std::array<std::int64_t, scan_lanes>>(leaves_enough) ==
+                                     std::array<std::int64_t, scan_lanes>()) {
+                break;
+            }
+            const Doubles slopes = to_doubles(slope_sums);
+            const Doubles rest = all_slopes - slopes;
+            const Doubles left = to_doubles(std::bit_cast<Mask>(std::bit_cast<Bits>(packed) >> scan.count_bits));
+            const Doubles right = all_curvature - left;
+            const Doubles gain =
+                (slopes * slopes * (right + l2) + rest * rest * (left + l2)) / ((left + l2) * (right + l2));
+            const Mask is_allowed = leaves_enough & (count >= scan.least_count) & (left >= scan.least_curvature) &
+                                    (right >= scan.least_curvature);
+            const auto allowed_gain = std::bit_cast<Doubles>(std::bit_cast<Mask>(gain) & is_allowed);
+            best_bin = allowed_gain > best ? place : best_bin;
+            best = allowed_gain > best ? allowed_gain : best;
+        }
+        // A gain that rounding could explain is none.
+        best -= all_slopes * all_slopes / (all_curvature + l2) * (1 + cut_tie);
+        std::memcpy(&scan.gains[lane], &best, sizeof best);
+        std::memcpy(&scan.cuts[lane], &best_bin, sizeof best_bin);
+    }
+}
+
 bool needs_long_keys(const CutSearch& node) {
     return node.wide_ranks != nullptr || node.size > Keys<std::uint32_t>::place_mask;
 }
@@ -260,6 +365,18 @@ std::size_t group_size(const CutSearch& node) {
 }
 
 Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
+    if (node.bins != nullptr && node.width > 0 && node.size >= 2 * bin_count) {
+        Cut best;
+        for (std::size_t first = 0; first < count; first += histogram_width) {
+            const Cut cut = search_bins(node, columns + first, std::min(histogram_width, count - first));
+            best = beats(cut.gain, best) ? cut : best;
+        }
+        return best;
+    }
+    if (node.bins != nullptr) {
+        return needs_long_keys(node) ? search_with<std::uint64_t>(node, node.bins, columns, count)
+                                     : search_with<std::uint32_t>(node, node.bins, columns, count);
+    }
     if (node.wide_ranks != nullptr) {
         return search_with<std::uint64_t>(node, node.wide_ranks, columns, count);
     }
@@ -276,6 +393,7 @@ void sort_columns(double* values, std::size_t rows) {
 
 }  // namespace
 
-FOLDSPAN_KERNEL_TABLE(CutKernels, cut){.search = search, .group_size = group_size, .sort_columns = sort_columns};
+FOLDSPAN_KERNEL_TABLE(CutKernels, cut){
+    .search = search, .group_size = group_size, .scan_bins = scan_bins, .sort_columns = sort_columns};
 
 }  // namespace foldspan::kernels

@@ -138,7 +138,7 @@ Model with_edited_steps(const Model& model, const StepsEdit& edit) {
         }
         return Model(as_built_in(model.learner())->around(models)).named(model.name());
     }
-    const Model& last = models.empty() ? model : models.front();
+    Model last = models.empty() ? model : models.front();
     edit(steps, last);
     return pipeline(steps, last).named(model.name());
 }

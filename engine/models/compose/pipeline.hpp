@@ -6,10 +6,11 @@
 
 namespace foldspan::models {
 
-using StepsEdit = std::function<void(std::vector<Step>& steps, const Model& last)>;
+using StepsEdit = std::function<void(std::vector<Step>& steps, Model& last)>;
 
-/// `model` with the steps of its pipelines edited, inside any tuning. `last` is the model that follows them; one that
-/// stands alone counts as a pipeline without steps. The result has the tree of its parts, not that of a spec.
+/// `model` with the steps of its pipelines edited, inside any tuning. `last` is the model that follows them, and may be
+/// replaced; one that stands alone counts as a pipeline without steps. The result has the tree of its parts, not that
+/// of a spec.
 Model with_edited_steps(const Model& model, const StepsEdit& edit);
 
 /// Whether any built-in part of `model` fits on inner folds.

@@ -12,7 +12,8 @@ namespace {
 std::string text_of(const Declaration::Field& field) {
     const auto write = []<class Pointer>(Pointer value) {
         if constexpr (std::is_pointer_v<Pointer>) {
-            return fmt::format("{}", *value);
+            const std::string text = fmt::format("{}", *value);
+            return text == std::to_string(automatic) ? "auto" : text;
         } else {
             return std::string();
         }
@@ -32,59 +33,6 @@ auto load_by(auto Descriptor::* loader, const Operator& saved, const Loading& lo
 
 }  // namespace
 
-Declaration& Declaration::within(double low, double high) {
-    least = low;
-    most = high;
-    return *this;
-}
-
-Declaration& Declaration::above(double low) {
-    least = low;
-    excludes_least = true;
-    return *this;
-}
-
-Declaration& Declaration::below(double high) {
-    most = high;
-    excludes_most = true;
-    return *this;
-}
-
-Declaration& Declaration::simplest(Simpler end) {
-    simpler = end;
-    return *this;
-}
-
-Declaration& Declaration::worded(const std::string& when, std::string text) {
-    special[when] = std::move(text);
-    return *this;
-}
-
-Declaration& Declaration::optional() {
-    is_optional = true;
-    return *this;
-}
-
-Declaration& Declaration::instead_of(std::string other) {
-    replaced = std::move(other);
-    return *this;
-}
-
-Declaration& Declaration::going_on(std::string values) {
-    further = std::move(values);
-    return *this;
-}
-
-Declaration& Declaration::only_with(std::string setting) {
-    condition = std::move(setting);
-    return *this;
-}
-
-Declaration& Declaration::in(Field value) {
-    field = value;
-    return *this;
-}
-
 bool Declaration::allows(double value) const {
     return std::isfinite(value) && (excludes_least ? value > least : value >= lowest()) &&
            (excludes_most ? value < most : value <= most) && (kind == Kind::number || value == std::floor(value)) &&
@@ -99,7 +47,8 @@ void Declaration::refuse(std::string_view value, std::string_view prefix) const 
     if (std::isfinite(highest())) {
         valid += fmt::format(" {} {}", excludes_most ? "and below" : "up to", highest());
     }
-    throw_error("{}{} cannot be {}. Valid: {}.", prefix, name, in_quotes(value), valid);
+    throw_error("{}{} cannot be {}. Valid: {}{}.", prefix, name, in_quotes(value), valid,
+                takes_auto ? ", or auto" : "");
 }
 
 Declaration number_parameter(std::string name, std::string default_value, std::string phrase) {
@@ -144,7 +93,8 @@ SpecTree checked_tree(std::string name, const Declarations& declarations, const 
         if (text.empty() || (declaration.is_optional && usual != defaults.end() && text == usual->default_value)) {
             continue;
         }
-        if (declaration.kind != Parameter::Kind::flag && !declaration.allows(to_number(text).value_or(std::nan("")))) {
+        if (declaration.kind != Parameter::Kind::flag && !(declaration.takes_auto && text == "auto") &&
+            !declaration.allows(to_number(text).value_or(std::nan("")))) {
             declaration.refuse(text, tree.name + ": ");
         }
         tree.parameters.emplace_back(declaration.name, text);
@@ -155,7 +105,7 @@ SpecTree checked_tree(std::string name, const Declarations& declarations, const 
 void assign(const Declarations& declarations, const Arguments& given) {
     for (const Declaration& declaration : declarations) {
         if (auto* const* count = std::get_if<std::size_t*>(&declaration.field)) {
-            **count = given.count(declaration.name);
+            **count = given.word(declaration.name) == "auto" ? automatic : given.count(declaration.name);
         } else if (auto* const* number = std::get_if<double*>(&declaration.field)) {
             **number = given.number(declaration.name);
         } else if (auto* const* flag = std::get_if<bool*>(&declaration.field)) {

@@ -25,27 +25,35 @@ struct Declaration : Parameter {
     bool excludes_least = false;
     bool excludes_most = false;
     bool is_optional = false;
+    bool takes_auto = false;
+    std::pair<std::string, std::string> other_default{};
     std::string replaced{};
     std::string condition{};
     std::string further{};
     Field field{};
 
-    Declaration& within(double low, double high = unbounded);
-    Declaration& above(double low);
-    Declaration& below(double high);
-    Declaration& simplest(Simpler end);
-    Declaration& worded(const std::string& when, std::string text);
+    Declaration& within(double low, double high = unbounded) { return set(least, low).set(most, high); }
+    Declaration& above(double low) { return set(least, low).set(excludes_least, true); }
+    Declaration& below(double high) { return set(most, high).set(excludes_most, true); }
+    Declaration& simplest(Simpler end) { return set(simpler, end); }
+    Declaration& worded(const std::string& when, std::string text) { return set(special[when], std::move(text)); }
     /// An identity leaves it out at its default. A parameter that is added to a released model must be optional.
-    Declaration& optional();
+    Declaration& optional() { return set(is_optional, true); }
+    /// A count may be the word auto, which its field holds as `automatic`.
+    Declaration& or_auto() { return set(takes_auto, true); }
+    /// The default in a spec that gives the parameter `other`.
+    Declaration& beside(std::string other, std::string value) {
+        return set(other_default, {std::move(other), std::move(value)});
+    }
     /// It may be given in place of `other`, but not beside it.
-    Declaration& instead_of(std::string other);
+    Declaration& instead_of(std::string other) { return set(replaced, std::move(other)); }
     /// It has a meaning only with a setting of an earlier parameter, such as "kernel=rbf".
-    Declaration& only_with(std::string setting);
+    Declaration& only_with(std::string setting) { return set(condition, std::move(setting)); }
 
     /// Values beyond the default grid, which tuning tries where the best one lies at that end.
-    Declaration& going_on(std::string values);
+    Declaration& going_on(std::string values) { return set(further, std::move(values)); }
     /// Binds it to a value that C++ gave, and leaves the default as it is.
-    Declaration& in(Field value);
+    Declaration& in(Field value) { return set(field, value); }
 
     /// The bounds of a spec's values. Whole numbers stay far inside what a double and a size_t hold exactly.
     [[nodiscard]] double lowest() const { return kind == Kind::number ? least : std::max(least, 0.0); }
@@ -53,6 +61,13 @@ struct Declaration : Parameter {
     [[nodiscard]] bool allows(double value) const;
     /// Throws Error, which says what is valid.
     [[noreturn]] void refuse(std::string_view value, std::string_view prefix = {}) const;
+
+private:
+    template <class Value>
+    Declaration& set(Value& member, Value value) {
+        member = std::move(value);
+        return *this;
+    }
 };
 
 using Declarations = std::vector<Declaration>;

@@ -1,5 +1,6 @@
 #include "models/explain/reliance.hpp"
 
+#include "data/columns.hpp"
 #include "kernels/dense.hpp"
 #include "metrics/scorer.hpp"
 #include "models/products/moments.hpp"
@@ -15,12 +16,8 @@ constexpr std::size_t spectral_bands = 20;
 constexpr std::size_t shortest_spectrum = 2 * spectral_bands;
 constexpr double close_correlation = 0.7;
 
-bool is_one_hot(const FeatureColumns* columns, std::size_t col) {
-    return columns != nullptr && !columns->levels.empty() && !columns->levels[col].empty();
-}
-
 bool is_on_axis(const FeatureColumns* columns, std::size_t col) {
-    return !is_one_hot(columns, col) &&
+    return !data::is_one_hot(columns, col) &&
            (columns == nullptr || columns->positions.empty() || !std::isnan(columns->positions[col]));
 }
 
@@ -30,21 +27,11 @@ bool continues_axis(const FeatureColumns* columns, std::size_t col) {
            (columns == nullptr || columns->stretches.empty() || columns->stretches[col - 1] == columns->stretches[col]);
 }
 
-/// The name of a one-hot column ends in its level.
-bool continues_category(const FeatureColumns* columns, std::size_t col) {
-    const auto category = [&](std::size_t index) {
-        const std::string_view name = columns->names[index];
-        return name.substr(0, name.rfind(columns->levels[index]));
-    };
-    return is_one_hot(columns, col - 1) && is_one_hot(columns, col) && !columns->names.empty() &&
-           category(col - 1) == category(col);
-}
-
 /// Bands of up to `width` columns, which end where `may_join` says that the next does not belong to them.
 std::vector<Band> cut(std::size_t count, std::size_t width, const FeatureColumns* columns, const auto& may_join) {
     std::vector<Band> bands{{0, 1}};
     for (std::size_t col = 1; col < count; ++col) {
-        if (continues_category(columns, col) || (col - bands.back().first < width && may_join(col))) {
+        if (data::continues_category(columns, col) || (col - bands.back().first < width && may_join(col))) {
             ++bands.back().end;
         } else {
             bands.push_back({col, col + 1});

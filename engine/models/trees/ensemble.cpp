@@ -1,11 +1,21 @@
 #include "models/trees/ensemble.hpp"
 
+#include "models/compose/pipeline.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
 #include "models/core/training.hpp"
 
 namespace foldspan::models::trees {
 namespace {
+
+/// The bins of a set that one saved number holds.
+constexpr std::size_t set_word = 32;
+
+void require_no_gaps(Features features) {
+    if (has_gaps(features)) {
+        throw Error("these trees cannot use missing features; put the step impute before the model");
+    }
+}
 
 /// A leaf is saved as column 0, and the columns count from 1.
 Operator save_tree(const Tree& tree) {
@@ -15,6 +25,11 @@ Operator save_tree(const Tree& tree) {
         saved.arrays["columns"].push_back(node.column == Tree::no_column ? 0 : node.column + 1);
         saved.arrays["next"].push_back(node.next);
     }
+    for (const auto& set : tree.sets) {
+        for (std::size_t first = 0; first < set.size(); first += set_word) {
+            saved.arrays["sets"].push_back(static_cast<double>((set >> first & decltype(set)(UINT32_MAX)).to_ulong()));
+        }
+    }
     for (const Tree::Term& term : tree.terms) {
         saved.arrays["outputs"].push_back(term.output);
         saved.arrays["values"].push_back(term.value);
@@ -22,14 +37,15 @@ Operator save_tree(const Tree& tree) {
     return saved;
 }
 
-Tree load_tree(const Operator& saved, const Loading& loading) {
+Tree load_tree(const Operator& saved, const Loading& loading, const Binning& binning) {
+    const std::size_t variables = binning.variables.empty() ? loading.columns : binning.variables.size();
     const std::vector<Index> outputs = saved.indices("outputs", loading.outputs);
     const std::vector<double>& values = saved.array("values", outputs.size());
     Tree tree{.leaf_starts = saved.indices("leaf_starts", outputs.size() + 1)};
     for (std::size_t term = 0; term < outputs.size(); ++term) {
         tree.terms.push_back({outputs[term], values[term]});
     }
-    const std::vector<Index> columns = saved.indices("columns", loading.columns + 1);
+    const std::vector<Index> columns = saved.indices("columns", variables + 1);
     const std::vector<double>& thresholds = saved.array("thresholds", columns.size());
     const std::vector<Index> next = saved.indices("next", columns.size());
     saved.require(!columns.empty() && next.size() == columns.size(), "next");
@@ -40,6 +56,15 @@ Tree load_tree(const Operator& saved, const Loading& loading) {
             is_leaf ? next[node] + 1 < tree.leaf_starts.size() : next[node] > node && next[node] + 1 < next.size(),
             "next");
         tree.nodes.push_back({thresholds[node], is_leaf ? Tree::no_column : columns[node] - 1, next[node]});
+    }
+    if (saved.arrays.contains("sets")) {
+        constexpr std::size_t words = kernels::bin_count / set_word;
+        const std::vector<Index> sets = saved.indices("sets", std::size_t{1} << set_word);
+        saved.require(!binning.variables.empty() && sets.size() == words * columns.size(), "sets");
+        tree.sets.resize(columns.size());
+        for (std::size_t i = 0; i < sets.size(); ++i) {
+            tree.sets[i / words] |= std::bitset<kernels::bin_count>(sets[i]) << i % words * set_word;
+        }
     }
     return tree;
 }
@@ -59,19 +84,24 @@ struct FittedEnsemble final : FittedData {
     std::vector<Tree> trees;
     Link link = Link::sum;
     std::size_t rounds = 0;
+    Binning binning;
     std::vector<double> gains;  ///< For each column, over all trees. They are not saved.
 
     void predict(Rows features, MutableRows out) const override {
-        require_no_gaps(features);
+        if (trees.back().sets.empty()) {
+            require_no_gaps(features);
+        }
         // Each tree serves a batch of rows while it is in the cache.
-        constexpr std::size_t batch = 256;
-        for_each_index(divided_up(features.rows, batch), [&](std::size_t index) {
-            const std::size_t first = index * batch;
-            const std::size_t end = std::min(features.rows, first + batch);
+        for_each_chunk(features.rows, 256, [&](std::size_t first, std::size_t end) {
+            Matrix bins(end - first, binning.variables.size());
+            for (std::size_t i = 0; i < bins.rows() * bins.cols(); ++i) {
+                bins.data()[i] = binning.bin_of(i % bins.cols(), features[first + i / bins.cols()]);
+            }
             std::fill_n(out[first].data(), (end - first) * out.cols, 0.0);
             for (const Tree& tree : trees) {
                 for (std::size_t row = first; row < end; ++row) {
-                    tree.add_leaf_to(tree.leaf_of(features[row]), out[row]);
+                    const std::span<const double> values = bins.cols() > 0 ? bins[row - first] : features[row];
+                    tree.add_leaf_to(tree.leaf_of(values), out[row]);
                 }
             }
             for (std::size_t row = first; row < end; ++row) {
@@ -86,44 +116,49 @@ struct FittedEnsemble final : FittedData {
     }
 
     [[nodiscard]] Operator save() const override {
-        return {name,
-                {{"link", {static_cast<double>(link)}}, {"rounds", {static_cast<double>(rounds)}}},
-                mapped(trees, save_tree)};
+        Operator saved{name,
+                       {{"link", {static_cast<double>(link)}}, {"rounds", {static_cast<double>(rounds)}}},
+                       mapped(trees, save_tree),
+                       binning.variables.empty() ? 1U : 2U};
+        binning.save(saved);
+        return saved;
     }
 };
 
 /// A candidate, and where its predictions go.
 struct Wanted {
     const Ensemble* ensemble = nullptr;
+    std::size_t rounds = 0;
     MutableRows out{};
 };
 
 /// Grows the longest ensemble of one family, and reads off the others on the way.
 void serve_family(const TreeProblem& problem, std::vector<Wanted>& family) {
-    std::sort(family.begin(), family.end(),
-              [](const Wanted& a, const Wanted& b) { return a.ensemble->rounds() < b.ensemble->rounds(); });
+    std::ranges::sort(family, {}, &Wanted::rounds);
     const Ensemble& longest = *family.back().ensemble;
     const Link link = longest.link(problem.labels.task());
     Matrix sums(problem.queries.size(), family.back().out.cols);
     auto next = family.begin();
-    longest.grow(problem, [&](const Tree& tree, std::size_t rounds) {
+    longest.grow(problem, family.back().rounds, [&](const Tree& tree, std::size_t rounds) {
         for (std::size_t query = 0; query < sums.rows(); ++query) {
             tree.add_leaf_to(tree.query_leaves[query], sums[query]);
         }
-        for (; next != family.end() && next->ensemble->rounds() == rounds; ++next) {
+        for (; next != family.end() && next->rounds == rounds; ++next) {
             std::copy_n(sums.data(), sums.rows() * sums.cols(), next->out.data);
             for (std::size_t query = 0; query < sums.rows(); ++query) {
                 apply_link(link, next->out[query], rounds);
             }
         }
+        return true;
     });
 }
 
 class PreparedEnsembles final : public Prepared {
 public:
-    PreparedEnsembles(const Preparation& preparation, std::vector<const Ensemble*> ensembles)
+    PreparedEnsembles(const Preparation& preparation, const FeatureColumns* columns,
+                      std::vector<const Ensemble*> ensembles)
         : features_(features_of(preparation)),
-          ranks_(features_, preparation.stop),
+          ranks_(features_, columns, preparation.stop),
           owners_(preparation.candidates.begin(), preparation.candidates.end()),
           ensembles_(std::move(ensembles)) {}
 
@@ -134,18 +169,19 @@ public:
     }
 
 private:
-    void serve(const Labels& labels, const Job& job) const {
+    void serve(const Labels& labels, Job& job) const {
         if (job.split->test.empty()) {
             return;
         }
+        const TreeProblem problem{features_, &ranks_, labels, job.split, &job.context, job.split->test};
         std::map<std::string, std::vector<Wanted>> families;
         const std::vector<std::size_t> wanted = wanted_candidates(job, ensembles_.size());
         for (std::size_t i = 0; i < wanted.size(); ++i) {
             const Ensemble* ensemble = ensembles_[wanted[i]];
-            families[ensemble->series()].push_back({ensemble, candidate_rows(job, i)});
+            families[ensemble->one_fit()].push_back({ensemble, ensemble->rounds(problem), candidate_rows(job, i)});
         }
         for (auto& [name, family] : families) {
-            serve_family({features_, &ranks_, labels, job.split, &job.context, job.split->test}, family);
+            serve_family(problem, family);
         }
     }
 
@@ -155,6 +191,21 @@ private:
     std::vector<const Ensemble*> ensembles_;
 };
 
+void name_bins(SpecTree& tree, const std::map<std::string, bool>& is_binned) {
+    using Setting = std::pair<std::string, std::string>;
+    auto& settings = tree.parameters;
+    const auto place = std::ranges::find(settings, "min_leaf", &Setting::first);
+    if (is_binned.contains(tree.name) && place != settings.end()) {
+        if (is_binned.at(tree.name) && std::ranges::count(settings, "bins", &Setting::first) == 0) {
+            settings.insert(place + 1, setting("bins", usual_bins));
+        }
+        std::erase(settings, Setting("bins", "0"));
+    }
+    for (SpecTree& child : tree.children) {
+        name_bins(child, is_binned);
+    }
+}
+
 }  // namespace
 
 std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& loading) {
@@ -163,50 +214,107 @@ std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& load
     model->link = static_cast<Link>(saved.index("link", static_cast<std::size_t>(Link::softmax) + 1));
     model->rounds = saved.index("rounds", saved.children.size() + 1);
     saved.require(model->rounds > 0, "rounds");
-    model->trees = mapped(saved.children, [&](const Operator& tree) { return load_tree(tree, loading); });
+    model->binning = saved.version > 1 ? Binning::load(saved, loading.columns) : Binning();
+    model->trees =
+        mapped(saved.children, [&](const Operator& tree) { return load_tree(tree, loading, model->binning); });
     return model;
 }
 
+Ensemble::Ensemble(SpecTree tree, Traits traits, std::size_t bins, Levels levels)
+    : BuiltInLearner(std::move(tree), std::move(traits), bins > 0 ? "binned trees" : "trees"),
+      bins_(bins),
+      levels_(levels) {
+    if (bins == 1) {
+        throw Error(spec_tree().name + ": with bins=1 no column can be cut. Give 2 or more, or 0 to try every cut");
+    }
+}
+
 std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& context) const {
-    const Ranks ranks(training.features, context.stop);
+    if (!traits().accepts_gaps) {
+        require_no_gaps(training.features);
+    }
+    const Ranks ranks(training.features, bins_ > 0 ? training.columns.get() : nullptr, context.stop);
     const Split all = whole_split(training);
     const TreeProblem problem{training.features, &ranks, static_cast<const Labels&>(training), &all, &context};
     auto model = std::make_unique<FittedEnsemble>();
     model->name = spec_tree().name;
     model->link = link(training.task());
-    model->rounds = rounds();
-    model->gains.resize(training.features.cols);
-    grow(problem, [&](const Tree& tree, std::size_t /*rounds*/) {
-        model->trees.push_back({tree.nodes, tree.terms, tree.leaf_starts});
+    model->rounds = rounds(problem);
+    std::vector<double> gains(ranks.variables.size());
+    model->binning = grow(problem, model->rounds, [&](const Tree& tree, std::size_t /*rounds*/) {
+        model->trees.push_back(
+            {.nodes = tree.nodes, .terms = tree.terms, .leaf_starts = tree.leaf_starts, .sets = tree.sets});
         for (std::size_t node = 0; node < tree.gains.size(); ++node) {
             if (tree.nodes[node].column != Tree::no_column) {
-                model->gains[tree.nodes[node].column] += tree.gains[node];
+                gains[tree.nodes[node].column] += tree.gains[node];
             }
         }
+        return true;
     });
+    for (std::size_t i = 0; const Variable& variable : ranks.variables) {
+        model->gains.insert(model->gains.end(), variable.width, gains[i++] / static_cast<double>(variable.width));
+    }
     return model;
 }
 
+Binning Ensemble::grow(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const {
+    if (bins_ == 0) {
+        grow_trees(problem, rounds, sink);
+        return {};
+    }
+    BinnedProblem binned(problem, bins_, levels_);
+    grow_trees(binned.view(), rounds, sink);
+    return std::move(binned.binning);
+}
+
 std::unique_ptr<Prepared> Ensemble::prepare(const Preparation& preparation) const {
-    if (!preparation.steps.empty() || has_gaps(features_of(preparation))) {
+    if (!preparation.steps.empty() || (!traits().accepts_gaps && has_gaps(features_of(preparation)))) {
         return nullptr;
     }
-    return std::make_unique<PreparedEnsembles>(preparation, kin_of(this, preparation));
+    return std::make_unique<PreparedEnsembles>(preparation, bins_ > 0 ? preparation.columns.get() : nullptr,
+                                               kin_of(this, preparation));
 }
 
 Footprint Ensemble::footprint(const Preparation& preparation) const {
-    const Rows features = preparation.features;
-    constexpr std::size_t leaf_bytes = 2 * sizeof(Tree::Node) + sizeof(Tree::Term) + sizeof(Index);
-    const std::size_t row_bytes = (3 * std::max<std::size_t>(preparation.classes, 1) + 4) * sizeof(double);
-    const std::size_t growing = Grower::bytes(features, preparation.classes) + 3 * features.rows * leaf_bytes;
-    // A thread works with one grower, and its fit may keep another idle.
-    return {.shared = Ranks::bytes(features), .per_call = 2 * growing + features.rows * row_bytes};
+    const FeatureColumns* columns = bins_ > 0 ? preparation.columns.get() : nullptr;
+    const Rows shape{nullptr, preparation.features.rows, variables_of(columns, preparation.features.cols).size()};
+    const std::size_t row_bytes =
+        (3 * std::max<std::size_t>(preparation.classes, 1) + 4) * sizeof(double) + (bins_ > 0 ? 5 * shape.cols : 0);
+    return {.shared = Ranks::bytes(shape),
+            .per_call = growing_bytes(shape, preparation.classes) + shape.rows * row_bytes};
 }
 
-std::string Ensemble::series() const {
+std::size_t Ensemble::growing_bytes(Rows shape, std::size_t classes) const {
+    // A thread works with one grower, and its fit may keep another idle.
+    return 2 * (Grower::bytes(shape, classes) + 3 * shape.rows * Tree::leaf_bytes);
+}
+
+std::string Ensemble::one_fit() const {
     SpecTree tree = spec_tree();
-    tree.parameters.erase(tree.parameters.begin());
+    std::erase_if(tree.parameters,
+                  [](const auto& setting) { return setting.first == "trees" && setting.second != "auto"; });
     return identity_of(tree);
+}
+
+Model with_bins_settled(const Model& model, const Dataset& data) {
+    const std::vector<Variable> variables = variables_of(data.columns().get(), data.matrix().cols);
+    // All candidates of one name are settled alike, since one identity stands for them.
+    std::map<std::string, bool> is_binned;
+    for (const Model& part : models_within(model)) {
+        if (const auto* trees = dynamic_cast<const Ensemble*>(&part.learner())) {
+            is_binned[trees->spec_tree().name] |=
+                trees->with_bins(usual_bins) && trees->prefers_bins(data.matrix().rows, variables);
+        }
+    }
+    SpecTree tree = model.spec_tree();
+    name_bins(tree, is_binned);
+    const auto settle = [&](std::vector<Step>& /*steps*/, Model& last) {
+        if (const auto* trees = dynamic_cast<const Ensemble*>(&last.learner())) {
+            last = trees->with_bins(is_binned[trees->spec_tree().name] ? usual_bins : 0).value_or(last);
+        }
+    };
+    return tree == model.spec_tree() ? model
+                                     : with_edited_steps(model, settle).with_spec_tree(tree).named(model.name());
 }
 
 double mean_target(std::span<const TreeSample> samples) {

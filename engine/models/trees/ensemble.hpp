@@ -3,10 +3,8 @@
 #include "base/parallel.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/parameters.hpp"
+#include "models/trees/bins.hpp"
 #include "models/trees/grower.hpp"
-#include "models/trees/tree.hpp"
-
-#include <foldspan/prepared.hpp>
 
 #include <mutex>
 #include <utility>
@@ -18,30 +16,56 @@ enum class Link { sum = 0, mean = 1, softmax = 2 };
 
 std::unique_ptr<Fitted> load_ensemble(const Operator& saved, const Loading& loading);
 
-/// Receives the trees in order. `rounds` counts the rounds that are complete with this tree, and is 0 in mid-round.
-using TreeSink = std::function<void(const Tree& tree, std::size_t rounds)>;
-
 /// What forests and boosting share: a prediction is a function of the sum of the row's leaves.
 ///
 /// A plain fit keeps the trees. The fast path ranks the columns once, sends the test rows down each tree as it grows,
 /// keeps no tree, and serves in one pass all candidates that differ only in their number of rounds.
 class Ensemble : public BuiltInLearner {
 public:
-    Ensemble(SpecTree tree, Traits traits) : BuiltInLearner(std::move(tree), std::move(traits), "trees") {}
+    /// With 0 `bins`, every cut between two training values is tried.
+    Ensemble(SpecTree tree, Traits traits, std::size_t bins, Levels levels);
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const final;
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const final;
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const final;
 
-    [[nodiscard]] virtual std::size_t rounds() const = 0;
-    /// Equal for ensembles of which the shorter is the start of the longer. The tree's first parameter must be the
-    /// rounds.
-    [[nodiscard]] std::string series() const;
+    /// Names all settings but the rounds, since the shorter ensemble is the start of the longer.
+    [[nodiscard]] std::string one_fit() const final;
+
+    /// The same model with `bins`, if it leaves their number to the data. Unset if it does not.
+    [[nodiscard]] virtual std::optional<Model> with_bins(std::size_t bins) const = 0;
+    /// Whether, left to the data, it takes bins for so many rows of these variables.
+    [[nodiscard]] virtual bool prefers_bins(std::size_t rows, std::span<const Variable> variables) const = 0;
+
+    [[nodiscard]] virtual std::size_t rounds(const TreeProblem& problem) const = 0;
     [[nodiscard]] virtual Link link(Task task) const = 0;
-    /// With queries, the trees need serve no other rows.
-    virtual void grow(const TreeProblem& problem, const TreeSink& sink) const = 0;
+    /// Returns the binning, without variables if there is none. With queries, the trees need serve no other rows.
+    Binning grow(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const;
+
+protected:
+    [[nodiscard]] std::size_t bins() const { return bins_; }
+    [[nodiscard]] virtual std::size_t growing_bytes(Rows shape, std::size_t classes) const;
+    virtual void grow_trees(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const = 0;
+
+private:
+    std::size_t bins_;
+    Levels levels_;
 };
 
+inline constexpr std::size_t usual_bins = kernels::bin_count - 1;
+
+/// `model`, in which ensembles that leave their bins to the data have them settled. Its identity then names any bins,
+/// and without bins is that of release 0.2.
+Model with_bins_settled(const Model& model, const Dataset& data);
+
+/// It must follow `min_leaf`, where with_bins_settled() puts it.
+inline Declaration bins_parameter(std::size_t* field) {
+    return parameter("bins", field, "values sorted into * bins")
+        .within(0, usual_bins)
+        .or_auto()
+        .optional()
+        .worded("0", "");
+}
 inline Declaration trees_parameter(std::size_t* field) {
     return parameter("trees", field, "* trees").within(1, 1'000'000).worded("1", "1 tree");
 }
@@ -55,6 +79,11 @@ inline Declaration max_depth_parameter(std::size_t* field, std::string without_l
         .within(0)
         .simplest(Parameter::Simpler::lower_except_zero)
         .worded("0", std::move(without_limit));
+}
+
+/// `leaves`, or what a tree of this depth can hold if that is fewer.
+inline std::size_t most_leaves(std::size_t leaves, std::size_t max_depth) {
+    return max_depth == 0 || max_depth > 32 ? leaves : std::min(leaves, std::size_t{1} << max_depth);
 }
 
 /// The weighted mean of the samples' targets.

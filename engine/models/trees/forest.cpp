@@ -83,6 +83,7 @@ Declarations declare(ForestOptions& options) {
                 .within(0, 1)
                 .worded("0", ""),
             min_leaf_parameter(&options.min_leaf),
+            bins_parameter(&options.bins),
             max_depth_parameter(&options.max_depth, ""),
             balance_parameter(&options.balance),
             probability_parameter().optional()};
@@ -91,24 +92,43 @@ Declarations declare(ForestOptions& options) {
 class Forest final : public Ensemble {
 public:
     explicit Forest(const ForestOptions& options)
-        : Ensemble(checked_tree("forest", declare, options), serving_both(Output::probabilities, options.balance)),
+        : Ensemble(checked_tree("forest", declare, options), serving_both(Output::probabilities, options.balance),
+                   options.bins == automatic ? 0 : options.bins, Levels::ordered),
           options_(options) {}
 
-    [[nodiscard]] std::size_t rounds() const override { return options_.trees; }
+    [[nodiscard]] std::optional<Model> with_bins(std::size_t bins) const override {
+        ForestOptions options = options_;
+        return std::exchange(options.bins, bins) == automatic ? std::optional(forest(options)) : std::nullopt;
+    }
+
+    /// A few levels are cut as well one at a time.
+    [[nodiscard]] bool prefers_bins(std::size_t rows, std::span<const Variable> variables) const override {
+        return rows >= 10'000 || most_of(variables, &Variable::width) > 8;
+    }
+
+    [[nodiscard]] std::size_t kept_bytes(std::size_t rows) const override {
+        return options_.trees * most_leaves(rows * 2 / 3 / options_.min_leaf, options_.max_depth) * Tree::leaf_bytes;
+    }
+
+    [[nodiscard]] std::size_t rounds(const TreeProblem& /*problem*/) const override { return options_.trees; }
 
     [[nodiscard]] Link link(Task /*task*/) const override { return Link::mean; }
 
-    void grow(const TreeProblem& problem, const TreeSink& sink) const override {
+private:
+    void grow_trees(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const override {
         const std::size_t classes = problem.labels.classes;
         const Bagging bagging(problem, options_);
         const LeafRule leaf_rule = classes > 0 ? class_shares_leaf : mean_leaf;
+        const auto bins = problem.is_binned() ? problem.ranks->by_rows(first_indices(problem.ranks->variables.size()))
+                                              : AlignedVector<std::uint8_t>();
         ParallelTreeBuilder builder(problem, {.classes = classes,
-                                              .columns = columns_tried(problem.features.cols, classes),
+                                              .columns = columns_tried(problem.ranks->variables.size(), classes),
                                               .min_leaf = options_.min_leaf,
                                               .max_depth = options_.max_depth,
-                                              .only_queried = !problem.queries.empty()});
+                                              .only_queried = !problem.queries.empty(),
+                                              .bins = problem.is_binned() ? bins.data() : nullptr});
         builder.grow(
-            options_.trees,
+            rounds,
             [&](std::size_t index, Grower& grower, Tree& tree) {
                 Random random = problem.context->random.fork(index);
                 bagging.draw(random, grower.samples());
@@ -117,13 +137,9 @@ public:
             [&](std::size_t index, const Tree& tree) { sink(tree, index + 1); });
     }
 
-private:
     [[nodiscard]] std::size_t columns_tried(std::size_t columns, std::size_t classes) const {
-        const auto all = static_cast<double>(columns);
-        const double usual = classes > 0 ? std::sqrt(all) : all / 3;
-        // 0.29 x 100 falls just short of 29.
-        const double wanted = options_.features > 0 ? options_.features * all + 1e-9 : usual;
-        return std::max<std::size_t>(static_cast<std::size_t>(wanted), 1);
+        const double usual = classes > 0 ? 1 / std::sqrt(static_cast<double>(columns)) : 1.0 / 3;
+        return share_of(options_.features > 0 ? options_.features : usual, columns);
     }
 
     ForestOptions options_;
@@ -140,6 +156,7 @@ Descriptor describe_forest() {
             .parameters = declared(trees::declare),
             .make_model = [](const Arguments& given) { return forest(options_from(trees::declare, given)); },
             .load_model = trees::load_ensemble,
+            .version = 2,
             .flexibility = 2};
 }
 

@@ -99,6 +99,10 @@ void Impurity::code_classes(kernels::CutSearch& node) {
     }
 }
 
+namespace {
+
+/// How much a cut lowers the weighted squared error, or with classes the Gini impurity. Unlike the gains that a search
+/// compares, these can be added over nodes.
 double impurity_gain(std::span<const kernels::TreeSample> left, std::span<const kernels::TreeSample> right,
                      std::size_t classes) {
     // Both impurities are squared errors, of the targets or of the classes' indicators.
@@ -117,15 +121,19 @@ double impurity_gain(std::span<const kernels::TreeSample> left, std::span<const 
            (1 / left_weight + 1 / right_weight);
 }
 
+}  // namespace
+
 Grower::Grower(const TreeProblem& problem, const TreeShape& shape)
     : problem_(problem),
       shape_(shape),
       kernels_(kernels::cut_kernels(problem.context->cpu)),
       impurity_(shape.classes),
-      columns_(problem.features.cols),
-      node_{.narrow_ranks = problem.ranks->narrow(),
-            .wide_ranks = problem.ranks->wide(),
-            .rows = problem.features.rows,
+      columns_(problem.ranks->variables.size()),
+      node_{.narrow_ranks = problem.ranks->narrow.data(),
+            .wide_ranks = problem.ranks->wide.empty() ? nullptr : problem.ranks->wide.data(),
+            .rows = problem.ranks->rows,
+            .bins = shape.bins,
+            .row_bytes = problem.ranks->row_bytes(),
             .min_leaf = shape.min_leaf,
             .stop = &problem.context->stop},
       queries_{std::vector<Index>(problem.queries.size()), std::vector<Index>(problem.queries.size())} {}
@@ -179,9 +187,8 @@ bool Grower::try_split(const Branch& branch, Tree& tree) {
     tree.nodes.emplace_back();
     tree.nodes.emplace_back();
 
-    const std::size_t start = cut.column * node_.rows;
-    const Index left_queries = node_.narrow_ranks != nullptr ? divide(branch, cut, node_.narrow_ranks + start)
-                                                             : divide(branch, cut, node_.wide_ranks + start);
+    const Index left_queries =
+        with_ranks(cut.column, [&](const auto* ranks, std::size_t step) { return divide(branch, cut, ranks, step); });
     if (problem_.queries.empty()) {
         const std::span<const TreeSample> divided(samples_[(branch.depth + 1) % 2].data() + branch.first, branch.size);
         tree.gains.resize(tree.nodes.size());
@@ -247,36 +254,32 @@ kernels::Cut Grower::search(std::span<const Index> columns) const {
 }
 
 double Grower::threshold(const kernels::Cut& cut) const {
-    const double low = problem_.features.at(node_.samples[cut.below].row, cut.column);
-    const double high = problem_.features.at(node_.samples[cut.above].row, cut.column);
-    // Midway, but for a billionth of the gap: a value in the very middle then goes left in any unit of measurement.
-    const double middle = std::midpoint(low, high) + (high / 2 - low / 2) * 2e-9;
-    return middle < high ? middle : low;
+    return threshold_between(problem_.value(node_.samples[cut.below].row, cut.column),
+                             problem_.value(node_.samples[cut.above].row, cut.column));
 }
 
 bool Grower::varies(Index column) const {
-    const auto differs = [&](const auto* ranks) {
-        const auto first = ranks[node_.samples[0].row];
+    const auto differs = [&](const auto* ranks, std::size_t step) {
+        const auto first = ranks[node_.samples[0].row * step];
         return std::any_of(node_.samples, node_.samples + node_.size,
-                           [&](const TreeSample& sample) { return ranks[sample.row] != first; });
+                           [&](const TreeSample& sample) { return ranks[sample.row * step] != first; });
     };
     problem_.context->throw_if_stopped();
-    const std::size_t start = column * node_.rows;
-    return node_.narrow_ranks != nullptr ? differs(node_.narrow_ranks + start) : differs(node_.wide_ranks + start);
+    return with_ranks(column, differs);
 }
 
 template <class Rank>
-Index Grower::divide(const Branch& branch, const kernels::Cut& cut, const Rank* ranks) {
+Index Grower::divide(const Branch& branch, const kernels::Cut& cut, const Rank* ranks, std::size_t step) {
     const std::span samples(node_.samples, node_.size);
-    const Rank below = ranks[samples[cut.below].row];
-    const Rank above = ranks[samples[cut.above].row];
+    const Rank below = ranks[samples[cut.below].row * step];
+    const Rank above = ranks[samples[cut.above].row * step];
 
     // The order within each side is kept, and with it the order of all later sums.
     TreeSample* divided = samples_[(branch.depth + 1) % 2].data() + branch.first;
     std::size_t left = 0;
     std::size_t right = cut.left;
     for (const TreeSample& sample : samples) {
-        const auto goes_right = static_cast<std::size_t>(ranks[sample.row] > below);
+        const auto goes_right = static_cast<std::size_t>(ranks[sample.row * step] > below);
         divided[left + ((right - left) & (0 - goes_right))] = sample;
         left += 1 - goes_right;
         right += goes_right;
@@ -289,10 +292,10 @@ Index Grower::divide(const Branch& branch, const kernels::Cut& cut, const Rank* 
     right = branch.queries;
     for (const Index query : std::span(queries_[branch.depth % 2]).subspan(branch.first_query, branch.queries)) {
         // Only a rank in the gap between the two sides needs the value, which is far slower to fetch.
-        const Index rank = ranks[rows[query]];
+        const Index rank = ranks[rows[query] * step];
         auto goes_right = static_cast<std::size_t>(rank > below);
         if (rank - below - 1 < gap) [[unlikely]] {
-            goes_right = problem_.features.at(rows[query], cut.column) > threshold(cut) ? 1 : 0;
+            goes_right = problem_.value(rows[query], cut.column) > threshold(cut) ? 1 : 0;
         }
         out[left] = query;
         out[right - 1] = query;

@@ -1,16 +1,8 @@
 #pragma once
 
-#include "base/matrix.hpp"
-#include "kernels/cuts.hpp"
-#include "models/trees/ranks.hpp"
 #include "models/trees/tree.hpp"
 
-#include <foldspan/matrix.hpp>
-#include <foldspan/model.hpp>
-#include <foldspan/plan.hpp>
-
 #include <array>
-#include <span>
 
 namespace foldspan::models::trees {
 
@@ -39,11 +31,6 @@ private:
     std::vector<double> codes_;   ///< The channels of each class at weight 1.
 };
 
-/// How much a cut lowers the weighted squared error, or with classes the Gini impurity. Unlike the gains that a search
-/// compares, these can be added over nodes.
-double impurity_gain(std::span<const kernels::TreeSample> left, std::span<const kernels::TreeSample> right,
-                     std::size_t classes);
-
 /// SplitMix64. Each node of a tree has a stream of its own, so that leaving out one branch changes no other.
 class NodeRandom {
 public:
@@ -62,6 +49,12 @@ public:
 private:
     std::uint64_t state_;
 };
+
+/// So many of `count` variables, rounded down but at least one.
+inline std::size_t share_of(double share, std::size_t count) {
+    // 0.29 x 100 falls just short of 29.
+    return std::max<std::size_t>(static_cast<std::size_t>(share * static_cast<double>(count) + 1e-9), 1);
+}
 
 /// Draws columns without replacement, at a cost that does not depend on how many there are.
 class ColumnDraw {
@@ -94,16 +87,6 @@ private:
     std::size_t drawn_ = 0;
 };
 
-/// One fit of an ensemble. All of it is borrowed.
-struct TreeProblem {
-    Features features{};
-    const Ranks* ranks = nullptr;
-    Labels labels{};
-    const Split* split = nullptr;
-    const Context* context = nullptr;
-    std::span<const Index> queries{};  ///< Rows to send down each tree as it grows.
-};
-
 struct TreeShape {
     std::size_t classes = 0;  ///< 0 fits the samples' targets, and otherwise their labels.
     std::size_t columns = 0;  ///< How many to try at a node.
@@ -113,6 +96,8 @@ struct TreeShape {
     bool only_queried = false;
     /// Lets idle threads help with the columns of large nodes, which changes no cut. Only for trees that fit targets.
     bool shares_nodes = false;
+    /// Of a binned problem, from Ranks::by_rows(). The rows of a small branch then stay in the cache.
+    const std::uint8_t* bins = nullptr;
 };
 
 /// Appends the terms of the leaf that holds these samples.
@@ -147,9 +132,15 @@ private:
     [[nodiscard]] kernels::Cut search(std::span<const Index> columns) const;
     [[nodiscard]] double threshold(const kernels::Cut& cut) const;
     [[nodiscard]] bool varies(Index column) const;
+    /// Calls `use` with a column's ranks, and the distance from one row's to the next.
+    auto with_ranks(Index column, const auto& use) const {
+        return shape_.bins != nullptr
+                   ? use(shape_.bins + column, node_.row_bytes)
+                   : problem_.ranks->with_variable(column, [&](const auto* ranks) { return use(ranks, 1U); });
+    }
     /// Moves the samples and queries to their sides in the other buffers. Returns how many queries go left.
     template <class Rank>
-    Index divide(const Branch& branch, const kernels::Cut& cut, const Rank* ranks);
+    Index divide(const Branch& branch, const kernels::Cut& cut, const Rank* ranks, std::size_t step);
     void make_leaf(const Branch& branch, const LeafRule& leaf_rule, Tree& tree);
 
     const TreeProblem& problem_;

@@ -1,5 +1,6 @@
 #include "models/trees/losses.hpp"
 
+#include "kernels/elementwise.hpp"
 #include "models/core/logits.hpp"
 #include "models/trees/ensemble.hpp"
 
@@ -53,8 +54,11 @@ private:
 /// Friedman (2001): one Newton step in each leaf. Two classes need only one tree a round.
 class LogLoss final : public Loss {
 public:
-    LogLoss(std::span<const TreeSample> samples, const Labels& labels)
-        : Loss(samples, labels), class_weights_(labels.classes), probabilities_(labels.targets.size(), labels.classes) {
+    LogLoss(std::span<const TreeSample> samples, const Labels& labels, CpuLevel cpu)
+        : Loss(samples, labels),
+          class_weights_(labels.classes),
+          probabilities_(labels.classes, labels.targets.size()),
+          cpu_(cpu) {
         for (const TreeSample& sample : samples) {
             class_weights_[sample.label] += sample.weight;
         }
@@ -66,18 +70,31 @@ public:
     }
 
     void begin_round() override {
-        for (const TreeSample& sample : training()) {
-            const auto row = probabilities_[sample.row];
-            for (Index label = 0; label < row.size(); ++label) {
-                row[label] = score(label, sample.row);
+        constexpr std::size_t chunk = 2048;
+        for_each_chunk(probabilities_.cols(), chunk, [&](std::size_t first, std::size_t end) {
+            const auto part = [&](std::span<double> all) { return all.subspan(first, end - first); };
+            std::vector<double> tops(end - first, absent_logit);
+            std::vector<double> sums(end - first);
+            for (const Index label : present_) {
+                std::ranges::transform(tops, part(scores(label)), tops.begin(),
+                                       [](double a, double b) { return a > b ? a : b; });
             }
-            to_probabilities(row);
-        }
+            for (const Index label : present_) {
+                const std::span<double> own = part(probabilities_[label]);
+                std::ranges::transform(part(scores(label)), tops, own.begin(), std::minus());
+                kernels::elementwise_kernels(cpu_).exp(own.data(), own.size());
+                std::ranges::transform(sums, own, sums.begin(), std::plus());
+            }
+            for (const Index output : outputs()) {
+                std::ranges::transform(part(probabilities_[output]), sums, &probabilities_[output][first],
+                                       std::divides());
+            }
+        });
     }
 
     void aim(Index output, std::span<TreeSample> samples) const override {
         for (TreeSample& sample : samples) {
-            sample.target = (sample.label == output ? 1 : 0) - probabilities_[sample.row][output];
+            sample.target = (sample.label == output ? 1 : 0) - probabilities_[output][sample.row];
         }
     }
 
@@ -85,14 +102,12 @@ public:
         double slope = 0;
         double curvature = 0;
         for (const TreeSample& sample : leaf) {
-            const double probability = probabilities_[sample.row][output];
+            const double probability = probabilities_[output][sample.row];
             slope += sample.weight * sample.target;
             curvature += sample.weight * probability * (1 - probability);
         }
-        const auto classes = static_cast<double>(present_.size());
-        const double damping = classes > 2 ? (classes - 1) / classes : 1;
         constexpr double flat = 1e-150;
-        return curvature > flat ? damping * slope / curvature : 0;
+        return curvature > flat ? damping_of(present_.size() > 2 ? present_.size() : 1) * slope / curvature : 0;
     }
 
 private:
@@ -106,6 +121,7 @@ private:
     std::vector<double> class_weights_;
     std::vector<Index> present_;
     Matrix probabilities_;
+    CpuLevel cpu_;
 };
 
 }  // namespace
@@ -132,9 +148,10 @@ void Loss::move(const Tree::Term& step, std::span<const TreeSample> leaf) {
     }
 }
 
-std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Labels& labels, double quantile) {
+std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const TreeProblem& problem, double quantile) {
+    const Labels& labels = problem.labels;
     if (labels.classes > 0) {
-        return std::make_unique<LogLoss>(samples, labels);
+        return std::make_unique<LogLoss>(samples, labels, problem.context->cpu);
     }
     if (quantile > 0) {
         return std::make_unique<PinballLoss>(samples, labels, quantile);

@@ -1,12 +1,6 @@
 #pragma once
 
-#include "base/matrix.hpp"
-#include "kernels/cuts.hpp"
 #include "models/trees/tree.hpp"
-
-#include <foldspan/dataset.hpp>
-
-#include <memory>
 
 namespace foldspan::models::trees {
 
@@ -28,12 +22,13 @@ public:
     /// Changes the scores of a leaf's rows. Copies of a row must be adjacent.
     void move(const Tree::Term& step, std::span<const TreeSample> leaf);
 
+    [[nodiscard]] std::span<double> scores(Index output) { return scores_[output]; }
+
 protected:
     Loss(std::span<const TreeSample> samples, const Labels& labels);
     [[nodiscard]] virtual std::vector<Tree::Term> best_constants() const { return {{0, best_step(0, samples_)}}; }
 
     [[nodiscard]] std::span<const TreeSample> training() const { return samples_; }
-    [[nodiscard]] double score(Index output, Index row) const { return scores_[output][row]; }
     [[nodiscard]] double residual(Index row) const { return targets_[row] - scores_[0][row]; }
 
 private:
@@ -44,6 +39,9 @@ private:
 
 /// The log loss for classes; for values, the pinball loss at `quantile` or, if that is 0, the squared loss.
 /// It borrows the samples and the labels.
-std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const Labels& labels, double quantile);
+std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const TreeProblem& problem, double quantile);
+
+/// Friedman's factor on the Newton step of each of so many trees in a round.
+inline double damping_of(std::size_t trees) { return trees > 1 ? 1 - 1 / static_cast<double>(trees) : 1; }
 
 }  // namespace foldspan::models::trees

@@ -1,12 +1,14 @@
 #include "models/trees/ranks.hpp"
 
 #include "base/parallel.hpp"
-#include "models/core/jobs.hpp"
+#include "data/columns.hpp"
 
 #include <foldspan/error.hpp>
 
 #include <array>
 #include <bit>
+#include <cmath>
+#include <utility>
 
 namespace foldspan::models::trees {
 namespace {
@@ -16,13 +18,14 @@ struct Entry {
     Index row = 0;
 };
 
-bool fits_16_bits(Features features) { return features.rows <= std::size_t{1} << 16U; }
+bool fits_16_bits(std::size_t ranks) { return ranks <= UINT16_MAX; }
 
-/// An integer that sorts as the value does.
+/// An integer that sorts as the value does, and 0 for a missing one.
 std::uint64_t sort_key(double value) {
     const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);  // -0 becomes 0
     constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
-    return (bits & sign) != 0 ? ~bits : bits | sign;
+    const std::uint64_t key = (bits & sign) != 0 ? ~bits : bits | sign;
+    return std::isnan(value) ? 0 : key;
 }
 
 /// A radix sort that deals the range of the keys into 256 buckets. Short runs are left to a comparison sort.
@@ -62,49 +65,66 @@ void sort_entries(std::span<Entry> entries, std::span<Entry> spare, const std::s
 }
 
 template <class Rank>
-std::vector<Rank> rank_columns(Features features, const std::stop_token& stop) {
-    constexpr std::size_t cache_line = 8;
-    std::vector<Rank> ranks(features.rows * features.cols);
-    for_each_index(divided_up(features.cols, cache_line), [&](std::size_t group) {
-        std::vector<Entry> entries(features.rows);
-        std::vector<Entry> spare(features.rows);
-        for (std::size_t col = group * cache_line; col < std::min(features.cols, (group + 1) * cache_line); ++col) {
-            const auto read = [&](const auto* values) {
-                for (Index row = 0; row < features.rows; ++row) {
-                    entries[row] = {sort_key(values[row * features.cols + col]), row};
-                }
-            };
-            std::visit(read, features.data);
-            sort_entries(entries, spare, stop);
-            std::size_t rank = 0;
-            for (std::size_t i = 1; i < entries.size(); ++i) {
-                rank += entries[i].key != entries[i - 1].key ? 1 : 0;
-                ranks[col * features.rows + entries[i].row] = static_cast<Rank>(rank);
+AlignedVector<Rank> ranks_of(Features features, std::span<const Variable> variables, const std::stop_token& stop) {
+    AlignedVector<Rank> ranks(features.rows * variables.size());
+    const auto rank_variable = [&](const auto* values, const Variable& variable, Rank* out) {
+        std::vector<Entry> entries(variable.is_category() ? 0 : 2 * features.rows);
+        for (Index row = 0; row < features.rows; ++row) {
+            if (variable.is_category()) {
+                out[row] = static_cast<Rank>(variable.level_in(values + row * features.cols));
+            } else {
+                entries[row] = {sort_key(values[row * features.cols + variable.first]), row};
             }
         }
+        const auto sorted = std::span(entries).first(entries.size() / 2);
+        sort_entries(sorted, std::span(entries).last(sorted.size()), stop);
+        std::size_t rank = 0;
+        for (std::uint64_t last = 0; const Entry& entry : sorted) {
+            rank += entry.key != std::exchange(last, entry.key) ? 1 : 0;
+            out[entry.row] = static_cast<Rank>(rank);
+        }
+    };
+    for_each_index(variables.size(), [&](std::size_t i) {
+        std::visit([&](const auto* values) { rank_variable(values, variables[i], &ranks[i * features.rows]); },
+                   features.data);
     });
     return ranks;
 }
 
 }  // namespace
 
-Ranks::Ranks(Features features, const std::stop_token& stop) {
-    require_no_gaps(features);
-    if (fits_16_bits(features)) {
-        narrow_ = rank_columns<std::uint16_t>(features, stop);
-    } else {
-        wide_ = rank_columns<std::uint32_t>(features, stop);
+std::vector<Variable> variables_of(const FeatureColumns* columns, std::size_t count) {
+    std::vector<Variable> variables;
+    for (std::size_t col = 0; col < count; ++col) {
+        data::continues_category(columns, col) ? void(++variables.back().width) : variables.push_back({col});
     }
+    return variables;
+}
+
+Ranks::Ranks(Features features, const FeatureColumns* columns, const std::stop_token& stop)
+    : rows(features.rows), variables(variables_of(columns, features.cols)) {
+    if (fits_16_bits(std::max(rows, most_of(variables, &Variable::width)))) {
+        narrow = ranks_of<std::uint16_t>(features, variables, stop);
+    } else {
+        wide = ranks_of<std::uint32_t>(features, variables, stop);
+    }
+}
+
+AlignedVector<std::uint8_t> Ranks::by_rows(std::span<const Index> order) const {
+    AlignedVector<std::uint8_t> bytes(rows * row_bytes());
+    for_each_chunk(rows, 256, [&, out = bytes.data(), step = row_bytes()](std::size_t first, std::size_t end) {
+        for (std::size_t place = 0; place < order.size(); ++place) {
+            const std::uint16_t* bins = &narrow[order[place] * rows];
+            for (std::size_t row = first; row < end; ++row) {
+                out[row * step + place] = static_cast<std::uint8_t>(bins[row]);
+            }
+        }
+    });
+    return bytes;
 }
 
 std::size_t Ranks::bytes(Features features) {
-    return features.rows * features.cols * (fits_16_bits(features) ? sizeof(std::uint16_t) : sizeof(std::uint32_t));
-}
-
-void require_no_gaps(Features features) {
-    if (has_gaps(features)) {
-        throw Error("trees cannot use missing features; put the step impute before the model");
-    }
+    return features.rows * features.cols * (fits_16_bits(features.rows) ? 2 : 4);
 }
 
 }  // namespace foldspan::models::trees

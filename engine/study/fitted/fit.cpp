@@ -275,7 +275,12 @@ Footprint fit_footprint(const Dataset& data, const Model& model) {
     // A fit has a copy of its rows, and one after any steps. Tuning ends with a plain fit of what it picks.
     const std::size_t plain =
         bytes_of(models::models_within(model).front()) + (models::steps_within(model).empty() ? 0 : copy);
-    return {.shared = data::held_bytes(data) + (features.doubles() != nullptr ? 0 : copy) + 200 * features.rows,
+    // Beside two fits, saving holds their numbers twice more.
+    const std::size_t kept = 6 * most_of(models::models_within(model), [&](const Model& part) {
+                                 const models::BuiltInLearner* built_in = models::as_built_in(part.learner());
+                                 return built_in != nullptr ? built_in->kept_bytes(features.rows) : 0;
+                             });
+    return {.shared = data::held_bytes(data) + (features.doubles() != nullptr ? 0 : copy) + 200 * features.rows + kept,
             .per_call = copy + std::max(plain, models::has_inner_folds(model) ? bytes_of(model) : 0)};
 }
 
