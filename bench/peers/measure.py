@@ -18,7 +18,9 @@ from pathlib import Path
 
 import inputs
 import large
+import race
 import summary
+import trees
 from cases import CASES, Case, Predictions
 from inputs import ROOT, WORK, Table
 
@@ -157,8 +159,24 @@ def measure(case: Case, table: Table, options: argparse.Namespace) -> list[summa
     return records
 
 
+def measure_whole_jobs(options: argparse.Namespace) -> None:
+    """These print their own tables, and keep no records."""
+
+    def is_wanted(name: str) -> bool:
+        return any(fnmatch(name, pattern) for pattern in options.cases)
+
+    if jobs := [job for job in large.JOBS if is_wanted(job.name)]:
+        rows = [large.measure(job, options.foldspan, options.released, options.runs) for job in jobs]
+        print(large.table([row for row in rows if row]))
+    if grown := [job for job in trees.JOBS if is_wanted(job.name)]:
+        parts = [trees.measure(job, options.foldspan, options.runs, options.threads) for job in grown]
+        print(trees.table([row for part in parts for row in part]))
+    for name in filter(is_wanted, race.SEARCHES):
+        print(race.table(name, options.foldspan, options.threads))
+
+
 def parse_options() -> argparse.Namespace:
-    known = [case.name for case in CASES] + [job.name for job in large.JOBS]
+    known = [case.name for case in CASES] + [job.name for job in (*large.JOBS, *trees.JOBS)] + [*race.SEARCHES]
     names = ", ".join(known)
     parser = argparse.ArgumentParser("bench/peers/run", description=__doc__, epilog=f"Cases: {names}.")
     parser.add_argument("cases", nargs="*", default=["*"], help="names or patterns such as 'forest-*'; default: all")
@@ -196,10 +214,8 @@ def main() -> None:
             summary.add(options.results, measure(case, table, options))
         else:
             print(f"{case.name}: skipped; set FOLDSPAN_DATA to the folder of the real data sets", file=sys.stderr)
-    jobs = [job for job in large.JOBS if any(fnmatch(job.name, pattern) for pattern in options.cases)]
-    if jobs and not options.report:
-        rows = [large.measure(job, options.foldspan, options.released, options.runs) for job in jobs]
-        print(large.table([row for row in rows if row]))
+    if not options.report:
+        measure_whole_jobs(options)
     records = summary.load(options.results)
     print(summary.tables(records, options.threads))
     if options.plot:
