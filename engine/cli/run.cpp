@@ -1,3 +1,4 @@
+#include "base/clocks.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -16,9 +17,11 @@ ExitStatus run_as_asked(Request request, const Machine& machine) {
     machine.adjust(request);
     request::check_paths({&request, 1});
     return until_signal(request, [&](const std::stop_token& stop) {
+        const Stopwatch stopwatch;
         const request::Evaluation run = read_run(request, stop);
         if (request.dry_run) {
-            print_forecast(request::forecast_of(request, run), run.options.memory, request.json == "-");
+            print_forecast(request::forecast_of(request, run, stopwatch.seconds()), run.options.memory,
+                           request.json == "-");
             return ExitStatus::done;
         }
         if (!request.has("shard")) {

@@ -272,8 +272,9 @@ FitOptions fit_options(const Request& request, const Data& data) {
             .guard_level = request.guard_level};
 }
 
-Forecast forecast_of(const Request& request, const Evaluation& run) {
+Forecast forecast_of(const Request& request, const Evaluation& run, double reading_seconds) {
     Forecast found = forecast(run.data, run.models, run.plan, run.options, request.shard);
+    study::add_setup(found, reading_seconds);
     if (saves(request)) {
         FitOptions options = fit_options(request, {run.data});
         options.stop = run.options.stop;

@@ -63,7 +63,7 @@ FOLDSPAN_API Evaluation evaluation_of(const Request& request, const Data& data, 
 FOLDSPAN_API FitOptions fit_options(const Request& request, const Data& data);
 
 /// That of the run, and of any final fit that the request asks for.
-FOLDSPAN_API Forecast forecast_of(const Request& request, const Evaluation& run);
+FOLDSPAN_API Forecast forecast_of(const Request& request, const Evaluation& run, double reading_seconds = 0);
 
 /// Reads the request's files. Among several, one without a column of models is named after the file.
 FOLDSPAN_API PredictionTable read_predictions(const Request& request);

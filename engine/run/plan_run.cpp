@@ -144,7 +144,9 @@ RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, c
              .ids = options.explain ? all.source().ids : std::vector<std::string>()};
     study.data.groups = test != nullptr ? data.observations().groups.size() : study.data.groups;
     if (all.gaps() > 0 && !remarks.findings.mended[static_cast<std::size_t>(data::Check::gaps)]) {
-        remarks.notices.emplace_back("Missing features are imputed inside each fold, from its training rows.");
+        remarks.notices.emplace_back(
+            "Missing features are imputed inside each fold, from its training rows, unless a model takes them as they "
+            "are.");
     }
     if (test != nullptr && !test->data.source().name.empty()) {
         remarks.notices.push_back(fmt::format("The test set is {}.", in_quotes(test->data.source().name)));

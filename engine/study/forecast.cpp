@@ -2,10 +2,14 @@
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/targets.hpp"
+#include "models/compose/pipeline.hpp"
+#include "models/compose/tuned.hpp"
+#include "models/core/built_in_learner.hpp"
 #include "run/execution.hpp"
 #include "run/fitting/block_fitter.hpp"
 #include "run/stages.hpp"
 #include "run/task_range.hpp"
+#include "spec/identity.hpp"
 #include "study/fitted/state.hpp"
 
 #include <foldspan/batch.hpp>
@@ -86,8 +90,22 @@ class Trial {
 public:
     Trial(const run::RunContext& context, std::size_t model, const run::MemoryPlan& memory, std::stop_token deadline)
         : model_(model),
-          allowance_{memory.splits_at_once, memory.targets_at_once},
+          allowance_{memory.splits_at_once, memory.targets_at_once, SIZE_MAX,
+                     [this](std::size_t fits) {
+                         inner_fits_ += fits;
+                         inner_seconds_ = stopwatch_.seconds();
+                     }},
           fitter_(context, model, allowance_, std::move(deadline)) {}
+
+    /// A split of a tuned model, by the pace of the inner folds that have ended. 0 if it has no such pace.
+    [[nodiscard]] double tuned_split_seconds(const Model& model) const {
+        if (inner_fits_ == 0 || models::grid_kind_of(model) == nullptr ||
+            models::has_inner_folds(models::parts_of(model).models.front())) {
+            return 0;
+        }
+        const auto fits = static_cast<double>(spec::facts_of(model.spec_tree()).tuning.folds + 1);
+        return inner_seconds_ * std::max(1.0, fits / static_cast<double>(inner_fits_));
+    }
 
     [[nodiscard]] const run::Fitter& fitter() const { return fitter_.first(); }
 
@@ -121,6 +139,9 @@ public:
 
 private:
     std::size_t model_;
+    Stopwatch stopwatch_;
+    std::atomic<std::size_t> inner_fits_ = 0;
+    std::atomic<double> inner_seconds_ = 0;
     run::Allowance allowance_;
     run::BlockFitter fitter_;
 };
@@ -132,7 +153,7 @@ std::optional<Seconds> extrapolated(const run::RunContext& whole, std::size_t mo
         context.data, stop, [&](const Dataset& part, const std::vector<Index>& rows, const std::stop_token& deadline) {
             const run::RunContext own = run::plan_problem(part, {context.models[model]}, KFold(), {}, rows);
             const Stopwatch stopwatch;
-            const Trial trial(own, 0, run::plan_memory(own, 0, false), deadline);
+            Trial trial(own, 0, run::plan_memory(own, 0, false), deadline);
             const Seconds seconds{stopwatch.seconds(),
                                   trial.time_each(run::TaskKind::plan, first_indices<std::size_t>(10), 1).seconds};
             Context{.stop = deadline}.throw_if_stopped();
@@ -179,9 +200,12 @@ Timing time_model(const run::RunContext& context, const run::MemoryPlan& memory,
     const Stopwatch stopwatch;
     Timing all{.cut_short = true};
     try {
-        const Trial trial(context, model, memory, deadline.token());
+        Trial trial(context, model, memory, deadline.token());
         const double shared = stopwatch.seconds();
         with_threads(threads / lanes, [&] { all = time_fits(trial, ranges, lanes); });
+        if (const double each = trial.tuned_split_seconds(context.models[model]); all.cut_short && each > 0) {
+            all = {std::max(all.seconds, each * static_cast<double>(fits))};
+        }
         all.seconds = shared + all.seconds / static_cast<double>(lanes);
     } catch (const Stopped&) {
         all.seconds = stopwatch.seconds();
@@ -223,6 +247,14 @@ Forecast forecast_run(const run::RunContext& context, const Options& options, Sh
 
 }  // namespace
 
+void add_setup(Forecast& forecast, double seconds) {
+    const auto has_work = [](const ModelForecast& model) { return model.fits > 0; };
+    const auto sharers = static_cast<double>(std::ranges::count_if(forecast.models, has_work));
+    for (ModelForecast& model : forecast.models) {
+        model.seconds += has_work(model) ? seconds / sharers : 0;
+    }
+}
+
 void add_final_fit(Forecast& forecast, const Dataset& data, const std::vector<Model>& models,
                    const FitOptions& options) {
     const auto slowest =
@@ -260,7 +292,11 @@ Forecast forecast(const Dataset& data, const std::vector<Model>& models, const P
     const run::Stage usual = run::usual_stage(plan, options);
     Forecast result;
     with_threads(options.threads, [&] {
-        result = study::forecast_run(run::plan_run(data, models, usual.of(plan), usual.of(options)), options, shard);
+        const Stopwatch stopwatch;
+        const run::RunContext context = run::plan_run(data, models, usual.of(plan), usual.of(options));
+        const double planning = stopwatch.seconds();
+        result = study::forecast_run(context, options, shard);
+        study::add_setup(result, planning);
     });
     return result;
 }

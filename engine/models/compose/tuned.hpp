@@ -43,6 +43,9 @@ std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions
 /// The way back.
 TuningOptions tuning_options(const SpecTree& tree);
 
+/// As a parameter, it stands for all at once, so that a race can say how far each candidate got.
+inline constexpr const char* whole_candidate = "candidate";
+
 /// The node of tuned(), whose children are its candidates.
 inline constexpr std::string_view tuned_node = "tuned";
 /// The node that follows a spec's tree where its tuning is not the default.

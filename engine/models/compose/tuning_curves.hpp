@@ -2,13 +2,11 @@
 
 #include "base/text.hpp"
 #include "models/compose/selection.hpp"
+#include "models/compose/tuned.hpp"
 
 #include <map>
 
 namespace foldspan::models {
-
-/// Stands for all parameters at once, so that a race can say how far each candidate got.
-inline const std::string whole_candidate = "candidate";
 
 /// Turns the standings of a grid's candidates into a curve for each of its parameters.
 class TuningCurves {

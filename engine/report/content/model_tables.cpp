@@ -149,7 +149,7 @@ Table tuning_overview(const View& view) {
     constexpr std::size_t most = 3;
     TableBuilder table(view, "What tuning chose, by share of the splits", 2);
     for (const ModelResult& model : view.result().models) {
-        for (const TunedParameter& parameter : model.tuning) {
+        for (const TunedParameter& parameter : parameters_of(model)) {
             const std::size_t total = sum_over(parameter.chosen, &Tally::splits);
             const std::vector<std::string> values = mapped(
                 std::span(parameter.chosen).first(std::min(most, parameter.chosen.size())), [&](const Tally& value) {
@@ -168,7 +168,8 @@ Table tuning_curve_table(const View& view) {
         const Digits digits = view.digits(view.aim_of(model));
         for (const TunedParameter& parameter : model.tuning) {
             const TuningCurve& curve = parameter.curve;
-            for (std::size_t i = 0; i < curve.values.size(); ++i) {
+            const auto was_tried = [&](Index i) { return curve.folds.empty() || curve.folds[i] > 0; };
+            for (const Index i : indices_where(curve.values.size(), was_tried)) {
                 table.row(model).text("parameter", parameter.name);
                 curve.labels.empty()
                     ? table.number("value", {.text = fmt::format("{}", curve.values[i]), .is_count = true})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inference/stats/basics.hpp"
+#include "models/compose/tuned.hpp"
 #include "report/content/digits.hpp"
 #include "report/content/words.hpp"
 #include "spec/identity.hpp"
@@ -9,6 +10,7 @@
 
 #include <cmath>
 #include <map>
+#include <ranges>
 
 namespace foldspan::report {
 
@@ -21,6 +23,12 @@ std::vector<std::size_t> top_indices(std::size_t count, std::size_t most, const 
     std::ranges::stable_sort(order, std::greater(), size_of);
     order.resize(std::min(most, order.size()));
     return order;
+}
+
+/// What was tuned, without the whole candidates of a race, which only the exported tables list.
+inline auto parameters_of(const ModelResult& model) {
+    return std::views::filter(model.tuning,
+                              [](const TunedParameter& one) { return one.name != models::whole_candidate; });
 }
 
 /// Every metric that some model has, in the result's order.

@@ -90,7 +90,7 @@ Panel reliability_panel(const View& view, const ModelResult& model, double width
 Figure tuning_curve_figure(const View& view) {
     std::vector<std::pair<const ModelResult*, const TunedParameter*>> curves;
     for (const ModelResult& model : view.result().models) {
-        for (const TunedParameter& parameter : model.tuning) {
+        for (const TunedParameter& parameter : parameters_of(model)) {
             if (parameter.curve.values.size() > 1) {
                 curves.emplace_back(&model, &parameter);
             }

@@ -94,7 +94,7 @@ Figure tuning_figure(const View& view) {
     Figure figure{.caption = "The values that inner cross-validation chose, counted over the splits.",
                   .per_row = panels_per_row(count)};
     for (const ModelResult& model : view.result().models) {
-        for (const TunedParameter& parameter : model.tuning) {
+        for (const TunedParameter& parameter : parameters_of(model)) {
             const double width = panel_width(figure.per_row);
             figure.panels.push_back({view.model(model.name) + ": " + view.label(parameter.name),
                                      tuning_columns(parameter, width).value_or(tuning_bars(parameter, width))});

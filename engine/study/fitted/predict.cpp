@@ -213,7 +213,7 @@ void warn_of_flags(const FittedState& state, PredictedRows& predicted) {
              (state.guard
                   ? fmt::format(" About {:.2g}% of ordinary rows are flagged too.", 100 * state.guard->false_alarm_rate)
                   : ""));
-    warn(RowFlag::missing_values, true, "for missing values", "Those predictions rest partly on imputed values.");
+    warn(RowFlag::missing_values, true, "for missing values", "Those predictions rest on the other values alone.");
     warn(RowFlag::missing_values, false, "for having no values", "Such rows get no prediction.");
 }
 

@@ -69,6 +69,9 @@ Metric tuning_metric(const Dataset& data, const std::string& name);
 /// What fit() needs for the data, and for each of the fits that it makes at once.
 Footprint fit_footprint(const Dataset& data, const Model& model);
 
+/// Shares out among the models that have work the time that comes before any fit.
+void add_setup(Forecast& forecast, double seconds);
+
 /// Adds the final fit of the slowest of its models to the forecast of a run.
 void add_final_fit(Forecast& forecast, const Dataset& data, const std::vector<Model>& models,
                    const FitOptions& options);
