@@ -170,6 +170,9 @@ private:
 }  // namespace
 
 Model adjusted(const Model& model, const Adjuster& adjuster) {
+    if (!model.traits().classification) {
+        throw_error("model {} does not predict classes. Leave out {}", in_quotes(model.name()), adjuster.classes_only);
+    }
     return Model(std::make_shared<Adjusted>(model, adjuster));
 }
 

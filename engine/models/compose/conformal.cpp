@@ -210,11 +210,8 @@ void write_intervals(const IntervalOptions& options, const IntervalScores& score
 }
 
 void warn_if_unbounded(double level, const IntervalScores& scores, Notes& notes) {
-    const auto has_too_few = [&](const std::vector<ConformityScores>& fits) {
-        const std::size_t units = sum_over(fits, &ConformityScores::units);
-        return units < units_needed(level);
-    };
-    if (std::ranges::any_of(scores, has_too_few)) {
+    const auto units_in = [](const auto& fits) { return sum_over(fits, &ConformityScores::units); };
+    if (std::ranges::any_of(scores, [&](const auto& fits) { return units_in(fits) < units_needed(level); })) {
         warn(notes, fmt::format("{}. At a level of {}, at least {} are needed{}. Add data, or lower the level of the "
                                 "predictions: n of them allow n / (n + 1).",
                                 scores.size() > 1 ? "Some classes are in every prediction set: they have too few "

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "metrics/catalogue.hpp"
 #include "metrics/outputs.hpp"
+#include "models/compose/inner_folds.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "resample/draws.hpp"
@@ -94,9 +95,7 @@ bool has_intervals(const Model& model) {
 IntervalRecipe::IntervalRecipe(const Model& model, const IntervalOptions& options) : options_(options), parts_{model} {
     require_fraction(options.level, "the level of the prediction intervals", 0.9);
     require_fraction(options.calibration_share, "the calibration share", 0.25);
-    if (options.folds < 2) {
-        throw_error("CV+ needs at least 2 folds, not {}", options.folds);
-    }
+    placing_errors("CV+", [&] { checked_inner_folds(options.folds); });
     if (has_intervals(model)) {
         throw Error("model " + in_quotes(model.name()) + " has prediction intervals of its own. Use it as it is");
     }

@@ -52,11 +52,7 @@ void check_heads(const Model& model, const Dataset& data, std::set<std::vector<s
 
 void check_leading_steps(const Model& model, const Dataset& data) {
     std::set<std::vector<std::string>> checked;
-    try {
-        check_heads(model, data, checked);
-    } catch (const Error& error) {
-        throw Error("model " + in_quotes(model.name()) + ": " + error.what());
-    }
+    placing_errors("model " + in_quotes(model.name()), [&] { check_heads(model, data, checked); });
 }
 
 }  // namespace foldspan::models

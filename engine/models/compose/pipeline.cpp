@@ -19,10 +19,7 @@ struct FittedPipeline final : FittedData {
     void predict(Rows features, MutableRows out) const override { model->predict(chain.apply(features).view(), out); }
 
     [[nodiscard]] Operator save() const override {
-        Operator saved{"pipeline"};
-        for (const auto& step : chain.steps) {
-            saved.children.push_back(models::save(*step));
-        }
+        Operator saved{"pipeline", {}, mapped(chain.steps, [](const auto& step) { return models::save(*step); })};
         saved.children.push_back(models::save(*model));
         return saved;
     }

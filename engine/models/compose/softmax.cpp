@@ -201,10 +201,7 @@ namespace foldspan {
 
 Model with_probabilities(const Model& model, const ProbabilityOptions& options) {
     models::checked_inner_folds(options.folds);
-    if (!model.traits().classification) {
-        throw Error("model " + in_quotes(model.name()) + " does not predict classes, so it cannot have probabilities");
-    }
-    if (metrics::has_sets(*model.traits().classification)) {
+    if (metrics::has_sets(model.traits().classification.value_or(Output::scores))) {
         throw Error("model " + in_quotes(model.name()) + " has prediction sets. Add the probabilities before the sets");
     }
     const auto fit = [balance = options.balance](const models::InnerScores& inner, Context& /*context*/) {

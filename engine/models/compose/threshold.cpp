@@ -101,9 +101,6 @@ std::unique_ptr<Fitted> load_threshold(const Operator& saved, const Loading& loa
 }  // namespace
 
 Model with_threshold(const Model& model, std::optional<double> fixed, std::size_t folds) {
-    if (!model.traits().classification) {
-        throw Error("model " + in_quotes(model.name()) + " does not predict classes, so it cannot have a threshold");
-    }
     const auto fit = [fixed](const InnerScores& inner, Context& context) {
         return cut_at(fixed ? *fixed : tuned_threshold(inner, context), inner.positive);
     };

@@ -72,14 +72,12 @@ Traits common_traits(const Grid& grid) {
         common.regression = common_output(common.regression, own.regression, Task::regression);
         common.thread_safe = common.thread_safe && own.thread_safe;
         common.accepts_gaps = common.accepts_gaps && own.accepts_gaps;
-        if (own.takes_row_numbers != common.takes_row_numbers) {
-            throw_error(
-                "{} and {} cannot be tuned together, because only one takes row numbers. Compare them as two models",
-                in_quotes(grid.models.front().name()), in_quotes(model.name()));
-        }
-        if ((!common.classification && !common.regression) || own.quantile_level != common.quantile_level) {
-            throw_error("{} and {} cannot be tuned together, because they predict different things",
-                        in_quotes(grid.models.front().name()), in_quotes(model.name()));
+        const bool reads_alike = own.takes_row_numbers == common.takes_row_numbers;
+        if (!reads_alike || (!common.classification && !common.regression) ||
+            own.quantile_level != common.quantile_level) {
+            throw_error("{} and {} cannot be tuned together, because {}. Compare them as two models",
+                        in_quotes(grid.models.front().name()), in_quotes(model.name()),
+                        reads_alike ? "they predict different things" : "only one takes row numbers");
         }
     }
 
@@ -325,22 +323,14 @@ public:
     }
 
 private:
-    [[nodiscard]] Output output(Task task) const {
-        const auto common = task == Task::classification ? traits().classification : traits().regression;
-        if (!common) {
-            throw Error("not all of the candidates that are being tuned can predict this kind of target");
-        }
-        return *common;
-    }
-
     [[nodiscard]] std::unique_ptr<PreparedTuning> prepared(const Preparation& preparation, std::size_t repeats) const {
         const Task task = Labels{.classes = preparation.classes}.task();
-        return std::make_unique<PreparedTuning>(grid_, preparation, task, output(task), repeats);
+        return std::make_unique<PreparedTuning>(grid_, preparation, task, output_for(task), repeats);
     }
 
     [[nodiscard]] const Model& choose(const Training& training, Context& context, std::size_t repeats) const {
         const Split split = whole_split(training);
-        Job job = training_job(split, context, output_width(output(training.task()), training.classes));
+        Job job = training_job(split, context, output_width(output_for(training.task()), training.classes));
         const auto chosen = prepared(preparation_of(training, context), repeats)->choose(training, {&job, 1});
         conclude(job, context);
         return grid_->models[chosen.front()];

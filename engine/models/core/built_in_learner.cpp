@@ -14,13 +14,17 @@ bool BuiltInLearner::shares_work_with(const Learner& other) const {
     return kin != nullptr && kin->family_ == family_;
 }
 
-std::unique_ptr<Fitted> BuiltInLearner::fit(const Training& training, Context& context) const {
-    const std::optional<Output> output = training.classes > 0 ? traits_.classification : traits_.regression;
+Output BuiltInLearner::output_for(Task task) const {
+    const std::optional<Output> output = task == Task::classification ? traits_.classification : traits_.regression;
     if (!output) {
         throw Error(traits_.identity + " cannot predict this kind of target; see its Traits");
     }
-    return with_checked_shapes(train(training, context), training.features.cols,
-                               output_width(*output, training.classes));
+    return *output;
+}
+
+std::unique_ptr<Fitted> BuiltInLearner::fit(const Training& training, Context& context) const {
+    const std::size_t outputs = output_width(output_for(training.task()), training.classes);
+    return with_checked_shapes(train(training, context), training.features.cols, outputs);
 }
 
 const BuiltInLearner* as_built_in(const Learner& learner) { return dynamic_cast<const BuiltInLearner*>(&learner); }

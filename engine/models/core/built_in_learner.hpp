@@ -88,6 +88,8 @@ protected:
         }
         return kin;
     }
+    /// Throws Error if it cannot predict such targets.
+    [[nodiscard]] Output output_for(Task task) const;
 
 private:
     SpecTree tree_;
