@@ -9,31 +9,29 @@
 namespace foldspan::models {
 namespace {
 
-/// Applies `step` to `count` rows from `first` on.
-void apply_to_part(const FittedStep& step, Features features, std::size_t first, std::size_t count, Matrix& out) {
-    try {
-        Matrix copy;
-        step.apply(features.rows_from(first, count).widened(copy),
-                   {out.data() + first * out.cols(), count, out.cols()});
-    } catch (const CellError& error) {
-        throw error.after(first);
-    }
-}
-
 /// A caller's step gets the `held_out` last rows in a call of their own. A built-in one is safe from many threads.
-Matrix applied(const FittedStep& step, Features features, std::size_t held_out = 0, bool in_parallel = false) {
+/// An error names its column only while the features still have the chain's `first_columns`.
+Matrix applied(const FittedStep& step, Features features, std::size_t first_columns, std::size_t held_out = 0,
+               bool in_parallel = false) {
     constexpr std::size_t cells_at_once = 1 << 16;
     const std::size_t block = cells_at_once / features.cols + 1;
     Matrix out(features.rows, step.columns());
+    const auto apply_to = [&](std::size_t first, std::size_t end) {
+        try {
+            Matrix copy;
+            step.apply(features.rows_from(first, end - first).widened(copy),
+                       {out.data() + first * out.cols(), end - first, out.cols()});
+        } catch (const CellError& error) {
+            throw(features.cols == first_columns ? error : error.without_column()).after(first);
+        }
+    };
     if (in_parallel && features.rows > block) {
-        for_each_index(divided_up(features.rows, block), [&](std::size_t index) {
-            apply_to_part(step, features, index * block, std::min(block, features.rows - index * block), out);
-        });
+        for_each_chunk(features.rows, block, apply_to);
         return out;
     }
-    apply_to_part(step, features, 0, features.rows - held_out, out);
+    apply_to(0, features.rows - held_out);
     if (held_out > 0) {
-        apply_to_part(step, features, features.rows - held_out, held_out, out);
+        apply_to(features.rows - held_out, features.rows);
     }
     return out;
 }
@@ -58,12 +56,9 @@ FittedChain fit_on(std::span<const Step> steps, Training current, Features all, 
     for (const Step& step : steps) {
         context.throw_if_stopped();
         const FittedStep& fitted = *chain.steps.emplace_back(fit_step(*step, current, context));
-        try {
-            transformed = {applied(fitted, all, all.rows - trained.rows, step->row_wise() && is_built_in(*step)),
-                           columns_after(fitted, all.cols, current.columns)};
-        } catch (const CellError& error) {
-            throw all.cols == trained.cols ? error : error.without_column();
-        }
+        transformed = {
+            applied(fitted, all, trained.cols, all.rows - trained.rows, step->row_wise() && is_built_in(*step)),
+            columns_after(fitted, all.cols, current.columns)};
         all = transformed.features.view();
         current.features = {transformed.features.data(), trained.rows, all.cols};
         current.columns = transformed.columns;
@@ -112,11 +107,7 @@ Matrix FittedChain::apply(Rows features) const {
     const std::size_t columns = features.cols;
     Matrix transformed;
     for (const auto& step : steps) {
-        try {
-            transformed = applied(*step, features);
-        } catch (const CellError& error) {
-            throw features.cols == columns ? error : error.without_column();
-        }
+        transformed = applied(*step, features, columns);
         features = transformed.view();
     }
     return transformed;

@@ -55,6 +55,8 @@ struct CheckedModel final : FittedData {
     std::size_t inputs = 0;
     std::size_t outputs = 0;
 
+    CheckedModel(std::unique_ptr<Fitted> own, std::size_t columns, std::size_t width)
+        : model(std::move(own)), inputs(columns), outputs(width) {}
     void predict(Rows features, MutableRows out) const override {
         check_shapes(features, inputs, out, outputs);
         model->predict(features, out);
@@ -72,6 +74,7 @@ struct CheckedStep final : FittedStepData {
     std::unique_ptr<FittedStep> step;
     std::size_t inputs = 0;
 
+    CheckedStep(std::unique_ptr<FittedStep> own, std::size_t count) : step(std::move(own)), inputs(count) {}
     [[nodiscard]] std::size_t columns() const override { return step->columns(); }
     void apply(Rows features, MutableRows out) const override {
         check_shapes(features, inputs, out, step->columns());
@@ -105,12 +108,10 @@ const std::vector<double>& Operator::array(const std::string& key, std::size_t s
 }
 
 std::vector<Index> Operator::indices(const std::string& key, std::size_t below) const {
-    std::vector<Index> whole;
-    for (const double value : array(key)) {
+    return mapped(array(key), [&](double value) {
         require(value >= 0 && value < static_cast<double>(below) && value == std::floor(value), key);
-        whole.push_back(static_cast<Index>(value));
-    }
-    return whole;
+        return static_cast<Index>(value);
+    });
 }
 
 std::size_t Operator::index(const std::string& key, std::size_t below) const {
@@ -162,18 +163,11 @@ void explain(const Fitted& model, FeatureVectors& vectors) { explain_if_data<Fit
 void explain(const FittedStep& step, FeatureVectors& vectors) { explain_if_data<FittedStepData>(step, vectors); }
 
 std::unique_ptr<Fitted> with_checked_shapes(std::unique_ptr<Fitted> model, std::size_t columns, std::size_t outputs) {
-    auto checked = std::make_unique<CheckedModel>();
-    checked->model = std::move(model);
-    checked->inputs = columns;
-    checked->outputs = outputs;
-    return checked;
+    return std::make_unique<CheckedModel>(std::move(model), columns, outputs);
 }
 
 std::unique_ptr<FittedStep> with_checked_shapes(std::unique_ptr<FittedStep> step, std::size_t columns) {
-    auto checked = std::make_unique<CheckedStep>();
-    checked->step = std::move(step);
-    checked->inputs = columns;
-    return checked;
+    return std::make_unique<CheckedStep>(std::move(step), columns);
 }
 
 }  // namespace foldspan::models

@@ -104,9 +104,7 @@ std::vector<double> RowWeights::root_weights() const {
 }
 
 std::vector<double> RowWeights::shares() const {
-    std::vector<double> values = weights();
-    std::ranges::transform(values, values.begin(), [&](double weight) { return weight / total_; });
-    return values;
+    return mapped(rows_.size(), [&](std::size_t position) { return weight(position) / total_; });
 }
 
 std::vector<double> RowWeights::over_all(std::size_t count) const {

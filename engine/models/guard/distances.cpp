@@ -21,9 +21,8 @@ struct FittedDistances final : FittedData {
     double least_q = 0;
     CpuLevel cpu = CpuLevel::baseline;
 
-    [[nodiscard]] double score(const kernels::Algebra& algebra, std::size_t k, std::span<const double> centred) const {
-        const Matrix& rotations = components.rotations.rows() > 0 ? components.rotations : components.loadings;
-        return algebra.dot(rotations[k].data(), centred.data(), centred.size());
+    [[nodiscard]] const Matrix& rotations() const {
+        return components.rotations.rows() > 0 ? components.rotations : components.loadings;
     }
 
     void predict(Rows features, MutableRows out) const override {
@@ -33,7 +32,7 @@ struct FittedDistances final : FittedData {
         for (std::size_t row = 0; row < features.rows; ++row) {
             std::ranges::transform(features[row], centre, rest.begin(), std::minus<>());
             for (std::size_t k = 0; k < scores.size(); ++k) {
-                scores[k] = score(algebra, k, rest);
+                scores[k] = algebra.dot(rotations()[k].data(), rest.data(), rest.size());
             }
             double t2 = 0;
             for (std::size_t k = 0; k < scores.size(); ++k) {
@@ -71,6 +70,20 @@ std::unique_ptr<Fitted> load_distances(const Operator& saved, const Loading& loa
     return model;
 }
 
+/// The variance of the training rows along each of the directions.
+std::vector<double> variances_along(const Matrix& directions, const Training& training, std::span<const double> centre,
+                                    const kernels::Algebra& algebra) {
+    Matrix scores(training.features.rows, directions.rows());
+    std::vector<double> centred(centre.size());
+    for (std::size_t row = 0; row < scores.rows(); ++row) {
+        std::ranges::transform(training.features[row], centre, centred.begin(), std::minus<>());
+        for (std::size_t k = 0; k < scores.cols(); ++k) {
+            scores[row][k] = algebra.dot(directions[k].data(), centred.data(), centred.size());
+        }
+    }
+    return column_moments(scores.view(), training.counts).variances;
+}
+
 class Distances final : public BuiltInLearner {
 public:
     Distances(ComponentFinder finder, std::size_t principal)
@@ -93,18 +106,9 @@ public:
             model->components = {{}, principal_loadings(wanted, training, moments, context)};
         }
 
-        const kernels::Algebra algebra(context.cpu);
-        Matrix scores(training.features.rows, model->components.loadings.rows());
-        std::vector<double> centred(training.features.cols);
-        for (std::size_t row = 0; row < scores.rows(); ++row) {
-            std::ranges::transform(training.features[row], model->centre, centred.begin(), std::minus<>());
-            for (std::size_t k = 0; k < scores.cols(); ++k) {
-                scores[row][k] = model->score(algebra, k, centred);
-            }
-        }
-        for (const double variance : column_moments(scores.view(), training.counts).variances) {
-            model->precisions.push_back(std::isnormal(variance) ? 1 / variance : 0);
-        }
+        model->precisions =
+            mapped(variances_along(model->rotations(), training, model->centre, kernels::Algebra(context.cpu)),
+                   [](double variance) { return std::isnormal(variance) ? 1 / variance : 0; });
         return model;
     }
 
@@ -126,13 +130,7 @@ Components direction_of_shifts(const Training& training, std::size_t principal, 
         principal_loadings(std::clamp<std::size_t>(direction.cols() / 2, 1, principal), training, moments, context);
     // Components as faint as this differ between samples by chance, so taking them out would only add noise.
     const double faint = 1e-6 * std::accumulate(moments.variances.begin(), moments.variances.end(), 0.0);
-    Matrix scores(training.features.rows, loadings.rows());
-    for (std::size_t row = 0; row < scores.rows(); ++row) {
-        for (std::size_t k = 0; k < scores.cols(); ++k) {
-            scores[row][k] = algebra.dot(loadings[k].data(), training.features[row].data(), direction.cols());
-        }
-    }
-    const std::vector<double> variances = column_moments(scores.view(), training.counts).variances;
+    const std::vector<double> variances = variances_along(loadings, training, moments.means, algebra);
     for (std::size_t k = 0; k < loadings.rows(); ++k) {
         const double along = algebra.dot(loadings[k].data(), direction.data(), direction.cols());
         algebra.add_scaled(direction.data(), -along * variances[k] / (variances[k] + faint), loadings[k].data(),
