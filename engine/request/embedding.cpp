@@ -117,11 +117,7 @@ PredictedRows predict_rows(const FittedModel& model, const MatrixView& rows, con
 Work work_of(const Evaluation& run) {
     namespace engine = foldspan::run;
     const Options& options = run.options;
-    if (engine::is_automatic(run.plan, options)) {
-        throw Error(
-            "auto cannot go with an executor: no shard sees the scores of the others, so none can tell when to stop. "
-            "Give a number, and extend the run if its monte_carlo_error is too large.");
-    }
+    engine::refuse_automatic_shard(run.plan, options, "an executor");
     Work work;
     with_threads(options.threads, [&] {
         const engine::RunContext context = engine::plan_run(run.data, run.models, run.plan, options);

@@ -1,6 +1,7 @@
 #include "request/options.hpp"
 
 #include "base/text.hpp"
+#include "run/adapt.hpp"
 
 namespace foldspan::request {
 namespace {
@@ -52,10 +53,7 @@ public:
 
     void operator()(CpuLevel* field) const {
         *field = word<CpuLevel>({"baseline", "avx2", "avx512"});
-        if (!cpu_supports(*field)) {
-            throw_error("{} {}: this CPU lacks that level; its own is {}.", name(), text(),
-                        to_string(default_cpu_level()));
-        }
+        placing_errors(name() + " " + text(), [&] { foldspan::run::check_computable(*field); });
     }
 
     /// Dates are read as seconds, so a unit turns into those.

@@ -14,6 +14,12 @@
 namespace foldspan::request {
 namespace {
 
+void refuse_if(bool conflicts, const char* message) {
+    if (conflicts) {
+        throw Error(message);
+    }
+}
+
 bool saves(const Request& request) { return request.has("save") || request.has("coefficients"); }
 
 /// The plan's option, if one is given. Throws Error if several are.
@@ -46,12 +52,10 @@ void check_plan(const Request& request, const std::string& plan, bool has_times)
                 " goes with Request::forward; other plans ignore the order of time. Add that, or leave it out.");
         }
     }
-    if (request.has("time-gap") && !has_times) {
-        throw Error("Request::time_gap needs Request::time. For a gap in rows, use Request::gap.");
-    }
-    if (request.has("window") && request.forward.window == 0) {
-        throw Error("Request::window must be 1 or more. Leave it out to train on all earlier rows.");
-    }
+    refuse_if(request.has("time-gap") && !has_times,
+              "Request::time_gap needs Request::time. For a gap in rows, use Request::gap.");
+    refuse_if(request.has("window") && request.forward.window == 0,
+              "Request::window must be 1 or more. Leave it out to train on all earlier rows.");
 }
 
 Dataset companion(const Request& request, const Data& data, const Request::Path& path) {
@@ -76,14 +80,12 @@ IntervalOptions intervals_of(const Request& request, bool has_calibration) {
     if (request.has("folds") && intervals.method == IntervalMethod::by_size) {
         intervals.method = IntervalMethod::cv_plus;
     }
-    if (request.has("folds") && intervals.method != IntervalMethod::cv_plus) {
-        throw Error("Request::folds is for the method cv+ alone. Leave it out.");
-    }
-    if (has_share &&
-        (has_calibration || (intervals.method != IntervalMethod::split && intervals.method != IntervalMethod::cqr))) {
-        throw Error(
-            "Request::calibration_share is for the methods split and cqr, without Request::calibration. Leave it out.");
-    }
+    refuse_if(request.has("folds") && intervals.method != IntervalMethod::cv_plus,
+              "Request::folds is for the method cv+ alone. Leave it out.");
+    refuse_if(
+        has_share &&
+            (has_calibration || (intervals.method != IntervalMethod::split && intervals.method != IntervalMethod::cqr)),
+        "Request::calibration_share is for the methods split and cqr, without Request::calibration. Leave it out.");
     return intervals;
 }
 
@@ -116,9 +118,8 @@ Result compare_as_asked(const Request& request, ScoreTable table, bool knows_dir
 }  // namespace
 
 void check(const Request& request) {
-    if (request.has("threads") && request.options.threads == 0) {
-        throw Error("Request::threads must be 1 or more. Leave it out to use every core that the job was given.");
-    }
+    refuse_if(request.has("threads") && request.options.threads == 0,
+              "Request::threads must be 1 or more. Leave it out to use every core that the job was given.");
     data::checks_named(request.reading.format.accept);
     models::check_guard_level(request.guard_level);
     if (request.command == fit || request.command == predict) {
@@ -127,26 +128,19 @@ void check(const Request& request) {
     if (request.command != run) {
         return;
     }
-    if (request.has("shard") && !request.has("checkpoint")) {
-        throw Error(
-            "Request::shard needs Request::checkpoint, the folder where it leaves its results for 'foldspan merge'.");
-    }
-    if (request.has("shard") && saves(request)) {
-        throw Error(
-            "Request::save cannot go with Request::shard, since one shard cannot tell which model is best. Once all "
-            "shards are done, run the same command without Request::shard: it reuses their work, and saves the model.");
-    }
-    if (request.has("scan") && request.has("scan-file")) {
-        throw Error("Request::scan and Request::scan_file both say which columns to take. Give one of them.");
-    }
-    if (request.has("guard-level") && !request.has("save")) {
-        throw Error("Request::guard_level is for a saved model, so it needs Request::save.");
-    }
-    if (request.has("method") && !request.has("prediction-interval") && !saves(request)) {
-        throw Error(
-            "Request::method chooses how prediction intervals are made, so it needs Request::prediction_interval or "
-            "Request::save. For the intervals of scores, use Request::interval.");
-    }
+    refuse_if(request.has("shard") && !request.has("checkpoint"),
+              "Request::shard needs Request::checkpoint, the folder where it leaves its results for 'foldspan merge'.");
+    refuse_if(
+        request.has("shard") && saves(request),
+        "Request::save cannot go with Request::shard, since one shard cannot tell which model is best. Once all "
+        "shards are done, run the same command without Request::shard: it reuses their work, and saves the model.");
+    refuse_if(request.has("scan") && request.has("scan-file"),
+              "Request::scan and Request::scan_file both say which columns to take. Give one of them.");
+    refuse_if(request.has("guard-level") && !request.has("save"),
+              "Request::guard_level is for a saved model, so it needs Request::save.");
+    refuse_if(request.has("method") && !request.has("prediction-interval") && !saves(request),
+              "Request::method chooses how prediction intervals are made, so it needs Request::prediction_interval or "
+              "Request::save. For the intervals of scores, use Request::interval.");
 }
 
 Data read_data(const Request& request) {

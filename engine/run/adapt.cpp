@@ -80,8 +80,8 @@ Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& rema
 
 void check_computable(CpuLevel level, std::span<const Metric> metrics) {
     if (!cpu_supports(level)) {
-        throw Error("this CPU lacks the level " + std::string(to_string(level)) + ". Choose " +
-                    std::string(to_string(default_cpu_level())) + " or a lower one.");
+        throw_error("this CPU lacks the level {}. Choose {} or a lower one.", to_string(level),
+                    to_string(default_cpu_level()));
     }
     for (const Metric& metric : metrics) {
         if (!metric.score) {

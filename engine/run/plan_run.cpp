@@ -35,6 +35,11 @@ void check_request(const std::vector<Model>& models, const Options& options) {
             throw_error("two models are named {}. Drop one, or give it a name of its own, as in 'other=SPEC'",
                         in_quotes(model.name()));
         }
+        if (model.traits().takes_row_numbers && (options.explain || !options.scan.empty())) {
+            throw_error("model {0} takes row numbers, so it has no {1} to {2}. Leave out Options::{2}, or that model",
+                        in_quotes(model.name()), options.explain ? "features" : "columns",
+                        options.explain ? "explain" : "scan");
+        }
         if (!options.checkpoint.empty() && model.traits().identity.empty()) {
             throw_error("a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
                         in_quotes(model.name()));
@@ -116,12 +121,6 @@ RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, c
         spec.models.push_back({model.name(), model.traits().identity, model.output(all.task()),
                                model.traits().quantile_level,
                                foldspan::spec::facts_of(model.spec_tree()).ignores_features});
-        if (options.explain && model.traits().takes_row_numbers) {
-            throw_error(
-                "model {} takes row numbers, so it has no features to explain. Leave out Options::explain, or that "
-                "model",
-                in_quotes(model.name()));
-        }
     }
 
     spec.places = std::move(places);

@@ -16,16 +16,9 @@
 namespace foldspan::run {
 namespace {
 
-void check_scan(const Dataset& data, const std::vector<Model>& models, const std::vector<ColumnSet>& scan) {
+void check_scan(const Dataset& data, const std::vector<ColumnSet>& scan) {
     if (!scan.empty() && !data.targets().empty()) {
         throw Error("Options::scan takes one target. Give each of ReadOptions::targets a run of its own.");
-    }
-    for (const Model& model : models) {
-        if (!scan.empty() && model.traits().takes_row_numbers) {
-            throw_error(
-                "model {} takes row numbers, so it has no columns to scan. Leave out Options::scan, or that model",
-                in_quotes(model.name()));
-        }
     }
     std::set<std::string_view> names;
     for (const ColumnSet& set : scan) {
@@ -200,7 +193,7 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
     if (count == 0) {
         return plan_problem(data, models, plan, options);
     }
-    check_scan(data, models, options.scan);
+    check_scan(data, options.scan);
     Plan own_plan = plan;
     Options own = options;
     std::ranges::for_each(own.scan, [](ColumnSet& set) { sort_distinct(set.columns); });

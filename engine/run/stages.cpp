@@ -123,11 +123,12 @@ Result run_stages(const Dataset& data, const Plan& plan, const Options& options,
     return result;
 }
 
-void refuse_automatic_shard(const Plan& plan, const Options& options) {
+void refuse_automatic_shard(const Plan& plan, const Options& options, std::string_view cause) {
     if (is_automatic(plan, options)) {
-        throw Error(
-            "auto cannot go with Request::shard: no shard sees the scores of the others, so none can tell when to "
-            "stop. Give a number, and extend the run if its monte_carlo_error is too large.");
+        throw_error(
+            "auto cannot go with {}: no shard sees the scores of the others, so none can tell when to stop. Give a "
+            "number, and extend the run if its monte_carlo_error is too large.",
+            cause);
     }
 }
 

@@ -30,7 +30,7 @@ using FixedRun = std::function<Result(const Stage&, const Plan&, const Options&,
 /// Calls `run` until its result is steady, which is once if nothing is automatic.
 Result run_stages(const Dataset& data, const Plan& plan, const Options& options, const FixedRun& run);
 
-/// Throws Error if a length is automatic.
-void refuse_automatic_shard(const Plan& plan, const Options& options);
+/// Throws Error if a length is automatic. `cause` is what asked for shards.
+void refuse_automatic_shard(const Plan& plan, const Options& options, std::string_view cause = "Request::shard");
 
 }  // namespace foldspan::run

@@ -102,12 +102,10 @@ const RegistryEntry& find_entry(Entries entries, const std::string& name, bool i
         }
         throw_unknown(is_last ? "model" : "step", name, names_of(entries, is_last));
     }
-    if (is_last && !(*found)->make_model) {
-        throw_error("{} is a step, and a model must follow it after '|'. Valid models: {}.", name,
-                    listed(names_of(entries, true)));
-    }
-    if (!is_last && !(*found)->make_step) {
-        throw_error("{} is a model, so it must come last. Valid steps: {}.", name, listed(names_of(entries, false)));
+    if (is_last ? !(*found)->make_model : !(*found)->make_step) {
+        throw_error("{} is a {}. Valid {}: {}.", name,
+                    is_last ? "step, and a model must follow it after '|'" : "model, so it must come last",
+                    is_last ? "models" : "steps", listed(names_of(entries, is_last)));
     }
     return **found;
 }

@@ -37,9 +37,11 @@ double read_value(const Declaration& parameter, const std::string& text) {
     return *number + 0.0;  // Turns -0 into 0.
 }
 
-[[noreturn]] void throw_too_many(const Declaration& parameter) {
-    throw_error("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]", parameter.name,
-                most_candidates);
+void check_count(const Declaration& parameter, std::size_t count) {
+    if (count > most_candidates) {
+        throw_error("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]", parameter.name,
+                    most_candidates);
+    }
 }
 
 }  // namespace
@@ -61,9 +63,7 @@ Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : 
             values_.push_back(parameter.takes_auto && value.first == "auto" ? HUGE_VAL
                                                                             : read_value(parameter, value.first));
         }
-        if (values_.size() > most_candidates) {
-            throw_too_many(parameter);
-        }
+        check_count(parameter, values_.size());
     }
     std::ranges::sort(values_, {}, [&](double value) { return complexity(parameter, value); });
     values_.erase(std::unique(values_.begin(), values_.end()), values_.end());
@@ -95,9 +95,7 @@ void Axis::add_range(const std::string& first, const std::string& last) {
     }
     const double stride = parameter_->kind == Kind::odd_count ? 2 : 1;
     const auto count = static_cast<std::size_t>((high - low) / stride) + 1;
-    if (count > most_candidates) {
-        throw_too_many(*parameter_);
-    }
+    check_count(*parameter_, count);
     for (std::size_t i = 0; i < count; ++i) {
         values_.push_back(low + stride * static_cast<double>(i));
     }
@@ -110,9 +108,7 @@ void Axis::add_geometric(const std::string& first, const std::string& last, cons
     if (is_worded(*parameter_) || from <= 0 || to <= 0 || size < 2 || !is_whole(size)) {
         throw_error("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", name());
     }
-    if (size > most_candidates) {
-        throw_too_many(*parameter_);
-    }
+    check_count(*parameter_, static_cast<std::size_t>(size));
     for (std::size_t i = 0; i < static_cast<std::size_t>(size); ++i) {
         const double share = static_cast<double>(i) / (size - 1);
         // Rounded, so that a value can be typed back, and is the same with any maths library.

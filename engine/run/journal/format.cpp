@@ -136,6 +136,12 @@ void entry_sections(auto&& section, auto& entry) {
 /// In a header and in an entry: those of RunSpec::parts, each encoded like the whole.
 constexpr std::uint8_t parts_section = 100;
 
+void require_sound(bool holds) {
+    if (!holds) {
+        throw Malformed();
+    }
+}
+
 auto untagged(Decoder& decode) {
     return [&decode](int /*tag*/, auto&... values) { decode(values...); };
 }
@@ -166,16 +172,12 @@ std::vector<EqualRepeats> equal_repeats_of(const std::vector<std::size_t>& repea
 std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits) {
     std::vector<std::size_t> starts{0};
     for (const auto [repeats, folds] : stretches) {
-        if (folds == 0 || repeats > (splits - starts.back()) / folds) {
-            throw Malformed();
-        }
+        require_sound(folds > 0 && repeats <= (splits - starts.back()) / folds);
         for (std::size_t repeat = 0; repeat < repeats; ++repeat) {
             starts.push_back(starts.back() + folds);
         }
     }
-    if (starts.back() != splits) {
-        throw Malformed();
-    }
+    require_sound(starts.back() == splits);
     return starts;
 }
 
@@ -183,9 +185,7 @@ std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stret
 std::vector<std::string> parts_in(std::string_view sections, bool is_part) {
     std::vector<std::string> parts;
     SectionReader{sections}(parts_section, parts);
-    if (is_part && !parts.empty()) {
-        throw Malformed();
-    }
+    require_sound(!is_part || parts.empty());
     return parts;
 }
 
@@ -209,18 +209,14 @@ JournalHeader header_of(const RunSpec& spec) {
 }
 
 RunSpec spec_of(const JournalHeader& header, std::span<const Observations> observations) {
-    if (observations.size() != 1 + header.parts.size()) {
-        throw Malformed();
-    }
+    require_sound(observations.size() == 1 + header.parts.size());
     RunSpec spec = header.spec;
     spec.study.plan.repeat_starts = repeat_starts_of(header.repeats, spec.study.plan.summary.splits);
     spec.study.observations = std::make_shared<Observations>(observations.front());
     for (const JournalHeader& part : header.parts) {
         spec.parts.push_back(spec_of(part, observations.subspan(1 + spec.parts.size(), 1)));
     }
-    if (!is_consistent(spec)) {
-        throw Malformed();
-    }
+    require_sound(is_consistent(spec));
     return spec;
 }
 
@@ -257,9 +253,7 @@ JournalHeader decode_header(std::string_view bytes, bool is_part) {
         throw_error("it has numerics version {}, and this foldspan has {}. Use a newer foldspan", header.numerics,
                     numerics_version);
     }
-    if (header.shard.index >= header.shard.count || header.shard.count > most_shards) {
-        throw Malformed();
-    }
+    require_sound(header.shard.index < header.shard.count && header.shard.count <= most_shards);
     return header;
 }
 
