@@ -225,9 +225,8 @@ Evaluation evaluation_of(const Request& request, const Data& data, std::vector<M
         const Registry registry = registry_of(request);
         const std::vector<std::string> families{data.rows.task() == Task::classification ? "plsda" : "pls", "ridge",
                                                 "forest", "baseline"};
-        for (const std::string& spec : request.models.empty() ? families : request.models) {
-            models.push_back(registry.parse(spec));
-        }
+        models = mapped(request.models.empty() ? families : request.models,
+                        [&](const std::string& spec) { return registry.parse(spec); });
     }
     Options options = run_options(request);
     for (Model& model : models) {

@@ -104,13 +104,11 @@ std::vector<resample::DrawnSplit> draw_smaller(const StudyInfo& study, const Spl
     const std::size_t first_split = first / sizes;
     const std::vector<resample::DrawnSplit> whole =
         splitter.splits(first_split, (first + count - 1) / sizes + 1 - first_split);
-    std::vector<resample::DrawnSplit> drawn;
-    for (std::size_t index = first; index < first + count; ++index) {
-        drawn.push_back({resample::with_smaller_training(
+    return mapped(std::views::iota(first, first + count), [&](std::size_t index) {
+        return resample::DrawnSplit{resample::with_smaller_training(
             splitter.labels(), whole[index / sizes - first_split], metrics::learning_shares.at(index % sizes),
-            Random(study.statistics.seed, "smaller training set", index / sizes))});
-    }
-    return drawn;
+            Random(study.statistics.seed, "smaller training set", index / sizes))};
+    });
 }
 
 constexpr TaskKindInfo learning_curve{

@@ -60,12 +60,8 @@ std::vector<TaskRange> list_tasks(const RunSpec& spec, const Checkpoint& checkpo
 
 std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const TaskRange> ranges) {
     std::vector<std::string> warnings;
-    std::size_t older = 0;
     for (std::size_t model = 0; model < spec.models.size(); ++model) {
         const auto own = ranges.subspan(model * task_kinds, task_kinds);
-        for (const TaskRange& range : own) {
-            older += range.older * range.fits_each;
-        }
         if (std::ranges::any_of(own, &TaskRange::is_corrected)) {
             warnings.push_back(
                 fmt::format("An earlier release computed {} without regard to the {}. That fault has been corrected, "
@@ -79,6 +75,7 @@ std::vector<std::string> release_warnings(const RunSpec& spec, std::span<const T
                 in_quotes(spec.models[model].name), names_of(ignored)));
         }
     }
+    const std::size_t older = sum_over(ranges, [](const TaskRange& range) { return range.older * range.fits_each; });
     if (older > 0) {
         warnings.push_back(
             fmt::format("The result reuses {} that an earlier release computed, so its last digits may differ from "

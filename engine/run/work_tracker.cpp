@@ -59,12 +59,10 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
 }
 
 WorkTracker::RangeProgress* WorkTracker::first_unclaimed(std::size_t model) {
-    for (RangeProgress& progress : std::span(ranges_).subspan(model * task_kinds, task_kinds)) {
-        if (progress.claimed < progress.range.missing.size()) {
-            return &progress;
-        }
-    }
-    return nullptr;
+    const auto own = std::span(ranges_).subspan(model * task_kinds, task_kinds);
+    const auto found =
+        std::ranges::find_if(own, [](const auto& one) { return one.claimed < one.range.missing.size(); });
+    return found != own.end() ? &*found : nullptr;
 }
 
 bool WorkTracker::has_work(std::size_t model) {

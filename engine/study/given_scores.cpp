@@ -96,13 +96,11 @@ void check(const HeldOutLosses& given) {
 }
 
 /// Each number's place among the distinct ones.
-std::vector<Index> renumbered(std::vector<Index> numbers) {
+std::vector<Index> renumbered(const std::vector<Index>& numbers) {
     std::vector<Index> sorted = numbers;
     sort_distinct(sorted);
-    for (Index& number : numbers) {
-        number = static_cast<Index>(std::ranges::lower_bound(sorted, number) - sorted.begin());
-    }
-    return numbers;
+    return mapped(
+        numbers, [&](Index own) { return static_cast<Index>(std::ranges::lower_bound(sorted, own) - sorted.begin()); });
 }
 
 bool are_errors(std::span<const double> losses) {

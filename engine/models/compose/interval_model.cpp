@@ -85,10 +85,9 @@ std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loa
         for (std::size_t list = 0; list < lists; ++list) {
             model->scores[list].push_back(load_scores(fit.children[list]));
         }
-        FittedParts& parts = model->fits.emplace_back();
-        for (const Operator& part : std::span(fit.children).subspan(lists)) {
-            parts.push_back(of_part.model(part));
-        }
+        model->fits.push_back(mapped(std::span(fit.children).subspan(lists), [&](const Operator& part) {
+            return std::shared_ptr<const Fitted>(of_part.model(part));
+        }));
     }
     return model;
 }

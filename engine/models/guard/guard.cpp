@@ -47,10 +47,8 @@ double upper_decile(std::vector<double> distances) {
 std::optional<std::size_t> lone_outlier(std::span<const double> sizes, std::span<const Index> units, double bound) {
     constexpr double far_above = 25;
     const auto largest = static_cast<std::size_t>(std::ranges::max_element(sizes) - sizes.begin());
-    double next = 0;
-    for (std::size_t row = 0; row < sizes.size(); ++row) {
-        next = units[row] != units[largest] ? std::max(next, sizes[row]) : next;
-    }
+    const double next =
+        most_of(sizes.size(), [&](std::size_t row) { return units[row] != units[largest] ? sizes[row] : 0; });
     return next > 0 && bound > far_above * next ? std::optional(largest) : std::nullopt;
 }
 

@@ -288,7 +288,6 @@ void Fitter::score(SplitWork& fit) const {
     const metrics::StudyInfo& study = context_->spec.study;
     const Labels& labels = context_->splitter.labels();
     const metrics::Scorer scorer(labels, model_->output, study);
-    std::string train_failure;
     const std::size_t columns = output_width(model_->output, labels.classes);
     metrics::HeldOut& held_out = outcome.held_out;
     held_out.rows = std::move(fit.split.test);
@@ -298,12 +297,11 @@ void Fitter::score(SplitWork& fit) const {
         metrics::SplitOutcome trained = cut_off(held_out, fit.test_rows, columns);
         scorer.score(trained);
         outcome.train_record = std::move(trained.record);
-        train_failure = std::move(trained.failure);
+        if (!trained.failure.empty()) {
+            models::warn(outcome.notes, "no train score: " + trained.failure);
+        }
     }
     scorer.score(outcome);
-    if (!train_failure.empty()) {
-        models::warn(outcome.notes, "no train score: " + train_failure);
-    }
 }
 
 void Fitter::predict(const Pass& pass, std::span<SplitWork> fits) const {

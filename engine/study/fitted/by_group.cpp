@@ -60,13 +60,11 @@ void add_classes(const PredictedRows& predicted, std::span<const Index> rows, Pr
     const auto scores = std::span(merged.scores).last(classes);
     const auto best = static_cast<Index>(std::ranges::max_element(scores) - scores.begin());
     merged.prediction.push_back(rows.empty() ? undefined : best);
-    std::vector<Index>& set = merged.sets.emplace_back();
-    for (Index label = 0; !rows.empty() && !predicted.sets[rows.front()].empty() && label < classes; ++label) {
+    const bool has_sets = !rows.empty() && !predicted.sets[rows.front()].empty();
+    merged.sets.push_back(indices_where(has_sets ? classes : 0, [&](Index label) {
         const auto holds = [&](Index row) { return std::ranges::binary_search(predicted.sets[row], label); };
-        if (label == best || 2 * std::ranges::count_if(rows, holds) >= std::ssize(rows)) {
-            set.push_back(label);
-        }
-    }
+        return label == best || 2 * std::ranges::count_if(rows, holds) >= std::ssize(rows);
+    }));
 }
 
 RowFlag worst_flag(std::span<const RowFlag> flags, std::span<const Index> rows) {

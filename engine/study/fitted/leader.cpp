@@ -33,8 +33,7 @@ Dataset as_validated(const Dataset& data, const PlanSummary& plan) {
     if ((plan.kind != PlanKind::forward && !plan.runs_forward) || !data.observations().times.empty()) {
         return data;
     }
-    std::vector<double> times = first_indices<double>(data.matrix().rows);
-    return data.ordered_by(std::move(times));
+    return data.ordered_by(first_indices<double>(data.matrix().rows));
 }
 
 Validation validation_of(const Result& result, const ModelResult& leader) {

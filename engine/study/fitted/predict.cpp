@@ -114,11 +114,9 @@ UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
 std::vector<double> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
                                       bool predicts, const std::stop_token& stop) {
     std::vector<double> distances(out.rows, undefined);
-    const auto run_block = [&](std::size_t block) {
+    const auto run_block = [&](std::size_t first, std::size_t end) {
         Context{.stop = stop}.throw_if_stopped();
-        const std::size_t first = block * block_rows;
-        const Rows features{usable.features[first].data(), std::min(block_rows, out.rows - first),
-                            usable.features.cols};
+        const Rows features{usable.features[first].data(), end - first, usable.features.cols};
         models::on_rows(std::span(usable.places).subspan(first), [&] {
             if (predicts) {
                 const auto lock = state.thread_safe ? std::unique_lock<std::mutex>() : std::unique_lock(*state.turn);
@@ -130,7 +128,7 @@ std::vector<double> predict_in_blocks(const FittedState& state, const UsableRows
         });
     };
     try {
-        for_each_index(divided_up(out.rows, block_rows), run_block);
+        for_each_chunk(out.rows, block_rows, run_block);
     } catch (const models::CellError& error) {
         throw_error("the new rows: {}", error.in({.features = state.summary.data.columns.names}).what());
     }
@@ -187,10 +185,8 @@ void enter(Output output, std::span<const double> written, std::size_t row, Pred
     }
     std::ranges::copy(scores, &predicted.scores[row * classes]);
     predicted.prediction[row] = static_cast<double>(std::ranges::max_element(scores) - scores.begin());
-    for (Index label = 0; metrics::has_sets(output) && label < classes; ++label) {
-        if (written[classes + label] != 0) {
-            predicted.sets[row].push_back(label);
-        }
+    if (metrics::has_sets(output)) {
+        predicted.sets[row] = indices_where(classes, [&](Index label) { return written[classes + label] != 0; });
     }
 }
 
