@@ -131,12 +131,10 @@ public:
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         check_classes(training.classes);
-        const Split split = whole_split(training);
-        Job job = training_job(split, context, training.classes);
-        auto adjustments =
-            PreparedAdjusted(with_candidates(preparation_of(training, context), parts().models), adjuster_)
-                .learn(training, {&job, 1});
-        conclude(job, context);
+        auto adjustments = with_training_job(training, context, training.classes, [&](std::span<Job> job) {
+            const Preparation preparation = with_candidates(preparation_of(training, context), parts().models);
+            return PreparedAdjusted(preparation, adjuster_).learn(training, job);
+        });
         return std::make_unique<FittedAdjusted>(fit_model(wrapped(), training, context),
                                                 std::move(adjustments.front().front()));
     }

@@ -191,15 +191,4 @@ std::size_t checked_inner_folds(std::size_t folds) {
     return folds;
 }
 
-Job training_job(const Split& split, const Context& context, std::size_t output_columns) {
-    return new_job(split, context, {nullptr, 0, output_columns});
-}
-
-void conclude(const Job& job, Context& context) {
-    if (!job.failure.empty()) {
-        throw Error(job.failure);
-    }
-    merge_notes(context.notes, job.context.notes);
-}
-
 }  // namespace foldspan::models

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
+#include "models/core/training.hpp"
 
 #include <foldspan/prepared.hpp>
 
@@ -83,10 +85,17 @@ inline Preparation preparation_of(const Training& training, const Context& conte
             .units = training.units};
 }
 
-/// A job that trains on all rows of `split`, with nothing to predict: how a plain fit() uses InnerValidation.
-Job training_job(const Split& split, const Context& context, std::size_t output_columns);
-
-/// Adds the job's notes to `context`, and throws its failure if it has one.
-void conclude(const Job& job, Context& context);
+/// What `work` makes of a job that trains on all rows, with nothing to predict: how a plain fit() uses InnerValidation.
+/// The job's notes go to `context`, and its failure is thrown.
+auto with_training_job(const Training& training, Context& context, std::size_t output_columns, const auto& work) {
+    const Split split = whole_split(training);
+    Job job = new_job(split, context, {nullptr, 0, output_columns});
+    auto outcome = work(std::span(&job, 1));
+    if (!job.failure.empty()) {
+        throw Error(job.failure);
+    }
+    merge_notes(context.notes, job.context.notes);
+    return outcome;
+}
 
 }  // namespace foldspan::models

@@ -119,18 +119,17 @@ std::optional<Pick> Selector::pick(const Metric* aim, std::vector<Standing> stan
     return best ? std::optional(Pick{*best, std::move(standings), better}) : std::nullopt;
 }
 
-std::optional<Pick> Selector::pick_by(const Metric& aim, const Labels& labels, std::span<const InnerFold> folds) const {
-    std::vector<Standing> standings(candidates_);
-    for (const InnerFold& fold : folds) {
-        add_fold(&aim, labels, fold.candidates, fold.split.test, fold.out.view(), standings);
-    }
-    return pick(&aim, std::move(standings));
-}
-
 Pick Selector::pick(const Labels& labels, std::span<const InnerFold> folds, const Metric* aim, Notes& notes) const {
-    std::optional<Pick> best = pick_by(aim != nullptr ? *aim : usual_, labels, folds);
+    const auto pick_by = [&](const Metric* own) {
+        std::vector<Standing> standings(candidates_);
+        for (const InnerFold& fold : folds) {
+            add_fold(own, labels, fold.candidates, fold.split.test, fold.out.view(), standings);
+        }
+        return pick(own, std::move(standings));
+    };
+    std::optional<Pick> best = pick_by(aim);
     if (!best && aim != nullptr) {
-        best = pick_by(usual_, labels, folds);
+        best = pick_by(&usual_);
         if (best) {
             best->standings.clear();
             warn(notes,

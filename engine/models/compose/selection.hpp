@@ -51,8 +51,6 @@ public:
 private:
     [[nodiscard]] double score(const Metric& aim, const Labels& labels, std::span<const Index> test,
                                std::span<const double> truth, Rows outputs) const;
-    [[nodiscard]] std::optional<Pick> pick_by(const Metric& aim, const Labels& labels,
-                                              std::span<const InnerFold> folds) const;
 
     Output output_;
     std::size_t candidates_;

@@ -329,11 +329,10 @@ private:
     }
 
     [[nodiscard]] const Model& choose(const Training& training, Context& context, std::size_t repeats) const {
-        const Split split = whole_split(training);
-        Job job = training_job(split, context, output_width(output_for(training.task()), training.classes));
-        const auto chosen = prepared(preparation_of(training, context), repeats)->choose(training, {&job, 1});
-        conclude(job, context);
-        return grid_->models[chosen.front()];
+        const std::size_t columns = output_width(output_for(training.task()), training.classes);
+        const auto tuning = prepared(preparation_of(training, context), repeats);
+        const auto pick = [&](std::span<Job> job) { return tuning->choose(training, job); };
+        return grid_->models[with_training_job(training, context, columns, pick).front()];
     }
 
     std::shared_ptr<const Grid> grid_;
