@@ -62,11 +62,10 @@ Problems describe(const Dataset& data, const Options& options) {
     }
     Problems problems{"windows", mapped(options.scan, &ColumnSet::name), {}, options.permutations};
     const std::vector<double>& axis = data.columns()->positions;
-    for (std::size_t i = 0; !axis.empty() && i < options.scan.size(); ++i) {
+    problems.positions = mapped(axis.empty() ? 0 : options.scan.size(), [&](std::size_t i) {
         const std::vector<Index>& columns = options.scan[i].columns;
-        problems.positions.push_back(sum_over(columns, [&](Index column) { return axis[column]; }) /
-                                     static_cast<double>(columns.size()));
-    }
+        return sum_over(columns, [&](Index column) { return axis[column]; }) / static_cast<double>(columns.size());
+    });
     if (std::ranges::any_of(problems.positions, [](double place) { return std::isnan(place); })) {
         problems.positions.clear();
     }

@@ -160,6 +160,10 @@ std::string note_on(const inference::Spread& spread) {
     return std::string(std::isnan(spread.losses.covariance) ? inference::assumed_covariance_note : "");
 }
 
+Comparison untested(const char* metric, Method method, double gap, const std::string& note) {
+    return {.a = "a", .b = "b", .metric = metric, .test = name_of(method), .difference = gap, .note = note};
+}
+
 }  // namespace
 }  // namespace foldspan::study
 
@@ -193,12 +197,8 @@ Comparison score_difference(const SplitScores& a, const SplitScores& b, double l
     SplitScores gaps = a;
     std::ranges::transform(a.scores, b.scores, gaps.scores.begin(), std::minus());
     const Method method = inference::method_for_scores(a.plan);
-    Comparison comparison{.a = "a",
-                          .b = "b",
-                          .metric = "score",
-                          .test = name_of(method),
-                          .difference = metrics::mean_of(metrics::moments_of(gaps.scores)),
-                          .note = study::note_on(gaps)};
+    Comparison comparison =
+        study::untested("score", method, metrics::mean_of(metrics::moments_of(gaps.scores)), study::note_on(gaps));
     Uncertainty uncertainty = study::uncertainty_of(gaps);
     if (method == Method::percentile && uncertainty.variance > 0) {
         test_by_percentiles(comparison, gaps.scores, level);
@@ -247,12 +247,7 @@ Comparison loss_difference(const HeldOutLosses& a, const HeldOutLosses& b, Task 
         const double trials = uncertainty.variance == 0 ? spread.losses.units : rows;
         uncertainty.variance = std::max(uncertainty.variance, unseen_variance(uncertainty, trials, level));
     }
-    Comparison comparison{.a = "a",
-                          .b = "b",
-                          .metric = "loss",
-                          .test = name_of(Method::adaptive),
-                          .difference = mean,
-                          .note = study::note_on(spread)};
+    Comparison comparison = study::untested("loss", Method::adaptive, mean, study::note_on(spread));
     test_by_student(comparison, uncertainty, level);
     comparison.p_adjusted = comparison.p;
     return comparison;

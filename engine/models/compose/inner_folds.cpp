@@ -149,8 +149,8 @@ void InnerValidation::predict_next_blocks(const Labels& labels, std::span<Job> j
         return;
     }
     std::vector<Job> served = block;  // A fit draws from its stream, and a second attempt needs it fresh.
-    for_each_index(calls, [&](std::size_t call) {
-        const auto own = std::span(served).subspan(call * batch_, std::min(batch_, served.size() - call * batch_));
+    for_each_chunk(served.size(), batch_, [&](std::size_t first, std::size_t end) {
+        const auto own = std::span(served).subspan(first, end - first);
         prepared_->predict(labels, own);
         on_fits_(own.size());
     });

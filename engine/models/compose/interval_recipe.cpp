@@ -142,9 +142,8 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
     Calibration calibration{IntervalScores(columns, std::vector<ConformityScores>(fits.size())),
                             std::vector<Matrix>(fits.size())};
     std::vector<Notes> notes(fits.size());
-    const auto calibrate_block = [&](std::size_t block) {
-        const std::size_t first = block * width;
-        std::vector<Split> splits(std::min(width, fits.size() - first));
+    const auto calibrate_block = [&](std::size_t first, std::size_t end) {
+        std::vector<Split> splits(end - first);
         std::vector<Job> jobs;
         for (std::size_t i = 0; i < splits.size(); ++i) {
             splits[i] = fits.split(first + i);
@@ -166,12 +165,11 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
             notes[first + i] = std::move(jobs[i].context.notes);
         }
     };
-    const std::size_t blocks = divided_up(fits.size(), width);
     if (parts_.front().traits().thread_safe) {
-        for_each_index(blocks, calibrate_block);
+        for_each_chunk(fits.size(), width, calibrate_block);
     } else {
-        for (std::size_t block = 0; block < blocks; ++block) {
-            calibrate_block(block);
+        for (std::size_t first = 0; first < fits.size(); first += width) {
+            calibrate_block(first, std::min(first + width, fits.size()));
         }
     }
     for (std::size_t fit = 0; fit < fits.size(); ++fit) {
