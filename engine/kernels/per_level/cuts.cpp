@@ -68,13 +68,12 @@ void gather_keys(const CutSearch& node, const Rank* ranks, const Index* columns,
     }
 }
 
-/// Adds two neighbouring channels of each lane's sample to two running sums.
-[[gnu::always_inline]] inline void add_channels(const std::array<const double*, scan_lanes>& samples,
-                                                std::size_t channel, Doubles& first, Doubles& second) {
-    const auto pair = [&](std::size_t lane) { return load<Pair>(samples[lane] + channel); };
+/// Adds the two halves of each lane's pair to two running sums.
+template <class Vector>
+[[gnu::always_inline]] inline void add_pairs(const auto& pair, Vector& first, Vector& second) {
 #if defined(__AVX2__)
-    const Doubles even = __builtin_shufflevector(pair(0), pair(2), 0, 1, 2, 3);
-    const Doubles odd = __builtin_shufflevector(pair(1), pair(3), 0, 1, 2, 3);
+    const Vector even = __builtin_shufflevector(pair(0), pair(2), 0, 1, 2, 3);
+    const Vector odd = __builtin_shufflevector(pair(1), pair(3), 0, 1, 2, 3);
     first += __builtin_shufflevector(even, odd, 0, 4, 2, 6);
     second += __builtin_shufflevector(even, odd, 1, 5, 3, 7);
 #else
@@ -150,7 +149,8 @@ void scan_channels(const CutSearch& node, std::size_t first, LaneCuts& cuts) {
         }
 #pragma GCC unroll 8
         for (std::size_t channel = 0; channel < Width; channel += 2) {
-            add_channels(samples, channel, sums[channel], sums[channel + 1]);
+            add_pairs([&](std::size_t lane) { return load<Pair>(samples[lane] + channel); }, sums[channel],
+                      sums[channel + 1]);
         }
     };
 
@@ -320,16 +320,7 @@ void scan_bins(const Histogram& histogram, std::size_t lanes, std::size_t first,
         Doubles best_bin{};
         Doubles place = Doubles{} + static_cast<double>(first);
         for (std::size_t bin = first; bin < end; ++bin, place += 1) {
-            const auto pair = [&](std::size_t i) { return histogram.bins[bin][lane + i]; };
-#if defined(__AVX2__)
-            const Mask even = __builtin_shufflevector(pair(0), pair(2), 0, 1, 2, 3);
-            const Mask odd = __builtin_shufflevector(pair(1), pair(3), 0, 1, 2, 3);
-            slope_sums += __builtin_shufflevector(even, odd, 0, 4, 2, 6);
-            packed += __builtin_shufflevector(even, odd, 1, 5, 3, 7);
-#else
-            slope_sums += __builtin_shufflevector(pair(0), pair(1), 0, 2);
-            packed += __builtin_shufflevector(pair(0), pair(1), 1, 3);
-#endif
+            add_pairs([&](std::size_t i) { return histogram.bins[bin][lane + i]; }, slope_sums, packed);
             const Doubles count = to_doubles(packed & count_mask);
             const Mask leaves_enough = count <= most_count;
             // Sparse columns and small nodes end long before their last bin.
@@ -373,17 +364,14 @@ Cut search(const CutSearch& node, const Index* columns, std::size_t count) {
         }
         return best;
     }
-    if (node.bins != nullptr) {
-        return needs_long_keys(node) ? search_with<std::uint64_t>(node, node.bins, columns, count)
-                                     : search_with<std::uint32_t>(node, node.bins, columns, count);
-    }
+    const auto by_sorting = [&](const auto* ranks) {
+        return needs_long_keys(node) ? search_with<std::uint64_t>(node, ranks, columns, count)
+                                     : search_with<std::uint32_t>(node, ranks, columns, count);
+    };
     if (node.wide_ranks != nullptr) {
         return search_with<std::uint64_t>(node, node.wide_ranks, columns, count);
     }
-    if (needs_long_keys(node)) {
-        return search_with<std::uint64_t>(node, node.narrow_ranks, columns, count);
-    }
-    return search_with<std::uint32_t>(node, node.narrow_ranks, columns, count);
+    return node.bins != nullptr ? by_sorting(node.bins) : by_sorting(node.narrow_ranks);
 }
 
 void sort_columns(double* values, std::size_t rows) {

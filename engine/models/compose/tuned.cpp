@@ -63,7 +63,6 @@ std::optional<Output> common_output(std::optional<Output> a, std::optional<Outpu
 
 Traits common_traits(const Grid& grid) {
     Traits common = grid.models.front().traits();
-
     common.uses_counts = true;
     for (const Model& model : grid.models) {
         const Traits& own = model.traits();
@@ -80,7 +79,6 @@ Traits common_traits(const Grid& grid) {
                         reads_alike ? "they predict different things" : "only one takes row numbers");
         }
     }
-
     return common;
 }
 

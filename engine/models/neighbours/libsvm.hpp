@@ -56,9 +56,9 @@ private:
 
 struct SvmOptions {
     double c = 1;
-    bool relative_c =
-        false;         ///< It is for targets, and with the linear kernel for rows, of unit variance. So is epsilon.
-    double gamma = 0;  ///< 0 for the linear kernel.
+    /// It is for targets, and with the linear kernel for rows, of unit variance. So is epsilon.
+    bool relative_c = false;
+    double gamma = 0;             ///< 0 for the linear kernel.
     bool relative_gamma = false;  ///< It is for rows of unit variance.
     double epsilon = 0.1;
     bool balance = false;

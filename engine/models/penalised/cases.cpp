@@ -12,20 +12,13 @@ Cases::Cases(const Algebra& algebra, Features all_rows, const Labels& all_labels
       split(its_split),
       features(feature_count),
       targets(gather(labels.targets, split.train)),
-
       columns(rows.cols + 1, split.train.size()) {
     const RowWeights weighted(labels, split, balance);
     weights = weighted.weights();
     total = weighted.total();
-    const std::vector<double>& factors = weighted.class_factors();
-    for (Index label = 0; label < factors.size(); ++label) {
-        if (factors[label] > 0) {
-            present.push_back(label);
-        }
-    }
+    present = indices_where(labels.classes, [&](Index label) { return weighted.class_factors()[label] > 0; });
     for (std::size_t i = 0; !present.empty() && i < size(); ++i) {
         const auto label = static_cast<Index>(targets[i]);
-
         targets[i] = static_cast<double>(std::ranges::lower_bound(present, label) - present.begin());
     }
 

@@ -68,13 +68,9 @@ public:
     /// intercepts do not matter.
     [[nodiscard]] double emptying_penalty() const {
         const Dense gradient = loss_.gradient();
-        double largest = 0;
-        for (std::size_t score = 0; score < gradient.rows(); ++score) {
-            for (std::size_t col = 0; col < cases_.cols(); ++col) {
-                largest = std::max(largest, std::abs(gradient[score][col]));
-            }
-        }
-        return largest;
+        return most_of(gradient.rows(), [&](std::size_t score) {
+            return most_of(cases_.cols(), [&](std::size_t col) { return std::abs(gradient[score][col]); });
+        });
     }
 
     /// Goes on from the last solution. Returns whether it converged.

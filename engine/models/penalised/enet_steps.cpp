@@ -1,6 +1,7 @@
 #include "models/penalised/enet_steps.hpp"
 
 #include "kernels/symmetric.hpp"
+#include "models/products/row_products.hpp"
 
 namespace foldspan::models::penalised {
 namespace {
@@ -30,12 +31,10 @@ bool sweep(const Algebra& algebra, Lasso& lasso) {
 /// The variables that are not 0, with their signs held. One that would change its sign stops at 0, and leaves.
 class Support {
 public:
-    Support(const Algebra& algebra, Lasso& lasso) : algebra_(algebra), lasso_(lasso) {
-        for (std::size_t variable = 0; variable < lasso.point.size(); ++variable) {
-            if (lasso.point[variable] != 0) {
-                members_.push_back(variable);
-            }
-        }
+    Support(const Algebra& algebra, Lasso& lasso)
+        : algebra_(algebra),
+          lasso_(lasso),
+          members_(indices_where(lasso.point.size(), [&](Index variable) { return lasso.point[variable] != 0; })) {
         // There may be more of them than cases. Damped, a step then runs along a flat direction until one leaves.
         for (const double damping : {1e-12, 1e-9, 1e-6}) {
             if (inverse_.rows() == 0 && !members_.empty()) {
@@ -75,11 +74,9 @@ public:
 
 private:
     void invert(double damping) {
-        Dense block(members_.size(), members_.size());
+        Dense block = part_of(lasso_.hessian, members_, members_);
         for (std::size_t i = 0; i < members_.size(); ++i) {
-            for (std::size_t j = i; j < members_.size(); ++j) {
-                block[i][j] = lasso_.hessian[members_[i]][members_[j]] * (i == j ? 1 + damping : 1);
-            }
+            block[i][i] *= 1 + damping;
         }
         inverse_ = kernels::shifted_inverse(algebra_, block.block(), 0);
     }
@@ -114,7 +111,7 @@ private:
 
     const Algebra& algebra_;
     Lasso& lasso_;
-    std::vector<std::size_t> members_;
+    std::vector<Index> members_;
     Dense inverse_;  ///< Of their Hessian. Those that have left hold rounding.
 };
 
@@ -139,11 +136,7 @@ void minimise(const Algebra& algebra, Lasso& lasso, bool roughly) {
         for (Support support(algebra, lasso); support.step();) {
             algebra.throw_if_stopped();
         }
-        bool is_done = true;
-        for (std::size_t variable = 0; variable < lasso.point.size(); ++variable) {
-            is_done = is_done && !would_enter(lasso, variable);
-        }
-        if (is_done) {
+        if (std::ranges::none_of(first_indices(lasso.point.size()), std::bind_front(would_enter, std::cref(lasso)))) {
             return;
         }
     }

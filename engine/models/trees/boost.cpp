@@ -1,10 +1,7 @@
 #include "base/text.hpp"
-#include "models/core/built_in_learner.hpp"
 #include "models/core/logits.hpp"
-#include "models/core/training.hpp"
 #include "models/trees/ensemble.hpp"
 #include "models/trees/losses.hpp"
-#include "models/trees/newton_trees.hpp"
 
 #include <foldspan/trees.hpp>
 
@@ -29,37 +26,26 @@ std::vector<TreeSample> weighted_samples(const TreeProblem& problem, const Boost
     return samples;
 }
 
-/// A tree of one leaf.
-Tree constant_tree(std::vector<Tree::Term> terms, std::size_t queries) {
-    const auto count = static_cast<Index>(terms.size());
-    return {{Tree::Node{}}, std::move(terms), {0, count}, std::vector<Index>(queries)};
-}
-
 Declarations declare(BoostOptions& options) {
-    return {trees_parameter(&options.trees).or_auto().worded("auto", "as many trees as inner folds bore out"),
-            parameter("rate", &options.rate, "a learning rate of *").within(0, 1).above(0),
-            max_depth_parameter(&options.max_depth, "no limit on the depth").beside("leaves", "0"),
-            min_leaf_parameter(&options.min_leaf),
-            bins_parameter(&options.bins),
-            parameter("leaves", &options.leaves, "at most * leaves")
-                .within(0, 4096)
-                .simplest(Parameter::Simpler::lower_except_zero)
-                .optional(),
-            parameter("l2", &options.l2, "an L2 penalty of *")
-                .within(0, 1e100)
-                .simplest(Parameter::Simpler::higher)
-                .optional(),
-            parameter("rows", &options.rows, "a share of * of the rows for each tree").within(0, 1).above(0).optional(),
-            parameter("features", &options.features, "a share of * of the features for each tree")
-                .within(0, 1)
-                .above(0)
-                .optional(),
-            parameter("quantile", &options.quantile, "the * quantile as its aim")
-                .within(0)
-                .below(1)
-                .worded("0", "the usual loss"),
-            balance_parameter(&options.balance),
-            probability_parameter().optional()};
+    return {
+        trees_parameter(&options.trees).or_auto().worded("auto", "as many trees as inner folds bore out"),
+        parameter("rate", &options.rate, "a learning rate of *").within(0, 1).above(0),
+        max_depth_parameter(&options.max_depth, "no limit on the depth").beside("leaves", "0"),
+        min_leaf_parameter(&options.min_leaf),
+        bins_parameter(&options.bins),
+        parameter("leaves", &options.leaves, "at most * leaves")
+            .within(0, 4096)
+            .simplest(Parameter::Simpler::lower_except_zero)
+            .optional(),
+        parameter("l2", &options.l2, "an L2 penalty of *").within(0).simplest(Parameter::Simpler::higher).optional(),
+        parameter("rows", &options.rows, "* of the rows for each tree").within(0, 1).above(0).optional(),
+        parameter("features", &options.features, "* of the features for each tree").within(0, 1).above(0).optional(),
+        parameter("quantile", &options.quantile, "the * quantile as its aim")
+            .within(0)
+            .below(1)
+            .worded("0", "the usual loss"),
+        balance_parameter(&options.balance),
+        probability_parameter().optional()};
 }
 
 bool needs_bins(const BoostOptions& options) {
@@ -127,13 +113,8 @@ public:
         const std::vector<Split> folds =
             inner_splits(problem.labels, *problem.split, 5, problem.context->random.fork(0));
         const std::size_t used = std::min(folds.size(), divided_up(plenty, folds.back().test.size()));
-        const std::size_t rounds =
-            divided_up(sum_over(std::span(folds).last(used),
-                                [&](const Split& fold) {
-                                    return best_round({problem.features, problem.ranks, problem.labels, &fold,
-                                                       problem.context, fold.test});
-                                }),
-                       used);
+        const auto best_of = [&](const Split& fold) { return best_round(problem, fold); };
+        const std::size_t rounds = divided_up(sum_over(std::span(folds).last(used), best_of), used);
         problem.context->notes.choices.push_back({"trees", std::to_string(rounds), rounds == most_rounds});
         return rounds;
     }
@@ -145,10 +126,11 @@ public:
 private:
     static constexpr std::size_t most_rounds = 5000;
 
-    /// Boosts until the queries' loss has not fallen for a while, which is longer for smaller steps.
-    [[nodiscard]] std::size_t best_round(const TreeProblem& problem) const {
-        const std::vector<double> factors =
-            RowWeights(problem.labels, *problem.split, options_.balance).class_factors();
+    /// Boosts on a fold until its test rows' loss has not fallen for a while, which is longer for smaller steps.
+    [[nodiscard]] std::size_t best_round(TreeProblem problem, const Split& fold) const {
+        problem.split = &fold;
+        problem.queries = fold.test;
+        const std::vector<double> factors = RowWeights(problem.labels, fold, options_.balance).class_factors();
         Matrix sums(problem.queries.size(), std::max<std::size_t>(factors.size(), 1));
         std::pair best(HUGE_VAL, std::size_t{1});
         grow(problem, most_rounds, [&](const Tree& tree, std::size_t round) {
@@ -178,7 +160,9 @@ private:
         std::vector<TreeSample> samples = weighted_samples(problem, options_);
         const auto loss = make_loss(samples, problem, options_.quantile);
         const std::vector<Index> outputs = loss->outputs();
-        bool goes_on = sink(constant_tree(loss->start(), problem.queries.size()), 0);
+        Tree constant{{Tree::Node{}}, loss->start(), {0}, std::vector<Index>(problem.queries.size())};
+        constant.leaf_starts.push_back(static_cast<Index>(constant.terms.size()));
+        bool goes_on = sink(constant, 0);
 
         const GrowTree on_bins = problem.is_binned() ? newton_grower(problem, options_, samples, *loss) : nullptr;
         ParallelTreeBuilder builder(problem, {.columns = problem.features.cols,

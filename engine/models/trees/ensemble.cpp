@@ -3,7 +3,6 @@
 #include "models/compose/pipeline.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
-#include "models/core/training.hpp"
 
 namespace foldspan::models::trees {
 namespace {

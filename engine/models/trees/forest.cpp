@@ -1,5 +1,3 @@
-#include "models/core/built_in_learner.hpp"
-#include "models/core/training.hpp"
 #include "models/trees/ensemble.hpp"
 
 #include <foldspan/trees.hpp>
@@ -56,10 +54,6 @@ private:
     std::vector<Index> copies_;  ///< The sample of each copy.
     std::vector<std::vector<Index>> by_class_;
 };
-
-void mean_leaf(std::span<const TreeSample> samples, std::vector<Tree::Term>& terms) {
-    terms.push_back({0, mean_target(samples)});
-}
 
 void class_shares_leaf(std::span<const TreeSample> samples, std::vector<Tree::Term>& terms) {
     const auto first = static_cast<std::ptrdiff_t>(terms.size());
@@ -118,6 +112,7 @@ private:
     void grow_trees(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const override {
         const std::size_t classes = problem.labels.classes;
         const Bagging bagging(problem, options_);
+        const LeafRule mean_leaf = [](auto samples, auto& terms) { terms.push_back({0, mean_target(samples)}); };
         const LeafRule leaf_rule = classes > 0 ? class_shares_leaf : mean_leaf;
         const auto bins = problem.is_binned() ? problem.ranks->by_rows(first_indices(problem.ranks->variables.size()))
                                               : AlignedVector<std::uint8_t>();

@@ -2,6 +2,8 @@
 
 #include "models/trees/tree.hpp"
 
+#include <foldspan/trees.hpp>
+
 namespace foldspan::models::trees {
 
 /// What boosting minimises, with the training rows' scores so far. Within a round, different outputs may be worked on
@@ -43,5 +45,13 @@ std::unique_ptr<Loss> make_loss(std::span<const TreeSample> samples, const TreeP
 
 /// Friedman's factor on the Newton step of each of so many trees in a round.
 inline double damping_of(std::size_t trees) { return trees > 1 ? 1 - 1 / static_cast<double>(trees) : 1; }
+
+/// Makes the next tree of one output, and moves the loss's scores by it.
+using GrowTree = std::function<Tree(Index output, Random random)>;
+
+/// Grows trees on a binned problem by Newton steps, the leaf that gains most first. It borrows its arguments, of which
+/// `samples` has one for each training row.
+GrowTree newton_grower(const TreeProblem& problem, const BoostOptions& options, std::span<TreeSample> samples,
+                       Loss& loss);
 
 }  // namespace foldspan::models::trees

@@ -1,8 +1,7 @@
-#include "models/trees/newton_trees.hpp"
-
 #include "base/parallel.hpp"
 #include "models/core/training.hpp"
 #include "models/trees/histograms.hpp"
+#include "models/trees/losses.hpp"
 
 #include <cmath>
 #include <ranges>

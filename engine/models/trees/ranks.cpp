@@ -96,7 +96,10 @@ AlignedVector<Rank> ranks_of(Features features, std::span<const Variable> variab
 std::vector<Variable> variables_of(const FeatureColumns* columns, std::size_t count) {
     std::vector<Variable> variables;
     for (std::size_t col = 0; col < count; ++col) {
-        data::continues_category(columns, col) ? void(++variables.back().width) : variables.push_back({col});
+        if (!data::continues_category(columns, col)) {
+            variables.push_back({col, 0});
+        }
+        ++variables.back().width;
     }
     return variables;
 }

@@ -7,7 +7,6 @@
 #include <foldspan/plan.hpp>
 
 #include <bitset>
-#include <limits>
 
 namespace foldspan::models::trees {
 
