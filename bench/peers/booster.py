@@ -1,5 +1,5 @@
-"""One library's trees on foldspan's splits: booster.py TOOL TABLE TARGET SPLITS THREADS. It prints its score and the seconds
-that it took to fit and predict, which leave out starting Python and reading the table."""
+"""One library's trees on foldspan's splits: booster.py TOOL TABLE TARGET SPLITS THREADS. It prints its score and
+the seconds that it took to fit and predict, which leave out starting Python and reading the table."""
 
 import importlib
 import sys

@@ -176,7 +176,8 @@ def measure_whole_jobs(options: argparse.Namespace) -> None:
 
 
 def parse_options() -> argparse.Namespace:
-    known = [case.name for case in CASES] + [job.name for job in (*large.JOBS, *trees.JOBS)] + [*race.SEARCHES]
+    known = [case.name for case in CASES] + [job.name for job in large.JOBS]
+    known += [job.name for job in trees.JOBS] + [*race.SEARCHES]
     names = ", ".join(known)
     parser = argparse.ArgumentParser("bench/peers/run", description=__doc__, epilog=f"Cases: {names}.")
     parser.add_argument("cases", nargs="*", default=["*"], help="names or patterns such as 'forest-*'; default: all")

@@ -38,7 +38,11 @@ def compare(program: Path, table: inputs.Table, spec: str, threads: int) -> list
     usual, own = full["metrics"][metric], raced["metrics"][metric]
     lasted = next(one for one in raced["tuning"] if one["name"] == "candidate")["curve"]["folds"]
     error = (usual["high"] - usual["low"]) / (2 * 1.96)
-    return [np.mean(lasted) / INNER_FOLDS, raced_seconds / full_seconds, sign * (own["estimate"] - usual["estimate"]) / error]
+    return [
+        np.mean(lasted) / INNER_FOLDS,
+        raced_seconds / full_seconds,
+        sign * (own["estimate"] - usual["estimate"]) / error,
+    ]
 
 
 def table(name: str, program: Path, threads: int) -> str:

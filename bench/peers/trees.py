@@ -22,7 +22,11 @@ BOOST = "boost(trees=100,rate=0.1,leaves=31,min_leaf=20,bins=255)"
 FOREST = "forest(trees=100)"
 FOLDS = ("--folds", "5", "--repeats", "1")
 ONE_SPLIT = ("--holdout", "0.2", "--repeats", "1")
-ENVIRONMENTS = {"LightGBM": "FOLDSPAN_BOOSTERS_ENV", "XGBoost": "FOLDSPAN_BOOSTERS_ENV", "oneDAL": "FOLDSPAN_ONEDAL_ENV"}
+ENVIRONMENTS = {
+    "LightGBM": "FOLDSPAN_BOOSTERS_ENV",
+    "XGBoost": "FOLDSPAN_BOOSTERS_ENV",
+    "oneDAL": "FOLDSPAN_ONEDAL_ENV",
+}
 
 
 def signal(columns: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -53,11 +53,15 @@ def binned_values() -> dict[str, ArrayLike]:
     values: dict[str, ArrayLike] = {"binned/features": np.nan_to_num(features, nan=-1), "binned/signal": signal}
     settings = {"max_iter": 10, "max_leaf_nodes": 6, "min_samples_leaf": 25, "early_stopping": False}
     numbers = features[:, :3]
-    values["binned/squared"] = HistGradientBoostingRegressor(l2_regularization=2, **settings).fit(numbers, signal).predict(numbers)
+    values["binned/squared"] = (
+        HistGradientBoostingRegressor(l2_regularization=2, **settings).fit(numbers, signal).predict(numbers)
+    )
     two = HistGradientBoostingClassifier(l2_regularization=2, **settings).fit(numbers, signal > 2)
     values["binned/classes2"] = two.predict_proba(numbers)
     # scikit-learn leaves out Friedman's factor of (classes - 1) / classes on each step.
-    three = HistGradientBoostingClassifier(learning_rate=0.1 * 2 / 3, **settings).fit(numbers, np.digitize(signal, [1, 3]))
+    three = HistGradientBoostingClassifier(learning_rate=0.1 * 2 / 3, **settings).fit(
+        numbers, np.digitize(signal, [1, 3])
+    )
     values["binned/classes3"] = three.predict_proba(numbers)
     stumps = HistGradientBoostingRegressor(max_iter=5, max_leaf_nodes=2, categorical_features=[3], early_stopping=False)
     values["binned/category"] = stumps.fit(features, signal).predict(features)
