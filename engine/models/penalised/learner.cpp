@@ -326,7 +326,7 @@ public:
                     2 * squares + Reserve::counted(SharedSums::plain_bytes(features))};
         }
         if (family_->is_sparse_path && preparation.classes == 0 && features.cols > features.rows) {
-            return {.per_call = bytes_of(features) + 3 * side * side * sizeof(double)};
+            return {.per_call = bytes_of(features) + 5 * side * side * sizeof(double) / 2};
         }
         return {.shared = family_->ignores_rotation && features.cols > features.rows ? 2 * bytes_of(features) : 0,
                 .per_call = 2 * bytes_of(features) + squares};
