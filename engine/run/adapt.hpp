@@ -12,8 +12,8 @@ namespace foldspan::run {
 /// cannot take. Throws Error if the two do not suit each other.
 Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& remarks);
 
-/// The model with the tuning that suits the training rows: whether to scale, and unless a `metric` is named its aim.
-Model suited_to(const Dataset& data, const Model& model, const std::string& metric, data::Remarks& remarks);
+/// The model as it suits the training rows: its trees' bins, whether to scale, and unless a `metric` is named its aim.
+Model suited_to(const Dataset& data, const Model& given, const std::string& metric, data::Remarks& remarks);
 
 /// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
 void check_computable(CpuLevel level, std::span<const Metric> metrics = {});

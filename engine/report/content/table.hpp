@@ -2,6 +2,7 @@
 
 #include "report/content/digits.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <span>
