@@ -42,13 +42,15 @@ Dataset with_category(Rows numbers, std::span<const Index> codes, std::size_t le
 }
 
 /// Three numbers, a tenth of the second missing if asked, and a category whose level decides the target.
-Dataset mixed_data(std::size_t rows, std::size_t levels, std::size_t classes, bool has_gaps) {
+/// A share of the rows, `noise`, take the target of a random level.
+Dataset mixed_data(std::size_t rows, std::size_t levels, std::size_t classes, bool has_gaps, double noise = 0) {
     Random random(rows);
     Matrix numbers = normal_matrix(rows, 3, random);
     const std::vector<Index> codes =
         mapped(rows, [&](std::size_t /*row*/) { return random.below(static_cast<Index>(levels)); });
     const Numbers targets = mapped(rows, [&](std::size_t row) {
-        const auto kind = static_cast<double>(std::size_t{codes[row]} * 7 % std::max<std::size_t>(classes, 2));
+        const Index code = random.uniform() < noise ? random.below(static_cast<Index>(levels)) : codes[row];
+        const auto kind = static_cast<double>(std::size_t{code} * 7 % std::max<std::size_t>(classes, 2));
         numbers[row][1] = has_gaps && row % 10 == 3 ? NAN : numbers[row][1];
         return classes > 0 ? kind : kind + 0.1 * numbers[row][0];
     });
@@ -79,10 +81,10 @@ Numbers fitted_values(const Model& model, const Dataset& data) {
 void for_each_case(const std::function<void(const Dataset&, const Model&)>& check) {
     for (const std::size_t classes : {0U, 2U, 3U}) {
         for (const std::string spec : {"boost(trees=6,leaves=7,rows=0.7,features=0.8)", "boost(trees=4,bins=8)",
-                                       "boost(trees=auto,rate=1,l2=30)", "forest(trees=4,bins=255)"}) {
+                                       "boost(trees=auto,rate=1,l2=1,bins=16)", "forest(trees=4,bins=255)"}) {
             CAPTURE(classes);
             CAPTURE(spec);
-            check(mixed_data(500, 12, classes, spec.starts_with("boost")), parse_model(spec));
+            check(mixed_data(500, 12, classes, spec.starts_with("boost"), 0.4), parse_model(spec));
         }
     }
 }
