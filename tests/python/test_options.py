@@ -48,6 +48,7 @@ SAMPLES = [
     {"row-names": True, "file": "numbered.csv"},
     {"inner-folds": 2},
     {"rule": "one-se"},
+    {"race": True},
     {"scan": "1"},
     {"scan-file": "sets.csv"},
     {"plugin": "absent.so"},
