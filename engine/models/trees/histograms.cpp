@@ -22,12 +22,13 @@ LeafSums::Cut better_of(const LeafSums::Cut& earlier, const LeafSums::Cut& later
     return later.gain > earlier.gain * (1 + 1e-9) ? later : earlier;
 }
 
+template <std::size_t Lanes>
 void add_up(const GatheredRows& rows, std::size_t group, Histogram& histogram) {
     const BinSums* sums = rows.sums.data();
     for (const std::uint64_t bins : std::span(rows.bins[group]).first(rows.size)) {
         const BinSums own = *sums++;
 #pragma GCC unroll 8
-        for (std::size_t lane = 0; lane < width; ++lane) {
+        for (std::size_t lane = 0; lane < Lanes; ++lane) {
             histogram.bins[bins >> 8 * lane & UINT8_MAX][lane] += own;
         }
     }
@@ -153,7 +154,9 @@ void HistogramSearch::examine(std::span<const GatheredRows> rows, LeafSums& leaf
         }
         Histogram& own = leaf.histograms[group];
         std::memset(own.bins.data(), 0, sizes_[group] * sizeof own.bins[0]);
-        std::ranges::for_each(rows, [&](const GatheredRows& part) { add_up(part, group, own); });
+        // The last group may be half empty.
+        const auto add = (is_drawn_[group] >> width / 2).any() ? add_up<width> : add_up<width / 2>;
+        std::ranges::for_each(rows, [&](const GatheredRows& part) { add(part, group, own); });
         cuts[group] = best_cut(leaf, group);
         for (std::size_t bin = 0; sibling != nullptr && bin < sizes_[group]; ++bin) {
             auto& rest = sibling->histograms[group].bins[bin];
