@@ -50,8 +50,9 @@ std::vector<std::size_t> Race::after(const InnerFold& fold, const Labels& labels
     }
     // The jackknife gives a batch's part in any metric. Of a mean loss, that is the sum of its units' losses.
     for (const std::vector<Index>& rest : without_each_batch(labels, test)) {
+        const std::vector<Index> rows = gather(test, rest);
         for (std::size_t i = 0; i < running.size(); ++i) {
-            const double without = merit(gather(test, rest), gather(fold.rows_of(i), rest).view());
+            const double without = merit(rows, gather(fold.rows_of(i), rest).view());
             records_[running[i]].parts.push_back(static_cast<double>(test.size()) * merits[i] -
                                                  static_cast<double>(rest.size()) *
                                                      (std::isfinite(without) ? without : merits[i]));

@@ -118,19 +118,18 @@ private:
         const std::span<const Index> trained = share(std::span(problem_.split->train), part);
         const std::span<const Index> queries = share(problem_.queries, part);
         rows.assign(trained.begin(), trained.end());
-        for (const Index row : options_.rows < 1 ? trained : trained.first(0)) {
-            // Each copy of a row is drawn by itself.
-            drawn_[row] = sum_over(problem_.split->counts[row], [&](std::size_t copy) {
-                return static_cast<double>(NodeRandom(seed + first_copies_[row] + copy).next()) * 0x1p-64 <
-                               options_.rows
-                           ? 1U
-                           : 0U;
-            });
+        std::size_t left_out = 0;
+        if (options_.rows < 1) {
+            for (const Index row : trained) {
+                // Each copy of a row is drawn by itself.
+                drawn_[row] = sum_over(problem_.split->counts[row], [&](std::size_t copy) {
+                    const double share =
+                        static_cast<double>(NodeRandom(seed + first_copies_[row] + copy).next()) * 0x1p-64;
+                    return share < options_.rows ? 1U : 0U;
+                });
+            }
+            left_out = std::ranges::stable_partition(rows, [&](Index row) { return drawn_[row] > 0; }).size();
         }
-        const std::size_t left_out = options_.rows < 1 ? std::ranges::stable_partition(
-                                                             rows, [&](Index row) { return drawn_[row] > 0; })
-                                                             .size()
-                                                       : 0;
         rows.insert(rows.end(), queries.begin(), queries.end());
         parts_[part].spare.resize(rows.size());
         return std::span(rows).first(trained.size() - left_out);
