@@ -5,6 +5,7 @@
 #include "spec/built_in.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
+#include "support/folds.hpp"
 #include "support/reference.hpp"
 #include "support/trial.hpp"
 
@@ -55,15 +56,6 @@ Dataset mixed_data(std::size_t rows, std::size_t levels, std::size_t classes, bo
         return classes > 0 ? kind : kind + 0.1 * numbers[row][0];
     });
     return with_category(numbers.view(), codes, levels, targets, classes > 0);
-}
-
-Split every_fifth(const Dataset& data) {
-    Split split;
-    for (Index row = 0; row < data.matrix().rows; ++row) {
-        (row % 5 == 0 ? split.test : split.train).push_back(row);
-    }
-    split.counts.assign(split.train.size(), 1);
-    return split;
 }
 
 Numbers predicted(const Model& model, const Dataset& data, const Split& split, bool plain = false) {
@@ -149,7 +141,7 @@ TEST_CASE("binned trees: bins hold equal shares of the training rows, and a comm
 
 TEST_CASE("binned trees: one cut parts any sets of levels, also after scaling") {
     const Dataset data = mixed_data(1500, 30, 2, false);
-    const Split split = every_fifth(data);
+    const Split split = fold_of(data, 0);
     for (const std::string spec : {"boost(trees=1,rate=1,leaves=2)", "scale | boost(trees=1,rate=1,leaves=2)",
                                    "forest(trees=3,max_depth=1,features=1,bins=255)"}) {
         CAPTURE(spec);
@@ -162,7 +154,7 @@ TEST_CASE("binned trees: one cut parts any sets of levels, also after scaling") 
 
 TEST_CASE("binned trees: more levels than bins are taken, and a forest orders those of several classes") {
     const Dataset data = mixed_data(4000, 300, 3, false);
-    const Split split = every_fifth(data);
+    const Split split = fold_of(data, 0);
     const Numbers out = predicted(parse_model("forest(trees=10,features=1,bins=255)"), data, split);
     const auto hits = std::ranges::count_if(first_indices(split.test.size()), [&](std::size_t i) {
         return out[3 * i + static_cast<std::size_t>(data.observations().targets[split.test[i]])] > 0.5;
@@ -172,7 +164,7 @@ TEST_CASE("binned trees: more levels than bins are taken, and a forest orders th
 
 TEST_CASE("binned trees: the fast path, the plain fit and its saved form give the same bits") {
     for_each_case([](const Dataset& data, const Model& model) {
-        const Split split = every_fifth(data);
+        const Split split = fold_of(data, 0);
         CHECK(predicted(model, data, split) == predicted(model, data, split, true));
 
         Context context;
@@ -195,7 +187,7 @@ TEST_CASE("binned trees: the fast path, the plain fit and its saved form give th
 
 TEST_CASE("binned trees: a held-out row changes no other prediction") {
     for_each_case([](const Dataset& data, const Model& model) {
-        const Split split = every_fifth(data);
+        const Split split = fold_of(data, 0);
         Matrix features = gather(data.features(), first_indices(data.matrix().rows));
         Numbers targets = data.observations().targets;
         for (const Index row : std::span(split.test).subspan(50)) {
@@ -216,7 +208,7 @@ TEST_CASE("binned trees: threads that share out the rows change no bit") {
     const Model model = parse_model("boost(trees=3,leaves=9,rows=0.9)");
     std::set<Numbers> outputs;
     for (const std::size_t threads : {1U, 2U, 5U}) {
-        with_threads(threads, [&] { outputs.insert(predicted(model, data, every_fifth(data))); });
+        with_threads(threads, [&] { outputs.insert(predicted(model, data, fold_of(data, 0))); });
     }
     CHECK(outputs.size() == 1);
 }

@@ -2,6 +2,7 @@
 #include "metrics/scorer.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
+#include "support/folds.hpp"
 #include "support/reference.hpp"
 #include "support/trial.hpp"
 
@@ -51,15 +52,6 @@ Dataset meat(const std::string& shape, const std::string& target) {
     return target == "two" ? classes_of(features, labels).with_positive_class("1") : classes_of(features, labels);
 }
 
-Split every_fifth_is_new(const Dataset& data) {
-    Split split;
-    for (Index row = 0; row < data.features().rows; ++row) {
-        (row % 5 == 0 ? split.test : split.train).push_back(row);
-    }
-    split.counts.assign(split.train.size(), 1);
-    return split;
-}
-
 double share_of_spread(const Numbers& found, const Numbers& expected) {
     const auto [low, high] = std::ranges::minmax(expected);
     return max_difference(found, expected) / (high > low ? high - low : 1);
@@ -92,7 +84,7 @@ void check_against(const Reference& reference, const Peer& peer) {
     for (const std::string shape : {"tall", "wide"}) {
         for (const std::string& target : peer.targets) {
             const Dataset data = meat(shape, target);
-            const Split split = every_fifth_is_new(data);
+            const Split split = fold_of(data, 0);
             const Numbers& expected = reference.numbers(joined({shape, peer.key, target}, "."));
             for (const bool plain : {false, true}) {
                 INFO(peer.spec, " on ", shape, " ", target, ", plain ", plain);
@@ -288,7 +280,7 @@ TEST_CASE("equally near neighbours share the last votes, on either path") {
     Numbers targets(150);
     std::iota(targets.begin(), targets.end(), 0.0);
     const Dataset data = values_of(features, targets);
-    const Split split = every_fifth_is_new(data);
+    const Split split = fold_of(data, 0);
     Numbers expected;
     for (const Index row : split.test) {
         std::map<double, Numbers> by_distance;

@@ -1,5 +1,6 @@
 #include "support/check.hpp"
 #include "support/datasets.hpp"
+#include "support/folds.hpp"
 #include "support/reference.hpp"
 
 #include <foldspan/prepared.hpp>
@@ -14,6 +15,7 @@
 namespace foldspan {
 namespace {
 
+using test::fold_of;
 using Numbers = std::vector<double>;
 using Path = std::unique_ptr<Prepared> (*)(const Preparation&);
 
@@ -29,15 +31,6 @@ Numbers predict_split(const Dataset& data, const std::vector<Model>& models, con
     prepared->predict(labels, {&job, 1});
     CHECK(job.failure == "");
     return out;
-}
-
-Split fold_of(const Dataset& data, Index fold) {
-    Split split;
-    for (Index row = 0; row < data.features().rows; ++row) {
-        (row % 5 == fold ? split.test : split.train).push_back(row);
-    }
-    split.counts.assign(split.train.size(), 1);
-    return split;
 }
 
 Numbers fitted_values(const Dataset& data, const Model& model) {
