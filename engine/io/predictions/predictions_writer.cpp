@@ -10,11 +10,19 @@
 namespace foldspan::io {
 namespace {
 
-/// Where a plan tests only some rows, their rarer class may not be the data's, so the file has to name the positive
-/// one.
-bool names_positive_class(const SplitPredictions& split) {
-    return (split.problem.empty() ? split.scored.classes == 2 : split.scored.classes > 0) &&
-           split.plan != PlanKind::kfold && split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap;
+/// A column's name, and what writes its cell of a row.
+struct Column {
+    std::string name;
+    std::function<void(std::size_t row)> write;
+};
+
+void write_rows(CsvWriter& csv, const std::vector<Column>& columns, std::size_t rows) {
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (const Column& column : columns) {
+            column.write(row);
+        }
+        csv.end_row();
+    }
 }
 
 /// The classes with | between them. Within a name, a backslash goes before | and before itself.
@@ -35,129 +43,82 @@ std::vector<Index> set_of(const Scored& scored, std::size_t row) {
                          [&](Index label) { return scored.outputs[row][scored.classes + label] != 0; });
 }
 
-std::string_view flag_text(RowFlag flag) {
-    constexpr auto texts = std::to_array<std::string_view>({"", "unlike-training", "missing-values"});
-    return texts.at(static_cast<std::size_t>(flag));
-}
-
-std::span<const PredictedRows> targets_of(const PredictedRows& predicted) {
-    return predicted.targets.empty() ? std::span(&predicted, 1) : predicted.targets;
-}
-
-std::vector<std::string> header_of(const NewRows& rows, const PredictedRows& predicted) {
-    std::vector<std::string> names{"row"};
-    const auto add = [&](const std::string& name, const PredictedRows& own, const std::string& ending = {}) {
-        names.push_back(name + (predicted.targets.empty() ? "" : "_" + own.target) + ending);
-    };
-    for (const PredictedRows& own : targets_of(predicted)) {
-        add("prediction", own);
-        if (own.classes.empty()) {
-            add("low", own);
-            add("high", own);
-        }
-    }
-    const auto id_place = std::ssize(names);
-    for (const PredictedRows& own : targets_of(predicted)) {
-        for (const std::string& label : own.classes) {
-            add(own.has_probabilities ? "prob" : "score", own, "_" + label);
-        }
-        if (!own.classes.empty()) {
-            add("set", own);
-        }
-    }
-    names.insert(names.end(), {"flag", "distance"});
-    if (!rows.id_column.empty()) {
-        names.insert(names.begin() + id_place, std::ranges::count(names, rows.id_column) > 0 ? "id" : rows.id_column);
-    }
-    return names;
-}
-
-/// Writes the file of held-out predictions, whose header goes out with the first split. It has prob_<class> if any
-/// model gives probabilities, low and high if any gives quantiles, and set if any gives sets. Other models leave those
-/// empty.
-class PredictionsWriter {
-public:
-    explicit PredictionsWriter(std::ostream& out) : csv_(out) {}
-
-    void write(const SplitPredictions& split) {
-        const Observations& observations = *split.observations;
-        if (!started_) {
-            write_header(split);
-            started_ = true;
-        }
-        // A problem may lack some of the file's classes.
-        const std::vector<std::size_t> columns = mapped(classes_, [&](const std::string& label) {
-            return static_cast<std::size_t>(std::ranges::find(observations.classes, label) -
-                                            observations.classes.begin());
-        });
-        for (std::size_t i = 0; i < split.rows.size(); ++i) {
-            const Index row = split.rows[i];
-            csv_.text(split.model).text(to_string(split.plan)).count(split.repeat).count(split.fold);
-            csv_.count(split.train_rows).count(observations.row_numbers[row]);
-            csv_.text(observations.groups.empty() ? std::string_view() : observations.groups[observations.units[row]]);
-            for (const double value : {split.scored.truth[i], split.scored.predicted[i]}) {
-                observations.classes.empty() ? csv_.number(value)
-                                             : csv_.text(observations.classes[static_cast<std::size_t>(value)]);
-            }
-            write_outputs(split.scored, columns, i);
-            if (names_positive_class(split)) {
-                csv_.text(observations.classes.size() == 2 ? observations.classes[observations.positive] : "");
-            }
-            if (sets_) {
-                csv_.text(set_text(observations.classes, set_of(split.scored, i)));
-            }
-            if (!split.problem.empty()) {
-                csv_.text(split.problem);
-            }
-            csv_.end_row();
-        }
-    }
-
-private:
-    void write_header(const SplitPredictions& split) {
-        probabilities_ = std::ranges::any_of(split.outputs, metrics::has_probabilities);
-        sets_ = std::ranges::any_of(split.outputs, metrics::has_sets);
-        quantiles_ = std::ranges::count(split.outputs, Output::quantiles) > 0;
-        const std::span<const std::string> classes =
-            split.problem.empty() ? split.observations->classes : split.classes;
-        classes_.assign(classes.begin(), classes.end());
-        std::vector<std::string> names{"model", "plan",  "repeat", "fold",      "n_train",
-                                       "row",   "group", "truth",  "prediction"};
-        const auto add_if = [&](bool is_wanted, const std::vector<std::string>& more) {
-            if (is_wanted) {
-                names.insert(names.end(), more.begin(), more.end());
-            }
-        };
-        add_if(!classes.empty(), mapped(classes, [](const std::string& label) { return "score_" + label; }));
-        add_if(probabilities_, mapped(classes, [](const std::string& label) { return "prob_" + label; }));
-        add_if(quantiles_, {std::string("low"), "high"});
-        add_if(names_positive_class(split), {"positive"});
-        add_if(sets_, {"set"});
-        add_if(!split.problem.empty(), {"problem"});
-        csv_.row(names);
-    }
-    void write_outputs(const Scored& scored, std::span<const std::size_t> classes, std::size_t row) {
-        const auto write_cells = [&](std::span<const std::size_t> columns, std::size_t end, bool present) {
-            for (const std::size_t k : columns) {
-                present&& k < end ? csv_.number(scored.outputs[row][k]) : csv_.text({});
-            }
-        };
-        write_cells(classes, scored.classes, scored.output != Output::values);
-        if (probabilities_) {
-            write_cells(classes, scored.classes, metrics::has_probabilities(scored.output));
-        }
-        if (quantiles_) {
-            write_cells(std::array<std::size_t, 2>{1, 2}, 3, scored.output == Output::quantiles);
-        }
-    }
-
-    CsvWriter csv_;
-    std::vector<std::string> classes_;
-    bool probabilities_ = false;
-    bool quantiles_ = false;
-    bool sets_ = false;
-    bool started_ = false;
+/// The file has the same columns of outputs for all models and problems, and each leaves empty those that it lacks.
+struct SharedColumns {
+    std::vector<std::string> classes;
+    std::vector<Output> outputs;
 };
+
+std::vector<Column> held_out_columns(CsvWriter& csv, const SplitPredictions& split, const SharedColumns& shared) {
+    const Observations& data = *split.observations;
+    const Scored& scored = split.scored;
+    const auto write_target = [&](double value) {
+        data.classes.empty() ? csv.number(value) : csv.text(data.classes[static_cast<std::size_t>(value)]);
+    };
+    std::vector<Column> columns{
+        {"model", [&](std::size_t) { csv.text(split.model); }},
+        {"plan", [&](std::size_t) { csv.text(to_string(split.plan)); }},
+        {"repeat", [&](std::size_t) { csv.count(split.repeat); }},
+        {"fold", [&](std::size_t) { csv.count(split.fold); }},
+        {"n_train", [&](std::size_t) { csv.count(split.train_rows); }},
+        {"row", [&](std::size_t i) { csv.count(data.row_numbers[split.rows[i]]); }},
+        {"group", [&](std::size_t i) { csv.text(data.groups.empty() ? "" : data.groups[data.units[split.rows[i]]]); }},
+        {"truth", [&, write_target](std::size_t i) { write_target(scored.truth[i]); }},
+        {"prediction", [&, write_target](std::size_t i) { write_target(scored.predicted[i]); }}};
+    const auto add_output = [&](const std::string& name, std::size_t k, bool is_given) {
+        columns.push_back({name, [&csv, &scored, k, is_given](std::size_t i) {
+                               csv.number(is_given ? scored.outputs[i][k] : undefined);
+                           }});
+    };
+    const auto add_classes = [&](const std::string& prefix, bool is_given) {
+        for (const std::string& label : shared.classes) {
+            const auto k = static_cast<std::size_t>(std::ranges::find(data.classes, label) - data.classes.begin());
+            add_output(prefix + label, k, is_given && k < scored.classes);
+        }
+    };
+    add_classes("score_", scored.output != Output::values);
+    if (std::ranges::any_of(shared.outputs, metrics::has_probabilities)) {
+        add_classes("prob_", metrics::has_probabilities(scored.output));
+    }
+    if (std::ranges::count(shared.outputs, Output::quantiles) > 0) {
+        add_output("low", 1, scored.output == Output::quantiles);
+        add_output("high", 2, scored.output == Output::quantiles);
+    }
+    // Where a plan tests only some rows, their rarer class may not be the data's, so the positive one is named.
+    if ((split.problem.empty() ? scored.classes == 2 : scored.classes > 0) && split.plan != PlanKind::kfold &&
+        split.plan != PlanKind::leave_one_out && split.plan != PlanKind::bootstrap) {
+        columns.push_back(
+            {"positive", [&](std::size_t) { csv.text(data.classes.size() == 2 ? data.classes[data.positive] : ""); }});
+    }
+    if (std::ranges::any_of(shared.outputs, metrics::has_sets)) {
+        columns.push_back({"set", [&](std::size_t i) { csv.text(set_text(data.classes, set_of(scored, i))); }});
+    }
+    if (!split.problem.empty()) {
+        columns.push_back({"problem", [&](std::size_t) { csv.text(split.problem); }});
+    }
+    return columns;
+}
+
+/// Adds one target's columns, whose names have `target` in them, to those before the id and those after it.
+void add_target(CsvWriter& csv, const PredictedRows& own, const std::string& target, std::vector<Column>& before,
+                std::vector<Column>& after) {
+    if (own.classes.empty()) {
+        before.push_back({"prediction" + target, [&](std::size_t i) { csv.number(own.prediction.at(i)); }});
+        before.push_back({"low" + target, [&](std::size_t i) { csv.number(own.low.at(i)); }});
+        before.push_back({"high" + target, [&](std::size_t i) { csv.number(own.high.at(i)); }});
+        return;
+    }
+    const auto write_class = [&](std::size_t i) {
+        const double label = own.prediction.at(i);
+        csv.text(std::isnan(label) ? "" : own.classes.at(static_cast<std::size_t>(label)));
+    };
+    before.push_back({"prediction" + target, write_class});
+    for (std::size_t k = 0; k < own.classes.size(); ++k) {
+        after.push_back({(own.has_probabilities ? "prob" : "score") + target + "_" + own.classes[k],
+                         [&, k](std::size_t i) { csv.number(own.scores.at(i * own.classes.size() + k)); }});
+    }
+    after.push_back({"set" + target, [&](std::size_t i) { csv.text(set_text(own.classes, own.sets.at(i))); }});
+}
 
 }  // namespace
 }  // namespace foldspan::io
@@ -165,38 +126,44 @@ private:
 namespace foldspan {
 
 std::function<void(const SplitPredictions&)> predictions_writer(std::ostream& out) {
-    return [writer = std::make_shared<io::PredictionsWriter>(out)](const SplitPredictions& split) {
-        writer->write(split);
+    // The first split settles the columns, and the header goes out with it.
+    return [&out, shared = std::make_shared<std::optional<io::SharedColumns>>()](const SplitPredictions& split) {
+        const bool is_first = !shared->has_value();
+        if (is_first) {
+            const std::span<const std::string> classes =
+                split.problem.empty() ? split.observations->classes : split.classes;
+            *shared = io::SharedColumns{{classes.begin(), classes.end()}, {split.outputs.begin(), split.outputs.end()}};
+        }
+        io::CsvWriter csv(out);
+        const std::vector<io::Column> columns = io::held_out_columns(csv, split, **shared);
+        if (is_first) {
+            csv.row(mapped(columns, &io::Column::name));
+        }
+        io::write_rows(csv, columns, split.rows.size());
     };
 }
 
 void write_predicted_rows(std::ostream& out, const NewRows& rows, const PredictedRows& predicted) {
+    static constexpr std::array flags{"", "unlike-training", "missing-values"};
     io::CsvWriter csv(out);
-    csv.row(io::header_of(rows, predicted));
-    for (std::size_t i = 0; i < predicted.prediction.size(); ++i) {
-        const std::size_t row = predicted.rows.at(i);
-        csv.count(rows.row_numbers.at(row));
-        for (const PredictedRows& own : io::targets_of(predicted)) {
-            if (const double prediction = own.prediction.at(i); own.classes.empty()) {
-                csv.number(prediction).number(own.low.at(i)).number(own.high.at(i));
-            } else {
-                csv.text(std::isnan(prediction) ? "" : own.classes.at(static_cast<std::size_t>(prediction)));
-            }
-        }
-        if (!rows.id_column.empty()) {
-            csv.text(rows.ids.at(row));
-        }
-        for (const PredictedRows& own : io::targets_of(predicted)) {
-            for (std::size_t label = 0; label < own.classes.size(); ++label) {
-                csv.number(own.scores.at(i * own.classes.size() + label));
-            }
-            if (!own.classes.empty()) {
-                csv.text(io::set_text(own.classes, own.sets.at(i)));
-            }
-        }
-        csv.text(io::flag_text(predicted.flags.at(i))).number(predicted.distances.at(i));
-        csv.end_row();
+    std::vector<io::Column> columns{
+        {"row", [&](std::size_t i) { csv.count(rows.row_numbers.at(predicted.rows.at(i))); }}};
+    std::vector<io::Column> after;
+    for (const PredictedRows& own : predicted.targets.empty() ? std::span(&predicted, 1) : predicted.targets) {
+        io::add_target(csv, own, predicted.targets.empty() ? "" : "_" + own.target, columns, after);
     }
+    after.push_back(
+        {"flag", [&](std::size_t i) { csv.text(flags.at(static_cast<std::size_t>(predicted.flags.at(i)))); }});
+    after.push_back({"distance", [&](std::size_t i) { csv.number(predicted.distances.at(i)); }});
+    const auto id_place = std::ssize(columns);
+    columns.insert(columns.end(), after.begin(), after.end());
+    if (!rows.id_column.empty()) {
+        const bool is_taken = std::ranges::count(columns, rows.id_column, &io::Column::name) > 0;
+        const auto write_id = [&](std::size_t i) { csv.text(rows.ids.at(predicted.rows.at(i))); };
+        columns.insert(columns.begin() + id_place, {is_taken ? "id" : rows.id_column, write_id});
+    }
+    csv.row(mapped(columns, &io::Column::name));
+    io::write_rows(csv, columns, predicted.prediction.size());
 }
 
 }  // namespace foldspan
