@@ -2,6 +2,7 @@
 
 #include <foldspan/error.hpp>
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -73,12 +74,6 @@ private:
 class Decoder {
 public:
     explicit Decoder(std::string_view bytes) : rest_(bytes) {}
-    /// Reads every number as 0, and so every text and list as empty.
-    static Decoder of_zeros() {
-        Decoder zeros({});
-        zeros.is_zeros_ = true;
-        return zeros;
-    }
 
     /// What has not been read.
     [[nodiscard]] std::string_view rest() const { return rest_; }
@@ -88,11 +83,8 @@ public:
         (get(values), ...);
     }
 
-private:
+    /// The next bytes, as they are.
     std::string_view take(std::size_t count) {
-        if (is_zeros_) {
-            return std::string_view("\0\0\0\0\0\0\0\0", sizeof(double)).substr(0, count);
-        }
         if (count > rest_.size()) {
             throw Malformed();
         }
@@ -100,6 +92,8 @@ private:
         rest_.remove_prefix(count);
         return taken;
     }
+
+private:
     std::size_t get_count() {
         std::uint32_t count = 0;
         get(count);
@@ -133,7 +127,6 @@ private:
     }
 
     std::string_view rest_;
-    bool is_zeros_ = false;
 };
 
 /// Appends sections, each a tag, a length and some values. One whose values are all zero or empty is left out.
@@ -167,20 +160,17 @@ public:
 
 private:
     [[nodiscard]] Decoder find(std::uint8_t wanted) const {
-        for (std::string_view rest = bytes_; !rest.empty();) {
-            Decoder decode(rest);
+        for (Decoder decode(bytes_); !decode.rest().empty();) {
             std::uint8_t tag = 0;
             std::size_t length = 0;
             decode(tag, length);
-            if (length > decode.rest().size()) {
-                throw Malformed();
+            if (const std::string_view body = decode.take(length); tag == wanted) {
+                return Decoder(body);
             }
-            if (tag == wanted) {
-                return Decoder(decode.rest().substr(0, length));
-            }
-            rest = decode.rest().substr(length);
         }
-        return Decoder::of_zeros();
+        // Texts and lists are then empty, so this is far more than a section's values take.
+        static constexpr std::array<char, 4096> zeros{};
+        return Decoder({zeros.data(), zeros.size()});
     }
 
     std::string_view bytes_;
