@@ -8,7 +8,7 @@ namespace foldspan::io {
 Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFormat& format,
                       const std::vector<std::string>& expected);
 
-Grid parse_workbook(const Bytes& bytes, const std::string& file, const FileFormat& format,
+Grid parse_workbook(const Bytes& bytes, const std::string& file, FileFormat format,
                     const std::vector<std::string>& expected);
 
 bool is_arff(std::string_view text);

@@ -11,6 +11,7 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
+#include <cstring>
 
 namespace foldspan::io {
 namespace {
@@ -22,16 +23,6 @@ constexpr std::size_t sheet_columns = 16'384;
 [[noreturn]] void damaged(const std::string& file, std::string_view cause) {
     throw_error("{} is damaged: {}. Open it in a spreadsheet and save it again.", file, cause);
 }
-
-struct PrefixRemover : pugi::xml_tree_walker {
-    bool for_each(pugi::xml_node& node) override {
-        const std::string_view name = node.name();
-        if (const std::size_t colon = name.find(':'); colon != npos) {
-            node.set_name(std::string(name.substr(colon + 1)).c_str());
-        }
-        return true;
-    }
-};
 
 /// "AB12" is in column 28.
 std::size_t column_number(std::string_view reference) {
@@ -101,115 +92,97 @@ std::size_t find_sheet_data(std::string_view xml) {
     return npos;
 }
 
-class SheetRewriter {
-public:
-    SheetRewriter(const WorkbookParts& parts, char decimal, std::string file)
-        : parts_(&parts), decimal_(decimal), file_(std::move(file)) {}
-
-    void add_row(const pugi::xml_node& row) {
-        const std::size_t number = row.attribute("r").as_ullong(lines_.size() + 1);
-        if (number <= lines_.size() || number > sheet_rows) {
-            damaged(file_, "its rows are out of order");
-        }
-        lines_.resize(number);
-        Line& line = lines_.back();
-        std::size_t column = 0;
-        for (const pugi::xml_node& cell : row.children("c")) {
-            const std::size_t next = cell.attribute("r") ? column_number(cell.attribute("r").value()) : column + 1;
-            if (next <= column || next > sheet_columns) {
-                damaged(file_, fmt::format("the cells of row {} are out of order", number));
-            }
-            column = next;
-            std::string text = cell_value(cell, column);
-            if (!trimmed(text).empty()) {
-                std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
-                bytes_ += text.size() + column - line.cells;
-                check_expansion(bytes_, parts_->stored_bytes, file_);
-                line.text.append(column - std::max<std::size_t>(line.cells, 1), '\t');
-                append_cell(line.text, text, '\t');
-                line.cells = column;
-            }
-        }
-        width_ = std::max(width_, line.cells);
+std::string number_text(std::string digits, std::size_t style, const WorkbookParts& parts) {
+    constexpr double last_date = 2'958'466;  // The year 9999.
+    const auto number = to_number(digits);
+    if (number && style < parts.date_styles.size() && parts.date_styles[style] && *number >= 0 && *number < last_date) {
+        return iso_date(*number, parts.counts_from_1904);
     }
-
-    /// A sheet leaves out the empty cells at the end of a row.
-    [[nodiscard]] std::string padded_text() const {
-        const std::size_t size =
-            sum_over(lines_, [&](const Line& line) { return line.text.size() + padding(line) + 1; });
-        check_expansion(size, parts_->stored_bytes, file_);
-        std::string text;
-        text.reserve(size);
-        for (const Line& line : lines_) {
-            text.append(line.text).append(padding(line), '\t') += '\n';
-        }
-        return width_ > 0 ? text : std::string();
+    // Excel saves 1.1 as 1.1000000000000001, which as a label or a name would be another.
+    if (number && digits.find('.') != npos) {
+        digits = fmt::format("{}", *number);
+        std::ranges::replace(digits, '.', parts.decimal);
     }
+    return digits;
+}
 
-private:
-    struct Line {
-        std::string text;
-        std::size_t cells = 0;
-    };
-
-    [[nodiscard]] std::size_t padding(const Line& line) const { return line.cells > 0 ? width_ - line.cells : 0; }
-
-    [[nodiscard]] std::string cell_value(const pugi::xml_node& cell, std::size_t column) const {
-        const std::string_view type = cell.attribute("t").as_string("n");
-        std::string value = type == "inlineStr" ? rich_text(cell.child("is")) : cell.child_value("v");
-        if (value.empty()) {
-            if (cell.child("f") && type != "str") {
-                throw_error(
-                    "{}, row {}, column {}: the formula has no saved value. Open the workbook in a spreadsheet and "
-                    "save it.",
-                    file_, lines_.size(), column);
-            }
-            return value;
-        }
-        if (type == "s") {
-            const std::size_t index = cell.child("v").text().as_ullong();
-            if (index >= parts_->strings.size()) {
-                damaged(file_, fmt::format("row {} refers to a text that it lacks", lines_.size()));
-            }
-            return parts_->strings[index];
-        }
-        if (type == "b") {
-            return value == "0" || value == "false" ? "FALSE" : "TRUE";
-        }
-        if (type == "str") {
-            return unescaped(value);
-        }
-        return type == "n" ? number_text(std::move(value), cell.attribute("s").as_ullong()) : value;
+std::string cell_value(const pugi::xml_node& cell, std::size_t row, std::size_t column, const WorkbookParts& parts,
+                       const std::string& file) {
+    const std::string_view type = cell.attribute("t").as_string("n");
+    std::string value = type == "inlineStr" ? rich_text(cell.child("is")) : cell.child_value("v");
+    if (value.empty() && cell.child("f") && type != "str") {
+        throw_error(
+            "{}, row {}, column {}: the formula has no saved value. Open the workbook in a spreadsheet and save it.",
+            file, row, column);
     }
-
-    [[nodiscard]] std::string number_text(std::string digits, std::size_t style) const {
-        constexpr double last_date = 2'958'466;  // The year 9999.
-        const auto number = to_number(digits);
-        if (!number) {
-            return digits;
-        }
-        if (style < parts_->date_styles.size() && parts_->date_styles[style] && *number >= 0 && *number < last_date) {
-            return iso_date(*number, parts_->counts_from_1904);
-        }
-        // Excel saves 1.1 as 1.1000000000000001, which as a label or a name would be another.
-        if (digits.find('.') != npos) {
-            digits = fmt::format("{}", *number);
-            std::ranges::replace(digits, '.', decimal_);
-        }
-        return digits;
+    if (value.empty() || type == "str") {
+        return unescaped(value);
     }
+    if (type == "s") {
+        const std::size_t index = cell.child("v").text().as_ullong();
+        if (index >= parts.strings.size()) {
+            damaged(file, fmt::format("row {} refers to a text that it lacks", row));
+        }
+        return parts.strings[index];
+    }
+    if (type == "b") {
+        return value == "0" || value == "false" ? "FALSE" : "TRUE";
+    }
+    return type == "n" ? number_text(std::move(value), cell.attribute("s").as_ullong(), parts) : value;
+}
 
-    const WorkbookParts* parts_;
-    char decimal_;
-    std::string file_;
-    std::vector<Line> lines_;
-    std::size_t width_ = 0;
-    std::size_t bytes_ = 0;
+/// A row as text, up to its last filled cell.
+struct Line {
+    std::string text;
+    std::size_t cells = 0;
 };
+
+/// `bytes` counts the text of all the lines.
+void add_row(const pugi::xml_node& row, const WorkbookParts& parts, const std::string& file, std::vector<Line>& lines,
+             std::size_t& bytes) {
+    const std::size_t number = row.attribute("r").as_ullong(lines.size() + 1);
+    if (number <= lines.size() || number > sheet_rows) {
+        damaged(file, "its rows are out of order");
+    }
+    lines.resize(number);
+    Line& line = lines.back();
+    std::size_t column = 0;
+    for (const pugi::xml_node& cell : row.children("c")) {
+        const std::size_t next = cell.attribute("r") ? column_number(cell.attribute("r").value()) : column + 1;
+        if (next <= column || next > sheet_columns) {
+            damaged(file, fmt::format("the cells of row {} are out of order", number));
+        }
+        column = next;
+        std::string text = cell_value(cell, number, column, parts, file);
+        if (!trimmed(text).empty()) {
+            std::ranges::replace_if(text, [](char byte) { return byte == '\n' || byte == '\r'; }, ' ');
+            bytes += text.size() + column - line.cells;
+            check_expansion(bytes, parts.stored_bytes, file);
+            line.text.append(column - std::max<std::size_t>(line.cells, 1), '\t');
+            append_cell(line.text, text, '\t');
+            line.cells = column;
+        }
+    }
+}
+
+/// A sheet leaves out the empty cells at the end of a row.
+std::string padded_text(const std::vector<Line>& lines, std::size_t stored_bytes, const std::string& file) {
+    const std::size_t width = most_of(lines, &Line::cells);
+    const auto padding = [&](const Line& line) { return line.cells > 0 ? width - line.cells : 0; };
+    const std::size_t size = sum_over(lines, [&](const Line& line) { return line.text.size() + padding(line) + 1; });
+    check_expansion(size, stored_bytes, file);
+    std::string text;
+    text.reserve(size);
+    for (const Line& line : lines) {
+        text.append(line.text).append(padding(line), '\t') += '\n';
+    }
+    return width > 0 ? text : std::string();
+}
 
 }  // namespace
 
-void parse_xml(std::string_view text, pugi::xml_document& document, const std::string& file) {
+pugi::xml_document parse_xml(std::string_view text, const std::string& file) {
+    pugi::xml_document document;
     const pugi::xml_parse_result result = document.load_buffer(
         text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single | pugi::parse_fragment);
     if (result.status == pugi::status_out_of_memory) {
@@ -218,8 +191,14 @@ void parse_xml(std::string_view text, pugi::xml_document& document, const std::s
     if (!result) {
         damaged(file, "its XML cannot be read");
     }
-    PrefixRemover remover;
-    document.traverse(remover);
+    // A search that finds nothing visits every node.
+    document.find_node([](pugi::xml_node node) {
+        if (const char* colon = std::strchr(node.name(), ':')) {
+            node.set_name(std::string(colon + 1).c_str());
+        }
+        return false;
+    });
+    return document;
 }
 
 std::string rich_text(const pugi::xml_node& string) {
@@ -230,7 +209,7 @@ std::string rich_text(const pugi::xml_node& string) {
     return unescaped(text);
 }
 
-std::string sheet_as_text(std::string_view xml, const WorkbookParts& parts, char decimal, const std::string& file) {
+std::string sheet_as_text(std::string_view xml, const WorkbookParts& parts, const std::string& file) {
     const std::size_t name_at = find_sheet_data(xml);
     const std::size_t tag_at = xml.rfind('<', name_at);
     const std::size_t tag_end = xml.find('>', name_at);
@@ -244,18 +223,18 @@ std::string sheet_as_text(std::string_view xml, const WorkbookParts& parts, char
     }
     // A tree of the whole sheet would take many times its size, so parse a stretch of rows at a time.
     const std::string row_end = fmt::format("</{}row>", prefix);
-    SheetRewriter rewriter(parts, decimal, file);
+    std::vector<Line> lines;
+    std::size_t bytes = 0;
     for (std::string_view rest = xml.substr(tag_end + 1, end - tag_end - 1); !rest.empty();) {
         const std::size_t cut = rest.find(row_end, read_limits::mebibyte);
         const std::string_view stretch = cut == npos ? rest : rest.substr(0, cut + row_end.size());
-        pugi::xml_document rows;
-        parse_xml(stretch, rows, file);
+        const pugi::xml_document rows = parse_xml(stretch, file);
         for (const pugi::xml_node& row : rows.children("row")) {
-            rewriter.add_row(row);
+            add_row(row, parts, file, lines, bytes);
         }
         rest.remove_prefix(stretch.size());
     }
-    return rewriter.padded_text();
+    return padded_text(lines, parts.stored_bytes, file);
 }
 
 }  // namespace foldspan::io

@@ -42,6 +42,8 @@ public:
         return content;
     }
 
+    [[nodiscard]] pugi::xml_document xml(const std::string& member) const { return parse_xml(read(member), file_); }
+
 private:
     [[noreturn]] void fail() const {
         throw_error("{} is a workbook or zip archive that is damaged or cut short. Copy it again.", file_);
@@ -85,101 +87,68 @@ std::vector<bool> date_styles(const pugi::xml_node& styles) {
     return dates;
 }
 
+/// The members that one member refers to. Without a link of its type, a member has its usual name.
+struct Links {
+    std::map<std::string, std::string> by_id;
+    std::map<std::string, std::string> by_type{
+        {"officeDocument", "xl/workbook.xml"}, {"sharedStrings", "xl/sharedStrings.xml"}, {"styles", "xl/styles.xml"}};
+};
+
+/// With an empty name, those of the archive itself.
+Links links_of(const Archive& archive, const std::filesystem::path& member) {
+    const auto list = archive.xml(member.parent_path() / "_rels" / (member.filename().string() + ".rels"));
+    Links links;
+    for (const pugi::xml_node& link : list.document_element().children("Relationship")) {
+        const std::filesystem::path written = member.parent_path() / link.attribute("Target").value();
+        const std::string target = written.lexically_normal().relative_path().string();
+        links.by_id[link.attribute("Id").value()] = target;
+        links.by_type[std::filesystem::path(link.attribute("Type").value()).filename().string()] = target;
+    }
+    return links;
+}
+
 struct Sheet {
     std::string name{};
     std::string member{};
     bool hidden = false;
 };
 
-class Workbook {
-public:
-    Workbook(std::string_view bytes, const std::string& file) : archive_(bytes, file), file_(file) {
-        parts_.stored_bytes = bytes.size();
-        pugi::xml_document document;
-        const std::string main = Links(*this, "").of_type("officeDocument", "xl/workbook.xml");
-        Links links(*this, main);
-        const pugi::xml_node book = load(main, document);
-        parts_.counts_from_1904 = book.child("workbookPr").attribute("date1904").as_bool();
-        for (const pugi::xml_node& sheet : book.child("sheets").children("sheet")) {
-            for (const pugi::xml_attribute& attribute : sheet.attributes()) {
-                if (std::string_view(attribute.name()).ends_with(":id")) {
-                    sheets_.push_back({sheet.attribute("name").value(), links.by_id[attribute.value()],
-                                       std::string_view(sheet.attribute("state").as_string("visible")) != "visible"});
-                }
+/// Also fills in the parts that the sheets share.
+std::vector<Sheet> read_sheets(const Archive& archive, const std::string& file, WorkbookParts& parts) {
+    const std::string main = links_of(archive, "").by_type.at("officeDocument");
+    Links links = links_of(archive, main);
+    const pugi::xml_document book = archive.xml(main);
+    parts.counts_from_1904 = book.document_element().child("workbookPr").attribute("date1904").as_bool();
+    std::vector<Sheet> sheets;
+    for (const pugi::xml_node& sheet : book.document_element().child("sheets").children("sheet")) {
+        for (const pugi::xml_attribute& attribute : sheet.attributes()) {
+            if (std::string_view(attribute.name()).ends_with(":id")) {
+                sheets.push_back({sheet.attribute("name").value(), links.by_id[attribute.value()],
+                                  std::string_view(sheet.attribute("state").as_string("visible")) != "visible"});
             }
         }
-        if (sheets_.empty()) {
-            throw Error(file +
-                        " is a zip archive, but no .xlsx workbook. Unpack it, or save the table as .xlsx or CSV.");
-        }
-        for (const pugi::xml_node& string :
-             load(links.of_type("sharedStrings", "xl/sharedStrings.xml"), document).children("si")) {
-            parts_.strings.push_back(rich_text(string));
-        }
-        parts_.date_styles = date_styles(load(links.of_type("styles", "xl/styles.xml"), document));
     }
+    if (sheets.empty()) {
+        throw Error(file + " is a zip archive, but no .xlsx workbook. Unpack it, or save the table as .xlsx or CSV.");
+    }
+    const pugi::xml_document strings = archive.xml(links.by_type.at("sharedStrings"));
+    std::ranges::transform(strings.document_element().children("si"), std::back_inserter(parts.strings), rich_text);
+    parts.date_styles = date_styles(archive.xml(links.by_type.at("styles")).document_element());
+    return sheets;
+}
 
-    [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
-
-    [[nodiscard]] std::vector<std::string> names() const { return mapped(sheets_, &Sheet::name); }
-
-    /// By name, or by position from 1.
-    [[nodiscard]] const Sheet& find(const std::string& wanted) const {
-        for (const bool by_name : {true, false}) {
-            for (std::size_t i = 0; i < sheets_.size(); ++i) {
-                if (by_name ? name_key(sheets_[i].name) == name_key(wanted) : std::to_string(i + 1) == wanted) {
-                    return sheets_[i];
-                }
+/// By name, or by position from 1.
+std::size_t find_sheet(const std::vector<std::string>& names, const std::string& wanted, const std::string& file) {
+    for (const bool by_name : {true, false}) {
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            if (by_name ? name_key(names[i]) == name_key(wanted) : std::to_string(i + 1) == wanted) {
+                return i;
             }
         }
-        throw_error("{} has no sheet {}.{} Its sheets are {}.", file_, in_quotes(wanted), did_you_mean(wanted, names()),
-                    listed(names()));
     }
-
-    [[nodiscard]] Grid unparsed_grid(const Sheet& sheet, char decimal) const {
-        const std::string file = sheets_.size() > 1 ? fmt::format("{}, sheet {}", file_, in_quotes(sheet.name)) : file_;
-        Grid grid{.bytes = Bytes(sheet_as_text(archive_.read(sheet.member), parts_, decimal, file)),
-                  .file = file,
-                  .line_word = "row"};
-        if (sheets_.size() > 1) {
-            grid.notices.push_back(fmt::format("Read the sheet {}, of {}; FileFormat::sheet chooses.",
-                                               in_quotes(sheet.name), listed(names(), 8)));
-        }
-        return grid;
-    }
-
-private:
-    /// The members that one member refers to; with an empty name, those of the archive itself.
-    struct Links {
-        std::map<std::string, std::string> by_id;
-        std::map<std::string, std::string> by_type;
-
-        Links(const Workbook& workbook, const std::filesystem::path& member) {
-            const std::filesystem::path list = member.parent_path() / "_rels" / (member.filename().string() + ".rels");
-            pugi::xml_document document;
-            for (const pugi::xml_node& link : workbook.load(list.string(), document).children("Relationship")) {
-                const std::filesystem::path written = member.parent_path() / link.attribute("Target").value();
-                const std::string target = written.lexically_normal().relative_path().string();
-                by_id[link.attribute("Id").value()] = target;
-                by_type[std::filesystem::path(link.attribute("Type").value()).filename().string()] = target;
-            }
-        }
-
-        [[nodiscard]] std::string of_type(const std::string& type, const std::string& usual) const {
-            return by_type.contains(type) ? by_type.at(type) : usual;
-        }
-    };
-
-    pugi::xml_node load(const std::string& member, pugi::xml_document& document) const {
-        parse_xml(archive_.read(member), document, file_);
-        return document.document_element();
-    }
-
-    Archive archive_;
-    std::string file_;
-    std::vector<Sheet> sheets_;
-    WorkbookParts parts_;
-};
+    throw_error("{} has no sheet {}.{} Its sheets are {}.", file, in_quotes(wanted), did_you_mean(wanted, names),
+                listed(names));
+}
 
 /// Whether a row of several cells holds an expected name; a cover sheet may mention one in passing.
 bool has_expected_name(const Grid& grid, const ExpectedNames& expected) {
@@ -187,45 +156,52 @@ bool has_expected_name(const Grid& grid, const ExpectedNames& expected) {
     return std::ranges::any_of(sample, [&](const SampleRow& row) { return row.filled > 1 && expected.find_in(row); });
 }
 
-/// The first visible sheet with an expected name, else the first that is not empty.
-Grid choose_sheet(const Workbook& workbook, const ExpectedNames& expected, char decimal, const std::string& file) {
+/// The sheet that is wanted, else the first visible one with an expected name, else the first that is not empty.
+Grid choose_sheet(std::string_view bytes, const std::string& file, const FileFormat& format,
+                  const ExpectedNames& expected) {
+    const Archive archive(bytes, file);
+    WorkbookParts parts{.stored_bytes = bytes.size(), .decimal = *format.decimal};
+    const std::vector<Sheet> sheets = read_sheets(archive, file, parts);
+    const std::vector<std::string> names = mapped(sheets, &Sheet::name);
+    const auto grid_of = [&](const Sheet& sheet) {
+        Grid grid{.file = file, .line_word = "row"};
+        if (sheets.size() > 1) {
+            grid.file += ", sheet " + in_quotes(sheet.name);
+            grid.notices.push_back(fmt::format("Read the sheet {}, of {}; FileFormat::sheet chooses.",
+                                               in_quotes(sheet.name), listed(names, 8)));
+        }
+        grid.bytes = Bytes(sheet_as_text(archive.read(sheet.member), parts, grid.file));
+        return grid;
+    };
+    if (!format.sheet.empty()) {
+        return grid_of(sheets[find_sheet(names, format.sheet, file)]);
+    }
     constexpr std::size_t most_searched = 32;
-    std::optional<Grid> first;
-    std::size_t searched = 0;
-    for (const Sheet& sheet : workbook.sheets()) {
-        if (sheet.hidden || ++searched > most_searched) {
-            continue;
-        }
-        Grid grid = workbook.unparsed_grid(sheet, decimal);
-        if (grid.bytes.view().empty()) {
-            continue;
-        }
-        if (expected.empty() || has_expected_name(grid, expected)) {
+    Grid first;
+    for (const Sheet& sheet :
+         sheets | std::views::filter(std::not_fn(&Sheet::hidden)) | std::views::take(most_searched)) {
+        Grid grid = grid_of(sheet);
+        if (!grid.bytes.view().empty() && (expected.empty() || has_expected_name(grid, expected))) {
             return grid;
         }
-        if (!first) {
+        if (first.bytes.view().empty()) {
             first = std::move(grid);
         }
     }
-    if (!first) {
-        throw_error("{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.", file,
-                    listed(workbook.names()));
+    if (first.bytes.view().empty()) {
+        throw_error("{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.", file, listed(names));
     }
-    return *first;
+    return first;
 }
 
 }  // namespace
 
-Grid parse_workbook(const Bytes& bytes, const std::string& file, const FileFormat& format,
+Grid parse_workbook(const Bytes& bytes, const std::string& file, FileFormat format,
                     const std::vector<std::string>& expected) {
-    const Workbook workbook(bytes.view(), file);
+    format.delimiter = '\t';
     // The marks matter only for numbers that were typed as text; real ones are rewritten to agree with them.
-    FileFormat plain = format;
-    plain.delimiter = '\t';
-    plain.decimal = format.decimal.value_or(format.thousands == '.' ? ',' : '.');
-    return parse_delimited(format.sheet.empty() ? choose_sheet(workbook, ExpectedNames(expected), *plain.decimal, file)
-                                                : workbook.unparsed_grid(workbook.find(format.sheet), *plain.decimal),
-                           plain, expected);
+    format.decimal = format.decimal.value_or(format.thousands == '.' ? ',' : '.');
+    return parse_delimited(choose_sheet(bytes.view(), file, format, ExpectedNames(expected)), format, expected);
 }
 
 }  // namespace foldspan::io
