@@ -13,7 +13,7 @@ public:
     static Node parse(auto& input) {
         Builder builder;
         nlohmann::json::sax_parse(input, &builder);
-        return std::move(builder.open_.front().children.at(0));
+        return std::move(builder.holder_.children.at(0));
     }
 
     bool null() { return in_array() ? add_number(undefined, {}) : add({}); }
@@ -31,8 +31,11 @@ public:
 
     bool start_object(std::size_t /*size*/) { return start(Node::Kind::object); }
     bool start_array(std::size_t /*size*/) { return start(Node::Kind::array); }
-    bool end_object() { return finish(); }
-    bool end_array() { return finish(); }
+    bool end_object() { return end_array(); }
+    bool end_array() {
+        open_.pop_back();
+        return true;
+    }
 
     [[noreturn]] static bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                                          const std::exception& error) {
@@ -46,11 +49,11 @@ public:
 private:
     static constexpr std::size_t deepest = 100;
 
-    [[nodiscard]] bool in_array() const { return open_.back().kind == Node::Kind::array; }
+    [[nodiscard]] bool in_array() const { return open_.back()->kind == Node::Kind::array; }
 
     bool add(Node node) {
         node.key = std::exchange(key_, {});
-        open_.back().children.push_back(std::move(node));
+        open_.back()->children.push_back(std::move(node));
         return true;
     }
 
@@ -58,7 +61,7 @@ private:
         if (!in_array()) {
             return add({.kind = Node::Kind::number, .number = value, .count = count});
         }
-        open_.back().numbers.push_back(value);
+        open_.back()->numbers.push_back(value);
         return true;
     }
 
@@ -66,18 +69,13 @@ private:
         if (open_.size() > deepest) {
             throw Error("not a file of foldspan's: it is nested too deeply");
         }
-        open_.push_back({.kind = kind, .key = std::exchange(key_, {})});
+        add({.kind = kind});
+        open_.push_back(&open_.back()->children.back());
         return true;
     }
 
-    bool finish() {
-        Node node = std::move(open_.back());
-        open_.pop_back();
-        open_.back().children.push_back(std::move(node));
-        return true;
-    }
-
-    std::vector<Node> open_{Node()};  ///< A holder for the document, then the unfinished containers.
+    Node holder_;
+    std::vector<Node*> open_{&holder_};  ///< The holder of the document, then the unfinished containers.
     std::string key_;
 };
 

@@ -8,8 +8,10 @@
 #include <fstream>
 #include <sstream>
 
-namespace foldspan::io {
+namespace foldspan {
 namespace {
+
+namespace json = io::json;
 
 Result read_result(json::Node root) {
     const json::Reader reader(root, "result");
@@ -21,14 +23,11 @@ Result read_result(json::Node root) {
 }
 
 }  // namespace
-}  // namespace foldspan::io
-
-namespace foldspan {
 
 void write_json(std::ostream& out, const Result& result) {
-    io::json::Writer(out).document([&](io::json::Writer& writer) {
-        writer.field("format", io::json::format_version);
-        io::json::describe_result(writer, result, !result.across || !result.models.empty());
+    json::Writer(out).document([&](json::Writer& writer) {
+        writer.field("format", json::format_version);
+        json::describe_result(writer, result, !result.across || !result.models.empty());
     });
 }
 
@@ -38,7 +37,7 @@ std::string to_json(const Result& result) {
     return std::move(out).str();
 }
 
-Result from_json(std::string_view text) { return io::read_result(io::json::parse(text)); }
+Result from_json(std::string_view text) { return read_result(json::parse(text)); }
 
 Result read_json(const std::filesystem::path& file) {
     const std::string name = printable(file.string());
@@ -47,7 +46,7 @@ Result read_json(const std::filesystem::path& file) {
         throw Error("cannot read " + name + ": " + std::generic_category().message(errno));
     }
     try {
-        return placing_errors(name, [&] { return io::read_result(io::json::parse(in)); });
+        return placing_errors(name, [&] { return read_result(json::parse(in)); });
     } catch (const std::ios_base::failure& error) {
         throw Error("cannot read " + name + ": " + error.code().message());
     }

@@ -168,19 +168,16 @@ private:
     void enclose(char opening, char closing, const auto& fill) {
         buffer_ += opening;
         ++depth_;
-        is_first_ = true;
         fill(*this);
         --depth_;
-        if (!is_first_) {
+        if (!buffer_.ends_with(opening)) {
             new_line();
         }
         buffer_ += closing;
-        is_first_ = false;
     }
 
     void start_element() {
-        buffer_ += is_first_ ? "" : ",";
-        is_first_ = false;
+        buffer_ += buffer_.ends_with('{') || buffer_.ends_with('[') ? "" : ",";
         new_line();
     }
 
@@ -201,9 +198,8 @@ private:
     }
 
     std::ostream* out_;
-    std::string buffer_;
+    std::string buffer_;  ///< Flushed only after a number, so an opening bracket is still in it.
     std::size_t depth_ = 0;
-    bool is_first_ = true;
 };
 
 }  // namespace foldspan::io::json
