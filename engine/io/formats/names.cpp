@@ -41,6 +41,11 @@ std::string name_key(std::string_view name) {
     return folded(key);
 }
 
+bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
+    const std::string key = name_key(name);
+    return std::ranges::any_of(words, [&](std::string_view word) { return key.find(word) != std::string::npos; });
+}
+
 bool is_summary_name(std::string_view name) {
     constexpr auto words = std::to_array<std::string_view>(
         {"total",    "totals",      "grandtotal", "sum",  "mean",   "average", "avg",

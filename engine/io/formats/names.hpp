@@ -14,6 +14,9 @@ using data::unnamed_column;
 /// What is left of a name when case, spaces, a closing colon or point, and the spelling of a number are set aside.
 std::string name_key(std::string_view name);
 
+/// Whether a name's key has one of the words in it.
+bool mentions(std::string_view name, std::initializer_list<std::string_view> words);
+
 /// Whether a row of this name sums up the others, as "Total" or "Mean rank" does.
 bool is_summary_name(std::string_view name);
 

@@ -4,6 +4,7 @@
 #include "io/formats/names.hpp"
 #include "io/predictions/readers.hpp"
 
+#include <cmath>
 #include <set>
 
 namespace foldspan::io {
@@ -48,83 +49,53 @@ const std::vector<Dialect>& dialects() {
     return known;
 }
 
-class Namer {
-public:
-    Namer(const Table& table, PredictionFileOptions& options) : table_(table), options_(options) {
-        std::vector<std::string> named = options_.ignore;
-        std::ranges::copy(std::views::values(options_.columns), std::back_inserter(named));
-        named.insert(named.end(), {options_.truth, options_.prediction, options_.group});
-        for (const std::string& name : named) {
-            take(name);
-        }
-    }
+/// Whether the column exists, and was not yet among those that are `taken`.
+bool take(const Table& table, const std::string& name, std::set<std::size_t>& taken) {
+    const auto column = name.empty() ? std::nullopt : table.find(name);
+    return column && taken.insert(*column).second;
+}
 
-    /// Whether it named any column.
-    bool apply(const Dialect& dialect) {
-        const std::size_t before = taken_.size();
-        for (const auto& [ours, theirs] : dialect.names) {
-            name(ours, theirs);
-        }
-        if (!table_.find(options_.truth) && options_.truth == "truth") {
-            guess_truth(dialect);
-        }
-        if (const auto truth = table_.find(options_.truth);
-            truth && (!table_.is_numeric(*truth) || !dialect.class_prefix.empty())) {
-            const std::vector<std::string> labels = table_.labels(*truth);
-            for (const std::string& label : std::set(labels.begin(), labels.end())) {
-                name("prob_" + label, dialect.class_prefix + label);
-            }
-        }
-        return taken_.size() > before;
-    }
-
-private:
-    /// Whether the column exists, and had no part yet.
-    bool take(const std::string& name) {
-        const auto column = name.empty() ? std::nullopt : table_.find(name);
-        return column && taken_.insert(*column).second;
-    }
-
-    void name(const std::string& ours, const std::string& theirs) {
-        std::string* required = ours == "truth"        ? &options_.truth
-                                : ours == "prediction" ? &options_.prediction
-                                                       : nullptr;
-        const bool is_named = required != nullptr ? *required != ours : options_.columns.contains(ours);
+/// Gives a part to each column that the dialect names, unless the part or the column is spoken for.
+void apply_dialect(const Dialect& dialect, const Table& table, PredictionFileOptions& options,
+                   std::set<std::size_t>& taken) {
+    const auto adopt = [&](const std::string& ours, const std::string& theirs) {
+        const bool is_needed = ours == "truth" || ours == "prediction";
+        std::string& needed = ours == "truth" ? options.truth : options.prediction;
+        const bool is_named = is_needed ? needed != ours : options.columns.contains(ours);
         // Beside wflow_id, tidymodels' column `model` holds only the kind of model.
-        if (!is_named && (!table_.find(ours) || theirs == "wflow_id") && take(theirs)) {
-            (required != nullptr ? *required : options_.columns[ours]) = theirs;
+        if (!is_named && (!table.find(ours) || theirs == "wflow_id") && take(table, theirs, taken)) {
+            (is_needed ? needed : options.columns[ours]) = theirs;
+        }
+    };
+    for (const auto& [ours, theirs] : dialect.names) {
+        adopt(ours, theirs);
+    }
+    // tidymodels calls the truth as the data did, and begins nearly all of its own names with a point.
+    const auto left = indices_where(table.names().size(), [&](std::size_t column) {
+        const std::string& name = table.names()[column];
+        return (column > 0 || !table.has_row_names()) && !taken.contains(column) && !name.starts_with('.') &&
+               name != "model" && name != "preproc";
+    });
+    if (dialect.class_prefix.starts_with('.') && left.size() == 1) {
+        adopt("truth", table.names()[left.front()]);
+    }
+    if (const auto truth = table.find(options.truth);
+        truth && (!table.is_numeric(*truth) || !dialect.class_prefix.empty())) {
+        const std::vector<std::string> labels = table.labels(*truth);
+        for (const std::string& label : std::set(labels.begin(), labels.end())) {
+            adopt("prob_" + label, dialect.class_prefix + label);
         }
     }
-
-    /// tidymodels calls the truth as the data did, and begins nearly all of its own names with a point.
-    void guess_truth(const Dialect& dialect) {
-        std::vector<std::string> left;
-        for (std::size_t column = table_.has_row_names() ? 1 : 0; column < table_.names().size(); ++column) {
-            const std::string& name = table_.names()[column];
-            if (!taken_.contains(column) && !name.starts_with('.') && name != "model" && name != "preproc") {
-                left.push_back(name);
-            }
-        }
-        if (dialect.class_prefix.starts_with('.') && left.size() == 1) {
-            name("truth", left.front());
-        }
-    }
-
-    const Table& table_;
-    PredictionFileOptions& options_;
-    std::set<std::size_t> taken_;
-};
+}
 
 /// The class that `label` means: itself, else the only one that differs from it in nothing but case or zeros.
 std::optional<std::size_t> find_class(const std::vector<std::string>& classes, const std::string& label) {
     if (const auto exact = std::ranges::find(classes, label); exact != classes.end()) {
         return static_cast<std::size_t>(exact - classes.begin());
     }
-    const auto alike = [key = name_key(label)](const std::string& name) { return name_key(name) == key; };
-    if (std::ranges::count_if(classes, alike) == 1) {
-        return static_cast<std::size_t>(std::ranges::find_if(classes, alike) - classes.begin());
-    }
-    return std::nullopt;
+    const std::string key = name_key(label);
+    const auto alike = indices_where(classes.size(), [&](std::size_t k) { return name_key(classes[k]) == key; });
+    return alike.size() == 1 ? std::optional(alike.front()) : std::nullopt;
 }
 
 std::vector<std::string> all_classes(const Table& table, const std::vector<std::string>& actual,
@@ -143,9 +114,8 @@ std::vector<std::string> all_classes(const Table& table, const std::vector<std::
         }
     }
     classes = data::sorted_classes(classes);
-    std::vector<std::string> strays;
-    std::ranges::copy_if(predicted, std::back_inserter(strays),
-                         [&](const std::string& label) { return !find_class(classes, label); });
+    std::vector<std::string> strays = predicted;
+    std::erase_if(strays, [&](const std::string& label) { return find_class(classes, label).has_value(); });
     if (actual.size() > 1 && strays.size() == predicted.size()) {
         throw_error("{}: the predictions ({}) share no class with the truth ({}). Spell them alike.", table.file(),
                     listed(strays, 5), listed(actual, 5));
@@ -203,14 +173,29 @@ std::vector<std::string> header_hints(const PredictionFileOptions& options) {
 
 PredictionFileOptions with_known_names(const Table& table, PredictionFileOptions options,
                                        std::vector<std::string>& notices) {
-    Namer namer(table, options);
+    std::vector<std::string> named = options.ignore;
+    std::ranges::copy(std::views::values(options.columns), std::back_inserter(named));
+    named.insert(named.end(), {options.truth, options.prediction, options.group});
+    std::set<std::size_t> taken;
+    for (const std::string& name : named) {
+        take(table, name, taken);
+    }
     for (const Dialect& dialect : dialects()) {
-        const auto is_there = [&](const std::string& name) { return table.find(name).has_value(); };
-        if (std::ranges::any_of(dialect.marks, is_there) && namer.apply(dialect)) {
+        const std::size_t before = taken.size();
+        if (std::ranges::any_of(dialect.marks, [&](const std::string& name) { return table.find(name).has_value(); })) {
+            apply_dialect(dialect, table, options, taken);
+        }
+        if (taken.size() > before) {
             notices.push_back("The columns are read as " + dialect.tool + " names them.");
         }
     }
     return options;
+}
+
+bool holds_fractions(const Table& table, std::size_t column) {
+    const auto is_fraction = [](double value) { return std::isfinite(value) && value != std::floor(value); };
+    return table.is_numeric(column) &&
+           std::ranges::any_of(table.numbers(column, Table::Infinities::allow), is_fraction);
 }
 
 std::optional<ClassColumn> class_column(const std::string& name, std::size_t column) {

@@ -9,27 +9,24 @@
 
 #include <foldspan/score.hpp>
 
-#include <array>
 #include <cmath>
 
 namespace foldspan::io {
 namespace {
 
-/// Each name's place among the distinct names, in their sorted order.
-std::vector<double> sorted_places(const std::vector<std::string>& names) {
-    return data::observe_classes(names, data::sorted_classes(names)).targets;
-}
-
 std::vector<Index> numbered(const Factor& factor, std::span<const double> numbers) {
     return mapped(factor.codes, [&](Index code) { return static_cast<Index>(numbers[code]); });
 }
 
+/// Numbers the factor's levels by the sorted order of `names`, which has one for each.
+std::vector<Index> numbered(const Factor& factor, const std::vector<std::string>& names) {
+    return numbered(factor, data::observe_classes(names, data::sorted_classes(names)).targets);
+}
+
 bool names_splits(const std::string& name) {
-    constexpr auto stems =
-        std::to_array<std::string_view>({"fold", "resampl", "repeat", "repetition", "iteration", "split"});
     const std::string key = name_key(name);
     return key == "cv" || key == "rep" || key == "iter" ||
-           std::ranges::any_of(stems, [&](std::string_view stem) { return key.find(stem) != std::string::npos; });
+           mentions(name, {"fold", "resampl", "repeat", "repetition", "iteration", "split"});
 }
 
 class PredictionsReader {
@@ -133,12 +130,7 @@ private:
         if (const Census truths = table_.census(truth); truths.words > truths.numbers) {
             return Task::classification;
         }
-        const auto fractional = [](double value) { return std::isfinite(value) && value != std::floor(value); };
-        if (table_.is_numeric(prediction) &&
-            std::ranges::any_of(table_.numbers(prediction, Table::Infinities::allow), fractional)) {
-            return Task::regression;
-        }
-        return std::nullopt;
+        return holds_fractions(table_, prediction) ? std::optional(Task::regression) : std::nullopt;
     }
 
     void read_values(std::size_t prediction, std::optional<std::size_t> low, std::optional<std::size_t> high) {
@@ -174,15 +166,14 @@ private:
         };
         const auto odd = std::ranges::find_if_not(found.levels, is_whole);
         if (odd == found.levels.end()) {
-            const auto number_of = [](const std::string& level) { return *to_number(level); };
-            return numbered(found, mapped(found.levels, number_of));
+            return numbered(found, mapped(found.levels, [](const std::string& level) { return *to_number(level); }));
         }
         if (!names_too) {
             const auto line = std::ranges::find(found.codes, odd - found.levels.begin()) - found.codes.begin();
             throw_error("{}: expected a whole number from 0, not {}.",
                         table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd));
         }
-        return numbered(found, sorted_places(found.levels));
+        return numbered(found, found.levels);
     }
 
     /// The value of a column that must say the same on every line.
@@ -220,8 +211,8 @@ private:
             own.push_back(name.substr(0, point));
             repeats.push_back(name.substr(point));
         }
-        result_.fold = numbered(folds, sorted_places(own));
-        result_.repeat = numbered(folds, sorted_places(repeats));
+        result_.fold = numbered(folds, own);
+        result_.repeat = numbered(folds, repeats);
     }
 
     void read_design() {
@@ -245,14 +236,13 @@ private:
 
     /// Pooled, the predictions of several targets or windows would give a score that means nothing.
     void keep_to_one_problem(std::vector<ClassColumn>& classes) {
-        const std::optional<std::size_t> column = take("problem");
-        if (column) {
+        if (const auto column = take("problem")) {
             static_cast<void>(constant(*column));
+            // The other targets may have other classes.
+            std::erase_if(classes, [&](const ClassColumn& own) {
+                return take_census(table_, rows_, {&own.column, 1}).front().gaps == rows_.size();
+            });
         }
-        // The other targets may have other classes.
-        std::erase_if(classes, [&](const ClassColumn& own) {
-            return column && take_census(table_, rows_, {&own.column, 1}).front().gaps == rows_.size();
-        });
     }
 
     /// Lines that predict one sample several times would count as independent, and make intervals too narrow.

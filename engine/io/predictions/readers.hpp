@@ -15,6 +15,9 @@ std::vector<std::string> header_hints(const PredictionFileOptions& options);
 PredictionFileOptions with_known_names(const Table& table, PredictionFileOptions options,
                                        std::vector<std::string>& notices);
 
+/// Whether a column holds only numbers, and some that are not whole.
+bool holds_fractions(const Table& table, std::size_t column);
+
 /// A column named score_<class> or prob_<class>.
 struct ClassColumn {
     std::size_t column = 0;

@@ -32,15 +32,10 @@ void drop_mean_column(ScoreTable& table) {
     }
 }
 
-bool is_among(const std::string& name, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(
-        words, [key = name_key(name)](std::string_view word) { return key.find(word) != std::string::npos; });
-}
-
 /// A table with a line for each model on each data set: the columns of the data set, the model and the score.
 std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const std::vector<std::size_t>& columns) {
     const auto names_models = [&](std::size_t column) {
-        return is_among(table.names()[column], {"model", "classifier", "regressor", "method", "algorithm", "learner",
+        return mentions(table.names()[column], {"model", "classifier", "regressor", "method", "algorithm", "learner",
                                                 "estimator", "pipeline"});
     };
     std::vector<std::size_t> texts = columns;
@@ -93,9 +88,7 @@ ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& colum
 
 ScoreTable read_wide(const Table& table, const FileFormat& format, std::size_t first,
                      const std::vector<std::size_t>& columns) {
-    const auto is_fraction = [](double value) { return std::isfinite(value) && value != std::floor(value); };
-    if (format.row_names != true && table.is_numeric(first) &&
-        std::ranges::any_of(table.numbers(first, Table::Infinities::allow), is_fraction)) {
+    if (format.row_names != true && holds_fractions(table, first)) {
         throw Error(table.file() +
                     ": the first column holds scores. Put a column of data set names in front, or give "
                     "FileFormat::row_names = true if these are the names.");
@@ -138,7 +131,7 @@ ScoreTable scores_in(const Table& table, const FileFormat& format, const std::ve
     // pandas writes its index in front of the names.
     const bool has_index =
         table.names().size() > 3 && table.is_numeric(0) && !table.is_numeric(1) &&
-        (table.has_row_names() || table.frame() != nullptr || is_among(table.names()[0], {"unnamed", "index"}));
+        (table.has_row_names() || table.frame() != nullptr || mentions(table.names()[0], {"unnamed", "index"}));
     const std::size_t first = has_index ? 1 : 0;
     const auto columns = indices_where<std::size_t>(
         ignored.size(), [&](std::size_t column) { return column == first || (column > first && !ignored[column]); });
