@@ -4,6 +4,7 @@
 #include "io/formats/limits.hpp"
 
 #include <utf8proc.h>
+#include <Eigen/Core>
 
 #include <array>
 #include <bit>
@@ -55,16 +56,6 @@ std::vector<std::size_t> parse_shape(std::string_view text, const std::string& f
     return shape;
 }
 
-double half_value(std::uint64_t bits) {
-    const auto exponent = static_cast<int>(bits >> 10U & 31U);
-    const auto fraction = static_cast<double>(bits & 1023U);
-    double value = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 31) {
-        value = fraction == 0 ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
-    }
-    return (bits >> 15U) != 0 ? -value : value;
-}
-
 /// A NumPy array of one or two dimensions, read in place. One dimension is one column.
 class NpyArray {
 public:
@@ -111,8 +102,10 @@ public:
         if (item_bytes_ == sizeof(double)) {
             return std::bit_cast<double>(bits(bytes));
         }
-        return item_bytes_ == sizeof(float) ? std::bit_cast<float>(static_cast<std::uint32_t>(bits(bytes)))
-                                            : half_value(bits(bytes));
+        if (item_bytes_ == sizeof(float)) {
+            return std::bit_cast<float>(static_cast<std::uint32_t>(bits(bytes)));
+        }
+        return static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(static_cast<std::uint16_t>(bits(bytes))));
     }
 
     [[nodiscard]] Frame to_frame(std::size_t memory) const {

@@ -50,20 +50,14 @@ void for_each_cell(const Grid& grid, std::span<const Index> rows, std::span<cons
     });
 }
 
-/// The code of a cell in a spelling that the column has not had before. A new label joins the factor's levels.
-Index code_of_spelling(Cell cell, const CellSyntax& syntax, Factor& factor,
-                       std::unordered_map<std::string, Index>& by_label) {
-    const std::string label = syntax.label(cell);
-    if (label.empty()) {
-        return Factor::gap;
-    }
-    const auto [known, is_new] = by_label.try_emplace(label, static_cast<Index>(factor.levels.size()));
+/// A label's code, where `known` has those of the factor's levels. A new label joins them.
+template <class Label>
+Index code_of(const Label& label, std::unordered_map<Label, Index>& known, Factor& factor) {
+    const auto [entry, is_new] = known.try_emplace(label, static_cast<Index>(factor.levels.size()));
     if (is_new) {
-        factor.levels.push_back(label);
-    } else if (factor.respaced.empty() && syntax.value(cell).kind == CellKind::word) {
-        factor.respaced = label;
+        factor.levels.push_back(fmt::format("{}", label));
     }
-    return known->second;
+    return entry->second;
 }
 
 bool holds_only_words(const Table& table, Index row) {
@@ -150,16 +144,12 @@ Factor frame_factor(const Table& table, std::span<const Index> rows, std::size_t
     }
     const Factor& whole = table.frame()->texts.at(column);
     Factor factor;
-    std::unordered_map<std::string_view, Index> code_of;
-    for (const Index row : rows) {
+    std::unordered_map<std::string_view, Index> known;
+    factor.codes = mapped(rows, [&](Index row) {
         const Index code = whole.codes[row];
         const bool is_gap = code == Factor::gap || table.grid().syntax.marks_gap(whole.levels[code]);
-        factor.codes.push_back(is_gap ? Factor::gap
-                                      : code_of.try_emplace(whole.levels[code], code_of.size()).first->second);
-        if (code_of.size() > factor.levels.size()) {
-            factor.levels.push_back(whole.levels[code]);
-        }
-    }
+        return is_gap ? Factor::gap : code_of<std::string_view>(whole.levels[code], known, factor);
+    });
     return factor;
 }
 
@@ -200,14 +190,9 @@ std::vector<std::string> Factor::labels() const {
 
 Factor factor_of(const std::vector<double>& values) {
     Factor factor;
-    std::unordered_map<double, Index> code_of;
-    for (const double value : values) {
-        factor.codes.push_back(std::isnan(value) ? Factor::gap
-                                                 : code_of.try_emplace(value, code_of.size()).first->second);
-        if (code_of.size() > factor.levels.size()) {
-            factor.levels.push_back(fmt::format("{}", value));
-        }
-    }
+    std::unordered_map<double, Index> known;
+    factor.codes =
+        mapped(values, [&](double value) { return std::isnan(value) ? Factor::gap : code_of(value, known, factor); });
     return factor;
 }
 
@@ -216,13 +201,19 @@ std::vector<Factor> read_factors(const Table& table, std::span<const Index> rows
     if (table.frame() != nullptr) {
         return mapped(columns, [&](std::size_t column) { return frame_factor(table, rows, column); });
     }
+    const CellSyntax& syntax = table.grid().syntax;
     std::vector<Factor> factors(columns.size());
     std::vector<std::unordered_map<std::string_view, Index>> by_spelling(columns.size());
     std::vector<std::unordered_map<std::string, Index>> by_label(columns.size());
     for_each_cell(table.grid(), rows, columns, [&](std::size_t k, Cell cell) {
         const auto [known, is_new] = by_spelling[k].try_emplace(cell.raw);
         if (is_new) {
-            known->second = code_of_spelling(cell, table.grid().syntax, factors[k], by_label[k]);
+            const std::string label = syntax.label(cell);
+            if (factors[k].respaced.empty() && by_label[k].contains(label) &&
+                syntax.value(cell).kind == CellKind::word) {
+                factors[k].respaced = label;
+            }
+            known->second = label.empty() ? Factor::gap : code_of(label, by_label[k], factors[k]);
         }
         factors[k].codes.push_back(known->second);
     });
