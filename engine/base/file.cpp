@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
-#include <ostream>
 #include <random>
 #include <system_error>
 
@@ -43,6 +42,21 @@ fs::path behind_links(fs::path path) {
 fs::path draft_name(const fs::path& folder) {
     std::random_device entropy;
     return folder / fmt::format(".foldspan-{:08x}{:08x}.part", entropy(), entropy());
+}
+
+std::string descriptor_path(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
+
+/// The lines that `bytes` completes, made printable. `line` holds the unfinished one.
+std::string whole_lines_shown(std::string_view bytes, std::string& line) {
+    std::string shown;
+    for (const char byte : bytes) {
+        if (byte == '\n') {
+            shown += printable(std::exchange(line, {})) + '\n';
+        } else {
+            line += byte;
+        }
+    }
+    return shown;
 }
 
 }  // namespace
@@ -106,134 +120,91 @@ void refuse_to_replace_data(const std::filesystem::path& path) {
     }
 }
 
-class OutputFile::Writer : private std::streambuf {
-public:
-    explicit Writer(const std::string& path) : name_(path == "-" ? "standard output" : path), stream_(this) {
-        setp(buffer_.data(), buffer_.data() + buffer_.size());
-        stream_.exceptions(std::ios::badbit);
-        open(path);
+OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
+    setp(buffer_.data(), buffer_.data() + buffer_.size());
+    stream_.exceptions(std::ios::badbit);
+    struct stat existing{};
+    const bool exists = path != "-" && ::stat(path.c_str(), &existing) == 0;
+    require(path == "-" || exists || (errno == ENOENT && !path.empty()));
+    standard_output_ = path == "-" || (exists && is_open_as(existing, STDOUT_FILENO) && !is_null_device(existing));
+    if (standard_output_ || (exists && is_open_as(existing, STDERR_FILENO))) {
+        // Opening it anew would lose the position in a log that is being appended to.
+        file_ = File(::fcntl(standard_output_ ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
+    } else if (exists && !S_ISREG(existing.st_mode)) {
+        file_ = File(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    } else {
+        require(!exists || ::access(path.c_str(), W_OK) == 0);
+        open_draft(fs::absolute(behind_links(path)));
+        require(!exists || ::fchmod(file_.descriptor(), existing.st_mode & 0777U) == 0 || errno == EPERM);
     }
-    Writer(const Writer&) = delete;
-    Writer& operator=(const Writer&) = delete;
-    ~Writer() override {
-        if (!draft_.empty()) {
-            ::unlink(draft_.c_str());
-        }
+    require(static_cast<bool>(file_));
+}
+
+OutputFile::~OutputFile() {
+    if (!draft_.empty()) {
+        ::unlink(draft_.c_str());
     }
+}
 
-    std::ostream& stream() { return stream_; }
-    [[nodiscard]] bool is_standard_output() const { return standard_output_; }
-
-    void commit() {
-        sync();
-        require(file_.write(printable(std::exchange(line_, {}))));
-        if (destination_.empty()) {
-            return;
-        }
-        require(::fsync(file_.descriptor()) == 0 || errno == EINVAL);
-        if (draft_.empty()) {
-            const fs::path draft = draft_name(destination_.parent_path());
-            require(::linkat(AT_FDCWD, descriptor_path().c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
-            draft_ = draft;
-        }
-        require(::rename(draft_.c_str(), destination_.c_str()) == 0);
-        draft_.clear();
-        destination_.clear();
+void OutputFile::commit() {
+    sync();
+    require(file_.write(printable(std::exchange(line_, {}))));
+    if (destination_.empty()) {
+        return;
     }
-
-private:
-    void require(bool success) const {
-        if (!success) {
-            throw_file_error("write", name_);
-        }
+    require(::fsync(file_.descriptor()) == 0 || errno == EINVAL);
+    if (draft_.empty()) {
+        const fs::path draft = draft_name(destination_.parent_path());
+        require(::linkat(AT_FDCWD, descriptor_path(file_).c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) == 0);
+        draft_ = draft;
     }
+    require(::rename(draft_.c_str(), destination_.c_str()) == 0);
+    draft_.clear();
+    destination_.clear();
+}
 
-    [[nodiscard]] std::string descriptor_path() const { return fmt::format("/proc/self/fd/{}", file_.descriptor()); }
+void OutputFile::require(bool success) const {
+    if (!success) {
+        throw_file_error("write", name_);
+    }
+}
 
-    void open(const std::string& path) {
-        struct stat existing{};
-        const bool exists = path != "-" && ::stat(path.c_str(), &existing) == 0;
-        require(path == "-" || exists || (errno == ENOENT && !path.empty()));
-        standard_output_ = path == "-" || (exists && is_open_as(existing, STDOUT_FILENO) && !is_null_device(existing));
-        if (standard_output_ || (exists && is_open_as(existing, STDERR_FILENO))) {
-            // Opening it anew would lose the position in a log that is being appended to.
-            file_ = File(::fcntl(standard_output_ ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
-        } else if (exists && !S_ISREG(existing.st_mode)) {
-            file_ = File(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-        } else {
-            require(!exists || ::access(path.c_str(), W_OK) == 0);
-            open_draft(fs::absolute(behind_links(path)));
-            require(!exists || ::fchmod(file_.descriptor(), existing.st_mode & 0777U) == 0 || errno == EPERM);
-        }
+/// A draft without a name leaves nothing behind after a kill, but network file systems do not offer that.
+void OutputFile::open_draft(const fs::path& destination) {
+    const fs::path folder = destination.parent_path();
+    file_ = File(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, default_mode));
+    if (!file_ || ::access(descriptor_path(file_).c_str(), F_OK) != 0) {
+        const fs::path draft = draft_name(folder);
+        file_ = File(::open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, default_mode));
         require(static_cast<bool>(file_));
+        draft_ = draft;
     }
-
-    /// A draft without a name leaves nothing behind after a kill, but network file systems do not offer that.
-    void open_draft(const fs::path& destination) {
-        const fs::path folder = destination.parent_path();
-        file_ = File(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, default_mode));
-        if (!file_ || ::access(descriptor_path().c_str(), F_OK) != 0) {
-            const fs::path draft = draft_name(folder);
-            file_ = File(::open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, default_mode));
-            require(static_cast<bool>(file_));
-            draft_ = draft;
-        }
-        destination_ = destination;
-        // One trial byte finds a disk that is full already.
-        if (::pwrite(file_.descriptor(), "", 1, 0) != 1 || ::ftruncate(file_.descriptor(), 0) != 0) {
-            const int cause = errno;
-            ::unlink(draft_.c_str());
-            errno = cause;
-            require(false);
-        }
+    destination_ = destination;
+    // One trial byte finds a disk that is full already.
+    if (::pwrite(file_.descriptor(), "", 1, 0) != 1 || ::ftruncate(file_.descriptor(), 0) != 0) {
+        const int cause = errno;
+        ::unlink(draft_.c_str());
+        errno = cause;
+        require(false);
     }
+}
 
-    /// The rest waits, since it may end within a character.
-    std::string whole_lines_shown(std::string_view bytes) {
-        std::string shown;
-        for (const char byte : bytes) {
-            if (byte == '\n') {
-                shown += printable(std::exchange(line_, {})) + '\n';
-            } else {
-                line_ += byte;
-            }
-        }
-        return shown;
+int OutputFile::sync() {
+    if (standard_output_) {
+        std::fflush(stdout);
     }
+    const std::string_view bytes(pbase(), pptr());
+    require(::isatty(file_.descriptor()) != 0 ? file_.write(whole_lines_shown(bytes, line_)) : file_.write(bytes));
+    setp(buffer_.data(), buffer_.data() + buffer_.size());
+    return 0;
+}
 
-    int sync() override {
-        if (standard_output_) {
-            std::fflush(stdout);
-        }
-        const std::string_view bytes(pbase(), pptr());
-        require(::isatty(file_.descriptor()) != 0 ? file_.write(whole_lines_shown(bytes)) : file_.write(bytes));
-        setp(buffer_.data(), buffer_.data() + buffer_.size());
-        return 0;
+OutputFile::int_type OutputFile::overflow(int_type next) {
+    sync();
+    if (!traits_type::eq_int_type(next, traits_type::eof())) {
+        sputc(traits_type::to_char_type(next));
     }
-
-    int_type overflow(int_type next) override {
-        sync();
-        if (!traits_type::eq_int_type(next, traits_type::eof())) {
-            sputc(traits_type::to_char_type(next));
-        }
-        return traits_type::not_eof(next);
-    }
-
-    std::string name_;
-    File file_;
-    fs::path destination_;  ///< Empty where the file is written in place.
-    fs::path draft_;        ///< Empty while the draft has no name.
-    bool standard_output_ = false;
-    std::string line_;  ///< For a terminal.
-    std::array<char, 65536> buffer_{};
-    std::ostream stream_;
-};
-
-OutputFile::OutputFile(const std::string& path) : writer_(std::make_unique<Writer>(path)) {}
-OutputFile::~OutputFile() = default;
-
-std::ostream& OutputFile::stream() { return writer_->stream(); }
-bool OutputFile::is_standard_output() const { return writer_->is_standard_output(); }
-void OutputFile::commit() { writer_->commit(); }
+    return traits_type::not_eof(next);
+}
 
 }  // namespace foldspan::inline base

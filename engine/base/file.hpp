@@ -1,8 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <iosfwd>
-#include <memory>
+#include <ostream>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,24 +46,35 @@ void refuse_to_replace_data(const std::filesystem::path& path);
 ///
 /// "-" is standard output. Devices and FIFOs are written in place, and a symbolic link is written through. Any other
 /// file keeps its old content until commit(). A terminal gets control characters spelled out.
-class OutputFile {
+class OutputFile : private std::streambuf {
 public:
     /// Throws Error if `path` cannot be written, or SystemError if the machine is the cause.
     explicit OutputFile(const std::string& path);
-    ~OutputFile();
+    ~OutputFile() override;
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
 
     /// A write that fails throws SystemError.
-    [[nodiscard]] std::ostream& stream();
+    [[nodiscard]] std::ostream& stream() { return stream_; }
     /// Also true for other names of the same stream, such as /dev/stdout.
-    [[nodiscard]] bool is_standard_output() const;
+    [[nodiscard]] bool is_standard_output() const { return standard_output_; }
     /// Flushes the file and puts it in its place. Throws SystemError.
     void commit();
 
 private:
-    class Writer;
-    std::unique_ptr<Writer> writer_;
+    void require(bool success) const;
+    void open_draft(const std::filesystem::path& destination);
+    int sync() override;
+    int_type overflow(int_type next) override;
+
+    std::string name_;
+    File file_;
+    std::filesystem::path destination_;  ///< Empty where the file is written in place.
+    std::filesystem::path draft_;        ///< Empty while the draft has no name.
+    bool standard_output_ = false;
+    std::string line_;  ///< The unfinished line for a terminal, which waits since it may end within a character.
+    std::vector<char> buffer_ = std::vector<char>(65536);
+    std::ostream stream_{this};
 };
 
 }  // namespace foldspan::inline base
