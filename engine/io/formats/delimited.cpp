@@ -8,12 +8,6 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-std::size_t count_line_breaks(std::string_view text) {
-    return sum_over(text.size(), [&](std::size_t i) {
-        return text[i] == '\n' || (text[i] == '\r' && text.substr(i + 1, 1) != "\n") ? std::size_t{1} : 0;
-    });
-}
-
 /// Unlike std::count, this sums in bytes, which vectorises sixteen wide.
 std::size_t count_byte(std::string_view text, char wanted) {
     constexpr std::size_t block = 240;
@@ -209,8 +203,10 @@ std::optional<Record> RecordScanner::next() {
                              read_limits::columns, read_limits::line_bytes / read_limits::mebibyte));
         }
         const Record record{text.data(), static_cast<Index>(text.size()), static_cast<Index>(line_)};
-        if (text.size() > line_length) {
-            line_ += count_line_breaks(text);
+        // A quoted cell may go on over further lines.
+        std::string_view further = text.substr(line_length);
+        for (take_line(further); !further.empty(); take_line(further)) {
+            ++line_;
         }
         pass(text.size());
         if (text == lone_gap || !is_empty_from(0, text, delimiter_)) {
