@@ -110,8 +110,7 @@ void describe(auto& io, Is<Tally> auto& tally) { io.field("text", tally.text, "s
 void describe(auto& io, Is<TuningCurve> auto& curve) {
     io.field("values", curve.values);
     io.extra("labels", curve.labels);
-    io.field("mean", curve.mean);
-    io.field("se", curve.se);
+    io.field("mean", curve.mean, "se", curve.se);
     io.extra("folds", curve.folds);
 }
 

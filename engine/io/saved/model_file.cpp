@@ -95,12 +95,8 @@ constexpr std::string_view targets_key = "targets";
 
 /// Covers the content and not its spelling, so that a file may be reformatted, and its keys sorted.
 void add_node(Checksum& checksum, const Node& node, std::string_view skipped_key = {}) {
-    std::vector<const Node*> children;
-    for (const Node& child : node.children) {
-        if (skipped_key.empty() || child.key != skipped_key) {
-            children.push_back(&child);
-        }
-    }
+    std::vector<const Node*> children = mapped(node.children, [](const Node& child) { return &child; });
+    std::erase_if(children, [&](const Node* child) { return !skipped_key.empty() && child->key == skipped_key; });
     std::ranges::stable_sort(children, {}, &Node::key);
     checksum.add(node.key);
     checksum.add(node.text);
