@@ -155,14 +155,12 @@ Factor frame_factor(const Table& table, std::span<const Index> rows, std::size_t
 
 /// Text is a word, even where it spells a number.
 Census frame_census(const Table& table, std::span<const Index> rows, std::size_t column) {
-    if (const std::optional<std::size_t> place = table.number_column(column)) {
-        const auto gaps = static_cast<std::size_t>(
-            std::ranges::count_if(rows, [&](Index row) { return std::isnan(frame_number(table, row, *place)); }));
-        return {.gaps = gaps, .numbers = rows.size() - gaps};
-    }
-    const auto gaps =
-        static_cast<std::size_t>(std::ranges::count(frame_factor(table, rows, column).codes, Factor::gap));
-    return {.gaps = gaps, .words = rows.size() - gaps};
+    const std::optional<std::size_t> place = table.number_column(column);
+    const auto gaps = static_cast<std::size_t>(
+        place ? std::ranges::count_if(rows, [&](Index row) { return std::isnan(frame_number(table, row, *place)); })
+              : std::ranges::count(frame_factor(table, rows, column).codes, Factor::gap));
+    const std::size_t filled = rows.size() - gaps;
+    return place ? Census{.gaps = gaps, .numbers = filled} : Census{.gaps = gaps, .words = filled};
 }
 
 void read_frame_row(const Table& table, Index row, std::span<const Placement> placements, std::span<double> out,

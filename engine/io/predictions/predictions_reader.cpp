@@ -201,18 +201,13 @@ private:
 
     /// caret names a fold together with its repeat, as in Fold2.Rep01.
     void find_repeats_in_names(const Factor& folds) {
-        std::vector<std::string> own;
-        std::vector<std::string> repeats;
-        for (const std::string& name : folds.levels) {
-            const std::size_t point = name.find(".Rep");
-            if (point == std::string::npos) {
-                return;
-            }
-            own.push_back(name.substr(0, point));
-            repeats.push_back(name.substr(point));
+        const auto repeat_at = [](const std::string& name) { return name.find(".Rep"); };
+        if (std::ranges::count(folds.levels, std::string::npos, repeat_at) == 0) {
+            result_.fold =
+                numbered(folds, mapped(folds.levels, [&](auto& name) { return name.substr(0, repeat_at(name)); }));
+            result_.repeat =
+                numbered(folds, mapped(folds.levels, [&](auto& name) { return name.substr(repeat_at(name)); }));
         }
-        result_.fold = numbered(folds, own);
-        result_.repeat = numbered(folds, repeats);
     }
 
     void read_design() {

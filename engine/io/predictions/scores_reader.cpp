@@ -106,10 +106,9 @@ ScoreTable read_wide(const Table& table, const FileFormat& format, std::size_t f
             scores.data_sets.push_back(names[row]);
         }
     }
-    std::vector<Placement> placements =
-        mapped(columns.size(), [&](std::size_t model) { return Placement{columns[model], model}; });
+    const auto placement = [&](std::size_t model) { return Placement{columns[model], model}; };
     Matrix values(rows.size(), columns.size());
-    read_numbers(table, rows, std::move(placements), values.mutable_view());
+    read_numbers(table, rows, mapped(columns.size(), placement), values.mutable_view());
     for (std::size_t row = 0; row < values.rows(); ++row) {
         for (std::size_t model = 0; model < columns.size(); ++model) {
             if (std::isnan(values[row][model])) {
