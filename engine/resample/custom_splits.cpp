@@ -1,9 +1,8 @@
 #include "resample/custom_splits.hpp"
 
 #include "base/checksum.hpp"
+#include "base/matrix.hpp"
 #include "base/text.hpp"
-
-#include <set>
 
 namespace foldspan::resample {
 namespace {
@@ -30,12 +29,9 @@ std::optional<std::size_t> gap_of(const Split& split, std::span<const double> ti
     if (end >= start) {
         return std::nullopt;
     }
-    std::set<Index> between;
-    for (std::size_t row = 0; row < times.size(); ++row) {
-        if (end < times[row] && times[row] < start) {
-            between.insert(units[row]);
-        }
-    }
+    const auto lies_between = [&](Index row) { return end < times[row] && times[row] < start; };
+    std::vector<Index> between = gather(units, indices_where(times.size(), lies_between));
+    sort_distinct(between);
     return between.size();
 }
 
@@ -47,21 +43,16 @@ std::vector<double> times_of(const Observations& observations) {
 
 Split in_order(Split given) {
     given.counts.resize(given.train.size(), 1);
-    std::vector<std::pair<Index, Index>> drawn;
-    for (std::size_t i = 0; i < given.train.size(); ++i) {
-        if (given.counts[i] > 0) {
-            drawn.emplace_back(given.train[i], given.counts[i]);
-        }
-    }
-    std::sort(drawn.begin(), drawn.end());
+    std::vector<Index> drawn = indices_where(given.train.size(), [&](Index i) { return given.counts[i] > 0; });
+    std::ranges::sort(drawn, {}, [&](Index i) { return given.train[i]; });
     Split split{.test = std::move(given.test)};
-    std::sort(split.test.begin(), split.test.end());
-    for (const auto& [row, count] : drawn) {
-        if (split.train.empty() || split.train.back() != row) {
-            split.train.push_back(row);
+    std::ranges::sort(split.test);
+    for (const Index i : drawn) {
+        if (split.train.empty() || split.train.back() != given.train[i]) {
+            split.train.push_back(given.train[i]);
             split.counts.push_back(0);
         }
-        split.counts.back() += count;
+        split.counts.back() += given.counts[i];
     }
     return split;
 }

@@ -5,7 +5,6 @@
 #include <foldspan/error.hpp>
 
 #include <cmath>
-#include <limits>
 
 namespace foldspan::resample {
 namespace {
@@ -79,33 +78,10 @@ std::vector<Index> draw_copies(const Units& units, Random& random) {
     return drawn;
 }
 
-Split bootstrap_split(const Units& units, std::span<const Index> drawn) {
-    const auto& rows = units.rows();
-    const auto& unit_of = units.unit_of();
-    const auto left_out = static_cast<std::size_t>(
-        std::count_if(unit_of.begin(), unit_of.end(), [&](Index unit) { return drawn[unit] == 0; }));
-
-    // Each row is written to both sides and kept by one, since a branch here is a coin toss. Hence the spare slots.
-    const std::size_t in_bag = rows.size() - left_out;
-    Split split{std::vector<Index>(in_bag + 1), std::vector<Index>(in_bag + 1), std::vector<Index>(left_out + 1)};
-    std::size_t trained = 0;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const Index count = drawn[unit_of[i]];
-        split.train[trained] = rows[i];
-        split.counts[trained] = count;
-        split.test[i - trained] = rows[i];
-        trained += count > 0 ? 1 : 0;
-    }
-    split.train.pop_back();
-    split.counts.pop_back();
-    split.test.pop_back();
-    return split;
-}
-
 Split forward_split(const Units& units, const Labels& labels, std::size_t blocks, std::size_t block,
                     std::size_t window) {
-    std::vector<double> begins(units.size(), std::numeric_limits<double>::infinity());
-    std::vector<double> ends(units.size(), -std::numeric_limits<double>::infinity());
+    std::vector<double> begins(units.size(), HUGE_VAL);
+    std::vector<double> ends(units.size(), -HUGE_VAL);
     for (std::size_t i = 0; i < units.rows().size(); ++i) {
         const Index unit = units.unit_of()[i];
         const double time = labels.times[units.rows()[i]];

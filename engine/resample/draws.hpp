@@ -18,8 +18,6 @@ Split with_smaller_training(const Labels& labels, const Split& split, double sha
 
 /// Draws as many units as there are, with replacement, and gives the copies of each.
 std::vector<Index> draw_copies(const Units& units, Random& random);
-/// Trains on the units that were drawn, and tests on the rest, which may be none.
-Split bootstrap_split(const Units& units, std::span<const Index> drawn);
 
 /// Block `block` of `blocks` equal stretches that end with the latest unit. It trains on the earlier units, less the
 /// last `labels.gap` of them and any that reach into the stretch's time; that may leave none. Any that

@@ -1,4 +1,4 @@
-#include "base/matrix.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
@@ -11,83 +11,75 @@ namespace {
 
 constexpr std::size_t most_splits = 20'000'000;
 
-class PlanInspector {
-public:
-    PlanInspector(const Observations& observations, const Labels& labels, const Units& units)
-        : observations_(observations), labels_(labels), units_(units) {}
+struct PlanInspector {
+    const Observations& observations;
+    const Labels& labels;
+    const Units& units;
 
     PlanInfo operator()(const KFold& plan) const {
         if (plan.folds < 2) {
             throw_error("cross-validation needs at least 2 folds, not {}.", plan.folds);
         }
         require_two_units("cross-validation");
-        if (plan.folds > units_.size()) {
+        if (plan.folds > units.size()) {
             throw_error("{} folds need at least as many {}s, but there are {}. Use at most {} folds, or leave-one-out.",
-                        plan.folds, unit_word(), units_.size(), units_.size());
+                        plan.folds, unit_word(), units.size(), units.size());
         }
-        PlanInfo info{even_shape(PlanKind::kfold, plan.repeats, plan.folds),
-                      fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()), class_warnings(),
-                      fold_notices(plan.folds)};
-        info.shape.partitions = true;
-        info.shape.summary.stratified = stratified();
-        return info;
+        return described(even_shape(PlanKind::kfold, plan.repeats, plan.folds),
+                         fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()));
     }
 
     PlanInfo operator()(const LeaveOneOut& /*plan*/) const {
         require_two_units("leave-one-out");
-        PlanInfo info{even_shape(PlanKind::leave_one_out, 1, units_.size()), "leave-one-out", class_warnings()};
-        info.shape.partitions = true;
-        return info;
+        return described(even_shape(PlanKind::leave_one_out, 1, units.size()), "leave-one-out");
     }
 
     PlanInfo operator()(const Holdout& plan) const {
         const bool is_share = plan.test_share > 0 && plan.test_share < 1;
-        if (!is_share || held_out_units(plan, units_.size()) >= units_.size()) {
+        if (!is_share || held_out_units(plan, units.size()) >= units.size()) {
             throw_error(
                 "holding out {} of {} leaves nothing to {} on. Give a test share between 0 and 1 that leaves some on "
                 "both sides, such as 0.2.",
-                plan.test_share, counted(units_.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
+                plan.test_share, counted(units.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
         }
-        PlanInfo info{even_shape(PlanKind::holdout, plan.repeats, 1),
-                      fmt::format("holdout(share={},stratified={})", plan.test_share, stratified()), class_warnings()};
-        info.shape.summary.stratified = stratified();
-        info.shape.summary.test_share = plan.test_share;
-        return info;
+        PlanShape shape = even_shape(PlanKind::holdout, plan.repeats, 1);
+        shape.summary.test_share = plan.test_share;
+        return described(std::move(shape),
+                         fmt::format("holdout(share={},stratified={})", plan.test_share, stratified()));
     }
 
     PlanInfo operator()(const Forward& plan) const {
-        if (plan.blocks == 0 || plan.blocks >= units_.size()) {
+        if (plan.blocks == 0 || plan.blocks >= units.size()) {
             throw_error("{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
-                        counted(units_.size(), unit_word()), plan.blocks, unit_word());
+                        counted(units.size(), unit_word()), plan.blocks, unit_word());
         }
         if (!(plan.time_gap >= 0) || std::isinf(plan.time_gap)) {
             throw_error("Forward::time_gap must be 0 or more, not {}.", plan.time_gap);
         }
         // Later blocks have at least the rows to train on that the first one has.
-        if (forward_split(units_, labels_, plan.blocks, 0).train.empty()) {
+        if (forward_split(units, labels, plan.blocks, 0).train.empty()) {
             throw_error(
                 "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} ends before the "
                 "block begins. Use fewer blocks or a smaller gap, and check that the times differ.{}",
                 plan.blocks, plan.time_gap > 0 ? fmt::format("{} in time", plan.time_gap) : std::to_string(plan.gap),
                 unit_word(),
-                observations_.groups.empty()
+                observations.groups.empty()
                     ? ""
                     : " To follow the same groups through time, give ReadOptions::group = none.");
         }
         const std::string more = plan.window > 0 || plan.time_gap > 0
                                      ? fmt::format(",window={},time_gap={}", plan.window, plan.time_gap)
                                      : "";
-        PlanInfo info{even_shape(PlanKind::forward, 1, plan.blocks),
-                      fmt::format("forward(blocks={},gap={}{})", plan.blocks, plan.gap, more), class_warnings()};
-        info.shape.summary.gap = plan.gap;
-        info.shape.summary.window = plan.window;
-        info.shape.summary.time_gap = plan.time_gap;
-        return info;
+        PlanShape shape = even_shape(PlanKind::forward, 1, plan.blocks);
+        shape.summary.gap = plan.gap;
+        shape.summary.window = plan.window;
+        shape.summary.time_gap = plan.time_gap;
+        return described(std::move(shape), fmt::format("forward(blocks={},gap={}{})", plan.blocks, plan.gap, more));
     }
 
     PlanInfo operator()(const Bootstrap& plan) const {
         require_two_units("the bootstrap");
-        return {even_shape(PlanKind::bootstrap, plan.replicates, 1), "bootstrap", class_warnings()};
+        return described(even_shape(PlanKind::bootstrap, plan.replicates, 1), "bootstrap");
     }
 
     PlanInfo operator()(const TestSet& plan) const {
@@ -99,55 +91,49 @@ public:
         return info;
     }
 
-    PlanInfo operator()(const CustomSplits& plan) const { return inspect_custom_splits(plan, observations_); }
+    PlanInfo operator()(const CustomSplits& plan) const { return inspect_custom_splits(plan, observations); }
 
-private:
-    [[nodiscard]] std::string_view unit_word() const { return observations_.groups.empty() ? "row" : "group"; }
-    [[nodiscard]] bool stratified() const { return !units_.class_units().empty(); }
+    [[nodiscard]] std::string_view unit_word() const { return observations.groups.empty() ? "row" : "group"; }
+    [[nodiscard]] bool stratified() const { return !units.class_units().empty(); }
 
     void require_two_units(std::string_view plan) const {
-        if (units_.size() < 2) {
+        if (units.size() < 2) {
             throw_error("{} needs at least 2 {}s, but there is {}. Check the data and its grouping.", plan, unit_word(),
-                        units_.size());
+                        units.size());
         }
     }
 
-    [[nodiscard]] std::vector<std::size_t> class_units() const {
-        return stratified() ? units_.class_units() : Units(labels_, labels_.targets.size(), true).class_units();
-    }
-
-    [[nodiscard]] std::vector<std::string> class_warnings() const {
-        const std::vector<std::size_t> units = class_units();
-        const std::vector<Index> single = indices_where(units.size(), [&](Index label) { return units[label] == 1; });
-        if (single.empty()) {
-            return {};
-        }
-        return {
-            fmt::format("A class with a single {} is missing from training whenever it is tested, so it is never "
-                        "predicted rightly: {}.",
-                        unit_word(), listed(gather<std::string>(observations_.classes, single), 10))};
-    }
-
-    [[nodiscard]] std::vector<std::string> fold_notices(std::size_t folds) const {
-        const std::vector<std::size_t> units = class_units();
+    /// Adds what follows from the kind of plan, and tells of the classes that are too rare for it.
+    [[nodiscard]] PlanInfo described(PlanShape shape, std::string identity) const {
+        const std::size_t folds = shape.summary.kind == PlanKind::kfold ? shape.summary.folds : 0;
+        shape.partitions = folds > 0 || shape.summary.kind == PlanKind::leave_one_out;
+        shape.summary.stratified = stratified();
+        PlanInfo info{std::move(shape), std::move(identity)};
+        const auto sizes =
+            stratified() ? units.class_units() : Units(labels, labels.targets.size(), true).class_units();
+        std::vector<std::string> single;
         std::vector<std::string> scarce;
-        for (std::size_t i = 0; i < units.size(); ++i) {
-            if (units[i] != 1 && units[i] < folds) {
-                scarce.push_back(fmt::format("{} ({})", observations_.classes[i], units[i]));
+        for (std::size_t label = 0; label < sizes.size(); ++label) {
+            if (sizes[label] == 1) {
+                single.push_back(observations.classes[label]);
+            } else if (sizes[label] < folds) {
+                scarce.push_back(fmt::format("{} ({})", observations.classes[label], sizes[label]));
             }
         }
-        if (scarce.empty()) {
-            return {};
+        if (!single.empty()) {
+            info.warnings.push_back(
+                fmt::format("A class with a single {} is missing from training whenever it is tested, so it is never "
+                            "predicted rightly: {}.",
+                            unit_word(), listed(single, 10)));
         }
-        return {
-            fmt::format("A class with fewer {}s than the {} folds is absent from some test folds: {}. Scores pooled "
-                        "within a repeat still cover it.",
-                        unit_word(), folds, listed(scarce, 10))};
+        if (!scarce.empty()) {
+            info.notices.push_back(
+                fmt::format("A class with fewer {}s than the {} folds is absent from some test folds: {}. Scores "
+                            "pooled within a repeat still cover it.",
+                            unit_word(), folds, listed(scarce, 10)));
+        }
+        return info;
     }
-
-    const Observations& observations_;
-    const Labels& labels_;
-    const Units& units_;
 };
 
 }  // namespace
@@ -175,7 +161,7 @@ PlanShape shape_of_folds(PlanKind kind, std::span<const std::size_t> folds) {
 }
 
 PlanInfo inspect_plan(const Plan& plan, const Observations& observations, const Labels& labels, const Units& units) {
-    return std::visit(PlanInspector(observations, labels, units), plan);
+    return std::visit(PlanInspector{observations, labels, units}, plan);
 }
 
 std::size_t held_out_units(const Holdout& plan, std::size_t units) {

@@ -19,15 +19,14 @@ std::uint64_t joined(std::uint32_t low, std::uint32_t high) { return (std::uint6
 
 Random::Random(std::uint64_t seed, std::string_view purpose, std::uint64_t index) {
     const std::uint32_t tag = fnv1a(purpose);
-    const auto block = [&](std::uint32_t number) {
-        return resample::philox({low_half(index), high_half(index), tag, number}, {low_half(seed), high_half(seed)});
+    const auto words = [&](std::uint32_t block) {
+        const auto halves =
+            resample::philox({low_half(index), high_half(index), tag, block}, {low_half(seed), high_half(seed)});
+        return std::pair(joined(halves[0], halves[1]), joined(halves[2], halves[3]));
     };
-    const auto first = block(0);
-    const auto second = block(1);
-    const auto third = block(2);
-    state_ = {joined(first[0], first[1]), joined(first[2], first[3]), joined(second[0], second[1]),
-              joined(second[2], second[3])};
-    fork_seed_ = joined(third[0], third[1]);
+    std::tie(state_[0], state_[1]) = words(0);
+    std::tie(state_[2], state_[3]) = words(1);
+    fork_seed_ = words(2).first;
 }
 
 }  // namespace foldspan

@@ -20,73 +20,65 @@ std::shared_ptr<const Units> units_for(const Plan& plan, const Labels& labels) {
 }
 
 /// Draws consecutive splits, keeping the current repeat's folds between calls.
-class Drawer {
-public:
-    Drawer(const PlanShape& shape, const Labels& labels, const Units& units, std::uint64_t seed, bool unlisted)
-        : shape_(shape), labels_(labels), units_(units), seed_(seed), unlisted_(unlisted) {}
+struct Drawer {
+    const PlanShape& shape;
+    const Labels& labels;
+    const Units& units;
+    std::uint64_t seed;
+    bool unlisted;
+    std::vector<Index> fold_of{};
 
     DrawnSplit draw(const KFold& plan, std::size_t index) {
         const auto fold = static_cast<Index>(index % plan.folds);
-        if (fold == 0 || fold_of_.empty()) {
-            fold_of_ = deal_folds(units_, plan.folds, Random(seed_, "folds", index / plan.folds));
+        if (fold == 0 || fold_of.empty()) {
+            fold_of = deal_folds(units, plan.folds, Random(seed, "folds", index / plan.folds));
         }
-        return unlisted_ ? by_copies(mapped(fold_of_, [fold](Index own) { return Index{own != fold}; }))
-                         : DrawnSplit{units_.split(fold_of_, fold)};
+        return unlisted ? by_copies(mapped(fold_of, [fold](Index own) { return Index{own != fold}; }))
+                        : DrawnSplit{units.split(fold_of, fold)};
     }
 
     DrawnSplit draw(const LeaveOneOut& /*plan*/, std::size_t index) {
-        std::vector<Index> marks(units_.size());
+        std::vector<Index> marks(units.size());
         marks[index] = 1;
-        return {units_.split(marks, 1)};
+        return {units.split(marks, 1)};
     }
 
     DrawnSplit draw(const Holdout& plan, std::size_t index) {
-        return {draw_holdout(units_, held_out_units(plan, units_.size()), Random(seed_, "holdout", index))};
+        return {draw_holdout(units, held_out_units(plan, units.size()), Random(seed, "holdout", index))};
     }
 
     DrawnSplit draw(const Forward& plan, std::size_t index) {
-        return {forward_split(units_, labels_, plan.blocks, index, plan.window)};
+        return {forward_split(units, labels, plan.blocks, index, plan.window)};
     }
 
     DrawnSplit draw(const Bootstrap& /*plan*/, std::size_t index) {
-        Random random(seed_, "bootstrap", index);
+        Random random(seed, "bootstrap", index);
         for (Index redraws = 0;; ++redraws) {
-            if (std::vector<Index> copies = draw_copies(units_, random); std::ranges::count(copies, 0U) > 0) {
-                DrawnSplit split =
-                    unlisted_ ? by_copies(std::move(copies)) : DrawnSplit{bootstrap_split(units_, copies)};
-                split.redraws = redraws;
-                return split;
+            if (std::vector<Index> copies = draw_copies(units, random); std::ranges::count(copies, 0U) > 0) {
+                return unlisted ? by_copies(std::move(copies), redraws)
+                                : DrawnSplit{units.split(copies, 0, true), redraws};
             }
         }
     }
 
     DrawnSplit draw(const TestSet& plan, std::size_t index) {
-        Random random(seed_, "bootstrap", index);
-        const auto& rows = units_.rows();
-        Split split = plan.bootstrap > 0 ? bootstrap_split(units_, draw_copies(units_, random))
-                                         : Split{rows, std::vector<Index>(rows.size(), 1)};
+        Random random(seed, "bootstrap", index);
+        const auto copies = plan.bootstrap > 0 ? draw_copies(units, random) : std::vector<Index>(units.size(), 1);
+        Split split = units.split(copies, 0, true);
         split.test.resize(plan.data.matrix().rows);
-        std::iota(split.test.begin(), split.test.end(), static_cast<Index>(rows.size()));
+        std::iota(split.test.begin(), split.test.end(), static_cast<Index>(units.rows().size()));
         return {std::move(split)};
     }
 
     DrawnSplit draw(const CustomSplits& plan, std::size_t index) {
-        return {custom_split(plan, shape_.repeat_of(index), shape_.fold_of(index))};
+        return {custom_split(plan, shape.repeat_of(index), shape.fold_of(index))};
     }
 
-private:
-    [[nodiscard]] DrawnSplit by_copies(std::vector<Index> copies) const {
+    [[nodiscard]] DrawnSplit by_copies(std::vector<Index> copies, Index redraws = 0) const {
         const Index rows = sum_over(
-            copies.size(), [&](std::size_t unit) { return copies[unit] * units_.rows_in(static_cast<Index>(unit)); });
-        return {{.counts = std::move(copies)}, 0, rows};
+            copies.size(), [&](std::size_t unit) { return copies[unit] * units.rows_in(static_cast<Index>(unit)); });
+        return {{.counts = std::move(copies)}, redraws, rows};
     }
-
-    const PlanShape& shape_;
-    const Labels& labels_;
-    const Units& units_;
-    std::uint64_t seed_;
-    bool unlisted_;
-    std::vector<Index> fold_of_;
 };
 
 }  // namespace
@@ -152,7 +144,7 @@ void Splitter::list_test_rows(Split& split) const {
 }
 
 std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count, bool unlisted) const {
-    Drawer drawer(shape(), labels_, *units_, shared_->seed, unlisted);
+    Drawer drawer{shape(), labels_, *units_, shared_->seed, unlisted};
     return mapped(count, [&](std::size_t i) -> DrawnSplit {
         if (!unlisted || !leaves_one_out()) {
             return std::visit([&](const auto& plan) { return drawer.draw(plan, first + i); }, shared_->plan);

@@ -92,13 +92,14 @@ std::vector<Index> Units::shuffled(Random& random) const {
     return strata_.empty() ? order : sorted_by_key(order, strata_, stratum_count_);
 }
 
-Split Units::split(std::span<const Index> marks, Index tested) const {
+Split Units::split(std::span<const Index> marks, Index tested, bool are_copies) const {
     const std::size_t size = rows_.size();
     const std::size_t test_rows = sum_over(
         size_, [&](std::size_t unit) { return marks[unit] == tested ? rows_in(static_cast<Index>(unit)) : 0; });
     // Each row is written to both sides and kept by one at most, since a branch cannot be foreseen. Hence the spare
-    // slot.
-    Split split{std::vector<Index>(size), std::vector<Index>(size), std::vector<Index>(test_rows + 1)};
+    // slots.
+    const std::size_t room = size - (counts_.empty() ? test_rows : 0) + 1;
+    Split split{std::vector<Index>(room), std::vector<Index>(room), std::vector<Index>(test_rows + 1)};
     std::size_t trained = 0;
     std::size_t held_out = 0;
     for (std::size_t i = 0; i < size; ++i) {
@@ -107,7 +108,7 @@ Split Units::split(std::span<const Index> marks, Index tested) const {
         const Index mark = marks[unit_of_[i]];
         const Index copies = count * static_cast<Index>(mark == tested);
         split.train[trained] = row;
-        split.counts[trained] = count;
+        split.counts[trained] = are_copies ? mark : count;
         split.test[held_out] = row;
         for (Index copy = 1; copy < copies; ++copy) {
             split.test[held_out + copy] = row;

@@ -34,8 +34,9 @@ public:
     /// The units in random order, each stratum's side by side.
     [[nodiscard]] std::vector<Index> shuffled(Random& random) const;
 
-    /// Tests on the units whose mark is `tested`, and trains on the others but those marked `unused`.
-    [[nodiscard]] Split split(std::span<const Index> marks, Index tested) const;
+    /// Tests on the units whose mark is `tested`, and trains on the others but those marked `unused`. If the marks
+    /// `are_copies`, as in the bootstrap, they become the counts of the training rows.
+    [[nodiscard]] Split split(std::span<const Index> marks, Index tested, bool are_copies = false) const;
     /// Whether there are at least 32 rows a unit.
     [[nodiscard]] bool are_large() const { return !run_ends_.empty(); }
     /// For large units: the rows of those that have no copies.
