@@ -50,8 +50,7 @@ bool continues_category(const FeatureColumns* columns, std::size_t col) {
 
 std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t count) {
     std::vector<Index> measured = stretches_of(columns, count, count).front();
-    const std::vector<Index> one_hot = one_hot_columns(columns);
-    std::erase_if(measured, [&](Index column) { return std::ranges::binary_search(one_hot, column); });
+    std::erase_if(measured, [&](Index column) { return is_one_hot(columns, column); });
     return measured;
 }
 

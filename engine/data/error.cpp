@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace foldspan::data {
+namespace foldspan {
 namespace {
 
 /// Whose fields and arguments a front end can set.
@@ -25,19 +25,16 @@ std::string_view leading_value(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace foldspan::data
-
-namespace foldspan {
 
 std::string spell_options(std::string_view message,
                           const std::function<std::string(std::string_view, std::optional<std::string_view>)>& spell) {
     constexpr std::string_view equals = " = ";
     std::string spelled;
     while (!message.empty()) {
-        const std::string_view name = data::leading_name(message);
+        const std::string_view name = leading_name(message);
         // Users' own text stands in quotes.
         if (spelled.ends_with('\'') ||
-            std::ranges::none_of(data::owners, [&](auto owner) { return name.starts_with(owner); })) {
+            std::ranges::none_of(owners, [&](auto owner) { return name.starts_with(owner); })) {
             const std::size_t length = std::max<std::size_t>(name.size(), 1);
             spelled += message.substr(0, length);
             message.remove_prefix(length);
@@ -46,7 +43,7 @@ std::string spell_options(std::string_view message,
         message.remove_prefix(name.size());
         std::optional<std::string_view> value;
         if (message.starts_with(equals)) {
-            value = data::leading_value(message.substr(equals.size()));
+            value = leading_value(message.substr(equals.size()));
             message.remove_prefix(equals.size() + value->size());
         }
         spelled += spell(name, value);

@@ -66,7 +66,7 @@ double pairs_by_chance(Features features) {
 }
 
 /// Some of the columns that have more than a few values, in standard deviations. A gap is 0.
-Matrix standardised(Features features, std::span<const Index> rows) {
+std::vector<std::vector<double>> standardised(Features features, std::span<const Index> rows) {
     const Matrix sample = gather(features, rows, spread_indices(features.cols, 48));
     std::vector<std::vector<double>> columns;
     for (std::size_t col = 0; col < sample.cols(); ++col) {
@@ -88,11 +88,7 @@ Matrix standardised(Features features, std::span<const Index> rows) {
             columns.push_back(mapped(values, [&](double value) { return value / deviation; }));
         }
     }
-    Matrix by_column(columns.size(), rows.size());
-    for (std::size_t col = 0; col < columns.size(); ++col) {
-        std::ranges::copy(columns[col], by_column[col].begin());
-    }
-    return by_column;
+    return columns;
 }
 
 /// All rows, or of many those that are highest in a few columns, from the top down. Twins fall on one side of that
@@ -161,23 +157,21 @@ std::vector<Index> find_copies(Features features) {
 
 bool has_near_twins(Features features, const Labels& labels, std::size_t training_rows) {
     const std::vector<Index> rows = rows_to_search(features);
-    const Matrix columns = standardised(features, rows);
+    const auto columns = standardised(features, rows);
     const std::vector<double> targets = gather(labels.targets, rows);
     const double tolerance = labels.classes > 0 ? 0 : deviation_of(targets) / 4;
     const std::vector<Index> askers = indices_where(rows.size() / (rows.size() < features.rows ? 4 : 1),
                                                     [&](Index i) { return rows[i] >= training_rows; });
     const std::vector<Index> asked = spread_indices(askers.size(), 64);
-    if (columns.rows() < 3 || asked.size() < 10) {
+    if (columns.size() < 3 || asked.size() < 10) {
         return false;
     }
     const auto has_twin = [&](Index place) {
         const Index own = askers[place];
         std::vector<double> sums(rows.size());
-        for (std::size_t col = 0; col < columns.rows(); ++col) {
-            std::ranges::transform(sums, columns[col], sums.begin(),
-                                   [centre = columns[col][own]](double sum, double value) {
-                                       return sum + (value - centre) * (value - centre);
-                                   });
+        for (const std::vector<double>& column : columns) {
+            const auto add = [centre = column[own]](double sum, double x) { return sum + (x - centre) * (x - centre); };
+            std::ranges::transform(sums, column, sums.begin(), add);
         }
         std::vector<std::pair<double, Index>> squares;
         for (Index i = 0; i < rows.size(); ++i) {
@@ -202,12 +196,13 @@ bool are_alike(Features features, std::span<const std::pair<Index, Index>> pairs
     for (const Index pair : spread_indices(pairs.size(), 256)) {
         rows.insert(rows.end(), {pairs[pair].first, pairs[pair].second});
     }
-    const Matrix columns = standardised(features, rows);
-    const std::size_t differences = columns.rows() * columns.cols() / 2;
-    const double squares = sum_over(
-        differences, [&](std::size_t i) { return std::pow(columns.data()[2 * i] - columns.data()[2 * i + 1], 2); });
+    const auto columns = standardised(features, rows);
+    const std::size_t count = rows.size() / 2;
+    const double squares = sum_over(columns, [&](const std::vector<double>& column) {
+        return sum_over(count, [&](std::size_t pair) { return std::pow(column[2 * pair] - column[2 * pair + 1], 2); });
+    });
     // Unrelated rows give 2.
-    return columns.rows() >= 5 && squares < 0.5 * static_cast<double>(differences);
+    return columns.size() >= 5 && squares < 0.5 * static_cast<double>(columns.size() * count);
 }
 
 std::vector<std::pair<Index, Index>> repeats_in(std::span<const Index> codes, std::size_t kinds) {
