@@ -2,7 +2,6 @@
 
 #include "data/checks.hpp"
 #include "io/datasets/reading.hpp"
-#include "io/datasets/suspects.hpp"
 
 #include <foldspan/random.hpp>
 
@@ -50,9 +49,8 @@ void print_line(std::size_t rows, std::size_t cols, bool has_classes) {
     draft.features = io::read_features(inputs.table(), draft.outcomes.rows, draft.coding, draft.remarks);
     FeatureColumns columns = *reading->data.columns();
     const double of_table = seconds_of([&] {
-        std::vector<io::SpareColumn> spare;
         static_cast<void>(io::find_totals(draft));
-        io::drop_numbered_ids(draft, spare);
+        io::drop_numbered_ids(draft);
         io::drop_extras(draft, columns);
         io::check_gaps(draft);
         io::check_restating(draft);

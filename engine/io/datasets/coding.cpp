@@ -1,9 +1,7 @@
-#include "io/datasets/coding.hpp"
-
 #include "base/text.hpp"
 #include "data/columns.hpp"
 #include "data/observations.hpp"
-#include "io/datasets/spelling.hpp"
+#include "io/datasets/draft.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
@@ -44,270 +42,199 @@ bool has_one_unit(const Factor& factor) {
             }));
 }
 
-class CodingChooser {
-public:
-    CodingChooser(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
-                  std::vector<SpareColumn>& spare, Remarks& remarks)
-        : inputs_(inputs), roles_(roles), outcomes_(outcomes), options_(options), spare_(spare), remarks_(remarks) {
-        for (const std::string& feature : rejoined(options.features, inputs.names())) {
-            if (const auto column = selector_.find(feature)) {
-                named_[*column] = true;
-            }
-        }
-    }
+/// What is known of a column of the table.
+struct Candidate : FeatureColumn {
+    std::string_view name{};
+    bool is_used = false;
+    bool is_categorical = false;  ///< By the user's word.
+    bool is_nominal = false;      ///< Declared a category by the file or frame.
+    bool is_textual = false;      ///< Declared text.
+    Census census{};              ///< Taken only where it may hold something other than numbers.
 
-    Coding choose(std::vector<std::size_t>& uncoded) && {
-        select_columns();
-        collect_spare();
-        examine_columns(inputs_.table());
-        Coding coding;
-        for (std::size_t column = 0; column < used_.size(); ++column) {
-            if (used_[column]) {
-                coding.push_back({column, std::move(levels_[column]), is_asked_for(column)});
-            }
-        }
-        if (coding.empty() && (uncoded_.empty() || roles_.readers != Readers::estimators)) {
-            throw_error("{} has no column left to use as a feature. {}", inputs_.file(),
-                        remarks_.notices.empty() ? "Check FileFormat::delimiter." : remarks_.notices.back());
-        }
-        uncoded = std::move(uncoded_);
-        return coding;
-    }
-
-private:
-    [[nodiscard]] const std::string& name(std::size_t column) const { return inputs_.names()[column]; }
-
-    /// By the user, and not by the declaration of the file or frame.
-    [[nodiscard]] bool is_named_category(std::size_t column) const {
-        return categorical_[column] && !declared_[column];
-    }
-    [[nodiscard]] bool is_asked_for(std::size_t column) const { return named_[column] || is_named_category(column); }
-
-    /// Leaves out the used columns for which `test` holds, under one notice.
-    template <class Test>
-    void leave_out(std::string_view reason, const Test& test) {
-        std::vector<std::string> names;
-        for (std::size_t column = 0; column < used_.size(); ++column) {
-            if (used_[column] && test(column)) {
-                used_[column] = false;
-                names.push_back(name(column));
-            }
-        }
-        if (!names.empty()) {
-            remarks_.notices.push_back(fmt::format("Left out {}: {}.", reason, listed(names, 8)));
-        }
-    }
-
-    void select_columns() {
-        const std::vector<bool> wanted = used_;
-        for (std::size_t column = 0; column < used_.size(); ++column) {
-            const bool has_role = roles_.is_target(column) || column == roles_.group || column == roles_.id;
-            used_[column] = inputs_.has_separate_labels() || (column == roles_.time ? bool{named_[column]} : !has_role);
-        }
-        if (const auto& join = inputs_.join()) {
-            used_[join->column] = false;
-        }
-        if (inputs_.table().has_row_names() && used_.front()) {
-            used_.front() = false;
-            remarks_.notices.emplace_back("Left out the first column, which holds row names.");
-        }
-        const std::vector<bool> ignored = selector_.many(options_.ignore);
-        leave_out("by ReadOptions::ignore", [&](std::size_t column) { return ignored[column]; });
-        if (!options_.features.empty()) {
-            leave_out("by ReadOptions::features", [&](std::size_t column) { return !wanted[column]; });
-        }
-        describe_ranges(options_.features);
-        describe_ranges(options_.ignore);
-    }
-
-    /// The columns that are no features by the user's choice, and all of a table of labels.
-    void collect_spare() {
-        const bool is_apart = inputs_.has_separate_labels();
-        const auto is_free = [&](std::size_t column) {
-            return !roles_.is_target(column) && column != roles_.group && column != roles_.time;
-        };
-        const auto add = [&](const Table& table, bool holds_labels, const auto& is_spare) {
-            std::ranges::move(read_spare_columns(table, indices_where<std::size_t>(table.names().size(), is_spare),
-                                                 holds_labels, outcomes_),
-                              std::back_inserter(spare_));
-        };
-        if (is_apart) {
-            add(inputs_.labels(), true, is_free);
-        }
-        add(inputs_.table(), !is_apart, [&](std::size_t column) {
-            return !used_[column] && (is_apart ? !inputs_.join() || column != inputs_.join()->column : is_free(column));
-        });
-    }
-
-    /// Ends that are no names may be positions or wavenumbers, so say what they were taken for.
-    void describe_ranges(const std::vector<std::string>& selectors) {
-        for (const std::string& selector : rejoined(selectors, inputs_.names())) {
-            if (selector.find_first_not_of("0123456789.:- ") != std::string::npos || selector_.find(selector)) {
-                continue;
-            }
-            const std::vector<bool> marks = selector_.many({selector});
-            const auto first = static_cast<std::size_t>(std::ranges::find(marks, true) - marks.begin());
-            const auto end = static_cast<std::size_t>(marks.rend() - std::find(marks.rbegin(), marks.rend(), true));
-            remarks_.notices.push_back(
-                fmt::format("The range {} is {}, from {} to {}.", selector,
-                            counted(static_cast<std::size_t>(std::ranges::count(marks, true)), "column"),
-                            in_quotes(name(first)), in_quotes(name(end - 1))));
-        }
-    }
-
-    /// The used columns that may be something other than numbers, judged by rows from all over the file. A word in any
-    /// other column is refused when the numbers are read.
-    [[nodiscard]] std::vector<std::size_t> doubtful_columns(const Table& table) const {
-        constexpr std::size_t glimpsed_rows = 64;
-        const std::vector<Index>& rows = outcomes_.rows;
-        std::vector<Index> glimpse;
-        for (std::size_t i = 0; i < rows.size(); i += rows.size() / glimpsed_rows + 1) {
-            glimpse.push_back(rows[i]);
-        }
-        const auto columns = indices_where<std::size_t>(used_.size(), [&](std::size_t column) {
-            // A frame knows which of its columns are numbers.
-            return used_[column] && (table.frame() == nullptr || categorical_[column] || textual_[column]);
-        });
-        const std::vector<Census> census = take_census(table, glimpse, columns);
-        std::vector<std::size_t> doubtful;
-        for (std::size_t k = 0; k < columns.size(); ++k) {
-            if (census[k].words > 0 || census[k].numbers == 0 || categorical_[columns[k]] || textual_[columns[k]]) {
-                doubtful.push_back(columns[k]);
-            }
-        }
-        return doubtful;
-    }
-
-    void examine_columns(const Table& table) {
-        for (const std::size_t column : table.grid().nominal) {
-            declared_[column] = !categorical_[column];
-            categorical_[column] = true;
-        }
-        for (const std::size_t column : table.grid().textual) {
-            textual_[column] = true;
-        }
-        const std::vector<Index>& rows = outcomes_.rows;
-        const std::vector<std::size_t> doubtful = doubtful_columns(table);
-        const std::vector<Census> census = take_census(table, rows, doubtful);
-        std::vector<std::size_t> texts;
-        std::vector<bool> empty(used_.size());
-        for (std::size_t k = 0; k < doubtful.size(); ++k) {
-            const std::size_t column = doubtful[k];
-            empty[column] = census[k].gaps == rows.size();
-            const bool has_ids = census[k].words > 0 && is_id_name(name(column));
-            if (!empty[column] &&
-                (categorical_[column] || textual_[column] || census[k].words > census[k].numbers || has_ids)) {
-                texts.push_back(column);
-            }
-        }
-        leave_out("for being empty", [&](std::size_t column) { return empty[column]; });
-        std::vector<Factor> factors = read_factors(table, rows, texts);
-        for (std::size_t k = 0; k < texts.size(); ++k) {
-            examine_text(texts[k], std::move(factors[k]));
-        }
-        if (table.frame() == nullptr) {
-            leave_out("for holding one value only", [&](std::size_t column) { return levels_[column].size() == 1; });
-        }
-    }
-
-    void examine_text(std::size_t column, Factor factor) {
-        // These stay numeric, and so are refused with the place of their first word.
-        if (!categorical_[column] && !textual_[column] && (is_mostly_marks(factor) || has_one_unit(factor)) &&
-            !is_id_name(name(column))) {
-            return;
-        }
-        const bool is_chosen = categorical_[column] || named_[column];
-        const bool has_dates = !is_chosen && are_dates_or_times(factor.levels);
-        if (has_dates || is_id(column, factor)) {
-            set_aside(column, std::move(factor), has_dates);
-            return;
-        }
-        if (roles_.readers == Readers::estimators && !is_named_category(column) &&
-            factor.levels.size() > most_levels_to_check) {
-            used_[column] = false;
-            uncoded_.push_back(column);
-            return;
-        }
-        if (factor.levels.size() > read_limits::levels) {
-            throw_error("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
-                        inputs_.file(), in_quotes(name(column)), factor.levels.size(), read_limits::levels);
-        }
-        unify_spelling(factor, name(column), remarks_);
-        levels_[column] = data::sorted_classes(factor.levels);
-        if (std::ranges::count(factor.codes, Factor::gap) > 0 &&
-            std::ranges::count(factor.levels, data::blank_level) == 0 &&
-            remarks_.report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
-            levels_[column].emplace_back(data::blank_level);
-        }
-    }
-
-    void set_aside(std::size_t column, Factor factor, bool has_dates) {
-        used_[column] = false;
-        const bool is_passed_on = roles_.readers != Readers::built_in && (has_dates || !is_id_name(name(column)));
-        uncoded_.insert(uncoded_.end(), is_passed_on ? 1 : 0, column);
-        if (!is_passed_on || roles_.readers == Readers::both) {
-            remarks_.notices.push_back(
-                fmt::format("Left out {}, which {}, such as {}. ReadOptions::categorical would make it a feature.",
-                            in_quotes(name(column)),
-                            has_dates ? "holds dates or times"
-                                      : fmt::format("looks like an id: {} values in {}", factor.levels.size(),
-                                                    counted(factor.codes.size(), "row")),
-                            in_quotes(factor.levels.front())));
-        }
-        spare_.push_back({name(column), inputs_.has_separate_labels() ? std::nullopt : std::optional(column),
-                          std::move(factor), true, has_dates});
-    }
-
-    [[nodiscard]] bool is_id(std::size_t column, const Factor& factor) const {
-        if (is_asked_for(column) || !is_id_like(factor, name(column), outcomes_)) {
-            return false;
-        }
-        const IdKind kind = kind_of_id(factor, name(column), outcomes_);
-        if (declared_[column]) {
-            return kind == IdKind::samples && remarks_.acts_on(Check::ids);
-        }
-        // What is no group is a category.
-        return kind != IdKind::unclear || options_.group != no_id;
-    }
-
-    const Inputs& inputs_;
-    const Roles& roles_;
-    const Outcomes& outcomes_;
-    const ReadOptions& options_;
-    std::vector<SpareColumn>& spare_;
-    Remarks& remarks_;
-    ColumnSelector selector_{inputs_.names(), inputs_.file()};
-    std::vector<std::size_t> uncoded_;
-    // One entry a column.
-    std::vector<bool> used_ = selector_.many(options_.features);
-    std::vector<bool> categorical_ = selector_.many(options_.categorical);
-    std::vector<bool> declared_ = std::vector<bool>(used_.size());  ///< Declared a category by the file or frame.
-    std::vector<bool> textual_ = std::vector<bool>(used_.size());   ///< Declared text.
-    std::vector<bool> named_ = std::vector<bool>(used_.size());     ///< Singly, among the features.
-    std::vector<std::vector<std::string>> levels_{used_.size()};
+    [[nodiscard]] bool is_declared() const { return is_categorical || is_nominal || is_textual; }
 };
+
+/// Leaves out the used columns for which `test` holds, under one notice.
+void leave_out(std::span<Candidate> candidates, std::string_view reason, Remarks& remarks, const auto& test) {
+    std::vector<std::string> names;
+    for (Candidate& own : candidates) {
+        if (own.is_used && test(own)) {
+            own.is_used = false;
+            names.emplace_back(own.name);
+        }
+    }
+    if (!names.empty()) {
+        remarks.notices.push_back(fmt::format("Left out {}: {}.", reason, listed(names, 8)));
+    }
+}
+
+/// Ends that are no names may be positions or wavenumbers, so say what they were taken for.
+void describe_ranges(Draft& draft, const ColumnSelector& selector, const std::vector<std::string>& texts) {
+    const std::vector<std::string>& names = draft.inputs.names();
+    for (const std::string& text : rejoined(texts, names)) {
+        if (text.find_first_not_of("0123456789.:- ") == std::string::npos && !selector.find(text)) {
+            const std::vector<std::size_t> range = selector.columns({text});
+            draft.remarks.notices.push_back(
+                fmt::format("The range {} is {}, from {} to {}.", text, counted(range.size(), "column"),
+                            in_quotes(names[range.front()]), in_quotes(names[range.back()])));
+        }
+    }
+}
+
+/// One for each column. Those are used that the options allow, and that have no other role.
+std::vector<Candidate> select_columns(Draft& draft, const ReadOptions& options) {
+    const Inputs& inputs = draft.inputs;
+    const Roles& roles = draft.roles;
+    const ColumnSelector selector(inputs.names(), inputs.file());
+    const std::vector<bool> wanted = selector.many(options.features);
+    const std::vector<bool> categorical = selector.many(options.categorical);
+    std::vector<bool> named(wanted.size());
+    for (const std::string& feature : rejoined(options.features, inputs.names())) {
+        if (const auto column = selector.find(feature)) {
+            named[*column] = true;
+        }
+    }
+    std::vector<Candidate> candidates = mapped(wanted.size(), [&](std::size_t column) {
+        const bool has_role = roles.is_target(column) || column == roles.group || column == roles.id;
+        const bool is_free = inputs.has_separate_labels() || (column == roles.time ? bool{named[column]} : !has_role);
+        return Candidate{{column, {}, named[column] || categorical[column]},
+                         inputs.names()[column],
+                         is_free && !inputs.is_joined_by(column),
+                         categorical[column]};
+    });
+    const Grid& grid = inputs.table().grid();
+    std::ranges::for_each(grid.nominal, [&](std::size_t column) { candidates[column].is_nominal = true; });
+    std::ranges::for_each(grid.textual, [&](std::size_t column) { candidates[column].is_textual = true; });
+    if (grid.row_names && std::exchange(candidates.front().is_used, false)) {
+        draft.remarks.notices.emplace_back("Left out the first column, which holds row names.");
+    }
+    const std::vector<bool> ignored = selector.many(options.ignore);
+    leave_out(candidates, "by ReadOptions::ignore", draft.remarks, [&](auto& own) { return ignored[own.column]; });
+    leave_out(candidates, "by ReadOptions::features", draft.remarks,
+              [&](auto& own) { return !options.features.empty() && !wanted[own.column]; });
+    describe_ranges(draft, selector, options.features);
+    describe_ranges(draft, selector, options.ignore);
+    return candidates;
+}
+
+/// The columns that are no features by the user's choice, and all of a table of labels.
+void collect_spare(Draft& draft, std::span<const Candidate> candidates) {
+    const Inputs& inputs = draft.inputs;
+    const bool is_apart = inputs.has_separate_labels();
+    const auto is_free = [&](std::size_t column) {
+        return !draft.roles.is_target(column) && column != draft.roles.group && column != draft.roles.time;
+    };
+    const auto is_unused = [&](std::size_t column) {
+        return !candidates[column].is_used && (is_apart ? !inputs.is_joined_by(column) : is_free(column));
+    };
+    if (is_apart) {
+        add_spare_columns(draft, inputs.labels(), indices_where<std::size_t>(inputs.labels().names().size(), is_free));
+    }
+    add_spare_columns(draft, inputs.table(), indices_where<std::size_t>(candidates.size(), is_unused));
+}
+
+/// Takes the census of the used columns that may be something other than numbers, judged by rows from all over the
+/// file. A word in any other column is refused when the numbers are read.
+void count_cells(const Table& table, std::span<const Index> rows, std::span<Candidate> candidates) {
+    const std::size_t stride = rows.size() / 64 + 1;
+    const auto glimpse = mapped(divided_up(rows.size(), stride), [&](std::size_t i) { return rows[i * stride]; });
+    const auto columns = indices_where<std::size_t>(candidates.size(), [&](std::size_t column) {
+        // A frame knows which of its columns are numbers.
+        return candidates[column].is_used && (table.frame() == nullptr || candidates[column].is_declared());
+    });
+    const std::vector<Census> seen = take_census(table, glimpse, columns);
+    const auto is_doubtful = [&](Index k) {
+        return seen[k].words > 0 || seen[k].numbers == 0 || candidates[columns[k]].is_declared();
+    };
+    const auto doubtful = gather<std::size_t>(columns, indices_where(columns.size(), is_doubtful));
+    const std::vector<Census> census = take_census(table, rows, doubtful);
+    for (std::size_t k = 0; k < doubtful.size(); ++k) {
+        candidates[doubtful[k]].census = census[k];
+    }
+}
+
+void set_aside(Draft& draft, SpareColumn spare, std::size_t column) {
+    const bool is_passed_on = draft.roles.readers != Readers::built_in && (spare.has_dates || !is_id_name(spare.name));
+    draft.uncoded.insert(draft.uncoded.end(), is_passed_on ? 1 : 0, column);
+    if (!is_passed_on || draft.roles.readers == Readers::both) {
+        const Factor& factor = spare.factor;
+        const std::string as_id =
+            fmt::format("looks like an id: {} values in {}", factor.levels.size(), counted(factor.codes.size(), "row"));
+        draft.remarks.notices.push_back(fmt::format(
+            "Left out {}, which {}, such as {}. ReadOptions::categorical would make it a feature.",
+            in_quotes(spare.name), spare.has_dates ? "holds dates or times" : as_id, in_quotes(factor.levels.front())));
+    }
+    draft.spare.push_back(std::move(spare));
+}
+
+bool is_id(const Draft& draft, const Candidate& own, const Factor& factor, const ReadOptions& options) {
+    if (own.is_asked_for || !is_id_like(factor, own.name, draft.outcomes)) {
+        return false;
+    }
+    const IdKind kind = kind_of_id(factor, own.name, draft.outcomes);
+    // What is no group is a category.
+    return own.is_nominal ? kind == IdKind::samples && draft.remarks.acts_on(Check::ids)
+                          : kind != IdKind::unclear || options.group != no_id;
+}
+
+/// Gives a column of text its levels. Returns whether it stays a feature.
+bool examine_text(Draft& draft, Candidate& own, Factor factor, const ReadOptions& options) {
+    const std::string name(own.name);
+    // These stay numeric, and so are refused with the place of their first word.
+    if (!own.is_declared() && (is_mostly_marks(factor) || has_one_unit(factor)) && !is_id_name(name)) {
+        return true;
+    }
+    const bool has_dates = !own.is_asked_for && !own.is_nominal && are_dates_or_times(factor.levels);
+    if (has_dates || is_id(draft, own, factor, options)) {
+        set_aside(draft, {name, draft.inputs.in_labels(own.column), std::move(factor), true, has_dates}, own.column);
+        return false;
+    }
+    if (draft.roles.readers == Readers::estimators && !own.is_categorical &&
+        factor.levels.size() > most_levels_to_check) {
+        draft.uncoded.push_back(own.column);
+        return false;
+    }
+    if (factor.levels.size() > read_limits::levels) {
+        throw_error("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
+                    draft.inputs.file(), in_quotes(name), factor.levels.size(), read_limits::levels);
+    }
+    unify_spelling(factor, name, draft.remarks);
+    own.levels = data::sorted_classes(factor.levels);
+    if (std::ranges::count(factor.codes, Factor::gap) > 0 &&
+        std::ranges::count(factor.levels, data::blank_level) == 0 &&
+        draft.remarks.report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
+        own.levels.emplace_back(data::blank_level);
+    }
+    return true;
+}
 
 }  // namespace
 
-Coding choose_coding(const Inputs& inputs, const Roles& roles, const Outcomes& outcomes, const ReadOptions& options,
-                     std::vector<SpareColumn>& spare, std::vector<std::size_t>& uncoded, Remarks& remarks) {
-    if (roles.readers == Readers::nobody) {
-        return {};
+void choose_coding(Draft& draft, const ReadOptions& options) {
+    if (draft.roles.readers == Readers::nobody) {
+        return;
     }
-    return CodingChooser(inputs, roles, outcomes, options, spare, remarks).choose(uncoded);
-}
-
-void describe_coding(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {
-    std::vector<std::string> coded;
-    for (const FeatureColumn& feature : coding) {
-        if (!feature.levels.empty()) {
-            coded.push_back(fmt::format("{} ({} values)", names[feature.column], feature.levels.size()));
-        }
+    const Table& table = draft.inputs.table();
+    const std::vector<Index>& rows = draft.outcomes.rows;
+    std::vector<Candidate> candidates = select_columns(draft, options);
+    collect_spare(draft, candidates);
+    count_cells(table, rows, candidates);
+    leave_out(candidates, "for being empty", draft.remarks, [&](auto& own) { return own.census.gaps == rows.size(); });
+    const auto texts = indices_where<std::size_t>(candidates.size(), [&](std::size_t column) {
+        const Candidate& own = candidates[column];
+        return own.is_used && (own.is_declared() || own.census.words > own.census.numbers ||
+                               (own.census.words > 0 && is_id_name(own.name)));
+    });
+    std::vector<Factor> factors = read_factors(table, rows, texts);
+    for (std::size_t k = 0; k < texts.size(); ++k) {
+        candidates[texts[k]].is_used = examine_text(draft, candidates[texts[k]], std::move(factors[k]), options);
     }
-    if (!coded.empty()) {
-        remarks.notices.push_back(fmt::format(
-            "Coded one-hot, as one 0/1 feature for each value: {}. So {} {} features.", listed(coded, 8),
-            counted(coding.size(), "column gives", "columns give"), sum_over(coding, &FeatureColumn::width)));
+    leave_out(candidates, "for holding one value only", draft.remarks,
+              [&](auto& own) { return table.frame() == nullptr && own.levels.size() == 1; });
+    std::ranges::copy_if(candidates, std::back_inserter(draft.coding), &Candidate::is_used);
+    if (draft.coding.empty() && (draft.uncoded.empty() || draft.roles.readers != Readers::estimators)) {
+        throw_error("{} has no column left to use as a feature. {}", table.file(),
+                    draft.remarks.notices.empty() ? "Check FileFormat::delimiter." : draft.remarks.notices.back());
     }
 }
 

@@ -3,7 +3,6 @@
 #include "data/columns.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
-#include "io/datasets/spelling.hpp"
 
 #include <foldspan/read.hpp>
 

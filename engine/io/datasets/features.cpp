@@ -1,62 +1,49 @@
-#include "io/datasets/features.hpp"
-
 #include "base/text.hpp"
 #include "data/columns.hpp"
 #include "data/targets.hpp"
-#include "io/datasets/spelling.hpp"
+#include "io/datasets/draft.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/names.hpp"
 
 #include <cmath>
 #include <cstring>
-#include <set>
 #include <unordered_map>
 
 namespace foldspan::io {
 namespace {
 
-constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
-
 /// A few numbered columns, such as s1 to s6 in a medical table, are no spectrum.
 constexpr std::ptrdiff_t fewest_on_axis = 10;
 
+/// Those of the columns that have a place.
+std::vector<Index> on_axis(std::vector<Index> columns, const std::vector<double>& axis) {
+    std::erase_if(columns, [&](Index column) { return std::isnan(axis[column]); });
+    return columns;
+}
+
 /// Spectral steps pass over whatever is off the axis, so numbers in names count as an axis only beyond doubt: they are
 /// distinct, they cover most numeric features, and they are all of one stem, which no other feature has.
-bool is_spectrum(const Coding& coding, const std::vector<std::string>& names, const std::vector<double>& axis) {
-    std::set<double> positions;
-    std::set<std::string> stems;
-    std::vector<std::size_t> others;
-    for (const FeatureColumn& feature : coding) {
-        if (!feature.levels.empty()) {
-            continue;
-        }
-        if (std::isnan(axis[feature.column])) {
-            others.push_back(feature.column);
-        } else if (positions.insert(axis[feature.column]).second) {
-            stems.insert(stem_of(names[feature.column]));
-        } else {
-            return false;
-        }
-    }
-    return positions.size() > others.size() && stems.size() == 1 &&
-           std::ranges::none_of(others, [&](std::size_t column) { return stems.contains(stem_of(names[column])); });
+bool is_spectrum(const std::vector<Index>& numeric, const std::vector<std::string>& stems,
+                 const std::vector<double>& axis) {
+    const std::vector<Index> channels = on_axis(numeric, axis);
+    std::vector<double> positions = gather<double>(axis, channels);
+    sort_distinct(positions);
+    const auto agrees = [&](Index column) { return (stems[column] != stems[channels[0]]) == std::isnan(axis[column]); };
+    return positions.size() == channels.size() && 2 * channels.size() > numeric.size() &&
+           std::ranges::all_of(numeric, agrees);
 }
 
 /// Takes a few names such as OD600 off an axis whose other names are all of one stem. Returns the first of them.
-std::optional<std::size_t> remove_strays(const Coding& coding, const std::vector<std::string>& names,
-                                         std::vector<double>& axis) {
-    std::map<std::string, std::vector<std::size_t>> by_stem;
-    for (const FeatureColumn& feature : coding) {
-        if (feature.levels.empty() && !std::isnan(axis[feature.column])) {
-            by_stem[stem_of(names[feature.column])].push_back(feature.column);
-        }
-    }
+std::optional<Index> remove_strays(const std::vector<Index>& numeric, const std::vector<std::string>& stems,
+                                   std::vector<double>& axis) {
+    std::map<std::string_view, std::vector<Index>> by_stem;
+    std::ranges::for_each(on_axis(numeric, axis), [&](Index column) { by_stem[stems[column]].push_back(column); });
     if (std::erase_if(by_stem, [](const auto& stem) { return std::ssize(stem.second) >= fewest_on_axis; }) != 1 ||
         by_stem.empty()) {
         return std::nullopt;
     }
     for (const auto& [stem, columns] : by_stem) {
-        std::ranges::for_each(columns, [&](std::size_t column) { axis[column] = off_axis; });
+        std::ranges::for_each(columns, [&](Index column) { axis[column] = undefined; });
     }
     return by_stem.begin()->second.front();
 }
@@ -74,31 +61,24 @@ std::vector<double> counters_of(const std::vector<std::string>& names) {
         constexpr std::string_view digits = "0123456789";
         const std::string number = name.substr(std::min(name.find_first_of(digits), name.size()));
         const bool is_whole = number.find_first_not_of(digits) == std::string::npos;
-        return is_whole ? to_number(number).value_or(off_axis) : off_axis;
+        return is_whole ? to_number(number).value_or(undefined) : undefined;
     });
     if (std::ranges::count_if(counters, [](double counter) { return !std::isnan(counter); }) < fewest_on_axis) {
-        std::ranges::fill(counters, off_axis);
+        std::ranges::fill(counters, undefined);
     }
     return counters;
 }
 
 /// The stretch at each position. A new one begins wherever a column of the spectrum was left out.
-std::map<double, Index> stretch_numbers(const Coding& coding, const std::vector<std::string>& names,
+std::map<double, Index> stretch_numbers(const std::vector<Index>& channels, const std::vector<std::string>& stems,
                                         const std::vector<double>& axis) {
     std::map<double, Index> stretches;
-    std::string stem;
-    for (const FeatureColumn& feature : coding) {
-        if (feature.levels.empty() && !std::isnan(axis[feature.column])) {
-            stem = stretches.empty() ? stem_of(names[feature.column]) : stem;
-            stretches[axis[feature.column]] = 0;
-        }
-    }
-    for (std::size_t column = 0; column < axis.size(); ++column) {
-        if (!std::isnan(axis[column]) && !stretches.contains(axis[column]) && stem_of(names[column]) == stem) {
-            if (const auto next = stretches.upper_bound(axis[column]);
-                next != stretches.end() && next != stretches.begin()) {
-                next->second = 1;
-            }
+    std::ranges::for_each(channels, [&](Index column) { stretches[axis[column]] = 0; });
+    for (const Index column : on_axis(first_indices(axis.size()), axis)) {
+        const auto next = stretches.lower_bound(axis[column]);
+        if (stems[column] == stems[channels[0]] && next != stretches.begin() && next != stretches.end() &&
+            next->first != axis[column]) {
+            next->second = 1;
         }
     }
     Index number = 0;
@@ -108,23 +88,32 @@ std::map<double, Index> stretch_numbers(const Coding& coding, const std::vector<
     return stretches;
 }
 
-/// Each column's place; empty if the names give no axis.
-std::vector<double> find_axis(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {
+struct Axis {
+    std::vector<double> places;  ///< Of each column; empty if the names give no axis.
+    std::map<double, Index> stretches;
+};
+
+Axis find_axis(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {
     // "column 100" is no wavelength.
     if (names.back() == unnamed_column(names.size() - 1)) {
         return {};
     }
+    const auto numeric = mapped(numeric_places(coding), [&](Index k) { return static_cast<Index>(coding[k].column); });
+    const std::vector<std::string> stems = mapped(names, stem_of);
     for (const auto numbers_of : {axis_of, counters_of}) {
         std::vector<double> axis = numbers_of(names);
-        if (is_spectrum(coding, names, axis)) {
-            return mixes_thousands(names, axis) ? std::vector<double>() : axis;
+        const auto stray = remove_strays(numeric, stems, axis);
+        if (!is_spectrum(numeric, stems, axis)) {
+            continue;
         }
-        if (const auto stray = remove_strays(coding, names, axis);
-            stray && is_spectrum(coding, names, axis) && !mixes_thousands(names, axis) &&
-            remarks.report(
-                Check::axis,
-                in_quotes(names[*stray]) + " has a number in its name, but is not on the axis of the other columns.")) {
-            return axis;
+        if (!mixes_thousands(names, axis) &&
+            (!stray || remarks.report(Check::axis,
+                                      in_quotes(names[*stray]) +
+                                          " has a number in its name, but is not on the axis of the other columns."))) {
+            return {axis, stretch_numbers(on_axis(numeric, axis), stems, axis)};
+        }
+        if (!stray) {
+            break;
         }
     }
     return {};
@@ -160,30 +149,6 @@ void code_one_hot(Factor factor, const FeatureColumn& feature, std::size_t slot,
     }
 }
 
-void fill_from_table(const Table& table, std::span<const Index> rows, const Coding& coding, MutableRows out,
-                     Remarks& remarks) {
-    std::vector<Placement> numbers;
-    std::vector<std::size_t> text_columns;
-    std::vector<std::pair<const FeatureColumn*, std::size_t>> text_slots;
-    std::size_t slot = 0;
-    for (const FeatureColumn& feature : coding) {
-        if (feature.levels.empty()) {
-            numbers.push_back({feature.column, slot});
-        } else {
-            text_columns.push_back(feature.column);
-            text_slots.emplace_back(&feature, slot);
-        }
-        slot += feature.width();
-    }
-    read_numbers(table, rows, std::move(numbers), out, Table::Infinities::refuse,
-                 " If the column holds no measurements, give it to ReadOptions::ignore or ReadOptions::categorical.");
-    const std::vector<Factor> factors = read_factors(table, rows, text_columns);
-    for (std::size_t k = 0; k < factors.size(); ++k) {
-        code_one_hot(factors[k], *text_slots[k].first, text_slots[k].second, table.names()[text_columns[k]], out,
-                     remarks);
-    }
-}
-
 /// Nothing if the features need coding, or hold a mark for a gap or an infinity.
 std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Index> rows, const Coding& coding) {
     std::vector<Index> places;
@@ -206,14 +171,21 @@ std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Ind
 
 }  // namespace
 
-FeatureColumns feature_columns(const Coding& coding, const std::vector<std::string>& column_names, Remarks& remarks) {
-    const std::vector<double> axis = find_axis(coding, column_names, remarks);
-    const bool has_axis = !axis.empty();
-    const auto stretches = has_axis ? stretch_numbers(coding, column_names, axis) : std::map<double, Index>();
+std::vector<std::size_t> slots_of(const Coding& coding) {
+    std::size_t slot = 0;
+    return mapped(coding, [&](const FeatureColumn& feature) { return std::exchange(slot, slot + feature.width()); });
+}
+
+std::vector<Index> numeric_places(const Coding& coding) {
+    return indices_where(coding.size(), [&](Index place) { return coding[place].levels.empty(); });
+}
+
+FeatureColumns feature_columns(Draft& draft) {
+    const auto [axis, stretches] = find_axis(draft.coding, draft.inputs.names(), draft.remarks);
     FeatureColumns columns;
-    for (const FeatureColumn& feature : coding) {
-        const std::string& name = column_names[feature.column];
-        const double position = has_axis && feature.levels.empty() ? axis[feature.column] : off_axis;
+    for (const FeatureColumn& feature : draft.coding) {
+        const std::string& name = draft.inputs.names()[feature.column];
+        const double position = !axis.empty() && feature.levels.empty() ? axis[feature.column] : undefined;
         for (const std::string& level : feature.levels.empty() ? std::vector<std::string>(1) : feature.levels) {
             columns.names.push_back(level.empty() ? name : std::string(name).append("=").append(level));
             columns.positions.push_back(position);
@@ -221,7 +193,7 @@ FeatureColumns feature_columns(const Coding& coding, const std::vector<std::stri
             columns.levels.push_back(level);
         }
     }
-    if (!has_axis) {
+    if (axis.empty()) {
         columns.positions = {};
     }
     if (std::ranges::max(columns.stretches) == 0) {
@@ -249,40 +221,47 @@ CodedFeatures read_features(const Table& table, std::span<const Index> rows, con
             table.file(), rows.size(), width);
     }
     const auto matrix = std::make_shared<Matrix>(rows.size(), width);
-    fill_from_table(table, rows, coding, matrix->mutable_view(), remarks);
+    const std::vector<std::size_t> slots = slots_of(coding);
+    const auto placement = [&](Index place) { return Placement{coding[place].column, slots[place]}; };
+    read_numbers(table, rows, mapped(numeric_places(coding), placement), matrix->mutable_view(),
+                 Table::Infinities::refuse,
+                 " If the column holds no measurements, give it to ReadOptions::ignore or ReadOptions::categorical.");
+    const auto texts = indices_where(coding.size(), [&](Index place) { return !coding[place].levels.empty(); });
+    auto factors = read_factors(table, rows, mapped(texts, [&](Index place) { return coding[place].column; }));
+    for (std::size_t k = 0; k < texts.size(); ++k) {
+        const FeatureColumn& feature = coding[texts[k]];
+        code_one_hot(std::move(factors[k]), feature, slots[texts[k]], table.names()[feature.column],
+                     matrix->mutable_view(), remarks);
+    }
     return {matrix->view(), matrix, matrix->data()};
 }
 
-void drop_columns(const std::vector<std::size_t>& dropped, const Table& table, std::span<const Index> rows,
-                  Coding& coding, CodedFeatures& features) {
-    if (dropped.empty()) {
-        return;
-    }
-    Coding kept;
+void drop_columns(Draft& draft, const std::vector<Index>& places) {
+    CodedFeatures& features = draft.features;
     std::vector<std::pair<std::size_t, std::size_t>> runs(1);  // The first feature and the width of each that stays.
     std::size_t slot = 0;
-    for (std::size_t place = 0; place < coding.size(); ++place) {
-        slot += coding[place].width();
-        if (std::ranges::binary_search(dropped, place)) {
+    Coding all = std::exchange(draft.coding, {});
+    for (Index place = 0; place < all.size(); ++place) {
+        slot += all[place].width();
+        if (std::ranges::binary_search(places, place)) {
             runs.emplace_back(slot, 0);
         } else {
-            runs.back().second += kept.emplace_back(std::move(coding[place])).width();
+            runs.back().second += draft.coding.emplace_back(std::move(all[place])).width();
         }
     }
-    coding = std::move(kept);
     if (features.own_copy == nullptr) {
         Remarks unheard(Source{});
-        features = read_features(table, rows, coding, unheard);
+        features = read_features(draft.inputs.table(), draft.outcomes.rows, draft.coding, unheard);
         return;
     }
     double* next = features.own_copy;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t row = 0; row < features.values.rows; ++row) {
         for (const auto& [first, width] : runs) {
             std::memmove(next, features.own_copy + row * slot + first, width * sizeof(double));
             next += width;
         }
     }
-    features.values.cols = sum_over(coding, &FeatureColumn::width);
+    features.values.cols = sum_over(draft.coding, &FeatureColumn::width);
 }
 
 }  // namespace foldspan::io

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 #include "data/columns.hpp"
-#include "io/datasets/suspects.hpp"
+#include "io/datasets/draft.hpp"
 
 #include <cmath>
 #include <map>
@@ -84,7 +84,7 @@ void check_gaps(Draft& draft) {
         check(own.name, target, Extremes(target), 0);
     });
     const Extremes extremes = draft.features.extremes ? *draft.features.extremes : Extremes(features);
-    const std::vector<std::size_t> slots = draft.slots();
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
     std::vector<std::string> with_gaps;
     std::size_t gaps = 0;
     for (std::size_t place = 0; place < slots.size(); ++place) {

@@ -1,8 +1,6 @@
-#include "io/datasets/ids.hpp"
-
 #include "base/text.hpp"
 #include "data/twins.hpp"
-#include "io/datasets/spelling.hpp"
+#include "io/datasets/draft.hpp"
 #include "io/formats/names.hpp"
 
 namespace foldspan::io {
@@ -30,19 +28,19 @@ void keep_dates(SpareColumn column, Remarks& remarks) {
     remarks.findings.dates.push_back({column.name, times});
 }
 
-void group_by(const SpareColumn& id, Roles& roles, Outcomes& outcomes, Remarks& remarks) {
-    if (!remarks.report(Check::ids,
-                        described(id) + ", so rows with the same value stay together and count as one sample.")) {
+void group_by(const SpareColumn& id, Draft& draft) {
+    if (!draft.remarks.report(Check::ids,
+                              described(id) + ", so rows with the same value stay together and count as one sample.")) {
         return;
     }
-    outcomes.found_group = id.name;
-    Factor& groups = outcomes.groups = id.factor;
+    draft.outcomes.found_group = id.name;
+    Factor& groups = draft.outcomes.groups = id.factor;
     // A second file is then grouped alike.
-    roles.group = count_filled(groups) == groups.codes.size() ? id.label_column : std::nullopt;
+    draft.roles.group = count_filled(groups) == groups.codes.size() ? id.label_column : std::nullopt;
     for (const Index row :
          indices_where(groups.codes.size(), [&](Index i) { return groups.codes[i] == Factor::gap; })) {
         groups.codes[row] = static_cast<Index>(groups.levels.size());
-        groups.levels.push_back(fmt::format("row {}", outcomes.rows[row]));
+        groups.levels.push_back(fmt::format("row {}", draft.outcomes.rows[row]));
     }
 }
 
@@ -66,7 +64,7 @@ void report_unclear(const SpareColumn& column, bool seeks_groups, Remarks& remar
 
 }  // namespace
 
-bool is_id_like(const Factor& factor, const std::string& name, const Outcomes& outcomes) {
+bool is_id_like(const Factor& factor, std::string_view name, const Outcomes& outcomes) {
     const std::size_t levels = factor.levels.size();
     const std::size_t filled = count_filled(factor);
     const auto has_one_target = [&](const auto& pair) {
@@ -78,7 +76,7 @@ bool is_id_like(const Factor& factor, const std::string& name, const Outcomes& o
                            std::ranges::all_of(data::repeats_in(factor.codes, levels), has_one_target)));
 }
 
-IdKind kind_of_id(const Factor& factor, const std::string& name, const Outcomes& outcomes) {
+IdKind kind_of_id(const Factor& factor, std::string_view name, const Outcomes& outcomes) {
     const std::size_t levels = factor.levels.size();
     const auto repeats = data::repeats_in(factor.codes, levels);
     const int signs = static_cast<int>(is_id_name(name)) + static_cast<int>(repeats.size() < 9 * levels) +
@@ -89,35 +87,31 @@ IdKind kind_of_id(const Factor& factor, const std::string& name, const Outcomes&
     return repeats.empty() || (repeats.size() < levels && !is_id_name(name)) ? IdKind::names : IdKind::unclear;
 }
 
-std::vector<SpareColumn> read_spare_columns(const Table& table, std::vector<std::size_t> columns, bool holds_labels,
-                                            const Outcomes& outcomes) {
+void add_spare_columns(Draft& draft, const Table& table, std::vector<std::size_t> columns) {
     constexpr std::ptrdiff_t at_each_end = 16;
     if (std::ssize(columns) > 2 * at_each_end) {
         columns.erase(columns.begin() + at_each_end, columns.end() - at_each_end);
     }
+    const std::vector<Index>& rows = draft.outcomes.rows;
     const std::vector<Census> census =
-        take_census(table, gather<Index>(outcomes.rows, spread_indices(outcomes.rows.size(), 16)), columns);
-    std::vector<std::size_t> texts;
+        take_census(table, gather<Index>(rows, spread_indices(rows.size(), 16)), columns);
+    const auto may_be_id = [&](Index k) { return census[k].words > 0 || is_id_name(table.names()[columns[k]]); };
+    columns = gather<std::size_t>(columns, indices_where(columns.size(), may_be_id));
+    std::vector<Factor> factors = columns.empty() ? std::vector<Factor>() : read_factors(table, rows, columns);
     for (std::size_t k = 0; k < columns.size(); ++k) {
-        if (census[k].words > 0 || is_id_name(table.names()[columns[k]])) {
-            texts.push_back(columns[k]);
-        }
-    }
-    std::vector<Factor> factors = texts.empty() ? std::vector<Factor>() : read_factors(table, outcomes.rows, texts);
-    std::vector<SpareColumn> spare;
-    for (std::size_t k = 0; k < texts.size(); ++k) {
-        const std::string& name = table.names()[texts[k]];
+        const std::string& name = table.names()[columns[k]];
         const bool has_dates = factors[k].levels.size() > 1 && are_dates_or_times(factors[k].levels);
-        if (has_dates || is_id_like(factors[k], name, outcomes)) {
-            spare.push_back(
-                {name, holds_labels ? std::optional(texts[k]) : std::nullopt, std::move(factors[k]), false, has_dates});
+        if (has_dates || is_id_like(factors[k], name, draft.outcomes)) {
+            const auto in_labels = &table == &draft.inputs.labels() ? std::optional(columns[k]) : std::nullopt;
+            draft.spare.push_back({name, in_labels, std::move(factors[k]), false, has_dates});
         }
     }
-    return spare;
 }
 
-void settle_spare_columns(std::vector<SpareColumn> columns, Roles& roles, Outcomes& outcomes, Remarks& remarks) {
-    const bool seeks_groups = !roles.group && remarks.acts_on(Check::ids);
+void settle_spare_columns(Draft& draft) {
+    Remarks& remarks = draft.remarks;
+    const bool seeks_groups = !draft.roles.group && remarks.acts_on(Check::ids);
+    std::vector<SpareColumn> columns = std::exchange(draft.spare, {});
     std::vector<const SpareColumn*> ids;
     for (SpareColumn& column : columns) {
         if (column.has_dates) {
@@ -129,7 +123,7 @@ void settle_spare_columns(std::vector<SpareColumn> columns, Roles& roles, Outcom
             Remarks unheard = remarks;
             unify_spelling(column.factor, column.name, unheard);
         }
-        const IdKind kind = kind_of_id(column.factor, column.name, outcomes);
+        const IdKind kind = kind_of_id(column.factor, column.name, draft.outcomes);
         const auto is_same = [&](const SpareColumn* other) { return other->factor.codes == column.factor.codes; };
         if (kind == IdKind::samples && seeks_groups && std::ranges::none_of(ids, is_same)) {
             ids.push_back(&column);
@@ -138,7 +132,7 @@ void settle_spare_columns(std::vector<SpareColumn> columns, Roles& roles, Outcom
         }
     }
     if (ids.size() == 1) {
-        group_by(*ids.front(), roles, outcomes, remarks);
+        group_by(*ids.front(), draft);
     } else if (ids.size() > 1) {
         remarks.report(
             Check::levels,

@@ -102,16 +102,13 @@ bool are_ids(const Pairing& pairing, const Table& data, const Table& labels) {
     return false;
 }
 
-Table in_order_of(const Table& labels, std::span<const Index> rows) {
-    const auto records = mapped(rows, [&](Index row) { return labels.grid().records[row]; });
-    return Table(with_rows(labels.grid(), mapped(records, &Record::text), mapped(records, &Record::line)));
-}
-
-Join joined_by(const Pairing& pairing, const Table& data, const Table& labels) {
+/// Puts the labels in the order of the data, with a row for each of its own.
+Join joined_by(const Pairing& pairing, const Table& data, Table& labels, Remarks& remarks) {
     const Key& theirs = *pairing.theirs;
-    std::string notice = fmt::format("Joined {} by the ids in its column {}.", labels.file(), in_quotes(theirs.name));
+    std::string& notice = remarks.notices.emplace_back(
+        fmt::format("Joined {} by the ids in its column {}.", labels.file(), in_quotes(theirs.name)));
     if (pairing.is_in_order()) {
-        return {pairing.ours->column, theirs.column, labels, std::move(notice)};
+        return {pairing.ours->column, theirs.column};
     }
     if (!pairing.repeated.empty()) {
         throw_error(
@@ -131,7 +128,9 @@ Join joined_by(const Pairing& pairing, const Table& data, const Table& labels) {
     if (!spare.empty()) {
         notice += fmt::format(" The data lacks {} of them: {}.", spare.size(), listed(spare, shown));
     }
-    return {pairing.ours->column, theirs.column, in_order_of(labels, pairing.rows), std::move(notice)};
+    const auto records = mapped(pairing.rows, [&](Index row) { return labels.grid().records[row]; });
+    labels = Table(with_rows(labels.grid(), mapped(records, &Record::text), mapped(records, &Record::line)));
+    return {pairing.ours->column, theirs.column};
 }
 
 /// The key with its ids as bare letters and digits: without their folders, and without an ending that they all share,
@@ -157,24 +156,9 @@ bool names_rows(const Key& key) {
            (key.is_given || is_id_name(key.name) || std::set(key.ids.begin(), key.ids.end()).size() == key.ids.size());
 }
 
-/// For ids of which none is found as it is written.
-std::optional<Join> join_by_stems(const Key& ours, const Key& theirs, const Table& data, const Table& labels,
-                                  Remarks& remarks) {
-    const Key our_stems = trimmed_key(ours);
-    const Key their_stems = trimmed_key(theirs);
-    const Pairing pairing = pair_up(our_stems, their_stems);
-    if (!pairing.unmatched.empty() || !pairing.repeated.empty()) {
-        return std::nullopt;
-    }
-    const bool joins =
-        remarks.report(Check::suffixes, fmt::format("Ids such as {} were taken for {}.", in_quotes(ours.ids.front()),
-                                                    in_quotes(theirs.ids[pairing.rows.front()])));
-    return joins ? std::optional(joined_by(pairing, data, labels)) : std::nullopt;
-}
-
 /// Pairs the rows of two tables by the ids that both hold. Nothing if they hold none. Throws Error if an id of the
 /// data has no labels or several, or if it is unclear whether numbers are ids.
-std::optional<Join> join_by_id(const Table& data, const Table& labels, const std::string& id, Remarks& remarks) {
+std::optional<Join> join_by_id(const Table& data, Table& labels, const std::string& id, Remarks& remarks) {
     const std::vector<Key> theirs = id == no_id ? std::vector<Key>() : keys_of(labels, id);
     const std::vector<Key> ours = theirs.empty() ? theirs : keys_of(data, id);
     std::optional<Pairing> best;
@@ -190,12 +174,19 @@ std::optional<Join> join_by_id(const Table& data, const Table& labels, const std
     const auto their_names = std::ranges::find_if(theirs, names_rows);
     const bool both_name = our_names != ours.end() && their_names != theirs.end();
     if (both_name && (!best || best->rows.empty())) {
-        if (auto join = join_by_stems(*our_names, *their_names, data, labels, remarks)) {
-            return join;
+        // No id is found as it is written.
+        const Key our_stems = trimmed_key(*our_names);
+        const Key their_stems = trimmed_key(*their_names);
+        const Pairing stems = pair_up(our_stems, their_stems);
+        if (stems.unmatched.empty() && stems.repeated.empty() &&
+            remarks.report(Check::suffixes,
+                           fmt::format("Ids such as {} were taken for {}.", in_quotes(our_names->ids.front()),
+                                       in_quotes(their_names->ids[stems.rows.front()])))) {
+            return joined_by(stems, data, labels, remarks);
         }
     }
     if (best && are_ids(*best, data, labels)) {
-        return joined_by(*best, data, labels);
+        return joined_by(*best, data, labels, remarks);
     }
     if (both_name && our_names->ids != their_names->ids && data.rows() == labels.rows()) {
         remarks.report(
@@ -217,20 +208,16 @@ Grid without_annotations(Grid grid, const std::vector<std::string>& annotations)
     for (std::size_t row = 0; row < grid.records.size(); ++row) {
         names.push_back(cell_text(grid.cell(row, 0)));
     }
-    const std::vector<bool> marks = ColumnSelector(names, grid.file).many(annotations);
-    std::deque<Record> kept;
     std::vector<std::string> dropped;
-    for (std::size_t row = 0; row < grid.records.size(); ++row) {
-        if (marks[above + row]) {
-            dropped.push_back(names[above + row]);
-        } else {
-            kept.push_back(grid.records[row]);
+    for (const std::size_t place : ColumnSelector(names, grid.file).columns(annotations)) {
+        if (place >= above) {
+            grid.records.erase(grid.records.begin() + static_cast<std::ptrdiff_t>(place - above - dropped.size()));
+            dropped.push_back(names[place]);
         }
     }
-    if (kept.empty()) {
+    if (grid.records.empty()) {
         throw_error("{} has no sample left. Give fewer columns to FileFormat::annotations.", grid.file);
     }
-    grid.records = std::move(kept);
     if (!dropped.empty()) {
         grid.notices.push_back(fmt::format("Left out by FileFormat::annotations: {}.", listed(dropped, 8)));
     }
@@ -246,9 +233,9 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
         }
         throw_error("{} holds text, not features. Save it with .astype(float).", file);
     }
-    const std::vector<std::string> own = options.labels.empty() ? expected : std::vector<std::string>();
-    return Table(
-        without_annotations(parse_any_format(unpacked, file, options.format, own), options.format.annotations));
+    Grid grid = parse_any_format(unpacked, file, options.format,
+                                 options.labels.empty() ? expected : std::vector<std::string>());
+    return Table(without_annotations(std::move(grid), options.format.annotations));
 }
 
 [[noreturn]] void refuse_row_counts(const Table& data, const Table& labels, const FileFormat& format) {
@@ -312,10 +299,6 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
         remarks_.notices.push_back(labels_->file() + ": " + notice);
     }
     join_ = is_matrix ? std::nullopt : join_by_id(table_, *labels_, options.id, remarks_);
-    if (join_) {
-        labels_ = join_->labels;
-        remarks_.notices.push_back(join_->notice);
-    }
     if (labels_->rows() != rows()) {
         refuse_row_counts(table_, *labels_, format);
     }

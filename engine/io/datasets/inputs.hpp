@@ -14,8 +14,6 @@ inline constexpr std::string_view no_id = "none";
 struct Join {
     std::size_t column = 0;  ///< Of the ids in the data.
     std::size_t label_column = 0;
-    Table labels;  ///< With a row for each of the data's.
-    std::string notice{};
 };
 
 /// The tables of one data set: one alone, or one of features with one of labels.
@@ -42,6 +40,9 @@ public:
     [[nodiscard]] bool has_separate_labels() const { return labels_.has_value(); }
 
     [[nodiscard]] const std::optional<Join>& join() const { return join_; }
+    [[nodiscard]] bool is_joined_by(std::size_t column) const { return join_ && join_->column == column; }
+    /// The place of a column of table() in labels(), if those are one.
+    [[nodiscard]] auto in_labels(std::size_t column) const { return labels_ ? std::nullopt : std::optional(column); }
 
 private:
     Table table_;

@@ -165,13 +165,11 @@ std::vector<double> named_axis(const Schema& schema, const FeatureColumns& featu
         return {};
     }
     const std::vector<double> numbers = axis_of(schema.names);
-    std::vector<double> axis(numbers.size(), std::numeric_limits<double>::quiet_NaN());
-    std::size_t feature = 0;
-    for (const FeatureColumn& source : schema.coding) {
-        if (numbers[source.column] == features.positions[feature]) {
-            axis[source.column] = numbers[source.column];
-        }
-        feature += source.width();
+    std::vector<double> axis(numbers.size(), undefined);
+    const std::vector<std::size_t> slots = slots_of(schema.coding);
+    for (std::size_t place = 0; place < slots.size(); ++place) {
+        const std::size_t column = schema.coding[place].column;
+        axis[column] = numbers[column] == features.positions[slots[place]] ? numbers[column] : axis[column];
     }
     return axis;
 }
@@ -224,31 +222,21 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
 }
 
 std::optional<std::size_t> find_id_column(const Schema& schema, const Table& table, const Coding& matched) {
-    std::vector<bool> is_feature(table.names().size());
-    for (const FeatureColumn& feature : matched) {
-        is_feature[feature.column] = true;
-    }
+    const auto find = [&](std::size_t label) { return table.find(schema.label_names[label]); };
     const bool is_whole = schema.roles.target_part.first == 0;
-    const auto target =
-        table.grid().header && is_whole ? table.find(schema.label_names[schema.roles.target]) : std::nullopt;
-    const auto spare = indices_where<std::size_t>(is_feature.size(), [&](std::size_t column) {
-        return table.grid().header && !is_feature[column] && column != target;
-    });
-    const auto group = schema.roles.group ? table.find(schema.label_names[*schema.roles.group]) : std::nullopt;
-    const auto first = [&](const auto& test) {
-        const auto found = std::ranges::find_if(spare, test);
-        return found == spare.end() ? std::nullopt : std::optional(*found);
-    };
+    const auto target = table.grid().header && is_whole ? find(schema.roles.target) : std::nullopt;
+    const auto group = schema.roles.group ? find(*schema.roles.group) : std::nullopt;
+    std::vector<bool> is_spare(table.names().size(), table.grid().header);
+    std::ranges::for_each(matched, [&](const FeatureColumn& feature) { is_spare[feature.column] = false; });
+    const auto spare = indices_where<std::size_t>(is_spare.size(), [&](auto k) { return is_spare[k] && k != target; });
     const auto has_id_name = [&](std::size_t column) { return column != group && is_id_name(table.names()[column]); };
     const auto names_each_row = [&](std::size_t column) {
         return (column == 0 && table.has_row_names()) ||
                (!table.is_numeric(column) && table.factor(column).levels.size() == table.rows());
     };
-    if (const auto named = first(has_id_name)) {
-        return named;
-    }
-    const auto distinct = first(names_each_row);
-    return distinct ? distinct : group;
+    auto found = std::ranges::find_if(spare, has_id_name);
+    found = found != spare.end() ? found : std::ranges::find_if(spare, names_each_row);
+    return found != spare.end() ? *found : group;
 }
 
 }  // namespace foldspan::io

@@ -1,7 +1,6 @@
 #include "io/datasets/outcomes.hpp"
 
 #include "base/text.hpp"
-#include "io/datasets/spelling.hpp"
 #include "io/formats/names.hpp"
 
 #include <cctype>
@@ -178,9 +177,7 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     if (!options.target.empty() && !options.targets.empty()) {
         throw Error("ReadOptions::target and ReadOptions::targets both name what to predict. Give one of them.");
     }
-    const std::vector<bool> marks = selector.many(options.targets);
-    std::vector<std::size_t> targets =
-        indices_where<std::size_t>(marks.size(), [&](std::size_t k) { return marks[k]; });
+    std::vector<std::size_t> targets = selector.columns(options.targets);
     const Field target = targets.empty() ? find_target(inputs, selector, options) : Field{targets.front()};
     Roles roles{.target = target.column, .target_part = target.part};
     roles.targets = targets.size() > 1 ? std::move(targets) : std::vector<std::size_t>();

@@ -86,6 +86,13 @@ void read_targets(const Table& table, std::span<const std::size_t> columns, std:
 /// Without a `task`, guesses one.
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks);
 
+/// Makes one level of labels that differ only in case or spaces, spelled as most rows spell it. Where that could change
+/// their meaning, as with genotypes, it calls for a stop.
+void unify_spelling(Factor& factor, const std::string& column_name, Remarks& remarks);
+
+/// Spells each of a second file's labels as the `known` one that it differs from only in case or spaces.
+void spell_as_known(std::vector<std::string>& labels, const std::vector<std::string>& known, Remarks& remarks);
+
 /// Whether each text is a date, a time of day, or both.
 bool are_dates_or_times(const std::vector<std::string>& texts);
 

@@ -15,11 +15,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The files, and the text that goes before their values in the table.
 struct Listing {
-    std::string header;
     std::vector<fs::path> files{};
-    std::vector<std::string> cells{};
+    std::vector<std::string> lines{};  ///< Of the table, up to the values: the header, and then one for each file.
 };
 
 void add_cell(std::string& line, std::string_view text) {
@@ -28,7 +26,7 @@ void add_cell(std::string& line, std::string_view text) {
 }
 
 Listing list_folder(const fs::path& folder, const fs::path& labels) {
-    Listing listing{"file\t"};
+    Listing listing{.lines = {"file\t"}};
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
         std::error_code absent;
@@ -49,7 +47,7 @@ Listing list_folder(const fs::path& folder, const fs::path& labels) {
     }
     std::ranges::sort(listing.files);
     for (const fs::path& file : listing.files) {
-        add_cell(listing.cells.emplace_back(), data_name(file));
+        add_cell(listing.lines.emplace_back(), data_name(file));
     }
     return listing;
 }
@@ -63,13 +61,13 @@ Listing read_list(const fs::path& path, const FileFormat& format) {
         list = Table::read(path, own);
     }
     read_filled(list, first_indices(list.rows()), named, "the file's name is missing. Fill it in, or remove the row.");
-    Listing listing{"", {}, std::vector<std::string>(list.rows())};
+    Listing listing{.lines = std::vector<std::string>(list.rows() + 1)};
     listing.files = mapped(list.texts(named), [&](const std::string& name) { return path.parent_path() / name; });
     for (std::size_t column = 0; column < list.names().size(); ++column) {
-        add_cell(listing.header, column == named && !list.grid().header ? "file" : list.names()[column]);
+        add_cell(listing.lines[0], column == named && !list.grid().header ? "file" : list.names()[column]);
         const std::vector<std::string> texts = column == named ? list.texts(column) : list.labels(column);
         for (std::size_t row = 0; row < texts.size(); ++row) {
-            add_cell(listing.cells[row], column == named ? data_name(texts[row]) : texts[row]);
+            add_cell(listing.lines[row + 1], column == named ? data_name(texts[row]) : texts[row]);
         }
     }
     return listing;
@@ -111,26 +109,22 @@ bool align(Spectrum& spectrum, const std::vector<double>& axis) {
     return std::ranges::equal(spectrum.axis, axis, [&](double a, double b) { return std::abs(a - b) <= tolerance; });
 }
 
-std::string as_line(std::string start, std::span<const double> numbers) {
-    for (const double number : numbers) {
-        start += fmt::format("{}\t", number);
-    }
-    start.back() = '\n';
-    return start;
+void end_line(std::string& line, std::span<const double> numbers) {
+    std::ranges::for_each(numbers, [&](double number) { line += fmt::format("{}\t", number); });
+    line.back() = '\n';
 }
 
 /// The content of a file. A folder of spectra, or a list of such files, is gathered into one table, and `format` is
 /// changed to describe that. A file of `labels` within the folder is no spectrum.
-Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& labels = {}) {
+Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& labels) {
     std::error_code absent;
     const bool is_folder = fs::is_directory(path, absent);
     if (!is_folder && format.files.empty()) {
         return Bytes::load(path, format.map, format.largest_copy);
     }
-    const Listing listing = is_folder ? list_folder(path, labels) : read_list(path, format);
+    Listing listing = is_folder ? list_folder(path, labels) : read_list(path, format);
     const std::vector<double> axis = read_spectrum(listing.files.front(), format).axis;
-    std::vector<std::string> lines(listing.files.size() + 1);
-    lines.front() = as_line(listing.header, axis);
+    end_line(listing.lines[0], axis);
     for_each_index(listing.files.size(), [&](std::size_t row) {
         Spectrum spectrum = read_spectrum(listing.files[row], format);
         if (!align(spectrum, axis)) {
@@ -139,7 +133,7 @@ Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& label
                 file_label(listing.files[row]), counted(spectrum.axis.size(), "point"), spectrum.axis.front(),
                 spectrum.axis.back(), axis.size(), axis.front(), axis.back(), file_label(listing.files.front()));
         }
-        lines[row + 1] = as_line(listing.cells[row], spectrum.values);
+        end_line(listing.lines[row + 1], spectrum.values);
     });
     format = {.delimiter = '\t',
               .decimal = '.',
@@ -149,7 +143,18 @@ Bytes load_table(const fs::path& path, FileFormat& format, const fs::path& label
               .not_missing = format.not_missing,
               .name_separator = format.name_separator,
               .accept = format.accept};
-    return Bytes(joined(lines, ""));
+    return Bytes(joined(listing.lines, ""));
+}
+
+/// Calls `read` with a table's bytes, its name and the options that describe it. Throws Error if a file changes.
+auto reading_table(const fs::path& path, ReadOptions options, const auto& read) {
+    const FileWatch labels(options.labels);
+    auto content = reading_file(path, [&] {
+        const Bytes bytes = load_table(path, options.format, options.labels);
+        return read(bytes, file_label(path), options);
+    });
+    labels.require_unchanged();
+    return content;
 }
 
 }  // namespace
@@ -178,16 +183,8 @@ struct DataFile::State {
 
 DataFile::DataFile(const std::filesystem::path& path, const ReadOptions& options) {
     ReadOptions named = options;
-    if (named.name.empty()) {
-        named.name = data_name(path);
-    }
-    const io::FileWatch labels(options.labels);
-    io::Reading reading = io::reading_file(path, [&] {
-        ReadOptions loaded = named;
-        const io::Bytes bytes = io::load_table(path, loaded.format, loaded.labels);
-        return io::read_data(bytes, io::file_label(path), loaded);
-    });
-    labels.require_unchanged();
+    named.name = options.name.empty() ? data_name(path) : options.name;
+    io::Reading reading = io::reading_table(path, named, [](const auto&... table) { return io::read_data(table...); });
     named.format.largest_copy = SIZE_MAX;  // Nothing watches a second file.
     state_ = std::make_shared<const State>(State{std::move(named), std::move(reading)});
 }
@@ -198,22 +195,15 @@ Dataset DataFile::read_matching(const std::filesystem::path& path, const std::fi
     ReadOptions options = state_->options;
     options.name = data_name(path);
     options.labels = labels;
-    const io::FileWatch watch(labels);
-    Dataset data = io::reading_file(path, [&] {
-        const io::Bytes bytes = io::load_table(path, options.format, labels);
-        return io::read_matching_data(state_->reading, bytes, io::file_label(path), options);
-    });
-    watch.require_unchanged();
-    return data;
+    const auto read = [&](const auto&... table) { return io::read_matching_data(state_->reading, table...); };
+    return io::reading_table(path, options, read);
 }
 
 NewRows DataFile::read_new(const std::filesystem::path& path) const {
     ReadOptions options = state_->options;
     options.labels.clear();
-    return io::reading_file(path, [&] {
-        const io::Bytes bytes = io::load_table(path, options.format);
-        return io::read_new_rows(state_->reading, bytes, io::file_label(path), options);
-    });
+    const auto read = [&](const auto&... table) { return io::read_new_rows(state_->reading, table...); };
+    return io::reading_table(path, options, read);
 }
 
 Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& options) {
@@ -232,7 +222,7 @@ NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOpt
         std::ranges::copy(layout->not_missing, std::back_inserter(format.not_missing));
     }
     return io::reading_file(file, [&] {
-        const io::Bytes bytes = io::load_table(file, format);
+        const io::Bytes bytes = io::load_table(file, format, {});
         if (!format.header && (state_->layout || schema.header)) {
             format.header = schema.header;
         }

@@ -3,8 +3,6 @@
 #include "base/text.hpp"
 #include "data/observations.hpp"
 #include "data/targets.hpp"
-#include "io/datasets/spelling.hpp"
-#include "io/datasets/suspects.hpp"
 #include "io/formats/names.hpp"
 
 namespace foldspan::io {
@@ -25,7 +23,7 @@ Dataset assemble(const CodedFeatures& features, Outcomes& outcomes) {
 }
 
 Source source_of(const Draft& draft, const ReadOptions& options) {
-    const auto& [inputs, roles, remarks, outcomes, coding, features] = draft;
+    const auto& [inputs, roles, remarks, outcomes, coding, features, spare, uncoded] = draft;
     const std::vector<std::string>& names = inputs.labels().names();
     // Groups name their rows already, and the names of many rows would take much memory.
     const bool has_ids = roles.id && (roles.id != roles.group || roles.group_part.first > 0 ||
@@ -40,9 +38,9 @@ Source source_of(const Draft& draft, const ReadOptions& options) {
             .selection = outcomes.selection};
 }
 
-/// Calls `read`, which fills a draft, and calls it again without any rows of totals that then show.
-Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& remarks,
-                          const std::function<void(Draft&)>& read) {
+/// Reads the rows, and the features that `code` chooses. Does so again without any rows of totals that then show.
+Draft read_draft(const Inputs& inputs, Roles roles, std::optional<Task> task, const Remarks& remarks,
+                 const std::function<void(Draft&)>& code) {
     // A second row of totals, which adds in the first, may hide it.
     for (std::size_t round = 0;; ++round) {
         Draft draft{inputs, roles, remarks};
@@ -51,7 +49,9 @@ Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& rema
                                                             counted(roles.totals.size(), "row"),
                                                             inputs.table().place(roles.totals.front())));
         }
-        read(draft);
+        draft.outcomes = read_outcomes(inputs.labels(), roles, task, draft.remarks);
+        code(draft);
+        draft.features = read_features(inputs.table(), draft.outcomes.rows, draft.coding, draft.remarks);
         const std::vector<Index> totals =
             round < 3 && !draft.coding.empty() ? find_totals(draft) : std::vector<Index>();
         if (totals.empty()) {
@@ -64,43 +64,51 @@ Draft read_without_totals(const Inputs& inputs, Roles roles, const Remarks& rema
 
 /// Runs the checks of the features' values, which may leave some out.
 FeatureColumns settle_features(Draft& draft, const ReadOptions& options) {
-    FeatureColumns columns = feature_columns(draft.coding, draft.inputs.names(), draft.remarks);
+    FeatureColumns columns = feature_columns(draft);
     if (options.features.empty()) {
         drop_extras(draft, columns);
     }
-    if (draft.roles.readers != Readers::estimators) {
-        describe_coding(draft.coding, draft.inputs.names(), draft.remarks);
+    std::vector<std::string> coded;
+    for (std::size_t place = 0; place < draft.coding.size(); ++place) {
+        if (!draft.coding[place].levels.empty()) {
+            coded.push_back(fmt::format("{} ({} values)", draft.name(place), draft.coding[place].width()));
+        }
+    }
+    if (!coded.empty() && draft.roles.readers != Readers::estimators) {
+        draft.remarks.notices.push_back(
+            fmt::format("Coded one-hot, as one 0/1 feature for each value: {}. So {} {} features.", listed(coded, 8),
+                        counted(draft.coding.size(), "column gives", "columns give"), columns.names.size()));
     }
     check_gaps(draft);
     check_restating(draft);
     return columns;
 }
 
-/// Calls `read` with the format for a file that has to match the first, which was read with these options. Lines that
+/// Calls `read` with the tables of a file that has to match the first, which was read with these options. Lines that
 /// were left out of that by their numbers may be samples in a second. So they are left out there only if they are the
 /// same lines, or if it cannot be read with them.
-auto read_second_file(const Schema& schema, const Bytes& bytes, const std::string& file, const ReadOptions& options,
+auto read_second_file(const Schema& schema, const Bytes& bytes, const std::string& file, ReadOptions options,
                       const auto& read) {
-    FileFormat format = options.format;
-    format.sheet.clear();
+    options.format.sheet.clear();
     if (!schema.separate_labels || options.labels.empty()) {
-        format.header = schema.header;
+        options.format.header = schema.header;
     }
-    FileFormat whole = format;
-    whole.drop_lines.clear();
-    whole.skip.reset();
+    ReadOptions whole = options;
+    whole.format.drop_lines.clear();
+    whole.format.skip.reset();
     try {
-        if ((!format.drop_lines.empty() || format.skip) &&
+        if ((!options.format.drop_lines.empty() || options.format.skip) &&
             (schema.dropped.empty() ||
-             open_companion(schema, bytes, file, {.format = format}).table().grid().dropped != schema.dropped)) {
-            return read(whole);
+             open_companion(schema, bytes, file, {.format = options.format}).table().grid().dropped !=
+                 schema.dropped)) {
+            return read(open_companion(schema, bytes, file, whole));
         }
     } catch (const data::Refusal&) {
         throw;
     } catch (const Error&) {
-        return read(format);
+        return read(open_companion(schema, bytes, file, options));
     }
-    return read(format);
+    return read(open_companion(schema, bytes, file, options));
 }
 
 std::shared_ptr<const FileLayout> layout_of(const Inputs& inputs, const Coding& coding, const FileFormat& format) {
@@ -146,19 +154,15 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
         first.findings.require_unchanged =
             std::bind_front(&FileWatch::require_unchanged, FileWatch::of_mapped(frame->mapped));
     }
-    std::vector<SpareColumn> spare;
-    std::vector<std::size_t> uncoded;
-    Draft draft = read_without_totals(inputs, roles, first, [&](Draft& read) {
-        spare.clear();
-        read.outcomes = read_outcomes(inputs.labels(), read.roles, options.task, read.remarks);
-        read.coding = choose_coding(inputs, roles, read.outcomes, options, spare, uncoded, read.remarks);
+    Draft draft = read_draft(inputs, roles, options.task, first, [&](Draft& read) {
+        choose_coding(read, options);
         const std::size_t cells = read.outcomes.rows.size() * sum_over(read.coding, &FeatureColumn::width);
         require_room(frame == nullptr ? cells * sizeof(double) : 0, options.memory, inputs.file());
-        read.features = read_features(inputs.table(), read.outcomes.rows, read.coding, read.remarks);
     });
     Remarks& remarks = draft.remarks;
-    drop_numbered_ids(draft, spare);
-    settle_spare_columns(std::move(spare), draft.roles, draft.outcomes, remarks);
+    std::vector<std::size_t>& uncoded = draft.uncoded;
+    drop_numbered_ids(draft);
+    settle_spare_columns(draft);
     FeatureColumns columns = draft.coding.empty() ? FeatureColumns() : settle_features(draft, options);
     std::erase_if(uncoded, [&](std::size_t column) { return inputs.names()[column] == draft.outcomes.found_group; });
     if (!uncoded.empty()) {
@@ -198,10 +202,7 @@ Inputs open_companion(const Schema& schema, const Bytes& bytes, const std::strin
 
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options) {
-    return read_second_file(first.schema, bytes, file, options, [&](const FileFormat& format) {
-        ReadOptions alike = options;
-        alike.format = format;
-        const Inputs inputs = open_companion(first.schema, bytes, file, alike);
+    return read_second_file(first.schema, bytes, file, options, [&](const Inputs& inputs) {
         Remarks remarks = inputs.remarks();
         const Roles roles = match_roles(first.schema, inputs, remarks);
         return read_matching_data(first.data, first.schema, inputs, roles, options, std::move(remarks));
@@ -211,11 +212,7 @@ Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::
 Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inputs& inputs, const Roles& roles,
                            const ReadOptions& options, Remarks remarks) {
     const Coding coding = schema.coding.empty() ? Coding() : match_coding(schema, inputs, remarks);
-    Draft draft = read_without_totals(inputs, roles, remarks, [&](Draft& read) {
-        read.outcomes = read_outcomes(inputs.labels(), read.roles, first.task(), read.remarks);
-        read.coding = coding;
-        read.features = read_features(inputs.table(), read.outcomes.rows, coding, read.remarks);
-    });
+    Draft draft = read_draft(inputs, roles, first.task(), remarks, [&](Draft& read) { read.coding = coding; });
     spell_as_known(draft.outcomes.classes, first.observations().classes, draft.remarks);
     for (std::size_t k = 0; k < std::min(draft.outcomes.several.size(), first.targets().size()); ++k) {
         spell_as_known(draft.outcomes.several[k].classes, first.targets()[k].classes, draft.remarks);
@@ -231,9 +228,8 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
 }
 
 NewRows read_new_rows(const Reading& first, const Bytes& bytes, const std::string& file, const ReadOptions& options) {
-    return read_second_file(first.schema, bytes, file, options, [&](const FileFormat& format) {
-        const Inputs inputs = open_companion(first.schema, bytes, file, {.format = format});
-        return read_new_rows(first.schema, inputs, format, first.schema.separate_labels ? "" : options.id);
+    return read_second_file(first.schema, bytes, file, options, [&](const Inputs& inputs) {
+        return read_new_rows(first.schema, inputs, options.format, first.schema.separate_labels ? "" : options.id);
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "data/columns.hpp"
-#include "io/datasets/coding.hpp"
+#include "io/datasets/draft.hpp"
 
 #include <foldspan/result.hpp>
 

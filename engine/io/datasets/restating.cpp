@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 #include "data/targets.hpp"
-#include "io/datasets/suspects.hpp"
+#include "io/datasets/draft.hpp"
 
 #include <cmath>
 #include <map>
@@ -28,19 +28,20 @@ std::vector<Index> sample_by_target(const Target& target) {
 }
 
 /// One column of the table, in the sampled rows. Nearly every column is cleared by the first few of them.
-class ColumnView {
-public:
-    ColumnView(Features features, std::size_t slot, const FeatureColumn& feature, std::span<const Index> rows,
-               std::span<const double> targets)
-        : features_(features), slot_(slot), levels_(feature.levels.size()), rows_(rows), targets_(targets) {}
+struct ColumnView {
+    Features features;
+    std::size_t slot;
+    std::size_t levels;
+    std::span<const Index> rows;
+    std::span<const double> targets;
 
     /// The number of its values, if each class has just one and chance does not explain that; else 0.
     [[nodiscard]] std::size_t codes_of_classes(std::size_t columns) const {
         std::map<double, double> rows_of_value;
         std::optional<std::size_t> last;
-        for (std::size_t i = 0; i < rows_.size(); ++i) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
             if (const double own = value(i); !std::isnan(own)) {
-                if (last && targets_[*last] == targets_[i] && value(*last) != own) {
+                if (last && targets[*last] == targets[i] && value(*last) != own) {
                     return 0;
                 }
                 last = i;
@@ -48,26 +49,27 @@ public:
             }
         }
         // The logarithm of the number of ways to deal the values to the rows.
-        double rows = 0;
+        double filled = 0;
         double surprise = 0;
         for (const auto& [own, count] : rows_of_value) {
-            rows += count;
+            filled += count;
             surprise -= count * std::log(count);
         }
-        return surprise + rows * std::log(rows) > std::log(1e4 * static_cast<double>(columns)) ? rows_of_value.size()
-                                                                                               : 0;
+        return surprise + filled * std::log(filled) > std::log(1e4 * static_cast<double>(columns))
+                   ? rows_of_value.size()
+                   : 0;
     }
 
     /// The column rises or falls with the target, or cuts it into bins. A strong effect of a category sorts the target
     /// too, but leaves it thin between the categories.
     [[nodiscard]] bool recodes_values() const {
         constexpr std::size_t reach = 3;
-        const std::vector<Run> runs = find_runs(levels_ == 0);
+        const std::vector<Run> runs = find_runs(levels == 0);
         if (runs.size() < 2 || sum_over(runs, &Run::rows) - most_of(runs, &Run::rows) < 10) {
             return false;
         }
         const auto spread_at = [&](std::size_t i) {
-            return targets_[std::min(i + reach, rows_.size()) - 1] - targets_[std::max(i, reach) - reach];
+            return targets[std::min(i + reach, rows.size()) - 1] - targets[std::max(i, reach) - reach];
         };
         const auto median_of = [](std::vector<double> values) {
             std::ranges::sort(values);
@@ -76,15 +78,15 @@ public:
         const double at_cuts =
             median_of(mapped(std::span(runs).subspan(1), [&](const Run& run) { return spread_at(run.first); }));
         const bool is_one_to_one =
-            std::ranges::all_of(runs, [&](const Run& run) { return targets_[run.first] == targets_[run.last]; });
-        return is_one_to_one || at_cuts <= 2 * median_of(mapped(rows_.size(), spread_at));
+            std::ranges::all_of(runs, [&](const Run& run) { return targets[run.first] == targets[run.last]; });
+        return is_one_to_one || at_cuts <= 2 * median_of(mapped(rows.size(), spread_at));
     }
 
     /// No value, or range of values, is found in two classes. `starts` has each class's first row, and then the end.
     [[nodiscard]] bool separates(std::span<const std::size_t> starts) const {
         std::vector<std::pair<double, double>> ranges(starts.size() - 1, {HUGE_VAL, -HUGE_VAL});
         const auto overlap = [](const auto& a, const auto& b) { return a.first <= b.second && b.first <= a.second; };
-        for (std::size_t step = 0, left = rows_.size(); left > 0; ++step) {
+        for (std::size_t step = 0, left = rows.size(); left > 0; ++step) {
             for (std::size_t label = 0; label < ranges.size(); ++label) {
                 if (starts[label] + step < starts[label + 1]) {
                     const double own = value(starts[label] + step);
@@ -97,7 +99,7 @@ public:
             }
         }
         std::ranges::sort(ranges);
-        return levels_ == 0 && std::ranges::adjacent_find(ranges, overlap) == ranges.end();
+        return levels == 0 && std::ranges::adjacent_find(ranges, overlap) == ranges.end();
     }
 
 private:
@@ -112,17 +114,17 @@ private:
     /// That of a text column is the index of its level.
     [[nodiscard]] double value(std::size_t i) const {
         std::size_t level = 0;
-        while (level < levels_ && features_.at(rows_[i], slot_ + level) != 1) {
+        while (level < levels && features.at(rows[i], slot + level) != 1) {
             ++level;
         }
-        const double first = features_.at(rows_[i], slot_);
-        return levels_ > 0 && !std::isnan(first) ? static_cast<double>(level) : first;
+        const double first = features.at(rows[i], slot);
+        return levels > 0 && !std::isnan(first) ? static_cast<double>(level) : first;
     }
 
     /// Empty unless equal targets have equal values, and no value comes back once it has been left.
     [[nodiscard]] std::vector<Run> find_runs(bool must_be_monotonic) const {
         std::vector<Run> runs;
-        for (std::size_t i = 0; i < rows_.size(); ++i) {
+        for (std::size_t i = 0; i < rows.size(); ++i) {
             const double own = value(i);
             if (std::isnan(own)) {
                 continue;
@@ -131,7 +133,7 @@ private:
                 const bool turns = must_be_monotonic
                                        ? runs.size() > 1 && (own > runs.back().value) != (runs[1].value > runs[0].value)
                                        : std::ranges::count(runs, own, &Run::value) > 0;
-                if (turns || (!runs.empty() && targets_[i] == targets_[runs.back().last])) {
+                if (turns || (!runs.empty() && targets[i] == targets[runs.back().last])) {
                     return {};
                 }
                 runs.push_back({own, i});
@@ -141,12 +143,6 @@ private:
         }
         return runs;
     }
-
-    Features features_;
-    std::size_t slot_;
-    std::size_t levels_;
-    std::span<const Index> rows_;
-    std::span<const double> targets_;
 };
 
 void check_target(Draft& draft, const Target& target) {
@@ -160,12 +156,12 @@ void check_target(Draft& draft, const Target& target) {
     const std::size_t largest = most_of(classes, [&](std::size_t label) { return starts[label + 1] - starts[label]; });
     // Among fewer rows outside the largest class, chance alone sorts a column.
     const bool can_tell = classes > 1 && rows.size() >= 8 + largest;
-    const std::vector<std::size_t> slots = draft.slots();
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
     std::vector<std::string> restating;
     std::vector<std::string> merging;  // These give several classes one code.
     std::vector<std::string> separating;
     for (std::size_t place = 0; place < slots.size(); ++place) {
-        const ColumnView column(draft.features.values, slots[place], draft.coding[place], rows, targets);
+        const ColumnView column{draft.features.values, slots[place], draft.coding[place].levels.size(), rows, targets};
         const std::size_t codes = classes > 0 ? column.codes_of_classes(slots.size()) : 0;
         if (classes > 0 ? codes > 0 : column.recodes_values()) {
             (codes < classes ? merging : restating).push_back(in_quotes(draft.name(place)));

@@ -4,19 +4,18 @@
 #include "io/formats/cell_syntax.hpp"
 #include "io/formats/names.hpp"
 
+#include <foldspan/metric.hpp>
+
 #include <array>
 #include <cmath>
-#include <limits>
 #include <set>
 
 namespace foldspan::io {
 namespace {
 
-constexpr double off_axis = std::numeric_limits<double>::quiet_NaN();
-
 /// The first number in a name, and what stands around it.
 struct NumberedName {
-    double number = off_axis;
+    double number = undefined;
     std::string stem;
 };
 
@@ -28,14 +27,11 @@ NumberedName take_apart(std::string_view name) {
         end = std::min(name.find_first_not_of(digits, end + 2), name.size());
     }
     start -= start == 1 && name.front() == '-' ? 1U : 0U;
-    return {to_number(name_key(name.substr(start, end - start))).value_or(off_axis),
+    return {to_number(name_key(name.substr(start, end - start))).value_or(undefined),
             name_key(name.substr(0, start)) + name_key(name.substr(end))};
 }
 
-struct Unit {
-    std::string_view spelling;
-    std::string_view usual;
-};
+using Unit = std::pair<std::string_view, std::string_view>;  // A spelling, and the usual one.
 
 /// A longer spelling comes before its endings.
 constexpr auto units = std::to_array<Unit>({
@@ -50,24 +46,20 @@ std::string without_brackets(std::string stem) {
     return stem;
 }
 
-bool is_unit_of_axis(const std::string& stem) {
-    return std::ranges::count(units, without_brackets(stem), &Unit::spelling) > 0;
-}
-
 }  // namespace
 
 std::string stem_of(const std::string& name) { return to_number(name_key(name)) ? "" : take_apart(name).stem; }
 
 std::string unit_of_axis(const std::string& name) {
     const std::string stem = without_brackets(stem_of(name));
-    const auto* found = std::ranges::find_if(units, [&](const Unit& unit) { return stem.ends_with(unit.spelling); });
-    return found != units.end() ? std::string(found->usual) : "";
+    const auto* found = std::ranges::find_if(units, [&](const Unit& unit) { return stem.ends_with(unit.first); });
+    return found != units.end() ? std::string(found->second) : "";
 }
 
 std::vector<double> axis_of(const std::vector<std::string>& names) {
     constexpr double least_wavelength = 100;
     std::vector<double> axis =
-        mapped(names, [](const auto& name) { return to_number(name_key(name)).value_or(off_axis); });
+        mapped(names, [](const auto& name) { return to_number(name_key(name)).value_or(undefined); });
     if (std::ranges::count_if(axis, [](double number) { return !std::isnan(number); }) > 1) {
         return axis;
     }
@@ -80,12 +72,12 @@ std::vector<double> axis_of(const std::vector<std::string>& names) {
     std::set<std::string> stems;
     for (const NumberedName& part : parts) {
         if ((are_large && part.number >= least_wavelength) ||
-            (!std::isnan(part.number) && is_unit_of_axis(part.stem))) {
+            (!std::isnan(part.number) && std::ranges::count(units, without_brackets(part.stem), &Unit::first) > 0)) {
             stems.insert(part.stem);
         }
     }
     for (std::size_t column = 0; column < axis.size(); ++column) {
-        axis[column] = stems.contains(parts[column].stem) ? axis[column] : off_axis;
+        axis[column] = stems.contains(parts[column].stem) ? axis[column] : undefined;
     }
     return axis;
 }
@@ -154,9 +146,8 @@ bool ColumnSelector::mark_range(std::string_view first, std::string_view last, s
     if (!start || !stop) {
         return false;
     }
-    for (std::size_t column = std::min(*start, *stop); column <= std::max(*start, *stop); ++column) {
-        marks[column] = true;
-    }
+    const auto [low, high] = std::minmax(*start, *stop);
+    std::fill_n(marks.begin() + static_cast<std::ptrdiff_t>(low), high - low + 1, true);
     return true;
 }
 
@@ -178,6 +169,11 @@ std::vector<bool> ColumnSelector::many(const std::vector<std::string>& selectors
         }
     }
     return marks;
+}
+
+std::vector<std::size_t> ColumnSelector::columns(const std::vector<std::string>& selectors) const {
+    const std::vector<bool> marks = many(selectors);
+    return indices_where<std::size_t>(marks.size(), [&](std::size_t column) { return marks[column]; });
 }
 
 }  // namespace foldspan::io

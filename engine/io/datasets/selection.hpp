@@ -29,6 +29,8 @@ public:
     [[nodiscard]] std::size_t one(std::string_view selector) const;
     /// For each column, whether a selector covers it: singly, in a range of columns, or in a span of wavenumbers.
     [[nodiscard]] std::vector<bool> many(const std::vector<std::string>& selectors) const;
+    /// The columns that many() marks, rising.
+    [[nodiscard]] std::vector<std::size_t> columns(const std::vector<std::string>& selectors) const;
 
 private:
     [[nodiscard]] bool on_axis(double number) const;

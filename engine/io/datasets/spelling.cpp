@@ -1,6 +1,5 @@
-#include "io/datasets/spelling.hpp"
-
 #include "base/text.hpp"
+#include "io/datasets/outcomes.hpp"
 #include "io/formats/names.hpp"
 
 #include <cctype>
@@ -31,7 +30,7 @@ bool may_mean_its_spelling(const std::string& label) {
 
 }  // namespace
 
-void unify_spelling(Factor& factor, const std::string& column_name, data::Remarks& remarks) {
+void unify_spelling(Factor& factor, const std::string& column_name, Remarks& remarks) {
     const std::string respaced =
         fmt::format("In {}, labels such as {} differ only in the spaces around them, and were read as one.",
                     in_quotes(column_name), in_quotes(factor.respaced));
@@ -48,7 +47,7 @@ void unify_spelling(Factor& factor, const std::string& column_name, data::Remark
             levels.push_back(level);
         } else if (const std::string& first = levels[known->second];
                    may_mean_its_spelling(first) || may_mean_its_spelling(level)) {
-            remarks.report(data::Check::lookalikes,
+            remarks.report(Check::lookalikes,
                            fmt::format("In {}, the labels {} and {} differ only in case, spaces or digits, which may "
                                        "or may not matter. If they mean the same, spell them alike.",
                                        in_quotes(column_name), in_quotes(first), in_quotes(level)));
@@ -58,9 +57,8 @@ void unify_spelling(Factor& factor, const std::string& column_name, data::Remark
         }
         merged.push_back(known->second);
     }
-    if (example.empty() ||
-        !remarks.report(data::Check::spelling,
-                        fmt::format("In {}, labels such as {} were read as one.", in_quotes(column_name), example))) {
+    if (example.empty() || !remarks.report(Check::spelling, fmt::format("In {}, labels such as {} were read as one.",
+                                                                        in_quotes(column_name), example))) {
         return;
     }
     std::vector<std::size_t> rows(merged.size());
@@ -80,7 +78,7 @@ void unify_spelling(Factor& factor, const std::string& column_name, data::Remark
     factor.levels = std::move(levels);
 }
 
-void spell_as_known(std::vector<std::string>& labels, const std::vector<std::string>& known, data::Remarks& remarks) {
+void spell_as_known(std::vector<std::string>& labels, const std::vector<std::string>& known, Remarks& remarks) {
     const std::unordered_set<std::string_view> exact(known.begin(), known.end());
     std::unordered_multimap<std::string, const std::string*> by_key;
     for (const std::string& label : known) {
@@ -89,13 +87,13 @@ void spell_as_known(std::vector<std::string>& labels, const std::vector<std::str
     bool is_first = true;
     for (std::string& label : labels) {
         if (exact.contains(label) || may_mean_its_spelling(label) || by_key.count(key_of(label)) != 1 ||
-            !remarks.acts_on(data::Check::spelling)) {
+            !remarks.acts_on(Check::spelling)) {
             continue;
         }
         const std::string& usual = *by_key.find(key_of(label))->second;
         if (std::exchange(is_first, false)) {
-            remarks.report(data::Check::spelling, fmt::format("{} was read as {}, as the training data spells it.",
-                                                              in_quotes(label), in_quotes(usual)));
+            remarks.report(Check::spelling, fmt::format("{} was read as {}, as the training data spells it.",
+                                                        in_quotes(label), in_quotes(usual)));
         }
         label = usual;
     }

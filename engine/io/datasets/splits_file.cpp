@@ -10,9 +10,10 @@
 #include <cmath>
 #include <utility>
 
-namespace foldspan::io {
+namespace foldspan {
 namespace {
 
+using io::Table;
 using SplitKey = std::pair<Index, Index>;  // The file's repeat and fold.
 
 /// A column of whole numbers from 0.
@@ -32,16 +33,15 @@ std::vector<Index> read_indices(const Table& table, std::string_view name) {
 /// Whether each line is for a test row.
 std::vector<bool> read_roles(const Table& table) {
     const std::size_t column = table.column("role");
-    const Factor factor = table.factor(column);
-    std::vector<bool> is_test(table.rows());
-    for (std::size_t line = 0; line < is_test.size(); ++line) {
-        const std::string role = factor.codes[line] == Factor::gap ? "" : lower_case(factor.levels[factor.codes[line]]);
+    const io::Factor factor = table.factor(column);
+    return mapped(table.rows(), [&](std::size_t line) {
+        const std::string role =
+            factor.codes[line] == io::Factor::gap ? "" : lower_case(factor.levels[factor.codes[line]]);
         if (role != "train" && role != "test") {
             throw_error("{}: the role is {}. Write train or test.", table.place(line, column), in_quotes(role));
         }
-        is_test[line] = role == "test";
-    }
-    return is_test;
+        return role == "test";
+    });
 }
 
 /// Rows that were left out of the data may lie beyond its last, and are left out of the splits too.
@@ -66,9 +66,9 @@ std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data
     std::map<SplitKey, Split> splits;
     for (std::size_t line = 0; line < rows.size(); ++line) {
         Split& split = splits[{repeats[line], folds[line]}];
-        if (splits.size() > read_limits::splits) {
+        if (splits.size() > io::read_limits::splits) {
             throw_error("{}: the file has more than the limit of {} splits. Use fewer.", table.place(line),
-                        read_limits::splits);
+                        io::read_limits::splits);
         }
         if (const auto found = std::ranges::lower_bound(known, rows[line]);
             found != known.end() && *found == rows[line]) {
@@ -85,14 +85,9 @@ std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data
 }
 
 }  // namespace
-}  // namespace foldspan::io
-
-namespace foldspan {
 
 CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data) {
-    const auto read = [&] {
-        return io::collect_splits(io::Table::read(path, {}, {"repeat", "fold", "row", "role"}), data);
-    };
+    const auto read = [&] { return collect_splits(Table::read(path, {}, {"repeat", "fold", "row", "role"}), data); };
     const auto repeats = std::make_shared<std::vector<std::vector<Split>>>();
     std::optional<Index> last_repeat;
     for (auto& [key, split] : io::reading_file(path, read)) {

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "data/profile.hpp"
 #include "data/twins.hpp"
-#include "io/datasets/suspects.hpp"
+#include "io/datasets/draft.hpp"
 #include "io/formats/names.hpp"
 
 #include <cmath>
@@ -50,8 +50,8 @@ bool numbers_samples(const Draft& draft, const std::vector<double>& values, cons
            (counts_on || data::are_alike(draft.features.values, repeats));
 }
 
-/// Whether the column is to be left out. If it may name samples, it is added to `spare`.
-bool is_numbered_id(const Draft& draft, std::size_t place, std::size_t slot, std::vector<SpareColumn>& spare) {
+/// Whether the column is to be left out. If it may name samples, it becomes spare.
+bool is_numbered_id(Draft& draft, std::size_t place, std::size_t slot) {
     const Features features = draft.features.values;
     const std::vector<double> first = whole_numbers(features, slot, 2048);
     const Factor glimpse = factor_of(first);
@@ -70,40 +70,40 @@ bool is_numbered_id(const Draft& draft, std::size_t place, std::size_t slot, std
         return false;
     }
     const IdKind kind = kind_of_id(factor, draft.name(place), draft.outcomes);
-    const auto column = draft.inputs.has_separate_labels() ? std::nullopt : std::optional(draft.coding[place].column);
     if (kind != IdKind::names) {
-        spare.push_back({draft.name(place), column, std::move(factor), true});
+        draft.spare.push_back(
+            {draft.name(place), draft.inputs.in_labels(draft.coding[place].column), std::move(factor), true});
     }
     return kind != IdKind::unclear;
 }
 
-std::string names_at(const Draft& draft, const std::vector<std::size_t>& places) {
+std::string names_at(const Draft& draft, const std::vector<Index>& places) {
     return listed(mapped(places, [&](std::size_t place) { return in_quotes(draft.name(place)); }), 8);
 }
 
 }  // namespace
 
-void drop_numbered_ids(Draft& draft, std::vector<SpareColumn>& spare) {
+void drop_numbered_ids(Draft& draft) {
     // An id stands near an end of a wide table.
     constexpr std::size_t at_each_end = 64;
-    const std::vector<std::size_t> slots = draft.slots();
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
     const std::size_t columns = draft.remarks.acts_on(Check::counters) ? slots.size() : 0;
-    const std::vector<std::size_t> ids = indices_where<std::size_t>(columns, [&](std::size_t place) {
+    const std::vector<Index> ids = indices_where(columns, [&](std::size_t place) {
         const FeatureColumn& feature = draft.coding[place];
         return std::min(place, columns - 1 - place) < at_each_end && feature.levels.empty() && !feature.is_asked_for &&
-               is_numbered_id(draft, place, slots[place], spare);
+               is_numbered_id(draft, place, slots[place]);
     });
     if (!ids.empty() && ids.size() < columns) {
         draft.remarks.report(Check::counters,
                              fmt::format("Left out for numbering the rows or samples: {}.", names_at(draft, ids)));
-        draft.drop(ids);
+        drop_columns(draft, ids);
     }
 }
 
 void drop_extras(Draft& draft, FeatureColumns& columns) {
-    const std::vector<std::size_t> slots = draft.slots();
-    const std::vector<std::size_t> extras =
-        indices_where<std::size_t>(columns.positions.empty() ? 0 : slots.size(), [&](std::size_t place) {
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
+    const std::vector<Index> extras =
+        indices_where(columns.positions.empty() ? 0 : slots.size(), [&](std::size_t place) {
             return std::isnan(columns.positions[slots[place]]) && !draft.coding[place].is_asked_for;
         });
     if (extras.empty() || !data::is_true_spectrum(draft.features.values, columns) ||
@@ -112,8 +112,8 @@ void drop_extras(Draft& draft, FeatureColumns& columns) {
                                           names_at(draft, extras)))) {
         return;
     }
-    draft.drop(extras);
-    columns = feature_columns(draft.coding, draft.inputs.names(), draft.remarks);
+    drop_columns(draft, extras);
+    columns = feature_columns(draft);
 }
 
 }  // namespace foldspan::io

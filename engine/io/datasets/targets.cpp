@@ -3,7 +3,6 @@
 #include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "io/datasets/outcomes.hpp"
-#include "io/datasets/spelling.hpp"
 #include "io/formats/limits.hpp"
 
 #include <foldspan/metric.hpp>

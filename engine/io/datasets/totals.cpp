@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "io/datasets/suspects.hpp"
+#include "io/datasets/draft.hpp"
 #include "io/formats/names.hpp"
 
 #include <cmath>
@@ -12,9 +12,8 @@ constexpr std::size_t most_last_rows = 5;
 
 /// A few numbers of each row: some features, and a target that is an amount.
 Matrix numbers_of(const Draft& draft, std::span<const Index> rows) {
-    const std::vector<std::size_t> slots = draft.slots();
-    const std::vector<Index> numeric =
-        indices_where(slots.size(), [&](Index place) { return draft.coding[place].levels.empty(); });
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
+    const std::vector<Index> numeric = numeric_places(draft.coding);
     // Neighbours share their cache lines, which counts in a tall table.
     const std::size_t count = std::min<std::size_t>(numeric.size(), 5);
     const bool has_values = draft.outcomes.task == Task::regression;
