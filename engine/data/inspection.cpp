@@ -29,21 +29,6 @@ std::string checksum_of(const Dataset& data) {
     return checksum.text();
 }
 
-/// Intervals and kernels take fourth powers, which round to zero not far below this.
-constexpr double least_magnitude = 1e-70;
-
-bool is_tiny(Features values, std::size_t col) {
-    bool has_size = false;
-    for (std::size_t row = 0; row < values.rows; ++row) {
-        const double size = std::abs(values.at(row, col));
-        if (size >= least_magnitude) {
-            return false;
-        }
-        has_size = has_size || size > 0;
-    }
-    return has_size;
-}
-
 }  // namespace
 
 void require_shape(const MatrixView& features) {
@@ -138,29 +123,6 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows) {
     summary.columns = *data.columns();
     summary.missing_values = data.gaps();
     return summary;
-}
-
-void check_magnitudes(const Dataset& data) {
-    const std::vector<double>& targets = data.observations().targets;
-    const Features features = features_of(data);
-    const bool is_target = is_tiny({targets.data(), targets.size(), 1}, 0);
-    if (is_target || is_tiny({features.data, features.rows * features.cols, 1}, 0)) {
-        throw_error("{} below {} in size, too small to compute with. Multiply them by a power of ten.",
-                    is_target ? "the targets are all" : "the features are all", least_magnitude);
-    }
-}
-
-std::string find_tiny_feature(const Dataset& data) {
-    for (std::size_t col = 0; col < data.matrix().cols; ++col) {
-        if (is_tiny(features_of(data), col)) {
-            const std::vector<std::string>& names = data.source().features;
-            return fmt::format(
-                "The values of feature {} are all below {} in size, so models may take it for a constant. "
-                "Multiply it, and any like it, by a power of ten.",
-                names.empty() ? std::to_string(col + 1) : in_quotes(names[col]), least_magnitude);
-        }
-    }
-    return {};
 }
 
 }  // namespace foldspan::data

@@ -46,9 +46,6 @@ DataSummary summarise_data(const Dataset& data, std::size_t test_rows = 0);
 /// Throws Error if the target, or every feature, is so small that its powers would round to zero.
 void check_magnitudes(const Dataset& data);
 
-/// Says which feature is that small beside others that are not; empty if none is.
-std::string find_tiny_feature(const Dataset& data);
-
 /// The rows of `data`, then those of `test`, with the classes of both. Throws Error if their columns or tasks differ,
 /// or if they share samples. Messages call `test` by its `role`.
 Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view role = "the test set");

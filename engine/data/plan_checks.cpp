@@ -7,10 +7,39 @@
 #include <cmath>
 #include <unordered_map>
 
-// The checks that need to know how the rows will be split.
+// The checks that are made before a run; most need to know how the rows will be split.
 
 namespace foldspan::data {
 namespace {
+
+/// Intervals and kernels take fourth powers, which round to zero not far below this.
+constexpr double least_magnitude = 1e-70;
+
+bool is_tiny(Features values, std::size_t col) {
+    bool has_size = false;
+    for (std::size_t row = 0; row < values.rows; ++row) {
+        const double size = std::abs(values.at(row, col));
+        if (size >= least_magnitude) {
+            return false;
+        }
+        has_size = has_size || size > 0;
+    }
+    return has_size;
+}
+
+/// Reports the first feature that is too small, beside others that are not.
+void check_tiny_features(const Dataset& data, Remarks& remarks) {
+    const auto tiny = indices_where(data.matrix().cols, [&](Index col) { return is_tiny(features_of(data), col); });
+    if (!tiny.empty()) {
+        check_magnitudes(data);
+        const std::vector<std::string>& names = data.source().features;
+        remarks.report(Check::tiny,
+                       fmt::format("The values of feature {} are all below {} in size, so models may take it for a "
+                                   "constant. Multiply it, and any like it, by a power of ten.",
+                                   names.empty() ? std::to_string(tiny.front() + 1) : in_quotes(names[tiny.front()]),
+                                   least_magnitude));
+    }
+}
 
 /// Joins the units of rows that are copies.
 Dataset with_copies_together(const Dataset& data, Remarks& remarks) {
@@ -129,6 +158,16 @@ bool check_stems(const Dataset& data, Remarks& remarks) {
 
 }  // namespace
 
+void check_magnitudes(const Dataset& data) {
+    const std::vector<double>& targets = data.observations().targets;
+    const Features features = features_of(data);
+    const bool is_target = is_tiny({targets.data(), targets.size(), 1}, 0);
+    if (is_target || is_tiny({features.data, features.rows * features.cols, 1}, 0)) {
+        throw_error("{} below {} in size, too small to compute with. Multiply them by a power of ten.",
+                    is_target ? "the targets are all" : "the features are all", least_magnitude);
+    }
+}
+
 std::string find_drift(const Dataset& data, const Findings& findings) {
     if (findings.dates.empty() || !data.observations().times.empty()) {
         return {};
@@ -154,10 +193,7 @@ std::string find_drift(const Dataset& data, const Findings& findings) {
 
 Dataset mended_for(const Dataset& data, bool runs_forward) {
     Remarks remarks(data.source());
-    if (const std::string tiny = find_tiny_feature(data); !tiny.empty()) {
-        check_magnitudes(data);
-        remarks.report(Check::tiny, tiny);
-    }
+    check_tiny_features(data, remarks);
     const Dataset ordered = runs_forward ? in_order_of_dates(data, remarks) : data;
     const Dataset grouped = data.matrix().cols > 0 ? with_copies_together(ordered, remarks) : ordered;
     return grouped.with_source(remarks.applied_to(data.source()));
