@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "data/inspection.hpp"
 #include "io/datasets/outcomes.hpp"
 
@@ -60,6 +61,9 @@ struct Draft {
     std::vector<std::size_t> uncoded{};  ///< The columns of text and dates that only estimators can use.
 
     [[nodiscard]] const std::string& name(std::size_t place) const { return inputs.names()[coding[place].column]; }
+    [[nodiscard]] std::string names_at(const std::vector<Index>& places) const {
+        return listed(mapped(places, [&](Index place) { return in_quotes(name(place)); }), 8);
+    }
     [[nodiscard]] std::string target() const {
         return inputs.labels().names()[roles.target] + roles.target_part.suffix();
     }

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "data/columns.hpp"
+#include "data/profile.hpp"
 #include "data/targets.hpp"
 #include "io/datasets/draft.hpp"
 #include "io/formats/limits.hpp"
@@ -262,6 +263,22 @@ void drop_columns(Draft& draft, const std::vector<Index>& places) {
         }
     }
     features.values.cols = sum_over(draft.coding, &FeatureColumn::width);
+}
+
+void drop_extras(Draft& draft, FeatureColumns& columns) {
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
+    const std::vector<Index> extras =
+        indices_where(columns.positions.empty() ? 0 : slots.size(), [&](std::size_t place) {
+            return std::isnan(columns.positions[slots[place]]) && !draft.coding[place].is_asked_for;
+        });
+    if (extras.empty() || !data::is_true_spectrum(draft.features.values, columns) ||
+        !draft.remarks.report(Check::extras,
+                              fmt::format("Left out beside the spectrum: {}. ReadOptions::features can ask for them.",
+                                          draft.names_at(extras)))) {
+        return;
+    }
+    drop_columns(draft, extras);
+    columns = feature_columns(draft);
 }
 
 }  // namespace foldspan::io

@@ -96,11 +96,8 @@ void spell_as_known(std::vector<std::string>& labels, const std::vector<std::str
 /// Whether each text is a date, a time of day, or both.
 bool are_dates_or_times(const std::vector<std::string>& texts);
 
-/// Dates as seconds since 1970. Empty if one is no date, or if they do not settle whether the day comes first.
-std::vector<double> clear_dates(const std::vector<std::string>& texts);
-
-/// Whether the text is a time of day alone.
-bool is_time_of_day(const std::string& text);
+/// Adds a column of dates to the findings. Times of day alone are passed over.
+void note_dates(const std::string& name, Factor factor, Remarks& remarks);
 
 /// A column of numbers, or of dates as seconds since 1970. Throws Error for a gap, and where the dates do not settle
 /// whether the day or the month comes first.

@@ -94,6 +94,17 @@ std::vector<double> parse_dates(const std::vector<std::string>& texts, bool day_
     return times;
 }
 
+/// The dates with the day or the month first, whichever reads further. If that does not settle it, also the first date
+/// in which they differ.
+std::pair<std::vector<double>, std::optional<std::size_t>> read_dates(const std::vector<std::string>& texts) {
+    const std::vector<double> day_first = parse_dates(texts, true);
+    const std::vector<double> month_first = parse_dates(texts, false);
+    if (day_first.size() == month_first.size() && day_first != month_first) {
+        return {day_first, std::ranges::mismatch(day_first, month_first).in1 - day_first.begin()};
+    }
+    return {day_first.size() >= month_first.size() ? day_first : month_first, std::nullopt};
+}
+
 }  // namespace
 
 bool are_dates_or_times(const std::vector<std::string>& texts) {
@@ -104,36 +115,36 @@ bool are_dates_or_times(const std::vector<std::string>& texts) {
     });
 }
 
-std::vector<double> clear_dates(const std::vector<std::string>& texts) {
-    const std::vector<double> day_first = parse_dates(texts, true);
-    const std::vector<double> month_first = parse_dates(texts, false);
-    const std::vector<double>& times = day_first.size() >= month_first.size() ? day_first : month_first;
-    const bool is_clear = day_first.size() != month_first.size() || day_first == month_first;
-    return is_clear && times.size() == texts.size() ? times : std::vector<double>();
+void note_dates(const std::string& name, Factor factor, Remarks& remarks) {
+    if (DateReader(true).time_of_day(factor.levels.front())) {
+        return;
+    }
+    const auto dates = std::make_shared<const Factor>(std::move(factor));
+    const auto times_of = [dates](std::span<const Index> rows) {
+        const std::vector<std::string> texts = mapped(
+            rows, [&](Index row) { return dates->codes[row] == Factor::gap ? "" : dates->levels[dates->codes[row]]; });
+        const auto [times, unclear] = read_dates(texts);
+        return !unclear && times.size() == texts.size() ? times : std::vector<double>();
+    };
+    remarks.findings.dates.push_back({name, times_of});
 }
-
-bool is_time_of_day(const std::string& text) { return DateReader(true).time_of_day(text).has_value(); }
 
 std::vector<double> read_times(const Table& table, std::span<const Index> rows, std::size_t column) {
     const std::vector<std::string> texts =
         read_filled(table, rows, column, "the time is missing. Give every row a time, or remove the row.").labels();
-    const auto place = [&](std::ptrdiff_t i) { return table.place(rows[static_cast<std::size_t>(i)], column); };
     if (const Census census = take_census(table, rows, {&column, 1}).front(); census.numbers > census.words) {
         return read_numbers(table, rows, column);
     }
-    const std::vector<double> day_first = parse_dates(texts, true);
-    const std::vector<double> month_first = parse_dates(texts, false);
-    const std::vector<double>& times = day_first.size() >= month_first.size() ? day_first : month_first;
+    auto [times, unclear] = read_dates(texts);
     if (times.size() < texts.size()) {
         throw_error("{}: {} is not a number or a date. Write times as 2024-03-01 or 2024-03-01 14:30.",
-                    place(std::ssize(times)), in_quotes(texts[times.size()]));
+                    table.place(rows[times.size()], column), in_quotes(texts[times.size()]));
     }
-    if (day_first.size() == month_first.size() && day_first != month_first) {
-        const auto differing = std::ranges::mismatch(day_first, month_first).in1 - day_first.begin();
+    if (unclear) {
         throw_error("{}: in {} either the day or the month may come first. Write dates as 2024-03-01.",
-                    place(differing), in_quotes(texts[static_cast<std::size_t>(differing)]));
+                    table.place(rows[*unclear], column), in_quotes(texts[*unclear]));
     }
-    return times;
+    return std::move(times);
 }
 
 }  // namespace foldspan::io
