@@ -1,7 +1,6 @@
 #include "report/figures/chart.hpp"
 
 #include "base/lists.hpp"
-#include "report/content/digits.hpp"
 
 #include <utility>
 
@@ -50,17 +49,13 @@ constexpr double line_height = 16;
 constexpr double gap = 12;
 
 void draw_x_axis(Svg& svg, const Scale& scale, const Axis& axis, double bottom, double width) {
-    Path grid;
-    Path rule;
-    rule.move({scale.from(), bottom}).line({scale.to(), bottom});
     for (const auto& [value, text] : scale.ticks(true, axis.least_step)) {
         const double x = scale(value);
-        grid.move({x, top}).line({x, bottom});
-        rule.move({x, bottom}).line({x, bottom + tick_length});
+        svg.draw(line({{x, top}, {x, bottom}}, "grid"));
+        svg.draw(line({{x, bottom}, {x, bottom + tick_length}}, "axis"));
         svg.text({std::min(x, width - text_width(text, tick_font) / 2), bottom + 13}, text, "mid tick");
     }
-    svg.draw(grid, "grid");
-    svg.draw(rule, "axis");
+    svg.draw(line({{scale.from(), bottom}, {scale.to(), bottom}}, "axis"));
     const std::string title = fitted(axis.title, width);
     const double half = text_width(title) / 2;
     svg.text({std::max(half, std::min((scale.from() + scale.to()) / 2, width - half)), bottom + 32}, title, "mid");
@@ -70,18 +65,91 @@ double widest_of(const std::vector<Tick>& ticks) {
     return most_of(ticks, [](const Tick& tick) { return text_width(tick.text, tick_font); });
 }
 
-double row_height_for(const std::vector<RowLabel>& rows, std::size_t lanes) {
-    lanes = std::max(lanes, most_of(rows, [](const RowLabel& row) { return row.lines.size(); }));
-    return 7 + line_height * static_cast<double>(lanes);
+Range grown(Range range, const std::vector<Shape>& shapes, double Point::* coordinate) {
+    for (const Shape& shape : shapes) {
+        for (const Points& run : shape.runs) {
+            range.include(mapped(run, coordinate));
+        }
+    }
+    return range;
 }
 
-Scale scale_between_labels(double width, const std::vector<RowLabel>& rows, const Axis& axis) {
-    const double left = most_of(rows, [](const RowLabel& row) {
-        return most_of(row.lines, [](const std::string& line) { return text_width(line); });
-    });
-    const double right = most_of(rows, [](const RowLabel& row) { return text_width(row.value); });
-    return {axis.range, std::min(left, 0.4 * width) + gap, width - std::min(right, 0.4 * width) - gap};
+void draw_shapes(Svg& svg, const std::vector<Shape>& shapes, const Scale& x, const auto& y) {
+    for (Shape shape : shapes) {
+        for (Points& run : shape.runs) {
+            run = mapped(run, [&](const Point& point) { return Point{x(point.x), y(point.y)}; });
+        }
+        svg.draw(shape);
+    }
 }
+
+void draw_names(Svg& svg, const Chart& chart, const Scale& x, const Scale& y) {
+    constexpr std::size_t most = 12;
+    constexpr double space = 6;
+    std::vector<std::pair<Point, double>> taken;  // The middle and the width of each.
+    for (const auto& [point, text] : chart.names) {
+        const std::string name = fitted(text, 120);
+        const double width = text_width(name, tick_font);
+        const double side = x(point.x) + space + width < x.to() ? 1 : -1;
+        const Point middle{x(point.x) + side * (space + width / 2), std::min(y(point.y), y.from() - space)};
+        const auto meets = [&](const auto& other) {
+            return std::abs(middle.x - other.first.x) < (width + other.second) / 2 &&
+                   std::abs(middle.y - other.first.y) < line_height - 1;
+        };
+        if (taken.size() < most && std::ranges::none_of(taken, meets)) {
+            svg.text({x(point.x) + side * space, middle.y}, name, side > 0 ? "tick" : "end tick");
+            taken.emplace_back(middle, width);
+        }
+    }
+}
+
+Svg drawn(const Chart& chart, double width) {
+    const double height = std::min(chart.height, width);
+    const Scale y(grown(chart.y.range, chart.shapes, &Point::y), height - axis_height, top);
+    const std::vector<Tick> ticks = y.ticks(false, chart.y.least_step);
+    const double left = line_height + gap + widest_of(ticks);
+    const Scale x(grown(chart.x.range, chart.shapes, &Point::x), left, width - top);
+    Svg svg(width, height, chart.y.title + " against " + chart.x.title);
+    draw_x_axis(svg, x, chart.x, y.from(), width);
+    for (const auto& [value, label] : ticks) {
+        svg.draw(line({{left, y(value)}, {x.to(), y(value)}}, "grid"));
+        svg.draw(line({{left - tick_length, y(value)}, {left, y(value)}}, "axis"));
+        svg.text({left - tick_length - 3, y(value)}, label, "end tick");
+    }
+    svg.draw(line({{left, y.from()}, {left, y.to()}}, "axis"));
+    svg.upright_text({line_height / 2, (y.from() + y.to()) / 2}, fitted(chart.y.title, y.from() + top), "mid");
+    draw_shapes(svg, chart.shapes, x, y);
+    draw_names(svg, chart, x, y);
+    return svg;
+}
+
+Svg drawn(const RowChart& chart, double width) {
+    const std::vector<RowLabel>& rows = chart.rows;
+    const std::size_t lanes =
+        std::max(chart.lanes, most_of(rows, [](const RowLabel& row) { return row.lines.size(); }));
+    const double row_height = 7 + line_height * static_cast<double>(lanes);
+    const double bottom = top + row_height * static_cast<double>(rows.size());
+    const auto y = [&](double row) { return std::clamp(top + row_height * (row + 0.5), top, bottom); };
+    const auto room_for = [&](const std::string& text) { return std::min(text_width(text), 0.4 * width); };
+    const double left = most_of(rows, [&](const RowLabel& row) { return most_of(row.lines, room_for); });
+    const double right = most_of(rows, [&](const RowLabel& row) { return room_for(row.value); });
+    const Scale x(grown(chart.x.range, chart.shapes, &Point::x), left + gap, width - right - gap);
+    Svg svg(width, bottom + axis_height, chart.x.title + ", row by row");
+    draw_x_axis(svg, x, chart.x, bottom, width);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double middle = y(static_cast<double>(i));
+        double place = middle - (line_height - 2) * (static_cast<double>(rows[i].lines.size()) - 1) / 2;
+        for (const std::string& text : rows[i].lines) {
+            svg.text({left + 2, place}, fitted(text, left + 1), "end");
+            place += line_height - 2;
+        }
+        svg.text({width - 1, middle}, fitted(rows[i].value, right + 1), "end");
+    }
+    draw_shapes(svg, chart.shapes, x, y);
+    return svg;
+}
+
+Svg drawn(Svg svg, double /*width*/) { return svg; }
 
 }  // namespace
 
@@ -132,48 +200,40 @@ std::vector<Tick> Scale::ticks(bool side_by_side, double least_step) const {
     return ticks;
 }
 
-Chart::Chart(double width, double height, const Axis& x, const Axis& y)
-    : Svg(width, height, y.title + " against " + x.title),
-      y_(y.range, height - axis_height, top),
-      x_(x.range, line_height + gap + widest_of(y_.ticks(false, y.least_step)), width - top) {
-    draw_x_axis(*this, x_, x, y_.from(), width);
-    Path grid;
-    Path rule;
-    rule.move({x_.from(), y_.from()}).line({x_.from(), y_.to()});
-    for (const auto& [value, label] : y_.ticks(false, y.least_step)) {
-        grid.move({x_.from(), y_(value)}).line({x_.to(), y_(value)});
-        rule.move({x_.from() - tick_length, y_(value)}).line({x_.from(), y_(value)});
-        text({x_.from() - tick_length - 3, y_(value)}, label, "end tick");
-    }
-    draw(grid, "grid");
-    draw(rule, "axis");
-    upright_text({line_height / 2, (y_.from() + y_.to()) / 2}, fitted(y.title, y_.from() + top), "mid");
+Shape horizontal(double y, std::string style) {
+    return std::isfinite(y) ? Shape{std::move(style), {Points{{-HUGE_VAL, y}, {HUGE_VAL, y}}}} : Shape{};
 }
 
-RowChart::RowChart(double width, const std::vector<RowLabel>& rows, const Axis& axis, std::size_t lanes)
-    : Svg(width, top + row_height_for(rows, lanes) * static_cast<double>(rows.size()) + axis_height,
-          axis.title + ", row by row"),
-      row_height_(row_height_for(rows, lanes)),
-      bottom_(top + row_height_ * static_cast<double>(rows.size())),
-      x_(scale_between_labels(width, rows, axis)) {
-    draw_x_axis(*this, x_, axis, bottom_, width);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const double middle = at(0, i).y;
-        double y = middle - (line_height - 2) * (static_cast<double>(rows[i].lines.size()) - 1) / 2;
-        for (const std::string& line : rows[i].lines) {
-            text({x_.from() - gap + 2, y}, fitted(line, x_.from() - gap + 1), "end");
-            y += line_height - 2;
+Shape vertical(double x, std::string style) {
+    return std::isfinite(x) ? Shape{std::move(style), {Points{{x, -HUGE_VAL}, {x, HUGE_VAL}}}} : Shape{};
+}
+
+RowChart forest_chart(const std::vector<ForestRow>& rows, Axis axis, double reference, std::optional<Digits> digits) {
+    Digits own;
+    std::ranges::for_each(rows, [&](const ForestRow& row) { own.include(row.value); });
+    RowChart chart{.x = std::move(axis), .shapes = {vertical(reference)}};
+    for (const auto& [label, value, is_filled] : rows) {
+        const auto y = static_cast<double>(chart.rows.size());
+        chart.rows.push_back({label, typeset(digits.value_or(own).round(value).text())});
+        if (std::isfinite(value.estimate) && (std::isfinite(value.low) || std::isfinite(value.high))) {
+            // A missing end has no bound, so its line runs to the edge.
+            const Points ends{{std::fmax(value.low, -HUGE_VAL), y}, {std::fmin(value.high, HUGE_VAL), y}};
+            chart.shapes.push_back({"interval", {ends}});
         }
-        if (!rows[i].value.empty()) {
-            text({width - 1, middle}, fitted(rows[i].value, width - x_.to() - gap + 1), "end");
-        }
+        chart.shapes.push_back(marks({{value.estimate, y}}, is_filled ? "point" : "point open", disc));
     }
+    return chart;
 }
 
-Point RowChart::at(double value, std::size_t row, double lowered) const {
-    return {x_(value), top + row_height_ * (static_cast<double>(row) + 0.5) + lowered};
+Chart curve_chart(Axis x, Axis y, Points points) {
+    points = placed(std::move(points));
+    std::ranges::stable_sort(points, {}, &Point::x);
+    return {
+        std::move(x), std::move(y), {ranges(points, "axis"), line(points, "curve line0"), marks(points, "dots")}, 230};
 }
 
-void RowChart::mark(double value, std::string_view style) { line({x_(value), top - 4}, {x_(value), bottom_}, style); }
+std::string markup_of(const Drawing& drawing, double width) {
+    return std::visit([&](const auto& kind) { return drawn(kind, width).markup(); }, drawing);
+}
 
 }  // namespace foldspan::report

@@ -1,11 +1,10 @@
 #pragma once
 
+#include "report/content/digits.hpp"
 #include "report/figures/svg.hpp"
 
 #include <cmath>
-#include <span>
-#include <string>
-#include <vector>
+#include <variant>
 
 namespace foldspan::report {
 
@@ -55,22 +54,22 @@ private:
 
 struct Axis {
     std::string title{};
-    Range range{};
+    Range range{};  ///< The least that it spans. It grows to hold the chart's shapes.
     double least_step = 0;
 };
 
-/// A plot of y against x, with its axes drawn.
-class Chart : public Svg {
-public:
-    Chart(double width, double height, const Axis& x, const Axis& y);
+// Lines across a whole chart, or nothing if the value is not finite. On a chart, ±HUGE_VAL stands for an edge.
+Shape horizontal(double y, std::string style = "guide");
+Shape vertical(double x, std::string style = "guide");
 
-    [[nodiscard]] Point at(double x, double y) const { return {x_(x), y_(y)}; }
-    [[nodiscard]] const Scale& x() const { return x_; }
-    [[nodiscard]] const Scale& y() const { return y_; }
-
-private:
-    Scale y_;
-    Scale x_;
+/// A plot of y against x. Its width is left to the page.
+struct Chart {
+    Axis x{};
+    Axis y{};
+    std::vector<Shape> shapes{};  ///< The last lies on top.
+    double height = 330;          ///< Or the width, if that is less.
+    /// The first few are written beside their points, so long as no two meet.
+    std::vector<std::pair<Point, std::string>> names{};
 };
 
 struct RowLabel {
@@ -78,20 +77,30 @@ struct RowLabel {
     std::string value{};               ///< On the right.
 };
 
-/// Labelled rows above one horizontal axis.
-class RowChart : public Svg {
-public:
-    /// `lanes` is the number of marks that a row has room for, one above the other.
-    RowChart(double width, const std::vector<RowLabel>& rows, const Axis& axis, std::size_t lanes = 1);
-
-    [[nodiscard]] Point at(double value, std::size_t row, double lowered = 0) const;
-    /// A vertical line through all rows.
-    void mark(double value, std::string_view style);
-
-private:
-    double row_height_;
-    double bottom_;
-    Scale x_;
+/// Labelled rows above one horizontal axis. The y of a point is the number of its row, from 0 at the top.
+struct RowChart {
+    Axis x{};
+    std::vector<RowLabel> rows{};
+    std::vector<Shape> shapes{};
+    std::size_t lanes = 1;  ///< The marks that a row has room for, one above the other.
 };
+
+struct ForestRow {
+    std::vector<std::string> label;
+    Value value;
+    bool is_filled = true;
+};
+
+/// A point with its interval in each row, and a guide at a finite `reference`. Without `digits`, the rows decide them.
+RowChart forest_chart(const std::vector<ForestRow>& rows, Axis axis, double reference,
+                      std::optional<Digits> digits = {});
+
+/// Points joined from left to right, each with a bar for its interval.
+Chart curve_chart(Axis x, Axis y, Points points);
+
+using Drawing = std::variant<Chart, RowChart, Svg>;
+
+/// An Svg keeps the width that it has.
+std::string markup_of(const Drawing& drawing, double width);
 
 }  // namespace foldspan::report

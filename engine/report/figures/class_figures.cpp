@@ -1,77 +1,52 @@
 #include "report/content/tables.hpp"
 #include "report/figures/figures.hpp"
 
+#include <utility>
+
 namespace foldspan::report {
 namespace {
 
-/// The styles "line0" to "line6" differ in both colour and dashes.
-constexpr std::size_t line_styles = 7;
-
-struct Line {
-    std::string label;
-    const Curve* curve;
-};
-
-/// The curves of one panel.
-struct Bundle {
-    std::string title;
-    std::vector<Line> lines;
-};
-
-using Curves = std::vector<Curve> Plots::*;
-
-/// With two classes and few models, one panel holds them all. Otherwise each model has a panel, with a line a class.
-std::vector<Bundle> bundles_of(const View& view, Curves curves) {
-    const std::vector<const ModelResult*> models = plotted_models(view);
-    const bool overlays = view.result().data.classes.size() == 2 && models.size() <= line_styles;
-    std::vector<Bundle> bundles;
-    for (const ModelResult* model : models) {
-        if ((model->plots.*curves).empty()) {
-            continue;
-        }
-        if (!overlays || bundles.empty()) {
-            bundles.push_back({overlays ? "" : view.model(model->name), {}});
-        }
-        for (const Curve& curve : model->plots.*curves) {
-            bundles.back().lines.push_back({overlays ? view.model(model->name) : view.class_label(curve.name), &curve});
-        }
+/// The curves are named as in the legend. Of more than there are styles, those with the least areas are singled out.
+Panel curve_panel(std::string title, std::vector<Curve> curves, bool is_roc) {
+    constexpr std::size_t singled_out = 3;
+    Chart chart = is_roc ? Chart{{"False positive rate"}, {"True positive rate"}, {line({{0, 0}, {1, 1}}, "guide")}}
+                         : Chart{{"Recall", {0, 1}}, {"Precision", {0, 1}}};
+    const std::size_t named = curves.size() > line_styles ? singled_out : curves.size();
+    if (named < curves.size()) {
+        std::ranges::stable_sort(curves, {},
+                                 [](const Curve& curve) { return std::isfinite(curve.area) ? curve.area : 0; });
     }
-    return bundles;
+    const auto style = [&](std::size_t i) { return i < named ? fmt::format("curve line{}", i) : "curve other"; };
+    for (std::size_t i = curves.size(); i-- > 0;) {
+        chart.shapes.push_back(line(points_of(curves[i].x, curves[i].y), style(i)));
+    }
+    const auto area = [&](std::size_t i) { return Digits::for_shares().round(curves[i].area); };
+    const std::string_view kind = is_roc ? "AUC" : "AP";
+    std::vector<LegendEntry> legend = mapped(named, [&](std::size_t i) {
+        return LegendEntry{style(i), fmt::format("{}, {} {}", curves[i].name, kind, area(i))};
+    });
+    if (named < curves.size()) {
+        legend.push_back({style(named), fmt::format("{} others, {} {} to {}", curves.size() - named, kind, area(named),
+                                                    area(curves.size() - 1))});
+    }
+    return {std::move(title), chart, legend};
 }
 
-Panel curve_panel(Bundle bundle, bool is_roc, double width) {
-    constexpr std::size_t singled_out = 3;
-    Chart chart(width, std::min(width, 330.0), {is_roc ? "False positive rate" : "Recall", {0, 1}},
-                {is_roc ? "True positive rate" : "Precision", {0, 1}});
-    if (is_roc) {
-        chart.line(chart.at(0, 0), chart.at(1, 1), "guide");
+/// With two classes and few models, one panel holds them all. Otherwise each model has a panel, with a line a class.
+std::vector<Panel> curve_panels(const View& view, bool is_roc) {
+    const std::vector<const ModelResult*> models = plotted_models(view);
+    const bool overlays = view.result().data.classes.size() == 2 && models.size() <= line_styles;
+    std::vector<Panel> panels;
+    std::vector<Curve> curves;
+    for (const ModelResult* model : models) {
+        for (const Curve& curve : is_roc ? model->plots.roc : model->plots.precision_recall) {
+            curves.emplace_back(curve).name = overlays ? view.model(model->name) : view.class_label(curve.name);
+        }
+        if (!curves.empty() && (!overlays || model == models.back())) {
+            panels.push_back(curve_panel(overlays ? "" : view.model(model->name), std::exchange(curves, {}), is_roc));
+        }
     }
-    Panel panel{bundle.title};
-    auto& lines = bundle.lines;
-    const std::size_t named = lines.size() > line_styles ? singled_out : lines.size();
-    if (named < lines.size()) {
-        std::ranges::stable_sort(
-            lines, {}, [](const Line& line) { return std::isfinite(line.curve->area) ? line.curve->area : 0; });
-    }
-    for (std::size_t i = lines.size(); i-- > 0;) {
-        const Curve& curve = *lines[i].curve;
-        const auto point_at = [&](std::size_t point) { return chart.at(curve.x[point], curve.y[point]); };
-        chart.draw(Path().through(mapped(curve.x.size(), point_at)),
-                   i < named ? fmt::format("curve line{}", i) : "curve other");
-    }
-    const Digits digits = Digits::for_shares();
-    const std::string_view area = is_roc ? "AUC" : "AP";
-    for (std::size_t i = 0; i < named; ++i) {
-        panel.legend.push_back({fmt::format("curve line{}", i),
-                                fmt::format("{}, {} {}", lines[i].label, area, digits.round(lines[i].curve->area))});
-    }
-    if (named < lines.size()) {
-        panel.legend.push_back({"curve other", fmt::format("{} others, {} {} to {}", lines.size() - named, area,
-                                                           digits.round(lines[named].curve->area),
-                                                           digits.round(lines.back().curve->area))});
-    }
-    panel.svg = chart.markup();
-    return panel;
+    return panels;
 }
 
 constexpr std::size_t most_mapped_classes = 40;
@@ -119,7 +94,7 @@ void draw_cell(Svg& svg, Point corner, const MapLayout& layout, const std::strin
     const int shade = static_cast<int>(std::ceil(8 * share));
     const double size = layout.cell;
     if (share > 0) {
-        svg.box(corner, {corner.x + size, corner.y + size}, fmt::format("shade{}", std::clamp(shade, 1, 8)));
+        svg.draw(box(corner, {corner.x + size, corner.y + size}, fmt::format("shade{}", std::clamp(shade, 1, 8))));
     }
     const std::string style = shade > 5 ? "mid light " : "mid ";
     if (layout.text == CellText::counts && (share > 0 || layout.labels.size() <= 12)) {
@@ -129,7 +104,7 @@ void draw_cell(Svg& svg, Point corner, const MapLayout& layout, const std::strin
     }
 }
 
-std::string heat_map(const View& view, const ModelResult& model, const MapLayout& layout) {
+Svg heat_map(const View& view, const ModelResult& model, const MapLayout& layout) {
     const double side = layout.cell * static_cast<double>(layout.labels.size());
     const double left = title_room + layout.label_width + label_gap;
     const double top = 4;
@@ -152,10 +127,10 @@ std::string heat_map(const View& view, const ModelResult& model, const MapLayout
             svg.text({left + middle, top + side + label_gap + 7}, layout.labels[i], "mid");
         }
     }
-    svg.box({left, top}, {left + side, top + side}, "axis");
+    svg.draw(box({left, top}, {left + side, top + side}, "axis"));
     svg.upright_text({8, top + side / 2}, "True", "mid quiet");
     svg.text({left + side / 2, top + side + below + 12}, "Predicted", "mid quiet");
-    return svg.markup();
+    return svg;
 }
 
 }  // namespace
@@ -170,22 +145,14 @@ std::vector<Figure> roc_figures(const View& view) {
                                                     "differ from the tables', which use every split."
                                                   : "",
                     plotted_models_note(view));
-    const std::vector<Bundle> roc = bundles_of(view, &Plots::roc);
-    const std::vector<Bundle> precision_recall = bundles_of(view, &Plots::precision_recall);
+    const std::vector<Panel> roc = curve_panels(view, true);
+    const std::vector<Panel> precision_recall = curve_panels(view, false);
+    const std::string first = "ROC curves with their areas (AUC)";
+    const std::string second = "precision-recall curves with their average precision (AP)";
     if (roc.size() == 1 && precision_recall.size() == 1) {
-        return {
-            {"ROC curves with their areas (AUC) and precision-recall curves with their average precision (AP)" + about,
-             {curve_panel(roc.front(), true, panel_width(2)),
-              curve_panel(precision_recall.front(), false, panel_width(2))},
-             2}};
+        return {side_by_side(first + " and " + second + about, {roc.front(), precision_recall.front()})};
     }
-    const auto figure_of = [&](const std::string& caption, const std::vector<Bundle>& bundles, bool is_roc) {
-        const std::size_t per_row = panels_per_row(bundles.size());
-        const auto panel_of = [&](const Bundle& bundle) { return curve_panel(bundle, is_roc, panel_width(per_row)); };
-        return Figure{caption + about, mapped(bundles, panel_of), per_row};
-    };
-    return {figure_of("ROC curves with their areas (AUC)", roc, true),
-            figure_of("Precision-recall curves with their average precision (AP)", precision_recall, false)};
+    return {side_by_side(first + about, roc), side_by_side(capitalised(second) + about, precision_recall)};
 }
 
 std::vector<const ModelResult*> plotted_models(const View& view) {

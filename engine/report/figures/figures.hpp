@@ -18,15 +18,18 @@ constexpr double panel_width(std::size_t per_row) {
 /// Up to four panels stand in pairs, and more in threes.
 constexpr std::size_t panels_per_row(std::size_t panels) { return panels == 3 || panels > 4 ? 3 : 2; }
 
+/// The styles "line0" to "line6" differ in both colour and dashes.
+inline constexpr std::size_t line_styles = 7;
+
 struct LegendEntry {
     std::string style{};  ///< Of its line.
     std::string text{};
-    std::optional<std::size_t> shape{};  ///< Of a mark, which then stands in place of the line.
+    std::string_view outline{};  ///< Of a mark, which then stands in place of the line.
 };
 
 struct Panel {
     std::string title{};
-    std::string svg{};  ///< Markup; the other fields are plain text.
+    Drawing drawing{};
     std::vector<LegendEntry> legend{};
 };
 
@@ -36,23 +39,10 @@ struct Figure {
     std::size_t per_row = 1;
 };
 
-using ModelPanel = Panel (*)(const View& view, const ModelResult& model, double width);
-
-/// A panel for each model.
-inline Figure figure_of(const View& view, const std::vector<const ModelResult*>& models, std::string caption,
-                        std::size_t per_row, ModelPanel draw) {
-    const auto panel_of = [&](const ModelResult* model) { return draw(view, *model, panel_width(per_row)); };
-    return {std::move(caption), mapped(models, panel_of), per_row};
+inline Figure side_by_side(std::string caption, std::vector<Panel> panels) {
+    const std::size_t per_row = panels_per_row(panels.size());
+    return {std::move(caption), std::move(panels), per_row};
 }
-
-struct ForestRow {
-    std::vector<std::string> label;
-    Value value;
-    bool is_filled = true;
-};
-
-/// The axis grows to hold the rows, and a guide stands at a finite `reference`.
-Panel forest_panel(const std::vector<ForestRow>& rows, Axis axis, const Digits& digits, double reference);
 
 /// The models' scores with their intervals, the best first.
 Figure forest_figure(const View& view, const std::string& metric);

@@ -1,35 +1,9 @@
 #include "report/figures/figures.hpp"
 
-#include <array>
-
 namespace foldspan::report {
 namespace {
 
-/// For small whole numbers, such as components, where a value that was never chosen should leave a gap.
-std::optional<std::string> tuning_columns(const TunedParameter& parameter, double width) {
-    constexpr double widest_span = 60;
-    Axis x{parameter.name, {}, 1};
-    Axis y{"Splits", {0, 1}, 1};
-    for (const auto& [text, splits] : parameter.chosen) {
-        const double value = to_number(text).value_or(undefined);
-        if (value != std::floor(value)) {
-            return std::nullopt;
-        }
-        x.range.include(std::array{value - 0.6, value + 0.6});
-        y.range.include(static_cast<double>(splits));
-    }
-    if (x.range.high - x.range.low > widest_span) {
-        return std::nullopt;
-    }
-    Chart chart(width, 170, x, y);
-    for (const auto& [text, splits] : parameter.chosen) {
-        const double value = *to_number(text);
-        chart.box(chart.at(value - 0.4, 0), chart.at(value + 0.4, static_cast<double>(splits)), "bar");
-    }
-    return chart.markup();
-}
-
-std::string tuning_bars(const TunedParameter& parameter, double width) {
+RowChart tuning_bars(const TunedParameter& parameter) {
     constexpr std::size_t most_bars = 12;
     std::vector<Tally> bars = parameter.chosen;
     bars.resize(std::min(bars.size(), most_bars));
@@ -39,17 +13,28 @@ std::string tuning_bars(const TunedParameter& parameter, double width) {
     if (parameter.chosen.size() > most_bars) {
         bars.push_back({"others", sum_over(std::span(parameter.chosen).subspan(most_bars), &Tally::splits)});
     }
-    Axis axis{"Splits", {0, 1}, 1};
-    std::vector<RowLabel> labels;
-    for (const Tally& bar : bars) {
-        axis.range.include(static_cast<double>(bar.splits));
-        labels.push_back({{bar.text}, std::to_string(bar.splits)});
+    RowChart chart{{"Splits", {0, 1}, 1}};
+    for (const auto& [text, splits] : bars) {
+        const auto y = static_cast<double>(chart.rows.size());
+        chart.rows.push_back({{text}, std::to_string(splits)});
+        chart.shapes.push_back(box({0, y - 0.3}, {static_cast<double>(splits), y + 0.3}, "bar"));
     }
-    RowChart chart(width, labels, axis);
-    for (std::size_t i = 0; i < bars.size(); ++i) {
-        chart.box(chart.at(0, i, -7), chart.at(static_cast<double>(bars[i].splits), i, 7), "bar");
+    return chart;
+}
+
+/// Small whole numbers, such as components, stand along an axis, where a value that was never chosen leaves a gap.
+Drawing tuning_chart(const TunedParameter& parameter) {
+    constexpr double widest_span = 60;
+    Chart chart{.x = {parameter.name, {}, 1}, .y = {"Splits", {0, 1}, 1}, .height = 170};
+    for (const auto& [text, splits] : parameter.chosen) {
+        const double value = to_number(text).value_or(undefined);
+        chart.x.range.include(std::array{value - 0.6, value + 0.6});
+        if (value != std::floor(value) || chart.x.range.high - chart.x.range.low > widest_span) {
+            return tuning_bars(parameter);
+        }
+        chart.shapes.push_back(box({value - 0.4, 0}, {value + 0.4, static_cast<double>(splits)}, "bar"));
     }
-    return chart.markup();
+    return chart;
 }
 
 /// Scores such as accuracy take only a few evenly spaced values. Bins that cut across those would look ragged.
@@ -67,47 +52,42 @@ std::pair<double, double> bins_for(const std::vector<double>& sorted, const Rang
     return {(sorted.empty() ? 0 : sorted.front()) - spacing / 2, spacing * std::ceil(wanted / spacing)};
 }
 
-Panel permutation_panel(const View& view, const ModelResult& model, double width) {
-    const PermutationTest& test = *model.permutation;
+Chart permutation_chart(const View& view, const PermutationTest& test) {
     const std::vector<double> scores = finite_sorted(test.scores);
     const Axis x{view.heading(test.metric), Scale(range_of(scores, test.observed), 0, 1).range()};
     const auto [start, step] = bins_for(scores, x.range);
     std::map<double, double> counts;
-    Axis y{"Permutations", {0, 1}, 1};
     for (const double score : scores) {
-        y.range.include(++counts[std::floor((score - start) / step)]);
+        ++counts[std::floor((score - start) / step)];
     }
-    Chart chart(width, 190, x, y);
+    Chart chart{.x = x, .y = {"Permutations", {0, 1}, 1}, .height = 190};
     for (const auto& [bin, count] : counts) {
-        const double left = start + bin * step;
-        chart.box(chart.at(left, 0), chart.at(left + step, count), "bar muted");
+        chart.shapes.push_back(box({start + bin * step, 0}, {start + (bin + 1) * step, count}, "bar muted"));
     }
-    chart.line(chart.at(test.observed, 0), chart.at(test.observed, HUGE_VAL), "observed");
-    return {view.model(model.name) + ", " + p_statement(test.p), chart.markup()};
+    chart.shapes.push_back(vertical(test.observed, "observed"));
+    return chart;
 }
 
 }  // namespace
 
 Figure tuning_figure(const View& view) {
-    const std::size_t count =
-        sum_over(view.result().models, [&](const ModelResult& model) { return model.tuning.size(); });
-    Figure figure{.caption = "The values that inner cross-validation chose, counted over the splits.",
-                  .per_row = panels_per_row(count)};
+    std::vector<Panel> panels;
     for (const ModelResult& model : view.result().models) {
         for (const TunedParameter& parameter : parameters_of(model)) {
-            const double width = panel_width(figure.per_row);
-            figure.panels.push_back({view.model(model.name) + ": " + view.label(parameter.name),
-                                     tuning_columns(parameter, width).value_or(tuning_bars(parameter, width))});
+            panels.push_back({view.model(model.name) + ": " + view.label(parameter.name), tuning_chart(parameter)});
         }
     }
-    return figure;
+    return side_by_side("The values that inner cross-validation chose, counted over the splits.", panels);
 }
 
 Figure permutation_figure(const View& view) {
-    std::vector<const ModelResult*> models = view.best(view.ranking().size());
-    std::erase_if(models, [](const ModelResult* model) { return !model->permutation; });
-    return figure_of(view, models, "Scores with the target permuted (bars) and with the true target (line).",
-                     panels_per_row(models.size()), permutation_panel);
+    std::vector<Panel> panels;
+    for (const ModelResult& model : view.result().models) {
+        if (const auto& test = model.permutation) {
+            panels.push_back({view.model(model.name) + ", " + p_statement(test->p), permutation_chart(view, *test)});
+        }
+    }
+    return side_by_side("Scores with the target permuted (bars) and with the true target (line).", panels);
 }
 
 }  // namespace foldspan::report

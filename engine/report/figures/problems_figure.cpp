@@ -1,123 +1,101 @@
 #include "metrics/catalogue.hpp"
 #include "report/figures/figures.hpp"
 
-#include <array>
-
 namespace foldspan::report {
 namespace {
 
 constexpr std::size_t most_points = 600;
+constexpr std::size_t most_named = 30;
 
-/// What the figure shows of one model.
-struct Plotted {
-    const View& view;
-    const Problems& problems;
-    const Problems::Model& model;
-    std::string metric;
-
-    [[nodiscard]] Value score(std::size_t problem) const { return score_of(model, metric, problem); }
-    [[nodiscard]] double place(std::size_t problem) const {
-        return problems.positions.empty() ? static_cast<double>(problem + 1) : problems.positions[problem];
-    }
-    /// The problems with a finite score. No others are drawn along an axis.
-    [[nodiscard]] std::vector<Index> scored() const {
-        return indices_where(problems.names.size(), [&](Index own) { return std::isfinite(score(own).estimate); });
-    }
-    [[nodiscard]] bool passes(std::size_t problem) const {
-        return !model.p.empty() && view.passes(model.p_adjusted[problem]);
-    }
+struct Scored {
+    Point point;
+    bool passes = false;
 };
 
-std::string named_rows(const Plotted& plotted, const Axis& axis) {
-    const std::vector<ForestRow> rows = mapped(plotted.problems.names.size(), [&](std::size_t problem) {
-        return ForestRow{{plotted.view.label(plotted.problems.names[problem])},
-                         plotted.score(problem),
-                         plotted.model.p.empty() || plotted.passes(problem)};
-    });
-    return forest_panel(rows, axis, plotted.view.digits(plotted.metric), undefined).svg;
+/// The problems with a finite score, along the axis.
+std::vector<Scored> scored_by(const View& view, const Problems::Model& model, const std::string& metric) {
+    const Problems& problems = view.result().problems.value();
+    std::vector<Scored> scored;
+    for (std::size_t i = 0; i < problems.names.size(); ++i) {
+        if (const auto [estimate, low, high] = score_of(model, metric, i); std::isfinite(estimate)) {
+            const double place = problems.positions.empty() ? static_cast<double>(i + 1) : problems.positions[i];
+            scored.push_back({{place, estimate, low, high}, !model.p.empty() && view.passes(model.p_adjusted[i])});
+        }
+    }
+    std::ranges::stable_sort(scored, {}, [](const Scored& one) { return one.point.x; });
+    return scored;
 }
 
 /// Where problems outnumber the pixels, each `run` of neighbours is drawn as its best, within the band of them all.
-std::string along_axis(const Plotted& plotted, const Axis& y, Better better, std::size_t run) {
-    const Problems& problems = plotted.problems;
-    std::vector<Index> order = plotted.scored();
-    std::ranges::stable_sort(order, {}, [&](Index problem) { return plotted.place(problem); });
-    Axis x{problems.positions.empty()
-               ? (problems.kind == "targets" ? "Target" : "Window") + std::string(", in the order given")
-               : "Middle of the window",
-           {},
-           problems.positions.empty() ? 1.0 : 0.0};
-    std::ranges::for_each(order, [&](Index problem) { x.range.include(plotted.place(problem)); });
-    Chart chart(page_width, 240, x, y);
-    Path line;
-    Path band;
-    Path marks;
-    std::vector<Point> back;
-    for (std::size_t first = 0; first < order.size(); first += run) {
-        const auto some = std::span(order).subspan(first, std::min(run, order.size() - first));
-        const Index best = std::ranges::max(
-            some, {}, [&](Index own) { return metrics::goodness(plotted.score(own).estimate, better); });
+std::vector<Shape> shapes_of(std::span<const Scored> scored, Better better, std::size_t run) {
+    Points points;
+    Points passing;
+    for (std::size_t first = 0; first < scored.size(); first += run) {
+        const auto some = scored.subspan(first, std::min(run, scored.size() - first));
+        const Point best =
+            std::ranges::max(some, {}, [&](const Scored& one) { return metrics::goodness(one.point.y, better); }).point;
         Range ends;
-        for (const Index problem : some) {
-            const auto [estimate, low, high] = plotted.score(problem);
-            ends.include(std::array{estimate, low, high});
+        for (const Scored& one : some) {
+            ends.include(std::array{one.point.y, one.point.low, one.point.high});
         }
-        const double place = plotted.place(best);
-        const Point at = chart.at(place, plotted.score(best).estimate);
-        line.line(at);
-        band.line(chart.at(place, ends.high));
-        back.push_back(chart.at(place, ends.low));
-        if (std::ranges::any_of(some, [&](Index problem) { return plotted.passes(problem); })) {
-            marks.dot(at);
+        points.push_back({best.x, best.y, ends.low, ends.high});
+        if (std::ranges::any_of(some, &Scored::passes)) {
+            passing.push_back(best);
         }
     }
-    std::for_each(back.rbegin(), back.rend(), [&](Point point) { band.line(point); });
-    chart.draw(band, "ribbon");
-    chart.draw(line, "thin line0");
-    chart.draw(marks, "dots training");
-    return chart.markup();
+    return {band(points, "ribbon"), line(points, "thin line0"), marks(passing, "dots training")};
+}
+
+RowChart named_rows(const View& view, const Problems::Model& model, const std::string& metric, const Axis& axis) {
+    const std::vector<std::string>& names = view.result().problems.value().names;
+    const std::vector<ForestRow> rows = mapped(names.size(), [&](std::size_t i) {
+        return ForestRow{
+            {view.label(names[i])}, score_of(model, metric, i), model.p.empty() || view.passes(model.p_adjusted[i])};
+    });
+    return forest_chart(rows, axis, undefined, view.digits(metric));
 }
 
 }  // namespace
 
 Figure problems_figure(const View& view) {
-    constexpr std::size_t most_named = 30;
     const std::optional<Problems>& problems = view.result().problems;
     if (!problems) {
         return {};
     }
     const bool are_targets = problems->kind == "targets";
+    const std::string noun = are_targets ? "target" : "window";
     // The errors of different targets have different units.
     const bool takes_r2 = are_targets && !view.is_chosen() && std::ranges::count(view.shown(), "r2") > 0;
-    const std::string metric = takes_r2 ? "r2" : view.shown().empty() ? view.main_metric() : view.shown().front();
+    const std::string first_shown = view.shown().empty() ? view.main_metric() : view.shown().front();
+    const std::string metric = takes_r2 ? "r2" : first_shown;
     const bool has_names = problems->names.size() <= most_named && problems->positions.empty();
+    const Axis places = problems->positions.empty() ? Axis{capitalised(noun) + ", in the order given", {}, 1}
+                                                    : Axis{"Middle of the window"};
     Axis axis{view.heading(metric)};
     Better better = Better::higher;
     std::size_t run = 1;  // The same in all panels, which share the caption.
     for (const Problems::Model& model : problems->models) {
-        run = std::max(run, divided_up(Plotted{view, *problems, model, metric}.scored().size(), most_points));
-        for (const Problems::Scores& scores : model.metrics) {
-            if (scores.name == metric) {
-                std::ranges::for_each(std::array{&scores.estimate, &scores.low, &scores.high},
-                                      [&](const auto* own) { axis.range.include(*own); });
-                better = scores.better;
-            }
+        run = std::max(run, divided_up(scored_by(view, model, metric).size(), most_points));
+        if (const auto own = std::ranges::find(model.metrics, metric, &Problems::Scores::name);
+            own != model.metrics.end()) {
+            axis.range = range_of(axis.range.low, axis.range.high, own->estimate, own->low, own->high);
+            better = own->better;
         }
     }
-    Figure figure{fmt::format("The {} of each {}, with its {} interval.{}", view.phrase(metric),
-                              are_targets ? "target" : "window", view.level(),
-                              problems->permutations == 0
-                                  ? ""
-                                  : fmt::format(" A {} point beats chance once all {} are allowed for.",
-                                                has_names ? "filled" : "red", problems->kind))};
+    Figure figure{fmt::format("The {} of each {}, with its {} interval.", view.phrase(metric), noun, view.level())};
+    if (problems->permutations > 0) {
+        figure.caption += fmt::format(" A {} point beats chance once all {} are allowed for.",
+                                      has_names ? "filled" : "red", problems->kind);
+    }
     if (run > 1) {
         figure.caption +=
             fmt::format(" The line follows the best of every {} neighbours, and the band spans them all.", run);
     }
     for (const Problems::Model& model : problems->models) {
-        const Plotted plotted{view, *problems, model, metric};
         figure.panels.push_back(
-            {view.model(model.name), has_names ? named_rows(plotted, axis) : along_axis(plotted, axis, better, run)});
+            {view.model(model.name),
+             has_names ? Drawing(named_rows(view, model, metric, axis))
+                       : Chart{places, axis, shapes_of(scored_by(view, model, metric), better, run), 240}});
     }
     return figure;
 }

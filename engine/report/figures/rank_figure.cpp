@@ -41,31 +41,26 @@ double margin_for(std::span<const Entrant> entrants) {
     return std::max(widest, 70.0) + elbow + 6;
 }
 
-void draw_bracket(Svg& svg, const Scale& scale, double critical_difference) {
-    constexpr double y = 24;
+/// The axis of ranks, and above it a bracket as long as the critical difference.
+void draw_scale(Svg& svg, const Scale& scale, double models, double critical_difference) {
     const double from = scale(1);
     const double to = scale(1 + critical_difference);
-    Path bracket;
-    bracket.move({from, y - 4}).line({from, y + 4}).move({from, y}).line({to, y});
-    bracket.move({to, y - 4}).line({to, y + 4});
-    svg.draw(bracket, "axis");
-    svg.text({(from + to) / 2, y - 13}, "Critical difference " + with_decimals(critical_difference, 2), "mid");
-}
+    const Points bracket{{from, 24, 20, 28}, {to, 24, 20, 28}};
+    svg.draw(line(bracket, "axis"));
+    svg.draw(ranges(bracket, "axis"));
+    svg.text({(from + to) / 2, 11}, "Critical difference " + with_decimals(critical_difference, 2), "mid");
 
-void draw_axis(Svg& svg, const Scale& scale, double models) {
-    Path axis;
-    axis.move({scale(1), axis_y}).line({scale(models), axis_y});
+    svg.draw(line({{from, axis_y}, {scale(models), axis_y}}, "axis"));
     std::vector<Tick> ticks = scale.ticks(true, 1);
-    if (!ticks.empty() && scale(ticks.front().value) - scale(1) > 16) {
+    if (!ticks.empty() && scale(ticks.front().value) - from > 16) {
         ticks.push_back({1, "1"});
     }
     for (const auto& [rank, text] : ticks) {
         if (rank >= 1 && rank <= models) {
-            axis.move({scale(rank), axis_y}).line({scale(rank), axis_y - 5});
+            svg.draw(line({{scale(rank), axis_y}, {scale(rank), axis_y - 5}}, "axis"));
             svg.text({scale(rank), axis_y - 14}, text, "mid tick");
         }
     }
-    svg.draw(axis, "axis");
 }
 
 }  // namespace
@@ -84,8 +79,7 @@ Figure critical_difference_figure(const View& view) {
         }
     }
     const auto models = static_cast<double>(across->models.size());
-    Range range{1, std::max(models, 2.0)};
-    range.include(1 + across->critical_difference);
+    const Range range = range_of(1.0, 2.0, models, 1 + across->critical_difference);
     const std::size_t on_left = (entrants.size() + 1) / 2;
     const Scale scale(range, margin_for(std::span(entrants).first(on_left)),
                       page_width - margin_for(std::span(entrants).subspan(on_left)));
@@ -96,28 +90,27 @@ Figure critical_difference_figure(const View& view) {
     const double labels_y = axis_y + 26 + bar_spacing * static_cast<double>(cliques.size());
 
     Svg svg(page_width, labels_y + label_spacing * static_cast<double>(on_left), "Critical-difference diagram");
-    draw_bracket(svg, scale, across->critical_difference);
-    draw_axis(svg, scale, models);
+    draw_scale(svg, scale, models, across->critical_difference);
     for (std::size_t i = 0; i < entrants.size(); ++i) {
         const bool is_left = i < on_left;
         const double x = scale(entrants[i].rank);
         const double y = labels_y + label_spacing * static_cast<double>(is_left ? i : entrants.size() - 1 - i);
         const double end = is_left ? scale.from() - elbow : scale.to() + elbow;
-        svg.draw(Path().move({x, axis_y}).line({x, y}).line({end, y}), "axis");
-        svg.circle({x, axis_y}, 2.5, "point");
+        svg.draw(line({{x, axis_y}, {x, y}, {end, y}}, "axis"));
+        svg.draw(marks({{x, axis_y}}, "point", ring));
         svg.text({end + (is_left ? -5 : 5), y}, entrants[i].label, is_left ? "end" : "");
     }
     double y = axis_y + 6;
     for (const Range& clique : cliques) {
         y += bar_spacing;
-        svg.line({scale(clique.low) - 3, y}, {scale(clique.high) + 3, y}, "clique");
+        svg.draw(line({{scale(clique.low) - 3, y}, {scale(clique.high) + 3, y}}, "clique"));
     }
     const std::string bars = fmt::format(
         " A bar joins models that Wilcoxon's test, with Holm's correction, does not set apart at the {} level.",
         percent(1 - view.result().statistics.level));
     return {fmt::format("Mean ranks, the best on the left.{} Nemenyi's critical difference is drawn for scale.",
                         view.result().statistics.control.empty() ? bars : ""),
-            {{.svg = svg.markup()}}};
+            {{.drawing = svg}}};
 }
 
 }  // namespace foldspan::report

@@ -12,54 +12,28 @@ namespace {
 /// Of features or bands.
 constexpr std::size_t most_rows = 15;
 
-void draw_box(RowChart& chart, std::size_t row, double lowered, const std::vector<double>& sorted, bool is_training) {
+/// `y` and `half`, which is half its height, are in rows.
+void add_box(RowChart& chart, double y, double half, const std::vector<double>& scores, bool is_training) {
     constexpr std::size_t most_dots = 100;
-    constexpr double half = 7;
+    const std::vector<double> sorted = finite_sorted(scores);
     if (sorted.empty()) {
         return;
     }
-    const auto at = [&](double p, double offset) {
-        return chart.at(inference::sorted_quantile(sorted, p), row, lowered + offset);
+    const auto at = [&](double p, double side) {
+        return Point{inference::sorted_quantile(sorted, p), y + side * half};
     };
-    const double height = is_training ? half - 3 : half;
-    chart.line(at(0, 0), at(1, 0), "axis");
-    chart.box(at(0.25, -height), at(0.75, height), is_training ? "box open" : "box");
-    Path dots;
     const std::size_t count = is_training ? 0 : std::min(most_dots, sorted.size());
-    for (std::size_t i = 0; i < count; ++i) {
-        const double jitter = std::fmod(static_cast<double>(i) * std::numbers::phi, 1) - 0.5;
-        dots.dot(chart.at(sorted[i * (sorted.size() - 1) / std::max<std::size_t>(count - 1, 1)], row,
-                          lowered + 2 * half * jitter));
-    }
-    chart.draw(dots, "dots fine");
-    chart.line(at(0.5, -height - 1), at(0.5, height + 1), is_training ? "median training" : "median");
+    const Points dots = mapped(count, [&](std::size_t i) {
+        const double jitter = 2 * std::fmod(static_cast<double>(i) * std::numbers::phi, 1) - 1;
+        return Point{sorted[i * (sorted.size() - 1) / std::max<std::size_t>(count - 1, 1)], y + jitter * half};
+    });
+    chart.shapes.push_back(line({at(0, 0), at(1, 0)}, "axis"));
+    chart.shapes.push_back(box(at(0.25, -1), at(0.75, 1), is_training ? "box open" : "box"));
+    chart.shapes.push_back(marks(dots, "dots fine"));
+    chart.shapes.push_back(line({at(0.5, -1.2), at(0.5, 1.2)}, is_training ? "median training" : "median"));
 }
 
 }  // namespace
-
-Panel forest_panel(const std::vector<ForestRow>& rows, Axis axis, const Digits& digits, double reference) {
-    axis.range.include(reference);
-    std::vector<RowLabel> labels;
-    for (const auto& [label, value, is_filled] : rows) {
-        axis.range.include(std::array{value.estimate, value.low, value.high});
-        labels.push_back({label, typeset(digits.round(value).text())});
-    }
-    RowChart chart(page_width, labels, axis);
-    chart.mark(reference, "guide");
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        const Value& value = rows[i].value;
-        if (!std::isfinite(value.estimate)) {
-            continue;
-        }
-        if (std::isfinite(value.low) || std::isfinite(value.high)) {
-            // A missing end has no bound, so its line runs to the edge.
-            chart.line(chart.at(std::isfinite(value.low) ? value.low : -HUGE_VAL, i),
-                       chart.at(std::isfinite(value.high) ? value.high : HUGE_VAL, i), "interval");
-        }
-        chart.circle(chart.at(value.estimate, i), 4, rows[i].is_filled ? "point" : "point open");
-    }
-    return {.svg = chart.markup()};
-}
 
 Figure forest_figure(const View& view, const std::string& metric) {
     std::vector<ForestRow> rows;
@@ -82,7 +56,7 @@ Figure forest_figure(const View& view, const std::string& metric) {
     const std::string intervals = describe_intervals(view, {metric});
     return {fmt::format("{} of each model{}. {}", metric_title(metric), intervals.empty() ? "" : ", with " + intervals,
                         is_coverage ? "The dashed line is the coverage aimed at." : sentence(direction)),
-            {forest_panel(rows, {view.heading(metric)}, view.digits(metric), reference)}};
+            {{.drawing = forest_chart(rows, {view.heading(metric)}, reference, view.digits(metric))}}};
 }
 
 Figure differences_figure(const View& view, std::size_t most_pairs) {
@@ -107,7 +81,7 @@ Figure differences_figure(const View& view, std::size_t most_pairs) {
                 view.phrase(metric),
                 pairs.size() < view.result().comparisons.size() ? " that involve the leading model" : "", view.level(),
                 is_adjusted ? " after adjusting p; the intervals are not adjusted" : ""),
-            {forest_panel(rows, {"Difference in " + view.phrase(metric)}, view.digits(metric), 0)}};
+            {{.drawing = forest_chart(rows, {"Difference in " + view.phrase(metric)}, 0, view.digits(metric))}}};
 }
 
 Figure top_features_figure(const View& view, const Explanation& explanation) {
@@ -116,29 +90,23 @@ Figure top_features_figure(const View& view, const Explanation& explanation) {
     if (weight.values == nullptr || features.size() < 2) {
         return {};
     }
-    std::vector<ForestRow> rows;
-    Digits digits;
-    for (const std::size_t feature : features) {
-        rows.push_back({{view.label(explanation.features[feature])},
-                        value_at(*weight.values, feature),
-                        is_related(view, explanation, feature)});
-        digits.include(rows.back().value);
-    }
+    const std::vector<ForestRow> rows = mapped(features, [&](std::size_t feature) {
+        return ForestRow{{view.label(explanation.features[feature])},
+                         value_at(*weight.values, feature),
+                         is_related(view, explanation, feature)};
+    });
     return {fmt::format("The {} features {}, with {} jackknife intervals. A point is filled where the feature by "
                         "itself is related to the target, by its family-wise p.",
                         features.size(),
                         weight.is_signed ? "whose coefficients are steadiest" : "that weigh most in the model",
                         view.level()),
-            {forest_panel(rows, {weight.title}, digits, weight.is_signed ? 0 : undefined)}};
+            {{.drawing = forest_chart(rows, {weight.title}, weight.is_signed ? 0 : undefined)}}};
 }
 
 Figure reliance_figure(const View& view, const Explanation& explanation) {
-    std::vector<ForestRow> rows;
-    Digits digits;
-    for (const Explanation::Band* band : top_bands(explanation, most_rows)) {
-        rows.push_back({{band_label(view, *band)}, value_of(*band), is_relied_on(view, explanation, *band)});
-        digits.include(rows.back().value);
-    }
+    const std::vector<ForestRow> rows = mapped(top_bands(explanation, most_rows), [&](const Explanation::Band* one) {
+        return ForestRow{{band_label(view, *one)}, value_of(*one), is_relied_on(view, explanation, *one)};
+    });
     if (rows.size() < 2 || !explanation.spectra.empty()) {
         return {};
     }
@@ -146,37 +114,32 @@ Figure reliance_figure(const View& view, const Explanation& explanation) {
                         "samples, with {} intervals. A point is filled where the rise is above 0 even after a "
                         "correction for all {} shuffles.",
                         loss_phrase(explanation), view.level(), explanation.reliance.size()),
-            {forest_panel(rows, {"Rise in the " + loss_phrase(explanation)}, digits, 0)}};
+            {{.drawing = forest_chart(rows, {"Rise in the " + loss_phrase(explanation)}, 0)}}};
 }
 
 Figure spread_figure(const View& view) {
-    std::vector<RowLabel> labels;
-    Axis axis{view.heading(view.main_metric()) + " in single splits"};
-    const Digits digits = view.digits(view.main_metric());
-    bool has_training = false;
+    const std::string& metric = view.main_metric();
+    const Digits digits = view.digits(metric);
+    const bool has_training = std::ranges::any_of(
+        view.ranking(), [&](const ModelResult* model) { return !result_of(*model, metric).train_per_split.empty(); });
+    RowChart chart{.x = {view.heading(metric) + " in single splits"}, .lanes = has_training ? 2U : 1U};
     for (const ModelResult* model : view.ranking()) {
-        const MetricResult& metric = result_of(*model, view.main_metric());
-        labels.push_back({{view.model(model->name)},
-                          typeset(digits.round(metric.fold_mean) + " ± " + digits.round(metric.fold_sd))});
-        axis.range.include(metric.per_split);
-        axis.range.include(metric.train_per_split);
-        has_training = has_training || !metric.train_per_split.empty();
+        const MetricResult& own = result_of(*model, metric);
+        const auto y = static_cast<double>(chart.rows.size());
+        chart.rows.push_back(
+            {{view.model(model->name)}, typeset(digits.round(own.fold_mean) + " ± " + digits.round(own.fold_sd))});
+        add_box(chart, has_training ? y - 0.15 : y, has_training ? 0.18 : 0.3, own.per_split, false);
+        add_box(chart, y + 0.23, 0.1, own.train_per_split, true);
     }
-    if (spread_table(view).rows.empty() || axis.range.low > axis.range.high) {
+    if (spread_table(view).rows.empty() || chart.shapes.empty()) {
         return {};
-    }
-    RowChart chart(page_width, labels, axis, has_training ? 2 : 1);
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-        const MetricResult& metric = result_of(*view.ranking()[i], view.main_metric());
-        draw_box(chart, i, has_training ? -6 : 0, finite_sorted(metric.per_split), false);
-        draw_box(chart, i, 9, finite_sorted(metric.train_per_split), true);
     }
     return {fmt::format(
                 "The spread of {} over {}: range, quartiles and median, with up to 100 splits as dots and the mean ± "
                 "standard deviation on the right.{} This spread is not the uncertainty of the estimate.",
-                view.phrase(view.main_metric()), counted(view.result().plan.splits, "split"),
+                view.phrase(metric), counted(view.result().plan.splits, "split"),
                 has_training ? " The thin, open box below each is for the training rows." : ""),
-            {{.svg = chart.markup()}}};
+            {{.drawing = chart}}};
 }
 
 }  // namespace foldspan::report

@@ -4,7 +4,6 @@
 #include "report/content/digits.hpp"
 #include "report/content/words.hpp"
 
-#include <array>
 #include <cmath>
 
 namespace foldspan::report {
@@ -75,62 +74,57 @@ std::string fitted(std::string_view text, double width) {
     return shown;
 }
 
-Path& Path::move(Point to) {
-    data_ += fmt::format("M{} {}", pixels(to.x), pixels(to.y));
-    return *this;
+Points points_of(std::span<const double> x, std::span<const double> y, std::span<const double> low,
+                 std::span<const double> high) {
+    return mapped(std::min(x.size(), y.size()), [&](std::size_t i) {
+        return Point{x[i], y[i], low.empty() ? undefined : low[i], high.empty() ? undefined : high[i]};
+    });
 }
 
-Path& Path::line(Point to) {
-    data_ += fmt::format("{}{} {}", data_.empty() ? 'M' : 'L', pixels(to.x), pixels(to.y));
-    return *this;
+Points placed(Points points) {
+    std::erase_if(points, [](const Point& point) { return !std::isfinite(point.x) || !std::isfinite(point.y); });
+    return points;
 }
 
-Path& Path::through(std::span<const Point> points) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        i == 0 ? move(points[i]) : line(points[i]);
-    }
-    return *this;
+Shape line(Points points, std::string style) { return {std::move(style), {placed(std::move(points))}}; }
+
+Shape marks(Points points, std::string style, std::string_view outline) {
+    return {std::move(style), mapped(placed(std::move(points)), [](Point point) { return Points{point}; }), outline};
 }
 
-Path& Path::dot(Point at) {
-    move(at).data_ += "h0";
-    return *this;
+Shape band(const Points& points, std::string style) {
+    Points outline = mapped(points, [](const Point& point) { return Point{point.x, point.high}; });
+    std::for_each(points.rbegin(), points.rend(), [&](const Point& point) { outline.push_back({point.x, point.low}); });
+    return line(std::move(outline), std::move(style));
 }
 
-Path& Path::mark(Point at, std::size_t shape) {
-    // A circle, a square, a triangle, a cross, a diamond, a triangle on its tip, and a plus.
-    constexpr auto outlines = std::to_array<std::string_view>(
-        {"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-2.7-2.7h5.4v5.4h-5.4z", "m0-3.7l3.4 6h-6.8z", "m-3-3l6 6m0-6l-6 6",
-         "m0-3.8l3.8 3.8l-3.8 3.8l-3.8-3.8z", "m0 3.7l3.4-6h-6.8z", "m-4 0h8m-4-4v8"});
-    move(at).data_ += outlines.at(shape);
-    return *this;
+Shape ranges(const Points& points, std::string style) {
+    const auto ends = [](const Point& point) { return placed({{point.x, point.low}, {point.x, point.high}}); };
+    return {std::move(style), mapped(points, ends)};
+}
+
+Shape box(Point corner, Point opposite, std::string style) {
+    const Points corners = placed({corner, {opposite.x, corner.y}, opposite, {corner.x, opposite.y}});
+    return corners.size() == 4 ? Shape{std::move(style), {corners}, "z"} : Shape{};
 }
 
 Svg::Svg(double width, double height, std::string_view description)
     : markup_(fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" aria-label="{2}">)",
                           pixels(std::ceil(width)), pixels(std::ceil(height)), escaped(description))) {}
 
-void Svg::draw(const Path& path, std::string_view style) {
-    if (!path.data().empty()) {
-        markup_ += fmt::format(R"(<path{} d="{}"/>)", class_attribute(style), path.data());
+void Svg::draw(const Shape& shape) {
+    std::string data;
+    for (const Points& run : shape.runs) {
+        if (run.size() > 1 || !shape.ending.empty()) {
+            for (std::size_t i = 0; i < run.size(); ++i) {
+                data += fmt::format("{}{} {}", i == 0 ? 'M' : 'L', pixels(run[i].x), pixels(run[i].y));
+            }
+            data += shape.ending;
+        }
     }
-}
-
-void Svg::line(Point from, Point to, std::string_view style) {
-    if (!std::isnan(from.x + from.y + to.x + to.y)) {
-        draw(Path().move(from).line(to), style);
+    if (!data.empty()) {
+        markup_ += fmt::format(R"(<path{} d="{}"/>)", class_attribute(shape.style), data);
     }
-}
-
-void Svg::box(Point corner, Point opposite, std::string_view style) {
-    markup_ += fmt::format(R"(<rect{} x="{}" y="{}" width="{}" height="{}"/>)", class_attribute(style),
-                           pixels(std::min(corner.x, opposite.x)), pixels(std::min(corner.y, opposite.y)),
-                           pixels(std::abs(opposite.x - corner.x)), pixels(std::abs(opposite.y - corner.y)));
-}
-
-void Svg::circle(Point centre, double radius, std::string_view style) {
-    markup_ += fmt::format(R"(<circle{} cx="{}" cy="{}" r="{}"/>)", class_attribute(style), pixels(centre.x),
-                           pixels(centre.y), pixels(radius));
 }
 
 void Svg::text(Point at, std::string_view words, std::string_view style) {

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <foldspan/result.hpp>
+
+#include <array>
 #include <span>
-#include <string>
-#include <string_view>
 
 namespace foldspan::report {
 
@@ -21,39 +22,49 @@ std::string fitted(std::string_view text, double width);
 struct Point {
     double x = 0;
     double y = 0;
+    double low = undefined;  ///< Of an interval around y, for band() and ranges().
+    double high = undefined;
 };
 
-/// The outline of an SVG path.
-class Path {
-public:
-    Path& move(Point to);
-    /// On an empty path, this is a move.
-    Path& line(Point to);
-    /// A new line, which joins the points in their order.
-    Path& through(std::span<const Point> points);
-    /// A line of no length, which a round cap turns into a dot.
-    Path& dot(Point at);
-    /// A small outline, of another shape for each number below `shapes`.
-    Path& mark(Point at, std::size_t shape);
-    static constexpr std::size_t shapes = 7;
+using Points = std::vector<Point>;
 
-    [[nodiscard]] const std::string& data() const { return data_; }
+/// `low` and `high` may be empty.
+Points points_of(std::span<const double> x, std::span<const double> y, std::span<const double> low = {},
+                 std::span<const double> high = {});
 
-private:
-    std::string data_;
+/// Those that have a place.
+Points placed(Points points);
+
+/// All that is drawn, other than text: in pixels on an Svg, and in the units of the axes on a chart.
+struct Shape {
+    std::string style{};         ///< A list of the page's CSS classes, never a user's text.
+    std::vector<Points> runs{};  ///< The points of a run are joined.
+    std::string_view ending{};   ///< Path data that follows each run.
 };
 
-/// An inline drawing. A `style` is a list of the page's CSS classes, never a user's text.
+/// A line of no length, which the round cap of the style "dots" makes visible.
+inline constexpr std::string_view dot = "h0";
+inline constexpr std::string_view disc = "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0";
+inline constexpr std::string_view ring = "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0";
+inline constexpr std::string_view cross = "m-3-3l6 6m0-6l-6 6";
+
+// These leave out what is not finite.
+
+Shape line(Points points, std::string style);
+Shape marks(Points points, std::string style, std::string_view outline = dot);
+/// The area between the points' low and high ends.
+Shape band(const Points& points, std::string style);
+/// A vertical line from each point's low end to its high one.
+Shape ranges(const Points& points, std::string style);
+Shape box(Point corner, Point opposite, std::string style);
+
+/// An inline drawing.
 class Svg {
 public:
     /// `description` is for readers who cannot see it.
     Svg(double width, double height, std::string_view description);
 
-    void draw(const Path& path, std::string_view style);
-    /// Draws nothing where an end is undefined.
-    void line(Point from, Point to, std::string_view style);
-    void box(Point corner, Point opposite, std::string_view style);
-    void circle(Point centre, double radius, std::string_view style);
+    void draw(const Shape& shape);
     /// Centred on `at.y`; the styles "mid" and "end" say where `at.x` lies.
     void text(Point at, std::string_view words, std::string_view style = {});
     /// Reading upwards.

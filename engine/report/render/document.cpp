@@ -94,14 +94,14 @@ std::string grids_markup(const Table& table) {
     return markup;
 }
 
-std::string panel_markup(const Panel& panel) {
-    std::string markup =
-        R"(<div class="panel">)" + (panel.title.empty() ? "" : element("p", panel.title, "title")) + panel.svg;
+std::string panel_markup(const Panel& panel, double width) {
+    std::string markup = R"(<div class="panel">)" + (panel.title.empty() ? "" : element("p", panel.title, "title")) +
+                         markup_of(panel.drawing, width);
     if (!panel.legend.empty()) {
         markup += R"(<ul class="legend">)";
-        for (const auto& [style, text, shape] : panel.legend) {
+        for (const auto& [style, text, outline] : panel.legend) {
             Svg sample(30, 9, "Sample");
-            sample.draw(shape ? Path().mark({22, 4.5}, *shape) : Path().move({0, 4}).line({30, 4}), style);
+            sample.draw(outline.empty() ? line({{0, 4}, {30, 4}}, style) : marks({{22, 4.5}}, style, outline));
             markup += "<li>" + sample.markup() + escaped(text) + "</li>";
         }
         markup += "</ul>";
@@ -143,7 +143,7 @@ void Document::add(const Figure& figure) {
     }
     add_markup(fmt::format(R"(<figure><div class="panels of{}">)", figure.per_row));
     for (const Panel& panel : figure.panels) {
-        markup_ += panel_markup(panel);
+        markup_ += panel_markup(panel, panel_width(figure.per_row));
     }
     markup_ += fmt::format("</div><figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", ++figures_,
                            escaped(figure.caption));
