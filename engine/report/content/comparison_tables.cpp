@@ -67,22 +67,11 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
         notes.push_back(
             is_by_best ? "Borderline: the interval excludes 0, but it is for that pair alone."
             : all > 1  ? fmt::format("Borderline: the interval excludes 0, but it is for that pair alone. The finding "
-                                      "follows p (Holm), which is adjusted for {} pairs.",
+                                     "follows p (Holm), which is adjusted for {} pairs.",
                                      all)
                        : "Borderline: the interval excludes 0, but the finding follows p, which does not pass.");
     }
     return notes;
-}
-
-/// Friedman's test and Nemenyi's critical difference, for a result across data sets.
-std::string describe_friedman(const View& view) {
-    const Across& across = *view.result().across;
-    const auto number = [](double value) { return decimal_cell(value, 2).rounded().estimate; };
-    return fmt::format(
-        "Friedman's statistic is {} ({}{}). Nemenyi's critical difference at {} is {}; findings follow the pairs' "
-        "tests.",
-        number(across.friedman_statistic), across.friedman_method.empty() ? "" : across.friedman_method + " ",
-        p_statement(across.friedman_p), view.level(), number(across.critical_difference));
 }
 
 }  // namespace
@@ -132,7 +121,12 @@ Table ranks_table(const View& view) {
     const Across& across = *view.result().across;
     TableBuilder table(view,
                        fmt::format("Mean ranks over {} (1 is best)", counted(across.data_sets.size(), "data set")));
-    table.notes = {describe_friedman(view)};
+    const auto number = [](double value) { return decimal_cell(value, 2).rounded().estimate; };
+    table.notes = {fmt::format(
+        "Friedman's statistic is {} ({}{}). Nemenyi's critical difference at {} is {}; findings follow the pairs' "
+        "tests.",
+        number(across.friedman_statistic), across.friedman_method.empty() ? "" : across.friedman_method + " ",
+        p_statement(across.friedman_p), view.level(), number(across.critical_difference))};
     for (const std::size_t i : rank_order(across)) {
         table.row()
             .text("model", view.model(across.models[i]))

@@ -39,13 +39,6 @@ std::string describe_target(const View& view) {
                        data.positive.empty() ? "" : "; positive class: " + view.class_label(data.positive));
 }
 
-std::string describe_test_set(const Result& result) {
-    const PlanSummary& plan = result.plan;
-    const std::size_t rows = plan.test_rows > 0 ? plan.test_rows : result.data.rows;
-    return fmt::format("a fixed test set of {}{}", counted(rows, "row"),
-                       plan.bootstrap == 0 ? "" : ", with refits on " + counted(plan.bootstrap, "bootstrap sample"));
-}
-
 std::string describe_splits(const Result& result) {
     const PlanSummary& plan = result.plan;
     std::vector<std::string> parts;
@@ -66,17 +59,12 @@ std::string describe_splits(const Result& result) {
 
 std::vector<Fact> facts_of(const View& view) {
     const Result& result = view.result();
-    std::vector<Fact> facts;
+    std::vector<Fact> facts{{"Data", describe_data(result)}, {"Target", describe_target(view)}};
     if (const auto& across = result.across) {
-        facts.push_back(
-            {"Data", fmt::format("{} on {}: {}", counted(across->models.size(), "model"),
-                                 counted(across->data_sets.size(), "data set"), listed(across->data_sets, 12))});
-        const std::string metric =
-            view.phrase(view.main_metric()) == "score" ? "" : view.phrase(view.main_metric()) + "; ";
-        facts.push_back({"Score", metric + std::string(better_phrase(across->better))});
-    } else {
-        facts.push_back({"Data", describe_data(result)});
-        facts.push_back({"Target", describe_target(view)});
+        const std::string metric = view.phrase(view.main_metric());
+        facts = {{"Data", fmt::format("{} on {}: {}", counted(across->models.size(), "model"),
+                                      counted(across->data_sets.size(), "data set"), listed(across->data_sets, 12))},
+                 {"Score", (metric == "score" ? "" : metric + "; ") + std::string(better_phrase(across->better))}};
     }
     for (const std::string& notice : result.data.notices) {
         facts.push_back({"Note", notice});
@@ -122,7 +110,9 @@ std::string describe_plan(const Result& result) {
                 plan.time_gap > 0 ? fmt::format(", at least {} in time after its training rows", plan.time_gap) : "",
                 plan.window == 0 ? "" : ", trained on a window of " + counted(plan.window, unit));
         case PlanKind::test:
-            return describe_test_set(result);
+            return fmt::format(
+                "a fixed test set of {}{}", counted(tested_rows(result), "row"),
+                plan.bootstrap == 0 ? "" : ", with refits on " + counted(plan.bootstrap, "bootstrap sample"));
         default:
             return plan.folds > 1 && plan.repeats > 1
                        ? fmt::format("given splits, in {} of {}", counted(plan.repeats, "repeat"),
@@ -145,12 +135,10 @@ inference::Groups<std::string> interval_methods(const View& view, const std::vec
 
 std::string describe_intervals(const View& view, const std::vector<std::string>& metrics) {
     const auto methods = interval_methods(view, metrics);
-    std::vector<std::string> parts;
-    parts.reserve(methods.size());
-    for (const auto& [method, users] : methods) {
-        const std::string label(inference::method_info(method).label);
-        parts.push_back((label.empty() ? method : label) + (methods.size() == 1 ? "" : " for " + listed(users)));
-    }
+    const std::vector<std::string> parts = mapped(methods, [&](const auto& group) {
+        const std::string label(inference::method_info(group.first).label);
+        return (label.empty() ? group.first : label) + (methods.size() == 1 ? "" : " for " + listed(group.second));
+    });
     return parts.empty() ? "" : fmt::format("{} intervals ({})", view.level(), joined(parts, "; "));
 }
 

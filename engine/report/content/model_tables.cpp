@@ -20,18 +20,17 @@ Table about(const View& view, const Models& models, Table table) {
 }
 
 /// A class's notes, each with the scores that it is about unless it is about all.
-std::vector<std::string> notes_of(const ClassResult& one) {
+std::string notes_of(const ClassResult& one) {
     std::map<std::string, std::vector<std::string>> scores_by_note;
     scores_by_note[one.precision.note].emplace_back("precision");
     scores_by_note[one.recall.note].emplace_back("recall");
     scores_by_note[one.f1.note].emplace_back("F1");
-    std::vector<std::string> notes;
-    for (const auto& [note, scores] : scores_by_note) {
-        if (!note.empty()) {
-            notes.push_back(scores_by_note.size() == 1 ? note : fmt::format("{} ({})", note, listed(scores)));
-        }
+    if (scores_by_note.size() == 1) {
+        return one.f1.note;
     }
-    return notes;
+    scores_by_note.erase("");
+    return joined(mapped(scores_by_note, [](const auto& own) { return own.first + " (" + listed(own.second) + ")"; }),
+                  "; ");
 }
 
 std::vector<std::string> class_notes(const View& view, const Models& models) {
@@ -39,10 +38,9 @@ std::vector<std::string> class_notes(const View& view, const Models& models) {
     for (const ModelResult* model : models) {
         std::map<std::string, std::vector<std::string>> classes_by_note;
         for (const ClassResult& one : model->per_class) {
-            if (const std::vector<std::string> own = notes_of(one); !own.empty()) {
-                classes_by_note[joined(own, "; ")].push_back(view.class_label(one.name));
-            }
+            classes_by_note[notes_of(one)].push_back(view.class_label(one.name));
         }
+        classes_by_note.erase("");
         for (const auto& [note, classes] : classes_by_note) {
             notes.push_back(fmt::format("{} {}{}: {}.", classes.size() == 1 ? "Class" : "Classes", listed(classes, 6),
                                         models.size() == 1 ? "" : " in " + view.model(model->name), note));

@@ -46,6 +46,11 @@ struct Table {
     std::vector<Row> rows{};
     std::vector<std::string> notes{};
 
+    /// Whether a row's first label is that of the row above, and so need not be shown again.
+    [[nodiscard]] bool continues_group(std::size_t row) const {
+        return label_columns > 1 && row > 0 && rows[row][0].text == rows[row - 1][0].text;
+    }
+
     void erase_column(std::ptrdiff_t index) {
         columns.erase(columns.begin() + index);
         std::ranges::for_each(rows, [&](Row& row) { row.erase(row.begin() + index); });

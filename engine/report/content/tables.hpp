@@ -6,8 +6,6 @@
 /// The tables of a report. One that the result has nothing for comes back without rows.
 namespace foldspan::report {
 
-using Models = std::vector<const ModelResult*>;
-
 /// A row a model, and a column for each of `metrics`.
 Table summary_table(const View& view, const std::vector<std::string>& metrics);
 /// A row for each model and metric, with all that is known of it.

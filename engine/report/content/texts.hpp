@@ -8,6 +8,10 @@ namespace foldspan::report {
 /// What was read, what was noticed on the way, and the plan.
 std::vector<Fact> facts_of(const View& view);
 
+inline std::size_t tested_rows(const Result& result) {
+    return result.plan.test_rows > 0 ? result.plan.test_rows : result.data.rows;
+}
+
 /// Whether foldspan drew the splits, and so can vouch for them.
 bool has_own_splits(const Result& result);
 

@@ -93,14 +93,11 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
 
 std::vector<std::string> metrics_present(const Result& result) {
     std::vector<std::string> names;
-    for (const ModelResult& model : result.models) {
-        for (const MetricResult& metric : model.metrics) {
-            add_once(names, metric.name);
-        }
-    }
-    for (const Problems::Model& model : problem_models(result)) {
-        std::ranges::for_each(model.metrics, [&](const Problems::Scores& scores) { add_once(names, scores.name); });
-    }
+    const auto add_metrics = [&](const auto& model) {
+        std::ranges::for_each(model.metrics, [&](const auto& metric) { add_once(names, metric.name); });
+    };
+    std::ranges::for_each(result.models, add_metrics);
+    std::ranges::for_each(problem_models(result), add_metrics);
     return names;
 }
 
@@ -125,22 +122,28 @@ View::View(const Result& result, const ReportOptions& options, Medium medium)
     io::json::check_shapes(result);
     shown_ = metrics_shown(result, options);
     main_metric_ = result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric;
-    rank_models();
 
     std::vector<std::string> names = result.across ? result.across->models : std::vector<std::string>{};
-    for (const ModelResult& model : result.models) {
+    better_ = result.across ? result.across->better : Better::higher;
+    const auto take_note = [&](const auto& model) {
         names.push_back(model.name);
-        facts_[&model] = spec::facts_of(spec::read_identity(model.identity));
-    }
-    for (const Problems::Model& model : problem_models(result)) {
-        names.push_back(model.name);
-        const auto main = std::ranges::find(model.metrics, main_metric_, &Problems::Scores::name);
-        better_ = main != model.metrics.end() ? main->better : better_;
-    }
+        for (const auto& metric : model.metrics) {
+            better_ = metric.name == main_metric_ ? metric.better : better_;
+        }
+    };
+    std::ranges::for_each(result.models, take_note);
+    std::ranges::for_each(problem_models(result), take_note);
+    ranking_ = mapped(result.models, [](const ModelResult& model) { return &model; });
+    std::ranges::stable_sort(ranking_, std::greater{}, [&](const ModelResult* model) {
+        const double score = inference::ranked_score(result, *model, main_metric_);
+        return std::isfinite(score) ? metrics::goodness(score, better_) : -HUGE_VAL;
+    });
+
     add_labels(names, 'M', model_labels_);
     add_labels(result.data.classes, 'C', class_labels_);
     for (std::size_t i = 0; i < result.models.size(); ++i) {
         const ModelResult& model = result.models[i];
+        facts_[&model] = spec::facts_of(spec::read_identity(model.identity));
         if (medium == Medium::paper) {
             if (facts(model).is_spelled_by(model.name)) {
                 model_labels_[model.name] = result.models.size() > 1 ? "Model " + std::to_string(i + 1) : "the model";
@@ -149,19 +152,6 @@ View::View(const Result& result, const ReportOptions& options, Medium medium)
             model_labels_[model.name] += " *";
         }
     }
-}
-
-void View::rank_models() {
-    better_ = result_->across ? result_->across->better : Better::higher;
-    for (const ModelResult& model : result_->models) {
-        ranking_.push_back(&model);
-        const auto main = std::ranges::find(model.metrics, main_metric_, &MetricResult::name);
-        better_ = main != model.metrics.end() ? main->better : better_;
-    }
-    std::ranges::stable_sort(ranking_, std::greater{}, [&](const ModelResult* model) {
-        const double score = inference::ranked_score(*result_, *model, main_metric_);
-        return std::isfinite(score) ? metrics::goodness(score, better_) : -HUGE_VAL;
-    });
 }
 
 void View::add_labels(const std::vector<std::string>& names, char letter, std::map<std::string, std::string>& labels) {
@@ -195,8 +185,8 @@ std::string View::aims() const {
     return series(std::move(phrases), "or");
 }
 
-std::vector<const ModelResult*> View::best(std::size_t most) const {
-    std::vector<const ModelResult*> models = ranking_;
+Models View::best(std::size_t most) const {
+    Models models = ranking_;
     models.resize(std::min(most, models.size()));
     std::ranges::sort(models);
     return models;
@@ -242,12 +232,8 @@ Digits View::digits(const std::string& metric) const {
     for (const Value& score : scores_of(*result_, metric)) {
         digits.include(score);
     }
-    if (result_->across) {
-        for (const auto& scores : result_->across->scores) {
-            for (const double score : scores) {
-                digits.include({score});
-            }
-        }
+    if (const auto& across = result_->across) {
+        std::ranges::for_each(std::views::join(across->scores), [&](double score) { digits.include({score}); });
     }
     return digits;
 }

@@ -17,6 +17,8 @@ namespace foldspan::report {
 using inference::add_once;
 using inference::result_of;
 
+using Models = std::vector<const ModelResult*>;
+
 /// The first `most` indices by falling size. Those without one are left out.
 std::vector<std::size_t> top_indices(std::size_t count, std::size_t most, const auto& size_of) {
     auto order = indices_where<std::size_t>(count, [&](std::size_t index) { return !std::isnan(size_of(index)); });
@@ -70,7 +72,7 @@ public:
     [[nodiscard]] Better better() const { return better_; }
 
     /// The models from best to worst by the main metric; those without a score come last.
-    [[nodiscard]] const std::vector<const ModelResult*>& ranking() const { return ranking_; }
+    [[nodiscard]] const Models& ranking() const { return ranking_; }
     /// The metric that a model was tuned for.
     [[nodiscard]] std::string aim_of(const ModelResult& model) const;
 
@@ -78,7 +80,7 @@ public:
     [[nodiscard]] std::string aims() const;
 
     /// The best `most` models, in the result's order.
-    [[nodiscard]] std::vector<const ModelResult*> best(std::size_t most) const;
+    [[nodiscard]] Models best(std::size_t most = std::string::npos) const;
 
     /// What the model's identity says.
     [[nodiscard]] const spec::ModelFacts& facts(const ModelResult& model) const { return facts_.at(&model); }
@@ -105,7 +107,6 @@ public:
     [[nodiscard]] bool passes(double p) const { return inference::is_significant(p, result_->statistics.level); }
 
 private:
-    void rank_models();
     void add_labels(const std::vector<std::string>& names, char letter, std::map<std::string, std::string>& labels);
 
     const Result* result_;
@@ -115,7 +116,7 @@ private:
     bool shows_all_;
     std::string main_metric_;
     Better better_ = Better::higher;
-    std::vector<const ModelResult*> ranking_;
+    Models ranking_;
     std::map<std::string, std::string> model_labels_;
     std::map<std::string, std::string> class_labels_;
     std::vector<Fact> aliases_;

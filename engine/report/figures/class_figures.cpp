@@ -34,7 +34,7 @@ Panel curve_panel(std::string title, std::vector<Curve> curves, bool is_roc) {
 
 /// With two classes and few models, one panel holds them all. Otherwise each model has a panel, with a line a class.
 std::vector<Panel> curve_panels(const View& view, bool is_roc) {
-    const std::vector<const ModelResult*> models = plotted_models(view);
+    const Models models = plotted_models(view);
     const bool overlays = view.result().data.classes.size() == 2 && models.size() <= line_styles;
     std::vector<Panel> panels;
     std::vector<Curve> curves;
@@ -65,7 +65,7 @@ struct MapLayout {
     [[nodiscard]] bool has_upright_labels() const { return label_width > cell - 2; }
 };
 
-MapLayout map_layout(const View& view, const std::vector<const ModelResult*>& models) {
+MapLayout map_layout(const View& view, const Models& models) {
     MapLayout layout;
     for (const std::string& name : view.result().data.classes) {
         layout.labels.push_back(fitted(view.class_label(name), 170));
@@ -90,17 +90,17 @@ MapLayout map_layout(const View& view, const std::vector<const ModelResult*>& mo
     return layout;
 }
 
-void draw_cell(Svg& svg, Point corner, const MapLayout& layout, const std::string& count, double share) {
-    const int shade = static_cast<int>(std::ceil(8 * share));
-    const double size = layout.cell;
-    if (share > 0) {
-        svg.draw(box(corner, {corner.x + size, corner.y + size}, fmt::format("shade{}", std::clamp(shade, 1, 8))));
+void draw_cell(Svg& svg, Point middle, const MapLayout& layout, const std::string& count, double share) {
+    const int shade = std::min(static_cast<int>(std::ceil(8 * share)), 8);
+    if (const double half = layout.cell / 2; share > 0) {
+        svg.draw(
+            box({middle.x - half, middle.y - half}, {middle.x + half, middle.y + half}, fmt::format("shade{}", shade)));
     }
     const std::string style = shade > 5 ? "mid light " : "mid ";
     if (layout.text == CellText::counts && (share > 0 || layout.labels.size() <= 12)) {
-        svg.text({corner.x + size / 2, corner.y + size / 2}, count, style + "tick");
+        svg.text(middle, count, style + "tick");
     } else if (layout.text == CellText::percentages && share >= 0.005) {
-        svg.text({corner.x + size / 2, corner.y + size / 2 - 1}, with_decimals(100 * share, 0), style + "tiny");
+        svg.text({middle.x, middle.y - 1}, with_decimals(100 * share, 0), style + "tiny");
     }
 }
 
@@ -113,12 +113,11 @@ Svg heat_map(const View& view, const ModelResult& model, const MapLayout& layout
     for (std::size_t i = 0; i < layout.labels.size(); ++i) {
         const auto& row = model.confusion[i];
         const double total = static_cast<double>(std::reduce(row.begin(), row.end()));
-        const double offset = layout.cell * static_cast<double>(i);
+        const double middle = layout.cell * (static_cast<double>(i) + 0.5);
         for (std::size_t j = 0; j < row.size(); ++j) {
-            draw_cell(svg, {left + layout.cell * static_cast<double>(j), top + offset}, layout,
+            draw_cell(svg, {left + layout.cell * (static_cast<double>(j) + 0.5), top + middle}, layout,
                       confusion_cell(view, row[j]).text, static_cast<double>(row[j]) / std::max(total, 1.0));
         }
-        const double middle = offset + layout.cell / 2;
         const std::string size = layout.cell < 15 ? " tick" : "";
         svg.text({left - label_gap, top + middle}, layout.labels[i], "end" + size);
         if (layout.has_upright_labels()) {
@@ -155,7 +154,7 @@ std::vector<Figure> roc_figures(const View& view) {
     return {side_by_side(first + about, roc), side_by_side(capitalised(second) + about, precision_recall)};
 }
 
-std::vector<const ModelResult*> plotted_models(const View& view) {
+Models plotted_models(const View& view) {
     const std::size_t classes = view.result().data.classes.size();
     return view.best(classes > 12 ? 2 : classes > 4 ? 6 : 24);
 }
@@ -167,7 +166,7 @@ std::string plotted_models_note(const View& view) {
 }
 
 Figure confusion_figure(const View& view) {
-    std::vector<const ModelResult*> models = plotted_models(view);
+    Models models = plotted_models(view);
     std::erase_if(models, [&](const ModelResult* model) {
         return model->confusion.empty() || model->failed_splits >= view.result().plan.splits;
     });
@@ -175,16 +174,14 @@ Figure confusion_figure(const View& view) {
         return {};
     }
     const MapLayout layout = map_layout(view, models);
-    Figure figure{
-        .caption = fmt::format("Confusion matrices{}. The darker a cell, the larger its share of the true class{}.{}",
-                               confusion_basis(view),
-                               layout.text == CellText::percentages ? "; the numbers give that share in percent" : "",
-                               plotted_models_note(view)),
-        .per_row = layout.per_row};
-    for (const ModelResult* model : models) {
-        figure.panels.push_back({view.model(model->name), heat_map(view, *model, layout)});
-    }
-    return figure;
+    const auto panel_of = [&](const ModelResult* model) {
+        return Panel{view.model(model->name), heat_map(view, *model, layout)};
+    };
+    return {fmt::format("Confusion matrices{}. The darker a cell, the larger its share of the true class{}.{}",
+                        confusion_basis(view),
+                        layout.text == CellText::percentages ? "; the numbers give that share in percent" : "",
+                        plotted_models_note(view)),
+            mapped(models, panel_of), layout.per_row};
 }
 
 }  // namespace foldspan::report

@@ -54,7 +54,7 @@ Figure learning_curve_figure(const View& view);
 Figure permutation_figure(const View& view);
 
 /// The models that get plots of their own: all, or the best few where those plots are large.
-std::vector<const ModelResult*> plotted_models(const View& view);
+Models plotted_models(const View& view);
 /// " Only the best 4 of the 20 models are drawn.", or nothing.
 std::string plotted_models_note(const View& view);
 

@@ -3,8 +3,8 @@
 namespace foldspan::report {
 namespace {
 
-std::vector<const ModelResult*> models_with(const View& view, std::vector<double> Plots::* values) {
-    std::vector<const ModelResult*> models = plotted_models(view);
+Models models_with(const View& view, std::vector<double> Plots::* values) {
+    Models models = plotted_models(view);
     std::erase_if(models, [&](const ModelResult* model) { return (model->plots.*values).empty(); });
     return models;
 }
@@ -17,7 +17,7 @@ std::string with_unit(const View& view, const std::string& title) {
 std::string about_rows(const View& view, const ModelResult& model) {
     const Result& result = view.result();
     const std::size_t drawn = model.plots.truth.size();
-    const std::size_t all = result.plan.test_rows > 0 ? result.plan.test_rows : result.data.rows;
+    const std::size_t all = tested_rows(result);
     return fmt::format(" Shown are {} rows{}.{}", drawn < all ? fmt::format("{} of the {}", drawn, all) : "all",
                        result.plan.splits > 1 ? ", each as it was first held out" : "", plotted_models_note(view));
 }
@@ -70,7 +70,7 @@ Panel interval_panel(const View& view, const ModelResult& model) {
 }  // namespace
 
 std::vector<Figure> fit_figures(const View& view) {
-    const std::vector<const ModelResult*> models = models_with(view, &Plots::truth);
+    const Models models = models_with(view, &Plots::truth);
     if (models.empty()) {
         return {};
     }
@@ -86,7 +86,7 @@ std::vector<Figure> fit_figures(const View& view) {
 }
 
 Figure prediction_interval_figure(const View& view) {
-    const std::vector<const ModelResult*> models = models_with(view, &Plots::low);
+    const Models models = models_with(view, &Plots::low);
     if (models.empty()) {
         return {};
     }

@@ -70,9 +70,8 @@ std::string grid_markup(const Table& table, const std::vector<std::size_t>& colu
     }
     markup += "</tr></thead><tbody>\n";
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-        const bool is_grouped = table.label_columns > 1 && row > 0;
-        const bool continues_group = is_grouped && table.rows[row][0].text == table.rows[row - 1][0].text;
-        markup += is_grouped && !continues_group ? R"(<tr class="first">)" : "<tr>";
+        const bool continues_group = table.continues_group(row);
+        markup += table.label_columns > 1 && row > 0 && !continues_group ? R"(<tr class="first">)" : "<tr>";
         for (const std::size_t i : columns) {
             const TableCell& cell = table.rows[row][i];
             markup += i < table.label_columns ? text_markup("th", i == 0 && continues_group ? "" : cell.text)
@@ -147,12 +146,6 @@ void Document::add(const Figure& figure) {
     }
     markup_ += fmt::format("</div><figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", ++figures_,
                            escaped(figure.caption));
-}
-
-void Document::add(const std::vector<Figure>& figures) {
-    for (const Figure& figure : figures) {
-        add(figure);
-    }
 }
 
 }  // namespace foldspan::report

@@ -9,11 +9,16 @@ namespace foldspan::report {
 class Document {
 public:
     /// The heading is written with the section's first content, if any comes.
-    void section(std::string title) { heading_ = std::move(title); }
+    void section(std::string title, const auto&... parts) {
+        heading_ = std::move(title);
+        (add(parts), ...);
+    }
 
     void add(const Table& table);
     void add(const Figure& figure);
-    void add(const std::vector<Figure>& figures);
+    void add(const std::vector<Figure>& figures) {
+        std::ranges::for_each(figures, [&](const Figure& figure) { add(figure); });
+    }
     /// For markup in which the caller has escaped all text.
     void add_markup(std::string_view markup);
 

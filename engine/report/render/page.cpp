@@ -74,11 +74,8 @@ void add_opening(Document& page, const View& view) {
 }
 
 void add_scores(Document& page, const View& view) {
-    page.section("Scores");
-    page.add(forest_figure(view, view.main_metric()));
-    page.add(summary_table(view, view.shown()));
-    page.add(problems_figure(view));
-    page.add(problems_table(view, 200));
+    page.section("Scores", forest_figure(view, view.main_metric()), summary_table(view, view.shown()),
+                 problems_figure(view), problems_table(view, 200));
     for (const std::string& metric : view.shown()) {
         if (view.is_chosen() && !view.shows_all() && metric != view.main_metric()) {
             page.add(forest_figure(view, metric));
@@ -92,26 +89,14 @@ void add_scores(Document& page, const View& view) {
 
 void add_predictions(Document& page, const View& view) {
     constexpr std::size_t most_without_mistakes = 12;
-    page.section("Classes");
-    page.add(confusion_figure(view));
-    if (view.result().data.classes.size() > most_without_mistakes) {
-        page.add(mistakes_table(view, plotted_models(view)));
-    }
-    page.add(classes_table(view, plotted_models(view)));
-    page.add(roc_figures(view));
-    page.add(reliability_figure(view));
-
-    page.section("Predictions");
-    page.add(fit_figures(view));
-
-    page.section("Prediction intervals (PI)");
-    page.add(forest_figure(view, "pi_coverage"));
-    page.add(forest_figure(view, "pi_width"));
-    page.add(prediction_interval_figure(view));
-
-    page.section("Prediction sets");
-    page.add(forest_figure(view, "set_coverage"));
-    page.add(forest_figure(view, "set_size"));
+    const Models models = plotted_models(view);
+    const bool lists_mistakes = view.result().data.classes.size() > most_without_mistakes;
+    page.section("Classes", confusion_figure(view), lists_mistakes ? mistakes_table(view, models) : Table{},
+                 classes_table(view, models), roc_figures(view), reliability_figure(view));
+    page.section("Predictions", fit_figures(view));
+    page.section("Prediction intervals (PI)", forest_figure(view, "pi_coverage"), forest_figure(view, "pi_width"),
+                 prediction_interval_figure(view));
+    page.section("Prediction sets", forest_figure(view, "set_coverage"), forest_figure(view, "set_size"));
 }
 
 void add_explanations(Document& page, const View& view) {
@@ -182,8 +167,7 @@ void add_appendix(Document& page, const View& view, bool with_all_pairs) {
         page.add(table);
     }
     if (with_all_pairs) {
-        page.section("Every pair");
-        page.add(comparisons_table(view));
+        page.section("Every pair", comparisons_table(view));
     }
 }
 
@@ -192,28 +176,12 @@ void add_report(Document& page, const View& view) {
     const Result& result = view.result();
     add_opening(page, view);
     add_scores(page, view);
-
-    page.section("Ranks");
-    page.add(critical_difference_figure(view));
-    page.add(ranks_table(view));
-    page.add(scores_table(view));
-    page.add(study_table(view));
-
-    page.section("Differences between models");
-    page.add(differences_figure(view, most_pairs));
-    page.add(comparisons_table(view, most_pairs));
-
+    page.section("Ranks", critical_difference_figure(view), ranks_table(view), scores_table(view), study_table(view));
+    page.section("Differences between models", differences_figure(view, most_pairs),
+                 comparisons_table(view, most_pairs));
     add_predictions(page, view);
-
-    page.section("Tuning");
-    page.add(tuning_curve_figure(view));
-    page.add(tuning_figure(view));
-    page.add(tuning_overview(view));
-
-    page.section("Better than chance?");
-    page.add(permutation_figure(view));
-    page.add(permutations_table(view));
-
+    page.section("Tuning", tuning_curve_figure(view), tuning_figure(view), tuning_overview(view));
+    page.section("Better than chance?", permutation_figure(view), permutations_table(view));
     add_explanations(page, view);
     add_learning_curves(page, view);
     add_methods(page, result);

@@ -142,8 +142,8 @@ constexpr auto exports = std::to_array<Export>({
      [](const View& view) {
          return metrics_table(view, view.is_chosen() ? view.shown() : metrics_present(view.result()));
      }},
-    {"classes", [](const View& view) { return classes_table(view, view.best(view.ranking().size())); }},
-    {"confusion", [](const View& view) { return confusion_table(view, view.best(view.ranking().size())); }},
+    {"classes", [](const View& view) { return classes_table(view, view.best()); }},
+    {"confusion", [](const View& view) { return confusion_table(view, view.best()); }},
     {"bootstrap", bootstrap_table},
     {"tuning", tuning_table},
     {"tuning_curve", tuning_curve_table},

@@ -32,15 +32,11 @@ void write_facts(std::string& out, const std::vector<Fact>& facts) {
     }
 }
 
-/// A column's title and cells, all of one width.
+/// A column's title, the rule under it and its cells, all of one width.
 using Strip = std::vector<std::string>;
 
-std::size_t width_of(const Strip& strip) {
-    return most_of(strip, [&](const std::string& text) { return columns_of(text); });
-}
-
 void align(Strip& strip, bool to_right) {
-    const std::size_t width = width_of(strip);
+    const std::size_t width = most_of(strip, [](const std::string& text) { return columns_of(text); });
     for (std::string& text : strip) {
         text.insert(to_right ? 0 : text.size(), width - columns_of(text), ' ');
     }
@@ -51,7 +47,7 @@ Strip strip_of(const Table& table, std::size_t index) {
     Strip strip;
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
         const TableCell& cell = table.rows[i][index];
-        const bool repeats = index == 0 && table.label_columns > 1 && i > 0 && cell.text == table.rows[i - 1][0].text;
+        const bool repeats = index == 0 && table.continues_group(i);
         strip.push_back(column.content == Content::text ? printable(repeats ? "" : cell.text)
                                                         : cell.rounded().estimate);
     }
@@ -64,36 +60,22 @@ Strip strip_of(const Table& table, std::size_t index) {
     }
     strip.insert(strip.begin(), printable(column.title));
     align(strip, column.content == Content::number);
+    strip.insert(strip.begin() + 1, std::string(columns_of(strip.front()), '-'));
     return strip;
 }
 
-void write_part(std::string& out, const std::vector<Strip>& strips, const std::vector<std::size_t>& columns) {
-    const auto write_line = [&](const auto& text_of) {
-        std::string line;
-        for (const std::size_t column : columns) {
-            line += text_of(strips[column]) + spaces(gutter);
-        }
-        out += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-    };
-    for (std::size_t i = 0; i < strips.front().size(); ++i) {
-        write_line([&](const Strip& strip) { return strip[i]; });
-        if (i == 0) {
-            write_line([](const Strip& strip) { return std::string(columns_of(strip.front()), '-'); });
-        }
-    }
-}
-
 std::string grid_of(const Table& table) {
-    std::vector<Strip> strips;
-    std::vector<double> widths;
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-        strips.push_back(strip_of(table, i));
-        widths.push_back(static_cast<double>(columns_of(strips.back().front()) + gutter));
-    }
+    const std::vector<Strip> strips = mapped(table.columns.size(), [&](std::size_t i) { return strip_of(table, i); });
+    const auto widths =
+        mapped(strips, [](const Strip& strip) { return static_cast<double>(columns_of(strip[0]) + gutter); });
     std::string out;
     for (const std::vector<std::size_t>& columns : break_table(widths, table.label_columns, table_columns + gutter)) {
         out += out.empty() ? "" : "\n";
-        write_part(out, strips, columns);
+        for (std::size_t i = 0; i < strips.front().size(); ++i) {
+            const std::string line =
+                joined(mapped(columns, [&](std::size_t column) { return strips[column][i]; }), spaces(gutter));
+            out += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+        }
     }
     return out;
 }
