@@ -143,7 +143,9 @@ Svg drawn(const RowChart& chart, double width) {
             svg.text({left + 2, place}, fitted(text, left + 1), "end");
             place += line_height - 2;
         }
-        svg.text({width - 1, middle}, fitted(rows[i].value, right + 1), "end");
+        if (!rows[i].value.empty()) {
+            svg.text({width - 1, middle}, fitted(rows[i].value, right + 1), "end");
+        }
     }
     draw_shapes(svg, chart.shapes, x, y);
     return svg;
