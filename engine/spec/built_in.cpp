@@ -5,19 +5,14 @@
 // Each is defined beside its model or step.
 namespace foldspan::models {
 
-Descriptor describe_log();
+std::vector<Descriptor> describe_columnwise();
 std::vector<Descriptor> describe_imputations();
 std::vector<Descriptor> describe_filters();
-std::vector<Descriptor> describe_trends();
+std::vector<Descriptor> describe_scatter_corrections();
 std::vector<Descriptor> describe_normalisations();
 Descriptor describe_asls();
-Descriptor describe_pareto();
-Descriptor describe_snv();
-Descriptor describe_msc();
 Descriptor describe_savgol();
-Descriptor describe_scale();
 Descriptor describe_pca();
-Descriptor describe_select();
 Descriptor describe_plsda();
 Descriptor describe_pls();
 Descriptor describe_ridge();
@@ -45,15 +40,13 @@ namespace foldspan::spec {
 std::span<const models::Descriptor> built_ins() {
     using namespace models;
     static const std::vector<Descriptor> all = [] {
-        std::vector list{describe_log(),       describe_snv(),       describe_msc(),           describe_asls(),
-                         describe_pareto(),    describe_savgol(),    describe_scale(),         describe_pca(),
-                         describe_select(),    describe_plsda(),     describe_pls(),           describe_ridge(),
-                         describe_forest(),    describe_boost(),     describe_logistic(),      describe_enet(),
-                         describe_lda(),       describe_svm(),       describe_knn(),           describe_baseline(),
-                         describe_pipeline(),  describe_threshold(), describe_linear_scores(), describe_softmax(),
-                         describe_distances(), describe_tuning()};
-        for (const auto describe : {describe_imputations, describe_filters, describe_trends, describe_normalisations,
-                                    describe_interval_methods}) {
+        std::vector list{describe_asls(),          describe_savgol(),   describe_pca(),       describe_plsda(),
+                         describe_pls(),           describe_ridge(),    describe_forest(),    describe_boost(),
+                         describe_logistic(),      describe_enet(),     describe_lda(),       describe_svm(),
+                         describe_knn(),           describe_baseline(), describe_pipeline(),  describe_threshold(),
+                         describe_linear_scores(), describe_softmax(),  describe_distances(), describe_tuning()};
+        for (const auto describe : {describe_columnwise, describe_imputations, describe_filters,
+                                    describe_scatter_corrections, describe_normalisations, describe_interval_methods}) {
             std::ranges::move(describe(), std::back_inserter(list));
         }
         list.push_back({.name = std::string(choice_node)});

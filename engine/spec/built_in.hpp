@@ -4,7 +4,7 @@
 
 namespace foldspan::spec {
 
-/// Every built-in step, model and wrapper, in the order in which a methods paragraph explains them.
+/// Every built-in step, model and wrapper.
 std::span<const models::Descriptor> built_ins();
 
 /// A model from what models::save() gave, for rows of `columns` features and `outputs` outputs. Throws Error if it is

@@ -60,7 +60,11 @@ private:
     std::vector<Row> rows_;
 };
 
-std::unique_ptr<FittedStep> fitted_asls(const SpectralColumns& spectrum, double smoothness, double asymmetry) {
+std::unique_ptr<FittedStep> fitted_asls(const SpectralColumns& spectrum, const Operator& saved) {
+    const double smoothness = saved.number("smoothness");
+    const double asymmetry = saved.number("asymmetry");
+    saved.require(smoothness >= 0 && smoothness <= most_smoothness, "smoothness");
+    saved.require(asymmetry >= least_asymmetry && asymmetry <= 1 - least_asymmetry, "asymmetry");
     const auto change = [=](std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         constexpr int most_reweightings = 50;
         Smoother smoother(values.size(), smoothness);
@@ -75,28 +79,18 @@ std::unique_ptr<FittedStep> fitted_asls(const SpectralColumns& spectrum, double 
         }
         std::ranges::transform(values, out, out.begin(), std::minus());
     };
-    Operator saved{"asls", {{"smoothness", {smoothness}}, {"asymmetry", {asymmetry}}}};
-    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), change);
+    return std::make_unique<FittedSpectral>(spectrum, saved, change);
 }
 
 Step make_asls(const Chosen& given) {
-    const double smoothness = given.number("smoothness");
-    const double asymmetry = given.number("asymmetry");
+    const Operator saved{"asls",
+                         {{"smoothness", {given.number("smoothness")}}, {"asymmetry", {given.number("asymmetry")}}}};
     const auto fit = [=](const Training& training, Context& /*context*/) {
         const SpectralColumns spectrum = spectrum_of(training);
         spectrum.need_columns("asls", 3);
-        return fitted_asls(spectrum, smoothness, asymmetry);
+        return fitted_asls(spectrum, saved);
     };
     return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum}, fit);
-}
-
-std::unique_ptr<FittedStep> load_asls(const Operator& saved, const Loading& loading) {
-    const SpectralColumns spectrum = spectrum_of(saved, loading);
-    const double smoothness = saved.number("smoothness");
-    const double asymmetry = saved.number("asymmetry");
-    saved.require(smoothness >= 0 && smoothness <= most_smoothness, "smoothness");
-    saved.require(asymmetry >= least_asymmetry && asymmetry <= 1 - least_asymmetry, "asymmetry");
-    return fitted_asls(spectrum, smoothness, asymmetry);
 }
 
 }  // namespace
@@ -112,7 +106,7 @@ Descriptor describe_asls() {
                            number_parameter("asymmetry", "0.01", "an asymmetry of *")
                                .within(least_asymmetry, 1 - least_asymmetry)},
             .make_step = make_asls,
-            .load_step = load_asls};
+            .load_step = load_spectral<fitted_asls>};
 }
 
 }  // namespace foldspan::models

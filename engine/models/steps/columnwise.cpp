@@ -40,18 +40,17 @@ struct FittedScale final : FittedStepData {
     }
 };
 
-std::unique_ptr<FittedStep> fit_scale(const Training& training, const Context& context, Divisor divisor) {
-    ColumnMoments moments = column_moments(training, context);
-    std::vector<double> factors = mapped(training.features.cols, [&](std::size_t col) {
-        return scale_factor(moments.means[col], moments.variances[col], divisor);
-    });
-    return std::make_unique<FittedScale>(std::move(moments.means), std::move(factors));
-}
-
 Step scaling(std::string name, Divisor divisor) {
+    const auto fit = [divisor](const Training& training, Context& context) {
+        ColumnMoments moments = column_moments(training, context);
+        std::vector<double> factors = mapped(training.features.cols, [&](std::size_t col) {
+            return scale_factor(moments.means[col], moments.variances[col], divisor);
+        });
+        return std::make_unique<FittedScale>(std::move(moments.means), std::move(factors));
+    };
     return make_step(
         {.tree = {std::move(name)}, .gaps = Gaps::kept, .effect = Effect::standardises_columns, .divisor = divisor},
-        [divisor](const Training& training, Context& context) { return fit_scale(training, context, divisor); });
+        fit);
 }
 
 std::unique_ptr<FittedStep> load_scale(const Operator& saved, const Loading& loading) {
@@ -114,30 +113,25 @@ Declaration offset_parameter(Declaration::Field field = {}) {
 
 }  // namespace
 
-Descriptor describe_scale() {
-    return {.name = "scale",
-            .meaning = "division by each feature's standard deviation",
-            .make_step = [](const Arguments& /*given*/) { return scale(); },
-            .load_step = load_scale};
-}
-
-Descriptor describe_pareto() {
+std::vector<Descriptor> describe_columnwise() {
     return {
-        .name = "pareto",
-        .meaning = "Pareto scaling",
-        .citation = "van den Berg et al., 2006",
-        .reference =
-            "van den Berg RA, Hoefsloot HCJ, Westerhuis JA, Smilde AK, van der Werf MJ (2006). Centering, scaling, and "
-            "transformations: improving the biological information content of metabolomics data. BMC Genomics 7, 142.",
-        .make_step = [](const Arguments& /*given*/) { return scaling("pareto", Divisor::root_of_deviation); }};
-}
-
-Descriptor describe_log() {
-    return {.name = "log",
-            .meaning = "the natural logarithm",
-            .parameters = {offset_parameter()},
-            .make_step = [](const Arguments& given) { return logarithm(given.number("offset")); },
-            .load_step = load_log};
+        {.name = "log",
+         .meaning = "the natural logarithm",
+         .parameters = {offset_parameter()},
+         .make_step = [](const Arguments& given) { return logarithm(given.number("offset")); },
+         .load_step = load_log},
+        {.name = "pareto",
+         .meaning = "Pareto scaling",
+         .citation = "van den Berg et al., 2006",
+         .reference =
+             "van den Berg RA, Hoefsloot HCJ, Westerhuis JA, Smilde AK, van der Werf MJ (2006). Centering, scaling, "
+             "and "
+             "transformations: improving the biological information content of metabolomics data. BMC Genomics 7, 142.",
+         .make_step = [](const Arguments& /*given*/) { return scaling("pareto", Divisor::root_of_deviation); }},
+        {.name = "scale",
+         .meaning = "division by each feature's standard deviation",
+         .make_step = [](const Arguments& /*given*/) { return scale(); },
+         .load_step = load_scale}};
 }
 
 }  // namespace foldspan::models

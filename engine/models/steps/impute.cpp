@@ -187,9 +187,8 @@ Step make_impute(const Chosen& given) {
     if (method.starts_with("interpolate")) {
         return interpolation(method.ends_with("mean"));
     }
-    const std::size_t neighbours = method == "knn" ? given.count("k") : 0;
-    const auto fit = [method, neighbours](const Training& training, Context& /*context*/) {
-        return method == "knn" ? fit_neighbours(training, neighbours) : fit_fills(training, method == "median");
+    const auto fit = [method, given](const Training& training, Context& /*context*/) {
+        return method == "knn" ? fit_neighbours(training, given.count("k")) : fit_fills(training, method == "median");
     };
     return make_step({.tree = given.tree, .gaps = Gaps::filled}, fit);
 }

@@ -36,29 +36,27 @@ SpectralColumns measurements_of(const Training& training, std::string_view step)
     return {training.features.cols, data::Stretches{std::move(measured)}};
 }
 
-std::unique_ptr<FittedStep> fitted_normalize(const SpectralColumns& spectrum, Norm norm) {
+std::unique_ptr<FittedStep> fitted_normalize(const SpectralColumns& spectrum, const Operator& saved) {
+    const auto norm = static_cast<Norm>(saved.index("norm", norm_names.size()));
     const auto change = [norm](std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         divide(values, norm_of(values, norm), out);
     };
-    Operator saved{"normalize", {{"norm", {static_cast<double>(norm)}}}};
-    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), change);
+    return std::make_unique<FittedSpectral>(spectrum, saved, change);
 }
 
 Step make_normalize(const Chosen& given) {
-    const auto norm = static_cast<Norm>(std::ranges::find(norm_names, given.word("norm")) - norm_names.begin());
+    const auto norm = static_cast<double>(std::ranges::find(norm_names, given.word("norm")) - norm_names.begin());
     return make_step({.tree = given.tree, .row_wise = true, .gaps = Gaps::kept, .reach = Reach::measurements},
                      [norm](const Training& training, Context& /*context*/) {
-                         return fitted_normalize(measurements_of(training, "normalize"), norm);
+                         return fitted_normalize(measurements_of(training, "normalize"),
+                                                 {"normalize", {{"norm", {norm}}}});
                      });
 }
 
-std::unique_ptr<FittedStep> load_normalize(const Operator& saved, const Loading& loading) {
-    const SpectralColumns spectrum = spectrum_of(saved, loading);
-    return fitted_normalize(spectrum, static_cast<Norm>(saved.index("norm", norm_names.size())));
-}
-
 /// The reference runs over the one stretch.
-std::unique_ptr<FittedStep> fitted_pqn(const SpectralColumns& spectrum, const std::vector<double>& reference) {
+std::unique_ptr<FittedStep> fitted_pqn(const SpectralColumns& spectrum, const Operator& saved) {
+    saved.require(spectrum.stretches.size() == 1, "stretches");
+    const std::vector<double>& reference = saved.array("reference", spectrum.shortest_stretch());
     const auto change = [reference](std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
         std::vector<double> quotients;
         quotients.reserve(values.size());
@@ -71,7 +69,7 @@ std::unique_ptr<FittedStep> fitted_pqn(const SpectralColumns& spectrum, const st
         const double dilution = median_of(std::move(quotients));
         divide(values, dilution > 0 ? dilution : 1, out);
     };
-    return std::make_unique<FittedSpectral>(spectrum, Operator{"pqn", {{"reference", reference}}}, change);
+    return std::make_unique<FittedSpectral>(spectrum, saved, change);
 }
 
 std::unique_ptr<FittedStep> fit_pqn(const Training& training, Context& /*context*/) {
@@ -89,13 +87,7 @@ std::unique_ptr<FittedStep> fit_pqn(const Training& training, Context& /*context
     const auto usual_value = [&](std::size_t col) {
         return usual_total * median_of(present_values(shares.view(), training.counts, col));
     };
-    return fitted_pqn(spectrum, mapped(measured.size(), usual_value));
-}
-
-std::unique_ptr<FittedStep> load_pqn(const Operator& saved, const Loading& loading) {
-    const SpectralColumns spectrum = spectrum_of(saved, loading);
-    saved.require(spectrum.stretches.size() == 1, "stretches");
-    return fitted_pqn(spectrum, saved.array("reference", spectrum.shortest_stretch()));
+    return fitted_pqn(spectrum, {"pqn", {{"reference", mapped(measured.size(), usual_value)}}});
 }
 
 Step make_pqn(const Arguments& /*given*/) {
@@ -110,7 +102,7 @@ std::vector<Descriptor> describe_normalisations() {
              .parameters = {word_parameter("norm", {norm_names.begin(), norm_names.end()}, "the * norm")
                                 .worded("sum", "the sum as the norm")},
              .make_step = make_normalize,
-             .load_step = load_normalize},
+             .load_step = load_spectral<fitted_normalize>},
             {.name = "pqn",
              .meaning = "probabilistic quotient normalisation",
              .citation = "Dieterle et al., 2006",
@@ -118,7 +110,7 @@ std::vector<Descriptor> describe_normalisations() {
                  "Dieterle F, Ross A, Schlotterbeck G, Senn H (2006). Probabilistic quotient normalization as robust "
                  "method to account for dilution of complex biological mixtures. Analytical Chemistry 78, 4281-4290.",
              .make_step = make_pqn,
-             .load_step = load_pqn}};
+             .load_step = load_spectral<fitted_pqn>}};
 }
 
 }  // namespace foldspan::models

@@ -6,6 +6,10 @@
 namespace foldspan::models {
 namespace {
 
+double dot(std::span<const double> a, std::span<const double> b) {
+    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
+
 struct RowMoments {
     double mean = 0;
     double variance = 0;
@@ -19,7 +23,7 @@ RowMoments centre(std::span<const double> values, std::span<double> centred) {
     for (double& value : centred) {
         value -= shift;
     }
-    return {values.front() + shift, std::transform_reduce(centred.begin(), centred.end(), centred.begin(), 0.0) / size};
+    return {values.front() + shift, dot(centred, centred) / size};
 }
 
 void standardise(std::size_t /*stretch*/, std::span<const double> values, std::span<double> out) {
@@ -38,7 +42,8 @@ std::unique_ptr<FittedStep> load_snv(const Operator& saved, const Loading& loadi
 }
 
 /// Each row is regressed against the mean training row, stretch by stretch.
-std::unique_ptr<FittedStep> fitted_msc(const SpectralColumns& spectrum, const std::vector<double>& mean_row) {
+std::unique_ptr<FittedStep> fitted_msc(const SpectralColumns& spectrum, const Operator& saved) {
+    const std::vector<double>& mean_row = saved.array("mean_row", spectrum.width);
     const auto references = mapped(spectrum.stretches, [&](const std::vector<Index>& stretch) {
         std::vector<double> centred(stretch.size());
         const RowMoments moments = centre(gather<double>(mean_row, stretch), centred);
@@ -47,8 +52,7 @@ std::unique_ptr<FittedStep> fitted_msc(const SpectralColumns& spectrum, const st
     const auto change = [references](std::size_t stretch, std::span<const double> values, std::span<double> out) {
         const auto& [centred, moments] = references[stretch];
         const RowMoments own = centre(values, out);
-        const double covariance =
-            std::transform_reduce(centred.begin(), centred.end(), out.begin(), 0.0) / static_cast<double>(out.size());
+        const double covariance = dot(centred, out) / static_cast<double>(out.size());
         // Without a slope to divide by, only the offset is taken out.
         const bool has_slope = !is_constant(moments.mean, moments.variance) &&
                                !is_constant(own.mean, covariance * covariance / moments.variance);
@@ -57,22 +61,13 @@ std::unique_ptr<FittedStep> fitted_msc(const SpectralColumns& spectrum, const st
             value = value * gain + moments.mean;
         }
     };
-    return std::make_unique<FittedSpectral>(spectrum, Operator{"msc", {{"mean_row", mean_row}}}, change);
+    return std::make_unique<FittedSpectral>(spectrum, saved, change);
 }
 
 std::unique_ptr<FittedStep> fit_msc(const Training& training, Context& context) {
     const SpectralColumns spectrum = spectrum_of(training, shortest_corrected);
     spectrum.need_columns("msc", 3);
-    return fitted_msc(spectrum, column_moments(training, context).means);
-}
-
-std::unique_ptr<FittedStep> load_msc(const Operator& saved, const Loading& loading) {
-    const SpectralColumns spectrum = spectrum_of(saved, loading);
-    return fitted_msc(spectrum, saved.array("mean_row", loading.columns));
-}
-
-double dot(std::span<const double> a, std::span<const double> b) {
-    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+    return fitted_msc(spectrum, {"msc", {{"mean_row", column_moments(training, context).means}}});
 }
 
 /// The change that leaves the residuals of each stretch's least-squares polynomial.
@@ -91,24 +86,19 @@ StretchChange detrending(const SpectralColumns& spectrum, std::size_t order) {
     };
 }
 
-std::unique_ptr<FittedStep> fitted_detrend(const SpectralColumns& spectrum, std::size_t order) {
+std::unique_ptr<FittedStep> fitted_detrend(const SpectralColumns& spectrum, const Operator& saved) {
+    const std::size_t order = saved.index("order", highest_order + 1);
     spectrum.need_columns("detrend", order + 2);
     const StretchChange projection = detrending(spectrum, order);
-    Operator saved{"detrend", {{"order", {static_cast<double>(order)}}}};
     // A projection is its own transpose.
-    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), projection, projection);
+    return std::make_unique<FittedSpectral>(spectrum, saved, projection, projection);
 }
 
 Step make_detrend(const Chosen& given) {
-    const auto fit = [order = given.count("order")](const Training& training, Context& /*context*/) {
-        return fitted_detrend(spectrum_of(training), order);
+    const auto fit = [order = given.number("order")](const Training& training, Context& /*context*/) {
+        return fitted_detrend(spectrum_of(training), {"detrend", {{"order", {order}}}});
     };
     return make_step({.tree = given.tree, .row_wise = true, .reach = Reach::spectrum}, fit);
-}
-
-std::unique_ptr<FittedStep> load_detrend(const Operator& saved, const Loading& loading) {
-    const SpectralColumns spectrum = spectrum_of(saved, loading);
-    return fitted_detrend(spectrum, saved.index("order", highest_order + 1));
 }
 
 /// One stretch of the mean training row, as its polynomial and what that leaves.
@@ -122,8 +112,9 @@ struct MeanStretch {
 /// Whether a part of `values` with this sum of squares is more than their rounding.
 bool is_felt(double squares, std::span<const double> values) { return squares > 1e-26 * dot(values, values); }
 
-std::unique_ptr<FittedStep> fitted_emsc(const SpectralColumns& spectrum, std::size_t order,
-                                        const std::vector<double>& mean_row) {
+std::unique_ptr<FittedStep> fitted_emsc(const SpectralColumns& spectrum, const Operator& saved) {
+    const std::size_t order = saved.index("order", highest_order + 1);
+    const std::vector<double>& mean_row = saved.array("mean_row", spectrum.width);
     spectrum.need_columns("emsc", order + 3);
     const StretchChange residuals = detrending(spectrum, order);
     const auto references = mapped(spectrum.stretches.size(), [&](std::size_t stretch) {
@@ -146,54 +137,42 @@ std::unique_ptr<FittedStep> fitted_emsc(const SpectralColumns& spectrum, std::si
             out[i] = out[i] * gain + reference.trend[i];
         }
     };
-    Operator saved{"emsc", {{"order", {static_cast<double>(order)}}, {"mean_row", mean_row}}};
-    return std::make_unique<FittedSpectral>(spectrum, std::move(saved), change);
+    return std::make_unique<FittedSpectral>(spectrum, saved, change);
 }
 
 Step make_emsc(const Chosen& given) {
-    const auto fit = [order = given.count("order")](const Training& training, Context& context) {
-        return fitted_emsc(spectrum_of(training, shortest_corrected), order, column_moments(training, context).means);
+    const auto fit = [order = given.number("order")](const Training& training, Context& context) {
+        return fitted_emsc(spectrum_of(training, shortest_corrected),
+                           {"emsc", {{"order", {order}}, {"mean_row", column_moments(training, context).means}}});
     };
     return make_step({.tree = given.tree, .reach = Reach::spectrum}, fit);
 }
 
-std::unique_ptr<FittedStep> load_emsc(const Operator& saved, const Loading& loading) {
-    const SpectralColumns spectrum = spectrum_of(saved, loading);
-    const std::size_t order = saved.index("order", highest_order + 1);
-    return fitted_emsc(spectrum, order, saved.array("mean_row", loading.columns));
-}
-
 }  // namespace
 
-Descriptor describe_snv() {
-    return {.name = "snv",
-            .meaning = "the standard normal variate",
-            .citation = "Barnes et al., 1989",
-            .reference =
-                "Barnes RJ, Dhanoa MS, Lister SJ (1989). Standard normal variate transformation and de-trending of "
-                "near-infrared diffuse reflectance spectra. Applied Spectroscopy 43, 772-777.",
-            .make_step = [](const Arguments& /*given*/) { return snv(); },
-            .load_step = load_snv};
-}
-
-Descriptor describe_msc() {
-    return {.name = "msc",
-            .meaning = "multiplicative scatter correction",
-            .citation = "Geladi et al., 1985",
-            .reference =
-                "Geladi P, MacDougall D, Martens H (1985). Linearization and scatter-correction for near-infrared "
-                "reflectance spectra of meat. Applied Spectroscopy 39, 491-500.",
-            .make_step = [](const Arguments& /*given*/) { return msc(); },
-            .load_step = load_msc};
-}
-
-std::vector<Descriptor> describe_trends() {
+std::vector<Descriptor> describe_scatter_corrections() {
     const Declaration order = count_parameter("order", "2", "a polynomial of degree *").within(0, highest_order);
-    return {{.name = "detrend",
+    return {{.name = "snv",
+             .meaning = "the standard normal variate",
+             .citation = "Barnes et al., 1989",
+             .reference =
+                 "Barnes RJ, Dhanoa MS, Lister SJ (1989). Standard normal variate transformation and de-trending of "
+                 "near-infrared diffuse reflectance spectra. Applied Spectroscopy 43, 772-777.",
+             .make_step = [](const Arguments& /*given*/) { return snv(); },
+             .load_step = load_snv},
+            {.name = "msc",
+             .meaning = "multiplicative scatter correction",
+             .citation = "Geladi et al., 1985",
+             .reference =
+                 "Geladi P, MacDougall D, Martens H (1985). Linearization and scatter-correction for near-infrared "
+                 "reflectance spectra of meat. Applied Spectroscopy 39, 491-500.",
+             .make_step = [](const Arguments& /*given*/) { return msc(); },
+             .load_step = load_spectral<fitted_msc>},
+            {.name = "detrend",
              .meaning = "the subtraction of each spectrum's trend",
              .parameters = {order},
              .make_step = make_detrend,
-             .load_step = load_detrend},
+             .load_step = load_spectral<fitted_detrend>},
             {.name = "emsc",
              .meaning = "extended multiplicative signal correction",
              .citation = "Martens and Stark, 1991",
@@ -202,7 +181,7 @@ std::vector<Descriptor> describe_trends() {
                           "of Pharmaceutical and Biomedical Analysis 9, 625-635.",
              .parameters = {order},
              .make_step = make_emsc,
-             .load_step = load_emsc}};
+             .load_step = load_spectral<fitted_emsc>}};
 }
 
 }  // namespace foldspan::models

@@ -203,7 +203,12 @@ Step make_drop_missing(const Chosen& given) {
 }  // namespace
 
 std::vector<Descriptor> describe_filters() {
-    return {{.name = "crop",
+    return {{.name = "select",
+             .meaning = "the choice of the features with the highest F score",
+             .parameters = {k_parameter()},
+             .make_step = [](const Arguments& given) { return select_best(given.count("k")); },
+             .load_step = load_select},
+            {.name = "crop",
              .meaning = "the choice of a part of the spectrum",
              .parameters = {number_parameter("from", "", "* as its start").simplest(Parameter::Simpler::higher),
                             number_parameter("to", "", "* as its end")},
@@ -212,14 +217,6 @@ std::vector<Descriptor> describe_filters() {
              .meaning = "the removal of features that are often missing",
              .parameters = {number_parameter("share", "0.2", "a share of at most * missing").within(0, 1)},
              .make_step = make_drop_missing}};
-}
-
-Descriptor describe_select() {
-    return {.name = "select",
-            .meaning = "the choice of the features with the highest F score",
-            .parameters = {k_parameter()},
-            .make_step = [](const Arguments& given) { return select_best(given.count("k")); },
-            .load_step = load_select};
 }
 
 std::unique_ptr<FittedStep> keep_columns(std::size_t width, std::vector<Index> kept) {

@@ -27,7 +27,7 @@ void SpectralColumns::need_columns(std::string_view step, std::size_t least) con
 }
 
 Operator FittedSpectral::save() const {
-    Operator saved = saved_;
+    Operator saved{saved_.name, saved_.arrays};
     for (const std::vector<Index>& stretch : spectrum_.stretches) {
         saved.children.push_back({"stretch", {{"columns", as_array(stretch)}}});
     }

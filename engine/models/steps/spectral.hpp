@@ -29,7 +29,7 @@ using StretchChange = std::function<void(std::size_t stretch, std::span<const do
 /// A step that changes each stretch of a spectrum by itself, and passes other columns through.
 class FittedSpectral : public FittedStepData {
 public:
-    /// `saved` lacks only the stretches. A linear step gives the transpose of its change, which explains it.
+    /// Saving adds the stretches to `saved`. A linear step gives the transpose of its change, which explains it.
     FittedSpectral(SpectralColumns spectrum, Operator saved, StretchChange change, StretchChange transpose = {})
         : spectrum_(std::move(spectrum)),
           saved_(std::move(saved)),
@@ -49,6 +49,12 @@ private:
     StretchChange change_;
     StretchChange transpose_;
 };
+
+/// The loader of a step that `Make` builds from its operator's arrays, as it does after a fit.
+template <std::unique_ptr<FittedStep> (*Make)(const SpectralColumns&, const Operator&)>
+std::unique_ptr<FittedStep> load_spectral(const Operator& saved, const Loading& loading) {
+    return Make(spectrum_of(saved, loading), saved);
+}
 
 /// Up to here the recurrence keeps ten digits for any number of points.
 inline constexpr std::size_t highest_order = 12;
