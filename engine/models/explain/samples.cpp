@@ -55,82 +55,45 @@ using Vectors = std::vector<std::vector<double>>;
 
 constexpr std::size_t principal_components = 5;
 
-class Projector {
-public:
-    Projector(const Training& training, const Context& context, std::span<const Index> samples)
-        : training_(training),
-          algebra_(context.cpu, context.stop),
-          moments_(column_moments(training.features, training.counts)),
-          samples_(samples) {}
+std::vector<double> project(const Algebra& algebra, const Selection& rows, std::vector<double> direction) {
+    std::vector<double> projections(rows.count);
+    algebra.add_dots(rows, {direction.data(), 1, direction.size()}, {projections.data(), 1, projections.size()});
+    return projections;
+}
 
-    [[nodiscard]] const ColumnMoments& moments() const { return moments_; }
-
-    /// One component for each direction: the rows' projections on it, less what the earlier ones hold of those.
-    [[nodiscard]] std::vector<Explanation::Component> along(const Vectors& directions) const {
-        const auto rows = static_cast<double>(training_.features.rows);
-        const double total = rows * sum_over(moments_.variances, std::identity());
-        Vectors basis;
-        std::vector<Explanation::Component> components;
-        for (const std::vector<double>& direction : directions) {
-            const std::vector<double> projections = project(direction);
-            if (!kernels::extend_basis(algebra_, basis, projections)) {
-                continue;
-            }
-            const std::vector<double>& unit = basis.back();
-            const double length = algebra_.dot(unit.data(), projections.data(), unit.size());
-            Selection weighted = kernels::centred(training_.features, moments_.means.data());
-            weighted.weights = unit.data();
-            const std::vector<double> sums = column_sums(algebra_, weighted).values;
-            Explanation::Component& component = components.emplace_back();
-            component.r2x = algebra_.dot(sums.data(), sums.data(), sums.size()) / total;
-            component.loadings = mapped(sums, [&](double sum) { return sum / length; });
-            component.scores = mapped(samples_, [&](Index row) { return length * unit[row]; });
+/// One component for each direction: the projections of the centred `rows` on it, less what the earlier ones hold of
+/// those. `total` is the rows' sum of squares.
+std::vector<Explanation::Component> components_along(const Vectors& directions, const Algebra& algebra,
+                                                     const Selection& rows, double total,
+                                                     std::span<const Index> samples) {
+    Vectors basis;
+    std::vector<Explanation::Component> components;
+    for (const std::vector<double>& direction : directions) {
+        const std::vector<double> projections = project(algebra, rows, direction);
+        if (!kernels::extend_basis(algebra, basis, projections)) {
+            continue;
         }
-        return components;
+        const std::vector<double>& unit = basis.back();
+        const double length = algebra.dot(unit.data(), projections.data(), unit.size());
+        Selection weighted = rows;
+        weighted.weights = unit.data();
+        const std::vector<double> sums = column_sums(algebra, weighted).values;
+        Explanation::Component& component = components.emplace_back();
+        component.r2x = algebra.dot(sums.data(), sums.data(), sums.size()) / total;
+        component.loadings = mapped(sums, [&](double sum) { return sum / length; });
+        component.scores = mapped(samples, [&](Index row) { return length * unit[row]; });
     }
+    return components;
+}
 
-    /// With one target, only the first weight of PLS is correlated with it, and the later ones are those of OPLS's
-    /// orthogonal components.
-    [[nodiscard]] std::vector<Explanation::Component> rotated(Vectors weights) const {
-        std::ranges::rotate(weights, weights.begin() + 1);
-        std::vector<Explanation::Component> components = along(weights);
-        if (components.size() < weights.size()) {
-            return {};
-        }
-        std::ranges::rotate(components, components.end() - 1);
-        for (std::size_t k = 0; k < components.size(); ++k) {
-            components[k].name = k == 0 ? "predictive" : "orthogonal " + std::to_string(k);
-        }
-        return components;
-    }
-
-    /// Turns a direction so that projections on it rise with the target, or with the positive class.
-    void orient(std::vector<double>& direction) const {
-        const std::vector<double> projections = project(direction);
-        double covariance = 0;
-        for (std::size_t row = 0; row < projections.size(); ++row) {
-            const double target = training_.targets[row];
-            const double is_positive = target == static_cast<double>(training_.positive) ? 1 : 0;
-            covariance += projections[row] * (training_.classes > 0 ? is_positive : target - training_.targets[0]);
-        }
-        if (covariance < 0) {
-            std::ranges::transform(direction, direction.begin(), std::negate<>());
-        }
-    }
-
-private:
-    [[nodiscard]] std::vector<double> project(std::vector<double> direction) const {
-        std::vector<double> projections(training_.features.rows);
-        algebra_.add_dots(kernels::centred(training_.features, moments_.means.data()),
-                          {direction.data(), 1, direction.size()}, {projections.data(), 1, projections.size()});
-        return projections;
-    }
-
-    const Training& training_;
-    kernels::Algebra algebra_;
-    ColumnMoments moments_;
-    std::span<const Index> samples_;
-};
+/// Whether centred projections fall with the target, or with the positive class.
+bool fall_with_target(std::span<const double> projections, const Labels& labels) {
+    const auto product = [&](std::size_t row) {
+        const double is_positive = labels.targets[row] == static_cast<double>(labels.positive) ? 1 : 0;
+        return projections[row] * (labels.classes > 0 ? is_positive : labels.targets[row] - labels.targets[0]);
+    };
+    return sum_over(projections.size(), product) < 0;
+}
 
 }  // namespace
 
@@ -187,28 +150,39 @@ std::vector<Explanation::Spectrum> mean_spectra(const Training& training, std::s
 
 void add_components(const Training& training, const ComponentFinder& finder, Context& context,
                     Explanation& explanation) {
-    const Projector projector(training, context, explanation.samples.rows);
+    const Algebra algebra(context.cpu, context.stop);
+    const ColumnMoments moments = column_moments(training.features, training.counts);
     const Matrix found = finder ? finder(training, context).rotations
-                                : principal_loadings(principal_components, training, projector.moments(), context);
+                                : principal_loadings(principal_components, training, moments, context);
     // The first rotations of PLS span what its first weights do, and those are orthonormal.
     Vectors weights;
     for (std::size_t k = 0; k < found.rows(); ++k) {
-        kernels::extend_basis(kernels::Algebra(context.cpu), weights, {found[k].begin(), found[k].end()});
+        kernels::extend_basis(algebra, weights, {found[k].begin(), found[k].end()});
     }
     if (weights.empty()) {
         return;
     }
-    if (finder) {
-        projector.orient(weights.front());
+    const Selection rows = kernels::centred(training.features, moments.means.data());
+    const double total = static_cast<double>(rows.count) * sum_over(moments.variances, std::identity());
+    if (finder && fall_with_target(project(algebra, rows, weights.front()), training)) {
+        std::ranges::transform(weights.front(), weights.front().begin(), std::negate<>());
     }
-    explanation.components = projector.along(weights);
+    explanation.components = components_along(weights, algebra, rows, total, explanation.samples.rows);
     explanation.r2x = 0;
     for (std::size_t k = 0; k < explanation.components.size(); ++k) {
         explanation.components[k].name = (finder ? "PLS " : "PC ") + std::to_string(k + 1);
         explanation.r2x += explanation.components[k].r2x;
     }
-    if (finder && training.classes <= 2 && weights.size() > 1) {
-        explanation.rotated = projector.rotated(weights);
+    if (!finder || training.classes > 2 || weights.size() == 1) {
+        return;
+    }
+    // With one target, only the first weight of PLS is correlated with it, and the later ones are those of OPLS's
+    // orthogonal components.
+    std::ranges::rotate(weights, weights.begin() + 1);
+    const auto rotated = components_along(weights, algebra, rows, total, explanation.samples.rows);
+    for (std::size_t k = 0; rotated.size() == weights.size() && k < rotated.size(); ++k) {
+        explanation.rotated.emplace_back(k == 0 ? rotated.back() : rotated[k - 1]).name =
+            k == 0 ? "predictive" : "orthogonal " + std::to_string(k);
     }
 }
 

@@ -9,88 +9,61 @@ namespace {
 /// trusted. Smaller components come from the next round, on what the trusted ones leave over.
 constexpr double least_eigenvalue_share = 1e-6;
 
-/// The centred training rows, weighted by their counts, less the components found so far.
-class Residual {
-public:
-    Residual(const kernels::Algebra& algebra, const kernels::Selection& rows, std::span<const Index> counts,
-             const ColumnMoments& moments)
-        : algebra_(algebra), rows_(rows), roots_(counts.size()), varies_(rows.cols), no_shift_(rows.cols) {
-        const std::size_t cols = rows.cols;
-        const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-        std::ranges::transform(counts, roots_.begin(), [](Index count) { return std::sqrt(count); });
-        double squares = 0;
-        double raw_squares = 0;
-        for (std::size_t col = 0; col < cols; ++col) {
-            varies_[col] = is_constant(moments.means[col], moments.variances[col]) ? 0 : 1;
-            squares += varies_[col] * total * moments.variances[col];
-            raw_squares += varies_[col] * total * (moments.variances[col] + moments.means[col] * moments.means[col]);
+/// Eigenvalues of X'X, with vectors over the columns, of any length.
+kernels::Eigenpairs leading_directions(const Algebra& algebra, const Selection& all, std::size_t count) {
+    const std::size_t size = std::min(all.count, all.cols);
+    // Forming the matrix would take longer than the products that Lanczos' method usually needs.
+    if (size > 400 + 20 * count) {
+        const auto product = [&](const Block& vectors, const Block& out) {
+            algebra.add_gradients(all, vectors, {}, out);
+        };
+        if (auto pairs = kernels::leading_eigenpairs(algebra, product, all.cols, count, size / 3)) {
+            return std::move(*pairs);
         }
-        rows_.centre = moments.means.data();
-        rows_.factors = varies_.data();
-        rows_.weights = roots_.data();
-        // Rounding leaves this much: from taking components out, and from the last digit of the values.
-        noise_ = 1e-24 * squares + 1e-30 * raw_squares;
     }
+    const Dense upper(size, size);
+    if (all.cols == size) {
+        algebra.add_column_products(all, upper.block());
+        return kernels::leading_eigenpairs(algebra, upper.block(), count);
+    }
+    algebra.add_row_products(all, upper.block());
+    kernels::Eigenpairs pairs = kernels::leading_eigenpairs(algebra, upper.block(), count);
+    Dense directions(count, all.cols);
+    algebra.mix_rows(pairs.vectors.block(), all, directions.block());
+    return {std::move(pairs.values), std::move(directions)};
+}
 
-    /// Fills the rows of `loadings` after the first `count` while they can be trusted, and returns the new count. It
-    /// adds none once only noise is left.
-    [[nodiscard]] std::size_t extract(const Block& loadings, std::size_t count) const {
-        const kernels::Eigenpairs pairs = leading_directions(loadings.rows - count);
-        const double least = std::max(noise_, least_eigenvalue_share * pairs.values.front());
+/// Fills the rows of `loadings` with the components of `rest`, which is centred and weighted, until only `noise` is
+/// left. Returns their number.
+std::size_t extract(const Algebra& algebra, Selection rest, double noise, const Block& loadings) {
+    const std::vector<double> no_shift(rest.cols);
+    Dense copy;  // Made only once components are taken out.
+    std::size_t count = 0;
+    while (count < loadings.rows) {
+        const std::size_t before = count;
+        const kernels::Eigenpairs pairs = leading_directions(algebra, rest, loadings.rows - count);
+        const double least = std::max(noise, least_eigenvalue_share * pairs.values.front());
         for (std::size_t k = 0; k < pairs.values.size() && pairs.values[k] > least; ++k, ++count) {
             double* loading = loadings[count];
             std::copy_n(pairs.vectors[k], loadings.cols, loading);
-            algebra_.take_out(loading, loadings.rows_from(0, count), loadings);
-            kernels::scale_by(loading, loading_factor(algebra_, {loading, loadings.cols}), loadings.cols);
+            algebra.take_out(loading, loadings.rows_from(0, count), loadings);
+            kernels::scale_by(loading, loading_factor(algebra, {loading, loadings.cols}), loadings.cols);
         }
-        return count;
+        if (count == before || count == loadings.rows) {
+            break;
+        }
+        if (before == 0) {
+            copy = Dense(rest.count, rest.cols);
+            algebra.copy(rest, copy.block());
+            rest = kernels::centred(copy.block(), no_shift.data());
+        }
+        const Block found = loadings.rows_from(before, count - before);
+        for (std::size_t row = 0; row < copy.rows(); ++row) {
+            algebra.take_out(copy[row], found, found);
+        }
     }
-
-    void deflate(const Block& loadings) {
-        if (values_.rows() == 0) {
-            values_ = kernels::Dense(rows_.count, rows_.cols);
-            algebra_.copy(rows_, values_.block());
-            rows_ = kernels::centred(values_.block(), no_shift_.data());
-        }
-        for (std::size_t row = 0; row < values_.rows(); ++row) {
-            algebra_.take_out(values_[row], loadings, loadings);
-        }
-    }
-
-private:
-    /// Eigenvalues of X'X, with vectors over the columns, of any length.
-    [[nodiscard]] kernels::Eigenpairs leading_directions(std::size_t count) const {
-        const kernels::Selection& all = rows_;
-        const std::size_t size = std::min(all.count, all.cols);
-        // Forming the matrix would take longer than the products that Lanczos' method usually needs.
-        if (size > 400 + 20 * count) {
-            const auto product = [&](const kernels::Block& vectors, const kernels::Block& out) {
-                algebra_.add_gradients(all, vectors, {}, out);
-            };
-            if (auto pairs = kernels::leading_eigenpairs(algebra_, product, all.cols, count, size / 3)) {
-                return std::move(*pairs);
-            }
-        }
-        const kernels::Dense upper(size, size);
-        if (all.cols == size) {
-            algebra_.add_column_products(all, upper.block());
-            return kernels::leading_eigenpairs(algebra_, upper.block(), count);
-        }
-        algebra_.add_row_products(all, upper.block());
-        kernels::Eigenpairs pairs = kernels::leading_eigenpairs(algebra_, upper.block(), count);
-        kernels::Dense directions(count, all.cols);
-        algebra_.mix_rows(pairs.vectors.block(), all, directions.block());
-        return {std::move(pairs.values), std::move(directions)};
-    }
-
-    const kernels::Algebra& algebra_;
-    kernels::Selection rows_;
-    std::vector<double> roots_;
-    std::vector<double> varies_;  ///< 0 for a constant column, else 1.
-    std::vector<double> no_shift_;
-    kernels::Dense values_;  ///< A copy, made only once components are taken out.
-    double noise_ = 0;
-};
+    return count;
+}
 
 struct FittedPca final : FittedStepData {
     std::vector<double> means;
@@ -170,20 +143,25 @@ Matrix principal_loadings(std::size_t components, const Training& training, cons
                               kernels::centred(training.features, nullptr), training.counts, moments);
 }
 
-Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, const kernels::Selection& rows,
-                          std::span<const Index> counts, const ColumnMoments& moments) {
-    const std::size_t most = std::min({components, rows.cols, rows.count - 1});
-    Residual residual(algebra, rows, counts, moments);
-    const Dense found(most, rows.cols);
-    std::size_t count = 0;
-    while (count < most) {
-        const std::size_t before = count;
-        count = residual.extract(found.block(), before);
-        if (count == before || count == most) {
-            break;
-        }
-        residual.deflate(found.block().rows_from(before, count - before));
+Matrix principal_loadings(std::size_t components, const Algebra& algebra, Selection rows, std::span<const Index> counts,
+                          const ColumnMoments& moments) {
+    const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+    const std::vector<double> roots = mapped(counts, [](Index count) { return std::sqrt(count); });
+    std::vector<double> varies(rows.cols);
+    double squares = 0;
+    double raw_squares = 0;
+    for (std::size_t col = 0; col < rows.cols; ++col) {
+        varies[col] = is_constant(moments.means[col], moments.variances[col]) ? 0 : 1;
+        squares += varies[col] * total * moments.variances[col];
+        raw_squares += varies[col] * total * (moments.variances[col] + moments.means[col] * moments.means[col]);
     }
+    rows.centre = moments.means.data();
+    rows.factors = varies.data();
+    rows.weights = roots.data();
+    // Rounding leaves this much: from taking components out, and from the last digit of the values.
+    const double noise = 1e-24 * squares + 1e-30 * raw_squares;
+    const Dense found(std::min({components, rows.cols, rows.count - 1}), rows.cols);
+    const std::size_t count = extract(algebra, rows, noise, found.block());
     Matrix loadings(std::max<std::size_t>(count, 1), rows.cols);
     for (std::size_t k = 0; k < count; ++k) {
         std::copy_n(found[k], rows.cols, loadings[k].begin());

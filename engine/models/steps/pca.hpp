@@ -13,7 +13,7 @@ Matrix principal_loadings(std::size_t components, const Training& training, cons
                           const Context& context);
 
 /// The same for some rows, whatever the centre of their selection.
-Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, const kernels::Selection& rows,
+Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, kernels::Selection rows,
                           std::span<const Index> counts, const ColumnMoments& moments);
 
 /// What gives a direction unit length and a positive largest entry, as in scikit-learn. Of entries that differ only by
