@@ -33,8 +33,7 @@ public:
                 filtered[start + half_] += weight * in[start + tap];
             }
         }
-        add_end(in, filtered, 0);
-        add_end(in + last_window, filtered + last_window, half_ + 1);
+        add_ends(in, filtered, last_window, false);
     }
 
     /// The weights on the values that amount to these weights on the filtered values.
@@ -46,25 +45,22 @@ public:
                 before[start + tap] += taps_[tap] * weights[start + half_];
             }
         }
-        for (const auto& [start, first] : {std::pair<std::size_t, std::size_t>(0, 0), {last_window, half_ + 1}}) {
-            for (std::size_t k = 0; k < basis_.rows(); ++k) {
-                const auto slopes = derivatives_[k].subspan(first, half_);
-                const double weight =
-                    std::inner_product(slopes.begin(), slopes.end(), weights.data() + start + first, 0.0);
-                for (std::size_t point = 0; point < taps_.size(); ++point) {
-                    before[start + point] += weight * basis_[k][point];
-                }
-            }
-        }
+        add_ends(weights.data(), before.data(), last_window, true);
     }
 
 private:
-    /// Evaluates the polynomial that fits one window at half of that window's points, from `first` on.
-    void add_end(const double* in, double* filtered, std::size_t first) const {
-        for (std::size_t k = 0; k < basis_.rows(); ++k) {
-            const double coefficient = std::inner_product(basis_[k].begin(), basis_[k].end(), in, 0.0);
-            for (std::size_t point = first; point < first + half_; ++point) {
-                filtered[point] += coefficient * derivatives_[k][point];
+    /// Evaluates the polynomials that fit the first and the last window at the outer half of their points.
+    void add_ends(const double* in, double* out, std::size_t last_window, bool is_transposed) const {
+        for (const auto& [start, first] : {std::pair<std::size_t, std::size_t>(0, 0), {last_window, half_ + 1}}) {
+            for (std::size_t k = 0; k < basis_.rows(); ++k) {
+                const std::pair window(basis_[k], start);
+                const std::pair outer_half(derivatives_[k].subspan(first, half_), start + first);
+                const auto& [from, read_at] = is_transposed ? outer_half : window;
+                const auto& [to, write_at] = is_transposed ? window : outer_half;
+                const double coefficient = std::inner_product(from.begin(), from.end(), in + read_at, 0.0);
+                for (std::size_t point = 0; point < to.size(); ++point) {
+                    out[write_at + point] += coefficient * to[point];
+                }
             }
         }
     }
