@@ -18,8 +18,9 @@ namespace {
 /// What a spec may ask of any model, a caller's too.
 struct CommonSettings {
     bool has_threshold = false;
-    std::optional<double> threshold{};   ///< Unset if it is tuned.
-    std::optional<std::size_t> draws{};  ///< How many of the grid's combinations to try.
+    std::optional<double> threshold{};         ///< Unset if it is tuned.
+    std::optional<std::size_t> draws{};        ///< How many of the grid's combinations to try.
+    decltype(SpecTree::parameters) spelled{};  ///< Those that are given, for the identity.
 };
 
 /// The one value of a setting, which is taken out. Empty if it has several, or is given twice.
@@ -42,6 +43,7 @@ CommonSettings take_common_settings(StageText& model, std::span<const models::De
         if (!settings.threshold && *text != "tuned") {
             throw Error("threshold takes one number, as in threshold=0.1, or is chosen by threshold=tuned");
         }
+        settings.spelled.emplace_back("threshold", settings.threshold ? fmt::format("{}", *settings.threshold) : *text);
     }
     if (const auto text = take(model, own, "draws")) {
         const double draws = to_number(*text).value_or(0);
@@ -49,6 +51,7 @@ CommonSettings take_common_settings(StageText& model, std::span<const models::De
             throw_error("draws takes one whole number from 1 to {}, as in draws=50", most_candidates);
         }
         settings.draws = static_cast<std::size_t>(draws);
+        settings.spelled.push_back(models::setting("draws", *settings.draws));
     }
     return settings;
 }
@@ -162,15 +165,15 @@ std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
     return axes;
 }
 
-/// The name, with the settings that were typed.
-std::string label_of(const StageText& text, const std::vector<Axis>& axes) {
-    SpecTree tree{text.name};
+Stage stage_of(const StageText& text, const RegistryEntry& entry, std::string prefix) {
+    const std::vector<Axis> axes = axes_of(text, entry);
+    SpecTree typed{text.name};
     for (const Axis& axis : axes) {
         if (is_given(text, axis.name())) {
-            tree.parameters.emplace_back(axis.name(), axis.text());
+            typed.parameters.emplace_back(axis.name(), axis.text());
         }
     }
-    return models::identity_of(tree);
+    return {&entry, axes, std::move(prefix), models::identity_of(typed)};
 }
 
 std::vector<Slot> resolve(const std::vector<StageText>& texts, Entries entries) {
@@ -188,8 +191,7 @@ std::vector<Slot> resolve(const std::vector<StageText>& texts, Entries entries) 
             const RegistryEntry& entry = find_entry(entries, text.name, is_last);
             const int use = ++uses[entry.name];
             const std::string prefix = entry.name + (use > 1 ? fmt::format("#{}.", use) : ".");
-            Stage& stage = slot.emplace_back(Stage{&entry, axes_of(text, entry), is_last ? "" : prefix});
-            stage.label = label_of(text, stage.axes);
+            slot.push_back(stage_of(text, entry, is_last ? "" : prefix));
         }
     }
     return slots;
@@ -378,13 +380,7 @@ Model build_model(const std::vector<StageText>& stages, Entries entries, const T
     const Model model =
         size == 1 ? candidates.front().model : models::tuned(std::move(candidates), tuning, std::move(kind));
     std::vector<SpecTree> trees = trees_of(resolved);
-    if (common.has_threshold) {
-        trees.back().parameters.emplace_back("threshold",
-                                             common.threshold ? fmt::format("{}", *common.threshold) : "tuned");
-    }
-    if (common.draws) {
-        trees.back().parameters.push_back(models::setting("draws", *common.draws));
-    }
+    std::ranges::copy(common.spelled, std::back_inserter(trees.back().parameters));
     if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {
         trees.back() = models::join(models::checksum_joint, {trees.back(), {checksum}});
     }

@@ -44,6 +44,42 @@ void check_count(const Declaration& parameter, std::size_t count) {
     }
 }
 
+std::vector<double> whole_range(const Declaration& parameter, const ValueText& text) {
+    const double low = read_value(parameter, text.first);
+    const double high = read_value(parameter, *text.last);
+    if (is_worded(parameter) || !is_whole(low) || !is_whole(high)) {
+        throw_error("a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", parameter.name,
+                    printable(text.first), printable(*text.last));
+    }
+    if (low > high) {
+        throw_error("the range of {} runs backwards. Write {}..{}", parameter.name, high, low);
+    }
+    const double stride = parameter.kind == Kind::odd_count ? 2 : 1;
+    const auto count = static_cast<std::size_t>((high - low) / stride) + 1;
+    check_count(parameter, count);
+    return mapped(count, [&](std::size_t i) { return low + stride * static_cast<double>(i); });
+}
+
+std::vector<double> geometric_range(const Declaration& parameter, const ValueText& text) {
+    const double from = read_value(parameter, text.first);
+    const double to = read_value(parameter, *text.last);
+    const double size = to_number(*text.count).value_or(0);
+    if (is_worded(parameter) || from <= 0 || to <= 0 || size < 2 || !is_whole(size)) {
+        throw_error("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", parameter.name);
+    }
+    check_count(parameter, static_cast<std::size_t>(size));
+    return mapped(static_cast<std::size_t>(size), [&](std::size_t i) -> double {
+        const double share = static_cast<double>(i) / (size - 1);
+        // Rounded, so that a value can be typed back, and is the same with any maths library.
+        double value =
+            to_number(fmt::format("{:.10g}", std::pow(from, 1 - share) * std::pow(to, share))).value_or(from);
+        if (parameter.kind != Kind::number) {
+            value = parameter.kind == Kind::count ? std::round(value) : 2 * std::floor(value / 2) + 1;
+        }
+        return std::clamp(value, std::min(from, to), std::max(from, to));
+    });
+}
+
 }  // namespace
 
 double complexity(const Declaration& parameter, double value) {
@@ -55,10 +91,9 @@ double complexity(const Declaration& parameter, double value) {
 
 Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
     for (const ValueText& value : typed) {
-        if (value.last && value.count) {
-            add_geometric(value.first, *value.last, *value.count);
-        } else if (value.last) {
-            add_range(value.first, *value.last);
+        if (value.last) {
+            const auto range = value.count ? geometric_range(parameter, value) : whole_range(parameter, value);
+            values_.insert(values_.end(), range.begin(), range.end());
         } else {
             values_.push_back(parameter.takes_auto && value.first == "auto" ? HUGE_VAL
                                                                             : read_value(parameter, value.first));
@@ -81,44 +116,6 @@ void Axis::go_on() {
 
 std::optional<std::size_t> Axis::end_before(std::size_t index) const {
     return index < first_ || index > last_ ? std::optional(std::clamp(index, first_, last_)) : std::nullopt;
-}
-
-void Axis::add_range(const std::string& first, const std::string& last) {
-    const double low = read_value(*parameter_, first);
-    const double high = read_value(*parameter_, last);
-    if (is_worded(*parameter_) || !is_whole(low) || !is_whole(high)) {
-        throw_error("a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", name(),
-                    printable(first), printable(last));
-    }
-    if (low > high) {
-        throw_error("the range of {} runs backwards. Write {}..{}", name(), high, low);
-    }
-    const double stride = parameter_->kind == Kind::odd_count ? 2 : 1;
-    const auto count = static_cast<std::size_t>((high - low) / stride) + 1;
-    check_count(*parameter_, count);
-    for (std::size_t i = 0; i < count; ++i) {
-        values_.push_back(low + stride * static_cast<double>(i));
-    }
-}
-
-void Axis::add_geometric(const std::string& first, const std::string& last, const std::string& count) {
-    const double from = read_value(*parameter_, first);
-    const double to = read_value(*parameter_, last);
-    const double size = to_number(count).value_or(0);
-    if (is_worded(*parameter_) || from <= 0 || to <= 0 || size < 2 || !is_whole(size)) {
-        throw_error("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", name());
-    }
-    check_count(*parameter_, static_cast<std::size_t>(size));
-    for (std::size_t i = 0; i < static_cast<std::size_t>(size); ++i) {
-        const double share = static_cast<double>(i) / (size - 1);
-        // Rounded, so that a value can be typed back, and is the same with any maths library.
-        double value =
-            to_number(fmt::format("{:.10g}", std::pow(from, 1 - share) * std::pow(to, share))).value_or(from);
-        if (parameter_->kind != Kind::number) {
-            value = parameter_->kind == Kind::count ? std::round(value) : 2 * std::floor(value / 2) + 1;
-        }
-        values_.push_back(std::clamp(value, std::min(from, to), std::max(from, to)));
-    }
 }
 
 std::string Axis::text(std::size_t index) const {

@@ -37,9 +37,6 @@ public:
     [[nodiscard]] bool on_edge(std::size_t index) const;
 
 private:
-    void add_range(const std::string& first, const std::string& last);
-    void add_geometric(const std::string& first, const std::string& last, const std::string& count);
-
     const models::Declaration* parameter_;
     /// Flags and words are held by their place in the list of valid ones, and auto as infinity.
     std::vector<double> values_;

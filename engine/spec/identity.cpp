@@ -29,9 +29,10 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     return parts;
 }
 
-SpecTree read_node(std::string_view text, int depth);
-
-SpecTree guess_node(std::string_view text, int depth) {
+SpecTree read_node(std::string_view text, int depth) {
+    if (depth == deepest) {
+        return {std::string(text)};
+    }
     SpecTree tree;
     std::vector<std::string_view> children;
     const auto* joint =
@@ -51,11 +52,6 @@ SpecTree guess_node(std::string_view text, int depth) {
     for (const std::string_view child : children) {
         tree.children.push_back(read_node(child, depth + 1));
     }
-    return tree;
-}
-
-SpecTree read_node(std::string_view text, int depth) {
-    SpecTree tree = depth < deepest ? guess_node(text, depth) : SpecTree();
     return models::identity_of(tree) == text ? std::move(tree) : SpecTree{std::string(text)};
 }
 
