@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,23 +14,17 @@ from ._keywords import Names, PathLike
 from ._messages import Error
 
 
+@dataclass(eq=False, repr=False)
 class Result:
     """Printing it gives the command line's report, and a notebook shows the whole page.
 
     `show` names the metrics to put first, or "all".
     """
 
-    def __init__(self, result: _native.Result) -> None:
-        self._result = result
-        self._predictions: str | Path = ""  # The CSV, or its file.
-        self._labels: Mapping[str, Any] = {}  # The caller's for each of the engine's.
-        self._fit_leader: Callable[..., FittedModel] | None = None
-
-    def _of_run(
-        self, predictions: str | Path, labels: Mapping[str, Any], fit: Callable[..., FittedModel] | None = None
-    ) -> Self:
-        self._predictions, self._labels, self._fit_leader = predictions, labels, fit
-        return self
+    _result: _native.Result
+    _predictions: str | Path = ""  # The CSV, or its file.
+    _labels: Mapping[str, Any] = field(default_factory=dict)  # The caller's for each of the engine's.
+    _fit_leader: Callable[..., FittedModel] | None = None
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -105,7 +100,7 @@ class Result:
 
 
 def parsed(text: str, predictions: str | Path = "", labels: Mapping[str, Any] | None = None) -> Result:
-    return Result(_native.Result.parse(text))._of_run(predictions, labels or {})
+    return Result(_native.Result.parse(text), predictions, labels or {})
 
 
 def written(text: str, path: PathLike | None) -> str:

@@ -24,9 +24,9 @@ from ._vectors import labels_like
 from ._waiting import wait_for
 
 
-def reported(result: _native.Result) -> Result:
+def reported(result: _native.Result, *of_run: Any) -> Result:
     warn(result.warnings + result.run_warnings)
-    return Result(result)
+    return Result(result, *of_run)
 
 
 def take_scorers(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -143,7 +143,7 @@ def evaluate(X: Any, y: Any = None, models: Any = None, **keywords: Any) -> Any:
     work = compute if executor is None else partial(compute_on, executor)
     native = wait_for(partial(work, job, data), progress, control)
     fit = partial(fit_leader, job, data, native)
-    result = reported(native)._of_run(predictions_of(keywords, control), data._labels(), fit)
+    result = reported(native, predictions_of(keywords, control), data._labels(), fit)
     if keywords.get("save"):
         try:
             result.fit_leader(save=keywords["save"])
@@ -185,7 +185,7 @@ def merge(checkpoints: PathLike | Iterable[PathLike], **keywords: Any) -> Result
     names = classes_for_scorers(wait_for(partial(_native.merge, plain, []))) if scorers else []
     native = wait_for(partial(_native.merge, request, metrics_of(scorers, labels_like(names))), False, control)
     labels = dict(zip(native.classes, labels_like(native.classes), strict=True))
-    return reported(native)._of_run(predictions_of(keywords, control), labels)
+    return reported(native, predictions_of(keywords, control), labels)
 
 
 def score(predictions: Any, **keywords: Any) -> Result:

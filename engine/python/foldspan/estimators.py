@@ -1,6 +1,7 @@
 """foldspan's models and plans for scikit-learn."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,8 +19,6 @@ from ._frames import Matrix
 
 __all__ = ["Classifier", "Regressor", "Splitter"]
 
-Task = Literal["classification", "regression"]
-
 
 class _Spec(BaseEstimator):  # type: ignore[misc]
     def __init__(self, spec: str, seed: int = 0, threads: int | None = None) -> None:
@@ -27,7 +26,9 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.threads = threads
 
-    def _fit(self, X: Any, y: Any, groups: Any, task: Task) -> None:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Tuning keeps the rows of a group together."""
+        task = "classification" if isinstance(self, ClassifierMixin) else "regression"
         checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2, "y_numeric": task == "regression"}
         features, y = validate_data(self, X, y, dtype=np.float64, **checks)
         if task == "classification":
@@ -37,6 +38,9 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
         keywords["accept"] = _native.checks_of_data()
         # A frame's names may give the spectral axis.
         self.model_ = fit(X if _frames.is_frame(X) else features, y, self.spec, **keywords)
+        if task == "classification":
+            self.classes_ = np.sort(self.model_.classes)
+        return self
 
     def _predict(self, X: Any) -> dict[str, Any]:
         check_is_fitted(self)
@@ -56,19 +60,9 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
 class Regressor(RegressorMixin, _Spec):  # type: ignore[misc]
     """A spec, such as "snv | pls", as a regressor. After fit(), `model_` is its foldspan.FittedModel."""
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Tuning keeps the rows of a group together."""
-        self._fit(X, y, groups, "regression")
-        return self
-
 
 class Classifier(ClassifierMixin, _Spec):  # type: ignore[misc]
     """As Regressor. It has predict_proba() if the model gives probabilities, and else decision_function()."""
-
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        self._fit(X, y, groups, "classification")
-        self.classes_ = np.sort(self.model_.classes)
-        return self
 
     def _has_probabilities(self) -> bool:
         return _native.Registry.of(_native.Request(_native.Command.fit)).parse(self.spec).has_probabilities
@@ -87,28 +81,20 @@ class Classifier(ClassifierMixin, _Spec):  # type: ignore[misc]
         return (scores[:, 1] - scores[:, 0]) / 2 if len(self.classes_) == 2 else scores
 
 
+@dataclass(eq=False, repr=False)
 class Splitter(BaseCrossValidator):  # type: ignore[misc]
     """The splits that evaluate() makes with these keywords. Groups stay whole, and classes are spread evenly."""
 
     # Asks scikit-learn's metadata routing for the groups.
     __metadata_request__split = {"groups": True}
 
-    def __init__(
-        self,
-        folds: int | None = None,
-        repeats: int | None = None,
-        *,
-        holdout: float | None = None,
-        bootstrap: int | None = None,
-        seed: int = 0,
-        task: Task | None = None,
-    ) -> None:
-        self.folds = folds
-        self.repeats = repeats
-        self.holdout = holdout
-        self.bootstrap = bootstrap
-        self.seed = seed
-        self.task = task
+    folds: int | None = None
+    repeats: int | None = None
+    _: KW_ONLY
+    holdout: float | None = None
+    bootstrap: int | None = None
+    seed: int = 0
+    task: Literal["classification", "regression"] | None = None
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         """A row that the bootstrap drew twice comes twice."""
