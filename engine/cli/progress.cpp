@@ -1,7 +1,6 @@
 #include "base/clocks.hpp"
 #include "base/text.hpp"
 #include "cli/output.hpp"
-#include "request/forecasts.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -36,16 +35,15 @@ public:
     }
 
     void show(const Progress& progress) {
-        if (!started_) {
-            started_ = true;
-            stopwatch_ = {};
+        if (!stopwatch_) {
+            stopwatch_.emplace();
             if (progress.done > 0) {
                 std::cerr << fmt::format("resuming: the checkpoint holds {} of {} fits\n", progress.done,
                                          progress.total);
             }
             return;
         }
-        const double seconds = stopwatch_.seconds();
+        const double seconds = stopwatch_->seconds();
         if (seconds < next_seconds_) {
             return;
         }
@@ -70,8 +68,7 @@ public:
 
 private:
     std::size_t columns_ = terminal_columns();  ///< 0 unless standard error is a terminal.
-    Stopwatch stopwatch_;
-    bool started_ = false;
+    std::optional<Stopwatch> stopwatch_;        ///< It runs from the first report.
     double next_seconds_ = columns_ > 0 ? first_bar_seconds : first_line_seconds;
     bool drawn_ = false;
 };

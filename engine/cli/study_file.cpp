@@ -23,12 +23,10 @@ std::optional<request::Option> option_of(request::Command command, const std::st
     return found != options.end() ? std::optional(*found) : std::nullopt;
 }
 
-bool has_trait(const std::string& key, request::Trait trait) {
-    const auto option = option_of(request::run, key);
+bool has_trait(const StudySetting& setting, request::Trait trait) {
+    const auto option = option_of(request::run, setting.key);
     return option && option->is(trait);
 }
-
-bool names_plan(const StudySetting& setting) { return has_trait(setting.key, request::names_plan); }
 
 bool is_of_machine(const std::string& key) {
     const auto option = option_of(request::study, key);
@@ -52,7 +50,8 @@ bool replaces(const StudySetting& own, const StudySetting& common) {
     }
     const bool drops_repeats = common.key == "repeats" && !is_among(own.key, {"folds", "holdout"});
     const bool drops_time = is_among(common.key, {"gap", "time-gap", "window"}) && own.key != "forward";
-    return own.key == common.key || (names_plan(own) && (names_plan(common) || drops_repeats || drops_time));
+    const bool is_of_plan = has_trait(common, request::names_plan) || drops_repeats || drops_time;
+    return own.key == common.key || (has_trait(own, request::names_plan) && is_of_plan);
 }
 
 [[noreturn]] void fail(const StudyFile& file, std::size_t line, std::string_view message) {
@@ -265,7 +264,7 @@ StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
     const toml::table table = parse(*this);
     StudySettings common;
     for (StudySetting& setting : settings_of(*this, table)) {
-        if (setting.key == "name" || (has_trait(setting.key, request::output) && !is_of_study(setting.key))) {
+        if (setting.key == "name" || (has_trait(setting, request::output) && !is_of_study(setting.key))) {
             fail(*this, setting.line, in_quotes(setting.key) + " is for one data set. Put it under a [[data]].");
         }
         if (!is_of_study(setting.key)) {

@@ -1,6 +1,5 @@
 #include "base/clocks.hpp"
 #include "python/bindings.hpp"
-#include "request/forecasts.hpp"
 
 #include <sstream>
 #include <utility>

@@ -11,6 +11,8 @@
 #include "spec/identity.hpp"
 #include "study/fitted/state.hpp"
 
+#include <boost/mp11/algorithm.hpp>
+
 namespace foldspan {
 
 void fields(auto& archive, Split& split) { archive(split.train, split.counts, split.test); }
@@ -53,25 +55,16 @@ void pack(const Dataset& data, std::string& descriptions, std::vector<std::strin
     values.emplace_back(first, data::features_of(data).stored_bytes());
 }
 
-template <std::size_t Type = 0>
-MatrixData null_of_type(std::size_t type) {
-    if constexpr (Type + 1 < std::variant_size_v<MatrixData>) {
-        if (type != Type) {
-            return null_of_type<Type + 1>(type);
-        }
-    }
-    return MatrixData(std::in_place_index<Type>);
-}
-
 Dataset unpack(Description description, std::string_view& values) {
     const std::size_t rows = description.rows.targets.size();
-    const auto take = [&]<class Value>(const Value* /*type*/) {
+    const auto take = [&](auto type) {
+        using Value = std::remove_cvref_t<decltype(*std::get<type>(MatrixData()))>;
         const auto copy = std::make_shared<std::vector<Value>>(rows * description.width);
         values.remove_prefix(values.copy(reinterpret_cast<char*>(copy->data()), copy->size() * sizeof(Value)));
         return Dataset(view(copy->data(), rows, description.width), description.rows, copy, {}, description.targets);
     };
     description.source.findings = std::make_shared<Findings>(Findings{true, data::CheckSet(description.accepted)});
-    return std::visit(take, null_of_type(description.type))
+    return boost::mp11::mp_with_index<std::variant_size_v<MatrixData>>(description.type, take)
         .with_source(std::move(description.source))
         .with_columns(std::move(description.columns));
 }

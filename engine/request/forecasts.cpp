@@ -1,6 +1,5 @@
-#include "request/forecasts.hpp"
-
 #include "base/text.hpp"
+#include "request/resolve.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -278,17 +278,15 @@ Forecast forecast_of(const Request& request, const Evaluation& run, double readi
 
 PredictionFileOptions prediction_options(const Request& request) {
     const ReadOptions& reading = request.reading;
-    PredictionFileOptions options{request.predicted.truth,
-                                  request.predicted.prediction,
-                                  reading.group,
-                                  reading.ignore,
-                                  reading.where,
-                                  reading.task,
-                                  reading.positive,
-                                  reading.name,
-                                  reading.unit,
-                                  reading.format,
-                                  request.predicted.columns};
+    PredictionFileOptions options = request.predicted;
+    options.group = reading.group;
+    options.ignore = reading.ignore;
+    options.where = reading.where;
+    options.task = reading.task;
+    options.positive = reading.positive;
+    options.name = reading.name;
+    options.unit = reading.unit;
+    options.format = reading.format;
     std::erase_if(options.columns, [](const auto& column) { return column.second.empty(); });
     return options;
 }

@@ -64,6 +64,10 @@ FOLDSPAN_API FitOptions fit_options(const Request& request, const Data& data);
 
 /// That of the run, and of any final fit that the request asks for.
 FOLDSPAN_API Forecast forecast_of(const Request& request, const Evaluation& run, double reading_seconds = 0);
+/// Of all models together.
+FOLDSPAN_API ModelForecast total_of(const Forecast& forecast);
+/// What a dry run reports to a program.
+FOLDSPAN_API std::string forecast_json(const Forecast& forecast, std::size_t memory_limit);
 
 /// Reads the request's files. Among several, one without a column of models is named after the file.
 FOLDSPAN_API PredictionTable read_predictions(const Request& request);
