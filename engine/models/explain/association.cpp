@@ -46,11 +46,10 @@ public:
             }
         }
         const ColumnMoments after = column_moments(cases.view(), once);
-        std::vector<double> factors(values.cols);
-        for (std::size_t col = 0; col < values.cols; ++col) {
+        const std::vector<double> factors = mapped(values.cols, [&](std::size_t col) {
             const double magnitude = std::abs(before.means[col]) + std::sqrt(before.variances[col]);
-            factors[col] = scale_factor(magnitude, after.variances[col]) / std::sqrt(static_cast<double>(size()));
-        }
+            return scale_factor(magnitude, after.variances[col]) / std::sqrt(static_cast<double>(size()));
+        });
         for (std::size_t index = 0; index < size(); ++index) {
             std::ranges::transform(cases[index], factors, cases[index].begin(), std::multiplies<>());
         }

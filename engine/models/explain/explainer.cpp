@@ -129,7 +129,7 @@ void Explainer::fit_whole() {
         whole_.settings.push_back(choice.parameter + "=" + choice.value);
     }
     is_spectrum_ = looks_like_spectrum(has_gaps(inputs) ? after_head().features.view() : inputs, rows_.columns.get());
-    reliance_ = Reliance(rows_, output_, fitted.view(), bands_of(inputs.cols, rows_.columns.get(), is_spectrum_));
+    reliance_ = Reliance(rows_, is_spectrum_, output_, fitted.view());
 
     // Scaling and shuffling may come in either order.
     const auto scales = [](const Step& step) { return traits_of(*step).effect == Effect::standardises_columns; };
@@ -188,8 +188,9 @@ Explanation Explainer::describe() const {
         explanation.features.push_back(columns.names.empty() ? number : columns.names[col]);
     }
     explanation.reliance_loss = reliance_.loss_name();
-    for (const Band band : reliance_.bands()) {
-        explanation.reliance.push_back({explanation.features[band.first], explanation.features[band.end - 1]});
+    const std::vector<Index>& edges = reliance_.edges();
+    for (std::size_t band = 0; band + 1 < edges.size(); ++band) {
+        explanation.reliance.push_back({explanation.features[edges[band]], explanation.features[edges[band + 1] - 1]});
     }
     const std::uint64_t seed = study_->statistics.seed;
     explanation.samples = samples_of(rest_, rows_, context_for(Random(seed, "distances")), explanation.notes);
@@ -230,17 +231,6 @@ void Explainer::keep_weights(FeatureVectors vectors, metrics::Refit& refit) cons
     refit.weights = metrics::weights_in(found);
 }
 
-void Explainer::refit(std::span<const Refit> refits) const {
-    if (shared_) {
-        refit_together(refits);
-        return;
-    }
-    for (const Refit& refit : refits) {
-        refit.outcome->failure = failure_of([&] { refit_plainly(refit); });
-        context_.throw_if_stopped();
-    }
-}
-
 void Explainer::refit_plainly(const Refit& refit) const {
     const Split& split = *refit.split;
     Context context = context_for(refit.random);
@@ -255,7 +245,7 @@ void Explainer::refit_plainly(const Refit& refit) const {
         Matrix outputs = unwritten(inputs.rows(), output_width(output_, rows_.classes));
         fit.tail->predict(inputs.view(), outputs.mutable_view());
         const Tested tested{split.test, inputs.view(), outputs.view()};
-        Context shuffling = context_for(refit.random);
+        const Context shuffling = context_for(refit.random);
         if (is_linear(fit.tail_vectors) && !has_gaps(inputs.view())) {
             reliance_.measure(tested, fit.tail_vectors.coefficients, shuffling, refit.outcome->refit);
         } else {
@@ -265,7 +255,14 @@ void Explainer::refit_plainly(const Refit& refit) const {
     keep_weights(fit.vectors(), refit.outcome->refit);
 }
 
-void Explainer::refit_together(std::span<const Refit> refits) const {
+void Explainer::refit(std::span<const Refit> refits) const {
+    if (!shared_) {
+        for (const Refit& refit : refits) {
+            refit.outcome->failure = failure_of([&] { refit_plainly(refit); });
+            context_.throw_if_stopped();
+        }
+        return;
+    }
     std::vector<Matrix> outputs(refits.size());
     std::vector<FeatureVectors> vectors(refits.size());
     std::vector<Job> jobs;
@@ -280,9 +277,8 @@ void Explainer::refit_together(std::span<const Refit> refits) const {
         metrics::SplitOutcome& outcome = *refits[i].outcome;
         const std::vector<Index>& test = refits[i].split->test;
         outcome.failure = !jobs[i].failure.empty() ? jobs[i].failure : failure_of([&] {
-            Context shuffling = context_for(refits[i].random);
             reliance_.measure({test, gather(rows_.features, test).view(), outputs[i].view()}, vectors[i].coefficients,
-                              shuffling, outcome.refit);
+                              context_for(refits[i].random), outcome.refit);
             keep_weights(std::move(vectors[i]), outcome.refit);
         });
     }

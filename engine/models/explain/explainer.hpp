@@ -41,7 +41,6 @@ private:
     [[nodiscard]] Explanation weights_of(FeatureVectors vectors) const;
     void keep_weights(FeatureVectors vectors, metrics::Refit& refit) const;
     void refit_plainly(const Refit& refit) const;
-    void refit_together(std::span<const Refit> refits) const;
     [[nodiscard]] Context context_for(Random random) const;
     /// All rows after the head and these steps, with any gaps filled.
     [[nodiscard]] Transformed after_head(std::span<const Step> more = {}) const;

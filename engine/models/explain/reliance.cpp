@@ -27,17 +27,18 @@ bool continues_axis(const FeatureColumns* columns, std::size_t col) {
            (columns == nullptr || columns->stretches.empty() || columns->stretches[col - 1] == columns->stretches[col]);
 }
 
-/// Bands of up to `width` columns, which end where `may_join` says that the next does not belong to them.
-std::vector<Band> cut(std::size_t count, std::size_t width, const FeatureColumns* columns, const auto& may_join) {
-    std::vector<Band> bands{{0, 1}};
-    for (std::size_t col = 1; col < count; ++col) {
-        if (data::continues_category(columns, col) || (col - bands.back().first < width && may_join(col))) {
-            ++bands.back().end;
-        } else {
-            bands.push_back({col, col + 1});
+/// The edges of bands that keep within the stretches of a spectrum, unless that makes too many.
+std::vector<Index> edges_of(std::size_t count, const FeatureColumns* columns, bool is_spectrum) {
+    const std::size_t width = divided_up(count, is_spectrum ? spectral_bands : most_bands);
+    std::vector<Index> edges{0};
+    for (Index col = 1; col < count; ++col) {
+        const bool is_due = col - edges.back() >= width || (is_spectrum && !continues_axis(columns, col));
+        if (is_due && !data::continues_category(columns, col)) {
+            edges.push_back(col);
         }
     }
-    return bands;
+    edges.push_back(static_cast<Index>(count));
+    return is_spectrum && edges.size() - 1 > most_bands ? edges_of(count, columns, false) : edges;
 }
 
 /// For each row, the place of a row of the next unit in a random cycle. Empty if there is only one unit.
@@ -87,22 +88,13 @@ bool looks_like_spectrum(Rows features, const FeatureColumns* columns) {
     return neighbours + 1 >= shortest_spectrum && 2 * close > neighbours;
 }
 
-std::vector<Band> bands_of(std::size_t count, const FeatureColumns* columns, bool is_spectrum) {
-    const auto width_for = [&](std::size_t bands) { return divided_up(count, bands); };
-    if (is_spectrum) {
-        std::vector<Band> bands = cut(count, width_for(spectral_bands), columns,
-                                      [&](std::size_t col) { return continues_axis(columns, col); });
-        if (bands.size() <= most_bands) {
-            return bands;
-        }
-    }
-    return cut(count, width_for(most_bands), columns, [](std::size_t /*col*/) { return true; });
-}
-
-Reliance::Reliance(const Labels& labels, Output output, Rows fitted, std::vector<Band> bands)
-    : labels_(labels), output_(output), estimates_indicators_(labels.classes > 0), bands_(std::move(bands)) {
+Reliance::Reliance(const Training& all, bool is_spectrum, Output output, Rows fitted)
+    : labels_(all),
+      output_(output),
+      estimates_indicators_(all.classes > 0),
+      edges_(edges_of(all.features.cols, all.columns.get(), is_spectrum)) {
     for (std::size_t row = 0; estimates_indicators_ && row < fitted.rows; ++row) {
-        estimates_indicators_ = metrics::sums_to_one(fitted[row].first(labels.classes));
+        estimates_indicators_ = metrics::sums_to_one(fitted[row].first(all.classes));
     }
 }
 
@@ -136,31 +128,33 @@ std::vector<double> Reliance::losses(std::span<const Index> rows, Rows outputs) 
     return found;
 }
 
-void Reliance::measure(const Tested& tested, const Shuffled& shuffled, Context& context, metrics::Refit& refit) const {
+void Reliance::measure(const Tested& tested, const Shuffled& shuffled, const Context& context,
+                       metrics::Refit& refit) const {
     const std::vector<Index> donors = draw_donors(labels_, tested.rows, context.random.fork(0));
     if (donors.empty()) {
         return;
     }
     refit.rows.assign(tested.rows.begin(), tested.rows.end());
     refit.donors = gather(tested.rows, donors);
-    refit.rises.resize(donors.size() * bands_.size());
+    const std::size_t bands = edges_.size() - 1;
+    refit.rises.resize(donors.size() * bands);
     const std::vector<double> before = losses(tested.rows, tested.outputs);
     Matrix outputs(donors.size(), tested.outputs.cols);
-    for (std::size_t band = 0; band < bands_.size(); ++band) {
+    for (std::size_t band = 0; band < bands; ++band) {
         context.throw_if_stopped();
         shuffled(band, donors, outputs);
         const std::vector<double> after = losses(tested.rows, outputs.view());
         for (std::size_t i = 0; i < donors.size(); ++i) {
-            refit.rises[i * bands_.size() + band] = after[i] - before[i];
+            refit.rises[i * bands + band] = after[i] - before[i];
         }
     }
 }
 
-void Reliance::measure(const Tested& tested, const Fitted& model, Context& context, metrics::Refit& refit) const {
+void Reliance::measure(const Tested& tested, const Fitted& model, const Context& context, metrics::Refit& refit) const {
     const Rows own = tested.features;
     const auto* data = dynamic_cast<const FittedData*>(&model);
-    const std::vector<Index> ends = mapped(bands_, [](Band band) { return static_cast<Index>(band.end); });
-    Matrix all(bands_.size() * own.rows, tested.outputs.cols);
+    const auto ends = std::span(edges_).subspan(1);
+    Matrix all(ends.size() * own.rows, tested.outputs.cols);
     bool has_all = false;
     Matrix mixed = gather(own, first_indices(own.rows));
     const auto shuffled = [&](std::size_t band, std::span<const Index> donors, Matrix& outputs) {
@@ -170,7 +164,7 @@ void Reliance::measure(const Tested& tested, const Fitted& model, Context& conte
             std::copy_n(all[band * own.rows].data(), own.rows * all.cols(), outputs.data());
             return;
         }
-        const auto take_from = [&, first = bands_[band].first](std::span<const Index> rows) {
+        const auto take_from = [&, first = edges_[band]](std::span<const Index> rows) {
             for (std::size_t row = 0; row < own.rows; ++row) {
                 std::copy_n(&own[rows[row]][first], ends[band] - first, &mixed[row][first]);
             }
@@ -182,16 +176,16 @@ void Reliance::measure(const Tested& tested, const Fitted& model, Context& conte
     measure(tested, shuffled, context, refit);
 }
 
-void Reliance::measure(const Tested& tested, const Matrix& coefficients, Context& context,
+void Reliance::measure(const Tested& tested, const Matrix& coefficients, const Context& context,
                        metrics::Refit& refit) const {
     const kernels::Algebra algebra(context.cpu);
     std::vector<double> parts(tested.rows.size());
-    const auto shuffled = [&](std::size_t place, std::span<const Index> donors, Matrix& outputs) {
-        const Band band = bands_[place];
+    const auto shuffled = [&](std::size_t band, std::span<const Index> donors, Matrix& outputs) {
+        const Index first = edges_[band];
         for (std::size_t output = 0; output < outputs.cols(); ++output) {
             for (std::size_t row = 0; row < parts.size(); ++row) {
-                parts[row] = algebra.dot(&coefficients[output][band.first], &tested.features[row][band.first],
-                                         band.end - band.first);
+                parts[row] =
+                    algebra.dot(&coefficients[output][first], &tested.features[row][first], edges_[band + 1] - first);
             }
             for (std::size_t row = 0; row < parts.size(); ++row) {
                 outputs[row][output] = tested.outputs[row][output] + (parts[donors[row]] - parts[row]);

@@ -9,18 +9,8 @@ namespace foldspan::models {
 
 inline constexpr std::size_t most_bands = 200;
 
-/// The columns from `first` to just before `end`.
-struct Band {
-    std::size_t first = 0;
-    std::size_t end = 0;
-};
-
 /// Whether neighbouring columns go together, as they do in a spectrum. There must be no gaps.
 bool looks_like_spectrum(Rows features, const FeatureColumns* columns);
-
-/// The columns that are shuffled together: about 20 bands of a spectrum, a category's one-hot columns, and otherwise
-/// single ones, so long as those are not too many.
-std::vector<Band> bands_of(std::size_t count, const FeatureColumns* columns, bool is_spectrum);
 
 /// A fit's test rows.
 struct Tested {
@@ -29,31 +19,33 @@ struct Tested {
     Rows outputs;
 };
 
-/// Measures how much a fit's held-out loss rises when a band of columns comes from another unit.
+/// Measures how much a fit's held-out loss rises when a band of columns comes from another unit. The bands are about 20
+/// parts of a spectrum, a category's one-hot columns, and otherwise single columns, so long as those are not too many.
 class Reliance {
 public:
     Reliance() = default;
     /// `fitted` holds outputs of the model, which show what kind its scores are.
-    Reliance(const Labels& labels, Output output, Rows fitted, std::vector<Band> bands);
+    Reliance(const Training& all, bool is_spectrum, Output output, Rows fitted);
 
     [[nodiscard]] std::string loss_name() const;
-    [[nodiscard]] const std::vector<Band>& bands() const { return bands_; }
+    /// The first column of each band, and then the end of the last.
+    [[nodiscard]] const std::vector<Index>& edges() const { return edges_; }
 
     /// These fill all of a Refit but its weights. The second needs no predictions.
-    void measure(const Tested& tested, const Fitted& model, Context& context, metrics::Refit& refit) const;
-    void measure(const Tested& tested, const Matrix& coefficients, Context& context, metrics::Refit& refit) const;
+    void measure(const Tested& tested, const Fitted& model, const Context& context, metrics::Refit& refit) const;
+    void measure(const Tested& tested, const Matrix& coefficients, const Context& context, metrics::Refit& refit) const;
 
 private:
     /// Writes the outputs of the tested rows when each has the band of its donor, whose place among them is given.
     using Shuffled = std::function<void(std::size_t band, std::span<const Index> donors, Matrix& outputs)>;
 
-    void measure(const Tested& tested, const Shuffled& shuffled, Context& context, metrics::Refit& refit) const;
+    void measure(const Tested& tested, const Shuffled& shuffled, const Context& context, metrics::Refit& refit) const;
     [[nodiscard]] std::vector<double> losses(std::span<const Index> rows, Rows outputs) const;
 
     Labels labels_;
     Output output_ = Output::values;
     bool estimates_indicators_ = false;
-    std::vector<Band> bands_;
+    std::vector<Index> edges_;
 };
 
 }  // namespace foldspan::models
