@@ -123,10 +123,9 @@ std::vector<Descriptor> describe_columnwise() {
         {.name = "pareto",
          .meaning = "Pareto scaling",
          .citation = "van den Berg et al., 2006",
-         .reference =
-             "van den Berg RA, Hoefsloot HCJ, Westerhuis JA, Smilde AK, van der Werf MJ (2006). Centering, scaling, "
-             "and "
-             "transformations: improving the biological information content of metabolomics data. BMC Genomics 7, 142.",
+         .reference = "van den Berg RA, Hoefsloot HCJ, Westerhuis JA, Smilde AK, van der Werf MJ (2006). Centering, "
+                      "scaling, and transformations: improving the biological information content of metabolomics "
+                      "data. BMC Genomics 7, 142.",
          .make_step = [](const Arguments& /*given*/) { return scaling("pareto", Divisor::root_of_deviation); }},
         {.name = "scale",
          .meaning = "division by each feature's standard deviation",
