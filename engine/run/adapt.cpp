@@ -67,15 +67,21 @@ Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& rema
         if (!spec::facts_of(model.spec_tree()).ignores_features &&
             data::interpolates_well(data::features_of(data), *data.columns())) {
             const Model smooth = models::with_imputation(model, data, true);
-            const bool is_other = smooth.spec_tree() != adapted.spec_tree();
-            adapted =
-                is_other && remarks.report(data::Check::gaps, "Missing values are interpolated along the spectrum.")
-                    ? smooth
-                    : adapted;
+            if (smooth.spec_tree() != adapted.spec_tree() &&
+                remarks.report(data::Check::gaps, "Missing values are interpolated along the spectrum.")) {
+                adapted = smooth;
+            }
         }
     }
     models::check_leading_steps(adapted, data);
     return adapted;
+}
+
+Training first_rows(Training all, std::size_t count) {
+    const auto cut = [count](auto&... lists) { ((lists = lists.first(std::min(count, lists.size()))), ...); };
+    cut(all.targets, all.units, all.times, all.counts, all.rows);
+    all.features.rows = count;
+    return all;
 }
 
 void check_computable(CpuLevel level, std::span<const Metric> metrics) {

@@ -15,6 +15,9 @@ Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& rema
 /// The model as it suits the training rows: its trees' bins, whether to scale, and unless a `metric` is named its aim.
 Model suited_to(const Dataset& data, const Model& given, const std::string& metric, data::Remarks& remarks);
 
+/// The data's own `count` rows, without those of a test or calibration set that follow them.
+Training first_rows(Training all, std::size_t count);
+
 /// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
 void check_computable(CpuLevel level, std::span<const Metric> metrics = {});
 

@@ -6,18 +6,6 @@
 #include <foldspan/version.hpp>
 
 namespace foldspan::run {
-namespace {
-
-Checkpoint open_checkpoint(const RunContext& context, const Options& options, Shard shard, std::string* scratch) {
-    if (options.checkpoint.empty()) {
-        return scratch != nullptr ? Checkpoint::in_memory(*scratch) : Checkpoint();
-    }
-    Checkpoint checkpoint = Checkpoint::resume(options.checkpoint, context.spec, shard, options.stop);
-    review_stored_work(context, checkpoint, shard, static_cast<bool>(options.on_predictions), options.stop);
-    return checkpoint;
-}
-
-}  // namespace
 
 void check_shard(Shard shard) {
     if (shard.index >= shard.count || shard.count > most_shards) {
@@ -34,44 +22,46 @@ RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch
     return facts;
 }
 
-Execution::Execution(RunContext context, const Options& options, const TrackerOptions& given, std::string* scratch)
-    : context_(std::move(context)),
-      options_(&options),
-      memory_(plan_memory(context_, options.memory, !given.shard)),
-      checkpoint_(open_checkpoint(context_, options, given.shard.value_or(Shard{}), scratch)),
-      tracker_(context_.spec, checkpoint_,
-               {given.shard, given.workers, given.block_seconds, options.on_progress, options.on_predictions,
-                options.stop}) {}
-
-void Execution::compute() {
-    try {
-        shared_seconds_ = run_blocks(context_, memory_, tracker_, options_->stop);
-    } catch (const Stopped&) {
-        sync();
-        throw;
+Result execute(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
+               const TrackerOptions& given, std::string* scratch, const Supervisor& supervise) {
+    const Stopwatch stopwatch;
+    const RunContext context = plan_run(data, models, plan, options);
+    const MemoryPlan memory = plan_memory(context, options.memory, !given.shard);
+    Checkpoint checkpoint;
+    if (!options.checkpoint.empty()) {
+        const Shard shard = given.shard.value_or(Shard{});
+        checkpoint = Checkpoint::resume(options.checkpoint, context.spec, shard, options.stop);
+        review_stored_work(context, checkpoint, shard, static_cast<bool>(options.on_predictions), options.stop);
+    } else if (scratch != nullptr) {
+        checkpoint = Checkpoint::in_memory(*scratch);
     }
-}
-
-RunFacts Execution::facts(const Stopwatch& stopwatch) {
-    tracker_.gather();
-    RunFacts facts = complete_facts(tracker_.facts(), options_->cpu_level, stopwatch);
-    for (std::size_t model = 0; model < shared_seconds_.size(); ++model) {
-        facts.model_seconds[model] += shared_seconds_[model];
+    WorkTracker tracker(
+        context.spec, checkpoint,
+        {given.shard, given.workers, given.block_seconds, options.on_progress, options.on_predictions, options.stop});
+    std::vector<double> shared_seconds(models.size());
+    const auto compute = [&] {
+        try {
+            shared_seconds = run_blocks(context, memory, tracker, options.stop);
+        } catch (const Stopped&) {
+            checkpoint.sync();
+            throw;
+        }
+    };
+    supervise ? supervise(context.spec, tracker, compute) : compute();
+    // A run with its result in hand need not wait for the disk.
+    if (given.shard) {
+        checkpoint.sync();
     }
-    if (facts.threads < options_->threads) {
+    tracker.gather();
+    Result result = given.shard ? Result() : tracker.take_result();
+    RunFacts& facts = result.run = complete_facts(tracker.facts(), options.cpu_level, stopwatch);
+    std::ranges::transform(facts.model_seconds, shared_seconds, facts.model_seconds.begin(), std::plus());
+    if (facts.threads < options.threads) {
         facts.warnings.push_back(
             fmt::format("The system's limits on address space or processes allow {} of the {} threads that were asked "
                         "for. See ulimit -a.",
-                        facts.threads, options_->threads));
+                        facts.threads, options.threads));
     }
-    return facts;
-}
-
-Result Execution::result(const Stopwatch& stopwatch) {
-    RunFacts run = facts(stopwatch);
-    Result result = tracker_.take_result();
-    result.run = std::move(run);
-    result.run.seconds = stopwatch.seconds();
     return result;
 }
 

@@ -20,28 +20,12 @@ void check_shard(Shard shard);
 /// Adds the version, the CPU level, the current arena's threads and the time.
 RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch);
 
-/// A run, or one shard of it, from its checkpoint to its result. It works in the current TBB arena.
-class Execution {
-public:
-    /// Borrows `options`. The tracker's callbacks and stop token are taken from there. `scratch` is as in FixedRun.
-    Execution(RunContext context, const Options& options, const TrackerOptions& given, std::string* scratch = nullptr);
+/// Shares a run's work with other ranks, and returns once the tracker is complete. `compute` does this rank's part.
+using Supervisor = std::function<void(const RunSpec& spec, WorkTracker& tracker, const std::function<void()>& compute)>;
 
-    [[nodiscard]] WorkTracker& tracker() { return tracker_; }
-    /// Computes blocks here until all are handed out.
-    void compute();
-    /// Waits for the disk, which a run with its result in hand need not do.
-    void sync() { checkpoint_.sync(); }
-    /// Once the tracker is complete. A shard has only facts.
-    [[nodiscard]] RunFacts facts(const Stopwatch& stopwatch);
-    [[nodiscard]] Result result(const Stopwatch& stopwatch);
-
-private:
-    RunContext context_;
-    const Options* options_;
-    MemoryPlan memory_;
-    Checkpoint checkpoint_;
-    WorkTracker tracker_;
-    std::vector<double> shared_seconds_;
-};
+/// A run of fixed length from its checks to its result, in the current TBB arena. A shard's result has only its facts.
+/// The tracker's callbacks and stop token are taken from `options`. `scratch` is as in FixedRun.
+Result execute(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
+               const TrackerOptions& given, std::string* scratch = nullptr, const Supervisor& supervise = {});
 
 }  // namespace foldspan::run

@@ -31,11 +31,7 @@ std::size_t bytes_of(const Block& block) {
 }  // namespace
 
 WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOptions options)
-    : spec_(&spec),
-      checkpoint_(&checkpoint),
-      options_(std::move(options)),
-      queues_(spec.models.size()),
-      is_gathered_(spec.models.size()) {
+    : spec_(&spec), checkpoint_(&checkpoint), options_(std::move(options)), models_(spec.models.size()) {
     const bool all_predictions = static_cast<bool>(options_.on_predictions);
     std::vector<TaskRange> ranges = list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions);
     facts_.warnings = checkpoint.warnings();
@@ -49,7 +45,8 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
             facts_.splits_computed += computed;
             facts_.splits_reused += reused;
         }
-        ranges_.push_back({std::move(range)});
+        RangeProgress& progress = models_[range.model].ranges.at(static_cast<std::size_t>(range.kind));
+        progress.range = std::move(range);
     }
     facts_.model_seconds.resize(spec.models.size());
     if (!options_.shard) {
@@ -58,21 +55,14 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
     report();
 }
 
-WorkTracker::RangeProgress* WorkTracker::first_unclaimed(std::size_t model) {
-    const auto own = std::span(ranges_).subspan(model * task_kinds, task_kinds);
-    const auto found =
-        std::ranges::find_if(own, [](const auto& one) { return one.claimed < one.range.missing.size(); });
-    return found != own.end() ? &*found : nullptr;
-}
-
 bool WorkTracker::has_work(std::size_t model) {
     const std::lock_guard lock(ranges_mutex_);
-    return first_unclaimed(model) != nullptr;
+    return sum_over(models_[model].ranges, &RangeProgress::unclaimed) > 0;
 }
 
 std::size_t WorkTracker::block_size(const RangeProgress& progress, std::size_t width) const {
     const std::size_t workers = options_.workers;
-    const std::size_t left = progress.range.missing.size() - progress.claimed;
+    const std::size_t left = progress.unclaimed();
 
     if (progress.seconds_each > 0) {
         const double seconds =
@@ -91,9 +81,10 @@ std::size_t WorkTracker::block_size(const RangeProgress& progress, std::size_t w
 
 std::optional<Block> WorkTracker::claim(std::size_t model, const Widths& widths, bool ahead) {
     const std::lock_guard lock(ranges_mutex_);
-    RangeProgress* progress = first_unclaimed(model);
-    const Queue& queue = queues_[model];
-    if (progress == nullptr || (queue.bytes > most_waiting_bytes && queue.blocks >= options_.workers)) {
+    ModelProgress& own = models_[model];
+    auto* const progress = std::ranges::find_if(own.ranges, &RangeProgress::unclaimed);
+    if (progress == own.ranges.end() ||
+        (own.waiting_bytes > most_waiting_bytes && own.waiting_blocks >= options_.workers)) {
         return std::nullopt;
     }
     const TaskRange& range = progress->range;
@@ -101,7 +92,7 @@ std::optional<Block> WorkTracker::claim(std::size_t model, const Widths& widths,
         return needs_predictions(*spec_, model, range.kind, index, static_cast<bool>(options_.on_predictions));
     };
     const std::size_t size = block_size(*progress, widths.of(range.kind, keeps(range.missing[progress->claimed])));
-    if (ahead && range.missing.size() - progress->claimed < 2 * options_.workers * size) {
+    if (ahead && progress->unclaimed() < 2 * options_.workers * size) {
         return std::nullopt;
     }
     Block block{model, range.kind, std::vector<Entry>(size)};
@@ -117,13 +108,13 @@ void WorkTracker::deliver(Block block) {
     checkpoint_->store(block.entries);
     const std::size_t bytes = bytes_of(block);
     const std::lock_guard lock(ranges_mutex_);
-    RangeProgress& progress = ranges_[block.model * task_kinds + static_cast<std::size_t>(block.kind)];
+    RangeProgress& progress = models_[block.model].ranges.at(static_cast<std::size_t>(block.kind));
     progress.seconds_each = block.seconds / static_cast<double>(block.entries.size());
     progress.delivered += block.entries.size();
     progress.seconds += block.seconds;
     progress.bytes_each = bytes / block.entries.size();
-    ++queues_[block.model].blocks;
-    queues_[block.model].bytes += bytes;
+    ++models_[block.model].waiting_blocks;
+    models_[block.model].waiting_bytes += bytes;
     const std::size_t fits = block.entries.size() * progress.range.fits_each;
     const std::size_t first = block.entries.front().index;
     progress.waiting.emplace(first, std::move(block));
@@ -138,29 +129,30 @@ std::optional<Block> WorkTracker::take_waiting(RangeProgress& progress) {
         return std::nullopt;
     }
     Block block = std::move(progress.waiting.extract(next).mapped());
-    --queues_[block.model].blocks;
-    queues_[block.model].bytes -= bytes_of(block);
+    --models_[block.model].waiting_blocks;
+    models_[block.model].waiting_bytes -= bytes_of(block);
     return block;
 }
 
 std::vector<std::size_t> WorkTracker::gather() {
     const std::lock_guard lock(gather_mutex_);
-    bool earlier_plans_done = true;
-    for (RangeProgress& progress : ranges_) {
-        const TaskRange& range = progress.range;
-        if (options_.shard) {
-            while (const std::optional<Block> block = take_waiting(progress)) {
-                std::ranges::for_each(block->entries, [&](const Entry& entry) { count(range, entry); });
-            }
-        } else if (range.kind != TaskKind::plan) {
-            // Added folds follow the plan's own, which they may join.
-            const RangeProgress& own = ranges_[range.model * task_kinds];
-            if (range.kind != TaskKind::added_folds || own.gathered == own.range.size) {
+    std::vector<std::size_t> complete;
+    bool is_plans_turn = true;
+    for (ModelProgress& own : models_) {
+        const RangeProgress& plan = own.ranges.front();
+        for (RangeProgress& progress : own.ranges) {
+            // Predictions are reported model by model. Added folds follow the plan's own, which they may join.
+            const TaskKind kind = progress.range.kind;
+            const bool waits =
+                kind == TaskKind::plan ? !is_plans_turn : kind == TaskKind::added_folds && !plan.is_whole();
+            if (!waits || !gathering_) {
                 gather(progress);
             }
-        } else if (earlier_plans_done || !options_.on_predictions) {
-            gather(progress);
-            earlier_plans_done = progress.gathered == range.size;
+        }
+        is_plans_turn = is_plans_turn && (plan.is_whole() || !options_.on_predictions);
+        if (gathering_ && !own.is_gathered && std::ranges::all_of(own.ranges, &RangeProgress::is_whole)) {
+            own.is_gathered = true;
+            complete.push_back(plan.range.model);
         }
     }
     if (report_error_) {
@@ -169,7 +161,7 @@ std::vector<std::size_t> WorkTracker::gather() {
     if (done_ != reported_) {
         report();
     }
-    return newly_complete();
+    return complete;
 }
 
 void WorkTracker::count_inner_fits(std::size_t fits) noexcept {
@@ -191,7 +183,8 @@ void WorkTracker::report() {
         return;
     }
     Progress all{.done = reported_, .total = total_, .inner_fits = inner_fits_};
-    for (const std::lock_guard lock(ranges_mutex_); const RangeProgress& own : ranges_) {
+    auto by_model = models_ | std::views::transform(&ModelProgress::ranges);
+    for (const std::lock_guard lock(ranges_mutex_); const RangeProgress& own : std::views::join(by_model)) {
         const std::size_t left = own.range.missing.size() - own.delivered;
         all.lower_bound = all.lower_bound || (left > 0 && own.delivered == 0);
         all.seconds_left += own.seconds * static_cast<double>(left) /
@@ -200,56 +193,40 @@ void WorkTracker::report() {
     options_.on_progress(all);
 }
 
-std::vector<std::size_t> WorkTracker::newly_complete() {
-    std::vector<std::size_t> models;
-    const auto is_whole = [](const RangeProgress& progress) { return progress.gathered == progress.range.size; };
-    for (std::size_t model = 0; gathering_ && model < is_gathered_.size(); ++model) {
-        if (!is_gathered_[model] &&
-            std::ranges::all_of(std::span(ranges_).subspan(model * task_kinds, task_kinds), is_whole)) {
-            is_gathered_[model] = true;
-            models.push_back(model);
-        }
-    }
-    return models;
-}
-
+/// Takes in the blocks whose turn it is, and the stored entries between theirs. A shard only counts its own.
 void WorkTracker::gather(RangeProgress& progress) {
     const TaskRange& range = progress.range;
-    Block block;
-    std::size_t used = 0;
-    for (; progress.gathered < range.size; ++progress.gathered) {
-        if (options_.stop.stop_requested()) {
-            throw Stopped();
+    const auto take = [&](Entry& entry) {
+        facts_.model_seconds[range.model] += entry.seconds;
+        facts_.fallbacks += entry.outcome.notes.fallbacks;
+        if (gathering_) {
+            if (options_.stop.stop_requested()) {
+                throw Stopped();
+            }
+            gathering_->add(range.model, range.kind, entry.index, std::move(entry.outcome), options_.on_predictions);
+            ++progress.gathered;
         }
-        if (progress.received == range.missing.size() || range.missing[progress.received] != progress.gathered) {
+    };
+    const auto take_stored = [&] {
+        const std::size_t end =
+            progress.received < range.missing.size() ? range.missing[progress.received] : range.size;
+        while (gathering_ && progress.gathered < end) {
             Entry entry = checkpoint_->read(*checkpoint_->find(range.key, progress.gathered));
             if (!is_consistent(entry.outcome, *spec_, range.model)) {
                 throw Malformed();
             }
-            gather(range, entry);
-            continue;
+            take(entry);
         }
-        if (used == block.entries.size()) {
-            std::optional<Block> next = take_waiting(progress);
-            if (!next) {
-                return;
-            }
-            block = std::move(*next);
-            used = 0;
+    };
+    take_stored();
+    while (std::optional<Block> block =
+               progress.received < range.missing.size() ? take_waiting(progress) : std::nullopt) {
+        for (Entry& entry : block->entries) {
+            take(entry);
+            ++progress.received;
+            take_stored();
         }
-        gather(range, block.entries[used++]);
-        ++progress.received;
     }
-}
-
-void WorkTracker::gather(const TaskRange& range, Entry& entry) {
-    count(range, entry);
-    gathering_.value().add(range.model, range.kind, entry.index, std::move(entry.outcome), options_.on_predictions);
-}
-
-void WorkTracker::count(const TaskRange& range, const Entry& entry) {
-    facts_.model_seconds[range.model] += entry.seconds;
-    facts_.fallbacks += entry.outcome.notes.fallbacks;
 }
 
 }  // namespace foldspan::run

@@ -4,6 +4,7 @@
 #include "run/gathering.hpp"
 #include "run/task_range.hpp"
 
+#include <array>
 #include <atomic>
 #include <map>
 
@@ -51,21 +52,21 @@ private:
         double seconds_each = 0;  ///< In the last block; 0 before the first.
         std::size_t bytes_each = 0;
         std::map<std::size_t, Block> waiting{};  ///< By first index.
+
+        [[nodiscard]] std::size_t unclaimed() const { return range.missing.size() - claimed; }
+        [[nodiscard]] bool is_whole() const { return gathered == range.size; }
     };
-    /// The results of one model that have come back before their turn.
-    struct Queue {
-        std::size_t blocks = 0;
-        std::size_t bytes = 0;
+    struct ModelProgress {
+        std::array<RangeProgress, task_kinds> ranges;
+        std::size_t waiting_blocks = 0;  ///< Those that have come back before their turn.
+        std::size_t waiting_bytes = 0;
+        bool is_gathered = false;
     };
 
-    [[nodiscard]] RangeProgress* first_unclaimed(std::size_t model);
     [[nodiscard]] std::size_t block_size(const RangeProgress& progress, std::size_t width) const;
     [[nodiscard]] std::optional<Block> take_waiting(RangeProgress& progress);
-    [[nodiscard]] std::vector<std::size_t> newly_complete();
     void gather(RangeProgress& progress);
-    void gather(const TaskRange& range, Entry& entry);
     void report();
-    void count(const TaskRange& range, const Entry& entry);
 
     const RunSpec* spec_;
     Checkpoint* checkpoint_;
@@ -75,15 +76,13 @@ private:
     std::atomic<std::size_t> inner_fits_ = 0;
 
     std::mutex ranges_mutex_;
-    std::vector<RangeProgress> ranges_;
-    std::vector<Queue> queues_;
+    std::vector<ModelProgress> models_;
 
-    std::mutex gather_mutex_;  ///< Guards the rest, and RangeProgress::received and gathered.
+    std::mutex gather_mutex_;  ///< Guards the rest, and `received`, `gathered` and `is_gathered` above.
     std::size_t reported_ = 0;
     Stopwatch since_report_;
     std::exception_ptr report_error_;     ///< From within a fit, which it must not fail.
     std::optional<Gathering> gathering_;  ///< Unless it is a shard. Models are summarised without the lock.
-    std::vector<bool> is_gathered_;
     RunFacts facts_;
 };
 

@@ -10,10 +10,7 @@ namespace foldspan {
 Result evaluate(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
     const auto run_fixed = [&](const run::Stage& /*stage*/, const Plan& fixed, const Options& own,
                                std::string* scratch) {
-        const Stopwatch stopwatch;
-        run::Execution execution(run::plan_run(data, models, fixed, own), own, {.workers = current_threads()}, scratch);
-        execution.compute();
-        return execution.result(stopwatch);
+        return run::execute(data, models, fixed, own, {.workers = current_threads()}, scratch);
     };
     Result result;
     with_threads(options.threads, [&] { result = run::run_stages(data, plan, options, run_fixed); });
@@ -22,7 +19,6 @@ Result evaluate(const Dataset& data, const std::vector<Model>& models, const Pla
 
 RunFacts evaluate_shard(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
                         Shard shard) {
-    const Stopwatch stopwatch;
     run::check_shard(shard);
     run::refuse_automatic_shard(plan, options);
     if (options.checkpoint.empty()) {
@@ -30,11 +26,7 @@ RunFacts evaluate_shard(const Dataset& data, const std::vector<Model>& models, c
     }
     RunFacts facts;
     with_threads(options.threads, [&] {
-        run::Execution execution(run::plan_run(data, models, plan, options), options,
-                                 {.shard = shard, .workers = current_threads()});
-        execution.compute();
-        execution.sync();
-        facts = execution.facts(stopwatch);
+        facts = run::execute(data, models, plan, options, {.shard = shard, .workers = current_threads()}).run;
     });
     return facts;
 }

@@ -123,30 +123,27 @@ Result Coordinator::evaluate(const Dataset& data, const std::vector<Model>& mode
         }
     };
     const auto run_fixed = [&](const run::Stage& stage, const Plan& fixed, const Options& own, std::string* scratch) {
-        const Stopwatch stopwatch;
-        run::RunContext context = run::plan_run(data, models, fixed, own);
-        const std::string start = encoded(run::MessageKind::start, stage.repeats, stage.permutations, stage.is_whole,
-                                          run::terms_of(context.spec));
-        // A rank's threads claim one at a time, and each claim takes about a millisecond.
-        const double block_seconds = std::max(0.1, 0.01 * static_cast<double>(current_threads()));
-        run::Execution execution(std::move(context), own,
-                                 {.workers = current_threads() * transport_->ranks(), .block_seconds = block_seconds},
-                                 scratch);
-        for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
-            transport_->send(rank, start);
-        }
-        Server server(*this, execution.tracker(), stop);
-        try {
-            wait_until([&] { return server.all_ready(1); });
-            execution.compute();
-            wait_until(
-                [&] { return execution.tracker().is_complete() && (scratch == nullptr || server.all_ready(2)); });
-        } catch (const Stopped&) {
+        const auto serve = [&](const run::RunSpec& spec, run::WorkTracker& tracker, const auto& compute) {
+            const std::string start = encoded(run::MessageKind::start, stage.repeats, stage.permutations,
+                                              stage.is_whole, run::terms_of(spec));
+            for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
+                transport_->send(rank, start);
+            }
+            Server server(*this, tracker, stop);
+            try {
+                wait_until([&] { return server.all_ready(1); });
+                compute();
+                wait_until([&] { return tracker.is_complete() && (scratch == nullptr || server.all_ready(2)); });
+            } catch (const Stopped&) {
+                server.finish();
+                throw;
+            }
             server.finish();
-            throw;
-        }
-        server.finish();
-        return execution.result(stopwatch);
+        };
+        // A rank's threads claim one at a time, and each claim takes about a millisecond.
+        const run::TrackerOptions pace{.workers = current_threads() * transport_->ranks(),
+                                       .block_seconds = std::max(0.1, 0.01 * static_cast<double>(current_threads()))};
+        return run::execute(data, models, fixed, own, pace, scratch, serve);
     };
     Result result;
     with_threads(options.threads, [&] { result = run::run_stages(data, plan, options, run_fixed); });

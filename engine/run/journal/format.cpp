@@ -55,9 +55,8 @@ namespace foldspan::run {
 namespace {
 
 // A released section never changes. A new field gets a new tag, and its zero or empty value must mean "as before".
-// Format 1 holds the first sections in their order, without tags or lengths.
 
-void first_header_sections(auto&& section, auto& header) {
+void header_sections(auto&& section, auto& header) {
     auto& study = header.spec.study;
     auto& data = study.data;
     auto& plan = study.plan.summary;
@@ -76,46 +75,35 @@ void first_header_sections(auto&& section, auto& header) {
     section(9, header.spec.models);
     section(10, header.spec.permutations);
     section(11, header.repeats);
-}
-
-void header_sections(auto&& section, auto& header) {
-    auto& study = header.spec.study;
-    auto& columns = study.data.columns;
-    first_header_sections(section, header);
-    section(12, columns.names, columns.positions, columns.stretches, columns.levels);
+    section(12, data.columns.names, data.columns.positions, data.columns.stretches, data.columns.levels);
     section(13, header.spec.model_settings);
-    section(14, study.data.missing_values, study.data.selection);
+    section(14, data.missing_values, data.selection);
     section(15, header.spec.explain, header.spec.learning_curve, study.ids);
-    section(17, study.plan.summary.window, study.plan.summary.time_gap);
-    section(18, study.statistics.control);
-    section(19, study.plan.summary.runs_forward, study.plan.summary.unlike_share);
-    section(20, study.plan.summary.added_folds, study.plan.summary.added_repeats, study.without_added_folds);
+    section(17, plan.window, plan.time_gap);
+    section(18, statistics.control);
+    section(19, plan.runs_forward, plan.unlike_share);
+    section(20, plan.added_folds, plan.added_repeats, study.without_added_folds);
     section(21, study.fixed_folds);
-    section(22, study.statistics.only);
+    section(22, statistics.only);
     auto& problems = header.spec.problems;
     section(23, problems.kind, problems.names, problems.positions, problems.permutations, header.spec.scan);
     section(24, header.spec.places);
     // A list of one or none, since its absence is not 0.
-    std::vector<double> specificity(std::isnan(study.statistics.specificity) ? 0 : 1, study.statistics.specificity);
+    std::vector<double> specificity(std::isnan(statistics.specificity) ? 0 : 1, statistics.specificity);
     section(16, specificity);
     if constexpr (!std::is_const_v<std::remove_reference_t<decltype(header)>>) {
-        study.statistics.specificity = specificity.empty() ? undefined : specificity.front();
+        statistics.specificity = specificity.empty() ? undefined : specificity.front();
     }
-}
-
-void first_entry_sections(auto&& section, auto& entry) {
-    auto& outcome = entry.outcome;
-    section(1, entry.seconds, outcome.failure, outcome.train_rows, outcome.redraws, outcome.record);
-    section(2, outcome.train_record);
-    section(3, outcome.confusion);
-    section(4, outcome.notes.choices, outcome.notes.warnings, outcome.notes.fallbacks);
-    section(5, outcome.held_out.rows, outcome.held_out.predicted, outcome.held_out.outputs);
 }
 
 void entry_sections(auto&& section, auto& entry) {
     auto& outcome = entry.outcome;
     auto& choices = outcome.notes.choices;
-    first_entry_sections(section, entry);
+    section(1, entry.seconds, outcome.failure, outcome.train_rows, outcome.redraws, outcome.record);
+    section(2, outcome.train_record);
+    section(3, outcome.confusion);
+    section(4, choices, outcome.notes.warnings, outcome.notes.fallbacks);
+    section(5, outcome.held_out.rows, outcome.held_out.predicted, outcome.held_out.outputs);
     // The section of the choices was released without their curves.
     std::vector<TuningCurve> curves = mapped(choices, &Choice::curve);
     std::vector<std::vector<double>> raced = mapped(curves, &TuningCurve::folds);
@@ -142,8 +130,9 @@ void require_sound(bool holds) {
     }
 }
 
-auto untagged(Decoder& decode) {
-    return [&decode](int /*tag*/, auto&... values) { decode(values...); };
+/// Format 1 holds the sections up to `last_tag` in their order, without tags or lengths.
+auto untagged(Decoder& decode, int last_tag) {
+    return [&decode, last_tag](int tag, auto&... values) { tag <= last_tag ? decode(values...) : decode(); };
 }
 
 EntryHead read_head(Decoder& decode, std::uint32_t format) {
@@ -235,7 +224,7 @@ JournalHeader decode_header(std::string_view bytes, bool is_part) {
     decode(format);
     JournalHeader header;
     if (format == 1) {
-        first_header_sections(untagged(decode), header);
+        header_sections(untagged(decode, 11), header);
         header.spec.settings = without_defaults(std::move(header.spec.settings));
         header.spec.model_settings.resize(header.spec.models.size());
     } else if (format == journal_format) {
@@ -279,7 +268,7 @@ Entry decode_entry(std::string_view bytes, std::uint32_t format, bool is_part) {
     Decoder decode(bytes);
     Entry entry{read_head(decode, format), 0, {}};
     if (format == 1) {
-        first_entry_sections(untagged(decode), entry);
+        entry_sections(untagged(decode, 5), entry);
         return entry;
     }
     entry_sections(SectionReader(decode.rest()), entry);

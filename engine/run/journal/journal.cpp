@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 
 namespace foldspan::run {
 namespace {
@@ -26,13 +27,8 @@ std::uint32_t entry_format(FrameKind kind) { return kind == FrameKind::format_1_
 }  // namespace
 
 void add_frame(std::string& bytes, FrameKind kind, std::string_view payload) {
-    const std::size_t start = bytes.size();
-    bytes += marker;
-    Encoder encode(bytes);
-    encode(std::uint32_t{0}, kind, payload.size(), hash_bytes(payload));
-    const std::uint32_t check = short_hash(std::string_view(bytes).substr(start + checked_from));
-    std::memcpy(&bytes[start + marker.size()], &check, sizeof check);
-    bytes += payload;
+    const std::string checked = encoded(kind, payload.size(), hash_bytes(payload));
+    bytes.append(marker).append(encoded(short_hash(checked))).append(checked).append(payload);
 }
 
 struct JournalReader::Frame {
@@ -63,22 +59,14 @@ JournalReader JournalReader::of_bytes(std::string bytes) {
 std::string_view JournalReader::bytes_at(std::size_t offset, std::size_t count) {
     count = std::min(count, size_ - offset);
     if (offset < window_start_ || offset + count > window_start_ + window_.size()) {
-        const File file(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
         window_start_ = offset;
         window_.resize(std::min(std::max(count, window_size), size_ - offset));
-        std::size_t filled = 0;
-        while (filled < window_.size()) {
-            const ssize_t got = file ? ::pread(file.descriptor(), &window_[filled], window_.size() - filled,
-                                               static_cast<off_t>(offset + filled))
-                                     : -1;
-            if (got > 0) {
-                filled += static_cast<std::size_t>(got);
-            } else if (got == 0) {
-                window_.resize(filled);
-            } else if (errno != EINTR) {
-                throw_file_error("read", path_);
-            }
+        std::ifstream file(path_, std::ios::binary);
+        file.seekg(static_cast<std::streamoff>(offset)).read(window_.data(), std::ssize(window_));
+        if (!file && !file.eof()) {
+            throw_file_error("read", path_);
         }
+        window_.resize(static_cast<std::size_t>(file.gcount()));
     }
     return std::string_view(window_).substr(offset - window_start_, count);
 }

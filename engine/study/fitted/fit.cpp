@@ -71,178 +71,137 @@ IntervalOptions intervals_by_size(const FittedState& bare, IntervalOptions optio
     return options;
 }
 
-/// One model's fit on all rows.
-class FinalFit {
-public:
-    FinalFit(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan,
-             const Metric* own_aim)
-        : data_(model.traits().takes_row_numbers ? data::numbered(data) : data),
-          options_(options),
-          known_(with_calibration(data_, model, options)),
-          remarks_(known_.source()),
-          model_(run::adapt_to_data(known_, run::suited_to(data, model, options.metric, remarks_), remarks_)),
-          aim_(own_aim != nullptr ? *own_aim : tuning_metric(data, options.metric)),
-          times_(data.observations().times),
-          counts_(known_.matrix().rows, 1),
-          rows_(first_indices(counts_.size())),
-          all_{known_.observations().labels(), known_.features(), counts_, known_.columns()},
-          context_{Random(options.seed, "predict"), options.stop, options.cpu_level, &aim_} {
-        all_.rows = rows_;
-        if (!times_.empty()) {
-            times_.resize(counts_.size(), HUGE_VAL);
-            all_.times = times_;
-            all_.gap = plan.gap;
-            all_.time_gap = plan.time_gap;
-        }
+/// All that is known of a model before it is fitted to `training`, the rows of `data`, with which `known` begins.
+FittedState described(const Dataset& data, const Dataset& known, const Training& training, const Model& model,
+                      const FitOptions& options, const data::Remarks& remarks) {
+    FittedState state{.summary = {.name = model.name(),
+                                  .identity = model.traits().identity,
+                                  .seed = options.seed,
+                                  .data = data::summarise_data(known, known.matrix().rows - data.matrix().rows),
+                                  .warnings = remarks.warnings},
+                      .output = model.output(known.task()),
+                      .cpu = options.cpu_level,
+                      .thread_safe = model.traits().thread_safe,
+                      .accepts_gaps = model.traits().accepts_gaps,
+                      .trained_on_gaps = data.gaps() > 0,
+                      .interpolates = remarks.acts_on(data::Check::gaps) &&
+                                      data::interpolates_well(training.features, *data.columns()),
+                      .means = models::column_moments(training.features, training.counts).means};
+    state.summary.data.notices = remarks.notices;
+    state.summary.data.groups = data.observations().groups.size();
+    if (const auto& layout = data.source().layout; layout && layout->features.size() == training.features.cols) {
+        state.layout = *layout;
     }
-    FinalFit(const FinalFit&) = delete;
-    FinalFit& operator=(const FinalFit&) = delete;
+    return state;
+}
 
-    /// The file holds the models of this many `targets`.
-    FittedState run(std::size_t targets) && {
-        const Training training = data_rows();
-        describe(training);
-        const bool is_by_size = options_.intervals.method == IntervalMethod::by_size;
-        const Model decided =
-            options_.intervals.method == IntervalMethod::none || is_by_size || models::has_intervals(model_)
-                ? fit_alone(training)
-                : fit_with_intervals(training);
-        if (!model_.traits().takes_row_numbers) {
-            fit_guard(decided, training);
-        }
-        if (is_by_size && !models::has_intervals(model_)) {
-            add_intervals(
-                intervals_by_size(state_, options_.intervals, data_.observations().unit_count(), small_file / targets));
-        }
-        data::require_unchanged(known_);
-        state_.summary.choices = context_.notes.choices;
-        std::ranges::copy(context_.notes.warnings, std::back_inserter(state_.summary.warnings));
-        return std::move(state_);
+/// The recipe's parts, tuned for its `first` fit alone. The other fits must not learn from the rows that they hold out.
+std::vector<Model> tuned_parts(const models::IntervalRecipe& recipe, const Training& all, const Split& first,
+                               Context& context) {
+    const models::TrainingRows rows(all, first.train, first.counts);
+    std::vector<Model> parts;
+    for (const Model& part : recipe.parts()) {
+        Context own = models::without_notes(context);
+        parts.push_back(models::on_rows(first.train, [&] { return models::decide_tuning(part, rows.view(), own); }));
+        own.notes.choices.resize(parts.size() == 1 ? own.notes.choices.size() : 0);
+        models::merge_notes(context.notes, own.notes);
     }
+    return parts;
+}
 
-private:
-    /// Without the calibration rows.
-    [[nodiscard]] Training data_rows() const {
-        const std::size_t rows = data_.matrix().rows;
-        Training training = all_;
-        training.features.rows = rows;
-        training.targets = all_.targets.first(rows);
-        training.units = all_.units.first(rows);
-        training.times = all_.times.first(times_.empty() ? 0 : rows);
-        training.counts = all_.counts.first(rows);
-        training.rows = all_.rows.first(rows);
-        return training;
+/// Gives the state a predictor with intervals. One that it has already goes on giving the prediction; otherwise this
+/// returns the parts as tuning has decided them. Any rows of `all` after those of `training` are to calibrate on.
+std::vector<Model> add_intervals(FittedState& state, const models::IntervalRecipe& recipe, const Training& all,
+                                 const Training& training, Context& context) {
+    const IntervalOptions& options = recipe.options();
+    recipe.check_task(all.task());
+    Split whole = models::whole_split(training);
+    whole.test.assign(all.rows.begin() + std::ssize(whole.train), all.rows.end());
+    models::IntervalFits fits =
+        whole.test.empty() ? models::IntervalFits(options, all, whole, context.random) : models::IntervalFits(whole);
+    std::vector<Model> parts;
+    if (!state.predictor) {
+        parts = tuned_parts(recipe, all, fits.split(0), context);
+    } else if (options.method == IntervalMethod::split) {
+        fits.predict_by(whole);
     }
+    state.predictor = models::fit_intervals(recipe, parts, fits, all, context, state.predictor);
+    state.output = metrics::with_intervals(state.output);
+    state.summary.method = options.method;
+    state.summary.level = options.level;
+    return parts;
+}
 
-    void describe(const Training& training) {
-        state_ = {.summary = {.name = model_.name(),
-                              .identity = model_.traits().identity,
-                              .seed = options_.seed,
-                              .data = data::summarise_data(known_, counts_.size() - training.features.rows),
-                              .warnings = remarks_.warnings},
-                  .output = model_.output(known_.task()),
-                  .cpu = options_.cpu_level,
-                  .thread_safe = model_.traits().thread_safe,
-                  .accepts_gaps = model_.traits().accepts_gaps,
-                  .trained_on_gaps = data_.gaps() > 0,
-                  .interpolates = remarks_.acts_on(data::Check::gaps) &&
-                                  data::interpolates_well(training.features, *data_.columns()),
-                  .means = models::column_moments(training.features, training.counts).means};
-        state_.summary.data.notices = remarks_.notices;
-        state_.summary.data.groups = data_.observations().groups.size();
-        if (const auto& layout = data_.source().layout; layout && layout->features.size() == training.features.cols) {
-            state_.layout = *layout;
-        }
+/// A model is still of use without its guard, so a failure here is a warning.
+void add_guard(FittedState& state, const Model& decided, const Dataset& data, const Training& training,
+               const FitOptions& options, Context& context) {
+    Context own = models::without_notes(context);
+    own.random = Random(options.seed, "guard");
+    const std::string failure =
+        models::failure_of([&] { state.guard = models::fit_guard(decided, training, options.guard_level, own); });
+    if (!state.guard) {
+        models::warn(context.notes, "This model has no guard against rows unlike its training rows: " + failure + ".");
+    } else if (const auto outlier = state.guard->outlier) {
+        models::warn(context.notes, fmt::format("Training row {} (counted from 0) lies far from all others, so "
+                                                "new rows that are just as unusual will not "
+                                                "be flagged. If that row is faulty, remove it and fit again.",
+                                                data.observations().row_numbers[*outlier]));
     }
+}
 
-    // These two return the model as tuning has decided it.
+/// One model's fit on all rows, for one target. The arguments are those of fit_state().
+FittedState final_fit(const Dataset& given, const Model& asked, const FitOptions& options, const PlanSummary& plan,
+                      const Metric* own_aim, std::size_t targets) {
+    const Dataset data = asked.traits().takes_row_numbers ? data::numbered(given) : given;
+    const Dataset known = with_calibration(data, asked, options);
+    data::Remarks remarks(known.source());
+    const Model model = run::adapt_to_data(known, run::suited_to(given, asked, options.metric, remarks), remarks);
+    const Metric aim = own_aim != nullptr ? *own_aim : tuning_metric(given, options.metric);
+    Context context{Random(options.seed, "predict"), options.stop, options.cpu_level, &aim};
 
-    Model fit_alone(const Training& training) {
-        if (!models::has_intervals(model_)) {
-            Model decided = models::decide_tuning(model_, training, context_);
-            state_.predictor = models::fit_model(decided, training, context_);
-            return decided;
-        }
+    const std::vector<Index> counts(known.matrix().rows, 1);
+    const std::vector<Index> rows = first_indices(counts.size());
+    std::vector<double> times = given.observations().times;
+    Training all{known.observations().labels(), known.features(), counts, known.columns()};
+    all.rows = rows;
+    if (!times.empty()) {
+        times.resize(counts.size(), HUGE_VAL);
+        all.times = times;
+        all.gap = plan.gap;
+        all.time_gap = plan.time_gap;
+    }
+    const Training training = run::first_rows(all, data.matrix().rows);
+    FittedState state = described(data, known, training, model, options, remarks);
+
+    const IntervalMethod method = options.intervals.method;
+    Model decided = model;
+    if (models::has_intervals(model)) {
         // Its intervals rest on fits that tune for themselves.
-        state_.predictor = models::fit_model(model_, training, context_);
-        state_.summary.method = IntervalMethod::quantile;
-        state_.summary.level = model_.traits().quantile_level;
-        Context apart = models::without_notes(context_);
-        return models::decide_tuning(model_, training, apart);
+        state.predictor = models::fit_model(model, training, context);
+        state.summary.method = IntervalMethod::quantile;
+        state.summary.level = model.traits().quantile_level;
+        Context apart = models::without_notes(context);
+        decided = models::decide_tuning(model, training, apart);
+    } else if (method == IntervalMethod::none || method == IntervalMethod::by_size) {
+        decided = models::decide_tuning(model, training, context);
+        state.predictor = models::fit_model(decided, training, context);
+    } else {
+        decided = add_intervals(state, {model, options.intervals}, all, training, context).front();
     }
-
-    Model fit_with_intervals(const Training& training) {
-        const models::IntervalRecipe recipe(model_, options_.intervals);
-        recipe.check_task(known_.task());
-
-        Split whole = models::whole_split(training);
-        whole.test.resize(counts_.size() - whole.train.size());
-        std::iota(whole.test.begin(), whole.test.end(), static_cast<Index>(whole.train.size()));
-        const models::IntervalFits fits = options_.calibration
-                                              ? models::IntervalFits(whole)
-                                              : models::IntervalFits(options_.intervals, all_, whole, context_.random);
-        // Only the first fit is tuned here. The others must not learn from the rows that they hold out.
-        const Split first = fits.split(0);
-        const models::TrainingRows rows(all_, first.train, first.counts);
-        std::vector<Model> parts;
-        for (const Model& part : recipe.parts()) {
-            Context own = models::without_notes(context_);
-            parts.push_back(
-                models::on_rows(first.train, [&] { return models::decide_tuning(part, rows.view(), own); }));
-            own.notes.choices.resize(parts.size() == 1 ? own.notes.choices.size() : 0);
-            models::merge_notes(context_.notes, own.notes);
-        }
-        keep(recipe.options(), models::fit_intervals(recipe, parts, fits, all_, context_));
-        return parts.front();
+    if (!model.traits().takes_row_numbers) {
+        add_guard(state, decided, data, training, options, context);
     }
-
-    /// The fit on all rows goes on giving the prediction.
-    void add_intervals(const IntervalOptions& options) {
-        context_.random = Random(options_.seed, "predict");
-        models::IntervalFits fits(options, all_, models::whole_split(all_), context_.random);
-        if (options.method == IntervalMethod::split) {
-            fits.predict_by(models::whole_split(all_));
-        }
-        keep(options, models::fit_intervals({model_, options}, {}, fits, all_, context_, state_.predictor));
+    if (method == IntervalMethod::by_size && !models::has_intervals(model)) {
+        const IntervalOptions sized =
+            intervals_by_size(state, options.intervals, data.observations().unit_count(), small_file / targets);
+        context.random = Random(options.seed, "predict");
+        add_intervals(state, {model, sized}, all, training, context);
     }
-
-    void keep(const IntervalOptions& options, std::unique_ptr<Fitted> with_intervals) {
-        state_.predictor = std::move(with_intervals);
-        state_.output = metrics::with_intervals(state_.output);
-        state_.summary.method = options.method;
-        state_.summary.level = options.level;
-    }
-
-    /// A model is still of use without its guard, so a failure here is a warning.
-    void fit_guard(const Model& decided, const Training& training) {
-        Context own = models::without_notes(context_);
-        own.random = Random(options_.seed, "guard");
-        const std::string failure =
-            models::failure_of([&] { state_.guard = models::fit_guard(decided, training, options_.guard_level, own); });
-        if (!state_.guard) {
-            models::warn(context_.notes,
-                         "This model has no guard against rows unlike its training rows: " + failure + ".");
-        } else if (const auto outlier = state_.guard->outlier) {
-            models::warn(context_.notes, fmt::format("Training row {} (counted from 0) lies far from all others, so "
-                                                     "new rows that are just as unusual will not "
-                                                     "be flagged. If that row is faulty, remove it and fit again.",
-                                                     data_.observations().row_numbers[*outlier]));
-        }
-    }
-
-    Dataset data_;
-    FitOptions options_;
-    Dataset known_;
-    data::Remarks remarks_;
-    Model model_;
-    Metric aim_;
-    std::vector<double> times_;
-    std::vector<Index> counts_;
-    std::vector<Index> rows_;
-    Training all_;
-    Context context_;
-    FittedState state_;
-};
+    data::require_unchanged(known);
+    state.summary.choices = context.notes.choices;
+    std::ranges::copy(context.notes.warnings, std::back_inserter(state.summary.warnings));
+    return state;
+}
 
 }  // namespace
 
@@ -316,7 +275,7 @@ FittedState fit_state(const Dataset& data, const Model& model, const FitOptions&
     const std::size_t at_once =
         options.memory > 0 ? (options.memory - needs.shared) / std::max<std::size_t>(needs.per_call, 1) : SIZE_MAX;
     with_threads(at_once < (options.threads > 0 ? options.threads : current_threads()) ? at_once : options.threads,
-                 [&] { state = FinalFit(data, model, own, plan, own_aim).run(targets); });
+                 [&] { state = final_fit(data, model, own, plan, own_aim, targets); });
     return state;
 }
 
