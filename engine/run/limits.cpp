@@ -39,7 +39,7 @@ bool names_controller(const std::string& list, const std::string& controller) {
 }
 
 /// The process's cgroup for a controller of version 1, or with an empty one for version 2.
-std::optional<fs::path> own_cgroup(const fs::path& root, const std::string& controller) {
+fs::path own_cgroup(const fs::path& root, const std::string& controller) {
     std::ifstream cgroups(root / "proc/self/cgroup");
     for (std::string id, controllers, path;
          std::getline(cgroups, id, ':') && std::getline(cgroups, controllers, ':') && std::getline(cgroups, path);) {
@@ -47,7 +47,7 @@ std::optional<fs::path> own_cgroup(const fs::path& root, const std::string& cont
             return path;
         }
     }
-    return std::nullopt;
+    return "/";
 }
 
 /// The folders of the process's cgroups and of all their parents, any of which may hold the limit.
@@ -63,7 +63,7 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
         }
         fs::path folder = root / fs::path(words[4]).relative_path();
         folders.push_back(folder);
-        const fs::path own = own_cgroup(root, type == "cgroup" ? controller : "").value_or("/");
+        const fs::path own = own_cgroup(root, type == "cgroup" ? controller : "");
         for (const fs::path& step : own.lexically_relative(words[3])) {
             if (step == "..") {
                 break;

@@ -168,8 +168,7 @@ std::size_t target_bytes(const RunContext& context, std::size_t model, bool keep
 }  // namespace
 
 std::size_t MemoryPlan::least() const {
-    const std::size_t most = most_of(models, [&](const Footprint& model) { return model.shared + model.per_call; });
-    return fixed + most;
+    return fixed + most_of(models, [](const Footprint& model) { return model.shared + model.per_call; });
 }
 
 Phase MemoryPlan::phase_of(std::size_t first, std::size_t end) const {
@@ -216,14 +215,13 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
     const std::size_t targets = typical.family_size * (1 + context.spec.permutations);
     const bool keeps_outcomes = (context.problems && context.spec.parts.empty() && typical.family_size > 1) ||
                                 !metrics::main_measure(context.spec.study).pools();
-    const std::vector<std::size_t> one_target = mapped(plan.models.size(), [&](std::size_t model) {
-        return targets > 1 ? target_bytes(typical, model, keeps_outcomes) : 0;
-    });
+    // Targets that share a split have a matrix, its factor and the test rows' solutions.
+    const MatrixView& own = typical.data.matrix();
+    const std::size_t side = std::min(own.rows, own.cols);
+    const std::size_t matrices = sizeof(double) * side * (2 * side + own.rows / 2);
+    std::vector<std::size_t> one_target(plan.models.size());
     for (std::size_t model = 0; model < plan.models.size(); ++model) {
-        // Targets that share a split have a matrix, its factor and the test rows' solutions.
-        const Features own(typical.data.matrix());
-        const std::size_t matrices =
-            sizeof(double) * std::min(own.rows, own.cols) * (2 * std::min(own.rows, own.cols) + own.rows / 2);
+        one_target[model] = targets > 1 ? target_bytes(typical, model, keeps_outcomes) : 0;
         plan.models[model].per_call += one_split + (one_target[model] > 0 ? matrices : 0);
     }
     if (limit > 0 && plan.least() > limit) {
@@ -232,19 +230,16 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
             "features or splits",
             readable_bytes(plan.least()), readable_bytes(limit));
     }
+    const std::size_t room = (limit > 0 ? limit - plan.least() : SIZE_MAX) / plan.threads;
     // Splits that are fitted together share one pass over the features, which is worth a part of their size.
-    const std::size_t threads = current_threads();
-    std::size_t block_bytes = std::max(usual_block_bytes, features.stored_bytes() / (4 * threads));
-    if (limit > 0) {
-        block_bytes = std::min(block_bytes, (limit - plan.least()) / (4 * threads));
-    }
+    const std::size_t block_bytes =
+        std::min(std::max(usual_block_bytes, features.stored_bytes() / (4 * plan.threads)), room / 4);
     constexpr std::size_t most_splits = 256;
     plan.splits_at_once =
         std::min({1 + block_bytes / one_split,
                   typical.splitter.draws_large_units() && features.rows > 100'000 ? 1 : most_splits, splits});
 
-    const std::size_t targets_bytes =
-        std::min(usual_targets_bytes, limit > 0 ? (limit - plan.least()) / (2 * threads) : SIZE_MAX);
+    const std::size_t targets_bytes = std::min(usual_targets_bytes, room / 2);
     plan.targets_at_once = std::min(
         {1 + targets_bytes / (1 + most_of(one_target, std::identity())), models::most_targets_at_once, targets});
     for (std::size_t model = 0; model < plan.models.size(); ++model) {

@@ -108,11 +108,14 @@ DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows
     return rows.emplace_back(DataSetScores{&data, std::move(name)});
 }
 
-void add_estimate(const Result& result, const ModelResult& model, DataSetScores& row, ScoreTable& table) {
-    const MetricResult found = placing_errors("on " + in_quotes(row.name), [&] { return model.metric(table.metric); });
-    table.better = found.better;
-    table.metric = found.name;
-    if (!row.by_model.emplace(model.name, inference::ranked_score(result, model, table.metric)).second) {
+/// With `as_loss`, it is the estimate of the result's own main metric, turned so that lower is better.
+void add_estimate(const Result& result, const ModelResult& model, bool as_loss, DataSetScores& row, ScoreTable& table) {
+    const MetricResult found = placing_errors(
+        "on " + in_quotes(row.name), [&] { return model.metric(as_loss ? result.statistics.metric : table.metric); });
+    table.better = as_loss ? Better::lower : found.better;
+    table.metric = as_loss ? "rank" : found.name;
+    const double score = inference::ranked_score(result, model, found.name);
+    if (!row.by_model.emplace(model.name, as_loss ? -metrics::goodness(score, found.better) : score).second) {
         throw_error("{} has two results on {}. Reruns are not new data sets: give each once.", in_quotes(model.name),
                     in_quotes(row.name));
     }
@@ -144,20 +147,22 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
 }
 
 /// As scores_of(), however few models have a score on every data set. The last warnings name the others.
-ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric, data::Remarks& remarks) {
+/// Scores in different metrics cannot be set against each other, but each data set's ranks can, `as_ranks`.
+ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric, bool as_ranks,
+                           data::Remarks& remarks) {
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (results[i].models.empty()) {
             throw_error("result {} of {} has no models of one target. Give such results of 'run', 'merge' or 'score'.",
                         i + 1, results.size());
         }
     }
-    ScoreTable table{.metric = metric.empty() ? common_metric(results) : metric};
+    ScoreTable table{.metric = metric.empty() && !as_ranks ? common_metric(results) : metric};
     std::vector<DataSetScores> rows;
     for (const Result& result : results) {
         DataSetScores& row = row_for(result.data, rows, remarks);
         row.plans.insert(plan_name(result.plan));
         for (const ModelResult& model : result.models) {
-            add_estimate(result, model, row, table);
+            add_estimate(result, model, as_ranks, row, table);
         }
     }
     check_plans(rows, remarks);
@@ -166,30 +171,14 @@ ScoreTable complete_scores(const std::vector<Result>& results, const std::string
     drop_incomplete_models(rows, table);
     for (const DataSetScores& row : rows) {
         table.data_sets.push_back(row.name);
-        table.scores.push_back(mapped(table.models, [&](const std::string& model) { return row.by_model.at(model); }));
+        const auto scores = mapped(table.models, [&](const std::string& model) { return row.by_model.at(model); });
+        table.scores.push_back(as_ranks ? inference::midranks(scores, mapped(scores, inference::rounding_slack))
+                                        : scores);
     }
-    return table;
-}
-
-/// Scores in different metrics cannot be set against each other, but each data set's ranks can.
-ScoreTable ranks_of(const std::vector<Result>& results, data::Remarks& remarks) {
-    std::vector<Result> turned;
-    for (const Result& result : results) {
-        Result& copy = turned.emplace_back(Result{.data = result.data, .plan = result.plan});
-        for (const ModelResult& model : result.models) {
-            MetricResult loss = model.metric(result.statistics.metric);
-            loss.estimate = -metrics::goodness(inference::ranked_score(result, model, loss.name), loss.better);
-            loss.name = "rank";
-            loss.better = Better::lower;
-            copy.models.push_back({.name = model.name, .metrics = {loss}, .failed_splits = model.failed_splits});
-        }
+    if (as_ranks) {
+        table.warnings.emplace_back(
+            "The data sets have different main metrics, so the models' ranks on each are compared.");
     }
-    ScoreTable table = complete_scores(turned, "rank", remarks);
-    for (std::vector<double>& losses : table.scores) {
-        losses = inference::midranks(losses, mapped(losses, inference::rounding_slack));
-    }
-    table.warnings.emplace_back(
-        "The data sets have different main metrics, so the models' ranks on each are compared.");
     return table;
 }
 
@@ -209,7 +198,7 @@ Result unranked(ScoreTable table, double level) {
 }  // namespace
 
 ScoreTable checked_scores_of(const std::vector<Result>& results, const std::string& metric, data::Remarks& remarks) {
-    ScoreTable table = complete_scores(results, metric, remarks);
+    ScoreTable table = complete_scores(results, metric, false, remarks);
     const auto is_left_out = [&](const ModelResult& model) {
         return std::ranges::count(table.models, model.name) == 0;
     };
@@ -234,8 +223,7 @@ Result compare_results(std::vector<Result> results) {
     const bool has_one_metric =
         std::ranges::all_of(results, [&](const Result& one) { return one.statistics.metric == statistics.metric; });
     data::Remarks as_given(Source{});
-    ScoreTable table =
-        has_one_metric ? study::complete_scores(results, "", as_given) : study::ranks_of(results, as_given);
+    ScoreTable table = study::complete_scores(results, "", !has_one_metric, as_given);
     if (std::ranges::count(table.models, statistics.control) > 0) {
         table.control = statistics.control;
     }

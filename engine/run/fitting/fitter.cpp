@@ -1,18 +1,12 @@
 #include "run/fitting/fitter.hpp"
 
 #include "models/core/jobs.hpp"
+#include "run/adapt.hpp"
 
 #include <utility>
 
 namespace foldspan::run {
 namespace {
-
-/// Makes a split test on its training rows too, copies included, after its own test rows.
-void test_on_training_rows(Split& split) {
-    for (std::size_t i = 0; i < split.train.size(); ++i) {
-        split.test.insert(split.test.end(), split.counts[i], split.train[i]);
-    }
-}
 
 /// Moves the predictions after the first `count` rows into an outcome of their own.
 metrics::SplitOutcome cut_off(metrics::HeldOut& held_out, std::size_t count, std::size_t columns) {
@@ -58,23 +52,18 @@ Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance
         shuffles_at_once_ = targets_at_once(labels, usual_permutations);
     }
     if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
-        explainer_failure_ = models::failure_of([&] { prepare_explainer(model); });
+        const metrics::StudyInfo& study = context.spec.study;
+        explainer_failure_ = models::failure_of([&] {
+            const Training all{context.splitter.labels(), context.data.features(), {}, context.data.columns()};
+            // The stream of fit(), so that the model explained is the one that is saved.
+            const Context own{Random(study.statistics.seed, "predict"), stop_, study.cpu, &context.main_metric};
+            explainer_ = std::make_unique<models::Explainer>(context.models[model], first_rows(all, study.data.rows),
+                                                             study, own);
+        });
     }
     // Folds that are drawn together share their repeat's shuffle, but each lists all rows.
     const std::size_t drawn_together = std::min<std::size_t>(32, 800'000 / context.data.matrix().rows);
     batch_ = width_ * std::max<std::size_t>(std::min(drawn_together, splits_at_once) / width_, 1);
-}
-
-void Fitter::prepare_explainer(std::size_t model) {
-    const metrics::StudyInfo& study = context_->spec.study;
-    Training all{context_->splitter.labels(), context_->data.features(), {}, context_->data.columns()};
-    // A test set stays out.
-    all.features.rows = study.data.rows;
-    all.targets = all.targets.first(study.data.rows);
-    all.units = all.units.first(study.data.rows);
-    // The stream of fit(), so that the model explained is the one that is saved.
-    const Context context{Random(study.statistics.seed, "predict"), stop_, study.cpu, &context_->main_metric};
-    explainer_ = std::make_unique<models::Explainer>(context_->models[model], all, study, context);
 }
 
 void Fitter::explain(std::span<SplitWork> fits) const {
@@ -225,7 +214,7 @@ void Fitter::fill_splits(TaskKind kind, std::span<Entry> entries) const {
     if (kind == TaskKind::explanation) {
         explain(fits);
     } else {
-        fit_and_score(pass, fits);
+        for_each_part(std::span(fits), width_, [&](std::span<SplitWork> together) { fit_and_score(pass, together); });
     }
     for (std::size_t i = 0; i < fits.size(); ++i) {
         finish(fits[i], entries[i]);
@@ -258,26 +247,25 @@ void Fitter::start(const Pass& pass, SplitWork& fit) {
     fit.outcome.train_rows = pass.lists_training_rows
                                  ? std::accumulate(fit.split.counts.begin(), fit.split.counts.end(), Index{0})
                                  : fit.split.unlisted_rows;
-    if (pass.train_scores) {
-        test_on_training_rows(fit.split);
+    // With train scores it tests on its training rows too, copies included.
+    for (std::size_t i = 0; pass.train_scores && i < fit.split.train.size(); ++i) {
+        fit.split.test.insert(fit.split.test.end(), fit.split.counts[i], fit.split.train[i]);
     }
 }
 
 void Fitter::fit_and_score(const Pass& pass, std::span<SplitWork> fits) const {
-    for_each_part(fits, width_, [&](std::span<SplitWork> together) {
-        std::ranges::for_each(together, [&](SplitWork& fit) { start(pass, fit); });
-        predict(pass, together);
-        for (SplitWork& fit : together) {
-            if (!fit.outcome.failure.empty() && fit.split.test.size() > fit.test_rows) {
-                // A model that cannot predict its training rows keeps its held-out score.
-                const std::string train_failure = std::exchange(fit.outcome.failure, {});
-                fit.split.test.resize(fit.test_rows);
-                predict(pass, {&fit, 1});
-                models::warn(fit.outcome.notes, "no train score: " + train_failure);
-            }
-            score(fit);
+    std::ranges::for_each(fits, [&](SplitWork& fit) { start(pass, fit); });
+    predict(pass, fits);
+    for (SplitWork& fit : fits) {
+        if (!fit.outcome.failure.empty() && fit.split.test.size() > fit.test_rows) {
+            // A model that cannot predict its training rows keeps its held-out score.
+            const std::string train_failure = std::exchange(fit.outcome.failure, {});
+            fit.split.test.resize(fit.test_rows);
+            predict(pass, {&fit, 1});
+            models::warn(fit.outcome.notes, "no train score: " + train_failure);
         }
-    });
+        score(fit);
+    }
 }
 
 void Fitter::score(SplitWork& fit) const {

@@ -77,7 +77,6 @@ private:
     void fill_splits(TaskKind kind, std::span<Entry> entries) const;
     /// Fills entries of the plan, through `counter_` where they need no predictions.
     void count_decisions(std::span<Entry> entries) const;
-    void prepare_explainer(std::size_t model);
     void explain(std::span<SplitWork> fits) const;
     [[nodiscard]] std::size_t targets_at_once(const Labels& labels, std::size_t in_run) const;
     [[nodiscard]] std::vector<Job> predict_targets(const models::Targets& targets, const Split& split,

@@ -78,46 +78,27 @@ bool is_empty(std::span<const double> row, std::span<const double> positions) {
     return true;
 }
 
-/// The rows that get a prediction, as the model takes them.
-struct UsableRows {
-    std::vector<Index> places;
-    Matrix copy;
-    Rows features;
-};
-
-UsableRows usable_rows(const FittedState& state, Rows features, bool has_gaps) {
-    UsableRows usable{first_indices(features.rows), {}, features};
-    if (!has_gaps) {
-        return usable;
-    }
-    std::erase_if(usable.places,
-                  [&](Index row) { return is_empty(features[row], state.summary.data.columns.positions); });
-    usable.copy = gather(features, usable.places);
-    usable.features = usable.copy.view();
-    const data::Stretches stretches =
-        state.interpolates ? data::stretches_of(&state.summary.data.columns, features.cols) : data::Stretches();
-    for (std::size_t row = 0; !state.accepts_gaps && row < usable.copy.rows(); ++row) {
-        for (const std::vector<Index>& stretch : stretches) {
-            std::vector<double> values = gather<double>(usable.copy[row], stretch);
-            data::interpolate(values);
-            for (std::size_t i = 0; i < stretch.size(); ++i) {
-                usable.copy[row][stretch[i]] = values[i];
-            }
+/// Fills a row's gaps: from their neighbours in the `stretches` of its spectrum, and else with the columns' means.
+void fill_gaps(std::span<double> row, const data::Stretches& stretches, std::span<const double> means) {
+    for (const std::vector<Index>& stretch : stretches) {
+        std::vector<double> values = gather<double>(row, stretch);
+        data::interpolate(values);
+        for (std::size_t i = 0; i < stretch.size(); ++i) {
+            row[stretch[i]] = values[i];
         }
-        std::ranges::transform(usable.copy[row], state.means, usable.copy[row].begin(),
-                               [](double value, double mean) { return is_gap(value) ? mean : value; });
     }
-    return usable;
+    std::ranges::transform(row, means, row.begin(),
+                           [](double value, double mean) { return is_gap(value) ? mean : value; });
 }
 
-/// Fills `out`, and gives each row's distance if there is a guard.
-std::vector<double> predict_in_blocks(const FittedState& state, const UsableRows& usable, MutableRows out,
-                                      bool predicts, const std::stop_token& stop) {
+/// Fills `out`, and gives each row's distance if there is a guard. The rows have these `places` among the new ones.
+std::vector<double> predict_in_blocks(const FittedState& state, Rows usable, std::span<const Index> places,
+                                      MutableRows out, bool predicts, const std::stop_token& stop) {
     std::vector<double> distances(out.rows, undefined);
     const auto run_block = [&](std::size_t first, std::size_t end) {
         Context{.stop = stop}.throw_if_stopped();
-        const Rows features{usable.features[first].data(), end - first, usable.features.cols};
-        models::on_rows(std::span(usable.places).subspan(first), [&] {
+        const Rows features{usable[first].data(), end - first, usable.cols};
+        models::on_rows(places.subspan(first), [&] {
             if (predicts) {
                 const auto lock = state.thread_safe ? std::unique_lock<std::mutex>() : std::unique_lock(*state.turn);
                 state.predictor->predict(features, {out[first].data(), features.rows, out.cols});
@@ -253,25 +234,33 @@ PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, con
     std::shared_ptr<const void> owner;
     const Rows features = data::dense_features(rows, owner).widened(dense);
     const bool has_gaps = data::count_gaps(features) > 0;
-    const UsableRows usable = usable_rows(state, features, has_gaps);
-    Matrix out(usable.places.size(), state.outputs());
-    const std::vector<double> distances = predict_in_blocks(state, usable, out.mutable_view(), !compute, stop);
+    const FeatureColumns& columns = state.summary.data.columns;
+    const std::vector<Index> places = indices_where(
+        features.rows, [&](Index row) { return !has_gaps || !is_empty(features[row], columns.positions); });
+    Matrix filled = has_gaps ? gather(features, places) : Matrix();
+    const auto stretches =
+        has_gaps && state.interpolates ? data::stretches_of(&columns, features.cols) : data::Stretches();
+    for (std::size_t row = 0; !state.accepts_gaps && row < filled.rows(); ++row) {
+        fill_gaps(filled[row], stretches, state.means);
+    }
+    const Rows usable = has_gaps ? filled.view() : features;
+    Matrix out(usable.rows, state.outputs());
+    const std::vector<double> distances = predict_in_blocks(state, usable, places, out.mutable_view(), !compute, stop);
     if (compute && out.rows() > 0) {
-        compute(usable.features, out.mutable_view());
+        compute(usable, out.mutable_view());
     }
 
     PredictedRows predicted = blank_entries(state, features.rows);
     for (std::size_t i = 0; i < out.rows(); ++i) {
-        const Index row = usable.places[i];
+        const Index row = places[i];
         enter(state.output, out[i], row, predicted);
         const bool is_new = has_new_level(state, features[row]);
         predicted.distances[row] = is_new ? HUGE_VAL : distances[i];
         // Columns' means alone can make a row odd, unless the guard has learnt from such rows.
         const bool is_imputed = has_gaps && std::ranges::any_of(features[row], is_gap);
         const bool is_judged = !is_imputed || is_new || state.trained_on_gaps || state.interpolates;
-        predicted.flags[row] = is_judged && predicted.distances[row] > 1 ? RowFlag::unlike_training
-                               : is_imputed                              ? RowFlag::missing_values
-                                                                         : RowFlag::none;
+        const RowFlag usual = is_imputed ? RowFlag::missing_values : RowFlag::none;
+        predicted.flags[row] = is_judged && predicted.distances[row] > 1 ? RowFlag::unlike_training : usual;
     }
     warn_of_flags(state, predicted);
     return predicted;

@@ -21,208 +21,177 @@ std::size_t reference_model(const ListedSplit& split) {
                                     split.lines.begin());
 }
 
-class Grouper {
-public:
-    explicit Grouper(const PredictionTable& table) : table_(table) {}
+std::string_view where(const GroupedPredictions& grouped) {
+    return grouped.splits.size() > 1 ? " in this repeat and fold" : "";
+}
 
-    GroupedPredictions run() && {
-        sort_into_splits(find_models());
-        if (table_.row.empty()) {
-            number_rows();
-        } else {
-            row_of_line_ = table_.row;
+/// What all lines of one row have in common.
+std::pair<std::string_view, double> facts_of(const PredictionTable& table, std::size_t line) {
+    return {table.group.empty() ? std::string_view() : table.group[line], table.truth[line]};
+}
+
+/// The models, and their lines in each split.
+GroupedPredictions sorted_lines(const PredictionTable& table) {
+    GroupedPredictions grouped;
+    std::map<std::string_view, std::size_t> numbers;
+    std::map<std::pair<Index, Index>, ListedSplit> splits;
+    const std::string_view only = table.source.name.empty() ? "predictions" : std::string_view(table.source.name);
+    for (Index line = 0; line < table.truth.size(); ++line) {
+        const std::string_view name = table.model.empty() ? only : table.model[line];
+        const std::size_t model = numbers.try_emplace(name, numbers.size()).first->second;
+        const Output output = output_of(table, line);
+        if (model >= most_models) {
+            refuse(table, line, "there are more than {} models. Check the model column.", most_models);
+        } else if (model == grouped.models.size()) {
+            grouped.models.emplace_back(name);
+            grouped.outputs.push_back(output);
+        } else if (output != grouped.outputs[model]) {
+            refuse(table, line, "{} gives {} here, but {} on its first line. Fill the same columns on all.",
+                   in_quotes(name), describe(output), describe(grouped.outputs[model]));
         }
-        for (ListedSplit& split : result_.splits) {
-            align_models(split);
-        }
-        observe_rows();
-        return std::move(result_);
+        const ListedSplit blank{
+            .repeat = table.repeat.empty() ? 0 : table.repeat[line],
+            .fold = table.fold.empty() ? 0 : table.fold[line],
+            .train_rows = table.train_rows.empty() ? std::optional<Index>() : table.train_rows[line]};
+        auto& lines = splits.try_emplace({blank.repeat, blank.fold}, blank).first->second.lines;
+        lines.resize(grouped.models.size());
+        lines[model].push_back(line);
     }
-
-private:
-    [[noreturn]] void refuse(std::size_t line, const std::string& problem) const {
-        throw Error(place_of(table_, line) + ": " + problem);
+    for (auto& [place, split] : splits) {
+        grouped.splits.emplace_back(std::move(split)).lines.resize(grouped.models.size());
     }
+    return grouped;
+}
 
-    [[nodiscard]] std::string where() const { return result_.splits.size() > 1 ? " in this repeat and fold" : ""; }
-
-    [[nodiscard]] std::pair<std::string_view, double> facts_of(std::size_t line) const {
-        return {table_.group.empty() ? std::string_view() : table_.group[line], table_.truth[line]};
+/// Repeats with equal groups and targets are taken to cover the same rows.
+bool sort_if_same_rows(const PredictionTable& table, std::vector<std::vector<Index>>& lines_by_repeat) {
+    const auto facts = [&](Index line) { return facts_of(table, line); };
+    for (std::vector<Index>& lines : lines_by_repeat) {
+        std::ranges::stable_sort(lines, {}, facts);
     }
+    return std::ranges::all_of(lines_by_repeat, [&](const std::vector<Index>& lines) {
+        return std::ranges::equal(lines, lines_by_repeat.front(), {}, facts, facts);
+    });
+}
 
-    std::vector<Index> find_models() {
-        std::map<std::string_view, Index> numbers;
-        std::vector<Index> model_of_line(table_.truth.size());
-        const std::string_view only = table_.source.name.empty() ? "predictions" : std::string_view(table_.source.name);
-        for (std::size_t line = 0; line < model_of_line.size(); ++line) {
-            const std::string_view name = table_.model.empty() ? only : table_.model[line];
-            const auto [entry, is_new] = numbers.try_emplace(name, static_cast<Index>(numbers.size()));
-            const Output output = output_of(table_, line);
-            if (is_new) {
-                result_.models.emplace_back(name);
-                result_.outputs.push_back(output);
-            }
-            if (numbers.size() > most_models) {
-                refuse(line, fmt::format("there are more than {} models. Check the model column.", most_models));
-            }
-            if (const Output usual = result_.outputs[entry->second]; output != usual) {
-                refuse(line, fmt::format("{} gives {} here, but {} on its first line. Fill the same columns on all.",
-                                         in_quotes(name), describe(output), describe(usual)));
-            }
-            model_of_line[line] = entry->second;
-        }
-        return model_of_line;
-    }
-
-    void sort_into_splits(const std::vector<Index>& model_of_line) {
-        std::map<std::pair<Index, Index>, ListedSplit> splits;
-        for (Index line = 0; line < model_of_line.size(); ++line) {
-            const std::pair key(table_.repeat.empty() ? 0 : table_.repeat[line],
-                                table_.fold.empty() ? 0 : table_.fold[line]);
-            ListedSplit& split = splits[key];
-            if (split.lines.empty()) {
-                split = {.repeat = key.first, .fold = key.second};
-                split.train_rows = table_.train_rows.empty() ? std::optional<Index>() : table_.train_rows[line];
-                split.lines.resize(result_.models.size());
-            }
-            split.lines[model_of_line[line]].push_back(line);
-        }
-        result_.splits = mapped(splits, [](auto& entry) { return std::move(entry.second); });
-    }
-
-    /// Without a row column, a model's n-th line in a split is the same row as another model's.
-    void number_rows() {
-        row_of_line_.resize(table_.truth.size());
-        std::vector<std::vector<Index>> lines_by_repeat;
-        for (const std::span<const ListedSplit> repeat : by_repeat(result_.splits)) {
-            std::vector<Index>& lines = lines_by_repeat.emplace_back();
-            for (const ListedSplit& split : repeat) {
-                const std::vector<Index>& reference = split.lines[reference_model(split)];
-                lines.insert(lines.end(), reference.begin(), reference.end());
-            }
-        }
-        const bool one_test_set = table_.plan == PlanKind::test;
-        const bool same_rows = one_test_set || sort_if_same_rows(lines_by_repeat);
-        result_.rows_known = one_test_set || lines_by_repeat.size() == 1;
-        Index next = 0;
-        for (const std::vector<Index>& lines : lines_by_repeat) {
-            next = same_rows ? 0 : next;
-            for (const Index line : lines) {
-                row_of_line_[line] = next++;
-            }
-        }
-        for (const ListedSplit& split : result_.splits) {
-            number_as_reference(split);
+/// The row of each line that a reference model has, for a table without a row column.
+std::vector<Index> number_rows(const PredictionTable& table, GroupedPredictions& grouped) {
+    std::vector<std::vector<Index>> lines_by_repeat;
+    for (const std::span<const ListedSplit> repeat : by_repeat(grouped.splits)) {
+        std::vector<Index>& lines = lines_by_repeat.emplace_back();
+        for (const ListedSplit& split : repeat) {
+            std::ranges::copy(split.lines[reference_model(split)], std::back_inserter(lines));
         }
     }
-
-    /// Repeats of several folds with equal groups and targets are taken to cover the same rows.
-    bool sort_if_same_rows(std::vector<std::vector<Index>>& lines_by_repeat) const {
-        if (lines_by_repeat.size() == 1 || result_.splits.size() < 2 * lines_by_repeat.size()) {
-            return false;
-        }
-        const auto facts = [&](Index line) { return facts_of(line); };
-        for (std::vector<Index>& lines : lines_by_repeat) {
-            std::ranges::stable_sort(lines, {}, facts);
-        }
-        return std::ranges::all_of(lines_by_repeat, [&](const std::vector<Index>& lines) {
-            return std::ranges::equal(lines, lines_by_repeat.front(), {}, facts, facts);
-        });
+    const bool one_test_set = table.plan == PlanKind::test;
+    grouped.rows_known = one_test_set || lines_by_repeat.size() == 1;
+    const bool has_folds = grouped.splits.size() >= 2 * lines_by_repeat.size();
+    const bool same_rows = grouped.rows_known || (has_folds && sort_if_same_rows(table, lines_by_repeat));
+    std::vector<Index> row_of(table.truth.size());
+    Index next = 0;
+    for (const std::vector<Index>& lines : lines_by_repeat) {
+        next = same_rows ? 0 : next;
+        std::ranges::for_each(lines, [&](Index line) { row_of[line] = next++; });
     }
+    return row_of;
+}
 
-    void number_as_reference(const ListedSplit& split) {
+/// Without a row column, a model's n-th line in a split is the same row as another model's.
+void number_as_reference(const PredictionTable& table, const GroupedPredictions& grouped, std::vector<Index>& row_of) {
+    for (const ListedSplit& split : grouped.splits) {
         const std::size_t first = reference_model(split);
         const std::vector<Index>& reference = split.lines[first];
         for (std::size_t model = first + 1; model < split.lines.size(); ++model) {
             const std::vector<Index>& lines = split.lines[model];
             if (!lines.empty() && lines.size() != reference.size()) {
-                refuse(lines.front(), fmt::format("{} has {}{}, but {} has {}. Give all models the same rows.",
-                                                  in_quotes(result_.models[model]), counted(lines.size(), "line"),
-                                                  where(), in_quotes(result_.models[first]), reference.size()));
+                refuse(table, lines.front(), "{} has {}{}, but {} has {}. Give all models the same rows.",
+                       in_quotes(grouped.models[model]), counted(lines.size(), "line"), where(grouped),
+                       in_quotes(grouped.models[first]), reference.size());
             }
             for (std::size_t i = 0; i < lines.size(); ++i) {
-                row_of_line_[lines[i]] = row_of_line_[reference[i]];
+                row_of[lines[i]] = row_of[reference[i]];
             }
         }
     }
+}
 
-    /// Sorts each model's lines by row, and checks that all have the same rows, once each.
-    void align_models(ListedSplit& split) const {
-        const auto row = [&](Index line) { return row_of_line_[line]; };
-        const std::size_t first = reference_model(split);
-        for (std::size_t model = first; model < split.lines.size(); ++model) {
-            std::vector<Index>& lines = split.lines[model];
-            if (!std::ranges::is_sorted(lines, {}, row)) {
-                std::ranges::stable_sort(lines, {}, row);
-            }
-            if (const auto twice = std::ranges::adjacent_find(lines, {}, row); twice != lines.end()) {
-                refuse(twice[1], fmt::format("{} predicts this row a second time{}, after {}. Tell the two apart by a "
-                                             "model, repeat or fold column, or remove one.",
-                                             in_quotes(result_.models[model]), where(), place_of(table_, *twice)));
-            }
-            const std::vector<Index>& reference = split.lines[first];
-            const auto [ours, theirs] = std::ranges::mismatch(lines, reference, {}, row, row);
-            if (!lines.empty() && (ours != lines.end() || theirs != reference.end())) {
-                const bool extra = theirs == reference.end() || (ours != lines.end() && row(*ours) < row(*theirs));
-                refuse(extra ? *ours : *theirs,
-                       fmt::format("{} does not predict this row{}. Give all models the same splits, or score them "
-                                   "one by one.",
-                                   in_quotes(result_.models[extra ? first : model]), where()));
-            }
+/// Sorts each model's lines by row, and checks that all have the same rows, once each.
+void align_models(const PredictionTable& table, const GroupedPredictions& grouped, std::span<const Index> row_of,
+                  ListedSplit& split) {
+    const auto row = [&](Index line) { return row_of[line]; };
+    const std::size_t first = reference_model(split);
+    for (std::size_t model = first; model < split.lines.size(); ++model) {
+        std::vector<Index>& lines = split.lines[model];
+        if (!std::ranges::is_sorted(lines, {}, row)) {
+            std::ranges::stable_sort(lines, {}, row);
+        }
+        if (const auto twice = std::ranges::adjacent_find(lines, {}, row); twice != lines.end()) {
+            refuse(table, twice[1],
+                   "{} predicts this row a second time{}, after {}. Tell the two apart by a "
+                   "model, repeat or fold column, or remove one.",
+                   in_quotes(grouped.models[model]), where(grouped), place_of(table, *twice));
+        }
+        const std::vector<Index>& reference = split.lines[first];
+        const auto [ours, theirs] = std::ranges::mismatch(lines, reference, {}, row, row);
+        if (!lines.empty() && (ours != lines.end() || theirs != reference.end())) {
+            const bool extra = theirs == reference.end() || (ours != lines.end() && row(*ours) < row(*theirs));
+            refuse(table, extra ? *ours : *theirs,
+                   "{} does not predict this row{}. Give all models the same splits, or score them one by one.",
+                   in_quotes(grouped.models[extra ? first : model]), where(grouped));
         }
     }
+}
 
-    void observe_rows() {
-        std::vector<Index> numbers = row_of_line_;
-        sort_distinct(numbers);
-        const bool dense = numbers.back() == numbers.size() - 1;
-        constexpr Index unseen = ~Index{0};
-        std::vector<Index> first_line(numbers.size(), unseen);
-        for (Index line = 0; line < row_of_line_.size(); ++line) {
-            Index& row = row_of_line_[line];
-            row = dense ? row : static_cast<Index>(std::ranges::lower_bound(numbers, row) - numbers.begin());
-            first_line[row] = std::min(first_line[row], line);
-            if (const Index earlier = first_line[row]; facts_of(line) != facts_of(earlier)) {
-                const char* what = table_.truth[line] != table_.truth[earlier] ? "truth" : "group";
-                const char* remedy = table_.row.empty()
-                                         ? "List the rows in the same order each time, or add a row column."
-                                         : "The row column must number the whole data, not each fold.";
-                refuse(line, fmt::format("the {} differs from that of {}, though both are one row. {}", what,
-                                         place_of(table_, earlier), remedy));
-            }
+/// The rows that the lines have. Afterwards `row_of` holds indices into these.
+Observations observe_rows(const PredictionTable& table, std::vector<Index>& row_of) {
+    std::vector<Index> numbers = row_of;
+    sort_distinct(numbers);
+    const bool dense = numbers.back() == numbers.size() - 1;
+    constexpr Index unseen = ~Index{0};
+    std::vector<Index> first_line(numbers.size(), unseen);
+    for (Index line = 0; line < row_of.size(); ++line) {
+        Index& row = row_of[line];
+        row = dense ? row : static_cast<Index>(std::ranges::lower_bound(numbers, row) - numbers.begin());
+        first_line[row] = std::min(first_line[row], line);
+        if (const Index earlier = first_line[row]; facts_of(table, line) != facts_of(table, earlier)) {
+            refuse(table, line, "the {} differs from that of {}, though both are one row. {}",
+                   table.truth[line] != table.truth[earlier] ? "truth" : "group", place_of(table, earlier),
+                   table.row.empty() ? "List the rows in the same order each time, or add a row column."
+                                     : "The row column must number the whole data, not each fold.");
         }
-        for (ListedSplit& split : result_.splits) {
-            split.rows = gather<Index>(row_of_line_, split.lines[reference_model(split)]);
-        }
-        result_.observations = observe_lines(first_line);
-        result_.observations.row_numbers = std::move(numbers);
     }
-
-    [[nodiscard]] Observations observe_lines(const std::vector<Index>& lines) const {
-        const std::vector<double> truth = gather<double>(table_.truth, lines);
-        const auto label_of = [&](double index) { return table_.classes[static_cast<std::size_t>(index)]; };
-        Observations observations = table_.classes.empty()
-                                        ? data::observe_values(truth)
-                                        : data::observe_classes(mapped(truth, label_of), table_.classes);
-        if (!table_.group.empty()) {
-            data::set_groups(observations, gather<std::string>(table_.group, lines));
-        }
-        if (!table_.positive.empty()) {
-            data::set_positive_class(observations, table_.positive);
-        }
-        return observations;
+    const std::vector<double> truth = gather<double>(table.truth, first_line);
+    const auto label_of = [&](double index) { return table.classes[static_cast<std::size_t>(index)]; };
+    Observations observations = table.classes.empty() ? data::observe_values(truth)
+                                                      : data::observe_classes(mapped(truth, label_of), table.classes);
+    if (!table.group.empty()) {
+        data::set_groups(observations, gather<std::string>(table.group, first_line));
     }
-
-    const PredictionTable& table_;
-    GroupedPredictions result_;
-    std::vector<Index> row_of_line_;
-};
+    if (!table.positive.empty()) {
+        data::set_positive_class(observations, table.positive);
+    }
+    observations.row_numbers = std::move(numbers);
+    return observations;
+}
 
 }  // namespace
 
 GroupedPredictions group_predictions(const PredictionTable& table) {
     check_lines(table);
-    return Grouper(table).run();
+    GroupedPredictions grouped = sorted_lines(table);
+    std::vector<Index> row_of = table.row;
+    if (row_of.empty()) {
+        row_of = number_rows(table, grouped);
+        number_as_reference(table, grouped, row_of);
+    }
+    for (ListedSplit& split : grouped.splits) {
+        align_models(table, grouped, row_of, split);
+    }
+    grouped.observations = observe_rows(table, row_of);
+    for (ListedSplit& split : grouped.splits) {
+        split.rows = gather<Index>(row_of, split.lines[reference_model(split)]);
+    }
+    return grouped;
 }
 
 std::vector<std::span<const ListedSplit>> by_repeat(std::span<const ListedSplit> splits) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/text.hpp"
+
 #include <foldspan/score.hpp>
 
 namespace foldspan::study {
@@ -30,6 +32,13 @@ std::vector<std::span<const ListedSplit>> by_repeat(std::span<const ListedSplit>
 
 /// The start of a message about a line.
 std::string place_of(const PredictionTable& table, std::size_t line);
+
+/// Throws Error about a line.
+template <class... Values>
+[[noreturn]] void refuse(const PredictionTable& table, std::size_t line, fmt::format_string<Values...> problem,
+                         Values&&... values) {
+    throw_error("{}: {}", place_of(table, line), fmt::format(problem, std::forward<Values>(values)...));
+}
 
 /// Throws Error unless the columns have equal lengths, and each line makes sense by itself.
 void check_lines(const PredictionTable& table);

@@ -20,6 +20,12 @@ bool is_filled(std::span<const double> values) {
     return std::ranges::any_of(values, [](double value) { return !std::isnan(value); });
 }
 
+/// The line's scores or probabilities. Empty for any other `output`.
+std::span<const double> class_cells(const PredictionTable& table, std::size_t line, Output output) {
+    const auto values = cells(table, output == Output::scores ? table.scores : table.probabilities, line);
+    return values.first(output >= Output::scores ? values.size() : 0);
+}
+
 void check_shape(const PredictionTable& table) {
     const std::size_t lines = table.truth.size();
     if (lines == 0 || lines > std::numeric_limits<Index>::max()) {
@@ -48,47 +54,40 @@ void check_shape(const PredictionTable& table) {
     }
 }
 
-std::string problem_with(double value, std::string_view what, std::size_t classes) {
+void check_value(const PredictionTable& table, std::size_t line, std::string_view what, double value) {
     if (!std::isfinite(value)) {
-        return fmt::format("the {} is {}. Give a finite one, or leave the line out.", what,
-                           std::isnan(value) ? "missing" : "infinite");
+        refuse(table, line, "the {} is {}. Give a finite one, or leave the line out.", what,
+               std::isnan(value) ? "missing" : "infinite");
     }
+    const std::size_t classes = table.classes.size();
     if (classes > 0 && (value < 0 || value >= static_cast<double>(classes) || value != std::floor(value))) {
-        return fmt::format("the {} is {}. Give a class's index, from 0 to {}.", what, value, classes - 1);
+        refuse(table, line, "the {} is {}. Give a class's index, from 0 to {}.", what, value, classes - 1);
     }
-    return {};
 }
 
-std::string problem_with_outputs(const PredictionTable& table, std::size_t line) {
+void check_outputs(const PredictionTable& table, std::size_t line) {
     const Output output = output_of(table, line);
-    if (output == Output::quantiles) {
-        const bool in_order = table.low[line] <= table.high[line] && !std::isnan(table.high[line] - table.low[line]);
-        return in_order ? ""
-                        : fmt::format("the interval runs from {} to {}. Give both ends, the low one first.",
-                                      table.low[line], table.high[line]);
+    if (output == Output::quantiles &&
+        (table.low[line] > table.high[line] || std::isnan(table.high[line] - table.low[line]))) {
+        refuse(table, line, "the interval runs from {} to {}. Give both ends, the low one first.", table.low[line],
+               table.high[line]);
     }
-    if (output == Output::values) {
-        return {};
-    }
-    const auto values = cells(table, output == Output::scores ? table.scores : table.probabilities, line);
-    if (const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
-        bad != values.end()) {
-        return fmt::format("class {} has no finite {}. Give one for every class, or for none.",
-                           in_quotes(table.classes[static_cast<std::size_t>(bad - values.begin())]),
-                           output == Output::scores ? "score" : "probability");
-    }
-    if (output == Output::probabilities) {
-        // Room for probabilities that were rounded to two places.
-        const double slack = std::min(0.0051 * static_cast<double>(values.size()), 0.1);
-        const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-        if (const double least = std::ranges::min(values); least < 0 || std::abs(sum - 1) > slack) {
-            return fmt::format(
-                "the probabilities sum to {:.6g}, and the least is {:.6g}. They must lie in [0, 1] and sum to 1; other "
-                "scores belong in score_<class> columns.",
-                sum, least);
+    const auto values = class_cells(table, line, output);
+    for (std::size_t label = 0; label < values.size(); ++label) {
+        if (!std::isfinite(values[label])) {
+            refuse(table, line, "class {} has no finite {}. Give one for every class, or for none.",
+                   in_quotes(table.classes[label]), output == Output::scores ? "score" : "probability");
         }
     }
-    return {};
+    // Room for probabilities that were rounded to two places.
+    const double slack = std::min(0.0051 * static_cast<double>(values.size()), 0.1);
+    const double sum = sum_over(values, std::identity());
+    if (output == Output::probabilities && (std::ranges::min(values) < 0 || std::abs(sum - 1) > slack)) {
+        refuse(table, line,
+               "the probabilities sum to {:.6g}, and the least is {:.6g}. They must lie in [0, 1] and sum to 1; other "
+               "scores belong in score_<class> columns.",
+               sum, std::ranges::min(values));
+    }
 }
 
 /// One model's score for one class, on the lines that predict the class and on the others.
@@ -114,15 +113,15 @@ void require_alike(const PredictionTable& first, const PredictionTable& other) {
         };
         fail(fmt::format("one has {}, and the other {}. Give predictions of one target", words(first), words(other)));
     }
-    const auto has = [](const PredictionTable& table) {
-        return std::array{!table.repeat.empty(), !table.fold.empty(), !table.row.empty(), !table.group.empty()};
-    };
-    constexpr std::array names{"repeat", "fold", "row", "group"};
-    for (std::size_t column = 0; column < names.size(); ++column) {
-        if (has(first).at(column) != has(other).at(column)) {
-            fail(fmt::format("only one has a column for the {}. Give it to both, or to neither", names.at(column)));
+    const auto require_in_both = [&](auto column, std::string_view name) {
+        if ((first.*column).empty() != (other.*column).empty()) {
+            fail(fmt::format("only one has a column for the {}. Give it to both, or to neither", name));
         }
-    }
+    };
+    require_in_both(&PredictionTable::repeat, "repeat");
+    require_in_both(&PredictionTable::fold, "fold");
+    require_in_both(&PredictionTable::row, "row");
+    require_in_both(&PredictionTable::group, "group");
     if (first.plan && other.plan && first.plan != other.plan) {
         fail("they come from different plans. Use the same splits for all models");
     }
@@ -148,14 +147,11 @@ void join_numbers(const std::vector<PredictionTable>& tables, std::vector<double
 
 std::vector<std::string> find_contradictions(const PredictionTable& table) {
     std::map<std::string_view, std::vector<ScoreSums>> by_model;
-    std::vector<double> scores;
     for (std::size_t line = 0; !table.classes.empty() && line < table.truth.size(); ++line) {
-        const Output output = output_of(table, line);
-        if (output == Output::values) {
+        const auto scores = class_cells(table, line, output_of(table, line));
+        if (scores.empty()) {
             continue;
         }
-        scores.clear();
-        append_outputs(table, line, output, scores);
         std::vector<ScoreSums>& sums = by_model[table.model.empty() ? std::string_view() : table.model[line]];
         sums.resize(scores.size());
         const auto predicted = static_cast<std::size_t>(table.prediction[line]);
@@ -190,13 +186,9 @@ std::string place_of(const PredictionTable& table, std::size_t line) {
 void check_lines(const PredictionTable& table) {
     check_shape(table);
     for (std::size_t line = 0; line < table.truth.size(); ++line) {
-        for (const std::string& problem : {problem_with(table.truth[line], "truth", table.classes.size()),
-                                           problem_with(table.prediction[line], "prediction", table.classes.size()),
-                                           problem_with_outputs(table, line)}) {
-            if (!problem.empty()) {
-                throw Error(place_of(table, line) + ": " + problem);
-            }
-        }
+        check_value(table, line, "truth", table.truth[line]);
+        check_value(table, line, "prediction", table.prediction[line]);
+        check_outputs(table, line);
     }
 }
 
@@ -217,8 +209,7 @@ void append_outputs(const PredictionTable& table, std::size_t line, Output outpu
     } else if (output == Output::quantiles) {
         outputs.insert(outputs.end(), {table.prediction[line], table.low[line], table.high[line]});
     } else {
-        const auto values = cells(table, output == Output::scores ? table.scores : table.probabilities, line);
-        outputs.insert(outputs.end(), values.begin(), values.end());
+        std::ranges::copy(class_cells(table, line, output), std::back_inserter(outputs));
     }
 }
 

@@ -12,7 +12,6 @@
 #include "study/score/grouped_predictions.hpp"
 
 #include <cmath>
-#include <set>
 #include <utility>
 
 namespace foldspan::study {
@@ -21,112 +20,89 @@ namespace {
 using Repeat = std::span<const ListedSplit>;
 
 /// What the test rows of the splits say about the plan.
-class Pattern {
-public:
-    explicit Pattern(const GroupedPredictions& grouped)
-        : splits_(grouped.splits),
-          repeats_(by_repeat(splits_)),
-          observations_(grouped.observations),
-          rows_known_(grouped.rows_known) {
-        const std::vector<double> rows_in = data::rows_by_unit(observations_);
-        std::vector<const ListedSplit*> last_seen(rows_in.size());
-        for (const ListedSplit& split : splits_) {
-            std::size_t units = 0;
-            std::size_t rows = 0;
-            for (const Index row : split.rows) {
-                const Index unit = observations_.units[row];
-                if (std::exchange(last_seen[unit], &split) != &split) {
-                    ++units;
-                    rows += static_cast<std::size_t>(rows_in[unit]);
-                }
-            }
-            tested_units_.push_back(units);
-            divided_ += rows != split.rows.size() ? 1 : 0;
-        }
-    }
-
-    /// How many splits test on only some rows of a group.
-    [[nodiscard]] std::size_t divided() const { return divided_; }
-
-    /// Why the repeats do not each partition the units and train on the complement; empty if they do.
-    [[nodiscard]] std::string why_no_partitions() const {
-        if (divided_ > 0) {
-            return "a group is divided between folds";
-        }
-        for (const Repeat repeat : repeats_) {
-            if (repeat.size() < 2) {
-                return fmt::format("repeat {} has one fold", repeat.front().repeat);
-            }
-            std::vector<Index> tested(observations_.targets.size());
-            for (const ListedSplit& split : repeat) {
-                for (const Index row : split.rows) {
-                    ++tested[row];
-                }
-            }
-            const bool whole = std::ranges::none_of(repeat, [](const auto& split) { return split.rows.empty(); });
-            const auto odd =
-                std::ranges::find_if(tested, [&](Index times) { return times > 1 || (whole && times == 0); });
-            if (odd != tested.end()) {
-                return fmt::format("repeat {} tests row {} {}", repeat.front().repeat,
-                                   observations_.row_numbers[static_cast<std::size_t>(odd - tested.begin())],
-                                   counted(*odd, "time"));
-            }
-        }
-        return {};
-    }
-
-    /// Whether n_train, where it is given, is all the rows that a split does not test.
-    [[nodiscard]] bool trains_on_the_rest() const {
-        return std::ranges::all_of(splits_, [&](const ListedSplit& split) {
-            return !split.train_rows || *split.train_rows + split.rows.size() == observations_.targets.size();
-        });
-    }
-
-    [[nodiscard]] bool one_test_set() const {
-        return std::ranges::all_of(splits_, [&](const ListedSplit& split) { return split.rows == splits_[0].rows; });
-    }
-
-    [[nodiscard]] PlanKind likeliest_kind() const {
-        if (one_test_set()) {
-            return PlanKind::test;
-        }
-        if (why_no_partitions().empty() && trains_on_the_rest()) {
-            const bool single_units = repeats_.size() == 1 && splits_.size() == observations_.unit_count();
-            return single_units ? PlanKind::leave_one_out : PlanKind::kfold;
-        }
-        if (repeats_.size() == 1 && why_no_partitions().empty()) {
-            const auto not_growing =
-                std::ranges::adjacent_find(splits_, std::greater_equal(), &ListedSplit::train_rows);
-            return not_growing == splits_.end() ? PlanKind::forward : PlanKind::custom;
-        }
-        const bool draws = repeats_.size() == 1 || repeats_.size() == splits_.size();
-        if (!draws || (divided_ > 0 && rows_known_) || (!rows_known_ && !splits_.front().train_rows)) {
-            return PlanKind::custom;
-        }
-        if (std::ranges::min(tested_units_) == std::ranges::max(tested_units_)) {
-            return PlanKind::holdout;
-        }
-        const double units = sum_over(tested_units_, [](std::size_t tested) { return static_cast<double>(tested); });
-        const double tested_share = units / static_cast<double>(splits_.size() * observations_.unit_count());
-        // A bootstrap sample leaves out about 1 / e of the units.
-        return rows_known_ && std::abs(tested_share - std::exp(-1.0)) < 0.08 ? PlanKind::bootstrap : PlanKind::custom;
-    }
-
-private:
-    std::span<const ListedSplit> splits_;
-    std::vector<Repeat> repeats_;
-    const Observations& observations_;
-    bool rows_known_;
-    std::vector<std::size_t> tested_units_;
-    std::size_t divided_ = 0;
+struct Pattern {
+    std::vector<std::size_t> tested_units;  ///< In each split.
+    std::size_t divided = 0;                ///< How many splits test on only some rows of a group.
+    std::string why_no_partitions;          ///< Empty if each repeat partitions the units.
+    bool trains_on_the_rest = true;         ///< Where n_train is given, it is all the rows that a split does not test.
+    bool one_test_set = true;
 };
+
+/// Why the repeats do not each test every row once; empty if they do.
+std::string why_no_partitions(const GroupedPredictions& grouped) {
+    for (const Repeat repeat : by_repeat(grouped.splits)) {
+        if (repeat.size() < 2) {
+            return fmt::format("repeat {} has one fold", repeat.front().repeat);
+        }
+        std::vector<Index> tested(grouped.observations.targets.size());
+        for (const ListedSplit& split : repeat) {
+            std::ranges::for_each(split.rows, [&](Index row) { ++tested[row]; });
+        }
+        const bool whole = std::ranges::none_of(repeat, &std::vector<Index>::empty, &ListedSplit::rows);
+        const auto odd = std::ranges::find_if(tested, [&](Index times) { return times > 1 || (whole && times == 0); });
+        if (odd != tested.end()) {
+            return fmt::format("repeat {} tests row {} {}", repeat.front().repeat,
+                               grouped.observations.row_numbers[static_cast<std::size_t>(odd - tested.begin())],
+                               counted(*odd, "time"));
+        }
+    }
+    return {};
+}
+
+Pattern pattern_of(const GroupedPredictions& grouped) {
+    const Observations& observations = grouped.observations;
+    const std::vector<double> rows_in = data::rows_by_unit(observations);
+    std::vector<const ListedSplit*> last_seen(rows_in.size());
+    Pattern pattern;
+    for (const ListedSplit& split : grouped.splits) {
+        std::size_t& units = pattern.tested_units.emplace_back();
+        std::size_t rows = 0;
+        for (const Index row : split.rows) {
+            if (const Index unit = observations.units[row]; std::exchange(last_seen[unit], &split) != &split) {
+                ++units;
+                rows += static_cast<std::size_t>(rows_in[unit]);
+            }
+        }
+        pattern.divided += rows != split.rows.size() ? 1 : 0;
+        pattern.trains_on_the_rest &=
+            !split.train_rows || *split.train_rows + split.rows.size() == observations.targets.size();
+        pattern.one_test_set &= split.rows == grouped.splits.front().rows;
+    }
+    pattern.why_no_partitions = pattern.divided > 0 ? "a group is divided between folds" : why_no_partitions(grouped);
+    return pattern;
+}
+
+PlanKind likeliest_kind(const GroupedPredictions& grouped, const Pattern& pattern) {
+    const std::vector<ListedSplit>& splits = grouped.splits;
+    const std::size_t repeats = by_repeat(splits).size();
+    const std::size_t units = grouped.observations.unit_count();
+    if (pattern.one_test_set) {
+        return PlanKind::test;
+    }
+    if (pattern.why_no_partitions.empty() && pattern.trains_on_the_rest) {
+        return repeats == 1 && splits.size() == units ? PlanKind::leave_one_out : PlanKind::kfold;
+    }
+    if (pattern.why_no_partitions.empty() && repeats == 1) {
+        const auto not_growing = std::ranges::adjacent_find(splits, std::greater_equal(), &ListedSplit::train_rows);
+        return not_growing == splits.end() ? PlanKind::forward : PlanKind::custom;
+    }
+    const bool draws = repeats == 1 || repeats == splits.size();
+    if (!draws || (grouped.rows_known ? pattern.divided > 0 : !splits.front().train_rows)) {
+        return PlanKind::custom;
+    }
+    if (std::ranges::min(pattern.tested_units) == std::ranges::max(pattern.tested_units)) {
+        return PlanKind::holdout;
+    }
+    const double share = static_cast<double>(sum_over(pattern.tested_units, std::identity())) /
+                         static_cast<double>(splits.size() * units);
+    // A bootstrap sample leaves out about 1 / e of the units.
+    return grouped.rows_known && std::abs(share - std::exp(-1.0)) < 0.08 ? PlanKind::bootstrap : PlanKind::custom;
+}
 
 /// A fold on which every model failed has no lines, but its repeat is still a partition.
 void add_missing_folds(GroupedPredictions& grouped) {
-    std::set<Index> folds;
-    for (const ListedSplit& split : grouped.splits) {
-        folds.insert(split.fold);
-    }
+    std::vector<Index> folds = mapped(grouped.splits, &ListedSplit::fold);
+    sort_distinct(folds);
     const std::vector<Repeat> repeats = by_repeat(grouped.splits);
     const std::size_t listed = grouped.splits.size();
     if (folds.size() == listed || repeats.size() * folds.size() > 10 * listed) {
@@ -171,8 +147,8 @@ void find_repeats(GroupedPredictions& grouped) {
 void require_fit(PlanKind kind, const GroupedPredictions& grouped, const Pattern& pattern) {
     std::string problem;
     if (kind == PlanKind::kfold || kind == PlanKind::leave_one_out) {
-        problem = pattern.why_no_partitions();
-    } else if (kind == PlanKind::test && !pattern.one_test_set()) {
+        problem = pattern.why_no_partitions;
+    } else if (kind == PlanKind::test && !pattern.one_test_set) {
         problem = "the splits test on different rows";
     } else if (kind == PlanKind::forward && by_repeat(grouped.splits).size() > 1) {
         problem = "there are several repeats";
@@ -203,17 +179,17 @@ resample::PlanShape infer_plan(GroupedPredictions& grouped, std::optional<PlanKi
     if (by_repeat(grouped.splits).size() == 1 && declared.value_or(PlanKind::kfold) == PlanKind::kfold) {
         find_repeats(grouped);
     }
-    if (declared == PlanKind::kfold && !Pattern(grouped).why_no_partitions().empty()) {
+    if (declared == PlanKind::kfold && !pattern_of(grouped).why_no_partitions.empty()) {
         add_missing_folds(grouped);
     }
-    const Pattern pattern(grouped);
+    const Pattern pattern = pattern_of(grouped);
     if (declared) {
         require_fit(*declared, grouped, pattern);
     }
-    const PlanKind kind = declared ? *declared : pattern.likeliest_kind();
+    const PlanKind kind = declared ? *declared : likeliest_kind(grouped, pattern);
     resample::PlanShape plan = shape_of(kind, grouped.splits);
     plan.partitions = kind == PlanKind::kfold || kind == PlanKind::leave_one_out ||
-                      (kind == PlanKind::custom && pattern.why_no_partitions().empty() && pattern.trains_on_the_rest());
+                      (kind == PlanKind::custom && pattern.why_no_partitions.empty() && pattern.trains_on_the_rest);
 
     if (!declared && grouped.splits.size() > 1) {
         remarks.notices.push_back(
@@ -224,9 +200,9 @@ resample::PlanShape infer_plan(GroupedPredictions& grouped, std::optional<PlanKi
             "Without a row column, the rows of different repeats cannot be matched, so the leading model's score is "
             "not corrected for having been picked.");
     }
-    if (pattern.divided() > 0 && (grouped.rows_known || kind == PlanKind::custom)) {
+    if (pattern.divided > 0 && (grouped.rows_known || kind == PlanKind::custom)) {
         remarks.report(data::Check::overlap,
-                       counted(pattern.divided(), "split tests", "splits test") +
+                       counted(pattern.divided, "split tests", "splits test") +
                            " on only some rows of a group. If the others were trained on, scores are too good: "
                            "keep each group whole.");
     }
@@ -240,15 +216,6 @@ resample::PlanShape infer_plan(GroupedPredictions& grouped, std::optional<PlanKi
         split.train_rows = split.train_rows.value_or(rows - split.rows.size());
     }
     return plan;
-}
-
-DataSummary summarise_predicted(const Source& source, const Observations& observations) {
-    DataSummary summary = data::summarise_rows(source, observations);
-    Checksum checksum;
-    checksum.add(observations.targets);
-    checksum.add(observations.units);
-    summary.checksum = checksum.text();
-    return summary;
 }
 
 metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const PredictionTable& table,
@@ -290,7 +257,7 @@ Result score_here(const PredictionTable& table, const ScoreOptions& options) {
         remarks.report(data::Check::swapped, contradiction);
     }
     const Source source = remarks.applied_to(table.source);
-    metrics::StudyInfo study{.data = summarise_predicted(source, grouped.observations),
+    metrics::StudyInfo study{.data = data::summarise_rows(source, grouped.observations),
                              .observations = std::make_shared<Observations>(std::move(grouped.observations)),
                              .plan = std::move(plan),
                              .statistics = options.statistics,
@@ -298,6 +265,10 @@ Result score_here(const PredictionTable& table, const ScoreOptions& options) {
                              .cpu = options.cpu_level,
                              .warnings = source.warnings,
                              .can_refit = false};
+    Checksum checksum;
+    checksum.add(study.observations->targets);
+    checksum.add(study.observations->units);
+    study.data.checksum = checksum.text();
 
     const std::vector<metrics::ModelDescription> models = mapped(grouped.models.size(), [&](std::size_t model) {
         return metrics::ModelDescription{grouped.models[model], {}, grouped.outputs[model]};
