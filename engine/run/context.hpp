@@ -93,7 +93,6 @@ public:
 
 private:
     [[nodiscard]] Dataset part_of(const Dataset& whole, std::size_t problem) const;
-    [[nodiscard]] RunContext plan_unnamed(std::size_t problem) const;
 
     Dataset data_;
     std::vector<Model> models_;

@@ -91,17 +91,26 @@ CustomSplits restricted(const CustomSplits& plan, const std::vector<Index>& plac
             }};
 }
 
+/// One of the targets, followed by its values in any test set.
+Target joined_target(const Dataset& data, const Plan& plan, std::size_t place) {
+    Target target = data.targets()[place];
+    if (const auto* test = std::get_if<TestSet>(&plan)) {
+        std::ranges::copy(test->data.targets()[place].values, std::back_inserter(target.values));
+    }
+    return target;
+}
+
 /// What the targets of one family have in common.
-std::string family_key(const Dataset& data, const TestSet* test, std::size_t place) {
-    const Target& target = data.targets()[place];
-    // A test set may bring further classes.
-    const std::size_t classes = target.classes.empty() ? 0
-                                : test != nullptr      ? place
-                                                       : data::with_target({}, target).classes.size();
+std::string family_key(const Dataset& data, const Plan& plan, std::size_t place) {
+    const Target target = joined_target(data, plan, place);
     Checksum rows;
     rows.add(data::known_rows(target));
-    rows.add(test != nullptr ? data::known_rows(test->data.targets()[place]) : std::vector<Index>());
-    return encoded(rows.value(), classes);
+    if (target.classes.empty()) {
+        return encoded(rows.value(), std::size_t{0});
+    }
+    // A test set may bring further classes.
+    return encoded(rows.value(),
+                   std::holds_alternative<TestSet>(plan) ? place : data::with_target({}, target).classes.size());
 }
 
 }  // namespace
@@ -114,8 +123,7 @@ ProblemSource::ProblemSource(const Dataset& data, std::vector<Model> models, Pla
     data_ = data_.with_source(data::settled(data_.source()));
     std::map<std::string, Index> known;
     for (std::size_t problem = 0; problem < count_problems(data, options_); ++problem) {
-        const std::string key =
-            options_.scan.empty() ? family_key(data, std::get_if<TestSet>(&plan_), problem) : encoded(problem);
+        const std::string key = options_.scan.empty() ? family_key(data, plan_, problem) : encoded(problem);
         families_.push_back(known.try_emplace(key, known.size()).first->second);
         sizes_.resize(known.size());
         ++sizes_[families_.back()];
@@ -127,41 +135,32 @@ Dataset ProblemSource::part_of(const Dataset& whole, std::size_t problem) const 
                                  : data::columns_of(whole, options_.scan[problem].columns);
 }
 
-RunContext ProblemSource::plan_unnamed(std::size_t problem) const {
-    Plan plan = plan_;
-    auto* test = std::get_if<TestSet>(&plan);
-    const std::size_t rows = data_.matrix().rows;
-    std::vector<Index> places;
-    if (options_.scan.empty()) {
-        places = data::known_rows(data_.targets()[problem]);
-        for (const Index row :
-             test != nullptr ? data::known_rows(test->data.targets()[problem]) : std::vector<Index>()) {
-            places.push_back(static_cast<Index>(rows + row));
-        }
-        places.resize(places.size() < rows + (test != nullptr ? test->data.matrix().rows : 0) ? places.size() : 0);
-    }
-    if (test != nullptr) {
-        test->data = part_of(test->data, problem);
-    } else if (const auto* given = std::get_if<CustomSplits>(&plan); given != nullptr && !places.empty()) {
-        plan = restricted(*given, places);
-    }
-    RunContext context = plan_problem(part_of(data_, problem), models_, plan, options_, std::move(places));
-    context.family = families_[problem];
-    context.family_size = sizes_[context.family];
-    return context;
-}
-
 RunContext ProblemSource::plan(std::size_t problem) const {
     const std::string name = options_.scan.empty() ? "the target " + in_quotes(data_.targets()[problem].name)
                                                    : "the window " + in_quotes(options_.scan[problem].name);
-    return placing_errors("for " + name, [&] { return plan_unnamed(problem); });
+    return placing_errors("for " + name, [&] {
+        Plan plan = plan_;
+        auto* test = std::get_if<TestSet>(&plan);
+        std::vector<Index> places;
+        if (options_.scan.empty()) {
+            const Target target = joined_target(data_, plan_, problem);
+            places = data::known_rows(target);
+            places.resize(places.size() < target.values.size() ? places.size() : 0);
+        }
+        if (test != nullptr) {
+            test->data = part_of(test->data, problem);
+        } else if (const auto* given = std::get_if<CustomSplits>(&plan); given != nullptr && !places.empty()) {
+            plan = restricted(*given, places);
+        }
+        RunContext context = plan_problem(part_of(data_, problem), models_, plan, options_, std::move(places));
+        context.family = families_[problem];
+        context.family_size = sizes_[context.family];
+        return context;
+    });
 }
 
 RunContext ProblemSource::plan_beside(const RunContext& kin, std::size_t problem) const {
-    Target target = data_.targets()[problem];
-    if (const auto* test = std::get_if<TestSet>(&plan_)) {
-        std::ranges::copy(test->data.targets()[problem].values, std::back_inserter(target.values));
-    }
+    const Target target = joined_target(data_, plan_, problem);
     const auto observations = std::make_shared<Observations>(data::with_target(kin.data.observations(), target));
     const metrics::StudyInfo& known = kin.spec.study;
     DataSummary summary = data::summarise_rows({}, *observations, known.plan.summary.test_rows);

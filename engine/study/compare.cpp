@@ -75,14 +75,14 @@ Comparison compare_pair(const ScoreTable& table, std::size_t a, std::size_t b) {
                           .test = "wilcoxon",
                           .difference = sum / static_cast<double>(first.size()),
                           .p = inference::signed_rank_p(first, second)};
-    if (first == second) {
-        comparison.note = "identical scores";
-    } else if (!std::isnan(metrics::ideal_of(table.better))) {
-        comparison.note = table.better == Better::nearer_one ? "of distances from one" : "of distances from zero";
+    std::vector<std::string> notes;
+    if (!std::isnan(metrics::ideal_of(table.better))) {
+        notes.emplace_back(table.better == Better::nearer_one ? "of distances from one" : "of distances from zero");
     }
-    if (is_relative && first != second) {
-        comparison.note += (comparison.note.empty() ? "" : ", ") + std::string("as a share of the two scores' mean");
+    if (is_relative) {
+        notes.emplace_back("as a share of the two scores' mean");
     }
+    comparison.note = first == second ? "identical scores" : joined(notes, ", ");
     return comparison;
 }
 
@@ -126,10 +126,8 @@ bool names_loss(const std::string& name) {
 
 /// Shares and percentages are nearly always merits.
 bool may_be_losses(const ScoreTable& table) {
-    std::vector<double> all;
-    for (const std::vector<double>& row : table.scores) {
-        all.insert(all.end(), row.begin(), row.end());
-    }
+    const auto scores = std::views::join(table.scores);
+    std::vector<double> all(scores.begin(), scores.end());
     std::ranges::sort(all);
     const bool are_percentages = all.back() <= 100 && all[all.size() / 2] >= 50;
     return std::ranges::any_of(table.models, names_loss) || (all.back() > 1 && !are_percentages);

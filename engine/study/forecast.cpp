@@ -223,24 +223,17 @@ Forecast forecast_run(const run::RunContext& context, const Options& options, Sh
     run::Checkpoint checkpoint = options.checkpoint.empty()
                                      ? run::Checkpoint()
                                      : run::Checkpoint::inspect(options.checkpoint, context.spec, shard, options.stop);
-    const std::size_t threads = current_threads();
-    Forecast forecast{std::vector<ModelForecast>(context.models.size()), threads, memory.peak(), memory.least()};
+    Forecast forecast{{}, current_threads(), memory.peak(), memory.least()};
     const bool all_predictions = static_cast<bool>(options.on_predictions);
     run::review_stored_work(context, checkpoint, shard, all_predictions, options.stop);
     const std::vector<run::TaskRange> ranges = run::list_tasks(context.spec, checkpoint, shard, all_predictions);
-    for (const run::TaskRange& range : ranges) {
-        forecast.models[range.model].fits += range.missing.size() * range.fits_each;
-        forecast.models[range.model].reused += range.reused * range.fits_each;
-    }
-    for (std::size_t index = 0; index < context.models.size(); ++index) {
-        ModelForecast& model = forecast.models[index];
-        model.name = context.models[index].name();
-        if (model.fits > 0) {
-            const auto own = std::span(ranges).subspan(index * run::task_kinds, run::task_kinds);
-            const Timing timing = time_model(context, memory, own, model.fits, options.stop);
-            model.seconds = timing.seconds;
-            model.lower_bound = timing.cut_short;
-        }
+    for (std::size_t model = 0; model < context.models.size(); ++model) {
+        const auto own = std::span(ranges).subspan(model * run::task_kinds, run::task_kinds);
+        const std::size_t fits =
+            sum_over(own, [](const auto& range) { return range.missing.size() * range.fits_each; });
+        const std::size_t reused = sum_over(own, [](const auto& range) { return range.reused * range.fits_each; });
+        const Timing timing = fits > 0 ? time_model(context, memory, own, fits, options.stop) : Timing();
+        forecast.models.push_back({context.models[model].name(), fits, reused, timing.seconds, timing.cut_short});
     }
     return forecast;
 }

@@ -56,11 +56,9 @@ std::string shards_named(const std::set<std::size_t>& shards, std::size_t count)
     return fmt::format("shard{} {} of {}", names.size() > 1 ? "s" : "", listed(names), count);
 }
 
-std::string with_warnings(std::string message, const run::Checkpoint& checkpoint) {
-    for (const std::string& warning : checkpoint.warnings()) {
-        message += "\n" + warning;
-    }
-    return message;
+/// Throws Error, whose message ends with the checkpoint's warnings.
+[[noreturn]] void refuse(const std::string& message, const run::Checkpoint& checkpoint) {
+    throw Error(message + (checkpoint.warnings().empty() ? "" : "\n") + joined(checkpoint.warnings(), "\n"));
 }
 
 /// What the journals of a run's shards hold together.
@@ -86,10 +84,10 @@ Shards read_shards(const std::vector<fs::path>& folders, const std::stop_token& 
         return one.observations.has_value() && one.header.parts.size() == first->header.parts.size();
     });
     if (with_labels == found.end()) {
-        throw Error(
-            with_warnings("found no usable checkpoint to merge. Name the folders that the shards had as their "
-                          "checkpoint, or run the shards again",
-                          shards.checkpoint));
+        refuse(
+            "found no usable checkpoint to merge. Name the folders that the shards had as their checkpoint, or run the "
+            "shards again",
+            shards.checkpoint);
     }
     shards.present.resize(first->header.shard.count);
     for (const Found& journal : found) {
@@ -129,7 +127,7 @@ void require_complete(const Shards& shards, bool all_predictions) {
         const char* remedy = all_predictions
                                  ? "Run those shards with Options::on_predictions, which stores them for the merge"
                                  : "Run those shards, or name the folders that hold them";
-        throw Error(with_warnings(fmt::format("cannot merge: {}. {}", listed(causes), remedy), shards.checkpoint));
+        refuse(fmt::format("cannot merge: {}. {}", listed(causes), remedy), shards.checkpoint);
     }
 }
 

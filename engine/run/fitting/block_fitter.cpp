@@ -148,8 +148,7 @@ void BlockFitter::fill_lines(std::span<Entry* const> entries, bool spreads) cons
             return fill_family(family, kind, wanted, spreads && is_permuted);
         };
         make_in_order<std::vector<std::vector<Entry>>>(
-            divided_up(count, batch), spreads && !is_permuted, fill_batch,
-            [&](std::vector<std::vector<Entry>>& filled) {
+            divided_up(count, batch), spreads && !is_permuted, fill_batch, [&](std::vector<std::vector<Entry>> filled) {
                 for (std::size_t i = 0; i < family.size(); ++i) {
                     for (Entry& entry : filled[i]) {
                         metrics::SplitOutcome& whole = entries[i]->outcome;

@@ -119,23 +119,19 @@ void for_each_part(std::span<Item> items, std::size_t size, const auto& work) {
 /// Calls `use` with what `make` gives for each index, in their order. If it `spreads`, idle threads may make some.
 template <class Made>
 void make_in_order(std::size_t count, bool spreads, const std::function<Made(std::size_t)>& make,
-                   const std::function<void(Made&)>& use) {
-    std::vector<Made> ring(spreads ? 2 * current_threads() : 1);
+                   const std::function<void(Made)>& use) {
+    if (!spreads) {
+        for (std::size_t i = 0; i < count; ++i) {
+            use(make(i));
+        }
+        return;
+    }
+    std::vector<Made> ring(2 * current_threads());
     // A loop of one isolates the call from the other indices.
     const auto make_one = [&](std::size_t i) {
         for_each_index(1, [&](std::size_t) { ring[i % ring.size()] = make(i); });
     };
-    const auto use_one = [&](std::size_t i) {
-        Made made = std::move(ring[i % ring.size()]);
-        use(made);
-    };
-    if (spreads) {
-        for_each_in_order(count, ring.size(), make_one, use_one);
-    }
-    for (std::size_t i = 0; !spreads && i < count; ++i) {
-        ring.front() = make(i);
-        use_one(i);
-    }
+    for_each_in_order(count, ring.size(), make_one, [&](std::size_t i) { use(std::move(ring[i % ring.size()])); });
 }
 
 /// Stands for the number of a run's permutations in models::Targets, so that more of them change none of the first.

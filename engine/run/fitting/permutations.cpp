@@ -63,7 +63,7 @@ void Fitter::permute_alone(Shuffle& shuffle, bool spreads) const {
             for_each_part(std::span(fits), width_, [&](std::span<SplitWork> together) { predict(pass, together); });
             return fits;
         },
-        [&](std::vector<SplitWork>& fits) {
+        [&](std::vector<SplitWork> fits) {
             for (auto& [split, random, test_rows, outcome] : fits) {
                 shuffle.add(split.test, {outcome.held_out.outputs.data(), split.test.size(), columns}, outcome.failure,
                             outcome.notes);
@@ -98,7 +98,7 @@ void Fitter::permute_together(std::span<Shuffle> shuffles, bool spreads) const {
         }
         return all;
     };
-    make_in_order<Predicted>(pass.splitter.size(), spreads, predict_all, [&](Predicted& all) {
+    make_in_order<Predicted>(pass.splitter.size(), spreads, predict_all, [&](const Predicted& all) {
         for (std::size_t i = 0; i < shuffles.size(); ++i) {
             const Job& job = all.jobs[i];
             shuffles[i].add(job.split->test, job.out, job.failure, job.context.notes);

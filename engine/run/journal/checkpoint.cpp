@@ -163,11 +163,9 @@ JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& st
         warnings_.push_back(fmt::format("'{}' is damaged: {} were skipped, and nothing stored in them was used",
                                         printable(journal.path().string()), counted(contents.damaged_bytes, "byte")));
     }
-    for (EntryPlace& place : contents.entries) {
-        place.journal = static_cast<Index>(journals_.size());
+    for (const EntryPlace& place : std::exchange(contents.entries, {})) {
+        places_.emplace_back(place).journal = static_cast<Index>(journals_.size());
     }
-    places_.insert(places_.end(), contents.entries.begin(), contents.entries.end());
-    contents.entries = {};
     for (const Settings& settings : contents.settings) {
         if (std::ranges::count(settings_, settings) == 0) {
             settings_.push_back(settings);

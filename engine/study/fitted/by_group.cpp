@@ -1,7 +1,6 @@
 #include "base/matrix.hpp"
 #include "base/text.hpp"
-
-#include <foldspan/predict.hpp>
+#include "study/fitted/state.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -67,15 +66,6 @@ void add_classes(const PredictedRows& predicted, std::span<const Index> rows, Pr
     }));
 }
 
-RowFlag worst_flag(std::span<const RowFlag> flags, std::span<const Index> rows) {
-    for (const RowFlag flag : {RowFlag::unlike_training, RowFlag::missing_values}) {
-        if (std::ranges::any_of(rows, [&](Index row) { return flags[row] == flag; })) {
-            return flag;
-        }
-    }
-    return RowFlag::none;
-}
-
 }  // namespace
 }  // namespace foldspan::study
 
@@ -86,12 +76,12 @@ PredictedRows by_group(const PredictedRows& predicted, const std::vector<std::st
     PredictedRows merged{.choices = predicted.choices,
                          .warnings = predicted.warnings,
                          .classes = predicted.classes,
-                         .has_probabilities = predicted.has_probabilities};
-    merged.target = predicted.target;
+                         .has_probabilities = predicted.has_probabilities,
+                         .target = predicted.target};
     merged.targets = mapped(predicted.targets, [&](const PredictedRows& own) { return by_group(own, groups); });
     for (std::vector<Index>& rows : study::members_of(groups)) {
         merged.rows.push_back(predicted.rows[rows.front()]);
-        merged.flags.push_back(study::worst_flag(predicted.flags, rows));
+        merged.flags.push_back(std::ranges::max(gather<RowFlag>(predicted.flags, rows), {}, study::gravity_of));
         std::erase_if(rows, [&](Index row) { return std::isnan(predicted.prediction[row]); });
         merged.distances.push_back(std::accumulate(rows.begin(), rows.end(), undefined, [&](double most, Index row) {
             return std::fmax(most, predicted.distances[row]);

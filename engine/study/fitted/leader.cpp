@@ -4,6 +4,7 @@
 #include "data/columns.hpp"
 #include "data/inspection.hpp"
 #include "data/targets.hpp"
+#include "inference/stats/basics.hpp"
 #include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
@@ -26,14 +27,6 @@ void require_same_data(const Dataset& data, const Result& result) {
             "the result comes from other data, so its score says nothing about this fit. Give the data that was "
             "evaluated");
     }
-}
-
-/// Forward splits follow the rows where there are no times, and so must the inner folds.
-Dataset as_validated(const Dataset& data, const PlanSummary& plan) {
-    if ((plan.kind != PlanKind::forward && !plan.runs_forward) || !data.observations().times.empty()) {
-        return data;
-    }
-    return data.ordered_by(first_indices<double>(data.matrix().rows));
 }
 
 Validation validation_of(const Result& result, const ModelResult& leader) {
@@ -67,11 +60,15 @@ FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models
     const auto own = std::ranges::find(own_metrics, result.statistics.metric, &Metric::name);
     const bool aims_at_own = options.metric.empty() && own != own_metrics.end();
     aimed.metric = aims_at_own ? own->name : aimed.metric;
-    FittedState state =
-        fit_state(as_validated(data, result.plan), *model, aimed, result.plan, aims_at_own ? &*own : nullptr, targets);
+    // Forward splits follow the rows where there are no times, and so must the inner folds.
+    const bool is_forward = result.plan.kind == PlanKind::forward || result.plan.runs_forward;
+    const Dataset ordered = is_forward && data.observations().times.empty()
+                                ? data.ordered_by(first_indices<double>(data.matrix().rows))
+                                : data;
+    FittedState state = fit_state(ordered, *model, aimed, result.plan, aims_at_own ? &*own : nullptr, targets);
     FitSummary& summary = state.summary;
     summary.validation = validation_of(result, leader);
-    if ((result.plan.kind == PlanKind::forward || result.plan.runs_forward) && !result.data.checksum.empty()) {
+    if (is_forward && !result.data.checksum.empty()) {
         summary.data.checksum = result.data.checksum;
     }
     if (aimed.metric.empty() && main == nullptr && !summary.choices.empty()) {
@@ -100,20 +97,13 @@ Dataset window_of(const Dataset& data, std::span<const Index> columns) {
 }  // namespace
 
 const ModelResult& leader_of(const Result& result) {
-    const ModelResult* leader = nullptr;
-    double best = -HUGE_VAL;
-    for (const ModelResult& model : result.models) {
-        const auto score = std::ranges::find(model.metrics, result.statistics.metric, &MetricResult::name);
-        if (score == model.metrics.end() || !std::isfinite(score->estimate)) {
-            continue;
-        }
-        if (const double merit = metrics::goodness(inference::ranked_score(result, model, score->name), score->better);
-            merit > best) {
-            best = merit;
-            leader = &model;
-        }
-    }
-    if (leader == nullptr) {
+    const auto merit = [&](const ModelResult& model) {
+        const MetricResult& own = inference::result_of(model, result.statistics.metric);
+        const double score = metrics::goodness(inference::ranked_score(result, model, own.name), own.better);
+        return std::isfinite(score) ? score : -HUGE_VAL;
+    };
+    const auto leader = std::ranges::max_element(result.models, {}, merit);
+    if (leader == result.models.end() || std::isinf(merit(*leader))) {
         throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
                     in_quotes(result.statistics.metric));
     }

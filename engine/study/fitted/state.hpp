@@ -45,6 +45,11 @@ FittedState joined_states(std::vector<FittedState> targets);
 FittedState fit_each_target(const Dataset& data, const FitOptions& options,
                             const std::function<FittedState(std::size_t, const Dataset&, const FitOptions&)>& fit);
 
+/// Where one entry stands for several, it has the gravest of their flags.
+inline int gravity_of(RowFlag flag) {
+    return flag == RowFlag::unlike_training ? 2 : static_cast<int>(flag != RowFlag::none);
+}
+
 /// The predictions of several targets as one.
 PredictedRows joined_predictions(std::vector<PredictedRows> targets);
 

@@ -37,8 +37,7 @@ PredictedRows joined_predictions(std::vector<PredictedRows> targets) {
     all.warnings.clear();
     for (const PredictedRows& own : targets) {
         for (std::size_t row = 0; row < all.flags.size(); ++row) {
-            const bool is_worse = all.flags[row] == RowFlag::none || own.flags[row] == RowFlag::unlike_training;
-            all.flags[row] = is_worse ? own.flags[row] : all.flags[row];
+            all.flags[row] = std::ranges::max(all.flags[row], own.flags[row], {}, gravity_of);
             all.distances[row] = std::fmax(all.distances[row], own.distances[row]);
         }
         for (const std::string& warning : own.warnings) {
