@@ -39,7 +39,7 @@ void moments(benchmark::State& state) {
 
 void error_sums(benchmark::State& state) {
     time_kernels(state, [](const kernels::ReducerKernels& kernels, const double* a, const double* b,
-                           std::size_t count) { return kernels.error_sums(a, b, count); });
+                           std::size_t count) { return kernels.error_sums(a, b, nullptr, count); });
 }
 
 void areas(benchmark::State& state) {

@@ -3,7 +3,7 @@
 #include "base/clocks.hpp"
 #include "base/parallel.hpp"
 #include "run/execution.hpp"
-#include "run/fitting/block_fitter.hpp"
+#include "run/fitting/fitter.hpp"
 #include "support/spectra.hpp"
 
 #include <foldspan/json.hpp>

@@ -3,3 +3,6 @@ target_link_libraries(bench_calibration PRIVATE bench_support)
 
 add_executable(bench_feature_calibration features.cpp)
 target_link_libraries(bench_feature_calibration PRIVATE foldspan_engine)
+
+add_executable(bench_weight_calibration weights.cpp)
+target_link_libraries(bench_weight_calibration PRIVATE foldspan_engine)

@@ -1,7 +1,6 @@
 #include "calibration/fits.hpp"
 
 #include "base/lists.hpp"
-#include "inference/plans/added_folds.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/scorer.hpp"

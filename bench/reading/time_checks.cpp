@@ -46,7 +46,7 @@ void print_line(std::size_t rows, std::size_t cols, bool has_classes) {
     io::Draft draft{inputs, reading->schema.roles, inputs.remarks()};
     draft.outcomes = io::read_outcomes(inputs.labels(), draft.roles, options.task, draft.remarks);
     draft.coding = reading->schema.coding;
-    draft.features = io::read_features(inputs.table(), draft.outcomes.rows, draft.coding, draft.remarks);
+    draft.features = io::read_features(inputs, draft.outcomes.rows, draft.coding, draft.remarks);
     FeatureColumns columns = *reading->data.columns();
     const double of_table = seconds_of([&] {
         static_cast<void>(io::find_totals(draft));

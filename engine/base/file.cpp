@@ -97,7 +97,7 @@ void throw_file_error(std::string_view action, const std::filesystem::path& path
     const int code = errno;
     const std::string message =
         fmt::format("cannot {} '{}': {}", action, printable(path.string()), std::generic_category().message(code));
-    const auto is_among = [&](std::initializer_list<int> codes) { return std::ranges::count(codes, code) > 0; };
+    const auto is_among = [&](std::initializer_list<int> codes) { return contains(codes, code); };
     if (is_among({ENOENT, ENOTDIR})) {
         throw Error(message + ". Check that its folder exists");
     }
@@ -113,7 +113,7 @@ void refuse_to_replace_data(const std::filesystem::path& path) {
         {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xls", ".arff", ".npy", ".gz", ".toml", ".journal"});
     char first = 0;
     if (std::error_code absent; fs::is_regular_file(path, absent) &&
-                                std::ranges::count(endings, lower_case(behind_links(path).extension().string())) > 0 &&
+                                contains(endings, lower_case(behind_links(path).extension().string())) &&
                                 std::ifstream(path) >> first && first != '{' && first != '<') {
         throw_error("{} holds data, and would be replaced. Give another file, or remove this one first.",
                     in_quotes(path.string()));

@@ -83,6 +83,29 @@ inline std::vector<Index> spread_indices(std::size_t count, std::size_t most) {
     return mapped(size, [&](std::size_t i) { return static_cast<Index>(i * count / size); });
 }
 
+/// Whether some item, or that part of it, equals `value`.
+template <class Part = std::identity>
+bool contains(const auto& items, const auto& value, Part part = {}) {
+    return std::ranges::find(items, value, part) != std::ranges::end(items);
+}
+
+/// Moves the items of a vector that is given up, and copies any others.
+template <class T, class More>
+void append(std::vector<T>& items, More&& more) {
+    if constexpr (std::is_same_v<More, std::vector<T>>) {
+        std::ranges::move(more, std::back_inserter(items));
+    } else {
+        items.insert(items.end(), std::ranges::begin(more), std::ranges::end(more));
+    }
+}
+
+template <class T>
+void add_once(std::vector<T>& items, const std::type_identity_t<T>& item) {
+    if (!contains(items, item)) {
+        items.push_back(item);
+    }
+}
+
 /// Sorts the items, and keeps one of each.
 template <class T>
 void sort_distinct(std::vector<T>& items) {

@@ -85,9 +85,10 @@ struct Features {
 Matrix gather(Features source, std::span<const Index> rows);
 Matrix gather(Features source, std::span<const Index> rows, std::span<const Index> columns);
 
+/// An empty list, which stands for none or for a default, stays empty.
 template <class T>
 std::vector<T> gather(std::span<const T> source, std::span<const Index> rows) {
-    return mapped(rows.size(), [&](std::size_t i) { return source[rows[i]]; });
+    return mapped(source.empty() ? 0 : rows.size(), [&](std::size_t i) { return source[rows[i]]; });
 }
 
 }  // namespace foldspan::inline base

@@ -111,9 +111,7 @@ void with_threads(std::size_t threads, const std::function<void()>& work) {
         work();
         return;
     }
-    if (threads > most_threads) {
-        throw_error("{} threads are too many: ask for at most {}", threads, most_threads);
-    }
+    refuse_if(threads > most_threads, "{} threads are too many: ask for at most {}", threads, most_threads);
     threads = startable_threads(threads);
     // TBB starts no more workers than there are cores unless its process-wide limit is raised.
     constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;

@@ -133,10 +133,8 @@ std::optional<double> to_number(std::string_view text) {
     double number = 0;
     const char* end = text.data() + text.size();
     const auto parsed = std::from_chars(text.data(), end, number);
-    if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) {
-        return std::nullopt;
-    }
-    return number;
+    return parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(number) ? std::optional(number)
+                                                                                  : std::nullopt;
 }
 
 std::optional<std::size_t> to_count(std::string_view text) {

@@ -43,6 +43,14 @@ template <class... Values>
     throw Error(fmt::format(message, std::forward<Values>(values)...));
 }
 
+/// The same where the input `is_wrong`. The values are worked out either way, so they must be safe and cheap.
+template <class... Values>
+void refuse_if(bool is_wrong, fmt::format_string<Values...> message, Values&&... values) {
+    if (is_wrong) {
+        throw_error(message, std::forward<Values>(values)...);
+    }
+}
+
 /// Returns what `work` does. An Error other than Stopped comes out with `place` and a colon before its message.
 decltype(auto) placing_errors(std::string_view place, const auto& work) {
     try {

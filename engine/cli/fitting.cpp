@@ -21,9 +21,7 @@ struct FitInputs {
 };
 
 void require_one_model(const Request& request, std::string_view command) {
-    if (request.models.size() != 1) {
-        throw_error("{} needs exactly one --model, such as --model pls.", command);
-    }
+    refuse_if(request.models.size() != 1, "{} needs exactly one --model, such as --model pls.", command);
 }
 
 /// Reads the data and any calibration rows, and prints their notes.
@@ -52,15 +50,13 @@ void check_for_saved_model(const Request& request) {
     Request of_rows(request::read_new);
     std::ranges::transform(request::options_of(of_rows), std::inserter(usable, usable.end()), &request::Option::name);
     for (const auto& [option, value] : request.given) {
-        if (!usable.contains(option)) {
-            throw Error("--" + option +
-                        " is settled when a model is fitted. With a saved model, leave it out. To fit one now, give "
-                        "the data with --target and --model.");
-        }
+        refuse_if(!usable.contains(option),
+                  "--{} is settled when a model is fitted. With a saved model, leave it out. To fit one now, give the "
+                  "data with --target and --model.",
+                  option);
     }
-    if (request.has("id") && request.has("group")) {
-        throw Error("with --group, each line is named by its group. Leave out --id.");
-    }
+    refuse_if(request.has("id") && request.has("group"),
+              "with --group, each line is named by its group. Leave out --id.");
 }
 
 MatrixView announced(const NewRows& rows) {
@@ -93,9 +89,8 @@ void predict_from_data(const Request& request, std::ostream& out, std::stop_toke
 
 ExitStatus fit_and_save(const Request& request) {
     require_one_model(request, "fit");
-    if (!request.has("save") && !request.has("coefficients")) {
-        throw Error("fit needs --save FILE, the file to write the model to.");
-    }
+    refuse_if(!request.has("save") && !request.has("coefficients"),
+              "fit needs --save FILE, the file to write the model to.");
     const StopOnSignal signals;
     request::Outputs outputs(request);
     with_threads(request::run_options(request).threads, [&] {
@@ -110,13 +105,10 @@ ExitStatus fit_and_save(const Request& request) {
 
 ExitStatus predict_rows(Request request) {
     const bool is_saved = has_saved_model(request);
-    if (!is_saved && lower_case(request.new_rows.string()).ends_with(".json")) {
-        throw Error("the saved model comes first: foldspan predict MODEL.json --new FILE.");
-    }
+    refuse_if(!is_saved && lower_case(request.new_rows.string()).ends_with(".json"),
+              "the saved model comes first: foldspan predict MODEL.json --new FILE.");
     is_saved ? check_for_saved_model(request) : require_one_model(request, "predict");
-    if (!request.has("new")) {
-        throw Error("predict needs --new FILE, the rows to predict.");
-    }
+    refuse_if(!request.has("new"), "predict needs --new FILE, the rows to predict.");
     if (!request.has("predictions")) {
         request.set("predictions", "-");
     }

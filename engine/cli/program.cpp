@@ -71,12 +71,10 @@ Request request_of(const CLI::App& parser, const Command& command) {
     refuse_leftovers(parser, command, mapped(options, flag_of));
     for (const request::Option& option : options) {
         const auto& values = parser.get_option(flag_of(option))->results();
-        if (values.empty() && option.is(request::positional)) {
-            throw_error("{} is missing. For example:\n{}", option.value, command.examples);
-        }
-        if (!option.repeats() && std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) {
-            throw_error("{} was given different values: {}. Give one.", flag_of(option), listed(values));
-        }
+        refuse_if(values.empty() && option.is(request::positional), "{} is missing. For example:\n{}", option.value,
+                  command.examples);
+        refuse_if(!option.repeats() && std::ranges::adjacent_find(values, std::not_equal_to()) != values.end(),
+                  "{} was given different values: {}. Give one.", flag_of(option), listed(values));
         for (const std::string& value : values) {
             request.set(option.name, option.value.empty() ? request::Value(true) : value);
         }

@@ -22,11 +22,9 @@ bool is_result_file(const std::filesystem::path& path) {
 }
 
 Result result_for(const std::string& name, Result whole) {
-    if (whole.results.empty()) {
-        throw Error(
-            "--data picks a data set of a study, or one of up to 20 targets or windows, and this result has none. "
-            "Leave it out.");
-    }
+    refuse_if(whole.results.empty(),
+              "--data picks a data set of a study, or one of up to 20 targets or windows, and this result has none. "
+              "Leave it out.");
     std::vector<std::string> names;
     for (Result& result : whole.results) {
         if (names.emplace_back(whole.problems ? whole.problems->names[names.size()] : result.data.name) == name) {
@@ -47,12 +45,10 @@ std::vector<std::string> tables_wanted(const Request& request, const Result& res
     if (is_csv && request.tables.empty() && !names.empty()) {
         names = {result.problems ? "problems" : result.across ? "ranks" : "metrics"};
     }
-    if (is_csv && names.size() + (request.methods ? 1 : 0) > 1) {
-        throw Error("a CSV file holds one table and nothing else. Give --table one of " + listed(present) + ".");
-    }
+    refuse_if(is_csv && names.size() + (request.methods ? 1 : 0) > 1,
+              "a CSV file holds one table and nothing else. Give --table one of {}.", listed(present));
     // A table that the result lacks goes first, so that it is refused before anything is printed.
-    std::ranges::stable_partition(names,
-                                  [&](const std::string& name) { return std::ranges::count(present, name) == 0; });
+    std::ranges::stable_partition(names, [&](const std::string& name) { return !contains(present, name); });
     return names;
 }
 
@@ -117,9 +113,8 @@ ExitStatus report_again(const Request& request) {
     check_show(request, result);
     request::Outputs outputs(request);
     const bool prints_own = request.methods || request.has("table") || request.has("format");
-    if (prints_own && outputs.takes_standard_output()) {
-        throw Error("--table, --format and --methods print to standard output, so --json and --html need a file.");
-    }
+    refuse_if(prints_own && outputs.takes_standard_output(),
+              "--table, --format and --methods print to standard output, so --json and --html need a file.");
     OutputFile out("-");
     std::string_view separator;
     for (const std::string& name : tables_wanted(request, result)) {

@@ -11,9 +11,8 @@ namespace foldspan::cli {
 namespace {
 
 ExitStatus run_as_asked(Request request, const Machine& machine) {
-    if (request.file.extension() == ".toml") {
-        throw Error(in_quotes(request.file.string()) + " seems to be a study file. Run it with 'foldspan study'.");
-    }
+    refuse_if(request.file.extension() == ".toml", "{} seems to be a study file. Run it with 'foldspan study'.",
+              in_quotes(request.file.string()));
     machine.adjust(request);
     request::check_paths({&request, 1});
     return until_signal(request, [&](const std::stop_token& stop) {

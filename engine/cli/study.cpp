@@ -78,9 +78,7 @@ public:
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
             all_done = run_whole(request, run, machine_, index, &results_) == ExitStatus::done && all_done;
         });
-        if (results_.empty()) {
-            throw Error("every data set failed, so there is no result.");
-        }
+        refuse_if(results_.empty(), "every data set failed, so there is no result.");
         Result study = compare_results(std::move(results_));
         study.warnings.insert(study.warnings.begin(), failures_.begin(), failures_.end());
         write_result(file_.whole, outputs, std::move(study));
@@ -154,11 +152,9 @@ Command study_command(const Machine& machine) {
     const auto run_study = [machine](const Request& request) {
         const StudyFile file(request);
         for (const Request& run : file.runs) {
-            if (run.has("targets") || run.has("scan") || run.has("scan-file")) {
-                throw Error(
-                    "a study ranks models over independent data sets, which the targets or windows of one table are "
-                    "not. Give --targets or --scan to 'foldspan run'.");
-            }
+            refuse_if(run.has("targets") || run.has("scan") || run.has("scan-file"),
+                      "a study ranks models over independent data sets, which the targets or windows of one table are "
+                      "not. Give --targets or --scan to 'foldspan run'.");
         }
         return until_signal(file.whole, [&](const std::stop_token& stop) {
             Study study(file, machine, stop);

@@ -13,7 +13,7 @@ namespace {
 
 using Keys = std::initializer_list<std::string_view>;
 
-bool is_among(std::string_view key, Keys keys) { return std::ranges::find(keys, key) != keys.end(); }
+bool is_among(std::string_view key, Keys keys) { return contains(keys, key); }
 
 /// Nothing if the command has no such option. Its field is not to be used.
 std::optional<request::Option> option_of(request::Command command, const std::string& key) {
@@ -77,9 +77,7 @@ toml::table parse(const StudyFile& file) {
     std::ifstream in(file.path, std::ios::binary);
     std::string text(most_bytes + 1, '\0');
     text.resize(static_cast<std::size_t>(in.read(text.data(), most_bytes + 1).gcount()));
-    if (!in.eof()) {
-        throw_error("cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file.path));
-    }
+    refuse_if(!in.eof(), "cannot read {}. Give a TOML file of at most 1 MB.", in_quotes(file.path));
     check_depth(file, text);
     try {
         return toml::parse(text);
@@ -285,7 +283,7 @@ StudyFile::StudyFile(const Request& given) : path(given.file), whole(given) {
     }
     for (const toml::node& one : *data->as_array()) {
         StudyData found = data_set_of(*this, *one.as_table(), common);
-        if (std::ranges::count(data_sets, found.name, &StudyData::name) > 0) {
+        if (contains(data_sets, found.name, &StudyData::name)) {
             fail(*this, found.line,
                  fmt::format("two data sets are named {}. Give this one a name of its own.", in_quotes(found.name)));
         }

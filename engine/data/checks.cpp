@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <array>
-
 namespace foldspan::data {
 namespace {
 
@@ -49,12 +47,6 @@ constexpr std::array<CheckInfo, check_count> checks{{
     {"grids", "a best value at the end of a built-in grid", mend, true},
     {"changed", "a model that no longer gives its stored scores", stop, true},
 }};
-
-void add_once(std::vector<std::string>& texts, std::string text) {
-    if (std::ranges::count(texts, text) == 0) {
-        texts.push_back(std::move(text));
-    }
-}
 
 }  // namespace
 
@@ -119,11 +111,9 @@ Dataset accepting(const Dataset& data, const std::vector<std::string>& names) {
     Remarks remarks(data.source());
     const CheckSet named = checks_named(names);
     for (std::size_t place = 0; place < check_count; ++place) {
-        if (named[place] && remarks.findings.mended[place]) {
-            throw_error(
-                "the check '{}' changed the data when that was read. Read it again, with FileFormat::accept = {}",
-                checks.at(place).name, checks.at(place).name);
-        }
+        refuse_if(named[place] && remarks.findings.mended[place],
+                  "the check '{}' changed the data when that was read. Read it again, with FileFormat::accept = {}",
+                  checks.at(place).name, checks.at(place).name);
     }
     remarks.findings.accepted |= named;
     return data.with_source(remarks.applied_to(data.source()));

@@ -8,7 +8,7 @@
 namespace foldspan::data {
 
 Stretches stretches_of(const FeatureColumns* columns, std::size_t count, std::size_t shortest) {
-    std::vector<Index> axis = first_indices(count);
+    std::vector<Index> axis = first_indices(count - (columns != nullptr ? columns->covariates : 0));
     if (columns == nullptr || std::ranges::all_of(columns->positions, [](double place) { return std::isnan(place); })) {
         return {axis};
     }
@@ -80,9 +80,13 @@ FileLayout plain_layout(const FeatureColumns& columns, std::size_t count) {
     return layout;
 }
 
-FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept) {
-    const auto pick = [&](const auto& list) { return list.empty() ? list : gather(std::span(list), kept); };
-    return {pick(columns.names), pick(columns.positions), pick(columns.stretches), pick(columns.levels)};
+FeatureColumns subset(const FeatureColumns& columns, std::size_t count, std::span<const Index> kept) {
+    const auto pick = [&](const auto& list) { return gather(std::span(list), kept); };
+    const auto covariates = static_cast<std::size_t>(
+        std::ranges::count_if(kept, [&](Index column) { return column + columns.covariates >= count; }));
+    // By themselves they are plain features.
+    return {pick(columns.names), pick(columns.positions), pick(columns.stretches), pick(columns.levels),
+            covariates < kept.size() ? covariates : 0};
 }
 
 }  // namespace foldspan::data

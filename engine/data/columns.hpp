@@ -23,8 +23,8 @@ inline constexpr std::string_view blank_level = "(missing)";
 /// The columns of each unbroken stretch of a spectrum, in the order of the axis.
 using Stretches = std::vector<std::vector<Index>>;
 
-/// Without an axis, all `count` columns are one stretch. An axis that runs downwards keeps its direction. If any
-/// stretch is shorter than `shortest`, the whole axis is one.
+/// Without an axis, all columns but the covariates are one stretch. An axis that runs downwards keeps its direction. If
+/// any stretch is shorter than `shortest`, the whole axis is one.
 Stretches stretches_of(const FeatureColumns* columns, std::size_t count, std::size_t shortest = 0);
 
 /// Whether there is one stretch, of all `count` columns in their order.
@@ -46,8 +46,8 @@ std::vector<Index> measured_columns(const FeatureColumns* columns, std::size_t c
 /// Fills each run of missing values along the line between its neighbours, or at an end with the nearest value.
 void interpolate(std::span<double> values);
 
-/// What is known of the `kept` columns.
-FeatureColumns subset(const FeatureColumns& columns, std::span<const Index> kept);
+/// What is known of the `kept` ones of `count` columns.
+FeatureColumns subset(const FeatureColumns& columns, std::size_t count, std::span<const Index> kept);
 
 /// The name of a column that has none; `column` counts from 0.
 std::string unnamed_column(std::size_t column);

@@ -12,10 +12,8 @@ namespace foldspan {
 namespace {
 
 void require_length(std::size_t length, std::size_t wanted, std::string_view what, std::string_view per = "row") {
-    if (length != wanted) {
-        throw_error("the features have {0} {1}s but there are {2} {3}. Give one for each {1}.", wanted, per, length,
-                    what);
-    }
+    refuse_if(length != wanted, "the features have {0} {1}s but there are {2} {3}. Give one for each {1}.", wanted, per,
+              length, what);
 }
 
 std::vector<std::string> as_text(const std::vector<int>& numbers) {
@@ -29,6 +27,8 @@ void FeatureColumns::check(std::size_t columns) const {
                                      std::pair("stretches", stretches.size()), std::pair("levels", levels.size())}) {
         require_length(size == 0 ? columns : size, columns, what, "column");
     }
+    refuse_if(covariates > 0 && covariates >= columns,
+              "every column is a covariate, so none is left to adjust. Name fewer, or give them as plain features.");
 }
 
 struct Dataset::Storage {
@@ -94,12 +94,32 @@ Dataset Dataset::grouped_by(const std::vector<int>& groups) const { return group
 Dataset Dataset::ordered_by(std::vector<double> times) const {
     require_length(times.size(), matrix_.rows, "times");
     for (std::size_t row = 0; row < times.size(); ++row) {
-        if (!std::isfinite(times[row])) {
-            throw_error("the time of row {} is {}. Give every row a finite time.", row, times[row]);
-        }
+        refuse_if(!std::isfinite(times[row]), "the time of row {} is {}. Give every row a finite time.", row,
+                  times[row]);
     }
     Observations observations = *observations_;
     observations.times = std::move(times);
+    return with(std::move(observations));
+}
+
+Dataset Dataset::weighted_by(std::vector<double> weights) const {
+    require_length(weights.size(), matrix_.rows, "weights");
+    Observations observations = *observations_;
+    data::set_weights(observations, std::move(weights));
+    return with(std::move(observations));
+}
+
+Dataset Dataset::scored_by(std::string column, const std::vector<std::string>& values) const {
+    require_length(values.size(), matrix_.rows, "subgroup labels");
+    Observations observations = *observations_;
+    observations.by = data::subgroups_of(std::move(column), values);
+    return with(std::move(observations));
+}
+
+Dataset Dataset::with_sites(std::string column, const std::vector<std::string>& sites) const {
+    require_length(sites.size(), matrix_.rows, "site labels");
+    Observations observations = *observations_;
+    observations.sites = data::subgroups_of(std::move(column), sites);
     return with(std::move(observations));
 }
 
@@ -107,11 +127,10 @@ Dataset Dataset::with_positive_class(const std::string& label) const {
     if (targets_) {
         std::vector<Target> targets = *targets_;
         const auto has_it = [&](const Target& target) {
-            return target.classes.size() == 2 && std::ranges::count(target.classes, label) > 0;
+            return target.classes.size() == 2 && contains(target.classes, label);
         };
-        if (std::ranges::none_of(targets, has_it)) {
-            throw_error("no target of two classes has the class {}. Leave the positive class unset.", in_quotes(label));
-        }
+        refuse_if(std::ranges::none_of(targets, has_it),
+                  "no target of two classes has the class {}. Leave the positive class unset.", in_quotes(label));
         std::ranges::for_each(targets, [&](Target& own) { own.positive = has_it(own) ? label : own.positive; });
         Dataset changed = *this;
         changed.targets_ = std::make_shared<std::vector<Target>>(std::move(targets));

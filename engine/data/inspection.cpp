@@ -1,7 +1,6 @@
 #include "data/inspection.hpp"
 
 #include "base/checksum.hpp"
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "data/checks.hpp"
 #include "data/targets.hpp"
@@ -19,6 +18,9 @@ std::string checksum_of(const Dataset& data) {
     checksum.add(observations.targets);
     checksum.add(observations.units);
     checksum.add(observations.times);
+    if (!observations.weights.empty()) {
+        checksum.add(observations.weights);
+    }
     for (const auto& name : observations.classes) {
         checksum.add(name);
     }
@@ -32,10 +34,8 @@ std::string checksum_of(const Dataset& data) {
 }  // namespace
 
 void require_shape(const MatrixView& features) {
-    if (features.rows == 0 || features.rows > std::numeric_limits<std::int32_t>::max()) {
-        throw_error("the features are {} x {}. Give at least one row; the limit is 2^31 - 1.", features.rows,
-                    features.cols);
-    }
+    refuse_if(features.rows == 0 || features.rows > std::numeric_limits<std::int32_t>::max(),
+              "the features are {} x {}. Give at least one row; the limit is 2^31 - 1.", features.rows, features.cols);
     if (features.cols > 0 && std::visit([](const auto* data) { return data == nullptr; }, features.data)) {
         throw Error("the features' pointer is null. Make the view from a matrix that holds data.");
     }
@@ -108,6 +108,9 @@ DataSummary summarise_rows(const Source& source, const Observations& observation
                         .positive = classes.size() == 2 ? classes[observations.positive] : "",
                         .notices = source.notices,
                         .selection = source.selection};
+    if (!observations.weights.empty()) {
+        summary.weights = source.weights.empty() ? "weights" : source.weights;
+    }
     for (std::size_t row = 0; !classes.empty() && row < summary.rows; ++row) {
         ++summary.class_rows[static_cast<std::size_t>(observations.targets[row])];
     }

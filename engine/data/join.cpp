@@ -2,7 +2,8 @@
 #include "base/text.hpp"
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
-#include "data/twins.hpp"
+#include "data/observations.hpp"
+#include "data/profile.hpp"
 
 #include <cmath>
 #include <unordered_set>
@@ -12,7 +13,7 @@ namespace {
 
 template <class T>
 std::vector<T> concatenated(std::vector<T> first, const std::vector<T>& second) {
-    first.insert(first.end(), second.begin(), second.end());
+    append(first, second);
     return first;
 }
 
@@ -125,16 +126,12 @@ std::string find_overlap(const Dataset& data, const Dataset& test, const Dataset
 Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view role) {
     const Features top = features_of(data);
     const Features bottom = features_of(test);
-    if (top.cols != bottom.cols) {
-        throw_error("the test set has {} but the training data has {}. Give both the same columns.",
-                    counted(bottom.cols, "feature"), top.cols);
-    }
-    if (data.task() != test.task() ||
-        !std::ranges::equal(data.targets(), test.targets(), {}, &Target::name, &Target::name)) {
-        throw_error(
-            "{} has other targets than the training data. Give both one task, and the same targets in one order.",
-            role);
-    }
+    refuse_if(top.cols != bottom.cols, "the test set has {} but the training data has {}. Give both the same columns.",
+              counted(bottom.cols, "feature"), top.cols);
+    refuse_if(data.task() != test.task() ||
+                  !std::ranges::equal(data.targets(), test.targets(), {}, &Target::name, &Target::name),
+              "{} has other targets than the training data. Give both one task, and the same targets in one order.",
+              role);
     std::shared_ptr<const void> features;
     const MatrixView matrix = stacked(top, bottom, features);
 
@@ -150,6 +147,15 @@ Dataset join_test_set(const Dataset& data, const Dataset& test, std::string_view
     }
     if (!ours.groups.empty() || !theirs.groups.empty()) {
         joined = joined.grouped_by(joined_groups(ours, theirs));
+    }
+    if (!ours.weights.empty() || !theirs.weights.empty()) {
+        joined = joined.weighted_by(mapped(matrix.rows, [&](std::size_t row) {
+            return row < top.rows ? ours.labels().weight(row) : theirs.labels().weight(row - top.rows);
+        }));
+    }
+    if (const Subgroups& by = theirs.by.names.empty() ? ours.by : theirs.by; !by.names.empty()) {
+        joined =
+            joined.scored_by(by.column, concatenated(values_of(ours.by, top.rows), values_of(theirs.by, bottom.rows)));
     }
     joined = joined.with_source(joined_source(data, test)).with_columns(*data.columns());
     Remarks remarks(joined.source());

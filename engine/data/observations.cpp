@@ -1,6 +1,8 @@
 #include "data/observations.hpp"
 
+#include "base/matrix.hpp"
 #include "base/text.hpp"
+#include "data/columns.hpp"
 
 #include <array>
 #include <cmath>
@@ -17,8 +19,7 @@ bool is_no_and_yes(const std::string& no, const std::string& yes) {
     }
     constexpr std::array<std::pair<std::string_view, std::string_view>, 4> pairs{
         {{"false", "true"}, {"no", "yes"}, {"neg", "pos"}, {"negative", "positive"}}};
-    return std::ranges::count(pairs, std::pair<std::string_view, std::string_view>(lower_case(no), lower_case(yes))) >
-           0;
+    return contains(pairs, std::pair<std::string_view, std::string_view>(lower_case(no), lower_case(yes)));
 }
 
 std::size_t default_positive(const Observations& observations) {
@@ -46,9 +47,8 @@ std::vector<std::string> sorted_classes(const std::vector<std::string>& labels) 
 
 Observations observe_values(std::vector<double> targets) {
     for (std::size_t row = 0; row < targets.size(); ++row) {
-        if (!std::isfinite(targets[row])) {
-            throw_error("the target of row {} is {}. Give it a finite value, or leave the row out.", row, targets[row]);
-        }
+        refuse_if(!std::isfinite(targets[row]),
+                  "the target of row {} is {}. Give it a finite value, or leave the row out.", row, targets[row]);
     }
     Observations observations{.targets = std::move(targets)};
     observations.units = first_indices(observations.targets.size());
@@ -94,10 +94,9 @@ void set_groups(Observations& observations, const std::vector<std::string>& name
 
 void set_positive_class(Observations& observations, const std::string& label) {
     const auto& classes = observations.classes;
-    if (classes.size() != 2) {
-        throw_error("a positive class needs a target with two classes, but this one has {}. Leave it unset.",
-                    classes.empty() ? "numbers" : counted(classes.size(), "class", "classes"));
-    }
+    refuse_if(classes.size() != 2,
+              "a positive class needs a target with two classes, but this one has {}. Leave it unset.",
+              classes.empty() ? "numbers" : counted(classes.size(), "class", "classes"));
     auto found = std::ranges::find(classes, label);
     if (found == classes.end()) {
         found = std::ranges::find_if(classes, [&](const std::string& name) {
@@ -110,12 +109,76 @@ void set_positive_class(Observations& observations, const std::string& label) {
     observations.positive = static_cast<std::size_t>(found - classes.begin());
 }
 
-std::vector<double> rows_by_unit(const Observations& observations) {
-    std::vector<double> rows(observations.unit_count());
-    for (const Index unit : observations.units) {
-        ++rows[unit];
+void check_weights(std::span<const double> weights, const std::function<std::string(std::size_t)>& place) {
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+        if (!std::isfinite(weights[row]) || weights[row] < 0) {
+            throw_error("{}: the weight is {}. Give every row a finite weight of 0 or more.", place(row),
+                        std::isnan(weights[row]) ? "missing" : fmt::format("{}", weights[row]));
+        }
     }
-    return rows;
+    const double most = most_of(weights, std::identity());
+    refuse_if(!weights.empty() && (most < 1e-50 || most > 1e50),
+              "the largest weight is {}. Give weights that are not all zero, with the largest from 1e-50 to 1e50.",
+              most);
+}
+
+void set_weights(Observations& observations, std::vector<double> weights) {
+    check_weights(weights, [](std::size_t row) { return fmt::format("row {} (counted from 0)", row); });
+    observations.relative_weights = relative_weights(weights);
+    observations.weights =
+        std::ranges::count(weights, 1.0) < std::ssize(weights) ? std::move(weights) : std::vector<double>();
+}
+
+std::vector<double> relative_weights(std::span<const double> weights) {
+    const bool are_equal = std::ranges::adjacent_find(weights, std::not_equal_to()) == weights.end();
+    const double mean = sum_over(weights, std::identity()) / static_cast<double>(weights.size());
+    return mapped(are_equal ? 0 : weights.size(), [&](std::size_t row) { return weights[row] / mean; });
+}
+
+Subgroups subgroups_of(std::string column, std::vector<std::string> values) {
+    constexpr std::size_t most = 200;
+    std::ranges::replace(values, std::string(), std::string(blank_level));
+    const Observations coded = observe_classes(values, sorted_classes(values));
+    refuse_if(coded.classes.size() > most,
+              "{} has {} values; the limit for subgroups and sites is {}. Give a column of fewer categories.",
+              in_quotes(column), coded.classes.size(), most);
+    return {std::move(column), coded.classes, {coded.targets.begin(), coded.targets.end()}};
+}
+
+std::vector<std::string> values_of(const Subgroups& subgroups, std::size_t rows) {
+    return subgroups.names.empty() ? std::vector<std::string>(rows)
+                                   : gather<std::string>(subgroups.names, subgroups.of_rows);
+}
+
+Observations subset(const Observations& all, std::span<const Index> rows) {
+    const auto part_of = [&](const Subgroups& whole) {
+        return subgroups_of(whole.column, gather<std::string>(whole.names, gather<Index>(whole.of_rows, rows)));
+    };
+    Observations own{gather<double>(all.targets, rows),
+                     all.classes,
+                     all.positive,
+                     first_indices(rows.size()),
+                     {},
+                     gather<double>(all.times, rows),
+                     gather<Index>(all.row_numbers, rows),
+                     gather<double>(all.weights, rows),
+                     {},
+                     part_of(all.by),
+                     part_of(all.sites)};
+    own.relative_weights = relative_weights(own.weights);
+    if (!all.groups.empty()) {
+        set_groups(own, all.groups, gather<Index>(all.units, rows));
+    }
+    return own;
+}
+
+std::vector<double> weight_by_unit(const Observations& observations, bool weighs) {
+    std::vector<double> sums(observations.unit_count());
+    for (std::size_t row = 0; row < observations.units.size(); ++row) {
+        sums[observations.units[row]] +=
+            weighs && !observations.relative_weights.empty() ? observations.relative_weights[row] : 1;
+    }
+    return sums;
 }
 
 }  // namespace foldspan::data

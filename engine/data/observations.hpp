@@ -2,6 +2,8 @@
 
 #include <foldspan/dataset.hpp>
 
+#include <functional>
+
 namespace foldspan::data {
 
 /// The distinct labels, sorted as numbers if all are numbers, else by bytes.
@@ -22,7 +24,25 @@ void set_groups(Observations& observations, const std::vector<std::string>& name
 /// Throws Error unless there are two classes and `label` is one of them.
 void set_positive_class(Observations& observations, const std::string& label);
 
-/// How many rows each unit has.
-std::vector<double> rows_by_unit(const Observations& observations);
+/// Throws Error for one that is missing or negative, and names its row by `place`.
+void check_weights(std::span<const double> weights, const std::function<std::string(std::size_t row)>& place);
+
+/// They are checked too.
+void set_weights(Observations& observations, std::vector<double> weights);
+
+/// See Observations::relative_weights.
+std::vector<double> relative_weights(std::span<const double> weights);
+
+/// An empty value is a subgroup too. Throws Error if they are too many.
+Subgroups subgroups_of(std::string column, std::vector<std::string> values);
+
+/// Each row's value; all are empty if there are no subgroups.
+std::vector<std::string> values_of(const Subgroups& subgroups, std::size_t rows);
+
+/// Those of these rising rows alone.
+Observations subset(const Observations& all, std::span<const Index> rows);
+
+/// The relative weight of each unit's rows, or without `weighs` their number.
+std::vector<double> weight_by_unit(const Observations& observations, bool weighs = true);
 
 }  // namespace foldspan::data

@@ -2,7 +2,7 @@
 #include "base/text.hpp"
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
-#include "data/twins.hpp"
+#include "data/profile.hpp"
 
 #include <cmath>
 #include <unordered_map>

@@ -3,7 +3,6 @@
 #include "data/columns.hpp"
 #include "data/inspection.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 

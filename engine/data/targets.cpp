@@ -15,14 +15,12 @@ namespace foldspan::data {
 namespace {
 
 void check_target(const Target& target, const Target& first, std::size_t rows) {
-    if (target.values.size() != rows) {
-        throw_error("the features have {} but the target {} has {}. Give it a value for each, with NaN for a gap.",
-                    counted(rows, "row"), in_quotes(target.name), target.values.size());
-    }
-    if (target.classes.empty() != first.classes.empty()) {
-        throw_error("one of the targets {} and {} holds classes, and the other values. Give each kind a run.",
-                    in_quotes(first.name), in_quotes(target.name));
-    }
+    refuse_if(target.values.size() != rows,
+              "the features have {} but the target {} has {}. Give it a value for each, with NaN for a gap.",
+              counted(rows, "row"), in_quotes(target.name), target.values.size());
+    refuse_if(target.classes.empty() != first.classes.empty(),
+              "one of the targets {} and {} holds classes, and the other values. Give each kind a run.",
+              in_quotes(first.name), in_quotes(target.name));
     const auto classes = static_cast<double>(target.classes.size());
     const auto wrong = std::ranges::find_if(target.values, [&](double value) {
         return std::isinf(value) || (classes > 0 && (value < 0 || value >= classes || value > std::floor(value)));
@@ -42,9 +40,8 @@ void check_targets(std::span<Target> targets, std::size_t rows) {
     std::set<std::string_view> names;
     for (Target& target : targets) {
         target.name = target.name.empty() ? fmt::format("target {}", names.size() + 1) : target.name;
-        if (!names.insert(target.name).second) {
-            throw_error("two targets are named {}. Give each a name of its own.", in_quotes(target.name));
-        }
+        refuse_if(!names.insert(target.name).second, "two targets are named {}. Give each a name of its own.",
+                  in_quotes(target.name));
         check_target(target, targets.front(), rows);
     }
 }
@@ -97,20 +94,12 @@ MatrixView picked_cells(const MatrixView& all, std::span<const Index> rows, std:
 }
 
 Dataset rows_of(const Dataset& data, std::span<const Index> rows) {
-    const Observations& all = data.observations();
-    Observations own = observe_values(gather<double>(all.targets, rows));
-    own.classes = all.classes;
-    own.positive = all.positive;
-    own.times = gather<double>(all.times, rows.first(all.times.empty() ? 0 : rows.size()));
-    if (!all.groups.empty()) {
-        set_groups(own, all.groups, gather<Index>(all.units, rows));
-    }
     Source source = data.source();
-    source.row_numbers = gather<Index>(all.row_numbers, rows);
-    source.ids = gather<std::string>(source.ids, rows.first(source.ids.empty() ? 0 : rows.size()));
+    source.row_numbers = gather<Index>(data.observations().row_numbers, rows);
+    source.ids = gather<std::string>(source.ids, rows);
     std::shared_ptr<const void> owner;
     const MatrixView features = picked_cells(data.matrix(), rows, first_indices(data.matrix().cols), owner);
-    return Dataset(features, std::move(own), std::move(owner))
+    return Dataset(features, subset(data.observations(), rows), std::move(owner))
         .with_source(std::move(source))
         .with_columns(*data.columns());
 }
@@ -134,12 +123,12 @@ Dataset columns_of(const Dataset& data, std::span<const Index> columns) {
     std::shared_ptr<const void> owner;
     const MatrixView features = picked_cells(data.matrix(), first_indices(data.matrix().rows), columns, owner);
     const Source& whole = data.source();
-    Source source{whole.name, whole.target,      whole.unit,      whole.group,
-                  {},         whole.row_numbers, whole.notices,   whole.warnings,
-                  {},         whole.ids,         whole.selection, whole.findings};
+    Source source{whole.name,        whole.target,   whole.unit,     whole.group, {},
+                  whole.row_numbers, whole.notices,  whole.warnings, {},          whole.ids,
+                  whole.selection,   whole.findings, whole.weights};
     return Dataset(features, data.observations(), std::move(owner))
         .with_source(std::move(source))
-        .with_columns(subset(*data.columns(), columns));
+        .with_columns(subset(*data.columns(), data.matrix().cols, columns));
 }
 
 Dataset numbered(const Dataset& data) {
@@ -156,9 +145,8 @@ namespace foldspan {
 
 Dataset Dataset::of_targets(const MatrixView& features, std::vector<Target> targets,
                             std::shared_ptr<const void> owner) {
-    if (targets.size() < 2) {
-        throw Error("Dataset::of_targets() needs at least two targets. For one, use regression() or classification().");
-    }
+    refuse_if(targets.size() < 2,
+              "Dataset::of_targets() needs at least two targets. For one, use regression() or classification().");
     data::check_targets(targets, features.rows);
     const Target stand_in = data::stand_in_for(targets);
     Observations rows = data::with_target(data::observe_values(stand_in.values), stand_in);
@@ -167,10 +155,9 @@ Dataset Dataset::of_targets(const MatrixView& features, std::vector<Target> targ
 
 std::vector<ColumnSet> windows(const Dataset& data, std::size_t width, std::size_t step) {
     const std::size_t count = data.matrix().cols;
-    if (width == 0 || width >= count) {
-        throw_error("a window of {} leaves nothing to scan among {}. Give Options::scan a width from 1 to below that.",
-                    counted(width, "column"), counted(count, "feature"));
-    }
+    refuse_if(width == 0 || width >= count,
+              "a window of {} leaves nothing to scan among {}. Give Options::scan a width from 1 to below that.",
+              counted(width, "column"), counted(count, "feature"));
     const std::vector<std::string>& names = data.columns()->names;
     const auto name_of = [&](Index column) {
         const std::string name = names.empty() ? std::to_string(column + 1) : names[column];

@@ -1,6 +1,5 @@
-#include "data/twins.hpp"
-
 #include "base/checksum.hpp"
+#include "data/profile.hpp"
 
 #include <algorithm>
 #include <bit>

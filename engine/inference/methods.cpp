@@ -37,6 +37,12 @@ constexpr auto table = std::to_array<MethodInfo>({
                     "own sampling error where that was larger",
      .as_test = "a paired t test over the blocks",
      .label = "block-t, for the fits on earlier rows"},
+    {.id = block_t,
+     .name = site_t,
+     .as_interval = "Student's t over the sites' scores, which is for the mean over new sites, or the tested rows' own "
+                    "sampling error where that was larger",
+     .as_test = "a paired t test over the sites",
+     .label = "site-t, for the mean over new sites"},
     {.id = wilson, .name = "wilson", .as_interval = "the Wilson score interval (Wilson, 1927)"},
     {.id = wald, .name = "wald", .as_interval = "the Wald interval"},
     {.id = clopper_pearson,
@@ -119,6 +125,7 @@ Method method_for_scores(PlanKind plan) {
         case PlanKind::bootstrap:
             return percentile;
         case PlanKind::forward:
+        case PlanKind::hold_out_by:
             return block_t;
         default:
             return adaptive;

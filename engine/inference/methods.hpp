@@ -45,6 +45,10 @@ struct MethodInfo {
     bool ignores_overlap = false;  ///< It takes splits that share their rows for independent ones.
 };
 
+/// The name of Method::block_t where the blocks are sites, and how many of them it needs.
+inline constexpr std::string_view site_t = "site-t";
+inline constexpr std::size_t fewest_sites = 4;
+
 /// Today's Result::methods_revision. It rises when a name comes to stand for another rule.
 inline constexpr std::size_t methods_revision = 2;
 

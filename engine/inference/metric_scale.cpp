@@ -1,5 +1,7 @@
 #include "inference/metric_scale.hpp"
 
+#include "metrics/scorer.hpp"
+
 namespace foldspan::inference {
 namespace {
 
@@ -49,7 +51,8 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
     // Forward splits and short holdouts never test some of the rows.
     const double repeats = std::max(static_cast<double>(outcomes.test_rows()) / rows, 1.0);
     const double tested = std::min(static_cast<double>(outcomes.test_rows()) / rows, 1.0);
-    all = tested * static_cast<double>(data.unit_count());
+    const Labels labels = metrics::scoring_labels(data);
+    all = tested * (labels.weights.empty() ? static_cast<double>(data.unit_count()) : units_by_class(labels, {})[0]);
     if (classes == 0) {
         return;
     }
@@ -57,7 +60,7 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
     for (const double target : data.targets) {
         ++class_rows[static_cast<std::size_t>(target)];
     }
-    actual = data.groups.empty() ? class_rows : units_by_class(data.units, classes, {data.targets});
+    actual = data.groups.empty() && labels.weights.empty() ? class_rows : units_by_class(labels, {data.targets});
     predicted.resize(classes);
     hits.resize(classes);
     for (std::size_t label = 0; label < classes; ++label) {
@@ -70,19 +73,28 @@ EffectiveUnits::EffectiveUnits(const StudyInfo& study, const ModelOutcomes& outc
     }
 }
 
-std::vector<double> units_by_class(std::span<const Index> units, std::size_t classes,
-                                   std::initializer_list<std::span<const double>> labels) {
-    std::vector<double> counts(classes);
-    std::vector<bool> seen((most_of(units, std::identity()) + 1) * classes);
-    for (const std::span<const double> column : labels) {
-        for (std::size_t row = 0; classes > 0 && row < units.size(); ++row) {
-            const auto label = static_cast<std::size_t>(column[row]);
-            const std::size_t place = units[row] * classes + label;
-            counts[label] += seen[place] ? 0 : 1;
-            seen[place] = true;
+std::vector<double> units_by_class(const Labels& rows, std::initializer_list<std::span<const double>> labels) {
+    const std::size_t classes = labels.size() > 0 ? rows.classes : 1;
+    // For each unit and class: its rows, and their weight.
+    std::vector<std::pair<double, double>> cells((most_of(rows.units, std::identity()) + 1) * classes);
+    for (std::size_t column = 0; classes > 0 && column < std::max<std::size_t>(labels.size(), 1); ++column) {
+        for (std::size_t row = 0; row < rows.units.size(); ++row) {
+            const auto label = static_cast<std::size_t>(labels.size() > 0 ? labels.begin()[column][row] : 0);
+            auto& [count, weight] = cells[rows.units[row] * classes + label];
+            ++count;
+            weight += rows.weight(row);
         }
     }
-    return counts;
+    return mapped(classes, [&](std::size_t label) {
+        double sum = 0;
+        double squares = 0;
+        for (std::size_t cell = label; cell < cells.size(); cell += classes) {
+            const double weight = cells[cell].second / std::max(cells[cell].first, 1.0);
+            sum += weight;
+            squares += weight * weight;
+        }
+        return squares > 0 ? sum / squares * sum : 0;
+    });
 }
 
 double combined_freedom(double of_units, double of_folds) { return std::max(1 / (1 / of_units + 1 / of_folds), 1.0); }
@@ -121,7 +133,7 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
             return {Form::share, units.actual[label]};
         case specificity:
         case fpr:
-            return {Form::share, units.actual[1 - label]};
+            return {Form::share, std::min(sum_over(units.actual, std::identity()) - units.actual[label], units.all)};
         case f1:
             return {Form::f1, std::min(units.actual[label] + units.predicted[label] - units.hits[label], units.all)};
         case balanced_accuracy:
@@ -143,6 +155,8 @@ Scale Scale::of(const Measure& measure, const EffectiveUnits& units) {
         case bias:
         case mpe:
         case slope:
+        case calibration_slope:
+        case calibration_intercept:
             return Form::free;
         case brier:
             return {Form::loss, -1, two_classes ? 1.0 : 2.0};

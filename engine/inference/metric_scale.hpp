@@ -21,12 +21,12 @@ struct EffectiveUnits {
     std::vector<Interval> custom_bounds;
 };
 
-/// For each class, the units in which some row has it as one of the given labels.
-std::vector<double> units_by_class(std::span<const Index> units, std::size_t classes,
-                                   std::initializer_list<std::span<const double>> labels);
+/// For each class, the units in which some row has it as one of the given labels; without any, all units. With weights
+/// it is Kish's effective number, in which a unit weighs as those rows do on average.
+std::vector<double> units_by_class(const Labels& rows, std::initializer_list<std::span<const double>> labels);
 
 /// The degrees of freedom of a variance over the units: one less than their number, and fewer where a few large groups
-/// hold most of the rows.
+/// hold most of the weight.
 double unit_freedom(std::span<const double> unit_rows);
 
 /// The degrees of freedom of a variance that is taken from folds, which the luck of both units and folds blurs.

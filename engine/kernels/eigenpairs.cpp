@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "kernels/decompositions.hpp"
 #include "kernels/symmetric.hpp"
 
@@ -18,9 +19,8 @@ Eigenpairs by_full_solution(const Block& matrix, std::size_t count) {
     const auto size = static_cast<Eigen::Index>(matrix.rows);
     const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>>(
         matrix.data, size, size, Eigen::OuterStride<>(static_cast<Eigen::Index>(matrix.stride))));
-    if (solver.info() != Eigen::Success || !solver.eigenvalues().allFinite()) {
-        throw Error("the features are too large to multiply; give them larger units");
-    }
+    refuse_if(solver.info() != Eigen::Success || !solver.eigenvalues().allFinite(),
+              "the features are too large to multiply; give them larger units");
     Eigenpairs pairs{std::vector<double>(count), Dense(count, matrix.rows)};
     for (std::size_t k = 0; k < count; ++k) {
         const Eigen::Index place = size - 1 - static_cast<Eigen::Index>(k);

@@ -45,7 +45,7 @@ std::vector<double> householder_qr(const Algebra& algebra, const Block& columns,
         if (rest.cols() > 0) {
             rest.applyOnTheLeft(qr.householderQ().adjoint());
         }
-        coefficients.insert(coefficients.end(), qr.hCoeffs().begin(), qr.hCoeffs().end());
+        append(coefficients, qr.hCoeffs());
     }
     return coefficients;
 }

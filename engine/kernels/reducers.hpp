@@ -3,6 +3,7 @@
 #include "kernels/levels.hpp"
 
 #include <cstddef>
+#include <span>
 
 namespace foldspan::kernels {
 
@@ -32,12 +33,16 @@ struct Areas {
 
 struct ReducerKernels {
     Moments (*moments)(const double* values, std::size_t count);
-    ErrorSums (*error_sums)(const double* truth, const double* predicted, std::size_t count);
+    /// `weights` may be null.
+    ErrorSums (*error_sums)(const double* truth, const double* predicted, const double* weights, std::size_t count);
     /// Compares each positive with every score, which beats sorting while positives are few. Neither count is 0.
     Areas (*areas_by_counting)(const double* positives, std::size_t positive_count, const double* negatives,
                                std::size_t negative_count);
 };
 
 FOLDSPAN_KERNEL_CHOOSER(ReducerKernels, reducers)
+
+/// Sorts numbers, none of them NaN, by a vectorised network.
+void sort(std::span<double> values);
 
 }  // namespace foldspan::kernels

@@ -18,7 +18,7 @@ using LaneSums = std::array<double, resample_lanes>;
 /// Some rows of one unit.
 struct UnitRows {
     Index unit = 0;
-    Index rows = 0;
+    double weight = 0;
 };
 
 /// The rows down to and including the next score that a positive row has. They follow each other in this order.
@@ -38,10 +38,11 @@ struct ResampleKernels {
     void (*interleave)(const std::uint8_t* planes, std::size_t units, LaneCounts* counts);
     /// The sum over units of count x value.
     LaneSums (*weighted_sum)(const LaneCounts* counts, const double* values, std::size_t units);
-    /// The sum over entries of count x rows.
+    /// The sum over entries of count x weight.
     LaneSums (*drawn_rows)(const LaneCounts* counts, const UnitRows* entries, std::size_t entry_count);
-    /// `units` has the unit of each row of each step.
-    RankSums (*rank_sums)(const LaneCounts* counts, const Index* units, const RankStep* steps, std::size_t step_count);
+    /// `rows` has an entry for each row of each step.
+    RankSums (*rank_sums)(const LaneCounts* counts, const UnitRows* rows, const RankStep* steps,
+                          std::size_t step_count);
 };
 
 FOLDSPAN_KERNEL_CHOOSER(ResampleKernels, resamples)

@@ -1,7 +1,6 @@
-#include "kernels/sorting.hpp"
-
 #include "base/matrix.hpp"
 #include "kernels/cuts.hpp"
+#include "kernels/reducers.hpp"
 
 #include <algorithm>
 #include <cmath>

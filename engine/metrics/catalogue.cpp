@@ -1,13 +1,13 @@
 #include "metrics/catalogue.hpp"
 
 #include "base/text.hpp"
+#include "data/observations.hpp"
 #include "metrics/record.hpp"
 #include "metrics/scorer.hpp"
 
 #include <foldspan/result.hpp>
 
 #include <array>
-#include <cmath>
 #include <iterator>
 
 namespace foldspan::metrics {
@@ -22,7 +22,7 @@ constexpr std::string_view no_negatives = "every scored row is of the positive c
 constexpr std::string_view one_class = "the scored rows are all of one class";
 constexpr std::string_view zero_target = "a target is 0, so its relative error does not exist";
 
-constexpr std::array<MetricInfo, 36> catalogue{{
+constexpr std::array<MetricInfo, 39> catalogue{{
     {accuracy, "accuracy", "accuracy", higher, Needs::labels, true, no_rows, true},
     {error_rate, "error_rate", "error rate", lower, Needs::labels, true, no_rows, true},
     {balanced_accuracy, "balanced_accuracy", "balanced accuracy", higher, Needs::labels, false, no_rows},
@@ -60,6 +60,11 @@ constexpr std::array<MetricInfo, 36> catalogue{{
     {sep, "sep", "SEP", lower, Needs::values, false, "it needs two rows", false, 1},
     {slope, "slope", "slope", nearer_one, Needs::values, false, "the scored targets are all equal"},
     {sensitivity, "sensitivity", "sensitivity", higher, Needs::two_labels, false, no_positives, true},
+    {calibration_slope, "calibration_slope", "calibration slope", nearer_one, Needs::risks, false,
+     "the risks do not vary, or part the classes completely"},
+    {calibration_intercept, "calibration_intercept", "calibration intercept", nearer_zero, Needs::risks, false,
+     one_class},
+    {observed_expected, "observed_expected", "observed over expected", nearer_one, Needs::risks, false, no_rows},
 }};
 
 /// Whether the record's sums for this metric come from more than the predictions.
@@ -70,34 +75,32 @@ bool sums_outputs(const MetricInfo& info, const Scored& scored) {
 
 void check_rows(const MetricInfo& info, const Scored& scored) {
     const std::size_t rows = scored.truth.size();
-    const bool reads_outputs = info.needs == Needs::scores || sums_outputs(info, scored);
-    if (scored.predicted.size() != rows ||
-        (reads_outputs &&
-         (scored.outputs.rows != rows || scored.outputs.cols != output_width(scored.output, scored.classes)))) {
-        throw_error("{} needs one prediction and one full row of outputs for each truth", info.name);
-    }
+    const bool reads_outputs = needs_all_rows(info) || sums_outputs(info, scored);
+    refuse_if(scored.predicted.size() != rows || (!scored.weights.empty() && scored.weights.size() != rows) ||
+                  (reads_outputs &&
+                   (scored.outputs.rows != rows || scored.outputs.cols != output_width(scored.output, scored.classes))),
+              "{} needs one prediction, one full row of outputs and any weight for each truth", info.name);
     const auto is_class = [limit = static_cast<double>(scored.classes)](double label) {
         return label >= 0 && label < limit;
     };
-    if (scored.classes > 0 && (!std::ranges::all_of(scored.truth, is_class) ||
-                               !std::ranges::all_of(scored.predicted, is_class) || scored.positive >= scored.classes)) {
-        throw_error("{} needs class indices below {}", info.name, scored.classes);
-    }
+    refuse_if(
+        scored.classes > 0 && (!std::ranges::all_of(scored.truth, is_class) ||
+                               !std::ranges::all_of(scored.predicted, is_class) || scored.positive >= scored.classes),
+        "{} needs class indices below {}", info.name, scored.classes);
 }
 
 /// Uses the baseline kernels, so that what tuning picks is the same on every CPU.
-double score(const MetricInfo& info, const Scored& scored) {
+double score(const MetricInfo& info, Scored scored) {
     if (!applies(info, scored.classes, scored.output) || !why_unavailable(info, scored.output).empty()) {
         return undefined;
     }
     check_rows(info, scored);
-    if (info.needs == Needs::scores) {
+    const std::vector<double> weights = data::relative_weights(scored.weights);
+    scored.weights = weights;
+    if (needs_all_rows(info)) {
         const std::span<const double> scores(scored.outputs.data, scored.outputs.rows * scored.outputs.cols);
-        if (std::ranges::any_of(scores, [](double value) { return std::isnan(value); })) {
-            return undefined;
-        }
-        const kernels::Areas areas = ranking_areas(scored, CpuLevel::baseline);
-        return info.id == MetricId::auc ? areas.roc : areas.precision;
+        const bool has_gaps = std::ranges::any_of(scores, [](double value) { return std::isnan(value); });
+        return has_gaps ? undefined : score_together(info.id, scored, CpuLevel::baseline);
     }
     const RecordFormat format{scored.classes, scored.positive,
                               sums_outputs(info, scored) ? scored.output : Output::values};
@@ -153,12 +156,13 @@ std::string usual_name(std::string_view name) {
 }
 
 bool needs_costly_sums(const MetricInfo& info) {
-    return info.needs == Needs::probabilities || info.id == q2 || info.id == slope;
+    return info.needs == Needs::probabilities || info.needs == Needs::risks || info.id == q2 || info.id == slope;
 }
 
 bool applies(const MetricInfo& info, std::size_t classes, Output output) {
     switch (info.needs) {
         case Needs::two_labels:
+        case Needs::risks:
             return classes == 2;
         case Needs::values:
             return classes == 0;
@@ -184,17 +188,14 @@ std::string_view why_unavailable(const MetricInfo& info, Output output) {
     if (info.needs == Needs::scores && output == Output::values) {
         return "needs scores, and the model gives only labels";
     }
-    if (info.needs == Needs::probabilities && !has_probabilities(output)) {
+    if ((info.needs == Needs::probabilities || info.needs == Needs::risks) && !has_probabilities(output)) {
         return output == Output::values ? "needs probabilities, and the model gives only labels"
                                         : "needs probabilities, and the model gives only scores";
     }
     if (info.needs == Needs::quantiles && output != Output::quantiles) {
         return "needs prediction intervals, and the model gives none";
     }
-    if (info.needs == Needs::sets && !has_sets(output)) {
-        return "needs prediction sets, and the model gives none";
-    }
-    return {};
+    return info.needs == Needs::sets && !has_sets(output) ? "needs prediction sets, and the model gives none" : "";
 }
 
 }  // namespace foldspan::metrics
@@ -207,7 +208,7 @@ Metric metric(std::string_view name) {
         const auto name_of = [](const metrics::MetricInfo& known) { return std::string(known.name); };
         throw_unknown("metric", name, mapped(metrics::all_metrics(), name_of));
     }
-    return {std::string(info->name), info->better, metrics::BuiltInScore{info}};
+    return {std::string(info->name), info->better, metrics::BuiltInScore{info}, true};
 }
 
 const MetricResult& ModelResult::metric(std::string_view metric_name) const {

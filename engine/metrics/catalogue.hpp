@@ -47,6 +47,9 @@ enum class MetricId {
     sep,
     slope,
     sensitivity,
+    calibration_slope,
+    calibration_intercept,
+    observed_expected,
 };
 
 /// What a metric is made from.
@@ -55,6 +58,7 @@ enum class Needs {
     two_labels,
     scores,
     probabilities,
+    risks,  ///< Probabilities of two classes.
     values,
     quantiles,
     sets,
@@ -95,6 +99,9 @@ const char* default_metric(Task task);
 
 /// The built-in metric that a name such as "RMSECV" or "Q2" stands for. Any other name stays as it is.
 std::string usual_name(std::string_view name);
+
+/// Whether it is a function of all rows together, and not of sums that pool.
+inline bool needs_all_rows(const MetricInfo& info) { return info.needs == Needs::scores || info.needs == Needs::risks; }
 
 /// Whether the metric rests on one of the sums that a record may leave out; see RecordFormat::output_sums().
 bool needs_costly_sums(const MetricInfo& info);

@@ -22,7 +22,7 @@ RefitPlan::RefitPlan(const StudyInfo& study)
     const std::size_t wanted = std::clamp<std::size_t>(enough_predictions / study.data.rows, 1, most_repeats);
     // A band is shuffled within a fold, which therefore needs two units.
     follows_plan = study.plan.partitions ? 2 * summary.splits <= summary.repeats * units
-                                         : summary.kind == PlanKind::forward || summary.kind == PlanKind::custom;
+                                         : study.plan.has_blocks() || summary.kind == PlanKind::custom;
     if (follows_plan) {
         const std::span starts = study.plan.repeat_starts;
         const std::span first = starts.first(std::min(wanted + 1, starts.size()));
@@ -50,9 +50,9 @@ std::vector<Explanation::Estimates*> estimates_in(Explanation& explanation) {
 std::vector<double> weights_in(Explanation& explanation) {
     std::vector<double> weights;
     for (const Explanation::Estimates* part : estimates_in(explanation)) {
-        weights.insert(weights.end(), part->estimate.begin(), part->estimate.end());
+        append(weights, part->estimate);
     }
-    weights.insert(weights.end(), explanation.kept.begin(), explanation.kept.end());
+    append(weights, explanation.kept);
     return weights;
 }
 
@@ -124,11 +124,12 @@ void ExplanationSums::add_rises(const StudyInfo& study, const Refit& refit, std:
     for (std::size_t i = 0; i < refit.rows.size(); ++i) {
         const Index unit = study.observations->units[refit.rows[i]];
         const Index donor = study.observations->units[refit.donors[i]];
+        const double weight = study.observations->labels().weight(refit.rows[i]);
         folds[repeat * plan.units + unit] = fold;
         for (const auto& [row, col] : {std::pair(repeat, unit), std::pair(plan.repeats(), donor)}) {
-            ++counts[row][col];
+            counts[row][col] += weight;
             for (std::size_t band = 0; band < rises.size(); ++band) {
-                rises[band][row][col] += refit.rises[i * rises.size() + band];
+                rises[band][row][col] += weight * refit.rises[i * rises.size() + band];
             }
         }
     }

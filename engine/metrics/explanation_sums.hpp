@@ -47,7 +47,7 @@ struct ExplanationSums {
 
     /// For each band, the rises summed by unit: a row for each repeat, and a last one by the donor's unit.
     std::vector<Matrix> rises;
-    Matrix counts;             ///< The terms of those sums.
+    Matrix counts;             ///< The weights of the terms of those sums.
     std::vector<Index> folds;  ///< For each repeat and unit, the fold that held it out.
 
 private:

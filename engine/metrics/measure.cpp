@@ -2,8 +2,6 @@
 
 #include "base/text.hpp"
 
-#include <cmath>
-
 namespace foldspan::metrics {
 namespace {
 
@@ -39,9 +37,9 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
     const Statistics& statistics = study.statistics;
     std::vector<Measure> measures;
     for (const MetricInfo& info : metrics_for(study.observations->classes.size(), output)) {
-        const bool is_wanted = statistics.only.empty() || info.name == statistics.metric ||
-                               std::ranges::count(statistics.only, info.name) > 0;
-        if (is_wanted && std::ranges::count(study.custom_metrics, info.name, &Metric::name) == 0) {
+        const bool is_wanted =
+            statistics.only.empty() || info.name == statistics.metric || contains(statistics.only, info.name);
+        if (is_wanted && !contains(study.custom_metrics, info.name, &Metric::name)) {
             measures.push_back(measure_of(info.id));
         }
     }
@@ -52,9 +50,7 @@ std::vector<Measure> measures_of(const StudyInfo& study, Output output) {
     return measures;
 }
 
-bool wants_rankings(const Statistics& statistics) {
-    return wants_any(statistics, [](const MetricInfo& info) { return info.needs == Needs::scores; });
-}
+bool wants_rankings(const Statistics& statistics) { return wants_any(statistics, needs_all_rows); }
 
 bool wants_costly_sums(const Statistics& statistics) { return wants_any(statistics, needs_costly_sums); }
 

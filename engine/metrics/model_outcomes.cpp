@@ -1,9 +1,7 @@
 #include "metrics/model_outcomes.hpp"
 
-#include "base/lists.hpp"
+#include "base/text.hpp"
 #include "metrics/scorer.hpp"
-
-#include <cmath>
 
 namespace foldspan::metrics {
 namespace {
@@ -62,13 +60,9 @@ bool keeps_added_predictions(const StudyInfo& study, std::size_t index) {
 }
 
 void RecordList::add(std::span<const double> record) {
-    if (record.empty()) {
-        values_.resize(values_.size() + width_);
-    } else if (record.size() == width_) {
-        values_.insert(values_.end(), record.begin(), record.end());
-    } else {
-        throw Error("a stored split does not match this run's classes and metrics; use a new checkpoint folder");
-    }
+    refuse_if(!record.empty() && record.size() != width_,
+              "a stored split does not match this run's classes and metrics; use a new checkpoint folder");
+    record.empty() ? pad(size() + 1) : append(values_, record);
 }
 
 ModelOutcomes::ModelOutcomes(const StudyInfo& study, ModelDescription model)
@@ -77,6 +71,7 @@ ModelOutcomes::ModelOutcomes(const StudyInfo& study, ModelDescription model)
       format_{study.observations->classes.size(), study.observations->positive, model_.output},
       records_(format_.width() + study.custom_metrics.size()),
       train_records_(records_),
+      whole_records_(records_),
       extra_records_(records_),
       confusion_(format_.classes, std::vector<std::uint64_t>(format_.classes)) {}
 
@@ -91,16 +86,18 @@ void ModelOutcomes::add(SplitOutcome outcome) {
         count_text(failures_, outcome.failure);
         outcome = {};
     }
-    upgrade_records(outcome, study_->observations->labels(), format_, records_.width());
+    upgrade_records(outcome, *study_, format_);
     records_.add(outcome.record);
-    if (!outcome.train_record.empty() || train_records_.size() > 0) {
-        train_records_.reserve(study_->plan.summary.splits);
-        while (train_records_.size() < split) {
-            train_records_.add({});
+    for (const auto& [list, record] :
+         {std::pair(&train_records_, &outcome.train_record), std::pair(&whole_records_, &outcome.whole_record)}) {
+        if (!record->empty() || list->size() > 0) {
+            list->reserve(study_->plan.summary.splits);
+            list->pad(split);
+            list->add(*record);
         }
-        train_records_.add(outcome.train_record);
     }
-    test_rows_ += static_cast<std::size_t>(records_[split][field::rows]);
+    test_rows_ +=
+        outcome.weighted_rows > 0 ? outcome.weighted_rows : static_cast<std::size_t>(records_[split][field::rows]);
     train_rows_ += outcome.train_rows;
     for (const ConfusionCell& cell : outcome.confusion) {
         confusion_.at(cell.truth).at(cell.predicted) += cell.count;
@@ -115,7 +112,7 @@ void ModelOutcomes::add_extra(SplitOutcome outcome) {
     if (!outcome.failure.empty()) {
         outcome = {};
     }
-    upgrade_records(outcome, study_->observations->labels(), format_, records_.width());
+    upgrade_records(outcome, *study_, format_);
     if (extra_records_.size() == 0) {
         first_extra_ = std::move(outcome.held_out);
     }
@@ -207,7 +204,7 @@ std::vector<TunedParameter> ModelOutcomes::tuning() const {
 }
 
 void ModelOutcomes::drop_records() {
-    for (RecordList* list : {&records_, &train_records_, &extra_records_}) {
+    for (RecordList* list : {&records_, &train_records_, &whole_records_, &extra_records_}) {
         *list = RecordList(list->width());
     }
     added_.clear();

@@ -56,6 +56,8 @@ public:
     explicit RecordList(std::size_t width) : width_(width) {}
 
     void reserve(std::size_t count) { values_.reserve(count * width_); }
+    /// Adds failed fits until there are so many.
+    void pad(std::size_t count) { values_.resize(count * width_); }
     /// An empty `record` stands for a failed fit.
     void add(std::span<const double> record);
 
@@ -95,6 +97,8 @@ public:
     [[nodiscard]] const RecordList& records() const { return records_; }
     /// One for each split with train scores, else none.
     [[nodiscard]] const RecordList& train_records() const { return train_records_; }
+    /// The same with the optimism.
+    [[nodiscard]] const RecordList& whole_records() const { return whole_records_; }
     [[nodiscard]] const RecordList& extra_records() const { return extra_records_; }
     /// The predictions of the first splits, by split; those of a failed fit have no rows.
     [[nodiscard]] const std::vector<HeldOut>& kept() const { return kept_; }
@@ -143,6 +147,7 @@ private:
     RecordFormat format_;
     RecordList records_;
     RecordList train_records_;
+    RecordList whole_records_;
     RecordList extra_records_;
     std::vector<HeldOut> kept_;
     HeldOut first_extra_;

@@ -44,13 +44,13 @@ inline Index winner_of(std::span<const double> scores) {
     return winner;
 }
 
-/// The rows whose largest score is that of the class which `truth_of` gives for them.
-double count_hits(Rows scores, const auto& truth_of) {
-    std::size_t hits = 0;
-    for (std::size_t row = 0; row < scores.rows; ++row) {
-        hits += static_cast<std::size_t>(winner_of(scores[row]) == truth_of(row));
+/// The weight of the rows whose largest score is that of their class.
+inline double weigh_hits(const Scored& scored) {
+    double hits = 0;
+    for (std::size_t row = 0; row < scored.outputs.rows; ++row) {
+        hits += static_cast<double>(winner_of(scored.outputs[row]) == scored.truth[row]) * scored.weight(row);
     }
-    return static_cast<double>(hits);
+    return hits;
 }
 
 /// The ends of an interval may be infinite; nothing else may.

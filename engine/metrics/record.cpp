@@ -2,8 +2,6 @@
 
 #include "base/lists.hpp"
 
-#include <array>
-#include <cmath>
 #include <map>
 
 namespace foldspan::metrics {
@@ -21,16 +19,6 @@ void set_target_moments(std::span<double> record, const kernels::Moments& moment
     record[field::rows] = moments.count;
     record[field::target_mean] = moments.mean;
     record[field::target_squares] = moments.squares;
-}
-
-void add_errors(std::span<double> record, const kernels::ErrorSums& sums) {
-    record[field::error] += sums.error;
-    record[field::absolute] += sums.absolute;
-    record[field::squared] += sums.squared;
-    record[field::relative] += sums.relative;
-    record[field::absolute_relative] += sums.absolute_relative;
-    record[field::squared_relative] += sums.squared_relative;
-    record[field::fourth_power] += sums.fourth_power;
 }
 
 std::vector<ConfusionCell> confusion_of(const Scored& scored) {
@@ -174,14 +162,31 @@ kernels::Moments merged(const kernels::Moments& a, const kernels::Moments& b) {
     return {count, a.mean + step * (b.count / count), a.squares + b.squares + step * step * a.count * b.count / count};
 }
 
-std::size_t RecordFormat::width() const {
-    if (classes > 0) {
-        return 1 + (has_sets(output) ? field::squared_set_size(classes) + 1 : field::hits(classes));
+kernels::Moments weighted_moments(std::span<const double> values, std::span<const double> weights, CpuLevel cpu) {
+    const double total = std::reduce(weights.begin(), weights.end());
+    if (total == 0) {
+        return kernels::reducers_kernels(cpu).moments(values.data(), weights.empty() ? values.size() : 0);
     }
-    return 1 + (output == Output::quantiles ? field::squared_width + 1 : field::covered);
+    const auto sum_about = [&](double centre, bool squares) {
+        return std::transform_reduce(
+            values.begin(), values.end(), weights.begin(), 0.0, std::plus(),
+            [=](double value, double weight) { return weight * (value - centre) * (squares ? value - centre : 1); });
+    };
+    // Measured from one of them, equal values have exactly their value as the mean.
+    const double mean = values[0] + sum_about(values[0], false) / total;
+    return {total, mean, sum_about(mean, true)};
 }
 
-RowSum RecordFormat::last_sum() const { return {width() - 1, classes > 0 ? squared_misses : error_times_target}; }
+std::size_t RecordFormat::width() const {
+    return last_sum().field + 1 + (has_risks() ? calibration_metrics.size() : 0);
+}
+
+RowSum RecordFormat::last_sum() const {
+    if (classes > 0) {
+        return {has_sets(output) ? field::squared_set_size(classes) + 1 : field::hits(classes), squared_misses};
+    }
+    return {output == Output::quantiles ? field::squared_width + 1 : field::covered, error_times_target};
+}
 
 std::vector<RowSum> RecordFormat::output_sums(bool costly) const {
     std::vector<RowSum> sums;
@@ -206,27 +211,35 @@ std::vector<ConfusionCell> cells_of(std::span<const Index> table, std::size_t cl
     });
 }
 
-void add_cells(std::span<double> record, std::span<const ConfusionCell> cells) {
-    for (const auto [actual, predicted, count] : cells) {
-        record[field::rows] += count;
-        record[field::actual(actual)] += count;
-        record[field::predicted(predicted)] += count;
-        record[field::hits(actual)] += actual == predicted ? count : 0;
-    }
+void add_cell(std::span<double> record, std::size_t actual, std::size_t predicted, double weight) {
+    record[field::rows] += weight;
+    record[field::actual(actual)] += weight;
+    record[field::predicted(predicted)] += weight;
+    record[field::hits(actual)] += actual == predicted ? weight : 0;
 }
 
 std::vector<ConfusionCell> RecordFormat::fill(std::span<double> record, const Scored& scored, CpuLevel cpu,
                                               bool costly) const {
     const std::size_t rows = scored.truth.size();
     std::fill_n(record.begin(), width(), 0.0);
-    record[last_sum().field] = costly ? 0 : undefined;
+    std::ranges::fill(record.first(width()).subspan(last_sum().field + (costly ? 1 : 0)), undefined);
     std::vector<ConfusionCell> cells = classes > 0 ? confusion_of(scored) : std::vector<ConfusionCell>();
-    add_cells(record, cells);
     if (classes == 0) {
-        const kernels::ReducerKernels& kernels = kernels::reducers_kernels(cpu);
-        set_target_moments(record, kernels.moments(scored.truth.data(), rows));
-        add_errors(record, kernels.error_sums(scored.truth.data(), scored.predicted.data(), rows));
+        set_target_moments(record, weighted_moments(scored.truth, scored.weights, cpu));
+        const kernels::ErrorSums sums =
+            kernels::reducers_kernels(cpu).error_sums(scored.truth.data(), scored.predicted.data(),
+                                                      scored.weights.empty() ? nullptr : scored.weights.data(), rows);
+        std::ranges::copy(std::bit_cast<std::array<double, field::covered - field::error>>(sums),
+                          &record[field::error]);
     } else {
+        for (const auto [actual, predicted, count] :
+             std::span(cells).first(scored.weights.empty() ? cells.size() : 0)) {
+            add_cell(record, actual, predicted, count);
+        }
+        for (std::size_t row = 0; row < scored.weights.size(); ++row) {
+            add_cell(record, label_of(scored, row), static_cast<std::size_t>(scored.predicted[row]),
+                     scored.weights[row]);
+        }
         record[field::auc] = record[field::average_precision] = undefined;
         if (!costly || !has_probabilities(output)) {
             record[field::log_loss] = record[field::brier] = undefined;
@@ -235,9 +248,9 @@ std::vector<ConfusionCell> RecordFormat::fill(std::span<double> record, const Sc
     for (const RowSum& sum : output_sums(costly)) {
         for (std::size_t row = 0; row < rows; ++row) {
             const double term = sum.term(scored, row);
-            record[sum.field] += term;
+            record[sum.field] += scored.weight(row) * term;
             if (sum.squares) {
-                record[*sum.squares] += term * term;
+                record[*sum.squares] += scored.weight(row) * term * term;
             }
         }
     }
@@ -245,7 +258,8 @@ std::vector<ConfusionCell> RecordFormat::fill(std::span<double> record, const Sc
 }
 
 void RecordFormat::pool(std::span<double> record, std::span<const double> other) const {
-    const std::size_t end = width();
+    const std::size_t end = last_sum().field + 1;
+    std::ranges::fill(record.first(width()).subspan(end), undefined);
     for (std::size_t at = classes > 0 ? field::rows : field::error; at < end; ++at) {
         record[at] += other[at];
     }
@@ -260,6 +274,9 @@ double class_value(MetricId id, std::size_t label, std::span<const double> recor
     const double hits = record[field::hits(label)];
     const double actual = record[field::actual(label)];
     const double predicted = record[field::predicted(label)];
+    if (id == MetricId::specificity) {
+        return 1 - ratio(predicted - hits, record[field::rows] - actual);
+    }
     if (id == MetricId::f1) {
         return ratio(2 * hits, actual + predicted);
     }
@@ -308,6 +325,10 @@ double RecordFormat::value(MetricId id, std::span<const double> record) const {
             return record[field::auc];
         case average_precision:
             return record[field::average_precision];
+        case calibration_slope:
+        case calibration_intercept:
+        case observed_expected:
+            return has_risks() ? record[calibration_field(id)] : undefined;
         case log_loss:
             return record[field::log_loss] / rows;
         case brier:

@@ -51,10 +51,13 @@ struct RepeatScores {
     double* whole = nullptr;
 };
 
-/// Whether the folds are so small that a ranking, or a caller's metric, scores a repeat's predictions together.
+/// Whether a repeat's predictions are scored together: for calibration, or where folds are too small for the measure.
 bool pools_rows(const StudyInfo& study, const Measure& measure, bool pool_rankings) {
-    return measure.info != nullptr ? pool_rankings && measure.needs(Needs::scores)
-                                   : study.custom_metrics[measure.custom].score && has_tiny_folds(study);
+    if (measure.info == nullptr) {
+        return study.custom_metrics[measure.custom].score && has_tiny_folds(study);
+    }
+    const bool has_folds = study.plan.summary.splits > study.plan.summary.repeats;
+    return measure.needs(Needs::risks) ? has_folds : pool_rankings && measure.needs(Needs::scores);
 }
 
 /// For a score that is averaged over folds, the mean of the others.
@@ -142,13 +145,15 @@ private:
     }
 
     void score_pooled_rows(const Measure& measure, const RepeatScores& out) const {
-        if (first_ + folds_ > outcomes_.kept().size()) {
+        // The baseline's risks differ only between folds, which says nothing of a slope.
+        if (first_ + folds_ > outcomes_.kept().size() ||
+            (measure.needs(Needs::risks) && !outcomes_.format().has_risks()) ||
+            (measure.is(MetricId::calibration_slope) && outcomes_.model().ignores_features)) {
             return;
         }
         const std::size_t bunches = std::min(folds_, most_bunches);
         const auto score_without = [&](std::size_t bunch) {
             HeldOut pooled;
-            const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
             for (std::size_t fold = 0; fold < folds_; ++fold) {
                 if (const HeldOut& held_out = outcomes_.kept()[first_ + fold];
                     fold % bunches != bunch && usable(fold)) {
@@ -157,17 +162,16 @@ private:
                     append(pooled.outputs, held_out.outputs);
                 }
             }
-            const std::vector<double> truth = gather<double>(study_.observations->targets, pooled.rows);
-            const Scored scored = scored_of(pooled, truth, outcomes_.format());
-            if (measure.info == nullptr) {
-                return score_or_undefined(study_.custom_metrics[measure.custom], scored);
-            }
-            const kernels::Areas areas = ranking_areas(scored, study_.cpu);
-            return measure.is(MetricId::auc) ? areas.roc : areas.precision;
+            const ScoredRows scored(scoring_labels(*study_.observations), pooled, outcomes_.format().output);
+            return measure.info != nullptr ? score_together(measure.info->id, scored, study_.cpu)
+                                           : score_or_undefined(study_.custom_metrics[measure.custom], scored);
         };
         *out.whole = score_without(bunches);
+        // Of random folds, a calibration metric's interval takes the number alone, and the rows' influence for the
+        // rest.
+        const bool is_read = !measure.needs(Needs::risks) || !study_.plan.partitions;
         for (std::size_t bunch = 0; bunch < bunches; ++bunch) {
-            out.left_out[bunch] = score_without(bunch);
+            out.left_out[bunch] = is_read ? score_without(bunch) : *out.whole;
         }
     }
 

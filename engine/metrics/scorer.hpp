@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/reducers.hpp"
 #include "metrics/measure.hpp"
+#include "metrics/ranking.hpp"
 #include "metrics/record.hpp"
 #include "metrics/split_outcome.hpp"
 
@@ -9,17 +9,32 @@
 
 namespace foldspan::metrics {
 
-/// Borrows the first two.
-Scored scored_of(const HeldOut& held_out, std::span<const double> truth, const RecordFormat& format);
-
-/// Those that are ranked against the rest: the positive one of two, else all.
-inline auto ranked_classes(std::size_t classes, std::size_t positive) {
-    return classes == 2 ? std::views::iota(positive, positive + 1) : std::views::iota(std::size_t{0}, classes);
+/// The labels with the weights that scores take.
+inline Labels scoring_labels(const Observations& observations) {
+    Labels labels = observations.labels();
+    labels.weights = observations.relative_weights;
+    return labels;
 }
 
-/// AUC and average precision: of the positive class where there are two, else the mean over the classes present,
-/// each against the rest. Both are NaN for rows of one class, and for outputs without a column for each class.
-kernels::Areas ranking_areas(const Scored& scored, CpuLevel cpu);
+/// Held-out predictions, which it borrows, beside the truth and the weights of their rows.
+class ScoredRows : public Scored {
+public:
+    ScoredRows(const Labels& labels, const HeldOut& held_out, Output written);
+    ScoredRows(const ScoredRows&) = delete;
+    ScoredRows& operator=(const ScoredRows&) = delete;
+
+private:
+    std::vector<double> truth_;
+    std::vector<double> weights_;
+};
+
+// For a metric that needs_all_rows().
+double score_together(MetricId id, const Scored& scored, CpuLevel cpu);
+/// It has no rows where the metric is undefined.
+RowInfluence influence_together(MetricId id, const Scored& scored, CpuLevel cpu);
+
+/// The caller's metrics, for a study whose rows have these places in the caller's data.
+std::vector<Metric> on_places(std::vector<Metric> metrics, const std::vector<Index>& places);
 
 /// A caller's metric; undefined where it throws.
 double score_or_undefined(const Metric& metric, const Scored& scored);
@@ -31,9 +46,8 @@ std::vector<double> predicted_from(Rows outputs, Output output);
 /// class that it picks by negating the probabilities of all others; this undoes the marks.
 std::vector<double> take_decisions(MutableRows outputs, Output output);
 
-/// Adds RecordFormat::last_sum() to the records of release 0.1, which are one short of `width`. It is undefined where
-/// the predictions were not stored.
-void upgrade_records(SplitOutcome& outcome, const Labels& labels, const RecordFormat& format, std::size_t width);
+/// Adds the fields that an earlier release's records lack. They are undefined where the predictions were not stored.
+void upgrade_records(SplitOutcome& outcome, const StudyInfo& study, const RecordFormat& format);
 
 /// Reduces the predictions of a split to its record. Safe from many threads.
 class Scorer {
@@ -42,16 +56,18 @@ public:
     Scorer(const Labels& labels, Output output, std::span<const Metric> custom, CpuLevel cpu,
            std::string_view only = {});
 
-    Scorer(const Labels& labels, Output output, const StudyInfo& study);
+    Scorer(const StudyInfo& study, Output output);
 
     /// Fills the record and the confusion cells from `outcome.held_out`. Where a prediction is not finite, it sets the
     /// failure instead. A caller's metric that throws is undefined, with a warning.
     void score(SplitOutcome& outcome) const;
     /// Whether a record holds nothing but what follows from its confusion cells.
-    [[nodiscard]] bool only_counts() const { return !ranks_ && !sums_all_ && custom_.empty(); }
+    [[nodiscard]] bool only_counts() const {
+        return !ranks_ && !sums_all_ && custom_.empty() && labels_.weights.empty();
+    }
 
 private:
-    std::span<const double> targets_;
+    Labels labels_;
     RecordFormat format_;
     std::span<const Metric> custom_;
     CpuLevel cpu_;
@@ -67,5 +83,9 @@ bool pools_rankings(const StudyInfo& study, const ModelOutcomes& outcomes);
 
 /// Whether each repeat divides the rows into folds of fewer than that many.
 bool has_tiny_folds(const StudyInfo& study);
+
+/// Some of the calibration_metrics. The intercept is that with the slope held at 1.
+std::vector<RowInfluence> calibration_of(std::span<const MetricId> ids, const Scored& scored, CpuLevel cpu,
+                                         bool with_rows = false);
 
 }  // namespace foldspan::metrics

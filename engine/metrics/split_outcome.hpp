@@ -43,8 +43,10 @@ struct SplitOutcome {
     std::string failure;   ///< Why the fit failed; if set, only a permutation has a record.
     Index train_rows = 0;  ///< Counting copies.
     Index redraws = 0;
+    Index weighted_rows = 0;           ///< With weights: how many were tested, which the record then does not say.
     std::vector<double> record;        ///< The sums that every metric is made from; see Scorer.
     std::vector<double> train_record;  ///< With train scores.
+    std::vector<double> whole_record;  ///< For the optimism: that of all rows, each once.
     std::vector<ConfusionCell> confusion;
     Notes notes;
     HeldOut held_out;  ///< Emptied by the caller unless it is to be kept or written.

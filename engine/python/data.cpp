@@ -36,6 +36,12 @@ Data described(Data data, const Request& request, const std::optional<Texts>& gr
     return data;
 }
 
+Dataset weighted(const Dataset& rows, std::string name, std::vector<double> weights) {
+    Source source = rows.source();
+    source.weights = std::move(name);
+    return rows.weighted_by(std::move(weights)).with_source(std::move(source));
+}
+
 Data with_accepted(Data data, const Texts& checks) {
     Request request(request::run);
     request.reading.format.accept = checks;
@@ -116,6 +122,9 @@ void bind_data(nb::module_& module) {
     nb::class_<Frame>(module, "Frame").def("__init__", make_frame).def_rw("mapped", &Frame::mapped);
     nb::class_<request::LabelledFrame>(module, "LabelledFrame").def(nb::init<Frame, Frame, bool, bool, std::size_t>());
     nb::class_<Dataset>(module, "Dataset")
+        .def("weights", weighted)
+        .def("by", &Dataset::scored_by)
+        .def("hold_out_by", &Dataset::with_sites)
         .def_prop_ro("classes", [](const Dataset& rows) { return rows.observations().classes; })
         .def_prop_ro("features", [](const Dataset& rows) { return array_of(rows.features()); });
     nb::class_<Data>(module, "Data")
@@ -132,13 +141,14 @@ void bind_data(nb::module_& module) {
              [](Data& data, const Data& other) {
                  data.inputs.insert(data.inputs.end(), other.inputs.begin(), other.inputs.end());
              })
-        .def_prop_ro("rows", [](const Data& data) { return data.rows; })
+        .def_rw("rows", &Data::rows, nb::rv_policy::copy)
         .def_rw("test", &Data::test)
         .def_rw("calibration", &Data::calibration)
         .def_prop_ro("features", features_of, nb::rv_policy::reference_internal)
         .def_prop_ro("shape",
                      [](const Data& data) { return std::pair(data.rows.matrix().rows, data.rows.matrix().cols); })
         .def_prop_ro("targets", [](const Data& data) { return array_of<double>(data.rows.observations().targets); })
+        .def_prop_ro("has_weights", [](const Data& data) { return !data.rows.observations().weights.empty(); })
         .def_prop_ro("target_count", [](const Data& data) { return data.rows.targets().size(); })
         .def_prop_ro("several",
                      [](const Data& data) {

@@ -59,7 +59,15 @@ Loader loader_of(Held fits) {
             }};
 }
 
-Index place_of(const Labels& labels, Index row) { return labels.rows.empty() ? row : labels.rows[row]; }
+/// The arguments of Contestant.train(), for these rows of the labels. It needs the GIL.
+nb::dict training_of(Rows features, const Labels& labels, std::span<const Index> rows) {
+    nb::dict training;
+    training["features"] = array_of(features);
+    training["rows"] = labels.rows.empty() ? array_of(rows) : array_of<Index>(gather(labels.rows, rows));
+    training["targets"] = array_of<double>(gather(labels.targets, rows));
+    training["weights"] = array_of<double>(gather(labels.weights, rows));
+    return training;
+}
 
 /// Predicts in the worker too, so that no fitted estimator has to come back.
 struct FitAndPredict final : Prepared {
@@ -73,16 +81,14 @@ struct FitAndPredict final : Prepared {
             for (std::size_t i = 0; i < job.split->train.size(); ++i) {
                 rows.insert(rows.end(), job.split->counts[i], job.split->train[i]);
             }
-            const std::vector<Index> places = mapped(rows, [&](Index row) { return place_of(labels, row); });
-            const std::vector<double> targets = gather(labels.targets, rows);
             const Matrix train = gather(features, rows);
             const Matrix test = gather(features, job.split->test);
             try {
                 in_python([&] {
-                    copy_outputs(call_fitting(entrant->attr("fit_predict"), job.context, array_of(train.view()),
-                                              array_of<Index>(places), array_of<double>(targets), labels.classes,
-                                              array_of(test.view())),
-                                 job.out);
+                    copy_outputs(
+                        call_fitting(entrant->attr("fit_predict"), job.context, training_of(train.view(), labels, rows),
+                                     labels.classes, array_of(test.view())),
+                        job.out);
                 });
             } catch (const Error& error) {
                 job.context.throw_if_stopped();
@@ -100,11 +106,10 @@ public:
     [[nodiscard]] Traits traits() const override { return traits_; }
 
     [[nodiscard]] std::unique_ptr<Fitted> fit(const Training& training, Context& context) const override {
-        const std::vector<Index> places =
-            mapped(first_indices(training.features.rows), [&](Index row) { return place_of(training, row); });
         return in_python([&] {
-            const nb::object fit = call_fitting(entrant_->attr("fit"), context, array_of(training.features),
-                                                array_of<Index>(places), array_of(training.targets), training.classes);
+            const nb::object fit = call_fitting(
+                entrant_->attr("fit"), context,
+                training_of(training.features, training, first_indices(training.features.rows)), training.classes);
             const auto key = [&](const Training& /*training*/, Context& /*context*/) {
                 return std::vector{nb::cast<double>(fit.attr("key"))};
             };
@@ -124,8 +129,11 @@ private:
 };
 
 Model estimator_model(std::string identity, bool classifies, bool has_probabilities, bool takes_row_numbers,
-                      nb::object entrant) {
-    Traits traits{.identity = std::move(identity), .accepts_gaps = true, .takes_row_numbers = takes_row_numbers};
+                      bool uses_weights, nb::object entrant) {
+    Traits traits{.identity = std::move(identity),
+                  .accepts_gaps = true,
+                  .takes_row_numbers = takes_row_numbers,
+                  .uses_weights = uses_weights};
     if (classifies) {
         traits.classification = has_probabilities ? Output::probabilities : Output::scores;
     } else {
@@ -144,17 +152,20 @@ Model tuned_model(const Request& request, const std::vector<std::pair<Model, std
         request.tuning);
 }
 
-/// `score` takes the truth, the predictions, all outputs, the number of classes and whether the outputs are
-/// probabilities. Higher is better.
-Metric python_metric(std::string name, nb::callable score) {
-    return {std::move(name), Better::higher, [held = hold(std::move(score))](const Scored& scored) {
+/// `score` takes the truth, the predictions, all outputs, any weights, the number of classes and whether the outputs
+/// are probabilities. Higher is better.
+Metric python_metric(std::string name, nb::callable score, bool uses_weights) {
+    return {std::move(name), Better::higher,
+            [held = hold(std::move(score))](const Scored& scored) {
                 const bool has_probabilities =
                     scored.output == Output::probabilities || scored.output == Output::probabilities_and_sets;
                 return in_python([&] {
                     return nb::cast<double>((*held)(array_of(scored.truth), array_of(scored.predicted),
-                                                    array_of(scored.outputs), scored.classes, has_probabilities));
+                                                    array_of(scored.outputs), array_of(scored.weights), scored.classes,
+                                                    has_probabilities));
                 });
-            }};
+            },
+            uses_weights};
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ struct Description {
 
     void store(auto&& archive) {
         archive(rows.targets, rows.classes, rows.positive, rows.units, rows.groups, rows.times, rows.row_numbers);
+        archive(rows.weights, rows.relative_weights, rows.by, rows.sites, source.weights, columns.covariates);
         archive(source.name, source.target, source.unit, source.group, source.notices, source.ids, source.selection);
         archive(columns.names, columns.positions, columns.stretches, columns.levels, accepted, type, width, targets);
     }
@@ -82,8 +83,13 @@ bool ignores_features(const Model& model) { return spec::facts_of(model.spec_tre
 bool is_metric(std::string_view name) { return metrics::find_metric(metrics::usual_name(name)) != nullptr; }
 
 std::vector<std::string> leader_names(const Result& result) {
-    return result.problems ? mapped(result.problems->models, &Problems::Model::name)
-                           : std::vector{study::leader_of(result).name};
+    // The run itself has added the model of the covariates, so that goes by its spec.
+    const auto name_of = [](const auto& model) {
+        const bool is_added =
+            model.name == "covariates" && spec::facts_of(spec::read_identity(model.identity)).is_spelled_by(model.name);
+        return is_added ? "covariates=" + model.identity : model.name;
+    };
+    return result.problems ? mapped(result.problems->models, name_of) : std::vector{name_of(study::leader_of(result))};
 }
 
 FittedModel fit_leader(const Dataset& data, const std::vector<Model>& models, const Result& result,
@@ -117,7 +123,7 @@ Work work_of(const Evaluation& run) {
         engine::Checkpoint checkpoint = engine::Checkpoint::inspect(options.checkpoint, context.spec, {}, options.stop);
         const bool all_predictions = static_cast<bool>(options.on_predictions);
         engine::review_stored_work(context, checkpoint, {}, all_predictions, options.stop);
-        std::vector<std::size_t> tasks(run.models.size());
+        std::vector<std::size_t> tasks(context.models.size());
         for (const engine::TaskRange& range : engine::list_tasks(context.spec, checkpoint, {}, all_predictions)) {
             work.tasks = std::max(work.tasks, tasks[range.model] += range.missing.size());
             work.fits += range.missing.size() * range.fits_each;

@@ -28,6 +28,10 @@ io::Roles roles_of(const LabelledFrame& frame) {
 
 /// Numbers without names are the features themselves, one-hot columns included.
 io::Schema schema_for(const DataSummary& data, const FileLayout* known, const Frame& frame) {
+    // Covariates have moved to the end of the features, but stay in their places in the caller's table.
+    if (frame.names.empty() && known != nullptr && !std::ranges::is_sorted(known->features)) {
+        return io::schema_of(data, known);
+    }
     if (frame.names.empty() && frame.numbers.cols == data.features) {
         return io::schema_of(data, nullptr);
     }
@@ -50,12 +54,13 @@ FrameReading read_frame(const Request& request, const LabelledFrame& frame, Read
     roles.readers = readers;
     const auto [data, schema, uncoded] = io::read_data(tables_of(request, frame), roles, request.reading);
     std::vector<std::size_t> columns = mapped(schema.coding, &io::FeatureColumn::column);
-    columns.insert(columns.end(), uncoded.begin(), uncoded.end());
+    append(columns, uncoded);
     std::ranges::sort(columns);
     Source source = data.source();
     source.target = frame.labels.names.front();
     source.group = frame.has_groups ? frame.labels.names[frame.targets] : source.group;
-    const bool is_plain = frame.features.names.empty() && data.matrix().cols == frame.features.numbers.cols;
+    const bool is_plain = frame.features.names.empty() && data.columns()->covariates == 0 &&
+                          data.matrix().cols == frame.features.numbers.cols;
     source.layout = is_plain ? nullptr : source.layout;
     const Dataset described = data.with_source(std::move(source));
     return {is_plain ? described.with_columns({}) : described, std::move(columns),
@@ -71,7 +76,8 @@ Dataset read_matching_frame(const Request& request, const Dataset& first, const 
 
 bool skips_columns(const FittedModel& model) {
     const auto& layout = model.state().layout;
-    return layout && !layout->header && layout->features.size() < layout->columns.size();
+    return layout && (!std::ranges::is_sorted(layout->features) ||
+                      (!layout->header && layout->features.size() < layout->columns.size()));
 }
 
 NewRows read_new_frame(const Request& request, const FittedModel& model, const Frame& frame) {

@@ -34,7 +34,8 @@ FOLDSPAN_API FrameReading read_frame(const Request& request, const LabelledFrame
 /// A test or calibration set, with the columns of `first`.
 FOLDSPAN_API Dataset read_matching_frame(const Request& request, const Dataset& first, const LabelledFrame& frame);
 
-/// Whether the model was fitted to an array of which some columns were left out.
+/// Whether the model was fitted to an array of which some columns were left out, or to a table of which some were
+/// moved.
 FOLDSPAN_API bool skips_columns(const FittedModel& model);
 
 FOLDSPAN_API NewRows read_new_frame(const Request& request, const FittedModel& model, const Frame& frame);

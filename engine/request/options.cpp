@@ -14,9 +14,7 @@ public:
     Reader(const Option& option, const Value& value) : option_(option), value_(value) {}
 
     void operator()(bool* field) const {
-        if (!std::holds_alternative<bool>(value_)) {
-            throw Error(name() + " is true or false, without quotes.");
-        }
+        refuse_if(!std::holds_alternative<bool>(value_), "{} is true or false, without quotes.", name());
         *field = std::get<bool>(value_);
     }
     void operator()(std::optional<bool>* field) const {
@@ -89,8 +87,17 @@ public:
     }
 
     void operator()(std::vector<RowFilter>* field) const {
-        for (Entry& entry : entries("a column and the values to keep, such as origin=Greece,Italy")) {
-            field->push_back({std::move(entry.key), std::move(entry.items)});
+        // In the order of RowFilter::Relation.
+        const Texts signs{"=", "!=", "<", "<=", ">", ">="};
+        for (auto [key, values] : entries("a column and the values to keep, such as origin=Greece,Italy or age>=40")) {
+            const std::size_t end = key.find_last_not_of("=!<> ") + 1;
+            std::string sign = key.substr(end);
+            std::erase(sign, ' ');
+            const auto relation = std::ranges::find(signs, sign.empty() ? "=" : sign) - signs.begin();
+            if (relation == std::ssize(signs)) {
+                throw_unknown("comparison", sign, signs);
+            }
+            field->push_back({key.substr(0, end), std::move(values), static_cast<RowFilter::Relation>(relation)});
         }
     }
 
@@ -129,9 +136,7 @@ private:
 
     [[nodiscard]] std::string text() const {
         const Texts texts = items();
-        if (texts.size() != 1) {
-            throw Error(name() + " takes one value, not a list.");
-        }
+        refuse_if(texts.size() != 1, "{} takes one value, not a list.", name());
         return texts.front();
     }
 
@@ -151,12 +156,14 @@ private:
         }
         std::vector<Entry> found;
         for (const std::string& item : items()) {
-            const std::size_t equals = item.find('=');
-            if (equals == 0 || equals == std::string::npos || equals + 1 == item.size() ||
-                std::string_view("!<>").find(item[equals - 1]) != std::string_view::npos) {
+            // The key keeps any sign but a lone "=".
+            const std::size_t sign = item.find('=') != std::string::npos ? item.find('=') : item.find_first_of("<>");
+            if (sign == 0 || sign == std::string::npos || sign + 1 == item.size()) {
                 refuse(wanted);
             }
-            found.push_back({item.substr(0, equals), to_list(item.substr(equals + 1))});
+            const bool is_lone =
+                item[sign] == '=' && std::string_view("!<>").find(item[sign - 1]) == std::string_view::npos;
+            found.push_back({item.substr(0, is_lone ? sign : sign + 1), to_list(item.substr(sign + 1))});
         }
         return found;
     }
@@ -192,9 +199,8 @@ void Request::set(std::string_view option, const Value& value) {
     const auto* text = std::get_if<std::string>(&value);
     const auto* items = std::get_if<Texts>(&value);
     const bool is_empty = (text != nullptr && text->empty()) || (items != nullptr && joined(*items, "").empty());
-    if (is_empty && option == "checkpoint") {
-        throw Error("Options::checkpoint needs the name of a folder, and was given an empty one.");
-    }
+    refuse_if(is_empty && option == "checkpoint",
+              "Options::checkpoint needs the name of a folder, and was given an empty one.");
     given.erase(found->name);
     if (!is_empty && (!found->value.empty() || std::get<bool>(value))) {
         given.emplace(found->name, value);

@@ -6,6 +6,7 @@
 #include "study/fitted/state.hpp"
 
 #include <sys/stat.h>
+#include <nlohmann/json.hpp>
 
 #include <set>
 
@@ -30,13 +31,23 @@ bool holds_rows(const models::Operator& saved) {
            std::ranges::any_of(saved.children, holds_rows);
 }
 
+using Json = nlohmann::ordered_json;
+
+Json json_of(const ModelForecast& model) {
+    return {{"name", printable(model.name)},
+            {"fits", model.fits},
+            {"reused", model.reused},
+            {"seconds", model.seconds},
+            {"lower_bound", model.lower_bound}};
+}
+
 }  // namespace
 
 std::vector<fs::path> inputs_of(const Request& request) {
     std::vector<fs::path> inputs;
     for (const auto& [option, path] : paths_of(request, input)) {
         inputs.emplace_back(path);
-        std::ranges::move(io::files_behind(path, request.reading.format), std::back_inserter(inputs));
+        append(inputs, io::files_behind(path, request.reading.format));
     }
     return inputs;
 }
@@ -84,13 +95,10 @@ Outputs::Outputs(const Request& request, std::span<const fs::path> read_before) 
             continue;
         }
         // A run's report goes there before its model is fitted.
-        if (request.command == run && (option == "save" || option == "coefficients")) {
-            throw Error(mention(option) + " cannot share standard output. Give it a file.");
-        }
-        if (takes_standard_output()) {
-            throw_error("{} and {} both write to standard output. Give each a file of its own.",
-                        mention(on_standard_output_), mention(option));
-        }
+        refuse_if(request.command == run && (option == "save" || option == "coefficients"),
+                  "{} cannot share standard output. Give it a file.", mention(option));
+        refuse_if(takes_standard_output(), "{} and {} both write to standard output. Give each a file of its own.",
+                  mention(on_standard_output_), mention(option));
         on_standard_output_ = option;
     }
 }
@@ -103,6 +111,27 @@ OutputFile* Outputs::find(const std::string& option) {
 std::function<void(const SplitPredictions&)> Outputs::predictions() {
     OutputFile* file = find("predictions");
     return file != nullptr ? predictions_writer(file->stream()) : nullptr;
+}
+
+ModelForecast total_of(const Forecast& forecast) {
+    ModelForecast all{.name = "total"};
+    for (const ModelForecast& model : forecast.models) {
+        all.fits += model.fits;
+        all.reused += model.reused;
+        all.seconds += model.seconds;
+        all.lower_bound = all.lower_bound || model.lower_bound;
+    }
+    return all;
+}
+
+std::string forecast_json(const Forecast& forecast, std::size_t memory_limit) {
+    Json models = Json::array();
+    std::ranges::transform(forecast.models, std::back_inserter(models), json_of);
+    const Json all{
+        {"total", json_of(total_of(forecast))},  {"models", models},
+        {"threads", forecast.threads},           {"memory", forecast.memory},
+        {"least_memory", forecast.least_memory}, {"memory_limit", memory_limit > 0 ? Json(memory_limit) : Json()}};
+    return all.dump(2);
 }
 
 }  // namespace foldspan::request

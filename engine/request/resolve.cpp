@@ -14,21 +14,16 @@
 namespace foldspan::request {
 namespace {
 
-void refuse_if(bool conflicts, const char* message) {
-    if (conflicts) {
-        throw Error(message);
-    }
-}
-
 bool saves(const Request& request) { return request.has("save") || request.has("coefficients"); }
 
 /// The plan's option, if one is given. Throws Error if several are.
-std::string named_plan(Request request, bool holds_test, bool holds_splits) {
+std::string named_plan(Request request, bool holds_test = false, bool holds_splits = false, bool holds_sites = false) {
     const bool has_test = request.has("test") || holds_test;
     std::vector<std::string> named;
     for (const Option& option : options_of(request)) {
         const bool is_given = request.has(option.name) || (option.name == "test" && has_test) ||
-                              (option.name == "splits" && holds_splits);
+                              (option.name == "splits" && holds_splits) ||
+                              (option.name == "hold-out-by" && holds_sites);
         if (option.is(names_plan) && is_given && (option.name != "bootstrap" || !has_test)) {
             named.push_back(option.name);
         }
@@ -41,16 +36,13 @@ std::string named_plan(Request request, bool holds_test, bool holds_splits) {
 }
 
 void check_plan(const Request& request, const std::string& plan, bool has_times) {
-    if (request.has("repeats") && !plan.empty() && plan != "folds" && plan != "holdout") {
-        throw Error("Request::repeats goes with Request::folds or Request::holdout, not with " + mention(plan) +
-                    ". Leave it out.");
-    }
+    refuse_if(request.has("repeats") && !plan.empty() && plan != "folds" && plan != "holdout",
+              "Request::repeats goes with Request::folds or Request::holdout, not with {}. Leave it out.",
+              mention(plan));
     for (const std::string_view option : {"gap", "time-gap", "window", "time"}) {
-        if ((option == "time" ? has_times && plan != "splits" : request.has(option)) && plan != "forward") {
-            throw Error(
-                mention(option) +
-                " goes with Request::forward; other plans ignore the order of time. Add that, or leave it out.");
-        }
+        refuse_if((option == "time" ? has_times && plan != "splits" : request.has(option)) && plan != "forward",
+                  "{} goes with Request::forward; other plans ignore the order of time. Add that, or leave it out.",
+                  mention(option));
     }
     refuse_if(request.has("time-gap") && !has_times,
               "Request::time_gap needs Request::time. For a gap in rows, use Request::gap.");
@@ -59,10 +51,9 @@ void check_plan(const Request& request, const std::string& plan, bool has_times)
 }
 
 Dataset companion(const Request& request, const Data& data, const Request::Path& path) {
-    if (!data.file) {
-        throw Error(in_quotes(path.string()) +
-                    " is a file, but the data did not come from one. Read both from files, or give both as tables.");
-    }
+    refuse_if(!data.file,
+              "{} is a file, but the data did not come from one. Read both from files, or give both as tables.",
+              in_quotes(path.string()));
     return data.file->read_matching(path, request.test_labels);
 }
 
@@ -98,18 +89,16 @@ std::vector<ColumnSet> scan_of(const Request& request, const Data& data) {
     }
     const std::vector<std::size_t> numbers =
         mapped(to_list(request.scan, ':'), [](const std::string& text) { return to_count(text).value_or(0); });
-    if (numbers.size() > 2 || std::ranges::count(numbers, 0U) > 0) {
-        throw_error("Request::scan takes a number of columns, and may add a step, as in 20 or 20:5; not {}.",
-                    in_quotes(request.scan));
-    }
+    refuse_if(numbers.size() > 2 || contains(numbers, 0U),
+              "Request::scan takes a number of columns, and may add a step, as in 20 or 20:5; not {}.",
+              in_quotes(request.scan));
     return windows(data.rows, numbers.front(), numbers.back());
 }
 
 Result compare_as_asked(const Request& request, ScoreTable table, bool knows_direction) {
-    if (request.lower_is_better && knows_direction && table.better != Better::lower) {
-        throw Error("Request::lower_is_better contradicts the metric " + in_quotes(table.metric) +
-                    ", whose direction is known. Leave it out.");
-    }
+    refuse_if(request.lower_is_better && knows_direction && table.better != Better::lower,
+              "Request::lower_is_better contradicts the metric {}, whose direction is known. Leave it out.",
+              in_quotes(table.metric));
     table.better = request.lower_is_better ? Better::lower : table.better;
     table.control = request.options.statistics.control;
     return foldspan::compare(table, request.options.statistics.level);
@@ -150,7 +139,7 @@ Data read_data(const Request& request) {
         std::min(reading.format.largest_copy, reading.memory > 0 ? reading.memory / 4 : SIZE_MAX);
     const bool is_for_fit = request.command == fit || request.command == predict;
     // The reader would add the drift to any stop of its own.
-    if (request.command != read && (is_for_fit || !named_plan(request, false, false).empty())) {
+    if (request.command != read && (is_for_fit || !named_plan(request).empty())) {
         reading.format.accept.emplace_back("drift");
     }
     const DataFile file(request.file, reading);
@@ -202,7 +191,8 @@ Registry registry_of(const Request& request) {
 }
 
 Plan plan_of(const Request& request, const Data& data) {
-    const std::string plan = named_plan(request, data.test.has_value(), data.splits.has_value());
+    const std::string plan = named_plan(request, data.test.has_value(), data.splits.has_value(),
+                                        !data.rows.observations().sites.names.empty());
     check_plan(request, plan, !data.rows.observations().times.empty());
     if (plan == "test") {
         return TestSet{data.test ? *data.test : companion(request, data, request.test), request.bootstrap.replicates};
@@ -216,6 +206,7 @@ Plan plan_of(const Request& request, const Data& data) {
     const std::map<std::string, Plan> others{{"bootstrap", request.bootstrap},
                                              {"leave-one-out", LeaveOneOut{}},
                                              {"holdout", Holdout{request.holdout.test_share, request.kfold.repeats}},
+                                             {"hold-out-by", HoldOutBy{}},
                                              {"forward", request.forward}};
     return others.contains(plan) ? others.at(plan) : request.kfold;
 }
@@ -280,6 +271,8 @@ PredictionFileOptions prediction_options(const Request& request) {
     const ReadOptions& reading = request.reading;
     PredictionFileOptions options = request.predicted;
     options.group = reading.group;
+    options.weights = reading.weights;
+    options.by = reading.by;
     options.ignore = reading.ignore;
     options.where = reading.where;
     options.task = reading.task;
@@ -330,9 +323,8 @@ Result compare_scores(const Request& request, std::vector<Result> results) {
     const std::vector<std::string>& ignored = request.reading.ignore;
     std::set<std::string> names;
     for (Result& result : results) {
-        std::erase_if(result.models, [&](const ModelResult& model) {
-            return std::ranges::count(ignored, *names.insert(model.name).first) > 0;
-        });
+        std::erase_if(result.models,
+                      [&](const ModelResult& model) { return contains(ignored, *names.insert(model.name).first); });
     }
     for (const std::string& name : ignored) {
         if (!names.contains(name)) {

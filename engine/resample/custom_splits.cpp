@@ -1,8 +1,7 @@
-#include "resample/custom_splits.hpp"
-
 #include "base/checksum.hpp"
 #include "base/matrix.hpp"
 #include "base/text.hpp"
+#include "resample/splitter.hpp"
 
 namespace foldspan::resample {
 namespace {
@@ -85,9 +84,8 @@ Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fol
 }
 
 PlanInfo inspect_custom_splits(const CustomSplits& plan, const Observations& observations) {
-    if (!plan.make || plan.folds.empty() || std::count(plan.folds.begin(), plan.folds.end(), 0) > 0) {
-        throw Error("custom splits need a function that makes them, and at least one fold in each repeat.");
-    }
+    refuse_if(!plan.make || plan.folds.empty() || std::count(plan.folds.begin(), plan.folds.end(), 0) > 0,
+              "custom splits need a function that makes them, and at least one fold in each repeat.");
     const std::size_t rows = observations.targets.size();
     PlanInfo info{shape_of_folds(PlanKind::custom, plan.folds)};
     info.shape.partitions = true;

@@ -1,8 +1,6 @@
 #include "resample/draws.hpp"
 
-#include "base/lists.hpp"
-
-#include <foldspan/error.hpp>
+#include "base/text.hpp"
 
 #include <cmath>
 
@@ -115,16 +113,12 @@ Split forward_split(const Units& units, const Labels& labels, std::size_t blocks
 namespace foldspan {
 
 std::vector<Split> inner_splits(const Labels& labels, const Split& outer, std::size_t folds, Random random) {
-    if (folds < 2) {
-        throw Error("inner cross-validation needs at least 2 folds.");
-    }
+    refuse_if(folds < 2, "inner cross-validation needs at least 2 folds.");
     const bool forward = !labels.times.empty();
     const resample::Units units(labels, outer, !forward);
-    if (units.size() < 2) {
-        throw Error(
-            "inner cross-validation needs at least 2 training rows or groups. Use more data, or a model with "
-            "fixed parameters.");
-    }
+    refuse_if(units.size() < 2,
+              "inner cross-validation needs at least 2 training rows or groups. Use more data, or a model with fixed "
+              "parameters.");
     folds = std::min(folds, units.size() - (forward ? 1 : 0));
     const auto fold_of = forward ? std::vector<Index>() : resample::deal_folds(units, folds, random);
     std::vector<Split> splits;
@@ -134,11 +128,9 @@ std::vector<Split> inner_splits(const Labels& labels, const Split& outer, std::s
             splits.push_back(std::move(split));
         }
     }
-    if (splits.empty()) {
-        throw Error(
-            "no inner forward split has earlier rows to train on. Use a smaller gap or fewer blocks, or a "
-            "model with fixed parameters.");
-    }
+    refuse_if(splits.empty(),
+              "no inner forward split has earlier rows to train on. Use a smaller gap or fewer blocks, or a model with "
+              "fixed parameters.");
     return splits;
 }
 

@@ -37,16 +37,16 @@ struct PermutationScheme {
 /// Shuffles targets by their scheme. Only the first `rows` rows move, so that a test set keeps its own.
 class Shuffler {
 public:
-    /// Borrows the targets.
     Shuffler(const Labels& labels, std::size_t rows);
-    /// Fills `out` with all targets. Other targets of the same rows and scheme move alike.
-    void draw(Random random, std::span<double> out) const;
+
+    /// For each row, the one whose target and weight it gets.
+    [[nodiscard]] std::vector<Index> draw(Random random) const;
 
 private:
-    std::span<const double> targets_;
+    std::size_t all_rows_;
     Units units_;
     bool within_units_;
-    std::vector<std::vector<double>> by_unit_;  ///< Empty if each unit is one row.
+    std::vector<std::vector<Index>> by_unit_;  ///< Empty if each unit is one row.
 };
 
 }  // namespace foldspan::resample

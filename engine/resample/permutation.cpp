@@ -1,4 +1,5 @@
 #include "base/lists.hpp"
+#include "base/matrix.hpp"
 #include "resample/draws.hpp"
 #include "resample/random.hpp"
 #include "resample/units.hpp"
@@ -9,11 +10,9 @@
 namespace foldspan::resample {
 namespace {
 
-std::vector<std::vector<double>> targets_by_unit(const Units& units, std::span<const double> targets) {
-    std::vector<std::vector<double>> by_unit(units.size());
-    for (std::size_t row = 0; row < units.rows().size(); ++row) {
-        by_unit[units.unit_of()[row]].push_back(targets[row]);
-    }
+std::vector<std::vector<Index>> rows_by_unit(const Units& units) {
+    std::vector<std::vector<Index>> by_unit(units.size());
+    std::ranges::for_each(units.rows(), [&](Index row) { by_unit[units.unit_of()[row]].push_back(row); });
     return by_unit;
 }
 
@@ -34,50 +33,41 @@ double variation(std::span<const double> targets, Task task) {
 }  // namespace
 
 PermutationScheme::PermutationScheme(const Labels& labels, std::size_t rows) {
-    const Units units(labels, rows, false);
-    const auto by_unit = targets_by_unit(units, labels.targets);
     double within = 0;
-    // Units are numbered as they first appear.
-    for (std::size_t row = 0, next = 0; row < rows; ++row) {
-        if (units.unit_of()[row] == next) {
-            const std::vector<double>& targets = by_unit[next++];
-            if (std::ranges::min(targets) != std::ranges::max(targets)) {
-                mixed_units.push_back(labels.units[row]);
-                within += variation(targets, labels.task());
-            }
+    for (const std::vector<Index>& members : rows_by_unit(Units(labels, rows, false))) {
+        if (const std::vector<double> targets = gather(labels.targets, members);
+            std::ranges::min(targets) != std::ranges::max(targets)) {
+            mixed_units.push_back(labels.units[members.front()]);
+            within += variation(targets, labels.task());
         }
     }
     within_units = within > 0 && 2 * within >= variation(labels.targets.first(rows), labels.task());
 }
 
 Shuffler::Shuffler(const Labels& labels, std::size_t rows)
-    : targets_(labels.targets),
+    : all_rows_(labels.targets.size()),
       units_(labels, rows, false),
       within_units_(units_.size() < rows && PermutationScheme(labels, rows).within_units),
-      by_unit_(units_.size() < rows ? targets_by_unit(units_, targets_) : std::vector<std::vector<double>>()) {}
+      by_unit_(units_.size() < rows ? rows_by_unit(units_) : std::vector<std::vector<Index>>()) {}
 
-void Shuffler::draw(Random random, std::span<double> out) const {
-    std::ranges::copy(targets_, out.begin());
-    if (by_unit_.empty()) {
-        shuffle(out.first(units_.size()), random);
-        return;
-    }
-    std::vector<Index> donors = first_indices(units_.size());
-    std::vector<std::vector<double>> mixed = within_units_ ? by_unit_ : std::vector<std::vector<double>>();
-    for (std::vector<double>& targets : mixed) {
-        shuffle(std::span(targets), random);
-        std::ranges::reverse(targets);  // A seed keeps the permutations that it gave in release 0.1.
-    }
+std::vector<Index> Shuffler::draw(Random random) const {
+    std::vector<Index> sources = first_indices(all_rows_);
     if (!within_units_) {
-        shuffle(std::span(donors), random);
+        shuffle(std::span(sources).first(units_.size()), random);
     }
-    std::vector<std::size_t> dealt(units_.size());
-    for (std::size_t row = 0; row < units_.rows().size(); ++row) {
-        // A unit that is larger than its donor goes through the donor's targets again.
-        const Index unit = units_.unit_of()[row];
-        const std::vector<double>& targets = (within_units_ ? mixed : by_unit_)[donors[unit]];
-        out[row] = targets[dealt[unit]++ % targets.size()];
+    const std::vector<Index> donors(sources.begin(), sources.begin() + std::ssize(by_unit_));
+    for (std::size_t unit = 0; unit < by_unit_.size(); ++unit) {
+        std::vector<Index> given = by_unit_[donors[unit]];
+        if (within_units_) {
+            shuffle(std::span(given), random);
+            std::ranges::reverse(given);  // A seed keeps the permutations that it gave in release 0.1.
+        }
+        // A unit that is larger than its donor goes through the donor's rows again.
+        for (std::size_t i = 0; i < by_unit_[unit].size(); ++i) {
+            sources[by_unit_[unit][i]] = given[i % given.size()];
+        }
     }
+    return sources;
 }
 
 }  // namespace foldspan::resample

@@ -1,6 +1,8 @@
+#include "base/archive.hpp"
+#include "base/checksum.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
-#include "resample/custom_splits.hpp"
+#include "data/profile.hpp"
 #include "resample/draws.hpp"
 #include "resample/splitter.hpp"
 
@@ -17,14 +19,11 @@ struct PlanInspector {
     const Units& units;
 
     PlanInfo operator()(const KFold& plan) const {
-        if (plan.folds < 2) {
-            throw_error("cross-validation needs at least 2 folds, not {}.", plan.folds);
-        }
+        refuse_if(plan.folds < 2, "cross-validation needs at least 2 folds, not {}.", plan.folds);
         require_two_units("cross-validation");
-        if (plan.folds > units.size()) {
-            throw_error("{} folds need at least as many {}s, but there are {}. Use at most {} folds, or leave-one-out.",
-                        plan.folds, unit_word(), units.size(), units.size());
-        }
+        refuse_if(plan.folds > units.size(),
+                  "{} folds need at least as many {}s, but there are {}. Use at most {} folds, or leave-one-out.",
+                  plan.folds, unit_word(), units.size(), units.size());
         return described(even_shape(PlanKind::kfold, plan.repeats, plan.folds),
                          fmt::format("kfold(folds={},stratified={})", plan.folds, stratified()));
     }
@@ -36,12 +35,10 @@ struct PlanInspector {
 
     PlanInfo operator()(const Holdout& plan) const {
         const bool is_share = plan.test_share > 0 && plan.test_share < 1;
-        if (!is_share || held_out_units(plan, units.size()) >= units.size()) {
-            throw_error(
-                "holding out {} of {} leaves nothing to {} on. Give a test share between 0 and 1 that leaves some on "
-                "both sides, such as 0.2.",
-                plan.test_share, counted(units.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
-        }
+        refuse_if(!is_share || held_out_units(plan, units.size()) >= units.size(),
+                  "holding out {} of {} leaves nothing to {} on. Give a test share between 0 and 1 that leaves some on "
+                  "both sides, such as 0.2.",
+                  plan.test_share, counted(units.size(), unit_word()), plan.test_share > 0 ? "train" : "test");
         PlanShape shape = even_shape(PlanKind::holdout, plan.repeats, 1);
         shape.summary.test_share = plan.test_share;
         return described(std::move(shape),
@@ -49,24 +46,20 @@ struct PlanInspector {
     }
 
     PlanInfo operator()(const Forward& plan) const {
-        if (plan.blocks == 0 || plan.blocks >= units.size()) {
-            throw_error("{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
-                        counted(units.size(), unit_word()), plan.blocks, unit_word());
-        }
-        if (!(plan.time_gap >= 0) || std::isinf(plan.time_gap)) {
-            throw_error("Forward::time_gap must be 0 or more, not {}.", plan.time_gap);
-        }
+        refuse_if(plan.blocks == 0 || plan.blocks >= units.size(),
+                  "{} cannot give {} forward blocks. Ask for at least 1, and fewer than the {}s.",
+                  counted(units.size(), unit_word()), plan.blocks, unit_word());
+        refuse_if(!(plan.time_gap >= 0) || std::isinf(plan.time_gap), "Forward::time_gap must be 0 or more, not {}.",
+                  plan.time_gap);
         // Later blocks have at least the rows to train on that the first one has.
-        if (forward_split(units, labels, plan.blocks, 0).train.empty()) {
-            throw_error(
-                "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} ends before the "
-                "block begins. Use fewer blocks or a smaller gap, and check that the times differ.{}",
-                plan.blocks, plan.time_gap > 0 ? fmt::format("{} in time", plan.time_gap) : std::to_string(plan.gap),
-                unit_word(),
-                observations.groups.empty()
-                    ? ""
-                    : " To follow the same groups through time, give ReadOptions::group = none.");
-        }
+        refuse_if(forward_split(units, labels, plan.blocks, 0).train.empty(),
+                  "the first of {} forward blocks has nothing to train on: after a gap of {}, no {} ends before the "
+                  "block begins. Use fewer blocks or a smaller gap, and check that the times differ.{}",
+                  plan.blocks, plan.time_gap > 0 ? fmt::format("{} in time", plan.time_gap) : std::to_string(plan.gap),
+                  unit_word(),
+                  observations.groups.empty()
+                      ? ""
+                      : " To follow the same groups through time, give ReadOptions::group = none.");
         const std::string more = plan.window > 0 || plan.time_gap > 0
                                      ? fmt::format(",window={},time_gap={}", plan.window, plan.time_gap)
                                      : "";
@@ -93,14 +86,32 @@ struct PlanInspector {
 
     PlanInfo operator()(const CustomSplits& plan) const { return inspect_custom_splits(plan, observations); }
 
+    PlanInfo operator()(const HoldOutBy& /*plan*/) const {
+        const auto& [column, names, sites] = observations.sites;
+        refuse_if(
+            names.size() < 2,
+            "holding out sites needs at least 2, and the data has {}. Name their column with ReadOptions::hold_out_by.",
+            names.size());
+        PlanInfo info = described(even_shape(PlanKind::hold_out_by, 1, names.size()),
+                                  fmt::format("hold-out-by({:016x})", hash_bytes(encoded(sites))));
+        for (const auto& [row, first] : data::repeats_in(observations.units, observations.unit_count())) {
+            if (sites[row] != sites[first] && info.overlap.empty()) {
+                info.overlap = fmt::format(
+                    "The group {} has rows in both {} and {} of {}, so the scores of a held-out site would be too "
+                    "good. Keep each group in one site.",
+                    in_quotes(observations.groups[observations.units[row]]), in_quotes(names[sites[first]]),
+                    in_quotes(names[sites[row]]), in_quotes(column));
+            }
+        }
+        return info;
+    }
+
     [[nodiscard]] std::string_view unit_word() const { return observations.groups.empty() ? "row" : "group"; }
     [[nodiscard]] bool stratified() const { return !units.class_units().empty(); }
 
     void require_two_units(std::string_view plan) const {
-        if (units.size() < 2) {
-            throw_error("{} needs at least 2 {}s, but there is {}. Check the data and its grouping.", plan, unit_word(),
-                        units.size());
-        }
+        refuse_if(units.size() < 2, "{} needs at least 2 {}s, but there is {}. Check the data and its grouping.", plan,
+                  unit_word(), units.size());
     }
 
     /// Adds what follows from the kind of plan, and tells of the classes that are too rare for it.
@@ -139,15 +150,12 @@ struct PlanInspector {
 }  // namespace
 
 PlanShape even_shape(PlanKind kind, std::size_t repeats, std::size_t folds) {
-    if (repeats == automatic) {
-        throw Error(
-            "with auto, the number of splits depends on the models' scores, so they cannot be listed ahead. Give a "
-            "number.");
-    }
-    if (repeats == 0 || repeats > most_splits / folds) {
-        throw_error("the plan has {} x {} splits. Ask for at least 1 repeat or replicate; the limit is {} splits.",
-                    repeats, folds, most_splits);
-    }
+    refuse_if(repeats == automatic,
+              "with auto, the number of splits depends on the models' scores, so they cannot be listed ahead. Give a "
+              "number.");
+    refuse_if(repeats == 0 || repeats > most_splits / folds,
+              "the plan has {} x {} splits. Ask for at least 1 repeat or replicate; the limit is {} splits.", repeats,
+              folds, most_splits);
     return {.summary = {.kind = kind, .splits = repeats * folds, .repeats = repeats, .folds = folds},
             .repeat_starts = mapped(repeats + 1, [&](std::size_t repeat) { return repeat * folds; })};
 }
@@ -174,8 +182,8 @@ std::size_t held_out_units(const Holdout& plan, std::size_t units) {
 namespace foldspan {
 
 std::string_view to_string(PlanKind kind) {
-    constexpr std::array<std::string_view, 7> names{"kfold",   "bootstrap", "leave-one-out", "holdout",
-                                                    "forward", "test",      "custom"};
+    constexpr std::array<std::string_view, 8> names{"kfold",   "bootstrap", "leave-one-out", "holdout",
+                                                    "forward", "test",      "custom",        "hold-out-by"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -1,8 +1,8 @@
 #include "resample/splitter.hpp"
 
 #include "base/lists.hpp"
+#include "base/text.hpp"
 #include "data/targets.hpp"
-#include "resample/custom_splits.hpp"
 #include "resample/draws.hpp"
 
 #include <numeric>
@@ -26,6 +26,7 @@ struct Drawer {
     const Units& units;
     std::uint64_t seed;
     bool unlisted;
+    std::span<const Index> sites;
     std::vector<Index> fold_of{};
 
     DrawnSplit draw(const KFold& plan, std::size_t index) {
@@ -54,7 +55,7 @@ struct Drawer {
     DrawnSplit draw(const Bootstrap& /*plan*/, std::size_t index) {
         Random random(seed, "bootstrap", index);
         for (Index redraws = 0;; ++redraws) {
-            if (std::vector<Index> copies = draw_copies(units, random); std::ranges::count(copies, 0U) > 0) {
+            if (std::vector<Index> copies = draw_copies(units, random); contains(copies, 0U)) {
                 return unlisted ? by_copies(std::move(copies), redraws)
                                 : DrawnSplit{units.split(copies, 0, true), redraws};
             }
@@ -74,6 +75,10 @@ struct Drawer {
         return {custom_split(plan, shape.repeat_of(index), shape.fold_of(index))};
     }
 
+    DrawnSplit draw(const HoldOutBy& /*plan*/, std::size_t index) {
+        return {Units({}, sites.size(), false).split(sites, static_cast<Index>(index))};
+    }
+
     [[nodiscard]] DrawnSplit by_copies(std::vector<Index> copies, Index redraws = 0) const {
         const Index rows = sum_over(
             copies.size(), [&](std::size_t unit) { return copies[unit] * units.rows_in(static_cast<Index>(unit)); });
@@ -85,7 +90,7 @@ struct Drawer {
 
 Splitter::Splitter(const Observations& observations, const Plan& plan, std::uint64_t seed, std::vector<Index> places)
     : labels_(observations.labels()), units_(units_for(plan, labels_)) {
-    const auto shared = std::make_shared<Shared>(Shared{plan, seed, std::move(places)});
+    const auto shared = std::make_shared<Shared>(Shared{plan, seed, std::move(places), observations.sites.of_rows});
     const auto follow_time = [&](std::size_t gap) {
         shared->times = times_of(observations);
         labels_.times = shared->times;
@@ -113,25 +118,21 @@ Splitter Splitter::with_fixed_folds() const {
     return changed;
 }
 
-Splitter Splitter::for_observations(const Observations& observations) const {
-    Splitter changed = with_targets(observations.targets);
-    changed.labels_.positive = observations.positive;
-    return changed;
-}
-
-Splitter Splitter::with_targets(std::span<const double> targets) const {
+Splitter Splitter::with_targets(const Labels& labels) const {
     Splitter changed = *this;
-    changed.labels_.targets = targets;
+    changed.labels_.targets = labels.targets;
+    changed.labels_.positive = labels.positive;
+    changed.labels_.weights = labels.weights;
     return changed;
 }
 
 void Splitter::report(data::Remarks& remarks) const {
     const PlanInfo& info = shared_->info;
-    remarks.notices.insert(remarks.notices.end(), info.notices.begin(), info.notices.end());
+    append(remarks.notices, info.notices);
     if (!info.overlap.empty()) {
         remarks.report(data::Check::overlap, info.overlap);
     }
-    remarks.warnings.insert(remarks.warnings.end(), info.warnings.begin(), info.warnings.end());
+    append(remarks.warnings, info.warnings);
 }
 
 bool Splitter::draws_large_units() const {
@@ -144,7 +145,7 @@ void Splitter::list_test_rows(Split& split) const {
 }
 
 std::vector<DrawnSplit> Splitter::splits(std::size_t first, std::size_t count, bool unlisted) const {
-    Drawer drawer{shape(), labels_, *units_, shared_->seed, unlisted};
+    Drawer drawer{shape(), labels_, *units_, shared_->seed, unlisted, shared_->sites};
     return mapped(count, [&](std::size_t i) -> DrawnSplit {
         if (!unlisted || !leaves_one_out()) {
             return std::visit([&](const auto& plan) { return drawer.draw(plan, first + i); }, shared_->plan);
@@ -164,9 +165,8 @@ void for_each_split(const Dataset& data, const Plan& plan, std::uint64_t seed,
     const auto is_plain = [](const Target& target) {
         return target.classes.empty() && data::known_rows(target).size() == target.values.size();
     };
-    if (!std::ranges::all_of(data.targets(), is_plain)) {
-        throw Error("targets of classes, and those with missing values, have splits of their own. Name one target.");
-    }
+    refuse_if(!std::ranges::all_of(data.targets(), is_plain),
+              "targets of classes, and those with missing values, have splits of their own. Name one target.");
     const Dataset all = data::checked_for(data, plan);
     const resample::Splitter splitter(all.observations(), plan, seed);
     for (std::size_t index = 0; index < splitter.size(); ++index) {

@@ -20,6 +20,10 @@ struct PlanShape {
     [[nodiscard]] bool has_single_draws() const {
         return summary.splits == summary.repeats && summary.splits > 1 && summary.kind != PlanKind::test;
     }
+    /// Whether each split tests on a stretch of time or a site, whose rows no other split tests.
+    [[nodiscard]] bool has_blocks() const {
+        return summary.kind == PlanKind::forward || summary.kind == PlanKind::hold_out_by;
+    }
     [[nodiscard]] std::size_t added_splits() const { return summary.added_folds * summary.added_repeats; }
 
     /// The plan's own repeats that count beside the added ones, since they have as many folds.
@@ -67,10 +71,8 @@ public:
 
     /// The same plan, whose folds and inner folds do not read the targets.
     [[nodiscard]] Splitter with_fixed_folds() const;
-    /// The same plan for other classes or values of the same rows, which it borrows. Its strata are not drawn anew.
-    [[nodiscard]] Splitter for_observations(const Observations& observations) const;
-    /// The same splits over other targets, which it borrows.
-    [[nodiscard]] Splitter with_targets(std::span<const double> targets) const;
+    /// The same splits over the targets and weights of other labels, which it borrows.
+    [[nodiscard]] Splitter with_targets(const Labels& labels) const;
 
     [[nodiscard]] std::size_t size() const { return shape().summary.splits; }
     [[nodiscard]] const PlanShape& shape() const { return shared_->info.shape; }
@@ -98,6 +100,7 @@ private:
         Plan plan;
         std::uint64_t seed = 0;
         std::vector<Index> places;
+        std::vector<Index> sites;
         std::vector<double> times{};
         PlanInfo info{};
         std::vector<Index> rows_by_unit{};  ///< Only for leaving one out.
@@ -110,5 +113,21 @@ private:
 
 /// The units that a holdout tests on.
 std::size_t held_out_units(const Holdout& plan, std::size_t units);
+
+/// The split with both sides sorted, and a training row that is listed several times counted instead. `given` has a
+/// count for each training row, or none.
+Split in_order(Split given);
+
+/// What keeps a split in order from being used, as the end of a sentence about it; empty if nothing does.
+std::string problem_with(const Split& split, const Observations& observations);
+
+/// A caller's split, in order.
+Split custom_split(const CustomSplits& plan, std::size_t repeat, std::size_t fold);
+
+/// The observations' times, or without any the rows' numbers.
+std::vector<double> times_of(const Observations& observations);
+
+/// Reads every split once. One that cannot be used throws Error.
+PlanInfo inspect_custom_splits(const CustomSplits& plan, const Observations& observations);
 
 }  // namespace foldspan::resample

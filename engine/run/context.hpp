@@ -50,6 +50,7 @@ struct RunContext {
     RunSpec spec;
     Metric main_metric;
     bool train_scores = false;
+    bool optimism = false;
     SharedSteps shared_steps{models};
 
     /// Null for a run of one problem.
@@ -74,7 +75,8 @@ struct RunContext {
                 .stop = std::move(stop),
                 .columns = by_number ? nullptr : data.columns(),
                 .compact = features.data,
-                .units = data.observations().groups.empty() ? std::span<const Index>() : data.observations().units};
+                .units = data.observations().groups.empty() ? std::span<const Index>() : data.observations().units,
+                .weights = data.observations().weights};
     }
 };
 
@@ -108,7 +110,7 @@ inline std::size_t count_problems(const Dataset& data, const Options& options) {
 }
 
 /// Checks everything that can be checked before the long work, and throws Error for what is wrong.
-RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options);
+RunContext plan_run(const Dataset& data, const std::vector<Model>& given, const Plan& plan, const Options& options);
 
 /// The same for one target and all features, whose rows have these `places` in the caller's data.
 RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,

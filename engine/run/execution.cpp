@@ -8,10 +8,9 @@
 namespace foldspan::run {
 
 void check_shard(Shard shard) {
-    if (shard.index >= shard.count || shard.count > most_shards) {
-        throw_error("there is no shard {}/{}: shards count from 0, so I/N needs I below N, and N at most {}",
-                    shard.index, shard.count, most_shards);
-    }
+    refuse_if(shard.index >= shard.count || shard.count > most_shards,
+              "there is no shard {}/{}: shards count from 0, so I/N needs I below N, and N at most {}", shard.index,
+              shard.count, most_shards);
 }
 
 RunFacts complete_facts(RunFacts facts, CpuLevel cpu, const Stopwatch& stopwatch) {
@@ -38,7 +37,7 @@ Result execute(const Dataset& data, const std::vector<Model>& models, const Plan
     WorkTracker tracker(
         context.spec, checkpoint,
         {given.shard, given.workers, given.block_seconds, options.on_progress, options.on_predictions, options.stop});
-    std::vector<double> shared_seconds(models.size());
+    std::vector<double> shared_seconds(context.models.size());
     const auto compute = [&] {
         try {
             shared_seconds = run_blocks(context, memory, tracker, options.stop);

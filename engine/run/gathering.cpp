@@ -1,9 +1,9 @@
-#include "run/gathering.hpp"
-
 #include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "base/parallel.hpp"
 #include "data/observations.hpp"
+#include "metrics/scorer.hpp"
+#include "run/task_range.hpp"
 
 namespace foldspan::run {
 
@@ -18,7 +18,7 @@ Gathering::Gathering(const RunSpec& spec)
     }
     table_.emplace(spec.study, spec.problems, spec.models, spec.scan);
     for (const RunSpec& part : spec.parts) {
-        std::ranges::copy(part.study.data.classes, std::back_inserter(classes_));
+        append(classes_, part.study.data.classes);
     }
     classes_ = data::sorted_classes(classes_);
 }
@@ -50,23 +50,22 @@ void Gathering::add(std::size_t model, TaskKind kind, std::size_t index, metrics
 void Gathering::report(std::size_t model, std::size_t split, const metrics::SplitOutcome& outcome,
                        const OnPredictions& on_predictions) const {
     const metrics::StudyInfo& study = spec_->study;
-    const Labels labels = study.observations->labels();
+
     const metrics::HeldOut& held_out = outcome.held_out;
-    const std::vector<double> truth = gather(labels.targets, held_out.rows);
-    const Rows outputs{held_out.outputs.data(), truth.size(), output_width(outputs_[model], labels.classes)};
+    metrics::ScoredRows scored(study.observations->labels(), held_out, outputs_[model]);
     const std::vector<Index> places =
         spec_->places.empty() ? held_out.rows : gather<Index>(spec_->places, held_out.rows);
-    on_predictions(
-        {.model = spec_->models[model].name,
-         .plan = study.plan.summary.kind,
-         .repeat = study.plan.repeat_of(split),
-         .fold = study.plan.fold_of(split),
-         .train_rows = outcome.train_rows,
-         .rows = held_out.rows,
-         .observations = study.observations.get(),
-         .scored = {truth, held_out.predicted, outputs, outputs_[model], labels.classes, labels.positive, places},
-         .outputs = outputs_,
-         .classes = study.observations->classes});
+    scored.rows = places;
+    on_predictions({.model = spec_->models[model].name,
+                    .plan = study.plan.summary.kind,
+                    .repeat = study.plan.repeat_of(split),
+                    .fold = study.plan.fold_of(split),
+                    .train_rows = outcome.train_rows,
+                    .rows = held_out.rows,
+                    .observations = study.observations.get(),
+                    .scored = scored,
+                    .outputs = outputs_,
+                    .classes = study.observations->classes});
 }
 
 void Gathering::summarise(std::size_t model) {

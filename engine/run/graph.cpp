@@ -9,7 +9,7 @@
 #include "base/handover.hpp"
 #include "base/parallel.hpp"
 #include "run/execution.hpp"
-#include "run/fitting/block_fitter.hpp"
+#include "run/fitting/fitter.hpp"
 
 #include <tbb/flow_graph.h>
 #include <tbb/task_arena.h>

@@ -1,7 +1,6 @@
-#include "run/limits.hpp"
-
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "run/memory.hpp"
 
 #include <foldspan/cpu.hpp>
 

@@ -52,7 +52,10 @@ std::size_t result_bytes(const RunContext& context, Output output) {
     const Observations& observations = *study.observations;
     const std::size_t width =
         metrics::RecordFormat{observations.classes.size(), 0, output}.width() + study.custom_metrics.size();
-    const std::size_t records = study.plan.summary.splits * (context.train_scores ? 2 : 1) + study.plan.added_splits();
+    const std::size_t records = study.plan.summary.splits * (context.optimism       ? 3
+                                                             : context.train_scores ? 2
+                                                                                    : 1) +
+                                study.plan.added_splits();
     std::size_t kept_repeats = 0;
     while (kept_repeats + 1 < study.plan.repeat_starts.size() &&
            metrics::keeps_predictions(study, study.plan.repeat_starts[kept_repeats])) {
@@ -224,12 +227,10 @@ MemoryPlan plan_memory(const RunContext& context, std::size_t limit, bool keeps_
         one_target[model] = targets > 1 ? target_bytes(typical, model, keeps_outcomes) : 0;
         plan.models[model].per_call += one_split + (one_target[model] > 0 ? matrices : 0);
     }
-    if (limit > 0 && plan.least() > limit) {
-        throw_error(
-            "this run needs at least {} of memory, and the limit is {}. Ask for more memory, or use fewer rows, "
-            "features or splits",
-            readable_bytes(plan.least()), readable_bytes(limit));
-    }
+    refuse_if(limit > 0 && plan.least() > limit,
+              "this run needs at least {} of memory, and the limit is {}. Ask for more memory, or use fewer rows, "
+              "features or splits",
+              readable_bytes(plan.least()), readable_bytes(limit));
     const std::size_t room = (limit > 0 ? limit - plan.least() : SIZE_MAX) / plan.threads;
     // Splits that are fitted together share one pass over the features, which is worth a part of their size.
     const std::size_t block_bytes =

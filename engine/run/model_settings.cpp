@@ -40,7 +40,7 @@ Settings revisions_of(std::span<const models::Descriptor* const> parts) {
     Settings settings;
     for (const models::Descriptor* part : parts) {
         const Setting revision{"revision of " + part->name, std::to_string(part->revision)};
-        if (part->revision > 0 && std::ranges::count(settings, revision) == 0) {
+        if (part->revision > 0 && !contains(settings, revision)) {
             settings.push_back(revision);
         }
     }
@@ -56,7 +56,8 @@ Settings model_settings_of(std::span<const Model> models, std::size_t place, con
     };
     Settings settings = revisions_of(spec::facts_of(model.spec_tree()).parts);
     const data::Stretches stretches = data::stretches_of(data.columns().get(), data.matrix().cols);
-    if (!data::is_whole(stretches, data.matrix().cols) && has_step(models::Reach::spectrum)) {
+    if (!data::is_whole(stretches, data.matrix().cols - data.columns()->covariates) &&
+        has_step(models::Reach::spectrum)) {
         settings.push_back(setting_of(spectral_axis, stretches));
     }
     const std::vector<Index> one_hot = data::one_hot_columns(data.columns().get());
@@ -121,14 +122,13 @@ Settings settings_for(TaskKind kind, Settings settings) {
 
 Settings ignored_settings(const RunSpec& spec, std::size_t model) {
     Settings settings = model_settings_of(spec, model);
-    std::erase_if(settings,
-                  [&](const Setting& setting) { return std::ranges::count(spec.model_settings[model], setting) > 0; });
+    std::erase_if(settings, [&](const Setting& setting) { return contains(spec.model_settings[model], setting); });
     return settings;
 }
 
 bool may_be_wrong(const RunSpec& spec, std::size_t model, std::uint32_t numerics) {
     const spec::ModelFacts facts = spec::facts_of(spec::read_identity(spec.models[model].identity));
-    const auto has_part = [&](std::string_view name) { return std::ranges::count(facts.names, name) > 0; };
+    const auto has_part = [&](std::string_view name) { return contains(facts.names, name); };
     const bool is_of_0_1 =
         numerics == 1 && (std::ranges::any_of(std::array{"snv", "msc", "savgol", "log", "impute"}, has_part) ||
                           spec.study.plan.summary.kind == PlanKind::custom);
@@ -138,8 +138,8 @@ bool may_be_wrong(const RunSpec& spec, std::size_t model, std::uint32_t numerics
 
 std::vector<std::string> settings_notices(std::span<const Settings> model_settings, const Dataset& data) {
     const auto any_has = [&](std::string_view name) {
-        return std::ranges::any_of(
-            model_settings, [&](const Settings& own) { return std::ranges::count(own, name, &Setting::name) > 0; });
+        return std::ranges::any_of(model_settings,
+                                   [&](const Settings& own) { return contains(own, name, &Setting::name); });
     };
     std::vector<std::string> notices;
     if (any_has(spectral_axis)) {

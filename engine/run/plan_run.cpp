@@ -2,6 +2,7 @@
 #include "data/inspection.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
+#include "metrics/scorer.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/guard/guard.hpp"
 #include "run/adapt.hpp"
@@ -24,34 +25,31 @@ constexpr std::string_view architecture = "other";
 
 constexpr std::size_t most_permutations = 100'000'000;
 
-void check_request(const std::vector<Model>& models, const Options& options) {
-    if (models.empty()) {
-        throw Error("there is no model to evaluate: give at least one");
-    }
+void check_request(const std::vector<Model>& models, const Plan& plan, const Options& options) {
+    refuse_if(options.optimism && !std::holds_alternative<Bootstrap>(plan),
+              "Options::optimism needs Request::bootstrap, without a test set.");
+    refuse_if(models.empty(), "there is no model to evaluate: give at least one");
     inference::check_model_count(models.size());
     std::set<std::string> names;
     for (const Model& model : models) {
-        if (!names.insert(model.name()).second) {
-            throw_error("two models are named {}. Drop one, or give it a name of its own, as in 'other=SPEC'",
-                        in_quotes(model.name()));
-        }
-        if (model.traits().takes_row_numbers && (options.explain || !options.scan.empty())) {
-            throw_error("model {0} takes row numbers, so it has no {1} to {2}. Leave out Options::{2}, or that model",
-                        in_quotes(model.name()), options.explain ? "features" : "columns",
-                        options.explain ? "explain" : "scan");
-        }
-        if (!options.checkpoint.empty() && model.traits().identity.empty()) {
-            throw_error("a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
-                        in_quotes(model.name()));
-        }
+        refuse_if(!names.insert(model.name()).second,
+                  "two models are named {}. Drop one, or give it a name of its own, as in 'other=SPEC'",
+                  in_quotes(model.name()));
+        refuse_if(model.traits().takes_row_numbers && (options.explain || !options.scan.empty()),
+                  "model {0} takes row numbers, so it has no {1} to {2}. Leave out Options::{2}, or that model",
+                  in_quotes(model.name()), options.explain ? "features" : "columns",
+                  options.explain ? "explain" : "scan");
+        refuse_if(!options.checkpoint.empty() && model.traits().identity.empty(),
+                  "a checkpoint knows a model by its identity, and {} has none: set Traits::identity",
+                  in_quotes(model.name()));
     }
-    if (options.permutations > most_permutations) {
-        throw_error("{} permutations are too many: ask for at most {}", options.permutations, most_permutations);
-    }
+    refuse_if(options.permutations > most_permutations, "{} permutations are too many: ask for at most {}",
+              options.permutations, most_permutations);
     check_computable(options.cpu_level, options.metrics);
 }
 
-Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bool train_scores) {
+Settings settings_of(const RunContext& context) {
+    const RunSpec& spec = context.spec;
     const metrics::StudyInfo& study = spec.study;
     const DataSummary& data = study.data;
     return without_defaults(
@@ -64,12 +62,15 @@ Settings settings_of(const RunSpec& spec, const resample::Splitter& splitter, bo
          {"positive class", data.positive},
          {"data checksum", data.checksum},
          {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(spec)))},
-         {"plan", splitter.identity()},
+         {"weights", data.weights},
+         {"covariates", data.columns.covariates > 0 ? std::to_string(data.columns.covariates) : ""},
+         {"plan", context.splitter.identity()},
          {"seed", fmt::format("{}", study.statistics.seed)},
          {main_metric_setting, study.statistics.metric},
          {"only", data.classes.empty() || metrics::wants_rankings(study.statistics) ? "" : "no rankings"},
          {"only's sums", data.classes.empty() || metrics::wants_costly_sums(study.statistics) ? "" : "no losses"},
-         {"train scores", train_scores ? "on" : "off"},
+         {"train scores", context.train_scores ? "on" : "off"},
+         {"optimism", context.optimism ? "on" : ""},
          {custom_metrics_setting, joined(mapped(study.custom_metrics, &Metric::name), ",")}});
 }
 
@@ -98,16 +99,17 @@ void settle_study(RunContext& context, const std::vector<Model>& given, const St
             study.without_added_folds.push_back(described.name);
         }
         if (tips_baseline(study, described)) {
-            context.models[model] = steady_baseline(given[model], study.data);
+            context.models[model] = steady_baseline(given[model], *study.observations);
         }
     }
 }
 
 RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
                         std::vector<Index> places) {
-    check_request(models, options);
+    check_request(models, plan, options);
     const auto* test = std::get_if<TestSet>(&plan);
     const Dataset all = data::checked_for(data, plan);
+
     data::Remarks remarks(all.source());
     RunSpec spec;
     spec.permutations = options.permutations;
@@ -129,7 +131,8 @@ RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, c
                        std::move(adapted),
                        std::move(spec),
                        {},
-                       options.train_scores};
+                       options.train_scores || options.optimism,
+                       options.optimism};
     context.row_numbers.assign(context.spec.places.begin(), context.spec.places.end());
     const resample::Splitter& splitter = context.splitter;
     metrics::StudyInfo& study = context.spec.study;
@@ -156,17 +159,17 @@ RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, c
     study.plan.summary.unlike_share = unlike_share(all, study);
     for (std::size_t model = 0; model < models.size(); ++model) {
         Settings& own = context.spec.model_settings.emplace_back(model_settings_of(suited, model, all, splitter));
-        std::ranges::move(model_settings_of(context.spec, model), std::back_inserter(own));
+        append(own, model_settings_of(context.spec, model));
     }
-    std::ranges::move(settings_notices(context.spec.model_settings, all), std::back_inserter(remarks.notices));
+    append(remarks.notices, settings_notices(context.spec.model_settings, all));
     study.data.notices = remarks.notices;
     study.warnings = remarks.warnings;
     context.spec.mended = remarks.findings.mended;
-    context.spec.settings = settings_of(context.spec, splitter, options.train_scores);
+    context.spec.settings = settings_of(context);
     context.shared_steps = SharedSteps(context.models);
     const auto custom = std::ranges::find(study.custom_metrics, study.statistics.metric, &Metric::name);
     context.main_metric = custom != study.custom_metrics.end() ? *custom : metric(study.statistics.metric);
-    study.custom_metrics = on_places(options.metrics, context.spec.places);
+    study.custom_metrics = metrics::on_places(options.metrics, context.spec.places);
     return context;
 }
 

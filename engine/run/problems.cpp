@@ -6,44 +6,45 @@
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/targets.hpp"
+#include "run/adapt.hpp"
 #include "run/context.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 
 namespace foldspan::run {
 namespace {
 
 void check_scan(const Dataset& data, const std::vector<ColumnSet>& scan) {
-    if (!scan.empty() && !data.targets().empty()) {
-        throw Error("Options::scan takes one target. Give each of ReadOptions::targets a run of its own.");
-    }
+    refuse_if(!scan.empty() && !data.targets().empty(),
+              "Options::scan takes one target. Give each of ReadOptions::targets a run of its own.");
     std::set<std::string_view> names;
     for (const ColumnSet& set : scan) {
-        if (set.name.empty() || !names.insert(set.name).second) {
-            throw_error("a set of the scan cannot be named {}: each needs a name of its own.", in_quotes(set.name));
-        }
-        if (set.columns.empty() || std::ranges::max(set.columns) >= data.matrix().cols) {
-            throw_error("the set {} needs at least one column, each counted from 0 and below {}.", in_quotes(set.name),
-                        data.matrix().cols);
-        }
+        refuse_if(set.name.empty() || !names.insert(set.name).second,
+                  "a set of the scan cannot be named {}: each needs a name of its own.", in_quotes(set.name));
+        refuse_if(set.columns.empty() || std::ranges::max(set.columns) >= data.matrix().cols,
+                  "the set {} needs at least one column, each counted from 0 and below {}.", in_quotes(set.name),
+                  data.matrix().cols);
     }
 }
 
 /// Many problems keep a line each, so they get a few metrics and nothing that needs a whole result.
-void suit_to_many(Task task, std::size_t count, Plan& plan, Options& options) {
-    if (options.explain || options.learning_curve || options.train_scores) {
-        throw_error("Options::{} is for at most {} targets or windows, and there are {}. Run those that matter again.",
-                    options.explain          ? "explain"
-                    : options.learning_curve ? "learning_curve"
-                                             : "train_scores",
-                    inference::most_whole_results, count);
+void suit_to_many(const Dataset& data, std::size_t count, Plan& plan, Options& options) {
+    for (const auto& [name, is_on] : {std::pair("explain", options.explain),
+                                      {"learning_curve", options.learning_curve},
+                                      {"train_scores", options.train_scores},
+                                      {"optimism", options.optimism},
+                                      {"by", !data.observations().by.names.empty()}}) {
+        refuse_if(is_on,
+                  "Options::{} is for at most {} targets or windows, and there are {}. Run those that matter again.",
+                  name, inference::most_whole_results, count);
     }
     if (options.statistics.only.empty()) {
         options.statistics.only =
-            task == Task::regression
+            data.task() == Task::regression
                 ? std::vector<std::string>{"rmse", "r2", "pi_coverage", "pi_width"}
                 : std::vector<std::string>{"accuracy", "balanced_accuracy", "auc", "set_coverage", "set_size"};
     }
@@ -95,7 +96,7 @@ CustomSplits restricted(const CustomSplits& plan, const std::vector<Index>& plac
 Target joined_target(const Dataset& data, const Plan& plan, std::size_t place) {
     Target target = data.targets()[place];
     if (const auto* test = std::get_if<TestSet>(&plan)) {
-        std::ranges::copy(test->data.targets()[place].values, std::back_inserter(target.values));
+        append(target.values, test->data.targets()[place].values);
     }
     return target;
 }
@@ -170,10 +171,10 @@ RunContext ProblemSource::plan_beside(const RunContext& kin, std::size_t problem
                  .models = kin.spec.models,
                  .model_settings = {},
                  .permutations = kin.spec.permutations};
-    RunContext context{kin.data,        kin.splitter.for_observations(*observations),
+    RunContext context{kin.data,        kin.splitter.with_targets(observations->labels()),
                        kin.models,      std::move(spec),
                        kin.main_metric, false,
-                       SharedSteps({})};
+                       false,           SharedSteps({})};
     context.family = kin.family;
     context.family_size = kin.family_size;
     context.row_numbers = kin.row_numbers;
@@ -186,7 +187,8 @@ RunContext ProblemSource::plan_beside(const RunContext& kin, std::size_t problem
     return context;
 }
 
-RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options) {
+RunContext plan_run(const Dataset& data, const std::vector<Model>& given, const Plan& plan, const Options& options) {
+    const std::vector<Model> models = with_covariates_alone(data, given);
     const std::size_t count = count_problems(data, options);
     if (count == 0) {
         return plan_problem(data, models, plan, options);
@@ -196,12 +198,16 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& models, const
     Options own = options;
     std::ranges::for_each(own.scan, [](ColumnSet& set) { sort_distinct(set.columns); });
     if (count > inference::most_whole_results) {
-        suit_to_many(data.task(), count, own_plan, own);
+        suit_to_many(data, count, own_plan, own);
     }
     RunContext context = plan_problem(data, models, own_plan, own);
     context.shared_steps = SharedSteps({});
     RunSpec& spec = context.spec;
     spec.problems = describe(data, own);
+    for (ColumnSet& set : own.scan) {
+        append(set.columns, std::span<const Index>(first_indices(data.matrix().cols)).last(data.columns()->covariates));
+        sort_distinct(set.columns);
+    }
     spec.scan = own.scan;
     if (!spec.scan.empty()) {
         spec.settings.push_back({"scan", fmt::format("{:016x}", hash_bytes(encoded(spec.scan)))});

@@ -8,7 +8,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace foldspan::run {
 namespace {
@@ -72,15 +71,12 @@ Result run_stages(const Dataset& data, const Plan& plan, const Options& options,
     if (!is_automatic(plan, options)) {
         return run(stage, plan, options, nullptr);
     }
-    if (has_automatic_repeats(plan) && options.statistics.interval == "none") {
-        throw Error(
-            "auto stops by the width of the interval, so it cannot go with Statistics::interval = none. Give a "
-            "number.");
-    }
-    if (count_problems(data, options) > inference::most_whole_results) {
-        throw_error("auto is for at most {} targets or windows, since one of many always needs more. Give a number.",
-                    inference::most_whole_results);
-    }
+    refuse_if(
+        has_automatic_repeats(plan) && options.statistics.interval == "none",
+        "auto stops by the width of the interval, so it cannot go with Statistics::interval = none. Give a number.");
+    refuse_if(count_problems(data, options) > inference::most_whole_results,
+              "auto is for at most {} targets or windows, since one of many always needs more. Give a number.",
+              inference::most_whole_results);
     std::string scratch;
     Result result;
     std::size_t computed = 0;
@@ -124,12 +120,10 @@ Result run_stages(const Dataset& data, const Plan& plan, const Options& options,
 }
 
 void refuse_automatic_shard(const Plan& plan, const Options& options, std::string_view cause) {
-    if (is_automatic(plan, options)) {
-        throw_error(
-            "auto cannot go with {}: no shard sees the scores of the others, so none can tell when to stop. Give a "
-            "number, and extend the run if its monte_carlo_error is too large.",
-            cause);
-    }
+    refuse_if(is_automatic(plan, options),
+              "auto cannot go with {}: no shard sees the scores of the others, so none can tell when to stop. Give a "
+              "number, and extend the run if its monte_carlo_error is too large.",
+              cause);
 }
 
 }  // namespace foldspan::run

@@ -2,7 +2,7 @@
 #include "metrics/scorer.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/tuned.hpp"
-#include "run/fitting/block_fitter.hpp"
+#include "run/fitting/fitter.hpp"
 #include "run/model_settings.hpp"
 #include "run/task_range.hpp"
 
@@ -32,7 +32,7 @@ std::vector<Entry> carried(const RunContext& context, Checkpoint& checkpoint, co
         return {};
     }
     const Output output = spec.models[range.model].output;
-    const metrics::Scorer scorer(context.splitter.labels(), output, spec.study);
+    const metrics::Scorer scorer(spec.study, output);
     const std::uint64_t key = key_of(spec, earlier, range.model, range.kind);
     std::vector<Entry> entries;
     for (const std::size_t index : range.missing) {

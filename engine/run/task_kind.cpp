@@ -1,11 +1,8 @@
 #include "run/task_kind.hpp"
 
 #include "inference/methods.hpp"
-#include "inference/plans/added_folds.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "resample/draws.hpp"
-
-#include <algorithm>
 
 namespace foldspan::run {
 namespace {
@@ -68,7 +65,7 @@ std::vector<resample::DrawnSplit> draw_explaining(const StudyInfo& study, const 
     while (drawn.size() < count) {
         const std::size_t split = first + drawn.size() - 1;
         if (refits.follows_plan) {
-            std::ranges::move(splitter.splits(split, count - drawn.size()), std::back_inserter(drawn));
+            append(drawn, splitter.splits(split, count - drawn.size()));
         } else {
             const Random random(study.statistics.seed, "refits", refits.shape.repeat_of(split));
             std::vector<Split> folds = inner_splits(splitter.labels(), all, refits.shape.summary.folds, random);
@@ -126,7 +123,7 @@ constexpr TaskKindInfo learning_curve{
 constexpr TaskKindInfo added_folds{
     .count =
         [](const RunSpec& spec, std::size_t model) {
-            const bool goes_without = std::ranges::count(spec.study.without_added_folds, spec.models[model].name) > 0;
+            const bool goes_without = contains(spec.study.without_added_folds, spec.models[model].name);
             return goes_without ? 0 : spec.study.plan.added_splits();
         },
     .key_details = [](const RunSpec& spec) { return encoded(spec.study.plan.summary.added_folds); },

@@ -1,7 +1,5 @@
 #include "run/work_tracker.hpp"
 
-#include "base/lists.hpp"
-
 namespace foldspan::run {
 namespace {
 
@@ -13,8 +11,9 @@ constexpr double block_seconds_a_worker = 0.00025;
 
 std::size_t bytes_of(const metrics::SplitOutcome& outcome) {
     const metrics::HeldOut& held_out = outcome.held_out;
-    std::size_t numbers = outcome.record.size() + outcome.train_record.size() + held_out.predicted.size() +
-                          held_out.outputs.size() + outcome.refit.weights.size() + outcome.refit.rises.size();
+    std::size_t numbers = outcome.record.size() + outcome.train_record.size() + outcome.whole_record.size() +
+                          held_out.predicted.size() + held_out.outputs.size() + outcome.refit.weights.size() +
+                          outcome.refit.rises.size();
     for (const metrics::ProblemLine& line : outcome.line) {
         numbers +=
             line.permuted.size() + 2 * line.in_bag.size() + line.metrics.size() * sizeof(MetricResult) / sizeof(double);
@@ -35,7 +34,7 @@ WorkTracker::WorkTracker(const RunSpec& spec, Checkpoint& checkpoint, TrackerOpt
     const bool all_predictions = static_cast<bool>(options_.on_predictions);
     std::vector<TaskRange> ranges = list_tasks(spec, checkpoint, options_.shard.value_or(Shard{}), all_predictions);
     facts_.warnings = checkpoint.warnings();
-    std::ranges::move(release_warnings(spec, ranges), std::back_inserter(facts_.warnings));
+    append(facts_.warnings, release_warnings(spec, ranges));
     for (TaskRange& range : ranges) {
         const std::size_t computed = range.missing.size() * range.fits_each;
         const std::size_t reused = range.reused * range.fits_each;

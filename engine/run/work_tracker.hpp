@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/clocks.hpp"
-#include "run/gathering.hpp"
 #include "run/task_range.hpp"
 
 #include <array>

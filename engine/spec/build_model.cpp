@@ -26,7 +26,7 @@ struct CommonSettings {
 /// The one value of a setting, which is taken out. Empty if it has several, or is given twice.
 std::optional<std::string> take(StageText& model, std::span<const models::Declaration> own, const std::string& name) {
     const auto found = std::ranges::find(model.settings, name, &SettingText::name);
-    if (found == model.settings.end() || std::ranges::count(own, name, &Parameter::name) > 0) {
+    if (found == model.settings.end() || contains(own, name, &Parameter::name)) {
         return std::nullopt;
     }
     const std::string value =
@@ -40,16 +40,14 @@ CommonSettings take_common_settings(StageText& model, std::span<const models::De
     CommonSettings settings;
     if (const auto text = take(model, own, "threshold")) {
         settings = {true, to_number(*text)};
-        if (!settings.threshold && *text != "tuned") {
-            throw Error("threshold takes one number, as in threshold=0.1, or is chosen by threshold=tuned");
-        }
+        refuse_if(!settings.threshold && *text != "tuned",
+                  "threshold takes one number, as in threshold=0.1, or is chosen by threshold=tuned");
         settings.spelled.emplace_back("threshold", settings.threshold ? fmt::format("{}", *settings.threshold) : *text);
     }
     if (const auto text = take(model, own, "draws")) {
         const double draws = to_number(*text).value_or(0);
-        if (draws < 1 || draws > most_candidates || draws != std::floor(draws)) {
-            throw_error("draws takes one whole number from 1 to {}, as in draws=50", most_candidates);
-        }
+        refuse_if(draws < 1 || draws > most_candidates || draws != std::floor(draws),
+                  "draws takes one whole number from 1 to {}, as in draws=50", most_candidates);
         settings.draws = static_cast<std::size_t>(draws);
         settings.spelled.push_back(models::setting("draws", *settings.draws));
     }
@@ -84,13 +82,8 @@ using Slot = std::vector<Stage>;
 std::size_t size_of(const Slot& slot) { return std::min(sum_over(slot, &Stage::size), most_drawn_from + 1); }
 
 std::vector<std::string> names_of(Entries entries, bool models) {
-    std::vector<std::string> names;
-    for (const auto& entry : entries) {
-        if (static_cast<bool>(entry->make_model) == models) {
-            names.push_back(entry->name);
-        }
-    }
-    return names;
+    const auto is_of_kind = [&](Index i) { return static_cast<bool>(entries[i]->make_model) == models; };
+    return mapped(indices_where(entries.size(), is_of_kind), [&](Index i) { return entries[i]->name; });
 }
 
 const RegistryEntry& find_entry(Entries entries, const std::string& name, bool is_last) {
@@ -116,23 +109,20 @@ const RegistryEntry& find_entry(Entries entries, const std::string& name, bool i
 void check_setting_names(const StageText& text, const RegistryEntry& entry) {
     std::vector<std::string> valid = mapped(entry.parameters, &Parameter::name);
     for (const SettingText& setting : text.settings) {
-        if (valid.empty()) {
-            throw_error("{} takes no parameters. Leave out {}", entry.name, in_quotes(setting.name));
-        }
-        if (std::ranges::find(valid, setting.name) == valid.end()) {
+        refuse_if(valid.empty(), "{} takes no parameters. Leave out {}", entry.name, in_quotes(setting.name));
+        if (!contains(valid, setting.name)) {
             if (entry.make_model) {
                 valid.insert(valid.end(), {"threshold", "draws"});
             }
             throw_unknown(entry.name + " parameter", setting.name, valid);
         }
-        if (std::ranges::count(text.settings, setting.name, &SettingText::name) > 1) {
-            throw_error("{0} is given twice. To try several values, write {0}=[a,b]", setting.name);
-        }
+        refuse_if(std::ranges::count(text.settings, setting.name, &SettingText::name) > 1,
+                  "{0} is given twice. To try several values, write {0}=[a,b]", setting.name);
     }
 }
 
 bool is_given(const StageText& text, const std::string& name) {
-    return std::ranges::count(text.settings, name, &SettingText::name) > 0;
+    return contains(text.settings, name, &SettingText::name);
 }
 
 std::vector<Axis> axes_of(const StageText& text, const RegistryEntry& entry) {
@@ -202,12 +192,10 @@ std::size_t grid_size(const std::vector<Slot>& slots, bool is_drawn_from) {
     std::size_t size = 1;
     for (const Slot& slot : slots) {
         size *= size_of(slot);
-        if (size > most) {
-            throw_error(
-                "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by giving "
-                "the model draws=50. Mind that most models tune themselves unless given one value",
-                most);
-        }
+        refuse_if(size > most,
+                  "its lists and ranges make more than {} combinations to try. Shorten them, or try only some by "
+                  "giving the model draws=50. Mind that most models tune themselves unless given one value",
+                  most);
     }
     return size;
 }
@@ -380,7 +368,7 @@ Model build_model(const std::vector<StageText>& stages, Entries entries, const T
     const Model model =
         size == 1 ? candidates.front().model : models::tuned(std::move(candidates), tuning, std::move(kind));
     std::vector<SpecTree> trees = trees_of(resolved);
-    std::ranges::copy(common.spelled, std::back_inserter(trees.back().parameters));
+    append(trees.back().parameters, common.spelled);
     if (const std::string checksum = fingerprint(resolved, model); !checksum.empty()) {
         trees.back() = models::join(models::checksum_joint, {trees.back(), {checksum}});
     }

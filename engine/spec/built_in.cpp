@@ -11,6 +11,7 @@ std::vector<Descriptor> describe_filters();
 std::vector<Descriptor> describe_scatter_corrections();
 std::vector<Descriptor> describe_normalisations();
 Descriptor describe_asls();
+Descriptor describe_covariates();
 Descriptor describe_savgol();
 Descriptor describe_pca();
 Descriptor describe_plsda();
@@ -44,10 +45,11 @@ std::span<const models::Descriptor> built_ins() {
                          describe_pls(),           describe_ridge(),    describe_forest(),    describe_boost(),
                          describe_logistic(),      describe_enet(),     describe_lda(),       describe_svm(),
                          describe_knn(),           describe_baseline(), describe_pipeline(),  describe_threshold(),
-                         describe_linear_scores(), describe_softmax(),  describe_distances(), describe_tuning()};
+                         describe_linear_scores(), describe_softmax(),  describe_distances(), describe_tuning(),
+                         describe_covariates()};
         for (const auto describe : {describe_columnwise, describe_imputations, describe_filters,
                                     describe_scatter_corrections, describe_normalisations, describe_interval_methods}) {
-            std::ranges::move(describe(), std::back_inserter(list));
+            append(list, describe());
         }
         list.push_back({.name = std::string(choice_node)});
         list.push_back({.name = std::string(no_step), .meaning = "nothing"});

@@ -38,22 +38,17 @@ double read_value(const Declaration& parameter, const std::string& text) {
 }
 
 void check_count(const Declaration& parameter, std::size_t count) {
-    if (count > most_candidates) {
-        throw_error("{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]", parameter.name,
-                    most_candidates);
-    }
+    refuse_if(count > most_candidates, "{} has more than {} values to try. Give a list of fewer, such as [1,2,5,10]",
+              parameter.name, most_candidates);
 }
 
 std::vector<double> whole_range(const Declaration& parameter, const ValueText& text) {
     const double low = read_value(parameter, text.first);
     const double high = read_value(parameter, *text.last);
-    if (is_worded(parameter) || !is_whole(low) || !is_whole(high)) {
-        throw_error("a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", parameter.name,
-                    printable(text.first), printable(*text.last));
-    }
-    if (low > high) {
-        throw_error("the range of {} runs backwards. Write {}..{}", parameter.name, high, low);
-    }
+    refuse_if(is_worded(parameter) || !is_whole(low) || !is_whole(high),
+              "a range runs over whole numbers. Give {0} a list instead, as in {0}=[{1},{2}]", parameter.name,
+              printable(text.first), printable(*text.last));
+    refuse_if(low > high, "the range of {} runs backwards. Write {}..{}", parameter.name, high, low);
     const double stride = parameter.kind == Kind::odd_count ? 2 : 1;
     const auto count = static_cast<std::size_t>((high - low) / stride) + 1;
     check_count(parameter, count);
@@ -64,9 +59,8 @@ std::vector<double> geometric_range(const Declaration& parameter, const ValueTex
     const double from = read_value(parameter, text.first);
     const double to = read_value(parameter, *text.last);
     const double size = to_number(*text.count).value_or(0);
-    if (is_worded(parameter) || from <= 0 || to <= 0 || size < 2 || !is_whole(size)) {
-        throw_error("geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", parameter.name);
-    }
+    refuse_if(is_worded(parameter) || from <= 0 || to <= 0 || size < 2 || !is_whole(size),
+              "geom takes two numbers above 0 and a count of 2 or more, as in {}=geom(1,1000,4)", parameter.name);
     check_count(parameter, static_cast<std::size_t>(size));
     return mapped(static_cast<std::size_t>(size), [&](std::size_t i) -> double {
         const double share = static_cast<double>(i) / (size - 1);
@@ -93,7 +87,7 @@ Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : 
     for (const ValueText& value : typed) {
         if (value.last) {
             const auto range = value.count ? geometric_range(parameter, value) : whole_range(parameter, value);
-            values_.insert(values_.end(), range.begin(), range.end());
+            append(values_, range);
         } else {
             values_.push_back(parameter.takes_auto && value.first == "auto" ? HUGE_VAL
                                                                             : read_value(parameter, value.first));

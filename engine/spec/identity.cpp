@@ -79,7 +79,7 @@ void survey(const SpecTree& tree, ModelFacts& facts) {
 
 /// The name of the model behind any steps, checksum and prediction intervals.
 std::string final_model(const SpecTree& tree) {
-    if (tree.children.empty() || std::ranges::count(models::joints, tree.name, &models::Joint::name) == 0) {
+    if (tree.children.empty() || !contains(models::joints, tree.name, &models::Joint::name)) {
         return tree.name;
     }
     return final_model(tree.name == models::pipeline_joint.name ? tree.children.back() : tree.children.front());
@@ -109,8 +109,7 @@ SpecTree aimed_at(const SpecTree& tree, const std::string& metric) {
 
 bool ModelFacts::is_spelled_by(std::string_view name) const {
     const std::string_view first = name.substr(name.starts_with('[') ? 1 : 0);
-    return std::ranges::count(names, first.substr(0, first.find_first_of(" (|,]"))) > 0 ||
-           std::ranges::count(names, name) > 0;
+    return contains(names, first.substr(0, first.find_first_of(" (|,]"))) || contains(names, name);
 }
 
 }  // namespace foldspan::spec

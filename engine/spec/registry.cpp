@@ -1,7 +1,7 @@
 #include "base/checksum.hpp"
 #include "base/text.hpp"
 #include "models/compose/inner_folds.hpp"
-#include "models/core/own_model.hpp"
+#include "models/core/parameters.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"
@@ -19,18 +19,15 @@ namespace {
 constexpr std::string_view callers_origin = "caller";
 
 void check_name(std::string_view what, const std::string& name) {
-    if (!is_spec_name(name)) {
-        throw_error("{} cannot name a {}. Use letters, digits, '_' and '-', and begin with a letter", in_quotes(name),
-                    what);
-    }
+    refuse_if(!is_spec_name(name), "{} cannot name a {}. Use letters, digits, '_' and '-', and begin with a letter",
+              in_quotes(name), what);
 }
 
 void check_parameters(const RegistryEntry& entry) {
     for (const models::Declaration& parameter : entry.parameters) {
         check_name("parameter", parameter.name);
-        if (std::ranges::count(entry.parameters, parameter.name, &Parameter::name) > 1) {
-            throw_error("{} declares its parameter {} twice", entry.name, parameter.name);
-        }
+        refuse_if(std::ranges::count(entry.parameters, parameter.name, &Parameter::name) > 1,
+                  "{} declares its parameter {} twice", entry.name, parameter.name);
         if (!parameter.default_value.empty()) {
             placing_errors(fmt::format("{} has a bad default for {}", entry.name, parameter.name),
                            [&] { const Axis checked(parameter, read_values(parameter.default_value)); });
@@ -45,10 +42,8 @@ models::Declarations declared(std::vector<Parameter> parameters) {
 /// `value` is what the parameter's `text` was read as.
 template <class Value>
 Value of_kind(std::optional<Value> value, const std::string& name, const std::string& text, std::string_view kind) {
-    if (!value) {
-        throw_error("parameter {} is read as {}, but its value is {}. Declare it as that kind", name, kind,
-                    in_quotes(text));
-    }
+    refuse_if(!value, "parameter {} is read as {}, but its value is {}. Declare it as that kind", name, kind,
+              in_quotes(text));
     return *value;
 }
 
@@ -57,13 +52,10 @@ using RegisterFunction = void (*)(Registry&);
 std::string bytes_of(const std::filesystem::path& library) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(library, error);
-    if (error) {
-        throw_error("cannot read it: {}. Give the path of a shared library", error.message());
-    }
+    refuse_if(static_cast<bool>(error), "cannot read it: {}. Give the path of a shared library", error.message());
     std::string bytes(size, '\0');
-    if (!std::ifstream(library, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
-        throw Error("cannot read it. Check the file's permissions");
-    }
+    refuse_if(!std::ifstream(library, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)),
+              "cannot read it. Check the file's permissions");
     return bytes;
 }
 
@@ -76,10 +68,9 @@ void check_version(std::string_view bytes) {
         if (stamped == version) {
             return;
         }
-        if (!stamped.empty() && stamped.front() >= '0' && stamped.front() <= '9') {
-            throw_error("it was built against foldspan {0}, and this is {1}. Build it again against {1}",
-                        printable(stamped), version);
-        }
+        refuse_if(!stamped.empty() && stamped.front() >= '0' && stamped.front() <= '9',
+                  "it was built against foldspan {0}, and this is {1}. Build it again against {1}", printable(stamped),
+                  version);
     }
     throw Error(
         "it is not a foldspan plug-in. A plug-in is a shared library that uses FOLDSPAN_PLUGIN from "
@@ -99,11 +90,9 @@ RegisterFunction open_plugin(const std::filesystem::path& library, const std::st
         if (handle == nullptr || checksums.try_emplace(handle, checksum).first->second == checksum) {
             break;
         }
-        if (attempt >= checksums.size()) {
-            throw Error(
-                "it was overwritten after this process loaded it. Start the program again, or build it under a new "
-                "name");
-        }
+        refuse_if(
+            attempt >= checksums.size(),
+            "it was overwritten after this process loaded it. Start the program again, or build it under a new name");
     }
     void* symbol = handle != nullptr ? dlsym(handle, "foldspan_plugin_register") : nullptr;
     if (symbol == nullptr) {
@@ -119,12 +108,9 @@ RegisterFunction open_plugin(const std::filesystem::path& library, const std::st
 void add_entry(std::vector<std::shared_ptr<const RegistryEntry>>& entries, RegistryEntry entry) {
     check_name("model or step", entry.name);
     const auto same = std::ranges::find(entries, entry.name, &RegistryEntry::name);
-    if (same != entries.end() && !(*same)->origin.empty()) {
-        throw_error("the name {} is taken by another model or step. Register under a new one", entry.name);
-    }
-    if (!entry.make_model && !entry.make_step) {
-        throw_error("{} is registered without a function that makes it", entry.name);
-    }
+    refuse_if(same != entries.end() && !(*same)->origin.empty(),
+              "the name {} is taken by another model or step. Register under a new one", entry.name);
+    refuse_if(!entry.make_model && !entry.make_step, "{} is registered without a function that makes it", entry.name);
     check_parameters(entry);
     if (same != entries.end()) {
         entries.erase(same);
@@ -138,9 +124,7 @@ namespace foldspan {
 
 const std::string& Arguments::word(const std::string& name) const {
     const auto found = values_.find(name);
-    if (found == values_.end()) {
-        throw_error("parameter {} is read, but was not declared", in_quotes(name));
-    }
+    refuse_if(found == values_.end(), "parameter {} is read, but was not declared", in_quotes(name));
     return found->second;
 }
 
@@ -183,9 +167,8 @@ void Registry::add_step(const std::string& name, std::vector<Parameter> paramete
 
 void Registry::add_loader(Loader loader) {
     models::check_loader(loader);
-    if (std::ranges::count(loaders_, loader.name, &Loader::name) > 0) {
-        throw_error("the name {} is taken by another loader. Register under a new one", in_quotes(loader.name));
-    }
+    refuse_if(contains(loaders_, loader.name, &Loader::name),
+              "the name {} is taken by another loader. Register under a new one", in_quotes(loader.name));
     loaders_.push_back(std::move(loader));
 }
 
@@ -228,7 +211,7 @@ void Registry::load_plugin(const std::filesystem::path& library) {
         Registry extended = *this;
         spec::open_plugin(library, checksum.text())(extended);
         for (auto& entry : extended.entries_) {
-            if (std::ranges::count(entries_, entry) == 0) {
+            if (!contains(entries_, entry)) {
                 entry = std::make_shared<RegistryEntry>(RegistryEntry{*entry, checksum.text()});
             }
         }

@@ -26,11 +26,9 @@ public:
         do {
             found.push_back(take("[") ? StageText{{}, {}, list_of(&Reader::stage, "]")} : stage());
         } while (take("|"));
-        if (!found.back().options.empty()) {
-            throw Error(
-                "a choice in brackets holds steps, and a model must follow it after '|'. To compare models, give each "
-                "a spec of its own");
-        }
+        refuse_if(!found.back().options.empty(),
+                  "a choice in brackets holds steps, and a model must follow it after '|'. To compare models, give "
+                  "each a spec of its own");
         expect_end(found.back().settings.empty() ? "parameters in parentheses, as in plsda(components=8), or '|'"
                                                  : "'|' or nothing more");
         return found;
@@ -66,12 +64,10 @@ private:
 
     SettingText setting() {
         std::string name = word("a parameter's name");
-        if (!take("=")) {
-            throw_error(
-                "{} needs a name and a value, as in components=8; several values go in brackets, as in "
-                "components=[2,4,8]",
-                in_quotes(name));
-        }
+        refuse_if(
+            !take("="),
+            "{} needs a name and a value, as in components=8; several values go in brackets, as in components=[2,4,8]",
+            in_quotes(name));
         return {std::move(name), values()};
     }
 
@@ -141,21 +137,17 @@ std::size_t end_of_name(std::string_view spec) {
 }  // namespace
 
 SpecText read_spec(std::string_view spec) {
-    if (spec.size() > most_bytes) {
-        throw_error("a spec may have at most {} bytes, and this one has {}", most_bytes, spec.size());
-    }
+    refuse_if(spec.size() > most_bytes, "a spec may have at most {} bytes, and this one has {}", most_bytes,
+              spec.size());
     SpecText text{std::string(spec), {}};
     if (const std::size_t end = end_of_name(spec); end != std::string_view::npos) {
         text.name = without_blanks(spec.substr(0, end));
-        if (text.name.empty()) {
-            throw Error("the name before '=' is empty. Give one, as in smooth=snv | plsda, or leave out the '='");
-        }
+        refuse_if(text.name.empty(),
+                  "the name before '=' is empty. Give one, as in smooth=snv | plsda, or leave out the '='");
         spec.remove_prefix(end + 1);
     }
     text.stages = Reader(spec).stages();
-    if (text.stages.size() > most_stages) {
-        throw_error("a spec may have at most {} steps before its model", most_stages - 1);
-    }
+    refuse_if(text.stages.size() > most_stages, "a spec may have at most {} steps before its model", most_stages - 1);
     return text;
 }
 

@@ -1,10 +1,9 @@
-#include "spec/wording.hpp"
-
 #include "base/text.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/spec_tree.hpp"
 #include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"
+#include "spec/identity.hpp"
 
 #include <tuple>
 
@@ -23,7 +22,9 @@ bool add_complexity(const SpecTree& tree, Complexity& complexity) {
     }
     if (part != built_ins().end() && (part->make_model || part->make_step)) {
         complexity.steps += part->make_step ? 1 : 0;
-        complexity.flexibility = part->make_model ? part->flexibility : complexity.flexibility;
+        // A linear model of the covariates alone reads no feature.
+        const bool is_null = part->flexibility == 1 && complexity.family.starts_with("covariates");
+        complexity.flexibility = part->make_model && !is_null ? part->flexibility : complexity.flexibility;
         complexity.family += tree.name;
         for (const auto& [name, value] : tree.parameters) {
             const auto parameter = std::ranges::find(part->parameters, name, &Parameter::name);

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
-#include "inference/stats/rank_tests.hpp"
+#include "inference/stats/distributions.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
 #include "study/score_table.hpp"
@@ -16,14 +16,12 @@ namespace foldspan::study {
 namespace {
 
 void require_names(const std::vector<std::string>& names, std::string_view what, std::string_view advice) {
-    if (names.size() < 2) {
-        throw_error("a comparison across data sets needs at least 2 {}s, but has {}. {}", what, names.size(), advice);
-    }
+    refuse_if(names.size() < 2, "a comparison across data sets needs at least 2 {}s, but has {}. {}", what,
+              names.size(), advice);
     std::set<std::string_view> seen;
     for (const std::string& name : names) {
-        if (!seen.insert(name).second) {
-            throw_error("the {} {} is listed twice. Give each one score a model and data set.", what, in_quotes(name));
-        }
+        refuse_if(!seen.insert(name).second, "the {} {} is listed twice. Give each one score a model and data set.",
+                  what, in_quotes(name));
     }
 }
 
@@ -36,9 +34,8 @@ void check_table(const ScoreTable& table, double level) {
     require_names(table.data_sets, "data set", "On one data set, 'run' and 'score' compare the models.");
     require_names(table.models, "model", "Give the scores of more, under the same names on every data set.");
     const auto is_full = [&](const std::vector<double>& row) { return row.size() == table.models.size(); };
-    if (table.scores.size() != table.data_sets.size() || !std::ranges::all_of(table.scores, is_full)) {
-        throw Error("the scores need one row for each data set, with one entry for each model.");
-    }
+    refuse_if(table.scores.size() != table.data_sets.size() || !std::ranges::all_of(table.scores, is_full),
+              "the scores need one row for each data set, with one entry for each model.");
     for (std::size_t row = 0; row < table.scores.size(); ++row) {
         for (std::size_t model = 0; model < table.models.size(); ++model) {
             if (!std::isfinite(table.scores[row][model])) {
@@ -120,8 +117,7 @@ bool names_loss(const std::string& name) {
         {"rmse", "mse", "mae", "mape", "err", "error", "errors", "loss", "logloss", "brier", "rmsecv", "rmsep"});
     std::string parted = lower_case(name);
     std::ranges::replace_if(parted, [](char letter) { return letter < 'a' || letter > 'z'; }, ',');
-    return std::ranges::any_of(to_list(parted),
-                               [&](const std::string& word) { return std::ranges::count(words, word) > 0; });
+    return std::ranges::any_of(to_list(parted), [&](const std::string& word) { return contains(words, word); });
 }
 
 /// Shares and percentages are nearly always merits.

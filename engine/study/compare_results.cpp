@@ -63,10 +63,9 @@ void check_plans(const std::vector<DataSetScores>& rows, data::Remarks& remarks)
 
 std::string common_metric(const std::vector<Result>& results) {
     for (const Result& result : results) {
-        if (result.statistics.metric != results.front().statistics.metric) {
-            throw_error("the results' main metrics differ ({} and {}). Choose one with scores_of::metric.",
-                        in_quotes(results.front().statistics.metric), in_quotes(result.statistics.metric));
-        }
+        refuse_if(result.statistics.metric != results.front().statistics.metric,
+                  "the results' main metrics differ ({} and {}). Choose one with scores_of::metric.",
+                  in_quotes(results.front().statistics.metric), in_quotes(result.statistics.metric));
     }
     return results.empty() ? "" : results.front().statistics.metric;
 }
@@ -78,9 +77,7 @@ DataSetScores& row_for(const DataSummary& data, std::vector<DataSetScores>& rows
     if (known != rows.end()) {
         return *known;
     }
-    const auto taken = [&](const std::string& name) {
-        return std::ranges::count(rows, name, &DataSetScores::name) > 0;
-    };
+    const auto taken = [&](const std::string& name) { return contains(rows, name, &DataSetScores::name); };
     std::string name = data.name;
     if (taken(name) && !data.target.empty()) {
         name += " (" + data.target + ")";
@@ -115,16 +112,15 @@ void add_estimate(const Result& result, const ModelResult& model, bool as_loss, 
     table.better = as_loss ? Better::lower : found.better;
     table.metric = as_loss ? "rank" : found.name;
     const double score = inference::ranked_score(result, model, found.name);
-    if (!row.by_model.emplace(model.name, as_loss ? -metrics::goodness(score, found.better) : score).second) {
-        throw_error("{} has two results on {}. Reruns are not new data sets: give each once.", in_quotes(model.name),
-                    in_quotes(row.name));
-    }
+    refuse_if(!row.by_model.emplace(model.name, as_loss ? -metrics::goodness(score, found.better) : score).second,
+              "{} has two results on {}. Reruns are not new data sets: give each once.", in_quotes(model.name),
+              in_quotes(row.name));
     if (model.failed_splits > 0 && std::isfinite(found.estimate)) {
         table.warnings.push_back(fmt::format("{} failed on {} of {}; its score there is from the rest.",
                                              in_quotes(model.name), counted(model.failed_splits, "split"),
                                              in_quotes(row.name)));
     }
-    if (std::ranges::count(table.models, model.name) == 0) {
+    if (!contains(table.models, model.name)) {
         table.models.push_back(model.name);
     }
 }
@@ -151,10 +147,9 @@ void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& 
 ScoreTable complete_scores(const std::vector<Result>& results, const std::string& metric, bool as_ranks,
                            data::Remarks& remarks) {
     for (std::size_t i = 0; i < results.size(); ++i) {
-        if (results[i].models.empty()) {
-            throw_error("result {} of {} has no models of one target. Give such results of 'run', 'merge' or 'score'.",
-                        i + 1, results.size());
-        }
+        refuse_if(results[i].models.empty(),
+                  "result {} of {} has no models of one target. Give such results of 'run', 'merge' or 'score'.", i + 1,
+                  results.size());
     }
     ScoreTable table{.metric = metric.empty() && !as_ranks ? common_metric(results) : metric};
     std::vector<DataSetScores> rows;
@@ -199,9 +194,7 @@ Result unranked(ScoreTable table, double level) {
 
 ScoreTable checked_scores_of(const std::vector<Result>& results, const std::string& metric, data::Remarks& remarks) {
     ScoreTable table = complete_scores(results, metric, false, remarks);
-    const auto is_left_out = [&](const ModelResult& model) {
-        return std::ranges::count(table.models, model.name) == 0;
-    };
+    const auto is_left_out = [&](const ModelResult& model) { return !contains(table.models, model.name); };
     if (table.models.size() < 2 && std::ranges::any_of(results, [&](const Result& result) {
             return std::ranges::any_of(result.models, is_left_out);
         })) {
@@ -216,15 +209,13 @@ ScoreTable checked_scores_of(const std::vector<Result>& results, const std::stri
 namespace foldspan {
 
 Result compare_results(std::vector<Result> results) {
-    if (results.empty()) {
-        throw Error("there is no result to compare: give one for each data set");
-    }
+    refuse_if(results.empty(), "there is no result to compare: give one for each data set");
     const Statistics& statistics = results.front().statistics;
     const bool has_one_metric =
         std::ranges::all_of(results, [&](const Result& one) { return one.statistics.metric == statistics.metric; });
     data::Remarks as_given(Source{});
     ScoreTable table = study::complete_scores(results, "", !has_one_metric, as_given);
-    if (std::ranges::count(table.models, statistics.control) > 0) {
+    if (contains(table.models, statistics.control)) {
         table.control = statistics.control;
     }
     Result across = std::min(table.models.size(), table.data_sets.size()) < 2 ? study::unranked(table, statistics.level)

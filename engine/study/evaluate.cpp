@@ -1,4 +1,5 @@
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "run/execution.hpp"
 #include "run/stages.hpp"
 
@@ -21,9 +22,7 @@ RunFacts evaluate_shard(const Dataset& data, const std::vector<Model>& models, c
                         Shard shard) {
     run::check_shard(shard);
     run::refuse_automatic_shard(plan, options);
-    if (options.checkpoint.empty()) {
-        throw Error("a shard needs a checkpoint folder to leave its results in");
-    }
+    refuse_if(options.checkpoint.empty(), "a shard needs a checkpoint folder to leave its results in");
     RunFacts facts;
     with_threads(options.threads, [&] {
         facts = run::execute(data, models, plan, options, {.shard = shard, .workers = current_threads()}).run;

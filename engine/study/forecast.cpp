@@ -6,7 +6,7 @@
 #include "models/compose/tuned.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "run/execution.hpp"
-#include "run/fitting/block_fitter.hpp"
+#include "run/fitting/fitter.hpp"
 #include "run/stages.hpp"
 #include "run/task_range.hpp"
 #include "spec/identity.hpp"
@@ -251,7 +251,8 @@ void add_setup(Forecast& forecast, double seconds) {
 void add_final_fit(Forecast& forecast, const Dataset& data, const std::vector<Model>& models,
                    const FitOptions& options) {
     const auto slowest =
-        std::ranges::max_element(forecast.models, {}, &ModelForecast::seconds) - forecast.models.begin();
+        std::ranges::max_element(forecast.models | std::views::take(models.size()), {}, &ModelForecast::seconds) -
+        forecast.models.begin();
     const Model& model = models[static_cast<std::size_t>(slowest)];
     const auto seconds = extrapolated(
         data.targets().empty() ? data : data::target_of(data, 0), options.stop,

@@ -14,24 +14,19 @@ using inference::Method;
 using metrics::moments_of;
 
 void check(const SplitScores& given) {
-    if (given.plan == PlanKind::test || given.plan == PlanKind::custom) {
-        throw_error("no interval is known for the scores of the plan '{}'. Give its predictions to score().",
-                    to_string(given.plan));
-    }
-    if (given.units < 2) {
-        throw Error("SplitScores::units is under 2. Give the number of groups in the data, or of rows without groups.");
-    }
-    if (given.plan == PlanKind::kfold &&
-        (given.folds < 2 || given.folds > given.units || given.scores.size() % given.folds != 0)) {
-        throw_error(
-            "{} scores on {} units are not whole repeats of {} folds. Set SplitScores::folds, and give NaN for a fit "
-            "that failed.",
-            given.scores.size(), given.units, given.folds);
-    }
-    if (given.plan == PlanKind::holdout &&
-        (std::isnan(given.test_share) || given.test_share <= 0 || given.test_share >= 1)) {
-        throw Error("a holdout needs SplitScores::test_share, such as 0.2.");
-    }
+    refuse_if(given.plan == PlanKind::test || given.plan >= PlanKind::custom,
+              "no interval is known for the scores of the plan '{}'. Give its predictions to score().",
+              to_string(given.plan));
+    refuse_if(given.units < 2,
+              "SplitScores::units is under 2. Give the number of groups in the data, or of rows without groups.");
+    refuse_if(given.plan == PlanKind::kfold &&
+                  (given.folds < 2 || given.folds > given.units || given.scores.size() % given.folds != 0),
+              "{} scores on {} units are not whole repeats of {} folds. Set SplitScores::folds, and give NaN for a fit "
+              "that failed.",
+              given.scores.size(), given.units, given.folds);
+    refuse_if(given.plan == PlanKind::holdout &&
+                  (std::isnan(given.test_share) || given.test_share <= 0 || given.test_share >= 1),
+              "a holdout needs SplitScores::test_share, such as 0.2.");
     const auto is_wrong = [&](double score) {
         return std::isinf(score) || (given.are_shares && (score < 0 || score > 1));
     };
@@ -39,10 +34,8 @@ void check(const SplitScores& given) {
         throw_error("score {} (from 0) is {}. Give {}, or NaN for a fit that failed.", wrong - given.scores.begin(),
                     *wrong, given.are_shares ? "a share from 0 to 1" : "a finite number");
     }
-    if (moments_of(given.scores).count < 2) {
-        throw Error(
-            "an interval needs the scores of at least 2 splits. For one test set, give its predictions to score().");
-    }
+    refuse_if(moments_of(given.scores).count < 2,
+              "an interval needs the scores of at least 2 splits. For one test set, give its predictions to score().");
 }
 
 inference::Uncertainty uncertainty_of(const SplitScores& given) {
@@ -83,11 +76,10 @@ std::string note_on(const SplitScores& given) {
 
 void check(const HeldOutLosses& given) {
     const std::size_t size = given.losses.size();
-    if (size == 0 || given.units.size() != size || given.folds.size() != size ||
-        (!given.repeats.empty() && given.repeats.size() != size)) {
-        throw_error("there are {} losses, {} units, {} folds and {} repeats. Give one of each for every prediction.",
-                    size, given.units.size(), given.folds.size(), given.repeats.size());
-    }
+    refuse_if(size == 0 || given.units.size() != size || given.folds.size() != size ||
+                  (!given.repeats.empty() && given.repeats.size() != size),
+              "there are {} losses, {} units, {} folds and {} repeats. Give one of each for every prediction.", size,
+              given.units.size(), given.folds.size(), given.repeats.size());
     const auto wrong = std::ranges::find_if(given.losses, [](double loss) { return !std::isfinite(loss); });
     if (wrong != given.losses.end()) {
         throw_error("loss {} (from 0) is {}. Give a finite one, or leave out the fold that failed.",
@@ -126,11 +118,9 @@ MeanLoss mean_loss(const HeldOutLosses& given) {
         fits.emplace(repeats[i], folds[i]);
     }
     // Failed folds may be missing, but most units must be tested in each repeat.
-    if (fits.size() < 2 * repeat_count || repeat_count * unit_count > 2 * size) {
-        throw Error(
-            "these losses are not from k-fold cross-validation, in which each repeat has 2 folds or more and tests "
-            "every unit. Keep a unit's number the same in all repeats. For other plans, use SplitScores.");
-    }
+    refuse_if(fits.size() < 2 * repeat_count || repeat_count * unit_count > 2 * size,
+              "these losses are not from k-fold cross-validation, in which each repeat has 2 folds or more and tests "
+              "every unit. Keep a unit's number the same in all repeats. For other plans, use SplitScores.");
 
     const double mean = std::accumulate(given.losses.begin(), given.losses.end(), 0.0) / static_cast<double>(size);
     inference::UnitLosses losses(repeat_count, unit_count);
@@ -139,12 +129,10 @@ MeanLoss mean_loss(const HeldOutLosses& given) {
     for (std::size_t i = 0; i < size; ++i) {
         double& value = losses.values[repeats[i]][units[i]];
         Index& fold = losses.folds[repeats[i] * unit_count + units[i]];
-        if (!std::isnan(value) && fold != folds[i]) {
-            throw_error(
-                "loss {} (from 0) puts unit {} in a second fold of one repeat. Keep each unit whole, and number the "
-                "repeats.",
-                i, given.units[i]);
-        }
+        refuse_if(!std::isnan(value) && fold != folds[i],
+                  "loss {} (from 0) puts unit {} in a second fold of one repeat. Keep each unit whole, and number the "
+                  "repeats.",
+                  i, given.units[i]);
         value = (std::isnan(value) ? 0 : value) + (given.losses[i] - mean) * units_per_row;
         fold = folds[i];
         ++unit_rows[units[i]];
@@ -190,10 +178,8 @@ Comparison score_difference(const SplitScores& a, const SplitScores& b, double l
     check_level(level);
     study::check(a);
     study::check(b);
-    if (a.scores.size() != b.scores.size() || a.plan != b.plan || a.folds != b.folds || a.units != b.units) {
-        throw Error(
-            "the two models' scores differ in their number, plan, folds or units. Score both on the same splits.");
-    }
+    refuse_if(a.scores.size() != b.scores.size() || a.plan != b.plan || a.folds != b.folds || a.units != b.units,
+              "the two models' scores differ in their number, plan, folds or units. Score both on the same splits.");
     SplitScores gaps = a;
     std::ranges::transform(a.scores, b.scores, gaps.scores.begin(), std::minus());
     const Method method = inference::method_for_scores(a.plan);
@@ -234,11 +220,9 @@ Comparison loss_difference(const HeldOutLosses& a, const HeldOutLosses& b, Task 
     check_level(level);
     study::check(a);
     study::check(b);
-    if (a.units != b.units || a.folds != b.folds || a.repeats != b.repeats) {
-        throw Error(
-            "the two models' losses differ in their units, folds or repeats. List the same predictions in the same "
-            "order.");
-    }
+    refuse_if(
+        a.units != b.units || a.folds != b.folds || a.repeats != b.repeats,
+        "the two models' losses differ in their units, folds or repeats. List the same predictions in the same order.");
     HeldOutLosses gaps = a;
     std::ranges::transform(a.losses, b.losses, gaps.losses.begin(), std::minus());
     const auto [mean, spread, rows, by_unit] = study::mean_loss(gaps);

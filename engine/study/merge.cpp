@@ -1,5 +1,6 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "metrics/scorer.hpp"
 #include "run/adapt.hpp"
 #include "run/execution.hpp"
 #include "run/model_settings.hpp"
@@ -24,6 +25,8 @@ std::vector<Found> read_folder(const fs::path& folder, run::Checkpoint& checkpoi
     for (const fs::path& path : run::journals_in(folder)) {
         run::JournalContents contents = checkpoint.add(run::JournalReader(path), stop);
         if (contents.header) {
+            // Until the frame of the observations is read, these tell runs apart.
+            contents.header->spec.study.observations = std::make_shared<Observations>(contents.header->later);
             found.push_back({path, std::move(*contents.header), contents.observations});
         }
     }
@@ -44,10 +47,9 @@ void require_one_run(const Found& first, const Found& other) {
         const bool is_alike = other.header.parts.size() == first.header.parts.size();
         differing = differing.empty() && !is_alike ? "whether it stores predictions" : differing;
     }
-    if (!differing.empty()) {
-        throw_error("cannot merge different runs: '{}' differs from '{}' in: {}. Run every shard with the same command",
-                    printable(other.path.string()), printable(first.path.string()), differing);
-    }
+    refuse_if(!differing.empty(),
+              "cannot merge different runs: '{}' differs from '{}' in: {}. Run every shard with the same command",
+              printable(other.path.string()), printable(first.path.string()), differing);
 }
 
 /// "shard 2 of 7" or "shards 0, 3 and 4 of 7".
@@ -74,7 +76,7 @@ Shards read_shards(const std::vector<fs::path>& folders, const std::stop_token& 
     Shards shards;
     std::vector<Found> found;
     for (const fs::path& folder : folders) {
-        std::ranges::move(read_folder(folder, shards.checkpoint, stop), std::back_inserter(found));
+        append(found, read_folder(folder, shards.checkpoint, stop));
     }
     shards.checkpoint.index();
     // A later release knows more about the data.
@@ -99,10 +101,9 @@ Shards read_shards(const std::vector<fs::path>& folders, const std::stop_token& 
     }
     shards.spec =
         run::spec_of(first->header, run::JournalReader(with_labels->path).observations_at(*with_labels->observations));
-    if (!cpu_supports(shards.spec.study.cpu)) {
-        throw_error("the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
-                    to_string(shards.spec.study.cpu));
-    }
+    refuse_if(!cpu_supports(shards.spec.study.cpu),
+              "the shards ran at CPU level {}, which this CPU lacks. Merge on a machine that has it",
+              to_string(shards.spec.study.cpu));
     return shards;
 }
 
@@ -148,13 +149,12 @@ Result merge(const std::vector<std::filesystem::path>& checkpoints, const MergeO
     std::vector<Metric>& own = spec.study.custom_metrics;
     for (const Metric& given : options.metrics) {
         const auto stored = std::ranges::find(own, given.name, &Metric::name);
-        if (stored == own.end()) {
-            throw_error("the shards did not score the metric {}. Give only those of their run.", in_quotes(given.name));
-        }
+        refuse_if(stored == own.end(), "the shards did not score the metric {}. Give only those of their run.",
+                  in_quotes(given.name));
         stored->score = given.score;
     }
     for (run::RunSpec& part : spec.parts) {
-        part.study.custom_metrics = run::on_places(own, part.places);
+        part.study.custom_metrics = metrics::on_places(own, part.places);
     }
     Result result;
     with_threads(options.threads, [&] {

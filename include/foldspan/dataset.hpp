@@ -23,10 +23,19 @@ struct Labels {
     std::size_t gap = 0;                ///< With times: the units to leave out before test rows.
     /// Each row's place in the Dataset, from 0; a test set's rows follow the data's. If empty, row i is row i there.
     std::span<const Index> rows{};
-    double time_gap = 0;       ///< With times: as in Forward.
-    bool fixed_folds = false;  ///< Inner folds do not read the targets, as in a permutation test.
+    double time_gap = 0;                ///< With times: as in Forward.
+    bool fixed_folds = false;           ///< Inner folds do not read the targets, as in a permutation test.
+    std::span<const double> weights{};  ///< What multiplies each row's loss; empty where all are 1.
 
+    [[nodiscard]] double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
     [[nodiscard]] Task task() const { return classes > 0 ? Task::classification : Task::regression; }
+};
+
+/// The rows by their value in one column, such as sex or site.
+struct Subgroups {
+    std::string column{};
+    std::vector<std::string> names{};  ///< Sorted as classes are; empty if there is no such column.
+    std::vector<Index> of_rows{};
 };
 
 /// All of a data set but its features.
@@ -34,12 +43,19 @@ struct Observations {
     std::vector<double> targets{};
     std::vector<std::string> classes{};  ///< Sorted as numbers if all are numbers, else by bytes.
     std::size_t positive = 0;
-    std::vector<Index> units{};         ///< From 0, in order of first appearance. Without groups, the row itself.
-    std::vector<std::string> groups{};  ///< The name of each unit; empty without groups.
-    std::vector<double> times{};        ///< Empty unless given.
-    std::vector<Index> row_numbers{};   ///< Each row's place among the data rows of its file, from 0.
+    std::vector<Index> units{};              ///< From 0, in order of first appearance. Without groups, the row itself.
+    std::vector<std::string> groups{};       ///< The name of each unit; empty without groups.
+    std::vector<double> times{};             ///< Empty unless given.
+    std::vector<Index> row_numbers{};        ///< Each row's place among the data rows of its file, from 0.
+    std::vector<double> weights{};           ///< Empty where all are 1.
+    std::vector<double> relative_weights{};  ///< Those over their mean, as scores take them; empty where all are equal.
+    Subgroups by{};
+    Subgroups sites{};
 
-    [[nodiscard]] Labels labels() const { return {targets, classes.size(), positive, units}; }
+    [[nodiscard]] Labels labels() const {
+        return {
+            .targets = targets, .classes = classes.size(), .positive = positive, .units = units, .weights = weights};
+    }
     [[nodiscard]] std::size_t unit_count() const { return groups.empty() ? targets.size() : groups.size(); }
 };
 
@@ -61,6 +77,9 @@ struct FeatureColumns {
     std::vector<Index> stretches{};
     /// For a one-hot column, the category that it marks; otherwise empty.
     std::vector<std::string> levels{};
+    /// So many last columns are adjusted for: most steps pass them through, linear models do not penalise them, and
+    /// evaluate() adds the model "covariates", which has them alone.
+    std::size_t covariates = 0;
 
     /// Throws Error unless every list suits this many columns.
     FOLDSPAN_API void check(std::size_t columns) const;
@@ -89,6 +108,7 @@ struct Source {
     std::vector<std::string> ids{};              ///< One name a row.
     std::string selection{};  ///< Where rows were left out, those that were used, as in "whose site was A or B".
     std::shared_ptr<const Findings> findings{};  ///< Set by the reader and by checked(), for the checks of a plan.
+    std::string weights{};                       ///< The name of the weights' column.
 };
 
 /// Features, targets and units: immutable, and cheap to copy.
@@ -120,6 +140,12 @@ public:
     [[nodiscard]] Dataset grouped_by(const std::vector<int>& groups) const;
     /// The order that forward splits follow; without it they follow the rows.
     [[nodiscard]] Dataset ordered_by(std::vector<double> times) const;
+    /// Sampling weights, which multiply each row's loss in fits, in tuning and in scores. None may be negative.
+    [[nodiscard]] Dataset weighted_by(std::vector<double> weights) const;
+    /// Results then score the rows of each value too; see ModelResult::by.
+    [[nodiscard]] Dataset scored_by(std::string column, const std::vector<std::string>& values) const;
+    /// Each row's site or batch, for the plan HoldOutBy.
+    [[nodiscard]] Dataset with_sites(std::string column, const std::vector<std::string>& sites) const;
     /// By default the positive class is 1, true, yes or pos where the labels are such a pair, else the rarer one.
     [[nodiscard]] Dataset with_positive_class(const std::string& label) const;
     [[nodiscard]] Dataset with_source(Source source) const;

@@ -52,6 +52,8 @@ struct Options {
     bool learning_curve = false;
     /// The models are evaluated on each of these sets of columns by itself; see windows() and Result::problems.
     std::vector<ColumnSet> scan{};
+    /// For the bootstrap: adds MetricResult::apparent and MetricResult::optimism_corrected, and train scores.
+    bool optimism = false;
 };
 
 /// Fits and scores every model on every split of the plan.

@@ -49,6 +49,9 @@ struct Scored {
     /// Each row's place in the Dataset, as in Labels; for score(), among the table's rows by rising `row`. A resample
     /// may name a row twice.
     std::span<const Index> rows{};
+    std::span<const double> weights{};  ///< Empty where rows count alike. Only their ratios have a meaning.
+
+    [[nodiscard]] double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
 };
 
 enum class Better { higher, lower, nearer_zero, nearer_one };
@@ -58,6 +61,7 @@ struct Metric {
     std::string name{};
     Better better = Better::higher;
     std::function<double(const Scored&)> score{};
+    bool uses_weights = false;  ///< It reads Scored::weights. If not, data with weights is refused.
 };
 
 /// The score on inner folds at each value of a tuned parameter. Where several are tuned, the others are at their best.

@@ -70,6 +70,7 @@ struct Traits {
     /// For a model that keeps its own data. To fit and to predict, it gets one column in place of the features: each
     /// row's place in the Dataset. No step can come before it, and it is neither explained nor saved.
     bool takes_row_numbers = false;
+    bool uses_weights = false;  ///< It fits with Training::weights. If not, data with weights is refused.
 };
 
 /// The structure of a model or a step, from which its identity is written.

@@ -57,13 +57,16 @@ struct TestSet {
     std::size_t bootstrap = 0;
 };
 
+/// Tests on one of the sites of Dataset::with_sites() at a time, and trains on the others.
+struct HoldOutBy {};
+
 /// The caller's own splits. `make` is called from many threads and must give the same split every time.
 struct CustomSplits {
     std::vector<std::size_t> folds{};  ///< The number of folds in each repeat.
     std::function<Split(std::size_t repeat, std::size_t fold)> make{};
 };
 
-using Plan = std::variant<KFold, LeaveOneOut, Holdout, Forward, Bootstrap, TestSet, CustomSplits>;
+using Plan = std::variant<KFold, LeaveOneOut, Holdout, Forward, Bootstrap, TestSet, CustomSplits, HoldOutBy>;
 
 /// Calls `visit` with each split that evaluate() would use, in order. The rows of a TestSet follow those of `data`.
 FOLDSPAN_API void for_each_split(const Dataset& data, const Plan& plan, std::uint64_t seed,

@@ -25,10 +25,11 @@ struct Preparation {
     /// For the library's own use: the features in their own type, where `features` gives only their shape. A caller's
     /// prepare() always gets doubles.
     MatrixData compact{};
-    // These three are the library's own too.
+    // These are the library's own too.
     std::span<const Index> units{};  ///< Those that jobs will bring, if rows have groups. They outlive the Prepared.
     std::size_t spare_memory = SIZE_MAX;  ///< Bytes beyond the footprints, for a rare and large fallback.
     std::function<void(std::size_t fits)> on_inner_fits{};
+    std::span<const double> weights{};  ///< Those that most jobs will bring.
 };
 
 /// Bytes of memory, at the peak.

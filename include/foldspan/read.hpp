@@ -34,10 +34,13 @@ struct FileFormat {
     std::size_t largest_copy = SIZE_MAX;
 };
 
-/// Keeps the rows whose `column` holds one of `values`.
+/// Keeps the rows whose `column` holds one of `values`, or none of them, or lies on one side of the only value.
 struct RowFilter {
+    enum class Relation { is, is_not, below, at_most, above, at_least };
+
     std::string column{};
     std::vector<std::string> values{};
+    Relation relation = Relation::is;
 };
 
 /// Columns are given by name, whatever its case and spaces, or by position from 1; -1 is the last. The lists also
@@ -62,6 +65,10 @@ struct ReadOptions {
     std::string id{};
     std::vector<std::string> targets{};  ///< Several columns to predict, in place of `target`.
     std::size_t memory = 0;              ///< Bytes; features that would take more are refused unread. 0 means no bound.
+    std::string weights{};               ///< The column for Dataset::weighted_by().
+    std::vector<std::string> covariates{};  ///< Columns of either table; see FeatureColumns::covariates.
+    std::string by{};                       ///< The column for Dataset::scored_by().
+    std::string hold_out_by{};              ///< The column for Dataset::with_sites().
 };
 
 /// Rows to predict, whose targets are not known.

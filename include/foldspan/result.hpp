@@ -47,6 +47,9 @@ struct MetricResult : Estimate {
     std::vector<double> train_per_split{};
     double point632 = undefined;  ///< For the bootstrap, where the metric is a mean of row losses.
     double point632_plus = undefined;
+    double apparent = undefined;  ///< With Options::optimism: the score of the fit to all rows, on those rows.
+    /// That less Harrell's optimism. Undefined for a model that interpolates, where the method fails.
+    double optimism_corrected = undefined;
 };
 
 struct ClassResult {
@@ -55,6 +58,16 @@ struct ClassResult {
     Estimate precision{};
     Estimate recall{};
     Estimate f1{};
+    Estimate specificity{};
+};
+
+/// A model's held-out predictions, scored within one subgroup or site.
+struct SubgroupResult {
+    std::string column{};
+    std::string name{};
+    std::size_t rows = 0;
+    std::vector<MetricResult> metrics{};  ///< Without the scores of single splits.
+    double p = undefined;                 ///< Of the test that all values of this column have the same main metric.
 };
 
 /// A text, and the number of splits that gave it.
@@ -91,6 +104,7 @@ struct Plots {
     std::vector<Curve> roc{};
     std::vector<Curve> precision_recall{};
     std::vector<double> truth{};  ///< For regression: a sample of held-out rows.
+    /// For a risk model under the bootstrap, this and the next two are the median and the middle 95% of a row's risks.
     std::vector<double> predicted{};
     std::vector<double> low{};  ///< With prediction intervals.
     std::vector<double> high{};
@@ -98,6 +112,8 @@ struct Plots {
     /// it is the positive one, and of more each row's likeliest. Its `area` is the mean absolute difference between the
     /// share and the probability.
     std::optional<Curve> reliability{};
+    /// For a risk model: the net benefit of treating from each threshold on. Its `area` is the share of positive rows.
+    std::optional<Curve> net_benefit{};
 };
 
 /// The main metric when each split trains on only a part of its rows.
@@ -125,6 +141,7 @@ struct FOLDSPAN_API ModelResult {
     Plots plots{};
     std::optional<Explanation> explanation{};
     std::optional<LearningCurve> learning_curve{};
+    std::vector<SubgroupResult> by{};  ///< The sites that were held out, then the subgroups of Dataset::scored_by().
 
     /// Throws Error, which lists the metrics present, if there is none of that name.
     [[nodiscard]] const MetricResult& metric(std::string_view metric_name) const;
@@ -217,9 +234,10 @@ struct DataSummary {
     FeatureColumns columns{};
     std::size_t missing_values = 0;  ///< Among the features, with those of a test set.
     std::string selection{};         ///< As in Source.
+    std::string weights{};           ///< The name of their column; empty without weights.
 };
 
-enum class PlanKind { kfold, bootstrap, leave_one_out, holdout, forward, test, custom };
+enum class PlanKind { kfold, bootstrap, leave_one_out, holdout, forward, test, custom, hold_out_by };
 
 /// As in JSON: "kfold", "leave-one-out" and so on.
 FOLDSPAN_API std::string_view to_string(PlanKind kind);

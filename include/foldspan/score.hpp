@@ -32,6 +32,8 @@ struct PredictionTable {
     Source source{};  ///< Its `features` and `row_numbers` are not read.
     /// Names a line in messages; by default, by its index.
     std::function<std::string(std::size_t line)> place{};
+    std::vector<double> weights{};
+    Subgroups by{};  ///< With an entry for each line.
 };
 
 struct ScoreOptions {
@@ -65,6 +67,8 @@ struct PredictionFileOptions {
     FileFormat format{};
     /// Other columns that have unusual names, by their usual ones: {"fold", "cv"}, or {"prob_good", "p1"}.
     std::map<std::string, std::string> columns{};
+    std::string weights{};  ///< By default, the column `sample_weight` if there is one.
+    std::string by{};
 };
 
 /// Reads the columns truth and prediction, and those of model, plan, repeat, fold, n_train, row, group, score_<class>,

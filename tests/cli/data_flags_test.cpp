@@ -24,7 +24,7 @@ TEST_CASE("the format flags reach the reader, and the output begins with what wa
 TEST_CASE("a wrong data flag says what would be right") {
     for (const auto& [flags, message] : std::initializer_list<std::pair<std::string, std::string>>{
              {"--target fta", "Did you mean 'fat'?"},
-             {"--target fat --where 'x>=1'", "such as origin=Greece,Italy"},
+             {"--target fat --where x", "such as origin=Greece,Italy"},
              {"--target fat --task regresion", "Did you mean 'regression'?"},
              {"--target fat --header 1", "yes or no"},
              {"--target fat --delimiter ab", "one character"},

@@ -22,13 +22,19 @@ metrics::HeldOut all_rows(std::size_t rows, std::vector<double> outputs) {
     return held_out;
 }
 
+Plots plots_of(Observations observations, Output output, const std::vector<metrics::HeldOut>& kept) {
+    metrics::StudyInfo study;
+    study.observations = std::make_shared<Observations>(std::move(observations));
+    return inference::plot_data(study, output, kept);
+}
+
 Plots binary_plots(const std::vector<double>& targets, const std::vector<double>& scores) {
     std::vector<double> outputs;
     for (const double score : scores) {
         outputs.insert(outputs.end(), {-score, score});
     }
     const metrics::HeldOut held_out = all_rows(targets.size(), std::move(outputs));
-    return inference::plot_data(two_classes(targets), Output::scores, std::vector{held_out});
+    return plots_of(two_classes(targets), Output::scores, std::vector{held_out});
 }
 
 }  // namespace
@@ -65,15 +71,15 @@ TEST_CASE("plot data: the ROC area is the share of pairs in order, with ties as 
 TEST_CASE("plot data: there is no curve for one class, or for bare labels") {
     CHECK(binary_plots({1, 1, 1}, {0.1, 0.2, 0.3}).roc.empty());
     const metrics::HeldOut labels = all_rows(2, {0, 1});
-    CHECK(inference::plot_data(two_classes({0, 1}), Output::values, std::vector{labels}).roc.empty());
+    CHECK(plots_of(two_classes({0, 1}), Output::values, std::vector{labels}).roc.empty());
 }
 
 TEST_CASE("plot data: each row's first prediction is drawn, and failed splits are passed over") {
     const metrics::HeldOut failed{{1}, {}, {}};
     const metrics::HeldOut first{{2, 0}, {}, {31, 29, 33, 11, 9, 13}};
     const metrics::HeldOut second{{0, 1}, {}, {99, 98, 100, 21, 19, 23}};
-    const Plots plots = inference::plot_data(data::observe_values({10, 20, 30, 40}), Output::quantiles,
-                                             std::vector{failed, first, second});
+    const Plots plots =
+        plots_of(data::observe_values({10, 20, 30, 40}), Output::quantiles, std::vector{failed, first, second});
     CHECK(plots.truth == std::vector<double>{10, 20, 30});
     CHECK(plots.predicted == std::vector<double>{11, 21, 31});
     CHECK(plots.low == std::vector<double>{9, 19, 29});
@@ -100,7 +106,7 @@ TEST_CASE("plot data: over a million rows give short curves of the right area, a
 
     std::iota(targets.begin(), targets.end(), 0);
     const metrics::HeldOut held_out = all_rows(rows, targets);
-    const Plots sample = inference::plot_data({.targets = targets}, Output::values, std::vector{held_out});
+    const Plots sample = plots_of({.targets = targets}, Output::values, std::vector{held_out});
     CHECK(sample.truth.size() <= 500);
     CHECK(sample.truth.size() > 490);
     CHECK(sample.truth == sample.predicted);

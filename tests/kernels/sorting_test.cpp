@@ -1,6 +1,5 @@
-#include "kernels/sorting.hpp"
-
 #include "base/lists.hpp"
+#include "kernels/reducers.hpp"
 #include "support/check.hpp"
 
 #include <foldspan/random.hpp>

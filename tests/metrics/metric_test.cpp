@@ -80,8 +80,8 @@ TEST_CASE("every metric matches scikit-learn, alone and from a record, at every 
         for (const metrics::MetricInfo& info : metrics::metrics_for(data.format.classes, data.format.output)) {
             INFO(name, " ", info.name);
             const double expected = reference.number(name + "." + std::string(info.name));
-            // Under a large offset, NumPy's slope has fewer digits.
-            const double tolerance = info.name == "slope" ? 1e-10 : 1e-12;
+            // Under a large offset, NumPy's slope has fewer digits. So has an iterated fit.
+            const double tolerance = info.name == "slope" || info.name.starts_with("calibration") ? 1e-10 : 1e-12;
             CHECK(difference(metric(info.name).score(data.rows(0, data.truth.size())), expected) < tolerance);
             for (const CpuLevel cpu : levels()) {
                 CHECK(difference(data.format.value(info.id, data.score(cpu).record), expected) < tolerance);
@@ -119,9 +119,8 @@ TEST_CASE("pooled parts score as the whole does, and a row sum as the kernel doe
         }
         for (const metrics::MetricInfo& info : metrics::metrics_for(format.classes, format.output)) {
             INFO(name, " ", info.name);
-            const double whole = info.needs == metrics::Needs::scores
-                                     ? undefined
-                                     : reference.number(name + "." + std::string(info.name));
+            const double whole =
+                metrics::needs_all_rows(info) ? undefined : reference.number(name + "." + std::string(info.name));
             CHECK(difference(format.value(info.id, pooled), whole) < 1e-9);
         }
     }
@@ -270,7 +269,8 @@ kernels::Moments plain_moments(const double* values, std::size_t count) {
     return moments;
 }
 
-kernels::ErrorSums plain_error_sums(const double* truth, const double* predicted, std::size_t count) {
+kernels::ErrorSums plain_error_sums(const double* truth, const double* predicted, const double* /*weights*/,
+                                    std::size_t count) {
     kernels::ErrorSums sums;
     for (std::size_t i = 0; i < count; ++i) {
         const double error = predicted[i] - truth[i];
@@ -307,7 +307,7 @@ TEST_CASE("the vectorised reducers agree with plain loops at every length") {
         }
         const auto all = [&](const kernels::ReducerKernels& kernels) {
             const kernels::Moments moments = kernels.moments(values[2].data(), count);
-            const kernels::ErrorSums sums = kernels.error_sums(values[0].data(), values[1].data(), count);
+            const kernels::ErrorSums sums = kernels.error_sums(values[0].data(), values[1].data(), nullptr, count);
             const kernels::Areas areas = kernels.areas_by_counting(values[0].data(), count, values[1].data(), count);
             return Numbers{moments.count,     moments.mean, moments.squares, sums.error,
                            sums.absolute,     sums.squared, sums.relative,   sums.absolute_relative,

@@ -4,6 +4,7 @@
 #include "spec/built_in.hpp"
 #include "support/runs.hpp"
 #include "support/trial.hpp"
+#include "support/weights.hpp"
 
 #include <foldspan/linear.hpp>
 #include <foldspan/predict.hpp>
@@ -69,6 +70,8 @@ std::vector<Case> every_kind_of_model() {
         cases.push_back({classes, parse_model(spec)});
     }
     cases.push_back({classes, parse_model("plsda(components=1..3,probability=true)")});
+    cases.push_back({values.with_columns({.covariates = 2}), parse_model("snv | pca(components=2) | ridge(alpha=1)")});
+    cases.push_back({values.weighted_by(uneven_weights(values.matrix().rows)), parse_model("knn(k=3)")});
     cases.push_back({classes, with_prediction_intervals(plsda({.components = 2}), {.level = 0.5, .folds = 2})});
     // The guard's two distances take the place of two classes' scores.
     const Dataset two = with_axis(random_classes(30, columns, 2, 4));

@@ -303,7 +303,8 @@ TEST_CASE("quantile forms and footprints pass through wrappers") {
 TEST_CASE("the softmax stays finite on separable scores, and ignores scores that mislead or do not vary") {
     const std::vector<double> truth{0, 0, 0, 1};
     const auto chance_of_first = [&](Matrix scores) {
-        models::fit_softmax(scores.view(), truth, false).apply(scores.mutable_view());
+        models::fit_softmax({.truth = truth, .outputs = scores.view(), .classes = 2}, false)
+            .apply(scores.mutable_view());
         CHECK(difference(scores[0][0] + scores[0][1], 1) < 1e-15);
         return std::vector{scores[0][0], scores[3][0]};
     };

@@ -19,7 +19,8 @@ from foldspan.estimators import Classifier, Regressor, Splitter
     ids=repr,
 )
 def test_check_estimator(estimator):
-    outcomes = check_estimator(estimator, on_fail=None)
+    tuned = {"check_sample_weight_equivalence_on_dense_data": "copies of a row change the inner folds"}
+    outcomes = check_estimator(estimator, on_fail=None, expected_failed_checks={} if "=" in estimator.spec else tuned)
     assert len(outcomes) > 40
     assert [(one["check_name"], one["exception"]) for one in outcomes if one["status"] == "failed"] == []
 

@@ -11,7 +11,7 @@ import foldspan
 from foldspan import _native
 
 COMMON = {"target": "y", "folds": 3, "repeats": 1, "name": "table", "accept": "restates,overlap"}
-PLANS = {"bootstrap", "leave-one-out", "holdout", "forward", "splits", "test"}
+PLANS = {"bootstrap", "leave-one-out", "holdout", "forward", "splits", "test", "hold-out-by"}
 MODELS = ["ridge(alpha=[0.1,30,300])", "baseline"]
 # The first option of each is the one on trial; any others are what it needs.
 SAMPLES = [
@@ -22,6 +22,10 @@ SAMPLES = [
     {"features": "a"},
     {"ignore": "a"},
     {"categorical": "batch"},
+    {"weights": "a"},
+    {"covariates": "a"},
+    {"by": "kind"},
+    {"hold-out-by": "batch"},
     {"where": "kind=p"},
     {"task": "regression", "target": "batch"},
     {"positive": "p", "target": "kind"},
@@ -75,6 +79,7 @@ SAMPLES = [
     {"equivalence": 0.1, "compare": "bayes"},
     {"permutations": 2},
     {"train-scores": True},
+    {"optimism": True, "bootstrap": 5},
     {"explain": True},
     {"learning-curve": True},
     {"prediction-interval": 0.7},

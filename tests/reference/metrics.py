@@ -3,8 +3,10 @@
 import warnings
 
 import numpy as np
+import statsmodels.api as sm
 from common import write
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import logit
 from sklearn import metrics
 
 Floats = NDArray[np.float64]
@@ -38,6 +40,8 @@ def of_classes(truth: NDArray[np.int64], probabilities: Floats) -> dict[str, Arr
     }
     if len(labels) == 2:
         table = metrics.confusion_matrix(truth, predicted, normalize="true")
+        epsilon = np.finfo(float).eps
+        log_odds = logit(np.clip(probabilities[:, 1], epsilon, 1 - epsilon))
         values |= {
             "precision": metrics.precision_score(truth, predicted),
             "recall": metrics.recall_score(truth, predicted),
@@ -46,6 +50,9 @@ def of_classes(truth: NDArray[np.int64], probabilities: Floats) -> dict[str, Arr
             "specificity": table[0, 0],
             "fpr": table[0, 1],
             "fnr": table[1, 0],
+            "calibration_slope": sm.Logit(truth, sm.add_constant(log_odds)).fit(disp=0, tol=1e-14).params[1],
+            "calibration_intercept": sm.Logit(truth, np.ones(len(truth)), log_odds).fit(disp=0, tol=1e-14).params[0],
+            "observed_expected": truth.sum() / probabilities[:, 1].sum(),
         }
     return values
 
@@ -92,7 +99,8 @@ def main() -> None:
         target = level + 3 * random.normal(size=43)
         guess = target + random.normal(0.2, 1, size=43)
         cases[name] = of_values(target, np.column_stack([guess, guess - random.random(43), guess + 1.5]))
-    write("metrics", {f"{name}.{key}": v for name, case in cases.items() for key, v in case.items()}, ["scikit-learn"])
+    values = {f"{name}.{key}": numbers for name, case in cases.items() for key, numbers in case.items()}
+    write("metrics", values, ["scikit-learn", "statsmodels"])
 
 
 if __name__ == "__main__":

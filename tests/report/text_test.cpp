@@ -1,17 +1,17 @@
 #include "report/content/digits.hpp"
-#include "report/content/words.hpp"
 #include "support/check.hpp"
 #include "support/datasets.hpp"
 #include "support/files.hpp"
 
+#include <foldspan/evaluate.hpp>
 #include <foldspan/json.hpp>
+#include <foldspan/read.hpp>
 #include <foldspan/report.hpp>
+#include <foldspan/spec.hpp>
 
 #include <fmt/core.h>
+
 #include <algorithm>
-#include <foldspan/evaluate.hpp>
-#include <foldspan/read.hpp>
-#include <foldspan/spec.hpp>
 #include <sstream>
 
 using namespace foldspan;

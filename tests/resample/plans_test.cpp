@@ -258,9 +258,7 @@ TEST_CASE("permutations move labels between one-label groups, and otherwise with
     std::set<std::vector<double>> between;
     std::set<std::vector<double>> within;
     const auto shuffled = [](const Observations& all, std::size_t rows, std::uint64_t seed) {
-        std::vector<double> targets(8);
-        resample::Shuffler(all.labels(), rows).draw(Random(seed), targets);
-        return targets;
+        return gather<double>(all.targets, resample::Shuffler(all.labels(), rows).draw(Random(seed)));
     };
     for (std::uint64_t seed = 0; seed < 200; ++seed) {
         between.insert(shuffled(pure, 8, seed));

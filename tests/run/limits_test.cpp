@@ -1,6 +1,4 @@
-#include "run/limits.hpp"
 #include "base/text.hpp"
-
 #include "run/memory.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"

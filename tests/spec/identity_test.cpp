@@ -5,7 +5,6 @@
 #include "run/model_settings.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
-#include "spec/wording.hpp"
 #include "support/runs.hpp"
 
 #include <foldspan/foldspan.hpp>

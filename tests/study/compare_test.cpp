@@ -1,4 +1,4 @@
-#include "inference/stats/rank_tests.hpp"
+#include "inference/stats/distributions.hpp"
 #include "support/check.hpp"
 #include "support/files.hpp"
 #include "support/reference.hpp"

@@ -24,7 +24,9 @@ TEST_CASE("a permutation's score is that of a whole run on the permuted targets,
     CHECK(permutation.fixed_folds);
     CHECK(permutation.observed == doctest::Approx(score_on_fixed_folds(targets)).epsilon(1e-12));
     for (std::size_t i = 0; i < 8; ++i) {
-        resample::Shuffler(data.observations().labels(), 36).draw(Random(3, "permutation", i), targets);
+        targets =
+            gather<double>(data.observations().targets,
+                           resample::Shuffler(data.observations().labels(), 36).draw(Random(3, "permutation", i)));
         CHECK(permutation.scores[i] == doctest::Approx(score_on_fixed_folds(targets)).epsilon(1e-12));
     }
     CHECK(permutation.p == doctest::Approx(1.0 / 9));

@@ -34,8 +34,11 @@ struct TrialOptions {
 /// Serves all splits in one call.
 inline Trial try_out(const Model& model, Rows features, const Labels& labels, std::span<const Split> splits,
                      const TrialOptions& how = {}) {
-    const Preparation preparation{
-        .features = features, .classes = labels.classes, .candidates = {&model, 1}, .columns = how.columns};
+    const Preparation preparation{.features = features,
+                                  .classes = labels.classes,
+                                  .candidates = {&model, 1},
+                                  .columns = how.columns,
+                                  .weights = labels.weights};
     const std::size_t width = output_width(model.output(labels.task()), labels.classes);
     std::vector<Matrix> outs(splits.size());
     std::vector<Job> jobs(splits.size());

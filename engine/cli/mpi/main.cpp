@@ -15,12 +15,10 @@ namespace {
 
 /// Gives the request this rank's share of the node. Throws Error for flags that make no sense under MPI.
 void adjust(const World& world, Request& request) {
-    if (request.has("shard")) {
-        throw Error("MPI shares out the work by itself: leave out --shard, or use 'foldspan run' for shards.");
-    }
-    if (request.file == "-" && world.ranks() > 1) {
-        throw Error("every rank reads the data itself, so DATA must be a file that all can see, not standard input.");
-    }
+    refuse_if(request.has("shard"),
+              "MPI shares out the work by itself: leave out --shard, or use 'foldspan run' for shards.");
+    refuse_if(request.file == "-" && world.ranks() > 1,
+              "every rank reads the data itself, so DATA must be a file that all can see, not standard input.");
     const Options whole = request::run_options(request);
     request.options.threads = request.has("threads") ? whole.threads : std::min(whole.threads, world.own_cores());
     request.options.memory = request.has("memory") ? whole.memory : whole.memory / world.ranks_on_node();
@@ -40,7 +38,7 @@ Result coordinate(const World& world, cluster::Coordinator& coordinator, const r
         std::cerr << "warning: " + warnings.back() + '\n';
     }
     Result result = coordinator.evaluate(run.data, run.models, run.plan, run.options);
-    result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());
+    append(result.run.warnings, warnings);
     return result;
 }
 

@@ -1,6 +1,5 @@
 #include "inference/adaptive/influence.hpp"
 
-#include "inference/stats/rank_tests.hpp"
 #include "metrics/scorer.hpp"
 
 namespace foldspan::inference {
@@ -9,8 +8,8 @@ namespace {
 namespace field = metrics::field;
 
 /// The record of each row's mean output. A model that gives only labels votes.
-std::vector<double> averaged_record(const StudyInfo& study, const metrics::RecordFormat& format,
-                                    std::span<const metrics::HeldOut> folds) {
+std::vector<double> averaged_record(const StudyInfo& study, const RecordFormat& format,
+                                    std::span<const HeldOut> folds) {
     const bool votes = format.classes > 0 && format.output == Output::values;
     const Output output = votes ? Output::scores : format.output;
     Matrix sums(study.observations->targets.size(), output_width(output, format.classes));
@@ -27,7 +26,7 @@ std::vector<double> averaged_record(const StudyInfo& study, const metrics::Recor
     }
 
     metrics::SplitOutcome outcome;
-    metrics::HeldOut& mean = outcome.held_out;
+    HeldOut& mean = outcome.held_out;
     for (Index row = 0; row < counts.size(); ++row) {
         if (counts[row] > 0) {
             mean.rows.push_back(row);
@@ -36,12 +35,12 @@ std::vector<double> averaged_record(const StudyInfo& study, const metrics::Recor
         }
     }
     mean.predicted = metrics::predicted_from({mean.outputs.data(), mean.rows.size(), sums.cols()}, output);
-    metrics::Scorer(study.observations->labels(), output, {}, study.cpu).score(outcome);
+    metrics::Scorer(metrics::scoring_labels(*study.observations), output, {}, study.cpu).score(outcome);
     return outcome.record;
 }
 
 /// The size of the terms of a field. Signed ones may cancel in its sum.
-double magnitude_of(std::size_t at, std::span<const double> record, const metrics::RecordFormat& format) {
+double magnitude_of(std::size_t at, std::span<const double> record, const RecordFormat& format) {
     if (format.classes > 0) {
         return record[at];
     }
@@ -60,7 +59,7 @@ double magnitude_of(std::size_t at, std::span<const double> record, const metric
 
 Influence::Influence(const StudyInfo& study, const ModelOutcomes& outcomes)
     : study_(study), format_(outcomes.format()), pooled_(format_.width()) {
-    const std::span<const metrics::HeldOut> kept = outcomes.kept();
+    const std::span<const HeldOut> kept = outcomes.kept();
     const std::vector<std::size_t>& starts = study.plan.repeat_starts;
     const std::size_t units = study.observations->unit_count();
     folds_.resize(study.plan.repeat_of(kept.size()) * units);
@@ -121,11 +120,12 @@ std::vector<double> Influence::row_influences(const Scored& scored, std::span<co
             }
         }
     }
+    std::ranges::transform(scored.weights, rows, rows.begin(), std::multiplies());
     return rows;
 }
 
 UnitLosses Influence::losses(const Measure& measure) const {
-    if (measure.info == nullptr || (!measure.pools() && format_.output == Output::values)) {
+    if (measure.info == nullptr || !metrics::why_unavailable(*measure.info, format_.output).empty()) {
         return {};
     }
     UnitLosses losses(repeats_.size(), study_.observations->unit_count());
@@ -134,23 +134,24 @@ UnitLosses Influence::losses(const Measure& measure) const {
         const std::span<double> values = losses.values[repeat];
         const auto folds = std::span(folds_).subspan(repeat * values.size(), values.size());
         const auto add = [&](std::span<const Index> rows, std::span<const double> influences, double units) {
-            for (std::size_t i = 0; i < rows.size(); ++i) {
+            for (std::size_t i = 0; i < influences.size(); ++i) {
                 values[study_.observations->units[rows[i]]] += units * influences[i];
             }
         };
         const TestedRows tested(*study_.observations, format_.output,
                                 repeats_[repeat].first(measure.pools() ? 0 : repeats_[repeat].size()));
-        const RankingInfluence ranked =
-            measure.pools() ? RankingInfluence{0, {}} : ranking_influence(tested.scored(), measure.info->id);
+        const metrics::RowInfluence whole =
+            measure.pools() ? metrics::RowInfluence{0}
+                            : metrics::influence_together(measure.info->id, tested.scored(), study_.cpu);
         for (std::size_t unit = 0; unit < values.size(); ++unit) {
-            values[unit] = folds[unit] > 0 ? ranked.area : undefined;
+            values[unit] = folds[unit] > 0 ? whole.value : undefined;
             losses.folds[repeat * values.size() + unit] = std::max<Index>(folds[unit], 1) - 1;
         }
-        add(tested.data_rows, ranked.rows, static_cast<double>(tested.unit_count));
+        add(tested.data_rows, whole.rows, static_cast<double>(tested.unit_count));
         // Fold by fold, so that the predictions of many rows are never copied.
-        for (const metrics::HeldOut& fold : repeats_[repeat].first(measure.pools() ? repeats_[repeat].size() : 0)) {
-            const std::vector<double> truth = gather<double>(study_.observations->targets, fold.rows);
-            add(fold.rows, row_influences(metrics::scored_of(fold, truth, format_), slopes), predicted_units_);
+        for (const HeldOut& fold : repeats_[repeat].first(measure.pools() ? repeats_[repeat].size() : 0)) {
+            const metrics::ScoredRows scored(metrics::scoring_labels(*study_.observations), fold, format_.output);
+            add(fold.rows, row_influences(scored, slopes), predicted_units_);
         }
     }
     return losses;

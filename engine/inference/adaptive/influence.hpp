@@ -13,7 +13,7 @@ public:
     Influence(const StudyInfo& study, const ModelOutcomes& outcomes);
 
     /// Each unit's influence on the working measure, which for a mean of losses is its loss. Their mean is 0, but for
-    /// the two areas it is the area of a repeat's pooled predictions. Empty for a caller's metric.
+    /// a metric that does not pool it is that of a repeat's predictions together. Empty for a caller's metric.
     [[nodiscard]] UnitLosses losses(const Measure& measure) const;
 
     [[nodiscard]] std::vector<Index> units_with_loss() const;
@@ -31,8 +31,8 @@ private:
     [[nodiscard]] std::vector<double> row_influences(const Scored& scored, std::span<const double> slopes) const;
 
     const StudyInfo& study_;
-    metrics::RecordFormat format_;
-    std::vector<std::span<const metrics::HeldOut>> repeats_;
+    RecordFormat format_;
+    std::vector<std::span<const HeldOut>> repeats_;
     std::vector<Index> folds_;  ///< As in UnitLosses, but from 1, and 0 for a unit that was not predicted.
     double predicted_units_ = 0;
     std::vector<double> pooled_;

@@ -1,6 +1,5 @@
-#include "inference/adaptive/loss_resamples.hpp"
-
 #include "base/lists.hpp"
+#include "inference/adaptive/unit_losses.hpp"
 #include "inference/stats/distributions.hpp"
 
 #include <algorithm>
@@ -58,7 +57,7 @@ std::vector<double> LossResamples::sums(std::span<const double> values) const {
     for (std::size_t batch = 0; batch < batches; ++batch) {
         const kernels::LaneSums lanes =
             kernels::resamples_kernels(cpu_).weighted_sum(&(*counts_)[batch * bunches_], values.data(), bunches_);
-        all.insert(all.end(), lanes.begin(), lanes.end());
+        append(all, lanes);
     }
     return all;
 }

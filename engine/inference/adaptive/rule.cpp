@@ -19,7 +19,7 @@ Uncertainty weighted(const Spread& spread, double weight) {
 
 }  // namespace
 
-Spread spread_of(const UnitLosses& losses, const metrics::ReducedScores& scores, double freedom, CpuLevel cpu) {
+Spread spread_of(const UnitLosses& losses, const ReducedScores& scores, double freedom, CpuLevel cpu) {
     Spread spread{.folds = scores.folds, .freedom = freedom, .between_repeats = metrics::variance_of(scores.repeats)};
     if (losses.folds.empty()) {
         spread.losses = {.units = freedom + 1, .independent = scores.jackknife_variance};

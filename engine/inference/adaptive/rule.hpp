@@ -1,6 +1,5 @@
 #pragma once
 
-#include "inference/adaptive/loss_resamples.hpp"
 #include "inference/adaptive/unit_losses.hpp"
 #include "inference/metric_scale.hpp"
 #include "inference/plans/variances.hpp"
@@ -23,7 +22,7 @@ struct Spread {
 };
 
 /// From unit losses, or from the folds' scores alone if there are none. `freedom` is that of the units.
-Spread spread_of(const UnitLosses& losses, const metrics::ReducedScores& scores, double freedom, CpuLevel cpu);
+Spread spread_of(const UnitLosses& losses, const ReducedScores& scores, double freedom, CpuLevel cpu);
 
 Uncertainty score_uncertainty(const Spread& spread);
 

@@ -1,7 +1,6 @@
 #include "inference/adaptive/unit_losses.hpp"
 
 #include "kernels/arrays.hpp"
-#include "metrics/score_cube.hpp"
 
 namespace foldspan::inference {
 namespace {
@@ -54,8 +53,8 @@ UnitMeans unit_means(const UnitLosses& losses) {
 
 LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu) {
     const auto moments_of = kernels::reducers_kernels(cpu).moments;
-    const kernels::Moments all = moments_of(losses.values.data(), losses.folds.size());
-    const auto variance = [&](const kernels::Moments& between, double covariance) {
+    const Moments all = moments_of(losses.values.data(), losses.folds.size());
+    const auto variance = [&](const Moments& between, double covariance) {
         return LossVariance{.mean = metrics::mean_of(between),
                             .units = between.count,
                             .independent = metrics::variance_of_mean(between),

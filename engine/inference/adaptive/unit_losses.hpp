@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "inference/test_set/resample_scorer.hpp"
 
 #include <foldspan/cpu.hpp>
 #include <foldspan/result.hpp>
@@ -44,5 +45,34 @@ LossVariance measure_variance(const UnitLosses& losses, CpuLevel cpu);
 
 /// The mean over folds of the variance that a fold's mean loss has through its own units.
 double mean_fold_noise(const UnitLosses& losses);
+
+/// What a skewed loss does to the worse end of its interval.
+struct WorseEnd {
+    double quantile = 0;  ///< In place of Student's, where it is larger.
+    double reach = 0;     ///< How much worse than the mean the worst unit is.
+};
+
+/// Bootstrap resamples of the units' mean losses, drawn once for all measures, models and targets.
+/// Safe from many threads.
+class LossResamples {
+public:
+    LossResamples(std::size_t units, std::uint64_t seed, CpuLevel cpu);
+
+    /// By the studentised bootstrap. A sample that lacks the rare large losses has a low mean and a low variance at
+    /// once.
+    /// The resamples must be of as many units as have a loss.
+    [[nodiscard]] WorseEnd worse_end(const UnitLosses& losses, Better better, double level) const;
+
+    /// For each resample, how far its sum of losses lies from that of all units.
+    [[nodiscard]] std::vector<double> deviations(const UnitLosses& losses) const;
+
+private:
+    [[nodiscard]] std::vector<double> bunched(std::span<const double> values) const;
+    [[nodiscard]] std::vector<double> sums(std::span<const double> values) const;
+
+    std::size_t bunches_;
+    CpuLevel cpu_;
+    std::shared_ptr<const std::vector<kernels::LaneCounts>> counts_;  ///< [batch][bunch]
+};
 
 }  // namespace foldspan::inference

@@ -4,7 +4,6 @@
 #include "inference/adaptive/rule.hpp"
 #include "inference/metric_scale.hpp"
 #include "inference/vocabulary.hpp"
-#include "metrics/score_cube.hpp"
 
 #include <memory>
 #include <mutex>
@@ -20,19 +19,18 @@ public:
 
     /// Fills the ends and the method of an estimate that is defined, and may add to its note. Where the chosen method
     /// cannot serve the measure, another that suits the plan does. Only `nested-cv` replaces the estimate itself.
-    void add(const Measure& measure, const metrics::ReducedScores& scores, Estimate& estimate) const;
+    void add(const Measure& measure, const ReducedScores& scores, Estimate& estimate) const;
 
 private:
-    [[nodiscard]] Interval by_method(const Measure& measure, const metrics::ReducedScores& scores,
-                                     Estimate& estimate) const;
-    [[nodiscard]] Spread measured_spread(const Measure& measure, const metrics::ReducedScores& scores) const;
+    [[nodiscard]] Interval by_method(const Measure& measure, const ReducedScores& scores, Estimate& estimate) const;
+    [[nodiscard]] Spread measured_spread(const Measure& measure, const ReducedScores& scores) const;
     [[nodiscard]] double hoped_score(const Measure& measure, const Scale& scale, double centre) const;
-    [[nodiscard]] Interval adaptive(const Measure& measure, const metrics::ReducedScores& scores) const;
-    [[nodiscard]] Interval on_added_folds(const Measure& measure, const metrics::ReducedScores& scores,
+    [[nodiscard]] Interval adaptive(const Measure& measure, const ReducedScores& scores) const;
+    [[nodiscard]] Interval on_added_folds(const Measure& measure, const ReducedScores& scores,
                                           Estimate& estimate) const;
     [[nodiscard]] Interval nested(const Measure& measure, Estimate& estimate) const;
-    [[nodiscard]] Interval blocks(const Measure& measure, const metrics::ReducedScores& scores) const;
-    [[nodiscard]] Interval around_split_mean(const Measure& measure, const metrics::ReducedScores& scores,
+    [[nodiscard]] Interval blocks(const Measure& measure, const ReducedScores& scores) const;
+    [[nodiscard]] Interval around_split_mean(const Measure& measure, const ReducedScores& scores,
                                              Estimate& estimate) const;
 
     const StudyInfo& study_;
@@ -59,6 +57,13 @@ Point632 point632(double apparent, double out_of_bag, double no_information);
 /// From the kept replicates and the fit on all rows. Undefined without that fit, and for a measure that is not a mean
 /// of row losses, its root or its complement.
 Point632 point632(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure);
+
+/// Harrell's: how much better the replicates score on their own draws than on all rows.
+double optimism(const ModelOutcomes& outcomes, const Measure& measure);
+
+/// Whether the fits all but reproduce their own rows. Two thirds of all rows are among those, so optimism() is too
+/// small.
+bool interpolates(const ModelOutcomes& outcomes);
 
 /// What the study's test needs of a model's units, made once however many others it is compared with.
 UnitLosses losses_to_compare(const StudyInfo& study, const ModelOutcomes& outcomes);

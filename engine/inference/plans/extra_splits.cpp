@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "metrics/score_cube.hpp"
+#include "inference/test_set/bootstrap.hpp"
 #include "resample/draws.hpp"
 
 namespace foldspan::inference {
@@ -75,7 +75,7 @@ std::vector<Split> halved_splits(const StudyInfo& study, const resample::Splitte
 NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, MetricId id,
                                const Influence& influence) {
     const PlanSummary& plan = study.plan.summary;
-    const metrics::RecordFormat& format = outcomes.format();
+    const RecordFormat& format = outcomes.format();
     const metrics::RecordList& inner_records = outcomes.extra_records();
     if (inner_records.size() != nested_split_count(plan) || outcomes.failed_splits() > 0) {
         return {};
@@ -103,8 +103,8 @@ NestedEstimate nested_estimate(const StudyInfo& study, const ModelOutcomes& outc
     const auto splits = static_cast<double>(plan.splits);
     const auto rows = static_cast<double>(study.observations->targets.size());
     double naive = format.row_variance(id, all_inner) / rows;
-    if (!study.observations->groups.empty()) {
-        // Records sum over rows, and the rows of a group are not independent.
+    if (!study.observations->groups.empty() || !study.observations->relative_weights.empty()) {
+        // Records take rows as independent trials, which those of a group and weighted ones are not.
         const UnitLosses losses = influence.losses(metrics::measure_of(id));
         const double by_rows = format.row_variance(id, all_outer) / rows;
         noise = splits * mean_fold_noise(losses);
@@ -141,13 +141,11 @@ std::size_t extra_split_count(const StudyInfo& study) {
         return nested_split_count(study.plan.summary);
     }
     if (method_of(study.statistics.interval) == Method::conservative_z) {
-        if (const std::size_t half = study.observations->unit_count() / 2; tested_units(study) + 2 > half) {
-            throw_error(
-                "conservative-z repeats the holdout within halves of the data, but {} samples or groups cannot hold {} "
-                "to "
-                "test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
-                half, tested_units(study));
-        }
+        const std::size_t half = study.observations->unit_count() / 2;
+        refuse_if(tested_units(study) + 2 > half,
+                  "conservative-z repeats the holdout within halves of the data, but {} samples or groups cannot hold "
+                  "{} to test on and 2 to train on. Hold out a smaller share, or use corrected-t.",
+                  half, tested_units(study));
         return halves * study.plan.summary.splits;
     }
     return study.plan.summary.kind == PlanKind::bootstrap ? 1 : 0;
@@ -171,6 +169,57 @@ std::string extra_splits_identity(const StudyInfo& study) {
         return interval;
     }
     return study.plan.summary.kind == PlanKind::bootstrap ? "all rows" : "";
+}
+
+bool has_enough_folds(const StudyInfo& study) {
+    const PlanSummary& plan = study.plan.summary;
+    return study.plan.partitions && plan.repeats >= needed_repeats && plan.splits >= needed_folds * plan.repeats &&
+           plan.splits < plan.repeats * study.observations->unit_count();
+}
+
+bool has_many_samples(const StudyInfo& study) {
+    constexpr std::size_t fewest = 1000;
+    constexpr std::size_t for_each_feature = 50;
+    const std::size_t units = study.observations->unit_count();
+    const std::vector<std::size_t>& sizes = study.data.class_rows;
+    // A rare class limits what a fit can learn.
+    const std::size_t telling =
+        sizes.empty() ? units : std::min(units, 10 * std::ranges::min(sizes) * units / study.data.rows);
+    // Without features, the models keep data of their own, which may be of any width.
+    return study.can_refit && study.data.features > 0 &&
+           telling >= std::max(fewest, for_each_feature * study.data.features);
+}
+
+void choose_added_folds(StudyInfo& study) {
+    PlanSummary& plan = study.plan.summary;
+    const std::size_t units = study.observations->unit_count();
+    const bool is_random = study.plan.partitions || plan.kind == PlanKind::bootstrap || plan.kind == PlanKind::holdout;
+    if (!study.can_refit || !is_random || has_one_test_set(study) || units < 4 || has_enough_folds(study) ||
+        has_many_samples(study)) {
+        return;
+    }
+    constexpr std::size_t usual_folds = KFold().folds;
+    const bool joins = study.plan.partitions && plan.folds >= needed_folds && plan.folds < units &&
+                       plan.folds * (needed_repeats - plan.repeats) <= usual_folds * needed_repeats;
+    plan.added_folds = joins ? plan.folds : std::min(usual_folds, units / 2);
+    plan.added_repeats = needed_repeats - std::min(study.plan.joined_repeats(), needed_repeats);
+    plan.added_folds = plan.added_repeats > 0 ? plan.added_folds : 0;
+}
+
+std::vector<resample::DrawnSplit> added_splits(const StudyInfo& study, const resample::Splitter& splitter,
+                                               std::size_t first, std::size_t count) {
+    const Labels& labels = splitter.labels();
+    const std::size_t folds = study.plan.summary.added_folds;
+    const resample::Units units(labels, labels.targets.size(), labels.classes > 0);
+    std::vector<Index> fold_of;
+    std::vector<resample::DrawnSplit> splits;
+    for (std::size_t index = first; index < first + count; ++index) {
+        if (fold_of.empty() || index % folds == 0) {
+            fold_of = resample::deal_folds(units, folds, Random(study.statistics.seed, "added folds", index / folds));
+        }
+        splits.push_back({units.split(fold_of, static_cast<Index>(index % folds))});
+    }
+    return splits;
 }
 
 }  // namespace foldspan::inference

@@ -2,6 +2,7 @@
 
 #include "inference/adaptive/influence.hpp"
 #include "inference/vocabulary.hpp"
+#include "metrics/model_outcomes.hpp"
 
 namespace foldspan::inference {
 
@@ -35,5 +36,25 @@ std::vector<Split> extra_splits(const StudyInfo& study, const resample::Splitter
 
 /// Equal for two runs whose extra splits agree index by index.
 std::string extra_splits_identity(const StudyInfo& study);
+
+// Where a plan's own splits cannot vouch for an interval, the run adds the folds that the adaptive rule needs.
+
+inline constexpr std::size_t needed_folds = 5;
+inline constexpr std::size_t needed_repeats = 4;
+
+inline constexpr std::string_view lacks_added_folds_note = "too few splits for an interval or a test";
+
+/// Whether the plan has the folds and the repeats to show how much fits vary, and what they lose by lacking a fold.
+bool has_enough_folds(const StudyInfo& study);
+
+/// Whether the samples are so many beside the features that fits hardly vary, and any plan will do.
+bool has_many_samples(const StudyInfo& study);
+
+/// Sets the added folds of a study whose interval is left to its default.
+void choose_added_folds(StudyInfo& study);
+
+/// Consecutive added folds. Each is a pure function of its index and the run's settings. Safe from many threads.
+std::vector<resample::DrawnSplit> added_splits(const StudyInfo& study, const resample::Splitter& splitter,
+                                               std::size_t first, std::size_t count);
 
 }  // namespace foldspan::inference

@@ -1,10 +1,9 @@
 #include "data/observations.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/added_folds.hpp"
 #include "inference/plans/estimates.hpp"
+#include "inference/plans/extra_splits.hpp"
 #include "inference/plans/variances.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/stats/rank_tests.hpp"
 
 #include <fmt/core.h>
 
@@ -22,13 +21,14 @@ public:
           b_(b.outcomes),
           losses_(a.losses - b.losses),
           test_(test),
-          measure_(metrics::main_measure(study)),
+          measure_(main_measure(study)),
           scores_(metrics::reduce_pair(study, a_, b_, measure_)),
           scale_(Scale::of(measure_, EffectiveUnits(study, a_))),
           negligible_(rounding * (std::abs(scores_.a.estimate(measure_)) + std::abs(scores_.b.estimate(measure_)))),
-          result_{
-              .a = a_.model().name, .b = b_.model().name, .metric = std::string(measure_.name), .test = name_of(test)} {
-    }
+          result_{.a = a_.model().name,
+                  .b = b_.model().name,
+                  .metric = std::string(measure_.name),
+                  .test = test == method_of(study.statistics.compare) ? study.statistics.compare : name_of(test)} {}
 
     Comparison run() {
         note_shared_splits();
@@ -58,7 +58,7 @@ public:
     }
 
 private:
-    [[nodiscard]] const kernels::Moments& differences() const { return scores_.difference.splits; }
+    [[nodiscard]] const Moments& differences() const { return scores_.difference.splits; }
 
     /// Whether the difference is that of the estimates, in the working measure, and not the mean of the splits'.
     [[nodiscard]] bool is_by_repeat() const {
@@ -73,8 +73,8 @@ private:
     }
 
     [[nodiscard]] Uncertainty uncertainty() const {
-        const metrics::ReducedScores& scores = scores_.difference;
-        const kernels::Moments& splits = is_by_repeat() && scores.pooled ? scores.repeats : scores.splits;
+        const ReducedScores& scores = scores_.difference;
+        const Moments& splits = is_by_repeat() && scores.pooled ? scores.repeats : scores.splits;
         Uncertainty found = independent_uncertainty(splits);
         if (test_ == Method::corrected_t || test_ == Method::bayes) {
             found = corrected_uncertainty(study_, a_, splits);
@@ -82,7 +82,7 @@ private:
             found = {scores.jackknife_variance, scores.folds - 1};
         } else if (test_ == Method::adaptive) {
             found = difference_uncertainty(
-                spread_of(losses_, scores, unit_freedom(data::rows_by_unit(*study_.observations)), study_.cpu),
+                spread_of(losses_, scores, unit_freedom(data::weight_by_unit(*study_.observations)), study_.cpu),
                 study_.observations->labels().task());
         }
         found.variance /= is_by_repeat() ? working_slope() * working_slope() : 1;
@@ -182,7 +182,7 @@ UnitLosses losses_to_compare(const StudyInfo& study, const ModelOutcomes& outcom
                                            : UnitLosses();
     }
     const bool is_needed = method_of(study.statistics.compare) == Method::adaptive;
-    return is_needed ? Influence(study, outcomes).losses(metrics::main_measure(study)) : UnitLosses();
+    return is_needed ? Influence(study, outcomes).losses(main_measure(study)) : UnitLosses();
 }
 
 Comparison compare_on_splits(const StudyInfo& study, const Contestant& a, const Contestant& b) {

@@ -1,13 +1,11 @@
 #include "data/observations.hpp"
 #include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/added_folds.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "inference/plans/variances.hpp"
 #include "inference/stats/distributions.hpp"
 #include "spec/identity.hpp"
-#include "spec/wording.hpp"
 
 #include <fmt/core.h>
 
@@ -18,14 +16,14 @@ Interval from_working(const Measure& measure, Interval interval) {
     return {measure.from_working(interval.low), measure.from_working(interval.high)};
 }
 
-bool is_linear(const metrics::ModelDescription& model) {
+bool is_linear(const ModelDescription& model) {
     const auto complexity = spec::complexity_of(spec::facts_of(spec::read_identity(model.identity)));
     return complexity && complexity->flexibility <= 1;
 }
 
 /// Whether no split gives its rows different outputs.
 bool is_constant(const ModelOutcomes& outcomes) {
-    const auto has_equal_rows = [](const metrics::HeldOut& split) {
+    const auto has_equal_rows = [](const HeldOut& split) {
         const std::span all(split.outputs);
         return split.rows.empty() || std::ranges::equal(all.subspan(all.size() / split.rows.size()),
                                                         all.first(all.size() - all.size() / split.rows.size()));
@@ -40,7 +38,7 @@ SplitIntervals::SplitIntervals(const StudyInfo& study, const ModelOutcomes& outc
     : study_(study),
       outcomes_(outcomes),
       units_(study, outcomes),
-      freedom_(unit_freedom(data::rows_by_unit(*study.observations))) {
+      freedom_(unit_freedom(data::weight_by_unit(*study.observations))) {
     const Method method = method_of(study.statistics.interval);
     if (method == Method::none || (!study.plan.partitions && method != Method::adaptive && method != Method::block_t)) {
         return;
@@ -54,7 +52,8 @@ SplitIntervals::SplitIntervals(const StudyInfo& study, const ModelOutcomes& outc
     }
     influence_.emplace(study, outcomes);
     if (method == Method::block_t) {
-        freedom_ = unit_freedom(gather<double>(data::rows_by_unit(*study.observations), influence_->units_with_loss()));
+        freedom_ =
+            unit_freedom(gather<double>(data::weight_by_unit(*study.observations), influence_->units_with_loss()));
     }
     const bool has_classes = outcomes.format().classes > 0;
     if (!study.observations->groups.empty() && (has_classes || outcomes.model().output == Output::quantiles)) {
@@ -65,7 +64,7 @@ SplitIntervals::SplitIntervals(const StudyInfo& study, const ModelOutcomes& outc
     }
 }
 
-Spread SplitIntervals::measured_spread(const Measure& measure, const metrics::ReducedScores& scores) const {
+Spread SplitIntervals::measured_spread(const Measure& measure, const ReducedScores& scores) const {
     const UnitLosses losses = influence_->losses(measure);
     Spread spread = spread_of(losses, scores, freedom_, study_.cpu);
     if (!losses.folds.empty() && spread.losses.independent > 0 && Scale::of(measure, units_).is_loss()) {
@@ -109,7 +108,7 @@ double SplitIntervals::hoped_score(const Measure& measure, const Scale& scale, d
     return hoped;
 }
 
-Interval SplitIntervals::adaptive(const Measure& measure, const metrics::ReducedScores& scores) const {
+Interval SplitIntervals::adaptive(const Measure& measure, const ReducedScores& scores) const {
     Spread spread = measured_spread(measure, scores);
     if (has_many_samples(study_) && study_.plan.summary.repeats == 1) {
         spread.losses.covariance = 0;
@@ -122,11 +121,15 @@ Interval SplitIntervals::adaptive(const Measure& measure, const metrics::Reduced
     if (measure.is(MetricId::average_precision) && spread.losses.mean < scores.centre()) {
         interval.low = std::min(interval.low, adaptive_interval(scale, spread, spread.losses.mean, {}, level).low);
     }
+    if (measure.is(MetricId::calibration_slope)) {
+        // Held-out risks shrink by p / chi-square, and those of new rows only by (p - 2) / chi-square (Copas, 1983).
+        const double variance = score_uncertainty(spread).variance;
+        interval.high += 2 * variance / std::max(scores.centre(), std::sqrt(variance));
+    }
     return from_working(measure, interval);
 }
 
-Interval SplitIntervals::on_added_folds(const Measure& measure, const metrics::ReducedScores& scores,
-                                        Estimate& estimate) const {
+Interval SplitIntervals::on_added_folds(const Measure& measure, const ReducedScores& scores, Estimate& estimate) const {
     if (const std::size_t failed = added_->outcomes_.failed_splits(); failed > outcomes_.failed_splits()) {
         add_note(estimate.note, fmt::format("{} of the folds behind the interval failed", failed));
     }
@@ -156,7 +159,7 @@ Interval SplitIntervals::nested(const Measure& measure, Estimate& estimate) cons
                         scale.clipped(normal_interval(found.centre, found.standard_error, study_.statistics.level)));
 }
 
-Interval SplitIntervals::blocks(const Measure& measure, const metrics::ReducedScores& scores) const {
+Interval SplitIntervals::blocks(const Measure& measure, const ReducedScores& scores) const {
     // For a mean over equal blocks, the jackknife's variance is that of the blocks' scores over their number.
     const Uncertainty uncertainty{scores.jackknife_variance, scores.folds - 1};
     const double quantile = uncertainty.quantile(study_.statistics.level);
@@ -176,7 +179,7 @@ Interval SplitIntervals::blocks(const Measure& measure, const metrics::ReducedSc
                                                         study_.statistics.level)));
 }
 
-Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics::ReducedScores& scores,
+Interval SplitIntervals::around_split_mean(const Measure& measure, const ReducedScores& scores,
                                            Estimate& estimate) const {
     const double level = study_.statistics.level;
     const bool single_rows = outcomes_.test_rows() + outcomes_.failed_splits() == study_.plan.summary.splits;
@@ -199,8 +202,7 @@ Interval SplitIntervals::around_split_mean(const Measure& measure, const metrics
     return Scale::of(measure, units_).clipped({mean - reach, mean + reach});
 }
 
-Interval SplitIntervals::by_method(const Measure& measure, const metrics::ReducedScores& scores,
-                                   Estimate& estimate) const {
+Interval SplitIntervals::by_method(const Measure& measure, const ReducedScores& scores, Estimate& estimate) const {
     switch (method_of(estimate.method)) {
         case Method::adaptive:
             return added_ ? on_added_folds(measure, scores, estimate) : adaptive(measure, scores);
@@ -216,7 +218,7 @@ Interval SplitIntervals::by_method(const Measure& measure, const metrics::Reduce
     }
 }
 
-void SplitIntervals::add(const Measure& measure, const metrics::ReducedScores& scores, Estimate& estimate) const {
+void SplitIntervals::add(const Measure& measure, const ReducedScores& scores, Estimate& estimate) const {
     const double level = study_.statistics.level;
     const Method chosen = method_of(study_.statistics.interval);
     estimate.method = study_.statistics.interval;

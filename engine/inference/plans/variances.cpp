@@ -7,8 +7,7 @@ namespace foldspan::inference {
 
 double Uncertainty::quantile(double level) const { return student_quantile(upper_end(level), freedom); }
 
-Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes,
-                                  const kernels::Moments& splits) {
+Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes, const Moments& splits) {
     const std::size_t fits = study.plan.summary.splits - outcomes.failed_splits();
     // Predictions from a file may not say how many rows were trained on.
     const std::size_t train_rows = outcomes.train_rows() > 0
@@ -18,11 +17,11 @@ Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& o
     return corrected_uncertainty(splits, overlap);
 }
 
-Uncertainty corrected_uncertainty(const kernels::Moments& splits, double overlap) {
+Uncertainty corrected_uncertainty(const Moments& splits, double overlap) {
     return {metrics::variance_of(splits) * (1 / splits.count + overlap), splits.count - 1};
 }
 
-Uncertainty independent_uncertainty(const kernels::Moments& splits) {
+Uncertainty independent_uncertainty(const Moments& splits) {
     return {metrics::variance_of_mean(splits), splits.count - 1};
 }
 
@@ -53,7 +52,7 @@ void test_by_student(Comparison& comparison, const Uncertainty& uncertainty, dou
 }
 
 bool predict_alike(const ModelOutcomes& a, const ModelOutcomes& b, bool with_outputs) {
-    return std::ranges::equal(a.kept(), b.kept(), [&](const metrics::HeldOut& one, const metrics::HeldOut& other) {
+    return std::ranges::equal(a.kept(), b.kept(), [&](const HeldOut& one, const HeldOut& other) {
         const bool agree = one.predicted == other.predicted && (!with_outputs || one.outputs == other.outputs);
         return agree || one.rows.empty() || other.rows.empty();
     });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "inference/vocabulary.hpp"
-#include "metrics/score_cube.hpp"
 
 namespace foldspan::inference {
 
@@ -15,14 +14,13 @@ struct Uncertainty {
 };
 
 /// Nadeau and Bengio's correction for training sets that overlap, for the mean of the splits.
-Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes,
-                                  const kernels::Moments& splits);
+Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes, const Moments& splits);
 
 /// The same, where `overlap` is a split's test rows over its training rows.
-Uncertainty corrected_uncertainty(const kernels::Moments& splits, double overlap);
+Uncertainty corrected_uncertainty(const Moments& splits, double overlap);
 
 /// For the mean of the splits, as if they were independent.
-Uncertainty independent_uncertainty(const kernels::Moments& splits);
+Uncertainty independent_uncertainty(const Moments& splits);
 
 /// Classifiers that hardly ever disagreed in so many trials may yet on others. This variance of their difference
 /// reaches Wilson's bound for no disagreement at all.

@@ -22,9 +22,8 @@ Interval wilson_interval(double share, double trials, double quantile, double ex
 }
 
 void check_level(double level) {
-    if (std::isnan(level) || level <= 0 || level >= 1) {
-        throw_error("the level must lie between 0 and 1, such as 0.95, not {}.", level);
-    }
+    refuse_if(std::isnan(level) || level <= 0 || level >= 1,
+              "the level must lie between 0 and 1, such as 0.95, not {}.", level);
 }
 
 void adjust_by_holm(std::span<Comparison> comparisons) {
@@ -94,15 +93,15 @@ double percentile_p(std::span<const double> differences, double slack) {
 
 void check_model_count(std::size_t models) {
     // The pairs grow with the square.
-    if (constexpr std::size_t most = 500; models > most) {
-        throw_error("there are {} models; the limit is {}. Compare fewer, or tune one model over their settings.",
-                    models, most);
-    }
+    constexpr std::size_t most = 500;
+    refuse_if(models > most,
+              "there are {} models; the limit is {}. Compare fewer, or tune one model over their settings.", models,
+              most);
 }
 
 void check_control(const std::string& control, const std::vector<std::string>& models) {
     check_model_count(models.size());
-    if (!control.empty() && std::ranges::count(models, control) == 0) {
+    if (!control.empty() && !contains(models, control)) {
         throw_unknown("control model", control, models);
     }
 }

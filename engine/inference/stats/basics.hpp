@@ -64,12 +64,6 @@ std::vector<std::string>& group_of(Groups<Key>& groups, const Key& key) {
     return found != groups.end() ? found->second : groups.emplace_back(key, std::vector<std::string>()).second;
 }
 
-inline void add_once(std::vector<std::string>& texts, const std::string& text) {
-    if (std::ranges::find(texts, text) == texts.end()) {
-        texts.push_back(text);
-    }
-}
-
 /// Appends a phrase to a note.
 void add_note(std::string& note, std::string_view phrase);
 

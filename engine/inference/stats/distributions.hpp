@@ -1,6 +1,12 @@
 #pragma once
 
 #include "inference/stats/basics.hpp"
+#include "metrics/catalogue.hpp"
+
+#include <foldspan/metric.hpp>
+#include <foldspan/result.hpp>
+
+#include <span>
 
 // Each distribution gives NaN for a NaN, or for an argument outside its range.
 
@@ -37,5 +43,22 @@ double mcnemar_chi_square_p(const Disagreements& counts);
 
 /// Agresti and Min's interval for a's accuracy less b's. It keeps a width where the two never disagree.
 Interval paired_share_interval(const Disagreements& counts, double level);
+
+/// The two-sided p-value of Wilcoxon's signed-rank test on a - b.
+///
+/// Differences that are zero or tied but for the rounding of their scores count as such; zeros and undefined pairs are
+/// dropped, and with none left p is 1. Exact, ties included, up to 50 differences; normal beyond.
+double signed_rank_p(std::span<const double> a, std::span<const double> b);
+
+/// Fills in the mean ranks, Friedman's test with the correction for ties, and Nemenyi's critical difference, from the
+/// scores. Where every data set ties all models, the statistic is 0 and p is 1.
+void rank_across(Across& across, double level);
+
+/// A quantile of the range of `count` standard normal draws: the studentised range with infinite freedom.
+double normal_range_quantile(double p, std::size_t count);
+
+/// DeLong's variance of an AUC, or of its difference from another on the same rows. NaN unless each of the two classes
+/// has two rows.
+double delong_variance(const Scored& scored, const std::optional<Scored>& other = {});
 
 }  // namespace foldspan::inference

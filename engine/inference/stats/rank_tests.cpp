@@ -1,11 +1,8 @@
-#include "inference/stats/rank_tests.hpp"
-
 #include "base/matrix.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "kernels/sorting.hpp"
+#include "metrics/ranking.hpp"
 #include "metrics/score_cube.hpp"
-#include "metrics/scorer.hpp"
 #include "resample/random.hpp"
 
 #include <cmath>
@@ -91,56 +88,6 @@ double sampled_p(Ranks ranks) {
     return permutation_p(observed, shuffled, Better::higher);
 }
 
-/// A row's influence is its placement among the other class, less the area, over its own class's size.
-double fill_roc(std::span<Tie> ties) {
-    const auto [negatives, positives] = ties.back().so_far;
-    double area = 0;
-    for (Tie& tie : ties) {
-        tie.influence = {(tie.so_far[1] - tie.rows[1] / 2) / positives,
-                         1 - (tie.so_far[0] - tie.rows[0] / 2) / negatives};
-        area += tie.rows[1] * tie.influence[1];
-    }
-    area /= positives;
-    for (Tie& tie : ties) {
-        tie.influence = {(tie.influence[0] - area) / negatives, (tie.influence[1] - area) / positives};
-    }
-    return area;
-}
-
-/// A row moves the precision at each positive row that scores no higher; a positive one also adds its own.
-double fill_precision(std::span<Tie> ties) {
-    const double positives = ties.back().so_far[1];
-    const auto passed = [](const Tie& tie) { return std::max(tie.so_far[0] + tie.so_far[1], 1.0); };
-    double area = sum_over(ties, [&](const Tie& tie) { return tie.rows[1] * tie.so_far[1] / passed(tie); });
-    area /= positives;
-    double lowered = 0;
-    double raised = 0;
-    for (std::size_t i = ties.size(); i-- > 0;) {
-        Tie& tie = ties[i];
-        const double precision = tie.so_far[1] / passed(tie);
-        lowered += tie.rows[1] * precision / passed(tie);
-        raised += tie.rows[1] * (1 - precision) / passed(tie);
-        tie.influence = {-lowered / positives, (raised + precision - area) / positives};
-    }
-    return area;
-}
-
-/// For each score, how many of `rising`, which is not empty, are no greater. The searches halve their ranges in step,
-/// without a branch, so that none waits for another.
-std::vector<Index> counts_up_to(std::span<const double> rising, std::span<const double> scores) {
-    std::vector<Index> counts(scores.size());
-    const auto advance = [&](Index step) {
-        for (std::size_t i = 0; i < scores.size(); ++i) {
-            counts[i] += static_cast<Index>(rising[counts[i] + step - 1] <= scores[i]) * step;
-        }
-    };
-    for (auto size = static_cast<Index>(rising.size()); size > 1; size -= size / 2) {
-        advance(size / 2);
-    }
-    advance(1);
-    return counts;
-}
-
 }  // namespace
 
 double signed_rank_p(std::span<const double> a, std::span<const double> b) {
@@ -208,60 +155,10 @@ void rank_across(Across& across, double level) {
         normal_range_quantile(level, across.models.size()) * std::sqrt(models * (models + 1) / (12 * data_sets));
 }
 
-Ties ties_of(std::span<const double> truth, std::size_t label, std::span<const double> scores) {
-    const auto side = [&](Index row) { return truth[row] == static_cast<double>(label) ? 1U : 0U; };
-    std::vector<double> levels = gather(scores, indices_where(scores.size(), side));
-    if (levels.empty() || levels.size() == scores.size()) {
-        return {};
-    }
-    kernels::sort(levels);
-    sort_distinct(levels);
-    std::vector<Tie> ties(2 * levels.size() + 1);
-    std::vector<Index> places = counts_up_to(levels, scores);
-    for (Index row = 0; row < scores.size(); ++row) {
-        const Index reached = places[row];
-        const bool is_level = levels[std::max<Index>(reached, 1) - 1] == scores[row];
-        const Index tie = 2 * (static_cast<Index>(levels.size()) - reached) + (is_level ? 1 : 0);
-        ++ties[tie].rows[side(row)];
-        places[row] = 2 * tie + side(row);
-    }
-    std::array<double, 2> so_far{};
-    for (Tie& tie : ties) {
-        so_far = tie.so_far = {so_far[0] + tie.rows[0], so_far[1] + tie.rows[1]};
-    }
-    return {std::move(ties), std::move(places)};
-}
-
-Ties ties_of(const Scored& scored, std::size_t label) {
-    const auto score = [&](std::size_t row) { return scored.outputs[row][label]; };
-    return ties_of(scored.truth, label, mapped(scored.truth.size(), score));
-}
-
-RankingInfluence ranking_influence(const Scored& scored, metrics::MetricId id) {
-    RankingInfluence found{0, std::vector<double>(scored.truth.size())};
-    double defined = 0;
-    for (const std::size_t label : metrics::ranked_classes(scored.classes, scored.positive)) {
-        auto [ties, places] = ties_of(scored, label);
-        if (ties.empty()) {
-            continue;
-        }
-        found.area += id == metrics::MetricId::auc ? fill_roc(ties) : fill_precision(ties);
-        for (std::size_t row = 0; row < places.size(); ++row) {
-            found.rows[row] += ties[places[row] / 2].influence[places[row] % 2];
-        }
-        ++defined;
-    }
-    found.area /= defined;
-    for (double& influence : found.rows) {
-        influence /= defined;
-    }
-    return found;
-}
-
 double delong_variance(const Scored& scored, const std::optional<Scored>& other) {
-    std::vector<double> rows = ranking_influence(scored, metrics::MetricId::auc).rows;
+    std::vector<double> rows = metrics::ranking_influence(metrics::MetricId::auc, scored).rows;
     if (other) {
-        std::ranges::transform(rows, ranking_influence(*other, metrics::MetricId::auc).rows, rows.begin(),
+        std::ranges::transform(rows, metrics::ranking_influence(metrics::MetricId::auc, *other).rows, rows.begin(),
                                std::minus());
     }
     return sum_over(scored.classes, [&](std::size_t label) {

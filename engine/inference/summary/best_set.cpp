@@ -1,10 +1,10 @@
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
-#include "inference/adaptive/loss_resamples.hpp"
+#include "inference/adaptive/unit_losses.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
-#include "inference/test_set/intervals.hpp"
+#include "inference/test_set/bootstrap.hpp"
 #include "inference/vocabulary.hpp"
 
 #include <algorithm>
@@ -39,7 +39,7 @@ bool compares_with_best(const Result& result) {
 }
 
 std::vector<std::vector<double>> resampled_merits(const StudyInfo& study, std::span<const ModelOutcomes> outcomes) {
-    const Better better = metrics::main_measure(study).better;
+    const Better better = main_measure(study).better;
     if (has_one_test_set(study) || !std::isnan(metrics::ideal_of(better))) {
         return {};
     }
@@ -47,8 +47,7 @@ std::vector<std::vector<double>> resampled_merits(const StudyInfo& study, std::s
     std::vector<std::vector<double>> merits(outcomes.size());
     for_each_index(outcomes.size(), [&](std::size_t model) {
         if (const UnitLosses losses = losses_to_compare(study, outcomes[model]); !losses.folds.empty()) {
-            merits[model] =
-                mapped(resamples.deviations(losses), [&](double sum) { return metrics::goodness(sum, better); });
+            merits[model] = mapped(resamples.deviations(losses), [&](double sum) { return goodness(sum, better); });
         }
     });
     return std::ranges::any_of(merits, &std::vector<double>::empty) ? decltype(merits)() : merits;

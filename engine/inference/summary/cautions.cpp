@@ -1,10 +1,11 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/added_folds.hpp"
+#include "inference/plans/estimates.hpp"
+#include "inference/plans/extra_splits.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
-#include "inference/test_set/intervals.hpp"
+#include "inference/test_set/bootstrap.hpp"
 #include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/draws.hpp"
@@ -114,7 +115,7 @@ void caution_missing_functions(const StudyInfo& study, std::size_t models, Texts
 void caution_tipped_majority(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelResult& result,
                              Texts& texts) {
     const std::vector<std::size_t>& sizes = study.data.class_rows;
-    if (sizes.empty() || has_one_test_set(study) || study.plan.summary.kind == PlanKind::forward) {
+    if (sizes.empty() || has_one_test_set(study) || study.plan.has_blocks()) {
         return;
     }
     std::set<std::size_t> guesses;
@@ -217,6 +218,12 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
                         "corrected t is then far too narrow. The default interval and test measure that variation.",
                         study.data.features, study.data.rows));
     }
+    if (plan.kind == PlanKind::hold_out_by && plan.splits < fewest_sites) {
+        texts.push_back(
+            fmt::format("An interval or a test for a new site needs at least {} sites, and there are {}. Each site has "
+                        "an interval of its own.",
+                        fewest_sites, plan.splits));
+    }
     if (interval == Method::spread) {
         texts.emplace_back(
             "The spread shows how single splits' scores vary. It is not a confidence interval for the "
@@ -233,7 +240,7 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
             "On k-fold splits of unstable models, the corrected t test gives up to twice the false positives that its "
             "p says, and more near interpolation. The default test keeps its level there.");
     }
-    if (models > 1 && plan.kind != PlanKind::forward && test.ignores_overlap) {
+    if (models > 1 && !study.plan.has_blocks() && test.ignores_overlap) {
         texts.push_back(
             fmt::format("The {} test treats splits as independent, though they share their rows. On repeated "
                         "folds it gives false positives far more often than its p says: in about half of "
@@ -260,8 +267,8 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
                             name, printable(parameter.name), parameter.on_edge, counted(splits, "split")));
         }
     }
-    // The baseline is meant to ignore the features, and all classes but one.
-    if (!outcomes.model().ignores_features) {
+    // The baseline and the model of the covariates are only there to be beaten.
+    if (!outcomes.model().ignores_features && result.name != "covariates") {
         caution_neglected_classes(study, result, outcomes.model().output, texts);
         caution_tipped_majority(study, outcomes, result, texts);
     }
@@ -269,6 +276,11 @@ Texts model_cautions(const StudyInfo& study, const ModelOutcomes& outcomes, cons
         texts.emplace_back(
             "The folds are too small for AUC and average precision, so these are computed on the pooled predictions of "
             "all folds, which tends to make them too low. Use fewer folds.");
+    }
+    if (outcomes.whole_records().size() > 0 && interpolates(outcomes)) {
+        texts.push_back(name +
+                        " all but reproduces its training rows, where Harrell's correction is far too hopeful, so it "
+                        "gets none. Use its out-of-bag score, or .632+.");
     }
     if (result.permutation) {
         caution_permutations(study, result, texts);

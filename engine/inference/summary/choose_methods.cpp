@@ -1,9 +1,9 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/plans/added_folds.hpp"
+#include "inference/plans/extra_splits.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
-#include "inference/test_set/intervals.hpp"
+#include "inference/test_set/bootstrap.hpp"
 #include "inference/vocabulary.hpp"
 #include "metrics/outputs.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 using Names = std::vector<std::string>;
 using enum Method;
 
-bool holds(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
+bool has_enough_sites(const StudyInfo& study) { return study.plan.summary.splits >= fewest_sites; }
 
 /// The default comes first.
 Names plan_intervals(const StudyInfo& study) {
@@ -33,6 +33,9 @@ Names plan_intervals(const StudyInfo& study) {
             return names_of({adaptive, percentile, spread, none});
         case PlanKind::forward:
             return names_of({block_t, spread, none});
+        case PlanKind::hold_out_by:
+            return has_enough_sites(study) ? Names{std::string(site_t), name_of(spread), name_of(none)}
+                                           : names_of({none, spread});
         default:
             return names_of({none, corrected_t, percentile, spread});
     }
@@ -47,6 +50,9 @@ Names plan_tests(const StudyInfo& study) {
             return names_of({adaptive, percentile, paired_t, wilcoxon, none});
         case PlanKind::forward:
             return names_of({block_t, paired_t, wilcoxon, none});
+        case PlanKind::hold_out_by:
+            return has_enough_sites(study) ? Names{std::string(site_t), name_of(wilcoxon), name_of(none)}
+                                           : names_of({none});
         default:
             return names_of({none, corrected_t, bayes, percentile, paired_t, wilcoxon});
     }
@@ -70,7 +76,7 @@ void choose(const StudyInfo& study, std::string& name, std::string_view what, st
     if (name.empty()) {
         name = suitable.front();
     }
-    if (holds(suitable, name)) {
+    if (contains(suitable, name)) {
         return;
     }
     if (method_of(name) != none && (method_info(name).*role).empty()) {
@@ -84,48 +90,46 @@ void choose(const StudyInfo& study, std::string& name, std::string_view what, st
 
 void check_numbers(const Statistics& statistics) {
     check_level(statistics.level);
-    if (!std::isfinite(statistics.equivalence) || statistics.equivalence < 0) {
-        throw_error("the region of equivalence must be 0 or more, not {}.", statistics.equivalence);
-    }
-    if (statistics.resamples < 2 || statistics.resamples > 1'000'000) {
-        throw_error("a bootstrap takes from 2 to 1000000 resamples, not {}.", statistics.resamples);
-    }
+    refuse_if(!std::isfinite(statistics.equivalence) || statistics.equivalence < 0,
+              "the region of equivalence must be 0 or more, not {}.", statistics.equivalence);
+    refuse_if(statistics.resamples < 2 || statistics.resamples > 1'000'000,
+              "a bootstrap takes from 2 to 1000000 resamples, not {}.", statistics.resamples);
 }
 
 void check_specificity(double specificity, std::size_t classes) {
-    if (!std::isnan(specificity) && (specificity <= 0 || specificity >= 1 || classes != 2)) {
-        throw_error("Statistics::specificity is {}, but {}.", specificity,
-                    classes != 2 ? "it is for two classes. Leave it out" : "must lie between 0 and 1, such as 0.9");
-    }
+    refuse_if(!std::isnan(specificity) && (specificity <= 0 || specificity >= 1 || classes != 2),
+              "Statistics::specificity is {}, but {}.", specificity,
+              classes != 2 ? "it is for two classes. Leave it out" : "must lie between 0 and 1, such as 0.9");
 }
 
 void check_metrics(const StudyInfo& study, std::span<const ModelDescription> models) {
     Names taken;
     for (const Metric& custom : study.custom_metrics) {
-        if (custom.name.empty() || holds(taken, custom.name)) {
-            throw_error("a metric cannot be named {}: each needs a name of its own.", in_quotes(custom.name));
-        }
+        refuse_if(custom.name.empty() || contains(taken, custom.name),
+                  "a metric cannot be named {}: each needs a name of its own.", in_quotes(custom.name));
+        refuse_if(custom.score && !custom.uses_weights && !study.observations->relative_weights.empty(),
+                  "the metric {} takes no weights. Leave out the weights or the metric, or let it take them and set "
+                  "Metric::uses_weights.",
+                  in_quotes(custom.name));
         taken.push_back(custom.name);
     }
-    const Measure main = metrics::main_measure(study);
+    const Measure main = main_measure(study);
     for (const ModelDescription& model : models) {
-        if (main.info != nullptr && !metrics::why_unavailable(*main.info, model.output).empty()) {
-            throw_error("{} cannot be judged by {}, which {}. Choose another metric, or another model.",
-                        in_quotes(model.name), main.name, metrics::why_unavailable(*main.info, model.output));
-        }
+        const std::string_view why = main.info != nullptr ? metrics::why_unavailable(*main.info, model.output) : "";
+        refuse_if(!why.empty(), "{} cannot be judged by {}, which {}. Choose another metric, or another model.",
+                  in_quotes(model.name), main.name, why);
     }
 }
 
 void resolve_only(StudyInfo& study) {
     const std::size_t classes = study.observations->classes.size();
     for (std::string& name : study.statistics.only) {
-        if (std::ranges::count(study.custom_metrics, name, &Metric::name) > 0) {
+        if (contains(study.custom_metrics, name, &Metric::name)) {
             continue;
         }
         name = metric(name).name;
-        if (!metrics::applies(*metrics::find_metric(name), classes, metrics::fullest_output(classes))) {
-            throw_error("{} does not apply to this target. Leave it out of Statistics::only.", in_quotes(name));
-        }
+        refuse_if(!metrics::applies(*metrics::find_metric(name), classes, metrics::fullest_output(classes)),
+                  "{} does not apply to this target. Leave it out of Statistics::only.", in_quotes(name));
     }
 }
 
@@ -138,7 +142,7 @@ void resolve_statistics(StudyInfo& study, std::span<const ModelDescription> mode
         const std::size_t classes = study.observations->classes.size();
         const bool ranks = classes == 2 && method_of(statistics.compare) == delong && has_one_test_set(study);
         statistics.metric = ranks ? "auc" : metrics::default_metric(study.observations->labels().task());
-    } else if (std::ranges::count(study.custom_metrics, statistics.metric, &Metric::name) == 0) {
+    } else if (!contains(study.custom_metrics, statistics.metric, &Metric::name)) {
         statistics.metric = metrics::usual_name(statistics.metric);
     }
     resolve_only(study);

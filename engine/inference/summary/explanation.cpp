@@ -11,7 +11,7 @@ namespace {
 using metrics::ExplanationSums;
 
 double freedom_of(const StudyInfo& study, const ExplanationSums& sums) {
-    const std::vector<double> rows = data::rows_by_unit(*study.observations);
+    const std::vector<double> rows = data::weight_by_unit(*study.observations);
     return unit_freedom(std::span(rows).first(sums.plan.units));
 }
 
@@ -21,7 +21,7 @@ void add_jackknife(const StudyInfo& study, const ExplanationSums& sums, Explanat
     std::size_t signed_parts = explanation.coefficients.size();
     std::size_t next = 0;
     for (Explanation::Estimates* part : metrics::estimates_in(explanation)) {
-        const double floor = signed_parts > 0 ? -std::numeric_limits<double>::infinity() : 0;
+        const double floor = signed_parts > 0 ? -HUGE_VAL : 0;
         signed_parts -= signed_parts > 0 ? 1 : 0;
         for (const double estimate : part->estimate) {
             const double half = quantile * std::sqrt(std::max(sums.variances[next++], 0.0) / sums.repeats);

@@ -1,6 +1,5 @@
 #include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
-#include "metrics/score_cube.hpp"
 
 #include <cmath>
 
@@ -20,7 +19,7 @@ double power_law_at(std::span<const double> sizes, std::span<const double> score
     double most_explained = -1;
     for (int step = 1; step <= steps; ++step) {
         const auto terms = mapped(sizes, [&](double rows) { return std::pow(rows / size, -steepest * step / steps); });
-        const kernels::Moments term = metrics::moments_of(terms);
+        const Moments term = metrics::moments_of(terms);
         const double products =
             sum_over(terms.size(), [&](std::size_t i) { return (terms[i] - term.mean) * scores[i]; });
         if (products * products / term.squares > most_explained) {
@@ -36,7 +35,7 @@ double doubled_score(const LearningCurve& curve, Better better) {
     constexpr double tolerance = 0.5;
     const std::span<const double> scores = curve.estimate;
     const auto is_no_gain = [&](double before, double after) {
-        return !(metrics::goodness(after, better) > metrics::goodness(before, better));
+        return !(goodness(after, better) > goodness(before, better));
     };
     if (!std::isnan(metrics::ideal_of(better)) || std::ranges::adjacent_find(scores, is_no_gain) != scores.end()) {
         return undefined;

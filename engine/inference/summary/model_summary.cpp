@@ -1,7 +1,7 @@
 #include "base/parallel.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/summary/summary.hpp"
-#include "inference/test_set/intervals.hpp"
+#include "inference/test_set/bootstrap.hpp"
 #include "metrics/catalogue.hpp"
 #include "resample/draws.hpp"
 
@@ -14,38 +14,21 @@ std::string_view why_undefined(const Measure& measure, const ModelOutcomes& outc
     if (outcomes.failed_splits() == outcomes.records().size()) {
         return "every fit failed";
     }
-    if (measure.label && measure.is(MetricId::recall)) {
-        return "no scored row is of this class";
+    if (measure.label && (measure.is(MetricId::recall) || measure.is(MetricId::specificity))) {
+        return measure.is(MetricId::recall) ? "no scored row is of this class" : "every scored row is of this class";
     }
     return measure.info != nullptr ? measure.info->why_undefined : "the metric gave no number";
 }
 
 bool has_zero_probability(const ModelOutcomes& outcomes) {
-    const metrics::RecordFormat& format = outcomes.format();
+    const RecordFormat& format = outcomes.format();
     const std::size_t width = output_width(format.output, format.classes);
-    for (const metrics::HeldOut& split : outcomes.kept()) {
-        for (std::size_t first = 0; first < split.outputs.size(); first += width) {
-            if (std::ranges::count(std::span(split.outputs).subspan(first, format.classes), 0.0) > 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/// The rows that the plan tests on. For random draws that is any row, drawn or not.
-std::vector<Index> supporting_rows(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    const PlanKind kind = study.plan.summary.kind;
-    const bool drawn = kind == PlanKind::bootstrap || kind == PlanKind::holdout;
-    const bool all_known = outcomes.kept().size() == study.plan.summary.splits;
-    const bool any_row = !has_one_test_set(study) && (study.plan.partitions || drawn || !all_known);
-    std::vector<char> tested(study.observations->targets.size(), any_row ? 1 : 0);
-    for (std::size_t split = 0; !any_row && split < outcomes.kept().size(); ++split) {
-        for (const Index row : outcomes.kept()[split].rows) {
-            tested[row] = 1;
-        }
-    }
-    return indices_where(tested.size(), [&](Index row) { return tested[row] != 0; });
+    return std::ranges::any_of(outcomes.kept(), [&](const HeldOut& split) {
+        const auto is_zero = [&](std::size_t cell) {
+            return split.outputs[cell] == 0 && cell % width < format.classes;
+        };
+        return std::ranges::any_of(std::views::iota(std::size_t{0}, split.outputs.size()), is_zero);
+    });
 }
 
 /// Adds the metrics and the classes, without their numbers. Returns the measure of each estimate in them.
@@ -64,7 +47,7 @@ std::vector<Measure> lay_out(const StudyInfo& study, const ModelOutcomes& outcom
     }
     for (std::size_t label = 0; label < data.classes.size(); ++label) {
         result.per_class.push_back({.name = data.classes[label]});
-        for (const MetricId id : {MetricId::precision, MetricId::recall, MetricId::f1}) {
+        for (const MetricId id : {MetricId::precision, MetricId::recall, MetricId::f1, MetricId::specificity}) {
             measures.push_back(metrics::measure_of(id, label));
         }
     }
@@ -83,15 +66,17 @@ Estimate& estimate_in(ModelResult& result, const Measure& measure) {
         return metric_in(result, measure);
     }
     ClassResult& own = result.per_class[*measure.label];
-    Estimate& recall_or_f1 = measure.is(MetricId::recall) ? own.recall : own.f1;
-    return measure.is(MetricId::precision) ? own.precision : recall_or_f1;
+    if (measure.is(MetricId::precision) || measure.is(MetricId::recall)) {
+        return measure.is(MetricId::recall) ? own.recall : own.precision;
+    }
+    return measure.is(MetricId::f1) ? own.f1 : own.specificity;
 }
 
 void note_skipped(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure,
-                  const metrics::ReducedScores& scores, Estimate& result) {
+                  const ReducedScores& scores, Estimate& result) {
     const PlanSummary& plan = study.plan.summary;
     const auto defined = static_cast<std::size_t>(scores.pooled ? scores.repeats.count : scores.splits.count);
-    if (scores.pooled && !measure.pools()) {
+    if (scores.pooled && !measure.pools() && !measure.needs(metrics::Needs::risks)) {
         add_note(result.note, "pooled over folds too small to rank");
     }
     if (scores.pooled && defined < plan.repeats) {
@@ -105,7 +90,7 @@ void note_skipped(const StudyInfo& study, const ModelOutcomes& outcomes, const M
 }
 
 void fill_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure,
-                   const metrics::ReducedScores& scores, Estimate& result) {
+                   const ReducedScores& scores, Estimate& result) {
     result.estimate = scores.estimate(measure);
     if (!std::isfinite(result.estimate)) {
         result.estimate = undefined;
@@ -119,8 +104,8 @@ void fill_estimate(const StudyInfo& study, const ModelOutcomes& outcomes, const 
 }
 
 /// What a metric has beyond its estimate.
-void fill_metric(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure,
-                 metrics::ReducedScores& scores, MetricResult& result) {
+void fill_metric(const StudyInfo& study, const ModelOutcomes& outcomes, const Measure& measure, ReducedScores& scores,
+                 MetricResult& result) {
     if (measure.is(MetricId::log_loss) && has_zero_probability(outcomes)) {
         add_note(result.note, "probabilities of 0 allow rare huge losses, which the interval may miss");
     }
@@ -135,6 +120,10 @@ void fill_metric(const StudyInfo& study, const ModelOutcomes& outcomes, const Me
     const Point632 blended = point632(study, outcomes, measure);
     result.point632 = blended.plain;
     result.point632_plus = blended.plus;
+    if (outcomes.whole_records().size() > 0 && outcomes.extra_records().size() > 0) {
+        result.apparent = measure.value(outcomes.format(), outcomes.extra_records()[0]);
+        result.optimism_corrected = interpolates(outcomes) ? undefined : result.apparent - optimism(outcomes, measure);
+    }
 }
 
 /// With their intervals, unless there is one test set.
@@ -146,7 +135,7 @@ void fill_estimates(const StudyInfo& study, const ModelOutcomes& outcomes, std::
     if (!has_one_test_set(study)) {
         intervals.emplace(study, outcomes);
     }
-    const auto fill = [&](const Measure& measure, metrics::ReducedScores& scores) {
+    const auto fill = [&](const Measure& measure, ReducedScores& scores) {
         Estimate& estimate = estimate_in(result, measure);
         fill_estimate(study, outcomes, measure, scores, estimate);
         if (intervals && std::isfinite(estimate.estimate)) {
@@ -159,7 +148,7 @@ void fill_estimates(const StudyInfo& study, const ModelOutcomes& outcomes, std::
     const std::size_t per_pass = metrics::measures_per_pass(study.plan);
     for (std::size_t first = 0; first < measures.size(); first += per_pass) {
         const auto some = std::span(measures).subspan(first, std::min(per_pass, measures.size() - first));
-        std::vector<metrics::ReducedScores> reduced = metrics::reduce_scores(study, outcomes, some);
+        std::vector<ReducedScores> reduced = metrics::reduce_scores(study, outcomes, some);
         // With few rows, handing a measure to another thread costs more than its interval. With very many, each
         // thread's losses would raise the run's peak of memory.
         const std::size_t parts = outcomes.test_rows() < 10'000 || study.data.rows > 400'000 ? 1 : some.size();
@@ -172,7 +161,7 @@ void fill_estimates(const StudyInfo& study, const ModelOutcomes& outcomes, std::
 }
 
 PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    const Measure measure = metrics::main_measure(study);
+    const Measure measure = main_measure(study);
     PermutationTest test{std::string(measure.name), point_estimate(study, outcomes), undefined, outcomes.permuted()};
     if (study.fixed_folds) {
         test.fixed_folds = true;
@@ -187,8 +176,22 @@ PermutationTest permutation_test(const StudyInfo& study, const ModelOutcomes& ou
 
 }  // namespace
 
+std::vector<Index> supporting_rows(const StudyInfo& study, const ModelOutcomes& outcomes) {
+    const PlanKind kind = study.plan.summary.kind;
+    const bool drawn = kind == PlanKind::bootstrap || kind == PlanKind::holdout;
+    const bool all_known = outcomes.kept().size() == study.plan.summary.splits;
+    const bool any_row = !has_one_test_set(study) && (study.plan.partitions || drawn || !all_known);
+    std::vector<char> tested(study.observations->targets.size(), any_row ? 1 : 0);
+    for (std::size_t split = 0; !any_row && split < outcomes.kept().size(); ++split) {
+        for (const Index row : outcomes.kept()[split].rows) {
+            tested[row] = 1;
+        }
+    }
+    return indices_where(tested.size(), [&](Index row) { return tested[row] != 0; });
+}
+
 double point_estimate(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    const Measure measure = metrics::main_measure(study);
+    const Measure measure = main_measure(study);
     return metrics::reduce_scores(study, outcomes, {&measure, 1}).front().estimate(measure);
 }
 

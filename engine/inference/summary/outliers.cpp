@@ -21,13 +21,10 @@ struct Finding {
 
 std::vector<Finding> beyond(const Explanation::Samples& samples, std::span<const double> distances, double limit,
                             std::string_view what) {
-    std::vector<Finding> findings;
-    for (std::size_t i = 0; i < distances.size(); ++i) {
-        if (const double ratio = distances[i] / limit; ratio > 1) {
-            findings.push_back({samples.rows[i], ratio, fmt::format("{} is {:.3g} times its limit", what, ratio)});
-        }
-    }
-    return findings;
+    return mapped(indices_where(distances.size(), [&](Index i) { return distances[i] / limit > 1; }), [&](Index i) {
+        const double ratio = distances[i] / limit;
+        return Finding{samples.rows[i], ratio, fmt::format("{} is {:.3g} times its limit", what, ratio)};
+    });
 }
 
 /// With normal errors, an eighth of the units carries half of the squared error, and seldom as few as a twelfth.
@@ -65,7 +62,7 @@ Tail tail_of(const Observations& data, const RowLosses& squares) {
 }
 
 std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes& outcomes) {
-    const RowLosses losses = row_losses(data.targets, outcomes, MetricId::mse);
+    const RowLosses losses = row_losses(data, outcomes, MetricId::mse);
     const auto& [squares, tests] = losses;
     const double total = sum_over(squares, std::identity());
     const double mean_square = total / sum_over(tests, std::identity());
@@ -73,7 +70,7 @@ std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes&
     std::vector<Finding> findings;
     for (Index row = 0; row < squares.size(); ++row) {
         const double ratio = std::sqrt(squares[row] / tests[row] / mean_square);
-        if (ratio > (std::ranges::count(tail, data.units[row]) > 0 ? 1 : large_error)) {
+        if (ratio > (contains(tail, data.units[row]) ? 1 : large_error)) {
             findings.push_back({row, ratio,
                                 fmt::format("its error is {:.1f} times the RMSE, and {:.2g}% of the squared error",
                                             ratio, std::min(100 * squares[row] / total, 99.0))});
@@ -85,7 +82,7 @@ std::vector<Finding> large_errors(const Observations& data, const ModelOutcomes&
 std::vector<Finding> misclassified(const Observations& data, const ModelOutcomes& outcomes) {
     std::vector<std::size_t> tests(data.targets.size());
     std::map<Index, std::vector<std::size_t>> mistakes;
-    for (const metrics::HeldOut& split : outcomes.kept()) {
+    for (const HeldOut& split : outcomes.kept()) {
         for (std::size_t i = 0; i < split.rows.size(); ++i) {
             ++tests[split.rows[i]];
             if (split.predicted[i] != data.targets[split.rows[i]]) {
@@ -159,7 +156,7 @@ std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<c
         if (model.format().classes > 0 || model.model().ignores_features) {
             continue;
         }
-        const RowLosses squares = row_losses(study.observations->targets, model, MetricId::mse);
+        const RowLosses squares = row_losses(*study.observations, model, MetricId::mse);
         if (Tail tail = tail_of(*study.observations, squares); !tail.units.empty()) {
             const bool leads = affected.empty() || tail.mean_loss < best.mean_loss;
             affected.insert(leads ? affected.begin() : affected.end(), in_quotes(model.model().name));

@@ -1,15 +1,27 @@
 #include "inference/summary/problems.hpp"
 
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
+#include "kernels/arrays.hpp"
+#include "models/explain/findings.hpp"
 
-#include <algorithm>
 #include <cctype>
-#include <cmath>
 
 namespace foldspan::inference {
+namespace {
+
+/// Turns one problem's scores into standard deviations above their mean, which compare between problems of any scale.
+/// The true target counts like any other, so the test stays exact.
+void standardise(std::vector<double>& scores, Better better) {
+    std::ranges::transform(scores, scores.begin(), [&](double score) { return goodness(score, better); });
+    const Moments moments = metrics::moments_of(scores);
+    const double deviation = std::sqrt(metrics::variance_of(moments));
+    auto values = kernels::adapt(std::span(scores));
+    xt::noalias(values) = (values - moments.mean) * (deviation > rounding_slack(moments.mean) ? 1 / deviation : 0);
+}
+
+}  // namespace
 
 metrics::ProblemLine line_of(const StudyInfo& study, const ModelOutcomes& outcomes, const ModelResult& result,
                              bool is_window) {
@@ -52,7 +64,7 @@ ProblemTable::ProblemTable(const StudyInfo& study, const Problems& problems, std
     : study_(&study),
       models_(models),
       scan_(scan),
-      better_(metrics::main_measure(study).better),
+      better_(main_measure(study).better),
       problems_(problems),
       sums_(models.size()) {
     problems_.models =
@@ -138,10 +150,10 @@ Result ProblemTable::finish(std::vector<Result> results) && {
                   .winner = winner(),
                   .warnings = study_->warnings,
                   .methods_revision = methods_revision};
-    std::ranges::move(method_cautions(*study_, models_.size()), std::back_inserter(result.warnings));
+    append(result.warnings, method_cautions(*study_, models_.size()));
     for (std::size_t problem = 0; problem < results.size(); ++problem) {
         for (const std::string& text : results[problem].warnings) {
-            if (std::ranges::count(result.warnings, text) == 0) {
+            if (!contains(result.warnings, text)) {
                 add_warning(0, problem, text);
             }
         }
@@ -168,6 +180,30 @@ Result ProblemTable::finish(std::vector<Result> results) && {
     result.results = results.size() <= most_whole_results ? std::move(results) : std::vector<Result>();
     result.problems = std::move(problems_);
     return result;
+}
+
+void add_permutation_tests(std::vector<std::vector<double>> scores, Better better, Problems::Model& model) {
+    model.p = mapped(scores, [&](const std::vector<double>& own) {
+        return own.empty() ? undefined : permutation_p(own.front(), std::span(own).subspan(1), better);
+    });
+    model.q = model.p_adjusted = model.p;
+    const std::size_t draws = most_of(scores, [](const std::vector<double>& own) { return own.size(); });
+    std::vector<Index> order = indices_where(
+        scores.size(), [&](Index own) { return !std::isnan(model.p[own]) && scores[own].size() == draws; });
+
+    // Westfall and Young: each problem is set against the largest of those that are no stronger than it.
+    std::ranges::for_each(order, [&](Index problem) { standardise(scores[problem], better); });
+    std::ranges::stable_sort(order, {}, [&](Index problem) { return scores[problem].front(); });
+    std::vector<double> largest(draws, -HUGE_VAL);
+    for (const Index problem : order) {
+        auto maxima = kernels::adapt(std::span(largest));
+        const auto own = kernels::adapt(std::span(scores[problem]));
+        xt::noalias(maxima) = xt::where(own > maxima, own, maxima);
+        const auto as_good = std::ranges::count_if(largest, [&](double z) { return z >= scores[problem][0] - 1e-9; });
+        model.p_adjusted[problem] =
+            std::max(static_cast<double>(as_good) / static_cast<double>(draws), model.p[problem]);
+    }
+    models::finish_corrections(std::move(order), model.p_adjusted, model.q);
 }
 
 }  // namespace foldspan::inference

@@ -29,13 +29,14 @@ private:
 
     const StudyInfo* study_;
     const Measure* measure_;
-    const Labels* labels_;
-    metrics::RecordFormat format_;
+    Labels labels_;
+    RecordFormat format_;
     std::unique_ptr<Kept> kept_;
+    std::vector<double> weights_;
     std::vector<double> records_;  ///< That of the repeat so far, and then room for one split's.
     std::size_t splits_ = 0;
     std::size_t repeats_ = 0;
-    kernels::Moments scores_;  ///< Of the repeats.
+    Moments scores_;  ///< Of the repeats.
 };
 
 }  // namespace foldspan::inference

@@ -1,7 +1,6 @@
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/tested_rows.hpp"
-#include "metrics/score_cube.hpp"
 
 #include <fmt/core.h>
 
@@ -14,6 +13,7 @@ struct RankedRow {
     double score = 0;
     Index unit = 0;
     bool is_positive = false;
+    double weight = 1;
 };
 
 /// The held-out rows of one repeat, by falling score. Among equals the negative ones come first.
@@ -23,7 +23,7 @@ using Ranking = std::vector<RankedRow>;
 std::vector<Ranking> rankings_of(const StudyInfo& study, const ModelOutcomes& outcomes) {
     constexpr std::size_t enough_rows = 100'000;
     const Observations& data = *study.observations;
-    const std::span<const metrics::HeldOut> kept = outcomes.kept();
+    const std::span<const HeldOut> kept = outcomes.kept();
     const std::vector<std::size_t>& starts = study.plan.repeat_starts;
     std::vector<Ranking> rankings;
     for (std::size_t repeat = 0, rows = 0; repeat < study.plan.repeat_of(kept.size()) && rows < enough_rows; ++repeat) {
@@ -33,7 +33,7 @@ std::vector<Ranking> rankings_of(const StudyInfo& study, const ModelOutcomes& ou
         Ranking& ranking = rankings.emplace_back();
         for (std::size_t i = 0; i < tested.size(); ++i) {
             ranking.push_back({outputs[i][data.positive], data.units[tested.data_rows[i]],
-                               tested.truth[i] == static_cast<double>(data.positive)});
+                               tested.truth[i] == static_cast<double>(data.positive), tested.scored().weight(i)});
         }
         std::ranges::sort(ranking, {}, [](const RankedRow& row) { return std::pair(-row.score, row.is_positive); });
         rows += tested.size();
@@ -46,13 +46,13 @@ double sensitivity_of(const Ranking& ranking, std::span<const double> counts, do
     double positives = 0;
     double negatives = 0;
     for (const RankedRow& row : ranking) {
-        (row.is_positive ? positives : negatives) += counts[row.unit];
+        (row.is_positive ? positives : negatives) += row.weight * counts[row.unit];
     }
     const double allowed = (1 - specificity) * negatives + 1e-9;
     double hits = 0;
     double false_alarms = 0;
     for (std::size_t i = 0; i < ranking.size() && false_alarms <= allowed; ++i) {
-        (ranking[i].is_positive ? hits : false_alarms) += counts[ranking[i].unit];
+        (ranking[i].is_positive ? hits : false_alarms) += ranking[i].weight * counts[ranking[i].unit];
     }
     return positives > 0 && negatives > 0 ? hits / positives : undefined;
 }
@@ -79,15 +79,14 @@ std::vector<Index> units_of(std::span<const Ranking> rankings, const auto& keep)
 Interval bootstrap_interval(const StudyInfo& study, std::span<const Ranking> rankings) {
     const Statistics& statistics = study.statistics;
     const std::vector<Index> units = units_of(rankings, [](const RankedRow& /*row*/) { return true; });
-    std::vector<double> replicates;
-    for (std::size_t resample = 0; resample < statistics.resamples; ++resample) {
+    std::vector<double> replicates = mapped(statistics.resamples, [&](std::size_t resample) {
         Random random(statistics.seed, "sensitivity", resample);
         std::vector<double> counts(study.observations->unit_count());
         for (std::size_t draw = 0; draw < units.size(); ++draw) {
             ++counts[units[random.below(static_cast<Index>(units.size()))]];
         }
-        replicates.push_back(mean_sensitivity(rankings, counts, statistics.specificity));
-    }
+        return mean_sensitivity(rankings, counts, statistics.specificity);
+    });
     return percentile_interval(std::move(replicates), statistics.level);
 }
 

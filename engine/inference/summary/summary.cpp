@@ -5,16 +5,14 @@
 #include "inference/methods.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/stats/basics.hpp"
-#include "inference/test_set/intervals.hpp"
+#include "inference/test_set/bootstrap.hpp"
 
 namespace foldspan::inference {
 namespace {
 
 /// Leaves out what has been said already.
-void append(std::vector<std::string>& texts, const std::vector<std::string>& more) {
-    for (const std::string& text : more) {
-        add_once(texts, text);
-    }
+void add_new(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+    std::ranges::for_each(more, [&](const std::string& text) { add_once(texts, text); });
 }
 
 /// Cautions that differ only in the model that they begin with become one.
@@ -63,8 +61,9 @@ std::vector<Comparison> compare_all_pairs(const StudyInfo& study, const std::vec
 ModelSummary summarise_alone(const StudyInfo& study, const ModelOutcomes& outcomes) {
     ModelResult result = summarise_model(study, outcomes);
     if (study.observations->classes.empty() || metrics::wants_rankings(study.statistics)) {
-        result.plots = plot_data(*study.observations, outcomes.model().output, outcomes.kept());
+        result.plots = plot_data(study, outcomes.model().output, outcomes.kept());
     }
+    result.by = summarise_subgroups(study, outcomes);
     std::vector<std::string> cautions = model_cautions(study, outcomes, result);
     if (const auto& sums = outcomes.explaining()) {
         result.explanation = explanation_of(study, outcomes, *sums);
@@ -88,7 +87,7 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
                   .methods_revision = methods_revision};
     keep_control_pairs(result.comparisons, study.statistics.control);
     adjust_by_holm(result.comparisons);
-    append(result.warnings, method_cautions(study, outcomes.size()));
+    add_new(result.warnings, method_cautions(study, outcomes.size()));
     result.models.resize(outcomes.size());
     const auto merits =
         compares_with_best(result) ? resampled_merits(study, outcomes) : std::vector<std::vector<double>>();
@@ -105,8 +104,8 @@ Result summarise(const StudyInfo& study, std::vector<ModelOutcomes> outcomes,
     if (compares_with_best(result)) {
         adjust_for_best(result, merits);
     }
-    append(result.warnings, each_cause_once(result.models, cautions));
-    append(result.warnings, heavy_tail_cautions(study, outcomes));
+    add_new(result.warnings, each_cause_once(result.models, cautions));
+    add_new(result.warnings, heavy_tail_cautions(study, outcomes));
     result.winner = corrected_winner(study, outcomes, result);
     return result;
 }

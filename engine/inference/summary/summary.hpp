@@ -55,6 +55,12 @@ std::string name_of_row(const StudyInfo& study, Index row);
 /// One model's estimates and intervals, with all else that its result holds but the plots.
 ModelResult summarise_model(const StudyInfo& study, const ModelOutcomes& outcomes);
 
+/// The rows that the plan tests on. For random draws that is any row, drawn or not.
+std::vector<Index> supporting_rows(const StudyInfo& study, const ModelOutcomes& outcomes);
+
+/// Its scores within each of the sites that were held out, and each subgroup.
+std::vector<SubgroupResult> summarise_subgroups(const StudyInfo& study, const ModelOutcomes& outcomes);
+
 /// At Statistics::specificity, with an interval from resamples of the units.
 MetricResult sensitivity_at_specificity(const StudyInfo& study, const ModelOutcomes& outcomes);
 
@@ -99,6 +105,6 @@ std::vector<std::string> heavy_tail_cautions(const StudyInfo& study, std::span<c
 
 /// What the report draws of one model. `kept` holds the predictions of its first splits in the plan's order, failed
 /// ones left out or empty. Only the first prediction of each row is used, and the result's size is bounded.
-Plots plot_data(const Observations& observations, Output output, std::span<const metrics::HeldOut> kept);
+Plots plot_data(const StudyInfo& study, Output output, std::span<const HeldOut> kept);
 
 }  // namespace foldspan::inference

@@ -5,10 +5,8 @@
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/resample_scorer.hpp"
 #include "metrics/catalogue.hpp"
-#include "metrics/score_cube.hpp"
 
 #include <cmath>
-
 #include <set>
 
 namespace foldspan::inference {
@@ -34,8 +32,8 @@ struct Picks {
 
 /// The kept splits that a model has, in as many whole repeats as the limits allow.
 std::vector<std::size_t> first_repeats(const StudyInfo& study, const ModelOutcomes& outcomes) {
-    const std::size_t most_rows = metrics::main_measure(study).pools() ? most_rows_summed : most_rows_ranked;
-    const std::span<const metrics::HeldOut> kept = outcomes.kept();
+    const std::size_t most_rows = main_measure(study).pools() ? most_rows_summed : most_rows_ranked;
+    const std::span<const HeldOut> kept = outcomes.kept();
     std::vector<std::size_t> splits;
     std::size_t rows = 0;
     for (std::size_t split = 0; split < kept.size(); ++split) {
@@ -80,7 +78,7 @@ kernels::LaneSums scores_of(const ResampleScorer& scorer, const Measure& measure
 /// Fills whole batches. The first of equals leads, and so does the first where none has a score in the bag.
 Picks picks_among(const StudyInfo& study, std::span<const Entrant> entrants, std::span<const std::size_t> splits,
                   std::size_t resamples) {
-    const Measure measure = metrics::main_measure(study);
+    const Measure measure = main_measure(study);
     std::vector<std::optional<ResampleScorer>> scorers(entrants.size());
     for_each_index(entrants.size(), [&](std::size_t i) {
         const ModelOutcomes& model = *entrants[i].outcomes;
@@ -144,7 +142,7 @@ double ranked_score(const Result& result, const ModelResult& model, std::string_
             continue;
         }
         const MetricResult& theirs = result_of(*other, metric);
-        if (const std::pair standing(other->failed_splits, -metrics::goodness(theirs.estimate, theirs.better));
+        if (const std::pair standing(other->failed_splits, -goodness(theirs.estimate, theirs.better));
             standing < best) {
             best = standing;
             score = theirs.estimate + (pair.a == model.name ? pair.difference : -pair.difference);
@@ -156,8 +154,7 @@ double ranked_score(const Result& result, const ModelResult& model, std::string_
 const ModelResult& leading_model(const Result& result) {
     const std::string& metric = result.statistics.metric;
     return *std::ranges::max_element(result.models, {}, [&](const ModelResult& model) {
-        return std::fmax(metrics::goodness(ranked_score(result, model, metric), model.metric(metric).better),
-                         -HUGE_VAL);
+        return std::fmax(goodness(ranked_score(result, model, metric), model.metric(metric).better), -HUGE_VAL);
     });
 }
 
@@ -167,19 +164,17 @@ std::optional<Winner> corrected_score(const StudyInfo& study, const ModelOutcome
     if (picked.empty()) {
         return std::nullopt;
     }
-    const Measure measure = metrics::main_measure(study);
+    const Measure measure = main_measure(study);
     const Better better = measure.better;
     Winner winner{{.method = "bbc-cv"}, outcomes.model().name, study.statistics.metric};
     const Scale scale = Scale::of(measure, EffectiveUnits(study, outcomes));
-    for (double& score : picked) {
-        score = scale.clipped({score, score}).low;
-    }
-    const kernels::Moments moments = metrics::moments_of(picked, study.cpu);
+    picked = mapped(picked, [&](double score) { return scale.clipped({score, score}).low; });
+    const Moments moments = metrics::moments_of(picked, study.cpu);
     const double mean = moments.mean;
     const Interval interval = percentile_interval(std::move(picked), study.statistics.level);
 
     // Where one model always leads, only noise could make the corrected score the better one.
-    winner.estimate = metrics::goodness(mean, better) < metrics::goodness(estimate, better) ? mean : estimate;
+    winner.estimate = goodness(mean, better) < goodness(estimate, better) ? mean : estimate;
     // Resampling fixed predictions cannot see how much the fits vary; the model's own interval can.
     const double correction = winner.estimate - own.estimate;
     const Interval moved = method_of(own.method) == Method::spread
@@ -223,9 +218,9 @@ std::optional<Winner> corrected_winner(const StudyInfo& study, std::span<const M
     if (entrants.size() < 2) {
         return std::nullopt;
     }
-    const Better better = metrics::main_measure(study).better;
+    const Better better = main_measure(study).better;
     std::ranges::stable_sort(entrants, std::greater(),
-                             [&](const Entrant& entrant) { return metrics::goodness(entrant.estimate, better); });
+                             [&](const Entrant& entrant) { return goodness(entrant.estimate, better); });
     const Entrant leader = entrants.front();
     const ModelResult& own = result.models[static_cast<std::size_t>(leader.outcomes - outcomes.data())];
     const std::vector<std::size_t> splits = shared_splits(study, entrants);

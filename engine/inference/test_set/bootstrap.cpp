@@ -63,7 +63,7 @@ void TestSetBootstrap::run_jackknife() {
 }
 
 std::vector<double> TestSetBootstrap::replicates(const Measure& measure) const {
-    const metrics::RecordFormat& format = outcomes_->format();
+    const RecordFormat& format = outcomes_->format();
     const auto fixed_score = [&](std::size_t refit) {
         return measure.value(format, outcomes_->records()[splits_[refit]]);
     };

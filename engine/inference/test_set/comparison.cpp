@@ -2,9 +2,7 @@
 #include "inference/plans/variances.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/stats/rank_tests.hpp"
 #include "inference/test_set/bootstrap.hpp"
-#include "inference/test_set/intervals.hpp"
 
 #include <cmath>
 
@@ -60,7 +58,7 @@ struct Replicates {
     std::span<const double> on(const StudyInfo& study, const ModelOutcomes& model,
                                const std::vector<std::size_t>& wanted) {
         if (splits != wanted) {
-            const Measure measure = metrics::main_measure(study);
+            const Measure measure = main_measure(study);
             values = TestSetBootstrap(study, model, wanted, measure.name).replicates(measure);
             splits = wanted;
         }
@@ -93,7 +91,7 @@ void widen_if_flat(Comparison& comparison, const Scale& scale, double level) {
 Comparison compare_pair(const StudyInfo& study, const ModelOutcomes& a, const ModelOutcomes& b, Replicates& of_a,
                         Replicates& of_b) {
     const Statistics& statistics = study.statistics;
-    const Measure measure = metrics::main_measure(study);
+    const Measure measure = main_measure(study);
     Comparison comparison{
         .a = a.model().name, .b = b.model().name, .metric = std::string(measure.name), .test = statistics.compare};
     const std::vector<std::size_t> splits = usable_splits({&a, &b});

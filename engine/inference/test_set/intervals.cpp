@@ -1,10 +1,7 @@
-#include "inference/test_set/intervals.hpp"
-
 #include "base/parallel.hpp"
 #include "inference/methods.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "inference/stats/rank_tests.hpp"
 #include "inference/test_set/bootstrap.hpp"
 
 #include <fmt/core.h>
@@ -22,7 +19,7 @@ bool rows_are_units(const StudyInfo& study) {
     const std::size_t rows = study.plan.summary.test_rows > 0 ? study.plan.summary.test_rows : units.size();
     std::vector<Index> tested(units.last(rows).begin(), units.end());
     sort_distinct(tested);
-    return tested.size() == rows;
+    return tested.size() == rows && study.observations->relative_weights.empty();
 }
 
 bool has_two_class_scores(const StudyInfo& study, std::span<const ModelDescription> models) {
@@ -154,8 +151,8 @@ std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<co
         return names_of({Method::percentile, Method::training_only});
     }
     using enum Method;
-    const bool has_proportions = !study.observations->classes.empty() ||
-                                 std::ranges::count(models, Output::quantiles, &ModelDescription::output) > 0;
+    const bool has_proportions =
+        !study.observations->classes.empty() || contains(models, Output::quantiles, &ModelDescription::output);
     if (!rows_are_units(study) || !has_proportions) {
         return names_of({bca, percentile, basic});
     }
@@ -166,7 +163,7 @@ std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<co
 
 std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models) {
     using enum Method;
-    const Measure measure = metrics::main_measure(study);
+    const Measure measure = main_measure(study);
     const bool has_trials = !has_refits(study) && rows_are_units(study);
     if (has_trials && (measure.is(MetricId::accuracy) || measure.is(MetricId::error_rate))) {
         return names_of({paired_bootstrap, mcnemar, mcnemar_chi2});
@@ -177,9 +174,7 @@ std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const 
 }
 
 void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcomes, std::vector<Slot> slots) {
-    for (const Slot& slot : slots) {
-        slot.estimate->method = name_of(Method::none);
-    }
+    std::ranges::for_each(slots, [](const Slot& slot) { slot.estimate->method = name_of(Method::none); });
     // Only an estimate that exists can have an interval.
     std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(slot.estimate->estimate); });
     if (method_of(study.statistics.interval) == Method::training_only) {

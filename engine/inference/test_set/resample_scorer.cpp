@@ -1,7 +1,6 @@
 #include "inference/test_set/resample_scorer.hpp"
 
 #include "base/parallel.hpp"
-#include "inference/stats/rank_tests.hpp"
 #include "metrics/scorer.hpp"
 #include "resample/units.hpp"
 
@@ -76,7 +75,7 @@ void for_each_batch(std::size_t resamples, std::size_t units, CpuLevel cpu,
 
 ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, CpuLevel cpu, std::string_view only)
     : rows_(std::move(rows)), custom_(custom), kernels_(&kernels::resamples_kernels(cpu)) {
-    const metrics::RecordFormat& format = rows_.format;
+    const RecordFormat& format = rows_.format;
     const metrics::MetricInfo* main = metrics::find_metric(only);
     const bool ranks = metrics::has_scores(format.output) &&
                        (only.empty() || (main != nullptr && main->needs == metrics::Needs::scores));
@@ -91,6 +90,9 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
     }
     prepare_cells();
     add_columns(format.output_sums(only.empty() || (main != nullptr && metrics::needs_costly_sums(*main))));
+    if (format.has_risks() && (only.empty() || (main != nullptr && main->needs == metrics::Needs::risks))) {
+        prepare_calibration(cpu);
+    }
     for (const std::size_t label : metrics::ranked_classes(ranks ? format.classes : 0, format.positive)) {
         prepare_ranking(label);
     }
@@ -98,9 +100,10 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
 
 template <class RowValue>
 void ResampleScorer::add_column(std::size_t place, RowValue row_value) {
+    const Scored scored = rows_.scored();
     std::vector<double> by_unit(rows_.unit_count);
     for (std::size_t row = 0; row < rows_.size(); ++row) {
-        by_unit[rows_.units[row]] += row_value(row);
+        by_unit[rows_.units[row]] += scored.weight(row) * row_value(row);
     }
     columns_.push_back({place, std::move(by_unit)});
 }
@@ -127,7 +130,20 @@ void ResampleScorer::prepare_cells() {
         if (entries.empty() || entries.back().unit != rows_.units[row]) {
             entries.push_back({rows_.units[row], 0});
         }
-        ++entries.back().rows;
+        entries.back().weight += rows_.scored().weight(row);
+    }
+}
+
+/// A fit on each resample would take too long, so each metric is taken as the mean of its rows' linear parts.
+void ResampleScorer::prepare_calibration(CpuLevel cpu) {
+    const Scored scored = rows_.scored();
+    const double total = metrics::weighted_moments(scored.truth, scored.weights).count;
+    for (const MetricId id : metrics::calibration_metrics) {
+        const metrics::RowInfluence found = metrics::influence_together(id, scored, cpu);
+        add_column(rows_.format.calibration_field(id), [&](std::size_t row) {
+            return found.value +
+                   (found.rows.empty() || scored.weight(row) == 0 ? 0 : total * found.rows[row] / scored.weight(row));
+        });
     }
 }
 
@@ -139,9 +155,13 @@ void ResampleScorer::add_columns(std::span<const metrics::RowSum> sums) {
 }
 
 void ResampleScorer::prepare_ranking(std::size_t label) {
-    const auto [ties, places] = ties_of(rows_.scored(), label);
-    const std::vector<Index> order = resample::sorted_by_key(first_indices(places.size()), places, 2 * ties.size());
-    Ranking ranking{label, gather<Index>(rows_.units, order), {}};
+    Scored counted = rows_.scored();
+    counted.weights = {};
+    const auto [ties, places] = metrics::ties_of(counted, label);
+    Ranking ranking{label, {}, {}};
+    for (const Index row : resample::sorted_by_key(first_indices(places.size()), places, 2 * ties.size())) {
+        ranking.rows.push_back({rows_.units[row], rows_.scored().weight(row)});
+    }
     for (std::size_t level = 1; level < ties.size(); level += 2) {
         kernels::RankStep& step = ranking.steps.emplace_back();
         step.above = static_cast<Index>(ties[level - 1].rows[0]);
@@ -175,6 +195,9 @@ void ResampleScorer::score(const UnitCounts& counts, MutableRows records) const 
         if (rows_.format.classes == 0) {
             centre_targets(records[lane]);
         }
+        for (const MetricId id : std::span(metrics::calibration_metrics).first(rows_.format.has_risks() ? 3 : 0)) {
+            records[lane][rows_.format.calibration_field(id)] /= records[lane][metrics::field::rows];
+        }
         if (!wanted_custom_.empty()) {
             score_custom(lanes, lane, records[lane]);
         }
@@ -186,11 +209,7 @@ void ResampleScorer::score_cells(const kernels::LaneCounts* counts, MutableRows 
         const auto [truth, predicted] = labels;
         const kernels::LaneSums drawn = kernels_->drawn_rows(counts, entries.data(), entries.size());
         for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
-            const std::span<double> record = records[lane];
-            record[metrics::field::rows] += drawn[lane];
-            record[metrics::field::actual(truth)] += drawn[lane];
-            record[metrics::field::predicted(predicted)] += drawn[lane];
-            record[metrics::field::hits(truth)] += truth == predicted ? drawn[lane] : 0;
+            metrics::add_cell(records[lane], truth, predicted, drawn[lane]);
         }
     }
 }
@@ -199,7 +218,7 @@ void ResampleScorer::score_rankings(const kernels::LaneCounts* counts, MutableRo
     kernels::LaneSums defined{};
     for (const Ranking& ranking : rankings_) {
         const kernels::RankSums sums =
-            kernels_->rank_sums(counts, ranking.units.data(), ranking.steps.data(), ranking.steps.size());
+            kernels_->rank_sums(counts, ranking.rows.data(), ranking.steps.data(), ranking.steps.size());
         for (std::size_t lane = 0; lane < kernels::resample_lanes; ++lane) {
             const std::span<double> record = records[lane];
             const double positives = record[metrics::field::actual(ranking.label)];
@@ -241,8 +260,9 @@ void ResampleScorer::score_custom(const kernels::LaneCounts* counts, std::size_t
     const std::vector<double> truth = gather(all.truth, drawn);
     const std::vector<double> predicted = gather(all.predicted, drawn);
     const std::vector<Index> rows = gather(all.rows, drawn);
+    const std::vector<double> weights = gather(all.weights, drawn);
     const Matrix outputs = gather(all.outputs, drawn);
-    const Scored resample{truth, predicted, outputs.view(), all.output, all.classes, all.positive, rows};
+    const Scored resample{truth, predicted, outputs.view(), all.output, all.classes, all.positive, rows, weights};
     for (const std::size_t i : wanted_custom_) {
         // It took the real rows, so if it throws, this resample is one that it cannot score; those are counted.
         record[rows_.format.width() + i] = metrics::score_or_undefined(custom_[i], resample);

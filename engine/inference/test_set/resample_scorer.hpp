@@ -59,7 +59,7 @@ private:
     /// One class against the rest, by falling score.
     struct Ranking {
         std::size_t label;
-        std::vector<Index> units;
+        std::vector<kernels::UnitRows> rows;
         std::vector<kernels::RankStep> steps;
     };
 
@@ -68,6 +68,7 @@ private:
     void add_columns(std::span<const metrics::RowSum> sums);
     void prepare_values();
     void prepare_cells();
+    void prepare_calibration(CpuLevel cpu);
     void prepare_ranking(std::size_t label);
 
     void score_cells(const kernels::LaneCounts* counts, MutableRows records) const;

@@ -1,12 +1,13 @@
+#include "base/text.hpp"
 #include "data/columns.hpp"
+#include "data/observations.hpp"
 #include "io/datasets/reading.hpp"
 
 namespace foldspan {
 
 Dataset checked(const Dataset& data, const std::vector<std::string>& accept) {
-    if (!data.targets().empty()) {
-        throw Error("checked() takes one target. Check the data of each, or read them all with read_dataset().");
-    }
+    refuse_if(!data.targets().empty(),
+              "checked() takes one target. Check the data of each, or read them all with read_dataset().");
     const Observations& rows = data.observations();
     const FeatureColumns& columns = *data.columns();
     const std::size_t count = data.matrix().cols;
@@ -28,7 +29,9 @@ Dataset checked(const Dataset& data, const std::vector<std::string>& accept) {
         labels.names.push_back(data.source().group.empty() ? "groups" : data.source().group);
         labels.texts[1] = {rows.groups, rows.units};
     }
-    const ReadOptions options{.task = data.task(), .format = {.accept = accept}};
+    ReadOptions options{.task = data.task(), .format = {.accept = accept}};
+    options.covariates.assign(layout.columns.end() - static_cast<std::ptrdiff_t>(columns.covariates),
+                              layout.columns.end());
     Dataset read = io::read_data({io::Table(features, {}), options.format, io::Table(labels, {})}, roles, options).data;
 
     Source source = data.source();
@@ -36,12 +39,15 @@ Dataset checked(const Dataset& data, const std::vector<std::string>& accept) {
     source.features = {};
     source.layout = read.source().layout;
     source.findings = read.source().findings;
-    source.notices.insert(source.notices.end(), read.source().notices.begin(), read.source().notices.end());
-    source.warnings.insert(source.warnings.end(), read.source().warnings.begin(), read.source().warnings.end());
-    FeatureColumns kept = data::subset(columns, source.layout->features);
+    append(source.notices, read.source().notices);
+    append(source.warnings, read.source().warnings);
+    FeatureColumns kept = data::subset(columns, count, source.layout->features);
     kept.names = read.matrix().cols < count ? read.columns()->names : kept.names;
     read = read.with_source(std::move(source)).with_columns(std::move(kept));
     read = rows.times.empty() ? read : read.ordered_by(rows.times);
+    read = rows.weights.empty() ? read : read.weighted_by(rows.weights);
+    read = rows.by.names.empty() ? read : read.scored_by(rows.by.column, data::values_of(rows.by, 0));
+    read = rows.sites.names.empty() ? read : read.with_sites(rows.sites.column, data::values_of(rows.sites, 0));
     return rows.classes.size() == 2 && read.observations().classes == rows.classes
                ? read.with_positive_class(rows.classes[rows.positive])
                : read;

@@ -21,9 +21,8 @@ bool is_mostly_marks(const Factor& factor) {
     for (const std::string& level : factor.levels) {
         const auto number = to_number(name_key(level));
         numbers += number ? 1 : 0;
-        is_measured =
-            is_measured || (number ? *number != std::floor(*number)
-                                   : level.starts_with("<L") || std::ranges::count(marks, name_key(level)) > 0);
+        is_measured = is_measured || (number ? *number != std::floor(*number)
+                                             : level.starts_with("<L") || contains(marks, name_key(level)));
     }
     return (numbers > 10 || (numbers > 0 && is_measured)) && std::ssize(factor.levels) - numbers <= 3;
 }
@@ -88,18 +87,22 @@ std::vector<Candidate> select_columns(Draft& draft, const ReadOptions& options) 
     const ColumnSelector selector(inputs.names(), inputs.file());
     const std::vector<bool> wanted = selector.many(options.features);
     const std::vector<bool> categorical = selector.many(options.categorical);
-    std::vector<bool> named(wanted.size());
+    const std::vector<bool> covariates = selector.many(options.covariates);
+    std::vector<bool> named = covariates;
     for (const std::string& feature : rejoined(options.features, inputs.names())) {
         if (const auto column = selector.find(feature)) {
             named[*column] = true;
         }
     }
     std::vector<Candidate> candidates = mapped(wanted.size(), [&](std::size_t column) {
-        const bool has_role = roles.is_target(column) || column == roles.group || column == roles.id;
-        const bool is_free = inputs.has_separate_labels() || (column == roles.time ? bool{named[column]} : !has_role);
-        return Candidate{{column, {}, named[column] || categorical[column]},
+        const auto own = inputs.in_labels(column);
+        const bool has_role = own && (own == roles.time ? !named[column] : roles.is_taken(*own) || own == roles.id);
+        refuse_if(covariates[column] && (has_role || inputs.is_joined_by(column)),
+                  "{} cannot be a covariate, since it has another part. Leave it out of ReadOptions::covariates.",
+                  in_quotes(inputs.names()[column]));
+        return Candidate{{column, {}, named[column] || categorical[column], covariates[column]},
                          inputs.names()[column],
-                         is_free && !inputs.is_joined_by(column),
+                         !has_role && !inputs.is_joined_by(column),
                          categorical[column]};
     });
     const Grid& grid = inputs.table().grid();
@@ -111,7 +114,7 @@ std::vector<Candidate> select_columns(Draft& draft, const ReadOptions& options) 
     const std::vector<bool> ignored = selector.many(options.ignore);
     leave_out(candidates, "by ReadOptions::ignore", draft.remarks, [&](auto& own) { return ignored[own.column]; });
     leave_out(candidates, "by ReadOptions::features", draft.remarks,
-              [&](auto& own) { return !options.features.empty() && !wanted[own.column]; });
+              [&](auto& own) { return !options.features.empty() && !wanted[own.column] && !own.is_covariate; });
     describe_ranges(draft, selector, options.features);
     describe_ranges(draft, selector, options.ignore);
     return candidates;
@@ -122,7 +125,9 @@ void collect_spare(Draft& draft, std::span<const Candidate> candidates) {
     const Inputs& inputs = draft.inputs;
     const bool is_apart = inputs.has_separate_labels();
     const auto is_free = [&](std::size_t column) {
-        return !draft.roles.is_target(column) && column != draft.roles.group && column != draft.roles.time;
+        const auto is_it = [&](const Candidate& own) { return inputs.in_labels(own.column) == column; };
+        return !draft.roles.is_taken(column) && column != draft.roles.time &&
+               std::ranges::none_of(candidates.subspan(inputs.table().names().size()), is_it);
     };
     const auto is_unused = [&](std::size_t column) {
         return !candidates[column].is_used && (is_apart ? !inputs.is_joined_by(column) : is_free(column));
@@ -130,7 +135,7 @@ void collect_spare(Draft& draft, std::span<const Candidate> candidates) {
     if (is_apart) {
         add_spare_columns(draft, inputs.labels(), indices_where<std::size_t>(inputs.labels().names().size(), is_free));
     }
-    add_spare_columns(draft, inputs.table(), indices_where<std::size_t>(candidates.size(), is_unused));
+    add_spare_columns(draft, inputs.table(), indices_where<std::size_t>(inputs.table().names().size(), is_unused));
 }
 
 /// Takes the census of the used columns that may be something other than numbers, judged by rows from all over the
@@ -194,14 +199,12 @@ bool examine_text(Draft& draft, Candidate& own, Factor factor, const ReadOptions
         draft.uncoded.push_back(own.column);
         return false;
     }
-    if (factor.levels.size() > read_limits::levels) {
-        throw_error("{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.",
-                    draft.inputs.file(), in_quotes(name), factor.levels.size(), read_limits::levels);
-    }
+    refuse_if(factor.levels.size() > read_limits::levels,
+              "{}: {} has {} distinct values; the limit for a text feature is {}. Leave it out.", draft.inputs.file(),
+              in_quotes(name), factor.levels.size(), read_limits::levels);
     unify_spelling(factor, name, draft.remarks);
     own.levels = data::sorted_classes(factor.levels);
-    if (std::ranges::count(factor.codes, Factor::gap) > 0 &&
-        std::ranges::count(factor.levels, data::blank_level) == 0 &&
+    if (contains(factor.codes, Factor::gap) && !contains(factor.levels, data::blank_level) &&
         draft.remarks.report(Check::blanks, "An empty cell in a category counts as a value of its own.")) {
         own.levels.emplace_back(data::blank_level);
     }
@@ -218,9 +221,9 @@ void choose_coding(Draft& draft, const ReadOptions& options) {
     const std::vector<Index>& rows = draft.outcomes.rows;
     std::vector<Candidate> candidates = select_columns(draft, options);
     collect_spare(draft, candidates);
-    count_cells(table, rows, candidates);
+    count_cells(table, rows, std::span(candidates).first(table.names().size()));
     leave_out(candidates, "for being empty", draft.remarks, [&](auto& own) { return own.census.gaps == rows.size(); });
-    const auto texts = indices_where<std::size_t>(candidates.size(), [&](std::size_t column) {
+    const auto texts = indices_where<std::size_t>(table.names().size(), [&](std::size_t column) {
         const Candidate& own = candidates[column];
         return own.is_used && (own.is_declared() || own.census.words > own.census.numbers ||
                                (own.census.words > 0 && is_id_name(own.name)));
@@ -229,13 +232,21 @@ void choose_coding(Draft& draft, const ReadOptions& options) {
     for (std::size_t k = 0; k < texts.size(); ++k) {
         candidates[texts[k]].is_used = examine_text(draft, candidates[texts[k]], std::move(factors[k]), options);
     }
+    for (Candidate& own : std::span(candidates).subspan(table.names().size())) {
+        const Table& labels = draft.inputs.labels();
+        const std::size_t column = draft.inputs.in_labels(own.column).value();
+        if (const Census census = labels.census(column);
+            own.is_used && (own.is_categorical || census.words > census.numbers)) {
+            own.is_used = examine_text(draft, own, read_factor(labels, rows, column), options);
+        }
+    }
     leave_out(candidates, "for holding one value only", draft.remarks,
               [&](auto& own) { return table.frame() == nullptr && own.levels.size() == 1; });
     std::ranges::copy_if(candidates, std::back_inserter(draft.coding), &Candidate::is_used);
-    if (draft.coding.empty() && (draft.uncoded.empty() || draft.roles.readers != Readers::estimators)) {
-        throw_error("{} has no column left to use as a feature. {}", table.file(),
-                    draft.remarks.notices.empty() ? "Check FileFormat::delimiter." : draft.remarks.notices.back());
-    }
+    std::ranges::stable_sort(draft.coding, {}, &FeatureColumn::is_covariate);
+    refuse_if(draft.coding.empty() && (draft.uncoded.empty() || draft.roles.readers != Readers::estimators),
+              "{} has no column left to use as a feature. {}", table.file(),
+              draft.remarks.notices.empty() ? "Check FileFormat::delimiter." : draft.remarks.notices.back());
 }
 
 }  // namespace foldspan::io

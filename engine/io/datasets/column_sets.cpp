@@ -47,7 +47,7 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
             throw_error("{}: {} is not among the features. Remove the line.", table.place(line),
                         in_quotes(columns[line]));
         }
-        std::ranges::copy(own, std::back_inserter(sets[names.codes[line]].columns));
+        append(sets[names.codes[line]].columns, own);
     }
     return sets;
 }

@@ -15,11 +15,12 @@ struct FeatureColumn {
     std::size_t column = 0;
     std::vector<std::string> levels{};  ///< Sorted, and then any for empty cells. Empty for numbers.
     bool is_asked_for = false;          ///< The user has named it, so no check leaves it out.
+    bool is_covariate = false;
 
     [[nodiscard]] std::size_t width() const { return levels.empty() ? 1 : levels.size(); }
 };
 
-/// The feature columns, in the order of their features.
+/// The feature columns, in the order of their features. Covariates come last.
 using Coding = std::vector<FeatureColumn>;
 
 /// The first feature of each place in `coding`.
@@ -38,7 +39,7 @@ struct CodedFeatures {
 /// The features of some rows. A gap is NaN, in each of its column's features, unless it has a level. A level that the
 /// coding lacks is 0 in each, with a warning. A frame's numbers keep their type unless they need a change, and are used
 /// where they lie if all are wanted.
-CodedFeatures read_features(const Table& table, std::span<const Index> rows, const Coding& coding, Remarks& remarks);
+CodedFeatures read_features(const Inputs& inputs, std::span<const Index> rows, const Coding& coding, Remarks& remarks);
 
 /// A column that is no feature, and may name samples or hold dates.
 struct SpareColumn {

@@ -94,7 +94,8 @@ struct Axis {
     std::map<double, Index> stretches;
 };
 
-Axis find_axis(const Coding& coding, const std::vector<std::string>& names, Remarks& remarks) {
+Axis find_axis(Coding coding, const std::vector<std::string>& names, Remarks& remarks) {
+    std::erase_if(coding, std::mem_fn(&FeatureColumn::is_covariate));
     // "column 100" is no wavelength.
     if (names.back() == unnamed_column(names.size() - 1)) {
         return {};
@@ -154,8 +155,9 @@ void code_one_hot(Factor factor, const FeatureColumn& feature, std::size_t slot,
 std::optional<CodedFeatures> in_own_type(const Table& table, std::span<const Index> rows, const Coding& coding) {
     std::vector<Index> places;
     for (const FeatureColumn& feature : coding) {
-        const auto place =
-            table.frame() != nullptr && feature.levels.empty() ? table.number_column(feature.column) : std::nullopt;
+        const auto place = table.frame() != nullptr && feature.levels.empty() && feature.column < table.names().size()
+                               ? table.number_column(feature.column)
+                               : std::nullopt;
         if (!place || table.grid().syntax.has_gap_numbers()) {
             return std::nullopt;
         }
@@ -182,11 +184,13 @@ std::vector<Index> numeric_places(const Coding& coding) {
 }
 
 FeatureColumns feature_columns(Draft& draft) {
-    const auto [axis, stretches] = find_axis(draft.coding, draft.inputs.names(), draft.remarks);
+    const auto [axis, stretches] = find_axis(draft.coding, draft.inputs.table().names(), draft.remarks);
     FeatureColumns columns;
     for (const FeatureColumn& feature : draft.coding) {
         const std::string& name = draft.inputs.names()[feature.column];
-        const double position = !axis.empty() && feature.levels.empty() ? axis[feature.column] : undefined;
+        columns.covariates += feature.is_covariate ? feature.width() : 0;
+        const double position =
+            !axis.empty() && feature.levels.empty() && !feature.is_covariate ? axis[feature.column] : undefined;
         for (const std::string& level : feature.levels.empty() ? std::vector<std::string>(1) : feature.levels) {
             columns.names.push_back(level.empty() ? name : std::string(name).append("=").append(level));
             columns.positions.push_back(position);
@@ -206,7 +210,8 @@ FeatureColumns feature_columns(Draft& draft) {
     return columns;
 }
 
-CodedFeatures read_features(const Table& table, std::span<const Index> rows, const Coding& coding, Remarks& remarks) {
+CodedFeatures read_features(const Inputs& inputs, std::span<const Index> rows, const Coding& coding, Remarks& remarks) {
+    const Table& table = inputs.table();
     if (auto features = in_own_type(table, rows, coding)) {
         return *features;
     }
@@ -215,24 +220,34 @@ CodedFeatures read_features(const Table& table, std::span<const Index> rows, con
     const bool is_too_large =
         table.frame() == nullptr &&
         rows.size() * width * sizeof(double) > read_limits::expanded_bytes(table.grid().bytes.view().size());
-    if (width > coding.size() && (width > read_limits::columns || is_too_large)) {
-        throw_error(
-            "{}: coded one-hot, its text columns would give {} x {} features, beyond the limit for a file of its size. "
-            "Leave out those with many values.",
-            table.file(), rows.size(), width);
-    }
+    refuse_if(width > coding.size() && (width > read_limits::columns || is_too_large),
+              "{}: coded one-hot, its text columns would give {} x {} features, beyond the limit for a file of its "
+              "size. Leave out those with many values.",
+              table.file(), rows.size(), width);
     const auto matrix = std::make_shared<Matrix>(rows.size(), width);
     const std::vector<std::size_t> slots = slots_of(coding);
-    const auto placement = [&](Index place) { return Placement{coding[place].column, slots[place]}; };
-    read_numbers(table, rows, mapped(numeric_places(coding), placement), matrix->mutable_view(),
-                 Table::Infinities::refuse,
-                 " If the column holds no measurements, give it to ReadOptions::ignore or ReadOptions::categorical.");
-    const auto texts = indices_where(coding.size(), [&](Index place) { return !coding[place].levels.empty(); });
-    auto factors = read_factors(table, rows, mapped(texts, [&](Index place) { return coding[place].column; }));
-    for (std::size_t k = 0; k < texts.size(); ++k) {
-        const FeatureColumn& feature = coding[texts[k]];
-        code_one_hot(std::move(factors[k]), feature, slots[texts[k]], table.names()[feature.column],
-                     matrix->mutable_view(), remarks);
+    for (const bool is_borrowed : {false, true}) {
+        std::vector<Placement> numbers;
+        std::vector<Placement> texts;  // With their places in the coding.
+        for (const Index place : indices_where(
+                 coding.size(), [&](Index k) { return inputs.is_borrowed(coding[k].column) == is_borrowed; })) {
+            const std::size_t column =
+                is_borrowed ? inputs.in_labels(coding[place].column).value() : coding[place].column;
+            coding[place].levels.empty() ? numbers.push_back({column, slots[place]}) : texts.push_back({column, place});
+        }
+        if (numbers.empty() && texts.empty()) {
+            continue;
+        }
+        const Table& from = is_borrowed ? inputs.labels() : table;
+        read_numbers(
+            from, rows, std::move(numbers), matrix->mutable_view(), Table::Infinities::refuse,
+            " If the column holds no measurements, give it to ReadOptions::ignore or ReadOptions::categorical.");
+        auto factors = read_factors(from, rows, mapped(texts, &Placement::column));
+        for (std::size_t k = 0; k < texts.size(); ++k) {
+            const auto [column, place] = texts[k];
+            code_one_hot(std::move(factors[k]), coding[place], slots[place], from.names()[column],
+                         matrix->mutable_view(), remarks);
+        }
     }
     return {matrix->view(), matrix, matrix->data()};
 }
@@ -252,7 +267,7 @@ void drop_columns(Draft& draft, const std::vector<Index>& places) {
     }
     if (features.own_copy == nullptr) {
         Remarks unheard(Source{});
-        features = read_features(draft.inputs.table(), draft.outcomes.rows, draft.coding, unheard);
+        features = read_features(draft.inputs, draft.outcomes.rows, draft.coding, unheard);
         return;
     }
     double* next = features.own_copy;

@@ -20,8 +20,8 @@ bool is_gap_code(double extreme, Features values, std::size_t col) {
         {-99, -99.9, -200, -999, -999.9, -999.25, -9999, -99999, -32768, 9999, 99999, 999999, 9999.9, 9999.99});
     // These may well be measured, so they need to recur, and to lie further out.
     constexpr auto weak = std::to_array<double>({-9, 99, 999, 999.9, 32767, 65535});
-    const bool is_weak = std::ranges::count(weak, extreme) > 0;
-    if (!is_weak && std::ranges::count(telling, extreme) == 0) {
+    const bool is_weak = contains(weak, extreme);
+    if (!is_weak && !contains(telling, extreme)) {
         return false;
     }
     std::size_t count = 0;

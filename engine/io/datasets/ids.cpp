@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "data/twins.hpp"
+#include "data/profile.hpp"
 #include "io/datasets/draft.hpp"
 #include "io/formats/names.hpp"
 

@@ -91,14 +91,12 @@ bool are_ids(const Pairing& pairing, const Table& data, const Table& labels) {
         return pairing.repeated.empty() && !pairing.rows.empty();
     }
     // Row numbers may have been carried through a sort, or given anew after it.
-    if (pairing.repeated.empty() && pairing.unmatched.empty() && !pairing.is_in_order() &&
-        (pairing.is_named_alike() || is_id_name(pairing.ours->name) || data.has_row_names())) {
-        throw_error(
-            "{}, column {}, and {}, column {}, hold the same numbers in another order. If those are ids, give "
-            "ReadOptions::id = {}. {}",
-            data.file(), pairing.ours->column + 1, labels.file(), pairing.theirs->column + 1,
-            in_quotes(pairing.ours->name), by_position);
-    }
+    refuse_if(pairing.repeated.empty() && pairing.unmatched.empty() && !pairing.is_in_order() &&
+                  (pairing.is_named_alike() || is_id_name(pairing.ours->name) || data.has_row_names()),
+              "{}, column {}, and {}, column {}, hold the same numbers in another order. If those are ids, give "
+              "ReadOptions::id = {}. {}",
+              data.file(), pairing.ours->column + 1, labels.file(), pairing.theirs->column + 1,
+              in_quotes(pairing.ours->name), by_position);
     return false;
 }
 
@@ -110,21 +108,17 @@ Join joined_by(const Pairing& pairing, const Table& data, Table& labels, Remarks
     if (pairing.is_in_order()) {
         return {pairing.ours->column, theirs.column};
     }
-    if (!pairing.repeated.empty()) {
-        throw_error(
-            "{} has several rows for the id {}, and its ids are not in the order of {}. Keep one row for each id, or "
-            "name another column with ReadOptions::id. {}",
-            labels.file(), in_quotes(pairing.repeated), data.file(), by_position);
-    }
+    refuse_if(!pairing.repeated.empty(),
+              "{} has several rows for the id {}, and its ids are not in the order of {}. Keep one row for each id, or "
+              "name another column with ReadOptions::id. {}",
+              labels.file(), in_quotes(pairing.repeated), data.file(), by_position);
     const std::set<std::string_view> used(pairing.ours->ids.begin(), pairing.ours->ids.end());
     std::vector<std::string> spare = theirs.ids;
     std::erase_if(spare, [&](const std::string& id) { return id.empty() || used.contains(id); });
-    if (!pairing.unmatched.empty()) {
-        throw_error("{} has no labels for {} of {}: {}.{} Correct the ids, or add those rows with NA as the target. {}",
-                    labels.file(), counted(pairing.unmatched.size(), "row"), data.file(),
-                    listed(pairing.unmatched, shown),
-                    spare.empty() ? "" : " Its own unmatched ids are " + listed(spare, shown) + ".", by_position);
-    }
+    refuse_if(!pairing.unmatched.empty(),
+              "{} has no labels for {} of {}: {}.{} Correct the ids, or add those rows with NA as the target. {}",
+              labels.file(), counted(pairing.unmatched.size(), "row"), data.file(), listed(pairing.unmatched, shown),
+              spare.empty() ? "" : " Its own unmatched ids are " + listed(spare, shown) + ".", by_position);
     if (!spare.empty()) {
         notice += fmt::format(" The data lacks {} of them: {}.", spare.size(), listed(spare, shown));
     }
@@ -215,9 +209,7 @@ Grid without_annotations(Grid grid, const std::vector<std::string>& annotations)
             dropped.push_back(names[place]);
         }
     }
-    if (grid.records.empty()) {
-        throw_error("{} has no sample left. Give fewer columns to FileFormat::annotations.", grid.file);
-    }
+    refuse_if(grid.records.empty(), "{} has no sample left. Give fewer columns to FileFormat::annotations.", grid.file);
     if (!dropped.empty()) {
         grid.notices.push_back(fmt::format("Left out by FileFormat::annotations: {}.", listed(dropped, 8)));
     }
@@ -260,10 +252,8 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
 
 Inputs::Inputs(Table features, const FileFormat& format, std::optional<Table> labels)
     : table_(std::move(features)), labels_(std::move(labels)), remarks_(format.accept) {
-    if (labels_ && labels_->rows() != rows()) {
-        throw_error("{} has {} but {} has {}. Give one label for each row.", file(), counted(rows(), "row"),
-                    labels_->file(), labels_->rows());
-    }
+    refuse_if(labels_ && labels_->rows() != rows(), "{} has {} but {} has {}. Give one label for each row.", file(),
+              counted(rows(), "row"), labels_->file(), labels_->rows());
 }
 
 Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,
@@ -301,6 +291,12 @@ Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& o
     join_ = is_matrix ? std::nullopt : join_by_id(table_, *labels_, options.id, remarks_);
     if (labels_->rows() != rows()) {
         refuse_row_counts(table_, *labels_, format);
+    }
+    names_ = options.covariates.empty() ? names_ : table_.names();
+    for (const std::string& name : rejoined(options.covariates, labels_->names())) {
+        if (const auto column = labels_->find(name); column && !find_name(names_, name, file)) {
+            names_.push_back(labels_->names()[borrowed_.emplace_back(*column)]);
+        }
     }
 }
 

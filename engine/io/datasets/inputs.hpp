@@ -19,7 +19,7 @@ struct Join {
 /// The tables of one data set: one alone, or one of features with one of labels.
 class Inputs {
 public:
-    /// Of `options`, it reads the labels, the format and the id. `expected` is as for Table::read().
+    /// Of `options`, it reads the labels, the format, the id and the covariates. `expected` is as for Table::read().
     Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,
            const std::vector<std::string>& expected);
 
@@ -28,7 +28,9 @@ public:
 
     [[nodiscard]] const Table& table() const { return table_; }
     [[nodiscard]] const std::string& file() const { return table_.file(); }
-    [[nodiscard]] const std::vector<std::string>& names() const { return table_.names(); }
+    /// Those of table(), followed by those of the covariates that only labels() has.
+    [[nodiscard]] const std::vector<std::string>& names() const { return borrowed_.empty() ? table_.names() : names_; }
+    [[nodiscard]] bool is_borrowed(std::size_t column) const { return column >= table_.names().size(); }
     [[nodiscard]] std::size_t rows() const { return table_.rows(); }
     [[nodiscard]] bool has_header() const { return table_.grid().header; }
 
@@ -41,14 +43,20 @@ public:
 
     [[nodiscard]] const std::optional<Join>& join() const { return join_; }
     [[nodiscard]] bool is_joined_by(std::size_t column) const { return join_ && join_->column == column; }
-    /// The place of a column of table() in labels(), if those are one.
-    [[nodiscard]] auto in_labels(std::size_t column) const { return labels_ ? std::nullopt : std::optional(column); }
+    /// The place in labels() of one of names(), if it is there.
+    [[nodiscard]] std::optional<std::size_t> in_labels(std::size_t column) const {
+        return is_borrowed(column) ? borrowed_[column - table_.names().size()]
+               : labels_           ? std::nullopt
+                                   : std::optional(column);
+    }
 
 private:
     Table table_;
     std::optional<Table> labels_;
     std::optional<Join> join_;
     Remarks remarks_;
+    std::vector<std::size_t> borrowed_;
+    std::vector<std::string> names_;
 };
 
 }  // namespace foldspan::io

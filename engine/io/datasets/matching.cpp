@@ -136,20 +136,21 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
     const std::vector<std::size_t> targets =
         schema.roles.targets.empty() ? std::vector{schema.roles.target} : schema.roles.targets;
     const bool lacks_target = !schema.separate_labels && columns + targets.size() == schema.names.size();
-    if (columns != schema.names.size() && !only_features && !lacks_target) {
-        throw_error(
-            "{} has {}, and the training data has {}. Without column names, both files need the same columns in the "
-            "same order.",
-            inputs.file(), counted(columns, "column"), schema.names.size());
-    }
+    refuse_if(columns != schema.names.size() && !only_features && !lacks_target,
+              "{} has {}, and the training data has {}. Without column names, both files need the same columns in the "
+              "same order.",
+              inputs.file(), counted(columns, "column"), schema.names.size());
     Coding coding = schema.coding;
+    std::vector<std::size_t> used = mapped(coding, &FeatureColumn::column);
+    std::ranges::sort(used);
     for (std::size_t k = 0; k < coding.size(); ++k) {
         if (!coding[k].levels.empty() && inputs.table().frame() != nullptr && inputs.table().frame()->texts.empty()) {
             throw_error("{} holds only numbers, but {} is text in the training data. Save both alike.", inputs.file(),
                         in_quotes(schema.names[coding[k].column]));
         }
         if (only_features) {
-            coding[k].column = k;
+            coding[k].column =
+                static_cast<std::size_t>(std::ranges::lower_bound(used, coding[k].column) - used.begin());
         } else if (lacks_target) {
             coding[k].column -=
                 static_cast<std::size_t>(std::ranges::lower_bound(targets, coding[k].column) - targets.begin());
@@ -186,11 +187,10 @@ Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks
 
 Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) {
     const Table& table = inputs.labels();
-    if (!table.grid().header && table.names().size() != schema.label_names.size()) {
-        throw_error("{} has {}, where the training data has {}, so its target cannot be found.{}", table.file(),
-                    counted(table.names().size(), "column"), schema.label_names.size(),
-                    schema.separate_labels ? " Name the file of its labels with read_matching::labels." : "");
-    }
+    refuse_if(!table.grid().header && table.names().size() != schema.label_names.size(),
+              "{} has {}, where the training data has {}, so its target cannot be found.{}", table.file(),
+              counted(table.names().size(), "column"), schema.label_names.size(),
+              schema.separate_labels ? " Name the file of its labels with read_matching::labels." : "");
     const auto find = [&](std::size_t column) {
         return table.grid().header ? table.find(schema.label_names[column]) : column;
     };
@@ -210,9 +210,12 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
         remarks.warnings.push_back(fmt::format("There is no column {}, so each row counts as a group of its own.",
                                                in_quotes(schema.label_names[*schema.roles.group])));
     }
-    for (const auto& [field, values] : schema.roles.filters) {
+    roles.weights = schema.roles.weights ? std::optional(require(*schema.roles.weights)) : std::nullopt;
+    roles.by =
+        schema.roles.by ? std::optional(Field{require(schema.roles.by->column), schema.roles.by->part}) : std::nullopt;
+    for (const auto& [field, asked] : schema.roles.filters) {
         if (const auto found = find(field.column)) {
-            roles.filters.emplace_back(Field{*found, field.part}, values);
+            roles.filters.push_back({{*found, field.part}, asked});
         } else {
             remarks.notices.push_back(fmt::format("There is no column {}, so ReadOptions::where does not apply.",
                                                   in_quotes(schema.label_names[field.column])));

@@ -1,6 +1,7 @@
 #include "io/datasets/outcomes.hpp"
 
 #include "base/text.hpp"
+#include "data/observations.hpp"
 #include "io/formats/names.hpp"
 
 #include <cctype>
@@ -54,26 +55,24 @@ Field find_target(const Inputs& inputs, const ColumnSelector& selector, const Re
     const bool names_repeat = found.value_or(0) == 0 && !options.format.transpose && !options.format.header &&
                               columns > 4 &&
                               3 * std::set(table.names().begin() + 1, table.names().end()).size() <= 2 * (columns - 1);
-    if (found == 0U && names_repeat) {
-        throw_error("{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.",
-                    table.file(), in_quotes(table.names().front()), transpose_hint);
-    }
+    refuse_if(found == 0U && names_repeat,
+              "{}: the names beside {} repeat as labels do. {} If not, give FileFormat::header = true.", table.file(),
+              in_quotes(table.names().front()), transpose_hint);
     if (!found && names_repeat && !selector.find(without_part(options.target))) {
         throw_error("{} {}", no_such_column(table.names(), options.target, table.file()), transpose_hint);
     }
     return find_field(selector, options.target, options.format);
 }
 
-void filter_rows(const Table& table, std::size_t column, const std::vector<std::string>& values, bool must_occur,
-                 std::vector<Index>& rows, Remarks& remarks) {
-    const std::string& name = table.names()[column];
-    const Factor factor = table.factor(column);
+/// For each of a column's levels, whether it is one of the values.
+std::vector<bool> levels_among(const Table& table, const Factor& factor, const std::string& name,
+                               const std::vector<std::string>& values, bool must_occur, Remarks& remarks) {
     Factor unified = factor;
     unify_spelling(unified, name, remarks);
     const bool is_unified = unified.levels.size() < factor.levels.size();
     std::vector<bool> wanted(factor.levels.size());
     for (const std::string& value : rejoined(values, factor.levels)) {
-        const bool exact = !is_unified && std::ranges::count(factor.levels, value) > 0;
+        const bool exact = !is_unified && contains(factor.levels, value);
         const std::string key = name_key(unquoted(value));
         bool found = false;
         for (std::size_t level = 0; level < wanted.size(); ++level) {
@@ -86,10 +85,49 @@ void filter_rows(const Table& table, std::size_t column, const std::vector<std::
                         in_quotes(name), did_you_mean(value, factor.levels), listed(factor.levels, 12));
         }
     }
+    return wanted;
+}
+
+/// Returns the condition in words. A row with a gap meets none.
+std::string filter_rows(const Table& table, std::size_t column, const RowFilter& filter, bool must_occur,
+                        std::vector<Index>& rows, Remarks& remarks) {
+    using enum RowFilter::Relation;
+    constexpr std::array words{"", "not ", "below ", "at most ", "above ", "at least "};
+    const std::string& name = table.names()[column];
     const std::size_t before = rows.size();
-    std::erase_if(rows, [&](Index row) { return factor.codes[row] == Factor::gap || !wanted[factor.codes[row]]; });
-    remarks.notices.push_back(fmt::format("Kept the {} of {} where {} is one of {}.", rows.size(),
-                                          counted(before, "row"), in_quotes(name), listed(values)));
+    if (filter.relation == is || filter.relation == is_not) {
+        const Factor factor = table.factor(column);
+        const std::vector<bool> named = levels_among(table, factor, name, filter.values, must_occur, remarks);
+        std::erase_if(rows, [&](Index row) {
+            return factor.codes[row] == Factor::gap || named[factor.codes[row]] != (filter.relation == is);
+        });
+    } else {
+        const double limit = to_number(trimmed(joined(filter.values, ","))).value_or(std::nan(""));
+        refuse_if(std::isnan(limit),
+                  "ReadOptions::where compares {} with {}. Give one number, with a point as its decimal mark.",
+                  in_quotes(name), in_quotes(joined(filter.values, ",")));
+        const std::vector<double> values = table.numbers(column, Table::Infinities::allow);
+        const double side = filter.relation >= above ? 1 : -1;
+        const bool takes_limit = filter.relation == at_most || filter.relation == at_least;
+        std::erase_if(rows, [&](Index row) {
+            return !(side * values[row] > side * limit) && (!takes_limit || values[row] != limit);
+        });
+    }
+    const std::string word = words.at(static_cast<std::size_t>(filter.relation));
+    remarks.notices.push_back(fmt::format("Kept the {} of {} where {} is {}{}{}.", rows.size(), counted(before, "row"),
+                                          in_quotes(name), word, filter.relation <= is_not ? "one of " : "",
+                                          listed(filter.values)));
+    return "whose " + name + " was " + word + joined(filter.values, " or ");
+}
+
+/// Only subgroups may have gaps.
+Subgroups read_subgroups(const Table& table, std::span<const Index> rows, const Field& field, bool are_sites,
+                         Remarks& remarks) {
+    const auto [own, column] = table_of(table, field);
+    Factor factor = are_sites ? read_filled(own, rows, column, "the site is missing. Give every row one.")
+                              : read_factor(own, rows, column);
+    unify_spelling(factor, own.names()[column], remarks);
+    return data::subgroups_of(own.names()[column], factor.labels());
 }
 
 void drop_rows_without_target(const Table& table, std::size_t column, std::vector<Index>& rows, Remarks& remarks) {
@@ -105,7 +143,7 @@ void drop_rows_without_target(const Table& table, std::size_t column, std::vecto
                std::ranges::all_of(label, [](unsigned char letter) { return std::isupper(letter) != 0; });
     };
     if (mark == "NA" && dropped > 1 && std::ranges::all_of(factor.levels, is_code) &&
-        std::ranges::count(factor.levels, 2U, &std::string::size) > 0 && !table.grid().syntax.was_given(mark)) {
+        contains(factor.levels, 2U, &std::string::size) && !table.grid().syntax.was_given(mark)) {
         remarks.report(
             Check::na,
             fmt::format(
@@ -133,9 +171,8 @@ Field find_field(const ColumnSelector& columns, const std::string& selector, con
     if (part.first == 0 || columns.find(selector)) {
         return {columns.one(selector)};
     }
-    if (format.name_separator.empty()) {
-        throw Error("FileFormat::name_separator is empty. Give what stands between the parts of a name, such as _.");
-    }
+    refuse_if(format.name_separator.empty(),
+              "FileFormat::name_separator is empty. Give what stands between the parts of a name, such as _.");
     part.separator = format.name_separator;
     return {columns.one(without_part(selector)), std::move(part)};
 }
@@ -174,9 +211,8 @@ std::pair<Table, std::size_t> table_of(const Table& table, const Field& field) {
 Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     const Table& table = inputs.labels();
     const ColumnSelector selector(table.names(), table.file());
-    if (!options.target.empty() && !options.targets.empty()) {
-        throw Error("ReadOptions::target and ReadOptions::targets both name what to predict. Give one of them.");
-    }
+    refuse_if(!options.target.empty() && !options.targets.empty(),
+              "ReadOptions::target and ReadOptions::targets both name what to predict. Give one of them.");
     std::vector<std::size_t> targets = selector.columns(options.targets);
     const Field target = targets.empty() ? find_target(inputs, selector, options) : Field{targets.front()};
     Roles roles{.target = target.column, .target_part = target.part};
@@ -197,14 +233,20 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
         roles.id = roles.target;
     }
     const bool is_group = roles.group && roles.is_target(*roles.group) && roles.group_part == roles.target_part;
-    if (is_group || (roles.time && roles.is_target(*roles.time))) {
-        throw_error("{} cannot be both the target and the {}. Name another column.",
-                    in_quotes(table.names()[(is_group ? roles.group : roles.time).value_or(0)]),
-                    is_group ? "group" : "time");
-    }
+    refuse_if(is_group || (roles.time && roles.is_target(*roles.time)),
+              "{} cannot be both the target and the {}. Name another column.",
+              in_quotes(table.names()[(is_group ? roles.group : roles.time).value_or(0)]), is_group ? "group" : "time");
     for (const RowFilter& filter : options.where) {
-        roles.filters.emplace_back(find_field(selector, filter.column, options.format), filter.values);
+        roles.filters.push_back({find_field(selector, filter.column, options.format), filter});
     }
+    const auto field_of = [&](const std::string& name) {
+        return name.empty() ? std::nullopt : std::optional(find_field(selector, name, options.format));
+    };
+    roles.by = field_of(options.by);
+    roles.sites = field_of(options.hold_out_by);
+    roles.weights = options.weights.empty() ? std::nullopt : std::optional(selector.one(options.weights));
+    refuse_if(roles.weights && roles.is_target(*roles.weights),
+              "the target cannot be the weights too. Name another column.");
     return roles;
 }
 
@@ -212,10 +254,9 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     Outcomes outcomes{
         indices_where(table.rows(), [&](Index row) { return !std::ranges::binary_search(roles.totals, row); })};
     std::vector<std::string> conditions;
-    for (const auto& [field, values] : roles.filters) {
+    for (const auto& [field, asked] : roles.filters) {
         const auto [filtered, column] = table_of(table, field);
-        filter_rows(filtered, column, values, roles.filter_values_occur, outcomes.rows, remarks);
-        conditions.push_back("whose " + filtered.names()[column] + " was " + joined(values, " or "));
+        conditions.push_back(filter_rows(filtered, column, asked, roles.filter_values_occur, outcomes.rows, remarks));
     }
     const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
     const std::vector<std::size_t> columns = roles.targets.empty() ? std::vector{target} : roles.targets;
@@ -225,11 +266,9 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     const std::vector<Census> census =
         needs_census ? take_census(targets, outcomes.rows, columns) : std::vector<Census>();
     const std::size_t gaps = roles.targets.empty() ? census.front().gaps : 0;
-    if (gaps == outcomes.rows.size()) {
-        throw_error("{}: no row {}has a value for {}. Fill it in, or name another column.", table.file(),
-                    roles.filters.empty() ? "" : "that passes ReadOptions::where ",
-                    in_quotes(table.names()[roles.target]));
-    }
+    refuse_if(gaps == outcomes.rows.size(), "{}: no row {}has a value for {}. Fill it in, or name another column.",
+              table.file(), roles.filters.empty() ? "" : "that passes ReadOptions::where ",
+              in_quotes(table.names()[roles.target]));
     if (gaps > 0) {
         drop_rows_without_target(targets, target, outcomes.rows, remarks);
         conditions.emplace_back("whose target was known");
@@ -247,6 +286,13 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
         outcomes.times = read_times(table, outcomes.rows, *roles.time);
         remarks.notices.push_back(fmt::format("The rows' times are in {}.", in_quotes(table.names()[*roles.time])));
     }
+    if (roles.weights) {
+        outcomes.weights = read_numbers(table, outcomes.rows, *roles.weights);
+        data::check_weights(outcomes.weights,
+                            [&](std::size_t i) { return table.place(outcomes.rows[i], *roles.weights); });
+    }
+    outcomes.by = roles.by ? read_subgroups(table, outcomes.rows, *roles.by, false, remarks) : Subgroups();
+    outcomes.sites = roles.sites ? read_subgroups(table, outcomes.rows, *roles.sites, true, remarks) : Subgroups();
     return outcomes;
 }
 

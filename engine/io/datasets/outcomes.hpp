@@ -41,12 +41,17 @@ enum class Readers {
     nobody,      ///< The frame merely stands for a table that the engine cannot read.
 };
 
+struct Filter {
+    Field field;
+    RowFilter asked;
+};
+
 /// The columns of the table of labels that say something other than features.
 struct Roles {
     std::size_t target = 0;
     std::optional<std::size_t> group{};
     std::optional<std::size_t> time{};
-    std::vector<std::pair<Field, std::vector<std::string>>> filters{};
+    std::vector<Filter> filters{};
     bool filter_values_occur = true;  ///< Whether a value that no row has is an error, as a likely slip.
     std::optional<std::size_t> id{};
     NamePart target_part{};
@@ -54,9 +59,16 @@ struct Roles {
     std::vector<Index> totals{};  ///< Rows that were found to sum up the others, rising.
     Readers readers = Readers::built_in;
     std::vector<std::size_t> targets{};  ///< Rising, where there are several. `target` is then the first.
+    std::optional<std::size_t> weights{};
+    std::optional<Field> by{};  ///< It may be a feature too.
+    std::optional<Field> sites{};
 
     [[nodiscard]] bool is_target(std::size_t column) const {
         return column == target || std::ranges::binary_search(targets, column);
+    }
+    /// Whether its part keeps it from being a feature.
+    [[nodiscard]] bool is_taken(std::size_t column) const {
+        return is_target(column) || column == group || column == weights || (sites && column == sites->column);
     }
 };
 
@@ -74,6 +86,9 @@ struct Outcomes {
     std::string found_group{};      ///< The column of `groups`, if it was not asked for.
     std::string selection{};        ///< As in Source.
     std::vector<Target> several{};  ///< Where there are several targets; those above then stand in for them.
+    std::vector<double> weights{};
+    Subgroups by{};
+    Subgroups sites{};
 };
 
 inline constexpr std::string_view transpose_hint = "If each column is a sample, give FileFormat::transpose.";

@@ -33,18 +33,14 @@ Listing list_folder(const fs::path& folder, const fs::path& labels) {
         if (entry.path().filename().string().starts_with('.') || fs::equivalent(entry.path(), labels, absent)) {
             continue;
         }
-        if (!entry.is_regular_file(absent)) {
-            throw_error(
-                "{} is no file, and folders within a folder are not read. List the files in a table, and give its "
-                "column to FileFormat::files.",
-                file_label(entry.path()));
-        }
+        refuse_if(!entry.is_regular_file(absent),
+                  "{} is no file, and folders within a folder are not read. List the files in a table, and give its "
+                  "column to FileFormat::files.",
+                  file_label(entry.path()));
         listing.files.push_back(entry.path());
     }
-    if (listing.files.empty()) {
-        throw_error("{} is a folder, and {}. Give a file, or a folder with one spectrum in each file.",
-                    file_label(folder), error ? "cannot be opened: " + error.message() : "holds no files");
-    }
+    refuse_if(listing.files.empty(), "{} is a folder, and {}. Give a file, or a folder with one spectrum in each file.",
+              file_label(folder), error ? "cannot be opened: " + error.message() : "holds no files");
     std::ranges::sort(listing.files);
     for (const fs::path& file : listing.files) {
         add_cell(listing.lines.emplace_back(), data_name(file));
@@ -80,12 +76,10 @@ struct Spectrum {
 
 Spectrum read_spectrum(const fs::path& file, const FileFormat& format) {
     const Table table = Table::read(file, format);
-    if (table.names().size() != 2) {
-        throw_error(
-            "{} has {}, but a spectrum has two: the axis and the values. If it is no spectrum, move it elsewhere. If "
-            "it holds one in two rows, give FileFormat::transpose.",
-            table.file(), counted(table.names().size(), "column"));
-    }
+    refuse_if(table.names().size() != 2,
+              "{} has {}, but a spectrum has two: the axis and the values. If it is no spectrum, move it elsewhere. If "
+              "it holds one in two rows, give FileFormat::transpose.",
+              table.file(), counted(table.names().size(), "column"));
     Spectrum spectrum{table.numbers(0), table.numbers(1)};
     for (std::size_t row = 0; row < table.rows(); ++row) {
         if (std::isnan(spectrum.axis[row])) {
@@ -218,8 +212,8 @@ NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOpt
     }
     FileFormat format = options.format;
     if (const auto& layout = state_->layout) {
-        std::ranges::copy(layout->missing, std::back_inserter(format.missing));
-        std::ranges::copy(layout->not_missing, std::back_inserter(format.not_missing));
+        append(format.missing, layout->missing);
+        append(format.not_missing, layout->not_missing);
     }
     return io::reading_file(file, [&] {
         const io::Bytes bytes = io::load_table(file, format, {});

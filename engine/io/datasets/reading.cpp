@@ -1,6 +1,5 @@
 #include "io/datasets/reading.hpp"
 
-#include "base/text.hpp"
 #include "data/observations.hpp"
 #include "data/targets.hpp"
 #include "io/formats/names.hpp"
@@ -14,6 +13,8 @@ Dataset assemble(const CodedFeatures& features, Outcomes& outcomes) {
     Observations rows = outcomes.classes.empty() ? data::observe_values(outcomes.targets)
                                                  : data::observe_codes(outcomes.targets, outcomes.classes);
     data::set_groups(rows, outcomes.groups.levels, outcomes.groups.codes);
+    data::set_weights(rows, outcomes.weights);
+    std::tie(rows.by, rows.sites) = std::tie(outcomes.by, outcomes.sites);
     const auto gaps = features.extremes
                           ? std::optional(sum_over(features.extremes->gaps, [](Index own) { return std::size_t{own}; }))
                           : std::nullopt;
@@ -35,7 +36,8 @@ Source source_of(const Draft& draft, const ReadOptions& options) {
             .row_numbers = outcomes.rows.size() < inputs.rows() ? outcomes.rows : std::vector<Index>(),
             .ids = has_ids ? gather<std::string>(inputs.labels().texts(*roles.id), outcomes.rows)
                            : std::vector<std::string>(),
-            .selection = outcomes.selection};
+            .selection = outcomes.selection,
+            .weights = roles.weights ? names[*roles.weights] : ""};
 }
 
 /// Reads the rows, and the features that `code` chooses. Does so again without any rows of totals that then show.
@@ -51,13 +53,13 @@ Draft read_draft(const Inputs& inputs, Roles roles, std::optional<Task> task, co
         }
         draft.outcomes = read_outcomes(inputs.labels(), roles, task, draft.remarks);
         code(draft);
-        draft.features = read_features(inputs.table(), draft.outcomes.rows, draft.coding, draft.remarks);
+        draft.features = read_features(inputs, draft.outcomes.rows, draft.coding, draft.remarks);
         const std::vector<Index> totals =
             round < 3 && !draft.coding.empty() ? find_totals(draft) : std::vector<Index>();
         if (totals.empty()) {
             return draft;
         }
-        roles.totals.insert(roles.totals.end(), totals.begin(), totals.end());
+        append(roles.totals, totals);
         std::ranges::sort(roles.totals);
     }
 }
@@ -238,7 +240,7 @@ NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileForm
     Remarks remarks = inputs.remarks();
     const Coding coding = match_coding(schema, inputs, remarks);
     NewRows fresh{.row_numbers = first_indices(inputs.rows())};
-    const CodedFeatures features = read_features(inputs.table(), fresh.row_numbers, coding, remarks);
+    const CodedFeatures features = read_features(inputs, fresh.row_numbers, coding, remarks);
     fresh.cols = features.values.cols;
     fresh.values.resize(inputs.rows() * fresh.cols);
     features.values.copy_to(fresh.values.data());
@@ -282,7 +284,7 @@ Schema schema_of(const DataSummary& data, const FileLayout* known) {
     };
     schema.roles.target = place_of(data.target);
     schema.separate_labels =
-        schema.roles.target == layout.columns.size() || std::ranges::count(layout.features, schema.roles.target) > 0;
+        schema.roles.target == layout.columns.size() || contains(layout.features, schema.roles.target);
     if (!data.group.empty()) {
         schema.roles.group = place_of(data.group);
     }

@@ -26,7 +26,7 @@ std::vector<double> named_axis(const Schema& schema, const FeatureColumns& featu
 /// names are lacking. Throws Error if a column is absent.
 Coding match_coding(const Schema& schema, const Inputs& inputs, Remarks& remarks);
 
-/// The schema's roles in another file. Only the target must be there.
+/// The schema's roles in another file. Only the target, and any weights and subgroups, must be there.
 Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks);
 
 /// The column that names the rows of a file to predict.

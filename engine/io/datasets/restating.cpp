@@ -132,7 +132,7 @@ private:
             if (runs.empty() || own != runs.back().value) {
                 const bool turns = must_be_monotonic
                                        ? runs.size() > 1 && (own > runs.back().value) != (runs[1].value > runs[0].value)
-                                       : std::ranges::count(runs, own, &Run::value) > 0;
+                                       : contains(runs, own, &Run::value);
                 if (turns || (!runs.empty() && targets[i] == targets[runs.back().last])) {
                     return {};
                 }
@@ -171,7 +171,7 @@ void check_target(Draft& draft, const Target& target) {
     }
     // Where all or many columns do so, the data is simply that clean.
     if (merging.size() <= 2) {
-        restating.insert(restating.end(), merging.begin(), merging.end());
+        append(restating, merging);
     }
     if (!restating.empty() && restating.size() <= 4 && restating.size() < slots.size()) {
         draft.remarks.report(

@@ -72,7 +72,7 @@ std::vector<double> axis_of(const std::vector<std::string>& names) {
     std::set<std::string> stems;
     for (const NumberedName& part : parts) {
         if ((are_large && part.number >= least_wavelength) ||
-            (!std::isnan(part.number) && std::ranges::count(units, without_brackets(part.stem), &Unit::first) > 0)) {
+            (!std::isnan(part.number) && contains(units, without_brackets(part.stem), &Unit::first))) {
             stems.insert(part.stem);
         }
     }
@@ -107,12 +107,10 @@ std::size_t ColumnSelector::one(std::string_view selector) const {
     if (const auto column = find(selector)) {
         return *column;
     }
-    if (names_->back() == unnamed_column(names_->size() - 1)) {
-        throw_error(
-            "{} has no column {}. It has no names, so give a position from 1 to {}, or -1 for the last. If its first "
-            "row does hold names, give FileFormat::header = true.",
-            file_, in_quotes(selector), names_->size());
-    }
+    refuse_if(names_->back() == unnamed_column(names_->size() - 1),
+              "{} has no column {}. It has no names, so give a position from 1 to {}, or -1 for the last. If its first "
+              "row does hold names, give FileFormat::header = true.",
+              file_, in_quotes(selector), names_->size());
     throw Error(no_such_column(*names_, selector, file_));
 }
 

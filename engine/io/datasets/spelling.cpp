@@ -34,7 +34,7 @@ void unify_spelling(Factor& factor, const std::string& column_name, Remarks& rem
     const std::string respaced =
         fmt::format("In {}, labels such as {} differ only in the spaces around them, and were read as one.",
                     in_quotes(column_name), in_quotes(factor.respaced));
-    if (!factor.respaced.empty() && std::ranges::count(remarks.notices, respaced) == 0) {
+    if (!factor.respaced.empty() && !contains(remarks.notices, respaced)) {
         remarks.notices.push_back(respaced);
     }
     std::unordered_map<std::string, Index> code_of;

@@ -2,7 +2,7 @@
 #include "io/formats/csv_writer.hpp"
 #include "io/formats/limits.hpp"
 #include "io/formats/table.hpp"
-#include "resample/custom_splits.hpp"
+#include "resample/splitter.hpp"
 
 #include <foldspan/csv.hpp>
 #include <foldspan/read.hpp>
@@ -105,7 +105,7 @@ void write_splits(std::ostream& out, const Dataset& data, const Plan& plan, std:
     std::vector<Index> row_numbers = data.observations().row_numbers;
     if (const auto* test = std::get_if<TestSet>(&plan)) {
         const auto& test_rows = test->data.observations().row_numbers;
-        row_numbers.insert(row_numbers.end(), test_rows.begin(), test_rows.end());
+        append(row_numbers, test_rows);
     }
 
     io::CsvWriter csv(out);

@@ -80,10 +80,9 @@ void read_classes(const Table& table, std::span<const std::size_t> columns, bool
     for (std::size_t k = 0; k < columns.size(); ++k) {
         Target& target = outcomes.several[k];
         const std::size_t count = factors[k].levels.size();
-        if (count > read_limits::classes || (count == 1 && !is_alone)) {
-            throw_error("{}: {} has {}; the limit is {}, and the least 2. {}", table.file(), in_quotes(target.name),
-                        counted(count, "class", "classes"), read_limits::classes, remedy);
-        }
+        refuse_if(count > read_limits::classes || (count == 1 && !is_alone),
+                  "{}: {} has {}; the limit is {}, and the least 2. {}", table.file(), in_quotes(target.name),
+                  counted(count, "class", "classes"), read_limits::classes, remedy);
         if ((is_guessed || !is_alone) && count > 2 && count == outcomes.rows.size()) {
             throw_error("{}: every row has its own {}, such as {}, so there are no classes to learn. {}", table.file(),
                         in_quotes(target.name), in_quotes(factors[k].levels.front()),
@@ -122,10 +121,8 @@ void settle_gaps(const Table& table, Outcomes& outcomes, Remarks& remarks) {
     std::vector<std::string> with_gaps;
     for (const Target& target : outcomes.several) {
         const std::vector<Index> rows = data::known_rows(target);
-        if (rows.empty()) {
-            throw_error("{}: no row has a value for {}. Fill it in, or leave it out of ReadOptions::targets.",
-                        table.file(), in_quotes(target.name));
-        }
+        refuse_if(rows.empty(), "{}: no row has a value for {}. Fill it in, or leave it out of ReadOptions::targets.",
+                  table.file(), in_quotes(target.name));
         std::ranges::for_each(rows, [&](Index row) { ++known[row]; });
         with_gaps.insert(with_gaps.end(), rows.size() < known.size() ? 1 : 0, target.name);
     }

@@ -240,9 +240,8 @@ bool is_arff(std::string_view text) {
 }
 
 Grid parse_arff(Grid grid, const FileFormat& format) {
-    if (format.transpose) {
-        throw_error("{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.", grid.file);
-    }
+    refuse_if(format.transpose, "{} is ARFF, whose rows are always samples. Leave out FileFormat::transpose.",
+              grid.file);
     ArffRewriter(grid).rewrite();
     return parse_rewritten(std::move(grid), format, true);
 }

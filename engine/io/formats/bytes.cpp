@@ -31,10 +31,9 @@ std::string read_to_end(std::FILE* stream, const std::string& file, std::size_t 
         if (std::ferror(stream) != 0) {
             throw_error("cannot read {}: {}", file, std::strerror(errno));
         }
-        if (content.size() > size + read_limits::piped_bytes) {
-            throw_error("{} is longer than the limit of {} MiB for a pipe. Save it to a file.", file,
-                        read_limits::piped_bytes / read_limits::mebibyte);
-        }
+        refuse_if(content.size() > size + read_limits::piped_bytes,
+                  "{} is longer than the limit of {} MiB for a pipe. Save it to a file.", file,
+                  read_limits::piped_bytes / read_limits::mebibyte);
     }
     return content;
 }
@@ -53,9 +52,8 @@ void inflate_members(std::string_view packed, const std::string& file, const aut
         stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
         stream.avail_out = static_cast<uInt>(buffer.size());
         const int status = inflate(&stream, Z_NO_FLUSH);
-        if (status != Z_OK && status != Z_STREAM_END) {
-            throw_error("{}: the gzip data is damaged or cut short. Copy or compress it again.", file);
-        }
+        refuse_if(status != Z_OK && status != Z_STREAM_END,
+                  "{}: the gzip data is damaged or cut short. Copy or compress it again.", file);
         packed.remove_prefix(offered - stream.avail_in);
         sink(std::string_view(buffer).substr(0, buffer.size() - stream.avail_out));
         if (status == Z_STREAM_END) {
@@ -74,9 +72,8 @@ void inflate_members(std::string_view packed, const std::string& file, const aut
 
 Bytes decode(std::string_view text, const std::string& encoding, const std::string& file) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-        throw_error("unknown encoding {}. `iconv -l` lists the valid names.", in_quotes(encoding));
-    }
+    refuse_if(reinterpret_cast<std::intptr_t>(converter) == -1,
+              "unknown encoding {}. `iconv -l` lists the valid names.", in_quotes(encoding));
     const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
     std::string decoded;
     std::string buffer(buffer_bytes, '\0');
@@ -107,12 +104,10 @@ void require_utf8(const Bytes& bytes, const std::string& file) {
     for (std::size_t done = 0; done < text.size();) {
         const std::string_view part = text.substr(done, read_limits::mebibyte);
         const std::size_t end = done + part.size();
-        if (part.find('\0') != std::string_view::npos) {
-            throw_error(
-                "{} holds zero bytes, so it is damaged or not text. foldspan reads delimited text, xlsx, ARFF and "
-                ".npy, gzipped or not. For UTF-16 without a byte-order mark, give FileFormat::encoding = UTF-16LE.",
-                file);
-        }
+        refuse_if(part.find('\0') != std::string_view::npos,
+                  "{} holds zero bytes, so it is damaged or not text. foldspan reads delimited text, xlsx, ARFF and "
+                  ".npy, gzipped or not. For UTF-16 without a byte-order mark, give FileFormat::encoding = UTF-16LE.",
+                  file);
         for (done = is_ascii(part) ? end : done; done < end;) {
             const std::size_t length = is_ascii(text.substr(done, 1)) ? 1 : first_character(text.substr(done)).bytes;
             if (length == 0) {
@@ -199,9 +194,8 @@ FileWatch FileWatch::of_mapped(const std::filesystem::path& path) {
 }
 
 void FileWatch::require_unchanged() const {
-    if (stamp() != stamp_) {
-        throw Error(file_label(path_) + " changed while it was being read. Wait until it is saved, and try again.");
-    }
+    refuse_if(stamp() != stamp_, "{} changed while it was being read. Wait until it is saved, and try again.",
+              file_label(path_));
 }
 
 std::string file_label(const std::filesystem::path& path) {
@@ -209,21 +203,18 @@ std::string file_label(const std::filesystem::path& path) {
 }
 
 void require_room(std::size_t bytes, std::size_t limit, const std::string& file) {
-    if (limit > 0 && bytes > limit) {
-        throw_error(
-            "the features of {} need {} of memory, and the limit is {}. Allow more, or save them as a row-major .npy "
-            "file of floats, which the command line reads in place.",
-            file, readable_bytes(bytes), readable_bytes(limit));
-    }
+    refuse_if(limit > 0 && bytes > limit,
+              "the features of {} need {} of memory, and the limit is {}. Allow more, or save them as a row-major .npy "
+              "file of floats, which the command line reads in place.",
+              file, readable_bytes(bytes), readable_bytes(limit));
 }
 
 void check_expansion(std::size_t expanded, std::size_t stored, const std::string& file) {
     const std::size_t limit = read_limits::expanded_bytes(stored);
-    if (expanded > limit) {
-        throw_error(
-            "{} expands beyond the limit of {} MiB for a file of its size. If that is real data, save it as plain CSV.",
-            file, limit / read_limits::mebibyte);
-    }
+    refuse_if(
+        expanded > limit,
+        "{} expands beyond the limit of {} MiB for a file of its size. If that is real data, save it as plain CSV.",
+        file, limit / read_limits::mebibyte);
 }
 
 Bytes gunzip(const Bytes& bytes, const std::string& file) {

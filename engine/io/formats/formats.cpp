@@ -73,14 +73,10 @@ void refuse_foreign_formats(std::string_view bytes, const std::string& file, con
         }
     }
     // UTF-16 text can begin as SPC does.
-    if (given.encoding.empty() && is_spc(bytes)) {
-        throw_error("{} is a Galactic SPC file. {}", file, vendor);
-    }
-    if (is_libsvm(bytes)) {
-        throw_error(
-            "{} is in LIBSVM's format. Load it with scikit-learn's load_svmlight_file(), and save it as CSV or .npy.",
-            file);
-    }
+    refuse_if(given.encoding.empty() && is_spc(bytes), "{} is a Galactic SPC file. {}", file, vendor);
+    refuse_if(is_libsvm(bytes),
+              "{} is in LIBSVM's format. Load it with scikit-learn's load_svmlight_file(), and save it as CSV or .npy.",
+              file);
 }
 
 void check_marks(const FileFormat& format) {
@@ -88,12 +84,11 @@ void check_marks(const FileFormat& format) {
         std::string_view("\"\r\n.+-0123456789eE").find(*format.delimiter) != std::string_view::npos) {
         throw_error("{} cannot be the delimiter.", in_quotes({&*format.delimiter, 1}));
     }
-    if (!format.annotations.empty() && !format.transpose) {
-        throw Error("FileFormat::annotations goes with FileFormat::transpose. Without that, use ReadOptions::ignore.");
-    }
-    if (format.decimal && ((format.decimal != '.' && format.decimal != ',') || format.decimal == format.thousands)) {
-        throw Error("the decimal mark must be a point or a comma, and the thousands mark must differ from it.");
-    }
+    refuse_if(!format.annotations.empty() && !format.transpose,
+              "FileFormat::annotations goes with FileFormat::transpose. Without that, use ReadOptions::ignore.");
+    refuse_if(
+        format.decimal && ((format.decimal != '.' && format.decimal != ',') || format.decimal == format.thousands),
+        "the decimal mark must be a point or a comma, and the thousands mark must differ from it.");
 }
 
 }  // namespace
@@ -116,9 +111,7 @@ Grid parse_any_format(const Bytes& stored, const std::string& file, const FileFo
         return parse_workbook(bytes, file, format, expected);
     }
     refuse_foreign_formats(bytes.view(), file, format);
-    if (!format.sheet.empty()) {
-        throw_error("{} is not a workbook, so it has no sheets. Leave out FileFormat::sheet.", file);
-    }
+    refuse_if(!format.sheet.empty(), "{} is not a workbook, so it has no sheets. Leave out FileFormat::sheet.", file);
     if (is_npy(bytes.view())) {
         return parse_npy(bytes, file, format);
     }

@@ -18,9 +18,8 @@ std::pair<double, double> read_range(const std::string& text) {
     const double last = dots == std::string::npos ? first
                         : dots + 2 == text.size() ? std::numeric_limits<double>::max()
                                                   : to_number(text.substr(dots + 2)).value_or(0);
-    if (first < 1 || last < first || first != std::floor(first) || last != std::floor(last)) {
-        throw_error("FileFormat::drop_lines takes lines from 1, such as 2, 2..3 or 14.., not {}.", in_quotes(text));
-    }
+    refuse_if(first < 1 || last < first || first != std::floor(first) || last != std::floor(last),
+              "FileFormat::drop_lines takes lines from 1, such as 2, 2..3 or 14.., not {}.", in_quotes(text));
     return {first, last};
 }
 
@@ -145,10 +144,9 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
         grid.records.push_back(*scanner.next());
     }
     collect_rows(grid, scanner);
-    if (grid.records.size() > read_limits::columns) {
-        throw_error("{} would have more than the limit of {} columns. Leave out FileFormat::transpose.", grid.file,
-                    read_limits::columns);
-    }
+    refuse_if(grid.records.size() > read_limits::columns,
+              "{} would have more than the limit of {} columns. Leave out FileFormat::transpose.", grid.file,
+              read_limits::columns);
     std::vector<CellCursor> cursors;
     for (const Record& record : grid.records) {
         cursors.emplace_back(record.text(), grid.delimiter);
@@ -172,9 +170,7 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
 
 Sample sample_of(const Grid& grid, const RecordScanner& scanner) {
     Sample sample = take_sample(scanner, grid.delimiter);
-    if (sample.empty() || extent_of(sample) == 0) {
-        throw_error("{} holds no rows.", grid.file);
-    }
+    refuse_if(sample.empty() || extent_of(sample) == 0, "{} holds no rows.", grid.file);
     return sample;
 }
 
@@ -259,9 +255,7 @@ Grid parse_delimited(Grid grid, const FileFormat& format, const std::vector<std:
             "The first row was read as data, not as a header; FileFormat::header = true overrules that.");
     }
     collect_rows(grid, scanner);
-    if (grid.records.empty()) {
-        throw_error("{} has a header but no rows of data.", grid.file);
-    }
+    refuse_if(grid.records.empty(), "{} has a header but no rows of data.", grid.file);
     return grid;
 }
 

@@ -207,11 +207,9 @@ bool guess_header(std::span<const SampleRow> rows, const Grid& grid, const Expec
     }
     const AxisSigns signs = axis_signs(rows, syntax);
     const bool may_be_axis = signs.alone_in_order || signs.in_order_and_apart;
-    if (may_be_axis || (may_be_names && contrast.named_numeric + contrast.alone > 0)) {
-        throw_error(
-            "{}: this row may be the header or data. Give FileFormat::header = true or FileFormat::header = false.",
-            grid.place(top.record));
-    }
+    refuse_if(may_be_axis || (may_be_names && contrast.named_numeric + contrast.alone > 0),
+              "{}: this row may be the header or data. Give FileFormat::header = true or FileFormat::header = false.",
+              grid.place(top.record));
     return false;
 }
 

@@ -53,7 +53,7 @@ bool is_summary_name(std::string_view name) {
          "meanrank", "averagerank", "avgrank",    "wins", "gesamt", "summe",   "mittelwert"});
     std::string key = name_key(name);
     std::erase_if(key, [](char byte) { return byte == '.' || byte == '_' || byte == '*'; });
-    return std::ranges::find(words, key) != words.end();
+    return contains(words, key);
 }
 
 bool is_id_name(std::string_view name) {
@@ -64,8 +64,8 @@ bool is_id_name(std::string_view name) {
     constexpr auto endings = std::to_array<std::string_view>({"id", "name", "number", "no", "nr", "code"});
     for (const std::string_view thing : things) {
         const std::string_view ending = std::string_view(key).substr(std::min(thing.size(), key.size()));
-        const bool named = thing.empty() ? ending == "id" || ending == "name"
-                                         : ending.empty() || std::ranges::find(endings, ending) != endings.end();
+        const bool named =
+            thing.empty() ? ending == "id" || ending == "name" : ending.empty() || contains(endings, ending);
         if (key.starts_with(thing) && named) {
             return true;
         }

@@ -74,10 +74,9 @@ public:
         read_type(value_of(header, "descr", file_));
         column_major_ = value_of(header, "fortran_order", file_).starts_with("True") != transpose;
         const auto shape = parse_shape(value_of(header, "shape", file_), file_);
-        if (shape.empty() || shape.size() > 2 || std::ranges::min(shape) == 0) {
-            throw_error("{} has {}{}. Save it as rows x features.", file_, counted(shape.size(), "dimension"),
-                        std::ranges::count(shape, 0U) > 0 ? " but is an empty array" : "");
-        }
+        refuse_if(shape.empty() || shape.size() > 2 || std::ranges::min(shape) == 0,
+                  "{} has {}{}. Save it as rows x features.", file_, counted(shape.size(), "dimension"),
+                  contains(shape, 0U) ? " but is an empty array" : "");
         rows_ = shape.front();
         cols_ = shape.size() == 2 ? shape.back() : 1;
         if (transpose) {
@@ -87,10 +86,9 @@ public:
         if (bytes_.view().size() / item_bytes_ / cols_ < rows_) {
             damaged(file_, fmt::format("it is too short for {} x {} items", rows_, cols_));
         }
-        if (cols_ > read_limits::columns || rows_ > read_limits::lines) {
-            throw_error("{} is {} x {}, beyond the limit of {} rows or {} columns. Use a part of it.", file_, rows_,
-                        cols_, read_limits::lines, read_limits::columns);
-        }
+        refuse_if(cols_ > read_limits::columns || rows_ > read_limits::lines,
+                  "{} is {} x {}, beyond the limit of {} rows or {} columns. Use a part of it.", file_, rows_, cols_,
+                  read_limits::lines, read_limits::columns);
     }
 
     [[nodiscard]] bool holds_text() const { return kind_ == 'U' || kind_ == 'S'; }
@@ -188,12 +186,10 @@ private:
         const bool is_number = std::string_view("fiub").find(kind_) != std::string_view::npos &&
                                std::has_single_bit(size) && size <= 8 && (kind_ != 'f' || size > 1);
         const bool is_text = holds_text() && size > 0 && size <= read_limits::cell_bytes;
-        if (!is_number && !is_text) {
-            throw_error(
-                "{} holds items of type {}, which are neither real numbers nor text. Save it with .astype(float), or "
-                "labels with .astype(str).",
-                file_, printable(descriptor.substr(0, std::min<std::size_t>(descriptor.find(','), 40))));
-        }
+        refuse_if(!is_number && !is_text,
+                  "{} holds items of type {}, which are neither real numbers nor text. Save it with .astype(float), or "
+                  "labels with .astype(str).",
+                  file_, printable(descriptor.substr(0, std::min<std::size_t>(descriptor.find(','), 40))));
         item_bytes_ = kind_ == 'U' ? 4 * size : size;
     }
 

@@ -10,7 +10,6 @@
 #include <array>
 #include <charconv>
 #include <chrono>
-#include <cmath>
 #include <cstring>
 
 namespace foldspan::io {
@@ -110,11 +109,9 @@ std::string cell_value(const pugi::xml_node& cell, std::size_t row, std::size_t 
                        const std::string& file) {
     const std::string_view type = cell.attribute("t").as_string("n");
     std::string value = type == "inlineStr" ? rich_text(cell.child("is")) : cell.child_value("v");
-    if (value.empty() && cell.child("f") && type != "str") {
-        throw_error(
-            "{}, row {}, column {}: the formula has no saved value. Open the workbook in a spreadsheet and save it.",
-            file, row, column);
-    }
+    refuse_if(value.empty() && cell.child("f") && type != "str",
+              "{}, row {}, column {}: the formula has no saved value. Open the workbook in a spreadsheet and save it.",
+              file, row, column);
     if (value.empty() || type == "str") {
         return unescaped(value);
     }

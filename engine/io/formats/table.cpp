@@ -24,10 +24,8 @@ Table::Table(Frame frame, const FileFormat& format) {
     while (grid.names.size() < frame.texts.size() + frame.numbers.cols) {
         grid.names.push_back(unnamed_column(grid.names.size()));
     }
-    if (frame.numbers.rows == 0 || grid.names.empty()) {
-        throw_error("{} is {} x {}. Give it at least one row and one column.", frame.name, frame.numbers.rows,
-                    grid.names.size());
-    }
+    refuse_if(frame.numbers.rows == 0 || grid.names.empty(), "{} is {} x {}. Give it at least one row and one column.",
+              frame.name, frame.numbers.rows, grid.names.size());
     grid.textual = mapped(frame.texts, [](const auto& text) { return text.first; });
     grid_ = std::make_shared<const Grid>(std::move(grid));
     frame_ = std::make_shared<const Frame>(std::move(frame));

@@ -128,9 +128,8 @@ std::vector<Sheet> read_sheets(const Archive& archive, const std::string& file, 
             }
         }
     }
-    if (sheets.empty()) {
-        throw Error(file + " is a zip archive, but no .xlsx workbook. Unpack it, or save the table as .xlsx or CSV.");
-    }
+    refuse_if(sheets.empty(),
+              "{} is a zip archive, but no .xlsx workbook. Unpack it, or save the table as .xlsx or CSV.", file);
     const pugi::xml_document strings = archive.xml(links.by_type.at("sharedStrings"));
     std::ranges::transform(strings.document_element().children("si"), std::back_inserter(parts.strings), rich_text);
     parts.date_styles = date_styles(archive.xml(links.by_type.at("styles")).document_element());
@@ -188,9 +187,8 @@ Grid choose_sheet(std::string_view bytes, const std::string& file, const FileFor
             first = std::move(grid);
         }
     }
-    if (first.bytes.view().empty()) {
-        throw_error("{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.", file, listed(names));
-    }
+    refuse_if(first.bytes.view().empty(), "{} has no visible sheet with data. Choose one with FileFormat::sheet: {}.",
+              file, listed(names));
     return first;
 }
 

@@ -5,6 +5,7 @@
 #include <foldspan/predict.hpp>
 #include <foldspan/result.hpp>
 
+#include <cmath>
 #include <concepts>
 
 /// The keys of the JSON format, each stated once for the writer and the reader. An `io` offers:
@@ -36,7 +37,7 @@ Names names_up_to(Enum last) {
 // The names of each enumeration's values, in their order.
 inline Names names_of(Task /*tag*/) { return {"classification", "regression"}; }
 inline Names names_of(Better /*tag*/) { return {"higher", "lower", "nearer_zero", "nearer_one"}; }
-inline Names names_of(PlanKind /*tag*/) { return names_up_to(PlanKind::custom); }
+inline Names names_of(PlanKind /*tag*/) { return names_up_to(PlanKind::hold_out_by); }
 inline Names names_of(IntervalMethod /*tag*/) { return names_up_to(IntervalMethod::none); }
 inline Names names_of(CpuLevel /*tag*/) { return names_up_to(CpuLevel::avx512); }
 inline Names names_of(Output /*tag*/) {
@@ -45,7 +46,7 @@ inline Names names_of(Output /*tag*/) {
 
 void describe(auto& io, Is<FeatureColumns> auto& columns) {
     io.extra("names", columns.names, "positions", columns.positions);
-    io.extra("stretches", columns.stretches, "levels", columns.levels);
+    io.extra("stretches", columns.stretches, "levels", columns.levels, "covariates", columns.covariates);
 }
 
 void describe(auto& io, Is<DataSummary> auto& data) {
@@ -57,6 +58,7 @@ void describe(auto& io, Is<DataSummary> auto& data) {
     io.extra("unit", data.unit, "group", data.group);
     io.field("checksum", data.checksum, "notices", data.notices);
     io.extra("columns", data.columns, "missing_values", data.missing_values, "selection", data.selection);
+    io.extra("weights", data.weights);
 }
 
 /// A result keeps its seed here too.
@@ -97,12 +99,22 @@ void describe(auto& io, Is<MetricResult> auto& metric) {
     describe_estimate(io, metric);
     io.field("better", metric.better, "fold_mean", metric.fold_mean, "fold_sd", metric.fold_sd);
     io.extra("point632", metric.point632, "point632_plus", metric.point632_plus, "train_mean", metric.train_mean);
+    io.extra("apparent", metric.apparent, "optimism_corrected", metric.optimism_corrected);
     io.field("per_split", metric.per_split);
     io.extra("train_per_split", metric.train_per_split);
 }
 
 void describe(auto& io, Is<ClassResult> auto& result) {
     io.field("precision", result.precision, "recall", result.recall, "f1", result.f1, "support", result.support);
+    io.object_if("specificity",
+                 !result.specificity.method.empty() || !result.specificity.note.empty() ||
+                     !std::isnan(result.specificity.estimate),
+                 [&](auto& own) { describe_estimate(own, result.specificity); });
+}
+
+void describe(auto& io, Is<SubgroupResult> auto& subgroup) {
+    io.field("name", subgroup.name, "rows", subgroup.rows, "column", subgroup.column, "p", subgroup.p);
+    io.keyed("metrics", subgroup.metrics);
 }
 
 void describe(auto& io, Is<Tally> auto& tally) { io.field("text", tally.text, "splits", tally.splits); }
@@ -132,6 +144,7 @@ void describe(auto& io, Is<Curve> auto& curve) {
 void describe(auto& io, Is<Plots> auto& plots) {
     io.extra("roc", plots.roc, "precision_recall", plots.precision_recall, "truth", plots.truth);
     io.extra("predicted", plots.predicted, "low", plots.low, "high", plots.high, "reliability", plots.reliability);
+    io.extra("net_benefit", plots.net_benefit);
 }
 
 void describe(auto& io, Is<Explanation::Estimates> auto& estimates) { describe_estimates(io, estimates); }
@@ -202,7 +215,7 @@ void describe(auto& io, Is<ModelResult> auto& model) {
     io.extra("confusion", model.confusion, "tuning", model.tuning);
     io.extra("permutation", model.permutation, "prediction_level", model.prediction_level);
     io.field("plots", model.plots);
-    io.extra("explanation", model.explanation, "learning_curve", model.learning_curve);
+    io.extra("explanation", model.explanation, "learning_curve", model.learning_curve, "by", model.by);
 }
 
 void describe(auto& io, Is<Comparison> auto& comparison) {

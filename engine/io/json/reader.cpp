@@ -66,9 +66,7 @@ private:
     }
 
     bool start(Node::Kind kind) {
-        if (open_.size() > deepest) {
-            throw Error("not a file of foldspan's: it is nested too deeply");
-        }
+        refuse_if(open_.size() > deepest, "not a file of foldspan's: it is nested too deeply");
         add({.kind = kind});
         open_.push_back(&open_.back()->children.back());
         return true;

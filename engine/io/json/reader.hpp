@@ -49,14 +49,11 @@ public:
     void check_format(std::string_view key, std::uint64_t newest) const {
         const Node* found = node_->kind == Node::Kind::object ? find(key) : nullptr;
         const std::uint64_t format = found != nullptr ? found->count.value_or(0) : 0;
-        if (format == 0) {
-            throw_error("not a foldspan {0}: it has no \"{1}\" number. Give a {0} that foldspan saved as JSON", what_,
-                        key);
-        }
-        if (format > newest) {
-            throw_error("saved by a newer foldspan, in {} format {}; this one reads up to format {}. Upgrade to use it",
-                        what_, format, newest);
-        }
+        refuse_if(format == 0, "not a foldspan {0}: it has no \"{1}\" number. Give a {0} that foldspan saved as JSON",
+                  what_, key);
+        refuse_if(format > newest,
+                  "saved by a newer foldspan, in {} format {}; this one reads up to format {}. Upgrade to use it",
+                  what_, format, newest);
     }
 
     void field(std::string_view key, auto& value, auto&... more) const {

@@ -21,11 +21,10 @@ void check_plots(const Plots& plots, const std::string& place) {
     const auto check = [&](const Curve& curve) { expect_size(curve.y, curve.x.size(), "a curve's y in " + place); };
     std::ranges::for_each(plots.roc, check);
     std::ranges::for_each(plots.precision_recall, check);
-    if (plots.reliability) {
-        check(*plots.reliability);
-    }
-    expect_size(plots.predicted, plots.truth.size(), place + ".predicted");
-    expect_size_or_none(plots.low, plots.truth.size(), place + ".low");
+    check(plots.reliability.value_or(Curve()));
+    check(plots.net_benefit.value_or(Curve()));
+    expect_size(plots.predicted, plots.truth.empty() ? plots.low.size() : plots.truth.size(), place + ".predicted");
+    expect_size_or_none(plots.low, plots.predicted.size(), place + ".low");
     expect_size(plots.high, plots.low.size(), place + ".high");
 }
 

@@ -101,12 +101,10 @@ std::optional<std::size_t> find_class(const std::vector<std::string>& classes, c
 std::vector<std::string> all_classes(const Table& table, const std::vector<std::string>& actual,
                                      const std::vector<std::string>& predicted, std::span<const ClassColumn> columns,
                                      Remarks& remarks) {
-    if (predicted.size() > read_limits::classes || columns.size() > 2 * read_limits::classes) {
-        throw_error(
-            "{}: the predictions name over {} classes. If they are numbers, give PredictionFileOptions::task = "
-            "Task::regression.",
-            table.file(), read_limits::classes);
-    }
+    refuse_if(predicted.size() > read_limits::classes || columns.size() > 2 * read_limits::classes,
+              "{}: the predictions name over {} classes. If they are numbers, give PredictionFileOptions::task = "
+              "Task::regression.",
+              table.file(), read_limits::classes);
     std::vector<std::string> classes = actual;
     for (const ClassColumn& column : columns) {
         if (!find_class(actual, column.label)) {
@@ -116,15 +114,14 @@ std::vector<std::string> all_classes(const Table& table, const std::vector<std::
     classes = data::sorted_classes(classes);
     std::vector<std::string> strays = predicted;
     std::erase_if(strays, [&](const std::string& label) { return find_class(classes, label).has_value(); });
-    if (actual.size() > 1 && strays.size() == predicted.size()) {
-        throw_error("{}: the predictions ({}) share no class with the truth ({}). Spell them alike.", table.file(),
-                    listed(strays, 5), listed(actual, 5));
-    }
+    refuse_if(actual.size() > 1 && strays.size() == predicted.size(),
+              "{}: the predictions ({}) share no class with the truth ({}). Spell them alike.", table.file(),
+              listed(strays, 5), listed(actual, 5));
     if (!strays.empty()) {
         remarks.warnings.push_back(
             fmt::format("Some predicted classes are never the truth: {}. Check their spelling.", listed(strays, 10)));
     }
-    classes.insert(classes.end(), strays.begin(), strays.end());
+    append(classes, strays);
     return data::sorted_classes(classes);
 }
 
@@ -166,7 +163,7 @@ std::vector<double> read_outputs(const Table& table, std::span<const Index> rows
 std::vector<std::string> header_hints(const PredictionFileOptions& options) {
     std::vector<std::string> hints{options.truth, options.prediction};
     for (const Dialect& dialect : dialects()) {
-        hints.insert(hints.end(), dialect.marks.begin(), dialect.marks.end());
+        append(hints, dialect.marks);
     }
     return hints;
 }
@@ -174,8 +171,8 @@ std::vector<std::string> header_hints(const PredictionFileOptions& options) {
 PredictionFileOptions with_known_names(const Table& table, PredictionFileOptions options,
                                        std::vector<std::string>& notices) {
     std::vector<std::string> named = options.ignore;
-    std::ranges::copy(std::views::values(options.columns), std::back_inserter(named));
-    named.insert(named.end(), {options.truth, options.prediction, options.group});
+    append(named, std::views::values(options.columns));
+    named.insert(named.end(), {options.truth, options.prediction, options.group, options.weights, options.by});
     std::set<std::size_t> taken;
     for (const std::string& name : named) {
         take(table, name, taken);

@@ -41,9 +41,7 @@ public:
     PredictionTable read() && {
         const std::size_t prediction = needed(options_.prediction, "PredictionFileOptions::prediction");
         const Roles roles = find_roles();
-        if (roles.target == prediction) {
-            throw Error("the truth and the prediction are the same column. Name two.");
-        }
+        refuse_if(roles.target == prediction, "the truth and the prediction are the same column. Name two.");
         std::vector<ClassColumn> class_columns = find_columns();
         const auto low = take("low");
         const auto high = take("high");
@@ -53,6 +51,8 @@ public:
         rows_ = outcomes.rows;
         keep_to_one_problem(class_columns);
         result_.group = outcomes.groups.labels();
+        result_.weights = outcomes.weights;
+        result_.by = outcomes.by;
         if (outcomes.task == Task::classification) {
             read_classes(table_, outcomes, prediction, class_columns, result_, remarks_);
         } else {
@@ -85,7 +85,7 @@ private:
             settled_[column] = true;
             if (const auto of_class = class_column(usual, column)) {
                 classes.push_back(*of_class);
-            } else if (std::ranges::count(parts, usual) > 0) {
+            } else if (contains(parts, usual)) {
                 renamed_[usual] = column;
             } else {
                 throw_unknown("column of predictions", usual, parts);
@@ -116,8 +116,12 @@ private:
         Roles roles{needed(options_.truth, "PredictionFileOptions::truth")};
         roles.group = options_.group.empty() ? take("group") : needed(options_.group, "PredictionFileOptions::group");
         for (const RowFilter& filter : options_.where) {
-            roles.filters.emplace_back(Field{selector_.one(filter.column)}, filter.values);
+            const Field field{selector_.one(filter.column)};
+            roles.filters.push_back({field, filter});
         }
+        roles.weights = options_.weights.empty() ? take("sample_weight")
+                                                 : needed(options_.weights, "PredictionFileOptions::weights");
+        roles.by = options_.by.empty() ? std::nullopt : std::optional(Field{selector_.one(options_.by)});
         return roles;
     }
 
@@ -135,9 +139,8 @@ private:
 
     void read_values(std::size_t prediction, std::optional<std::size_t> low, std::optional<std::size_t> high) {
         result_.prediction = read_numbers(table_, rows_, prediction);
-        if (low.has_value() != high.has_value()) {
-            throw Error(table_.file() + " fills only one of the columns low and high. Give both ends, or neither.");
-        }
+        refuse_if(low.has_value() != high.has_value(),
+                  "{} fills only one of the columns low and high. Give both ends, or neither.", table_.file());
         if (low) {
             result_.low = read_numbers(table_, rows_, *low, Table::Infinities::allow);
             result_.high = read_numbers(table_, rows_, *high, Table::Infinities::allow);
@@ -202,7 +205,7 @@ private:
     /// caret names a fold together with its repeat, as in Fold2.Rep01.
     void find_repeats_in_names(const Factor& folds) {
         const auto repeat_at = [](const std::string& name) { return name.find(".Rep"); };
-        if (std::ranges::count(folds.levels, std::string::npos, repeat_at) == 0) {
+        if (!contains(folds.levels, std::string::npos, repeat_at)) {
             result_.fold =
                 numbered(folds, mapped(folds.levels, [&](auto& name) { return name.substr(0, repeat_at(name)); }));
             result_.repeat =
@@ -259,11 +262,11 @@ private:
 
     void describe(const Roles& roles) {
         for (const auto& filter : roles.filters) {
-            settled_[filter.first.column] = true;
+            settled_[filter.field.column] = true;
         }
         std::vector<std::string> unused;
         for (std::size_t column = table_.has_row_names() ? 1 : 0; column < settled_.size(); ++column) {
-            if (!settled_[column]) {
+            if (!settled_[column] && (!roles.by || column != roles.by->column)) {
                 unused.push_back(table_.names()[column]);
                 check_repeated_lines(column);
             }
@@ -271,8 +274,10 @@ private:
         if (!unused.empty()) {
             remarks_.notices.push_back("These columns are not used: " + listed(unused, 8) + ".");
         }
-        result_.source = remarks_.applied_to(
-            {.name = options_.name, .unit = options_.unit, .group = roles.group ? table_.names()[*roles.group] : ""});
+        result_.source = remarks_.applied_to({.name = options_.name,
+                                              .unit = options_.unit,
+                                              .group = roles.group ? table_.names()[*roles.group] : "",
+                                              .weights = roles.weights ? table_.names()[*roles.weights] : ""});
         result_.place = [table = table_, rows = std::move(rows_)](std::size_t line) {
             return line < rows.size() ? table.place(rows[line]) : table.file();
         };

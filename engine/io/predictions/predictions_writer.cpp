@@ -80,7 +80,7 @@ std::vector<Column> held_out_columns(CsvWriter& csv, const SplitPredictions& spl
     if (std::ranges::any_of(shared.outputs, metrics::has_probabilities)) {
         add_classes("prob_", metrics::has_probabilities(scored.output));
     }
-    if (std::ranges::count(shared.outputs, Output::quantiles) > 0) {
+    if (contains(shared.outputs, Output::quantiles)) {
         add_output("low", 1, scored.output == Output::quantiles);
         add_output("high", 2, scored.output == Output::quantiles);
     }
@@ -95,6 +95,9 @@ std::vector<Column> held_out_columns(CsvWriter& csv, const SplitPredictions& spl
     }
     if (!split.problem.empty()) {
         columns.push_back({"problem", [&](std::size_t) { csv.text(split.problem); }});
+    }
+    if (!scored.weights.empty()) {
+        columns.push_back({"sample_weight", [&](std::size_t i) { csv.number(scored.weights[i]); }});
     }
     return columns;
 }
@@ -156,9 +159,9 @@ void write_predicted_rows(std::ostream& out, const NewRows& rows, const Predicte
         {"flag", [&](std::size_t i) { csv.text(flags.at(static_cast<std::size_t>(predicted.flags.at(i)))); }});
     after.push_back({"distance", [&](std::size_t i) { csv.number(predicted.distances.at(i)); }});
     const auto id_place = std::ssize(columns);
-    columns.insert(columns.end(), after.begin(), after.end());
+    append(columns, after);
     if (!rows.id_column.empty()) {
-        const bool is_taken = std::ranges::count(columns, rows.id_column, &io::Column::name) > 0;
+        const bool is_taken = contains(columns, rows.id_column, &io::Column::name);
         const auto write_id = [&](std::size_t i) { csv.text(rows.ids.at(predicted.rows.at(i))); };
         columns.insert(columns.begin() + id_place, {is_taken ? "id" : rows.id_column, write_id});
     }

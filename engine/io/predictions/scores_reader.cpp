@@ -48,12 +48,10 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
     if (texts.size() == 1 && table.factor(*model).levels.size() == table.rows()) {
         return std::nullopt;
     }
-    if (!has_model || columns.size() != 3 || texts.size() == 3) {
-        throw_error(
-            "{} seems to have a line for each model on each data set. Such a table needs the columns 'data set' and "
-            "'model', and one of scores; it has {}. Leave out any others with read_scores::ignore.",
-            table.file(), listed(table.names(), 12));
-    }
+    refuse_if(!has_model || columns.size() != 3 || texts.size() == 3,
+              "{} seems to have a line for each model on each data set. Such a table needs the columns 'data set' and "
+              "'model', and one of scores; it has {}. Leave out any others with read_scores::ignore.",
+              table.file(), listed(table.names(), 12));
     std::vector<std::size_t> others = columns;
     std::erase(others, *model);
     const bool ends_in_scores = table.is_numeric(others[1]);
@@ -70,9 +68,8 @@ ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& colum
         scores.metric = known->name;
         scores.better = known->better;
     }
-    if (scores.data_sets.size() * scores.models.size() > 2 * table.rows()) {
-        throw Error(table.file() + ": most models lack a score on most data sets. Give each model a line on each.");
-    }
+    refuse_if(scores.data_sets.size() * scores.models.size() > 2 * table.rows(),
+              "{}: most models lack a score on most data sets. Give each model a line on each.", table.file());
     scores.scores.assign(scores.data_sets.size(), std::vector(scores.models.size(), undefined));
     const std::vector<double> values = table.numbers(columns[2]);
     for (std::size_t row = 0; row < values.size(); ++row) {
@@ -88,11 +85,10 @@ ScoreTable read_long(const Table& table, const std::array<std::size_t, 3>& colum
 
 ScoreTable read_wide(const Table& table, const FileFormat& format, std::size_t first,
                      const std::vector<std::size_t>& columns) {
-    if (format.row_names != true && holds_fractions(table, first)) {
-        throw Error(table.file() +
-                    ": the first column holds scores. Put a column of data set names in front, or give "
-                    "FileFormat::row_names = true if these are the names.");
-    }
+    refuse_if(format.row_names != true && holds_fractions(table, first),
+              "{}: the first column holds scores. Put a column of data set names in front, or give "
+              "FileFormat::row_names = true if these are the names.",
+              table.file());
     ScoreTable scores{.models = mapped(columns, [&](std::size_t column) { return table.names()[column]; })};
     const std::vector<std::string> names = table.texts(first);
     std::vector<Index> rows;

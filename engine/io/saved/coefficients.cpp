@@ -18,11 +18,10 @@ bool FittedModel::write_coefficients(std::ostream& out) const {
             const DataSummary& rows = own->summary.data;
             FeatureVectors vectors;
             models::explain(*own->predictor, vectors);
-            if (vectors.coefficients.rows() != std::max<std::size_t>(rows.classes.size(), 1) ||
-                vectors.coefficients.cols() != data.features) {
-                throw Error("model " + in_quotes(own->summary.name) +
-                            " has no coefficients, because it is not linear. Models such as pls and ridge have them");
-            }
+            refuse_if(vectors.coefficients.rows() != std::max<std::size_t>(rows.classes.size(), 1) ||
+                          vectors.coefficients.cols() != data.features,
+                      "model {} has no coefficients, because it is not linear. Models such as pls and ridge have them",
+                      in_quotes(own->summary.name));
             header.insert(header.end(), rows.classes.empty() ? 1 : 0,
                           rows.target.empty() ? "coefficient" : rows.target);
             for (const std::string& label : rows.classes) {

@@ -2,6 +2,7 @@
 
 #include "base/checksum.hpp"
 #include "base/file.hpp"
+#include "base/text.hpp"
 #include "io/formats/bytes.hpp"
 #include "io/json/reader.hpp"
 #include "io/json/writer.hpp"
@@ -224,9 +225,9 @@ std::string model_file_text(const FittedState& state) {
 ModelFile read_model_file(std::string_view text, std::span<const Loader> loaders) {
     Node root = json::parse(text);
     const json::Reader reader(root, "model");
-    if (root.kind == Node::Kind::object && reader.find(format_key) == nullptr && reader.find("statistics") != nullptr) {
-        throw Error("not a foldspan model but a result, which holds only scores. Give a model that foldspan saved");
-    }
+    refuse_if(
+        root.kind == Node::Kind::object && reader.find(format_key) == nullptr && reader.find("statistics") != nullptr,
+        "not a foldspan model but a result, which holds only scores. Give a model that foldspan saved");
     reader.check_format(format_key, json::model_format_version);
     const std::string checksum = checksum_of(root);
     std::string stated;

@@ -48,34 +48,24 @@ Moments moments(const double* values, std::size_t count) {
     return {sum_of(defined), mean, sum_of(squares)};
 }
 
-ErrorSums error_sums(const double* truth, const double* predicted, std::size_t count) {
-    Lanes errors(0.0);
-    Lanes absolute(0.0);
-    Lanes squared(0.0);
-    Lanes relative(0.0);
-    Lanes absolute_relative(0.0);
-    Lanes squared_relative(0.0);
-    Lanes fourth_power(0.0);
-    const auto add = [&](Lanes actual, Lanes guess) {
-        const Lanes error = guess - actual;
+ErrorSums error_sums(const double* truth, const double* predicted, const double* weights, std::size_t count) {
+    std::array<Lanes, 7> sums;  // In the order of ErrorSums.
+    sums.fill(Lanes(0.0));
+    for (std::size_t at = 0; at < count; at += Lanes::size) {
+        const auto next = [&](const double* values) {
+            return at + Lanes::size <= count ? load(values + at) : load_rest(values + at, count - at, 1);
+        };
+        const Lanes actual = next(truth);
+        const Lanes error = next(predicted) - actual;
         const Lanes share = error / actual;
-        errors += error;
-        absolute += abs(error);
-        squared += error * error;
-        relative += share;
-        absolute_relative += abs(share);
-        squared_relative += share * share;
-        fourth_power += (error * error) * (error * error);
-    };
-    std::size_t at = 0;
-    for (; at + Lanes::size <= count; at += Lanes::size) {
-        add(load(truth + at), load(predicted + at));
+        const Lanes weight = weights != nullptr ? next(weights) : Lanes(1.0);
+        const std::array terms{
+            error, abs(error), error * error, share, abs(share), share * share, (error * error) * (error * error)};
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            sums[i] += weight * terms[i];
+        }
     }
-    if (at < count) {
-        add(load_rest(truth + at, count - at, 1), load_rest(predicted + at, count - at, 1));
-    }
-    return {sum_of(errors),           sum_of(absolute),    sum_of(squared), sum_of(relative), sum_of(absolute_relative),
-            sum_of(squared_relative), sum_of(fourth_power)};
+    return std::apply([](auto... lanes) { return ErrorSums{sum_of(lanes)...}; }, sums);
 }
 
 Areas areas_by_counting(const double* positives, std::size_t positive_count, const double* negatives,

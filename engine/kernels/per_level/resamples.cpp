@@ -7,7 +7,6 @@
 namespace foldspan::kernels {
 namespace {
 
-// Counts and their sums are whole numbers, which doubles hold exactly.
 #if defined(__AVX2__)
 using Batch = xsimd::batch<double, xsimd::fma3<xsimd::avx2>>;
 
@@ -34,12 +33,13 @@ struct Totals {
             parts[i] += widened(counts.data() + i * Batch::size) * weight;
         }
     }
-    /// Adds the next `rows` of `units`, and moves past them.
-    void add_next(const LaneCounts* counts, const Index*& units, Index rows) {
-        for (const Index* end = units + rows; units != end; ++units) {
-            add(counts[*units], 1);
+    /// Adds the next `count` of `rows`, and moves past them.
+    void add_next(const LaneCounts* counts, const UnitRows*& rows, std::size_t count) {
+        for (const UnitRows* end = rows + count; rows != end; ++rows) {
+            add(counts[rows->unit], rows->weight);
         }
     }
+
     [[nodiscard]] LaneSums sums() const {
         LaneSums lanes;
         for (std::size_t i = 0; i < batches; ++i) {
@@ -69,26 +69,24 @@ LaneSums weighted_sum(const LaneCounts* counts, const double* values, std::size_
 
 LaneSums drawn_rows(const LaneCounts* counts, const UnitRows* entries, std::size_t entry_count) {
     Totals totals;
-    for (std::size_t i = 0; i < entry_count; ++i) {
-        totals.add(counts[entries[i].unit], entries[i].rows);
-    }
+    totals.add_next(counts, entries, entry_count);
     return totals.sums();
 }
 
-RankSums rank_sums(const LaneCounts* counts, const Index* units, const RankStep* steps, std::size_t step_count) {
+RankSums rank_sums(const LaneCounts* counts, const UnitRows* rows, const RankStep* steps, std::size_t step_count) {
     Totals lost_halves;
     Totals precision;
     Totals negatives;
     Totals positives;
     for (const RankStep* step = steps; step != steps + step_count; ++step) {
-        negatives.add_next(counts, units, step->above);
+        negatives.add_next(counts, rows, step->above);
         const Totals above = negatives;
-        negatives.add_next(counts, units, step->tied);
+        negatives.add_next(counts, rows, step->tied);
         Totals here;
-        here.add_next(counts, units, step->positives);
+        here.add_next(counts, rows, step->positives);
         for (std::size_t i = 0; i < batches; ++i) {
             positives.parts[i] += here.parts[i];
-            const Batch predicted = xsimd::max(positives.parts[i] + negatives.parts[i], Batch(1.0));
+            const Batch predicted = xsimd::max(positives.parts[i] + negatives.parts[i], Batch(1e-300));
             lost_halves.parts[i] += here.parts[i] * (above.parts[i] + negatives.parts[i]);
             precision.parts[i] += here.parts[i] * positives.parts[i] / predicted;
         }

@@ -1,11 +1,7 @@
 #include "models/compose/adjusted.hpp"
 
-#include "base/text.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/jobs.hpp"
-#include "models/core/prepare.hpp"
 #include "models/core/spec_tree.hpp"
-#include "models/core/training.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -15,12 +11,11 @@ std::vector<Adjustment> fit_adjustments(const Adjuster& adjuster, const Labels& 
                                         std::span<const InnerFold> folds, std::size_t wanted, Context& context) {
     std::vector<Index> tested;
     for (const InnerFold& fold : folds) {
-        if (!fold.failure.empty()) {
-            throw Error(fold.failure);
-        }
-        tested.insert(tested.end(), fold.split.test.begin(), fold.split.test.end());
+        refuse_if(!fold.failure.empty(), "{}", fold.failure);
+        append(tested, fold.split.test);
     }
     const std::vector<double> truth = gather(labels.targets, tested);
+    const std::vector<double> weights = gather(labels.weights, tested);
     const std::vector<Index> rows = data_rows(labels, tested);
     std::vector<Adjustment> adjustments;
     Matrix scores(truth.size(), labels.classes);
@@ -30,7 +25,8 @@ std::vector<Adjustment> fit_adjustments(const Adjuster& adjuster, const Labels& 
             const Rows own = fold.rows_of(position);
             next = std::copy_n(own.data, own.rows * own.cols, next);
         }
-        adjustments.push_back(adjuster.fit({scores.view(), truth, rows, labels.positive}, context));
+        adjustments.push_back(adjuster.fit(
+            {truth, {}, scores.view(), Output::scores, labels.classes, labels.positive, rows, weights}, context));
     }
     return adjustments;
 }
@@ -124,9 +120,8 @@ public:
     }
 
     void check_classes(std::size_t classes) const override {
-        if (adjuster_.needs_two_classes && classes != 2) {
-            throw_error("a {} needs two classes, and there are {}. Leave it out", adjuster_.node.name, classes);
-        }
+        refuse_if(adjuster_.needs_two_classes && classes != 2, "a {} needs two classes, and there are {}. Leave it out",
+                  adjuster_.node.name, classes);
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
@@ -168,9 +163,8 @@ private:
 }  // namespace
 
 Model adjusted(const Model& model, const Adjuster& adjuster) {
-    if (!model.traits().classification) {
-        throw_error("model {} does not predict classes. Leave out {}", in_quotes(model.name()), adjuster.classes_only);
-    }
+    refuse_if(!model.traits().classification, "model {} does not predict classes. Leave out {}",
+              in_quotes(model.name()), adjuster.classes_only);
     return Model(std::make_shared<Adjusted>(model, adjuster));
 }
 

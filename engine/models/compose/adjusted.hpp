@@ -15,14 +15,6 @@ struct Adjustment {
     std::function<void(FeatureVectors&)> explain;
 };
 
-/// A model's predictions for the rows that inner folds held out.
-struct InnerScores {
-    Rows scores;
-    std::span<const double> truth;
-    std::span<const Index> rows;  ///< In the Dataset.
-    std::size_t positive = 0;
-};
-
 /// What a wrapper learns to adjust its model's scores by.
 struct Adjuster {
     SpecTree node;  ///< Without the model.
@@ -30,7 +22,8 @@ struct Adjuster {
     std::string classes_only;  ///< As in Traits.
     std::size_t folds = 0;     ///< 0 if it needs no inner scores, and gets none.
     InnerStream stream = InnerStream::probabilities;
-    std::function<Adjustment(const InnerScores&, Context&)> fit;
+    /// From the model's outputs for the rows that inner folds held out. It gets no predicted classes.
+    std::function<Adjustment(const Scored&, Context&)> fit;
     bool needs_two_classes = false;
 };
 
@@ -40,8 +33,8 @@ Model adjusted(const Model& model, const Adjuster& adjuster);
 std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& loading, Adjustment adjustment);
 
 /// The softmax with the least log loss. Targets are smoothed by Platt's rule, so that separable scores get a finite
-/// slope, and the slope is never negative. `truth` holds a class index for each row of `scores`.
-Adjustment fit_softmax(Rows scores, std::span<const double> truth, bool balance);
+/// slope, and the slope is never negative.
+Adjustment fit_softmax(const Scored& inner, bool balance);
 
 /// A model of two classes that picks the positive one where its score or probability reaches a threshold. Without a
 /// `fixed` one, that is the best for the main metric on `folds` inner folds. Its scores are the distances from it.

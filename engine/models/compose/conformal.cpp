@@ -1,5 +1,6 @@
 #include "models/compose/conformal.hpp"
 
+#include "base/text.hpp"
 #include "models/core/jobs.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +13,10 @@ namespace {
 
 /// 0.7 x 10 must count as 7, and three thirds as 1, whichever way doubles round them.
 constexpr double rounding = 1e-11;
+
+double total_weight(std::span<const ConformityScores> fits) {
+    return sum_over(fits, [](const ConformityScores& fit) { return fit.weights.back(); });
+}
 
 /// The sizes of one fit that may still be the bound.
 struct Window {
@@ -46,9 +51,8 @@ double guess_from(std::span<const Window> windows) {
 
 void require_finite(Rows predictions) {
     const std::span values(predictions.data, predictions.rows * predictions.cols);
-    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
-        throw Error("a prediction is not a finite number");
-    }
+    refuse_if(!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }),
+              "a prediction is not a finite number");
 }
 
 /// What a fit says about one row before calibration: a point, or two quantiles, put in order if they cross.
@@ -114,20 +118,33 @@ void write_sets(double level, const IntervalScores& scores, std::span<const Matr
 
 }  // namespace
 
-ConformityScores conformity_scores(std::span<const double> sizes, std::span<const Index> units) {
-    std::unordered_map<Index, double> rows_in;
-    for (const Index unit : units) {
-        ++rows_in[unit];
+ConformityScores conformity_scores(std::span<const double> sizes, std::span<const Index> units,
+                                   std::span<const double> weights) {
+    const Labels labels{.weights = weights};
+    std::unordered_map<Index, std::pair<double, double>> by_unit;  // Its rows, and their weight.
+    for (std::size_t row = 0; row < units.size(); ++row) {
+        ++by_unit[units[row]].first;
+        by_unit[units[row]].second += labels.weight(row);
     }
-    ConformityScores scores;
-    scores.units = rows_in.size();
+    ConformityScores scores{.units = by_unit.size()};
+    scores.squares = sum_over(
+        units, [&](Index unit) { return std::pow(by_unit[unit].second, 2) / std::pow(by_unit[unit].first, 3); });
     std::vector<std::size_t> order = first_indices<std::size_t>(sizes.size());
     std::ranges::stable_sort(order, {}, [&](std::size_t row) { return sizes[row]; });
     for (const std::size_t row : order) {
         scores.sizes.push_back(sizes[row]);
-        scores.weights.push_back(scores.weights.back() + 1 / rows_in[units[row]]);
+        scores.weights.push_back(scores.weights.back() + labels.weight(row) / by_unit[units[row]].first);
     }
     return scores;
+}
+
+void scale_weights(std::span<ConformityScores> fits) {
+    const double total = total_weight(fits);
+    const double with_new = total + sum_over(fits, &ConformityScores::squares) / total;
+    const double factor = total > 0 ? static_cast<double>(sum_over(fits, &ConformityScores::units) + 1) / with_new : 0;
+    for (ConformityScores& fit : fits) {
+        std::ranges::transform(fit.weights, fit.weights.begin(), [factor](double weight) { return weight * factor; });
+    }
 }
 
 std::size_t units_needed(double level) {
@@ -180,7 +197,7 @@ std::vector<ConformityScores> score_held_out(const Labels& labels, std::span<con
     require_finite(predictions);
     const std::size_t classes = labels.classes;
     std::vector<std::vector<double>> sizes(std::max<std::size_t>(classes, 1));
-    std::vector<std::vector<Index>> units(sizes.size());
+    std::vector<std::vector<Index>> members(sizes.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const double target = labels.targets[rows[i]];
         const std::size_t list = classes > 0 ? static_cast<std::size_t>(target) : 0;
@@ -190,18 +207,18 @@ std::vector<ConformityScores> score_held_out(const Labels& labels, std::span<con
             const auto [low, high] = raw_ends(predictions, i);
             sizes[list].push_back(std::max(low - target, target - high));
         }
-        units[list].push_back(labels.units.empty() ? rows[i] : labels.units[rows[i]]);
+        members[list].push_back(rows[i]);
     }
-    std::vector<ConformityScores> scores(sizes.size());
-    std::ranges::transform(sizes, units, scores.begin(), conformity_scores);
-    return scores;
+    return mapped(sizes.size(), [&](std::size_t list) {
+        const std::vector<Index>& own = members[list];
+        return conformity_scores(sizes[list], labels.units.empty() ? own : gather(labels.units, own),
+                                 gather(labels.weights, own));
+    });
 }
 
 void write_intervals(const IntervalOptions& options, const IntervalScores& scores, std::span<const Matrix> predictions,
                      MutableRows out) {
-    for (const Matrix& fit : predictions) {
-        require_finite(fit.view());
-    }
+    std::ranges::for_each(predictions, require_finite, &Matrix::view);
     if (scores.size() > 1) {
         write_sets(options.level, scores, predictions, out);
     } else {
@@ -210,8 +227,11 @@ void write_intervals(const IntervalOptions& options, const IntervalScores& score
 }
 
 void warn_if_unbounded(double level, const IntervalScores& scores, Notes& notes) {
-    const auto units_in = [](const auto& fits) { return sum_over(fits, &ConformityScores::units); };
-    if (std::ranges::any_of(scores, [&](const auto& fits) { return units_in(fits) < units_needed(level); })) {
+    const auto is_short = [&](const auto& fits) {
+        return total_weight(fits) <
+               level * (1 - rounding) * static_cast<double>(sum_over(fits, &ConformityScores::units) + 1);
+    };
+    if (std::ranges::any_of(scores, is_short)) {
         warn(notes, fmt::format("{}. At a level of {}, at least {} are needed{}. Add data, or lower the level of the "
                                 "predictions: n of them allow n / (n + 1).",
                                 scores.size() > 1 ? "Some classes are in every prediction set: they have too few "

@@ -13,13 +13,18 @@ namespace foldspan::models {
 
 /// How far one fit's predictions lay from rows that it had not seen. Each unit counts once, however many rows it has.
 struct ConformityScores {
-    std::vector<double> sizes;       ///< Rising.
+    std::vector<double> sizes{};     ///< Rising.
     std::vector<double> weights{0};  ///< The total weight of the first 0, 1, 2 ... sizes.
     std::size_t units = 0;
+    double squares = 0;  ///< Of the units' weights. It is not saved.
 };
 
-/// From each row's distance and unit.
-ConformityScores conformity_scores(std::span<const double> sizes, std::span<const Index> units);
+/// From each row's distance, unit and any weight.
+ConformityScores conformity_scores(std::span<const double> sizes, std::span<const Index> units,
+                                   std::span<const double> weights = {});
+
+/// Scales sampling weights so that a new unit weighs 1. One that is drawn by its weight has more than their mean.
+void scale_weights(std::span<ConformityScores> fits);
 
 /// The fewest units that give an interval of this level an end.
 std::size_t units_needed(double level);

@@ -1,7 +1,6 @@
 #include "models/compose/inner_folds.hpp"
 
 #include "base/parallel.hpp"
-#include "models/core/jobs.hpp"
 
 #include <utility>
 
@@ -170,7 +169,7 @@ void InnerValidation::predict_one_by_one(const Labels& labels, const Job& inner)
         Job alone = new_job(*inner.split, inner.context, candidate_rows(inner, position), {&wanted[position], 1});
         prepared_->predict(labels, {&alone, 1});
         if (!alone.failure.empty()) {
-            std::fill_n(alone.out.data, alone.out.rows * alone.out.cols, std::numeric_limits<double>::quiet_NaN());
+            std::fill_n(alone.out.data, alone.out.rows * alone.out.cols, undefined);
         }
     }
 }
@@ -185,9 +184,7 @@ void InnerValidation::finish(const Labels& labels, std::span<Job> jobs) const {
 }
 
 std::size_t checked_inner_folds(std::size_t folds) {
-    if (folds < 2) {
-        throw Error("inner cross-validation needs at least 2 folds, not " + std::to_string(folds));
-    }
+    refuse_if(folds < 2, "inner cross-validation needs at least 2 folds, not {}", folds);
     return folds;
 }
 

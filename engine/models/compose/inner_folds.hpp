@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/matrix.hpp"
+#include "base/text.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
@@ -82,7 +83,8 @@ inline Preparation preparation_of(const Training& training, const Context& conte
             .cpu = context.cpu,
             .stop = context.stop,
             .columns = training.columns,
-            .units = training.units};
+            .units = training.units,
+            .weights = training.weights};
 }
 
 /// What `work` makes of a job that trains on all rows, with nothing to predict: how a plain fit() uses InnerValidation.
@@ -91,9 +93,7 @@ auto with_training_job(const Training& training, Context& context, std::size_t o
     const Split split = whole_split(training);
     Job job = new_job(split, context, {nullptr, 0, output_columns});
     auto outcome = work(std::span(&job, 1));
-    if (!job.failure.empty()) {
-        throw Error(job.failure);
-    }
+    refuse_if(!job.failure.empty(), "{}", job.failure);
     merge_notes(context.notes, job.context.notes);
     return outcome;
 }

@@ -25,16 +25,14 @@ Split calibration_split(double share, const Labels& labels, const resample::Unit
     }
     const auto parts = std::clamp<std::size_t>(static_cast<std::size_t>(std::round(1 / share)), 2, units.size());
     Split latest = resample::forward_split(units, labels, parts - 1, parts - 2);
-    if (latest.train.empty()) {
-        throw Error("no rows come before the latest ones, which calibrate the intervals. Use a smaller gap");
-    }
+    refuse_if(latest.train.empty(),
+              "no rows come before the latest ones, which calibrate the intervals. Use a smaller gap");
     return latest;
 }
 
 void require_fraction(double value, std::string_view what, double example) {
-    if (std::isnan(value) || value <= 0 || value >= 1) {
-        throw_error("{} is {}. Give a fraction between 0 and 1, such as {}", what, value, example);
-    }
+    refuse_if(std::isnan(value) || value <= 0 || value >= 1, "{} is {}. Give a fraction between 0 and 1, such as {}",
+              what, value, example);
 }
 
 bool needs_quantiles(IntervalMethod method) {
@@ -51,9 +49,7 @@ IntervalFits::IntervalFits(const IntervalOptions& options, const Labels& labels,
         return;
     }
     resample::Units units(labels, outer, labels.classes > 0);
-    if (units.size() < 2) {
-        throw Error("prediction intervals need at least 2 training rows or groups. Use more data");
-    }
+    refuse_if(units.size() < 2, "prediction intervals need at least 2 training rows or groups. Use more data");
     const Random dealer = random.fork(own_streams);
     if (options.method == IntervalMethod::cv_plus) {
         splits_ = inner_splits(labels, outer, options.folds, dealer);
@@ -96,29 +92,25 @@ IntervalRecipe::IntervalRecipe(const Model& model, const IntervalOptions& option
     require_fraction(options.level, "the level of the prediction intervals", 0.9);
     require_fraction(options.calibration_share, "the calibration share", 0.25);
     placing_errors("CV+", [&] { checked_inner_folds(options.folds); });
-    if (has_intervals(model)) {
-        throw Error("model " + in_quotes(model.name()) + " has prediction intervals of its own. Use it as it is");
-    }
+    refuse_if(has_intervals(model), "model {} has prediction intervals of its own. Use it as it is",
+              in_quotes(model.name()));
     if (!needs_quantiles(options.method)) {
         return;
     }
     for (const double quantile : {(1 - options.level) / 2, (1 + options.level) / 2}) {
         auto aimed = model.learner().for_quantile(quantile);
-        if (!aimed) {
-            throw_error(
-                "method '{}' needs a model that can predict quantiles, such as boost, and {} cannot. Choose such a "
-                "model, or one of the methods cv+, jackknife+ and split",
-                to_string(options.method), in_quotes(model.name()));
-        }
+        refuse_if(!aimed,
+                  "method '{}' needs a model that can predict quantiles, such as boost, and {} cannot. Choose such a "
+                  "model, or one of the methods cv+, jackknife+ and split",
+                  to_string(options.method), in_quotes(model.name()));
         parts_.emplace_back(std::move(aimed));
     }
 }
 
 void IntervalRecipe::check_task(Task task) const {
-    if (task == Task::classification && needs_quantiles(options_.method)) {
-        throw_error("method '{}' is for numbers, but the target holds classes. Choose cv+, jackknife+ or split",
-                    to_string(options_.method));
-    }
+    refuse_if(task == Task::classification && needs_quantiles(options_.method),
+              "method '{}' is for numbers, but the target holds classes. Choose cv+, jackknife+ or split",
+              to_string(options_.method));
 }
 
 std::size_t IntervalRecipe::most_fits(std::size_t units) const {
@@ -147,16 +139,14 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
         std::vector<Job> jobs;
         for (std::size_t i = 0; i < splits.size(); ++i) {
             splits[i] = fits.split(first + i);
-            splits[i].test.insert(splits[i].test.end(), new_rows.begin(), new_rows.end());
+            append(splits[i].test, new_rows);
             Matrix& out = calibration.predictions[first + i] = Matrix(parts_.size(), splits[i].test.size() * columns);
             jobs.push_back(new_job(splits[i], IntervalFits::context(first + i, context),
                                    {out.data(), out.rows() * splits[i].test.size(), columns}));
         }
         fit_block(first, jobs);
         for (std::size_t i = 0; i < jobs.size(); ++i) {
-            if (!jobs[i].failure.empty()) {
-                throw Error(jobs[i].failure);
-            }
+            refuse_if(!jobs[i].failure.empty(), "{}", jobs[i].failure);
             const auto held_out = std::span(splits[i].test).first(splits[i].test.size() - new_rows.size());
             auto scores = score_held_out(labels, held_out, calibration.predictions[first + i].view());
             for (std::size_t list = 0; list < columns; ++list) {
@@ -176,6 +166,9 @@ Calibration IntervalRecipe::calibrate(const IntervalFits& fits, const Labels& la
         // Only the first fit gives the prediction, so only its choices count.
         notes[fit].choices.resize(fit == 0 ? notes[fit].choices.size() : 0);
         merge_notes(context.notes, notes[fit]);
+    }
+    if (!labels.weights.empty()) {
+        std::ranges::for_each(calibration.scores, scale_weights);
     }
     if (options_.method != IntervalMethod::quantile) {
         warn_if_unbounded(options_.level, calibration.scores, context.notes);

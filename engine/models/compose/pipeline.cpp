@@ -1,11 +1,15 @@
 #include "models/compose/pipeline.hpp"
 
 #include "base/text.hpp"
+#include "data/inspection.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
+#include "models/core/cell_error.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
+
+#include <set>
 
 namespace foldspan::models {
 namespace {
@@ -49,10 +53,9 @@ SpecTree tree_of(std::span<const Step> steps, const Model& model) {
 
 Traits traits_after(std::span<const Step> steps, const Model& model) {
     Traits traits = model.traits();
-    if (traits.takes_row_numbers) {
-        throw Error("model " + in_quotes(model.name()) +
-                    " takes row numbers, so no step can come before it. Leave the steps out");
-    }
+    refuse_if(traits.takes_row_numbers,
+              "model {} takes row numbers, so no step can come before it. Leave the steps out",
+              in_quotes(model.name()));
     traits.uses_counts = true;
     const auto decisive = std::ranges::find_if(steps, [](const Step& step) { return step->gaps() != Gaps::kept; });
     if (decisive != steps.end()) {
@@ -125,14 +128,49 @@ private:
     [[nodiscard]] const std::vector<Step>& steps() const { return parts().steps; }
 };
 
+void check_steps(std::span<const Step> steps, const Dataset& data) {
+    const auto apply = [&](std::span<const Step> some, Rows rows) {
+        return LeadingSteps(some, {.features = rows, .columns = data.columns()});
+    };
+    apply({steps.begin(), std::ranges::find_if(steps, [](const Step& step) { return !is_built_in(*step); })},
+          {nullptr, 0, data.matrix().cols});
+    // That has checked the columns. The rows need to go only as far as a step that may refuse one.
+    while (!steps.empty() && !traits_of(*steps.back()).refuses_values) {
+        steps = steps.first(steps.size() - 1);
+    }
+    if (steps.empty()) {
+        return;
+    }
+    data::features_of(data).for_each_block([&](std::size_t first, Rows block) {
+        try {
+            apply(steps, block);
+        } catch (const CellError& error) {
+            throw error.after(first).in(data.source());
+        }
+    });
+}
+
+void check_heads(const Model& model, const Dataset& data, std::set<std::vector<std::string>>& checked) {
+    if (const std::span<const Step> steps = parts_of(model).steps; !steps.empty()) {
+        const auto head = steps.first(leading_row_wise(steps));
+        std::vector<std::string> identities = mapped(head, [](const Step& step) { return step->identity(); });
+        if (!head.empty() && checked.insert(std::move(identities)).second) {
+            check_steps(head, data);
+        }
+    } else if (const BuiltInLearner* wrapper = as_built_in(model.learner())) {
+        wrapper->check_classes(data.observations().classes.size());
+        for (const Model& inner : wrapper->parts().models) {
+            check_heads(inner, data, checked);
+        }
+    }
+}
+
 }  // namespace
 
 Model with_edited_steps(const Model& model, const StepsEdit& edit) {
     auto [steps, models] = parts_of(model);
     if (steps.empty() && !models.empty()) {
-        for (Model& inner : models) {
-            inner = with_edited_steps(inner, edit);
-        }
+        models = mapped(models, [&](const Model& inner) { return with_edited_steps(inner, edit); });
         return Model(as_built_in(model.learner())->around(models)).named(model.name());
     }
     Model last = models.empty() ? model : models.front();
@@ -154,7 +192,7 @@ bool is_all_built_in(const Model& model) {
 std::vector<Step> steps_within(const Model& model) {
     std::vector<Step> steps = parts_of(model).steps;
     for (const Model& inner : parts_of(model).models) {
-        std::ranges::move(steps_within(inner), std::back_inserter(steps));
+        append(steps, steps_within(inner));
     }
     return steps;
 }
@@ -162,7 +200,7 @@ std::vector<Step> steps_within(const Model& model) {
 std::vector<Model> models_within(const Model& model) {
     std::vector<Model> models;
     for (const Model& inner : parts_of(model).models) {
-        std::ranges::move(models_within(inner), std::back_inserter(models));
+        append(models, models_within(inner));
     }
     if (const BuiltInLearner* built_in = as_built_in(model.learner()); models.empty()) {
         models.push_back(built_in != nullptr ? built_in->explained_as().value_or(model) : model);
@@ -172,14 +210,17 @@ std::vector<Model> models_within(const Model& model) {
 
 Descriptor describe_pipeline() { return {.name = "pipeline", .load_model = load_pipeline}; }
 
+void check_leading_steps(const Model& model, const Dataset& data) {
+    std::set<std::vector<std::string>> checked;
+    placing_errors("model " + in_quotes(model.name()), [&] { check_heads(model, data, checked); });
+}
+
 }  // namespace foldspan::models
 
 namespace foldspan {
 
 Model pipeline(std::vector<Step> steps, const Model& model) {
-    if (std::ranges::find(steps, nullptr) != steps.end()) {
-        throw Error("a step of the pipeline is a null pointer");
-    }
+    refuse_if(contains(steps, nullptr), "a step of the pipeline is a null pointer");
     return steps.empty() ? model : Model(std::make_shared<models::Pipeline>(std::move(steps), model));
 }
 

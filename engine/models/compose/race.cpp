@@ -1,6 +1,5 @@
-#include "models/compose/race.hpp"
-
 #include "models/compose/pipeline.hpp"
+#include "models/compose/selection.hpp"
 #include "models/core/built_in_learner.hpp"
 
 #include <cmath>

@@ -3,12 +3,7 @@
 #include "metrics/catalogue.hpp"
 #include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
-#include "models/core/jobs.hpp"
-#include "models/core/training.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
 #include <cmath>
 
 namespace foldspan::models {
@@ -18,15 +13,17 @@ namespace {
 constexpr double tie_tolerance = 1e-9;
 
 /// The usual two aims, without the sums that other metrics need. Unset for any other.
-std::optional<double> quick_score(const metrics::MetricInfo* aim, std::span<const double> truth, Rows outputs,
-                                  Output output) {
-    const auto rows = static_cast<double>(truth.size());
-    if (aim != nullptr && aim->id == metrics::MetricId::rmse && output == Output::values) {
+std::optional<double> quick_score(const metrics::MetricInfo* aim, const Scored& scored) {
+    const std::span<const double> truth = scored.truth;
+    const Rows outputs = scored.outputs;
+    const double total = scored.weights.empty() ? static_cast<double>(truth.size())
+                                                : std::reduce(scored.weights.begin(), scored.weights.end());
+    if (aim != nullptr && aim->id == metrics::MetricId::rmse && scored.output == Output::values) {
         std::array<double, 8> sums{};
         const auto add = [&](std::size_t first, std::size_t count) {
             for (std::size_t lane = 0; lane < count; ++lane) {
                 const double error = outputs.data[first + lane] - truth[first + lane];
-                sums[lane] += error * error;
+                sums[lane] += scored.weight(first + lane) * error * error;
             }
         };
         const std::size_t whole = truth.size() / sums.size() * sums.size();
@@ -35,11 +32,11 @@ std::optional<double> quick_score(const metrics::MetricInfo* aim, std::span<cons
         }
         add(whole, truth.size() - whole);
         const double squares = sum_over(sums, std::identity());
-        return std::isfinite(squares) ? std::optional(std::sqrt(squares / rows)) : std::nullopt;
+        return std::isfinite(squares) ? std::optional(std::sqrt(squares / total)) : std::nullopt;
     }
-    if (aim != nullptr && aim->id == metrics::MetricId::accuracy && metrics::has_scores(output) &&
-        !metrics::has_sets(output) && metrics::is_usable(outputs, output)) {
-        return metrics::count_hits(outputs, [&](std::size_t row) { return truth[row]; }) / rows;
+    if (aim != nullptr && aim->id == metrics::MetricId::accuracy && metrics::has_scores(scored.output) &&
+        !metrics::has_sets(scored.output) && metrics::is_usable(outputs, scored.output)) {
+        return metrics::weigh_hits(scored) / total;
     }
     return std::nullopt;
 }
@@ -77,32 +74,40 @@ Selector::Selector(Task task, Output output, std::size_t candidates, TuningRule 
       repeats_(repeats),
       usual_(metric(metrics::default_metric(task))) {}
 
-double Selector::score(const Metric& aim, const Labels& labels, std::span<const Index> test,
-                       std::span<const double> truth, Rows outputs) const {
-    const std::optional<double> quick = quick_score(metrics::built_in_of(aim), truth, outputs, output_);
+double Selector::score(const Metric& aim, const Labels& labels, std::span<const Index> test, Scored scored) const {
+    scored.output = output_;
+    const Rows outputs = scored.outputs;
+    const std::optional<double> quick = quick_score(metrics::built_in_of(aim), scored);
     if (quick || !metrics::is_usable(outputs, output_)) {
         return quick.value_or(undefined);
     }
     std::vector<double> own(outputs.data, outputs.data + outputs.rows * outputs.cols);
     const MutableRows decided{own.data(), outputs.rows, outputs.cols};
     const std::vector<double> predicted = metrics::take_decisions(decided, output_);
-    return aim.score({truth, predicted, decided, output_, labels.classes, labels.positive, data_rows(labels, test)});
+    return aim.score({scored.truth, predicted, decided, output_, labels.classes, labels.positive,
+                      data_rows(labels, test), scored.weights});
 }
 
 double Selector::merit(const Metric* aim, const Labels& labels, std::span<const Index> test, Rows outputs) const {
     const Metric& metric = aim != nullptr ? *aim : usual_;
-    return metrics::goodness(score(metric, labels, test, gather(labels.targets, test), outputs), metric.better);
+    return metrics::goodness(
+        score(metric, labels, test,
+              {.truth = gather(labels.targets, test), .outputs = outputs, .weights = gather(labels.weights, test)}),
+        metric.better);
 }
 
 void Selector::add_fold(const Metric* aim, const Labels& labels, std::span<const std::size_t> tried,
                         std::span<const Index> test, Rows out, std::vector<Standing>& standings) const {
     const std::vector<double> truth = gather(labels.targets, test);
+    const std::vector<double> weights = gather(labels.weights, test);
     standings.resize(candidates_);
     for (std::size_t position = 0; position < tried.size(); ++position) {
         Standing& standing = standings[tried[position]];
         standing.is_tried = true;
         const Rows outputs{out.data + position * test.size() * out.cols, test.size(), out.cols};
-        if (const double own = score(aim != nullptr ? *aim : usual_, labels, test, truth, outputs); !std::isnan(own)) {
+        if (const double own = score(aim != nullptr ? *aim : usual_, labels, test,
+                                     {.truth = truth, .outputs = outputs, .weights = weights});
+            !std::isnan(own)) {
             ++standing.folds;
             standing.total += own;
             standing.squares += own * own;

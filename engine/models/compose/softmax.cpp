@@ -41,20 +41,21 @@ struct Local {
 /// The mean log loss. A point holds the slope and then the offsets of all classes but the first, whose offset is 0.
 class Objective {
 public:
-    Objective(Matrix scores, std::span<const double> truth, bool balance) : scores_(std::move(scores)), truth_(truth) {
-        const Split all{first_indices(truth.size()), std::vector<Index>(truth.size(), 1)};
-        const RowWeights rows({.targets = truth, .classes = scores_.cols()}, all, balance);
-        sizes_ = rows.class_sizes();
-        weights_ = mapped(rows.class_factors(), [&](double factor) { return factor / rows.total(); });
+    Objective(Matrix scores, const Scored& inner, bool balance) : scores_(std::move(scores)), truth_(inner.truth) {
+        const Split all{first_indices(truth_.size()), std::vector<Index>(truth_.size(), 1)};
+        const Labels labels{.targets = truth_, .classes = scores_.cols(), .weights = inner.weights};
+        const RowWeights rows(labels, all, balance);
+        sizes_ = RowWeights(without_weights(labels), all).class_sizes();
+        shares_ = rows.class_shares();
+        weights_ = rows.shares();
     }
 
     /// The best offsets for a slope of 0: the logarithms of the smoothed class shares.
     [[nodiscard]] Eigen::VectorXd without_slope() const {
         Eigen::VectorXd point = Eigen::VectorXd::Zero(std::ssize(sizes_));
         for (std::size_t column = 0; column < sizes_.size(); ++column) {
-            const double share = sum_over(sizes_.size(), [&](std::size_t label) {
-                return sizes_[label] * weights_[label] * target(label, column);
-            });
+            const double share =
+                sum_over(sizes_.size(), [&](std::size_t label) { return shares_[label] * target(label, column); });
             point.data()[column] = std::log(share);
         }
         point.array() -= double{point[0]};
@@ -79,13 +80,13 @@ private:
     void add_row(std::size_t row, const double* point, std::vector<double>& chances, Local& local) const {
         const std::size_t classes = sizes_.size();
         const auto label = static_cast<std::size_t>(truth_[row]);
-        const double weight = weights_[label];
+        const double weight = weights_[row];
         const std::span<const double> scores = scores_[row];
         for (std::size_t column = 0; column < classes; ++column) {
             chances[column] = point[0] * scores[column] + (column > 0 ? point[column] : 0);
             local.loss -= weight * target(label, column) * chances[column];
         }
-        local.loss += weight * to_probabilities(chances);
+        local.loss += weight * to_probabilities(chances, true);
 
         const double expected_score =
             sum_over(classes, [&](std::size_t column) { return chances[column] * scores[column]; });
@@ -111,7 +112,8 @@ private:
     Matrix scores_;
     std::span<const double> truth_;
     std::vector<double> sizes_;
-    std::vector<double> weights_;  ///< Of one row of each class; over all rows they sum to 1.
+    std::vector<double> shares_;
+    std::vector<double> weights_;  ///< They sum to 1.
 };
 
 /// Newton's method with step halving. The loss is convex, so one that rises with the slope at 0 is least there.
@@ -171,7 +173,8 @@ std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loadi
 
 }  // namespace
 
-Adjustment fit_softmax(Rows scores, std::span<const double> truth, bool balance) {
+Adjustment fit_softmax(const Scored& inner, bool balance) {
+    const Rows scores = inner.outputs;
     ColumnMoments moments = column_moments(scores, std::vector<Index>(scores.rows, 1));
     const double variance = sum_over(scores.cols, [&](std::size_t column) {
         return is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
@@ -187,7 +190,7 @@ Adjustment fit_softmax(Rows scores, std::span<const double> truth, bool balance)
             standard[row][column] = (scores[row][column] - softmax.means[column]) * factor;
         }
     }
-    const Eigen::VectorXd point = minimise(Objective(std::move(standard), truth, balance));
+    const Eigen::VectorXd point = minimise(Objective(std::move(standard), inner, balance));
     softmax.slope = point[0] * factor;
     std::copy(point.begin() + 1, point.end(), softmax.offsets.begin() + 1);
     return adjustment_of(softmax);
@@ -201,11 +204,10 @@ namespace foldspan {
 
 Model with_probabilities(const Model& model, const ProbabilityOptions& options) {
     models::checked_inner_folds(options.folds);
-    if (metrics::has_sets(model.traits().classification.value_or(Output::scores))) {
-        throw Error("model " + in_quotes(model.name()) + " has prediction sets. Add the probabilities before the sets");
-    }
-    const auto fit = [balance = options.balance](const models::InnerScores& inner, Context& /*context*/) {
-        return models::fit_softmax(inner.scores, inner.truth, balance);
+    refuse_if(metrics::has_sets(model.traits().classification.value_or(Output::scores)),
+              "model {} has prediction sets. Add the probabilities before the sets", in_quotes(model.name()));
+    const auto fit = [balance = options.balance](const Scored& inner, Context& /*context*/) {
+        return models::fit_softmax(inner, balance);
     };
     const SpecTree node{"softmax",
                         {models::setting("folds", options.folds), models::setting("balance", options.balance)}};

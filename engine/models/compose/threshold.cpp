@@ -32,14 +32,13 @@ Adjustment cut_at(double threshold, std::size_t positive) {
 }
 
 /// Rising thresholds between neighbouring scores. Each class gives equally many, so that a rare one is not passed over.
-std::vector<double> thresholds_to_try(const InnerScores& inner) {
+std::vector<double> thresholds_to_try(const Scored& inner) {
     constexpr std::size_t for_each_class = 100;
     std::vector<double> all;
     std::array<std::vector<double>, 2> by_class;
-    for (std::size_t row = 0; row < inner.scores.rows; ++row) {
-        if (!std::isfinite(all.emplace_back(inner.scores[row][inner.positive]))) {
-            throw Error("a score in an inner fold is not a finite number");
-        }
+    for (std::size_t row = 0; row < inner.outputs.rows; ++row) {
+        refuse_if(!std::isfinite(all.emplace_back(inner.outputs[row][inner.positive])),
+                  "a score in an inner fold is not a finite number");
         by_class.at(static_cast<std::size_t>(inner.truth[row])).push_back(all.back());
     }
     std::ranges::sort(all);
@@ -56,18 +55,17 @@ std::vector<double> thresholds_to_try(const InnerScores& inner) {
 }
 
 /// The middle one of the thresholds that score best. Nothing if all score alike.
-std::optional<double> best_for(const Metric& aim, const InnerScores& inner, std::span<const double> thresholds) {
+std::optional<double> best_for(const Metric& aim, Scored inner, std::span<const double> thresholds) {
     std::vector<double> predicted(inner.truth.size());
+    inner.predicted = predicted;
     std::vector<double> best;
     double most = -HUGE_VAL;
     for (const double threshold : thresholds) {
         for (std::size_t row = 0; row < predicted.size(); ++row) {
-            predicted[row] = static_cast<double>(inner.scores[row][inner.positive] >= threshold ? inner.positive
-                                                                                                : 1 - inner.positive);
+            predicted[row] = static_cast<double>(inner.outputs[row][inner.positive] >= threshold ? inner.positive
+                                                                                                 : 1 - inner.positive);
         }
-        const double merit = metrics::goodness(
-            aim.score({inner.truth, predicted, inner.scores, Output::scores, 2, inner.positive, inner.rows}),
-            aim.better);
+        const double merit = metrics::goodness(aim.score(inner), aim.better);
         if (merit > most) {
             best.clear();
             most = merit;
@@ -79,7 +77,7 @@ std::optional<double> best_for(const Metric& aim, const InnerScores& inner, std:
     return best.empty() || best.size() == thresholds.size() ? std::nullopt : std::optional(best[best.size() / 2]);
 }
 
-double tuned_threshold(const InnerScores& inner, Context& context) {
+double tuned_threshold(const Scored& inner, Context& context) {
     const std::vector<double> thresholds = thresholds_to_try(inner);
     const Metric aim = context.metric != nullptr ? *context.metric : metric("accuracy");
     std::optional<double> best = best_for(aim, inner, thresholds);
@@ -101,7 +99,7 @@ std::unique_ptr<Fitted> load_threshold(const Operator& saved, const Loading& loa
 }  // namespace
 
 Model with_threshold(const Model& model, std::optional<double> fixed, std::size_t folds) {
-    const auto fit = [fixed](const InnerScores& inner, Context& context) {
+    const auto fit = [fixed](const Scored& inner, Context& context) {
         return cut_at(fixed ? *fixed : tuned_threshold(inner, context), inner.positive);
     };
     const SpecTree node{"threshold", {fixed ? setting("at", *fixed) : setting("folds", folds)}};

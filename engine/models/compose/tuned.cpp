@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "metrics/outputs.hpp"
+#include "metrics/record.hpp"
 #include "models/compose/pipeline.hpp"
-#include "models/compose/race.hpp"
 #include "models/compose/selection.hpp"
 #include "models/compose/tuning_curves.hpp"
 #include "models/core/built_in_learner.hpp"
@@ -72,12 +72,11 @@ Traits common_traits(const Grid& grid) {
         common.thread_safe = common.thread_safe && own.thread_safe;
         common.accepts_gaps = common.accepts_gaps && own.accepts_gaps;
         const bool reads_alike = own.takes_row_numbers == common.takes_row_numbers;
-        if (!reads_alike || (!common.classification && !common.regression) ||
-            own.quantile_level != common.quantile_level) {
-            throw_error("{} and {} cannot be tuned together, because {}. Compare them as two models",
-                        in_quotes(grid.models.front().name()), in_quotes(model.name()),
-                        reads_alike ? "they predict different things" : "only one takes row numbers");
-        }
+        refuse_if(!reads_alike || (!common.classification && !common.regression) ||
+                      own.quantile_level != common.quantile_level,
+                  "{} and {} cannot be tuned together, because {}. Compare them as two models",
+                  in_quotes(grid.models.front().name()), in_quotes(model.name()),
+                  reads_alike ? "they predict different things" : "only one takes row numbers");
     }
     return common;
 }
@@ -87,9 +86,9 @@ Metric pinball_loss(double quantile) {
                 double loss = 0;
                 for (std::size_t row = 0; row < scored.truth.size(); ++row) {
                     const double shortfall = scored.truth[row] - scored.predicted[row];
-                    loss += std::max(quantile * shortfall, (quantile - 1) * shortfall);
+                    loss += scored.weight(row) * std::max(quantile * shortfall, (quantile - 1) * shortfall);
                 }
-                return loss / static_cast<double>(scored.truth.size());
+                return loss / metrics::weighted_moments(scored.truth, scored.weights).count;
             }};
 }
 
@@ -356,9 +355,7 @@ Model with_edited_grids(const Model& model, const std::function<void(Grid&)>& ed
 }  // namespace
 
 Model tuned(std::vector<Candidate> candidates, const TuningOptions& options, GridKind kind) {
-    if (candidates.empty()) {
-        throw Error("tuning needs at least one candidate");
-    }
+    refuse_if(candidates.empty(), "tuning needs at least one candidate");
     Grid grid{{}, {}, {checked_inner_folds(options.folds), options.rule, options.race}, {}, std::move(kind)};
     for (Candidate& candidate : candidates) {
         if (candidate.choices.empty()) {

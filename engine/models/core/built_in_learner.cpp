@@ -1,5 +1,6 @@
 #include "models/core/built_in_learner.hpp"
 
+#include "base/text.hpp"
 #include "models/core/fitted.hpp"
 
 namespace foldspan::models {
@@ -7,6 +8,8 @@ namespace foldspan::models {
 BuiltInLearner::BuiltInLearner(SpecTree tree, Traits traits, std::string family, Parts parts)
     : tree_(std::move(tree)), traits_(std::move(traits)), family_(std::move(family)), parts_(std::move(parts)) {
     traits_.identity = identity_of(tree_);
+    traits_.uses_weights =
+        std::ranges::all_of(parts_.models, [](const Model& part) { return part.traits().uses_weights; });
 }
 
 bool BuiltInLearner::shares_work_with(const Learner& other) const {
@@ -16,9 +19,7 @@ bool BuiltInLearner::shares_work_with(const Learner& other) const {
 
 Output BuiltInLearner::output_for(Task task) const {
     const std::optional<Output> output = task == Task::classification ? traits_.classification : traits_.regression;
-    if (!output) {
-        throw Error(traits_.identity + " cannot predict this kind of target; see its Traits");
-    }
+    refuse_if(!output, "{} cannot predict this kind of target; see its Traits", traits_.identity);
     return *output;
 }
 

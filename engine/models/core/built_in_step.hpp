@@ -22,6 +22,7 @@ enum class Reach {
     all_but_one_hot,
     measurements,  ///< The whole axis as one piece, or without an axis all but the one-hot columns.
     span_of_axis,
+    covariates,  ///< Those too; see fit_past_covariates().
 };
 
 /// Work on all rows, from which a step is fitted in any split without a copy of its training rows.
@@ -62,6 +63,9 @@ std::unique_ptr<FittedStep> keep_columns(std::size_t width, std::vector<Index> k
 
 /// Fills missing values along the spectrum, and `or_mean` the others with their columns' means.
 Step interpolation(bool or_mean);
+
+/// Fits the step to all columns if it scales them or fills their gaps. Covariates pass by any other.
+std::unique_ptr<FittedStep> fit_past_covariates(const Transformer& step, const Training& training, Context& context);
 
 bool is_built_in(const Transformer& step);
 

@@ -5,6 +5,7 @@
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/training.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -40,10 +41,11 @@ std::unique_ptr<FittedStep> fit_step(const Transformer& step, const Training& tr
     // A row-wise step is shown only the columns, so that it cannot tell whether it runs once or in every split.
     Context blank{.cpu = context.cpu};
     const Training columns_only{{}, Rows{nullptr, 0, training.features.cols}, {}, training.columns};
-    auto fitted = step.row_wise() ? step.fit(columns_only, blank) : step.fit(training, context);
-    if (!fitted || fitted->columns() == 0) {
-        throw Error("step " + in_quotes(step.identity()) + " leaves no columns. Its fit() must keep at least one");
-    }
+    const Training unweighted{without_weights(training), training.features, training.counts, training.columns};
+    auto fitted =
+        fit_past_covariates(step, step.row_wise() ? columns_only : unweighted, step.row_wise() ? blank : context);
+    refuse_if(!fitted || fitted->columns() == 0, "step {} leaves no columns. Its fit() must keep at least one",
+              in_quotes(step.identity()));
     return fitted;
 }
 
@@ -66,11 +68,37 @@ FittedChain fit_on(std::span<const Step> steps, Training current, Features all, 
     return chain;
 }
 
+std::string place(std::size_t row, std::size_t column, const Source& source) {
+    const std::size_t number = row < source.row_numbers.size() ? source.row_numbers[row] : row;
+    if (column == CellError::no_column) {
+        return fmt::format("a value in row {} (counted from 0)", number);
+    }
+    if (column < source.features.size()) {
+        return fmt::format("row {} (counted from 0), column {}", number, in_quotes(source.features[column]));
+    }
+    return fmt::format("row {}, feature {} (both counted from 0)", number, column);
+}
+
+using FitFunction = std::function<std::unique_ptr<FittedStep>(const Training&, Context&)>;
+
+struct BuiltInStep final : Transformer {
+    StepTraits traits;
+    FitFunction function;
+
+    BuiltInStep(StepTraits declared, FitFunction fit) : traits(std::move(declared)), function(std::move(fit)) {}
+    [[nodiscard]] std::string identity() const override { return identity_of(traits.tree); }
+    [[nodiscard]] bool row_wise() const override { return traits.row_wise; }
+    [[nodiscard]] Gaps gaps() const override { return traits.gaps; }
+
+    [[nodiscard]] std::unique_ptr<FittedStep> fit(const Training& training, Context& context) const override {
+        return with_checked_shapes(function(training, context), training.features.cols);
+    }
+};
+
 }  // namespace
 
 /// A caller's step that keeps the number of columns is taken to keep their meaning.
-std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, std::size_t count,
-                                                    std::shared_ptr<const FeatureColumns> before) {
+KnownColumns columns_after(const FittedStep& step, std::size_t count, KnownColumns before) {
     if (const auto* data = dynamic_cast<const FittedStepData*>(&step)) {
         return data->columns_after(std::move(before));
     }
@@ -116,6 +144,22 @@ Matrix FittedChain::apply(Rows features) const {
 std::size_t leading_row_wise(std::span<const Step> steps) {
     const auto end = std::ranges::find_if(steps, [](const Step& step) { return !step->row_wise(); });
     return static_cast<std::size_t>(end - steps.begin());
+}
+
+CellError::CellError(std::size_t row, std::size_t column, const std::string& problem, const Source& source)
+    : Error(place(row, column, source) + " " + problem), row_(row), column_(column), problem_(problem) {}
+
+Step make_step(StepTraits traits, FitFunction fit) {
+    return std::make_shared<BuiltInStep>(std::move(traits), std::move(fit));
+}
+
+bool is_built_in(const Transformer& step) { return dynamic_cast<const BuiltInStep*>(&step) != nullptr; }
+
+StepTraits traits_of(const Transformer& step) {
+    if (const auto* built_in = dynamic_cast<const BuiltInStep*>(&step)) {
+        return built_in->traits;
+    }
+    return {.tree = {step.identity()}, .row_wise = step.row_wise(), .gaps = step.gaps(), .refuses_values = true};
 }
 
 }  // namespace foldspan::models

@@ -10,7 +10,7 @@ namespace foldspan::models {
 /// Rows after some steps.
 struct Transformed {
     Matrix features;
-    std::shared_ptr<const FeatureColumns> columns;
+    KnownColumns columns;
 };
 
 /// Steps, fitted one after another.
@@ -41,8 +41,7 @@ struct LeadingSteps {
 };
 
 /// What is known of the columns that `step` writes, if it gets `count` columns of which `before` is known.
-std::shared_ptr<const FeatureColumns> columns_after(const FittedStep& step, std::size_t count,
-                                                    std::shared_ptr<const FeatureColumns> before);
+KnownColumns columns_after(const FittedStep& step, std::size_t count, KnownColumns before);
 
 /// How many steps at the head of `steps` are row-wise.
 std::size_t leading_row_wise(std::span<const Step> steps);

@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
 #include "resample/random.hpp"
@@ -31,11 +32,7 @@ bool agree(const Matrix& a, const Matrix& b, double tolerance) {
                               [&](double x, double y) { return x == y || std::abs(x - y) <= allowed; });
 }
 
-void require(bool holds, const char* broken_promise) {
-    if (!holds) {
-        throw Error(broken_promise);
-    }
-}
+void require(bool holds, const char* broken_promise) { refuse_if(!holds, "{}", broken_promise); }
 
 /// Each check throws what is wrong, and so does a model that fails.
 class Checker {
@@ -44,14 +41,12 @@ public:
         : model_(model),
           features_(data.features()),
           columns_(data.columns()),
-          labels_(data.observations().labels()),
+          labels_(without_weights(data.observations().labels())),
           output_(model.output(data.task())) {
         for (Index row = 0; row < features_.rows; ++row) {
             (labels_.units[row] % 4 == 3 ? once_.test : once_.train).push_back(row);
         }
-        if (once_.test.empty()) {
-            throw Error("check_model() needs data with at least 4 rows or groups");
-        }
+        refuse_if(once_.test.empty(), "check_model() needs data with at least 4 rows or groups");
         once_.counts.assign(once_.train.size(), 1);
         drawn_ = once_;
         Random random(0, "check counts");
@@ -107,6 +102,21 @@ public:
         copies.counts.assign(copies.train.size(), 1);
         require(agree(plain(model_, copies), plain(model_, drawn_), rounding),
                 "a row with a count of 2 does not act as two copies. Weight by Training::counts, or unset uses_counts");
+    }
+
+    void heeds_weights_if_it_says_so() const {
+        if (!model_.traits().uses_weights) {
+            return;
+        }
+        const auto is_first_class = [&](std::size_t row) { return labels_.targets[row] <= labels_.targets[0]; };
+        const std::vector<double> weights = mapped(features_.rows, [&](std::size_t row) {
+            return is_first_class(row) ? 0.01 : 1.5 + static_cast<double>(row % 3);
+        });
+        Checker weighted = *this;
+        weighted.labels_.weights = weights;
+        require(!agree(plain(model_, once_), weighted.plain(model_, once_), 0),
+                "weights change no prediction. Fit with Training::weights, or unset uses_weights");
+        weighted.fast_path_equals_plain();
     }
 
     void survives_a_missing_class() const {
@@ -194,8 +204,11 @@ private:
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare_for(const Model& model) const {
-        return prepare(
-            {.features = features_, .classes = labels_.classes, .candidates = {&model, 1}, .columns = columns_});
+        return prepare({.features = features_,
+                        .classes = labels_.classes,
+                        .candidates = {&model, 1},
+                        .columns = columns_,
+                        .weights = labels_.weights});
     }
 
     [[nodiscard]] std::vector<Matrix> served(const Prepared& prepared, const Labels& labels,
@@ -238,6 +251,7 @@ constexpr std::array checks{
     Check{"missing features", &Checker::takes_gaps_if_it_says_so},
     Check{"fast path", &Checker::fast_path_equals_plain},
     Check{"fast path with steps", &Checker::fast_path_honours_steps},
+    Check{"weights", &Checker::heeds_weights_if_it_says_so},
 };
 
 /// Positive features of unequal spread, so that any step can take them and scaling matters.
@@ -267,10 +281,8 @@ Dataset made_up(Task task) {
 namespace foldspan {
 
 std::vector<std::string> check_model(const Model& model, const Dataset& data) {
-    if (model.traits().takes_row_numbers) {
-        throw Error(
-            "check_model() hands a model rows of its own making, which one that takes row numbers cannot look up");
-    }
+    refuse_if(model.traits().takes_row_numbers,
+              "check_model() hands a model rows of its own making, which one that takes row numbers cannot look up");
     const bool needs_filling = data.gaps() > 0 && !model.traits().accepts_gaps;
     const models::Checker checker(needs_filling ? pipeline({impute()}, model) : model, data);
     const char* task = data.task() == Task::classification ? "classification" : "regression";
@@ -290,7 +302,7 @@ std::vector<std::string> check_model(const Model& model) {
     std::vector<std::string> problems;
     for (const Task task : {Task::classification, Task::regression}) {
         if (task == Task::classification ? model.traits().classification : model.traits().regression) {
-            std::ranges::move(check_model(model, models::made_up(task)), std::back_inserter(problems));
+            append(problems, check_model(model, models::made_up(task)));
         }
     }
     return problems;

@@ -11,9 +11,7 @@ namespace {
 template <class Data>
 Operator save_if_data(const auto& fitted) {
     const auto* data = dynamic_cast<const Data*>(&fitted);
-    if (data == nullptr) {
-        throw Error("only built-in steps and models, and those of make_savable_model(), can be saved");
-    }
+    refuse_if(data == nullptr, "only built-in steps and models, and those of make_savable_model(), can be saved");
     return data->save();
 }
 
@@ -31,9 +29,8 @@ void check_shapes(Rows features, std::size_t columns, MutableRows out, std::size
         throw_error("the fit was trained on {}, but is given {}. Give it the same columns, in the same order",
                     counted(columns, "column"), features.cols);
     }
-    if (out.rows < features.rows || out.cols != outputs) {
-        throw_error("the output is {} x {}, but must be {} x {}", out.rows, out.cols, features.rows, outputs);
-    }
+    refuse_if(out.rows < features.rows || out.cols != outputs, "the output is {} x {}, but must be {} x {}", out.rows,
+              out.cols, features.rows, outputs);
 }
 
 /// `starts` holds each row's place in the pool.
@@ -82,8 +79,7 @@ struct CheckedStep final : FittedStepData {
     }
     [[nodiscard]] Operator save() const override { return models::save(*step); }
     void explain(FeatureVectors& vectors) const override { models::explain(*step, vectors); }
-    [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
-        std::shared_ptr<const FeatureColumns> before) const override {
+    [[nodiscard]] KnownColumns columns_after(KnownColumns before) const override {
         return models::columns_after(*step, inputs, std::move(before));
     }
 };

@@ -9,6 +9,8 @@
 
 namespace foldspan {
 
+using KnownColumns = std::shared_ptr<const FeatureColumns>;
+
 /// What a fit says about each column that it was given.
 struct FeatureVectors {
     /// A row for each of the model's outputs; none if the model is not linear.
@@ -83,10 +85,7 @@ struct FittedStepData : FittedStep {
     /// leaves each column in its place.
     virtual void explain(FeatureVectors& vectors) const { vectors.in_input_units = false; }
     /// What is known of the columns that it writes. By default, each stays what it was.
-    [[nodiscard]] virtual std::shared_ptr<const FeatureColumns> columns_after(
-        std::shared_ptr<const FeatureColumns> before) const {
-        return before;
-    }
+    [[nodiscard]] virtual KnownColumns columns_after(KnownColumns before) const { return before; }
 };
 
 /// These throw Error if any part is a caller's own.

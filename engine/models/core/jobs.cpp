@@ -1,5 +1,7 @@
 #include "models/core/jobs.hpp"
 
+#include "base/text.hpp"
+
 #include <cmath>
 #include <new>
 
@@ -32,11 +34,9 @@ bool has_gaps(Features features) {
 }
 
 void require_finite_squares(double sum) {
-    if (!std::isfinite(sum)) {
-        throw Error(
-            "a feature has missing values, or values too large to square; put the step impute before the model, or "
-            "divide the feature by a power of ten");
-    }
+    refuse_if(!std::isfinite(sum),
+              "a feature has missing values, or values too large to square; put the step impute before the model, or "
+              "divide the feature by a power of ten");
 }
 
 std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidates) {
@@ -78,17 +78,9 @@ void absorb(Job& parent, const Job& child) {
     merge_notes(parent.context.notes, child.context.notes);
 }
 
-void warn(Notes& notes, const std::string& warning) {
-    if (std::ranges::find(notes.warnings, warning) == notes.warnings.end()) {
-        notes.warnings.push_back(warning);
-    }
-}
-
 void merge_notes(Notes& notes, const Notes& more) {
-    notes.choices.insert(notes.choices.end(), more.choices.begin(), more.choices.end());
-    for (const std::string& warning : more.warnings) {
-        warn(notes, warning);
-    }
+    append(notes.choices, more.choices);
+    std::ranges::for_each(more.warnings, [&](const std::string& warning) { warn(notes, warning); });
     notes.fallbacks += more.fallbacks;
 }
 

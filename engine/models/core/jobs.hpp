@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lists.hpp"
 #include "base/matrix.hpp"
 
 #include <foldspan/metric.hpp>
@@ -83,7 +84,7 @@ Job child_of(const Job& parent);
 void absorb(Job& parent, const Job& child);
 
 /// Adds a warning, unless it is there already.
-void warn(Notes& notes, const std::string& warning);
+inline void warn(Notes& notes, const std::string& warning) { add_once(notes.warnings, warning); }
 
 void merge_notes(Notes& notes, const Notes& more);
 

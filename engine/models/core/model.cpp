@@ -7,22 +7,17 @@ namespace foldspan::models {
 namespace {
 
 Traits checked_traits(const Learner* learner) {
-    if (learner == nullptr) {
-        throw Error("a Model needs a learner, but was given a null pointer");
-    }
+    refuse_if(learner == nullptr, "a Model needs a learner, but was given a null pointer");
     Traits traits = learner->traits();
-    if (traits.identity.empty()) {
-        throw Error("a model has no identity. Set Traits::identity to its name and settings, such as \"knn(k=5)\"");
-    }
+    refuse_if(traits.identity.empty(),
+              "a model has no identity. Set Traits::identity to its name and settings, such as \"knn(k=5)\"");
 
-    if ((!traits.classification && !traits.regression) ||
-        (traits.classification && !metrics::has_scores(*traits.classification)) ||
-        (traits.regression && metrics::has_scores(*traits.regression))) {
-        throw_error(
-            "model {} declares no usable output. Set Traits::classification to scores or probabilities, "
-            "Traits::regression to values or quantiles, or both",
-            in_quotes(traits.identity));
-    }
+    refuse_if((!traits.classification && !traits.regression) ||
+                  (traits.classification && !metrics::has_scores(*traits.classification)) ||
+                  (traits.regression && metrics::has_scores(*traits.regression)),
+              "model {} declares no usable output. Set Traits::classification to scores or probabilities, "
+              "Traits::regression to values or quantiles, or both",
+              in_quotes(traits.identity));
     return traits;
 }
 
@@ -63,19 +58,15 @@ Model Model::with_spec_tree(SpecTree tree) const {
 }
 
 Output Model::output(Task task) const {
-    if (task == Task::classification && !traits_.classification) {
-        throw_error(
-            "model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, ridge or "
-            "forest, or pass ReadOptions::task = Task::regression if the target is a quantity",
-            in_quotes(name_));
-    }
+    refuse_if(task == Task::classification && !traits_.classification,
+              "model {} predicts numbers, but the target holds classes. Choose a classifier such as plsda, ridge or "
+              "forest, or pass ReadOptions::task = Task::regression if the target is a quantity",
+              in_quotes(name_));
     if (task == Task::regression && !traits_.regression) {
-        if (!traits_.classes_only.empty()) {
-            throw_error(
-                "model {}: {} is for classes, but the target holds numbers. Leave it out, or pass ReadOptions::task = "
-                "Task::classification if the numbers are class labels",
-                in_quotes(name_), printable(traits_.classes_only));
-        }
+        refuse_if(!traits_.classes_only.empty(),
+                  "model {}: {} is for classes, but the target holds numbers. Leave it out, or pass ReadOptions::task "
+                  "= Task::classification if the numbers are class labels",
+                  in_quotes(name_), printable(traits_.classes_only));
         throw_error(
             "model {} predicts classes, but the target holds numbers. Choose a regression model such as pls, ridge or "
             "forest, or pass ReadOptions::task = Task::classification if the numbers are class labels",

@@ -1,8 +1,7 @@
-#include "models/core/own_model.hpp"
-
 #include "base/text.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
+#include "models/core/parameters.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -19,9 +18,7 @@ struct FittedOwn final : FittedData {
 
     FittedOwn(const Loader& loader, std::vector<double> numbers, std::size_t columns, std::size_t outputs)
         : saved{std::string(own_mark) + loader.name}, predictor(loader.load(numbers, columns, outputs)) {
-        if (!predictor) {
-            throw Error("it returned no function that predicts");
-        }
+        refuse_if(!predictor, "it returned no function that predicts");
         saved.arrays["numbers"] = std::move(numbers);
     }
 
@@ -56,9 +53,8 @@ const FunctionLearner* as_function(const Learner& learner) { return dynamic_cast
 }  // namespace
 
 void check_loader(const Loader& loader) {
-    if (loader.name.empty() || !loader.load) {
-        throw Error("a loader needs a name and a function. Set Loader::name and Loader::load");
-    }
+    refuse_if(loader.name.empty() || !loader.load,
+              "a loader needs a name and a function. Set Loader::name and Loader::load");
 }
 
 bool is_savable(const Learner& learner) {
@@ -75,18 +71,15 @@ bool is_own(const Operator& saved) { return saved.name.starts_with(own_mark); }
 std::unique_ptr<Fitted> load_own(const Operator& saved, const Loading& loading) {
     const std::string name = saved.name.substr(own_mark.size());
     const auto loader = std::ranges::find(loading.loaders, name, &Loader::name);
-    if (loader == loading.loaders.end()) {
-        throw_error("it holds the model {} of a plug-in, which is not loaded. Load the plug-in that made it",
-                    in_quotes(name));
-    }
+    refuse_if(loader == loading.loaders.end(),
+              "it holds the model {} of a plug-in, which is not loaded. Load the plug-in that made it",
+              in_quotes(name));
     saved.require(saved.version == 1, "version");
     const std::vector<double>& numbers = saved.array("numbers");
     std::unique_ptr<Fitted> model;
     const std::string failure =
         failure_of([&] { model = std::make_unique<FittedOwn>(*loader, numbers, loading.columns, loading.outputs); });
-    if (!model) {
-        throw_error("the loader {} refuses it: {}", in_quotes(name), failure);
-    }
+    refuse_if(!model, "the loader {} refuses it: {}", in_quotes(name), failure);
     return model;
 }
 
@@ -95,9 +88,7 @@ std::unique_ptr<Fitted> load_own(const Operator& saved, const Loading& loading) 
 namespace foldspan {
 
 Model make_model(Traits traits, std::function<Predictor(const Training&, Context&)> fit) {
-    if (!fit) {
-        throw Error("make_model() needs a function that fits, but was given an empty one");
-    }
+    refuse_if(!fit, "make_model() needs a function that fits, but was given an empty one");
     auto fit_function = [train = std::move(fit)](const Training& training, Context& context) {
         Predictor predictor = train(training, context);
         return predictor ? std::make_unique<models::FittedFunction>(std::move(predictor)) : nullptr;
@@ -106,9 +97,7 @@ Model make_model(Traits traits, std::function<Predictor(const Training&, Context
 }
 
 Model make_savable_model(Traits traits, models::TrainFunction fit, Loader loader) {
-    if (!fit) {
-        throw Error("make_savable_model() needs a function that fits, but was given an empty one");
-    }
+    refuse_if(!fit, "make_savable_model() needs a function that fits, but was given an empty one");
     models::check_loader(loader);
     auto fit_numbers = [traits, train = std::move(fit), load = std::move(loader)](const Training& training,
                                                                                   Context& context) {

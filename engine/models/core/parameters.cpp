@@ -1,7 +1,7 @@
 #include "models/core/parameters.hpp"
 
 #include "base/text.hpp"
-#include "models/core/own_model.hpp"
+#include "models/core/spec_tree.hpp"
 
 #include <cmath>
 
@@ -23,10 +23,9 @@ std::string text_of(const Declaration::Field& field) {
 
 auto load_by(auto Descriptor::* loader, const Operator& saved, const Loading& loading) {
     const auto found = std::ranges::find(loading.descriptors, saved.name, &Descriptor::name);
-    if (found == loading.descriptors.end() || saved.version > found->version) {
-        throw_error("this foldspan does not know version {} of the operator {}. Use a newer foldspan", saved.version,
-                    in_quotes(saved.name));
-    }
+    refuse_if(found == loading.descriptors.end() || saved.version > found->version,
+              "this foldspan does not know version {} of the operator {}. Use a newer foldspan", saved.version,
+              in_quotes(saved.name));
     saved.require((*found).*loader != nullptr, "place among the steps and the model");
     return ((*found).*loader)(saved, loading);
 }
@@ -120,6 +119,31 @@ std::unique_ptr<Fitted> Loading::model(const Operator& saved) const {
 
 std::unique_ptr<FittedStep> Loading::step(const Operator& saved) const {
     return load_by(&Descriptor::load_step, saved, *this);
+}
+
+std::string identity_of(const SpecTree& tree) {
+    const auto* joint = std::ranges::find(joints, tree.name, &Joint::name);
+    const bool is_joint = joint != joints.end() && !tree.children.empty();
+    std::string inside;
+    for (const auto& [name, value] : tree.parameters) {
+        inside += fmt::format("{}{}={}", inside.empty() ? "" : ",", name, value);
+    }
+    for (const SpecTree& child : tree.children) {
+        inside.append(inside.empty() ? "" : is_joint ? joint->separator : "; ").append(identity_of(child));
+    }
+    return is_joint ? inside : tree.name + (inside.empty() ? "" : "(" + inside + ")");
+}
+
+SpecTree join(Joint joint, std::vector<SpecTree> children) {
+    SpecTree tree{.name = std::string(joint.name)};
+    for (SpecTree& child : children) {
+        if (child.name == joint.name && !child.children.empty()) {
+            std::ranges::move(child.children, std::back_inserter(tree.children));
+        } else {
+            tree.children.push_back(std::move(child));
+        }
+    }
+    return tree.children.size() == 1 ? std::move(tree.children.front()) : std::move(tree);
 }
 
 }  // namespace foldspan::models

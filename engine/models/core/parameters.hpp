@@ -163,6 +163,23 @@ struct Descriptor {
     int flexibility = 1;
     /// For a model whose fit to classes is one of their probabilities, so that log loss is the natural aim of tuning.
     bool is_logistic = false;
+    /// For a model that is built to fit its training rows far better than new ones.
+    bool interpolates = false;
 };
+
+// The models that a caller makes from functions.
+
+/// Throws Error unless it has a name and a function.
+void check_loader(const Loader& loader);
+
+/// Whether the fits of a learner that wraps no others can be saved.
+bool is_savable(const Learner& learner);
+
+/// Whether the learner is a caller's own class, whose prepare() may read all the features as doubles.
+bool may_prepare_on_doubles(const Learner& learner);
+
+bool is_own(const Operator& saved);
+/// Throws Error if its loader is not at hand, or refuses the numbers.
+std::unique_ptr<Fitted> load_own(const Operator& saved, const Loading& loading);
 
 }  // namespace foldspan::models

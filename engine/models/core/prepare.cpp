@@ -1,9 +1,10 @@
 #include "models/core/prepare.hpp"
 
+#include "base/text.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/chain.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/own_model.hpp"
+#include "models/core/parameters.hpp"
 
 namespace foldspan::models {
 namespace {
@@ -209,9 +210,7 @@ Footprint footprint_of(const Preparation& preparation) {
 namespace foldspan {
 
 std::unique_ptr<Prepared> prepare(const Preparation& preparation) {
-    if (preparation.candidates.empty()) {
-        throw Error("prepare() needs at least one candidate model");
-    }
+    refuse_if(preparation.candidates.empty(), "prepare() needs at least one candidate model");
     if (const std::size_t leading = models::leading_row_wise(preparation.steps);
         leading > 0 || models::needs_doubles(preparation)) {
         return std::make_unique<models::AfterRowWise>(preparation, leading);
@@ -224,7 +223,7 @@ std::unique_ptr<Prepared> prepare(const Preparation& preparation) {
         if (family.prepared) {
             served.push_back(std::move(family));
         } else {
-            declined.members.insert(declined.members.end(), family.members.begin(), family.members.end());
+            append(declined.members, family.members);
         }
     }
     if (!declined.members.empty()) {

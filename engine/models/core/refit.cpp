@@ -64,7 +64,8 @@ protected:
         const Split& split = *job.split;
         // Vectors over the columns need each step itself.
         const bool shares = shared_ && (shared_steps_ == 1 || job.vectors == nullptr);
-        auto [first, after] = shares ? shared_->fit(labels, split, rows.origins, job.context) : SharedStep::Applied();
+        auto [first, after] =
+            shares ? shared_->fit(without_weights(labels), split, rows.origins, job.context) : SharedStep::Applied();
         job.context.notes.fallbacks += shares && !first ? 1U : 0U;
         rows.transformed = first ? Transformed{std::move(after), columns_after(*first, features_.cols, columns_)}
                                  : Transformed{rows_of(features_, rows.origins), columns_};
@@ -84,7 +85,7 @@ protected:
 
 private:
     Features features_;
-    std::shared_ptr<const FeatureColumns> columns_;
+    KnownColumns columns_;
     std::vector<Model> candidates_;
     std::vector<Step> steps_;
     std::unique_ptr<SharedStep> shared_;
@@ -97,7 +98,7 @@ public:
 
 private:
     FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
-        rows.origins.insert(rows.origins.end(), job.split->test.begin(), job.split->test.end());
+        append(rows.origins, job.split->test);
         FittedChain chain = transform(labels, rows, job);
         const Training training = rows.training(*job.split);
         const Rows train = training.features;
@@ -184,7 +185,8 @@ private:
                             .single_use = single_use,
                             .cpu = context.cpu,
                             .stop = context.stop,
-                            .columns = rows.transformed.columns});
+                            .columns = rows.transformed.columns,
+                            .weights = rows.labels.view().weights});
         });
     }
 };
@@ -212,7 +214,9 @@ std::size_t first_sharing(std::span<const Step> steps) {
 }
 
 std::unique_ptr<Prepared> prepare_per_split(const Preparation& preparation) {
-    const std::size_t place = preparation.single_use ? preparation.steps.size() : first_sharing(preparation.steps);
+    const std::size_t place = preparation.single_use || covariates_in(preparation.columns) > 0
+                                  ? preparation.steps.size()
+                                  : first_sharing(preparation.steps);
     Preparation before = preparation;
     before.steps = before.steps.first(place);
     return std::make_unique<PerSplit>(

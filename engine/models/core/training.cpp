@@ -1,5 +1,6 @@
 #include "models/core/training.hpp"
 
+#include "base/text.hpp"
 #include "models/core/built_in_learner.hpp"
 
 #include <cmath>
@@ -24,7 +25,8 @@ PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
                 .time_gap = labels.time_gap,
                 .fixed_folds = labels.fixed_folds},
       targets_(gather(labels.targets, rows)),
-      times_(labels.times.empty() ? std::vector<double>() : gather(labels.times, rows)),
+      times_(gather(labels.times, rows)),
+      weights_(gather(labels.weights, rows)),
       rows_(data_rows(labels, rows)) {
     const auto unit_of = [&](Index row) { return labels.units.empty() ? row : labels.units[row]; };
     if (!std::ranges::equal(rows, rows_, {}, unit_of)) {
@@ -33,10 +35,11 @@ PickedLabels::PickedLabels(const Labels& labels, std::span<const Index> rows)
 }
 
 void PickedLabels::pad(std::span<const Index> rows) {
-    rows_.insert(rows_.end(), rows.begin(), rows.end());
+    append(rows_, rows);
     targets_.resize(rows_.size());
     units_.resize(units_.empty() ? 0 : rows_.size());
     times_.resize(times_.empty() ? 0 : rows_.size());
+    weights_.resize(weights_.empty() ? 0 : rows_.size());
 }
 
 Labels PickedLabels::view() const {
@@ -44,6 +47,7 @@ Labels PickedLabels::view() const {
     labels.targets = targets_;
     labels.units = units_.empty() ? rows_ : units_;
     labels.times = times_;
+    labels.weights = weights_;
     labels.rows = rows_;
     return labels;
 }
@@ -52,6 +56,23 @@ Split whole_split(const Training& training) {
     const std::size_t rows = training.features.rows;
     return {first_indices(rows), training.counts.empty() ? std::vector<Index>(rows, 1)
                                                          : std::vector(training.counts.begin(), training.counts.end())};
+}
+
+Split without_weightless(const Labels& labels, Split split) {
+    if (!labels.weights.empty()) {
+        const std::vector<Index> places =
+            indices_where(split.train.size(), [&](Index i) { return labels.weights[split.train[i]] > 0; });
+        split.train = gather<Index>(split.train, places);
+        split.counts = gather<Index>(split.counts, places);
+    }
+    return split;
+}
+
+void check_takes_weights(const Model& model) {
+    refuse_if(!model.traits().uses_weights,
+              "model {} cannot take weights. Leave out the weights or the model. One that reads Training::weights must "
+              "set Traits::uses_weights",
+              in_quotes(model.name()));
 }
 
 std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context) {
@@ -63,9 +84,7 @@ std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, 
         return built_in != nullptr ? built_in->train(rows, context) : model.learner().fit(rows, context);
     };
     auto fitted = as_given ? fit(training) : fit(with_copies_written_out(training).view());
-    if (!fitted) {
-        throw Error("the model's fit() returned nothing. Return a fitted model, or throw to say why there is none");
-    }
+    refuse_if(!fitted, "the model's fit() returned nothing. Return a fitted model, or throw to say why there is none");
     return fitted;
 }
 
@@ -76,28 +95,28 @@ RowWeights::RowWeights(const Labels& labels, const Split& split, bool balance)
       sizes_(labels.classes),
       factors_(labels.classes),
       shares_(labels.classes) {
-    if (rows_.empty()) {
-        throw Error("there are no training rows");
-    }
     const std::size_t copies = std::accumulate(counts_.begin(), counts_.end(), std::size_t{0});
-    total_ = static_cast<double>(copies);
-    unweighted_ = copies == rows_.size();
+    copies_ = static_cast<double>(copies);
+    is_once_ = copies == rows_.size();
+    const auto own_weight = [&](std::size_t position) { return counts_[position] * labels_.weight(rows_[position]); };
+    total_ = labels.weights.empty() ? copies_ : sum_over(rows_.size(), own_weight);
+    refuse_if(total_ == 0, "{}", rows_.empty() ? "there are no training rows" : "every training row has a weight of 0");
     for (std::size_t position = 0; !sizes_.empty() && position < rows_.size(); ++position) {
-        sizes_[group(position)] += counts_[position];
+        sizes_[group(position)] += own_weight(position);
     }
     const auto present = static_cast<double>(std::ssize(sizes_) - std::ranges::count(sizes_, 0.0));
     for (std::size_t label = 0; label < sizes_.size(); ++label) {
         if (const double size = sizes_[label]; size > 0) {
             factors_[label] = balance ? total_ / (present * size) : 1;
             shares_[label] = balance ? 1 / present : size / total_;
-            unweighted_ = unweighted_ && factors_[label] == 1;
+            is_once_ = is_once_ && factors_[label] == 1;
         }
     }
 }
 
 std::vector<double> RowWeights::root_weights() const {
     std::vector<double> values = weights();
-    if (!unweighted_) {
+    if (!unweighted()) {
         std::ranges::transform(values, values.begin(), [](double value) { return std::sqrt(value); });
     }
     return values;

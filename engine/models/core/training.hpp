@@ -21,6 +21,7 @@ private:
     std::vector<double> targets_;
     std::vector<Index> units_;  ///< Empty where each row is its own unit.
     std::vector<double> times_;
+    std::vector<double> weights_;
     std::vector<Index> rows_;
 };
 
@@ -51,24 +52,40 @@ inline std::vector<Index> data_rows(const Labels& labels, std::span<const Index>
 /// The split that trains on all rows of `training`, and tests on none.
 Split whole_split(const Training& training);
 
-/// What each training row weighs in one fit: its copies, times its class's factor. Every model takes its weights from
-/// here, so a further factor is one more in weight(). It borrows its arguments.
+/// `split` without the training rows that weigh nothing.
+Split without_weightless(const Labels& labels, Split split);
+
+inline std::size_t covariates_in(const std::shared_ptr<const FeatureColumns>& columns) {
+    return columns ? columns->covariates : 0;
+}
+
+/// The labels as steps get them.
+inline Labels without_weights(Labels labels) {
+    labels.weights = {};
+    return labels;
+}
+
+/// What each training row weighs in one fit: its copies, times its own weight, times its class's factor. Every model
+/// takes its weights from here. It borrows its arguments.
 class RowWeights {
 public:
-    /// With `balance`, the factors make the classes equal and keep the total. Throws Error without rows.
+    /// With `balance`, the factors make the classes equal and keep the total. Throws Error if no row has weight.
     RowWeights(const Labels& labels, const Split& split, bool balance = false);
 
     [[nodiscard]] const Labels& labels() const { return labels_; }
     [[nodiscard]] std::span<const Index> rows() const { return rows_; }
     /// The copies of each row, which is all that steps go by.
     [[nodiscard]] std::span<const Index> counts() const { return counts_; }
-    /// The sum of the weights, and of the counts.
+    [[nodiscard]] double copies() const { return copies_; }
+    /// The sum of the weights.
     [[nodiscard]] double total() const { return total_; }
+    /// Whether each row comes once, and weighs just what the labels say.
+    [[nodiscard]] bool is_once() const { return is_once_; }
     /// Whether every weight is 1.
-    [[nodiscard]] bool unweighted() const { return unweighted_; }
+    [[nodiscard]] bool unweighted() const { return is_once_ && labels_.weights.empty(); }
     /// 0 for a class that is absent. Empty for regression.
     [[nodiscard]] const std::vector<double>& class_factors() const { return factors_; }
-    /// Each class's rows, counting copies.
+    /// Each class's weight, before its factor.
     [[nodiscard]] const std::vector<double>& class_sizes() const { return sizes_; }
     /// Of each class in the total weight.
     [[nodiscard]] const std::vector<double>& class_shares() const { return shares_; }
@@ -78,8 +95,9 @@ public:
         return factors_.empty() ? 0 : static_cast<std::size_t>(target(position));
     }
     [[nodiscard]] double target(std::size_t position) const { return labels_.targets[rows_[position]]; }
-    [[nodiscard]] double weight(std::size_t position) const {
-        return factors_.empty() ? counts_[position] : counts_[position] * factors_[group(position)];
+    [[nodiscard]] double weight(std::size_t position) const { return counts_[position] * copy_weight(position); }
+    [[nodiscard]] double copy_weight(std::size_t position) const {
+        return labels_.weight(rows_[position]) * (factors_.empty() ? 1 : factors_[group(position)]);
     }
     [[nodiscard]] std::vector<double> weights() const {
         return mapped(rows_.size(), [&](std::size_t position) { return weight(position); });
@@ -98,8 +116,12 @@ private:
     std::vector<double> factors_;
     std::vector<double> shares_;
     double total_ = 0;
-    bool unweighted_ = true;
+    double copies_ = 0;
+    bool is_once_ = true;
 };
+
+/// Throws Error if it would ignore them.
+void check_takes_weights(const Model& model);
 
 /// Fits `model`, first writing out the copies of each row unless it takes counts. Never null.
 std::unique_ptr<Fitted> fit_model(const Model& model, const Training& training, Context& context);

@@ -1,8 +1,10 @@
 // A column's t and F both rise with its R2 on the target, so permutations compare that, and each is one matrix product.
+// Covariates are taken out of both, and again out of each permuted target (Freedman and Lane, 1983).
 
 #include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "kernels/decompositions.hpp"
+#include "models/core/training.hpp"
 #include "models/explain/findings.hpp"
 #include "models/products/moments.hpp"
 #include "resample/draws.hpp"
@@ -12,20 +14,61 @@
 namespace foldspan::models {
 namespace {
 
+using Vectors = std::vector<std::vector<double>>;
+
+Matrix covariates_of(const Training& training) {
+    const std::vector<Index> all = first_indices(training.features.cols);
+    return gather(training.features, first_indices(training.features.rows),
+                  std::span(all).last(covariates_in(training.columns)));
+}
+
+/// Turns the targets into what the rows add to a weighted covariance: their weighted residuals, times their weights.
+void weigh(const Algebra& algebra, const Training& training, Matrix& targets) {
+    const Matrix covariates = covariates_of(training);
+    const std::size_t count = covariates.cols() + 1;
+    Dense all(count + targets.cols(), targets.rows());
+    for (std::size_t row = 0; row < all.cols(); ++row) {
+        for (std::size_t k = 0; k < all.rows(); ++k) {
+            const double value = k == 0      ? 1
+                                 : k < count ? covariates[row][k - 1] - covariates[0][k - 1]
+                                             : targets[row][k - count];
+            all[k][row] = std::sqrt(training.weights[row]) * value;
+        }
+    }
+    take_out(algebra, all.block().rows_from(0, count), all.block().rows_from(count, targets.cols()));
+    for (std::size_t cell = 0; cell < targets.rows() * targets.cols(); ++cell) {
+        const std::size_t row = cell / targets.cols();
+        targets.data()[cell] = std::sqrt(training.weights[row]) * all[count + cell % targets.cols()][row];
+    }
+}
+
 /// What is tested: the units' means or, where the target varies within units, the rows less those means.
 class PermutationUnits {
 public:
-    explicit PermutationUnits(const Training& training)
+    PermutationUnits(const Algebra& algebra, const Training& training)
         : units_(training, training.features.rows, false),
           is_paired_(resample::PermutationScheme(training, training.features.rows).within_units),
           blocks_(is_paired_ ? units_.size() : 1) {
         for (Index index = 0; index < size(); ++index) {
             blocks_[is_paired_ ? units_.unit_of()[index] : 0].push_back(index);
         }
+        covariates_ =
+            covariates_in(training.columns) > 0 ? basis_of(algebra, covariates_of(training).view()) : Vectors();
     }
 
     [[nodiscard]] std::size_t size() const { return is_paired_ ? units_.rows().size() : units_.size(); }
-    [[nodiscard]] std::size_t freedom() const { return size() - blocks_.size(); }
+    [[nodiscard]] std::size_t freedom() const { return size() - blocks_.size() - covariates_.size(); }
+    [[nodiscard]] const Vectors& covariates() const { return covariates_; }
+
+    /// Orthonormal vectors that span the cases of these columns.
+    [[nodiscard]] Vectors basis_of(const Algebra& algebra, Rows values) const {
+        const Matrix cases = of(values);
+        Vectors basis;
+        for (std::size_t col = 0; col < cases.cols(); ++col) {
+            kernels::extend_basis(algebra, basis, mapped(size(), [&](std::size_t index) { return cases[index][col]; }));
+        }
+        return basis;
+    }
 
     /// The cases of these columns, centred and of length 1. A column that varies by rounding at most becomes zeros.
     [[nodiscard]] Matrix of(Rows values) const {
@@ -44,6 +87,11 @@ public:
             for (const Index index : block) {
                 add(cases[index], sums, -1 / static_cast<double>(block.size()));
             }
+        }
+        for (const std::vector<double>& covariate : covariates_) {
+            std::vector<double> slopes(values.cols);
+            std::ranges::for_each(first_indices(size()), [&](Index i) { add(slopes, cases[i], covariate[i]); });
+            std::ranges::for_each(first_indices(size()), [&](Index i) { add(cases[i], slopes, -covariate[i]); });
         }
         const ColumnMoments after = column_moments(cases.view(), once);
         const std::vector<double> factors = mapped(values.cols, [&](std::size_t col) {
@@ -78,12 +126,11 @@ private:
     resample::Units units_;
     bool is_paired_;
     std::vector<std::vector<Index>> blocks_;  ///< The cases that may be exchanged.
+    Vectors covariates_;
 };
 
-using Vectors = std::vector<std::vector<double>>;
-
 /// Orthonormal rows that span the target, or the classes' indicators. The first rises with the positive class.
-Vectors contrasts_of(const Labels& labels, const PermutationUnits& cases, const Algebra& algebra) {
+Vectors contrasts_of(const Training& labels, const PermutationUnits& cases, const Algebra& algebra) {
     Matrix targets(labels.targets.size(), std::max<std::size_t>(labels.classes, 1));
     for (std::size_t row = 0; row < targets.rows(); ++row) {
         if (labels.classes == 0) {
@@ -93,13 +140,10 @@ Vectors contrasts_of(const Labels& labels, const PermutationUnits& cases, const 
                          labels.classes] = 1;
         }
     }
-    const Matrix centred = cases.of(targets.view());
-    Vectors contrasts;
-    for (std::size_t col = 0; col < centred.cols(); ++col) {
-        std::vector<double> contrast = mapped(centred.rows(), [&](std::size_t index) { return centred[index][col]; });
-        kernels::extend_basis(algebra, contrasts, std::move(contrast));
+    if (!labels.weights.empty()) {
+        weigh(algebra, labels, targets);
     }
-    return contrasts;
+    return cases.basis_of(algebra, targets.view());
 }
 
 /// Counts how often permutations reach each column's R2.
@@ -150,23 +194,27 @@ private:
     double scale_;
 };
 
-/// Packs the cases of the `features`, and lists the columns that are `varying`.
-kernels::Panels packed_cases(const Algebra& algebra, const PermutationUnits& units, Rows features,
-                             std::vector<Index>& varying) {
-    const Matrix cases = units.of(features);
+/// Packs the cases of the features, and lists the columns that are `varying`.
+Panels packed_cases(const Algebra& algebra, const PermutationUnits& units, const Training& training,
+                    std::vector<Index>& varying) {
+    const Matrix cases = units.of(training.features);
     const ColumnMoments moments = column_moments(cases.view(), std::vector<Index>(cases.rows(), 1));
-    varying = indices_where(features.cols, [&](Index col) { return moments.variances[col] > 0; });
+    varying = indices_where(cases.cols() - covariates_in(training.columns),
+                            [&](Index col) { return moments.variances[col] > 0; });
     return algebra.pack_columns(kernels::centred(cases.view(), moments.means.data()));
 }
 
 /// Of each column with each contrast, for one permutation after another.
-Dense correlate(const Algebra& algebra, const kernels::Panels& columns, const Vectors& contrasts,
+Dense correlate(const Algebra& algebra, const Panels& columns, const Vectors& contrasts, const Vectors& covariates,
                 const std::vector<std::vector<Index>>& permutations) {
     Dense moved(permutations.size() * contrasts.size(), contrasts.front().size());
     std::size_t row = 0;
     for (const std::vector<Index>& sources : permutations) {
+        Vectors basis = covariates;
         for (const std::vector<double>& contrast : contrasts) {
-            std::ranges::transform(sources, moved[row++], [&](Index source) { return contrast[source]; });
+            const std::vector<double> own = gather<double>(contrast, sources);
+            const bool is_adjusted = !covariates.empty() && kernels::extend_basis(algebra, basis, own);
+            std::ranges::copy(is_adjusted ? basis.back() : own, moved[row++]);
         }
     }
     Dense correlations(moved.rows(), columns.factor().lanes);
@@ -198,7 +246,7 @@ void finish_corrections(std::vector<Index> order, std::span<double> p_adjusted, 
 
 Explanation::Association test_columns(const Training& training, std::size_t permutations, const Context& context) {
     const Algebra algebra(context.cpu, context.stop);
-    const PermutationUnits cases(training);
+    const PermutationUnits cases(algebra, training);
     const Vectors contrasts = contrasts_of(training, cases, algebra);
     const std::size_t width = contrasts.size();
     const std::size_t cols = training.features.cols;
@@ -206,8 +254,8 @@ Explanation::Association test_columns(const Training& training, std::size_t perm
         return {};
     }
     std::vector<Index> order;
-    const kernels::Panels packed = packed_cases(algebra, cases, training.features, order);
-    const Dense correlations = correlate(algebra, packed, contrasts, {first_indices(cases.size())});
+    const Panels packed = packed_cases(algebra, cases, training, order);
+    const Dense correlations = correlate(algebra, packed, contrasts, cases.covariates(), {first_indices(cases.size())});
     std::vector<double> observed(cols);
     sum_squares(correlations.block(), observed);
     std::ranges::stable_sort(order, {}, [&](Index col) { return observed[col]; });
@@ -232,7 +280,7 @@ Explanation::Association test_columns(const Training& training, std::size_t perm
             algebra.throw_if_stopped();
             const auto drawn = mapped(std::min(step, permutations - first),
                                       [&](std::size_t i) { return cases.permuted(context.random.fork(first + i)); });
-            const Dense by_chance = correlate(algebra, packed, contrasts, drawn);
+            const Dense by_chance = correlate(algebra, packed, contrasts, cases.covariates(), drawn);
             for (std::size_t i = 0; i < drawn.size(); ++i) {
                 sum_squares(by_chance.block().rows_from(i * width, width), permuted);
                 counts[part].add(permuted, observed, order);

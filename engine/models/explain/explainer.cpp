@@ -10,8 +10,6 @@
 #include "models/core/training.hpp"
 #include "models/explain/findings.hpp"
 
-#include <cmath>
-
 namespace foldspan::models {
 namespace {
 
@@ -41,12 +39,10 @@ double explained_share(const Labels& labels, Rows fitted) {
             const double is_class = labels.targets[row] == static_cast<double>(output) ? 1 : 0;
             return labels.classes > 0 ? is_class : labels.targets[row];
         };
-        const double mean =
-            sum_over(fitted.rows, [&](std::size_t row) { return truth(row) / static_cast<double>(fitted.rows); });
-        for (std::size_t row = 0; row < fitted.rows; ++row) {
-            residual += std::pow(truth(row) - fitted[row][output], 2);
-            total += std::pow(truth(row) - mean, 2);
-        }
+        total += metrics::weighted_moments(mapped(fitted.rows, truth), labels.weights).squares;
+        residual += sum_over(fitted.rows, [&](std::size_t row) {
+            return labels.weight(row) * std::pow(truth(row) - fitted[row][output], 2);
+        });
     }
     return 1 - residual / total;
 }
@@ -139,7 +135,8 @@ void Explainer::fit_whole() {
                            .candidates = {&rest_, 1},
                            .cpu = context_.cpu,
                            .stop = context_.stop,
-                           .columns = rows_.columns});
+                           .columns = rows_.columns,
+                           .weights = rows_.weights});
     }
 }
 
@@ -169,7 +166,7 @@ Context Explainer::context_for(Random random) const {
 
 Transformed Explainer::after_head(std::span<const Step> more) const {
     std::vector<Step> steps = head_;
-    steps.insert(steps.end(), more.begin(), more.end());
+    append(steps, more);
     if (steps.empty() || has_gaps(rows_.features)) {
         steps.push_back(impute());
     }
@@ -184,7 +181,9 @@ Explanation Explainer::describe() const {
     const bool is_cropped = rows_.features.cols < study_->data.features;
     const FeatureColumns& columns = is_cropped ? *rows_.columns : study_->data.columns;
     for (std::size_t col = 0; col < rows_.features.cols; ++col) {
-        const std::string number = is_cropped ? fmt::format("{}", columns.positions[col]) : std::to_string(col + 1);
+        const std::string number = is_cropped && !columns.positions.empty()
+                                       ? fmt::format("{}", columns.positions[col])
+                                       : std::to_string(study_->data.features - rows_.features.cols + col + 1);
         explanation.features.push_back(columns.names.empty() ? number : columns.names[col]);
     }
     explanation.reliance_loss = reliance_.loss_name();
@@ -201,8 +200,9 @@ Explanation Explainer::describe() const {
     if (rows_.times.empty()) {
         const std::vector<Step> later = changes_after_dropping(tail_);
         const Transformed changed = later.empty() ? Transformed() : after_head(later);
-        explanation.association = test_columns({rows_, (later.empty() ? headed : changed).features.view()},
-                                               study_->statistics.resamples, context_for(Random(seed, "association")));
+        explanation.association =
+            test_columns({rows_, (later.empty() ? headed : changed).features.view(), {}, rows_.columns},
+                         study_->statistics.resamples, context_for(Random(seed, "association")));
     } else {
         explanation.notes.emplace_back(
             "The features were not tested one by one, since rows in time cannot be shuffled.");

@@ -7,8 +7,8 @@
 
 namespace foldspan::models {
 
-/// Tests each column by itself against the target, by permuting whole units. There must be no gaps. Empty if the units
-/// are too few for a test.
+/// Tests each column against the target beside any covariates, by permuting whole units. There must be no gaps. Empty
+/// if the units are too few for a test.
 Explanation::Association test_columns(const Training& training, std::size_t permutations, const Context& context);
 
 /// The last steps of two corrections for many tests, which `order` lists from the weakest up. Westfall and Young's

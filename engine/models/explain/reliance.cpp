@@ -6,8 +6,6 @@
 #include "models/products/moments.hpp"
 #include "resample/random.hpp"
 
-#include <cmath>
-
 namespace foldspan::models {
 namespace {
 
@@ -178,7 +176,7 @@ void Reliance::measure(const Tested& tested, const Fitted& model, const Context&
 
 void Reliance::measure(const Tested& tested, const Matrix& coefficients, const Context& context,
                        metrics::Refit& refit) const {
-    const kernels::Algebra algebra(context.cpu);
+    const Algebra algebra(context.cpu);
     std::vector<double> parts(tested.rows.size());
     const auto shuffled = [&](std::size_t band, std::span<const Index> donors, Matrix& outputs) {
         const Index first = edges_[band];

@@ -26,7 +26,7 @@ struct FittedDistances final : FittedData {
     }
 
     void predict(Rows features, MutableRows out) const override {
-        const kernels::Algebra algebra(cpu);
+        const Algebra algebra(cpu);
         std::vector<double> rest(centre.size());
         std::vector<double> scores(precisions.size());
         for (std::size_t row = 0; row < features.rows; ++row) {
@@ -72,7 +72,7 @@ std::unique_ptr<Fitted> load_distances(const Operator& saved, const Loading& loa
 
 /// The variance of the training rows along each of the directions.
 std::vector<double> variances_along(const Matrix& directions, const Training& training, std::span<const double> centre,
-                                    const kernels::Algebra& algebra) {
+                                    const Algebra& algebra) {
     Matrix scores(training.features.rows, directions.rows());
     std::vector<double> centred(centre.size());
     for (std::size_t row = 0; row < scores.rows(); ++row) {
@@ -106,9 +106,8 @@ public:
             model->components = {{}, principal_loadings(wanted, training, moments, context)};
         }
 
-        model->precisions =
-            mapped(variances_along(model->rotations(), training, model->centre, kernels::Algebra(context.cpu)),
-                   [](double variance) { return std::isnormal(variance) ? 1 / variance : 0; });
+        model->precisions = mapped(variances_along(model->rotations(), training, model->centre, Algebra(context.cpu)),
+                                   [](double variance) { return std::isnormal(variance) ? 1 / variance : 0; });
         return model;
     }
 
@@ -125,7 +124,7 @@ Components direction_of_shifts(const Training& training, std::size_t principal, 
             direction[0][stretch[i]] = moments.means[stretch[i + 1]] - moments.means[stretch[i - 1]];
         }
     }
-    const kernels::Algebra algebra(context.cpu);
+    const Algebra algebra(context.cpu);
     const Matrix loadings =
         principal_loadings(std::clamp<std::size_t>(direction.cols() / 2, 1, principal), training, moments, context);
     // Components as faint as this differ between samples by chance, so taking them out would only add noise.

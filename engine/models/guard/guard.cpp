@@ -26,9 +26,7 @@ constexpr std::size_t most_rows = 50'000;
 /// The rows that the guard learns from.
 Split sample_of(const Training& training, const Random& random) {
     const resample::Units units(training, training.features.rows, training.classes > 0);
-    if (units.size() < 3) {
-        throw Error("it needs at least 3 rows or groups");
-    }
+    refuse_if(units.size() < 3, "it needs at least 3 rows or groups");
     const Split all = units.size() > most_units ? resample::draw_holdout(units, units.size() - most_units, random)
                                                 : whole_split(training);
     const std::vector<Index> some = spread_indices(all.train.size(), most_rows);
@@ -73,9 +71,7 @@ void set_limits(Guard& guard, std::span<const std::vector<double>> held_out, std
     }
     for (double& limit : guard.limits) {
         limit *= bound;
-        if (!std::isfinite(limit)) {
-            throw Error("the features are too large to square");
-        }
+        refuse_if(!std::isfinite(limit), "the features are too large to square");
     }
 }
 
@@ -147,9 +143,8 @@ HeldOutDistances hold_out(const Training& training, std::size_t folds, const Con
     for (std::size_t fold = 0; fold < splits.size(); ++fold) {
         for (std::size_t i = 0; i < found[fold].rows(); ++i) {
             for (std::size_t kind = 0; kind < distance_count; ++kind) {
-                if (!std::isfinite(held_out.values[kind].emplace_back(found[fold][i][kind]))) {
-                    throw Error("a distance is not a finite number");
-                }
+                refuse_if(!std::isfinite(held_out.values[kind].emplace_back(found[fold][i][kind])),
+                          "a distance is not a finite number");
             }
             held_out.rows.push_back(splits[fold].test[i]);
         }
@@ -188,9 +183,8 @@ HeldOutDistances held_out_distances(const Model& model, const Training& training
 }
 
 void check_guard_level(double level) {
-    if (std::isnan(level) || level < 0.5 || level >= 1) {
-        throw_error("Request::guard_level must be at least 0.5 and below 1, such as 0.95, not {}.", level);
-    }
+    refuse_if(std::isnan(level) || level < 0.5 || level >= 1,
+              "Request::guard_level must be at least 0.5 and below 1, such as 0.95, not {}.", level);
 }
 
 Guard fit_guard(const Model& model, const Training& training, double level, Context& context) {

@@ -90,7 +90,7 @@ Coefficients::Coefficients(const Operator& saved, const Loading& loading)
 }
 
 void Coefficients::pack(const Algebra& algebra) {
-    packed_ = slopes_.rows() > most_for_dots ? algebra.pack_rows(slopes_.block()) : kernels::Panels();
+    packed_ = slopes_.rows() > most_for_dots ? algebra.pack_rows(slopes_.block()) : Panels();
 }
 
 Operator Coefficients::save(std::string name) const {
@@ -185,8 +185,7 @@ void Coefficients::predict(const Algebra& algebra, Features features, const Inde
         for (std::size_t row = 0; row < part.count; ++row) {
             std::ranges::copy(intercepts_, products[row]);
         }
-        algebra.multiply(block.by_rows(), packed_.factor(), products.block().rows_from(0, part.count),
-                         kernels::Update::add);
+        algebra.multiply(block.by_rows(), packed_.factor(), products.block().rows_from(0, part.count), Update::add);
         for (std::size_t model = 0; model < outs.size(); ++model) {
             for (std::size_t row = 0; outs[model].data != nullptr && row < part.count; ++row) {
                 decoder_.decode(products[row] + model * width, 1, outs[model][first + row]);

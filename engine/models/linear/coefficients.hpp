@@ -41,6 +41,9 @@ public:
     /// One model, from what save() gave.
     Coefficients(const Operator& saved, const Loading& loading);
 
+    [[nodiscard]] const Dense& slopes() const { return slopes_; }
+    [[nodiscard]] const Importance& importance() const { return importance_; }
+
     /// There must be one model.
     [[nodiscard]] Operator save(std::string name) const;
     /// The first model, which the importance must be of.
@@ -58,7 +61,7 @@ private:
 
     std::vector<double> centre_;
     Dense slopes_;
-    kernels::Panels packed_;  ///< The same, where they are many.
+    Panels packed_;  ///< The same, where they are many.
     std::vector<double> intercepts_;
     Decoder decoder_;
     Importance importance_;

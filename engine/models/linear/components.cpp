@@ -1,9 +1,5 @@
 #include "models/linear/components.hpp"
 
-#include "kernels/decompositions.hpp"
-
-#include <array>
-#include <numeric>
 #include <utility>
 
 namespace foldspan::models::linear {
@@ -62,8 +58,8 @@ double leading_mix(const Algebra& algebra, const Block& sources, const Block& im
     }
     Dense products(targets, targets);
     if (targets > kernels::panel_width) {
-        algebra.multiply(sources.by_rows(), algebra.pack_rows(images).factor(), products.block(),
-                         kernels::Update::assign, kernels::Region::upper);
+        algebra.multiply(sources.by_rows(), algebra.pack_rows(images).factor(), products.block(), Update::assign,
+                         kernels::Region::upper);
     }
     for (std::size_t row = 0; targets <= kernels::panel_width && row < targets; ++row) {
         for (std::size_t col = row; col < targets; ++col) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/gradients.hpp"
+#include "kernels/decompositions.hpp"
 #include "models/linear/recipe.hpp"
 
 namespace foldspan::models::linear {

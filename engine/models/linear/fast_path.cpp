@@ -19,10 +19,13 @@ void hand_over(const Prepared& other, const Labels& labels, Job& job, std::span<
     }
 }
 
-/// One plain fit for all candidates. For a single job, wide PLS has nothing faster.
+/// One plain fit for all candidates. Nothing is faster for a single job of wide PLS, or beside covariates.
 std::unique_ptr<Prepared> prepare_plainly(const Problem& problem) { return std::make_unique<FastPath>(problem, 1); }
 
-constexpr Path plain_path{.prepare = prepare_plainly, .doubles = [](const Problem&) { return Footprint{}; }};
+constexpr Path plain_path{
+    .prepare = prepare_plainly, .doubles = [](const Problem& problem) {
+        return Footprint{0, problem.recipe.covariates > 0 ? 4 * problem.features.rows * problem.features.cols : 0};
+    }};
 
 std::size_t plain_doubles(const Problem& problem) {
     const std::size_t rows = problem.features.rows;
@@ -59,7 +62,7 @@ void Fit::serve(std::size_t position, const Block& predictions) {
 }
 
 void Fit::serve(const Coefficients& coefficients, const std::vector<bool>& trusted, const Matrix* tested) {
-    if (std::ranges::find(trusted, true) == trusted.end()) {
+    if (!contains(trusted, true)) {
         return;
     }
     if (wants_vectors() && trusted.front()) {
@@ -165,6 +168,9 @@ std::size_t block_width_for(double work, std::size_t most) {
 }
 
 const Path& path_for(const Problem& problem) {
+    if (problem.recipe.covariates > 0) {
+        return plain_path;
+    }
     if (!problem.is_wide()) {
         return tall_path;
     }

@@ -26,6 +26,7 @@ struct Problem {
     std::shared_ptr<const Prepared> per_split{};  ///< Fits a step that moves rows plainly.
     std::span<const Index> units{};
     std::size_t spare_memory = SIZE_MAX;
+    std::span<const double> weights{};  ///< They last only while a path is prepared.
 
     [[nodiscard]] bool is_wide() const { return features.cols > features.rows; }
     [[nodiscard]] Algebra algebra() const { return Algebra(cpu, stop); }

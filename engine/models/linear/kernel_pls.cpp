@@ -25,7 +25,7 @@ struct Explained {
 void write_mixes(const Explained& model, const Block& out) {
     const Algebra& algebra = model.fit->algebra();
     const Block scores = model.pls->weighted_scores();
-    Dense residuals = model.fit->response().weighted_over_all(out.cols);
+    Dense residuals = model.fit->response().centred_over_all(out.cols, true);
     const bool is_single = residuals.rows() == 1;
     for (std::size_t index = 0; index < model.components(); ++index) {
         // The weight of a component mixes the targets as its loadings on them do.
@@ -49,7 +49,7 @@ Coefficients coefficients_of(const Explained& model, const SharedDesign& centred
     const std::vector<double> weights = response.weights();
     auto [means, squares] = response.unweighted()
                                 ? centred.counted_sums(algebra, response)
-                                : column_sums(algebra, kernels::select_rows(features, response.rows(), weights.data()));
+                                : column_sums(algebra, select_rows(features, response.rows(), weights.data()));
     for (std::size_t col = 0; col < cols; ++col) {
         const double factor = model.factors != nullptr ? model.factors[col] : 1;
         means[col] *= factor / response.total();
@@ -112,7 +112,7 @@ DualPls start_pls(Fit& fit, Features features, double magnitude) {
     const std::size_t rows = features.rows;
     DualPls pls(fit.algebra(), {rows, rows, 0, magnitude, response.over_all(rows), response.total()}, response.width(),
                 fit.settings(), most_components(fit.settings(), response.rows().size(), features.cols));
-    pls.start(response.weighted_over_all(rows).block(),
+    pls.start(response.centred_over_all(rows, true).block(),
               [&fit](std::size_t position, const Block& predictions) { fit.serve(position, predictions); });
     return pls;
 }

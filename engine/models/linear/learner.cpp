@@ -54,7 +54,8 @@ public:
         const Response response = recipe_.response(training, all);
         const Algebra algebra(context.cpu, context.stop);
         return std::make_unique<FittedLinear>(
-            spec_tree().name, fit_plain(algebra, recipe_, {&setting_, 1}, training.features, response), context.cpu);
+            spec_tree().name,
+            fit_plain(algebra, recipe_for(training.columns), {&setting_, 1}, training.features, response), context.cpu);
     }
 
     [[nodiscard]] bool shares_splits() const override { return true; }
@@ -72,7 +73,17 @@ public:
             const Response response = recipe.response(training, all);
             const Algebra algebra(context.cpu, context.stop);
             const Design design(algebra, training.features, response);
-            return pls_components(algebra, design, response.root_weighted(), setting);
+            if (covariates_in(training.columns) == 0) {
+                return pls_components(design, setting);
+            }
+            const Residuals rest(design, training.features, training.columns->covariates);
+            const auto [rotations, loadings] = pls_components({algebra, rest.values.view(), response}, setting);
+            Components whole{Matrix(rotations.rows(), design.cols()), Matrix(rotations.rows(), design.cols())};
+            for (std::size_t index = 0; index < rotations.rows(); ++index) {
+                rest.extend(rotations[index].data(), whole.rotations[index].data());
+                std::ranges::copy(loadings[index], whole.loadings[index].begin());
+            }
+            return whole;
         };
     }
 
@@ -93,18 +104,23 @@ public:
     }
 
 private:
+    [[nodiscard]] Recipe recipe_for(const KnownColumns& columns) const {
+        return {recipe_.method, recipe_.relative, recipe_.balance, covariates_in(columns)};
+    }
+
     /// Nothing if there are steps that cannot be folded in.
     [[nodiscard]] std::optional<Problem> problem_of(const Preparation& preparation) const {
         const std::optional<Folding> folding = Folding::of(preparation);
         Problem problem{.features = features_of(preparation),
                         .width = std::max<std::size_t>(preparation.classes, 2) - 1,
-                        .recipe = recipe_,
+                        .recipe = recipe_for(preparation.columns),
                         .single_use = preparation.single_use,
                         .cpu = preparation.cpu,
                         .stop = preparation.stop,
                         .folding = folding.value_or(Folding()),
                         .units = preparation.units,
-                        .spare_memory = preparation.spare_memory};
+                        .spare_memory = preparation.spare_memory,
+                        .weights = preparation.weights};
         // Wide ridge needs a new XX' after scaling, so folding a step before that would spare nothing.
         if (!folding ||
             (folding->moves_rows() && folding->scales() && recipe_.method == Method::ridge && problem.is_wide())) {

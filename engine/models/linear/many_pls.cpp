@@ -49,7 +49,7 @@ private:
     const Algebra& algebra_;
     const SplitSystem& system_;
     std::optional<RotatedSystem> rotated_;
-    kernels::Panels tested_;
+    Panels tested_;
 };
 
 void serve_block(const SplitSystem& system, const Products& products, std::size_t most, TargetBlock& block) {

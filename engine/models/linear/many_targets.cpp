@@ -3,10 +3,6 @@
 #include "models/core/jobs.hpp"
 #include "models/linear/ridge_system.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 namespace foldspan::models::linear {
 
 TargetBlock::TargetBlock(const Algebra& algebra, const RowWeights& weights, Coding coding,
@@ -117,7 +113,7 @@ Block SplitSystem::sides(const Algebra& algebra, const Block& targets, Dense& ro
     for (std::size_t first = 0; training && first < training->count; first += kernels::tile_depth) {
         const Selection tile = training->rows_from(first, kernels::tile_depth);
         algebra.multiply(targets.part(0, first, targets.rows, tile.count).by_rows(),
-                         algebra.pack_columns(tile).factor(), room.block(), kernels::Update::add);
+                         algebra.pack_columns(tile).factor(), room.block(), Update::add);
     }
     return room.block();
 }
@@ -230,7 +226,7 @@ void serve_ridge(const SplitSystem& system, const Recipe& recipe, std::size_t in
         if (block.is_served(0, i)) {
             continue;
         }
-        std::optional<kernels::Panels> map = solve_columns(algebra, equations, penalties[i], system.tested.block());
+        std::optional<Panels> map = solve_columns(algebra, equations, penalties[i], system.tested.block());
         if (map && maps_rows) {
             const Dense of_rows(rows, tested);
             algebra.multiply(room.block().by_rows(), map->factor(), of_rows.block());

@@ -7,7 +7,7 @@ namespace foldspan::models::linear {
 Design::Design(const Algebra& algebra, Features features, const Response& response, Divisor divisor)
     : algebra_(algebra), features_(features), response_(response), roots_(response.root_weights()) {
     const std::vector<double> weights = response.weights();
-    Selection training = kernels::select_rows(kernels::centred(features, nullptr), response.rows(), weights.data());
+    Selection training = select_rows(kernels::centred(features, nullptr), response.rows(), weights.data());
     const bool scaled = divisor != Divisor::none;
     if (scaled) {
         const ColumnMoments moments = column_moments(algebra, training, response.counts());
@@ -29,8 +29,7 @@ Design::Design(const Algebra& algebra, Features features, const Response& respon
 }
 
 Selection Design::selection() const {
-    Selection training =
-        kernels::select_rows(kernels::centred(features_, centre_.data()), response_.rows(), roots_.data());
+    Selection training = select_rows(kernels::centred(features_, centre_.data()), response_.rows(), roots_.data());
     training.factors = factors_.empty() ? nullptr : factors_.data();
     return training;
 }
@@ -65,11 +64,11 @@ std::pair<Dense, Dense> Design::products() const {
     Dense products(cols(), cols());
     Dense sides(targets.rows(), cols());
     for (std::size_t first = 0; first < rows(); first += kernels::tile_depth) {
-        const kernels::Panels tile = algebra_.pack_columns(selection().rows_from(first, kernels::tile_depth));
+        const Panels tile = algebra_.pack_columns(selection().rows_from(first, kernels::tile_depth));
         const kernels::Factor factor = tile.factor();
-        algebra_.multiply(factor, factor, products.block(), kernels::Update::add, kernels::Region::upper);
+        algebra_.multiply(factor, factor, products.block(), Update::add, kernels::Region::upper);
         algebra_.multiply(targets.block().part(0, first, targets.rows(), factor.depth).by_rows(), factor, sides.block(),
-                          kernels::Update::add);
+                          Update::add);
     }
     for (std::size_t col = 0; col < cols(); ++col) {
         algebra_.add_scaled(products[col] + col, -response_.total() * means_[col], means_.data() + col, cols() - col);
@@ -81,10 +80,51 @@ Coefficients Design::coefficients(const Dense& slopes, Importance importance) co
     return {algebra_, selection(), means_.data(), slopes.block(), response_.decoder(), std::move(importance)};
 }
 
+Residuals::Residuals(const Design& all, Features features, std::size_t covariates)
+    : values(gather(features, first_indices(features.rows), first_indices(features.cols - covariates))) {
+    const Dense targets = all.response().root_weighted();
+    Dense columns(all.cols() + targets.rows(), all.rows());
+    all.copy_transposed(0, columns.block().rows_from(0, all.cols()));
+    std::copy_n(targets[0], targets.rows() * targets.block().stride, columns[all.cols()]);
+    const Dense given = columns;
+    slopes = take_out(all.algebra(), given.block().rows_from(values.cols(), covariates), columns.block());
+    Matrix copy;
+    for (std::size_t row = 0; row < values.rows(); ++row) {
+        const double* own = features.row(row, copy).last(covariates).data();
+        for (std::size_t col = 0; col < values.cols(); ++col) {
+            values[row][col] -= std::inner_product(own, own + covariates, slopes[col], 0.0);
+        }
+    }
+}
+
+void Residuals::extend(const double* own, double* out) const {
+    std::copy_n(own, values.cols(), out);
+    for (std::size_t k = 0; k < slopes.cols(); ++k) {
+        out[values.cols() + k] -= sum_over(values.cols(), [&](std::size_t col) { return own[col] * slopes[col][k]; });
+    }
+}
+
 Coefficients fit_plain(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,
                        Features features, const Response& response, Divisor divisor) {
-    const Design design(algebra, features, response, divisor);
-    return recipe.method == Method::pls ? fit_pls(design, settings) : fit_ridge(design, recipe, settings);
+    const auto fit = [&](const Design& design) {
+        return recipe.method == Method::pls ? fit_pls(design, settings) : fit_ridge(design, recipe, settings);
+    };
+    const Design all(algebra, features, response, divisor);
+    if (recipe.covariates == 0) {
+        return fit(all);
+    }
+    const Residuals rest(all, features, recipe.covariates);
+    const Coefficients own = fit({algebra, rest.values.view(), response});
+    Dense slopes(own.slopes().rows(), all.cols());
+    for (std::size_t row = 0; row < slopes.rows(); ++row) {
+        std::copy_n(rest.slopes[all.cols() + row % response.width()], recipe.covariates,
+                    slopes[row] + rest.values.cols());
+        rest.extend(own.slopes()[row], slopes[row]);
+    }
+    auto [vip, ratios] = own.importance();
+    vip.resize(vip.empty() ? 0 : all.cols());
+    ratios.resize(vip.size());
+    return all.coefficients(slopes, {vip, ratios});
 }
 
 }  // namespace foldspan::models::linear

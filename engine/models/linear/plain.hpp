@@ -51,6 +51,18 @@ private:
     std::vector<double> squares_;
 };
 
+/// The features less what the covariates explain of them. By the theorem of Frisch and Waugh, a fit to these has the
+/// slopes of one beside covariates that are not penalised.
+struct Residuals {
+    Residuals(const Design& all, Features features, std::size_t covariates);
+
+    /// Writes slopes over all columns that give the same scores as `own` does over these.
+    void extend(const double* own, double* out) const;
+
+    Matrix values;
+    Dense slopes;  ///< On the covariates: a row for each column, and then for each target column.
+};
+
 /// How many rows of tall data the QR takes at a time.
 inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>(4 * cols, 2048); }
 
@@ -58,6 +70,6 @@ inline std::size_t qr_tile_rows(std::size_t cols) { return std::max<std::size_t>
 Coefficients fit_ridge(const Design& design, const Recipe& recipe, std::span<const double> settings);
 
 Coefficients fit_pls(const Design& design, std::span<const double> settings);
-Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting);
+Components pls_components(const Design& design, double setting);
 
 }  // namespace foldspan::models::linear

@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "models/linear/components.hpp"
 #include "models/linear/plain.hpp"
 
@@ -36,7 +37,9 @@ struct Extracted {
 };
 
 /// NIPALS with deflation. It ends early if nothing is left of the targets or of the features.
-Extracted nipals(const Algebra& algebra, const Design& design, Dense targets, std::span<const double> settings) {
+Extracted nipals(const Design& design, std::span<const double> settings) {
+    const Algebra& algebra = design.algebra();
+    Dense targets = design.response().root_weighted();
     const std::size_t rows = design.rows();
     const std::size_t cols = design.cols();
     const std::size_t most = most_components(settings, rows, cols);
@@ -61,9 +64,8 @@ Extracted nipals(const Algebra& algebra, const Design& design, Dense targets, st
 
         double* weight = found.weights[index];
         const double covariance = leading_mix(algebra, covariances.block(), covariances.block(), weight);
-        if (!std::isfinite(covariance)) {
-            throw Error("the features and targets are too large to multiply; give them larger units");
-        }
+        refuse_if(!std::isfinite(covariance),
+                  "the features and targets are too large to multiply; give them larger units");
         if (covariance <= 0) {
             break;
         }
@@ -97,7 +99,7 @@ Extracted nipals(const Algebra& algebra, const Design& design, Dense targets, st
 
 Coefficients fit_pls(const Design& design, std::span<const double> settings) {
     const Algebra& algebra = design.algebra();
-    const Extracted found = nipals(algebra, design, design.response().root_weighted(), settings);
+    const Extracted found = nipals(design, settings);
     Dense slopes(settings.size() * design.response().width(), design.cols());
     PlsImportance importance(settings.front(), design.response().width(), design.squares());
     for (std::size_t i = 0; i < found.squares.size(); ++i) {
@@ -107,11 +109,11 @@ Coefficients fit_pls(const Design& design, std::span<const double> settings) {
     return design.coefficients(slopes, importance.take(algebra));
 }
 
-Components pls_components(const Algebra& algebra, const Design& design, Dense targets, double setting) {
-    const Extracted found = nipals(algebra, design, std::move(targets), {&setting, 1});
+Components pls_components(const Design& design, double setting) {
+    const Extracted found = nipals(design, {&setting, 1});
     Components components{Matrix(found.squares.size(), design.cols()), Matrix(found.squares.size(), design.cols())};
     for (std::size_t index = 0; index < found.squares.size(); ++index) {
-        std::ranges::copy(found.rotation(algebra, index), components.rotations[index].begin());
+        std::ranges::copy(found.rotation(design.algebra(), index), components.rotations[index].begin());
         std::copy_n(found.loadings[index], design.cols(), components.loadings[index].begin());
     }
     return components;

@@ -12,6 +12,7 @@ struct Recipe {
     Method method = Method::ridge;
     bool relative = false;
     bool balance = false;
+    std::size_t covariates = 0;  ///< Of the data at hand.
 
     [[nodiscard]] Coding coding() const { return method == Method::ridge ? Coding::plus_minus : Coding::zero_one; }
 

@@ -1,6 +1,5 @@
 #include "models/linear/ridge_system.hpp"
 
-#include "base/lists.hpp"
 #include "kernels/symmetric.hpp"
 
 namespace foldspan::models::linear {
@@ -123,8 +122,8 @@ Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::sp
     return solutions;
 }
 
-std::optional<kernels::Panels> solve_columns(const Algebra& algebra, const RidgeSystem& system, double penalty,
-                                             const Block& columns) {
+std::optional<Panels> solve_columns(const Algebra& algebra, const RidgeSystem& system, double penalty,
+                                    const Block& columns) {
     const std::size_t first = kernels::whole_panels(columns.rows);
     Dense work(columns.rows, first + columns.cols);
     for (std::size_t row = 0; row < columns.rows; ++row) {

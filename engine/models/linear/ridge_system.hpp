@@ -34,8 +34,8 @@ inline constexpr std::size_t many_penalties = 4;
 Solutions solve_ridge(const Algebra& algebra, const RidgeSystem& system, std::span<const double> penalties);
 
 /// The solutions for many `columns` in place of the system's sides, each as a lane. Nothing if the guard rejects them.
-std::optional<kernels::Panels> solve_columns(const Algebra& algebra, const RidgeSystem& system, double penalty,
-                                             const Block& columns);
+std::optional<Panels> solve_columns(const Algebra& algebra, const RidgeSystem& system, double penalty,
+                                    const Block& columns);
 
 /// Solves ridge in the dual, for each setting. The slopes are each solution's mix of the training rows.
 Solutions solve_dual(const Algebra& algebra, const Recipe& recipe, std::span<const double> settings,

@@ -37,11 +37,9 @@ void solve(const Selection& all, const Dense& inverse, std::span<const System> s
     Dense steps(count, all.count);
     Dense directions(count, all.count);
     Dense predictions(count, all.count);
-    for (std::size_t i = 0; i < count; ++i) {
-        const Response& response = systems[i / width].fit->response();
-        for (std::size_t position = 0; position < response.rows().size(); ++position) {
-            residuals[i][response.rows()[position]] = response.centred(position, i % width);
-        }
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+        const Dense own = systems[i].fit->response().centred_over_all(all.count, false);
+        std::copy_n(own[0], width * own.block().stride, residuals[i * width]);
     }
     std::vector<double> errors(count);
     std::vector<double> goals(count);
@@ -69,8 +67,10 @@ void solve(const Selection& all, const Dense& inverse, std::span<const System> s
             centre_on(algebra, fit.response().over_all(all.count), fit.response().total(), image.data());
             const std::vector<double> predicted = image;
             std::ranges::for_each(systems[i / width].others, [&](Index row) { image[row] = 0; });
-            algebra.add_scaled(image.data(), fit.wanted()[systems[i / width].position].setting, directions[i],
-                               all.count);
+            const double alpha = fit.wanted()[systems[i / width].position].setting;
+            for (const Index row : fit.response().rows()) {
+                image[row] += alpha / fit.response().labels().weight(row) * directions[i][row];
+            }
             const double length = errors[i] / algebra.dot(directions[i], image.data(), all.count);
             algebra.add_scaled(predictions[i], length, predicted.data(), all.count);
             algebra.add_scaled(residuals[i], -length, image.data(), all.count);
@@ -92,7 +92,7 @@ void serve_by_gradients(const SharedDesign& design, const Dense& inverse, std::s
     std::map<std::size_t, std::vector<System>> by_width;
     for (Fit& fit : fits) {
         const auto wanted = std::ranges::find(fit.wanted(), candidate, &Fit::Wanted::candidate);
-        if (wanted == fit.wanted().end() || !fit.response().unweighted() || fit.job().vectors != nullptr ||
+        if (wanted == fit.wanted().end() || !design.only_leaves_out(fit.response()) || fit.job().vectors != nullptr ||
             2 * fit.response().rows().size() <= rows) {
             continue;
         }

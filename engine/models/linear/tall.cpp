@@ -1,9 +1,6 @@
 #include "models/linear/tall.hpp"
 
-#include "models/core/prepare.hpp"
 #include "models/linear/plain.hpp"
-
-#include <cmath>
 
 namespace foldspan::models::linear {
 namespace {
@@ -40,11 +37,13 @@ class Tall final : public FastPath, public OffersUnlisted {
 public:
     explicit Tall(const Problem& problem)
         : FastPath(problem, block_width_of(problem)),
-          shared_(problem.algebra(), problem.features, problem.folding, problem.single_use, problem.units),
+          shared_(problem.algebra(), problem.features, problem.folding, problem.single_use, problem.units,
+                  problem.weights),
           inverse_(tall_preconditioner(problem, shared_)) {}
 
     [[nodiscard]] std::unique_ptr<Prepared> unlisted(const Labels& labels, bool by_units) const override {
         const bool suits = !problem().folding.moves_rows() && !problem().recipe.balance && !problem().single_use &&
+                           shared_.design().has_weights_of(labels) &&
                            (!by_units || (shared_.units() != nullptr && shared_.units()->serves(labels)));
         return suits ? prepare_unlisted(problem(), shared_, labels, by_units, *this) : nullptr;
     }
@@ -84,7 +83,7 @@ private:
             return;
         }
         std::vector<Index> places = split.train;
-        places.insert(places.end(), split.test.begin(), split.test.end());
+        append(places, split.test);
         Matrix room;
         const Selection rows = design.select(algebra, *own, places, room);
         const std::vector<double> weights = response.weights();

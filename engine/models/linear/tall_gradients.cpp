@@ -1,7 +1,6 @@
-#include "models/linear/tall.hpp"
-
-#include "kernels/gradients.hpp"
+#include "kernels/decompositions.hpp"
 #include "kernels/symmetric.hpp"
+#include "models/linear/tall.hpp"
 
 #include <cmath>
 
@@ -29,7 +28,7 @@ std::vector<double> penalties_of(const Problem& problem, const SplitDesign& desi
 struct Changes {
     Fit* fit;
     std::vector<Index> rows;
-    std::vector<double> copies;  ///< Those that each of the rows has beyond one.
+    std::vector<double> copies;  ///< Those that each of the rows has beyond one, times its weight.
     std::vector<double> penalties;
     double tolerance;
 };
@@ -39,29 +38,32 @@ std::optional<Changes> changes_of(const Problem& problem, const ColumnProducts& 
     const Response& response = fit.response();
     const auto rows = static_cast<double>(problem.features.rows);
     const auto cols = static_cast<double>(problem.features.cols);
-    const std::vector<double>& squares = shared.design().sums().squares;
-    const double trace = design.factors.empty() ? std::reduce(squares.begin(), squares.end()) : design.magnitude;
+    const std::vector<double>& squares = shared.design().weighted_sums().squares;
+    const double mean_weight = response.total() / response.copies();
+    const double trace =
+        design.factors.empty() ? std::reduce(squares.begin(), squares.end()) : mean_weight * design.magnitude;
     // No eigenvalue of the preconditioned system lies below alpha over the trace, which bounds the error left.
     Changes changes{&fit,
                     other_rows(response.rows(), problem.features.rows),
                     {},
                     penalties_of(problem, design),
                     1e-8 * std::min(problem.settings.front() / trace, 1e-3)};
-    changes.copies.assign(changes.rows.size(), -1);
-    for (std::size_t i = 0; !response.unweighted() && i < response.rows().size(); ++i) {
+    changes.copies = mapped(changes.rows, [&](Index row) { return -response.labels().weight(row); });
+    for (std::size_t i = 0; !response.is_once() && i < response.rows().size(); ++i) {
         if (response.counts()[i] > 1) {
             changes.rows.push_back(response.rows()[i]);
-            changes.copies.push_back(response.counts()[i] - 1);
+            changes.copies.push_back((response.counts()[i] - 1) * response.copy_weight(i));
         }
     }
     const double spread = fit.algebra().dot(changes.copies.data(), changes.copies.data(), changes.copies.size());
-    const double iterations = std::log(changes.tolerance) / std::log(std::sqrt(cols * spread) / rows);
+    const double iterations = std::log(changes.tolerance) / std::log(std::sqrt(cols * spread) / (rows * mean_weight));
     // An iteration costs as much as so many columns of products, and more once the rows leave the cache.
     const double cost =
         (static_cast<double>(changes.rows.size()) * cols < 1e6 ? 8 : 16) * static_cast<double>(response.width());
     const bool pays = iterations > 0 && iterations < most_iterations - 10 && iterations * cost < cols &&
                       2 * response.rows().size() > problem.features.rows;
-    return pays && is_trusted(problem.settings.front(), trace) && std::ranges::count(design.factors, 0.0) == 0
+    return pays && shared.design().has_weights_of(response.labels()) && is_trusted(problem.settings.front(), trace) &&
+                   !contains(design.factors, 0.0)
                ? std::optional(std::move(changes))
                : std::nullopt;
 }
@@ -72,8 +74,8 @@ void solve(const ColumnProducts& shared, const Dense& inverse, const Changes& ch
     const Algebra& algebra = fit.algebra();
     const std::size_t cols = inverse.cols();
     const double total = fit.response().total();
-    const Selection changed = kernels::select_rows(shared.design().all(), changes.rows, changes.copies.data());
-    std::vector<double> means = shared.design().sums().values;
+    const Selection changed = select_rows(shared.design().all(), changes.rows, changes.copies.data());
+    std::vector<double> means = shared.design().weighted_sums().values;
     algebra.add_rows(changed, means.data());
     std::ranges::transform(means, means.begin(), [total](double sum) { return sum / total; });
 
@@ -111,7 +113,7 @@ void solve(const ColumnProducts& shared, const Dense& inverse, const Changes& ch
 }  // namespace
 
 Dense tall_preconditioner(const Problem& problem, const ColumnProducts& shared) {
-    const auto [method, relative, balance] = problem.recipe;
+    const auto [method, relative, balance, covariates] = problem.recipe;
     if (method != Method::ridge || relative || balance || problem.settings.size() > 1 || problem.features.cols < 64 ||
         problem.folding.moves_rows() || shared.total().rows() == 0 || shared.units() != nullptr) {
         return {};
@@ -120,7 +122,10 @@ Dense tall_preconditioner(const Problem& problem, const ColumnProducts& shared) 
     const Split all{first_indices(problem.features.rows), std::vector<Index>(problem.features.rows, 1)};
     const std::vector<double> penalties = penalties_of(problem, shared.design().for_split(algebra, {{}, all}).value());
     Dense system = shared.total();
+    const std::vector<double>& sums = shared.design().weighted_sums().values;
+    const double weight = RowWeights({.weights = problem.weights}, all).total();
     for (std::size_t col = 0; col < penalties.size(); ++col) {
+        algebra.add_scaled(system[col], -sums[col] / weight, sums.data(), sums.size());
         system[col][col] += penalties[col];
     }
     const bool is_finite = std::isfinite(std::reduce(penalties.begin(), penalties.end()));

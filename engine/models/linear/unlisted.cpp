@@ -1,4 +1,4 @@
-#include "kernels/gradients.hpp"
+#include "kernels/decompositions.hpp"
 #include "models/core/jobs.hpp"
 #include "models/linear/tall.hpp"
 
@@ -122,7 +122,7 @@ public:
                 const auto truth = mapped(some, [&](Index row) { return static_cast<Index>(labels.targets[row]); });
                 const Block all = margins.block().part(0, 0, margins.rows(), some.size());
                 algebra.multiply(slopes.block().by_rows(),
-                                 algebra.pack_rows(kernels::select_rows(shared_.design().all(), some)).factor(), all);
+                                 algebra.pack_rows(select_rows(shared_.design().all(), some)).factor(), all);
                 for (std::size_t i = 0; i < testers.size(); ++i) {
                     count_decisions(all.rows_from(i * others, others), &shifts[i * others], truth, tables[testers[i]]);
                 }
@@ -132,15 +132,12 @@ public:
     }
 
 private:
-    /// The sums of the split's training rows, and their number, counting copies. That is 0 if it cannot vouch for them.
-    [[nodiscard]] std::pair<RowSums, std::size_t> sums_of(const Algebra& algebra, const Labels& labels,
-                                                          const Split& split) const {
+    /// The sums of the split's training rows. They have no weight if it cannot vouch for them.
+    [[nodiscard]] RowSums sums_of(const Algebra& algebra, const Labels& labels, const Split& split) const {
         if (!of_rows_) {
             const UnitSums& units = *shared_.units();
-            const std::vector<Index> copies = split.train.empty() ? split.counts : units.copies_in({labels, split});
-            return {units.of(algebra, copies, labels, of_units_.get()), sum_over(copies.size(), [&](std::size_t unit) {
-                        return copies[unit] * units.rows_of(unit).size();
-                    })};
+            return units.of(algebra, split.train.empty() ? split.counts : units.copies_in({labels, split}), labels,
+                            of_units_.get());
         }
         const std::size_t rows = problem_.features.rows;
         const std::vector<Index> left_out = split.train.empty() ? split.test : other_rows(split.train, rows);
@@ -150,50 +147,33 @@ private:
         RowSums sums = shared_.without(algebra, left_out);
         sums.by_group = of_rows_->without(algebra, left_out);
         sums.origin = labels.targets[0];
-        return {std::move(sums), rows - left_out.size()};
+        return sums;
     }
 
     [[nodiscard]] std::optional<Coefficients> solve(const Algebra& algebra, const Labels& labels,
                                                     const Job& job) const {
-        auto [sums, rows] = sums_of(algebra, labels, *job.split);
-        if (rows == 0) {
+        RowSums sums = sums_of(algebra, labels, *job.split);
+        std::optional<std::vector<double>> factors = sums.factors(shared_.design(), problem_.folding.divisor);
+        if (sums.weight <= 0 || !factors) {
             return std::nullopt;
         }
-        // One row for each class, or one at the mean, drawn as often as there are rows, makes the same Response.
-        Split stand_ins;
-        std::vector<double> targets;
-        for (Index group = 0; group < sums.by_group.rows(); ++group) {
-            const double total = sums.by_group[group][problem_.features.cols];
-            targets.push_back(labels.classes > 0 ? group : sums.origin + total / static_cast<double>(rows));
-            if (labels.classes == 0 || total > 0) {
-                stand_ins.train.push_back(group);
-                stand_ins.counts.push_back(labels.classes > 0 ? static_cast<Index>(total) : static_cast<Index>(rows));
-            }
-        }
+        // One row for each class, or one at the mean, with the weight of all that it stands for, makes the same
+        // Response.
+        const std::size_t groups = sums.by_group.rows();
+        const std::vector<double> totals =
+            mapped(groups, [&](std::size_t group) { return sums.by_group[group][problem_.features.cols]; });
+        const auto targets =
+            labels.classes > 0 ? first_indices<double>(groups) : std::vector{sums.origin + totals[0] / sums.weight};
+        const auto weights = labels.classes > 0 ? totals : std::vector{sums.weight};
+        const Split stand_ins{first_indices(groups), std::vector<Index>(groups, 1)};
         Job own = new_job(stand_ins, job.context, job.out);
-        const Fit fit(problem_, {.targets = targets, .classes = labels.classes}, own);
+        const Fit fit(problem_, {.targets = targets, .classes = labels.classes, .weights = weights}, own);
+        const std::size_t rows = sums.copies;
         CrossProducts products = centred(algebra, std::move(sums), fit.response(), shared_.design());
         products.rows = rows;
-        if (problem_.folding.scales() && !scale(products)) {
-            return std::nullopt;
-        }
+        products.scale(problem_.folding.scales() ? std::move(*factors) : std::vector<double>());
         auto [model, trusted] = solve_products(problem_, products, shared_.design().all(), fit, false);
-        return std::ranges::count(trusted, false) == 0 ? std::optional(std::move(model)) : std::nullopt;
-    }
-
-    /// False if a variance has too few digits left.
-    bool scale(CrossProducts& products) const {
-        std::vector<double> factors(products.means.size());
-        for (std::size_t col = 0; col < factors.size(); ++col) {
-            const double squares = products.features[col][col];
-            if (squares < least_variance_share * products.magnitudes[col]) {
-                return false;
-            }
-            factors[col] = scale_factor(shared_.design().all().centre[col] + products.means[col],
-                                        squares / static_cast<double>(products.rows), problem_.folding.divisor);
-        }
-        products.scale(std::move(factors));
-        return true;
+        return !contains(trusted, false) ? std::optional(std::move(model)) : std::nullopt;
     }
 
     void refit(const Labels& labels, Job& job) const {

@@ -8,22 +8,29 @@
 namespace foldspan::models::linear {
 namespace {
 
-/// Whether to keep an inverse for each alpha. It serves only unweighted rows, and a penalty that all splits share.
+/// Whether to keep an inverse for each alpha. It serves only rows that come once, and a penalty that all splits share.
 bool keeps_inverses(const Problem& problem) {
     constexpr std::size_t most_doubles = std::size_t{1} << 26U;
     const std::size_t count = problem.settings.size();
     const std::size_t rows = problem.features.rows;
     // After scaling, each target column and alpha takes some 16 passes over the features, and a new XX' rows / 2.
     const bool pays = !problem.folding.scales() || 40 * count * problem.width <= rows;
-    return pays && !problem.recipe.relative && !problem.folding.moves_rows() && !problem.single_use &&
-           (count == 1 || count * rows * rows <= most_doubles);
+    return pays && !contains(problem.weights, 0.0) && !problem.recipe.relative && !problem.folding.moves_rows() &&
+           !problem.single_use && (count == 1 || count * rows * rows <= most_doubles);
 }
 
-/// The inverse G of XX' + alpha I, corrected for the intercept: Gy is the dual solution on all rows.
+/// The inverse G of XX' + alpha / W, corrected for the intercept: Gy is the dual solution on all rows.
 /// It has no rows if the guard rejects it.
-Dense corrected_inverse(const Algebra& algebra, const Block& gram, double alpha, double trace) {
+Dense corrected_inverse(const Algebra& algebra, const Block& gram, double alpha, std::span<const double> weights,
+                        double trace) {
+    Dense weighted(weights.size(), weights.size());
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+        std::copy_n(gram[row], gram.cols, weighted[row]);
+        weighted[row][row] += alpha / weights[row];
+    }
     // A constant added to every entry goes into the intercept. This one lifts the eigenvalue that centring zeroed.
-    Dense inverse = kernels::shifted_inverse(algebra, gram, alpha, trace / std::pow(gram.rows, 2));
+    Dense inverse = kernels::shifted_inverse(algebra, weights.empty() ? gram : weighted.block(),
+                                             weights.empty() ? alpha : 0, trace / std::pow(gram.rows, 2));
     const std::size_t size = inverse.rows();
     const std::vector<double> ones(size, 1);
     std::vector<double> sums(size);
@@ -56,7 +63,7 @@ Coefficients mixed_coefficients(const Algebra& algebra, const Response& response
 
 /// `mixes` are the dual solution of the fit's first candidate.
 void explain_dual(const Fit& fit, const Selection& all, const Block& mixes) {
-    const Selection training = kernels::select_rows(all, fit.response().rows());
+    const Selection training = select_rows(all, fit.response().rows());
     fit.explain(mixed_coefficients(fit.algebra(), fit.response(), training, mixes));
 }
 
@@ -70,7 +77,7 @@ Dense times_inverse(const Algebra& algebra, const Dense& inverse, std::span<cons
     return products;
 }
 
-/// A fit whose weights are all 1.
+/// A fit whose rows come once.
 struct LeftOutRows {
     Fit& fit;
     std::vector<Index> others;
@@ -106,11 +113,13 @@ void serve_left_out(const LeftOutRows& own, std::size_t candidate, const Dense& 
     std::vector<Index> trained;
     std::ranges::copy_if(fit.job().split->test, std::back_inserter(trained),
                          [&](Index row) { return !std::ranges::binary_search(own.others, row); });
-    // A training row's residual is alpha times its dual coefficient.
+    // A training row's residual is alpha times its dual coefficient, over its weight.
     const Dense dual = times_inverse(algebra, inverse, trained, predictions);
     for (std::size_t column = 0; column < predictions.rows(); ++column) {
         for (std::size_t i = 0; i < dual.cols(); ++i) {
-            predictions[column][trained[i]] = own.targets[column][trained[i]] - wanted->setting * dual[column][i];
+            predictions[column][trained[i]] =
+                own.targets[column][trained[i]] -
+                wanted->setting * dual[column][i] / fit.response().labels().weight(trained[i]);
         }
     }
     fit.serve(static_cast<std::size_t>(wanted - fit.wanted().begin()), predictions.block());
@@ -149,7 +158,7 @@ public:
     explicit WideRidge(const Problem& problem)
         : FastPath(problem, block_width_of(problem)),
           products_(problem.algebra(), problem.features, problem.folding,
-                    problem.single_use ? RowProducts::Use::once : RowProducts::Use::dense) {
+                    problem.single_use ? RowProducts::Use::once : RowProducts::Use::dense, problem.weights) {
         if (!keeps_inverses(problem)) {
             return;
         }
@@ -163,7 +172,7 @@ public:
         const Block gram = problem.folding.scales() ? scaled.block() : products_.shared();
         inverses_.resize(problem.settings.size());
         algebra.for_each(inverses_.size(), [&](std::size_t i) {
-            inverses_[i] = corrected_inverse(algebra, gram, problem.settings[i], own.design.magnitude);
+            inverses_[i] = corrected_inverse(algebra, gram, problem.settings[i], problem.weights, own.design.magnitude);
         });
     }
 
@@ -219,7 +228,7 @@ private:
     [[nodiscard]] bool inverses_pay(const Fit& fit) const {
         const std::size_t kept = fit.response().rows().size();
         const std::size_t count = fit.wanted().size();
-        return !inverses_.empty() && fit.response().unweighted() &&
+        return !inverses_.empty() && products_.design().only_leaves_out(fit.response()) &&
                static_cast<double>(count) * std::pow(problem().features.rows - kept, 3) <=
                    static_cast<double>(std::min(count, many_penalties)) * std::pow(kept, 3);
     }
@@ -231,7 +240,7 @@ private:
         for (Fit& fit : fits) {
             if (!problem().folding.scales() && inverses_pay(fit)) {
                 left_out.push_back(
-                    {fit, other_rows(fit.response().rows(), rows), fit.response().weighted_over_all(rows)});
+                    {fit, other_rows(fit.response().rows(), rows), fit.response().centred_over_all(rows, false)});
             }
         }
         for (std::size_t candidate = 0; candidate < inverses_.size(); ++candidate) {
@@ -252,9 +261,9 @@ private:
     void serve_targets(const Split& split, const Response& response, std::size_t in_run,
                        std::span<TargetBlock> blocks) const override {
         const auto is_trained = [&](Index row) { return std::ranges::binary_search(split.train, row); };
-        const bool uses_inverses = !inverses_.empty() && !problem().folding.scales() && response.unweighted() &&
-                                   2 * split.train.size() > problem().features.rows &&
-                                   std::ranges::none_of(split.test, is_trained);
+        const bool uses_inverses =
+            !inverses_.empty() && !problem().folding.scales() && products_.design().only_leaves_out(response) &&
+            2 * split.train.size() > problem().features.rows && std::ranges::none_of(split.test, is_trained);
         const auto system = uses_inverses
                                 ? std::nullopt
                                 : dual_system(blocks.front().algebra(), Method::ridge, response, products_, split.test);

@@ -17,12 +17,12 @@ double to_distances(std::span<double> products, double own, std::span<const doub
 }
 
 /// Hands over the centred rows a tile at a time, with the place of the first and their squared lengths.
-void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const auto& visit) {
+void for_each_tile(const Algebra& algebra, const Selection& rows, const auto& visit) {
     const Dense tile(std::min(tile_rows, rows.count), rows.cols);
     for (std::size_t first = 0; first < rows.count; first += tile_rows) {
         algebra.throw_if_stopped();
-        const kernels::Selection part = rows.rows_from(first, tile_rows);
-        const kernels::Block block = tile.block().rows_from(0, part.count);
+        const Selection part = rows.rows_from(first, tile_rows);
+        const Block block = tile.block().rows_from(0, part.count);
         algebra.copy(part, block);
         std::vector<double> lengths(part.count);
         for (std::size_t row = 0; row < part.count; ++row) {
@@ -36,12 +36,12 @@ void for_each_tile(const Algebra& algebra, const kernels::Selection& rows, const
 }  // namespace
 
 Reference::Reference(const Algebra& algebra, Features features, std::span<const Index> rows)
-    : centre_(column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),
+    : centre_(column_means(algebra, select_rows(kernels::centred(features, nullptr), rows),
                            static_cast<double>(rows.size()))) {
-    const kernels::Selection centred = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
+    const Selection centred = select_rows(kernels::centred(features, centre_.data()), rows);
     packed_ = algebra.pack_rows(centred);
-    for_each_tile(algebra, centred, [&](std::size_t /*first*/, const kernels::Block& /*tile*/, const auto& lengths) {
-        lengths_.insert(lengths_.end(), lengths.begin(), lengths.end());
+    for_each_tile(algebra, centred, [&](std::size_t /*first*/, const Block& /*tile*/, const auto& lengths) {
+        append(lengths_, lengths);
     });
 }
 
@@ -49,8 +49,8 @@ void Reference::for_each(const Algebra& algebra, Features features, std::span<co
                          const Visit& visit) const {
     const double longest = std::ranges::max(lengths_);
     const Dense products(std::min(tile_rows, rows.size()), size());
-    const kernels::Selection queries = kernels::select_rows(kernels::centred(features, centre_.data()), rows);
-    for_each_tile(algebra, queries, [&](std::size_t first, const kernels::Block& tile, const auto& lengths) {
+    const Selection queries = select_rows(kernels::centred(features, centre_.data()), rows);
+    for_each_tile(algebra, queries, [&](std::size_t first, const Block& tile, const auto& lengths) {
         algebra.multiply(tile.by_rows(), packed_.factor(), products.block().rows_from(0, tile.rows));
         for (std::size_t row = 0; row < tile.rows; ++row) {
             const std::span<double> distances(products.block()[row], size());

@@ -29,7 +29,7 @@ public:
 
 private:
     std::vector<double> centre_;
-    kernels::Panels packed_;
+    Panels packed_;
     std::vector<double> lengths_;
 };
 

@@ -81,6 +81,7 @@ struct Voters {
     std::span<const double> targets;
     std::vector<Index> counts;    ///< 0 for a row that does not train.
     std::vector<double> weights;  ///< Of each class; none for values.
+    std::span<const double> row_weights{};
 
     /// The mean, or the classes' shares, of the first `k`. Each copy of a row counts as one, and rows that tie
     /// for the last places share them.
@@ -95,7 +96,8 @@ struct Voters {
                 if (counts[row] > 0) {
                     const std::size_t output = weights.empty() ? 0 : static_cast<std::size_t>(targets[row]);
                     const double weight = static_cast<double>(counts[row] * votes) / static_cast<double>(copies) *
-                                          (weights.empty() ? 1 : weights[output]);
+                                          (weights.empty() ? 1 : weights[output]) *
+                                          (row_weights.empty() ? 1 : row_weights[row]);
                     out[output] += weight * (weights.empty() ? targets[row] : 1);
                     total += weight;
                 }
@@ -109,15 +111,18 @@ struct Voters {
 
 class FittedKnn final : public FittedData {
 public:
-    FittedKnn(Matrix rows, std::vector<double> targets, Voters voters, std::size_t k, CpuLevel cpu)
+    FittedKnn(Matrix rows, std::vector<double> targets, std::vector<double> weights, Voters voters, std::size_t k,
+              CpuLevel cpu)
         : rows_(std::move(rows)),
           targets_(std::move(targets)),
+          weights_(std::move(weights)),
           voters_(std::move(voters)),
           k_(k),
           algebra_(cpu),
           all_(first_indices(rows_.rows())),
           reference_(algebra_, rows_.view(), all_) {
         voters_.targets = targets_;
+        voters_.row_weights = weights_;
     }
 
     void predict(Rows features, MutableRows out) const override {
@@ -155,18 +160,24 @@ public:
     }
 
     [[nodiscard]] Operator save() const override {
-        return {"knn",
-                {{"k", {static_cast<double>(k_)}},
-                 {"rows", as_array(rows_)},
-                 {"width", {static_cast<double>(rows_.cols())}},
-                 {"targets", targets_},
-                 {"counts", as_array(voters_.counts)},
-                 {"class_weights", voters_.weights}}};
+        Operator saved{"knn",
+                       {{"k", {static_cast<double>(k_)}},
+                        {"rows", as_array(rows_)},
+                        {"width", {static_cast<double>(rows_.cols())}},
+                        {"targets", targets_},
+                        {"counts", as_array(voters_.counts)},
+                        {"class_weights", voters_.weights}}};
+        if (!weights_.empty()) {
+            saved.arrays["weights"] = weights_;
+            saved.version = 2;
+        }
+        return saved;
     }
 
 private:
     Matrix rows_;
     std::vector<double> targets_;
+    std::vector<double> weights_;
     Voters voters_;
     std::size_t k_;
     Algebra algebra_;
@@ -185,7 +196,9 @@ std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
         static_cast<void>(saved.indices("targets", loading.outputs));
     }
     const std::vector<double>& targets = saved.array("targets", rows.rows());
-    return std::make_unique<FittedKnn>(std::move(rows), targets, std::move(voters), saved.index("k", any), loading.cpu);
+    std::vector<double> weights = saved.version > 1 ? saved.array("weights", rows.rows()) : std::vector<double>();
+    return std::make_unique<FittedKnn>(std::move(rows), targets, std::move(weights), std::move(voters),
+                                       saved.index("k", any), loading.cpu);
 }
 
 /// Each row's neighbours among all rows are sorted once, and a split passes over those that it holds out.
@@ -221,9 +234,9 @@ public:
 private:
     void serve(const Labels& labels, Job& job) const {
         job.context.throw_if_stopped();
-        const Split& split = *job.split;
+        const Split split = without_weightless(labels, *job.split);
         Voters voters{labels.targets, std::vector<Index>(features_.rows),
-                      RowWeights(labels, split, balance_).class_factors()};
+                      RowWeights(labels, split, balance_).class_factors(), labels.weights};
         for (std::size_t i = 0; i < split.train.size(); ++i) {
             voters.counts[split.train[i]] = split.counts[i];
         }
@@ -276,10 +289,10 @@ public:
     [[nodiscard]] std::string one_fit() const override { return "knn"; }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
-        const Split all = whole_split(training);
+        const Split all = without_weightless(training, whole_split(training));
         Voters voters{{}, all.counts, RowWeights(training, all, balance_).class_factors()};
         return std::make_unique<FittedKnn>(gather(training.features, all.train), gather(training.targets, all.train),
-                                           std::move(voters), k_, context.cpu);
+                                           gather(training.weights, all.train), std::move(voters), k_, context.cpu);
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
@@ -323,6 +336,7 @@ Descriptor describe_knn() {
                            balance_parameter(), probability_parameter()},
             .make_model = [](const Chosen& given) { return Model(std::make_shared<neighbours::Knn>(given)); },
             .load_model = neighbours::load,
+            .version = 2,
             .flexibility = 2};
 }
 

@@ -12,9 +12,8 @@
 namespace foldspan::models::neighbours {
 namespace {
 
-/// LIBSVM's measure of how far the optimality conditions are from holding, in units of the margin.
-constexpr double tolerance = 1e-6;
 constexpr double cache_megabytes = 100;
+constexpr const char* unconverged = "svm did not converge; put scale in front of it, or lower c";
 
 /// LIBSVM tells of its progress only by printing: a dot now and then, and at the end its iterations.
 struct Watch {
@@ -56,7 +55,7 @@ std::unique_ptr<svm_model, Destroy> train(const svm_problem& problem, const svm_
     std::unique_ptr<svm_model, Destroy> model(svm_train(&problem, &parameter));
     constexpr double its_limit = 1e7;
     if (std::exchange(watch(), {}).iterations >= std::max(its_limit, 100.0 * problem.l)) {
-        throw Error("svm did not converge; put scale in front of it, or lower c");
+        throw Error(unconverged);
     }
     return model;
 }
@@ -68,14 +67,13 @@ double steady_intercept(const SvmProblem& problem, std::span<const double> sums)
     std::vector<std::pair<double, double>> kinks;  // Where the loss bends, and by how much.
     double slope = 0;
     for (std::size_t i = 0; i < problem.members.size(); ++i) {
-        const double residual = problem.targets[i] - sums[problem.members[i]];
-        const bool is_positive = problem.epsilon || problem.targets[i] > 0;
-        const double weight = is_positive ? problem.positive_weight : problem.negative_weight;
+        const double residual = problem.targets[i] - sums[i];
+        const double weight = problem.weight(i);
         kinks.emplace_back(residual - problem.epsilon.value_or(0), weight);
         if (problem.epsilon) {
             kinks.emplace_back(residual + *problem.epsilon, weight);
         }
-        slope -= is_positive ? weight : 0;
+        slope -= problem.epsilon || problem.targets[i] > 0 ? weight : 0;
     }
     std::ranges::sort(kinks);
     const double flat = -1e-10 * slope;
@@ -92,9 +90,11 @@ SvmProblem problem_of(const Labels& labels, const Split& split,
                       const std::function<std::optional<double>(double)>& target_of) {
     SvmProblem problem;
     for (Index i = 0; i < split.train.size(); ++i) {
-        if (const std::optional<double> target = target_of(labels.targets[split.train[i]])) {
+        const double weight = labels.weight(split.train[i]);
+        if (const std::optional<double> target = target_of(labels.targets[split.train[i]]); target && weight > 0) {
             problem.members.insert(problem.members.end(), split.counts[i], i);
             problem.targets.resize(problem.members.size(), *target);
+            problem.weights.resize(labels.weights.empty() ? 0 : problem.members.size(), weight);
         }
     }
     return problem;
@@ -161,6 +161,30 @@ SvmRows::SvmRows(Rows features, double gamma)
 SvmRows::~SvmRows() = default;
 
 Machine SvmRows::solve(const SvmProblem& problem, Context& context) const {
+    const std::vector<Index>& members = problem.members;
+    Machine machine{std::vector<double>(rows_)};
+    if (problem.weights.empty()) {
+        machine = solve_by_libsvm(problem, context);
+    } else if (const auto duals =
+                   solve_weighted(problem, [&](std::size_t i) { return kernel_of(members[i], members); }, context)) {
+        for (std::size_t i = 0; i < members.size(); ++i) {
+            machine.duals[members[i]] += (*duals)[i];
+        }
+    } else {
+        throw Error(unconverged);
+    }
+    if (kernel_ == PRECOMPUTED || !problem.weights.empty()) {
+        std::vector<double> sums(members.size());
+        for (const Index row : indices_where(rows_, [&](Index own) { return machine.duals[own] != 0; })) {
+            Algebra(context.cpu)
+                .add_scaled(sums.data(), machine.duals[row], kernel_of(row, members).data(), sums.size());
+        }
+        machine.intercept = steady_intercept(problem, sums);
+    }
+    return machine;
+}
+
+Machine SvmRows::solve_by_libsvm(const SvmProblem& problem, Context& context) const {
     // Its interface has no const, but it writes to none of these.
     std::vector<svm_node*> rows =
         mapped(problem.members, [&](Index row) { return const_cast<svm_node*>(&nodes_[row * stride_]); });
@@ -171,7 +195,7 @@ Machine SvmRows::solve(const SvmProblem& problem, Context& context) const {
     parameter.kernel_type = kernel_;
     parameter.gamma = gamma_;
     parameter.cache_size = cache_megabytes;
-    parameter.eps = tolerance;
+    parameter.eps = svm_tolerance;
     parameter.C = problem.c;
     parameter.nr_weight = problem.epsilon ? 0 : 2;
     parameter.weight_label = labels.data();
@@ -191,24 +215,21 @@ Machine SvmRows::solve(const SvmProblem& problem, Context& context) const {
             machine.intercept += dual * std::pow(nodes_[row * stride_ + col].value, 2) / 2;
         }
     }
-    if (kernel_ == PRECOMPUTED) {
-        machine.intercept = steady_intercept(problem, sums_for(problem.members, machine.duals));
-    }
+
     return machine;
 }
 
-std::vector<double> SvmRows::sums_for(std::span<const Index> members, std::span<const double> duals) const {
-    std::vector<double> sums(rows_);
-    for (std::size_t row = 0; row < rows_; ++row) {
-        const svm_node* kernel = &nodes_[row * stride_ + 1];
-        for (std::size_t i = 0; duals[row] != 0 && i < members.size(); ++i) {
-            // A row's copies stand together. LIBSVM solved for the kernel in single precision.
-            const bool is_copy = i > 0 && members[i] == members[i - 1];
-            sums[members[i]] +=
-                is_copy ? 0 : duals[row] * static_cast<double>(static_cast<float>(kernel[members[i]].value));
+std::vector<double> SvmRows::kernel_of(Index row, std::span<const Index> members) const {
+    const svm_node* own = &nodes_[row * stride_];
+    return mapped(members, [&](Index other) -> double {
+        if (kernel_ == PRECOMPUTED) {
+            return static_cast<float>(own[other + 1].value);
         }
-    }
-    return sums;
+        const double distance = sum_over(stride_ - 1, [&](std::size_t col) {
+            return std::pow(own[col].value - nodes_[other * stride_ + col].value, 2);
+        });
+        return gamma_ > 0 ? std::exp(-gamma_ * distance) : -distance / 2;
+    });
 }
 
 void Machines::predict(const Algebra& algebra, std::span<const double> kernel, std::span<double> out) const {

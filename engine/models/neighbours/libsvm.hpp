@@ -26,9 +26,25 @@ struct SvmProblem {
     std::vector<double> targets;  ///< Values, or -1 and 1.
     double c = 1;
     std::optional<double> epsilon{};  ///< Set for values.
+    std::vector<double> weights{};    ///< Of the members; empty where all are 1.
     double negative_weight = 1;
     double positive_weight = 1;
+
+    /// What multiplies a member's loss.
+    [[nodiscard]] double weight(std::size_t member) const {
+        return (epsilon || targets[member] > 0 ? positive_weight : negative_weight) *
+               (weights.empty() ? 1 : weights[member]);
+    }
 };
+
+/// Both solvers' measure of how far the optimality conditions are from holding, in units of the margin.
+inline constexpr double svm_tolerance = 1e-6;
+
+/// The duals of the members, for a problem with weights, which LIBSVM does not take. `kernel` gives that of one member
+/// with all. Nothing if it does not converge.
+std::optional<std::vector<double>> solve_weighted(const SvmProblem& problem,
+                                                  const std::function<std::vector<double>(std::size_t)>& kernel,
+                                                  const Context& context);
 
 /// Training rows in the form that LIBSVM solves.
 class SvmRows {
@@ -45,7 +61,9 @@ public:
     [[nodiscard]] Machine solve(const SvmProblem& problem, Context& context) const;
 
 private:
-    [[nodiscard]] std::vector<double> sums_for(std::span<const Index> members, std::span<const double> duals) const;
+    /// As LIBSVM sees it, which is in single precision.
+    [[nodiscard]] std::vector<double> kernel_of(Index row, std::span<const Index> members) const;
+    [[nodiscard]] Machine solve_by_libsvm(const SvmProblem& problem, Context& context) const;
 
     std::size_t rows_;
     std::size_t stride_;

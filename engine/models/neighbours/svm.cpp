@@ -7,7 +7,6 @@
 #include "models/products/moments.hpp"
 #include "models/products/row_products.hpp"
 
-#include <array>
 #include <map>
 
 namespace foldspan::models::neighbours {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/gradients.hpp"
+#include "kernels/decompositions.hpp"
 #include "models/products/column_products.hpp"
 
 #include <foldspan/model.hpp>
@@ -10,9 +10,9 @@ namespace foldspan::models::penalised {
 
 /// The training rows of one fit, as the solvers take them. It borrows its arguments.
 struct Cases {
-    /// `features` is the number of columns that `rows` stand for, which they may hold in fewer.
+    /// `feature_count` is the number of columns that `rows` stand for before the covariates; they may hold fewer.
     Cases(const Algebra& algebra, Features rows, const Labels& labels, const Split& split, bool balance,
-          std::size_t feature_count);
+          std::size_t feature_count, std::size_t covariates);
 
     [[nodiscard]] std::size_t size() const { return weights.size(); }
     [[nodiscard]] std::size_t cols() const { return centre.size(); }
@@ -23,6 +23,7 @@ struct Cases {
     const Labels& labels;
     const Split& split;
     std::size_t features;
+    std::size_t penalised;  ///< The columns before the covariates.
 
     std::vector<Index> present;   ///< The classes that the rows have.
     std::vector<double> targets;  ///< Values, or places in `present`.
@@ -31,7 +32,7 @@ struct Cases {
     std::vector<double> centre;
     Dense columns;                ///< A row for each centred column, and a last one of ones.
     std::vector<double> squares;  ///< Of each of those, weighted.
-    double trace = 0;             ///< Their sum, without the ones.
+    double trace = 0;             ///< The sum of those of the penalised columns.
 };
 
 /// A row for each of Cases::scores(): its slopes on the centred columns, then its intercept.
@@ -49,12 +50,12 @@ Dense weighted_products(const Algebra& algebra, const Block& vectors, std::span<
 struct StandIns {
     Matrix rows;  ///< About the shared centre, and times the factors.
     std::vector<double> targets{};
-    Split split{};
+    std::vector<double> weights{};
     std::vector<double> factors{};
 
-    /// From the sums of `total` rows. Nothing if the guard rejects them.
-    static std::optional<StandIns> of(const Algebra& algebra, const RowSums& sums, double total, std::size_t classes,
-                                      const Selection& features, Divisor divisor);
+    /// Nothing if the guard rejects them.
+    static std::optional<StandIns> of(const Algebra& algebra, const RowSums& sums, std::size_t classes,
+                                      const SharedDesign& design, Divisor divisor);
 };
 
 }  // namespace foldspan::models::penalised

@@ -64,12 +64,15 @@ public:
 
     [[nodiscard]] const Solution& solution() const { return solution_; }
 
-    /// The least L1 penalty that leaves every slope at 0, before any has left it. The columns are centred, so the
-    /// intercepts do not matter.
-    [[nodiscard]] double emptying_penalty() const {
+    /// The least L1 penalty that leaves every slope at 0, before any has left it. The columns are centred, so of those
+    /// without a penalty only the covariates matter.
+    [[nodiscard]] double emptying_penalty() {
+        if (has_covariates()) {
+            minimise(1e200, 0);
+        }
         const Dense gradient = loss_.gradient();
         return most_of(gradient.rows(), [&](std::size_t score) {
-            return most_of(cases_.cols(), [&](std::size_t col) { return std::abs(gradient[score][col]); });
+            return most_of(cases_.penalised, [&](std::size_t col) { return std::abs(gradient[score][col]); });
         });
     }
 
@@ -80,7 +83,7 @@ public:
         for (int count = 0; count < most_steps; ++count) {
             Dense gradient = loss_.gradient();
             for (std::size_t score = 0; score < gradient.rows(); ++score) {
-                algebra_.add_scaled(gradient[score], l2_, solution_[score], cases_.cols());
+                algebra_.add_scaled(gradient[score], l2_, solution_[score], cases_.penalised);
             }
             const std::vector<Variable> variables = working_set(gradient);
             if (variables.empty()) {
@@ -112,7 +115,8 @@ private:
         return cases_.size() > 2 * cases_.cols() ? compressed(algebra_, std::move(rows)) : std::move(rows);
     }
 
-    [[nodiscard]] double penalty_of(std::size_t col) const { return col < cases_.cols() ? l1_ : 0; }
+    [[nodiscard]] bool has_covariates() const { return cases_.penalised < cases_.cols(); }
+    [[nodiscard]] double penalty_of(std::size_t col) const { return col < cases_.penalised ? l1_ : 0; }
 
     /// The coefficients that are not 0, and those that most want to leave it. Empty if all are where they belong.
     [[nodiscard]] std::vector<Variable> working_set(const Dense& gradient) const {
@@ -127,7 +131,7 @@ private:
                                           : std::abs(gradient[score][col]) - penalty_of(col);
                 const double violation = cases_.squares[col] > 0 ? excess / std::sqrt(cases_.squares[col]) : 0;
                 worst = std::max(worst, violation);
-                if (value != 0 || col == cases_.cols()) {
+                if (value != 0 || col >= cases_.penalised) {
                     variables.push_back({score, col});
                 } else if (violation > 0) {
                     entering.push_back({-violation, {score, col}});
@@ -142,9 +146,8 @@ private:
             entering.size(), 20 + cases_.size() / 20 * (cases_.cols() > cases_.size() ? 1 : 0) + variables.size() / 2));
         std::ranges::transform(entering, std::back_inserter(variables), [](const auto& one) { return one.second; });
         std::ranges::sort(variables);
-        if (variables.size() > most_coefficients) {
-            throw_error("enet would keep over {} coefficients; raise alpha or l1", most_coefficients);
-        }
+        refuse_if(variables.size() > most_coefficients, "enet would keep over {} coefficients; raise alpha or l1",
+                  most_coefficients);
         return variables;
     }
 
@@ -164,7 +167,7 @@ private:
                                 : weighted_products(algebra_, sample_.columns, loss_.curvature(score), columns);
             kernels::mirror_upper(lasso.hessian.block());
             for (std::size_t i = 0; i < columns.size(); ++i) {
-                lasso.hessian[i][i] += columns[i] < cases_.cols() ? l2_ : 0;
+                lasso.hessian[i][i] += columns[i] < cases_.penalised ? l2_ : 0;
             }
         }
         return blocks;
@@ -173,18 +176,17 @@ private:
     /// For values the curvature never changes, so only the columns that are new to the working set are multiplied.
     [[nodiscard]] Dense products_of(std::span<const Index> columns) {
         const std::size_t old = known_.size();
-        std::ranges::copy_if(columns, std::back_inserter(known_),
-                             [&](Index col) { return std::ranges::count(known_, col) == 0; });
+        std::ranges::copy_if(columns, std::back_inserter(known_), [&](Index col) { return !contains(known_, col); });
         Dense products(known_.size(), known_.size());
         for (std::size_t row = 0; row < old; ++row) {
             std::copy_n(products_[row], old, products[row]);
         }
         const std::vector<double> zeros(sample_.columns.cols);
-        const Selection all = kernels::select_rows(kernels::centred(sample_.columns, zeros.data()), known_);
+        const Selection all = select_rows(kernels::centred(sample_.columns, zeros.data()), known_);
         Selection fresh = all.rows_from(old, all.count - old);
         fresh.factors = sample_.weights.data();
         const Dense crossed(all.count, fresh.count);
-        const kernels::Panels packed = algebra_.pack_rows(fresh);
+        const Panels packed = algebra_.pack_rows(fresh);
         const Dense tile(96, all.cols);
         for (std::size_t first = 0; first < all.count && fresh.count > 0; first += tile.rows()) {
             const Selection part = all.rows_from(first, tile.rows());
@@ -227,7 +229,8 @@ private:
 
     [[nodiscard]] std::optional<Dense> dual_direction(std::size_t variables) {
         const std::size_t cases = sample_.columns.cols;
-        if (dual_failed_ || l2_ == 0 || cases_.cols() <= cases || 4 * variables < cases * loss_.scores()) {
+        if (dual_failed_ || has_covariates() || l2_ == 0 || cases_.cols() <= cases ||
+            4 * variables < cases * loss_.scores()) {
             return std::nullopt;
         }
         if (!dual_) {
@@ -241,7 +244,7 @@ private:
     /// Large problems take cheaper steps at first.
     [[nodiscard]] Dense primal_direction(std::span<const Variable> variables, const Dense& gradient, int steps_taken) {
         std::vector<ScoreBlock> blocks = blocks_of(variables, gradient);
-        if (steps_taken < most_steps / 5 && blocks.size() > 3 && variables.size() > 150) {
+        if (steps_taken < most_steps / 5 && blocks.size() > 3 && variables.size() > 150 && !has_covariates()) {
             return direction_by_classes(algebra_, loss_, blocks, gradient, l2_);
         }
         Lasso lasso = blocks.size() > 1 ? joined(variables, blocks) : std::move(blocks.front().lasso);
@@ -259,7 +262,7 @@ private:
         const auto size_at = [&](double length, double l2) {
             double penalty = 0;
             for (std::size_t score = 0; score < solution_.rows(); ++score) {
-                for (std::size_t col = 0; col < cases_.cols(); ++col) {
+                for (std::size_t col = 0; col < cases_.penalised; ++col) {
                     const double value = solution_[score][col] + length * direction[score][col];
                     penalty += l1_ * std::abs(value) + l2 * value * value / 2;
                 }
@@ -296,9 +299,8 @@ Model make_enet(const Arguments& given) {
         const double unit = is_share ? net.emptying_penalty() / std::max(l1, 1e-3) : cases.total;
         std::vector<Solution> solutions(settings.size());
         for (const std::size_t place : falling_order(settings)) {
-            if (!net.minimise(l1 * unit * settings[place], (1 - l1) * unit * settings[place])) {
-                throw Error("enet did not converge; put scale in front of it, or raise its penalty");
-            }
+            refuse_if(!net.minimise(l1 * unit * settings[place], (1 - l1) * unit * settings[place]),
+                      "enet did not converge; put scale in front of it, or raise its penalty");
             solutions[place] = net.solution();
         }
         return solutions;

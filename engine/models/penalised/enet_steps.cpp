@@ -288,10 +288,10 @@ void DualStep::follow_support(const Dense& pulls, double l1) {
                 (is_in ? entering : leaving).push_back(col);
             }
         }
-        const kernels::Selection all = kernels::centred(columns_, zeros.data());
+        const Selection all = kernels::centred(columns_, zeros.data());
         const Block gram = grams_[score].block();
-        algebra_.add_column_products(kernels::select_rows(all, entering), gram);
-        algebra_.add_column_products(kernels::select_rows(all, leaving), gram, kernels::Update::subtract);
+        algebra_.add_column_products(select_rows(all, entering), gram);
+        algebra_.add_column_products(select_rows(all, leaving), gram, Update::subtract);
         if (grams_.size() > 1) {
             kernels::mirror_upper(gram);
         }

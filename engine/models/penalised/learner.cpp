@@ -1,13 +1,11 @@
 #include "models/penalised/learner.hpp"
 
-#include "kernels/decompositions.hpp"
+#include "base/text.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
-#include "models/core/training.hpp"
 #include "models/linear/coefficients.hpp"
 #include "models/linear/plain.hpp"
-#include "models/penalised/cases.hpp"
 
 namespace foldspan::models::penalised {
 namespace {
@@ -105,17 +103,19 @@ Decoder decoder_of(const Cases& cases, std::span<const double> intercepts) {
 /// rows.
 class RowSpace {
 public:
-    RowSpace(const Algebra& algebra, Features features, bool may_rotate) : features_(features) {
-        if (!may_rotate || features.cols <= features.rows) {
+    RowSpace(const Algebra& algebra, Features features, std::size_t covariates, bool may_rotate)
+        : features_(features), covariates_(covariates) {
+        if (!may_rotate || this->features() <= features.rows) {
             return;
         }
         centre_ = column_means(algebra, kernels::centred(features, nullptr), static_cast<double>(features.rows));
         reflectors_ = Dense(features.rows, features.cols);
         algebra.copy(kernels::centred(features, centre_.data()), reflectors_.block());
-        factors_ = kernels::householder_qr(algebra, reflectors_.block(), features.rows);
-        reduced_ = Matrix(features.rows, features.rows);
+        factors_ = kernels::householder_qr(algebra, rotated(reflectors_), features.rows);
+        reduced_ = Matrix(features.rows, features.rows + covariates);
         for (std::size_t row = 0; row < features.rows; ++row) {
             std::copy_n(reflectors_[row], row + 1, reduced_[row].begin());
+            std::copy_n(reflectors_[row] + this->features(), covariates, reduced_[row].last(covariates).begin());
         }
     }
 
@@ -123,7 +123,8 @@ public:
     RowSpace(Features stand_ins, const Selection& origin) : features_(stand_ins), origin_(origin) {}
 
     [[nodiscard]] Features rows() const { return centre_.empty() ? features_ : Features(reduced_.view()); }
-    [[nodiscard]] std::size_t features() const { return features_.cols; }
+    [[nodiscard]] std::size_t features() const { return features_.cols - covariates_; }
+    [[nodiscard]] std::size_t covariates() const { return covariates_; }
 
     /// The model over rows(), or over the features themselves.
     [[nodiscard]] Coefficients coefficients(const Algebra& algebra, const Cases& cases, const Solution& solution,
@@ -132,12 +133,13 @@ public:
         Dense slopes(solution.rows(), expands ? features_.cols : cases.cols());
         std::vector<double> intercepts;
         for (std::size_t score = 0; score < solution.rows(); ++score) {
-            std::copy_n(solution[score], cases.cols(), slopes[score]);
+            std::copy_n(solution[score], cases.penalised, slopes[score]);
+            std::copy_n(solution[score] + cases.penalised, covariates_, slopes[score] + slopes.cols() - covariates_);
             intercepts.push_back(solution[score][cases.cols()] -
                                  (expands ? algebra.dot(cases.centre.data(), solution[score], cases.cols()) : 0));
         }
         if (expands) {
-            kernels::multiply_by_q(reflectors_.block(), factors_, slopes.block());
+            kernels::multiply_by_q(rotated(reflectors_), factors_, rotated(slopes));
         }
         if (origin_) {
             return {algebra, *origin_, cases.centre.data(), slopes.block(), decoder_of(cases, intercepts)};
@@ -149,7 +151,10 @@ public:
     }
 
 private:
+    [[nodiscard]] Block rotated(const Dense& all) const { return all.block().part(0, 0, all.rows(), features()); }
+
     Features features_;
+    std::size_t covariates_ = 0;
     std::optional<Selection> origin_;
     std::vector<double> centre_;
     Dense reflectors_;
@@ -165,7 +170,7 @@ public:
         : family_(family),
           span_(span),
           algebra_(context.cpu, context.stop),
-          cases_(algebra_, span.rows(), labels, split, family.balance, span.features()),
+          cases_(algebra_, span.rows(), labels, split, family.balance, span.features(), span.covariates()),
           solutions_(cases_.present.size() == 1 ? std::vector(settings.size(), Solution(1, cases_.cols() + 1))
                                                 : family.solve(cases_, settings, context)) {}
 
@@ -209,7 +214,7 @@ public:
     SharedRowSpace(Candidates candidates, const Preparation& preparation)
         : candidates_(std::move(candidates)),
           span_(Algebra(preparation.cpu, preparation.stop), features_of(preparation),
-                candidates_.family->ignores_rotation) {}
+                covariates_in(preparation.columns), candidates_.family->ignores_rotation) {}
 
     void predict(const Labels& labels, std::span<Job> jobs) const override {
         for (Job& job : jobs) {
@@ -229,7 +234,8 @@ public:
         : candidates_(std::move(candidates)),
           features_(features_of(preparation)),
           divisor_(divisor),
-          products_(Algebra(preparation.cpu, preparation.stop), features_, {}, false, preparation.units),
+          products_(Algebra(preparation.cpu, preparation.stop), features_, {}, false, preparation.units,
+                    preparation.weights),
           plain_(prepare_plain(preparation)),
           reserve_(preparation.spare_memory) {}
 
@@ -250,17 +256,20 @@ private:
     bool serve(const Labels& labels, Job& job) const {
         const Algebra algebra(job.context.cpu, job.context.stop);
         const UnitSums& units = *products_.units();
-        const RowWeights weights(labels, *job.split);
-        const std::vector<Index> copies = units.copies_in(weights);
-        Selection all = products_.design().all();
+        const std::vector<Index> copies =
+            units.serves(labels) ? units.copies_in({labels, *job.split}) : std::vector<Index>();
         const auto few =
             copies.empty()
                 ? std::nullopt
                 : StandIns::of(algebra, units.of(algebra, copies, labels, units.targets_of(algebra, labels).get()),
-                               weights.total(), labels.classes, all, divisor_);
+                               labels.classes, products_.design(), divisor_);
         if (few) {
+            Selection all = products_.design().all();
             all.factors = few->factors.data();
-            candidates_.serve({few->rows.view(), all}, {few->targets, labels.classes}, few->split, features_, job);
+            const Split once{first_indices(few->rows.rows()), std::vector<Index>(few->rows.rows(), 1)};
+            candidates_.serve({few->rows.view(), all},
+                              {.targets = few->targets, .classes = labels.classes, .weights = few->weights}, once,
+                              features_, job);
         }
         return few.has_value();
     }
@@ -289,7 +298,8 @@ public:
     [[nodiscard]] std::optional<Model> explained_as() const override { return family_->explained_as; }
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
-        const RowSpace span(Algebra(context.cpu, context.stop), training.features, family_->ignores_rotation);
+        const RowSpace span(Algebra(context.cpu, context.stop), training.features, covariates_in(training.columns),
+                            family_->ignores_rotation);
         const Split all = whole_split(training);
         return std::make_unique<FittedScores>(
             Fits(*family_, span, training, all, {&setting_, 1}, context).fitted(0, true));
@@ -303,6 +313,7 @@ public:
     [[nodiscard]] bool folds_steps(const Preparation& preparation) const override {
         const std::optional<Folding> folding = Folding::of(preparation);
         return folding && !folding->moves_rows() && !family_->balance && !preparation.single_use &&
+               covariates_in(preparation.columns) == 0 &&
                family_->rests_on_products == Labels{.classes = preparation.classes}.task() &&
                preparation.classes <= preparation.features.cols &&
                UnitSums::count_in(preparation.features, preparation.units) > 0;
@@ -355,10 +366,10 @@ std::vector<std::size_t> falling_order(std::span<const double> settings) {
 Model plsda_by_centroids(const PlsdaOptions& options, bool mahalanobis) {
     const auto solve = [=](const Cases& cases, std::span<const double> counts, Context& context) {
         const Algebra algebra(context.cpu, context.stop);
+        refuse_if(cases.penalised < cases.cols(), "this rule of plsda cannot take covariates. Use rule=max");
         const Response response(cases.labels, cases.split, options.balance, Coding::zero_one);
-        const Matrix rotations = linear::pls_components(algebra, linear::Design(algebra, cases.rows, response),
-                                                        response.root_weighted(), std::ranges::max(counts))
-                                     .rotations;
+        const Matrix rotations =
+            linear::pls_components({algebra, cases.rows, response}, std::ranges::max(counts)).rotations;
         std::vector<Solution> solutions(counts.size());
         Dense by_class(cases.present.size(), cases.cols() + 1);
         std::size_t added = 0;

@@ -1,5 +1,6 @@
 // Newton's method, with each step found by conjugate gradients. The whole Hessian of many classes would be too large.
 
+#include "base/text.hpp"
 #include "kernels/symmetric.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/penalised/learner.hpp"
@@ -31,13 +32,13 @@ public:
         double accuracy = 1e-2;
         for (int step = 0; step < most_steps; ++step) {
             Dense gradient = loss_.gradient();
-            add(algebra_, gradient, penalty_, solution_, cases_.cols());
+            add(algebra_, gradient, penalty_, solution_, cases_.penalised);
             const Dense direction = newton_direction(gradient, accuracy);
             const double promise = -dot(algebra_, gradient, direction);
             const auto penalty_at = [&](double length) {
                 Dense moved = solution_;
-                add(algebra_, moved, length, direction, cases_.cols());
-                return penalty_ * dot(algebra_, moved, moved, cases_.cols()) / 2;
+                add(algebra_, moved, length, direction, cases_.penalised);
+                return penalty_ * dot(algebra_, moved, moved, cases_.penalised) / 2;
             };
             const double share = promise / (loss_.value() + penalty_at(0));
             add(algebra_, solution_, loss_.step(direction, promise, penalty_at), direction);
@@ -51,7 +52,7 @@ public:
 
 private:
     /// Where the penalty outweighs all features together, the Hessian is nearly diagonal.
-    [[nodiscard]] bool is_diagonal() const { return penalty_ >= cases_.trace; }
+    [[nodiscard]] bool is_diagonal() const { return penalty_ >= cases_.trace && cases_.penalised == cases_.cols(); }
 
     [[nodiscard]] Dense diagonal_inverse(std::size_t score) const {
         const std::size_t last = cases_.cols();
@@ -74,12 +75,11 @@ private:
             }
             Dense block = weighted_products(algebra_, cases_.columns.block(), loss_.curvature(score));
             for (std::size_t col = 0; col < block.rows(); ++col) {
-                block[col][col] +=
-                    damping * (block[col][col] + (col < cases_.cols() ? 0 : 1)) + (col < cases_.cols() ? penalty_ : 0);
+                block[col][col] += damping * (block[col][col] + (col < cases_.penalised ? 0 : 1)) +
+                                   (col < cases_.penalised ? penalty_ : 0);
             }
-            if (inverses_.emplace_back(kernels::shifted_inverse(algebra_, block.block(), 0)).rows() == 0) {
-                throw Error("the features are too nearly collinear for so small a penalty; raise it");
-            }
+            refuse_if(inverses_.emplace_back(kernels::shifted_inverse(algebra_, block.block(), 0)).rows() == 0,
+                      "the features are too nearly collinear for so small a penalty; raise it");
         }
         iterations_ = 0;
     }
@@ -110,7 +110,7 @@ private:
         }
         const auto hessian = [&](const Dense& search) {
             Dense image = loss_.hessian_times(search);
-            add(algebra_, image, penalty_, search, cases_.cols());
+            add(algebra_, image, penalty_, search, cases_.penalised);
             return image;
         };
         kernels::Descent found = kernels::descend(

@@ -1,6 +1,6 @@
 #include "models/penalised/loss.hpp"
 
-#include "models/core/logits.hpp"
+#include "kernels/elementwise.hpp"
 
 namespace foldspan::models::penalised {
 
@@ -21,28 +21,39 @@ Loss::Loss(const Algebra& algebra, const Block& columns, std::span<const double>
 }
 
 void Loss::evaluate() {
-    value_ = 0;
+    const std::size_t cases = targets_.size();
+    if (classes_ == 0) {
+        value_ = sum_over(cases, [&](std::size_t i) {
+            slopes_[0][i] = weights_[i] * (scores_[0][i] - targets_[i]);
+            return slopes_[0][i] * (scores_[0][i] - targets_[i]) / 2;
+        });
+        return;
+    }
     // Of two classes, the first has the fixed score 0.
     const std::size_t first = classes_ == 2 ? 1 : 0;
-    std::vector<double> logits(classes_);
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-        if (classes_ == 0) {
-            slopes_[0][i] = weights_[i] * (scores_[0][i] - targets_[i]);
-            value_ += slopes_[0][i] * (scores_[0][i] - targets_[i]) / 2;
-            continue;
-        }
-        logits[0] = 0;
-        for (std::size_t score = 0; score < scores(); ++score) {
-            logits[first + score] = scores_[score][i];
-        }
-        const auto label = static_cast<std::size_t>(targets_[i]);
-        const double own = logits[label];
-        value_ += weights_[i] * (to_probabilities(logits) - own);
-        for (std::size_t score = 0; score < scores(); ++score) {
-            probabilities_[score][i] = logits[first + score];
-            slopes_[score][i] = weights_[i] * (logits[first + score] - (first + score == label ? 1 : 0));
+    std::vector<double> tops(cases, first == 1 ? 0 : -HUGE_VAL);
+    for (std::size_t score = 0; score < scores(); ++score) {
+        std::ranges::transform(tops, std::span(scores_[score], cases), tops.begin(),
+                               [](double a, double b) { return std::max(a, b); });
+    }
+    const kernels::ElementwiseKernels& each = kernels::elementwise_kernels(algebra_.level());
+    std::vector<double> sums = mapped(tops, [&](double top) { return first == 1 ? -top : 0; });
+    each.exp(sums.data(), first * cases);
+    for (std::size_t score = 0; score < scores(); ++score) {
+        std::transform(scores_[score], scores_[score] + cases, tops.begin(), probabilities_[score], std::minus());
+        each.exp(probabilities_[score], cases);
+        algebra_.add_scaled(sums.data(), 1, probabilities_[score], cases);
+    }
+    for (std::size_t score = 0; score < scores(); ++score) {
+        for (std::size_t i = 0; i < cases; ++i) {
+            const auto is_own = static_cast<double>(targets_[i] == static_cast<double>(first + score));
+            probabilities_[score][i] /= sums[i];
+            slopes_[score][i] = weights_[i] * (probabilities_[score][i] - is_own);
+            tops[i] -= is_own * scores_[score][i];
         }
     }
+    each.log(sums.data(), cases);
+    value_ = algebra_.dot(weights_.data(), tops.data(), cases) + algebra_.dot(weights_.data(), sums.data(), cases);
 }
 
 std::vector<double> Loss::curvature(std::size_t score) const {

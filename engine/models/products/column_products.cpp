@@ -1,6 +1,6 @@
 #include "models/products/column_products.hpp"
 
-#include "kernels/gradients.hpp"
+#include "kernels/decompositions.hpp"
 
 #include <utility>
 
@@ -21,8 +21,10 @@ public:
           features_(features),
           design_(*fit.design),
           all_(features.all()),
-          subtracts_(total.rows() > 0 && response_.unweighted() && 2 * response_.rows().size() > all_.count),
-          sums_{start_of(fit, total), std::vector<double>(all_.cols), Dense(response_.groups(), all_.cols)},
+          subtracts_(total.rows() > 0 && features.only_leaves_out(response_) &&
+                     2 * response_.rows().size() > all_.count),
+          sums_{start_of(fit, total), subtracts_ ? features.weighted_sums().values : std::vector<double>(all_.cols),
+                Dense(response_.groups(), all_.cols)},
           group_sizes_(response_.groups()),
           group_rows_(response_.groups() * target_stretch),
           group_amounts_(group_rows_.size()),
@@ -49,13 +51,13 @@ public:
             const std::size_t group = response_.group(first + i);
             const std::size_t place = group * target_stretch + group_sizes_[group]++;
             group_rows_[place] = rows[i];
-            group_amounts_[place] = (subtracts_ ? 1 : weights_[first + i]) * response_.amount(first + i);
+            group_amounts_[place] =
+                (subtracts_ ? response_.labels().weight(rows[i]) : weights_[first + i]) * response_.amount(first + i);
         }
         for (std::size_t group = 0; group < group_sizes_.size(); ++group) {
             const std::size_t start = group * target_stretch;
-            algebra_.add_rows(
-                kernels::select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
-                sums_.by_group[group]);
+            algebra_.add_rows(select_rows(all_, {&group_rows_[start], group_sizes_[group]}, &group_amounts_[start]),
+                              sums_.by_group[group]);
         }
     }
 
@@ -65,22 +67,17 @@ public:
             return;
         }
         if (subtracts_) {
-            const Selection others = kernels::select_rows(all_, take(others_, features_added_, end));
-            algebra_.add_column_products(others, sums_.products.block(), kernels::Update::subtract);
-            algebra_.add_rows(others, sums_.values.data());
+            features_.add_weighted(algebra_, take(others_, features_added_, end), Update::subtract, sums_.products,
+                                   sums_.values);
         } else {
             const std::size_t first = features_added_;
             const std::span<const Index> training = take(response_.rows(), features_added_, end);
-            algebra_.add_column_products(kernels::select_rows(all_, training, roots_.data() + first),
-                                         sums_.products.block());
-            algebra_.add_rows(kernels::select_rows(all_, training, weights_.data() + first), sums_.values.data());
+            algebra_.add_column_products(select_rows(all_, training, roots_.data() + first), sums_.products.block());
+            algebra_.add_rows(select_rows(all_, training, weights_.data() + first), sums_.values.data());
         }
     }
 
     [[nodiscard]] CrossProducts finish() {
-        if (subtracts_) {
-            std::ranges::transform(features_.sums().values, sums_.values, sums_.values.begin(), std::minus<>());
-        }
         if (!design_.shifts.empty()) {
             shift_missing_cells(design_.shifts);
         }
@@ -200,17 +197,17 @@ void CrossProducts::scale(std::vector<double> by) {
 }
 
 CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& response, const SharedDesign& features) {
-    auto& [products, values, by_group, origin] = sums;
-    const std::size_t cols = values.size();
+    Dense& by_group = sums.by_group;
+    const std::size_t cols = sums.values.size();
     for (std::size_t group = 0; by_group.cols() > cols && group < by_group.rows(); ++group) {
         const double total = std::exchange(by_group[group][cols], 0);
         algebra.add_scaled(by_group[group], response.labels().classes > 0 ? 0 : -total / response.total(),
-                           values.data(), cols);
+                           sums.values.data(), cols);
     }
-    CrossProducts result{.features = std::move(products),
+    CrossProducts result{.features = std::move(sums.products),
                          .targets = Dense(response.width(), cols),
-                         .means = std::move(values),
-                         .magnitudes = features.sums().squares,
+                         .means = std::move(sums.values),
+                         .magnitudes = features.weighted_sums().squares,
                          .rows = response.rows().size()};
     for (std::size_t col = 0; col < result.features.cols(); ++col) {
         result.means[col] /= response.total();
@@ -226,26 +223,30 @@ CrossProducts centred(const Algebra& algebra, RowSums sums, const Response& resp
 }
 
 ColumnProducts::ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use,
-                               std::span<const Index> units)
-    : design_(algebra, features, folding) {
+                               std::span<const Index> units, std::span<const double> weights)
+    : design_(algebra, features, folding, weights),
+      weight_(weights.empty() ? static_cast<double>(features.rows) : std::reduce(weights.begin(), weights.end())) {
     // Gains change every row, so each split then sums its own.
     if (single_use || folding.rescales_rows) {
         return;
     }
     const Selection all = design_.all();
     if (const std::size_t count = UnitSums::count_in(features, units); count > 0 && !folding.moves_rows()) {
-        units_ = std::make_unique<UnitSums>(algebra, all, units, count);
+        units_ = std::make_unique<UnitSums>(algebra, design_, units, count);
         total_ =
             units_
                 ->of(algebra, mapped(count, [&](std::size_t unit) { return Index{!units_->rows_of(unit).empty()}; }),
                      {}, nullptr)
                 .products;
     } else {
+        const std::vector<double> roots = mapped(weights, [](double weight) { return std::sqrt(weight); });
+        Selection weighted = all;
+        weighted.weights = roots.empty() ? nullptr : roots.data();
         std::vector<Dense> sums(parts_of(features));
         const std::size_t rows = divided_up(all.count, sums.size());
         algebra.for_each(sums.size(), [&](std::size_t part) {
             sums[part] = Dense(all.cols, all.cols);
-            algebra.add_column_products(all.rows_from(part * rows, rows), sums[part].block());
+            algebra.add_column_products(weighted.rows_from(part * rows, rows), sums[part].block());
         });
         total_ = std::move(sums.front());
         std::for_each(sums.begin() + 1, sums.end(), [&](const Dense& part) { add(algebra, total_, 1, part); });
@@ -261,11 +262,18 @@ std::size_t ColumnProducts::doubles(Features features, std::span<const Index> un
 }
 
 RowSums ColumnProducts::without(const Algebra& algebra, std::span<const Index> rows) const {
-    RowSums sums{total_, design_.sums().values, {}};
+    const Selection all = design_.all();
+    RowSums sums{.products = total_,
+                 .values = design_.weighted_sums().values,
+                 .by_group = {},
+                 .weight = weight_,
+                 .unweighted = design_.sums(),
+                 .copies = all.count - rows.size()};
+    design_.add_weighted(algebra, rows, Update::subtract, sums.products, sums.values);
+    sums.weight -= sum_over(rows, [&](Index row) { return Labels{.weights = design_.weights()}.weight(row); });
     const std::vector<double> minus(rows.size(), -1);
-    algebra.add_column_products(kernels::select_rows(design_.all(), rows), sums.products.block(),
-                                kernels::Update::subtract);
-    algebra.add_rows(kernels::select_rows(design_.all(), rows, minus.data()), sums.values.data());
+    algebra.add_rows(select_rows(all, rows, minus.data()), sums.unweighted.values.data(),
+                     sums.unweighted.squares.data());
     return sums;
 }
 

@@ -36,12 +36,12 @@ struct WeightedRows {
 /// of the features.
 class ColumnProducts {
 public:
-    /// With `single_use`, it sums nothing ahead. `units` are as in Preparation.
+    /// With `single_use`, it sums nothing ahead. `units` and `weights` are as in Preparation.
     ColumnProducts(const Algebra& algebra, Features features, const Folding& folding, bool single_use,
-                   std::span<const Index> units);
+                   std::span<const Index> units, std::span<const double> weights = {});
 
     [[nodiscard]] const SharedDesign& design() const { return design_; }
-    /// X'X of all rows. It has no rows where each split sums its own.
+    /// X'WX of all rows. It has no rows where each split sums its own.
     [[nodiscard]] const Dense& total() const { return total_; }
     /// Null unless the units are large.
     [[nodiscard]] const UnitSums* units() const { return units_.get(); }
@@ -55,6 +55,7 @@ public:
 
 private:
     SharedDesign design_;
+    double weight_;  ///< Of all rows.
     Dense total_;
     std::unique_ptr<UnitSums> units_;
 };

@@ -21,7 +21,7 @@ double training_mean(const RowWeights& weights, const std::vector<double>& value
     const double sum = sum_over(weights.rows().size(), [&](std::size_t position) {
         return weights.counts()[position] * values[weights.rows()[position]];
     });
-    return sum / weights.total();
+    return sum / weights.copies();
 }
 
 }  // namespace
@@ -29,6 +29,9 @@ double training_mean(const RowWeights& weights, const std::vector<double>& value
 std::optional<Folding> Folding::of(const Preparation& preparation) {
     Folding folding;
     std::span<const Step> steps = preparation.steps;
+    if (!steps.empty() && covariates_in(preparation.columns) > 0) {
+        return std::nullopt;
+    }
     if (!steps.empty() && traits_of(*steps.back()).effect == Effect::standardises_columns) {
         folding.divisor = traits_of(*steps.back()).divisor;
         steps = steps.first(steps.size() - 1);
@@ -50,17 +53,35 @@ std::optional<Folding> Folding::for_values(Features features) const {
     return Folding{missing > 0, rescales_rows, divisor, missing};
 }
 
-SharedDesign::SharedDesign(const Algebra& algebra, Features features, const Folding& folding)
-    : raw_(features), folding_(folding) {
+SharedDesign::SharedDesign(const Algebra& algebra, Features features, const Folding& folding,
+                           std::span<const double> weights)
+    : raw_(features), folding_(folding), weights_(weights.begin(), weights.end()) {
     if (folding.moves_rows()) {
         copy_ = gather(features, first_indices(features.rows));
         folding.fills_gaps ? fill_gaps() : split_off_mean_row(algebra);
     } else {
         const std::vector<Index> rows = spread_indices(features.rows, most_centred_rows);
-        centre_ = column_means(algebra, kernels::select_rows(kernels::centred(features, nullptr), rows),
+        centre_ = column_means(algebra, select_rows(kernels::centred(features, nullptr), rows),
                                static_cast<double>(rows.size()));
     }
     sums_ = column_sums(algebra, all());
+    Selection weighted = all().rows_from(0, weights_.size());
+    weighted.weights = weights_.data();
+    weighted_sums_ = column_sums(algebra, weighted);
+}
+
+void SharedDesign::add_weighted(const Algebra& algebra, std::span<const Index> rows, Update sign, Dense& products,
+                                std::vector<double>& values) const {
+    for (std::size_t first = 0; first < rows.size(); first += 4 * kernels::tile_depth) {
+        const std::span<const Index> some = rows.subspan(first, std::min(4 * kernels::tile_depth, rows.size() - first));
+        const std::vector<double> roots =
+            mapped(gather(weights(), some), [](double weight) { return std::sqrt(weight); });
+        algebra.add_column_products(select_rows(all(), some, roots.empty() ? nullptr : roots.data()), products.block(),
+                                    sign);
+        const std::vector<double> amounts = mapped(
+            some, [&](Index row) { return (sign == Update::add ? 1 : -1) * (weights_.empty() ? 1 : weights_[row]); });
+        algebra.add_rows(select_rows(all(), some, amounts.data()), values.data());
+    }
 }
 
 void SharedDesign::fill_gaps() {
@@ -102,12 +123,12 @@ void SharedDesign::split_off_mean_row(const Algebra& algebra) {
 
 ColumnSums SharedDesign::counted_sums(const Algebra& algebra, const RowWeights& weights) const {
     const std::span<const Index> rows = weights.rows();
-    if (weights.total() > static_cast<double>(rows.size()) || 2 * rows.size() <= raw_.rows) {
+    if (weights.copies() > static_cast<double>(rows.size()) || 2 * rows.size() <= raw_.rows) {
         const std::vector<double> counts(weights.counts().begin(), weights.counts().end());
-        return column_sums(algebra, kernels::select_rows(all(), rows, counts.data()));
+        return column_sums(algebra, select_rows(all(), rows, counts.data()));
     }
     const std::vector<Index> others = other_rows(rows, raw_.rows);
-    ColumnSums sums = column_sums(algebra, kernels::select_rows(all(), others));
+    ColumnSums sums = column_sums(algebra, select_rows(all(), others));
     for (std::size_t col = 0; col < raw_.cols; ++col) {
         sums.values[col] = sums_.values[col] - sums.values[col];
         sums.squares[col] = sums_.squares[col] - sums.squares[col];
@@ -135,7 +156,7 @@ std::optional<SplitDesign> SharedDesign::rescaled(const RowWeights& weights, std
 
 void SharedDesign::fit_columns(const Algebra& algebra, const RowWeights& weights, SplitDesign& design) const {
     const ColumnSums sums = counted_sums(algebra, weights);
-    std::vector<double> present(raw_.cols, weights.total());
+    std::vector<double> present(raw_.cols, weights.copies());
     for (std::size_t position = 0; folding_.fills_gaps && position < weights.rows().size(); ++position) {
         for (const Gap& gap : gaps_in(weights.rows()[position])) {
             present[gap.col] -= weights.counts()[position];
@@ -150,11 +171,11 @@ void SharedDesign::fit_columns(const Algebra& algebra, const RowWeights& weights
         const double magnitude = std::max(sums.squares[col], sums_.squares[col]);
         double& factor = design.factors[col];
         if (folding_.scales() && squares >= least_variance_share * magnitude) {
-            factor = scale_factor(centre_[col] + mean, squares / weights.total(), folding_.divisor);
+            factor = scale_factor(centre_[col] + mean, squares / weights.copies(), folding_.divisor);
         } else if (folding_.scales()) {
             std::vector<double> values = mapped(weights.rows(), [&](Index row) { return raw_.at(row, col); });
             const ColumnMoments own = column_moments({values.data(), values.size(), 1}, weights.counts());
-            factor = scale_factor(own.means[0], own.variances[0] * (present[col] / weights.total()), folding_.divisor);
+            factor = scale_factor(own.means[0], own.variances[0] * (present[col] / weights.copies()), folding_.divisor);
         }
         design.shifts[col] = mean;
         design.magnitude += magnitude * factor * factor;
@@ -177,22 +198,23 @@ bool SharedDesign::scale_rescaled(const Algebra& algebra, const RowWeights& weig
         along_squares += weights.counts()[i] * design.along[rows[i]] * design.along[rows[i]];
     }
     const auto sums_by = [&](std::size_t which) {
-        return column_sums(algebra, kernels::select_rows(all(), rows, by[which].data()));
+        return column_sums(algebra, select_rows(all(), rows, by[which].data()));
     };
     const std::vector<double> values = sums_by(0).values;
     const std::vector<double> own_squares = sums_by(1).squares;
     const std::vector<double> mixed = sums_by(2).values;
     // The step itself rounds each value by a share of its raw size.
-    const double rounding = trusted_share * trusted_share * training_mean(weights, raw_squares_) * weights.total();
+    const double rounding = trusted_share * trusted_share * training_mean(weights, raw_squares_) * weights.copies();
     for (std::size_t col = 0; col < raw_.cols; ++col) {
         const double part = direction_[col];
         const double sum = values[col] + part * along;
         const double magnitude = own_squares[col] + part * part * along_squares;
-        const double squares = magnitude + 2 * part * mixed[col] - sum * sum / weights.total();
+        const double squares = magnitude + 2 * part * mixed[col] - sum * sum / weights.copies();
         if (!(squares > least_variance_share * magnitude + rounding)) {
             return false;
         }
-        const double factor = design.factors.emplace_back(scale_factor(0, squares / weights.total(), folding_.divisor));
+        const double factor =
+            design.factors.emplace_back(scale_factor(0, squares / weights.copies(), folding_.divisor));
         design.magnitude += std::max(magnitude, sums_.squares[col]) * factor * factor;
     }
     return true;
@@ -210,7 +232,7 @@ std::vector<std::optional<SplitDesign>> SharedDesign::for_splits(const Algebra& 
     std::vector<std::vector<double>> mean_rows;
     for (const RowWeights* fit : fits) {
         for (double& sum : mean_rows.emplace_back(counted_sums(algebra, *fit).values)) {
-            sum /= fit->total();
+            sum /= fit->copies();
         }
     }
     std::vector overlaps(fits.size(), std::vector<double>(raw_.rows));
@@ -255,7 +277,7 @@ Matrix SharedDesign::rows_after(const Algebra& algebra, const SplitDesign& desig
 
 Selection SharedDesign::select(const Algebra& algebra, const SplitDesign& design, std::span<const Index> rows,
                                Matrix& room) const {
-    Selection selected = kernels::select_rows(all(), rows);
+    Selection selected = select_rows(all(), rows);
     if (folding_.moves_rows()) {
         room = rows_after(algebra, design, rows);
         selected = kernels::centred(room.view(), centre_.data());

@@ -56,15 +56,30 @@ public:
         Index col = 0;
     };
 
-    /// Borrows the features, and copies them only for a step that moves rows.
-    SharedDesign(const Algebra& algebra, Features features, const Folding& folding = {});
+    /// Borrows the features, and copies them only for a step that moves rows. `weights` are as in Preparation.
+    SharedDesign(const Algebra& algebra, Features features, const Folding& folding = {},
+                 std::span<const double> weights = {});
 
     [[nodiscard]] const Folding& folding() const { return folding_; }
     /// X.
     [[nodiscard]] Selection all() const {
         return kernels::centred(folding_.moves_rows() ? Features(copy_.view()) : raw_, centre_.data());
     }
+    /// Steps go by the first, and fits by the second.
     [[nodiscard]] const ColumnSums& sums() const { return sums_; }
+    [[nodiscard]] const ColumnSums& weighted_sums() const { return weights_.empty() ? sums_ : weighted_sums_; }
+    /// Of all rows; empty where all are 1.
+    [[nodiscard]] std::span<const double> weights() const { return weights_; }
+    [[nodiscard]] bool has_weights_of(const Labels& labels) const {
+        return std::ranges::equal(labels.weights, weights_);
+    }
+    /// Whether a fit differs from that of all rows only by those that it leaves out.
+    [[nodiscard]] bool only_leaves_out(const RowWeights& fit) const {
+        return fit.is_once() && has_weights_of(fit.labels());
+    }
+    /// Adds these rows to the upper triangle of X'WX and to the weighted sums of X, or subtracts them.
+    void add_weighted(const Algebra& algebra, std::span<const Index> rows, Update sign, Dense& products,
+                      std::vector<double>& values) const;
     /// Of length 1; empty unless rows are rescaled.
     [[nodiscard]] const std::vector<double>& direction() const { return direction_; }
     /// Row by row.
@@ -108,6 +123,8 @@ private:
     Matrix copy_;
     std::vector<double> centre_;
     ColumnSums sums_;
+    std::vector<double> weights_;
+    ColumnSums weighted_sums_;
 
     std::vector<Gap> gaps_;
     std::vector<std::size_t> starts_{0};

@@ -1,5 +1,7 @@
 #include "models/products/moments.hpp"
 
+#include "kernels/decompositions.hpp"
+
 namespace foldspan::models {
 namespace {
 
@@ -76,6 +78,28 @@ std::vector<double> present_values(Rows features, std::span<const Index> counts,
         values.insert(values.end(), std::isnan(features[row][col]) ? 0 : counts[row], features[row][col]);
     }
     return values;
+}
+
+Dense take_out(const Algebra& algebra, const Block& columns, const Block& vectors) {
+    const std::size_t count = columns.rows;
+    const std::vector<double> units = mapped(
+        count, [&](std::size_t k) { return scale_factor(0, algebra.dot(columns[k], columns[k], columns.cols)); });
+    Dense products(count + vectors.rows, count);
+    for (std::size_t row = 0; row < products.rows(); ++row) {
+        for (std::size_t k = 0; k < count; ++k) {
+            products[row][k] = units[k] * (row < count ? units[row] : 1) *
+                               algebra.dot(row < count ? columns[row] : vectors[row - count], columns[k], columns.cols);
+        }
+    }
+    Dense slopes(vectors.rows, count);
+    kernels::solve_symmetric(products.block().rows_from(0, count), 0, products.block().rows_from(count, vectors.rows),
+                             slopes.block());
+    for (std::size_t row = 0; row < vectors.rows; ++row) {
+        for (std::size_t k = 0; k < count; ++k) {
+            algebra.add_scaled(vectors[row], -(slopes[row][k] *= units[k]), columns[k], columns.cols);
+        }
+    }
+    return slopes;
 }
 
 double median_of(std::vector<double> values) {

@@ -13,7 +13,10 @@ namespace foldspan::models {
 using kernels::Algebra;
 using kernels::Block;
 using kernels::Dense;
+using kernels::Panels;
+using kernels::select_rows;
 using kernels::Selection;
+using kernels::Update;
 
 /// Whether values with this mean and population variance differ by rounding at most. Units never matter.
 inline bool is_constant(double mean, double variance) {
@@ -66,6 +69,10 @@ ColumnMoments column_moments(const Training& training, const Context& context);
 
 /// The values of a column that are present, each `counts` times.
 std::vector<double> present_values(Rows features, std::span<const Index> counts, std::size_t col);
+
+/// Takes out of each row of `vectors` what a few `columns`, which are rows too, explain of it by least squares.
+/// Returns the slopes, with a row for each vector.
+Dense take_out(const Algebra& algebra, const Block& columns, const Block& vectors);
 
 /// 0 if there are no values.
 double median_of(std::vector<double> values);

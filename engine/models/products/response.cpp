@@ -49,11 +49,11 @@ Dense Response::root_weighted() const {
     return values;
 }
 
-Dense Response::weighted_over_all(std::size_t count) const {
+Dense Response::centred_over_all(std::size_t count, bool times_weights) const {
     Dense values(width_, count);
     for (std::size_t position = 0; position < rows().size(); ++position) {
         for (std::size_t column = 0; column < width_; ++column) {
-            values[column][rows()[position]] = weight(position) * centred(position, column);
+            values[column][rows()[position]] = (times_weights ? weight(position) : 1) * centred(position, column);
         }
     }
     return values;

@@ -51,8 +51,8 @@ public:
     }
     /// A row for each target column: the centred targets times the roots of the weights.
     [[nodiscard]] Dense root_weighted() const;
-    /// A row for each target column, over `count` rows: the centred targets times the weights, and zero in the others.
-    [[nodiscard]] Dense weighted_over_all(std::size_t count) const;
+    /// A row for each target column, over `count` rows: the centred targets, and zero in the others.
+    [[nodiscard]] Dense centred_over_all(std::size_t count, bool times_weights) const;
 
     [[nodiscard]] Decoder decoder() const;
 

@@ -5,7 +5,7 @@ namespace foldspan::models {
 Dense scaled_products(const Algebra& algebra, const Selection& all, std::span<const double* const> factors,
                       const Block& vectors) {
     constexpr std::size_t tile_cols = 48;
-    const kernels::Panels packed = algebra.pack_rows(vectors);
+    const Panels packed = algebra.pack_rows(vectors);
     const Dense tile(all.count, tile_cols);
     Dense slopes(tile_cols, vectors.rows);
     Dense products(all.count, vectors.rows);
@@ -20,7 +20,7 @@ Dense scaled_products(const Algebra& algebra, const Selection& all, std::span<co
             }
         }
         algebra.multiply(values.by_rows(), slopes.block().rows_from(0, part.cols).by_columns(), products.block(),
-                         kernels::Update::add);
+                         Update::add);
     }
     return products;
 }
@@ -58,7 +58,7 @@ double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, b
     const double grand_mean = algebra.dot(means.data(), shares.data(), size);
     const double mean_square = sum_over(size, [&](std::size_t row) { return shares[row] * upper[row][row]; });
     const double variance = mean_square - grand_mean;
-    magnitude = std::max(magnitude, mean_square * weights.total());
+    magnitude = std::max(magnitude * (weights.total() / weights.copies()), mean_square * weights.total());
 
     const double lifted_mean = grand_mean + (lift ? variance / static_cast<double>(size) : 0);
     for (std::size_t row = 0; row < size; ++row) {
@@ -75,8 +75,9 @@ double TrainingGram::centre(const Algebra& algebra, const RowWeights& weights, b
     return variance * weights.total();
 }
 
-RowProducts::RowProducts(const Algebra& algebra, Features features, const Folding& folding, Use use)
-    : design_(algebra, features, folding), use_(use) {
+RowProducts::RowProducts(const Algebra& algebra, Features features, const Folding& folding, Use use,
+                         std::span<const double> weights)
+    : design_(algebra, features, folding, weights), use_(use) {
     const Selection all = design_.all();
     if (uses_features(folding, use, all.cols)) {
         if (use == Use::applied && packs(features, folding)) {
@@ -142,13 +143,13 @@ std::optional<RowProducts::Own> RowProducts::from_matrix(const Algebra& algebra,
     Own own;
     std::vector<double> squares = diagonal_;
     if (design_.folding().fills_gaps) {
-        shift_missing_cells(algebra, counts, weights.total(), own);
+        shift_missing_cells(algebra, counts, weights.copies(), own);
         for (std::size_t moved = 0; moved < moved_rows_.size(); ++moved) {
             squares[moved_rows_[moved]] += 2 * own.changes[moved][moved_rows_[moved]];
         }
     } else if (design_.folding().rescales_rows) {
         std::vector<double> overlaps = mapped(
-            rows, [&](std::size_t row) { return algebra.dot(gram_[row], counts.data(), rows) / weights.total(); });
+            rows, [&](std::size_t row) { return algebra.dot(gram_[row], counts.data(), rows) / weights.copies(); });
         std::optional<SplitDesign> design = design_.rescaled(weights, std::move(overlaps));
         if (!design) {
             return std::nullopt;
@@ -162,8 +163,8 @@ std::optional<RowProducts::Own> RowProducts::from_matrix(const Algebra& algebra,
     own.design.magnitude = std::reduce(squares.begin(), squares.end());
     // TrainingGram::centre() allows for heavy weights itself.
     if (use_ == Use::applied) {
-        own.design.magnitude =
-            std::max(own.design.magnitude, algebra.dot(weights.over_all(rows).data(), squares.data(), rows));
+        own.design.magnitude = std::max(own.design.magnitude * (weights.total() / weights.copies()),
+                                        algebra.dot(weights.over_all(rows).data(), squares.data(), rows));
     }
     return own;
 }
@@ -214,7 +215,7 @@ TrainingGram RowProducts::training_gram(const Algebra& algebra, const Own& own, 
                                         std::span<const Index> rows, std::span<const Index> test) const {
     if (matrix.rows == 0) {
         std::vector<Index> both(rows.begin(), rows.end());
-        both.insert(both.end(), test.begin(), test.end());
+        append(both, test);
         Matrix room;
         return gram_of(algebra, design_.select(algebra, own.design, both, room), rows.size(), own.design.magnitude);
     }

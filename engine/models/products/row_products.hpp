@@ -47,7 +47,8 @@ public:
         Dense changes{};  ///< The rows of C that are not zero.
     };
 
-    RowProducts(const Algebra& algebra, Features features, const Folding& folding = {}, Use use = Use::dense);
+    RowProducts(const Algebra& algebra, Features features, const Folding& folding = {}, Use use = Use::dense,
+                std::span<const double> weights = {});
 
     /// Whether K is taken from the features each time. Many missing cells, too, change all of an applied K.
     static bool uses_features(const Folding& folding, Use use, std::size_t cols) {
@@ -106,8 +107,8 @@ private:
     Use use_;
     Dense gram_;
     std::vector<double> diagonal_;
-    kernels::Panels by_rows_;     ///< Of K, or without one of X.
-    kernels::Panels by_columns_;  ///< Of X.
+    Panels by_rows_;     ///< Of K, or without one of X.
+    Panels by_columns_;  ///< Of X.
     std::vector<Index> moved_rows_;
     std::vector<GappedColumn> gapped_;
 };

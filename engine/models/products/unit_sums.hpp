@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/products/design.hpp"
 #include "models/products/response.hpp"
 
 #include <mutex>
@@ -12,10 +13,16 @@ struct RowSums {
     std::vector<double> values;
     Dense by_group;     ///< For each group of the response, the rows times their amounts; or as add_by_target() sums.
     double origin = 0;  ///< What add_by_target() was given.
+    double weight = 0;
+    ColumnSums unweighted{};  ///< With `copies`: what steps go by.
+    std::size_t copies = 0;
+
+    /// What scaling multiplies each column by. Nothing if a variance has too few digits left.
+    [[nodiscard]] std::optional<std::vector<double>> factors(const SharedDesign& design, Divisor divisor) const;
 };
 
-/// Adds each of `rows` to its class's row of `sums`, or times its target less `origin` to the only one. A further
-/// column sums the ones, or those amounts.
+/// Adds each of `rows`, weighted, to its class's row of `sums`, or times its target less `origin` to the only one. A
+/// further column sums the weights, or those amounts.
 void add_by_target(const Algebra& algebra, const Selection& all, const Labels& labels, std::span<const Index> rows,
                    double origin, Dense& sums);
 
@@ -28,11 +35,13 @@ public:
 
     /// The number of units, or 0 if their sums would take more than a sixteenth of the room of floats.
     static std::size_t count_in(Features features, std::span<const Index> units);
-    /// Borrows what `all` points to, and `units`.
-    UnitSums(const Algebra& algebra, const Selection& all, std::span<const Index> units, std::size_t count);
+    /// Borrows `design` and `units`.
+    UnitSums(const Algebra& algebra, const SharedDesign& design, std::span<const Index> units, std::size_t count);
 
-    [[nodiscard]] bool serves(const Labels& labels) const { return labels.classes <= all_.cols; }
-    /// How often a fit draws each unit. Empty unless it weighs all rows of a unit alike.
+    [[nodiscard]] bool serves(const Labels& labels) const {
+        return labels.classes <= all_.cols && design_.has_weights_of(labels);
+    }
+    /// How often a fit draws each unit. Empty unless it draws whole units, and does not balance classes.
     [[nodiscard]] std::vector<Index> copies_in(const RowWeights& weights) const;
     /// Those that were made last are kept.
     [[nodiscard]] std::shared_ptr<const Targets> targets_of(const Algebra& algebra, const Labels& labels) const;
@@ -47,6 +56,7 @@ private:
         RowSums sums;
     };
 
+    const SharedDesign& design_;
     Selection all_;
     std::span<const Index> unit_of_;
     std::vector<Unit> units_;

@@ -30,9 +30,8 @@ void divide(std::span<const double> values, double divisor, std::span<double> ou
 
 SpectralColumns measurements_of(const Training& training, std::string_view step) {
     std::vector<Index> measured = data::measured_columns(training.columns.get(), training.features.cols);
-    if (measured.size() < 2) {
-        throw_error("{} needs at least 2 numeric features, but gets {}. Leave it out", step, measured.size());
-    }
+    refuse_if(measured.size() < 2, "{} needs at least 2 numeric features, but gets {}. Leave it out", step,
+              measured.size());
     return {training.features.cols, data::Stretches{std::move(measured)}};
 }
 

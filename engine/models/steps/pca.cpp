@@ -68,8 +68,8 @@ std::size_t extract(const Algebra& algebra, Selection rest, double noise, const 
 struct FittedPca final : FittedStepData {
     std::vector<double> means;
     Matrix loadings;  ///< A row for each component.
-    kernels::Algebra algebra;
-    kernels::Panels packed;
+    Algebra algebra;
+    Panels packed;
 
     FittedPca(std::vector<double> centre, Matrix rows, CpuLevel level)
         : means(std::move(centre)),
@@ -83,11 +83,11 @@ struct FittedPca final : FittedStepData {
 
     void apply(Rows features, MutableRows out) const override {
         const std::size_t tile_rows = std::min<std::size_t>(features.rows, 12);
-        const kernels::Dense tile(tile_rows, features.cols);
-        const kernels::Dense scores(tile_rows, out.cols);
+        const Dense tile(tile_rows, features.cols);
+        const Dense scores(tile_rows, out.cols);
         for (std::size_t first = 0; first < features.rows; first += tile_rows) {
-            const kernels::Selection part = kernels::centred(features, means.data()).rows_from(first, tile_rows);
-            const kernels::Block rows = tile.block().rows_from(0, part.count);
+            const Selection part = kernels::centred(features, means.data()).rows_from(first, tile_rows);
+            const Block rows = tile.block().rows_from(0, part.count);
             algebra.copy(part, rows);
             algebra.multiply(rows.by_rows(), packed.factor(), scores.block().rows_from(0, part.count));
             for (std::size_t row = 0; row < part.count; ++row) {
@@ -107,13 +107,10 @@ struct FittedPca final : FittedStepData {
             vectors.intercepts[output] -= algebra.dot(coefficients[output].data(), means.data(), means.size());
         }
         vectors.coefficients = std::move(coefficients);
-        for (std::vector<double>* values : vectors.unitless()) {
-            values->clear();
-        }
+        std::ranges::for_each(vectors.unitless(), &std::vector<double>::clear);
     }
 
-    [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
-        std::shared_ptr<const FeatureColumns> /*before*/) const override {
+    [[nodiscard]] KnownColumns columns_after(KnownColumns /*before*/) const override {
         const auto after = std::make_shared<FeatureColumns>();
         after->names = mapped(loadings.rows(), [](std::size_t k) { return fmt::format("PC{}", k + 1); });
         return after;
@@ -130,7 +127,7 @@ Declaration components_parameter(Declaration::Field field = {}) {
 
 }  // namespace
 
-double loading_factor(const kernels::Algebra& algebra, std::span<const double> direction) {
+double loading_factor(const Algebra& algebra, std::span<const double> direction) {
     const auto size_of = [](double value) { return std::abs(value); };
     const double nearly_largest = (1 - 1e-6) * std::abs(std::ranges::max(direction, {}, size_of));
     const auto lead = std::ranges::find_if(direction, [&](double value) { return !(size_of(value) < nearly_largest); });
@@ -139,7 +136,7 @@ double loading_factor(const kernels::Algebra& algebra, std::span<const double> d
 
 Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
                           const Context& context) {
-    return principal_loadings(components, kernels::Algebra(context.cpu, context.stop),
+    return principal_loadings(components, Algebra(context.cpu, context.stop),
                               kernels::centred(training.features, nullptr), training.counts, moments);
 }
 

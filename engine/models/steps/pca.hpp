@@ -13,12 +13,12 @@ Matrix principal_loadings(std::size_t components, const Training& training, cons
                           const Context& context);
 
 /// The same for some rows, whatever the centre of their selection.
-Matrix principal_loadings(std::size_t components, const kernels::Algebra& algebra, kernels::Selection rows,
-                          std::span<const Index> counts, const ColumnMoments& moments);
+Matrix principal_loadings(std::size_t components, const Algebra& algebra, Selection rows, std::span<const Index> counts,
+                          const ColumnMoments& moments);
 
 /// What gives a direction unit length and a positive largest entry, as in scikit-learn. Of entries that differ only by
 /// rounding, the first counts as the largest.
-double loading_factor(const kernels::Algebra& algebra, std::span<const double> direction);
+double loading_factor(const Algebra& algebra, std::span<const double> direction);
 
 /// `loadings` has a row for each component.
 std::unique_ptr<FittedStep> fitted_pca(std::vector<double> means, Matrix loadings, CpuLevel cpu);

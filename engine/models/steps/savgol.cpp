@@ -84,23 +84,21 @@ Declarations declare(SavgolOptions& options) {
 /// Each value must be in its range, and suit the others.
 SpecTree check(const SavgolOptions& options) {
     SpecTree tree = checked_tree("savgol", declare, options);
-    if (const std::size_t most = std::min(options.window - 1, highest_order); options.order > most) {
-        throw_error("savgol with window={} takes an order from 0 to {}, not {}", options.window, most, options.order);
-    }
-    if (options.deriv > options.order) {
-        throw_error("savgol with order={0} takes a deriv from 0 to {0}; deriv={1} would be 0 everywhere", options.order,
-                    options.deriv);
-    }
+    const std::size_t most = std::min(options.window - 1, highest_order);
+    refuse_if(options.order > most, "savgol with window={} takes an order from 0 to {}, not {}", options.window, most,
+              options.order);
+    refuse_if(options.deriv > options.order,
+              "savgol with order={0} takes a deriv from 0 to {0}; deriv={1} would be 0 everywhere", options.order,
+              options.deriv);
     return tree;
 }
 
 std::unique_ptr<FittedStep> fitted_savgol(const SpectralColumns& spectrum, const SavgolOptions& options) {
     check(options);
-    if (spectrum.shortest_stretch() < options.window) {
-        throw_error("savgol's window of {} is wider than the {} features {}. Use a smaller one", options.window,
-                    spectrum.shortest_stretch(),
-                    spectrum.stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum");
-    }
+    refuse_if(spectrum.shortest_stretch() < options.window,
+              "savgol's window of {} is wider than the {} features {}. Use a smaller one", options.window,
+              spectrum.shortest_stretch(),
+              spectrum.stretches.size() == 1 ? "that it gets" : "in the shortest stretch of the spectrum");
     const auto filter = std::make_shared<const Filter>(options);
     Operator saved{"savgol",
                    {{"window", {static_cast<double>(options.window)}},

@@ -20,9 +20,7 @@ RowMoments centre(std::span<const double> values, std::span<double> centred) {
     const auto size = static_cast<double>(values.size());
     std::ranges::transform(values, centred.begin(), [first = values.front()](double value) { return value - first; });
     const double shift = std::reduce(centred.begin(), centred.end()) / size;
-    for (double& value : centred) {
-        value -= shift;
-    }
+    std::ranges::transform(centred, centred.begin(), [shift](double value) { return value - shift; });
     return {values.front() + shift, dot(centred, centred) / size};
 }
 

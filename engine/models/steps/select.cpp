@@ -16,7 +16,7 @@ namespace {
 
 /// For each column, the share of its variance that the target explains, up to a factor that all columns have; -1 for a
 /// constant column. The F score rises with it, and it also ranks perfect columns soundly.
-std::vector<double> explained_shares(const kernels::Algebra& algebra, Features features, const Labels& labels,
+std::vector<double> explained_shares(const Algebra& algebra, Features features, const Labels& labels,
                                      const Split& split) {
     // One sum of rows for each class, or one of the rows and one of their products with the centred target.
     const bool by_class = labels.classes > 0;
@@ -27,7 +27,7 @@ std::vector<double> explained_shares(const kernels::Algebra& algebra, Features f
     std::vector<double> sizes(sums.rows());
     // Measured from a training row, a variance keeps all but log10(rows) of its digits.
     Matrix origin;
-    const kernels::Selection all = kernels::centred(features, features.row(split.train.front(), origin).data());
+    const Selection all = kernels::centred(features, features.row(split.train.front(), origin).data());
     const std::size_t stretch = std::max<std::size_t>(32'768 / features.cols, 12);
     for (std::size_t first = 0; first < targets.size(); first += stretch) {
         std::vector<std::vector<Index>> rows(sums.rows());
@@ -41,11 +41,10 @@ std::vector<double> explained_shares(const kernels::Algebra& algebra, Features f
             }
         }
         for (std::size_t group = 0; group < (by_class ? sums.rows() : 1); ++group) {
-            algebra.add_rows(kernels::select_rows(all, rows[group], weights[group].data()), sums[group].data(),
-                             squares.data());
+            algebra.add_rows(select_rows(all, rows[group], weights[group].data()), sums[group].data(), squares.data());
         }
         if (!by_class) {
-            algebra.add_rows(kernels::select_rows(all, rows[0], weights[1].data()), sums[1].data());
+            algebra.add_rows(select_rows(all, rows[0], weights[1].data()), sums[1].data());
         }
     }
     const double total = std::reduce(sizes.begin(), sizes.end());
@@ -86,7 +85,7 @@ public:
         if (count < k_) {
             warn(context.notes, fmt::format("select(k={}) gets only {} features, and keeps them all", k_, count));
         }
-        const std::vector<double> shares = explained_shares(kernels::Algebra(context.cpu), features_, labels, split);
+        const std::vector<double> shares = explained_shares(Algebra(context.cpu), features_, labels, split);
         Applied fitted{keep_columns(features_.cols, best_columns(shares, count)), Matrix(rows.size(), count)};
         Matrix copy;
         for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -140,9 +139,8 @@ struct FittedSubset final : FittedStepData {
         }
     }
 
-    [[nodiscard]] std::shared_ptr<const FeatureColumns> columns_after(
-        std::shared_ptr<const FeatureColumns> before) const override {
-        return before ? std::make_shared<FeatureColumns>(data::subset(*before, kept)) : nullptr;
+    [[nodiscard]] KnownColumns columns_after(KnownColumns before) const override {
+        return before ? std::make_shared<FeatureColumns>(data::subset(*before, width, kept)) : nullptr;
     }
 };
 
@@ -151,15 +149,12 @@ std::vector<Index> columns_within(const FeatureColumns* columns, double from, do
     std::vector<Index> kept = indices_where(
         axis.size(), [&](Index col) { return std::isnan(axis[col]) || (axis[col] >= from && axis[col] <= to); });
     const std::size_t beside = std::erase_if(axis, [](double place) { return std::isnan(place); });
-    if (axis.empty()) {
-        throw Error(
-            "crop needs a spectral axis, and these columns have none. Name them by their wavelengths, or choose them "
-            "with ReadOptions::features");
-    }
-    if (kept.size() == beside) {
-        throw_error("crop finds no column from {} to {}. Give a part of the axis, which runs from {} to {}", from, to,
-                    std::ranges::min(axis), std::ranges::max(axis));
-    }
+    refuse_if(axis.empty(),
+              "crop needs a spectral axis, and these columns have none. Name them by their wavelengths, or choose them "
+              "with ReadOptions::features");
+    refuse_if(kept.size() == beside,
+              "crop finds no column from {} to {}. Give a part of the axis, which runs from {} to {}", from, to,
+              std::ranges::min(axis), std::ranges::max(axis));
     return kept;
 }
 
@@ -186,9 +181,7 @@ std::vector<Index> filled_columns(const Training& training, double share) {
         }
     }
     std::vector<Index> kept = indices_where(missing.size(), [&](Index col) { return missing[col] / rows <= share; });
-    if (kept.empty()) {
-        throw_error("drop_missing(share={}) would drop every column. Give a larger share", share);
-    }
+    refuse_if(kept.empty(), "drop_missing(share={}) would drop every column. Give a larger share", share);
     return kept;
 }
 

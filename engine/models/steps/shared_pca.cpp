@@ -12,7 +12,7 @@ namespace foldspan::models {
 namespace {
 
 /// An eigenvector is as uncertain as its value is near another, so one more than the components is found.
-std::optional<Dense> trusted_vectors(const Algebra& algebra, const kernels::Block& matrix, double magnitude,
+std::optional<Dense> trusted_vectors(const Algebra& algebra, const Block& matrix, double magnitude,
                                      std::size_t components) {
     if (components >= matrix.rows || !std::isfinite(magnitude)) {
         return std::nullopt;
@@ -26,7 +26,7 @@ std::optional<Dense> trusted_vectors(const Algebra& algebra, const kernels::Bloc
     return std::move(pairs.vectors);
 }
 
-std::vector<double> means_about(const kernels::Selection& all, const double* shifts) {
+std::vector<double> means_about(const Selection& all, const double* shifts) {
     return mapped(all.cols, [&](std::size_t col) { return all.centre[col] + shifts[col]; });
 }
 
@@ -155,7 +155,7 @@ private:
 
     std::size_t components_;
     RowProducts products_;
-    kernels::Panels by_columns_;
+    Panels by_columns_;
 };
 
 /// The plain fit, on the rows where they lie.
@@ -166,7 +166,7 @@ public:
     [[nodiscard]] Applied fit(const Labels& /*labels*/, const Split& split, std::span<const Index> rows,
                               Context& context) const override {
         const Algebra algebra(context.cpu, context.stop);
-        const kernels::Selection training = kernels::select_rows(kernels::centred(features_, nullptr), split.train);
+        const Selection training = select_rows(kernels::centred(features_, nullptr), split.train);
         ColumnMoments moments = column_moments(algebra, training, split.counts);
         Matrix loadings = principal_loadings(components_, algebra, training, split.counts, moments);
         return applied(fitted_pca(std::move(moments.means), std::move(loadings), context.cpu), features_, rows);

@@ -20,18 +20,14 @@ std::size_t SpectralColumns::shortest_stretch() const {
 }
 
 void SpectralColumns::need_columns(std::string_view step, std::size_t least) const {
-    if (shortest_stretch() < least) {
-        throw_error("{} works along a spectrum and needs at least {} features, but gets {}. Leave it out", step, least,
-                    shortest_stretch());
-    }
+    refuse_if(shortest_stretch() < least,
+              "{} works along a spectrum and needs at least {} features, but gets {}. Leave it out", step, least,
+              shortest_stretch());
 }
 
 Operator FittedSpectral::save() const {
-    Operator saved{saved_.name, saved_.arrays};
-    for (const std::vector<Index>& stretch : spectrum_.stretches) {
-        saved.children.push_back({"stretch", {{"columns", as_array(stretch)}}});
-    }
-    return saved;
+    const auto save_stretch = [](const auto& stretch) { return Operator{"stretch", {{"columns", as_array(stretch)}}}; };
+    return {saved_.name, saved_.arrays, mapped(spectrum_.stretches, save_stretch)};
 }
 
 void FittedSpectral::explain(FeatureVectors& vectors) const {

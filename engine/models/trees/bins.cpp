@@ -2,14 +2,11 @@
 
 #include "base/parallel.hpp"
 
-#include <bit>
 #include <cmath>
 #include <utility>
 
 namespace foldspan::models::trees {
 namespace {
-
-constexpr std::size_t most_bins = kernels::bin_count - 1;
 
 /// For values in order, with these counts: their bins from 1, of about equal counts. A common value gets its own.
 std::vector<std::uint16_t> deal(std::span<const Index> counts, std::size_t bins) {
@@ -119,7 +116,7 @@ void Binning::save(Operator& saved) const {
     for (std::size_t i = 0; i < variables.size(); ++i) {
         saved.arrays["widths"].push_back(static_cast<double>(variables[i].width));
         saved.arrays["table_sizes"].push_back(static_cast<double>(tables[i].size()));
-        std::ranges::copy(tables[i], std::back_inserter(saved.arrays["tables"]));
+        append(saved.arrays["tables"], tables[i]);
     }
 }
 
@@ -147,7 +144,7 @@ BinnedProblem::BinnedProblem(const TreeProblem& problem, std::size_t bins, Level
       labels_(problem.labels, problem.split->train),
       split_{first_indices(problem.split->train.size()), problem.split->counts},
       context_(problem.context) {
-    const RowWeights rows(problem.labels, *problem.split);
+    const RowWeights rows(without_weights(problem.labels), *problem.split);
     const std::size_t trained = split_.train.size();
     split_.test =
         mapped(problem.queries.size(), [&](std::size_t query) { return static_cast<Index>(trained + query); });

@@ -6,6 +6,8 @@
 
 namespace foldspan::models::trees {
 
+inline constexpr std::size_t most_bins = kernels::bin_count - 1;
+
 /// How a fit sorts the values of each variable into bins. Bin 0 holds missing values.
 struct Binning {
     std::vector<Variable> variables{};

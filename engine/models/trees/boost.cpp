@@ -19,9 +19,9 @@ std::vector<TreeSample> weighted_samples(const TreeProblem& problem, const Boost
         const Index copies = options.min_leaf == 1 || problem.is_binned() ? 1 : rows.counts()[i];
         // Balanced classes weigh 1 each. On another scale, rounding would break ties between cuts differently.
         const double whole = options.balance && problem.labels.classes > 0 ? rows.class_sizes()[rows.group(i)] : 1;
-        const Index count = rows.counts()[i] / copies;
+        const double weight = (copies == 1 ? rows.counts()[i] : 1) * problem.labels.weight(rows.rows()[i]);
         samples.insert(samples.end(), copies,
-                       {rows.target(i), count / whole, rows.rows()[i], static_cast<Index>(rows.group(i))});
+                       {rows.target(i), weight / whole, rows.rows()[i], static_cast<Index>(rows.group(i))});
     }
     return samples;
 }
@@ -53,10 +53,9 @@ bool needs_bins(const BoostOptions& options) {
 }
 
 std::size_t bins_for(const BoostOptions& options) {
-    if (options.bins == 0 && needs_bins(options)) {
-        throw Error("boost: leaves, l2, rows and features need bins. Leave them out, or leave out bins=0");
-    }
-    const std::size_t unsettled = needs_bins(options) ? usual_bins : 0;
+    refuse_if(options.bins == 0 && needs_bins(options),
+              "boost: leaves, l2, rows and features need bins. Leave them out, or leave out bins=0");
+    const std::size_t unsettled = needs_bins(options) ? most_bins : 0;
     return options.bins == automatic ? unsettled : options.bins;
 }
 
@@ -64,16 +63,15 @@ std::size_t bins_for(const BoostOptions& options) {
 double loss_of(std::vector<double> sums, double target, double quantile) {
     if (sums.size() > 1) {
         const double own = sums[static_cast<std::size_t>(target)];
-        return own < absent_logit / 2 ? 0 : to_probabilities(sums) - own;
+        return own < absent_logit / 2 ? 0 : to_probabilities(sums, true) - own;
     }
     const double residual = target - sums[0];
     return residual * (quantile == 0 ? residual : quantile - (residual < 0 ? 1 : 0));
 }
 
 Traits traits_for(const BoostOptions& options) {
-    if (options.balance && options.quantile > 0) {
-        throw Error("boost: balance is for classes and quantile for values; give only one of them");
-    }
+    refuse_if(options.balance && options.quantile > 0,
+              "boost: balance is for classes and quantile for values; give only one of them");
     Traits traits = serving_both(Output::probabilities, options.balance);
     traits.classification = options.quantile > 0 ? std::nullopt : traits.classification;
     traits.accepts_gaps = bins_for(options) > 0;
@@ -87,9 +85,8 @@ public:
           options_(options) {}
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
-        if (std::isnan(quantile) || quantile <= 0 || quantile >= 1) {
-            throw_error("boost: a quantile must lie strictly between 0 and 1, not {}", quantile);
-        }
+        refuse_if(std::isnan(quantile) || quantile <= 0 || quantile >= 1,
+                  "boost: a quantile must lie strictly between 0 and 1, not {}", quantile);
         BoostOptions options = options_;
         options.quantile = quantile;
         return options.balance ? nullptr : std::make_shared<Boost>(options);
@@ -137,7 +134,8 @@ private:
             const double loss = sum_over(sums.rows(), [&](std::size_t query) {
                 tree.add_leaf_to(tree.query_leaves[query], sums[query]);
                 const double target = problem.labels.targets[problem.queries[query]];
-                const double weight = factors.empty() ? 1 : factors[static_cast<std::size_t>(target)];
+                const double weight = problem.labels.weight(problem.queries[query]) *
+                                      (factors.empty() ? 1 : factors[static_cast<std::size_t>(target)]);
                 return round > 0 ? weight * loss_of({sums[query].begin(), sums[query].end()}, target, options_.quantile)
                                  : 0;
             });

@@ -1,5 +1,6 @@
 #include "models/trees/ensemble.hpp"
 
+#include "base/text.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
@@ -11,9 +12,7 @@ namespace {
 constexpr std::size_t set_word = 32;
 
 void require_no_gaps(Features features) {
-    if (has_gaps(features)) {
-        throw Error("these trees cannot use missing features; put the step impute before the model");
-    }
+    refuse_if(has_gaps(features), "these trees cannot use missing features; put the step impute before the model");
 }
 
 /// A leaf is saved as column 0, and the columns count from 1.
@@ -195,8 +194,8 @@ void name_bins(SpecTree& tree, const std::map<std::string, bool>& is_binned) {
     auto& settings = tree.parameters;
     const auto place = std::ranges::find(settings, "min_leaf", &Setting::first);
     if (is_binned.contains(tree.name) && place != settings.end()) {
-        if (is_binned.at(tree.name) && std::ranges::count(settings, "bins", &Setting::first) == 0) {
-            settings.insert(place + 1, setting("bins", usual_bins));
+        if (is_binned.at(tree.name) && !contains(settings, "bins", &Setting::first)) {
+            settings.insert(place + 1, setting("bins", most_bins));
         }
         std::erase(settings, Setting("bins", "0"));
     }
@@ -223,9 +222,8 @@ Ensemble::Ensemble(SpecTree tree, Traits traits, std::size_t bins, Levels levels
     : BuiltInLearner(std::move(tree), std::move(traits), bins > 0 ? "binned trees" : "trees"),
       bins_(bins),
       levels_(levels) {
-    if (bins == 1) {
-        throw Error(spec_tree().name + ": with bins=1 no column can be cut. Give 2 or more, or 0 to try every cut");
-    }
+    refuse_if(bins == 1, "{}: with bins=1 no column can be cut. Give 2 or more, or 0 to try every cut",
+              spec_tree().name);
 }
 
 std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& context) const {
@@ -256,7 +254,9 @@ std::unique_ptr<Fitted> Ensemble::train(const Training& training, Context& conte
     return model;
 }
 
-Binning Ensemble::grow(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const {
+Binning Ensemble::grow(TreeProblem problem, std::size_t rounds, const TreeSink& sink) const {
+    const Split weighing = without_weightless(problem.labels, *problem.split);
+    problem.split = &weighing;
     if (bins_ == 0) {
         grow_trees(problem, rounds, sink);
         return {};
@@ -302,14 +302,14 @@ Model with_bins_settled(const Model& model, const Dataset& data) {
     for (const Model& part : models_within(model)) {
         if (const auto* trees = dynamic_cast<const Ensemble*>(&part.learner())) {
             is_binned[trees->spec_tree().name] |=
-                trees->with_bins(usual_bins) && trees->prefers_bins(data.matrix().rows, variables);
+                trees->with_bins(most_bins) && trees->prefers_bins(data.matrix().rows, variables);
         }
     }
     SpecTree tree = model.spec_tree();
     name_bins(tree, is_binned);
     const auto settle = [&](std::vector<Step>& /*steps*/, Model& last) {
         if (const auto* trees = dynamic_cast<const Ensemble*>(&last.learner())) {
-            last = trees->with_bins(is_binned[trees->spec_tree().name] ? usual_bins : 0).value_or(last);
+            last = trees->with_bins(is_binned[trees->spec_tree().name] ? most_bins : 0).value_or(last);
         }
     };
     return tree == model.spec_tree() ? model

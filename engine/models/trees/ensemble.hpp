@@ -40,7 +40,7 @@ public:
     [[nodiscard]] virtual std::size_t rounds(const TreeProblem& problem) const = 0;
     [[nodiscard]] virtual Link link(Task task) const = 0;
     /// Returns the binning, without variables if there is none. With queries, the trees need serve no other rows.
-    Binning grow(const TreeProblem& problem, std::size_t rounds, const TreeSink& sink) const;
+    Binning grow(TreeProblem problem, std::size_t rounds, const TreeSink& sink) const;
 
 protected:
     [[nodiscard]] std::size_t bins() const { return bins_; }
@@ -52,8 +52,6 @@ private:
     Levels levels_;
 };
 
-inline constexpr std::size_t usual_bins = kernels::bin_count - 1;
-
 /// `model`, in which ensembles that leave their bins to the data have them settled. Its identity then names any bins,
 /// and without bins is that of release 0.2.
 Model with_bins_settled(const Model& model, const Dataset& data);
@@ -61,7 +59,7 @@ Model with_bins_settled(const Model& model, const Dataset& data);
 /// It must follow `min_leaf`, where with_bins_settled() puts it.
 inline Declaration bins_parameter(std::size_t* field) {
     return parameter("bins", field, "values sorted into * bins")
-        .within(0, usual_bins)
+        .within(0, most_bins)
         .or_auto()
         .optional()
         .worded("0", "");

@@ -8,34 +8,38 @@ namespace foldspan::models {
 namespace trees {
 namespace {
 
-/// Draws the bootstrap sample of each tree from the copies of the training rows.
+/// Draws the bootstrap sample of each tree from the copies of the training rows, each in proportion to its weight.
 class Bagging {
 public:
-    Bagging(const TreeProblem& problem, const ForestOptions& options) : merge_copies_(options.min_leaf == 1) {
+    Bagging(const TreeProblem& problem, const ForestOptions& options)
+        : merge_copies_(options.min_leaf == 1), balance_(options.balance && problem.labels.classes > 0) {
         const RowWeights rows(problem.labels, *problem.split);
-        by_class_.resize(options.balance ? problem.labels.classes : 0);
+        pools_.resize(std::max<std::size_t>(options.balance ? problem.labels.classes : 0, 1));
         for (std::size_t i = 0; i < rows.rows().size(); ++i) {
             const TreeSample sample{rows.target(i), 0, rows.rows()[i], static_cast<Index>(rows.group(i))};
-            for (Index copy = 0; copy < rows.counts()[i]; ++copy) {
+            auto& [copies, ends] = pools_[options.balance ? sample.label : 0];
+            for (Index copy = 0; copy < rows.counts()[i]; ++copy, ++draws_) {
                 if (copy == 0 || !merge_copies_) {
                     samples_.push_back(sample);
                 }
-                copies_.push_back(static_cast<Index>(samples_.size() - 1));
-                if (!by_class_.empty()) {
-                    by_class_[sample.label].push_back(copies_.back());
-                }
+                copies.push_back(static_cast<Index>(samples_.size() - 1));
+                ends.insert(ends.end(), problem.labels.weights.empty() ? 0 : 1,
+                            (ends.empty() ? 0 : ends.back()) + rows.copy_weight(i));
             }
         }
-        std::erase_if(by_class_, [](const auto& copies) { return copies.empty(); });
+        std::erase_if(pools_, [](const Pool& pool) { return pool.copies.empty(); });
     }
 
     void draw(Random& random, std::vector<TreeSample>& drawn) const {
-        const auto pick = [&](const auto& items) -> const auto& {
-            return items[random.below(static_cast<std::uint32_t>(items.size()))];
-        };
+        const auto below = [&](std::size_t count) { return random.below(static_cast<std::uint32_t>(count)); };
         std::vector<Index> counts(samples_.size());
-        for (std::size_t i = 0; i < copies_.size(); ++i) {
-            ++counts[pick(by_class_.empty() ? copies_ : pick(by_class_))];
+        for (std::size_t i = 0; i < draws_; ++i) {
+            const auto& [copies, ends] = pools_[balance_ ? below(pools_.size()) : 0];
+            const auto place =
+                ends.empty()
+                    ? below(copies.size())
+                    : std::upper_bound(ends.begin(), ends.end() - 1, random.uniform() * ends.back()) - ends.begin();
+            ++counts[copies[static_cast<std::size_t>(place)]];
         }
         drawn.resize(samples_.size());
         std::size_t size = 0;
@@ -48,11 +52,17 @@ public:
     }
 
 private:
+    struct Pool {
+        std::vector<Index> copies;  ///< The sample of each.
+        std::vector<double> ends;   ///< Their running weight, if they have weights.
+    };
+
     /// Copies of a row count one each towards min_leaf; where that cannot matter, they are one heavier sample.
     bool merge_copies_;
+    bool balance_;
     std::vector<TreeSample> samples_;
-    std::vector<Index> copies_;  ///< The sample of each copy.
-    std::vector<std::vector<Index>> by_class_;
+    std::size_t draws_ = 0;
+    std::vector<Pool> pools_;  ///< One, or with balance one for each class.
 };
 
 void class_shares_leaf(std::span<const TreeSample> samples, std::vector<Tree::Term>& terms) {
@@ -152,7 +162,8 @@ Descriptor describe_forest() {
             .make_model = [](const Arguments& given) { return forest(options_from(trees::declare, given)); },
             .load_model = trees::load_ensemble,
             .version = 2,
-            .flexibility = 2};
+            .flexibility = 2,
+            .interpolates = true};
 }
 
 }  // namespace foldspan::models

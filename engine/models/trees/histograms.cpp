@@ -2,10 +2,8 @@
 
 #include "base/parallel.hpp"
 
-#include <bit>
 #include <cmath>
 #include <cstring>
-#include <ranges>
 #include <utility>
 
 namespace foldspan::models::trees {

@@ -35,16 +35,19 @@ public:
         }
     }
 
-    /// The smallest residual with at least the quantile's share of the copies at or below it.
+    /// The smallest residual with at least the quantile's share of the weight at or below it.
     [[nodiscard]] double best_step(Index /*output*/, std::span<const TreeSample> leaf) const override {
-        std::vector<double> residuals;
-        for (const TreeSample& sample : leaf) {
-            residuals.insert(residuals.end(), static_cast<std::size_t>(sample.weight), residual(sample.row));
+        auto residuals = mapped(leaf, [&](const TreeSample& one) { return std::pair(residual(one.row), one.weight); });
+        double needed = quantile_ * sum_over(leaf, &TreeSample::weight) * (1 - 1e-14);
+        std::span rest(residuals);
+        while (rest.size() > 1) {
+            const std::span lower = rest.first(rest.size() / 2);
+            std::ranges::nth_element(rest, lower.end());
+            const double weight = sum_over(lower, [](const auto& one) { return one.second; });
+            rest = weight >= needed ? lower : rest.subspan(lower.size());
+            needed -= weight >= needed ? 0 : weight;
         }
-        const double needed = std::ceil(quantile_ * static_cast<double>(residuals.size()) * (1 - 1e-14));
-        const auto chosen = residuals.begin() + (static_cast<std::ptrdiff_t>(needed) - 1);
-        std::nth_element(residuals.begin(), chosen, residuals.end());
-        return *chosen;
+        return rest.front().first;
     }
 
 private:

@@ -45,7 +45,6 @@ public:
     NewtonGrower(const TreeProblem& problem, const BoostOptions& options, std::span<TreeSample> samples, Loss& loss)
         : problem_(problem), options_(options), samples_(samples), loss_(loss) {
         std::exclusive_scan(drawn_.begin(), drawn_.end(), std::back_inserter(first_copies_), std::size_t{0});
-        factors_.resize(std::max<std::size_t>(factors_.size(), 1), 1);
     }
 
     Tree operator()(Index output, Random random) {
@@ -89,8 +88,8 @@ private:
         // The log loss's slope is a probability p, and its curvature p (1 - p).
         const bool is_log = problem_.labels.classes > 0;
         const double factor = 1 / damping_of(loss_.outputs().size());
-        search_.start_tree(options_.features, random.next(), std::ranges::max(tops) * weight_,
-                           (is_log ? factor / 4 : 1) * weight_);
+        search_.start_tree(options_.features, random.next(), std::ranges::max(tops) * rows_.copies(),
+                           (is_log ? factor / 4 : 1) * rows_.copies());
 
         const std::vector<std::span<Index>> none(parts_.size());
         Leaf leaf{.rows = none, .followers = none};
@@ -101,7 +100,7 @@ private:
             BinSums total{};
             for (const Index row : leaf.rows[part]) {
                 const double size = std::abs(samples_[row].target);
-                const double weight = factors_[samples_[row].label];
+                const double weight = weights_[row];
                 total += search_.set(row, weight * samples_[row].target,
                                      weight * (is_log ? factor * size * (1 - size) : 1), drawn_[row]);
             }
@@ -130,7 +129,7 @@ private:
             }
             left_out = std::ranges::stable_partition(rows, [&](Index row) { return drawn_[row] > 0; }).size();
         }
-        rows.insert(rows.end(), queries.begin(), queries.end());
+        append(rows, queries);
         parts_[part].spare.resize(rows.size());
         return std::span(rows).first(trained.size() - left_out);
     }
@@ -179,11 +178,11 @@ private:
 
     [[nodiscard]] double step_of(const Leaf& leaf) const {
         if (options_.quantile == 0) {
-            return search_.newton_step(leaf.sums.total, options_.l2);
+            return search_.newton_step(leaf.sums.total, options_.l2 * unit_);
         }
         std::vector<TreeSample> samples;
         for (const Index row : std::views::join(leaf.rows)) {
-            samples.push_back({.weight = static_cast<double>(drawn_[row]), .row = row});
+            samples.push_back({.weight = drawn_[row] * weights_[row], .row = row});
         }
         return loss_.best_step(0, samples);
     }
@@ -211,11 +210,14 @@ private:
     const BoostOptions& options_;
     std::span<TreeSample> samples_;
     Loss& loss_;
-    double weight_ = RowWeights(problem_.labels, *problem_.split).total();
-    std::vector<double> factors_ = RowWeights(problem_.labels, *problem_.split, options_.balance).class_factors();
+    RowWeights rows_{problem_.labels, *problem_.split, options_.balance};
+    double unit_ =
+        rows_.copies() / rows_.total();  ///< Gives the weights a mean of 1, which the search's limits assume.
+    std::vector<double> weights_ =
+        mapped(samples_.size(), [this](std::size_t row) { return unit_ * rows_.copy_weight(row); });
     std::vector<Index> drawn_ = problem_.split->counts;  ///< The copies of each row that shape this tree.
     std::vector<std::size_t> first_copies_;
-    HistogramSearch search_{problem_, options_.min_leaf, options_.l2};
+    HistogramSearch search_{problem_, options_.min_leaf, options_.l2* unit_};
     std::vector<Part> parts_{std::clamp<std::size_t>(samples_.size() / rows_for_a_thread, 1, current_threads())};
     std::vector<GatheredRows> roots_{parts_.size()};
     std::vector<GatheredRows> gathered_{parts_.size()};

@@ -2,10 +2,10 @@
 
 #include "base/parallel.hpp"
 #include "data/columns.hpp"
+#include "kernels/dense.hpp"
 
-#include <foldspan/error.hpp>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
-#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -28,47 +28,11 @@ std::uint64_t sort_key(double value) {
     return std::isnan(value) ? 0 : key;
 }
 
-/// A radix sort that deals the range of the keys into 256 buckets. Short runs are left to a comparison sort.
-void sort_entries(std::span<Entry> entries, std::span<Entry> spare, const std::stop_token& stop) {
-    constexpr std::size_t short_run = 24;
-    if (entries.size() <= short_run) {
-        std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.key < b.key; });
-        return;
-    }
-    if (stop.stop_requested()) {
-        throw Stopped();
-    }
-    std::uint64_t lowest = entries[0].key;
-    std::uint64_t highest = lowest;
-    for (const Entry& entry : entries) {
-        lowest = std::min(lowest, entry.key);
-        highest = std::max(highest, entry.key);
-    }
-    if (lowest == highest) {
-        return;
-    }
-    const int shift = std::max(56 - std::countl_zero(highest - lowest), 0);
-    std::array<Index, 257> ends{};
-    for (const Entry& entry : entries) {
-        ++ends[((entry.key - lowest) >> shift) + 1];
-    }
-    std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    for (const Entry& entry : entries) {
-        spare[ends[(entry.key - lowest) >> shift]++] = entry;
-    }
-    std::copy_n(spare.begin(), entries.size(), entries.begin());
-    for (std::size_t bucket = 0, start = 0; start < entries.size(); start = ends[bucket++]) {
-        if (ends[bucket] - start > 1) {
-            sort_entries(entries.subspan(start, ends[bucket] - start), spare, stop);
-        }
-    }
-}
-
 template <class Rank>
 AlignedVector<Rank> ranks_of(Features features, std::span<const Variable> variables, const std::stop_token& stop) {
     AlignedVector<Rank> ranks(features.rows * variables.size());
     const auto rank_variable = [&](const auto* values, const Variable& variable, Rank* out) {
-        std::vector<Entry> entries(variable.is_category() ? 0 : 2 * features.rows);
+        std::vector<Entry> entries(variable.is_category() ? 0 : features.rows);
         for (Index row = 0; row < features.rows; ++row) {
             if (variable.is_category()) {
                 out[row] = static_cast<Rank>(variable.level_in(values + row * features.cols));
@@ -76,15 +40,16 @@ AlignedVector<Rank> ranks_of(Features features, std::span<const Variable> variab
                 entries[row] = {sort_key(values[row * features.cols + variable.first]), row};
             }
         }
-        const auto sorted = std::span(entries).first(entries.size() / 2);
-        sort_entries(sorted, std::span(entries).last(sorted.size()), stop);
+        boost::sort::spreadsort::integer_sort(
+            entries.begin(), entries.end(), [](const Entry& entry, unsigned bits) { return entry.key >> bits; },
+            [](const Entry& a, const Entry& b) { return a.key < b.key; });
         std::size_t rank = 0;
-        for (std::uint64_t last = 0; const Entry& entry : sorted) {
+        for (std::uint64_t last = 0; const Entry& entry : entries) {
             rank += entry.key != std::exchange(last, entry.key) ? 1 : 0;
             out[entry.row] = static_cast<Rank>(rank);
         }
     };
-    for_each_index(variables.size(), [&](std::size_t i) {
+    kernels::Algebra(CpuLevel::baseline, stop).for_each(variables.size(), [&](std::size_t i) {
         std::visit([&](const auto* values) { rank_variable(values, variables[i], &ranks[i * features.rows]); },
                    features.data);
     });

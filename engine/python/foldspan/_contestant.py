@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import config_context
+from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing, get_tags
-from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
 
 from ._data import labelled
 from ._frames import Matrix, count_rows
@@ -36,16 +37,29 @@ def last_of(fitted: Any) -> Any:
     return fitted if inner is None else last_of(inner)
 
 
+def weights_keyword(estimator: Any) -> str:
+    """That by which fit() takes sample weights; empty if there is none. A pipeline's steps get none."""
+    if get_config()["enable_metadata_routing"] and isinstance(get_routing_for_object(estimator), MetadataRouter):
+        return "".join(get_routing_for_object(estimator).consumes("fit", ["sample_weight"]))
+    if hasattr(estimator, "steps"):
+        name, last = estimator.steps[-1]
+        return weights_keyword(last) and f"{name}__{weights_keyword(last)}"
+    if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
+        return weights_keyword(estimator.estimator)
+    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else ""
+
+
 @dataclass(frozen=True)
 class Contestant:
     estimator: Any
     classes: NDArray[Any]
     form: Form
     config: dict[str, Any]  # The caller's settings of scikit-learn.
+    takes_weights: bool
     has_probabilities: bool = False
     marks_decisions: bool = True  # Prediction sets go by the probabilities alone.
 
-    def train(self, inputs: Inputs, seed: int, features: Matrix, rows: Rows, targets: Matrix) -> "Fit":
+    def train(self, inputs: Inputs, seed: int, features: Matrix, rows: Rows, targets: Matrix, weights: Matrix) -> "Fit":
         order = inputs.order_of(rows)
         rows, targets = rows[order].astype(np.intp), targets[order]
         with config_context(**self.config):
@@ -62,16 +76,16 @@ class Contestant:
             if inputs.groups is not None and self.config.get("enable_metadata_routing"):
                 names = get_routing_for_object(estimator).consumes("fit", ["groups"])
                 routed = dict.fromkeys(names, inputs.groups[rows])
+            if len(weights):
+                routed[weights_keyword(estimator)] = weights[order]
             estimator.fit(fit.seen(table), labelled(targets, labels), **routed)
         # Margins of pairs of classes are no scores of classes. An SVM votes alike in either shape.
         if getattr(last := last_of(estimator), "decision_function_shape", None) == "ovo":
             last.decision_function_shape = "ovr"
         return fit
 
-    def train_and_predict(
-        self, inputs: Inputs, seed: int, features: Matrix, rows: Rows, targets: Matrix, test: Matrix
-    ) -> Matrix:
-        fit = self.train(inputs, seed, features, rows, targets)
+    def train_and_predict(self, inputs: Inputs, seed: int, test: Matrix, **training: Any) -> Matrix:
+        fit = self.train(inputs, seed, **training)
         if not inputs.tables:
             return fit.outputs(self.form.of_features(test), self.marks_decisions)
         outputs = np.empty((len(test), len(self.classes) or 1))

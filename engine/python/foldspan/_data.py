@@ -1,7 +1,7 @@
 """Data sets, from files and from arrays."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from ._messages import Error
 from ._native import Readers
 from ._vectors import check_index, column_of, name_of, table_of_targets, targets_of, times_of, vector_of
 
-OF_COLUMNS = ("features", "ignore", "categorical", "missing")
+OF_COLUMNS = ("features", "ignore", "categorical", "missing", "covariates")
 OF_UNLIKE_TARGETS = (
     "the targets differ in their classes, so {} would see them as 0, 1, 2 and so on, and could take one class for "
     "another. Give the targets the same labels, or give each a run of its own."
@@ -193,15 +193,33 @@ def data_of(
     return replace(data, _data=data._data.described(request, names, name_of(groups) or "groups", times))
 
 
+def with_roles(rows: _native.Dataset, table: Any, roles: Mapping[str, Any]) -> _native.Dataset:
+    """`roles` may have weights, by and hold_out_by, each with a value for each row."""
+    for keyword, values in roles.items():
+        if isinstance(values, str):
+            raise Error(f"{keyword} takes a value for each row. Give a file's column to foldspan.read().")
+        if values is not None:
+            check_index(table, values, keyword)
+            cells = vector_of(values, keyword)
+            if keyword == "weights" and cells.dtype.kind not in "iufb":
+                raise Error("weights takes a number for each row.")
+            own = list(map(float if keyword == "weights" else text_of, cells))
+            rows = getattr(rows, keyword)(name_of(values) or keyword, own)
+    return rows
+
+
 def companion(request: _native.Request, data: Data, given: Any, keyword: str) -> _native.Dataset:
     """Test or calibration rows, with the columns of `data`."""
     if isinstance(given, Data):
         data._data.keep_inputs_of(given._data)
         return given._data.rows
-    if not isinstance(given, tuple) or len(given) not in (2, 3):
-        raise Error(f"{keyword} takes (X, y) or (X, y, groups), or a path if the data came from foldspan.read().")
-    table, y, groups = (*given, None)[:3]
+    if not isinstance(given, tuple) or len(given) not in (2, 3, 4):
+        raise Error(f"{keyword} takes (X, y), with any groups and weights, or a path if the data came from a file.")
+    table, y, groups, weights = (*given, None, None)[:4]
     table = _frames.in_order_of(_frames.as_pandas(table), data._data.columns)
     text = _frames.categories_among(data._data.columns)
     features = _frames.frame_of(table, "X", text) if data._data.shape[1] else _frames.stand_in_for(table)
-    return data._data.matching(request, labelled_frame(table, features, y, groups))
+    if weights is None and data._data.has_weights:
+        raise Error(f"X has weights, so {keyword} needs its own: give (X, y, groups or None, weights).")
+    rows = data._data.matching(request, labelled_frame(table, features, y, groups))
+    return with_roles(rows, table, {"weights": weights})

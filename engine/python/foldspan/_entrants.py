@@ -15,11 +15,11 @@ from sklearn.base import clone, is_classifier
 from sklearn.model_selection import ParameterGrid
 
 from . import _native
-from ._contestant import Contestant, Fit
+from ._contestant import Contestant, Fit, weights_keyword
 from ._data import OF_UNLIKE_TARGETS, Data, classes_among
 from ._frames import Matrix
 from ._identity import checksum_of
-from ._inputs import Form, Inputs, Rows
+from ._inputs import Form, Inputs
 from ._messages import Error
 from ._native import StopToken
 from ._tune import Tune
@@ -67,7 +67,7 @@ def gives_probabilities(contestant: Contestant, data: Data, inputs: Inputs) -> b
     rows = np.sort(np.concatenate([np.flatnonzero(targets == one)[:ROWS_OF_TRIAL] for one in np.unique(targets)]))
     features = np.empty((len(rows), 0)) if inputs.tables else data.features[rows]
     contestant = replace(contestant, classes=classes_among(contestant.classes, len(data._data.classes)))
-    work = partial(contestant.train, features=features, rows=rows, targets=targets[rows])
+    work = partial(contestant.train, features=features, rows=rows, targets=targets[rows], weights=np.empty(0))
     trial = InProcess(inputs).call("", work, 0, None)
     return not trial.failure and hasattr(trial.value.estimator, "predict_proba")
 
@@ -89,7 +89,8 @@ class Entry:
         for identity, contestant, settings in self.candidates:
             own = replace(contestant, marks_decisions=not request.has("prediction-interval"))
             traits = bool(len(contestant.classes)), contestant.has_probabilities, bool(runner.inputs.tables)
-            grid.append((_native.estimator_model(identity, *traits, Entrant(identity, own, runner, fits)), settings))
+            entrant = Entrant(identity, own, runner, fits)
+            grid.append((_native.estimator_model(identity, *traits, contestant.takes_weights, entrant), settings))
         return (_native.tuned_model(request, grid) if self.is_tuned else grid[0][0]).named(self.name)
 
 
@@ -107,7 +108,9 @@ def entry_of(given: Any, data: Data, form: Form, inputs: Inputs, unseen: str) ->
         weights = (value for key, value in estimator.get_params().items() if key.endswith("class_weight"))
         if not data._are_alike and any(isinstance(value, Mapping) for value in weights):
             raise Error(OF_UNLIKE_TARGETS.format(f"the class_weight of {name}"))
-        contestant = Contestant(estimator, data._classes, form, get_config())
+        contestant = Contestant(estimator, data._classes, form, get_config(), bool(weights_keyword(estimator)))
+        if data._data.has_weights and not contestant.takes_weights:
+            raise Error(f"{name} takes no sample_weight. Leave out the weights or this model.")
         contestant = replace(contestant, has_probabilities=gives_probabilities(contestant, data, inputs))
         candidates.append((f"{name} {checksum_of(estimator)}{unseen}", contestant, settings))
     is_tuned = isinstance(given, Tune)
@@ -137,15 +140,11 @@ class Entrant:
     def with_classes(self, count: int) -> Contestant:
         return replace(self.contestant, classes=classes_among(self.contestant.classes, count))
 
-    def fit(self, features: Matrix, rows: Rows, targets: Matrix, classes: int, seed: int, stop: StopToken) -> Any:
-        work = partial(self.with_classes(classes).train, features=features, rows=rows, targets=targets)
-        fit, *rest = self.ask(work, seed, stop)
+    def fit(self, training: dict[str, Any], classes: int, seed: int, stop: StopToken) -> Any:
+        fit, *rest = self.ask(partial(self.with_classes(classes).train, **training), seed, stop)
         fit.key = next(keys)
         self.fits[fit.key] = fit
         return fit, *rest
 
-    def fit_predict(
-        self, features: Matrix, rows: Rows, targets: Matrix, classes: int, test: Matrix, seed: int, stop: StopToken
-    ) -> Any:
-        work = partial(self.with_classes(classes).train_and_predict, features=features, rows=rows, targets=targets)
-        return self.ask(partial(work, test=test), seed, stop)
+    def fit_predict(self, training: dict[str, Any], classes: int, test: Matrix, seed: int, stop: StopToken) -> Any:
+        return self.ask(partial(self.with_classes(classes).train_and_predict, test=test, **training), seed, stop)

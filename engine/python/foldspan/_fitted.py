@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _frames, _keywords, _models, _native
-from ._data import Data, companion, data_of, labelled
+from ._data import Data, companion, data_of, labelled, with_roles
 from ._frames import Matrix, frame_from
 from ._keywords import PathLike
 from ._messages import Error, warn
@@ -260,13 +260,14 @@ def fit(X: Any, y: Any = None, model: Any = None, **keywords: Any) -> FittedMode
 
     X, y and the model are as for evaluate(), and the keywords are the flags of `foldspan fit`.
     """
-    groups, time = keywords.pop("groups", None), keywords.pop("time", None)
+    groups, time, weights = (keywords.pop(name, None) for name in ("groups", "time", "weights"))
     objects = _keywords.take_objects(keywords, "calibration")
     request = _keywords.request_of(_native.Command.fit, keywords)
     if model is None:
         raise Error("fit needs a model, such as model='snv | pls'.")
     models = _models.listed([model])
     data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
+    data._data.rows = with_roles(data._data.rows, X, {"weights": weights})
     return final_fit(_models.models_of(models, data, request), data, keywords | objects)
 
 

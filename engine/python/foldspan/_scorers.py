@@ -1,5 +1,6 @@
 """A scikit-learn scorer as a metric."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,9 @@ def name_of(scorer: Any) -> str:
 
 
 def metric_of(name: str, scorer: Any, labels: NDArray[Any]) -> _native.Metric:
-    def score(truth: Matrix, predicted: Matrix, outputs: Matrix, count: int, has_probabilities: bool) -> float:
+    def score(
+        truth: Matrix, predicted: Matrix, outputs: Matrix, weights: Matrix, count: int, has_probabilities: bool
+    ) -> float:
         classes = classes_among(labels, count)
         known = KnownClasses() if len(classes) else KnownValues()
         known.predictions = labelled(predicted, classes)
@@ -70,6 +73,8 @@ def metric_of(name: str, scorer: Any, labels: NDArray[Any]) -> _native.Metric:
             order = np.argsort(classes)
             known.classes_, known.outputs = classes[order], outputs[:, order]
             known.has_probabilities = has_probabilities
-        return float(scorer(known, np.empty((len(truth), 0)), labelled(truth, classes)))
+        weighted = {"sample_weight": weights} if len(weights) else {}
+        return float(scorer(known, np.empty((len(truth), 0)), labelled(truth, classes), **weighted))
 
-    return _native.python_metric(name, score)
+    parameters = inspect.signature(getattr(scorer, "_score_func", scorer)).parameters
+    return _native.python_metric(name, score, "sample_weight" in parameters)

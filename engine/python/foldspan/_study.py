@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, overload
 
 from . import _cluster, _frames, _models, _native
-from ._data import OF_UNLIKE_TARGETS, Data, companion, data_of
+from ._data import OF_UNLIKE_TARGETS, Data, companion, data_of, with_roles
 from ._fitted import FittedModel, final_fit
 from ._job import Job, metrics_of
 from ._keywords import PathLike, request_of, take_objects, texts
@@ -59,10 +59,12 @@ def take_flag(keywords: dict[str, Any], name: str) -> bool:
 
 def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, Data]:
     groups, time = keywords.pop("groups", None), keywords.pop("time", None)
+    roles, by = {name: keywords.pop(name, None) for name in ("weights", "hold_out_by")}, keywords.pop("by", None)
     scorers, objects = take_scorers(keywords), take_objects(keywords, "splits", "test")
     keeps_predictions, models = take_flag(keywords, "predictions"), _models.listed(given)
     request = request_of(_native.Command.run, keywords)
     data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
+    data._data.rows = with_roles(data._data.rows, X, roles)
     if scorers and not data._are_alike:
         raise Error(OF_UNLIKE_TARGETS.format("a scorer"))
     splits = [] if objects.get("splits") is None else give_splits(objects["splits"], data)
@@ -70,6 +72,8 @@ def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, 
         data._data.test = companion(request, data, test, "test")
     elif request.has("test"):
         data._data.read_test(request)
+    tested = "rows" if data._data.test is None else "test"
+    setattr(data._data, tested, with_roles(getattr(data._data, tested), X if tested == "rows" else None, {"by": by}))
     data = data._with_classes_of_run(test[1] if isinstance(test, tuple) else ())
     built = _models.models_of(models, data, request, test[0] if isinstance(test, tuple) else None, splits)
     return Job(keywords, built, scorers, data._classes, keeps_predictions), data

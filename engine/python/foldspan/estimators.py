@@ -26,7 +26,7 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.threads = threads
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Tuning keeps the rows of a group together."""
         task = "classification" if isinstance(self, ClassifierMixin) else "regression"
         checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2, "y_numeric": task == "regression"}
@@ -37,7 +37,7 @@ class _Spec(BaseEstimator):  # type: ignore[misc]
         # In a pipeline, the rows and columns are those that the caller has chosen.
         keywords["accept"] = _native.checks_of_data()
         # A frame's names may give the spectral axis.
-        self.model_ = fit(X if _frames.is_frame(X) else features, y, self.spec, **keywords)
+        self.model_ = fit(X if _frames.is_frame(X) else features, y, self.spec, weights=sample_weight, **keywords)
         if task == "classification":
             self.classes_ = np.sort(self.model_.classes)
         return self

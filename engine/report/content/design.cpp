@@ -10,6 +10,12 @@ std::string describe_data(const Result& result) {
     if (data.features > 0) {
         parts.push_back(counted(data.features, "feature"));
     }
+    if (data.columns.covariates > 0) {
+        parts.back() += fmt::format(" (with the covariates {})", describe_covariates(data));
+    }
+    if (!data.weights.empty()) {
+        parts.push_back("weighted by " + data.weights);
+    }
     if (data.groups > 0) {
         parts.push_back(counted(data.groups, "group") + (data.group.empty() ? "" : " (" + data.group + ")"));
     }
@@ -45,7 +51,8 @@ std::string describe_splits(const Result& result) {
     if (result.data.groups > 0 && has_own_splits(result) && plan.kind != PlanKind::leave_one_out) {
         parts.emplace_back("groups kept whole");
     }
-    if (plan.kind != PlanKind::bootstrap && plan.kind != PlanKind::forward && plan.kind != PlanKind::test) {
+    if (plan.kind != PlanKind::bootstrap && plan.kind != PlanKind::forward && plan.kind != PlanKind::test &&
+        plan.kind != PlanKind::hold_out_by) {
         parts.push_back(counted(plan.splits, "split"));
     }
     if (plan.redrawn > 0) {
@@ -77,13 +84,17 @@ std::vector<Fact> facts_of(const View& view) {
     return facts;
 }
 
+std::string describe_covariates(const DataSummary& data) {
+    const auto& [names, positions, stretches, levels, count] = data.columns;
+    return names.empty() ? "in the last " + counted(count, "column")
+                         : listed({names.end() - static_cast<std::ptrdiff_t>(count), names.end()}, 8);
+}
+
 bool is_imported(const Result& result) {
     return result.data.features == 0 && std::ranges::all_of(result.models, &std::string::empty, &ModelResult::identity);
 }
 
-bool has_own_splits(const Result& result) {
-    return result.plan.kind != PlanKind::custom && result.plan.kind != PlanKind::test && !is_imported(result);
-}
+bool has_own_splits(const Result& result) { return result.plan.kind < PlanKind::test && !is_imported(result); }
 
 std::string describe_plan(const Result& result) {
     const PlanSummary& plan = result.plan;
@@ -109,6 +120,8 @@ std::string describe_plan(const Result& result) {
                 plan.gap == 0 ? "" : ", each after a gap of " + counted(plan.gap, unit),
                 plan.time_gap > 0 ? fmt::format(", at least {} in time after its training rows", plan.time_gap) : "",
                 plan.window == 0 ? "" : ", trained on a window of " + counted(plan.window, unit));
+        case PlanKind::hold_out_by:
+            return fmt::format("holding out each of {} in turn", counted(plan.splits, "site"));
         case PlanKind::test:
             return fmt::format(
                 "a fixed test set of {}{}", counted(tested_rows(result), "row"),

@@ -1,8 +1,5 @@
 #include "report/content/digits.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
 namespace foldspan::report {

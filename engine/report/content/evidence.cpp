@@ -1,10 +1,8 @@
 #include "report/content/evidence.hpp"
 
 #include "inference/methods.hpp"
-#include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 #include "metrics/score_cube.hpp"
-#include "spec/wording.hpp"
 
 namespace foldspan::report {
 namespace {

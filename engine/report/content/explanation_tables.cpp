@@ -42,7 +42,7 @@ void add_feature(TableBuilder& row, const View& view, const Explanation& explana
 
 std::vector<Explanation::Component> components_of(const Explanation& explanation) {
     std::vector<Explanation::Component> all = explanation.components;
-    all.insert(all.end(), explanation.rotated.begin(), explanation.rotated.end());
+    append(all, explanation.rotated);
     return all;
 }
 

@@ -44,14 +44,16 @@ std::string association_sentence(const View& view, const Explanation& explanatio
     }
     std::vector<std::size_t> related = most_related(explanation, association.statistic.size());
     std::erase_if(related, [&](std::size_t feature) { return !is_related(view, explanation, feature); });
+    const std::size_t covariates = std::min(view.result().data.columns.covariates, explanation.features.size() - 1);
     const auto discoveries = std::ranges::count_if(association.q, [&](double q) { return view.passes(q); });
     const std::vector<std::string> names =
         mapped(std::span(related).first(std::min(most_named, related.size())),
                [&](std::size_t feature) { return view.label(explanation.features[feature]); });
     return fmt::format(
-        "Taken one by one, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at a false "
+        "Taken one by one{}, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at a false "
         "discovery rate of {}.",
-        related.empty() ? "none" : std::to_string(related.size()), counted(explanation.features.size(), "feature"),
+        covariates > 0 ? " beside the covariates" : "", related.empty() ? "none" : std::to_string(related.size()),
+        counted(explanation.features.size() - covariates, "feature"),
         related.size() > 1 ? "are related" : "is shown to be related", percent(alpha_of(view)),
         names.empty() ? ""
                       : fmt::format(" ({}{})", names.size() < related.size() ? "most strongly " : "", series(names)),
@@ -169,10 +171,7 @@ std::string loss_phrase(const Explanation& explanation) {
 }
 
 std::string row_label(const View& view, Index row, const std::string& name) {
-    if (name.empty()) {
-        return "row " + std::to_string(row);
-    }
-    return (to_number(name) ? "sample " : "") + view.label(name);
+    return name.empty() ? "row " + std::to_string(row) : (to_number(name) ? "sample " : "") + view.label(name);
 }
 
 std::vector<std::string> findings_of(const View& view, const Explained& explained) {

@@ -3,7 +3,7 @@
 #include "inference/summary/summary.hpp"
 #include "report/content/texts.hpp"
 #include "spec/built_in.hpp"
-#include "spec/wording.hpp"
+#include "spec/identity.hpp"
 
 #include <array>
 #include <set>
@@ -50,8 +50,17 @@ std::string data_sentence(const DataSummary& data) {
                        data.positive.empty() ? "" : ", with " + data.positive + " as the positive one");
 }
 
-void add_gaps(const Result& result, Sentences& out) {
+void add_handling(const Result& result, Sentences& out) {
     const DataSummary& data = result.data;
+    if (!data.weights.empty()) {
+        out.push_back(fmt::format("Rows had sampling weights ({}) in fits, scores and intervals.", data.weights));
+    }
+    if (data.columns.covariates > 0) {
+        out.push_back(
+            fmt::format("The covariates {} passed by all preprocessing but imputation and scaling, and linear models "
+                        "did not penalise them.",
+                        describe_covariates(data)));
+    }
     if (data.missing_values > 0) {
         const std::size_t values =
             (data.rows + (result.plan.kind == PlanKind::test ? result.plan.test_rows : 0)) * data.features;
@@ -150,10 +159,22 @@ void add_plan(const Result& result, Sentences& out) {
                 "AUC and average precision were averaged over the folds instead, unless these were too small.");
         }
     }
-    const auto has_632 = [](const MetricResult& metric) { return std::isfinite(metric.point632); };
-    if (kind == PlanKind::bootstrap &&
-        any_model(result, [&](const ModelResult& model) { return std::ranges::any_of(model.metrics, has_632); })) {
+    const auto has = [&](double MetricResult::* part) {
+        return any_model(result, [&](const ModelResult& model) {
+            return std::ranges::any_of(model.metrics, [&](const auto& own) { return std::isfinite(own.*part); });
+        });
+    };
+    if (kind == PlanKind::bootstrap && has(&MetricResult::point632)) {
         out.emplace_back("The .632 and .632+ estimates were also computed (Efron and Tibshirani, 1997).");
+    }
+    if (has(&MetricResult::optimism_corrected)) {
+        out.emplace_back(
+            "Apparent scores were corrected for their optimism over the replicates (Harrell et al., 1996).");
+    }
+    if (any_model(result, [](const ModelResult& model) { return !model.by.empty(); })) {
+        out.push_back(fmt::format(
+            "The held-out predictions were also scored for each value of {}, and those scores compared by Cochran's Q.",
+            result.models.front().by.empty() ? "a column" : result.models.front().by.back().column));
     }
 }
 
@@ -232,10 +253,11 @@ void add_explaining(const View& view, Sentences& out) {
                                                 : ""));
     }
     if (any([](const Explanation& one) { return !one.association.statistic.empty(); })) {
-        out.push_back(
-            fmt::format("Each preprocessed feature was tested against the target on {}, with step-down family-wise "
-                        "p-values (Westfall and Young, 1993) and false discovery rates (Benjamini and Hochberg, 1995).",
-                        counted(view.result().statistics.resamples, "permutation")));
+        out.push_back(fmt::format(
+            "Each preprocessed feature was tested against the target{} on {}, with step-down family-wise "
+            "p-values (Westfall and Young, 1993) and false discovery rates (Benjamini and Hochberg, 1995).",
+            view.result().data.columns.covariates > 0 ? ", beside the covariates (Freedman and Lane, 1983)," : "",
+            counted(view.result().statistics.resamples, "permutation")));
     }
     if (any([](const Explanation& one) { return !one.reliance.empty(); })) {
         out.emplace_back(
@@ -307,8 +329,12 @@ constexpr auto references = std::to_array<std::string_view>({
     "Efron B, Tibshirani RJ (1993). An Introduction to the Bootstrap. Chapman and Hall.",
     "Efron B, Tibshirani R (1997). Improvements on cross-validation: the .632+ bootstrap method. Journal of the "
     "American Statistical Association 92, 548-560.",
+    "Freedman D, Lane D (1983). A nonstochastic interpretation of reported significance levels. Journal of Business "
+    "and Economic Statistics 1, 292-298.",
     "Friedman M (1937). The use of ranks to avoid the assumption of normality implicit in the analysis of variance. "
     "Journal of the American Statistical Association 32, 675-701.",
+    "Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models: issues in developing models, evaluating "
+    "assumptions and adequacy, and measuring and reducing errors. Statistics in Medicine 15, 361-387.",
     "Holm S (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6, "
     "65-70.",
     "Hsu JC (1984). Constrained simultaneous confidence intervals for multiple comparisons with the best. Annals of "
@@ -349,7 +375,7 @@ std::string methods_paragraph(const View& view) {
         out.push_back(across_sentence(view));
     } else {
         out.push_back(data_sentence(result.data));
-        add_gaps(result, out);
+        add_handling(result, out);
         add_models(view, out);
         add_plan(result, out);
         add_fitting(view, out);
@@ -365,7 +391,7 @@ std::string methods_paragraph(const View& view) {
 std::string results_paragraph(const View& view) {
     const Verdict verdict = verdict_of(view);
     Sentences out{verdict.headline};
-    std::ranges::copy(verdict.sentences, std::back_inserter(out));
+    append(out, verdict.sentences);
     if (view.ranking().empty()) {
         return joined(out, " ");
     }
@@ -381,7 +407,7 @@ std::string results_paragraph(const View& view) {
         out.push_back(fmt::format("The other scores of {} are {}.", view.model(leader.name), series(scores)));
     }
     if (const auto& explanation = leader.explanation) {
-        std::ranges::move(findings_of(view, {leader, *explanation}), std::back_inserter(out));
+        append(out, findings_of(view, {leader, *explanation}));
     }
     if (const auto& curve = leader.learning_curve) {
         out.push_back(learning_finding(view, *curve));

@@ -25,6 +25,9 @@ std::string notes_of(const ClassResult& one) {
     scores_by_note[one.precision.note].emplace_back("precision");
     scores_by_note[one.recall.note].emplace_back("recall");
     scores_by_note[one.f1.note].emplace_back("F1");
+    if (std::isfinite(one.specificity.estimate) || !one.specificity.note.empty()) {
+        scores_by_note[one.specificity.note].emplace_back("specificity");
+    }
     if (scores_by_note.size() == 1) {
         return one.f1.note;
     }
@@ -73,6 +76,10 @@ std::string confusion_basis(const View& view) {
 Table classes_table(const View& view, const Models& models) {
     TableBuilder table(view, fmt::format("Each class, with {} intervals", view.level()), 2);
     table.notes = class_notes(view, models);
+    // Of two classes, it is the other one's recall.
+    const bool has_specificity = std::ranges::any_of(models, [](const ModelResult* model) {
+        return model->per_class.size() > 2 && std::isfinite(model->per_class.front().specificity.estimate);
+    });
     const auto share = [](const auto& score) { return value_cell(value_of(score), Digits::for_shares()); };
     for (const ModelResult* model : models) {
         for (const ClassResult& one : model->per_class) {
@@ -80,6 +87,27 @@ Table classes_table(const View& view, const Models& models) {
             table.interval("precision", share(one.precision))
                 .interval("recall", share(one.recall))
                 .interval("F1", share(one.f1));
+            if (has_specificity) {
+                table.interval("specificity", share(one.specificity));
+            }
+        }
+    }
+    return about(view, models, table.take());
+}
+
+Table subgroups_table(const View& view, const Models& models) {
+    const std::vector<std::string> metrics =
+        view.medium() == Medium::data && !view.is_chosen() ? metrics_present(view.result()) : view.shown();
+    TableBuilder table(view, fmt::format("Scores within each site or subgroup, with {} intervals", view.level()), 2);
+    for (const ModelResult* model : models) {
+        for (const SubgroupResult& subgroup : model->by) {
+            table.row(*model)
+                .text("subgroup", view.label(subgroup.column + " = " + subgroup.name))
+                .count("rows", subgroup.rows);
+            for (const std::string& metric : metrics) {
+                table.interval({view.heading(metric), metric},
+                               value_cell(score_of(subgroup, metric), view.digits(metric)));
+            }
         }
     }
     return about(view, models, table.take());

@@ -64,7 +64,7 @@ Verdict targets_verdict(const View& view, const Problems& problems) {
     const Problems::Model& model = problems.models[most];
     // Errors in different units do not compare.
     const std::string metric =
-        view.result().data.task == Task::regression && std::ranges::count(metrics_present(view.result()), "r2") > 0
+        view.result().data.task == Task::regression && contains(metrics_present(view.result()), "r2")
             ? "r2"
             : view.main_metric();
     const std::vector<double> scores = inference::sorted_numbers(
@@ -129,8 +129,7 @@ Table problems_table(const View& view, std::size_t most) {
     const bool is_data = view.medium() == Medium::data;
     const std::vector<std::string> metrics = is_data && !view.is_chosen() ? metrics_present(result) : view.shown();
     const std::vector<Digits> digits = mapped(metrics, [&](const std::string& metric) { return view.digits(metric); });
-    const std::string by =
-        problems.kind == "targets" && std::ranges::count(metrics, "r2") > 0 ? "r2" : view.main_metric();
+    const std::string by = problems.kind == "targets" && contains(metrics, "r2") ? "r2" : view.main_metric();
     const std::vector<std::size_t> order = problems_to_list(view, by, most);
     const auto any_has = [&](const auto& test) { return std::ranges::any_of(problems.models, test); };
     const bool has_choices = any_has([](const Problems::Model& model) { return !model.choices.empty(); });

@@ -184,10 +184,20 @@ Table training_table(const View& view) {
 
 Table bootstrap_table(const View& view) {
     std::vector<std::string> metrics = view.shown();
-    std::erase_if(metrics,
-                  [&](const std::string& metric) { return !any_has(view, {metric}, &MetricResult::point632); });
-    return long_table(view, "Out-of-bag estimates, and the .632 and .632+ estimates that blend in the training error",
-                      metrics, {{".632", &MetricResult::point632}, {".632+", &MetricResult::point632_plus}}, false);
+    const bool has_optimism = any_has(view, metrics, &MetricResult::apparent);
+    std::erase_if(metrics, [&](const std::string& metric) {
+        return !has_optimism && !any_has(view, {metric}, &MetricResult::point632);
+    });
+    return long_table(
+        view,
+        fmt::format("Out-of-bag estimates, {}and the .632 and .632+ estimates that blend in the training error",
+                    has_optimism ? "apparent scores before and after the correction for optimism, " : ""),
+        metrics,
+        {{".632", &MetricResult::point632},
+         {".632+", &MetricResult::point632_plus},
+         {"apparent", &MetricResult::apparent},
+         {"corrected", &MetricResult::optimism_corrected}},
+        false);
 }
 
 Table transposed(const Table& table) {

@@ -13,7 +13,7 @@ Table metrics_table(const View& view, const std::vector<std::string>& metrics);
 /// The main metric's mean and standard deviation over single splits.
 Table spread_table(const View& view);
 Table training_table(const View& view);
-/// The .632 and .632+ estimates.
+/// The .632 and .632+ estimates, and those that are corrected for their optimism.
 Table bootstrap_table(const View& view);
 
 /// The head of the table of each split's scores. Its rows may be millions, so they come one at a time.
@@ -21,6 +21,7 @@ Table splits_table(const View& view);
 void for_each_split_row(const View& view, const std::function<void(const Row&)>& take);
 bool has_split_scores(const Result& result);
 
+Table subgroups_table(const View& view, const Models& models);
 Table classes_table(const View& view, const Models& models);
 /// A confusion count as it is shown: for readers the mean over the repeats, and in CSV the sum.
 TableCell confusion_cell(const View& view, std::uint64_t count);

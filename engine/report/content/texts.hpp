@@ -29,6 +29,9 @@ std::string_view better_phrase(Better better);
 /// "4 repeats of 10 folds"; empty if none were added.
 std::string describe_added_folds(const PlanSummary& plan);
 
+/// "age, sex=F and sex=M"
+std::string describe_covariates(const DataSummary& data);
+
 /// Whether the predictions were made elsewhere.
 bool is_imported(const Result& result);
 

@@ -3,6 +3,7 @@
 #include "metrics/catalogue.hpp"
 #include "report/content/evidence.hpp"
 #include "report/content/texts.hpp"
+#include "resample/splitter.hpp"
 
 namespace foldspan::report {
 namespace {
@@ -93,7 +94,7 @@ std::string headline_of(const std::string& claim, Rivals rivals) {
         return claim + ", but its lead was not tested.";
     }
     std::vector<std::string> ties = rivals[Finding::no_evidence];
-    std::ranges::copy(rivals[Finding::borderline], std::back_inserter(ties));
+    append(ties, rivals[Finding::borderline]);
     if (!ties.empty()) {
         return claim + ", but the evidence does not set it apart from " + some_of(ties, 2, "or") + ".";
     }
@@ -102,7 +103,7 @@ std::string headline_of(const std::string& claim, Rivals rivals) {
 
 /// These tests take overlapping training sets for independent ones.
 bool overstates_evidence(const Result& result) {
-    return result.plan.splits > 1 && result.plan.kind != PlanKind::forward &&
+    return result.plan.splits > 1 && !resample::PlanShape{result.plan, {}}.has_blocks() &&
            std::ranges::any_of(result.comparisons, [](const Comparison& pair) {
                return inference::method_info(pair.test).ignores_overlap;
            });
@@ -131,7 +132,7 @@ Verdict contest_verdict(const View& view) {
     if (std::isfinite(score_of(*ranking[1], metric).estimate)) {
         verdict.sentences.push_back(margin_sentence(view, leader.name, ranking[1]->name));
     }
-    std::ranges::move(evidence_sentences(view, rivals), std::back_inserter(verdict.sentences));
+    append(verdict.sentences, evidence_sentences(view, rivals));
     if (inference::compares_with_best(view.result()) && !rivals.contains(Finding::untested)) {
         verdict.sentences.push_back(fmt::format("So {} of the {} models may be the best.",
                                                 ranking.size() - rivals[Finding::a_better].size(), ranking.size()));
@@ -200,6 +201,27 @@ void add_cautions(const View& view, Verdict& verdict) {
             : fmt::format("Its score is not corrected for having been picked: {}.", winner.note));
 }
 
+/// What the features add to the covariates, and whether the leader's subgroups differ.
+void add_adjustments(const View& view, Verdict& verdict) {
+    const Models& ranking = view.ranking();
+    const auto alone = std::ranges::find(ranking, "covariates", &ModelResult::name);
+    if (view.result().data.columns.covariates > 0 && alone != ranking.end()) {
+        const bool adds = finding_against(view, ranking.front()->name, (*alone)->name) == Finding::a_better;
+        verdict.sentences.push_back(fmt::format("The covariates alone score {}; {} that the features add to them.",
+                                                spelled(view, score_of(**alone, view.main_metric())),
+                                                adds ? "the evidence shows" : "it is not shown"));
+    }
+    for (const SubgroupResult& subgroup : ranking.front()->by) {
+        if (std::isfinite(subgroup.p)) {
+            add_once(verdict.sentences,
+                     fmt::format("{} the {} of {} differs by {} ({}).",
+                                 view.passes(subgroup.p) ? "There is evidence that" : "There is no evidence that",
+                                 view.phrase(view.main_metric()), view.model(ranking.front()->name),
+                                 view.label(subgroup.column), p_statement(subgroup.p)));
+        }
+    }
+}
+
 /// What makes any lead beside the point comes before it.
 void put_doubts_first(const View& view, Verdict& verdict) {
     std::vector<std::string> doubts;
@@ -246,7 +268,7 @@ Verdict across_verdict(const View& view) {
         verdict.sentences.push_back(
             fmt::format("Wilcoxon's test of the two gives {}.", adjusted_p_statement(view, *pair)));
     }
-    std::ranges::move(evidence_sentences(view, rivals), std::back_inserter(verdict.sentences));
+    append(verdict.sentences, evidence_sentences(view, rivals));
     return verdict;
 }
 
@@ -281,6 +303,7 @@ Verdict verdict_of(const View& view) {
                                                             view.in_full(leader_of(view)), spelled(view, score))};
     add_cautions(view, verdict);
     add_simplest(view, verdict);
+    add_adjustments(view, verdict);
     put_doubts_first(view, verdict);
     return verdict;
 }

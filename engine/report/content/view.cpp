@@ -31,7 +31,8 @@ bool is_share(const std::string& metric) {
     if (metric.starts_with(metrics::sensitivity_prefix)) {
         return true;
     }
-    if (info == nullptr || info->needs == metrics::Needs::probabilities || info->id == metrics::MetricId::set_size) {
+    if (info == nullptr || info->needs == metrics::Needs::probabilities || info->needs == metrics::Needs::risks ||
+        info->id == metrics::MetricId::set_size) {
         return false;
     }
     const bool is_of_values = info->needs == metrics::Needs::values || info->needs == metrics::Needs::quantiles;
@@ -60,7 +61,7 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
     check_report_options(options, std::nullopt, present);
     std::vector<std::string> shown;
     for (const std::string& name : options.show) {
-        const std::string meant = std::ranges::count(present, name) > 0 ? name : metrics::usual_name(name);
+        const std::string meant = contains(present, name) ? name : metrics::usual_name(name);
         for (const std::string& metric : name == "all" ? present : std::vector{meant}) {
             add_once(shown, metric);
         }
@@ -81,8 +82,14 @@ std::vector<std::string> metrics_shown(const Result& result, const ReportOptions
     if (result.data.task == Task::classification && std::ranges::any_of(result.models, has_r2y)) {
         add_once(shown, "q2");
     }
+    // These mark the validation of a risk model.
+    const auto is_of_risks = [](const ModelResult& one) {
+        return one.plots.net_benefit && (!one.by.empty() || std::isfinite(result_of(one, "brier").apparent));
+    };
     for (const std::string& name : present) {
-        if (metrics::find_metric(name) == nullptr) {
+        const metrics::MetricInfo* info = metrics::find_metric(name);
+        if (info == nullptr ||
+            (info->needs == metrics::Needs::risks && std::ranges::any_of(result.models, is_of_risks))) {
             add_once(shown, name);
         }
     }
@@ -115,10 +122,7 @@ std::string metric_unit(std::string_view metric, const std::string& target_unit)
 }
 
 View::View(const Result& result, const ReportOptions& options, Medium medium)
-    : result_(&result),
-      medium_(medium),
-      is_chosen_(!options.show.empty()),
-      shows_all_(std::ranges::find(options.show, "all") != options.show.end()) {
+    : result_(&result), medium_(medium), is_chosen_(!options.show.empty()), shows_all_(contains(options.show, "all")) {
     io::json::check_shapes(result);
     shown_ = metrics_shown(result, options);
     main_metric_ = result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric;
@@ -257,11 +261,11 @@ void check_report_options(const ReportOptions& options, std::optional<std::size_
         }
     }
     for (const std::string& name : own_metrics) {
-        report::add_once(valid, name);
+        add_once(valid, name);
     }
     valid.emplace_back("all");
     for (const std::string& name : options.show) {
-        if (std::ranges::count(valid, name) > 0 || std::ranges::count(valid, metrics::usual_name(name)) > 0 ||
+        if (contains(valid, name) || contains(valid, metrics::usual_name(name)) ||
             name.starts_with(metrics::sensitivity_prefix)) {
             continue;
         }

@@ -3,7 +3,6 @@
 #include "inference/stats/basics.hpp"
 #include "models/compose/tuned.hpp"
 #include "report/content/digits.hpp"
-#include "report/content/words.hpp"
 #include "spec/identity.hpp"
 
 #include <foldspan/report.hpp>
@@ -14,7 +13,6 @@
 
 namespace foldspan::report {
 
-using inference::add_once;
 using inference::result_of;
 
 using Models = std::vector<const ModelResult*>;
@@ -126,6 +124,10 @@ private:
 /// A model's score; undefined if it lacks the metric.
 inline Value score_of(const ModelResult& model, std::string_view metric) { return value_of(result_of(model, metric)); }
 
+inline Value score_of(const SubgroupResult& subgroup, std::string_view metric) {
+    const auto found = std::ranges::find(subgroup.metrics, metric, &MetricResult::name);
+    return found == subgroup.metrics.end() ? Value() : value_of(*found);
+}
 Value score_of(const Problems::Model& model, std::string_view metric, std::size_t problem);
 
 /// Empty for a result of one problem.

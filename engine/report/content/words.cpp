@@ -1,4 +1,4 @@
-#include "report/content/words.hpp"
+#include "report/content/digits.hpp"
 
 #include <utf8proc.h>
 

@@ -1,7 +1,5 @@
 #include "report/figures/chart.hpp"
 
-#include "base/lists.hpp"
-
 #include <utility>
 
 namespace foldspan::report {

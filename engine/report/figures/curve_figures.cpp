@@ -66,6 +66,48 @@ Figure reliability_figure(const View& view) {
     return side_by_side(caption, panels);
 }
 
+Figure decision_figure(const View& view) {
+    Chart chart{{"Risk from which to treat", {0, 1}}, {"Net benefit"}, {horizontal(0)}};
+    std::vector<LegendEntry> legend;
+    for (const ModelResult* model : view.best(line_styles)) {
+        const Curve curve = model->plots.net_benefit.value_or(Curve());
+        const auto add = [&](const std::vector<double>& benefits, const std::string& style, std::string name) {
+            Points points = points_of(curve.x, benefits);
+            // Far below treating nobody, a curve says nothing more.
+            std::erase_if(points, [&](const Point& at) { return at.y < -0.2 * curve.area; });
+            chart.shapes.push_back(line(std::move(points), style));
+            legend.push_back({style, std::move(name)});
+        };
+        if (!curve.x.empty() && legend.empty()) {
+            add(mapped(curve.x, [&](double risk) { return (curve.area - risk) / (1 - risk); }), "curve guide",
+                "Treat all");
+        }
+        if (!curve.x.empty()) {
+            add(curve.y, fmt::format("curve line{}", legend.size() - 1), view.model(model->name));
+        }
+    }
+    return {fmt::format("Decision curves for the class {}: the share of rows that are treated rightly, less those "
+                        "treated in vain at the odds of the threshold. The dashed line at 0 treats nobody.",
+                        view.class_label(view.result().data.positive)),
+            std::vector<Panel>(legend.empty() ? 0 : 1, {"", chart, legend})};
+}
+
+Figure stability_figure(const View& view) {
+    std::vector<Panel> panels;
+    for (const ModelResult* model : plotted_models(view)) {
+        if (const Plots& plots = model->plots; plots.net_benefit && !plots.low.empty()) {
+            const Points rows = points_of(plots.predicted, plots.predicted, plots.low, plots.high);
+            panels.push_back({view.model(model->name), Chart{{"Median risk", {0, 1}},
+                                                             {"Risk in a replicate", {0, 1}},
+                                                             {ranges(rows, "band"), marks(rows, "dots fine")}}});
+        }
+    }
+    return side_by_side(
+        "How far a row's risk depends on the training sample: the middle 95% of its held-out risks over the "
+        "replicates, for up to about 300 rows.",
+        panels);
+}
+
 Figure learning_curve_figure(const View& view) {
     std::vector<Panel> panels;
     bool goes_on = false;

@@ -47,6 +47,8 @@ inline Figure side_by_side(std::string caption, std::vector<Panel> panels) {
 /// The models' scores with their intervals, the best first.
 Figure forest_figure(const View& view, const std::string& metric);
 Figure differences_figure(const View& view, std::size_t most_pairs);
+/// The leading model's score within each site and subgroup.
+Figure subgroups_figure(const View& view);
 Figure spread_figure(const View& view);
 Figure tuning_figure(const View& view);
 Figure tuning_curve_figure(const View& view);
@@ -63,6 +65,9 @@ Figure confusion_figure(const View& view);
 std::vector<Figure> roc_figures(const View& view);
 
 Figure reliability_figure(const View& view);
+/// These two are for risk models.
+Figure decision_figure(const View& view);
+Figure stability_figure(const View& view);
 /// Predicted against measured, and residuals.
 std::vector<Figure> fit_figures(const View& view);
 Figure prediction_interval_figure(const View& view);

@@ -65,7 +65,7 @@ Figure problems_figure(const View& view) {
     const bool are_targets = problems->kind == "targets";
     const std::string noun = are_targets ? "target" : "window";
     // The errors of different targets have different units.
-    const bool takes_r2 = are_targets && !view.is_chosen() && std::ranges::count(view.shown(), "r2") > 0;
+    const bool takes_r2 = are_targets && !view.is_chosen() && contains(view.shown(), "r2");
     const std::string first_shown = view.shown().empty() ? view.main_metric() : view.shown().front();
     const std::string metric = takes_r2 ? "r2" : first_shown;
     const bool has_names = problems->names.size() <= most_named && problems->positions.empty();

@@ -5,7 +5,8 @@ namespace {
 
 Models models_with(const View& view, std::vector<double> Plots::* values) {
     Models models = plotted_models(view);
-    std::erase_if(models, [&](const ModelResult* model) { return (model->plots.*values).empty(); });
+    std::erase_if(
+        models, [&](const ModelResult* model) { return model->plots.truth.empty() || (model->plots.*values).empty(); });
     return models;
 }
 
@@ -40,8 +41,8 @@ Panel residual_panel(const View& view, const ModelResult& model) {
     const auto residuals =
         mapped(plots.truth.size(), [&](std::size_t i) { return plots.predicted[i] - plots.truth[i]; });
     const Axis y{with_unit(view, "Residual"), range_of(mapped(residuals, std::negate()))};  // So 0 is in the middle.
-    return {view.model(model.name),
-            Chart{{with_unit(view, "Predicted")}, y, {horizontal(0), dots_of(plots.predicted, residuals)}}};
+    const Axis x{with_unit(view, "Predicted")};
+    return {view.model(model.name), Chart{x, y, {horizontal(0), dots_of(plots.predicted, residuals)}}};
 }
 
 Panel interval_panel(const View& view, const ModelResult& model) {

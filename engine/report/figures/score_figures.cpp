@@ -59,6 +59,23 @@ Figure forest_figure(const View& view, const std::string& metric) {
             {{.drawing = forest_chart(rows, {view.heading(metric)}, reference, view.digits(metric))}}};
 }
 
+Figure subgroups_figure(const View& view) {
+    if (view.ranking().empty() || view.ranking().front()->by.empty()) {
+        return {};
+    }
+    const ModelResult& leader = *view.ranking().front();
+    const std::string& metric = view.main_metric();
+    std::vector<ForestRow> rows = mapped(leader.by, [&](const SubgroupResult& own) {
+        return ForestRow{{fmt::format("{} ({})", view.label(own.column + " = " + own.name), counted(own.rows, "row"))},
+                         score_of(own, metric)};
+    });
+    rows.push_back({{"All"}, score_of(leader, metric), false});
+    return {
+        fmt::format("{} of {} within each site or subgroup, with {} intervals. The dashed line is its score on all.",
+                    metric_title(metric), view.model(leader.name), view.level()),
+        {{.drawing = forest_chart(rows, {view.heading(metric)}, rows.back().value.estimate, view.digits(metric))}}};
+}
+
 Figure differences_figure(const View& view, std::size_t most_pairs) {
     const std::vector<const Comparison*> pairs = pairs_shown(view, most_pairs);
     if (std::ranges::none_of(pairs, [](const Comparison* pair) { return std::isfinite(pair->low); })) {

@@ -14,7 +14,7 @@ FeatureColumns explained_columns(const DataSummary& data, const Explanation& exp
             kept.push_back(col);
         }
     }
-    return kept.size() == explanation.features.size() ? data::subset(data.columns, kept) : data.columns;
+    return kept.size() == explanation.features.size() ? data::subset(data.columns, data.features, kept) : data.columns;
 }
 
 /// Each `step` points give their lowest and highest, within the band of them all, so that no peak is lost.

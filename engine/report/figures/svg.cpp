@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "report/content/digits.hpp"
-#include "report/content/words.hpp"
 
 #include <cmath>
 

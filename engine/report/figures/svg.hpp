@@ -2,7 +2,6 @@
 
 #include <foldspan/result.hpp>
 
-#include <array>
 #include <span>
 
 namespace foldspan::report {

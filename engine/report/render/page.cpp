@@ -39,7 +39,7 @@ std::string facts_markup(const std::vector<Fact>& facts) {
 
 std::vector<std::string> warnings_of(const Result& result) {
     std::vector<std::string> warnings = result.warnings;
-    warnings.insert(warnings.end(), result.run.warnings.begin(), result.run.warnings.end());
+    append(warnings, result.run.warnings);
     return warnings;
 }
 
@@ -68,7 +68,7 @@ void add_opening(Document& page, const View& view) {
         facts.push_back({"Names", "Those that begin with a tag, such as " + view.aliases().front().heading +
                                       ", are given in full under \"Names\", after the methods."});
     } else {
-        facts.insert(facts.end(), view.aliases().begin(), view.aliases().end());
+        append(facts, view.aliases());
     }
     page.add_markup(facts_markup(facts));
 }
@@ -91,8 +91,10 @@ void add_predictions(Document& page, const View& view) {
     constexpr std::size_t most_without_mistakes = 12;
     const Models models = plotted_models(view);
     const bool lists_mistakes = view.result().data.classes.size() > most_without_mistakes;
+    page.section("Sites and subgroups", subgroups_figure(view), subgroups_table(view, models));
     page.section("Classes", confusion_figure(view), lists_mistakes ? mistakes_table(view, models) : Table{},
-                 classes_table(view, models), roc_figures(view), reliability_figure(view));
+                 classes_table(view, models), roc_figures(view), reliability_figure(view), decision_figure(view),
+                 stability_figure(view));
     page.section("Predictions", fit_figures(view));
     page.section("Prediction intervals (PI)", forest_figure(view, "pi_coverage"), forest_figure(view, "pi_width"),
                  prediction_interval_figure(view));
@@ -197,7 +199,7 @@ void add_report(Document& page, const View& view) {
 ReportOptions options_within(const Result& result, ReportOptions options) {
     const std::vector<std::string> present = metrics_present(result);
     std::erase_if(options.show, [&](const std::string& name) {
-        return name != "all" && std::ranges::count(present, metrics::usual_name(name)) == 0;
+        return name != "all" && !contains(present, metrics::usual_name(name));
     });
     return options;
 }

@@ -143,6 +143,7 @@ constexpr auto exports = std::to_array<Export>({
          return metrics_table(view, view.is_chosen() ? view.shown() : metrics_present(view.result()));
      }},
     {"classes", [](const View& view) { return classes_table(view, view.best()); }},
+    {"by", [](const View& view) { return subgroups_table(view, view.best()); }},
     {"confusion", [](const View& view) { return confusion_table(view, view.best()); }},
     {"bootstrap", bootstrap_table},
     {"tuning", tuning_table},
@@ -192,10 +193,8 @@ void write_table(std::ostream& out, const Result& result, std::string_view name,
     if (kind == exports.end()) {
         throw_unknown("table", name, table_names(result));
     }
-    if (!has_rows(result, *kind)) {
-        throw_error("this result has nothing for the table {}. It has {}.", in_quotes(name),
-                    listed(table_names(result)));
-    }
+    refuse_if(!has_rows(result, *kind), "this result has nothing for the table {}. It has {}.", in_quotes(name),
+              listed(table_names(result)));
     const View view(result, options, format == TableFormat::csv ? Medium::data : Medium::document);
     const Table table = kind->make(view);
     const RowSource rows = [&](const auto& take) {

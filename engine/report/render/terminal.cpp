@@ -113,7 +113,7 @@ void write_explanations(std::string& out, const View& view) {
     constexpr std::size_t most_outliers = 5;
     for (const Explained& explained : explained_models(view, view.shows_all() ? std::string::npos : 1)) {
         std::vector<std::string> sentences = findings_of(view, explained);
-        std::ranges::copy(explained.explanation.notes, std::back_inserter(sentences));
+        append(sentences, explained.explanation.notes);
         out += '\n';
         write_prose(out, "Inside " + view.model(explained.model.name) + ". " + joined(sentences, " "));
         add_table(out, top_features_table(view, explained, most_features));
@@ -154,6 +154,7 @@ std::string details_of(const View& view) {
     std::string out;
     add_table(out, spread_table(view));
     add_table(out, bootstrap_table(view));
+    add_table(out, subgroups_table(view, view.best(view.shows_all() ? std::string::npos : 1)));
     write_classes(out, view);
     add_table(out, training_table(view), true);
     add_table(out, tuning_overview(view));

@@ -157,7 +157,7 @@ bool Coordinator::dismiss(std::chrono::milliseconds patience) {
     for (std::size_t rank = 1; rank < transport_->ranks(); ++rank) {
         transport_->send(rank, encoded(run::MessageKind::dismiss));
     }
-    for (run::Backoff backoff; std::ranges::find(gone_, false) != gone_.end();) {
+    for (run::Backoff backoff; contains(gone_, false);) {
         if (const std::optional<Message> message = transport_->poll()) {
             gone_[message->rank] = gone_[message->rank] || run::kind_of(*message) == run::MessageKind::leave;
         } else if (std::chrono::steady_clock::now() > deadline) {

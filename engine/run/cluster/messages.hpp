@@ -42,7 +42,7 @@ inline Settings terms_of(const RunSpec& spec) {
     Settings terms = spec.settings;
     terms.push_back({"numerics version", std::to_string(numerics_version)});
     terms.push_back({"whole problems", std::to_string(spec.parts.size())});
-    std::ranges::move(extent_of(spec), std::back_inserter(terms));
+    append(terms, extent_of(spec));
     return terms;
 }
 

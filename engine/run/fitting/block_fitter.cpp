@@ -1,10 +1,9 @@
-#include "run/fitting/block_fitter.hpp"
-
 #include "base/clocks.hpp"
 #include "base/lists.hpp"
 #include "data/inspection.hpp"
 #include "inference/summary/problems.hpp"
 #include "models/core/jobs.hpp"
+#include "run/fitting/fitter.hpp"
 
 #include <algorithm>
 #include <array>

@@ -8,6 +8,16 @@
 namespace foldspan::run {
 namespace {
 
+/// The copies of a row stand side by side.
+metrics::SplitOutcome without_copies(const metrics::HeldOut& all, std::size_t columns) {
+    const std::vector<Index> firsts =
+        indices_where(all.rows.size(), [&](Index i) { return i == 0 || all.rows[i] != all.rows[i - 1]; });
+    metrics::SplitOutcome outcome;
+    outcome.held_out = {gather<Index>(all.rows, firsts), gather<double>(all.predicted, firsts),
+                        models::as_array(gather(Rows{all.outputs.data(), all.rows.size(), columns}, firsts))};
+    return outcome;
+}
+
 /// Moves the predictions after the first `count` rows into an outcome of their own.
 metrics::SplitOutcome cut_off(metrics::HeldOut& held_out, std::size_t count, std::size_t columns) {
     const auto rest = [count](auto& values, std::size_t width) {
@@ -41,15 +51,15 @@ Fitter::Fitter(const RunContext& context, std::size_t model, Allowance allowance
         unlisted_ = shares_splits(TaskKind::plan) ? nullptr : unlisted_for(context.splitter);
         const bool by_units = unlisted_ && context.splitter.draws_large_units();
         width_ = std::clamp<std::size_t>(by_units ? 1 : prepared_->block_width(), 1, splits_at_once);
-        if (by_units && !context.train_scores &&
-            metrics::Scorer(context.splitter.labels(), model_->output, context.spec.study).only_counts()) {
+        if (by_units && !context.train_scores && metrics::Scorer(context.spec.study, model_->output).only_counts()) {
             counter_ = dynamic_cast<const models::CountsDecisions*>(unlisted_.get());
         }
     });
     if (context.spec.permutations > 0) {
         const Labels& labels = fixed_.emplace(context.splitter.with_fixed_folds()).labels();
         shuffler_.emplace(labels, context.spec.study.data.rows);
-        shuffles_at_once_ = targets_at_once(labels, usual_permutations);
+        // Weights move with their targets, so such permutations share no products.
+        shuffles_at_once_ = labels.weights.empty() ? targets_at_once(labels, usual_permutations) : 0;
     }
     if (info_of(TaskKind::explanation).count(context.spec, model) > 0) {
         const metrics::StudyInfo& study = context.spec.study;
@@ -118,9 +128,11 @@ void Fitter::count_decisions(std::span<Entry> entries) const {
                                         {.stop = stop_, .cpu = study.cpu});
     for (const Index i : indices_where(tables.size(), [&](Index own) { return !tables[own].empty(); })) {
         metrics::SplitOutcome& outcome = entries[places[i]].outcome;
-        metrics::Scorer(labels, model_->output, study).score(outcome);
+        metrics::Scorer(study, model_->output).score(outcome);
         outcome.confusion = metrics::cells_of(tables[i], labels.classes);
-        metrics::add_cells(outcome.record, outcome.confusion);
+        for (const auto [truth, predicted, count] : outcome.confusion) {
+            metrics::add_cell(outcome.record, truth, predicted, count);
+        }
         outcome.train_rows = splits[i].unlisted_rows;
         outcome.redraws = splits[i].redraws;
         ++*allowance_.fits_done;
@@ -275,13 +287,18 @@ void Fitter::score(SplitWork& fit) const {
     }
     const metrics::StudyInfo& study = context_->spec.study;
     const Labels& labels = context_->splitter.labels();
-    const metrics::Scorer scorer(labels, model_->output, study);
+    const metrics::Scorer scorer(study, model_->output);
     const std::size_t columns = output_width(model_->output, labels.classes);
     metrics::HeldOut& held_out = outcome.held_out;
     held_out.rows = std::move(fit.split.test);
     held_out.predicted =
         metrics::take_decisions({held_out.outputs.data(), held_out.rows.size(), columns}, model_->output);
     if (held_out.rows.size() > fit.test_rows) {
+        if (context_->optimism) {
+            metrics::SplitOutcome whole = without_copies(held_out, columns);
+            scorer.score(whole);
+            outcome.whole_record = std::move(whole.record);
+        }
         metrics::SplitOutcome trained = cut_off(held_out, fit.test_rows, columns);
         scorer.score(trained);
         outcome.train_record = std::move(trained.record);

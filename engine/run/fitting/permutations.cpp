@@ -25,16 +25,18 @@ struct Fitter::Shuffle {
 void Fitter::permute(std::span<const Task> tasks, bool spreads) {
     const Fitter& first = *tasks.front().fitter;
     const metrics::Measure measure = metrics::main_measure(first.context_->spec.study);
-    Matrix targets(tasks.size(), first.context_->splitter.labels().targets.size());
+    std::vector<std::vector<double>> targets(tasks.size());
+    std::vector<std::vector<double>> weights(tasks.size());
     std::vector<Labels> labels(tasks.size());
     std::vector<Shuffle> shuffles = mapped(tasks.size(), [&](std::size_t i) {
         const auto [fitter, entry] = tasks[i];
         const metrics::StudyInfo& study = fitter->context_->spec.study;
         labels[i] = fitter->fixed_.value().labels();
         if (const std::size_t true_ones = study.fixed_folds ? 1 : 0; entry->index >= true_ones) {
-            fitter->shuffler_.value().draw(Random(study.statistics.seed, "permutation", entry->index - true_ones),
-                                           targets[i]);
-            labels[i].targets = targets[i];
+            const std::vector<Index> sources =
+                fitter->shuffler_.value().draw(Random(study.statistics.seed, "permutation", entry->index - true_ones));
+            labels[i].targets = targets[i] = gather(labels[i].targets, sources);
+            labels[i].weights = weights[i] = gather(labels[i].weights, sources);
         }
         return Shuffle{fitter, &entry->outcome, &labels[i], {study, *fitter->model_, measure, labels[i]}};
     });
@@ -50,7 +52,7 @@ void Fitter::permute(std::span<const Task> tasks, bool spreads) {
 }
 
 void Fitter::permute_alone(Shuffle& shuffle, bool spreads) const {
-    const resample::Splitter splitter = fixed_.value().with_targets(shuffle.labels->targets);
+    const resample::Splitter splitter = fixed_.value().with_targets(*shuffle.labels);
     const std::unique_ptr<Prepared> own = unlisted_for(splitter);
     const Pass pass = plan_pass(splitter, own.get(), false);
     const std::size_t columns = output_width(model_->output, splitter.labels().classes);

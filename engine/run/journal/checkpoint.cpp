@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 
 #include <cerrno>
-#include <mutex>
 #include <tuple>
 
 namespace foldspan::run {
@@ -167,7 +166,7 @@ JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& st
         places_.emplace_back(place).journal = static_cast<Index>(journals_.size());
     }
     for (const Settings& settings : contents.settings) {
-        if (std::ranges::count(settings_, settings) == 0) {
+        if (!contains(settings_, settings)) {
             settings_.push_back(settings);
         }
     }

@@ -1,9 +1,9 @@
 #include "run/journal/format.hpp"
 
 #include "base/text.hpp"
+#include "data/observations.hpp"
 #include "spec/identity.hpp"
 
-#include <cmath>
 #include <utility>
 
 namespace foldspan {
@@ -88,6 +88,7 @@ void header_sections(auto&& section, auto& header) {
     auto& problems = header.spec.problems;
     section(23, problems.kind, problems.names, problems.positions, problems.permutations, header.spec.scan);
     section(24, header.spec.places);
+    section(25, data.weights, data.columns.covariates, header.later.weights, header.later.by, header.later.sites);
     // A list of one or none, since its absence is not 0.
     std::vector<double> specificity(std::isnan(statistics.specificity) ? 0 : 1, statistics.specificity);
     section(16, specificity);
@@ -119,6 +120,7 @@ void entry_sections(auto&& section, auto& entry) {
     section(7, outcome.explanation);
     section(8, outcome.refit.weights, outcome.refit.rows, outcome.refit.donors, outcome.refit.rises);
     section(9, outcome.line);
+    section(11, outcome.weighted_rows, outcome.whole_record);
 }
 
 /// In a header and in an entry: those of RunSpec::parts, each encoded like the whole.
@@ -193,6 +195,8 @@ std::string encode_observations(const RunSpec& spec) {
 
 JournalHeader header_of(const RunSpec& spec) {
     JournalHeader header{.shard = {}, .spec = spec, .repeats = equal_repeats_of(spec.study.plan.repeat_starts)};
+    const Observations& rows = *spec.study.observations;
+    header.later = {.weights = rows.weights, .by = rows.by, .sites = rows.sites};
     header.parts = mapped(std::exchange(header.spec.parts, {}), header_of);
     return header;
 }
@@ -201,7 +205,10 @@ RunSpec spec_of(const JournalHeader& header, std::span<const Observations> obser
     require_sound(observations.size() == 1 + header.parts.size());
     RunSpec spec = header.spec;
     spec.study.plan.repeat_starts = repeat_starts_of(header.repeats, spec.study.plan.summary.splits);
-    spec.study.observations = std::make_shared<Observations>(observations.front());
+    Observations rows = observations.front();
+    data::set_weights(rows, header.later.weights);
+    std::tie(rows.by, rows.sites) = std::tie(header.later.by, header.later.sites);
+    spec.study.observations = std::make_shared<Observations>(std::move(rows));
     for (const JournalHeader& part : header.parts) {
         spec.parts.push_back(spec_of(part, observations.subspan(1 + spec.parts.size(), 1)));
     }
@@ -238,10 +245,9 @@ JournalHeader decode_header(std::string_view bytes, bool is_part) {
     for (metrics::ModelDescription& model : header.spec.models) {
         model.ignores_features = spec::facts_of(spec::read_identity(model.identity)).ignores_features;
     }
-    if (header.numerics > numerics_version) {
-        throw_error("it has numerics version {}, and this foldspan has {}. Use a newer foldspan", header.numerics,
-                    numerics_version);
-    }
+    refuse_if(header.numerics > numerics_version,
+              "it has numerics version {}, and this foldspan has {}. Use a newer foldspan", header.numerics,
+              numerics_version);
     require_sound(header.shard.index < header.shard.count && header.shard.count <= most_shards);
     return header;
 }

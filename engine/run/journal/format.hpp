@@ -33,6 +33,7 @@ struct JournalHeader {
     std::uint64_t observations_hash = 0;
     RunSpec spec;
     std::vector<EqualRepeats> repeats;
+    Observations later{};  ///< The weights, subgroups and sites, which the frame of the observations has no place for.
     std::vector<JournalHeader> parts{};  ///< For RunSpec::parts, which is left empty.
 };
 

@@ -1,11 +1,7 @@
 #include "run/journal/run_spec.hpp"
 
-#include "base/matrix.hpp"
 #include "base/text.hpp"
-#include "inference/plans/added_folds.hpp"
-
-#include <array>
-#include <cmath>
+#include "inference/plans/extra_splits.hpp"
 
 namespace foldspan::run {
 namespace {
@@ -34,7 +30,7 @@ const Settings& format_1_defaults() {
 /// `first`, then the settings of `second` that it lacks.
 Settings united(Settings first, const Settings& second) {
     for (const Setting& setting : second) {
-        if (std::ranges::count(first, setting.name, &Setting::name) == 0) {
+        if (!contains(first, setting.name, &Setting::name)) {
             first.push_back(setting);
         }
     }
@@ -105,22 +101,10 @@ std::string key_bytes(const Settings& settings) {
     return encoded(all);
 }
 
-std::vector<Metric> on_places(std::vector<Metric> metrics, const std::vector<Index>& places) {
-    for (Metric& metric : metrics) {
-        if (metric.score && !places.empty()) {
-            metric.score = [score = metric.score, all = std::make_shared<std::vector<Index>>(places)](Scored scored) {
-                const std::vector<Index> rows = gather<Index>(*all, scored.rows);
-                scored.rows = rows;
-                return score(scored);
-            };
-        }
-    }
-    return metrics;
-}
-
 Settings extent_of(const RunSpec& spec) {
     const std::string identities = joined(mapped(spec.models, [](const auto& model) { return encoded(model); }), "");
     const Statistics& statistics = spec.study.statistics;
+    const Subgroups& by = spec.study.observations->by;
     return {{"models", joined(mapped(spec.models, &metrics::ModelDescription::name), " and ")},
             {"model settings", fmt::format("{:016x}", hash_bytes(identities + encoded(spec.model_settings)))},
             {"splits", fmt::format("{}", spec.study.plan.summary.splits)},
@@ -135,14 +119,19 @@ Settings extent_of(const RunSpec& spec) {
             {"control", statistics.control},
             {"explanation", spec.explain ? "on" : "off"},
             {"learning curve", spec.learning_curve ? "on" : "off"},
-            {"only", joined(statistics.only, ",")}};
+            {"only", joined(statistics.only, ",")},
+            {"subgroups", by.names.empty() ? "" : fmt::format("{:016x}", hash_bytes(encoded(by)))}};
 }
 
 bool is_consistent(const RunSpec& spec) {
     const metrics::StudyInfo& study = spec.study;
     const Observations& seen = *study.observations;
     const std::size_t rows = seen.targets.size();
+    const auto fits = [&](const Subgroups& own) {
+        return own.of_rows.size() == (own.names.empty() ? 0 : rows) && are_below(own.of_rows, own.names.size());
+    };
     const bool observations_fit =
+        fits(seen.by) && fits(seen.sites) && (seen.weights.empty() || seen.weights.size() == rows) &&
         seen.units.size() == rows && seen.row_numbers.size() == rows &&
         (seen.times.empty() || seen.times.size() == rows) && (study.ids.empty() || study.ids.size() == rows) &&
         are_below(seen.units, seen.unit_count()) && are_class_indices(seen.targets, seen.classes.size()) &&
@@ -151,7 +140,7 @@ bool is_consistent(const RunSpec& spec) {
                           study.data.task == seen.labels().task() &&
                           study.data.class_rows.size() == seen.classes.size();
     const PlanSummary& plan = study.plan.summary;
-    const bool plan_fits = plan.kind <= PlanKind::custom && plan.splits > 0 && plan.added_folds <= rows &&
+    const bool plan_fits = plan.kind <= PlanKind::hold_out_by && plan.splits > 0 && plan.added_folds <= rows &&
                            plan.added_repeats <= inference::needed_repeats &&
                            (plan.added_repeats == 0 || plan.added_folds > 1);
     const bool models_fit = std::ranges::all_of(spec.models, [&](const metrics::ModelDescription& model) {

@@ -57,9 +57,6 @@ struct RunSpec {
     std::vector<Index> places{};  ///< For a part that lacks some rows: where its own lie in the whole.
 };
 
-/// The caller's metrics, for a study whose rows have these places in the caller's data.
-std::vector<Metric> on_places(std::vector<Metric> metrics, const std::vector<Index>& places);
-
 /// What may change between two runs that share outcomes: the models, the number of splits, the statistics.
 Settings extent_of(const RunSpec& spec);
 
@@ -74,6 +71,7 @@ namespace foldspan {
 
 void fields(auto& archive, run::Setting& setting) { archive(setting.name, setting.value); }
 
+void fields(auto& archive, Subgroups& subgroups) { archive(subgroups.column, subgroups.names, subgroups.of_rows); }
 void fields(auto& archive, ColumnSet& set) { archive(set.name, set.columns); }
 
 void fields(auto& archive, metrics::ModelDescription& model) {

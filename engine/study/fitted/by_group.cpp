@@ -13,9 +13,7 @@ std::vector<std::vector<Index>> members_of(const std::vector<std::string>& group
     std::vector<std::vector<Index>> members;
     std::unordered_map<std::string_view, std::size_t> numbers;
     for (Index row = 0; row < groups.size(); ++row) {
-        if (groups[row].empty()) {
-            throw_error("new row {} (counted from 0) has no group. Give every row one", row);
-        }
+        refuse_if(groups[row].empty(), "new row {} (counted from 0) has no group. Give every row one", row);
         const std::size_t number = numbers.emplace(groups[row], members.size()).first->second;
         members.resize(numbers.size());
         members[number].push_back(row);
@@ -25,15 +23,12 @@ std::vector<std::vector<Index>> members_of(const std::vector<std::string>& group
 
 void require_entries(const PredictedRows& predicted, std::size_t count) {
     const std::size_t classes = predicted.classes.size();
-    if (predicted.prediction.size() != count) {
-        throw_error("there are {} but {}. Give a group for each", counted(predicted.prediction.size(), "prediction"),
-                    counted(count, "group label"));
-    }
-    if (predicted.low.size() != count || predicted.high.size() != count || predicted.flags.size() != count ||
-        predicted.rows.size() != count || predicted.distances.size() != count ||
-        predicted.scores.size() != count * classes || predicted.sets.size() != (classes > 0 ? count : 0)) {
-        throw Error("the lists of these predictions differ in length. Give them as predict() returned them");
-    }
+    refuse_if(predicted.prediction.size() != count, "there are {} but {}. Give a group for each",
+              counted(predicted.prediction.size(), "prediction"), counted(count, "group label"));
+    refuse_if(predicted.low.size() != count || predicted.high.size() != count || predicted.flags.size() != count ||
+                  predicted.rows.size() != count || predicted.distances.size() != count ||
+                  predicted.scores.size() != count * classes || predicted.sets.size() != (classes > 0 ? count : 0),
+              "the lists of these predictions differ in length. Give them as predict() returned them");
 }
 
 double mean_of(std::span<const double> values, std::span<const Index> rows, std::size_t stride = 1) {

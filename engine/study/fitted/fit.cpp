@@ -11,7 +11,7 @@
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/own_model.hpp"
+#include "models/core/parameters.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/products/moments.hpp"
@@ -26,23 +26,20 @@ constexpr std::size_t small_file = 4'500'000;
 
 /// The data, followed by any rows to calibrate on.
 Dataset with_calibration(const Dataset& data, const Model& model, const FitOptions& options) {
-    if (model.traits().takes_row_numbers && options.intervals.method != IntervalMethod::none) {
-        throw Error("model " + in_quotes(model.name()) +
-                    " takes row numbers, so it gets no prediction intervals. Choose the method none");
-    }
+    refuse_if(model.traits().takes_row_numbers && options.intervals.method != IntervalMethod::none,
+              "model {} takes row numbers, so it gets no prediction intervals. Choose the method none",
+              in_quotes(model.name()));
     if (!options.calibration) {
         return data;
     }
     const IntervalMethod method = options.intervals.method;
-    if (method != IntervalMethod::split && method != IntervalMethod::cqr) {
-        throw_error("method '{}' takes no calibration set; split and cqr do", to_string(method));
-    }
+    refuse_if(method != IntervalMethod::split && method != IntervalMethod::cqr,
+              "method '{}' takes no calibration set; split and cqr do", to_string(method));
     return placing_errors("the calibration rows", [&] {
         const Dataset& rows = *options.calibration;
-        if (rows.matrix().cols != data.matrix().cols) {
-            throw_error("they have {}, but the data has {}. Give both the same columns",
-                        counted(rows.matrix().cols, "feature"), data.matrix().cols);
-        }
+        refuse_if(rows.matrix().cols != data.matrix().cols,
+                  "they have {}, but the data has {}. Give both the same columns",
+                  counted(rows.matrix().cols, "feature"), data.matrix().cols);
         models::check_leading_steps(model, rows.with_columns(*data.columns()));
         return data::join_test_set(data, rows, "the calibration rows");
     });
@@ -199,7 +196,7 @@ FittedState final_fit(const Dataset& given, const Model& asked, const FitOptions
     }
     data::require_unchanged(known);
     state.summary.choices = context.notes.choices;
-    std::ranges::copy(context.notes.warnings, std::back_inserter(state.summary.warnings));
+    append(state.summary.warnings, context.notes.warnings);
     return state;
 }
 
@@ -211,12 +208,11 @@ Metric tuning_metric(const Dataset& data, const std::string& name) {
     const std::size_t classes = data.observations().classes.size();
     const char* usual = metrics::default_metric(data.task());
     Metric aim = metric(name.empty() ? usual : name);
-    if (!metrics::applies(*metrics::find_metric(aim.name), classes,
-                          classes > 0 ? Output::probabilities : Output::values)) {
-        throw_error("a model of {} cannot be tuned for {}. Choose a metric such as {}",
-                    classes > 0 ? counted(classes, "class", "classes") : "values", in_quotes(name),
-                    classes > 0 ? "balanced_accuracy" : "mae");
-    }
+    refuse_if(!metrics::applies(*metrics::find_metric(aim.name), classes,
+                                classes > 0 ? Output::probabilities : Output::values),
+              "a model of {} cannot be tuned for {}. Choose a metric such as {}",
+              classes > 0 ? counted(classes, "class", "classes") : "values", in_quotes(name),
+              classes > 0 ? "balanced_accuracy" : "mae");
     return aim;
 }
 
@@ -291,20 +287,16 @@ const FitSummary& FittedModel::summary() const { return state_->summary; }
 
 void check_savable(const Model& model) {
     for (const Step& step : models::steps_within(model)) {
-        if (!models::is_built_in(*step)) {
-            throw_error(
-                "model {} cannot be saved, because its step {} is not built in. Apply that step to the data "
-                "beforehand, or do without saving",
-                in_quotes(model.name()), in_quotes(step->identity()));
-        }
+        refuse_if(!models::is_built_in(*step),
+                  "model {} cannot be saved, because its step {} is not built in. Apply that step to the data "
+                  "beforehand, or do without saving",
+                  in_quotes(model.name()), in_quotes(step->identity()));
     }
     for (const Model& part : models::models_within(model)) {
-        if (!models::is_savable(part.learner())) {
-            throw_error(
-                "model {} cannot be saved, because {} is not built in and has no loader. Its author can add one with "
-                "make_savable_model()",
-                in_quotes(model.name()), in_quotes(part.name()));
-        }
+        refuse_if(!models::is_savable(part.learner()),
+                  "model {} cannot be saved, because {} is not built in and has no loader. Its author can add one with "
+                  "make_savable_model()",
+                  in_quotes(model.name()), in_quotes(part.name()));
     }
 }
 

@@ -8,6 +8,7 @@
 #include "inference/summary/problems.hpp"
 #include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
+#include "run/adapt.hpp"
 #include "spec/identity.hpp"
 #include "study/fitted/state.hpp"
 
@@ -22,11 +23,9 @@ void require_same_data(const Dataset& data, const Result& result) {
     const bool same = result.plan.kind == PlanKind::test
                           ? ours.rows == result.data.rows && ours.features == result.data.features
                           : ours.checksum == result.data.checksum;
-    if (!same) {
-        throw Error(
-            "the result comes from other data, so its score says nothing about this fit. Give the data that was "
-            "evaluated");
-    }
+    refuse_if(
+        !same,
+        "the result comes from other data, so its score says nothing about this fit. Give the data that was evaluated");
 }
 
 Validation validation_of(const Result& result, const ModelResult& leader) {
@@ -46,10 +45,9 @@ FittedState fit_its_leader(const Dataset& data, const std::vector<Model>& models
                            const FitOptions& options, std::span<const Metric> own_metrics, std::size_t targets = 1) {
     const ModelResult& leader = leader_of(result);
     const auto model = std::ranges::find(models, leader.name, &Model::name);
-    if (model == models.end()) {
-        throw_error("the leader is {}, and no model given has that name. Give the models that were evaluated",
-                    in_quotes(leader.name));
-    }
+    refuse_if(model == models.end(),
+              "the leader is {}, and no model given has that name. Give the models that were evaluated",
+              in_quotes(leader.name));
     FitOptions aimed = options;
     const metrics::MetricInfo* main = metrics::find_metric(result.statistics.metric);
     const bool has_own_aim = !spec::facts_of(spec::read_identity(leader.identity)).aim.empty();
@@ -103,16 +101,16 @@ const ModelResult& leader_of(const Result& result) {
         return std::isfinite(score) ? score : -HUGE_VAL;
     };
     const auto leader = std::ranges::max_element(result.models, {}, merit);
-    if (leader == result.models.end() || std::isinf(merit(*leader))) {
-        throw_error("no model has a score for {}, so there is no leader to fit. See the result's warnings",
-                    in_quotes(result.statistics.metric));
-    }
+    refuse_if(leader == result.models.end() || std::isinf(merit(*leader)),
+              "no model has a score for {}, so there is no leader to fit. See the result's warnings",
+              in_quotes(result.statistics.metric));
     return *leader;
 }
 
-FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
+FittedState leader_state(const Dataset& given, const std::vector<Model>& evaluated, const Result& result,
                          const FitOptions& options, std::span<const Metric> own_metrics) {
     const Dataset data = data::mended_for(given, result.plan.kind == PlanKind::forward);
+    const std::vector<Model> models = run::with_covariates_alone(data, evaluated);
     // A result without any model is told so by leader_of().
     if (result.problems || !result.models.empty()) {
         require_same_data(data, result);
@@ -128,10 +126,9 @@ FittedState leader_state(const Dataset& given, const std::vector<Model>& models,
         });
     }
     const auto best = std::ranges::find(problems.names, problems.best.name);
-    if (!result.winner || best == problems.names.end() || problems.best.columns.empty() ||
-        std::ranges::max(problems.best.columns) >= data.matrix().cols) {
-        throw Error("no window has a score on every split, so there is no leader to fit. See the result's warnings");
-    }
+    refuse_if(!result.winner || best == problems.names.end() || problems.best.columns.empty() ||
+                  std::ranges::max(problems.best.columns) >= data.matrix().cols,
+              "no window has a score on every split, so there is no leader to fit. See the result's warnings");
     Result own = inference::scores_of_problem(result, static_cast<std::size_t>(best - problems.names.begin()));
     std::erase_if(own.models, [&](const ModelResult& model) { return model.name != result.winner->model; });
     own.winner = result.winner;

@@ -25,6 +25,7 @@ void write_jackknife(const Dataset& data, const models::IntervalRecipe& recipe, 
     observations.targets.resize(all.rows());
     observations.units.resize(all.rows(), static_cast<Index>(known.rows));
     observations.times.resize(observations.times.empty() ? 0 : all.rows(), HUGE_VAL);
+    observations.weights.resize(observations.weights.empty() ? 0 : all.rows());
     Labels labels = observations.labels();
     labels.times = observations.times;
     Split split{first_indices(known.rows), std::vector<Index>(known.rows, 1), std::vector<Index>(fresh.rows)};
@@ -37,7 +38,8 @@ void write_jackknife(const Dataset& data, const models::IntervalRecipe& recipe, 
                                   .candidates = recipe.parts(),
                                   .cpu = options.cpu_level,
                                   .stop = options.stop,
-                                  .columns = data.columns()};
+                                  .columns = data.columns(),
+                                  .weights = labels.weights};
     check_memory(recipe.footprint(preparation, fresh.rows), options.memory);
 
     models::Calibration calibration = recipe.calibrate(*prepare(preparation), labels, split, context);
@@ -198,10 +200,9 @@ void warn_of_flags(const FittedState& state, PredictedRows& predicted) {
 
 void check_new_rows(const DataSummary& data, const MatrixView& rows, const FeatureColumns& columns) {
     data::require_shape(rows);
-    if (rows.cols != data.features) {
-        throw_error("the new rows: they have {}, but the training data has {}. Give both the same columns",
-                    counted(rows.cols, "feature"), data.features);
-    }
+    refuse_if(rows.cols != data.features,
+              "the new rows: they have {}, but the training data has {}. Give both the same columns",
+              counted(rows.cols, "feature"), data.features);
     columns.check(rows.cols);
     const auto refuse = [](std::size_t column, const auto& theirs, const auto& ours) {
         throw_error(

@@ -65,7 +65,7 @@ FittedState fit_state(const Dataset& data, const Model& model, const FitOptions&
 const ModelResult& leader_of(const Result& result);
 
 /// The work of fit_leader(). If the main metric is among the caller's `metrics`, tuning aims at it.
-FittedState leader_state(const Dataset& given, const std::vector<Model>& models, const Result& result,
+FittedState leader_state(const Dataset& given, const std::vector<Model>& evaluated, const Result& result,
                          const FitOptions& options, std::span<const Metric> metrics);
 
 /// The metric of this name, or the task's default. Throws Error if tuning on this data cannot aim at it.

@@ -17,10 +17,9 @@ FittedState joined_states(std::vector<FittedState> targets) {
 
 FittedState fit_each_target(const Dataset& data, const FitOptions& options,
                             const std::function<FittedState(std::size_t, const Dataset&, const FitOptions&)>& fit) {
-    if (options.calibration &&
-        !std::ranges::equal(data.targets(), options.calibration->targets(), {}, &Target::name, &Target::name)) {
-        throw Error("the calibration rows have other targets than the data. Give both the same, in the same order.");
-    }
+    refuse_if(options.calibration &&
+                  !std::ranges::equal(data.targets(), options.calibration->targets(), {}, &Target::name, &Target::name),
+              "the calibration rows have other targets than the data. Give both the same, in the same order.");
     const Dataset checked = data.with_source(data::settled(data.source()));
     return joined_states(mapped(data.targets().size(), [&](std::size_t target) {
         FitOptions own = options;
@@ -41,10 +40,8 @@ PredictedRows joined_predictions(std::vector<PredictedRows> targets) {
             all.distances[row] = std::fmax(all.distances[row], own.distances[row]);
         }
         for (const std::string& warning : own.warnings) {
-            const auto has_it = [&](const PredictedRows& other) {
-                return std::ranges::count(other.warnings, warning) > 0;
-            };
-            if (all.warnings.size() < most_warnings && std::ranges::count(all.warnings, warning) == 0) {
+            const auto has_it = [&](const PredictedRows& other) { return contains(other.warnings, warning); };
+            if (all.warnings.size() < most_warnings && !contains(all.warnings, warning)) {
                 all.warnings.push_back(std::ranges::all_of(targets, has_it)
                                            ? warning
                                            : fmt::format("For {}: {}", in_quotes(own.target), warning));

@@ -1,7 +1,6 @@
 #include "study/score/grouped_predictions.hpp"
 
 #include "base/matrix.hpp"
-#include "base/text.hpp"
 #include "data/observations.hpp"
 
 namespace foldspan::study {
@@ -26,8 +25,9 @@ std::string_view where(const GroupedPredictions& grouped) {
 }
 
 /// What all lines of one row have in common.
-std::pair<std::string_view, double> facts_of(const PredictionTable& table, std::size_t line) {
-    return {table.group.empty() ? std::string_view() : table.group[line], table.truth[line]};
+std::tuple<std::string_view, double, double, Index> facts_of(const PredictionTable& table, std::size_t line) {
+    return {table.group.empty() ? std::string_view() : table.group[line], table.truth[line],
+            table.weights.empty() ? 1 : table.weights[line], table.by.of_rows.empty() ? 0 : table.by.of_rows[line]};
 }
 
 /// The models, and their lines in each split.
@@ -80,7 +80,7 @@ std::vector<Index> number_rows(const PredictionTable& table, GroupedPredictions&
     for (const std::span<const ListedSplit> repeat : by_repeat(grouped.splits)) {
         std::vector<Index>& lines = lines_by_repeat.emplace_back();
         for (const ListedSplit& split : repeat) {
-            std::ranges::copy(split.lines[reference_model(split)], std::back_inserter(lines));
+            append(lines, split.lines[reference_model(split)]);
         }
     }
     const bool one_test_set = table.plan == PlanKind::test;
@@ -148,6 +148,7 @@ Observations observe_rows(const PredictionTable& table, std::vector<Index>& row_
     sort_distinct(numbers);
     const bool dense = numbers.back() == numbers.size() - 1;
     constexpr Index unseen = ~Index{0};
+
     std::vector<Index> first_line(numbers.size(), unseen);
     for (Index line = 0; line < row_of.size(); ++line) {
         Index& row = row_of[line];
@@ -155,7 +156,10 @@ Observations observe_rows(const PredictionTable& table, std::vector<Index>& row_
         first_line[row] = std::min(first_line[row], line);
         if (const Index earlier = first_line[row]; facts_of(table, line) != facts_of(table, earlier)) {
             refuse(table, line, "the {} differs from that of {}, though both are one row. {}",
-                   table.truth[line] != table.truth[earlier] ? "truth" : "group", place_of(table, earlier),
+                   table.truth[line] != table.truth[earlier]         ? "truth"
+                   : table.weights.empty() && table.by.names.empty() ? "group"
+                                                                     : "group, weight or subgroup",
+                   place_of(table, earlier),
                    table.row.empty() ? "List the rows in the same order each time, or add a row column."
                                      : "The row column must number the whole data, not each fold.");
         }
@@ -170,6 +174,9 @@ Observations observe_rows(const PredictionTable& table, std::vector<Index>& row_
     if (!table.positive.empty()) {
         data::set_positive_class(observations, table.positive);
     }
+    data::set_weights(observations, gather<double>(table.weights, first_line));
+    observations.by = data::subgroups_of(
+        table.by.column, gather<std::string>(table.by.names, gather<Index>(table.by.of_rows, first_line)));
     observations.row_numbers = std::move(numbers);
     return observations;
 }

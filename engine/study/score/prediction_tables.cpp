@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "data/observations.hpp"
 #include "study/score/grouped_predictions.hpp"
 
 #include <foldspan/score.hpp>
@@ -28,14 +29,12 @@ std::span<const double> class_cells(const PredictionTable& table, std::size_t li
 
 void check_shape(const PredictionTable& table) {
     const std::size_t lines = table.truth.size();
-    if (lines == 0 || lines > std::numeric_limits<Index>::max()) {
-        throw_error("there are {} predictions to score. Give from 1 to {}.", lines, std::numeric_limits<Index>::max());
-    }
+    refuse_if(lines == 0 || lines > std::numeric_limits<Index>::max(),
+              "there are {} predictions to score. Give from 1 to {}.", lines, std::numeric_limits<Index>::max());
     const auto require = [&](std::size_t size, std::string_view column, std::size_t per_line, bool optional = true) {
-        if (size != lines * per_line && (size > 0 || !optional)) {
-            throw_error("the column '{}' has {}, but should have {} for {} and this task.", column,
-                        counted(size, "entry", "entries"), lines * per_line, counted(lines, "line"));
-        }
+        refuse_if(size != lines * per_line && (size > 0 || !optional),
+                  "the column '{}' has {}, but should have {} for {} and this task.", column,
+                  counted(size, "entry", "entries"), lines * per_line, counted(lines, "line"));
     };
     const std::size_t classes = table.classes.size();
     require(table.prediction.size(), "prediction", 1, false);
@@ -49,9 +48,12 @@ void check_shape(const PredictionTable& table) {
     require(table.train_rows.size(), "train_rows", 1);
     require(table.row.size(), "row", 1);
     require(table.group.size(), "group", 1);
-    if (std::set(table.classes.begin(), table.classes.end()).size() != classes) {
-        throw Error("a class is listed twice among " + listed(table.classes) + ". List each once.");
-    }
+    require(table.weights.size(), "weights", 1);
+    require(table.by.of_rows.size(), "by", 1, table.by.names.empty());
+    refuse_if(most_of(table.by.of_rows, [](Index code) { return code + std::size_t{1}; }) > table.by.names.size(),
+              "a line's subgroup has no name. Give an index into Subgroups::names.");
+    refuse_if(std::set(table.classes.begin(), table.classes.end()).size() != classes,
+              "a class is listed twice among {}. List each once.", listed(table.classes));
 }
 
 void check_value(const PredictionTable& table, std::size_t line, std::string_view what, double value) {
@@ -122,6 +124,7 @@ void require_alike(const PredictionTable& first, const PredictionTable& other) {
     require_in_both(&PredictionTable::fold, "fold");
     require_in_both(&PredictionTable::row, "row");
     require_in_both(&PredictionTable::group, "group");
+    require_in_both(&PredictionTable::weights, "weights");
     if (first.plan && other.plan && first.plan != other.plan) {
         fail("they come from different plans. Use the same splits for all models");
     }
@@ -163,12 +166,10 @@ std::vector<std::string> find_contradictions(const PredictionTable& table) {
     }
     std::vector<std::string> warnings;
     for (const auto& [model, sums] : by_model) {
-        std::vector<std::string> classes;
-        for (std::size_t label = 0; label < sums.size(); ++label) {
-            if (sums[label].contradict()) {
-                classes.push_back(in_quotes(table.classes[label]));
-            }
-        }
+        const std::vector<Index> wrong =
+            indices_where(sums.size(), [&](Index label) { return sums[label].contradict(); });
+        const std::vector<std::string> classes =
+            mapped(wrong, [&](Index label) { return in_quotes(table.classes[label]); });
         if (!classes.empty()) {
             warnings.push_back(fmt::format(
                 "The predictions{} contradict the probabilities or scores: they name {} where that class "
@@ -185,6 +186,7 @@ std::string place_of(const PredictionTable& table, std::size_t line) {
 
 void check_lines(const PredictionTable& table) {
     check_shape(table);
+    data::check_weights(table.weights, [&](std::size_t line) { return place_of(table, line); });
     for (std::size_t line = 0; line < table.truth.size(); ++line) {
         check_value(table, line, "truth", table.truth[line]);
         check_value(table, line, "prediction", table.prediction[line]);
@@ -209,7 +211,7 @@ void append_outputs(const PredictionTable& table, std::size_t line, Output outpu
     } else if (output == Output::quantiles) {
         outputs.insert(outputs.end(), {table.prediction[line], table.low[line], table.high[line]});
     } else {
-        std::ranges::copy(class_cells(table, line, output), std::back_inserter(outputs));
+        append(outputs, class_cells(table, line, output));
     }
 }
 
@@ -222,8 +224,8 @@ PredictionTable join_predictions(const std::vector<PredictionTable>& tables) {
         return tables.empty() ? PredictionTable() : tables.front();
     }
     PredictionTable all{.classes = tables.front().classes, .source = tables.front().source};
-    const auto append = [](auto& to, const auto& more) { to.insert(to.end(), more.begin(), more.end()); };
     std::vector<std::pair<std::size_t, decltype(all.place)>> places;
+    std::vector<std::string> subgroups;
     for (const PredictionTable& table : tables) {
         study::require_alike(tables.front(), table);
         places.emplace_back(all.truth.size(), table.place);
@@ -235,6 +237,8 @@ PredictionTable join_predictions(const std::vector<PredictionTable>& tables) {
         append(all.train_rows, table.train_rows);
         append(all.row, table.row);
         append(all.group, table.group);
+        append(all.weights, table.weights);
+        append(subgroups, data::values_of(table.by, table.truth.size()));
         all.plan = all.plan ? all.plan : table.plan;
         all.positive = all.positive.empty() ? table.positive : all.positive;
         if (&table != &tables.front()) {
@@ -242,6 +246,7 @@ PredictionTable join_predictions(const std::vector<PredictionTable>& tables) {
             append(all.source.warnings, table.source.warnings);
         }
     }
+    all.by = tables.front().by.names.empty() ? Subgroups() : data::subgroups_of(tables.front().by.column, subgroups);
     all.train_rows.resize(all.train_rows.size() == all.truth.size() ? all.truth.size() : 0);
     study::join_numbers(tables, &PredictionTable::scores, all.classes.size(), all);
     study::join_numbers(tables, &PredictionTable::probabilities, all.classes.size(), all);

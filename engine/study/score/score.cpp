@@ -51,7 +51,7 @@ std::string why_no_partitions(const GroupedPredictions& grouped) {
 
 Pattern pattern_of(const GroupedPredictions& grouped) {
     const Observations& observations = grouped.observations;
-    const std::vector<double> rows_in = data::rows_by_unit(observations);
+    const std::vector<double> rows_in = data::weight_by_unit(observations, false);
     std::vector<const ListedSplit*> last_seen(rows_in.size());
     Pattern pattern;
     for (const ListedSplit& split : grouped.splits) {
@@ -117,7 +117,7 @@ void add_missing_folds(GroupedPredictions& grouped) {
             }
         }
     }
-    grouped.splits.insert(grouped.splits.end(), missing.begin(), missing.end());
+    append(grouped.splits, missing);
     std::ranges::sort(grouped.splits, {}, [](const auto& split) { return std::pair(split.repeat, split.fold); });
 }
 
@@ -150,15 +150,13 @@ void require_fit(PlanKind kind, const GroupedPredictions& grouped, const Pattern
         problem = pattern.why_no_partitions;
     } else if (kind == PlanKind::test && !pattern.one_test_set) {
         problem = "the splits test on different rows";
-    } else if (kind == PlanKind::forward && by_repeat(grouped.splits).size() > 1) {
+    } else if ((kind == PlanKind::forward || kind == PlanKind::hold_out_by) && by_repeat(grouped.splits).size() > 1) {
         problem = "there are several repeats";
     } else if (kind == PlanKind::holdout && !grouped.rows_known && !grouped.splits.front().train_rows) {
         problem = "without an n_train or a row column the size of the training set is unknown";
     }
-    if (!problem.empty()) {
-        throw_error("the predictions' plan is {}, but {}. Mend the columns, or leave the plan column out.",
-                    to_string(kind), problem);
-    }
+    refuse_if(!problem.empty(), "the predictions' plan is {}, but {}. Mend the columns, or leave the plan column out.",
+              to_string(kind), problem);
 }
 
 resample::PlanShape shape_of(PlanKind kind, std::span<const ListedSplit> splits) {
@@ -221,8 +219,7 @@ resample::PlanShape infer_plan(GroupedPredictions& grouped, std::optional<PlanKi
 metrics::ModelOutcomes gather_outcomes(const metrics::StudyInfo& study, const PredictionTable& table,
                                        const GroupedPredictions& grouped, std::size_t model,
                                        const metrics::ModelDescription& description) {
-    const Labels labels = study.observations->labels();
-    const metrics::Scorer scorer(labels, description.output, study);
+    const metrics::Scorer scorer(study, description.output);
     std::vector<metrics::SplitOutcome> splits(grouped.splits.size());
     for_each_index(splits.size(), [&](std::size_t split) {
         const ListedSplit& given = grouped.splits[split];
@@ -268,6 +265,9 @@ Result score_here(const PredictionTable& table, const ScoreOptions& options) {
     Checksum checksum;
     checksum.add(study.observations->targets);
     checksum.add(study.observations->units);
+    if (!study.observations->weights.empty()) {
+        checksum.add(study.observations->weights);
+    }
     study.data.checksum = checksum.text();
 
     const std::vector<metrics::ModelDescription> models = mapped(grouped.models.size(), [&](std::size_t model) {
