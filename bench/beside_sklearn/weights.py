@@ -61,7 +61,7 @@ def save(folder: Path, x: Array, y: Array) -> None:
 
 
 def optimism_by_loop(x: Array, y: Array) -> tuple[float, float]:
-    """Seconds and the corrected AUC. The loop scores nothing else, and foldspan scores every metric."""
+    """Seconds and the corrected AUC. The loop scores nothing else."""
     random = np.random.default_rng(0)
     start = time.perf_counter()
     optimism = []

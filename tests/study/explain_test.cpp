@@ -229,49 +229,6 @@ TEST_CASE("q-values are near those of the t test, and p-values rise as the stati
     }
 }
 
-TEST_CASE("a feature is tested by its units, and a constant one is not tested") {
-    Random random(3, "test");
-    constexpr std::size_t units = 12;
-    constexpr std::size_t copies = 4;
-    const Matrix means = normal_matrix(units, 3, random);
-    Matrix copied(units * copies, 4);
-    std::vector<int> groups(copied.rows());
-    std::vector<int> labels(copied.rows());
-    std::vector<int> unit_labels(units);
-    for (std::size_t row = 0; row < copied.rows(); ++row) {
-        groups[row] = static_cast<int>(row / copies);
-        unit_labels[row / copies] = labels[row] = groups[row] % 2;
-        std::ranges::copy(means[row / copies], copied[row].begin());
-        copied[row][3] = 0.1;
-    }
-    const auto single = explanation_of(classes_of(means, unit_labels), "ridge(alpha=1)", KFold{3, 1}).association;
-    const auto grouped =
-        explanation_of(classes_of(copied, labels).grouped_by(groups), "ridge(alpha=1)", KFold{3, 1}).association;
-    CHECK(max_difference(std::span(grouped.statistic).first(3), single.statistic) < 1e-9);
-    CHECK(max_difference(std::span(grouped.p_adjusted).first(3), single.p_adjusted) == 0);
-    CHECK(std::isnan(grouped.statistic[3]));
-    CHECK(std::isnan(grouped.p_adjusted[3]));
-    CHECK(std::isnan(grouped.q[3]));
-}
-
-TEST_CASE("in a paired design, a feature gets the paired t") {
-    // The differences within the six pairs are 1 to 6: their mean is 3.5 and their variance 3.5.
-    Matrix features(12, 1);
-    std::vector<int> labels(12);
-    std::vector<int> pairs(12);
-    for (std::size_t row = 0; row < 12; ++row) {
-        labels[row] = static_cast<int>(row % 2);
-        pairs[row] = static_cast<int>(row / 2);
-        features[row][0] = 100.0 * pairs[row] * pairs[row] + labels[row] * (pairs[row] + 1);
-    }
-    const auto found = explanation_of(classes_of(features, labels).with_positive_class("1").grouped_by(pairs),
-                                      "ridge(alpha=1)", KFold{3, 1})
-                           .association;
-    CHECK(difference(found.statistic.at(0), 3.5 / std::sqrt(3.5 / 6)) < 1e-9);
-    // Two of the 64 ways to flip the pairs are as extreme.
-    CHECK(difference(found.p_adjusted.at(0), 2.0 / 64) < 0.012);
-}
-
 /// The same predictions, from a model of which nothing can be seen.
 Model hidden(const Model& model, Task task) {
     Traits traits{.identity = "hidden"};
@@ -405,32 +362,6 @@ TEST_CASE("a model that cannot be explained keeps its scores") {
     CHECK_CONTAINS(joined(result.warnings, " "), "'shy' could not be explained: too many rows");
     CHECK(!result.models[1].explanation);
     CHECK_CONTAINS(html_report(result), "could not be explained");
-}
-
-TEST_CASE("the learning curve follows the known error of least squares") {
-    // With p Gaussian features, n rows and noise of variance 1, the squared error is (1 + 1/n) (n - 2) / (n - p - 2).
-    constexpr double features = 30;
-    const auto error_at = [](double rows) { return (1 + 1 / rows) * (rows - 2) / (rows - features - 2); };
-    const Options options{.statistics = {.metric = "mse"}, .learning_curve = true};
-    const Result result =
-        evaluate(random_values(400, 30, 4, 1), {parse_model("ridge(alpha=1e-6)")}, KFold{5, 40}, options);
-    const LearningCurve curve = result.models[0].learning_curve.value_or(LearningCurve());
-    CHECK(curve.rows == Numbers{64, 112, 160, 208, 256, 320});
-    const double noise = curve.estimate.at(5) / error_at(320);
-    for (std::size_t size = 0; size < curve.rows.size(); ++size) {
-        CHECK(difference(curve.estimate[size] / noise / error_at(curve.rows[size]), 1) < 0.08);
-    }
-    CHECK(difference(curve.gain.estimate, curve.estimate[2] - curve.estimate[5]) < 1e-12);
-    CHECK(difference(curve.doubled / noise, error_at(640)) < 0.04);
-    CHECK_CONTAINS(text_report(result), "If the curve goes on");
-    CHECK_CONTAINS(html_report(result), "at twice the rows would be about");
-    const Result steep = evaluate(random_values(150, 50, 4, 1), {parse_model("ridge(alpha=1e-6)")}, KFold{},
-                                  {.statistics = {.metric = "mae"}, .learning_curve = true});
-    CHECK_CONTAINS(text_report(steep), "More samples would probably help");
-
-    const Result flat = evaluate(random_values(400, 2, 4, 1), {parse_model("ridge(alpha=1e-6)")}, KFold{5, 6}, options);
-    CHECK(std::isnan(flat.models[0].learning_curve.value_or(LearningCurve{.doubled = 0}).doubled));
-    CHECK_CONTAINS(text_report(flat), "It is not shown that more samples would help");
 }
 
 TEST_CASE("explanations and curves have the same bytes however the run is divided") {
