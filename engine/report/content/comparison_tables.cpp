@@ -67,7 +67,7 @@ std::vector<std::string> comparison_notes(const View& view, const std::vector<co
         notes.push_back(
             is_by_best ? "Borderline: the interval excludes 0, but it is for that pair alone."
             : all > 1  ? fmt::format("Borderline: the interval excludes 0, but it is for that pair alone. The finding "
-                                     "follows p (Holm), which is adjusted for {} pairs.",
+                                      "follows p (Holm), which is adjusted for {} pairs.",
                                      all)
                        : "Borderline: the interval excludes 0, but the finding follows p, which does not pass.");
     }
