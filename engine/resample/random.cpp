@@ -24,8 +24,8 @@ Random::Random(std::uint64_t seed, std::string_view purpose, std::uint64_t index
             resample::philox({low_half(index), high_half(index), tag, block}, {low_half(seed), high_half(seed)});
         return std::pair(joined(halves[0], halves[1]), joined(halves[2], halves[3]));
     };
-    std::tie(state_[0], state_[1]) = words(0);
-    std::tie(state_[2], state_[3]) = words(1);
+    const std::array blocks{words(0), words(1)};
+    state_ = {blocks[0].first, blocks[0].second, blocks[1].first, blocks[1].second};
     fork_seed_ = words(2).first;
 }
 

@@ -72,6 +72,7 @@ TEST_CASE("--where compares") {
     CHECK(rows("w > 1.5") == 30);
     CHECK(rows("w>=1.5") == 45);
     CHECK_CONTAINS(trial.refusal(std::string("run trial.csv --where 'arm>3'") + usual), "not a number");
+    CHECK_CONTAINS(trial.refusal(std::string("run trial.csv --where 'w>1e9'") + usual), "no row passes --where");
     CHECK_CONTAINS(trial.refusal(std::string("run trial.csv --where 'w>heavy'") + usual), "heavy");
 }
 

@@ -102,8 +102,8 @@ TEST_CASE("the test of subgroups tells those that differ from those that do not"
     const Dataset data = values_of(features, mapped(200U, [&](std::size_t row) {
                                        return features[row][0] + (row < 100 ? 0.3 : 1) * resample::normal(random);
                                    }));
-    const auto p_by = [&](std::size_t run) {
-        return evaluate(data.scored_by("kind", names_by(200, [&](std::size_t row) { return row / run % 2; })),
+    const auto p_by = [&](std::size_t run, std::size_t kinds = 2) {
+        return evaluate(data.scored_by("kind", names_by(200, [&](std::size_t row) { return row / run % kinds; })),
                         {ridge({1})}, KFold{})
             .models[0]
             .by.at(0)
@@ -111,6 +111,8 @@ TEST_CASE("the test of subgroups tells those that differ from those that do not"
     };
     CHECK(p_by(100) < 0.001);
     CHECK(p_by(1) > 0.05);
+    CHECK(p_by(30, 7) < 0.001);
+    CHECK(std::isnan(p_by(29, 7)));
 }
 
 TEST_CASE("each site is tested by the fit to the others, and the pooled interval needs four") {

@@ -81,21 +81,20 @@ std::vector<MetricResult> scores_within(const StudyInfo& study, const ModelOutco
                   [](const MetricResult& metric) { return MetricResult{metric, metric.name, metric.better}; });
 }
 
-/// Cochran's Q, with each standard error taken from the width of its interval.
+/// Cochran's Q, with each standard error from the width of its interval. Under 30 rows, that gives false positives.
 double heterogeneity_p(std::span<const SubgroupResult> subgroups, const Statistics& statistics) {
     std::vector<double> scores;
     std::vector<double> precisions;
     for (const SubgroupResult& subgroup : subgroups) {
         const MetricResult& score = *std::ranges::find(subgroup.metrics, statistics.metric, &MetricResult::name);
-        if (score.high > score.low && method_of(score.method) != Method::spread) {
+        if (subgroup.rows >= 30 && score.high > score.low && method_of(score.method) != Method::spread) {
             scores.push_back(score.estimate);
             precisions.push_back(
                 std::pow(2 * normal_quantile(upper_end(statistics.level)) / (score.high - score.low), 2));
         }
     }
-    return scores.size() < 2 ? undefined
-                             : chi_square_tail(metrics::weighted_moments(scores, precisions).squares,
-                                               static_cast<double>(scores.size() - 1));
+    const double q = metrics::weighted_moments(scores, precisions).squares;
+    return scores.size() < 2 ? undefined : chi_square_tail(q, static_cast<double>(scores.size() - 1));
 }
 
 }  // namespace

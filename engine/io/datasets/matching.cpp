@@ -143,17 +143,15 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
     Coding coding = schema.coding;
     std::vector<std::size_t> used = mapped(coding, &FeatureColumn::column);
     std::ranges::sort(used);
-    for (std::size_t k = 0; k < coding.size(); ++k) {
-        if (!coding[k].levels.empty() && inputs.table().frame() != nullptr && inputs.table().frame()->texts.empty()) {
+    for (FeatureColumn& own : coding) {
+        if (!own.levels.empty() && inputs.table().frame() != nullptr && inputs.table().frame()->texts.empty()) {
             throw_error("{} holds only numbers, but {} is text in the training data. Save both alike.", inputs.file(),
-                        in_quotes(schema.names[coding[k].column]));
+                        in_quotes(schema.names[own.column]));
         }
         if (only_features) {
-            coding[k].column =
-                static_cast<std::size_t>(std::ranges::lower_bound(used, coding[k].column) - used.begin());
+            own.column = static_cast<std::size_t>(std::ranges::lower_bound(used, own.column) - used.begin());
         } else if (lacks_target) {
-            coding[k].column -=
-                static_cast<std::size_t>(std::ranges::lower_bound(targets, coding[k].column) - targets.begin());
+            own.column -= static_cast<std::size_t>(std::ranges::lower_bound(targets, own.column) - targets.begin());
         }
     }
     return coding;

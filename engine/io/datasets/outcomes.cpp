@@ -5,6 +5,7 @@
 #include "io/formats/names.hpp"
 
 #include <cctype>
+#include <cmath>
 #include <set>
 
 namespace foldspan::io {
@@ -257,6 +258,7 @@ Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Tas
     for (const auto& [field, asked] : roles.filters) {
         const auto [filtered, column] = table_of(table, field);
         conditions.push_back(filter_rows(filtered, column, asked, roles.filter_values_occur, outcomes.rows, remarks));
+        refuse_if(outcomes.rows.empty(), "{}: no row passes ReadOptions::where. Loosen it.", table.file());
     }
     const auto [targets, target] = table_of(table, {roles.target, roles.target_part});
     const std::vector<std::size_t> columns = roles.targets.empty() ? std::vector{target} : roles.targets;

@@ -66,9 +66,9 @@ Traits traits_after(std::span<const Step> steps, const Model& model) {
 
 class Pipeline final : public BuiltInLearner {
 public:
-    Pipeline(const std::vector<Step>& first, const Model& model)
-        : BuiltInLearner(tree_of(first, model), traits_after(first, model), "after " + first.front()->identity(),
-                         {first, {model}}) {}
+    explicit Pipeline(const Parts& own)
+        : BuiltInLearner(tree_of(own.steps, own.models[0]), traits_after(own.steps, own.models[0]),
+                         "after " + own.steps.front()->identity(), own) {}
 
     [[nodiscard]] std::unique_ptr<Fitted> train(const Training& training, Context& context) const override {
         auto fitted = std::make_unique<FittedPipeline>();
@@ -102,7 +102,7 @@ public:
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
         auto aimed = wrapped().learner().for_quantile(quantile);
-        return aimed ? std::make_shared<Pipeline>(steps(), Model(std::move(aimed))) : nullptr;
+        return aimed ? std::make_shared<Pipeline>(Parts{steps(), {Model(std::move(aimed))}}) : nullptr;
     }
 
 private:
@@ -221,7 +221,7 @@ namespace foldspan {
 
 Model pipeline(std::vector<Step> steps, const Model& model) {
     refuse_if(contains(steps, nullptr), "a step of the pipeline is a null pointer");
-    return steps.empty() ? model : Model(std::make_shared<models::Pipeline>(std::move(steps), model));
+    return steps.empty() ? model : Model(std::make_shared<models::Pipeline>(models::Parts{std::move(steps), {model}}));
 }
 
 }  // namespace foldspan

@@ -173,7 +173,7 @@ void add_plan(const Result& result, Sentences& out) {
     }
     if (any_model(result, [](const ModelResult& model) { return !model.by.empty(); })) {
         out.push_back(fmt::format(
-            "The held-out predictions were also scored for each value of {}, and those scores compared by Cochran's Q.",
+            "Held-out predictions were also scored by {}, and subgroups of 30 or more rows compared by Cochran's Q.",
             result.models.front().by.empty() ? "a column" : result.models.front().by.back().column));
     }
 }
