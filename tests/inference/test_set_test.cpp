@@ -12,6 +12,7 @@
 #include <foldspan/score.hpp>
 
 #include <cmath>
+#include <numbers>
 
 namespace foldspan {
 namespace {
@@ -233,6 +234,13 @@ TEST_CASE("among many units, a jackknife of parts gives the acceleration of the 
     CHECK(left_out.size() < 1000);
     CHECK(inference::acceleration(negated) > 0.03);
     CHECK(std::abs(inference::acceleration(left_out) - inference::acceleration(negated)) < 0.015);
+}
+
+TEST_CASE("the level for weighted rows is that of Student's quantile, on Satterthwaite's degrees of freedom") {
+    // Influences of 1, -1 and 0 have 2 * 2^2 / 2 = 4 degrees of freedom, whose 97.5% quantile is 2.776445 in tables.
+    const double expected = std::erf(2.776445 / std::numbers::sqrt2);
+    CHECK(test::difference(inference::student_level({4, 6, 5, 5}, 0.95), expected) < 1e-7);
+    CHECK(test::difference(inference::student_level({5, 5, 5}, 0.95), 0.95) < 1e-7);
 }
 
 TEST_CASE("a test set's results are the same on any threads, and follow the seed") {

@@ -14,6 +14,17 @@ MutableRows batch_of(Matrix& records, std::size_t batch) {
     return {records[batch * kernels::resample_lanes].data(), kernels::resample_lanes, records.cols()};
 }
 
+/// The sum of a power of the units' influences, when their squares sum to 1.
+double influence_moment(std::vector<double> jackknife, int power) {
+    std::erase_if(jackknife, [](double value) { return !std::isfinite(value); });
+    const double mean = sum_over(jackknife, std::identity()) / static_cast<double>(jackknife.size());
+    const double largest = most_of(jackknife, [&](double value) { return std::abs(mean - value); });
+    const auto sum = [&](int own) {
+        return sum_over(jackknife, [&](double value) { return std::pow((mean - value) / largest, own); });
+    };
+    return largest == 0 || largest <= rounding_slack(mean) ? 0 : sum(power) / std::pow(sum(2), power / 2.0);
+}
+
 }  // namespace
 
 std::vector<std::size_t> usable_splits(std::initializer_list<const ModelOutcomes*> models) {
@@ -87,21 +98,11 @@ Interval basic_interval(double estimate, std::vector<double> replicates, double 
     return {2 * estimate - middle.high, 2 * estimate - middle.low};
 }
 
-double acceleration(std::vector<double> jackknife) {
-    std::erase_if(jackknife, [](double value) { return !std::isfinite(value); });
-    const double mean = sum_over(jackknife, std::identity()) / static_cast<double>(jackknife.size());
-    const double largest = most_of(jackknife, [&](double value) { return std::abs(mean - value); });
-    if (largest == 0 || largest <= rounding_slack(mean)) {
-        return 0;
-    }
-    double squares = 0;
-    double cubes = 0;
-    for (const double value : jackknife) {
-        const double influence = (mean - value) / largest;  // Scaled, so that no unit overflows a cube.
-        squares += influence * influence;
-        cubes += influence * influence * influence;
-    }
-    return cubes / (6 * squares * std::sqrt(squares));
+double acceleration(std::vector<double> jackknife) { return influence_moment(std::move(jackknife), 3) / 6; }
+
+double student_level(std::vector<double> jackknife, double level) {
+    const double freedom = 2 / std::max(influence_moment(std::move(jackknife), 4), 1e-9);
+    return std::min(2 * normal_cdf(student_quantile(upper_end(level), freedom)) - 1, 1 - 1e-12);
 }
 
 Interval bca_interval(double estimate, std::vector<double> replicates, double acceleration, double level) {

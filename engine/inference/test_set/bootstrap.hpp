@@ -51,6 +51,9 @@ Interval basic_interval(double estimate, std::vector<double> replicates, double 
 /// Efron's acceleration, from the skewness of leave-out scores; 0 where they do not vary.
 double acceleration(std::vector<double> jackknife);
 
+/// The level whose normal quantile is Student's at `level`, with Satterthwaite's degrees of freedom.
+double student_level(std::vector<double> jackknife, double level);
+
 /// Efron's bias-corrected and accelerated interval. A replicate that equals the estimate counts half on each side.
 /// Undefined where all replicates lie on one side of the estimate.
 Interval bca_interval(double estimate, std::vector<double> replicates, double acceleration, double level);

@@ -1,6 +1,5 @@
 #include "inference/methods.hpp"
 #include "inference/plans/variances.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/test_set/bootstrap.hpp"
 
@@ -18,8 +17,7 @@ double mean_difference(const Measure& measure, const ModelOutcomes& a, const Mod
         return measure.value(a.format(), a.records()[split]) - measure.value(b.format(), b.records()[split]);
     });
     std::erase_if(differences, [](double difference) { return !std::isfinite(difference); });
-    const auto count = static_cast<double>(differences.size());
-    return count > 0 ? sum_over(differences, std::identity()) / count : undefined;
+    return sum_over(differences, std::identity()) / static_cast<double>(differences.size());
 }
 
 void test_by_mcnemar(Comparison& comparison, const Measure& measure, const TestedRows& a, const TestedRows& b,
@@ -70,12 +68,10 @@ void test_by_resampling(Comparison& comparison, std::span<const double> a, std::
     std::vector<double> differences(a.size());
     std::ranges::transform(a, b, differences.begin(), difference_of);
     comparison.p = percentile_p(differences);
+    set_ends(comparison, percentile_interval(std::move(differences), level));
     if (std::isnan(comparison.p)) {
         comparison.note = "the metric could not be scored on resamples";
-        return;
     }
-
-    set_ends(comparison, percentile_interval(std::move(differences), level));
 }
 
 /// A test set cannot show that two classifiers are equal: they may differ on as large a share as it could have missed.

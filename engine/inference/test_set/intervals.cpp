@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
 #include "inference/methods.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/test_set/bootstrap.hpp"
 
@@ -74,7 +73,7 @@ public:
             if (chosen_ == Method::delong && measure.is(MetricId::auc)) {
                 fill_by_delong(estimate);
             } else {
-                fill_by_resampling(estimate, measure);
+                fill_by_resampling(estimate, value, measure);
             }
             set_ends(estimate, scale.clipped({estimate.low, estimate.high}));
             widen_if_flat(estimate, scale);
@@ -94,9 +93,9 @@ private:
         }
     }
 
-    void fill_by_resampling(Estimate& estimate, const Measure& measure) const {
+    void fill_by_resampling(Estimate& estimate, double value, const Measure& measure) const {
         const std::vector<double> replicates = bootstrap_.replicates(measure);
-        const auto skipped = std::ranges::count_if(replicates, [](double value) { return std::isnan(value); });
+        const auto skipped = std::ranges::count_if(replicates, [](double own) { return std::isnan(own); });
         if (skipped == std::ssize(replicates)) {
             estimate.method = name_of(Method::none);
             add_note(estimate.note, "it could not be scored on resamples");
@@ -106,12 +105,14 @@ private:
             add_note(estimate.note, fmt::format("undefined on {} of {} resamples", skipped, replicates.size()));
         }
         if (chosen_ == Method::basic) {
-            set_interval(estimate, basic_interval(estimate.estimate, replicates, level_), chosen_);
+            set_interval(estimate, basic_interval(value, replicates, level_), chosen_);
             return;
         }
         if (chosen_ != Method::percentile) {
-            const double skew = acceleration(bootstrap_.jackknife(measure));
-            set_interval(estimate, bca_interval(estimate.estimate, replicates, skew, level_), Method::bca);
+            const std::vector<double> parts = bootstrap_.jackknife(measure);
+            // A few heavy rows may carry most of the variance, which is then uncertain itself.
+            const double level = bootstrap_.rows().scored().weights.empty() ? level_ : student_level(parts, level_);
+            set_interval(estimate, bca_interval(value, replicates, acceleration(parts), level), Method::bca);
             if (!std::isnan(estimate.low)) {
                 return;
             }
@@ -156,9 +157,8 @@ std::vector<std::string> test_set_intervals(const StudyInfo& study, std::span<co
     if (!rows_are_units(study) || !has_proportions) {
         return names_of({bca, percentile, basic});
     }
-    return has_two_class_scores(study, models)
-               ? names_of({wilson, wald, clopper_pearson, bca, percentile, basic, delong})
-               : names_of({wilson, wald, clopper_pearson, bca, percentile, basic});
+    const std::vector<std::string> all = names_of({wilson, wald, clopper_pearson, bca, percentile, basic, delong});
+    return {all.begin(), all.end() - (has_two_class_scores(study, models) ? 0 : 1)};
 }
 
 std::vector<std::string> test_set_tests(const StudyInfo& study, std::span<const ModelDescription> models) {
