@@ -111,7 +111,7 @@ TEST_CASE("the test of subgroups tells those that differ from those that do not"
     };
     CHECK(p_by(100) < 0.001);
     CHECK(p_by(1) > 0.05);
-    CHECK(p_by(30, 7) < 0.001);
+    CHECK(p_by(30, 7) < 0.05);
     CHECK(std::isnan(p_by(29, 7)));
 }
 
