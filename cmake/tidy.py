@@ -19,8 +19,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE_FOLDERS = [ROOT / name for name in ("include", "engine", "tests", "bench")]
 STAMPS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "foldspan" / "tidy"
-# clang refuses the first two, and cannot read g++'s precompiled headers.
-GCC_ONLY = re.compile(r" (-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-include \S*cmake_pch\.hxx)")
 
 
 @functools.cache
@@ -40,17 +38,17 @@ def files_read_by(source: Path) -> list[Path]:
 def stamp_of(source: Path, command: str, settings: bytes) -> Path:
     digest = hashlib.sha256(settings + command.replace(str(ROOT), "").encode())
     for file in files_read_by(source):
-        digest.update(file.read_bytes())
+        digest.update(file.read_bytes().replace(bytes(ROOT), b""))
     return STAMPS / digest.hexdigest()
 
 
 def commands_for_clang(build: Path) -> dict[Path, dict[str, str]]:
     """One command for each source. A kernel is compiled for every CPU level; the widest has the most code."""
-    commands = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        if "cmake_pch" not in entry["file"]:
-            commands[Path(entry["file"]).resolve()] = entry | {"command": GCC_ONLY.sub("", entry["command"])}
-    return commands
+    entries = json.loads((build / "compile_commands.json").read_text())
+    return {
+        Path(entry["file"]).resolve(): entry | {"command": entry["command"].replace(" -fno-gnu-unique", "")}
+        for entry in entries
+    }
 
 
 def main() -> int:

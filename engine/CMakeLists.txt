@@ -28,13 +28,13 @@ set_source_files_properties(run/cluster/coordinator.cpp run/cluster/worker.cpp i
 set_source_files_properties(models/neighbours/libsvm.cpp PROPERTIES INCLUDE_DIRECTORIES ${LIBSVM_INCLUDE_DIR})
 set_source_files_properties(io/datasets/times.cpp PROPERTIES COMPILE_DEFINITIONS ONLY_C_LOCALE=1)
 # oneTBB 2021's flow graph downcasts a task that it has just destroyed, in order to free it.
-set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr
-    SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(run/graph.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
 
 # Plumbing, of which the programs link a copy. All else they reach through the public API.
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
 add_library(foldspan_base STATIC ${base_sources})
 target_link_libraries(foldspan_base PUBLIC foldspan_internal PRIVATE PkgConfig::foldspan_sleef)
+foldspan_unite(foldspan_base)
 # See base/portable_math.cpp.
 foreach(name acos asin cbrt cos erfc exp expm1 log log10 log1p pow sin sincos tgamma)
     target_link_options(foldspan_base INTERFACE LINKER:--wrap=${name})
@@ -44,13 +44,13 @@ endforeach()
 add_library(foldspan_engine STATIC ${sources} ${sealed_kernels})
 target_link_libraries(foldspan_engine PUBLIC foldspan_base)
 target_include_directories(foldspan_engine SYSTEM PRIVATE ${DATE_INCLUDE_DIR})
-foldspan_precompile(foldspan_engine)
+foldspan_unite(foldspan_engine)
 
 add_library(foldspan SHARED $<TARGET_OBJECTS:foldspan_engine> ${sealed_kernels})
 add_library(foldspan::foldspan ALIAS foldspan)
 add_dependencies(foldspan foldspan_engine)
-# Public structs grow between releases, so each release has a SONAME of its own.
-set_target_properties(foldspan PROPERTIES SOVERSION ${PROJECT_VERSION} LINKER_LANGUAGE CXX)
+# Public structs grow with the minor version, and never with a patch.
+set_target_properties(foldspan PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LINKER_LANGUAGE CXX)
 target_link_libraries(foldspan PRIVATE foldspan_base)
 target_compile_features(foldspan PUBLIC cxx_std_20)
 target_include_directories(foldspan PUBLIC "$<BUILD_INTERFACE:${public_includes}>"

@@ -18,10 +18,7 @@ endfunction()
 function(foldspan_add_suite name)
     add_executable(test_${name} ${ARGN})
     target_link_libraries(test_${name} PRIVATE test_support)
-    # The header was precompiled for a library, so as position-independent code.
-    target_compile_options(test_${name} PRIVATE -fPIC)
-    set_target_properties(test_${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-    target_precompile_headers(test_${name} REUSE_FROM test_support)
+    foldspan_unite(test_${name})
     foldspan_add_test(${name} test_${name})
 endfunction()
 
@@ -30,8 +27,9 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC foldspan_engine doctest::doctest)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-foldspan_precompile(test_support <sstream> <doctest/doctest.h>)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+foldspan_unite(test_support)
+# It holds doctest itself, which must be asked for before any other source reads that header.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # One program for each folder of the engine.
 foreach(area base kernels data resample metrics models spec inference run study io report cli)

@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${sources})
+foldspan_unite(_native)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR}/engine)
 target_link_libraries(_native PRIVATE foldspan foldspan_base)
 # Its own sources are not ours to lint.

@@ -19,13 +19,6 @@ ShellResult done(const std::string& arguments) {
     return result;
 }
 
-std::string refusal(const std::string& arguments) {
-    const ShellResult result = shell("foldspan " + arguments);
-    CHECK_MESSAGE(result.status == 2, arguments);
-    CHECK(result.out.empty());
-    return result.err;
-}
-
 /// y = 1 + 2 x 900 + 3 x 904, and 10 more at the site q. The mark of a gap is -200.
 struct LineModel {
     TempFolder folder;

@@ -4,18 +4,11 @@
 #include <algorithm>
 
 using namespace foldspan;
+using test::refusal;
 
 namespace {
 
 const std::string tecator = " data/tecator.csv --target fat --ignore grade --group sample ";
-
-/// Checks for exit status 2 and an empty standard output, and returns the message.
-std::string refusal(const std::string& arguments) {
-    const auto result = test::shell("foldspan " + arguments);
-    CHECK_MESSAGE(result.status == 2, arguments);
-    CHECK(result.out.empty());
-    return result.err;
-}
 
 }  // namespace
 

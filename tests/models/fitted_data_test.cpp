@@ -15,13 +15,13 @@
 namespace foldspan::test {
 namespace {
 
-constexpr std::size_t columns = 24;
+constexpr std::size_t width = 24;
 
 /// Two stretches of a spectrum, of which the first is out of order, and a one-hot column.
 Dataset with_axis(const Dataset& data) {
-    FeatureColumns known{.positions = std::vector<double>(columns),
-                         .stretches = std::vector<Index>(columns),
-                         .levels = std::vector<std::string>(columns)};
+    FeatureColumns known{.positions = std::vector<double>(width),
+                         .stretches = std::vector<Index>(width),
+                         .levels = std::vector<std::string>(width)};
     std::iota(known.positions.begin(), known.positions.end(), 900.0);
     std::swap(known.positions[0], known.positions[5]);
     std::fill(known.stretches.begin() + 12, known.stretches.end(), 1);
@@ -52,13 +52,13 @@ struct Case {
     }
 
     [[nodiscard]] std::unique_ptr<Fitted> load(const models::Operator& saved) const {
-        return spec::load_model(saved, columns, outputs(), default_cpu_level());
+        return spec::load_model(saved, width, outputs(), default_cpu_level());
     }
 };
 
 std::vector<Case> every_kind_of_model() {
-    const Dataset values = with_axis(random_values(30, columns, 1));
-    const Dataset classes = with_axis(random_classes(30, columns, 3, 2));
+    const Dataset values = with_axis(random_values(30, width, 1));
+    const Dataset classes = with_axis(random_classes(30, width, 3, 2));
     std::vector<Case> cases;
     for (const char* spec :
          {"baseline", "log(offset=10) | impute | snv | msc | savgol(window=5,deriv=1) | ridge(alpha=1)",
@@ -74,7 +74,7 @@ std::vector<Case> every_kind_of_model() {
     cases.push_back({values.weighted_by(uneven_weights(values.matrix().rows)), parse_model("knn(k=3)")});
     cases.push_back({classes, with_prediction_intervals(plsda({.components = 2}), {.level = 0.5, .folds = 2})});
     // The guard's two distances take the place of two classes' scores.
-    const Dataset two = with_axis(random_classes(30, columns, 2, 4));
+    const Dataset two = with_axis(random_classes(30, width, 2, 4));
     for (const char* spec :
          {"logistic(c=1,threshold=0.3)", "lda(shrinkage=0.5)", "svm(c=1,kernel=linear,threshold=tuned)"}) {
         cases.push_back({two, parse_model(spec)});
@@ -86,7 +86,7 @@ std::vector<Case> every_kind_of_model() {
         const IntervalOptions options{.level = 0.5, .method = interval_method(method), .folds = 2};
         const bool of_quantiles = options.method >= IntervalMethod::quantile;
         const Model model = parse_model(of_quantiles ? "boost(trees=1,max_depth=1)" : "pls(components=2)");
-        cases.push_back({with_axis(random_values(8, columns, 3)), with_prediction_intervals(model, options)});
+        cases.push_back({with_axis(random_values(8, width, 3)), with_prediction_intervals(model, options)});
     }
     return cases;
 }
@@ -165,9 +165,9 @@ TEST_CASE("a saved model without one of its arrays, or with an index out of rang
 }
 
 TEST_CASE("an operator that is unknown, newer or misplaced is refused, and a caller's model is not saved") {
-    const Case one{random_values(30, columns, 1), pipeline({scale()}, ridge())};
+    const Case one{random_values(30, width, 1), pipeline({scale()}, ridge())};
     models::Operator saved = models::save(*one.fit());
-    CHECK_ERROR(spec::load_model(saved, columns + 1, 1, default_cpu_level()), "is damaged");
+    CHECK_ERROR(spec::load_model(saved, width + 1, 1, default_cpu_level()), "is damaged");
     CHECK_ERROR(one.load(saved.children.front()), "is damaged");
     CHECK_ERROR(one.load({"oracle"}), "Use a newer foldspan");
     ++saved.children.back().version;

@@ -74,7 +74,7 @@ bool is_near(const std::vector<double>& found, const std::vector<double>& expect
     return max_difference(found, expected) < 1e-12;
 }
 
-Dataset spectra(const std::string& name) { return read_dataset("tests/inputs/" + name + ".csv", {.target = "y"}); }
+Dataset read_spectra(const std::string& name) { return read_dataset("tests/inputs/" + name + ".csv", {.target = "y"}); }
 
 ModelResult run_of(const Dataset& data, const std::string& spec, const Options& options = {}) {
     return evaluate(data, {parse_model(spec)}, KFold{5, 2}, options).models.front();
@@ -198,7 +198,7 @@ TEST_CASE("steps leave the columns beside the spectrum alone, and cope with odd 
 }
 
 TEST_CASE("an imputation that is added goes where it does least harm, and the identity says where") {
-    const Dataset data = spectra("spectra_with_gaps");
+    const Dataset data = read_spectra("spectra_with_gaps");
     const std::vector<std::pair<std::string, std::string>> cases{
         {"snv", "impute(method=interpolate) | snv"},
         {"log(offset=9)", "log(offset=9) | impute(method=interpolate)"},
@@ -218,7 +218,7 @@ TEST_CASE("an imputation that is added goes where it does least harm, and the id
 }
 
 TEST_CASE("a choice of steps is tuned as the list of its pipelines would be") {
-    const Dataset data = spectra("spectra");
+    const Dataset data = read_spectra("spectra");
     std::vector<Candidate> candidates;
     for (const std::string first : {"", "snv | ", "msc | "}) {
         for (const std::string second : {"", "savgol(window=5,deriv=1) | ", "savgol(window=7,deriv=1) | "}) {
@@ -243,7 +243,7 @@ TEST_CASE("a choice of steps is tuned as the list of its pipelines would be") {
 }
 
 TEST_CASE("models that begin alike share their row-wise steps, and score as they do alone") {
-    const Dataset data = spectra("spectra");
+    const Dataset data = read_spectra("spectra");
     const auto counting = std::make_shared<Counting>();
     const std::vector<Model> models{pipeline({counting, snv()}, pls({3})),
                                     pipeline({counting, snv(), scale()}, ridge()),
@@ -265,7 +265,7 @@ TEST_CASE("a cropped model is explained as one that was given only those columns
         const Result result = evaluate(data, {parse_model(spec + "detrend | pls(components=2)")}, KFold{5, 1}, options);
         return result.models.front().explanation.value();
     };
-    const Explanation cropped = explained(spectra("spectra"), "crop(from=1040,to=1080) | ");
+    const Explanation cropped = explained(read_spectra("spectra"), "crop(from=1040,to=1080) | ");
     const Explanation given = explained(part, "");
     CHECK(cropped.features == given.features);
     CHECK(cropped.in_input_units);

@@ -10,7 +10,7 @@
 
 namespace foldspan::test {
 
-/// Reports that a test lacks its data or a tool. Under CI=true the test fails; elsewhere its suite shows as skipped.
+/// Reports that a test lacks its data or a tool. Under CI=true the test fails; elsewhere it is listed as skipped.
 void missing(const std::string& reason);
 
 /// The message of the Error that `action` throws; empty if it throws none.

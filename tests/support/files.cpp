@@ -1,5 +1,7 @@
 #include "support/files.hpp"
 
+#include "support/check.hpp"
+
 #include <sys/wait.h>
 
 #include <cstdlib>
@@ -43,6 +45,13 @@ ShellResult shell(const std::string& command) {
                              folder.path("out") + "' 2>'" + folder.path("err") + "'";
     const int status = std::system(line.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder.path("out")), read_file(folder.path("err"))};
+}
+
+std::string refusal(const std::string& arguments) {
+    const ShellResult result = shell("foldspan " + arguments);
+    CHECK_MESSAGE(result.status == 2, arguments);
+    CHECK(result.out.empty());
+    return result.err;
 }
 
 }  // namespace foldspan::test

@@ -33,4 +33,7 @@ struct ShellResult {
 /// Runs a shell command with the built programs first on the PATH.
 ShellResult shell(const std::string& command);
 
+/// The message of a foldspan command that must stop before it gives any result.
+std::string refusal(const std::string& arguments);
+
 }  // namespace foldspan::test

@@ -12,7 +12,7 @@ namespace {
 
 using data::Extremes;
 
-constexpr std::size_t shown = 8;
+constexpr std::size_t most_columns_named = 8;
 
 /// Whether an extreme of a column is a customary code for a gap, far beyond all its other values.
 bool is_gap_code(double extreme, Features values, std::size_t col) {
@@ -95,14 +95,15 @@ void check_gaps(Draft& draft) {
         }
     }
     for (const auto& [code, names] : codes) {
-        draft.remarks.report(Check::codes,
-                             fmt::format("{} {} {}, far from all other values. If that stands for a missing value, "
-                                         "give FileFormat::missing = {}.",
-                                         listed(names, shown), names.size() > 1 ? "hold" : "holds", code, code));
+        draft.remarks.report(
+            Check::codes,
+            fmt::format("{} {} {}, far from all other values. If that stands for a missing value, "
+                        "give FileFormat::missing = {}.",
+                        listed(names, most_columns_named), names.size() > 1 ? "hold" : "holds", code, code));
     }
     if (gaps > 0) {
-        draft.remarks.notices.push_back(
-            fmt::format("{} missing, in {}.", counted(gaps, "cell is", "cells are"), listed(with_gaps, shown)));
+        draft.remarks.notices.push_back(fmt::format("{} missing, in {}.", counted(gaps, "cell is", "cells are"),
+                                                    listed(with_gaps, most_columns_named)));
         report_empty_rows(draft);
     }
 }

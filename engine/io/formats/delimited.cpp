@@ -6,8 +6,6 @@
 namespace foldspan::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// Unlike std::count, this sums in bytes, which vectorises sixteen wide.
 std::size_t count_byte(std::string_view text, char wanted) {
     constexpr std::size_t block = 240;
@@ -44,7 +42,7 @@ std::string_view take_line(std::string_view& text) {
 }
 
 void append_cell(std::string& line, std::string_view text, char delimiter) {
-    if (text.find(delimiter) == npos && text.find_first_of("\"\r\n") == npos) {
+    if (text.find(delimiter) == std::string_view::npos && text.find_first_of("\"\r\n") == std::string_view::npos) {
         line += text;
         return;
     }
@@ -95,11 +93,12 @@ Cell CellCursor::next() {
 /// As R's write.table escapes quotes. A path that ends in a backslash differs in that the next quote opens a cell.
 std::optional<Cell> CellCursor::next_escaped(std::string_view inside) {
     std::size_t close = inside.find('"');
-    while (close != npos && inside[close - 1] == '\\') {
+    while (close != std::string_view::npos && inside[close - 1] == '\\') {
         close = inside.find_first_of("\"\r\n", close + 1);
-        close = close != npos && inside[close] == '"' ? close : npos;
+        close = close != std::string_view::npos && inside[close] == '"' ? close : std::string_view::npos;
     }
-    if (close == npos || ends_cell(inside.data() + close - 1) || !finish_at(inside.data() + close + 1)) {
+    if (close == std::string_view::npos || ends_cell(inside.data() + close - 1) ||
+        !finish_at(inside.data() + close + 1)) {
         return std::nullopt;
     }
     return Cell{inside.substr(0, close), true, true};
@@ -108,22 +107,23 @@ std::optional<Cell> CellCursor::next_escaped(std::string_view inside) {
 std::optional<Cell> CellCursor::next_quoted(const char* quote) {
     const std::string_view inside(quote + 1, end_);
     std::size_t close = inside.find('"');
-    if (close != npos && close > 0 && inside[close - 1] == '\\' && (delimiter_ == ' ' || delimiter_ == '\t')) {
+    if (close != std::string_view::npos && close > 0 && inside[close - 1] == '\\' &&
+        (delimiter_ == ' ' || delimiter_ == '\t')) {
         if (const auto cell = next_escaped(inside)) {
             return cell;
         }
     }
-    while (close != npos && inside.substr(close + 1, 1) == "\"") {
+    while (close != std::string_view::npos && inside.substr(close + 1, 1) == "\"") {
         close = inside.find('"', close + 2);
     }
-    if (close != npos) {
+    if (close != std::string_view::npos) {
         const Cell cell{inside.substr(0, close), true};
         const char* after = inside.data() + close + 1;
         if (finish_at(after) || finish_at(after_blanks(after))) {
             return cell;
         }
         // As in "5" pipe. Across lines, such a cell more likely has swallowed rows.
-        if (cell.raw.find_first_of("\r\n") == npos) {
+        if (cell.raw.find_first_of("\r\n") == std::string_view::npos) {
             return std::nullopt;
         }
     }
@@ -193,7 +193,7 @@ std::optional<Record> RecordScanner::next() {
     while (!rest_.empty()) {
         std::string_view text = current_line();
         const std::size_t line_length = text.size();
-        if (delimiter_ == ' ' || text.size() > read_limits::cell_bytes || text.find('"') != npos) {
+        if (delimiter_ == ' ' || text.size() > read_limits::cell_bytes || text.find('"') != std::string_view::npos) {
             text = measure_cells();
         } else {
             width_ = count_byte(text, delimiter_) + 1;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 
-[[noreturn]] void damaged(const std::string& file, std::string_view cause) {
+[[noreturn]] void damaged_npy(const std::string& file, std::string_view cause) {
     throw_error("{} is a damaged .npy file: {}. Save it again with numpy.save.", file, cause);
 }
 
@@ -33,7 +33,7 @@ std::uint64_t unsigned_value(std::string_view bytes, bool big_endian) {
 std::string_view value_of(std::string_view header, std::string_view key, const std::string& file) {
     const std::size_t colon = header.find(':', header.find(key));
     if (colon == std::string_view::npos) {
-        damaged(file, fmt::format("its header has no {}", key));
+        damaged_npy(file, fmt::format("its header has no {}", key));
     }
     return trimmed(header.substr(colon + 1));
 }
@@ -41,7 +41,7 @@ std::string_view value_of(std::string_view header, std::string_view key, const s
 std::vector<std::size_t> parse_shape(std::string_view text, const std::string& file) {
     const std::size_t close = text.find(')');
     if (!text.starts_with('(') || close == std::string_view::npos) {
-        damaged(file, "its shape is not a tuple");
+        damaged_npy(file, "its shape is not a tuple");
     }
     std::vector<std::size_t> shape;
     for (CellCursor cursor(text.substr(1, close - 1), ','); !cursor.done();) {
@@ -50,7 +50,7 @@ std::vector<std::size_t> parse_shape(std::string_view text, const std::string& f
         if (const auto size = to_count(digits.substr(0, digits.find('L')))) {
             shape.push_back(*size);
         } else if (!digits.empty()) {
-            damaged(file, "its shape is not made of whole numbers");
+            damaged_npy(file, "its shape is not made of whole numbers");
         }
     }
     return shape;
@@ -63,12 +63,12 @@ public:
         const std::string_view all = bytes_.view();
         constexpr std::size_t length_at = magic.size() + 2;
         if (all.size() < length_at + 4 || all[magic.size()] < 1 || all[magic.size()] > 3) {
-            damaged(file_, "its version is not 1, 2 or 3");
+            damaged_npy(file_, "its version is not 1, 2 or 3");
         }
         const std::size_t header_at = length_at + (all[magic.size()] == 1 ? 2 : 4);
         const std::size_t length = unsigned_value(all.substr(length_at, header_at - length_at), false);
         if (length > std::min(all.size() - header_at, read_limits::cell_bytes)) {
-            damaged(file_, "its header is cut short");
+            damaged_npy(file_, "its header is cut short");
         }
         const std::string_view header = all.substr(header_at, length);
         read_type(value_of(header, "descr", file_));
@@ -84,7 +84,7 @@ public:
         }
         bytes_ = bytes_.without_prefix(header_at + length);
         if (bytes_.view().size() / item_bytes_ / cols_ < rows_) {
-            damaged(file_, fmt::format("it is too short for {} x {} items", rows_, cols_));
+            damaged_npy(file_, fmt::format("it is too short for {} x {} items", rows_, cols_));
         }
         refuse_if(cols_ > read_limits::columns || rows_ > read_limits::lines,
                   "{} is {} x {}, beyond the limit of {} rows or {} columns. Use a part of it.", file_, rows_, cols_,
@@ -220,7 +220,7 @@ private:
         for (; kind_ == 'U' && !bytes.empty(); bytes.remove_prefix(unit)) {
             const auto code = static_cast<utf8proc_int32_t>(bits(bytes.substr(0, unit)));
             if (!utf8proc_codepoint_valid(code)) {
-                damaged(file_, fmt::format("the text in row {} is not Unicode", row + 1));
+                damaged_npy(file_, fmt::format("the text in row {} is not Unicode", row + 1));
             }
             std::array<utf8proc_uint8_t, 4> encoded{};
             label.append(encoded.data(), encoded.data() + utf8proc_encode_char(code, encoded.data()));

@@ -121,7 +121,7 @@ std::size_t components_of(const Problem& problem) {
     return most_components(problem.settings, problem.features.rows, problem.features.cols);
 }
 
-std::size_t block_width_of(const Problem& problem) {
+std::size_t kernel_block_width(const Problem& problem) {
     const Features features = problem.features;
     const bool uses_features = RowProducts::uses_features(problem.folding, RowProducts::Use::applied, features.cols);
     const std::size_t product_work = features.rows * (uses_features ? 2 * features.cols : features.rows);
@@ -131,7 +131,7 @@ std::size_t block_width_of(const Problem& problem) {
 class KernelPls final : public FastPath {
 public:
     explicit KernelPls(const Problem& problem)
-        : FastPath(problem, block_width_of(problem)),
+        : FastPath(problem, kernel_block_width(problem)),
           products_(problem.algebra(), problem.features, problem.folding, RowProducts::Use::applied) {}
 
 private:
@@ -188,7 +188,7 @@ const Path kernel_pls_path{
             return Footprint{
                 .shared = 2 * rows * (folding.scales() || folding.moves_rows() ? packed : rows + kernels::tile_depth) +
                           3 * cols,
-                .per_call = block_width_of(problem) *
+                .per_call = kernel_block_width(problem) *
                             (vectors + (problem.folding.moves_rows() ? rows * rows : 0) + (problem.width + 1) * cols)};
         }};
 

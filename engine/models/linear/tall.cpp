@@ -24,7 +24,7 @@ Solutions tall_ridge(const Problem& problem, const Fit& fit, const CrossProducts
     return solutions;
 }
 
-std::size_t block_width_of(const Problem& problem) {
+std::size_t tall_block_width(const Problem& problem) {
     // A wide block reads the features less often. But its splits and their predictions take a few numbers a row each,
     // and must stay small, either outright or beside the features.
     constexpr std::size_t most_rows = 2'000'000;
@@ -36,7 +36,7 @@ std::size_t block_width_of(const Problem& problem) {
 class Tall final : public FastPath, public OffersUnlisted {
 public:
     explicit Tall(const Problem& problem)
-        : FastPath(problem, block_width_of(problem)),
+        : FastPath(problem, tall_block_width(problem)),
           shared_(problem.algebra(), problem.features, problem.folding, problem.single_use, problem.units,
                   problem.weights),
           inverse_(tall_preconditioner(problem, shared_)) {}
@@ -136,7 +136,7 @@ const Path tall_path{
             const bool lists_rows = UnitSums::count_in(problem.features, problem.units) == 0;
             const std::size_t each = square + (lists_rows ? 2 * problem.features.rows : 0) + 2 * problem.width * cols;
             return Footprint{.shared = ColumnProducts::doubles(problem.features, problem.units) + square,
-                             .per_call = block_width_of(problem) * each + 3 * square +
+                             .per_call = tall_block_width(problem) * each + 3 * square +
                                          2 * problem.settings.size() * problem.width * cols};
         }};
 

@@ -185,7 +185,7 @@ private:
     Reference reference_;
 };
 
-std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
+std::unique_ptr<Fitted> load_knn(const Operator& saved, const Loading& loading) {
     constexpr std::size_t any = std::numeric_limits<Index>::max();
     Matrix rows = saved.matrix("rows", loading.columns);
     Voters voters{
@@ -335,7 +335,7 @@ Descriptor describe_knn() {
                                .worded("1", "1 neighbour"),
                            balance_parameter(), probability_parameter()},
             .make_model = [](const Chosen& given) { return Model(std::make_shared<neighbours::Knn>(given)); },
-            .load_model = neighbours::load,
+            .load_model = neighbours::load_knn,
             .version = 2,
             .flexibility = 2};
 }

@@ -111,7 +111,7 @@ private:
     Reference reference_;
 };
 
-std::unique_ptr<Fitted> load(const Operator& saved, const Loading& loading) {
+std::unique_ptr<Fitted> load_svm(const Operator& saved, const Loading& loading) {
     Matrix support = saved.matrix("rows", loading.columns);
     const std::vector<double>& intercepts = saved.array("intercepts", Machines::count_for(loading.outputs));
     Machines machines{saved.number("gamma"), Matrix(intercepts.size(), support.rows()), intercepts};
@@ -326,7 +326,7 @@ Descriptor describe_svm() {
                  .worded("relative_c", "errors within * standard deviations of the target ignored"),
              balance_parameter(), probability_parameter()},
         .make_model = neighbours::make_svm,
-        .load_model = neighbours::load,
+        .load_model = neighbours::load_svm,
         .flexibility = 2};
 }
 

@@ -13,12 +13,12 @@ struct Member {
 };
 
 /// Those of one class, and the inverse of their Hessian.
-struct Support {
+struct ClassSupport {
     std::vector<Member> members;
     Dense inverse;
 };
 
-Support support_of(const Algebra& algebra, const ScoreBlock& block) {
+ClassSupport support_of(const Algebra& algebra, const ScoreBlock& block) {
     const auto& [columns, lasso] = block;
     const std::vector<Index> places = indices_where(columns.size(), [&](Index i) { return lasso.point[i] != 0; });
     Dense hessian = part_of(lasso.hessian, places, places);
@@ -30,11 +30,11 @@ Support support_of(const Algebra& algebra, const ScoreBlock& block) {
 }
 
 /// It is 0 off the supports, which keeps conjugate gradients on them.
-Dense preconditioned(const Algebra& algebra, std::span<const Support> supports, double l2, const Dense& residual) {
+Dense preconditioned(const Algebra& algebra, std::span<const ClassSupport> supports, double l2, const Dense& residual) {
     Dense out(residual.rows(), residual.cols());
     // Only the penalty resists a change of a column's slope in all classes alike, which no class's own Hessian knows.
     std::vector<std::size_t> classes(residual.cols());
-    for (const Support& support : supports) {
+    for (const ClassSupport& support : supports) {
         std::ranges::for_each(support.members, [&](const Member& member) { ++classes[member.column]; });
     }
     std::vector<double> common(residual.cols());
@@ -88,7 +88,7 @@ Dense direction_by_classes(const Algebra& algebra, const Loss& loss, std::span<S
     };
     Dense direction(gradient.rows(), gradient.cols());
     sweep(algebra, loss, blocks, direction);
-    const std::vector<Support> supports =
+    const std::vector<ClassSupport> supports =
         mapped(blocks, [&](const ScoreBlock& block) { return support_of(algebra, block); });
     const auto for_each_member = [&](const auto& visit) {
         for (std::size_t score = 0; score < supports.size(); ++score) {

@@ -10,8 +10,8 @@ namespace foldspan::models::penalised {
 namespace {
 
 /// A fit has converged once a Newton step promises to lower its objective by less than this share.
-constexpr double tolerance = 1e-11;
-constexpr int most_steps = 200;
+constexpr double newton_tolerance = 1e-11;
+constexpr int most_newton_steps = 200;
 constexpr double damping = 1e-12;
 
 class Newton {
@@ -30,7 +30,7 @@ public:
             inverses_.clear();
         }
         double accuracy = 1e-2;
-        for (int step = 0; step < most_steps; ++step) {
+        for (int step = 0; step < most_newton_steps; ++step) {
             Dense gradient = loss_.gradient();
             add(algebra_, gradient, penalty_, solution_, cases_.penalised);
             const Dense direction = newton_direction(gradient, accuracy);
@@ -42,7 +42,7 @@ public:
             };
             const double share = promise / (loss_.value() + penalty_at(0));
             add(algebra_, solution_, loss_.step(direction, promise, penalty_at), direction);
-            if (share <= tolerance && accuracy <= 1e-4) {
+            if (share <= newton_tolerance && accuracy <= 1e-4) {
                 return solution_;
             }
             accuracy = std::clamp(share, 1e-6, 1e-2);

@@ -26,7 +26,7 @@ std::vector<TreeSample> weighted_samples(const TreeProblem& problem, const Boost
     return samples;
 }
 
-Declarations declare(BoostOptions& options) {
+Declarations declare_boost(BoostOptions& options) {
     return {
         trees_parameter(&options.trees).or_auto().worded("auto", "as many trees as inner folds bore out"),
         parameter("rate", &options.rate, "a learning rate of *").within(0, 1).above(0),
@@ -81,7 +81,8 @@ Traits traits_for(const BoostOptions& options) {
 class Boost final : public Ensemble {
 public:
     explicit Boost(const BoostOptions& options)
-        : Ensemble(checked_tree("boost", declare, options), traits_for(options), bins_for(options), Levels::apart),
+        : Ensemble(checked_tree("boost", declare_boost, options), traits_for(options), bins_for(options),
+                   Levels::apart),
           options_(options) {}
 
     [[nodiscard]] std::shared_ptr<const Learner> for_quantile(double quantile) const override {
@@ -206,8 +207,8 @@ Descriptor describe_boost() {
             .reference =
                 "Friedman JH (2001). Greedy function approximation: a gradient boosting machine. Annals of Statistics "
                 "29, 1189-1232.",
-            .parameters = declared(trees::declare),
-            .make_model = [](const Arguments& given) { return boost(options_from(trees::declare, given)); },
+            .parameters = declared(trees::declare_boost),
+            .make_model = [](const Arguments& given) { return boost(options_from(trees::declare_boost, given)); },
             .load_model = trees::load_ensemble,
             .version = 2,
             .flexibility = 2};

@@ -81,7 +81,7 @@ void class_shares_leaf(std::span<const TreeSample> samples, std::vector<Tree::Te
     std::for_each(terms.begin() + first, terms.end(), [&](Tree::Term& term) { term.value /= weight; });
 }
 
-Declarations declare(ForestOptions& options) {
+Declarations declare_forest(ForestOptions& options) {
     return {trees_parameter(&options.trees),
             parameter("features", &options.features, "a share of * of the features tried at each cut")
                 .within(0, 1)
@@ -96,8 +96,9 @@ Declarations declare(ForestOptions& options) {
 class Forest final : public Ensemble {
 public:
     explicit Forest(const ForestOptions& options)
-        : Ensemble(checked_tree("forest", declare, options), serving_both(Output::probabilities, options.balance),
-                   options.bins == automatic ? 0 : options.bins, Levels::ordered),
+        : Ensemble(checked_tree("forest", declare_forest, options),
+                   serving_both(Output::probabilities, options.balance), options.bins == automatic ? 0 : options.bins,
+                   Levels::ordered),
           options_(options) {}
 
     [[nodiscard]] std::optional<Model> with_bins(std::size_t bins) const override {
@@ -158,8 +159,8 @@ Descriptor describe_forest() {
             .meaning = "a random forest",
             .citation = "Breiman, 2001",
             .reference = "Breiman L (2001). Random forests. Machine Learning 45, 5-32.",
-            .parameters = declared(trees::declare),
-            .make_model = [](const Arguments& given) { return forest(options_from(trees::declare, given)); },
+            .parameters = declared(trees::declare_forest),
+            .make_model = [](const Arguments& given) { return forest(options_from(trees::declare_forest, given)); },
             .load_model = trees::load_ensemble,
             .version = 2,
             .flexibility = 2,

@@ -28,8 +28,8 @@ std::string data_sentence(const DataSummary& data) {
     text += data.selection.empty() ? "" : " (those " + data.selection + ")";
     text += data.features == 0 ? "" : " of " + counted(data.features, "feature");
     if (!names.empty()) {
-        constexpr std::size_t most_named = 6;
-        text += " (" + (names.size() > most_named ? names.front() + " to " + names.back() : series(names)) + ")";
+        constexpr std::size_t most_listed = 6;
+        text += " (" + (names.size() > most_listed ? names.front() + " to " + names.back() : series(names)) + ")";
     }
     text += data.groups == 0
                 ? ""

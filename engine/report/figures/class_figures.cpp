@@ -71,10 +71,10 @@ MapLayout map_layout(const View& view, const Models& models) {
         layout.labels.push_back(fitted(view.class_label(name), 170));
         layout.label_width = std::max(layout.label_width, text_width(layout.labels.back()));
     }
-    const std::uint64_t largest = most_of(models, [](const ModelResult* model) {
+    const std::uint64_t most_in_cell = most_of(models, [](const ModelResult* model) {
         return most_of(model->confusion, [](const auto& row) { return std::ranges::max(row); });
     });
-    const double count_width = text_width(confusion_cell(view, largest).text, 11) + 4;
+    const double count_width = text_width(confusion_cell(view, most_in_cell).text, 11) + 4;
     const auto classes = static_cast<double>(layout.labels.size());
     for (layout.per_row = panels_per_row(models.size());; --layout.per_row) {
         layout.cell = std::min(
@@ -107,28 +107,28 @@ void draw_cell(Svg& svg, Point middle, const MapLayout& layout, const std::strin
 Svg heat_map(const View& view, const ModelResult& model, const MapLayout& layout) {
     const double side = layout.cell * static_cast<double>(layout.labels.size());
     const double left = title_room + layout.label_width + label_gap;
-    const double top = 4;
+    const double margin = 4;
     const double below = label_gap + (layout.has_upright_labels() ? layout.label_width : 14);
-    Svg svg(left + side + 2, top + side + below + title_room, "Confusion matrix of " + model.name);
+    Svg svg(left + side + 2, margin + side + below + title_room, "Confusion matrix of " + model.name);
     for (std::size_t i = 0; i < layout.labels.size(); ++i) {
         const auto& row = model.confusion[i];
         const double total = static_cast<double>(std::reduce(row.begin(), row.end()));
         const double middle = layout.cell * (static_cast<double>(i) + 0.5);
         for (std::size_t j = 0; j < row.size(); ++j) {
-            draw_cell(svg, {left + layout.cell * (static_cast<double>(j) + 0.5), top + middle}, layout,
+            draw_cell(svg, {left + layout.cell * (static_cast<double>(j) + 0.5), margin + middle}, layout,
                       confusion_cell(view, row[j]).text, static_cast<double>(row[j]) / std::max(total, 1.0));
         }
         const std::string size = layout.cell < 15 ? " tick" : "";
-        svg.text({left - label_gap, top + middle}, layout.labels[i], "end" + size);
+        svg.text({left - label_gap, margin + middle}, layout.labels[i], "end" + size);
         if (layout.has_upright_labels()) {
-            svg.upright_text({left + middle, top + side + label_gap}, layout.labels[i], "end" + size);
+            svg.upright_text({left + middle, margin + side + label_gap}, layout.labels[i], "end" + size);
         } else {
-            svg.text({left + middle, top + side + label_gap + 7}, layout.labels[i], "mid");
+            svg.text({left + middle, margin + side + label_gap + 7}, layout.labels[i], "mid");
         }
     }
-    svg.draw(box({left, top}, {left + side, top + side}, "axis"));
-    svg.upright_text({8, top + side / 2}, "True", "mid quiet");
-    svg.text({left + side / 2, top + side + below + 12}, "Predicted", "mid quiet");
+    svg.draw(box({left, margin}, {left + side, margin + side}, "axis"));
+    svg.upright_text({8, margin + side / 2}, "True", "mid quiet");
+    svg.text({left + side / 2, margin + side + below + 12}, "Predicted", "mid quiet");
     return svg;
 }
 
