@@ -4,7 +4,7 @@ install(TARGETS foldspan EXPORT foldspan)
 install(TARGETS foldspan_cli)
 install(DIRECTORY include/foldspan ${PROJECT_BINARY_DIR}/include/foldspan TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs data TYPE DOC USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs data licenses TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # Callers need none of our dependencies, so the exported targets are the whole package.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/foldspan)
@@ -15,6 +15,11 @@ set(config ${PROJECT_BINARY_DIR}/package/foldspan-config)
 file(WRITE ${config}.cmake "include(\${CMAKE_CURRENT_LIST_DIR}/foldspan-targets.cmake)\n")
 write_basic_package_version_file(${config}-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${config}.cmake ${config}-version.cmake DESTINATION ${package_folder})
+
+# Its paths start from its own place, so the prefix may be moved.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/foldspan.pc.in package/foldspan.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/foldspan.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "foldspan maintainers")

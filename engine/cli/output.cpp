@@ -107,7 +107,8 @@ void write_result(const Request& request, request::Outputs& outputs, Result resu
     write(outputs.find("predictions"), [](std::ostream& /*out*/) {});
     if (with_text && !outputs.takes_standard_output()) {
         OutputFile terminal("-");
-        write(&terminal, [&](std::ostream& out) { out << text_report(result, request.report_options); });
+        write(&terminal,
+              [&](std::ostream& out) { out << request::with_flags(text_report(result, request.report_options)); });
     }
     print_remarks("warning", result.warnings);
     print_remarks("warning", result.run.warnings);

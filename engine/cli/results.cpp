@@ -124,8 +124,12 @@ ExitStatus report_again(const Request& request) {
     if (request.methods) {
         out.stream() << separator << methods_text(result);
     }
+    if (request.has("figures")) {
+        const std::size_t count = write_figures(request.figures, result, request.report_options).size();
+        print_remarks("note", {"wrote " + counted(count, "figure") + " to " + in_quotes(request.figures.string())});
+    }
     out.commit();
-    write_result(request, outputs, result, !prints_own);
+    write_result(request, outputs, result, !prints_own && !request.has("figures"));
     return ExitStatus::done;
 }
 

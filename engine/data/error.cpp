@@ -7,9 +7,10 @@ namespace foldspan {
 namespace {
 
 /// Whose fields and arguments a front end can set.
-constexpr auto owners = std::to_array<std::string_view>(
-    {"FileFormat::", "Forward::", "Holdout::", "MergeOptions::", "Options::", "PredictionFileOptions::",
-     "ReadOptions::", "Request::", "Statistics::", "read_matching::", "read_scores::", "scores_of::"});
+constexpr auto owners =
+    std::to_array<std::string_view>({"FileFormat::", "Forward::", "Holdout::", "MergeOptions::", "Options::",
+                                     "PredictionFileOptions::", "ReadOptions::", "ReportOptions::", "Request::",
+                                     "Statistics::", "read_matching::", "read_scores::", "scores_of::"});
 
 /// The name, with any "::" in it, that a text begins with.
 std::string_view leading_name(std::string_view text) {

@@ -83,12 +83,15 @@ void bind_fitted(nb::module_& module) {
 }  // namespace
 
 void bind_results(nb::module_& module) {
+    nb::class_<ReportOptions>(module, "ReportOptions").def(nb::init<Texts, std::string, std::string>());
     nb::class_<Result>(module, "Result")
         .def_static("read", read_json)
         .def_static("parse", from_json)
         .def("json", to_json)
         .def("text", [](const Result& result, const Texts& show) { return text_report(result, {show}); })
-        .def("html", [](const Result& result, const Texts& show) { return html_report(result, {show}); })
+        .def("html", html_report)
+        .def("figures", [](const Result& result, const std::filesystem::path& folder,
+                           const ReportOptions& options) { return write_figures(folder, result, options); })
         .def("methods", methods_text)
         .def("count_as_computed",
              [](Result& result, std::size_t splits, double seconds) {

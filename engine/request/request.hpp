@@ -81,6 +81,7 @@ struct FOLDSPAN_API Request {
 
     Path json{};
     Path html{};
+    Path figures{};
     Path predictions{};
     Path save{};
     Path coefficients{};

@@ -65,7 +65,8 @@ void check_version(std::string_view bytes) {
          at = bytes.find(plugin_marker, at + 1)) {
         std::string_view stamped = bytes.substr(at + plugin_marker.size(), PluginStamp().size());
         stamped = stamped.substr(0, stamped.find('\0'));
-        if (stamped == version) {
+        // A patch changes no interface.
+        if (stamped.starts_with(version.substr(0, version.rfind('.') + 1))) {
             return;
         }
         refuse_if(!stamped.empty() && stamped.front() >= '0' && stamped.front() <= '9',

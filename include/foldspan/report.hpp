@@ -2,6 +2,7 @@
 
 #include <foldspan/result.hpp>
 
+#include <filesystem>
 #include <iosfwd>
 
 namespace foldspan {
@@ -10,6 +11,9 @@ struct ReportOptions {
     /// The metrics to put first and to plot, or "all". Empty: the main metric and the usual ones for the task.
     /// A name that is neither built in nor in the Result throws Error.
     std::vector<std::string> show{};
+    /// The title of a spectrum's axis, such as "Wavelength (nm)". Empty: it follows from the names of the columns.
+    std::string axis{};
+    std::string signal{};  ///< What a spectrum measures, such as "Absorbance".
 };
 
 /// Throws Error unless each name in `show` is "all", is among `own_metrics`, or is a built-in metric for this many
@@ -22,6 +26,11 @@ FOLDSPAN_API std::string text_report(const Result& result, const ReportOptions& 
 
 /// One page with everything in it: no script, and nothing to fetch.
 FOLDSPAN_API std::string html_report(const Result& result, const ReportOptions& options = {});
+
+/// Writes each figure of that page as an SVG file that opens alone, and returns their paths. The folder is made if need
+/// be. Files of the same names are replaced.
+FOLDSPAN_API std::vector<std::filesystem::path> write_figures(const std::filesystem::path& folder, const Result& result,
+                                                              const ReportOptions& options = {});
 
 /// For a paper: a paragraph that says what was done, one that says what was found, and their references.
 FOLDSPAN_API std::string methods_text(const Result& result);

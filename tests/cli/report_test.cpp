@@ -65,6 +65,16 @@ TEST_CASE("report: tables and the methods paragraph") {
     CHECK(desk.run("foldspan report saved.json --methods --name Reds").out.starts_with("The data (Reds) comprised"));
 }
 
+TEST_CASE("report: --figures writes files in place of the text") {
+    const Desk desk;
+    const auto result = desk.run("foldspan report saved.json --figures paper");
+    CHECK(result.status == 0);
+    CHECK(result.out.empty());
+    CHECK_CONTAINS(desk.read("paper/figure-01.svg"), "Accuracy of each model");
+    desk.check_refused("foldspan report saved.json --figures data.csv", "cannot make the folder 'data.csv'");
+    CHECK_CONTAINS(desk.run("foldspan report saved.json").out, "--show all adds");
+}
+
 TEST_CASE("report: wrong requests are refused before anything is written") {
     const Desk desk;
     const std::string saved = desk.read("saved.json");

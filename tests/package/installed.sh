@@ -32,7 +32,16 @@ END
 cmake -S caller -B caller/build -DFOLDER="$(find "$work/prefix" -path '*/cmake/foldspan')" --log-level=WARNING
 version=$(prefix/bin/foldspan --version | cut -d ' ' -f 2)
 library=$(find prefix -name libfoldspan.so)
-readelf --dynamic "$library" | grep -F "soname: [libfoldspan.so.$version]"
+readelf --dynamic "$library" | grep -F "soname: [libfoldspan.so.${version%.*}]"
+grep -q 'Mozilla Public License' prefix/share/doc/foldspan/licenses/eigen.txt
+
+cat >caller/main.cpp <<'END'
+#include <foldspan/metric.hpp>
+int main() { return foldspan::metric("RMSEP").name == "rmse" ? 0 : 1; }
+END
+read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$library")/pkgconfig pkg-config --cflags --libs "foldspan = $version")
+"${CXX:-c++}" -std=c++20 caller/main.cpp "${flags[@]}" -o caller/main
+LD_LIBRARY_PATH=$(dirname "$library") caller/main
 
 if nm --dynamic --undefined-only "$library" |
     grep -E ' (a?(sin|cos|tan)h?|atan2|sincos|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|erfc?|[lt]gamma)f?(@|$)'; then

@@ -223,6 +223,8 @@ assert not {"pandas", "sklearn"} & set(sys.modules)"""
 
 def test_the_manual_and_the_example_run(tmp_path):
     (tmp_path / "data").symlink_to(Path("data").resolve())
+    with (tmp_path / "fields.csv").open("w") as fields:
+        subprocess.run(["awk", "-v", "fields=200", "-f", "data/make_fields.awk"], stdout=fields, check=True)
     manual = "".join(page.read_text() for page in sorted(Path("docs").glob("*.md")))
     blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     script = "\n".join([*blocks, Path("docs/examples/compare_families.py").read_text()])
@@ -295,3 +297,15 @@ def test_a_new_category_is_infinitely_far_and_saving_rows_says_so(tmp_path):
     assert list(model.predict_table(pd.read_csv(FAULTS / "site_new.csv"))["distance"] > 1) == [False, False, True]
     with pytest.warns(foldspan.FoldspanWarning, match="rows of the training data"):
         model.save(tmp_path / "model.json")
+
+
+def test_figures_are_the_command_line_s(tmp_path):
+    data = foldspan.read("data/tecator.csv", target="fat", group="sample", ignore="grade")
+    result = foldspan.evaluate(data, models="pls(components=5)", repeats=4, explain=True)
+    paths = result.to_figures(tmp_path / "python", axis="Channel", signal="Absorbance")
+    result.to_json(tmp_path / "result.json")
+    flags = ["--figures", tmp_path / "flags", "--axis", "Channel", "--signal", "Absorbance"]
+    subprocess.run([sys.executable, "-m", "foldspan", "report", tmp_path / "result.json", *flags], check=True)
+    texts = [path.read_text() for path in paths]
+    assert texts == [path.read_text() for path in sorted((tmp_path / "flags").iterdir())]
+    assert any(">Channel<" in text and ">Absorbance<" in text for text in texts)

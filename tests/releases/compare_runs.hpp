@@ -1,6 +1,9 @@
 #pragma once
 
+#include "io/formats/table.hpp"
 #include "support/runs.hpp"
+
+#include <nlohmann/json.hpp>
 
 namespace foldspan::test {
 
@@ -28,6 +31,32 @@ inline void check_scores(const Result& found, const Result& expected, double tol
                   tolerance);
         }
     }
+}
+
+/// A stored model must give its three new rows the stored predictions.
+inline void check_predictions(const std::string& model, const std::string& rows, const std::string& stored) {
+    const io::Table found = io::Table::parse(output_of("foldspan predict " + model + " --new " + rows), "now");
+    const io::Table expected = io::Table::parse(read_file(stored), "then");
+    REQUIRE(expected.rows() == 3);
+    for (std::size_t column = 0; column < expected.names().size(); ++column) {
+        if (found.texts(column) != expected.texts(column)) {
+            CHECK(max_difference(found.numbers(column), expected.numbers(column)) < 1e-8);
+        }
+    }
+}
+
+/// The JSON `found` must have every value of `expected` whose place has the text `places`.
+inline void check_holds(const std::string& found, const std::string& expected, const std::string& places = "") {
+    const nlohmann::json now = nlohmann::json::parse(found).flatten();
+    const nlohmann::json then = nlohmann::json::parse(expected).flatten();
+    std::size_t compared = 0;
+    for (const auto& [place, value] : then.items()) {
+        if (place.find(places) != std::string::npos) {
+            CHECK_MESSAGE(now.value(place, nlohmann::json("absent")) == value, place);
+            ++compared;
+        }
+    }
+    CHECK(compared > 0);
 }
 
 inline constexpr double rounding = 1e-9;

@@ -1,11 +1,9 @@
-#include "io/formats/table.hpp"
 #include "releases/compare_runs.hpp"
 
 #include <foldspan/fit.hpp>
 #include <foldspan/report.hpp>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace foldspan::test {
 namespace {
@@ -17,17 +15,8 @@ TEST_CASE("the model files of 0.2 predict what they did then") {
                                    "classes_plsda", "classes_forest", "classes_boost", "classes_logistic",
                                    "classes_svm", "values_knn", "values_baselines", "values_peaks"}) {
         INFO(name);
-        const ShellResult now = shell(fmt::format("foldspan predict {0}{1}.json.gz --new {0}new_{2}.csv", saved, name,
-                                                  name.substr(0, name.find('_'))));
-        REQUIRE_MESSAGE(now.status == 0, now.err);
-        const io::Table found = io::Table::parse(now.out, "now");
-        const io::Table expected = io::Table::parse(read_file(saved + name + ".csv"), "then");
-        REQUIRE(expected.rows() == 3);
-        for (std::size_t column = 0; column < expected.names().size(); ++column) {
-            if (found.texts(column) != expected.texts(column)) {
-                CHECK(max_difference(found.numbers(column), expected.numbers(column)) < 1e-8);
-            }
-        }
+        check_predictions(saved + name + ".json.gz", saved + "new_" + name.substr(0, name.find('_')) + ".csv",
+                          saved + name + ".csv");
     }
 }
 
@@ -43,11 +32,7 @@ TEST_CASE("a model file of 0.2 keeps what was known about its model") {
 
 TEST_CASE("0.2's result opens whole") {
     const Result result = read_json(saved + "study.json");
-    const nlohmann::json now = nlohmann::json::parse(to_json(result)).flatten();
-    const nlohmann::json then = nlohmann::json::parse(read_file(saved + "study.json")).flatten();
-    for (const auto& [place, value] : then.items()) {
-        CHECK_MESSAGE(now.value(place, nlohmann::json("absent")) == value, place);
-    }
+    check_holds(to_json(result), read_file(saved + "study.json"));
     CHECK_CONTAINS(html_report(result), "Would more samples help?");
 }
 

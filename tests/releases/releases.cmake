@@ -18,7 +18,8 @@ if(XGBOOST_INCLUDE_DIR AND XGBOOST_LIBRARY)
     target_link_libraries(old_xgboost_plugin PRIVATE foldspan::foldspan)
 endif()
 
-foldspan_add_suite(releases ${CMAKE_CURRENT_LIST_DIR}/release_0_1_test.cpp ${CMAKE_CURRENT_LIST_DIR}/release_0_2_test.cpp)
+file(GLOB release_tests CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*_test.cpp)
+foldspan_add_suite(releases ${release_tests})
 set_source_files_properties(releases/release_0_2_test.cpp PROPERTIES COMPILE_DEFINITIONS
     OLD_PLUGIN="$<TARGET_FILE:old_knn>")
 add_dependencies(test_releases foldspan_cli old_tour old_embed old_check_plugin old_grade_meat old_identities old_knn)

@@ -2,7 +2,7 @@
 "use strict";
 
 const expectedTags = new Set(
-    ("h1 h2 p b div span section dl dt dd ul li footer table thead tbody tr th td figure figcaption " +
+    ("h1 h2 p b div span section dl dt dd ul li footer table thead tbody tr th td figure figcaption details summary " +
         "svg path rect circle text").split(" "));
 
 function* markupFaults(page, labels) {
@@ -65,6 +65,7 @@ function applyPrintRules(page) {
 
 function* faultsOf(frame) {
     const page = frame.contentDocument;
+    page.querySelectorAll("details").forEach((fold) => (fold.open = true));
     yield* markupFaults(page, frame.dataset.labels.split("\t"));
     frame.width = 360;  // A phone.
     yield* overflowFaults(page, true);

@@ -150,11 +150,27 @@ std::string inspect(const std::string& browser, const std::vector<Page>& pages) 
 TEST_CASE("the page has the verdict, then the warnings, then every section") {
     const std::string html = html_report(read_json("tests/io/format1_run.json"));
     std::size_t at = 0;
-    for (const char* part :
-         {"smooth leads on accuracy", "About the data.", "About the machine.", "Accuracy of each model",
-          "The spread of accuracy", "no pivot", "Paired differences", "Confusion matrices", "Each class", "ROC curves",
-          "Predicted against measured", "Prediction intervals (vertical", "What tuning chose", "target permuted",
-          "<h2>Methods", "Barnes RJ", "Log loss"}) {
+    for (const char* part : {"smooth leads on accuracy",
+                             "About the data.",
+                             "About the machine.",
+                             "Accuracy of each model",
+                             "no pivot",
+                             "Paired differences",
+                             "Confusion matrices",
+                             "<details>",
+                             "Each class",
+                             "ROC curves",
+                             "</details>",
+                             "Predicted against measured",
+                             "Prediction intervals (vertical",
+                             "target permuted",
+                             "<details>",
+                             "What tuning chose",
+                             "The spread of accuracy",
+                             "</details>",
+                             "<h2>Methods",
+                             "Barnes RJ",
+                             "Log loss"}) {
         at = html.find(part, at);
         REQUIRE_MESSAGE(at != std::string::npos, std::string(part));
     }
@@ -167,9 +183,9 @@ TEST_CASE("the page of one explained model has its figures, and none of one dot"
     const std::string html = html_report(explained_spectra(), {{"rmse", "mae", "r2"}});
     std::size_t at = 0;
     for (const char* part :
-         {"on the inner folds", "<h2>Inside", "The mean spectrum of each third", "Importance along the axis",
-          "features that weigh most", "orthogonal 1", "Q, off the plane", "Would more samples help?",
-          "only a part of its rows", "The RMSE of the model is"}) {
+         {"<h2>Inside", "The coefficients for", "Importance along the axis", "<details>",
+          "The mean spectrum of each third", "peaks that weigh most", "orthogonal 1", "Q, off the plane", "</details>",
+          "Would more samples help?", "only a part of its rows", "on the inner folds", "The RMSE of the model is"}) {
         at = html.find(part, at);
         REQUIRE_MESSAGE(at != std::string::npos, std::string(part));
     }

@@ -89,7 +89,7 @@ TEST_CASE("digits suit the scale and the interval's width") {
 }
 
 TEST_CASE("the text begins with what was read, and names the plan and the interval") {
-    const std::string text = words_of(text_report(wine()));
+    const std::string text = words_of(text_report(wine())) + words_of(text_report(wine(), {{"all"}}));
     CHECK(text.starts_with(
         "Data wine: 20 rows, 235 features, 10 groups (bottle) Target variety, 2 classes: Cab (12), Syr (8); "
         "positive class: Syr Note The column 'id' is left out. Plan stratified 2-fold cross-validation, "
@@ -101,6 +101,16 @@ TEST_CASE("the text begins with what was read, and names the plan and the interv
           "0.200 [-0.050, 0.450]", "0.900 0.517 3 0.250", "ridge * on 1: no pivot",
           "(bbc-cv), the accuracy is 0.880 (95% interval 0.700 to 0.950).", "3 permutations are too few"}) {
         CHECK_CONTAINS(text, fragment);
+    }
+}
+
+TEST_CASE("the scores and the verdict come before the details, and the classes only on request") {
+    const std::string text = text_report(wine());
+    CHECK(text.find("== Scores") < text.find("== Verdict"));
+    CHECK(text.find("== Verdict") < text.find("== Details"));
+    for (const char* table : {"Each class,", "Confusion of", "Spread of"}) {
+        CHECK_FALSE(holds(text, table));
+        CHECK_CONTAINS(text_report(wine(), {{"all"}}), table);
     }
 }
 
@@ -118,7 +128,7 @@ TEST_CASE("a class's notes share a line, and say which scores they are about") {
         first.precision.note = "from 7 of 9 splits";
         first.recall.note = first.f1.note = "from 8 of 9 splits";
     }
-    CHECK_CONTAINS(words_of(text_report(result)),
+    CHECK_CONTAINS(words_of(text_report(result, {{"all"}})),
                    ": from 7 of 9 splits (precision); from 8 of 9 splits (recall and F1).");
 }
 

@@ -18,7 +18,7 @@ from ._messages import Error
 class Result:
     """Printing it gives the command line's report, and a notebook shows the whole page.
 
-    `show` names the metrics to put first, or "all".
+    `show` names the metrics to put first, or "all". `axis` and `signal` are the titles of a spectrum's two axes.
     """
 
     _result: _native.Result
@@ -39,8 +39,13 @@ class Result:
         """The command line's JSON, so its remarks name flags."""
         return written(_native.with_flags(self._result.json()), path)
 
-    def to_html(self, path: PathLike | None = None, show: Names = ()) -> str:
-        return written(_native.with_keywords(self._result.html(_keywords.texts(show))), path)
+    def to_html(self, path: PathLike | None = None, show: Names = (), *, axis: str = "", signal: str = "") -> str:
+        options = _native.ReportOptions(_keywords.texts(show), axis, signal)
+        return written(_native.with_keywords(self._result.html(options)), path)
+
+    def to_figures(self, folder: PathLike, show: Names = (), *, axis: str = "", signal: str = "") -> list[Path]:
+        """Writes each figure of the page as an SVG file."""
+        return self._result.figures(folder, _native.ReportOptions(_keywords.texts(show), axis, signal))
 
     def report(self, show: Names = ()) -> str:
         return _native.with_keywords(self._result.text(_keywords.texts(show)))

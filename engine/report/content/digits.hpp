@@ -4,6 +4,8 @@
 
 #include <foldspan/result.hpp>
 
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -79,6 +81,10 @@ std::size_t columns_of(std::string_view text);
 
 /// The text made printable, and ending in "..." where it would take more than `columns`.
 std::string shortened(std::string_view text, std::size_t columns);
+
+/// What `cut` leaves of each name. Names that it would make alike show where they differ, or else get a number.
+std::map<std::string, std::string> cut_apart(const std::vector<std::string>& names,
+                                             const std::function<std::string(const std::string&)>& cut);
 
 /// Lines of at most `columns`, broken at spaces, or inside a word that is longer than a line.
 std::vector<std::string> wrapped(std::string_view text, std::size_t columns);

@@ -76,8 +76,9 @@ Table features_table(const View& view) {
 Table top_features_table(const View& view, const Explained& explained, std::size_t most) {
     const Explanation& explanation = explained.explanation;
     const Explanation::Coefficients* coefficients = main_coefficients(view, explanation);
-    TableBuilder table(view, fmt::format("The leading features of {}, with {} intervals",
-                                         view.model(explained.model.name), view.level()));
+    TableBuilder table(view,
+                       fmt::format("The leading features of {}{}, with {} intervals", view.model(explained.model.name),
+                                   explanation.spectra.empty() ? "" : ", one for each peak", view.level()));
     for (const std::size_t feature : top_features(view, explanation, most)) {
         add_feature(table.row(), view, explanation, feature, explanation.association.test,
                     coefficients != nullptr ? value_at(*coefficients, feature) : Value{});

@@ -1,3 +1,4 @@
+#include "data/columns.hpp"
 #include "inference/stats/distributions.hpp"
 #include "report/content/texts.hpp"
 
@@ -8,9 +9,30 @@ constexpr std::size_t most_named = 3;
 
 double alpha_of(const View& view) { return 1 - view.result().statistics.level; }
 
-std::vector<std::size_t> most_related(const Explanation& explanation, std::size_t most) {
+/// The `most` features of the largest sizes. In a spectrum, one must be the largest within a fiftieth of the axis on
+/// either side, since a peak's neighbours only repeat it.
+std::vector<std::size_t> leading(const View& view, const Explanation& explanation, std::size_t most,
+                                 const auto& size_of) {
+    const std::vector<double> sizes = mapped(explanation.features.size(), size_of);
+    std::vector<double> peaks = sizes;
+    const FeatureColumns columns = explained_columns(view.result().data, explanation);
+    const std::size_t reach = explanation.spectra.empty() ? 0 : std::clamp<std::size_t>(sizes.size() / 50, 1, 200);
+    for (const auto& stretch :
+         data::stretches_of(columns.names.size() == sizes.size() ? &columns : nullptr, sizes.size())) {
+        for (std::size_t i = 0; i < stretch.size(); ++i) {
+            for (std::size_t j = i + 1; j < std::min(i + reach + 1, stretch.size()); ++j) {
+                const bool rises = sizes[stretch[j]] > sizes[stretch[i]] || std::isnan(sizes[stretch[i]]);
+                peaks[stretch[rises ? i : j]] = undefined;
+            }
+        }
+    }
+    return top_indices(peaks.size(), most, [&](std::size_t feature) { return peaks[feature]; });
+}
+
+std::vector<std::size_t> most_related(const View& view, const Explanation& explanation, std::size_t most) {
     const std::vector<double>& statistic = explanation.association.statistic;
-    return top_indices(statistic.size(), most, [&](std::size_t feature) { return std::abs(statistic[feature]); });
+    return leading(view, explanation, most,
+                   [&](std::size_t feature) { return statistic.empty() ? undefined : std::abs(statistic[feature]); });
 }
 
 std::string spelled(const Value& value) { return Digits(value).round(value).text(); }
@@ -42,13 +64,14 @@ std::string association_sentence(const View& view, const Explanation& explanatio
         return fmt::format("With {}, no feature could be shown to be related to the target.",
                            counted(association.permutations, "permutation"));
     }
-    std::vector<std::size_t> related = most_related(explanation, association.statistic.size());
-    std::erase_if(related, [&](std::size_t feature) { return !is_related(view, explanation, feature); });
+    const auto passes = [&](std::size_t feature) { return is_related(view, explanation, feature); };
+    const auto related = indices_where<std::size_t>(association.statistic.size(), passes);
+    std::vector<std::size_t> strongest = most_related(view, explanation, most_named);
+    std::erase_if(strongest, std::not_fn(passes));
     const std::size_t covariates = std::min(view.result().data.columns.covariates, explanation.features.size() - 1);
     const auto discoveries = std::ranges::count_if(association.q, [&](double q) { return view.passes(q); });
     const std::vector<std::string> names =
-        mapped(std::span(related).first(std::min(most_named, related.size())),
-               [&](std::size_t feature) { return view.label(explanation.features[feature]); });
+        mapped(strongest, [&](std::size_t feature) { return view.label(explanation.features[feature]); });
     return fmt::format(
         "Taken one by one{}, {} of the {} {} to the target at a family-wise error rate of {}{}, and {} at a false "
         "discovery rate of {}.",
@@ -97,6 +120,16 @@ std::string outlier_sentence(const View& view, const Explanation& explanation) {
 
 }  // namespace
 
+FeatureColumns explained_columns(const DataSummary& data, const Explanation& explanation) {
+    std::vector<Index> kept;
+    for (Index col = 0; col < data.columns.names.size() && kept.size() < explanation.features.size(); ++col) {
+        if (data.columns.names[col] == explanation.features[kept.size()]) {
+            kept.push_back(col);
+        }
+    }
+    return kept.size() == explanation.features.size() ? data::subset(data.columns, data.features, kept) : data.columns;
+}
+
 std::vector<Explained> explained_models(const View& view, std::size_t most) {
     std::vector<Explained> explained;
     for (const ModelResult* model : view.ranking()) {
@@ -133,9 +166,9 @@ Value value_at(const Explanation::Estimates& estimates, std::size_t feature) {
 std::vector<std::size_t> top_features(const View& view, const Explanation& explanation, std::size_t most) {
     const Weight weight = main_weight(view, explanation);
     if (weight.values == nullptr) {
-        return most_related(explanation, most);
+        return most_related(view, explanation, most);
     }
-    return top_indices(explanation.features.size(), most, [&](std::size_t feature) {
+    return leading(view, explanation, most, [&](std::size_t feature) {
         const auto [estimate, low, high] = value_at(*weight.values, feature);
         return std::abs(estimate) / (weight.is_signed && std::isfinite(low) ? high - low : 1);
     });

@@ -66,6 +66,9 @@ struct Explained {
 /// The best `most` of the models that have an explanation, the best first.
 std::vector<Explained> explained_models(const View& view, std::size_t most = std::string::npos);
 
+/// After a crop, the features are only some of the data's columns.
+FeatureColumns explained_columns(const DataSummary& data, const Explanation& explanation);
+
 /// The measure by which a model's features are drawn and ranked.
 struct Weight {
     std::string title{};
@@ -81,7 +84,7 @@ const Explanation::Coefficients* main_coefficients(const View& view, const Expla
 Value value_at(const Explanation::Estimates& estimates, std::size_t feature);
 
 /// At most `most` features, the weightiest first. Coefficients differ in their units, so they are set against their
-/// intervals. Without a weight, the test of each feature ranks it.
+/// intervals. Without a weight, the test of each feature ranks it. Of a spectrum, only the peaks count.
 std::vector<std::size_t> top_features(const View& view, const Explanation& explanation, std::size_t most);
 
 /// Whether a feature's family-wise p passes at the result's level.

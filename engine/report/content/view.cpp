@@ -55,6 +55,25 @@ std::size_t longest_label(Medium medium) {
     return medium == Medium::page ? 30 : std::string::npos;
 }
 
+/// All that label() may have to tell apart.
+std::vector<std::string> plain_names(const Result& result) {
+    std::vector<std::string> names = metrics_present(result);
+    append(names, result.problems ? result.problems->names : std::vector<std::string>());
+    append(names, result.across ? result.across->data_sets : std::vector<std::string>());
+    for (const ModelResult& model : result.models) {
+        append(names, mapped(model.by, [](const SubgroupResult& own) { return own.column + " = " + own.name; }));
+        for (const TunedParameter& parameter : parameters_of(model)) {
+            names.push_back(parameter.name);
+            append(names, mapped(parameter.chosen, &Tally::text));
+        }
+        if (model.explanation) {
+            append(names, model.explanation->features);
+            append(names, model.explanation->samples.names);
+        }
+    }
+    return names;
+}
+
 /// What `options` asks for, or the main metric and the usual ones for the task.
 std::vector<std::string> metrics_shown(const Result& result, const ReportOptions& options) {
     const std::vector<std::string> present = metrics_present(result);
@@ -122,7 +141,7 @@ std::string metric_unit(std::string_view metric, const std::string& target_unit)
 }
 
 View::View(const Result& result, const ReportOptions& options, Medium medium)
-    : result_(&result), medium_(medium), is_chosen_(!options.show.empty()), shows_all_(contains(options.show, "all")) {
+    : result_(&result), options_(options), medium_(medium) {
     io::json::check_shapes(result);
     shown_ = metrics_shown(result, options);
     main_metric_ = result.statistics.metric.empty() && !shown_.empty() ? shown_.front() : result.statistics.metric;
@@ -143,6 +162,9 @@ View::View(const Result& result, const ReportOptions& options, Medium medium)
         return std::isfinite(score) ? metrics::goodness(score, better_) : -HUGE_VAL;
     });
 
+    if (const std::size_t longest = longest_label(medium); longest != std::string::npos) {
+        labels_ = cut_apart(plain_names(result), [&](const std::string& name) { return shortened(name, longest); });
+    }
     add_labels(names, 'M', model_labels_);
     add_labels(result.data.classes, 'C', class_labels_);
     for (std::size_t i = 0; i < result.models.size(); ++i) {
@@ -213,6 +235,9 @@ std::string View::class_label(const std::string& name) const {
 }
 
 std::string View::label(const std::string& name) const {
+    if (const auto found = labels_.find(name); found != labels_.end()) {
+        return found->second;
+    }
     return medium_ == Medium::data ? name : shortened(name, longest_label(medium_));
 }
 

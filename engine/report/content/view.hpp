@@ -61,11 +61,12 @@ public:
     View(const Result& result, const ReportOptions& options, Medium medium);
 
     [[nodiscard]] const Result& result() const { return *result_; }
+    [[nodiscard]] const ReportOptions& options() const { return options_; }
     [[nodiscard]] Medium medium() const { return medium_; }
     [[nodiscard]] const std::vector<std::string>& shown() const { return shown_; }
     /// Whether the metrics shown were asked for, and are not the default ones.
-    [[nodiscard]] bool is_chosen() const { return is_chosen_; }
-    [[nodiscard]] bool shows_all() const { return shows_all_; }
+    [[nodiscard]] bool is_chosen() const { return !options_.show.empty(); }
+    [[nodiscard]] bool shows_all() const { return contains(options_.show, "all"); }
     [[nodiscard]] const std::string& main_metric() const { return main_metric_; }
     [[nodiscard]] Better better() const { return better_; }
 
@@ -108,13 +109,14 @@ private:
     void add_labels(const std::vector<std::string>& names, char letter, std::map<std::string, std::string>& labels);
 
     const Result* result_;
+    ReportOptions options_;
     Medium medium_;
     std::vector<std::string> shown_;
-    bool is_chosen_;
-    bool shows_all_;
+
     std::string main_metric_;
     Better better_ = Better::higher;
     Models ranking_;
+    std::map<std::string, std::string> labels_;
     std::map<std::string, std::string> model_labels_;
     std::map<std::string, std::string> class_labels_;
     std::vector<Fact> aliases_;

@@ -41,6 +41,27 @@ std::string shortened(std::string_view text, std::size_t columns) {
     return shown;
 }
 
+std::map<std::string, std::string> cut_apart(const std::vector<std::string>& names,
+                                             const std::function<std::string(const std::string&)>& cut) {
+    std::map<std::string, std::string> shown;
+    std::ranges::for_each(names, [&](const std::string& name) { shown[name] = cut(name); });
+    std::size_t count = 0;
+    for (const bool by_number : {false, true}) {
+        std::map<std::string, std::vector<std::string>> alike;
+        std::ranges::for_each(shown, [&](const auto& entry) { alike[entry.second].push_back(entry.first); });
+        std::erase_if(alike, [](const auto& entry) { return entry.second.size() == 1; });
+        for (const auto& [text, sorted] : alike) {
+            const std::string shared(sorted.front().begin(), std::ranges::mismatch(sorted.front(), sorted.back()).in1);
+            const std::size_t start = prefix_within(shared, std::max<std::size_t>(columns_of(shared), 4) - 4).bytes;
+            for (const std::string& name : sorted) {
+                shown[name] =
+                    cut(by_number ? std::to_string(++count) + ": " + name : shortened(name, 9) + name.substr(start));
+            }
+        }
+    }
+    return shown;
+}
+
 std::vector<std::string> wrapped(std::string_view text, std::size_t columns) {
     constexpr std::size_t shortest_line = 6;
     std::vector<std::string> lines;

@@ -85,8 +85,9 @@ void draw_names(Svg& svg, const Chart& chart, const Scale& x, const Scale& y) {
     constexpr std::size_t most = 12;
     constexpr double space = 6;
     std::vector<std::pair<Point, double>> taken;  // The middle and the width of each.
+    const auto shown = fitted_apart(mapped(chart.names, [](const auto& named) { return named.second; }), 120);
     for (const auto& [point, text] : chart.names) {
-        const std::string name = fitted(text, 120);
+        const std::string& name = shown.at(text);
         const double width = text_width(name, tick_font);
         const double side = x(point.x) + space + width < x.to() ? 1 : -1;
         const Point middle{x(point.x) + side * (space + width / 2), std::min(y(point.y), y.from() - space)};
@@ -129,7 +130,10 @@ Svg drawn(const RowChart& chart, double width) {
     const double bottom = top + row_height * static_cast<double>(rows.size());
     const auto y = [&](double row) { return std::clamp(top + row_height * (row + 0.5), top, bottom); };
     const auto room_for = [&](const std::string& text) { return std::min(text_width(text), 0.4 * width); };
-    const double left = most_of(rows, [&](const RowLabel& row) { return most_of(row.lines, room_for); });
+    std::vector<std::string> lines;
+    std::ranges::for_each(rows, [&](const RowLabel& row) { append(lines, row.lines); });
+    const double left = most_of(lines, room_for);
+    const auto shown = fitted_apart(lines, left + 1);
     const double right = most_of(rows, [&](const RowLabel& row) { return room_for(row.value); });
     const Scale x(grown(chart.x.range, chart.shapes, &Point::x), left + gap, width - right - gap);
     Svg svg(width, bottom + axis_height, chart.x.title + ", row by row");
@@ -138,7 +142,7 @@ Svg drawn(const RowChart& chart, double width) {
         const double middle = y(static_cast<double>(i));
         double place = middle - (line_height - 2) * (static_cast<double>(rows[i].lines.size()) - 1) / 2;
         for (const std::string& text : rows[i].lines) {
-            svg.text({left + 2, place}, fitted(text, left + 1), "end");
+            svg.text({left + 2, place}, shown.at(text), "end");
             place += line_height - 2;
         }
         if (!rows[i].value.empty()) {
@@ -232,8 +236,8 @@ Chart curve_chart(Axis x, Axis y, Points points) {
         std::move(x), std::move(y), {ranges(points, "axis"), line(points, "curve line0"), marks(points, "dots")}, 230};
 }
 
-std::string markup_of(const Drawing& drawing, double width) {
-    return std::visit([&](const auto& kind) { return drawn(kind, width).markup(); }, drawing);
+Svg svg_of(const Drawing& drawing, double width) {
+    return std::visit([&](const auto& kind) { return drawn(kind, width); }, drawing);
 }
 
 }  // namespace foldspan::report

@@ -101,6 +101,6 @@ Chart curve_chart(Axis x, Axis y, Points points);
 using Drawing = std::variant<Chart, RowChart, Svg>;
 
 /// An Svg keeps the width that it has.
-std::string markup_of(const Drawing& drawing, double width);
+Svg svg_of(const Drawing& drawing, double width);
 
 }  // namespace foldspan::report

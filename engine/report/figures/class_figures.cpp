@@ -66,11 +66,10 @@ struct MapLayout {
 };
 
 MapLayout map_layout(const View& view, const Models& models) {
-    MapLayout layout;
-    for (const std::string& name : view.result().data.classes) {
-        layout.labels.push_back(fitted(view.class_label(name), 170));
-        layout.label_width = std::max(layout.label_width, text_width(layout.labels.back()));
-    }
+    const auto names = mapped(view.result().data.classes, [&](const auto& name) { return view.class_label(name); });
+    const auto shown = fitted_apart(names, 170);
+    MapLayout layout{mapped(names, [&](const std::string& name) { return shown.at(name); })};
+    layout.label_width = most_of(layout.labels, [](const std::string& label) { return text_width(label); });
     const std::uint64_t most_in_cell = most_of(models, [](const ModelResult* model) {
         return most_of(model->confusion, [](const auto& row) { return std::ranges::max(row); });
     });

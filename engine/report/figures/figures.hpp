@@ -72,6 +72,8 @@ Figure stability_figure(const View& view);
 std::vector<Figure> fit_figures(const View& view);
 Figure prediction_interval_figure(const View& view);
 
+/// As the user named it, or from the unit in the names of the columns.
+std::string axis_title(const View& view);
 /// These two are drawn along the axis of a spectrum.
 Figure spectra_figure(const View& view, const Explanation& explanation);
 Figure importance_figure(const View& view, const Explanation& explanation);

@@ -70,7 +70,7 @@ Figure problems_figure(const View& view) {
     const std::string metric = takes_r2 ? "r2" : first_shown;
     const bool has_names = problems->names.size() <= most_named && problems->positions.empty();
     const Axis places = problems->positions.empty() ? Axis{capitalised(noun) + ", in the order given", {}, 1}
-                                                    : Axis{"Middle of the window"};
+                                                    : Axis{axis_title(view) + ", at the middle of the window"};
     Axis axis{view.heading(metric)};
     Better better = Better::higher;
     std::size_t run = 1;  // The same in all panels, which share the caption.

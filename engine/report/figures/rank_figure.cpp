@@ -70,12 +70,12 @@ Figure critical_difference_figure(const View& view) {
     if (!across || !std::isfinite(across->critical_difference)) {
         return {};
     }
+    const auto labels = mapped(across->models, [&](const std::string& name) { return view.model(name); });
+    const auto shown = fitted_apart(labels, 190);
     std::vector<Entrant> entrants;
     for (const std::size_t i : rank_order(*across)) {
         if (const double rank = across->mean_ranks[i]; std::isfinite(rank)) {
-            entrants.push_back({across->models[i],
-                                fitted(view.model(across->models[i]), 190) + " (" + with_decimals(rank, 2) + ")",
-                                rank});
+            entrants.push_back({across->models[i], shown.at(labels[i]) + " (" + with_decimals(rank, 2) + ")", rank});
         }
     }
     const auto models = static_cast<double>(across->models.size());

@@ -112,9 +112,9 @@ Figure top_features_figure(const View& view, const Explanation& explanation) {
                          value_at(*weight.values, feature),
                          is_related(view, explanation, feature)};
     });
-    return {fmt::format("The {} features {}, with {} jackknife intervals. A point is filled where the feature by "
+    return {fmt::format("The {} {} {}, with {} jackknife intervals. A point is filled where the feature by "
                         "itself is related to the target, by its family-wise p.",
-                        features.size(),
+                        features.size(), explanation.spectra.empty() ? "features" : "peaks",
                         weight.is_signed ? "whose coefficients are steadiest" : "that weigh most in the model",
                         view.level()),
             {{.drawing = forest_chart(rows, {weight.title}, weight.is_signed ? 0 : undefined)}}};

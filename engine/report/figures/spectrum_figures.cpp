@@ -1,21 +1,11 @@
 #include "data/columns.hpp"
+#include "io/datasets/selection.hpp"
 #include "report/figures/figures.hpp"
 
 #include <set>
 
 namespace foldspan::report {
 namespace {
-
-/// After a crop, the features are only some of the data's columns.
-FeatureColumns explained_columns(const DataSummary& data, const Explanation& explanation) {
-    std::vector<Index> kept;
-    for (Index col = 0; col < data.columns.names.size() && kept.size() < explanation.features.size(); ++col) {
-        if (data.columns.names[col] == explanation.features[kept.size()]) {
-            kept.push_back(col);
-        }
-    }
-    return kept.size() == explanation.features.size() ? data::subset(data.columns, data.features, kept) : data.columns;
-}
 
 /// Each `step` points give their lowest and highest, within the band of them all, so that no peak is lost.
 Points thinned(std::span<const Point> points, std::size_t step) {
@@ -42,7 +32,7 @@ public:
         stretches_ = data::stretches_of(has_axis ? &columns : nullptr, count);
         places_ =
             has_axis ? columns.positions : mapped(count, [](std::size_t i) { return static_cast<double>(i + 1); });
-        axis_ = {has_axis ? "Position on the spectral axis" : "Feature", range_of(places_)};
+        axis_ = {axis_title(view), range_of(places_)};
     }
 
     [[nodiscard]] double place(std::size_t feature) const { return places_[feature]; }
@@ -70,9 +60,25 @@ private:
 
 Panel weight_panel(const SpectralAxis& axis, const Weight& weight) {
     Chart chart = axis.chart({weight.title});
-    chart.shapes = {horizontal(weight.is_signed ? 0 : undefined)};
+
     axis.add(chart, *weight.values, "thin line0", "ribbon");
     return {"How the model weighs each feature", chart};
+}
+
+/// Of more than two classes, each has a line, and none its band.
+Panel coefficient_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
+    Chart chart = axis.chart({"Coefficient"});
+    chart.shapes = {horizontal(0)};
+    std::vector<LegendEntry> legend;
+    if (const auto* main = main_coefficients(view, explanation)) {
+        axis.add(chart, *main, "thin line0", "ribbon");
+        return {"The coefficients for " + view.class_label(main->name), chart};
+    }
+    for (const Explanation::Coefficients& output : explanation.coefficients) {
+        legend.push_back({fmt::format("thin line{}", legend.size()), view.class_label(output.name)});
+        axis.add(chart, {output.estimate}, legend.back().style);
+    }
+    return {"The coefficients for each class", chart, legend};
 }
 
 Panel association_panel(const View& view, const SpectralAxis& axis, const Explanation& explanation) {
@@ -114,6 +120,36 @@ Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanati
 
 }  // namespace
 
+std::string axis_title(const View& view) {
+    static const std::map<std::string, std::string> titles{{"nm", "Wavelength (nm)"},
+                                                           {"um", "Wavelength (µm)"},
+                                                           {"cm-1", "Wavenumber (cm⁻¹)"},
+                                                           {"ppm", "Chemical shift (ppm)"},
+                                                           {"Hz", "Frequency (Hz)"},
+                                                           {"kHz", "Frequency (kHz)"},
+                                                           {"MHz", "Frequency (MHz)"},
+                                                           {"GHz", "Frequency (GHz)"},
+                                                           {"THz", "Frequency (THz)"},
+                                                           {"eV", "Energy (eV)"},
+                                                           {"keV", "Energy (keV)"},
+                                                           {"Da", "Mass (Da)"},
+                                                           {"m/z", "m/z"}};
+    if (!view.options().axis.empty()) {
+        return view.options().axis;
+    }
+    const FeatureColumns& columns = view.result().data.columns;
+    const auto on_axis = indices_where(std::min(columns.positions.size(), columns.names.size()),
+                                       [&](Index column) { return !std::isnan(columns.positions[column]); });
+    if (on_axis.empty()) {
+        return "Column";
+    }
+    const std::string& first = columns.names[on_axis.front()];
+    const auto known = titles.find(io::unit_of_axis(first));
+    return known != titles.end()
+               ? known->second
+               : fmt::format("Columns {} to {}", view.label(first), view.label(columns.names[on_axis.back()]));
+}
+
 Figure spectra_figure(const View& view, const Explanation& explanation) {
     const std::vector<Explanation::Spectrum>& spectra = explanation.spectra;
     if (spectra.empty()) {
@@ -124,7 +160,7 @@ Figure spectra_figure(const View& view, const Explanation& explanation) {
                         [&](const auto& one) { return one.mean[feature] / static_cast<double>(spectra.size()); });
     });
     const SpectralAxis axis(view, explanation);
-    Chart means = axis.chart({"Value"});
+    Chart means = axis.chart({view.options().signal.empty() ? "Mean spectrum" : view.options().signal});
     // Spectra often differ by too little to be seen beside their peaks.
     Chart differences = axis.chart({"Less their mean"});
     std::vector<LegendEntry> legend;
@@ -156,10 +192,15 @@ Figure importance_figure(const View& view, const Explanation& explanation) {
     }
     const SpectralAxis axis(view, explanation);
     Figure figure{"Importance along the axis."};
-    if (const Weight weight = main_weight(view, explanation); weight.values != nullptr) {
+    const Weight weight = main_weight(view, explanation);
+    if (!explanation.coefficients.empty() && explanation.coefficients.size() <= line_styles) {
+        figure.panels.push_back(coefficient_panel(view, axis, explanation));
+    }
+    if (!weight.is_signed) {
         figure.panels.push_back(weight_panel(axis, weight));
-        figure.caption +=
-            weight.values->low.empty() ? "" : fmt::format(" The band is the {} jackknife interval.", view.level());
+    }
+    if (weight.values != nullptr && !weight.values->low.empty()) {
+        figure.caption += fmt::format(" A band is the {} jackknife interval.", view.level());
     }
     if (!explanation.association.statistic.empty()) {
         figure.panels.push_back(association_panel(view, axis, explanation));

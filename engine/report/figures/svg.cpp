@@ -73,6 +73,10 @@ std::string fitted(std::string_view text, double width) {
     return shown;
 }
 
+std::map<std::string, std::string> fitted_apart(const std::vector<std::string>& names, double width) {
+    return cut_apart(names, [&](const std::string& name) { return fitted(name, width); });
+}
+
 Points points_of(std::span<const double> x, std::span<const double> y, std::span<const double> low,
                  std::span<const double> high) {
     return mapped(std::min(x.size(), y.size()), [&](std::size_t i) {
@@ -107,9 +111,25 @@ Shape box(Point corner, Point opposite, std::string style) {
     return corners.size() == 4 ? Shape{std::move(style), {corners}, "z"} : Shape{};
 }
 
-Svg::Svg(double width, double height, std::string_view description)
-    : markup_(fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" aria-label="{2}">)",
-                          pixels(std::ceil(width)), pixels(std::ceil(height)), escaped(description))) {}
+std::string Svg::markup(std::string_view style_sheet) const {
+    const std::string start =
+        fmt::format(R"(<svg viewBox="0 0 {0} {1}" width="{0}" height="{1}" role="img" aria-label="{2}")",
+                    pixels(std::ceil(size_.x)), pixels(std::ceil(size_.y)), escaped(description_));
+    if (style_sheet.empty()) {
+        return start + ">" + markup_ + "</svg>";
+    }
+    return fmt::format(
+        R"({} xmlns="http://www.w3.org/2000/svg" font-family="Helvetica,Arial,sans-serif">{}<style>{}</style>)"
+        R"(<rect width="100%" height="100%" fill="#fff"/>{}</svg>)"
+        "\n",
+        start, "<desc>" + escaped(description_) + "</desc>", style_sheet, markup_);
+}
+
+void Svg::place(Point corner, const Svg& part) {
+    markup_ += fmt::format(R"svg(<g transform="translate({} {})">{}</g>)svg", pixels(corner.x), pixels(corner.y),
+                           part.markup_);
+    size_ = {std::max(size_.x, corner.x + part.size_.x), std::max(size_.y, corner.y + part.size_.y)};
+}
 
 void Svg::draw(const Shape& shape) {
     std::string data;

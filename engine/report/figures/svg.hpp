@@ -2,6 +2,7 @@
 
 #include <foldspan/result.hpp>
 
+#include <map>
 #include <span>
 
 namespace foldspan::report {
@@ -17,6 +18,9 @@ double text_width(std::string_view text, double font_size = 12);
 
 /// The text, ending in an ellipsis where it would be wider than `width`.
 std::string fitted(std::string_view text, double width);
+
+/// Each of the names fitted, and no two alike.
+std::map<std::string, std::string> fitted_apart(const std::vector<std::string>& names, double width);
 
 struct Point {
     double x = 0;
@@ -57,21 +61,28 @@ Shape band(const Points& points, std::string style);
 Shape ranges(const Points& points, std::string style);
 Shape box(Point corner, Point opposite, std::string style);
 
-/// An inline drawing.
+/// A drawing, for a page or for a file of its own.
 class Svg {
 public:
     /// `description` is for readers who cannot see it.
-    Svg(double width, double height, std::string_view description);
+    Svg(double width, double height, std::string description)
+        : size_{width, height}, description_(std::move(description)) {}
 
+    [[nodiscard]] Point size() const { return size_; }
+    /// Adds another drawing with its top left corner there, and grows to hold it.
+    void place(Point corner, const Svg& part);
     void draw(const Shape& shape);
     /// Centred on `at.y`; the styles "mid" and "end" say where `at.x` lies.
     void text(Point at, std::string_view words, std::string_view style = {});
     /// Reading upwards.
     void upright_text(Point at, std::string_view words, std::string_view style = {});
 
-    [[nodiscard]] std::string markup() const { return markup_ + "</svg>"; }
+    /// With a style sheet, it is a whole file.
+    [[nodiscard]] std::string markup(std::string_view style_sheet = {}) const;
 
 private:
+    Point size_;
+    std::string description_;
     std::string markup_;
 };
 

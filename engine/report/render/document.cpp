@@ -95,13 +95,11 @@ std::string grids_markup(const Table& table) {
 
 std::string panel_markup(const Panel& panel, double width) {
     std::string markup = R"(<div class="panel">)" + (panel.title.empty() ? "" : element("p", panel.title, "title")) +
-                         markup_of(panel.drawing, width);
+                         svg_of(panel.drawing, width).markup();
     if (!panel.legend.empty()) {
         markup += R"(<ul class="legend">)";
-        for (const auto& [style, text, outline] : panel.legend) {
-            Svg sample(30, 9, "Sample");
-            sample.draw(outline.empty() ? line({{0, 4}, {30, 4}}, style) : marks({{22, 4.5}}, style, outline));
-            markup += "<li>" + sample.markup() + escaped(text) + "</li>";
+        for (const LegendEntry& entry : panel.legend) {
+            markup += "<li>" + sample_of(entry).markup() + escaped(entry.text) + "</li>";
         }
         markup += "</ul>";
     }
@@ -114,9 +112,18 @@ std::string element(std::string_view tag, std::string_view text, std::string_vie
     return fmt::format("<{0}{1}>{2}</{0}>", tag, class_attribute(style), escaped(text));
 }
 
+Svg sample_of(const LegendEntry& entry) {
+    Svg sample(30, 9, "Sample");
+    sample.draw(entry.outline.empty() ? line({{0, 4}, {30, 4}}, entry.style)
+                                      : marks({{22, 4.5}}, entry.style, entry.outline));
+    return sample;
+}
+
 void Document::add_markup(std::string_view markup) {
     if (!heading_.empty()) {
-        markup_ += element("h2", std::exchange(heading_, {})) + "\n";
+        const std::string heading = element("h2", std::exchange(heading_, {}));
+        markup_ += is_folded_ ? "<details><summary>" + heading + "</summary>\n" : heading + "\n";
+        ending_ = is_folded_ ? "</details>\n" : "";
     }
     markup_ += markup;
 }
@@ -144,7 +151,8 @@ void Document::add(const Figure& figure) {
     for (const Panel& panel : figure.panels) {
         markup_ += panel_markup(panel, panel_width(figure.per_row));
     }
-    markup_ += fmt::format("</div><figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", ++figures_,
+    figures_.push_back(figure);
+    markup_ += fmt::format("</div><figcaption><b>Figure {}.</b> {}</figcaption></figure>\n", figures_.size(),
                            escaped(figure.caption));
 }
 

@@ -10,7 +10,15 @@ class Document {
 public:
     /// The heading is written with the section's first content, if any comes.
     void section(std::string title, const auto&... parts) {
+        markup_ += std::exchange(ending_, {});
         heading_ = std::move(title);
+        is_folded_ = false;
+        (add(parts), ...);
+    }
+    /// A section that shows only its heading until the reader opens it.
+    void folded(std::string title, const auto&... parts) {
+        section(std::move(title));
+        is_folded_ = true;
         (add(parts), ...);
     }
 
@@ -23,15 +31,24 @@ public:
     void add_markup(std::string_view markup);
 
     [[nodiscard]] const std::string& markup() const { return markup_; }
+    [[nodiscard]] const std::vector<Figure>& figures() const { return figures_; }
 
 private:
     std::string markup_;
     std::string heading_;
+    bool is_folded_ = false;
+    std::string ending_;  ///< Of the section that is open.
     std::size_t tables_ = 0;
-    std::size_t figures_ = 0;
+    std::vector<Figure> figures_;
 };
 
 /// An element that holds only text.
 std::string element(std::string_view tag, std::string_view text, std::string_view style = {});
+
+/// A piece of the line or the mark that the entry names.
+Svg sample_of(const LegendEntry& entry);
+
+/// The whole report. It goes on with that of each data set of a study, or of each target.
+Document page_of(const Result& result, const ReportOptions& options);
 
 }  // namespace foldspan::report

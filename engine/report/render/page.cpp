@@ -82,7 +82,6 @@ void add_scores(Document& page, const View& view) {
         }
     }
     page.add(bootstrap_table(view));
-    page.add(spread_figure(view));
     page.add(training_table(view));
     page.add(failures_table(view));
 }
@@ -92,13 +91,19 @@ void add_predictions(Document& page, const View& view) {
     const Models models = plotted_models(view);
     const bool lists_mistakes = view.result().data.classes.size() > most_without_mistakes;
     page.section("Sites and subgroups", subgroups_figure(view), subgroups_table(view, models));
-    page.section("Classes", confusion_figure(view), lists_mistakes ? mistakes_table(view, models) : Table{},
-                 classes_table(view, models), roc_figures(view), reliability_figure(view), decision_figure(view),
-                 stability_figure(view));
+    page.section("Classes", confusion_figure(view), lists_mistakes ? mistakes_table(view, models) : Table{});
+    page.folded("Each class, and curves of the scores", classes_table(view, models), roc_figures(view));
+    // Where the calibration slope is shown, the study is one of risks.
+    const std::vector risks{reliability_figure(view), decision_figure(view), stability_figure(view)};
+    if (contains(view.shown(), "calibration_slope")) {
+        page.section("Risks", risks);
+    } else {
+        page.folded("Probabilities", risks);
+    }
     page.section("Predictions", fit_figures(view));
-    page.section("Prediction intervals (PI)", forest_figure(view, "pi_coverage"), forest_figure(view, "pi_width"),
-                 prediction_interval_figure(view));
-    page.section("Prediction sets", forest_figure(view, "set_coverage"), forest_figure(view, "set_size"));
+    page.section("Prediction intervals (PI)", prediction_interval_figure(view));
+    page.folded("Coverage and size of the intervals or sets", forest_figure(view, "pi_coverage"),
+                forest_figure(view, "pi_width"), forest_figure(view, "set_coverage"), forest_figure(view, "set_size"));
 }
 
 void add_explanations(Document& page, const View& view) {
@@ -107,18 +112,26 @@ void add_explanations(Document& page, const View& view) {
     const std::vector<Explanation::Spectrum>* drawn = nullptr;
     for (const Explained& explained : explained_models(view, most_models)) {
         const Explanation& explanation = explained.explanation;
-        page.section("Inside " + view.model(explained.model.name));
+        const std::string name = view.model(explained.model.name);
+        const bool is_leader = drawn == nullptr;
+        if (is_leader) {
+            page.section("Inside " + name);
+        } else {
+            page.folded("Inside " + name);
+        }
         page.add_markup(element("p", joined(findings_of(view, explained), " ")) + "\n");
-        if (drawn == nullptr || !std::ranges::equal(*drawn, explanation.spectra, {}, &Explanation::Spectrum::mean,
-                                                    &Explanation::Spectrum::mean)) {
+        page.add(importance_figure(view, explanation));
+        page.add(top_features_table(view, explained, most_rows));
+        page.add(reliance_figure(view, explanation));
+        if (is_leader) {
+            page.folded("More on " + name + ": features and samples");
+        }
+        if (is_leader || !std::ranges::equal(*drawn, explanation.spectra, {}, &Explanation::Spectrum::mean,
+                                             &Explanation::Spectrum::mean)) {
             page.add(spectra_figure(view, explanation));
             drawn = &explanation.spectra;
         }
-        page.add(importance_figure(view, explanation));
-        page.add(top_features_figure(view, explanation));
-        page.add(top_features_table(view, explained, most_rows));
-        page.add(reliance_figure(view, explanation));
-        page.add(samples_figure(view, explanation));
+        page.add(std::vector{top_features_figure(view, explanation), samples_figure(view, explanation)});
         page.add(top_outliers_table(view, explained, most_rows));
         for (const std::string& note : explanation.notes) {
             page.add_markup(element("p", note, "notes"));
@@ -127,6 +140,7 @@ void add_explanations(Document& page, const View& view) {
     if (const std::size_t all = explained_models(view).size(); all > most_models) {
         const std::string shown =
             fmt::format("Only the best {} of the {} explained models are shown.", most_models, all);
+        page.section({});
         page.add_markup(element("p", shown + " The result's tables hold them all.", "notes"));
     }
 }
@@ -152,15 +166,15 @@ void add_methods(Document& page, const Result& result) {
 /// Long tables that few will read go last.
 void add_appendix(Document& page, const View& view, bool with_all_pairs) {
     if (const std::vector<std::string> warnings = warnings_of(view.result()); warnings.size() > most_in_opening) {
-        page.section("All warnings");
+        page.folded("All warnings");
         page.add_markup(list_markup(warnings));
     }
     if (view.aliases().size() > most_in_opening) {
-        page.section("Names");
+        page.folded("Names");
         page.add_markup(facts_markup(view.aliases()));
     }
     const std::vector<std::string> metrics = metrics_present(view.result());
-    page.section("Every metric");
+    page.folded("Every metric");
     if (view.result().models.size() == 1) {
         page.add(metrics_table(view, metrics));
     } else if (!view.result().models.empty() && !metrics.empty()) {
@@ -169,7 +183,7 @@ void add_appendix(Document& page, const View& view, bool with_all_pairs) {
         page.add(table);
     }
     if (with_all_pairs) {
-        page.section("Every pair", comparisons_table(view));
+        page.folded("Every pair", comparisons_table(view));
     }
 }
 
@@ -182,10 +196,12 @@ void add_report(Document& page, const View& view) {
     page.section("Differences between models", differences_figure(view, most_pairs),
                  comparisons_table(view, most_pairs));
     add_predictions(page, view);
-    page.section("Tuning", tuning_curve_figure(view), tuning_figure(view), tuning_overview(view));
+
     page.section("Better than chance?", permutation_figure(view), permutations_table(view));
     add_explanations(page, view);
     add_learning_curves(page, view);
+    page.folded("Tuning", tuning_curve_figure(view), tuning_figure(view), tuning_overview(view));
+    page.folded("Spread over the splits", spread_figure(view));
     add_methods(page, result);
     add_appendix(page, view, result.comparisons.size() > most_pairs);
     page.section({});
@@ -204,8 +220,9 @@ ReportOptions options_within(const Result& result, ReportOptions options) {
     return options;
 }
 
-/// The page goes on with the report of each data set of a study, or of each target.
-std::string body_of(const Result& result, const ReportOptions& options) {
+}  // namespace
+
+Document page_of(const Result& result, const ReportOptions& options) {
     Document page;
     add_report(page, View(result, result.across && !result.results.empty() ? ReportOptions() : options, Medium::page));
     for (std::size_t i = 0; i < result.results.size(); ++i) {
@@ -216,10 +233,9 @@ std::string body_of(const Result& result, const ReportOptions& options) {
         const Result& own = result.results[i];
         add_report(page, View(own, options_within(own, options), Medium::page));
     }
-    return page.markup();
+    return page;
 }
 
-}  // namespace
 }  // namespace foldspan::report
 
 namespace foldspan {
@@ -233,14 +249,15 @@ std::string html_report(const Result& result, const ReportOptions& options) {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 {}
-<style>{}</style>
+<style>{}{}</style>
 </head>
 <body>
 {}
 </body>
 </html>
 )",
-                       element("title", title_of(result)), style_sheet, body_of(result, options));
+                       element("title", title_of(result)), page_styles, drawing_styles,
+                       page_of(result, options).markup());
 }
 
 }  // namespace foldspan

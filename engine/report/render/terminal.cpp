@@ -98,15 +98,6 @@ void add_table(std::string& out, const Table& table, bool may_turn = false) {
     }
 }
 
-void write_classes(std::string& out, const View& view) {
-    constexpr std::size_t most_rows = 12;
-    const std::size_t classes = view.result().data.classes.size();
-    const std::size_t models = view.ranking().size();
-    const Models detailed = view.best(view.shows_all() || models * classes <= most_rows ? models : 1);
-    add_table(out, classes_table(view, detailed));
-    add_table(out, classes <= most_rows ? confusion_table(view, detailed) : mistakes_table(view, detailed));
-}
-
 /// Of the best model, or with every metric shown of all.
 void write_explanations(std::string& out, const View& view) {
     constexpr std::size_t most_features = 10;
@@ -151,11 +142,12 @@ void write_failures(std::string& out, const View& view) {
 
 std::string details_of(const View& view) {
     constexpr std::size_t most_pairs = 10;
+    constexpr std::size_t most_classes = 12;
     std::string out;
-    add_table(out, spread_table(view));
+
     add_table(out, bootstrap_table(view));
     add_table(out, subgroups_table(view, view.best(view.shows_all() ? std::string::npos : 1)));
-    write_classes(out, view);
+
     add_table(out, training_table(view), true);
     add_table(out, tuning_overview(view));
     add_table(out, ranks_table(view));
@@ -164,6 +156,14 @@ std::string details_of(const View& view) {
     write_explanations(out, view);
     write_learning_curves(out, view);
     write_failures(out, view);
+    if (view.shows_all()) {
+        add_table(out, spread_table(view));
+        add_table(out, classes_table(view, view.best()));
+        add_table(out, view.result().data.classes.size() <= most_classes ? confusion_table(view, view.best())
+                                                                         : mistakes_table(view, view.best()));
+    } else if (!view.result().data.classes.empty()) {
+        out += "\nReportOptions::show = all adds every metric, each class and the confusion matrix.\n";
+    }
     return out;
 }
 
@@ -185,13 +185,13 @@ std::string text_report(const Result& result, const ReportOptions& options) {
     write_prose(conclusion, verdict.headline);
     write_prose(conclusion, joined(verdict.sentences, " "));
 
-    // The scores and the verdict come last, so that they are on the screen when the run ends.
     std::string out;
     write_facts(out, facts_of(view));
     write_facts(out, view.aliases());
-    add_section(out, "Details", details_of(view));
+
     add_section(out, "Scores", scores);
     add_section(out, "Verdict", conclusion);
+    add_section(out, "Details", details_of(view));
     return out;
 }
 
