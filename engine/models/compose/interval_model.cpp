@@ -94,24 +94,19 @@ std::unique_ptr<Fitted> load_intervals(const Operator& saved, const Loading& loa
 
 constexpr std::array<std::string_view, 7> method_names{"cv+", "jackknife+", "split", "quantile", "cqr", "none", "auto"};
 
-class PreparedIntervals final : public Prepared {
+class PreparedIntervals final : public JobByJob {
 public:
     PreparedIntervals(IntervalRecipe recipe, Preparation preparation) : recipe_(std::move(recipe)) {
         preparation.single_use &= recipe_.most_fits(preparation.features.rows) == 1;
         parts_ = prepare(with_candidates(preparation, recipe_.parts()));
     }
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (Job& job : jobs) {
-            attempt(job, [&] {
-                const auto [scores, predictions] =
-                    recipe_.calibrate(*parts_, labels, *job.split, job.context, job.vectors);
-                write_intervals(recipe_.options(), scores, predictions, job.out);
-            });
-        }
+private:
+    void serve(const Labels& labels, Job& job) const override {
+        const auto [scores, predictions] = recipe_.calibrate(*parts_, labels, *job.split, job.context, job.vectors);
+        write_intervals(recipe_.options(), scores, predictions, job.out);
     }
 
-private:
     IntervalRecipe recipe_;
     std::unique_ptr<Prepared> parts_;
 };

@@ -42,7 +42,7 @@ struct Local {
 class Objective {
 public:
     Objective(Matrix scores, const Scored& inner, bool balance) : scores_(std::move(scores)), truth_(inner.truth) {
-        const Split all{first_indices(truth_.size()), std::vector<Index>(truth_.size(), 1)};
+        const Split all = whole_split(truth_.size());
         const Labels labels{.targets = truth_, .classes = scores_.cols(), .weights = inner.weights};
         const RowWeights rows(labels, all, balance);
         sizes_ = RowWeights(without_weights(labels), all).class_sizes();
@@ -175,7 +175,7 @@ std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loadi
 
 Adjustment fit_softmax(const Scored& inner, bool balance) {
     const Rows scores = inner.outputs;
-    ColumnMoments moments = column_moments(scores, std::vector<Index>(scores.rows, 1));
+    ColumnMoments moments = column_moments(scores);
     const double variance = sum_over(scores.cols, [&](std::size_t column) {
         return is_constant(moments.means[column], moments.variances[column]) ? 0 : moments.variances[column];
     });

@@ -52,6 +52,12 @@ void require_finite_squares(double sum);
 /// The candidates that `job` asks for, out of `candidates`, spelled out.
 std::vector<std::size_t> wanted_candidates(const Job& job, std::size_t candidates);
 
+/// The entries that `job` asks for, of a list with one for each candidate.
+template <class T>
+std::vector<T> wanted_of(const Job& job, const std::vector<T>& all) {
+    return job.candidates.empty() ? all : mapped(job.candidates, [&](std::size_t candidate) { return all[candidate]; });
+}
+
 /// The rows of `job.out` for the wanted candidate at `position`.
 inline MutableRows candidate_rows(const Job& job, std::size_t position) {
     const std::size_t rows = job.split->test.size();
@@ -64,6 +70,19 @@ std::string failure_of(const std::function<void()>& work);
 
 /// Runs `work`, and turns an exception into the job's failure.
 void attempt(Job& job, const std::function<void()>& work);
+
+/// Shared work that takes one job at a time. What serve() throws fails that job alone.
+class JobByJob : public Prepared {
+public:
+    void predict(const Labels& labels, std::span<Job> jobs) const final {
+        for (Job& job : jobs) {
+            attempt(job, [&] { serve(labels, job); });
+        }
+    }
+
+private:
+    virtual void serve(const Labels& labels, Job& job) const = 0;
+};
 
 /// A context with the same stream and settings, and no notes yet.
 inline Context without_notes(const Context& context) {

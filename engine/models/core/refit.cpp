@@ -25,7 +25,7 @@ struct SplitRows {
 };
 
 /// Serves each job from its own rows.
-class FitPerJob : public Prepared {
+class FitPerJob : public JobByJob {
 public:
     /// `shared` may be null, and else stands for the first `shared_steps`.
     FitPerJob(const Preparation& preparation, std::unique_ptr<SharedStep> shared, std::size_t shared_steps)
@@ -36,29 +36,12 @@ public:
           shared_(std::move(shared)),
           shared_steps_(shared_steps) {}
 
-    void predict(const Labels& labels, std::span<Job> jobs) const final {
-        for (Job& job : jobs) {
-            job.context.throw_if_stopped();
-            attempt(job, [&] {
-                const std::vector<Model> wanted = mapped(wanted_candidates(job, candidates_.size()),
-                                                         [&](std::size_t candidate) { return candidates_[candidate]; });
-                SplitRows rows{{}, {labels, job.split->train}};
-                rows.origins.reserve(job.split->train.size() + job.split->test.size());
-                rows.origins = job.split->train;
-                const FittedChain chain = serve(wanted, labels, rows, job);
-                if (job.vectors != nullptr) {
-                    chain.explain(*job.vectors);
-                }
-            });
-        }
-    }
-
 protected:
     [[nodiscard]] const std::vector<Model>& candidates() const { return candidates_; }
     [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
     /// Adds the test rows to the origins, which are the training rows so far. Returns the steps that it fitted.
-    virtual FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const = 0;
+    virtual FittedChain fit(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const = 0;
 
     FittedChain transform(const Labels& labels, SplitRows& rows, Job& job) const {
         const Split& split = *job.split;
@@ -84,6 +67,17 @@ protected:
     }
 
 private:
+    void serve(const Labels& labels, Job& job) const final {
+        job.context.throw_if_stopped();
+        SplitRows rows{{}, {labels, job.split->train}};
+        rows.origins.reserve(job.split->train.size() + job.split->test.size());
+        rows.origins = job.split->train;
+        const FittedChain chain = fit(wanted_of(job, candidates_), labels, rows, job);
+        if (job.vectors != nullptr) {
+            chain.explain(*job.vectors);
+        }
+    }
+
     Features features_;
     KnownColumns columns_;
     std::vector<Model> candidates_;
@@ -97,7 +91,7 @@ public:
     using FitPerJob::FitPerJob;
 
 private:
-    FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
+    FittedChain fit(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
         append(rows.origins, job.split->test);
         FittedChain chain = transform(labels, rows, job);
         const Training training = rows.training(*job.split);
@@ -165,7 +159,7 @@ private:
         return {first_indices(split.train.size()), split.counts, std::move(places)};
     }
 
-    FittedChain serve(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
+    FittedChain fit(std::span<const Model> wanted, const Labels& labels, SplitRows& rows, Job& job) const override {
         const Split split = place_test_rows(*job.split, rows.origins);
         FittedChain chain = transform(labels, rows, job);
         rows.labels.pad(data_rows(labels, std::span(rows.origins).subspan(split.train.size())));

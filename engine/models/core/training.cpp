@@ -54,8 +54,8 @@ Labels PickedLabels::view() const {
 
 Split whole_split(const Training& training) {
     const std::size_t rows = training.features.rows;
-    return {first_indices(rows), training.counts.empty() ? std::vector<Index>(rows, 1)
-                                                         : std::vector(training.counts.begin(), training.counts.end())};
+    const std::span<const Index> counts = training.counts;
+    return counts.empty() ? whole_split(rows) : Split{first_indices(rows), {counts.begin(), counts.end()}};
 }
 
 Split without_weightless(const Labels& labels, Split split) {

@@ -52,6 +52,9 @@ inline std::vector<Index> data_rows(const Labels& labels, std::span<const Index>
 /// The split that trains on all rows of `training`, and tests on none.
 Split whole_split(const Training& training);
 
+/// The split that trains once on each of so many rows, and tests on none.
+inline Split whole_split(std::size_t rows) { return {first_indices(rows), std::vector<Index>(rows, 1)}; }
+
 /// `split` without the training rows that weigh nothing.
 Split without_weightless(const Labels& labels, Split split);
 

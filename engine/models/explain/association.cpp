@@ -77,8 +77,7 @@ public:
             const Index unit = units_.unit_of()[row];
             add(cases[is_paired_ ? row : unit], values[row], is_paired_ ? 1 : 1.0 / units_.rows_in(unit));
         }
-        const std::vector<Index> once(size(), 1);
-        const ColumnMoments before = column_moments(cases.view(), once);
+        const ColumnMoments before = column_moments(cases.view());
         for (const std::vector<Index>& block : blocks_) {
             std::vector<double> sums(values.cols);
             for (const Index index : block) {
@@ -93,7 +92,7 @@ public:
             std::ranges::for_each(first_indices(size()), [&](Index i) { add(slopes, cases[i], covariate[i]); });
             std::ranges::for_each(first_indices(size()), [&](Index i) { add(cases[i], slopes, -covariate[i]); });
         }
-        const ColumnMoments after = column_moments(cases.view(), once);
+        const ColumnMoments after = column_moments(cases.view());
         const std::vector<double> factors = mapped(values.cols, [&](std::size_t col) {
             const double magnitude = std::abs(before.means[col]) + std::sqrt(before.variances[col]);
             return scale_factor(magnitude, after.variances[col]) / std::sqrt(static_cast<double>(size()));
@@ -198,7 +197,7 @@ private:
 Panels packed_cases(const Algebra& algebra, const PermutationUnits& units, const Training& training,
                     std::vector<Index>& varying) {
     const Matrix cases = units.of(training.features);
-    const ColumnMoments moments = column_moments(cases.view(), std::vector<Index>(cases.rows(), 1));
+    const ColumnMoments moments = column_moments(cases.view());
     varying = indices_where(cases.cols() - covariates_in(training.columns),
                             [&](Index col) { return moments.variances[col] > 0; });
     return algebra.pack_columns(kernels::centred(cases.view(), moments.means.data()));

@@ -65,7 +65,7 @@ std::vector<Index> draw_donors(const Labels& labels, std::span<const Index> rows
 }  // namespace
 
 bool looks_like_spectrum(Rows features, const FeatureColumns* columns) {
-    const ColumnMoments moments = column_moments(features, std::vector<Index>(features.rows, 1));
+    const ColumnMoments moments = column_moments(features);
     std::vector<double> products(features.cols);
     for (std::size_t row = 0; row < features.rows; ++row) {
         const std::span<const double> values = features[row];

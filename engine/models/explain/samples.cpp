@@ -138,8 +138,7 @@ std::vector<Explanation::Spectrum> mean_spectra(const Training& training, std::s
         if (rows.empty()) {
             continue;
         }
-        auto [means, spreads] =
-            column_moments(gather(training.features, rows).view(), std::vector<Index>(rows.size(), 1));
+        auto [means, spreads] = column_moments(gather(training.features, rows).view());
         std::ranges::transform(spreads, spreads.begin(), [](double variance) { return std::sqrt(variance); });
         spectra.push_back(
             {classes.empty() ? fmt::format("{:.4g} to {:.4g}", training.targets[rows.front()], highest) : classes[part],

@@ -128,8 +128,7 @@ void FastPath::predict_targets(const Targets& targets, std::span<Job> jobs) cons
     }
     std::vector<TargetBlock> blocks = mapped(alike, [&](const std::vector<Index>& members) {
         return TargetBlock(algebra, response, problem_.recipe.coding(), targets.labels, jobs, members,
-                           mapped(wanted_candidates(jobs[members.front()], problem_.settings.size()),
-                                  [&](std::size_t candidate) { return problem_.settings[candidate]; }));
+                           wanted_of(jobs[members.front()], problem_.settings));
     });
     serve_targets(*jobs.front().split, response, targets.in_run, blocks);
     for (const TargetBlock& block : blocks) {

@@ -119,7 +119,7 @@ Dense tall_preconditioner(const Problem& problem, const ColumnProducts& shared) 
         return {};
     }
     const Algebra algebra = problem.algebra();
-    const Split all{first_indices(problem.features.rows), std::vector<Index>(problem.features.rows, 1)};
+    const Split all = whole_split(problem.features.rows);
     const std::vector<double> penalties = penalties_of(problem, shared.design().for_split(algebra, {{}, all}).value());
     Dense system = shared.total();
     const std::vector<double>& sums = shared.design().weighted_sums().values;

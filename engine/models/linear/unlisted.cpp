@@ -165,7 +165,7 @@ private:
         const auto targets =
             labels.classes > 0 ? first_indices<double>(groups) : std::vector{sums.origin + totals[0] / sums.weight};
         const auto weights = labels.classes > 0 ? totals : std::vector{sums.weight};
-        const Split stand_ins{first_indices(groups), std::vector<Index>(groups, 1)};
+        const Split stand_ins = whole_split(groups);
         Job own = new_job(stand_ins, job.context, job.out);
         const Fit fit(problem_, {.targets = targets, .classes = labels.classes, .weights = weights}, own);
         const std::size_t rows = sums.copies;

@@ -163,8 +163,7 @@ public:
             return;
         }
         const Algebra algebra = problem.algebra();
-        const std::size_t rows = problem.features.rows;
-        Split all{first_indices(rows), std::vector<Index>(rows, 1), {}};
+        const Split all = whole_split(problem.features.rows);
         const RowWeights weights({}, all);
         const RowProducts::Own own = products_.for_split(algebra, weights).value();
         const Dense scaled =

@@ -202,7 +202,7 @@ std::unique_ptr<Fitted> load_knn(const Operator& saved, const Loading& loading) 
 }
 
 /// Each row's neighbours among all rows are sorted once, and a split passes over those that it holds out.
-class SharedNeighbours final : public Prepared {
+class SharedNeighbours final : public JobByJob {
 public:
     SharedNeighbours(const Preparation& preparation, std::vector<std::size_t> ks, bool balance)
         : features_(features_of(preparation)), ks_(std::move(ks)), balance_(balance), lists_(features_.rows) {
@@ -225,14 +225,8 @@ public:
 
     static std::size_t list_length(std::size_t k) { return 2 * k + 16; }
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (Job& job : jobs) {
-            attempt(job, [&] { serve(labels, job); });
-        }
-    }
-
 private:
-    void serve(const Labels& labels, Job& job) const {
+    void serve(const Labels& labels, Job& job) const override {
         job.context.throw_if_stopped();
         const Split split = without_weightless(labels, *job.split);
         Voters voters{labels.targets, std::vector<Index>(features_.rows),
@@ -240,8 +234,7 @@ private:
         for (std::size_t i = 0; i < split.train.size(); ++i) {
             voters.counts[split.train[i]] = split.counts[i];
         }
-        std::vector<std::size_t> ks = wanted_candidates(job, ks_.size());
-        std::ranges::transform(ks, ks.begin(), [&](std::size_t candidate) { return ks_[candidate]; });
+        const std::vector<std::size_t> ks = wanted_of(job, ks_);
         const std::size_t most = std::ranges::max(ks);
         const auto vote = [&](std::size_t place, const Neighbours& nearest) {
             for (std::size_t position = 0; position < ks.size(); ++position) {

@@ -104,8 +104,7 @@ SvmProblem problem_of(const Labels& labels, const Split& split,
 Machine train_values(const SvmRows& rows, const Labels& labels, const Split& split, const SvmOptions& options, double c,
                      Context& context) {
     SvmProblem problem = problem_of(labels, split, [](double target) { return target; });
-    const ColumnMoments moments = column_moments({problem.targets.data(), problem.targets.size(), 1},
-                                                 std::vector<Index>(problem.targets.size(), 1));
+    const ColumnMoments moments = column_moments({problem.targets.data(), problem.targets.size(), 1});
     const double spread = moments.variances[0] > 0 ? std::sqrt(moments.variances[0]) : 1;
     std::ranges::transform(problem.targets, problem.targets.begin(),
                            [&](double target) { return (target - moments.means[0]) / spread; });

@@ -187,16 +187,16 @@ private:
             return false;
         }
         const Split& split = *job.split;
-        const std::vector<std::size_t> wanted = wanted_candidates(job, candidates_.size());
+        const std::vector<SvmOptions> wanted = wanted_of(job, candidates_);
         std::map<double, std::vector<std::size_t>> by_gamma;
         for (std::size_t position = 0; position < wanted.size(); ++position) {
-            by_gamma[candidates_[wanted[position]].gamma_for(variance)].push_back(position);
+            by_gamma[wanted[position].gamma_for(variance)].push_back(position);
         }
         const Algebra algebra(job.context.cpu);
         for (const auto& [gamma, positions] : by_gamma) {
             const SvmRows rows(all.values, split.train, gamma, job.context.cpu);
             std::vector<Machines> trained = mapped(positions, [&](std::size_t position) {
-                return train_machines(rows, labels, split, candidates_[wanted[position]], variance, job.context);
+                return train_machines(rows, labels, split, wanted[position], variance, job.context);
             });
             std::vector<double> kernel(split.train.size());
             for (std::size_t place = 0; place < split.test.size(); ++place) {

@@ -197,8 +197,7 @@ struct Candidates {
 
     /// Fits the rows of `split` in `span`, and predicts the job's test rows of `features`.
     void serve(const RowSpace& span, const Labels& labels, const Split& split, Features features, Job& job) const {
-        const std::vector<double> wanted =
-            mapped(wanted_candidates(job, settings.size()), [&](std::size_t candidate) { return settings[candidate]; });
+        const std::vector<double> wanted = wanted_of(job, settings);
         const Fits fits(*family, span, labels, split, wanted, job.context);
         for (std::size_t position = 0; position < wanted.size(); ++position) {
             fits.fitted(position, false).predict(features, job.split->test.data(), candidate_rows(job, position));
@@ -209,26 +208,24 @@ struct Candidates {
     }
 };
 
-class SharedRowSpace final : public Prepared {
+class SharedRowSpace final : public JobByJob {
 public:
     SharedRowSpace(Candidates candidates, const Preparation& preparation)
         : candidates_(std::move(candidates)),
           span_(Algebra(preparation.cpu, preparation.stop), features_of(preparation),
                 covariates_in(preparation.columns), candidates_.family->ignores_rotation) {}
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (Job& job : jobs) {
-            attempt(job, [&] { candidates_.serve(span_, labels, *job.split, span_.rows(), job); });
-        }
+private:
+    void serve(const Labels& labels, Job& job) const override {
+        candidates_.serve(span_, labels, *job.split, span_.rows(), job);
     }
 
-private:
     Candidates candidates_;
     RowSpace span_;
 };
 
 /// Fits each split from the sums of its large units.
-class SharedSums final : public Prepared {
+class SharedSums final : public JobByJob {
 public:
     SharedSums(Candidates candidates, const Preparation& preparation, Divisor divisor)
         : candidates_(std::move(candidates)),
@@ -241,19 +238,8 @@ public:
 
     static std::size_t plain_bytes(Features features) { return 3 * bytes_of(features); }
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (Job& job : jobs) {
-            attempt(job, [&] {
-                if (!serve(labels, job)) {
-                    ++job.context.notes.fallbacks;
-                    reserve_.run(plain_bytes(features_), [&] { plain_->predict(labels, {&job, 1}); });
-                }
-            });
-        }
-    }
-
 private:
-    bool serve(const Labels& labels, Job& job) const {
+    void serve(const Labels& labels, Job& job) const override {
         const Algebra algebra(job.context.cpu, job.context.stop);
         const UnitSums& units = *products_.units();
         const std::vector<Index> copies =
@@ -263,15 +249,15 @@ private:
                 ? std::nullopt
                 : StandIns::of(algebra, units.of(algebra, copies, labels, units.targets_of(algebra, labels).get()),
                                labels.classes, products_.design(), divisor_);
-        if (few) {
-            Selection all = products_.design().all();
-            all.factors = few->factors.data();
-            const Split once{first_indices(few->rows.rows()), std::vector<Index>(few->rows.rows(), 1)};
-            candidates_.serve({few->rows.view(), all},
-                              {.targets = few->targets, .classes = labels.classes, .weights = few->weights}, once,
-                              features_, job);
+        if (!few) {
+            ++job.context.notes.fallbacks;
+            reserve_.run(plain_bytes(features_), [&] { plain_->predict(labels, {&job, 1}); });
+            return;
         }
-        return few.has_value();
+        Selection all = products_.design().all();
+        all.factors = few->factors.data();
+        const Labels own{.targets = few->targets, .classes = labels.classes, .weights = few->weights};
+        candidates_.serve({few->rows.view(), all}, own, whole_split(few->rows.rows()), features_, job);
     }
 
     Candidates candidates_;

@@ -85,7 +85,7 @@ void SharedDesign::add_weighted(const Algebra& algebra, std::span<const Index> r
 }
 
 void SharedDesign::fill_gaps() {
-    centre_ = column_moments(copy_.view(), std::vector<Index>(raw_.rows, 1)).means;
+    centre_ = column_moments(copy_.view()).means;
     for (Index row = 0; row < raw_.rows; ++row) {
         for (Index col = 0; col < raw_.cols; ++col) {
             if (std::isnan(copy_[row][col])) {

@@ -46,7 +46,7 @@ ColumnMoments column_moments(Features features, std::span<const Index> counts) {
         std::vector<double> sums(cols);
         std::vector<double> squares(cols);
         for (std::size_t row = 0; row < features.rows; ++row) {
-            const auto count = static_cast<double>(counts[row]);
+            const double count = counts.empty() ? 1 : counts[row];
             const std::span<const double> values = features.row(row, copy);
             if (add_whole_row(values, count, moments.means, sums.data(), squares.data())) {
                 whole_rows += count;

@@ -60,8 +60,8 @@ struct ColumnMoments {
     std::vector<double> variances;  ///< Of the population; 0 where all values are equal.
 };
 
-/// Each row counts `counts` times. Gaps are skipped, and a column of nothing but gaps gets zeros.
-ColumnMoments column_moments(Features features, std::span<const Index> counts);
+/// Each row counts `counts` times, or without them once. Gaps are skipped, and a column of nothing but gaps gets zeros.
+ColumnMoments column_moments(Features features, std::span<const Index> counts = {});
 /// The same in one vectorised pass, for rows without gaps. The selection's centre is not used.
 ColumnMoments column_moments(const Algebra& algebra, Selection rows, std::span<const Index> counts);
 /// The quicker of the two that suits the rows.

@@ -151,7 +151,7 @@ void serve_family(const TreeProblem& problem, std::vector<Wanted>& family) {
     });
 }
 
-class PreparedEnsembles final : public Prepared {
+class PreparedEnsembles final : public JobByJob {
 public:
     PreparedEnsembles(const Preparation& preparation, const FeatureColumns* columns,
                       std::vector<const Ensemble*> ensembles)
@@ -160,23 +160,15 @@ public:
           owners_(preparation.candidates.begin(), preparation.candidates.end()),
           ensembles_(std::move(ensembles)) {}
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (Job& job : jobs) {
-            attempt(job, [&] { serve(labels, job); });
-        }
-    }
-
 private:
-    void serve(const Labels& labels, Job& job) const {
+    void serve(const Labels& labels, Job& job) const override {
         if (job.split->test.empty()) {
             return;
         }
         const TreeProblem problem{features_, &ranks_, labels, job.split, &job.context, job.split->test};
         std::map<std::string, std::vector<Wanted>> families;
-        const std::vector<std::size_t> wanted = wanted_candidates(job, ensembles_.size());
-        for (std::size_t i = 0; i < wanted.size(); ++i) {
-            const Ensemble* ensemble = ensembles_[wanted[i]];
-            families[ensemble->one_fit()].push_back({ensemble, ensemble->rounds(problem), candidate_rows(job, i)});
+        for (std::size_t i = 0; const Ensemble* ensemble : wanted_of(job, ensembles_)) {
+            families[ensemble->one_fit()].push_back({ensemble, ensemble->rounds(problem), candidate_rows(job, i++)});
         }
         for (auto& [name, family] : families) {
             serve_family(problem, family);
