@@ -51,7 +51,7 @@ void Algebra::multiply(const Factor& left, const Factor& right, const Block& out
         kernels.multiply(left.lanes_from(first, rows), right.lanes_from(col, out.cols - col),
                          out.part(first, col, rows, out.cols - col), update, region);
     };
-    const std::size_t strips = (out.rows + strip_rows - 1) / strip_rows;
+    const std::size_t strips = divided_up(out.rows, strip_rows);
     if (strips > 1 && out.rows * out.cols * left.depth >= parallel_work) {
         for_each(strips, multiply_strip);
         return;
@@ -149,21 +149,17 @@ void Algebra::add_gradients(const Selection& source, const Block& vectors, const
                             const Block& out) const {
     constexpr std::size_t tile_rows = 24;
     const Panels packed = pack_rows(vectors);
-    const Dense tile(tile_rows, source.cols);
     const Dense errors(tile_rows, vectors.rows);
-    for (std::size_t first = 0; first < source.count; first += tile_rows) {
-        const Selection part = source.rows_from(first, tile_rows);
-        const Block rows = tile.block().rows_from(0, part.count);
-        const Block own = errors.block().rows_from(0, part.count);
-        copy(part, rows);
-        multiply(rows.by_rows(), packed.factor(), own);
+    for_each_tile(source, tile_rows, [&](std::size_t first, const Block& tile) {
+        const Block own = errors.block().rows_from(0, tile.rows);
+        multiply(tile.by_rows(), packed.factor(), own);
         for (std::size_t vector = 0; vector < targets.rows; ++vector) {
-            for (std::size_t row = 0; row < part.count; ++row) {
+            for (std::size_t row = 0; row < tile.rows; ++row) {
                 own[row][vector] -= targets[vector][first + row];
             }
         }
-        multiply(own.by_columns(), rows.by_columns(), out, Update::add);
-    }
+        multiply(own.by_columns(), tile.by_columns(), out, Update::add);
+    });
 }
 
 }  // namespace foldspan::kernels

@@ -41,7 +41,7 @@ class Panels {
 public:
     Panels() = default;
     Panels(std::size_t lanes, std::size_t depth)
-        : lanes_(lanes), depth_(depth), values_(AlignedAllocator<double>().allocate(size()), Release{size()}) {}
+        : lanes_(lanes), depth_(depth), values_(AlignedAllocator<double>().allocate(size())) {}
 
     [[nodiscard]] Factor factor() const { return factor(depth_); }
     /// The start of each lane.
@@ -51,8 +51,7 @@ public:
 
 private:
     struct Release {
-        std::size_t size;
-        void operator()(double* values) const { AlignedAllocator<double>().deallocate(values, size); }
+        void operator()(double* values) const { free_aligned(values); }
     };
 
     [[nodiscard]] std::size_t panel_step() const { return Dense::stride_for(depth_ * panel_width); }
@@ -151,6 +150,17 @@ public:
     void copy_transposed(const Block& source, const Block& out) const {
         copy_transposed(centred(source, std::vector<double>(source.cols).data()), out);
     }
+    /// Copies at most `tile_rows` rows at a time, and hands `visit` the place of the first and the copy.
+    void for_each_tile(const Selection& source, std::size_t tile_rows, const auto& visit) const {
+        const Dense room(std::min(tile_rows, source.count), source.cols);
+        for (std::size_t first = 0; first < source.count; first += tile_rows) {
+            const Selection part = source.rows_from(first, tile_rows);
+            const Block tile = room.block().rows_from(0, part.count);
+            copy(part, tile);
+            visit(first, tile);
+        }
+    }
+
     /// A factor whose lanes are the columns, or the rows, of `source`.
     [[nodiscard]] Panels pack_columns(const Selection& source) const;
     [[nodiscard]] Panels pack_columns(const Block& source) const {

@@ -176,22 +176,18 @@ void Coefficients::predict(const Algebra& algebra, Features features, const Inde
         predict_by_dots(algebra, source, outs);
         return;
     }
-    const Dense tile(tile_rows, features.cols);
     Dense products(tile_rows, intercepts_.size());
-    for (std::size_t first = 0; first < source.count; first += tile_rows) {
-        const Selection part = source.rows_from(first, tile_rows);
-        const Block block = tile.block().rows_from(0, part.count);
-        algebra.copy(part, block);
-        for (std::size_t row = 0; row < part.count; ++row) {
+    algebra.for_each_tile(source, tile_rows, [&](std::size_t first, const Block& tile) {
+        for (std::size_t row = 0; row < tile.rows; ++row) {
             std::ranges::copy(intercepts_, products[row]);
         }
-        algebra.multiply(block.by_rows(), packed_.factor(), products.block().rows_from(0, part.count), Update::add);
+        algebra.multiply(tile.by_rows(), packed_.factor(), products.block().rows_from(0, tile.rows), Update::add);
         for (std::size_t model = 0; model < outs.size(); ++model) {
-            for (std::size_t row = 0; outs[model].data != nullptr && row < part.count; ++row) {
+            for (std::size_t row = 0; outs[model].data != nullptr && row < tile.rows; ++row) {
                 decoder_.decode(products[row] + model * width, 1, outs[model][first + row]);
             }
         }
-    }
+    });
 }
 
 }  // namespace foldspan::models::linear

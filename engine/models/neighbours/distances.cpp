@@ -16,21 +16,14 @@ double to_distances(std::span<double> products, double own, std::span<const doub
     return rounding_of(own + longest, cols);
 }
 
-/// Hands over the centred rows a tile at a time, with the place of the first and their squared lengths.
-void for_each_tile(const Algebra& algebra, const Selection& rows, const auto& visit) {
-    const Dense tile(std::min(tile_rows, rows.count), rows.cols);
-    for (std::size_t first = 0; first < rows.count; first += tile_rows) {
-        algebra.throw_if_stopped();
-        const Selection part = rows.rows_from(first, tile_rows);
-        const Block block = tile.block().rows_from(0, part.count);
-        algebra.copy(part, block);
-        std::vector<double> lengths(part.count);
-        for (std::size_t row = 0; row < part.count; ++row) {
-            lengths[row] = algebra.dot(block[row], block[row], block.cols);
-            require_finite_squares(lengths[row]);
-        }
-        visit(first, block, lengths);
+std::vector<double> squared_lengths(const Algebra& algebra, const Block& tile) {
+    algebra.throw_if_stopped();
+    std::vector<double> lengths(tile.rows);
+    for (std::size_t row = 0; row < tile.rows; ++row) {
+        lengths[row] = algebra.dot(tile[row], tile[row], tile.cols);
+        require_finite_squares(lengths[row]);
     }
+    return lengths;
 }
 
 }  // namespace
@@ -40,8 +33,8 @@ Reference::Reference(const Algebra& algebra, Features features, std::span<const 
                            static_cast<double>(rows.size()))) {
     const Selection centred = select_rows(kernels::centred(features, centre_.data()), rows);
     packed_ = algebra.pack_rows(centred);
-    for_each_tile(algebra, centred, [&](std::size_t /*first*/, const Block& /*tile*/, const auto& lengths) {
-        append(lengths_, lengths);
+    algebra.for_each_tile(centred, tile_rows, [&](std::size_t /*first*/, const Block& tile) {
+        append(lengths_, squared_lengths(algebra, tile));
     });
 }
 
@@ -50,7 +43,8 @@ void Reference::for_each(const Algebra& algebra, Features features, std::span<co
     const double longest = std::ranges::max(lengths_);
     const Dense products(std::min(tile_rows, rows.size()), size());
     const Selection queries = select_rows(kernels::centred(features, centre_.data()), rows);
-    for_each_tile(algebra, queries, [&](std::size_t first, const Block& tile, const auto& lengths) {
+    algebra.for_each_tile(queries, tile_rows, [&](std::size_t first, const Block& tile) {
+        const std::vector<double> lengths = squared_lengths(algebra, tile);
         algebra.multiply(tile.by_rows(), packed_.factor(), products.block().rows_from(0, tile.rows));
         for (std::size_t row = 0; row < tile.rows; ++row) {
             const std::span<double> distances(products.block()[row], size());

@@ -186,13 +186,11 @@ private:
         Selection fresh = all.rows_from(old, all.count - old);
         fresh.factors = sample_.weights.data();
         const Dense crossed(all.count, fresh.count);
-        const Panels packed = algebra_.pack_rows(fresh);
-        const Dense tile(96, all.cols);
-        for (std::size_t first = 0; first < all.count && fresh.count > 0; first += tile.rows()) {
-            const Selection part = all.rows_from(first, tile.rows());
-            algebra_.copy(part, tile.block().rows_from(0, part.count));
-            algebra_.multiply(tile.block().rows_from(0, part.count).by_rows(), packed.factor(),
-                              crossed.block().rows_from(first, part.count));
+        if (fresh.count > 0) {
+            const Panels packed = algebra_.pack_rows(fresh);
+            algebra_.for_each_tile(all, 96, [&](std::size_t first, const Block& tile) {
+                algebra_.multiply(tile.by_rows(), packed.factor(), crossed.block().rows_from(first, tile.rows));
+            });
         }
         for (std::size_t row = 0; row < all.count; ++row) {
             std::copy_n(crossed.block()[row], fresh.count, products[row] + old);

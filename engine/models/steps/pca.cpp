@@ -83,17 +83,14 @@ struct FittedPca final : FittedStepData {
 
     void apply(Rows features, MutableRows out) const override {
         const std::size_t tile_rows = std::min<std::size_t>(features.rows, 12);
-        const Dense tile(tile_rows, features.cols);
         const Dense scores(tile_rows, out.cols);
-        for (std::size_t first = 0; first < features.rows; first += tile_rows) {
-            const Selection part = kernels::centred(features, means.data()).rows_from(first, tile_rows);
-            const Block rows = tile.block().rows_from(0, part.count);
-            algebra.copy(part, rows);
-            algebra.multiply(rows.by_rows(), packed.factor(), scores.block().rows_from(0, part.count));
-            for (std::size_t row = 0; row < part.count; ++row) {
+        const Selection centred = kernels::centred(features, means.data());
+        algebra.for_each_tile(centred, tile_rows, [&](std::size_t first, const Block& tile) {
+            algebra.multiply(tile.by_rows(), packed.factor(), scores.block().rows_from(0, tile.rows));
+            for (std::size_t row = 0; row < tile.rows; ++row) {
                 std::copy_n(scores[row], out.cols, out[first + row].begin());
             }
-        }
+        });
     }
 
     void explain(FeatureVectors& vectors) const override {
