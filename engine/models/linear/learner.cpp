@@ -126,9 +126,7 @@ private:
             (folding->moves_rows() && folding->scales() && recipe_.method == Method::ridge && problem.is_wide())) {
             return std::nullopt;
         }
-        for (const LinearLearner* kin : kin_of(this, preparation)) {
-            problem.settings.push_back(kin->setting_);
-        }
+        problem.settings = mapped(kin_of(this, preparation), &LinearLearner::setting_);
         return problem;
     }
 

@@ -83,6 +83,10 @@ struct Voters {
     std::vector<double> weights;  ///< Of each class; none for values.
     std::span<const double> row_weights{};
 
+    [[nodiscard]] std::size_t copies_in(std::span<const Neighbour> list) const {
+        return sum_over(list, [&](Neighbour one) { return std::size_t{counts[one.row]}; });
+    }
+
     /// The mean, or the classes' shares, of the first `k`. Each copy of a row counts as one, and rows that tie
     /// for the last places share them.
     void vote(const Neighbours& nearest, std::size_t k, std::span<double> out) const {
@@ -90,7 +94,7 @@ struct Voters {
         double total = 0;
         for (auto first = nearest.begin(); k > 0 && first != nearest.end();) {
             const std::span<const Neighbour> tied(first, end_of_ties(nearest, first));
-            const std::size_t copies = sum_over(tied, [&](Neighbour one) { return std::size_t{counts[one.row]}; });
+            const std::size_t copies = copies_in(tied);
             const std::size_t votes = std::min(copies, k);
             for (const auto [row, ties] : tied) {
                 if (counts[row] > 0) {
@@ -245,9 +249,7 @@ private:
         std::vector<Index> unserved;
         for (Index place = 0; place < split.test.size(); ++place) {
             const Neighbours& list = lists_[split.test[place]];
-            const auto copies = std::transform_reduce(list.begin(), list.end(), std::size_t{0}, std::plus<>(),
-                                                      [&](Neighbour one) { return voters.counts[one.row]; });
-            if (copies >= most || list.size() == features_.rows) {
+            if (voters.copies_in(list) >= most || list.size() == features_.rows) {
                 vote(place, list);
             } else {
                 unserved.push_back(place);
@@ -303,7 +305,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::size_t> ks_of(const Preparation& preparation) const {
-        return mapped(kin_of(this, preparation), [&](const Knn* kin) { return kin->k_; });
+        return mapped(kin_of(this, preparation), &Knn::k_);
     }
 
     std::size_t k_;

@@ -127,17 +127,12 @@ std::unique_ptr<Fitted> load_svm(const Operator& saved, const Loading& loading) 
 /// Keeps the training rows that any machine uses, and at least one.
 std::unique_ptr<FittedSvm> fitted_from(Machines machines, Features features, std::span<const Index> rows,
                                        std::size_t classes, CpuLevel cpu) {
-    std::vector<Index> used = first_indices(rows.size());
-    std::erase_if(used, [&](Index row) {
-        return std::ranges::all_of(first_indices(machines.duals.rows()),
-                                   [&](Index machine) { return machines.duals[machine][row] == 0; });
+    const std::vector<Index> all = first_indices(machines.duals.rows());
+    std::vector<Index> used = indices_where(rows.size(), [&](Index row) {
+        return std::ranges::any_of(all, [&](Index machine) { return machines.duals[machine][row] != 0; });
     });
     used.resize(std::max<std::size_t>(used.size(), 1));
-    Matrix duals(machines.duals.rows(), used.size());
-    for (std::size_t machine = 0; machine < duals.rows(); ++machine) {
-        std::ranges::copy(gather<double>(machines.duals[machine], used), duals[machine].begin());
-    }
-    machines.duals = std::move(duals);
+    machines.duals = gather(machines.duals.view(), all, used);
     return std::make_unique<FittedSvm>(gather(features, gather(rows, used)), std::move(machines),
                                        std::max<std::size_t>(classes, 1), cpu);
 }
@@ -261,9 +256,8 @@ public:
         if (!folding) {
             return nullptr;
         }
-        std::vector<SvmOptions> candidates =
-            mapped(kin_of(this, preparation), [&](const Svm* kin) { return kin->options_; });
-        return std::make_unique<SharedDistances>(preparation, *folding, std::move(candidates));
+        return std::make_unique<SharedDistances>(preparation, *folding,
+                                                 mapped(kin_of(this, preparation), &Svm::options_));
     }
 
     [[nodiscard]] Footprint footprint(const Preparation& preparation) const override {

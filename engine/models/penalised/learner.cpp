@@ -306,8 +306,7 @@ public:
     }
 
     [[nodiscard]] std::unique_ptr<Prepared> prepare(const Preparation& preparation) const override {
-        Candidates all{family_,
-                       mapped(kin_of(this, preparation), [&](const FamilyLearner* kin) { return kin->setting_; })};
+        Candidates all{family_, mapped(kin_of(this, preparation), &FamilyLearner::setting_)};
         if (folds_steps(preparation)) {
             return std::make_unique<SharedSums>(std::move(all), preparation, Folding::of(preparation).value().divisor);
         }

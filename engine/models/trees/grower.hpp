@@ -59,7 +59,7 @@ inline std::size_t share_of(double share, std::size_t count) {
 /// Draws columns without replacement, at a cost that does not depend on how many there are.
 class ColumnDraw {
 public:
-    explicit ColumnDraw(std::size_t columns) : order_(columns) { std::iota(order_.begin(), order_.end(), Index{0}); }
+    explicit ColumnDraw(std::size_t columns) : order_(first_indices(columns)) {}
 
     /// Puts every column back in its first place.
     void reset() {
