@@ -51,7 +51,7 @@ void solve_symmetric(const Block& matrix, double shift, const Block& sides, cons
 double dot(const Algebra& algebra, const Dense& a, const Dense& b, std::size_t cols = SIZE_MAX);
 void add(const Algebra& algebra, Dense& out, double factor, const Dense& values, std::size_t cols = SIZE_MAX);
 
-/// The product of a positive semi-definite matrix with such a vector.
+/// The product of a positive semi-definite matrix with a vector that is made of all rows of a Dense.
 using LinearMap = std::function<Dense(const Dense&)>;
 
 struct Descent {

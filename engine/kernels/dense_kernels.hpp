@@ -135,7 +135,7 @@ FOLDSPAN_KERNEL_CHOOSER(PackingKernels, packing)
 struct RowSumKernels {
     /// Adds the weighted rows to `sums`.
     void (*add_rows)(const Selection& source, double* sums);
-    /// Also adds their weighted squares to `squares`.
+    /// Adds the weighted rows to `sums`, and their weighted squares to `squares`.
     void (*add_rows_and_squares)(const Selection& source, double* sums, double* squares);
 };
 FOLDSPAN_KERNEL_CHOOSER(RowSumKernels, row_sum)

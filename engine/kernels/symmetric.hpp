@@ -11,7 +11,7 @@ namespace foldspan::kernels {
 /// After cholesky(), finishes the solution of each further column, and writes it as a row of `solutions`.
 void back_substitute(const Algebra& algebra, const Block& factored, const Block& solutions);
 
-/// Does the same for many columns at once: those from `first` on, which starts a panel, become their solutions.
+/// After cholesky(), solves many columns at once and in place: those from `first` on, which starts a panel.
 void back_substitute_columns(const Algebra& algebra, const Block& factored, std::size_t first);
 
 /// The whole inverse of a positive definite matrix plus `shift` times the identity, given its upper triangle.

@@ -60,7 +60,7 @@ public:
     /// Makes every fit, `width` at a time, and has each predict `new_rows` too. A fit that fails throws Error.
     Calibration calibrate(const IntervalFits& fits, const Labels& labels, std::span<const Index> new_rows,
                           Context& context, std::size_t width, const FitBlock& fit_block) const;
-    /// The same for the test rows of `outer`, on the shared work of parts(). The first fit fills any `vectors`.
+    /// Makes every fit on the shared work of parts(), for the test rows of `outer`. The first fills any `vectors`.
     Calibration calibrate(const Prepared& prepared, const Labels& labels, const Split& outer, Context& context,
                           FeatureVectors* vectors = nullptr) const;
 

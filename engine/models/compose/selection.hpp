@@ -44,7 +44,7 @@ public:
     [[nodiscard]] double merit(const Metric* aim, const Labels& labels, std::span<const Index> test,
                                Rows outputs) const;
 
-    // The same by `aim` alone, for a caller that does not keep its folds.
+    // A caller that does not keep its folds adds each to the standings, and then picks by `aim` alone.
 
     /// `out` holds the predictions of the `test` rows, as Job::out does.
     void add_fold(const Metric* aim, const Labels& labels, std::span<const std::size_t> tried,

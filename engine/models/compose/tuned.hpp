@@ -37,10 +37,10 @@ Model with_first_grid(const Model& model);
 /// `model`, tuned for `aim` whatever the main metric is.
 Model with_aim(const Model& model, const Metric& aim);
 
-/// The options as the parameters of a SpecTree. Identities of release 0.1 name only the folds.
+/// The options as the parameters of a SpecTree. Identities hold them, so only the folds are named at their default.
 std::vector<std::pair<std::string, std::string>> settings_of(const TuningOptions& options);
 
-/// The way back.
+/// Reads the parameters that settings_of() wrote.
 TuningOptions tuning_options(const SpecTree& tree);
 
 /// As a parameter, it stands for all at once, so that a race can say how far each candidate got.

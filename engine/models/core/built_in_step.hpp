@@ -22,7 +22,7 @@ enum class Reach {
     all_but_one_hot,
     measurements,  ///< The whole axis as one piece, or without an axis all but the one-hot columns.
     span_of_axis,
-    covariates,  ///< Those too; see fit_past_covariates().
+    covariates,  ///< All columns, even the covariates; see fit_past_covariates().
 };
 
 /// Work on all rows, from which a step is fitted in any split without a copy of its training rows.

@@ -60,7 +60,7 @@ inline std::vector<double> as_array(const Matrix& matrix) {
 /// The training `rows` of any operators within, where those give their `width`, move to one pool, which holds each
 /// once.
 Operator with_rows_pooled(Operator saved);
-/// The way back, for a part of `pooled`.
+/// Undoes with_rows_pooled() for a part of `pooled`.
 void restore_rows(Operator& part, const Operator& pooled);
 
 /// About what it takes in a model file.
@@ -78,7 +78,7 @@ struct FittedData : Fitted {
     }
 };
 
-/// The same for a step.
+/// A built-in step after fitting: plain data, which can be saved and explained.
 struct FittedStepData : FittedStep {
     [[nodiscard]] virtual Operator save() const = 0;
     /// Turns vectors over its output into vectors over its input. The default suits a step that is not linear, and that

@@ -34,7 +34,7 @@ private:
     mutable std::mutex mutex_;
 };
 
-/// A copy of some rows of those. For models that take row numbers nothing is stored, and it gives the numbers.
+/// A copy of some rows. Where nothing is stored, as for models that take row numbers, it gives the numbers.
 Matrix rows_of(Features features, std::span<const Index> rows);
 
 bool has_gaps(Features features);

@@ -33,10 +33,10 @@ private:
     std::vector<double> lengths_;
 };
 
-/// The same for every row of `features`, against all of them. Returns their squared distances from their mean.
+/// Visits each row of `features` with its distances to all of them. Returns their squared distances from their mean.
 std::vector<double> for_each_among(const Algebra& algebra, Features features, const Reference::Visit& visit);
 
-/// The same from XX' of rows with `cols` columns.
+/// Takes the distances from XX' of rows with `cols` columns, and returns its diagonal.
 std::vector<double> for_each_among(const Block& gram, std::size_t cols, const Reference::Visit& visit);
 
 /// Whether the whole XX' is taken. It costs half as much, and is then no larger than twice the features.

@@ -62,9 +62,9 @@ struct ColumnMoments {
 
 /// Each row counts `counts` times, or without them once. Gaps are skipped, and a column of nothing but gaps gets zeros.
 ColumnMoments column_moments(Features features, std::span<const Index> counts = {});
-/// The same in one vectorised pass, for rows without gaps. The selection's centre is not used.
+/// The moments of rows without gaps, in one vectorised pass. The selection's centre is not used.
 ColumnMoments column_moments(const Algebra& algebra, Selection rows, std::span<const Index> counts);
-/// The quicker of the two that suits the rows.
+/// The moments of the training rows, in one vectorised pass unless they have gaps.
 ColumnMoments column_moments(const Training& training, const Context& context);
 
 /// The values of a column that are present, each `counts` times.

@@ -12,7 +12,7 @@ namespace foldspan::models {
 Matrix principal_loadings(std::size_t components, const Training& training, const ColumnMoments& moments,
                           const Context& context);
 
-/// The same for some rows, whatever the centre of their selection.
+/// The leading principal components of some rows, whatever the centre of their selection.
 Matrix principal_loadings(std::size_t components, const Algebra& algebra, Selection rows, std::span<const Index> counts,
                           const ColumnMoments& moments);
 

@@ -53,7 +53,7 @@ private:
 };
 
 /// `model`, in which ensembles that leave their bins to the data have them settled. Its identity then names any bins,
-/// and without bins is that of release 0.2.
+/// and says nothing of them where there are none, since stored work is keyed by that form.
 Model with_bins_settled(const Model& model, const Dataset& data);
 
 /// It must follow `min_leaf`, where with_bins_settled() puts it.

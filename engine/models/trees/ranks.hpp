@@ -43,7 +43,7 @@ struct Ranks {
         return wide.empty() ? use(narrow.data() + variable * rows) : use(wide.data() + variable * rows);
     }
 
-    /// For ranks that are bins: the same row after row, a byte for each variable in this order, in whole words.
+    /// For ranks that are bins: a copy row after row, with a byte for each variable in this order, in whole words.
     [[nodiscard]] AlignedVector<std::uint8_t> by_rows(std::span<const Index> order) const;
     [[nodiscard]] std::size_t row_bytes() const { return divided_up(variables.size(), 8) * 8; }
 
