@@ -74,13 +74,6 @@ Panels Algebra::pack_rows(const Selection& source) const {
     return panels;
 }
 
-Panels Algebra::pack_rows(const Block& source, const double* factors) const {
-    const std::vector<double> zeros(source.cols);
-    Selection rows = centred(source, zeros.data());
-    rows.factors = factors;
-    return pack_rows(rows);
-}
-
 void Algebra::add_column_products(const Selection& source, const Block& out, Update update) const {
     const Panels tile(source.cols, std::min(tile_depth, source.count));
     for (std::size_t first = 0; first < source.count; first += tile_depth) {

@@ -167,7 +167,9 @@ public:
         return pack_columns(centred(source, std::vector<double>(source.cols).data()));
     }
     [[nodiscard]] Panels pack_rows(const Selection& source) const;
-    [[nodiscard]] Panels pack_rows(const Block& source, const double* factors = nullptr) const;
+    [[nodiscard]] Panels pack_rows(const Block& source) const {
+        return pack_rows(centred(source, std::vector<double>(source.cols).data()));
+    }
     /// See RowSumKernels.
     void add_rows(const Selection& source, double* sums) const { row_sum_kernels(wide_level_).add_rows(source, sums); }
     void add_rows(const Selection& source, double* sums, double* squares) const {

@@ -121,9 +121,7 @@ void Explainer::fit_whole() {
     if (finder_of(last_)) {
         whole_.r2y = explained_share(rows_, fitted.view());
     }
-    for (const Choice& choice : context_.notes.choices) {
-        whole_.settings.push_back(choice.parameter + "=" + choice.value);
-    }
+    whole_.settings = mapped(context_.notes.choices, [](const Choice& one) { return one.parameter + "=" + one.value; });
     is_spectrum_ = looks_like_spectrum(has_gaps(inputs) ? after_head().features.view() : inputs, rows_.columns.get());
     reliance_ = Reliance(rows_, is_spectrum_, output_, fitted.view());
 

@@ -232,7 +232,7 @@ private:
             return std::nullopt;
         }
         if (!dual_) {
-            dual_.emplace(algebra_, loss_, sample_.columns, cases_.cols());
+            dual_.emplace(algebra_, loss_, cases_.cols());
         }
         std::optional<Dense> direction = dual_->direction(solution_, l1_, l2_, tolerance * size_ / 2);
         dual_failed_ = !direction;

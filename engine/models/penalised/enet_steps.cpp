@@ -157,7 +157,7 @@ public:
           scores_(point.rows()),
           roots_(step.loss_.curvature_roots()),
           unknowns_(scores_, roots_.cols()),
-          pulls_(scores_, step.columns_.rows) {
+          pulls_(scores_, step.loss_.columns().rows) {
         add(algebra_, pulls_, -1, step.loss_.gradient());
         // An intercept is held back by this little, so that it needs no constraint. The next step makes up for it.
         damping_ = 1e-6 * dot(algebra_, roots_, roots_);
@@ -269,16 +269,15 @@ private:
     double damping_ = 0;
 };
 
-DualStep::DualStep(const Algebra& algebra, const Loss& loss, const Block& columns, std::size_t slopes)
+DualStep::DualStep(const Algebra& algebra, const Loss& loss, std::size_t slopes)
     : algebra_(algebra),
       loss_(loss),
-      columns_(columns),
       slopes_(slopes),
-      grams_(loss.scores(), Dense(columns.cols, columns.cols)),
+      grams_(loss.scores(), Dense(loss.columns().cols, loss.columns().cols)),
       supports_(loss.scores(), std::vector<bool>(slopes)) {}
 
 void DualStep::follow_support(const Dense& pulls, double l1) {
-    const std::vector<double> zeros(columns_.cols);
+    const std::vector<double> zeros(loss_.columns().cols);
     for (std::size_t score = 0; score < grams_.size(); ++score) {
         std::vector<Index> entering;
         std::vector<Index> leaving;
@@ -288,7 +287,7 @@ void DualStep::follow_support(const Dense& pulls, double l1) {
                 (is_in ? entering : leaving).push_back(col);
             }
         }
-        const Selection all = kernels::centred(columns_, zeros.data());
+        const Selection all = kernels::centred(loss_.columns(), zeros.data());
         const Block gram = grams_[score].block();
         algebra_.add_column_products(select_rows(all, entering), gram);
         algebra_.add_column_products(select_rows(all, leaving), gram, Update::subtract);

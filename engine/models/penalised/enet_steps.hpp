@@ -32,8 +32,8 @@ Dense direction_by_classes(const Algebra& algebra, const Loss& loss, std::span<S
 /// where many coefficients are not 0, and needs an L2 penalty.
 class DualStep {
 public:
-    /// Borrows its arguments. Columns from `slopes` on are intercepts, and have no penalty.
-    DualStep(const Algebra& algebra, const Loss& loss, const Block& columns, std::size_t slopes);
+    /// Borrows its arguments. The columns of the loss from `slopes` on are intercepts, and have no penalty.
+    DualStep(const Algebra& algebra, const Loss& loss, std::size_t slopes);
 
     /// From `point` to the minimum of the penalties plus the loss's quadratic model there, whose slopes are then within
     /// `accuracy`. Nothing if it does not get there soon.
@@ -47,7 +47,6 @@ private:
 
     const Algebra& algebra_;
     const Loss& loss_;
-    Block columns_;
     std::size_t slopes_;
     std::vector<Dense> grams_;  ///< For each score, XX' over its support.
     std::vector<std::vector<bool>> supports_;

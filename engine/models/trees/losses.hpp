@@ -30,7 +30,6 @@ protected:
     Loss(std::span<const TreeSample> samples, const Labels& labels);
     [[nodiscard]] virtual std::vector<Tree::Term> best_constants() const { return {{0, best_step(0, samples_)}}; }
 
-    [[nodiscard]] std::span<const TreeSample> training() const { return samples_; }
     [[nodiscard]] double residual(Index row) const { return targets_[row] - scores_[0][row]; }
 
 private:
