@@ -83,6 +83,10 @@ struct Voters {
     std::vector<double> weights;  ///< Of each class; none for values.
     std::span<const double> row_weights{};
 
+    [[nodiscard]] std::size_t copies_in(std::span<const Neighbour> list) const {
+        return sum_over(list, [&](Neighbour one) { return std::size_t{counts[one.row]}; });
+    }
+
     /// The mean, or the classes' shares, of the first `k`. Each copy of a row counts as one, and rows that tie
     /// for the last places share them.
     void vote(const Neighbours& nearest, std::size_t k, std::span<double> out) const {
@@ -90,7 +94,7 @@ struct Voters {
         double total = 0;
         for (auto first = nearest.begin(); k > 0 && first != nearest.end();) {
             const std::span<const Neighbour> tied(first, end_of_ties(nearest, first));
-            const std::size_t copies = sum_over(tied, [&](Neighbour one) { return std::size_t{counts[one.row]}; });
+            const std::size_t copies = copies_in(tied);
             const std::size_t votes = std::min(copies, k);
             for (const auto [row, ties] : tied) {
                 if (counts[row] > 0) {
@@ -202,7 +206,7 @@ std::unique_ptr<Fitted> load_knn(const Operator& saved, const Loading& loading) 
 }
 
 /// Each row's neighbours among all rows are sorted once, and a split passes over those that it holds out.
-class SharedNeighbours final : public Prepared {
+class SharedNeighbours final : public JobByJob {
 public:
     SharedNeighbours(const Preparation& preparation, std::vector<std::size_t> ks, bool balance)
         : features_(features_of(preparation)), ks_(std::move(ks)), balance_(balance), lists_(features_.rows) {
@@ -225,14 +229,8 @@ public:
 
     static std::size_t list_length(std::size_t k) { return 2 * k + 16; }
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (Job& job : jobs) {
-            attempt(job, [&] { serve(labels, job); });
-        }
-    }
-
 private:
-    void serve(const Labels& labels, Job& job) const {
+    void serve(const Labels& labels, Job& job) const override {
         job.context.throw_if_stopped();
         const Split split = without_weightless(labels, *job.split);
         Voters voters{labels.targets, std::vector<Index>(features_.rows),
@@ -240,8 +238,7 @@ private:
         for (std::size_t i = 0; i < split.train.size(); ++i) {
             voters.counts[split.train[i]] = split.counts[i];
         }
-        std::vector<std::size_t> ks = wanted_candidates(job, ks_.size());
-        std::ranges::transform(ks, ks.begin(), [&](std::size_t candidate) { return ks_[candidate]; });
+        const std::vector<std::size_t> ks = wanted_of(job, ks_);
         const std::size_t most = std::ranges::max(ks);
         const auto vote = [&](std::size_t place, const Neighbours& nearest) {
             for (std::size_t position = 0; position < ks.size(); ++position) {
@@ -252,9 +249,7 @@ private:
         std::vector<Index> unserved;
         for (Index place = 0; place < split.test.size(); ++place) {
             const Neighbours& list = lists_[split.test[place]];
-            const auto copies = std::transform_reduce(list.begin(), list.end(), std::size_t{0}, std::plus<>(),
-                                                      [&](Neighbour one) { return voters.counts[one.row]; });
-            if (copies >= most || list.size() == features_.rows) {
+            if (voters.copies_in(list) >= most || list.size() == features_.rows) {
                 vote(place, list);
             } else {
                 unserved.push_back(place);
@@ -310,7 +305,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::size_t> ks_of(const Preparation& preparation) const {
-        return mapped(kin_of(this, preparation), [&](const Knn* kin) { return kin->k_; });
+        return mapped(kin_of(this, preparation), &Knn::k_);
     }
 
     std::size_t k_;
