@@ -78,8 +78,8 @@ void caution_few_folds(const StudyInfo& study, std::size_t models, Texts& texts)
         texts.push_back(fmt::format(
             "No interval or test is given for {}. This plan cannot vouch for one, and the {} that it needs would more "
             "than double the fits. Use {} folds or more, with {} repeats or more.",
-            listed(mapped(study.without_added_folds, [](const std::string& name) { return in_quotes(name); }), 10),
-            counted(study.plan.added_splits(), "added fold"), needed_folds, needed_repeats / 2));
+            listed(mapped(study.without_added_folds, in_quotes), 10), counted(study.plan.added_splits(), "added fold"),
+            needed_folds, needed_repeats / 2));
     }
     if (plan.added_repeats > 0 || !is_adaptive || has_enough_folds(study) || has_many_samples(study)) {
         return;
@@ -237,14 +237,13 @@ Texts method_cautions(const StudyInfo& study, std::size_t models) {
     }
     if (models > 1 && study.plan.partitions && test.id == Method::corrected_t) {
         texts.emplace_back(
-            "On k-fold splits of unstable models, the corrected t test gives up to twice the false positives that its "
-            "p says, and more near interpolation. The default test keeps its level there.");
+            "On k-fold splits of unstable models, the corrected t test gives more false positives than its p says, "
+            "above all near interpolation. Prefer the default test.");
     }
     if (models > 1 && !study.plan.has_blocks() && test.ignores_overlap) {
         texts.push_back(
             fmt::format("The {} test treats splits as independent, though they share their rows. On repeated "
-                        "folds it gives false positives far more often than its p says: in about half of "
-                        "all data sets at 0.05. Prefer the default test.",
+                        "folds it gives false positives far more often than its p says. Prefer the default test.",
                         test.name));
     }
     return texts;
