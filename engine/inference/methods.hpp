@@ -49,7 +49,7 @@ struct MethodInfo {
 inline constexpr std::string_view site_t = "site-t";
 inline constexpr std::size_t fewest_sites = 4;
 
-/// Today's Result::methods_revision. It rises when a name comes to stand for another rule.
+/// The Result::methods_revision of new results. It rises when a name comes to stand for another rule.
 inline constexpr std::size_t methods_revision = 2;
 
 /// What the name stood for in that revision. A result of a later release may name a method that is `unknown` here.

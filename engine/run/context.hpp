@@ -112,7 +112,7 @@ inline std::size_t count_problems(const Dataset& data, const Options& options) {
 /// Checks everything that can be checked before the long work, and throws Error for what is wrong.
 RunContext plan_run(const Dataset& data, const std::vector<Model>& given, const Plan& plan, const Options& options);
 
-/// The same for one target and all features, whose rows have these `places` in the caller's data.
+/// Plans the run of one target and all features, whose rows have these `places` in the caller's data.
 RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, const Plan& plan, const Options& options,
                         std::vector<Index> places = {});
 

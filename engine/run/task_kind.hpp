@@ -25,7 +25,8 @@ struct TaskKindInfo {
 
 const TaskKindInfo& info_of(TaskKind kind);
 
-// These three also know runs of several problems. Where one has parts, a task is that task of each part that has it.
+// Unlike TaskKindInfo, count_of(), fits_of() and needs_predictions() know runs of several problems. Where one has
+// parts, a task is that task of each part that has it.
 std::size_t count_of(const RunSpec& spec, std::size_t model, TaskKind kind);
 /// The fits of one task.
 std::size_t fits_of(const RunSpec& spec, TaskKind kind);

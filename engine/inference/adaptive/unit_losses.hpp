@@ -15,7 +15,7 @@ struct UnitLosses {
     UnitLosses(std::size_t repeats, std::size_t units);
 
     Matrix values;             ///< [repeat][unit]; NaN where the unit was not predicted.
-    std::vector<Index> folds;  ///< Laid out alike: the fold that held the unit out, counted within its repeat.
+    std::vector<Index> folds;  ///< [repeat][unit]: the fold that held the unit out, counted within its repeat.
 };
 
 /// Where both have a loss. They must come from the same folds.
@@ -35,7 +35,7 @@ struct LossVariance {
     double units = 0;  ///< Those with a loss.
     /// V0: the variance that the mean would have if the units were independent.
     double independent = undefined;
-    /// The same for one repeat alone.
+    /// What `independent` is for one repeat alone.
     double one_repeat = undefined;
     /// C: between two units that one fit held out together. NaN without two repeats of folds of two units or more.
     double covariance = undefined;

@@ -16,7 +16,7 @@ struct Uncertainty {
 /// Nadeau and Bengio's correction for training sets that overlap, for the mean of the splits.
 Uncertainty corrected_uncertainty(const StudyInfo& study, const ModelOutcomes& outcomes, const Moments& splits);
 
-/// The same, where `overlap` is a split's test rows over its training rows.
+/// Nadeau and Bengio's correction, where `overlap` is a split's test rows over its training rows.
 Uncertainty corrected_uncertainty(const Moments& splits, double overlap);
 
 /// For the mean of the splits, as if they were independent.

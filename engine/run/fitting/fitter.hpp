@@ -18,7 +18,7 @@ namespace foldspan::run {
 struct Allowance {
     std::size_t splits_at_once = 1;  ///< As in MemoryPlan.
     std::size_t targets_at_once = 1;
-    std::size_t spare_memory = SIZE_MAX;  ///< This and the next are as in Preparation.
+    std::size_t spare_memory = SIZE_MAX;  ///< With `on_inner_fits`: as in Preparation.
     std::function<void(std::size_t)> on_inner_fits{};
     /// Counts the fits as they end, for whoever cannot wait for a block.
     std::shared_ptr<std::atomic<std::size_t>> fits_done = std::make_shared<std::atomic<std::size_t>>();
@@ -47,7 +47,7 @@ public:
         Entry* entry = nullptr;
     };
 
-    /// The same split of several problems that share it.
+    /// Fills in one split of several problems that share it.
     static void fill_together(TaskKind kind, std::span<const Task> tasks);
     /// Permutations of problems of one family. If it `spreads`, which needs a thread-safe model, idle threads may take
     /// some of their splits.
@@ -101,7 +101,7 @@ private:
     std::optional<resample::Shuffler> shuffler_;
     std::size_t shuffles_at_once_ = 0;                  ///< 0 where permutations share no work.
     std::unique_ptr<Prepared> unlisted_;                ///< Serves the plan instead, where it can.
-    const models::CountsDecisions* counter_ = nullptr;  ///< The same, where counts are all that is scored.
+    const models::CountsDecisions* counter_ = nullptr;  ///< Is `unlisted_`, where counts are all that is scored.
     std::string failure_;                               ///< Why there is no shared work.
     std::unique_ptr<models::Explainer> explainer_;
     std::string explainer_failure_;

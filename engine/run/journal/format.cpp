@@ -159,7 +159,7 @@ std::vector<EqualRepeats> equal_repeats_of(const std::vector<std::size_t>& repea
     return stretches;
 }
 
-/// The way back. Throws Malformed unless the stretches come to `splits`.
+/// Undoes equal_repeats_of(). Throws Malformed unless the stretches come to `splits`.
 std::vector<std::size_t> repeat_starts_of(const std::vector<EqualRepeats>& stretches, std::size_t splits) {
     std::vector<std::size_t> starts{0};
     for (const auto [repeats, folds] : stretches) {

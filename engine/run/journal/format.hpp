@@ -38,7 +38,7 @@ struct JournalHeader {
 };
 
 JournalHeader header_of(const RunSpec& spec);
-/// The way back, with the observations of the run and then of each part. Throws Malformed unless they agree.
+/// Undoes header_of(), given the observations of the run and then of each part. Throws Malformed unless they agree.
 RunSpec spec_of(const JournalHeader& header, std::span<const Observations> observations);
 
 /// What an entry is found by.
