@@ -28,10 +28,7 @@ Interval log_symmetric(double loss, double variance, double quantile) {
 Interval bounds_seen(const ModelOutcomes& outcomes, std::size_t custom) {
     constexpr std::size_t fewest_scores = 3;
     const Measure measure{.custom = custom};
-    const auto score_of = [&](std::size_t split) {
-        return measure.value(outcomes.format(), outcomes.records()[split]);
-    };
-    const std::vector<double> scores = sorted_numbers(mapped(outcomes.records().size(), score_of));
+    const std::vector<double> scores = sorted_numbers(measure.values(outcomes.format(), outcomes.records()));
     if (scores.size() < fewest_scores) {
         return {-HUGE_VAL, HUGE_VAL};
     }

@@ -55,9 +55,9 @@ bool wants_rankings(const Statistics& statistics) { return wants_any(statistics,
 bool wants_costly_sums(const Statistics& statistics) { return wants_any(statistics, needs_costly_sums); }
 
 Measure main_measure(const StudyInfo& study) {
-    const bool classes = !study.observations->classes.empty();
+    const std::size_t classes = study.observations->classes.size();
     std::vector<std::string> names;
-    for (const Measure& measure : measures_of(study, fullest_output(study.observations->classes.size()))) {
+    for (const Measure& measure : measures_of(study, fullest_output(classes))) {
         if (measure.name == study.statistics.metric) {
             return measure;
         }
@@ -66,9 +66,8 @@ Measure main_measure(const StudyInfo& study) {
     if (find_metric(study.statistics.metric) == nullptr) {
         throw_unknown("metric", study.statistics.metric, names);
     }
-    throw Error("the metric " + in_quotes(study.statistics.metric) + " does not suit " +
-                (classes ? counted(study.observations->classes.size(), "class", "classes") : "regression") +
-                ". Valid: " + listed(names) + ".");
+    throw_error("the metric {} does not suit {}. Valid: {}.", in_quotes(study.statistics.metric),
+                classes > 0 ? counted(classes, "class", "classes") : "regression", listed(names));
 }
 
 }  // namespace foldspan::metrics

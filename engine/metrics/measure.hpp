@@ -22,6 +22,9 @@ struct Measure {
 
     /// NaN where it is undefined, and for a failed fit.
     [[nodiscard]] double value(const RecordFormat& format, std::span<const double> record) const;
+    [[nodiscard]] std::vector<double> values(const RecordFormat& format, const RecordList& records) const {
+        return mapped(records.size(), [&](std::size_t split) { return value(format, records[split]); });
+    }
     /// The measure in which means and variances are taken: MSE for RMSE, else this one.
     [[nodiscard]] Measure working() const;
     /// The way back from a value of working().

@@ -43,8 +43,7 @@ StudyInfo of_added_folds(const StudyInfo& study) {
             resample::even_shape(PlanKind::kfold, study.plan.joined_repeats() + plan.added_repeats, plan.added_folds),
         .statistics = study.statistics,
         .custom_metrics = study.custom_metrics,
-        .cpu = study.cpu,
-        .warnings = {}};
+        .cpu = study.cpu};
     added.plan.partitions = true;
     return added;
 }

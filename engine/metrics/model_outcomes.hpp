@@ -16,13 +16,13 @@ struct StudyInfo {
     DataSummary data;
     /// A test set's rows follow the data's.
     std::shared_ptr<const Observations> observations = std::make_shared<Observations>();
-    resample::PlanShape plan;
-    Statistics statistics;
+    resample::PlanShape plan{};
+    Statistics statistics{};
     std::vector<Metric> custom_metrics;  ///< A merge has their functions only if it is given them.
     CpuLevel cpu = default_cpu_level();
-    std::vector<std::string> warnings;  ///< About the data and the plan.
-    std::vector<std::string> ids{};     ///< One name a row, if they have names and an explanation needs them.
-    bool can_refit = true;              ///< False for predictions that were made elsewhere.
+    std::vector<std::string> warnings{};  ///< About the data and the plan.
+    std::vector<std::string> ids{};       ///< One name a row, if they have names and an explanation needs them.
+    bool can_refit = true;                ///< False for predictions that were made elsewhere.
     /// The names of a caller's models, whose fits the added folds would more than double.
     std::vector<std::string> without_added_folds{};
     /// The permutations use folds that ignore the classes, and the first of them is the true target on those folds.
@@ -44,7 +44,7 @@ struct ModelDescription {
 /// fixed size. The answer is the same for every model, and does not depend on the number of repeats.
 bool keeps_predictions(const StudyInfo& study, std::size_t split);
 
-/// The same for one of the added folds.
+/// Whether ModelOutcomes wants the predictions of one of the added folds.
 bool keeps_added_predictions(const StudyInfo& study, std::size_t index);
 
 /// The shares of each split's training units on which a learning curve fits, besides all of them.
@@ -97,7 +97,7 @@ public:
     [[nodiscard]] const RecordList& records() const { return records_; }
     /// One for each split with train scores, else none.
     [[nodiscard]] const RecordList& train_records() const { return train_records_; }
-    /// The same with the optimism.
+    /// For the optimism, one for each split, on all rows; else none.
     [[nodiscard]] const RecordList& whole_records() const { return whole_records_; }
     [[nodiscard]] const RecordList& extra_records() const { return extra_records_; }
     /// The predictions of the first splits, by split; those of a failed fit have no rows.

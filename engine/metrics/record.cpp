@@ -68,8 +68,7 @@ double covers(const Scored& s, std::size_t row) {
 
 double is_in_set(const Scored& s, std::size_t row) { return s.outputs[row][s.classes + label_of(s, row)]; }
 double size_of_set(const Scored& s, std::size_t row) {
-    const std::span<const double> members = s.outputs[row].subspan(s.classes);
-    return std::accumulate(members.begin(), members.end(), 0.0);
+    return sum_over(s.outputs[row].subspan(s.classes), std::identity());
 }
 
 double error_times_target(const Scored& s, std::size_t row) { return error_of(s, row) * s.truth[row]; }
@@ -139,9 +138,7 @@ double class_squares(std::span<const double> record, std::size_t classes) {
 
 }  // namespace
 
-bool sums_to_one(std::span<const double> scores) {
-    return std::abs(std::accumulate(scores.begin(), scores.end(), 0.0) - 1) < 1e-6;
-}
+bool sums_to_one(std::span<const double> scores) { return std::abs(sum_over(scores, std::identity()) - 1) < 1e-6; }
 
 std::span<const RowSum> error_sums() { return errors; }
 

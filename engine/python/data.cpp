@@ -75,7 +75,7 @@ std::tuple<Data, std::vector<std::size_t>, bool> data_of(const Request& request,
 Texts classes_of(const Data& data) {
     Texts names = data.rows.observations().classes;
     if (data.test && !names.empty()) {
-        std::ranges::copy(data.test->observations().classes, std::back_inserter(names));
+        append(names, data.test->observations().classes);
         names = Dataset::classification({.rows = names.size()}, names).observations().classes;
     }
     return names;
@@ -137,10 +137,7 @@ void bind_data(nb::module_& module) {
         .def("accepting", with_accepted)
         .def("read_test", read_test, released)
         .def("give_splits", give_splits)
-        .def("keep_inputs_of",
-             [](Data& data, const Data& other) {
-                 data.inputs.insert(data.inputs.end(), other.inputs.begin(), other.inputs.end());
-             })
+        .def("keep_inputs_of", [](Data& data, const Data& other) { append(data.inputs, other.inputs); })
         .def_rw("rows", &Data::rows, nb::rv_policy::copy)
         .def_rw("test", &Data::test)
         .def_rw("calibration", &Data::calibration)

@@ -42,7 +42,7 @@ void copy_outputs(const nb::handle& outputs, MutableRows out) {
 nb::object call_fitting(const nb::object& method, Context& context, const auto&... arguments) {
     constexpr std::uint32_t seeds = 1U << 31U;
     const nb::object answer = method(arguments..., context.random.below(seeds), std::stop_token(context.stop));
-    std::ranges::move(nb::cast<std::vector<std::string>>(answer[1]), std::back_inserter(context.notes.warnings));
+    append(context.notes.warnings, nb::cast<std::vector<std::string>>(answer[1]));
     request::charge_seconds(nb::cast<double>(answer[2]));
     return answer[0];
 }

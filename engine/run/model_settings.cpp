@@ -18,12 +18,12 @@ namespace {
 constexpr std::string_view spectral_axis = "spectral axis";
 constexpr std::string_view one_hot_coding = "one-hot columns";
 
-// These two concern only permutations.
+// The settings that concern only permutations.
 constexpr std::string_view mixed_groups = "groups with several targets";
 constexpr std::string_view pooled_rmse = "pooling of squared errors";
 
 Setting setting_of(std::string_view name, const auto& columns) {
-    return {std::string(name), fmt::format("{:016x}", hash_bytes(encoded(columns)))};
+    return {std::string(name), hash_text(encoded(columns))};
 }
 
 bool seeks_neighbours(const SpecTree& tree) {
@@ -39,9 +39,8 @@ bool seeks_neighbours(const SpecTree& tree) {
 Settings revisions_of(std::span<const models::Descriptor* const> parts) {
     Settings settings;
     for (const models::Descriptor* part : parts) {
-        const Setting revision{"revision of " + part->name, std::to_string(part->revision)};
-        if (part->revision > 0 && !contains(settings, revision)) {
-            settings.push_back(revision);
+        if (part->revision > 0) {
+            add_once(settings, {"revision of " + part->name, std::to_string(part->revision)});
         }
     }
     return settings;

@@ -61,7 +61,7 @@ Settings settings_of(const RunContext& context) {
          {"task", data.task == Task::classification ? "classification" : "regression"},
          {"positive class", data.positive},
          {"data checksum", data.checksum},
-         {"labels checksum", fmt::format("{:016x}", hash_bytes(encode_observations(spec)))},
+         {"labels checksum", hash_text(encode_observations(spec))},
          {"weights", data.weights},
          {"covariates", data.columns.covariates > 0 ? std::to_string(data.columns.covariates) : ""},
          {"plan", context.splitter.identity()},
@@ -138,11 +138,8 @@ RunContext plan_problem(const Dataset& data, const std::vector<Model>& models, c
     metrics::StudyInfo& study = context.spec.study;
     study = {.data = data::summarise_data(all, all.matrix().rows - data.matrix().rows),
              .observations = {std::make_shared<Dataset>(all), &all.observations()},
-             .plan = {},
-             .statistics = {},
              .custom_metrics = options.metrics,
              .cpu = options.cpu_level,
-             .warnings = {},
              .ids = options.explain ? all.source().ids : std::vector<std::string>()};
     study.data.groups = test != nullptr ? data.observations().groups.size() : study.data.groups;
     if (all.gaps() > 0 && !remarks.findings.mended[static_cast<std::size_t>(data::Check::gaps)]) {

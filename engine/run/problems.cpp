@@ -166,10 +166,8 @@ RunContext ProblemSource::plan_beside(const RunContext& kin, std::size_t problem
     const metrics::StudyInfo& known = kin.spec.study;
     DataSummary summary = data::summarise_rows({}, *observations, known.plan.summary.test_rows);
     summary.features = known.data.features;
-    RunSpec spec{.settings = {},
-                 .study = {std::move(summary), observations, {}, {}, known.custom_metrics, known.cpu, {}},
+    RunSpec spec{.study = {std::move(summary), observations, {}, {}, known.custom_metrics, known.cpu},
                  .models = kin.spec.models,
-                 .model_settings = {},
                  .permutations = kin.spec.permutations};
     RunContext context{kin.data,        kin.splitter.with_targets(observations->labels()),
                        kin.models,      std::move(spec),
@@ -210,7 +208,7 @@ RunContext plan_run(const Dataset& data, const std::vector<Model>& given, const 
     }
     spec.scan = own.scan;
     if (!spec.scan.empty()) {
-        spec.settings.push_back({"scan", fmt::format("{:016x}", hash_bytes(encoded(spec.scan)))});
+        spec.settings.push_back({"scan", hash_text(encoded(spec.scan))});
     }
     context.problems = std::make_shared<ProblemSource>(data, models, std::move(own_plan), std::move(own));
 

@@ -120,9 +120,7 @@ void add_estimate(const Result& result, const ModelResult& model, bool as_loss, 
                                              in_quotes(model.name), counted(model.failed_splits, "split"),
                                              in_quotes(row.name)));
     }
-    if (!contains(table.models, model.name)) {
-        table.models.push_back(model.name);
-    }
+    add_once(table.models, model.name);
 }
 
 void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& table) {

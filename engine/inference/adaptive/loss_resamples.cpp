@@ -34,7 +34,7 @@ LossResamples::LossResamples(std::size_t units, std::uint64_t seed, CpuLevel cpu
         const Random random(seed, "loss resample");
         for (std::size_t batch = 0; batch < batches; ++batch) {
             counts.draw(random, batch);
-            all->insert(all->end(), counts.view().begin(), counts.view().end());
+            append(*all, counts.view());
         }
         last_drawn = all;
         last_asked = asked;

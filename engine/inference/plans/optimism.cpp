@@ -92,7 +92,7 @@ bool interpolates(const ModelOutcomes& outcomes) {
     const RecordFormat& format = outcomes.format();
     const MetricId loss = format.classes == 0 ? mse : metrics::has_probabilities(format.output) ? brier : error_rate;
     const auto mean_loss = [&](const metrics::RecordList& records) {
-        return metrics::mean_of(mapped(records.size(), [&](std::size_t i) { return format.value(loss, records[i]); }));
+        return metrics::mean_of(metrics::measure_of(loss).values(format, records));
     };
     // A forest of whole trees has a fifteenth of its held-out loss on its own draw.
     constexpr double least_share = 0.15;

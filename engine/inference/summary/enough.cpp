@@ -41,13 +41,14 @@ bool has_enough_repeats(const Result& result) {
                is_small(score.monte_carlo_error, score.low, score.high) &&
                (!reads_tails || has_steady_ends(score, result.statistics.level));
     };
-    const std::string& leader = leading_model(result).name;
+    const ModelResult& leader = leading_model(result);
     // Nearly identical models differ by next to nothing, with an interval to match. A tenth of a score's is as fine as
     // matters.
-    const MetricResult& best = leading_model(result).metric(metric);
+    const MetricResult& best = leader.metric(metric);
     return std::ranges::all_of(result.models, is_steady) &&
            std::ranges::all_of(result.comparisons, [&](const Comparison& pair) {
-               return (pair.a != leader && pair.b != leader) || is_small(pair.monte_carlo_error, pair.low, pair.high) ||
+               return (pair.a != leader.name && pair.b != leader.name) ||
+                      is_small(pair.monte_carlo_error, pair.low, pair.high) ||
                       is_small(10 * pair.monte_carlo_error, best.low, best.high);
            });
 }

@@ -60,10 +60,7 @@ Uncertainty uncertainty_of(const StudyInfo& study, const ExplanationSums& sums, 
 }
 
 void add_reliance(const StudyInfo& study, const ExplanationSums& sums, Explanation& explanation) {
-    const auto total = [&](const Matrix& values) {
-        const std::span<const double> by_donor = values[sums.plan.repeats()];
-        return std::accumulate(by_donor.begin(), by_donor.end(), 0.0);
-    };
+    const auto total = [&](const Matrix& values) { return sum_over(values[sums.plan.repeats()], std::identity()); };
     const double rows = total(sums.counts);
     if (rows == 0) {
         explanation.reliance.clear();

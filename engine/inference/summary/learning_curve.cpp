@@ -66,7 +66,7 @@ LearningCurve learning_curve_of(const StudyInfo& study, const ModelOutcomes& out
     plain.plan.summary.added_folds = plain.plan.summary.added_repeats = 0;
 
     LearningCurve curve;
-    Better better = Better::higher;
+    const Better better = main_measure(plain).better;
     const auto add_size = [&](const ModelOutcomes& size) {
         const MetricResult score = summarise_model(plain, size).metric(plain.statistics.metric);
         curve.rows.push_back(static_cast<double>(size.train_rows()) /
@@ -74,7 +74,6 @@ LearningCurve learning_curve_of(const StudyInfo& study, const ModelOutcomes& out
         curve.estimate.push_back(score.estimate);
         curve.low.push_back(score.low);
         curve.high.push_back(score.high);
-        better = score.better;
     };
     std::ranges::for_each(outcomes.smaller(), add_size);
     add_size(outcomes);

@@ -113,8 +113,7 @@ void fill_metric(const StudyInfo& study, const ModelOutcomes& outcomes, const Me
     result.fold_sd = std::sqrt(metrics::variance_of(scores.splits));
     result.per_split = std::move(scores.per_split);
     if (const metrics::RecordList& train = outcomes.train_records(); train.size() > 0) {
-        result.train_per_split =
-            mapped(train.size(), [&](std::size_t split) { return measure.value(outcomes.format(), train[split]); });
+        result.train_per_split = measure.values(outcomes.format(), train);
         result.train_mean = metrics::mean_of(metrics::moments_of(result.train_per_split, study.cpu));
     }
     const Point632 blended = point632(study, outcomes, measure);

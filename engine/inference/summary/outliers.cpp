@@ -93,9 +93,8 @@ std::vector<Finding> misclassified(const Observations& data, const ModelOutcomes
     std::vector<Finding> findings;
     for (const auto& [row, labels] : mistakes) {
         if (2 * labels.size() > tests[row]) {
-            const std::vector<std::size_t>& wrong = labels;
             const std::size_t usual =
-                std::ranges::max(wrong, {}, [&](std::size_t label) { return std::ranges::count(wrong, label); });
+                std::ranges::max(labels, {}, [&](std::size_t label) { return std::ranges::count(labels, label); });
             const std::string& truth = data.classes[static_cast<std::size_t>(data.targets[row])];
             const std::string often =
                 tests[row] > 1 ? fmt::format(" in {} of {} repeats, most often", labels.size(), tests[row]) : "";
@@ -143,8 +142,7 @@ void add_outliers(const StudyInfo& study, const ModelOutcomes& outcomes, Explana
                 explanation.outliers.push_back({data.row_numbers[finding.row], name_of_row(study, finding.row),
                                                 finding.row < study.data.rows ? "" : "in the test set"});
             }
-            std::string& reason = explanation.outliers[place->second].reason;
-            reason += (reason.empty() ? "" : "; ") + finding.reason;
+            add_note(explanation.outliers[place->second].reason, finding.reason);
         }
     }
 }

@@ -187,7 +187,7 @@ void add_permutation_tests(std::vector<std::vector<double>> scores, Better bette
         return own.empty() ? undefined : permutation_p(own.front(), std::span(own).subspan(1), better);
     });
     model.q = model.p_adjusted = model.p;
-    const std::size_t draws = most_of(scores, [](const std::vector<double>& own) { return own.size(); });
+    const std::size_t draws = most_of(scores, &std::vector<double>::size);
     std::vector<Index> order = indices_where(
         scores.size(), [&](Index own) { return !std::isnan(model.p[own]) && scores[own].size() == draws; });
 

@@ -29,7 +29,7 @@ RunningScore::RunningScore(const StudyInfo& study, const ModelDescription& model
         Observations{{labels.targets.begin(), labels.targets.end()}, study.observations->classes, labels.positive});
     observations->relative_weights = weights_;
     kept_ = std::make_unique<Kept>(StudyInfo{
-        {.rows = study.data.rows}, observations, study.plan, study.statistics, study.custom_metrics, study.cpu, {}});
+        {.rows = study.data.rows}, observations, study.plan, study.statistics, study.custom_metrics, study.cpu});
     kept_->outcomes.emplace(kept_->study, model);
 }
 

@@ -40,8 +40,7 @@ StudyInfo study_of(const StudyInfo& study, const ModelDescription& model, const 
                   splits == plan.splits ? study.plan : resample::even_shape(plan.kind, 1, splits),
                   study.statistics,
                   metrics::on_places(study.custom_metrics, rows),
-                  study.cpu,
-                  {}};
+                  study.cpu};
     own.data.features = study.data.features;
     own.plan.summary.test_rows = 0;
     own.statistics.compare = own.statistics.control = "";

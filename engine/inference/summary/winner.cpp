@@ -154,7 +154,8 @@ double ranked_score(const Result& result, const ModelResult& model, std::string_
 const ModelResult& leading_model(const Result& result) {
     const std::string& metric = result.statistics.metric;
     return *std::ranges::max_element(result.models, {}, [&](const ModelResult& model) {
-        return std::fmax(goodness(ranked_score(result, model, metric), model.metric(metric).better), -HUGE_VAL);
+        const double merit = goodness(ranked_score(result, model, metric), result_of(model, metric).better);
+        return std::isfinite(merit) ? merit : -HUGE_VAL;
     });
 }
 

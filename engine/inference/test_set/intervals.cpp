@@ -178,11 +178,9 @@ void add_test_set_intervals(const StudyInfo& study, const ModelOutcomes& outcome
     // Only an estimate that exists can have an interval.
     std::erase_if(slots, [](const Slot& slot) { return !std::isfinite(slot.estimate->estimate); });
     if (method_of(study.statistics.interval) == Method::training_only) {
-        const metrics::RecordList& records = outcomes.records();
         for (const Slot& slot : slots) {
-            const auto score = [&](std::size_t split) { return slot.measure.value(outcomes.format(), records[split]); };
-            const Interval middle = percentile_interval(mapped(records.size(), score), study.statistics.level);
-            set_interval(*slot.estimate, middle, Method::training_only);
+            const std::vector<double> scores = slot.measure.values(outcomes.format(), outcomes.records());
+            set_interval(*slot.estimate, percentile_interval(scores, study.statistics.level), Method::training_only);
             add_note(slot.estimate->note, "training variability only");
         }
         return;

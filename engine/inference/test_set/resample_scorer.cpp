@@ -79,11 +79,8 @@ ResampleScorer::ResampleScorer(TestedRows rows, std::span<const Metric> custom, 
     const metrics::MetricInfo* main = metrics::find_metric(only);
     const bool ranks = metrics::has_scores(format.output) &&
                        (only.empty() || (main != nullptr && main->needs == metrics::Needs::scores));
-    for (std::size_t i = 0; i < custom.size(); ++i) {
-        if (custom[i].score && (only.empty() || only == custom[i].name)) {
-            wanted_custom_.push_back(i);
-        }
-    }
+    wanted_custom_ = indices_where<std::size_t>(
+        custom.size(), [&](std::size_t i) { return custom[i].score && (only.empty() || only == custom[i].name); });
     if (format.classes == 0) {
         prepare_values();
         return;

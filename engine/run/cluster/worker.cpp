@@ -103,12 +103,11 @@ void Worker::assist(const Dataset& data, const std::vector<Model>& models, const
         decode(stage.repeats, stage.permutations, stage.is_whole, terms);
         const run::RunContext context =
             run::plan_run(data, models, stage.of(plan), has_stages ? stage.of(options) : options);
-        if (const std::string differing = run::differences(run::terms_of(context.spec), terms); !differing.empty()) {
-            throw_error(
-                "this rank differs from rank 0 in: {}. Every rank needs the same data and options; on mixed CPUs, pin "
-                "Options::cpu_level",
-                differing);
-        }
+        const std::string differing = run::differences(run::terms_of(context.spec), terms);
+        refuse_if(!differing.empty(),
+                  "this rank differs from rank 0 in: {}. Every rank needs the same data and options; on mixed CPUs, "
+                  "pin Options::cpu_level",
+                  differing);
         const run::MemoryPlan memory = run::plan_memory(context, options.memory, false);
         transport_->send(0, encoded(run::MessageKind::ready));
         run::run_blocks(context, memory, tracker, stop.get_token());

@@ -166,9 +166,7 @@ JournalContents Checkpoint::add(JournalReader journal, const std::stop_token& st
         places_.emplace_back(place).journal = static_cast<Index>(journals_.size());
     }
     for (const Settings& settings : contents.settings) {
-        if (!contains(settings_, settings)) {
-            settings_.push_back(settings);
-        }
+        add_once(settings_, settings);
     }
     journals_.push_back(std::move(journal));
     return contents;

@@ -106,7 +106,7 @@ Settings extent_of(const RunSpec& spec) {
     const Statistics& statistics = spec.study.statistics;
     const Subgroups& by = spec.study.observations->by;
     return {{"models", joined(mapped(spec.models, &metrics::ModelDescription::name), " and ")},
-            {"model settings", fmt::format("{:016x}", hash_bytes(identities + encoded(spec.model_settings)))},
+            {"model settings", hash_text(identities + encoded(spec.model_settings))},
             {"splits", fmt::format("{}", spec.study.plan.summary.splits)},
             {"permutations", fmt::format("{}", spec.permutations)},
             {"level", fmt::format("{}", statistics.level)},
@@ -120,7 +120,7 @@ Settings extent_of(const RunSpec& spec) {
             {"explanation", spec.explain ? "on" : "off"},
             {"learning curve", spec.learning_curve ? "on" : "off"},
             {"only", joined(statistics.only, ",")},
-            {"subgroups", by.names.empty() ? "" : fmt::format("{:016x}", hash_bytes(encoded(by)))}};
+            {"subgroups", by.names.empty() ? "" : hash_text(encoded(by))}};
 }
 
 bool is_consistent(const RunSpec& spec) {

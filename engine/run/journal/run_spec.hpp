@@ -2,6 +2,7 @@
 
 #include "base/archive.hpp"
 #include "base/checksum.hpp"
+#include "base/text.hpp"
 #include "data/checks.hpp"
 #include "metrics/model_outcomes.hpp"
 
@@ -16,6 +17,9 @@ struct Setting {
 
 /// Only those that differ from their default, so that a new setting leaves older checkpoints valid.
 using Settings = std::vector<Setting>;
+
+/// The value of a setting that stands for these bytes.
+inline std::string hash_text(std::string_view bytes) { return fmt::format("{:016x}", hash_bytes(bytes)); }
 
 /// Leaves out the settings that have their default, which is empty for any that format 1 lacked.
 Settings without_defaults(Settings settings);
@@ -39,11 +43,11 @@ std::string key_bytes(const Settings& settings);
 /// What a run computes: with the outcomes, enough to make its Result.
 struct RunSpec {
     /// All that an outcome depends on, but for its model. Runs may share outcomes only if these are equal.
-    Settings settings;
+    Settings settings{};
     metrics::StudyInfo study;
     std::vector<metrics::ModelDescription> models;
     /// For each model, what else its outcomes depend on; see run/model_settings.hpp.
-    std::vector<Settings> model_settings;
+    std::vector<Settings> model_settings{};
     std::size_t permutations = 0;
     bool explain = false;
     bool learning_curve = false;

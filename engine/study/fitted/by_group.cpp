@@ -1,5 +1,6 @@
 #include "base/matrix.hpp"
 #include "base/text.hpp"
+#include "metrics/outputs.hpp"
 #include "study/fitted/state.hpp"
 
 #include <cmath>
@@ -51,8 +52,7 @@ void add_classes(const PredictedRows& predicted, std::span<const Index> rows, Pr
     for (std::size_t label = 0; label < classes; ++label) {
         merged.scores.push_back(mean_of(std::span(predicted.scores).subspan(label), rows, classes));
     }
-    const auto scores = std::span(merged.scores).last(classes);
-    const auto best = static_cast<Index>(std::ranges::max_element(scores) - scores.begin());
+    const Index best = metrics::winner_of(std::span(merged.scores).last(classes));
     merged.prediction.push_back(rows.empty() ? undefined : best);
     const bool has_sets = !rows.empty() && !predicted.sets[rows.front()].empty();
     merged.sets.push_back(indices_where(has_sets ? classes : 0, [&](Index label) {

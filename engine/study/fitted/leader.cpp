@@ -28,6 +28,16 @@ void require_same_data(const Dataset& data, const Result& result) {
         "the result comes from other data, so its score says nothing about this fit. Give the data that was evaluated");
 }
 
+/// The first of equals leads, as in the report. Throws Error if no model has a score.
+const ModelResult& leader_of(const Result& result) {
+    const std::string& metric = result.statistics.metric;
+    const ModelResult* leader = result.models.empty() ? nullptr : &inference::leading_model(result);
+    refuse_if(leader == nullptr || !std::isfinite(inference::ranked_score(result, *leader, metric)),
+              "no model has a score for {}, so there is no leader to fit. See the result's warnings",
+              in_quotes(metric));
+    return *leader;
+}
+
 Validation validation_of(const Result& result, const ModelResult& leader) {
     Validation validation{.metric = result.statistics.metric,
                           .score = static_cast<const Estimate&>(leader.metric(result.statistics.metric)),
@@ -93,19 +103,6 @@ Dataset window_of(const Dataset& data, std::span<const Index> columns) {
 }
 
 }  // namespace
-
-const ModelResult& leader_of(const Result& result) {
-    const auto merit = [&](const ModelResult& model) {
-        const MetricResult& own = inference::result_of(model, result.statistics.metric);
-        const double score = metrics::goodness(inference::ranked_score(result, model, own.name), own.better);
-        return std::isfinite(score) ? score : -HUGE_VAL;
-    };
-    const auto leader = std::ranges::max_element(result.models, {}, merit);
-    refuse_if(leader == result.models.end() || std::isinf(merit(*leader)),
-              "no model has a score for {}, so there is no leader to fit. See the result's warnings",
-              in_quotes(result.statistics.metric));
-    return *leader;
-}
 
 FittedState leader_state(const Dataset& given, const std::vector<Model>& evaluated, const Result& result,
                          const FitOptions& options, std::span<const Metric> own_metrics) {

@@ -167,7 +167,7 @@ void enter(Output output, std::span<const double> written, std::size_t row, Pred
         return;
     }
     std::ranges::copy(scores, &predicted.scores[row * classes]);
-    predicted.prediction[row] = static_cast<double>(std::ranges::max_element(scores) - scores.begin());
+    predicted.prediction[row] = metrics::winner_of(scores);
     if (metrics::has_sets(output)) {
         predicted.sets[row] = indices_where(classes, [&](Index label) { return written[classes + label] != 0; });
     }

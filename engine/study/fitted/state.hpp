@@ -41,7 +41,7 @@ namespace foldspan::study {
 /// The state of a model of several targets.
 FittedState joined_states(std::vector<FittedState> targets);
 
-/// The same from a fit of each target of the data, on its own rows and with its own calibration rows.
+/// Fits each target of the data, on its own rows and with its own calibration rows, and joins the states.
 FittedState fit_each_target(const Dataset& data, const FitOptions& options,
                             const std::function<FittedState(std::size_t, const Dataset&, const FitOptions&)>& fit);
 
@@ -60,9 +60,6 @@ Dataset checked_for_fit(const Dataset& data);
 /// `own_aim` is the function of the options' metric, if that is a caller's. The file will hold this many `targets`.
 FittedState fit_state(const Dataset& data, const Model& model, const FitOptions& options, const PlanSummary& plan = {},
                       const Metric* own_aim = nullptr, std::size_t targets = 1);
-
-/// The first of equals leads, as in the report. Throws Error if no model has a score.
-const ModelResult& leader_of(const Result& result);
 
 /// The work of fit_leader(). If the main metric is among the caller's `metrics`, tuning aims at it.
 FittedState leader_state(const Dataset& given, const std::vector<Model>& evaluated, const Result& result,

@@ -141,7 +141,7 @@ void join_numbers(const std::vector<PredictionTable>& tables, std::vector<double
     }
     for (const PredictionTable& table : tables) {
         const std::vector<double>& own = table.*column;
-        (all.*column).insert((all.*column).end(), own.begin(), own.end());
+        append(all.*column, own);
         (all.*column).insert((all.*column).end(), own.empty() ? table.truth.size() * width : 0, undefined);
     }
 }
