@@ -87,6 +87,13 @@ TEST_CASE("a site's name stays text, and its column is no feature") {
     CHECK(page.find("<b>x") == std::string::npos);
 }
 
+TEST_CASE("the target cannot name the sites") {
+    const Trial trial;
+    const std::string refusal = trial.refusal("run trial.csv --target arm --model lda --hold-out-by arm");
+    CHECK_CONTAINS(refusal, "'arm' cannot be both the target and the site");
+    CHECK_CONTAINS(refusal, "Name another column with --hold-out-by");
+}
+
 TEST_CASE("a model with covariates from the labels predicts rows that have them") {
     const Trial trial;
     trial.must(

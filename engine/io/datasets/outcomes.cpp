@@ -245,6 +245,12 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     };
     roles.by = field_of(options.by);
     roles.sites = field_of(options.hold_out_by);
+    if (const auto& sites = roles.sites; sites && roles.is_target(sites->column) && sites->part == roles.target_part) {
+        throw_error(
+            "{} cannot be both the target and the site, since no split would train on the value that it tests on. "
+            "Name another column with ReadOptions::hold_out_by.",
+            in_quotes(table.names()[sites->column]));
+    }
     roles.weights = options.weights.empty() ? std::nullopt : std::optional(selector.one(options.weights));
     refuse_if(roles.weights && roles.is_target(*roles.weights),
               "the target cannot be the weights too. Name another column.");
